@@ -1,0 +1,22 @@
+// Bundles the CLI and the library. Each `await import()` becomes a chunk that only its command loads.
+import { rmSync } from 'node:fs';
+import { build, type BuildOptions } from 'esbuild';
+
+const shared: BuildOptions = {
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  logLevel: 'warning',
+};
+
+// Bundled CommonJS dependencies call require() for Node's own modules.
+const REQUIRE =
+  "import { createRequire as nodeRequire } from 'node:module'; const require = nodeRequire(import.meta.url);";
+
+rmSync('dist', { recursive: true, force: true });
+await Promise.all([
+  build({ ...shared, entryPoints: ['src/cli/keelson.ts'], outdir: 'dist/cli', banner: { js: REQUIRE } }),
+  build({ ...shared, entryPoints: ['src/index.ts'], outdir: 'dist/lib', packages: 'external' }),
+]);

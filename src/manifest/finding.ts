@@ -1,0 +1,63 @@
+import type { Location } from '../files/source-text.ts';
+import type { FieldPath } from './field-path.ts';
+
+export type Severity = 'error' | 'warning';
+
+/** Something wrong with the input, at the line that its author must edit. */
+export interface Finding extends Location {
+  severity: Severity;
+  /** A stable id in kebab case. Users lower or skip a rule by it. */
+  rule: string;
+  /** The object that it is about, as `Deployment shop/web`. */
+  object?: string;
+  field?: string;
+  message: string;
+  hint?: string;
+}
+
+/** Something wrong with a value, found by code that does not know where the value was written. */
+export interface Problem {
+  rule: string;
+  path: FieldPath;
+  message: string;
+  hint?: string;
+  /** An error unless stated. */
+  severity?: Severity;
+  /** Which half of `key: value` to mark; the value unless stated. */
+  part?: 'key' | 'value';
+}
+
+/** Something that could not be checked. It is reported, never passed in silence. */
+export interface Skipped {
+  file?: string;
+  object?: string;
+  reason: string;
+}
+
+/** The input is invalid; `findings` holds everything that was found, warnings too. */
+export class InputError extends Error {
+  override readonly name = 'InputError';
+  readonly findings: readonly Finding[];
+
+  constructor(findings: readonly Finding[]) {
+    super(
+      findings
+        .filter(isError)
+        .map((it) => `${it.file}:${it.line}:${it.column}: ${it.message}`)
+        .join('\n'),
+    );
+    this.findings = findings;
+  }
+}
+
+export function errorAt(location: Location, rule: string, message: string, hint?: string): Finding {
+  return { severity: 'error', rule, ...location, message, ...(hint !== undefined && { hint }) };
+}
+
+export function warningAt(location: Location, rule: string, message: string, hint?: string): Finding {
+  return { ...errorAt(location, rule, message, hint), severity: 'warning' };
+}
+
+export function isError(finding: Finding): boolean {
+  return finding.severity === 'error';
+}

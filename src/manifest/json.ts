@@ -1,0 +1,50 @@
+/** Data as the API server holds it. An integer is a `bigint` only where a `number` would round it. */
+export type Json = Scalar | Json[] | JsonObject;
+export type Scalar = string | number | bigint | boolean | null;
+export interface JsonObject {
+  [key: string]: Json;
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Reads a key that a user chose: `constructor` is absent unless they wrote it. */
+export function own<T>(object: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
+  return object !== undefined && Object.hasOwn(object, key) ? object[key] : undefined;
+}
+
+/** Writes a key that a user chose: `__proto__` is a key like any other. */
+export function put<T>(object: Record<string, T>, key: string, value: T): void {
+  if (key !== '__proto__') object[key] = value;
+  else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+/** Deep equality, whatever the order of keys. */
+export function isEqual(a: Json | undefined, b: Json | undefined): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a)) {
+    return Array.isArray(b) && a.length === b.length && a.every((item, index) => isEqual(item, b[index]));
+  }
+  if (!isObject(a) || !isObject(b)) return false;
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => isEqual(a[key], own(b, key)));
+}
+
+/** A deep copy that shares nothing, even where the original holds one value twice. */
+export function clone<T extends Json>(value: T): T {
+  if (Array.isArray(value)) return value.map(clone) as T;
+  if (!isObject(value)) return value;
+  const copy: JsonObject = {};
+  for (const key of Object.keys(value)) put(copy, key, clone(value[key]!));
+  return copy as T;
+}
+
+/** A value's type in the words that messages use: "a map", "a list", "null". */
+export function describeType(value: Json | undefined): string {
+  if (value === undefined) return 'unset';
+  if (value === null) return 'null';
+  if (Array.isArray(value)) return 'a list';
+  if (typeof value === 'object') return 'a map';
+  return typeof value === 'bigint' ? 'a number' : `a ${typeof value}`;
+}

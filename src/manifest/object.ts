@@ -1,0 +1,48 @@
+import type { JsonObject } from './json.ts';
+import type { Sourced } from './sourced.ts';
+
+/** Beyond `apiVersion`, `kind` and `metadata` being a map, these types hold only once the object passed its schema. */
+export type KubeObject = JsonObject & { apiVersion: string; kind: string; metadata: Metadata };
+
+export type Metadata = JsonObject & {
+  name?: string;
+  generateName?: string;
+  namespace?: string;
+  uid?: string;
+  labels?: Record<string, string> | null;
+  annotations?: Record<string, string> | null;
+};
+
+/** A desired object, with the place where each of its fields was written. */
+export type Manifest = Sourced<KubeObject>;
+
+/** The API group of an `apiVersion`; empty for the core group. */
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+}
+
+/** `Deployment.apps`, or `Service` in the core group. */
+export function groupKindOf({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): string {
+  const group = groupOf(apiVersion);
+  return group ? `${kind}.${group}` : kind;
+}
+
+/** What makes two objects the same one, to the server and to Argo CD: group, kind, namespace and name. */
+export function identityOf(object: KubeObject): string {
+  return `${groupKindOf(object)}/${object.metadata.namespace ?? ''}/${object.metadata.name ?? ''}`;
+}
+
+/** `Deployment shop/web`, as reports name an object. */
+export function describeObject({ kind, metadata }: KubeObject): string {
+  const name = metadata.name ?? metadata.generateName ?? '(unnamed)';
+  return metadata.namespace ? `${kind} ${metadata.namespace}/${name}` : `${kind} ${name}`;
+}
+
+export function annotationOf(object: KubeObject, key: string): string | undefined {
+  const value = object.metadata.annotations?.[key];
+  return typeof value === 'string' ? value : undefined;
+}
+
+export function isSecret(object: JsonObject): boolean {
+  return object.kind === 'Secret' && object.apiVersion === 'v1';
+}

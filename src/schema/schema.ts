@@ -1,0 +1,58 @@
+import type { Json } from '../manifest/json.ts';
+
+/** JSON Schema with Kubernetes' extensions. References are already linked, so a schema may contain itself. */
+export interface Schema {
+  /** A built-in type's name, such as `io.k8s.api.core.v1.Container`. */
+  definition?: string;
+  type?: string | string[];
+  format?: string;
+  description?: string;
+  default?: Json;
+  enum?: Json[];
+  nullable?: boolean;
+  writeOnly?: boolean;
+  properties?: Record<string, Schema>;
+  additionalProperties?: Schema | boolean;
+  required?: string[];
+  items?: Schema;
+  allOf?: Schema[];
+  anyOf?: Schema[];
+  oneOf?: Schema[];
+  'x-kubernetes-int-or-string'?: boolean;
+  'x-kubernetes-preserve-unknown-fields'?: boolean;
+  'x-kubernetes-embedded-resource'?: boolean;
+  'x-kubernetes-validations'?: CelRule[];
+  /** How a server-side apply pairs items and keys. */
+  'x-kubernetes-list-type'?: 'atomic' | 'set' | 'map';
+  'x-kubernetes-list-map-keys'?: string[];
+  'x-kubernetes-map-type'?: 'atomic' | 'granular';
+  /** How a client-side apply does: `merge`, `retainKeys` or `replace`, joined by commas. */
+  'x-kubernetes-patch-strategy'?: string;
+  'x-kubernetes-patch-merge-key'?: string;
+}
+
+export interface CelRule {
+  rule: string;
+  message?: string;
+  messageExpression?: string;
+  fieldPath?: string;
+  optionalOldSelf?: boolean;
+}
+
+/** One version of one kind. */
+export interface KindSchema {
+  apiVersion: string;
+  kind: string;
+  plural: string;
+  namespaced: boolean;
+  /** Defined by a CRD rather than built into the server. */
+  custom: boolean;
+  schema: Schema;
+}
+
+/** The schema of a map's key or a list's item, if the schema describes one. */
+export function childSchema(schema: Schema | undefined, step: string | number): Schema | undefined {
+  if (typeof step === 'number') return schema?.items;
+  if (schema?.properties && Object.hasOwn(schema.properties, step)) return schema.properties[step];
+  return typeof schema?.additionalProperties === 'object' ? schema.additionalProperties : undefined;
+}
