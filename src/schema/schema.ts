@@ -47,6 +47,12 @@ export interface KindSchema {
   namespaced: boolean;
   /** Defined by a CRD rather than built into the server. */
   custom: boolean;
+  /** The warning that the server sends with each request for a deprecated kind. */
+  deprecation?: string;
+  /** Built-in kinds: fields, as `spec.ports.name`, at and below which the server ignores `required` and `enum`. */
+  lenient?: readonly string[];
+  /** Custom kinds: `status` has an endpoint of its own, so the server drops it from a manifest. */
+  statusSubresource?: boolean;
   schema: Schema;
 }
 

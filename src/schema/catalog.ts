@@ -1,0 +1,87 @@
+import { NoAnswerError } from '../files/errors.ts';
+import { own } from '../manifest/json.ts';
+import type { KubeObject } from '../manifest/object.ts';
+import { linker, readBundle, readIndex } from './bundle.ts';
+import { kindsOfCrd } from './crd.ts';
+import type { KindSchema } from './schema.ts';
+
+export const OBJECT_META = 'io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta';
+
+/** The kinds that a cluster serves: those of its Kubernetes version, and those of the CRDs added to it. */
+export interface SchemaCatalog {
+  /** The bundled minor version that the schemas come from, such as `1.34`. */
+  readonly version: string;
+  /** The cluster's own minor version, where it lies outside the bundle and `version` stands in for it. */
+  readonly unbundled?: { readonly version: string; readonly age: 'older' | 'newer' };
+  find(apiVersion: string, kind: string): KindSchema | undefined;
+  /** Whether `group/version` or `group/version/Kind` is built in. */
+  serves(api: string): boolean;
+  /** Whether the group belongs to Kubernetes itself, in any version. */
+  isBuiltInGroup(group: string): boolean;
+  /** The kinds that CRDs added. */
+  customKinds(): KindSchema[];
+  /** A catalog that also has these CRDs' kinds. Other objects are passed over, and a later CRD replaces an earlier. */
+  withCrds(crds: readonly KubeObject[]): SchemaCatalog;
+}
+
+/** Groups that Kubernetes removed before the oldest bundled version. */
+const FORMER_GROUPS = ['extensions'];
+
+const catalogs = new Map<string, SchemaCatalog>();
+
+/** The catalog for a version such as `1.33`, `v1.33.4` or `1.30.2-gke.1`; without one, for the newest bundled. */
+export function loadCatalog(kubeVersion?: string): SchemaCatalog {
+  const { versions } = readIndex();
+  const wanted = kubeVersion === undefined ? versions.at(-1)! : minorVersionOf(kubeVersion);
+  if (!catalogs.has(wanted)) catalogs.set(wanted, createCatalog(nearestBundled(wanted, versions)));
+  return catalogs.get(wanted)!;
+}
+
+function minorVersionOf(kubeVersion: string): string {
+  const [, minor] = /^v?1\.(\d+)(?:$|[.+-])/.exec(kubeVersion) ?? [];
+  if (minor !== undefined) return `1.${Number(minor)}`;
+  throw new NoAnswerError(`${kubeVersion} is not a Kubernetes version`, 'write it as 1.34 or v1.34.3');
+}
+
+type Versions = Pick<SchemaCatalog, 'version' | 'unbundled'>;
+
+function nearestBundled(wanted: string, bundled: readonly string[]): Versions {
+  if (bundled.includes(wanted)) return { version: wanted };
+  const minor = (version: string): number => Number(version.split('.')[1]);
+  return minor(wanted) < minor(bundled[0]!)
+    ? { version: bundled[0]!, unbundled: { version: wanted, age: 'older' } }
+    : { version: bundled.at(-1)!, unbundled: { version: wanted, age: 'newer' } };
+}
+
+function createCatalog(versions: Versions): SchemaCatalog {
+  const bundle = readBundle(versions.version);
+  const link = linker(bundle);
+  const builtIn = new Map<string, KindSchema>();
+  const apis = new Set(Object.keys(bundle.kinds).flatMap((key) => [key, key.slice(0, key.lastIndexOf('/'))]));
+
+  function findBuiltIn(apiVersion: string, kind: string): KindSchema | undefined {
+    const key = `${apiVersion}/${kind}`;
+    const bundled = own(bundle.kinds, key);
+    if (bundled && !builtIn.has(key)) {
+      const { definition, ...facts } = bundled;
+      builtIn.set(key, { apiVersion, kind, ...facts, custom: false, schema: link(definition) });
+    }
+    return builtIn.get(key);
+  }
+
+  function withCustom(custom: ReadonlyMap<string, KindSchema>): SchemaCatalog {
+    return {
+      ...versions,
+      find: (apiVersion, kind) => findBuiltIn(apiVersion, kind) ?? custom.get(`${apiVersion}/${kind}`),
+      serves: (api) => apis.has(api),
+      isBuiltInGroup: (group) => readIndex().groups.includes(group) || FORMER_GROUPS.includes(group),
+      customKinds: () => [...custom.values()],
+      withCrds(crds) {
+        const added = crds.flatMap((crd) => kindsOfCrd(crd, link(OBJECT_META)));
+        return withCustom(new Map([...custom, ...added.map((it) => [`${it.apiVersion}/${it.kind}`, it] as const)]));
+      },
+    };
+  }
+
+  return withCustom(new Map());
+}
