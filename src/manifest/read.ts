@@ -1,0 +1,105 @@
+import type { SourceText } from '../files/source-text.ts';
+import { errorAt, type Finding } from './finding.ts';
+import { describeType, isObject } from './json.ts';
+import type { Manifest } from './object.ts';
+import { entriesOf, findingFor, itemsOf, locationOf, sourced, withNodeAt, type Sourced } from './sourced.ts';
+import { nearest } from './suggest.ts';
+import { readYaml } from './yaml/read.ts';
+
+export interface ReadManifests {
+  manifests: Manifest[];
+  findings: Finding[];
+}
+
+const RULE = 'not-a-manifest';
+const EXAMPLES = { apiVersion: 'apps/v1', kind: 'Deployment' };
+
+/** The objects in a YAML or JSON file, as kubectl reads them. */
+export function readManifests(source: SourceText): ReadManifests {
+  const { documents, findings } = readYaml(source, 'kubectl');
+  const result: ReadManifests = { manifests: [], findings };
+  for (const document of documents) if (document.value !== null) collect(document, result);
+  return result;
+}
+
+/** The objects in a document: itself, or its items if it is a list of objects. */
+export function toManifests(document: Sourced): ReadManifests {
+  const result: ReadManifests = { manifests: [], findings: [] };
+  if (document.value !== null) collect(document, result);
+  return result;
+}
+
+function collect(node: Sourced, result: ReadManifests): void {
+  const { value } = node;
+  if (!isObject(value)) {
+    const hint = Array.isArray(value)
+      ? 'separate objects with ---, or make them the items of a List'
+      : 'an object has the keys apiVersion, kind and metadata';
+    const message = `expected a Kubernetes object, but found ${describeType(value)}`;
+    result.findings.push(errorAt(locationOf(node), RULE, message, hint));
+    return;
+  }
+
+  const findings = [
+    checkTypeField(node, 'apiVersion'),
+    checkTypeField(node, 'kind'),
+    checkMetadata(node),
+    checkItems(node),
+  ].filter((finding) => finding !== undefined);
+  if (findings.length > 0) {
+    result.findings.push(...findings);
+  } else if (isList(node)) {
+    for (const item of itemsOf(entriesOf(node).get('items')?.node)) collect(withTypeOf(node, item), result);
+  } else {
+    result.manifests.push((value.metadata ? node : withNodeAt(node, ['metadata'], sourced({}, node))) as Manifest);
+  }
+}
+
+/** Whatever its kind, kubectl and Argo CD replace an object that has `items` with those items. */
+function isList({ value }: Sourced): boolean {
+  if (!isObject(value)) return false;
+  if (value.kind === 'List' || Array.isArray(value.items)) return true;
+  return value.items === null && value.spec === undefined && value.status === undefined;
+}
+
+/** The API server leaves the type out of the items of a `PodList`. */
+function withTypeOf(list: Sourced, item: Sourced): Sourced {
+  if (!isObject(item.value) || item.value.kind || item.value.apiVersion) return item;
+  const kind = entriesOf(list).get('kind')!.node as Sourced<string>;
+  if (kind.value === 'List') return item;
+  const versioned = withNodeAt(item, ['apiVersion'], entriesOf(list).get('apiVersion')!.node);
+  return withNodeAt(versioned, ['kind'], sourced(kind.value.replace(/List$/, ''), kind));
+}
+
+function checkTypeField(node: Sourced, field: keyof typeof EXAMPLES): Finding | undefined {
+  const entries = entriesOf(node);
+  const value = entries.get(field)?.node.value;
+  if (typeof value === 'string' && value !== '') return undefined;
+  const hint = `write it as in ${field}: ${EXAMPLES[field]}`;
+  if (value !== undefined) {
+    const message =
+      value === null || value === '' ? `${field} is empty` : `${field} must be a string, not ${describeType(value)}`;
+    return findingFor(node, { rule: RULE, path: [field], message, hint });
+  }
+  const message = `the object has no ${field}`;
+  const misspelt = nearest(field, entries.keys());
+  return misspelt === undefined
+    ? findingFor(node, { rule: RULE, path: [], message, hint })
+    : findingFor(node, { rule: RULE, path: [misspelt], part: 'key', message, hint: `did you mean ${field}?` });
+}
+
+function checkMetadata(node: Sourced): Finding | undefined {
+  const metadata = entriesOf(node).get('metadata')?.node.value ?? {};
+  if (isObject(metadata)) return undefined;
+  const message = `metadata must be a map, not ${describeType(metadata)}`;
+  return findingFor(node, { rule: RULE, path: ['metadata'], message, hint: 'write it as in metadata: {name: web}' });
+}
+
+function checkItems(node: Sourced): Finding | undefined {
+  const entries = entriesOf(node);
+  const items = entries.get('items')?.node.value;
+  if (items === null || Array.isArray(items)) return undefined;
+  if (items === undefined && entries.get('kind')?.node.value !== 'List') return undefined;
+  const message = items === undefined ? 'the List has no items' : `items must be a list, not ${describeType(items)}`;
+  return findingFor(node, { rule: RULE, path: ['items'], message, hint: 'list the objects under items' });
+}

@@ -1,0 +1,11 @@
+// JSON may hold these as they are, but YAML 1.1 refuses them or takes them for line breaks.
+const UNSAFE_IN_YAML = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
+
+/** A double-quoted string that JSON and YAML readers all read alike. */
+export function quote(text: string): string {
+  return JSON.stringify(text).replace(UNSAFE_IN_YAML, unicodeEscape);
+}
+
+export function unicodeEscape(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}

@@ -1,0 +1,146 @@
+import type { SourceText } from '../../files/source-text.ts';
+import { errorAt, InputError, isError, warningAt, type Finding } from '../finding.ts';
+import { describeType, isObject } from '../json.ts';
+import { entriesOf, locationOf, sourcedList, sourcedMap, type Entry, type Sourced, type Span } from '../sourced.ts';
+import { parseYaml } from './parse.ts';
+import { isMergeKey, resolveKey, resolveScalar, scalarProblem } from './scalars.ts';
+import type { SyntaxProblem, YamlMap, YamlNode } from './syntax.ts';
+
+/**
+ * Both read values as kubectl does. They differ in keys:
+ * - `kubectl`: the key `on` is "true", the last of two equal keys wins, and `<<` overrides the keys above it.
+ * - `config`: a key is the text that was written, may not repeat, and always beats a merged one.
+ */
+export type Dialect = 'kubectl' | 'config';
+
+/** The documents of a YAML or JSON file. One that cannot be read is left out, and has a finding. */
+export function readYaml(source: SourceText, dialect: Dialect): { documents: Sourced[]; findings: Finding[] } {
+  const { documents, problems } = parseYaml(source.text);
+  const reader = new Reader(source, dialect);
+  for (const problem of problems) reader.refuse(problem);
+  return {
+    documents: documents.map((node) => reader.document(node)).filter((document) => document !== undefined),
+    findings: reader.findings.sort((a, b) => a.line - b.line || a.column - b.column),
+  };
+}
+
+/** A file of one document, such as an app file or a schema; null if it is empty. Throws an `InputError`. */
+export function readConfig(source: SourceText): Sourced {
+  const { documents, findings } = readYaml(source, 'config');
+  const [first, second] = documents;
+  if (second) {
+    const message = 'a second document starts here, but this file must hold only one';
+    findings.push(errorAt(locationOf(second), 'yaml-syntax', message, 'remove the --- above it'));
+  }
+  if (findings.some(isError)) throw new InputError(findings);
+  return first ?? { value: null, source, start: 0, end: 0 };
+}
+
+class Reader {
+  readonly findings: Finding[] = [];
+  readonly #source: SourceText;
+  readonly #dialect: Dialect;
+  /** An anchored node is read once for each alias, but its faults are reported once. */
+  readonly #reported = new Set<string>();
+  #refusals = 0;
+
+  constructor(source: SourceText, dialect: Dialect) {
+    this.#source = source;
+    this.#dialect = dialect;
+  }
+
+  document(node: YamlNode): Sourced | undefined {
+    const before = this.#refusals;
+    const document = this.#read(node);
+    return this.#refusals === before ? document : undefined;
+  }
+
+  refuse({ start, end, message, hint }: SyntaxProblem): void {
+    this.#refusals++;
+    this.#report(errorAt(this.#source.locate(start, end), 'yaml-syntax', message, hint));
+  }
+
+  #read(node: YamlNode): Sourced {
+    if (node.kind === 'map') return this.#readMap(node);
+    if (node.kind === 'list')
+      return sourcedList(
+        node.items.map((item) => this.#read(item)),
+        this.#span(node),
+      );
+    const value = resolveScalar(node);
+    const problem = typeof value === 'number' || node.tag !== undefined ? scalarProblem(node) : undefined;
+    if (problem) this.refuse({ ...node, ...problem });
+    return { value, source: this.#source, start: node.start, end: node.end };
+  }
+
+  #readMap(map: YamlMap): Sourced {
+    const entries = new Map<string, Entry>();
+    const written = new Map<string, YamlNode>();
+    for (const { key, value } of map.pairs) {
+      if (isMergeKey(key)) {
+        for (const [name, entry] of this.#merged(value)) {
+          if (this.#dialect === 'kubectl' || !written.has(name)) entries.set(name, entry);
+        }
+        continue;
+      }
+      const name = this.#name(key);
+      if (name === undefined) continue;
+      const earlier = written.get(name);
+      if (earlier) this.#duplicate(name, key, earlier);
+      written.set(name, key);
+      entries.set(name, { key: this.#span(key), node: this.#read(value) });
+    }
+    return sourcedMap(entries, this.#span(map));
+  }
+
+  /** What a `<<` brings in. Of several maps in a list, the first wins. */
+  #merged(value: YamlNode): Map<string, Entry> {
+    const merged = new Map<string, Entry>();
+    for (const part of value.kind === 'list' ? value.items : [value]) {
+      const node = this.#read(part);
+      if (!isObject(node.value)) {
+        const message = `<< merges maps, not ${describeType(node.value)}`;
+        this.refuse({ ...part, message, hint: 'give it a map, an alias of one, or a list of those' });
+      }
+      for (const [name, entry] of entriesOf(node)) if (!merged.has(name)) merged.set(name, entry);
+    }
+    return merged;
+  }
+
+  #name(key: YamlNode): string | undefined {
+    if (key.kind !== 'scalar') {
+      const hint = key.kind === 'map' ? 'put text that starts with {{ in quotes' : 'put the key in quotes';
+      this.refuse({ ...key, message: `a key cannot be a ${key.kind}`, hint });
+      return undefined;
+    }
+    if (this.#dialect === 'config') return key.text;
+    const name = resolveKey(key);
+    const problem = key.tag === undefined ? undefined : scalarProblem(key);
+    if (problem) this.refuse({ ...key, ...problem });
+    else if (name === undefined) {
+      const message = `a key cannot be ${resolveScalar(key) === null ? 'null' : 'so large a number'}`;
+      this.refuse({ ...key, message, hint: 'put the key in quotes' });
+    }
+    return name;
+  }
+
+  #duplicate(name: string, key: YamlNode, earlier: YamlNode): void {
+    const location = this.#source.locate(key.start, key.end);
+    const message = `the key ${name} is already set on line ${this.#source.locate(earlier.start).line}`;
+    this.#report(
+      this.#dialect === 'kubectl'
+        ? warningAt(location, 'duplicate-key', message, 'remove one of the two; kubectl takes the last')
+        : errorAt(location, 'duplicate-key', message, 'remove one of the two'),
+    );
+  }
+
+  #report(finding: Finding): void {
+    const id = `${finding.line}:${finding.column}:${finding.message}`;
+    if (!this.#reported.has(id)) this.findings.push(finding);
+    this.#reported.add(id);
+  }
+
+  #span({ start, end }: YamlNode): Span {
+    return { source: this.#source, start, end };
+  }
+}
