@@ -1,7 +1,7 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { packagePath } from '../../src/files/package.ts';
 import { groupOf } from '../../src/manifest/object.ts';
-import { readBundle, type Bundle, type BundleIndex } from '../../src/schema/bundle.ts';
+import { readBundle, typeNameOf, type Bundle, type BundleIndex } from '../../src/schema/bundle.ts';
 
 const FOLDER = packagePath('schemas/kubernetes');
 
@@ -30,7 +30,7 @@ export function writeIndex(): void {
     .toSorted((a, b) => Number(a.slice(2)) - Number(b.slice(2)));
   const groups = versions
     .flatMap((version) => Object.keys(readBundle(version).kinds))
-    .map((key) => groupOf(key.slice(0, key.lastIndexOf('/'))));
+    .map((key) => groupOf(typeNameOf(key).apiVersion));
   const index: BundleIndex = { versions, groups: [...new Set(groups)].toSorted() };
   writeFileSync(`${FOLDER}/index.json`, `${JSON.stringify(index, null, 2)}\n`);
 }

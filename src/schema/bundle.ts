@@ -35,6 +35,12 @@ export interface BundledSchema extends Omit<Schema, 'properties' | 'additionalPr
   items?: BundledSchema;
 }
 
+/** Takes a key of `Bundle.kinds` apart. */
+export function typeNameOf(key: string): { apiVersion: string; kind: string } {
+  const slash = key.lastIndexOf('/');
+  return { apiVersion: key.slice(0, slash), kind: key.slice(slash + 1) };
+}
+
 const files = new Map<string, unknown>();
 
 function readOnce(name: string): unknown {

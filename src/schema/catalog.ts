@@ -1,7 +1,7 @@
 import { NoAnswerError } from '../files/errors.ts';
 import { own } from '../manifest/json.ts';
 import type { KubeObject } from '../manifest/object.ts';
-import { linker, readBundle, readIndex } from './bundle.ts';
+import { linker, readBundle, readIndex, typeNameOf } from './bundle.ts';
 import { kindsOfCrd } from './crd.ts';
 import type { KindSchema } from './schema.ts';
 
@@ -43,12 +43,16 @@ function minorVersionOf(kubeVersion: string): string {
   throw new NoAnswerError(`${kubeVersion} is not a Kubernetes version`, 'write it as 1.34 or v1.34.3');
 }
 
+/** 34 for `1.34`. */
+export function minorOf(version: string): number {
+  return Number(version.split('.')[1]);
+}
+
 type Versions = Pick<SchemaCatalog, 'version' | 'unbundled'>;
 
 function nearestBundled(wanted: string, bundled: readonly string[]): Versions {
   if (bundled.includes(wanted)) return { version: wanted };
-  const minor = (version: string): number => Number(version.split('.')[1]);
-  return minor(wanted) < minor(bundled[0]!)
+  return minorOf(wanted) < minorOf(bundled[0]!)
     ? { version: bundled[0]!, unbundled: { version: wanted, age: 'older' } }
     : { version: bundled.at(-1)!, unbundled: { version: wanted, age: 'newer' } };
 }
@@ -57,7 +61,7 @@ function createCatalog(versions: Versions): SchemaCatalog {
   const bundle = readBundle(versions.version);
   const link = linker(bundle);
   const builtIn = new Map<string, KindSchema>();
-  const apis = new Set(Object.keys(bundle.kinds).flatMap((key) => [key, key.slice(0, key.lastIndexOf('/'))]));
+  const apis = new Set(Object.keys(bundle.kinds).flatMap((key) => [key, typeNameOf(key).apiVersion]));
 
   function findBuiltIn(apiVersion: string, kind: string): KindSchema | undefined {
     const key = `${apiVersion}/${kind}`;
