@@ -1,0 +1,129 @@
+// What a cluster serves. An API that cannot be asked is an error for those who need it, never an absence.
+import { groupOf } from '../manifest/object.ts';
+import { ClusterError, hasStatus } from './errors.ts';
+import type { Transport } from './transport.ts';
+
+/** A kind as one version of its API serves it. */
+export interface Resource {
+  apiVersion: string;
+  kind: string;
+  plural: string;
+  namespaced: boolean;
+  verbs: readonly string[];
+}
+
+export interface Served {
+  resources: Resource[];
+  /** The API versions that are registered but did not say what they serve. */
+  failed: { apiVersion: string; error: ClusterError }[];
+}
+
+/** Every API version, a group's preferred one first, with its resources where the index gives them. */
+type Index = Map<string, Promise<Resource[]> | undefined>;
+
+interface AggregatedGroup {
+  metadata: { name?: string };
+  versions?: { version: string; freshness?: string; resources?: AggregatedResource[] }[];
+}
+
+interface AggregatedResource {
+  resource: string;
+  responseKind?: { kind: string };
+  scope: string;
+  verbs?: string[];
+}
+
+interface PlainGroup {
+  preferredVersion?: { groupVersion: string };
+  versions: { groupVersion: string }[];
+}
+
+type IndexPage = { items?: AggregatedGroup[]; groups?: PlainGroup[]; versions?: string[] };
+type ResourcePage = { resources?: { name: string; kind: string; namespaced: boolean; verbs?: string[] }[] };
+
+const AGGREGATED = ['v2', 'v2beta1'].map(
+  (v) => `application/json;g=apidiscovery.k8s.io;v=${v};as=APIGroupDiscoveryList`,
+);
+const INDEX_KINDS = new Set<unknown>(['APIGroupDiscoveryList', 'APIGroupList', 'APIVersions']);
+
+export function apiPath(apiVersion: string): string {
+  return groupOf(apiVersion) ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
+}
+
+export class Discovery {
+  readonly #transport: Transport;
+  #index: Promise<Index> | undefined;
+
+  constructor(transport: Transport) {
+    this.#transport = transport;
+  }
+
+  async apiVersions(): Promise<string[]> {
+    return [...(await this.#loadIndex()).keys()];
+  }
+
+  async resourcesOf(apiVersion: string): Promise<Resource[]> {
+    const index = await this.#loadIndex();
+    if (!index.has(apiVersion)) return [];
+    const resources = index.get(apiVersion) ?? this.#readResources(apiVersion);
+    index.set(apiVersion, resources);
+    return resources;
+  }
+
+  async everything(): Promise<Served> {
+    const parts = await Promise.all(
+      (await this.apiVersions()).map(async (apiVersion): Promise<Served> => {
+        try {
+          return { resources: await this.resourcesOf(apiVersion), failed: [] };
+        } catch (error) {
+          if (!(error instanceof ClusterError) || hasStatus(error, 401)) throw error;
+          return { resources: [], failed: [{ apiVersion, error }] };
+        }
+      }),
+    );
+    return { resources: parts.flatMap((part) => part.resources), failed: parts.flatMap((part) => part.failed) };
+  }
+
+  #loadIndex(): Promise<Index> {
+    this.#index ??= Promise.all([this.#readIndex('/api'), this.#readIndex('/apis')]).then(
+      (pages) => new Map(pages.flatMap(indexEntries)),
+    );
+    return this.#index;
+  }
+
+  #readIndex(path: string): Promise<IndexPage> {
+    const accept = [...AGGREGATED, 'application/json'].join(',');
+    return this.#transport.read({ purpose: "list the cluster's APIs", path, accept }, ({ kind }) =>
+      INDEX_KINDS.has(kind),
+    );
+  }
+
+  async #readResources(apiVersion: string): Promise<Resource[]> {
+    const request = { purpose: `find out what ${apiVersion} serves`, path: apiPath(apiVersion) };
+    const page: ResourcePage = await this.#transport.read(request, ({ kind }) => kind === 'APIResourceList');
+    return (page.resources ?? [])
+      .filter(({ name }) => !name.includes('/'))
+      .map(({ name, kind, namespaced, verbs }) => ({ apiVersion, kind, plural: name, namespaced, verbs: verbs ?? [] }));
+  }
+}
+
+type IndexEntry = [apiVersion: string, resources: Promise<Resource[]> | undefined];
+
+function indexEntries({ items, groups, versions }: IndexPage): IndexEntry[] {
+  if (items) return items.flatMap(aggregatedEntries);
+  const names = groups?.flatMap((group) => [group.preferredVersion ?? [], group.versions].flat());
+  return (names?.map(({ groupVersion }) => groupVersion) ?? versions ?? []).map((name) => [name, undefined]);
+}
+
+function aggregatedEntries({ metadata, versions }: AggregatedGroup): IndexEntry[] {
+  return (versions ?? []).map(({ version, freshness, resources }) => {
+    const apiVersion = metadata.name ? `${metadata.name}/${version}` : version;
+    // A stale entry may lack kinds that exist, so that API is asked directly.
+    if (freshness === 'Stale') return [apiVersion, undefined];
+    const served = (resources ?? []).flatMap(({ resource: plural, responseKind, scope, verbs }) => {
+      const kind = responseKind?.kind;
+      return kind ? [{ apiVersion, kind, plural, namespaced: scope === 'Namespaced', verbs: verbs ?? [] }] : [];
+    });
+    return [apiVersion, Promise.resolve(served)];
+  });
+}

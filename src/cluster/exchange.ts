@@ -1,0 +1,83 @@
+// One request and its reply, bounded in time and size.
+import { request as httpRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
+import { request as httpsRequest } from 'node:https';
+import { promisify } from 'node:util';
+import { gunzip } from 'node:zlib';
+import type { Session } from './session.ts';
+
+export interface Message {
+  method: string;
+  url: URL;
+  headers: OutgoingHttpHeaders;
+  body: string | undefined;
+}
+
+export interface RawReply {
+  status: number;
+  text: string;
+  retryAfter: string | undefined;
+  warnings: string[];
+}
+
+const MAX_REPLY_MIB = 256;
+const MAX_REPLY_BYTES = MAX_REPLY_MIB * 2 ** 20;
+const TOO_LARGE = `its reply is larger than ${MAX_REPLY_MIB} MiB`;
+
+export async function exchange(
+  { method, url, headers, body }: Message,
+  session: Session,
+  { timeoutMs, signal }: { timeoutMs: number; signal: AbortSignal },
+): Promise<RawReply> {
+  const send = url.protocol === 'https:' ? httpsRequest : httpRequest;
+  const options = { method, agent: session.agent, headers: { ...session.headers, ...headers }, signal };
+  // `timeout` lets a proxy's agent give up on a tunnel that never opens, which is out of our reach.
+  const request = send(url, { ...options, timeout: timeoutMs });
+  let silence: NodeJS.Timeout | undefined;
+  try {
+    return await new Promise<RawReply>((resolve, reject) => {
+      silence = setTimeout(() => reject(new Error(`no answer for ${timeoutMs / 1000} s`)), timeoutMs);
+      request.on('error', reject);
+      request.on('response', (response) => void receive(response, () => silence?.refresh()).then(resolve, reject));
+      request.end(body);
+    });
+  } catch (error) {
+    request.destroy();
+    throw error;
+  } finally {
+    clearTimeout(silence);
+  }
+}
+
+async function receive(response: IncomingMessage, onProgress: () => void): Promise<RawReply> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of response as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > MAX_REPLY_BYTES) throw new Error(TOO_LARGE);
+    chunks.push(chunk);
+    onProgress();
+  }
+  const bytes = Buffer.concat(chunks);
+  return {
+    status: response.statusCode!,
+    text: (response.headers['content-encoding'] === 'gzip' ? await decompress(bytes) : bytes).toString(),
+    retryAfter: response.headers['retry-after'],
+    warnings: (response.headersDistinct.warning ?? []).flatMap(parseWarning),
+  };
+}
+
+async function decompress(bytes: Buffer): Promise<Buffer> {
+  try {
+    return await promisify(gunzip)(bytes, { maxOutputLength: MAX_REPLY_BYTES });
+  } catch (error) {
+    throw new Error(error instanceof RangeError ? TOO_LARGE : 'its reply is damaged');
+  }
+}
+
+/** The texts in `299 - "text"`. Node reads a header as Latin-1, but the server writes UTF-8. */
+function parseWarning(header: string): string[] {
+  const matches = Buffer.from(header, 'latin1')
+    .toString()
+    .matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g);
+  return Array.from(matches, (match) => match[1]!.replace(/\\(.)/g, '$1'));
+}
