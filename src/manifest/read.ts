@@ -2,7 +2,7 @@ import type { SourceText } from '../files/source-text.ts';
 import { errorAt, type Finding } from './finding.ts';
 import { describeType, isObject } from './json.ts';
 import type { Manifest } from './object.ts';
-import { entriesOf, findingFor, itemsOf, locationOf, sourced, withNodeAt, type Sourced } from './sourced.ts';
+import { entriesOf, findingFor, itemsOf, locationOf, nodeAt, sourced, withNodeAt, type Sourced } from './sourced.ts';
 import { nearest } from './suggest.ts';
 import { readYaml } from './yaml/read.ts';
 
@@ -49,7 +49,18 @@ function collect(node: Sourced, result: ReadManifests): void {
   if (findings.length > 0) {
     result.findings.push(...findings);
   } else if (isList(node)) {
-    for (const item of itemsOf(entriesOf(node).get('items')?.node)) collect(withTypeOf(node, item), result);
+    for (const item of itemsOf(nodeAt(node, 'items'))) {
+      if (!isList(item)) collect(withTypeOf(node, item), result);
+      else
+        result.findings.push(
+          errorAt(
+            locationOf(item),
+            RULE,
+            'a list of objects cannot hold another',
+            'move its items into the outer list',
+          ),
+        );
+    }
   } else {
     result.manifests.push((value.metadata ? node : withNodeAt(node, ['metadata'], sourced({}, node))) as Manifest);
   }
@@ -65,9 +76,9 @@ function isList({ value }: Sourced): boolean {
 /** The API server leaves the type out of the items of a `PodList`. */
 function withTypeOf(list: Sourced, item: Sourced): Sourced {
   if (!isObject(item.value) || item.value.kind || item.value.apiVersion) return item;
-  const kind = entriesOf(list).get('kind')!.node as Sourced<string>;
+  const kind = nodeAt(list, 'kind') as Sourced<string>;
   if (kind.value === 'List') return item;
-  const versioned = withNodeAt(item, ['apiVersion'], entriesOf(list).get('apiVersion')!.node);
+  const versioned = withNodeAt(item, ['apiVersion'], nodeAt(list, 'apiVersion')!);
   return withNodeAt(versioned, ['kind'], sourced(kind.value.replace(/List$/, ''), kind));
 }
 
@@ -89,7 +100,7 @@ function checkTypeField(node: Sourced, field: keyof typeof EXAMPLES): Finding | 
 }
 
 function checkMetadata(node: Sourced): Finding | undefined {
-  const metadata = entriesOf(node).get('metadata')?.node.value ?? {};
+  const metadata = nodeAt(node, 'metadata')?.value ?? {};
   if (isObject(metadata)) return undefined;
   const message = `metadata must be a map, not ${describeType(metadata)}`;
   return findingFor(node, { rule: RULE, path: ['metadata'], message, hint: 'write it as in metadata: {name: web}' });

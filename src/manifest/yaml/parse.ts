@@ -1,17 +1,73 @@
+import { composeDocument } from './compose.ts';
 import { parseJsonStream } from './json.ts';
-import { parseWithLibrary } from './library.ts';
-import type { ParsedYaml } from './syntax.ts';
+import { unicodeEscape } from './quote.ts';
+import type { ParsedYaml, SyntaxProblem } from './syntax.ts';
 
-/** The documents in a YAML or JSON text. */
+/** The documents in a YAML or JSON text, cut apart and parsed as kubectl does it. */
 export function parseYaml(text: string): ParsedYaml {
-  if (/^\s*\{/.test(text)) {
-    const json = parseJsonStream(text);
-    if (json.problems.length === 0) return json;
+  const conflicts = mergeConflicts(text);
+  if (conflicts.length > 0) return { documents: [], problems: conflicts };
+
+  const json = /^\s*[{[]/.test(text) ? parseJsonStream(text) : undefined;
+  if (json?.problems.length === 0) return json;
+  const yaml = parseYamlStream(text);
+  // Where neither reading works, the one that the author meant explains it best.
+  const meantJson = /^\s*\{\s*"/.test(text) && !text.includes('\n---');
+  return json && meantJson && yaml.problems.length > 0 ? json : yaml;
+}
+
+function mergeConflicts(text: string): SyntaxProblem[] {
+  return Array.from(text.matchAll(/^<{7}(?: .*)?$/gm), (marker) => ({
+    message: 'a merge conflict starts here',
+    hint: 'keep one side, and remove the <<<<<<<, ======= and >>>>>>> lines',
+    start: marker.index,
+    end: marker.index + marker[0].length,
+  }));
+}
+
+/** kubectl cuts at every line that starts with three dashes, before it knows anything of the YAML around it. */
+const SEPARATOR = /(?<![^\n])---([^\n]*)\n?/g;
+
+function parseYamlStream(text: string): ParsedYaml {
+  const parts: ParsedYaml[] = [];
+  let start = 0;
+  let fault: ParsedYaml | undefined;
+  for (const separator of text.matchAll(SEPARATOR)) {
+    parts.push(fault ?? parseDocument(text.slice(start, separator.index), start));
+    fault = checkSeparator(separator[1]!, separator.index + 3, separator.index > start);
+    start = separator.index + separator[0].length;
   }
-  let offset = 0;
-  const parts = text.split(/(?<=\n)(?=---)/).map((part) => {
-    offset += part.length;
-    return parseWithLibrary(part, offset - part.length);
-  });
-  return { documents: parts.flatMap((it) => it.documents), problems: parts.flatMap((it) => it.problems) };
+  parts.push(fault ?? parseDocument(text.slice(start), start));
+  return { documents: parts.flatMap((part) => part.documents), problems: parts.flatMap((part) => part.problems) };
+}
+
+/** kubectl drops a separator that ends a document. Any other reaches its parser, which wants a space before a comment. */
+function checkSeparator(rest: string, offset: number, endsDocument: boolean): ParsedYaml | undefined {
+  if (/^(?:\s*$|\s+#)/.test(rest) || (rest.startsWith('#') && endsDocument)) return undefined;
+  const end = offset + rest.length;
+  const hint = rest.startsWith('-')
+    ? 'write exactly three dashes, or indent the line if it is text'
+    : 'move the text to the next line';
+  const problem = {
+    message: 'only a space and a comment may follow ---',
+    hint,
+    start: end - rest.trimStart().length,
+    end,
+  };
+  return { documents: [], problems: [problem] };
+}
+
+/** kubectl refuses control characters, and takes the others for line breaks that no editor shows. */
+const FORBIDDEN = /[^\t\n\r\P{Cc}]|\r(?!\n)|[\u2028\u2029\ufffe\uffff]/u;
+
+function parseDocument(text: string, offset: number): ParsedYaml {
+  // kubectl ends the last line, which matters to a block scalar.
+  const ended = text.endsWith('\n') ? text : `${text}\n`;
+  const forbidden = FORBIDDEN.exec(ended);
+  if (!forbidden) return composeDocument(ended, offset);
+  const escape = unicodeEscape(forbidden[0]);
+  const start = offset + forbidden.index;
+  const message = `the invisible character U+${escape.slice(2).toUpperCase()} cannot stand in YAML as it is`;
+  const hint = `remove it, or write ${escape} inside double quotes`;
+  return { documents: [], problems: [{ message, hint, start, end: start + 1 }] };
 }

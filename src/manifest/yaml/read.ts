@@ -78,6 +78,14 @@ class Reader {
     const written = new Map<string, YamlNode>();
     for (const { key, value } of map.pairs) {
       if (isMergeKey(key)) {
+        // Only an alias can have a value that was written above its key.
+        if (value.kind === 'list' && value.start < key.start) {
+          this.refuse({
+            ...key,
+            message: '<< cannot take an alias of a list',
+            hint: 'list an alias of each map: <<: [*a, *b]',
+          });
+        }
         for (const [name, entry] of this.#merged(value)) {
           if (this.#dialect === 'kubectl' || !written.has(name)) entries.set(name, entry);
         }

@@ -1,0 +1,32 @@
+import fc from 'fast-check';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { parseJson, stringifyJson, writeJson } from '../../src/manifest/json-text.ts';
+import { isEqual } from '../../src/manifest/json.ts';
+import { awkwardValue } from '../support/yaml-values.js';
+
+test('writes keys in canonical order, and integers exactly', () => {
+  assert.is(writeJson({ b: 2n ** 60n, 9: 1, 10: 1, kind: 'A' }), '{"kind":"A","10":1,"9":1,"b":1152921504606846976}');
+});
+
+test('lays a report out as JSON.stringify does', () => {
+  const report = { z: [1, undefined, {}, []], absent: undefined, a: { b: 'c\n', d: null } };
+  for (const indent of [0, 2]) assert.is(stringifyJson(report, indent), JSON.stringify(report, null, indent));
+});
+
+test('reads back every value that it writes', () => {
+  fc.assert(
+    fc.property(awkwardValue, (value) => isEqual(parseJson(writeJson(value, 2)), value)),
+    { seed: 4, numRuns: 1000 },
+  );
+});
+
+test('refuses what is not JSON', () => {
+  for (const text of ['', '{a: 9007199254740993}', '{} {}'])
+    assert.throws(
+      () => parseJson(text),
+      (error) => error instanceof SyntaxError,
+    );
+});
+
+test.run();
