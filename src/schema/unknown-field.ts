@@ -1,0 +1,62 @@
+import { formatPath, valueAt, type FieldPath } from '../manifest/field-path.ts';
+import type { Json } from '../manifest/json.ts';
+import { nearest } from '../manifest/suggest.ts';
+import type { Schema } from './schema.ts';
+import { childSchemas, schemasAt } from './walk.ts';
+
+/** What the author of an unknown key may have meant, and the field that they would then have set. */
+export interface Guess {
+  hint: string;
+  meant?: FieldPath;
+}
+
+const MAX_LISTED = 8;
+const MAX_LEVELS_DOWN = 3;
+
+export function guessField(root: Json, schema: Schema, parent: FieldPath, key: string): Guess | undefined {
+  const here = schemasAt(schema, parent);
+  const known = keysOf(here);
+  const isUnset = (path: FieldPath): boolean => valueAt(root, path) === undefined;
+  const spelling = nearest(key, known);
+  const misspelt =
+    spelling === undefined ? undefined : { hint: `did you mean ${spelling}?`, meant: [...parent, spelling] };
+  if (misspelt && isUnset(misspelt.meant)) return misspelt;
+
+  const above = parent.slice(
+    0,
+    Math.max(
+      0,
+      parent.findLastIndex((step) => typeof step === 'string'),
+    ),
+  );
+  const fitsAbove = parent.length > 0 && keysOf(schemasAt(schema, above)).includes(key) && isUnset([...above, key]);
+  const below = placeBelow(here, key);
+  if (fitsAbove && below?.length !== 1) return { hint: `${key} belongs one level up`, meant: [...above, key] };
+  if (below) return { hint: `${key} belongs under ${formatPath(below)}`, meant: [...parent, ...below, key] };
+  if (misspelt) return misspelt;
+  return known.length > 0 && known.length <= MAX_LISTED
+    ? { hint: `the fields here are ${known.join(', ')}` }
+    : undefined;
+}
+
+/** The nearest map below `schemas` that has `key`, unless several are as near. */
+function placeBelow(schemas: Schema[], key: string): FieldPath | undefined {
+  const seen = new Set(schemas);
+  let level: { path: FieldPath; schemas: Schema[] }[] = [{ path: [], schemas }];
+  for (let depth = 0; depth < MAX_LEVELS_DOWN; depth++) {
+    level = level.flatMap((place) =>
+      keysOf(place.schemas).map((name) => ({
+        path: [...place.path, name],
+        schemas: childSchemas(place.schemas, name).filter((child) => !seen.has(child)),
+      })),
+    );
+    const places = level.filter((place) => keysOf(place.schemas).includes(key));
+    if (places.length > 0) return places.length === 1 ? places[0]!.path : undefined;
+    for (const child of level.flatMap((place) => place.schemas)) seen.add(child);
+  }
+  return undefined;
+}
+
+function keysOf(schemas: readonly Schema[]): string[] {
+  return [...new Set(schemas.flatMap((schema) => Object.keys(schema.properties ?? {})))];
+}
