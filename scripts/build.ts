@@ -1,6 +1,7 @@
 // Bundles the CLI and the library. Each `await import()` becomes a chunk that only its command loads.
 import { rmSync } from 'node:fs';
 import { build, type BuildOptions } from 'esbuild';
+import { compileValidators } from './schemas/compile.ts';
 
 const shared: BuildOptions = {
   bundle: true,
@@ -20,3 +21,4 @@ await Promise.all([
   build({ ...shared, entryPoints: ['src/cli/keelson.ts'], outdir: 'dist/cli', banner: { js: REQUIRE } }),
   build({ ...shared, entryPoints: ['src/index.ts'], outdir: 'dist/lib', packages: 'external' }),
 ]);
+compileValidators('dist/validators');

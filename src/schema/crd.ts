@@ -50,7 +50,7 @@ const LISTS = ['required', 'enum', 'x-kubernetes-list-map-keys', 'x-kubernetes-v
 /** A copy without the keywords that lack the shape `Schema` promises, so that any code can walk it. */
 function wellFormed(written: Json): Schema {
   if (!isObject(written)) return {};
-  const { properties, items, additionalProperties, ...rest } = written;
+  const { properties, items, additionalProperties, not, ...rest } = written;
   const kept = Object.entries(rest).filter(([key, value]) =>
     LISTS.includes(key) ? Array.isArray(value) : value !== null && key !== 'definition',
   );
@@ -59,9 +59,12 @@ function wellFormed(written: Json): Schema {
     schema.properties = Object.fromEntries(Object.entries(properties).map(([key, it]) => [key, wellFormed(it)]));
   }
   if (isObject(items)) schema.items = wellFormed(items);
+  if (isObject(not)) schema.not = wellFormed(not);
   if (isObject(additionalProperties)) schema.additionalProperties = wellFormed(additionalProperties);
   else if (typeof additionalProperties === 'boolean') schema.additionalProperties = additionalProperties;
-  for (const key of ['allOf', 'anyOf', 'oneOf'] as const) schema[key] &&= (rest[key] as Json[]).map(wellFormed);
+  for (const key of ['allOf', 'anyOf', 'oneOf'] as const) {
+    if (schema[key]) schema[key] = (rest[key] as Json[]).map(wellFormed);
+  }
   schema['x-kubernetes-validations'] &&= schema['x-kubernetes-validations'].filter(
     (it) => typeof it?.rule === 'string',
   );

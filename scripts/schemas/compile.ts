@@ -1,0 +1,85 @@
+// Compiles each bundled definition to a module of ajv's standalone code, which src/validate/compiled.ts loads.
+// A module calls other definitions through `this`, so it holds only its own fields: versions share most modules,
+// and a run loads only those of the types that its objects use.
+import { createHash } from 'node:crypto';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { _, Ajv, type SchemaObject } from 'ajv';
+import standalone from 'ajv/dist/standalone/index.js';
+import { callRef } from 'ajv/dist/vocabularies/core/ref.js';
+import { readBundle, readIndex, type BundledSchema } from '../../src/schema/bundle.ts';
+import type { ScalarType } from '../../src/validate/scalars.ts';
+
+/** Types that Go decodes by code of their own, which OpenAPI describes loosely. */
+const SPECIAL: Record<string, { scalar?: ScalarType }> = {
+  'io.k8s.apimachinery.pkg.api.resource.Quantity': { scalar: 'quantity' },
+  'io.k8s.apimachinery.pkg.apis.meta.v1.FieldsV1': {},
+  'io.k8s.apimachinery.pkg.apis.meta.v1.MicroTime': { scalar: 'micro-time' },
+  'io.k8s.apimachinery.pkg.apis.meta.v1.Time': { scalar: 'time' },
+  'io.k8s.apimachinery.pkg.runtime.RawExtension': {},
+  'io.k8s.apimachinery.pkg.util.intstr.IntOrString': { scalar: 'int-or-string' },
+};
+
+export function compileValidators(folder: string): void {
+  mkdirSync(folder, { recursive: true });
+  const ajv = createAjv();
+  const written = new Set<string>();
+
+  function moduleFor(definition: string, bundled: BundledSchema): string {
+    const schema = toAjvSchema(bundled);
+    const hash = createHash('sha256').update(JSON.stringify(schema)).digest('hex').slice(0, 8);
+    const file = `${definition.split('.').at(-1)}-${hash}.cjs`;
+    if (!written.has(file)) writeFileSync(`${folder}/${file}`, standalone.default(ajv, ajv.compile(schema)));
+    written.add(file);
+    return file;
+  }
+
+  for (const version of readIndex().versions) {
+    const modules = Object.entries(readBundle(version).definitions)
+      .filter(([definition]) => !(definition in SPECIAL))
+      .map(([definition, schema]) => [definition, moduleFor(definition, schema)]);
+    writeFileSync(`${folder}/${version}.json`, JSON.stringify(Object.fromEntries(modules)));
+  }
+}
+
+function createAjv(): Ajv {
+  return new Ajv({
+    allErrors: true,
+    messages: false,
+    passContext: true,
+    meta: false,
+    validateSchema: false,
+    code: { source: true, optimize: false },
+    keywords: [
+      { keyword: 'definition', code: (cxt) => callRef(cxt, _`this.validator(${cxt.schema})`) },
+      {
+        keyword: 'scalar',
+        code: (cxt) => cxt.fail(_`${cxt.data} !== null && !this.scalars[${cxt.schema}].accepts(${cxt.data})`),
+        error: { message: 'is malformed', params: ({ schema }) => _`{type: ${schema}}` },
+      },
+      { keyword: 'notNull', code: (cxt) => cxt.fail(_`${cxt.data} === null`) },
+    ],
+  });
+}
+
+/** As the server's strict decoder reads it: a struct takes no other fields, and null is an absent field. */
+function toAjvSchema(schema: BundledSchema): SchemaObject {
+  const { $ref, type, format, required, items, properties, additionalProperties } = schema;
+  if ($ref !== undefined) return SPECIAL[$ref] ?? { definition: $ref };
+  // An int32, int64, double or byte.
+  if (format !== undefined) return { scalar: format };
+  if (type === undefined) return {};
+
+  const fields = Object.entries(properties ?? {}).map(([name, field]) => [
+    name,
+    { ...toAjvSchema(field), ...(required?.includes(name) && { notNull: true }) },
+  ]);
+  return {
+    type,
+    nullable: true,
+    ...(schema.enum && { enum: [...schema.enum, null] }),
+    ...(items && { items: toAjvSchema(items) }),
+    ...(additionalProperties && { additionalProperties: toAjvSchema(additionalProperties) }),
+    ...(properties && { properties: Object.fromEntries(fields), additionalProperties: false }),
+    ...(required && { required }),
+  };
+}

@@ -1,0 +1,91 @@
+import type { ErrorObject } from 'ajv';
+import { fromPointer, valueAt } from '../manifest/field-path.ts';
+import type { Problem } from '../manifest/finding.ts';
+import type { Json } from '../manifest/json.ts';
+import { isSecret, type KubeObject } from '../manifest/object.ts';
+import { problemsFrom } from '../schema/ajv-problems.ts';
+import type { SchemaCatalog } from '../schema/catalog.ts';
+import type { KindSchema, Schema } from '../schema/schema.ts';
+import { compiledErrors } from './compiled.ts';
+import { SCALARS, type ScalarCheck, type ScalarType } from './scalars.ts';
+import { describeChange, fieldChange } from './versions.ts';
+
+/** What the server's decoder, and the `required` and `enum` that it enforces, find wrong with a built-in object. */
+export function checkBuiltIn(object: KubeObject, kind: KindSchema, catalog: SchemaCatalog): Problem[] {
+  return checkDefinition(object, kind.schema, catalog).flatMap((problem) => {
+    if (problem.rule === 'unknown-field') return unknownField(problem, kind, catalog);
+    if (problem.rule === 'required' || problem.rule === 'enum') return brokenConstraint(problem, kind, catalog);
+    if (problem.rule === 'base64' && isSecret(object))
+      return { ...problem, hint: 'encode it, or move it to stringData' };
+    return problem;
+  });
+}
+
+/** Checks a value of one built-in type, which `schema.definition` names. */
+export function checkDefinition(value: Json, schema: Schema, { version }: SchemaCatalog): Problem[] {
+  const errors = compiledErrors(version, schema.definition!, value);
+  if (errors.length === 0) return [];
+
+  const standard: ErrorObject[] = [];
+  const malformed: Problem[] = [];
+  for (const error of errors) {
+    if (error.keyword !== 'scalar') {
+      standard.push(toStandard(error));
+      continue;
+    }
+    const scalar: ScalarCheck = SCALARS[error.params.type as ScalarType];
+    const path = fromPointer(error.instancePath, value);
+    const written = writtenAs(scalar, valueAt(value, path));
+    if (written !== undefined) malformed.push({ path, ...scalar.explain(written) });
+    else standard.push({ ...error, keyword: 'type', params: { type: scalar.types.join() } });
+  }
+  return [...problemsFrom(standard, value, schema), ...malformed];
+}
+
+/** The value as text, if it has one of the scalar's JSON types. */
+function writtenAs({ types }: ScalarCheck, value: Json | undefined): string | undefined {
+  if (typeof value === 'string') return types.includes('string') ? value : undefined;
+  if (typeof value !== 'number' && typeof value !== 'bigint') return undefined;
+  const isWhole = typeof value === 'bigint' || Number.isInteger(value);
+  return types.includes('number') || (isWhole && types.includes('integer')) ? String(value) : undefined;
+}
+
+/** Null and the empty string are how a field is left unset, and messages speak of them so. */
+function toStandard(error: ErrorObject): ErrorObject {
+  if (error.keyword === 'enum') {
+    return { ...error, params: { allowedValues: (error.params.allowedValues as Json[]).filter(Boolean) } };
+  }
+  if (error.keyword !== 'notNull') return error;
+  const slash = error.instancePath.lastIndexOf('/');
+  const params = { missingProperty: error.instancePath.slice(slash + 1) };
+  return { ...error, keyword: 'required', instancePath: error.instancePath.slice(0, slash), params };
+}
+
+function unknownField(problem: Problem, kind: KindSchema, catalog: SchemaCatalog): Problem {
+  const change = fieldChange(kind, problem.path, catalog);
+  if (!change) return unlessNewer(problem, catalog);
+  const message = `${problem.path.at(-1)} ${describeChange(change, catalog)}`;
+  const rule = change.change === 'added' ? 'too-new' : 'removed-field';
+  return {
+    rule,
+    path: problem.path,
+    part: 'key',
+    message,
+    hint: 'remove it, or correct the stated Kubernetes version',
+  };
+}
+
+/** Where the server lets a broken constraint pass it is still a mistake, except in `status`, which it discards. */
+function brokenConstraint(problem: Problem, { lenient = [] }: KindSchema, catalog: SchemaCatalog): Problem[] {
+  const field = `${problem.path.filter((step) => typeof step === 'string').join('.')}.`;
+  const parent = lenient.find((it) => field.startsWith(`${it}.`));
+  if (parent !== undefined) return problem.path[0] === 'status' ? [] : [{ ...problem, severity: 'warning' }];
+  return [problem.rule === 'enum' ? unlessNewer(problem, catalog) : problem];
+}
+
+/** A cluster that is newer than the bundle may know more, and upgrading it must not block every sync. */
+function unlessNewer(problem: Problem, { version, unbundled }: SchemaCatalog): Problem {
+  if (unbundled?.age !== 'newer') return problem;
+  const hint = problem.hint ?? `checked against Kubernetes ${version}; ${unbundled.version} may accept it`;
+  return { ...problem, severity: 'warning', hint };
+}

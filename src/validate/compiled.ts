@@ -1,0 +1,39 @@
+// Compiling Deployment's schema takes ajv longer than a whole render, so the build does it: scripts/schemas/compile.ts.
+import { createRequire } from 'node:module';
+import type { ErrorObject, ValidateFunction } from 'ajv';
+import { packagePath } from '../files/package.ts';
+import type { Json } from '../manifest/json.ts';
+import { SCALARS } from './scalars.ts';
+
+/** What the generated code finds on `this`. */
+interface Linker {
+  scalars: typeof SCALARS;
+  validator(definition: string): ValidateFunction;
+}
+
+const load = createRequire(packagePath('dist/validators/'));
+const linkers = new Map<string, Linker>();
+
+/** What ajv finds wrong with a value of a built-in type, in a bundled version of Kubernetes. */
+export function compiledErrors(version: string, definition: string, value: Json): ErrorObject[] {
+  if (!linkers.has(version)) linkers.set(version, createLinker(version));
+  const linker = linkers.get(version)!;
+  const validate = linker.validator(definition);
+  return validate.call(linker, value) ? [] : validate.errors!;
+}
+
+function createLinker(version: string): Linker {
+  const modules = load(`./${version}.json`) as Record<string, string>;
+  const validators = new Map<string, ValidateFunction>();
+  return {
+    scalars: SCALARS,
+    validator(definition) {
+      let validate = validators.get(definition);
+      if (!validate) {
+        validate = load(`./${modules[definition]}`) as ValidateFunction;
+        validators.set(definition, validate);
+      }
+      return validate;
+    },
+  };
+}

@@ -1,0 +1,92 @@
+import type { FieldPath } from '../manifest/field-path.ts';
+import type { Problem } from '../manifest/finding.ts';
+import { isObject, own, type Json, type JsonObject } from '../manifest/json.ts';
+import type { KubeObject } from '../manifest/object.ts';
+import type { SchemaCatalog } from '../schema/catalog.ts';
+import { withDefaults } from '../schema/defaults.ts';
+import { fingerprint } from '../schema/fingerprint.ts';
+import { compileSchema } from '../schema/json-schema.ts';
+import { childSchema, type KindSchema, type Schema } from '../schema/schema.ts';
+import { allSchemas } from '../schema/walk.ts';
+import { checkDefinition } from './built-in.ts';
+import { closedSchema } from './structural.ts';
+import { isPartial, type Verdict } from './verdict.ts';
+
+type Checker = (object: KubeObject, catalog: SchemaCatalog) => Verdict;
+
+const checkers = new WeakMap<KindSchema, Promise<Checker>>();
+
+/** Checks an object against its CRD in the server's order: defaults, the schema, list types, then CEL rules. */
+export async function checkCustomResource(
+  object: KubeObject,
+  kind: KindSchema,
+  catalog: SchemaCatalog,
+): Promise<Verdict> {
+  if (!checkers.has(kind)) checkers.set(kind, loadChecker(kind));
+  return (await checkers.get(kind)!)(object, catalog);
+}
+
+async function loadChecker({ schema, statusSubresource }: KindSchema): Promise<Checker> {
+  const checkSchema = await compileSchema(closedSchema(schema));
+  const hasRules = allSchemas(schema).some((it) => it['x-kubernetes-validations']?.length);
+  // The server decodes a status that has its own endpoint, then discards it.
+  const counts = ({ path, rule }: Problem): boolean =>
+    !statusSubresource || path[0] !== 'status' || rule === 'unknown-field';
+
+  return (object, catalog) => {
+    const value = withDefaults(schema, object);
+    const found = [...checkSchema(value), ...extensionProblems(schema, value, catalog)].filter(counts);
+    const problems = found.filter((it) => it.rule !== 'invalid-schema');
+    const unchecked = found.filter((it) => it.rule === 'invalid-schema').map((it) => it.message);
+    if (!hasRules) return { problems, unchecked };
+    if (isPartial(object))
+      return { problems, unchecked: [...unchecked, 'CEL rules need the whole object, and this one is partial'] };
+    return { problems, unchecked: [...unchecked, 'its CEL rules were not evaluated'] };
+  };
+}
+
+/** What JSON Schema cannot say: that a list's keys are unique, and that a resource's metadata is an ObjectMeta. */
+function extensionProblems(root: Schema, object: KubeObject, catalog: SchemaCatalog): Problem[] {
+  const objectMeta = root.properties!.metadata!;
+  const problems: Problem[] = [];
+
+  function visit(schema: Schema | undefined, value: Json, path: FieldPath): void {
+    if (schema === undefined) return;
+    if (Array.isArray(value)) {
+      if (schema['x-kubernetes-list-type'] === 'map')
+        for (const it of repeatedKeys(schema, value, path)) problems.push(it);
+      value.forEach((item, index) => visit(schema.items, item, [...path, index]));
+    } else if (isObject(value)) {
+      const isResource = schema === root || schema['x-kubernetes-embedded-resource'];
+      for (const [key, child] of Object.entries(value)) {
+        if (isResource && key === 'metadata') visitMetadata(child, [...path, key]);
+        else visit(childSchema(schema, key), child, [...path, key]);
+      }
+    }
+  }
+
+  function visitMetadata(metadata: Json, path: FieldPath): void {
+    for (const it of checkDefinition(metadata, objectMeta, catalog))
+      problems.push({ ...it, path: [...path, ...it.path] });
+  }
+
+  visit(root, object, []);
+  return problems;
+}
+
+function* repeatedKeys(schema: Schema, items: readonly Json[], path: FieldPath): Generator<Problem> {
+  const keys = (schema['x-kubernetes-list-map-keys'] ?? []).filter((key) => typeof key === 'string');
+  const keyOf = (item: JsonObject): string => keys.map((key) => fingerprint(own(item, key))).join();
+  const seen = new Map<string, number>();
+  for (const [index, item] of items.entries()) {
+    if (!isObject(item) || keys.length === 0) continue;
+    const first = seen.get(keyOf(item));
+    if (first === undefined) seen.set(keyOf(item), index);
+    else
+      yield {
+        rule: 'duplicate-item',
+        path: [...path, index],
+        message: `item ${index} has the same ${keys.join(' and ')} as item ${first}`,
+      };
+  }
+}

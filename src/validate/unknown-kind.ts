@@ -1,0 +1,58 @@
+import type { Problem } from '../manifest/finding.ts';
+import { groupOf, type KubeObject } from '../manifest/object.ts';
+import { didYouMean } from '../manifest/suggest.ts';
+import { readBundle, typeNameOf } from '../schema/bundle.ts';
+import { minorOf, type SchemaCatalog } from '../schema/catalog.ts';
+import type { KindSchema } from '../schema/schema.ts';
+import { describeChange, kindChange, targetVersion } from './versions.ts';
+
+type TypeName = Pick<KindSchema, 'apiVersion' | 'kind'>;
+
+/** Why the cluster would not know an object that the catalog lacks. Undefined if it well may. */
+export function unknownKindProblem(object: KubeObject, catalog: SchemaCatalog): Problem | undefined {
+  const group = groupOf(object.apiVersion);
+  // The group of a CRD always has a dot.
+  const isCustom = group.includes('.') && !catalog.isBuiltInGroup(group);
+  return isCustom ? unknownCustomVersion(object, catalog) : unknownBuiltIn(object, catalog);
+}
+
+function unknownCustomVersion({ apiVersion, kind }: TypeName, catalog: SchemaCatalog): Problem | undefined {
+  const served = catalog
+    .customKinds()
+    .filter((it) => it.kind === kind && groupOf(it.apiVersion) === groupOf(apiVersion));
+  if (served.length === 0) return undefined;
+  const message = `the CRD of ${kind} does not serve ${apiVersion}`;
+  return { rule: 'unknown-kind', path: ['apiVersion'], message, hint: useOneOf(served) };
+}
+
+function unknownBuiltIn({ apiVersion, kind }: TypeName, catalog: SchemaCatalog): Problem | undefined {
+  const served = Object.keys(readBundle(catalog.version).kinds).map(typeNameOf);
+  const elsewhere = served.filter((it) => it.kind === kind);
+  const change = kindChange(apiVersion, kind, catalog);
+  if (change) {
+    const isRemoved = change.change === 'removed';
+    if (isRemoved && minorOf(targetVersion(catalog)) < minorOf(change.version)) return undefined;
+    const message = `${apiVersion} ${kind} ${describeChange(change, catalog)}`;
+    return { rule: isRemoved ? 'removed-api' : 'too-new', path: ['apiVersion'], message, hint: useOneOf(elsewhere) };
+  }
+
+  const isPrerelease = /\/v\d+(alpha|beta)\d+$/.test(apiVersion);
+  const hint =
+    useOneOf(elsewhere) ??
+    didYouMean(
+      kind,
+      served.map((it) => it.kind),
+    );
+  const ifEnabled = `if the cluster enables ${apiVersion}, list it under apiVersions or --api-versions`;
+  return {
+    rule: 'unknown-kind',
+    severity: catalog.unbundled?.age === 'newer' ? 'warning' : 'error',
+    path: [elsewhere.length === 0 && catalog.serves(apiVersion) ? 'kind' : 'apiVersion'],
+    message: `Kubernetes ${catalog.version} has no ${kind} in ${apiVersion}`,
+    hint: isPrerelease ? [hint, ifEnabled].filter(Boolean).join('; ') : hint,
+  };
+}
+
+function useOneOf(kinds: readonly TypeName[]): string | undefined {
+  return kinds.length > 0 ? `use ${kinds.map((it) => it.apiVersion).join(' or ')}` : undefined;
+}

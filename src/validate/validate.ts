@@ -1,0 +1,83 @@
+import type { Finding, Problem, Skipped } from '../manifest/finding.ts';
+import { describeObject, isSecret, type KubeObject, type Manifest } from '../manifest/object.ts';
+import { findingFor, locationOf } from '../manifest/sourced.ts';
+import { explainScalar } from '../schema/ajv-problems.ts';
+import type { SchemaCatalog } from '../schema/catalog.ts';
+import { isCrd } from '../schema/crd.ts';
+import type { KindSchema } from '../schema/schema.ts';
+import { checkBuiltIn } from './built-in.ts';
+import { unknownKindProblem } from './unknown-kind.ts';
+import { isPartial, type Verdict } from './verdict.ts';
+
+export interface ValidateOptions {
+  catalog: SchemaCatalog;
+  /** APIs that the cluster is stated to serve beyond the catalog's, as `group/version` or `group/version/Kind`. */
+  apiVersions?: readonly string[];
+}
+
+export interface Validation {
+  findings: Finding[];
+  skipped: Skipped[];
+}
+
+/** The API server's verdict on each manifest, offline. CRDs among the manifests apply to all of them. */
+export async function validateManifests(manifests: readonly Manifest[], options: ValidateOptions): Promise<Validation> {
+  const catalog = options.catalog.withCrds(manifests.map((it) => it.value).filter(isCrd));
+  const result: Validation = { findings: [], skipped: [] };
+  if (catalog.unbundled?.age === 'older') {
+    const reason = `no schemas for Kubernetes ${catalog.unbundled.version}; used those of ${catalog.version}`;
+    result.skipped.push({ reason });
+  }
+
+  for (const manifest of manifests) {
+    const object = manifest.value;
+    const kind = catalog.find(object.apiVersion, object.kind);
+    const verdict = kind ? await checkObject(object, kind, catalog) : checkUnknown(object, { ...options, catalog });
+    record(manifest, verdict, result);
+  }
+  return result;
+}
+
+async function checkObject(object: KubeObject, kind: KindSchema, catalog: SchemaCatalog): Promise<Verdict> {
+  const { problems, unchecked } = await checkSchema(object, kind, catalog);
+  const kept = isPartial(object) ? problems.filter((it) => it.rule !== 'required') : problems;
+  return { problems: [...deprecationOf(kind), ...kept], unchecked };
+}
+
+async function checkSchema(object: KubeObject, kind: KindSchema, catalog: SchemaCatalog): Promise<Verdict> {
+  if (!kind.custom) return { problems: checkBuiltIn(object, kind, catalog), unchecked: [] };
+  const { checkCustomResource } = await import('./custom-resource.ts');
+  return checkCustomResource(object, kind, catalog);
+}
+
+function deprecationOf({ deprecation }: KindSchema): Problem[] {
+  if (deprecation === undefined) return [];
+  return [{ rule: 'deprecated-api', severity: 'warning', path: ['apiVersion'], message: deprecation }];
+}
+
+function checkUnknown(object: KubeObject, { catalog, apiVersions = [] }: ValidateOptions): Verdict {
+  const { apiVersion, kind } = object;
+  // Argo CD states every API of the cluster, and `apps/v1` must not excuse a misspelt kind.
+  const isStated =
+    apiVersions.includes(`${apiVersion}/${kind}`) || (apiVersions.includes(apiVersion) && !catalog.serves(apiVersion));
+  const problem = isStated ? undefined : unknownKindProblem(object, catalog);
+  return problem
+    ? { problems: [problem], unchecked: [] }
+    : { problems: [], unchecked: [`no schema for ${apiVersion}`] };
+}
+
+function record(manifest: Manifest, { problems, unchecked }: Verdict, { findings, skipped }: Validation): void {
+  if (problems.length === 0 && unchecked.length === 0) return;
+  const object = describeObject(manifest.value);
+  const placed = problems.map((problem) => place(manifest, problem));
+  for (const finding of placed.sort((a, b) => a.line - b.line || a.column - b.column))
+    findings.push({ ...finding, object });
+  for (const reason of unchecked) skipped.push({ file: locationOf(manifest).file, object, reason });
+}
+
+function place(manifest: Manifest, problem: Problem): Finding {
+  const isHidden = isSecret(manifest.value) && (problem.path[0] === 'data' || problem.path[0] === 'stringData');
+  const finding = findingFor(manifest, explainScalar(manifest, problem, isHidden));
+  if (isHidden) delete finding.excerpt;
+  return finding;
+}
