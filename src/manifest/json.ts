@@ -48,3 +48,8 @@ export function describeType(value: Json | undefined): string {
   if (typeof value === 'object') return 'a map';
   return typeof value === 'bigint' ? 'a number' : `a ${typeof value}`;
 }
+
+/** The maps in a list; none if the value is not a list. */
+export function mapsIn(list: Json | undefined): JsonObject[] {
+  return Array.isArray(list) ? list.filter(isObject) : [];
+}
