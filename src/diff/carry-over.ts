@@ -1,0 +1,76 @@
+import { isEqual, isObject, mapsIn, type JsonObject } from '../manifest/json.ts';
+import { groupKindOf, type KubeObject } from '../manifest/object.ts';
+
+type Rule = (spec: JsonObject, old: JsonObject) => void;
+
+const RULES = new Map<string, Rule>([
+  ['Service', carryOverService],
+  ['Namespace', (spec, old) => copy(spec, old, 'finalizers')],
+  ['Pod', carryOverTolerations],
+]);
+
+/** Changes an updated object as the server does when it compares it with the old one. Both are in normal form. */
+export function carryOver(updated: KubeObject, old: KubeObject): void {
+  const rule = RULES.get(groupKindOf(old));
+  if (rule === undefined || !isObject(old.spec)) return;
+  const spec = (updated.spec ??= {});
+  if (isObject(spec)) rule(spec, old.spec);
+}
+
+const hasClusterIP = (spec: JsonObject): boolean => spec.type !== 'ExternalName';
+const isLoadBalancer = (spec: JsonObject): boolean => spec.type === 'LoadBalancer';
+const hasNodePorts = (spec: JsonObject): boolean => spec.type === 'NodePort' || isLoadBalancer(spec);
+const hasHealthCheck = (spec: JsonObject): boolean => isLoadBalancer(spec) && spec.externalTrafficPolicy === 'Local';
+const isExternal = (spec: JsonObject): boolean =>
+  hasNodePorts(spec) || (spec.type === 'ClusterIP' && spec.externalIPs !== undefined);
+
+/** Fields that only some Services have. The server keeps `allocated` ones for as long as they apply. */
+const SERVICE_FIELDS = [
+  { applies: hasClusterIP, allocated: true, fields: ['clusterIP', 'clusterIPs', 'ipFamilies', 'ipFamilyPolicy'] },
+  { applies: hasClusterIP, allocated: false, fields: ['internalTrafficPolicy'] },
+  { applies: hasHealthCheck, allocated: true, fields: ['healthCheckNodePort'] },
+  { applies: isLoadBalancer, allocated: false, fields: ['allocateLoadBalancerNodePorts', 'loadBalancerClass'] },
+  { applies: isExternal, allocated: false, fields: ['externalTrafficPolicy'] },
+];
+
+function carryOverService(spec: JsonObject, old: JsonObject): void {
+  for (const { applies, allocated, fields } of SERVICE_FIELDS) {
+    if (!applies(old)) continue;
+    for (const field of fields) {
+      if (!applies(spec) && isEqual(spec[field], old[field])) delete spec[field];
+      if (applies(spec) && allocated && spec[field] === undefined) copy(spec, old, field);
+    }
+  }
+  if (hasNodePorts(old)) carryOverNodePorts(spec, old);
+}
+
+function carryOverNodePorts(spec: JsonObject, old: JsonObject): void {
+  const [ports, oldPorts] = [mapsIn(spec.ports), mapsIn(old.ports)];
+  if (hasNodePorts(spec)) {
+    const taken = new Set(ports.map((port) => port.nodePort));
+    const free = new Map(oldPorts.filter((port) => !taken.has(port.nodePort)).map((port) => [port.name, port]));
+    for (const port of ports) if (port.nodePort === undefined) copy(port, free.get(port.name) ?? {}, 'nodePort');
+    return;
+  }
+  const allocated = new Set(oldPorts.map((port) => port.nodePort));
+  if (ports.every((port) => port.nodePort === undefined || allocated.has(port.nodePort))) {
+    for (const port of ports) delete port.nodePort;
+  }
+}
+
+/** Admission gives every Pod these tolerations, and gives them back when an apply replaces the list. */
+function carryOverTolerations(spec: JsonObject, old: JsonObject): void {
+  const written = mapsIn(spec.tolerations);
+  const added = mapsIn(old.tolerations).filter(
+    ({ key }) =>
+      (key === 'node.kubernetes.io/not-ready' || key === 'node.kubernetes.io/unreachable') &&
+      !written.some((toleration) => toleration.key === key),
+  );
+  if (added.length > 0) spec.tolerations = [...written, ...added];
+}
+
+function copy(to: JsonObject, from: JsonObject, field: string): void {
+  const value = from[field];
+  if (value === undefined) delete to[field];
+  else to[field] = value;
+}

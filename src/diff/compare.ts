@@ -1,0 +1,103 @@
+import { formatPath, toPointer, type FieldPath } from '../manifest/field-path.ts';
+import { writeJson } from '../manifest/json-text.ts';
+import { isEqual, isObject, own, type Json, type JsonObject } from '../manifest/json.ts';
+import { isSecret } from '../manifest/object.ts';
+import { applyKeys, itemsByKey, keyOf, patchKeys } from '../schema/list-items.ts';
+import { childSchema, type Schema } from '../schema/schema.ts';
+import type { FieldChange } from './change.ts';
+
+/** A field, by position and as people read it. */
+interface Place {
+  steps: FieldPath;
+  path: string;
+  schema: Schema | undefined;
+}
+
+type Value = Json | undefined;
+
+const SECRET_FIELD = /^\/(data|stringData)(\/|$)/;
+
+/** The differences between two states of one object, with map keys in sorted order and Secret values left out. */
+export function compareFields(before: JsonObject, after: JsonObject, schema: Schema | undefined): FieldChange[] {
+  const changes = compareMaps(before, after, { steps: [], path: '', schema });
+  if (!isSecret(before)) return changes;
+  return changes.map((it) =>
+    SECRET_FIELD.test(it.pointer) ? { pointer: it.pointer, path: it.path, hidden: true } : it,
+  );
+}
+
+function compare(from: Value, to: Value, place: Place): FieldChange[] {
+  if (isEqual(from, to)) return [];
+  // A collection that comes or goes is shown by its entries, just as when it grows or shrinks.
+  const empty = emptyCollection(place);
+  const [a, b] = [from === undefined ? empty : from, to === undefined ? empty : to];
+  let changes: FieldChange[] = [];
+  if (isObject(a) && isObject(b)) changes = compareMaps(a, b, place);
+  if (Array.isArray(a) && Array.isArray(b)) changes = compareLists(a, b, place);
+  return changes.length > 0 ? changes : [changeAt(place, from, to)];
+}
+
+function emptyCollection({ schema, steps }: Place): Value {
+  if (applyKeys(schema) !== undefined) return [];
+  const isMetadataMap = steps.length === 2 && steps[0] === 'metadata';
+  return schema?.additionalProperties || isMetadataMap ? {} : undefined;
+}
+
+function compareMaps(from: JsonObject, to: JsonObject, place: Place): FieldChange[] {
+  const keys = [...new Set([...Object.keys(from), ...Object.keys(to)])].sort();
+  return keys.flatMap((key) => compare(own(from, key), own(to, key), enter(place, key)));
+}
+
+function compareLists(from: Json[], to: Json[], place: Place): FieldChange[] {
+  const tellsApart = (keys: string[] | undefined): boolean =>
+    keys !== undefined &&
+    [from, to].every((list) => new Set(list.map((item) => keyOf(item, keys, place.schema))).size === list.length);
+  // `ports[port=53]` is enough, until there is one for each protocol.
+  const keys = [patchKeys(place.schema), applyKeys(place.schema)].find(tellsApart);
+  return keys === undefined ? compareByPosition(from, to, place) : compareByKey(from, to, keys, place);
+}
+
+function compareByKey(from: Json[], to: Json[], keys: string[], place: Place): FieldChange[] {
+  const [before, after] = [itemsByKey(from, keys, place.schema), itemsByKey(to, keys, place.schema)];
+  const placeOf = (item: Json, index: number): Place =>
+    enter(place, index, keys.length > 0 ? labelOf(item, keys) : undefined);
+  const removed = [...before].flatMap(([key, item], index) =>
+    after.has(key) ? [] : [changeAt(placeOf(item, index), item, undefined)],
+  );
+  const changed = [...after].flatMap(([key, item], index) => compare(before.get(key), item, placeOf(item, index)));
+  const oldOrder = [...before.keys()].filter((key) => after.has(key));
+  const newOrder = [...after.keys()].filter((key) => before.has(key));
+  const labels = (list: Json[]): Json => list.map((item) => (keys.length > 0 ? labelOf(item, keys) : item));
+  const reordered = isEqual(oldOrder, newOrder) ? [] : [changeAt(place, labels(from), labels(to))];
+  return [...reordered, ...removed, ...changed];
+}
+
+/** Without keys, only what lies between the common start and the common end has changed. */
+function compareByPosition(from: Json[], to: Json[], place: Place): FieldChange[] {
+  if (from.length === to.length) return to.flatMap((item, index) => compare(from[index], item, enter(place, index)));
+  const shortest = Math.min(from.length, to.length);
+  let [start, end] = [0, 0];
+  while (start < shortest && isEqual(from[start], to[start])) start++;
+  while (start + end < shortest && isEqual(from.at(-1 - end), to.at(-1 - end))) end++;
+  if (start + end < shortest) return [changeAt(place, from, to)];
+  const at = (offset: number): Place => enter(place, start + offset);
+  return [
+    ...from.slice(start, from.length - end).map((item, offset) => changeAt(at(offset), item, undefined)),
+    ...to.slice(start, to.length - end).map((item, offset) => changeAt(at(offset), undefined, item)),
+  ];
+}
+
+function labelOf(item: Json, keys: string[]): string {
+  const text = (value: Value): string => (typeof value === 'string' ? value : writeJson(value ?? null));
+  return keys.map((key) => `${key}=${text(isObject(item) ? own(item, key) : item)}`).join();
+}
+
+function enter({ steps, path, schema }: Place, step: string | number, label?: string): Place {
+  const text = label === undefined ? formatPath([step]) : `[${label}]`;
+  const dot = path === '' || text.startsWith('[') ? '' : '.';
+  return { steps: [...steps, step], path: path + dot + text, schema: childSchema(schema, step) };
+}
+
+function changeAt({ steps, path }: Place, from: Value, to: Value): FieldChange {
+  return { pointer: toPointer(steps), path, ...(from !== undefined && { from }), ...(to !== undefined && { to }) };
+}

@@ -1,0 +1,70 @@
+import { valueAt } from '../manifest/field-path.ts';
+import { parseJson } from '../manifest/json-text.ts';
+import { isObject, mapsIn, type Json, type JsonObject } from '../manifest/json.ts';
+import type { KubeObject } from '../manifest/object.ts';
+import { applyKeys, keyOf } from '../schema/list-items.ts';
+import { childSchema, type Schema } from '../schema/schema.ts';
+import { LAST_APPLIED, lastApplied } from './last-applied.ts';
+
+export const FIELD_MANAGER = 'argocd-controller';
+
+/** A tree of owned fields. A child goes by its name in a map, and by its `keyOf` in a list. */
+export interface FieldSet {
+  /** The value itself is owned, and not only something inside it. */
+  whole: boolean;
+  children: Map<string, FieldSet>;
+}
+
+export interface Ownership {
+  /** What earlier syncs set. */
+  ours: FieldSet[];
+  theirs: FieldSet[];
+}
+
+/** Who owns the live object's fields. If it was saved without `managedFields`, the last-applied annotation stands in. */
+export function ownershipOf(live: KubeObject, schema: Schema | undefined): Ownership {
+  const entries = managersOf(live);
+  if (entries.length === 0) return { ours: [fieldsOf(lastApplied(live) ?? {}, schema)], theirs: [] };
+  const read = (entry: JsonObject): FieldSet => readFields(entry.fieldsV1, schema);
+  return { ours: entries.filter(isOurs).map(read), theirs: entries.filter((entry) => !isOurs(entry)).map(read) };
+}
+
+export function managersOf(live: KubeObject): JsonObject[] {
+  return mapsIn(live.metadata.managedFields);
+}
+
+/** The fields that applying a value takes ownership of. */
+export function fieldsOf(value: Json, schema: Schema | undefined): FieldSet {
+  const children = new Map<string, FieldSet>();
+  const keys = applyKeys(schema);
+  if (Array.isArray(value) && keys !== undefined) {
+    for (const item of value) children.set(keyOf(item, keys, schema), fieldsOf(item, schema?.items));
+  } else if (isObject(value) && !isAtomicMap(schema)) {
+    for (const [key, child] of Object.entries(value)) children.set(key, fieldsOf(child, childSchema(schema, key)));
+  }
+  return { whole: true, children };
+}
+
+export function isAtomicMap(schema: Schema | undefined): boolean {
+  return schema?.['x-kubernetes-map-type'] === 'atomic';
+}
+
+/** kubectl and Argo CD hand a client-side apply's fields over to the first server-side one. */
+function isOurs(entry: JsonObject): boolean {
+  if (entry.subresource) return false;
+  if (entry.operation === 'Apply') return entry.manager === FIELD_MANAGER;
+  return valueAt(entry, ['fieldsV1', 'f:metadata', 'f:annotations', `f:${LAST_APPLIED}`]) !== undefined;
+}
+
+/** Reads the FieldsV1 format: `f:NAME` is a field, `k:JSON` an item by key, `v:JSON` one by value, `.` the parent. */
+function readFields(fields: Json | undefined, schema: Schema | undefined): FieldSet {
+  const entries = isObject(fields) ? Object.entries(fields) : [];
+  const set: FieldSet = { whole: entries.length === 0, children: new Map() };
+  for (const [step, below] of entries) {
+    const text = step.slice(2);
+    if (step === '.') set.whole = true;
+    else if (step.startsWith('f:')) set.children.set(text, readFields(below, childSchema(schema, text)));
+    else set.children.set(keyOf(parseJson(text), applyKeys(schema) ?? [], schema), readFields(below, schema?.items));
+  }
+  return set;
+}

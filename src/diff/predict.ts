@@ -1,0 +1,59 @@
+import { isObject } from '../manifest/json.ts';
+import type { KubeObject } from '../manifest/object.ts';
+import { normalForm } from '../schema/normal/normal-form.ts';
+import type { KindSchema } from '../schema/schema.ts';
+import { carryOver } from './carry-over.ts';
+import { applyClientSide } from './client-side.ts';
+import { LAST_APPLIED } from './last-applied.ts';
+import { applyServerSide } from './server-side.ts';
+import { withTracking } from './tracking.ts';
+
+/** An object before and after a sync, both in normal form. Whatever judges an update starts from this pair. */
+export interface Prediction {
+  before: KubeObject;
+  after: KubeObject;
+}
+
+/** Set by the server, whatever a manifest says. */
+const SERVER_METADATA = [
+  'creationTimestamp',
+  'deletionGracePeriodSeconds',
+  'deletionTimestamp',
+  'generation',
+  'managedFields',
+  'resourceVersion',
+  'selfLink',
+  'uid',
+];
+const BOOKKEEPING_ANNOTATIONS = [LAST_APPLIED, 'deprecated.daemonset.template.generation'];
+
+/** Predicts what the server stores when `desired` is applied over `live`, provided that it accepts the result. */
+export function predict(
+  desired: KubeObject,
+  live: KubeObject,
+  kind: KindSchema | undefined,
+  serverSide: boolean,
+): Prediction {
+  const apply = serverSide ? applyServerSide : applyClientSide;
+  const merged = apply(withTracking(desired, live), live, kind);
+  const stored = (object: KubeObject): KubeObject => {
+    const { name, namespace } = live.metadata;
+    const metadata = { ...object.metadata, name };
+    if (namespace === undefined) delete metadata.namespace;
+    else metadata.namespace = namespace;
+    return normalForm(withoutBookkeeping({ ...object, apiVersion: desired.apiVersion, metadata } as KubeObject), kind);
+  };
+  const [before, after] = [stored(live), stored(merged as KubeObject)];
+  carryOver(after, before);
+  return { before, after };
+}
+
+function withoutBookkeeping({ status: _status, ...object }: KubeObject): KubeObject {
+  const metadata = { ...object.metadata };
+  for (const field of SERVER_METADATA) delete metadata[field];
+  if (isObject(metadata.annotations)) {
+    metadata.annotations = { ...metadata.annotations };
+    for (const key of BOOKKEEPING_ANNOTATIONS) delete metadata.annotations[key];
+  }
+  return { ...object, metadata };
+}

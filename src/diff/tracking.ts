@@ -1,0 +1,31 @@
+import { own } from '../manifest/json.ts';
+import { annotationOf, type KubeObject } from '../manifest/object.ts';
+import { FIELD_MANAGER, managersOf } from './ownership.ts';
+
+const TRACKING_ID = 'argocd.argoproj.io/tracking-id';
+const ANNOTATIONS = [TRACKING_ID, 'argocd.argoproj.io/installation-id'];
+const LABELS = ['app.kubernetes.io/instance', 'argocd.argoproj.io/instance'];
+
+/** The desired object as Argo CD applies it: with the marks that it adds after the render, copied from the live one. */
+export function withTracking(desired: KubeObject, live: KubeObject): KubeObject {
+  const metadata = { ...desired.metadata };
+  for (const key of ANNOTATIONS) {
+    const value = annotationOf(live, key);
+    if (value !== undefined) metadata.annotations = { ...metadata.annotations, [key]: value };
+  }
+  for (const key of LABELS) {
+    const value = own(live.metadata.labels ?? {}, key);
+    if (typeof value === 'string' && isTrackingLabel(value, live, own(metadata.labels ?? {}, key) !== undefined)) {
+      metadata.labels = { ...metadata.labels, [key]: value };
+    }
+  }
+  return { ...desired, metadata };
+}
+
+/** Charts write the instance label too, so the live object has to show that this one is Argo CD's. */
+function isTrackingLabel(value: string, live: KubeObject, rendered: boolean): boolean {
+  const app = annotationOf(live, TRACKING_ID)?.split(':')[0];
+  if (app !== undefined) return !rendered && value === app.slice(0, 63).replace(/[^a-z\d]+$/i, '');
+  // Tracking by label alone overwrites the rendered value.
+  return !rendered || managersOf(live).some((entry) => entry.manager === FIELD_MANAGER);
+}

@@ -1,0 +1,111 @@
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { diffObjects } from '../../src/diff/diff.ts';
+import { LAST_APPLIED } from '../../src/diff/last-applied.ts';
+import { loadCatalog } from '../../src/schema/catalog.ts';
+import { object, service, workload } from '../support/sparse-objects.js';
+
+const catalog = loadCatalog('1.34');
+const withMetadata = (it, metadata) => ({ ...it, metadata: { ...it.metadata, ...metadata } });
+const named = (it) => withMetadata(it, { name: 'web', namespace: 'shop' });
+const applied = (it) =>
+  withMetadata(named(it), { annotations: { ...it.metadata.annotations, [LAST_APPLIED]: JSON.stringify(named(it)) } });
+const diff = (desired, live, serverSide = false) => diffObjects(desired, live, { catalog, serverSide });
+const running = (fields) => workload('Deployment', { containers: [{ name: 'api', image: 'api:1', ...fields }] });
+const env = (...names) => running({ env: names.map((name) => ({ name })) });
+const map = (metadata) => object('v1', 'ConfigMap', {}, metadata);
+const [API_POINTER, API_PATH] = ['/spec/template/spec/containers/0', 'spec.template.spec.containers[name=api]'];
+
+/** The changed fields, which must not depend on the way of applying. */
+async function fields(before, after) {
+  const [client, server] = await Promise.all([false, true].map((it) => diff([named(after)], [applied(before)], it)));
+  assert.equal(server, client);
+  return client.changes[0].fields;
+}
+
+test('lists every object in the desired order', async () => {
+  const desired = [named(service()), named(object('v1', 'Namespace')), named(map())];
+  const { changes } = await diff(desired, [named(map()), named(running())]);
+  const change = { apiVersion: 'v1', namespace: 'shop', name: 'web', risks: [], reason: null, fields: [] };
+  assert.equal(changes, [
+    { ...change, kind: 'Service', action: 'create' },
+    { ...change, kind: 'Namespace', namespace: null, action: 'create' },
+    { ...change, kind: 'ConfigMap', action: 'unchanged' },
+  ]);
+});
+
+test('matches a cluster-scoped object of an unknown kind, and says that its defaults are unknown', async () => {
+  const gadget = (size) => object('example.com/v1', 'Gadget', { spec: { size } }, { name: 'web' });
+  const { changes, skipped } = await diff([named(gadget(2))], [gadget(1)]);
+  assert.is(changes[0].namespace, null);
+  assert.equal(changes[0].fields, [{ pointer: '/spec/size', path: 'spec.size', from: 1, to: 2 }]);
+  assert.match(skipped[0].reason, 'no schema for example.com/v1');
+});
+
+test('an insertion is one change, in a list with keys or without', async () => {
+  assert.equal(await fields(env('A', 'C'), env('A', 'B', 'C')), [
+    { pointer: `${API_POINTER}/env/1`, path: `${API_PATH}.env[name=B]`, to: { name: 'B' } },
+  ]);
+  assert.equal(await fields(running({ args: ['a', 'c'] }), running({ args: ['a', 'b', 'c'] })), [
+    { pointer: `${API_POINTER}/args/1`, path: `${API_PATH}.args[1]`, to: 'b' },
+  ]);
+});
+
+test('shows a removal, a reordering and a fall back to a default', async () => {
+  assert.equal(await fields(env('A'), running()), [
+    { pointer: `${API_POINTER}/env/0`, path: `${API_PATH}.env[name=A]`, from: { name: 'A' } },
+  ]);
+  assert.equal(await fields(env('A', 'B'), env('B', 'A')), [
+    { pointer: `${API_POINTER}/env`, path: `${API_PATH}.env`, from: ['name=A', 'name=B'], to: ['name=B', 'name=A'] },
+  ]);
+  assert.equal(await fields(workload('Deployment', {}, { replicas: 3 }), running()), [
+    { pointer: '/spec/replicas', path: 'spec.replicas', from: 3, to: 1 },
+  ]);
+});
+
+test('names a port by protocol only where its number is not enough', async () => {
+  const paths = async (others) => {
+    const serving = (targetPort) => service({ ports: [{ port: 53, targetPort }, ...others] });
+    return (await fields(serving(1), serving(2))).map((field) => field.path);
+  };
+  assert.equal(await paths([]), ['spec.ports[port=53].targetPort']);
+  assert.equal(await paths([{ port: 53, protocol: 'UDP' }]), ['spec.ports[port=53,protocol=TCP].targetPort']);
+});
+
+test("names a Secret's changed keys, and shows no value", async () => {
+  const secret = (body) => object('v1', 'Secret', body);
+  const hidden = (key) => ({ pointer: `/data/${key}`, path: `data.${key}`, hidden: true });
+  const full = secret({ data: { a: 'YQ==', b: 'Yg==' } });
+  assert.equal(await fields(full, secret({ stringData: { a: 'other', b: 'b' } })), [hidden('a')]);
+  assert.equal(await fields(full, secret({})), [hidden('a'), hidden('b')]);
+  assert.equal(await fields(secret({}), full), [hidden('a'), hidden('b')]);
+  assert.equal(await fields(secret({}), secret({ data: 'text' })), [{ pointer: '/data', path: 'data', hidden: true }]);
+});
+
+test("Argo CD's marks are no difference, but a chart's instance label is", async () => {
+  const annotations = { 'argocd.argoproj.io/tracking-id': 'shop:/ConfigMap:shop/web' };
+  const instance = (value) => ({ 'app.kubernetes.io/instance': value });
+  assert.equal(await fields(map({ annotations }), map()), []);
+  assert.equal(await fields(map({ labels: instance('shop') }), map()), []);
+  assert.equal(await fields(map({ annotations, labels: instance('shop') }), map()), []);
+  assert.is((await fields(map({ annotations, labels: instance('release') }), map()))[0].from, 'release');
+  assert.is((await fields(map({ labels: instance('a') }), map({ labels: instance('b') })))[0].to, 'b');
+});
+
+test('says when removals cannot be seen', async () => {
+  assert.match((await diff([named(map())], [named(map())], true)).skipped[0].reason, '--show-managed-fields');
+  const damaged = named(map({ annotations: { [LAST_APPLIED]: '{' } }));
+  assert.match((await diff([named(map())], [damaged])).skipped[0].reason, 'last-applied');
+});
+
+test('leaves its inputs as they were', async () => {
+  const inputs = [
+    [named(service())],
+    [applied(service({ type: 'NodePort', ports: [{ port: 80, nodePort: 30_000 }] }))],
+  ];
+  const original = structuredClone(inputs);
+  for (const serverSide of [false, true]) await diff(...inputs, serverSide);
+  assert.equal(inputs, original);
+});
+
+test.run();
