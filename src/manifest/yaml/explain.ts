@@ -8,7 +8,7 @@ const SELF_CONTAINED: readonly ErrorCode[] = ['BAD_SCALAR_START', 'BLOCK_AS_IMPL
 export function explainErrors(text: string, errors: readonly YAMLError[]): SyntaxProblem[] {
   const problems: SyntaxProblem[] = [];
   let explainedUpTo = -1;
-  for (const error of errors.filter((it) => !kubectlAllows(text, it)).sort((a, b) => a.pos[0] - b.pos[0])) {
+  for (const error of errors.filter((it) => !kubectlAllows(it)).sort((a, b) => a.pos[0] - b.pos[0])) {
     if (error.pos[0] <= explainedUpTo) continue;
     const problem = explain(text, error);
     problems.push(problem);
@@ -19,8 +19,8 @@ export function explainErrors(text: string, errors: readonly YAMLError[]): Synta
 }
 
 /** To kubectl, a comment needs no space after a quote or a bracket. */
-function kubectlAllows(text: string, { code, pos: [start] }: YAMLError): boolean {
-  return code === 'MISSING_CHAR' && text[start] === '#';
+function kubectlAllows({ message }: YAMLError): boolean {
+  return message.startsWith('Comments must be separated');
 }
 
 const QUOTE_IT = 'put the value in quotes';
@@ -34,7 +34,8 @@ const NO_COLON = {
 };
 
 function explain(text: string, error: YAMLError): SyntaxProblem {
-  const [start, end] = error.pos;
+  const start = skipBlanks(text, error.pos[0]);
+  const end = Math.max(start + 1, error.pos[1]);
   const line = lineAt(text, start);
   const words = wordsFor(error, text[start]!);
   if (words) return { ...words, start, end };
@@ -74,6 +75,13 @@ function wordsFor({ code, message }: YAMLError, first: string): { message: strin
     return { message: 'text after | or > must start on the next line', hint: `move it there, or ${QUOTE_IT}` };
   }
   return undefined;
+}
+
+/** The package places some errors where the last good value ends, which may be lines above the fault. */
+function skipBlanks(text: string, position: number): number {
+  const blanks = /(?:\s+|#.*)*/y;
+  blanks.lastIndex = position;
+  return blanks.test(text) && blanks.lastIndex < text.length ? blanks.lastIndex : position;
 }
 
 /** The line that holds `position`, without its indentation. */

@@ -84,7 +84,7 @@ function checkToken(text: string, token: Token): SyntaxProblem | undefined {
 
 function checkPlain(text: string, token: Token): SyntaxProblem | undefined {
   const { source, start } = token;
-  const oddSpace = /(?<=^-?|\n *|:)\u00a0|(?<=^|\n) *\t/.exec(source);
+  const oddSpace = /(?:^-?|\n *|:)\u00a0|\n *\t/.exec(source);
   if (oddSpace) {
     const position = start + oddSpace.index + oddSpace[0].length - 1;
     const column = indentationBefore(text, position);
@@ -107,6 +107,15 @@ function checkBlockText(text: string, { source, start, margin }: Token): SyntaxP
   const hasIndicator = /[|>][-+]?[1-9][-+]?\s*(?:#.*)?\n$/.test(header);
   const firstContent = source.search(/[^ \r\n]/);
   if (!hasIndicator && source[firstContent] === '\t') return badIndentation(text, start + firstContent);
+  // The package would drop these spaces, which kubectl keeps.
+  if (hasIndicator && firstContent < 0 && source.includes(' '.repeat(margin + 1))) {
+    return {
+      message: 'this block holds nothing but spaces',
+      hint: 'write them in double quotes',
+      start,
+      end: start + 1,
+    };
+  }
   const shallow = Array.from(source.matchAll(/^ *\t/gm)).find((match) => match[0].length <= margin);
   return shallow && badIndentation(text, start + shallow.index + shallow[0].length - 1);
 }

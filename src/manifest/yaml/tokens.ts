@@ -13,6 +13,8 @@ export interface Token {
 /** The private parts of the lexer that are needed to relax it. The comparisons with kubectl fail if they change. */
 interface LexerInternals extends Pick<Lexer, 'lex'> {
   indentNext: number;
+  blockScalarKeep: boolean;
+  parseBlockScalar(): Generator<string, unknown>;
   parseQuotedScalar(): Generator<string, unknown>;
   parseFlowCollection(): Generator<string, unknown>;
 }
@@ -31,6 +33,12 @@ class RelaxedLexer extends (Lexer as unknown as new () => LexerInternals) {
 
   override parseFlowCollection(): Generator<string, unknown> {
     return this.#withoutMargin(super.parseFlowCollection());
+  }
+
+  /** Trailing lines of spaces stay in the token, since under `|2` some are text. They are chomped later. */
+  override parseBlockScalar(): Generator<string, unknown> {
+    this.blockScalarKeep = true;
+    return super.parseBlockScalar();
   }
 
   *#withoutMargin(lexemes: Generator<string, unknown>): Generator<string, unknown> {

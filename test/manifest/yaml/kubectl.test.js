@@ -114,6 +114,7 @@ test('what kubectl accepts is accepted, with the same value', () => {
     'a: &x [&x 1]\nb: *x\n? c\n: 1\n__proto__: {constructor: 1}',
     'a: 1\na: 2\non: 3\nyes: 4',
     'a: 1\r\nb: |\r\n  x\r\n  y\r',
+    'a: |2\n    x\n   \n\nb: |\n  x\n  \n \nc: 1',
     'a: 1\n...\n# nothing is lost',
     'a: |+\n  x\n\nb: >\n  x\n  y\n\n   z\nc: |\nd: |\n  unended',
   ];

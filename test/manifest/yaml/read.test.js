@@ -27,6 +27,8 @@ const MISTAKES = [
   ['a line indented too far', 'a: 1\n  b: 2\nc: 3\n', '2:3', /does not line up/],
   ['a line not indented enough', 'a:\n    b: 1\n  c: 2\n  d: 3\n', '3:3', /does not line up/],
   ['an item among keys', 'a:\n  b: 1\n  - c\n', '3:3', /does not line up/],
+  ['an item whose dash is commented out', 'a:\n  - "b"\n#  - c: 1\n    d: 2\n', '4:5', /does not line up/],
+  ['a block of spaces', 'a: |2\n    \n', '2:1', /nothing but spaces/],
   ['no space after a colon', 'a: 1\nb:2\nc: 3\n', '2:1', /a key and a colon/],
   ['an unclosed quote', 'a: "x\nb: 1\nc: "y"\n', '1:4', /quote is never closed/],
   ['an unclosed bracket', 'a: [x\nb: [y]\n', '1:4', /\[ is never closed/],
