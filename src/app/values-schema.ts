@@ -14,11 +14,13 @@ import {
 import { didYouMean } from '../manifest/suggest.ts';
 import { readConfig } from '../manifest/yaml/read.ts';
 import { explainScalar } from '../schema/ajv-problems.ts';
+import { loadRuleChecker } from '../schema/cel/rules.ts';
 import { loadChecker } from '../schema/json-schema.ts';
 import type { Schema } from '../schema/schema.ts';
 import { childSchemas, isWriteOnly, schemasAt } from '../schema/walk.ts';
 import { layOverDefaults, type DefaultOf } from './values-defaults.ts';
 import { SchemaLinker } from './values-linker.ts';
+import { brokenRules } from './values-rules.ts';
 
 /** What a template accepts. */
 export interface ValuesSchema {
@@ -40,11 +42,16 @@ export async function loadValuesSchema(source: SourceText): Promise<ValuesSchema
   const schema = linker.link(document);
   const { written } = linker;
   schema.type ??= 'object';
-  refuse([...linker.findings, ...impossibleKeys(written), ...(await brokenPatterns(written))]);
+  refuse([
+    ...linker.findings,
+    ...impossibleKeys(written),
+    ...(await brokenPatterns(written)),
+    ...(await brokenRules(written)),
+  ]);
   if (schema.type !== 'object')
     refuse([schemaError(written.get(schema)!.get('type')!.node, 'the type of the values must be object')]);
 
-  const check = await loadChecker(schema);
+  const [check, checkRules] = await Promise.all([loadChecker(schema), loadRuleChecker(schema)]);
   const defaultOf: DefaultOf = (it) => written.get(it)?.get('default');
   refuse([...written.keys()].flatMap((it) => brokenDefault(it, defaultOf, check)));
 
@@ -57,9 +64,15 @@ export async function loadValuesSchema(source: SourceText): Promise<ValuesSchema
       const problems = check(schema, values.value).filter(
         ({ path, part }) => part === 'key' || !pending.has(toPointer(path)),
       );
+      // A rule that reads a wrong value, or one that was misspelt, would only report the same mistake again.
+      const unsound = problems.map(({ path, part }) => (part === 'key' ? path.slice(0, -1) : path));
+      const rules = checkRules(values.value, undefined, [...unknown, ...unsound]);
+      const unchecked = rules.unchecked.map(({ path, reason }) => ({ rule: 'cel', path, message: reason }));
       return {
         values: isObject(values.value) ? (values as Sourced<JsonObject>) : empty,
-        findings: problems.map((problem) => discreetFinding(schema, values, problem)),
+        findings: [...problems, ...rules.problems, ...unchecked].map((problem) =>
+          discreetFinding(schema, values, problem),
+        ),
       };
     },
   };

@@ -151,7 +151,6 @@ function moveExclusiveBound(level: Record<string, unknown>, bound: string, exclu
 }
 
 function hasFormat(value: Json, format: string): boolean {
-  if (typeof value === 'number') return format !== 'int32' || (value >= -(2 ** 31) && value < 2 ** 31);
   return typeof value !== 'string' || (formatNamed(format)?.test(value) ?? true);
 }
 

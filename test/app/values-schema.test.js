@@ -118,4 +118,27 @@ test('loops are refused', async () => {
   assert.match((await faults("properties: {next: {$ref: '#', default: {}}}"))[0], 'expands to more than');
 });
 
+test('CEL rules see defaults, and pass over what is unknown or already wrong', async () => {
+  const schema = await load(`properties: {min: {type: integer}, max: {type: integer, default: 3}}
+x-kubernetes-validations:
+  - {rule: self.min <= self.max, fieldPath: .min, messageExpression: "'min is above ' + string(self.max)"}`);
+  assert.equal(resolve(schema, 'min: 4').findings.map(show), ['app:1:6 min is above 3']);
+  assert.equal(resolve(schema, 'min: null', [['min']]).findings, []);
+  assert.equal(
+    resolve(schema, 'min: four').findings.map(({ rule }) => rule),
+    ['wrong-type'],
+  );
+});
+
+test('a rule that cannot be evaluated is refused', async () => {
+  const found = await faults(`properties: {size: {}}
+x-kubernetes-validations: [{rule: 'self.size >'}, {rule: self.szie > 1}, {rule: odd(self.size)}]`);
+  assert.match(found.join('\n'), /invalid CEL.*\n.*did you mean size.*\n.*odd is not supported/);
+});
+
+test('a rule that costs too much does not pass', async () => {
+  const schema = await load("x-kubernetes-validations: [{rule: 'self.a.all(x, self.a.exists(y, true))'}]");
+  assert.match(resolve(schema, `a: [${Array(1100).fill(0).join()}]`).findings[0].message, 'costs too much');
+});
+
 test.run();

@@ -1,0 +1,125 @@
+import {
+  celEnv,
+  celFunc,
+  CelScalar,
+  isCelList,
+  isCelMap,
+  parse,
+  plan,
+  type CelResult,
+  type CelValue,
+} from '@bufbuild/cel';
+import { strings } from '@bufbuild/cel/ext';
+import { COLLECTIONS } from './collections.ts';
+import { LIBRARY } from './library.ts';
+import { unescapeName } from './values.ts';
+
+type Expr = ReturnType<typeof parse>['expr'];
+
+export interface Budget {
+  left: number;
+}
+
+export interface Program {
+  /** The fields below `self` that it reads, each as far as plain selections lead. */
+  readonly reads: readonly (readonly string[])[];
+  readonly usesOldSelf: boolean;
+  run(variables: Record<string, CelValue>, budget: Budget): CelResult;
+}
+
+/** Calls whose result may be much larger than their arguments. */
+const GROWING = new Set(['_+_', 'replace', 'join', 'format', 'split']);
+/** Operators that the evaluator knows without a function. */
+const CONTROL = new Set(['_[_]', '_?_:_', '_&&_', '_||_', '@not_strictly_false']);
+
+let running: Budget;
+
+const spend = celFunc('@spend', [CelScalar.DYN], CelScalar.DYN, (value) => {
+  running.left -= isCelList(value) || isCelMap(value) ? value.size : typeof value === 'string' ? value.length / 10 : 0;
+  if (running.left < 0) throw new Error('cost limit exceeded');
+  return value;
+});
+const env = celEnv({ funcs: [...strings, ...COLLECTIONS, ...LIBRARY, spend] });
+const programs = new Map<string, Program | { fault: string }>();
+
+/** A program, or why the expression cannot be evaluated here. */
+export function compile(expression: string): Program | { fault: string } {
+  if (!programs.has(expression)) {
+    try {
+      programs.set(expression, build(parse(expression).expr));
+    } catch (error) {
+      const isOptional = /[.[]\?/.test(expression);
+      programs.set(expression, {
+        fault: isOptional
+          ? 'optional selection (.? and [?) is not supported'
+          : (error as Error).message.split('\n')[0]!,
+      });
+    }
+  }
+  return programs.get(expression)!;
+}
+
+function build(root: Expr): Program {
+  const chains: string[][] = [];
+  function inspect(expr: Expr): void {
+    const chain = chainOf(expr);
+    if (chain) return void chains.push(chain);
+    const { exprKind } = expr;
+    if (exprKind.case === 'callExpr') {
+      const { function: name, target } = exprKind.value;
+      const qualified = [...((target && chainOf(target)) ?? []), name].join('.');
+      if (!CONTROL.has(name) && !env.funcs.find(name) && !env.funcs.find(qualified))
+        throw new Error(`the function ${name} is not supported`);
+    }
+    childrenOf(expr).forEach(inspect);
+    if (exprKind.case === 'comprehensionExpr') meter(exprKind.value.iterRange!);
+    // A macro appends to its result once a turn, which its range has paid for.
+    if (exprKind.case === 'callExpr' && GROWING.has(exprKind.value.function) && !isAccumulator(exprKind.value.args[0]))
+      meter(expr);
+  }
+  inspect(root);
+  const evaluate = plan(env, root);
+  return {
+    reads: chains.filter(([variable]) => variable === 'self').map((chain) => chain.slice(1).map(unescapeName)),
+    usesOldSelf: chains.some(([variable]) => variable === 'oldSelf'),
+    run(variables, budget) {
+      running = budget;
+      return evaluate(variables);
+    },
+  };
+}
+
+/** Makes an expression pay for the size of its result. */
+function meter(expr: Expr): void {
+  const args = [{ ...expr }];
+  expr.exprKind = { case: 'callExpr', value: { $typeName: 'cel.expr.Expr.Call', function: spend.name, args } };
+}
+
+function isAccumulator(expr: Expr | undefined): boolean {
+  return expr?.exprKind.case === 'identExpr' && ['@result', '__result__'].includes(expr.exprKind.value.name);
+}
+
+/** `self.a.b` as its names. */
+function chainOf({ exprKind }: Expr): string[] | undefined {
+  if (exprKind.case === 'identExpr') return [exprKind.value.name];
+  return exprKind.case === 'selectExpr' ? chainOf(exprKind.value.operand!)?.concat(exprKind.value.field) : undefined;
+}
+
+function childrenOf({ exprKind: { case: kind, value } }: Expr): Expr[] {
+  switch (kind) {
+    case 'selectExpr':
+      return [value.operand!];
+    case 'callExpr':
+      return value.target ? [value.target, ...value.args] : value.args;
+    case 'listExpr':
+      return value.elements;
+    case 'structExpr':
+      return value.entries.flatMap(({ keyKind, value: item }) =>
+        keyKind.case === 'mapKey' ? [keyKind.value, item!] : [item!],
+      );
+    case 'comprehensionExpr':
+      return [value.iterRange!, value.accuInit!, value.loopCondition!, value.loopStep!, value.result!];
+    default:
+      return [];
+  }
+}

@@ -1,0 +1,134 @@
+import fc from 'fast-check';
+import * as assert from 'uvu/assert';
+import { canonicalQuantity, parseQuantity } from '../../src/manifest/quantity.ts';
+import { loadRuleChecker } from '../../src/schema/cel/rules.ts';
+import { compileSchema } from '../../src/schema/json-schema.ts';
+import { clusterSuite, eventually } from '../support/cluster.js';
+
+const text = (format) => ({ type: 'string', maxLength: 64, format });
+const integer = { type: 'integer' };
+const list = (items, more) => ({ type: 'array', maxItems: 8, items, ...more });
+const object = (properties, more) => ({ type: 'object', properties, ...more });
+const ruled = (schema, rule, more) => ({ ...schema, 'x-kubernetes-validations': [{ rule, ...more }] });
+const set = list(integer, { 'x-kubernetes-list-type': 'set' });
+const byName = { 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['name'] };
+
+/** A schema, then values. Each is created, and the first is updated to each. */
+const CASES = [
+  [ruled(integer, 'self / 2 == 1'), 3, 4],
+  [ruled({ type: 'number' }, 'self / 2.0 == 1.5'), 3, 2],
+  [ruled({ 'x-kubernetes-int-or-string': true }, "type(self) == int ? self < 5 : self == '5%'"), 1, 7, '5%', '6%'],
+  [ruled(text('duration'), "self < duration('25h')"), '1h30m', '1d', '2 days', 'soon'],
+  [ruled(text('date-time'), 'self.getFullYear() == 2030'), '2030-01-01T00:00:00Z', '2030-01-01T00:00:00+01:00', '2030'],
+  [ruled(text('byte'), 'size(self) == 2'), 'YWI=', 'YWJj', 'YWI'],
+  [
+    ruled(object({ 'a-b': integer, namespace: integer }), 'self.a__dash__b < self.__namespace__'),
+    { 'a-b': 1, namespace: 2 },
+    { 'a-b': 2, namespace: 2 },
+    {},
+  ],
+  [ruled(object({ a: { ...integer, nullable: true } }), 'has(self.a)'), { a: 1 }, { a: null }],
+  [ruled(set, 'self == [1, 2]'), [1, 2], [2, 1], [1, 3]],
+  [
+    ruled(list(integer), 'self.isSorted() && self.sum() < 9 && self.min() > 0 && self.indexOf(2) == 1'),
+    [1, 2],
+    [1, 2, 1],
+    [1, 2, 7],
+    [],
+  ],
+  [ruled(list(integer), 'sets.contains([1, 2], self) && self.filter(x, x > 1).size() == 1'), [2], [1], [2, 3]],
+  [ruled(text(), "self.lowerAscii().split('-')[1].matches('^b+$')"), 'a-B', 'a-c', 'a'],
+  [ruled(text(), "quantity(self).add(1).isLessThan(quantity('1Ki'))"), '1k', '1023', '1KB'],
+  [
+    ruled(text(), "isURL(self) && url(self).getPort() == '80' && url(self).getHostname() == '::1'"),
+    'http://[::1]:80/a',
+    'http://[::1]',
+    'a b',
+  ],
+  [ruled(integer, 'self >= oldSelf'), 2, 1, 3],
+  [ruled(integer, 'oldSelf.hasValue() ? self > oldSelf.value() : self == 1', { optionalOldSelf: true }), 1, 0, 2],
+  [
+    list(object({ name: text(), size: ruled(integer, 'self == oldSelf') }, { required: ['name'] }), byName),
+    [{ name: 'a', size: 1 }],
+    [
+      { name: 'b', size: 2 },
+      { name: 'a', size: 1 },
+    ],
+    [{ name: 'a', size: 2 }],
+  ],
+  [{ ...integer, format: 'int32' }, 1, 2 ** 31],
+  [text('hostname'), 'a.example', 'a-b', 'my-host', '-a', 'a.b1'],
+  [text('ipv4'), '127.0.0.1', '127.0.0.01', '127.0.0', '::1'],
+  [text('cidr'), '127.0.0.1/8', '127.0.0.0/33', '::1/128'],
+  [text('uri'), '/a', 'a', 'a:b', 'http://a b', '/%zz'],
+  [text('date'), '2028-02-29', '2030-02-29'],
+];
+
+const schema = object({ spec: object(Object.fromEntries(CASES.map(([field], index) => [`f${index}`, field]))) });
+const PROBES = '/apis/test.example/v1/probes';
+const probe = (metadata, spec) => ({ apiVersion: 'test.example/v1', kind: 'Probe', metadata, spec });
+
+const test = clusterSuite('schemas and rules, judged by the server', async (cluster) => {
+  cluster.apply({
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: 'probes.test.example' },
+    spec: {
+      group: 'test.example',
+      scope: 'Cluster',
+      names: { kind: 'Probe', plural: 'probes' },
+      versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: schema } }],
+    },
+  });
+  await eventually('probes are served', async () => (await cluster.request('GET', PROBES)).status === 200);
+});
+
+test('creates and updates get the verdict of the server', async ({ cluster: { request } }) => {
+  const [checkSchema, checkRules] = await Promise.all([compileSchema(schema), loadRuleChecker(schema)]);
+  const disagreements = [];
+  function compare({ status, body }, value, old) {
+    assert.ok([200, 201, 422].includes(status), body.message);
+    const { problems, unchecked } =
+      checkSchema(value).length > 0 ? { problems: checkSchema(value), unchecked: [] } : checkRules(value, old);
+    if (unchecked.length > 0 || problems.length > 0 !== (status === 422)) {
+      disagreements.push(JSON.stringify([value.spec, old?.spec, body.message, problems, unchecked]));
+    }
+  }
+  for (const [index, [, ...values]] of CASES.entries()) {
+    const name = `f${index}`;
+    const { body: old } = await request('POST', PROBES, probe({ name }, { [name]: values[0] }));
+    for (const value of values) {
+      const created = probe({ name: 'new' }, { [name]: value });
+      compare(await request('POST', `${PROBES}?dryRun=All`, created), created);
+      const updated = probe(old.metadata, created.spec);
+      compare(await request('PUT', `${PROBES}/${name}?dryRun=All`, updated), updated, old);
+    }
+  }
+  assert.equal(disagreements, []);
+});
+
+test('quantities are refused and stored as by the server', async ({ cluster: { request } }) => {
+  const parts = [
+    ['', '', '+', '-'],
+    ['', '0', '1', '08', '1000', '1024', '12345678901234567890'],
+    ['', '', '.', '.5', '.500', '.0000000001'],
+    ['', 'n', 'm', 'k', 'E', 'Ki', 'Gi', 'Ei', 'e3', 'E-2', 'e+4', 'K', 'MB', ' '],
+  ];
+  const texts = fc.sample(fc.tuple(...parts.map((part) => fc.constantFrom(...part))), { seed: 1, numRuns: 300 });
+  const disagreements = [];
+  for (const sizeLimit of texts.map((it) => it.join(''))) {
+    // An ephemeral volume's limit is not rounded, as a container's resources are.
+    const spec = { containers: [{ name: 'a', image: 'a' }], volumes: [{ name: 'a', emptyDir: { sizeLimit } }] };
+    const { status, body } = await request('POST', '/api/v1/namespaces/default/podtemplates?dryRun=All', {
+      metadata: { name: 'a' },
+      template: { spec },
+    });
+    const quantity = parseQuantity(sizeLimit);
+    const ours = quantity && (quantity.coefficient < 0n ? 'negative' : canonicalQuantity(quantity));
+    const theirs = status === 422 ? 'negative' : body.template?.spec.volumes[0].emptyDir.sizeLimit;
+    if (ours !== theirs) disagreements.push(`${sizeLimit}: ${ours}, not ${theirs}`);
+  }
+  assert.equal(disagreements, []);
+});
+
+test.run();
