@@ -18,9 +18,13 @@ export function findMistakes(text: string, tokens: readonly Token[]): SyntaxProb
       );
       break;
     }
-    if (token.type === 'map-value-ind' && !hasExplicitKeys && indentationBefore(text, token.start) !== undefined) {
+    if (token.type === 'map-value-ind' && !hasExplicitKeys && isKeySplit(text, token, previous)) {
       problems.push(
-        at(token, 'this colon has no key before it on its line', 'write the key and its colon on one line'),
+        at(
+          token,
+          'the key of this colon does not start on its line',
+          'write the key and its colon on one line, or add a missing comma',
+        ),
       );
     }
     const problem = token.type === 'space' ? checkSpace(text, token, previous) : checkToken(text, token);
@@ -42,6 +46,10 @@ export function findMistakes(text: string, tokens: readonly Token[]): SyntaxProb
 
 const USE_SPACES = 'indent with ordinary spaces, here and on any later line';
 const UNCLOSED_QUOTE = 'this quote is never closed';
+
+function isKeySplit(text: string, colon: Token, key: Token | undefined): boolean {
+  return indentationBefore(text, colon.start) !== undefined || (colon.inFlow && key!.source.includes('\n'));
+}
 
 function checkSpace(text: string, token: Token, previous: Token | undefined): SyntaxProblem | undefined {
   const tab = token.source.indexOf('\t');

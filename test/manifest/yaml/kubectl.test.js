@@ -150,6 +150,7 @@ test('what kubectl refuses is refused', () => {
     'a: &b.c 1',
     'a: [http://host/?b]',
     'a: [::1]',
+    'a: {b\n  c: d}',
     'a: {b\n: c}',
     'a: .inf',
     'a: !!int x',
