@@ -1,8 +1,9 @@
-import type { FieldPath } from '../manifest/field-path.ts';
+import { formatPath, type FieldPath } from '../manifest/field-path.ts';
 import type { Problem } from '../manifest/finding.ts';
 import { isObject, own, type Json, type JsonObject } from '../manifest/json.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
+import { hasRules, loadRuleChecker } from '../schema/cel/rules.ts';
 import { withDefaults } from '../schema/defaults.ts';
 import { fingerprint } from '../schema/fingerprint.ts';
 import { compileSchema } from '../schema/json-schema.ts';
@@ -13,6 +14,9 @@ import { closedSchema } from './structural.ts';
 import { isPartial, type Verdict } from './verdict.ts';
 
 type Checker = (object: KubeObject, catalog: SchemaCatalog) => Verdict;
+
+/** CEL rules count on the schema's types and sizes, so the server evaluates none after such an error. */
+const STOPS_RULES = new Set(['wrong-type', 'required', 'enum', 'format', 'length']);
 
 const checkers = new WeakMap<KindSchema, Promise<Checker>>();
 
@@ -27,21 +31,27 @@ export async function checkCustomResource(
 }
 
 async function loadChecker({ schema, statusSubresource }: KindSchema): Promise<Checker> {
-  const checkSchema = await compileSchema(closedSchema(schema));
-  const hasRules = allSchemas(schema).some((it) => it['x-kubernetes-validations']?.length);
+  const [checkSchema, checkRules] = await Promise.all([compileSchema(closedSchema(schema)), loadRuleChecker(schema)]);
   // The server decodes a status that has its own endpoint, then discards it.
   const counts = ({ path, rule }: Problem): boolean =>
     !statusSubresource || path[0] !== 'status' || rule === 'unknown-field';
 
   return (object, catalog) => {
     const value = withDefaults(schema, object);
-    const found = [...checkSchema(value), ...extensionProblems(schema, value, catalog)].filter(counts);
-    const problems = found.filter((it) => it.rule !== 'invalid-schema');
-    const unchecked = found.filter((it) => it.rule === 'invalid-schema').map((it) => it.message);
-    if (!hasRules) return { problems, unchecked };
-    if (isPartial(object))
-      return { problems, unchecked: [...unchecked, 'CEL rules need the whole object, and this one is partial'] };
-    return { problems, unchecked: [...unchecked, 'its CEL rules were not evaluated'] };
+    const problems = [...checkSchema(value), ...extensionProblems(schema, value, catalog)].filter(counts);
+    const unusable = problems.find((it) => it.rule === 'invalid-schema');
+    if (unusable) return { problems: problems.filter((it) => it !== unusable), unchecked: [unusable.message] };
+    if (isPartial(object)) {
+      return { problems, unchecked: allSchemas(schema).some(hasRules) ? ['CEL rules need the whole object'] : [] };
+    }
+    if (problems.some((it) => STOPS_RULES.has(it.rule))) return { problems, unchecked: [] };
+
+    if (statusSubresource) delete value.status;
+    const rules = checkRules(value);
+    const unchecked = rules.unchecked.map(({ path, reason }) =>
+      path.length > 0 ? `${formatPath(path)}: ${reason}` : reason,
+    );
+    return { problems: [...problems, ...rules.problems], unchecked };
   };
 }
 

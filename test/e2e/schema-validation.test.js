@@ -34,7 +34,13 @@ const WIDGETS = crd(
     free: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true, properties: { closed: { type: 'object' } } },
     inner: { type: 'object', 'x-kubernetes-embedded-resource': true, 'x-kubernetes-preserve-unknown-fields': true },
   },
-  { spec: { required: ['size'] }, version: { subresources: { status: {} } } },
+  {
+    spec: {
+      required: ['size'],
+      'x-kubernetes-validations': [{ rule: '!has(self.tags) || size(self.tags) <= self.size + 1' }],
+    },
+    version: { subresources: { status: {} } },
+  },
 );
 
 const widget = (spec, more) => object('example.com/v1', 'Widget', { spec, ...more });
@@ -59,6 +65,7 @@ const CASES = {
     object('networking.k8s.io/v1', 'NetworkPolicy', { spec: {} }),
     object('apps/v1', 'ControllerRevision', { data: { any: ['thing'] } }),
     widget({}),
+    widget({ size: 2, tags: ['a', 'b', 'c'] }),
     widget({ size: null, note: null, colour: null }),
     widget({ code: 'aB', address: '10.0.0.1', surge: '10%', tags: ['a', 'b'], free: { any: { thing: 1 } } }),
     widget({ surge: 3, ports: [{ port: 53 }, { port: 53, protocol: 'UDP' }] }),
@@ -108,6 +115,7 @@ const CASES = {
     pod({}, { activeDeadlineSeconds: 1e19 }),
     widget({ size: 0 }),
   ],
+  cel: [widget({ tags: ['a', 'b', 'c'] })],
   pattern: [widget({ code: 'a1' })],
   format: [widget({ address: '10.0.0' })],
   'duplicate-item': [widget({ tags: ['a', 'a'] }), widget({ ports: [{ port: 53 }, { port: 53, protocol: 'TCP' }] })],

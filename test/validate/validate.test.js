@@ -126,4 +126,16 @@ test('a pattern that cannot be compiled is skipped, not passed', async () => {
   assert.match(skipped[0].reason, 'the schema cannot be used');
 });
 
+test('CEL rules that cannot be evaluated are skipped, not passed', async () => {
+  const rules = [{ rule: 'noSuchFunction(self.size)' }];
+  const definition = crd('Widget', { size: { type: 'integer' } }, { spec: { 'x-kubernetes-validations': rules } });
+  const spec = { size: 1 };
+  const partial = { metadata: { name: 'part', annotations: { 'keelson/partial': 'true' } }, spec };
+  const widgets = [{ spec }, partial].map((fields) => object('example.com/v1', 'Widget', fields));
+  const { findings, skipped } = await validate([definition, ...widgets]);
+  assert.equal(findings, []);
+  assert.match(skipped[0].reason, /^spec: .*noSuchFunction/);
+  assert.equal(skipped[1], { file: 'app.yaml', object: 'Widget part', reason: 'CEL rules need the whole object' });
+});
+
 test.run();
