@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { ExecAuth } from '@kubernetes/client-node/dist/exec_auth.js';
 import { systemCause } from '../files/disk.ts';
 import { ClusterError, oneLine } from './errors.ts';
@@ -26,8 +26,8 @@ export async function runExecPlugin(
     KUBERNETES_EXEC_INFO: JSON.stringify(execInfo(exec, target, ca)),
   };
   // The library's own spawn has no time limit, and leaves a plugin that prompts waiting on its input for ever.
-  const execFn = (command: string, args: string[] | null): unknown =>
-    spawn(command, args ?? [], { env: pluginEnv, stdio: ['ignore', 'pipe', 'pipe'], timeout: TIMEOUT_MS, signal });
+  const execFn = (command: string, args: string[] | null): ChildProcess =>
+    withDeadline(spawn(command, args ?? [], { env: pluginEnv, stdio: ['ignore', 'pipe', 'pipe'], signal }));
   const plugin = new ExecAuth();
   Object.assign(plugin, { execFn });
   const credentials: PluginCredentials = {};
@@ -38,6 +38,17 @@ export async function runExecPlugin(
   }
   if (credentials.headers?.Authorization || credentials.cert) return credentials;
   throw pluginError(exec, target);
+}
+
+/** Node's `timeout` option would keep keelson running to the end of it when the command does not exist. */
+function withDeadline(child: ChildProcess): ChildProcess {
+  const deadline = setTimeout(() => {
+    child.emit('error', new Error(`it did not finish in ${TIMEOUT_MS / 1000} s`));
+    child.kill('SIGKILL');
+    // A browser that it started may still hold the pipes.
+    for (const pipe of child.stdio) pipe?.destroy();
+  }, TIMEOUT_MS);
+  return child.on('close', () => clearTimeout(deadline));
 }
 
 function execInfo(exec: ExecEntry, { cluster }: Target, ca: Buffer | undefined): object {

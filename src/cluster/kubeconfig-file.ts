@@ -1,11 +1,13 @@
 // Reads one kubeconfig. It holds credentials, so no message quotes it.
 import { readFileSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import { LineCounter, parseDocument } from 'yaml';
 import { decodeText } from '../files/decode.ts';
 import { systemCause } from '../files/disk.ts';
 import { NoAnswerError } from '../files/errors.ts';
-import { isObject, type Json, type JsonObject } from '../manifest/json.ts';
+import { SourceText } from '../files/source-text.ts';
+import { isError } from '../manifest/finding.ts';
+import { isObject, type Json, type JsonObject, own } from '../manifest/json.ts';
+import { readYaml } from '../manifest/yaml/read.ts';
 import type { ClusterEntry, UserEntry } from './target.ts';
 
 export interface Kubeconfig {
@@ -19,6 +21,29 @@ export type Named<T> = [name: string, entry: T];
 
 const PATH_KEYS = ['certificate-authority', 'client-certificate', 'client-key', 'tokenFile'];
 const REPAIR = 'repair the file, or name another with --kubeconfig';
+
+/** A value's type by example: `''`, `true`, `[item]`, or a map whose key `*` stands for any other. */
+type Shape = string | boolean | [Shape] | { [key: string]: Shape };
+
+const strings = (...keys: string[]): Record<string, Shape> => Object.fromEntries(keys.map((key) => [key, '']));
+
+const SHAPES = {
+  context: strings('cluster', 'user', 'namespace'),
+  cluster: {
+    ...strings('server', 'certificate-authority', 'certificate-authority-data', 'tls-server-name', 'proxy-url'),
+    'insecure-skip-tls-verify': true,
+    'disable-compression': true,
+    extensions: [{}],
+  },
+  user: {
+    ...strings('token', 'tokenFile', 'username', 'password', 'as', 'as-uid'),
+    ...strings('client-certificate', 'client-certificate-data', 'client-key', 'client-key-data'),
+    'as-groups': [''],
+    'as-user-extra': { '*': [''] },
+    'auth-provider': { config: strings('id-token') },
+    exec: { ...strings('apiVersion', 'command', 'installHint'), args: [''], env: [strings('name', 'value')] },
+  },
+} satisfies Record<string, Shape>;
 
 export function readKubeconfig(file: string): Kubeconfig {
   const config = parse(decodeText(readNamedFile(file, 'the kubeconfig'), file), file) ?? {};
@@ -41,23 +66,14 @@ export function readNamedFile(file: string, role: string): Buffer {
   }
 }
 
-function parse(text: string, file: string): Json {
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, merge: true, uniqueKeys: false });
-  const invalid = (place: string): Error => new NoAnswerError(`${place}: the kubeconfig is not valid YAML`, REPAIR);
-  const [error] = document.errors;
-  if (error) {
-    const { line, col } = lineCounter.linePos(error.pos[0]);
-    throw invalid(`${file}:${line}:${col}`);
-  }
-  try {
-    return document.toJS() as Json;
-  } catch {
-    throw invalid(file);
-  }
+function parse(text: string, file: string): Json | undefined {
+  const { documents, findings } = readYaml(new SourceText(file, text), 'kubectl');
+  const error = findings.find(isError);
+  if (error) throw new NoAnswerError(`${file}:${error.line}:${error.column}: the kubeconfig is not valid YAML`, REPAIR);
+  return documents[0]?.value;
 }
 
-function entriesOf(config: JsonObject, section: string, file: string): Named<JsonObject>[] {
+function entriesOf(config: JsonObject, section: keyof typeof SHAPES, file: string): Named<JsonObject>[] {
   const malformed = (): Error =>
     new NoAnswerError(`${file}: ${section}s must be a list of entries with a name and a ${section}`, REPAIR);
   const items = config[`${section}s`] ?? [];
@@ -66,8 +82,24 @@ function entriesOf(config: JsonObject, section: string, file: string): Named<Jso
     if (!isObject(item) || typeof item.name !== 'string') throw malformed();
     const entry = item[section] ?? {};
     if (!isObject(entry)) throw malformed();
+    const misfit = firstMisfit(entry, SHAPES[section], section);
+    if (misfit) throw new NoAnswerError(`${file}: in ${section} ${item.name}, ${misfit}`, REPAIR);
     return [item.name, withAbsolutePaths(entry, dirname(file))];
   });
+}
+
+function firstMisfit(value: Json, shape: Shape, path: string): string | undefined {
+  if (typeof shape !== 'object') return typeof value === typeof shape ? undefined : `${path} must be a ${typeof shape}`;
+  if (Array.isArray(shape)) {
+    if (!Array.isArray(value)) return `${path} must be a list`;
+    return value.map((item, index) => firstMisfit(item, shape[0], `${path}[${index}]`)).find(Boolean);
+  }
+  if (!isObject(value)) return `${path} must be a map`;
+  const misfits = Object.entries(value).map(([key, item]) => {
+    const expected = own(shape, key) ?? shape['*'];
+    return item === null || expected === undefined ? undefined : firstMisfit(item, expected, `${path}.${key}`);
+  });
+  return misfits.find(Boolean);
 }
 
 /** A path is relative to the kubeconfig that holds it; a bare command is looked up on PATH. */
