@@ -1,0 +1,31 @@
+import type { FieldPath } from '../../manifest/field-path.ts';
+import type { Finding } from '../../manifest/finding.ts';
+import type { JsonObject } from '../../manifest/json.ts';
+import type { Sourced, Span } from '../../manifest/sourced.ts';
+import { fault, type Fault } from './faults.ts';
+
+/** Everything that a template can read. */
+export interface TemplateContext {
+  /** Validated, with defaults filled in. */
+  values: Sourced<JsonObject>;
+  component: string;
+  app: { name: string; namespace: string | undefined; environment: string | undefined };
+  /** Asked only when the template needs the answer. Undefined where nobody has stated it. */
+  cluster: { version(): string | undefined; hasApi(api: string): boolean | undefined };
+  /** Values that the lock lacks. Null stands in their place, and reading one is an error. */
+  unknown: readonly { path: FieldPath; finding(): Finding }[];
+}
+
+const HOW_TO_STATE = {
+  namespace: ["the app's namespace", 'set namespace in keelson.yaml, or pass --namespace'],
+  version: ["the cluster's version", 'set kubeVersion in keelson.yaml, pass --kube-version, or run keelson lock'],
+  api: [
+    'whether the cluster has this API',
+    'set apiVersions in keelson.yaml, pass --api-versions, or run keelson lock',
+  ],
+} as const;
+
+export function unknownFact(fact: keyof typeof HOW_TO_STATE, at: Span): Fault {
+  const [what, hint] = HOW_TO_STATE[fact];
+  return fault(at, 'unknown-fact', `${what} is not known`, hint);
+}

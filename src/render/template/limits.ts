@@ -1,0 +1,80 @@
+import type { Json } from '../../manifest/json.ts';
+import type { Span } from '../../manifest/sourced.ts';
+import { fault, type Fault } from './faults.ts';
+
+const MIB = 1024 * 1024;
+
+/** A template is untrusted input. Each limit is far above real use; docs/templates.md lists them. */
+export const LIMITS = {
+  nesting: 100,
+  partialDepth: 25,
+  iterations: 1_000_000,
+  steps: 20_000_000,
+  documents: 100_000,
+  documentSize: 4 * MIB,
+  valueSize: 32 * MIB,
+  outputSize: 128 * MIB,
+} as const;
+
+const EXCESS: Record<keyof typeof LIMITS, string> = {
+  nesting: `this is nested more than ${LIMITS.nesting} deep`,
+  partialDepth: `partials are nested more than ${LIMITS.partialDepth} deep`,
+  iterations: `loops run more than ${LIMITS.iterations} times`,
+  steps: `the template takes more than ${LIMITS.steps} steps`,
+  documents: `the template writes more than ${LIMITS.documents} documents`,
+  documentSize: `one document's text is larger than ${LIMITS.documentSize / MIB} MiB`,
+  valueSize: `this value is larger than ${LIMITS.valueSize / MIB} MiB`,
+  outputSize: `the output is larger than ${LIMITS.outputSize / MIB} MiB`,
+};
+
+export function overLimit(limit: keyof typeof LIMITS, at: Span): Fault {
+  return fault(at, 'template-limit', EXCESS[limit], 'look for a loop or a partial that runs more often than you meant');
+}
+
+export function checkLimit(limit: keyof typeof LIMITS, amount: number, at: Span): void {
+  if (amount > LIMITS[limit]) throw overLimit(limit, at);
+}
+
+/** What a key or item counts for beside its text, so that many small values are not free. */
+export const NODE_SIZE = 32;
+
+interface Measure {
+  size: number;
+  depth: number;
+}
+
+/** What one render has used. */
+export class Budget {
+  readonly #spent = { iterations: 0, steps: 0, documents: 0, outputSize: 0 };
+  // A value may hold another many times over, so only a remembered measure is linear.
+  readonly #measures = new WeakMap<object, Measure>();
+
+  spend(limit: 'iterations' | 'steps' | 'documents' | 'outputSize', amount: number, at: Span): void {
+    checkLimit(limit, (this.#spent[limit] += amount), at);
+  }
+
+  /** Roughly the characters that a value takes to write out. */
+  sizeOf(value: Json): number {
+    if (typeof value === 'string') return value.length;
+    return typeof value === 'object' && value !== null ? this.#measure(value).size : 0;
+  }
+
+  /** Refuses a computed value that is too large or too deep to write out. */
+  admit(value: Json, at: Span): void {
+    checkLimit('valueSize', this.sizeOf(value), at);
+    if (typeof value === 'object' && value !== null) checkLimit('nesting', this.#measure(value).depth, at);
+  }
+
+  #measure(collection: object): Measure {
+    let measure = this.#measures.get(collection);
+    if (measure) return measure;
+    measure = { size: Array.isArray(collection) ? 0 : Object.keys(collection).join('').length, depth: 1 };
+    for (const child of Object.values(collection) as Json[]) {
+      measure.size += NODE_SIZE + this.sizeOf(child);
+      if (typeof child !== 'object' || child === null) continue;
+      measure.depth = Math.max(measure.depth, 1 + this.#measure(child).depth);
+    }
+    this.#measures.set(collection, measure);
+    return measure;
+  }
+}

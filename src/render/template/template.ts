@@ -1,0 +1,68 @@
+import { loadValuesSchema, type ValuesSchema } from '../../app/values-schema.ts';
+import type { FileTree } from '../../files/tree.ts';
+import { InputError } from '../../manifest/finding.ts';
+import type { Manifest } from '../../manifest/object.ts';
+import { toManifests } from '../../manifest/read.ts';
+import type { Program } from './ast.ts';
+import { checkProgram } from './check.ts';
+import type { TemplateContext } from './context.ts';
+import { Evaluator } from './evaluate.ts';
+import { Findings } from './faults.ts';
+import { Filler } from './fill.ts';
+import { readProgram, readSchemaFile } from './folder.ts';
+import { Interpreter } from './interpret.ts';
+import { planDraft, type DraftPlan } from './plan.ts';
+import { ANY } from './shape.ts';
+
+export type { TemplateContext } from './context.ts';
+
+export interface Template {
+  readonly values: ValuesSchema;
+  /** Throws an `InputError` with all that it could find. */
+  render(context: TemplateContext): Manifest[];
+}
+
+/**
+ * Reads and checks the template in a folder. Throws an `InputError` with all that can be found without values,
+ * or a `FileError` if the folder is no template.
+ */
+export async function loadTemplate(tree: FileTree, folder: string): Promise<Template> {
+  const findings = new Findings();
+  const schemaFile = readSchemaFile(tree, folder);
+  const program = readProgram(tree, folder, findings);
+  const values = await loadValuesSchema(schemaFile).catch((error: unknown) => {
+    if (!(error instanceof InputError)) throw error;
+    for (const finding of error.findings) findings.add(finding);
+    return undefined;
+  });
+  const helpers = checkProgram(program, values?.schema ?? ANY, findings);
+  findings.throwIfAny();
+  await Promise.all([...helpers].flatMap((helper) => helper.needs?.load() ?? []));
+  return { values: values!, render: (context) => render(program, context) };
+}
+
+function render(program: Program, context: TemplateContext): Manifest[] {
+  const findings = new Findings();
+  const evaluator = new Evaluator(context);
+  const { budget } = evaluator;
+  const plans = new Map<string, DraftPlan>();
+  const manifests: Manifest[] = [];
+
+  new Interpreter(program, evaluator, findings, (draft) => {
+    const plan = plans.get(draft.key) ?? planDraft(draft, budget, findings);
+    plans.set(draft.key, plan);
+    budget.spend('documents', plan.documents.length, draft.pieces[0]!);
+    budget.spend('outputSize', plan.size, draft.pieces[0]!);
+    for (const document of plan.documents) {
+      const filler = new Filler(draft.values, budget, findings);
+      const node = filler.fill(document);
+      if (!node || filler.isSpoilt) continue;
+      const result = toManifests(node);
+      for (const manifest of result.manifests) manifests.push(manifest);
+      for (const finding of result.findings) findings.add(finding);
+    }
+  }).run();
+
+  findings.throwIfAny();
+  return manifests;
+}
