@@ -193,10 +193,14 @@ class Checker {
     if (head === undefined) return this.#unknown(path, `${describe(path)} is outside #each and #with`);
     if (this.#calling.some((partial) => this.#parameters.get(partial)?.has(head))) return ANY;
     const candidates = [...namesIn(scope), ...(start ? fieldNamesOf(start.value) : []), ...ROOTS];
-    return this.#unknown(path, `there is no name ${head} here`, didYouMean(head, candidates) ?? this.#hintFor(head));
+    return this.#unknown(path, `there is no name ${head} here`, this.#hintFor(head, candidates));
   }
 
-  #hintFor(name: string): string {
+  #hintFor(name: string, inScope: readonly string[]): string {
+    // `{{ $labels.pod }}` is meant for Prometheus or another program that runs Go templates.
+    if (name.startsWith('$')) return 'a literal {{ is \\{{';
+    const near = didYouMean(name, inScope);
+    if (near !== undefined) return near;
     const known = fieldNamesOf(this.#values);
     const value = known.includes(name) ? name : nearest(name, known);
     if (value !== undefined) return `did you mean values.${value}?`;

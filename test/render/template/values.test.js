@@ -71,21 +71,21 @@ for (const [name, template, values, expected] of CASES) {
 
 const REFUSALS = [
   [
-    'a map, null or unset beside text',
+    'refuses a map, null or unset beside text',
     'a: x{{values.a}}\nb: "{{values.b}}"\nc: x{{values.c}}',
     { a: {}, b: null },
     ['t.yaml.hbs:2:7 not-text', 't.yaml.hbs:3:7 not-text', 't.yaml.hbs:4:7 not-text'],
   ],
-  ['a number that would change', 'a: v{{values.a}}', 'a: 1.10', ['values.yaml:1:4 number-as-text']],
-  ['a computed <<', '{{values.a}}: {b: 1}', { a: '<<' }, ['t.yaml.hbs:2:1 merge-key']],
-  ['a collision', 'a: 1\n{{values.a}}: 2', { a: 'a' }, ['t.yaml.hbs:3:1 duplicate-key']],
-  ['a duplicate key, even if unset', 'a: {{values.a}}\na: 2', {}, ['t.yaml.hbs:3:1 duplicate-key']],
-  ['merging a list', '<<: {{values.a}}', { a: [{}] }, ['t.yaml.hbs:2:5 wrong-type']],
-  ['a value in an anchor', 'a: &x{{values.a}} 1', { a: 1 }, ['t.yaml.hbs:2:6 template-syntax']],
-  ['a tab', 'a:\n  {{#if true}}\n\tb: {{values.a}}\n  {{/if}}', { a: 1 }, ['t.yaml.hbs:4:1 yaml-syntax']],
+  ['refuses a number that would change', 'a: v{{values.a}}', 'a: 1.10', ['values.yaml:1:4 number-as-text']],
+  ['refuses a computed <<', '{{values.a}}: {b: 1}', { a: '<<' }, ['t.yaml.hbs:2:1 merge-key']],
+  ['refuses a collision', 'a: 1\n{{values.a}}: 2', { a: 'a' }, ['t.yaml.hbs:3:1 duplicate-key']],
+  ['refuses a duplicate key, even if unset', 'a: {{values.a}}\na: 2', {}, ['t.yaml.hbs:3:1 duplicate-key']],
+  ['refuses merging a list', '<<: {{values.a}}', { a: [{}] }, ['t.yaml.hbs:2:5 wrong-type']],
+  ['refuses a value in an anchor', 'a: &x{{values.a}} 1', { a: 1 }, ['t.yaml.hbs:2:6 template-syntax']],
+  ['refuses a tab', 'a:\n  {{#if true}}\n\tb: {{values.a}}\n  {{/if}}', { a: 1 }, ['t.yaml.hbs:4:1 yaml-syntax']],
 ];
 for (const [name, template, values, expected] of REFUSALS) {
-  test(`refuses ${name}`, async () => assert.equal(await places(template, values), expected));
+  test(name, async () => assert.equal(await places(template, values), expected));
 }
 
 test('refuses a value in a tag or an alias', async () => {
@@ -152,7 +152,7 @@ test('a cluster fact is needed only when it is used', async () => {
     'a: {{default values.a app.namespace}}\nb: {{and false (hasApi "x/v1")}}\nc: {{if true 1 cluster.version}}';
   assert.equal(await fields(lazy, { a: 'x' }), { a: 'x', b: false, c: 1 });
   const eager = 'a: {{app.namespace}}\nb: {{hasApi "x/v1"}}\nc: {{cluster.version}}\nd: {{component}}';
-  const hints = (await findings(eager)).map(({ rule, hint }) => `${rule} ${/--[\w-]+/.exec(hint)}`);
+  const hints = (await findings(eager)).map(({ rule, hint }) => `${rule} ${/--[\w-]+/.exec(hint)[0]}`);
   assert.equal(hints, ['unknown-fact --namespace', 'unknown-fact --api-versions', 'unknown-fact --kube-version']);
   const known = { app: { namespace: 'ns' }, cluster: { version: () => '1.34', hasApi: () => false } };
   assert.equal(await fields(eager, {}, known), { a: 'ns', b: false, c: '1.34', d: 'web' });
