@@ -1,12 +1,12 @@
 // Turns a kubeconfig's context into what a request needs: a pool of connections, and headers.
 import { Agent as HttpAgent, type OutgoingHttpHeaders } from 'node:http';
 import { Agent as HttpsAgent, type RequestOptions } from 'node:https';
-import { createSecureContext } from 'node:tls';
+import { checkServerIdentity, createSecureContext, type PeerCertificate } from 'node:tls';
 import { NoAnswerError } from '../files/errors.ts';
 import { runExecPlugin } from './exec-plugin.ts';
 import { readNamedFile } from './kubeconfig-file.ts';
 import { proxyFor } from './proxy.ts';
-import type { Environment, Target, UserEntry } from './target.ts';
+import { type Environment, hostOf, type Target, type UserEntry } from './target.ts';
 
 export interface Session {
   agent: HttpAgent;
@@ -95,6 +95,12 @@ async function proxyAgent(server: URL, proxy: URL, tls: Tls | undefined): Promis
   const options: RequestOptions = { ...tls };
   await config.applyToHTTPSOptions(options);
   const agent = options.agent as HttpAgent & { options: Tls };
-  // The library has no setting for keep-alive, and its SOCKS agent forgets the TLS options.
-  return Object.assign(agent, { keepAlive: true, options: { ...agent.options, ...tls } });
+  // The library has no setting for keep-alive. Its SOCKS agent forgets the TLS options, and checks the certificate
+  // of an IP address against the name localhost.
+  const checkName = (_: string, certificate: PeerCertificate): Error | undefined =>
+    checkServerIdentity(tls?.servername ?? hostOf(server), certificate);
+  return Object.assign(agent, {
+    keepAlive: true,
+    options: { ...agent.options, ...tls, checkServerIdentity: checkName },
+  });
 }

@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import { copyFileSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { connect as connectTcp } from 'node:net';
+import { connect as connectTcp, createServer as createTcpServer } from 'node:net';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
 import * as assert from 'uvu/assert';
 import { freePorts } from '../../scripts/lib/daemons.ts';
 import { Cluster } from '../../src/cluster/cluster.ts';
@@ -161,6 +162,28 @@ test('proxy-url and HTTPS_PROXY tunnel to the server, and keep the tunnel', asyn
     () => read(reader, { ...settings, 'certificate-authority': clientCa.certFile }),
     /proxy .* cannot be trusted/,
   );
+  proxy.close();
+});
+
+test('a SOCKS proxy works, with a client certificate', async ({ cluster, read }) => {
+  let tunnels = 0;
+  const proxy = createTcpServer(async (socket) => {
+    tunnels++;
+    await once(socket, 'data');
+    socket.write(Buffer.of(5, 0));
+    await once(socket, 'data');
+    socket.write(Buffer.of(5, 0, 0, 1, 127, 0, 0, 1, 0, 0));
+    pipeline(socket, connectTcp(new URL(cluster.url).port, '127.0.0.1'), socket, () => {});
+  });
+  await once(proxy.listen(0, '127.0.0.1').unref(), 'listening');
+  const { certFile, keyFile } = clientCertificate();
+  await read(
+    { 'client-certificate': certFile, 'client-key': keyFile },
+    { 'proxy-url': `socks5://127.0.0.1:${proxy.address().port}` },
+  );
+  assert.ok(tunnels > 0);
+  const misnamed = { 'proxy-url': `socks5://127.0.0.1:${proxy.address().port}`, 'tls-server-name': 'other.test' };
+  await noAnswer(() => read({}, misnamed), /is for another name/);
   proxy.close();
 });
 
