@@ -1,4 +1,4 @@
-import { isIPv4, isIPv6 } from 'node:net';
+import { parseAddress } from '../manifest/network.ts';
 
 /** A `format` that the API server checks in custom resources. */
 export interface Format {
@@ -20,7 +20,7 @@ const FORMATS = new Map<string, Format>([
   ['email', matching('an email address', /^(?:[^<>@]*<[^\s<>@]+@[^\s<>@]+>|[^\s<>@(),;:]+@[^\s<>@(),;:]+)$/)],
   ['hostname', { description: 'a host name', test: isHostname }],
   ['ipv4', { description: 'an IPv4 address', test: (text) => text.includes('.') && addressBits(text) !== undefined }],
-  ['ipv6', { description: 'an IPv6 address', test: (text) => isIPv6(text) && !text.includes('%') }],
+  ['ipv6', { description: 'an IPv6 address', test: (text) => parseAddress(text)?.family === 6 }],
   ['cidr', { description: 'a CIDR such as 10.0.0.0/16', test: isCidr }],
   ['mac', { description: 'a MAC address', test: isMac }],
   ['uuid', uuid('a UUID', '[0-9a-f]', '[0-9a-f]')],
@@ -140,8 +140,8 @@ function isHostname(text: string): boolean {
 /** These formats are older than Go's ban on leading zeros. */
 function addressBits(text: string): number | undefined {
   const address = text.replace(/(?<=^|[.:])0+(?=[0-9a-f])/gi, '');
-  if (isIPv4(address)) return 32;
-  return isIPv6(address) && !address.includes('%') ? 128 : undefined;
+  const family = parseAddress(address)?.family;
+  return family && (family === 4 ? 32 : 128);
 }
 
 function isCidr(text: string): boolean {

@@ -3,9 +3,10 @@ import { parsePath, valueAt, type FieldPath } from '../../manifest/field-path.ts
 import { isEqual, isObject, type Json } from '../../manifest/json.ts';
 import { fingerprint } from '../fingerprint.ts';
 import { childSchema, type CelRule, type Schema } from '../schema.ts';
+import { optional } from './opaque.ts';
 import { compile, type Budget, type Program } from './program.ts';
 import type { RuleResults } from './rules.ts';
-import { optional, typedValues } from './values.ts';
+import { typedValues } from './values.ts';
 
 /** A value, its schema, and what stood in its place before the update. */
 interface Place {

@@ -10,7 +10,8 @@ import {
   type CelList,
   type CelValue,
 } from '@bufbuild/cel';
-import { contentOf, optional, standard, unordered } from './values.ts';
+import { contentOf, optional } from './opaque.ts';
+import { standard, unordered } from './values.ts';
 
 const { BOOL, DYN, INT } = CelScalar;
 const LIST = listType(DYN);

@@ -1,34 +1,13 @@
-import { celFunc, celMethod, CelScalar, mapType, type CelFunc, type CelValue } from '@bufbuild/cel';
+import { celFunc, celList, CelScalar, type CelFunc, type CelValue } from '@bufbuild/cel';
 import { compareQuantities, inUnitsOf, parseQuantity, quantityOf, type Quantity } from '../../manifest/quantity.ts';
-import { isRequestUri } from '../formats.ts';
-import { contentOf, opaque } from './values.ts';
+import { formatNamed, isRequestUri } from '../formats.ts';
+import { contentOf, isOpaque, methods, opaque, optional, required, textOf } from './opaque.ts';
+import { compareSemvers } from './semver.ts';
 
 const { BOOL, DYN, STRING } = CelScalar;
-const OPAQUE = mapType(DYN, DYN);
 
 /** Beyond this power of ten, sums are not worked out. */
 const MAX_EXPONENT = 1000;
-
-/** Methods of an opaque type, which take its content and up to one argument. */
-function methods<T>(
-  read: (value: CelValue) => T,
-  table: Record<string, (self: T, argument: CelValue) => CelValue>,
-): CelFunc[] {
-  return Object.entries(table).map(([name, method]) =>
-    method.length > 1
-      ? celMethod(name, OPAQUE, [DYN], DYN, function (argument) {
-          return method(read(this), argument);
-        })
-      : celMethod(name, OPAQUE, [], DYN, function () {
-          return method(read(this), null);
-        }),
-  );
-}
-
-function required<T>(value: T | undefined, what: string): T {
-  if (value === undefined) throw new Error(`the value is not ${what}`);
-  return value;
-}
 
 function fromQuantity({ coefficient, exponent }: Quantity): CelValue {
   return opaque('quantity', `${coefficient}e${exponent}`);
@@ -57,16 +36,29 @@ function urlParts(value: CelValue): Record<'scheme' | 'host' | 'hostname' | 'por
   return { scheme: scheme.toLowerCase(), host, hostname, port };
 }
 
-/** Kubernetes' quantities and URLs. */
+function compare(a: CelValue, b: CelValue): number {
+  return isOpaque('semver', a) ? compareSemvers(a, b) : compareQuantities(toQuantity(a), toQuantity(b));
+}
+
+/** The formats of `format.NAME()`, and what the schema keyword calls them. */
+const FORMATS = new Map([
+  ['dns1123Label', 'k8s-short-name'],
+  ['dns1123Subdomain', 'k8s-long-name'],
+  ...['uri', 'uuid', 'byte', 'date', 'datetime'].map((name) => [name, name] as const),
+]);
+
+/** Kubernetes' quantities, URLs and formats. */
 export const LIBRARY: CelFunc[] = [
   celFunc('isQuantity', [STRING], BOOL, (text) => text === text.trim() && parseQuantity(text) !== undefined),
   celFunc('quantity', [STRING], DYN, (text) =>
     fromQuantity(required(text === text.trim() ? parseQuantity(text) : undefined, 'a quantity')),
   ),
+  ...methods((value) => value, {
+    compareTo: (self, other) => BigInt(compare(self, other)),
+    isLessThan: (self, other) => compare(self, other) < 0,
+    isGreaterThan: (self, other) => compare(self, other) > 0,
+  }),
   ...methods(toQuantity, {
-    compareTo: (self, other) => BigInt(compareQuantities(self, toQuantity(other))),
-    isLessThan: (self, other) => compareQuantities(self, toQuantity(other)) < 0,
-    isGreaterThan: (self, other) => compareQuantities(self, toQuantity(other)) > 0,
     add: (self, other) => sum(self, toQuantity(other), 1n),
     sub: (self, other) => sum(self, toQuantity(other), -1n),
     isInteger: (self) => wholeNumber(self) !== undefined,
@@ -80,5 +72,10 @@ export const LIBRARY: CelFunc[] = [
     getHost: (url) => url.host,
     getHostname: (url) => url.hostname,
     getPort: (url) => url.port,
+  }),
+  ...Array.from(FORMATS, ([name, format]) => celFunc(`format.${name}`, [], DYN, () => opaque('format', format))),
+  ...methods((value) => formatNamed(contentOf('format', value) as string)!, {
+    validate: (format, text) =>
+      optional(format.test(textOf(text)) ? undefined : celList([`must be ${format.description}`])),
   }),
 ];

@@ -12,6 +12,8 @@ import {
 import { strings } from '@bufbuild/cel/ext';
 import { COLLECTIONS } from './collections.ts';
 import { LIBRARY } from './library.ts';
+import { NETWORK } from './network.ts';
+import { SEMVER } from './semver.ts';
 import { unescapeName } from './values.ts';
 
 type Expr = ReturnType<typeof parse>['expr'];
@@ -39,7 +41,7 @@ const spend = celFunc('@spend', [CelScalar.DYN], CelScalar.DYN, (value) => {
   if (running.left < 0) throw new Error('cost limit exceeded');
   return value;
 });
-const env = celEnv({ funcs: [...strings, ...COLLECTIONS, ...LIBRARY, spend] });
+const env = celEnv({ funcs: [...strings, ...COLLECTIONS, ...LIBRARY, ...NETWORK, ...SEMVER, spend] });
 const programs = new Map<string, Program | { fault: string }>();
 
 /** A program, or why the expression cannot be evaluated here. */

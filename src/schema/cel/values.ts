@@ -1,4 +1,4 @@
-import { celEnv, celList, celMap, isCelError, isCelMap, parse, plan, type CelMap, type CelValue } from '@bufbuild/cel';
+import { celEnv, celList, celMap, isCelError, parse, plan, type CelValue } from '@bufbuild/cel';
 import { own, type Json } from '../../manifest/json.ts';
 import { parseDuration } from '../formats.ts';
 import { childSchema, type Schema } from '../schema.ts';
@@ -79,19 +79,4 @@ function typedScalar(schema: Schema | undefined, value: string | number | bigint
     // The schema check reports the format. As text, the value fits no overload, and its rules count as unchecked.
     return value;
   }
-}
-
-/** A value of one of Kubernetes' own types. The evaluator has no room for those, so it is a map with one odd key. */
-export function opaque(type: string, content: CelValue): CelMap {
-  return celMap(new Map([[`@${type}`, content]]));
-}
-
-export function contentOf(type: string, value: CelValue): CelValue {
-  const content = isCelMap(value) ? value.get(`@${type}`) : undefined;
-  if (content === undefined) throw new Error(`found no matching overload: expected a ${type}`);
-  return content;
-}
-
-export function optional(value: CelValue | undefined): CelMap {
-  return opaque('optional', celList(value === undefined ? [] : [value]));
 }
