@@ -9,7 +9,8 @@ import { lastApplied } from './last-applied.ts';
 export function applyClientSide(desired: KubeObject, live: KubeObject, kind: KindSchema | undefined): JsonObject {
   const last = lastApplied(live) ?? {};
   // kubectl adds its own annotation first, so it never removes the annotations whole.
-  const sent = { ...desired, metadata: { ...desired.metadata, annotations: desired.metadata.annotations ?? {} } };
+  const annotations = desired.metadata.annotations ?? {};
+  const sent = { ...desired, metadata: { ...desired.metadata, annotations } };
   return kind === undefined || kind.custom
     ? jsonMerge(live, patchFor(last, sent, undefined))
     : strategicMerge(live, patchFor(last, sent, kind.schema), kind.schema);

@@ -2,7 +2,7 @@ import { formatPath, toPointer, type FieldPath } from '../manifest/field-path.ts
 import { writeJson } from '../manifest/json-text.ts';
 import { isEqual, isObject, own, type Json, type JsonObject } from '../manifest/json.ts';
 import { isSecret } from '../manifest/object.ts';
-import { applyKeys, itemsByKey, keyOf, patchKeys } from '../schema/list-items.ts';
+import { applyKeys, hasUniqueKeys, itemsByKey, patchKeys } from '../schema/list-items.ts';
 import { childSchema, type Schema } from '../schema/schema.ts';
 import type { FieldChange } from './change.ts';
 
@@ -50,8 +50,7 @@ function compareMaps(from: JsonObject, to: JsonObject, place: Place): FieldChang
 
 function compareLists(from: Json[], to: Json[], place: Place): FieldChange[] {
   const tellsApart = (keys: string[] | undefined): boolean =>
-    keys !== undefined &&
-    [from, to].every((list) => new Set(list.map((item) => keyOf(item, keys, place.schema))).size === list.length);
+    keys !== undefined && [from, to].every((list) => hasUniqueKeys(list, keys, place.schema));
   // `ports[port=53]` is enough, until there is one for each protocol.
   const keys = [patchKeys(place.schema), applyKeys(place.schema)].find(tellsApart);
   return keys === undefined ? compareByPosition(from, to, place) : compareByKey(from, to, keys, place);

@@ -1,4 +1,4 @@
-import { parseJson } from '../manifest/json-text.ts';
+import { tryParseJson } from '../manifest/json-text.ts';
 import { isObject, type JsonObject } from '../manifest/json.ts';
 import { annotationOf, type KubeObject } from '../manifest/object.ts';
 
@@ -6,12 +6,6 @@ export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** The manifest of the last client-side apply, if the object holds a readable one. */
 export function lastApplied(live: KubeObject): JsonObject | undefined {
-  const text = annotationOf(live, LAST_APPLIED);
-  if (!text) return undefined;
-  try {
-    const manifest = parseJson(text);
-    return isObject(manifest) ? manifest : undefined;
-  } catch {
-    return undefined;
-  }
+  const manifest = tryParseJson(annotationOf(live, LAST_APPLIED) ?? '');
+  return isObject(manifest) ? manifest : undefined;
 }

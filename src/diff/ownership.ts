@@ -1,5 +1,5 @@
 import { valueAt } from '../manifest/field-path.ts';
-import { parseJson } from '../manifest/json-text.ts';
+import { tryParseJson } from '../manifest/json-text.ts';
 import { isObject, mapsIn, type Json, type JsonObject } from '../manifest/json.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import { applyKeys, keyOf } from '../schema/list-items.ts';
@@ -60,11 +60,12 @@ function isOurs(entry: JsonObject): boolean {
 function readFields(fields: Json | undefined, schema: Schema | undefined): FieldSet {
   const entries = isObject(fields) ? Object.entries(fields) : [];
   const set: FieldSet = { whole: entries.length === 0, children: new Map() };
+  const keys = applyKeys(schema) ?? [];
   for (const [step, below] of entries) {
     const text = step.slice(2);
     if (step === '.') set.whole = true;
     else if (step.startsWith('f:')) set.children.set(text, readFields(below, childSchema(schema, text)));
-    else set.children.set(keyOf(parseJson(text), applyKeys(schema) ?? [], schema), readFields(below, schema?.items));
+    else set.children.set(keyOf(tryParseJson(text) ?? null, keys, schema), readFields(below, schema?.items));
   }
   return set;
 }

@@ -35,15 +35,18 @@ export function predict(
   serverSide: boolean,
 ): Prediction {
   const apply = serverSide ? applyServerSide : applyClientSide;
-  const merged = apply(withTracking(desired, live), live, kind);
-  const stored = (object: KubeObject): KubeObject => {
-    const { name, namespace } = live.metadata;
-    const metadata = { ...object.metadata, name };
-    if (namespace === undefined) delete metadata.namespace;
-    else metadata.namespace = namespace;
-    return normalForm(withoutBookkeeping({ ...object, apiVersion: desired.apiVersion, metadata } as KubeObject), kind);
-  };
-  const [before, after] = [stored(live), stored(merged as KubeObject)];
+  return store(apply(withTracking(desired, live), live, kind) as KubeObject, live, kind);
+}
+
+/** Predicts what the server stores when `desired` takes the place of `live`, with nothing merged. */
+export function predictReplace(desired: KubeObject, live: KubeObject, kind: KindSchema | undefined): Prediction {
+  return store(withTracking(desired, live), live, kind);
+}
+
+function store(updated: KubeObject, live: KubeObject, kind: KindSchema | undefined): Prediction {
+  const before = normalForm(withoutBookkeeping({ ...live, apiVersion: updated.apiVersion }), kind);
+  const after = normalForm(withoutBookkeeping(updated), kind);
+  if (before.metadata.namespace === undefined) delete after.metadata.namespace;
   carryOver(after, before);
   return { before, after };
 }

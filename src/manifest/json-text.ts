@@ -55,6 +55,15 @@ export function parseJson(text: string): Json {
   return exactValue(documents[0]!);
 }
 
+/** Undefined if the text is not JSON. */
+export function tryParseJson(text: string): Json | undefined {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
 function exactValue(node: YamlNode): Json {
   if (node.kind === 'scalar') return resolveScalar(node);
   if (node.kind === 'list') return node.items.map(exactValue);

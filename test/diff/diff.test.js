@@ -19,7 +19,7 @@ const [API_POINTER, API_PATH] = ['/spec/template/spec/containers/0', 'spec.templ
 /** The changed fields, which must not depend on the way of applying. */
 async function fields(before, after) {
   const [client, server] = await Promise.all([false, true].map((it) => diff([named(after)], [applied(before)], it)));
-  assert.equal(server, client);
+  assert.equal(server.changes, client.changes);
   return client.changes[0].fields;
 }
 
@@ -92,10 +92,27 @@ test("Argo CD's marks are no difference, but a chart's instance label is", async
   assert.is((await fields(map({ labels: instance('a') }), map({ labels: instance('b') })))[0].to, 'b');
 });
 
-test('says when removals cannot be seen', async () => {
-  assert.match((await diff([named(map())], [named(map())], true)).skipped[0].reason, '--show-managed-fields');
-  const damaged = named(map({ annotations: { [LAST_APPLIED]: '{' } }));
-  assert.match((await diff([named(map())], [damaged])).skipped[0].reason, 'last-applied');
+const doubts = async (...args) => (await diff(...args)).skipped.map((it) => it.reason).join();
+
+test('says when removals cannot be seen, unless there is nothing to remove', async () => {
+  const labels = { team: 'a' };
+  assert.match(await doubts([named(map())], [named(map({ labels }))], true), '--show-managed-fields');
+  assert.is(await doubts([named(map({ labels }))], [named(map({ labels }))], true), '');
+  const damaged = named(map({ labels, annotations: { [LAST_APPLIED]: '{' } }));
+  assert.match(await doubts([named(map())], [damaged]), 'last-applied');
+});
+
+test('says when kubectl may mix up items that share a key', async () => {
+  const tcp = { containerPort: 53 };
+  const [one, both] = [running({ ports: [tcp] }), running({ ports: [tcp, { ...tcp, protocol: 'UDP' }] })];
+  assert.match(await doubts([named(both)], [applied(one)]), 'containers[0].ports share a key');
+  assert.is(await doubts([named(both)], [applied(one)], true), '');
+  assert.is(await doubts([named(both)], [applied(both)]), '');
+});
+
+test('says when the live object was read in another version', async () => {
+  const scaler = (version, maxReplicas) => named(object(version, 'HorizontalPodAutoscaler', { spec: { maxReplicas } }));
+  assert.match(await doubts([scaler('autoscaling/v1', 3)], [scaler('autoscaling/v2', 2)]), 'read as autoscaling/v2');
 });
 
 test('leaves its inputs as they were', async () => {
