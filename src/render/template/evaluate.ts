@@ -9,6 +9,8 @@ import { Budget } from './limits.ts';
 import { outward, startOf, type Scope } from './scope.ts';
 import { childOf } from './value.ts';
 
+const STEPS_PER_CALL = 4;
+
 /** Gives expressions their values, for one render. The template has passed its check, so every name resolves. */
 export class Evaluator implements Host {
   readonly context: TemplateContext;
@@ -35,7 +37,7 @@ export class Evaluator implements Host {
 
   /** The value, to test, loop over or take a field of: its parts need not be known yet. */
   evaluate(expression: Expression, scope: Scope<Value>): Value {
-    this.budget.spend('steps', 1, expression);
+    this.budget.spend('steps', expression.kind === 'call' ? STEPS_PER_CALL : 1, expression);
     if (expression.kind === 'literal') return expression.value;
     if (expression.kind === 'call') return this.#known(this.#call(expression, scope));
     return expression.from === 'loop' ? loopField(expression, scope) : this.#path(expression, scope);

@@ -2,6 +2,10 @@ import { parser, parseWithoutProcessing } from 'handlebars/dist/cjs/handlebars/c
 import type { SourceText } from '../../files/source-text.ts';
 import type { Span } from '../../manifest/sourced.ts';
 import { fault, type Fault } from './faults.ts';
+import { checkLimit } from './limits.ts';
+
+/** Roughly a tag: enough to count brackets. The parser has the last word. */
+const TAG = /\{\{~?!--.*?(?:--~?\}\}|$)|(?<!\\)\{\{.*?(?:\}\}|$)/gs;
 
 export const BRACE_HINT = 'a closing brace after a tag needs a space, as in {a: {{x}} }, and a literal {{ is \\{{';
 
@@ -15,6 +19,7 @@ export class HandlebarsFile {
   constructor(source: SourceText) {
     this.source = source;
     this.#lineStarts = [0, ...Array.from(source.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
+    checkNesting(source);
     try {
       this.program = parseWithoutProcessing(source.text);
     } catch (error) {
@@ -72,6 +77,24 @@ export class HandlebarsFile {
 interface ParserError extends Error {
   lineNumber?: number;
   column?: number;
+}
+
+/** A first look at the depth, before parsing, because the parser's time grows with its square. */
+function checkNesting(source: SourceText): void {
+  const depths = [0];
+  for (const { 0: tag, index } of source.text.matchAll(TAG)) {
+    const at = { source, start: index, end: index + tag.length };
+    if (/^\{\{~?!/.test(tag)) continue;
+    if (/^\{\{~?[#^]\s*[^\s~}]/.test(tag)) depths.push(depths.at(-1)! + 1);
+    else if (/^\{\{~?\s*else\s+[^\s~}]/.test(tag)) depths.push(depths.pop()! + 1);
+    else if (/^\{\{~?\//.test(tag) && depths.length > 1) depths.pop();
+    let depth = depths.at(-1)!;
+    for (const [token] of tag.matchAll(/"(?:\\"|[^"])*"|'(?:\\'|[^'])*'|[()]/g)) {
+      if (token === '(') checkLimit('nesting', ++depth, at);
+      else if (token === ')') depth--;
+    }
+    checkLimit('nesting', depths.at(-1)!, at);
+  }
 }
 
 /** The innermost block that is open at the end of the text. The parser only says that the file ended. */

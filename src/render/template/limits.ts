@@ -9,10 +9,10 @@ export const LIMITS = {
   nesting: 100,
   partialDepth: 25,
   iterations: 1_000_000,
-  steps: 20_000_000,
+  steps: 10_000_000,
   documents: 100_000,
   documentSize: 4 * MIB,
-  valueSize: 32 * MIB,
+  valueSize: 16 * MIB,
   outputSize: 128 * MIB,
 } as const;
 

@@ -81,7 +81,7 @@ class Planner {
     const span = this.#marked.spanOf(node);
     this.#size += NODE_SIZE + (node.kind === 'scalar' ? node.text.length : 0);
     // Aliases make a short text a large tree, and parsing is the slowest part of a render.
-    this.#budget.spend('steps', 10, span);
+    this.#budget.spend('steps', 5, span);
     if (node.kind === 'scalar') return this.#scalar(node, span);
     return node.kind === 'map' ? this.#map(node, span) : this.#list(node, span);
   }

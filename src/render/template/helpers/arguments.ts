@@ -15,6 +15,7 @@ export interface Host {
 }
 
 const CHARACTERS_PER_STEP = 16;
+const STEPS_PER_ITEM = 10;
 
 /**
  * A helper's arguments. Each is evaluated when it is asked for, so a fallback that is not needed is never touched.
@@ -101,7 +102,9 @@ export class Arguments {
   list(index: number, hint?: string): readonly Sourced[] {
     const node = this.deep(index);
     if (isSet(node) && !Array.isArray(node.value)) throw this.wrongType(index, node, 'a list', hint);
-    return itemsOf(node);
+    const items = itemsOf(node);
+    this.host.budget.spend('steps', items.length * STEPS_PER_ITEM, this.call);
+    return items;
   }
 
   /** A map's entries in key order; none if it is unset. */
@@ -109,7 +112,7 @@ export class Arguments {
     const node = this[read](index);
     if (isSet(node) && !isObject(node.value)) throw this.wrongType(index, node, 'a map');
     const entries = sortedEntries(node);
-    this.host.budget.spend('steps', entries.length, this.call);
+    this.host.budget.spend('steps', entries.length * STEPS_PER_ITEM, this.call);
     return entries;
   }
 
