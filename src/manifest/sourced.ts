@@ -58,14 +58,14 @@ export function nodeAt(root: Sourced | undefined, ...path: FieldPath): Sourced |
   );
 }
 
-/** A copy of the map `root` with `node` at `path`. Maps that are missing on the way are made. */
-export function withNodeAt(root: Sourced | undefined, path: FieldPath, node: Sourced): Sourced {
+/** A copy of `root` with `node` at `path`. What is missing on the way is made, with its keys placed at `newKey`. */
+export function withNodeAt(root: Sourced | undefined, path: FieldPath, node: Sourced, newKey: Span = node): Sourced {
   const [step, ...rest] = path;
   if (step === undefined) return node;
-  const child = withNodeAt(nodeAt(root, step), rest, node);
-  if (typeof step === 'number') return sourcedList(itemsOf(root).toSpliced(step, 1, child), root ?? node);
+  const child = withNodeAt(nodeAt(root, step), rest, node, newKey);
+  if (typeof step === 'number') return sourcedList(itemsOf(root).toSpliced(step, 1, child), root ?? newKey);
   const entries = new Map(entriesOf(root));
-  return sourcedMap(entries.set(step, { key: entries.get(step)?.key ?? node, node: child }), root ?? node);
+  return sourcedMap(entries.set(step, { key: entries.get(step)?.key ?? newKey, node: child }), root ?? newKey);
 }
 
 /** The characters that a value was read from: `1.10` for the number 1.1. */
@@ -95,4 +95,18 @@ export function locate(root: Sourced, path: FieldPath, part: 'key' | 'value' = '
 export function findingFor(root: Sourced, { rule, path, message, hint, severity = 'error', part }: Problem): Finding {
   const finding = errorAt(locate(root, path, part), rule, message, hint);
   return { ...finding, severity, ...(path.length > 0 && { field: formatPath(path) }) };
+}
+
+/** `node` with each child replaced by what `change` makes of it; the same node if none changes. */
+export function mapChildren(node: Sourced, change: (child: Sourced, step: string | number) => Sourced): Sourced {
+  if (node.items) {
+    const items = node.items.map(change);
+    return items.every((item, index) => item === node.items![index]) ? node : sourcedList(items, node);
+  }
+  let changed: Map<string, Entry> | undefined;
+  for (const [name, entry] of node.entries ?? []) {
+    const child = change(entry.node, name);
+    if (child !== entry.node) (changed ??= new Map(node.entries)).set(name, { key: entry.key, node: child });
+  }
+  return changed ? sourcedMap(changed, node) : node;
 }

@@ -37,7 +37,7 @@ export function loadCatalog(kubeVersion?: string): SchemaCatalog {
   return catalogs.get(wanted)!;
 }
 
-function minorVersionOf(kubeVersion: string): string {
+export function minorVersionOf(kubeVersion: string): string {
   const [, minor] = /^v?1\.(\d+)(?:$|[.+-])/.exec(kubeVersion) ?? [];
   if (minor !== undefined) return `1.${Number(minor)}`;
   throw new NoAnswerError(`${kubeVersion} is not a Kubernetes version`, 'write it as 1.34 or v1.34.3');

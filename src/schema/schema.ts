@@ -14,6 +14,8 @@ export interface Schema {
   properties?: Record<string, Schema>;
   additionalProperties?: Schema | boolean;
   required?: string[];
+  minLength?: number;
+  minItems?: number;
   items?: Schema;
   uniqueItems?: boolean;
   allOf?: Schema[];

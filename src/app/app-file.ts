@@ -1,0 +1,53 @@
+import { posix } from 'node:path';
+import { FileError } from '../files/errors.ts';
+import type { Place } from '../files/repository.ts';
+import { describeType, isObject } from '../manifest/json.ts';
+import { entriesOf, nodeAt, type Sourced } from '../manifest/sourced.ts';
+import { APP_FILE_VERSION } from './app-schema.ts';
+import { invalidAt } from './findings.ts';
+import { References } from './references.ts';
+
+/** A keelson.yaml, read only as far as is needed to name its environments. */
+export interface AppFile {
+  readonly folder: Place;
+  /** The name of an app that states none. */
+  readonly folderName: string;
+  readonly document: Sourced;
+  readonly environments: ReadonlyMap<string, Sourced>;
+  readonly references: References;
+}
+
+export function isAppFileName(name: string): boolean {
+  return /^keelson\.(ya?ml|json)$/i.test(name);
+}
+
+/** The path of a folder's app file, if it is an app. Listing the folder does not count as reading all of it. */
+export function findAppFile({ tree, path }: Place): string | undefined {
+  const [name, other] = tree.storage.list(tree.realPath(path)).filter(isAppFileName).sort();
+  if (other) throw new FileError(`${tree.display(path)} has both ${name} and ${other}`, 'keep one of them');
+  return name && posix.join(path, name);
+}
+
+export function readAppFile(folder: Place, folderName: string): AppFile {
+  const path = findAppFile(folder);
+  if (!path) throw new FileError(`${folder.tree.display(folder.path)} has no keelson.yaml`);
+  const references = new References();
+  const document = references.follow(references.read({ tree: folder.tree, path }), undefined);
+  expectMap(document, 'an app file');
+  const version = nodeAt(document, 'version');
+  if (typeof version?.value === 'number' && version.value > APP_FILE_VERSION) {
+    const message = `this keelson reads app files up to version ${APP_FILE_VERSION}`;
+    throw invalidAt(version, 'format-version', message, 'upgrade keelson');
+  }
+  const listed = nodeAt(document, 'environments');
+  const section = listed && references.follow(listed, undefined);
+  if (section) expectMap(section, 'environments');
+  const environments = new Map([...entriesOf(section)].map(([name, { node }]) => [name, node]));
+  return { folder, folderName, document, environments, references };
+}
+
+/** Nothing at all counts as an empty map. */
+export function expectMap(node: Sourced, what: string): void {
+  if (node.value === null || isObject(node.value)) return;
+  throw invalidAt(node, 'wrong-type', `${what} must be a map, not ${describeType(node.value)}`);
+}

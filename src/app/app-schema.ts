@@ -1,0 +1,83 @@
+import type { Schema } from '../schema/schema.ts';
+
+export const APP_FILE_VERSION = 1;
+
+const text = (description: string): Schema => ({ type: 'string', minLength: 1, description });
+const list = (description: string, items: Schema): Schema => ({ type: 'array', items, description });
+const mapOf = (description: string, values: Schema): Schema => ({
+  type: 'object',
+  additionalProperties: values,
+  description,
+});
+const fields = (description: string, properties: Record<string, Schema>, required?: string[]): Schema => ({
+  type: 'object',
+  description,
+  properties,
+  additionalProperties: false,
+  ...(required && { required }),
+});
+
+const component = fields('One part of the app. It has exactly one source.', {
+  enabled: { type: 'boolean', description: 'False leaves the component out.' },
+  template: text('A built-in template such as route@1, or a folder such as ./templates/web.'),
+  manifests: { ...list('Plain YAML or JSON files and folders.', text('A path.')), minItems: 1 },
+  values: { type: 'object', description: "The template's values." },
+});
+
+const allowance = fields(
+  "Permits one object's one move, although it carries a blocking risk.",
+  {
+    risk: { type: 'string', enum: ['downgrade', 'version-skew', 'data-loss'] },
+    object: text('KIND/NAME, or KIND/NAMESPACE/NAME.'),
+    to: text('Where the move ends, as diff prints it. A deletion has none.'),
+  },
+  ['risk', 'object'],
+);
+
+const settings: Record<string, Schema> = {
+  name: text("The app's name; by default its folder's."),
+  namespace: text('For namespaced objects that name none.'),
+  kubeVersion: text('The Kubernetes version of the cluster, in quotes: "1.34".'),
+  apiVersions: list(
+    'The APIs that the cluster serves beyond the built-in ones.',
+    text('GROUP/VERSION or GROUP/VERSION/KIND.'),
+  ),
+  clusterFacts: {
+    type: 'string',
+    enum: ['argocd'],
+    description: "Take the version, APIs and namespace from Argo CD's variables.",
+  },
+  crds: list('Files and folders of CRDs, used as schemas and not rendered.', text('A path.')),
+  rules: mapOf('Lowers rules, by id.', { type: 'string', enum: ['warning', 'off'] }),
+  components: mapOf('The parts of the app, by name.', component),
+  context: text('The kubeconfig context for lock, diff and status.'),
+  argocd: fields('How Argo CD knows the app.', {
+    project: text('The Argo CD project.'),
+    destination: fields('The cluster, by name or by server.', {
+      name: text("The cluster's name in Argo CD."),
+      server: text("The API server's URL."),
+    }),
+  }),
+  allow: list('Blocking risks that are accepted.', allowance),
+  allowEmpty: {
+    type: 'boolean',
+    description: 'Let the Argo CD plugin print no objects, so that everything is pruned.',
+  },
+};
+
+/** An environment once its references are resolved and its nulls are gone. */
+export const ENVIRONMENT_SCHEMA = fields('One cluster. It is merged over the app.', {
+  extends: text('The environment that this one is merged over.'),
+  ...settings,
+});
+
+/** The app file once its references are resolved. schemas/keelson.schema.json is generated from it. */
+export const APP_SCHEMA = fields(
+  'A keelson app.',
+  {
+    version: { type: 'integer', enum: [APP_FILE_VERSION], description: 'The version of this file format.' },
+    ...settings,
+    environments: mapOf('The clusters that the app runs in, by name.', ENVIRONMENT_SCHEMA),
+  },
+  ['version'],
+);

@@ -1,0 +1,104 @@
+import type { NoAnswerError } from '../files/errors.ts';
+import type { Place } from '../files/repository.ts';
+import { errorAt, InputError, type Finding } from '../manifest/finding.ts';
+import { entriesOf, locationOf, nodeAt, type Entry, type Sourced, type Span } from '../manifest/sourced.ts';
+import { minorVersionOf } from '../schema/catalog.ts';
+import type { AppFile } from './app-file.ts';
+import { settingsFor } from './environment.ts';
+import { invalidAt } from './findings.ts';
+
+/** An app in one environment. */
+export interface App {
+  readonly name: string;
+  readonly environment: string | undefined;
+  readonly file: AppFile;
+  readonly settings: Sourced & { readonly value: Settings };
+  /** Disabled ones too. */
+  readonly components: readonly Component[];
+  /** What a path in the settings means. */
+  readonly placeOf: (path: Sourced) => Place;
+}
+
+export type Settings = {
+  name?: string;
+  namespace?: string;
+  kubeVersion?: string;
+  apiVersions?: string[];
+  clusterFacts?: 'argocd';
+  rules?: Record<string, 'warning' | 'off'>;
+  context?: string;
+  argocd?: { project?: string; destination?: { name?: string; server?: string } };
+  allow?: { risk: string; object: string; to?: string }[];
+  allowEmpty?: boolean;
+};
+
+const SOURCE_TYPES = ['template', 'manifests'] as const;
+
+export interface Component {
+  readonly name: string;
+  /** Where its name is written. */
+  readonly key: Span;
+  readonly enabled: boolean;
+  readonly type: (typeof SOURCE_TYPES)[number];
+  /** What is written under the key that `type` names. */
+  readonly source: Sourced;
+  readonly values: Sourced | undefined;
+}
+
+/** `findings` are errors that still leave an app whose components can be checked. */
+export async function loadApp(
+  file: AppFile,
+  environment: string | undefined,
+): Promise<{ app: App; findings: Finding[] }> {
+  const { settings, findings } = await settingsFor(file, environment);
+  checkKubeVersion(nodeAt(settings, 'kubeVersion'));
+  const hasUnknownKeys = findings.length > 0;
+  const components: Component[] = [];
+  for (const [name, entry] of entriesOf(nodeAt(settings, 'components'))) {
+    const component = readComponent(name, entry);
+    if (!('rule' in component)) components.push(component);
+    // A misspelt `template` is one mistake, and it has been reported.
+    else if (!hasUnknownKeys) findings.push(component);
+  }
+  if (components.length === 0 && findings.length > 0) throw new InputError(findings);
+  const app: App = {
+    name: (settings.value as Settings).name ?? file.folderName,
+    environment,
+    file,
+    settings: settings as App['settings'],
+    components,
+    placeOf: (path) => file.references.placeOf(path, environment),
+  };
+  return { app, findings };
+}
+
+function checkKubeVersion(version: Sourced | undefined): void {
+  if (typeof version?.value !== 'string') return;
+  try {
+    minorVersionOf(version.value);
+  } catch (error) {
+    const { message, hint } = error as NoAnswerError;
+    throw invalidAt(version, 'kube-version', message, hint);
+  }
+}
+
+function readComponent(name: string, { key, node }: Entry): Component | Finding {
+  const invalid = (message: string, hint: string): Finding =>
+    errorAt(locationOf(key), 'component', `component ${name} ${message}`, hint);
+  const [type, other] = SOURCE_TYPES.filter((candidate) => nodeAt(node, candidate));
+  if (!type) return invalid('has no source', `give it one of ${SOURCE_TYPES.join(', ')}`);
+  if (other) return invalid(`has both ${type} and ${other}`, 'keep one; in an environment, null removes the other');
+  return {
+    name,
+    key,
+    enabled: nodeAt(node, 'enabled')?.value !== false,
+    type,
+    source: nodeAt(node, type)!,
+    values: nodeAt(node, 'values'),
+  };
+}
+
+/** The name of the app's Application in Argo CD: `NAME`, or `NAME-ENV`. */
+export function applicationName({ name, environment }: App): string {
+  return environment === undefined ? name : `${name}-${environment}`;
+}

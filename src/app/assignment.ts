@@ -1,0 +1,77 @@
+import { NoAnswerError } from '../files/errors.ts';
+import { SourceText } from '../files/source-text.ts';
+import { formatPath, parsePath, type FieldPath } from '../manifest/field-path.ts';
+import { InputError } from '../manifest/finding.ts';
+import { itemsOf, nodeAt, sourced, withNodeAt, type Sourced, type Span } from '../manifest/sourced.ts';
+import { readConfig } from '../manifest/yaml/read.ts';
+import { childSchema, type Schema } from '../schema/schema.ts';
+import { invalidAt } from './findings.ts';
+import { isLiveReference } from './live-reference.ts';
+import { mergeOver } from './merge.ts';
+
+/** One `--set COMPONENT.KEY=VALUE`. */
+export interface Assignment {
+  readonly component: string;
+  readonly path: FieldPath;
+  readonly key: Span;
+  readonly text: Sourced<string>;
+}
+
+export function parseAssignment(argument: string): Assignment {
+  const equals = argument.indexOf('=');
+  const target = argument.slice(0, Math.max(0, equals));
+  const [component, ...path] = parsePath(target) ?? [];
+  if (typeof component !== 'string' || typeof path[0] !== 'string') {
+    throw new NoAnswerError('--set takes COMPONENT.KEY=VALUE', 'for example --set web.replicas=3');
+  }
+  const source = new SourceText(`--set ${target}`, argument);
+  return {
+    component,
+    path,
+    key: { source, start: 0, end: equals },
+    text: sourced(argument.slice(equals + 1), { source, start: equals + 1, end: argument.length }),
+  };
+}
+
+export function assign(values: Sourced, { path, key, text }: Assignment, schema: Schema): Sourced {
+  let result = values;
+  for (const [index, step] of path.entries()) {
+    const parentPath = path.slice(0, index);
+    const parent = nodeAt(result, ...parentPath);
+    if (typeof step === 'number' && step > itemsOf(parent).length) {
+      const message = `${formatPath(parentPath)} has ${itemsOf(parent).length} items, so [${step}] would leave a gap`;
+      throw invalidAt(key, 'set', message);
+    }
+    if (parent && isLiveReference(parent)) result = withNodeAt(result, parentPath, sourced({}, key));
+  }
+  const value = typedValue(text, typesOf(path.reduce<Schema | undefined>(childSchema, schema)));
+  return withNodeAt(result, path, mergeOver(nodeAt(result, ...path), value), key);
+}
+
+/** The types that a schema allows; undefined if it allows any. */
+function typesOf(schema: Schema | undefined): string[] | undefined {
+  if (schema?.['x-kubernetes-int-or-string']) return ['integer', 'string'];
+  if (schema?.type) return [schema.type].flat();
+  if (schema?.enum) return schema.enum.map((value) => typeof value);
+  return (schema?.anyOf ?? schema?.oneOf ?? schema?.allOf)?.flatMap((branch) => typesOf(branch) ?? []);
+}
+
+/** Text stays text unless the schema wants, or allows, what it spells: a tag `1.10` or a name `true` is a string. */
+function typedValue(text: Sourced<string>, types: readonly string[] | undefined): Sourced {
+  if (text.value === 'null') return sourced(null, text);
+  const allows = (...wanted: string[]): boolean => !types?.length || wanted.some((type) => types.includes(type));
+  const spellsOtherType =
+    (/^(true|false)$/.test(text.value) && allows('boolean')) ||
+    (/^(0|-?[1-9]\d*)$/.test(text.value) && allows('integer', 'number')) ||
+    (/^-?\d+\.\d+$/.test(text.value) &&
+      allows('number') &&
+      (!allows('string') || String(Number(text.value)) === text.value)) ||
+    (/^[[{]/.test(text.value) && Boolean(types?.length) && allows('array', 'object'));
+  if (!spellsOtherType) return text;
+  try {
+    return sourced(readConfig(new SourceText(text.source.name, text.value)).value, text);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw invalidAt(text, 'yaml-syntax', error.findings[0]!.message, 'write a list as [a, b] and a map as {a: b}');
+  }
+}

@@ -1,0 +1,69 @@
+import { own, type Json } from '../manifest/json.ts';
+import { loadCatalog } from '../schema/catalog.ts';
+import { describeLiveReference, type LiveReference } from './live-reference.ts';
+import type { LockedCluster } from './lock.ts';
+
+/** What someone states about the cluster: flags, the app file, or Argo CD. */
+export interface StatedFacts {
+  namespace?: string | undefined;
+  kubeVersion?: string | undefined;
+  apiVersions?: readonly string[] | undefined;
+}
+
+/** All that a render may know about its cluster. Undefined means unknown, never absent. */
+export class Facts {
+  readonly namespace: string | undefined;
+  readonly kubeVersion: string | undefined;
+  /** What the render asked for, which is what `keelson lock` has to record. */
+  readonly askedApis = new Set<string>();
+  readonly missingValues = new Map<string, LiveReference>();
+  readonly #statedApis: readonly string[] | undefined;
+  readonly #lockedApis: LockedCluster['apis'];
+  readonly #lockedValues: Map<string, Json>;
+  readonly #answers = new Map<string, boolean | undefined>();
+
+  /** The first statement of a fact wins, and the lock comes last. */
+  constructor(statements: readonly StatedFacts[], locked: LockedCluster = {}) {
+    const stated = <Key extends keyof StatedFacts>(key: Key): StatedFacts[Key] =>
+      statements.find((it) => it[key] !== undefined)?.[key];
+    this.namespace = stated('namespace');
+    this.kubeVersion = stated('kubeVersion') ?? locked.kubeVersion;
+    this.#statedApis = stated('apiVersions');
+    this.#lockedApis = locked.apis;
+    this.#lockedValues = new Map(locked.live?.map((entry) => [describeLiveReference(entry), entry.value]));
+  }
+
+  /** `api` is `group/version` or `group/version/Kind`. */
+  hasApi(api: string): boolean | undefined {
+    this.askedApis.add(api);
+    if (!this.#answers.has(api)) this.#answers.set(api, this.#answer(api));
+    return this.#answers.get(api);
+  }
+
+  liveValue(reference: LiveReference): Json | undefined {
+    return this.#lockedValues.get(describeLiveReference(reference));
+  }
+
+  noteMissing(reference: LiveReference): void {
+    this.missingValues.set(describeLiveReference(reference), reference);
+  }
+
+  #answer(api: string): boolean | undefined {
+    if (this.#statedApis && listsApi(this.#statedApis, api)) return true;
+    const locked = this.#statedApis ? undefined : own(this.#lockedApis, api);
+    if (locked !== undefined) return locked;
+    // Without a version, a built-in API is known only if the oldest and the newest bundled versions agree.
+    const versions = this.kubeVersion === undefined ? ['1.0', undefined] : [this.kubeVersion];
+    const served = versions.map((version) => loadCatalog(version).serves(api));
+    if (served.includes(true)) return served.includes(false) ? undefined : true;
+    return this.#statedApis ? false : undefined;
+  }
+}
+
+/** A group and version stands for all its kinds, unless the list names some of them. */
+function listsApi(listed: readonly string[], api: string): boolean {
+  const namesKindsOf = (version: string): boolean => listed.some((entry) => entry.startsWith(`${version}/`));
+  if (listed.includes(api) || namesKindsOf(api)) return true;
+  const version = api.replace(/\/[A-Z]\w*$/, '');
+  return listed.includes(version) && !namesKindsOf(version);
+}

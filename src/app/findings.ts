@@ -1,0 +1,14 @@
+import { FileError } from '../files/errors.ts';
+import { errorAt, InputError, type Finding } from '../manifest/finding.ts';
+import { locationOf, type Span } from '../manifest/sourced.ts';
+
+export function invalidAt(span: Span, rule: string, message: string, hint?: string): InputError {
+  return new InputError([errorAt(locationOf(span), rule, message, hint)]);
+}
+
+/** What an error says about the input, so that a run can go on and report more. A bad path is placed at `span`, which named it. */
+export function findingsIn(error: unknown, span: Span): readonly Finding[] {
+  if (error instanceof InputError) return error.findings;
+  if (error instanceof FileError) return [errorAt(locationOf(span), 'path', error.message, error.hint)];
+  throw error;
+}

@@ -1,0 +1,87 @@
+import { posix } from 'node:path';
+import type { Place } from '../files/repository.ts';
+import { InputError } from '../manifest/finding.ts';
+import { own, type Json } from '../manifest/json.ts';
+import { nodeAt } from '../manifest/sourced.ts';
+import { readConfig } from '../manifest/yaml/read.ts';
+import type { Schema } from '../schema/schema.ts';
+import { checkAgainst } from './environment.ts';
+import { invalidAt } from './findings.ts';
+import type { LiveReference } from './live-reference.ts';
+
+export const LOCK_VERSION = 1;
+
+export interface Lock {
+  version: number;
+  environments: Record<string, LockedCluster>;
+}
+
+/** What `keelson lock` found in one environment's cluster. */
+export interface LockedCluster {
+  /** The UID of its kube-system namespace. */
+  identity?: string;
+  kubeVersion?: string;
+  /** The APIs that the render asks about, and whether each is served. */
+  apis?: Record<string, boolean>;
+  live?: (LiveReference & { value: Json })[];
+}
+
+const text: Schema = { type: 'string' };
+const closed = (properties: Record<string, Schema>, required: string[]): Schema => ({
+  type: 'object',
+  properties,
+  required,
+  additionalProperties: false,
+});
+
+const LIVE_VALUE = closed(
+  { apiVersion: text, kind: text, namespace: text, name: text, key: text, field: text, value: {} },
+  ['kind', 'name', 'value'],
+);
+const CLUSTER = closed(
+  {
+    identity: text,
+    kubeVersion: text,
+    apis: { type: 'object', additionalProperties: { type: 'boolean' } },
+    live: { type: 'array', items: LIVE_VALUE },
+  },
+  [],
+);
+const LOCK_SCHEMA = closed(
+  {
+    version: { type: 'integer', enum: [LOCK_VERSION] },
+    environments: { type: 'object', additionalProperties: CLUSTER },
+  },
+  ['version', 'environments'],
+);
+
+export function lockPath(appFolder: Place): string {
+  return posix.join(appFolder.path, 'keelson.lock');
+}
+
+export async function readLock(appFolder: Place): Promise<Lock | undefined> {
+  const path = lockPath(appFolder);
+  if (!appFolder.tree.kind(path)) return undefined;
+  const document = readConfig(appFolder.tree.read(path));
+  const version = nodeAt(document, 'version');
+  if (typeof version?.value === 'number' && version.value > LOCK_VERSION) {
+    throw invalidAt(
+      version,
+      'format-version',
+      `this keelson reads locks up to version ${LOCK_VERSION}`,
+      'upgrade keelson',
+    );
+  }
+  const findings = await checkAgainst(LOCK_SCHEMA, document);
+  if (findings.length > 0) throw new InputError(findings);
+  return document.value as unknown as Lock;
+}
+
+/** An app without environments has its one cluster under `default`. */
+export function lockKey(environment: string | undefined): string {
+  return environment ?? 'default';
+}
+
+export function lockedCluster(lock: Lock | undefined, environment: string | undefined): LockedCluster | undefined {
+  return own(lock?.environments, lockKey(environment));
+}

@@ -1,0 +1,105 @@
+import { posix } from 'node:path';
+import type { Place } from '../files/repository.ts';
+import type { SourceText } from '../files/source-text.ts';
+import { formatPath, parsePath } from '../manifest/field-path.ts';
+import { InputError, type Finding } from '../manifest/finding.ts';
+import { entriesOf, mapChildren, nodeAt, sourced, type Sourced } from '../manifest/sourced.ts';
+import { didYouMean } from '../manifest/suggest.ts';
+import { readConfig } from '../manifest/yaml/read.ts';
+import { findingsIn, invalidAt } from './findings.ts';
+
+const ENVIRONMENT_VARIABLE = '${env}';
+
+/** Reads an app's configuration files, and follows the `$file` and `$yaml` references between them. */
+export class References {
+  readonly #folders = new Map<SourceText, Place>();
+  readonly #documents = new Map<string, Sourced>();
+
+  /** Reads a YAML file, once. */
+  read({ tree, path }: Place): Sourced {
+    const name = tree.display(path);
+    const document = this.#documents.get(name) ?? this.adopt(tree.read(path), { tree, path: posix.dirname(path) });
+    this.#documents.set(name, document);
+    return document;
+  }
+
+  /** Parses a file whose paths are relative to `folder`. */
+  adopt(source: SourceText, folder: Place): Sourced {
+    this.#folders.set(source, folder);
+    return readConfig(source);
+  }
+
+  /** What a path means: it is relative to the file in which it is written. */
+  placeOf(node: Sourced, environment: string | undefined): Place {
+    if (typeof node.value !== 'string') throw invalidAt(node, 'reference', 'a path must be a string');
+    if (node.value.includes(ENVIRONMENT_VARIABLE) && environment === undefined) {
+      throw invalidAt(
+        node,
+        'reference',
+        `${ENVIRONMENT_VARIABLE} has no value here`,
+        'it names the environment that is being rendered',
+      );
+    }
+    const folder = this.#folders.get(node.source);
+    if (!folder) throw invalidAt(node, 'reference', 'a path must be written in a YAML file of the app');
+    return {
+      tree: folder.tree,
+      path: folder.tree.join(folder.path, node.value.split(ENVIRONMENT_VARIABLE).join(environment)),
+    };
+  }
+
+  /** What `node` stands for, if it is a reference. The references below it stay. */
+  follow(node: Sourced, environment: string | undefined, followed: Sourced[] = []): Sourced {
+    const form = ['$file', '$yaml'].find((key) => node.entries?.has(key));
+    if (form === undefined) return node;
+    if (followed.includes(node)) throw invalidAt(node, 'reference', 'this reference leads back to itself');
+    followed.push(node);
+    checkKeys(node, form === '$yaml' ? [form, 'field'] : [form]);
+    const path = nodeAt(node, form)!;
+    try {
+      const place = this.placeOf(path, environment);
+      if (form === '$file') return sourced(place.tree.read(place.path).text, path);
+      return this.follow(selectField(this.read(place), nodeAt(node, 'field')), environment, followed);
+    } catch (error) {
+      throw new InputError(findingsIn(error, path));
+    }
+  }
+
+  /** `root` with every reference in it replaced. Throws for all the broken ones at once. */
+  resolve(root: Sourced, environment: string | undefined): Sourced {
+    const findings: Finding[] = [];
+    const visit = (node: Sourced, above: readonly Sourced[]): Sourced => {
+      if (!node.entries && !node.items) return node;
+      try {
+        const followed = [...above];
+        return mapChildren(this.follow(node, environment, followed), (child) => visit(child, followed));
+      } catch (error) {
+        findings.push(...findingsIn(error, node));
+        return node;
+      }
+    };
+    const resolved = visit(root, []);
+    if (findings.length > 0) throw new InputError(findings);
+    return resolved;
+  }
+}
+
+function checkKeys(reference: Sourced, allowed: readonly string[]): void {
+  for (const [name, { key }] of entriesOf(reference)) {
+    if (allowed.includes(name)) continue;
+    const hint = didYouMean(name, allowed) ?? `it takes only ${allowed.join(' and ')}`;
+    throw invalidAt(key, 'unknown-field', `unknown key ${name} in a ${allowed[0]} reference`, hint);
+  }
+}
+
+function selectField(document: Sourced, field: Sourced | undefined): Sourced {
+  if (!field) return document;
+  const path = typeof field.value === 'string' ? parsePath(field.value) : undefined;
+  if (!path) throw invalidAt(field, 'reference', 'field must be a path such as hosts.upload or zones[0].name');
+  return path.reduce((node, step, index) => {
+    const child = nodeAt(node, step);
+    if (child) return child;
+    const message = `${document.source.name} has no field ${formatPath(path.slice(0, index + 1))}`;
+    throw invalidAt(field, 'reference', message, didYouMean(String(step), entriesOf(node).keys()));
+  }, document);
+}

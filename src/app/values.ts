@@ -1,0 +1,91 @@
+import type { FieldPath } from '../manifest/field-path.ts';
+import { errorAt, type Finding } from '../manifest/finding.ts';
+import {
+  entriesOf,
+  locationOf,
+  mapChildren,
+  nodeAt,
+  sourced,
+  sourcedMap,
+  type Sourced,
+  type Span,
+} from '../manifest/sourced.ts';
+import { didYouMean } from '../manifest/suggest.ts';
+import type { Schema } from '../schema/schema.ts';
+import { expectMap } from './app-file.ts';
+import type { App, Component } from './app.ts';
+import { assign, type Assignment } from './assignment.ts';
+import type { Facts } from './facts.ts';
+import { describeLiveReference, isLiveReference, readLiveReference } from './live-reference.ts';
+import { mergeOver } from './merge.ts';
+
+/** What `--values` and `--set` lay over the app file's values. */
+export interface Overrides {
+  /** Each is keyed by component, and has its references resolved. */
+  readonly files: readonly Sourced[];
+  readonly assignments: readonly Assignment[];
+}
+
+/** A `$live` value that the lock lacks. It is an error only if the render reads it. */
+export interface UnknownValue {
+  path: FieldPath;
+  finding(): Finding;
+}
+
+/** Values for a component that is not there, or takes none, would be lost in silence. */
+export function misdirectedValues(app: App, { files, assignments }: Overrides): Finding[] {
+  const targets: [string, Span][] = [
+    ...app.components.filter(({ values }) => values).map(({ name, values }): [string, Span] => [name, values!]),
+    ...files.flatMap((file) => [...entriesOf(file)].map(([name, { key }]): [string, Span] => [name, key])),
+    ...assignments.map(({ component, key }): [string, Span] => [component, key]),
+  ];
+  const components = new Map(app.components.map((component) => [component.name, component]));
+  return targets.flatMap(([name, span]) => {
+    const component = components.get(name);
+    if (component?.type === 'manifests') {
+      return errorAt(locationOf(span), 'component', `component ${name} is plain manifests, which take no values`);
+    }
+    if (component) return [];
+    const hint =
+      didYouMean(name, components.keys()) ?? `values are keyed by component: ${[...components.keys()].join(', ')}`;
+    return errorAt(locationOf(span), 'unknown-field', `${app.name} has no component ${name}`, hint);
+  });
+}
+
+/** A component's values in their order of precedence, before the schema's defaults. */
+export function mergeValues(component: Component, schema: Schema, { files, assignments }: Overrides): Sourced {
+  let values: Sourced = sourcedMap(entriesOf(component.values), component.key);
+  for (const file of files) {
+    const layer = nodeAt(file, component.name);
+    if (!layer || layer.value === null) continue;
+    expectMap(layer, `the values of ${component.name}`);
+    values = mergeOver(values, layer);
+  }
+  return assignments
+    .filter((assignment) => assignment.component === component.name)
+    .reduce((result, assignment) => assign(result, assignment, schema), values);
+}
+
+/** Puts what the lock recorded in the place of each `$live` reference, and null where it has nothing. */
+export function fillLiveValues(
+  root: Sourced,
+  component: string,
+  facts: Facts,
+): { values: Sourced; unknown: UnknownValue[] } {
+  const unknown: UnknownValue[] = [];
+  const fill = (node: Sourced, path: FieldPath): Sourced => {
+    if (!isLiveReference(node))
+      return mapChildren(node, (child, step) => (child.entries || child.items ? fill(child, [...path, step]) : child));
+    const reference = readLiveReference(node, facts.namespace);
+    const value = facts.liveValue(reference);
+    if (value !== undefined) return sourced(value, node);
+    const finding = (): Finding => {
+      facts.noteMissing(reference);
+      const hint = `run keelson lock; if this app creates the ${reference.kind}, keep ${component} at enabled: false until it exists`;
+      return errorAt(locationOf(node), 'not-locked', `keelson.lock has no ${describeLiveReference(reference)}`, hint);
+    };
+    unknown.push({ path, finding });
+    return sourced(null, node);
+  };
+  return { values: fill(root, []), unknown };
+}

@@ -1,0 +1,35 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { diskTree, toPosix } from './disk.ts';
+import type { FileTree } from './tree.ts';
+
+/** A path within a tree. */
+export interface Place {
+  tree: FileTree;
+  path: string;
+}
+
+/** Opens the repository around a folder, given as an absolute path. */
+export function openRepository(folder: string, cwd: string): Place {
+  const [realFolder, realCwd] = [realpathSync(folder), realpathSync(cwd)];
+  const root = repositoryRoot(realFolder, realCwd);
+  return { tree: diskTree(root, realCwd), path: toPosix(relative(root, realFolder)) || '.' };
+}
+
+/** Argo CD's unpacked checkout, else the git work tree, else the working folder, else the folder itself. */
+export function repositoryRoot(folder: string, cwd: string): string {
+  const ancestors = ancestorsOf(folder);
+  // The outermost match, so that a repository cannot move the root with a folder of that name. Its siblings are other tenants'.
+  const checkout = ancestors.findLast((path) => basename(dirname(path)) === '_cmp_server');
+  const workTree = ancestors.find((path) => existsSync(join(path, '.git')));
+  return checkout ?? workTree ?? (contains(cwd, folder) ? cwd : folder);
+}
+
+function ancestorsOf(path: string): string[] {
+  return dirname(path) === path ? [path] : [path, ...ancestorsOf(dirname(path))];
+}
+
+function contains(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
+}
