@@ -1,0 +1,59 @@
+import type { DiffResult } from '../../pipeline/diff.ts';
+import { findingsText } from '../../report/findings-text.ts';
+import { findingJson, jsonReport } from '../../report/json.ts';
+import { examples, perform, type Cli } from '../command.ts';
+import { Exit } from '../exit.ts';
+import {
+  outputFlag,
+  pipelineOptions,
+  strictFlag,
+  withClusterFlags,
+  withInputFlags,
+  type ClusterFlags,
+  type InputFlags,
+} from '../flags.ts';
+import { paintFor, type Terminal } from '../terminal.ts';
+
+interface Flags extends InputFlags, ClusterFlags {
+  output: 'text' | 'json';
+  live?: string;
+  serverSide?: boolean;
+  exitCode: boolean;
+  strict?: boolean;
+}
+
+export function addDiff(cli: Cli): void {
+  withClusterFlags(withInputFlags(cli.program.command('diff')))
+    .description('show what a sync would do, with read rights only')
+    .argument('[path]', 'an app, a manifest file, a folder of either, or - for stdin', '.')
+    .option('--live <file>', 'compare with saved objects instead of the cluster')
+    .option('--server-side', 'predict a server-side apply instead of a client-side one')
+    .option('--no-exit-code', 'exit 0 when there are differences')
+    .addOption(outputFlag(['text', 'json']))
+    .addOption(strictFlag())
+    .addHelpText(
+      'after',
+      examples('keelson diff apps/storage --env east', 'kustomize build overlay | keelson diff - --live live.yaml'),
+    )
+    .action((path: string, flags: Flags) => perform(cli, Exit.noAnswer, () => run(path, flags, cli.terminal)));
+}
+
+async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit> {
+  const { diff } = await import('../../pipeline/diff.ts');
+  const result = await diff({ ...pipelineOptions(flags, terminal), path });
+  if (flags.output === 'json') {
+    terminal.out.write(jsonReport({ ...result, findings: result.findings.map(findingJson) }));
+  } else {
+    const { diffText } = await import('../../report/diff-text.ts');
+    terminal.err.write(findingsText(result.findings, paintFor(terminal.err, terminal)));
+    terminal.out.write(diffText(result, paintFor(terminal.out, terminal)));
+  }
+  return exitCodeOf(result, flags);
+}
+
+function exitCodeOf({ changes, findings, skipped }: DiffResult, { strict, exitCode }: Flags): Exit {
+  if (changes.some(({ action }) => action === 'rejected')) return Exit.blocked;
+  const differs = changes.some(({ action }) => action !== 'unchanged' && action !== 'kept');
+  const fails = differs || (strict && findings.length + skipped.length > 0);
+  return fails && exitCode ? Exit.no : Exit.ok;
+}

@@ -1,0 +1,40 @@
+import { findingsText, skippedText } from '../../report/findings-text.ts';
+import { examples, perform, type Cli } from '../command.ts';
+import { Exit } from '../exit.ts';
+import { outputFlag, pipelineOptions, strictFlag, withInputFlags, type InputFlags } from '../flags.ts';
+import { paintFor, type Terminal } from '../terminal.ts';
+
+interface Flags extends InputFlags {
+  output: 'yaml' | 'json';
+  validate: boolean;
+  strict?: boolean;
+}
+
+export function addRender(cli: Cli): void {
+  withInputFlags(cli.program.command('render'))
+    .description('validate an app, then print its manifests')
+    .argument('[path]', 'an app, a manifest file, a folder of either, or - for stdin', '.')
+    .addOption(outputFlag(['yaml', 'json']))
+    .option('--no-validate', 'print the manifests without checking them')
+    .addOption(strictFlag())
+    .addHelpText(
+      'after',
+      examples('keelson render apps/storage --env east', 'keelson render --set web.replicas=3 | kubectl apply -f -'),
+    )
+    .action((path: string, flags: Flags) => perform(cli, Exit.no, () => run(path, flags, cli.terminal)));
+}
+
+async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit> {
+  const { render } = await import('../../pipeline/render.ts');
+  const result = await render({ ...pipelineOptions(flags, terminal), path });
+  const paint = paintFor(terminal.err, terminal);
+  terminal.err.write(findingsText(result.findings, paint) + skippedText(result.skipped, paint));
+  if (flags.strict && result.findings.length + result.skipped.length > 0) return Exit.no;
+  if (flags.output === 'yaml') {
+    terminal.out.write(result.yaml);
+  } else {
+    const { writeJson } = await import('../../manifest/json-text.ts');
+    terminal.out.write(`${writeJson({ apiVersion: 'v1', kind: 'List', items: result.objects }, 2)}\n`);
+  }
+  return Exit.ok;
+}

@@ -1,0 +1,57 @@
+import { Option, type Command } from 'commander';
+import type { ClusterOptions, InputOptions } from '../pipeline/options.ts';
+import type { Terminal } from './terminal.ts';
+
+export type InputFlags = Pick<
+  InputOptions,
+  'env' | 'set' | 'values' | 'namespace' | 'kubeVersion' | 'apiVersions' | 'crds'
+>;
+export type ClusterFlags = Pick<ClusterOptions, 'kubeconfig' | 'context'>;
+
+export function repeatable(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function commaSeparated(value: string, earlier: readonly string[] = []): string[] {
+  return [
+    ...earlier,
+    ...value
+      .split(',')
+      .map((item) => item.trim())
+      .filter(Boolean),
+  ];
+}
+
+export function withInputFlags(command: Command): Command {
+  return command
+    .option('-e, --env <name>', "one of the app's environments")
+    .option('--set <component.key=value>', 'set one value; may repeat', repeatable)
+    .option('--values <file>', 'values keyed by component; may repeat', repeatable)
+    .option('-n, --namespace <name>', 'for namespaced objects that name none')
+    .option('--kube-version <version>', "the cluster's Kubernetes version")
+    .option('--api-versions <list>', 'the APIs that it serves beyond the built-in ones', commaSeparated)
+    .option('--crds <path>', 'a file or folder of CRDs, used as schemas; may repeat', repeatable);
+}
+
+export function withClusterFlags(command: Command): Command {
+  return command
+    .option('--kubeconfig <file>', 'instead of $KUBECONFIG or ~/.kube/config')
+    .option('--context <name>', "instead of the app's context or the current one");
+}
+
+/** `-o`. The first format is the default. */
+export function outputFlag(formats: readonly string[]): Option {
+  return new Option('-o, --output <format>', 'the format of the result').choices(formats).default(formats[0]);
+}
+
+export function strictFlag(): Option {
+  return new Option('--strict', 'fail on warnings and on what had to be skipped');
+}
+
+/** The flags, and what the pipeline may not take from the process itself. */
+export function pipelineOptions<Flags extends object>(
+  flags: Flags,
+  { cwd, stdin, variables }: Terminal,
+): Flags & InputOptions & ClusterOptions {
+  return { ...flags, cwd, stdin, variables };
+}

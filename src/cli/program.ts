@@ -1,0 +1,28 @@
+import { Command, CommanderError } from 'commander';
+import packageJson from '../../package.json' with { type: 'json' };
+import type { Cli } from './command.ts';
+import { addArgocd } from './commands/argocd.ts';
+import { addDiff } from './commands/diff.ts';
+import { addRender } from './commands/render.ts';
+import { addValidate } from './commands/validate.ts';
+import { Exit } from './exit.ts';
+import type { Terminal } from './terminal.ts';
+
+const COMMANDS = [addRender, addValidate, addDiff, addArgocd];
+
+export async function runProgram(args: readonly string[], terminal: Terminal): Promise<Exit> {
+  const program = new Command('keelson')
+    .description('Know what a Kubernetes cluster will do with a change before it is merged.')
+    .version(packageJson.version)
+    .exitOverride()
+    .configureOutput({ writeOut: (text) => terminal.out.write(text), writeErr: (text) => terminal.err.write(text) });
+  const cli: Cli = { program, terminal, exitCode: Exit.ok };
+  for (const add of COMMANDS) add(cli);
+  try {
+    await program.parseAsync(args, { from: 'user' });
+    return cli.exitCode;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    return error.exitCode === 0 ? Exit.ok : Exit.noAnswer;
+  }
+}

@@ -1,0 +1,81 @@
+import type { AppFile } from '../app/app-file.ts';
+import { loadApp, type App, type Component } from '../app/app.ts';
+import { Facts } from '../app/facts.ts';
+import { lockedCluster, readLock, type LockedCluster } from '../app/lock.ts';
+import { misdirectedValues } from '../app/values.ts';
+import { SourceText } from '../files/source-text.ts';
+import type { KubeObject, Manifest } from '../manifest/object.ts';
+import { itemsOf, nodeAt, sourced, type Sourced } from '../manifest/sourced.ts';
+import { readPaths, renderComponent } from '../render/components.ts';
+import { inNamespace } from '../render/namespace.ts';
+import { joinOutputs, readPlainFile, type Output } from '../render/plain.ts';
+import { loadCatalog } from '../schema/catalog.ts';
+import type { Run } from './run.ts';
+
+/** What one app in one environment, or one plain file, asks of a cluster. */
+export interface Desired extends Output {
+  app?: App;
+  locked?: LockedCluster | undefined;
+  facts: Facts;
+  /** The CRDs that are given as schemas only. */
+  crds: readonly KubeObject[];
+  /** The component that each of `manifests` came from, by position. */
+  origins?: readonly Component[];
+}
+
+/**
+ * Renders all that can be rendered, and reports the rest in `findings`.
+ * Throws an InputError only if the app file is too broken to name its components.
+ */
+export async function desiredByApp(
+  file: AppFile,
+  environment: string | undefined,
+  run: Run,
+  assumed?: LockedCluster,
+): Promise<Desired> {
+  const { app, findings: appFindings } = await loadApp(file, environment);
+  const settings = app.settings.value;
+  const locked = assumed ?? lockedCluster(await readLock(file.folder), environment);
+  const fromArgocd = settings.clusterFacts === 'argocd' ? run.options.argocdFacts : undefined;
+  const facts = new Facts([run.options, fromArgocd ?? {}, settings], locked);
+  const context = { app, facts, overrides: await run.overridesFor(app), masker: run.masker, templates: run.templates };
+
+  const components = app.components.filter(({ enabled }) => enabled);
+  const outputs: Output[] = [];
+  for (const component of components) outputs.push(await renderComponent(component, context));
+  const { manifests, findings } = joinOutputs(outputs);
+  const schemas = readPaths(itemsOf(nodeAt(app.settings, 'crds')), context);
+  return withNamespace({
+    app,
+    locked,
+    facts,
+    manifests,
+    crds: [...schemas.manifests.map(({ value }) => value), ...(await run.crds())],
+    origins: components.flatMap((component, index) => outputs[index]!.manifests.map(() => component)),
+    findings: [...appFindings, ...misdirectedValues(app, context.overrides), ...schemas.findings, ...findings],
+  });
+}
+
+export async function desiredByFiles(sources: readonly SourceText[], run: Run): Promise<Desired[]> {
+  const shared = { facts: new Facts([run.options]), crds: await run.crds() };
+  return sources.map((source) => withNamespace({ ...shared, ...readPlainFile(source, run.masker) }));
+}
+
+export function objectsOf({ manifests }: { manifests: readonly Manifest[] }): KubeObject[] {
+  return manifests.map(({ value }) => value);
+}
+
+/** Gives a namespace to the objects that name none. */
+export function withNamespace(desired: Desired, name = desired.facts.namespace): Desired {
+  const { app, facts, crds, manifests } = desired;
+  if (name === undefined) return desired;
+  // Never Argo CD's version, which must not change the output.
+  const catalog = loadCatalog(facts.kubeVersion).withCrds([...crds, ...objectsOf(desired)]);
+  const written = nodeAt(app?.settings, 'namespace');
+  const namespace = written?.value === name ? (written as Sourced<string>) : flagValue('--namespace', name);
+  return { ...desired, manifests: manifests.map((manifest) => inNamespace(manifest, namespace, catalog)) };
+}
+
+function flagValue(flag: string, value: string): Sourced<string> {
+  return sourced(value, { source: new SourceText(flag, value), start: 0, end: value.length });
+}

@@ -1,0 +1,26 @@
+import type { StatedFacts } from '../app/facts.ts';
+
+/** What to read, and what is known about its cluster. Each option is the command-line flag of the same name. */
+export interface InputOptions extends StatedFacts {
+  /** The folder that paths are relative to; by default the process's. */
+  cwd?: string | undefined;
+  /** The environment to render. */
+  env?: string | undefined;
+  /** Files of values, keyed by component. */
+  values?: readonly string[] | undefined;
+  /** Each is `COMPONENT.KEY=VALUE`. */
+  set?: readonly string[] | undefined;
+  /** Files and folders of CRDs, used as schemas. */
+  crds?: readonly string[] | undefined;
+  /** The content of the path `-`. */
+  stdin?: (() => Promise<Uint8Array | string>) | undefined;
+  /** What Argo CD says of the cluster. It changes the output only where the app says `clusterFacts: argocd`. */
+  argocdFacts?: StatedFacts | undefined;
+}
+
+export interface ClusterOptions {
+  kubeconfig?: string | undefined;
+  context?: string | undefined;
+  /** The environment variables that choose a kubeconfig and a proxy. */
+  variables?: Readonly<Record<string, string | undefined>> | undefined;
+}

@@ -1,0 +1,59 @@
+import { readFileSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { decodeText } from '../files/decode.ts';
+import { systemCause } from '../files/disk.ts';
+import { FileError } from '../files/errors.ts';
+import { openRepository, type Place } from '../files/repository.ts';
+import { SourceText } from '../files/source-text.ts';
+import { manifestFiles } from '../render/plain.ts';
+import type { InputOptions } from './options.ts';
+
+const STDIN = '-';
+
+/** Opens the paths that the user gave. These may lie anywhere, unlike the paths that their files name. */
+export class GivenPaths {
+  readonly cwd: string;
+  readonly #stdin: InputOptions['stdin'];
+  #stdinTaken = false;
+
+  constructor({ cwd = '.', stdin }: InputOptions) {
+    this.cwd = resolve(cwd);
+    this.#stdin = stdin;
+  }
+
+  isFolder(path: string): boolean {
+    return path !== STDIN && this.#attempt(path, (absolute) => statSync(absolute).isDirectory());
+  }
+
+  folder(path: string): Place {
+    return this.#attempt(path, (absolute) => openRepository(absolute, this.cwd));
+  }
+
+  async file(path: string): Promise<SourceText> {
+    if (path !== STDIN)
+      return new SourceText(
+        path,
+        decodeText(
+          this.#attempt(path, (absolute) => readFileSync(absolute)),
+          path,
+        ),
+      );
+    if (!this.#stdin) throw new FileError('there is no standard input to read');
+    if (this.#stdinTaken) throw new FileError('standard input can be read only once');
+    this.#stdinTaken = true;
+    return new SourceText(STDIN, decodeText(Buffer.from(await this.#stdin()), STDIN));
+  }
+
+  /** The file at a path, or every YAML and JSON file below it. */
+  async files(path: string): Promise<SourceText[]> {
+    return this.isFolder(path) ? manifestFiles(this.folder(path)) : [await this.file(path)];
+  }
+
+  #attempt<T>(path: string, operation: (absolute: string) => T): T {
+    try {
+      return operation(resolve(this.cwd, path));
+    } catch (error) {
+      throw new FileError(`cannot read ${path}: ${systemCause(error)}`);
+    }
+  }
+}

@@ -1,0 +1,62 @@
+import { readAppFile } from '../app/app-file.ts';
+import { NoAnswerError } from '../files/errors.ts';
+import { InputError, isError } from '../manifest/finding.ts';
+import type { KubeObject } from '../manifest/object.ts';
+import { writeManifests } from '../manifest/write.ts';
+import { check, type Verdict } from './check.ts';
+import { desiredByApp, desiredByFiles, objectsOf, type Desired } from './desired.ts';
+import { findInputs, type Inputs } from './inputs.ts';
+import type { InputOptions } from './options.ts';
+import { Run } from './run.ts';
+
+export interface RenderOptions extends InputOptions {
+  /** An app, a manifest file, a folder of either, or `-`. By default the working folder. */
+  path?: string | undefined;
+  /** False skips validation. */
+  validate?: boolean | undefined;
+}
+
+export interface RenderResult extends Verdict {
+  objects: KubeObject[];
+  /** The objects as `keelson render` prints them. */
+  readonly yaml: string;
+}
+
+/** Renders everything, or throws an InputError: the `findings` of a result are only warnings. */
+export function render(options: RenderOptions = {}): Promise<RenderResult> {
+  return Run.start(options, async (run) => {
+    const all = await renderPath(options.path ?? '.', run);
+    const verdict =
+      options.validate === false ? { findings: all.flatMap((it) => it.findings), skipped: [] } : await check(all, run);
+    if (verdict.findings.some(isError)) throw new InputError(verdict.findings);
+    const objects = all.flatMap(objectsOf);
+    return {
+      objects,
+      findings: run.report(verdict.findings),
+      skipped: verdict.skipped,
+      get yaml(): string {
+        return writeManifests(objects);
+      },
+    };
+  });
+}
+
+/** What a PATH asks of one cluster. */
+export async function renderPath(path: string, run: Run): Promise<Desired[]> {
+  const inputs = await findInputs(path, run.paths);
+  refuseUnusedOptions(inputs, run.options);
+  const files = inputs.apps.map(({ folder, name }) => readAppFile(folder, name));
+  const someHaveEnvironments = files.some(({ environments }) => environments.size > 0);
+  const all: Desired[] = [];
+  for (const file of files) {
+    const isTheSameEverywhere = someHaveEnvironments && file.environments.size === 0;
+    all.push(await desiredByApp(file, isTheSameEverywhere ? undefined : run.options.env, run));
+  }
+  return [...all, ...(await desiredByFiles(inputs.files, run))];
+}
+
+export function refuseUnusedOptions({ apps }: Inputs, { env, set, values }: InputOptions): void {
+  const flag = env === undefined ? (set?.length ? '--set' : values?.length && '--values') : '--env';
+  if (flag && apps.length === 0)
+    throw new NoAnswerError(`${flag} applies to apps, and the input holds no keelson.yaml`);
+}

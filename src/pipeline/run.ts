@@ -1,0 +1,82 @@
+import { dirname } from 'node:path';
+import type { App } from '../app/app.ts';
+import { expectMap } from '../app/app-file.ts';
+import { parseAssignment, type Assignment } from '../app/assignment.ts';
+import type { Overrides } from '../app/values.ts';
+import { NoAnswerError } from '../files/errors.ts';
+import type { Place } from '../files/repository.ts';
+import type { SourceText } from '../files/source-text.ts';
+import { InputError, type Finding } from '../manifest/finding.ts';
+import { Masker } from '../manifest/masker.ts';
+import type { KubeObject } from '../manifest/object.ts';
+import { joinOutputs, readPlainFile } from '../render/plain.ts';
+import type { Template } from '../render/template/template.ts';
+import type { InputOptions } from './options.ts';
+import { GivenPaths } from './paths.ts';
+
+/** What all the apps and files of one command share. */
+export class Run {
+  readonly options: InputOptions;
+  readonly paths: GivenPaths;
+  readonly masker = new Masker();
+  readonly templates = new Map<string, Promise<Template>>();
+  readonly #assignments: Assignment[];
+  #valueFiles: Promise<{ source: SourceText; folder: Place }[]> | undefined;
+  #crds: Promise<KubeObject[]> | undefined;
+
+  constructor(options: InputOptions) {
+    this.options = options;
+    this.paths = new GivenPaths(options);
+    this.#assignments = (options.set ?? []).map(parseAssignment);
+  }
+
+  /** Runs a command, and hides secrets in whatever it throws. */
+  static async start<T>(options: InputOptions, command: (run: Run) => Promise<T>): Promise<T> {
+    const run = new Run(options);
+    try {
+      return await command(run);
+    } catch (error) {
+      if (error instanceof InputError) throw new InputError(run.report(error.findings));
+      if (error instanceof NoAnswerError) error.message = run.masker.text(error.message);
+      throw error;
+    }
+  }
+
+  /** Findings as they may be shown: each once, by file and line, with secrets hidden. */
+  report(findings: readonly Finding[]): Finding[] {
+    const distinct = new Map(
+      findings.map((it) => [[it.file, it.line, it.column, it.object, it.message].join('\n'), it]),
+    );
+    const files = new Map([...new Set(findings.map(({ file }) => file))].map((file, index) => [file, index]));
+    return [...distinct.values()]
+      .sort((a, b) => files.get(a.file)! - files.get(b.file)! || a.line - b.line || a.column - b.column)
+      .map((finding) => this.masker.finding(finding));
+  }
+
+  async overridesFor({ file: { references }, environment }: App): Promise<Overrides> {
+    this.#valueFiles ??= Promise.all(
+      (this.options.values ?? []).map(async (path) => ({
+        source: await this.paths.file(path),
+        folder: this.paths.folder(dirname(path)),
+      })),
+    );
+    const files = (await this.#valueFiles).map(({ source, folder }) => {
+      const values = references.resolve(references.adopt(source, folder), environment);
+      expectMap(values, 'a values file');
+      return values;
+    });
+    return { files, assignments: this.#assignments };
+  }
+
+  /** The CRDs that `--crds` names. */
+  crds(): Promise<KubeObject[]> {
+    return (this.#crds ??= this.#readCrds());
+  }
+
+  async #readCrds(): Promise<KubeObject[]> {
+    const sources = await Promise.all((this.options.crds ?? []).map((path) => this.paths.files(path)));
+    const { manifests, findings } = joinOutputs(sources.flat().map((source) => readPlainFile(source, this.masker)));
+    if (findings.some(({ severity }) => severity === 'error')) throw new InputError(findings);
+    return manifests.map(({ value }) => value);
+  }
+}

@@ -1,0 +1,69 @@
+import { readAppFile } from '../app/app-file.ts';
+import { NoAnswerError } from '../files/errors.ts';
+import { InputError, type Finding } from '../manifest/finding.ts';
+import { didYouMean } from '../manifest/suggest.ts';
+import { check, type Verdict } from './check.ts';
+import { desiredByApp, desiredByFiles, type Desired } from './desired.ts';
+import { findInputs, type Inputs } from './inputs.ts';
+import type { InputOptions } from './options.ts';
+import { refuseUnusedOptions } from './render.ts';
+import { Run } from './run.ts';
+
+export interface ValidateOptions extends InputOptions {
+  /** Each is an app, a manifest file, a folder of either, or `-`. By default the working folder. */
+  paths?: readonly string[] | undefined;
+}
+
+export interface ValidateResult extends Verdict {
+  /** How many objects were read. */
+  objects: number;
+}
+
+/** The API server's verdict, without a cluster. Invalid input is a result here, not an exception. */
+export function validate(options: ValidateOptions = {}): Promise<ValidateResult> {
+  return Run.start(options, async (run) => {
+    const found: Inputs[] = [];
+    for (const path of new Set(options.paths?.length ? options.paths : ['.']))
+      found.push(await findInputs(path, run.paths));
+    const inputs = { apps: found.flatMap((it) => it.apps), files: found.flatMap((it) => it.files) };
+    refuseUnusedOptions(inputs, options);
+
+    const { rendered, unreadable } = await renderEveryEnvironment(inputs, run);
+    const all = [...rendered, ...(await desiredByFiles(inputs.files, run))];
+    const { findings, skipped } = await check(all, run);
+    const objects = all.reduce((sum, { manifests }) => sum + manifests.length, 0);
+    return { objects, findings: run.report([...unreadable, ...findings]), skipped };
+  });
+}
+
+async function renderEveryEnvironment(
+  { apps }: Inputs,
+  run: Run,
+): Promise<{ rendered: Desired[]; unreadable: Finding[] }> {
+  const { env } = run.options;
+  const rendered: Desired[] = [];
+  const unreadable: Finding[] = [];
+  const seen = new Set<string>();
+  const attempt = async (step: () => Promise<unknown>): Promise<void> => {
+    try {
+      await step();
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      unreadable.push(...error.findings);
+    }
+  };
+  for (const { folder, name } of apps) {
+    await attempt(async () => {
+      const file = readAppFile(folder, name);
+      const names = [...file.environments.keys()];
+      for (const each of names) seen.add(each);
+      const chosen = names.length === 0 ? [undefined] : names.filter((each) => env === undefined || each === env);
+      for (const environment of chosen)
+        await attempt(async () => rendered.push(await desiredByApp(file, environment, run)));
+    });
+  }
+  if (env !== undefined && !seen.has(env) && unreadable.length === 0) {
+    throw new NoAnswerError(`no app here has an environment ${env}`, didYouMean(env, seen));
+  }
+  return { rendered, unreadable };
+}

@@ -1,0 +1,94 @@
+import type { App, Component } from '../app/app.ts';
+import type { Facts } from '../app/facts.ts';
+import { findingsIn, invalidAt } from '../app/findings.ts';
+import { secretNodes } from '../app/secret-values.ts';
+import { fillLiveValues, mergeValues, type Overrides } from '../app/values.ts';
+import type { Place } from '../files/repository.ts';
+import { InputError, isError, type Finding } from '../manifest/finding.ts';
+import type { Masker } from '../manifest/masker.ts';
+import type { Manifest } from '../manifest/object.ts';
+import { itemsOf, locationOf, type Sourced } from '../manifest/sourced.ts';
+import { findBuiltIn, isBuiltInFile, namesFolder, suggestBuiltIn } from './built-in.ts';
+import { joinOutputs, manifestFiles, readPlainFile, type Output } from './plain.ts';
+import type { Template } from './template/template.ts';
+
+export interface RenderContext {
+  app: App;
+  facts: Facts;
+  overrides: Overrides;
+  masker: Masker;
+  /** The templates that this run has loaded, by their folder's name in reports. */
+  templates: Map<string, Promise<Template>>;
+}
+
+export async function renderComponent(component: Component, context: RenderContext): Promise<Output> {
+  if (component.type === 'manifests') return readPaths(itemsOf(component.source), context);
+  try {
+    const manifests = await renderTemplate(component, context);
+    for (const manifest of manifests) context.masker.addManifest(manifest);
+    return { manifests, findings: [] };
+  } catch (error) {
+    return { manifests: [], findings: findingsIn(error, component.source).map((it) => whereEditable(it, component)) };
+  }
+}
+
+/** The plain manifests at the paths that an app file lists. */
+export function readPaths(paths: readonly Sourced[], { app, masker }: Pick<RenderContext, 'app' | 'masker'>): Output {
+  return joinOutputs(
+    paths.flatMap((path) => {
+      try {
+        return manifestFiles(app.placeOf(path)).map((source) => readPlainFile(source, masker));
+      } catch (error) {
+        return { manifests: [], findings: [...findingsIn(error, path)] };
+      }
+    }),
+  );
+}
+
+/** Nobody can edit a built-in template, so what is found in one is placed at the component that uses it. */
+export function whereEditable(finding: Finding, component: Component): Finding {
+  return isBuiltInFile(finding.file) ? { ...finding, ...locationOf(component.key) } : finding;
+}
+
+export async function templateOf(
+  { source }: Component,
+  { app, templates }: Pick<RenderContext, 'app' | 'templates'>,
+): Promise<Template> {
+  const { tree, path } = templateFolder(source as Sourced<string>, app);
+  const { loadTemplate } = await import('./template/template.ts');
+  const name = tree.display(path);
+  if (!templates.has(name)) templates.set(name, loadTemplate(tree, path));
+  return templates.get(name)!;
+}
+
+function templateFolder(name: Sourced<string>, app: App): Place {
+  const folder = namesFolder(name.value) ? app.placeOf(name) : findBuiltIn(name.value);
+  if (!folder)
+    throw invalidAt(
+      name,
+      'unknown-template',
+      `there is no built-in template ${name.value}`,
+      suggestBuiltIn(name.value),
+    );
+  return folder;
+}
+
+async function renderTemplate(component: Component, context: RenderContext): Promise<Manifest[]> {
+  const { app, facts, overrides, masker } = context;
+  const template = await templateOf(component, context);
+  const { schema } = template.values;
+  const { values: given, unknown } = fillLiveValues(mergeValues(component, schema, overrides), component.name, facts);
+  for (const node of secretNodes(given, schema)) masker.addNode(node);
+  const { values, findings } = template.values.resolve(
+    given,
+    unknown.map(({ path }) => path),
+  );
+  if (findings.some(isError)) throw new InputError(findings);
+  return template.render({
+    values,
+    unknown,
+    component: component.name,
+    app: { name: app.name, namespace: facts.namespace, environment: app.environment },
+    cluster: { version: () => facts.kubeVersion, hasApi: (api) => facts.hasApi(api) },
+  });
+}

@@ -1,0 +1,45 @@
+import { posix } from 'node:path';
+import { isAppFileName } from '../app/app-file.ts';
+import { FileError } from '../files/errors.ts';
+import type { Place } from '../files/repository.ts';
+import type { SourceText } from '../files/source-text.ts';
+import type { Finding } from '../manifest/finding.ts';
+import type { Masker } from '../manifest/masker.ts';
+import type { Manifest } from '../manifest/object.ts';
+import { readManifests } from '../manifest/read.ts';
+
+/** Objects, and what was wrong with the input that they came from. */
+export interface Output {
+  manifests: Manifest[];
+  findings: Finding[];
+}
+
+export function joinOutputs(outputs: readonly Output[]): Output {
+  return { manifests: outputs.flatMap((it) => it.manifests), findings: outputs.flatMap((it) => it.findings) };
+}
+
+export function isManifestFileName(name: string): boolean {
+  return /\.(ya?ml|json)$/i.test(name);
+}
+
+/** The file at a path, or every YAML and JSON file below it. */
+export function manifestFiles({ tree, path }: Place): SourceText[] {
+  if (tree.kind(path) !== 'folder') return [tree.read(path)];
+  const all = tree.walk(path);
+  const template = all.find((file) => file.endsWith('.hbs'));
+  if (template)
+    throw new FileError(
+      `${tree.display(template)} is a template among plain manifests`,
+      'name its folder with template:',
+    );
+  const files = all.filter((file) => isManifestFileName(file) && !isAppFileName(posix.basename(file)));
+  if (files.length === 0) throw new FileError(`${tree.display(path)} holds no YAML or JSON file`);
+  return files.map((file) => tree.read(file));
+}
+
+export function readPlainFile(source: SourceText, masker: Masker): Output {
+  masker.addManifestFile(source);
+  const output = readManifests(source);
+  for (const manifest of output.manifests) masker.addManifest(manifest);
+  return output;
+}

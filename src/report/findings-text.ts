@@ -1,0 +1,78 @@
+import { isError, type Finding, type Skipped } from '../manifest/finding.ts';
+import type { ValidateResult } from '../pipeline/validate.ts';
+import { count, printable, type Paint } from './style.ts';
+
+const EXCERPT_WIDTH = 120;
+
+/** Findings as a compiler prints them: the cause, the marked source line, the next step. */
+export function findingsText(findings: readonly Finding[], paint: Paint): string {
+  return findings.map((finding) => `${findingLines(finding, paint).join('\n')}\n\n`).join('');
+}
+
+/** One line for each finding, for where space is short. */
+export function findingLine({ file, line, column, rule, message, hint, severity, object }: Finding): string {
+  const about = object ? `${object}: ` : '';
+  return printable(`${file}:${line}:${column}: ${severity}[${rule}]: ${about}${message}${hint ? ` (${hint})` : ''}`);
+}
+
+/** One line for each reason. */
+export function skippedText(skipped: readonly Skipped[], paint: Paint): string {
+  const subjects = new Map<string, string[]>();
+  for (const { reason, object, file } of skipped) {
+    const names = subjects.get(reason) ?? [];
+    subjects.set(reason, names);
+    if (object ?? file) names.push((object ?? file)!);
+  }
+  return [...subjects]
+    .map(([reason, names]) => {
+      const others = names.length > 3 ? ` and ${names.length - 3} more` : '';
+      const about = names.length > 0 ? ` (${names.slice(0, 3).join(', ')}${others})` : '';
+      return `${paint('skipped', 'yellow')}: ${paint(reason + about)}\n`;
+    })
+    .join('');
+}
+
+export function validationText({ objects, findings, skipped }: ValidateResult, paint: Paint): string {
+  const errors = findings.filter(isError).length;
+  const counts = `${count(errors, 'error')}, ${count(findings.length - errors, 'warning')}, ${skipped.length} skipped`;
+  const summary = paint(`Validated ${count(objects, 'object')}: ${counts}.`, 'bold');
+  return `${findingsText(findings, paint)}${skippedText(skipped, paint)}${summary}\n`;
+}
+
+function findingLines(finding: Finding, paint: Paint): string[] {
+  const { severity, rule, message, file, line, column, object, field, hint } = finding;
+  const colour = isError(finding) ? 'red' : 'yellow';
+  const margin = ' '.repeat(String(line).length);
+  const gutter = (text: string): string => paint(text, 'blue');
+  const note = [object, field].filter(Boolean).join(', ');
+  const marked = markedExcerpt(finding);
+  return [
+    `${paint(`${severity}[${rule}]`, colour)}: ${paint(message, 'bold')}`,
+    `${gutter(`${margin}-->`)} ${paint(`${file}:${line}:${column}`)}`,
+    ...(marked
+      ? [
+          gutter(`${margin} |`),
+          `${gutter(`${line} |`)} ${marked.text}`,
+          `${gutter(`${margin} |`)} ${paint(marked.carets, colour)}`,
+        ]
+      : []),
+    ...(note ? [`${gutter(`${margin} =`)} note: ${paint(note)}`] : []),
+    ...(hint ? [`${gutter(`${margin} =`)} help: ${paint(hint)}`] : []),
+  ];
+}
+
+/** The source line, cut to a window around the mark, and the carets that go under it. */
+function markedExcerpt({ excerpt, column }: Finding): { text: string; carets: string } | undefined {
+  if (!excerpt) return undefined;
+  const start = column - 1;
+  const from = start > EXCERPT_WIDTH - 20 ? start - 40 : 0;
+  const to = from + EXCERPT_WIDTH;
+  const show = (first: number, last: number): string =>
+    printable(excerpt.text.slice(first, last)).replaceAll('\t', '→');
+  const before = (from > 0 ? '…' : '') + show(from, start);
+  return {
+    text: before + show(start, to) + (excerpt.text.length > to ? '…' : ''),
+    carets:
+      ' '.repeat(before.length) + '^'.repeat(Math.max(1, show(start, Math.min(to, start + excerpt.width)).length)),
+  };
+}

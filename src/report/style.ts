@@ -1,0 +1,23 @@
+const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, magenta: 35 };
+
+export type Colour = keyof typeof CODES;
+
+/** Makes one line of text safe for a terminal, and colours it if colour is wanted. */
+export type Paint = (text: string, colour?: Colour) => string;
+
+export function painter(useColour: boolean): Paint {
+  return (text, colour) =>
+    useColour && colour ? `\u001b[${CODES[colour]}m${printable(text)}\u001b[0m` : printable(text);
+}
+
+/** Control characters, and those that reorder text, are spelled out: a manifest must not drive the terminal. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, (character) => {
+    if (character === '\t') return character;
+    return character === '\n' ? '\\n' : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  });
+}
+
+export function count(amount: number, singular: string, plural = `${singular}s`): string {
+  return `${amount} ${amount === 1 ? singular : plural}`;
+}

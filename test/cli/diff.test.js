@@ -1,0 +1,83 @@
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { keelson, keelsonJson } from '../support/cli.js';
+import { scratch, text } from '../support/scratch.js';
+
+const object = (kind, name, fields) => ({ apiVersion: 'v1', kind, metadata: { name, namespace: 'shop' }, ...fields });
+const list = (...items) => ({ apiVersion: 'v1', kind: 'List', items });
+const ARGS = ['diff', 'desired.json', '--live', 'live.json'];
+
+function applied(live) {
+  return {
+    ...live,
+    metadata: {
+      ...live.metadata,
+      annotations: { 'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify(live) },
+    },
+  };
+}
+
+const cwd = scratch({
+  'desired.json': list(
+    object('ConfigMap', 'new'),
+    object('ConfigMap', 'web', { data: { mode: 'fast' } }),
+    object('ConfigMap', 'same'),
+  ),
+  'live.json': list(
+    applied(object('ConfigMap', 'web', { data: { mode: 'slow', old: 'x' } })),
+    object('ConfigMap', 'same'),
+  ),
+});
+
+test('differences exit 1, unless --no-exit-code', async () => {
+  const { code, report } = await keelsonJson(ARGS, { cwd });
+  assert.is(code, 1);
+  assert.equal(
+    report.changes.map(({ name, action }) => `${action} ${name}`),
+    ['create new', 'update web', 'unchanged same'],
+  );
+  assert.is((await keelson([...ARGS, '--no-exit-code'], { cwd })).code, 0);
+});
+
+test('the text names the object, then the field', async () => {
+  assert.is(
+    (await keelson(ARGS, { cwd })).stdout,
+    text`
+      + ConfigMap shop/new
+      ~ ConfigMap shop/web
+          data.mode
+            - slow
+            + fast
+          data.old
+            - x
+
+      Diff: 1 to add, 1 to change, 0 to remove, 1 unchanged.
+    `,
+  );
+});
+
+test("a Secret's values are hidden, also in an object that repeats them", async () => {
+  const both = (password) => [
+    object('Secret', 'db', { data: { password: btoa(password) } }),
+    object('ConfigMap', 'web', { data: { url: `db://u:${password}@db` } }),
+  ];
+  const files = {
+    'desired.json': list(...both('new-password')),
+    'live.json': list(...both('old-password').map(applied)),
+  };
+  for (const format of ['text', 'json']) {
+    const { stdout } = await keelson([...ARGS, '-o', format], { cwd: scratch(files) });
+    assert.match(stdout, 'data.password');
+    assert.match(stdout, 'data.url');
+    for (const secret of ['new-password', 'old-password'])
+      assert.not.ok(stdout.includes(secret) || stdout.includes(btoa(secret)));
+  }
+});
+
+test('an invalid object is rejected, and input that cannot be read is no answer', async () => {
+  const run = (desired) => keelson(ARGS, { cwd: scratch({ 'desired.json': desired, 'live.json': list() }) });
+  assert.is((await run(object('ConfigMap', 'a', { dta: {} }))).code, 3);
+  assert.is((await run('{"kind": ')).code, 2);
+});
+
+test.run();
