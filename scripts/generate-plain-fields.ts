@@ -41,7 +41,9 @@ function findSites(kinds: KindSchema[]): Map<string, Site> {
     if (!properties || sites.has(typeName(schema))) continue;
     sites.set(typeName(schema), site);
     for (const [name, field] of Object.entries(properties)) {
-      const isSetByServer = name === 'status' || name === 'managedFields';
+      // An object's own metadata is partly wiped before the webhook sees it; a template's is not.
+      const isSetByServer =
+        ['status', 'managedFields'].includes(name) || (name === 'metadata' && schema === kind.schema);
       if (!isSetByServer) queue.push({ kind, schema: field, wrap: (value) => wrap({ [name]: value }) });
     }
   }

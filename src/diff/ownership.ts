@@ -33,16 +33,21 @@ export function managersOf(live: KubeObject): JsonObject[] {
   return mapsIn(live.metadata.managedFields);
 }
 
-/** The fields that applying a value takes ownership of. */
+/** The fields that applying a value takes ownership of. An empty keyed list has none, nor has a map of only those. */
 export function fieldsOf(value: Json, schema: Schema | undefined): FieldSet {
   const children = new Map<string, FieldSet>();
   const keys = applyKeys(schema);
   if (Array.isArray(value) && keys !== undefined) {
     for (const item of value) children.set(keyOf(item, keys, schema), fieldsOf(item, schema?.items));
-  } else if (isObject(value) && !isAtomicMap(schema)) {
-    for (const [key, child] of Object.entries(value)) children.set(key, fieldsOf(child, childSchema(schema, key)));
+  } else if (isObject(value) && !isAtomicMap(schema) && Object.keys(value).length > 0) {
+    for (const [key, child] of Object.entries(value)) {
+      const fields = fieldsOf(child, childSchema(schema, key));
+      if (fields.whole) children.set(key, fields);
+    }
+  } else {
+    return { whole: true, children };
   }
-  return { whole: true, children };
+  return { whole: children.size > 0, children };
 }
 
 export function isAtomicMap(schema: Schema | undefined): boolean {

@@ -57,11 +57,9 @@ function mergeOrder(live: string[], desired: string[]): string[] {
 
 /** Removes what was `ours` and none of the present `owners` has. */
 function prune(value: Json, ours: FieldSet[], owners: FieldSet[], schema: Schema | undefined): Json {
-  if (ours.length === 0) return value;
-  if (Array.isArray(value)) return pruneList(value, ours, owners, schema);
-  if (!isObject(value) || isAtomicMap(schema)) return value;
-  const pruned = pruneMap(value, ours, owners, schema);
-  // The server turns a map that it emptied into null, even where `{}` is desired.
+  if (ours.length === 0 || typeof value !== 'object' || value === null || isAtomicMap(schema)) return value;
+  const pruned = Array.isArray(value) ? pruneList(value, ours, owners, schema) : pruneMap(value, ours, owners, schema);
+  // The server turns a map or list that it emptied into null, even where `{}` or `[]` is desired.
   return Object.keys(pruned).length === 0 && Object.keys(value).length > 0 ? null : pruned;
 }
 

@@ -86,6 +86,7 @@ export const scenarios = {
   'widget-lists': resync(widget({ tags: ['a'], ports: [{ name: 'a' }] }), {
     spec: { tags: ['b', 'a'], ports: [{ name: 'a' }, { name: 'b' }] },
   }),
+  'widget-list-emptied': edit(widget({ tags: ['a'] }), widget({ tags: [] })),
   'widget-maps': edit(
     widget({ selector: { a: '1' }, options: { a: { b: 1 }, $patch: 'delete' } }),
     widget({ selector: { a: '1' }, options: { c: [], $patch: 'delete' } }),

@@ -198,7 +198,7 @@ export const PLAIN_FIELDS: Readonly<Record<string, string>> = {
   'flowcontrol.v1.UserSubject': 'name',
   'meta.v1.FieldSelectorRequirement': 'key operator',
   'meta.v1.LabelSelectorRequirement': 'key operator',
-  'meta.v1.ObjectMeta': 'deletionGracePeriodSeconds generateName generation name namespace resourceVersion selfLink uid',
+  'meta.v1.ObjectMeta': 'generateName generation name namespace resourceVersion selfLink uid',
   'meta.v1.OwnerReference': 'apiVersion kind name uid',
   'networking.v1.HTTPIngressPath': 'path',
   'networking.v1.IPBlock': 'cidr',
