@@ -40,6 +40,11 @@ export class Facts {
     return this.#answers.get(api);
   }
 
+  /** The APIs that the cluster is said to serve. */
+  servedApis(): readonly string[] {
+    return this.#statedApis ?? Object.keys(this.#lockedApis ?? {}).filter((api) => this.#lockedApis![api]);
+  }
+
   liveValue(reference: LiveReference): Json | undefined {
     return this.#lockedValues.get(describeLiveReference(reference));
   }

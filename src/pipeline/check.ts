@@ -27,7 +27,8 @@ export async function check(all: readonly Desired[], run: Run): Promise<Verdict>
     if (!catalogs.has(version)) catalogs.set(version, loadCatalog(version).withCrds(crds));
     // An app's own CRDs win over another input's version of them.
     const catalog = desired.app ? catalogs.get(version)!.withCrds(crdsOf([desired])) : catalogs.get(version)!;
-    const { findings, skipped } = await validateManifests(desired.manifests, { catalog });
+    const apiVersions = [...desired.facts.servedApis(), ...(run.options.argocdFacts?.apiVersions ?? [])];
+    const { findings, skipped } = await validateManifests(desired.manifests, { catalog, apiVersions });
     verdicts.push({ findings: [...desired.findings, ...atComponents(findings, desired)], skipped });
   }
   return { findings: verdicts.flatMap((it) => it.findings), skipped: verdicts.flatMap((it) => it.skipped) };

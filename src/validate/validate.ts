@@ -5,6 +5,7 @@ import { explainScalar } from '../schema/ajv-problems.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import { isCrd } from '../schema/crd.ts';
 import type { KindSchema } from '../schema/schema.ts';
+import { checkRules } from './beyond-schema.ts';
 import { checkBuiltIn } from './built-in.ts';
 import { unknownKindProblem } from './unknown-kind.ts';
 import { isPartial, type Verdict } from './verdict.ts';
@@ -33,7 +34,8 @@ export async function validateManifests(manifests: readonly Manifest[], options:
     const object = manifest.value;
     const kind = catalog.find(object.apiVersion, object.kind);
     const verdict = kind ? await checkObject(object, kind, catalog) : checkUnknown(object, { ...options, catalog });
-    record(manifest, verdict, result);
+    const problems = [...verdict.problems, ...checkRules(object, kind, catalog, verdict.problems)];
+    record(manifest, { ...verdict, problems }, result);
   }
   return result;
 }

@@ -1,0 +1,39 @@
+import { valueAt, type FieldPath } from '../manifest/field-path.ts';
+import type { Problem } from '../manifest/finding.ts';
+import type { KubeObject } from '../manifest/object.ts';
+import type { SchemaCatalog } from '../schema/catalog.ts';
+import { normalForm } from '../schema/normal/normal-form.ts';
+import type { KindSchema } from '../schema/schema.ts';
+import { RuleSet } from './rules/apply.ts';
+import { RULES } from './rules/index.ts';
+import { isPartial } from './verdict.ts';
+
+const rules = new RuleSet(RULES);
+
+/** What the server's own rules refuse, less what only follows from the `known` problems of the schema check. */
+export function checkRules(
+  object: KubeObject,
+  kind: KindSchema | undefined,
+  catalog: SchemaCatalog,
+  known: readonly Problem[],
+): Problem[] {
+  const minor = Number((catalog.unbundled ?? catalog).version.split('.')[1]);
+  const problems = rules.check({ object: normalForm(object, kind), minor }, kind?.schema, isPartial(object));
+  const causes = known.filter(({ severity }) => severity !== 'warning');
+  return problems.filter((problem) => !causes.some((cause) => explains(cause, problem, object)));
+}
+
+function explains(cause: Problem, { path }: Problem, object: KubeObject): boolean {
+  if (startsWith(path, cause.path)) return true;
+  if (cause.rule !== 'unknown-field') return false;
+  // A misspelt field leaves its map incomplete.
+  const map = cause.path.slice(0, -1);
+  return (
+    startsWith(path, map) &&
+    (path.length === map.length || valueAt(object, path.slice(0, map.length + 1)) === undefined)
+  );
+}
+
+function startsWith(path: FieldPath, prefix: FieldPath): boolean {
+  return prefix.every((step, index) => path[index] === step);
+}

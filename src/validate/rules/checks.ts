@@ -1,0 +1,89 @@
+// The checks that rules are made of. Each passes over a field that is unset, unless being unset is its subject.
+import { didYouMean } from '../../manifest/suggest.ts';
+import type { Field } from './field.ts';
+import type { Check, Outcome } from './rule.ts';
+
+export function all(...checks: Check[]): Check {
+  return (field) => checks.map((check) => check(field));
+}
+
+/** For a rule that the server gained in Kubernetes 1.`minor`. */
+export function since(minor: number, check: Check): Check {
+  return (field) => field.subject.minor >= minor && check(field);
+}
+
+/** For a rule that the server dropped in Kubernetes 1.`minor`. */
+export function before(minor: number, check: Check): Check {
+  return (field) => field.subject.minor < minor && check(field);
+}
+
+export function between(least: number, most: number): Check {
+  return (field) =>
+    field.number !== undefined &&
+    (field.number < least || field.number > most) &&
+    field.problem(`${field.name} must be between ${least} and ${most}, not ${field.number}`);
+}
+
+export function atLeast(least: number): Check {
+  return (field) =>
+    field.number !== undefined &&
+    field.number < least &&
+    field.problem(`${field.name} must be at least ${least}, not ${field.number}`);
+}
+
+export function oneOf(...allowed: string[]): Check {
+  return (field) =>
+    typeof field.value === 'string' &&
+    !allowed.includes(field.value) &&
+    field.problem(
+      `${field.name} cannot be ${JSON.stringify(field.value)}`,
+      didYouMean(field.value, allowed) ?? `use ${listed(allowed)}`,
+    );
+}
+
+/** An empty string or list counts as missing, as it does to the server. */
+export function required(...keys: string[]): Check {
+  return (field) => keys.map((key) => isEmpty(field.at(key)) && field.at(key).problem(`${key} is required`));
+}
+
+export function forbidden(why: string, hint = 'remove it'): Check {
+  return (field) => !isEmpty(field) && field.keyProblem(`${field.name} cannot be set ${why}`, hint);
+}
+
+export function atMostOne(...keys: string[]): Check {
+  return (field) => {
+    const [first, ...others] = keys.filter((key) => !isEmpty(field.at(key)));
+    return others.map((key) => field.at(key).keyProblem(`${key} cannot be set beside ${first}`, 'keep one of them'));
+  };
+}
+
+export function exactlyOne(...keys: string[]): Check {
+  return (field) =>
+    keys.every((key) => isEmpty(field.at(key)))
+      ? field.problem(`${field.name} needs one of ${listed(keys)}`)
+      : atMostOne(...keys)(field);
+}
+
+/** For a list: no two items have the same `key`, or without one, are the same. */
+export function unique(key?: string): Check {
+  return (list) => repeats(list.items.map((item) => (key === undefined ? item : item.at(key))));
+}
+
+/** Complains of each field that has the text of an earlier one. */
+export function repeats(fields: readonly Field[]): Outcome {
+  const seen = new Set<string>();
+  return fields.map((field) => {
+    const isRepeat = field.text !== '' && seen.has(field.text);
+    seen.add(field.text);
+    return isRepeat && field.problem(`${field.name} ${field.text} appears more than once`);
+  });
+}
+
+export function isEmpty({ value }: Field): boolean {
+  return value === undefined || value === '' || (Array.isArray(value) && value.length === 0);
+}
+
+/** `a, b or c` */
+export function listed(words: readonly string[]): string {
+  return words.length < 2 ? words.join('') : `${words.slice(0, -1).join(', ')} or ${words.at(-1)}`;
+}

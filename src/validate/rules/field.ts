@@ -1,0 +1,80 @@
+import type { FieldPath } from '../../manifest/field-path.ts';
+import type { Problem } from '../../manifest/finding.ts';
+import { isObject, own, type Json } from '../../manifest/json.ts';
+import type { KubeObject } from '../../manifest/object.ts';
+
+/** A problem, before the rule that found it adds its id. */
+export type Complaint = Omit<Problem, 'rule'>;
+
+/** The object under judgement, in the form that the server validates: defaults filled in, empty values gone. */
+export interface Subject {
+  readonly object: KubeObject;
+  /** The cluster's minor version: 34 for Kubernetes 1.34. */
+  readonly minor: number;
+}
+
+/** A place in an object, set or not. Nothing here throws: what has the wrong type reads as unset, and the schema check reports it. */
+export class Field {
+  readonly value: Json | undefined;
+  readonly subject: Subject;
+  readonly parent: Field | undefined;
+  /** Its key or position in `parent`. */
+  readonly step: string | number;
+
+  constructor(value: Json | undefined, subject: Subject, parent?: Field, step: string | number = '') {
+    this.value = value ?? undefined;
+    this.subject = subject;
+    this.parent = parent;
+    this.step = step;
+  }
+
+  get isSet(): boolean {
+    return this.value !== undefined;
+  }
+
+  /** Empty unless it is a string, as in Go. */
+  get text(): string {
+    return typeof this.value === 'string' ? this.value : '';
+  }
+
+  get number(): number | undefined {
+    return typeof this.value === 'number' || typeof this.value === 'bigint' ? Number(this.value) : undefined;
+  }
+
+  get items(): Field[] {
+    return Array.isArray(this.value) ? this.value.map((item, index) => new Field(item, this.subject, this, index)) : [];
+  }
+
+  /** A map's values; each has its key as `step`. */
+  get entries(): Field[] {
+    return isObject(this.value) ? Object.keys(this.value).map((key) => this.at(key)) : [];
+  }
+
+  get path(): FieldPath {
+    return this.parent ? [...this.parent.path, this.step] : [];
+  }
+
+  /** What a message calls it: its key, or for an item, that of its list. */
+  get name(): string {
+    return typeof this.step === 'string' ? this.step : this.parent!.name;
+  }
+
+  at(key: string, ...deeper: string[]): Field {
+    const child = new Field(isObject(this.value) ? own(this.value, key) : undefined, this.subject, this, key);
+    return deeper.length === 0 ? child : child.at(...(deeper as [string]));
+  }
+
+  problem(message: string, hint?: string): Complaint {
+    return { path: this.path, message, ...(hint !== undefined && { hint }) };
+  }
+
+  /** For when the key is at fault, or the fact that it is there. */
+  keyProblem(message: string, hint?: string): Complaint {
+    return { ...this.problem(message, hint), part: 'key' };
+  }
+
+  /** For where the server's verdict depends on more than the object: a false alarm would block a sync. */
+  doubt(message: string, hint?: string): Complaint {
+    return { ...this.problem(message, hint), severity: 'warning' };
+  }
+}

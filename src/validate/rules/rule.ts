@@ -1,0 +1,26 @@
+import type { Complaint, Field } from './field.ts';
+
+/** Anything false means that all is well, so that a check can read `isWrong && field.problem(…)`. */
+export type Outcome = Complaint | false | undefined | readonly Outcome[];
+
+export type Check = (field: Field) => Outcome;
+
+export interface Rule {
+  /** Stable: users lower or skip the rule by it. */
+  readonly id: string;
+  /** One sentence that says what must hold. */
+  readonly summary: string;
+  /** For a rule that the server does not enforce. */
+  readonly severity?: 'warning';
+  /**
+   * Each key says where its check runs: on every value of a type (`core.v1.Probe`), or on a field below it, if that is
+   * set (`core.v1.Container ports[].name`; `[]` is each item and `*` each value of a map). A type is named by the last
+   * three parts of its definition; a custom kind is `Route.route.openshift.io`, and every object is an `Object`.
+   */
+  readonly checks: Readonly<Record<string, Check>>;
+}
+
+/** The same check in several places: `...on(['apps.v1.DeploymentSpec replicas', …], atLeast(0))`. */
+export function on(places: readonly string[], check: Check): Record<string, Check> {
+  return Object.fromEntries(places.map((place) => [place, check]));
+}

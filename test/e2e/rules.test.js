@@ -1,0 +1,12 @@
+// Every rule is put to a real API server. Each file of test/validate/rules/cases exports the cases of some rules.
+import { readdirSync } from 'node:fs';
+import { RULES } from '../../src/validate/rules/index.ts';
+import { clusterSuite } from '../support/cluster.js';
+import { testRules } from '../support/rule-cases.js';
+
+const folder = new URL('../validate/rules/cases/', import.meta.url);
+const modules = await Promise.all(readdirSync(folder).map((name) => import(new URL(name, folder))));
+
+const test = clusterSuite('rules');
+testRules(test, RULES, Object.assign({}, ...modules.map(({ cases }) => cases)));
+test.run();

@@ -1,0 +1,57 @@
+import * as assert from 'uvu/assert';
+import { SourceText } from '../../src/files/source-text.ts';
+import { parsePath } from '../../src/manifest/field-path.ts';
+import { readManifests } from '../../src/manifest/read.ts';
+import { loadCatalog } from '../../src/schema/catalog.ts';
+import { validateManifests } from '../../src/validate/validate.ts';
+
+/** A copy of an object with `{ 'spec.ports[0].name': value }` set; undefined removes a field. */
+export function edited(object, edits) {
+  const copy = structuredClone(object);
+  for (const [text, value] of Object.entries(edits)) {
+    const path = parsePath(text);
+    const parent = path
+      .slice(0, -1)
+      .reduce((it, step, index) => (it[step] ??= typeof path[index + 1] === 'number' ? [] : {}), copy);
+    parent[path.at(-1)] = structuredClone(value);
+  }
+  return JSON.parse(JSON.stringify(copy));
+}
+
+export async function findingsOf(object, kubeVersion) {
+  const { manifests } = readManifests(new SourceText('case.json', JSON.stringify(object, null, 1)));
+  return (await validateManifests(manifests, { catalog: loadCatalog(kubeVersion) })).findings;
+}
+
+/** The server's reply to a strict dry run of creating an object of a built-in kind. */
+export async function dryRun(cluster, object) {
+  const { apiVersion, kind, metadata } = object;
+  const { plural, namespaced } = loadCatalog().find(apiVersion, kind);
+  const scope = namespaced ? `/namespaces/${metadata?.namespace ?? 'default'}` : '';
+  const path = `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}${scope}/${plural}`;
+  const { status, body } = await cluster.request('POST', `${path}?dryRun=All&fieldValidation=Strict`, object);
+  return { accepted: status === 201, message: body.message };
+}
+
+/**
+ * Adds a test for each rule. `cases` is `{ 'rule-id': { refused: [object…], accepted: [object…] } }`: keelson must raise
+ * that rule on each refused object and no error on an accepted one, and the real server must agree.
+ */
+export function testRules(test, rules, cases) {
+  for (const { id } of rules) {
+    test(`${id} agrees with the server`, async ({ cluster }) => {
+      const { refused = [], accepted = [] } = cases[id] ?? {};
+      assert.ok(refused.length > 0, `${id} has no case`);
+      for (const object of [...refused, ...accepted]) {
+        const [server, findings] = await Promise.all([dryRun(cluster, object), findingsOf(object)]);
+        const errors = findings.filter(({ severity }) => severity === 'error');
+        const about = `${JSON.stringify(object)}\nserver: ${server.message}\nkeelson: ${errors.map((it) => `${it.rule}: ${it.message}`)}`;
+        assert.is(server.accepted, accepted.includes(object), `the server disagrees with the case ${about}`);
+        assert.ok(
+          server.accepted ? errors.length === 0 : errors.some(({ rule }) => rule === id),
+          `keelson disagrees on ${about}`,
+        );
+      }
+    });
+  }
+}
