@@ -1,16 +1,15 @@
 import { resolve } from 'node:path';
+import { lockPath } from '../app/lock.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { NoAnswerError } from '../files/errors.ts';
 import type { Desired } from './desired.ts';
 import type { ClusterOptions } from './options.ts';
 import type { Run } from './run.ts';
 
-/** Connects to the one cluster that all of these are meant for. */
-export async function connectFor(
-  all: readonly Pick<Desired, 'app'>[],
-  options: ClusterOptions,
-  run: Run,
-): Promise<Cluster> {
+type Target = Pick<Desired, 'app' | 'locked'>;
+
+/** Connects to the one cluster that all of these are meant for, and refuses any other than their locks name. */
+export async function connectFor(all: readonly Target[], options: ClusterOptions, run: Run): Promise<Cluster> {
   const contexts = new Set(all.flatMap(({ app }) => options.context ?? app?.settings.value.context ?? []));
   if (contexts.size > 1) {
     throw new NoAnswerError(
@@ -19,9 +18,32 @@ export async function connectFor(
     );
   }
   const { connect } = await import('../cluster/connect.ts');
-  return connect({
+  const cluster = await connect({
     kubeconfig: options.kubeconfig && resolve(run.paths.cwd, options.kubeconfig),
     context: options.context ?? [...contexts][0],
     env: options.variables ?? {},
   });
+  try {
+    const pinned = all.filter(({ locked }) => locked?.identity !== undefined);
+    if (pinned.length > 0) expectIdentity(pinned, await cluster.identity());
+    return cluster;
+  } catch (error) {
+    cluster.close();
+    throw error;
+  }
+}
+
+/** A context's name proves nothing: it may have been pointed elsewhere, or its cluster rebuilt. */
+export function expectIdentity(all: readonly Target[], identity: string): void {
+  for (const { app, locked } of all) {
+    if (!app || locked?.identity === undefined || locked.identity === identity) continue;
+    const { folder } = app.file;
+    const environment = app.environment === undefined ? '' : ` for ${app.environment}`;
+    const flags = app.environment === undefined ? '' : ` --env ${app.environment}`;
+    throw new NoAnswerError(
+      `this is not the cluster that ${folder.tree.display(lockPath(folder))} records${environment}: ` +
+        `its kube-system has the UID ${identity}, not ${locked.identity}`,
+      `check the context; if the cluster was rebuilt or the app is moving, run keelson lock${flags} --accept-cluster`,
+    );
+  }
 }
