@@ -8,6 +8,7 @@ import type { KubeObject, Manifest } from '../manifest/object.ts';
 import { itemsOf, nodeAt, sourced, type Sourced } from '../manifest/sourced.ts';
 import { readPaths, renderComponent } from '../render/components.ts';
 import { inNamespace } from '../render/namespace.ts';
+import { protectPartialObjects } from '../render/partial.ts';
 import { joinOutputs, readPlainFile, type Output } from '../render/plain.ts';
 import { loadCatalog } from '../schema/catalog.ts';
 import type { Run } from './run.ts';
@@ -43,7 +44,7 @@ export async function desiredByApp(
   const components = app.components.filter(({ enabled }) => enabled);
   const outputs: Output[] = [];
   for (const component of components) outputs.push(await renderComponent(component, context));
-  const { manifests, findings } = joinOutputs(outputs);
+  const { manifests, findings } = protectPartialObjects(joinOutputs(outputs));
   const schemas = readPaths(itemsOf(nodeAt(app.settings, 'crds')), context);
   return withNamespace({
     app,
@@ -58,7 +59,9 @@ export async function desiredByApp(
 
 export async function desiredByFiles(sources: readonly SourceText[], run: Run): Promise<Desired[]> {
   const shared = { facts: new Facts([run.options]), crds: await run.crds() };
-  return sources.map((source) => withNamespace({ ...shared, ...readPlainFile(source, run.masker) }));
+  return sources.map((source) =>
+    withNamespace({ ...shared, ...protectPartialObjects(readPlainFile(source, run.masker)) }),
+  );
 }
 
 export function objectsOf({ manifests }: { manifests: readonly Manifest[] }): KubeObject[] {

@@ -4,9 +4,9 @@ import type { KubeObject } from '../manifest/object.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import { normalForm } from '../schema/normal/normal-form.ts';
 import type { KindSchema } from '../schema/schema.ts';
+import { isPartial } from '../sync/ownership.ts';
 import { RuleSet } from './rules/apply.ts';
 import { RULES } from './rules/index.ts';
-import { isPartial } from './verdict.ts';
 
 const rules = new RuleSet(RULES);
 

@@ -9,9 +9,10 @@ import { fingerprint } from '../schema/fingerprint.ts';
 import { compileSchema } from '../schema/json-schema.ts';
 import { childSchema, type KindSchema, type Schema } from '../schema/schema.ts';
 import { allSchemas } from '../schema/walk.ts';
+import { isPartial } from '../sync/ownership.ts';
 import { checkDefinition } from './built-in.ts';
 import { closedSchema } from './structural.ts';
-import { isPartial, type Verdict } from './verdict.ts';
+import type { Verdict } from './verdict.ts';
 
 type Checker = (object: KubeObject, catalog: SchemaCatalog) => Verdict;
 

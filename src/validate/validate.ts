@@ -5,10 +5,11 @@ import { explainScalar } from '../schema/ajv-problems.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import { isCrd } from '../schema/crd.ts';
 import type { KindSchema } from '../schema/schema.ts';
+import { isPartial } from '../sync/ownership.ts';
 import { checkRules } from './beyond-schema.ts';
 import { checkBuiltIn } from './built-in.ts';
 import { unknownKindProblem } from './unknown-kind.ts';
-import { isPartial, type Verdict } from './verdict.ts';
+import type { Verdict } from './verdict.ts';
 
 export interface ValidateOptions {
   catalog: SchemaCatalog;
