@@ -1,0 +1,19 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** Runs synchronous work to its end. A signal that arrives meanwhile takes effect afterwards. */
+export async function uninterrupted(work: () => void): Promise<void> {
+  const held: NodeJS.Signals[] = [];
+  const hold = (signal: NodeJS.Signals): void => void held.push(signal);
+  for (const signal of SIGNALS) process.on(signal, hold);
+  try {
+    work();
+  } finally {
+    // Listeners run when the event loop polls, and the current turn may be past that point.
+    await nextTurn();
+    await nextTurn();
+    for (const signal of SIGNALS) process.off(signal, hold);
+    if (held[0]) process.kill(process.pid, held[0]);
+  }
+}

@@ -1,0 +1,57 @@
+import { randomUUID } from 'node:crypto';
+import { chmodSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { DiskStorage, systemCause } from './disk.ts';
+import { FileError } from './errors.ts';
+import type { Place } from './repository.ts';
+
+export interface FileContent extends Place {
+  text: string;
+}
+
+/**
+ * Creates or replaces files, and the folders that they need. Each is first written beside its target, and none is moved
+ * into place until all are, so a full disk leaves everything as it was. A link is followed only within its tree.
+ * It is synchronous, so that the CLI's `uninterrupted` can hold back a signal until it is done.
+ */
+export function writeFiles(files: readonly FileContent[]): void {
+  const moves = files.map((file) => {
+    const target = targetOf(file);
+    return { file, target, draft: join(dirname(target), `.keelson-${randomUUID()}.tmp`) };
+  });
+  const litter: string[] = [];
+  try {
+    for (const { file, target, draft } of moves) {
+      attempt(file, () => {
+        const newFolder = mkdirSync(dirname(target), { recursive: true });
+        litter.push(newFolder ?? draft);
+        writeFileSync(draft, file.text, { flag: 'wx', flush: true });
+        const old = statSync(target, { throwIfNoEntry: false });
+        if (old) chmodSync(draft, old.mode);
+      });
+    }
+    for (const { file, target, draft } of moves) attempt(file, () => renameSync(draft, target));
+  } catch (error) {
+    for (const path of litter) rmSync(path, { recursive: true, force: true });
+    throw error;
+  }
+}
+
+/** Whether writing the file would change nothing. */
+export function isWritten({ tree, path, text }: FileContent): boolean {
+  return tree.kind(path) === 'file' && Buffer.from(text).equals(tree.readBytes(path));
+}
+
+function targetOf({ tree, path }: Place): string {
+  if (!(tree.storage instanceof DiskStorage)) throw new FileError(`${tree.display(path)} is not on disk`);
+  if (tree.kind(path) === 'folder') throw new FileError(`${tree.display(path)} is a folder, not a file`);
+  return join(tree.storage.root, tree.realPath(path));
+}
+
+function attempt({ tree, path }: Place, operation: () => void): void {
+  try {
+    operation();
+  } catch (error) {
+    throw new FileError(`cannot write ${tree.display(path)}: ${systemCause(error)}`);
+  }
+}
