@@ -1,6 +1,6 @@
 import { own, type Json } from '../manifest/json.ts';
 import { loadCatalog } from '../schema/catalog.ts';
-import { describeLiveReference, type LiveReference } from './live-reference.ts';
+import { describeLiveReference, type LiveReference, type LiveUse } from './live-reference.ts';
 import type { LockedCluster } from './lock.ts';
 
 /** What someone states about the cluster: flags, the app file, or Argo CD. */
@@ -16,7 +16,7 @@ export class Facts {
   readonly kubeVersion: string | undefined;
   /** What the render asked for, which is what `keelson lock` has to record. */
   readonly askedApis = new Set<string>();
-  readonly missingValues = new Map<string, LiveReference>();
+  readonly missingValues = new Map<string, LiveUse>();
   readonly #statedApis: readonly string[] | undefined;
   readonly #lockedApis: LockedCluster['apis'];
   readonly #lockedValues: Map<string, Json>;
@@ -49,8 +49,8 @@ export class Facts {
     return this.#lockedValues.get(describeLiveReference(reference));
   }
 
-  noteMissing(reference: LiveReference): void {
-    this.missingValues.set(describeLiveReference(reference), reference);
+  noteMissing(use: LiveUse): void {
+    this.missingValues.set(describeLiveReference(use.reference), use);
   }
 
   #answer(api: string): boolean | undefined {

@@ -1,6 +1,6 @@
 import { parsePath } from '../manifest/field-path.ts';
 import { isObject } from '../manifest/json.ts';
-import { entriesOf, nodeAt, type Sourced } from '../manifest/sourced.ts';
+import { entriesOf, nodeAt, type Sourced, type Span } from '../manifest/sourced.ts';
 import { didYouMean } from '../manifest/suggest.ts';
 import { invalidAt } from './findings.ts';
 
@@ -14,6 +14,13 @@ export interface LiveReference {
   name: string;
   key?: string;
   field?: string;
+}
+
+/** A reference that a render reads, and where it is written. */
+export interface LiveUse {
+  reference: LiveReference;
+  component: string;
+  at: Span;
 }
 
 const KEYS = ['apiVersion', 'kind', 'namespace', 'name', 'key', 'field'] as const;

@@ -4,10 +4,11 @@ import { InputError } from '../manifest/finding.ts';
 import { own, type Json } from '../manifest/json.ts';
 import { nodeAt } from '../manifest/sourced.ts';
 import { readConfig } from '../manifest/yaml/read.ts';
+import { writeYaml } from '../manifest/yaml/write.ts';
 import type { Schema } from '../schema/schema.ts';
 import { checkAgainst } from './environment.ts';
 import { invalidAt } from './findings.ts';
-import type { LiveReference } from './live-reference.ts';
+import { describeLiveReference, type LiveReference } from './live-reference.ts';
 
 export const LOCK_VERSION = 1;
 
@@ -23,8 +24,10 @@ export interface LockedCluster {
   kubeVersion?: string;
   /** The APIs that the render asks about, and whether each is served. */
   apis?: Record<string, boolean>;
-  live?: (LiveReference & { value: Json })[];
+  live?: LockedValue[];
 }
+
+export type LockedValue = LiveReference & { value: Json };
 
 const text: Schema = { type: 'string' };
 const closed = (properties: Record<string, Schema>, required: string[]): Schema => ({
@@ -75,6 +78,18 @@ export async function readLock(appFolder: Place): Promise<Lock | undefined> {
   const findings = await checkAgainst(LOCK_SCHEMA, document);
   if (findings.length > 0) throw new InputError(findings);
   return document.value as unknown as Lock;
+}
+
+/** The same facts give the same bytes, in whatever order they were found. */
+export function lockText(clusters: ReadonlyMap<string, LockedCluster>): string {
+  const environments = Object.fromEntries([...clusters].map(([name, cluster]) => [name, tidied(cluster)]));
+  const body = writeYaml({ environments } as unknown as Json);
+  return `# Written by keelson lock. Commit it, and do not edit it.\nversion: ${LOCK_VERSION}\n${body}`;
+}
+
+function tidied({ apis = {}, live = [], ...rest }: LockedCluster): LockedCluster {
+  const sorted = live.toSorted((a, b) => (describeLiveReference(a) < describeLiveReference(b) ? -1 : 1));
+  return { ...rest, ...(Object.keys(apis).length > 0 && { apis }), ...(live.length > 0 && { live: sorted }) };
 }
 
 /** An app without environments has its one cluster under `default`. */

@@ -80,7 +80,7 @@ export function fillLiveValues(
     const value = facts.liveValue(reference);
     if (value !== undefined) return sourced(value, node);
     const finding = (): Finding => {
-      facts.noteMissing(reference);
+      facts.noteMissing({ reference, component, at: node });
       const hint = `run keelson lock; if this app creates the ${reference.kind}, keep ${component} at enabled: false until it exists`;
       return errorAt(locationOf(node), 'not-locked', `keelson.lock has no ${describeLiveReference(reference)}`, hint);
     };

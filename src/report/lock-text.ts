@@ -1,0 +1,40 @@
+import { stringifyJson } from '../manifest/json-text.ts';
+import type { Json } from '../manifest/json.ts';
+import type { CertificateSummary } from '../pipeline/lock/certificates.ts';
+import type { LockChange } from '../pipeline/lock/changes.ts';
+import type { FileStatus } from '../pipeline/lock/lock.ts';
+import { count, type Paint } from './style.ts';
+
+const LONGEST_VALUE = 200;
+
+/** What `lock` changed, or what it would change if it only `checked`. */
+export function lockReport(files: readonly FileStatus[], checked: boolean, paint: Paint): string {
+  const stale = files.filter((file) => file.stale);
+  const blocks = stale.flatMap(({ file, changes }) => [
+    paint(checked ? `${file} is stale` : `wrote ${file}`, 'bold'),
+    ...changes.flatMap((change) => changeLines(change, paint)),
+    '',
+  ]);
+  const counts = `${count(stale.length, 'file')} ${checked ? 'stale' : 'written'}, ${files.length - stale.length} up to date`;
+  const advice = checked && stale.length > 0 ? ' Run the command without --check, and commit the result.' : '';
+  return `${[...blocks, paint(`Lock: ${counts}.`, 'bold') + advice].join('\n')}\n`;
+}
+
+function changeLines({ environment, fact, from, to, certificates }: LockChange, paint: Paint): string[] {
+  return [
+    `  ${paint(`${environment}: ${fact}`)}`,
+    ...valueLines(from, certificates?.from).map((line) => `    ${paint(`- ${line}`, 'red')}`),
+    ...valueLines(to, certificates?.to).map((line) => `    ${paint(`+ ${line}`, 'green')}`),
+  ];
+}
+
+function valueLines(value: Json, certificates: readonly CertificateSummary[] = []): string[] {
+  if (value === null) return [];
+  if (certificates.length > 0) return certificates.map(certificateLine);
+  const text = typeof value === 'string' && value !== '' ? value : stringifyJson(value);
+  return [text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text];
+}
+
+function certificateLine({ subject, expires, fingerprint }: CertificateSummary): string {
+  return `certificate ${subject}, expires ${expires.slice(0, 10)}, SHA-256 ${fingerprint.slice(0, 12)}`;
+}
