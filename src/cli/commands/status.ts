@@ -1,0 +1,60 @@
+import { NoAnswerError } from '../../files/errors.ts';
+import { jsonReport } from '../../report/json.ts';
+import { examples, perform, type Cli } from '../command.ts';
+import { Exit } from '../exit.ts';
+import {
+  outputFlag,
+  pipelineOptions,
+  withClusterFlags,
+  withInputFlags,
+  type ClusterFlags,
+  type InputFlags,
+} from '../flags.ts';
+import { paintFor, type Terminal } from '../terminal.ts';
+
+const DEFAULT_TIMEOUT = '5m';
+
+interface Flags extends InputFlags, ClusterFlags {
+  output: 'text' | 'json';
+  wait?: boolean;
+  timeout?: string;
+}
+
+export function addStatus(cli: Cli): void {
+  withClusterFlags(withInputFlags(cli.program.command('status')))
+    .description('say whether each object is ready, and runs the desired images')
+    .argument('[path]', 'an app, a manifest file, a folder of either, or - for stdin', '.')
+    .option('--wait', 'keep looking until everything is ready')
+    .option('--timeout <duration>', `how long to wait; implies --wait (default: ${DEFAULT_TIMEOUT})`)
+    .addOption(outputFlag(['text', 'json']))
+    .addHelpText('after', examples('keelson status apps/storage --env east', 'keelson status --wait --timeout 10m'))
+    .action((path: string, flags: Flags) => perform(cli, Exit.noAnswer, () => run(path, flags, cli.terminal)));
+}
+
+async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit> {
+  const [{ status }, { progressText, statusText }] = await Promise.all([
+    import('../../pipeline/status.ts'),
+    import('../../report/status-text.ts'),
+  ]);
+  const timeout = flags.timeout ?? (flags.wait ? DEFAULT_TIMEOUT : undefined);
+  const progress = progressText(paintFor(terminal.err, terminal));
+  const result = await status({
+    ...pipelineOptions(flags, terminal),
+    path,
+    waitMs: timeout === undefined ? undefined : await millisecondsIn(timeout),
+    onProgress: (outcome) => terminal.err.write(progress(outcome)),
+  });
+  if (timeout !== undefined && !result.ready) terminal.err.write(`not ready after ${timeout}\n`);
+  terminal.out.write(
+    flags.output === 'json' ? jsonReport(result) : statusText(result, paintFor(terminal.out, terminal)),
+  );
+  return result.ready ? Exit.ok : Exit.no;
+}
+
+async function millisecondsIn(timeout: string): Promise<number> {
+  const { parseDuration } = await import('../../schema/formats.ts');
+  const nanoseconds = parseDuration(timeout);
+  if (nanoseconds === undefined || nanoseconds < 0n)
+    throw new NoAnswerError(`--timeout ${timeout} is not a duration`, 'write it as 90s, 5m or 1h30m');
+  return Number(nanoseconds / 1_000_000n);
+}

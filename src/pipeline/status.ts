@@ -1,0 +1,86 @@
+import type { Cluster } from '../cluster/cluster.ts';
+import { readLive } from '../cluster/live.ts';
+import { InputError, isError, type Skipped } from '../manifest/finding.ts';
+import type { Masker } from '../manifest/masker.ts';
+import { annotationOf, describeObject, identityOf, type KubeObject } from '../manifest/object.ts';
+import { statusOf, type ObjectStatus } from '../status/status.ts';
+import { waitUntilReady } from '../status/wait.ts';
+import { connectFor } from './connect.ts';
+import { objectsOf, withNamespace, type Desired } from './desired.ts';
+import type { ClusterOptions, InputOptions } from './options.ts';
+import { renderPath } from './render.ts';
+import { Run } from './run.ts';
+
+export interface StatusOptions extends InputOptions, ClusterOptions {
+  /** An app, a manifest file, a folder of either, or `-`. By default the working folder. */
+  path?: string | undefined;
+  /** Keeps looking until everything is ready, for at most this long. */
+  waitMs?: number | undefined;
+  /** While waiting, gets what each look found, or why it failed. */
+  onProgress?: ((outcome: ObjectStatus[] | string) => void) | undefined;
+}
+
+export interface StatusResult {
+  ready: boolean;
+  objects: ObjectStatus[];
+  /** What is not waited for. */
+  skipped: Skipped[];
+}
+
+/** Whether each rendered object is ready in the cluster. Throws an InputError if the input cannot be rendered. */
+export function status(options: StatusOptions = {}): Promise<StatusResult> {
+  return Run.start(options, async (run) => {
+    const all = await renderPath(options.path ?? '.', run);
+    const findings = all.flatMap((desired) => desired.findings);
+    if (findings.some(isError)) throw new InputError(findings);
+
+    const watch = {
+      connect: () => connectFor(all, options, run),
+      look: (cluster: Cluster) => look(all, cluster, run.masker),
+      report: (outcome: ObjectStatus[] | Error) =>
+        options.onProgress?.(outcome instanceof Error ? run.masker.text(outcome.message) : outcome),
+    };
+    const objects = await (options.waitMs === undefined
+      ? lookOnce(all, await watch.connect(), run.masker)
+      : waitUntilReady(watch, options.waitMs));
+    const skipped = all.flatMap(objectsOf).flatMap((object) => {
+      const reason = whyNotAwaited(object);
+      return reason ? { object: describeObject(object), reason } : [];
+    });
+    return { ready: objects.every(({ ready }) => ready), objects, skipped };
+  });
+}
+
+function lookOnce(all: readonly Desired[], cluster: Cluster, masker: Masker): Promise<ObjectStatus[]> {
+  return look(all, cluster, masker).finally(() => cluster.close());
+}
+
+async function look(all: readonly Desired[], cluster: Cluster, masker: Masker): Promise<ObjectStatus[]> {
+  const wanted = all
+    .flatMap((desired) => objectsOf(withNamespace(desired, desired.facts.namespace ?? cluster.namespace)))
+    .filter((object) => !whyNotAwaited(object));
+  const live = new Map((await readLive(cluster, wanted)).map((object) => [identityOf(object), object]));
+  for (const object of live.values()) masker.addObject(object);
+  // A kind that is unknown offline was given a namespace, which it may turn out not to have.
+  const counterpartOf = (object: KubeObject): KubeObject | undefined =>
+    live.get(identityOf(object)) ?? live.get(identityOf({ ...object, metadata: { name: object.metadata.name! } }));
+  const statuses = await Promise.all(wanted.map((object) => statusOf(object, counterpartOf(object), cluster)));
+  return statuses.map((it) => masked(it, masker));
+}
+
+function whyNotAwaited(object: KubeObject): string | undefined {
+  const helmHook = annotationOf(object, 'helm.sh/hook');
+  const isHook =
+    annotationOf(object, 'argocd.argoproj.io/hook') !== undefined || (helmHook && helmHook !== 'crd-install');
+  if (isHook) return 'hooks are not waited for';
+  return object.metadata.name ? undefined : 'an object without a name cannot be looked up';
+}
+
+function masked(object: ObjectStatus, masker: Masker): ObjectStatus {
+  const staleContainers = object.staleContainers.map((it) => ({
+    ...it,
+    desired: masker.text(it.desired),
+    running: it.running && masker.text(it.running),
+  }));
+  return { ...object, reason: masker.text(object.reason), staleContainers };
+}

@@ -1,0 +1,49 @@
+import type { StatusResult } from '../pipeline/status.ts';
+import type { ObjectStatus } from '../status/status.ts';
+import { skippedText } from './findings-text.ts';
+import { count, type Colour, type Paint } from './style.ts';
+
+const STATE_WIDTH = 'progressing'.length;
+
+/** A line for each object, and then one that sums up. */
+export function statusText({ objects, skipped }: StatusResult, paint: Paint): string {
+  const width = objects.reduce((widest, object) => Math.max(widest, nameOf(object).length), 0);
+  const lines = objects.map((object) => statusLine(object, width, paint)).join('');
+  const ready = objects.filter((object) => object.ready).length;
+  const summary = paint(`Status: ${ready} of ${count(objects.length, 'object')} ready.`, 'bold');
+  return `${lines}${lines && '\n'}${skippedText(skipped, paint)}${summary}\n`;
+}
+
+/** Words each look of a wait as what changed since the one before, so that a log stays short. */
+export function progressText(paint: Paint): (outcome: readonly ObjectStatus[] | string) => string {
+  let earlier: string[] = [];
+  let failure: string | undefined;
+  return (outcome) => {
+    if (typeof outcome === 'string') {
+      const isNew = outcome !== failure;
+      failure = outcome;
+      return isNew ? `${paint('retrying', 'yellow')}: ${paint(outcome)}\n` : '';
+    }
+    const lines = outcome.map((object) => statusLine(object, 0, paint));
+    const news = lines.filter((line, index) => (earlier[index] ? line !== earlier[index] : !outcome[index]!.ready));
+    const isQuiet = news.length === 0 && failure === undefined;
+    [earlier, failure] = [lines, undefined];
+    const waiting = `waiting for ${outcome.filter(({ ready }) => !ready).length} of ${count(outcome.length, 'object')}`;
+    return isQuiet ? '' : `${news.join('')}${paint(waiting, 'dim')}\n`;
+  };
+}
+
+function statusLine(object: ObjectStatus, width: number, paint: Paint): string {
+  const [state, colour] = stateOf(object);
+  return `${paint(state.padEnd(STATE_WIDTH), colour)}  ${paint(nameOf(object).padEnd(width))}  ${paint(object.reason)}\n`;
+}
+
+function stateOf({ ready, health }: ObjectStatus): [string, Colour] {
+  if (ready) return ['ready', 'green'];
+  if (health === null || health === 'Healthy') return ['outdated', 'yellow'];
+  return [health.toLowerCase(), health === 'Progressing' || health === 'Suspended' ? 'yellow' : 'red'];
+}
+
+function nameOf({ kind, namespace, name }: ObjectStatus): string {
+  return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
+}

@@ -1,0 +1,41 @@
+import { valueAt } from '../manifest/field-path.ts';
+import { mapsIn, type Json, type JsonObject } from '../manifest/json.ts';
+
+/** Argo CD's words. */
+export type Health = 'Healthy' | 'Suspended' | 'Progressing' | 'Missing' | 'Degraded' | 'Unknown';
+
+export interface Assessment {
+  health: Health;
+  reason: string;
+}
+
+export const healthy = (reason: string): Assessment => ({ health: 'Healthy', reason });
+export const progressing = (reason: string): Assessment => ({ health: 'Progressing', reason });
+export const degraded = (reason: string): Assessment => ({ health: 'Degraded', reason });
+export const suspended = (reason: string): Assessment => ({ health: 'Suspended', reason });
+
+/** The server leaves out a count that is zero. */
+export function countAt(object: Json | undefined, ...path: string[]): number {
+  const value = valueAt(object, path);
+  return typeof value === 'number' ? value : 0;
+}
+
+export function textAt(object: Json | undefined, ...path: string[]): string {
+  const value = valueAt(object, path);
+  return typeof value === 'string' ? value : '';
+}
+
+export function mapsAt(object: Json | undefined, ...path: string[]): JsonObject[] {
+  return mapsIn(valueAt(object, path));
+}
+
+/** The condition of this type among those of a `status`, if it is in that state. */
+export function conditionOf(status: Json | undefined, type: string, state?: 'True' | 'False'): JsonObject | undefined {
+  return mapsAt(status, 'conditions').find((it) => it.type === type && (state === undefined || it.status === state));
+}
+
+/** Our words, followed by the controller's if it gave any. */
+export function quoting(summary: string, source: Json | undefined): string {
+  const said = textAt(source, 'message') || textAt(source, 'reason');
+  return said ? `${summary}: ${said}` : summary;
+}

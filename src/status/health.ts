@@ -1,0 +1,105 @@
+// Argo CD's health rules. In each, the first case that matches decides.
+import { tryParseJson } from '../manifest/json-text.ts';
+import { mapsIn, own, type JsonObject } from '../manifest/json.ts';
+import { annotationOf, groupKindOf, type KubeObject } from '../manifest/object.ts';
+import { conditionOf, degraded, healthy, mapsAt, progressing, quoting, textAt, type Assessment } from './assessment.ts';
+import { podHealth } from './pod-health.ts';
+import {
+  daemonSetHealth,
+  deploymentHealth,
+  jobHealth,
+  replicaSetHealth,
+  statefulSetHealth,
+} from './workload-health.ts';
+
+const RULES: Record<string, (live: KubeObject) => Assessment> = {
+  'APIService.apiregistration.k8s.io': apiServiceHealth,
+  'Certificate.cert-manager.io': certificateHealth,
+  'CustomResourceDefinition.apiextensions.k8s.io': crdHealth,
+  'DaemonSet.apps': daemonSetHealth,
+  'Deployment.apps': deploymentHealth,
+  'HorizontalPodAutoscaler.autoscaling': autoscalerHealth,
+  'Ingress.networking.k8s.io': loadBalancerHealth,
+  'Job.batch': jobHealth,
+  PersistentVolumeClaim: claimHealth,
+  Pod: podHealth,
+  'ReplicaSet.apps': replicaSetHealth,
+  'Route.route.openshift.io': routeHealth,
+  Service: serviceHealth,
+  'StatefulSet.apps': statefulSetHealth,
+};
+
+/** Undefined for a kind that has no rule. */
+export function healthOf(live: KubeObject): Assessment | undefined {
+  if (live.metadata.deletionTimestamp) return progressing('it is being deleted');
+  return own(RULES, groupKindOf(live))?.(live);
+}
+
+function apiServiceHealth({ status }: KubeObject): Assessment {
+  if (conditionOf(status, 'Available', 'True')) return healthy('available');
+  return progressing(quoting('not available', conditionOf(status, 'Available')));
+}
+
+function certificateHealth({ status }: KubeObject): Assessment {
+  const issuing = conditionOf(status, 'Issuing', 'True');
+  if (issuing) return progressing(quoting('being issued', issuing));
+  if (conditionOf(status, 'Ready', 'True')) return healthy('issued');
+  const failure = conditionOf(status, 'Ready', 'False');
+  return failure ? degraded(quoting('not issued', failure)) : progressing('cert-manager has not seen it');
+}
+
+function crdHealth({ status }: KubeObject): Assessment {
+  if (mapsAt(status, 'conditions').length === 0) return progressing('the server has not seen it');
+  const clash = conditionOf(status, 'NamesAccepted', 'False');
+  if (clash) return degraded(quoting('its names are refused', clash));
+  if (!conditionOf(status, 'Established', 'True')) return degraded('not established');
+  const violation = conditionOf(status, 'NonStructuralSchema', 'True');
+  return violation ? degraded(quoting('its schema is not structural', violation)) : healthy('established');
+}
+
+const SCALING_FAILURES = new Set([
+  'AbleToScale FailedGetScale',
+  'AbleToScale FailedUpdateScale',
+  'ScalingActive FailedGetResourceMetric',
+  'ScalingActive InvalidSelector',
+]);
+
+function autoscalerHealth(live: KubeObject): Assessment {
+  for (const condition of scalingConditions(live)) {
+    const type = textAt(condition, 'type');
+    if (SCALING_FAILURES.has(`${type} ${textAt(condition, 'reason')}`))
+      return degraded(quoting('it cannot scale', condition));
+    if ((type === 'AbleToScale' || type === 'ScalingLimited') && condition.status === 'True')
+      return healthy('able to scale');
+  }
+  return progressing('not able to scale yet');
+}
+
+/** `autoscaling/v1` has no field for conditions, so the server writes them into an annotation. */
+function scalingConditions(live: KubeObject): JsonObject[] {
+  if (live.apiVersion !== 'autoscaling/v1') return mapsAt(live.status, 'conditions');
+  return mapsIn(tryParseJson(annotationOf(live, 'autoscaling.alpha.kubernetes.io/conditions') ?? '[]'));
+}
+
+function serviceHealth(live: KubeObject): Assessment {
+  return textAt(live.spec, 'type') === 'LoadBalancer' ? loadBalancerHealth(live) : healthy('exists');
+}
+
+function loadBalancerHealth({ status }: KubeObject): Assessment {
+  const hasAddress = mapsAt(status, 'loadBalancer', 'ingress').length > 0;
+  return hasAddress ? healthy('it has an address') : progressing('its load balancer has no address');
+}
+
+function claimHealth({ status }: KubeObject): Assessment {
+  const phase = textAt(status, 'phase');
+  if (phase === 'Bound') return healthy('bound');
+  return phase === 'Lost' ? degraded('its volume is lost') : progressing('not bound to a volume');
+}
+
+function routeHealth({ status }: KubeObject): Assessment {
+  const routers = mapsAt(status, 'ingress');
+  const refusal = routers.map((router) => conditionOf(router, 'Admitted', 'False')).find(Boolean);
+  if (refusal) return degraded(quoting('a router refused it', refusal));
+  const isAdmitted = routers.length > 0 && routers.every((router) => conditionOf(router, 'Admitted', 'True'));
+  return isAdmitted ? healthy('admitted') : progressing('not admitted by every router');
+}

@@ -1,0 +1,61 @@
+import { valueAt } from '../manifest/field-path.ts';
+import type { JsonObject } from '../manifest/json.ts';
+import type { KubeObject } from '../manifest/object.ts';
+import {
+  conditionOf,
+  countAt,
+  degraded,
+  healthy,
+  mapsAt,
+  progressing,
+  quoting,
+  textAt,
+  type Assessment,
+} from './assessment.ts';
+
+export function podHealth(pod: KubeObject): Assessment {
+  const { spec, status } = pod;
+  const containers = mapsAt(status, 'containerStatuses');
+  const restarts = textAt(spec, 'restartPolicy') === 'Always';
+  const stuck = restarts && stuckContainer(containers);
+  if (stuck) return degraded(stuck);
+
+  switch (textAt(status, 'phase')) {
+    case 'Pending':
+      return progressing(obstacleOf(pod) ?? 'pending');
+    case 'Succeeded':
+      return healthy('complete');
+    case 'Failed':
+      return degraded(failedContainer(pod) ?? quoting('the pod failed', status));
+    case 'Running':
+      if (!restarts) return progressing('the pod has not finished');
+      if (conditionOf(status, 'Ready', 'True')) return healthy('running');
+      return containers.some((it) => valueAt(it, ['lastState', 'terminated']))
+        ? degraded('not ready since a container restarted')
+        : progressing('running, but not ready');
+    default:
+      return { health: 'Unknown', reason: quoting('its node does not report', status) };
+  }
+}
+
+/** What keeps a pod from starting, which is what a stalled workload's own status does not say. */
+export function obstacleOf(pod: KubeObject): string | undefined {
+  const unscheduled = conditionOf(pod.status, 'PodScheduled', 'False');
+  return unscheduled ? quoting('not scheduled', unscheduled) : stuckContainer(containerStatusesOf(pod));
+}
+
+export function containerStatusesOf({ status }: KubeObject): JsonObject[] {
+  return [...mapsAt(status, 'initContainerStatuses'), ...mapsAt(status, 'containerStatuses')];
+}
+
+function stuckContainer(statuses: readonly JsonObject[]): string | undefined {
+  const stuck = statuses.find((it) => /^Err|Error$|BackOff$/.test(textAt(it, 'state', 'waiting', 'reason')));
+  return stuck && `container ${textAt(stuck, 'name')} is in ${textAt(stuck, 'state', 'waiting', 'reason')}`;
+}
+
+/** A container's last words are left out: they may be the end of its log. */
+function failedContainer(pod: KubeObject): string | undefined {
+  const exitCode = (container: JsonObject): number => countAt(container, 'state', 'terminated', 'exitCode');
+  const failed = containerStatusesOf(pod).find((it) => exitCode(it) !== 0);
+  return failed && `container ${textAt(failed, 'name')} exited with code ${exitCode(failed)}`;
+}

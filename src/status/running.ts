@@ -1,0 +1,104 @@
+// Whether what runs is what was rendered. Health alone cannot say: the version before is healthy too.
+import { toPointer, valueAt, type FieldPath } from '../manifest/field-path.ts';
+import { isObject, own, type Json, type JsonObject } from '../manifest/json.ts';
+import { groupKindOf, type KubeObject } from '../manifest/object.ts';
+import { ignoredPointers, isCreateOnce } from '../sync/ownership.ts';
+import { countAt, mapsAt, textAt } from './assessment.ts';
+import { isImageId, isSameImage } from './image.ts';
+import { containerStatusesOf } from './pod-health.ts';
+
+const TEMPLATE = ['spec', 'template'];
+const POD_TEMPLATES: Record<string, FieldPath> = {
+  'CronJob.batch': ['spec', 'jobTemplate', ...TEMPLATE],
+  'DaemonSet.apps': TEMPLATE,
+  'Deployment.apps': TEMPLATE,
+  'Job.batch': TEMPLATE,
+  Pod: [],
+  'ReplicaSet.apps': TEMPLATE,
+  'StatefulSet.apps': TEMPLATE,
+};
+
+/** A container that does not run its desired image. */
+export interface StaleContainer {
+  pod: string;
+  container: string;
+  desired: string;
+  /** Null if the pod has no such container. */
+  running: string | null;
+}
+
+export interface Running {
+  /** How the live pod template differs from the rendered one, if no sync has brought that yet. */
+  unsynced: string | undefined;
+  stale: StaleContainer[];
+}
+
+/** Undefined for a kind without a pod template. */
+export function compareRunning(
+  desired: KubeObject,
+  live: KubeObject,
+  pods: readonly KubeObject[],
+): Running | undefined {
+  const path = own(POD_TEMPLATES, groupKindOf(desired));
+  if (!path) return undefined;
+  const [template, liveTemplate] = [valueAt(desired, path), valueAt(live, path)];
+  const isOurs = (...field: FieldPath): boolean => !isLeftToOthers(desired, [...path, ...field]);
+  const liveImages = imagesOf(liveTemplate);
+  const ourImages = imagesOf(template, isOurs);
+
+  const image = [...ourImages].find(([name, it]) => !isSameImage(it, liveImages.get(name) ?? ''));
+  const annotation = Object.entries(annotationsOf(template)).find(
+    ([key, value]) => isOurs('metadata', 'annotations', key) && own(annotationsOf(liveTemplate), key) !== value,
+  );
+  const unsynced = image
+    ? `container ${image[0]} is ${liveImages.get(image[0]) ?? 'absent'}, not ${image[1]}`
+    : annotation && `the pod annotation ${annotation[0]} differs`;
+  const images = new Map([...liveImages, ...ourImages]);
+  return { unsynced, stale: pods.flatMap((pod) => staleContainers(pod, images)) };
+}
+
+function isLeftToOthers(desired: KubeObject, field: FieldPath): boolean {
+  const covers = (pointer: string): boolean => `${toPointer(field)}/`.startsWith(`${pointer}/`);
+  return isCreateOnce(desired) || ignoredPointers(desired).some(covers);
+}
+
+/** The image of each container of a pod or pod template, by name. */
+function imagesOf(pod: Json | undefined, include: (...field: FieldPath) => boolean = () => true): Map<string, string> {
+  const images = new Map<string, string>();
+  for (const list of ['initContainers', 'containers']) {
+    for (const [index, container] of mapsAt(pod, 'spec', list).entries()) {
+      const image = textAt(container, 'image').trim();
+      if (image && include('spec', list, index, 'image')) images.set(textAt(container, 'name'), image);
+    }
+  }
+  return images;
+}
+
+function annotationsOf(template: Json | undefined): JsonObject {
+  const annotations = valueAt(template, ['metadata', 'annotations']);
+  return isObject(annotations) ? annotations : {};
+}
+
+/** Only the named containers count, so a sidecar that a webhook injected does not. */
+function staleContainers(pod: KubeObject, images: ReadonlyMap<string, string>): StaleContainer[] {
+  const [stated, reported] = [imagesOf(pod), reportedImages(pod)];
+  return [...images].flatMap(([container, desired]) => {
+    const entry = { pod: pod.metadata.name!, container, desired };
+    const image = stated.get(container);
+    if (image === undefined || !isSameImage(desired, image)) return { ...entry, running: image ?? null };
+    const running = reported.get(container);
+    // A runtime may report an image that was pulled by its digest under a tag.
+    if (running === undefined || (desired.includes('@') && !running.includes('@'))) return [];
+    return isSameImage(desired, running) || isSameImage(image, running) ? [] : { ...entry, running };
+  });
+}
+
+/**
+ * What the kubelet says is running, which lags behind a pod that was edited. It may use any of an image's names,
+ * so it is not asked where it vouches that the pod never changed.
+ */
+function reportedImages(pod: KubeObject): Map<string, string> {
+  if (countAt(pod.metadata, 'generation') === 1 && countAt(pod.status, 'observedGeneration') === 1) return new Map();
+  const named = containerStatusesOf(pod).map((it) => [textAt(it, 'name'), textAt(it, 'image')] as const);
+  return new Map(named.filter(([, image]) => image !== '' && !isImageId(image)));
+}

@@ -1,0 +1,126 @@
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { healthOf } from '../../src/status/health.ts';
+
+const when = (...list) => ({
+  conditions: list.map((it) => it.split(' ')).map(([type, status, reason]) => ({ type, status, reason })),
+});
+const seen = (status) => ({ observedGeneration: 2, ...status });
+const two = { replicas: 2 };
+const rolling = (partition) => ({ ...two, updateStrategy: { type: 'RollingUpdate', rollingUpdate: { partition } } });
+const onDelete = { ...two, updateStrategy: { type: 'OnDelete' } };
+const always = { restartPolicy: 'Always' };
+const waiting = (reason) => ({ containerStatuses: [{ name: 'app', state: { waiting: { reason } } }] });
+
+/** By kind: the health, the spec and the status. */
+const CASES = {
+  'apps/v1 Deployment': [
+    ['Suspended', { ...two, paused: true }, {}],
+    ['Progressing', two, { observedGeneration: 1, replicas: 2, updatedReplicas: 2, availableReplicas: 2 }],
+    ['Degraded', two, seen(when('Progressing False ProgressDeadlineExceeded'))],
+    ['Progressing', two, seen({ replicas: 1, updatedReplicas: 1, availableReplicas: 1 })],
+    ['Progressing', two, seen({ replicas: 3, updatedReplicas: 2, availableReplicas: 3 })],
+    ['Progressing', two, seen({ replicas: 2, updatedReplicas: 2, availableReplicas: 1 })],
+    ['Healthy', two, seen({ replicas: 2, updatedReplicas: 2, availableReplicas: 2 })],
+    ['Healthy', { replicas: 0 }, seen({})],
+  ],
+  'apps/v1 StatefulSet': [
+    ['Progressing', two, { readyReplicas: 2 }],
+    ['Progressing', onDelete, seen({ readyReplicas: 1 })],
+    ['Progressing', rolling(0), seen({ readyReplicas: 2, updatedReplicas: 1 })],
+    ['Healthy', rolling(1), seen({ readyReplicas: 2, updatedReplicas: 1, currentRevision: 'a', updateRevision: 'b' })],
+    ['Healthy', onDelete, seen({ readyReplicas: 2, currentRevision: 'a', updateRevision: 'b' })],
+    ['Progressing', two, seen({ readyReplicas: 2, currentRevision: 'a', updateRevision: 'b' })],
+    ['Healthy', two, seen({ readyReplicas: 2, currentRevision: 'b', updateRevision: 'b' })],
+  ],
+  'apps/v1 DaemonSet': [
+    ['Progressing', {}, {}],
+    ['Progressing', {}, seen({ desiredNumberScheduled: 2, updatedNumberScheduled: 1, numberAvailable: 2 })],
+    ['Progressing', {}, seen({ desiredNumberScheduled: 2, updatedNumberScheduled: 2, numberAvailable: 1 })],
+    ['Healthy', onDelete, seen({ desiredNumberScheduled: 2 })],
+    ['Healthy', {}, seen({ desiredNumberScheduled: 2, updatedNumberScheduled: 2, numberAvailable: 2 })],
+  ],
+  'apps/v1 ReplicaSet': [
+    ['Degraded', two, seen(when('ReplicaFailure True'))],
+    ['Progressing', two, seen({ availableReplicas: 1 })],
+    ['Healthy', two, seen({ availableReplicas: 2 })],
+  ],
+  'batch/v1 Job': [
+    ['Progressing', {}, when('SuccessCriteriaMet True')],
+    ['Degraded', {}, when('Failed True')],
+    ['Suspended', {}, when('Suspended True')],
+    ['Healthy', {}, when('Complete True')],
+  ],
+  'v1 Pod': [
+    ['Degraded', always, { phase: 'Pending', ...waiting('ErrImagePull') }],
+    ['Degraded', always, { phase: 'Running', ...waiting('CrashLoopBackOff') }],
+    ['Progressing', { restartPolicy: 'Never' }, { phase: 'Pending', ...waiting('ImagePullBackOff') }],
+    ['Progressing', always, { phase: 'Pending', ...waiting('ContainerCreating') }],
+    ['Progressing', always, { phase: 'Running', ...when('Ready False') }],
+    ['Degraded', always, { phase: 'Running', containerStatuses: [{ lastState: { terminated: { exitCode: 1 } } }] }],
+    ['Healthy', always, { phase: 'Running', ...when('Ready True') }],
+    ['Progressing', { restartPolicy: 'OnFailure' }, { phase: 'Running', ...when('Ready True') }],
+    ['Healthy', {}, { phase: 'Succeeded' }],
+    ['Degraded', {}, { phase: 'Failed' }],
+    ['Unknown', {}, { phase: 'Unknown' }],
+  ],
+  'autoscaling/v2 HorizontalPodAutoscaler': [
+    ['Progressing', {}, {}],
+    ['Degraded', {}, when('AbleToScale False FailedGetScale')],
+    ['Healthy', {}, when('AbleToScale True ReadyForNewScale', 'ScalingActive False FailedGetResourceMetric')],
+  ],
+  'apiextensions.k8s.io/v1 CustomResourceDefinition': [
+    ['Progressing', {}, { conditions: null }],
+    ['Degraded', {}, when('NamesAccepted False', 'Established True')],
+    ['Degraded', {}, when('NamesAccepted True', 'Established False')],
+    ['Healthy', {}, when('NamesAccepted True', 'Established True')],
+  ],
+  'apiregistration.k8s.io/v1 APIService': [
+    ['Progressing', {}, when('Available False')],
+    ['Healthy', {}, when('Available True')],
+  ],
+  'route.openshift.io/v1 Route': [
+    ['Progressing', {}, undefined],
+    ['Progressing', {}, { ingress: [when('Admitted True'), {}] }],
+    ['Degraded', {}, { ingress: [when('Admitted True'), when('Admitted False')] }],
+    ['Healthy', {}, { ingress: [when('Admitted True')] }],
+  ],
+  'cert-manager.io/v1 Certificate': [
+    ['Progressing', {}, when('Ready True', 'Issuing True')],
+    ['Degraded', {}, when('Ready False')],
+    ['Healthy', {}, when('Ready True')],
+    ['Progressing', {}, undefined],
+  ],
+  'v1 Service': [
+    ['Healthy', { type: 'ClusterIP' }, {}],
+    ['Progressing', { type: 'LoadBalancer' }, { loadBalancer: {} }],
+  ],
+  'networking.k8s.io/v1 Ingress': [
+    ['Progressing', {}, {}],
+    ['Healthy', {}, { loadBalancer: { ingress: [{ hostname: 'example.com' }] } }],
+  ],
+  'v1 PersistentVolumeClaim': [
+    ['Progressing', {}, { phase: 'Pending' }],
+    ['Degraded', {}, { phase: 'Lost' }],
+    ['Healthy', {}, { phase: 'Bound' }],
+  ],
+  'example.com/v1 Deployment': [[undefined, two, {}]],
+};
+
+for (const [type, cases] of Object.entries(CASES)) {
+  test(type, () => {
+    const [apiVersion, kind] = type.split(' ');
+    const metadata = { generation: 2 };
+    assert.equal(
+      cases.map(([, spec, status]) => healthOf({ apiVersion, kind, metadata, spec, status })?.health),
+      cases.map(([health]) => health),
+    );
+  });
+}
+
+test('whatever is being deleted is progressing', () => {
+  const metadata = { deletionTimestamp: '2020-01-01T00:00:00Z' };
+  assert.is(healthOf({ apiVersion: 'v1', kind: 'ConfigMap', metadata }).health, 'Progressing');
+});
+
+test.run();
