@@ -3,13 +3,16 @@ import packageJson from '../../package.json' with { type: 'json' };
 import type { Cli } from './command.ts';
 import { addArgocd } from './commands/argocd.ts';
 import { addDiff } from './commands/diff.ts';
+import { addExplain } from './commands/explain.ts';
+import { addInit } from './commands/init.ts';
 import { addLock } from './commands/lock.ts';
 import { addRender } from './commands/render.ts';
+import { addStatus } from './commands/status.ts';
 import { addValidate } from './commands/validate.ts';
 import { Exit } from './exit.ts';
 import type { Terminal } from './terminal.ts';
 
-const COMMANDS = [addRender, addValidate, addDiff, addLock, addArgocd];
+const COMMANDS = [addInit, addExplain, addRender, addValidate, addDiff, addLock, addStatus, addArgocd];
 
 export async function runProgram(args: readonly string[], terminal: Terminal): Promise<Exit> {
   const program = new Command('keelson')

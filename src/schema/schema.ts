@@ -8,6 +8,7 @@ export interface Schema {
   format?: string;
   description?: string;
   default?: Json;
+  examples?: Json;
   enum?: Json[];
   nullable?: boolean;
   writeOnly?: boolean;
