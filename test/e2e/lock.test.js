@@ -116,6 +116,23 @@ test('a rotated CA makes the check stale, and reaches the render only through a 
   expectExit(await repo.run('lock', '--check'), 1, 'the cluster has no Secret default/rotating', 'is stale');
 });
 
+test('the route template gets its CA and its owner from the lock, and the server takes it', async ({ cluster }) => {
+  const owner = { apiVersion: 'v1', kind: 'ConfigMap', name: 'settings' };
+  const values = {
+    service: 'web',
+    destinationCA: live('Secret', 'ca', 'tls.crt'),
+    owner: { ...owner, namespace: 'default', uid: { $live: { ...owner, field: 'metadata.uid' } } },
+  };
+  const repo = repository(cluster, app({ web: { template: 'route@1', values } }));
+  expectExit(await repo.run('lock'), 0);
+  cluster.apply((await repo.run('render', 'web')).stdout);
+  const get = async (path) => (await cluster.request('GET', path)).body;
+  const [route] = (await get(`/apis/${ROUTES}/namespaces/default/routes`)).items;
+  const { uid } = (await get('/api/v1/namespaces/default/configmaps/settings')).metadata;
+  assert.equal([route.spec.tls.destinationCACertificate, route.metadata.ownerReferences[0].uid], [CA.cert, uid]);
+  expectExit(await repo.run('diff', 'web'), 0);
+});
+
 test('a first install: the app creates the Secret that one of its components needs', async ({ cluster }) => {
   const web = probe(live('Secret', 'own-ca', 'tls.crt'));
   const settings = (enabled) => app({ ca: { manifests: ['ca.yaml'] }, web: { ...web, enabled } });
