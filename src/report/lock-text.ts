@@ -2,13 +2,13 @@ import { stringifyJson } from '../manifest/json-text.ts';
 import type { Json } from '../manifest/json.ts';
 import type { CertificateSummary } from '../pipeline/lock/certificates.ts';
 import type { LockChange } from '../pipeline/lock/changes.ts';
-import type { FileStatus } from '../pipeline/lock/lock.ts';
+import type { LockPlan } from '../pipeline/lock/lock.ts';
 import { count, type Paint } from './style.ts';
 
 const LONGEST_VALUE = 200;
 
 /** What `lock` changed, or what it would change if it only `checked`. */
-export function lockReport(files: readonly FileStatus[], checked: boolean, paint: Paint): string {
+export function lockReport({ files, writes }: LockPlan, checked: boolean, paint: Paint): string {
   const stale = files.filter((file) => file.stale);
   const blocks = stale.flatMap(({ file, changes }) => [
     paint(checked ? `${file} is stale` : `wrote ${file}`, 'bold'),
@@ -16,7 +16,7 @@ export function lockReport(files: readonly FileStatus[], checked: boolean, paint
     '',
   ]);
   const counts = `${count(stale.length, 'file')} ${checked ? 'stale' : 'written'}, ${files.length - stale.length} up to date`;
-  const advice = checked && stale.length > 0 ? ' Run the command without --check, and commit the result.' : '';
+  const advice = checked && writes.length > 0 ? ' Run the command without --check, and commit the result.' : '';
   return `${[...blocks, paint(`Lock: ${counts}.`, 'bold') + advice].join('\n')}\n`;
 }
 

@@ -56,7 +56,8 @@ async function carryOut({ findings, writes }: LockPlan): Promise<void> {
   await uninterrupted(() => writeFiles(writes));
 }
 
-async function print({ files, findings, skipped }: LockPlan, flags: Flags, terminal: Terminal): Promise<void> {
+async function print(plan: LockPlan, flags: Flags, terminal: Terminal): Promise<void> {
+  const { files, findings, skipped } = plan;
   if (flags.output === 'json') {
     terminal.out.write(jsonReport({ files, findings: findings.map(findingJson), skipped }));
     return;
@@ -64,5 +65,5 @@ async function print({ files, findings, skipped }: LockPlan, flags: Flags, termi
   const { lockReport } = await import('../../report/lock-text.ts');
   const paint = paintFor(terminal.err, terminal);
   terminal.err.write(findingsText(findings, paint) + skippedText(skipped, paint));
-  terminal.out.write(lockReport(files, flags.check ?? false, paintFor(terminal.out, terminal)));
+  terminal.out.write(lockReport(plan, flags.check ?? false, paintFor(terminal.out, terminal)));
 }
