@@ -55,3 +55,14 @@ export function testRules(test, rules, cases) {
     });
   }
 }
+
+/** A rule's cases as edits of one valid object, which is itself accepted. */
+export function variants(object, refused, accepted = []) {
+  const apply = (edits) => edited(object, edits);
+  return { refused: refused.map(apply), accepted: [{}, ...accepted].map(apply) };
+}
+
+/** The cases of several objects, for one rule. */
+export function joined(...cases) {
+  return { refused: cases.flatMap((it) => it.refused), accepted: cases.flatMap((it) => it.accepted) };
+}

@@ -1,0 +1,128 @@
+import { all, between, exactlyOne, isEmpty, oneOf, required, unique, wildcardAlone } from './checks.ts';
+import type { Field } from './field.ts';
+import { dnsSubdomain, letterFirstLabel, named, pathSegment, qualifiedName, type NameForm } from './names.ts';
+import { on, type Outcome, type Rule } from './rule.ts';
+import { clientConfig, reviewVersions } from './webhook-client.ts';
+
+const V1 = 'admissionregistration.v1';
+const POLICY = `${V1}.ValidatingAdmissionPolicySpec`;
+const BINDING = `${V1}.ValidatingAdmissionPolicyBindingSpec`;
+
+const inWebhooks = (field: string): string[] => [`${V1}.ValidatingWebhook ${field}`, `${V1}.MutatingWebhook ${field}`];
+
+const webhookName: NameForm = (text) =>
+  dnsSubdomain(text) ?? (text.split('.').length < 3 ? 'must have three parts or more, as in check.example.com' : undefined);
+
+const celIdentifier: NameForm = (text) =>
+  /^[A-Za-z_]\w*$/.test(text) ? undefined : 'must have only letters, digits and "_", and not start with a digit';
+
+function matchRule(rule: Field): Outcome {
+  return [
+    required('operations', 'apiGroups', 'apiVersions', 'resources')(rule),
+    ['operations', 'apiGroups', 'apiVersions'].map((key) => wildcardAlone(rule.at(key))),
+    [...rule.at('apiVersions').items, ...rule.at('resources').items].map(
+      (item) => isEmpty(item) && item.problem(`${item.name} cannot hold an empty string`),
+    ),
+    overlaps(rule.at('resources').items),
+    oneOf('Cluster', 'Namespaced', '*')(rule.at('scope')),
+  ];
+}
+
+/** The server notices only some overlaps, and which ones depends on the order. */
+function overlaps(resources: readonly Field[]): Outcome {
+  const covered = (it: Field, by: string): Outcome => it.problem(`${by} already covers ${it.text}`, 'remove one of them');
+  const names = resources.map(({ text }) => text);
+  if (names.includes('*/*')) return resources.map((it) => it.text !== '*/*' && covered(it, '*/*'));
+  const lastPlain = resources.findLast(({ text }) => !text.includes('/'));
+  const earlier = new Set<string>();
+  return [
+    names.includes('*') && lastPlain!.text !== '*' && covered(lastPlain!, '*'),
+    resources.map((it) => {
+      const [resource, subresource] = it.text.split('/');
+      const wildcard = subresource && [`${resource}/*`, `*/${subresource}`].find((name) => earlier.has(name));
+      earlier.add(it.text);
+      return wildcard ? covered(it, wildcard) : undefined;
+    }),
+  ];
+}
+
+function paramKind(it: Field): Outcome {
+  const apiVersion = it.at('apiVersion');
+  const [version = '', group, ...more] = apiVersion.text.split('/').reverse();
+  const isValid = more.length === 0 && !letterFirstLabel(version) && !(group && dnsSubdomain(group));
+  return [
+    required('apiVersion', 'kind')(it),
+    apiVersion.isSet && !isValid && apiVersion.problem(`${apiVersion.text} is not a group and version`),
+    named((text) => letterFirstLabel(text.toLowerCase()))(it.at('kind')),
+  ];
+}
+
+export const ADMISSION_RULES: readonly Rule[] = [
+  {
+    id: 'webhook',
+    summary: 'A webhook has a full and unique name, no side effects, a short timeout and a known review version.',
+    checks: {
+      ...on([`${V1}.ValidatingWebhookConfiguration webhooks`, `${V1}.MutatingWebhookConfiguration webhooks`], unique('name')),
+      ...on(inWebhooks('name'), named(webhookName)),
+      ...on(inWebhooks('sideEffects'), oneOf('None', 'NoneOnDryRun')),
+      ...on(inWebhooks('timeoutSeconds'), between(1, 30)),
+      ...on([`${V1}.ValidatingWebhook`, `${V1}.MutatingWebhook`], (it) => reviewVersions(it.at('admissionReviewVersions'))),
+      [`${V1}.MutatingWebhook reinvocationPolicy`]: oneOf('Never', 'IfNeeded'),
+    },
+  },
+  {
+    id: 'webhook-client',
+    summary: 'A webhook is reached by either a plain https URL or a Service.',
+    checks: {
+      ...on([`${V1}.ValidatingWebhook`, `${V1}.MutatingWebhook`], (it) => clientConfig(it.at('clientConfig'))),
+      'apiextensions.v1.WebhookClientConfig': clientConfig,
+    },
+  },
+  {
+    id: 'admission-match',
+    summary: 'The rules and conditions that select requests are complete and do not overlap.',
+    checks: {
+      ...on([`${V1}.RuleWithOperations`, `${V1}.NamedRuleWithOperations`], matchRule),
+      [`${V1}.NamedRuleWithOperations resourceNames`]: all(unique(), (list) => list.items.map(named(pathSegment))),
+      ...on([...inWebhooks('matchConditions'), `${POLICY} matchConditions`], (list) => [
+        unique('name')(list),
+        list.items.length > 64 && list.keyProblem('there can be at most 64 matchConditions'),
+      ]),
+      [`${V1}.MatchCondition`]: required('name', 'expression'),
+      [`${V1}.MatchCondition name`]: named(qualifiedName),
+    },
+  },
+  {
+    id: 'admission-policy',
+    summary: 'An admission policy says what it matches, and validates or annotates it.',
+    checks: {
+      [`${V1}.ValidatingAdmissionPolicy`]: (policy) => required('resourceRules')(policy.at('spec', 'matchConstraints')),
+      [POLICY]: (spec) =>
+        isEmpty(spec.at('validations')) &&
+        isEmpty(spec.at('auditAnnotations')) &&
+        spec.problem('the policy needs validations or auditAnnotations'),
+      [`${POLICY} auditAnnotations`]: unique('key'),
+      [`${V1}.AuditAnnotation key`]: named((key) => qualifiedName(`policy/${key}`)),
+      [`${V1}.ParamKind`]: paramKind,
+      [`${V1}.Variable name`]: named(celIdentifier),
+      [`${V1}.Validation reason`]: oneOf('Unauthorized', 'Forbidden', 'Invalid', 'RequestEntityTooLarge'),
+      [`${V1}.Validation message`]: (it) => it.text.trim().includes('\n') && it.problem('message must be one line'),
+    },
+  },
+  {
+    id: 'admission-binding',
+    summary: 'A binding names its policy, its actions and at most one source of parameters.',
+    checks: {
+      [`${V1}.ValidatingAdmissionPolicyBinding`]: (it) => required('policyName', 'validationActions')(it.at('spec')),
+      [`${BINDING} policyName`]: named(dnsSubdomain),
+      [`${BINDING} validationActions`]: (list) => [
+        unique()(list),
+        ['Deny', 'Warn'].every((action) => list.items.some(({ text }) => text === action)) &&
+          list.problem('Deny and Warn cannot be combined', 'keep one of them'),
+      ],
+      [`${V1}.ParamRef`]: all(exactlyOne('name', 'selector'), required('parameterNotFoundAction')),
+      [`${V1}.ParamRef name`]: named(pathSegment),
+      [`${V1}.ParamRef parameterNotFoundAction`]: oneOf('Allow', 'Deny'),
+    },
+  },
+];

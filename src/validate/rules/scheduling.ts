@@ -1,0 +1,24 @@
+import { between } from './checks.ts';
+import type { Field } from './field.ts';
+import type { Outcome, Rule } from './rule.ts';
+
+const SYSTEM_CLASSES = new Map([
+  ['system-cluster-critical', 2_000_000_000],
+  ['system-node-critical', 2_000_001_000],
+]);
+
+function priorityClass(it: Field): Outcome {
+  const [name, value] = [it.at('metadata', 'name'), it.at('value')];
+  if (!name.text.startsWith('system-')) return between(-(2 ** 31), 1_000_000_000)(value);
+  const fixed = SYSTEM_CLASSES.get(name.text);
+  if (fixed === undefined) return name.problem('names that start with system- are reserved', 'choose another name');
+  return value.number !== fixed && value.problem(`the value of ${name.text} is always ${fixed}`);
+}
+
+export const SCHEDULING_RULES: readonly Rule[] = [
+  {
+    id: 'priority-class',
+    summary: "A PriorityClass keeps out of the system's names and values.",
+    checks: { 'scheduling.v1.PriorityClass': priorityClass },
+  },
+];

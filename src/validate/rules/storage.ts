@@ -1,0 +1,187 @@
+import { parseQuantity } from '../../manifest/quantity.ts';
+import { fingerprint } from '../../schema/fingerprint.ts';
+import { all, between, exactlyOne, isEmpty, oneOf, required, since, unique } from './checks.ts';
+import type { Field } from './field.ts';
+import { dnsLabel, dnsSubdomain, named, qualifiedName, type NameForm } from './names.ts';
+import { on, type Check, type Outcome, type Rule } from './rule.ts';
+
+const VOLUME = 'core.v1.PersistentVolume spec';
+const SOURCES = `csi hostPath local nfs iscsi fc awsElasticBlockStore azureDisk azureFile cephfs cinder flexVolume flocker
+  gcePersistentDisk glusterfs photonPersistentDisk portworxVolume quobyte rbd scaleIO storageos vsphereVolume`.split(/\s+/);
+const CSI_SECRETS = ['controllerPublish', 'controllerExpand', 'nodePublish', 'nodeExpand'].map(
+  (call) => `core.v1.CSIPersistentVolumeSource ${call}SecretRef`,
+);
+const MAX_PARAMETERS = 512;
+
+const className: NameForm = (text) => (text === '' ? undefined : dnsSubdomain(text));
+const driverName: NameForm = (text) =>
+  text.length > 63 ? `is ${text.length} characters long, and the limit is 63` : dnsSubdomain(text.toLowerCase());
+
+/** The check wherever a claim is written. Before 1.34 a StatefulSet is admitted, and then cannot create its claims. */
+function onClaims(check: Check): Record<string, Check> {
+  return {
+    ...on(['core.v1.PersistentVolumeClaim', 'core.v1.PersistentVolumeClaimTemplate'], (it) => check(it.at('spec'))),
+    'apps.v1.StatefulSetSpec volumeClaimTemplates[]': (claim) =>
+      claim.subject.minor >= 34 ? check(claim.at('spec')) : asWarnings(check(claim.at('spec'))),
+  };
+}
+
+function asWarnings(outcome: Outcome): Outcome {
+  return outcome && ('path' in outcome ? { ...outcome, severity: 'warning' } : outcome.map(asWarnings));
+}
+
+function accessModes(spec: Field): Outcome {
+  const modes = spec.at('accessModes');
+  const exclusive = modes.items.find(({ text }) => text === 'ReadWriteOncePod');
+  if (isEmpty(modes)) return modes.problem('accessModes is required', 'add one, such as [ReadWriteOnce]');
+  return (
+    modes.items.some(({ text }) => text !== 'ReadWriteOncePod') &&
+    exclusive?.problem('ReadWriteOncePod cannot be combined with another access mode', 'keep one of them')
+  );
+}
+
+function size(storage: Field): Outcome {
+  if (!storage.isSet) return storage.problem('the size of the storage is required', 'add one, such as storage: 1Gi');
+  const quantity = parseQuantity(storage.text);
+  return quantity && quantity.coefficient <= 0n && storage.problem(`storage must be more than 0, not ${storage.text}`);
+}
+
+function classNames(spec: Field): Outcome {
+  return [named(className)(spec.at('storageClassName')), since(34, named(className))(spec.at('volumeAttributesClassName'))];
+}
+
+function dataSources(spec: Field): Outcome {
+  const [source, ref] = [spec.at('dataSource'), spec.at('dataSourceRef')];
+  // A feature gate decides whether the server keeps a reference to another namespace.
+  if (!isEmpty(ref.at('namespace'))) return undefined;
+  const isDropped = spec.subject.object.kind === 'PersistentVolumeClaim' && !ref.isSet;
+  if (isDropped) return asWarnings(dataSource(source));
+  const differ = ['apiGroup', 'kind', 'name'].some((key) => source.at(key).text !== ref.at(key).text);
+  return [
+    dataSource(source),
+    dataSource(ref),
+    source.isSet && ref.isSet && differ && source.problem('dataSource differs from dataSourceRef', 'keep one of them'),
+  ];
+}
+
+function dataSource(source: Field): Outcome {
+  const kind = source.at('kind');
+  if (!isEmpty(source.at('apiGroup'))) return named(dnsSubdomain)(source.at('apiGroup'));
+  return (
+    kind.isSet &&
+    kind.text !== 'PersistentVolumeClaim' &&
+    kind.problem(`a ${kind.text} needs its apiGroup to be a data source`, 'for a snapshot, it is snapshot.storage.k8s.io')
+  );
+}
+
+function parameters(map: Field): Outcome {
+  const bytes = map.entries.reduce((sum, { name, text }) => sum + Buffer.byteLength(name + text), 0);
+  return [
+    map.at('').isSet && map.at('').keyProblem('a parameter needs a name'),
+    map.entries.length > MAX_PARAMETERS && map.keyProblem(`there can be at most ${MAX_PARAMETERS} parameters`),
+    bytes > 256 * 1024 && map.keyProblem('the parameters are larger than 256 KiB'),
+  ];
+}
+
+function distinctTopologies({ items }: Field): Outcome {
+  const last = new Map(items.map((term) => [fingerprint(term.value), term]));
+  return items.map((term) => last.get(fingerprint(term.value)) !== term && term.problem('this topology appears more than once'));
+}
+
+export const STORAGE_RULES: readonly Rule[] = [
+  {
+    id: 'access-modes',
+    summary: 'A claim or volume has an access mode, and ReadWriteOncePod stands alone.',
+    checks: { ...onClaims(accessModes), [VOLUME]: accessModes },
+  },
+  {
+    id: 'storage-size',
+    summary: 'A claim requests, and a volume offers, more than no storage.',
+    checks: {
+      ...onClaims((spec) => size(spec.at('resources', 'requests', 'storage'))),
+      'core.v1.PersistentVolume': (volume) => size(volume.at('spec', 'capacity', 'storage')),
+      [`${VOLUME}.capacity.*`]: (it) => it.name !== 'storage' && it.keyProblem(`a volume has no ${it.name}, only storage`),
+    },
+  },
+  {
+    id: 'storage-class-name',
+    summary: 'A claim or volume names its classes by valid names.',
+    checks: { ...onClaims(classNames), [VOLUME]: classNames },
+  },
+  {
+    id: 'claim-data-source',
+    summary: 'A claim is filled from another claim or from a kind of a named API group.',
+    checks: onClaims(dataSources),
+  },
+  {
+    id: 'persistent-volume-source',
+    summary: 'A PersistentVolume has one complete source that suits its other settings.',
+    checks: {
+      [VOLUME]: (spec) =>
+        SOURCES.some((key) => spec.at(key).isSet)
+          ? exactlyOne(...SOURCES)(spec)
+          : spec.problem('the volume has no source', 'add one, such as csi, nfs, local or hostPath'),
+      [`${VOLUME}.local`]: (local) =>
+        !local.parent!.at('nodeAffinity').isSet &&
+        local.keyProblem('a local volume needs nodeAffinity', 'select the node that has the disk'),
+      [`${VOLUME}.local.path`]: (path) => path.text.split('/').includes('..') && path.problem('path cannot hold ".."'),
+      [`${VOLUME}.nodeAffinity`]: (it) => !it.at('required').isSet && it.problem('nodeAffinity needs its required terms'),
+      [`${VOLUME}.persistentVolumeReclaimPolicy`]: (policy) =>
+        policy.text === 'Recycle' &&
+        /^\/[/.]*$/.test(policy.parent!.at('hostPath', 'path').text) &&
+        policy.problem("Recycle would erase the node's root folder", 'use Retain'),
+      [`${VOLUME}.volumeAttributesClassName`]: since(
+        34,
+        (name) => !name.parent!.at('csi').isSet && name.keyProblem('only a csi volume can have an attributes class'),
+      ),
+      'core.v1.CSIPersistentVolumeSource driver': named(driverName),
+      ...on(CSI_SECRETS, (secret) => [
+        required('name', 'namespace')(secret),
+        named(dnsSubdomain)(secret.at('name')),
+        named(dnsLabel)(secret.at('namespace')),
+      ]),
+      'core.v1.CinderPersistentVolumeSource secretRef': required('name', 'namespace'),
+      'core.v1.ScaleIOPersistentVolumeSource': required('volumeName'),
+      'core.v1.StorageOSPersistentVolumeSource': required('volumeName'),
+      'core.v1.ISCSIPersistentVolumeSource lun': between(0, 255),
+      ...on(
+        ['core.v1.ISCSIPersistentVolumeSource iqn', 'core.v1.ISCSIPersistentVolumeSource initiatorName'],
+        (name) =>
+          !/^(iqn\.\d{4}-\d{2}\.[a-zA-Z\d.-]+:[^,;*&$|\s]+|eui.[a-zA-Z\d]{16}|naa.[a-zA-Z\d]{32})$/.test(name.text) &&
+          name.problem(`${name.name} is not an iSCSI name`, 'write it as iqn.2024-01.com.example:disk'),
+      ),
+      ...on(
+        ['core.v1.ISCSIPersistentVolumeSource chapAuthDiscovery', 'core.v1.ISCSIPersistentVolumeSource chapAuthSession'],
+        (chap) => chap.value === true && required('secretRef')(chap.parent!),
+      ),
+    },
+  },
+  {
+    id: 'storage-class',
+    summary: 'A storage class has a valid provisioner, reclaim policy, parameters and topologies.',
+    checks: {
+      'storage.v1.StorageClass provisioner': named((text) => qualifiedName(text.toLowerCase())),
+      'storage.v1.StorageClass reclaimPolicy': oneOf('Delete', 'Retain'),
+      'storage.v1.StorageClass parameters': parameters,
+      'storage.v1.StorageClass allowedTopologies': distinctTopologies,
+      'core.v1.TopologySelectorTerm matchLabelExpressions': unique('key'),
+      'core.v1.TopologySelectorLabelRequirement': required('values'),
+      'core.v1.TopologySelectorLabelRequirement key': named(qualifiedName),
+      'core.v1.TopologySelectorLabelRequirement values': unique(),
+      'storage.v1.VolumeAttributesClass': required('parameters'),
+      'storage.v1.VolumeAttributesClass parameters': all(parameters, (map) =>
+        map.entries.map((entry) => isEmpty(entry) && entry.problem(`the parameter ${entry.name} needs a value`)),
+      ),
+    },
+  },
+  {
+    id: 'csi-driver',
+    summary: 'A CSIDriver has known policies and modes, and asks for one token for each audience.',
+    checks: {
+      'storage.v1.CSIDriverSpec fsGroupPolicy': oneOf('ReadWriteOnceWithFSType', 'File', 'None'),
+      'storage.v1.CSIDriverSpec volumeLifecycleModes[]': oneOf('Persistent', 'Ephemeral'),
+      'storage.v1.CSIDriverSpec tokenRequests': unique('audience'),
+      'storage.v1.TokenRequest expirationSeconds': between(600, 2 ** 32),
+    },
+  },
+];
