@@ -11,7 +11,8 @@ const BINDING = `${V1}.ValidatingAdmissionPolicyBindingSpec`;
 const inWebhooks = (field: string): string[] => [`${V1}.ValidatingWebhook ${field}`, `${V1}.MutatingWebhook ${field}`];
 
 const webhookName: NameForm = (text) =>
-  dnsSubdomain(text) ?? (text.split('.').length < 3 ? 'must have three parts or more, as in check.example.com' : undefined);
+  dnsSubdomain(text) ??
+  (text.split('.').length < 3 ? 'must have three parts or more, as in check.example.com' : undefined);
 
 const celIdentifier: NameForm = (text) =>
   /^[A-Za-z_]\w*$/.test(text) ? undefined : 'must have only letters, digits and "_", and not start with a digit';
@@ -30,7 +31,8 @@ function matchRule(rule: Field): Outcome {
 
 /** The server notices only some overlaps, and which ones depends on the order. */
 function overlaps(resources: readonly Field[]): Outcome {
-  const covered = (it: Field, by: string): Outcome => it.problem(`${by} already covers ${it.text}`, 'remove one of them');
+  const covered = (it: Field, by: string): Outcome =>
+    it.problem(`${by} already covers ${it.text}`, 'remove one of them');
   const names = resources.map(({ text }) => text);
   if (names.includes('*/*')) return resources.map((it) => it.text !== '*/*' && covered(it, '*/*'));
   const lastPlain = resources.findLast(({ text }) => !text.includes('/'));
@@ -62,11 +64,16 @@ export const ADMISSION_RULES: readonly Rule[] = [
     id: 'webhook',
     summary: 'A webhook has a full and unique name, no side effects, a short timeout and a known review version.',
     checks: {
-      ...on([`${V1}.ValidatingWebhookConfiguration webhooks`, `${V1}.MutatingWebhookConfiguration webhooks`], unique('name')),
+      ...on(
+        [`${V1}.ValidatingWebhookConfiguration webhooks`, `${V1}.MutatingWebhookConfiguration webhooks`],
+        unique('name'),
+      ),
       ...on(inWebhooks('name'), named(webhookName)),
       ...on(inWebhooks('sideEffects'), oneOf('None', 'NoneOnDryRun')),
       ...on(inWebhooks('timeoutSeconds'), between(1, 30)),
-      ...on([`${V1}.ValidatingWebhook`, `${V1}.MutatingWebhook`], (it) => reviewVersions(it.at('admissionReviewVersions'))),
+      ...on([`${V1}.ValidatingWebhook`, `${V1}.MutatingWebhook`], (it) =>
+        reviewVersions(it.at('admissionReviewVersions')),
+      ),
       [`${V1}.MutatingWebhook reinvocationPolicy`]: oneOf('Never', 'IfNeeded'),
     },
   },

@@ -82,7 +82,9 @@ export function repeats(fields: readonly Field[]): Outcome {
 /** For a list: `*` means everything, so it has no company. */
 export function wildcardAlone(list: Field): Outcome {
   const wildcard = list.items.find(({ text }) => text === '*');
-  return list.items.length > 1 && wildcard?.problem(`"*" must be the only item of ${list.name}`, 'remove it or the others');
+  return (
+    list.items.length > 1 && wildcard?.problem(`"*" must be the only item of ${list.name}`, 'remove it or the others')
+  );
 }
 
 export function isEmpty({ value }: Field): boolean {

@@ -79,7 +79,10 @@ export const FLOWCONTROL_RULES: readonly Rule[] = [
     summary: 'A priority level has the settings of its type, each in range.',
     checks: {
       'flowcontrol.v1.PriorityLevelConfigurationSpec': (spec) =>
-        spec.at('type').text === 'Limited' && [required('limited')(spec), forbidden('when type is Limited')(spec.at('exempt'))],
+        spec.at('type').text === 'Limited' && [
+          required('limited')(spec),
+          forbidden('when type is Limited')(spec.at('exempt')),
+        ],
       'flowcontrol.v1.PriorityLevelConfigurationSpec type': all(oneOf('Limited', 'Exempt'), onlyForExempt('Exempt')),
       'flowcontrol.v1.LimitedPriorityLevelConfiguration': (limited) =>
         union('type', { Queue: 'queuing', Reject: undefined })(limited.at('limitResponse')),

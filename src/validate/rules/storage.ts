@@ -1,13 +1,16 @@
 import { parseQuantity } from '../../manifest/quantity.ts';
 import { fingerprint } from '../../schema/fingerprint.ts';
-import { all, between, exactlyOne, isEmpty, oneOf, required, since, unique } from './checks.ts';
+import { between, exactlyOne, isEmpty, oneOf, required, since, unique } from './checks.ts';
 import type { Field } from './field.ts';
 import { dnsLabel, dnsSubdomain, named, qualifiedName, type NameForm } from './names.ts';
 import { on, type Check, type Outcome, type Rule } from './rule.ts';
 
 const VOLUME = 'core.v1.PersistentVolume spec';
-const SOURCES = `csi hostPath local nfs iscsi fc awsElasticBlockStore azureDisk azureFile cephfs cinder flexVolume flocker
-  gcePersistentDisk glusterfs photonPersistentDisk portworxVolume quobyte rbd scaleIO storageos vsphereVolume`.split(/\s+/);
+const SOURCES =
+  `csi hostPath local nfs iscsi fc awsElasticBlockStore azureDisk azureFile cephfs cinder flexVolume flocker
+  gcePersistentDisk glusterfs photonPersistentDisk portworxVolume quobyte rbd scaleIO storageos vsphereVolume`.split(
+    /\s+/,
+  );
 const CSI_SECRETS = ['controllerPublish', 'controllerExpand', 'nodePublish', 'nodeExpand'].map(
   (call) => `core.v1.CSIPersistentVolumeSource ${call}SecretRef`,
 );
@@ -47,7 +50,10 @@ function size(storage: Field): Outcome {
 }
 
 function classNames(spec: Field): Outcome {
-  return [named(className)(spec.at('storageClassName')), since(34, named(className))(spec.at('volumeAttributesClassName'))];
+  return [
+    named(className)(spec.at('storageClassName')),
+    since(34, named(className))(spec.at('volumeAttributesClassName')),
+  ];
 }
 
 function dataSources(spec: Field): Outcome {
@@ -70,7 +76,10 @@ function dataSource(source: Field): Outcome {
   return (
     kind.isSet &&
     kind.text !== 'PersistentVolumeClaim' &&
-    kind.problem(`a ${kind.text} needs its apiGroup to be a data source`, 'for a snapshot, it is snapshot.storage.k8s.io')
+    kind.problem(
+      `a ${kind.text} needs its apiGroup to be a data source`,
+      'for a snapshot, it is snapshot.storage.k8s.io',
+    )
   );
 }
 
@@ -85,7 +94,9 @@ function parameters(map: Field): Outcome {
 
 function distinctTopologies({ items }: Field): Outcome {
   const last = new Map(items.map((term) => [fingerprint(term.value), term]));
-  return items.map((term) => last.get(fingerprint(term.value)) !== term && term.problem('this topology appears more than once'));
+  return items.map(
+    (term) => last.get(fingerprint(term.value)) !== term && term.problem('this topology appears more than once'),
+  );
 }
 
 export const STORAGE_RULES: readonly Rule[] = [
@@ -100,7 +111,8 @@ export const STORAGE_RULES: readonly Rule[] = [
     checks: {
       ...onClaims((spec) => size(spec.at('resources', 'requests', 'storage'))),
       'core.v1.PersistentVolume': (volume) => size(volume.at('spec', 'capacity', 'storage')),
-      [`${VOLUME}.capacity.*`]: (it) => it.name !== 'storage' && it.keyProblem(`a volume has no ${it.name}, only storage`),
+      [`${VOLUME}.capacity.*`]: (it) =>
+        it.name !== 'storage' && it.keyProblem(`a volume has no ${it.name}, only storage`),
     },
   },
   {
@@ -125,7 +137,8 @@ export const STORAGE_RULES: readonly Rule[] = [
         !local.parent!.at('nodeAffinity').isSet &&
         local.keyProblem('a local volume needs nodeAffinity', 'select the node that has the disk'),
       [`${VOLUME}.local.path`]: (path) => path.text.split('/').includes('..') && path.problem('path cannot hold ".."'),
-      [`${VOLUME}.nodeAffinity`]: (it) => !it.at('required').isSet && it.problem('nodeAffinity needs its required terms'),
+      [`${VOLUME}.nodeAffinity`]: (it) =>
+        !it.at('required').isSet && it.problem('nodeAffinity needs its required terms'),
       [`${VOLUME}.persistentVolumeReclaimPolicy`]: (policy) =>
         policy.text === 'Recycle' &&
         /^\/[/.]*$/.test(policy.parent!.at('hostPath', 'path').text) &&
@@ -151,7 +164,10 @@ export const STORAGE_RULES: readonly Rule[] = [
           name.problem(`${name.name} is not an iSCSI name`, 'write it as iqn.2024-01.com.example:disk'),
       ),
       ...on(
-        ['core.v1.ISCSIPersistentVolumeSource chapAuthDiscovery', 'core.v1.ISCSIPersistentVolumeSource chapAuthSession'],
+        [
+          'core.v1.ISCSIPersistentVolumeSource chapAuthDiscovery',
+          'core.v1.ISCSIPersistentVolumeSource chapAuthSession',
+        ],
         (chap) => chap.value === true && required('secretRef')(chap.parent!),
       ),
     },
@@ -169,9 +185,7 @@ export const STORAGE_RULES: readonly Rule[] = [
       'core.v1.TopologySelectorLabelRequirement key': named(qualifiedName),
       'core.v1.TopologySelectorLabelRequirement values': unique(),
       'storage.v1.VolumeAttributesClass': required('parameters'),
-      'storage.v1.VolumeAttributesClass parameters': all(parameters, (map) =>
-        map.entries.map((entry) => isEmpty(entry) && entry.problem(`the parameter ${entry.name} needs a value`)),
-      ),
+      'storage.v1.VolumeAttributesClass parameters': parameters,
     },
   },
   {
