@@ -1,6 +1,7 @@
 // The checks that rules are made of. Each passes over a field that is unset, unless being unset is its subject.
 import { didYouMean } from '../../manifest/suggest.ts';
 import type { Field } from './field.ts';
+import { named, portName } from './names.ts';
 import type { Check, Outcome } from './rule.ts';
 
 export function all(...checks: Check[]): Check {
@@ -30,6 +31,20 @@ export function atLeast(least: number): Check {
     field.number < least &&
     field.problem(`${field.name} must be at least ${least}, not ${field.number}`);
 }
+
+export function atMost(most: number): Check {
+  return (field) => field.number! > most && field.problem(`${field.name} must be at most ${most}, not ${field.number}`);
+}
+
+export function maxItems(most: number): Check {
+  return (list) =>
+    list.items.length > most && list.problem(`${list.name} has ${list.items.length} items, and the limit is ${most}`);
+}
+
+export const portNumberOrName: Check = (port) =>
+  /^\d+$/.test(port.text)
+    ? port.problem(`${port.name} "${port.text}" is read as a port's name`, `write ${port.text} without quotes`)
+    : between(1, 65_535)(port) || named(portName)(port);
 
 export function oneOf(...allowed: string[]): Check {
   return (field) =>

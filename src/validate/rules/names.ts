@@ -60,6 +60,20 @@ export const dataKey = form(
 
 export const pathSegment = form(Infinity, /^(?!\.\.?$)[^/%]*$/, 'not be "." or "..", nor hold "/" or "%"');
 
+/** Such as `example.com/controller`. */
+export const domainPrefixedPath: NameForm = (text) => {
+  const [, domain] = /^([^/]+)\/[-\w/.~%!$&'()*+,;=:]+$/.exec(text) ?? [];
+  if (domain === undefined) return 'must be a path below a domain, such as example.com/controller';
+  const fault = dnsSubdomain(domain);
+  return fault && `has a domain that ${fault}`;
+};
+
+/** The same form, with a lower limit on its length. */
+export function upTo(maxLength: number, nameForm: NameForm): NameForm {
+  return (text) =>
+    text.length > maxLength ? `is ${text.length} characters long, and the limit is ${maxLength}` : nameForm(text);
+}
+
 export function named(nameForm: NameForm): Check {
   return (field) => {
     const fault = typeof field.value === 'string' ? nameForm(field.value) : undefined;

@@ -1,0 +1,26 @@
+import { isObject, mapsIn, own, type Json, type JsonObject } from './json.ts';
+
+/** The key of the first term of a LabelSelector that the labels do not meet; undefined if it selects them. */
+export function unmetKey(selector: Json | undefined, labels: Json | undefined): string | undefined {
+  const { matchLabels, matchExpressions } = asMap(selector);
+  const terms = [
+    ...Object.entries(asMap(matchLabels)).map(([key, value]) => ({ key, operator: 'In', values: [value] })),
+    ...mapsIn(matchExpressions),
+  ];
+  return terms.find((term) => !isMet(term, asMap(labels)))?.key as string | undefined;
+}
+
+/** A malformed term counts as met: it is a fault of its own. */
+function isMet({ key, operator, values }: JsonObject, labels: JsonObject): boolean {
+  if (typeof key !== 'string') return true;
+  const label = own(labels, key);
+  if (operator === 'Exists') return label !== undefined;
+  if (operator === 'DoesNotExist') return label === undefined;
+  if (!Array.isArray(values)) return true;
+  const isListed = label !== undefined && values.includes(label);
+  return operator === 'In' ? isListed : operator !== 'NotIn' || !isListed;
+}
+
+function asMap(value: Json | undefined): JsonObject {
+  return isObject(value) ? value : {};
+}
