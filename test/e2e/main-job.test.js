@@ -5,6 +5,7 @@ import * as assert from 'uvu/assert';
 import { parse } from 'yaml';
 import { builtKeelson, ROOT } from '../support/cli.js';
 import { clusterSuite } from '../support/cluster.js';
+import { scratch } from '../support/scratch.js';
 
 const APP = 'fixtures/platform';
 const test = clusterSuite('render, diff and hand to Argo CD');
@@ -89,15 +90,13 @@ test("the plugin's command prints what render prints", () => {
 });
 
 test('a missing context, a refused read and an unreachable cluster are no answer', async ({ cluster }) => {
+  // A copy, which outlives the cluster.
+  const kubeconfig = join(
+    scratch({ config: cluster.kubectl(['config', 'view', '--flatten', '--raw']).stdout }),
+    'config',
+  );
   const expectNoAnswer = (context, cause) => {
-    const { code, stdout, stderr } = builtKeelson([
-      'diff',
-      APP,
-      '--kubeconfig',
-      cluster.kubeconfig,
-      '--context',
-      context,
-    ]);
+    const { code, stdout, stderr } = builtKeelson(['diff', APP, '--kubeconfig', kubeconfig, '--context', context]);
     assert.equal([code, stdout], [2, '']);
     assert.match(stderr, cause);
     assert.not.match(stderr, /^\s+at /m);
