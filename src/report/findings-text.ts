@@ -32,11 +32,14 @@ export function skippedText(skipped: readonly Skipped[], paint: Paint): string {
     .join('');
 }
 
-export function validationText({ objects, findings, skipped }: ValidateResult, paint: Paint): string {
+export function validationText(result: ValidateResult, paint: Paint): string {
+  return `${findingsText(result.findings, paint)}${skippedText(result.skipped, paint)}${paint(validationSummary(result), 'bold')}\n`;
+}
+
+export function validationSummary({ objects, findings, skipped }: ValidateResult): string {
   const errors = findings.filter(isError).length;
   const counts = `${count(errors, 'error')}, ${count(findings.length - errors, 'warning')}, ${skipped.length} skipped`;
-  const summary = paint(`Validated ${count(objects, 'object')}: ${counts}.`, 'bold');
-  return `${findingsText(findings, paint)}${skippedText(skipped, paint)}${summary}\n`;
+  return `Validated ${count(objects, 'object')}: ${counts}.`;
 }
 
 function findingLines(finding: Finding, paint: Paint): string[] {

@@ -1,0 +1,101 @@
+// Findings in the formats that CI systems read.
+import { isError, type Finding, type Skipped } from '../manifest/finding.ts';
+import type { ValidateResult } from '../pipeline/validate.ts';
+import { ruleSummaries } from '../validate/rule-ids.ts';
+import { findingLine, validationSummary } from './findings-text.ts';
+import { jsonReport } from './json.ts';
+import { escapeMarkup } from './markup.ts';
+import { printable } from './style.ts';
+
+/** SARIF 2.1.0, for code scanning. What was skipped is a notification, not a result. */
+export function sarifReport({ findings, skipped }: ValidateResult, version: string): string {
+  const summaries = ruleSummaries();
+  const ids = [...new Set(findings.map(({ rule }) => rule))];
+  const rules = ids.map((id) => ({ id, shortDescription: { text: summaries.get(id) ?? id } }));
+  const results = findings.map((finding) => ({
+    ruleId: finding.rule,
+    ruleIndex: ids.indexOf(finding.rule),
+    level: finding.severity,
+    message: { text: sarifText(explanation(finding).join('\n')) },
+    locations: [
+      {
+        physicalLocation: {
+          artifactLocation: { uri: finding.file.split('/').map(encodeURIComponent).join('/') },
+          region: { startLine: finding.line, startColumn: finding.column },
+        },
+      },
+    ],
+  }));
+  const toolExecutionNotifications = skipped.map((it) => ({
+    level: 'note',
+    message: { text: sarifText(describeSkipped(it)) },
+  }));
+  const run = {
+    tool: { driver: { name: 'keelson', version, rules } },
+    invocations: [{ executionSuccessful: true, toolExecutionNotifications }],
+    columnKind: 'utf16CodeUnits',
+    results,
+  };
+  return jsonReport({ version: '2.1.0', $schema: 'https://json.schemastore.org/sarif-2.1.0.json', runs: [run] });
+}
+
+/** SARIF takes brackets for links and braces for placeholders. */
+function sarifText(text: string): string {
+  return text.replace(/\[(?=[^\]]*\]\()|\](?=\()/g, '\\$&').replace(/[{}]/g, '$&$&');
+}
+
+/** JUnit XML: a test case for each finding and each skip, and one for the run, so that a clean run is not an empty report. */
+export function junitReport(result: ValidateResult, strict: boolean): string {
+  const fails = (finding: Finding): boolean => strict || isError(finding);
+  const testCase = (file: string, name: string, body = ''): string =>
+    `    <testcase classname="${escapeMarkup(file)}" file="${escapeMarkup(file)}" name="${escapeMarkup(name)}">${body}</testcase>`;
+  const cases = [
+    ...result.findings.map((finding) => {
+      const { file, line, column, rule, object, message } = finding;
+      const text = escapeMarkup(findingLine(finding));
+      const body = fails(finding)
+        ? `<failure type="${rule}" message="${escapeMarkup(message)}">${text}</failure>`
+        : `<system-out>${text}</system-out>`;
+      return testCase(file, `${object ?? file}: ${rule} at ${line}:${column}`, body);
+    }),
+    ...result.skipped.map((it) =>
+      testCase(it.file ?? 'keelson', describeSkipped(it), `<skipped message="${escapeMarkup(it.reason)}"/>`),
+    ),
+    testCase('keelson', validationSummary(result)),
+  ];
+  const counts = `tests="${cases.length}" failures="${result.findings.filter(fails).length}" errors="0" skipped="${result.skipped.length}"`;
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuites name="keelson" ${counts}>`,
+    `  <testsuite name="keelson validate" ${counts}>`,
+    ...cases,
+    '  </testsuite>',
+    '</testsuites>\n',
+  ].join('\n');
+}
+
+/** GitHub Actions workflow commands, which become annotations on the changed lines. */
+export function githubReport(result: ValidateResult): string {
+  const data = (lines: string[]): string => lines.map((line) => printable(line).replaceAll('%', '%25')).join('%0A');
+  const property = (text: string): string => data([text]).replaceAll(':', '%3A').replaceAll(',', '%2C');
+  const lines = [
+    ...result.findings.map((finding) => {
+      const { severity, file, line, column, rule } = finding;
+      return `::${severity} file=${property(file)},line=${line},col=${column},title=${property(rule)}::${data(explanation(finding))}`;
+    }),
+    ...result.skipped.map(
+      (it) => `::notice ${it.file ? `file=${property(it.file)},` : ''}title=skipped::${data([describeSkipped(it)])}`,
+    ),
+    validationSummary(result),
+  ];
+  return `${lines.join('\n')}\n`;
+}
+
+function explanation({ message, object, field, hint }: Finding): string[] {
+  const note = [object, field].filter(Boolean).join(', ');
+  return [message, ...(note ? [`note: ${note}`] : []), ...(hint ? [`help: ${hint}`] : [])];
+}
+
+function describeSkipped({ object, reason }: Skipped): string {
+  return object ? `${object}: ${reason}` : reason;
+}
