@@ -17,7 +17,7 @@ import { explainScalar } from '../schema/ajv-problems.ts';
 import { loadRuleChecker } from '../schema/cel/rules.ts';
 import { loadChecker } from '../schema/json-schema.ts';
 import type { Schema } from '../schema/schema.ts';
-import { childSchemas, isWriteOnly, schemasAt } from '../schema/walk.ts';
+import { isWriteOnly, schemasAt } from '../schema/walk.ts';
 import { layOverDefaults, type DefaultOf } from './values-defaults.ts';
 import { SchemaLinker } from './values-linker.ts';
 import { brokenRules } from './values-rules.ts';
@@ -76,18 +76,6 @@ export async function loadValuesSchema(source: SourceText): Promise<ValuesSchema
       };
     },
   };
-}
-
-/** The scalars at and below `writeOnly` fields, as text, for the masker. */
-export function secretValues(schema: Schema, value: Json): string[] {
-  function collect(schemas: readonly Schema[], item: Json, inSecret: boolean): string[] {
-    const secret = inSecret || schemas.some((it) => it.writeOnly);
-    if (item === null || (!secret && schemas.length === 0)) return [];
-    if (typeof item !== 'object') return secret ? [String(item)] : [];
-    const children = Array.isArray(item) ? [...item.entries()] : Object.entries(item);
-    return children.flatMap(([step, child]) => collect(childSchemas(schemas, step), child, secret));
-  }
-  return collect(schemasAt(schema, []), value, false);
 }
 
 /** The finding for a problem, without its source line if that may show a secret. */

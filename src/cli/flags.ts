@@ -1,4 +1,4 @@
-import { Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { ClusterOptions, InputOptions } from '../pipeline/options.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -37,6 +37,16 @@ export function withClusterFlags(command: Command): Command {
   return command
     .option('--kubeconfig <file>', 'instead of $KUBECONFIG or ~/.kube/config')
     .option('--context <name>', "instead of the app's context or the current one");
+}
+
+export function rulesFlag(): Option {
+  return new Option('--rules <id=level,...>', 'lower validation rules to warning or off').argParser(
+    (value, earlier: object | undefined) => {
+      const levels = commaSeparated(value).map((item) => /^([\w-]+)=(warning|off)$/.exec(item)?.slice(1));
+      if (levels.includes(undefined)) throw new InvalidArgumentError('Write each as ID=warning or ID=off.');
+      return { ...earlier, ...Object.fromEntries(levels as string[][]) };
+    },
+  );
 }
 
 /** `-o`. The first format is the default. */

@@ -9,12 +9,13 @@ import { itemsOf, nodeAt, sourced, type Sourced } from '../manifest/sourced.ts';
 import { readPaths, renderComponent } from '../render/components.ts';
 import { inNamespace } from '../render/namespace.ts';
 import { protectPartialObjects } from '../render/partial.ts';
-import { joinOutputs, readPlainFile, type Output } from '../render/plain.ts';
+import { joinOutputs, type Output } from '../render/plain.ts';
 import { loadCatalog } from '../schema/catalog.ts';
+import type { PlainFile } from './inputs.ts';
 import type { Run } from './run.ts';
 
 /** What one app in one environment, or one plain file, asks of a cluster. */
-export interface Desired extends Output {
+export interface Desired extends PlainFile {
   app?: App;
   locked?: LockedCluster | undefined;
   facts: Facts;
@@ -57,11 +58,9 @@ export async function desiredByApp(
   });
 }
 
-export async function desiredByFiles(sources: readonly SourceText[], run: Run): Promise<Desired[]> {
+export async function desiredByFiles(files: readonly PlainFile[], run: Run): Promise<Desired[]> {
   const shared = { facts: new Facts([run.options]), crds: await run.crds() };
-  return sources.map((source) =>
-    withNamespace({ ...shared, ...protectPartialObjects(readPlainFile(source, run.masker)) }),
-  );
+  return files.map((file) => withNamespace({ ...shared, ...file }));
 }
 
 export function objectsOf({ manifests }: { manifests: readonly Manifest[] }): KubeObject[] {

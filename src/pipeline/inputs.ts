@@ -1,51 +1,86 @@
-import { basename, dirname, join, posix, resolve } from 'node:path';
-import { findAppFile, isAppFileName } from '../app/app-file.ts';
+import { basename, dirname, posix, resolve } from 'node:path';
+import { isAppFileName } from '../app/app-file.ts';
 import { FileError } from '../files/errors.ts';
 import type { Place } from '../files/repository.ts';
-import type { SourceText } from '../files/source-text.ts';
-import { isManifestFileName } from '../render/plain.ts';
-import type { GivenPaths } from './paths.ts';
+import { isManifestFileName, type Output } from '../render/plain.ts';
+import { readPlainFile } from '../render/plain.ts';
+import type { Skipped } from '../manifest/finding.ts';
+import type { Run } from './run.ts';
 
 export interface AppFolder {
   folder: Place;
   name: string;
 }
 
-export interface Inputs {
-  apps: AppFolder[];
-  files: SourceText[];
+/** What one file that belongs to no app holds. */
+export interface PlainFile extends Output {
+  /** A kustomization goes on to change these objects. */
+  unfinished?: boolean;
 }
 
-/** What a PATH holds: it is an app, a manifest file, a folder of either, or `-`. */
-export async function findInputs(path: string, given: GivenPaths): Promise<Inputs> {
-  const isFolder = given.isFolder(path);
-  if (!isFolder && !isAppFileName(basename(path))) return { apps: [], files: [await given.file(path)] };
+export interface Inputs {
+  apps: AppFolder[];
+  files: PlainFile[];
+  skipped: Skipped[];
+}
 
-  const folder = resolve(given.cwd, isFolder ? path : dirname(path));
-  const { tree, path: top } = given.folder(folder);
-  const apps: AppFolder[] = [];
-  const files: string[] = [];
-  const visit = (current: string, ancestors: readonly string[]): void => {
-    const real = tree.realPath(current);
-    if (ancestors.includes(real)) return;
-    if (findAppFile({ tree, path: current })) {
-      apps.push({ folder: { tree, path: current }, name: basename(join(folder, posix.relative(top, current))) });
-      return;
-    }
-    for (const name of tree.list(current)) {
-      const child = posix.join(current, name);
-      if (name !== 'node_modules' && tree.kind(child) === 'folder') visit(child, [...ancestors, real]);
-      else if (isManifestFileName(name)) files.push(child);
-    }
-  };
-  visit(top, []);
-  if (apps.length + files.length === 0) {
+/**
+ * What a PATH holds: it is an app, a manifest file, a folder of either, or `-`.
+ * Every YAML and JSON file of a folder is a manifest, unless `sift` is set or there are apps, whose shared files lie around them.
+ */
+export async function findInputs(path: string, run: Run, sift = false): Promise<Inputs> {
+  const isFolder = run.paths.isFolder(path);
+  if (!isFolder && !isAppFileName(basename(path))) {
+    return { apps: [], files: [readPlainFile(await run.paths.file(path), run.masker)], skipped: [] };
+  }
+  const folder = resolve(run.paths.cwd, isFolder ? path : dirname(path));
+  const top = run.paths.folder(folder);
+  const all = filesBelow(top, { intoApps: false });
+  const apps = appsAmong(all, top, basename(folder));
+  const loose = all.filter((file) => isManifestFileName(file) && !isAppFileName(posix.basename(file)));
+  if (apps.length + loose.length === 0) {
     throw new FileError(`${path} holds no keelson.yaml and no YAML or JSON file`, 'start an app with keelson init');
   }
-  const sources = files.map((file) => tree.read(file));
-  // Beside apps lie their shared values and schemas, which are not manifests.
-  return {
-    apps,
-    files: apps.length > 0 ? sources.filter(({ text }) => /^\W*(apiVersion|kind)\W*:/m.test(text)) : sources,
-  };
+  if (loose.length === 0 || (apps.length === 0 && !sift)) {
+    return { apps, files: loose.map((file) => readPlainFile(top.tree.read(file), run.masker)), skipped: [] };
+  }
+  const { siftLoose } = await import('./loose-files.ts');
+  return { apps, ...(await siftLoose(loose, { tree: top.tree, all, apps }, run)) };
+}
+
+/** The files below a folder. Without `intoApps`, an app's folder gives only its app file. */
+export function filesBelow(
+  { tree, path }: Place,
+  options: { intoApps: boolean },
+  ancestors: readonly string[] = [],
+): string[] {
+  const real = tree.realPath(path);
+  if (ancestors.includes(real)) return [];
+  const names = tree.list(path).filter((name) => name !== 'node_modules');
+  const appFile = options.intoApps ? undefined : names.find(isAppFileName);
+  return (appFile ? [appFile] : names).flatMap((name) => {
+    const child = { tree, path: posix.join(path, name) };
+    return isFolderInside(child) ? filesBelow(child, options, [...ancestors, real]) : [child.path];
+  });
+}
+
+/** A link that leaves the repository is not followed. Reading it is an error, should its name be that of a manifest. */
+function isFolderInside({ tree, path }: Place): boolean {
+  try {
+    return tree.kind(path) === 'folder';
+  } catch (error) {
+    if (error instanceof FileError) return false;
+    throw error;
+  }
+}
+
+/** `topName` is the name of the folder `top`, which its path within the tree may not show. */
+export function appsAmong(files: readonly string[], top: Place, topName: string): AppFolder[] {
+  const folders = new Set(
+    files.filter((file) => isAppFileName(posix.basename(file))).map((file) => posix.dirname(file)),
+  );
+  return [...folders].map((path) => ({
+    folder: { tree: top.tree, path },
+    name: path === top.path ? topName : posix.basename(path),
+  }));
 }

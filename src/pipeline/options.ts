@@ -1,4 +1,5 @@
 import type { StatedFacts } from '../app/facts.ts';
+import type { RuleLevels } from '../validate/lowering.ts';
 
 /** What to read, and what is known about its cluster. Each option is the command-line flag of the same name. */
 export interface InputOptions extends StatedFacts {
@@ -12,6 +13,8 @@ export interface InputOptions extends StatedFacts {
   set?: readonly string[] | undefined;
   /** Files and folders of CRDs, used as schemas. */
   crds?: readonly string[] | undefined;
+  /** Validation rules to lower, by id, beyond those that the app lowers. */
+  rules?: RuleLevels | undefined;
   /** The content of the path `-`. */
   stdin?: (() => Promise<Uint8Array | string>) | undefined;
   /** What Argo CD says of the cluster. It changes the output only where the app says `clusterFacts: argocd`. */

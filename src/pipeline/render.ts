@@ -3,7 +3,7 @@ import { NoAnswerError } from '../files/errors.ts';
 import { InputError, isError } from '../manifest/finding.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import { writeManifests } from '../manifest/write.ts';
-import { check, type Verdict } from './check.ts';
+import type { Verdict } from './check.ts';
 import { desiredByApp, desiredByFiles, objectsOf, type Desired } from './desired.ts';
 import { findInputs, type Inputs } from './inputs.ts';
 import type { InputOptions } from './options.ts';
@@ -27,7 +27,9 @@ export function render(options: RenderOptions = {}): Promise<RenderResult> {
   return Run.start(options, async (run) => {
     const all = await renderPath(options.path ?? '.', run);
     const verdict =
-      options.validate === false ? { findings: all.flatMap((it) => it.findings), skipped: [] } : await check(all, run);
+      options.validate === false
+        ? { findings: all.flatMap((it) => it.findings), skipped: [] }
+        : await (await import('./check.ts')).check(all, run);
     if (verdict.findings.some(isError)) throw new InputError(verdict.findings);
     const objects = all.flatMap(objectsOf);
     return {
@@ -43,7 +45,9 @@ export function render(options: RenderOptions = {}): Promise<RenderResult> {
 
 /** What a PATH asks of one cluster. */
 export async function renderPath(path: string, run: Run): Promise<Desired[]> {
-  const inputs = await findInputs(path, run.paths);
+  const inputs = await findInputs(path, run);
+  const [unreadable] = inputs.skipped;
+  if (unreadable) throw new NoAnswerError(`cannot render ${unreadable.file}: ${unreadable.reason}`);
   refuseUnusedOptions(inputs, run.options);
   const files = inputs.apps.map(({ folder, name }) => readAppFile(folder, name));
   const someHaveEnvironments = files.some(({ environments }) => environments.size > 0);

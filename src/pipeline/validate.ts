@@ -12,6 +12,8 @@ import { Run } from './run.ts';
 export interface ValidateOptions extends InputOptions {
   /** Each is an app, a manifest file, a folder of either, or `-`. By default the working folder. */
   paths?: readonly string[] | undefined;
+  /** The paths are a commit's changed files: validate the apps that they reach, and those of them that are manifests. */
+  changed?: boolean | undefined;
 }
 
 export interface ValidateResult extends Verdict {
@@ -22,18 +24,26 @@ export interface ValidateResult extends Verdict {
 /** The API server's verdict, without a cluster. Invalid input is a result here, not an exception. */
 export function validate(options: ValidateOptions = {}): Promise<ValidateResult> {
   return Run.start(options, async (run) => {
-    const found: Inputs[] = [];
-    for (const path of new Set(options.paths?.length ? options.paths : ['.']))
-      found.push(await findInputs(path, run.paths));
-    const inputs = { apps: found.flatMap((it) => it.apps), files: found.flatMap((it) => it.files) };
-    refuseUnusedOptions(inputs, options);
-
+    const inputs = await gather(options, run);
     const { rendered, unreadable } = await renderEveryEnvironment(inputs, run);
     const all = [...rendered, ...(await desiredByFiles(inputs.files, run))];
     const { findings, skipped } = await check(all, run);
     const objects = all.reduce((sum, { manifests }) => sum + manifests.length, 0);
-    return { objects, findings: run.report([...unreadable, ...findings]), skipped };
+    return { objects, findings: run.report([...unreadable, ...findings]), skipped: [...inputs.skipped, ...skipped] };
   });
+}
+
+async function gather({ paths = [], changed }: ValidateOptions, run: Run): Promise<Inputs> {
+  if (changed) return (await import('./changed.ts')).findChangedInputs(paths, run);
+  const found: Inputs[] = [];
+  for (const path of new Set(paths.length > 0 ? paths : ['.'])) found.push(await findInputs(path, run, true));
+  const inputs = {
+    apps: found.flatMap((it) => it.apps),
+    files: found.flatMap((it) => it.files),
+    skipped: found.flatMap((it) => it.skipped),
+  };
+  refuseUnusedOptions(inputs, run.options);
+  return inputs;
 }
 
 async function renderEveryEnvironment(
@@ -62,7 +72,7 @@ async function renderEveryEnvironment(
         await attempt(async () => rendered.push(await desiredByApp(file, environment, run)));
     });
   }
-  if (env !== undefined && !seen.has(env) && unreadable.length === 0) {
+  if (env !== undefined && apps.length > 0 && !seen.has(env) && unreadable.length === 0) {
     throw new NoAnswerError(`no app here has an environment ${env}`, didYouMean(env, seen));
   }
   return { rendered, unreadable };

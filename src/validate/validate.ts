@@ -5,9 +5,12 @@ import { explainScalar } from '../schema/ajv-problems.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import { isCrd } from '../schema/crd.ts';
 import type { KindSchema } from '../schema/schema.ts';
-import { isPartial } from '../sync/ownership.ts';
+import { isPartial, PARTIAL } from '../sync/ownership.ts';
+import { checkerAcross } from './across-objects.ts';
 import { checkRules } from './beyond-schema.ts';
 import { checkBuiltIn } from './built-in.ts';
+import { duplicateFinder } from './duplicates.ts';
+import { lowered, withoutSkipped, type RuleLevels } from './lowering.ts';
 import { unknownKindProblem } from './unknown-kind.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -15,6 +18,11 @@ export interface ValidateOptions {
   catalog: SchemaCatalog;
   /** APIs that the cluster is stated to serve beyond the catalog's, as `group/version` or `group/version/Kind`. */
   apiVersions?: readonly string[];
+  levels?: RuleLevels | undefined;
+  /** The manifests are a whole app, so what they refer to and lack is missing. */
+  isApp?: boolean;
+  /** Something else goes on to change them, so only what is wrong with a single value is an error. */
+  unfinished?: boolean | undefined;
 }
 
 export interface Validation {
@@ -31,14 +39,48 @@ export async function validateManifests(manifests: readonly Manifest[], options:
     result.skipped.push({ reason });
   }
 
+  const checkAcross = checkerAcross(
+    manifests.map((it) => it.value),
+    options.isApp ?? false,
+  );
+  const checkDuplicate = duplicateFinder();
+  const withCrds = { ...options, catalog };
   for (const manifest of manifests) {
     const object = manifest.value;
     const kind = catalog.find(object.apiVersion, object.kind);
-    const verdict = kind ? await checkObject(object, kind, catalog) : checkUnknown(object, { ...options, catalog });
-    const problems = [...verdict.problems, ...checkRules(object, kind, catalog, verdict.problems)];
-    record(manifest, { ...verdict, problems }, result);
+    const verdict = await (options.unfinished ? judgeUnfinished : judge)(object, kind, withCrds);
+    const problems = [
+      ...verdict.problems,
+      ...checkDuplicate(manifest, kind),
+      ...(options.unfinished ? [] : checkAcross(object)),
+    ];
+    record(manifest, { ...verdict, problems: lowered(withoutSkipped(problems, object), options.levels) }, result);
   }
   return result;
+}
+
+async function judge(object: KubeObject, kind: KindSchema | undefined, options: ValidateOptions): Promise<Verdict> {
+  const { problems, unchecked } = kind
+    ? await checkObject(object, kind, options.catalog)
+    : checkUnknown(object, options);
+  return { problems: [...problems, ...checkRules(object, kind, options.catalog, problems)], unchecked };
+}
+
+/** What would be wrong even with a partial object stays an error. The rest may yet be mended, and is left to a check of the result. */
+async function judgeUnfinished(
+  object: KubeObject,
+  kind: KindSchema | undefined,
+  options: ValidateOptions,
+): Promise<Verdict> {
+  const whole = await judge(object, kind, options);
+  if (whole.problems.length === 0) return whole;
+  const annotations = { ...object.metadata.annotations, [PARTIAL]: 'true' };
+  const { problems } = await judge({ ...object, metadata: { ...object.metadata, annotations } }, kind, options);
+  const note = 'it is not valid by itself, and a kustomization changes it; validate the output of kustomize build';
+  return {
+    problems,
+    unchecked: problems.length < whole.problems.length ? [...whole.unchecked, note] : whole.unchecked,
+  };
 }
 
 async function checkObject(object: KubeObject, kind: KindSchema, catalog: SchemaCatalog): Promise<Verdict> {

@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { loadValuesSchema, secretValues } from '../../src/app/values-schema.ts';
+import { loadValuesSchema } from '../../src/app/values-schema.ts';
 import { SourceText } from '../../src/files/source-text.ts';
 import { locate } from '../../src/manifest/sourced.ts';
 import { readConfig } from '../../src/manifest/yaml/read.ts';
@@ -64,8 +64,7 @@ test('a value that the lock lacks counts as present and valid', () => {
   );
 });
 
-test('secrets are listed for the masker, and are in no finding', () => {
-  assert.equal(secretValues(web.schema, { name: 'a', login: { password: 'sesame' } }), ['sesame']);
+test('secrets are in no finding', () => {
   for (const key of ['password', 'pasword']) {
     const { findings } = resolve(web, `name: a\nlogin:\n  ${key}: 987654`);
     assert.is(findings.length, 1);

@@ -114,10 +114,17 @@ test('a kind without a schema is skipped if the cluster may serve it', async () 
 
 test('a CRD says which versions are served, and which deprecated', async () => {
   const definition = crd('Widget', {}, { version: { deprecated: true, deprecationWarning: 'use Gadget' } });
-  assert.equal(await messages([object('example.com/v1', 'Widget'), object('example.com/v2', 'Widget'), definition]), [
-    ['use Gadget', undefined],
-    ['the CRD of Widget does not serve example.com/v2', 'use example.com/v1'],
-  ]);
+  assert.equal(
+    await messages([
+      object('example.com/v1', 'Widget'),
+      object('example.com/v2', 'Widget', { metadata: { name: 'other' } }),
+      definition,
+    ]),
+    [
+      ['use Gadget', undefined],
+      ['the CRD of Widget does not serve example.com/v2', 'use example.com/v1'],
+    ],
+  );
 });
 
 test('a pattern that cannot be compiled is skipped, not passed', async () => {

@@ -6,6 +6,7 @@ import { Exit } from '../exit.ts';
 import {
   outputFlag,
   pipelineOptions,
+  rulesFlag,
   strictFlag,
   withClusterFlags,
   withInputFlags,
@@ -30,6 +31,7 @@ export function addDiff(cli: Cli): void {
     .option('--server-side', 'predict a server-side apply instead of a client-side one')
     .option('--no-exit-code', 'exit 0 when there are differences')
     .addOption(outputFlag(['text', 'json']))
+    .addOption(rulesFlag())
     .addOption(strictFlag())
     .addHelpText(
       'after',

@@ -1,7 +1,7 @@
 import { findingsText, skippedText } from '../../report/findings-text.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
-import { outputFlag, pipelineOptions, strictFlag, withInputFlags, type InputFlags } from '../flags.ts';
+import { outputFlag, pipelineOptions, rulesFlag, strictFlag, withInputFlags, type InputFlags } from '../flags.ts';
 import { paintFor, type Terminal } from '../terminal.ts';
 
 interface Flags extends InputFlags {
@@ -16,6 +16,7 @@ export function addRender(cli: Cli): void {
     .argument('[path]', 'an app, a manifest file, a folder of either, or - for stdin', '.')
     .addOption(outputFlag(['yaml', 'json']))
     .option('--no-validate', 'print the manifests without checking them')
+    .addOption(rulesFlag())
     .addOption(strictFlag())
     .addHelpText(
       'after',

@@ -1,13 +1,17 @@
 import { isError } from '../../manifest/finding.ts';
+import type { ValidateResult } from '../../pipeline/validate.ts';
 import { validationText } from '../../report/findings-text.ts';
 import { findingJson, jsonReport } from '../../report/json.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
-import { outputFlag, pipelineOptions, strictFlag, withInputFlags, type InputFlags } from '../flags.ts';
-import { paintFor, type Terminal } from '../terminal.ts';
+import { outputFlag, pipelineOptions, rulesFlag, strictFlag, withInputFlags, type InputFlags } from '../flags.ts';
+import { paintFor } from '../terminal.ts';
+
+const FORMATS = ['text', 'json', 'sarif', 'junit', 'github'] as const;
 
 interface Flags extends InputFlags {
-  output: 'text' | 'json';
+  output: (typeof FORMATS)[number];
+  changed?: boolean;
   strict?: boolean;
 }
 
@@ -15,23 +19,33 @@ export function addValidate(cli: Cli): void {
   withInputFlags(cli.program.command('validate'))
     .description("give the API server's verdict, without a cluster")
     .argument('[paths...]', 'apps, manifest files, folders of either, or - for stdin (default: ".")')
-    .addOption(outputFlag(['text', 'json']))
+    .option('--changed', 'the paths are changed files: validate the apps that they reach, and the manifests among them')
+    .addOption(outputFlag(FORMATS))
+    .addOption(rulesFlag())
     .addOption(strictFlag())
     .addHelpText(
       'after',
       examples('keelson validate apps/', 'helm template web ./chart | keelson validate - --kube-version 1.31'),
     )
-    .action((paths: string[], flags: Flags) => perform(cli, Exit.no, () => run(paths, flags, cli.terminal)));
+    .action((paths: string[], flags: Flags) => perform(cli, Exit.no, () => run(paths, flags, cli)));
 }
 
-async function run(paths: string[], flags: Flags, terminal: Terminal): Promise<Exit> {
+async function run(paths: string[], flags: Flags, cli: Cli): Promise<Exit> {
   const { validate } = await import('../../pipeline/validate.ts');
-  const result = await validate({ ...pipelineOptions(flags, terminal), paths });
-  terminal.out.write(
-    flags.output === 'json'
-      ? jsonReport({ ...result, findings: result.findings.map(findingJson) })
-      : validationText(result, paintFor(terminal.out, terminal)),
-  );
+  const result = await validate({ ...pipelineOptions(flags, cli.terminal), paths });
+  cli.terminal.out.write(await format(result, flags, cli));
   const fails = flags.strict ? result.findings.length + result.skipped.length > 0 : result.findings.some(isError);
   return fails ? Exit.no : Exit.ok;
+}
+
+async function format(
+  result: ValidateResult,
+  { output, strict = false }: Flags,
+  { program, terminal }: Cli,
+): Promise<string> {
+  if (output === 'text') return validationText(result, paintFor(terminal.out, terminal));
+  if (output === 'json') return jsonReport({ ...result, findings: result.findings.map(findingJson) });
+  const { githubReport, junitReport, sarifReport } = await import('../../report/findings-ci.ts');
+  if (output === 'sarif') return sarifReport(result, program.version()!);
+  return output === 'junit' ? junitReport(result, strict) : githubReport(result);
 }

@@ -1,0 +1,69 @@
+import { posix } from 'node:path';
+import { readAppFile } from '../app/app-file.ts';
+import { loadApp, type App } from '../app/app.ts';
+import { lockPath } from '../app/lock.ts';
+import { FileError } from '../files/errors.ts';
+import { FileTree } from '../files/tree.ts';
+import { InputError } from '../manifest/finding.ts';
+import { itemsOf, nodeAt, type Sourced } from '../manifest/sourced.ts';
+import { namesFolder } from '../render/built-in.ts';
+import type { AppFolder } from './inputs.ts';
+
+/** The files and folders on which something's output depends. */
+export class Reach {
+  readonly paths: ReadonlySet<string>;
+
+  constructor(paths: ReadonlySet<string>) {
+    this.paths = paths;
+  }
+
+  /** Whether changing, adding or removing this file may change the output. */
+  includes(path: string): boolean {
+    return this.paths.has(path) || (path !== '.' && this.includes(posix.dirname(path)));
+  }
+}
+
+/**
+ * What an app reads, in one environment or in all, found without rendering it.
+ * A broken app reaches what was read up to the fault, which includes the file that can mend it.
+ */
+export async function reachOf({ folder, name }: AppFolder, only?: string): Promise<Reach> {
+  const tree = new FileTree(folder.tree.storage);
+  const place = { tree, path: folder.path };
+  await despiteFaults(async () => {
+    tree.kind(lockPath(place));
+    const file = readAppFile(place, name);
+    const names = [...file.environments.keys()].filter((each) => only === undefined || each === only);
+    for (const environment of file.environments.size > 0 ? names : [undefined]) {
+      await despiteFaults(async () => touchSources((await loadApp(file, environment)).app));
+    }
+  });
+  return new Reach(tree.reads);
+}
+
+async function touchSources(app: App): Promise<void> {
+  for (const path of sourcePaths(app)) {
+    await despiteFaults(async () => {
+      const { tree, path: source } = app.placeOf(path);
+      // Walking records the targets of any links in the folder.
+      if (tree.kind(source) === 'folder') tree.walk(source);
+    });
+  }
+}
+
+function sourcePaths({ components, settings }: App): Sourced[] {
+  const sources = components
+    .filter(({ enabled }) => enabled)
+    .flatMap(({ type, source }) =>
+      type === 'manifests' ? itemsOf(source) : namesFolder(source.value as string) ? [source] : [],
+    );
+  return [...sources, ...itemsOf(nodeAt(settings, 'crds'))];
+}
+
+async function despiteFaults(step: () => Promise<void>): Promise<void> {
+  try {
+    await step();
+  } catch (error) {
+    if (!(error instanceof InputError || error instanceof FileError)) throw error;
+  }
+}

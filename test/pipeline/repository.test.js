@@ -1,0 +1,110 @@
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { validate } from '../../src/index.ts';
+import { ECHO, echoApp } from '../support/apps.js';
+import { repository } from '../support/git.js';
+import { scratch } from '../support/scratch.js';
+
+const map = (name, rest = '') => `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: ${name}}\n${rest}`;
+const PATCH = 'apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec: {replicas: 3}\n';
+const places = ({ findings }) => findings.map(({ file, rule }) => `${file} ${rule}`);
+
+const NOT_MANIFESTS = {
+  '.github/workflows/ci.yml':
+    'name: ci\non: [push]\njobs: {test: {runs-on: ubuntu-latest, steps: [{run: kind create cluster}]}}\n',
+  'package.json': '{"name": "x", "metadata": {}}',
+  'tsconfig.json': '{ // kind of JSON\n"a": [1,], }',
+  'chart/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',
+  'chart/values.yaml': 'kind: Deployment\nspec: {}\n',
+  'chart/templates/map.yaml': map('{{ .Release.Name }}'),
+  'values/prod.yaml': 'kind: DaemonSet\nreplicaCount: 2\n',
+  'grafana/sources.yaml': 'apiVersion: 1\ndatasources: []\n',
+  'overlay/kustomization.yaml':
+    'resources: [../base]\npatches: [{path: more.yaml}, {path: ops.yaml}]\npatchesStrategicMerge: [old.yaml]\n',
+  'overlay/more.yaml': PATCH,
+  'overlay/old.yaml': PATCH,
+  'overlay/ops.yaml': '- {op: add, path: /metadata/labels, value: {}}\n',
+  'base/kustomization.yaml':
+    'apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources: [web.yaml]\n',
+  'kind.yaml': 'apiVersion: kind.x-k8s.io/v1alpha4\nkind: Cluster\nnodes: []\n',
+  'skaffold.yaml': 'apiVersion: skaffold/v4beta1\nkind: Config\nmetadata: {name: My App}\n',
+  'kubeconfig.yaml': 'apiVersion: v1\nkind: Config\nclusters: []\n',
+  'playbook.yaml': '- hosts: all\n  tasks: [{k8s: {kind: Pod}}]\n',
+};
+
+test('a whole repository raises no false alarm', async () => {
+  const result = await validate({
+    cwd: scratch({ ...NOT_MANIFESTS, 'deploy/map.yaml': map('a'), 'chart/crds/map.yaml': map('b') }),
+  });
+  assert.equal(result, { objects: 2, findings: [], skipped: [] });
+});
+
+test('what looks like a manifest is reported, however it is broken', async () => {
+  const cwd = scratch({
+    'no-kind.yaml': 'apiVersion: v1\nmetadata: {name: a}\n',
+    'no-version.yaml': 'kind: Service\nspec: {}\n',
+    'tab.yaml': map('a', 'data:\n\ta: b\n'),
+  });
+  assert.equal(places(await validate({ cwd })), [
+    'no-kind.yaml not-a-manifest',
+    'no-version.yaml not-a-manifest',
+    'tab.yaml yaml-syntax',
+  ]);
+});
+
+test("another tool's template and an encrypted file are listed as skipped, but an error when named", async () => {
+  const cwd = scratch({
+    'jinja.yaml': map('a', 'data:\n{% if a %}\n  a: b\n{% endif %}\n'),
+    'sops.yaml': map('a', 'sops: {version: 3}'),
+  });
+  assert.equal(
+    (await validate({ cwd })).skipped.map(({ file }) => file),
+    ['jinja.yaml', 'sops.yaml'],
+  );
+  assert.equal(places(await validate({ cwd, paths: ['sops.yaml'] })), ['sops.yaml unknown-field']);
+});
+
+test("a kustomization may supply what its resource lacks, but does not excuse the resource's own mistakes", async () => {
+  const cwd = scratch({ ...NOT_MANIFESTS, 'base/web.yaml': PATCH.replace('}\n', '}\nstatsu: {}\n') });
+  const result = await validate({ cwd });
+  assert.equal(places(result), ['base/web.yaml unknown-field']);
+  assert.match(result.skipped[0].reason, 'kustomize build');
+  const unchanged = scratch({ 'kustomization.yaml': 'resources: [web.yaml]', 'web.yaml': PATCH });
+  assert.ok(places(await validate({ cwd: unchanged })).includes('web.yaml required'));
+});
+
+const shared = (values, rest) => echoApp(values, rest).replace('./echo', '../../echo');
+const APPS = {
+  ...ECHO,
+  'apps/a/keelson.yaml': shared('{$yaml: "../../fleet/${env}.yaml"}', 'environments: {east: {}, west: {}}'),
+  'apps/b/keelson.yaml': shared(),
+  'apps/c/keelson.yaml': 'version: 1\ncomponents: {all: {manifests: [../../plain]}}',
+  'fleet/east.yaml': 'replicas: 1',
+  'fleet/west.yaml': 'replicas: 2',
+  'plain/map.yaml': map('c'),
+  'loose.yaml': map('loose'),
+  'README.md': '',
+};
+
+for (const [changed, objects] of [
+  ['echo/echo.yaml.hbs', 3],
+  ['echo/_new.hbs', 3],
+  ['fleet/west.yaml', 2],
+  ['apps/b/keelson.lock', 1],
+  ['plain/map.yaml', 1],
+  ['loose.yaml', 1],
+  ['README.md', 0],
+]) {
+  test(`a change to ${changed} validates ${objects} objects`, async () => {
+    const result = await validate({ cwd: scratch(APPS), changed: true, paths: [changed] });
+    assert.equal([result.objects, result.findings], [objects, []]);
+  });
+}
+
+test('a staged removal validates the apps that read the file', async () => {
+  const repo = repository(APPS);
+  repo.git('rm', 'fleet/west.yaml');
+  assert.equal(places(await validate({ cwd: repo.path, changed: true, paths: [] })), ['apps/a/keelson.yaml path']);
+});
+
+test.run();
