@@ -18,6 +18,11 @@ export function edited(object, edits) {
   return JSON.parse(JSON.stringify(copy));
 }
 
+/** Makes objects of one kind, each from edits to the same `spec`. */
+export function specMaker(apiVersion, kind, spec) {
+  return (edits = {}) => ({ apiVersion, kind, metadata: { name: 'web' }, spec: edited(spec, edits) });
+}
+
 export async function findingsOf(object, kubeVersion) {
   const { manifests } = readManifests(new SourceText('case.json', JSON.stringify(object, null, 1)));
   return (await validateManifests(manifests, { catalog: loadCatalog(kubeVersion) })).findings;

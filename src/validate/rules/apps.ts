@@ -1,21 +1,141 @@
-import { atLeast, forbidden } from './checks.ts';
-import { on, type Rule } from './rule.ts';
+import { all, atLeast, forbidden, oneOf, required, since } from './checks.ts';
+import type { Field } from './field.ts';
+import { dnsLabel, named } from './names.ts';
+import { on, type Check, type Rule } from './rule.ts';
+import { amountOf, countOrPercentage, selectsTemplate, shareOfPods } from './workload-checks.ts';
+
+const DEPLOYMENT = 'apps.v1.DeploymentSpec';
+const STATEFUL_SET = 'apps.v1.StatefulSetSpec';
+const DAEMON_SET = 'apps.v1.DaemonSetSpec';
+const REPLICA_SET = 'apps.v1.ReplicaSetSpec';
+const CONTROLLER = 'core.v1.ReplicationControllerSpec';
+const WITH_LABEL_SELECTOR = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET];
+const WORKLOADS = [...WITH_LABEL_SELECTOR, CONTROLLER];
+
+const below = (types: string[], path: string): string[] => types.map((type) => `${type} ${path}`);
+
+const selectsSomething: Check = (selector) =>
+  selector.entries.length === 0 &&
+  selector.problem('the selector must name at least one label', "put the template's labels in selector.matchLabels");
+
+const rollsOnlyIfRolling: Check = (strategy) => {
+  const type = strategy.at('type').text;
+  return (
+    (type === 'Recreate' || type === 'OnDelete') && forbidden(`when type is ${type}`)(strategy.at('rollingUpdate'))
+  );
+};
+
+const canProgress: Check = (rolling) =>
+  paceOf(rolling).every((amount) => amount === 0) &&
+  rolling.problem('maxSurge and maxUnavailable cannot both be 0, or no pod could be replaced', 'raise one of them');
+
+const surgesOrDrains: Check = (rolling) =>
+  paceOf(rolling).every(Boolean) &&
+  rolling
+    .at('maxSurge')
+    .problem(
+      'a DaemonSet cannot have both maxSurge and maxUnavailable above 0',
+      'set maxUnavailable, which is 1 by default, to 0',
+    );
+
+function paceOf(rolling: Field): (number | undefined)[] {
+  return [amountOf(rolling.at('maxSurge')), amountOf(rolling.at('maxUnavailable'))];
+}
 
 export const APPS_RULES: Rule[] = [
   {
     id: 'workload-count',
-    summary: "A workload's replicas, history and waiting times are not negative.",
+    summary: "A workload's replicas, history, ordinals and waiting times are not negative.",
     checks: on(
-      ['apps.v1.DeploymentSpec replicas', 'apps.v1.StatefulSetSpec replicas', 'apps.v1.ReplicaSetSpec replicas'],
+      [
+        ...below([DEPLOYMENT, STATEFUL_SET, REPLICA_SET, CONTROLLER], 'replicas'),
+        ...below(WORKLOADS, 'minReadySeconds'),
+        ...below([DEPLOYMENT, DAEMON_SET], 'revisionHistoryLimit'),
+        `${STATEFUL_SET} ordinals.start`,
+        `${STATEFUL_SET} updateStrategy.rollingUpdate.partition`,
+      ],
       atLeast(0),
     ),
   },
   {
+    id: 'workload-selector',
+    summary: 'A workload has a selector that names at least one label, and a template.',
+    checks: {
+      ...on(WITH_LABEL_SELECTOR, (spec) => selectsSomething(spec.at('selector'))),
+      [CONTROLLER]: required('selector', 'template'),
+    },
+  },
+  {
+    id: 'selector-mismatch',
+    summary: "A workload's selector matches the labels of its pod template.",
+    checks: {
+      ...on(WITH_LABEL_SELECTOR, (spec) => selectsTemplate(spec, spec.at('selector').value)),
+      [CONTROLLER]: (spec) => selectsTemplate(spec, { matchLabels: spec.at('selector').value ?? {} }),
+    },
+  },
+  {
+    id: 'workload-restart-policy',
+    summary: 'The pods of a long-running workload always restart, and have no deadline.',
+    checks: {
+      ...on(
+        below(WORKLOADS, 'template.spec.restartPolicy'),
+        (policy) =>
+          policy.text !== 'Always' &&
+          policy.problem(
+            `the restartPolicy of a ${policy.subject.object.kind} must be Always, not ${policy.text}`,
+            'remove it, or use a Job for pods that finish',
+          ),
+      ),
+      ...on(
+        below(WORKLOADS, 'template.spec.activeDeadlineSeconds'),
+        forbidden('on pods that are kept running', 'remove it, or use a Job for pods that finish'),
+      ),
+    },
+  },
+  {
     id: 'update-strategy',
     summary: 'Only a rolling update has rollingUpdate settings.',
+    checks: on(['apps.v1.DeploymentStrategy', 'apps.v1.StatefulSetUpdateStrategy'], rollsOnlyIfRolling),
+  },
+  {
+    id: 'rolling-update',
+    summary: 'maxSurge and maxUnavailable are counts or percentages that let an update proceed.',
     checks: {
-      'apps.v1.DeploymentStrategy': (strategy) =>
-        strategy.at('type').text === 'Recreate' && forbidden('when type is Recreate')(strategy.at('rollingUpdate')),
+      'apps.v1.RollingUpdateDeployment': canProgress,
+      'apps.v1.RollingUpdateDeployment maxSurge': countOrPercentage,
+      'apps.v1.RollingUpdateDeployment maxUnavailable': shareOfPods,
+      'apps.v1.DaemonSetUpdateStrategy': (strategy) =>
+        strategy.at('type').text === 'RollingUpdate' &&
+        all(canProgress, surgesOrDrains, (rolling) => rolling.entries.map(shareOfPods))(strategy.at('rollingUpdate')),
     },
+  },
+  {
+    id: 'progress-deadline',
+    summary: "A Deployment's progress deadline is longer than its minReadySeconds.",
+    checks: {
+      [DEPLOYMENT]: (spec) => {
+        const [deadline, ready] = [spec.at('progressDeadlineSeconds'), spec.at('minReadySeconds').number ?? 0];
+        return (
+          deadline.number! <= ready &&
+          deadline.problem(
+            `progressDeadlineSeconds (${deadline.number}) must be more than minReadySeconds (${ready})`,
+            'raise progressDeadlineSeconds, which is 600 by default',
+          )
+        );
+      },
+    },
+  },
+  {
+    id: 'claim-retention',
+    summary: "A StatefulSet's claims are either retained or deleted.",
+    checks: on(
+      ['whenDeleted', 'whenScaled'].map((key) => `${STATEFUL_SET} persistentVolumeClaimRetentionPolicy.${key}`),
+      oneOf('Retain', 'Delete'),
+    ),
+  },
+  {
+    id: 'governing-service',
+    summary: "A StatefulSet's serviceName is a DNS label.",
+    checks: { [`${STATEFUL_SET} serviceName`]: since(33, named(dnsLabel)) },
   },
 ];

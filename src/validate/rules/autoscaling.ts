@@ -1,0 +1,140 @@
+import { all, atLeast, between, exactlyOne, forbidden, oneOf, required, since } from './checks.ts';
+import { dnsLabel, named, pathSegment } from './names.ts';
+import { containerResource, quantityIn } from './resource-names.ts';
+import { on, type Check, type Rule } from './rule.ts';
+
+const V2 = 'autoscaling.v2';
+const inBoth = (place: string): string[] => [`autoscaling.v1.${place}`, `${V2}.${place}`];
+
+/** The field that describes each type of metric. */
+const SOURCES = new Map([
+  ['Resource', 'resource'],
+  ['ContainerResource', 'containerResource'],
+  ['Pods', 'pods'],
+  ['Object', 'object'],
+  ['External', 'external'],
+]);
+
+const hasItsSource: Check = (metric) => {
+  const type = metric.at('type');
+  const source = SOURCES.get(type.text);
+  if (source === undefined) return [required('type')(metric), oneOf(...SOURCES.keys())(type)];
+  const others = [...SOURCES.values()].filter((key) => key !== source);
+  return [required(source)(metric), others.map((key) => forbidden(`when type is ${type.text}`)(metric.at(key)))];
+};
+
+const replicaRange: Check = (spec) => {
+  const [least, most] = [spec.at('minReplicas').number ?? 1, spec.at('maxReplicas')];
+  return (
+    (most.number ?? 0) < Math.max(least, 1) &&
+    most.problem(`maxReplicas must be at least ${least > 1 ? `minReplicas (${least})` : 1}, not ${most.number ?? 0}`)
+  );
+};
+
+const groupAndVersion: Check = (reference) => {
+  const apiVersion = reference.at('apiVersion');
+  const parts = apiVersion.text.split('/');
+  const needsGroup = reference.step === 'scaleTargetRef' && reference.at('kind').text !== 'ReplicationController';
+  return (
+    (parts.length > 2 || (needsGroup && (parts.length < 2 || parts[0] === ''))) &&
+    apiVersion.problem('apiVersion must name a group and a version', 'for a Deployment or StatefulSet, write apps/v1')
+  );
+};
+
+const target =
+  (check: Check): Check =>
+  (source) =>
+    check(source.at('target'));
+
+export const AUTOSCALING_RULES: Rule[] = [
+  {
+    id: 'autoscaler-replicas',
+    summary: "An autoscaler's maxReplicas is at least 1, and at least its minReplicas.",
+    checks: on(inBoth('HorizontalPodAutoscalerSpec'), replicaRange),
+  },
+  {
+    id: 'scale-to-zero',
+    summary: "An autoscaler's minReplicas is at least 1, as a server without the HPAScaleToZero feature demands.",
+    checks: on(
+      inBoth('HorizontalPodAutoscalerSpec minReplicas'),
+      (least) =>
+        least.number! < 1 &&
+        least.problem(
+          `minReplicas must be at least 1, not ${least.number}`,
+          'if the cluster enables HPAScaleToZero, set rules: {scale-to-zero: "off"} in keelson.yaml',
+        ),
+    ),
+  },
+  {
+    id: 'autoscaler-reference',
+    summary: 'An autoscaler refers to an object by its API version, kind and name.',
+    checks: {
+      ...on(inBoth('CrossVersionObjectReference'), all(required('kind', 'name'), since(34, groupAndVersion))),
+      ...on(
+        ['kind', 'name'].flatMap((key) => inBoth(`CrossVersionObjectReference ${key}`)),
+        named(pathSegment),
+      ),
+    },
+  },
+  {
+    id: 'metric-source',
+    summary: 'A metric has a known type, and describes that source alone.',
+    checks: {
+      [`${V2}.MetricSpec`]: hasItsSource,
+      [`${V2}.ResourceMetricSource`]: required('name'),
+      [`${V2}.ContainerResourceMetricSource`]: required('name', 'container'),
+      [`${V2}.ContainerResourceMetricSource name`]: named(containerResource),
+      [`${V2}.ContainerResourceMetricSource container`]: named(dnsLabel),
+      [`${V2}.ObjectMetricSource`]: required('describedObject', 'metric'),
+      ...on([`${V2}.PodsMetricSource`, `${V2}.ExternalMetricSource`], required('metric')),
+      [`${V2}.MetricIdentifier`]: required('name'),
+      [`${V2}.MetricIdentifier name`]: named(pathSegment),
+    },
+  },
+  {
+    id: 'metric-target',
+    summary: "A metric's target is above zero, and of a sort that its source has.",
+    checks: {
+      ...on(
+        [`${V2}.ResourceMetricSource`, `${V2}.ContainerResourceMetricSource`],
+        target(exactlyOne('averageUtilization', 'averageValue')),
+      ),
+      [`${V2}.PodsMetricSource`]: target(required('averageValue')),
+      [`${V2}.ExternalMetricSource`]: target(exactlyOne('value', 'averageValue')),
+      [`${V2}.ObjectMetricSource`]: target(
+        (it) =>
+          !it.at('value').isSet && !it.at('averageValue').isSet && it.problem('target needs value or averageValue'),
+      ),
+      [`${V2}.MetricTarget`]: required('type'),
+      [`${V2}.MetricTarget type`]: oneOf('Utilization', 'Value', 'AverageValue'),
+      ...on(
+        [`${V2}.MetricTarget value`, `${V2}.MetricTarget averageValue`],
+        (value) => (quantityIn(value)?.coefficient ?? 1n) <= 0n && value.problem(`${value.name} must be above 0`),
+      ),
+      ...on(
+        [
+          `${V2}.MetricTarget averageUtilization`,
+          'autoscaling.v1.HorizontalPodAutoscalerSpec targetCPUUtilizationPercentage',
+        ],
+        atLeast(1),
+      ),
+    },
+  },
+  {
+    id: 'scaling-behavior',
+    summary: "An autoscaler's windows, periods and policies are within the server's bounds.",
+    checks: {
+      [`${V2}.HPAScalingRules stabilizationWindowSeconds`]: between(0, 3600),
+      [`${V2}.HPAScalingRules selectPolicy`]: oneOf('Max', 'Min', 'Disabled'),
+      [`${V2}.HPAScalingPolicy`]: (policy) => [
+        required('type')(policy),
+        ['value', 'periodSeconds'].map(
+          (key) => !policy.at(key).isSet && policy.at(key).problem(`${key} must be at least 1`),
+        ),
+      ],
+      [`${V2}.HPAScalingPolicy type`]: oneOf('Pods', 'Percent'),
+      [`${V2}.HPAScalingPolicy value`]: atLeast(1),
+      [`${V2}.HPAScalingPolicy periodSeconds`]: between(1, 1800),
+    },
+  },
+];

@@ -1,0 +1,57 @@
+import { didYouMean } from '../../manifest/suggest.ts';
+import { atLeast, required } from './checks.ts';
+import { scheduleFault } from './cron-schedule.ts';
+import { on, type Rule } from './rule.ts';
+
+const CRON_JOB = 'batch.v1.CronJobSpec';
+const ZONE_FORM = /^[A-Z][-+\w]*(\/[A-Z][-+\w]*)*$/;
+/** JavaScript knows more abbreviations, such as PST, than the IANA database that the server reads. */
+const THREE_LETTER_ZONES = 'CET EET EST GMT HST MET MST PRC ROC ROK UCT UTC WET'.split(' ');
+
+function isTimeZone(name: string): boolean {
+  if (name.length === 3) return THREE_LETTER_ZONES.includes(name);
+  if (!ZONE_FORM.test(name)) return false;
+  try {
+    const known = new Intl.DateTimeFormat('en', { timeZone: name }).resolvedOptions().timeZone;
+    // JavaScript ignores case, and the server does not. An alias resolves to another name altogether.
+    return known === name || known.toLowerCase() !== name.toLowerCase();
+  } catch {
+    return false;
+  }
+}
+
+export const CRON_JOB_RULES: Rule[] = [
+  {
+    id: 'cron-schedule',
+    summary: "A CronJob's schedule has five valid fields, or is a shorthand such as @daily.",
+    checks: {
+      [CRON_JOB]: required('schedule'),
+      [`${CRON_JOB} schedule`]: (schedule) => {
+        const fault = scheduleFault(schedule.text);
+        return fault && schedule.problem(fault.message, fault.hint);
+      },
+    },
+  },
+  {
+    id: 'time-zone',
+    summary: "A CronJob's timeZone is a name in the IANA database.",
+    checks: {
+      [`${CRON_JOB} timeZone`]: (zone) =>
+        !isTimeZone(zone.text) &&
+        zone.problem(
+          `${JSON.stringify(zone.text)} is not a time zone`,
+          didYouMean(zone.text, ['UTC', ...Intl.supportedValuesOf('timeZone')]) ?? 'use a name such as Europe/Paris',
+        ),
+    },
+  },
+  {
+    id: 'cron-count',
+    summary: "A CronJob's deadline and history limits are not negative.",
+    checks: on(
+      ['startingDeadlineSeconds', 'successfulJobsHistoryLimit', 'failedJobsHistoryLimit'].map(
+        (key) => `${CRON_JOB} ${key}`,
+      ),
+      atLeast(0),
+    ),
+  },
+];

@@ -1,0 +1,63 @@
+import { addressIn, hasPort, namedIfSeveral, reachableAddress } from './addresses.ts';
+import { all, maxItems, required, unique } from './checks.ts';
+import { dnsLabel, dnsSubdomain, labelValue, named, qualifiedName } from './names.ts';
+import { on, type Check, type Rule } from './rule.ts';
+
+const fullyQualified = named((host) => {
+  const name = host.replace(/\.$/, '');
+  return dnsSubdomain(name) ?? (name.includes('.') ? undefined : 'must have at least two parts, as example.com has');
+});
+
+const addressesOfItsType: Check = (slice) => {
+  const type = slice.at('addressType').text;
+  const addresses = slice.at('endpoints').items.flatMap((endpoint) => endpoint.at('addresses').items);
+  if (type === 'FQDN') return addresses.map(fullyQualified);
+  if (type !== 'IPv4' && type !== 'IPv6') return required('addressType')(slice);
+  return addresses.map(
+    (address) =>
+      reachableAddress(address) ||
+      (`IPv${addressIn(address)?.family}` !== type && address.problem(`${address.text} is not an ${type} address`)),
+  );
+};
+
+export const ENDPOINTS_RULES: Rule[] = [
+  {
+    id: 'endpoint-address',
+    summary: 'Endpoints have addresses that other machines can reach, and valid host, node and zone names.',
+    checks: {
+      'core.v1.EndpointSubset': (subset) =>
+        !subset.at('addresses').isSet &&
+        !subset.at('notReadyAddresses').isSet &&
+        subset.problem('a subset needs addresses or notReadyAddresses'),
+      'core.v1.EndpointAddress': required('ip'),
+      'core.v1.EndpointAddress ip': reachableAddress,
+      'discovery.v1.EndpointSlice': addressesOfItsType,
+      'discovery.v1.EndpointSlice endpoints': maxItems(1000),
+      'discovery.v1.Endpoint': required('addresses'),
+      'discovery.v1.Endpoint addresses': maxItems(100),
+      ...on(['core.v1.EndpointAddress hostname', 'discovery.v1.Endpoint hostname'], named(dnsLabel)),
+      ...on(['core.v1.EndpointAddress nodeName', 'discovery.v1.Endpoint nodeName'], named(dnsSubdomain)),
+      'discovery.v1.EndpointHints forZones': all(maxItems(8), unique('name')),
+      'discovery.v1.ForZone name': named(labelValue),
+    },
+  },
+  {
+    id: 'endpoint-port',
+    summary: 'The ports of endpoints have valid numbers, and names that tell them apart.',
+    checks: {
+      'core.v1.EndpointSubset ports': namedIfSeveral,
+      'core.v1.EndpointPort': hasPort,
+      'discovery.v1.EndpointSlice ports': all(unique('name'), ({ items }) =>
+        items
+          .filter((port) => port.at('name').text === '')
+          .slice(1)
+          .map((port) => port.problem('only one port can be without a name')),
+      ),
+      ...on(
+        ['core.v1.EndpointPort name', 'discovery.v1.EndpointPort name'],
+        (name) => name.text !== '' && named(dnsLabel)(name),
+      ),
+      ...on(['core.v1.EndpointPort appProtocol', 'discovery.v1.EndpointPort appProtocol'], named(qualifiedName)),
+    },
+  },
+];

@@ -1,0 +1,117 @@
+import { addressIn } from './addresses.ts';
+import { all, between, exactlyOne, forbidden, oneOf, required } from './checks.ts';
+import {
+  dnsLabel,
+  dnsSubdomain,
+  domainPrefixedPath,
+  letterFirstLabel,
+  named,
+  pathSegment,
+  portName,
+  upTo,
+} from './names.ts';
+import type { Check, Rule } from './rule.ts';
+
+const V1 = 'networking.v1';
+const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
+
+const hostName = named(
+  upTo(253, (host) => {
+    const domain = host.replace(/^\*\./, '');
+    return domain.includes('*')
+      ? 'can have "*" only as its whole first part, as *.example.com has'
+      : dnsSubdomain(domain);
+  }),
+);
+
+const validPath: Check = (route) => {
+  const path = route.at('path');
+  const isLiteral = ['Exact', 'Prefix'].includes(route.at('pathType').text);
+  if (!path.text.startsWith('/'))
+    return (isLiteral || path.isSet) && path.problem('path must start with "/"', `write /${path.text}`);
+  const [unclean] = /\/\/|\/\.\.?(?:\/|$)|%2[fF]/.exec(path.text) ?? [];
+  return isLiteral && unclean !== undefined && path.problem(`an Exact or Prefix path cannot hold "${unclean}"`);
+};
+
+const objectReference: Check = (reference) =>
+  reference.isSet && [
+    required('kind', 'name')(reference),
+    named(dnsSubdomain)(reference.at('apiGroup')),
+    named(pathSegment)(reference.at('kind')),
+    named(pathSegment)(reference.at('name')),
+  ];
+
+const oneClass: Check = (ingress) => {
+  const [annotation, name] = [
+    ingress.at('metadata', 'annotations', CLASS_ANNOTATION),
+    ingress.at('spec', 'ingressClassName'),
+  ];
+  return (
+    annotation.isSet &&
+    name.isSet &&
+    annotation.text !== name.text &&
+    annotation.problem(`${CLASS_ANNOTATION} must agree with ingressClassName (${name.text})`, 'remove the annotation')
+  );
+};
+
+const scopedParameters: Check = (parameters) => {
+  const [scope, namespace] = [parameters.at('scope'), parameters.at('namespace')];
+  if (scope.text === 'Namespace') return required('namespace')(parameters);
+  if (scope.text === 'Cluster') return forbidden('when scope is Cluster', 'set scope: Namespace')(namespace);
+  return oneOf('Cluster', 'Namespace')(scope);
+};
+
+export const INGRESS_RULES: Rule[] = [
+  {
+    id: 'ingress-backend',
+    summary: 'An Ingress routes somewhere, and each backend is one port of a Service, or a resource.',
+    checks: {
+      [`${V1}.Ingress`]: (ingress) =>
+        !ingress.at('spec', 'rules').isSet &&
+        !ingress.at('spec', 'defaultBackend').isSet &&
+        ingress.at('spec').problem('an Ingress needs rules or a defaultBackend'),
+      [`${V1}.HTTPIngressPath`]: required('backend'),
+      [`${V1}.IngressBackend`]: exactlyOne('service', 'resource'),
+      [`${V1}.IngressBackend resource`]: objectReference,
+      [`${V1}.IngressServiceBackend`]: all(required('name'), (service) =>
+        exactlyOne('number', 'name')(service.at('port')),
+      ),
+      [`${V1}.IngressServiceBackend name`]: named(letterFirstLabel),
+      [`${V1}.ServiceBackendPort name`]: named(portName),
+      [`${V1}.ServiceBackendPort number`]: between(1, 65_535),
+    },
+  },
+  {
+    id: 'ingress-host',
+    summary: "An Ingress's hosts are DNS names, with a wildcard only in front.",
+    checks: {
+      [`${V1}.IngressRule host`]: (host) =>
+        addressIn(host)
+          ? host.problem('host must be a DNS name, not an IP address', 'remove it to match every host')
+          : hostName(host),
+      [`${V1}.IngressTLS hosts[]`]: hostName,
+    },
+  },
+  {
+    id: 'ingress-path',
+    summary: 'An HTTP rule has paths, which are absolute and clean.',
+    checks: { [`${V1}.HTTPIngressRuleValue`]: required('paths'), [`${V1}.HTTPIngressPath`]: validPath },
+  },
+  {
+    id: 'ingress-secret',
+    summary: "An Ingress's secretName could name a Secret in its own namespace.",
+    checks: { [`${V1}.IngressTLS secretName`]: named(dnsSubdomain) },
+  },
+  {
+    id: 'ingress-class',
+    summary: 'An Ingress names one valid class, and a class names its controller and parameters in full.',
+    checks: {
+      [`${V1}.Ingress`]: oneClass,
+      [`${V1}.IngressSpec ingressClassName`]: named(dnsSubdomain),
+      [`${V1}.IngressClass`]: (ingressClass) => required('controller')(ingressClass.at('spec')),
+      [`${V1}.IngressClassSpec controller`]: named(upTo(250, domainPrefixedPath)),
+      [`${V1}.IngressClassParametersReference`]: all(objectReference, scopedParameters),
+      [`${V1}.IngressClassParametersReference namespace`]: named(dnsLabel),
+    },
+  },
+];

@@ -1,0 +1,54 @@
+import { networkContains } from '../../manifest/network.ts';
+import { addressRange, networkIn } from './addresses.ts';
+import { between, forbidden, maxItems, portNumberOrName, required } from './checks.ts';
+import type { Check, Rule } from './rule.ts';
+
+const portRange: Check = (range) => {
+  const [first, last] = [range.at('port').number, range.at('endPort')];
+  return (first === undefined ? forbidden('unless port is a number') : between(first, 65_535))(last);
+};
+
+const onePeer: Check = (peer) => {
+  const selectors = [peer.at('podSelector'), peer.at('namespaceSelector')];
+  if (peer.at('ipBlock').isSet) return selectors.map(forbidden('beside ipBlock', 'make it a list item of its own'));
+  return (
+    !selectors.some(({ isSet }) => isSet) &&
+    peer.problem('a peer needs podSelector, namespaceSelector or ipBlock', 'to select every pod, write podSelector: {}')
+  );
+};
+
+const exceptionsInside: Check = (block) => {
+  const whole = networkIn(block.at('cidr').text);
+  if (!whole) return required('cidr')(block);
+  return block.at('except').items.map((except) => {
+    const part = networkIn(except.text);
+    return (
+      part &&
+      !(networkContains(whole, part) && part.prefix > whole.prefix) &&
+      except.problem(`${except.text} must be a smaller range inside ${block.at('cidr').text}`)
+    );
+  });
+};
+
+export const NETWORK_POLICY_RULES: Rule[] = [
+  {
+    id: 'network-policy-port',
+    summary: "A network policy's port is a number, a name or a rising range of numbers.",
+    checks: { 'networking.v1.NetworkPolicyPort': portRange, 'networking.v1.NetworkPolicyPort port': portNumberOrName },
+  },
+  {
+    id: 'network-policy-peer',
+    summary: "A network policy's peer is either selectors or a CIDR range, whose exceptions lie inside it.",
+    checks: {
+      'networking.v1.NetworkPolicyPeer': onePeer,
+      'networking.v1.IPBlock': exceptionsInside,
+      'networking.v1.IPBlock cidr': addressRange,
+      'networking.v1.IPBlock except[]': addressRange,
+    },
+  },
+  {
+    id: 'network-policy-types',
+    summary: 'A network policy has at most two policyTypes.',
+    checks: { 'networking.v1.NetworkPolicySpec policyTypes': maxItems(2) },
+  },
+];

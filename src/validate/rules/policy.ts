@@ -1,0 +1,16 @@
+import { atMostOne } from './checks.ts';
+import { on, type Rule } from './rule.ts';
+import { shareOfPods } from './workload-checks.ts';
+
+const BUDGET = 'policy.v1.PodDisruptionBudgetSpec';
+
+export const POLICY_RULES: Rule[] = [
+  {
+    id: 'disruption-budget',
+    summary: 'A disruption budget has minAvailable or maxUnavailable, as a count or a percentage.',
+    checks: {
+      [BUDGET]: atMostOne('minAvailable', 'maxUnavailable'),
+      ...on([`${BUDGET} minAvailable`, `${BUDGET} maxUnavailable`], shareOfPods),
+    },
+  },
+];

@@ -1,0 +1,76 @@
+import { forbidden, required } from './checks.ts';
+import type { Field } from './field.ts';
+import { keysNamed } from './names.ts';
+import { COUNTED_RESOURCES, isExtendedResource, isQuotaResource, quantityIn, quotaResource } from './resource-names.ts';
+import type { Check, Outcome, Rule } from './rule.ts';
+
+const POD_RESOURCES = ['pods', 'cpu', 'memory', 'requests.cpu', 'requests.memory', 'limits.cpu', 'limits.memory'];
+/** Scopes that a pod is either in or not, and the standard resources that each can limit. */
+const YES_OR_NO_SCOPES = new Map([
+  ['BestEffort', ['pods']],
+  ['NotBestEffort', POD_RESOURCES],
+  ['Terminating', POD_RESOURCES],
+  ['NotTerminating', POD_RESOURCES],
+  ['CrossNamespacePodAffinity', POD_RESOURCES],
+]);
+const SCOPES = new Map([
+  ...YES_OR_NO_SCOPES,
+  ['PriorityClass', POD_RESOURCES],
+  ['VolumeAttributesClass', ['persistentvolumeclaims', 'requests.storage']],
+]);
+
+const hardLimit: Check = (limit) => {
+  const { coefficient = 0n, exponent = 0 } = quantityIn(limit) ?? {};
+  if (coefficient < 0n) return limit.problem(`${limit.name} cannot be negative`);
+  const isCount = COUNTED_RESOURCES.includes(limit.name) || isExtendedResource(limit.name);
+  return isCount && exponent < 0 && limit.problem(`${limit.name} must be a whole number`);
+};
+
+function scopesFit(scopes: Field[], hard: Field): Outcome {
+  const byName = new Map(scopes.map((scope) => [scope.text, scope]));
+  const standard = hard.entries.filter(({ name }) => isQuotaResource(name));
+  return [...SCOPES].map(
+    ([scope, limitable]) =>
+      byName.has(scope) && [
+        byName.get(`Not${scope}`)?.problem(`no pod is both ${scope} and Not${scope}`, 'keep one of them'),
+        standard
+          .filter(({ name }) => !limitable.includes(name))
+          .map((limit) =>
+            limit.keyProblem(
+              `a quota with the scope ${scope} cannot limit ${limit.name}`,
+              'move it to a quota with no scope',
+            ),
+          ),
+      ],
+  );
+}
+
+const scopeExpression: Check = (expression) => {
+  const [scope, operator] = [expression.at('scopeName').text, expression.at('operator')];
+  if (YES_OR_NO_SCOPES.has(scope) && operator.text !== 'Exists')
+    return operator.problem(`the scope ${scope} takes only the operator Exists`);
+  if (operator.text === 'In' || operator.text === 'NotIn') return required('values')(expression);
+  return operator.text.includes('Exist') && forbidden(`when operator is ${operator.text}`)(expression.at('values'));
+};
+
+export const QUOTA_RULES: Rule[] = [
+  {
+    id: 'quota-resource',
+    summary: 'A quota limits known resources, to amounts that are not negative, and whole where they count things.',
+    checks: {
+      'core.v1.ResourceQuotaSpec hard': keysNamed(quotaResource),
+      'core.v1.ResourceQuotaSpec hard.*': hardLimit,
+    },
+  },
+  {
+    id: 'quota-scope',
+    summary: "A quota's scopes do not exclude each other, and apply to its resources.",
+    checks: {
+      'core.v1.ResourceQuotaSpec': (spec) => {
+        const selected = spec.at('scopeSelector', 'matchExpressions').items.map((it) => it.at('scopeName'));
+        return [spec.at('scopes').items, selected].map((scopes) => scopesFit(scopes, spec.at('hard')));
+      },
+      'core.v1.ScopedResourceSelectorRequirement': scopeExpression,
+    },
+  },
+];

@@ -1,0 +1,186 @@
+import { addressIn, addressRange, hasPort, ipAddress, namedIfSeveral, reachableAddress } from './addresses.ts';
+import { all, between, forbidden, maxItems, oneOf, portNumberOrName, required, since, unique } from './checks.ts';
+import type { Field } from './field.ts';
+import { dnsLabel, dnsSubdomain, keysNamed, labelValue, named, qualifiedName } from './names.ts';
+import type { Check, Outcome, Rule } from './rule.ts';
+
+const SERVICE = 'core.v1.ServiceSpec';
+const SOURCE_RANGES = 'service.beta.kubernetes.io/load-balancer-source-ranges';
+
+const typeOf = (spec: Field): string => spec.at('type').text;
+const hasNodePorts = (spec: Field): boolean => typeOf(spec) === 'NodePort' || typeOf(spec) === 'LoadBalancer';
+const isHeadless = (spec: Field): boolean => spec.at('clusterIP').text === 'None';
+const onlyLoadBalancer = forbidden('unless type is LoadBalancer', 'remove it, or set type: LoadBalancer');
+
+/** No two ports have the same number under `key` and the same protocol. */
+function distinct(key: string): Check {
+  return (ports) => {
+    const seen = new Set<string>();
+    return ports.items.map((port) => {
+      const id = `${port.at(key).number}/${port.at('protocol').text}`;
+      const isRepeat = port.at(key).isSet && seen.has(id);
+      seen.add(id);
+      return isRepeat && port.at(key).problem(`${key} ${id} appears more than once`);
+    });
+  };
+}
+
+const fieldsOfItsType: Check = (spec) => {
+  const type = typeOf(spec);
+  const isExternal = hasNodePorts(spec) || (type === 'ClusterIP' && spec.at('externalIPs').isSet);
+  const isLocalBalancer = type === 'LoadBalancer' && spec.at('externalTrafficPolicy').text === 'Local';
+  const refuse = (check: Check, ...keys: string[]): Outcome => keys.map((key) => check(spec.at(key)));
+  const noNodePort = forbidden('when type is ClusterIP', 'remove it, or set type: NodePort');
+  return [
+    type === 'ClusterIP' && spec.at('ports').items.map((port) => noNodePort(port.at('nodePort'))),
+    type === 'ExternalName' &&
+      refuse(forbidden('when type is ExternalName'), 'clusterIP', 'clusterIPs', 'ipFamilies', 'ipFamilyPolicy'),
+    type !== 'LoadBalancer' &&
+      refuse(onlyLoadBalancer, 'loadBalancerSourceRanges', 'loadBalancerClass', 'allocateLoadBalancerNodePorts'),
+    !isExternal &&
+      refuse(forbidden('unless type is NodePort or LoadBalancer, or there are externalIPs'), 'externalTrafficPolicy'),
+    !isLocalBalancer &&
+      refuse(forbidden('unless type is LoadBalancer and externalTrafficPolicy is Local'), 'healthCheckNodePort'),
+    hasNodePorts(spec) &&
+      isHeadless(spec) &&
+      spec.at('clusterIP').problem(`a ${type} Service cannot be headless`, 'remove clusterIP, or set type: ClusterIP'),
+  ];
+};
+
+const clusterAddresses: Check = (spec) => {
+  const [first, list] = [spec.at('clusterIP'), spec.at('clusterIPs')];
+  if (list.isSet && list.items[0]?.text !== first.text)
+    return list.problem('clusterIP must be set, and be the first of clusterIPs');
+  if (isHeadless(spec)) return list.items.length > 1 && list.problem('a headless Service has no other clusterIPs');
+  const addresses = list.isSet ? list.items : [first];
+  const families = spec.at('ipFamilies').items;
+  return addresses.map((field, index) => {
+    const family = addressIn(field)?.family;
+    if (family === undefined) return ipAddress(field);
+    if (index > 0 && family === addressIn(first)?.family)
+      return field.problem('clusterIPs has one address of each family');
+    const stated = families[index]?.text ?? `IPv${family}`;
+    return stated !== `IPv${family}` && field.problem(`${field.text} is not ${stated}, as ipFamilies says it is`);
+  });
+};
+
+const singleStack: Check = (spec) => {
+  const policy =
+    spec.at('ipFamilyPolicy').text || (isHeadless(spec) && !spec.at('selector').isSet ? '' : 'SingleStack');
+  return (
+    policy === 'SingleStack' &&
+    [spec.at('ipFamilies'), spec.at('clusterIPs')].map(
+      (list) =>
+        list.items.length === 2 &&
+        list.problem(`a single-stack Service cannot have two ${list.name}`, 'set ipFamilyPolicy: PreferDualStack'),
+    )
+  );
+};
+
+const inNodePortRange: Check = (port) =>
+  (port.number! < 30_000 || port.number! > 32_767) &&
+  port.problem(
+    `${port.name} ${port.number} is outside 30000-32767, the default range`,
+    'if the cluster has another range, set rules: {node-port-range: "off"} in keelson.yaml',
+  );
+
+const annotations: Check = (service) => {
+  const [spec, written] = [service.at('spec'), service.at('metadata', 'annotations')];
+  const ranges = written.at(SOURCE_RANGES);
+  const [mode, hints] = [
+    written.at('service.kubernetes.io/topology-mode'),
+    written.at('service.kubernetes.io/topology-aware-hints'),
+  ];
+  return [
+    mode.isSet &&
+      hints.isSet &&
+      mode.text !== hints.text &&
+      hints.problem(`${hints.name} must equal ${mode.name}`, 'remove it'),
+    !spec.at('loadBalancerSourceRanges').isSet &&
+      ranges.text.trim() !== '' &&
+      (typeOf(spec) === 'LoadBalancer'
+        ? ranges.text.split(',').map((range) => addressRange(ranges, range.trim()))
+        : onlyLoadBalancer(ranges)),
+  ];
+};
+
+const trafficDistribution: Check = (field) =>
+  oneOf('PreferClose', ...(field.subject.minor >= 34 ? ['PreferSameZone', 'PreferSameNode'] : []))(field);
+
+export const SERVICE_RULES: Rule[] = [
+  {
+    id: 'service-port',
+    summary: 'A Service has ports, with valid numbers and targets, and none twice.',
+    checks: {
+      [SERVICE]: (spec) =>
+        !spec.at('ports').isSet &&
+        !isHeadless(spec) &&
+        typeOf(spec) !== 'ExternalName' &&
+        spec
+          .at('ports')
+          .problem('a Service needs at least one port', 'add one, or make it headless with clusterIP: None'),
+      [`${SERVICE} ports`]: all(distinct('port'), distinct('nodePort')),
+      // An unset targetPort is a copy of the port, and one complaint is enough.
+      'core.v1.ServicePort': (port) => hasPort(port) || portNumberOrName(port.at('targetPort')),
+      'core.v1.ServicePort appProtocol': named(qualifiedName),
+    },
+  },
+  {
+    id: 'service-port-name',
+    summary: "A Service's ports have distinct DNS labels for names; a single port may have none.",
+    checks: { [`${SERVICE} ports`]: all(namedIfSeveral, unique('name')), 'core.v1.ServicePort name': named(dnsLabel) },
+  },
+  {
+    id: 'node-port-range',
+    summary: 'A node port lies in the range that a server has by default.',
+    checks: {
+      [SERVICE]: (spec) =>
+        hasNodePorts(spec) &&
+        [...spec.at('ports').items.map((port) => port.at('nodePort')), spec.at('healthCheckNodePort')].map(
+          inNodePortRange,
+        ),
+    },
+  },
+  {
+    id: 'service-type',
+    summary: 'A Service has only the fields that its type uses.',
+    checks: { [SERVICE]: fieldsOfItsType },
+  },
+  {
+    id: 'service-selector',
+    summary: "A Service's selector is a map of valid labels.",
+    checks: { [`${SERVICE} selector`]: keysNamed(qualifiedName), [`${SERVICE} selector.*`]: named(labelValue) },
+  },
+  {
+    id: 'external-name',
+    summary: 'An ExternalName Service names a host.',
+    checks: {
+      [SERVICE]: (spec) =>
+        typeOf(spec) === 'ExternalName' && [
+          required('externalName')(spec),
+          named((host) => dnsSubdomain(host.replace(/\.$/, '')))(spec.at('externalName')),
+        ],
+    },
+  },
+  {
+    id: 'service-address',
+    summary: "A Service's addresses and ranges are valid, and agree with its IP families.",
+    checks: {
+      [SERVICE]: all(clusterAddresses, singleStack),
+      [`${SERVICE} clusterIPs`]: maxItems(2),
+      [`${SERVICE} ipFamilies`]: unique(),
+      [`${SERVICE} externalIPs[]`]: reachableAddress,
+      [`${SERVICE} loadBalancerSourceRanges[]`]: (range) => addressRange(range, range.text.trim()),
+    },
+  },
+  {
+    id: 'service-traffic',
+    summary: "A Service's affinity, traffic distribution and load-balancer settings are ones that the server knows.",
+    checks: {
+      'core.v1.Service': annotations,
+      'core.v1.ClientIPConfig timeoutSeconds': between(1, 86_400),
+      [`${SERVICE} loadBalancerClass`]: named(qualifiedName),
+      [`${SERVICE} trafficDistribution`]: since(31, trafficDistribution),
+    },
+  },
+];
