@@ -1,6 +1,6 @@
 import { valueAt, type FieldPath } from '../manifest/field-path.ts';
 import type { Problem } from '../manifest/finding.ts';
-import type { KubeObject } from '../manifest/object.ts';
+import { isSecret, type KubeObject } from '../manifest/object.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import { normalForm } from '../schema/normal/normal-form.ts';
 import type { KindSchema } from '../schema/schema.ts';
@@ -20,7 +20,16 @@ export function checkRules(
   const minor = Number((catalog.unbundled ?? catalog).version.split('.')[1]);
   const problems = rules.check({ object: normalForm(object, kind), minor }, kind?.schema, isPartial(object));
   const causes = known.filter(({ severity }) => severity !== 'warning');
-  return problems.filter((problem) => !causes.some((cause) => explains(cause, problem, object)));
+  return problems
+    .map((problem) => whereWritten(problem, object))
+    .filter((problem) => !causes.some((cause) => explains(cause, problem, object)));
+}
+
+/** Rules see a Secret's stringData as part of its data. */
+function whereWritten(problem: Problem, object: KubeObject): Problem {
+  if (!isSecret(object) || problem.path[0] !== 'data') return problem;
+  const path = ['stringData', ...problem.path.slice(1)];
+  return valueAt(object, path) === undefined ? problem : { ...problem, path };
 }
 
 function explains(cause: Problem, { path }: Problem, object: KubeObject): boolean {

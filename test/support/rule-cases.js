@@ -29,26 +29,35 @@ export async function findingsOf(object, kubeVersion) {
 }
 
 /** The server's reply to a strict dry run of creating an object of a built-in kind. */
-export async function dryRun(cluster, object) {
+export function dryRun(cluster, object) {
+  return create(cluster, object, 'dryRun=All&fieldValidation=Strict');
+}
+
+async function create(cluster, object, query = 'fieldValidation=Strict') {
   const { apiVersion, kind, metadata } = object;
   const { plural, namespaced } = loadCatalog().find(apiVersion, kind);
   const scope = namespaced ? `/namespaces/${metadata?.namespace ?? 'default'}` : '';
   const path = `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}${scope}/${plural}`;
-  const { status, body } = await cluster.request('POST', `${path}?dryRun=All&fieldValidation=Strict`, object);
+  const { status, body } = await cluster.request('POST', `${path}?${query}`, object);
+  if (status === 201 && !query.includes('dryRun')) await cluster.request('DELETE', `${path}/${metadata.name}`);
   return { accepted: status === 201, message: body.message };
 }
 
 /**
  * Adds a test for each rule. `cases` is `{ 'rule-id': { refused: [object…], accepted: [object…] } }`: keelson must raise
  * that rule on each refused object and no error on an accepted one, and the real server must agree.
+ * With `forReal: true` the objects are created and deleted, for a rule that a dry run passes over.
  */
 export function testRules(test, rules, cases) {
   for (const { id } of rules) {
     test(`${id} agrees with the server`, async ({ cluster }) => {
-      const { refused = [], accepted = [] } = cases[id] ?? {};
+      const { refused = [], accepted = [], forReal } = cases[id] ?? {};
       assert.ok(refused.length > 0, `${id} has no case`);
       for (const object of [...refused, ...accepted]) {
-        const [server, findings] = await Promise.all([dryRun(cluster, object), findingsOf(object)]);
+        const [server, findings] = await Promise.all([
+          (forReal ? create : dryRun)(cluster, object),
+          findingsOf(object),
+        ]);
         const errors = findings.filter(({ severity }) => severity === 'error');
         const about = `${JSON.stringify(object)}\nserver: ${server.message}\nkeelson: ${errors.map((it) => `${it.rule}: ${it.message}`)}`;
         assert.is(server.accepted, accepted.includes(object), `the server disagrees with the case ${about}`);

@@ -70,7 +70,8 @@ export const APPS_RULES: Rule[] = [
     summary: "A workload's selector matches the labels of its pod template.",
     checks: {
       ...on(WITH_LABEL_SELECTOR, (spec) => selectsTemplate(spec, spec.at('selector').value)),
-      [CONTROLLER]: (spec) => selectsTemplate(spec, { matchLabels: spec.at('selector').value ?? {} }),
+      [CONTROLLER]: (spec) =>
+        spec.at('template').isSet && selectsTemplate(spec, { matchLabels: spec.at('selector').value ?? {} }),
     },
   },
   {

@@ -96,7 +96,9 @@ const exitCodes: Check = (requirement) =>
     if (code.number === 0 && requirement.at('operator').text === 'In')
       return code.problem('exit code 0 is a success, so the operator In cannot list it');
     return (
-      code.number! <= codes[index - 1]?.number! && code.problem('exit codes must rise, with none repeated', 'sort them')
+      index > 0 &&
+      code.number! <= codes[index - 1]!.number! &&
+      code.problem('exit codes must rise, with none repeated', 'sort them')
     );
   });
 

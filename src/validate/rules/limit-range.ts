@@ -12,9 +12,11 @@ const ONE = quantityOf(1n, 0, 'decimal');
 const fieldsOfItsType: Check = (item) => {
   const type = item.at('type').text;
   const resourceNames = keysNamed(type === 'Pod' || type === 'Container' ? containerResource : anyResource);
+  // The defaults inherit the keys of min and max, so the first map with a bad key is the one that was written.
+  const maps = ['max', 'min', 'default', 'defaultRequest', 'maxLimitRequestRatio'].map((key) => item.at(key));
   return [
     required('type')(item),
-    [...BOUNDS, 'maxLimitRequestRatio'].map((key) => resourceNames(item.at(key))),
+    maps.map(resourceNames).find((faults) => Array.isArray(faults) && faults.some(Boolean)),
     type === 'Pod' &&
       [item.at('default'), item.at('defaultRequest')].map(
         forbidden('when type is Pod', 'move it to a limit of type Container'),

@@ -53,6 +53,7 @@ export const cases = {
     accepted: [ports({ name: 'a-very-long-port-name', port: 80 }, { name: '81', port: 81 })],
   },
   'node-port-range': {
+    forReal: true,
     refused: [
       ...[29_999, 32_768].map((nodePort) => ports({ port: 80, nodePort })),
       balancer({ externalTrafficPolicy: 'Local', healthCheckNodePort: 80 }),
@@ -113,7 +114,7 @@ export const cases = {
   },
   'service-traffic': {
     refused: [
-      ...[0, 86_401].map((timeoutSeconds) =>
+      ...[-1, 86_401].map((timeoutSeconds) =>
         service({ sessionAffinity: 'ClientIP', 'sessionAffinityConfig.clientIP': { timeoutSeconds } }),
       ),
       balancer({ loadBalancerClass: 'a b' }),
@@ -145,13 +146,13 @@ export const cases = {
       slice({ 'endpoints[0].nodeName': 'A' }),
       zones('a', 'a'),
       zones('a b'),
-      zones(...'abcdefghi'),
+      zones(...'abcdefghi'.split('')),
     ],
     accepted: [
       subset({ addresses: [], notReadyAddresses: [{ ip: '192.0.2.1' }] }),
       addressed('IPv6', '2001:db8::1'),
       addressed('FQDN', 'db.example.'),
-      zones(...'abcdefgh'),
+      zones(...'abcdefgh'.split('')),
     ],
   },
   'endpoint-port': {
