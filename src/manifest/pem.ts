@@ -1,4 +1,4 @@
-import { createPrivateKey, X509Certificate } from 'node:crypto';
+import { createPrivateKey, X509Certificate, type KeyObject } from 'node:crypto';
 
 export interface PemBlock {
   /** `CERTIFICATE`, `EC PRIVATE KEY`. */
@@ -27,15 +27,14 @@ export function parseCertificates(text: string): X509Certificate[] | undefined {
   }
 }
 
-/** Whether the text holds one private key that needs no passphrase. */
-export function isPrivateKey(text: string): boolean {
+/** Undefined unless the text holds one private key, which needs no passphrase. */
+export function parsePrivateKey(text: string): KeyObject | undefined {
   const keys = parsePem(text)?.filter((block) => block.label.endsWith('PRIVATE KEY'));
-  if (keys?.length !== 1) return false;
+  if (keys?.length !== 1) return undefined;
   try {
     // Without a passphrase, OpenSSL might ask the terminal for one.
-    createPrivateKey({ key: keys[0]!.text, passphrase: '' });
-    return true;
+    return createPrivateKey({ key: keys[0]!.text, passphrase: '' });
   } catch {
-    return false;
+    return undefined;
   }
 }

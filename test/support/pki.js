@@ -25,7 +25,7 @@ export function makeCertificate({ subject = '/CN=test', sans = [], usages = ['se
   ]);
 }
 
-function issue({ subject, issuer, days = 365 }, extensions) {
+function issue({ subject, issuer, days = 365, digest = 'sha256' }, extensions) {
   const folder = scratch({ extensions: extensions.join('\n') });
   const openssl = (...args) => execFileSync('openssl', args.flat(), { cwd: folder, stdio: 'pipe' });
   const [certFile, keyFile] = [join(folder, 'tls.crt'), join(folder, 'tls.key')];
@@ -37,6 +37,7 @@ function issue({ subject, issuer, days = 365 }, extensions) {
     '-req',
     ['-in', 'request'],
     signer,
+    `-${digest}`,
     ['-days', `${days}`],
     ['-extfile', 'extensions'],
     ['-out', certFile],

@@ -6,7 +6,6 @@ import type { Arguments } from './arguments.ts';
 import { helper, Lazy, type Helper } from './helper.ts';
 
 const crypto = new Lazy(() => import('node:crypto'));
-const pem = new Lazy(() => import('../../../manifest/pem.ts'));
 
 export const encodingHelpers: Record<string, Helper> = {
   toBase64: helper('text', (args) => Buffer.from(args.text(0)).toString('base64')),
@@ -15,8 +14,6 @@ export const encodingHelpers: Record<string, Helper> = {
   toJson: helper('value [indent]', (args) => writeJson(data(args), args.count === 2 ? Math.min(args.size(1), 8) : 0)),
   toYaml: helper('value', (args) => writeYaml(data(args))),
   checksum: helper('value…', checksum, { needs: crypto }),
-  isCertificate: helper('text', (args) => pem.module.parseCertificates(pemText(args)) !== undefined, { needs: pem }),
-  isPrivateKey: helper('text', (args) => pem.module.isPrivateKey(pemText(args)), { needs: pem }),
 };
 
 function data(args: Arguments): Json {
@@ -44,11 +41,4 @@ function checksum(args: Arguments): string {
   const value = values.length === 1 ? values[0]! : values;
   const text = typeof value === 'string' ? value : writeJson(value);
   return crypto.module.createHash('sha256').update(text).digest('hex');
-}
-
-/** OpenSSL takes far longer over a character than other helpers do. */
-function pemText(args: Arguments): string {
-  const text = args.text(0);
-  args.host.budget.spend('steps', text.length * 4, args.call);
-  return text;
 }

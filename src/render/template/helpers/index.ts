@@ -1,4 +1,5 @@
 import { didYouMean } from '../../../manifest/suggest.ts';
+import { certificateHelpers } from './certificates.ts';
 import { encodingHelpers } from './encoding.ts';
 import type { Helper } from './helper.ts';
 import { listHelpers } from './lists.ts';
@@ -17,6 +18,7 @@ export const HELPERS: ReadonlyMap<string, Helper> = new Map(
     ...listHelpers,
     ...mapHelpers,
     ...encodingHelpers,
+    ...certificateHelpers,
     ...versionHelpers,
     ...networkHelpers,
   }),
