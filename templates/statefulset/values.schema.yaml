@@ -153,6 +153,12 @@ properties:
           type: string
           enum: [ReadWriteOnce, ReadWriteOncePod, ReadWriteMany, ReadOnlyMany]
           default: ReadWriteOnce
+        labels:
+          $ref: "#/$defs/strings"
+          description: The claim's labels, beside the selector's, which Kubernetes adds.
+        annotations:
+          $ref: "#/$defs/strings"
+          description: The claim's annotations.
   claimRetention:
     description: The StatefulSet's `persistentVolumeClaimRetentionPolicy`. By default claims are kept.
     type: object

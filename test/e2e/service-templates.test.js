@@ -1,6 +1,9 @@
 import fc from 'fast-check';
 import * as assert from 'uvu/assert';
-import { clusterSuite } from '../support/cluster.js';
+import { diff } from '../../src/index.ts';
+import { builtIn, byKind, fixture } from '../support/built-in.js';
+import { ROOT } from '../support/cli.js';
+import { clusterSuite, eventually } from '../support/cluster.js';
 import { makeCa, makeCertificate } from '../support/pki.js';
 import { acceptedSpread, awkwardText, kindsOf, someOf } from '../support/spread.js';
 
@@ -112,7 +115,13 @@ test('statefulset: every object is accepted', async ({ cluster }) => {
   const binding = someOf({}, { name: oneOf('legacy'), labels, replace: flag });
   const claim = someOf(
     { size: oneOf('1Gi', '500M') },
-    { mountPath: oneOf('/data'), storageClassName: oneOf('', 'fast'), accessMode: oneOf('ReadWriteOncePod') },
+    {
+      mountPath: oneOf('/data'),
+      labels,
+      annotations,
+      storageClassName: oneOf('', 'fast'),
+      accessMode: oneOf('ReadWriteOncePod'),
+    },
   );
   const required = {
     image: oneOf('store', 'localhost:5000/team/store'),
@@ -158,5 +167,79 @@ test('statefulset: every object is accepted', async ({ cluster }) => {
   const rbac = ['ClusterRole', 'ClusterRoleBinding', 'PodDisruptionBudget', 'Role', 'RoleBinding'];
   assert.equal(kindsOf(objects), [...rbac, 'Service', 'ServiceAccount', 'StatefulSet']);
 });
+
+test('a spread fails when the server refuses an object', async ({ cluster }) => {
+  const values = oneOf({ image: 'store', version: 'v1', labels: { team: 'not a label' } });
+  const error = await acceptedSpread(cluster, { template: 'statefulset', values }).catch((it) => it);
+  assert.match(error.message, 'is invalid');
+});
+
+function createNamespace({ request }, namespace, namespaceLabels) {
+  return request('POST', '/api/v1/namespaces', { metadata: { name: namespace, labels: namespaceLabels } });
+}
+
+async function isAllowed({ request }, user, resourceAttributes) {
+  const review = { spec: { user, resourceAttributes } };
+  return (await request('POST', '/apis/authorization.k8s.io/v1/subjectaccessreviews', review)).body.status.allowed;
+}
+
+test('statefulset: the default pod meets the restricted Pod Security Standard until a default is removed', async ({
+  cluster,
+}) => {
+  await createNamespace(cluster, 'restricted', { 'pod-security.kubernetes.io/enforce': 'restricted' });
+  const statefulset = builtIn('statefulset', { namespace: 'restricted' });
+  const values = { image: 'store', version: 'v1', initContainers: [{ name: 'setup' }], sidecars: [{ name: 'proxy' }] };
+  const objects = await statefulset.objects(values);
+  cluster.apply(objects);
+  const create = (from) => {
+    const spec = { ...byKind(from).StatefulSet.spec.template.spec, serviceAccountName: 'web' };
+    return cluster.request('POST', '/api/v1/namespaces/restricted/pods?dryRun=All', {
+      metadata: { name: 'web-0' },
+      spec,
+    });
+  };
+  assert.is((await create(objects)).status, 201);
+  assert.match(
+    (await create(await statefulset.objects({ ...values, securityContext: { capabilities: null } }))).body.message,
+    'violates PodSecurity',
+  );
+});
+
+test('apiservice: the server gets the rights to delegate, and no others', async ({ cluster }) => {
+  const apiservice = builtIn('apiservice');
+  const objects = await apiservice.objects({ ...apiservice.example, rbac: { serviceAccount: 'api', admission: true } });
+  cluster.apply(objects.filter(({ kind }) => kind !== 'APIService'));
+  const may = (attributes) => isAllowed(cluster, 'system:serviceaccount:shop:api', attributes);
+  const configMap = { verb: 'get', resource: 'configmaps', namespace: 'kube-system' };
+  for (const attributes of [
+    { verb: 'create', group: 'authentication.k8s.io', resource: 'tokenreviews' },
+    { ...configMap, name: 'extension-apiserver-authentication' },
+    { verb: 'watch', group: 'flowcontrol.apiserver.k8s.io', resource: 'flowschemas' },
+  ]) {
+    await eventually(`it may ${attributes.verb} ${attributes.resource}`, () => may(attributes));
+  }
+  assert.not(await may({ ...configMap, name: 'other' }));
+});
+
+test("each template's example applies", async ({ cluster }) => {
+  await createNamespace(cluster, 'shop');
+  for (const template of ['route', 'apiservice', 'statefulset']) {
+    const { objects, example } = builtIn(template, { apiVersions: ['route.openshift.io/v1'] });
+    assert.match(cluster.apply(await objects(example), ['--dry-run=server']).stdout, 'created');
+  }
+});
+
+for (const [app, namespace] of Object.entries({ cdi: 'cdi', juju: 'controller-prod', kubevirt: 'kubevirt' })) {
+  test(`the ${app} fixture applies, and then nothing differs`, async ({ cluster }) => {
+    await createNamespace(cluster, namespace);
+    const objects = await fixture(app);
+    cluster.apply(objects);
+    const { changes } = await diff({ cwd: ROOT, path: `fixtures/${app}`, kubeconfig: cluster.kubeconfig });
+    assert.equal(
+      changes.map(({ action }) => action),
+      objects.map(() => 'unchanged'),
+    );
+  });
+}
 
 test.run();

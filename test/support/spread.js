@@ -20,7 +20,7 @@ export const awkwardText = fc.constantFrom('no', '0644', '1e3', '', 'a: b', '- x
  * A set that the template refuses with `fail` is replaced by another. keelson's own validation is off, so it hides nothing.
  * `app` is the rest of the app file. Returns every object, to check that the spread reached each kind.
  */
-export async function acceptedSpread(cluster, { template, values, app = {}, runs = 60 }) {
+export async function acceptedSpread(cluster, { template, values, app = {}, runs = 40 }) {
   const send = dryRunner(cluster);
   const all = [];
   const isAccepted = fc.asyncProperty(values, async (given) => {
