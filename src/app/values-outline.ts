@@ -3,7 +3,6 @@ import type { Json } from '../manifest/json.ts';
 import { HIDDEN } from '../manifest/masker.ts';
 import type { Schema } from '../schema/schema.ts';
 import { childSchemas, schemasAt } from '../schema/walk.ts';
-import { secretValues } from './values-schema.ts';
 
 /** One value that a template takes. */
 export interface ValueOutline {
@@ -42,7 +41,7 @@ function outlineBelow(schema: Schema, path: string, outer: readonly Schema[], in
     const child = variants.find(({ properties = {} }) => Object.hasOwn(properties, name))!.properties![name]!;
     const childPath = stepInto(path, formatPath([name]));
     const fallback = child.default ?? null;
-    const isSecret = fallback !== null && (inSecret || secretValues(child, fallback).length > 0);
+    const isSecret = fallback !== null && (inSecret || holdsSecret(schemasAt(child, []), fallback));
     const outline: ValueOutline = {
       path: childPath,
       type: typeOf(child, []),
@@ -90,4 +89,11 @@ function typeOf(schema: Schema, outer: readonly Schema[]): string {
   });
   const types = stated.length > 0 ? stated : (schema.anyOf ?? schema.oneOf ?? schema.allOf ?? []).map(inner);
   return [...new Set(types)].join(' or ') || 'any';
+}
+
+function holdsSecret(schemas: readonly Schema[], value: Json): boolean {
+  if (schemas.some(({ writeOnly }) => writeOnly)) return true;
+  if (typeof value !== 'object' || value === null) return false;
+  const children = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
+  return children.some(([step, child]) => holdsSecret(childSchemas(schemas, step), child));
 }
