@@ -5,6 +5,7 @@ import type { SchemaCatalog } from '../schema/catalog.ts';
 import { normalForm } from '../schema/normal/normal-form.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { isPartial } from '../sync/ownership.ts';
+import { checkBuiltIn } from './built-in.ts';
 import { RuleSet } from './rules/apply.ts';
 import { RULES } from './rules/index.ts';
 
@@ -18,11 +19,23 @@ export function checkRules(
   known: readonly Problem[],
 ): Problem[] {
   const minor = Number((catalog.unbundled ?? catalog).version.split('.')[1]);
-  const problems = rules.check({ object: normalForm(object, kind), minor }, kind?.schema, isPartial(object));
-  const causes = known.filter(({ severity }) => severity !== 'warning');
-  return problems
+  const normal = normalForm(object, kind);
+  const blanks = kind && !kind.custom && !isPartial(object) ? blankFields(object, normal, kind, catalog) : [];
+  const problems = rules.check({ object: normal, kind, minor }, kind?.schema, isPartial(object));
+  const causes = [...known, ...blanks].filter(({ severity }) => severity !== 'warning');
+  const unexplained = problems
     .map((problem) => whereWritten(problem, object))
     .filter((problem) => !causes.some((cause) => explains(cause, problem, object)));
+  return [...blanks, ...unexplained];
+}
+
+/** Required fields that are written as `""` or 0, which the server cannot tell from leaving them out. */
+function blankFields(object: KubeObject, normal: KubeObject, kind: KindSchema, catalog: SchemaCatalog): Problem[] {
+  return checkBuiltIn(normal, kind, catalog).flatMap((problem) => {
+    const written = valueAt(object, problem.path);
+    if (problem.rule !== 'required' || (written !== '' && written !== 0)) return [];
+    return { ...problem, message: `${problem.message}, and cannot be ${written === '' ? 'empty' : '0'}` };
+  });
 }
 
 /** Rules see a Secret's stringData as part of its data. */

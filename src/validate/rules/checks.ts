@@ -18,6 +18,13 @@ export function before(minor: number, check: Check): Check {
   return (field) => field.subject.minor < minor && check(field);
 }
 
+/** For where the server may well accept what a check finds. */
+export function doubted(check: Check): Check {
+  const lower = (outcome: Outcome): Outcome =>
+    outcome && ('path' in outcome ? { ...outcome, severity: 'warning' } : outcome.map(lower));
+  return (field) => lower(check(field));
+}
+
 export function between(least: number, most: number): Check {
   return (field) =>
     field.number !== undefined &&

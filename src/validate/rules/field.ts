@@ -2,6 +2,7 @@ import type { FieldPath } from '../../manifest/field-path.ts';
 import type { Problem } from '../../manifest/finding.ts';
 import { isObject, own, type Json } from '../../manifest/json.ts';
 import type { KubeObject } from '../../manifest/object.ts';
+import type { KindSchema } from '../../schema/schema.ts';
 
 /** A problem, before the rule that found it adds its id. */
 export type Complaint = Omit<Problem, 'rule'>;
@@ -9,6 +10,7 @@ export type Complaint = Omit<Problem, 'rule'>;
 /** The object under judgement, in the form that the server validates: defaults filled in, empty values gone. */
 export interface Subject {
   readonly object: KubeObject;
+  readonly kind?: KindSchema | undefined;
   /** The cluster's minor version: 34 for Kubernetes 1.34. */
   readonly minor: number;
 }

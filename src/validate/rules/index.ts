@@ -10,20 +10,26 @@ import { FLOWCONTROL_RULES } from './flowcontrol.ts';
 import { INGRESS_RULES } from './ingress.ts';
 import { JOB_RULES } from './job.ts';
 import { LIMIT_RANGE_RULES } from './limit-range.ts';
+import { META_RULES } from './meta.ts';
 import { NETWORK_POLICY_RULES } from './network-policy.ts';
 import { NODE_RULES } from './node.ts';
+import { POD_RULES } from './pod/index.ts';
 import { POLICY_RULES } from './policy.ts';
 import { QUOTA_RULES } from './quota.ts';
 import { RBAC_RULES } from './rbac.ts';
 import type { Rule } from './rule.ts';
 import { SCHEDULING_RULES } from './scheduling.ts';
+import { SELECTOR_RULES } from './selectors.ts';
 import { SERVICE_RULES } from './service.ts';
 import { STORAGE_RULES } from './storage.ts';
 
 export const RULES: readonly Rule[] = [
   // Every object
+  ...META_RULES,
+  ...SELECTOR_RULES,
 
   // Pods
+  ...POD_RULES,
 
   // Workloads
   ...APPS_RULES,

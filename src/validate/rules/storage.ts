@@ -17,7 +17,7 @@ const CSI_SECRETS = ['controllerPublish', 'controllerExpand', 'nodePublish', 'no
 const MAX_PARAMETERS = 512;
 
 const className: NameForm = (text) => (text === '' ? undefined : dnsSubdomain(text));
-const driverName: NameForm = (text) =>
+export const driverName: NameForm = (text) =>
   text.length > 63 ? `is ${text.length} characters long, and the limit is 63` : dnsSubdomain(text.toLowerCase());
 
 /** The check wherever a claim is written. Before 1.34 a StatefulSet is admitted, and then cannot create its claims. */

@@ -1,0 +1,164 @@
+import { groupKindOf } from '../../manifest/object.ts';
+import { all, doubted, required } from './checks.ts';
+import type { Field, Subject } from './field.ts';
+import {
+  dataKey,
+  dnsLabel,
+  dnsSubdomain,
+  keysNamed,
+  labelValue,
+  letterFirstLabel,
+  named,
+  pathSegment,
+  prefixOf,
+  qualifiedName,
+  type NameForm,
+} from './names.ts';
+import { on, type Check, type Outcome, type Rule } from './rule.ts';
+
+/** The kinds whose names are not DNS subdomains. */
+const NAME_FORMS = new Map<string, NameForm>([
+  ['Namespace', dnsLabel],
+  ['Service', letterFirstLabel],
+  ['StatefulSet.apps', dnsLabel],
+  ['LeaseCandidate.coordination.k8s.io', dataKey],
+  ...[
+    'APIService.apiregistration.k8s.io',
+    'CertificateSigningRequest.certificates.k8s.io',
+    'ClusterRole.rbac.authorization.k8s.io',
+    'ClusterRoleBinding.rbac.authorization.k8s.io',
+    'ClusterTrustBundle.certificates.k8s.io',
+    'Event',
+    'IPAddress.networking.k8s.io',
+    'PodDisruptionBudget.policy',
+    'Role.rbac.authorization.k8s.io',
+    'RoleBinding.rbac.authorization.k8s.io',
+  ].map((kind) => [kind, pathSegment] as const),
+]);
+
+/** Built-in groups that, like custom ones, take a finalizer without a domain. */
+const ANY_FINALIZER = /^(admissionregistration|apiextensions|apiregistration|coordination|node)\.k8s\.io\/|^policy\//;
+const STANDARD_FINALIZERS = new Set(['kubernetes', 'orphan', 'foregroundDeletion']);
+const MAX_ANNOTATION_BYTES = 256 * 1024;
+
+/** The metadata whose labels and annotations the server checks. */
+const METADATA = [
+  'Object metadata',
+  'core.v1.PodTemplateSpec metadata',
+  'core.v1.PersistentVolumeClaimTemplate metadata',
+];
+const inMetadata = (key: string): string[] => METADATA.map((place) => `${place}.${key}`);
+
+export const validLabels: Check = all(keysNamed(qualifiedName), (labels) => labels.entries.map(named(labelValue)));
+
+export const annotationKey: NameForm = (text) => qualifiedName(text.toLowerCase());
+
+export const META_RULES: Rule[] = [
+  {
+    id: 'object-name',
+    summary: 'An object has a name, in the form that its kind asks for.',
+    checks: {
+      Object: (object) =>
+        // A review is a question to the server, which stores nothing.
+        object.subject.kind !== undefined &&
+        !object.at('kind').text.endsWith('Review') &&
+        object.at('metadata', 'generateName').text === '' &&
+        required('name')(object.at('metadata')),
+      'Object metadata.name': (name) => checkName(name, nameFormOf(name.subject)),
+      'Object metadata.generateName': (prefix) => checkName(prefix, prefixOf(nameFormOf(prefix.subject))),
+    },
+  },
+  {
+    id: 'job-name-length',
+    summary: 'The name of a Job or CronJob fits in the labels and names that are made from it.',
+    checks: {
+      'batch.v1.CronJob metadata.name': (name) => tooLong(name, 52, "its Jobs' names add 11 more"),
+      'batch.v1.Job': (job) =>
+        job.at('spec', 'manualSelector').value !== true &&
+        tooLong(job.at('metadata', 'name'), 63, 'it becomes a label of its pods'),
+    },
+  },
+  {
+    id: 'namespace-name',
+    summary: "An object's namespace is a DNS label.",
+    checks: {
+      // The server discards the namespace of a cluster-scoped object.
+      'Object metadata.namespace': (namespace) =>
+        namespace.text !== '' && namespace.subject.kind?.namespaced !== false && named(dnsLabel)(namespace),
+    },
+  },
+  {
+    id: 'label',
+    summary: "A label's key is a qualified name, and its value is a short word.",
+    checks: on(inMetadata('labels'), validLabels),
+  },
+  {
+    id: 'annotation-key',
+    summary: "An annotation's key is a qualified name.",
+    checks: on(inMetadata('annotations'), keysNamed(annotationKey)),
+  },
+  {
+    id: 'annotations-size',
+    summary: "An object's annotations hold at most 256 KiB.",
+    checks: on(inMetadata('annotations'), (annotations) => {
+      const bytes = annotations.entries.reduce((sum, it) => sum + Buffer.byteLength(it.name + it.text), 0);
+      const message = `the annotations hold ${bytes} bytes, and the limit is ${MAX_ANNOTATION_BYTES}`;
+      return bytes > MAX_ANNOTATION_BYTES && annotations.keyProblem(message, 'move large data to a ConfigMap');
+    }),
+  },
+  {
+    id: 'finalizer',
+    summary: 'Finalizers are qualified names that do not contradict each other.',
+    checks: {
+      'Object metadata.finalizers[]': (finalizer) => named(qualifiedName)(finalizer) || finalizerDomain(finalizer),
+      'Object metadata.finalizers': (list) =>
+        ['orphan', 'foregroundDeletion'].every((name) => list.items.some(({ text }) => text === name)) &&
+        list.problem('the finalizers orphan and foregroundDeletion contradict each other', 'keep one of them'),
+    },
+  },
+  {
+    id: 'owner-reference',
+    summary: 'An owner is named in full, and at most one is the controller.',
+    checks: {
+      'Object metadata.ownerReferences[]': all(
+        required('apiVersion', 'kind', 'name', 'uid'),
+        (owner) =>
+          owner.at('apiVersion').text === 'v1' &&
+          owner.at('kind').text === 'Event' &&
+          owner.at('kind').problem('an Event cannot own an object'),
+      ),
+      'Object metadata.ownerReferences[].apiVersion': (version) =>
+        /\/$|\/.*\//.test(version.text) && version.problem(`${version.text} is not a version or a group/version`),
+      'Object metadata.ownerReferences': (owners) =>
+        owners.items
+          .map((owner) => owner.at('controller'))
+          .filter(({ value }) => value === true)
+          .slice(1)
+          .map((extra) => extra.problem('only one owner can be the controller')),
+    },
+  },
+];
+
+function nameFormOf({ object }: Subject): NameForm {
+  return NAME_FORMS.get(groupKindOf(object)) ?? dnsSubdomain;
+}
+
+function checkName(name: Field, nameForm: NameForm): Outcome {
+  if (name.text === '') return false;
+  // A kind without a schema may belong to an aggregated API, which is free to allow any name that fits in a URL.
+  const isCertain = name.subject.kind !== undefined || pathSegment(name.text) !== undefined;
+  return (isCertain ? named(nameForm) : doubted(named(nameForm)))(name);
+}
+
+function tooLong(name: Field, limit: number, why: string): Outcome {
+  const message = `the name is ${name.text.length} characters long, and the limit is ${limit} because ${why}`;
+  return name.text.length > limit && name.problem(message, 'shorten it');
+}
+
+function finalizerDomain(finalizer: Field): Outcome {
+  const { text, subject } = finalizer;
+  if (text.includes('/') || STANDARD_FINALIZERS.has(text)) return false;
+  if (groupKindOf(subject.object) === 'Event') return false;
+  if (!subject.kind || subject.kind.custom || ANY_FINALIZER.test(subject.object.apiVersion)) return false;
+  return finalizer.problem(`the finalizer ${text} needs a domain`, `write it as in example.com/${text}`);
+}

@@ -1,0 +1,47 @@
+// Annotations of a pod that the server reads.
+import type { Field } from '../field.ts';
+import { on, type Outcome, type Rule } from '../rule.ts';
+import { containersOf } from './parts.ts';
+
+const APP_ARMOR = 'container.apparmor.security.beta.kubernetes.io/';
+const SECCOMP =
+  /^(seccomp\.security\.alpha\.kubernetes\.io\/pod$|container\.seccomp\.security\.alpha\.kubernetes\.io\/)/;
+const DELETION_COST = 'controller.kubernetes.io/pod-deletion-cost';
+
+export const POD_ANNOTATION_RULES: Rule[] = [
+  {
+    id: 'pod-annotation',
+    summary: "A pod's AppArmor, seccomp and deletion cost annotations have values that the server can read.",
+    checks: on(['core.v1.Pod metadata.annotations', 'core.v1.PodTemplateSpec metadata.annotations'], (annotations) => {
+      const pod = annotations.parent!.parent!.at('spec');
+      const containers = new Set(containersOf(pod).map((container) => container.at('name').text));
+      return annotations.entries.map((annotation) => {
+        if (annotation.name.startsWith(APP_ARMOR)) return appArmor(annotation, containers);
+        if (SECCOMP.test(annotation.name)) return seccomp(annotation);
+        return annotation.name === DELETION_COST && deletionCost(annotation);
+      });
+    }),
+  },
+];
+
+function appArmor(annotation: Field, containers: Set<string>): Outcome {
+  const container = annotation.name.slice(APP_ARMOR.length);
+  if (!containers.has(container)) return annotation.keyProblem(`the pod has no container named ${container}`);
+  return (
+    !/^(runtime\/default|unconfined|localhost\/.*|)$/s.test(annotation.text) &&
+    annotation.problem('this is not an AppArmor profile', 'use runtime/default, unconfined or localhost/NAME')
+  );
+}
+
+function seccomp(annotation: Field): Outcome {
+  return (
+    !/^((runtime|docker)\/default|unconfined|localhost\/(?!\/|(.*\/)?\.\.(\/|$)).*)$/s.test(annotation.text) &&
+    annotation.problem('this is not a seccomp profile', 'use runtime/default, unconfined or localhost/PATH')
+  );
+}
+
+function deletionCost(annotation: Field): Outcome {
+  const cost = Number(annotation.text);
+  const isValid = /^(0|[1-9]\d*|-\d+)$/.test(annotation.text) && cost >= -(2 ** 31) && cost < 2 ** 31;
+  return !isValid && annotation.problem('a deletion cost must be a 32-bit integer, with no "+" or leading zero');
+}

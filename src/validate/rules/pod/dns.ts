@@ -1,0 +1,51 @@
+import { isEmpty, required } from '../checks.ts';
+import type { Field } from '../field.ts';
+import { dnsLabel, dnsSubdomain, ipAddress, named } from '../names.ts';
+import { on, type Outcome, type Rule } from '../rule.ts';
+
+export const DNS_RULES: Rule[] = [
+  {
+    id: 'pod-hostname',
+    summary: "A pod's hostname and subdomain are DNS labels.",
+    checks: on(['core.v1.PodSpec hostname', 'core.v1.PodSpec subdomain'], named(dnsLabel)),
+  },
+  {
+    id: 'host-alias',
+    summary: 'A host alias gives DNS names to an IP address.',
+    checks: {
+      'core.v1.HostAlias': required('ip'),
+      'core.v1.HostAlias ip': named(ipAddress),
+      'core.v1.HostAlias hostnames[]': named(dnsSubdomain),
+    },
+  },
+  {
+    id: 'dns-config',
+    summary: "A pod's DNS settings make a resolv.conf that a resolver can read.",
+    checks: {
+      'core.v1.PodSpec': (pod) =>
+        pod.at('dnsPolicy').text === 'None' &&
+        isEmpty(pod.at('dnsConfig', 'nameservers')) &&
+        pod.at('dnsPolicy').problem('dnsPolicy None needs a name server', 'add one to dnsConfig.nameservers'),
+      'core.v1.PodDNSConfig nameservers': (servers) =>
+        servers.items[3]?.problem('a pod can have at most 3 name servers'),
+      'core.v1.PodDNSConfig nameservers[]': named(ipAddress),
+      'core.v1.PodDNSConfig searches': (searches) => [
+        searches.items[32]?.problem('a pod can have at most 32 search domains'),
+        searches.items.map(({ text }) => text).join(' ').length > 2048 &&
+          searches.keyProblem('the search domains are longer than 2048 characters together'),
+      ],
+      'core.v1.PodDNSConfig searches[]': searchDomain,
+      'core.v1.PodDNSConfig options[]': required('name'),
+    },
+  },
+];
+
+/** From 1.33 a domain may be the root, and may have "_" at the start of a label or inside it. */
+function searchDomain(domain: Field): Outcome {
+  const isRelaxed = domain.subject.minor >= 33;
+  if (isRelaxed && domain.text === '.') return false;
+  return named((text) => {
+    const name = text.replace(/\.$/, '');
+    return dnsSubdomain(isRelaxed ? name.replaceAll(/(^|\.)_/g, '$1').replaceAll('_', '-') : name);
+  })(domain);
+}

@@ -1,0 +1,111 @@
+import { canonicalQuantity } from '../../../manifest/quantity.ts';
+import { all, atMostOne, exactlyOne, oneOf, required } from '../checks.ts';
+import type { Field } from '../field.ts';
+import { annotationKey } from '../meta.ts';
+import { dataKey, dnsSubdomain, named, prefixOf, qualifiedName, type NameForm } from '../names.ts';
+import { quantityIn } from '../resource-names.ts';
+import { on, type Check, type Outcome, type Rule } from '../rule.ts';
+
+const OWN_FIELDS = ['metadata.name', 'metadata.namespace', 'metadata.uid'];
+const FILE_FIELDS = [...OWN_FIELDS, 'metadata.labels', 'metadata.annotations'];
+const ENV_FIELDS = [
+  ...OWN_FIELDS,
+  'spec.nodeName',
+  'spec.serviceAccountName',
+  'status.hostIP',
+  'status.hostIPs',
+  'status.podIP',
+  'status.podIPs',
+];
+const RESOURCES = ['cpu', 'memory', 'ephemeral-storage'].flatMap((name) => [`limits.${name}`, `requests.${name}`]);
+const BYTE_DIVISORS = ['1', '1k', '1M', '1G', '1T', '1P', '1E', '1Ki', '1Mi', '1Gi', '1Ti', '1Pi', '1Ei'];
+
+const printableName: NameForm = (text) =>
+  /^[ -<>-~]+$/.test(text) ? undefined : 'must have only printable ASCII characters other than "="';
+
+const strictName: NameForm = (text) =>
+  /^(?!\.$|\.\.)[-._a-zA-Z][-.\w]*$/.test(text)
+    ? undefined
+    : 'must have only letters, digits, "-", "_" and ".", and not start with a digit, before Kubernetes 1.32';
+
+export const ENV_RULES: Rule[] = [
+  {
+    id: 'env-name',
+    summary: 'An environment variable has a name that the cluster can set.',
+    checks: on(['core.v1.EnvVar name', 'core.v1.EnvFromSource prefix'], (name) =>
+      named(name.subject.minor >= 32 ? printableName : strictName)(name),
+    ),
+  },
+  {
+    id: 'env-source',
+    summary: 'An environment variable takes its value from one place.',
+    checks: {
+      'core.v1.EnvVar': atMostOne('value', 'valueFrom'),
+      'core.v1.EnvVarSource': exactlyOne(
+        'configMapKeyRef',
+        'secretKeyRef',
+        'fieldRef',
+        'resourceFieldRef',
+        'fileKeyRef',
+      ),
+      'core.v1.EnvFromSource': exactlyOne('configMapRef', 'secretRef'),
+    },
+  },
+  {
+    id: 'env-reference',
+    summary: 'A reference to a ConfigMap or Secret has a valid name and key.',
+    checks: {
+      ...on(['core.v1.EnvVarSource configMapKeyRef', 'core.v1.EnvVarSource secretKeyRef'], (reference) => [
+        required('name')(reference),
+        named(dnsSubdomain)(reference.at('name')),
+        named(dataKey)(reference.at('key')),
+      ]),
+      ...on(['core.v1.EnvFromSource configMapRef', 'core.v1.EnvFromSource secretRef'], (reference) => [
+        required('name')(reference),
+        named(prefixOf(dnsSubdomain))(reference.at('name')),
+      ]),
+    },
+  },
+  {
+    id: 'field-ref',
+    summary: 'A fieldRef names a field that the downward API offers in that place.',
+    checks: {
+      'core.v1.ObjectFieldSelector apiVersion': oneOf('v1'),
+      // The server still takes the old name of spec.nodeName.
+      'core.v1.EnvVarSource fieldRef.fieldPath': (path) => path.text !== 'spec.host' && fieldPath(ENV_FIELDS)(path),
+      'core.v1.DownwardAPIVolumeFile fieldRef.fieldPath': fieldPath(FILE_FIELDS),
+    },
+  },
+  {
+    id: 'resource-field-ref',
+    summary: "A resourceFieldRef names a container's request or limit, and a unit that suits it.",
+    checks: {
+      'core.v1.ResourceFieldSelector': all(divisor, (selector) => {
+        const resource = selector.at('resource');
+        return !/^(limits|requests)\.hugepages-/.test(resource.text) && oneOf(...RESOURCES)(resource);
+      }),
+      'core.v1.DownwardAPIVolumeFile resourceFieldRef': required('containerName'),
+    },
+  },
+];
+
+function fieldPath(offered: string[]): Check {
+  return (path) => {
+    const [, map, key] = /^metadata\.(labels|annotations)\['(.*)'\]$/s.exec(path.text) ?? [];
+    if (key === undefined) return oneOf(...offered, "metadata.labels['KEY']", "metadata.annotations['KEY']")(path);
+    const fault = (map === 'labels' ? qualifiedName : annotationKey)(key);
+    return fault !== undefined && path.problem(`the key in fieldPath ${fault}`);
+  };
+}
+
+function divisor(selector: Field): Outcome {
+  const field = selector.at('divisor');
+  const amount = quantityIn(field);
+  if (!amount?.coefficient) return false;
+  const allowed = selector.at('resource').text.endsWith('.cpu') ? ['1m', '1'] : BYTE_DIVISORS;
+  const text = canonicalQuantity(amount);
+  return (
+    !allowed.includes(text) &&
+    field.problem(`divisor cannot be ${text} for this resource`, `use one of ${allowed.join(', ')}`)
+  );
+}

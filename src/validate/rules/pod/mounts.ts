@@ -1,0 +1,107 @@
+import { didYouMean } from '../../../manifest/suggest.ts';
+import { atMostOne, oneOf, repeats, since, unique } from '../checks.ts';
+import type { Field } from '../field.ts';
+import { on, type Outcome, type Rule } from '../rule.ts';
+import { containersOf, descendingPath, noBacksteps } from './parts.ts';
+
+export const MOUNT_RULES: Rule[] = [
+  {
+    id: 'mount-without-volume',
+    summary: 'Each mount and device names a volume of the pod.',
+    checks: {
+      'core.v1.PodSpec': (pod) => {
+        const volumes = new Set(namesOf([...pod.at('volumes').items, ...claimTemplatesOf(pod)]));
+        const candidates = [...volumes].slice(0, 100);
+        return containersOf(pod)
+          .flatMap(attachmentsOf)
+          .map((it) => it.at('name'))
+          .filter(({ text }) => !volumes.has(text))
+          .map((name) =>
+            name.problem(
+              `the pod has no volume named ${name.text}`,
+              didYouMean(name.text, candidates) ?? 'add it to volumes',
+            ),
+          );
+      },
+    },
+  },
+  {
+    id: 'mount-path',
+    summary: 'A container mounts one thing at each path, and a subPath stays inside its volume.',
+    checks: {
+      'core.v1.Container': (container) =>
+        repeats(attachmentsOf(container).map((it) => it.at(it.name === 'volumeMounts' ? 'mountPath' : 'devicePath'))),
+      'core.v1.VolumeMount': atMostOne('subPath', 'subPathExpr'),
+      ...on(['core.v1.VolumeMount subPath', 'core.v1.VolumeMount subPathExpr'], descendingPath),
+    },
+  },
+  {
+    id: 'mount-options',
+    summary: "A mount's propagation and recursion suit it and its container.",
+    checks: {
+      'core.v1.Container': (container) =>
+        container.at('securityContext', 'privileged').value !== true &&
+        container
+          .at('volumeMounts')
+          .items.map((mount) => mount.at('mountPropagation'))
+          .map(
+            (it) =>
+              it.text === 'Bidirectional' &&
+              it.problem('only a privileged container can have a Bidirectional mount', 'use HostToContainer'),
+          ),
+      'core.v1.VolumeMount recursiveReadOnly': since(31, oneOf('Disabled', 'IfPossible', 'Enabled')),
+      'core.v1.VolumeMount': since(31, recursiveReadOnly),
+    },
+  },
+  {
+    id: 'volume-device',
+    summary: 'A block device comes from a claim, which its container attaches once and does not mount.',
+    checks: {
+      'core.v1.VolumeDevice devicePath': noBacksteps,
+      'core.v1.Container volumeDevices': (devices) => {
+        const mounted = new Set(namesOf(devices.parent!.at('volumeMounts').items));
+        return [unique('name')(devices), refuseNames(devices.items, mounted, 'is both a mount and a device')];
+      },
+      'core.v1.PodSpec': (pod) => {
+        const devices = containersOf(pod).flatMap((container) => container.at('volumeDevices').items);
+        if (devices.length === 0) return false;
+        const others = new Set(
+          namesOf(
+            pod.at('volumes').items.filter((it) => !it.at('persistentVolumeClaim').isSet && !it.at('ephemeral').isSet),
+          ),
+        );
+        for (const name of namesOf(claimTemplatesOf(pod))) others.delete(name);
+        return refuseNames(devices, others, 'is not a claim, so it cannot be a block device');
+      },
+    },
+  },
+];
+
+function attachmentsOf(container: Field): Field[] {
+  return [...container.at('volumeMounts').items, ...container.at('volumeDevices').items];
+}
+
+/** A StatefulSet adds a volume for each of its claim templates. */
+function claimTemplatesOf(pod: Field): Field[] {
+  return pod.parent?.parent?.at('volumeClaimTemplates').items.map((claim) => claim.at('metadata')) ?? [];
+}
+
+function namesOf(fields: Field[]): string[] {
+  return fields.map((field) => field.at('name').text);
+}
+
+function refuseNames(devices: Field[], refused: Set<string>, why: string): Outcome {
+  return devices
+    .map((device) => device.at('name'))
+    .map((name) => refused.has(name.text) && name.problem(`the volume ${name.text} ${why}`));
+}
+
+function recursiveReadOnly(mount: Field): Outcome {
+  const mode = mount.at('recursiveReadOnly');
+  if (mode.text !== 'Enabled' && mode.text !== 'IfPossible') return false;
+  if (mount.at('readOnly').value !== true) return mode.problem('recursiveReadOnly needs readOnly: true');
+  return (
+    !['', 'None'].includes(mount.at('mountPropagation').text) &&
+    mode.problem('recursiveReadOnly needs mountPropagation: None')
+  );
+}

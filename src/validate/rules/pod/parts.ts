@@ -1,0 +1,30 @@
+// How the rules of a pod find their way around it.
+import type { Field } from '../field.ts';
+import type { Check } from '../rule.ts';
+
+/** Init containers first, as they run. Ephemeral ones cannot be in a manifest. */
+export function containersOf(pod: Field): Field[] {
+  return [...pod.at('initContainers').items, ...pod.at('containers').items];
+}
+
+export function podOf(container: Field): Field {
+  return container.parent!.parent!;
+}
+
+export function isSidecar(container: Field): boolean {
+  return container.at('restartPolicy').text === 'Always';
+}
+
+/** For a rule that holds for a Pod, but not for a template of one. */
+export function inPodsOnly(check: Check): Check {
+  return (field) => field.subject.object.kind === 'Pod' && check(field);
+}
+
+export const noBacksteps: Check = (path) =>
+  path.text.split('/').includes('..') && path.problem(`${path.name} cannot have ".." in it`);
+
+/** A path that stays below the folder that it starts from. */
+export const descendingPath: Check = (path) =>
+  path.text.startsWith('/')
+    ? path.problem(`${path.name} must be relative`, 'remove the leading "/"')
+    : noBacksteps(path);

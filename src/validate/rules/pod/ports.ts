@@ -1,0 +1,50 @@
+import { between, unique } from '../checks.ts';
+import type { Field } from '../field.ts';
+import { named, portName } from '../names.ts';
+import { on, type Outcome, type Rule } from '../rule.ts';
+
+export const PORT_RULES: Rule[] = [
+  {
+    id: 'container-port',
+    summary: "A container's ports are between 1 and 65535.",
+    checks: on(['core.v1.ContainerPort containerPort', 'core.v1.ContainerPort hostPort'], between(1, 65535)),
+  },
+  {
+    id: 'container-port-name',
+    summary: "A port's name is a short service name that its container uses once.",
+    checks: { 'core.v1.ContainerPort name': named(portName), 'core.v1.Container ports': unique('name') },
+  },
+  {
+    id: 'host-port',
+    summary: "A host port is taken once, and on the host's network it is the container's port.",
+    checks: {
+      'core.v1.PodSpec': (pod) => {
+        const ports = pod.at('containers').items.flatMap((container) => container.at('ports').items);
+        return [takenTwice(ports), pod.at('hostNetwork').value === true && ports.map(unmapped)];
+      },
+      // Init containers run one at a time.
+      'core.v1.PodSpec initContainers[].ports': (ports) => takenTwice(ports.items),
+    },
+  },
+];
+
+function takenTwice(ports: Field[]): Outcome {
+  const taken = new Set<string>();
+  return ports.map((port) => {
+    const hostPort = port.at('hostPort');
+    if (!hostPort.number) return false;
+    const address = `${port.at('protocol').text} ${port.at('hostIP').text}:${hostPort.number}`;
+    if (taken.has(address)) return hostPort.problem(`host port ${hostPort.number} is taken twice in this pod`);
+    taken.add(address);
+    return false;
+  });
+}
+
+function unmapped(port: Field): Outcome {
+  const hostPort = port.at('hostPort');
+  return (
+    hostPort.isSet &&
+    hostPort.number !== port.at('containerPort').number &&
+    hostPort.problem('hostPort must equal containerPort when hostNetwork is true', 'remove hostPort')
+  );
+}

@@ -1,0 +1,74 @@
+import { atLeast, between, exactlyOne, forbidden, required, since } from '../checks.ts';
+import type { Field } from '../field.ts';
+import { named, portName, type NameForm } from '../names.ts';
+import { on, type Check, type Outcome, type Rule } from '../rule.ts';
+import { podOf } from './parts.ts';
+
+const TIMINGS = ['initialDelaySeconds', 'timeoutSeconds', 'periodSeconds', 'successThreshold', 'failureThreshold'];
+
+const headerName: NameForm = (text) =>
+  /^[-A-Za-z0-9]+$/.test(text) ? undefined : 'must have only letters, digits and "-"';
+
+const numberOrName: Check = (port) =>
+  /^\d+$/.test(port.text)
+    ? port.problem(`port "${port.text}" is in quotes, so it is read as a name`, 'remove the quotes')
+    : [between(1, 65535)(port), named(portName)(port)];
+
+export const PROBE_RULES: Rule[] = [
+  {
+    id: 'handler',
+    summary: 'A probe or lifecycle hook has exactly one action, and that is complete.',
+    checks: {
+      'core.v1.Probe': exactlyOne('exec', 'httpGet', 'tcpSocket', 'grpc'),
+      'core.v1.LifecycleHandler': exactlyOne('exec', 'httpGet', 'tcpSocket', 'sleep'),
+      'core.v1.ExecAction': required('command'),
+      'core.v1.HTTPHeader name': named(headerName),
+    },
+  },
+  {
+    id: 'handler-port',
+    summary: "A probe's or hook's port is a number between 1 and 65535, or a port's name.",
+    checks: on(['core.v1.HTTPGetAction port', 'core.v1.TCPSocketAction port', 'core.v1.GRPCAction port'], numberOrName),
+  },
+  {
+    id: 'probe-timing',
+    summary: "A probe's times and thresholds are not negative, and suit its purpose.",
+    checks: {
+      ...on(
+        TIMINGS.map((key) => `core.v1.Probe ${key}`),
+        atLeast(0),
+      ),
+      ...on(
+        ['core.v1.Container livenessProbe.successThreshold', 'core.v1.Container startupProbe.successThreshold'],
+        (threshold) =>
+          (threshold.number ?? 1) > 1 &&
+          threshold.problem(`successThreshold must be 1 in a ${threshold.parent!.name}`, 'remove it'),
+      ),
+      'core.v1.Probe terminationGracePeriodSeconds': atLeast(1),
+      'core.v1.Container readinessProbe.terminationGracePeriodSeconds': forbidden('on a readinessProbe'),
+    },
+  },
+  {
+    id: 'sleep-hook',
+    summary: "A hook's sleep fits in the pod's grace period.",
+    checks: {
+      'core.v1.Container lifecycle': since(30, (lifecycle) =>
+        ['postStart', 'preStop'].map((hook) => checkSleep(lifecycle.at(hook, 'sleep'), podOf(lifecycle.parent!))),
+      ),
+      'core.v1.LifecycleHandler sleep': (sleep) =>
+        sleep.subject.minor < 30 &&
+        sleep.keyProblem('sleep is behind a feature gate before Kubernetes 1.30', 'run sleep with exec'),
+    },
+  },
+];
+
+function checkSleep(sleep: Field, pod: Field): Outcome {
+  if (!sleep.isSet) return false;
+  const seconds = sleep.at('seconds');
+  const time = seconds.number ?? 0;
+  const least = sleep.subject.minor >= 33 ? 0 : 1;
+  if (time < least) return seconds.problem(`seconds must be at least ${least}, not ${time}`);
+  const grace = pod.at('terminationGracePeriodSeconds').number ?? 30;
+  const message = `a sleep of ${time} seconds outlasts the pod's grace period of ${grace}`;
+  return time > grace && seconds.problem(message, 'shorten it, or raise terminationGracePeriodSeconds');
+}

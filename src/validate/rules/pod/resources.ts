@@ -1,0 +1,186 @@
+import {
+  canonicalQuantity,
+  compareQuantities,
+  inUnitsOf,
+  parseQuantity,
+  type Quantity,
+} from '../../../manifest/quantity.ts';
+import { all, exactlyOne, forbidden, since, unique } from '../checks.ts';
+import type { Field } from '../field.ts';
+import { dnsLabel, dnsSubdomain, keysNamed, named } from '../names.ts';
+import { canOvercommit, containerResource, isExtendedResource, quantityIn } from '../resource-names.ts';
+import { on, type Check, type Outcome, type Rule } from '../rule.ts';
+import { containersOf, inPodsOnly, isSidecar } from './parts.ts';
+
+const LISTS = [
+  'core.v1.Container resources.limits',
+  'core.v1.Container resources.requests',
+  'core.v1.PodSpec overhead',
+];
+
+export const notNegative: Check = (amount) =>
+  (quantityIn(amount)?.coefficient ?? 0n) < 0n && amount.problem(`${amount.name} cannot be negative`);
+
+export const RESOURCE_RULES: Rule[] = [
+  {
+    id: 'resource-name',
+    summary: "A container's resource is a standard one, or has a domain.",
+    checks: on(LISTS, keysNamed(containerResource)),
+  },
+  {
+    id: 'resource-amount',
+    summary: 'An amount is not negative, and devices and huge pages come whole.',
+    checks: on(
+      LISTS.map((list) => `${list}.*`),
+      all(notNegative, wholeUnits),
+    ),
+  },
+  {
+    id: 'request-over-limit',
+    summary: 'A request is at most its limit, and equals it for what cannot be overcommitted.',
+    checks: { 'core.v1.Container resources.requests': (requests) => requests.entries.map(withinLimit) },
+  },
+  {
+    id: 'huge-pages',
+    summary: 'A container that asks for huge pages asks for cpu or memory too.',
+    checks: {
+      'core.v1.Container resources': (resources) => {
+        const amounts = amountsIn(resources);
+        return (
+          !amounts.some(({ name }) => name === 'cpu' || name === 'memory') &&
+          amounts
+            .find(({ name }) => isHugePages(name))
+            ?.keyProblem('huge pages need a cpu or memory request or limit beside them')
+        );
+      },
+    },
+  },
+  {
+    id: 'pod-resources',
+    summary: "A pod's own resources are cpu, memory or huge pages, and cover those of its containers.",
+    checks: {
+      'core.v1.PodSpec resources': since(34, (resources) => [
+        amountsIn(resources).map(all(podResourceName, notNegative)),
+        resources.at('requests').entries.map(all(withinLimit, coversRequests)),
+        resources.at('limits').entries.map(coversLimits),
+        forbidden("in a pod's resources", 'move it to a container')(resources.at('claims')),
+      ]),
+      'core.v1.PodSpec overhead': inPodsOnly(
+        (overhead) =>
+          !overhead.parent!.at('runtimeClassName').isSet && forbidden('without a runtimeClassName')(overhead),
+      ),
+    },
+  },
+  {
+    id: 'resource-claim',
+    summary: "A pod's resource claims have one source each, and its containers use only those.",
+    checks: {
+      'core.v1.PodSpec resourceClaims': since(34, unique('name')),
+      'core.v1.PodSpec resourceClaims[]': since(34, (claim) => [
+        named(dnsLabel)(claim.at('name')),
+        exactlyOne('resourceClaimName', 'resourceClaimTemplateName')(claim),
+        ['resourceClaimName', 'resourceClaimTemplateName'].map((key) => named(dnsSubdomain)(claim.at(key))),
+      ]),
+      'core.v1.PodSpec': since(34, (pod) => {
+        const declared = new Set(pod.at('resourceClaims').items.map((claim) => claim.at('name').text));
+        return containersOf(pod)
+          .flatMap((container) => container.at('resources', 'claims').items.map((claim) => claim.at('name')))
+          .map(
+            (name) =>
+              !declared.has(name.text) &&
+              name.problem(`the pod has no resource claim named ${name.text}`, 'add it to resourceClaims'),
+          );
+      }),
+    },
+  },
+];
+
+function amountsIn(resources: Field): Field[] {
+  return [...resources.at('limits').entries, ...resources.at('requests').entries];
+}
+
+function isHugePages(name: string): boolean {
+  return name.startsWith('hugepages-');
+}
+
+function podResourceName(amount: Field): Outcome {
+  const { name } = amount;
+  return (
+    !['cpu', 'memory'].includes(name) &&
+    !isHugePages(name) &&
+    amount.keyProblem(`${name} cannot be set for a whole pod`, 'move it to a container')
+  );
+}
+
+function wholeUnits(amount: Field): Outcome {
+  const { name } = amount;
+  if (isExtendedResource(name))
+    return (quantityIn(amount)?.exponent ?? 0) < 0 && amount.problem(`${name} must be a whole number`);
+  if (!isHugePages(name)) return false;
+  const size = name.slice('hugepages-'.length);
+  const [page, total] = [billionths(parseQuantity(size)), billionths(quantityIn(amount))];
+  if (page <= 0n) return amount.keyProblem(`${size} is not a page size`, 'write it as in hugepages-2Mi');
+  return total % page !== 0n && amount.problem(`${name} must be a multiple of ${size}`);
+}
+
+/** Zero for what is missing, or too large to write out. */
+function billionths(amount: Quantity | undefined): bigint {
+  return amount && amount.exponent < 30 ? inUnitsOf(amount, -9) : 0n;
+}
+
+function withinLimit(request: Field): Outcome {
+  const { name } = request;
+  const limitField = request.parent!.parent!.at('limits', name);
+  const isExact = !canOvercommit(name);
+  if (!limitField.isSet)
+    return (
+      isExact &&
+      request.problem(`${name} cannot be overcommitted, so it needs a limit`, 'set the same amount in limits')
+    );
+  const [asked, limit] = [quantityIn(request), quantityIn(limitField)];
+  if (!asked || !limit) return false;
+  const order = compareQuantities(asked, limit);
+  const about = `the ${name} request of ${canonicalQuantity(asked)}`;
+  if (isExact) return order !== 0 && request.problem(`${about} must equal its limit of ${canonicalQuantity(limit)}`);
+  return (
+    order > 0 &&
+    request.problem(
+      `${about} is above its limit of ${canonicalQuantity(limit)}`,
+      'lower the request or raise the limit',
+    )
+  );
+}
+
+function podAbove(amount: Field): Field {
+  return amount.parent!.parent!.parent!;
+}
+
+/** Sidecars keep running beside whatever starts after them; other init containers run alone. */
+function coversRequests(request: Field): Outcome {
+  const pod = podAbove(request);
+  const available = billionths(quantityIn(request));
+  let running = 0n;
+  for (const container of containersOf(pod)) {
+    const peak = running + billionths(quantityIn(container.at('resources', 'requests', request.name)));
+    if (peak > available)
+      return request.problem(`the containers together request more ${request.name} than the pod does`);
+    if (container.parent!.step === 'containers' || isSidecar(container)) running = peak;
+  }
+  return false;
+}
+
+function coversLimits(podLimit: Field): Outcome {
+  const most = quantityIn(podLimit);
+  return podAbove(podLimit)
+    .at('containers')
+    .items.map((container) => {
+      const field = container.at('resources', 'limits', podLimit.name);
+      const limit = quantityIn(field);
+      return (
+        most &&
+        limit &&
+        compareQuantities(limit, most) > 0 &&
+        field.problem(`the ${field.name} limit is above the pod's own`)
+      );
+    });
+}

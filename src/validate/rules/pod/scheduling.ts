@@ -1,0 +1,126 @@
+import { all, atLeast, between, forbidden, since, unique } from '../checks.ts';
+import type { Field } from '../field.ts';
+import { dnsLabel, dnsSubdomain, labelValue, named, qualifiedName } from '../names.ts';
+import { on, type Outcome, type Rule } from '../rule.ts';
+import { inPodsOnly } from './parts.ts';
+
+export const SCHEDULING_RULES: Rule[] = [
+  {
+    id: 'toleration',
+    summary: "A toleration's key, operator, value and effect fit together.",
+    checks: {
+      'core.v1.PodSpec tolerations[]': toleration,
+      'core.v1.PodSpec tolerations[].key': named(qualifiedName),
+    },
+  },
+  {
+    id: 'affinity',
+    summary: 'An affinity term has a weight from 1 to 100, and valid keys and namespaces.',
+    checks: {
+      ...on(['core.v1.PreferredSchedulingTerm weight', 'core.v1.WeightedPodAffinityTerm weight'], between(1, 100)),
+      'core.v1.PodAffinityTerm topologyKey': named(qualifiedName),
+      'core.v1.PodAffinityTerm namespaces[]': named(dnsLabel),
+      ...on(
+        ['core.v1.PodAffinityTerm matchLabelKeys', 'core.v1.PodAffinityTerm mismatchLabelKeys'],
+        since(31, labelKeys),
+      ),
+      'core.v1.PodAffinityTerm': since(31, (term) => {
+        const mismatched = new Set(term.at('mismatchLabelKeys').items.map(({ text }) => text));
+        return term
+          .at('matchLabelKeys')
+          .items.map((key) => mismatched.has(key.text) && key.problem(`${key.text} is in mismatchLabelKeys too`));
+      }),
+    },
+  },
+  {
+    id: 'topology-spread',
+    summary: 'A spread constraint has positive numbers, and is the only one for its key and action.',
+    checks: {
+      ...on(['core.v1.TopologySpreadConstraint maxSkew', 'core.v1.TopologySpreadConstraint minDomains'], atLeast(1)),
+      'core.v1.TopologySpreadConstraint': (constraint) =>
+        constraint.at('whenUnsatisfiable').text === 'ScheduleAnyway' &&
+        forbidden('unless whenUnsatisfiable is DoNotSchedule')(constraint.at('minDomains')),
+      'core.v1.TopologySpreadConstraint matchLabelKeys': all(labelKeys, notInSelector),
+      'core.v1.PodSpec topologySpreadConstraints': (constraints) => {
+        const seen = new Set<string>();
+        return constraints.items.map((constraint) => {
+          const pair = `${constraint.at('topologyKey').text} and ${constraint.at('whenUnsatisfiable').text}`;
+          if (seen.has(pair)) return constraint.at('topologyKey').problem(`there is already a constraint with ${pair}`);
+          seen.add(pair);
+          return false;
+        });
+      },
+    },
+  },
+  {
+    id: 'pod-gate',
+    summary: 'Readiness and scheduling gates have qualified names, and a gated pod has no node yet.',
+    checks: {
+      ...on(['core.v1.PodReadinessGate conditionType', 'core.v1.PodSchedulingGate name'], named(qualifiedName)),
+      'core.v1.PodSpec schedulingGates': all(
+        unique('name'),
+        inPodsOnly((gates) => forbidden('while the pod has schedulingGates')(gates.parent!.at('nodeName'))),
+      ),
+    },
+  },
+  {
+    id: 'pod-reference',
+    summary: 'A pod names its service account, node and classes by DNS subdomains, and leaves priority to its class.',
+    checks: {
+      ...on(
+        ['serviceAccountName', 'nodeName', 'priorityClassName', 'runtimeClassName'].map(
+          (key) => `core.v1.PodSpec ${key}`,
+        ),
+        named(dnsSubdomain),
+      ),
+      'core.v1.PodSpec': (pod) =>
+        !pod.at('priorityClassName').isSet &&
+        [pod.at('priority'), pod.at('preemptionPolicy')]
+          .filter(({ number, text }) => number || text === 'Never')
+          .map((it) =>
+            it.doubt(
+              `a pod is refused unless its ${it.name} is that of its priority class`,
+              'set priorityClassName instead',
+            ),
+          ),
+    },
+  },
+  {
+    id: 'pod-deadline',
+    summary: "A pod's deadline is a positive number of seconds.",
+    checks: { 'core.v1.PodSpec activeDeadlineSeconds': between(1, 2 ** 31 - 1) },
+  },
+];
+
+export function toleration(field: Field): Outcome {
+  const operator = field.at('operator');
+  const value = field.at('value');
+  return [
+    operator.text === 'Exists'
+      ? forbidden('when operator is Exists', 'remove it, or use Equal')(value)
+      : [
+          field.at('key').text === '' && operator.problem('a toleration without a key needs operator: Exists'),
+          named(labelValue)(value),
+        ],
+    field.at('effect').text !== 'NoExecute' && forbidden('unless effect is NoExecute')(field.at('tolerationSeconds')),
+  ];
+}
+
+function labelKeys(keys: Field): Outcome {
+  return keys.parent!.at('labelSelector').isSet
+    ? keys.items.map(named(qualifiedName))
+    : forbidden('without a labelSelector', 'add a labelSelector')(keys);
+}
+
+function notInSelector(keys: Field): Outcome {
+  const selector = keys.parent!.at('labelSelector');
+  const selected = new Set([
+    ...selector.at('matchLabels').entries.map(({ name }) => name),
+    ...selector.at('matchExpressions').items.map((it) => it.at('key').text),
+  ]);
+  // From 1.34 the server merges these keys into a Pod's selector, and the clash depends on the Pod's labels.
+  const severity = keys.subject.minor < 34 ? 'problem' : 'doubt';
+  return keys.items.map(
+    (key) => selected.has(key.text) && key[severity](`${key.text} is in the labelSelector too`, 'remove one of them'),
+  );
+}

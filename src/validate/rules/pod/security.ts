@@ -1,0 +1,149 @@
+import { between, forbidden, isEmpty, oneOf, required, since, unique } from '../checks.ts';
+import type { Field } from '../field.ts';
+import { dnsSubdomain, named, type NameForm } from '../names.ts';
+import { on, type Check, type Outcome, type Rule } from '../rule.ts';
+import { containersOf, descendingPath } from './parts.ts';
+
+const IDS = [
+  'core.v1.SecurityContext runAsUser',
+  'core.v1.SecurityContext runAsGroup',
+  'core.v1.PodSecurityContext runAsUser',
+  'core.v1.PodSecurityContext runAsGroup',
+  'core.v1.PodSecurityContext fsGroup',
+  'core.v1.PodSecurityContext supplementalGroups[]',
+];
+
+/** The fields of a security context, a pod's or a container's, that each operating system refuses. */
+const FOREIGN_FIELDS = new Map([
+  ['linux', ['windowsOptions']],
+  [
+    'windows',
+    'allowPrivilegeEscalation appArmorProfile capabilities fsGroup fsGroupChangePolicy privileged procMount readOnlyRootFilesystem runAsGroup runAsUser seLinuxOptions seccompProfile supplementalGroups sysctls'.split(
+      ' ',
+    ),
+  ],
+]);
+
+const NETWORK_SYSCTL = /^net[./]/;
+const IPC_SYSCTL = /^(kernel[./](sem|shm(all|max|mni|_rmid_forced)?|msg(max|mnb|mni)?)$|fs[./]mqueue[./])/;
+
+const sysctlName: NameForm = (text) =>
+  text.length <= 253 && text.split(/[./]/).every((part) => /^[a-z0-9]([-_a-z0-9]*[a-z0-9])?$/.test(part))
+    ? undefined
+    : 'must be lower-case words joined by "." or "/"';
+
+const localProfile: Check = (profile) =>
+  profile.at('type').text === 'Localhost'
+    ? !profile.at('localhostProfile').isSet && required('localhostProfile')(profile)
+    : forbidden('unless type is Localhost')(profile.at('localhostProfile'));
+
+export const SECURITY_RULES: Rule[] = [
+  {
+    id: 'user-id',
+    summary: 'A user or group ID is between 0 and 2147483647.',
+    checks: on(IDS, between(0, 2 ** 31 - 1)),
+  },
+  {
+    id: 'privilege-escalation',
+    summary: 'A container that may not gain privileges is not given them all.',
+    checks: {
+      'core.v1.SecurityContext': (context) =>
+        context.at('allowPrivilegeEscalation').value === false &&
+        [context.at('privileged'), ...context.at('capabilities', 'add').items]
+          .filter(({ value }) => value === true || value === 'CAP_SYS_ADMIN')
+          .map((it) =>
+            it.problem(`${it.text || it.name} contradicts allowPrivilegeEscalation: false`, 'remove one of them'),
+          ),
+    },
+  },
+  {
+    id: 'security-profile',
+    summary: 'A seccomp or AppArmor profile names a file if, and only if, its type is Localhost.',
+    checks: {
+      ...on(['core.v1.SeccompProfile', 'core.v1.AppArmorProfile'], localProfile),
+      'core.v1.SeccompProfile localhostProfile': descendingPath,
+      'core.v1.AppArmorProfile localhostProfile': (name) =>
+        !/^\S(.*\S)?$/s.test(name.text) &&
+        name.problem('localhostProfile cannot be empty, or have white space around it'),
+      'core.v1.PodSecurityContext seLinuxChangePolicy': since(33, (policy) =>
+        policy.text === 'MountOption'
+          ? policy.doubt('MountOption needs the SELinuxMount feature gate', 'remove it, or use Recursive')
+          : oneOf('Recursive')(policy),
+      ),
+    },
+  },
+  {
+    id: 'sysctl',
+    summary: 'A sysctl has a valid name, is set once, and does not reach into the host.',
+    checks: {
+      'core.v1.Sysctl name': named(sysctlName),
+      'core.v1.PodSpec securityContext.sysctls': (sysctls) => {
+        const pod = sysctls.parent!.parent!;
+        const shared = (key: string, pattern: RegExp): Outcome =>
+          pod.at(key).value === true &&
+          sysctls.items
+            .map((sysctl) => sysctl.at('name'))
+            .map((name) => pattern.test(name.text) && name.problem(`${name.text} cannot be set when ${key} is true`));
+        return [unique('name')(sysctls), shared('hostNetwork', NETWORK_SYSCTL), shared('hostIPC', IPC_SYSCTL)];
+      },
+    },
+  },
+  {
+    id: 'host-namespaces',
+    summary: 'A pod does not both share a namespace with the host and have its own.',
+    checks: {
+      'core.v1.PodSpec': (pod) => [
+        pod.at('shareProcessNamespace').value === true && forbidden('beside shareProcessNamespace')(pod.at('hostPID')),
+        since(33, userNamespace)(pod),
+      ],
+    },
+  },
+  {
+    id: 'pod-os',
+    summary: 'A pod that states its operating system sets nothing that belongs to the other.',
+    checks: { 'core.v1.PodOS name': oneOf('linux', 'windows'), 'core.v1.PodSpec os': foreignFields },
+  },
+  {
+    id: 'windows-options',
+    summary: "Windows options are well formed, and host processes run together on the host's network.",
+    checks: {
+      'core.v1.WindowsSecurityContextOptions gmsaCredentialSpecName': named(dnsSubdomain),
+      'core.v1.WindowsSecurityContextOptions runAsUserName': (user) =>
+        !/^([^\\\p{Cc}]*\\)?(?![. ]+$)[^"/\\:;|=,+*?<>@[\]\p{Cc}]{1,104}$/u.test(user.text) &&
+        user.problem('runAsUserName is not a Windows user name', String.raw`write USER or DOMAIN\USER`),
+      'core.v1.PodSpec': hostProcesses,
+    },
+  },
+];
+
+function userNamespace(pod: Field): Outcome {
+  if (pod.at('hostUsers').value === false) {
+    return ['hostNetwork', 'hostPID', 'hostIPC'].map((key) => forbidden('when hostUsers is false')(pod.at(key)));
+  }
+  return containersOf(pod)
+    .map((container) => container.at('securityContext', 'procMount'))
+    .map((it) => it.text === 'Unmasked' && it.problem('procMount can be Unmasked only when hostUsers is false'));
+}
+
+function foreignFields(os: Field): Outcome {
+  const pod = os.parent!;
+  const name = os.at('name').text;
+  const keys = FOREIGN_FIELDS.get(name) ?? [];
+  const fields = [pod, ...containersOf(pod)].flatMap((owner) => keys.map((key) => owner.at('securityContext', key)));
+  if (name === 'windows') fields.push(pod.at('hostPID'), pod.at('hostIPC'), pod.at('shareProcessNamespace'));
+  return fields.map(forbidden(`when os.name is ${name}`));
+}
+
+function hostProcesses(pod: Field): Outcome {
+  const flagOf = (owner: Field): Field => owner.at('securityContext', 'windowsOptions', 'hostProcess');
+  const inherited = flagOf(pod);
+  const flags = containersOf(pod)
+    .map(flagOf)
+    .map((flag) => (flag.isSet ? flag : inherited));
+  const first = [inherited, ...flags].find(({ value }) => value === true);
+  if (!first) return false;
+  if (inherited.value === false || flags.some(({ value }) => value !== true)) {
+    return first.problem('hostProcess must be the same for the pod and all its containers');
+  }
+  return isEmpty(pod.at('hostNetwork')) && first.problem('a host process needs hostNetwork: true');
+}

@@ -1,0 +1,136 @@
+import { all, atLeast, atMostOne, between, exactlyOne, forbidden, repeats, required, unique } from '../checks.ts';
+import type { Field } from '../field.ts';
+import { dnsLabel, dnsSubdomain, named } from '../names.ts';
+import { on, type Check, type Outcome, type Rule } from '../rule.ts';
+import { driverName } from '../storage.ts';
+import { descendingPath, noBacksteps } from './parts.ts';
+import { notNegative } from './resources.ts';
+
+const MODES = [
+  ...['secret', 'configMap', 'downwardAPI', 'projected'].map((source) => `core.v1.Volume ${source}.defaultMode`),
+  'core.v1.KeyToPath mode',
+  'core.v1.DownwardAPIVolumeFile mode',
+];
+
+/** The kubelet keeps its own files in a volume under names that start with two dots. */
+const filePath: Check = (path) =>
+  descendingPath(path) || (path.text.startsWith('..') && path.problem('path cannot start with ".."'));
+
+const oneSource: Check = (owner) =>
+  atMostOne(...owner.entries.map(({ name }) => name).filter((key) => key !== 'name'))(owner);
+
+export const VOLUME_RULES: Rule[] = [
+  {
+    id: 'volume-name',
+    summary: "A volume's name is a DNS label that the pod uses once.",
+    checks: { 'core.v1.Volume name': named(dnsLabel), 'core.v1.PodSpec volumes': unique('name') },
+  },
+  {
+    id: 'volume-source',
+    summary: 'A volume has one source, and that says where its data is.',
+    checks: {
+      'core.v1.Volume': oneSource,
+      'core.v1.Volume configMap': required('name'),
+      'core.v1.Volume secret': required('secretName'),
+      'core.v1.Volume emptyDir.sizeLimit': notNegative,
+      'core.v1.Volume hostPath.path': noBacksteps,
+      'core.v1.Volume gitRepo.directory': descendingPath,
+      'core.v1.DownwardAPIVolumeFile': exactlyOne('fieldRef', 'resourceFieldRef'),
+    },
+  },
+  {
+    id: 'volume-file',
+    summary: 'A file in a volume has a path inside it, and a mode of at most 0777.',
+    checks: {
+      ...on(
+        ['core.v1.KeyToPath path', 'core.v1.DownwardAPIVolumeFile path', 'core.v1.ServiceAccountTokenProjection path'],
+        filePath,
+      ),
+      ...on(MODES, fileMode),
+    },
+  },
+  {
+    id: 'projected-volume',
+    summary: 'Each source of a projected volume is one named thing, and no two write the same file.',
+    checks: {
+      'core.v1.VolumeProjection': oneSource,
+      ...on(['core.v1.VolumeProjection configMap', 'core.v1.VolumeProjection secret'], required('name')),
+      'core.v1.ServiceAccountTokenProjection expirationSeconds': between(600, 2 ** 32),
+      'core.v1.ProjectedVolumeSource sources': (sources) =>
+        repeats(
+          sources.items
+            .flatMap((source) => ['configMap', 'secret', 'downwardAPI'].flatMap((key) => source.at(key, 'items').items))
+            .map((item) => item.at('path')),
+        ),
+    },
+  },
+  {
+    id: 'ephemeral-volume',
+    summary: 'An ephemeral volume has a claim template, whose metadata is only labels and annotations.',
+    checks: {
+      'core.v1.EphemeralVolumeSource': required('volumeClaimTemplate'),
+      'core.v1.PersistentVolumeClaimTemplate metadata': (metadata) =>
+        metadata.entries
+          .filter(({ name }) => name !== 'labels' && name !== 'annotations')
+          .map(forbidden("in an ephemeral volume's template")),
+    },
+  },
+  {
+    id: 'volume-driver',
+    summary: "A pod's volume gives its storage driver what that needs.",
+    checks: {
+      'core.v1.Volume nfs.path': (path) =>
+        !path.text.startsWith('/') && path.problem('path must be absolute', 'start it with "/"'),
+      'core.v1.Volume csi.driver': named(driverName),
+      'core.v1.Volume csi.nodePublishSecretRef': all(required('name'), (it) => named(dnsSubdomain)(it.at('name'))),
+      'core.v1.Volume cinder.secretRef': required('name'),
+      ...on(
+        [
+          'core.v1.Volume awsElasticBlockStore.partition',
+          'core.v1.Volume gcePersistentDisk.partition',
+          'core.v1.Volume iscsi.lun',
+          'core.v1.Volume fc.lun',
+        ],
+        between(0, 255),
+      ),
+      'core.v1.Volume iscsi': (iscsi) =>
+        (iscsi.at('chapAuthDiscovery').isSet || iscsi.at('chapAuthSession').isSet) && required('secretRef')(iscsi),
+      ...on(['core.v1.Volume iscsi.iqn', 'core.v1.Volume iscsi.initiatorName'], iscsiName),
+      'core.v1.Volume fc': all(
+        exactlyOne('targetWWNs', 'wwids'),
+        (fc) => fc.at('targetWWNs').isSet && required('lun')(fc),
+      ),
+      'core.v1.Volume flocker': exactlyOne('datasetName', 'datasetUUID'),
+      'core.v1.Volume azureDisk': azureDiskUri,
+      'core.v1.Volume flexVolume.options.*': (option) =>
+        /^([^/]*\.)?(kubernetes|k8s)\.io(\/|$)/i.test(option.name) &&
+        option.keyProblem('options under kubernetes.io and k8s.io are reserved'),
+      'core.v1.Volume quobyte.registry': (registry) =>
+        !registry.text.split(',').every((address) => address.includes(':')) &&
+        registry.problem('registry must be host:port pairs, joined by commas'),
+      'core.v1.Volume scaleIO': required('volumeName'),
+      'core.v1.Volume storageos': required('volumeName'),
+      ...on(['core.v1.Volume storageos.volumeName', 'core.v1.Volume storageos.volumeNamespace'], named(dnsLabel)),
+    },
+  },
+];
+
+function fileMode(mode: Field): Outcome {
+  if ((mode.number ?? 0) <= 0o777) return atLeast(0)(mode);
+  const hint = /^[0-7]{3}$/.test(String(mode.number)) ? `did you mean 0${mode.number}, in octal?` : undefined;
+  return mode.problem(`${mode.name} ${mode.number} is above 0777, which is 511 in decimal`, hint);
+}
+
+function iscsiName(name: Field): Outcome {
+  return (
+    !/^(iqn\.\d{4}-\d{2}\.[-.A-Za-z0-9]+:[^,;*&$|\s]+|eui.[A-Za-z0-9]{16}|naa.[A-Za-z0-9]{32})$/.test(name.text) &&
+    name.problem(`${name.name} is not an iSCSI name`, 'write it as in iqn.2001-04.com.example:disk1')
+  );
+}
+
+function azureDiskUri(disk: Field): Outcome {
+  const kind = disk.at('kind').text;
+  const start = kind === 'Managed' ? '/subscriptions/' : 'https://';
+  const uri = disk.at('diskURI');
+  return !uri.text.startsWith(start) && uri.problem(`diskURI must start with ${start} when kind is ${kind}`);
+}

@@ -1,0 +1,64 @@
+import { all, doubted, forbidden, isEmpty, oneOf, required, since } from './checks.ts';
+import type { Field } from './field.ts';
+import { validLabels } from './meta.ts';
+import { dnsSubdomain, labelValue, named, qualifiedName } from './names.ts';
+import type { Check, Outcome, Rule } from './rule.ts';
+
+const labelValues: Check = (requirement) => requirement.at('values').items.map(named(labelValue));
+
+const labelRequirement: Check = (requirement) => [
+  named(qualifiedName)(requirement.at('key')),
+  oneOf('In', 'NotIn', 'Exists', 'DoesNotExist')(requirement.at('operator')),
+  valuesSuitOperator(requirement),
+  labelValues(requirement),
+];
+
+const labelSelector: Check = (selector) => [
+  validLabels(selector.at('matchLabels')),
+  selector.at('matchExpressions').items.map(labelRequirement),
+];
+
+export const SELECTOR_RULES: Rule[] = [
+  {
+    id: 'label-selector',
+    summary: 'A label selector has valid keys and values, and values that suit each operator.',
+    checks: {
+      // The server stores a metric's selector unread; the autoscaler fails on it later.
+      'meta.v1.LabelSelector': (selector) =>
+        (selector.parent?.step === 'metric' ? doubted(labelSelector) : labelSelector)(selector),
+    },
+  },
+  {
+    id: 'node-selector',
+    summary: 'A node selector has terms, with valid keys and values that suit each operator.',
+    checks: {
+      'core.v1.PodSpec nodeSelector': validLabels,
+      'core.v1.NodeSelector': required('nodeSelectorTerms'),
+      'core.v1.NodeSelector nodeSelectorTerms[].matchExpressions[]': since(33, labelValues),
+      'core.v1.NodeSelectorTerm matchExpressions[]': valuesSuitOperator,
+      'core.v1.NodeSelectorTerm matchExpressions[].key': named(qualifiedName),
+      'core.v1.NodeSelectorTerm matchFields[]': all(oneValue, (it) => it.at('values').items.map(named(dnsSubdomain))),
+      'core.v1.NodeSelectorTerm matchFields[].key': oneOf('metadata.name'),
+      'core.v1.NodeSelectorTerm matchFields[].operator': oneOf('In', 'NotIn'),
+    },
+  },
+];
+
+function valuesSuitOperator(requirement: Field): Outcome {
+  const operator = requirement.at('operator').text;
+  const values = requirement.at('values');
+  if (operator === 'Exists' || operator === 'DoesNotExist') return forbidden(`when operator is ${operator}`)(values);
+  if (operator === 'Gt' || operator === 'Lt') return oneValue(requirement);
+  return (
+    (operator === 'In' || operator === 'NotIn') &&
+    isEmpty(values) &&
+    values.problem(`the operator ${operator} needs at least one value`, 'add values, or use Exists or DoesNotExist')
+  );
+}
+
+function oneValue(requirement: Field): Outcome {
+  const values = requirement.at('values');
+  return (
+    values.items.length !== 1 && values.problem(`values must hold exactly one value here, not ${values.items.length}`)
+  );
+}
