@@ -20,6 +20,7 @@ spec:
   assert.equal(
     findings.map(({ line, column, rule, hint }) => `${line}:${column} ${rule}: ${hint}`),
     [
+      '6:7 container-image: undefined',
       '7:24 enum: did you mean Always?',
       '8:36 wrong-type: off is read as false: write "off" in quotes',
       '9:36 quantity: did you mean 256Mi?',
