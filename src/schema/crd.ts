@@ -48,7 +48,7 @@ function asResource(schema: Schema, objectMeta: Schema): Schema {
 const LISTS = ['required', 'enum', 'x-kubernetes-list-map-keys', 'x-kubernetes-validations', 'allOf', 'anyOf', 'oneOf'];
 
 /** A copy without the keywords that lack the shape `Schema` promises, so that any code can walk it. */
-function wellFormed(written: Json): Schema {
+export function wellFormed(written: Json): Schema {
   if (!isObject(written)) return {};
   const { properties, items, additionalProperties, not, ...rest } = written;
   const kept = Object.entries(rest).filter(([key, value]) =>

@@ -1,6 +1,6 @@
 import { valueAt, type FieldPath } from '../manifest/field-path.ts';
 import type { Problem } from '../manifest/finding.ts';
-import { isSecret, type KubeObject } from '../manifest/object.ts';
+import { groupKindOf, isSecret, type KubeObject } from '../manifest/object.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import { normalForm } from '../schema/normal/normal-form.ts';
 import type { KindSchema } from '../schema/schema.ts';
@@ -9,15 +9,18 @@ import { checkBuiltIn } from './built-in.ts';
 import { RuleSet } from './rules/apply.ts';
 import { RULES } from './rules/index.ts';
 
-const rules = new RuleSet(RULES);
+const commonRules = new RuleSet(RULES);
+const extendedRules = new Map<string, Promise<RuleSet>>();
+const KINDS_WITH_MORE = new Set(RULES.flatMap(({ deferred }) => deferred?.kinds ?? []));
 
 /** What the server's own rules refuse, less what only follows from the `known` problems of the schema check. */
-export function checkRules(
+export async function checkRules(
   object: KubeObject,
   kind: KindSchema | undefined,
   catalog: SchemaCatalog,
   known: readonly Problem[],
-): Problem[] {
+): Promise<Problem[]> {
+  const rules = await rulesFor(groupKindOf(object));
   const minor = Number((catalog.unbundled ?? catalog).version.split('.')[1]);
   const normal = normalForm(object, kind);
   const blanks = kind && !kind.custom && !isPartial(object) ? blankFields(object, normal, kind, catalog) : [];
@@ -43,6 +46,19 @@ function whereWritten(problem: Problem, object: KubeObject): Problem {
   if (!isSecret(object) || problem.path[0] !== 'data') return problem;
   const path = ['stringData', ...problem.path.slice(1)];
   return valueAt(object, path) === undefined ? problem : { ...problem, path };
+}
+
+function rulesFor(groupKind: string): RuleSet | Promise<RuleSet> {
+  if (!KINDS_WITH_MORE.has(groupKind)) return commonRules;
+  if (!extendedRules.has(groupKind)) extendedRules.set(groupKind, loadRules(groupKind));
+  return extendedRules.get(groupKind)!;
+}
+
+async function loadRules(groupKind: string): Promise<RuleSet> {
+  const loading = RULES.map(async (rule) =>
+    rule.deferred?.kinds.includes(groupKind) ? { ...rule, checks: await rule.deferred.load() } : rule,
+  );
+  return new RuleSet(await Promise.all(loading));
 }
 
 function explains(cause: Problem, { path }: Problem, object: KubeObject): boolean {

@@ -5,7 +5,12 @@ import type { Schema } from '../schema/schema.ts';
  * makes that an error, so maps are closed. The branches of `anyOf` and its kin only validate, and stay as written.
  */
 export function closedSchema(root: Schema): Schema {
-  return asResource(close(root, false));
+  return asResource(closeField(root));
+}
+
+/** The same for the schema of one field. */
+export function closeField(schema: Schema): Schema {
+  return close(schema, false);
 }
 
 function close(schema: Schema, inPreservedList: boolean): Schema {

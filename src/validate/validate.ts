@@ -63,7 +63,7 @@ async function judge(object: KubeObject, kind: KindSchema | undefined, options: 
   const { problems, unchecked } = kind
     ? await checkObject(object, kind, options.catalog)
     : checkUnknown(object, options);
-  return { problems: [...problems, ...checkRules(object, kind, options.catalog, problems)], unchecked };
+  return { problems: [...problems, ...(await checkRules(object, kind, options.catalog, problems))], unchecked };
 }
 
 /** What would be wrong even with a partial object stays an error. The rest may yet be mended, and is left to a check of the result. */

@@ -28,6 +28,18 @@ const CASES = [
     {},
   ],
   [ruled(object({ a: { ...integer, nullable: true } }), 'has(self.a)'), { a: 1 }, { a: null }],
+  [ruled(object({ a: object({ b: integer }) }), 'self.?a.b.orValue(1) == 1'), {}, { a: {} }, { a: { b: 2 } }],
+  [ruled(object({ a: object({ b: integer }) }), 'has(self.?a.b)'), { a: { b: 1 } }, { a: {} }, {}],
+  [ruled(object({ a: object({ b: integer }) }), 'self.a.?b == optional.none()'), { a: {} }, { a: { b: 1 } }, {}],
+  [
+    ruled(object({ 'a-b': text(), c: text() }), "self.?a__dash__b.or(self.?c).orValue('') == '.?'"),
+    { c: '.?' },
+    { 'a-b': '.?' },
+    {},
+  ],
+  [ruled(list(integer), 'self[?self.size() - 2].orValue(5) == 5'), [], [5, 1], [1, 5]],
+  [ruled({ type: 'object', additionalProperties: integer }, "self[?'a-b'].hasValue()"), { 'a-b': 0 }, { a: 0 }],
+  [ruled(object({ a: integer }), 'oldSelf.?a.orValue(1) == self.a', { optionalOldSelf: true }), { a: 1 }, { a: 2 }],
   [ruled(set, 'self == [1, 2]'), [1, 2], [2, 1], [1, 3]],
   [
     ruled(list(integer), 'self.isSorted() && self.sum() < 9 && self.min() > 0 && self.indexOf(2) == 1'),

@@ -23,19 +23,19 @@ export function specMaker(apiVersion, kind, spec) {
   return (edits = {}) => ({ apiVersion, kind, metadata: { name: 'web' }, spec: edited(spec, edits) });
 }
 
-export async function findingsOf(object, kubeVersion) {
+export async function findingsOf(object, kubeVersion, crds = []) {
   const { manifests } = readManifests(new SourceText('case.json', JSON.stringify(object, null, 1)));
-  return (await validateManifests(manifests, { catalog: loadCatalog(kubeVersion) })).findings;
+  return (await validateManifests(manifests, { catalog: loadCatalog(kubeVersion).withCrds(crds) })).findings;
 }
 
-/** The server's reply to a strict dry run of creating an object of a built-in kind. */
-export function dryRun(cluster, object) {
-  return create(cluster, object, 'dryRun=All&fieldValidation=Strict');
+/** The server's reply to a strict dry run of creating an object of a built-in kind, or one of `crds`. */
+export function dryRun(cluster, object, crds) {
+  return create(cluster, object, 'dryRun=All&fieldValidation=Strict', crds);
 }
 
-async function create(cluster, object, query = 'fieldValidation=Strict') {
+async function create(cluster, object, query = 'fieldValidation=Strict', crds = []) {
   const { apiVersion, kind, metadata } = object;
-  const { plural, namespaced } = loadCatalog().find(apiVersion, kind);
+  const { plural, namespaced } = loadCatalog().withCrds(crds).find(apiVersion, kind);
   const scope = namespaced ? `/namespaces/${metadata?.namespace ?? 'default'}` : '';
   const path = `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}${scope}/${plural}`;
   const { status, body } = await cluster.request('POST', `${path}?${query}`, object);

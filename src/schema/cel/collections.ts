@@ -79,6 +79,9 @@ export const COLLECTIONS: CelFunc[] = [
   celMethod('hasValue', OPTIONAL, [], BOOL, function () {
     return held(this) !== undefined;
   }),
+  celMethod('or', OPTIONAL, [DYN], DYN, function (other) {
+    return held(this) === undefined ? other : this;
+  }),
   celMethod('orValue', OPTIONAL, [DYN], DYN, function (fallback) {
     return held(this) ?? fallback;
   }),

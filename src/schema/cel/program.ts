@@ -13,6 +13,7 @@ import { strings } from '@bufbuild/cel/ext';
 import { COLLECTIONS } from './collections.ts';
 import { LIBRARY } from './library.ts';
 import { NETWORK } from './network.ts';
+import { OPTIONAL_STEP, optionalSelection, respellOptionals, restoreOptional } from './optional-syntax.ts';
 import { SEMVER } from './semver.ts';
 import { unescapeName } from './values.ts';
 
@@ -29,6 +30,14 @@ export interface Program {
   run(variables: Record<string, CelValue>, budget: Budget): CelResult;
 }
 
+export interface Fault {
+  readonly fault: string;
+  /** It is not CEL, so the server refuses it too. */
+  readonly isMalformed: boolean;
+}
+
+/** CEL that the parser lacks: `[?a]`, `{?a: b}` and names in backticks. */
+const UNPARSED = /[[{,]\s*\?|`/;
 /** Calls whose result may be much larger than their arguments. */
 const GROWING = new Set(['_+_', 'replace', 'join', 'format', 'split']);
 /** Operators that the evaluator knows without a function. */
@@ -41,24 +50,31 @@ const spend = celFunc('@spend', [CelScalar.DYN], CelScalar.DYN, (value) => {
   if (running.left < 0) throw new Error('cost limit exceeded');
   return value;
 });
-const env = celEnv({ funcs: [...strings, ...COLLECTIONS, ...LIBRARY, ...NETWORK, ...SEMVER, spend] });
-const programs = new Map<string, Program | { fault: string }>();
+const env = celEnv({ funcs: [...strings, ...COLLECTIONS, ...LIBRARY, ...NETWORK, ...SEMVER, OPTIONAL_STEP, spend] });
+const programs = new Map<string, Program | Fault>();
 
 /** A program, or why the expression cannot be evaluated here. */
-export function compile(expression: string): Program | { fault: string } {
-  if (!programs.has(expression)) {
-    try {
-      programs.set(expression, build(parse(expression).expr));
-    } catch (error) {
-      const isOptional = /[.[]\?/.test(expression);
-      programs.set(expression, {
-        fault: isOptional
-          ? 'optional selection (.? and [?) is not supported'
-          : (error as Error).message.split('\n')[0]!,
-      });
-    }
-  }
+export function compile(expression: string): Program | Fault {
+  if (!programs.has(expression)) programs.set(expression, tryToBuild(expression));
   return programs.get(expression)!;
+}
+
+function tryToBuild(expression: string): Program | Fault {
+  let root: Expr | undefined;
+  try {
+    root = parse(respellOptionals(expression)).expr;
+    restoreOptionals(root);
+    return build(root);
+  } catch (error) {
+    if (!root && UNPARSED.test(expression))
+      return { fault: 'optional items and quoted names are not supported', isMalformed: false };
+    return { fault: (error as Error).message.split('\n')[0]!, isMalformed: !root };
+  }
+}
+
+function restoreOptionals(expr: Expr): void {
+  childrenOf(expr).forEach(restoreOptionals);
+  restoreOptional(expr);
 }
 
 function build(root: Expr): Program {
@@ -102,7 +118,10 @@ function isAccumulator(expr: Expr | undefined): boolean {
 }
 
 /** `self.a.b` as its names. */
-function chainOf({ exprKind }: Expr): string[] | undefined {
+function chainOf(expr: Expr): string[] | undefined {
+  const { exprKind } = expr;
+  const selection = optionalSelection(expr);
+  if (selection) return chainOf(selection[0])?.concat(selection[1]);
   if (exprKind.case === 'identExpr') return [exprKind.value.name];
   return exprKind.case === 'selectExpr' ? chainOf(exprKind.value.operand!)?.concat(exprKind.value.field) : undefined;
 }

@@ -1,4 +1,4 @@
-import { all, between, exactlyOne, isEmpty, oneOf, required, unique, wildcardAlone } from './checks.ts';
+import { all, between, exactlyOne, isEmpty, maxItems, oneOf, required, unique, wildcardAlone } from './checks.ts';
 import type { Field } from './field.ts';
 import { dnsSubdomain, letterFirstLabel, named, pathSegment, qualifiedName, type NameForm } from './names.ts';
 import { on, type Outcome, type Rule } from './rule.ts';
@@ -93,7 +93,7 @@ export const ADMISSION_RULES: readonly Rule[] = [
       [`${V1}.NamedRuleWithOperations resourceNames`]: all(unique(), (list) => list.items.map(named(pathSegment))),
       ...on([...inWebhooks('matchConditions'), `${POLICY} matchConditions`], (list) => [
         unique('name')(list),
-        list.items.length > 64 && list.keyProblem('there can be at most 64 matchConditions'),
+        maxItems(64)(list),
       ]),
       [`${V1}.MatchCondition`]: required('name', 'expression'),
       [`${V1}.MatchCondition name`]: named(qualifiedName),

@@ -1,4 +1,5 @@
 import { ADMISSION_RULES } from './admissionregistration.ts';
+import { APIEXTENSIONS_RULES } from './apiextensions.ts';
 import { APIREGISTRATION_RULES } from './apiregistration.ts';
 import { APPS_RULES } from './apps.ts';
 import { AUTOSCALING_RULES } from './autoscaling.ts';
@@ -17,6 +18,7 @@ import { POD_RULES } from './pod/index.ts';
 import { POLICY_RULES } from './policy.ts';
 import { QUOTA_RULES } from './quota.ts';
 import { RBAC_RULES } from './rbac.ts';
+import { ROUTE_RULES } from './route.ts';
 import type { Rule } from './rule.ts';
 import { SCHEDULING_RULES } from './scheduling.ts';
 import { SELECTOR_RULES } from './selectors.ts';
@@ -49,11 +51,13 @@ export const RULES: readonly Rule[] = [
 
   // The cluster's own set-up
   ...ADMISSION_RULES,
+  ...APIEXTENSIONS_RULES,
   ...APIREGISTRATION_RULES,
   ...COORDINATION_RULES,
   ...FLOWCONTROL_RULES,
   ...NODE_RULES,
   ...RBAC_RULES,
+  ...ROUTE_RULES,
   ...SCHEDULING_RULES,
   ...STORAGE_RULES,
 ];

@@ -18,6 +18,8 @@ export interface Rule {
    * three parts of its definition; a custom kind is `Route.route.openshift.io`, and every object is an `Object`.
    */
   readonly checks: Readonly<Record<string, Check>>;
+  /** Checks that need a heavy module, loaded once an object of one of these kinds (`Kind.group`) turns up. */
+  readonly deferred?: { readonly kinds: readonly string[]; load(): Promise<Rule['checks']> };
 }
 
 /** The same check in several places: `...on(['apps.v1.DeploymentSpec replicas', …], atLeast(0))`. */

@@ -2,7 +2,7 @@ import { parseQuantity } from '../../manifest/quantity.ts';
 import { fingerprint } from '../../schema/fingerprint.ts';
 import { between, exactlyOne, isEmpty, oneOf, required, since, unique } from './checks.ts';
 import type { Field } from './field.ts';
-import { dnsLabel, dnsSubdomain, named, qualifiedName, type NameForm } from './names.ts';
+import { dnsLabel, dnsSubdomain, named, qualifiedName, upTo, type NameForm } from './names.ts';
 import { on, type Check, type Outcome, type Rule } from './rule.ts';
 
 const VOLUME = 'core.v1.PersistentVolume spec';
@@ -17,8 +17,7 @@ const CSI_SECRETS = ['controllerPublish', 'controllerExpand', 'nodePublish', 'no
 const MAX_PARAMETERS = 512;
 
 const className: NameForm = (text) => (text === '' ? undefined : dnsSubdomain(text));
-export const driverName: NameForm = (text) =>
-  text.length > 63 ? `is ${text.length} characters long, and the limit is 63` : dnsSubdomain(text.toLowerCase());
+export const driverName = upTo(63, (text) => dnsSubdomain(text.toLowerCase()));
 
 /** The check wherever a claim is written. Before 1.34 a StatefulSet is admitted, and then cannot create its claims. */
 function onClaims(check: Check): Record<string, Check> {

@@ -1,0 +1,188 @@
+import { all, forbidden, isEmpty, maxItems, oneOf, required, since, unique } from './checks.ts';
+import { forbiddenKeywords, listTopology, onSchemas, rootSchema, structure } from './crd-schema.ts';
+import type { Field } from './field.ts';
+import { dnsSubdomain, letterFirstLabel, named, type NameForm } from './names.ts';
+import { on, type Check, type Outcome, type Rule } from './rule.ts';
+import { reviewVersions } from './webhook-client.ts';
+
+const CRD = 'apiextensions.v1.CustomResourceDefinition';
+const SCALE = 'apiextensions.v1.CustomResourceSubresourceScale';
+const COLUMN = 'apiextensions.v1.CustomResourceColumnDefinition';
+const APPROVAL = 'api-approved.kubernetes.io';
+const KINDS = ['CustomResourceDefinition.apiextensions.k8s.io'];
+
+const kindName: NameForm = (text) =>
+  letterFirstLabel(text.toLowerCase()) && 'must be a letter and then at most 62 letters, digits or inner "-"';
+const groupName: NameForm = (text) =>
+  dnsSubdomain(text) ?? (text.includes('.') ? undefined : 'must be a domain with a dot');
+
+function crdName(crd: Field): Outcome {
+  const [name, plural, group] = [
+    crd.at('metadata', 'name'),
+    crd.at('spec', 'names', 'plural'),
+    crd.at('spec', 'group'),
+  ];
+  const expected = `${plural.text}.${group.text}`;
+  return (
+    plural.isSet &&
+    group.isSet &&
+    name.text !== expected &&
+    name.problem('a CRD is named after its plural and group', `name it ${expected}`)
+  );
+}
+
+function approval(crd: Field): Outcome {
+  const [group, annotation] = [crd.at('spec', 'group'), crd.at('metadata', 'annotations', APPROVAL)];
+  if (
+    !/(^|\.)(k8s|kubernetes)\.io$/.test(group.text) ||
+    /^unapproved|^[a-z][-+.a-z\d]*:\/\/[^/]/i.test(annotation.text)
+  )
+    return undefined;
+  return (annotation.isSet ? annotation : group).problem(
+    `the group ${group.text} belongs to Kubernetes, and needs its approval`,
+    `use a domain of your own, or set the annotation ${APPROVAL} to the approval's URL or to "unapproved"`,
+  );
+}
+
+function storageVersion(spec: Field): Outcome {
+  const stored = spec.at('versions').items.filter((version) => version.at('storage').value === true);
+  return (
+    stored.length !== 1 &&
+    (stored[1]?.at('storage') ?? spec.at('versions')).problem(
+      `exactly one version must have storage: true, not ${stored.length}`,
+    )
+  );
+}
+
+function deprecationWarning(warning: Field): Outcome {
+  if (!warning.parent!.at('deprecated').isSet) return warning.keyProblem('deprecationWarning needs deprecated: true');
+  return (
+    (!/^\P{C}+$/u.test(warning.text) || Buffer.byteLength(warning.text) > 256) &&
+    warning.problem('deprecationWarning must be one line of 1 to 256 bytes')
+  );
+}
+
+function conversion(it: Field): Outcome {
+  const webhook = it.at('webhook');
+  if (it.at('strategy').text === 'Webhook')
+    return [required('clientConfig')(webhook), reviewVersions(webhook.at('conversionReviewVersions'))];
+  return ['clientConfig', 'conversionReviewVersions'].map((key) =>
+    forbidden('unless strategy is Webhook')(webhook.at(key)),
+  );
+}
+
+function pathUnder(...prefixes: string[]): Check {
+  return (path) =>
+    !isEmpty(path) &&
+    !prefixes.some((prefix) => path.text.startsWith(prefix)) &&
+    path.problem(`${path.name} must start with ${prefixes.map((it) => `"${it}"`).join(' or ')}`);
+}
+
+function selectableFields(list: Field): Outcome {
+  const root = list.parent!.at('schema', 'openAPIV3Schema');
+  const child = (schema: Field, key: string): Field =>
+    schema.at('properties').isSet ? schema.at('properties', key) : schema.at('additionalProperties');
+  const isSelectable = ({ text }: Field): boolean =>
+    /^\.(?!metadata\b)/.test(text) &&
+    ['string', 'integer', 'boolean'].includes(text.split('.').slice(1).reduce(child, root).at('type').text);
+  return [
+    unique('jsonPath')(list),
+    maxItems(8)(list),
+    list.items
+      .map((item) => item.at('jsonPath'))
+      .map(
+        (path) =>
+          !isSelectable(path) &&
+          path.problem('jsonPath must lead to a string, integer or boolean of the schema, outside metadata'),
+      ),
+  ];
+}
+
+export const APIEXTENSIONS_RULES: readonly Rule[] = [
+  {
+    id: 'crd-names',
+    summary: 'A CRD is named PLURAL.GROUP, and its group, scope and names are valid.',
+    checks: {
+      [CRD]: crdName,
+      [`${CRD}Spec group`]: named(groupName),
+      [`${CRD}Spec scope`]: oneOf('Namespaced', 'Cluster'),
+      ...on(
+        ['plural', 'singular', 'shortNames[]', 'categories[]'].map((it) => `${CRD}Names ${it}`),
+        named(letterFirstLabel),
+      ),
+      [`${CRD}Names kind`]: named(kindName),
+      [`${CRD}Names listKind`]: all(
+        named(kindName),
+        (it) => it.text === it.parent!.at('kind').text && it.problem('listKind cannot be the same as kind'),
+      ),
+    },
+  },
+  {
+    id: 'crd-protected-group',
+    summary: "A CRD in one of Kubernetes' own groups states its approval.",
+    checks: { [CRD]: approval },
+  },
+  {
+    id: 'crd-versions',
+    summary: 'The versions of a CRD have distinct names and a schema each, and one of them is stored.',
+    checks: {
+      [`${CRD}Spec`]: storageVersion,
+      [`${CRD}Spec versions`]: unique('name'),
+      [`${CRD}Spec preserveUnknownFields`]: forbidden(
+        'on a new CRD',
+        'set x-kubernetes-preserve-unknown-fields in the schema',
+      ),
+      [`${CRD}Version`]: (version) => required('openAPIV3Schema')(version.at('schema')),
+      [`${CRD}Version name`]: named(letterFirstLabel),
+      [`${CRD}Version deprecationWarning`]: deprecationWarning,
+    },
+  },
+  {
+    id: 'crd-conversion',
+    summary: 'A CRD has a conversion webhook exactly when its strategy is Webhook.',
+    checks: { [`${CRD}Spec conversion`]: conversion, [`${CRD}Spec conversion.strategy`]: oneOf('None', 'Webhook') },
+  },
+  {
+    id: 'crd-field-path',
+    summary: 'Printer columns, selectable fields and the scale subresource point at suitable fields.',
+    checks: {
+      [`${COLUMN} type`]: oneOf('string', 'integer', 'number', 'boolean', 'date'),
+      [`${COLUMN} format`]: oneOf('int32', 'int64', 'float', 'double', 'byte', 'date', 'date-time', 'password'),
+      [`${COLUMN} jsonPath`]: pathUnder('.'),
+      [`${SCALE} specReplicasPath`]: pathUnder('.spec.'),
+      [`${SCALE} statusReplicasPath`]: pathUnder('.status.'),
+      [`${SCALE} labelSelectorPath`]: pathUnder('.spec.', '.status.'),
+      [`${CRD}Version selectableFields`]: since(31, selectableFields),
+    },
+  },
+  {
+    id: 'crd-schema',
+    summary: "A CRD's schema is structural, and uses only the keywords that Kubernetes supports.",
+    checks: { ...onSchemas(all(structure, forbiddenKeywords)), [`${CRD}Version`]: rootSchema },
+  },
+  {
+    id: 'crd-list-type',
+    summary: "The list and map types of a CRD's schema suit their fields.",
+    checks: onSchemas(listTopology),
+  },
+  {
+    id: 'crd-value',
+    summary: "The patterns of a CRD's schema are RE2, and its defaults satisfy it.",
+    checks: {},
+    deferred: { kinds: KINDS, load: async () => (await import('./crd-values.ts')).CHECKS },
+  },
+  {
+    id: 'cel-expression',
+    summary: 'A CEL expression can be parsed, and in a CRD reads only fields that the schema has.',
+    checks: {},
+    deferred: {
+      kinds: [
+        ...KINDS,
+        ...['ValidatingAdmissionPolicy', 'ValidatingWebhookConfiguration', 'MutatingWebhookConfiguration'].map(
+          (kind) => `${kind}.admissionregistration.k8s.io`,
+        ),
+      ],
+      load: async () => (await import('./cel-expressions.ts')).CHECKS,
+    },
+  },
+];

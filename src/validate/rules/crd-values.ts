@@ -1,0 +1,40 @@
+// The checks on a CRD that need RE2 and a schema validator.
+import { RE2JS } from '@bufbuild/re2';
+import { wellFormed } from '../../schema/crd.ts';
+import { LazyValidator } from '../../schema/lazy-validator.ts';
+import { closeField } from '../structural.ts';
+import { branchesBelow, onSchemas } from './crd-schema.ts';
+import type { Field } from './field.ts';
+import type { Outcome } from './rule.ts';
+
+const validator = new LazyValidator(RE2JS);
+
+function pattern(it: Field): Outcome {
+  try {
+    return it.isSet && void RE2JS.compile(it.text);
+  } catch (error) {
+    return it.problem(
+      `the pattern is not RE2: ${(error as Error).message}`,
+      'RE2 has no look-around or back-references',
+    );
+  }
+}
+
+function defaultValue(schema: Field): Outcome {
+  const { value, path } = schema.at('default');
+  if (value === undefined) return undefined;
+  // The server checks the defaults of a resource's metadata as an ObjectMeta, which the schema need not spell out.
+  const isMetadata = path.includes('metadata');
+  return validator
+    .check(closeField(wellFormed(schema.value!)), value)
+    .filter(({ rule }) => rule !== 'invalid-schema' && !(isMetadata && rule === 'unknown-field'))
+    .map(({ message, path: within }) => ({
+      path: [...path, ...within],
+      message: `the default breaks its schema: ${message}`,
+    }));
+}
+
+export const CHECKS = onSchemas((schema) => [
+  [schema, ...branchesBelow(schema)].map((it) => pattern(it.at('pattern'))),
+  defaultValue(schema),
+]);

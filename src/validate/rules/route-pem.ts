@@ -1,0 +1,46 @@
+// OpenShift stores any text as a certificate. Its router parses it later, and refuses to serve the Route.
+import { createPrivateKey, X509Certificate } from 'node:crypto';
+import { isEmpty } from './checks.ts';
+import type { Field } from './field.ts';
+import type { Outcome } from './rule.ts';
+
+const REFUSED = 'so the router will refuse the route';
+
+export function pemFields(tls: Field): Outcome {
+  const fields = ['certificate', 'caCertificate', 'destinationCACertificate'].map((key) => tls.at(key));
+  return [
+    fields.map(
+      (it) =>
+        !isEmpty(it) &&
+        !firstCertificate(it) &&
+        it.keyProblem(`${it.name} holds no PEM certificate, ${REFUSED}`, 'give the PEM text itself, not its base64'),
+    ),
+    keyPair(tls.at('certificate'), tls.at('key')),
+  ];
+}
+
+function keyPair(certificate: Field, key: Field): Outcome {
+  const leaf = firstCertificate(certificate);
+  if (!leaf) return undefined;
+  const privateKey = parsed(() => createPrivateKey(key.text || certificate.text));
+  if (!privateKey) return certificate.keyProblem(`certificate has no PEM private key, ${REFUSED}`, 'set key');
+  return (
+    !leaf.checkPrivateKey(privateKey) &&
+    certificate.keyProblem(
+      `the key is not that of the first certificate, ${REFUSED}`,
+      "put the host's own certificate first",
+    )
+  );
+}
+
+function firstCertificate({ text }: Field): X509Certificate | undefined {
+  return parsed(() => new X509Certificate(text));
+}
+
+function parsed<T>(parse: () => T): T | undefined {
+  try {
+    return parse();
+  } catch {
+    return undefined;
+  }
+}
