@@ -1,5 +1,6 @@
 // OpenShift stores any text as a certificate. Its router parses it later, and refuses to serve the Route.
-import { createPrivateKey, X509Certificate } from 'node:crypto';
+import type { X509Certificate } from 'node:crypto';
+import { parseCertificates, parsePem, parsePrivateKey } from '../../manifest/pem.ts';
 import { isEmpty } from './checks.ts';
 import type { Field } from './field.ts';
 import type { Outcome } from './rule.ts';
@@ -22,7 +23,7 @@ export function pemFields(tls: Field): Outcome {
 function keyPair(certificate: Field, key: Field): Outcome {
   const leaf = firstCertificate(certificate);
   if (!leaf) return undefined;
-  const privateKey = parsed(() => createPrivateKey(key.text || certificate.text));
+  const privateKey = parsePrivateKey(key.text || certificate.text);
   if (!privateKey) return certificate.keyProblem(`certificate has no PEM private key, ${REFUSED}`, 'set key');
   return (
     !leaf.checkPrivateKey(privateKey) &&
@@ -33,14 +34,8 @@ function keyPair(certificate: Field, key: Field): Outcome {
   );
 }
 
+/** A private key may share the field. */
 function firstCertificate({ text }: Field): X509Certificate | undefined {
-  return parsed(() => new X509Certificate(text));
-}
-
-function parsed<T>(parse: () => T): T | undefined {
-  try {
-    return parse();
-  } catch {
-    return undefined;
-  }
+  const blocks = parsePem(text)?.filter(({ label }) => !/PRIVATE KEY$|^EC PARAMETERS$/.test(label)) ?? [];
+  return parseCertificates(blocks.map((block) => block.text).join('\n'))?.[0];
 }
