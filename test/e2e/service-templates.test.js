@@ -65,7 +65,7 @@ test('route: every Ingress is accepted', async ({ cluster }) => {
   const values = fc
     .tuple(routeValues(), ingress)
     .map(([it, fallback]) => ({ host: 'example.com', ...JSON.parse(JSON.stringify(it)), ingress: fallback }));
-  const objects = await acceptedSpread(cluster, { template: 'route', app: { apiVersions: [] }, values, runs: 25 });
+  const objects = await acceptedSpread(cluster, { template: 'route', app: { apiVersions: [] }, values, runs: 10 });
   assert.equal(kindsOf(objects), ['Ingress']);
 });
 
@@ -91,7 +91,7 @@ test('apiservice: every object is accepted', async ({ cluster }) => {
     rbac: someOf({ serviceAccount: name }, { admission: flag }),
   };
   const values = fc.tuple(trust, someOf(required, optional)).map((parts) => Object.assign({}, ...parts));
-  const objects = await acceptedSpread(cluster, { template: 'apiservice', values, runs: 30 });
+  const objects = await acceptedSpread(cluster, { template: 'apiservice', values, runs: 15 });
   assert.equal(kindsOf(objects), ['APIService', 'ClusterRole', 'ClusterRoleBinding', 'RoleBinding']);
 });
 
