@@ -11,7 +11,17 @@ const PACKAGES = [
   'kustomize',
   'actionlint',
 ];
-const PROGRAMS = ['kube-apiserver', 'kube-controller-manager', 'kubectl', 'etcd', 'helm', 'kustomize', 'actionlint'];
+const PROGRAMS = [
+  'kube-apiserver',
+  'kube-controller-manager',
+  'kube-scheduler',
+  'kubectl',
+  'etcd',
+  'etcdctl',
+  'helm',
+  'kustomize',
+  'actionlint',
+];
 const INSTALLERS = ['micromamba', 'mamba', 'conda'];
 const CHANNEL = ['--override-channels', '-c', 'conda-forge'];
 const CACHE = resolve(import.meta.dirname, '../../.cache');

@@ -123,6 +123,9 @@ properties:
           type: array
           minItems: 1
           items: {type: string}
+        prefix:
+          description: Always refused. Every store uses `dataStoreSchema`.
+          type: string
         basicAuth:
           description: The user and password for kine. Without them, the SQL user has the schema's name.
           type: object
@@ -450,7 +453,6 @@ $defs:
   extraArgs:
     description: More flags, by name without dashes. A list repeats its flag, and an empty one removes a default.
     type: object
-    propertyNames: {pattern: '^[a-z0-9][a-z0-9-]*$'}
     additionalProperties:
       type: [string, number, boolean, array]
       items: {type: [string, number, boolean]}
