@@ -174,63 +174,8 @@ properties:
       required: [resource, dataStore]
       properties:
         resource:
-          description: '`group/plural`, with an empty group for the core API. The API server ignores any other key.'
+          description: A built-in resource as `group/plural`, such as `apps/replicasets`, or `/events` in the core group.
           type: string
-          enum:
-            - /configmaps
-            - /endpoints
-            - /events
-            - /limitranges
-            - /namespaces
-            - /nodes
-            - /persistentvolumeclaims
-            - /persistentvolumes
-            - /pods
-            - /podtemplates
-            - /replicationcontrollers
-            - /resourcequotas
-            - /secrets
-            - /serviceaccounts
-            - /services
-            - admissionregistration.k8s.io/mutatingwebhookconfigurations
-            - admissionregistration.k8s.io/validatingadmissionpolicies
-            - admissionregistration.k8s.io/validatingadmissionpolicybindings
-            - admissionregistration.k8s.io/validatingwebhookconfigurations
-            - apps/controllerrevisions
-            - apps/daemonsets
-            - apps/deployments
-            - apps/replicasets
-            - apps/statefulsets
-            - autoscaling/horizontalpodautoscalers
-            - batch/cronjobs
-            - batch/jobs
-            - certificates.k8s.io/certificatesigningrequests
-            - coordination.k8s.io/leases
-            - discovery.k8s.io/endpointslices
-            - flowcontrol.apiserver.k8s.io/flowschemas
-            - flowcontrol.apiserver.k8s.io/prioritylevelconfigurations
-            - networking.k8s.io/ingressclasses
-            - networking.k8s.io/ingresses
-            - networking.k8s.io/ipaddresses
-            - networking.k8s.io/networkpolicies
-            - networking.k8s.io/servicecidrs
-            - node.k8s.io/runtimeclasses
-            - policy/poddisruptionbudgets
-            - rbac.authorization.k8s.io/clusterrolebindings
-            - rbac.authorization.k8s.io/clusterroles
-            - rbac.authorization.k8s.io/rolebindings
-            - rbac.authorization.k8s.io/roles
-            - resource.k8s.io/deviceclasses
-            - resource.k8s.io/resourceclaims
-            - resource.k8s.io/resourceclaimtemplates
-            - resource.k8s.io/resourceslices
-            - scheduling.k8s.io/priorityclasses
-            - storage.k8s.io/csidrivers
-            - storage.k8s.io/csinodes
-            - storage.k8s.io/csistoragecapacities
-            - storage.k8s.io/storageclasses
-            - storage.k8s.io/volumeattachments
-            - storage.k8s.io/volumeattributesclasses
         dataStore: {description: The etcd store that holds it., type: string}
 
   pki:

@@ -1,11 +1,9 @@
 // Runs the rendered API server, controller manager and scheduler against two etcds, changing only paths and addresses.
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { request as httpsRequest } from 'node:https';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import * as assert from 'uvu/assert';
-import { parse } from 'yaml';
 import { freePorts, startDaemons } from '../../scripts/lib/daemons.ts';
 import { binary, suiteNeeding } from '../support/binaries.js';
 import { eventually } from '../support/cluster.js';
@@ -142,6 +140,17 @@ async function create(plane, object) {
   assert.is(status, 201, body.message);
 }
 
+/** What the server can list, each as `group/plural`. */
+async function listableResources(plane) {
+  const { groups } = (await plane.asAdmin('/apis')).body;
+  const found = [];
+  for (const name of ['', ...groups.map((group) => group.name)]) {
+    const { resources } = (await plane.asAdmin(name ? `/apis/${name}/v1` : '/api/v1')).body;
+    found.push(...resources.filter(({ verbs }) => verbs.includes('list')).map((it) => `${name}/${it.name}`));
+  }
+  return found;
+}
+
 test.after(() => Promise.all(running.map((it) => it.stop())));
 
 test('boots, and each probe passes', async (context) => {
@@ -218,24 +227,33 @@ test('with the tenant output, a bootstrap token can find the cluster and read wh
   }
 });
 
-test('every override key that the schema allows takes effect', async ({ main: busy, other: quiet }) => {
-  const schema = parse(readFileSync('templates/control-plane/values.schema.yaml', 'utf8'));
-  const resources = schema.properties.dataStoreOverrides.items.properties.resource.enum;
-  const plane = await boot({
+test('every override key that the template takes has an effect', async ({ plane, main: busy, other: quiet }) => {
+  const served = await listableResources(plane);
+  const dataStoreOverrides = served.map((resource) => ({ resource, dataStore: 'other' }));
+  const { findings } = await renderControlPlane({ ...plane.values, dataStoreOverrides }).catch((error) => error);
+  const refused = served.filter((resource) => findings.some(({ message }) => message.includes(` ${resource};`)));
+  assert.equal(refused, [
+    '/componentstatuses',
+    'apiregistration.k8s.io/apiservices',
+    'events.k8s.io/events',
+    'apiextensions.k8s.io/customresourcedefinitions',
+  ]);
+
+  const resources = served.filter((resource) => !refused.includes(resource));
+  const green = await boot({
     main: quiet,
     other: busy,
     resources,
     programs: ['kube-apiserver'],
     dataStoreSchema: 'green',
   });
-
   // A list carries its store's revision, and the busy store is hundreds of writes ahead.
+  const threshold = (quiet.revision() + busy.revision()) / 2;
   async function isInBusyStore(resource) {
     const [group, plural] = resource.split('/');
-    const { body } = await plane.asAdmin(`${group ? `/apis/${group}` : '/api'}/v1/${plural}?limit=1`);
+    const { body } = await green.asAdmin(`${group ? `/apis/${group}` : '/api'}/v1/${plural}?limit=1`);
     return Number(body.metadata.resourceVersion) > threshold;
   }
-  const threshold = (quiet.revision() + busy.revision()) / 2;
   for (const resource of resources) assert.ok(await isInBusyStore(resource), resource);
   assert.not(await isInBusyStore('apiregistration.k8s.io/apiservices'));
 });

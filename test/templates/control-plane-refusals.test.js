@@ -32,19 +32,19 @@ function refuses(what, message, values) {
   });
 }
 
-for (const key of [
-  'events.k8s.io/events',
-  'core/pods',
-  '/leases',
-  'events',
-  '/pods/status',
-  '/*',
-  'apps/*',
-  'a.io/bs',
+for (const [key, right] of [
+  ['events.k8s.io/events', '/events'],
+  ['events', '/events'],
+  ['core/pods', '/pods'],
+  ['/ConfigMap', '/configmaps'],
+  ['leases.coordination.k8s.io', 'coordination.k8s.io/leases'],
+  ['apps/v1/deployments', 'apps/deployments'],
 ]) {
-  refuses(`the override key ${key}`, 'resource must be', override(`»"${key}"`, 'events'));
+  refuses(`the override key ${key}`, `; write ${right}`, override(`»${key}`, 'events'));
 }
-refuses('a misspelt override key', 'did you mean /configmaps', override('»/configmap', 'events'));
+for (const key of ['/pods/status', '/*', 'apps/*', 'example.com/widgets', '/cm', 'apps/', '']) {
+  refuses(`the override key "${key}"`, 'name one built-in resource', override(`»"${key}"`, 'events'));
+}
 refuses('an override of what the version does not serve', 'from Kubernetes 1.34 on', {
   version: 'v1.33.5',
   ...override('»resource.k8s.io/resourceslices', 'events'),

@@ -6,6 +6,7 @@ import { render } from '../../src/index.ts';
 import { ETCD_TLS, flagValues, renderControlPlane } from '../support/control-plane.js';
 import { makeCa } from '../support/pki.js';
 
+const sorted = (texts) => [...texts].sort((a, b) => (a < b ? -1 : 1));
 const names = (items) => items.map((it) => it.name ?? `${it.kind} ${it.metadata.name}`);
 const filesOf = ({ projected }) =>
   projected.sources.flatMap((it) => (it.secret ?? it.configMap).items.map(({ path }) => path));
@@ -142,13 +143,10 @@ test('cert-manager issues every Secret that is mounted and does not exist', asyn
   const mounted = new Set(
     pod.volumes.flatMap((it) => it.projected?.sources ?? []).flatMap((it) => it.secret?.name ?? []),
   );
-  assert.equal([...certificates.map((it) => it.secretName), 'our-ca', 'etcd-client'].sort(), [...mounted].sort());
+  assert.equal(sorted([...certificates.map((it) => it.secretName), 'our-ca', 'etcd-client']), sorted(mounted));
   assert.equal(find('Issuer', 'blue-ca').spec, { ca: { secretName: 'our-ca' } });
   assert.equal(
-    certificates
-      .filter((it) => it.privateKey.rotationPolicy === 'Never')
-      .map((it) => it.secretName)
-      .sort(),
+    sorted(certificates.filter((it) => it.privateKey.rotationPolicy === 'Never').map((it) => it.secretName)),
     ['blue-front-proxy-ca-certificate', 'blue-sa-certificate'],
   );
   assert.not.match(JSON.stringify(objects), 'system:masters');
