@@ -5,7 +5,7 @@ export { validate, type ValidateOptions, type ValidateResult } from './pipeline/
 export { NoAnswerError } from './files/errors.ts';
 export { InputError } from './manifest/finding.ts';
 
-export type { Action, Change, FieldChange, Risk } from './diff/change.ts';
+export type { Action, Allowance, Change, FieldChange, Risk, RiskDetail } from './diff/change.ts';
 export type { Finding, Severity, Skipped } from './manifest/finding.ts';
 export type { Json, JsonObject } from './manifest/json.ts';
 export type { KubeObject } from './manifest/object.ts';

@@ -7,8 +7,9 @@ import type { Transport } from './transport.ts';
 
 export interface ListOptions {
   /** Every namespace unless stated. */
-  namespace?: string;
+  namespace?: string | undefined;
   labelSelector?: string;
+  fieldSelector?: string;
   /** Leaves out everything but `apiVersion`, `kind` and `metadata`. */
   metadataOnly?: boolean;
   /** Stops after this many objects. */
@@ -33,7 +34,7 @@ export async function list(transport: Transport, resource: Resource, options: Li
 }
 
 async function readPages(transport: Transport, resource: Resource, options: ListOptions): Promise<KubeObject[]> {
-  const { namespace, labelSelector, metadataOnly, limit = Infinity } = options;
+  const { namespace, labelSelector, fieldSelector, metadataOnly, limit = Infinity } = options;
   const { apiVersion, kind } = resource;
   const request = {
     purpose: `list ${describePath(resource, namespace)}`,
@@ -43,7 +44,12 @@ async function readPages(transport: Transport, resource: Resource, options: List
   const objects: KubeObject[] = [];
   let token: string | undefined;
   do {
-    const query = { labelSelector, limit: String(Math.min(PAGE_SIZE, limit - objects.length)), continue: token };
+    const query = {
+      labelSelector,
+      fieldSelector,
+      limit: String(Math.min(PAGE_SIZE, limit - objects.length)),
+      continue: token,
+    };
     const page: Page = await transport.read({ ...request, query }, (body) => isPageAfter(token, body));
     for (const item of page.items ?? []) {
       const content = metadataOnly ? { metadata: item.metadata } : item;

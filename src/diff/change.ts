@@ -1,4 +1,5 @@
 import type { Json } from '../manifest/json.ts';
+import type { KubeObject } from '../manifest/object.ts';
 
 /** What a sync does to one object. `kept` is no difference: the object differs or is gone, and the sync leaves it. */
 export type Action = 'create' | 'update' | 'delete' | 'unchanged' | 'kept' | 'rejected';
@@ -18,6 +19,23 @@ export interface FieldChange {
   hidden?: true;
 }
 
+/** An entry of an app file's `allow`. */
+export interface Allowance {
+  risk: string;
+  object: string;
+  to?: string;
+}
+
+/** One reason why a change carries a risk. */
+export interface RiskDetail {
+  risk: Risk;
+  message: string;
+  /** Set on a blocking risk: the entry that would permit it. */
+  allow?: Allowance;
+  /** It is a blocking risk, and nothing permits it. */
+  blocks: boolean;
+}
+
 export interface Change {
   apiVersion: string;
   kind: string;
@@ -29,4 +47,44 @@ export interface Change {
   reason: string | null;
   /** Empty for an object that is created or deleted whole. */
   fields: FieldChange[];
+  /** The way out of a rejection. */
+  hint?: string;
+  /** What lies behind `risks`. */
+  riskDetails?: RiskDetail[];
+  /** What else someone who approves the change should know. */
+  notes?: string[];
+}
+
+export function changeOf({ apiVersion, kind, metadata }: KubeObject, action: Action, rest?: Partial<Change>): Change {
+  const name = metadata.name ?? metadata.generateName ?? '';
+  return {
+    apiVersion,
+    kind,
+    namespace: metadata.namespace ?? null,
+    name,
+    action,
+    risks: [],
+    reason: null,
+    fields: [],
+    ...rest,
+  };
+}
+
+export function withRisks(change: Change, riskDetails: RiskDetail[]): Change {
+  return riskDetails.length === 0
+    ? change
+    : { ...change, risks: [...new Set(riskDetails.map(({ risk }) => risk))], riskDetails };
+}
+
+/** `Deployment shop/web`, as findings name the same object. */
+export function describeChange({ kind, namespace, name }: Change): string {
+  return namespace ? `${kind} ${namespace}/${name}` : `${kind} ${name}`;
+}
+
+export function isDifference({ action }: Change): boolean {
+  return action !== 'unchanged' && action !== 'kept';
+}
+
+export function isBlocking({ action, riskDetails = [] }: Change): boolean {
+  return action === 'rejected' || riskDetails.some(({ blocks }) => blocks);
 }

@@ -1,17 +1,12 @@
 import type { Skipped } from '../manifest/finding.ts';
 import { describeObject, identityOf, type KubeObject } from '../manifest/object.ts';
-import type { SchemaCatalog } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
-import type { Action, Change, FieldChange } from './change.ts';
-import { compareFields } from './compare.ts';
-import { doubtsAbout } from './doubts.ts';
-import { predict } from './predict.ts';
-
-export interface DiffOptions {
-  catalog: SchemaCatalog;
-  /** Predict a forced server-side apply rather than a client-side one. */
-  serverSide: boolean;
-}
+import { hookPhases } from '../sync/hooks.ts';
+import { hasSyncOption } from '../sync/options.ts';
+import { isPruneCandidate } from '../sync/tracking.ts';
+import { changeOf, type Change } from './change.ts';
+import type { DiffOptions, Outcome } from './options.ts';
+import { diffExisting } from './update.ts';
 
 export interface Diff {
   changes: Change[];
@@ -19,20 +14,32 @@ export interface Diff {
   skipped: Skipped[];
 }
 
-/** What a sync does to each desired object, in their order. One that `live` lacks is created. */
+/** What a sync does to each desired object, in their order, and then to what is left over. One that `live` lacks is created. */
 export async function diffObjects(
   desired: readonly KubeObject[],
   live: readonly KubeObject[],
   options: DiffOptions,
 ): Promise<Diff> {
   const existing = new Map(live.map((object) => [identityOf(object), object]));
-  const diffs = desired.map((object) => {
+  const leftOver = new Set(existing.values());
+  const result: Diff = { changes: [], skipped: [] };
+  for (const object of desired) {
     const kind = options.catalog.find(object.apiVersion, object.kind);
     const counterpart = findLive(object, kind, existing);
-    if (counterpart !== undefined) return diffExisting(object, counterpart, kind, options.serverSide);
-    return { changes: [changeOf(kind?.namespaced === false ? clusterScoped(object) : object, 'create')], skipped: [] };
-  });
-  return { changes: diffs.flatMap((diff) => diff.changes), skipped: diffs.flatMap((diff) => diff.skipped) };
+    if (counterpart) leftOver.delete(counterpart);
+    const { change, doubts } = await diffObject(
+      kind?.namespaced === false ? clusterScoped(object) : object,
+      counterpart,
+      kind,
+      options,
+    );
+    result.changes.push(change);
+    for (const reason of doubts) result.skipped.push({ object: describeObject(counterpart ?? object), reason });
+  }
+  const { tracking } = options;
+  const pruned = tracking ? [...leftOver].filter((object) => isPruneCandidate(object, tracking)) : [];
+  pruned.sort((a, b) => (identityOf(a) < identityOf(b) ? -1 : 1));
+  return { ...result, changes: [...result.changes, ...pruned.map(removalOf)] };
 }
 
 function findLive(
@@ -49,17 +56,29 @@ function clusterScoped(object: KubeObject): KubeObject {
   return { ...object, metadata };
 }
 
-function diffExisting(desired: KubeObject, live: KubeObject, kind: KindSchema | undefined, serverSide: boolean): Diff {
-  const { before, after } = predict(desired, live, kind, serverSide);
-  const fields = compareFields(before, after, kind?.schema);
-  const doubts = doubtsAbout({ desired, live, kind, serverSide, before, after });
-  return {
-    changes: [changeOf(after, fields.length > 0 ? 'update' : 'unchanged', fields)],
-    skipped: doubts.map((reason) => ({ object: describeObject(live), reason })),
-  };
+async function diffObject(
+  desired: KubeObject,
+  live: KubeObject | undefined,
+  kind: KindSchema | undefined,
+  options: DiffOptions,
+): Promise<Outcome> {
+  const phases = hookPhases(desired);
+  if (phases.length > 0)
+    return {
+      change: changeOf(desired, 'kept', { reason: `a hook (${phases.join(', ')}), which Argo CD does not compare` }),
+      doubts: [],
+    };
+  return live ? diffExisting(desired, live, kind, options) : { change: changeOf(desired, 'create'), doubts: [] };
 }
 
-function changeOf({ apiVersion, kind, metadata }: KubeObject, action: Action, fields: FieldChange[] = []): Change {
-  const name = metadata.name ?? metadata.generateName ?? '';
-  return { apiVersion, kind, namespace: metadata.namespace ?? null, name, action, risks: [], reason: null, fields };
+/** The sync options that count are those of the live object, since the manifest is gone. */
+function removalOf(live: KubeObject): Change {
+  if (hasSyncOption(live, 'Prune=false'))
+    return changeOf(live, 'kept', { reason: 'no longer rendered, but it has Prune=false' });
+  const needsConfirming = hasSyncOption(live, 'Prune=confirm');
+  return changeOf(
+    live,
+    'delete',
+    needsConfirming ? { notes: ['it has Prune=confirm, so the sync waits for someone to confirm'] } : {},
+  );
 }

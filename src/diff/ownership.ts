@@ -1,9 +1,10 @@
-import { valueAt } from '../manifest/field-path.ts';
+import { valueAt, type FieldPath } from '../manifest/field-path.ts';
 import { tryParseJson } from '../manifest/json-text.ts';
 import { isObject, mapsIn, type Json, type JsonObject } from '../manifest/json.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import { applyKeys, keyOf } from '../schema/list-items.ts';
 import { childSchema, type Schema } from '../schema/schema.ts';
+import type { Selector } from '../sync/jq-path.ts';
 import { LAST_APPLIED, lastApplied } from './last-applied.ts';
 
 export const FIELD_MANAGER = 'argocd-controller';
@@ -73,4 +74,30 @@ function readFields(fields: Json | undefined, schema: Schema | undefined): Field
     else set.children.set(keyOf(tryParseJson(text) ?? null, keys, schema), readFields(below, schema?.items));
   }
   return set;
+}
+
+/** A selector for each field that one of these managers has set. */
+export function ownedBy(managers: readonly string[], live: KubeObject, schema: Schema | undefined): Selector[] {
+  const entries = managersOf(live).filter(({ manager }) => managers.some((name) => name === manager));
+  return entries
+    .flatMap((entry) => leavesOf(readFields(entry.fieldsV1, schema)))
+    .map((keys) => (root) => resolve(keys, root, schema, []));
+}
+
+function leavesOf({ children }: FieldSet): string[][] {
+  if (children.size === 0) return [[]];
+  return [...children].flatMap(([key, child]) => leavesOf(child).map((rest) => [key, ...rest]));
+}
+
+function resolve(
+  [key, ...rest]: readonly string[],
+  value: Json | undefined,
+  schema: Schema | undefined,
+  path: FieldPath,
+): FieldPath[] {
+  if (key === undefined) return path.length > 0 ? [path] : [];
+  const step = Array.isArray(value)
+    ? value.findIndex((item) => keyOf(item, applyKeys(schema) ?? [], schema) === key)
+    : key;
+  return step === -1 ? [] : resolve(rest, valueAt(value, [step]), childSchema(schema, step), [...path, step]);
 }

@@ -1,19 +1,16 @@
 import { own } from '../manifest/json.ts';
 import { annotationOf, type KubeObject } from '../manifest/object.ts';
+import { INSTALLATION_ID, INSTANCE_LABELS, TRACKING_ID } from '../sync/tracking.ts';
 import { FIELD_MANAGER, managersOf } from './ownership.ts';
-
-const TRACKING_ID = 'argocd.argoproj.io/tracking-id';
-const ANNOTATIONS = [TRACKING_ID, 'argocd.argoproj.io/installation-id'];
-const LABELS = ['app.kubernetes.io/instance', 'argocd.argoproj.io/instance'];
 
 /** The desired object as Argo CD applies it: with the marks that it adds after the render, copied from the live one. */
 export function withTracking(desired: KubeObject, live: KubeObject): KubeObject {
   const metadata = { ...desired.metadata };
-  for (const key of ANNOTATIONS) {
+  for (const key of [TRACKING_ID, INSTALLATION_ID]) {
     const value = annotationOf(live, key);
     if (value !== undefined) metadata.annotations = { ...metadata.annotations, [key]: value };
   }
-  for (const key of LABELS) {
+  for (const key of INSTANCE_LABELS) {
     const value = own(live.metadata.labels ?? {}, key);
     if (typeof value === 'string' && isTrackingLabel(value, live, own(metadata.labels ?? {}, key) !== undefined)) {
       metadata.labels = { ...metadata.labels, [key]: value };

@@ -3,7 +3,8 @@ import { describeObject, type KubeObject } from '../manifest/object.ts';
 import { entriesOf, findingFor, nodeAt } from '../manifest/sourced.ts';
 import { whereEditable } from '../render/components.ts';
 import { loadCatalog, type SchemaCatalog } from '../schema/catalog.ts';
-import { lowered, unknownRule } from '../validate/lowering.ts';
+import { isCrd } from '../schema/crd.ts';
+import { lowered, unknownRule, type RuleLevels } from '../validate/lowering.ts';
 import { validateManifests } from '../validate/validate.ts';
 import { objectsOf, type Desired } from './desired.ts';
 import type { Run } from './run.ts';
@@ -13,24 +14,37 @@ export interface Verdict {
   skipped: Skipped[];
 }
 
-/** The CRDs that are among the objects, or were given beside them. */
-export function crdsOf(all: readonly Desired[]): KubeObject[] {
-  const objects = new Set(all.flatMap((desired) => [...desired.crds, ...objectsOf(desired)]));
-  return [...objects].filter(({ kind }) => kind === 'CustomResourceDefinition');
+/** What a real cluster says about its schemas. */
+export interface ClusterSchemas {
+  crds: readonly KubeObject[];
+  kubeVersion?: string | undefined;
+  apiVersions?: readonly string[] | undefined;
+}
+
+/** In rising order of authority: the CRDs that were given as schemas, those in the cluster, and those that the sync brings. */
+export function crdsOf(all: readonly Desired[], live: readonly KubeObject[] = []): KubeObject[] {
+  return [...new Set([...all.flatMap(({ crds }) => crds), ...live, ...all.flatMap(objectsOf)])].filter(isCrd);
+}
+
+export function levelsFor({ app }: Desired, run: Run): RuleLevels {
+  return { ...app?.settings.value.rules, ...run.options.rules };
 }
 
 /** Validates what was rendered. CRDs among the inputs apply to all of them. */
-export async function check(all: readonly Desired[], run: Run): Promise<Verdict> {
-  const crds = crdsOf(all);
+export async function check(all: readonly Desired[], run: Run, cluster?: ClusterSchemas): Promise<Verdict> {
+  const { kubeVersion, argocdFacts } = run.options;
+  const crds = crdsOf(all, cluster?.crds);
   const catalogs = new Map<string | undefined, SchemaCatalog>();
   const verdicts: Verdict[] = [];
   for (const desired of all) {
-    const version = desired.facts.kubeVersion ?? run.options.argocdFacts?.kubeVersion;
+    const version = kubeVersion ?? cluster?.kubeVersion ?? desired.facts.kubeVersion ?? argocdFacts?.kubeVersion;
     if (!catalogs.has(version)) catalogs.set(version, loadCatalog(version).withCrds(crds));
     // An app's own CRDs win over another input's version of them.
-    const catalog = desired.app ? catalogs.get(version)!.withCrds(crdsOf([desired])) : catalogs.get(version)!;
-    const apiVersions = [...desired.facts.servedApis(), ...(run.options.argocdFacts?.apiVersions ?? [])];
-    const levels = { ...desired.app?.settings.value.rules, ...run.options.rules };
+    const catalog = desired.app
+      ? catalogs.get(version)!.withCrds(crdsOf([desired], cluster?.crds))
+      : catalogs.get(version)!;
+    const apiVersions = [...desired.facts.servedApis(), ...(cluster?.apiVersions ?? argocdFacts?.apiVersions ?? [])];
+    const levels = levelsFor(desired, run);
     const options = { catalog, apiVersions, levels, isApp: desired.app !== undefined, unfinished: desired.unfinished };
     const { findings, skipped } = await validateManifests(desired.manifests, options);
     // What stopped a render cannot be lowered: the output would lack objects.
@@ -47,7 +61,8 @@ function unknownRules({ app }: Desired): Finding[] {
   });
 }
 
-function atComponents(findings: Finding[], { manifests, origins }: Desired): Finding[] {
+/** Moves what was found in a built-in template to the component that uses it. */
+export function atComponents(findings: Finding[], { manifests, origins }: Desired): Finding[] {
   if (!origins || findings.length === 0) return findings;
   const components = new Map(manifests.map(({ value }, index) => [describeObject(value), origins[index]!]));
   return findings.map((finding) => {

@@ -1,33 +1,82 @@
-import { InputError, isError } from '../manifest/finding.ts';
-import type { KubeObject } from '../manifest/object.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import { InputError, isError, type Skipped } from '../manifest/finding.ts';
+import { groupOf, type KubeObject } from '../manifest/object.ts';
 import { joinOutputs, readPlainFile } from '../render/plain.ts';
+import { loadCatalog } from '../schema/catalog.ts';
 import { connectFor } from './connect.ts';
 import { objectsOf, type Desired } from './desired.ts';
 import type { ClusterOptions } from './options.ts';
 import type { Run } from './run.ts';
 
-/** A cluster, or a file that stands for one. */
+/** A cluster, or something that stands for one. */
 export interface LiveState {
   /** For objects that name no namespace, where the app names none either. */
   readonly namespace: string;
-  /** At least the live counterparts of these objects. */
-  read(wanted: readonly KubeObject[]): Promise<KubeObject[]>;
-  close(): void;
+  /** Set if it is a real one. */
+  readonly cluster?: Cluster;
+  /** `apps` are the names of the Applications that are being synced. */
+  read(wanted: readonly KubeObject[], apps: readonly string[]): Promise<LiveView>;
 }
 
+export interface LiveView {
+  /**
+   * At least: the counterparts of the wanted objects and the CRDs of their kinds; the metadata of what the apps may track;
+   * their Applications, and argocd-cm. Where an object is there twice, the later is the whole one.
+   */
+  objects: KubeObject[];
+  /** The wanted objects of which it is not known whether they exist. */
+  unknown?: ReadonlySet<KubeObject>;
+  skipped: Skipped[];
+  kubeVersion?: string | undefined;
+  apiVersions?: readonly string[] | undefined;
+}
+
+/** Close its `cluster` when done. */
 export async function openLiveState(
   all: readonly Desired[],
   options: ClusterOptions & { live?: string | undefined },
   run: Run,
 ): Promise<LiveState> {
-  if (options.live !== undefined) return savedState(options.live, run);
-  const cluster = await connectFor(all, options, run);
-  const { readLive } = await import('../cluster/live.ts');
-  return { namespace: cluster.namespace, read: (wanted) => readLive(cluster, wanted), close: () => cluster.close() };
+  return options.live === undefined ? clusterState(await connectFor(all, options, run)) : savedState(options.live, run);
+}
+
+/** With `confinedTo`, the search for objects to prune stays within those namespaces. */
+export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): LiveState {
+  return {
+    cluster,
+    namespace: cluster.namespace,
+    async read(wanted, apps) {
+      const [{ readLive }, { readArgocd, readCrds, readTracked }] = await Promise.all([
+        import('../cluster/live.ts'),
+        import('../cluster/context.ts'),
+      ]);
+      const namespaces = confinedTo ?? [...new Set(wanted.flatMap(({ metadata }) => metadata.namespace ?? []))];
+      const custom = wanted.filter(({ apiVersion }) => !loadCatalog().isBuiltInGroup(groupOf(apiVersion)));
+      const [kubeVersion, apiVersions, counterparts, crds, argocd, tracked] = await Promise.all([
+        cluster.version(),
+        cluster.apiVersions(),
+        readLive(cluster, wanted),
+        readCrds(cluster, custom),
+        readArgocd(cluster, apps),
+        readTracked(cluster, { apps, namespaces, confined: confinedTo !== undefined }),
+      ]);
+      return {
+        objects: [...tracked.objects, ...argocd.objects, ...crds, ...counterparts],
+        skipped: [...argocd.gaps, ...tracked.gaps].map((reason) => ({ reason })),
+        kubeVersion,
+        apiVersions,
+      };
+    },
+  };
+}
+
+/** These objects are the whole cluster. */
+export function fixedState(objects: KubeObject[]): LiveState {
+  return { namespace: 'default', read: async () => ({ objects, skipped: [] }) };
 }
 
 async function savedState(path: string, run: Run): Promise<LiveState> {
   const saved = joinOutputs((await run.paths.files(path)).map((source) => readPlainFile(source, run.masker)));
   if (saved.findings.some(isError)) throw new InputError(saved.findings);
-  return { namespace: 'default', read: async () => objectsOf(saved), close: () => {} };
+  return fixedState(objectsOf(saved));
 }

@@ -1,6 +1,9 @@
+import { Option } from 'commander';
+import { isBlocking, isDifference } from '../../diff/change.ts';
 import type { DiffResult } from '../../pipeline/diff.ts';
 import { findingsText } from '../../report/findings-text.ts';
 import { findingJson, jsonReport } from '../../report/json.ts';
+import { TRACKING_METHODS } from '../../sync/tracking.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
 import {
@@ -29,6 +32,12 @@ export function addDiff(cli: Cli): void {
     .argument('[path]', 'an app, a manifest file, a folder of either, or - for stdin', '.')
     .option('--live <file>', 'compare with saved objects instead of the cluster')
     .option('--server-side', 'predict a server-side apply instead of a client-side one')
+    .option('--app <name>', "the Application whose objects a sync may prune (default: the app's NAME or NAME-ENV)")
+    .addOption(
+      new Option('--tracking <method>', 'how Argo CD marks them, where argocd-cm cannot be read').choices(
+        TRACKING_METHODS,
+      ),
+    )
     .option('--no-exit-code', 'exit 0 when there are differences')
     .addOption(outputFlag(['text', 'json']))
     .addOption(rulesFlag())
@@ -54,8 +63,8 @@ async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit
 }
 
 function exitCodeOf({ changes, findings, skipped }: DiffResult, { strict, exitCode }: Flags): Exit {
-  if (changes.some(({ action }) => action === 'rejected')) return Exit.blocked;
-  const differs = changes.some(({ action }) => action !== 'unchanged' && action !== 'kept');
+  if (changes.some(isBlocking)) return Exit.blocked;
+  const differs = changes.some(isDifference);
   const fails = differs || (strict && findings.length + skipped.length > 0);
   return fails && exitCode ? Exit.no : Exit.ok;
 }

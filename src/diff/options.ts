@@ -1,0 +1,45 @@
+import type { KubeObject } from '../manifest/object.ts';
+import type { SchemaCatalog } from '../schema/catalog.ts';
+import type { SyncPolicy } from '../sync/application.ts';
+import { hasSyncOption, type SyncOption } from '../sync/options.ts';
+import type { Tracking } from '../sync/tracking.ts';
+import type { RuleLevels } from '../validate/lowering.ts';
+import type { Change } from './change.ts';
+
+export interface DiffOptions {
+  catalog: SchemaCatalog;
+  /** Predict a forced server-side apply rather than a client-side one. */
+  serverSide: boolean;
+  /** Without it, the objects belong to no app: nothing is pruned or adopted. */
+  tracking?: Tracking | undefined;
+  /** The real Application's, where it could be read. */
+  policy?: SyncPolicy | undefined;
+  levels?: RuleLevels | undefined;
+}
+
+/** What a sync does to one object, and the reasons why that may be inexact. */
+export interface Outcome {
+  change: Change;
+  doubts: string[];
+}
+
+/** How Argo CD writes an object. `recreate` deletes it first. */
+export type WriteMethod = 'client-side' | 'server-side' | 'replace' | 'recreate';
+
+export function appliesServerSide(
+  desired: KubeObject,
+  { serverSide, policy }: Pick<DiffOptions, 'serverSide' | 'policy'>,
+): boolean {
+  if (hasSyncOption(desired, 'ServerSideApply=false')) return false;
+  return serverSide || isSet('ServerSideApply=true', desired, policy);
+}
+
+export function writeMethodOf(desired: KubeObject, options: Pick<DiffOptions, 'serverSide' | 'policy'>): WriteMethod {
+  if (isSet('Replace=true', desired, options.policy))
+    return hasSyncOption(desired, 'Force=true') ? 'recreate' : 'replace';
+  return appliesServerSide(desired, options) ? 'server-side' : 'client-side';
+}
+
+function isSet(option: SyncOption, object: KubeObject, policy: SyncPolicy | undefined): boolean {
+  return hasSyncOption(object, option) || Boolean(policy?.options.includes(option));
+}

@@ -1,0 +1,59 @@
+import { isEqual } from '../manifest/json.ts';
+import type { KubeObject } from '../manifest/object.ts';
+import type { KindSchema } from '../schema/schema.ts';
+import { respectsIgnored } from '../sync/application.ts';
+import { isCreateOnce } from '../sync/ownership.ts';
+import { changeOf, type Change } from './change.ts';
+import { compareFields } from './compare.ts';
+import { doubtsAbout } from './doubts.ts';
+import { ignoredFields, withLiveValues } from './ignored.ts';
+import { appliesServerSide, writeMethodOf, type DiffOptions, type Outcome } from './options.ts';
+import { predict, predictReplace, type Prediction } from './predict.ts';
+
+/** What a sync does to an object that exists. */
+export async function diffExisting(
+  desired: KubeObject,
+  live: KubeObject,
+  kind: KindSchema | undefined,
+  options: DiffOptions,
+): Promise<Outcome> {
+  const { policy } = options;
+  const serverSide = appliesServerSide(desired, options);
+  const applied = predict(desired, live, kind, serverSide);
+  const { selectors, unread } = ignoredFields(desired, live, kind, policy);
+  const compared =
+    isCreateOnce(desired) && !policy ? { ...applied, after: applied.before } : withLiveValues(applied, selectors, kind);
+  const doubts = [
+    ...doubtsAbout({ desired, live, kind, serverSide, ...compared }),
+    ...unread.map(
+      (expression) =>
+        `keelson cannot follow the jqPathExpression ${expression}, so what it ignores may show as changes`,
+    ),
+  ];
+  if (isEqual(compared.before, compared.after)) return { change: inSync(desired, applied, kind), doubts };
+
+  // Argo CD compares by apply whatever the method, so the method matters only once something differs.
+  const method = writeMethodOf(desired, options);
+  const written = method === 'replace' || method === 'recreate' ? predictReplace(desired, live, kind) : applied;
+  const { before, after } = !policy || respectsIgnored(policy) ? withLiveValues(written, selectors, kind) : written;
+  const notes =
+    method === 'recreate' ? { notes: ['it has Force=true and Replace=true, so it is deleted and created again'] } : {};
+  return {
+    change: changeOf(after, 'update', { fields: compareFields(before, after, kind?.schema), ...notes }),
+    doubts,
+  };
+}
+
+function inSync(desired: KubeObject, { before, after }: Prediction, kind: KindSchema | undefined): Change {
+  const fields = isCreateOnce(desired) ? compareFields(before, after, kind?.schema) : [];
+  if (fields.length === 0) return changeOf(after, 'unchanged');
+  const certificates = fields.filter(({ to }) => typeof to === 'string' && to.includes('-----BEGIN CERTIFICATE-----'));
+  const notes = certificates.map(
+    ({ path }) => `a new certificate in ${path} is held back; turn create-once off to let it arrive`,
+  );
+  return changeOf(after, 'kept', {
+    reason: 'it is created once, so the sync leaves it as it is',
+    fields,
+    ...(notes.length > 0 && { notes }),
+  });
+}
