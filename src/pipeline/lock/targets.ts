@@ -13,7 +13,7 @@ export interface Target {
 }
 
 export async function findTargets(path: string, options: ClusterOptions, run: Run): Promise<Target[]> {
-  const { apps } = await findInputs(path, run.paths);
+  const { apps } = await findInputs(path, run);
   if (apps.length === 0) throw new NoAnswerError(`${path} holds no keelson.yaml, and only an app has a lock`);
   const files = apps.map(({ folder, name }) => readAppFile(folder, name));
   const { env } = run.options;
