@@ -1,4 +1,5 @@
 import { dnsLabel, keysNamed, named, qualifiedName } from './names.ts';
+import { containerResource } from './resource-names.ts';
 import type { Rule } from './rule.ts';
 
 export const NODE_RULES: readonly Rule[] = [
@@ -7,11 +8,9 @@ export const NODE_RULES: readonly Rule[] = [
     summary: 'A RuntimeClass has a valid handler, overhead and node selector.',
     checks: {
       'node.v1.RuntimeClass handler': named(dnsLabel),
-      'node.v1.Overhead podFixed.*': (it) => [
+      'node.v1.Overhead podFixed.*': (it) =>
         it.text.startsWith('-') && it.problem(`the overhead of ${it.name} cannot be negative`),
-        !/^(cpu|memory|ephemeral-storage)$|^hugepages-|\//.test(it.name) &&
-          it.keyProblem(`${it.name} is not a resource`, 'use cpu, memory or ephemeral-storage'),
-      ],
+      'node.v1.Overhead podFixed': keysNamed(containerResource),
       'node.v1.Scheduling nodeSelector': keysNamed(qualifiedName),
     },
   },

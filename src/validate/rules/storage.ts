@@ -22,9 +22,11 @@ export const driverName = upTo(63, (text) => dnsSubdomain(text.toLowerCase()));
 /** The check wherever a claim is written. Before 1.34 a StatefulSet is admitted, and then cannot create its claims. */
 function onClaims(check: Check): Record<string, Check> {
   return {
-    ...on(['core.v1.PersistentVolumeClaim', 'core.v1.PersistentVolumeClaimTemplate'], (it) => check(it.at('spec'))),
-    'apps.v1.StatefulSetSpec volumeClaimTemplates[]': (claim) =>
-      claim.subject.minor >= 34 ? check(claim.at('spec')) : asWarnings(check(claim.at('spec'))),
+    'core.v1.PersistentVolumeClaimTemplate': (template) => check(template.at('spec')),
+    'core.v1.PersistentVolumeClaim': (claim) => {
+      const isAdmitted = claim.subject.object.kind === 'StatefulSet' && claim.subject.minor < 34;
+      return isAdmitted ? asWarnings(check(claim.at('spec'))) : check(claim.at('spec'));
+    },
   };
 }
 
