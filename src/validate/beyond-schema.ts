@@ -28,6 +28,7 @@ export async function checkRules(
   const causes = [...known, ...blanks].filter(({ severity }) => severity !== 'warning');
   const unexplained = problems
     .map((problem) => whereWritten(problem, object))
+    .map((problem) => (isUnread(problem, object, minor) ? { ...problem, severity: 'warning' as const } : problem))
     .filter((problem) => !causes.some((cause) => explains(cause, problem, object)));
   return [...blanks, ...unexplained];
 }
@@ -59,6 +60,17 @@ async function loadRules(groupKind: string): Promise<RuleSet> {
     rule.deferred?.kinds.includes(groupKind) ? { ...rule, checks: await rule.deferred.load() } : rule,
   );
   return new RuleSet(await Promise.all(loading));
+}
+
+/** Before 1.34 the server reads two fields of a StatefulSet's pod spec. A fault in the rest shows when it makes a pod. */
+function isUnread({ path }: Problem, object: KubeObject, minor: number): boolean {
+  return (
+    minor < 34 &&
+    groupKindOf(object) === 'StatefulSet.apps' &&
+    startsWith(path, ['spec', 'template', 'spec']) &&
+    path[3] !== 'restartPolicy' &&
+    path[3] !== 'activeDeadlineSeconds'
+  );
 }
 
 function explains(cause: Problem, { path }: Problem, object: KubeObject): boolean {

@@ -110,7 +110,10 @@ export const META_RULES: Rule[] = [
     id: 'finalizer',
     summary: 'Finalizers are qualified names that do not contradict each other.',
     checks: {
-      'Object metadata.finalizers[]': (finalizer) => named(qualifiedName)(finalizer) || finalizerDomain(finalizer),
+      ...on(
+        ['Object metadata.finalizers[]', 'core.v1.NamespaceSpec finalizers[]'],
+        (finalizer) => named(qualifiedName)(finalizer) || finalizerDomain(finalizer),
+      ),
       'Object metadata.finalizers': (list) =>
         ['orphan', 'foregroundDeletion'].every((name) => list.items.some(({ text }) => text === name)) &&
         list.problem('the finalizers orphan and foregroundDeletion contradict each other', 'keep one of them'),

@@ -1,5 +1,4 @@
 // The forms of name that Kubernetes knows.
-import { isIP } from 'node:net';
 import type { Check } from './rule.ts';
 
 /** What is wrong with a text, as the rest of a sentence about it; undefined if nothing is. */
@@ -74,10 +73,6 @@ export function upTo(maxLength: number, nameForm: NameForm): NameForm {
   return (text) =>
     text.length > maxLength ? `is ${text.length} characters long, and the limit is ${maxLength}` : nameForm(text);
 }
-
-/** The server's older fields take leading zeros, and none takes a zone. */
-export const ipAddress: NameForm = (text) =>
-  isIP(text.replaceAll(/(?<![\da-f])0+(?=\d)/gi, '')) && !text.includes('%') ? undefined : 'is not an IP address';
 
 /** The start of a name, which may end in "-". */
 export function prefixOf(nameForm: NameForm): NameForm {

@@ -1,6 +1,7 @@
+import { ipAddress } from '../addresses.ts';
 import { isEmpty, required } from '../checks.ts';
 import type { Field } from '../field.ts';
-import { dnsLabel, dnsSubdomain, ipAddress, named } from '../names.ts';
+import { dnsLabel, dnsSubdomain, named } from '../names.ts';
 import { on, type Outcome, type Rule } from '../rule.ts';
 
 export const DNS_RULES: Rule[] = [
@@ -14,7 +15,7 @@ export const DNS_RULES: Rule[] = [
     summary: 'A host alias gives DNS names to an IP address.',
     checks: {
       'core.v1.HostAlias': required('ip'),
-      'core.v1.HostAlias ip': named(ipAddress),
+      'core.v1.HostAlias ip': ipAddress,
       'core.v1.HostAlias hostnames[]': named(dnsSubdomain),
     },
   },
@@ -28,7 +29,7 @@ export const DNS_RULES: Rule[] = [
         pod.at('dnsPolicy').problem('dnsPolicy None needs a name server', 'add one to dnsConfig.nameservers'),
       'core.v1.PodDNSConfig nameservers': (servers) =>
         servers.items[3]?.problem('a pod can have at most 3 name servers'),
-      'core.v1.PodDNSConfig nameservers[]': named(ipAddress),
+      'core.v1.PodDNSConfig nameservers[]': ipAddress,
       'core.v1.PodDNSConfig searches': (searches) => [
         searches.items[32]?.problem('a pod can have at most 32 search domains'),
         searches.items.map(({ text }) => text).join(' ').length > 2048 &&

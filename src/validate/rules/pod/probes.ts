@@ -1,9 +1,10 @@
-import { atLeast, between, exactlyOne, forbidden, required, since } from '../checks.ts';
+import { all, atLeast, before, between, exactlyOne, forbidden, required, since } from '../checks.ts';
 import type { Field } from '../field.ts';
 import { named, portName, type NameForm } from '../names.ts';
 import { on, type Check, type Outcome, type Rule } from '../rule.ts';
 import { podOf } from './parts.ts';
 
+const HOOKS = ['exec', 'httpGet', 'tcpSocket'];
 const TIMINGS = ['initialDelaySeconds', 'timeoutSeconds', 'periodSeconds', 'successThreshold', 'failureThreshold'];
 
 const headerName: NameForm = (text) =>
@@ -20,7 +21,7 @@ export const PROBE_RULES: Rule[] = [
     summary: 'A probe or lifecycle hook has exactly one action, and that is complete.',
     checks: {
       'core.v1.Probe': exactlyOne('exec', 'httpGet', 'tcpSocket', 'grpc'),
-      'core.v1.LifecycleHandler': exactlyOne('exec', 'httpGet', 'tcpSocket', 'sleep'),
+      'core.v1.LifecycleHandler': all(before(30, exactlyOne(...HOOKS)), since(30, exactlyOne(...HOOKS, 'sleep'))),
       'core.v1.ExecAction': required('command'),
       'core.v1.HTTPHeader name': named(headerName),
     },
@@ -57,7 +58,7 @@ export const PROBE_RULES: Rule[] = [
       ),
       'core.v1.LifecycleHandler sleep': (sleep) =>
         sleep.subject.minor < 30 &&
-        sleep.keyProblem('sleep is behind a feature gate before Kubernetes 1.30', 'run sleep with exec'),
+        sleep.doubt('sleep is behind a feature gate before Kubernetes 1.30', 'run sleep with exec'),
     },
   },
 ];

@@ -92,7 +92,7 @@ export const SCHEDULING_RULES: Rule[] = [
   },
 ];
 
-export function toleration(field: Field): Outcome {
+function toleration(field: Field): Outcome {
   const operator = field.at('operator');
   const value = field.at('value');
   return [

@@ -1,4 +1,15 @@
-import { all, atLeast, atMostOne, between, exactlyOne, forbidden, repeats, required, unique } from '../checks.ts';
+import {
+  all,
+  atLeast,
+  atMostOne,
+  between,
+  exactlyOne,
+  forbidden,
+  repeats,
+  required,
+  since,
+  unique,
+} from '../checks.ts';
 import type { Field } from '../field.ts';
 import { dnsLabel, dnsSubdomain, named } from '../names.ts';
 import { on, type Check, type Outcome, type Rule } from '../rule.ts';
@@ -42,10 +53,8 @@ export const VOLUME_RULES: Rule[] = [
     id: 'volume-file',
     summary: 'A file in a volume has a path inside it, and a mode of at most 0777.',
     checks: {
-      ...on(
-        ['core.v1.KeyToPath path', 'core.v1.DownwardAPIVolumeFile path', 'core.v1.ServiceAccountTokenProjection path'],
-        filePath,
-      ),
+      ...on(['core.v1.KeyToPath path', 'core.v1.DownwardAPIVolumeFile path'], filePath),
+      'core.v1.ServiceAccountTokenProjection path': since(30, filePath),
       ...on(MODES, fileMode),
     },
   },

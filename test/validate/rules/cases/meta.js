@@ -56,7 +56,10 @@ export const cases = {
       [['a b/c'], ['cleanup'], ['orphan', 'foregroundDeletion']],
       [['a.io/b', 'orphan']],
     ),
-    { accepted: [budget({ finalizers: ['cleanup'] })] },
+    {
+      refused: [object('v1', 'Namespace', { spec: { finalizers: ['cleanup'] } })()],
+      accepted: [budget({ finalizers: ['cleanup'] })],
+    },
   ),
   'owner-reference': casesOf(
     (changes) => configMap({ ownerReferences: changes.map((change) => ({ ...owner, ...change })) }),
