@@ -1,4 +1,4 @@
-import { valueAt, type FieldPath } from '../manifest/field-path.ts';
+import { formatPath, valueAt, type FieldPath } from '../manifest/field-path.ts';
 import type { Problem } from '../manifest/finding.ts';
 import { groupKindOf, isSecret, type KubeObject } from '../manifest/object.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
@@ -25,12 +25,14 @@ export async function checkRules(
   const normal = normalForm(object, kind);
   const blanks = kind && !kind.custom && !isPartial(object) ? blankFields(object, normal, kind, catalog) : [];
   const problems = rules.check({ object: normal, kind, minor }, kind?.schema, isPartial(object));
-  const causes = [...known, ...blanks].filter(({ severity }) => severity !== 'warning');
+  const causes = known.filter(({ severity }) => severity !== 'warning');
   const unexplained = problems
     .map((problem) => whereWritten(problem, object))
     .map((problem) => (isUnread(problem, object, minor) ? { ...problem, severity: 'warning' as const } : problem))
     .filter((problem) => !causes.some((cause) => explains(cause, problem, object)));
-  return [...blanks, ...unexplained];
+  // A rule says more about a blank field than that it is required.
+  const refused = new Set(unexplained.filter((it) => it.severity !== 'warning').map((it) => formatPath(it.path)));
+  return [...blanks.filter(({ path }) => !refused.has(formatPath(path))), ...unexplained];
 }
 
 /** Required fields that are written as `""` or 0, which the server cannot tell from leaving them out. */

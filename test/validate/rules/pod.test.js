@@ -17,7 +17,7 @@ test('rules that were relaxed hold for older clusters', async () => {
   for (const [object, rule, last, next] of [
     [container({ env: [{ name: '1A' }] }), 'env-name', '1.31', '1.32'],
     [podSpec({ dnsConfig: { searches: ['_a.b'] } }), 'dns-config', '1.32', '1.33'],
-    [container({ lifecycle: { preStop: { sleep: { seconds: 0 } } } }), 'required', '1.32', '1.33'],
+    [container({ lifecycle: { preStop: { sleep: { seconds: 0 } } } }), 'sleep-hook', '1.32', '1.33'],
   ]) {
     assert.equal(await verdict(object, last), [`error ${rule}`]);
     assert.equal(await verdict(object, next), []);
