@@ -35,7 +35,6 @@ export const APIREGISTRATION_RULES: readonly Rule[] = [
     id: 'apiservice-priority',
     summary: 'The priorities of an APIService are in range.',
     checks: {
-      'apiregistration.v1.APIServiceSpec': required('groupPriorityMinimum', 'versionPriority'),
       'apiregistration.v1.APIServiceSpec groupPriorityMinimum': between(1, 20000),
       'apiregistration.v1.APIServiceSpec versionPriority': between(1, 1000),
     },

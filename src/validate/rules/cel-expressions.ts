@@ -1,6 +1,7 @@
 // The checks that need the CEL parser. Types and cost are left to the server.
 import { didYouMean } from '../../manifest/suggest.ts';
 import { compile } from '../../schema/cel/program.ts';
+import { forbidden } from './checks.ts';
 import { isResource, onSchemas } from './crd-schema.ts';
 import type { Field } from './field.ts';
 import { on, type Check, type Outcome } from './rule.ts';
@@ -28,13 +29,38 @@ function fieldsRead(rule: Field, self: Field): Outcome {
   return 'reads' in program && program.reads.map((read) => undeclared(read, self, rule));
 }
 
-function undeclared([name, ...deeper]: readonly string[], schema: Field, rule: Field): Outcome {
+function undeclared([name, ...deeper]: readonly string[], schema: Field, reader: Field): Outcome {
   const properties = schema.at('properties');
   if (name === undefined || !properties.isSet || schema.at('additionalProperties').isSet) return undefined;
   if (isResource(schema) && ['apiVersion', 'kind', 'metadata'].includes(name)) return undefined;
-  if (properties.at(name).isSet) return undeclared(deeper, properties.at(name), rule);
+  if (properties.at(name).isSet) return undeclared(deeper, properties.at(name), reader);
   const names = properties.entries.map((it) => it.name);
-  return rule.problem(`the rule reads ${name}, which the schema does not declare`, didYouMean(name, names));
+  return reader.problem(`${reader.name} refers to ${name}, which the schema does not declare`, didYouMean(name, names));
+}
+
+function transition(it: Field, self: Field): Outcome {
+  const program = compile(it.at('rule').text);
+  if ('fault' in program) return undefined;
+  if (!program.usesOldSelf) return forbidden('on a rule that does not read oldSelf')(it.at('optionalOldSelf'));
+  return (
+    isInUnkeyedList(self) &&
+    it
+      .at('rule')
+      .problem('oldSelf is unknown within a list whose items have no keys', 'give the list x-kubernetes-list-type: map')
+  );
+}
+
+function isInUnkeyedList({ step, parent }: Field): boolean {
+  if (!parent) return false;
+  const isItem = step === 'items' && parent.at('type').text === 'array';
+  return (isItem && parent.at('x-kubernetes-list-type').text !== 'map') || isInUnkeyedList(parent);
+}
+
+/** Only the plain form, `.a.b`, is followed. */
+function fieldPath(path: Field, self: Field): Outcome {
+  if (!path.isSet || path.text.includes('[')) return undefined;
+  if (!path.text.startsWith('.')) return path.problem('fieldPath must start with "."', `write .${path.text}`);
+  return undeclared(path.text.slice(1).split('.'), self, path);
 }
 
 function validationRule(it: Field, self: Field): Outcome {
@@ -43,6 +69,8 @@ function validationRule(it: Field, self: Field): Outcome {
     syntax(rule),
     syntax(it.at('messageExpression')),
     fieldsRead(rule, self),
+    transition(it, self),
+    fieldPath(it.at('fieldPath'), self),
     /[\r\n]/.test(message.text.trim()) && message.problem('message must be one line'),
     /[\r\n]/.test(rule.text.trim()) && !message.isSet && rule.keyProblem('a rule of several lines needs a message'),
   ];

@@ -21,8 +21,9 @@ function pattern(it: Field): Outcome {
 }
 
 function defaultValue(schema: Field): Outcome {
-  const { value, path } = schema.at('default');
+  const { value } = schema.at('default');
   if (value === undefined) return undefined;
+  const { path } = schema.at('default');
   // The server checks the defaults of a resource's metadata as an ObjectMeta, which the schema need not spell out.
   const isMetadata = path.includes('metadata');
   return validator

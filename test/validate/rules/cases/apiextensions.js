@@ -59,6 +59,8 @@ const cel = (...rules) =>
       object({ size: text, 'max-size': text, namespace: text }, { 'x-kubernetes-validations': [it] }),
     ),
   );
+const immutable = { ...text, maxLength: 9, 'x-kubernetes-validations': [{ rule: 'self == oldSelf' }] };
+const listOf = (type, keys) => ({ ...list(type, { ...named, properties: { name: immutable } }, keys), maxItems: 9 });
 const policy = {
   apiVersion: 'admissionregistration.k8s.io/v1',
   kind: 'ValidatingAdmissionPolicy',
@@ -233,6 +235,21 @@ export const cases = {
         { rule: '[?self.?size].size() == 1' },
         { rule: 'true // why\n' },
       ),
+    ),
+    variants(
+      crd,
+      [
+        ...field(listOf('atomic')),
+        ...cel(
+          { rule: 'true', optionalOldSelf: true },
+          { rule: 'true', fieldPath: 'size' },
+          { rule: 'true', fieldPath: '.sise' },
+        ),
+      ],
+      [
+        ...field(listOf('map', ['name']), object({ items: immutable })),
+        ...cel({ rule: 'oldSelf.hasValue()', optionalOldSelf: true, fieldPath: '.max-size' }),
+      ],
     ),
     variants(
       policy,

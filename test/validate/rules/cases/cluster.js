@@ -95,7 +95,7 @@ export const cases = {
   'apiservice-priority': variants(apiService, [
     { 'spec.groupPriorityMinimum': 20001 },
     { 'spec.versionPriority': 1001 },
-    { 'spec.versionPriority': 0 },
+    { 'spec.versionPriority': -1 },
   ]),
   'apiservice-backend': variants(
     apiService,
