@@ -20,7 +20,7 @@ const SHORTHANDS = ['@yearly', '@annually', '@monthly', '@weekly', '@daily', '@m
 const EVERY = /^@every [-+]?(0|((\d+(\.\d*)?|\.\d+)(ns|[uµμm]s|[smh]))+)$/;
 const NUMBER = /^\+?\d+$/;
 
-export interface ScheduleFault {
+interface ScheduleFault {
   message: string;
   hint?: string;
 }

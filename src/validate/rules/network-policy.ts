@@ -48,7 +48,11 @@ export const NETWORK_POLICY_RULES: Rule[] = [
   },
   {
     id: 'network-policy-types',
-    summary: 'A network policy has at most two policyTypes.',
-    checks: { 'networking.v1.NetworkPolicySpec policyTypes': maxItems(2) },
+    summary: 'A network policy has at most two policyTypes, and no empty one.',
+    checks: {
+      'networking.v1.NetworkPolicySpec policyTypes': maxItems(2),
+      'networking.v1.NetworkPolicySpec policyTypes[]': (type) =>
+        type.text === '' && type.problem('a policy type cannot be empty'),
+    },
   },
 ];

@@ -70,6 +70,7 @@ export const QUOTA_RULES: Rule[] = [
         const selected = spec.at('scopeSelector', 'matchExpressions').items.map((it) => it.at('scopeName'));
         return [spec.at('scopes').items, selected].map((scopes) => scopesFit(scopes, spec.at('hard')));
       },
+      'core.v1.ResourceQuotaSpec scopes[]': (scope) => scope.text === '' && scope.problem('a scope cannot be empty'),
       'core.v1.ScopedResourceSelectorRequirement': scopeExpression,
     },
   },

@@ -169,6 +169,7 @@ export const SERVICE_RULES: Rule[] = [
       [SERVICE]: all(clusterAddresses, singleStack),
       [`${SERVICE} clusterIPs`]: maxItems(2),
       [`${SERVICE} ipFamilies`]: unique(),
+      [`${SERVICE} ipFamilies[]`]: (family) => family.text === '' && family.problem('an IP family cannot be empty'),
       [`${SERVICE} externalIPs[]`]: reachableAddress,
       [`${SERVICE} loadBalancerSourceRanges[]`]: (range) => addressRange(range, range.text.trim()),
     },

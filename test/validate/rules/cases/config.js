@@ -76,6 +76,7 @@ export const cases = {
   },
   'quota-scope': {
     refused: [
+      scoped(['']),
       scoped(['BestEffort', 'NotBestEffort']),
       scoped(['NotTerminating', 'Terminating']),
       scoped(['BestEffort'], { cpu: 1 }),

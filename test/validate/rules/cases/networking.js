@@ -101,7 +101,7 @@ export const cases = {
     ],
   },
   'network-policy-types': {
-    refused: [policy({ policyTypes: ['Ingress', 'Egress', 'Egress'] })],
+    refused: [policy({ policyTypes: ['Ingress', 'Egress', 'Egress'] }), policy({ policyTypes: [null] })],
     accepted: [policy({ policyTypes: ['Egress', 'Egress'] })],
   },
 };

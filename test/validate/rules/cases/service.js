@@ -101,6 +101,7 @@ export const cases = {
         { ipFamilies: ['IPv4', 'IPv4'], ipFamilyPolicy: 'PreferDualStack' },
         { ipFamilies: ['IPv4', 'IPv6'], ipFamilyPolicy: 'SingleStack' },
         { ipFamilies: ['IPv4', 'IPv6'] },
+        { ipFamilies: [''] },
       ].map(service),
       ...['web', '0.0.0.0', '127.0.0.1', '::1', 'fe80::1', '192.0.2.0/24'].map((ip) => service({ externalIPs: [ip] })),
       balancer({ loadBalancerSourceRanges: ['192.0.2.1'] }),
