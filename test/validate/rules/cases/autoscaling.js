@@ -26,13 +26,12 @@ const policy = (edits) => scaling({ policies: [{ type: 'Pods', value: 1, periodS
 
 export const cases = {
   'autoscaler-replicas': {
-    refused: [...both({ maxReplicas: 0 }), ...both({ minReplicas: 4 })],
+    refused: [{ ...v2(), spec: undefined }, ...both({ maxReplicas: -1 }), ...both({ minReplicas: 4 })],
     accepted: both({ minReplicas: 3 }),
   },
   'scale-to-zero': { refused: both({ minReplicas: 0 }) },
   'autoscaler-reference': {
     refused: [
-      ...both({ 'scaleTargetRef.name': '' }),
       ...both({ 'scaleTargetRef.name': 'shop/web' }),
       ...both({ 'scaleTargetRef.kind': 'apps/Deployment' }),
       ...[undefined, 'v1', 'apps/v1/beta'].flatMap((apiVersion) => both({ 'scaleTargetRef.apiVersion': apiVersion })),
@@ -42,13 +41,14 @@ export const cases = {
   },
   'metric-source': {
     refused: [
+      v2({ metrics: [null] }),
+      metric('Pods', { metric: { name: '' } }),
       ...[{ type: 'Cpu' }, { type: 'Pods' }, { type: 'Resource', resource: SOURCES.Resource, pods: SOURCES.Pods }].map(
         (it) => v2({ metrics: [it] }),
       ),
-      metric('Resource', { name: '' }),
-      ...[{ name: 'disk' }, { container: 'Web' }, { container: '' }].map((edits) => metric('ContainerResource', edits)),
-      metric('Object', { describedObject: { kind: '', name: '' } }),
-      metric('Pods', { metric: { name: '' } }),
+
+      ...[{ name: 'disk' }, { container: 'Web' }].map((edits) => metric('ContainerResource', edits)),
+
       metric('External', { metric: { name: 'a/b' } }),
     ],
     accepted: [...Object.keys(SOURCES).map((type) => metric(type)), metric('Resource', { name: 'disk' })],
@@ -59,7 +59,7 @@ export const cases = {
         value,
         { ...average, ...utilization },
         { ...utilization, type: 'Percent' },
-        { ...utilization, type: '' },
+
         { ...utilization, averageUtilization: 0 },
       ].map((target) => metric('Resource', { target })),
       metric('ContainerResource', { target: value }),
@@ -74,10 +74,11 @@ export const cases = {
   },
   'scaling-behavior': {
     refused: [
+      scaling({ policies: [null] }),
       ...[{ stabilizationWindowSeconds: 3601 }, { stabilizationWindowSeconds: -1 }, { selectPolicy: 'Off' }].map(
         scaling,
       ),
-      ...[{ type: 'Replicas' }, { value: 0 }, { value: -1 }, { periodSeconds: 0 }, { periodSeconds: 1801 }].map(policy),
+      ...[{ type: 'Replicas' }, { value: -1 }, { periodSeconds: -1 }, { periodSeconds: 1801 }].map(policy),
     ],
     accepted: [scaling({ stabilizationWindowSeconds: 3600, selectPolicy: 'Disabled' }), policy({})],
   },

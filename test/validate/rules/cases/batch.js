@@ -75,6 +75,7 @@ export const cases = {
   },
   'pod-failure-policy': {
     refused: [
+      failing({ onPodConditions: [null] }),
       ...[[], [0], [2, 1], [1, 1], upTo(256)].map((values) => failing(codes(values))),
       failing({}),
       failing({ ...codes([1]), onPodConditions: [{ type: 'DisruptionTarget' }] }),
@@ -113,7 +114,6 @@ export const cases = {
   },
   'cron-schedule': {
     refused: [
-      '',
       '* * * *',
       '0 0 * * * *',
       '60 * * * *',

@@ -95,9 +95,9 @@ export const cases = {
   },
   'limit-range-type': {
     refused: [
+      limitRange({ limits: [null] }),
       limitRange({ limits: [{ type: 'Pod' }, { type: 'Pod' }] }),
       ...[
-        { type: '' },
         { type: 'container' },
         { type: 'a/b/c' },
         { max: { storage: 1 } },

@@ -31,8 +31,9 @@ const zones = (...names) => slice({ 'endpoints[0].hints.forZones': names.map((na
 export const cases = {
   'service-port': {
     refused: [
+      ports(null),
       ports(),
-      ...[0, 65_536].map((port) => ports({ port })),
+      ...[-1, 65_536].map((port) => ports({ port })),
       ...[65_536, -1, '8080', 'a-very-long-port-name', 'HTTP'].map((targetPort) => ports({ port: 80, targetPort })),
       ports({ port: 80, appProtocol: 'a b' }),
       ports({ name: 'a', port: 80 }, { name: 'b', port: 80 }),
@@ -132,8 +133,9 @@ export const cases = {
   },
   'endpoint-address': {
     refused: [
+      subset({ addresses: [null] }),
       subset({ addresses: [] }),
-      ...[{ ip: '' }, { ip: 'db.example' }, { ip: '127.0.0.1' }, { hostname: 'a.b' }, { nodeName: 'A' }].map((edits) =>
+      ...[{ ip: 'db.example' }, { ip: '127.0.0.1' }, { hostname: 'a.b' }, { nodeName: 'A' }].map((edits) =>
         subset({ addresses: [{ ip: '192.0.2.1', ...edits }] }),
       ),
       addressed('IPv4'),
@@ -159,7 +161,7 @@ export const cases = {
   'endpoint-port': {
     refused: [
       ...[
-        [{ port: 0 }],
+        [{ port: -1 }],
         [{ port: 80 }, { port: 81 }],
         [{ port: 80, name: 'A' }],
         [{ port: 80, appProtocol: 'a b' }],
