@@ -9,8 +9,8 @@ export const SCHEDULING_RULES: Rule[] = [
     id: 'toleration',
     summary: "A toleration's key, operator, value and effect fit together.",
     checks: {
-      'core.v1.PodSpec tolerations[]': toleration,
-      'core.v1.PodSpec tolerations[].key': named(qualifiedName),
+      'core.v1.Toleration': toleration,
+      'core.v1.Toleration key': named(qualifiedName),
     },
   },
   {
