@@ -2,9 +2,10 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { readLive } from '../cluster/live.ts';
 import { InputError, isError, type Skipped } from '../manifest/finding.ts';
 import type { Masker } from '../manifest/masker.ts';
-import { annotationOf, describeObject, identityOf, type KubeObject } from '../manifest/object.ts';
+import { describeObject, identityOf, type KubeObject } from '../manifest/object.ts';
 import { statusOf, type ObjectStatus } from '../status/status.ts';
 import { waitUntilReady } from '../status/wait.ts';
+import { isHook } from '../sync/hooks.ts';
 import { connectFor } from './connect.ts';
 import { objectsOf, withNamespace, type Desired } from './desired.ts';
 import type { ClusterOptions, InputOptions } from './options.ts';
@@ -69,10 +70,7 @@ async function look(all: readonly Desired[], cluster: Cluster, masker: Masker): 
 }
 
 function whyNotAwaited(object: KubeObject): string | undefined {
-  const helmHook = annotationOf(object, 'helm.sh/hook');
-  const isHook =
-    annotationOf(object, 'argocd.argoproj.io/hook') !== undefined || (helmHook && helmHook !== 'crd-install');
-  if (isHook) return 'hooks are not waited for';
+  if (isHook(object)) return 'hooks are not waited for';
   return object.metadata.name ? undefined : 'an object without a name cannot be looked up';
 }
 

@@ -1,0 +1,193 @@
+// What Argo CD does around an apply, as its source has it. No Argo CD runs here.
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { diff } from '../../src/index.ts';
+import { edited } from '../support/rule-cases.js';
+import { scratch } from '../support/scratch.js';
+
+const ID = 'argocd.argoproj.io/tracking-id';
+const OPTIONS = 'argocd.argoproj.io/sync-options';
+const INSTANCE = 'app.kubernetes.io/instance';
+
+const map = (name, metadata, data) => ({
+  apiVersion: 'v1',
+  kind: 'ConfigMap',
+  metadata: { name, namespace: 'shop', ...metadata },
+  data,
+});
+const annotated = (name, more, metadata) =>
+  map(name, { annotations: { [ID]: `web:/ConfigMap:shop/${name}`, ...more }, ...metadata });
+const labelled = (name, key = INSTANCE) => map(name, { labels: { [key]: 'web' } });
+const settings = (data) => map('argocd-cm', { namespace: 'argocd' }, data);
+const application = (spec) => ({
+  apiVersion: 'argoproj.io/v1alpha1',
+  kind: 'Application',
+  metadata: { name: 'web', namespace: 'argocd' },
+  spec,
+});
+
+function run(desired, live, options) {
+  const list = (items) => ({ apiVersion: 'v1', kind: 'List', items });
+  const cwd = scratch({ 'desired.json': list(desired), 'live.json': list(live) });
+  return diff({ cwd, path: 'desired.json', live: 'live.json', app: 'web', ...options });
+}
+
+const namespace = {
+  apiVersion: 'v1',
+  kind: 'Namespace',
+  metadata: { name: 'old', annotations: { [ID]: 'web:/Namespace:shop/old' } },
+};
+const method = (name) => settings({ 'application.resourceTrackingMethod': name });
+
+for (const [title, live, expected, options] of [
+  ['what the annotation names', [annotated('a'), namespace], ['delete a', 'delete old']],
+  ["another app's object", [annotated('a')], [], { app: 'we' }],
+  ['nothing without an app', [annotated('a')], [], { app: undefined }],
+  [
+    'an object with a copied annotation',
+    [annotated('a', { [ID]: 'web:apps/Deployment:shop/a' }), annotated('b', { [ID]: 'web:/ConfigMap:other/b' })],
+    [],
+  ],
+  ['an owned object', [annotated('a', {}, { ownerReferences: [{ kind: 'Pod', name: 'p' }] })], []],
+  [
+    'hooks',
+    [annotated('a', { 'argocd.argoproj.io/hook': 'PreSync' }), annotated('b', { 'helm.sh/hook': 'pre-install' })],
+    [],
+  ],
+  [
+    'Prune=false and Delete=false',
+    [annotated('a', { [OPTIONS]: 'Prune=false' }), annotated('b', { [OPTIONS]: 'Delete=false' })],
+    ['kept a', 'delete b'],
+  ],
+  ['labels, where nothing is annotated', [labelled('a')], ['delete a']],
+  ["a chart's own label, where annotations are used", [annotated('a'), labelled('b')], ['delete a']],
+  ["the label of Argo CD's chart", [labelled('a', 'argocd.argoproj.io/instance'), labelled('b')], ['delete a']],
+  ['labels, as argocd-cm says', [method('label'), annotated('a'), labelled('b')], ['delete b']],
+  [
+    'both marks, of which the annotation decides',
+    [method('annotation+label'), annotated('a'), labelled('b')],
+    ['delete a'],
+  ],
+  [
+    'a label key of its own',
+    [settings({ 'application.instanceLabelKey': 'team/app' }), labelled('a', 'team/app'), labelled('b')],
+    ['delete a'],
+  ],
+  ['a stated method', [labelled('a')], [], { tracking: 'annotation' }],
+  [
+    'another installation',
+    [settings({ installationID: 'one' }), annotated('a', { 'argocd.argoproj.io/installation-id': 'two' })],
+    [],
+  ],
+]) {
+  test(`pruning: ${title}`, async () => {
+    assert.equal(
+      (await run([], live, options)).changes.map(({ action, name }) => `${action} ${name}`),
+      expected,
+    );
+  });
+}
+
+test('the same object in another version is not left over', async () => {
+  const scaler = (version) => ({
+    apiVersion: `autoscaling/${version}`,
+    kind: 'HorizontalPodAutoscaler',
+    metadata: { name: 'a', namespace: 'shop', annotations: { [ID]: 'web:autoscaling/HorizontalPodAutoscaler:shop/a' } },
+    spec: { maxReplicas: 2, scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: 'a' } },
+  });
+  assert.is((await run([scaler('v2')], [scaler('v1')])).changes.length, 1);
+});
+
+const containers = [{ name: 'web', image: 'web:1' }];
+const web = (edits = {}) =>
+  edited(
+    {
+      apiVersion: 'apps/v1',
+      kind: 'Deployment',
+      metadata: { name: 'web', namespace: 'shop' },
+      spec: {
+        replicas: 2,
+        selector: { matchLabels: { app: 'web' } },
+        template: { metadata: { labels: { app: 'web' } }, spec: { containers } },
+      },
+    },
+    edits,
+  );
+const IMAGE = 'spec.template.spec.containers[0].image';
+const IMAGE_PATH = 'spec.template.spec.containers[name=web].image';
+const IGNORE = { 'metadata.annotations[keelson/ignore]': '/spec/replicas' };
+const ONCE = { 'metadata.annotations[keelson/create-once]': 'true' };
+const SCALED = { 'spec.replicas': 7 };
+const HPA = {
+  'metadata.managedFields': [{ manager: 'hpa', operation: 'Update', fieldsV1: { 'f:spec': { 'f:replicas': {} } } }],
+};
+const ignoring = (rule, ...syncOptions) =>
+  application({ ignoreDifferences: [{ group: 'apps', kind: 'Deploy*', ...rule }], syncPolicy: { syncOptions } });
+const REPLICAS = { jsonPointers: ['/spec/replicas'] };
+const RESPECT = 'RespectIgnoreDifferences=true';
+const withOptions = (options) => ({ [`metadata.annotations[${OPTIONS}]`]: options });
+
+for (const [title, desired, live, app, expected] of [
+  ['an ignored field is no change', IGNORE, { ...IGNORE, ...SCALED }, [], ['unchanged']],
+  [
+    'it stays out of another change',
+    { ...IGNORE, [IMAGE]: 'web:2' },
+    { ...IGNORE, ...SCALED },
+    [],
+    ['update', IMAGE_PATH],
+  ],
+  ['a create-once object is kept', ONCE, { ...ONCE, ...SCALED }, [], ['kept', 'spec.replicas']],
+  ['an equal one is unchanged', ONCE, ONCE, [], ['unchanged']],
+  ['a hook is not compared', { 'metadata.annotations[argocd.argoproj.io/hook]': 'Sync' }, SCALED, [], ['kept']],
+  [
+    'an Application that ignores nothing overrules the annotation',
+    IGNORE,
+    { ...IGNORE, ...SCALED },
+    [application({})],
+    ['update', 'spec.replicas'],
+  ],
+  ['an Application ignores by pointer', {}, SCALED, [ignoring(REPLICAS)], ['unchanged']],
+  ['by manager', {}, { ...SCALED, ...HPA }, [ignoring({ managedFieldsManagers: ['hpa'] })], ['unchanged']],
+  [
+    'by jq',
+    {},
+    { [IMAGE]: 'web:9' },
+    [ignoring({ jqPathExpressions: ['.spec.template.spec.containers[] | select(.name == "web") | .image'] })],
+    ['unchanged'],
+  ],
+  ['but not for another name', {}, SCALED, [ignoring({ ...REPLICAS, name: 'other' })], ['update', 'spec.replicas']],
+  [
+    'a sync still overwrites what is only ignored',
+    { [IMAGE]: 'web:2' },
+    SCALED,
+    [ignoring(REPLICAS)],
+    ['update', 'spec.replicas', IMAGE_PATH],
+  ],
+  ['unless it respects that', { [IMAGE]: 'web:2' }, SCALED, [ignoring(REPLICAS, RESPECT)], ['update', IMAGE_PATH]],
+  [
+    "a replace drops others' fields",
+    { ...withOptions('Replace=true'), [IMAGE]: 'web:2' },
+    { ...withOptions('Replace=true'), 'spec.paused': true },
+    [],
+    ['update', 'spec.paused', IMAGE_PATH],
+  ],
+  ['but only once something differs', {}, { 'spec.paused': true }, [ignoring({}, 'Replace=true')], ['unchanged']],
+]) {
+  test(`ownership: ${title}`, async () => {
+    const [{ action, fields }] = (await run([web(desired)], [web(live), ...app])).changes;
+    assert.equal([action, ...fields.map(({ path }) => path)], expected);
+  });
+}
+
+test('an Application that does not repeat the annotations is a finding', async () => {
+  const rules = async (app) => (await run([web(IGNORE)], [web(IGNORE), app])).findings.map(({ rule }) => rule);
+  assert.equal(await rules(ignoring(REPLICAS)), ['application-mismatch']);
+  assert.equal(await rules(ignoring(REPLICAS, RESPECT)), []);
+});
+
+test('a jq expression that cannot be followed is reported', async () => {
+  const { skipped } = await run([web()], [web(), ignoring({ jqPathExpressions: ['.. | .replicas?'] })]);
+  assert.match(skipped[0].reason, 'cannot follow the jqPathExpression');
+});
+
+test.run();
