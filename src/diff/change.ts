@@ -70,7 +70,9 @@ export function changeOf({ apiVersion, kind, metadata }: KubeObject, action: Act
   };
 }
 
-export function withRisks(change: Change, riskDetails: RiskDetail[]): Change {
+/** The change with these risks after those that it has. */
+export function withRisks(change: Change, added: RiskDetail[]): Change {
+  const riskDetails = [...(change.riskDetails ?? []), ...added];
   return riskDetails.length === 0
     ? change
     : { ...change, risks: [...new Set(riskDetails.map(({ risk }) => risk))], riskDetails };

@@ -4,8 +4,9 @@ import type { KindSchema } from '../schema/schema.ts';
 import { hookPhases } from '../sync/hooks.ts';
 import { hasSyncOption } from '../sync/options.ts';
 import { isPruneCandidate } from '../sync/tracking.ts';
-import { changeOf, type Change } from './change.ts';
+import { changeOf, withRisks, type Change } from './change.ts';
 import type { DiffOptions, Outcome } from './options.ts';
+import { adoptions } from './risks/adopt.ts';
 import { diffExisting } from './update.ts';
 
 export interface Diff {
@@ -33,7 +34,9 @@ export async function diffObjects(
       kind,
       options,
     );
-    result.changes.push(change);
+    result.changes.push(
+      withRisks(change, counterpart && options.tracking ? adoptions(object, counterpart, options.tracking) : []),
+    );
     for (const reason of doubts) result.skipped.push({ object: describeObject(counterpart ?? object), reason });
   }
   const { tracking } = options;

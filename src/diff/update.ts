@@ -3,12 +3,13 @@ import type { KubeObject } from '../manifest/object.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { respectsIgnored } from '../sync/application.ts';
 import { isCreateOnce } from '../sync/ownership.ts';
-import { changeOf, type Change } from './change.ts';
+import { changeOf, withRisks, type Change } from './change.ts';
 import { compareFields } from './compare.ts';
 import { doubtsAbout } from './doubts.ts';
 import { ignoredFields, withLiveValues } from './ignored.ts';
 import { appliesServerSide, writeMethodOf, type DiffOptions, type Outcome } from './options.ts';
 import { predict, predictReplace, type Prediction } from './predict.ts';
+import { risksOfUpdate } from './risks/risks.ts';
 
 /** What a sync does to an object that exists. */
 export async function diffExisting(
@@ -39,7 +40,10 @@ export async function diffExisting(
   const notes =
     method === 'recreate' ? { notes: ['it has Force=true and Replace=true, so it is deleted and created again'] } : {};
   return {
-    change: changeOf(after, 'update', { fields: compareFields(before, after, kind?.schema), ...notes }),
+    change: withRisks(
+      changeOf(after, 'update', { fields: compareFields(before, after, kind?.schema), ...notes }),
+      risksOfUpdate({ before, after }),
+    ),
     doubts,
   };
 }

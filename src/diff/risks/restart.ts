@@ -1,0 +1,15 @@
+import { valueAt } from '../../manifest/field-path.ts';
+import { isEqual } from '../../manifest/json.ts';
+import { groupKindOf } from '../../manifest/object.ts';
+import type { RiskDetail } from '../change.ts';
+import type { Prediction } from '../predict.ts';
+
+const ROLLING_KINDS = new Set(['Deployment.apps', 'StatefulSet.apps', 'DaemonSet.apps']);
+const TEMPLATE = ['spec', 'template'];
+
+export function restarts({ before, after }: Prediction): RiskDetail[] {
+  if (!ROLLING_KINDS.has(groupKindOf(after)) || isEqual(valueAt(before, TEMPLATE), valueAt(after, TEMPLATE))) return [];
+  const waits = valueAt(after, ['spec', 'updateStrategy', 'type']) === 'OnDelete';
+  const message = `the pod template changes, so ${waits ? 'each pod changes when it is next deleted' : 'its pods are replaced'}`;
+  return [{ risk: 'restart', message, blocks: false }];
+}
