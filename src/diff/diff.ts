@@ -6,6 +6,7 @@ import { hasSyncOption } from '../sync/options.ts';
 import { isPruneCandidate } from '../sync/tracking.ts';
 import { changeOf, withRisks, type Change } from './change.ts';
 import type { DiffOptions, Outcome } from './options.ts';
+import { judgeCreate } from './reject/reject.ts';
 import { adoptions } from './risks/adopt.ts';
 import { diffExisting } from './update.ts';
 
@@ -71,7 +72,8 @@ async function diffObject(
       change: changeOf(desired, 'kept', { reason: `a hook (${phases.join(', ')}), which Argo CD does not compare` }),
       doubts: [],
     };
-  return live ? diffExisting(desired, live, kind, options) : { change: changeOf(desired, 'create'), doubts: [] };
+  if (live) return diffExisting(desired, live, kind, options);
+  return { change: await judgeCreate(changeOf(desired, 'create'), desired, options), doubts: [] };
 }
 
 /** The sync options that count are those of the live object, since the manifest is gone. */

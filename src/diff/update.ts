@@ -9,6 +9,7 @@ import { doubtsAbout } from './doubts.ts';
 import { ignoredFields, withLiveValues } from './ignored.ts';
 import { appliesServerSide, writeMethodOf, type DiffOptions, type Outcome } from './options.ts';
 import { predict, predictReplace, type Prediction } from './predict.ts';
+import { judgeUpdate } from './reject/reject.ts';
 import { risksOfUpdate } from './risks/risks.ts';
 
 /** What a sync does to an object that exists. */
@@ -39,13 +40,9 @@ export async function diffExisting(
   const { before, after } = !policy || respectsIgnored(policy) ? withLiveValues(written, selectors, kind) : written;
   const notes =
     method === 'recreate' ? { notes: ['it has Force=true and Replace=true, so it is deleted and created again'] } : {};
-  return {
-    change: withRisks(
-      changeOf(after, 'update', { fields: compareFields(before, after, kind?.schema), ...notes }),
-      risksOfUpdate({ before, after }),
-    ),
-    doubts,
-  };
+  const update = changeOf(after, 'update', { fields: compareFields(before, after, kind?.schema), ...notes });
+  const change = await judgeUpdate(update, { desired, live, before, after }, options);
+  return { change: withRisks(change, risksOfUpdate({ before, after })), doubts };
 }
 
 function inSync(desired: KubeObject, { before, after }: Prediction, kind: KindSchema | undefined): Change {

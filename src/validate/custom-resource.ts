@@ -14,7 +14,7 @@ import { checkDefinition } from './built-in.ts';
 import { closedSchema } from './structural.ts';
 import type { Verdict } from './verdict.ts';
 
-type Checker = (object: KubeObject, catalog: SchemaCatalog) => Verdict;
+type Checker = (object: KubeObject, catalog: SchemaCatalog, old?: KubeObject) => Verdict;
 
 /** CEL rules count on the schema's types and sizes, so the server evaluates none after such an error. */
 const STOPS_RULES = new Set(['wrong-type', 'required', 'enum', 'format', 'length']);
@@ -26,9 +26,10 @@ export async function checkCustomResource(
   object: KubeObject,
   kind: KindSchema,
   catalog: SchemaCatalog,
+  old?: KubeObject,
 ): Promise<Verdict> {
   if (!checkers.has(kind)) checkers.set(kind, loadChecker(kind));
-  return (await checkers.get(kind)!)(object, catalog);
+  return (await checkers.get(kind)!)(object, catalog, old);
 }
 
 async function loadChecker({ schema, statusSubresource }: KindSchema): Promise<Checker> {
@@ -37,7 +38,7 @@ async function loadChecker({ schema, statusSubresource }: KindSchema): Promise<C
   const counts = ({ path, rule }: Problem): boolean =>
     !statusSubresource || path[0] !== 'status' || rule === 'unknown-field';
 
-  return (object, catalog) => {
+  return (object, catalog, old) => {
     const value = withDefaults(schema, object);
     const problems = [...checkSchema(value), ...extensionProblems(schema, value, catalog)].filter(counts);
     const unusable = problems.find((it) => it.rule === 'invalid-schema');
@@ -47,8 +48,8 @@ async function loadChecker({ schema, statusSubresource }: KindSchema): Promise<C
     }
     if (problems.some((it) => STOPS_RULES.has(it.rule))) return { problems, unchecked: [] };
 
-    if (statusSubresource) delete value.status;
-    const rules = checkRules(value);
+    if (statusSubresource && !old) delete value.status;
+    const rules = checkRules(value, old);
     const unchecked = rules.unchecked.map(({ path, reason }) =>
       path.length > 0 ? `${formatPath(path)}: ${reason}` : reason,
     );

@@ -59,6 +59,18 @@ export async function validateManifests(manifests: readonly Manifest[], options:
   return result;
 }
 
+/** The errors in one object, or in an update to it from `old`. A kind without a schema is not itself one. */
+export async function errorsIn(
+  object: KubeObject,
+  { catalog, levels }: Pick<ValidateOptions, 'catalog' | 'levels'>,
+  old?: KubeObject,
+): Promise<Problem[]> {
+  const kind = catalog.find(object.apiVersion, object.kind);
+  const known = kind ? (await checkSchema(object, kind, catalog, old)).problems : [];
+  const problems = [...known, ...(await checkRules(object, kind, catalog, known))];
+  return lowered(withoutSkipped(problems, object), levels).filter(({ severity }) => severity !== 'warning');
+}
+
 async function judge(object: KubeObject, kind: KindSchema | undefined, options: ValidateOptions): Promise<Verdict> {
   const { problems, unchecked } = kind
     ? await checkObject(object, kind, options.catalog)
@@ -89,10 +101,15 @@ async function checkObject(object: KubeObject, kind: KindSchema, catalog: Schema
   return { problems: [...deprecationOf(kind), ...kept], unchecked };
 }
 
-async function checkSchema(object: KubeObject, kind: KindSchema, catalog: SchemaCatalog): Promise<Verdict> {
+async function checkSchema(
+  object: KubeObject,
+  kind: KindSchema,
+  catalog: SchemaCatalog,
+  old?: KubeObject,
+): Promise<Verdict> {
   if (!kind.custom) return { problems: checkBuiltIn(object, kind, catalog), unchecked: [] };
   const { checkCustomResource } = await import('./custom-resource.ts');
-  return checkCustomResource(object, kind, catalog);
+  return checkCustomResource(object, kind, catalog, old);
 }
 
 function deprecationOf({ deprecation }: KindSchema): Problem[] {

@@ -1,0 +1,106 @@
+import { valueAt, type FieldPath } from '../../manifest/field-path.ts';
+import { isEqual, isObject, type Json } from '../../manifest/json.ts';
+import type { KubeObject } from '../../manifest/object.ts';
+import { compareQuantities, parseQuantity } from '../../manifest/quantity.ts';
+import { isQuantity } from '../../schema/normal/go-types.ts';
+import { childSchema, type Schema } from '../../schema/schema.ts';
+
+/** One reason why the server refuses a write. */
+export interface Refusal {
+  path: FieldPath;
+  message: string;
+  /** Left out where the way out is the usual one: revert the change, or create the object anew. */
+  hint?: string | undefined;
+}
+
+/** What a rule may need besides the two values. */
+export interface Circumstances {
+  /** With its status, which the two sides of a transition lack. */
+  live: KubeObject;
+  /** The cluster's minor version: 34 for Kubernetes 1.34. */
+  minor: number;
+}
+
+/** Anything false means that all is well, so that a rule can read `isWrong && field.refuse(…)`. */
+export type Ruling = Refusal | false | undefined | readonly Ruling[];
+
+export type TransitionRule = (object: Transition, circumstances: Circumstances) => Ruling;
+
+/** Rules by `Kind.group`. */
+export type TransitionRules = Readonly<Record<string, TransitionRule>>;
+
+/** One field before and after an update, in normal form. */
+export class Transition {
+  readonly from: Json | undefined;
+  readonly to: Json | undefined;
+  readonly path: FieldPath;
+  readonly #schema: Schema | undefined;
+
+  constructor(from: Json | undefined, to: Json | undefined, schema: Schema | undefined, path: FieldPath = []) {
+    this.from = from;
+    this.to = to;
+    this.path = path;
+    this.#schema = schema;
+  }
+
+  at(...steps: FieldPath): Transition {
+    const schema = steps.reduce(childSchema, this.#schema);
+    return new Transition(valueAt(this.from, steps), valueAt(this.to, steps), schema, [...this.path, ...steps]);
+  }
+
+  /** The fields or items of either side. */
+  get children(): Transition[] {
+    const steps = [this.from, this.to].flatMap((side): FieldPath => {
+      if (Array.isArray(side)) return [...side.keys()];
+      return isObject(side) ? Object.keys(side).sort() : [];
+    });
+    return [...new Set(steps)].map((step) => this.at(step));
+  }
+
+  get changed(): boolean {
+    return this.#firstChange() !== undefined;
+  }
+
+  /** Whether a quantity falls (-1), stays (0) or rises (1); undefined unless both sides are quantities. */
+  get trend(): number | undefined {
+    const [from, to] = [this.from, this.to].map((side) => (typeof side === 'string' ? parseQuantity(side) : undefined));
+    return from && to && compareQuantities(to, from);
+  }
+
+  refuse(message: string, hint?: string): Refusal {
+    return { path: this.path, message, hint };
+  }
+
+  /** Refuses any change, at the first place where it shows. */
+  frozen(message = 'it is immutable', hint?: string): Ruling {
+    return this.#firstChange()?.refuse(message, hint);
+  }
+
+  frozenOnceSet(): Ruling {
+    return this.from !== undefined && this.frozen('it is immutable once set');
+  }
+
+  frozenExcept(mutable: readonly string[], message?: string, hint?: string): Ruling {
+    const others = this.children.filter(({ path }) => !mutable.includes(String(path.at(-1))));
+    return others.map((field) => field.frozen(message, hint));
+  }
+
+  /** To the server's comparison, `1Gi` and `1073741824` are the same. */
+  #firstChange(): Transition | undefined {
+    const { from, to } = this;
+    if (isEqual(from, to) || (this.#schema && isQuantity(this.#schema) && this.trend === 0)) return undefined;
+    const alike = Array.isArray(from) && Array.isArray(to) ? from.length === to.length : isObject(from) && isObject(to);
+    if (!alike) return this;
+    return this.children.map((child) => child.#firstChange()).find(Boolean);
+  }
+}
+
+/** The rule that these fields, each written as `spec.selector`, never change. */
+export function immutable(...fields: string[]): TransitionRule {
+  return (object) => fields.map((field) => object.at(...field.split('.')).frozen());
+}
+
+export function refusalsIn(ruling: Ruling): Refusal[] {
+  if (!ruling) return [];
+  return 'path' in ruling ? [ruling] : ruling.flatMap(refusalsIn);
+}

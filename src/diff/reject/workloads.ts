@@ -1,0 +1,123 @@
+import { valueAt } from '../../manifest/field-path.ts';
+import { isEqual, mapsIn, type JsonObject } from '../../manifest/json.ts';
+import { immutable, type Ruling, type Transition, type TransitionRule, type TransitionRules } from './transition.ts';
+
+const ORPHAN =
+  'revert it, or delete the StatefulSet with kubectl delete --cascade=orphan, which keeps its pods and claims, and sync again';
+
+const statefulSet: TransitionRule = (object, { minor }) => {
+  const spec = object.at('spec');
+  return [
+    ['selector', 'serviceName', 'podManagementPolicy', 'volumeClaimTemplates'].map((field) =>
+      spec.at(field).frozen('it is immutable', ORPHAN),
+    ),
+    minor < 31 && spec.at('revisionHistoryLimit').frozen('it is immutable before Kubernetes 1.31', ORPHAN),
+  ];
+};
+
+const job: TransitionRule = (object, { live }) => {
+  const spec = object.at('spec');
+  const isWaiting = spec.at('suspend').from === true && !valueAt(live, ['status', 'startTime']);
+  return [
+    ['selector', 'completionMode', 'podFailurePolicy', 'successPolicy', 'backoffLimitPerIndex', 'managedBy'].map(
+      (field) => spec.at(field).frozen(),
+    ),
+    completions(spec),
+    isWaiting ? waitingTemplate(spec.at('template')) : spec.at('template').frozen("a Job's template is immutable"),
+  ];
+};
+
+function completions(spec: Transition): Ruling {
+  const count = spec.at('completions');
+  if (spec.at('completionMode').to !== 'Indexed') return count.frozen();
+  return (
+    count.to !== spec.at('parallelism').to &&
+    count.frozen('it can change only together with parallelism', 'set parallelism to the same number')
+  );
+}
+
+/** A suspended Job that has never started may still be told where to run. */
+function waitingTemplate(template: Transition): Ruling {
+  const message = "only the labels, annotations and scheduling of a suspended Job's template can change";
+  return [
+    template.at('metadata').frozenExcept(['labels', 'annotations'], message),
+    template.at('spec').frozenExcept(['affinity', 'nodeSelector', 'tolerations', 'schedulingGates'], message),
+    template.at('spec', 'affinity').frozenExcept(['nodeAffinity'], message),
+  ];
+}
+
+const IN_A_POD = 'it is immutable in a Pod';
+const CONTAINERS = ['containers', 'initContainers'];
+
+const pod: TransitionRule = (object) => {
+  const spec = object.at('spec');
+  const isGated = spec.at('schedulingGates').from !== undefined;
+  const placement = isGated ? ['nodeSelector', 'affinity'] : [];
+  return [
+    spec.frozenExcept(
+      [...CONTAINERS, ...placement, 'activeDeadlineSeconds', 'tolerations', 'schedulingGates'],
+      IN_A_POD,
+    ),
+    CONTAINERS.map((list) => imagesOnly(spec.at(list))),
+    deadline(spec.at('activeDeadlineSeconds')),
+    tolerations(spec.at('tolerations')),
+    schedulingGates(spec.at('schedulingGates')),
+    isGated && narrowedPlacement(spec),
+  ];
+};
+
+function imagesOnly(containers: Transition): Ruling {
+  if (mapsIn(containers.from).length !== mapsIn(containers.to).length)
+    return containers.refuse('a Pod cannot gain or lose containers');
+  return containers.children.map((container) => container.frozenExcept(['image'], IN_A_POD));
+}
+
+function deadline(seconds: Transition): Ruling {
+  const { from, to } = seconds;
+  return from !== undefined && !(Number(to) <= Number(from)) && seconds.refuse('once set, it can only fall');
+}
+
+function tolerations(list: Transition): Ruling {
+  const untimed = ({ tolerationSeconds: _seconds, ...rest }: JsonObject): JsonObject => rest;
+  return (
+    !includesAll(mapsIn(list.to).map(untimed), mapsIn(list.from).map(untimed)) &&
+    list.refuse("a Pod's tolerations can only be added to")
+  );
+}
+
+function schedulingGates(list: Transition): Ruling {
+  return !includesAll(mapsIn(list.from), mapsIn(list.to)) && list.refuse("a Pod's gates can only be removed");
+}
+
+/** A Pod that waits at a scheduling gate may be held to fewer nodes. */
+function narrowedPlacement(spec: Transition): Ruling {
+  const terms = spec.at(
+    'affinity',
+    'nodeAffinity',
+    'requiredDuringSchedulingIgnoredDuringExecution',
+    'nodeSelectorTerms',
+  );
+  const requirements = terms.children.flatMap((term) => term.children).flatMap((list) => list.children);
+  const termCount = mapsIn(terms.from).length;
+  return [
+    spec.at('nodeSelector').children.map((label) => label.frozenOnceSet()),
+    spec.at('affinity').frozenExcept(['nodeAffinity'], IN_A_POD),
+    termCount > 0 && termCount !== mapsIn(terms.to).length
+      ? terms.refuse('a Pod cannot gain or lose terms')
+      : requirements.map((requirement) => requirement.frozenOnceSet()),
+  ];
+}
+
+function includesAll(list: readonly JsonObject[], items: readonly JsonObject[]): boolean {
+  return items.every((item) => list.some((other) => isEqual(item, other)));
+}
+
+export const WORKLOADS: TransitionRules = {
+  'Deployment.apps': immutable('spec.selector'),
+  'DaemonSet.apps': immutable('spec.selector'),
+  'ReplicaSet.apps': immutable('spec.selector'),
+  'StatefulSet.apps': statefulSet,
+  'ControllerRevision.apps': immutable('data'),
+  'Job.batch': job,
+  Pod: pod,
+};
