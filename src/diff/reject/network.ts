@@ -7,7 +7,8 @@ const service: TransitionRule = (object) => {
   const staysBalancer = type.from === 'LoadBalancer' && !type.changed;
   const staysLocal = spec.at('externalTrafficPolicy').to === 'Local' && !spec.at('externalTrafficPolicy').changed;
   // A second address and family may come and go, but not change.
-  const kept = (list: string): Ruling => spec.at(list).children.map((item) => item.to !== undefined && item.frozenOnceSet());
+  const kept = (list: string): Ruling =>
+    spec.at(list).children.map((item) => item.to !== undefined && item.frozenOnceSet());
   return [
     address.frozenOnceSet() || kept('clusterIPs'),
     address.to !== 'None' && kept('ipFamilies'),
