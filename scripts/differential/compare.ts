@@ -26,6 +26,10 @@ const CLUSTER_STATE = [
   /not configured on this cluster/,
 ];
 
+export function dependsOnCluster(refusal: string): boolean {
+  return CLUSTER_STATE.some((pattern) => pattern.test(refusal));
+}
+
 /** Puts `count` mutants of the corpus to both judges. The server must have the corpus's CRDs. */
 export async function compareVerdicts(
   server: ApiServer,
@@ -56,6 +60,6 @@ async function judge(server: ApiServer, { catalog }: Corpus, mutant: Mutant): Pr
 function outcomeOf(refusal: Refusal | undefined, findings: readonly Finding[]): Outcome {
   if (findings.some(isError)) return refusal ? 'caught' : 'false alarm';
   if (!refusal) return 'accepted';
-  if (CLUSTER_STATE.some((pattern) => pattern.test(refusal.message))) return 'cluster state';
+  if (dependsOnCluster(refusal.message)) return 'cluster state';
   return findings.some(({ rule }) => rule !== 'deprecated-api') ? 'warned' : 'missed';
 }

@@ -49,7 +49,7 @@ export async function installCrds(server: ApiServer, { crds, samples }: Corpus):
   }
 }
 
-function collectionOf({ metadata }: KubeObject, { apiVersion, namespaced, plural }: KindSchema): string {
+export function collectionOf({ metadata }: KubeObject, { apiVersion, namespaced, plural }: KindSchema): string {
   // A mutant's metadata may be anything, and a URL cannot hold every name.
   const namespace = metadata?.namespace;
   const segment = typeof namespace === 'string' && /^[\w-]+$/.test(namespace) ? namespace : 'default';
