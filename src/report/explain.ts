@@ -3,7 +3,8 @@ import { writeJson } from '../manifest/json-text.ts';
 import type { Json } from '../manifest/json.ts';
 import { wrap } from '../manifest/wrap.ts';
 import type { Explanation, TemplateSummary } from '../pipeline/explain.ts';
-import { printable, type Paint } from './style.ts';
+import { code, prose, table } from './markdown.ts';
+import type { Paint } from './style.ts';
 
 const WIDTH = 100;
 
@@ -49,20 +50,4 @@ function factsOf({ type, required, default: fallback }: ValueOutline): string {
 function literal(value: Json): string {
   const isWord = typeof value === 'string' && /^(?!(?:true|false|null)$)[a-z/][\w./-]*$/i.test(value);
   return isWord ? value : writeJson(value);
-}
-
-function table(head: readonly string[], rows: readonly string[][]): string {
-  const line = (cells: readonly string[]): string =>
-    `| ${cells.map((cell) => printable(cell).replaceAll('|', '\\|')).join(' | ')} |\n`;
-  return [head, head.map(() => '---'), ...rows].map(line).join('');
-}
-
-function code(text: string): string {
-  const fence = '`'.repeat(1 + Math.max(0, ...Array.from(text.matchAll(/`+/g), ([run]) => run.length)));
-  return fence.length > 1 ? `${fence} ${text} ${fence}` : `\`${text}\``;
-}
-
-/** A description's `code` stays code, and all else is text. */
-function prose(text: string): string {
-  return text.replace(/(?<!`)`[^`]+`(?!`)|[\\`*_[\]<&~]/g, (match) => (match.length > 1 ? match : `\\${match}`));
 }

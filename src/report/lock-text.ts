@@ -35,6 +35,6 @@ function valueLines(value: Json, certificates: readonly CertificateSummary[] = [
   return [text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text];
 }
 
-function certificateLine({ subject, expires, fingerprint }: CertificateSummary): string {
+export function certificateLine({ subject, expires, fingerprint }: CertificateSummary): string {
   return `certificate ${subject}, expires ${expires.slice(0, 10)}, SHA-256 ${fingerprint.slice(0, 12)}`;
 }

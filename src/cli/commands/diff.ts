@@ -1,6 +1,7 @@
 import { Option } from 'commander';
 import { isBlocking, isDifference } from '../../diff/change.ts';
 import type { DiffResult } from '../../pipeline/diff.ts';
+import type { ChangesFormat } from '../../report/changes/index.ts';
 import { findingsText } from '../../report/findings-text.ts';
 import { findingJson, jsonReport } from '../../report/json.ts';
 import { TRACKING_METHODS } from '../../sync/tracking.ts';
@@ -19,7 +20,7 @@ import {
 import { paintFor, type Terminal } from '../terminal.ts';
 
 interface Flags extends InputFlags, ClusterFlags {
-  output: 'text' | 'json';
+  output: ChangesFormat | 'json';
   live?: string;
   serverSide?: boolean;
   exitCode: boolean;
@@ -39,7 +40,7 @@ export function addDiff(cli: Cli): void {
       ),
     )
     .option('--no-exit-code', 'exit 0 when there are differences')
-    .addOption(outputFlag(['text', 'json']))
+    .addOption(outputFlag(['text', 'json', 'markdown']))
     .addOption(rulesFlag())
     .addOption(strictFlag())
     .addHelpText(
@@ -55,9 +56,20 @@ async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit
   if (flags.output === 'json') {
     terminal.out.write(jsonReport({ ...result, findings: result.findings.map(findingJson) }));
   } else {
-    const { diffText } = await import('../../report/diff-text.ts');
-    terminal.err.write(findingsText(result.findings, paintFor(terminal.err, terminal)));
-    terminal.out.write(diffText(result, paintFor(terminal.out, terminal)));
+    const { changesReport } = await import('../../report/changes/index.ts');
+    // A terminal gets the findings with their source lines. A document must hold them itself.
+    const isText = flags.output === 'text';
+    if (isText) terminal.err.write(findingsText(result.findings, paintFor(terminal.err, terminal)));
+    const { changes, findings, skipped } = result;
+    const app = {
+      name: path,
+      path,
+      environment: flags.env ?? null,
+      changes,
+      findings: isText ? [] : findings,
+      error: null,
+    };
+    terminal.out.write(changesReport({ apps: [app], skipped }, flags.output, 'Diff', paintFor(terminal.out, terminal)));
   }
   return exitCodeOf(result, flags);
 }

@@ -1,0 +1,135 @@
+// One changed field, as the lines that every format shows.
+import { diffArrays } from 'diff';
+import type { FieldChange } from '../../diff/change.ts';
+import type { Json } from '../../manifest/json.ts';
+import { quote, unicodeEscape } from '../../manifest/yaml/quote.ts';
+import { writeYaml } from '../../manifest/yaml/write.ts';
+import { certificatesIn } from '../../pipeline/lock/certificates.ts';
+import { certificateLine } from '../lock-text.ts';
+import { count } from '../style.ts';
+
+export interface Line {
+  /** Removed, added, the same on both sides, or a word about what is not shown. */
+  sign: '-' | '+' | ' ' | '…';
+  text: string;
+}
+
+export interface FieldView {
+  path: string;
+  /** What the lines cannot show, or nothing. */
+  remark: string;
+  lines: Line[];
+}
+
+const CONTEXT_LINES = 2;
+const CONTEXT_CHARACTERS = 40;
+const LONG_LINE = 200;
+/** Aligning costs the square of the edits. Past this many, one text is shown as replaced by the other. */
+const MOST_EDITS = 500;
+
+export function viewField({ path, from, to, hidden }: FieldChange): FieldView {
+  if (hidden) return { path, remark: 'changed (value hidden)', lines: [] };
+  const [before, after] = sidesOf(from, to);
+  const lines = alignLines(before, after);
+  if (lines.some(({ sign }) => sign !== ' ')) return { path, remark: '', lines: withLittleContext(lines) };
+  const isBundle = certificatesIn(from).length > 0;
+  const remark = isBundle ? 'the same certificates, written differently' : 'changed where a secret is hidden';
+  return { path, remark, lines: [] };
+}
+
+function sidesOf(from: Json | undefined, to: Json | undefined): [string[], string[]] {
+  const isText = [from, to].some((side) => typeof side === 'string' && side.trimEnd().includes('\n'));
+  const areStrings = [from, to].every((side) => side === undefined || typeof side === 'string');
+  const endsDiffer = typeof from === 'string' && typeof to === 'string' && from.endsWith('\n') !== to.endsWith('\n');
+  const linesOf = (value: Json | undefined): string[] => {
+    if (value === undefined) return [];
+    const certificates = certificatesOf(value);
+    if (certificates.length > 0) return certificates;
+    if (typeof value !== 'string') return yamlLines(withCertificatesNamed(value));
+    if (isText && areStrings && value !== '') return textLines(value, endsDiffer);
+    return value.includes('\n') ? [showInvisible(quote(value))] : yamlLines(value);
+  };
+  const [before, after] = [linesOf(from), linesOf(to)];
+  return before.length === 1 && after.length === 1 ? aroundDifference(before[0]!, after[0]!) : [before, after];
+}
+
+/** Only a value that is certificates and nothing else: a change beside them must not go unseen. */
+function certificatesOf(value: Json): string[] {
+  if (typeof value !== 'string' || !/^(?:\s*-----BEGIN|LS0tLS1CRUdJTi)/.test(value)) return [];
+  const pem = value.startsWith('LS0t') ? Buffer.from(value, 'base64').toString() : value;
+  const rest = pem.replace(/-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----/g, '');
+  return rest.trim() === '' ? certificatesIn(value).map(certificateLine) : [];
+}
+
+function withCertificatesNamed(value: Json): Json {
+  if (Array.isArray(value)) return value.map(withCertificatesNamed);
+  if (typeof value !== 'object' || value === null) return certificatesOf(value).join('\n') || value;
+  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, withCertificatesNamed(child)]));
+}
+
+/** YAML quotes what could be taken for another type. As a list's item, a string has quotes only if it needs them. */
+function yamlLines(value: Json): string[] {
+  const yaml = typeof value === 'string' ? writeYaml([value]).slice(2) : writeYaml(value);
+  return yaml.slice(0, -1).split('\n').map(showInvisible);
+}
+
+function textLines(text: string, showEnd: boolean): string[] {
+  const lines = text.replace(/\n$/, '').split('\n').map(showInvisible);
+  return showEnd && !text.endsWith('\n') ? [...lines, '\\ no line break at the end'] : lines;
+}
+
+/** Tabs, spaces at the end of a line, and characters that look like a space or like nothing. */
+function showInvisible(line: string): string {
+  const shown = line
+    .replace(/(?! )[\p{Zs}\u00ad\u200b\u2060\ufeff]/gu, unicodeEscape)
+    .replaceAll('\t', '→')
+    .replaceAll('\r', '\\r');
+  return shown.trimEnd().padEnd(shown.length, '·');
+}
+
+/** Two long lines, less most of what they share at either end. */
+function aroundDifference(before: string, after: string): [string[], string[]] {
+  if (Math.min(before.length, after.length) <= LONG_LINE || before === after) return [[before], [after]];
+  const sides = [Array.from(before), Array.from(after)] as const;
+  const [start, end] = sharedEnds(...sides).map((shared) => Math.max(0, shared - CONTEXT_CHARACTERS));
+  const cut = (side: string[]): string[] => [
+    (start ? '…' : '') + side.slice(start, side.length - end!).join('') + (end ? '…' : ''),
+  ];
+  return [cut(sides[0]), cut(sides[1])];
+}
+
+/** How many items two lists share at the start, and how many others at the end. */
+export function sharedEnds(a: ArrayLike<string>, b: ArrayLike<string>): [start: number, end: number] {
+  const shortest = Math.min(a.length, b.length);
+  let [start, end] = [0, 0];
+  while (start < shortest && a[start] === b[start]) start++;
+  while (start + end < shortest && a[a.length - 1 - end] === b[b.length - 1 - end]) end++;
+  return [start, end];
+}
+
+function alignLines(before: string[], after: string[]): Line[] {
+  const signed = (sign: Line['sign'], texts: string[]): Line[] => texts.map((text) => ({ sign, text }));
+  const [start, end] = sharedEnds(before, after);
+  const [old, fresh] = [before.slice(start, before.length - end), after.slice(start, after.length - end)];
+  const edits = diffArrays(old, fresh, { maxEditLength: MOST_EDITS });
+  const middle = edits?.flatMap(({ added, removed, value }) => signed(added ? '+' : removed ? '-' : ' ', value));
+  return [
+    ...signed(' ', before.slice(0, start)),
+    ...(middle ?? [...signed('-', old), ...signed('+', fresh)]),
+    ...signed(' ', before.slice(before.length - end)),
+  ];
+}
+
+function withLittleContext(lines: Line[]): Line[] {
+  const isNearChange = (index: number): boolean =>
+    lines.slice(Math.max(0, index - CONTEXT_LINES), index + CONTEXT_LINES + 1).some(({ sign }) => sign !== ' ');
+  const shown: Line[] = [];
+  for (let index = 0; index < lines.length;) {
+    let next = index;
+    while (next < lines.length && !isNearChange(next)) next++;
+    const gap = next - index;
+    shown.push(gap > 1 ? { sign: '…', text: count(gap, 'unchanged line') } : lines[index]!);
+    index += Math.max(1, gap);
+  }
+  return shown;
+}

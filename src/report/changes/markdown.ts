@@ -1,0 +1,154 @@
+import type { Action } from '../../diff/change.ts';
+import type { Finding } from '../../manifest/finding.ts';
+import type { AppReport, AppsReport } from '../../pipeline/app-report.ts';
+import { code, codeBlock, inertProse, table, tableRow } from '../markdown.ts';
+import { count } from '../style.ts';
+import { sourceOf, type Blocker } from './blockers.ts';
+import {
+  describeApp,
+  describeCulprit,
+  describeFold,
+  describeSubject,
+  digestOf,
+  firstOf,
+  isBare,
+  SIGNS,
+  type Digest,
+  type Outcome,
+  type Title,
+} from './digest.ts';
+import { fit, type Section } from './fit.ts';
+import type { Fold } from './fold.ts';
+
+/** A comment on GitHub holds 65,536 characters. The rest is left for whatever posts it to add a marker and a link. */
+const ROOM = 65_000;
+const LONGEST_TEXT = 1000;
+const CUT = '\n**This report was shortened to fit a comment.** `-o html` shows all of it.\n';
+
+/** How many names of one list, and how many lines of one change, are shown. */
+interface Detail {
+  names: number;
+  lines: number;
+}
+
+const FULL: Detail = { names: 10, lines: Infinity };
+const BRIEF: Detail = { names: 3, lines: 30 };
+
+/** For a pull request, where the top is read first: the summary, what blocks, and then the rest. */
+export function changesMarkdown(report: AppsReport, title: Title = 'Review'): string {
+  const digest = digestOf(report, title);
+  const summary = `**${digest.summary}**\n`;
+  const room = ROOM - summary.length - CUT.length;
+  const full = fit(sectionsOf(digest, FULL), room);
+  return summary + (full.isCut ? CUT + fit(sectionsOf(digest, BRIEF), room).text : full.text);
+}
+
+function sectionsOf({ title, blockers, skipped, folds, warnings, apps }: Digest, detail: Detail): Section[] {
+  const section = (heading: string, noun: string, blocks: string[]): Section => ({
+    open: `\n### ${heading}\n`,
+    close: '',
+    blocks,
+    noun,
+  });
+  const rows = title === 'Diff' ? [] : [...apps].flatMap(([outcome, group]) => group.map((it) => appRow(it, outcome)));
+  const outcomes = [...apps].map(([outcome, group]) => `${group.length} ${outcome}`).join(', ');
+  const head = table(['app', 'outcome', 'add', 'change', 'remove', 'rejected', 'risks'], []);
+  return [
+    section(
+      'What blocks',
+      'blocking problem',
+      blockers.map((it) => blockerBlock(it, title, detail)),
+    ),
+    section(
+      'Skipped',
+      'reason',
+      skipped.map(
+        ({ reason, names }) =>
+          `\n- Not checked: ${words(reason)}${names.length > 0 ? ` (${list(names, detail)})` : ''}\n`,
+      ),
+    ),
+    section(
+      'Changes',
+      'change',
+      folds.map((it) => foldBlock(it, title, detail)),
+    ),
+    section('Warnings', 'warning', warnings.map(warningBlock)),
+    {
+      open: `\n<details><summary>Apps: ${outcomes}</summary>\n\n${head}`,
+      close: '\n</details>\n',
+      blocks: rows,
+      noun: 'app',
+    },
+  ];
+}
+
+function blockerBlock(
+  { label, culprits, message, source, hint, allow }: Blocker,
+  title: Title,
+  detail: Detail,
+): string {
+  const names = culprits.map((it) => describeCulprit(it, title));
+  const lines = [
+    `**${label}** ${list(names, detail)}`,
+    ...(message.includes('\n') ? [] : [`- Why: ${words(message)}`]),
+    ...(source ? [`- At: ${code(clip(source))}`] : []),
+    ...(hint ? [`- Way out: ${words(hint)}`] : []),
+  ];
+  const output = message.includes('\n') ? `\n${codeBlock('text', fewer(message.split('\n'), detail))}` : '';
+  return `\n${lines.join('\n')}\n${output}${allow ? `\n${codeBlock('yaml', allow)}` : ''}`;
+}
+
+/** The host colours a `diff` block's lines by their first character, so the signs stand in the margin. */
+function foldBlock(fold: Fold, title: Title, detail: Detail): string {
+  const { action, subjects, risks, remarks, fields } = fold;
+  const names = subjects.map((it) => describeSubject(it, title));
+  const tags = risks.map((risk) => ` · _${risk}_`).join('');
+  const subject = names.length === 1 ? code(clip(names[0]!)) : inertProse(describeFold(fold));
+  // What is deleted is named as far as there is room.
+  const isListed = names.length > 1 && (isBare(fold) || action === 'delete');
+  const members = names.length > 1 && !isListed ? `: ${list(names, detail)}` : '';
+  const lines = [
+    ...(isListed ? names.map((name) => `${SIGNS[action]} ${name}`) : []),
+    ...fields.flatMap(({ path, remark, lines: changed }) => [
+      `  ${path}${remark && `  ${remark}`}`,
+      ...changed.map(({ sign, text }) => (sign === '…' ? `    … ${text}` : `${sign}   ${text}`)),
+    ]),
+  ];
+  return [
+    `\n**${action}** ${subject}${tags}${members}\n`,
+    ...firstOf(remarks, detail.names, ({ label, text }) => `${label}: ${words(text)}`).map((it) => `- ${it}\n`),
+    lines.length > 0 ? `\n${codeBlock('diff', fewer(lines, detail))}` : '',
+  ].join('');
+}
+
+function warningBlock([first, ...more]: Finding[]): string {
+  const { rule, object, message, hint } = first!;
+  const about = object ? `${code(clip(object))}${more.length > 0 ? ` and ${more.length} more` : ''}: ` : '';
+  return `\n- ${code(clip(sourceOf(first!)))} ${about}${words(message)}${hint ? `; ${words(hint)}` : ''} (${code(rule)})\n`;
+}
+
+function appRow(app: AppReport, outcome: Outcome): string {
+  const actions: Action[] = ['create', 'update', 'delete', 'rejected'];
+  const counts = actions.map((action) => String(app.changes.filter((it) => it.action === action).length || ''));
+  const risks = new Set(app.changes.flatMap((it) => it.risks));
+  return tableRow([code(clip(describeApp(app))), outcome, ...counts, [...risks].join(', ')]);
+}
+
+function list(names: readonly string[], detail: Detail): string {
+  return firstOf(names, detail.names, (name) => code(clip(name))).join(', ');
+}
+
+function words(text: string): string {
+  return inertProse(clip(text));
+}
+
+function fewer(lines: readonly string[], detail: Detail): string[] {
+  const cut = lines.length - detail.lines;
+  return [...lines.slice(0, detail.lines).map(clip), ...(cut > 0 ? [`  … ${count(cut, 'line')} cut`] : [])];
+}
+
+function clip(text: string): string {
+  if (text.length <= LONGEST_TEXT) return text;
+  const start = text.slice(0, LONGEST_TEXT).replace(/\p{Cs}$/u, '');
+  return `${start}… (${count(text.length - start.length, 'character')} cut)`;
+}
