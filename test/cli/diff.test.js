@@ -65,7 +65,7 @@ test("a Secret's values are hidden, also in an object that repeats them", async 
     'desired.json': list(...both('new-password')),
     'live.json': list(...both('old-password').map(applied)),
   };
-  for (const format of ['text', 'json']) {
+  for (const format of ['text', 'json', 'markdown', 'html']) {
     const { stdout } = await keelson([...ARGS, '-o', format], { cwd: scratch(files) });
     assert.match(stdout, 'data.password');
     assert.match(stdout, 'data.url');

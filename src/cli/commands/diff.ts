@@ -40,7 +40,7 @@ export function addDiff(cli: Cli): void {
       ),
     )
     .option('--no-exit-code', 'exit 0 when there are differences')
-    .addOption(outputFlag(['text', 'json', 'markdown']))
+    .addOption(outputFlag(['text', 'json', 'markdown', 'html']))
     .addOption(rulesFlag())
     .addOption(strictFlag())
     .addHelpText(

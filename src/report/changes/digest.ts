@@ -85,13 +85,16 @@ export function describeApp({ name, environment }: AppReport): string {
   return environment === null || name.endsWith(`-${environment}`) ? name : `${name} (${environment})`;
 }
 
-export function describeCulprit({ app, object }: Culprit, title: Title): string {
-  if (object === undefined) return describeApp(app);
-  return title === 'Diff' ? object : `${object} in ${describeApp(app)}`;
+/** Sets a name off from the words around it. */
+type Mark = (name: string) => string;
+
+export function describeCulprit({ app, object }: Culprit, title: Title, mark: Mark = String): string {
+  if (object === undefined) return mark(describeApp(app));
+  return title === 'Diff' ? mark(object) : `${mark(object)} in ${mark(describeApp(app))}`;
 }
 
-export function describeSubject({ app, change }: Subject, title: Title): string {
-  return describeCulprit({ app, object: describeChange(change) }, title);
+export function describeSubject({ app, change }: Subject, title: Title, mark?: Mark): string {
+  return describeCulprit({ app, object: describeChange(change) }, title, mark);
 }
 
 /** The heading of a fold of several objects. */

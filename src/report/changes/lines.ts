@@ -1,7 +1,8 @@
 // One changed field, as the lines that every format shows.
 import { diffArrays } from 'diff';
 import type { FieldChange } from '../../diff/change.ts';
-import type { Json } from '../../manifest/json.ts';
+import { writeJson } from '../../manifest/json-text.ts';
+import { isEqual, type Json } from '../../manifest/json.ts';
 import { quote, unicodeEscape } from '../../manifest/yaml/quote.ts';
 import { writeYaml } from '../../manifest/yaml/write.ts';
 import { certificatesIn } from '../../pipeline/lock/certificates.ts';
@@ -32,9 +33,10 @@ export function viewField({ path, from, to, hidden }: FieldChange): FieldView {
   const [before, after] = sidesOf(from, to);
   const lines = alignLines(before, after);
   if (lines.some(({ sign }) => sign !== ' ')) return { path, remark: '', lines: withLittleContext(lines) };
-  const isBundle = certificatesIn(from).length > 0;
-  const remark = isBundle ? 'the same certificates, written differently' : 'changed where a secret is hidden';
-  return { path, remark, lines: [] };
+  if (isEqual(from, to)) return { path, remark: 'changed where a secret is hidden', lines: [] };
+  if (certificatesIn(from).length > 0) return { path, remark: 'the same certificates, written differently', lines: [] };
+  // The sides differ in what their lines do not show, such as a tab and the arrow that stands for one.
+  return { path, remark: '', lines: alignLines(...aroundDifference(writeJson(from!), writeJson(to!))) };
 }
 
 function sidesOf(from: Json | undefined, to: Json | undefined): [string[], string[]] {
@@ -99,7 +101,7 @@ function aroundDifference(before: string, after: string): [string[], string[]] {
 }
 
 /** How many items two lists share at the start, and how many others at the end. */
-export function sharedEnds(a: ArrayLike<string>, b: ArrayLike<string>): [start: number, end: number] {
+function sharedEnds(a: ArrayLike<string>, b: ArrayLike<string>): [start: number, end: number] {
   const shortest = Math.min(a.length, b.length);
   let [start, end] = [0, 0];
   while (start < shortest && a[start] === b[start]) start++;

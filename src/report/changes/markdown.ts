@@ -64,7 +64,7 @@ function sectionsOf({ title, blockers, skipped, folds, warnings, apps }: Digest,
       'reason',
       skipped.map(
         ({ reason, names }) =>
-          `\n- Not checked: ${words(reason)}${names.length > 0 ? ` (${list(names, detail)})` : ''}\n`,
+          `\n- Not checked: ${words(reason)}${names.length > 0 ? ` (${list(names.map(named), detail)})` : ''}\n`,
       ),
     ),
     section(
@@ -87,11 +87,11 @@ function blockerBlock(
   title: Title,
   detail: Detail,
 ): string {
-  const names = culprits.map((it) => describeCulprit(it, title));
+  const names = culprits.map((it) => describeCulprit(it, title, named));
   const lines = [
     `**${label}** ${list(names, detail)}`,
     ...(message.includes('\n') ? [] : [`- Why: ${words(message)}`]),
-    ...(source ? [`- At: ${code(clip(source))}`] : []),
+    ...(source ? [`- At: ${named(source)}`] : []),
     ...(hint ? [`- Way out: ${words(hint)}`] : []),
   ];
   const output = message.includes('\n') ? `\n${codeBlock('text', fewer(message.split('\n'), detail))}` : '';
@@ -101,41 +101,47 @@ function blockerBlock(
 /** The host colours a `diff` block's lines by their first character, so the signs stand in the margin. */
 function foldBlock(fold: Fold, title: Title, detail: Detail): string {
   const { action, subjects, risks, remarks, fields } = fold;
-  const names = subjects.map((it) => describeSubject(it, title));
+  const names = subjects.map((it) => describeSubject(it, title, named));
   const tags = risks.map((risk) => ` · _${risk}_`).join('');
-  const subject = names.length === 1 ? code(clip(names[0]!)) : inertProse(describeFold(fold));
+  const subject = names.length === 1 ? names[0] : inertProse(describeFold(fold));
   // What is deleted is named as far as there is room.
   const isListed = names.length > 1 && (isBare(fold) || action === 'delete');
-  const members = names.length > 1 && !isListed ? `: ${list(names, detail)}` : '';
+  const members = names.length > 1 && !isListed ? `- ${list(names, detail)}\n` : '';
   const lines = [
-    ...(isListed ? names.map((name) => `${SIGNS[action]} ${name}`) : []),
+    ...(isListed ? subjects.map((it) => `${SIGNS[action]} ${describeSubject(it, title)}`) : []),
     ...fields.flatMap(({ path, remark, lines: changed }) => [
       `  ${path}${remark && `  ${remark}`}`,
       ...changed.map(({ sign, text }) => (sign === '…' ? `    … ${text}` : `${sign}   ${text}`)),
     ]),
   ];
   return [
-    `\n**${action}** ${subject}${tags}${members}\n`,
-    ...firstOf(remarks, detail.names, ({ label, text }) => `${label}: ${words(text)}`).map((it) => `- ${it}\n`),
+    `\n**${action}** ${subject}${tags}\n${members}`,
+    ...firstOf(remarks, detail.names, ({ label, text }) => `${label === action ? 'why' : label}: ${words(text)}`).map(
+      (it) => `- ${it}\n`,
+    ),
     lines.length > 0 ? `\n${codeBlock('diff', fewer(lines, detail))}` : '',
   ].join('');
 }
 
 function warningBlock([first, ...more]: Finding[]): string {
   const { rule, object, message, hint } = first!;
-  const about = object ? `${code(clip(object))}${more.length > 0 ? ` and ${more.length} more` : ''}: ` : '';
-  return `\n- ${code(clip(sourceOf(first!)))} ${about}${words(message)}${hint ? `; ${words(hint)}` : ''} (${code(rule)})\n`;
+  const about = object ? `${named(object)}${more.length > 0 ? ` and ${more.length} more` : ''}: ` : '';
+  return `\n- ${named(sourceOf(first!))} ${about}${words(message)}${hint ? `; ${words(hint)}` : ''} (${code(rule)})\n`;
 }
 
 function appRow(app: AppReport, outcome: Outcome): string {
   const actions: Action[] = ['create', 'update', 'delete', 'rejected'];
   const counts = actions.map((action) => String(app.changes.filter((it) => it.action === action).length || ''));
   const risks = new Set(app.changes.flatMap((it) => it.risks));
-  return tableRow([code(clip(describeApp(app))), outcome, ...counts, [...risks].join(', ')]);
+  return tableRow([named(describeApp(app)), outcome, ...counts, [...risks].join(', ')]);
 }
 
 function list(names: readonly string[], detail: Detail): string {
-  return firstOf(names, detail.names, (name) => code(clip(name))).join(', ');
+  return firstOf(names, detail.names, String).join(', ');
+}
+
+function named(name: string): string {
+  return code(clip(name));
 }
 
 function words(text: string): string {

@@ -1,0 +1,101 @@
+import { createHash } from 'node:crypto';
+import type { AppReport, AppsReport } from '../../../pipeline/app-report.ts';
+import { describeApp, digestOf, type Digest, type Outcome, type Title } from '../digest.ts';
+import { blockerCard, foldCard, skippedItem, warningItem } from './cards.ts';
+import { SCRIPT } from './script.ts';
+import { STYLES } from './styles.ts';
+import { markup, type Html } from './template.ts';
+
+/** One page that asks for nothing else. It is complete without its script, which only filters. */
+export function changesHtml(report: AppsReport, title: Title = 'Review'): string {
+  const digest = digestOf(report, title);
+  const ids = title === 'Diff' ? undefined : new Map(report.apps.map((app, index) => [app, index]));
+  const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; style-src ${hashOf(STYLES)}; script-src ${hashOf(SCRIPT)}`;
+  const cards = [
+    section(
+      'blockers',
+      'What blocks',
+      digest.blockers.map((it) => blockerCard(it, ids)),
+    ),
+    listSection('skipped', 'Skipped: not checked', digest.skipped.map(skippedItem)),
+    section(
+      'changes',
+      'Changes',
+      digest.folds.map((it) => foldCard(it, ids)),
+    ),
+    listSection('warnings', 'Warnings', digest.warnings.map(warningItem)),
+  ];
+  return markup`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${digest.summary}</title>
+<style>${{ markup: STYLES }}</style>
+</head>
+<body>
+<header><p class="brand">keelson ${title.toLowerCase()}</p>${verdict(digest)}<p id="summary">${digest.summary}</p></header>
+${filters(report)}
+<main>
+${
+  ids &&
+  section(
+    'apps',
+    'Apps',
+    [...digest.apps].map(([outcome, apps]) => outcomeRow(outcome, apps, ids)),
+  )
+}
+${cards}
+</main>
+<script>${{ markup: SCRIPT }}</script>
+</body>
+</html>
+`.markup;
+}
+
+function hashOf(source: string): string {
+  return `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
+}
+
+function verdict({ apps, skipped }: Digest): Html {
+  if (apps.has('failed')) return markup`<h1 class="failed">Not every app could be judged</h1>`;
+  if (apps.has('blocked')) return markup`<h1 class="blocked">This change is blocked</h1>`;
+  const answer = [...apps.keys()].every((outcome) => outcome === 'unchanged') ? 'Nothing changes' : 'Nothing blocks';
+  return markup`<h1 class="added">${answer}${skipped.length > 0 && ' in what was checked'}</h1>`;
+}
+
+function filters({ apps }: AppsReport): Html {
+  const changes = apps.flatMap((app) => app.changes).filter((it) => it.action !== 'unchanged' || it.risks.length > 0);
+  const select = (name: string, label: string, values: string[]): Html =>
+    markup`<label>${label} <select name="${name}"><option value="">any</option>${[...new Set(values)].sort().map((it) => markup`<option value="${it}">${it}</option>`)}</select></label>`;
+  return markup`<form role="search" autocomplete="off" hidden>
+<input type="search" name="query" aria-label="Search" placeholder="Search apps, objects, fields and values">
+${select(
+  'risk',
+  'Risk',
+  changes.flatMap((it) => it.risks),
+)}
+${select(
+  'kind',
+  'Kind',
+  changes.map((it) => it.kind),
+)}
+<button type="reset">Clear</button>
+<output></output>
+</form>`;
+}
+
+function outcomeRow(outcome: Outcome, apps: AppReport[], ids: ReadonlyMap<AppReport, number>): Html {
+  const chip = (app: AppReport): Html =>
+    markup`<button type="button" value="${ids.get(app)}" aria-pressed="false" title="${app.path}">${describeApp(app)}</button>`;
+  return markup`<details class="${outcome}"${outcome !== 'unchanged' && apps.length <= 60 && ' open'}><summary><b>${apps.length}</b> ${outcome}</summary><div class="chips">${apps.map(chip)}</div></details>\n`;
+}
+
+function section(id: string, heading: string, content: Html[]): Html | false {
+  return content.length > 0 && markup`<section id="${id}"><h2>${heading}</h2>\n${content}</section>\n`;
+}
+
+function listSection(id: string, heading: string, items: Html[]): Html | false {
+  return items.length > 0 && section(id, heading, [markup`<ul class="notes">${items}</ul>`]);
+}
