@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { BLOCKING_RISKS } from '../diff/risks/detail.ts';
 import type { ClusterOptions, InputOptions } from '../pipeline/options.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -52,6 +53,17 @@ export function rulesFlag(): Option {
 /** `-o`. The first format is the default. */
 export function outputFlag(formats: readonly string[]): Option {
   return new Option('-o, --output <format>', 'the format of the result').choices(formats).default(formats[0]);
+}
+
+export function allowFlag(): Option {
+  const risks: readonly string[] = BLOCKING_RISKS;
+  return new Option('--allow <risk,...>', `permit a blocking risk: ${risks.join(', ')}; may repeat`).argParser(
+    (value, earlier: string[] | undefined) => {
+      const allowed = commaSeparated(value, earlier);
+      if (allowed.every((risk) => risks.includes(risk))) return allowed;
+      throw new InvalidArgumentError(`The risks that block are ${risks.join(', ')}.`);
+    },
+  );
 }
 
 export function strictFlag(): Option {

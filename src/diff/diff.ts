@@ -8,6 +8,7 @@ import { changeOf, withRisks, type Change } from './change.ts';
 import type { DiffOptions, Outcome } from './options.ts';
 import { judgeCreate } from './reject/reject.ts';
 import { adoptions } from './risks/adopt.ts';
+import { doubtsAboutDeletion, lossesByDeletion } from './risks/deletion.ts';
 import { diffExisting } from './update.ts';
 
 export interface Diff {
@@ -25,6 +26,10 @@ export async function diffObjects(
   const existing = new Map(live.map((object) => [identityOf(object), object]));
   const leftOver = new Set(existing.values());
   const result: Diff = { changes: [], skipped: [] };
+  const record = (object: KubeObject, { change, doubts }: Outcome): void => {
+    result.changes.push(change);
+    for (const reason of doubts) result.skipped.push({ object: describeObject(object), reason });
+  };
   for (const object of desired) {
     const kind = options.catalog.find(object.apiVersion, object.kind);
     const counterpart = findLive(object, kind, existing);
@@ -35,15 +40,14 @@ export async function diffObjects(
       kind,
       options,
     );
-    result.changes.push(
-      withRisks(change, counterpart && options.tracking ? adoptions(object, counterpart, options.tracking) : []),
-    );
-    for (const reason of doubts) result.skipped.push({ object: describeObject(counterpart ?? object), reason });
+    const adopted = counterpart && options.tracking ? adoptions(object, counterpart, options.tracking) : [];
+    record(counterpart ?? object, { change: withRisks(change, adopted), doubts });
   }
   const { tracking } = options;
   const pruned = tracking ? [...leftOver].filter((object) => isPruneCandidate(object, tracking)) : [];
   pruned.sort((a, b) => (identityOf(a) < identityOf(b) ? -1 : 1));
-  return { ...result, changes: [...result.changes, ...pruned.map(removalOf)] };
+  for (const object of pruned) record(object, removalOf(object));
+  return result;
 }
 
 function findLive(
@@ -77,13 +81,13 @@ async function diffObject(
 }
 
 /** The sync options that count are those of the live object, since the manifest is gone. */
-function removalOf(live: KubeObject): Change {
+function removalOf(live: KubeObject): Outcome {
   if (hasSyncOption(live, 'Prune=false'))
-    return changeOf(live, 'kept', { reason: 'no longer rendered, but it has Prune=false' });
+    return { change: changeOf(live, 'kept', { reason: 'no longer rendered, but it has Prune=false' }), doubts: [] };
   const needsConfirming = hasSyncOption(live, 'Prune=confirm');
-  return changeOf(
-    live,
-    'delete',
-    needsConfirming ? { notes: ['it has Prune=confirm, so the sync waits for someone to confirm'] } : {},
-  );
+  const notes = needsConfirming ? { notes: ['it has Prune=confirm, so the sync waits for someone to confirm'] } : {};
+  return {
+    change: withRisks(changeOf(live, 'delete', notes), lossesByDeletion(live, 'deleted')),
+    doubts: doubtsAboutDeletion(live),
+  };
 }

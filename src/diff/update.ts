@@ -42,7 +42,7 @@ export async function diffExisting(
     method === 'recreate' ? { notes: ['it has Force=true and Replace=true, so it is deleted and created again'] } : {};
   const update = changeOf(after, 'update', { fields: compareFields(before, after, kind?.schema), ...notes });
   const change = await judgeUpdate(update, { desired, live, before, after }, options);
-  return { change: withRisks(change, risksOfUpdate({ before, after })), doubts };
+  return { change: withRisks(change, risksOfUpdate({ before, after }, method)), doubts };
 }
 
 function inSync(desired: KubeObject, { before, after }: Prediction, kind: KindSchema | undefined): Change {

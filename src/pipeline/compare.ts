@@ -1,5 +1,6 @@
 import { describeChange, type Change } from '../diff/change.ts';
 import { diffObjects } from '../diff/diff.ts';
+import type { BlockingRisk } from '../diff/risks/detail.ts';
 import { isError, type Finding } from '../manifest/finding.ts';
 import type { Masker } from '../manifest/masker.ts';
 import { describeObject, identityOf, type KubeObject } from '../manifest/object.ts';
@@ -7,6 +8,7 @@ import { loadCatalog } from '../schema/catalog.ts';
 import { isCrd } from '../schema/crd.ts';
 import { findApplication, findArgocdSettings, policyOf } from '../sync/application.ts';
 import { trackingFor, type TrackingMethod } from '../sync/tracking.ts';
+import { applyAllowances } from './allow.ts';
 import { check, crdsOf, levelsFor, type ClusterSchemas, type Verdict } from './check.ts';
 import { objectsOf, type Desired } from './desired.ts';
 import type { LiveState, LiveView } from './live-state.ts';
@@ -21,6 +23,8 @@ export interface CompareOptions {
   app?: string | undefined;
   /** How Argo CD tracks them, where argocd-cm cannot be read. By default, what the live objects show. */
   tracking?: TrackingMethod | undefined;
+  /** Blocking risks that are permitted for every object, in this run. */
+  allow?: readonly BlockingRisk[] | undefined;
 }
 
 export interface DiffResult extends Verdict {
@@ -84,13 +88,17 @@ async function compareSync(
     },
   );
   const unknown = desired.filter((object) => view.unknown?.has(object));
+  const allowed = applyAllowances(changes, parts[0]?.app, options.allow ?? [], run.masker);
   return {
-    changes,
+    changes: allowed.changes,
     skipped: [
       ...unknown.map((object) => ({ object: describeObject(object), reason: 'the snapshot does not cover it' })),
       ...skipped,
     ],
-    findings: policy ? parts.flatMap((part) => ownershipMismatches(part, policy, name!)) : [],
+    findings: [
+      ...allowed.findings,
+      ...(policy ? parts.flatMap((part) => ownershipMismatches(part, policy, name!)) : []),
+    ],
   };
 }
 

@@ -8,6 +8,7 @@ import { TRACKING_METHODS } from '../../sync/tracking.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
 import {
+  allowFlag,
   outputFlag,
   pipelineOptions,
   rulesFlag,
@@ -39,6 +40,7 @@ export function addDiff(cli: Cli): void {
         TRACKING_METHODS,
       ),
     )
+    .addOption(allowFlag())
     .option('--no-exit-code', 'exit 0 when there are differences')
     .addOption(outputFlag(['text', 'json', 'markdown', 'html']))
     .addOption(rulesFlag())

@@ -4,7 +4,7 @@ import { isError, type Finding } from '../../manifest/finding.ts';
 import { quote } from '../../manifest/yaml/quote.ts';
 import type { AppReport } from '../../pipeline/app-report.ts';
 import { groupAlike } from './alike.ts';
-import { groupBy } from './group.ts';
+import { groupBy } from '../../manifest/group.ts';
 
 /** An app, or an object in it. */
 export interface Culprit {

@@ -6,7 +6,7 @@ import { count } from '../style.ts';
 import { NAME } from './alike.ts';
 import { blockersOf, type Blocker, type Culprit } from './blockers.ts';
 import { foldChanges, type Fold, type Subject } from './fold.ts';
-import { groupBy } from './group.ts';
+import { groupBy } from '../../manifest/group.ts';
 
 /** A review names the app beside each object. A diff has only one. */
 export type Title = 'Diff' | 'Review';

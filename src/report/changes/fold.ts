@@ -2,7 +2,7 @@
 import type { Action, Change, Risk } from '../../diff/change.ts';
 import type { AppReport } from '../../pipeline/app-report.ts';
 import { groupAlike } from './alike.ts';
-import { groupBy } from './group.ts';
+import { groupBy } from '../../manifest/group.ts';
 import { viewField, type FieldView } from './lines.ts';
 
 /** One object of one app. */

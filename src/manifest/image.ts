@@ -1,4 +1,4 @@
-interface Image {
+export interface Image {
   /** With its registry: `docker.io/library/nginx`. */
   repository: string;
   tag: string | undefined;
@@ -18,7 +18,7 @@ export function isImageId(text: string): boolean {
 }
 
 /** Fills in what a container runtime does: the registry, `library/` and the tag. */
-function parseImage(text: string): Image {
+export function parseImage(text: string): Image {
   const [named = '', digest] = text.split('@');
   const colon = named.lastIndexOf(':');
   const hasTag = colon > named.lastIndexOf('/');
