@@ -19,6 +19,10 @@ export interface InputOptions extends StatedFacts {
   stdin?: (() => Promise<Uint8Array | string>) | undefined;
   /** What Argo CD says of the cluster. It changes the output only where the app says `clusterFacts: argocd`. */
   argocdFacts?: StatedFacts | undefined;
+  /** The environment variables. PATH finds helm and kustomize, which see none of the others. */
+  variables?: Readonly<Record<string, string | undefined>> | undefined;
+  /** Kills a running helm or kustomize. The call then rejects with the signal's reason. */
+  signal?: AbortSignal | undefined;
 }
 
 export interface ClusterOptions {

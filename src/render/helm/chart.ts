@@ -42,7 +42,16 @@ export function openChart(place: Place, above: readonly Pick<Chart, 'place' | 'i
   const lineage = [...above, { place, isPacked }];
   const vendored = vendoredIn(folder).map((each) => openChart(each, lineage));
   const subcharts = new Map(vendored.map((each) => [each.name, each]));
-  const chart: Chart = { name: textAt(metadata, 'name'), place, folder, files, isPacked, vendored, linked: [], subcharts };
+  const chart: Chart = {
+    name: textAt(metadata, 'name'),
+    place,
+    folder,
+    files,
+    isPacked,
+    vendored,
+    linked: [],
+    subcharts,
+  };
 
   const findings: Finding[] = [];
   const declared = [metadata, chartFile(folder, 'requirements.yaml')].flatMap((it) =>
