@@ -24,10 +24,14 @@ export class Reach {
 }
 
 /**
- * What an app reads, in one environment or in all, found without rendering it.
+ * What an app reads, in one environment or in all, found without rendering it. `valueFiles` are paths in its tree.
  * A broken app reaches what was read up to the fault, which includes the file that can mend it.
  */
-export async function reachOf({ folder, name }: AppFolder, only?: string): Promise<Reach> {
+export async function reachOf(
+  { folder, name }: AppFolder,
+  only?: string,
+  valueFiles: readonly string[] = [],
+): Promise<Reach> {
   const tree = new FileTree(folder.tree.storage);
   const place = { tree, path: folder.path };
   await despiteFaults(async () => {
@@ -36,6 +40,10 @@ export async function reachOf({ folder, name }: AppFolder, only?: string): Promi
     const names = [...file.environments.keys()].filter((each) => only === undefined || each === only);
     for (const environment of file.environments.size > 0 ? names : [undefined]) {
       await despiteFaults(async () => touchSources((await loadApp(file, environment)).app));
+      for (const path of valueFiles) {
+        const { references } = file;
+        await despiteFaults(async () => void references.resolve(references.read({ tree, path }), environment));
+      }
     }
   });
   return new Reach(tree.reads);

@@ -69,7 +69,7 @@ export function respectsIgnored({ options }: SyncPolicy): boolean {
   return options.includes('RespectIgnoreDifferences=true');
 }
 
-function matchesGlob(text: string, glob: string): boolean {
+export function matchesGlob(text: string, glob: string): boolean {
   const [first = '', ...parts] = glob.split('*');
   const last = parts.pop();
   if (last === undefined) return text === first;

@@ -4,11 +4,12 @@ import { printable } from '../../report/style.ts';
 import { explained, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
 import type { Terminal } from '../terminal.ts';
+import { addApplication } from './argocd-application.ts';
 
 export function addArgocd(cli: Cli): void {
-  cli.program
-    .command('argocd')
-    .description('the Argo CD plugin')
+  const argocd = cli.program.command('argocd').description('the Argo CD plugin');
+  addApplication(cli, argocd);
+  argocd
     .command('generate')
     .description("print the manifests of the app in the working folder, as the plugin's sidecar does")
     .action(async () => {
