@@ -80,4 +80,17 @@ test('an invalid object is rejected, and input that cannot be read is no answer'
   assert.is((await run('{"kind": ')).code, 2);
 });
 
+test('a document holds the findings, and says so when there is no answer', async () => {
+  for (const format of ['markdown', 'html']) {
+    const run = (files) => keelson([...ARGS, '-o', format], { cwd: scratch({ 'live.json': list(), ...files }) });
+    const invalid = await run({ 'desired.json': object('ConfigMap', 'a', { dta: {} }) });
+    assert.equal([invalid.code, invalid.stderr], [3, '']);
+    assert.match(invalid.stdout, /1 rejected[^]*desired\.json:\d/);
+    for (const { code, stdout } of [await run({ 'desired.json': '{"kind": ' }), await run({})]) {
+      assert.is(code, 2);
+      assert.match(stdout, /1 app failed[^]*desired\.json/);
+    }
+  }
+});
+
 test.run();

@@ -1,11 +1,12 @@
 import { Option } from 'commander';
 import { isBlocking, isDifference } from '../../diff/change.ts';
+import { InputError } from '../../manifest/finding.ts';
 import type { DiffResult } from '../../pipeline/diff.ts';
 import type { ChangesFormat } from '../../report/changes/index.ts';
 import { findingsText } from '../../report/findings-text.ts';
 import { findingJson, jsonReport } from '../../report/json.ts';
 import { TRACKING_METHODS } from '../../sync/tracking.ts';
-import { examples, perform, type Cli } from '../command.ts';
+import { examples, explained, perform, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
 import {
   allowFlag,
@@ -54,26 +55,36 @@ export function addDiff(cli: Cli): void {
 
 async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit> {
   const { diff } = await import('../../pipeline/diff.ts');
-  const result = await diff({ ...pipelineOptions(flags, terminal), path });
+  const isDocument = flags.output === 'markdown' || flags.output === 'html';
+  const result = await diff({ ...pipelineOptions(flags, terminal), path }).catch(async (error: unknown) => {
+    // A document is read far from stderr, where an empty one would pass for no changes.
+    if (isDocument) await print(failureOf(error), path, flags, terminal);
+    throw error;
+  });
   if (flags.output === 'json') {
     terminal.out.write(jsonReport({ ...result, findings: result.findings.map(findingJson) }));
   } else {
-    const { changesReport } = await import('../../report/changes/index.ts');
     // A terminal gets the findings with their source lines. A document must hold them itself.
-    const isText = flags.output === 'text';
-    if (isText) terminal.err.write(findingsText(result.findings, paintFor(terminal.err, terminal)));
-    const { changes, findings, skipped } = result;
-    const app = {
-      name: path,
-      path,
-      environment: flags.env ?? null,
-      changes,
-      findings: isText ? [] : findings,
-      error: null,
-    };
-    terminal.out.write(changesReport({ apps: [app], skipped }, flags.output, 'Diff', paintFor(terminal.out, terminal)));
+    if (!isDocument) terminal.err.write(findingsText(result.findings, paintFor(terminal.err, terminal)));
+    await print({ ...result, findings: isDocument ? result.findings : [], error: null }, path, flags, terminal);
   }
   return exitCodeOf(result, flags);
+}
+
+type Answer = DiffResult & { error: string | null };
+
+async function print({ skipped, ...answer }: Answer, path: string, flags: Flags, terminal: Terminal): Promise<void> {
+  const { changesReport } = await import('../../report/changes/index.ts');
+  const apps = [{ name: path, path, environment: flags.env ?? null, ...answer }];
+  const paint = paintFor(terminal.out, terminal);
+  terminal.out.write(changesReport({ apps, skipped }, flags.output as ChangesFormat, 'Diff', paint));
+}
+
+function failureOf(error: unknown): Answer {
+  const nothing = { changes: [], skipped: [] };
+  return error instanceof InputError
+    ? { ...nothing, findings: [...error.findings], error: 'it cannot be rendered' }
+    : { ...nothing, findings: [], error: explained(error).message };
 }
 
 function exitCodeOf({ changes, findings, skipped }: DiffResult, { strict, exitCode }: Flags): Exit {

@@ -78,7 +78,7 @@ function riskCauses({ riskDetails = [] }: Change, { environment }: AppReport): C
     .map(({ risk, message, allow }) => ({
       label: risk,
       message,
-      ...(allow && { hint: `if this is meant, add to ${place}`, allow: allowYaml(allow) }),
+      ...(allow && { hint: `if this is meant, pass \`--allow ${risk}\` or add to ${place}`, allow: allowYaml(allow) }),
     }));
 }
 

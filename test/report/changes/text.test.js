@@ -42,7 +42,7 @@ test('the end holds what was skipped, what blocks with its way out, and the summ
 
       downgrade: StatefulSet shop/controller
         its version falls from 3.6 to 3.5
-        help: if this is meant, add to the app's keelson.yaml:
+        help: if this is meant, pass \`--allow downgrade\` or add to the app's keelson.yaml:
           allow:
             - {risk: downgrade, object: "StatefulSet/controller", to: "3.5"}
 
