@@ -1,13 +1,15 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, posix, resolve } from 'node:path';
 import { readAppFile } from '../app/app-file.ts';
-import { parseAssignment } from '../app/assignment.ts';
+import { parseAssignment, type Assignment } from '../app/assignment.ts';
 import type { StatedFacts } from '../app/facts.ts';
 import { NoAnswerError } from '../files/errors.ts';
 import type { Place } from '../files/repository.ts';
+import { toPointer } from '../manifest/field-path.ts';
 import { InputError, isError } from '../manifest/finding.ts';
 import type { JsonObject } from '../manifest/json.ts';
 import type { KubeObject } from '../manifest/object.ts';
+import { writtenText } from '../manifest/sourced.ts';
 import { desiredByApp, type Desired } from '../pipeline/desired.ts';
 import { findInputs, type AppFolder } from '../pipeline/inputs.ts';
 import type { InputOptions } from '../pipeline/options.ts';
@@ -94,13 +96,25 @@ function valuesParameter(files: readonly string[], folder: Place): JsonObject[] 
   return array.length > 0 ? [{ name: 'values', array }] : [];
 }
 
-function setParameter(assignments: readonly string[], { masker }: Run): JsonObject[] {
-  const entries = assignments.map((assignment) => {
-    const { key, text } = parseAssignment(assignment);
-    const target = assignment.slice(key.start, key.end);
-    if (masker.text(text.value) === text.value) return [target, text.value];
-    const message = `--set ${target} is a secret, which anyone who may see the Application could read`;
+function setParameter(set: readonly string[], { masker }: Run): JsonObject[] {
+  const assignments = set.map(parseAssignment);
+  const secret = assignments.find(({ text }) => masker.text(text.value) !== text.value);
+  if (secret) {
+    const message = `--set ${writtenText(secret.key)} is a secret, which anyone who may see the Application could read`;
     throw new NoAnswerError(message, 'refer to a Secret that is already in the cluster');
-  });
-  return entries.length > 0 ? [{ name: 'set', map: Object.fromEntries(entries) }] : [];
+  }
+  if (set.length === 0) return [];
+  // Argo CD sorts the keys of a map.
+  if (orderMatters(assignments)) return [{ name: 'set', array: [...set] }];
+  const map = Object.fromEntries(assignments.map(({ key, text }) => [writtenText(key), text.value]));
+  return [{ name: 'set', map }];
+}
+
+/** It does where a list grows item by item, or one assignment reaches into what another sets. */
+function orderMatters(assignments: readonly Assignment[]): boolean {
+  const pointers = assignments.map(({ component, path }) => `${toPointer([component, ...path])}/`).sort();
+  return (
+    assignments.some(({ path }) => path.some((step) => typeof step === 'number')) ||
+    pointers.slice(1).some((pointer, index) => pointer.startsWith(pointers[index]!))
+  );
 }

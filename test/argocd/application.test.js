@@ -81,6 +81,16 @@ test('flags reach the Application, and a values file is an input with all that i
   ]);
 });
 
+test('assignments whose order matters stay in order', async () => {
+  for (const array of [
+    ['web.args[0]=a', 'web.args[1]=b'],
+    ['web.labels.a=1', 'web.labels=null'],
+  ]) {
+    const { spec } = await printed(['apps/shop', '-e', 'west', ...array.flatMap((it) => ['--set', it])]);
+    assert.equal(spec.source.plugin.parameters.at(-1), { name: 'set', array });
+  }
+});
+
 test('an ApplicationSet keeps objects on deletion unless the finalizer is asked for', async () => {
   assert.equal((await printed(['apps/shop'])).spec.syncPolicy, { preserveResourcesOnDeletion: true });
   assert.is((await printed(['apps/shop', '--finalizer'])).spec.syncPolicy, undefined);
