@@ -45,7 +45,13 @@ export class Masker {
   /** A secret value, and the lines on which it is written. */
   addNode(node: Sourced): void {
     this.addValue(node.value);
-    this.#addLines(node);
+    this.addLines(node);
+  }
+
+  /** The lines on which a value is written, but not its text wherever else that appears. */
+  addLines(node: Sourced): void {
+    this.#secretNodes.push(node);
+    this.#secretLines = undefined;
   }
 
   addObject(object: JsonObject): void {
@@ -61,7 +67,7 @@ export class Masker {
   addManifest(manifest: Sourced<JsonObject>): void {
     if (!isSecret(manifest.value)) return;
     this.addObject(manifest.value);
-    for (const [name, { node }] of entriesOf(manifest)) if (!PUBLIC_SECRET_FIELDS.has(name)) this.#addLines(node);
+    for (const [name, { node }] of entriesOf(manifest)) if (!PUBLIC_SECRET_FIELDS.has(name)) this.addLines(node);
   }
 
   /** A manifest file that never mentions a secret may be quoted even where it does not parse. */
@@ -104,11 +110,6 @@ export class Masker {
     const key = /^[\s-]*["']?[\w./$-]+["']?:(?=\s|$)/.exec(line)?.[0];
     if (key === undefined || this.text(key) !== key) return undefined;
     return key === line ? line : `${key} ${HIDDEN}`;
-  }
-
-  #addLines(node: Sourced): void {
-    this.#secretNodes.push(node);
-    this.#secretLines = undefined;
   }
 }
 

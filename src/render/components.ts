@@ -78,7 +78,8 @@ async function renderTemplate(component: Component, context: RenderContext): Pro
   const template = await templateOf(component, context);
   const { schema } = template.values;
   const { values: given, unknown } = fillLiveValues(mergeValues(component, schema, overrides), component.name, facts);
-  for (const node of secretNodes(given, schema)) masker.addNode(node);
+  const secrets = secretNodes(given, schema);
+  for (const node of secrets) masker.addNode(node);
   const { values, findings } = template.values.resolve(
     given,
     unknown.map(({ path }) => path),
@@ -87,6 +88,8 @@ async function renderTemplate(component: Component, context: RenderContext): Pro
   return template.render({
     values,
     unknown,
+    secrets,
+    masker,
     component: component.name,
     app: { name: app.name, namespace: facts.namespace, environment: app.environment },
     cluster: { version: () => facts.kubeVersion, hasApi: (api) => facts.hasApi(api) },

@@ -2,6 +2,7 @@ import * as assert from 'uvu/assert';
 import { diskTree } from '../../src/files/disk.ts';
 import { SourceText } from '../../src/files/source-text.ts';
 import { InputError } from '../../src/manifest/finding.ts';
+import { Masker } from '../../src/manifest/masker.ts';
 import { readYaml } from '../../src/manifest/yaml/read.ts';
 import { loadTemplate } from '../../src/render/template/template.ts';
 import { scratch } from './scratch.js';
@@ -27,6 +28,8 @@ export async function manifests(files, values = {}, context = {}) {
     app: { name: 'shop', namespace: undefined, environment: undefined },
     cluster: { version: () => undefined, hasApi: () => undefined },
     unknown: [],
+    secrets: [],
+    masker: new Masker(),
     ...context,
   });
 }

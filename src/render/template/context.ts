@@ -1,6 +1,7 @@
 import type { FieldPath } from '../../manifest/field-path.ts';
 import type { Finding } from '../../manifest/finding.ts';
 import type { JsonObject } from '../../manifest/json.ts';
+import type { Masker } from '../../manifest/masker.ts';
 import type { Sourced, Span } from '../../manifest/sourced.ts';
 import { fault, type Fault } from './faults.ts';
 
@@ -14,18 +15,22 @@ export interface TemplateContext {
   cluster: { version(): string | undefined; hasApi(api: string): boolean | undefined };
   /** Values that the lock lacks. Null stands in their place, and reading one is an error. */
   unknown: readonly { path: FieldPath; finding(): Finding }[];
+  /** The `writeOnly` values, and who is told of the secrets that the template makes. */
+  secrets: readonly Sourced[];
+  masker: Masker;
 }
 
 const HOW_TO_STATE = {
   namespace: ["the app's namespace", 'set namespace in keelson.yaml, or pass --namespace'],
   version: ["the cluster's version", 'set kubeVersion in keelson.yaml, pass --kube-version, or run keelson lock'],
-  api: [
-    'whether the cluster has this API',
-    'set apiVersions in keelson.yaml, pass --api-versions, or run keelson lock',
-  ],
 } as const;
 
 export function unknownFact(fact: keyof typeof HOW_TO_STATE, at: Span): Fault {
   const [what, hint] = HOW_TO_STATE[fact];
   return fault(at, 'unknown-fact', `${what} is not known`, hint);
+}
+
+export function unknownApi(api: string, at: Span): Fault {
+  const hint = 'set apiVersions in keelson.yaml, pass --api-versions, or run keelson lock';
+  return fault(at, 'unknown-fact', `whether the cluster has ${api} is not known`, hint);
 }

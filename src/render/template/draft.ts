@@ -13,6 +13,8 @@ export class Draft {
   /** The same for drafts that differ only in their values. */
   key = '';
   isAtLineStart = true;
+  /** A statement failed, so it has a hole and its YAML would only give false errors. */
+  isSpoilt = false;
   #size = 0;
 
   addText(text: Text, indent: string): void {

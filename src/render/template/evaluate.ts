@@ -7,6 +7,7 @@ import { Arguments, type Host } from './helpers/arguments.ts';
 import { HELPERS } from './helpers/index.ts';
 import { Budget } from './limits.ts';
 import { outward, startOf, type Scope } from './scope.ts';
+import type { SecretTrail } from './secrets.ts';
 import { childOf } from './value.ts';
 
 const STEPS_PER_CALL = 4;
@@ -16,11 +17,13 @@ export class Evaluator implements Host {
   readonly context: TemplateContext;
   readonly budget = new Budget();
   readonly #values: Sourced;
+  readonly #secrets: SecretTrail;
   /** The stand-ins for values that the lock lacks; then those again, with the maps and lists that hold one. */
   readonly #unknown = new Map<Value, () => Finding>();
   readonly #incomplete = new Map<Value, () => Finding>();
 
-  constructor(context: TemplateContext) {
+  constructor(context: TemplateContext, secrets: SecretTrail) {
+    this.#secrets = secrets;
     this.context = context;
     let values: Sourced = context.values;
     for (const it of context.unknown) {
@@ -57,10 +60,12 @@ export class Evaluator implements Host {
   }
 
   #call(call: Call, scope: Scope<Value>): Value {
-    const result = HELPERS.get(call.name)!.run(new Arguments(call, scope, this));
+    const args = new Arguments(call, scope, this);
+    const result = HELPERS.get(call.name)!.run(args);
     if (result === undefined) return undefined;
     const node = typeof result === 'object' ? result : sourced(result, call);
     this.budget.admit(node.value, call);
+    this.#secrets.noteCall(call.name, args.read, node);
     return node;
   }
 

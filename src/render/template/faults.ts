@@ -40,14 +40,14 @@ export class Findings {
   recover(error: unknown): void {
     if (!(error instanceof Fault)) throw error;
     this.add(error.finding);
-    if (error.finding.rule === 'template-limit' || ++this.#faults >= MAX_FAULTS) throw new InputError(this.#all());
+    if (error.finding.rule === 'template-limit' || ++this.#faults >= MAX_FAULTS) throw new InputError(this.all());
   }
 
   throwIfAny(): void {
-    if (this.#found.size > 0) throw new InputError(this.#all());
+    if (this.#found.size > 0) throw new InputError(this.all());
   }
 
-  #all(): Finding[] {
+  all(): Finding[] {
     return [...this.#found.values()];
   }
 }

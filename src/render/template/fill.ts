@@ -3,7 +3,7 @@ import { entriesOf, sourced, sourcedList, sourcedMap, type Entry, type Sourced }
 import type { Value } from './ast.ts';
 import { fault, type Findings } from './faults.ts';
 import type { Budget } from './limits.ts';
-import type { Interpolation, ListPlan, MapPlan, Plan, Slot } from './plan.ts';
+import { DUPLICATE_HINT, type Interpolation, type ListPlan, type MapPlan, type Plan, type Slot } from './plan.ts';
 import { describe, isSet, textOf } from './value.ts';
 
 /** Puts one draft's values into its plan. They arrive after parsing, which is why they cannot change the structure. */
@@ -91,7 +91,7 @@ export class Filler {
     const message = isComputed(key)
       ? `${describe(key)} gives a key that this map has already`
       : `the key ${name} appears twice`;
-    this.#recover(fault(key, 'duplicate-key', message, 'remove one; to let one map override another, use <<'));
+    this.#recover(fault(key, 'duplicate-key', message, DUPLICATE_HINT));
   }
 
   #recover(error: unknown): void {

@@ -1,11 +1,14 @@
+import { isAppFileName } from '../../app/app-file.ts';
 import { FileError } from '../../files/errors.ts';
 import { SourceText } from '../../files/source-text.ts';
 import type { FileTree } from '../../files/tree.ts';
+import { isManifestFileName } from '../plain.ts';
 import type { Body, Partial, Program } from './ast.ts';
 import type { Findings } from './faults.ts';
 import { parseFile } from './parse.ts';
 
 const SCHEMA_NAMES = ['values.schema.yaml', 'values.schema.json'];
+const PLAIN_HINT = 'name it NAME.yaml.hbs to render it; if it is data or an example, move it to a subfolder';
 
 export function readSchemaFile(tree: FileTree, folder: string): SourceText {
   const names = tree.list(folder).filter((name) => SCHEMA_NAMES.includes(name));
@@ -15,7 +18,7 @@ export function readSchemaFile(tree: FileTree, folder: string): SourceText {
   throw new FileError(`${tree.display(folder)} has no values.schema.yaml`, hint);
 }
 
-/** Parses a template's `*.yaml.hbs`, in name order, and its partials. No other `.hbs` file is passed over. */
+/** Parses a template's `*.yaml.hbs`, in name order, and its partials. No other `.hbs` file, and no YAML beside them, is passed over. */
 export function readProgram(tree: FileTree, folder: string, findings: Findings): Program {
   const files: Body[] = [];
   const partials = new Map<string, Partial>();
@@ -25,7 +28,9 @@ export function readProgram(tree: FileTree, folder: string, findings: Findings):
 
   for (const path of tree.walk(folder)) {
     const name = path.slice(path.lastIndexOf('/') + 1);
-    if (!/\.(hbs(\.ya?ml)?|handlebars)$/i.test(name)) continue;
+    const isTemplate = /\.(hbs(\.ya?ml)?|handlebars)$/i.test(name);
+    const isPlain = direct.has(path) && isManifestFileName(name) && !isConfiguration(name);
+    if (!isTemplate && !isPlain) continue;
     const partial = /^_(.+?)(?:\.yaml)?\.hbs$/.exec(name)?.[1];
     const misnamed = (message: string, hint: string): void =>
       findings.report(
@@ -35,7 +40,9 @@ export function readProgram(tree: FileTree, folder: string, findings: Findings):
         hint,
       );
 
-    if (!direct.has(path)) misnamed('a file in a subfolder is never rendered', `move it to ${tree.display(folder)}`);
+    if (!isTemplate) misnamed('a plain file in a template is never rendered', PLAIN_HINT);
+    else if (!direct.has(path))
+      misnamed('a file in a subfolder is never rendered', `move it to ${tree.display(folder)}`);
     else if (partial !== undefined && partials.has(partial))
       misnamed(`two partials are named ${partial}`, 'rename one');
     else if (partial !== undefined) partials.set(partial, toPartial(parse(path)));
@@ -47,6 +54,11 @@ export function readProgram(tree: FileTree, folder: string, findings: Findings):
     throw new FileError(`${tree.display(folder)} has no *.yaml.hbs file`);
   }
   return { files, partials };
+}
+
+/** An app may be its own template, and other tools keep their settings in hidden files. */
+function isConfiguration(name: string): boolean {
+  return SCHEMA_NAMES.includes(name) || isAppFileName(name) || name === 'keelson.schema.json' || name.startsWith('.');
 }
 
 function toPartial(body: Body): Partial {

@@ -15,8 +15,6 @@ export class Interpreter {
   readonly #findings: Findings;
   readonly #deliver: (draft: Draft) => void;
   #draft = new Draft();
-  /** A statement failed, so the draft has a hole and its YAML would only give false errors. */
-  #spoilt = false;
   #indent = '';
   #partialDepth = 0;
 
@@ -36,12 +34,11 @@ export class Interpreter {
 
   #endDocument(): void {
     try {
-      if (!this.#spoilt && this.#draft.pieces.length > 0) this.#deliver(this.#draft);
+      if (this.#draft.pieces.length > 0) this.#deliver(this.#draft);
     } catch (error) {
       this.#findings.recover(error);
     }
     this.#draft = new Draft();
-    this.#spoilt = false;
   }
 
   /** Returns the scope at its end, or undefined if one of its names could not be given a value. */
@@ -52,7 +49,7 @@ export class Interpreter {
         scope = this.#statement(statement, scope);
       } catch (error) {
         this.#findings.recover(error);
-        this.#spoilt = true;
+        this.#draft.isSpoilt = true;
         if (statement.kind === 'let' || statement.kind === 'partial') scope = undefined;
       }
       if (!scope) break;

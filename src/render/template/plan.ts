@@ -48,6 +48,7 @@ export interface DraftPlan {
   readonly size: number;
 }
 
+export const DUPLICATE_HINT = 'remove one; to let one map override another, use <<';
 const LEFT_OUT: Constant = { kind: 'constant', node: undefined };
 
 /** Parses a draft's text. A draft with anything wrong has no documents. */
@@ -134,7 +135,19 @@ class Planner {
         pairs.push({ key: this.#interpolation(key, at), value: isLeftEmpty ? LEFT_OUT : this.#plan(value) });
       }
     }
+    this.#checkWrittenKeys(pairs);
     return { kind: 'map', pairs, merges, isFlow: this.#marked.text[node.start] === '{', ...span };
+  }
+
+  /** Computed keys are checked when they are filled in. */
+  #checkWrittenKeys(pairs: MapPlan['pairs']): void {
+    const seen = new Set<string>();
+    for (const { key } of pairs) {
+      if (!key.parts.every((part) => typeof part === 'string')) continue;
+      const name = key.parts.join('');
+      if (seen.has(name)) this.#report(key, 'duplicate-key', `the key ${name} appears twice`, DUPLICATE_HINT);
+      seen.add(name);
+    }
   }
 
   /** A marker that is in no scalar is in a comment, which is harmless, or in a tag or an anchor. */

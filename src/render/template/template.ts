@@ -3,7 +3,9 @@ import type { FileTree } from '../../files/tree.ts';
 import { InputError } from '../../manifest/finding.ts';
 import type { Manifest } from '../../manifest/object.ts';
 import { toManifests } from '../../manifest/read.ts';
+import { isBuiltInFile } from '../built-in.ts';
 import type { Program } from './ast.ts';
+import { checkBranches } from './branches.ts';
 import { checkProgram } from './check.ts';
 import type { TemplateContext } from './context.ts';
 import { Evaluator } from './evaluate.ts';
@@ -12,6 +14,7 @@ import { Filler } from './fill.ts';
 import { readProgram, readSchemaFile } from './folder.ts';
 import { Interpreter } from './interpret.ts';
 import { planDraft, type DraftPlan } from './plan.ts';
+import { SecretTrail } from './secrets.ts';
 import { ANY } from './shape.ts';
 
 export type { TemplateContext } from './context.ts';
@@ -30,6 +33,8 @@ export async function loadTemplate(tree: FileTree, folder: string): Promise<Temp
   const findings = new Findings();
   const schemaFile = readSchemaFile(tree, folder);
   const program = readProgram(tree, folder, findings);
+  // A tag that did not parse has left a hole in the YAML. The built-ins were checked before their release.
+  if (findings.all().length === 0 && !isBuiltInFile(schemaFile.name)) checkBranches(program, findings);
   const values = await loadValuesSchema(schemaFile).catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
     for (const finding of error.findings) findings.add(finding);
@@ -42,13 +47,25 @@ export async function loadTemplate(tree: FileTree, folder: string): Promise<Temp
 }
 
 function render(program: Program, context: TemplateContext): Manifest[] {
+  const secrets = new SecretTrail(context.masker, context.secrets);
+  let manifests: Manifest[] | undefined;
+  try {
+    return (manifests = run(program, context, secrets));
+  } finally {
+    secrets.hideSources(manifests === undefined);
+  }
+}
+
+function run(program: Program, context: TemplateContext, secrets: SecretTrail): Manifest[] {
   const findings = new Findings();
-  const evaluator = new Evaluator(context);
+  const evaluator = new Evaluator(context, secrets);
   const { budget } = evaluator;
   const plans = new Map<string, DraftPlan>();
   const manifests: Manifest[] = [];
 
   new Interpreter(program, evaluator, findings, (draft) => {
+    secrets.noteDraft(draft);
+    if (draft.isSpoilt) return;
     const plan = plans.get(draft.key) ?? planDraft(draft, budget, findings);
     plans.set(draft.key, plan);
     budget.spend('documents', plan.documents.length, draft.pieces[0]!);

@@ -101,7 +101,11 @@ test('no value changes the structure', async () => {
     unit: fc.constantFrom('\n', '---', ': ', '"', '{{', '}}', '#', '- ', 'zq0x0_', '\\', '$&'),
   });
   const property = fc.property(fc.jsonValue(), hostile, (v, s) => {
-    const [{ value }] = template.render({ values: sourced({ v, s }, { source, start: 0, end: 0 }), unknown: [] });
+    const [{ value }] = template.render({
+      values: sourced({ v, s }, { source, start: 0, end: 0 }),
+      unknown: [],
+      secrets: [],
+    });
     assert.is(value.a, v);
     assert.equal([value.b, value.c, value.d], [`<${s}>`, `${s}\n`, { [`k${s}`]: 1 }]);
     assert.is(Object.keys(value).length, 7);

@@ -24,6 +24,8 @@ const STEPS_PER_ITEM = 10;
 export class Arguments {
   readonly call: Call;
   readonly host: Host;
+  /** The arguments that the helper has asked for. */
+  readonly read: Value[] = [];
   readonly #scope: Scope<Value>;
 
   constructor(call: Call, scope: Scope<Value>, host: Host) {
@@ -43,7 +45,9 @@ export class Arguments {
 
   /** To test or pass on, without looking inside. */
   peek(index: number): Value {
-    return this.host.evaluate(this.call.args[index]!, this.#scope);
+    const value = this.host.evaluate(this.call.args[index]!, this.#scope);
+    this.read.push(value);
+    return value;
   }
 
   /** To put into a new value. */

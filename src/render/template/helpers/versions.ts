@@ -1,5 +1,5 @@
 import { compareVersions, parseVersion, type Version } from '../../../manifest/version.ts';
-import { unknownFact } from '../context.ts';
+import { unknownApi } from '../context.ts';
 import { mapOf, SCALAR } from '../shape.ts';
 import type { Arguments } from './arguments.ts';
 import { helper, type Helper } from './helper.ts';
@@ -18,8 +18,9 @@ export const versionHelpers: Record<string, Helper> = {
     { shape: () => mapOf({ major: SCALAR, minor: SCALAR, patch: SCALAR, prerelease: SCALAR }) },
   ),
   hasApi: helper('api', (args) => {
-    const answer = args.host.context.cluster.hasApi(args.text(0));
-    if (answer === undefined) throw unknownFact('api', args.call);
+    const api = args.text(0);
+    const answer = args.host.context.cluster.hasApi(api);
+    if (answer === undefined) throw unknownApi(api, args.call);
     return answer;
   }),
 };
