@@ -2,9 +2,11 @@ import type { NoAnswerError } from '../files/errors.ts';
 import type { Place } from '../files/repository.ts';
 import { errorAt, InputError, type Finding } from '../manifest/finding.ts';
 import { entriesOf, locationOf, nodeAt, type Entry, type Sourced, type Span } from '../manifest/sourced.ts';
+import { didYouMean } from '../manifest/suggest.ts';
 import { minorVersionOf } from '../schema/catalog.ts';
 import type { AppFile } from './app-file.ts';
 import { settingsFor } from './environment.ts';
+import { malformedApis } from './facts.ts';
 import { invalidAt } from './findings.ts';
 
 /** An app in one environment. */
@@ -53,9 +55,11 @@ export async function loadApp(
   const { settings, findings } = await settingsFor(file, environment);
   checkKubeVersion(nodeAt(settings, 'kubeVersion'));
   const hasUnknownKeys = findings.length > 0;
+  findings.push(...malformedApis(nodeAt(settings, 'apiVersions')));
   const components: Component[] = [];
-  for (const [name, entry] of entriesOf(nodeAt(settings, 'components'))) {
-    const component = readComponent(name, entry);
+  const entries = entriesOf(nodeAt(settings, 'components'));
+  for (const [name, entry] of entries) {
+    const component = readComponent(name, entry, entries.keys());
     if (!('rule' in component)) components.push(component);
     // A misspelt `template` is one mistake, and it has been reported.
     else if (!hasUnknownKeys) findings.push(component);
@@ -82,11 +86,11 @@ function checkKubeVersion(version: Sourced | undefined): void {
   }
 }
 
-function readComponent(name: string, { key, node }: Entry): Component | Finding {
+function readComponent(name: string, { key, node }: Entry, names: Iterable<string>): Component | Finding {
   const invalid = (message: string, hint: string): Finding =>
     errorAt(locationOf(key), 'component', `component ${name} ${message}`, hint);
   const [type, other] = SOURCE_TYPES.filter((candidate) => nodeAt(node, candidate));
-  if (!type) return invalid('has no source', `give it one of ${SOURCE_TYPES.join(', ')}`);
+  if (!type) return invalid('has no source', didYouMean(name, names) ?? `give it one of ${SOURCE_TYPES.join(', ')}`);
   if (other) return invalid(`has both ${type} and ${other}`, 'keep one; in an environment, null removes the other');
   return {
     name,

@@ -1,6 +1,6 @@
 import { NoAnswerError } from '../files/errors.ts';
-import { InputError, type Finding } from '../manifest/finding.ts';
-import { entriesOf, findingFor, nodeAt, sourcedMap, type Sourced } from '../manifest/sourced.ts';
+import { errorAt, InputError, type Finding } from '../manifest/finding.ts';
+import { entriesOf, findingFor, locationOf, nodeAt, sourcedMap, type Sourced } from '../manifest/sourced.ts';
 import { didYouMean } from '../manifest/suggest.ts';
 import { explainScalar } from '../schema/ajv-problems.ts';
 import { compileSchema } from '../schema/json-schema.ts';
@@ -8,6 +8,7 @@ import type { Schema } from '../schema/schema.ts';
 import { expectMap, type AppFile } from './app-file.ts';
 import { APP_SCHEMA, ENVIRONMENT_SCHEMA } from './app-schema.ts';
 import { findingsIn, invalidAt } from './findings.ts';
+import { checkLayer } from './layer.ts';
 import { mergeOver, withoutRemoved } from './merge.ts';
 
 /**
@@ -21,24 +22,63 @@ export async function settingsFor(
   checkChoice(file, environment);
   const app = new Map(entriesOf(file.document));
   app.delete('environments');
+  const chosen = lineage(file, environment);
   const layers: [Sourced, Schema][] = [
     [sourcedMap(app, file.document), APP_SCHEMA],
-    ...lineage(file, environment).map((layer): [Sourced, Schema] => [layer, ENVIRONMENT_SCHEMA]),
+    ...[...chosen.values()].reverse().map((layer): [Sourced, Schema] => [layer, ENVIRONMENT_SCHEMA]),
   ];
 
   const findings: Finding[] = [];
   let merged: Sourced | undefined;
+  let isResolved = true;
   for (const [written, schema] of layers) {
     try {
       const layer = file.references.resolve(written, environment);
-      findings.push(...(await checkAgainst(schema, withoutRemoved(layer))));
+      findings.push(...(await checkLayer(schema, layer)));
+      if (merged && isResolved) findings.push(...strayComponents(layer, merged));
       merged = mergeOver(merged, layer);
     } catch (error) {
-      throw new InputError([...findings, ...findingsIn(error, written)]);
+      isResolved = false;
+      findings.push(...findingsIn(error, written), ...(await checkLayer(schema, written)));
     }
   }
-  if (findings.some(({ rule }) => rule !== 'unknown-field')) throw new InputError(findings);
+  const isUsable = isResolved && findings.every(({ rule }) => rule === 'unknown-field');
+  findings.push(...(await checkOtherEnvironments(file, chosen)));
+  if (!isUsable) throw new InputError(findings);
   return { settings: withoutRemoved(merged!), findings };
+}
+
+/** Only as far as they are written out: a render does not depend on the files that another environment names. */
+async function checkOtherEnvironments(file: AppFile, chosen: ReadonlyMap<string, Sourced>): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const [name, layer] of file.environments) {
+    if (chosen.has(name) || layer.value === null) continue;
+    findings.push(...(await checkLayer(ENVIRONMENT_SCHEMA, layer)));
+    const parent = nodeAt(layer, 'extends');
+    if (typeof parent?.value === 'string' && !file.environments.has(parent.value))
+      findings.push(...unknownParent(parent as Sourced<string>, file).findings);
+  }
+  return findings;
+}
+
+/** Components that a layer removes although they are not there: what was meant to go would stay. */
+function strayComponents(layer: Sourced, base: Sourced): Finding[] {
+  const known = entriesOf(nodeAt(base, 'components'));
+  return [...entriesOf(nodeAt(layer, 'components'))]
+    .filter(([name, { node }]) => node.value === null && !known.has(name))
+    .map(([name, { key }]) =>
+      errorAt(
+        locationOf(key),
+        'unknown-field',
+        `there is no component ${name} to remove`,
+        didYouMean(name, known.keys()),
+      ),
+    );
+}
+
+function unknownParent(parent: Sourced<string>, { environments }: AppFile): InputError {
+  const name = parent.value;
+  return invalidAt(parent, 'extends', `there is no environment ${name}`, didYouMean(name, environments.keys()));
 }
 
 export async function checkAgainst(schema: Schema, document: Sourced): Promise<Finding[]> {
@@ -57,8 +97,9 @@ function checkChoice({ document, environments }: AppFile, environment: string | 
   );
 }
 
-/** The chosen environment, after the ones that it extends. */
-function lineage({ environments, references }: AppFile, chosen: string | undefined): Sourced[] {
+/** The chosen environment, and then the ones that it extends. */
+function lineage(file: AppFile, chosen: string | undefined): Map<string, Sourced> {
+  const { environments, references } = file;
   const layers = new Map<string, Sourced>();
   for (let name = chosen; name !== undefined;) {
     const layer = references.follow(environments.get(name)!, chosen);
@@ -70,8 +111,7 @@ function lineage({ environments, references }: AppFile, chosen: string | undefin
     name = parent.value;
     if (layers.has(name))
       throw invalidAt(parent, 'extends', `environments extend each other: ${[...layers.keys(), name].join(' → ')}`);
-    if (!environments.has(name))
-      throw invalidAt(parent, 'extends', `there is no environment ${name}`, didYouMean(name, environments.keys()));
+    if (!environments.has(name)) throw unknownParent(parent as Sourced<string>, file);
   }
-  return [...layers.values()].reverse();
+  return layers;
 }

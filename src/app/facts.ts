@@ -1,4 +1,6 @@
+import { errorAt, type Finding } from '../manifest/finding.ts';
 import { own, type Json } from '../manifest/json.ts';
+import { itemsOf, locationOf, type Sourced } from '../manifest/sourced.ts';
 import { loadCatalog } from '../schema/catalog.ts';
 import { describeLiveReference, type LiveReference, type LiveUse } from './live-reference.ts';
 import type { LockedCluster } from './lock.ts';
@@ -71,4 +73,18 @@ function listsApi(listed: readonly string[], api: string): boolean {
   if (listed.includes(api) || namesKindsOf(api)) return true;
   const version = api.replace(/\/[A-Z]\w*$/, '');
   return listed.includes(version) && !namesKindsOf(version);
+}
+
+const API = /^([a-z0-9.-]+\/[a-z][a-z0-9-]*|v\d+)(\/[A-Z]\w*)?$/;
+export const API_HINT = 'write GROUP/VERSION or GROUP/VERSION/KIND, such as route.openshift.io/v1';
+
+/** What a stated list leaves out is absent, so an entry that can match nothing would drop objects in silence. */
+export function isApiName(text: string): boolean {
+  return API.test(text);
+}
+
+export function malformedApis(list: Sourced | undefined): Finding[] {
+  return (itemsOf(list) as Sourced<string>[])
+    .filter(({ value }) => !isApiName(value))
+    .map((item) => errorAt(locationOf(item), 'invalid-value', `${item.value} does not name an API`, API_HINT));
 }

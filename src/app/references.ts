@@ -9,6 +9,11 @@ import { readConfig } from '../manifest/yaml/read.ts';
 import { findingsIn, invalidAt } from './findings.ts';
 
 const ENVIRONMENT_VARIABLE = '${env}';
+const FORMS = ['$file', '$yaml'];
+
+export function isFileReference(node: Sourced): boolean {
+  return FORMS.some((key) => node.entries?.has(key));
+}
 
 /** Reads an app's configuration files, and follows the `$file` and `$yaml` references between them. */
 export class References {
@@ -50,7 +55,7 @@ export class References {
 
   /** What `node` stands for, if it is a reference. The references below it stay. */
   follow(node: Sourced, environment: string | undefined, followed: Sourced[] = []): Sourced {
-    const form = ['$file', '$yaml'].find((key) => node.entries?.has(key));
+    const form = FORMS.find((key) => node.entries?.has(key));
     if (form === undefined) return node;
     if (followed.includes(node)) throw invalidAt(node, 'reference', 'this reference leads back to itself');
     followed.push(node);

@@ -11,6 +11,8 @@ export interface Finding extends Location {
   /** The object that it is about, as `Deployment shop/web`. */
   object?: string;
   field?: string;
+  /** Set where it arises in only some of an app's environments. */
+  environment?: string;
   message: string;
   hint?: string;
 }

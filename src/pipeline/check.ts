@@ -32,6 +32,12 @@ export function levelsFor({ app }: Desired, run: Run): RuleLevels {
 
 /** Validates what was rendered. CRDs among the inputs apply to all of them. */
 export async function check(all: readonly Desired[], run: Run, cluster?: ClusterSchemas): Promise<Verdict> {
+  const verdicts = await checkEach(all, run, cluster);
+  return { findings: verdicts.flatMap((it) => it.findings), skipped: verdicts.flatMap((it) => it.skipped) };
+}
+
+/** As `check`, with a verdict for each of `all`. */
+export async function checkEach(all: readonly Desired[], run: Run, cluster?: ClusterSchemas): Promise<Verdict[]> {
   const { kubeVersion, argocdFacts } = run.options;
   const crds = crdsOf(all, cluster?.crds);
   const catalogs = new Map<string | undefined, SchemaCatalog>();
@@ -51,7 +57,7 @@ export async function check(all: readonly Desired[], run: Run, cluster?: Cluster
     const fromRender = desired.findings.flatMap((it) => (isError(it) ? it : lowered([it], levels)));
     verdicts.push({ findings: [...fromRender, ...unknownRules(desired), ...atComponents(findings, desired)], skipped });
   }
-  return { findings: verdicts.flatMap((it) => it.findings), skipped: verdicts.flatMap((it) => it.skipped) };
+  return verdicts;
 }
 
 function unknownRules({ app }: Desired): Finding[] {

@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import type { App } from '../app/app.ts';
 import { expectMap } from '../app/app-file.ts';
 import { parseAssignment, type Assignment } from '../app/assignment.ts';
+import { API_HINT, isApiName } from '../app/facts.ts';
 import type { Overrides } from '../app/values.ts';
 import { NoAnswerError } from '../files/errors.ts';
 import type { Place } from '../files/repository.ts';
@@ -25,6 +26,8 @@ export class Run {
   #crds: Promise<KubeObject[]> | undefined;
 
   constructor(options: InputOptions) {
+    const malformed = options.apiVersions?.find((api) => !isApiName(api));
+    if (malformed !== undefined) throw new NoAnswerError(`--api-versions: ${malformed} does not name an API`, API_HINT);
     this.options = options;
     this.paths = new GivenPaths(options);
     this.#assignments = (options.set ?? []).map(parseAssignment);
@@ -45,7 +48,7 @@ export class Run {
   /** Findings as they may be shown: each once, by file and line, with secrets hidden. */
   report(findings: readonly Finding[]): Finding[] {
     const distinct = new Map(
-      findings.map((it) => [[it.file, it.line, it.column, it.object, it.message].join('\n'), it]),
+      findings.map((it) => [[it.file, it.line, it.column, it.object, it.environment, it.message].join('\n'), it]),
     );
     const files = new Map([...new Set(findings.map(({ file }) => file))].map((file, index) => [file, index]));
     return [...distinct.values()]

@@ -1,9 +1,10 @@
 import { readAppFile } from '../app/app-file.ts';
 import { NoAnswerError } from '../files/errors.ts';
-import { InputError, type Finding } from '../manifest/finding.ts';
+import { InputError } from '../manifest/finding.ts';
 import { didYouMean } from '../manifest/suggest.ts';
-import { check, type Verdict } from './check.ts';
+import { checkEach, type Verdict } from './check.ts';
 import { desiredByApp, desiredByFiles, type Desired } from './desired.ts';
+import { withEnvironments, type Outcome } from './environments.ts';
 import { findInputs, type Inputs } from './inputs.ts';
 import type { InputOptions } from './options.ts';
 import { refuseUnusedOptions } from './render.ts';
@@ -27,9 +28,11 @@ export function validate(options: ValidateOptions = {}): Promise<ValidateResult>
     const inputs = await gather(options, run);
     const { rendered, unreadable } = await renderEveryEnvironment(inputs, run);
     const all = [...rendered, ...(await desiredByFiles(inputs.files, run))];
-    const { findings, skipped } = await check(all, run);
+    const verdicts = await checkEach(all, run);
+    const checked = all.map(({ app }, index) => ({ ...app, findings: verdicts[index]!.findings }));
+    const skipped = [...inputs.skipped, ...verdicts.flatMap((it) => it.skipped)];
     const objects = all.reduce((sum, { manifests }) => sum + manifests.length, 0);
-    return { objects, findings: run.report([...unreadable, ...findings]), skipped: [...inputs.skipped, ...skipped] };
+    return { objects, findings: run.report(withEnvironments([...unreadable, ...checked])), skipped };
   });
 }
 
@@ -49,17 +52,17 @@ async function gather({ paths = [], changed }: ValidateOptions, run: Run): Promi
 async function renderEveryEnvironment(
   { apps }: Inputs,
   run: Run,
-): Promise<{ rendered: Desired[]; unreadable: Finding[] }> {
+): Promise<{ rendered: Desired[]; unreadable: Outcome[] }> {
   const { env } = run.options;
   const rendered: Desired[] = [];
-  const unreadable: Finding[] = [];
+  const unreadable: Outcome[] = [];
   const seen = new Set<string>();
-  const attempt = async (step: () => Promise<unknown>): Promise<void> => {
+  const attempt = async (step: () => Promise<unknown>, where?: Omit<Outcome, 'findings'>): Promise<void> => {
     try {
       await step();
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      unreadable.push(...error.findings);
+      unreadable.push({ ...where, findings: error.findings });
     }
   };
   for (const { folder, name } of apps) {
@@ -69,7 +72,7 @@ async function renderEveryEnvironment(
       for (const each of names) seen.add(each);
       const chosen = names.length === 0 ? [undefined] : names.filter((each) => env === undefined || each === env);
       for (const environment of chosen)
-        await attempt(async () => rendered.push(await desiredByApp(file, environment, run)));
+        await attempt(async () => rendered.push(await desiredByApp(file, environment, run)), { file, environment });
     });
   }
   if (env !== undefined && apps.length > 0 && !seen.has(env) && unreadable.length === 0) {

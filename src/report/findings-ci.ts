@@ -2,7 +2,7 @@
 import { isError, type Finding, type Skipped } from '../manifest/finding.ts';
 import type { ValidateResult } from '../pipeline/validate.ts';
 import { ruleSummaries } from '../validate/rule-ids.ts';
-import { findingLine, validationSummary } from './findings-text.ts';
+import { findingLine, noteOn, validationSummary } from './findings-text.ts';
 import { jsonReport } from './json.ts';
 import { escapeMarkup } from './markup.ts';
 import { printable } from './style.ts';
@@ -91,8 +91,9 @@ export function githubReport(result: ValidateResult): string {
   return `${lines.join('\n')}\n`;
 }
 
-function explanation({ message, object, field, hint }: Finding): string[] {
-  const note = [object, field].filter(Boolean).join(', ');
+function explanation(finding: Finding): string[] {
+  const { message, hint } = finding;
+  const note = noteOn(finding);
   return [message, ...(note ? [`note: ${note}`] : []), ...(hint ? [`help: ${hint}`] : [])];
 }
 

@@ -10,9 +10,24 @@ export function findingsText(findings: readonly Finding[], paint: Paint): string
 }
 
 /** One line for each finding, for where space is short. */
-export function findingLine({ file, line, column, rule, message, hint, severity, object }: Finding): string {
-  const about = object ? `${object}: ` : '';
+export function findingLine({
+  file,
+  line,
+  column,
+  rule,
+  message,
+  hint,
+  severity,
+  object,
+  environment,
+}: Finding): string {
+  const about = (environment ? `in environment ${environment}: ` : '') + (object ? `${object}: ` : '');
   return printable(`${file}:${line}:${column}: ${severity}[${rule}]: ${about}${message}${hint ? ` (${hint})` : ''}`);
+}
+
+/** The object, field and environment that a finding is about; empty if it has none. */
+export function noteOn({ object, field, environment }: Finding): string {
+  return [object, field, environment && `in environment ${environment}`].filter(Boolean).join(', ');
 }
 
 /** One line for each reason. */
@@ -43,11 +58,11 @@ export function validationSummary({ objects, findings, skipped }: ValidateResult
 }
 
 function findingLines(finding: Finding, paint: Paint): string[] {
-  const { severity, rule, message, file, line, column, object, field, hint } = finding;
+  const { severity, rule, message, file, line, column, hint } = finding;
   const colour = isError(finding) ? 'red' : 'yellow';
   const margin = ' '.repeat(String(line).length);
   const gutter = (text: string): string => paint(text, 'blue');
-  const note = [object, field].filter(Boolean).join(', ');
+  const note = noteOn(finding);
   const marked = markedExcerpt(finding);
   return [
     `${paint(`${severity}[${rule}]`, colour)}: ${paint(message, 'bold')}`,

@@ -5,8 +5,9 @@ export function jsonReport(report: object): string {
   return `${stringifyJson(report, 2)}\n`;
 }
 
-/** A finding as scripts read it: every field is there, null if it does not apply. */
-export function findingJson({ severity, rule, file, line, column, object, field, message, hint }: Finding): object {
+/** A finding as scripts read it: every field but `environment` is there, null if it does not apply. */
+export function findingJson(finding: Finding): object {
+  const { severity, rule, file, line, column, object, field, environment, message, hint } = finding;
   return {
     severity,
     rule,
@@ -15,6 +16,7 @@ export function findingJson({ severity, rule, file, line, column, object, field,
     column,
     object: object ?? null,
     field: field ?? null,
+    ...(environment !== undefined && { environment }),
     message,
     hint: hint ?? null,
   };

@@ -25,6 +25,9 @@ interface Subject {
   secret: boolean;
 }
 
+/** How much of a long enum a message shows. */
+const LISTED_VALUES = 8;
+
 const TYPE_NAMES: Record<string, string> = {
   object: 'a map',
   array: 'a list',
@@ -145,9 +148,9 @@ function describe(error: ErrorObject, subject: Subject, schema: Schema): SchemaP
       if (secret) return problem('enum', `${name} is not one of the allowed values`);
       const words = allowed.filter((it) => typeof it === 'string');
       const hint = typeof value === 'string' ? didYouMean(value, words) : undefined;
-      const listed = alternatives(
-        allowed.map((it) => (typeof it === 'string' && /^[a-z]\S*$/i.test(it) ? it : fingerprint(it))),
-      );
+      const shown = allowed.map((it) => (typeof it === 'string' && /^[a-z]\S*$/i.test(it) ? it : fingerprint(it)));
+      const others = shown.length - LISTED_VALUES;
+      const listed = alternatives(others > 2 ? [...shown.slice(0, LISTED_VALUES), `one of ${others} others`] : shown);
       const expected = typeof value !== 'string' && words.length > 0 && { expected: ['string'] };
       return problem('enum', `${name} must be ${listed}${instead}`, { ...(hint && { hint }), ...expected });
     }

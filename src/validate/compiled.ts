@@ -1,6 +1,8 @@
 // Compiling Deployment's schema takes ajv longer than a whole render, so the build does it: scripts/schemas/compile.ts.
+import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type { ErrorObject, ValidateFunction } from 'ajv';
+import { NoAnswerError } from '../files/errors.ts';
 import { packagePath } from '../files/package.ts';
 import type { Json } from '../manifest/json.ts';
 import { SCALARS } from './scalars.ts';
@@ -11,7 +13,8 @@ interface Linker {
   validator(definition: string): ValidateFunction;
 }
 
-const load = createRequire(packagePath('dist/validators/'));
+const FOLDER = packagePath('dist/validators/');
+const load = createRequire(FOLDER);
 const linkers = new Map<string, Linker>();
 
 /** What ajv finds wrong with a value of a built-in type, in a bundled version of Kubernetes. */
@@ -23,6 +26,11 @@ export function compiledErrors(version: string, definition: string, value: Json)
 }
 
 function createLinker(version: string): Linker {
+  if (!existsSync(`${FOLDER}${version}.json`))
+    throw new NoAnswerError(
+      `the validators for Kubernetes ${version} have not been built`,
+      `run npm run build in ${packagePath('')}`,
+    );
   const modules = load(`./${version}.json`) as Record<string, string>;
   const validators = new Map<string, ValidateFunction>();
   return {
