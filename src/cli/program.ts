@@ -7,12 +7,13 @@ import { addExplain } from './commands/explain.ts';
 import { addInit } from './commands/init.ts';
 import { addLock } from './commands/lock.ts';
 import { addRender } from './commands/render.ts';
+import { addSnapshot } from './commands/snapshot.ts';
 import { addStatus } from './commands/status.ts';
 import { addValidate } from './commands/validate.ts';
 import { Exit } from './exit.ts';
 import type { Terminal } from './terminal.ts';
 
-const COMMANDS = [addInit, addExplain, addRender, addValidate, addDiff, addLock, addStatus, addArgocd];
+const COMMANDS = [addInit, addExplain, addRender, addValidate, addDiff, addLock, addSnapshot, addStatus, addArgocd];
 
 export async function runProgram(args: readonly string[], terminal: Terminal): Promise<Exit> {
   const program = new Command('keelson')

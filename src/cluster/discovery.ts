@@ -19,7 +19,7 @@ export interface Served {
 }
 
 /** Every API version, a group's preferred one first, with its resources where the index gives them. */
-type Index = Map<string, Promise<Resource[]> | undefined>;
+type Index = Map<string, IndexEntry[1]>;
 
 interface AggregatedGroup {
   metadata: { name?: string };
@@ -65,7 +65,8 @@ export class Discovery {
   async resourcesOf(apiVersion: string): Promise<Resource[]> {
     const index = await this.#loadIndex();
     if (!index.has(apiVersion)) return [];
-    const resources = index.get(apiVersion) ?? this.#readResources(apiVersion);
+    const known = index.get(apiVersion);
+    const resources = known instanceof Promise ? known : this.#readResources(apiVersion, known === 'stale');
     index.set(apiVersion, resources);
     return resources;
   }
@@ -98,8 +99,8 @@ export class Discovery {
     );
   }
 
-  async #readResources(apiVersion: string): Promise<Resource[]> {
-    const request = { purpose: `find out what ${apiVersion} serves`, path: apiPath(apiVersion) };
+  async #readResources(apiVersion: string, once: boolean): Promise<Resource[]> {
+    const request = { purpose: `find out what ${apiVersion} serves`, path: apiPath(apiVersion), once };
     const page: ResourcePage = await this.#transport.read(request, ({ kind }) => kind === 'APIResourceList');
     return (page.resources ?? [])
       .filter(({ name }) => !name.includes('/'))
@@ -107,7 +108,7 @@ export class Discovery {
   }
 }
 
-type IndexEntry = [apiVersion: string, resources: Promise<Resource[]> | undefined];
+type IndexEntry = [apiVersion: string, resources: Promise<Resource[]> | 'stale' | undefined];
 
 function indexEntries({ items, groups, versions }: IndexPage): IndexEntry[] {
   if (items) return items.flatMap(aggregatedEntries);
@@ -118,8 +119,8 @@ function indexEntries({ items, groups, versions }: IndexPage): IndexEntry[] {
 function aggregatedEntries({ metadata, versions }: AggregatedGroup): IndexEntry[] {
   return (versions ?? []).map(({ version, freshness, resources }) => {
     const apiVersion = metadata.name ? `${metadata.name}/${version}` : version;
-    // A stale entry may lack kinds that exist, so that API is asked directly.
-    if (freshness === 'Stale') return [apiVersion, undefined];
+    // A stale entry may lack kinds that exist, so that API is asked directly. Only once: the server has just failed to.
+    if (freshness === 'Stale') return [apiVersion, 'stale'];
     const served = (resources ?? []).flatMap(({ resource: plural, responseKind, scope, verbs }) => {
       const kind = responseKind?.kind;
       return kind ? [{ apiVersion, kind, plural, namespaced: scope === 'Namespaced', verbs: verbs ?? [] }] : [];

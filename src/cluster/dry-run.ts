@@ -66,6 +66,6 @@ function isRejection({ status, body }: Reply): boolean {
   // A server-side apply reports a field that does not fit the schema as an internal error.
   if (status >= 500) return body.message.startsWith('failed to create typed patch object');
   // Quota and pod security answer 403, as RBAC does.
-  if (status === 403) return !/User ".*" cannot \w+ resource/.test(body.message);
+  if (status === 403) return !/User ".*" cannot \w+ resource|attempting to grant RBAC permissions/.test(body.message);
   return status >= 400 && status !== 401 && status !== 429;
 }

@@ -16,6 +16,8 @@ export interface Request {
   path: string;
   query?: Readonly<Record<string, string | undefined>>;
   accept?: string;
+  /** It is expected to fail, so an error from the server is final. */
+  once?: boolean;
   /** Makes it the dry run of a write. Without this it is a GET. */
   write?: { method: 'POST' | 'PATCH'; contentType: string; body: JsonObject };
 }
@@ -51,11 +53,11 @@ export class Transport {
     return this.#inTurn(async () => {
       const message = toMessage(request, this.#target);
       const session = (this.#session ??= this.#open());
-      let reply = await this.#persist(message, await session);
+      let reply = await this.#persist(message, await session, request.once);
       if (reply.status === 401 && this.#canRenew()) {
         // Requests that were refused together renew the credentials once.
         if (this.#session === session) this.#session = this.#open();
-        reply = await this.#persist(message, await this.#session);
+        reply = await this.#persist(message, await this.#session, request.once);
       }
       return { status: reply.status, body: parseBody(reply.text), warnings: reply.warnings };
     });
@@ -90,14 +92,14 @@ export class Transport {
     return Boolean(this.#target.user.exec ?? this.#target.user.tokenFile);
   }
 
-  async #persist(message: Message, session: Session): Promise<RawReply> {
+  async #persist(message: Message, session: Session, once = false): Promise<RawReply> {
     const { signal } = this.#closing;
     for (let attempt = 1; ; attempt++) {
       signal.throwIfAborted();
       const outcome = await exchange(message, session, { timeoutMs: this.#timeoutMs, signal }).catch(
         (error: Error) => error,
       );
-      const delay = retryDelay(outcome, attempt);
+      const delay = once ? undefined : retryDelay(outcome, attempt);
       if (delay !== undefined) await sleep(delay, undefined, { signal });
       else if (outcome instanceof Error) throw connectionError(this.#target, session.proxy, outcome);
       else return outcome;

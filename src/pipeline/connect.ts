@@ -34,7 +34,7 @@ export async function connectFor(all: readonly Target[], options: ClusterOptions
 }
 
 /** A context's name proves nothing: it may have been pointed elsewhere, or its cluster rebuilt. */
-export function expectIdentity(all: readonly Target[], identity: string): void {
+export function expectIdentity(all: readonly Target[], identity: string, check = 'check the context'): void {
   for (const { app, locked } of all) {
     if (!app || locked?.identity === undefined || locked.identity === identity) continue;
     const { folder } = app.file;
@@ -43,7 +43,7 @@ export function expectIdentity(all: readonly Target[], identity: string): void {
     throw new NoAnswerError(
       `this is not the cluster that ${folder.tree.display(lockPath(folder))} records${environment}: ` +
         `its kube-system has the UID ${identity}, not ${locked.identity}`,
-      `check the context; if the cluster was rebuilt or the app is moving, run keelson lock${flags} --accept-cluster`,
+      `${check}; if the cluster was rebuilt or the app is moving, run keelson lock${flags} --accept-cluster`,
     );
   }
 }

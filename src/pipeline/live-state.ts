@@ -1,10 +1,9 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import { InputError, isError, type Skipped } from '../manifest/finding.ts';
+import type { Skipped } from '../manifest/finding.ts';
 import { groupOf, type KubeObject } from '../manifest/object.ts';
-import { joinOutputs, readPlainFile } from '../render/plain.ts';
 import { loadCatalog } from '../schema/catalog.ts';
-import { connectFor } from './connect.ts';
-import { objectsOf, type Desired } from './desired.ts';
+import { connectFor, expectIdentity } from './connect.ts';
+import type { Desired } from './desired.ts';
 import type { ClusterOptions } from './options.ts';
 import type { Run } from './run.ts';
 
@@ -37,7 +36,7 @@ export async function openLiveState(
   options: ClusterOptions & { live?: string | undefined },
   run: Run,
 ): Promise<LiveState> {
-  return options.live === undefined ? clusterState(await connectFor(all, options, run)) : savedState(options.live, run);
+  return options.live === undefined ? clusterState(await connectFor(all, options, run)) : savedState(options.live, all, run);
 }
 
 /** With `confinedTo`, the search for objects to prune stays within those namespaces. */
@@ -75,8 +74,10 @@ export function fixedState(objects: KubeObject[]): LiveState {
   return { namespace: 'default', read: async () => ({ objects, skipped: [] }) };
 }
 
-async function savedState(path: string, run: Run): Promise<LiveState> {
-  const saved = joinOutputs((await run.paths.files(path)).map((source) => readPlainFile(source, run.masker)));
-  if (saved.findings.some(isError)) throw new InputError(saved.findings);
-  return fixedState(objectsOf(saved));
+async function savedState(path: string, all: readonly Desired[], run: Run): Promise<LiveState> {
+  const { openSaved } = await import('./snapshot/saved.ts');
+  const saved = await openSaved(path, all, run);
+  if (Array.isArray(saved)) return fixedState(saved);
+  expectIdentity(all, saved.identity, 'check that the snapshot is of this environment');
+  return saved.state;
 }

@@ -1,0 +1,91 @@
+// A snapshot is committed or passed around, so it holds no secret, nor anything against which to test a guess.
+import { LAST_APPLIED, lastApplied } from '../../diff/last-applied.ts';
+import type { FieldPath } from '../../manifest/field-path.ts';
+import { writeJson } from '../../manifest/json-text.ts';
+import { mapsIn, type Json, type JsonObject, type Scalar } from '../../manifest/json.ts';
+import { HIDDEN, type Masker } from '../../manifest/masker.ts';
+import { annotationOf, groupKindOf, groupOf, isSecret, type KubeObject } from '../../manifest/object.ts';
+import { isCrd } from '../../schema/crd.ts';
+import type { KindSchema } from '../../schema/schema.ts';
+import { INSTANCE_LABELS } from '../../sync/tracking.ts';
+import { holdsPrivateKey } from '../lock/recordable.ts';
+import { mapLeaves, type Leaf } from './leaves.ts';
+
+/** The annotations that say who owns an object and how it is synced. */
+export const SYNC_ANNOTATION =
+  /^(argocd\.argoproj\.io\/(tracking-id|installation-id|hook.*|sync-.*|compare-options)|helm\.sh\/(hook.*|resource-policy)|keelson\/(create-once|ignore|partial|no-downgrade|skip-rules))$/;
+
+const DIGEST_KEY = /checksum|hash|digest|fingerprint|sha-?(1|256|512)|md5/i;
+const DIGEST = /^(\w+:)?[\da-f]{32,}$/i;
+/** The built-in templates compute these from certificates alone. */
+const PUBLIC_DIGEST_KEY = /^checksum\.certificates\//;
+/** An update of these kinds is judged by their status too. */
+const KINDS_WITH_STATUS = new Set(['CustomResourceDefinition.apiextensions.k8s.io', 'PersistentVolumeClaim']);
+
+/** A live object as a snapshot may hold it: `(hidden)` for each secret, and nothing that changes by itself. */
+export function withoutSecrets(
+  live: KubeObject,
+  desired: KubeObject | undefined,
+  kind: KindSchema | undefined,
+  masker: Masker,
+): KubeObject {
+  const isSecretText = (value: Json | undefined): boolean => {
+    if (typeof value === 'object' && value !== null) return Object.values(value).some(isSecretText);
+    const text = String(value ?? '');
+    return masker.text(text) !== text || holdsPrivateKey(text);
+  };
+  const mustHide = (value: Scalar, { path, wanted, among }: Leaf): boolean => {
+    if (value === null || isStructural(live, path)) return false;
+    if (isSecret(live) && isSecretPart(path, value === wanted)) return true;
+    if (isDigest(path, value) || isChartValue(live, path) || isSecretText(value)) return true;
+    // What stands where a secret is about to go is that secret's former value.
+    return isSecretText(wanted) || (among !== undefined && !among.includes(value) && isSecretText(among));
+  };
+  const hide = <T extends JsonObject>(object: T): T =>
+    mapLeaves(object, desired, kind, (value, leaf) => (mustHide(value, leaf) ? HIDDEN : value));
+
+  const hidden = hide(steadyPart(live));
+  if (annotationOf(live, LAST_APPLIED)) {
+    const last = lastApplied(live);
+    hidden.metadata.annotations![LAST_APPLIED] = last ? writeJson(hide(last)) : HIDDEN;
+  }
+  return hidden;
+}
+
+function steadyPart(live: KubeObject): KubeObject {
+  const { status, ...object } = live;
+  const metadata = { ...live.metadata };
+  for (const field of ['creationTimestamp', 'generation', 'resourceVersion', 'uid']) delete metadata[field];
+  if (metadata.managedFields) {
+    metadata.managedFields = mapsIn(metadata.managedFields).map(({ time: _time, ...entry }) => entry);
+  }
+  const { conditions: _conditions, ...steadyStatus } = (status ?? {}) as JsonObject;
+  return { ...object, metadata, ...(KINDS_WITH_STATUS.has(groupKindOf(live)) && { status: steadyStatus }) };
+}
+
+/** What names an object, its owners or its schema. A Secret that holds its own app's name must not erase these. */
+function isStructural(live: KubeObject, [first, second, key]: FieldPath): boolean {
+  if (first !== 'metadata') return first === 'apiVersion' || first === 'kind' || isCrd(live);
+  if (second === 'annotations') return SYNC_ANNOTATION.test(String(key));
+  return second !== 'labels' || INSTANCE_LABELS.includes(String(key));
+}
+
+/** Controllers note digests and copies of a Secret in annotations of their own. */
+function isSecretPart([first, second]: FieldPath, isAsRendered: boolean): boolean {
+  if (first === 'metadata') return second === 'annotations' && !isAsRendered;
+  return first !== 'type' && first !== 'immutable';
+}
+
+/** Nothing shows what a checksum was computed from, so any may be of a secret. */
+function isDigest(path: FieldPath, value: Scalar): boolean {
+  const [parent, key] = [path.at(-2), String(path.at(-1))];
+  if (path.includes('env')) return DIGEST.test(String(value));
+  if ((parent !== 'annotations' && parent !== 'labels') || PUBLIC_DIGEST_KEY.test(key)) return false;
+  return DIGEST_KEY.test(key) || DIGEST.test(String(value));
+}
+
+/** Values for a chart or a plugin have no schema that says which are secret. */
+function isChartValue({ apiVersion, kind }: KubeObject, path: FieldPath): boolean {
+  if (kind === 'HelmRelease') return path[1] === 'values';
+  return groupOf(apiVersion) === 'argoproj.io' && (path.includes('helm') || path.includes('plugin'));
+}

@@ -1,0 +1,107 @@
+// Reads what `--live` names.
+import { join } from 'node:path';
+import { lockKey } from '../../app/lock.ts';
+import { isSnapshot, toSnapshot, type Snapshot } from '../../cluster/snapshot.ts';
+import { absenceIn, counterpartIn } from '../../cluster/snapshot-coverage.ts';
+import { FileError, NoAnswerError } from '../../files/errors.ts';
+import { InputError, isError, type Skipped } from '../../manifest/finding.ts';
+import { own } from '../../manifest/json.ts';
+import { describeObject, identityOf, type KubeObject } from '../../manifest/object.ts';
+import { toManifests } from '../../manifest/read.ts';
+import { readYaml } from '../../manifest/yaml/read.ts';
+import { joinOutputs } from '../../render/plain.ts';
+import { loadCatalog } from '../../schema/catalog.ts';
+import { isCrd } from '../../schema/crd.ts';
+import { objectsOf, type Desired } from '../desired.ts';
+import type { LiveState } from '../live-state.ts';
+import type { Run } from '../run.ts';
+import { assumeUnchanged } from './assume.ts';
+
+/** A snapshot, or objects that stand for the whole cluster. */
+type Saved = { identity: string; state: LiveState } | KubeObject[];
+
+/** A review asks for the same file once for each app. */
+const opened = new WeakMap<Run, Map<string, Promise<Saved>>>();
+
+export function openSaved(path: string, all: readonly Desired[], run: Run): Promise<Saved> {
+  const file = run.paths.isFolder(path) ? fileForEnvironment(path, all, run) : path;
+  const files = opened.get(run) ?? new Map<string, Promise<Saved>>();
+  opened.set(run, files);
+  if (!files.has(file)) files.set(file, readSaved(file, run));
+  return files.get(file)!;
+}
+
+function fileForEnvironment(folder: string, all: readonly Desired[], run: Run): string {
+  const environments = [...new Set(all.flatMap(({ app }) => app?.environment ?? []))];
+  if (environments.length > 1) throw new NoAnswerError(`one snapshot cannot stand for ${environments.join(' and ')}`);
+  const environment = environments[0] ?? run.options.env;
+  const names = ['yaml', 'yml', 'json'].map((extension) => `${lockKey(environment)}.${extension}`);
+  const { tree, path } = run.paths.folder(folder);
+  const name = names.find((it) => tree.kind(join(path, it)) !== undefined);
+  if (name !== undefined) return join(folder, name);
+  const [expected, flag] = [join(folder, names[0]!), environment === undefined ? '' : ` --env ${environment}`];
+  throw new FileError(
+    `there is no ${expected}: a folder given to --live holds one snapshot for each environment`,
+    `run keelson snapshot${flag} > ${expected}`,
+  );
+}
+
+async function readSaved(file: string, run: Run): Promise<Saved> {
+  const source = await run.paths.file(file);
+  run.masker.addManifestFile(source);
+  const { documents, findings } = readYaml(source, 'kubectl');
+  const written = documents.filter(({ value }) => value !== null);
+  if (written.some(isSnapshot) && !findings.some(isError)) {
+    if (written.length > 1) {
+      throw new NoAnswerError(`${file} holds more than a snapshot`, 'take one snapshot of the folder with all the apps');
+    }
+    const snapshot = await toSnapshot(written[0]!);
+    return { identity: snapshot.cluster.identity, state: snapshotState(snapshot) };
+  }
+  const saved = joinOutputs([{ manifests: [], findings }, ...written.map(toManifests)]);
+  for (const manifest of saved.manifests) run.masker.addManifest(manifest);
+  if (saved.findings.some(isError)) throw new InputError(saved.findings);
+  return objectsOf(saved);
+}
+
+function snapshotState(snapshot: Snapshot): LiveState {
+  const { kubeVersion, apiVersions, namespace } = snapshot.cluster;
+  const whole = new Map(snapshot.objects.map((object) => [identityOf(object), object]));
+  const isAbsent = absenceIn(snapshot.covers, apiVersions);
+  const crds = snapshot.objects.filter(isCrd);
+  const catalog = loadCatalog(kubeVersion).withCrds(crds);
+  return {
+    namespace,
+    async read(wanted, apps) {
+      const kinds = new Set(wanted.map(({ kind }) => kind));
+      const objects = [
+        ...apps.flatMap((app) => own(snapshot.apps, app) ?? []),
+        ...snapshot.argocd,
+        ...crds.filter(({ spec }) => kinds.has((spec as { names?: { kind: string } } | undefined)?.names?.kind ?? '')),
+      ];
+      const skipped = gapsFor(apps, snapshot);
+      const unknown = new Set<KubeObject>();
+      for (const desired of wanted) {
+        const saved = counterpartIn(whole, desired);
+        if (!saved && !isAbsent(desired)) unknown.add(desired);
+        if (!saved) continue;
+        const { object, uncompared } = assumeUnchanged(saved, desired, catalog.find(desired.apiVersion, desired.kind));
+        objects.push(object);
+        if (uncompared.length === 0) continue;
+        const reason = `the snapshot hides these values, so they were not compared: ${uncompared.join(', ')}`;
+        skipped.push({ object: describeObject(object), reason });
+      }
+      return { objects, unknown, skipped, kubeVersion, apiVersions };
+    },
+  };
+}
+
+function gapsFor(apps: readonly string[], snapshot: Snapshot): Skipped[] {
+  const uncovered = apps.filter((app) => own(snapshot.apps, app) === undefined);
+  return [
+    ...(uncovered.length < apps.length ? snapshot.gaps : []),
+    ...uncovered.map(
+      (app) => `the snapshot does not cover the app ${app}, so deletions were not checked and its Application was not read`,
+    ),
+  ].map((reason) => ({ reason }));
+}
