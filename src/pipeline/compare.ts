@@ -11,6 +11,7 @@ import { trackingFor, type TrackingMethod } from '../sync/tracking.ts';
 import { applyAllowances } from './allow.ts';
 import { check, crdsOf, levelsFor, type ClusterSchemas, type Verdict } from './check.ts';
 import { objectsOf, type Desired } from './desired.ts';
+import type { Compared } from './dry-run.ts';
 import type { LiveState, LiveView } from './live-state.ts';
 import { ownershipMismatches } from './mismatch.ts';
 import type { Run } from './run.ts';
@@ -25,6 +26,8 @@ export interface CompareOptions {
   tracking?: TrackingMethod | undefined;
   /** Blocking risks that are permitted for every object, in this run. */
   allow?: readonly BlockingRisk[] | undefined;
+  /** Also asks the server about each write, where the live state is a real cluster. */
+  dryRun?: boolean | undefined;
 }
 
 export interface DiffResult extends Verdict {
@@ -50,11 +53,15 @@ export async function compare(
   for (const sync of syncs) results.push(await compareSync(sync, cluster, options, run));
 
   const findings = run.report([...verdict.findings, ...results.flatMap((it) => it.findings)]);
-  const changes = rejectInvalid(
+  const predicted = rejectInvalid(
     results.flatMap((it) => it.changes),
     findings,
   );
-  const skipped = [...view.skipped, ...verdict.skipped, ...results.flatMap((it) => it.skipped)];
+  const { changes, skipped: unasked } =
+    options.dryRun && state.cluster
+      ? await (await import('./dry-run.ts')).dryRunChanges(predicted, results, view.objects, state.cluster, run.masker)
+      : { changes: predicted, skipped: [] };
+  const skipped = [...view.skipped, ...verdict.skipped, ...results.flatMap((it) => it.skipped), ...unasked];
   return {
     changes: changes.map((change) => masked(change, run.masker)),
     skipped: skipped.map((it) => ({ ...it, reason: run.masker.text(it.reason) })),
@@ -67,30 +74,33 @@ async function compareSync(
   view: LiveView & ClusterSchemas,
   options: CompareOptions,
   run: Run,
-): Promise<DiffResult> {
+): Promise<DiffResult & Compared> {
   const desired = parts.flatMap(objectsOf);
   const application = name === undefined ? undefined : findApplication(view.objects, name);
   const policy = application && policyOf(application);
+  const diffOptions = {
+    catalog: loadCatalog(run.options.kubeVersion ?? view.kubeVersion ?? parts[0]?.facts.kubeVersion).withCrds(
+      crdsOf(parts, view.crds),
+    ),
+    serverSide: options.serverSide ?? false,
+    tracking:
+      name === undefined
+        ? undefined
+        : trackingFor(name, view.objects, findArgocdSettings(view.objects), options.tracking),
+    policy,
+    levels: parts[0] && levelsFor(parts[0], run),
+  };
   const { changes, skipped } = await diffObjects(
     desired.filter((object) => !view.unknown?.has(object)),
     lessUnknown(view),
-    {
-      catalog: loadCatalog(run.options.kubeVersion ?? view.kubeVersion ?? parts[0]?.facts.kubeVersion).withCrds(
-        crdsOf(parts, view.crds),
-      ),
-      serverSide: options.serverSide ?? false,
-      tracking:
-        name === undefined
-          ? undefined
-          : trackingFor(name, view.objects, findArgocdSettings(view.objects), options.tracking),
-      policy,
-      levels: parts[0] && levelsFor(parts[0], run),
-    },
+    diffOptions,
   );
   const unknown = desired.filter((object) => view.unknown?.has(object));
   const allowed = applyAllowances(changes, parts[0]?.app, options.allow ?? [], run.masker);
   return {
     changes: allowed.changes,
+    desired,
+    options: diffOptions,
     skipped: [
       ...unknown.map((object) => ({ object: describeObject(object), reason: 'the snapshot does not cover it' })),
       ...skipped,

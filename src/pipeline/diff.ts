@@ -1,3 +1,4 @@
+import { NoAnswerError } from '../files/errors.ts';
 import { InputError, isError } from '../manifest/finding.ts';
 import { compare, type CompareOptions, type DiffResult } from './compare.ts';
 import { openLiveState } from './live-state.ts';
@@ -10,13 +11,16 @@ export type { DiffResult };
 export interface DiffOptions extends InputOptions, ClusterOptions, CompareOptions {
   /** An app, a manifest file, a folder of either, or `-`. By default the working folder. */
   path?: string | undefined;
-  /** A file of live objects, which stands for the whole cluster. */
+  /** A snapshot, a folder with one for each environment, or a file of objects that stands for the whole cluster. */
   live?: string | undefined;
 }
 
 /** What a sync would do. Throws an InputError if the input cannot be rendered; an invalid object is `rejected`. */
 export function diff(options: DiffOptions = {}): Promise<DiffResult> {
   return Run.start(options, async (run) => {
+    if (options.dryRun && options.live !== undefined) {
+      throw new NoAnswerError('--dry-run asks a cluster, and --live stands in for one', 'leave one of them out');
+    }
     const rendered = await renderPath(options.path ?? '.', run);
     const findings = rendered.flatMap((desired) => desired.findings);
     if (findings.some(isError)) throw new InputError(findings);

@@ -46,7 +46,8 @@ export async function dryRunChanges(
   changes: readonly Change[],
   syncs: readonly Compared[],
   live: readonly KubeObject[],
-  { cluster, masker }: { cluster: Cluster; masker: Masker },
+  cluster: Cluster,
+  masker: Masker,
 ): Promise<{ changes: Change[]; skipped: Skipped[] }> {
   const attempts = attemptsFor(changes, syncs, live);
   const pending = pendingIn(attempts);
@@ -86,7 +87,9 @@ function pendingIn(attempts: readonly Attempt[]): Pending {
     `${valueAt(crd, ['spec', 'names', 'kind']) as string}.${valueAt(crd, ['spec', 'group']) as string}`;
   const created = attempts.flatMap(({ change, options }) => [
     ...(change.action === 'create' ? [looseName(change.kind, change.name)] : []),
-    ...(options.policy?.options.includes('CreateNamespace=true') ? [looseName('Namespace', change.namespace ?? '')] : []),
+    ...(options.policy?.options.includes('CreateNamespace=true')
+      ? [looseName('Namespace', change.namespace ?? '')]
+      : []),
   ]);
   const crds = attempts.map(({ desired }) => desired).filter(isCrd);
   return { created: new Set(created), redefined: new Set(crds.map(kindOf)) };
@@ -114,14 +117,20 @@ async function ask(attempt: Attempt, pending: Pending, cluster: Cluster, masker:
   if (kind && name && pending.created.has(looseName(kind, name))) {
     return { unasked: `it needs ${name}, which only this sync creates` };
   }
-  return { change: { ...noted, action: 'rejected', reason: `the server refused a dry run: ${quote(verdict.message)}` } };
+  return {
+    change: { ...noted, action: 'rejected', reason: `the server refused a dry run: ${quote(verdict.message)}` },
+  };
 }
 
 function writeFor({ desired, live, options }: Attempt): Write {
   const method = writeMethodOf(desired, options);
   const fieldManager = FIELD_MANAGER;
   if (!live) {
-    return { verb: method === 'server-side' && desired.metadata.name ? 'apply' : 'create', object: desired, fieldManager };
+    return {
+      verb: method === 'server-side' && desired.metadata.name ? 'apply' : 'create',
+      object: desired,
+      fieldManager,
+    };
   }
   const { catalog, policy } = options;
   const kind = catalog.find(desired.apiVersion, desired.kind);
@@ -140,7 +149,8 @@ function mergePatch(from: JsonObject, to: JsonObject): JsonObject {
   const patch: JsonObject = {};
   for (const key of new Set([...Object.keys(from), ...Object.keys(to)])) {
     const [old, value] = [own(from, key), own(to, key)];
-    if (!isEqual(old, value)) put(patch, key, isObject(old) && isObject(value) ? mergePatch(old, value) : (value ?? null));
+    if (!isEqual(old, value))
+      put(patch, key, isObject(old) && isObject(value) ? mergePatch(old, value) : (value ?? null));
   }
   return patch;
 }

@@ -36,7 +36,9 @@ export async function openLiveState(
   options: ClusterOptions & { live?: string | undefined },
   run: Run,
 ): Promise<LiveState> {
-  return options.live === undefined ? clusterState(await connectFor(all, options, run)) : savedState(options.live, all, run);
+  return options.live === undefined
+    ? clusterState(await connectFor(all, options, run))
+    : savedState(options.live, all, run);
 }
 
 /** With `confinedTo`, the search for objects to prune stays within those namespaces. */

@@ -33,7 +33,8 @@ export function addDiff(cli: Cli): void {
   withClusterFlags(withInputFlags(cli.program.command('diff')))
     .description('show what a sync would do, with read rights only')
     .argument('[path]', 'an app, a manifest file, a folder of either, or - for stdin', '.')
-    .option('--live <file>', 'compare with saved objects instead of the cluster')
+    .option('--live <path>', 'compare with a snapshot, a folder of them, or saved objects instead of the cluster')
+    .option('--dry-run', 'also ask the server, for admission and quota; needs the right to write, and stores nothing')
     .option('--server-side', 'predict a server-side apply instead of a client-side one')
     .option('--app <name>', "the Application whose objects a sync may prune (default: the app's NAME or NAME-ENV)")
     .addOption(

@@ -1,8 +1,8 @@
 // A snapshot is committed or passed around, so it holds no secret, nor anything against which to test a guess.
 import { LAST_APPLIED, lastApplied } from '../../diff/last-applied.ts';
 import type { FieldPath } from '../../manifest/field-path.ts';
-import { writeJson } from '../../manifest/json-text.ts';
-import { mapsIn, type Json, type JsonObject, type Scalar } from '../../manifest/json.ts';
+import { tryParseJson, writeJson } from '../../manifest/json-text.ts';
+import { isObject, mapsIn, type Json, type JsonObject, type Scalar } from '../../manifest/json.ts';
 import { HIDDEN, type Masker } from '../../manifest/masker.ts';
 import { annotationOf, groupKindOf, groupOf, isSecret, type KubeObject } from '../../manifest/object.ts';
 import { isCrd } from '../../schema/crd.ts';
@@ -34,22 +34,46 @@ export function withoutSecrets(
     const text = String(value ?? '');
     return masker.text(text) !== text || holdsPrivateKey(text);
   };
+  const secretLists = new Map<Json[], Set<Json> | undefined>();
+  const isDroppedFromSecretList = (value: Scalar, list: Json[]): boolean => {
+    if (!secretLists.has(list)) secretLists.set(list, isSecretText(list) ? new Set(list) : undefined);
+    return secretLists.get(list)?.has(value) === false;
+  };
   const mustHide = (value: Scalar, { path, wanted, among }: Leaf): boolean => {
     if (value === null || isStructural(live, path)) return false;
     if (isSecret(live) && isSecretPart(path, value === wanted)) return true;
     if (isDigest(path, value) || isChartValue(live, path) || isSecretText(value)) return true;
     // What stands where a secret is about to go is that secret's former value.
-    return isSecretText(wanted) || (among !== undefined && !among.includes(value) && isSecretText(among));
+    return isSecretText(wanted) || (among !== undefined && isDroppedFromSecretList(value, among));
   };
+  const values = new Set<Json | undefined>();
   const hide = <T extends JsonObject>(object: T): T =>
-    mapLeaves(object, desired, kind, (value, leaf) => (mustHide(value, leaf) ? HIDDEN : value));
+    mapLeaves(object, desired, kind, (value, leaf) => {
+      if (!mustHide(value, leaf)) return value;
+      values.add(value);
+      return HIDDEN;
+    });
 
   const hidden = hide(steadyPart(live));
   if (annotationOf(live, LAST_APPLIED)) {
     const last = lastApplied(live);
     hidden.metadata.annotations![LAST_APPLIED] = last ? writeJson(hide(last)) : HIDDEN;
   }
+  const { managedFields } = hidden.metadata;
+  if (managedFields) hidden.metadata.managedFields = withoutMembers(managedFields, values);
   return hidden;
+}
+
+/** `managedFields` repeats each member of a set, as the key `v:"member"`. */
+function withoutMembers(fields: Json, values: ReadonlySet<Json | undefined>): Json {
+  if (Array.isArray(fields)) return fields.map((entry) => withoutMembers(entry, values));
+  if (!isObject(fields)) return fields;
+  return Object.fromEntries(
+    Object.entries(fields).map(([key, below]) => [
+      key.startsWith('v:') && values.has(tryParseJson(key.slice(2))) ? `v:"${HIDDEN}"` : key,
+      withoutMembers(below, values),
+    ]),
+  );
 }
 
 function steadyPart(live: KubeObject): KubeObject {

@@ -53,7 +53,10 @@ async function readSaved(file: string, run: Run): Promise<Saved> {
   const written = documents.filter(({ value }) => value !== null);
   if (written.some(isSnapshot) && !findings.some(isError)) {
     if (written.length > 1) {
-      throw new NoAnswerError(`${file} holds more than a snapshot`, 'take one snapshot of the folder with all the apps');
+      throw new NoAnswerError(
+        `${file} holds more than a snapshot`,
+        'take one snapshot of the folder with all the apps',
+      );
     }
     const snapshot = await toSnapshot(written[0]!);
     return { identity: snapshot.cluster.identity, state: snapshotState(snapshot) };
@@ -101,7 +104,8 @@ function gapsFor(apps: readonly string[], snapshot: Snapshot): Skipped[] {
   return [
     ...(uncovered.length < apps.length ? snapshot.gaps : []),
     ...uncovered.map(
-      (app) => `the snapshot does not cover the app ${app}, so deletions were not checked and its Application was not read`,
+      (app) =>
+        `the snapshot does not cover the app ${app}, so deletions were not checked and its Application was not read`,
     ),
   ].map((reason) => ({ reason }));
 }

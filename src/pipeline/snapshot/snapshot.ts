@@ -53,7 +53,9 @@ async function take(rendered: Desired[], cluster: Cluster, app: string | undefin
 
   const crds = view.objects.filter((object) => isCrd(object) && object.spec !== undefined);
   const catalog = loadCatalog(view.kubeVersion).withCrds(crds);
-  const desiredFor = new Map<KubeObject, KubeObject | undefined>(crds.map((it) => [live.get(identityOf(it))!, undefined]));
+  const desiredFor = new Map<KubeObject, KubeObject | undefined>(
+    crds.map((it) => [live.get(identityOf(it))!, undefined]),
+  );
   for (const desired of wanted) {
     const counterpart = counterpartIn(live, desired);
     if (counterpart) desiredFor.set(counterpart, desired);
@@ -113,7 +115,10 @@ function recordsOf(app: string, live: KubeObject[]): KubeObject[] {
   const application = findApplication(live, app);
   if (!application) return sorted(tracked);
   const { ignoreDifferences = [], syncPolicy } = application.spec as JsonObject;
-  const spec = { ignoreDifferences, syncPolicy: pick(syncPolicy, (key) => key === 'syncOptions' || key === 'automated') };
+  const spec = {
+    ignoreDifferences,
+    syncPolicy: pick(syncPolicy, (key) => key === 'syncOptions' || key === 'automated'),
+  };
   const marked = tracked.find((object) => identityOf(object) === identityOf(application));
   return sorted([...tracked.filter((it) => it !== marked), { ...(marked ?? nameOf(application)), spec }]);
 }

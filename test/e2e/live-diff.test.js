@@ -1,0 +1,404 @@
+// Snapshots, dry runs and a faulty network share one API server, as it takes long to start.
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:https';
+import { json } from 'node:stream/consumers';
+import * as assert from 'uvu/assert';
+import { keelson, keelsonJson } from '../support/cli.js';
+import { clusterSuite, eventually, ownCrdFiles } from '../support/cluster.js';
+import { faults, startFaultProxy } from '../support/fault-proxy.js';
+import { makeCertificate } from '../support/pki.js';
+import { scratch, writeFiles } from '../support/scratch.js';
+
+const PASSWORD = 'correct-horse-battery';
+const FOREIGN = 'made-by-an-operator';
+const CHECKSUM = createHash('sha256').update(PASSWORD).digest('hex');
+const { cert, key } = makeCertificate({ sans: ['127.0.0.1'] });
+const base64 = (text) => Buffer.from(text).toString('base64');
+
+const object = (apiVersion, kind, name, fields, namespace = 'shop') => ({
+  apiVersion,
+  kind,
+  metadata: { name, namespace: namespace ?? undefined },
+  ...fields,
+});
+const namespace = (name) => object('v1', 'Namespace', name, {}, null);
+const configMap = (name, data, inside) => object('v1', 'ConfigMap', name, { data }, inside);
+const secret = (name, stringData) => object('v1', 'Secret', name, { stringData });
+const annotated = (it, annotations) => ({
+  ...it,
+  metadata: { ...it.metadata, annotations: { ...it.metadata.annotations, ...annotations } },
+});
+const tracked = (it) =>
+  annotated(it, {
+    'argocd.argoproj.io/tracking-id': `shop-east:${it.apiVersion.replace(/\/?v1$/, '')}/${it.kind}:shop/${it.metadata.name}`,
+  });
+
+function web({ image = 'web:1', password = PASSWORD, replicas = 1 } = {}) {
+  const env = [
+    { name: 'MODE', value: 'fast' },
+    { name: 'URL', value: `postgres://web:${password}@db` },
+  ];
+  return object('apps/v1', 'Deployment', 'web', {
+    spec: {
+      replicas,
+      selector: { matchLabels: { app: 'web' } },
+      template: {
+        metadata: { labels: { app: 'web' }, annotations: { 'checksum/secret': CHECKSUM } },
+        spec: { containers: [{ name: 'web', image, env, args: [`--password=${password}`] }] },
+      },
+    },
+  });
+}
+
+const SHOP = {
+  web: web(),
+  db: secret('db', { password: PASSWORD, pin: '731' }),
+  settings: configMap('settings', { mode: 'fast', copied: FOREIGN }),
+  route: object('route.openshift.io/v1', 'Route', 'web', {
+    spec: {
+      host: 'web.test',
+      to: { kind: 'Service', name: 'web' },
+      tls: { termination: 'edge', certificate: cert, key },
+    },
+  }),
+};
+
+/** The folder of an app that renders these objects. */
+function app(objects, name = 'shop') {
+  return scratch({
+    'keelson.yaml': { version: 1, name, components: { all: { manifests: ['all.json'] } }, environments: { east: {} } },
+    'all.json': { apiVersion: 'v1', kind: 'List', items: Object.values(objects) },
+  });
+}
+
+const actionsOf = ({ changes }) =>
+  changes
+    .filter(({ action }) => action !== 'unchanged')
+    .map(({ action, kind, name, fields }) => [action, kind, name, ...fields.map(({ path }) => path)].join(' '));
+const skipsOf = ({ skipped }) => skipped.map((it) => [it.object, it.reason].filter(Boolean).join(': ')).join('\n');
+const against = ({ kubeconfig }, context) => ['--kubeconfig', kubeconfig, ...(context ? ['--context', context] : [])];
+const diff = (cwd, flags) => keelsonJson(['diff', '--env', 'east', ...flags], { cwd });
+const sentSince = (cluster, start) =>
+  cluster
+    .auditLog()
+    .slice(start)
+    .filter(({ userAgent }) => userAgent === 'keelson');
+const isRead = ({ verb }) => verb === 'get' || verb === 'list';
+
+const test = clusterSuite('diff against a live cluster', async (cluster) => {
+  await cluster.installCrds(ownCrdFiles.filter((file) => /\/(applications|routes)\./.test(file)));
+  const source = { repoURL: 'https://git.test/shop', helm: { values: 'token: helm-only-token' } };
+  const ignoreDifferences = [{ group: 'apps', kind: 'Deployment', jsonPointers: ['/spec/replicas'] }];
+  const syncPolicy = { syncOptions: ['RespectIgnoreDifferences=true'] };
+  const spec = { project: 'default', destination: { name: 'east' }, source, ignoreDifferences, syncPolicy };
+  cluster.apply([
+    ...['shop', 'argocd', 'tenants', 'full'].map(namespace),
+    ...Object.values({ ...SHOP, web: web({ replicas: 5 }) }).map(tracked),
+    tracked(secret('old', { password: 'left-over-password' })),
+    secret('generated', { token: FOREIGN }),
+    configMap('theirs', {}),
+    configMap(
+      'argocd-cm',
+      { 'application.resourceTrackingMethod': 'annotation', 'oidc.config': 'oidc-secret' },
+      'argocd',
+    ),
+    object('argoproj.io/v1alpha1', 'Application', 'shop-east', { spec }, 'argocd'),
+  ]);
+  const taken = await keelson(['snapshot', '--env', 'east', ...against(cluster, 'reader')], { cwd: app(SHOP) });
+  assert.is(taken.code, 0, taken.stderr);
+  return { snapshot: taken.stdout, live: ['--live', scratch({ 'east.yaml': taken.stdout })] };
+});
+
+test('a snapshot holds no secret, no digest of one and no timestamp', ({ snapshot }) => {
+  const secrets = [PASSWORD, FOREIGN, 'left-over-password', 'helm-only-token', 'oidc-secret', key.split('\n')[1]];
+  for (const text of [...secrets, ...secrets.map(base64), base64('731'), '"731"', CHECKSUM])
+    assert.not.match(snapshot, text);
+  assert.not.match(snapshot, /\d{4}-\d\d-\d\dT\d\d:/);
+  assert.match(snapshot, cert.split('\n')[1]);
+  assert.match(snapshot, 'managedFields');
+});
+
+test('a snapshot is the same each time, and hides the value that a new secret replaces', async ({
+  cluster,
+  snapshot,
+}) => {
+  const take = (objects) => keelson(['snapshot', '-e', 'east', ...against(cluster, 'reader')], { cwd: app(objects) });
+  assert.is((await take(SHOP)).stdout, snapshot);
+  const db = secret('db', { password: 'the-next-password' });
+  const { stdout } = await take({ db, theirs: configMap('settings', { mode: 'the-next-password' }) });
+  assert.match(stdout, 'mode: (hidden)');
+  assert.not.match(stdout, 'fast');
+});
+
+const EDITED = {
+  ...SHOP,
+  web: web({ image: 'web:2' }),
+  db: secret('db', { password: PASSWORD, user: 'someone-new' }),
+  account: object('v1', 'ServiceAccount', 'web'),
+  fresh: namespace('fresh'),
+  inFresh: configMap('first', {}, 'fresh'),
+};
+const EDITS = [
+  'update Deployment web spec.template.spec.containers[name=web].image',
+  'update Secret db data.pin data.user',
+  'create ServiceAccount web',
+  'create Namespace fresh',
+  'create ConfigMap first',
+  'delete Secret old',
+];
+
+test('a diff against a snapshot agrees with the cluster, and names what it could not compare', async ({
+  cluster,
+  live,
+}) => {
+  const cwd = app(EDITED);
+  const [saved, real] = [await diff(cwd, live), await diff(cwd, against(cluster, 'reader'))];
+  assert.equal(actionsOf(saved.report), EDITS);
+  assert.equal(saved.report.changes, real.report.changes);
+  const skips = skipsOf(saved.report);
+  assert.match(skips, /Secret shop\/db: .* not compared: data.password$/m);
+  assert.match(skips, /Deployment shop\/web: .*checksum\/secret.*args\[0\].*env\[1\].value$/m);
+  assert.match(skips, /Route shop\/web: .* spec.tls.key$/m);
+});
+
+test('what a snapshot does not cover is skipped, and neither created nor deleted', async ({ live }) => {
+  const beyond = { theirs: configMap('theirs', {}), far: configMap('far', {}, 'tenants'), old: secret('old', {}) };
+  const { report } = await diff(app({ ...SHOP, ...beyond }), live);
+  assert.equal(actionsOf(report), []);
+  assert.is(skipsOf(report).match(/does not cover it/g).length, 3);
+  assert.match(
+    skipsOf((await diff(app({ it: configMap('new', {}) }, 'other'), live)).report),
+    'deletions were not checked',
+  );
+});
+
+test('one snapshot covers a folder of apps, also as JSON', async ({ cluster }) => {
+  const appFile = { version: 1, components: { all: { manifests: ['all.json'] } } };
+  const cwd = scratch({
+    'apps/a/keelson.yaml': appFile,
+    'apps/a/all.json': configMap('theirs', { a: '1' }),
+    'apps/b/keelson.yaml': appFile,
+    'apps/b/all.json': configMap('b', {}, 'tenants'),
+  });
+  const { stdout } = await keelson(['snapshot', 'apps', '-o', 'json', ...against(cluster, 'reader')], { cwd });
+  writeFiles(cwd, { 'live/default.json': stdout });
+  const { report } = await keelsonJson(['diff', 'apps', '--live', 'live'], { cwd });
+  assert.equal([actionsOf(report), report.skipped], [['update ConfigMap theirs data.a', 'create ConfigMap b'], []]);
+});
+
+test('a snapshot that is missing, later, cut short or of another cluster is no answer', async ({ snapshot, live }) => {
+  const refusal = async (flags, files = {}) => {
+    const { code, stdout, stderr } = await keelson(['diff', '-e', 'east', ...flags], {
+      cwd: writeFiles(app(SHOP), files),
+    });
+    assert.equal([code, stdout], [2, '']);
+    return stderr;
+  };
+  const saved = (text) => ['--live', scratch({ 'east.yaml': text })];
+  const lock = { version: 1, environments: { east: { identity: 'another' } } };
+  assert.match(await refusal(['--live', scratch({ 'west.yaml': snapshot })]), /there is no .*east\.yaml/);
+  assert.match(await refusal(saved(snapshot.replace(/^version: 1$/m, 'version: 2'))), 'upgrade keelson');
+  assert.match(await refusal(saved(snapshot.slice(0, snapshot.lastIndexOf('\n  - ')))), 'take the snapshot again');
+  assert.match(await refusal(live, { 'keelson.lock': lock }), 'this is not the cluster that keelson.lock records');
+  assert.match(await refusal([...live, '--dry-run']), '--dry-run asks a cluster');
+});
+
+/** A webhook on loopback for the Deployments and Secrets in a namespace. `judge` gives its part of the response. */
+async function withWebhook(cluster, inside, judge, use) {
+  const server = createServer({ cert, key }, async (request, response) => {
+    const review = await json(request);
+    const answer = { uid: review.request.uid, allowed: true, ...judge(review.request) };
+    response.setHeader('content-type', 'application/json');
+    response.end(JSON.stringify({ apiVersion: review.apiVersion, kind: review.kind, response: answer }));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const webhook = {
+    name: `${inside}.keelson.test`,
+    admissionReviewVersions: ['v1'],
+    sideEffects: 'None',
+    clientConfig: { url: `https://127.0.0.1:${server.address().port}/`, caBundle: base64(cert) },
+    namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': inside } },
+    rules: [
+      {
+        apiGroups: ['*'],
+        apiVersions: ['v1'],
+        operations: ['CREATE', 'UPDATE'],
+        resources: ['deployments', 'secrets'],
+      },
+    ],
+  };
+  const hooks = '/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations';
+  try {
+    await cluster.request('POST', hooks, { metadata: { name: inside }, webhooks: [webhook] });
+    let heard = false;
+    server.once('request', () => (heard = true));
+    const probe = () =>
+      cluster.request('POST', `/api/v1/namespaces/${inside}/secrets?dryRun=All`, { metadata: { name: 'probe' } });
+    await eventually('the webhook is called', () => probe().then(() => heard));
+    await use();
+  } finally {
+    await cluster.request('DELETE', `${hooks}/${inside}`);
+    server.close().closeAllConnections();
+  }
+}
+
+test('a dry run hears a webhook refuse a control plane with additional containers and volumes', async ({ cluster }) => {
+  const judge = ({ object: { spec } }) =>
+    spec?.template.spec.volumes.some(({ hostPath }) => hostPath) && {
+      allowed: false,
+      status: { message: `${spec.template.spec.containers.at(-1).name} may not mount the host` },
+    };
+  const tried = (...values) =>
+    keelsonJson(['diff', 'fixtures/kamaji', '--dry-run', ...against(cluster), ...values]).then(({ code, report }) => ({
+      code,
+      refused: report.changes.filter(({ action }) => action === 'rejected'),
+    }));
+  const additions = {
+    additionalContainers: [
+      { name: 'shipper', image: 'shipper:1', volumeMounts: [{ name: 'logs', mountPath: '/logs' }] },
+    ],
+    additionalVolumes: [{ name: 'logs', hostPath: { path: '/var/log' } }],
+  };
+  await withWebhook(cluster, 'tenants', judge, async () => {
+    assert.equal(await tried(), { code: 1, refused: [] });
+    const { code, refused } = await tried('--values', `${scratch({ 'v.json': { 'tenant-00': additions } })}/v.json`);
+    assert.equal([code, refused.map(({ kind }) => kind)], [3, ['Deployment']]);
+    assert.match(refused[0].reason, /denied the request: .* may not mount the host/);
+  });
+});
+
+test('a dry run sends what the sync would, masks the answer and stores nothing', async ({ cluster }) => {
+  const seen = [];
+  const judge = ({ object: it, dryRun }) => {
+    if (it.kind === 'Deployment') seen.push([dryRun, it.spec.replicas, it.spec.template.spec.containers[0].image]);
+    if (it.metadata.name === 'db') return { allowed: false, status: { message: `${PASSWORD} is weak` } };
+    return { warnings: ['web is unsigned'] };
+  };
+  const stored = () =>
+    cluster.kubectl(['get', 'namespaces,deployments,secrets,serviceaccounts', '-A', '-ojson']).stdout;
+  await withWebhook(cluster, 'shop', judge, async () => {
+    const [before, start] = [stored(), cluster.auditLog().length];
+    for (const mode of [[], ['--server-side']]) {
+      const { code, report } = await diff(app(EDITED), ['--dry-run', ...mode, ...against(cluster)]);
+      const [deployment, db] = report.changes;
+      assert.equal([code, deployment.action, db.action], [3, 'update', 'rejected']);
+      assert.ok(deployment.notes.includes('the server warns: web is unsigned'));
+      assert.match(db.reason, '(hidden) is weak');
+      assert.is(skipsOf(report), 'ConfigMap fresh/first: no dry run: it needs fresh, which only this sync creates');
+      assert.equal(seen.splice(0), [[true, 5, 'web:2']]);
+    }
+    const writes = sentSince(cluster, start).filter((event) => !isRead(event));
+    assert.is(writes.length, 10);
+    for (const { requestURI } of writes) assert.match(requestURI, /[?&]dryRun=All$/);
+    assert.is(stored(), before);
+  });
+});
+
+test('a dry run hears a quota, skips a kind that the sync defines, and needs the right to write', async ({
+  cluster,
+}) => {
+  const [quotas, hard] = ['/api/v1/namespaces/full/resourcequotas', { configmaps: '0' }];
+  const { body } = await cluster.request('POST', quotas, { metadata: { name: 'none' }, spec: { hard } });
+  await cluster.request('PUT', `${quotas}/none/status`, { ...body, status: { hard, used: hard } });
+  const probe = () =>
+    cluster.request('POST', '/api/v1/namespaces/full/configmaps?dryRun=All', { metadata: { name: 'a' } });
+  await eventually('the quota holds', async () => /exceeded/.test((await probe()).body.message));
+  const versions = [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } }];
+  const spec = { group: 'keelson.test', scope: 'Namespaced', names: { kind: 'Widget', plural: 'widgets' }, versions };
+  const crd = object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'widgets.keelson.test', { spec }, null);
+  const cwd = app([configMap('more', {}, 'full'), crd, object('keelson.test/v1', 'Widget', 'first')], 'other');
+
+  const { code, report } = await diff(cwd, ['--dry-run', ...against(cluster)]);
+  assert.equal([code, ...report.changes.map(({ action }) => action)], [3, 'rejected', 'create', 'create']);
+  assert.match(report.changes[0].reason, 'exceeded quota: none');
+  assert.is(skipsOf(report), 'Widget shop/first: no dry run: this sync creates or changes its CRD');
+  const reader = await keelson(['diff', '-e', 'east', '--dry-run', ...against(cluster, 'reader')], { cwd });
+  assert.equal([reader.code, reader.stdout], [2, '']);
+  assert.match(reader.stderr, 'User "reader" cannot create');
+});
+
+const now = { headers: { 'retry-after': '0' } };
+/** Promises a second page, and then says that its token has expired. */
+const expire = (response, request) =>
+  request.url.includes('continue=')
+    ? faults.status(410, { reason: 'Expired' })(response)
+    : response.end(JSON.stringify({ items: [], metadata: { continue: 'next' } }));
+const PLACES = {
+  read: /^\/api\/v1\/namespaces\/shop\/secrets\/db/,
+  discovery: /^\/apis$/,
+  listing: /^\/api\/v1\/secrets\?/,
+};
+const [RIGHT, UNCHECKED, NO_ANSWER] = ['the right answer', 'a deletion that is said to be unchecked', 'exit 2'];
+const FAULTS = [
+  ['a 403', faults.status(403), Infinity, [NO_ANSWER, NO_ANSWER, UNCHECKED]],
+  ['a passing 429', faults.status(429, now), 2, [RIGHT, RIGHT, RIGHT]],
+  ['a lasting 429', faults.status(429, now), Infinity, [NO_ANSWER, NO_ANSWER, UNCHECKED]],
+  ['a passing 500', faults.status(500, now), 2, [RIGHT, RIGHT, RIGHT]],
+  ['a lasting 500', faults.status(500, now), Infinity, [NO_ANSWER, NO_ANSWER, UNCHECKED]],
+  ['a page token that expires once', expire, 2, [undefined, undefined, RIGHT]],
+  ['page tokens that always expire', expire, Infinity, [undefined, undefined, UNCHECKED]],
+  ['a connection that is cut once', faults.cut, 1, [RIGHT, RIGHT, RIGHT]],
+  ['connections that are always cut', faults.cut, Infinity, [NO_ANSWER, NO_ANSWER, NO_ANSWER]],
+];
+
+/** Diffs the edited app through a proxy that shows `fault`. */
+async function diffThrough(cluster, pattern, fault, times) {
+  const proxy = await startFaultProxy(cluster);
+  let shown = 0;
+  proxy.fail(pattern, (...exchange) => (shown++, fault(...exchange)), times);
+  // Otherwise what cannot be listed across the cluster would still be found in its namespace.
+  proxy.fail(/^\/api\/v1\/namespaces\/shop\/secrets\?/, faults.status(403));
+  const result = await keelson(['diff', '-e', 'east', '-o', 'json', ...against(proxy)], { cwd: app(EDITED) }).finally(
+    proxy.close,
+  );
+  assert.ok(shown > 0, 'the fault was never shown');
+  return { ...result, shown };
+}
+
+function outcomeOf({ code, stdout }) {
+  if (code === 2 && stdout === '') return NO_ANSWER;
+  const report = JSON.parse(stdout);
+  const isUnchecked = /deletions were not checked.*\bSecret\b/.test(skipsOf(report));
+  assert.equal([code, ...actionsOf(report)], [1, ...(isUnchecked ? EDITS.slice(0, -1) : EDITS)]);
+  return isUnchecked ? UNCHECKED : RIGHT;
+}
+
+for (const [title, fault, times, expected] of FAULTS) {
+  test(`${title} never gives a wrong diff`, async ({ cluster }) => {
+    const start = cluster.auditLog().length;
+    const outcomes = await Promise.all(
+      Object.values(PLACES).map(
+        async (place, index) => expected[index] && outcomeOf(await diffThrough(cluster, place, fault, times)),
+      ),
+    );
+    assert.equal(outcomes, expected);
+    const sent = sentSince(cluster, start);
+    assert.ok(sent.length > 0 && sent.every(isRead));
+  });
+}
+
+test('a hang is no answer', async ({ cluster }) => {
+  // The wait for a silent server is cut from thirty seconds to two.
+  const { setTimeout } = globalThis;
+  globalThis.setTimeout = (callback, delay, ...rest) => setTimeout(callback, delay === 30_000 ? 2000 : delay, ...rest);
+  const results = await Promise.all(
+    Object.values(PLACES).map((place) => diffThrough(cluster, place, faults.hang)),
+  ).finally(() => (globalThis.setTimeout = setTimeout));
+  for (const result of results)
+    assert.equal([outcomeOf(result), /no answer for/.test(result.stderr)], [NO_ANSWER, true]);
+});
+
+test('an aggregated API with no backend is asked once, and the diff goes on', async ({ cluster }) => {
+  const service = { namespace: 'default', name: 'missing' };
+  const spec = { group: 'broken.test', version: 'v1', groupPriorityMinimum: 1, versionPriority: 1, service };
+  cluster.apply(object('apiregistration.k8s.io/v1', 'APIService', 'v1.broken.test', { spec }, null));
+  const accept = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList';
+  const index = () => cluster.request('GET', '/apis', undefined, { accept });
+  await eventually('it is known to be broken', async () => JSON.stringify((await index()).body).includes('"Stale"'));
+  const result = await diffThrough(cluster, /broken\.test/, (_response, _request, forward) => forward());
+  assert.equal([outcomeOf(result), result.shown], [RIGHT, 1]);
+  assert.match(skipsOf(JSON.parse(result.stdout)), 'could not be listed: broken.test/v1');
+});
+
+test.run();
