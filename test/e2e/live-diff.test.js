@@ -53,7 +53,7 @@ function web({ image = 'web:1', password = PASSWORD, replicas = 1 } = {}) {
 
 const SHOP = {
   web: web(),
-  db: secret('db', { password: PASSWORD, pin: '731' }),
+  db: { ...secret('db', { password: PASSWORD }), data: { pin: base64('731') } },
   settings: configMap('settings', { mode: 'fast', copied: FOREIGN }),
   route: object('route.openshift.io/v1', 'Route', 'web', {
     spec: {
@@ -324,36 +324,25 @@ const expire = (response, request) =>
   request.url.includes('continue=')
     ? faults.status(410, { reason: 'Expired' })(response)
     : response.end(JSON.stringify({ items: [], metadata: { continue: 'next' } }));
-const PLACES = {
-  read: /^\/api\/v1\/namespaces\/shop\/secrets\/db/,
-  discovery: /^\/apis$/,
-  listing: /^\/api\/v1\/secrets\?/,
-};
+const read = /^\/api\/v1\/namespaces\/shop\/secrets\/db/;
+const discovery = /^\/apis$/;
+const listing = /^\/api\/v1\/secrets\?/;
 const [RIGHT, UNCHECKED, NO_ANSWER] = ['the right answer', 'a deletion that is said to be unchecked', 'exit 2'];
-const FAULTS = [
-  ['a 403', faults.status(403), Infinity, [NO_ANSWER, NO_ANSWER, UNCHECKED]],
-  ['a passing 429', faults.status(429, now), 2, [RIGHT, RIGHT, RIGHT]],
-  ['a lasting 429', faults.status(429, now), Infinity, [NO_ANSWER, NO_ANSWER, UNCHECKED]],
-  ['a passing 500', faults.status(500, now), 2, [RIGHT, RIGHT, RIGHT]],
-  ['a lasting 500', faults.status(500, now), Infinity, [NO_ANSWER, NO_ANSWER, UNCHECKED]],
-  ['a page token that expires once', expire, 2, [undefined, undefined, RIGHT]],
-  ['page tokens that always expire', expire, Infinity, [undefined, undefined, UNCHECKED]],
-  ['a connection that is cut once', faults.cut, 1, [RIGHT, RIGHT, RIGHT]],
-  ['connections that are always cut', faults.cut, Infinity, [NO_ANSWER, NO_ANSWER, NO_ANSWER]],
-];
+const EVERYWHERE = [read, discovery, listing];
 
-/** Diffs the edited app through a proxy that shows `fault`. */
-async function diffThrough(cluster, pattern, fault, times) {
+/** Diffs the edited app through a proxy that shows `fault` at each of these places. */
+async function diffThrough(cluster, places, fault, times) {
   const proxy = await startFaultProxy(cluster);
-  let shown = 0;
-  proxy.fail(pattern, (...exchange) => (shown++, fault(...exchange)), times);
+  for (const place of places) proxy.fail(place, fault, times);
   // Otherwise what cannot be listed across the cluster would still be found in its namespace.
   proxy.fail(/^\/api\/v1\/namespaces\/shop\/secrets\?/, faults.status(403));
   const result = await keelson(['diff', '-e', 'east', '-o', 'json', ...against(proxy)], { cwd: app(EDITED) }).finally(
     proxy.close,
   );
-  assert.ok(shown > 0, 'the fault was never shown');
-  return { ...result, shown };
+  assert.ok(proxy.requests.every(({ method }) => method === 'GET'));
+  const asked = places.map((place) => proxy.requests.filter(({ url }) => place.test(url)).length);
+  assert.not(asked.includes(0), 'the fault was never shown');
+  return { ...result, asked };
 }
 
 function outcomeOf({ code, stdout }) {
@@ -364,27 +353,37 @@ function outcomeOf({ code, stdout }) {
   return isUnchecked ? UNCHECKED : RIGHT;
 }
 
-for (const [title, fault, times, expected] of FAULTS) {
-  test(`${title} never gives a wrong diff`, async ({ cluster }) => {
-    const start = cluster.auditLog().length;
-    const outcomes = await Promise.all(
-      Object.values(PLACES).map(
-        async (place, index) => expected[index] && outcomeOf(await diffThrough(cluster, place, fault, times)),
-      ),
-    );
-    assert.equal(outcomes, expected);
-    const sent = sentSince(cluster, start);
-    assert.ok(sent.length > 0 && sent.every(isRead));
+for (const [title, fault, places] of [
+  ['a 429', faults.status(429, now), EVERYWHERE],
+  ['a 500', faults.status(500, now), EVERYWHERE],
+  ['a cut connection', faults.cut, EVERYWHERE],
+  ['an expired page token', expire, [listing]],
+]) {
+  test(`${title} that passes leaves the diff right`, async ({ cluster }) => {
+    assert.is(outcomeOf(await diffThrough(cluster, places, fault, 2)), RIGHT);
+  });
+}
+
+for (const [title, fault, places, expected] of [
+  ['a 403', faults.status(403), EVERYWHERE, [NO_ANSWER, NO_ANSWER, UNCHECKED]],
+  ['a 429', faults.status(429, now), EVERYWHERE, [NO_ANSWER, NO_ANSWER, UNCHECKED]],
+  ['a 500', faults.status(500, now), EVERYWHERE, [NO_ANSWER, NO_ANSWER, UNCHECKED]],
+  ['a cut connection', faults.cut, EVERYWHERE, [NO_ANSWER, NO_ANSWER, NO_ANSWER]],
+  ['an expired page token', expire, [listing], [UNCHECKED]],
+]) {
+  test(`${title} that lasts never gives a wrong diff`, async ({ cluster }) => {
+    const results = await Promise.all(places.map((place) => diffThrough(cluster, [place], fault)));
+    assert.equal(results.map(outcomeOf), expected);
   });
 }
 
 test('a hang is no answer', async ({ cluster }) => {
-  // The wait for a silent server is cut from thirty seconds to two.
+  // The wait for a silent server is cut from thirty seconds to three.
   const { setTimeout } = globalThis;
-  globalThis.setTimeout = (callback, delay, ...rest) => setTimeout(callback, delay === 30_000 ? 2000 : delay, ...rest);
-  const results = await Promise.all(
-    Object.values(PLACES).map((place) => diffThrough(cluster, place, faults.hang)),
-  ).finally(() => (globalThis.setTimeout = setTimeout));
+  globalThis.setTimeout = (callback, delay, ...rest) => setTimeout(callback, delay === 30_000 ? 3000 : delay, ...rest);
+  const results = await Promise.all(EVERYWHERE.map((place) => diffThrough(cluster, [place], faults.hang))).finally(
+    () => (globalThis.setTimeout = setTimeout),
+  );
   for (const result of results)
     assert.equal([outcomeOf(result), /no answer for/.test(result.stderr)], [NO_ANSWER, true]);
 });
@@ -396,9 +395,14 @@ test('an aggregated API with no backend is asked once, and the diff goes on', as
   const accept = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList';
   const index = () => cluster.request('GET', '/apis', undefined, { accept });
   await eventually('it is known to be broken', async () => JSON.stringify((await index()).body).includes('"Stale"'));
-  const result = await diffThrough(cluster, /broken\.test/, (_response, _request, forward) => forward());
-  assert.equal([outcomeOf(result), result.shown], [RIGHT, 1]);
+  const result = await diffThrough(cluster, [/broken\.test/], (_response, _request, forward) => forward());
+  assert.equal([outcomeOf(result), result.asked], [RIGHT, [1]]);
   assert.match(skipsOf(JSON.parse(result.stdout)), 'could not be listed: broken.test/v1');
+});
+
+test('but for the dry runs, the server saw only reads', ({ cluster }) => {
+  const others = sentSince(cluster, 0).filter(({ requestURI }) => !requestURI.endsWith('dryRun=All'));
+  assert.equal([...new Set(others.map(({ verb }) => verb))].sort(), ['get', 'list']);
 });
 
 test.run();
