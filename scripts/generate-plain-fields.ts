@@ -10,7 +10,7 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { packagePath } from '../src/files/package.ts';
-import type { Json, JsonObject } from '../src/manifest/json.ts';
+import { own, type Json, type JsonObject } from '../src/manifest/json.ts';
 import { readBundle } from '../src/schema/bundle.ts';
 import { loadCatalog } from '../src/schema/catalog.ts';
 import { typeName, zeroOf } from '../src/schema/normal/go-types.ts';
@@ -19,6 +19,8 @@ import { startApiServer, type ApiServer } from './lib/api-server.ts';
 
 const ECHO = 'decoded: ';
 const WEBHOOKS = '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations';
+/** Fields that defaulting wipes, and what keeps them. */
+const KEPT_BY: Record<string, JsonObject> = { sessionAffinityConfig: { sessionAffinity: 'ClientIP' } };
 
 /** One place where a type occurs: `wrap` builds the object around a value of it. */
 interface Site {
@@ -44,7 +46,8 @@ function findSites(kinds: KindSchema[]): Map<string, Site> {
       // An object's own metadata is partly wiped before the webhook sees it; a template's is not.
       const isSetByServer =
         ['status', 'managedFields'].includes(name) || (name === 'metadata' && schema === kind.schema);
-      if (!isSetByServer) queue.push({ kind, schema: field, wrap: (value) => wrap({ [name]: value }) });
+      if (!isSetByServer)
+        queue.push({ kind, schema: field, wrap: (value) => wrap({ ...own(KEPT_BY, name), [name]: value }) });
     }
   }
   return sites;

@@ -23,7 +23,9 @@ const CLUSTER_STATE = [
   /priority admission controller computed/,
   /Overhead set without corresponding RuntimeClass/,
   /provided (IP|port|network|range) .*(valid range|already allocated|does not match)/,
-  /not configured on this cluster/,
+  /not configured (on this cluster|for dual-stack)/,
+  // The test server runs without the admission plugin that would name the default account.
+  /must not be specified when serviceAccountName is not set/,
 ];
 
 export function dependsOnCluster(refusal: string): boolean {

@@ -35,11 +35,15 @@ export async function checkRules(
   return [...blanks.filter(({ path }) => !refused.has(formatPath(path))), ...unexplained];
 }
 
-/** Required fields that are written as `""` or 0, which the server cannot tell from leaving them out. */
+/** Required fields that are written as `""` or 0, or whose list item is null: to the server they are left out. */
 function blankFields(object: KubeObject, normal: KubeObject, kind: KindSchema, catalog: SchemaCatalog): Problem[] {
   return checkBuiltIn(normal, kind, catalog).flatMap((problem) => {
     const written = valueAt(object, problem.path);
-    if (problem.rule !== 'required' || (written !== '' && written !== 0)) return [];
+    if (problem.rule !== 'required') return [];
+    const item = problem.path.slice(0, -1);
+    if (typeof item.at(-1) === 'number' && valueAt(object, item) === null)
+      return { ...problem, hint: 'the item is empty: fill it in, or remove its dash' };
+    if (written !== '' && written !== 0) return [];
     return { ...problem, message: `${problem.message}, and cannot be ${written === '' ? 'empty' : '0'}` };
   });
 }

@@ -1,4 +1,4 @@
-import { formatPath, type FieldPath } from '../manifest/field-path.ts';
+import { formatPath, valueAt, type FieldPath } from '../manifest/field-path.ts';
 import type { Problem } from '../manifest/finding.ts';
 import { isObject, own, type Json, type JsonObject } from '../manifest/json.ts';
 import type { KubeObject } from '../manifest/object.ts';
@@ -40,7 +40,9 @@ async function loadChecker({ schema, statusSubresource }: KindSchema): Promise<C
 
   return (object, catalog, old) => {
     const value = withDefaults(schema, object);
-    const problems = [...checkSchema(value), ...extensionProblems(schema, value, catalog)].filter(counts);
+    const problems = [...checkSchema(value), ...extensionProblems(schema, value, catalog)]
+      .filter(counts)
+      .map((it) => (isListForFormat(it, schema, value) ? { ...it, severity: 'warning' as const } : it));
     const unusable = problems.find((it) => it.rule === 'invalid-schema');
     if (unusable) return { problems: problems.filter((it) => it !== unusable), unchecked: [unusable.message] };
     if (isPartial(object)) {
@@ -55,6 +57,13 @@ async function loadChecker({ schema, statusSubresource }: KindSchema): Promise<C
     );
     return { problems: [...problems, ...rules.problems], unchecked };
   };
+}
+
+/** The server's type check lets a list pass for a string that has a format. */
+function isListForFormat({ rule, path }: Problem, root: Schema, object: Json): boolean {
+  if (rule !== 'wrong-type' || path.includes('metadata') || !Array.isArray(valueAt(object, path))) return false;
+  const schema = path.reduce<Schema | undefined>(childSchema, root);
+  return schema?.type === 'string' && schema.format !== undefined;
 }
 
 /** What JSON Schema cannot say: that a list's keys are unique, and that a resource's metadata is an ObjectMeta. */

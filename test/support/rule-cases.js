@@ -49,7 +49,7 @@ async function create(cluster, object, query = 'fieldValidation=Strict', crds = 
  * With `forReal: true` the objects are created and deleted, for a rule that a dry run passes over.
  */
 export function testRules(test, rules, cases) {
-  for (const { id } of rules) {
+  for (const { id, severity: level = 'error' } of rules) {
     test(`${id} agrees with the server`, async ({ cluster }) => {
       const { refused = [], accepted = [], forReal } = cases[id] ?? {};
       assert.ok(refused.length > 0, `${id} has no case`);
@@ -62,7 +62,9 @@ export function testRules(test, rules, cases) {
         const about = `${JSON.stringify(object)}\nserver: ${server.message}\nkeelson: ${errors.map((it) => `${it.rule}: ${it.message}`)}`;
         assert.is(server.accepted, accepted.includes(object), `the server disagrees with the case ${about}`);
         assert.ok(
-          server.accepted ? errors.length === 0 : errors.some(({ rule }) => rule === id),
+          server.accepted
+            ? errors.length === 0
+            : findings.some(({ rule, severity }) => rule === id && severity === level),
           `keelson disagrees on ${about}`,
         );
       }

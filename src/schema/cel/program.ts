@@ -26,6 +26,8 @@ export interface Budget {
 export interface Program {
   /** The fields below `self` that it reads, each as far as plain selections lead. */
   readonly reads: readonly (readonly string[])[];
+  /** Each name that it takes from outside, with the fields that it selects: `['request', 'name']`. */
+  readonly inputs: readonly (readonly string[])[];
   readonly usesOldSelf: boolean;
   run(variables: Record<string, CelValue>, budget: Budget): CelResult;
 }
@@ -42,6 +44,9 @@ const UNPARSED = /[[{,]\s*\?|`/;
 const GROWING = new Set(['_+_', 'replace', 'join', 'format', 'split']);
 /** Operators that the evaluator knows without a function. */
 const CONTROL = new Set(['_[_]', '_?_:_', '_&&_', '_||_', '@not_strictly_false']);
+/** The names of types, and the namespaces of types and functions. */
+const PREDECLARED = `bool bytes double dyn int list map null_type optional_type string type uint
+  base64 cel cidr format google ip kubernetes lists math net optional sets strings`.split(/\s+/);
 
 let running: Budget;
 
@@ -79,6 +84,7 @@ function restoreOptionals(expr: Expr): void {
 
 function build(root: Expr): Program {
   const chains: string[][] = [];
+  const declared = new Set(PREDECLARED);
   function inspect(expr: Expr): void {
     const chain = chainOf(expr);
     if (chain) return void chains.push(chain);
@@ -90,7 +96,10 @@ function build(root: Expr): Program {
         throw new Error(`the function ${name} is not supported`);
     }
     childrenOf(expr).forEach(inspect);
-    if (exprKind.case === 'comprehensionExpr') meter(exprKind.value.iterRange!);
+    if (exprKind.case === 'comprehensionExpr') {
+      declared.add(exprKind.value.iterVar).add(exprKind.value.accuVar);
+      meter(exprKind.value.iterRange!);
+    }
     // A macro appends to its result once a turn, which its range has paid for.
     if (exprKind.case === 'callExpr' && GROWING.has(exprKind.value.function) && !isAccumulator(exprKind.value.args[0]))
       meter(expr);
@@ -99,6 +108,7 @@ function build(root: Expr): Program {
   const evaluate = plan(env, root);
   return {
     reads: chains.filter(([variable]) => variable === 'self').map((chain) => chain.slice(1).map(unescapeName)),
+    inputs: chains.filter(([name]) => !declared.has(name!)),
     usesOldSelf: chains.some(([variable]) => variable === 'oldSelf'),
     run(variables, budget) {
       running = budget;

@@ -77,7 +77,6 @@ export const PLAIN_FIELDS: Readonly<Record<string, string>> = {
   'core.v1.CephFSVolumeSource': 'path readOnly secretFile user',
   'core.v1.CinderPersistentVolumeSource': 'fsType readOnly volumeID',
   'core.v1.CinderVolumeSource': 'fsType readOnly volumeID',
-  'core.v1.ClientIPConfig': 'timeoutSeconds',
   'core.v1.ClusterTrustBundleProjection': 'path',
   'core.v1.ComponentCondition': 'error message status type',
   'core.v1.ConfigMapEnvSource': 'name',

@@ -24,6 +24,7 @@ function matchRule(rule: Field): Outcome {
     [...rule.at('apiVersions').items, ...rule.at('resources').items].map(
       (item) => isEmpty(item) && item.problem(`${item.name} cannot hold an empty string`),
     ),
+    rule.at('operations').items.map(oneOf('CREATE', 'UPDATE', 'DELETE', 'CONNECT', '*')),
     overlaps(rule.at('resources').items),
     oneOf('Cluster', 'Namespaced', '*')(rule.at('scope')),
   ];
@@ -124,6 +125,7 @@ export const ADMISSION_RULES: readonly Rule[] = [
       [`${BINDING} policyName`]: named(dnsSubdomain),
       [`${BINDING} validationActions`]: (list) => [
         unique()(list),
+        list.items.map(oneOf('Deny', 'Warn', 'Audit')),
         ['Deny', 'Warn'].every((action) => list.items.some(({ text }) => text === action)) &&
           list.problem('Deny and Warn cannot be combined', 'keep one of them'),
       ],

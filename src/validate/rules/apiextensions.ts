@@ -167,13 +167,14 @@ export const APIEXTENSIONS_RULES: readonly Rule[] = [
   },
   {
     id: 'crd-value',
-    summary: "The patterns of a CRD's schema are RE2, and its defaults satisfy it.",
+    summary: "The patterns of a CRD's schema are RE2, its keywords have the right types, and its defaults satisfy it.",
     checks: {},
     deferred: { kinds: KINDS, load: async () => (await import('./crd-values.ts')).CHECKS },
   },
   {
     id: 'cel-expression',
-    summary: 'A CEL expression can be parsed, and in a CRD reads only fields that the schema has.',
+    summary:
+      'A CEL expression can be parsed, and reads only variables that exist and, in a CRD, fields that the schema has.',
     checks: {},
     deferred: {
       kinds: [

@@ -1,9 +1,9 @@
 // The checks that need the CEL parser. Types and cost are left to the server.
 import { didYouMean } from '../../manifest/suggest.ts';
-import { compile } from '../../schema/cel/program.ts';
-import { forbidden } from './checks.ts';
+import { compile, type Program } from '../../schema/cel/program.ts';
+import { all, forbidden, since } from './checks.ts';
 import { isResource, onSchemas } from './crd-schema.ts';
-import type { Field } from './field.ts';
+import { Field } from './field.ts';
 import { on, type Check, type Outcome } from './rule.ts';
 
 const ADMISSION = [
@@ -13,6 +13,7 @@ const ADMISSION = [
   'Validation messageExpression',
   'AuditAnnotation valueExpression',
 ];
+const ADMISSION_INPUTS = ['object', 'oldObject', 'request', 'params', 'namespaceObject', 'authorizer', 'variables'];
 
 function syntax(expression: Field): Outcome {
   const program = expression.isSet ? compile(expression.text) : undefined;
@@ -21,6 +22,35 @@ function syntax(expression: Field): Outcome {
     'fault' in program &&
     program.isMalformed &&
     expression.problem(`${expression.name} is not CEL: ${program.fault}`)
+  );
+}
+
+/** The expression is CEL, and takes no name from outside but these. */
+function expressionOver(...names: string[]): Check {
+  return (expression) => [
+    syntax(expression),
+    inputsOf(expression).map(
+      ([name]) =>
+        !names.includes(name!) &&
+        expression.problem(`${expression.name} refers to ${name}, which is not defined here`, didYouMean(name!, names)),
+    ),
+  ];
+}
+
+function inputsOf(expression: Field): Program['inputs'] {
+  const program = compile(expression.text);
+  return 'inputs' in program ? program.inputs : [];
+}
+
+function policyVariables(expression: Field): Outcome {
+  const variables = new Field(expression.subject.object, expression.subject).at('spec', 'variables');
+  const names = variables.items.map((it) => it.at('name').text);
+  return inputsOf(expression).map(
+    ([root, name]) =>
+      root === 'variables' &&
+      name !== undefined &&
+      !names.includes(name) &&
+      expression.problem(`the policy has no variable ${name}`, didYouMean(name, names)),
   );
 }
 
@@ -41,7 +71,8 @@ function undeclared([name, ...deeper]: readonly string[], schema: Field, reader:
 function transition(it: Field, self: Field): Outcome {
   const program = compile(it.at('rule').text);
   if ('fault' in program) return undefined;
-  if (!program.usesOldSelf) return forbidden('on a rule that does not read oldSelf')(it.at('optionalOldSelf'));
+  if (!program.usesOldSelf)
+    return since(30, forbidden('on a rule that does not read oldSelf'))(it.at('optionalOldSelf'));
   return (
     isInUnkeyedList(self) &&
     it
@@ -66,8 +97,7 @@ function fieldPath(path: Field, self: Field): Outcome {
 function validationRule(it: Field, self: Field): Outcome {
   const [rule, message] = [it.at('rule'), it.at('message')];
   return [
-    syntax(rule),
-    syntax(it.at('messageExpression')),
+    [rule, it.at('messageExpression')].map(expressionOver('self', 'oldSelf')),
     fieldsRead(rule, self),
     transition(it, self),
     fieldPath(it.at('fieldPath'), self),
@@ -79,7 +109,7 @@ function validationRule(it: Field, self: Field): Outcome {
 export const CHECKS: Record<string, Check> = {
   ...on(
     ADMISSION.map((place) => `admissionregistration.v1.${place}`),
-    syntax,
+    all(expressionOver(...ADMISSION_INPUTS), policyVariables),
   ),
   ...onSchemas((schema) => schema.at('x-kubernetes-validations').items.map((it) => validationRule(it, schema))),
 };

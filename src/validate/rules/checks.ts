@@ -25,6 +25,11 @@ export function doubted(check: Check): Check {
   return (field) => lower(check(field));
 }
 
+/** The server drops a field whose feature gate is off before it looks, so with one of these set it may not object. */
+export function unlessGated(keys: readonly string[], check: Check): Check {
+  return (field) => (keys.some((key) => field.at(key).isSet) ? doubted(check) : check)(field);
+}
+
 export function between(least: number, most: number): Check {
   return (field) =>
     field.number !== undefined &&

@@ -100,6 +100,10 @@ export function structure(schema: Field): Outcome {
       type.problem(`${schema.name} needs a type`, `add one, or ${PRESERVE}: true`),
     type.text === 'array' && required('items')(schema),
     schema.at('items').items.length > 0 && schema.at('items').keyProblem('items must be one schema, not a list'),
+    extra.isSet &&
+      typeof extra.value !== 'boolean' &&
+      !isMap(extra) &&
+      extra.problem('additionalProperties must be a schema or a boolean'),
     schema.at('properties').isSet && extra.value !== true && forbidden('beside properties')(extra),
     schema.at(PRESERVE).value === false && schema.at(PRESERVE).problem(`${PRESERVE} can only be true`, 'remove it'),
     schema.at(INT_OR_STRING).isSet &&

@@ -1,11 +1,17 @@
 // The checks on a CRD that need RE2 and a schema validator.
 import { RE2JS } from '@bufbuild/re2';
+import { isObject } from '../../manifest/json.ts';
+import { loadCatalog } from '../../schema/catalog.ts';
 import { wellFormed } from '../../schema/crd.ts';
 import { LazyValidator } from '../../schema/lazy-validator.ts';
+import { childSchema, type Schema } from '../../schema/schema.ts';
+import { checkDefinition } from '../built-in.ts';
 import { closeField } from '../structural.ts';
 import { branchesBelow, onSchemas } from './crd-schema.ts';
 import type { Field } from './field.ts';
 import type { Outcome } from './rule.ts';
+
+const TO_SCHEMA = ['spec', 'versions', 0, 'schema', 'openAPIV3Schema'];
 
 const validator = new LazyValidator(RE2JS);
 
@@ -35,7 +41,18 @@ function defaultValue(schema: Field): Outcome {
     }));
 }
 
+/** OpenAPI leaves `items` and `additionalProperties` open, so the schema check stops there. The server's decoder goes on. */
+function keywordTypes(nested: Field): Outcome {
+  if (!isObject(nested.value)) return undefined;
+  const { kind, minor } = nested.subject;
+  const type = TO_SCHEMA.reduce<Schema | undefined>(childSchema, kind!.schema)!;
+  return checkDefinition(nested.value, type, loadCatalog(`1.${minor}`))
+    .filter(({ rule }) => rule === 'wrong-type')
+    .map(({ message, path }) => ({ path: [...nested.path, ...path], message }));
+}
+
 export const CHECKS = onSchemas((schema) => [
   [schema, ...branchesBelow(schema)].map((it) => pattern(it.at('pattern'))),
   defaultValue(schema),
+  [schema.at('items'), schema.at('additionalProperties')].map(keywordTypes),
 ]);

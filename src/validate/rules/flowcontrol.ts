@@ -46,6 +46,7 @@ export const FLOWCONTROL_RULES: readonly Rule[] = [
     id: 'flow-schema',
     summary: 'A FlowSchema has a precedence in range, and complete subjects and rules.',
     checks: {
+      'flowcontrol.v1.FlowSchema': (it) => required('name')(it.at('spec', 'priorityLevelConfiguration')),
       'flowcontrol.v1.FlowSchemaSpec matchingPrecedence': all(between(1, 10000), onlyForExempt(1)),
       'flowcontrol.v1.FlowDistinguisherMethod type': oneOf('ByUser', 'ByNamespace'),
       'flowcontrol.v1.PriorityLevelConfigurationReference name': named(dnsSubdomain),
@@ -67,7 +68,10 @@ export const FLOWCONTROL_RULES: readonly Rule[] = [
           rule.at('clusterScope').value !== true &&
           rule.problem('the rule needs namespaces or clusterScope: true'),
       ],
-      'flowcontrol.v1.ResourcePolicyRule verbs[]': oneOf(...VERBS),
+      ...on(
+        ['flowcontrol.v1.ResourcePolicyRule verbs[]', 'flowcontrol.v1.NonResourcePolicyRule verbs[]'],
+        oneOf(...VERBS),
+      ),
       'flowcontrol.v1.ResourcePolicyRule namespaces[]': (name) => name.text !== '*' && named(dnsLabel)(name),
       'flowcontrol.v1.NonResourcePolicyRule': (rule) =>
         ['verbs', 'nonResourceURLs'].map((key) => [required(key)(rule), wildcardAlone(rule.at(key))]),
@@ -78,6 +82,7 @@ export const FLOWCONTROL_RULES: readonly Rule[] = [
     id: 'priority-level',
     summary: 'A priority level has the settings of its type, each in range.',
     checks: {
+      'flowcontrol.v1.PriorityLevelConfiguration': required('spec'),
       'flowcontrol.v1.PriorityLevelConfigurationSpec': (spec) =>
         spec.at('type').text === 'Limited' && [
           required('limited')(spec),

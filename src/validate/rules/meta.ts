@@ -1,5 +1,6 @@
 import { groupKindOf } from '../../manifest/object.ts';
-import { all, doubted, required } from './checks.ts';
+import { fingerprint } from '../../schema/fingerprint.ts';
+import { all, doubted, oneOf, required } from './checks.ts';
 import type { Field, Subject } from './field.ts';
 import {
   dataKey,
@@ -39,6 +40,7 @@ const NAME_FORMS = new Map<string, NameForm>([
 /** Built-in groups that, like custom ones, take a finalizer without a domain. */
 const ANY_FINALIZER = /^(admissionregistration|apiextensions|apiregistration|coordination|node)\.k8s\.io\/|^policy\//;
 const STANDARD_FINALIZERS = new Set(['kubernetes', 'orphan', 'foregroundDeletion']);
+const POD_SECURITY = 'pod-security.kubernetes.io/';
 const MAX_ANNOTATION_BYTES = 256 * 1024;
 
 /** The metadata whose labels and annotations the server checks. */
@@ -62,6 +64,8 @@ export const META_RULES: Rule[] = [
         // A review is a question to the server, which stores nothing.
         object.subject.kind !== undefined &&
         !object.at('kind').text.endsWith('Review') &&
+        // The server makes up a name for a LimitRange.
+        groupKindOf(object.subject.object) !== 'LimitRange' &&
         object.at('metadata', 'generateName').text === '' &&
         required('name')(object.at('metadata')),
       'Object metadata.name': (name) => checkName(name, nameFormOf(name.subject)),
@@ -91,6 +95,11 @@ export const META_RULES: Rule[] = [
     id: 'label',
     summary: "A label's key is a qualified name, and its value is a short word.",
     checks: on(inMetadata('labels'), validLabels),
+  },
+  {
+    id: 'pod-security-label',
+    summary: "A Namespace's pod-security labels name a known mode, level and version.",
+    checks: { 'core.v1.Namespace metadata.labels.*': podSecurityLabel },
   },
   {
     id: 'annotation-key',
@@ -133,7 +142,8 @@ export const META_RULES: Rule[] = [
       'Object metadata.ownerReferences[].apiVersion': (version) =>
         /\/$|\/.*\//.test(version.text) && version.problem(`${version.text} is not a version or a group/version`),
       'Object metadata.ownerReferences': (owners) =>
-        owners.items
+        // The server first drops exact repeats.
+        [...new Map(owners.items.map((owner) => [fingerprint(owner.value), owner])).values()]
           .map((owner) => owner.at('controller'))
           .filter(({ value }) => value === true)
           .slice(1)
@@ -156,6 +166,21 @@ function checkName(name: Field, nameForm: NameForm): Outcome {
 function tooLong(name: Field, limit: number, why: string): Outcome {
   const message = `the name is ${name.text.length} characters long, and the limit is ${limit} because ${why}`;
   return name.text.length > limit && name.problem(message, 'shorten it');
+}
+
+function podSecurityLabel(label: Field): Outcome {
+  if (!label.name.startsWith(POD_SECURITY)) return false;
+  const setting = label.name.slice(POD_SECURITY.length);
+  if (/^(enforce|audit|warn)$/.test(setting)) return oneOf('privileged', 'baseline', 'restricted')(label);
+  if (!/^(enforce|audit|warn)-version$/.test(setting))
+    return label.doubt(
+      `pod security has no setting ${setting}`,
+      'use enforce, audit or warn, or one of them with -version',
+    );
+  return (
+    !/^(latest|v1\.(0|[1-9]\d*))$/.test(label.text) &&
+    label.problem(`${label.name} must be latest, or a version such as v1.34`)
+  );
 }
 
 function finalizerDomain(finalizer: Field): Outcome {

@@ -1,6 +1,6 @@
 import { networkContains } from '../../manifest/network.ts';
 import { addressRange, networkIn } from './addresses.ts';
-import { between, forbidden, maxItems, portNumberOrName, required } from './checks.ts';
+import { between, forbidden, maxItems, oneOf, portNumberOrName, required } from './checks.ts';
 import type { Check, Rule } from './rule.ts';
 
 const portRange: Check = (range) => {
@@ -48,11 +48,10 @@ export const NETWORK_POLICY_RULES: Rule[] = [
   },
   {
     id: 'network-policy-types',
-    summary: 'A network policy has at most two policyTypes, and no empty one.',
+    summary: 'A network policy has at most two policyTypes, each Ingress or Egress.',
     checks: {
       'networking.v1.NetworkPolicySpec policyTypes': maxItems(2),
-      'networking.v1.NetworkPolicySpec policyTypes[]': (type) =>
-        type.text === '' && type.problem('a policy type cannot be empty'),
+      'networking.v1.NetworkPolicySpec policyTypes[]': oneOf('Ingress', 'Egress'),
     },
   },
 ];

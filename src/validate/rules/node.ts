@@ -1,4 +1,5 @@
-import { dnsLabel, keysNamed, named, qualifiedName } from './names.ts';
+import { validLabels } from './meta.ts';
+import { dnsLabel, keysNamed, named } from './names.ts';
 import { containerResource } from './resource-names.ts';
 import type { Rule } from './rule.ts';
 
@@ -11,7 +12,7 @@ export const NODE_RULES: readonly Rule[] = [
       'node.v1.Overhead podFixed.*': (it) =>
         it.text.startsWith('-') && it.problem(`the overhead of ${it.name} cannot be negative`),
       'node.v1.Overhead podFixed': keysNamed(containerResource),
-      'node.v1.Scheduling nodeSelector': keysNamed(qualifiedName),
+      'node.v1.Scheduling nodeSelector': validLabels,
     },
   },
 ];

@@ -1,4 +1,4 @@
-import { forbidden, required } from './checks.ts';
+import { forbidden, oneOf, required } from './checks.ts';
 import type { Field } from './field.ts';
 import { keysNamed } from './names.ts';
 import { COUNTED_RESOURCES, isExtendedResource, isQuotaResource, quantityIn, quotaResource } from './resource-names.ts';
@@ -70,7 +70,7 @@ export const QUOTA_RULES: Rule[] = [
         const selected = spec.at('scopeSelector', 'matchExpressions').items.map((it) => it.at('scopeName'));
         return [spec.at('scopes').items, selected].map((scopes) => scopesFit(scopes, spec.at('hard')));
       },
-      'core.v1.ResourceQuotaSpec scopes[]': (scope) => scope.text === '' && scope.problem('a scope cannot be empty'),
+      'core.v1.ResourceQuotaSpec scopes[]': oneOf(...SCOPES.keys()),
       'core.v1.ScopedResourceSelectorRequirement': scopeExpression,
     },
   },

@@ -10,7 +10,7 @@ export interface Rule {
   readonly id: string;
   /** One sentence that says what must hold. */
   readonly summary: string;
-  /** For a rule that the server does not enforce. */
+  /** For a rule that not every server enforces. */
   readonly severity?: 'warning';
   /**
    * Each key says where its check runs: on every value of a type (`core.v1.Probe`), or on a field below it, if that is

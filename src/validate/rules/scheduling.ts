@@ -1,4 +1,4 @@
-import { between } from './checks.ts';
+import { all, between, required } from './checks.ts';
 import type { Field } from './field.ts';
 import type { Outcome, Rule } from './rule.ts';
 
@@ -19,6 +19,6 @@ export const SCHEDULING_RULES: readonly Rule[] = [
   {
     id: 'priority-class',
     summary: "A PriorityClass keeps out of the system's names and values.",
-    checks: { 'scheduling.v1.PriorityClass': priorityClass },
+    checks: { 'scheduling.v1.PriorityClass': all(priorityClass, required('preemptionPolicy')) },
   },
 ];

@@ -132,6 +132,8 @@ export const SERVICE_RULES: Rule[] = [
   },
   {
     id: 'node-port-range',
+    // The range is a flag of the server.
+    severity: 'warning',
     summary: 'A node port lies in the range that a server has by default.',
     checks: {
       [SERVICE]: (spec) =>
@@ -169,7 +171,7 @@ export const SERVICE_RULES: Rule[] = [
       [SERVICE]: all(clusterAddresses, singleStack),
       [`${SERVICE} clusterIPs`]: maxItems(2),
       [`${SERVICE} ipFamilies`]: unique(),
-      [`${SERVICE} ipFamilies[]`]: (family) => family.text === '' && family.problem('an IP family cannot be empty'),
+      [`${SERVICE} ipFamilies[]`]: oneOf('IPv4', 'IPv6'),
       [`${SERVICE} externalIPs[]`]: reachableAddress,
       [`${SERVICE} loadBalancerSourceRanges[]`]: (range) => addressRange(range, range.text.trim()),
     },

@@ -14,6 +14,7 @@ const SOURCES =
 const CSI_SECRETS = ['controllerPublish', 'controllerExpand', 'nodePublish', 'nodeExpand'].map(
   (call) => `core.v1.CSIPersistentVolumeSource ${call}SecretRef`,
 );
+const ACCESS_MODES = ['ReadWriteOnce', 'ReadOnlyMany', 'ReadWriteMany', 'ReadWriteOncePod'];
 const MAX_PARAMETERS = 512;
 
 const className: NameForm = (text) => (text === '' ? undefined : dnsSubdomain(text));
@@ -38,10 +39,11 @@ function accessModes(spec: Field): Outcome {
   const modes = spec.at('accessModes');
   const exclusive = modes.items.find(({ text }) => text === 'ReadWriteOncePod');
   if (isEmpty(modes)) return modes.problem('accessModes is required', 'add one, such as [ReadWriteOnce]');
-  return (
-    modes.items.some(({ text }) => text !== 'ReadWriteOncePod') &&
-    exclusive?.problem('ReadWriteOncePod cannot be combined with another access mode', 'keep one of them')
-  );
+  return [
+    modes.items.map(oneOf(...ACCESS_MODES)),
+    modes.items.some(({ text }) => text !== 'ReadWriteOncePod' && ACCESS_MODES.includes(text)) &&
+      exclusive?.problem('ReadWriteOncePod cannot be combined with another access mode', 'keep one of them'),
+  ];
 }
 
 function size(storage: Field): Outcome {
@@ -178,9 +180,10 @@ export const STORAGE_RULES: readonly Rule[] = [
     summary: 'A storage class has a valid provisioner, reclaim policy, parameters and topologies.',
     checks: {
       'storage.v1.StorageClass provisioner': named((text) => qualifiedName(text.toLowerCase())),
-      'storage.v1.StorageClass reclaimPolicy': oneOf('Delete', 'Retain'),
+      'storage.v1.StorageClass reclaimPolicy': (policy) => !isEmpty(policy) && oneOf('Delete', 'Retain')(policy),
       'storage.v1.StorageClass parameters': parameters,
       'storage.v1.StorageClass allowedTopologies': distinctTopologies,
+      'core.v1.TopologySelectorTerm': required('matchLabelExpressions'),
       'core.v1.TopologySelectorTerm matchLabelExpressions': unique('key'),
       'core.v1.TopologySelectorLabelRequirement': required('values'),
       'core.v1.TopologySelectorLabelRequirement key': named(qualifiedName),

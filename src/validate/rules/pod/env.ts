@@ -1,5 +1,5 @@
 import { canonicalQuantity } from '../../../manifest/quantity.ts';
-import { all, atMostOne, exactlyOne, oneOf, required } from '../checks.ts';
+import { all, atMostOne, exactlyOne, oneOf, required, unlessGated } from '../checks.ts';
 import type { Field } from '../field.ts';
 import { annotationKey } from '../meta.ts';
 import { dataKey, dnsSubdomain, named, prefixOf, qualifiedName, type NameForm } from '../names.ts';
@@ -41,12 +41,9 @@ export const ENV_RULES: Rule[] = [
     summary: 'An environment variable takes its value from one place.',
     checks: {
       'core.v1.EnvVar': atMostOne('value', 'valueFrom'),
-      'core.v1.EnvVarSource': exactlyOne(
-        'configMapKeyRef',
-        'secretKeyRef',
-        'fieldRef',
-        'resourceFieldRef',
-        'fileKeyRef',
+      'core.v1.EnvVarSource': unlessGated(
+        ['fileKeyRef'],
+        exactlyOne('configMapKeyRef', 'secretKeyRef', 'fieldRef', 'resourceFieldRef', 'fileKeyRef'),
       ),
       'core.v1.EnvFromSource': exactlyOne('configMapRef', 'secretRef'),
     },

@@ -20,6 +20,7 @@ export const PROBE_RULES: Rule[] = [
     id: 'handler',
     summary: 'A probe or lifecycle hook has exactly one action, and that is complete.',
     checks: {
+      'core.v1.TCPSocketAction': required('port'),
       'core.v1.Probe': exactlyOne('exec', 'httpGet', 'tcpSocket', 'grpc'),
       'core.v1.LifecycleHandler': all(before(30, exactlyOne(...HOOKS)), since(30, exactlyOne(...HOOKS, 'sleep'))),
       'core.v1.ExecAction': required('command'),

@@ -9,6 +9,7 @@ import {
   required,
   since,
   unique,
+  unlessGated,
 } from '../checks.ts';
 import type { Field } from '../field.ts';
 import { dnsLabel, dnsSubdomain, named } from '../names.ts';
@@ -40,7 +41,7 @@ export const VOLUME_RULES: Rule[] = [
     id: 'volume-source',
     summary: 'A volume has one source, and that says where its data is.',
     checks: {
-      'core.v1.Volume': oneSource,
+      'core.v1.Volume': unlessGated(['image'], oneSource),
       'core.v1.Volume configMap': required('name'),
       'core.v1.Volume secret': required('secretName'),
       'core.v1.Volume emptyDir.sizeLimit': notNegative,
@@ -62,7 +63,7 @@ export const VOLUME_RULES: Rule[] = [
     id: 'projected-volume',
     summary: 'Each source of a projected volume is one named thing, and no two write the same file.',
     checks: {
-      'core.v1.VolumeProjection': oneSource,
+      'core.v1.VolumeProjection': unlessGated(['clusterTrustBundle', 'podCertificate'], oneSource),
       ...on(['core.v1.VolumeProjection configMap', 'core.v1.VolumeProjection secret'], required('name')),
       'core.v1.ServiceAccountTokenProjection expirationSeconds': between(600, 2 ** 32),
       'core.v1.ProjectedVolumeSource sources': (sources) =>

@@ -137,6 +137,7 @@ export const cases = {
       ...field(
         {},
         { type: 'int' },
+        { type: 'object', additionalProperties: 'string' },
         { type: 'array' },
         { type: 'array', items: [text] },
         { type: 'array', items: text, uniqueItems: true },
@@ -204,6 +205,7 @@ export const cases = {
     crd,
     field(
       { ...text, pattern: '(?=a)' },
+      { type: 'array', items: { ...text, maxLength: '5' } },
       { ...text, not: { pattern: '[' } },
       { ...text, default: 1 },
       { ...text, enum: ['a'], default: 'b' },
@@ -223,6 +225,8 @@ export const cases = {
       crd,
       cel(
         { rule: 'self.size ==' },
+        { rule: 'size == ""' },
+        { rule: 'true', messageExpression: 'Self.size' },
         { rule: 'self.sise == ""' },
         { rule: 'self.?sise.hasValue()' },
         { rule: 'true', messageExpression: '"a' },
@@ -234,6 +238,7 @@ export const cases = {
         { rule: 'self.?size.orValue("") == ".?"' },
         { rule: '[?self.?size].size() == 1' },
         { rule: 'true // why\n' },
+        { rule: '[1].all(n, type(n) == int) && sets.contains([1], [1]) && optional.of(1).hasValue()' },
       ),
     ),
     variants(
@@ -253,7 +258,7 @@ export const cases = {
     ),
     variants(
       policy,
-      set('spec.validations[0].expression', 'object.a = 1'),
+      set('spec.validations[0].expression', 'object.a = 1', 'obj.a == 1', 'variables.size == 1'),
       set('spec.validations[0].expression', 'object.?metadata.labels[?"a"].hasValue()', '{"a": 1,}.all(k, v, v > -1)'),
     ),
   ),

@@ -73,7 +73,12 @@ export const cases = {
   ),
   'priority-class': variants(
     object('scheduling', 'PriorityClass', { value: 1e9 }),
-    [{ value: 1e9 + 1 }, { 'metadata.name': 'system-mine' }, { 'metadata.name': 'system-node-critical' }],
+    [
+      { value: 1e9 + 1 },
+      { preemptionPolicy: '' },
+      { 'metadata.name': 'system-mine' },
+      { 'metadata.name': 'system-node-critical' },
+    ],
     [{ value: -1 }],
   ),
   'runtime-class': variants(object('node', 'RuntimeClass', { handler: 'runc', overhead: { podFixed: { cpu: 0 } } }), [
@@ -81,6 +86,7 @@ export const cases = {
     { 'overhead.podFixed.cpu': -1 },
     { 'overhead.podFixed.ram': 1 },
     { 'scheduling.nodeSelector': { 'a b': 'c' } },
+    { 'scheduling.nodeSelector': { a: '*' } },
   ]),
   lease: variants(object('coordination', 'Lease', { spec: { leaseDurationSeconds: 1, leaseTransitions: 0 } }), [
     { 'spec.leaseDurationSeconds': 0 },
@@ -110,6 +116,8 @@ export const cases = {
   'flow-schema': variants(
     flowSchema,
     [
+      { spec: undefined },
+      inRule('nonResourceRules', [{ nonResourceURLs: ['/a'], verbs: ['GET'] }]),
       { 'spec.matchingPrecedence': 1 },
       { 'spec.matchingPrecedence': 10001 },
       { 'spec.distinguisherMethod.type': 'ByGroup' },

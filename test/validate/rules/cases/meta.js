@@ -25,6 +25,7 @@ export const cases = {
     casesOf(withName(object('v1', 'Service', { spec: { ports: [{ port: 80 }] } })), ['1a', 'a.b'], [long(63)]),
     casesOf((name) => workload('StatefulSet', { 'metadata.name': name }), ['a.b', long(64)], [long(63)]),
     casesOf(withName(clusterRole), ['a/b', '..', 'a%'], ['system:Web_1']),
+    casesOf(withName(object('v1', 'LimitRange')), ['Web'], [undefined]),
     casesOf(withName(budget), ['a/b'], ['Web_1']),
     casesOf((generateName) => configMap({ generateName }), ['Web-', 'a.'], ['web-']),
   ),
@@ -64,7 +65,25 @@ export const cases = {
   'owner-reference': casesOf(
     (changes) => configMap({ ownerReferences: changes.map((change) => ({ ...owner, ...change })) }),
     [[{ kind: 'Event' }], [{ apiVersion: 'apps/' }], [{ controller: true }, { uid: '2', controller: true }]],
-    [[{ controller: true }, { uid: '2', controller: false }]],
+    [
+      [{ controller: true }, { uid: '2', controller: false }],
+      [{ controller: true }, { controller: true }],
+    ],
+  ),
+  'pod-security-label': casesOf(
+    ([setting, value]) => object('v1', 'Namespace')({ labels: { [`pod-security.kubernetes.io/${setting}`]: value } }),
+    [
+      ['enforce', 'Restricted'],
+      ['warn', ''],
+      ['audit-version', '1.30'],
+      ['warn-version', 'v1.30.2'],
+    ],
+    [
+      ['enforce', 'restricted'],
+      ['enforced', 'baseline'],
+      ['audit-version', 'latest'],
+      ['warn-version', 'v1.99'],
+    ],
   ),
   'label-selector': joined(
     casesOf((matchLabels) => selecting({ matchLabels }), [{ 'a b': 'c' }, { a: '*' }], [{}]),

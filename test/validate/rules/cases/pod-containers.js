@@ -76,6 +76,7 @@ export const cases = {
       envFrom({ secretRef: { name: 'a' }, configMapRef: { name: 'a' } }),
     ],
     accepted: [
+      valueFrom({ fieldRef: { fieldPath: 'metadata.name' }, fileKeyRef: { volumeName: 'a', path: 'a', key: 'a' } }),
       container({
         env: [{ name: 'A', value: '', valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } }, { name: 'A' }],
       }),
@@ -133,6 +134,11 @@ export const cases = {
         { httpGet: { port: 80, httpHeaders: [{ name: 'a_b', value: 'c' }] } },
       ],
       [{ httpGet: { port: 80, path: 'a' } }],
+    ),
+    casesOf(
+      (startupProbe) =>
+        container({}, { initContainers: [{ name: 'proxy', image: 'proxy:1', restartPolicy: 'Always', startupProbe }] }),
+      [{ tcpSocket: {} }],
     ),
     casesOf(preStop, [{}, { exec, sleep: { seconds: 1 } }], [{ tcpSocket: { port: 80 } }]),
   ),

@@ -56,7 +56,11 @@ export const cases = {
       [{ serviceAccountToken: { path: 'a', expirationSeconds: 599 } }],
       [{ secret: withFile }, { configMap: withFile }],
     ],
-    [[{}], [{ serviceAccountToken: { path: 'a', expirationSeconds: 600 } }, { secret: withFile }]],
+    [
+      [{ secret: withFile, clusterTrustBundle: { name: 'a', path: 'b' } }],
+      [{}],
+      [{ serviceAccountToken: { path: 'a', expirationSeconds: 600 } }, { secret: withFile }],
+    ],
   ),
   'ephemeral-volume': joined(
     { refused: [volume({ ephemeral: {} })] },

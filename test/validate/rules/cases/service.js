@@ -116,7 +116,7 @@ export const cases = {
   },
   'service-traffic': {
     refused: [
-      ...[-1, 86_401].map((timeoutSeconds) =>
+      ...[0, 86_401].map((timeoutSeconds) =>
         service({ sessionAffinity: 'ClientIP', 'sessionAffinityConfig.clientIP': { timeoutSeconds } }),
       ),
       balancer({ loadBalancerClass: 'a b' }),

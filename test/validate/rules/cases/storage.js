@@ -43,7 +43,7 @@ export const cases = {
   'access-modes': joined(
     variants(
       claim,
-      [{ 'spec.accessModes': [] }, { 'spec.accessModes[1]': 'ReadWriteOncePod' }],
+      [{ 'spec.accessModes': [] }, { 'spec.accessModes': [null] }, { 'spec.accessModes[1]': 'ReadWriteOncePod' }],
       [{ 'spec.accessModes': ['ReadWriteOncePod'] }],
     ),
     variants(volume, [{ 'spec.accessModes': undefined }]),
@@ -114,11 +114,12 @@ export const cases = {
         { parameters: { a: 'a'.repeat(256 * 1024) } },
         topologies([zone], [zone]),
         topologies([zone, zone]),
+        topologies([]),
         topologies([{ ...zone, values: [] }]),
         topologies([{ ...zone, values: ['a', 'a'] }]),
         topologies([{ ...zone, key: 'a b' }]),
       ],
-      [topologies([zone], [{ ...zone, values: ['b'] }])],
+      [{ reclaimPolicy: '' }, topologies([zone], [{ ...zone, values: ['b'] }])],
     ),
     variants(
       storage('VolumeAttributesClass', { driverName: 'disk', parameters: { iops: '1' } }),
