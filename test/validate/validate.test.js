@@ -28,7 +28,7 @@ spec:
       '11:3 unknown-field: did you mean hostNetwork?',
     ],
   );
-  const { file, object, field } = findings[2];
+  const { file, object, field } = findings[3];
   assert.equal([file, object, field], ['app.yaml', 'Pod shop/web', 'spec.containers[0].resources.limits.memory']);
 });
 
