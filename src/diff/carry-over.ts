@@ -6,6 +6,7 @@ type Rule = (spec: JsonObject, old: JsonObject) => void;
 const RULES = new Map<string, Rule>([
   ['Service', carryOverService],
   ['Namespace', (spec, old) => copy(spec, old, 'finalizers')],
+  ['PersistentVolumeClaim', syncDataSource],
   ['Pod', carryOverTolerations],
 ]);
 
@@ -41,6 +42,8 @@ function carryOverService(spec: JsonObject, old: JsonObject): void {
       if (applies(spec) && allocated && spec[field] === undefined) copy(spec, old, field);
     }
   }
+  if (spec.clusterIP !== undefined && spec.clusterIP !== old.clusterIP && isEqual(spec.clusterIPs, old.clusterIPs))
+    spec.clusterIPs = [spec.clusterIP];
   if (hasNodePorts(old)) carryOverNodePorts(spec, old);
 }
 
@@ -56,6 +59,14 @@ function carryOverNodePorts(spec: JsonObject, old: JsonObject): void {
   if (ports.every((port) => port.nodePort === undefined || allocated.has(port.nodePort))) {
     for (const port of ports) delete port.nodePort;
   }
+}
+
+/** The server fills in either of a claim's two names for its source from the other. */
+function syncDataSource(spec: JsonObject): void {
+  const source = spec.dataSource ?? spec.dataSourceRef;
+  if (!isObject(source) || source.namespace !== undefined) return;
+  spec.dataSource ??= source;
+  spec.dataSourceRef ??= source;
 }
 
 /** Admission gives every Pod these tolerations, and gives them back when an apply replaces the list. */

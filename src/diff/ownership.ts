@@ -55,6 +55,12 @@ export function isAtomicMap(schema: Schema | undefined): boolean {
   return schema?.['x-kubernetes-map-type'] === 'atomic';
 }
 
+/** The next server-side apply is the first after client-side ones. */
+export function awaitsHandover(live: KubeObject): boolean {
+  const ours = managersOf(live).filter(isOurs);
+  return ours.length > 0 && ours.every(({ operation }) => operation !== 'Apply');
+}
+
 /** kubectl and Argo CD hand a client-side apply's fields over to the first server-side one. */
 function isOurs(entry: JsonObject): boolean {
   if (entry.subresource) return false;

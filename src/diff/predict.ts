@@ -5,7 +5,7 @@ import type { KindSchema } from '../schema/schema.ts';
 import { carryOver } from './carry-over.ts';
 import { applyClientSide } from './client-side.ts';
 import { LAST_APPLIED } from './last-applied.ts';
-import { applyServerSide } from './server-side.ts';
+import { applyServerSide, mergeMap } from './server-side.ts';
 import { withTracking } from './tracking.ts';
 
 /** An object before and after a sync, both in normal form. Whatever judges an update starts from this pair. */
@@ -41,6 +41,11 @@ export function predict(
 /** Predicts what the server stores when `desired` takes the place of `live`, with nothing merged. */
 export function predictReplace(desired: KubeObject, live: KubeObject, kind: KindSchema | undefined): Prediction {
   return store(withTracking(desired, live), live, kind);
+}
+
+/** Predicts the first half of a switch to server-side apply, which owns nothing yet and so removes nothing. */
+export function predictHandover(desired: KubeObject, live: KubeObject, kind: KindSchema | undefined): Prediction {
+  return store(mergeMap(live, withTracking(desired, live), kind?.schema) as KubeObject, live, kind);
 }
 
 function store(updated: KubeObject, live: KubeObject, kind: KindSchema | undefined): Prediction {

@@ -27,7 +27,7 @@ function merge(live: Json | undefined, desired: Json, schema: Schema | undefined
   return desired;
 }
 
-function mergeMap(live: JsonObject, desired: JsonObject, schema: Schema | undefined): JsonObject {
+export function mergeMap(live: JsonObject, desired: JsonObject, schema: Schema | undefined): JsonObject {
   const merged = { ...live };
   for (const [key, value] of Object.entries(desired)) {
     put(merged, key, merge(own(live, key), value, childSchema(schema, key)));

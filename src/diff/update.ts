@@ -1,38 +1,48 @@
 import { isEqual } from '../manifest/json.ts';
 import type { KubeObject } from '../manifest/object.ts';
+import { clusterMinor } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { respectsIgnored } from '../sync/application.ts';
 import { isCreateOnce } from '../sync/ownership.ts';
 import { changeOf, withRisks, type Change } from './change.ts';
 import { compareFields } from './compare.ts';
 import { doubtsAbout } from './doubts.ts';
+import { withoutGatedFields } from './feature-gates.ts';
 import { ignoredFields, withLiveValues } from './ignored.ts';
 import { appliesServerSide, writeMethodOf, type DiffOptions, type Outcome } from './options.ts';
 import { predict, predictReplace, type Prediction } from './predict.ts';
-import { judgeUpdate } from './reject/reject.ts';
+import { judgeResync, judgeUpdate } from './reject/reject.ts';
 import { risksOfUpdate } from './risks/risks.ts';
 
 /** What a sync does to an object that exists. */
 export async function diffExisting(
-  desired: KubeObject,
+  rendered: KubeObject,
   live: KubeObject,
   kind: KindSchema | undefined,
   options: DiffOptions,
 ): Promise<Outcome> {
   const { policy } = options;
+  const { accepted: desired, doubts: gated } = withoutGatedFields(
+    rendered,
+    live,
+    kind?.schema,
+    clusterMinor(options.catalog),
+  );
   const serverSide = appliesServerSide(desired, options);
   const applied = predict(desired, live, kind, serverSide);
   const { selectors, unread } = ignoredFields(desired, live, kind, policy);
   const compared =
     isCreateOnce(desired) && !policy ? { ...applied, after: applied.before } : withLiveValues(applied, selectors, kind);
   const doubts = [
+    ...gated,
     ...doubtsAbout({ desired, live, kind, serverSide, ...compared }),
     ...unread.map(
       (expression) =>
         `keelson cannot follow the jqPathExpression ${expression}, so what it ignores may show as changes`,
     ),
   ];
-  if (isEqual(compared.before, compared.after)) return { change: inSync(desired, applied, kind), doubts };
+  if (isEqual(compared.before, compared.after))
+    return { change: judgeResync(inSync(desired, applied, kind), desired, live, options), doubts };
 
   // Argo CD compares by apply whatever the method, so the method matters only once something differs.
   const method = writeMethodOf(desired, options);

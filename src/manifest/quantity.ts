@@ -10,6 +10,7 @@ export interface Quantity {
 
 const BINARY_SUFFIXES = ['', 'Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'];
 const DECIMAL_SUFFIXES = ['n', 'u', 'm', '', 'k', 'M', 'G', 'T', 'P', 'E'];
+const MILLI = -3;
 const NANO = -9;
 const MAX_INT64 = 2n ** 63n - 1n;
 const SYNTAX = /^([-+]?)(\d*)(?:\.(\d*))?(?:([KMGTPE]i)|[eE]([-+]?\d+)|([numkMGTPE]?))$/;
@@ -35,7 +36,7 @@ export function parseQuantity(value: string | number | bigint): Quantity | undef
   if (!isSmall && whole + fraction === '') return undefined;
   const looksCanonical = binary ? BigInt(digits) % 8n !== 0n : exponent % 3 === 0 && !/^0|000$/.test(digits);
 
-  let amount = roundedUp(BigInt(digits) * 1024n ** BigInt(kibis), exponent, format);
+  let amount = roundedUp(BigInt(digits) * 1024n ** BigInt(kibis), exponent, format, NANO);
   const largest = quantityOf(MAX_INT64, 0, format);
   if (binary && compareQuantities(amount, largest) > 0) amount = largest;
   return {
@@ -86,10 +87,16 @@ export function canonicalQuantity(quantity: Quantity): string {
   return `${count}${DECIMAL_SUFFIXES[(exponent - NANO) / 3] ?? ''}`;
 }
 
-function roundedUp(count: bigint, exponent: number, format: Quantity['format']): Quantity {
-  if (exponent >= NANO) return quantityOf(count, exponent, format);
-  const unit = 10n ** BigInt(Math.min(NANO - exponent, String(count).length));
-  return quantityOf((count + unit - 1n) / unit, NANO, format);
+/** The server keeps lists of resources, such as a container's limits, to whole thousandths. */
+export function roundedToMilli(quantity: Quantity): Quantity {
+  const { coefficient, exponent, format } = quantity;
+  return exponent >= MILLI || coefficient < 0n ? quantity : roundedUp(coefficient, exponent, format, MILLI);
+}
+
+function roundedUp(count: bigint, exponent: number, format: Quantity['format'], least: number): Quantity {
+  if (exponent >= least) return quantityOf(count, exponent, format);
+  const unit = 10n ** BigInt(Math.min(least - exponent, String(count).length));
+  return quantityOf((count + unit - 1n) / unit, least, format);
 }
 
 function signOf(value: bigint): number {

@@ -48,6 +48,11 @@ export function minorOf(version: string): number {
   return Number(version.split('.')[1]);
 }
 
+/** The cluster's own minor version, bundled or not. */
+export function clusterMinor(catalog: SchemaCatalog): number {
+  return minorOf((catalog.unbundled ?? catalog).version);
+}
+
 type Versions = Pick<SchemaCatalog, 'version' | 'unbundled'>;
 
 function nearestBundled(wanted: string, bundled: readonly string[]): Versions {

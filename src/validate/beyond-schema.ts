@@ -1,7 +1,7 @@
 import { formatPath, valueAt, type FieldPath } from '../manifest/field-path.ts';
 import type { Problem } from '../manifest/finding.ts';
 import { groupKindOf, isSecret, type KubeObject } from '../manifest/object.ts';
-import type { SchemaCatalog } from '../schema/catalog.ts';
+import { clusterMinor, type SchemaCatalog } from '../schema/catalog.ts';
 import { normalForm } from '../schema/normal/normal-form.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { isPartial } from '../sync/ownership.ts';
@@ -21,7 +21,7 @@ export async function checkRules(
   known: readonly Problem[],
 ): Promise<Problem[]> {
   const rules = await rulesFor(groupKindOf(object));
-  const minor = Number((catalog.unbundled ?? catalog).version.split('.')[1]);
+  const minor = clusterMinor(catalog);
   const normal = normalForm(object, kind);
   const blanks = kind && !kind.custom && !isPartial(object) ? blankFields(object, normal, kind, catalog) : [];
   const problems = rules.check({ object: normal, kind, minor }, kind?.schema, isPartial(object));

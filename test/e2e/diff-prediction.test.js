@@ -1,82 +1,55 @@
+// Named scenarios, and a short run of `npm run differential:diff`.
 import * as assert from 'uvu/assert';
+import { loadCorpus } from '../../scripts/differential/corpus.ts';
+import { content, describeMisses, judge, summarize } from '../../scripts/differential/sync/judge.ts';
+import { inventPlans } from '../../scripts/differential/sync/plans.ts';
+import { play } from '../../scripts/differential/sync/play.ts';
+import { collectionOf, installCrds } from '../../scripts/differential/verdicts.ts';
 import { diffObjects } from '../../src/diff/diff.ts';
-import { predict } from '../../src/diff/predict.ts';
 import { fromPointer, valueAt } from '../../src/manifest/field-path.ts';
-import { isEqual, isObject } from '../../src/manifest/json.ts';
-import { loadCatalog } from '../../src/schema/catalog.ts';
+import { isObject } from '../../src/manifest/json.ts';
 import { normalForm } from '../../src/schema/normal/normal-form.ts';
 import { clusterSuite } from '../support/cluster.js';
 import { scratch } from '../support/scratch.js';
 import { sparseObjects, widget, widgetCrd } from '../support/sparse-objects.js';
 import { scenarios } from '../support/sync-scenarios.js';
+import { allowed, byMethod, refused } from '../support/transition-scenarios.js';
 
-const catalog = loadCatalog('1.34').withCrds([widgetCrd]);
+const corpus = loadCorpus();
+const catalog = corpus.catalog.withCrds([widgetCrd]);
 const kindOf = (object) => catalog.find(object.apiVersion, object.kind);
-const FLAGS = { client: [], server: ['--server-side', '--force-conflicts', '--field-manager=argocd-controller'] };
-/** How the first manifest is applied, and how the second is. */
-const MODES = [
-  ['client', 'client'],
-  ['server', 'server'],
-  ['client', 'server'],
-];
 
-/** The first server-side apply happens before the handover of fields, so here it leaves old and new side by side. */
-const REFUSED_AT_HANDOVER = ['volume-swapped', 'port-renumbered'];
-
-function scenariosFor([firstMode, secondMode]) {
-  const all = Object.entries(scenarios);
-  if (firstMode === secondMode) return all;
-  return all.filter(([name]) => !name.startsWith('same-') && !REFUSED_AT_HANDOVER.includes(name));
+function plansFor(named, firstBy, secondBy) {
+  return Object.entries(named).map(([title, { first, second, drift, status }]) => {
+    const type = kindOf(first).custom ? 'merge' : 'strategic-merge';
+    const patch = status ? { type, body: { status }, subresource: 'status' } : drift && { type, body: drift };
+    return { title, first, firstBy, drift: patch, second, secondBy };
+  });
 }
 
-function placed(object, name, namespace) {
-  const place = kindOf(object).namespaced ? { name, namespace } : { name: `${name}-${namespace}` };
-  return { ...object, metadata: { ...object.metadata, ...place } };
+const inBothModes = (named) => ['client', 'server'].flatMap((mode) => plansFor(named, mode, mode));
+
+async function judged(cluster, plans, prefix) {
+  const played = await play(cluster, catalog, plans, prefix);
+  return Promise.all(played.map((it) => judge(it, catalog)));
 }
 
-function collectionOf(object) {
-  const { apiVersion, plural, namespaced } = kindOf(object);
-  const base = apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`;
-  return `${base}${namespaced ? `/namespaces/${object.metadata.namespace}` : ''}/${plural}`;
+/** Fails unless every plan is played and predicted without a doubt. Gives the titles of those that were refused. */
+async function refusedAmong(cluster, plans, prefix) {
+  const judgements = await judged(cluster, plans, prefix);
+  assert.equal(describeMisses(judgements), []);
+  assert.is(judgements.length, plans.length);
+  assert.equal(
+    judgements.filter(({ doubted, verdict }) => doubted || verdict === 'cluster state'),
+    [],
+  );
+  return judgements.filter(({ verdict }) => verdict === 'rejected').map(({ title }) => title);
 }
-
-const pathOf = (object) => `${collectionOf(object)}/${object.metadata.name}`;
 
 async function send(cluster, ...request) {
   const { status, body } = await cluster.request(...request);
   assert.ok(status < 300, body.message);
   return body;
-}
-
-/** Plays every scenario in a namespace of its own mode, and gives each one's object before and after the second apply. */
-async function play(cluster, [firstMode, secondMode]) {
-  const namespace = `${firstMode}-${secondMode}`;
-  await send(cluster, 'POST', '/api/v1/namespaces', { metadata: { name: namespace } });
-  const runs = scenariosFor([firstMode, secondMode]).map(([name, { first, second, drift }]) => ({
-    name,
-    drift,
-    first: placed(first, name, namespace),
-    desired: placed(second, name, namespace),
-  }));
-  const applyAll = (which, mode) =>
-    cluster.apply(
-      runs.map((run) => run[which]),
-      ['--validate=false', ...FLAGS[mode]],
-    );
-  applyAll('first', firstMode);
-  for (const run of runs) {
-    const headers = { 'content-type': `application/${kindOf(run.first).custom ? '' : 'strategic-'}merge-patch+json` };
-    run.live = await send(cluster, 'PATCH', `${pathOf(run.first)}?fieldManager=other`, run.drift ?? {}, headers);
-  }
-  applyAll('desired', secondMode);
-  for (const run of runs) run.stored = await send(cluster, 'GET', pathOf(run.first));
-  return new Map(runs.map((run) => [run.name, run]));
-}
-
-/** An object without what every write may change. It owes nothing to the code under test. */
-function content({ status: _status, metadata: { labels, annotations, finalizers }, ...rest }) {
-  const written = Object.entries(annotations ?? {}).filter(([key]) => !/last-applied|template.generation/.test(key));
-  return { ...rest, metadata: { labels, finalizers, annotations: Object.fromEntries(written) } };
 }
 
 /** Each scalar's JSON Pointer and value. */
@@ -86,25 +59,53 @@ function leaves(value, pointer = '') {
 }
 
 const test = clusterSuite('predicted applies', async (cluster) => {
+  await installCrds(cluster, corpus);
   await cluster.installCrds([`${scratch({ 'crd.json': widgetCrd })}/crd.json`]);
-  const played = new Map();
-  for (const modes of MODES) played.set(modes, await play(cluster, modes));
-  return { played };
+  const metadata = { name: 'growing' };
+  await send(cluster, 'POST', '/apis/storage.k8s.io/v1/storageclasses', {
+    metadata,
+    provisioner: 'a',
+    allowVolumeExpansion: true,
+  });
 });
 
-for (const modes of MODES) {
-  for (const [name] of scenariosFor(modes)) {
-    test(`${name}, applied ${modes.join('-side and then ')}-side`, async ({ played }) => {
-      const { desired, live, stored } = played.get(modes).get(name);
-      const [kind, serverSide] = [kindOf(desired), modes[1] === 'server'];
-      assert.equal(content(predict(desired, live, kind, serverSide).after), content(normalForm(stored, kind)));
+test('merges are predicted in both modes', async ({ cluster }) => {
+  assert.equal(await refusedAmong(cluster, inBothModes(scenarios), 'merge'), []);
+});
 
-      const { changes, skipped } = await diffObjects([desired], [live], { catalog, serverSide });
-      assert.is(changes[0].action, isEqual(content(live), content(stored)) ? 'unchanged' : 'update');
-      assert.equal(skipped, []);
-    });
-  }
-}
+test('a switch to server-side apply is refused where old and new fields clash', async ({ cluster }) => {
+  assert.equal(await refusedAmong(cluster, plansFor(scenarios, 'client', 'server'), 'switch'), [
+    'same-level (client, server)',
+    'volume-swapped (client, server)',
+    'port-renumbered (client, server)',
+  ]);
+});
+
+test('forbidden transitions are rejected', async ({ cluster }) => {
+  const plans = inBothModes(refused);
+  const titles = plans.map(({ title, firstBy }) => `${title} (${firstBy}, ${firstBy})`);
+  assert.equal(await refusedAmong(cluster, plans, 'refused'), titles);
+});
+
+test('the exceptions to them are not', async ({ cluster }) => {
+  assert.equal(await refusedAmong(cluster, inBothModes(allowed), 'allowed'), []);
+});
+
+test('some writes are refused only for how they are sent', async ({ cluster }) => {
+  assert.equal(await refusedAmong(cluster, inBothModes(byMethod), 'method'), [
+    'too-large-to-copy (client, client)',
+    'too-large-once-escaped (client, client)',
+    'widget-map-emptied (server, server)',
+    'widget-null (server, server)',
+  ]);
+});
+
+test('invented edits of the corpus are predicted', async ({ cluster }) => {
+  const judgements = await judged(cluster, await inventPlans(cluster, corpus, 1, 150), 'edit');
+  const count = (verdict) => judgements.filter((it) => it.verdict === verdict).length;
+  assert.ok(count('unchanged') > 5 && count('update') > 50 && count('rejected') > 20, summarize(judgements));
+  assert.equal(describeMisses(judgements.filter(({ doubted }) => !doubted)), []);
+});
 
 /** What the server allocates or admission adds, which no normal form can know. */
 const NOT_FROM_THE_MANIFEST =
@@ -113,8 +114,10 @@ const isZero = (value) => !value || value === '0';
 
 for (const [name, sparse] of Object.entries({ ...sparseObjects, widget: widget({ ports: [{ name: 'a', odd: 1 }] }) })) {
   test(`the normal form of a sparse ${name} is what the server stores`, async ({ cluster }) => {
-    const manifest = placed(sparse, name, 'default');
-    const stored = content(await send(cluster, 'POST', `${collectionOf(manifest)}?dryRun=All`, manifest));
+    const manifest = { ...sparse, metadata: { ...sparse.metadata, name } };
+    const stored = content(
+      await send(cluster, 'POST', `${collectionOf(manifest, kindOf(manifest))}?dryRun=All`, manifest),
+    );
     const normal = content(normalForm(manifest, kindOf(manifest)));
     const missingFrom = (object, [pointer, value]) =>
       value !== undefined && valueAt(object, fromPointer(pointer, object)) !== value;
@@ -134,7 +137,7 @@ for (const [name, sparse] of Object.entries({ ...sparseObjects, widget: widget({
 }
 
 test('a CRD is unchanged by its own manifest, zeros in nested schemas and all', async ({ cluster }) => {
-  const live = await send(cluster, 'GET', pathOf(widgetCrd));
+  const live = await send(cluster, 'GET', `${collectionOf(widgetCrd, kindOf(widgetCrd))}/${widgetCrd.metadata.name}`);
   for (const serverSide of [false, true]) {
     assert.equal((await diffObjects([widgetCrd], [live], { catalog, serverSide })).changes[0].fields, []);
   }

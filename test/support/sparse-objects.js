@@ -138,6 +138,7 @@ export const sparseObjects = {
 const text = { type: 'string' };
 const port = { type: 'object', required: ['name'], properties: { name: text, protocol: { ...text, default: 'TCP' } } };
 const widgetSpec = {
+  engine: { type: 'string', 'x-kubernetes-validations': [{ rule: 'self == oldSelf', message: 'engine is fixed' }] },
   size: { type: 'integer', default: 1 },
   paused: { type: 'boolean', nullable: false },
   options: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true },

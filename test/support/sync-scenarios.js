@@ -10,11 +10,12 @@ const inApi = (fields) => inPod({ containers: [{ name: 'api', ...fields }] });
 const secret = (body) => object('v1', 'Secret', body);
 const map = (data, metadata) => object('v1', 'ConfigMap', { data }, metadata);
 const budget = (matchLabels) => object('policy/v1', 'PodDisruptionBudget', { spec: { selector: { matchLabels } } });
+const account = (token) => object('v1', 'ServiceAccount', { secrets: [token] });
 const dns = [
   { name: 'tcp', port: 53 },
   { name: 'udp', port: 53, protocol: 'UDP' },
 ];
-const edit = (first, second, drift) => ({ first, second, drift });
+export const edit = (first, second, drift) => ({ first, second, drift });
 const resync = (manifest, drift) => edit(manifest, manifest, drift);
 
 export const scenarios = {
@@ -49,6 +50,11 @@ export const scenarios = {
     running({ resources: { limits: { cpu: 1 } } }),
     running({ resources: { limits: { cpu: '1000m' } } }),
   ),
+  'quantity-rounded': edit(
+    running({ resources: { limits: { cpu: '1m' } } }),
+    running({ resources: { limits: { cpu: '100u' } } }),
+  ),
+  'pull-policy-of-bad-image': edit(pod(), pod({ initContainers: [{ name: 'init', image: 'Init' }] })),
   'volume-swapped': edit(
     pod({ volumes: [{ name: 'a', configMap: { name: 'a' } }] }),
     pod({ volumes: [{ name: 'a', secret: { secretName: 'a' } }] }),
@@ -77,6 +83,7 @@ export const scenarios = {
   'finalizer-swapped': edit(map({}, { finalizers: ['a.io/a'] }), map({}, { finalizers: ['a.io/b'] }), {
     metadata: { finalizers: ['a.io/other'] },
   }),
+  'account-secret-typed': edit(account({ name: 'a' }), account({ name: 'a', kind: 'Secret' })),
   'key-nulled': edit(map({ a: '1', b: '2' }), map({ a: '1', b: null })),
   'odd-keys': edit(map({ constructor: '1' }), map({ ['__proto__']: '1' })),
   'budget-selector': resync(budget({ a: '1' }), { spec: { selector: { matchLabels: { b: '2' } } } }),

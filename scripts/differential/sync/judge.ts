@@ -1,8 +1,9 @@
 // Holds keelson's prediction against what the server did.
+import type { FieldChange } from '../../../src/diff/change.ts';
 import { compareFields } from '../../../src/diff/compare.ts';
 import { diffObjects } from '../../../src/diff/diff.ts';
 import { toPointer, valueAt, type FieldPath } from '../../../src/manifest/field-path.ts';
-import { stringifyJson } from '../../../src/manifest/json-text.ts';
+import { writeJson } from '../../../src/manifest/json-text.ts';
 import { isEqual, isObject, type Json } from '../../../src/manifest/json.ts';
 import type { KubeObject } from '../../../src/manifest/object.ts';
 import type { SchemaCatalog } from '../../../src/schema/catalog.ts';
@@ -70,7 +71,7 @@ function changedPointers(from: Json | undefined, to: Json | undefined, path: Fie
   if (isEqual(from, to)) return [];
   const areLists = Array.isArray(from) && Array.isArray(to) && from.length === to.length;
   if (!areLists && !(isObject(from) && isObject(to))) return [toPointer(path)];
-  const steps = areLists ? [...from.keys()] : Object.keys({ ...from, ...(to as object) });
+  const steps = areLists ? [...from.keys()] : [...new Set([from, to].flatMap((map) => Object.keys(map as object)))];
   return steps.flatMap((step) => changedPointers(valueAt(from, [step]), valueAt(to, [step]), [...path, step]));
 }
 
@@ -81,16 +82,8 @@ function overlaps(...pointers: [string, string]): boolean {
 }
 
 /** A field change as text, less the port that the server may have chosen for a new item. */
-function withoutNodePorts(change: object): string {
-  const sorted = (_key: string, value: unknown): unknown =>
-    isObject(value)
-      ? Object.fromEntries(
-          Object.entries(value)
-            .filter(([key]) => key !== 'nodePort')
-            .sort(),
-        )
-      : value;
-  return JSON.stringify(JSON.parse(stringifyJson(change)), sorted);
+function withoutNodePorts(change: FieldChange): string {
+  return writeJson({ ...change }).replace(/"nodePort":\d+,/g, '');
 }
 
 export function summarize(judgements: readonly Judgement[]): string {

@@ -11,7 +11,8 @@ import { collectionOf } from '../verdicts.ts';
 
 const COMMANDS = {
   create: ['create'],
-  client: ['apply'],
+  // Otherwise kubectl parses the server's OpenAPI again for each object. Its own types have the same merge keys.
+  client: ['apply', '--openapi-patch=false'],
   server: ['apply', '--server-side', '--force-conflicts', '--field-manager=argocd-controller'],
 };
 
@@ -106,8 +107,10 @@ function sendAll(server: ApiServer, writes: readonly (readonly [Method, KubeObje
     const items = writes.filter(([by]) => by === method).map(([, object]) => object);
     const { stdout, stderr } = kubectl(server, COMMANDS[method], items);
     const written = new Set(stdout.split('\n').map((line) => /\/(\S+) /.exec(line)?.[1]));
-    if (stdout === '' && items.length > 20) throw new Error(`kubectl wrote nothing: ${stderr}`);
+    if (stdout === '' && !/Error from server|is invalid/.test(stderr)) throw new Error(`kubectl failed: ${stderr}`);
     const complaints = stderr.split('\n').filter((line) => !/^(Warning|\{|Name:)/.test(line));
+    // The second apply of a switch to server-side apply only warns, though the change is refused then and at every later sync.
+    for (const [, name] of stderr.matchAll(/failed to re-apply[^"]*"([^"]+)"/g)) written.delete(name);
     for (const item of items.filter(({ metadata }) => !written.has(metadata.name)))
       refusals.set(item, complaints.find((line) => line.includes(`"${item.metadata.name}"`)) ?? 'kubectl refused it');
   }

@@ -6,16 +6,38 @@ import type { KubeObject } from '../../manifest/object.ts';
 import { applyKeys, hasUniqueKeys } from '../../schema/list-items.ts';
 import { childSchema, type Schema } from '../../schema/schema.ts';
 import { LAST_APPLIED } from '../last-applied.ts';
+import { writeMethodOf, type DiffOptions } from '../options.ts';
+import { applyServerSide } from '../server-side.ts';
 import type { Refusal } from './transition.ts';
 
 const KIB = 1024;
 const MAX_ANNOTATION_BYTES = 256 * KIB;
 
-/** A client-side apply keeps a copy of the manifest among the annotations of the `stored` object. */
-export function oversizedCopy(desired: KubeObject, stored: KubeObject): Refusal[] {
+export function methodRefusals(desired: KubeObject, live: KubeObject | undefined, options: DiffOptions): Refusal[] {
+  const method = writeMethodOf(desired, options);
+  if (method === 'client-side') return oversizedCopy(desired, live);
+  const kind = options.catalog.find(desired.apiVersion, desired.kind);
+  if (method !== 'server-side' || kind === undefined) return [];
+  const {
+    metadata: _metadata,
+    status: _status,
+    ...merged
+  } = live && kind.custom ? applyServerSide(desired, live, kind) : desired;
+  return [
+    ...refusalsBelow(desired, kind.schema, repeatedKey),
+    ...(kind.custom ? refusalsBelow(merged, kind.schema, strayNull) : []),
+  ];
+}
+
+/** A client-side apply keeps a copy of the manifest among the annotations of the object. */
+function oversizedCopy(desired: KubeObject, live: KubeObject | undefined): Refusal[] {
   // Go writes each of these characters as a six-byte escape.
   const copy = `${stringifyJson(desired)}\n`.replace(/[<>&]/g, '\\u0000');
-  const annotations = Object.entries({ ...stored.metadata.annotations, [LAST_APPLIED]: copy });
+  const annotations = Object.entries({
+    ...live?.metadata.annotations,
+    ...desired.metadata.annotations,
+    [LAST_APPLIED]: copy,
+  });
   const bytes = Buffer.byteLength(annotations.flat().join(''));
   if (bytes <= MAX_ANNOTATION_BYTES) return [];
   return [
@@ -27,14 +49,30 @@ export function oversizedCopy(desired: KubeObject, stored: KubeObject): Refusal[
   ];
 }
 
-/** A server-side apply must be able to tell the items of a keyed list apart. */
-export function repeatedKeys(value: Json, schema: Schema | undefined, path: FieldPath = []): Refusal[] {
-  if (schema === undefined) return [];
+type Check = (value: Json, schema: Schema) => Omit<Refusal, 'path'> | undefined;
+
+const repeatedKey: Check = (value, schema) => {
   const keys = applyKeys(schema);
-  if (Array.isArray(value) && keys !== undefined && !hasUniqueKeys(value, keys, schema)) {
-    const message = `a server-side apply refuses two items with the same ${keys.join(' and ') || 'value'}`;
-    return [{ path, message, hint: 'remove one of them' }];
-  }
+  if (!Array.isArray(value) || keys === undefined || hasUniqueKeys(value, keys, schema)) return undefined;
+  return {
+    message: `a server-side apply refuses two items with the same ${keys.join(' and ') || 'value'}`,
+    hint: 'remove one of them',
+  };
+};
+
+/** Every other write drops a custom resource's nulls before it validates. */
+const strayNull: Check = (value, schema) => {
+  if (value !== null || schema.nullable || schema.definition || schema.default !== undefined) return undefined;
+  return {
+    message: 'a server-side apply leaves null here, which the CRD does not allow',
+    hint: 'leave the field out, instead of writing null or {}',
+  };
+};
+
+function refusalsBelow(value: Json, schema: Schema | undefined, check: Check, path: FieldPath = []): Refusal[] {
+  if (schema === undefined) return [];
+  const refusal = check(value, schema);
+  if (refusal) return [{ path, ...refusal }];
   const children = Array.isArray(value) ? [...value.entries()] : isObject(value) ? Object.entries(value) : [];
-  return children.flatMap(([step, child]) => repeatedKeys(child, childSchema(schema, step), [...path, step]));
+  return children.flatMap(([step, child]) => refusalsBelow(child, childSchema(schema, step), check, [...path, step]));
 }

@@ -3,14 +3,15 @@ import type { Problem } from '../../manifest/finding.ts';
 import { own } from '../../manifest/json.ts';
 import { Masker } from '../../manifest/masker.ts';
 import { groupKindOf, type KubeObject } from '../../manifest/object.ts';
-import { minorOf } from '../../schema/catalog.ts';
+import { clusterMinor } from '../../schema/catalog.ts';
 import { isPartial } from '../../sync/ownership.ts';
 import type { Change } from '../change.ts';
 import { writeMethodOf, type DiffOptions } from '../options.ts';
-import type { Prediction } from '../predict.ts';
+import { awaitsHandover } from '../ownership.ts';
+import { predictHandover, type Prediction } from '../predict.ts';
 import { CLUSTER, finalizers } from './cluster.ts';
 import { errorsAsWhole, errorsOnUpdate } from './invalid.ts';
-import { oversizedCopy, repeatedKeys } from './method.ts';
+import { methodRefusals } from './method.ts';
 import { NETWORK } from './network.ts';
 import { expansionNotes, STORAGE } from './storage.ts';
 import { refusalsIn, Transition, type Refusal } from './transition.ts';
@@ -32,33 +33,49 @@ export async function judgeCreate(change: Change, desired: KubeObject, options: 
   const hint = 'it is partial and the rest does not exist; sync whatever creates the object first';
   const errors = isPartial(desired) ? await errorsAsWhole(desired, options) : [];
   const invalid = errors.map((error) => ({ ...error, hint }));
-  return rejectedFor([...invalid, ...methodRefusals(desired, desired, options)], change, desired);
+  return rejectedFor([...invalid, ...methodRefusals(desired, undefined, options)], change, desired);
+}
+
+/** A sync also writes the objects that do not differ, unless it is told not to. */
+export function judgeResync(change: Change, desired: KubeObject, live: KubeObject, options: DiffOptions): Change {
+  if (options.policy?.options.includes('ApplyOutOfSyncOnly=true')) return change;
+  return rejectedFor(methodRefusals(desired, live, options), change, desired);
 }
 
 /** The change, or its rejection if the server would not make the update. */
 export async function judgeUpdate(change: Change, update: Update, options: DiffOptions): Promise<Change> {
-  const { desired, live, before, after } = update;
+  const { desired, live, after } = update;
   if (writeMethodOf(desired, options) === 'recreate') return judgeCreate(change, desired, options);
-
-  const { catalog } = options;
-  const circumstances = { live, minor: minorOf((catalog.unbundled ?? catalog).version) };
-  const object = new Transition(before, after, catalog.find(after.apiVersion, after.kind)?.schema);
-  const rules = [own(TRANSITION_RULES, groupKindOf(after)), finalizers];
+  const ofResult = await resultRefusals(update, options);
   const refusals = [
-    ...refusalsIn(rules.map((rule) => rule?.(object, circumstances))),
-    ...(await errorsOnUpdate(update, circumstances, options)).map((error) => withWayOut(error, update)),
-    ...methodRefusals(desired, after, options),
+    ...(ofResult.length > 0 ? ofResult : await handoverRefusals(update, options)),
+    ...methodRefusals(desired, live, options),
   ];
   if (refusals.length > 0) return rejectedFor(refusals, change, after);
   const notes = [...(change.notes ?? []), ...expansionNotes(update)];
   return notes.length > 0 ? { ...change, notes } : change;
 }
 
-function methodRefusals(desired: KubeObject, stored: KubeObject, options: DiffOptions): Refusal[] {
-  const method = writeMethodOf(desired, options);
-  if (method === 'client-side') return oversizedCopy(desired, stored);
-  const kind = options.catalog.find(desired.apiVersion, desired.kind);
-  return method === 'server-side' && !kind?.custom ? repeatedKeys(desired, kind?.schema) : [];
+async function resultRefusals(update: Update, options: DiffOptions): Promise<Refusal[]> {
+  const { live, before, after } = update;
+  const circumstances = { live, minor: clusterMinor(options.catalog) };
+  const object = new Transition(before, after, options.catalog.find(after.apiVersion, after.kind)?.schema);
+  const rules = [own(TRANSITION_RULES, groupKindOf(after)), finalizers];
+  const errors = await errorsOnUpdate(update, circumstances, options);
+  return [
+    ...refusalsIn(rules.map((rule) => rule?.(object, circumstances))),
+    ...errors.map((error) => withWayOut(error, update)),
+  ];
+}
+
+/** A switch to server-side apply stores old and new fields side by side before it removes the old. */
+async function handoverRefusals({ desired, live }: Update, options: DiffOptions): Promise<Refusal[]> {
+  if (writeMethodOf(desired, options) !== 'server-side' || !awaitsHandover(live)) return [];
+  const halfway = predictHandover(desired, live, options.catalog.find(desired.apiVersion, desired.kind));
+  const errors = await errorsOnUpdate(halfway, { live, minor: clusterMinor(options.catalog) }, options);
+  const hint =
+    'the first server-side apply removes nothing; sync the switch to it by itself, and this change afterwards';
+  return errors.map((error) => ({ ...error, hint }));
 }
 
 /** A rule's own hint speaks of the manifest, which is no help where the fault lies in what the merge keeps. */

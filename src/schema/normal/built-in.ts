@@ -1,8 +1,8 @@
 import { clone, isObject, own, put, type Json, type JsonObject, type Scalar } from '../../manifest/json.ts';
-import { canonicalQuantity, parseQuantity } from '../../manifest/quantity.ts';
+import { canonicalQuantity, parseQuantity, roundedToMilli } from '../../manifest/quantity.ts';
 import type { Schema } from '../schema.ts';
 import { defaultsFor } from './defaults.ts';
-import { isPlainStruct, isQuantity, typeName, zeroOf } from './go-types.ts';
+import { isPlainStruct, isQuantity, isResourceList, typeName, zeroOf } from './go-types.ts';
 import { PLAIN_FIELDS } from './plain-fields.ts';
 import { REWRITES } from './rewrites.ts';
 
@@ -47,10 +47,18 @@ function normalStruct(struct: JsonObject, schema: Schema): JsonObject {
   for (const [key, value] of Object.entries({ ...implied, ...defaultsFor(name, written), ...written })) {
     const field = fieldOf(key);
     const stored = normalBuiltIn(value, field);
+    if (name.startsWith('core.') && isObject(stored) && isResourceList(field)) roundResources(stored);
     if (!(field && isPlainStruct(field) && isEmptyMap(stored))) put(normal, key, stored);
   }
   own(REWRITES, name)?.(normal);
   return normal;
+}
+
+function roundResources(list: JsonObject): void {
+  for (const [name, amount] of Object.entries(list)) {
+    const quantity = typeof amount === 'string' ? parseQuantity(amount) : undefined;
+    if (quantity) put(list, name, canonicalQuantity(roundedToMilli(quantity)));
+  }
 }
 
 function isNothing(value: Json, schema: Schema | undefined, plain: boolean): boolean {

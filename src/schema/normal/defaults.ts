@@ -9,10 +9,13 @@ type Defaults = Fields | ((written: JsonObject) => Fields);
 const RBAC = 'rbac.authorization.k8s.io';
 const FILE_MODE = { defaultMode: 0o644 };
 
+const IMAGE = /^(?:[A-Za-z\d.-]+(?::\d+)?\/)?[a-z\d]+(?:(?:[./]|__?|-+)[a-z\d]+)*(?::\w[\w.-]*)?(?:@.+)?$/;
+
 const when = (condition: unknown, value: Json): Json | undefined => (condition ? value : undefined);
 
 function pullPolicyFor(image: Json | undefined): string {
-  if (typeof image !== 'string') return 'IfNotPresent';
+  // The server finds no tag, not even an implied one, in what it cannot parse.
+  if (typeof image !== 'string' || !IMAGE.test(image)) return 'IfNotPresent';
   const [name = '', digest] = image.split('@');
   const tag = /:([^:/]+)$/.exec(name)?.[1];
   return tag === 'latest' || (tag === undefined && digest === undefined) ? 'Always' : 'IfNotPresent';

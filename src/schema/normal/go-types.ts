@@ -18,6 +18,11 @@ export function isQuantity(schema: Schema): boolean {
   return schema.definition === 'io.k8s.apimachinery.pkg.api.resource.Quantity';
 }
 
+/** A map of quantities. */
+export function isResourceList(schema: Schema | undefined): boolean {
+  return typeof schema?.additionalProperties === 'object' && isQuantity(schema.additionalProperties);
+}
+
 /** A scalar type's zero value. */
 export function zeroOf(schema: Schema): Scalar | undefined {
   if (isQuantity(schema)) return '0';

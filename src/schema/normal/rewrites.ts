@@ -8,6 +8,7 @@ type Rewrite = (struct: JsonObject) => void;
 export const REWRITES: Readonly<Record<string, Rewrite>> = {
   'core.v1.Secret': foldStringData,
   'core.v1.Namespace': labelWithName,
+  'core.v1.ServiceAccount': keepSecretNames,
   'core.v1.PodSpec': syncServiceAccount,
   'core.v1.Pod': defaultPod,
   'core.v1.ReplicationController': inheritTemplateLabels,
@@ -40,6 +41,12 @@ function labelWithName({ metadata }: JsonObject): void {
   if (!isObject(metadata) || metadata.name === undefined) return;
   const labels = (metadata.labels ??= {});
   if (isObject(labels)) labels['kubernetes.io/metadata.name'] = metadata.name;
+}
+
+function keepSecretNames(account: JsonObject): void {
+  for (const reference of mapsIn(account.secrets)) {
+    for (const key of Object.keys(reference)) if (key !== 'name') delete reference[key];
+  }
 }
 
 /** `serviceAccount` is an old name for `serviceAccountName`, and the server keeps both. */
