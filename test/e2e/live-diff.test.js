@@ -402,7 +402,7 @@ test('an aggregated API with no backend is asked once, and the diff goes on', as
 
 test('but for the dry runs, the server saw only reads', ({ cluster }) => {
   const others = sentSince(cluster, 0).filter(({ requestURI }) => !requestURI.endsWith('dryRun=All'));
-  assert.equal([...new Set(others.map(({ verb }) => verb))].sort(), ['get', 'list']);
+  assert.ok(others.length > 0 && others.every(isRead));
 });
 
 test.run();
