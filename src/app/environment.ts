@@ -1,6 +1,7 @@
 import { NoAnswerError } from '../files/errors.ts';
-import { errorAt, InputError, type Finding } from '../manifest/finding.ts';
-import { entriesOf, findingFor, locationOf, nodeAt, sourcedMap, type Sourced } from '../manifest/sourced.ts';
+import type { FieldPath } from '../manifest/field-path.ts';
+import { InputError, type Finding } from '../manifest/finding.ts';
+import { entriesOf, findingFor, nodeAt, sourcedMap, type Sourced } from '../manifest/sourced.ts';
 import { didYouMean } from '../manifest/suggest.ts';
 import { explainScalar } from '../schema/ajv-problems.ts';
 import { compileSchema } from '../schema/json-schema.ts';
@@ -8,8 +9,9 @@ import type { Schema } from '../schema/schema.ts';
 import { expectMap, type AppFile } from './app-file.ts';
 import { APP_SCHEMA, ENVIRONMENT_SCHEMA } from './app-schema.ts';
 import { findingsIn, invalidAt } from './findings.ts';
-import { checkLayer } from './layer.ts';
+import { blankRemovals, checkLayer, strayComponents } from './layer.ts';
 import { mergeOver, withoutRemoved } from './merge.ts';
+import { isFileReference, variesByEnvironment, type BrokenReference } from './references.ts';
 
 /**
  * The app's settings with one environment merged over them. A key that is unknown is reported in `findings`,
@@ -31,21 +33,37 @@ export async function settingsFor(
   const findings: Finding[] = [];
   let merged: Sourced | undefined;
   let isResolved = true;
+  // An environment that disables a component, or replaces a value, need not have the file that the others use for it.
+  const waiting: BrokenReference[] = [];
+  const mayWait = (broken: BrokenReference): boolean => {
+    const waits = broken.path[0] === 'components' && broken.path[2] === 'values' && variesByEnvironment(broken.node);
+    if (waits) waiting.push(broken);
+    return waits;
+  };
   for (const [written, schema] of layers) {
     try {
-      const layer = file.references.resolve(written, environment);
+      const layer = file.references.resolve(written, environment, mayWait);
       findings.push(...(await checkLayer(schema, layer)));
-      if (merged && isResolved) findings.push(...strayComponents(layer, merged));
+      if (merged && isResolved) findings.push(...strayComponents(layer, merged), ...blankRemovals(layer, merged));
       merged = mergeOver(merged, layer);
     } catch (error) {
       isResolved = false;
       findings.push(...findingsIn(error, written), ...(await checkLayer(schema, written)));
     }
   }
-  const isUsable = isResolved && findings.every(({ rule }) => rule === 'unknown-field');
+  const needed = waiting.filter(({ path }) => !isResolved || isStillUsed(merged, path));
+  findings.push(...needed.flatMap((it) => it.findings));
+  const isUsable = isResolved && needed.length === 0 && findings.every(({ rule }) => rule === 'unknown-field');
   findings.push(...(await checkOtherEnvironments(file, chosen)));
   if (!isUsable) throw new InputError(findings);
   return { settings: withoutRemoved(merged!), findings };
+}
+
+function isStillUsed(settings: Sourced | undefined, path: FieldPath): boolean {
+  const node = nodeAt(settings, ...path);
+  return (
+    node !== undefined && isFileReference(node) && nodeAt(settings, ...path.slice(0, 2), 'enabled')?.value !== false
+  );
 }
 
 /** Only as far as they are written out: a render does not depend on the files that another environment names. */
@@ -59,21 +77,6 @@ async function checkOtherEnvironments(file: AppFile, chosen: ReadonlyMap<string,
       findings.push(...unknownParent(parent as Sourced<string>, file).findings);
   }
   return findings;
-}
-
-/** Components that a layer removes although they are not there: what was meant to go would stay. */
-function strayComponents(layer: Sourced, base: Sourced): Finding[] {
-  const known = entriesOf(nodeAt(base, 'components'));
-  return [...entriesOf(nodeAt(layer, 'components'))]
-    .filter(([name, { node }]) => node.value === null && !known.has(name))
-    .map(([name, { key }]) =>
-      errorAt(
-        locationOf(key),
-        'unknown-field',
-        `there is no component ${name} to remove`,
-        didYouMean(name, known.keys()),
-      ),
-    );
 }
 
 function unknownParent(parent: Sourced<string>, { environments }: AppFile): InputError {

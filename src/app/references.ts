@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Place } from '../files/repository.ts';
 import type { SourceText } from '../files/source-text.ts';
-import { formatPath, parsePath } from '../manifest/field-path.ts';
+import { formatPath, parsePath, type FieldPath } from '../manifest/field-path.ts';
 import { InputError, type Finding } from '../manifest/finding.ts';
 import { entriesOf, mapChildren, nodeAt, sourced, type Sourced } from '../manifest/sourced.ts';
 import { didYouMean } from '../manifest/suggest.ts';
@@ -13,6 +13,20 @@ const FORMS = ['$file', '$yaml'];
 
 export function isFileReference(node: Sourced): boolean {
   return FORMS.some((key) => node.entries?.has(key));
+}
+
+/** Whether a reference names another file in each environment. */
+export function variesByEnvironment(reference: Sourced): boolean {
+  return FORMS.some((form) => {
+    const path = nodeAt(reference, form)?.value;
+    return typeof path === 'string' && path.includes(ENVIRONMENT_VARIABLE);
+  });
+}
+
+export interface BrokenReference {
+  node: Sourced;
+  path: FieldPath;
+  findings: readonly Finding[];
 }
 
 /** Reads an app's configuration files, and follows the `$file` and `$yaml` references between them. */
@@ -56,7 +70,7 @@ export class References {
   /** What `node` stands for, if it is a reference. The references below it stay. */
   follow(node: Sourced, environment: string | undefined, followed: Sourced[] = []): Sourced {
     const form = FORMS.find((key) => node.entries?.has(key));
-    if (form === undefined) return node;
+    if (form === undefined) return refuseMisspelt(node);
     if (followed.includes(node)) throw invalidAt(node, 'reference', 'this reference leads back to itself');
     followed.push(node);
     checkKeys(node, form === '$yaml' ? [form, 'field'] : [form]);
@@ -70,23 +84,35 @@ export class References {
     }
   }
 
-  /** `root` with every reference in it replaced. Throws for all the broken ones at once. */
-  resolve(root: Sourced, environment: string | undefined): Sourced {
+  /** `root` with every reference in it replaced. Throws for all the broken ones at once, but for those that `mayWait` takes over. */
+  resolve(root: Sourced, environment: string | undefined, mayWait?: (broken: BrokenReference) => boolean): Sourced {
     const findings: Finding[] = [];
-    const visit = (node: Sourced, above: readonly Sourced[]): Sourced => {
+    const visit = (node: Sourced, above: readonly Sourced[], path: FieldPath): Sourced => {
       if (!node.entries && !node.items) return node;
       try {
         const followed = [...above];
-        return mapChildren(this.follow(node, environment, followed), (child) => visit(child, followed));
+        return mapChildren(this.follow(node, environment, followed), (child, step) =>
+          visit(child, followed, [...path, step]),
+        );
       } catch (error) {
-        findings.push(...findingsIn(error, node));
+        const broken = { node, path, findings: findingsIn(error, node) };
+        if (!mayWait?.(broken)) findings.push(...broken.findings);
         return node;
       }
     };
-    const resolved = visit(root, []);
+    const resolved = visit(root, [], []);
     if (findings.length > 0) throw new InputError(findings);
     return resolved;
   }
+}
+
+/** Where any map is allowed, `{$yml: a}` would pass for data. Longer keys, such as `$filter`, are data. */
+function refuseMisspelt(node: Sourced): Sourced {
+  for (const [name, { key }] of node.entries ?? []) {
+    const hint = /^\$\w{3,4}$/.test(name) && name !== '$live' && didYouMean(name, [...FORMS, '$live']);
+    if (hint) throw invalidAt(key, 'reference', `there is no reference ${name}`, hint);
+  }
+  return node;
 }
 
 function checkKeys(reference: Sourced, allowed: readonly string[]): void {

@@ -1,5 +1,5 @@
 import type { FieldPath } from '../manifest/field-path.ts';
-import { errorAt, type Finding } from '../manifest/finding.ts';
+import { errorAt, InputError, type Finding } from '../manifest/finding.ts';
 import {
   entriesOf,
   locationOf,
@@ -16,6 +16,7 @@ import { expectMap } from './app-file.ts';
 import type { App, Component } from './app.ts';
 import { assign, type Assignment } from './assignment.ts';
 import type { Facts } from './facts.ts';
+import { blankRemovals } from './layer.ts';
 import { describeLiveReference, isLiveReference, readLiveReference } from './live-reference.ts';
 import { mergeOver } from './merge.ts';
 
@@ -59,6 +60,8 @@ export function mergeValues(component: Component, schema: Schema, { files, assig
     const layer = nodeAt(file, component.name);
     if (!layer || layer.value === null) continue;
     expectMap(layer, `the values of ${component.name}`);
+    const blank = blankRemovals(layer, values);
+    if (blank.length > 0) throw new InputError(blank);
     values = mergeOver(values, layer);
   }
   return assignments

@@ -11,6 +11,9 @@ const PRIVATE_KEY = /-----BEGIN [A-Z0-9 ]*PRIVATE KEY-----[^]*?(?:-----END [A-Z0
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]*-----END CERTIFICATE-----/g;
 /** Rules that fire before anyone can know whether the value on their line is secret. */
 const BLIND_RULES = new Set(['unknown-field', 'duplicate-key', 'yaml-syntax']);
+/** Rules that fire before a component's schema is read. Their own value is harmless, but `{a: b}` beside it may not be. */
+const EARLY_RULES = new Set(['path', 'reference', 'unknown-template', 'component']);
+const INLINE_MAP = /(?<!\$)\{\s*["']?[\w.]/;
 /** A shorter value cannot be told from ordinary text. It is still hidden where it is written. */
 const SHORTEST_TRACEABLE = 4;
 const SHORTEST_INSIDE_A_WORD = 8;
@@ -105,7 +108,8 @@ export class Masker {
   /** The whole line, or only as far as its first key, or nothing. */
   #showable(line: string, { file, line: number, rule }: Finding): string | undefined {
     this.#secretLines ??= new Set(this.#secretNodes.flatMap(linesOf));
-    const isUnknown = BLIND_RULES.has(rule) && !this.#harmlessFiles.has(file);
+    const isUnknown =
+      (BLIND_RULES.has(rule) || (EARLY_RULES.has(rule) && INLINE_MAP.test(line))) && !this.#harmlessFiles.has(file);
     if (!isUnknown && !this.#secretLines.has(`${file}:${number}`) && this.text(line) === line) return line;
     const key = /^[\s-]*["']?[\w./$-]+["']?:(?=\s|$)/.exec(line)?.[0];
     if (key === undefined || this.text(key) !== key) return undefined;

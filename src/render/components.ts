@@ -10,6 +10,7 @@ import type { Manifest } from '../manifest/object.ts';
 import { itemsOf, locationOf, type Sourced } from '../manifest/sourced.ts';
 import { findBuiltIn, isBuiltInFile, namesFolder, suggestBuiltIn } from './built-in.ts';
 import { joinOutputs, manifestFiles, readPlainFile, type Output } from './plain.ts';
+import { TemplateError } from './template/error.ts';
 import type { Template } from './template/template.ts';
 
 export interface RenderContext {
@@ -73,9 +74,14 @@ function templateFolder(name: Sourced<string>, app: App): Place {
   return folder;
 }
 
+function keepSchema(error: unknown): { values: Template['values']; findings: readonly Finding[] } {
+  if (error instanceof TemplateError && error.values) return { values: error.values, findings: error.findings };
+  throw error;
+}
+
 async function renderTemplate(component: Component, context: RenderContext): Promise<Manifest[]> {
   const { app, facts, overrides, masker } = context;
-  const template = await templateOf(component, context);
+  const template = await templateOf(component, context).catch(keepSchema);
   const { schema } = template.values;
   const { values: given, unknown } = fillLiveValues(mergeValues(component, schema, overrides), component.name, facts);
   const secrets = secretNodes(given, schema);
@@ -84,6 +90,7 @@ async function renderTemplate(component: Component, context: RenderContext): Pro
     given,
     unknown.map(({ path }) => path),
   );
+  if ('findings' in template) throw new InputError([...findings, ...template.findings]);
   if (findings.some(isError)) throw new InputError(findings);
   return template.render({
     values,

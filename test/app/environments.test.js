@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { validate } from '../../src/index.ts';
+import { render, validate } from '../../src/index.ts';
 import { findingsText } from '../../src/report/findings-text.ts';
 import { findingJson } from '../../src/report/json.ts';
 import { ECHO, echoApp, errorsOf, valuesOf } from '../support/apps.js';
@@ -17,6 +17,9 @@ for (const [name, west, env, expected] of [
   ['a misspelt key that is null', '{namspace: null}', 'west', /unknown-field.*did you mean namespace/],
   ['removing a misspelt component', '{components: {wbe: null}}', 'west', /no component wbe.*did you mean web/],
   ['disabling a misspelt component', '{components: {wbe: {enabled: false}}}', 'west', /did you mean web/],
+  ['components left blank', '\n    components:', 'west', /9:5 .*components is left blank/],
+  ['a component left blank', '\n    components:\n      web: # enabled: false', 'west', /10:7 .*web is left blank/],
+  ['a misspelt reference', '{components: {web: {values: {anything: {$yml: a}}}}}', 'west', /did you mean \$yaml/],
   ['an API without its version', '{apiVersions: [route.openshift.io]}', 'west', /8:24 .*does not name an API/],
 ]) {
   test(`refuses ${name}`, async () => {
@@ -29,6 +32,36 @@ for (const [name, west, env, expected] of [
 test("a render does not read another environment's files", async () => {
   for (const west of ['{$yaml: gone.yaml}', '{context: {$file: gone}, argocd: {$yaml: gone.yaml, field: a}}'])
     assert.is((await valuesOf(withWest(west), { env: 'east' })).name, 'world');
+});
+
+test('a file for each environment is needed only where it is used', async () => {
+  const values = '{name: {$file: "${env}.txt"}}';
+  const env = 'west';
+  assert.is((await valuesOf(withWest('{components: {web: {values: {name: a}}}}', values), { env })).name, 'a');
+  const cwd = scratch({ ...ECHO, ...withWest('{components: {web: {enabled: false}}}', values) });
+  assert.equal((await render({ cwd, env })).objects, []);
+  assert.match((await errorsOf(withWest('{}', values), { env }))[0], 'west.txt does not exist');
+  const merged = withWest('{components: {web: {values: {name: a}}}}', '{$yaml: "${env}.yaml"}');
+  assert.match((await errorsOf(merged, { env }))[0], 'west.yaml does not exist');
+});
+
+test('a values file cannot remove a map by leaving it blank', async () => {
+  const files = { 'keelson.yaml': echoApp('{labels: {a: b}}'), 'v.yaml': 'web:\n  labels:\n' };
+  assert.match((await errorsOf(files, { values: ['v.yaml'] }))[0], /^v\.yaml:2:3 .*labels is left blank/);
+});
+
+test('an error that comes before the schema does not quote the values beside it', async () => {
+  for (const beside of ['{$file: gone}', '{$live: {kind: Secret}}']) {
+    const cwd = scratch({ ...ECHO, 'keelson.yaml': echoApp(`{password: hunter22, name: ${beside}}`) });
+    const { findings } = await validate({ cwd });
+    assert.is(findings.length, 1);
+    assert.not.match(JSON.stringify(findings), 'hunter22');
+  }
+});
+
+test('a broken template does not hide a misspelt value', async () => {
+  const errors = await errorsOf({ 'keelson.yaml': echoApp('{nmae: a}'), 'echo/echo.yaml.hbs': 'a: {{values.prot}}' });
+  assert.match(errors.join('\n'), /did you mean name.*\n.*did you mean port/);
 });
 
 test('a broken reference does not hide an unknown key', async () => {

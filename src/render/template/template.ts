@@ -8,6 +8,7 @@ import type { Program } from './ast.ts';
 import { checkBranches } from './branches.ts';
 import { checkProgram } from './check.ts';
 import type { TemplateContext } from './context.ts';
+import { TemplateError } from './error.ts';
 import { Evaluator } from './evaluate.ts';
 import { Findings } from './faults.ts';
 import { Filler } from './fill.ts';
@@ -26,7 +27,7 @@ export interface Template {
 }
 
 /**
- * Reads and checks the template in a folder. Throws an `InputError` with all that can be found without values,
+ * Reads and checks the template in a folder. Throws a `TemplateError` with all that can be found without values,
  * or a `FileError` if the folder is no template.
  */
 export async function loadTemplate(tree: FileTree, folder: string): Promise<Template> {
@@ -41,7 +42,7 @@ export async function loadTemplate(tree: FileTree, folder: string): Promise<Temp
     return undefined;
   });
   const helpers = checkProgram(program, values?.schema ?? ANY, findings);
-  findings.throwIfAny();
+  if (findings.all().length > 0) throw new TemplateError(findings.all(), values);
   await Promise.all([...helpers].flatMap((helper) => helper.needs?.load() ?? []));
   return { values: values!, render: (context) => render(program, context) };
 }
