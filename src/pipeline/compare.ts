@@ -102,7 +102,7 @@ async function compareSync(
     desired,
     options: diffOptions,
     skipped: [
-      ...unknown.map((object) => ({ object: describeObject(object), reason: 'the snapshot does not cover it' })),
+      ...unknown.map((object) => ({ object: describeObject(object), reason: 'its live state was not read' })),
       ...skipped,
     ],
     findings: [

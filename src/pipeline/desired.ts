@@ -44,7 +44,10 @@ export async function desiredByApp(
 
   const components = app.components.filter(({ enabled }) => enabled);
   const outputs: Output[] = [];
-  for (const component of components) outputs.push(await renderComponent(component, context));
+  for (const component of components) {
+    run.options.signal?.throwIfAborted();
+    outputs.push(await renderComponent(component, context));
+  }
   const { manifests, findings } = protectPartialObjects(joinOutputs(outputs));
   const schemas = readPaths(itemsOf(nodeAt(app.settings, 'crds')), context);
   return withNamespace({

@@ -33,10 +33,10 @@ export async function findInputs(path: string, run: Run, sift = false): Promise<
   if (!isFolder && !isAppFileName(basename(path))) {
     return { apps: [], files: [readPlainFile(await run.paths.file(path), run.masker)], skipped: [] };
   }
-  const folder = resolve(run.paths.cwd, isFolder ? path : dirname(path));
+  const folder = isFolder ? path : dirname(path);
   const top = run.paths.folder(folder);
   const all = filesBelow(top, { intoApps: false });
-  const apps = appsAmong(all, top, basename(folder));
+  const apps = appsAmong(all, top, basename(resolve(run.paths.cwd, folder)));
   const loose = all.filter((file) => isManifestFileName(file) && !isAppFileName(posix.basename(file)));
   if (apps.length + loose.length === 0) {
     throw new FileError(`${path} holds no keelson.yaml and no YAML or JSON file`, 'start an app with keelson init');

@@ -17,6 +17,8 @@ export interface InputOptions extends StatedFacts {
   rules?: RuleLevels | undefined;
   /** The content of the path `-`. */
   stdin?: (() => Promise<Uint8Array | string>) | undefined;
+  /** The paths are untrusted too, and must stay inside the repository around `cwd`. */
+  confined?: boolean | undefined;
   /** What Argo CD says of the cluster. It changes the output only where the app says `clusterFacts: argocd`. */
   argocdFacts?: StatedFacts | undefined;
   /** The environment variables. PATH finds helm and kustomize, which see none of the others. */

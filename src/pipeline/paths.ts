@@ -10,15 +10,18 @@ import type { InputOptions } from './options.ts';
 
 const STDIN = '-';
 
-/** Opens the paths that the user gave. These may lie anywhere, unlike the paths that their files name. */
+/** Opens the paths that the user gave. Unless `confined`, these may lie anywhere, unlike the paths that their files name. */
 export class GivenPaths {
   readonly cwd: string;
   readonly #stdin: InputOptions['stdin'];
+  /** Set where the paths are confined to the repository. */
+  readonly #home: Place | undefined;
   #stdinTaken = false;
 
-  constructor({ cwd = '.', stdin }: InputOptions) {
+  constructor({ cwd = '.', stdin, confined }: InputOptions) {
     this.cwd = resolve(cwd);
     this.#stdin = stdin;
+    this.#home = confined ? openRepository(this.cwd, this.cwd) : undefined;
   }
 
   isFolder(path: string): boolean {
@@ -26,10 +29,12 @@ export class GivenPaths {
   }
 
   folder(path: string): Place {
+    if (this.#home) return this.#confined(path, this.#home);
     return this.#attempt(path, (absolute) => openRepository(absolute, this.cwd));
   }
 
   async file(path: string): Promise<SourceText> {
+    if (this.#home) return this.#home.tree.read(this.#confined(path, this.#home).path);
     if (path !== STDIN)
       return new SourceText(
         path,
@@ -47,6 +52,10 @@ export class GivenPaths {
   /** The file at a path, or every YAML and JSON file below it. */
   async files(path: string): Promise<SourceText[]> {
     return this.isFolder(path) ? manifestFiles(this.folder(path)) : [await this.file(path)];
+  }
+
+  #confined(path: string, { tree, path: home }: Place): Place {
+    return { tree, path: tree.join(home, path) };
   }
 
   #attempt<T>(path: string, operation: (absolute: string) => T): T {

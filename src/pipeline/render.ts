@@ -24,23 +24,25 @@ export interface RenderResult extends Verdict {
 
 /** Renders everything, or throws an InputError: the `findings` of a result are only warnings. */
 export function render(options: RenderOptions = {}): Promise<RenderResult> {
-  return Run.start(options, async (run) => {
-    const all = await renderPath(options.path ?? '.', run);
-    const verdict =
-      options.validate === false
-        ? { findings: all.flatMap((it) => it.findings), skipped: [] }
-        : await (await import('./check.ts')).check(all, run);
-    if (verdict.findings.some(isError)) throw new InputError(verdict.findings);
-    const objects = all.flatMap(objectsOf);
-    return {
-      objects,
-      findings: run.report(verdict.findings),
-      skipped: verdict.skipped,
-      get yaml(): string {
-        return writeManifests(objects);
-      },
-    };
-  });
+  return Run.start(options, async (run) =>
+    checkRender(await renderPath(options.path ?? '.', run), options.validate ?? true, run),
+  );
+}
+
+export async function checkRender(all: readonly Desired[], validate: boolean, run: Run): Promise<RenderResult> {
+  const verdict = validate
+    ? await (await import('./check.ts')).check(all, run)
+    : { findings: all.flatMap((it) => it.findings), skipped: [] };
+  if (verdict.findings.some(isError)) throw new InputError(verdict.findings);
+  const objects = all.flatMap(objectsOf);
+  return {
+    objects,
+    findings: run.report(verdict.findings),
+    skipped: verdict.skipped,
+    get yaml(): string {
+      return writeManifests(objects);
+    },
+  };
 }
 
 /** What a PATH asks of one cluster. */

@@ -174,7 +174,7 @@ for (const [title, desired, live, app, expected] of [
   ['but only once something differs', {}, { 'spec.paused': true }, [ignoring({}, 'Replace=true')], ['unchanged']],
 ]) {
   test(`ownership: ${title}`, async () => {
-    const [{ action, fields }] = (await run([web(desired)], [web(live), ...app])).changes;
+    const [{ action, fields }] = (await run([web(desired)], [web(live), app].flat())).changes;
     assert.equal([action, ...fields.map(({ path }) => path)], expected);
   });
 }

@@ -58,9 +58,9 @@ test('objects that someone else made are adopted, and equal ones are no change',
   cluster.apply(objects.filter(({ kind }) => kind !== 'APIService').map(tracked));
   await cluster.request('POST', '/apis/apiregistration.k8s.io/v1/apiservices', objects.at(-1));
   const { code, lines } = await diff(cluster);
-  assert.equal([code, lines], [0, ['unchanged APIService adopt']]);
   await cluster.request('DELETE', '/apis/apiregistration.k8s.io/v1/apiservices/v1.db.example.com');
   COMPONENTS.api.enabled = false;
+  assert.equal([code, lines], [0, ['unchanged APIService adopt']]);
 });
 
 test("a user's edit of the Route is kept, and a rotated CA waits until create-once is off", async ({ cluster }) => {
