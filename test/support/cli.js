@@ -32,7 +32,8 @@ export function builtKeelson(args, { cwd = ROOT, env = {}, input } = {}) {
     env,
     input,
     encoding: 'utf8',
-    maxBuffer: 1 << 28, timeout: 60_000,
+    maxBuffer: 1 << 28,
+    timeout: 60_000,
   });
   return { code: status, stdout, stderr };
 }
