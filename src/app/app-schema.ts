@@ -17,11 +17,40 @@ const fields = (description: string, properties: Record<string, Schema>, require
   ...(required && { required }),
 });
 
+const helm = fields('A chart, rendered by your own helm.', {
+  chart: text('A folder or a .tgz in the repository.'),
+  releaseName: text("By default the component's name."),
+  skipCrds: { type: 'boolean', description: "Leave out the chart's crds folder." },
+  skipSchemaValidation: { type: 'boolean', description: "Ignore the chart's values.schema.json." },
+});
+
+const target = fields(
+  'The objects to patch: those that meet all of these.',
+  {
+    kind: text('Their kind.'),
+    name: text('The exact name.'),
+    namespace: text('The exact namespace.'),
+    group: { type: 'string', description: 'The API group; "" for the core group.' },
+    apiVersion: text('The API group and version.'),
+    labelSelector: text('As for kubectl -l: app=web,tier in (a,b).'),
+  },
+  ['kind'],
+);
+
+const patch = fields(
+  "A change to some of the component's objects.",
+  { target, patch: { type: ['object', 'array'], description: 'A map is a strategic merge, and a list is RFC 6902.' } },
+  ['target', 'patch'],
+);
+
 const component = fields('One part of the app. It has exactly one source.', {
   enabled: { type: 'boolean', description: 'False leaves the component out.' },
   template: text('A built-in template such as route@1, or a folder such as ./templates/web.'),
   manifests: { ...list('Plain YAML or JSON files and folders.', text('A path.')), minItems: 1 },
-  values: { type: 'object', description: "The template's values." },
+  helm,
+  kustomize: text('A folder with a kustomization, built by your own kustomize.'),
+  values: { type: 'object', description: "The template's or the chart's values." },
+  patches: list('Applied in order to what the source gives.', patch),
 });
 
 const allowance = fields(

@@ -1,7 +1,7 @@
 import type { NoAnswerError } from '../files/errors.ts';
 import type { Place } from '../files/repository.ts';
 import { errorAt, InputError, type Finding } from '../manifest/finding.ts';
-import { entriesOf, locationOf, nodeAt, type Entry, type Sourced, type Span } from '../manifest/sourced.ts';
+import { entriesOf, itemsOf, locationOf, nodeAt, type Entry, type Sourced, type Span } from '../manifest/sourced.ts';
 import { didYouMean } from '../manifest/suggest.ts';
 import { minorVersionOf } from '../schema/catalog.ts';
 import type { AppFile } from './app-file.ts';
@@ -34,7 +34,7 @@ export type Settings = {
   allowEmpty?: boolean;
 };
 
-const SOURCE_TYPES = ['template', 'manifests'] as const;
+const SOURCE_TYPES = ['template', 'manifests', 'helm', 'kustomize'] as const;
 
 export interface Component {
   readonly name: string;
@@ -45,6 +45,8 @@ export interface Component {
   /** What is written under the key that `type` names. */
   readonly source: Sourced;
   readonly values: Sourced | undefined;
+  /** Each has a `target` and a `patch`. */
+  readonly patches: readonly Sourced[];
 }
 
 /** `findings` are errors that still leave an app whose components can be checked. */
@@ -92,6 +94,8 @@ function readComponent(name: string, { key, node }: Entry, names: Iterable<strin
   const [type, other] = SOURCE_TYPES.filter((candidate) => nodeAt(node, candidate));
   if (!type) return invalid('has no source', didYouMean(name, names) ?? `give it one of ${SOURCE_TYPES.join(', ')}`);
   if (other) return invalid(`has both ${type} and ${other}`, 'keep one; in an environment, null removes the other');
+  // The schema cannot require it: an environment may set the other keys alone.
+  if (type === 'helm' && !nodeAt(node, type, 'chart')) return invalid('has no chart', 'write helm: {chart: ./PATH}');
   return {
     name,
     key,
@@ -99,6 +103,7 @@ function readComponent(name: string, { key, node }: Entry, names: Iterable<strin
     type,
     source: nodeAt(node, type)!,
     values: nodeAt(node, 'values'),
+    patches: itemsOf(nodeAt(node, 'patches')),
   };
 }
 

@@ -46,6 +46,9 @@ export function misdirectedValues(app: App, { files, assignments }: Overrides): 
     if (component?.type === 'manifests') {
       return errorAt(locationOf(span), 'component', `component ${name} is plain manifests, which take no values`);
     }
+    if (component?.type === 'kustomize') {
+      return errorAt(locationOf(span), 'component', `component ${name} is a kustomization, which takes no values`);
+    }
     if (component) return [];
     const hint =
       didYouMean(name, components.keys()) ?? `values are keyed by component: ${[...components.keys()].join(', ')}`;

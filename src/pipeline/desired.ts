@@ -40,7 +40,9 @@ export async function desiredByApp(
   const locked = assumed ?? lockedCluster(await readLock(file.folder), environment);
   const fromArgocd = settings.clusterFacts === 'argocd' ? run.options.argocdFacts : undefined;
   const facts = new Facts([run.options, fromArgocd ?? {}, settings], locked);
-  const context = { app, facts, overrides: await run.overridesFor(app), masker: run.masker, templates: run.templates };
+  const { masker, templates } = run;
+  const { variables, signal } = run.options;
+  const context = { app, facts, overrides: await run.overridesFor(app), masker, templates, variables, signal };
 
   const components = app.components.filter(({ enabled }) => enabled);
   const outputs: Output[] = [];

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { readAppFile } from '../app/app-file.ts';
-import { loadApp, type App } from '../app/app.ts';
+import { loadApp, type App, type Component } from '../app/app.ts';
 import { lockPath } from '../app/lock.ts';
 import { FileError } from '../files/errors.ts';
 import { FileTree } from '../files/tree.ts';
@@ -50,22 +50,34 @@ export async function reachOf(
 }
 
 async function touchSources(app: App): Promise<void> {
-  for (const path of sourcePaths(app)) {
+  for (const component of app.components.filter(({ enabled }) => enabled))
+    await despiteFaults(() => touchComponent(component, app));
+  await touchPaths(itemsOf(nodeAt(app.settings, 'crds')), app);
+}
+
+async function touchComponent({ type, source }: Component, app: App): Promise<void> {
+  switch (type) {
+    case 'manifests':
+      return touchPaths(itemsOf(source), app);
+    case 'template':
+      return touchPaths(namesFolder(source.value as string) ? [source] : [], app);
+    case 'helm': {
+      const { tree, path } = app.placeOf(nodeAt(source, 'chart')!);
+      return (await import('../render/helm/helm.ts')).touchHelm({ tree, chart: path });
+    }
+    case 'kustomize':
+      return (await import('../render/kustomize/kustomize.ts')).touchKustomize(app.placeOf(source));
+  }
+}
+
+async function touchPaths(paths: readonly Sourced[], app: App): Promise<void> {
+  for (const path of paths) {
     await despiteFaults(async () => {
       const { tree, path: source } = app.placeOf(path);
       // Walking records the targets of any links in the folder.
       if (tree.kind(source) === 'folder') tree.walk(source);
     });
   }
-}
-
-function sourcePaths({ components, settings }: App): Sourced[] {
-  const sources = components
-    .filter(({ enabled }) => enabled)
-    .flatMap(({ type, source }) =>
-      type === 'manifests' ? itemsOf(source) : namesFolder(source.value as string) ? [source] : [],
-    );
-  return [...sources, ...itemsOf(nodeAt(settings, 'crds'))];
 }
 
 async function despiteFaults(step: () => Promise<void>): Promise<void> {

@@ -9,6 +9,7 @@ import { findInputs, type Inputs } from './inputs.ts';
 import type { InputOptions } from './options.ts';
 import { refuseUnusedOptions } from './render.ts';
 import { Run } from './run.ts';
+import { withUnstableWarnings } from './unstable.ts';
 
 export interface ValidateOptions extends InputOptions {
   /** Each is an app, a manifest file, a folder of either, or `-`. By default the working folder. */
@@ -72,7 +73,10 @@ async function renderEveryEnvironment(
       for (const each of names) seen.add(each);
       const chosen = names.length === 0 ? [undefined] : names.filter((each) => env === undefined || each === env);
       for (const environment of chosen)
-        await attempt(async () => rendered.push(await desiredByApp(file, environment, run)), { file, environment });
+        await attempt(
+          async () => rendered.push(await withUnstableWarnings(await desiredByApp(file, environment, run), run)),
+          { file, environment },
+        );
     });
   }
   if (env !== undefined && apps.length > 0 && !seen.has(env) && unreadable.length === 0) {

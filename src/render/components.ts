@@ -5,31 +5,48 @@ import { secretNodes } from '../app/secret-values.ts';
 import { fillLiveValues, mergeValues, type Overrides } from '../app/values.ts';
 import type { Place } from '../files/repository.ts';
 import { InputError, isError, type Finding } from '../manifest/finding.ts';
-import type { Masker } from '../manifest/masker.ts';
 import type { Manifest } from '../manifest/object.ts';
 import { itemsOf, locationOf, type Sourced } from '../manifest/sourced.ts';
 import { findBuiltIn, isBuiltInFile, namesFolder, suggestBuiltIn } from './built-in.ts';
 import { joinOutputs, manifestFiles, readPlainFile, type Output } from './plain.ts';
 import { TemplateError } from './template/error.ts';
 import type { Template } from './template/template.ts';
+import type { ToolContext } from './tool/workspace.ts';
 
-export interface RenderContext {
+export interface RenderContext extends Omit<ToolContext, 'at'> {
   app: App;
   facts: Facts;
   overrides: Overrides;
-  masker: Masker;
   /** The templates that this run has loaded, by their folder's name in reports. */
   templates: Map<string, Promise<Template>>;
 }
 
 export async function renderComponent(component: Component, context: RenderContext): Promise<Output> {
-  if (component.type === 'manifests') return readPaths(itemsOf(component.source), context);
-  try {
-    const manifests = await renderTemplate(component, context);
-    for (const manifest of manifests) context.masker.addManifest(manifest);
-    return { manifests, findings: [] };
-  } catch (error) {
-    return { manifests: [], findings: findingsIn(error, component.source).map((it) => whereEditable(it, component)) };
+  const output = await renderSource(component, context).catch((error: unknown) => ({
+    manifests: [],
+    findings: findingsIn(error, component.source).map((it) => whereEditable(it, component)),
+  }));
+  if (component.patches.length === 0) return output;
+  return (await import('./patches.ts')).applyPatches(output, component, context);
+}
+
+async function renderSource(component: Component, context: RenderContext): Promise<Output> {
+  const { type, source, key: at } = component;
+  switch (type) {
+    case 'manifests':
+      return readPaths(itemsOf(source), context);
+    case 'helm':
+      return (await import('./helm/component.ts')).renderHelmComponent(component, { ...context, at });
+    case 'kustomize':
+      return (await import('./kustomize/kustomize.ts')).renderKustomize(context.app.placeOf(source), {
+        ...context,
+        at,
+      });
+    case 'template': {
+      const manifests = await renderTemplate(component, context);
+      for (const manifest of manifests) context.masker.addManifest(manifest);
+      return { manifests, findings: [] };
+    }
   }
 }
 

@@ -29,6 +29,8 @@ const SCHEMA_RULES = {
 const INPUT_RULES = {
   'duplicate-key': 'A map in a plain manifest has each key once; kubectl takes the last.',
   'duplicate-object': 'An app or a file defines each object once.',
+  'unstable-render': 'A Helm chart renders the same each time.',
+  'assumed-namespace': 'An app states its namespace if a Helm chart puts objects in it.',
 };
 
 /** The rules that can be lowered or skipped, by family, each with what must hold. */

@@ -1,0 +1,53 @@
+import type { App, Component } from '../../app/app.ts';
+import type { Facts } from '../../app/facts.ts';
+import { secretNodes } from '../../app/secret-values.ts';
+import { fillLiveValues, mergeValues, type Overrides } from '../../app/values.ts';
+import { InputError, warningAt, type Finding } from '../../manifest/finding.ts';
+import type { JsonObject } from '../../manifest/json.ts';
+import { locationOf, nodeAt } from '../../manifest/sourced.ts';
+import type { Output } from '../plain.ts';
+import type { ToolContext } from '../tool/workspace.ts';
+import { apiVersionsFor } from './capabilities.ts';
+import { openChart } from './chart.ts';
+import { renderHelm, type HelmSource } from './helm.ts';
+import { valuesSchemaOf } from './values-schema.ts';
+
+type Settings = Partial<Pick<HelmSource, 'releaseName' | 'skipCrds' | 'skipSchemaValidation'>>;
+
+export async function renderHelmComponent(
+  component: Component,
+  context: ToolContext & { app: App; facts: Facts; overrides: Overrides },
+): Promise<Output> {
+  const { app, facts, overrides, masker } = context;
+  const place = app.placeOf(nodeAt(component.source, 'chart')!);
+  const chart = openChart(place);
+  const schema = valuesSchemaOf(chart);
+  const { values, unknown } = fillLiveValues(mergeValues(component, schema, overrides), component.name, facts);
+  for (const node of secretNodes(values, schema)) masker.addNode(node);
+  // Nothing tells which values a chart reads, so all count as used.
+  if (unknown.length > 0) throw new InputError(unknown.map((value) => value.finding()));
+
+  const { releaseName = component.name, skipCrds, skipSchemaValidation } = component.source.value as Settings;
+  const { manifests, findings } = await renderHelm(
+    {
+      tree: place.tree,
+      chart: place.path,
+      releaseName,
+      namespace: facts.namespace,
+      kubeVersion: facts.kubeVersion,
+      apiVersions: apiVersionsFor(chart, facts),
+      values: values.value as JsonObject,
+      skipCrds,
+      skipTests: true,
+      skipSchemaValidation,
+    },
+    context,
+  );
+  const isAssumed = facts.namespace === undefined && manifests.some((it) => it.value.metadata.namespace === 'default');
+  return { manifests, findings: isAssumed ? [...findings, assumedNamespace(component)] : findings };
+}
+
+function assumedNamespace({ name, key }: Component): Finding {
+  const message = `the app states no namespace, so helm put objects of ${name} in default`;
+  return warningAt(locationOf(key), 'assumed-namespace', message, 'set namespace in the app file, or pass --namespace');
+}
