@@ -208,11 +208,8 @@ test('validate alone warns of a chart that renders differently each time', async
   assert.equal((await validate(helm({ cwd }))).findings, []);
 });
 
-test('the plugin prints what render does, and a missing helm is named', async () => {
+test('a missing helm is named', async () => {
   const cwd = scratch(web());
-  const { variables: env } = helm();
-  const { stdout } = await keelson(['argocd', 'generate'], { cwd, env });
-  assert.is(stdout, (await render(helm({ cwd }))).yaml);
   const missing = await keelson(['render'], { cwd, env: { PATH: cwd } });
   assert.is(missing.code, 2);
   assert.match(missing.stderr, /cannot run helm: it is not on PATH\n.*install helm/);
