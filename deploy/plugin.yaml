@@ -7,3 +7,6 @@ metadata:
 spec:
   generate:
     command: [keelson, argocd, generate]
+  parameters:
+    dynamic:
+      command: [keelson, argocd, parameters]
