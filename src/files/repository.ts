@@ -20,9 +20,19 @@ export function openRepository(folder: string, cwd: string): Place {
 export function repositoryRoot(folder: string, cwd: string): string {
   const ancestors = ancestorsOf(folder);
   // The outermost match, so that a repository cannot move the root with a folder of that name. Its siblings are other tenants'.
-  const checkout = ancestors.findLast((path) => basename(dirname(path)) === '_cmp_server');
+  const checkout = ancestors.findLast(isCheckout);
   const workTree = ancestors.find((path) => existsSync(join(path, '.git')));
   return checkout ?? workTree ?? (contains(cwd, folder) ? cwd : folder);
+}
+
+/** A folder's own name, however it was reached. Empty for Argo CD's checkout, whose name is random. */
+export function folderName(folder: string): string {
+  const real = realpathSync(folder);
+  return isCheckout(real) ? '' : basename(real);
+}
+
+function isCheckout(path: string): boolean {
+  return basename(dirname(path)) === '_cmp_server';
 }
 
 function ancestorsOf(path: string): string[] {

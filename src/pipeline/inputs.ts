@@ -1,7 +1,7 @@
 import { basename, dirname, posix, resolve } from 'node:path';
 import { isAppFileName } from '../app/app-file.ts';
 import { FileError } from '../files/errors.ts';
-import type { Place } from '../files/repository.ts';
+import { folderName, type Place } from '../files/repository.ts';
 import { isManifestFileName, type Output } from '../render/plain.ts';
 import { readPlainFile } from '../render/plain.ts';
 import type { Skipped } from '../manifest/finding.ts';
@@ -36,7 +36,7 @@ export async function findInputs(path: string, run: Run, sift = false): Promise<
   const folder = isFolder ? path : dirname(path);
   const top = run.paths.folder(folder);
   const all = filesBelow(top, { intoApps: false });
-  const apps = appsAmong(all, top, basename(resolve(run.paths.cwd, folder)));
+  const apps = appsAmong(all, top, folderName(resolve(run.paths.cwd, folder)));
   const loose = all.filter((file) => isManifestFileName(file) && !isAppFileName(posix.basename(file)));
   if (apps.length + loose.length === 0) {
     throw new FileError(`${path} holds no keelson.yaml and no YAML or JSON file`, 'start an app with keelson init');
@@ -81,6 +81,6 @@ export function appsAmong(files: readonly string[], top: Place, topName: string)
   );
   return [...folders].map((path) => ({
     folder: { tree: top.tree, path },
-    name: path === top.path ? topName : posix.basename(path),
+    name: path === top.path ? topName : posix.basename(top.tree.realPath(path)),
   }));
 }

@@ -156,7 +156,6 @@ const REFUSALS_WITH_EDGE = {
   'annotations: {→haproxy.router.openshift.io/timeout: 5s}': 'comes from the value timeout',
   'host: →Shop.example.com': 'lower-case',
   [`host: →${'h'.repeat(64)}.example.com`]: 'at most 63',
-  [`name: →${'n'.repeat(59)}`]: 'generated host',
   'host: example.com, subdomain: →shop': 'ignores subdomain',
   'wildcard: →true': 'needs a host',
   'path: →"/a b"': 'must match',

@@ -21,6 +21,7 @@ export interface TemplateContext {
 }
 
 const HOW_TO_STATE = {
+  name: ["the app's name", 'set name in keelson.yaml: Argo CD gives the top folder of a repository a random one'],
   namespace: ["the app's namespace", 'set namespace in keelson.yaml, or pass --namespace'],
   version: ["the cluster's version", 'set kubeVersion in keelson.yaml, pass --kube-version, or run keelson lock'],
 } as const;

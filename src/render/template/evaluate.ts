@@ -83,6 +83,7 @@ export class Evaluator implements Host {
     const { app, cluster, component } = this.context;
     const field = path.steps[1];
     if (field === 'environment') return app.environment === undefined ? undefined : sourced(app.environment, path);
+    if (field === 'name' && app.name === '') throw unknownFact(field, path);
     if (field !== 'namespace' && field !== 'version') return sourced(field === 'name' ? app.name : component, path);
     const fact = field === 'namespace' ? app.namespace : cluster.version();
     if (fact === undefined) throw unknownFact(field, path);
