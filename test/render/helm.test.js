@@ -18,7 +18,8 @@ const app = (rest = '', chart = './web') => `version: 1\ncomponents:\n  web:\n  
 const web = (files, metadata) => ({ 'keelson.yaml': app(), ...echoChart('web', 'web', metadata), ...files });
 const configMap = (data) => `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: map}\ndata: ${data}\n`;
 const objectsOf = async (files, options) => (await render(helm({ cwd: scratch(files), ...options }))).objects;
-const namesOf = async (files) => (await objectsOf(files)).map(({ metadata }) => metadata.name).sort();
+const namesOf = async (files) =>
+  (await objectsOf(files)).map(({ metadata }) => metadata.name).sort((a, b) => (a < b ? -1 : 1));
 const dependsOn = (repository, more = '') =>
   `dependencies:\n  - {name: db, version: 1.0.0, repository: "${repository}"${more}}\n`;
 
@@ -104,6 +105,11 @@ test('archives, vendored charts and file:// dependencies render', async () => {
   const ignored = { 'lib/db/.helmignore': 'draft.yaml', 'lib/db/templates/draft.yaml': '{{ fail "no" }}' };
   const linked = web({ ...echoChart('lib/db', 'db'), ...ignored }, dependsOn('file://../lib/db', ', alias: pg'));
   assert.equal(await namesOf(linked), ['web-pg', 'web-web']);
+});
+
+test('a file:// dependency must have the version that is asked for', async () => {
+  const files = web(echoChart('db', 'db'), dependsOn('file://../db').replace('1.0.0', '^2'));
+  assert.match((await errorsOf(files, helm()))[0], 'web asks for another version of db');
 });
 
 // With no helm on PATH, a refusal that came too late would be another error.
@@ -208,8 +214,10 @@ test('validate alone warns of a chart that renders differently each time', async
   assert.equal((await validate(helm({ cwd }))).findings, []);
 });
 
-test('a missing helm is named', async () => {
+test('the plugin prints what render does, and a missing helm is named', async () => {
   const cwd = scratch(web());
+  const { stdout } = await keelson(['argocd', 'generate'], { cwd, env: helm().variables });
+  assert.is(stdout, (await render(helm({ cwd }))).yaml);
   const missing = await keelson(['render'], { cwd, env: { PATH: cwd } });
   assert.is(missing.code, 2);
   assert.match(missing.stderr, /cannot run helm: it is not on PATH\n.*install helm/);

@@ -91,19 +91,29 @@ async function template(chart: Chart, source: HelmSource, workspace: Workspace, 
 async function copyChart(chart: Chart, workspace: Workspace, to = './chart'): Promise<string> {
   const { tree, path } = chart.place;
   if (chart.isPacked) return copied(workspace, `${to}.tgz`, tree.readBytes(path));
-  for (const file of chart.files)
-    workspace.write(posix.join(to, posix.relative(`/${path}`, `/${file}`)), tree.readBytes(file));
+  const copyOf = (file: string): string => posix.join(to, posix.relative(`/${path}`, `/${file}`));
+  for (const file of chart.files) workspace.write(copyOf(file), tree.readBytes(file));
 
   // Packing a file:// dependency applies its .helmignore, as helm dependency build would.
   let count = 0;
   for (const owner of foldersIn(chart)) {
-    const charts = posix.join(to, posix.relative(`/${path}`, `/${owner.place.path}`), 'charts');
+    const folder = copyOf(owner.place.path);
     for (const linked of owner.linked) {
       const copy = await copyChart(linked, workspace, `${to}-${++count}`);
-      await workspace.run('helm', ['package', `--destination=${charts}`, '--', copy]);
+      await workspace.run('helm', ['package', `--destination=${folder}/charts`, '--', copy]);
     }
+    if (owner.linked.length > 0) await checkVersions(owner, folder, workspace);
   }
   return to;
+}
+
+/** helm template would render a dependency of another version all the same, without its alias and its condition. */
+async function checkVersions({ name, linked }: Chart, folder: string, workspace: Workspace): Promise<void> {
+  const table = await workspace.run('helm', ['dependency', 'list', '--', folder]);
+  const mismatched = new Set([...table.matchAll(/^(\S+).*\twrong version\s*$/gm)].map(([, dependency]) => dependency));
+  const wrong = linked.find((it) => mismatched.has(it.name));
+  if (wrong)
+    throw new ToolFailure(`${name} asks for another version of ${wrong.name} than the one at its file:// path`);
 }
 
 function foldersIn(chart: Chart): Chart[] {
