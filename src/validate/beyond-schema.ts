@@ -28,7 +28,9 @@ export async function checkRules(
   const causes = known.filter(({ severity }) => severity !== 'warning');
   const unexplained = problems
     .map((problem) => whereWritten(problem, object))
-    .map((problem) => (isUnread(problem, object, minor) ? { ...problem, severity: 'warning' as const } : problem))
+    .map((problem) =>
+      isUnread(problem, object, minor) || isGated(problem) ? { ...problem, severity: 'warning' as const } : problem,
+    )
     .filter((problem) => !causes.some((cause) => explains(cause, problem, object)));
   // A rule says more about a blank field than that it is required.
   const refused = new Set(unexplained.filter((it) => it.severity !== 'warning').map((it) => formatPath(it.path)));
@@ -76,6 +78,13 @@ function isUnread({ path }: Problem, object: KubeObject, minor: number): boolean
     startsWith(path, ['spec', 'template', 'spec']) &&
     path[3] !== 'restartPolicy' &&
     path[3] !== 'activeDeadlineSeconds'
+  );
+}
+
+/** The server drops a projection whose feature gate is off, as it is by default, without reading it. */
+function isGated({ path }: Problem): boolean {
+  return path.some(
+    (step, index) => path[index - 2] === 'sources' && (step === 'clusterTrustBundle' || step === 'podCertificate'),
   );
 }
 

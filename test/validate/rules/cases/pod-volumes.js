@@ -58,6 +58,7 @@ export const cases = {
     ],
     [
       [{ secret: withFile, clusterTrustBundle: { name: 'a', path: 'b' } }],
+      [{ clusterTrustBundle: { path: 'a', labelSelector: { matchLabels: { a: '*' } } } }],
       [{}],
       [{ serviceAccountToken: { path: 'a', expirationSeconds: 600 } }, { secret: withFile }],
     ],
