@@ -69,7 +69,7 @@ export const META_RULES: Rule[] = [
         object.at('metadata', 'generateName').text === '' &&
         required('name')(object.at('metadata')),
       'Object metadata.name': (name) => checkName(name, nameFormOf(name.subject)),
-      'Object metadata.generateName': (prefix) => checkName(prefix, prefixOf(nameFormOf(prefix.subject))),
+      'Object metadata.generateName': (prefix) => checkName(prefix, prefixFormOf(prefix.subject)),
     },
   },
   {
@@ -154,6 +154,12 @@ export const META_RULES: Rule[] = [
 
 function nameFormOf({ object }: Subject): NameForm {
   return NAME_FORMS.get(groupKindOf(object)) ?? dnsSubdomain;
+}
+
+function prefixFormOf(subject: Subject): NameForm {
+  const form = nameFormOf(subject);
+  // With a suffix, "." and ".." are path segments like any other.
+  return form === pathSegment ? (text) => pathSegment(`${text}a`) : prefixOf(form);
 }
 
 function checkName(name: Field, nameForm: NameForm): Outcome {

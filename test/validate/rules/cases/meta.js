@@ -26,6 +26,7 @@ export const cases = {
     casesOf((name) => workload('StatefulSet', { 'metadata.name': name }), ['a.b', long(64)], [long(63)]),
     casesOf(withName(clusterRole), ['a/b', '..', 'a%'], ['system:Web_1']),
     casesOf(withName(object('v1', 'LimitRange')), ['Web'], [undefined]),
+    casesOf((generateName) => budget({ generateName }), [], ['.']),
     casesOf(withName(budget), ['a/b'], ['Web_1']),
     casesOf((generateName) => configMap({ generateName }), ['Web-', 'a.'], ['web-']),
   ),
