@@ -59,7 +59,7 @@ test('never suggests deleting a claim, and leaves its growth to the StorageClass
 });
 
 test('follows the version of the cluster', async () => {
-  const since = { 'driver-pod-info': 30, 'stateful-set-history': 31, 'claim-growth-reduced': 32 };
+  const since = { 'driver-pod-info': 30, 'stateful-set-history': 33, 'claim-growth-reduced': 32 };
   for (const [name, minor] of Object.entries(since)) {
     assert.is((await sync(allowed[name], { version: `1.${minor - 1}` })).action, 'rejected', name);
     assert.is((await sync(allowed[name], { version: `1.${minor}` })).action, 'update', name);

@@ -11,7 +11,7 @@ const statefulSet: TransitionRule = (object, { minor }) => {
     ['selector', 'serviceName', 'podManagementPolicy', 'volumeClaimTemplates'].map((field) =>
       spec.at(field).frozen('it is immutable', ORPHAN),
     ),
-    minor < 31 && spec.at('revisionHistoryLimit').frozen('it is immutable before Kubernetes 1.31', ORPHAN),
+    minor < 33 && spec.at('revisionHistoryLimit').frozen('it is immutable before Kubernetes 1.33', ORPHAN),
   ];
 };
 
