@@ -3,8 +3,8 @@ import type { KubeObject } from '../manifest/object.ts';
 import type { IgnoreRule } from '../sync/application.ts';
 import { GENERATE_PATHS } from './application-paths.ts';
 
-const API_VERSION = 'argoproj.io/v1alpha1';
-const FINALIZER = 'resources-finalizer.argocd.argoproj.io';
+export const API_VERSION = 'argoproj.io/v1alpha1';
+export const FINALIZER = 'resources-finalizer.argocd.argoproj.io';
 /** As deploy/plugin.yaml has it. */
 const PLUGIN_NAME = 'keelson';
 

@@ -1,0 +1,22 @@
+import { isObject, type Json } from '../../manifest/json.ts';
+import { Unsupported } from '../unsupported.ts';
+
+/** In characters. Ten thousand ordinary Applications take a fraction of it. */
+const LIMIT = 100_000_000;
+const STEP = 20;
+
+/** Bounds the work and the memory of one ApplicationSet, whose loops and generators multiply. */
+export class Budget {
+  #left = LIMIT;
+
+  /** Pays for one step that made this value. */
+  spend(value?: Json): void {
+    this.#left -= STEP + (typeof value === 'string' ? value.length : 0);
+    if (this.#left < 0) throw tooMuchWork();
+    if (Array.isArray(value) || isObject(value)) for (const item of Object.values(value)) this.spend(item);
+  }
+}
+
+export function tooMuchWork(): Unsupported {
+  return new Unsupported('it takes more work to expand than keelson allows');
+}

@@ -1,0 +1,58 @@
+import { own, type JsonObject } from '../../manifest/json.ts';
+import type { KubeObject } from '../../manifest/object.ts';
+import { Unsupported } from '../unsupported.ts';
+import { optionalMap, optionalString } from './data.ts';
+import { asStringMap, isTrue } from './go/value.ts';
+import { normalize } from './names.ts';
+import { flatten, withValues, type Generator } from './parameters.ts';
+import { selectorOf } from './selector.ts';
+
+const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
+const IN_CLUSTER = {
+  name: 'in-cluster',
+  nameNormalized: 'in-cluster',
+  server: 'https://kubernetes.default.svc',
+  project: '',
+};
+
+export const clusters: Generator = (spec, renderer, context) => {
+  if (!context.clusters)
+    throw new Unsupported("its clusters generator needs Argo CD's cluster Secrets: pass --clusters FILE");
+  const selects = selectorOf(spec.selector);
+  const secrets = context.clusters.filter(({ metadata }) => {
+    const labels = optionalMap(metadata.labels, 'labels');
+    return own(labels, SECRET_TYPE) === 'cluster' && selects(labels);
+  });
+  const byName = new Map(secrets.map((secret) => [fieldOf(secret, 'name'), parametersOf(secret)]));
+  const found = [...byName.values()];
+
+  // Argo CD's own cluster has no Secret unless someone gave it one, and so no labels to select it by.
+  const selectsAll = !Object.values(optionalMap(spec.selector, 'selector')).some(isTrue);
+  if (selectsAll && !found.some(({ server }) => server === IN_CLUSTER.server)) found.push({ ...IN_CLUSTER });
+
+  const all = found.map((cluster) => withValues(renderer.isGo ? cluster : flatten(cluster), spec, renderer));
+  return spec.flatList === true ? [{ clusters: all }] : all;
+};
+
+function parametersOf(secret: KubeObject): JsonObject {
+  const name = fieldOf(secret, 'name');
+  const metadata: JsonObject = {};
+  for (const key of ['labels', 'annotations']) {
+    const map = optionalMap(secret.metadata[key], key);
+    if (isTrue(map)) metadata[key] = asStringMap({ ...map });
+  }
+  return {
+    name,
+    nameNormalized: normalize(name),
+    server: fieldOf(secret, 'server'),
+    project: fieldOf(secret, 'project'),
+    metadata,
+  };
+}
+
+function fieldOf({ data, stringData }: KubeObject, key: string): string {
+  const name = `a cluster Secret's ${key}`;
+  const plain = optionalMap(stringData, 'stringData')[key];
+  if (plain !== undefined) return optionalString(plain, name);
+  return Buffer.from(optionalString(optionalMap(data, 'data')[key], name), 'base64').toString();
+}

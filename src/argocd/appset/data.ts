@@ -1,0 +1,49 @@
+import { NoAnswerError } from '../../files/errors.ts';
+import { SourceText } from '../../files/source-text.ts';
+import { isError } from '../../manifest/finding.ts';
+import { describeType, isObject, type Json, type JsonObject } from '../../manifest/json.ts';
+import { readYaml } from '../../manifest/yaml/read.ts';
+
+/** The first document of a YAML or JSON text; null if there is none. */
+export function parseData(text: string, name: string): Json {
+  const { documents, findings } = readYaml(new SourceText(name, text), 'kubectl');
+  const error = findings.find(isError);
+  if (error) throw new NoAnswerError(`line ${error.line} of ${name}: ${error.message}`);
+  return documents[0]?.value ?? null;
+}
+
+/** A copy, as Go decodes it: every number is a float. */
+export function decoded<T extends Json>(value: T): T;
+export function decoded(value: Json): Json {
+  if (Array.isArray(value)) return value.map(decoded);
+  if (isObject(value)) return mapValues(value, decoded);
+  return typeof value === 'bigint' ? Number(value) : value;
+}
+
+export function mapValues(map: JsonObject, change: (value: Json, key: string) => Json): JsonObject {
+  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value, key)]));
+}
+
+export function optionalMap(value: Json | undefined, name: string): JsonObject {
+  if (isObject(value)) return value;
+  return absent(value, name, 'a map') ?? {};
+}
+
+export function optionalList(value: Json | undefined, name: string): Json[] {
+  if (Array.isArray(value)) return value;
+  return absent(value, name, 'a list') ?? [];
+}
+
+export function optionalMaps(value: Json | undefined, name: string): JsonObject[] {
+  return optionalList(value, name).map((item, index) => optionalMap(item, `${name}[${index}]`));
+}
+
+export function optionalString(value: Json | undefined, name: string): string {
+  if (typeof value === 'string') return value;
+  return absent(value, name, 'a string') ?? '';
+}
+
+function absent(value: Json | undefined, name: string, wanted: string): null | undefined {
+  if (value === undefined || value === null) return value;
+  throw new NoAnswerError(`${name} must be ${wanted}, not ${describeType(value)}`);
+}

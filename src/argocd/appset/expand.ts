@@ -1,0 +1,101 @@
+import { NoAnswerError } from '../../files/errors.ts';
+import { isObject, own, type JsonObject } from '../../manifest/json.ts';
+import { describeObject, type KubeObject } from '../../manifest/object.ts';
+import type { Schema } from '../../schema/schema.ts';
+import { strategicMerge } from '../../schema/strategic-merge.ts';
+import { API_VERSION, FINALIZER } from '../application-objects.ts';
+import { tooMuchWork } from './budget.ts';
+import { mapValues, optionalMap, optionalMaps, optionalString, parseData } from './data.ts';
+import { generate } from './generators.ts';
+import { isTrue } from './go/value.ts';
+import type { AppSetContext } from './parameters.ts';
+import { Renderer } from './renderer.ts';
+
+/** Of the lists that a template can set, only the finalizers merge. */
+const PATCH_SCHEMA: Schema = {
+  properties: { metadata: { properties: { finalizers: { type: 'array', 'x-kubernetes-patch-strategy': 'merge' } } } },
+};
+
+/**
+ * The Applications that Argo CD makes of an ApplicationSet.
+ * Throws `Unsupported` where keelson cannot tell, and a `NoAnswerError` where Argo CD would refuse the set.
+ */
+export async function expandApplicationSet(set: KubeObject, context: AppSetContext): Promise<KubeObject[]> {
+  try {
+    const applications = applicationsOf(set, context);
+    checkNames(applications);
+    return applications;
+  } catch (error) {
+    // The engine's own limits: a string too long to hold, or nesting too deep for the stack.
+    if (error instanceof RangeError) throw tooMuchWork();
+    if (error instanceof NoAnswerError) throw new NoAnswerError(`${describeObject(set)}: ${error.message}`, error.hint);
+    throw error;
+  }
+}
+
+function applicationsOf(set: KubeObject, context: AppSetContext): KubeObject[] {
+  const spec = optionalMap(set.spec, 'spec');
+  const renderer = new Renderer(spec);
+  const generated = optionalMaps(spec.generators, 'generators').flatMap((item) => generate(item, renderer, context));
+  return generated.flatMap(({ template: override, sets }) => {
+    const template = filledFrom(optionalMap(spec.template, 'template'), override);
+    return sets.map((parameters) => {
+      const rendered = render(template, parameters, spec, renderer);
+      const patch = renderer.text(optionalString(spec.templatePatch, 'templatePatch'), parameters);
+      return inNamespaceOf(set, patched(rendered, patch));
+    });
+  });
+}
+
+/** A generator's template, with whatever it leaves empty taken from the set's. */
+function filledFrom(base: JsonObject, override: JsonObject): JsonObject {
+  const filled = mapValues(override, (value, key) => {
+    const under = own(base, key);
+    if (isObject(under) && isObject(value)) return filledFrom(under, value);
+    return isTrue(value) ? value : (under ?? value);
+  });
+  return { ...base, ...filled };
+}
+
+function render(
+  template: JsonObject,
+  parameters: JsonObject,
+  { syncPolicy }: JsonObject,
+  renderer: Renderer,
+): JsonObject {
+  // Without parameters Argo CD takes the template as it stands.
+  if (!isTrue(parameters)) return template;
+  const application = renderer.deep(template, parameters);
+  const metadata = optionalMap(application.metadata, "the template's metadata");
+  const preserves = optionalMap(syncPolicy, 'syncPolicy').preserveResourcesOnDeletion === true;
+  if (preserves || isTrue(metadata.finalizers)) return application;
+  return { ...application, metadata: { ...metadata, finalizers: [FINALIZER] } };
+}
+
+/** A patch cannot move an Application to another project. */
+function patched(application: JsonObject, text: string): JsonObject {
+  const name = 'the rendered templatePatch';
+  const result = strategicMerge(application, optionalMap(parseData(text, name), name), PATCH_SCHEMA);
+  const { project = '' } = optionalMap(application.spec, "the template's spec");
+  return { ...result, spec: { ...optionalMap(result.spec, `spec in ${name}`), project } };
+}
+
+function inNamespaceOf({ metadata: { namespace } }: KubeObject, application: JsonObject): KubeObject {
+  const { namespace: _, ...metadata } = optionalMap(application.metadata, 'metadata');
+  return {
+    apiVersion: API_VERSION,
+    kind: 'Application',
+    metadata: { ...metadata, ...(namespace !== undefined && { namespace }) },
+    spec: application.spec!,
+  };
+}
+
+function checkNames(applications: KubeObject[]): void {
+  const names = new Set<string>();
+  for (const { metadata } of applications) {
+    const name = optionalString(metadata.name, "an Application's name");
+    if (name === '') throw new NoAnswerError('an Application has no name');
+    if (names.has(name)) throw new NoAnswerError(`two Applications are named ${name}`);
+    names.add(name);
+  }
+}

@@ -1,0 +1,109 @@
+import { NoAnswerError } from '../../files/errors.ts';
+import { isObject, own, type JsonObject } from '../../manifest/json.ts';
+import { Unsupported } from '../unsupported.ts';
+import { clusters } from './clusters.ts';
+import { mapValues, optionalList, optionalMap, optionalMaps, optionalString } from './data.ts';
+import { git } from './git.ts';
+import { show, toJson } from './go/print.ts';
+import { isTrue } from './go/value.ts';
+import { list } from './list.ts';
+import { flatten, overlay, type AppSetContext, type Generator } from './parameters.ts';
+import type { Renderer } from './renderer.ts';
+import { selectorOf } from './selector.ts';
+
+const GENERATORS: Record<string, Generator> = { list, git, clusters, matrix, merge };
+
+export interface Generated {
+  template: JsonObject;
+  sets: JsonObject[];
+}
+
+/** Runs each generator of one item of `generators`. `outer` is what the first half of a matrix gave. */
+export function generate(
+  { selector, ...generators }: JsonObject,
+  renderer: Renderer,
+  context: AppSetContext,
+  outer: JsonObject = {},
+): Generated[] {
+  const selects = selectorOf(selector);
+  const named = Object.entries(generators).filter(([, spec]) => spec !== null);
+  if (named.length === 0) throw new NoAnswerError('an item of generators names no generator');
+  return named.map(([name, written]) => {
+    const generator = own(GENERATORS, name);
+    if (!generator) throw new Unsupported(`keelson cannot run the ${name} generator`);
+    const { template, ...spec } = optionalMap(written, name);
+    const sets = generator(isTrue(outer) ? interpolate(spec, outer, renderer) : spec, renderer, context);
+    renderer.budget.spend(sets);
+    return {
+      template: optionalMap(template, 'template'),
+      sets: selector ? sets.filter((set) => selects(flatten(set))) : sets,
+    };
+  });
+}
+
+/** `values` may also use the generator's own parameters, which do not exist yet. */
+function interpolate({ values, ...spec }: JsonObject, outer: JsonObject, renderer: Renderer): JsonObject {
+  return {
+    ...renderer.deep(spec, outer),
+    values: mapValues(optionalMap(values, 'values'), (value, key) =>
+      renderer.textIfKnown(optionalString(value, `values.${key}`), outer),
+    ),
+  };
+}
+
+function childSets(child: JsonObject, renderer: Renderer, context: AppSetContext, outer?: JsonObject): JsonObject[] {
+  const [only, another] = generate(child, renderer, context, outer);
+  if (another) throw new NoAnswerError('an item of a matrix or merge generator names more than one generator');
+  return only!.sets;
+}
+
+function matrix(spec: JsonObject, renderer: Renderer, context: AppSetContext): JsonObject[] {
+  const children = childrenOf(spec);
+  if (children.length !== 2) throw new NoAnswerError(`a matrix generator needs two generators, not ${children.length}`);
+  return childSets(children[0]!, renderer, context).flatMap((first) =>
+    childSets(children[1]!, renderer, context, first).map((second) => {
+      renderer.budget.spend(first);
+      return renderer.isGo ? overlay(second, first) : union(mapValues(first, show), mapValues(second, show));
+    }),
+  );
+}
+
+function union(first: JsonObject, second: JsonObject): JsonObject {
+  const clash = Object.keys(second).find((key) => Object.hasOwn(first, key) && first[key] !== second[key]);
+  if (clash === undefined) return { ...first, ...second };
+  const hint = clash.startsWith('path') ? 'set pathParamPrefix on a git generator' : undefined;
+  throw new NoAnswerError(`the two generators of a matrix give different values for ${clash}`, hint);
+}
+
+function merge(spec: JsonObject, renderer: Renderer, context: AppSetContext): JsonObject[] {
+  const children = childrenOf(spec);
+  if (children.length < 2) throw new NoAnswerError('a merge generator needs two generators or more');
+  const keys = optionalList(spec.mergeKeys, 'mergeKeys').map((key) => optionalString(key, 'each of mergeKeys'));
+  if (keys.length === 0) throw new NoAnswerError('a merge generator needs mergeKeys');
+  const [base, ...overrides] = children.map((child) => byMergeKeys(childSets(child, renderer, context), keys));
+  return [...base!].map(([identity, set]) =>
+    overrides
+      .map((sets) => sets.get(identity) ?? {})
+      .reduce((merged, override) => (renderer.isGo ? overlay(merged, override) : { ...merged, ...override }), set),
+  );
+}
+
+function byMergeKeys(sets: JsonObject[], keys: string[]): Map<string, JsonObject> {
+  const found = new Map<string, JsonObject>();
+  for (const set of sets) {
+    const identity = toJson(Object.fromEntries(keys.map((key) => [key, own(set, key) ?? null])));
+    if (found.has(identity)) throw new NoAnswerError(`a generator in a merge gives the mergeKeys ${identity} twice`);
+    found.set(identity, set);
+  }
+  return found;
+}
+
+/** A matrix or merge may hold another, but that one may not. */
+function childrenOf(spec: JsonObject): JsonObject[] {
+  const children = optionalMaps(spec.generators, 'generators');
+  const nested = (items: JsonObject[]): JsonObject[] =>
+    items.flatMap((item) => [item.matrix, item.merge]).filter(isObject);
+  if (nested(children).some(({ generators }) => nested(optionalMaps(generators, 'generators')).length > 0))
+    throw new NoAnswerError('matrix and merge generators nest only one level deep');
+  return children;
+}

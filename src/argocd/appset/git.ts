@@ -1,0 +1,98 @@
+import { posix } from 'node:path';
+import { NoAnswerError } from '../../files/errors.ts';
+import type { FileTree } from '../../files/tree.ts';
+import type { JsonObject } from '../../manifest/json.ts';
+import { globMatcher } from '../glob.ts';
+import { Unsupported } from '../unsupported.ts';
+import { decoded, optionalMap, optionalMaps, optionalString, parseData } from './data.ts';
+import { compareText } from './go/value.ts';
+import { normalize } from './names.ts';
+import { flatten, withValues, type Generator } from './parameters.ts';
+
+type Matcher = (path: string) => boolean;
+
+export const git: Generator = (spec, renderer, context) => {
+  const repoURL = optionalString(spec.repoURL, 'repoURL');
+  if (!context.isHere(repoURL))
+    throw new Unsupported(`its git generator reads another repository, ${repoURL.replace(/(?<=\/\/)[^/]*@/, '')}`);
+  const prefix = optionalString(spec.pathParamPrefix, 'pathParamPrefix');
+  const parametersOf = (content: JsonObject, folder: string, filename?: string): JsonObject => {
+    const path = pathParameters(folder, filename);
+    const all = renderer.isGo
+      ? { ...content, ...(prefix ? { [prefix]: { path } } : { path }) }
+      : { ...flatten(content), ...plainPath(prefix ? `${prefix}.path` : 'path', path) };
+    return withValues(all, spec, renderer);
+  };
+
+  const directories = optionalMaps(spec.directories, 'directories');
+  if (directories.length > 0)
+    return select(foldersOf(context.files), directories, folderMatcher).map((folder) => parametersOf({}, folder));
+  const files = optionalMaps(spec.files, 'files');
+  if (files.length === 0) throw new NoAnswerError('a git generator needs directories or files');
+  return select(context.files, files, fileMatcher).flatMap((file) =>
+    contentsOf(context.tree, file).map((content) => parametersOf(content, posix.dirname(file), posix.basename(file))),
+  );
+};
+
+/** An exclusion wins wherever it stands. */
+function select(paths: readonly string[], entries: JsonObject[], matcherOf: (pattern: string) => Matcher): string[] {
+  const matchers = (exclude: boolean): Matcher[] =>
+    entries
+      .filter((entry) => (entry.exclude === true) === exclude)
+      .map(({ path }) => matcherOf(optionalString(path, 'path')));
+  const [included, excluded] = [matchers(false), matchers(true)];
+  return paths
+    .filter((path) => included.some((matches) => matches(path)) && !excluded.some((matches) => matches(path)))
+    .sort(compareText);
+}
+
+/** Argo CD does not look into a folder whose name starts with a dot. */
+function foldersOf(files: readonly string[]): string[] {
+  const folders = new Set<string>();
+  for (const file of files)
+    for (let folder = posix.dirname(file); folder !== '.' && !folders.has(folder); folder = posix.dirname(folder))
+      folders.add(folder);
+  return [...folders].filter((folder) => !/(^|\/)\./.test(folder));
+}
+
+/** Go's `path.Match`, to which `**` is `*`. */
+function folderMatcher(pattern: string): Matcher {
+  return globMatcher(withoutBraces(pattern).replace(/\*+/g, '*').replaceAll('[!', '[\\!'), { crossesFolders: false });
+}
+
+/** A pathspec of `git ls-files`: `*` crosses folders, and the name of a folder stands for all that is in it. */
+function fileMatcher(pattern: string): Matcher {
+  if (pattern.startsWith(':')) throw new Unsupported(`keelson does not read the git pathspec ${pattern}`);
+  const spec = posix.normalize(pattern);
+  const folder = posix.join(spec, '/');
+  const matches = globMatcher(withoutBraces(spec), { crossesFolders: true });
+  return (path) => folder === './' || path === spec || path.startsWith(folder) || matches(path);
+}
+
+function withoutBraces(pattern: string): string {
+  return pattern.replace(/\\.|\{/gs, (token) => (token === '{' ? '\\{' : token));
+}
+
+function contentsOf(tree: FileTree, file: string): JsonObject[] {
+  const { text, name } = tree.read(file);
+  const content = decoded(parseData(text, name));
+  return Array.isArray(content) ? optionalMaps(content, name) : [optionalMap(content, name)];
+}
+
+type PathParameters = JsonObject & { path: string; segments: string[] };
+
+function pathParameters(path: string, filename: string | undefined): PathParameters {
+  const basename = posix.basename(path);
+  return {
+    path,
+    segments: path.split('/'),
+    basename,
+    basenameNormalized: normalize(basename),
+    ...(filename !== undefined && { filename, filenameNormalized: normalize(filename) }),
+  };
+}
+
+function plainPath(key: string, { path, segments, ...names }: PathParameters): JsonObject {
+  const indexed = Object.fromEntries(segments.map((segment, at) => [`${key}[${at}]`, segment]));
+  return { [key]: path, ...indexed, ...flatten({ [key]: names }) };
+}

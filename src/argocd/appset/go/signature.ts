@@ -1,0 +1,46 @@
+import { NoAnswerError } from '../../../files/errors.ts';
+import { isObject, type Json, type JsonObject } from '../../../manifest/json.ts';
+import { describeKind, isNil, isStringMap, kindOf, type Value } from './value.ts';
+
+interface Types {
+  any: Json;
+  string: string;
+  int: number;
+  bool: boolean;
+  slice: Json[];
+  dict: JsonObject;
+}
+
+type Type = keyof Types;
+type Arguments<T extends Type[]> = { [K in keyof T]: Types[T[K]] };
+
+export type TemplateFunction = (args: Value[]) => Value;
+export type Functions = Record<string, TemplateFunction>;
+
+/** A function with Go's checks of the number and the types of its arguments. */
+export function fn<const T extends Type[]>(types: T, run: (...args: Arguments<T>) => Value): TemplateFunction {
+  return (args) => {
+    if (args.length !== types.length) throw wrongCount(`${types.length}`, args);
+    return run(...(types.map((type, at) => argument(type, args[at])) as Arguments<T>));
+  };
+}
+
+export function variadic(least: number, run: (args: Json[]) => Value): TemplateFunction {
+  return (args) => {
+    if (args.length < least) throw wrongCount(`at least ${least}`, args);
+    return run(args.map((value) => value ?? null));
+  };
+}
+
+export function argument<T extends Type>(type: T, value: Value): Types[T];
+export function argument(type: Type, value: Value): Json {
+  if (type === 'any') return value ?? null;
+  if (type === 'dict' && isNil(value)) return {};
+  const fits = type === 'dict' ? isObject(value) && !isStringMap(value) : kindOf(value) === type;
+  if (!fits) throw new NoAnswerError(`expected ${type}, but got ${describeKind(value)}`);
+  return type === 'int' ? Number(value) : value!;
+}
+
+function wrongCount(wanted: string, args: Value[]): NoAnswerError {
+  return new NoAnswerError(`the number of arguments must be ${wanted}, not ${args.length}`);
+}

@@ -1,0 +1,50 @@
+import type { FileTree } from '../../files/tree.ts';
+import { isObject, own, put, type Json, type JsonObject } from '../../manifest/json.ts';
+import type { KubeObject } from '../../manifest/object.ts';
+import { mapValues, optionalMap, optionalString } from './data.ts';
+import { show } from './go/print.ts';
+import { asStringMap, isStringMap } from './go/value.ts';
+import type { Renderer } from './renderer.ts';
+
+/** What generators read. */
+export interface AppSetContext {
+  tree: FileTree;
+  /** Every path in the repository, relative to its root. */
+  files: readonly string[];
+  isHere(repoURL: string): boolean;
+  /** Argo CD's cluster Secrets; undefined if the user gave none. */
+  clusters: readonly KubeObject[] | undefined;
+}
+
+/** Gives one set of parameters for each Application. */
+export type Generator = (spec: JsonObject, renderer: Renderer, context: AppSetContext) => JsonObject[];
+
+/** Strings under keys such as `a.b.0`, which is all that selectors and plain templates can read. */
+export function flatten(parameters: JsonObject): JsonObject {
+  const flat: JsonObject = {};
+  const add = (key: string, value: Json): void => {
+    if (value === null || typeof value !== 'object') put(flat, key, show(value));
+    else for (const [step, item] of Object.entries(value)) add(`${key}.${step}`, item);
+  };
+  for (const [key, value] of Object.entries(parameters)) add(key, value);
+  return flat;
+}
+
+/** Adds a generator's `values`, which are templates over its other parameters. */
+export function withValues(parameters: JsonObject, spec: JsonObject, renderer: Renderer): JsonObject {
+  const values = mapValues(optionalMap(spec.values, 'values'), (value, key) =>
+    renderer.text(optionalString(value, `values.${key}`), parameters),
+  );
+  if (Object.keys(values).length === 0) return parameters;
+  return { ...parameters, ...(renderer.isGo ? { values: asStringMap(values) } : flatten({ values })) };
+}
+
+/** Maps merge, and anything else in `winner` replaces, even null. */
+export function overlay(base: JsonObject, winner: JsonObject): JsonObject {
+  const won = mapValues(winner, (value, key) => {
+    const under = own(base, key);
+    return isObject(under) && isObject(value) ? overlay(under, value) : value;
+  });
+  const merged = { ...base, ...won };
+  return isStringMap(base) ? asStringMap(merged) : merged;
+}

@@ -1,0 +1,93 @@
+import { NoAnswerError } from '../../files/errors.ts';
+import { isObject, own, type Json, type JsonObject } from '../../manifest/json.ts';
+import { Budget } from './budget.ts';
+import { optionalList, optionalString } from './data.ts';
+import { execute, type MissingKey } from './go/execute.ts';
+import { parse, type Node } from './go/parse.ts';
+import { MissingField } from './go/value.ts';
+
+const OPTIONS: Record<string, MissingKey> = {
+  'missingkey=default': 'default',
+  'missingkey=invalid': 'default',
+  'missingkey=zero': 'zero',
+  'missingkey=error': 'error',
+};
+
+/** Fills parameters into text, in the style of templates that an ApplicationSet has chosen. */
+export class Renderer {
+  readonly isGo: boolean;
+  readonly budget = new Budget();
+  readonly #missingKey: MissingKey;
+  readonly #parsed = new Map<string, Node[]>();
+
+  constructor({ goTemplate, goTemplateOptions }: JsonObject) {
+    this.isGo = goTemplate === true;
+    const options = this.isGo ? optionalList(goTemplateOptions, 'goTemplateOptions') : [];
+    this.#missingKey = options.map(missingKeyOf).at(-1) ?? 'default';
+  }
+
+  text(template: string, parameters: JsonObject, missingKey = this.#missingKey): string {
+    if (!this.isGo || !template.includes('{{')) {
+      const text = substitute(template, parameters);
+      this.budget.spend(text);
+      return text;
+    }
+    try {
+      if (!this.#parsed.has(template)) this.#parsed.set(template, parse(template));
+      return execute(this.#parsed.get(template)!, parameters, missingKey, this.budget);
+    } catch (error) {
+      if (error instanceof NoAnswerError) error.message = `${error.message}, in the template ${excerpt(template)}`;
+      throw error;
+    }
+  }
+
+  /** Each string and each key is a template of its own. */
+  deep<T extends Json>(value: T, parameters: JsonObject): T;
+  deep(value: Json, parameters: JsonObject): Json {
+    if (typeof value === 'string') return this.text(value, parameters);
+    if (Array.isArray(value)) return value.map((item) => this.deep(item, parameters));
+    if (!isObject(value)) return value;
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [this.text(key, parameters), this.deep(item, parameters)]),
+    );
+  }
+
+  /** Leaves the template for later if it needs a parameter that is not there yet. */
+  textIfKnown(template: string, parameters: JsonObject): string {
+    try {
+      return this.text(template, parameters, 'error');
+    } catch (error) {
+      if (error instanceof MissingField) return template;
+      throw error;
+    }
+  }
+}
+
+function missingKeyOf(option: Json): MissingKey {
+  const text = optionalString(option, 'each of goTemplateOptions');
+  const missingKey = own(OPTIONS, text);
+  if (!missingKey) throw new NoAnswerError(`${text} is not an option of Go templates`);
+  return missingKey;
+}
+
+/** `{{ key }}` without `goTemplate`. A key that is unknown, or whose value is no string, stays as it was written. */
+function substitute(template: string, parameters: JsonObject): string {
+  let text = '';
+  let at = 0;
+  for (let start = template.indexOf('{{'); start >= 0; start = template.indexOf('{{', at)) {
+    const end = template.indexOf('}}', start + 2);
+    if (end < 0 && at === 0) break;
+    if (end < 0) throw new NoAnswerError(`{{ is never closed, in the template ${excerpt(template)}`);
+    const value = own(parameters, template.slice(start + 2, end).trim());
+    text += template.slice(at, start) + (typeof value === 'string' ? value : template.slice(start, end + 2));
+    at = end + 2;
+  }
+  return text + template.slice(at);
+}
+
+/** From the first action on, which leaves out the plain text of a long template. */
+function excerpt(template: string): string {
+  const actions = template.slice(template.indexOf('{{'));
+  const shown = actions.slice(0, 80).split('\n')[0]!;
+  return shown === actions ? shown : `${shown}…`;
+}
