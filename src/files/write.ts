@@ -12,13 +12,15 @@ export interface FileContent extends Place {
 /**
  * Creates or replaces files, and the folders that they need. Each is first written beside its target, and none is moved
  * into place until all are, so a full disk leaves everything as it was. A link is followed only within its tree.
- * It is synchronous, so that the CLI's `uninterrupted` can hold back a signal until it is done.
+ * `removals` are deleted between those two steps. It is synchronous,
+ * so that the CLI's `uninterrupted` can hold back a signal until it is done.
  */
-export function writeFiles(files: readonly FileContent[]): void {
+export function writeFiles(files: readonly FileContent[], removals: readonly Place[] = []): void {
   const moves = files.map((file) => {
     const target = targetOf(file);
     return { file, target, draft: join(dirname(target), `.keelson-${randomUUID()}.tmp`) };
   });
+  const doomed = removals.map((file) => ({ file, target: targetOf(file) }));
   const litter: string[] = [];
   try {
     for (const { file, target, draft } of moves) {
@@ -30,6 +32,7 @@ export function writeFiles(files: readonly FileContent[]): void {
         if (old) chmodSync(draft, old.mode);
       });
     }
+    for (const { file, target } of doomed) attempt(file, () => rmSync(target, { force: true }));
     for (const { file, target, draft } of moves) attempt(file, () => renameSync(draft, target));
   } catch (error) {
     for (const path of litter) rmSync(path, { recursive: true, force: true });

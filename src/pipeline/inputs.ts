@@ -5,6 +5,7 @@ import { folderName, type Place } from '../files/repository.ts';
 import { isManifestFileName, type Output } from '../render/plain.ts';
 import { readPlainFile } from '../render/plain.ts';
 import type { Skipped } from '../manifest/finding.ts';
+import { earlierOutput } from './output-index.ts';
 import type { Run } from './run.ts';
 
 export interface AppFolder {
@@ -27,6 +28,7 @@ export interface Inputs {
 /**
  * What a PATH holds: it is an app, a manifest file, a folder of either, or `-`.
  * Every YAML and JSON file of a folder is a manifest, unless `sift` is set or there are apps, whose shared files lie around them.
+ * Without `sift`, what `--output-dir` wrote below the folder is left out.
  */
 export async function findInputs(path: string, run: Run, sift = false): Promise<Inputs> {
   const isFolder = run.paths.isFolder(path);
@@ -37,7 +39,10 @@ export async function findInputs(path: string, run: Run, sift = false): Promise<
   const top = run.paths.folder(folder);
   const all = filesBelow(top, { intoApps: false });
   const apps = appsAmong(all, top, folderName(resolve(run.paths.cwd, folder)));
-  const loose = all.filter((file) => isManifestFileName(file) && !isAppFileName(posix.basename(file)));
+  const output = sift ? undefined : earlierOutput(all, top);
+  const loose = all.filter(
+    (file) => isManifestFileName(file) && !output?.has(file) && !isAppFileName(posix.basename(file)),
+  );
   if (apps.length + loose.length === 0) {
     throw new FileError(`${path} holds no keelson.yaml and no YAML or JSON file`, 'start an app with keelson init');
   }

@@ -1,4 +1,7 @@
+import type { KubeObject } from '../../manifest/object.ts';
+import type { OutputDirOptions } from '../../pipeline/output-dir.ts';
 import { findingsText, skippedText } from '../../report/findings-text.ts';
+import { count } from '../../report/style.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
 import { outputFlag, pipelineOptions, rulesFlag, strictFlag, withInputFlags, type InputFlags } from '../flags.ts';
@@ -6,6 +9,7 @@ import { paintFor, type Terminal } from '../terminal.ts';
 
 interface Flags extends InputFlags {
   output: 'yaml' | 'json';
+  outputDir?: string;
   validate: boolean;
   strict?: boolean;
 }
@@ -15,12 +19,17 @@ export function addRender(cli: Cli): void {
     .description('validate an app, then print its manifests')
     .argument('[path]', 'an app, a manifest file, a folder of either, or - for stdin', '.')
     .addOption(outputFlag(['yaml', 'json']))
+    .option('--output-dir <folder>', 'write a file for each object there, and remove those of an earlier render')
     .option('--no-validate', 'print the manifests without checking them')
     .addOption(rulesFlag())
     .addOption(strictFlag())
     .addHelpText(
       'after',
-      examples('keelson render apps/storage --env east', 'keelson render --set web.replicas=3 | kubectl apply -f -'),
+      examples(
+        'keelson render apps/storage --env east',
+        'keelson render --set web.replicas=3 | kubectl apply -f -',
+        'keelson render apps/storage --env east --output-dir rendered/east/storage',
+      ),
     )
     .action((path: string, flags: Flags) => perform(cli, Exit.no, () => run(path, flags, cli.terminal)));
 }
@@ -31,11 +40,23 @@ async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit
   const paint = paintFor(terminal.err, terminal);
   terminal.err.write(findingsText(result.findings, paint) + skippedText(result.skipped, paint));
   if (flags.strict && result.findings.length + result.skipped.length > 0) return Exit.no;
-  if (flags.output === 'yaml') {
+  if (flags.outputDir !== undefined) {
+    await save(result.objects, { cwd: terminal.cwd, path, outputDir: flags.outputDir, output: flags.output }, terminal);
+  } else if (flags.output === 'yaml') {
     terminal.out.write(result.yaml);
   } else {
     const { writeJson } = await import('../../manifest/json-text.ts');
     terminal.out.write(`${writeJson({ apiVersion: 'v1', kind: 'List', items: result.objects }, 2)}\n`);
   }
   return Exit.ok;
+}
+
+async function save(objects: readonly KubeObject[], options: OutputDirOptions, terminal: Terminal): Promise<void> {
+  const { planOutputDir } = await import('../../pipeline/output-dir.ts');
+  const { writeFiles } = await import('../../files/write.ts');
+  const { uninterrupted } = await import('../uninterrupted.ts');
+  const { writes, removals, unchanged } = await planOutputDir(objects, options);
+  await uninterrupted(() => writeFiles(writes, removals));
+  const written = count(objects.length - unchanged, 'file');
+  terminal.err.write(`Render: ${written} written, ${removals.length} removed, ${unchanged} unchanged.\n`);
 }
