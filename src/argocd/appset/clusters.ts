@@ -1,3 +1,4 @@
+import { LAST_APPLIED } from '../../diff/last-applied.ts';
 import { own, type JsonObject } from '../../manifest/json.ts';
 import type { KubeObject } from '../../manifest/object.ts';
 import { Unsupported } from '../unsupported.ts';
@@ -38,8 +39,9 @@ function parametersOf(secret: KubeObject): JsonObject {
   const name = fieldOf(secret, 'name');
   const metadata: JsonObject = {};
   for (const key of ['labels', 'annotations']) {
-    const map = optionalMap(secret.metadata[key], key);
-    if (isTrue(map)) metadata[key] = asStringMap({ ...map });
+    // kubectl's annotation repeats the Secret's credentials, which must not reach a report.
+    const { [LAST_APPLIED]: _, ...map } = optionalMap(secret.metadata[key], key);
+    if (isTrue(map)) metadata[key] = asStringMap(map);
   }
   return {
     name,

@@ -106,7 +106,10 @@ class Execution {
       if ((name === 'and' && !isTrue(value)) || (name === 'or' && isTrue(value))) return value ?? undefined;
       values.push(value);
     }
-    const result = call(name, [...values, ...last]);
+    values.push(...last);
+    // Strings and lists are searched, while a map is mostly only looked into.
+    this.#budget.spend(values.map((value) => (isObject(value) ? null : (value ?? null))));
+    const result = call(name, values);
     this.#budget.spend(result);
     return result ?? undefined;
   }

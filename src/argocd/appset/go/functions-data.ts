@@ -1,12 +1,12 @@
 import { NoAnswerError } from '../../../files/errors.ts';
 import { isEqual, own, put, type Json, type JsonObject } from '../../../manifest/json.ts';
 import { tryParseJson } from '../../../manifest/json-text.ts';
-import { writeYaml } from '../../../manifest/yaml/write.ts';
 import { Unsupported } from '../../unsupported.ts';
 import { tooMuchWork } from '../budget.ts';
 import { decoded, optionalList, optionalMap, parseData } from '../data.ts';
 import { show, toJson } from './print.ts';
 import { argument, fn, variadic, type Functions } from './signature.ts';
+import { toYaml } from './to-yaml.ts';
 import { compareText, isTrue, kindOf, sortedEntries } from './value.ts';
 
 const MAX_SEQUENCE = 1_000_000;
@@ -52,9 +52,9 @@ export const DATA: Functions = {
     return map;
   }),
   // Sprig gives the keys in a random order, of which this is one.
-  keys: variadic(0, (maps) => maps.flatMap((map) => sortedEntries(argument('dict', map)).map(([key]) => key))),
-  pick: variadic(1, ([map, ...keys]) => filterKeys(argument('dict', map), (key) => keys.includes(key))),
-  omit: variadic(1, ([map, ...keys]) => filterKeys(argument('dict', map), (key) => !keys.includes(key))),
+  keys: variadic(0, (maps) => maps.flatMap((map) => sortedEntries(argument('dict', map ?? {})).map(([key]) => key))),
+  pick: variadic(1, ([map, ...keys]) => filterKeys(argument('dict', map ?? {}), (key) => keys.includes(key))),
+  omit: variadic(1, ([map, ...keys]) => filterKeys(argument('dict', map ?? {}), (key) => !keys.includes(key))),
   dig: variadic(3, (args) => dig(args.slice(0, -2), args.at(-2)!, args.at(-1)!)),
 
   int: fn(['any'], toInteger),
@@ -69,7 +69,7 @@ export const DATA: Functions = {
   toString: fn(['any'], show),
   toJson: fn(['any'], toJson),
   fromJson: fn(['string'], (text) => decoded(tryParseJson(text) ?? null)),
-  toYaml: fn(['any'], (value) => writeYaml(value).replace(/\n$/, '')),
+  toYaml: fn(['any'], toYaml),
   fromYaml: fn(['string'], (text) => decoded(optionalMap(parseData(text, 'the text'), 'the text'))),
   fromYamlArray: fn(['string'], (text) => decoded(optionalList(parseData(text, 'the text'), 'the text'))),
 };
@@ -109,7 +109,6 @@ function filterKeys(map: JsonObject, isKept: (key: string) => boolean): JsonObje
 }
 
 function dig([key, ...deeper]: Json[], fallback: Json, map: Json): Json {
-  if (map === null) throw new NoAnswerError('expected dict, but got nil');
   const value = own(argument('dict', map), argument('string', key));
   if (value === undefined) return fallback;
   return deeper.length === 0 ? value : dig(deeper, fallback, value);

@@ -1,6 +1,6 @@
 import { NoAnswerError } from '../../../files/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../../manifest/json.ts';
-import { describeKind, isNil, isStringMap, kindOf, type Value } from './value.ts';
+import { describeKind, isStringMap, kindOf, type Value } from './value.ts';
 
 interface Types {
   any: Json;
@@ -35,7 +35,7 @@ export function variadic(least: number, run: (args: Json[]) => Value): TemplateF
 export function argument<T extends Type>(type: T, value: Value): Types[T];
 export function argument(type: Type, value: Value): Json {
   if (type === 'any') return value ?? null;
-  if (type === 'dict' && isNil(value)) return {};
+  if (type === 'dict' && value === undefined) return {};
   const fits = type === 'dict' ? isObject(value) && !isStringMap(value) : kindOf(value) === type;
   if (!fits) throw new NoAnswerError(`expected ${type}, but got ${describeKind(value)}`);
   return type === 'int' ? Number(value) : value!;
