@@ -108,6 +108,6 @@ function readComponent(name: string, { key, node }: Entry, names: Iterable<strin
 }
 
 /** The name of the app's Application in Argo CD: `NAME`, or `NAME-ENV`. */
-export function applicationName({ name, environment }: App): string {
+export function applicationName({ name, environment }: Pick<App, 'name' | 'environment'>): string {
   return environment === undefined ? name : `${name}-${environment}`;
 }

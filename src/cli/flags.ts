@@ -24,10 +24,16 @@ export function commaSeparated(value: string, earlier: readonly string[] = []): 
 }
 
 export function withInputFlags(command: Command): Command {
-  return command
+  command
     .option('-e, --env <name>', "one of the app's environments")
     .option('--set <component.key=value>', 'set one value; may repeat', repeatable)
-    .option('--values <file>', 'values keyed by component; may repeat', repeatable)
+    .option('--values <file>', 'values keyed by component; may repeat', repeatable);
+  return withFactFlags(command);
+}
+
+/** What can be stated about the cluster. */
+export function withFactFlags(command: Command): Command {
+  return command
     .option('-n, --namespace <name>', 'for namespaced objects that name none')
     .option('--kube-version <version>', "the cluster's Kubernetes version")
     .option('--api-versions <list>', 'the APIs that it serves beyond the built-in ones', commaSeparated)

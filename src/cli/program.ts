@@ -6,6 +6,7 @@ import { addDiff } from './commands/diff.ts';
 import { addExplain } from './commands/explain.ts';
 import { addInit } from './commands/init.ts';
 import { addLock } from './commands/lock.ts';
+import { addReview } from './commands/review.ts';
 import { addRender } from './commands/render.ts';
 import { addSnapshot } from './commands/snapshot.ts';
 import { addStatus } from './commands/status.ts';
@@ -13,7 +14,7 @@ import { addValidate } from './commands/validate.ts';
 import { Exit } from './exit.ts';
 import type { Terminal } from './terminal.ts';
 
-const COMMANDS = [addInit, addExplain, addRender, addValidate, addDiff, addLock, addSnapshot, addStatus, addArgocd];
+const COMMANDS = [addInit, addExplain, addRender, addValidate, addDiff, addLock, addSnapshot, addStatus, addReview, addArgocd];
 
 export async function runProgram(args: readonly string[], terminal: Terminal): Promise<Exit> {
   const program = new Command('keelson')

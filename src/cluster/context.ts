@@ -119,7 +119,7 @@ async function listTracked(
 ): Promise<{ objects: KubeObject[]; seen: Coverage }> {
   const list = async (namespace?: string): Promise<KubeObject[] | undefined> => {
     try {
-      const all = await cluster.list(resource, { metadataOnly: true, namespace });
+      const all = await listMetadata(cluster, resource, namespace);
       return all.filter((object) => apps.some((app) => mentionsApp(object, app)));
     } catch (error) {
       // One kind that fails must not hide the rest, but a cluster that has stopped answering is no answer.
@@ -132,6 +132,17 @@ async function listTracked(
   const lists = resource.namespaced ? await Promise.all(namespaces.map(list)) : [];
   const isListed = lists.length > 0 && !lists.includes(undefined);
   return { objects: lists.flatMap((objects) => objects ?? []), seen: isListed ? 'partly' : 'nowhere' };
+}
+
+const metadataLists = new WeakMap<Cluster, Map<string, Promise<KubeObject[]>>>();
+
+/** Once for each connection: a review asks the same of a cluster for every app. */
+function listMetadata(cluster: Cluster, resource: Resource, namespace: string | undefined): Promise<KubeObject[]> {
+  const lists = metadataLists.get(cluster) ?? new Map<string, Promise<KubeObject[]>>();
+  metadataLists.set(cluster, lists);
+  const key = `${resource.apiVersion} ${resource.kind} ${namespace}`;
+  if (!lists.has(key)) lists.set(key, cluster.list(resource, { metadataOnly: true, namespace }));
+  return lists.get(key)!;
 }
 
 const FORBIDDEN = Symbol('forbidden');

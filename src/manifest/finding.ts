@@ -15,6 +15,8 @@ export interface Finding extends Location {
   environment?: string;
   message: string;
   hint?: string;
+  /** In a review: the base had this error too, so it is lowered to a warning and fails nothing. */
+  inBase?: true;
 }
 
 /** Something wrong with a value, found by code that does not know where the value was written. */

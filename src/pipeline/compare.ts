@@ -30,6 +30,14 @@ export interface CompareOptions {
   dryRun?: boolean | undefined;
 }
 
+/** What a review knows and a diff does not. */
+interface Foresight {
+  /** The Application as it will be after the change, which then decides instead of the live one. */
+  application?: KubeObject | undefined;
+  /** Changes the findings before their errors reject anything. */
+  reconsider?: (findings: Finding[]) => Finding[];
+}
+
 export interface DiffResult extends Verdict {
   /** Every object, changed or not. */
   changes: Change[];
@@ -39,7 +47,7 @@ export interface DiffResult extends Verdict {
 export async function compare(
   rendered: readonly Desired[],
   state: LiveState,
-  options: CompareOptions,
+  options: CompareOptions & Foresight,
   run: Run,
 ): Promise<DiffResult> {
   const { syncs, view } = await readForSyncs(rendered, state, options.app, run);
@@ -52,7 +60,8 @@ export async function compare(
   const results = [];
   for (const sync of syncs) results.push(await compareSync(sync, cluster, options, run));
 
-  const findings = run.report([...verdict.findings, ...results.flatMap((it) => it.findings)]);
+  const found = run.report([...verdict.findings, ...results.flatMap((it) => it.findings)]);
+  const findings = options.reconsider?.(found) ?? found;
   const predicted = rejectInvalid(
     results.flatMap((it) => it.changes),
     findings,
@@ -72,11 +81,11 @@ export async function compare(
 async function compareSync(
   { name, parts }: Sync,
   view: LiveView & ClusterSchemas,
-  options: CompareOptions,
+  options: CompareOptions & Foresight,
   run: Run,
 ): Promise<DiffResult & Compared> {
   const desired = parts.flatMap(objectsOf);
-  const application = name === undefined ? undefined : findApplication(view.objects, name);
+  const application = options.application ?? (name === undefined ? undefined : findApplication(view.objects, name));
   const policy = application && policyOf(application);
   const diffOptions = {
     catalog: loadCatalog(run.options.kubeVersion ?? view.kubeVersion ?? parts[0]?.facts.kubeVersion).withCrds(

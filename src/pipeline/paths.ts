@@ -18,10 +18,10 @@ export class GivenPaths {
   readonly #home: Place | undefined;
   #stdinTaken = false;
 
-  constructor({ cwd = '.', stdin, confined }: InputOptions) {
+  constructor({ cwd = '.', stdin, confined }: InputOptions, home?: Place) {
     this.cwd = resolve(cwd);
     this.#stdin = stdin;
-    this.#home = confined ? openRepository(this.cwd, this.cwd) : undefined;
+    this.#home = home ?? (confined ? openRepository(this.cwd, this.cwd) : undefined);
   }
 
   isFolder(path: string): boolean {

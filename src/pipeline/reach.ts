@@ -35,11 +35,10 @@ export async function reachOf(
   const tree = new FileTree(folder.tree.storage);
   const place = { tree, path: folder.path };
   await despiteFaults(async () => {
-    tree.kind(lockPath(place));
     const file = readAppFile(place, name);
     const names = [...file.environments.keys()].filter((each) => only === undefined || each === only);
     for (const environment of file.environments.size > 0 ? names : [undefined]) {
-      await despiteFaults(async () => touchSources((await loadApp(file, environment)).app));
+      await despiteFaults(async () => touchApp((await loadApp(file, environment)).app));
       for (const path of valueFiles) {
         const { references } = file;
         await despiteFaults(async () => void references.resolve(references.read({ tree, path }), environment));
@@ -49,7 +48,9 @@ export async function reachOf(
   return new Reach(tree.reads);
 }
 
-async function touchSources(app: App): Promise<void> {
+/** Has the app's tree record what a render would read beyond the app file and its references. */
+export async function touchApp(app: App): Promise<void> {
+  await despiteFaults(async () => void app.file.folder.tree.kind(lockPath(app.file.folder)));
   for (const component of app.components.filter(({ enabled }) => enabled))
     await despiteFaults(() => touchComponent(component, app));
   await touchPaths(itemsOf(nodeAt(app.settings, 'crds')), app);

@@ -15,21 +15,30 @@ import type { Template } from '../render/template/template.ts';
 import type { InputOptions } from './options.ts';
 import { GivenPaths } from './paths.ts';
 
+interface Inheritance {
+  masker?: Masker;
+  templates?: Map<string, Promise<Template>>;
+  /** The folder that the options' paths are relative to, and whose tree they cannot leave. */
+  home?: Place;
+}
+
 /** What all the apps and files of one command share. */
 export class Run {
   readonly options: InputOptions;
   readonly paths: GivenPaths;
-  readonly masker = new Masker();
-  readonly templates = new Map<string, Promise<Template>>();
+  readonly masker: Masker;
+  readonly templates: Map<string, Promise<Template>>;
   readonly #assignments: Assignment[];
   #valueFiles: Promise<{ source: SourceText; folder: Place }[]> | undefined;
   #crds: Promise<KubeObject[]> | undefined;
 
-  constructor(options: InputOptions) {
+  constructor(options: InputOptions, { masker = new Masker(), templates = new Map(), home }: Inheritance = {}) {
     const malformed = options.apiVersions?.find((api) => !isApiName(api));
     if (malformed !== undefined) throw new NoAnswerError(`--api-versions: ${malformed} does not name an API`, API_HINT);
     this.options = options;
-    this.paths = new GivenPaths(options);
+    this.masker = masker;
+    this.templates = templates;
+    this.paths = new GivenPaths(options, home);
     this.#assignments = (options.set ?? []).map(parseAssignment);
   }
 
@@ -43,6 +52,13 @@ export class Run {
       if (error instanceof NoAnswerError) error.message = run.masker.text(error.message);
       throw error;
     }
+  }
+
+  /** A run for one part of this one's work. It shares whatever is not given. */
+  fork({ options, ...inheritance }: Inheritance & { options?: InputOptions }): Run {
+    const fork = new Run({ ...this.options, ...options }, { masker: this.masker, templates: this.templates, ...inheritance });
+    fork.#crds = this.crds();
+    return fork;
   }
 
   /** Findings as they may be shown: each once, by file and line, with secrets hidden. */

@@ -5,7 +5,7 @@ export function jsonReport(report: object): string {
   return `${stringifyJson(report, 2)}\n`;
 }
 
-/** A finding as scripts read it: every field but `environment` is there, null if it does not apply. */
+/** A finding as scripts read it: every field but `environment` and `inBase` is there, null if it does not apply. */
 export function findingJson(finding: Finding): object {
   const { severity, rule, file, line, column, object, field, environment, message, hint } = finding;
   return {
@@ -19,5 +19,6 @@ export function findingJson(finding: Finding): object {
     ...(environment !== undefined && { environment }),
     message,
     hint: hint ?? null,
+    ...(finding.inBase && { inBase: true }),
   };
 }

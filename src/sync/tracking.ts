@@ -57,6 +57,10 @@ export function trackingFor(
   };
 }
 
+export function trackingIdOf({ apiVersion, kind, metadata }: KubeObject, app: string): string {
+  return `${app}:${groupOf(apiVersion)}/${kind}:${metadata.namespace ?? ''}/${metadata.name}`;
+}
+
 export function isTracked(object: KubeObject, { app, method, labelKey, installationId }: Tracking): boolean {
   if (method === 'label') return labelOf(object, labelKey) === app;
   if (installationId && annotationOf(object, INSTALLATION_ID) !== installationId) return false;

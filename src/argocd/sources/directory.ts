@@ -1,0 +1,36 @@
+import { posix } from 'node:path';
+import type { SourceText } from '../../files/source-text.ts';
+import { valueAt } from '../../manifest/field-path.ts';
+import { isError } from '../../manifest/finding.ts';
+import type { Masker } from '../../manifest/masker.ts';
+import { joinOutputs, readPlainFile, type Output } from '../../render/plain.ts';
+import { globMatcher } from '../glob.ts';
+import { Unsupported } from '../unsupported.ts';
+import { desiredOutput } from './plain.ts';
+import type { Source, SourceContext } from './source.ts';
+import { folderOf, textAt } from './spec.ts';
+
+const NOTHING: Output = { manifests: [], findings: [] };
+
+export function directorySource({ source, tree, application }: SourceContext): Source {
+  const folder = folderOf(source);
+  const [include, exclude] = ['include', 'exclude'].map((key) => {
+    const glob = textAt(source, 'directory', key);
+    return glob ? globMatcher(glob, { crossesFolders: true }) : undefined;
+  });
+  const all = valueAt(source, ['directory', 'recurse']) === true ? tree.walk(folder) : tree.list(folder).map((name) => posix.join(folder, name));
+  const files = all.filter((file) => {
+    const name = posix.relative(`/${folder}`, `/${file}`);
+    return /\.(ya?ml|json|jsonnet)$/.test(name) && !exclude?.(name) && (include?.(name) ?? true) && tree.kind(file) === 'file';
+  });
+  if (files.some((file) => file.endsWith('.jsonnet'))) throw new Unsupported('its source is Jsonnet');
+  return { render: (run) => desiredOutput(joinOutputs(files.map((file) => readAsArgocd(tree.read(file), run.masker))), application, run) };
+}
+
+/** Argo CD passes over YAML that is not objects, unless it looks as if it was meant to be. */
+function readAsArgocd(file: SourceText, masker: Masker): Output {
+  if (file.text.includes('+argocd:skip-file-rendering')) return NOTHING;
+  const output = readPlainFile(file, masker);
+  const wasMeant = output.manifests.length > 0 || ['apiVersion', 'kind', 'metadata'].every((key) => new RegExp(`${key}"?:`).test(file.text));
+  return wasMeant || !output.findings.some(isError) ? output : NOTHING;
+}

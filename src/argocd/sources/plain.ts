@@ -1,0 +1,16 @@
+import { Facts } from '../../app/facts.ts';
+import type { Manifest } from '../../manifest/object.ts';
+import { withNamespace, type Desired } from '../../pipeline/desired.ts';
+import type { Run } from '../../pipeline/run.ts';
+import type { Output } from '../../render/plain.ts';
+import { textAt } from './spec.ts';
+
+export function destinationOf(application: Manifest): string | undefined {
+  return textAt(application.value, 'spec', 'destination', 'namespace') || undefined;
+}
+
+/** Output that no keelson app governs. */
+export async function desiredOutput(output: Output, application: Manifest, run: Run): Promise<Desired> {
+  const facts = new Facts([{ namespace: destinationOf(application) }, run.options]);
+  return withNamespace({ ...output, facts, crds: await run.crds() });
+}

@@ -1,0 +1,82 @@
+import { posix } from 'node:path';
+import { findAppFile } from '../../app/app-file.ts';
+import { FileError, NoAnswerError } from '../../files/errors.ts';
+import { isObject, type JsonObject } from '../../manifest/json.ts';
+import { identityOf } from '../../manifest/object.ts';
+import type { Desired } from '../../pipeline/desired.ts';
+import { isKustomizationName } from '../../render/kustomization.ts';
+import { Unsupported } from '../unsupported.ts';
+import { directorySource } from './directory.ts';
+import { keelsonSource } from './keelson.ts';
+import type { Source, SourceContext } from './source.ts';
+import { folderOf, sourcesOf, textAt, withOverrides } from './spec.ts';
+
+const TYPES = ['helm', 'kustomize', 'directory', 'plugin'] as const;
+const COMMIT_OR_VERSION = /^([0-9a-f]{7,40}|refs\/tags\/.*|v?\d+\.[\d*x].*|[~^<>=].*)$/;
+
+/** An Application's sources, each ready to render. Throws Unsupported if keelson cannot render one of them. */
+export async function planSources(context: Omit<SourceContext, 'source'>): Promise<Source[]> {
+  const all = sourcesOf(context.application.value);
+  if (all.length === 0) throw new Unsupported('it has no source that keelson knows');
+  const sources: Source[] = [];
+  // Among several, one with neither a path nor a chart only lends its files to the others.
+  for (const source of all.filter((it) => all.length === 1 || textAt(it, 'path') || textAt(it, 'chart'))) {
+    sources.push(await planSource({ ...context, source }));
+  }
+  return sources;
+}
+
+async function planSource(context: SourceContext): Promise<Source> {
+  const { tree, name, isHere } = context;
+  if (textAt(context.source, 'chart')) return (await import('./helm.ts')).helmSource(context);
+  if (!isHere(textAt(context.source, 'repoURL'))) throw new Unsupported('its source is in another repository');
+  const revision = textAt(context.source, 'targetRevision');
+  if (COMMIT_OR_VERSION.test(revision)) throw new Unsupported(`its source is pinned to ${revision}`);
+  const folder = folderOf(context.source);
+  if (tree.kind(folder) !== 'folder') {
+    throw new FileError(`the source path ${tree.display(folder)} is not a folder`, "correct the Application's path, or remove the Application");
+  }
+
+  const source = withOverrides(context.source, tree, name);
+  const resolved = { ...context, source };
+  switch (statedType(source) ?? discoveredType(resolved)) {
+    case 'directory':
+      return directorySource(resolved);
+    case 'helm':
+      return (await import('./helm.ts')).helmSource(resolved);
+    case 'kustomize':
+      return (await import('./kustomize.ts')).kustomizeSource(resolved);
+    case 'plugin':
+      if (textAt(source, 'plugin', 'name').startsWith('keelson') || findAppFile({ tree, path: folder })) return keelsonSource(resolved);
+      throw new Unsupported(`it uses the plugin ${textAt(source, 'plugin', 'name') || 'that discovery finds'}`);
+  }
+}
+
+function statedType(source: JsonObject): (typeof TYPES)[number] | undefined {
+  const [type, other] = TYPES.filter((key) => {
+    const block = source[key];
+    return isObject(block) && (key === 'plugin' || Object.values(block).some((it) => it && (!isObject(it) || Object.keys(it).length > 0)));
+  });
+  if (other) throw new NoAnswerError(`its source has both ${type} and ${other}`, 'keep one of them');
+  return type;
+}
+
+function discoveredType({ source, tree }: SourceContext): (typeof TYPES)[number] {
+  const folder = folderOf(source);
+  const names = tree.list(folder);
+  if (names.some((name) => isKustomizationName(posix.join(folder, name)))) return 'kustomize';
+  return names.some((name) => name.endsWith('Chart.yaml')) ? 'helm' : 'directory';
+}
+
+/** Where two sources hold the same object, the later wins. */
+export function joinSources(parts: readonly Desired[]): Desired {
+  if (parts.length === 1) return parts[0]!;
+  const lastSource = new Map(parts.flatMap((part) => part.manifests.map(({ value }) => [identityOf(value), part] as const)));
+  const { origins: _origins, ...main } = parts.find(({ app }) => app) ?? parts[0]!;
+  return {
+    ...main,
+    manifests: parts.flatMap((part) => part.manifests.filter(({ value }) => lastSource.get(identityOf(value)) === part)),
+    findings: parts.flatMap(({ findings }) => findings),
+    crds: parts.flatMap(({ crds }) => crds),
+  };
+}

@@ -1,0 +1,26 @@
+import type { FileTree } from '../../files/tree.ts';
+import type { JsonObject } from '../../manifest/json.ts';
+import type { Manifest } from '../../manifest/object.ts';
+import type { Desired } from '../../pipeline/desired.ts';
+import type { Run } from '../../pipeline/run.ts';
+import type { RemoteCharts } from './remote-charts.ts';
+
+/** One source of an Application. Making it reads what a render would read, so that the tree records its reach. */
+export interface Source {
+  /** Set for a keelson app. */
+  readonly app?: { folder: string; environment: string | undefined };
+  render(run: Run): Promise<Desired>;
+}
+
+export interface SourceContext {
+  /** With the folder's overrides applied. */
+  source: JsonObject;
+  application: Manifest;
+  /** The Application's name, as Argo CD tracks it. */
+  name: string;
+  tree: FileTree;
+  /** The name of the repository's own folder. */
+  rootName: string;
+  charts: RemoteCharts;
+  isHere: (repoURL: string) => boolean;
+}

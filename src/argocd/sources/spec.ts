@@ -1,0 +1,46 @@
+import { posix } from 'node:path';
+import type { FileTree } from '../../files/tree.ts';
+import { valueAt } from '../../manifest/field-path.ts';
+import { isObject, mapsIn, type Json, type JsonObject } from '../../manifest/json.ts';
+import type { KubeObject } from '../../manifest/object.ts';
+import { readYaml } from '../../manifest/yaml/read.ts';
+import { InputError, isError } from '../../manifest/finding.ts';
+import { jsonMerge } from '../../schema/strategic-merge.ts';
+
+/** `sources` beats `source`. */
+export function sourcesOf(application: KubeObject): JsonObject[] {
+  const several = mapsIn(valueAt(application, ['spec', 'sources']));
+  const single = valueAt(application, ['spec', 'source']);
+  return several.length > 0 ? several : isObject(single) ? [single] : [];
+}
+
+/** Empty unless the field is a string. */
+export function textAt(value: Json | undefined, ...path: string[]): string {
+  const found = valueAt(value, path);
+  return typeof found === 'string' ? found : '';
+}
+
+export function textsAt(value: Json | undefined, ...path: string[]): string[] {
+  const found = valueAt(value, path);
+  return Array.isArray(found) ? found.filter((item) => typeof item === 'string') : [];
+}
+
+/** A source's folder in its repository's tree. */
+export function folderOf(source: JsonObject): string {
+  return posix.join('.', textAt(source, 'path')).replace(/\/$/, '');
+}
+
+/** The source with the folder's `.argocd-source.yaml` files merged over it. They cannot move it elsewhere. */
+export function withOverrides(source: JsonObject, tree: FileTree, app: string): JsonObject {
+  const files = ['.argocd-source.yaml', `.argocd-source-${app}.yaml`].map((name) => posix.join(folderOf(source), name));
+  return files
+    .filter((file) => tree.kind(file) === 'file')
+    .reduce((merged, file) => {
+      const { documents, findings } = readYaml(tree.read(file), 'kubectl');
+      if (findings.some(isError)) throw new InputError(findings);
+      const patch = documents[0]?.value;
+      if (!isObject(patch)) return merged;
+      const { repoURL: _url, path: _path, chart: _chart, targetRevision: _revision, ...allowed } = patch;
+      return jsonMerge(merged, allowed) as JsonObject;
+    }, source);
+}

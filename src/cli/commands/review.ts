@@ -1,0 +1,85 @@
+import { writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { InvalidArgumentError, Option } from 'commander';
+import { isBlocking } from '../../diff/change.ts';
+import { systemCause } from '../../files/disk.ts';
+import { FileError } from '../../files/errors.ts';
+import { isError } from '../../manifest/finding.ts';
+import type { AppsReport } from '../../pipeline/app-report.ts';
+import type { ChangesFormat } from '../../report/changes/index.ts';
+import { findingJson, jsonReport } from '../../report/json.ts';
+import type { ReviewOptions } from '../../review/review.ts';
+import { examples, perform, type Cli } from '../command.ts';
+import { Exit } from '../exit.ts';
+import { allowFlag, outputFlag, pipelineOptions, repeatable, rulesFlag, strictFlag, withClusterFlags, withFactFlags } from '../flags.ts';
+import { paintFor, type Stream, type Terminal } from '../terminal.ts';
+
+interface Flags extends ReviewOptions {
+  output: ChangesFormat | 'json';
+  html?: string;
+  strict?: boolean;
+}
+
+const CLEAR_LINE = '\r\u001b[K';
+
+export function addReview(cli: Cli): void {
+  withClusterFlags(withFactFlags(cli.program.command('review').option('-e, --env <name>', 'leave out the other environments')))
+    .description('judge every app that a branch changes, for its pull request')
+    .requiredOption('--base <ref>', 'the branch that it will be merged into')
+    .option('--live <path>', "compare with saved objects, or a folder of snapshots, instead of the base's render")
+    .addOption(new Option('--cluster', "compare with each app's cluster instead").conflicts('live'))
+    .option('--server-side', 'predict server-side applies instead of client-side ones')
+    .option('--repo <url>', 'a URL by which Applications name this repository; may repeat', repeatable)
+    .option('--clusters <file>', "Argo CD's cluster Secrets, for the clusters generator")
+    .option('--offline', 'fetch no chart; an app that needs one is skipped')
+    .option('--shard <i/n>', 'do only this part of the work', parseShard)
+    .addOption(allowFlag())
+    .addOption(outputFlag(['text', 'json', 'markdown', 'html']))
+    .option('--html <file>', 'write the HTML page as well')
+    .addOption(rulesFlag())
+    .addOption(strictFlag())
+    .addHelpText('after', examples('keelson review --base origin/main', 'keelson review --base origin/main -o markdown --html review.html'))
+    .action((flags: Flags) => perform(cli, Exit.noAnswer, () => run(flags, cli.terminal)));
+}
+
+function parseShard(text: string): ReviewOptions['shard'] {
+  const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index < 1 || index > count) throw new InvalidArgumentError('Write it as 1/4, 2/4, 3/4 or 4/4.');
+  return { index, count };
+}
+
+async function run(flags: Flags, terminal: Terminal): Promise<Exit> {
+  const { review } = await import('../../review/review.ts');
+  const report = await withProgress(terminal.err, (onProgress) => review({ ...pipelineOptions(flags, terminal), onProgress }));
+  const forPeople = async (format: ChangesFormat): Promise<string> =>
+    (await import('../../report/changes/index.ts')).changesReport(report, format, 'Review', paintFor(terminal.out, terminal));
+  const apps = report.apps.map((app) => ({ ...app, findings: app.findings.map(findingJson) }));
+  terminal.out.write(flags.output === 'json' ? jsonReport({ ...report, apps }) : await forPeople(flags.output));
+  if (flags.html !== undefined) writePage(flags.html, await forPeople('html'), terminal);
+  return exitCodeOf(report, flags);
+}
+
+async function withProgress<T>(stream: Stream, work: (onProgress: ReviewOptions['onProgress']) => Promise<T>): Promise<T> {
+  if (!stream.isTTY) return work(undefined);
+  stream.write('Finding the apps that the change reaches…');
+  try {
+    return await work((done, total) => stream.write(`${CLEAR_LINE}Reviewed ${done} of ${total} apps…`));
+  } finally {
+    stream.write(CLEAR_LINE);
+  }
+}
+
+function writePage(path: string, page: string, { cwd }: Terminal): void {
+  try {
+    writeFileSync(resolve(cwd, path), page);
+  } catch (error) {
+    throw new FileError(`cannot write ${path}: ${systemCause(error)}`);
+  }
+}
+
+function exitCodeOf({ apps, skipped }: AppsReport, { strict }: Flags): Exit {
+  if (apps.some(({ error }) => error !== null)) return Exit.noAnswer;
+  const findings = apps.flatMap((app) => app.findings).filter(({ inBase }) => !inBase);
+  if (findings.some(isError) || apps.some(({ changes }) => changes.some(isBlocking))) return Exit.blocked;
+  return strict && findings.length + skipped.length > 0 ? Exit.no : Exit.ok;
+}

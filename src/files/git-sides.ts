@@ -1,0 +1,168 @@
+// A repository at a commit and as it is on disk. Nothing here changes the checkout.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { DiskStorage } from './disk.ts';
+import { FileError, NoAnswerError } from './errors.ts';
+import { git, gitList } from './git.ts';
+import { ListedStorage, type Listed } from './listed-storage.ts';
+
+export interface GitSides {
+  base: ListedStorage;
+  /** The working tree, less what git ignores. */
+  head: ListedStorage;
+  /** The files that were added, removed or edited between them. */
+  changed: string[];
+}
+
+interface TreeEntry {
+  mode: string;
+  oid: string;
+}
+
+/** The paths of one side, by their place in the outermost repository. */
+interface Listing {
+  files: Map<string, Listed>;
+  unreadable: Map<string, FileError>;
+}
+
+const LINK = '120000';
+const SUBMODULE = '160000';
+
+export function readSides(root: string, commit: string, cwd: string): GitSides {
+  const reader = new SidesReader(new DiskStorage(root, cwd));
+  reader.compare('', commit);
+  const [base, head] = [reader.base, reader.head];
+  const paths = new Set([...base.files.keys(), ...head.files.keys()]);
+  const display = (path: string): string => reader.disk.display(path);
+  return {
+    base: new ListedStorage(base.files, base.unreadable, display),
+    head: new ListedStorage(head.files, head.unreadable, display),
+    changed: [...[...paths].filter((path) => base.files.get(path) !== head.files.get(path)), ...reader.changedSubmodules],
+  };
+}
+
+/** A file that is the same on both sides is one entry, read from disk: asking git for each would cost a process. */
+class SidesReader {
+  readonly base: Listing = { files: new Map(), unreadable: new Map() };
+  readonly head: Listing = { files: new Map(), unreadable: new Map() };
+  readonly changedSubmodules: string[] = [];
+  readonly disk: DiskStorage;
+
+  constructor(disk: DiskStorage) {
+    this.disk = disk;
+  }
+
+  /** `prefix` is empty, or a submodule's path and a slash. */
+  compare(prefix: string, commit: string | undefined): void {
+    const folder = join(this.disk.root, prefix);
+    const old = commit === undefined ? new Map<string, TreeEntry>() : treeOf(folder, commit);
+    const index = entriesIn(gitList(folder, ['ls-files', '--stage', '-z']), 1);
+    const untracked = gitList(folder, ['ls-files', '--others', '--exclude-standard', '-z']);
+    const diffArgs = ['diff', '--name-only', '--no-renames', '--no-ext-diff', '--ignore-submodules', '-z'];
+    const touched = new Set(commit === undefined ? [] : gitList(folder, [...diffArgs, commit, '--']));
+
+    for (const path of [...index.keys(), ...untracked]) {
+      const kind = index.get(path)?.mode === SUBMODULE ? undefined : this.disk.kind(prefix + path);
+      if (kind === 'file' || kind === 'link') this.head.files.set(prefix + path, this.#onDisk(prefix + path, kind));
+    }
+    const isSame = (path: string): boolean => !touched.has(path) && this.head.files.has(prefix + path);
+    for (const path of old.keys()) if (isSame(path)) this.base.files.set(prefix + path, this.head.files.get(prefix + path)!);
+    addBlobs(this.base, folder, prefix, [...old].filter(([path]) => !isSame(path)));
+    // A sparse checkout leaves files out that have not changed.
+    for (const path of index.keys()) {
+      const listed = this.base.files.get(prefix + path);
+      if (listed && !touched.has(path)) this.head.files.set(prefix + path, listed);
+    }
+
+    const [before, after] = [submodulesIn(old), submodulesIn(index)];
+    for (const path of new Set([...before.keys(), ...after.keys()])) this.#submodule(prefix + path, before.get(path), after.get(path));
+  }
+
+  #submodule(path: string, before: string | undefined, after: string | undefined): void {
+    if (before === after && this.#has(path, before!)) return this.compare(`${path}/`, before);
+    // Its checkout may lag behind the commit that the index names, so each side is read at its own.
+    if (before !== after) this.changedSubmodules.push(path);
+    this.#addCommit(this.base, path, before);
+    this.#addCommit(this.head, path, after);
+  }
+
+  #addCommit(side: Listing, path: string, commit: string | undefined): void {
+    if (commit === undefined) return;
+    if (!this.#has(path, commit)) {
+      const hint = `run: git submodule update --init --recursive && git -C ${path} fetch origin ${commit}`;
+      side.unreadable.set(path, new FileError(`the submodule ${this.disk.display(path)} lacks the commit ${commit.slice(0, 12)}`, hint));
+      return;
+    }
+    const folder = join(this.disk.root, path);
+    const entries = treeOf(folder, commit);
+    addBlobs(side, folder, `${path}/`, [...entries]);
+    for (const [inner, oid] of submodulesIn(entries)) this.#addCommit(side, `${path}/${inner}`, oid);
+  }
+
+  #has(submodule: string, commit: string): boolean {
+    const folder = join(this.disk.root, submodule);
+    return existsSync(join(folder, '.git')) && resolveCommit(folder, commit) !== undefined;
+  }
+
+  #onDisk(path: string, kind: Listed['kind']): Listed {
+    return { kind, read: () => (kind === 'link' ? Buffer.from(this.disk.target(path)) : this.disk.read(path)) };
+  }
+}
+
+export function resolveCommit(folder: string, revision: string): string | undefined {
+  try {
+    return git(folder, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]).toString().trim();
+  } catch (error) {
+    if (error instanceof NoAnswerError) return undefined;
+    throw error;
+  }
+}
+
+function treeOf(folder: string, commit: string): Map<string, TreeEntry> {
+  return entriesIn(gitList(folder, ['ls-tree', '-r', '-z', commit]), 2);
+}
+
+/** Each line is fields, a tab and a path; the mode is the first field. */
+function entriesIn(lines: readonly string[], oidField: number): Map<string, TreeEntry> {
+  return new Map(
+    lines.map((line) => {
+      const tab = line.indexOf('\t');
+      const fields = line.slice(0, tab).split(' ');
+      return [line.slice(tab + 1), { mode: fields[0]!, oid: fields[oidField]! }];
+    }),
+  );
+}
+
+function submodulesIn(entries: ReadonlyMap<string, TreeEntry>): Map<string, string> {
+  return new Map([...entries].filter(([, { mode }]) => mode === SUBMODULE).map(([path, { oid }]) => [path, oid]));
+}
+
+const BLOBS_PER_CALL = 500;
+
+/** Blobs are fetched in batches, each when the first of its files is wanted. */
+function addBlobs(side: Listing, folder: string, prefix: string, entries: readonly [string, TreeEntry][]): void {
+  const blobs = entries.filter(([, { mode }]) => mode !== SUBMODULE);
+  for (let start = 0; start < blobs.length; start += BLOBS_PER_CALL) {
+    const batch = blobs.slice(start, start + BLOBS_PER_CALL);
+    let contents: (Buffer | undefined)[] | undefined;
+    for (const [index, [path, { mode }]] of batch.entries()) {
+      const read = (): Buffer => {
+        const content = (contents ??= readBlobs(folder, batch.map(([, { oid }]) => oid)))[index];
+        if (!content) throw new FileError(`git lacks the content of ${prefix}${path}`, 'fetch it: this is a partial clone');
+        return content;
+      };
+      side.files.set(prefix + path, { kind: mode === LINK ? 'link' : 'file', read });
+    }
+  }
+}
+
+function readBlobs(folder: string, oids: readonly string[]): (Buffer | undefined)[] {
+  const output = git(folder, ['cat-file', '--batch'], `${oids.join('\n')}\n`);
+  let offset = 0;
+  return oids.map(() => {
+    const start = output.indexOf('\n', offset) + 1;
+    const size = Number(output.toString('latin1', offset, start - 1).split(' ')[2]);
+    offset = Number.isNaN(size) ? start : start + size + 1;
+    return Number.isNaN(size) ? undefined : output.subarray(start, start + size);
+  });
+}

@@ -1,0 +1,134 @@
+import { GENERATE_PATHS, uncoveredPaths } from '../argocd/application-paths.ts';
+import { Unsupported } from '../argocd/unsupported.ts';
+import { describeChange, isBlocking } from '../diff/change.ts';
+import { InputError, isError, type Finding, type Skipped } from '../manifest/finding.ts';
+import { isEqual } from '../manifest/json.ts';
+import { annotationOf, describeObject } from '../manifest/object.ts';
+import { findingFor } from '../manifest/sourced.ts';
+import type { AppReport } from '../pipeline/app-report.ts';
+import { check, crdsOf } from '../pipeline/check.ts';
+import { compare, type CompareOptions, type DiffResult } from '../pipeline/compare.ts';
+import { objectsOf, withNamespace, type Desired } from '../pipeline/desired.ts';
+import type { LiveState } from '../pipeline/live-state.ts';
+import { ownershipMismatches } from '../pipeline/mismatch.ts';
+import type { Run } from '../pipeline/run.ts';
+import { loadCatalog } from '../schema/catalog.ts';
+import { policyOf } from '../sync/application.ts';
+import { baseState } from './base-state.ts';
+import type { Pair } from './pairs.ts';
+import { asFault, type Fault, type Target } from './target.ts';
+
+export interface Court {
+  runs: { base: Run; head: Run };
+  options: CompareOptions;
+  /** Real live state for an app; without it, the base's render stands in. */
+  liveState: ((desired: Desired) => Promise<LiveState>) | undefined;
+}
+
+/** `report` is absent where the change turns out to make no difference, or the app cannot be rendered here. */
+export interface Judgement {
+  report?: AppReport;
+  skipped: Skipped[];
+}
+
+export async function judge(pair: Pair, court: Court): Promise<Judgement> {
+  const { name } = pair;
+  const { path, environment = null } = (pair.head ?? pair.base)!;
+  const status = pair.base && pair.head ? {} : { status: pair.head ? ('added' as const) : ('removed' as const) };
+  const blank: AppReport = { name, path, environment, changes: [], findings: [], error: null, ...status };
+  const [base, head] = await Promise.all([rendered(pair.base, court.runs.base), rendered(pair.head, court.runs.head)]);
+  const about = (reason: string): Skipped => ({ file: path, object: name, reason });
+
+  const unsupported = pair.head ? head : base;
+  if (unsupported instanceof Unsupported) return { skipped: [about(unsupported.message)] };
+  try {
+    if (head instanceof Error) throw head;
+    const usableBase = base instanceof Error ? undefined : base;
+    const caveat = base instanceof Error && (head ? !court.liveState : true) ? [about('the base does not render, so there is nothing to compare with')] : [];
+    if (!head && !usableBase) return { report: blank, skipped: caveat };
+    const { changes, findings, skipped } = await verdict(pair, usableBase, head, court);
+    const isSame = usableBase && head && isEqual(objectsOf(usableBase), objectsOf(head));
+    if (isSame && findings.every(({ inBase }) => inBase)) return { skipped: [] };
+    return { report: { ...blank, changes, findings }, skipped: [...caveat, ...skipped] };
+  } catch (error) {
+    return { report: { ...blank, ...explanation(asFault(error), court.runs.head) }, skipped: [] };
+  }
+}
+
+async function rendered(target: Target | undefined, run: Run): Promise<Desired | Fault | undefined> {
+  try {
+    const desired = await target?.plan.render(run);
+    return desired?.findings.some(isError) ? new InputError(desired.findings) : desired;
+  } catch (error) {
+    return asFault(error);
+  }
+}
+
+function explanation(fault: Fault, run: Run): Pick<AppReport, 'error' | 'findings'> {
+  if (!(fault instanceof InputError)) {
+    return { error: run.masker.text('hint' in fault && fault.hint ? `${fault.message} (${fault.hint})` : fault.message), findings: [] };
+  }
+  const findings = run.report(fault.findings);
+  const { file, line, column, message } = findings.find(isError)!;
+  return { error: `${file}:${line}:${column}: ${message}`, findings };
+}
+
+async function verdict(pair: Pair, base: Desired | undefined, head: Desired | undefined, { runs, options, liveState }: Court): Promise<DiffResult> {
+  const { name: app, plan } = (pair.head ?? pair.base)!;
+  const desired = head ?? { ...base!, manifests: [], findings: [] };
+  const real = await liveState?.(desired);
+  const settle = (it: Desired): Desired => withNamespace(it, it.facts.namespace ?? real?.namespace ?? 'default');
+  const [before, after] = [base && settle(base), settle(desired)];
+  const catalog = loadCatalog(after.facts.kubeVersion).withCrds(crdsOf(before ? [before, after] : [after]));
+
+  const attempt = async (old: readonly Finding[], neverSynced: ReadonlySet<string | undefined>): Promise<DiffResult> => {
+    const synced = (before ? objectsOf(before) : []).filter((object) => !neverSynced.has(describeObject(object)));
+    const state = real ?? baseState(synced, objectsOf(after), app, catalog);
+    const extras = { app, application: plan.application?.value, reconsider: excusing(old), ...(!real && { tracking: 'annotation' as const }) };
+    const result = await compare([after], state, { ...options, ...extras }, runs.head);
+    return { ...result, findings: [...result.findings, ...excusing(old)(stalePaths(pair.head))] };
+  };
+
+  const first = await attempt([], new Set());
+  if (!before || (first.findings.length === 0 && !first.changes.some(isBlocking))) return first;
+  // Only now is the base worth validating.
+  const old = await findingsOf(pair.base!, before, runs.base);
+  // What the server refused on the base never reached the cluster, so mending it changes no immutable field.
+  const invalid = new Set(old.filter(isError).map(({ object }) => object));
+  const mended = first.changes.filter(({ action, fields }) => action === 'rejected' && fields.length > 0).map(describeChange);
+  const stillInvalid = new Set(first.findings.filter(isError).map(({ object }) => object));
+  return old.length === 0 ? first : attempt(old, new Set(mended.filter((object) => invalid.has(object) && !stillInvalid.has(object))));
+}
+
+async function findingsOf(target: Target, desired: Desired, run: Run): Promise<Finding[]> {
+  const { application } = target.plan;
+  const mismatches = application ? ownershipMismatches(desired, policyOf(application.value), target.name) : [];
+  return run.report([...(await check([desired], run)).findings, ...mismatches, ...stalePaths(target)]);
+}
+
+/** A finding that the base had is the same one even if lines or list items before it have moved. */
+function excusing(old: readonly Finding[]): (findings: Finding[]) => Finding[] {
+  const keyOf = ({ rule, object, field, message }: Finding): string => [rule, object, field?.replace(/\[\d+\]/g, ''), message].join('\n');
+  const had = new Set(old.map(keyOf));
+  return (findings) =>
+    findings.flatMap((finding) => {
+      if (!had.has(keyOf(finding))) return finding;
+      return isError(finding) ? { ...finding, severity: 'warning', inBase: true, message: `${finding.message} (already so on the base)` } : [];
+    });
+}
+
+function stalePaths(target: Target | undefined): Finding[] {
+  const { application, reach } = target?.plan ?? {};
+  const missed = application && reach ? uncoveredPaths(annotationOf(application.value, GENERATE_PATHS), target!.path, reach) : [];
+  if (missed.length === 0) return [];
+  const finding = findingFor(application!, {
+    rule: 'application-mismatch',
+    severity: 'warning',
+    path: ['metadata', 'annotations', GENERATE_PATHS],
+    message: `manifest-generate-paths leaves out ${missed.join(', ')}, so Argo CD would miss a change there`,
+    hint: `add ${missed.map((path) => `/${path}`).join(';')}`,
+  });
+  // The line may hold a whole generator or a chart's values.
+  delete finding.excerpt;
+  return [{ ...finding, object: describeObject(application!.value) }];
+}

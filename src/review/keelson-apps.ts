@@ -1,0 +1,42 @@
+import { posix } from 'node:path';
+import { isAppFileName, readAppFile, type AppFile } from '../app/app-file.ts';
+import { applicationName, loadApp } from '../app/app.ts';
+import type { FileTree } from '../files/tree.ts';
+import { desiredByApp } from '../pipeline/desired.ts';
+import { touchApp } from '../pipeline/reach.ts';
+import type { Side } from './side.ts';
+import { failedPlan, type Plan, type Target } from './target.ts';
+
+/** Every environment of every keelson.yaml, whether or not an Application names it. */
+export async function keelsonTargets(side: Side, rootName: string): Promise<Target[]> {
+  const targets: Target[] = [];
+  for (const file of side.files.filter((path) => isAppFileName(posix.basename(path)))) {
+    const { value } = await side.trace(`app ${file}`, (tree) => environmentsOf(file, tree, rootName));
+    targets.push(...value);
+  }
+  return targets;
+}
+
+async function environmentsOf(file: string, tree: FileTree, rootName: string): Promise<Target[]> {
+  const path = posix.dirname(file);
+  const folderName = path === '.' ? rootName : posix.basename(path);
+  const target = (name: string, environment: string | undefined, plan: Plan): Target => ({ name, path, environment, lineage: [file], plan });
+  let appFile: AppFile;
+  try {
+    appFile = readAppFile({ tree, path }, folderName);
+  } catch (error) {
+    return [target(folderName, undefined, failedPlan(error))];
+  }
+
+  const targets: Target[] = [];
+  for (const environment of appFile.environments.size > 0 ? appFile.environments.keys() : [undefined]) {
+    try {
+      const { app } = await loadApp(appFile, environment);
+      await touchApp(app);
+      targets.push(target(applicationName(app), environment, { render: (run) => desiredByApp(appFile, environment, run) }));
+    } catch (error) {
+      targets.push(target(applicationName({ name: folderName, environment }), environment, failedPlan(error)));
+    }
+  }
+  return targets;
+}

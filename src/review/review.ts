@@ -1,0 +1,134 @@
+import { realpathSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { basename } from 'node:path';
+import { RemoteCharts } from '../argocd/sources/remote-charts.ts';
+import { Unsupported } from '../argocd/unsupported.ts';
+import { readSides } from '../files/git-sides.ts';
+import { InputError, isError, type Skipped } from '../manifest/finding.ts';
+import { Masker } from '../manifest/masker.ts';
+import type { KubeObject } from '../manifest/object.ts';
+import type { AppsReport } from '../pipeline/app-report.ts';
+import type { CompareOptions } from '../pipeline/compare.ts';
+import { objectsOf } from '../pipeline/desired.ts';
+import type { ClusterOptions, InputOptions } from '../pipeline/options.ts';
+import { Run } from '../pipeline/run.ts';
+import { joinOutputs, readPlainFile } from '../render/plain.ts';
+import { Applications, findDefinitions } from './applications.ts';
+import { judge, type Judgement } from './judge.ts';
+import { keelsonTargets } from './keelson-apps.ts';
+import { SharedLiveState } from './live.ts';
+import { mergeBase, workTreeOf } from './merge-base.ts';
+import { pairUp, withoutNamed, type Pair } from './pairs.ts';
+import { Side } from './side.ts';
+import type { Target } from './target.ts';
+import { repositoryMatcher } from './this-repository.ts';
+
+export interface ReviewOptions
+  extends Omit<InputOptions, 'set' | 'values' | 'confined' | 'argocdFacts'>, ClusterOptions, Pick<CompareOptions, 'serverSide' | 'allow' | 'tracking'> {
+  /** The branch that the change will be merged into. */
+  base: string;
+  /** Compares with a file of live objects, or a folder of snapshots, instead of the base's render. */
+  live?: string | undefined;
+  /** Compares with each app's cluster instead. Implied by `kubeconfig` or `context`. */
+  cluster?: boolean | undefined;
+  /** The URLs by which Applications name this repository, beyond its git remotes. */
+  repo?: readonly string[] | undefined;
+  /** A file of Argo CD's cluster Secrets, for ApplicationSets' clusters generator. */
+  clusters?: string | undefined;
+  /** Fetches no chart: an app that needs one is skipped. */
+  offline?: boolean | undefined;
+  /** This job's part of the work; `index` counts from 1. */
+  shard?: { index: number; count: number } | undefined;
+  onProgress?: ((done: number, total: number) => void) | undefined;
+}
+
+/** Every app that the working tree changes since it left `base`, judged. */
+export function review(options: ReviewOptions): Promise<AppsReport> {
+  return Run.start(options, async (run) => {
+    const cwd = realpathSync(run.paths.cwd);
+    const root = workTreeOf(cwd);
+    const storage = readSides(root, mergeBase(root, options.base), cwd);
+    const head = new Side(storage.head);
+    const base = new Side(storage.base, { side: head, changed: storage.changed });
+    const pairs = await findPairs({ base, head }, root, options, run);
+
+    const { index, count } = options.shard ?? { index: 1, count: 1 };
+    const reached = pairs.filter((pair) => pair.base?.plan !== pair.head?.plan).filter((_, position) => position % count === index - 1);
+    const judgements = await judgeAll(reached, { base, head }, options, run);
+    return {
+      apps: withoutOrphans(reached, judgements).flatMap(({ report }) => report ?? []),
+      skipped: [...(index === 1 ? pairs.flatMap(standingSkip) : []), ...judgements.flatMap(({ skipped }) => skipped)],
+    };
+  });
+}
+
+type Sides = Record<'base' | 'head', Side>;
+
+async function findPairs({ base, head }: Sides, root: string, options: ReviewOptions, run: Run): Promise<Pair[]> {
+  // The head comes first, so that the base can reuse what has not changed.
+  const [headDefinitions, baseDefinitions] = [await findDefinitions(head), await findDefinitions(base)];
+  const written = [...new Set([...headDefinitions, ...baseDefinitions])].flatMap(objectsOf);
+  const around = {
+    rootName: basename(root),
+    isHere: repositoryMatcher(root, options.repo ?? [], written, [...head.files, ...base.files]),
+    clusters: await readClusters(options.clusters, run),
+    charts: new RemoteCharts(options.offline ? undefined : (options.variables ?? {})),
+    run,
+  };
+  const targets = async (side: Side, definitions: typeof headDefinitions): Promise<Target[]> => {
+    const all = withoutNamed(await keelsonTargets(side, around.rootName), await new Applications(side, definitions, around).find());
+    return all.filter(({ environment }) => options.env === undefined || environment === undefined || environment === options.env);
+  };
+  const after = await targets(head, headDefinitions);
+  const pairs = pairUp(await targets(base, baseDefinitions), after);
+  const failed = new Set(after.filter(({ plan }) => plan.fault).flatMap(({ name, lineage, plan }) => (plan.application ? name : [name, lineage[0]!])));
+  // What a broken file or ApplicationSet used to define is unknown, not removed.
+  return pairs.filter((pair) => pair.head ?? !pair.base!.lineage.some((step) => failed.has(step)));
+}
+
+async function readClusters(path: string | undefined, run: Run): Promise<KubeObject[] | undefined> {
+  if (path === undefined) return undefined;
+  const read = joinOutputs((await run.paths.files(path)).map((source) => readPlainFile(source, run.masker)));
+  if (read.findings.some(isError)) throw new InputError(read.findings);
+  return objectsOf(read);
+}
+
+/** Several at a time, since helm, kustomize and the cluster work while this process waits. */
+async function judgeAll(pairs: readonly Pair[], sides: Sides, options: ReviewOptions, run: Run): Promise<Judgement[]> {
+  const isLive = options.cluster || (options.live ?? options.kubeconfig ?? options.context) !== undefined;
+  const live = isLive ? new SharedLiveState(options, run) : undefined;
+  const judgements: Judgement[] = [];
+  const queue = pairs.entries();
+  let done = 0;
+  const work = async (): Promise<void> => {
+    for (const [position, pair] of queue) {
+      // A masker for each app: one for all would grow with the repository.
+      const masker = new Masker();
+      // Argo CD takes the last of two equal objects, with a warning.
+      const rules = pair.head?.plan.apps?.length === 0 ? { 'duplicate-object': 'warning' as const, ...options.rules } : options.rules;
+      const runOn = ({ templates }: Side): Run => run.fork({ masker, templates, options: { rules } });
+      const runs = { base: runOn(sides.base), head: runOn(sides.head) };
+      judgements[position] = await judge(pair, { runs, options, liveState: live && ((desired) => live.open(desired)) });
+      options.onProgress?.(++done, pairs.length);
+    }
+  };
+  try {
+    await Promise.all(Array.from({ length: Math.min(8, availableParallelism()) }, work));
+    return judgements;
+  } finally {
+    await live?.close();
+  }
+}
+
+/** Drops the apps that only seem removed, because the app of apps that held them no longer renders. */
+function withoutOrphans(pairs: readonly Pair[], judgements: readonly Judgement[]): Judgement[] {
+  const failed = new Set(pairs.filter((_, index) => judgements[index]!.report?.error).flatMap(({ head }) => head?.name ?? []));
+  return judgements.filter((_, index) => pairs[index]!.head ?? !pairs[index]!.base!.lineage.some((step) => failed.has(step)));
+}
+
+/** Nobody can tell what a change does to an app that cannot be rendered here, so it is listed every time. */
+function standingSkip({ name, base, head }: Pair): Skipped[] {
+  const fault = head?.plan.fault;
+  const isUnknown = fault instanceof Unsupported || (fault && !head?.plan.application && head?.name.startsWith('ApplicationSet '));
+  return isUnknown && base?.plan === head?.plan ? [{ file: head!.path, object: name, reason: fault!.message }] : [];
+}

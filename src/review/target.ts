@@ -1,0 +1,41 @@
+import { Unsupported } from '../argocd/unsupported.ts';
+import { NoAnswerError } from '../files/errors.ts';
+import { InputError } from '../manifest/finding.ts';
+import type { Manifest } from '../manifest/object.ts';
+import type { Desired } from '../pipeline/desired.ts';
+import type { Reach } from '../pipeline/reach.ts';
+import type { Run } from '../pipeline/run.ts';
+
+/** One thing that Argo CD syncs, on one side of the change: an Application, or a keelson app's environment that none names. */
+export interface Target {
+  readonly name: string;
+  readonly path: string;
+  readonly environment: string | undefined;
+  /** What it was found through: the file that defines it, and then each Application or ApplicationSet on the way. */
+  readonly lineage: readonly string[];
+  readonly plan: Plan;
+}
+
+/** How to render a target. The two sides share one plan exactly when the change does not reach it. */
+export interface Plan {
+  readonly application?: Manifest;
+  readonly reach?: Reach;
+  /** The keelson apps among its sources. */
+  readonly apps?: readonly { folder: string; environment: string | undefined }[];
+  /** Why it cannot be rendered, where that is known beforehand. */
+  readonly fault?: Fault;
+  render(run: Run): Promise<Desired>;
+}
+
+export type Fault = InputError | NoAnswerError | Unsupported;
+
+/** Anything else is a fault in keelson, and is thrown on. */
+export function asFault(error: unknown): Fault {
+  if (error instanceof InputError || error instanceof NoAnswerError || error instanceof Unsupported) return error;
+  throw error;
+}
+
+export function failedPlan(error: unknown): Plan {
+  const fault = asFault(error);
+  return { fault, render: () => Promise.reject(fault) };
+}
