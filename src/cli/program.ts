@@ -14,7 +14,18 @@ import { addValidate } from './commands/validate.ts';
 import { Exit } from './exit.ts';
 import type { Terminal } from './terminal.ts';
 
-const COMMANDS = [addInit, addExplain, addRender, addValidate, addDiff, addLock, addSnapshot, addStatus, addReview, addArgocd];
+const COMMANDS = [
+  addInit,
+  addExplain,
+  addRender,
+  addValidate,
+  addDiff,
+  addLock,
+  addSnapshot,
+  addStatus,
+  addReview,
+  addArgocd,
+];
 
 export async function runProgram(args: readonly string[], terminal: Terminal): Promise<Exit> {
   const program = new Command('keelson')

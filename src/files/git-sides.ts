@@ -37,7 +37,10 @@ export function readSides(root: string, commit: string, cwd: string): GitSides {
   return {
     base: new ListedStorage(base.files, base.unreadable, display),
     head: new ListedStorage(head.files, head.unreadable, display),
-    changed: [...[...paths].filter((path) => base.files.get(path) !== head.files.get(path)), ...reader.changedSubmodules],
+    changed: [
+      ...[...paths].filter((path) => base.files.get(path) !== head.files.get(path)),
+      ...reader.changedSubmodules,
+    ],
   };
 }
 
@@ -66,8 +69,14 @@ class SidesReader {
       if (kind === 'file' || kind === 'link') this.head.files.set(prefix + path, this.#onDisk(prefix + path, kind));
     }
     const isSame = (path: string): boolean => !touched.has(path) && this.head.files.has(prefix + path);
-    for (const path of old.keys()) if (isSame(path)) this.base.files.set(prefix + path, this.head.files.get(prefix + path)!);
-    addBlobs(this.base, folder, prefix, [...old].filter(([path]) => !isSame(path)));
+    for (const path of old.keys())
+      if (isSame(path)) this.base.files.set(prefix + path, this.head.files.get(prefix + path)!);
+    addBlobs(
+      this.base,
+      folder,
+      prefix,
+      [...old].filter(([path]) => !isSame(path)),
+    );
     // A sparse checkout leaves files out that have not changed.
     for (const path of index.keys()) {
       const listed = this.base.files.get(prefix + path);
@@ -75,7 +84,8 @@ class SidesReader {
     }
 
     const [before, after] = [submodulesIn(old), submodulesIn(index)];
-    for (const path of new Set([...before.keys(), ...after.keys()])) this.#submodule(prefix + path, before.get(path), after.get(path));
+    for (const path of new Set([...before.keys(), ...after.keys()]))
+      this.#submodule(prefix + path, before.get(path), after.get(path));
   }
 
   #submodule(path: string, before: string | undefined, after: string | undefined): void {
@@ -90,7 +100,10 @@ class SidesReader {
     if (commit === undefined) return;
     if (!this.#has(path, commit)) {
       const hint = `run: git submodule update --init --recursive && git -C ${path} fetch origin ${commit}`;
-      side.unreadable.set(path, new FileError(`the submodule ${this.disk.display(path)} lacks the commit ${commit.slice(0, 12)}`, hint));
+      side.unreadable.set(
+        path,
+        new FileError(`the submodule ${this.disk.display(path)} lacks the commit ${commit.slice(0, 12)}`, hint),
+      );
       return;
     }
     const folder = join(this.disk.root, path);
@@ -111,7 +124,9 @@ class SidesReader {
 
 export function resolveCommit(folder: string, revision: string): string | undefined {
   try {
-    return git(folder, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]).toString().trim();
+    return git(folder, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`])
+      .toString()
+      .trim();
   } catch (error) {
     if (error instanceof NoAnswerError) return undefined;
     throw error;
@@ -147,8 +162,12 @@ function addBlobs(side: Listing, folder: string, prefix: string, entries: readon
     let contents: (Buffer | undefined)[] | undefined;
     for (const [index, [path, { mode }]] of batch.entries()) {
       const read = (): Buffer => {
-        const content = (contents ??= readBlobs(folder, batch.map(([, { oid }]) => oid)))[index];
-        if (!content) throw new FileError(`git lacks the content of ${prefix}${path}`, 'fetch it: this is a partial clone');
+        const content = (contents ??= readBlobs(
+          folder,
+          batch.map(([, { oid }]) => oid),
+        ))[index];
+        if (!content)
+          throw new FileError(`git lacks the content of ${prefix}${path}`, 'fetch it: this is a partial clone');
         return content;
       };
       side.files.set(prefix + path, { kind: mode === LINK ? 'link' : 'file', read });

@@ -16,7 +16,11 @@ export class ListedStorage implements Storage {
   readonly #unreadable: ReadonlyMap<string, FileError>;
 
   /** `unreadable` are folders whose content is unknown, each with the error for looking inside. */
-  constructor(files: ReadonlyMap<string, Listed>, unreadable: ReadonlyMap<string, FileError>, display: (path: string) => string) {
+  constructor(
+    files: ReadonlyMap<string, Listed>,
+    unreadable: ReadonlyMap<string, FileError>,
+    display: (path: string) => string,
+  ) {
     this.files = files;
     this.display = display;
     this.#unreadable = unreadable;

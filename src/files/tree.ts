@@ -91,7 +91,7 @@ export class FileTree {
         continue;
       }
       const current = [...resolved, name].join('/');
-      if (this.storage.kind(current) !== 'link') {
+      if (this.#kindOf(current) !== 'link') {
         resolved.push(name);
         continue;
       }
@@ -102,6 +102,16 @@ export class FileTree {
       pending.push(...target.split('/').reverse());
     }
     return resolved.join('/') || '.';
+  }
+
+  #kindOf(path: string): ReturnType<Storage['kind']> {
+    try {
+      return this.storage.kind(path);
+    } catch (error) {
+      // The folder could not be looked into, and a change to it may mend that.
+      this.reads.add(posix.dirname(path));
+      throw error;
+    }
   }
 
   #open(path: string, wanted: EntryKind): string {

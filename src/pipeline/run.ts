@@ -56,7 +56,10 @@ export class Run {
 
   /** A run for one part of this one's work. It shares whatever is not given. */
   fork({ options, ...inheritance }: Inheritance & { options?: InputOptions }): Run {
-    const fork = new Run({ ...this.options, ...options }, { masker: this.masker, templates: this.templates, ...inheritance });
+    const fork = new Run(
+      { ...this.options, ...options },
+      { masker: this.masker, templates: this.templates, ...inheritance },
+    );
     fork.#crds = this.crds();
     return fork;
   }

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { joinSources, planSources } from '../argocd/sources/plan.ts';
 import type { RemoteCharts } from '../argocd/sources/remote-charts.ts';
 import { folderOf, sourcesOf, textAt } from '../argocd/sources/spec.ts';
+import { Unsupported } from '../argocd/unsupported.ts';
 import { FileError } from '../files/errors.ts';
 import type { FileTree } from '../files/tree.ts';
 import { InputError, isError } from '../manifest/finding.ts';
@@ -14,7 +15,7 @@ import type { Run } from '../pipeline/run.ts';
 import { isManifestFileName } from '../render/plain.ts';
 import { isApplication } from '../sync/application.ts';
 import type { Side } from './side.ts';
-import { asFault, failedPlan, type Plan, type Target } from './target.ts';
+import { asFault, failedPlan, tryToRender, type Fault, type Plan, type Target } from './target.ts';
 
 export interface Surroundings {
   rootName: string;
@@ -36,11 +37,19 @@ const MAX_NESTING = 10;
 
 /** Every file that defines an Application or an ApplicationSet, if only as a template. */
 export async function findDefinitions(side: Side): Promise<Definitions[]> {
-  const charts = new Reach(new Set(side.files.filter((file) => posix.basename(file) === 'Chart.yaml').map((file) => posix.join(posix.dirname(file), 'templates'))));
+  const charts = new Reach(
+    new Set(
+      side.files
+        .filter((file) => posix.basename(file) === 'Chart.yaml')
+        .map((file) => posix.join(posix.dirname(file), 'templates')),
+    ),
+  );
   const found: Definitions[] = [];
   for (const file of side.files.filter((path) => isManifestFileName(path) || /\.(hbs|tpl)$/.test(path))) {
     const isTemplate = !isManifestFileName(file) || charts.includes(file);
-    const { value } = await side.trace(`definitions ${isTemplate} ${file}`, (tree) => readDefinitions(file, tree, isTemplate));
+    const { value } = await side.trace(`definitions ${isTemplate} ${file}`, (tree) =>
+      readDefinitions(file, tree, isTemplate),
+    );
     if (value) found.push(value);
   }
   return found;
@@ -53,8 +62,13 @@ function readDefinitions(file: string, tree: FileTree, isTemplate: boolean): Def
     if (isTemplate) return { file, manifests: [] };
     const { manifests, findings } = readManifests(source);
     // A values file or a patch may mention the kind without being a manifest.
-    const isBroken = findings.some((it) => isError(it) && it.rule === 'yaml-syntax') && /^kind:\s*Application/m.test(source.text);
-    return { file, manifests: manifests.filter(isDefinition), ...(isBroken && { broken: failedPlan(new InputError(findings)) }) };
+    const isBroken =
+      findings.some((it) => isError(it) && it.rule === 'yaml-syntax') && /^kind:\s*Application/m.test(source.text);
+    return {
+      file,
+      manifests: manifests.filter(isDefinition),
+      ...(isBroken && { broken: failedPlan(new InputError(findings)) }),
+    };
   } catch (error) {
     if (error instanceof FileError) return undefined;
     throw error;
@@ -64,7 +78,10 @@ function readDefinitions(file: string, tree: FileTree, isTemplate: boolean): Def
 /** One without a repository or generators is a patch to another. */
 function isDefinition({ value }: Manifest): boolean {
   if (isApplication(value)) return sourcesOf(value).some((source) => textAt(source, 'repoURL'));
-  return groupKindOf(value) === 'ApplicationSet.argoproj.io' && Array.isArray((value.spec as KubeObject | undefined)?.generators);
+  return (
+    groupKindOf(value) === 'ApplicationSet.argoproj.io' &&
+    Array.isArray((value.spec as KubeObject | undefined)?.generators)
+  );
 }
 
 /** The Applications that are written down, generated, or rendered by other apps. */
@@ -82,7 +99,8 @@ export class Applications {
   async find(): Promise<Target[]> {
     const written: Target[] = [];
     for (const { file, manifests, broken } of this.#definitions) {
-      if (broken) written.push({ name: file, path: file, environment: undefined, lineage: [file], plan: broken });
+      if (broken)
+        written.push({ name: file, path: file, environment: undefined, lineage: [file], plan: broken, hides: file });
       for (const manifest of manifests) written.push(...(await this.#targetsOf(manifest, [file])));
     }
 
@@ -110,14 +128,23 @@ export class Applications {
     const name = `ApplicationSet ${manifest.value.metadata.name}`;
     const { expandApplicationSet } = await import('../argocd/appset/expand.ts');
     try {
-      const generated = await expandApplicationSet(manifest.value, { ...this.#around, tree: this.#side.tree(), files: this.#side.files });
+      const generated = await expandApplicationSet(manifest.value, {
+        ...this.#around,
+        tree: this.#side.tree(),
+        files: this.#side.files,
+      });
       const targets: Target[] = [];
-      for (const application of generated) targets.push(await this.#target(sourced(application, manifest), [...lineage, name]));
+      for (const application of generated)
+        targets.push(await this.#target(sourced(application, manifest), [...lineage, name]));
       return targets;
     } catch (error) {
-      const { value: plan } = await this.#side.trace(`${name} ${writeJson(manifest.value)} ${asFault(error).message}`, () => failedPlan(error));
-      return [{ name, path: lineage[0]!, environment: undefined, lineage, plan }];
+      return [await this.#failed(name, name, lineage, asFault(error))];
     }
+  }
+
+  async #failed(name: string, hides: string, lineage: readonly string[], fault: Fault): Promise<Target> {
+    const { value: plan } = await this.#side.trace(`failed ${name} ${fault.message}`, () => failedPlan(fault));
+    return { name, path: lineage[0]!, environment: undefined, lineage, plan, hides };
   }
 
   async #target(application: Manifest, lineage: readonly string[]): Promise<Target> {
@@ -150,27 +177,30 @@ export class Applications {
   /** Only an app that reads a file with a definition in it is rendered to look for more. */
   async #childrenOf({ name, plan, lineage }: Target): Promise<Target[]> {
     const { reach, fault } = plan;
-    if (!reach || fault || lineage.length > MAX_NESTING || !this.#definitions.some(({ file }) => reach.includes(file))) return [];
+    if (!reach || fault || lineage.length > MAX_NESTING || !this.#definitions.some(({ file }) => reach.includes(file)))
+      return [];
+    if (!RENDERED.has(plan)) RENDERED.set(plan, this.#renderDefinitions(plan));
+    const manifests = await RENDERED.get(plan)!;
+    if (!manifests)
+      return [
+        await this.#failed(
+          `Applications of ${name}`,
+          name,
+          lineage,
+          new Unsupported('the app that holds them does not render'),
+        ),
+      ];
     const children: Target[] = [];
-    for (const manifest of await this.#renderedDefinitions(plan)) children.push(...(await this.#targetsOf(manifest, [...lineage, name])));
+    for (const manifest of manifests) children.push(...(await this.#targetsOf(manifest, [...lineage, name])));
     return children;
   }
 
-  #renderedDefinitions(plan: Plan): Promise<Manifest[]> {
-    const render = async (): Promise<Manifest[]> => {
-      try {
-        const { manifests } = await plan.render(this.#around.run.fork({ templates: this.#side.templates }));
-        return manifests.filter(isDefinition);
-      } catch (error) {
-        // The parent itself is reported, if the change reaches it.
-        asFault(error);
-        return [];
-      }
-    };
-    if (!RENDERED.has(plan)) RENDERED.set(plan, render());
-    return RENDERED.get(plan)!;
+  /** Undefined if it fails. Why is reported with the app itself, when a change reaches it. */
+  async #renderDefinitions(plan: Plan): Promise<Manifest[] | undefined> {
+    const desired = await tryToRender(plan, this.#around.run.fork({ templates: this.#side.templates }));
+    return desired instanceof Error ? undefined : desired.manifests.filter(isDefinition);
   }
 }
 
 /** By plan, so that a parent that the change does not reach is rendered once for both sides. */
-const RENDERED = new WeakMap<Plan, Promise<Manifest[]>>();
+const RENDERED = new WeakMap<Plan, Promise<Manifest[] | undefined>>();

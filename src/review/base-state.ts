@@ -8,12 +8,21 @@ import { isPartial } from '../sync/ownership.ts';
 import { TRACKING_ID, trackingIdOf } from '../sync/tracking.ts';
 
 /** A cluster in which the base was synced, and nothing happened since. */
-export function baseState(base: readonly KubeObject[], head: readonly KubeObject[], app: string, catalog: SchemaCatalog): LiveState {
+export function baseState(
+  base: readonly KubeObject[],
+  head: readonly KubeObject[],
+  app: string,
+  catalog: SchemaCatalog,
+): LiveState {
   const rendered = new Set(base.map(identityOf));
   // A partial object amends one that someone else made.
   const foreign = head
     .filter((object) => isPartial(object) && !rendered.has(identityOf(object)))
-    .map(({ apiVersion, kind, metadata: { name = '', namespace } }) => ({ apiVersion, kind, metadata: { name, ...(namespace && { namespace }) } }));
+    .map(({ apiVersion, kind, metadata: { name = '', namespace } }) => ({
+      apiVersion,
+      kind,
+      metadata: { name, ...(namespace && { namespace }) },
+    }));
   return fixedState([...base, ...foreign].map((object) => synced(object, app, catalog)));
 }
 
@@ -22,8 +31,9 @@ function synced(object: KubeObject, app: string, catalog: SchemaCatalog): KubeOb
   const stored = normalForm(object, kind);
   if (kind?.namespaced === false) delete stored.metadata.namespace;
   // Argo CD does not mark a CRD, and so never prunes one.
-  const mark = object.kind === 'CustomResourceDefinition' ? {} : { [TRACKING_ID]: trackingIdOf(stored, app) };
+  const mark = object.kind !== 'CustomResourceDefinition' && { [TRACKING_ID]: trackingIdOf(stored, app) };
   stored.metadata.annotations = { ...stored.metadata.annotations, ...mark, [LAST_APPLIED]: writeJson(object) };
-  // Only a bound claim may grow.
-  return object.kind === 'PersistentVolumeClaim' ? { ...stored, status: { phase: 'Bound' } } : stored;
+  if (object.kind !== 'PersistentVolumeClaim') return stored;
+  // By now it has the cluster's default class and a volume, without which it could not grow.
+  return { ...stored, spec: { storageClassName: 'default', ...(stored.spec as object) }, status: { phase: 'Bound' } };
 }

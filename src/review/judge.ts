@@ -16,7 +16,7 @@ import { loadCatalog } from '../schema/catalog.ts';
 import { policyOf } from '../sync/application.ts';
 import { baseState } from './base-state.ts';
 import type { Pair } from './pairs.ts';
-import { asFault, type Fault, type Target } from './target.ts';
+import { asFault, tryToRender, type Fault, type Target } from './target.ts';
 
 export interface Court {
   runs: { base: Run; head: Run };
@@ -34,17 +34,28 @@ export interface Judgement {
 export async function judge(pair: Pair, court: Court): Promise<Judgement> {
   const { name } = pair;
   const { path, environment = null } = (pair.head ?? pair.base)!;
-  const status = pair.base && pair.head ? {} : { status: pair.head ? ('added' as const) : ('removed' as const) };
+  const status =
+    (pair.base && pair.head) || pair.head?.hides
+      ? {}
+      : { status: pair.head ? ('added' as const) : ('removed' as const) };
   const blank: AppReport = { name, path, environment, changes: [], findings: [], error: null, ...status };
-  const [base, head] = await Promise.all([rendered(pair.base, court.runs.base), rendered(pair.head, court.runs.head)]);
+  const [base, head] = await Promise.all([
+    pair.base && tryToRender(pair.base.plan, court.runs.base),
+    pair.head && tryToRender(pair.head.plan, court.runs.head),
+  ]);
   const about = (reason: string): Skipped => ({ file: path, object: name, reason });
 
+  // That something broken is gone says nothing: the apps that it hid are compared in their own right.
+  if (!pair.head && pair.base!.hides) return { skipped: [] };
   const unsupported = pair.head ? head : base;
   if (unsupported instanceof Unsupported) return { skipped: [about(unsupported.message)] };
   try {
     if (head instanceof Error) throw head;
     const usableBase = base instanceof Error ? undefined : base;
-    const caveat = base instanceof Error && (head ? !court.liveState : true) ? [about('the base does not render, so there is nothing to compare with')] : [];
+    const caveat =
+      base instanceof Error && !(head && court.liveState)
+        ? [about('the base does not render, so there is nothing to compare with')]
+        : [];
     if (!head && !usableBase) return { report: blank, skipped: caveat };
     const { changes, findings, skipped } = await verdict(pair, usableBase, head, court);
     const isSame = usableBase && head && isEqual(objectsOf(usableBase), objectsOf(head));
@@ -55,25 +66,24 @@ export async function judge(pair: Pair, court: Court): Promise<Judgement> {
   }
 }
 
-async function rendered(target: Target | undefined, run: Run): Promise<Desired | Fault | undefined> {
-  try {
-    const desired = await target?.plan.render(run);
-    return desired?.findings.some(isError) ? new InputError(desired.findings) : desired;
-  } catch (error) {
-    return asFault(error);
-  }
-}
-
 function explanation(fault: Fault, run: Run): Pick<AppReport, 'error' | 'findings'> {
   if (!(fault instanceof InputError)) {
-    return { error: run.masker.text('hint' in fault && fault.hint ? `${fault.message} (${fault.hint})` : fault.message), findings: [] };
+    return {
+      error: run.masker.text('hint' in fault && fault.hint ? `${fault.message} (${fault.hint})` : fault.message),
+      findings: [],
+    };
   }
   const findings = run.report(fault.findings);
   const { file, line, column, message } = findings.find(isError)!;
   return { error: `${file}:${line}:${column}: ${message}`, findings };
 }
 
-async function verdict(pair: Pair, base: Desired | undefined, head: Desired | undefined, { runs, options, liveState }: Court): Promise<DiffResult> {
+async function verdict(
+  pair: Pair,
+  base: Desired | undefined,
+  head: Desired | undefined,
+  { runs, options, liveState }: Court,
+): Promise<DiffResult> {
   const { name: app, plan } = (pair.head ?? pair.base)!;
   const desired = head ?? { ...base!, manifests: [], findings: [] };
   const real = await liveState?.(desired);
@@ -81,10 +91,18 @@ async function verdict(pair: Pair, base: Desired | undefined, head: Desired | un
   const [before, after] = [base && settle(base), settle(desired)];
   const catalog = loadCatalog(after.facts.kubeVersion).withCrds(crdsOf(before ? [before, after] : [after]));
 
-  const attempt = async (old: readonly Finding[], neverSynced: ReadonlySet<string | undefined>): Promise<DiffResult> => {
+  const attempt = async (
+    old: readonly Finding[],
+    neverSynced: ReadonlySet<string | undefined>,
+  ): Promise<DiffResult> => {
     const synced = (before ? objectsOf(before) : []).filter((object) => !neverSynced.has(describeObject(object)));
     const state = real ?? baseState(synced, objectsOf(after), app, catalog);
-    const extras = { app, application: plan.application?.value, reconsider: excusing(old), ...(!real && { tracking: 'annotation' as const }) };
+    const extras = {
+      app,
+      application: plan.application?.value,
+      reconsider: excusing(old),
+      ...(!real && { tracking: 'annotation' as const }),
+    };
     const result = await compare([after], state, { ...options, ...extras }, runs.head);
     return { ...result, findings: [...result.findings, ...excusing(old)(stalePaths(pair.head))] };
   };
@@ -95,9 +113,13 @@ async function verdict(pair: Pair, base: Desired | undefined, head: Desired | un
   const old = await findingsOf(pair.base!, before, runs.base);
   // What the server refused on the base never reached the cluster, so mending it changes no immutable field.
   const invalid = new Set(old.filter(isError).map(({ object }) => object));
-  const mended = first.changes.filter(({ action, fields }) => action === 'rejected' && fields.length > 0).map(describeChange);
+  const mended = first.changes
+    .filter(({ action, fields }) => action === 'rejected' && fields.length > 0)
+    .map(describeChange);
   const stillInvalid = new Set(first.findings.filter(isError).map(({ object }) => object));
-  return old.length === 0 ? first : attempt(old, new Set(mended.filter((object) => invalid.has(object) && !stillInvalid.has(object))));
+  return old.length === 0
+    ? first
+    : attempt(old, new Set(mended.filter((object) => invalid.has(object) && !stillInvalid.has(object))));
 }
 
 async function findingsOf(target: Target, desired: Desired, run: Run): Promise<Finding[]> {
@@ -108,18 +130,22 @@ async function findingsOf(target: Target, desired: Desired, run: Run): Promise<F
 
 /** A finding that the base had is the same one even if lines or list items before it have moved. */
 function excusing(old: readonly Finding[]): (findings: Finding[]) => Finding[] {
-  const keyOf = ({ rule, object, field, message }: Finding): string => [rule, object, field?.replace(/\[\d+\]/g, ''), message].join('\n');
+  const keyOf = ({ rule, object, field, message }: Finding): string =>
+    [rule, object, field?.replace(/\[\d+\]/g, ''), message].join('\n');
   const had = new Set(old.map(keyOf));
   return (findings) =>
     findings.flatMap((finding) => {
       if (!had.has(keyOf(finding))) return finding;
-      return isError(finding) ? { ...finding, severity: 'warning', inBase: true, message: `${finding.message} (already so on the base)` } : [];
+      return isError(finding)
+        ? { ...finding, severity: 'warning', inBase: true, message: `${finding.message} (already so on the base)` }
+        : [];
     });
 }
 
 function stalePaths(target: Target | undefined): Finding[] {
   const { application, reach } = target?.plan ?? {};
-  const missed = application && reach ? uncoveredPaths(annotationOf(application.value, GENERATE_PATHS), target!.path, reach) : [];
+  const missed =
+    application && reach ? uncoveredPaths(annotationOf(application.value, GENERATE_PATHS), target!.path, reach) : [];
   if (missed.length === 0) return [];
   const finding = findingFor(application!, {
     rule: 'application-mismatch',

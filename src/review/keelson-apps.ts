@@ -20,12 +20,18 @@ export async function keelsonTargets(side: Side, rootName: string): Promise<Targ
 async function environmentsOf(file: string, tree: FileTree, rootName: string): Promise<Target[]> {
   const path = posix.dirname(file);
   const folderName = path === '.' ? rootName : posix.basename(path);
-  const target = (name: string, environment: string | undefined, plan: Plan): Target => ({ name, path, environment, lineage: [file], plan });
+  const target = (name: string, environment: string | undefined, plan: Plan): Target => ({
+    name,
+    path,
+    environment,
+    lineage: [file],
+    plan,
+  });
   let appFile: AppFile;
   try {
     appFile = readAppFile({ tree, path }, folderName);
   } catch (error) {
-    return [target(folderName, undefined, failedPlan(error))];
+    return [{ ...target(folderName, undefined, failedPlan(error)), hides: file }];
   }
 
   const targets: Target[] = [];
@@ -33,7 +39,9 @@ async function environmentsOf(file: string, tree: FileTree, rootName: string): P
     try {
       const { app } = await loadApp(appFile, environment);
       await touchApp(app);
-      targets.push(target(applicationName(app), environment, { render: (run) => desiredByApp(appFile, environment, run) }));
+      targets.push(
+        target(applicationName(app), environment, { render: (run) => desiredByApp(appFile, environment, run) }),
+      );
     } catch (error) {
       targets.push(target(applicationName({ name: folderName, environment }), environment, failedPlan(error)));
     }

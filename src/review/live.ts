@@ -19,13 +19,15 @@ export class SharedLiveState {
   async open(desired: Desired): Promise<LiveState> {
     if (this.#options.live !== undefined) return openLiveState([desired], this.#options, this.#run);
     const context = this.#options.context ?? desired.app?.settings.value.context;
-    if (!this.#clusters.has(context)) this.#clusters.set(context, connectFor([], { ...this.#options, context }, this.#run));
+    if (!this.#clusters.has(context))
+      this.#clusters.set(context, connectFor([], { ...this.#options, context }, this.#run));
     const cluster = await this.#clusters.get(context)!;
     if (desired.locked?.identity !== undefined) expectIdentity([desired], await cluster.identity());
     return clusterState(cluster);
   }
 
   async close(): Promise<void> {
-    for (const result of await Promise.allSettled(this.#clusters.values())) if (result.status === 'fulfilled') result.value.close();
+    for (const result of await Promise.allSettled(this.#clusters.values()))
+      if (result.status === 'fulfilled') result.value.close();
   }
 }

@@ -15,14 +15,19 @@ export function mergeBase(root: string, base: string): string {
   const problem = commit ? `${base} and HEAD have no commit in common` : `there is no commit ${base}`;
   const fetch = fetchCommand(root, base, isShallow);
   if (isShallow) throw new NoAnswerError(`${problem} in this shallow clone`, `run: ${fetch}`);
-  throw new NoAnswerError(problem, commit ? 'give the branch that this one will be merged into' : `check its name, or run: ${fetch}`);
+  throw new NoAnswerError(
+    problem,
+    commit ? 'give the branch that this one will be merged into' : `check its name, or run: ${fetch}`,
+  );
 }
 
 /** A clone of one branch does not fetch another unless the refspec is spelled out. */
 function fetchCommand(root: string, base: string, isShallow: boolean): string {
   const remotes = git(root, ['remote']).toString().split('\n').filter(Boolean);
   const remote = remotes.find((name) => base.startsWith(`${name}/`));
-  const words = remote ? [remote, `+refs/heads/${base.slice(remote.length + 1)}:refs/remotes/${base}`] : remotes.slice(0, 1);
+  const words = remote
+    ? [remote, `+refs/heads/${base.slice(remote.length + 1)}:refs/remotes/${base}`]
+    : remotes.slice(0, 1);
   const quoted = words.map((word) => (/^[\w+:/.-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`));
   return ['git fetch', ...(isShallow ? ['--unshallow'] : []), ...quoted].join(' ');
 }

@@ -24,7 +24,10 @@ import type { Target } from './target.ts';
 import { repositoryMatcher } from './this-repository.ts';
 
 export interface ReviewOptions
-  extends Omit<InputOptions, 'set' | 'values' | 'confined' | 'argocdFacts'>, ClusterOptions, Pick<CompareOptions, 'serverSide' | 'allow' | 'tracking'> {
+  extends
+    Omit<InputOptions, 'set' | 'values' | 'confined' | 'argocdFacts'>,
+    ClusterOptions,
+    Pick<CompareOptions, 'serverSide' | 'allow' | 'tracking'> {
   /** The branch that the change will be merged into. */
   base: string;
   /** Compares with a file of live objects, or a folder of snapshots, instead of the base's render. */
@@ -53,10 +56,12 @@ export function review(options: ReviewOptions): Promise<AppsReport> {
     const pairs = await findPairs({ base, head }, root, options, run);
 
     const { index, count } = options.shard ?? { index: 1, count: 1 };
-    const reached = pairs.filter((pair) => pair.base?.plan !== pair.head?.plan).filter((_, position) => position % count === index - 1);
+    const reached = pairs
+      .filter((pair) => pair.base?.plan !== pair.head?.plan)
+      .filter((_, position) => position % count === index - 1);
     const judgements = await judgeAll(reached, { base, head }, options, run);
     return {
-      apps: withoutOrphans(reached, judgements).flatMap(({ report }) => report ?? []),
+      apps: judgements.flatMap(({ report }) => report ?? []),
       skipped: [...(index === 1 ? pairs.flatMap(standingSkip) : []), ...judgements.flatMap(({ skipped }) => skipped)],
     };
   });
@@ -76,14 +81,18 @@ async function findPairs({ base, head }: Sides, root: string, options: ReviewOpt
     run,
   };
   const targets = async (side: Side, definitions: typeof headDefinitions): Promise<Target[]> => {
-    const all = withoutNamed(await keelsonTargets(side, around.rootName), await new Applications(side, definitions, around).find());
-    return all.filter(({ environment }) => options.env === undefined || environment === undefined || environment === options.env);
+    const all = withoutNamed(
+      await keelsonTargets(side, around.rootName),
+      await new Applications(side, definitions, around).find(),
+    );
+    return all.filter(
+      ({ environment }) => options.env === undefined || environment === undefined || environment === options.env,
+    );
   };
   const after = await targets(head, headDefinitions);
   const pairs = pairUp(await targets(base, baseDefinitions), after);
-  const failed = new Set(after.filter(({ plan }) => plan.fault).flatMap(({ name, lineage, plan }) => (plan.application ? name : [name, lineage[0]!])));
-  // What a broken file or ApplicationSet used to define is unknown, not removed.
-  return pairs.filter((pair) => pair.head ?? !pair.base!.lineage.some((step) => failed.has(step)));
+  const hidden = new Set(after.map(({ hides, plan, name }) => hides ?? (plan.fault && name)));
+  return pairs.filter((pair) => pair.head ?? !pair.base!.lineage.some((step) => hidden.has(step)));
 }
 
 async function readClusters(path: string | undefined, run: Run): Promise<KubeObject[] | undefined> {
@@ -105,7 +114,10 @@ async function judgeAll(pairs: readonly Pair[], sides: Sides, options: ReviewOpt
       // A masker for each app: one for all would grow with the repository.
       const masker = new Masker();
       // Argo CD takes the last of two equal objects, with a warning.
-      const rules = pair.head?.plan.apps?.length === 0 ? { 'duplicate-object': 'warning' as const, ...options.rules } : options.rules;
+      const rules =
+        pair.head?.plan.apps?.length === 0
+          ? { 'duplicate-object': 'warning' as const, ...options.rules }
+          : options.rules;
       const runOn = ({ templates }: Side): Run => run.fork({ masker, templates, options: { rules } });
       const runs = { base: runOn(sides.base), head: runOn(sides.head) };
       judgements[position] = await judge(pair, { runs, options, liveState: live && ((desired) => live.open(desired)) });
@@ -120,15 +132,9 @@ async function judgeAll(pairs: readonly Pair[], sides: Sides, options: ReviewOpt
   }
 }
 
-/** Drops the apps that only seem removed, because the app of apps that held them no longer renders. */
-function withoutOrphans(pairs: readonly Pair[], judgements: readonly Judgement[]): Judgement[] {
-  const failed = new Set(pairs.filter((_, index) => judgements[index]!.report?.error).flatMap(({ head }) => head?.name ?? []));
-  return judgements.filter((_, index) => pairs[index]!.head ?? !pairs[index]!.base!.lineage.some((step) => failed.has(step)));
-}
-
 /** Nobody can tell what a change does to an app that cannot be rendered here, so it is listed every time. */
 function standingSkip({ name, base, head }: Pair): Skipped[] {
   const fault = head?.plan.fault;
-  const isUnknown = fault instanceof Unsupported || (fault && !head?.plan.application && head?.name.startsWith('ApplicationSet '));
-  return isUnknown && base?.plan === head?.plan ? [{ file: head!.path, object: name, reason: fault!.message }] : [];
+  if (!fault || base?.plan !== head.plan || !(fault instanceof Unsupported || head.hides)) return [];
+  return [{ file: head.path, object: name, reason: fault instanceof InputError ? 'it does not parse' : fault.message }];
 }

@@ -1,6 +1,6 @@
 import { Unsupported } from '../argocd/unsupported.ts';
 import { NoAnswerError } from '../files/errors.ts';
-import { InputError } from '../manifest/finding.ts';
+import { InputError, isError } from '../manifest/finding.ts';
 import type { Manifest } from '../manifest/object.ts';
 import type { Desired } from '../pipeline/desired.ts';
 import type { Reach } from '../pipeline/reach.ts';
@@ -14,6 +14,8 @@ export interface Target {
   /** What it was found through: the file that defines it, and then each Application or ApplicationSet on the way. */
   readonly lineage: readonly string[];
   readonly plan: Plan;
+  /** It stands for a step of lineage that failed. The apps beyond that step are unknown, which is not removed. */
+  readonly hides?: string;
 }
 
 /** How to render a target. The two sides share one plan exactly when the change does not reach it. */
@@ -38,4 +40,13 @@ export function asFault(error: unknown): Fault {
 export function failedPlan(error: unknown): Plan {
   const fault = asFault(error);
   return { fault, render: () => Promise.reject(fault) };
+}
+
+export async function tryToRender(plan: Plan, run: Run): Promise<Desired | Fault> {
+  try {
+    const desired = await plan.render(run);
+    return desired.findings.some(isError) ? new InputError(desired.findings) : desired;
+  } catch (error) {
+    return asFault(error);
+  }
 }

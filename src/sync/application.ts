@@ -40,7 +40,9 @@ export function findApplication(objects: readonly KubeObject[], app: string): Ku
 }
 
 export function findArgocdSettings(objects: readonly KubeObject[]): KubeObject | undefined {
-  return objects.find((it) => groupKindOf(it) === 'ConfigMap' && it.metadata.name === 'argocd-cm' && it.data !== undefined);
+  return objects.find(
+    (it) => groupKindOf(it) === 'ConfigMap' && it.metadata.name === 'argocd-cm' && it.data !== undefined,
+  );
 }
 
 export function policyOf(application: KubeObject): SyncPolicy {

@@ -14,24 +14,36 @@ const test = suiteNeeding('review of Applications', 'helm', 'kustomize');
 const chart = (folder, version = '1.0.0', rest = '') => ({
   [`${folder}/Chart.yaml`]: `apiVersion: v2\nname: ${folder.split('/').at(-1)}\nversion: ${version}\n${rest}`,
   [`${folder}/values.yaml`]: 'key: chart',
-  [`${folder}/templates/map.yaml`]: configMap('{{ .Release.Name }}-{{ .Chart.Name }}', '{{ .Values.key }}-{{ .Chart.Version }}'),
+  [`${folder}/templates/map.yaml`]: configMap(
+    '{{ .Release.Name }}-{{ .Chart.Name }}',
+    '{{ .Values.key }}-{{ .Chart.Version }}',
+  ),
 });
 
 async function review(base, change, ...flags) {
   const repo = branchOf(base);
   repo.write(change);
   const result = await reviewOf(repo, ...flags);
-  return { ...result, values: result.apps.flatMap(({ changes }) => changes.flatMap(({ fields }) => fields.map(({ to }) => to))) };
+  return {
+    ...result,
+    values: result.apps.flatMap(({ changes }) => changes.flatMap(({ fields }) => fields.map(({ to }) => to))),
+  };
 }
 
 test('a directory source follows recurse, include and exclude, and passes over other YAML', async () => {
-  const files = (value) => Object.fromEntries(['top', 'deep/er', 'deep/skip'].map((name) => [`plain/${name}.yaml`, configMap(name.replace('/', '-'), value)]));
+  const files = (value) =>
+    Object.fromEntries(
+      ['top', 'deep/er', 'deep/skip'].map((name) => [`plain/${name}.yaml`, configMap(name.replace('/', '-'), value)]),
+    );
   const { summary, apps } = await review(
     {
       ...files('old'),
       'plain/notes.yaml': 'just: notes',
       'argocd/flat.json': application('flat', { path: 'plain' }),
-      'argocd/deep.json': application('deep', { path: './plain/', directory: { recurse: true, include: '*.yaml', exclude: '{top.*,*/skip.yaml}' } }),
+      'argocd/deep.json': application('deep', {
+        path: './plain/',
+        directory: { recurse: true, include: '*.yaml', exclude: '{top.*,*/skip.yaml}' },
+      }),
     },
     files('new'),
   );
@@ -40,7 +52,14 @@ test('a directory source follows recurse, include and exclude, and passes over o
 });
 
 test('a Helm source takes its value files and parameters, and an override file beside it', async () => {
-  const base = { ...chart('charts/web'), 'values/web.yaml': 'key: old', 'app.json': application('web', { path: 'charts/web', helm: { valueFiles: ['../../values/$ARGOCD_APP_NAME.yaml'] } }) };
+  const base = {
+    ...chart('charts/web'),
+    'values/web.yaml': 'key: old',
+    'app.json': application('web', {
+      path: 'charts/web',
+      helm: { valueFiles: ['../../values/$ARGOCD_APP_NAME.yaml'] },
+    }),
+  };
   assert.equal((await review(base, { 'values/web.yaml': 'key: new' })).values, ['new-1.0.0']);
   const override = { 'charts/web/.argocd-source-web.yaml': 'helm: {parameters: [{name: key, value: bot}]}' };
   assert.equal((await review(base, override)).values, ['bot-1.0.0']);
@@ -53,15 +72,31 @@ test('a change to a base reaches its overlays, with the edits of their Applicati
       'base/map.yaml': configMap('map'),
       'prod/kustomization.yaml': 'resources: [../base]',
       'other/kustomization.yaml': 'configMapGenerator: [{name: a}]',
-      'apps.json': { apiVersion: 'v1', kind: 'List', items: [application('prod', { path: 'prod', kustomize: { namePrefix: 'p-' } }), application('other', { path: 'other' })] },
+      'apps.json': {
+        apiVersion: 'v1',
+        kind: 'List',
+        items: [
+          application('prod', { path: 'prod', kustomize: { namePrefix: 'p-' } }),
+          application('other', { path: 'other' }),
+        ],
+      },
     },
     { 'base/map.yaml': configMap('map', 'new') },
   );
   assert.equal(summary, ['prod: update ConfigMap/p-map']);
 });
 
-const KEELSON = { ...ECHO, 'web/keelson.yaml': echoApp('{}', 'environments: {east: {}, west: {}}').replace('./echo', '../echo') };
-const plugin = { name: 'keelson', parameters: [{ name: 'env', string: 'east' }, { name: 'values', array: ['../extra.yaml'] }] };
+const KEELSON = {
+  ...ECHO,
+  'web/keelson.yaml': echoApp('{}', 'environments: {east: {}, west: {}}').replace('./echo', '../echo'),
+};
+const plugin = {
+  name: 'keelson',
+  parameters: [
+    { name: 'env', string: 'east' },
+    { name: 'values', array: ['../extra.yaml'] },
+  ],
+};
 
 test('an app that an Application names goes by that name, once, with its parameters', async () => {
   const base = { ...KEELSON, 'extra.yaml': 'web: {}', 'app.json': application('shop', { path: 'web', plugin }) };
@@ -74,8 +109,12 @@ test('an Application that no longer matches its app is reported, and one that ne
   const annotations = { 'argocd.argoproj.io/manifest-generate-paths': '.;/echo' };
   const app = (more) => application('shop', { path: 'web', plugin }, more);
   const base = { ...KEELSON, 'extra.yaml': 'web: {}', 'app.json': app() };
-  const owned = ECHO['echo/echo.yaml.hbs'].replace('metadata:', 'metadata:\n  annotations: {keelson/ignore: /spec/replicas}');
-  const messages = async (...sides) => (await review(...sides, '--env', 'east')).apps.flatMap(({ findings }) => findings.map(({ message }) => message));
+  const owned = ECHO['echo/echo.yaml.hbs'].replace(
+    'metadata:',
+    'metadata:\n  annotations: {keelson/ignore: /spec/replicas}',
+  );
+  const messages = async (...sides) =>
+    (await review(...sides, '--env', 'east')).apps.flatMap(({ findings }) => findings.map(({ message }) => message));
   assert.equal(await messages(base, { 'app.json': app({ annotations }), 'echo/echo.yaml.hbs': owned }), [
     'the Application shop lets a sync overwrite /spec/replicas',
     'manifest-generate-paths leaves out extra.yaml, so Argo CD would miss a change there',
@@ -93,7 +132,9 @@ const PARENT = {
 };
 
 test('the children of an app of apps are found, whether or not the parent changes', async () => {
-  assert.equal((await review(PARENT, { 'one/map.yaml': configMap('one', 'new') })).summary, ['one: update ConfigMap/one']);
+  assert.equal((await review(PARENT, { 'one/map.yaml': configMap('one', 'new') })).summary, [
+    'one: update ConfigMap/one',
+  ]);
   assert.equal((await review(PARENT, { 'parent/values.yaml': 'apps: [two]' })).summary, [
     'one (removed): delete ConfigMap/one',
     'root: create Application/two, delete Application/one',
@@ -105,14 +146,17 @@ test('a parent or a file that breaks does not make its apps look removed', async
   assert.equal((await review(PARENT, { 'parent/values.yaml': 'apps: [' })).summary, ['root: error']);
   const broken = 'apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: [';
   const base = { 'app.yaml': JSON.stringify(application('one', { path: 'one' })), 'one/map.yaml': configMap('one') };
-  assert.equal((await review(base, { 'app.yaml': broken })).summary, ['app.yaml (added): error']);
+  assert.equal((await review(base, { 'app.yaml': broken })).summary, ['app.yaml: error']);
 });
 
 test('an Application that a kustomization changes is listed once, as changed', async () => {
   const { summary } = await review(
     {
       'root.json': application('root', { path: 'parent' }),
-      'parent/kustomization.yaml': { resources: ['child.json'], patches: [{ target: { kind: 'Application' }, patch: '[{op: replace, path: /spec/source/path, value: two}]' }] },
+      'parent/kustomization.yaml': {
+        resources: ['child.json'],
+        patches: [{ target: { kind: 'Application' }, patch: '- {op: replace, path: /spec/source/path, value: two}' }],
+      },
       'parent/child.json': application('child', { path: 'one' }),
       'one/map.yaml': configMap('one'),
       'two/map.yaml': configMap('two'),
@@ -128,9 +172,16 @@ test('an ApplicationSet gains an app with a folder', async () => {
     apiVersion: 'argoproj.io/v1alpha1',
     kind: 'ApplicationSet',
     metadata: { name: 'all' },
-    spec: { goTemplate: true, generators: [{ git: { repoURL: URL, revision: 'HEAD', directories: [{ path: 'apps/*' }] } }], template: { metadata, spec } },
+    spec: {
+      goTemplate: true,
+      generators: [{ git: { repoURL: URL, revision: 'HEAD', directories: [{ path: 'apps/*' }] } }],
+      template: { metadata, spec },
+    },
   };
-  const { summary } = await review({ 'set.json': set, 'apps/one/map.yaml': configMap('one') }, { 'apps/two/map.yaml': configMap('two') });
+  const { summary } = await review(
+    { 'set.json': set, 'apps/one/map.yaml': configMap('one') },
+    { 'apps/two/map.yaml': configMap('two') },
+  );
   assert.equal(summary, ['two (added): create ConfigMap/two']);
 });
 
@@ -140,15 +191,30 @@ test('what cannot be rendered here is listed with its reason', async () => {
     application('jsonnet', { path: 'jsonnet' }),
     application('pinned', { path: 'one', targetRevision: 'v1.2.3' }),
     application('plugin', { path: 'one', plugin: { name: 'tanka' } }),
-    { apiVersion: 'argoproj.io/v1alpha1', kind: 'ApplicationSet', metadata: { name: 'pulls' }, spec: { generators: [{ pullRequest: {} }], template: {} } },
+    {
+      apiVersion: 'argoproj.io/v1alpha1',
+      kind: 'ApplicationSet',
+      metadata: { name: 'pulls' },
+      spec: { generators: [{ pullRequest: {} }], template: {} },
+    },
   ];
   const { code, summary, skipped } = await review(
-    { 'apps.json': { apiVersion: 'v1', kind: 'List', items }, 'one/map.yaml': configMap('one'), 'jsonnet/main.jsonnet': '{}' },
+    {
+      'apps.json': { apiVersion: 'v1', kind: 'List', items },
+      'one/map.yaml': configMap('one'),
+      'jsonnet/main.jsonnet': '{}',
+    },
     { 'one/map.yaml': configMap('one', 'new') },
   );
   assert.equal([code, summary], [0, []]);
   const reasons = Object.fromEntries(skipped.map(({ object, reason }) => [object, reason]));
-  const expected = { 'ApplicationSet pulls': 'pullRequest', elsewhere: 'another repository', jsonnet: 'Jsonnet', pinned: 'pinned to v1.2.3', plugin: 'plugin tanka' };
+  const expected = {
+    'ApplicationSet pulls': 'pullRequest',
+    elsewhere: 'another repository',
+    jsonnet: 'Jsonnet',
+    pinned: 'pinned to v1.2.3',
+    plugin: 'plugin tanka',
+  };
   for (const [name, reason] of Object.entries(expected)) assert.match(reasons[name], reason);
 });
 
@@ -161,14 +227,20 @@ test('charts and dependencies are fetched from a Helm repository, or the app is 
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const repoURL = `http://127.0.0.1:${server.address().port}`;
   const side = (version) => ({
-    'db.json': application('db', [{ repoURL, chart: 'db', targetRevision: version, helm: { valueFiles: ['$here/db.yaml'] } }, { ref: 'here' }]),
+    'db.json': application('db', [
+      { repoURL, chart: 'db', targetRevision: version, helm: { valueFiles: ['$here/db.yaml'] } },
+      { ref: 'here' },
+    ]),
     'db.yaml': 'key: ours',
     'umbrella.json': application('umbrella', { path: 'umbrella' }),
     'umbrella/Chart.yaml': `apiVersion: v2\nname: umbrella\nversion: 1.0.0\ndependencies: [{name: db, version: ${version}, repository: "${repoURL}"}]`,
   });
   try {
     assert.equal((await review(side('1.0.0'), side('2.0.0'))).values, ['ours-2.0.0', 'chart-2.0.0']);
-    for (const [version, cause, ...flags] of [['3.0.0', /db 3.0.0 cannot be fetched/], ['2.0.0', /offline/, '--offline']]) {
+    for (const [version, cause, ...flags] of [
+      ['3.0.0', /db 3.0.0 cannot be fetched/],
+      ['2.0.0', /offline/, '--offline'],
+    ]) {
       const { code, skipped } = await review(side('1.0.0'), side(version), ...flags);
       assert.equal([code, skipped.length], [0, 2]);
       assert.match(skipped[0].reason, cause);

@@ -16,18 +16,26 @@ export function branchOf(files) {
 /** Adds `summary`: each app as `name: action Kind/name, …`, without its unchanged objects. */
 export async function reviewOf({ path }, ...flags) {
   const PATH = ['helm', 'kustomize'].map((name) => dirname(binary(name) ?? '.')).join(delimiter);
-  const { code, report, stdout } = await keelsonJson(['review', '--base', 'main', ...flags], { cwd: path, env: { PATH, HOME: `${path}/.git` } });
+  const { code, report, stdout } = await keelsonJson(['review', '--base', 'main', ...flags], {
+    cwd: path,
+    env: { PATH, HOME: `${path}/.git` },
+  });
   const summary = report.apps.map(({ name, status, error, changes }) => {
-    const differences = changes.filter(({ action }) => action !== 'unchanged').map((it) => `${it.action} ${it.kind}/${it.name}`);
+    const differences = changes
+      .filter(({ action }) => action !== 'unchanged')
+      .map((it) => `${it.action} ${it.kind}/${it.name}`);
     return `${name}${status ? ` (${status})` : ''}: ${error ? 'error' : differences.join(', ')}`;
   });
   return { code, stdout, ...report, summary };
 }
 
-export const configMap = (name, value = 'old') => `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\ndata:\n  key: ${value}\n`;
+export const configMap = (name, value = 'old') =>
+  `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\ndata:\n  key: ${value}\n`;
 
 export function application(name, source, more = {}) {
-  const sources = Array.isArray(source) ? { sources: source.map((it) => ({ repoURL: URL, ...it })) } : { source: { repoURL: URL, ...source } };
+  const sources = Array.isArray(source)
+    ? { sources: source.map((it) => ({ repoURL: URL, ...it })) }
+    : { source: { repoURL: URL, ...source } };
   const { annotations, ...spec } = more;
   return {
     apiVersion: 'argoproj.io/v1alpha1',

@@ -18,19 +18,32 @@ export function directorySource({ source, tree, application }: SourceContext): S
     const glob = textAt(source, 'directory', key);
     return glob ? globMatcher(glob, { crossesFolders: true }) : undefined;
   });
-  const all = valueAt(source, ['directory', 'recurse']) === true ? tree.walk(folder) : tree.list(folder).map((name) => posix.join(folder, name));
+  const all =
+    valueAt(source, ['directory', 'recurse']) === true
+      ? tree.walk(folder)
+      : tree.list(folder).map((name) => posix.join(folder, name));
   const files = all.filter((file) => {
     const name = posix.relative(`/${folder}`, `/${file}`);
-    return /\.(ya?ml|json|jsonnet)$/.test(name) && !exclude?.(name) && (include?.(name) ?? true) && tree.kind(file) === 'file';
+    return (
+      /\.(ya?ml|json|jsonnet)$/.test(name) &&
+      !exclude?.(name) &&
+      (include?.(name) ?? true) &&
+      tree.kind(file) === 'file'
+    );
   });
   if (files.some((file) => file.endsWith('.jsonnet'))) throw new Unsupported('its source is Jsonnet');
-  return { render: (run) => desiredOutput(joinOutputs(files.map((file) => readAsArgocd(tree.read(file), run.masker))), application, run) };
+  return {
+    render: (run) =>
+      desiredOutput(joinOutputs(files.map((file) => readAsArgocd(tree.read(file), run.masker))), application, run),
+  };
 }
 
 /** Argo CD passes over YAML that is not objects, unless it looks as if it was meant to be. */
 function readAsArgocd(file: SourceText, masker: Masker): Output {
   if (file.text.includes('+argocd:skip-file-rendering')) return NOTHING;
   const output = readPlainFile(file, masker);
-  const wasMeant = output.manifests.length > 0 || ['apiVersion', 'kind', 'metadata'].every((key) => new RegExp(`${key}"?:`).test(file.text));
+  const wasMeant =
+    output.manifests.length > 0 ||
+    ['apiVersion', 'kind', 'metadata'].every((key) => new RegExp(`${key}"?:`).test(file.text));
   return wasMeant || !output.findings.some(isError) ? output : NOTHING;
 }

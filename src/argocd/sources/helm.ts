@@ -24,7 +24,10 @@ export function helmSource(context: SourceContext): Source {
   return {
     async render(run) {
       const remote = { repository: textAt(source, 'repoURL'), name, version: textAt(source, 'targetRevision') };
-      const tree = await charts.addTo(context.tree, name ? new Map([[chart, remote]]) : missingDependencies(context.tree, chart));
+      const tree = await charts.addTo(
+        context.tree,
+        name ? new Map([[chart, remote]]) : missingDependencies(context.tree, chart),
+      );
       const helm: HelmSource = {
         tree,
         chart,
@@ -45,21 +48,34 @@ function settingsOf(context: SourceContext): Omit<HelmSource, 'tree' | 'chart'> 
     releaseName: textAt(helm, 'releaseName') || name,
     namespace: textAt(helm, 'namespace') || destinationOf(application),
     values: isObject(helm.valuesObject) ? helm.valuesObject : textAt(helm, 'values'),
-    parameters: mapsIn(helm.parameters).map((it) => ({ name: textAt(it, 'name'), value: expand(textAt(it, 'value'), context), forceString: it.forceString === true })),
+    parameters: mapsIn(helm.parameters).map((it) => ({
+      name: textAt(it, 'name'),
+      value: expand(textAt(it, 'value'), context),
+      forceString: it.forceString === true,
+    })),
     skipCrds: helm.skipCrds === true,
     skipTests: helm.skipTests === true,
     skipSchemaValidation: helm.skipSchemaValidation === true,
   };
 }
 
-function filesOf(context: SourceContext, chart: string, tree: FileTree): Pick<HelmSource, 'valueFiles' | 'fileParameters'> {
+function filesOf(
+  context: SourceContext,
+  chart: string,
+  tree: FileTree,
+): Pick<HelmSource, 'valueFiles' | 'fileParameters'> {
   const { source } = context;
   const mayBeMissing = valueAt(source, ['helm', 'ignoreMissingValueFiles']) === true;
-  const valueFiles = textsAt(source, 'helm', 'valueFiles').flatMap((written) => matching(pathOf(written, chart, context), tree));
+  const valueFiles = textsAt(source, 'helm', 'valueFiles').flatMap((written) =>
+    matching(pathOf(written, chart, context), tree),
+  );
   const fileParameters = mapsIn(valueAt(source, ['helm', 'fileParameters']));
   return {
     valueFiles: valueFiles.filter((file) => !mayBeMissing || tree.kind(file) === 'file'),
-    fileParameters: fileParameters.map((it) => ({ name: textAt(it, 'name'), path: pathOf(textAt(it, 'path'), chart, context) })),
+    fileParameters: fileParameters.map((it) => ({
+      name: textAt(it, 'name'),
+      path: pathOf(textAt(it, 'path'), chart, context),
+    })),
   };
 }
 
@@ -67,10 +83,15 @@ function filesOf(context: SourceContext, chart: string, tree: FileTree): Pick<He
 function pathOf(written: string, chart: string, context: SourceContext): string {
   if (written.includes('://')) throw new Unsupported('one of its value files is a URL');
   const [first = '', ...rest] = written.split('/');
-  const lender = sourcesOf(context.application.value).find((it) => textAt(it, 'ref') && `$${textAt(it, 'ref')}` === first);
-  if (lender && !context.isHere(textAt(lender, 'repoURL'))) throw new Unsupported('its values are in another repository');
+  const lender = sourcesOf(context.application.value).find(
+    (it) => textAt(it, 'ref') && `$${textAt(it, 'ref')}` === first,
+  );
+  if (lender && !context.isHere(textAt(lender, 'repoURL')))
+    throw new Unsupported('its values are in another repository');
   const root = lender || !chart.startsWith(FETCHED) ? '.' : chart;
-  return lender || first === '' ? posix.join(root, expand(rest.join('/'), context)) : posix.join(chart, expand(written, context));
+  return lender || first === ''
+    ? posix.join(root, expand(rest.join('/'), context))
+    : posix.join(chart, expand(written, context));
 }
 
 function matching(pattern: string, tree: FileTree): string[] {
@@ -108,10 +129,13 @@ function missingDependencies(tree: FileTree, chart: string): Map<string, RemoteC
       version: textAt(it, 'version'),
     }));
   const folder = posix.join(chart, 'charts');
-  const vendored = tree.kind(folder) === 'folder' ? tree.list(folder).map((name) => name.replace(/-v?\d+\.\d.*\.tgz$/, '')) : [];
+  const vendored =
+    tree.kind(folder) === 'folder' ? tree.list(folder).map((name) => name.replace(/-v?\d+\.\d.*\.tgz$/, '')) : [];
   const locked = listed('Chart.lock');
   const missing = [...listed('Chart.yaml'), ...listed('requirements.yaml')]
     .filter(({ name, repository }) => /^(https?|oci):/.test(repository) && !vendored.includes(name))
-    .map((wanted) => (/^v?\d+\.\d+\.\d+/.test(wanted.version) ? wanted : (locked.find(({ name }) => name === wanted.name) ?? wanted)));
+    .map((wanted) =>
+      /^v?\d+\.\d+\.\d+/.test(wanted.version) ? wanted : (locked.find(({ name }) => name === wanted.name) ?? wanted),
+    );
   return new Map(missing.map((it) => [posix.join(folder, it.name), it]));
 }

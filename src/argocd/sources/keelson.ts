@@ -12,7 +12,11 @@ export async function keelsonSource({ source, tree, application, rootName }: Sou
   const folder = { tree, path: folderOf(source) };
   const name = folder.path === '.' ? rootName : posix.basename(folder.path);
   const { env, values, set } = readParameters(valueAt(source, ['plugin', 'parameters']) ?? null);
-  const reach = await reachOf({ folder, name }, env, values.map((path) => tree.join(folder.path, path)));
+  const reach = await reachOf(
+    { folder, name },
+    env,
+    values.map((path) => tree.join(folder.path, path)),
+  );
   for (const path of reach.paths) tree.reads.add(path);
   const namespace = destinationOf(application);
   return {

@@ -8,5 +8,8 @@ import { toolContext, unlessBeyondUs } from './tool.ts';
 export function kustomizeSource({ source, tree, application }: SourceContext): Source {
   const build = { tree, path: folderOf(source), edits: isObject(source.kustomize) ? source.kustomize : undefined };
   touchKustomize(build);
-  return { render: async (run) => desiredOutput(unlessBeyondUs(await renderKustomize(build, toolContext(application, run))), application, run) };
+  return {
+    render: async (run) =>
+      desiredOutput(unlessBeyondUs(await renderKustomize(build, toolContext(application, run))), application, run),
+  };
 }

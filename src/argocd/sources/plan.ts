@@ -34,7 +34,10 @@ async function planSource(context: SourceContext): Promise<Source> {
   if (COMMIT_OR_VERSION.test(revision)) throw new Unsupported(`its source is pinned to ${revision}`);
   const folder = folderOf(context.source);
   if (tree.kind(folder) !== 'folder') {
-    throw new FileError(`the source path ${tree.display(folder)} is not a folder`, "correct the Application's path, or remove the Application");
+    throw new FileError(
+      `the source path ${tree.display(folder)} is not a folder`,
+      "correct the Application's path, or remove the Application",
+    );
   }
 
   const source = withOverrides(context.source, tree, name);
@@ -47,7 +50,8 @@ async function planSource(context: SourceContext): Promise<Source> {
     case 'kustomize':
       return (await import('./kustomize.ts')).kustomizeSource(resolved);
     case 'plugin':
-      if (textAt(source, 'plugin', 'name').startsWith('keelson') || findAppFile({ tree, path: folder })) return keelsonSource(resolved);
+      if (textAt(source, 'plugin', 'name').startsWith('keelson') || findAppFile({ tree, path: folder }))
+        return keelsonSource(resolved);
       throw new Unsupported(`it uses the plugin ${textAt(source, 'plugin', 'name') || 'that discovery finds'}`);
   }
 }
@@ -55,7 +59,10 @@ async function planSource(context: SourceContext): Promise<Source> {
 function statedType(source: JsonObject): (typeof TYPES)[number] | undefined {
   const [type, other] = TYPES.filter((key) => {
     const block = source[key];
-    return isObject(block) && (key === 'plugin' || Object.values(block).some((it) => it && (!isObject(it) || Object.keys(it).length > 0)));
+    return (
+      isObject(block) &&
+      (key === 'plugin' || Object.values(block).some((it) => it && (!isObject(it) || Object.keys(it).length > 0)))
+    );
   });
   if (other) throw new NoAnswerError(`its source has both ${type} and ${other}`, 'keep one of them');
   return type;
@@ -71,11 +78,15 @@ function discoveredType({ source, tree }: SourceContext): (typeof TYPES)[number]
 /** Where two sources hold the same object, the later wins. */
 export function joinSources(parts: readonly Desired[]): Desired {
   if (parts.length === 1) return parts[0]!;
-  const lastSource = new Map(parts.flatMap((part) => part.manifests.map(({ value }) => [identityOf(value), part] as const)));
+  const lastSource = new Map(
+    parts.flatMap((part) => part.manifests.map(({ value }) => [identityOf(value), part] as const)),
+  );
   const { origins: _origins, ...main } = parts.find(({ app }) => app) ?? parts[0]!;
   return {
     ...main,
-    manifests: parts.flatMap((part) => part.manifests.filter(({ value }) => lastSource.get(identityOf(value)) === part)),
+    manifests: parts.flatMap((part) =>
+      part.manifests.filter(({ value }) => lastSource.get(identityOf(value)) === part),
+    ),
     findings: parts.flatMap(({ findings }) => findings),
     crds: parts.flatMap(({ crds }) => crds),
   };

@@ -35,7 +35,9 @@ export class RemoteCharts {
     if (charts.size === 0) return tree;
     const storage = tree.storage as ListedStorage;
     const added = await Promise.all(
-      [...charts].map(async ([folder, chart]) => [...(await this.#fetch(chart))].map(([path, file]) => [`${folder}/${path}`, file] as const)),
+      [...charts].map(async ([folder, chart]) =>
+        [...(await this.#fetch(chart))].map(([path, file]) => [`${folder}/${path}`, file] as const),
+      ),
     );
     return new FileTree(storage.with(added.flat()));
   }
@@ -47,21 +49,33 @@ export class RemoteCharts {
   }
 
   async #pull({ repository, name, version }: RemoteChart): Promise<ChartFiles> {
-    const cannot = (cause: string): Error => new Unsupported(`the chart ${name} ${version} cannot be fetched: ${cause}`);
+    const cannot = (cause: string): Error =>
+      new Unsupported(`the chart ${name} ${version} cannot be fetched: ${cause}`);
     if (!this.#variables) throw cannot('the review is offline');
     // Argo CD takes a URL without a scheme for an OCI registry. Any other scheme would run a plugin or read a local file.
     const scheme = /^([\w+]+):\/\//.exec(repository)?.[1] ?? (/^[\w.:-]+(\/|$)/.test(repository) ? 'oci' : undefined);
-    if (!['http', 'https', 'oci'].includes(scheme ?? '') || !/^\w[\w./-]*$/.test(name)) throw cannot('its address is not an HTTP or OCI repository');
-    const address = scheme === 'oci' ? ['--', `oci://${repository.replace(/^oci:\/\/|\/$/g, '')}/${name}`] : [`--repo=${repository}`, '--', name];
+    if (!['http', 'https', 'oci'].includes(scheme ?? '') || !/^\w[\w./-]*$/.test(name))
+      throw cannot('its address is not an HTTP or OCI repository');
+    const address =
+      scheme === 'oci'
+        ? ['--', `oci://${repository.replace(/^oci:\/\/|\/$/g, '')}/${name}`]
+        : [`--repo=${repository}`, '--', name];
 
     const folder = mkdtempSync(join(tmpdir(), 'keelson-chart-'));
     try {
       const args = ['pull', '--untar', ...(version ? [`--version=${version}`] : []), ...address];
-      await promisify(execFile)('helm', args, { cwd: folder, env: this.#variables, timeout: TIMEOUT_MS, killSignal: 'SIGKILL' });
+      await promisify(execFile)('helm', args, {
+        cwd: folder,
+        env: this.#variables,
+        timeout: TIMEOUT_MS,
+        killSignal: 'SIGKILL',
+      });
       return filesOfChartIn(folder);
     } catch (error) {
       const { code, stderr = '' } = error as { code?: unknown; stderr?: string };
-      throw cannot(code === 'ENOENT' ? 'helm is not on PATH' : (/Error: (.{1,300})/.exec(stderr)?.[1] ?? 'helm pull failed'));
+      throw cannot(
+        code === 'ENOENT' ? 'helm is not on PATH' : (/Error: (.{1,300})/.exec(stderr)?.[1] ?? 'helm pull failed'),
+      );
     } finally {
       rmSync(folder, { recursive: true, force: true });
     }

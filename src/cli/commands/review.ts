@@ -11,7 +11,16 @@ import { findingJson, jsonReport } from '../../report/json.ts';
 import type { ReviewOptions } from '../../review/review.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
-import { allowFlag, outputFlag, pipelineOptions, repeatable, rulesFlag, strictFlag, withClusterFlags, withFactFlags } from '../flags.ts';
+import {
+  allowFlag,
+  outputFlag,
+  pipelineOptions,
+  repeatable,
+  rulesFlag,
+  strictFlag,
+  withClusterFlags,
+  withFactFlags,
+} from '../flags.ts';
 import { paintFor, type Stream, type Terminal } from '../terminal.ts';
 
 interface Flags extends ReviewOptions {
@@ -23,7 +32,9 @@ interface Flags extends ReviewOptions {
 const CLEAR_LINE = '\r\u001b[K';
 
 export function addReview(cli: Cli): void {
-  withClusterFlags(withFactFlags(cli.program.command('review').option('-e, --env <name>', 'leave out the other environments')))
+  withClusterFlags(
+    withFactFlags(cli.program.command('review').option('-e, --env <name>', 'leave out the other environments')),
+  )
     .description('judge every app that a branch changes, for its pull request')
     .requiredOption('--base <ref>', 'the branch that it will be merged into')
     .option('--live <path>', "compare with saved objects, or a folder of snapshots, instead of the base's render")
@@ -38,7 +49,10 @@ export function addReview(cli: Cli): void {
     .option('--html <file>', 'write the HTML page as well')
     .addOption(rulesFlag())
     .addOption(strictFlag())
-    .addHelpText('after', examples('keelson review --base origin/main', 'keelson review --base origin/main -o markdown --html review.html'))
+    .addHelpText(
+      'after',
+      examples('keelson review --base origin/main', 'keelson review --base origin/main -o markdown --html review.html'),
+    )
     .action((flags: Flags) => perform(cli, Exit.noAnswer, () => run(flags, cli.terminal)));
 }
 
@@ -50,16 +64,26 @@ function parseShard(text: string): ReviewOptions['shard'] {
 
 async function run(flags: Flags, terminal: Terminal): Promise<Exit> {
   const { review } = await import('../../review/review.ts');
-  const report = await withProgress(terminal.err, (onProgress) => review({ ...pipelineOptions(flags, terminal), onProgress }));
+  const report = await withProgress(terminal.err, (onProgress) =>
+    review({ ...pipelineOptions(flags, terminal), onProgress }),
+  );
   const forPeople = async (format: ChangesFormat): Promise<string> =>
-    (await import('../../report/changes/index.ts')).changesReport(report, format, 'Review', paintFor(terminal.out, terminal));
+    (await import('../../report/changes/index.ts')).changesReport(
+      report,
+      format,
+      'Review',
+      paintFor(terminal.out, terminal),
+    );
   const apps = report.apps.map((app) => ({ ...app, findings: app.findings.map(findingJson) }));
   terminal.out.write(flags.output === 'json' ? jsonReport({ ...report, apps }) : await forPeople(flags.output));
   if (flags.html !== undefined) writePage(flags.html, await forPeople('html'), terminal);
   return exitCodeOf(report, flags);
 }
 
-async function withProgress<T>(stream: Stream, work: (onProgress: ReviewOptions['onProgress']) => Promise<T>): Promise<T> {
+async function withProgress<T>(
+  stream: Stream,
+  work: (onProgress: ReviewOptions['onProgress']) => Promise<T>,
+): Promise<T> {
   if (!stream.isTTY) return work(undefined);
   stream.write('Finding the apps that the change reaches…');
   try {
