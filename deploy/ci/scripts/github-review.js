@@ -1,0 +1,55 @@
+// The review step of action.yml.
+import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { api, input, isOn, repositoryUrl, runUrl, setOutput, summarize, warn } from './github.js';
+import { flags, log, perform } from './job.js';
+import { keepComment, review } from './review.js';
+
+const { env } = process;
+
+await perform(main);
+setOutput('exit-code', process.exitCode);
+
+async function main() {
+  if (env.GITHUB_EVENT_NAME === 'pull_request_target') {
+    throw new Error("pull_request_target gives your secrets to a job that reads a stranger's files; use pull_request");
+  }
+  const event = JSON.parse(readFileSync(env.GITHUB_EVENT_PATH, 'utf8'));
+  const pull = event.pull_request;
+  const base = input('base') || (pull ? `origin/${pull.base.ref}` : event.merge_group?.base_sha);
+  if (!base) throw new Error('outside a pull request, the input base is needed');
+  const wantsComment = isOn('comment') && pull !== undefined;
+
+  const shard = input('shard');
+  const html = join(mkdtempSync(join(env.RUNNER_TEMP, 'keelson-')), 'review.html');
+  const { code, markdown } = review({ base, shard, html, jobUrl: runUrl }, [
+    ...['env', 'live', 'allow', 'repo', 'clusters'].flatMap((name) => flags({ [name]: input(name) })),
+    ...['cluster', 'strict'].filter(isOn).map((name) => `--${name}`),
+  ]);
+  summarize(markdown);
+  if (existsSync(html)) setOutput('html', html);
+  log(`keelson review exited ${code}; the report is in the job summary`);
+
+  if (wantsComment && isFromFork(pull)) log("no comment, as a fork's token can only read");
+  else if (wantsComment) await keepComment(threadOf(pull), { name: input('name'), shard, markdown }, warn);
+  return code;
+}
+
+/** The head has no repository once its fork is deleted. */
+function isFromFork({ head, base }) {
+  return head.repo?.id !== base.repo.id;
+}
+
+function threadOf({ number }) {
+  const comments = `${repositoryUrl}/issues/${number}/comments`;
+  return {
+    async findOwn(isMarked) {
+      // REST's /user refuses the token of a job or an app.
+      const { data, errors } = await api.send('POST', env.GITHUB_GRAPHQL_URL, { query: '{ viewer { login } }' });
+      if (!data) throw new Error(errors[0].message);
+      return api.find(comments, (comment) => comment.user?.login === data.viewer.login && isMarked(comment));
+    },
+    create: (body) => api.send('POST', comments, { body }),
+    update: (id, body) => api.send('PATCH', `${repositoryUrl}/issues/comments/${id}`, { body }),
+  };
+}
