@@ -16,9 +16,20 @@ const shared: BuildOptions = {
 const REQUIRE =
   "import { createRequire as nodeRequire } from 'node:module'; const require = nodeRequire(import.meta.url);";
 
+// Loaded by require(), and only for a document that the fast reader leaves to it.
+const readerOfRecord: BuildOptions = {
+  ...shared,
+  splitting: false,
+  format: 'cjs',
+  entryPoints: ['src/manifest/yaml/reader-of-record.cjs'],
+  outExtension: { '.js': '.cjs' },
+};
+
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([
   build({ ...shared, entryPoints: ['src/cli/keelson.ts'], outdir: 'dist/cli', banner: { js: REQUIRE } }),
   build({ ...shared, entryPoints: ['src/index.ts'], outdir: 'dist/lib', packages: 'external' }),
+  build({ ...readerOfRecord, outdir: 'dist/cli' }),
+  build({ ...readerOfRecord, outdir: 'dist/lib', packages: 'external' }),
 ]);
 compileValidators('dist/validators');

@@ -1,8 +1,8 @@
 import type { SourceText } from '../files/source-text.ts';
 import { errorAt, type Finding } from './finding.ts';
-import { describeType, isObject } from './json.ts';
+import { describeType, isObject, type JsonObject } from './json.ts';
 import type { Manifest } from './object.ts';
-import { entriesOf, findingFor, itemsOf, locationOf, nodeAt, sourced, withNodeAt, type Sourced } from './sourced.ts';
+import { findingFor, itemsOf, locationOf, nodeAt, sourced, withNodeAt, type Sourced } from './sourced.ts';
 import { nearest } from './suggest.ts';
 import { readYaml } from './yaml/read.ts';
 
@@ -40,11 +40,12 @@ function collect(node: Sourced, result: ReadManifests): void {
     return;
   }
 
+  const object = node as Sourced<JsonObject>;
   const findings = [
-    checkTypeField(node, 'apiVersion'),
-    checkTypeField(node, 'kind'),
-    checkMetadata(node),
-    checkItems(node),
+    checkTypeField(object, 'apiVersion'),
+    checkTypeField(object, 'kind'),
+    checkMetadata(object),
+    checkItems(object),
   ].filter((finding) => finding !== undefined);
   if (findings.length > 0) {
     result.findings.push(...findings);
@@ -82,9 +83,8 @@ function withTypeOf(list: Sourced, item: Sourced): Sourced {
   return withNodeAt(versioned, ['kind'], sourced(kind.value.replace(/List$/, ''), kind));
 }
 
-function checkTypeField(node: Sourced, field: keyof typeof EXAMPLES): Finding | undefined {
-  const entries = entriesOf(node);
-  const value = entries.get(field)?.node.value;
+function checkTypeField(node: Sourced<JsonObject>, field: keyof typeof EXAMPLES): Finding | undefined {
+  const value = node.value[field];
   if (typeof value === 'string' && value !== '') return undefined;
   const hint = `write it as in ${field}: ${EXAMPLES[field]}`;
   if (value !== undefined) {
@@ -93,24 +93,23 @@ function checkTypeField(node: Sourced, field: keyof typeof EXAMPLES): Finding | 
     return findingFor(node, { rule: RULE, path: [field], message, hint });
   }
   const message = `the object has no ${field}`;
-  const misspelt = nearest(field, entries.keys());
+  const misspelt = nearest(field, Object.keys(node.value));
   return misspelt === undefined
     ? findingFor(node, { rule: RULE, path: [], message, hint })
     : findingFor(node, { rule: RULE, path: [misspelt], part: 'key', message, hint: `did you mean ${field}?` });
 }
 
-function checkMetadata(node: Sourced): Finding | undefined {
-  const metadata = nodeAt(node, 'metadata')?.value ?? {};
+function checkMetadata(node: Sourced<JsonObject>): Finding | undefined {
+  const metadata = node.value.metadata ?? {};
   if (isObject(metadata)) return undefined;
   const message = `metadata must be a map, not ${describeType(metadata)}`;
   return findingFor(node, { rule: RULE, path: ['metadata'], message, hint: 'write it as in metadata: {name: web}' });
 }
 
-function checkItems(node: Sourced): Finding | undefined {
-  const entries = entriesOf(node);
-  const items = entries.get('items')?.node.value;
+function checkItems(node: Sourced<JsonObject>): Finding | undefined {
+  const { items, kind } = node.value;
   if (items === null || Array.isArray(items)) return undefined;
-  if (items === undefined && entries.get('kind')?.node.value !== 'List') return undefined;
+  if (items === undefined && kind !== 'List') return undefined;
   const message = items === undefined ? 'the List has no items' : `items must be a list, not ${describeType(items)}`;
   return findingFor(node, { rule: RULE, path: ['items'], message, hint: 'list the objects under items' });
 }

@@ -105,7 +105,7 @@ class TreeBuilder {
 
   #convert(node: Exclude<ParsedNode, Alias.Parsed>, depth: number): YamlNode {
     const start = this.#offset + node.range[0];
-    const end = this.#offset + node.range[1];
+    const end = this.#offset + endOf(node);
     this.#deepest = Math.max(this.#deepest, depth);
     if (isSeq(node))
       return { kind: 'list', items: node.items.map((item) => this.build(item, start, depth + 1)), start, end };
@@ -143,6 +143,13 @@ class TreeBuilder {
     }
     return anchored.node;
   }
+}
+
+/** A block map or list ends with its last value. The package would add some of the comments that follow. */
+function endOf(node: ParsedNode): number {
+  const pair = isMap(node) && !node.flow ? node.items.at(-1) : undefined;
+  const last = isSeq(node) && !node.flow ? node.items.at(-1) : (pair?.value ?? pair?.key);
+  return last ? endOf(last) : node.range[1];
 }
 
 /** Each suggestion looks at every anchor. */

@@ -1,22 +1,34 @@
-import { composeDocument } from './compose.ts';
+import { createRequire } from 'node:module';
+import type * as ReaderOfRecord from './compose.ts';
+import { readFast } from './fast.ts';
 import { parseJsonStream } from './json.ts';
 import { unicodeEscape } from './quote.ts';
 import type { ParsedYaml, SyntaxProblem } from './syntax.ts';
 
+/** Parses one part of a text, anew each time that it is called. */
+export type Part = () => ParsedYaml;
+
 /** The documents in a YAML or JSON text, cut apart and parsed as kubectl does it. */
 export function parseYaml(text: string): ParsedYaml {
+  const parts = cutYaml(text).map((parse) => parse());
+  return { documents: parts.flatMap((part) => part.documents), problems: parts.flatMap((part) => part.problems) };
+}
+
+/** As `parseYaml`, for a caller that would rather not hold the trees of all the documents at once. */
+export function cutYaml(text: string): Part[] {
   const conflicts = mergeConflicts(text);
-  if (conflicts.length > 0) return { documents: [], problems: conflicts };
+  if (conflicts.length > 0) return [() => ({ documents: [], problems: conflicts })];
 
   const json = /^\s*[{[]/.test(text) ? parseJsonStream(text) : undefined;
-  if (json?.problems.length === 0) return json;
-  const yaml = parseYamlStream(text);
+  if (json?.problems.length === 0) return [() => json];
+  const yaml = cutAtSeparators(text);
   // Where neither reading works, the one that the author meant explains it best.
   const meantJson = /^\s*\{\s*"/.test(text) && !text.includes('\n---');
-  return json && meantJson && yaml.problems.length > 0 ? json : yaml;
+  return json && meantJson && yaml.some((parse) => parse().problems.length > 0) ? [() => json] : yaml;
 }
 
 function mergeConflicts(text: string): SyntaxProblem[] {
+  if (!text.includes('<<<<<<<')) return [];
   return Array.from(text.matchAll(/^<{7}(?: .*)?$/gm), (marker) => ({
     message: 'a merge conflict starts here',
     hint: 'keep one side, and remove the <<<<<<<, ======= and >>>>>>> lines',
@@ -28,17 +40,19 @@ function mergeConflicts(text: string): SyntaxProblem[] {
 /** kubectl cuts at every line that starts with three dashes, before it knows anything of the YAML around it. */
 const SEPARATOR = /(?<![^\n])---([^\n]*)\n?/g;
 
-function parseYamlStream(text: string): ParsedYaml {
-  const parts: ParsedYaml[] = [];
+function cutAtSeparators(text: string): Part[] {
+  const parts: Part[] = [];
+  const add = (start: number, end: number, fault: ParsedYaml | undefined): number =>
+    parts.push(() => fault ?? parseDocument(text.slice(start, end), start));
   let start = 0;
   let fault: ParsedYaml | undefined;
   for (const separator of text.matchAll(SEPARATOR)) {
-    parts.push(fault ?? parseDocument(text.slice(start, separator.index), start));
+    add(start, separator.index, fault);
     fault = checkSeparator(separator[1]!, separator.index + 3, separator.index > start);
     start = separator.index + separator[0].length;
   }
-  parts.push(fault ?? parseDocument(text.slice(start), start));
-  return { documents: parts.flatMap((part) => part.documents), problems: parts.flatMap((part) => part.problems) };
+  add(start, text.length, fault);
+  return parts;
 }
 
 /** kubectl drops a separator that ends a document. Any other reaches its parser, which wants a space before a comment. */
@@ -64,10 +78,19 @@ function parseDocument(text: string, offset: number): ParsedYaml {
   // kubectl ends the last line, which matters to a block scalar.
   const ended = text.endsWith('\n') ? text : `${text}\n`;
   const forbidden = FORBIDDEN.exec(ended);
-  if (!forbidden) return composeDocument(ended, offset);
+  if (!forbidden) return readDocument(ended, offset);
   const escape = unicodeEscape(forbidden[0]);
   const start = offset + forbidden.index;
   const message = `the invisible character U+${escape.slice(2).toUpperCase()} cannot stand in YAML as it is`;
   const hint = `remove it, or write ${escape} inside double quotes`;
   return { documents: [], problems: [{ message, hint, start, end: start + 1 }] };
+}
+
+let readerOfRecord: typeof ReaderOfRecord | undefined;
+
+function readDocument(text: string, offset: number): ParsedYaml {
+  const documents = readFast(text, offset);
+  if (documents) return { documents, problems: [] };
+  readerOfRecord ??= createRequire(import.meta.url)('./reader-of-record.cjs') as typeof ReaderOfRecord;
+  return readerOfRecord.composeDocument(text, offset);
 }

@@ -1,8 +1,9 @@
 import type { SourceText } from '../../files/source-text.ts';
 import { errorAt, InputError, isError, warningAt, type Finding } from '../finding.ts';
-import { describeType, isObject } from '../json.ts';
+import { describeType, isObject, type Json } from '../json.ts';
 import { entriesOf, locationOf, sourcedList, sourcedMap, type Entry, type Sourced, type Span } from '../sourced.ts';
-import { parseYaml } from './parse.ts';
+import { cutYaml, type Part } from './parse.ts';
+import { plainValue } from './plain-value.ts';
 import { isMergeKey, resolveKey, resolveScalar, scalarProblem } from './scalars.ts';
 import type { SyntaxProblem, YamlMap, YamlNode } from './syntax.ts';
 
@@ -15,13 +16,43 @@ export type Dialect = 'kubectl' | 'config';
 
 /** The documents of a YAML or JSON file. One that cannot be read is left out, and has a finding. */
 export function readYaml(source: SourceText, dialect: Dialect): { documents: Sourced[]; findings: Finding[] } {
-  const { documents, problems } = parseYaml(source.text);
   const reader = new Reader(source, dialect);
-  for (const problem of problems) reader.refuse(problem);
-  return {
-    documents: documents.map((node) => reader.document(node)).filter((document) => document !== undefined),
-    findings: reader.findings.sort((a, b) => a.line - b.line || a.column - b.column),
-  };
+  const documents: Sourced[] = [];
+  for (const parse of cutYaml(source.text)) {
+    const parsed = parse();
+    for (const problem of parsed.problems) reader.refuse(problem);
+    for (const [index, node] of parsed.documents.entries()) {
+      const value = dialect === 'kubectl' && node.kind === 'map' ? plainValue(node) : undefined;
+      const document = value ? new UnplacedMap(value, source, node, parse, index) : reader.document(node);
+      if (document) documents.push(document);
+    }
+  }
+  return { documents, findings: reader.findings.sort((a, b) => a.line - b.line || a.column - b.column) };
+}
+
+/** Most manifests are never asked where a field was written. One that is asked parses its document again. */
+class UnplacedMap implements Sourced {
+  readonly value: Json;
+  readonly source: SourceText;
+  readonly start: number;
+  readonly end: number;
+  readonly #parse: Part;
+  readonly #index: number;
+  #entries: ReadonlyMap<string, Entry> | undefined;
+
+  constructor(value: Json, source: SourceText, { start, end }: YamlNode, parse: Part, index: number) {
+    this.value = value;
+    this.source = source;
+    this.start = start;
+    this.end = end;
+    this.#parse = parse;
+    this.#index = index;
+  }
+
+  get entries(): ReadonlyMap<string, Entry> {
+    this.#entries ??= entriesOf(new Reader(this.source, 'kubectl').document(this.#parse().documents[this.#index]!));
+    return this.#entries;
+  }
 }
 
 /** A file of one document, such as an app file or a schema; null if it is empty. Throws an `InputError`. */
