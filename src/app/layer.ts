@@ -8,12 +8,9 @@ import type { Schema } from '../schema/schema.ts';
 import { withoutRemoved } from './merge.ts';
 import { isFileReference } from './references.ts';
 
-const checkers = new Map<Schema, ReturnType<typeof compileSchema>>();
-
 /** What is wrong with the top of an app file, or with one environment. References still in it are not followed. */
 export async function checkLayer(schema: Schema, layer: Sourced): Promise<Finding[]> {
-  if (!checkers.has(schema)) checkers.set(schema, compileSchema(schema));
-  const check = await checkers.get(schema)!;
+  const check = await compileSchema(schema);
   // Any key may be null, which removes it, but a misspelt one would remove nothing.
   const misspeltRemovals = check(layer.value).filter(
     ({ rule, path }) => rule === 'unknown-field' && valueAt(layer.value, path) === null,

@@ -67,7 +67,7 @@ const GO_UNITS: Record<string, number> = {
 };
 const WORD_UNITS: [RegExp, number][] = [
   [/^(?:ns$|nano)/, 1],
-  [/^(?:[uµ]s$|micro)/, 1e3],
+  [/^(?:[u\u00b5]s$|micro)/, 1e3],
   [/^(?:ms$|milli)/, 1e6],
   [/^(?:s$|sec)/, SECOND],
   [/^(?:m$|min)/, 60 * SECOND],
@@ -79,14 +79,14 @@ const WORD_UNITS: [RegExp, number][] = [
 /** The nanoseconds in a `duration`: Go's `1h30m`, or else whatever counts such as `3 days` the text holds. */
 export function parseDuration(text: string): bigint | undefined {
   if (/^[-+]?0$/.test(text)) return 0n;
-  if (/^[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[nuµμm]?s|m|h))+$/.test(text)) {
+  if (/^[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[nu\u00b5\u03bcm]?s|m|h))+$/.test(text)) {
     const parts = Array.from(
       text.matchAll(/([\d.]+)([^\d.]+)/g),
       ([, count, unit]) => Number(count) * GO_UNITS[unit!]!,
     );
     return totalOf(parts.map((part) => (text.startsWith('-') ? -part : part)));
   }
-  const parts = [...text.matchAll(/(?<!\d)(\d+)\s*([a-zµ]+)/gi)].flatMap(([, count, word]) =>
+  const parts = [...text.matchAll(/(?<!\d)(\d+)\s*([a-z\u00b5]+)/gi)].flatMap(([, count, word]) =>
     WORD_UNITS.filter(([unit]) => unit.test(word!.toLowerCase())).map(([, size]) => Number(count) * size),
   );
   return parts.length > 0 ? totalOf(parts) : undefined;

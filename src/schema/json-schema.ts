@@ -1,7 +1,14 @@
+import type { RE2JS } from '@bufbuild/re2';
 import type { Problem } from '../manifest/finding.ts';
 import type { Json } from '../manifest/json.ts';
+import { LazyValidator } from './lazy-validator.ts';
+import { surelySatisfies, type Matcher } from './satisfies.ts';
 import type { Schema } from './schema.ts';
 import { allSchemas } from './walk.ts';
+
+type Checker = (schema: Schema, value: Json) => Problem[];
+
+const checkers = new WeakMap<Schema, Promise<Checker>>();
 
 /** Checks values against a schema whose references are linked. */
 export async function compileSchema(schema: Schema): Promise<(value: Json) => Problem[]> {
@@ -10,12 +17,23 @@ export async function compileSchema(schema: Schema): Promise<(value: Json) => Pr
 }
 
 /** Checks values against `root` or any schema inside it, sharing the compiled code among them. */
-export async function loadChecker(root: Schema): Promise<(schema: Schema, value: Json) => Problem[]> {
+export function loadChecker(root: Schema): Promise<Checker> {
+  if (!checkers.has(root)) checkers.set(root, createChecker(root));
+  return checkers.get(root)!;
+}
+
+async function createChecker(root: Schema): Promise<Checker> {
   const hasPatterns = allSchemas(root).some((schema) => schema.pattern !== undefined || schema.patternProperties);
-  const [{ LazyValidator }, re2] = await Promise.all([
-    import('./lazy-validator.ts'),
-    hasPatterns ? import('@bufbuild/re2') : undefined,
-  ]);
-  const validator = new LazyValidator(re2?.RE2JS);
-  return (schema, value) => validator.check(schema, value);
+  const re2 = hasPatterns ? (await import('@bufbuild/re2')).RE2JS : undefined;
+  const matches = matcher(re2);
+  let validator: LazyValidator | undefined;
+  return (schema, value) => (surelySatisfies(schema, value, matches) ? [] : (validator ??= new LazyValidator(re2)).check(schema, value));
+}
+
+function matcher(re2: typeof RE2JS | undefined): Matcher {
+  const compiled = new Map<string, RE2JS>();
+  return (pattern, text) => {
+    if (!compiled.has(pattern)) compiled.set(pattern, re2!.compile(pattern));
+    return compiled.get(pattern)!.test(text);
+  };
 }

@@ -1,5 +1,7 @@
+import { createRequire } from 'node:module';
 import type { RE2JS } from '@bufbuild/re2';
-import { _, Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv';
+import type * as AjvModule from 'ajv';
+import type { Ajv, ErrorObject, Options, ValidateFunction } from 'ajv';
 import type { Problem } from '../manifest/finding.ts';
 import { isEqual, isObject, type Json } from '../manifest/json.ts';
 import { problemsFrom } from './ajv-problems.ts';
@@ -44,7 +46,7 @@ export class LazyValidator {
 
   /** `re2` is needed only if the schemas have patterns. */
   constructor(re2: typeof RE2JS | undefined) {
-    this.#ajv = new Ajv({ ...OPTIONS, code: { optimize: false, ...(re2 && { regExp: linearEngine(re2) }) } });
+    this.#ajv = new (loadAjv().Ajv)({ ...OPTIONS, code: { optimize: false, ...(re2 && { regExp: linearEngine(re2) }) } });
     this.#define<number>('deferred', (index, value) => {
       const validate = this.#compile(this.#deferred[index]!);
       return validate(value) ? undefined : { errors: validate.errors };
@@ -105,6 +107,7 @@ export class LazyValidator {
   }
 
   #define<Argument>(keyword: string, check: Keyword<Argument>): void {
+    const { _ } = loadAjv();
     this.#ajv.removeKeyword(keyword).addKeyword({
       keyword,
       error: { message: keyword, params: ({ params }) => _`${params.failure}` },
@@ -118,6 +121,10 @@ export class LazyValidator {
       },
     });
   }
+}
+
+function loadAjv(): typeof AjvModule {
+  return createRequire(import.meta.url)('./ajv.cjs') as typeof AjvModule;
 }
 
 /** Patterns come from repositories and mean what they mean to the API server: RE2, which never backtracks. */

@@ -17,6 +17,16 @@ export interface Schema {
   required?: string[];
   minLength?: number;
   minItems?: number;
+  maxLength?: number;
+  maxItems?: number;
+  minProperties?: number;
+  maxProperties?: number;
+  minimum?: number;
+  maximum?: number;
+  exclusiveMinimum?: number | boolean;
+  exclusiveMaximum?: number | boolean;
+  multipleOf?: number;
+  dependencies?: Record<string, string[]>;
   items?: Schema;
   uniqueItems?: boolean;
   allOf?: Schema[];

@@ -17,7 +17,7 @@ const UNITS: Unit[] = [
   { name: 'day of the week', least: 0, most: 6, words: 'sun mon tue wed thu fri sat'.split(' ') },
 ];
 const SHORTHANDS = ['@yearly', '@annually', '@monthly', '@weekly', '@daily', '@midnight', '@hourly'];
-const EVERY = /^@every [-+]?(0|((\d+(\.\d*)?|\.\d+)(ns|[uµμm]s|[smh]))+)$/;
+const EVERY = /^@every [-+]?(0|((\d+(\.\d*)?|\.\d+)(ns|[u\u00b5\u03bcm]s|[smh]))+)$/;
 const NUMBER = /^\+?\d+$/;
 
 interface ScheduleFault {

@@ -1,0 +1,90 @@
+// Nearly all input is valid, and ajv takes longer to load and compile a schema than a whole render may.
+// So this says yes by reading the schema as it stands, and ajv is loaded only to say what is wrong.
+import { isEqual, isObject, type Json, type JsonObject } from '../manifest/json.ts';
+import { fingerprint } from './fingerprint.ts';
+import { formatNamed } from './formats.ts';
+import type { Schema } from './schema.ts';
+
+/** Whether an RE2 pattern matches. It throws if the pattern is broken. */
+export type Matcher = (pattern: string, text: string) => boolean;
+
+/** False also where only ajv can tell. */
+export function surelySatisfies(schema: Schema, value: Json, matches: Matcher): boolean {
+  try {
+    return satisfies(schema, value, matches);
+  } catch {
+    return false;
+  }
+}
+
+function satisfies(schema: Schema | boolean | undefined, value: Json, matches: Matcher): boolean {
+  if (schema === undefined || typeof schema === 'boolean') return schema ?? true;
+  if (typeof value === 'bigint' || schema.multipleOf !== undefined || schema.dependencies) throw new RangeError('left to ajv');
+  const fits = (branch: Schema | undefined): boolean => satisfies(branch, value, matches);
+  return (
+    hasType(schema, value) &&
+    (!schema.enum || schema.enum.some((allowed) => isEqual(allowed, value))) &&
+    (schema.const === undefined || isEqual(schema.const, value)) &&
+    (typeof value !== 'string' || fitsText(schema, value, matches)) &&
+    (typeof value !== 'number' || fitsNumber(schema, value)) &&
+    (!Array.isArray(value) || fitsList(schema, value, matches)) &&
+    (!isObject(value) || fitsMap(schema, value, matches)) &&
+    (!schema.allOf || schema.allOf.every(fits)) &&
+    (!schema.anyOf || schema.anyOf.some(fits)) &&
+    (!schema.oneOf || schema.oneOf.filter(fits).length === 1) &&
+    (schema.not === undefined || !fits(schema.not)) &&
+    (schema.if === undefined || fits(fits(schema.if) ? schema.then : schema.else))
+  );
+}
+
+function hasType({ type, nullable }: Schema, value: Json): boolean {
+  if (type === undefined || (value === null && nullable)) return true;
+  const actual = value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
+  const is = (wanted: string): boolean => wanted === actual || (wanted === 'integer' && Number.isInteger(value));
+  return typeof type === 'string' ? is(type) : type.some(is);
+}
+
+function fitsText({ minLength, maxLength, pattern, format }: Schema, text: string, matches: Matcher): boolean {
+  return (
+    ((minLength ?? maxLength) === undefined || isWithin(Array.from(text).length, minLength, maxLength)) &&
+    (pattern === undefined || matches(pattern, text)) &&
+    (format === undefined || (formatNamed(format)?.test(text) ?? true))
+  );
+}
+
+/** OpenAPI 3.0 makes a bound exclusive with a flag; JSON Schema gives it another keyword. */
+function fitsNumber({ minimum, maximum, exclusiveMinimum: above, exclusiveMaximum: below }: Schema, number: number): boolean {
+  return (
+    isWithin(number, minimum, maximum) &&
+    (typeof above === 'number' ? number > above : !above || number !== minimum) &&
+    (typeof below === 'number' ? number < below : !below || number !== maximum)
+  );
+}
+
+function fitsList({ items, minItems, maxItems, uniqueItems, contains }: Schema, list: Json[], matches: Matcher): boolean {
+  return (
+    isWithin(list.length, minItems, maxItems) &&
+    list.every((item) => satisfies(items, item, matches)) &&
+    (!uniqueItems || new Set(list.map(fingerprint)).size === list.length) &&
+    (contains === undefined || list.some((item) => satisfies(contains, item, matches)))
+  );
+}
+
+function fitsMap(schema: Schema, map: JsonObject, matches: Matcher): boolean {
+  const { properties = {}, patternProperties, additionalProperties, propertyNames, required = [] } = schema;
+  const keys = Object.keys(map);
+  const schemasOf = (key: string): (Schema | boolean | undefined)[] => {
+    const found = Object.entries(patternProperties ?? {}).flatMap(([pattern, child]) => (matches(pattern, key) ? child : []));
+    if (Object.hasOwn(properties, key)) found.push(properties[key]!);
+    return found.length > 0 ? found : [additionalProperties];
+  };
+  return (
+    isWithin(keys.length, schema.minProperties, schema.maxProperties) &&
+    required.every((key) => Object.hasOwn(map, key)) &&
+    keys.every((key) => satisfies(propertyNames, key, matches) && schemasOf(key).every((it) => satisfies(it, map[key]!, matches)))
+  );
+}
+
+function isWithin(amount: number, least = -Infinity, most = Infinity): boolean {
+  return amount >= least && amount <= most;
+}
