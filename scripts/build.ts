@@ -17,7 +17,13 @@ rmSync('dist', { recursive: true, force: true });
 const bundling = Promise.all([
   buildCli(),
   build({ ...library, entryPoints: ['src/index.ts'], format: 'esm', splitting: true }),
-  build({ ...library, entryPoints: REQUIRED_LATE, entryNames: '[name]', format: 'cjs', outExtension: { '.js': '.cjs' } }),
+  build({
+    ...library,
+    entryPoints: REQUIRED_LATE,
+    entryNames: '[name]',
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+  }),
 ]);
 compileValidators('dist/validators');
 await bundling;

@@ -17,7 +17,9 @@ export const REQUIRED_LATE = ['src/manifest/yaml/reader-of-record.cjs', 'src/sch
 const keepApart: Plugin = {
   name: 'keep-apart',
   setup(bundler) {
-    bundler.onResolve({ filter: /^[^.]/ }, ({ path }) => (Object.hasOwn(APART, path) ? { path: `./${APART[path]}.js`, external: true } : undefined));
+    bundler.onResolve({ filter: /^[^.]/ }, ({ path }) =>
+      Object.hasOwn(APART, path) ? { path: `./${APART[path]}.js`, external: true } : undefined,
+    );
   },
 };
 
@@ -45,14 +47,27 @@ export async function buildCli(): Promise<Metafile[]> {
       entryNames: 'bundle-[hash]',
       plugins: [keepApart],
       define: { 'import.meta.url': 'bundleUrl' },
-      banner: { js: "(function (module, require, bundlePath) { 'use strict'; const bundleUrl = require('node:url').pathToFileURL(bundlePath).href;" },
+      banner: {
+        js: "(function (module, require, bundlePath) { 'use strict'; const bundleUrl = require('node:url').pathToFileURL(bundlePath).href;",
+      },
       footer: { js: '})' },
     }),
     build({ ...shared, entryPoints: Object.entries(APART).map(([specifier, out]) => ({ in: specifier, out })) }),
-    build({ ...shared, entryPoints: REQUIRED_LATE, entryNames: '[name]', outExtension: { '.js': '.cjs' }, plugins: [keepApart] }),
+    build({
+      ...shared,
+      entryPoints: REQUIRED_LATE,
+      entryNames: '[name]',
+      outExtension: { '.js': '.cjs' },
+      plugins: [keepApart],
+    }),
   ]);
   const [bundle] = Object.keys(main.metafile.outputs);
-  await build({ ...shared, entryPoints: ['src/cli/keelson.ts'], minifyWhitespace: false, define: { BUNDLE: JSON.stringify(basename(bundle!)) } });
+  await build({
+    ...shared,
+    entryPoints: ['src/cli/keelson.ts'],
+    minifyWhitespace: false,
+    define: { BUNDLE: JSON.stringify(basename(bundle!)) },
+  });
   writeFileSync(`${FOLDER}/package.json`, '{ "type": "commonjs" }\n');
   return [main, ...others].map(({ metafile }) => metafile);
 }

@@ -29,6 +29,9 @@ export async function main(): Promise<void> {
     variables: process.env,
     stdin: async () => (await import('node:stream/consumers')).buffer(process.stdin),
     out: onFirstUse(() => process.stdout, failToWrite),
-    err: onFirstUse(() => process.stderr, () => {}),
+    err: onFirstUse(
+      () => process.stderr,
+      () => {},
+    ),
   });
 }

@@ -27,7 +27,8 @@ async function createChecker(root: Schema): Promise<Checker> {
   const re2 = hasPatterns ? (await import('@bufbuild/re2')).RE2JS : undefined;
   const matches = matcher(re2);
   let validator: LazyValidator | undefined;
-  return (schema, value) => (surelySatisfies(schema, value, matches) ? [] : (validator ??= new LazyValidator(re2)).check(schema, value));
+  return (schema, value) =>
+    surelySatisfies(schema, value, matches) ? [] : (validator ??= new LazyValidator(re2)).check(schema, value);
 }
 
 function matcher(re2: typeof RE2JS | undefined): Matcher {

@@ -46,7 +46,10 @@ export class LazyValidator {
 
   /** `re2` is needed only if the schemas have patterns. */
   constructor(re2: typeof RE2JS | undefined) {
-    this.#ajv = new (loadAjv().Ajv)({ ...OPTIONS, code: { optimize: false, ...(re2 && { regExp: linearEngine(re2) }) } });
+    this.#ajv = new (loadAjv().Ajv)({
+      ...OPTIONS,
+      code: { optimize: false, ...(re2 && { regExp: linearEngine(re2) }) },
+    });
     this.#define<number>('deferred', (index, value) => {
       const validate = this.#compile(this.#deferred[index]!);
       return validate(value) ? undefined : { errors: validate.errors };

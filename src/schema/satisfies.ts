@@ -19,7 +19,8 @@ export function surelySatisfies(schema: Schema, value: Json, matches: Matcher): 
 
 function satisfies(schema: Schema | boolean | undefined, value: Json, matches: Matcher): boolean {
   if (schema === undefined || typeof schema === 'boolean') return schema ?? true;
-  if (typeof value === 'bigint' || schema.multipleOf !== undefined || schema.dependencies) throw new RangeError('left to ajv');
+  if (typeof value === 'bigint' || schema.multipleOf !== undefined || schema.dependencies)
+    throw new RangeError('left to ajv');
   const fits = (branch: Schema | undefined): boolean => satisfies(branch, value, matches);
   return (
     hasType(schema, value) &&
@@ -53,7 +54,10 @@ function fitsText({ minLength, maxLength, pattern, format }: Schema, text: strin
 }
 
 /** OpenAPI 3.0 makes a bound exclusive with a flag; JSON Schema gives it another keyword. */
-function fitsNumber({ minimum, maximum, exclusiveMinimum: above, exclusiveMaximum: below }: Schema, number: number): boolean {
+function fitsNumber(
+  { minimum, maximum, exclusiveMinimum: above, exclusiveMaximum: below }: Schema,
+  number: number,
+): boolean {
   return (
     isWithin(number, minimum, maximum) &&
     (typeof above === 'number' ? number > above : !above || number !== minimum) &&
@@ -61,7 +65,11 @@ function fitsNumber({ minimum, maximum, exclusiveMinimum: above, exclusiveMaximu
   );
 }
 
-function fitsList({ items, minItems, maxItems, uniqueItems, contains }: Schema, list: Json[], matches: Matcher): boolean {
+function fitsList(
+  { items, minItems, maxItems, uniqueItems, contains }: Schema,
+  list: Json[],
+  matches: Matcher,
+): boolean {
   return (
     isWithin(list.length, minItems, maxItems) &&
     list.every((item) => satisfies(items, item, matches)) &&
@@ -74,14 +82,19 @@ function fitsMap(schema: Schema, map: JsonObject, matches: Matcher): boolean {
   const { properties = {}, patternProperties, additionalProperties, propertyNames, required = [] } = schema;
   const keys = Object.keys(map);
   const schemasOf = (key: string): (Schema | boolean | undefined)[] => {
-    const found = Object.entries(patternProperties ?? {}).flatMap(([pattern, child]) => (matches(pattern, key) ? child : []));
+    const found = Object.entries(patternProperties ?? {}).flatMap(([pattern, child]) =>
+      matches(pattern, key) ? child : [],
+    );
     if (Object.hasOwn(properties, key)) found.push(properties[key]!);
     return found.length > 0 ? found : [additionalProperties];
   };
   return (
     isWithin(keys.length, schema.minProperties, schema.maxProperties) &&
     required.every((key) => Object.hasOwn(map, key)) &&
-    keys.every((key) => satisfies(propertyNames, key, matches) && schemasOf(key).every((it) => satisfies(it, map[key]!, matches)))
+    keys.every(
+      (key) =>
+        satisfies(propertyNames, key, matches) && schemasOf(key).every((it) => satisfies(it, map[key]!, matches)),
+    )
   );
 }
 

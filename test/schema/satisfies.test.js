@@ -11,15 +11,22 @@ const scalar = fc.oneof(fc.constantFrom(null, true, 1.5, '', '😀😀', '10.0.0
 const plain = { noNullPrototype: true, maxKeys: 2 };
 
 const { value } = fc.letrec((tie) => ({
-  value: fc.oneof({ maxDepth: 2 }, scalar, fc.array(tie('value'), { maxLength: 3 }), fc.dictionary(key, tie('value'), plain)),
+  value: fc.oneof(
+    { maxDepth: 2 },
+    scalar,
+    fc.array(tie('value'), { maxLength: 3 }),
+    fc.dictionary(key, tie('value'), plain),
+  ),
 }));
 
 const { schema } = fc.letrec((tie) => {
   const inner = tie('schema');
   const branches = fc.array(inner, { minLength: 1, maxLength: 2 });
   const type = fc.constantFrom('string', 'integer', 'number', 'boolean', 'array', 'object');
-  const one = (keywords) => fc.oneof(...Object.entries(keywords).map(([name, it]) => it.map((argument) => ({ [name]: argument }))));
-  const bounds = 'minLength maxLength minItems maxItems minProperties maxProperties minimum maximum exclusiveMinimum exclusiveMaximum';
+  const one = (keywords) =>
+    fc.oneof(...Object.entries(keywords).map(([name, it]) => it.map((argument) => ({ [name]: argument }))));
+  const bounds =
+    'minLength maxLength minItems maxItems minProperties maxProperties minimum maximum exclusiveMinimum exclusiveMaximum';
   const flat = fc.oneof(
     one({
       type: fc.oneof(type, fc.uniqueArray(type, { minLength: 1, maxLength: 2 })),
@@ -34,13 +41,23 @@ const { schema } = fc.letrec((tie) => {
     one(Object.fromEntries(bounds.split(' ').map((name) => [name, small]))),
   );
   const nested = fc.oneof(
-    one({ items: inner, contains: inner, propertyNames: inner, not: inner, allOf: branches, anyOf: branches, oneOf: branches }),
+    one({
+      items: inner,
+      contains: inner,
+      propertyNames: inner,
+      not: inner,
+      allOf: branches,
+      anyOf: branches,
+      oneOf: branches,
+    }),
     one({
       properties: fc.dictionary(key, inner, plain),
       patternProperties: fc.dictionary(fc.constant('^a'), inner, plain),
       additionalProperties: fc.oneof(fc.boolean(), inner),
     }),
-    fc.tuple(inner, inner, inner).map((parts) => Object.fromEntries(['if', 'then', 'else'].map((name, index) => [name, parts[index]]))),
+    fc
+      .tuple(inner, inner, inner)
+      .map((parts) => Object.fromEntries(['if', 'then', 'else'].map((name, index) => [name, parts[index]]))),
   );
   const merged = (part) => fc.array(part, { maxLength: 3 }).map((parts) => Object.assign({}, ...parts));
   return { schema: fc.oneof({ maxDepth: 2 }, merged(flat), merged(fc.oneof(flat, nested))) };
