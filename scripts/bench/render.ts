@@ -1,0 +1,118 @@
+import assert from 'node:assert/strict';
+import { packagePath } from '../../src/files/package.ts';
+import { isEqual, type JsonObject } from '../../src/manifest/json.ts';
+import { identityOf } from '../../src/manifest/object.ts';
+import { writeYaml } from '../../src/manifest/yaml/write.ts';
+import { count, IDLE_NODE, type Bench, type Figure, type Row } from './bench.ts';
+import { keelson, outputOf, peakMemory, tool, type Command } from './measure.ts';
+import { appFile, appFiles, chartFiles, kustomizeFiles, manifests, objectsIn, type Workload } from './workload.ts';
+
+const MEMORY_LIMIT_MB = 300;
+
+export const RENDER_ROWS: Row[] = [
+  againstHelm(10, 1.3, 2),
+  againstHelm(1000, 0.9, 1),
+  againstHelm(10_000, 0.5, 0.6),
+  againstKustomize(10),
+  againstKustomize(1000),
+  { name: 'render-built-ins', measure: builtIns },
+  { name: 'render-memory', measure: memory },
+  { name: 'scale-objects', measure: manyObjects },
+  largeValue('map', 'a map of 10,000 keys', (names) => ({
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    data: Object.fromEntries(names.map((name) => [name, `value of ${name}`])),
+  })),
+  largeValue('list', 'a list of 10,000 items', (names) => ({
+    apiVersion: 'v1',
+    kind: 'Pod',
+    spec: { containers: [{ name: 'main', image: 'main:1', env: names.map((name) => ({ name, value: 'set' })) }] },
+  })),
+];
+
+/** Each command must print the workload's objects, in whatever order. */
+async function checkOutputs(workload: Workload, commands: readonly Command[]): Promise<void> {
+  const expected = objectsIn(manifests(workload).join(''));
+  for (const command of commands) {
+    const printed = objectsIn(await outputOf(command));
+    const byIdentity = new Map(printed.map((object) => [identityOf(object), object]));
+    const agrees =
+      printed.length === expected.length && expected.every((it) => isEqual(it, byIdentity.get(identityOf(it))));
+    assert.ok(agrees, `${command.program} ${command.args.join(' ')} printed other objects than the workload's`);
+  }
+}
+
+function againstHelm(objects: number, uncheckedTarget: number, checkedTarget: number): Row {
+  const name = `render-helm-${objects}`;
+  const measure = async (bench: Bench): Promise<Figure[]> => {
+    const folder = bench.folder(name, { ...appFiles({ objects }), ...chartFiles({ objects }) });
+    const [unchecked, checked] = [keelson(folder, 'render', '--no-validate'), keelson(folder, 'render')];
+    const helm = { name: '`helm template`', command: tool('helm', folder, 'template', 'shop', 'chart') };
+    await checkOutputs({ objects }, [unchecked, checked, helm.command]);
+    const size = `${count(objects)} objects`;
+    return [
+      await bench.race(`\`render --no-validate\`, ${size}`, unchecked, { ...helm, target: uncheckedTarget }),
+      await bench.race(`\`render\`, ${size}`, checked, { ...helm, target: checkedTarget }),
+    ];
+  };
+  return { name, measure };
+}
+
+function againstKustomize(objects: number): Row {
+  const name = `render-kustomize-${objects}`;
+  const measure = async (bench: Bench): Promise<Figure[]> => {
+    const folder = bench.folder(name, { ...appFiles({ objects }), ...kustomizeFiles({ objects }) });
+    const [ours, command] = [keelson(folder, 'render'), tool('kustomize', folder, 'build', 'kustomize')];
+    await checkOutputs({ objects }, [ours, command]);
+    return [await bench.race(`\`render\`, ${count(objects)} objects`, ours, { name: '`kustomize build`', command })];
+  };
+  return { name, measure };
+}
+
+async function builtIns(bench: Bench): Promise<Figure[]> {
+  const ours = keelson(packagePath('fixtures/platform'), 'render');
+  const objects = objectsIn(await outputOf(ours)).length;
+  return [await bench.race(`\`render\`, the five built-in templates, ${objects} objects`, ours, IDLE_NODE)];
+}
+
+async function checkedRender(bench: Bench, objects: number): Promise<Command> {
+  const command = keelson(bench.folder(`render-${objects}`, appFiles({ objects })), 'render');
+  await checkOutputs({ objects }, [command]);
+  return command;
+}
+
+async function memory(bench: Bench): Promise<Figure[]> {
+  const amount = await peakMemory(await checkedRender(bench, 10_000));
+  const work = '`render`, 10,000 objects: peak memory';
+  return [{ work, amount, against: 'the limit', reference: MEMORY_LIMIT_MB, unit: 'MB', target: 1 }];
+}
+
+async function manyObjects(bench: Bench): Promise<Figure[]> {
+  return bench.scaling(
+    '`render`, 50,000 objects',
+    await checkedRender(bench, 50_000),
+    await checkedRender(bench, 5000),
+  );
+}
+
+/** One object that is large in one place, and reaches the template as a value. */
+function largeValue(shape: string, what: string, make: (names: string[]) => JsonObject): Row {
+  const prepare = async (bench: Bench, size: number): Promise<Command> => {
+    const names = Array.from({ length: size }, (_, index) => `NAME_${index}`);
+    const object = { ...make(names), metadata: { name: 'large', namespace: 'shop' } };
+    const folder = bench.folder(`scale-${shape}-${size}`, {
+      'keelson.yaml': appFile('./template'),
+      'values.yaml': writeYaml({ object }),
+      'template/values.schema.yaml': 'properties: {object: {type: object}}\n',
+      'template/object.yaml.hbs': '<<: {{values.object}}\n',
+    });
+    const command = keelson(folder, 'render');
+    assert.deepEqual(objectsIn(await outputOf(command)), [object]);
+    return command;
+  };
+  return {
+    name: `scale-${shape}`,
+    measure: async (bench) =>
+      bench.scaling(`\`render\`, ${what}`, await prepare(bench, 10_000), await prepare(bench, 1000)),
+  };
+}
