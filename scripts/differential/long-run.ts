@@ -2,6 +2,7 @@
 import { parseArgs } from 'node:util';
 import { startApiServer, type ApiServer } from '../lib/api-server.ts';
 import { installPackages } from '../lib/binaries.ts';
+import { wholeNumber } from '../lib/flags.ts';
 import { loadCorpus, type Corpus } from './corpus.ts';
 import { installCrds } from './verdicts.ts';
 
@@ -31,11 +32,6 @@ export async function longRun(defaultCount: number, run: (setting: LongRun) => P
   } finally {
     await server.stop();
   }
-}
-
-function wholeNumber(flag: string, text: string): number {
-  if (!/^\d+$/.test(text)) throw new Error(`--${flag} takes a whole number, not ${text}`);
-  return Number(text);
 }
 
 function installServer(release: string): string {

@@ -20,7 +20,7 @@ export function parsePath(text: string): FieldPath | undefined {
   do {
     const [, name, bracketed] = step.exec(text) ?? [];
     if (name !== undefined) path.push(name.replace(/\\(.)/gs, '$1'));
-    else if (bracketed !== undefined) path.push(/^\d+$/.test(bracketed) ? Number(bracketed) : bracketed);
+    else if (bracketed !== undefined) path.push(/^\d{1,15}$/.test(bracketed) ? Number(bracketed) : bracketed);
     else return undefined;
   } while (step.lastIndex < text.length);
   return path;

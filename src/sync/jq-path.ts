@@ -30,7 +30,8 @@ export function parseJqPath(expression: string): Selector | undefined {
 function readStep(text: string): [string, Step] | undefined {
   const key = KEY.exec(text);
   if (key) {
-    const name = key[1] ?? (tryParseJson(key[2] ?? key[3]!) as string | number);
+    const name = key[1] ?? tryParseJson(key[2] ?? key[3]!);
+    if (typeof name !== 'string' && typeof name !== 'number') return undefined;
     return [key[0], (_, path) => [[...path, name]]];
   }
   const each = EACH.exec(text);

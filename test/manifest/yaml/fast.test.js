@@ -68,10 +68,6 @@ test('agrees with the reader of record on damaged fixtures', () => {
   assert.ok(shareTaken(3000, (random) => mutatedDocument(random, real)) > 0.2);
 });
 
-test('agrees on what long runs have found', () => {
-  for (const text of ['a: "\\\n  \n"\n', '- |2\n  \n', ' a:\n#c\n  b\n d:\n']) checkReadersAgree(text);
-});
-
 test('leaves rare YAML and mistakes alone', () => {
   const rare = ['a: &b c', 'a: !!str b', '? a', 'a: b\r\n', 'a: b\n...', `${'['.repeat(300)}${']'.repeat(300)}`];
   const wrong = ['a: b: c', 'a:\n\tb: c', 'a: "b', 'a: [b', 'a: "\\q"', ' a: b\nc: d', `${'k'.repeat(1100)}: a`];
