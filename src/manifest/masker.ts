@@ -9,6 +9,9 @@ export const HIDDEN = '(hidden)';
 const PUBLIC_SECRET_FIELDS = new Set(['apiVersion', 'kind', 'metadata', 'type', 'immutable']);
 const PRIVATE_KEY = /-----BEGIN [A-Z0-9 ]*PRIVATE KEY-----[^]*?(?:-----END [A-Z0-9 ]*PRIVATE KEY-----|$)/g;
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]*-----END CERTIFICATE-----/g;
+/** The password of `scheme://user:password@host`, also where a message cuts it short. A port before a query is none. */
+const URL_PASSWORD = /(:\/\/[^\s/:"]*:)(?!\d+[?#,;])([^\s/"]+)(?=[@…])/g;
+const VARIABLE = /^(\$\(\w+\)|\$\{\w+\}|\$[A-Z_][A-Z\d_]*|\{\{[^{}]+\}\})$/;
 /** Rules that fire before anyone can know whether the value on their line is secret. */
 const BLIND_RULES = new Set(['unknown-field', 'duplicate-key', 'yaml-syntax']);
 /** Rules that fire before a component's schema is read. Their own value is harmless, but `{a: b}` beside it may not be. */
@@ -80,9 +83,9 @@ export class Masker {
 
   text(text: string): string {
     const withoutKeys = text.replace(PRIVATE_KEY, HIDDEN);
-    if (this.#secrets.size === 0) return withoutKeys;
+    if (this.#secrets.size === 0) return withoutUrlPasswords(withoutKeys);
     this.#pattern ??= anyOf(this.#secrets);
-    return withoutKeys.replace(this.#pattern, HIDDEN);
+    return withoutUrlPasswords(withoutKeys.replace(this.#pattern, HIDDEN));
   }
 
   value(value: Json): Json {
@@ -115,6 +118,12 @@ export class Masker {
     if (key === undefined || this.text(key) !== key) return undefined;
     return key === line ? line : `${key} ${HIDDEN}`;
   }
+}
+
+export function withoutUrlPasswords(text: string): string {
+  return text.replace(URL_PASSWORD, (whole, user: string, password: string) =>
+    VARIABLE.test(password) ? whole : user + HIDDEN,
+  );
 }
 
 function linesOf(node: Sourced): string[] {

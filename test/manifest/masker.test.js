@@ -44,4 +44,40 @@ for (const [name, files] of [
   });
 }
 
+test("hides the password in a URL's credentials, and no reference to one", () => {
+  const masker = new Masker();
+  for (const password of ['hunter2', 'p@ss:w#rd', '12345', '$ecret', '$(A)x']) {
+    for (const user of ['app', '', '$(USER)', 'me@example.com'])
+      assert.is(masker.text(`url=db://${user}:${password}@db:5432/a@b`), `url=db://${user}:(hidden)@db:5432/a@b`);
+  }
+  assert.is(masker.text('"db://app:hunt…" is too long'), '"db://app:(hidden)…" is too long');
+  for (const text of [
+    ...['$(PASSWORD)', '${PASSWORD}', '$PASSWORD', '{{values.password}}'].map((it) => `db://app:${it}@db`),
+    'ssh://git@example.com:22/a',
+    'oci://example.com:5000/a:1@sha256:0',
+    'https://example.com:8443?to=a@example.com',
+    '["http://a:80","b@c"]',
+  ])
+    assert.is(masker.text(text), text);
+});
+
+test("only a render shows a URL's password", async () => {
+  const map = (password, more) =>
+    `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, namespace: a}\ndata:\n  url: db://app:${password}@db\n${more}`;
+  const cwd = scratch({
+    'old.yaml': map('hunter1', ''),
+    'new.yaml': map('hunter2', ''),
+    'bad.yaml': map('hunter2', 'immutable: db://app:hunter3@db'),
+  });
+  assert.match((await keelson(['render', 'new.yaml'], { cwd })).stdout, 'hunter2');
+  for (const args of [
+    ['diff', 'new.yaml', '--live', 'old.yaml'],
+    ['validate', 'bad.yaml'],
+  ]) {
+    const { code, stdout, stderr } = await keelson(args, { cwd });
+    assert.is(code, 1);
+    assert.not.match(stdout + stderr, 'hunter');
+  }
+});
+
 test.run();

@@ -7,7 +7,7 @@ import { isObject, type Json } from '../../manifest/json.ts';
 import { describeObject, type KubeObject } from '../../manifest/object.ts';
 import { locationOf } from '../../manifest/sourced.ts';
 import { didYouMean } from '../../manifest/suggest.ts';
-import { holdsPrivateKey, isOnlyCertificates } from './recordable.ts';
+import { holdsPrivateKey, holdsUrlPassword, isOnlyCertificates } from './recordable.ts';
 
 /** The cluster answered, and its answer cannot be recorded. */
 class Refusal extends Error {
@@ -103,6 +103,7 @@ function expectPublic(value: Json, reference: LiveReference): void {
   const hint = 'a lock is committed; have the workload mount the value instead';
   if (isCertificates) return;
   if (holdsPrivateKey(value)) throw new Refusal('live-secret', `${what} holds a private key`, hint);
+  if (holdsUrlPassword(value)) throw new Refusal('live-secret', `${what} holds a URL with a password`, hint);
   if (reference.kind === 'Secret') {
     throw new Refusal('live-secret', `${what} is not just certificates, which are all that a Secret may give`, hint);
   }

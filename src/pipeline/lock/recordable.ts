@@ -1,6 +1,7 @@
 // A lock is committed, so whatever enters it is public for good.
 import { createPrivateKey } from 'node:crypto';
 import type { Json } from '../../manifest/json.ts';
+import { withoutUrlPasswords } from '../../manifest/masker.ts';
 import { parseCertificates } from '../../manifest/pem.ts';
 
 const KEY_MARKER = /PRIVATE KEY|PuTTY-User-Key-File/;
@@ -22,6 +23,11 @@ export function holdsPrivateKey(value: Json): boolean {
     const bytes = Buffer.from(run, 'base64');
     return isDerPrivateKey(bytes) || holdsPrivateKey(bytes.toString('latin1'));
   });
+}
+
+export function holdsUrlPassword(value: Json): boolean {
+  if (typeof value === 'object' && value !== null) return Object.values(value).some(holdsUrlPassword);
+  return typeof value === 'string' && withoutUrlPasswords(value) !== value;
 }
 
 function isDerPrivateKey(key: Buffer): boolean {

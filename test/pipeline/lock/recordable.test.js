@@ -1,7 +1,7 @@
 import { createPrivateKey, generateKeyPairSync, X509Certificate } from 'node:crypto';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { holdsPrivateKey, isOnlyCertificates } from '../../../src/pipeline/lock/recordable.ts';
+import { holdsPrivateKey, holdsUrlPassword, isOnlyCertificates } from '../../../src/pipeline/lock/recordable.ts';
 import { makeCa } from '../../support/pki.js';
 
 const { cert, key } = makeCa();
@@ -33,6 +33,11 @@ test('what is public is not taken for a private key', () => {
   const rsa = generateKeyPairSync('rsa', { modulusLength: 1024 }).publicKey.export({ format: 'pem', type: 'pkcs1' });
   const values = [cert, base64(cert), publicKey.export({ format: 'pem', type: 'spki' }), rsa, 'a'.repeat(1e6), 1, null];
   for (const [index, value] of values.entries()) assert.not(holdsPrivateKey(value), `value ${index}`);
+});
+
+test("a URL's password is found at any depth, and a reference to one is public", () => {
+  assert.ok(holdsUrlPassword({ urls: ['postgres://app:hunter2@db/shop'] }));
+  assert.not(holdsUrlPassword({ urls: ['postgres://app:$(PASSWORD)@db/shop', 'https://db:5432', null] }));
 });
 
 test.run();
