@@ -298,4 +298,24 @@ test('a signal kills the tool', async () => {
   assert.throws(() => process.kill(Number(readFileSync(note, 'utf8')), 0), /ESRCH/);
 });
 
+test('dependencies that multiply, by paths or by aliases, are refused before helm runs', async () => {
+  const dependency = (name, alias) => `{name: ${name}, version: 1.0.0, repository: "file://../${name}"${alias}}`;
+  const layers = (uses) =>
+    Object.fromEntries(
+      Array.from({ length: 18 }, (_, depth) =>
+        ['a', 'b'].map((side) => [
+          `${side}${depth}/Chart.yaml`,
+          chartYaml(side + depth, depth === 17 ? '' : `dependencies: [${uses(depth + 1).join()}]\n`),
+        ]),
+      ).flat(),
+    );
+  for (const uses of [
+    (next) => ['a', 'b'].map((side) => dependency(side + next, '')),
+    (next) => ['x', 'y'].map((alias) => dependency(`a${next}`, `, alias: ${alias}`)),
+  ]) {
+    const errors = await errorsOf({ 'keelson.yaml': app('', './a0'), ...layers(uses) }, helm());
+    assert.match(errors.join(), 'a0 needs over 1000 charts');
+  }
+});
+
 test.run();

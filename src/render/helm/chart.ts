@@ -25,11 +25,25 @@ export interface Chart {
   subcharts: Map<string, Chart>;
 }
 
+type Ancestor = Pick<Chart, 'place' | 'isPacked'>;
+
 const MAX_DEPTH = 20;
+/** A few charts that each name the next several times make millions. */
+const MAX_CHARTS = 1000;
 
 /** Throws an InputError for the dependencies that helm would have to fetch, or a FileError if there is no chart. */
-export function openChart(place: Place, above: readonly Pick<Chart, 'place' | 'isPacked'>[] = []): Chart {
+export function openChart(place: Place): Chart {
+  const tally = { charts: 0 };
+  const chart = open(place, [], tally);
+  if (tally.charts > MAX_CHARTS)
+    throw new FileError(`${place.tree.display(place.path)} needs over ${MAX_CHARTS} charts, counting every use of one`);
+  return chart;
+}
+
+/** Once the tally is over the limit, it opens no further chart. */
+function open(place: Place, above: readonly Ancestor[], tally: { charts: number }): Chart {
   const { tree, path } = place;
+  tally.charts++;
   const isRepeated = above.some((it) => it.place.tree === tree && tree.realPath(it.place.path) === tree.realPath(path));
   if (isRepeated || above.length > MAX_DEPTH) throw new FileError(`${tree.display(path)} depends on itself`);
   const isArchive = tree.kind(path) !== 'folder';
@@ -40,7 +54,14 @@ export function openChart(place: Place, above: readonly Pick<Chart, 'place' | 'i
   const metadata = chartFile(folder, 'Chart.yaml');
   if (!metadata) throw new FileError(`${tree.display(path)} is not a chart: it has no Chart.yaml`);
   const lineage = [...above, { place, isPacked }];
-  const vendored = vendoredIn(folder).map((each) => openChart(each, lineage));
+  const sizes = new Map<Chart, number>();
+  const openBelow = (inner: Place): Chart => {
+    const before = tally.charts;
+    const opened = open(inner, lineage, tally);
+    sizes.set(opened, tally.charts - before);
+    return opened;
+  };
+  const vendored = vendoredIn(folder).flatMap((each) => (tally.charts > MAX_CHARTS ? [] : openBelow(each)));
   const subcharts = new Map(vendored.map((each) => [each.name, each]));
   const chart: Chart = {
     name: textAt(metadata, 'name'),
@@ -54,19 +75,25 @@ export function openChart(place: Place, above: readonly Pick<Chart, 'place' | 'i
   };
 
   const findings: Finding[] = [];
+  const used = new Set<Chart>();
   const declared = [metadata, chartFile(folder, 'requirements.yaml')].flatMap((it) =>
     itemsOf(nodeAt(it, 'dependencies')),
   );
   for (const dependency of declared) {
+    if (tally.charts > MAX_CHARTS) break;
     try {
       const name = textAt(dependency, 'name');
       if (!subcharts.has(name)) {
-        const linked = openChart(linkedPlace(dependency, chart), lineage);
+        const linked = openBelow(linkedPlace(dependency, chart));
         if (linked.name !== name) throw new FileError(`the chart at that path is ${linked.name}, not ${name}`);
         chart.linked.push(linked);
         subcharts.set(name, linked);
       }
-      subcharts.set(textAt(dependency, 'alias') || name, subcharts.get(name)!);
+      const alias = textAt(dependency, 'alias') || name;
+      const subchart = subcharts.get(name)!;
+      if (used.has(subchart)) tally.charts += sizes.get(subchart)!;
+      used.add(subchart);
+      subcharts.set(alias, subchart);
     } catch (error) {
       findings.push(...findingsIn(error, nodeAt(dependency, 'repository') ?? dependency));
     }
