@@ -1,3 +1,4 @@
+import { isAppFileName } from '../app/app-file.ts';
 import { NoAnswerError } from '../files/errors.ts';
 import type { Desired } from '../pipeline/desired.ts';
 import { checkRender, renderPath, type RenderOptions, type RenderResult } from '../pipeline/render.ts';
@@ -17,6 +18,7 @@ export async function generate(cwd: string, variables: Variables, signal: AbortS
   const options = { ...parameters, cwd, variables, signal, rules, confined: true, argocdFacts: argocdFacts(variables) };
 
   return Run.start(options satisfies RenderOptions, async (run) => {
+    expectApp(run);
     const rendered = await renderPath('.', run).catch(inPluginTerms);
     const result = await checkRender(rendered, parameters.validate, run);
     if (result.objects.length === 0 && !allowsEmpty(rendered)) {
@@ -32,8 +34,15 @@ export async function generate(cwd: string, variables: Variables, signal: AbortS
   });
 }
 
+/** What is left of an app without its app file may still render, and Argo CD would prune the rest. */
+function expectApp(run: Run): void {
+  const { tree, path } = run.paths.folder('.');
+  if (!tree.list(path).some(isAppFileName))
+    throw new NoAnswerError("the Application's path holds no keelson.yaml", 'give each app an Application of its own');
+}
+
 function allowsEmpty(rendered: readonly Desired[]): boolean {
-  return rendered.length > 0 && rendered.every(({ app }) => app?.settings.value.allowEmpty);
+  return rendered.every(({ app }) => app?.settings.value.allowEmpty);
 }
 
 async function everyRuleAsWarning(): Promise<RuleLevels> {

@@ -68,8 +68,13 @@ function lockedIdentity(rendered: readonly Desired[]): string {
   throw new Veto([`the live guard needs keelson.lock to name the cluster (run keelson lock${flag} and commit it)`]);
 }
 
-function open({ context }: Grant, { kubeconfig }: GuardSettings, env: Variables): Promise<Cluster> {
-  return connect({ kubeconfig, context, env, timeoutMs: REQUEST_TIMEOUT_MS });
+async function open({ context }: Grant, { kubeconfig }: GuardSettings, env: Variables): Promise<Cluster> {
+  try {
+    return await connect({ kubeconfig, context, env, timeoutMs: REQUEST_TIMEOUT_MS });
+  } catch (error) {
+    // Its own hint would list the other projects' contexts.
+    throw error instanceof NoAnswerError ? new NoAnswerError(error.message, "ask the sidecar's administrator") : error;
+  }
 }
 
 /** The first cluster to show that identity. One that is down does not hold up the project's others. */

@@ -55,12 +55,20 @@ export function readPaths(paths: readonly Sourced[], { app, masker }: Pick<Rende
   return joinOutputs(
     paths.flatMap((path) => {
       try {
-        return manifestFiles(app.placeOf(path)).map((source) => readPlainFile(source, masker));
+        return manifestFiles(app.placeOf(path)).map((source) => withNoneLost(readPlainFile(source, masker)));
       } catch (error) {
         return { manifests: [], findings: [...findingsIn(error, path)] };
       }
     }),
   );
+}
+
+/** Of two objects with no --- between them kubectl keeps the second, and Argo CD would prune the first. */
+function withNoneLost({ manifests, findings }: Output): Output {
+  const isSecondKind = ({ rule, excerpt }: Finding): boolean =>
+    rule === 'duplicate-key' && /^kind\s*:/.test(excerpt?.text ?? '');
+  const hint = 'put --- between the two objects';
+  return { manifests, findings: findings.map((it) => (isSecondKind(it) ? { ...it, severity: 'error', hint } : it)) };
 }
 
 /** Nobody can edit a built-in template, so what is found in one is placed at the component that uses it. */

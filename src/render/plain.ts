@@ -32,6 +32,8 @@ export function manifestFiles({ tree, path }: Place): SourceText[] {
       `${tree.display(template)} is a template among plain manifests`,
       'name its folder with template:',
     );
+  const broken = all.find((file) => tree.kind(file) === undefined);
+  if (broken) throw new FileError(`${tree.display(broken)} links to nothing, and may be meant to hold manifests`);
   const files = all.filter((file) => isManifestFileName(file) && !isAppFileName(posix.basename(file)));
   if (files.length === 0) throw new FileError(`${tree.display(path)} holds no YAML or JSON file`);
   return files.map((file) => tree.read(file));

@@ -172,4 +172,24 @@ test('a broken app still has its parameters announced', async () => {
   assert.equal([code, JSON.parse(stdout).map(({ name }) => name)], [0, ['values', 'set', 'validate', 'allow']]);
 });
 
+test('what is left of an app is not printed', async () => {
+  const folder = {
+    'app/keelson.yaml': 'version: 1\ncomponents: {all: {manifests: [all]}}',
+    'app/all/map.yaml': MAP,
+  };
+  const dangling = checkout(folder);
+  symlinkSync('../../moved', join(dangling, 'all/shared'));
+  for (const [cwd, reason] of [
+    [dangling, 'all/shared links to nothing'],
+    [checkout(plain(MAP + MAP.replace('name: a', 'name: b'))), 'put --- between the two objects'],
+    [checkout({ 'app/keelson.yaml.orig': '', 'app/all/map.yaml': MAP }), 'holds no keelson.yaml'],
+    [join(checkout(folder), '..'), 'holds no keelson.yaml'],
+  ]) {
+    const { code, stdout, stderr } = await generate(cwd, null);
+    assert.ok(code > 0);
+    assert.is(stdout, '');
+    assert.match(stderr, reason);
+  }
+});
+
 test.run();

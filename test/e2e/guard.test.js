@@ -171,4 +171,20 @@ test('a cluster that fails stops the render, unless the administrator lets it pa
   assert.is((await generate({}, { settings: { ...settings, whenUnreachable: 'pass' } })).code, 0);
 });
 
+test("a context that the kubeconfig lacks does not give away the others' names", async ({ generate }) => {
+  const { code, stderr } = await generate(
+    {},
+    { settings: { projects: { shop: [{ context: 'gone', namespaces: ['*'] }] } } },
+  );
+  assert.is(code, 2);
+  assert.match(stderr, 'no context "gone"');
+  assert.not.match(stderr, 'reader');
+});
+
+test('without validation, an invalid object passes and an immutable field does not', async ({ generate }) => {
+  const parameters = [{ name: 'validate', string: 'false' }];
+  assert.is((await generate({ 'set.spec.replicas': -1 }, { parameters })).code, 0);
+  assert.is((await generate(IMMUTABLE, { parameters })).code, 1);
+});
+
 test.run();
