@@ -51,7 +51,8 @@ export async function checkEach(all: readonly Desired[], run: Run, cluster?: Clu
       : catalogs.get(version)!;
     const apiVersions = [...desired.facts.servedApis(), ...(cluster?.apiVersions ?? argocdFacts?.apiVersions ?? [])];
     const levels = levelsFor(desired, run);
-    const options = { catalog, apiVersions, levels, isApp: desired.app !== undefined, unfinished: desired.unfinished };
+    const { app, unfinished, placeholder } = desired;
+    const options = { catalog, apiVersions, levels, isApp: app !== undefined, unfinished, placeholder };
     const { findings, skipped } = await validateManifests(desired.manifests, options);
     // What stopped a render cannot be lowered: the output would lack objects.
     const fromRender = desired.findings.flatMap((it) => (isError(it) ? it : lowered([it], levels)));

@@ -15,8 +15,10 @@ export interface AppFolder {
 
 /** What one file that belongs to no app holds. */
 export interface PlainFile extends Output {
-  /** A kustomization goes on to change these objects. */
+  /** These objects are patches, or a kustomization goes on to change them. */
   unfinished?: boolean;
+  /** Matches the values that another tool is yet to fill in. */
+  placeholder?: RegExp;
 }
 
 export interface Inputs {

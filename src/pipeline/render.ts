@@ -58,7 +58,9 @@ export async function renderPath(path: string, run: Run): Promise<Desired[]> {
     const isTheSameEverywhere = someHaveEnvironments && file.environments.size === 0;
     all.push(await desiredByApp(file, isTheSameEverywhere ? undefined : run.options.env, run));
   }
-  return [...all, ...(await desiredByFiles(inputs.files, run))];
+  // These go to the cluster as they are, so nothing that another tool might have mended is excused.
+  const plain = inputs.files.map(({ manifests, findings }) => ({ manifests, findings }));
+  return [...all, ...(await desiredByFiles(plain, run))];
 }
 
 export function refuseUnusedOptions({ apps }: Inputs, { env, set, values }: InputOptions): void {

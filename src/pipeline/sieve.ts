@@ -13,8 +13,9 @@ import { isManifestFileName, joinOutputs, type Output } from '../render/plain.ts
 /** The manifests that were found in one file. */
 export interface Sifted extends Output {
   source: SourceText;
-  /** A kustomization goes on to change them, so what they lack may yet be supplied. */
+  /** They are patches or get patched, so what they lack may yet be supplied. */
   unfinished: boolean;
+  placeholder: RegExp;
 }
 
 /** Tools whose settings look like Kubernetes objects, but are never sent to a server. */
@@ -22,6 +23,14 @@ const TOOL_GROUP =
   /(^|\.)(config\.k8s\.io|config\.kubernetes\.io|kubeadm\.k8s\.io|audit\.k8s\.io|kind\.x-k8s\.io|backstage\.io|eksctl\.io|k3d\.io|kpt\.dev)$|^(skaffold|builtin)$/;
 const LOOKS_LIKE_MANIFEST = /^(apiVersion|kind)\s*:[^]*^(metadata|spec|kind|apiVersion)\s*:|^\s{0,4}"apiVersion"\s*:/m;
 const TEMPLATE_TAG = /\{\{|\{%|<%|^\s*#@/m;
+/** What Flux, envsubst, kustomize's vars or a script fills in before a server sees it. */
+const VARIABLE = /\$\{[^{}]+\}|\$\(\w+\)|\{\{[^{}]+\}\}/;
+/** What people write where a kustomization is to put the real value. */
+const VARIABLE_OR_STAND_IN = new RegExp(
+  `${VARIABLE.source}|^_$|^<.+>$|^[A-Z]+(_[A-Z]+)+$|PLACEHOLDER|REPLACE|CHANGE|PATCH|OVERRID|placeholder`,
+);
+/** kubeadm, kubectl patch and Talos take patches that no kustomization lists. */
+const PATCH_PATH = /(^|[/._-])patch(es)?[/._-]/;
 
 /** Tells a repository's manifests from its other YAML and JSON: workflows, charts, values, kustomizations and their patches. */
 export class Sieve {
@@ -29,6 +38,7 @@ export class Sieve {
   readonly #tree: FileTree;
   readonly #charts: Set<string>;
   readonly #kustomizeInputs = new Set<string>();
+  readonly #kustomized = new Set<string>();
   readonly #reshaped = new Set<string>();
 
   /** `files` are all that lie around the ones to be sifted. */
@@ -42,7 +52,8 @@ export class Sieve {
       const source = this.#read(file);
       if (source) kustomizations.set(posix.dirname(file), readKustomization(source));
     }
-    for (const [folder, { inputs, reshapes }] of kustomizations) {
+    for (const [folder, { inputs, resources, reshapes }] of kustomizations) {
+      for (const resource of resources) this.#kustomized.add(posix.join(folder, resource.value));
       for (const input of inputs) this.#kustomizeInputs.add(posix.join(folder, input.value));
       if (reshapes) this.#markReshaped(folder, kustomizations);
     }
@@ -72,7 +83,8 @@ export class Sieve {
     return {
       ...joinOutputs([{ manifests: [], findings }, ...candidates.map(toManifests)]),
       source,
-      unfinished: this.#reshaped.has(path),
+      unfinished: this.#reshaped.has(path) || (PATCH_PATH.test(path) && !this.#kustomized.has(path)),
+      placeholder: this.#kustomized.has(path) ? VARIABLE_OR_STAND_IN : VARIABLE,
     };
   }
 
@@ -120,7 +132,7 @@ function isMeantAsManifest(value: Json): boolean {
     const isSettings =
       metadata === undefined &&
       items === undefined &&
-      (kind === 'Config' || !/^(v1|apps|batch)$|\.k8s\.io$/.test(group));
+      (kind === 'Config' || kind === 'Policy' || !/^(v1|apps|batch)$|\.k8s\.io$/.test(group));
     return !TOOL_GROUP.test(group) && !isLocal && !isSettings;
   }
   const hasType =

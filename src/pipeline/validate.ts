@@ -2,6 +2,7 @@ import { readAppFile } from '../app/app-file.ts';
 import { NoAnswerError } from '../files/errors.ts';
 import { InputError } from '../manifest/finding.ts';
 import { didYouMean } from '../manifest/suggest.ts';
+import { unknownRule } from '../validate/lowering.ts';
 import { checkEach, type Verdict } from './check.ts';
 import { desiredByApp, desiredByFiles, type Desired } from './desired.ts';
 import { withEnvironments, type Outcome } from './environments.ts';
@@ -26,6 +27,8 @@ export interface ValidateResult extends Verdict {
 /** The API server's verdict, without a cluster. Invalid input is a result here, not an exception. */
 export function validate(options: ValidateOptions = {}): Promise<ValidateResult> {
   return Run.start(options, async (run) => {
+    const [unknown] = Object.keys(options.rules ?? {}).flatMap((id) => unknownRule(id) ?? []);
+    if (unknown) throw new NoAnswerError(`--rules: ${unknown.message}`, unknown.hint);
     const inputs = await gather(options, run);
     const { rendered, unreadable } = await renderEveryEnvironment(inputs, run);
     const all = [...rendered, ...(await desiredByFiles(inputs.files, run))];
@@ -33,6 +36,8 @@ export function validate(options: ValidateOptions = {}): Promise<ValidateResult>
     const checked = all.map(({ app }, index) => ({ ...app, findings: verdicts[index]!.findings }));
     const skipped = [...inputs.skipped, ...verdicts.flatMap((it) => it.skipped)];
     const objects = all.reduce((sum, { manifests }) => sum + manifests.length, 0);
+    // A command that fails before a pipe leaves this behind.
+    if (objects === 0 && options.paths?.includes('-')) skipped.push({ file: '-', reason: 'it holds no object' });
     return { objects, findings: run.report(withEnvironments([...unreadable, ...checked])), skipped };
   });
 }

@@ -1,3 +1,4 @@
+import { formatPath, valueAt } from '../manifest/field-path.ts';
 import type { Finding, Problem, Skipped } from '../manifest/finding.ts';
 import { describeObject, isSecret, type KubeObject, type Manifest } from '../manifest/object.ts';
 import { findingFor, locationOf } from '../manifest/sourced.ts';
@@ -23,6 +24,8 @@ export interface ValidateOptions {
   isApp?: boolean;
   /** Something else goes on to change them, so only what is wrong with a single value is an error. */
   unfinished?: boolean | undefined;
+  /** Matches the values that something else fills in, whose faults are therefore not judged. */
+  placeholder?: RegExp | undefined;
 }
 
 export interface Validation {
@@ -48,7 +51,8 @@ export async function validateManifests(manifests: readonly Manifest[], options:
   for (const manifest of manifests) {
     const object = manifest.value;
     const kind = catalog.find(object.apiVersion, object.kind);
-    const verdict = await (options.unfinished ? judgeUnfinished : judge)(object, kind, withCrds);
+    const asWritten = await (options.unfinished ? judgeUnfinished : judge)(object, kind, withCrds);
+    const verdict = options.placeholder ? lessPlaceholders(asWritten, object, options.placeholder) : asWritten;
     const problems = [
       ...verdict.problems,
       ...checkDuplicate(manifest, kind),
@@ -88,10 +92,22 @@ async function judgeUnfinished(
   if (whole.problems.length === 0) return whole;
   const annotations = { ...object.metadata.annotations, [PARTIAL]: 'true' };
   const { problems } = await judge({ ...object, metadata: { ...object.metadata, annotations } }, kind, options);
-  const note = 'it is not valid by itself, and a kustomization changes it; validate the output of kustomize build';
+  const note = 'it is not valid by itself, but is a patch or gets one; validate the result, as from kustomize build';
   return {
     problems,
     unchecked: problems.length < whole.problems.length ? [...whole.unchecked, note] : whole.unchecked,
+  };
+}
+
+function lessPlaceholders({ problems, unchecked }: Verdict, object: KubeObject, placeholder: RegExp): Verdict {
+  const isExcused = ({ path, part }: Problem): boolean => {
+    const written = part === 'key' ? path.at(-1) : valueAt(object, path);
+    return typeof written === 'string' && placeholder.test(written);
+  };
+  const fields = new Set(problems.filter(isExcused).map(({ path }) => formatPath(path)));
+  return {
+    problems: problems.filter((problem) => !isExcused(problem)),
+    unchecked: [...unchecked, ...[...fields].map((field) => `${field} holds a placeholder for another tool to fill`)],
   };
 }
 

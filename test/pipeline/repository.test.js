@@ -2,6 +2,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { validate } from '../../src/index.ts';
 import { ECHO, echoApp } from '../support/apps.js';
+import { keelson } from '../support/cli.js';
 import { repository } from '../support/git.js';
 import { scratch } from '../support/scratch.js';
 
@@ -105,6 +106,55 @@ test('a staged removal validates the apps that read the file', async () => {
   const repo = repository(APPS);
   repo.git('rm', 'fleet/west.yaml');
   assert.equal(places(await validate({ cwd: repo.path, changed: true, paths: [] })), ['apps/a/keelson.yaml path']);
+});
+
+const claim = (name, size, mode = 'ReadWriteOnce') =>
+  `apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: "${name}"}\nspec: {accessModes: [${mode}], resources: {requests: {storage: "${size}"}}}\n`;
+
+test('a value that another tool fills in is skipped, and excuses no other', async () => {
+  const cwd = scratch({ 'flux.yaml': claim('${APP}', '${SIZE:=5Gi}', 'Always'), 'sed.yaml': claim('a-{{id}}', '1Gi') });
+  const result = await validate({ cwd });
+  assert.equal(places(result), ['flux.yaml enum']);
+  assert.is(result.skipped.length, 3);
+  assert.equal(places(await validate({ cwd, paths: ['sed.yaml'] })), ['sed.yaml object-name']);
+});
+
+test('a stand-in is skipped only in what a kustomization lists', async () => {
+  const cwd = scratch({
+    'kustomization.yaml': 'namespace: shop\nresources: [namespace.yaml, claim.yaml]',
+    'namespace.yaml': 'apiVersion: v1\nkind: Namespace\nmetadata: {name: _}\n',
+    'claim.yaml': claim('APP_NAME', 'PLACEHOLDER'),
+    'alone.yaml': map('APP_NAME'),
+  });
+  assert.equal(places(await validate({ cwd })), ['alone.yaml object-name']);
+});
+
+test("a patch that no kustomization lists and a scheduler's policy raise no alarm", async () => {
+  const cwd = scratch({
+    'kind/patches/web.yaml': PATCH,
+    'web.patch.yaml': PATCH,
+    'dispatch.yaml': PATCH,
+    'policy.json': '{"apiVersion": "v1", "kind": "Policy", "predicates": []}',
+  });
+  assert.equal([...new Set((await validate({ cwd })).findings.map(({ file }) => file))], ['dispatch.yaml']);
+});
+
+test('a render excuses neither a placeholder nor a patch', async () => {
+  for (const loose of [{ 'map.yaml': map('"${APP}"') }, { 'web.patch.yaml': PATCH }]) {
+    const cwd = scratch({ ...ECHO, 'apps/b/keelson.yaml': shared(), ...loose });
+    const { code, stdout } = await keelson(['render'], { cwd });
+    assert.equal([code, stdout], [1, '']);
+  }
+});
+
+test('an empty pipe and a misspelt rule are not passed in silence', async () => {
+  const cwd = scratch({ 'map.yaml': map('a') });
+  const piped = await keelson(['validate', '-', '--strict'], { cwd, stdin: '' });
+  assert.is(piped.code, 1);
+  assert.match(piped.stdout + piped.stderr, 'it holds no object');
+  const misspelt = await keelson(['validate', '--rules', 'removed-ap=off'], { cwd });
+  assert.is(misspelt.code, 2);
+  assert.match(misspelt.stderr, 'did you mean removed-api?');
 });
 
 test.run();

@@ -51,7 +51,13 @@ const METADATA = [
 ];
 const inMetadata = (key: string): string[] => METADATA.map((place) => `${place}.${key}`);
 
-export const validLabels: Check = all(keysNamed(qualifiedName), (labels) => labels.entries.map(named(labelValue)));
+/** The server writes this one itself, from a name that is judged where it stands. */
+const isNamespaceName = ({ step, subject }: Field): boolean =>
+  step === 'kubernetes.io/metadata.name' && subject.object.kind === 'Namespace';
+
+export const validLabels: Check = all(keysNamed(qualifiedName), (labels) =>
+  labels.entries.filter((label) => !isNamespaceName(label)).map(named(labelValue)),
+);
 
 export const annotationKey: NameForm = (text) => qualifiedName(text.toLowerCase());
 
