@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { DiskStorage } from './disk.ts';
 import { FileError, NoAnswerError } from './errors.ts';
 import { git, gitList } from './git.ts';
+import { lineEndingsOf } from './git-line-endings.ts';
 import { ListedStorage, type Listed } from './listed-storage.ts';
 
 export interface GitSides {
@@ -59,15 +60,31 @@ class SidesReader {
   compare(prefix: string, commit: string | undefined): void {
     const folder = join(this.disk.root, prefix);
     const old = commit === undefined ? new Map<string, TreeEntry>() : treeOf(folder, commit);
-    const index = entriesIn(gitList(folder, ['ls-files', '--stage', '-z']), 1);
+    const staged = gitList(folder, ['ls-files', '--stage', '-t', '-z']);
+    const index = entriesIn(staged, 1, 2);
     const untracked = gitList(folder, ['ls-files', '--others', '--exclude-standard', '-z']);
-    const diffArgs = ['diff', '--name-only', '--no-renames', '--no-ext-diff', '--ignore-submodules', '-z'];
-    const touched = new Set(commit === undefined ? [] : gitList(folder, [...diffArgs, commit, '--']));
+    const touched = commit === undefined ? new Set() : touchedSince(folder, commit);
 
+    const asCommitted = lineEndingsOf(folder);
     for (const path of [...index.keys(), ...untracked]) {
-      const kind = index.get(path)?.mode === SUBMODULE ? undefined : this.disk.kind(prefix + path);
-      if (kind === 'file' || kind === 'link') this.head.files.set(prefix + path, this.#onDisk(prefix + path, kind));
+      const place = prefix + path;
+      const kind = index.get(path)?.mode === SUBMODULE ? undefined : this.disk.kind(place);
+      if (kind === 'file') this.head.files.set(place, { kind, read: () => asCommitted(path, this.disk.read(place)) });
+      if (kind === 'link') this.head.files.set(place, { kind, read: () => Buffer.from(this.disk.target(place)) });
     }
+    // What a sparse checkout leaves out is read from the index.
+    const leftOut = entriesIn(
+      staged.filter((line) => line.startsWith('S ')),
+      1,
+      2,
+    );
+    addBlobs(
+      this.head,
+      folder,
+      prefix,
+      [...leftOut].filter(([path]) => !this.head.files.has(prefix + path)),
+    );
+
     const isSame = (path: string): boolean => !touched.has(path) && this.head.files.has(prefix + path);
     for (const path of old.keys())
       if (isSame(path)) this.base.files.set(prefix + path, this.head.files.get(prefix + path)!);
@@ -77,11 +94,6 @@ class SidesReader {
       prefix,
       [...old].filter(([path]) => !isSame(path)),
     );
-    // A sparse checkout leaves files out that have not changed.
-    for (const path of index.keys()) {
-      const listed = this.base.files.get(prefix + path);
-      if (listed && !touched.has(path)) this.head.files.set(prefix + path, listed);
-    }
 
     const [before, after] = [submodulesIn(old), submodulesIn(index)];
     for (const path of new Set([...before.keys(), ...after.keys()]))
@@ -89,7 +101,8 @@ class SidesReader {
   }
 
   #submodule(path: string, before: string | undefined, after: string | undefined): void {
-    if (before === after && this.#has(path, before!)) return this.compare(`${path}/`, before);
+    const isCheckedOut = after !== undefined && (before === after || this.#resolve(path, 'HEAD') === after);
+    if (isCheckedOut && this.#resolve(path, before ?? after)) return this.compare(`${path}/`, before);
     // Its checkout may lag behind the commit that the index names, so each side is read at its own.
     if (before !== after) this.changedSubmodules.push(path);
     this.#addCommit(this.base, path, before);
@@ -98,7 +111,7 @@ class SidesReader {
 
   #addCommit(side: Listing, path: string, commit: string | undefined): void {
     if (commit === undefined) return;
-    if (!this.#has(path, commit)) {
+    if (!this.#resolve(path, commit)) {
       const hint = `run: git submodule update --init --recursive && git -C ${path} fetch origin ${commit}`;
       side.unreadable.set(
         path,
@@ -112,13 +125,9 @@ class SidesReader {
     for (const [inner, oid] of submodulesIn(entries)) this.#addCommit(side, `${path}/${inner}`, oid);
   }
 
-  #has(submodule: string, commit: string): boolean {
+  #resolve(submodule: string, revision: string): string | undefined {
     const folder = join(this.disk.root, submodule);
-    return existsSync(join(folder, '.git')) && resolveCommit(folder, commit) !== undefined;
-  }
-
-  #onDisk(path: string, kind: Listed['kind']): Listed {
-    return { kind, read: () => (kind === 'link' ? Buffer.from(this.disk.target(path)) : this.disk.read(path)) };
+    return existsSync(join(folder, '.git')) ? resolveCommit(folder, revision) : undefined;
   }
 }
 
@@ -134,16 +143,22 @@ export function resolveCommit(folder: string, revision: string): string | undefi
 }
 
 function treeOf(folder: string, commit: string): Map<string, TreeEntry> {
-  return entriesIn(gitList(folder, ['ls-tree', '-r', '-z', commit]), 2);
+  return entriesIn(gitList(folder, ['ls-tree', '-r', '-z', commit]), 0, 2);
 }
 
-/** Each line is fields, a tab and a path; the mode is the first field. */
-function entriesIn(lines: readonly string[], oidField: number): Map<string, TreeEntry> {
+/** `git diff` would rewrite the index. Counting lines makes this look at a file's content, and not only at its time. */
+function touchedSince(folder: string, commit: string): Set<string> {
+  const args = ['diff-index', '--numstat', '--no-renames', '--ignore-submodules', '-z', commit, '--'];
+  return new Set(gitList(folder, args).map((line) => line.replace(/^\S+\t\S+\t/, '')));
+}
+
+/** Each line is fields, a tab and a path. */
+function entriesIn(lines: readonly string[], modeField: number, oidField: number): Map<string, TreeEntry> {
   return new Map(
     lines.map((line) => {
       const tab = line.indexOf('\t');
       const fields = line.slice(0, tab).split(' ');
-      return [line.slice(tab + 1), { mode: fields[0]!, oid: fields[oidField]! }];
+      return [line.slice(tab + 1), { mode: fields[modeField]!, oid: fields[oidField]! }];
     }),
   );
 }

@@ -1,4 +1,5 @@
 import type { SourceText } from '../files/source-text.ts';
+import { credentialsIn } from './credentials.ts';
 import type { Finding } from './finding.ts';
 import { isObject, put, type Json, type JsonObject } from './json.ts';
 import { isSecret } from './object.ts';
@@ -60,7 +61,13 @@ export class Masker {
     this.#secretLines = undefined;
   }
 
+  addSecretsOf(other: Masker): void {
+    for (const secret of other.#secrets) this.#secrets.add(secret);
+    this.#pattern = undefined;
+  }
+
   addObject(object: JsonObject): void {
+    this.addValue(credentialsIn(object));
     if (!isSecret(object)) return;
     this.addValue(object.stringData);
     for (const encoded of isObject(object.data) ? Object.values(object.data) : []) {
@@ -71,8 +78,8 @@ export class Masker {
   }
 
   addManifest(manifest: Sourced<JsonObject>): void {
-    if (!isSecret(manifest.value)) return;
     this.addObject(manifest.value);
+    if (!isSecret(manifest.value)) return;
     for (const [name, { node }] of entriesOf(manifest)) if (!PUBLIC_SECRET_FIELDS.has(name)) this.addLines(node);
   }
 

@@ -143,7 +143,7 @@ function rejectInvalid(changes: readonly Change[], findings: readonly Finding[])
   });
 }
 
-function masked(change: Change, masker: Masker): Change {
+export function masked(change: Change, masker: Masker): Change {
   const fields = change.fields.map((field) => ({
     ...field,
     ...(field.from !== undefined && { from: masker.value(field.from) }),

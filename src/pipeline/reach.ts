@@ -21,6 +21,18 @@ export class Reach {
   includes(path: string): boolean {
     return this.paths.has(path) || (path !== '.' && this.includes(posix.dirname(path)));
   }
+
+  /** `includes` for many files at once. `places` is what `withFolders` makes of them. */
+  meets(places: ReadonlySet<string>): boolean {
+    return [...this.paths].some((path) => places.has(path));
+  }
+}
+
+/** These files, and every folder that holds one. */
+export function withFolders(files: readonly string[]): Set<string> {
+  const places = new Set<string>();
+  for (const file of files) for (let path = file; !places.has(path); path = posix.dirname(path)) places.add(path);
+  return places;
 }
 
 /**

@@ -1,126 +1,96 @@
-import { posix } from 'node:path';
 import { joinSources, planSources } from '../argocd/sources/plan.ts';
-import type { RemoteCharts } from '../argocd/sources/remote-charts.ts';
+import type { SourceContext } from '../argocd/sources/source.ts';
 import { folderOf, sourcesOf, textAt } from '../argocd/sources/spec.ts';
 import { Unsupported } from '../argocd/unsupported.ts';
-import { FileError } from '../files/errors.ts';
 import type { FileTree } from '../files/tree.ts';
-import { InputError, isError } from '../manifest/finding.ts';
+import { groupBy } from '../manifest/group.ts';
 import { writeJson } from '../manifest/json-text.ts';
-import { groupKindOf, type KubeObject, type Manifest } from '../manifest/object.ts';
-import { readManifests } from '../manifest/read.ts';
+import type { KubeObject, Manifest } from '../manifest/object.ts';
 import { sourced } from '../manifest/sourced.ts';
-import { Reach } from '../pipeline/reach.ts';
+import { Reach, withFolders } from '../pipeline/reach.ts';
 import type { Run } from '../pipeline/run.ts';
-import { isManifestFileName } from '../render/plain.ts';
 import { isApplication } from '../sync/application.ts';
+import { isDefinition, type Definitions } from './definitions.ts';
+import { unnamed } from './pairs.ts';
+import { rootCharts } from './root-charts.ts';
 import type { Side } from './side.ts';
 import { asFault, failedPlan, tryToRender, type Fault, type Plan, type Target } from './target.ts';
 
-export interface Surroundings {
-  rootName: string;
-  isHere: (repoURL: string) => boolean;
-  charts: RemoteCharts;
+export interface Surroundings extends Pick<SourceContext, 'rootName' | 'isHere' | 'isThisBranch' | 'charts'> {
+  nameOf: (application: KubeObject) => string;
   clusters: readonly KubeObject[] | undefined;
   run: Run;
 }
 
-/** What a file holds of Applications and ApplicationSets. */
-export interface Definitions {
-  file: string;
-  manifests: Manifest[];
-  broken?: Plan;
-}
-
-const DEFINES_APPLICATION = /\bkind["']?\s*:\s*["']?Application(Set)?\b/;
 const MAX_NESTING = 10;
-
-/** Every file that defines an Application or an ApplicationSet, if only as a template. */
-export async function findDefinitions(side: Side): Promise<Definitions[]> {
-  const charts = new Reach(
-    new Set(
-      side.files
-        .filter((file) => posix.basename(file) === 'Chart.yaml')
-        .map((file) => posix.join(posix.dirname(file), 'templates')),
-    ),
-  );
-  const found: Definitions[] = [];
-  for (const file of side.files.filter((path) => isManifestFileName(path) || /\.(hbs|tpl)$/.test(path))) {
-    const isTemplate = !isManifestFileName(file) || charts.includes(file);
-    const { value } = await side.trace(`definitions ${isTemplate} ${file}`, (tree) =>
-      readDefinitions(file, tree, isTemplate),
-    );
-    if (value) found.push(value);
-  }
-  return found;
-}
-
-function readDefinitions(file: string, tree: FileTree, isTemplate: boolean): Definitions | undefined {
-  try {
-    const source = tree.read(file);
-    if (!source.text.includes('argoproj.io/') || !DEFINES_APPLICATION.test(source.text)) return undefined;
-    if (isTemplate) return { file, manifests: [] };
-    const { manifests, findings } = readManifests(source);
-    // A values file or a patch may mention the kind without being a manifest.
-    const isBroken =
-      findings.some((it) => isError(it) && it.rule === 'yaml-syntax') && /^kind:\s*Application/m.test(source.text);
-    return {
-      file,
-      manifests: manifests.filter(isDefinition),
-      ...(isBroken && { broken: failedPlan(new InputError(findings)) }),
-    };
-  } catch (error) {
-    if (error instanceof FileError) return undefined;
-    throw error;
-  }
-}
-
-/** One without a repository or generators is a patch to another. */
-function isDefinition({ value }: Manifest): boolean {
-  if (isApplication(value)) return sourcesOf(value).some((source) => textAt(source, 'repoURL'));
-  return (
-    groupKindOf(value) === 'ApplicationSet.argoproj.io' &&
-    Array.isArray((value.spec as KubeObject | undefined)?.generators)
-  );
-}
 
 /** The Applications that are written down, generated, or rendered by other apps. */
 export class Applications {
   readonly #side: Side;
   readonly #around: Surroundings;
   readonly #definitions: readonly Definitions[];
+  readonly #definingPlaces: ReadonlySet<string>;
+  readonly #found = new Set<Target>();
+  readonly #plans = new Set<Plan>();
+  readonly #rendered = new Set<Plan>();
+  #written = new Map<string, Target[]>();
 
   constructor(side: Side, definitions: readonly Definitions[], around: Surroundings) {
     this.#side = side;
     this.#definitions = definitions;
+    this.#definingPlaces = withFolders(definitions.map(({ file }) => file));
     this.#around = around;
   }
 
-  async find(): Promise<Target[]> {
+  /** All of them, and those of the keelson `apps` that none of them names. */
+  async find(apps: readonly Target[]): Promise<Target[]> {
     const written: Target[] = [];
     for (const { file, manifests, broken } of this.#definitions) {
       if (broken)
         written.push({ name: file, path: file, environment: undefined, lineage: [file], plan: broken, hides: file });
       for (const manifest of manifests) written.push(...(await this.#targetsOf(manifest, [file])));
     }
+    this.#written = groupBy(written, ownName);
+    await this.#add(written);
 
-    const known = new Set(written.map(({ plan }) => plan));
-    const all = new Set(written);
-    // A Set visits what is added to it on the way.
-    for (const parent of all) {
-      const children = await this.#childrenOf(parent);
-      const novel = children.filter(({ plan }) => !known.has(plan));
-      for (const child of novel) all.add(child);
-      for (const { plan } of novel) known.add(plan);
-      // Where a parent changes an Application on its way, as a kustomization does, only the result is synced.
-      const asWritten = new Set(children.map(({ plan }) => plan));
-      const names = new Set(novel.map(({ name }) => name));
-      for (const target of names.size > 0 ? written : []) {
-        const isInput = parent.plan.reach!.includes(target.lineage[0]!);
-        if (isInput && names.has(target.name) && !asWritten.has(target.plan) && target !== parent) all.delete(target);
-      }
+    for (const app of unnamed(apps, [...this.#found])) await this.#add(this.#novel(await this.#childrenOf(app)));
+    for (const chart of await rootCharts(this.#side, this.#definitions, [...this.#found, ...apps], this.#around)) {
+      const children = await this.#childrenOf(chart, 'no Application names its chart, which does not render by itself');
+      // One that names the chart knows better than its default values what it renders.
+      const own = children.filter(({ path }) => path === chart.path);
+      await this.#add(this.#novel(own.length > 0 ? own : children));
     }
-    return [...all];
+    const all = [...this.#found].map((it) => (this.#rendered.has(it.plan) ? { ...it, hasParent: true } : it));
+    return [...all, ...unnamed(apps, all)];
+  }
+
+  /** Adds these, and all that descend from them. */
+  async #add(targets: readonly Target[]): Promise<void> {
+    for (const target of targets) {
+      this.#found.add(target);
+      this.#plans.add(target.plan);
+    }
+    for (const parent of targets) {
+      const children = await this.#childrenOf(parent);
+      const plans = new Set(children.map(({ plan }) => plan));
+      for (const { plan, lineage } of children) if (lineage.at(-1) === parent.name) this.#rendered.add(plan);
+      const novel = this.#novel(children);
+      // Where a parent changes an Application on its way, as a kustomization does, only the result is synced.
+      for (const original of novel.flatMap((child) => this.#written.get(ownName(child)) ?? [])) {
+        const isInput = parent.plan.reach!.includes(original.lineage[0]!);
+        if (
+          isInput &&
+          !plans.has(original.plan) &&
+          (original !== parent || novel.some(({ path }) => path === parent.path))
+        )
+          this.#found.delete(original);
+      }
+      await this.#add(novel);
+    }
+  }
+
+  #novel(targets: readonly Target[]): Target[] {
+    return targets.filter(({ plan }) => !this.#plans.has(plan));
   }
 
   async #targetsOf(manifest: Manifest, lineage: readonly string[]): Promise<Target[]> {
@@ -148,9 +118,9 @@ export class Applications {
   }
 
   async #target(application: Manifest, lineage: readonly string[]): Promise<Target> {
-    const name = application.value.metadata.name ?? application.value.metadata.generateName ?? '';
+    const name = this.#around.nameOf(application.value);
     const { metadata, spec = null } = application.value;
-    const key = `application ${writeJson([name, metadata.annotations ?? null, spec])}`;
+    const key = `application ${writeJson([name, metadata.annotations ?? null, metadata.finalizers ?? null, spec])}`;
     const { value: plan } = await this.#side.trace(key, (tree) => this.#plan(application, name, tree));
     const sources = sourcesOf(application.value);
     const main = sources.find((source) => textAt(source, 'path'));
@@ -165,6 +135,7 @@ export class Applications {
       return {
         ...known,
         apps: sources.flatMap(({ app }) => app ?? []),
+        hasChart: sources.some(({ isChart }) => isChart),
         render: async (run) => joinSources(await Promise.all(sources.map((source) => source.render(run)))),
       };
     } catch (error) {
@@ -175,21 +146,14 @@ export class Applications {
   }
 
   /** Only an app that reads a file with a definition in it is rendered to look for more. */
-  async #childrenOf({ name, plan, lineage }: Target): Promise<Target[]> {
-    const { reach, fault } = plan;
-    if (!reach || fault || lineage.length > MAX_NESTING || !this.#definitions.some(({ file }) => reach.includes(file)))
-      return [];
+  async #childrenOf(
+    { name, plan, lineage }: Target,
+    ifBroken = 'the app that holds them does not render',
+  ): Promise<Target[]> {
+    if (plan.fault || lineage.length > MAX_NESTING || !plan.reach?.meets(this.#definingPlaces)) return [];
     if (!RENDERED.has(plan)) RENDERED.set(plan, this.#renderDefinitions(plan));
     const manifests = await RENDERED.get(plan)!;
-    if (!manifests)
-      return [
-        await this.#failed(
-          `Applications of ${name}`,
-          name,
-          lineage,
-          new Unsupported('the app that holds them does not render'),
-        ),
-      ];
+    if (!manifests) return [await this.#failed(`Applications of ${name}`, name, lineage, new Unsupported(ifBroken))];
     const children: Target[] = [];
     for (const manifest of manifests) children.push(...(await this.#targetsOf(manifest, [...lineage, name])));
     return children;
@@ -200,6 +164,10 @@ export class Applications {
     const desired = await tryToRender(plan, this.#around.run.fork({ templates: this.#side.templates }));
     return desired instanceof Error ? undefined : desired.manifests.filter(isDefinition);
   }
+}
+
+function ownName({ plan, name }: Target): string {
+  return plan.application?.value.metadata.name ?? name;
 }
 
 /** By plan, so that a parent that the change does not reach is rendered once for both sides. */

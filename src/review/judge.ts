@@ -1,69 +1,119 @@
-import { GENERATE_PATHS, uncoveredPaths } from '../argocd/application-paths.ts';
 import { Unsupported } from '../argocd/unsupported.ts';
-import { describeChange, isBlocking } from '../diff/change.ts';
-import { InputError, isError, type Finding, type Skipped } from '../manifest/finding.ts';
+import { describeChange, type Change } from '../diff/change.ts';
+import { compareFields } from '../diff/compare.ts';
+import { InputError, isError, type Skipped } from '../manifest/finding.ts';
 import { isEqual } from '../manifest/json.ts';
-import { annotationOf, describeObject } from '../manifest/object.ts';
-import { findingFor } from '../manifest/sourced.ts';
+import { describeObject, type KubeObject } from '../manifest/object.ts';
 import type { AppReport } from '../pipeline/app-report.ts';
-import { check, crdsOf } from '../pipeline/check.ts';
-import { compare, type CompareOptions, type DiffResult } from '../pipeline/compare.ts';
-import { objectsOf, withNamespace, type Desired } from '../pipeline/desired.ts';
-import type { LiveState } from '../pipeline/live-state.ts';
-import { ownershipMismatches } from '../pipeline/mismatch.ts';
+import { masked } from '../pipeline/compare.ts';
+import { objectsOf, type Desired } from '../pipeline/desired.ts';
 import type { Run } from '../pipeline/run.ts';
 import { loadCatalog } from '../schema/catalog.ts';
-import { policyOf } from '../sync/application.ts';
-import { baseState } from './base-state.ts';
+import { isHook } from '../sync/hooks.ts';
+import { applicationChange } from './application-change.ts';
 import type { Pair } from './pairs.ts';
-import { asFault, tryToRender, type Fault, type Target } from './target.ts';
+import { asFault, tryToRender, type Fault } from './target.ts';
+import { steadied } from './unstable.ts';
+import { verdict, type Court } from './verdict.ts';
 
-export interface Court {
-  runs: { base: Run; head: Run };
-  options: CompareOptions;
-  /** Real live state for an app; without it, the base's render stands in. */
-  liveState: ((desired: Desired) => Promise<LiveState>) | undefined;
-}
-
-/** `report` is absent where the change turns out to make no difference, or the app cannot be rendered here. */
+/** `report` is absent where the change turns out to make no difference, or nothing can be said of the app. */
 export interface Judgement {
   report?: AppReport;
   skipped: Skipped[];
 }
 
+const NO_BASE = 'the base does not render, so there is nothing to compare with';
+
 export async function judge(pair: Pair, court: Court): Promise<Judgement> {
-  const { name } = pair;
-  const { path, environment = null } = (pair.head ?? pair.base)!;
-  const status =
-    (pair.base && pair.head) || pair.head?.hides
-      ? {}
-      : { status: pair.head ? ('added' as const) : ('removed' as const) };
-  const blank: AppReport = { name, path, environment, changes: [], findings: [], error: null, ...status };
+  // That something broken is gone says nothing: the apps that it hid are compared in their own right.
+  if (!pair.head && pair.base!.hides) return { skipped: [] };
+  const outline = outlineOf(pair);
+  const about = (reason: string): Skipped => ({ file: outline.path, object: outline.name, reason });
   const [base, head] = await Promise.all([
     pair.base && tryToRender(pair.base.plan, court.runs.base),
     pair.head && tryToRender(pair.head.plan, court.runs.head),
   ]);
-  const about = (reason: string): Skipped => ({ file: path, object: name, reason });
-
-  // That something broken is gone says nothing: the apps that it hid are compared in their own right.
-  if (!pair.head && pair.base!.hides) return { skipped: [] };
-  const unsupported = pair.head ? head : base;
-  if (unsupported instanceof Unsupported) return { skipped: [about(unsupported.message)] };
+  const latest = head ?? base;
+  if (latest instanceof Unsupported) {
+    const isNews = outline.status !== undefined || outline.changes.length > 0;
+    return { ...(isNews && { report: outline }), skipped: [about(latest.message)] };
+  }
   try {
     if (head instanceof Error) throw head;
-    const usableBase = base instanceof Error ? undefined : base;
-    const caveat =
-      base instanceof Error && !(head && court.liveState)
-        ? [about('the base does not render, so there is nothing to compare with')]
-        : [];
-    if (!head && !usableBase) return { report: blank, skipped: caveat };
-    const { changes, findings, skipped } = await verdict(pair, usableBase, head, court);
-    const isSame = usableBase && head && isEqual(objectsOf(usableBase), objectsOf(head));
-    if (isSame && findings.every(({ inBase }) => inBase)) return { skipped: [] };
-    return { report: { ...blank, changes, findings }, skipped: [...caveat, ...skipped] };
+    if (!(base instanceof Error)) return await judgeRenders(pair, base, head, outline, court);
+    if (!head) return { report: outline, skipped: [about(NO_BASE)] };
+    const { report = outline, skipped } = await judgeRenders(pair, undefined, head, outline, court);
+    return { report, skipped: court.liveState ? skipped : [about(NO_BASE), ...skipped] };
   } catch (error) {
-    return { report: { ...blank, ...explanation(asFault(error), court.runs.head) }, skipped: [] };
+    return { report: { ...outline, ...explanation(asFault(error), court.runs.head) }, skipped: [] };
   }
+}
+
+/** What is known of an app without rendering it. */
+function outlineOf(pair: Pair): AppReport {
+  const { name, base, head } = pair;
+  const { path, environment = null, hides } = (head ?? base)!;
+  const report = { name, path, environment, changes: applicationChange(pair), findings: [], error: null };
+  return (base && head) || hides ? report : { ...report, status: head ? 'added' : 'removed' };
+}
+
+async function judgeRenders(
+  pair: Pair,
+  rendered: Desired | undefined,
+  head: Desired | undefined,
+  outline: AppReport,
+  court: Court,
+): Promise<Judgement> {
+  const { base = rendered, skipped: unstable = [] } =
+    (rendered && head && (await lessChance(pair, rendered, head, court))) ?? {};
+  const { changes, findings, skipped } = await verdict(pair, base, head, court);
+  const isSame = base && head && rendersSame(base, head) && outline.changes.length === 0;
+  if (isSame && findings.every(({ inBase }) => inBase)) return { skipped: [] };
+
+  const shown = base && head ? withHookChanges(changes, base, head, court.runs.head) : changes;
+  const report = { ...outline, changes: [...outline.changes, ...shown], findings };
+  if (court.liveState) return { report, skipped };
+  // What cannot be checked about an object that stays as it is says nothing about the change.
+  const untouched = new Set<string | undefined>(
+    shown.filter(({ action }) => action === 'unchanged').map(describeChange),
+  );
+  return { report, skipped: [...unstable, ...skipped.filter(({ object }) => !untouched.has(object))] };
+}
+
+function rendersSame(a: Desired, b: Desired): boolean {
+  return isEqual(objectsOf(a), objectsOf(b));
+}
+
+/** Renders a chart again to tell what the change does from what differs by chance. Undefined if nothing does. */
+async function lessChance(
+  pair: Pair,
+  base: Desired,
+  head: Desired,
+  { runs }: Court,
+): Promise<ReturnType<typeof steadied> | undefined> {
+  const hasChart = pair.head!.plan.hasChart || head.origins?.some(({ type }) => type === 'helm');
+  if (!hasChart || rendersSame(base, head)) return undefined;
+  const headAgain = await tryToRender(pair.head!.plan, runs.head);
+  if (headAgain instanceof Error || rendersSame(head, headAgain)) return undefined;
+  const baseAgain = await tryToRender(pair.base!.plan, runs.base);
+  return baseAgain instanceof Error ? undefined : steadied([base, baseAgain], [head, headAgain]);
+}
+
+/** Argo CD does not compare a hook, but a reviewer wants to see how a migration Job changes, and only that. */
+function withHookChanges(changes: readonly Change[], base: Desired, head: Desired, { masker }: Run): Change[] {
+  const hooksOf = (desired: Desired): Map<string, KubeObject> =>
+    new Map(
+      objectsOf(desired)
+        .filter(isHook)
+        .map((hook) => [describeObject(hook), hook]),
+    );
+  const [before, after] = [hooksOf(base), hooksOf(head)];
+  return changes.map((change) => {
+    const [from, to] = [before, after].map((hooks) => hooks.get(describeChange(change)));
+    if (change.action !== 'kept' || !from || !to) return change;
+    const fields = compareFields(from, to, loadCatalog(head.facts.kubeVersion).find(to.apiVersion, to.kind)?.schema);
+    return fields.length > 0 ? masked({ ...change, fields }, masker) : { ...change, action: 'unchanged', reason: null };
+  });
 }
 
 function explanation(fault: Fault, run: Run): Pick<AppReport, 'error' | 'findings'> {
@@ -76,85 +126,4 @@ function explanation(fault: Fault, run: Run): Pick<AppReport, 'error' | 'finding
   const findings = run.report(fault.findings);
   const { file, line, column, message } = findings.find(isError)!;
   return { error: `${file}:${line}:${column}: ${message}`, findings };
-}
-
-async function verdict(
-  pair: Pair,
-  base: Desired | undefined,
-  head: Desired | undefined,
-  { runs, options, liveState }: Court,
-): Promise<DiffResult> {
-  const { name: app, plan } = (pair.head ?? pair.base)!;
-  const desired = head ?? { ...base!, manifests: [], findings: [] };
-  const real = await liveState?.(desired);
-  const settle = (it: Desired): Desired => withNamespace(it, it.facts.namespace ?? real?.namespace ?? 'default');
-  const [before, after] = [base && settle(base), settle(desired)];
-  const catalog = loadCatalog(after.facts.kubeVersion).withCrds(crdsOf(before ? [before, after] : [after]));
-
-  const attempt = async (
-    old: readonly Finding[],
-    neverSynced: ReadonlySet<string | undefined>,
-  ): Promise<DiffResult> => {
-    const synced = (before ? objectsOf(before) : []).filter((object) => !neverSynced.has(describeObject(object)));
-    const state = real ?? baseState(synced, objectsOf(after), app, catalog);
-    const extras = {
-      app,
-      application: plan.application?.value,
-      reconsider: excusing(old),
-      ...(!real && { tracking: 'annotation' as const }),
-    };
-    const result = await compare([after], state, { ...options, ...extras }, runs.head);
-    return { ...result, findings: [...result.findings, ...excusing(old)(stalePaths(pair.head))] };
-  };
-
-  const first = await attempt([], new Set());
-  if (!before || (first.findings.length === 0 && !first.changes.some(isBlocking))) return first;
-  // Only now is the base worth validating.
-  const old = await findingsOf(pair.base!, before, runs.base);
-  // What the server refused on the base never reached the cluster, so mending it changes no immutable field.
-  const invalid = new Set(old.filter(isError).map(({ object }) => object));
-  const mended = first.changes
-    .filter(({ action, fields }) => action === 'rejected' && fields.length > 0)
-    .map(describeChange);
-  const stillInvalid = new Set(first.findings.filter(isError).map(({ object }) => object));
-  return old.length === 0
-    ? first
-    : attempt(old, new Set(mended.filter((object) => invalid.has(object) && !stillInvalid.has(object))));
-}
-
-async function findingsOf(target: Target, desired: Desired, run: Run): Promise<Finding[]> {
-  const { application } = target.plan;
-  const mismatches = application ? ownershipMismatches(desired, policyOf(application.value), target.name) : [];
-  return run.report([...(await check([desired], run)).findings, ...mismatches, ...stalePaths(target)]);
-}
-
-/** A finding that the base had is the same one even if lines or list items before it have moved. */
-function excusing(old: readonly Finding[]): (findings: Finding[]) => Finding[] {
-  const keyOf = ({ rule, object, field, message }: Finding): string =>
-    [rule, object, field?.replace(/\[\d+\]/g, ''), message].join('\n');
-  const had = new Set(old.map(keyOf));
-  return (findings) =>
-    findings.flatMap((finding) => {
-      if (!had.has(keyOf(finding))) return finding;
-      return isError(finding)
-        ? { ...finding, severity: 'warning', inBase: true, message: `${finding.message} (already so on the base)` }
-        : [];
-    });
-}
-
-function stalePaths(target: Target | undefined): Finding[] {
-  const { application, reach } = target?.plan ?? {};
-  const missed =
-    application && reach ? uncoveredPaths(annotationOf(application.value, GENERATE_PATHS), target!.path, reach) : [];
-  if (missed.length === 0) return [];
-  const finding = findingFor(application!, {
-    rule: 'application-mismatch',
-    severity: 'warning',
-    path: ['metadata', 'annotations', GENERATE_PATHS],
-    message: `manifest-generate-paths leaves out ${missed.join(', ')}, so Argo CD would miss a change there`,
-    hint: `add ${missed.map((path) => `/${path}`).join(';')}`,
-  });
-  // The line may hold a whole generator or a chart's values.
-  delete finding.excerpt;
-  return [{ ...finding, object: describeObject(application!.value) }];
 }

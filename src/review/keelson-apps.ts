@@ -3,7 +3,7 @@ import { isAppFileName, readAppFile, type AppFile } from '../app/app-file.ts';
 import { applicationName, loadApp } from '../app/app.ts';
 import type { FileTree } from '../files/tree.ts';
 import { desiredByApp } from '../pipeline/desired.ts';
-import { touchApp } from '../pipeline/reach.ts';
+import { Reach, touchApp } from '../pipeline/reach.ts';
 import type { Side } from './side.ts';
 import { failedPlan, type Plan, type Target } from './target.ts';
 
@@ -40,7 +40,10 @@ async function environmentsOf(file: string, tree: FileTree, rootName: string): P
       const { app } = await loadApp(appFile, environment);
       await touchApp(app);
       targets.push(
-        target(applicationName(app), environment, { render: (run) => desiredByApp(appFile, environment, run) }),
+        target(applicationName(app), environment, {
+          reach: new Reach(tree.reads),
+          render: (run) => desiredByApp(appFile, environment, run),
+        }),
       );
     } catch (error) {
       targets.push(target(applicationName({ name: folderName, environment }), environment, failedPlan(error)));

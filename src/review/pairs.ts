@@ -1,3 +1,5 @@
+import { valueAt } from '../manifest/field-path.ts';
+import { writeJson } from '../manifest/json-text.ts';
 import { groupBy } from '../manifest/group.ts';
 import type { Target } from './target.ts';
 
@@ -8,8 +10,8 @@ export interface Pair {
   head: Target | undefined;
 }
 
-/** An app that an Application names goes by that name. */
-export function withoutNamed(apps: readonly Target[], applications: readonly Target[]): Target[] {
+/** The keelson apps that no Application names. The others go by their Application's name. */
+export function unnamed(apps: readonly Target[], applications: readonly Target[]): Target[] {
   const named = groupBy(
     applications.flatMap(({ plan }) => plan.apps ?? []),
     ({ folder }) => folder,
@@ -17,24 +19,52 @@ export function withoutNamed(apps: readonly Target[], applications: readonly Tar
   // An app file too broken to list its environments is reported through its Applications.
   const isNamed = ({ path, environment, plan }: Target): boolean =>
     named.get(path)?.some((it) => it.environment === environment || (plan.fault && environment === undefined)) ?? false;
-  return [...applications, ...apps.filter((app) => !isNamed(app))];
+  return apps.filter((app) => !isNamed(app));
 }
 
-/** Pairs by name, and where several apps share one, as a folder for each cluster makes them, by where they are defined. */
 export function pairUp(base: readonly Target[], head: readonly Target[]): Pair[] {
-  const sides = [base, head].map((targets) => groupBy(targets, ({ name }) => name));
-  const label = (target: Target): string =>
-    sides.some((side) => (side.get(target.name)?.length ?? 0) > 1)
-      ? `${target.name} (${target.lineage.join(' > ')})`
-      : target.name;
-  const [before, after] = [base, head].map((targets) => new Map(targets.map((target) => [label(target), target]))) as [
-    Map<string, Target>,
-    Map<string, Target>,
-  ];
-  const pairs = [...new Set([...before.keys(), ...after.keys()])]
-    .sort()
-    .map((name) => ({ name, base: before.get(name), head: after.get(name) }));
+  const [before, after] = [groupBy(base, ({ name }) => name), groupBy(head, ({ name }) => name)];
+  const pairs = [...new Set([...before.keys(), ...after.keys()])].sort().flatMap((name) => {
+    const [old = [], now = []] = [before.get(name), after.get(name)];
+    return old.length > 1 || now.length > 1 ? namesakes(name, old, now) : [{ name, base: old[0], head: now[0] }];
+  });
   return withRenamed(pairs);
+}
+
+const definedAt = ({ lineage }: Target): string => lineage.join(' > ');
+const sourcePath = ({ path }: Target): string => path;
+const destination = ({ plan }: Target): string =>
+  writeJson(valueAt(plan.application?.value, ['spec', 'destination']) ?? null);
+
+/** What tells that two apps of one name are the same, the surest first. */
+const LIKENESSES = [
+  [definedAt, destination, sourcePath],
+  [definedAt, destination],
+  [destination, sourcePath],
+  [definedAt],
+];
+
+/** Apps that share a name, as a folder for each cluster makes them, are labelled with where they are defined. */
+function namesakes(name: string, base: readonly Target[], head: readonly Target[]): Pair[] {
+  const left = new Set(base);
+  const partners = new Map<Target, Target>();
+  for (const traits of LIKENESSES) {
+    const keyOf = (target: Target): string => traits.map((trait) => trait(target)).join('\n');
+    const candidates = groupBy(left, keyOf);
+    for (const target of head.filter((it) => !partners.has(it))) {
+      const partner = candidates.get(keyOf(target))?.shift();
+      if (!partner) continue;
+      partners.set(target, partner);
+      left.delete(partner);
+    }
+  }
+  const pairs = [
+    ...head.map((it) => ({ base: partners.get(it), head: it })),
+    ...[...left].map((it) => ({ base: it, head: undefined })),
+  ];
+  return [...groupBy(pairs, (pair) => definedAt(pair.head ?? pair.base))].flatMap(([place, group]) =>
+    group.map((pair, index) => ({ ...pair, name: `${name} (${place}${group.length > 1 ? `, ${index + 1}` : ''})` })),
+  );
 }
 
 /** A keelson app that gains or loses its Application, or breaks, may change its name and is still the same app. */

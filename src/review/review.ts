@@ -8,20 +8,21 @@ import { InputError, isError, type Skipped } from '../manifest/finding.ts';
 import { Masker } from '../manifest/masker.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import type { AppsReport } from '../pipeline/app-report.ts';
-import type { CompareOptions } from '../pipeline/compare.ts';
+import { masked, type CompareOptions } from '../pipeline/compare.ts';
 import { objectsOf } from '../pipeline/desired.ts';
 import type { ClusterOptions, InputOptions } from '../pipeline/options.ts';
 import { Run } from '../pipeline/run.ts';
 import { joinOutputs, readPlainFile } from '../render/plain.ts';
-import { Applications, findDefinitions } from './applications.ts';
+import { Applications } from './applications.ts';
+import { applicationNamer, findDefinitions } from './definitions.ts';
 import { judge, type Judgement } from './judge.ts';
 import { keelsonTargets } from './keelson-apps.ts';
 import { SharedLiveState } from './live.ts';
 import { mergeBase, workTreeOf } from './merge-base.ts';
-import { pairUp, withoutNamed, type Pair } from './pairs.ts';
+import { pairUp, type Pair } from './pairs.ts';
 import { Side } from './side.ts';
 import type { Target } from './target.ts';
-import { repositoryMatcher } from './this-repository.ts';
+import { branchMatcher, repositoryMatcher } from './this-repository.ts';
 
 export interface ReviewOptions
   extends
@@ -60,9 +61,10 @@ export function review(options: ReviewOptions): Promise<AppsReport> {
       .filter((pair) => pair.base?.plan !== pair.head?.plan)
       .filter((_, position) => position % count === index - 1);
     const judgements = await judgeAll(reached, { base, head }, options, run);
+    const standing = pairs.length > 0 ? pairs.flatMap(standingSkip) : [{ reason: 'no app or Application was found' }];
     return {
       apps: judgements.flatMap(({ report }) => report ?? []),
-      skipped: [...(index === 1 ? pairs.flatMap(standingSkip) : []), ...judgements.flatMap(({ skipped }) => skipped)],
+      skipped: [...(index === 1 ? standing : []), ...judgements.flatMap(({ skipped }) => skipped)],
     };
   });
 }
@@ -73,18 +75,18 @@ async function findPairs({ base, head }: Sides, root: string, options: ReviewOpt
   // The head comes first, so that the base can reuse what has not changed.
   const [headDefinitions, baseDefinitions] = [await findDefinitions(head), await findDefinitions(base)];
   const written = [...new Set([...headDefinitions, ...baseDefinitions])].flatMap(objectsOf);
+  const isHere = repositoryMatcher(root, options.repo ?? [], written, [...head.files, ...base.files]);
   const around = {
     rootName: basename(root),
-    isHere: repositoryMatcher(root, options.repo ?? [], written, [...head.files, ...base.files]),
+    isHere,
+    isThisBranch: branchMatcher(root, options.base, written, isHere),
+    nameOf: applicationNamer(written),
     clusters: await readClusters(options.clusters, run),
     charts: new RemoteCharts(options.offline ? undefined : (options.variables ?? {})),
     run,
   };
   const targets = async (side: Side, definitions: typeof headDefinitions): Promise<Target[]> => {
-    const all = withoutNamed(
-      await keelsonTargets(side, around.rootName),
-      await new Applications(side, definitions, around).find(),
-    );
+    const all = await new Applications(side, definitions, around).find(await keelsonTargets(side, around.rootName));
     return all.filter(
       ({ environment }) => options.env === undefined || environment === undefined || environment === options.env,
     );
@@ -107,6 +109,7 @@ async function judgeAll(pairs: readonly Pair[], sides: Sides, options: ReviewOpt
   const isLive = options.cluster || (options.live ?? options.kubeconfig ?? options.context) !== undefined;
   const live = isLive ? new SharedLiveState(options, run) : undefined;
   const judgements: Judgement[] = [];
+  const ofChildren = new Masker();
   const queue = pairs.entries();
   let done = 0;
   const work = async (): Promise<void> => {
@@ -121,15 +124,23 @@ async function judgeAll(pairs: readonly Pair[], sides: Sides, options: ReviewOpt
       const runOn = ({ templates }: Side): Run => run.fork({ masker, templates, options: { rules } });
       const runs = { base: runOn(sides.base), head: runOn(sides.head) };
       judgements[position] = await judge(pair, { runs, options, liveState: live && ((desired) => live.open(desired)) });
+      if ((pair.head ?? pair.base)!.plan.application) ofChildren.addSecretsOf(masker);
       options.onProgress?.(++done, pairs.length);
     }
   };
   try {
     await Promise.all(Array.from({ length: Math.min(8, availableParallelism()) }, work));
-    return judgements;
+    return judgements.map((judgement) => withMaskedApplications(judgement, ofChildren));
   } finally {
     await live?.close();
   }
+}
+
+/** A parent shows the values in its Applications, and only their own renders tell which of those end up in a Secret. */
+function withMaskedApplications({ report, skipped }: Judgement, masker: Masker): Judgement {
+  if (!report) return { skipped };
+  const changes = report.changes.map((it) => (it.apiVersion.startsWith('argoproj.io/') ? masked(it, masker) : it));
+  return { report: { ...report, changes }, skipped };
 }
 
 /** Nobody can tell what a change does to an app that cannot be rendered here, so it is listed every time. */

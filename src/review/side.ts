@@ -1,6 +1,6 @@
 import type { ListedStorage } from '../files/listed-storage.ts';
 import { FileTree } from '../files/tree.ts';
-import { Reach } from '../pipeline/reach.ts';
+import { Reach, withFolders } from '../pipeline/reach.ts';
 import type { Template } from '../render/template/template.ts';
 
 /** A result, and the files that it was worked out from. */
@@ -16,18 +16,14 @@ export class Side {
   readonly #storage: ListedStorage;
   readonly #results = new Map<string, Traced<unknown>>();
   readonly #other: { side: Side; changed: readonly string[] } | undefined;
-  readonly #touched = new Set<string>();
+  readonly #touched: ReadonlySet<string>;
 
   /** `other` is the side that was worked through first, and the files in which this one differs from it. */
   constructor(storage: ListedStorage, other?: { side: Side; changed: readonly string[] }) {
     this.#storage = storage;
     this.files = [...storage.files.keys()].sort();
     this.#other = other;
-    // A reach holds a changed file or one of its folders, so one look-up for each of its paths is enough.
-    for (const path of other?.changed ?? []) {
-      for (let end = path.length; end > 0; end = path.lastIndexOf('/', end - 1)) this.#touched.add(path.slice(0, end));
-      this.#touched.add('.');
-    }
+    this.#touched = withFolders(other?.changed ?? []);
   }
 
   /** A tree that has recorded nothing yet. */
@@ -41,15 +37,11 @@ export class Side {
    */
   async trace<T>(key: string, work: (tree: FileTree) => T | Promise<T>): Promise<Traced<T>> {
     const theirs = this.#other && this.#other.side.#results.get(key);
-    const known = this.#results.get(key) ?? (theirs && !this.#isTouched(theirs.reach) ? theirs : undefined);
+    const known = this.#results.get(key) ?? (theirs && !theirs.reach.meets(this.#touched) ? theirs : undefined);
     if (known) return known as Traced<T>;
     const tree = this.tree();
     const result = { value: await work(tree), reach: new Reach(tree.reads) };
     this.#results.set(key, result);
     return result;
-  }
-
-  #isTouched({ paths }: Reach): boolean {
-    return [...paths].some((path) => this.#touched.has(path));
   }
 }

@@ -16,6 +16,8 @@ export interface Target {
   readonly plan: Plan;
   /** It stands for a step of lineage that failed. The apps beyond that step are unknown, which is not removed. */
   readonly hides?: string;
+  /** Another app syncs its Application, and so shows what changes in it. */
+  readonly hasParent?: boolean;
 }
 
 /** How to render a target. The two sides share one plan exactly when the change does not reach it. */
@@ -24,6 +26,7 @@ export interface Plan {
   readonly reach?: Reach;
   /** The keelson apps among its sources. */
   readonly apps?: readonly { folder: string; environment: string | undefined }[];
+  readonly hasChart?: boolean;
   /** Why it cannot be rendered, where that is known beforehand. */
   readonly fault?: Fault;
   render(run: Run): Promise<Desired>;

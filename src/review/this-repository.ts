@@ -2,9 +2,9 @@ import { folderOf, sourcesOf, textAt } from '../argocd/sources/spec.ts';
 import { git } from '../files/git.ts';
 import { valueAt } from '../manifest/field-path.ts';
 import { groupBy } from '../manifest/group.ts';
-import { isObject } from '../manifest/json.ts';
+import { isObject, type JsonObject } from '../manifest/json.ts';
 import type { KubeObject } from '../manifest/object.ts';
-import { Reach } from '../pipeline/reach.ts';
+import { withFolders } from '../pipeline/reach.ts';
 
 /**
  * Tells whether a `repoURL` means the repository under review: one that was stated, or one of its remotes.
@@ -21,24 +21,49 @@ export function repositoryMatcher(
     .split('\n')
     .flatMap((line) => /\t(.*) \(/.exec(line)?.[1] ?? []);
   const ours = new Set([...stated, ...remotes].map(normalUrl));
-  const sources = definitions.flatMap((object) => {
-    const template = valueAt(object, ['spec', 'template']);
-    return sourcesOf(isObject(template) ? (template as KubeObject) : object).filter(
-      (source) => !textAt(source, 'chart'),
-    );
-  });
-  const byUrl = groupBy(sources, (source) => normalUrl(textAt(source, 'repoURL')));
+  const byUrl = groupBy(gitSourcesOf(definitions), (source) => normalUrl(textAt(source, 'repoURL')));
   if (stated.length === 0 && ![...byUrl.keys()].some((url) => ours.has(url))) {
     const names = new Set(remotes.map((url) => lastName(normalUrl(url))));
-    const exists = (path: string): boolean =>
-      files.some((file) => new Reach(new Set([path.replace(/\/?[^/]*\{\{.*/, '') || '.'])).includes(file));
+    const places = withFolders(files);
+    const exists = (path: string): boolean => places.has(path.replace(/\/?[^/]*\{\{.*/, '') || '.');
     const [likeliest] = [...byUrl]
       .filter(([url]) => !remotes.some(isHosted) || names.has(lastName(url)))
-      .map(([url, used]) => ({ url, score: used.slice(0, 50).filter((source) => exists(folderOf(source))).length }))
+      .map(([url, used]) => ({ url, score: used.filter((source) => exists(folderOf(source))).length }))
       .sort((a, b) => b.score - a.score);
     if (likeliest?.score) ours.add(likeliest.url);
   }
   return (repoURL) => ours.has(normalUrl(repoURL));
+}
+
+/**
+ * Tells whether a `targetRevision` may be the branch `base`. Only where some Application names that branch do the others
+ * stand apart: otherwise `base` is a commit or a step on the way, and every branch counts.
+ */
+export function branchMatcher(
+  root: string,
+  base: string,
+  definitions: readonly KubeObject[],
+  isHere: (repoURL: string) => boolean,
+): (revision: string) => boolean {
+  const bare = (revision: string): string => revision.trim().replace(/^refs\/(heads|remotes\/[^/]+)\//, '');
+  const followed = gitSourcesOf(definitions)
+    .filter((source) => isHere(textAt(source, 'repoURL')))
+    .map((source) => bare(textAt(source, 'targetRevision')));
+  const branch = bare(
+    git(root, ['rev-parse', '--verify', '--symbolic-full-name', '--end-of-options', base]).toString(),
+  );
+  if (branch === '' || !followed.includes(branch)) return () => true;
+  const ours = new Set(['', 'HEAD', branch, bare(git(root, ['branch', '--show-current']).toString())]);
+  return (revision) => ours.has(bare(revision));
+}
+
+function gitSourcesOf(definitions: readonly KubeObject[]): JsonObject[] {
+  return definitions
+    .flatMap((object) => {
+      const template = valueAt(object, ['spec', 'template']);
+      return sourcesOf(isObject(template) ? (template as KubeObject) : object);
+    })
+    .filter((source) => !textAt(source, 'chart'));
 }
 
 /** `example.com/team/repo`, whatever the protocol, user and port. */

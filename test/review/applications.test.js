@@ -236,7 +236,7 @@ test('charts and dependencies are fetched from a Helm repository, or the app is 
     'umbrella/Chart.yaml': `apiVersion: v2\nname: umbrella\nversion: 1.0.0\ndependencies: [{name: db, version: ${version}, repository: "${repoURL}"}]`,
   });
   try {
-    assert.equal((await review(side('1.0.0'), side('2.0.0'))).values, ['ours-2.0.0', 'chart-2.0.0']);
+    assert.equal((await review(side('1.0.0'), side('2.0.0'))).values, ['2.0.0', 'ours-2.0.0', 'chart-2.0.0']);
     for (const [version, cause, ...flags] of [
       ['3.0.0', /db 3.0.0 cannot be fetched/],
       ['2.0.0', /offline/, '--offline'],

@@ -4,10 +4,12 @@ import { valueAt } from '../../manifest/field-path.ts';
 import { isObject, mapsIn, own } from '../../manifest/json.ts';
 import { chartFile } from '../../render/helm/chart.ts';
 import { renderHelm, touchHelm, type HelmSource } from '../../render/helm/helm.ts';
+import { splitAppName } from '../../sync/application.ts';
 import { globMatcher } from '../glob.ts';
 import { Unsupported } from '../unsupported.ts';
 import { desiredOutput, destinationOf } from './plain.ts';
 import type { RemoteChart } from './remote-charts.ts';
+import { expectUnderReview } from './revision.ts';
 import type { Source, SourceContext } from './source.ts';
 import { folderOf, sourcesOf, textAt, textsAt } from './spec.ts';
 import { toolContext, unlessBeyondUs } from './tool.ts';
@@ -22,6 +24,7 @@ export function helmSource(context: SourceContext): Source {
   const chart = name ? posix.join(FETCHED, posix.basename(name)) : folderOf(source);
   touchHelm({ tree: context.tree, chart, ...filesOf(context, chart, context.tree) });
   return {
+    isChart: true,
     async render(run) {
       const remote = { repository: textAt(source, 'repoURL'), name, version: textAt(source, 'targetRevision') };
       const tree = await charts.addTo(
@@ -45,7 +48,7 @@ function settingsOf(context: SourceContext): Omit<HelmSource, 'tree' | 'chart'> 
   const { source, application, name } = context;
   const helm = isObject(source.helm) ? source.helm : {};
   return {
-    releaseName: textAt(helm, 'releaseName') || name,
+    releaseName: textAt(helm, 'releaseName') || splitAppName(name).name,
     namespace: textAt(helm, 'namespace') || destinationOf(application),
     values: isObject(helm.valuesObject) ? helm.valuesObject : textAt(helm, 'values'),
     parameters: mapsIn(helm.parameters).map((it) => ({
@@ -86,8 +89,7 @@ function pathOf(written: string, chart: string, context: SourceContext): string 
   const lender = sourcesOf(context.application.value).find(
     (it) => textAt(it, 'ref') && `$${textAt(it, 'ref')}` === first,
   );
-  if (lender && !context.isHere(textAt(lender, 'repoURL')))
-    throw new Unsupported('its values are in another repository');
+  if (lender) expectUnderReview(lender, 'its values are', context);
   const root = lender || !chart.startsWith(FETCHED) ? '.' : chart;
   return lender || first === ''
     ? posix.join(root, expand(rest.join('/'), context))

@@ -8,11 +8,11 @@ import { isKustomizationName } from '../../render/kustomization.ts';
 import { Unsupported } from '../unsupported.ts';
 import { directorySource } from './directory.ts';
 import { keelsonSource } from './keelson.ts';
+import { expectUnderReview } from './revision.ts';
 import type { Source, SourceContext } from './source.ts';
 import { folderOf, sourcesOf, textAt, withOverrides } from './spec.ts';
 
 const TYPES = ['helm', 'kustomize', 'directory', 'plugin'] as const;
-const COMMIT_OR_VERSION = /^([0-9a-f]{7,40}|refs\/tags\/.*|v?\d+\.[\d*x].*|[~^<>=].*)$/;
 
 /** An Application's sources, each ready to render. Throws Unsupported if keelson cannot render one of them. */
 export async function planSources(context: Omit<SourceContext, 'source'>): Promise<Source[]> {
@@ -27,11 +27,9 @@ export async function planSources(context: Omit<SourceContext, 'source'>): Promi
 }
 
 async function planSource(context: SourceContext): Promise<Source> {
-  const { tree, name, isHere } = context;
+  const { tree, name } = context;
   if (textAt(context.source, 'chart')) return (await import('./helm.ts')).helmSource(context);
-  if (!isHere(textAt(context.source, 'repoURL'))) throw new Unsupported('its source is in another repository');
-  const revision = textAt(context.source, 'targetRevision');
-  if (COMMIT_OR_VERSION.test(revision)) throw new Unsupported(`its source is pinned to ${revision}`);
+  expectUnderReview(context.source, 'its source is', context);
   const folder = folderOf(context.source);
   if (tree.kind(folder) !== 'folder') {
     throw new FileError(

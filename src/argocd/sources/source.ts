@@ -9,6 +9,7 @@ import type { RemoteCharts } from './remote-charts.ts';
 export interface Source {
   /** Set for a keelson app. */
   readonly app?: { folder: string; environment: string | undefined };
+  readonly isChart?: boolean;
   render(run: Run): Promise<Desired>;
 }
 
@@ -23,4 +24,6 @@ export interface SourceContext {
   rootName: string;
   charts: RemoteCharts;
   isHere: (repoURL: string) => boolean;
+  /** Whether a `targetRevision` may be the branch that the change is merged into. */
+  isThisBranch: (revision: string) => boolean;
 }

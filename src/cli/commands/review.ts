@@ -29,6 +29,8 @@ interface Flags extends ReviewOptions {
   strict?: boolean;
 }
 
+/** git sets these for a hook. They would hold in a submodule too, and make any folder the top of the work tree. */
+const HOOK_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE'];
 const CLEAR_LINE = '\r\u001b[K';
 
 export function addReview(cli: Cli): void {
@@ -63,6 +65,7 @@ function parseShard(text: string): ReviewOptions['shard'] {
 }
 
 async function run(flags: Flags, terminal: Terminal): Promise<Exit> {
+  for (const name of HOOK_VARIABLES) delete process.env[name];
   const { review } = await import('../../review/review.ts');
   const report = await withProgress(terminal.err, (onProgress) =>
     review({ ...pipelineOptions(flags, terminal), onProgress }),

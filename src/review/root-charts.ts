@@ -1,0 +1,53 @@
+import { posix } from 'node:path';
+import type { SourceContext } from '../argocd/sources/source.ts';
+import { SourceText } from '../files/source-text.ts';
+import type { FileTree } from '../files/tree.ts';
+import { sourced } from '../manifest/sourced.ts';
+import { Reach } from '../pipeline/reach.ts';
+import type { Definitions } from './definitions.ts';
+import type { Side } from './side.ts';
+import { type Plan, type Target } from './target.ts';
+
+type Around = Omit<SourceContext, 'source' | 'application' | 'name' | 'tree'>;
+
+/**
+ * The charts that define Applications and that none of `apps` reads. The root of an app of apps is often created
+ * with the argocd command or by Terraform, so nothing in the repository names it.
+ */
+export async function rootCharts(
+  side: Side,
+  definitions: readonly Definitions[],
+  apps: readonly Target[],
+  around: Around,
+): Promise<Target[]> {
+  const read = new Reach(new Set(apps.flatMap(({ plan }) => [...(plan.reach?.paths ?? [])])));
+  const charts = side.files.filter((file) => posix.basename(file) === 'Chart.yaml').map((file) => posix.dirname(file));
+  const byTemplates = new Map(charts.map((chart) => [posix.join(chart, 'templates'), chart]));
+  const paths = definitions
+    .filter(({ file }) => !read.includes(file))
+    .flatMap(({ file }) => byTemplates.get(/^(.*\/)?templates(?=\/)/.exec(file)?.[0] ?? '') ?? []);
+
+  const roots: Target[] = [];
+  for (const path of new Set(paths)) {
+    const { value: plan } = await side.trace(`root chart ${path}`, (tree) => withDefaultValues(path, tree, around));
+    roots.push({ name: path, path, environment: undefined, lineage: [posix.join(path, 'Chart.yaml')], plan });
+  }
+  return roots;
+}
+
+async function withDefaultValues(path: string, tree: FileTree, around: Around): Promise<Plan> {
+  const { helmSource } = await import('../argocd/sources/helm.ts');
+  const name = 'root';
+  const source = { path };
+  const application = sourced(
+    {
+      apiVersion: 'argoproj.io/v1alpha1',
+      kind: 'Application',
+      metadata: { name },
+      spec: { source, destination: { namespace: 'argocd' } },
+    },
+    { source: new SourceText(tree.display(path), ''), start: 0, end: 0 },
+  );
+  const chart = helmSource({ ...around, source, application, name, tree });
+  return { reach: new Reach(tree.reads), render: (run) => chart.render(run) };
+}

@@ -1,0 +1,51 @@
+// A chart that makes up a password or a certificate differs between any two renders, whatever the change is.
+import type { Skipped } from '../manifest/finding.ts';
+import { isEqual, isObject, own, type Json } from '../manifest/json.ts';
+import { describeObject, groupKindOf, identityOf, type KubeObject } from '../manifest/object.ts';
+import { objectsOf, type Desired } from '../pipeline/desired.ts';
+
+/** Two renders of one side. */
+export type Twice<T> = readonly [T, T];
+
+const REASON = 'its chart makes up some values on each render, and those were not compared';
+
+/** The base, with the head's value wherever both sides differ from themselves. */
+export function steadied(base: Twice<Desired>, head: Twice<Desired>): { base: Desired; skipped: Skipped[] } {
+  const after = new Map(keyed(head));
+  const skipped: Skipped[] = [];
+  const manifests = keyed(base).map(([key, before], index) => {
+    const [manifest, counterpart] = [base[0].manifests[index]!, after.get(key)];
+    const value = counterpart ? (steady(before, counterpart) as KubeObject) : manifest.value;
+    if (isEqual(value, manifest.value)) return manifest;
+    skipped.push({ object: describeObject(value), reason: REASON });
+    return { ...manifest, value };
+  });
+  return { base: { ...base[0], manifests }, skipped };
+}
+
+/** An object whose very name is made up goes by its kind, and its turn among those. */
+function keyed([first, second]: Twice<Desired>): [string, Twice<KubeObject>][] {
+  const again = objectsOf(second);
+  const stable = new Map(again.map((object) => [identityOf(object), object]));
+  let turn = 0;
+  return objectsOf(first).map((object, index) => {
+    const twin = stable.get(identityOf(object));
+    return twin
+      ? [identityOf(object), [object, twin]]
+      : [`${groupKindOf(object)} ${turn++}`, [object, again[index] ?? object]];
+  });
+}
+
+function steady(base: Twice<Json | undefined>, head: Twice<Json | undefined>): Json | undefined {
+  const [value] = base;
+  if (isEqual(...base) || isEqual(...head)) return value;
+  const within = (key: string | number): Json => steady(childrenAt(base, key), childrenAt(head, key))!;
+  if (Array.isArray(value)) return value.map((_, index) => within(index));
+  return isObject(value) ? Object.fromEntries(Object.keys(value).map((key) => [key, within(key)])) : (head[0] ?? value);
+}
+
+function childrenAt([first, second]: Twice<Json | undefined>, key: string | number): Twice<Json | undefined> {
+  const child = (it: Json | undefined): Json | undefined =>
+    Array.isArray(it) ? it[Number(key)] : isObject(it) ? own(it, String(key)) : undefined;
+  return [child(first), child(second)];
+}

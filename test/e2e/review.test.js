@@ -1,0 +1,62 @@
+import * as assert from 'uvu/assert';
+import { keelson } from '../support/cli.js';
+import { clusterSuite } from '../support/cluster.js';
+import { branchOf, reviewOf } from '../support/review.js';
+import { scratch } from '../support/scratch.js';
+
+const map = (name, data, more) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name }, data, ...more });
+const claim = {
+  apiVersion: 'v1',
+  kind: 'PersistentVolumeClaim',
+  metadata: { name: 'data' },
+  spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
+};
+const tracked = ({ metadata: { name }, ...object }) => ({
+  ...object,
+  metadata: { name, namespace: 'default', annotations: { 'argocd.argoproj.io/tracking-id': `shop-east:/${object.kind}:default/${name}` } },
+});
+
+const app = (items, east = {}) => ({
+  'shop/keelson.yaml': { version: 1, namespace: 'default', components: { all: { manifests: ['all.json'] } }, environments: { east } },
+  'shop/all.json': { apiVersion: 'v1', kind: 'List', items },
+});
+
+function branchTo(...change) {
+  const repo = branchOf(app([map('settings', { mode: 'base' }), claim]));
+  repo.write(app(...change));
+  return repo;
+}
+
+const test = clusterSuite('review against a cluster', (cluster) => {
+  const drifted = [map('settings', { mode: 'drifted' }), map('frozen', { a: 'live' }, { immutable: true }), claim];
+  cluster.apply(drifted.map(tracked), ['--server-side', '--field-manager=argocd-controller']);
+  return { flags: ['--cluster', '--kubeconfig', cluster.kubeconfig] };
+});
+
+test('the cluster stands in for the base, is only read, and agrees with its snapshot', async ({ cluster, flags }) => {
+  const repo = branchTo([map('settings', { mode: 'head' }), map('frozen', { a: 'head' }), claim]);
+  const { code, apps, summary } = await reviewOf(repo, ...flags);
+  assert.equal([code, summary], [3, ['shop-east: update ConfigMap/settings, rejected ConfigMap/frozen']]);
+  assert.is(apps[0].changes[0].fields[0].from, 'drifted');
+
+  const snapshot = await keelson(['snapshot', 'shop', '--env', 'east', ...flags.slice(1)], { cwd: repo.path });
+  assert.equal((await reviewOf(repo, '--live', scratch({ 'east.yaml': snapshot.stdout }))).summary, summary);
+  const sent = cluster.auditLog().filter(({ userAgent }) => userAgent === 'keelson');
+  assert.equal([...new Set(sent.map(({ verb }) => verb))].sort((a, b) => a.length - b.length), ['get', 'list']);
+});
+
+test('a server-side apply removes a field that a client-side one would leave', async ({ flags }) => {
+  const repo = branchTo([map('settings', { other: 'new' }), claim]);
+  const paths = async (...more) => (await reviewOf(repo, ...flags, ...more)).apps[0].changes[0].fields.map(({ path }) => path);
+  assert.equal(await paths(), ['data.other']);
+  assert.equal(await paths('--server-side'), ['data.mode', 'data.other']);
+});
+
+test("deleting a claim blocks until its environment allows it, through the environment's context", async ({ flags }) => {
+  const codeWith = async (east) => (await reviewOf(branchTo([map('settings', {})], east), ...flags)).code;
+  assert.is(await codeWith({ context: 'reader' }), 3);
+  assert.is(await codeWith({ context: 'reader', allow: [{ risk: 'data-loss', object: 'PersistentVolumeClaim/data' }] }), 0);
+  assert.is(await codeWith({ context: 'missing' }), 2);
+});
+
+test.run();

@@ -1,0 +1,115 @@
+import { mkdirSync, readFileSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import * as assert from 'uvu/assert';
+import { runProgram } from '../../src/cli/program.ts';
+import { suiteNeeding } from '../support/binaries.js';
+import { builtKeelson } from '../support/cli.js';
+import { repository } from '../support/git.js';
+import { application, branchOf, configMap, reviewOf } from '../support/review.js';
+import { scratch } from '../support/scratch.js';
+
+const test = suiteNeeding('review of a checkout', 'kustomize');
+
+const plain = (name, path) => ({ [`argocd/${name}.json`]: application(name, { path, directory: { recurse: true } }) });
+const FILES = { ...plain('a', 'a'), ...plain('b', 'b'), 'a/map.yaml': configMap('a'), 'b/map.yaml': configMap('b') };
+const summaryOf = async (repo) => (await reviewOf(repo)).summary;
+const LOCAL = ['-c', 'protocol.file.allow=always'];
+
+/** An app whose manifests lie in a submodule, and in a submodule of that. */
+function withSubmodules() {
+  const outer = repository({ 'map.yaml': configMap('outer') });
+  outer.git(...LOCAL, 'submodule', 'add', repository({ 'map.yaml': configMap('inner') }).path, 'inner');
+  outer.commit();
+  const repo = repository({ ...FILES, ...plain('shared', 'shared') });
+  repo.git(...LOCAL, 'submodule', 'add', outer.path, 'shared');
+  repo.git(...LOCAL, 'submodule', 'update', '--init', '--recursive');
+  repo.commit();
+  repo.git('checkout', '-b', 'change');
+  return repo;
+}
+
+test('the index is not rewritten, even where a file only looks changed', async () => {
+  const repo = branchOf(FILES);
+  repo.write({ 'a/map.yaml': configMap('a', 'new') });
+  utimesSync(join(repo.path, 'b/map.yaml'), 1, 1);
+  const index = () => readFileSync(join(repo.path, '.git/index'), 'hex');
+  const before = index();
+  let progress = '';
+  const err = { isTTY: true, write: (text) => (progress += text) };
+  await runProgram(['review', '--base', 'main'], { cwd: repo.path, variables: {}, out: { write() {} }, err });
+  assert.ok(progress.endsWith('Reviewed 1 of 1 apps…\r\u001b[K'), progress);
+  assert.is(index(), before);
+});
+
+test('a sparse checkout is reviewed whole', async () => {
+  const repo = branchOf(FILES);
+  repo.commit({ 'b/map.yaml': configMap('b', 'new'), 'b/more.yaml': configMap('more') });
+  repo.git('sparse-checkout', 'set', 'a');
+  assert.equal(await summaryOf(repo), ['b: update ConfigMap/b, create ConfigMap/more']);
+});
+
+test('files have the line endings that a commit would give them', async () => {
+  const repo = branchOf({
+    'app.json': application('app', { path: 'app' }),
+    'app/kustomization.yaml': 'configMapGenerator: [{name: map, files: [text], options: {disableNameSuffixHash: true}}]',
+    'app/text': 'one\n',
+  });
+  const value = async () => (await reviewOf(repo)).apps[0].changes[0].fields[0].to;
+  repo.write({ 'app/text': 'one\r\ntwo\r\n' });
+  assert.is(await value(), 'one\r\ntwo\r\n');
+  repo.write({ '.gitattributes': '* text eol=crlf\n' });
+  assert.is(await value(), 'one\ntwo\n');
+  repo.write({ '.gitattributes': '' });
+  repo.git('config', 'core.autocrlf', 'true');
+  assert.is(await value(), 'one\ntwo\n');
+});
+
+test('moves, links, odd names, and files that trade places with folders', async () => {
+  const repo = branchOf({ ...FILES, 'a/was-file.yaml': configMap('x'), 'a/was-folder/y.yaml': configMap('z'), 'c d/é.yaml': configMap('c') });
+  const at = (path) => join(repo.path, path);
+  for (const path of ['a/was-file.yaml', 'a/was-folder']) rmSync(at(path), { recursive: true });
+  repo.git('mv', 'b', 'moved');
+  repo.write({ ...plain('b', 'moved'), 'a/was-file.yaml/x.yaml': configMap('x'), 'a/was-folder': '' });
+  symlinkSync('../c d', at('a/link'));
+  assert.equal(await summaryOf(repo), ['a: create ConfigMap/c, delete ConfigMap/z']);
+  repo.commit();
+  repo.git('branch', '--force', 'main');
+  repo.write({ 'c d/é.yaml': configMap('c', 'new') });
+  assert.equal(await summaryOf(repo), ['a: update ConfigMap/c']);
+});
+
+test('a linked worktree is reviewed from any of its folders', async () => {
+  const path = scratch();
+  branchOf(FILES).git('worktree', 'add', path);
+  rmSync(join(path, 'a/map.yaml'));
+  mkdirSync(join(path, 'empty'));
+  assert.equal(await summaryOf({ path: join(path, 'empty') }), ['a: error']);
+});
+
+test('edits in submodules count, before and after their commit is staged', async () => {
+  const repo = withSubmodules();
+  repo.write({ 'shared/map.yaml': configMap('outer', 'new') });
+  repo.git('-C', 'shared', 'commit', '--all', '--message', 'change');
+  assert.equal(await summaryOf(repo), ['shared: update ConfigMap/outer']);
+  repo.git('add', 'shared');
+  repo.write({ 'shared/inner/map.yaml': configMap('inner', 'new') });
+  assert.equal(await summaryOf(repo), ['shared: update ConfigMap/inner, update ConfigMap/outer']);
+});
+
+test('a submodule that is not checked out is an error only once it moves', async () => {
+  const repo = withSubmodules();
+  repo.git('submodule', 'deinit', '--all', '--force');
+  assert.equal(await summaryOf(repo), []);
+  repo.git('update-index', '--cacheinfo', `160000,${'1'.repeat(40)},shared`);
+  assert.match((await reviewOf(repo)).apps[0].error, 'git submodule update --init');
+});
+
+test("a hook's variables do not mislead it", () => {
+  const repo = withSubmodules();
+  repo.write({ 'shared/map.yaml': configMap('outer', 'new') });
+  const env = { PATH: process.env.PATH, GIT_DIR: join(repo.path, '.git'), GIT_INDEX_FILE: '.git/index' };
+  const { stdout, stderr } = builtKeelson(['review', '--base', 'main'], { cwd: join(repo.path, 'a'), env });
+  assert.match(stdout + stderr, '0 to add, 1 to change, 0 to remove');
+});
+
+test.run();
