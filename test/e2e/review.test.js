@@ -13,11 +13,20 @@ const claim = {
 };
 const tracked = ({ metadata: { name }, ...object }) => ({
   ...object,
-  metadata: { name, namespace: 'default', annotations: { 'argocd.argoproj.io/tracking-id': `shop-east:/${object.kind}:default/${name}` } },
+  metadata: {
+    name,
+    namespace: 'default',
+    annotations: { 'argocd.argoproj.io/tracking-id': `shop-east:/${object.kind}:default/${name}` },
+  },
 });
 
 const app = (items, east = {}) => ({
-  'shop/keelson.yaml': { version: 1, namespace: 'default', components: { all: { manifests: ['all.json'] } }, environments: { east } },
+  'shop/keelson.yaml': {
+    version: 1,
+    namespace: 'default',
+    components: { all: { manifests: ['all.json'] } },
+    environments: { east },
+  },
   'shop/all.json': { apiVersion: 'v1', kind: 'List', items },
 });
 
@@ -42,20 +51,29 @@ test('the cluster stands in for the base, is only read, and agrees with its snap
   const snapshot = await keelson(['snapshot', 'shop', '--env', 'east', ...flags.slice(1)], { cwd: repo.path });
   assert.equal((await reviewOf(repo, '--live', scratch({ 'east.yaml': snapshot.stdout }))).summary, summary);
   const sent = cluster.auditLog().filter(({ userAgent }) => userAgent === 'keelson');
-  assert.equal([...new Set(sent.map(({ verb }) => verb))].sort((a, b) => a.length - b.length), ['get', 'list']);
+  assert.equal(
+    [...new Set(sent.map(({ verb }) => verb))].sort((a, b) => a.length - b.length),
+    ['get', 'list'],
+  );
 });
 
 test('a server-side apply removes a field that a client-side one would leave', async ({ flags }) => {
   const repo = branchTo([map('settings', { other: 'new' }), claim]);
-  const paths = async (...more) => (await reviewOf(repo, ...flags, ...more)).apps[0].changes[0].fields.map(({ path }) => path);
+  const paths = async (...more) =>
+    (await reviewOf(repo, ...flags, ...more)).apps[0].changes[0].fields.map(({ path }) => path);
   assert.equal(await paths(), ['data.other']);
   assert.equal(await paths('--server-side'), ['data.mode', 'data.other']);
 });
 
-test("deleting a claim blocks until its environment allows it, through the environment's context", async ({ flags }) => {
+test("deleting a claim blocks until its environment allows it, through the environment's context", async ({
+  flags,
+}) => {
   const codeWith = async (east) => (await reviewOf(branchTo([map('settings', {})], east), ...flags)).code;
   assert.is(await codeWith({ context: 'reader' }), 3);
-  assert.is(await codeWith({ context: 'reader', allow: [{ risk: 'data-loss', object: 'PersistentVolumeClaim/data' }] }), 0);
+  assert.is(
+    await codeWith({ context: 'reader', allow: [{ risk: 'data-loss', object: 'PersistentVolumeClaim/data' }] }),
+    0,
+  );
   assert.is(await codeWith({ context: 'missing' }), 2);
 });
 

@@ -43,7 +43,8 @@ test('an app that moves is created in its new cluster or namespace', async () =>
 });
 
 test('an app that cannot be rendered still shows as added, removed or on a new revision', async () => {
-  const foreign = (name, targetRevision) => application(name, { repoURL: 'https://git.example.com/x', path: 'x', targetRevision });
+  const foreign = (name, targetRevision) =>
+    application(name, { repoURL: 'https://git.example.com/x', path: 'x', targetRevision });
   const { summary, code } = await review(
     { 'all.json': list(foreign('a'), foreign('b', 'v1'), foreign('same')) },
     { 'all.json': list(foreign('b', 'v2'), foreign('c'), foreign('same')) },
@@ -81,15 +82,22 @@ test('where apps follow several branches, only those of the base are judged', as
   const following = (targetRevision) => application(targetRevision, { path: 'web', targetRevision });
   const change = { 'web/map.yaml': configMap('web', 'new') };
   const both = await review({ ...WEB, 'all.json': list(following('main'), following('prod')) }, change);
-  assert.equal([both.summary, reasonsIn(both)], [['main: update ConfigMap/web'], ['prod: its source is on the branch prod']]);
-  assert.equal((await review({ ...WEB, 'all.json': following('prod') }, change)).summary, ['prod: update ConfigMap/web']);
+  assert.equal(
+    [both.summary, reasonsIn(both)],
+    [['main: update ConfigMap/web'], ['prod: its source is on the branch prod']],
+  );
+  assert.equal((await review({ ...WEB, 'all.json': following('prod') }, change)).summary, [
+    'prod: update ConfigMap/web',
+  ]);
 });
 
 test('a chart of Applications that nothing names is taken for the root', async () => {
   const template = `{{- range .Values.apps }}\n---\n${JSON.stringify(application('{{ . }}', { path: '{{ . }}' }), null, 1)}\n{{- end }}`;
   const change = { 'web/map.yaml': configMap('web', 'new') };
   for (const apps of ['[web]', '[web, root]'])
-    assert.equal((await review({ ...WEB, ...chart('root', template, `apps: ${apps}`) }, change)).summary, ['web: update ConfigMap/web']);
+    assert.equal((await review({ ...WEB, ...chart('root', template, `apps: ${apps}`) }, change)).summary, [
+      'web: update ConfigMap/web',
+    ]);
   const broken = await review({ ...WEB, ...chart('root', template, 'apps: [web]') }, { 'root/values.yaml': '[' });
   assert.equal(broken.summary, []);
   assert.match(reasonsIn(broken)[0], 'Applications of root: no Application names its chart');
@@ -111,7 +119,9 @@ test('a root that manages itself through a kustomization is listed once', async 
 test('a repository in which no app can be found says so', async () => {
   assert.equal((await review(WEB, {})).skipped, [{ reason: 'no app or Application was found' }]);
   const jsonnet = `{apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', spec: {source: {repoURL: '${URL}'}}}`;
-  assert.equal(reasonsIn(await review({ 'root.jsonnet': jsonnet }, {})), ['root.jsonnet: its Applications are written in Jsonnet']);
+  assert.equal(reasonsIn(await review({ 'root.jsonnet': jsonnet }, {})), [
+    'root.jsonnet: its Applications are written in Jsonnet',
+  ]);
 });
 
 test('what a chart makes up on each render is no change, unless the branch makes it so', async () => {
@@ -121,11 +131,14 @@ test('what a chart makes up on each render is no change, unless the branch makes
   assert.equal(edited.summary, ['web: update ConfigMap/web']);
   assert.match(reasonsIn(edited)[0], 'Secret shop/db: its chart makes up');
   assert.equal((await review(files(random, 'old'), { 'web/README.md': '' })).summary, []);
-  assert.equal((await review(files('', 'old'), files('', 'x{{ randAlpha 9 }}'))).summary, ['web: update ConfigMap/web']);
+  assert.equal((await review(files('', 'old'), files('', 'x{{ randAlpha 9 }}'))).summary, [
+    'web: update ConfigMap/web',
+  ]);
 });
 
 test('a hook shows what changes in it, and objects that stay as they are make no noise', async () => {
-  const hook = (name, value) => configMap(name, value).replace('data:\n  key', '  annotations: {argocd.argoproj.io/hook: PreSync}\ndata:\n  key');
+  const hook = (name, value) =>
+    configMap(name, value).replace('data:\n  key', '  annotations: {argocd.argoproj.io/hook: PreSync}\ndata:\n  key');
   const custom = { apiVersion: 'example.com/v1', kind: 'Thing', metadata: { name: 'thing' } };
   const { summary, apps, skipped } = await review(
     { 'web/a.yaml': hook('a'), 'web/b.yaml': hook('b'), 'web/thing.json': custom, 'web.json': web() },
@@ -139,11 +152,18 @@ test("secrets among an Application's Helm values do not show in its parent", asy
     'argocd/web.json': web({}, { helm: { values: `dsn: ${age}-s3cr3t-dsn\nsize: ${age}-size` } }),
     'argocd/db.json': application('db', {
       chart: 'db',
-      helm: { values: `auth:\n  rootPassword: "${age}-s3cr3t-a"`, parameters: [{ name: 'api.token', value: `${age}-s3cr3t-b` }] },
+      helm: {
+        values: `auth:\n  rootPassword: "${age}-s3cr3t-a"`,
+        parameters: [{ name: 'api.token', value: `${age}-s3cr3t-b` }],
+      },
     }),
   });
   const { stdout } = await review(
-    { ...chart('web', secret('{{ .Values.dsn }}')), 'root.json': application('root', { path: 'argocd' }), ...files('old') },
+    {
+      ...chart('web', secret('{{ .Values.dsn }}')),
+      'root.json': application('root', { path: 'argocd' }),
+      ...files('old'),
+    },
     files('new'),
   );
   assert.not.match(stdout, 's3cr3t');
@@ -153,7 +173,10 @@ test("secrets among an Application's Helm values do not show in its parent", asy
 test('without helm, an app that needs it is an error that says so', async () => {
   const repo = branchOf({ ...chart('web', configMap('web')), 'web.json': web() });
   repo.write(chart('web', configMap('web', 'new')));
-  const { code, report } = await keelsonJson(['review', '--base', 'main'], { cwd: repo.path, env: { PATH: repo.path } });
+  const { code, report } = await keelsonJson(['review', '--base', 'main'], {
+    cwd: repo.path,
+    env: { PATH: repo.path },
+  });
   assert.is(code, 2);
   assert.match(report.apps[0].error, /helm.*PATH/);
 });

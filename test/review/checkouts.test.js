@@ -51,7 +51,8 @@ test('a sparse checkout is reviewed whole', async () => {
 test('files have the line endings that a commit would give them', async () => {
   const repo = branchOf({
     'app.json': application('app', { path: 'app' }),
-    'app/kustomization.yaml': 'configMapGenerator: [{name: map, files: [text], options: {disableNameSuffixHash: true}}]',
+    'app/kustomization.yaml':
+      'configMapGenerator: [{name: map, files: [text], options: {disableNameSuffixHash: true}}]',
     'app/text': 'one\n',
   });
   const value = async () => (await reviewOf(repo)).apps[0].changes[0].fields[0].to;
@@ -65,7 +66,12 @@ test('files have the line endings that a commit would give them', async () => {
 });
 
 test('moves, links, odd names, and files that trade places with folders', async () => {
-  const repo = branchOf({ ...FILES, 'a/was-file.yaml': configMap('x'), 'a/was-folder/y.yaml': configMap('z'), 'c d/é.yaml': configMap('c') });
+  const repo = branchOf({
+    ...FILES,
+    'a/was-file.yaml': configMap('x'),
+    'a/was-folder/y.yaml': configMap('z'),
+    'c d/é.yaml': configMap('c'),
+  });
   const at = (path) => join(repo.path, path);
   for (const path of ['a/was-file.yaml', 'a/was-folder']) rmSync(at(path), { recursive: true });
   repo.git('mv', 'b', 'moved');
