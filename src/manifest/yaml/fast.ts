@@ -26,7 +26,8 @@ export function readFast(text: string, offset: number): YamlNode[] | undefined {
   try {
     return new FastReader(text, offset).document();
   } catch (error) {
-    if (error === UNUSUAL) return undefined;
+    // A line of millions of words is too much for a pattern's stack.
+    if (error === UNUSUAL || error instanceof RangeError) return undefined;
     throw error;
   }
 }

@@ -13,6 +13,7 @@ import {
 } from '../../../scripts/fuzz/yaml.ts';
 import { findBinary } from '../../../scripts/lib/binaries.ts';
 import { packagePath } from '../../../src/files/package.ts';
+import { readFast } from '../../../src/manifest/yaml/fast.ts';
 import { scratch } from '../../support/scratch.js';
 
 const real = realDocuments();
@@ -72,6 +73,10 @@ test('leaves rare YAML and mistakes alone', () => {
   const rare = ['a: &b c', 'a: !!str b', '? a', 'a: b\r\n', 'a: b\n...', `${'['.repeat(300)}${']'.repeat(300)}`];
   const wrong = ['a: b: c', 'a:\n\tb: c', 'a: "b', 'a: [b', 'a: "\\q"', ' a: b\nc: d', `${'k'.repeat(1100)}: a`];
   assert.equal([...rare, ...wrong].filter(checkReadersAgree), []);
+});
+
+test('leaves a line of millions of words alone', () => {
+  assert.is(readFast(`a: ${'b '.repeat(5_000_000)}c\n`, 0), undefined);
 });
 
 test('the yaml package is loaded only for a document that needs it', () => {
