@@ -166,7 +166,7 @@ test('what a snapshot does not cover is skipped, and neither created nor deleted
   const beyond = { theirs: configMap('theirs', {}), far: configMap('far', {}, 'tenants'), old: secret('old', {}) };
   const { report } = await diff(app({ ...SHOP, ...beyond }), live);
   assert.equal(actionsOf(report), []);
-  assert.is(skipsOf(report).match(/does not cover it/g).length, 3);
+  assert.is(skipsOf(report).match(/its live state was not read/g).length, 3);
   assert.match(
     skipsOf((await diff(app({ it: configMap('new', {}) }, 'other'), live)).report),
     'deletions were not checked',
