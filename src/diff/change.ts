@@ -45,7 +45,7 @@ export interface Change {
   risks: Risk[];
   /** Why the object is `kept` or `rejected`. */
   reason: string | null;
-  /** Empty for an object that is created or deleted whole. */
+  /** Empty for an object that is created or deleted whole, unless a review knows which one it replaces. */
   fields: FieldChange[];
   /** The way out of a rejection. */
   hint?: string;

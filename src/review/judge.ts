@@ -1,16 +1,12 @@
 import { Unsupported } from '../argocd/unsupported.ts';
-import { describeChange, type Change } from '../diff/change.ts';
-import { compareFields } from '../diff/compare.ts';
+import { describeChange } from '../diff/change.ts';
 import { InputError, isError, type Skipped } from '../manifest/finding.ts';
 import { isEqual } from '../manifest/json.ts';
-import { describeObject, type KubeObject } from '../manifest/object.ts';
 import type { AppReport } from '../pipeline/app-report.ts';
-import { masked } from '../pipeline/compare.ts';
 import { objectsOf, type Desired } from '../pipeline/desired.ts';
 import type { Run } from '../pipeline/run.ts';
-import { loadCatalog } from '../schema/catalog.ts';
-import { isHook } from '../sync/hooks.ts';
 import { applicationChange } from './application-change.ts';
+import { withDetails } from './details.ts';
 import type { Pair } from './pairs.ts';
 import { asFault, tryToRender, type Fault } from './target.ts';
 import { steadied } from './unstable.ts';
@@ -70,7 +66,7 @@ async function judgeRenders(
   const isSame = base && head && rendersSame(base, head) && outline.changes.length === 0;
   if (isSame && findings.every(({ inBase }) => inBase)) return { skipped: [] };
 
-  const shown = base && head ? withHookChanges(changes, base, head, court.runs.head) : changes;
+  const shown = base && head ? withDetails(changes, base, head, court.runs.head.masker) : changes;
   const report = { ...outline, changes: [...outline.changes, ...shown], findings };
   if (court.liveState) return { report, skipped };
   // What cannot be checked about an object that stays as it is says nothing about the change.
@@ -97,23 +93,6 @@ async function lessChance(
   if (headAgain instanceof Error || rendersSame(head, headAgain)) return undefined;
   const baseAgain = await tryToRender(pair.base!.plan, runs.base);
   return baseAgain instanceof Error ? undefined : steadied([base, baseAgain], [head, headAgain]);
-}
-
-/** Argo CD does not compare a hook, but a reviewer wants to see how a migration Job changes, and only that. */
-function withHookChanges(changes: readonly Change[], base: Desired, head: Desired, { masker }: Run): Change[] {
-  const hooksOf = (desired: Desired): Map<string, KubeObject> =>
-    new Map(
-      objectsOf(desired)
-        .filter(isHook)
-        .map((hook) => [describeObject(hook), hook]),
-    );
-  const [before, after] = [hooksOf(base), hooksOf(head)];
-  return changes.map((change) => {
-    const [from, to] = [before, after].map((hooks) => hooks.get(describeChange(change)));
-    if (change.action !== 'kept' || !from || !to) return change;
-    const fields = compareFields(from, to, loadCatalog(head.facts.kubeVersion).find(to.apiVersion, to.kind)?.schema);
-    return fields.length > 0 ? masked({ ...change, fields }, masker) : { ...change, action: 'unchanged', reason: null };
-  });
 }
 
 function explanation(fault: Fault, run: Run): Pick<AppReport, 'error' | 'findings'> {

@@ -1,7 +1,7 @@
 import { valueAt } from '../manifest/field-path.ts';
 import { writeJson } from '../manifest/json-text.ts';
 import { groupBy } from '../manifest/group.ts';
-import type { Target } from './target.ts';
+import { failedPlan, type Fault, type Target } from './target.ts';
 
 /** One app on both sides of the change. */
 export interface Pair {
@@ -28,7 +28,21 @@ export function pairUp(base: readonly Target[], head: readonly Target[]): Pair[]
     const [old = [], now = []] = [before.get(name), after.get(name)];
     return old.length > 1 || now.length > 1 ? namesakes(name, old, now) : [{ name, base: old[0], head: now[0] }];
   });
-  return withRenamed(pairs);
+  const [brokenBefore, brokenAfter] = [faultFinder(base), faultFinder(head)];
+  // An app that lies beyond something broken is unknown on that side, which is neither removed nor added.
+  return withRenamed(pairs).flatMap((pair) => {
+    if (!pair.head) return brokenAfter(pair.base!) ? [] : pair;
+    const fault = pair.base ? undefined : brokenBefore(pair.head);
+    return fault ? { ...pair, base: { ...pair.head, plan: failedPlan(fault) } } : pair;
+  });
+}
+
+/** Finds what fails, among the targets of one side, on the way to a target of the other. */
+function faultFinder(side: readonly Target[]): (target: Target) => Fault | undefined {
+  const faults = new Map(
+    side.filter(({ plan }) => plan.fault).map(({ hides, name, plan }) => [hides ?? name, plan.fault]),
+  );
+  return ({ lineage }) => lineage.map((step) => faults.get(step)).find(Boolean);
 }
 
 const definedAt = ({ lineage }: Target): string => lineage.join(' > ');

@@ -92,9 +92,7 @@ async function findPairs({ base, head }: Sides, root: string, options: ReviewOpt
     );
   };
   const after = await targets(head, headDefinitions);
-  const pairs = pairUp(await targets(base, baseDefinitions), after);
-  const hidden = new Set(after.map(({ hides, plan, name }) => hides ?? (plan.fault && name)));
-  return pairs.filter((pair) => pair.head ?? !pair.base!.lineage.some((step) => hidden.has(step)));
+  return pairUp(await targets(base, baseDefinitions), after);
 }
 
 async function readClusters(path: string | undefined, run: Run): Promise<KubeObject[] | undefined> {
@@ -139,7 +137,7 @@ async function judgeAll(pairs: readonly Pair[], sides: Sides, options: ReviewOpt
 /** A parent shows the values in its Applications, and only their own renders tell which of those end up in a Secret. */
 function withMaskedApplications({ report, skipped }: Judgement, masker: Masker): Judgement {
   if (!report) return { skipped };
-  const changes = report.changes.map((it) => (it.apiVersion.startsWith('argoproj.io/') ? masked(it, masker) : it));
+  const changes = report.changes.map((it) => (/^Application(Set)?$/.test(it.kind) ? masked(it, masker) : it));
   return { report: { ...report, changes }, skipped };
 }
 

@@ -170,6 +170,27 @@ test("secrets among an Application's Helm values do not show in its parent", asy
   assert.match(stdout, 'new-size');
 });
 
+test('a generated ConfigMap or Secret shows how it differs from the one that it replaces', async () => {
+  const generating = (age) => ({
+    'web/kustomization.yaml': `configMapGenerator: [{name: a, literals: [mode=${age}]}]\nsecretGenerator: [{name: a, literals: [pin=${age}]}]`,
+  });
+  const { apps } = await review({ ...generating('old'), 'web.json': web() }, generating('new'));
+  assert.equal(
+    apps[0].changes.filter(({ action }) => action === 'create').flatMap(({ fields }) => fields),
+    [
+      { pointer: '/data/mode', path: 'data.mode', from: 'old', to: 'new' },
+      { pointer: '/data/pin', path: 'data.pin', hidden: true },
+    ],
+  );
+});
+
+test('mending the file that defines an app does not make the app look added', async () => {
+  const broken = 'apiVersion: argoproj.io/v1alpha1\nkind: Application\nspec: [';
+  const mended = await review({ ...WEB, 'web.yaml': broken }, { 'web.yaml': web() });
+  assert.equal([mended.code, mended.summary], [0, ['web: create ConfigMap/web']]);
+  assert.match(reasonsIn(mended)[0], 'the base does not render');
+});
+
 test('without helm, an app that needs it is an error that says so', async () => {
   const repo = branchOf({ ...chart('web', configMap('web')), 'web.json': web() });
   repo.write(chart('web', configMap('web', 'new')));
