@@ -19,6 +19,13 @@ const CRDS: Resource = {
   namespaced: false,
   verbs: ['get'],
 };
+const NAMESPACES: Resource = {
+  apiVersion: 'v1',
+  kind: 'Namespace',
+  plural: 'namespaces',
+  namespaced: false,
+  verbs: ['get'],
+};
 const CONFIG_MAPS: Resource = {
   apiVersion: 'v1',
   kind: 'ConfigMap',
@@ -37,6 +44,22 @@ export async function readCrds(cluster: Cluster, custom: readonly KubeObject[]):
     }),
   );
   return crds.filter((crd) => crd !== undefined && crd !== FORBIDDEN);
+}
+
+/** The wanted objects whose kind is not served, and those namespaces that do not exist. One that may not be read is taken to exist. */
+export async function readLacks(
+  cluster: Cluster,
+  wanted: readonly KubeObject[],
+  namespaces: readonly string[],
+): Promise<{ unserved: Set<KubeObject>; namespaces: Set<string> }> {
+  const [resources, found] = await Promise.all([
+    Promise.all(wanted.map(({ apiVersion, kind }) => cluster.resource(apiVersion, kind))),
+    Promise.all(namespaces.map((name) => unlessForbidden(cluster.get(NAMESPACES, name)))),
+  ]);
+  return {
+    unserved: new Set(wanted.filter((_, index) => resources[index] === undefined)),
+    namespaces: new Set(namespaces.filter((_, index) => found[index] === undefined)),
+  };
 }
 
 /** The apps' Applications and argocd-cm, where Argo CD runs in this cluster. */

@@ -17,6 +17,8 @@ export interface FieldChange {
   to?: Json;
   /** The value is secret, so there is neither `from` nor `to`. */
   hidden?: true;
+  /** Set on a hidden field that comes or goes. */
+  presence?: 'added' | 'removed';
 }
 
 /** An entry of an app file's `allow`. */
@@ -76,6 +78,10 @@ export function withRisks(change: Change, added: RiskDetail[]): Change {
   return riskDetails.length === 0
     ? change
     : { ...change, risks: [...new Set(riskDetails.map(({ risk }) => risk))], riskDetails };
+}
+
+export function withNote(change: Change, note: string): Change {
+  return { ...change, notes: [...(change.notes ?? []), note] };
 }
 
 /** `Deployment shop/web`, as findings name the same object. */

@@ -21,9 +21,12 @@ const SECRET_FIELD = /^\/(data|stringData)(\/|$)/;
 export function compareFields(before: JsonObject, after: JsonObject, schema: Schema | undefined): FieldChange[] {
   const changes = compareMaps(before, after, { steps: [], path: '', schema });
   if (!isSecret(before)) return changes;
-  return changes.map((it) =>
-    SECRET_FIELD.test(it.pointer) ? { pointer: it.pointer, path: it.path, hidden: true } : it,
-  );
+  return changes.map((change) => (SECRET_FIELD.test(change.pointer) ? hidden(change) : change));
+}
+
+function hidden({ pointer, path, from, to }: FieldChange): FieldChange {
+  const presence = from === undefined ? 'added' : to === undefined ? 'removed' : undefined;
+  return { pointer, path, hidden: true, ...(presence && { presence }) };
 }
 
 function compare(from: Value, to: Value, place: Place): FieldChange[] {

@@ -1,4 +1,4 @@
-import type { KubeObject } from '../manifest/object.ts';
+import { groupKindOf, type KubeObject } from '../manifest/object.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import type { SyncPolicy } from '../sync/application.ts';
 import { hasSyncOption, type SyncOption } from '../sync/options.ts';
@@ -15,6 +15,14 @@ export interface DiffOptions {
   /** The real Application's, where it could be read. */
   policy?: SyncPolicy | undefined;
   levels?: RuleLevels | undefined;
+  lacks?: Lacks | undefined;
+}
+
+/** What the desired objects need, and the cluster is known not to have. */
+export interface Lacks {
+  /** The objects whose kind it does not serve in their version. */
+  unserved: ReadonlySet<KubeObject>;
+  namespaces: ReadonlySet<string>;
 }
 
 /** What a sync does to one object, and the reasons why that may be inexact. */
@@ -34,12 +42,19 @@ export function appliesServerSide(
   return serverSide || isSet('ServerSideApply=true', desired, policy);
 }
 
+/** Argo CD updates these in place whatever it is told, as deleting one would take its contents along. */
+const NEVER_RECREATED = new Set(['Namespace', 'CustomResourceDefinition.apiextensions.k8s.io']);
+
+export function canBeRecreated(object: KubeObject): boolean {
+  return !NEVER_RECREATED.has(groupKindOf(object));
+}
+
 export function writeMethodOf(desired: KubeObject, options: Pick<DiffOptions, 'serverSide' | 'policy'>): WriteMethod {
   if (isSet('Replace=true', desired, options.policy))
-    return hasSyncOption(desired, 'Force=true') ? 'recreate' : 'replace';
+    return hasSyncOption(desired, 'Force=true') && canBeRecreated(desired) ? 'recreate' : 'replace';
   return appliesServerSide(desired, options) ? 'server-side' : 'client-side';
 }
 
-function isSet(option: SyncOption, object: KubeObject, policy: SyncPolicy | undefined): boolean {
+export function isSet(option: SyncOption, object: KubeObject, policy: SyncPolicy | undefined): boolean {
   return hasSyncOption(object, option) || Boolean(policy?.options.includes(option));
 }

@@ -5,9 +5,8 @@ import type { KubeObject } from '../manifest/object.ts';
 import { applyKeys, keyOf } from '../schema/list-items.ts';
 import { childSchema, type Schema } from '../schema/schema.ts';
 import type { Selector } from '../sync/jq-path.ts';
+import { FIELD_MANAGER } from '../sync/tracking.ts';
 import { LAST_APPLIED, lastApplied } from './last-applied.ts';
-
-export const FIELD_MANAGER = 'argocd-controller';
 
 /** A tree of owned fields. A child goes by its name in a map, and by its `keyOf` in a list. */
 export interface FieldSet {

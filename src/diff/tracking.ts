@@ -1,7 +1,13 @@
 import { own } from '../manifest/json.ts';
 import { annotationOf, type KubeObject } from '../manifest/object.ts';
-import { INSTALLATION_ID, INSTANCE_LABELS, TRACKING_ID } from '../sync/tracking.ts';
-import { FIELD_MANAGER, managersOf } from './ownership.ts';
+import {
+  INSTALLATION_ID,
+  INSTANCE_LABELS,
+  isTracked,
+  TRACKING_ID,
+  wasWrittenByArgocd,
+  type Tracking,
+} from '../sync/tracking.ts';
 
 /** The desired object as Argo CD applies it: with the marks that it adds after the render, copied from the live one. */
 export function withTracking(desired: KubeObject, live: KubeObject): KubeObject {
@@ -19,10 +25,17 @@ export function withTracking(desired: KubeObject, live: KubeObject): KubeObject 
   return { ...desired, metadata };
 }
 
+/** Tracking by label overwrites whatever the manifest has there. */
+export function withAppLabel(desired: KubeObject, live: KubeObject, tracking: Tracking | undefined): KubeObject {
+  if (tracking?.method !== 'label' || !isTracked(live, tracking)) return desired;
+  const labels = { ...desired.metadata.labels, [tracking.labelKey]: tracking.app };
+  return { ...desired, metadata: { ...desired.metadata, labels } };
+}
+
 /** Charts write the instance label too, so the live object has to show that this one is Argo CD's. */
 function isTrackingLabel(value: string, live: KubeObject, rendered: boolean): boolean {
   const app = annotationOf(live, TRACKING_ID)?.split(':')[0];
   if (app !== undefined) return !rendered && value === app.slice(0, 63).replace(/[^a-z\d]+$/i, '');
   // Tracking by label alone overwrites the rendered value.
-  return !rendered || managersOf(live).some((entry) => entry.manager === FIELD_MANAGER);
+  return wasWrittenByArgocd(live) || (!rendered && live.metadata.managedFields === undefined);
 }

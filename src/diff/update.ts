@@ -3,16 +3,18 @@ import type { KubeObject } from '../manifest/object.ts';
 import { clusterMinor } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { respectsIgnored } from '../sync/application.ts';
-import { isCreateOnce } from '../sync/ownership.ts';
-import { changeOf, withRisks, type Change } from './change.ts';
+import { isCreateOnce, isPartial } from '../sync/ownership.ts';
+import { changeOf, withNote, withRisks, type Change } from './change.ts';
 import { compareFields } from './compare.ts';
 import { doubtsAbout } from './doubts.ts';
 import { withoutGatedFields } from './feature-gates.ts';
 import { ignoredFields, withLiveValues } from './ignored.ts';
+import { lastApplied } from './last-applied.ts';
 import { appliesServerSide, writeMethodOf, type DiffOptions, type Outcome } from './options.ts';
 import { predict, predictReplace, type Prediction } from './predict.ts';
 import { judgeResync, judgeUpdate } from './reject/reject.ts';
 import { risksOfUpdate } from './risks/risks.ts';
+import { withAppLabel } from './tracking.ts';
 
 /** What a sync does to an object that exists. */
 export async function diffExisting(
@@ -23,7 +25,7 @@ export async function diffExisting(
 ): Promise<Outcome> {
   const { policy } = options;
   const { accepted: desired, doubts: gated } = withoutGatedFields(
-    rendered,
+    withAppLabel(rendered, live, options.tracking),
     live,
     kind?.schema,
     clusterMinor(options.catalog),
@@ -52,7 +54,24 @@ export async function diffExisting(
     method === 'recreate' ? { notes: ['it has Force=true and Replace=true, so it is deleted and created again'] } : {};
   const update = changeOf(after, 'update', { fields: compareFields(before, after, kind?.schema), ...notes });
   const change = await judgeUpdate(update, { desired, live, before, after }, options);
-  return { change: withRisks(change, risksOfUpdate({ before, after }, method)), doubts };
+  const risky = withRisks(change, risksOfUpdate({ before, after }, method));
+  return { change: takesOver(desired, live) ? warnOfTakeover(risky) : risky, doubts };
+}
+
+/** A partial object's first server-side apply inherits whatever a client-side one set, unless that was its own. */
+function takesOver(desired: KubeObject, live: KubeObject): boolean {
+  return isPartial(desired) && !isPartial(live) && lastApplied(live) !== undefined;
+}
+
+function warnOfTakeover(change: Change): Change {
+  if (!change.fields.some(({ to, hidden, presence }) => (hidden ? presence === 'removed' : to === undefined)))
+    return change;
+  const wayOut = 'have its owner apply it server-side first';
+  const noted = withNote(
+    change,
+    `it was made by a client-side apply, so this partial object removes the fields that it lacks; ${wayOut}`,
+  );
+  return change.action === 'rejected' ? { ...noted, hint: wayOut } : noted;
 }
 
 function inSync(desired: KubeObject, { before, after }: Prediction, kind: KindSchema | undefined): Change {

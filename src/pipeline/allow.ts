@@ -4,6 +4,7 @@ import type { BlockingRisk } from '../diff/risks/detail.ts';
 import { warningAt, type Finding } from '../manifest/finding.ts';
 import { groupBy } from '../manifest/group.ts';
 import type { Masker } from '../manifest/masker.ts';
+import type { KubeObject } from '../manifest/object.ts';
 import { itemsOf, locationOf, nodeAt, type Sourced } from '../manifest/sourced.ts';
 import { compareVersions, parseVersion } from '../manifest/version.ts';
 
@@ -11,9 +12,13 @@ interface Entry extends Allowance {
   node: Sourced;
 }
 
-/** Lifts the block from each risk that the app file or the run permits, and warns of entries that permit nothing. */
+/**
+ * Lifts the block from each risk that the app file or the run permits, and warns of entries that permit nothing.
+ * One for an `uncompared` object may yet be needed.
+ */
 export function applyAllowances(
   changes: readonly Change[],
+  uncompared: readonly KubeObject[],
   app: App | undefined,
   allowedRisks: readonly BlockingRisk[],
   masker: Masker,
@@ -40,7 +45,14 @@ export function applyAllowances(
   const judged = changes.map((change) =>
     change.riskDetails ? { ...change, riskDetails: change.riskDetails.map((it) => judge(it, change)) } : change,
   );
-  return { changes: judged, findings: entries.filter((entry) => !used.has(entry)).map(unused) };
+  const unjudged = new Set(
+    uncompared.flatMap(({ kind, metadata }) => [
+      `${kind}/${metadata.name}`,
+      `${kind}/${metadata.namespace}/${metadata.name}`,
+    ]),
+  );
+  const idle = entries.filter((entry) => !used.has(entry) && !unjudged.has(entry.object));
+  return { changes: judged, findings: idle.map(unused) };
 }
 
 function entriesOf(app: App | undefined): Entry[] {

@@ -65,7 +65,7 @@ export async function desiredByApp(
 
 export async function desiredByFiles(files: readonly PlainFile[], run: Run): Promise<Desired[]> {
   const shared = { facts: new Facts([run.options]), crds: await run.crds() };
-  return files.map((file) => withNamespace({ ...shared, ...file }));
+  return files.map((file) => withNamespace({ ...shared, ...file, ...protectPartialObjects(file) }));
 }
 
 export function objectsOf({ manifests }: { manifests: readonly Manifest[] }): KubeObject[] {

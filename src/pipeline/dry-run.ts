@@ -6,22 +6,18 @@ import { counterpartIn } from '../cluster/snapshot-coverage.ts';
 import { changeOf, describeChange, type Change } from '../diff/change.ts';
 import { ignoredFields, withLiveValues } from '../diff/ignored.ts';
 import { writeMethodOf, type DiffOptions } from '../diff/options.ts';
-import { FIELD_MANAGER } from '../diff/ownership.ts';
 import { predict, predictReplace } from '../diff/predict.ts';
+import { kindDefinedBy } from '../diff/reject/lacking.ts';
 import { withTracking } from '../diff/tracking.ts';
-import { valueAt } from '../manifest/field-path.ts';
 import type { Skipped } from '../manifest/finding.ts';
 import { isEqual, isObject, own, put, type JsonObject } from '../manifest/json.ts';
 import type { Masker } from '../manifest/masker.ts';
 import { groupKindOf, identityOf, type KubeObject } from '../manifest/object.ts';
 import { isCrd } from '../schema/crd.ts';
 import { respectsIgnored } from '../sync/application.ts';
-
-/** One sync, as it was compared. */
-export interface Compared {
-  desired: readonly KubeObject[];
-  options: DiffOptions;
-}
+import { FIELD_MANAGER } from '../sync/tracking.ts';
+import type { Compared } from './compare-sync.ts';
+import { objectsOf } from './desired.ts';
 
 interface Attempt {
   change: Change;
@@ -73,8 +69,8 @@ function attemptsFor(changes: readonly Change[], syncs: readonly Compared[], liv
     changes.filter(({ action }) => action === 'create' || action === 'update').map((it) => [identityOfChange(it), it]),
   );
   const existing = new Map(live.map((object) => [identityOf(object), object]));
-  return syncs.flatMap(({ desired: objects, options }) =>
-    objects.flatMap((desired) => {
+  return syncs.flatMap(({ sync, options }) =>
+    sync.parts.flatMap(objectsOf).flatMap((desired) => {
       const { name } = changeOf(desired, 'create');
       const change = counterpartIn(writes, { ...desired, metadata: { ...desired.metadata, name } });
       return change ? { change, desired, live: counterpartIn(existing, desired), options } : [];
@@ -83,8 +79,6 @@ function attemptsFor(changes: readonly Change[], syncs: readonly Compared[], liv
 }
 
 function pendingIn(attempts: readonly Attempt[]): Pending {
-  const kindOf = (crd: KubeObject): string =>
-    `${valueAt(crd, ['spec', 'names', 'kind']) as string}.${valueAt(crd, ['spec', 'group']) as string}`;
   const created = attempts.flatMap(({ change, options }) => [
     ...(change.action === 'create' ? [looseName(change.kind, change.name)] : []),
     ...(options.policy?.options.includes('CreateNamespace=true')
@@ -92,7 +86,7 @@ function pendingIn(attempts: readonly Attempt[]): Pending {
       : []),
   ]);
   const crds = attempts.map(({ desired }) => desired).filter(isCrd);
-  return { created: new Set(created), redefined: new Set(crds.map(kindOf)) };
+  return { created: new Set(created), redefined: new Set(crds.map(kindDefinedBy)) };
 }
 
 /** The server's messages name a kind in the singular or the plural, in either case. */

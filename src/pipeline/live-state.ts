@@ -1,4 +1,5 @@
 import type { Cluster } from '../cluster/cluster.ts';
+import type { Lacks } from '../diff/options.ts';
 import type { Skipped } from '../manifest/finding.ts';
 import { groupOf, type KubeObject } from '../manifest/object.ts';
 import { loadCatalog } from '../schema/catalog.ts';
@@ -25,6 +26,7 @@ export interface LiveView {
   objects: KubeObject[];
   /** The wanted objects of which it is not known whether they exist. */
   unknown?: ReadonlySet<KubeObject>;
+  lacks?: Lacks | undefined;
   skipped: Skipped[];
   kubeVersion?: string | undefined;
   apiVersions?: readonly string[] | undefined;
@@ -47,22 +49,24 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
     cluster,
     namespace: cluster.namespace,
     async read(wanted, apps) {
-      const [{ readLive }, { readArgocd, readCrds, readTracked }] = await Promise.all([
+      const [{ readLive }, { readArgocd, readCrds, readLacks, readTracked }] = await Promise.all([
         import('../cluster/live.ts'),
         import('../cluster/context.ts'),
       ]);
       const namespaces = confinedTo ?? [...new Set(wanted.flatMap(({ metadata }) => metadata.namespace ?? []))];
       const custom = wanted.filter(({ apiVersion }) => !loadCatalog().isBuiltInGroup(groupOf(apiVersion)));
-      const [kubeVersion, apiVersions, counterparts, crds, argocd, tracked] = await Promise.all([
+      const [kubeVersion, apiVersions, counterparts, crds, argocd, tracked, lacks] = await Promise.all([
         cluster.version(),
         cluster.apiVersions(),
         readLive(cluster, wanted),
         readCrds(cluster, custom),
         readArgocd(cluster, apps),
         readTracked(cluster, { apps, namespaces, confined: confinedTo !== undefined }),
+        readLacks(cluster, wanted, namespaces),
       ]);
       return {
         objects: [...tracked.objects, ...argocd.objects, ...crds, ...counterparts],
+        lacks,
         skipped: [...argocd.gaps, ...tracked.gaps].map((reason) => ({ reason })),
         kubeVersion,
         apiVersions,
@@ -72,14 +76,20 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
 }
 
 /** These objects are the whole cluster. */
-export function fixedState(objects: KubeObject[]): LiveState {
-  return { namespace: 'default', read: async () => ({ objects, skipped: [] }) };
+export function fixedState(objects: KubeObject[], namespace = 'default'): LiveState {
+  return { namespace, read: async () => ({ objects, skipped: [] }) };
 }
 
 async function savedState(path: string, all: readonly Desired[], run: Run): Promise<LiveState> {
   const { openSaved } = await import('./snapshot/saved.ts');
   const saved = await openSaved(path, all, run);
-  if (Array.isArray(saved)) return fixedState(saved);
+  if (Array.isArray(saved)) return fixedState(saved, soleNamespaceOf(saved));
   expectIdentity(all, saved.identity, 'check that the snapshot is of this environment');
   return saved.state;
+}
+
+/** What was saved from one namespace stands for a context in that namespace. */
+function soleNamespaceOf(saved: readonly KubeObject[]): string | undefined {
+  const [first, ...others] = new Set(saved.flatMap(({ metadata }) => metadata.namespace ?? []));
+  return others.length === 0 ? first : undefined;
 }

@@ -1,11 +1,15 @@
-import { own } from '../manifest/json.ts';
+import { mapsIn, own } from '../manifest/json.ts';
 import { annotationOf, groupKindOf, groupOf, type KubeObject } from '../manifest/object.ts';
 import { isHook } from './hooks.ts';
+import { claimTest, looksLikeClaimOfSet, namesOwner } from './owners.ts';
 
 export const TRACKING_ID = 'argocd.argoproj.io/tracking-id';
 export const INSTALLATION_ID = 'argocd.argoproj.io/installation-id';
 /** Argo CD's default, and that of its Helm chart. */
 export const INSTANCE_LABELS = ['app.kubernetes.io/instance', 'argocd.argoproj.io/instance'];
+export const FIELD_MANAGER = 'argocd-controller';
+/** `helm install` writes it, and `helm template` does not. */
+const HELM_RELEASE = 'meta.helm.sh/release-name';
 export const TRACKING_METHODS = ['annotation', 'label', 'annotation+label'] as const;
 
 export type TrackingMethod = (typeof TRACKING_METHODS)[number];
@@ -14,6 +18,8 @@ export type TrackingMethod = (typeof TRACKING_METHODS)[number];
 export interface Tracking {
   app: string;
   method: TrackingMethod;
+  /** Nothing states the method: it is what the live objects suggest. */
+  isGuessed?: boolean;
   labelKey: string;
   /** Empty if argocd-cm sets none; undefined if that could not be read. */
   installationId?: string | undefined;
@@ -46,15 +52,29 @@ export function trackingFor(
   const setting = (key: string): string | undefined =>
     own(settings?.data as Record<string, string> | undefined, key) || undefined;
   const configured = TRACKING_METHODS.find((method) => method === setting('application.resourceTrackingMethod'));
-  // One annotated object settles it: charts write the instance label themselves, and pass it on to claims.
-  const seen = live.some((object) => annotationOf(object, TRACKING_ID) !== undefined) ? 'annotation' : 'label';
   const usedKey = INSTANCE_LABELS.findLast((key) => live.some((object) => labelOf(object, key) === app));
+  const labelKey = setting('application.instanceLabelKey') ?? usedKey ?? INSTANCE_LABELS[0]!;
+  // One annotated object settles it: charts write the instance label themselves.
+  const looksLabelled =
+    live.every((object) => annotationOf(object, TRACKING_ID) === undefined) &&
+    live.some((object) => labelOf(object, labelKey) === app && mayBeSynced(object));
   return {
     app,
-    method: stated ?? configured ?? seen,
-    labelKey: setting('application.instanceLabelKey') ?? usedKey ?? INSTANCE_LABELS[0]!,
+    method: stated ?? configured ?? (looksLabelled ? 'label' : 'annotation'),
+    isGuessed: !stated && !configured,
+    labelKey,
     installationId: settings && (setting('installationID') ?? ''),
   };
+}
+
+/** False for what Helm installed or a controller made, whose labels say nothing about Argo CD. */
+function mayBeSynced(object: KubeObject): boolean {
+  if (wasWrittenByArgocd(object)) return true;
+  return isPrunable(object) && !looksLikeClaimOfSet(object) && annotationOf(object, HELM_RELEASE) === undefined;
+}
+
+export function wasWrittenByArgocd({ metadata }: KubeObject): boolean {
+  return mapsIn(metadata.managedFields).some(({ manager }) => manager === FIELD_MANAGER);
 }
 
 export function trackingIdOf({ apiVersion, kind, metadata }: KubeObject, app: string): string {
@@ -84,11 +104,14 @@ export function mentionsApp(object: KubeObject, app: string): boolean {
   );
 }
 
-/** Whether Argo CD would count the object as left over, once the render no longer holds it. */
-export function isPruneCandidate(object: KubeObject, tracking: Tracking): boolean {
-  const { ownerReferences } = object.metadata;
-  const isOwned = Array.isArray(ownerReferences) && ownerReferences.length > 0;
-  return isTracked(object, tracking) && !isOwned && !isHook(object) && !isExcludedKind(object);
+/** Tells whether Argo CD would count one of the `live` objects as left over, once the render no longer holds it. */
+export function pruneTest(tracking: Tracking, live: readonly KubeObject[]): (object: KubeObject) => boolean {
+  const isClaimOfSet = claimTest(live);
+  return (object) => isTracked(object, tracking) && isPrunable(object) && !isClaimOfSet(object);
+}
+
+function isPrunable(object: KubeObject): boolean {
+  return !namesOwner(object) && !isHook(object) && !isExcludedKind(object);
 }
 
 function labelOf(object: KubeObject, key: string): string | undefined {

@@ -33,6 +33,11 @@ const INPUT_RULES = {
   'assumed-namespace': 'An app states its namespace if a Helm chart puts objects in it.',
 };
 
+const DIFF_RULES = {
+  'unused-allow': "Each entry of an app's `allow` permits a risk that the sync has.",
+  'application-mismatch': 'The Application ignores what the ownership annotations leave to others.',
+};
+
 /** The rules that can be lowered or skipped, by family, each with what must hold. */
 export function ruleFamilies(): Record<string, Record<string, string>> {
   return {
@@ -40,6 +45,7 @@ export function ruleFamilies(): Record<string, Record<string, string>> {
     Schema: SCHEMA_RULES,
     'Beyond the schema': Object.fromEntries(RULES.map(({ id, summary }) => [id, summary])),
     'Across objects': ACROSS_OBJECTS,
+    'In a diff': DIFF_RULES,
   };
 }
 

@@ -74,12 +74,15 @@ test('names a port by protocol only where its number is not enough', async () =>
 
 test("names a Secret's changed keys, and shows no value", async () => {
   const secret = (body) => object('v1', 'Secret', body);
-  const hidden = (key) => ({ pointer: `/data/${key}`, path: `data.${key}`, hidden: true });
+  const hidden = (key, more) => ({ pointer: `/data/${key}`, path: `data.${key}`, hidden: true, ...more });
+  const both = (presence) => ['a', 'b'].map((key) => hidden(key, { presence }));
   const full = secret({ data: { a: 'YQ==', b: 'Yg==' } });
   assert.equal(await fields(full, secret({ stringData: { a: 'other', b: 'b' } })), [hidden('a')]);
-  assert.equal(await fields(full, secret({})), [hidden('a'), hidden('b')]);
-  assert.equal(await fields(secret({}), full), [hidden('a'), hidden('b')]);
-  assert.equal(await fields(secret({}), secret({ data: 'text' })), [{ pointer: '/data', path: 'data', hidden: true }]);
+  assert.equal(await fields(full, secret({})), both('removed'));
+  assert.equal(await fields(secret({}), full), both('added'));
+  assert.equal(await fields(secret({}), secret({ data: 'text' })), [
+    { pointer: '/data', path: 'data', hidden: true, presence: 'added' },
+  ]);
 });
 
 test("Argo CD's marks are no difference, but a chart's instance label is", async () => {

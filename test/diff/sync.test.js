@@ -37,6 +37,14 @@ const namespace = {
   kind: 'Namespace',
   metadata: { name: 'old', annotations: { [ID]: 'web:/Namespace:shop/old' } },
 };
+const installed = (name, more) =>
+  map(name, { labels: { [INSTANCE]: 'web' }, annotations: { 'meta.helm.sh/release-name': 'web' }, ...more });
+const claim = (name) => ({ ...labelled(name), kind: 'PersistentVolumeClaim' });
+const set = (spec) => ({ ...labelled('my-db'), apiVersion: 'apps/v1', kind: 'StatefulSet', spec });
+const token = {
+  ...annotated('a', { [ID]: 'web:/Secret:shop/a', 'kubernetes.io/service-account.uid': '1' }),
+  kind: 'Secret',
+};
 const method = (name) => settings({ 'application.resourceTrackingMethod': name });
 
 for (const [title, live, expected, options] of [
@@ -60,6 +68,20 @@ for (const [title, live, expected, options] of [
     ['kept a', 'delete b'],
   ],
   ['labels, where nothing is annotated', [labelled('a')], ['delete a']],
+  ['a release that only Helm installed, and its claims', [installed('a'), claim('data-db-0')], []],
+  ['one that Argo CD took over', [installed('a', { managedFields: [{ manager: 'argocd-controller' }] })], ['delete a']],
+  ['one that argocd-cm gives to the app', [method('label'), installed('a')], ['delete a']],
+  [
+    'the claims of a StatefulSet',
+    [
+      set({ volumeClaimTemplates: [{ metadata: { name: 'my-data' } }] }),
+      claim('my-data-my-db-0'),
+      claim('logs-my-db-0'),
+    ],
+    ['delete logs-my-db-0', 'delete my-db'],
+  ],
+  ['those of one known by its metadata', [set(), claim('data-my-db-12')], ['delete my-db']],
+  ["a service account's token", [token], []],
   ["a chart's own label, where annotations are used", [annotated('a'), labelled('b')], ['delete a']],
   ["the label of Argo CD's chart", [labelled('a', 'argocd.argoproj.io/instance'), labelled('b')], ['delete a']],
   ['labels, as argocd-cm says', [method('label'), annotated('a'), labelled('b')], ['delete b']],
@@ -183,6 +205,49 @@ test('an Application that does not repeat the annotations is a finding', async (
   const rules = async (app) => (await run([web(IGNORE)], [web(IGNORE), app])).findings.map(({ rule }) => rule);
   assert.equal(await rules(ignoring(REPLICAS)), ['application-mismatch']);
   assert.equal(await rules(ignoring(REPLICAS, RESPECT)), []);
+});
+
+test('a diff rule can be lowered, or skipped for one object', async () => {
+  const found = async (edits, rules) => (await run([web(edits)], [web(edits), ignoring(REPLICAS)], { rules })).findings;
+  assert.equal(await found(IGNORE, { 'application-mismatch': 'off' }), []);
+  assert.equal(await found({ ...IGNORE, 'metadata.annotations[keelson/skip-rules]': 'application-mismatch' }), []);
+});
+
+test('a deletion says when it rests on a guess', async () => {
+  const notes = async (...more) => (await run([], [labelled('a'), ...more])).changes[0].notes;
+  assert.match((await notes())[0], '--tracking annotation');
+  assert.is(await notes(method('label')), undefined);
+});
+
+test("the instance label is Argo CD's only where it tracks by it", async () => {
+  const fields = async (desired, live, options) => (await run([desired], [live], options)).changes[0].fields.length;
+  const live = labelled('a');
+  assert.is(await fields(map('a', { labels: { [INSTANCE]: 'release' } }), live), 0);
+  const annotations = { 'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify(live) };
+  const applied = map('a', { ...live.metadata, annotations, managedFields: [{ manager: 'kubectl' }] });
+  assert.equal([await fields(map('a'), applied), await fields(map('a'), applied, { app: undefined })], [0, 1]);
+});
+
+test('a Namespace is never deleted to be created again', async () => {
+  const forced = { ...namespace, metadata: { name: 'old', annotations: { [OPTIONS]: 'Force=true,Replace=true' } } };
+  const [{ action, risks, notes }] = (await run([forced], [namespace])).changes;
+  assert.equal([action, risks, notes], ['update', [], undefined]);
+});
+
+test('of an object in two files, the last counts', async () => {
+  const files = { 'd/a.json': map('a', {}, { n: '1' }), 'd/b.json': map('a', {}, { n: '2' }) };
+  const cwd = scratch({ ...files, 'live.json': files['d/b.json'] });
+  const [{ action, notes }, ...rest] = (await diff({ cwd, path: 'd', live: 'live.json' })).changes;
+  assert.equal([action, rest], ['unchanged', []]);
+  assert.match(notes[0], 'defined 2 times');
+});
+
+test('objects saved from one namespace are the counterparts of those that name none', async () => {
+  const action = async (live, options) =>
+    (await run([map('a', { namespace: undefined })], live, options)).changes[0].action;
+  assert.is(await action([map('a')]), 'unchanged');
+  assert.is(await action([map('a')], { namespace: 'other' }), 'create');
+  assert.is(await action([map('a'), map('a', { namespace: 'other' })]), 'create');
 });
 
 test('a jq expression that cannot be followed is reported', async () => {

@@ -14,6 +14,14 @@ export function errorsAsWhole(desired: KubeObject, options: Options): Promise<Pr
   return errorsIn(whole(desired), options);
 }
 
+/** The rules that an object breaks only by what it leaves out: as a partial one it would meet them. */
+export async function rulesBrokenByOmission(desired: KubeObject, options: Options): Promise<string[]> {
+  const annotations = { ...desired.metadata.annotations, [PARTIAL]: 'true' };
+  const asPartial = await errorsIn({ ...desired, metadata: { ...desired.metadata, annotations } }, options);
+  const stillBroken = new Set(asPartial.map(({ rule }) => rule).filter((rule) => rule !== 'required'));
+  return (await errorsAsWhole(desired, options)).map(({ rule }) => rule).filter((rule) => !stillBroken.has(rule));
+}
+
 /** What is wrong with the result of an update, less what the server puts up with because it was so before. */
 export async function errorsOnUpdate(
   prediction: Prediction,

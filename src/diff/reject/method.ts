@@ -6,7 +6,7 @@ import type { KubeObject } from '../../manifest/object.ts';
 import { applyKeys, hasUniqueKeys } from '../../schema/list-items.ts';
 import { childSchema, type Schema } from '../../schema/schema.ts';
 import { LAST_APPLIED } from '../last-applied.ts';
-import { writeMethodOf, type DiffOptions } from '../options.ts';
+import { writeMethodOf, type DiffOptions, type WriteMethod } from '../options.ts';
 import { applyServerSide } from '../server-side.ts';
 import type { Refusal } from './transition.ts';
 
@@ -15,9 +15,37 @@ const MAX_ANNOTATION_BYTES = 256 * KIB;
 
 export function methodRefusals(desired: KubeObject, live: KubeObject | undefined, options: DiffOptions): Refusal[] {
   const method = writeMethodOf(desired, options);
-  if (method === 'client-side') return oversizedCopy(desired, live);
+  return [
+    ...missingName(desired, method),
+    ...copiedMetadata(desired, method === 'recreate' ? undefined : live, method),
+    ...(method === 'client-side' ? oversizedCopy(desired, live) : []),
+    ...(method === 'server-side' ? serverSideRefusals(desired, live, options) : []),
+  ];
+}
+
+function missingName({ metadata }: KubeObject, method: WriteMethod): Refusal[] {
+  if (metadata.name || method === 'replace' || method === 'recreate') return [];
+  const hint = 'give it a name, or make it a hook with the annotation argocd.argoproj.io/hook';
+  return [{ path: ['metadata', 'generateName'], message: 'an apply needs a name', hint }];
+}
+
+/** A manifest that was saved from a cluster holds fields that the server takes for preconditions. */
+function copiedMetadata({ metadata }: KubeObject, live: KubeObject | undefined, method: WriteMethod): Refusal[] {
+  const refuse = (field: string, message: string): Refusal[] => [
+    { path: ['metadata', field], message, hint: 'remove uid, resourceVersion and managedFields from the manifest' },
+  ];
+  const differs = (field: string): boolean =>
+    Boolean(metadata[field] && live?.metadata[field]) && metadata[field] !== live!.metadata[field];
+  if (differs('uid')) return refuse('uid', 'the live object has another');
+  if (differs('resourceVersion')) return refuse('resourceVersion', 'the live object has changed since');
+  if (method !== 'server-side') return [];
+  if (metadata.managedFields) return refuse('managedFields', 'a server-side apply may not hold them');
+  return metadata.uid && !live ? refuse('uid', 'no object has it') : [];
+}
+
+function serverSideRefusals(desired: KubeObject, live: KubeObject | undefined, options: DiffOptions): Refusal[] {
   const kind = options.catalog.find(desired.apiVersion, desired.kind);
-  if (method !== 'server-side' || kind === undefined) return [];
+  if (kind === undefined) return [];
   const {
     metadata: _metadata,
     status: _status,

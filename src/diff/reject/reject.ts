@@ -6,7 +6,7 @@ import { groupKindOf, type KubeObject } from '../../manifest/object.ts';
 import { clusterMinor } from '../../schema/catalog.ts';
 import { isPartial } from '../../sync/ownership.ts';
 import type { Change } from '../change.ts';
-import { writeMethodOf, type DiffOptions } from '../options.ts';
+import { canBeRecreated, writeMethodOf, type DiffOptions } from '../options.ts';
 import { awaitsHandover } from '../ownership.ts';
 import { predictHandover, type Prediction } from '../predict.ts';
 import { CLUSTER, finalizers } from './cluster.ts';
@@ -18,8 +18,6 @@ import { refusalsIn, Transition, type Refusal } from './transition.ts';
 import { WORKLOADS } from './workloads.ts';
 
 const TRANSITION_RULES = { ...WORKLOADS, ...NETWORK, ...STORAGE, ...CLUSTER };
-const RECREATE =
-  'revert it, rename the object, or have it deleted and created again with the annotation argocd.argoproj.io/sync-options: Force=true,Replace=true';
 const MOST_REASONS = 5;
 
 /** A write to an object that exists, and what it would store. */
@@ -102,6 +100,13 @@ function rejectedFor(refusals: readonly Refusal[], change: Change, object: KubeO
     ...change,
     action: 'rejected',
     reason: reasons.join('; '),
-    hint: masker.text(refusals[0]!.hint ?? RECREATE),
+    hint: masker.text(refusals[0]!.hint ?? usualWayOut(object)),
   };
+}
+
+function usualWayOut(object: KubeObject): string {
+  if (isPartial(object)) return "revert it, or ask the object's owner to make the change";
+  return canBeRecreated(object)
+    ? 'revert it, rename the object, or have it deleted and created again with the annotation argocd.argoproj.io/sync-options: Force=true,Replace=true'
+    : 'revert it; Argo CD never creates this kind anew, as all that it holds would be deleted';
 }

@@ -13,7 +13,7 @@ import { mapLeaves, type Leaf } from './leaves.ts';
 
 /** The annotations that say who owns an object and how it is synced. */
 export const SYNC_ANNOTATION =
-  /^(argocd\.argoproj\.io\/(tracking-id|installation-id|hook.*|sync-.*|compare-options)|helm\.sh\/(hook.*|resource-policy)|keelson\/(create-once|ignore|partial|no-downgrade|skip-rules))$/;
+  /^(argocd\.argoproj\.io\/(tracking-id|installation-id|hook.*|sync-.*|compare-options)|helm\.sh\/(hook.*|resource-policy)|meta\.helm\.sh\/release-name|keelson\/(create-once|ignore|partial|no-downgrade|skip-rules))$/;
 
 const DIGEST_KEY = /checksum|hash|digest|fingerprint|sha-?(1|256|512)|md5/i;
 const DIGEST = /^(\w+:)?[\da-f]{32,}$/i;

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { lockKey } from '../../app/lock.ts';
 import { isSnapshot, toSnapshot, type Snapshot } from '../../cluster/snapshot.ts';
 import { absenceIn, counterpartIn } from '../../cluster/snapshot-coverage.ts';
+import type { Lacks } from '../../diff/options.ts';
 import { FileError, NoAnswerError } from '../../files/errors.ts';
 import { InputError, isError, type Skipped } from '../../manifest/finding.ts';
 import { own } from '../../manifest/json.ts';
@@ -73,6 +74,12 @@ function snapshotState(snapshot: Snapshot): LiveState {
   const isAbsent = absenceIn(snapshot.covers, apiVersions);
   const crds = snapshot.objects.filter(isCrd);
   const catalog = loadCatalog(kubeVersion).withCrds(crds);
+  const served = new Set(apiVersions);
+  const isMissing = (name: string): boolean => isAbsent({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
+  const lacksOf = (wanted: readonly KubeObject[]): Lacks => ({
+    unserved: new Set(wanted.filter(({ apiVersion }) => !served.has(apiVersion))),
+    namespaces: new Set(wanted.flatMap(({ metadata }) => metadata.namespace ?? []).filter(isMissing)),
+  });
   return {
     namespace,
     async read(wanted, apps) {
@@ -94,7 +101,7 @@ function snapshotState(snapshot: Snapshot): LiveState {
         const reason = `the snapshot hides these values, so they were not compared: ${uncompared.join(', ')}`;
         skipped.push({ object: describeObject(object), reason });
       }
-      return { objects, unknown, skipped, kubeVersion, apiVersions };
+      return { objects, unknown, lacks: lacksOf(wanted), skipped, kubeVersion, apiVersions };
     },
   };
 }

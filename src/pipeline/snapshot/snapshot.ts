@@ -9,6 +9,7 @@ import { identityOf, isSecret, type KubeObject } from '../../manifest/object.ts'
 import { loadCatalog } from '../../schema/catalog.ts';
 import { isCrd } from '../../schema/crd.ts';
 import { findApplication, findArgocdSettings } from '../../sync/application.ts';
+import { namesOwner } from '../../sync/owners.ts';
 import { mentionsApp } from '../../sync/tracking.ts';
 import { connectFor } from '../connect.ts';
 import { objectsOf, type Desired } from '../desired.ts';
@@ -105,7 +106,7 @@ async function learnSecrets(cluster: Cluster, namespaces: string[], seen: KubeOb
 /** The marks on what the app may prune, and its Application's policy. Its source, with any Helm values, is left out. */
 function recordsOf(app: string, live: KubeObject[]): KubeObject[] {
   const tracked = live
-    .filter((object) => mentionsApp(object, app) && !object.metadata.ownerReferences)
+    .filter((object) => mentionsApp(object, app) && !namesOwner(object))
     .map((object): KubeObject => {
       const { metadata, ...type } = nameOf(object);
       const labels = pick(object.metadata.labels, (_, value) => value === app);

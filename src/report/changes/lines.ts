@@ -28,8 +28,8 @@ const LONG_LINE = 200;
 /** Aligning costs the square of the edits. Past this many, one text is shown as replaced by the other. */
 const MOST_EDITS = 500;
 
-export function viewField({ path, from, to, hidden }: FieldChange): FieldView {
-  if (hidden) return { path, remark: 'changed (value hidden)', lines: [] };
+export function viewField({ path, from, to, hidden, presence }: FieldChange): FieldView {
+  if (hidden) return { path, remark: `${presence ?? 'changed'} (value hidden)`, lines: [] };
   const [before, after] = sidesOf(from, to);
   const lines = alignLines(before, after);
   if (lines.some(({ sign }) => sign !== ' ')) return { path, remark: '', lines: withLittleContext(lines) };
