@@ -1,4 +1,5 @@
-import { isEqual, isObject, mapsIn, type JsonObject } from '../manifest/json.ts';
+import { valueAt } from '../manifest/field-path.ts';
+import { isEqual, isObject, mapsIn, type Json, type JsonObject } from '../manifest/json.ts';
 import { groupKindOf, type KubeObject } from '../manifest/object.ts';
 
 type Rule = (spec: JsonObject, old: JsonObject) => void;
@@ -16,6 +17,27 @@ export function carryOver(updated: KubeObject, old: KubeObject): void {
   if (rule === undefined || !isObject(old.spec)) return;
   const spec = (updated.spec ??= {});
   if (isObject(spec)) rule(spec, old.spec);
+}
+
+const JOB_LABEL = /^(batch\.kubernetes\.io\/)?(controller-uid|job-name)$/;
+
+/** The server gives a new Job a selector and labels, which differ from the old one's only by its uid. */
+export function regenerate(created: KubeObject, old: KubeObject): void {
+  const { spec } = created;
+  if (groupKindOf(old) !== 'Job.batch' || !isObject(spec) || spec.manualSelector || !isObject(spec.template)) return;
+  const generated = Object.entries(labelsOf(valueAt(old, ['spec', 'template']))).filter(([key]) => JOB_LABEL.test(key));
+  if (generated.length === 0) return;
+  const labels = { ...labelsOf(spec.template), ...Object.fromEntries(generated) };
+  spec.template.metadata = { ...(spec.template.metadata as JsonObject | undefined), labels };
+  copy(spec, old.spec as JsonObject, 'selector');
+  // A Job without labels of its own takes those of its pods.
+  if (isEqual(labelsOf(created), {}) || isEqual(labelsOf(created), labelsOf(spec.template, JOB_LABEL)))
+    created.metadata.labels = labels as Record<string, string>;
+}
+
+function labelsOf(owner: Json | undefined, except?: RegExp): JsonObject {
+  const labels = valueAt(owner, ['metadata', 'labels']);
+  return Object.fromEntries(Object.entries(isObject(labels) ? labels : {}).filter(([key]) => !except?.test(key)));
 }
 
 const hasClusterIP = (spec: JsonObject): boolean => spec.type !== 'ExternalName';

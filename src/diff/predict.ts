@@ -2,7 +2,7 @@ import { isObject } from '../manifest/json.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import { normalForm } from '../schema/normal/normal-form.ts';
 import type { KindSchema } from '../schema/schema.ts';
-import { carryOver } from './carry-over.ts';
+import { carryOver, regenerate } from './carry-over.ts';
 import { applyClientSide } from './client-side.ts';
 import { LAST_APPLIED } from './last-applied.ts';
 import { applyServerSide, mergeMap } from './server-side.ts';
@@ -41,6 +41,13 @@ export function predict(
 /** Predicts what the server stores when `desired` takes the place of `live`, with nothing merged. */
 export function predictReplace(desired: KubeObject, live: KubeObject, kind: KindSchema | undefined): Prediction {
   return store(withTracking(desired, live), live, kind);
+}
+
+/** Predicts what the server stores when `live` is deleted and `desired` created. */
+export function predictRecreate(desired: KubeObject, live: KubeObject, kind: KindSchema | undefined): Prediction {
+  const prediction = predictReplace(desired, live, kind);
+  regenerate(prediction.after, prediction.before);
+  return prediction;
 }
 
 /** Predicts the first half of a switch to server-side apply, which owns nothing yet and so removes nothing. */

@@ -11,10 +11,12 @@ import { withoutGatedFields } from './feature-gates.ts';
 import { ignoredFields, withLiveValues } from './ignored.ts';
 import { lastApplied } from './last-applied.ts';
 import { appliesServerSide, writeMethodOf, type DiffOptions, type Outcome } from './options.ts';
-import { predict, predictReplace, type Prediction } from './predict.ts';
+import { predict, predictRecreate, predictReplace, type Prediction } from './predict.ts';
 import { judgeResync, judgeUpdate } from './reject/reject.ts';
 import { risksOfUpdate } from './risks/risks.ts';
 import { withAppLabel } from './tracking.ts';
+
+const REWRITES = { replace: predictReplace, recreate: predictRecreate };
 
 /** What a sync does to an object that exists. */
 export async function diffExisting(
@@ -48,7 +50,7 @@ export async function diffExisting(
 
   // Argo CD compares by apply whatever the method, so the method matters only once something differs.
   const method = writeMethodOf(desired, options);
-  const written = method === 'replace' || method === 'recreate' ? predictReplace(desired, live, kind) : applied;
+  const written = method === 'replace' || method === 'recreate' ? REWRITES[method](desired, live, kind) : applied;
   const { before, after } = !policy || respectsIgnored(policy) ? withLiveValues(written, selectors, kind) : written;
   const notes =
     method === 'recreate' ? { notes: ['it has Force=true and Replace=true, so it is deleted and created again'] } : {};

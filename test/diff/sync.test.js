@@ -250,6 +250,11 @@ test('objects saved from one namespace are the counterparts of those that name n
   assert.is(await action([map('a'), map('a', { namespace: 'other' })]), 'create');
 });
 
+test('only what a manifest leaves out is excused by the live object', async () => {
+  const { findings } = await run([web({ 'spec.selector': undefined, 'metadata.labels': { a: '!' } })], [web()]);
+  assert.equal(findings.map(({ rule, severity }) => `${rule} ${severity}`).sort(), ['label error', 'required warning']);
+});
+
 test('a jq expression that cannot be followed is reported', async () => {
   const { skipped } = await run([web()], [web(), ignoring({ jqPathExpressions: ['.. | .replicas?'] })]);
   assert.match(skipped[0].reason, 'cannot follow the jqPathExpression');

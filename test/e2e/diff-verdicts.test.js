@@ -98,6 +98,20 @@ test('a manifest that is valid only once merged is a warning, unless the merge r
   }
 });
 
+test('a Job that is created again shows only what was edited', async ({ cluster }) => {
+  const template = (image) => ({
+    metadata: WHOLE.template.metadata,
+    spec: { restartPolicy: 'Never', containers: [{ name: 'a', image }] },
+  });
+  const job = (image) =>
+    edited(object('batch/v1', 'Job', 'again', { spec: { template: template(image) } }), {
+      [OPTIONS]: 'Force=true,Replace=true',
+    });
+  cluster.apply(job('a:1'));
+  const [{ action, fields }] = (await diff(cluster, job('a:2'))).changes;
+  assert.equal([action, ...fields.map(({ to }) => to)], ['update', 'a:2']);
+});
+
 test('a partial object says what it takes from a client-side apply', async ({ cluster }) => {
   cluster.apply(map('theirs'));
   const partial = map('theirs', { [PARTIAL]: 'true', data: { b: '2' } });

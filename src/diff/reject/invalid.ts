@@ -1,5 +1,6 @@
 import { valueAt } from '../../manifest/field-path.ts';
 import type { Problem } from '../../manifest/finding.ts';
+import { groupBy } from '../../manifest/group.ts';
 import { isEqual, type JsonObject } from '../../manifest/json.ts';
 import type { KubeObject } from '../../manifest/object.ts';
 import { PARTIAL } from '../../sync/ownership.ts';
@@ -14,12 +15,11 @@ export function errorsAsWhole(desired: KubeObject, options: Options): Promise<Pr
   return errorsIn(whole(desired), options);
 }
 
-/** The rules that an object breaks only by what it leaves out: as a partial one it would meet them. */
+/** The rules that an object breaks only at fields that it leaves out. */
 export async function rulesBrokenByOmission(desired: KubeObject, options: Options): Promise<string[]> {
-  const annotations = { ...desired.metadata.annotations, [PARTIAL]: 'true' };
-  const asPartial = await errorsIn({ ...desired, metadata: { ...desired.metadata, annotations } }, options);
-  const stillBroken = new Set(asPartial.map(({ rule }) => rule).filter((rule) => rule !== 'required'));
-  return (await errorsAsWhole(desired, options)).map(({ rule }) => rule).filter((rule) => !stillBroken.has(rule));
+  const byRule = groupBy(await errorsAsWhole(desired, options), ({ rule }) => rule);
+  const isOmitted = ({ path }: Problem): boolean => valueAt(desired, path) === undefined;
+  return [...byRule].flatMap(([rule, errors]) => (errors.every(isOmitted) ? rule : []));
 }
 
 /** What is wrong with the result of an update, less what the server puts up with because it was so before. */
