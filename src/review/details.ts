@@ -1,9 +1,9 @@
 // Differences that mean nothing to a sync, and much to a reviewer.
 import { describeChange, type Change } from '../diff/change.ts';
 import { compareFields } from '../diff/compare.ts';
+import { masked } from '../diff/masked.ts';
 import type { Masker } from '../manifest/masker.ts';
 import { describeObject, type KubeObject } from '../manifest/object.ts';
-import { masked } from '../pipeline/compare.ts';
 import { objectsOf, type Desired } from '../pipeline/desired.ts';
 import { loadCatalog } from '../schema/catalog.ts';
 import { isHook } from '../sync/hooks.ts';
