@@ -15,6 +15,8 @@ RUN if [ -n "$TOOLS" ]; then apk add --no-cache $TOOLS; fi
 # The command is bundled, so it needs no node_modules.
 COPY --from=build /build/dist/cli /opt/keelson/dist/cli
 COPY --from=build /build/dist/validators /opt/keelson/dist/validators
+COPY --from=build /build/dist/NOTICES.txt /opt/keelson/dist/NOTICES.txt
+COPY LICENSE /opt/keelson/LICENSE
 COPY package.json /opt/keelson/package.json
 COPY schemas /opt/keelson/schemas
 COPY templates /opt/keelson/templates

@@ -2,6 +2,8 @@ import { rmSync } from 'node:fs';
 import { build, type BuildOptions } from 'esbuild';
 import { buildCli, REQUIRED_LATE } from './build/cli.ts';
 import { writeCodeCaches } from './build/code-cache.ts';
+import { writeNotices } from './build/notices.ts';
+import { writeTypes } from './build/types.ts';
 import { compileValidators } from './schemas/compile.ts';
 
 const library: BuildOptions = {
@@ -15,7 +17,8 @@ const library: BuildOptions = {
 
 rmSync('dist', { recursive: true, force: true });
 const bundling = Promise.all([
-  buildCli(),
+  buildCli().then((metafiles) => writeNotices('dist/NOTICES.txt', metafiles)),
+  writeTypes(),
   build({ ...library, entryPoints: ['src/index.ts'], format: 'esm', splitting: true }),
   build({
     ...library,

@@ -1,5 +1,6 @@
 // `npm start`: renders the example app, then compares it with saved live state that has drifted.
 import { spawnSync } from 'node:child_process';
+import { DEMO_DIFF } from './lib/diff-picture.ts';
 
 const DIFFERENCES = 1;
 
@@ -10,4 +11,4 @@ function keelson(args: string[], expectedCode = 0): void {
 }
 
 keelson(['render', 'fixtures/platform']);
-keelson(['diff', 'fixtures/platform', '--live', 'fixtures/live/platform.yaml'], DIFFERENCES);
+keelson(DEMO_DIFF, DIFFERENCES);

@@ -5,6 +5,7 @@ import { render } from '../src/index.ts';
 import { parseJson } from '../src/manifest/json-text.ts';
 import type { KubeObject } from '../src/manifest/object.ts';
 import { writeYamlStream } from '../src/manifest/yaml/write.ts';
+import { TRACKING_ID, trackingIdOf } from '../src/sync/tracking.ts';
 import { startApiServer } from './lib/api-server.ts';
 import { findBinary } from './lib/binaries.ts';
 
@@ -17,11 +18,16 @@ const kubectl = (command: string, input?: string): string =>
     encoding: 'utf8',
   });
 
+function asArgocdApplies(object: KubeObject): KubeObject {
+  const annotations = { ...object.metadata.annotations, [TRACKING_ID]: trackingIdOf(object, 'platform') };
+  return { ...object, metadata: { ...object.metadata, annotations } };
+}
+
 try {
   kubectl('apply -f test/support/crds/routes.route.openshift.io.yaml');
   kubectl('wait --for=condition=Established crd --all');
-  const { yaml, objects } = await render({ path: 'fixtures/platform' });
-  kubectl('apply -f -', yaml);
+  const { objects } = await render({ path: 'fixtures/platform' });
+  kubectl('apply -f -', writeYamlStream(objects.map(asArgocdApplies)));
   kubectl('-n platform set image statefulset/catalog catalog=registry.example.com/platform/catalog:2.4.0');
   kubectl('-n platform set env statefulset/catalog LOG_LEVEL=debug');
   kubectl('-n platform scale deployment/tenant-a --replicas=1');

@@ -1,5 +1,6 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Argument, type Command } from 'commander';
 import { BLOCKING_RISKS } from '../diff/risks/detail.ts';
+import { nearest } from '../manifest/suggest.ts';
 import type { ClusterOptions, InputOptions } from '../pipeline/options.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -56,9 +57,24 @@ export function rulesFlag(): Option {
   );
 }
 
+/** Commander suggests commands and flags, but not choices. */
+export function oneOf<Parameter extends Option | Argument>(
+  parameter: Parameter,
+  choices: readonly string[],
+): Parameter {
+  parameter.choices(choices).argParser((value) => {
+    if (choices.includes(value)) return value;
+    const meant = nearest(value, choices);
+    throw new InvalidArgumentError(
+      `Allowed choices are ${choices.join(', ')}.${meant ? `\n(Did you mean ${meant}?)` : ''}`,
+    );
+  });
+  return parameter;
+}
+
 /** `-o`. The first format is the default. */
 export function outputFlag(formats: readonly string[]): Option {
-  return new Option('-o, --output <format>', 'the format of the result').choices(formats).default(formats[0]);
+  return oneOf(new Option('-o, --output <format>', 'the format of the result'), formats).default(formats[0]);
 }
 
 export function allowFlag(): Option {

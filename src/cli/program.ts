@@ -1,7 +1,8 @@
 import { Command, CommanderError } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
-import type { Cli } from './command.ts';
+import { examples, type Cli } from './command.ts';
 import { addArgocd } from './commands/argocd.ts';
+import { addCompletion } from './commands/completion.ts';
 import { addDiff } from './commands/diff.ts';
 import { addExplain } from './commands/explain.ts';
 import { addInit } from './commands/init.ts';
@@ -25,12 +26,17 @@ const COMMANDS = [
   addStatus,
   addReview,
   addArgocd,
+  addCompletion,
 ];
 
 export async function runProgram(args: readonly string[], terminal: Terminal): Promise<Exit> {
   const program = new Command('keelson')
     .description('Know what a Kubernetes cluster will do with a change before it is merged.')
     .version(packageJson.version)
+    .addHelpText(
+      'after',
+      examples('keelson init apps/cache --template statefulset', 'keelson validate apps', 'keelson diff apps/cache'),
+    )
     .exitOverride()
     .configureOutput({ writeOut: (text) => terminal.out.write(text), writeErr: (text) => terminal.err.write(text) });
   const cli: Cli = { program, terminal, exitCode: Exit.ok };

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { DIFF_PICTURE, diffPicture } from '../../scripts/lib/diff-picture.ts';
 import { RULES_PAGE, rulesPage } from '../../scripts/lib/rules-page.ts';
 import { pageOf, withValuesTable } from '../../scripts/lib/template-pages.ts';
 import { builtInNames } from '../../src/render/built-in.ts';
@@ -19,6 +20,10 @@ for (const name of builtInNames()) {
 
 test('the page of rules is up to date', () => {
   assert.ok(readFileSync(RULES_PAGE, 'utf8') === rulesPage(), 'run npx tsx scripts/generate-docs.ts');
+});
+
+test("the README's picture is what the diff prints", async () => {
+  assert.ok(readFileSync(DIFF_PICTURE, 'utf8') === (await diffPicture()), 'run npx tsx scripts/generate-docs.ts');
 });
 
 test('only what lies between the markers is replaced', async () => {

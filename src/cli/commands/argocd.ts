@@ -13,7 +13,10 @@ const MAX_LINES = 10;
 const MAX_LINE_LENGTH = 400;
 
 export function addArgocd(cli: Cli): void {
-  const argocd = cli.program.command('argocd').description('the Argo CD plugin, and Applications that use it');
+  const argocd = cli.program
+    .command('argocd')
+    .description('the Argo CD plugin, and Applications that use it')
+    .addHelpText('after', examples('keelson argocd application apps/cache | kubectl apply -f -'));
   addApplication(cli, argocd);
   argocd
     .command('generate')

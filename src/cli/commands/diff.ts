@@ -10,6 +10,7 @@ import { examples, explained, perform, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
 import {
   allowFlag,
+  oneOf,
   outputFlag,
   pipelineOptions,
   rulesFlag,
@@ -38,7 +39,8 @@ export function addDiff(cli: Cli): void {
     .option('--server-side', 'predict a server-side apply instead of a client-side one')
     .option('--app <name>', "the Application whose objects a sync may prune (default: the app's NAME or NAME-ENV)")
     .addOption(
-      new Option('--tracking <method>', 'how Argo CD marks them, where argocd-cm cannot be read').choices(
+      oneOf(
+        new Option('--tracking <method>', 'how Argo CD marks them, where argocd-cm cannot be read'),
         TRACKING_METHODS,
       ),
     )
