@@ -7,17 +7,7 @@ import { _, Ajv, type SchemaObject } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
 import { callRef } from 'ajv/dist/vocabularies/core/ref.js';
 import { readBundle, readIndex, type BundledSchema } from '../../src/schema/bundle.ts';
-import type { ScalarType } from '../../src/validate/scalars.ts';
-
-/** Types that Go decodes by code of their own, which OpenAPI describes loosely. */
-const SPECIAL: Record<string, { scalar?: ScalarType }> = {
-  'io.k8s.apimachinery.pkg.api.resource.Quantity': { scalar: 'quantity' },
-  'io.k8s.apimachinery.pkg.apis.meta.v1.FieldsV1': {},
-  'io.k8s.apimachinery.pkg.apis.meta.v1.MicroTime': { scalar: 'micro-time' },
-  'io.k8s.apimachinery.pkg.apis.meta.v1.Time': { scalar: 'time' },
-  'io.k8s.apimachinery.pkg.runtime.RawExtension': {},
-  'io.k8s.apimachinery.pkg.util.intstr.IntOrString': { scalar: 'int-or-string' },
-};
+import { SPECIAL_TYPES } from '../../src/validate/scalars.ts';
 
 export function compileValidators(folder: string): void {
   mkdirSync(folder, { recursive: true });
@@ -35,7 +25,7 @@ export function compileValidators(folder: string): void {
 
   for (const version of readIndex().versions) {
     const modules = Object.entries(readBundle(version).definitions)
-      .filter(([definition]) => !(definition in SPECIAL))
+      .filter(([definition]) => !(definition in SPECIAL_TYPES))
       .map(([definition, schema]) => [definition, moduleFor(definition, schema)]);
     writeFileSync(`${folder}/${version}.json`, JSON.stringify(Object.fromEntries(modules)));
   }
@@ -64,7 +54,7 @@ function createAjv(): Ajv {
 /** As the server's strict decoder reads it: a struct takes no other fields, and null is an absent field. */
 function toAjvSchema(schema: BundledSchema): SchemaObject {
   const { $ref, type, format, required, items, properties, additionalProperties } = schema;
-  if ($ref !== undefined) return SPECIAL[$ref] ?? { definition: $ref };
+  if ($ref !== undefined) return SPECIAL_TYPES[$ref] ?? { definition: $ref };
   // An int32, int64, double or byte.
   if (format !== undefined) return { scalar: format };
   if (type === undefined) return {};

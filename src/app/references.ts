@@ -92,7 +92,7 @@ export class References {
       try {
         const followed = [...above];
         return mapChildren(this.follow(node, environment, followed), (child, step) =>
-          visit(child, followed, [...path, step]),
+          child.entries || child.items ? visit(child, followed, [...path, step]) : child,
         );
       } catch (error) {
         const broken = { node, path, findings: findingsIn(error, node) };

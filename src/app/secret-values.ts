@@ -1,6 +1,6 @@
 import { entriesOf, itemsOf, type Sourced } from '../manifest/sourced.ts';
 import type { Schema } from '../schema/schema.ts';
-import { childSchemas, schemasAt } from '../schema/walk.ts';
+import { allSchemas, childSchemas, schemasAt } from '../schema/walk.ts';
 
 /** The values that the schema marks `writeOnly`. */
 export function secretNodes(values: Sourced, schema: Schema): Sourced[] {
@@ -12,5 +12,16 @@ export function secretNodes(values: Sourced, schema: Schema): Sourced[] {
       ...[...entriesOf(node)].flatMap(([name, entry]) => collect(entry.node, childSchemas(schemas, name))),
     ];
   };
-  return collect(values, schemasAt(schema, []));
+  return hasSecrets(schema) ? collect(values, schemasAt(schema, [])) : [];
+}
+
+const answers = new WeakMap<Schema, boolean>();
+
+function hasSecrets(schema: Schema): boolean {
+  if (!answers.has(schema))
+    answers.set(
+      schema,
+      allSchemas(schema).some(({ writeOnly }) => writeOnly),
+    );
+  return answers.get(schema)!;
 }

@@ -11,7 +11,8 @@ export function isObject(value: unknown): value is JsonObject {
 
 /** Reads a key that a user chose: `constructor` is absent unless they wrote it. */
 export function own<T>(object: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
-  return object !== undefined && Object.hasOwn(object, key) ? object[key] : undefined;
+  const value = object?.[key];
+  return value !== undefined && Object.hasOwn(object!, key) ? value : undefined;
 }
 
 /** Writes a key that a user chose: `__proto__` is a key like any other. */

@@ -1,3 +1,5 @@
+import { memoised } from './memoised.ts';
+
 /** An amount such as `500m` or `2Gi`, exactly: `coefficient` × 10^`exponent`, with no zero at the coefficient's end. */
 export interface Quantity {
   readonly coefficient: bigint;
@@ -16,7 +18,9 @@ const MAX_INT64 = 2n ** 63n - 1n;
 const SYNTAX = /^([-+]?)(\d*)(?:\.(\d*))?(?:([KMGTPE]i)|[eE]([-+]?\d+)|([numkMGTPE]?))$/;
 
 /** Undefined for what the server refuses. Like the server, it rounds up to billionths and caps binary amounts. */
-export function parseQuantity(value: string | number | bigint): Quantity | undefined {
+export const parseQuantity = memoised(readQuantity);
+
+function readQuantity(value: string | number | bigint): Quantity | undefined {
   // The server trims the JSON text, in which white space other than this is escaped.
   const text = String(value).replace(/^\p{Zs}+|(?<!\p{Zs})\p{Zs}+$/gu, '');
   const match = text === '' ? null : SYNTAX.exec(text);

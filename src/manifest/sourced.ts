@@ -110,3 +110,26 @@ export function mapChildren(node: Sourced, change: (child: Sourced, step: string
   }
   return changed ? sourcedMap(changed, node) : node;
 }
+
+/** A map whose positions are worked out only if someone asks. Most manifests are never asked where a field was written. */
+export class UnplacedMap implements Sourced {
+  readonly value: Json;
+  readonly source: SourceText;
+  readonly start: number;
+  readonly end: number;
+  readonly #place: () => Sourced | undefined;
+  #entries: ReadonlyMap<string, Entry> | undefined;
+
+  /** `place` makes the same value again, with its positions. */
+  constructor(value: Json, { source, start, end }: Span, place: () => Sourced | undefined) {
+    this.value = value;
+    this.source = source;
+    this.start = start;
+    this.end = end;
+    this.#place = place;
+  }
+
+  get entries(): ReadonlyMap<string, Entry> {
+    return (this.#entries ??= entriesOf(this.#place()));
+  }
+}

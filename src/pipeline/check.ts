@@ -23,7 +23,8 @@ export interface ClusterSchemas {
 
 /** In rising order of authority: the CRDs that were given as schemas, those in the cluster, and those that the sync brings. */
 export function crdsOf(all: readonly Desired[], live: readonly KubeObject[] = []): KubeObject[] {
-  return [...new Set([...all.flatMap(({ crds }) => crds), ...live, ...all.flatMap(objectsOf)])].filter(isCrd);
+  const given = new Set(all.map(({ crds }) => crds));
+  return [...[...given].flat(), ...live, ...all.flatMap(objectsOf)].filter(isCrd);
 }
 
 export function levelsFor({ app }: Desired, run: Run): RuleLevels {

@@ -1,6 +1,6 @@
 // Nearly all input is valid, and ajv takes longer to load and compile a schema than a whole render may.
 // So this says yes by reading the schema as it stands, and ajv is loaded only to say what is wrong.
-import { isEqual, isObject, type Json, type JsonObject } from '../manifest/json.ts';
+import { isEqual, isObject, own, type Json, type JsonObject } from '../manifest/json.ts';
 import { fingerprint } from './fingerprint.ts';
 import { formatNamed } from './formats.ts';
 import type { Schema } from './schema.ts';
@@ -82,9 +82,8 @@ function fitsMap(schema: Schema, map: JsonObject, matches: Matcher): boolean {
   const { properties = {}, patternProperties, additionalProperties, propertyNames, required = [] } = schema;
   const keys = Object.keys(map);
   const schemasOf = (key: string): (Schema | boolean | undefined)[] => {
-    const found = Object.entries(patternProperties ?? {}).flatMap(([pattern, child]) =>
-      matches(pattern, key) ? child : [],
-    );
+    if (!patternProperties) return [own(properties, key) ?? additionalProperties];
+    const found = Object.entries(patternProperties).flatMap(([pattern, child]) => (matches(pattern, key) ? child : []));
     if (Object.hasOwn(properties, key)) found.push(properties[key]!);
     return found.length > 0 ? found : [additionalProperties];
   };

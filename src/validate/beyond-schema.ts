@@ -6,6 +6,7 @@ import { normalForm } from '../schema/normal/normal-form.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { isPartial } from '../sync/ownership.ts';
 import { checkBuiltIn } from './built-in.ts';
+import { surelyDecodes } from './decodes.ts';
 import { RuleSet } from './rules/apply.ts';
 import { RULES } from './rules/index.ts';
 
@@ -25,6 +26,7 @@ export async function checkRules(
   const normal = normalForm(object, kind);
   const blanks = kind && !kind.custom && !isPartial(object) ? blankFields(object, normal, kind, catalog) : [];
   const problems = rules.check({ object: normal, kind, minor }, kind?.schema, isPartial(object));
+  if (problems.length === 0) return blanks;
   const causes = known.filter(({ severity }) => severity !== 'warning');
   const unexplained = problems
     .map((problem) => whereWritten(problem, object))
@@ -39,6 +41,7 @@ export async function checkRules(
 
 /** Required fields that are written as `""` or 0, or whose list item is null: to the server they are left out. */
 function blankFields(object: KubeObject, normal: KubeObject, kind: KindSchema, catalog: SchemaCatalog): Problem[] {
+  if (surelyDecodes(kind.schema, object)) return [];
   return checkBuiltIn(normal, kind, catalog).flatMap((problem) => {
     const written = valueAt(object, problem.path);
     if (problem.rule !== 'required') return [];

@@ -7,6 +7,7 @@ import { problemsFrom } from '../schema/ajv-problems.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import type { KindSchema, Schema } from '../schema/schema.ts';
 import { compiledErrors } from './compiled.ts';
+import { surelyDecodes } from './decodes.ts';
 import { SCALARS, type ScalarCheck, type ScalarType } from './scalars.ts';
 import { describeChange, fieldChange } from './versions.ts';
 
@@ -23,6 +24,7 @@ export function checkBuiltIn(object: KubeObject, kind: KindSchema, catalog: Sche
 
 /** Checks a value of one built-in type, which `schema.definition` names. */
 export function checkDefinition(value: Json, schema: Schema, { version }: SchemaCatalog): Problem[] {
+  if (surelyDecodes(schema, value)) return [];
   const errors = compiledErrors(version, schema.definition!, value);
   if (errors.length === 0) return [];
 

@@ -47,6 +47,16 @@ export const SCALARS = {
   'micro-time': timestamp(/^[.,]\d{6}$/, '2030-01-31T12:00:00.000000Z'),
 } satisfies Record<string, ScalarCheck>;
 
+/** Types that Go decodes by code of their own, which OpenAPI describes loosely. */
+export const SPECIAL_TYPES: Record<string, { scalar?: ScalarType }> = {
+  'io.k8s.apimachinery.pkg.api.resource.Quantity': { scalar: 'quantity' },
+  'io.k8s.apimachinery.pkg.apis.meta.v1.FieldsV1': {},
+  'io.k8s.apimachinery.pkg.apis.meta.v1.MicroTime': { scalar: 'micro-time' },
+  'io.k8s.apimachinery.pkg.apis.meta.v1.Time': { scalar: 'time' },
+  'io.k8s.apimachinery.pkg.runtime.RawExtension': {},
+  'io.k8s.apimachinery.pkg.util.intstr.IntOrString': { scalar: 'int-or-string' },
+};
+
 function isNumber(value: Json): boolean {
   return Number.isFinite(value) || typeof value === 'bigint';
 }

@@ -1,8 +1,17 @@
 import type { SourceText } from '../../files/source-text.ts';
 import { errorAt, InputError, isError, warningAt, type Finding } from '../finding.ts';
-import { describeType, isObject, type Json } from '../json.ts';
-import { entriesOf, locationOf, sourcedList, sourcedMap, type Entry, type Sourced, type Span } from '../sourced.ts';
-import { cutYaml, type Part } from './parse.ts';
+import { describeType, isObject } from '../json.ts';
+import {
+  entriesOf,
+  locationOf,
+  sourcedList,
+  sourcedMap,
+  UnplacedMap,
+  type Entry,
+  type Sourced,
+  type Span,
+} from '../sourced.ts';
+import { cutYaml } from './parse.ts';
 import { plainValue } from './plain-value.ts';
 import { isMergeKey, resolveKey, resolveScalar, scalarProblem } from './scalars.ts';
 import type { SyntaxProblem, YamlMap, YamlNode } from './syntax.ts';
@@ -23,36 +32,14 @@ export function readYaml(source: SourceText, dialect: Dialect): { documents: Sou
     for (const problem of parsed.problems) reader.refuse(problem);
     for (const [index, node] of parsed.documents.entries()) {
       const value = dialect === 'kubectl' && node.kind === 'map' ? plainValue(node) : undefined;
-      const document = value ? new UnplacedMap(value, source, node, parse, index) : reader.document(node);
+      const place = (): Sourced | undefined => new Reader(source, dialect).document(parse().documents[index]!);
+      const document = value
+        ? new UnplacedMap(value, { source, start: node.start, end: node.end }, place)
+        : reader.document(node);
       if (document) documents.push(document);
     }
   }
   return { documents, findings: reader.findings.sort((a, b) => a.line - b.line || a.column - b.column) };
-}
-
-/** Most manifests are never asked where a field was written. One that is asked parses its document again. */
-class UnplacedMap implements Sourced {
-  readonly value: Json;
-  readonly source: SourceText;
-  readonly start: number;
-  readonly end: number;
-  readonly #parse: Part;
-  readonly #index: number;
-  #entries: ReadonlyMap<string, Entry> | undefined;
-
-  constructor(value: Json, source: SourceText, { start, end }: YamlNode, parse: Part, index: number) {
-    this.value = value;
-    this.source = source;
-    this.start = start;
-    this.end = end;
-    this.#parse = parse;
-    this.#index = index;
-  }
-
-  get entries(): ReadonlyMap<string, Entry> {
-    this.#entries ??= entriesOf(new Reader(this.source, 'kubectl').document(this.#parse().documents[this.#index]!));
-    return this.#entries;
-  }
 }
 
 /** A file of one document, such as an app file or a schema; null if it is empty. Throws an `InputError`. */

@@ -1,5 +1,6 @@
 import { isObject, type Json, type JsonObject, type Scalar } from '../json.ts';
 import { canonicalKeys } from '../key-order.ts';
+import { memoised } from '../memoised.ts';
 import { quote } from './quote.ts';
 
 /** One document, which kubectl and any YAML 1.1 or 1.2 reader read back as `value`. Equal values give equal bytes. */
@@ -33,7 +34,7 @@ function writeMap(map: JsonObject, margin: string): string {
   for (const key of canonicalKeys(map)) {
     const value = map[key];
     if (value === undefined) continue;
-    const name = writeString(key);
+    const name = writeKey(key);
     if (text !== '') text += margin;
     text += name.length > MAX_SIMPLE_KEY ? `? ${name}${margin}:` : `${name}:`;
     const written = writeNode(value, inner);
@@ -51,6 +52,8 @@ function writeLiteral(value: Exclude<Scalar, string>): string {
 function writeString(text: string): string {
   return fitsPlain(text) ? text : quote(text);
 }
+
+const writeKey = memoised(writeString);
 
 const COMMON_WORD = /^[a-z][\w./-]{5,}$/i;
 const SYNTAX = /^(?:[\s?:,[\]{}#&*!|>'"%@`]|-(?:\s|$)|---|\.\.\.)|:\s|\s#|[\s:]$|[\t\n]/;

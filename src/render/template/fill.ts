@@ -1,22 +1,52 @@
 import { describeType, isObject, type Json } from '../../manifest/json.ts';
-import { entriesOf, sourced, sourcedList, sourcedMap, type Entry, type Sourced } from '../../manifest/sourced.ts';
+import {
+  entriesOf,
+  sourced,
+  sourcedList,
+  sourcedMap,
+  UnplacedMap,
+  type Entry,
+  type Sourced,
+} from '../../manifest/sourced.ts';
 import type { Value } from './ast.ts';
-import { fault, type Findings } from './faults.ts';
+import type { Draft } from './draft.ts';
+import { Fault, fault, type Findings } from './faults.ts';
 import type { Budget } from './limits.ts';
-import { DUPLICATE_HINT, type Interpolation, type ListPlan, type MapPlan, type Plan, type Slot } from './plan.ts';
+import { DUPLICATE_HINT, type Interpolation, type ListPlan, type MapPlan, type Plan, type DraftPlan } from './plan.ts';
 import { describe, isSet, textOf } from './value.ts';
 
+/** The documents of a draft, less any that is empty or had something reported. */
+export function fillDraft(plan: DraftPlan, { values, pieces }: Draft, budget: Budget, findings: Findings): Sourced[] {
+  for (const node of values) if (node) budget.spend('outputSize', budget.sizeOf(node.value), pieces[0]!);
+  const fill = (document: Plan): Sourced | undefined => {
+    const filler = new Filler(values, findings);
+    const node = filler.fill(document);
+    return filler.isSpoilt ? undefined : node;
+  };
+  const value = unlessAtFault(() => plan.plainFill?.(values));
+  const first = plan.documents[0] as MapPlan;
+  return value ? [new UnplacedMap(value, first, () => fill(first))] : plan.documents.flatMap((it) => fill(it) ?? []);
+}
+
+/** `Filler` meets the same fault, and goes on to find the rest. */
+function unlessAtFault(fill: () => Json | undefined): Json | undefined {
+  try {
+    return fill();
+  } catch (error) {
+    if (error instanceof Fault) return undefined;
+    throw error;
+  }
+}
+
 /** Puts one draft's values into its plan. They arrive after parsing, which is why they cannot change the structure. */
-export class Filler {
+class Filler {
   /** Something was reported, so the result lacks a part. */
   isSpoilt = false;
   readonly #values: readonly Value[];
-  readonly #budget: Budget;
   readonly #findings: Findings;
 
-  constructor(values: readonly Value[], budget: Budget, findings: Findings) {
+  constructor(values: readonly Value[], findings: Findings) {
     this.#values = values;
-    this.#budget = budget;
     this.#findings = findings;
   }
 
@@ -27,7 +57,7 @@ export class Filler {
         case 'constant':
           return plan.node;
         case 'slot':
-          return this.#take(plan);
+          return this.#values[plan.slot];
         case 'text':
           return sourced(this.#text(plan), plan);
         case 'list':
@@ -41,15 +71,10 @@ export class Filler {
     }
   }
 
-  #take({ slot, expression }: Slot): Value {
-    const node = this.#values[slot];
-    if (node) this.#budget.spend('outputSize', this.#budget.sizeOf(node.value), expression);
-    return node;
-  }
-
   #text({ parts }: Interpolation): string {
     let text = '';
-    for (const part of parts) text += typeof part === 'string' ? part : textOf(this.#take(part), part.expression);
+    for (const part of parts)
+      text += typeof part === 'string' ? part : textOf(this.#values[part.slot], part.expression);
     return text;
   }
 

@@ -6,6 +6,7 @@ import type { Expression } from './ast.ts';
 import { MarkedText, type Draft } from './draft.ts';
 import { fault, type Findings } from './faults.ts';
 import { NODE_SIZE, type Budget } from './limits.ts';
+import { plainFillOf, type PlainFill } from './plain-fill.ts';
 
 /** A parsed document with holes for its values. Every draft with the same text is filled in from one plan. */
 export type Plan = Constant | Slot | Interpolation | MapPlan | ListPlan;
@@ -46,6 +47,8 @@ export interface DraftPlan {
   readonly documents: readonly Plan[];
   /** What each use adds to the output, beside its values. */
   readonly size: number;
+  /** A quicker way to fill it, if it is one map that allows that. */
+  readonly plainFill: PlainFill | undefined;
 }
 
 export const DUPLICATE_HINT = 'remove one; to let one map override another, use <<';
@@ -75,7 +78,9 @@ class Planner {
     for (const problem of parsed.problems) this.#reportSyntax(problem);
     const documents = parsed.documents.map((document) => this.#plan(document));
     if (this.#isSound) this.#checkUnplacedMarkers();
-    return { documents: this.#isSound ? documents : [], size: this.#size };
+    if (!this.#isSound) return { documents: [], size: this.#size, plainFill: undefined };
+    const isOneMap = documents.length === 1 && documents[0]!.kind === 'map';
+    return { documents, size: this.#size, plainFill: isOneMap ? plainFillOf(documents[0]!) : undefined };
   }
 
   #plan(node: YamlNode): Plan {

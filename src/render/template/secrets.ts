@@ -14,6 +14,7 @@ export class SecretTrail {
   readonly #masker: Masker;
   readonly #secretTexts: Set<string>;
   readonly #inputsOf = new WeakMap<Sourced, readonly Value[]>();
+  readonly #harmlessDrafts = new Set<string>();
   readonly #intoSecrets = new Set<Sourced>();
 
   constructor(masker: Masker, writeOnly: readonly Sourced[]) {
@@ -32,9 +33,10 @@ export class SecretTrail {
   }
 
   /** Goes by the text, because a draft that has failed is never parsed. */
-  noteDraft({ pieces, indents, values }: Draft): void {
+  noteDraft({ pieces, indents, values, key }: Draft): void {
+    if (this.#harmlessDrafts.has(key)) return;
     const topLevel = pieces.map((piece, index) => (piece.kind === 'text' && indents[index] === '' ? piece.text : ''));
-    if (!topLevel.some((text) => /^kind: *["']?Secret\b/m.test(text))) return;
+    if (!topLevel.some((text) => /^kind: *["']?Secret\b/m.test(text))) return void this.#harmlessDrafts.add(key);
     let section: string | undefined;
     let slot = 0;
     for (const [index, piece] of pieces.entries()) {

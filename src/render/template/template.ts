@@ -11,7 +11,7 @@ import type { TemplateContext } from './context.ts';
 import { TemplateError } from './error.ts';
 import { Evaluator } from './evaluate.ts';
 import { Findings } from './faults.ts';
-import { Filler } from './fill.ts';
+import { fillDraft } from './fill.ts';
 import { readProgram, readSchemaFile } from './folder.ts';
 import { Interpreter } from './interpret.ts';
 import { planDraft, type DraftPlan } from './plan.ts';
@@ -71,10 +71,7 @@ function run(program: Program, context: TemplateContext, secrets: SecretTrail): 
     plans.set(draft.key, plan);
     budget.spend('documents', plan.documents.length, draft.pieces[0]!);
     budget.spend('outputSize', plan.size, draft.pieces[0]!);
-    for (const document of plan.documents) {
-      const filler = new Filler(draft.values, budget, findings);
-      const node = filler.fill(document);
-      if (!node || filler.isSpoilt) continue;
+    for (const node of fillDraft(plan, draft, budget, findings)) {
       const result = toManifests(node);
       for (const manifest of result.manifests) manifests.push(manifest);
       for (const finding of result.findings) findings.add(finding);

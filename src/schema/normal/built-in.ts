@@ -1,100 +1,154 @@
 import { clone, isObject, own, put, type Json, type JsonObject, type Scalar } from '../../manifest/json.ts';
 import { canonicalQuantity, parseQuantity, roundedToMilli } from '../../manifest/quantity.ts';
 import type { Schema } from '../schema.ts';
-import { defaultsFor } from './defaults.ts';
+import { defaultsOf } from './defaults.ts';
 import { isPlainStruct, isQuantity, isResourceList, typeName, zeroOf } from './go-types.ts';
 import { PLAIN_FIELDS } from './plain-fields.ts';
 import { REWRITES } from './rewrites.ts';
 
-const BASE64 = /^[A-Za-z\d+/]*={0,2}$/;
+/** Every object passes through here, so what a schema means is worked out once, into a function. */
+type Normalise = (value: Json) => Json;
 
-/** A value after a round trip through the server's Go types. */
-export function normalBuiltIn(value: Json, schema: Schema | undefined): Json {
-  if (schema === undefined) return clone(value);
-  if (Array.isArray(value)) return value.map((item) => normalEntry(item, schema.items));
-  if (!isObject(value)) return normalScalar(value, schema);
-  if (schema.properties) return normalStruct(value, schema);
-  const entrySchema = typeof schema.additionalProperties === 'object' ? schema.additionalProperties : undefined;
-  const map: JsonObject = {};
-  for (const [key, entry] of Object.entries(value)) put(map, key, normalEntry(entry, entrySchema));
-  return map;
+/** How a struct holds one field. */
+interface FieldForm {
+  /** Whether the value means the same as leaving the field out. */
+  isNothing(value: Json): boolean;
+  /** Undefined where nothing is left of it. */
+  normalise(value: Json): Json | undefined;
+}
+
+const BASE64 = /^[A-Za-z\d+/]*={0,2}$/;
+const UNKNOWN_FIELD: FieldForm = { isNothing: (value) => value === null, normalise: clone };
+
+const normalisers = new WeakMap<Schema, Normalise>();
+
+/** A value after a round trip through the server's Go types. What has the wrong type stays as it is. */
+export function normalBuiltIn(value: Json, schema: Schema): Json {
+  if (!normalisers.has(schema)) normalisers.set(schema, normaliserFor(schema, false));
+  return normalisers.get(schema)!(value);
+}
+
+function normaliserFor(schema: Schema, isResource: boolean): Normalise {
+  const { items, properties, additionalProperties } = schema;
+  if (items) {
+    const normalItem = entryNormaliser(items, false);
+    return (value) => (Array.isArray(value) ? value.map(normalItem) : clone(value));
+  }
+  if (properties) {
+    const normalStruct = structNormaliser(schema);
+    return (value) => (isObject(value) ? normalStruct(value) : clone(value));
+  }
+  if (typeof additionalProperties === 'object') {
+    const normalEntry = entryNormaliser(additionalProperties, isResource);
+    return (value) => {
+      if (!isObject(value)) return clone(value);
+      const map: JsonObject = {};
+      for (const key in value) put(map, key, normalEntry(value[key]!));
+      return map;
+    };
+  }
+  const normalScalar = isQuantity(schema)
+    ? isResource
+      ? normalResource
+      : normalQuantity
+    : schema.format === 'byte' && normalBytes;
+  return normalScalar ? (value) => (typeof value === 'object' ? clone(value) : normalScalar(value)) : clone;
 }
 
 /** In a list or a map, null becomes the zero value. */
-function normalEntry(entry: Json, schema: Schema | undefined): Json {
-  if (entry !== null || schema === undefined) return normalBuiltIn(entry, schema);
-  return normalBuiltIn(schema.properties ? {} : (zeroOf(schema) ?? null), schema);
+function entryNormaliser(schema: Schema, isResource: boolean): Normalise {
+  const normalise = normaliserFor(schema, isResource);
+  const zero = schema.properties ? {} : (zeroOf(schema) ?? null);
+  return (entry) => normalise(entry ?? zero);
 }
 
-function normalScalar(value: Scalar, schema: Schema): Scalar {
-  if (isQuantity(schema) && typeof value !== 'boolean' && value !== null) {
-    const quantity = parseQuantity(value);
-    return quantity === undefined ? value : canonicalQuantity(quantity);
-  }
-  if (schema.format !== 'byte' || typeof value !== 'string') return value;
-  const text = value.replace(/[\r\n]/g, '');
-  return text.length % 4 === 0 && BASE64.test(text) ? Buffer.from(text, 'base64').toString('base64') : value;
+function structNormaliser(schema: Schema): (struct: JsonObject) => JsonObject {
+  const name = typeName(schema);
+  const [defaultsFor, rewrite] = [defaultsOf(name), own(REWRITES, name)];
+  // The defaults that the schema states, and `{}` for each plain struct.
+  const implied = Object.entries(schema.properties!).filter(([key, field]) => field.default && key !== 'status');
+  const forms = new Map<string, FieldForm>();
+  const formOf = (key: string): FieldForm => {
+    let form = forms.get(key);
+    if (!form && Object.hasOwn(schema.properties!, key)) forms.set(key, (form = fieldForm(schema, key)));
+    return form ?? UNKNOWN_FIELD;
+  };
+  const store = (normal: JsonObject, key: string, value: Json): void => {
+    const stored = formOf(key).normalise(value);
+    if (stored !== undefined) put(normal, key, stored);
+  };
+
+  return (struct) => {
+    const written = withoutNothing(struct, formOf);
+    const normal: JsonObject = {};
+    for (const key in written) store(normal, key, written[key]!);
+    const defaults = defaultsFor?.(written);
+    for (const key in defaults)
+      if (written[key] === undefined && defaults[key] !== undefined) store(normal, key, defaults[key]);
+    for (const [key, field] of implied)
+      if ((written[key] ?? defaults?.[key]) === undefined) store(normal, key, field.default!);
+    rewrite?.(normal);
+    return normal;
+  };
 }
 
-function normalStruct(struct: JsonObject, schema: Schema): JsonObject {
-  const { name, plain, implied } = factsOf(schema);
-  const fieldOf = (key: string): Schema | undefined => fieldSchema(schema, key, own(struct, key));
-  const written: JsonObject = {};
-  for (const [key, value] of Object.entries(struct)) {
-    if (!isNothing(value, fieldOf(key), plain.has(key))) put(written, key, value);
+function withoutNothing(struct: JsonObject, formOf: (key: string) => FieldForm): JsonObject {
+  for (const key in struct) {
+    if (formOf(key).isNothing(struct[key]!)) {
+      return Object.fromEntries(Object.entries(struct).filter(([name, value]) => !formOf(name).isNothing(value)));
+    }
   }
-  const normal: JsonObject = {};
-  for (const [key, value] of Object.entries({ ...implied, ...defaultsFor(name, written), ...written })) {
-    const field = fieldOf(key);
-    const stored = normalBuiltIn(value, field);
-    if (name.startsWith('core.') && isObject(stored) && isResourceList(field)) roundResources(stored);
-    if (!(field && isPlainStruct(field) && isEmptyMap(stored))) put(normal, key, stored);
-  }
-  own(REWRITES, name)?.(normal);
-  return normal;
+  return struct;
 }
 
-function roundResources(list: JsonObject): void {
-  for (const [name, amount] of Object.entries(list)) {
-    const quantity = typeof amount === 'string' ? parseQuantity(amount) : undefined;
-    if (quantity) put(list, name, canonicalQuantity(roundedToMilli(quantity)));
+function fieldForm(struct: Schema, key: string): FieldForm {
+  const name = typeName(struct);
+  const field = struct.properties![key]!;
+  // Inside a CRD, `items` and its like are unions, which OpenAPI leaves open. A map there is a schema like its parent.
+  if (field.definition?.includes('.JSONSchemaPropsOr')) {
+    return { ...UNKNOWN_FIELD, normalise: (value) => normalBuiltIn(value, struct) };
   }
-}
-
-function isNothing(value: Json, schema: Schema | undefined, plain: boolean): boolean {
-  if (value === null) return true;
-  if (schema === undefined) return false;
-  if (Array.isArray(value)) return value.length === 0 && schema.type === 'array';
-  if (isObject(value)) return schema.additionalProperties !== undefined && isEmptyMap(value);
-  return plain && normalScalar(value, schema) === zeroOf(schema);
+  const normalise = normaliserFor(field, name.startsWith('core.') && isResourceList(field));
+  const zero = own(PLAIN_FIELDS, name)?.split(' ').includes(key) ? zeroOf(field) : undefined;
+  const [isList, isMap, vanishes] = [
+    field.type === 'array',
+    field.additionalProperties !== undefined,
+    isPlainStruct(field),
+  ];
+  return {
+    isNothing(value) {
+      if (typeof value !== 'object') return zero !== undefined && normalise(value) === zero;
+      return value === null || (Array.isArray(value) ? isList && value.length === 0 : isMap && isEmptyMap(value));
+    },
+    normalise(value) {
+      const stored = normalise(value);
+      return vanishes && isEmptyMap(stored) ? undefined : stored;
+    },
+  };
 }
 
 function isEmptyMap(value: Json): boolean {
-  return isObject(value) && Object.keys(value).length === 0;
+  if (!isObject(value)) return false;
+  for (const _ in value) return false;
+  return true;
 }
 
-/** Inside a CRD, `items` and its like are unions, which OpenAPI leaves open. A map there is a schema like its parent. */
-function fieldSchema(struct: Schema, key: string, value: Json | undefined): Schema | undefined {
-  const field = own(struct.properties, key);
-  return field?.definition?.includes('.JSONSchemaPropsOr') && isObject(value) ? { ...struct, default: null } : field;
+/** Most quantities are spelled this way already, and parsing one exactly is slow. */
+const CANONICAL_QUANTITY = /^[1-9]\d{0,2}(?:m|[KMG]i)?$/;
+
+function normalQuantity(value: Scalar, round = false): Scalar {
+  if (typeof value === 'boolean' || value === null || (typeof value === 'string' && CANONICAL_QUANTITY.test(value)))
+    return value;
+  const quantity = parseQuantity(value);
+  return quantity === undefined ? value : canonicalQuantity(round ? roundedToMilli(quantity) : quantity);
 }
 
-interface StructFacts {
-  name: string;
-  plain: Set<string>;
-  /** The defaults that the schema states, and `{}` for each plain struct. */
-  implied: JsonObject;
+function normalResource(value: Scalar): Scalar {
+  return normalQuantity(value, true);
 }
 
-const facts = new WeakMap<object, StructFacts>();
-
-function factsOf(schema: Schema): StructFacts {
-  const fields = schema.properties!;
-  if (!facts.has(fields)) {
-    const name = typeName(schema);
-    const stated = Object.entries(fields).filter(([key, field]) => field.default && key !== 'status');
-    const implied = Object.fromEntries(stated.map(([key, field]) => [key, field.default!]));
-    facts.set(fields, { name, plain: new Set(own(PLAIN_FIELDS, name)?.split(' ')), implied });
-  }
-  return facts.get(fields)!;
+function normalBytes(value: Scalar): Scalar {
+  if (typeof value !== 'string') return value;
+  const text = value.replace(/[\r\n]/g, '');
+  return text.length % 4 === 0 && BASE64.test(text) ? Buffer.from(text, 'base64').toString('base64') : value;
 }

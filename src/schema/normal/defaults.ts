@@ -155,8 +155,7 @@ const CLUSTER: Record<string, Defaults> = {
 const DEFAULTS = { ...PODS, ...WORKLOADS, ...NETWORK, ...STORAGE, ...CLUSTER };
 
 /** What the server puts in a struct's absent fields. */
-export function defaultsFor(type: string, written: JsonObject): JsonObject {
-  const entry = own(DEFAULTS, type) ?? {};
-  const fields = typeof entry === 'function' ? entry(written) : entry;
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as JsonObject;
+export function defaultsOf(type: string): ((written: JsonObject) => Fields) | undefined {
+  const entry = own(DEFAULTS, type);
+  return typeof entry === 'object' ? () => entry : entry;
 }

@@ -61,9 +61,9 @@ export class Field {
     return typeof this.step === 'string' ? this.step : this.parent!.name;
   }
 
-  at(key: string, ...deeper: string[]): Field {
+  at(key: string, second?: string, third?: string): Field {
     const child = new Field(isObject(this.value) ? own(this.value, key) : undefined, this.subject, this, key);
-    return deeper.length === 0 ? child : child.at(...(deeper as [string]));
+    return second === undefined ? child : child.at(second, third);
   }
 
   problem(message: string, hint?: string): Complaint {

@@ -1,4 +1,5 @@
 // The forms of name that Kubernetes knows.
+import { memoised } from '../../manifest/memoised.ts';
 import type { Check } from './rule.ts';
 
 /** What is wrong with a text, as the rest of a sentence about it; undefined if nothing is. */
@@ -38,12 +39,12 @@ const labelPart = form(
 export const labelValue: NameForm = (text) => (text === '' ? undefined : labelPart(text));
 
 /** A label's key: a name, after an optional `example.com/`. */
-export const qualifiedName: NameForm = (text) => {
+export const qualifiedName: NameForm = memoised((text: string) => {
   const parts = text.split('/');
   if (parts.length > 2) return 'must have at most one "/"';
   const prefixFault = parts.length === 2 ? dnsSubdomain(parts[0]!) : undefined;
   return prefixFault ? `has a prefix that ${prefixFault}` : labelPart(parts.at(-1)!);
-};
+});
 
 export const portName = form(
   15,

@@ -1,8 +1,9 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { linker, readBundle, readIndex } from '../../../src/schema/bundle.ts';
+import { typeName } from '../../../src/schema/normal/go-types.ts';
 import { childSchema } from '../../../src/schema/schema.ts';
-import { parsePlace, typeName } from '../../../src/validate/rules/apply.ts';
+import { parsePlace } from '../../../src/validate/rules/apply.ts';
 import { RULES } from '../../../src/validate/rules/index.ts';
 
 test('no two rules share an id', () => {
@@ -17,7 +18,7 @@ test('every check on a built-in type names a field that exists, since a misspelt
     .versions.map(readBundle)
     .map((bundle) => {
       const link = linker(bundle);
-      return new Map(Object.keys(bundle.definitions).map((name) => [typeName(name), link(name)]));
+      return new Map(Object.keys(bundle.definitions).map((name) => [typeName(link(name)), link(name)]));
     });
   const exists = ({ type, steps }) =>
     types.some((it) => steps.reduce((schema, step) => childSchema(schema, step === '[]' ? 0 : step), it.get(type)));

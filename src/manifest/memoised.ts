@@ -1,0 +1,14 @@
+const MAX_REMEMBERED = 10_000;
+
+/** A pure function that remembers its results. Manifests repeat the same few keys and quantities thousands of times. */
+export function memoised<Key, Result>(compute: (key: Key) => Result): (key: Key) => Result {
+  const results = new Map<Key, Result>();
+  return (key) => {
+    const known = results.get(key);
+    if (known !== undefined || results.has(key)) return known as Result;
+    if (results.size === MAX_REMEMBERED) results.clear();
+    const result = compute(key);
+    results.set(key, result);
+    return result;
+  };
+}
