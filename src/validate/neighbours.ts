@@ -71,7 +71,8 @@ export function podOf(root: Field): Field | undefined {
   const { object } = root.subject;
   // Custom workloads, such as a Rollout, keep their pod template where a Deployment does.
   const path =
-    podPathOf(object) ?? (root.at('spec', 'template').at('spec', 'containers').isSet ? ['spec', 'template'] : undefined);
+    podPathOf(object) ??
+    (root.at('spec', 'template').at('spec', 'containers').isSet ? ['spec', 'template'] : undefined);
   return path?.reduce((field, key) => field.at(key), root);
 }
 

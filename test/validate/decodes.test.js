@@ -9,7 +9,10 @@ const { samples, catalog } = loadCorpus();
 const builtIn = samples.filter(({ kind }) => !kind.custom);
 
 test('the quick check passes what is sound', () => {
-  assert.equal(builtIn.filter(({ kind, object }) => !surelyDecodes(kind.schema, object)).map(({ object }) => object.kind), []);
+  assert.equal(
+    builtIn.filter(({ kind, object }) => !surelyDecodes(kind.schema, object)).map(({ object }) => object.kind),
+    [],
+  );
 });
 
 test('it passes nothing in which ajv finds a fault', () => {
