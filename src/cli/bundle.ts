@@ -8,7 +8,7 @@ type Bundle = typeof Main & typeof Program;
 
 /** V8 refuses the cache of another Node version, and then just compiles. Of the source it checks only the length, so `path` holds a hash. */
 export function compileBundle(path: string, command = ''): Script {
-  const cache = [cachePath(path, command), cachePath(path, 'render')].find(existsSync);
+  const cache = [cachePath(path, command === 'review' ? 'diff' : command), cachePath(path, 'render')].find(existsSync);
   return new Script(readFileSync(path, 'utf8'), {
     filename: path,
     cachedData: cache ? readFileSync(cache) : undefined,

@@ -87,6 +87,7 @@ function createCatalog(versions: Versions): SchemaCatalog {
       customKinds: () => [...custom.values()],
       withCrds(crds) {
         const added = crds.flatMap((crd) => kindsOfCrd(crd, link(OBJECT_META)));
+        if (added.length === 0) return this;
         return withCustom(new Map([...custom, ...added.map((it) => [`${it.apiVersion}/${it.kind}`, it] as const)]));
       },
     };

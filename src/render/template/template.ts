@@ -20,6 +20,9 @@ import { ANY } from './shape.ts';
 
 export type { TemplateContext } from './context.ts';
 
+/** By `Draft.key`. They last as long as the template, so apps that share it share them. */
+type Plans = Map<string, DraftPlan>;
+
 export interface Template {
   readonly values: ValuesSchema;
   /** Throws an `InputError` with all that it could find. */
@@ -44,31 +47,33 @@ export async function loadTemplate(tree: FileTree, folder: string): Promise<Temp
   const helpers = checkProgram(program, values?.schema ?? ANY, findings);
   if (findings.all().length > 0) throw new TemplateError(findings.all(), values);
   await Promise.all([...helpers].flatMap((helper) => helper.needs?.load() ?? []));
-  return { values: values!, render: (context) => render(program, context) };
+  const plans: Plans = new Map();
+  return { values: values!, render: (context) => render(program, plans, context) };
 }
 
-function render(program: Program, context: TemplateContext): Manifest[] {
+function render(program: Program, plans: Plans, context: TemplateContext): Manifest[] {
   const secrets = new SecretTrail(context.masker, context.secrets);
   let manifests: Manifest[] | undefined;
   try {
-    return (manifests = run(program, context, secrets));
+    return (manifests = run(program, plans, context, secrets));
   } finally {
     secrets.hideSources(manifests === undefined);
   }
 }
 
-function run(program: Program, context: TemplateContext, secrets: SecretTrail): Manifest[] {
+function run(program: Program, sound: Plans, context: TemplateContext, secrets: SecretTrail): Manifest[] {
   const findings = new Findings();
   const evaluator = new Evaluator(context, secrets);
   const { budget } = evaluator;
-  const plans = new Map<string, DraftPlan>();
+  // A plan without documents may have had faults, which each render must report anew.
+  const empty: Plans = new Map();
   const manifests: Manifest[] = [];
 
   new Interpreter(program, evaluator, findings, (draft) => {
     secrets.noteDraft(draft);
     if (draft.isSpoilt) return;
-    const plan = plans.get(draft.key) ?? planDraft(draft, budget, findings);
-    plans.set(draft.key, plan);
+    const plan = sound.get(draft.key) ?? empty.get(draft.key) ?? planDraft(draft, budget, findings);
+    (plan.documents.length > 0 ? sound : empty).set(draft.key, plan);
     budget.spend('documents', plan.documents.length, draft.pieces[0]!);
     budget.spend('outputSize', plan.size, draft.pieces[0]!);
     for (const node of fillDraft(plan, draft, budget, findings)) {
