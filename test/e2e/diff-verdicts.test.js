@@ -57,7 +57,6 @@ const CASES = [
     'unchanged',
   ],
   ['only a generateName', () => [undefined, { ...map('x'), metadata: { generateName: 'x-' } }], 'rejected'],
-  ['a kind that is not served', (name) => [undefined, object('none.test/v1', 'Thing', name)], 'rejected'],
   [
     'an invalid cluster-scoped object that names a namespace',
     (name) => [
@@ -133,9 +132,6 @@ test('a first sync may bring its namespace and CRD, and otherwise the diff says 
     ['create', 'create', 'create'],
   );
 
-  const [patient] = (await diff(cluster, edited(thing, { [OPTIONS]: 'SkipDryRunOnMissingResource=true' }))).changes;
-  assert.equal([patient.action, /does not serve Thing/.test(patient.notes[0])], ['create', true]);
-
   const homeless = map('a', { 'metadata.namespace': 'first' });
   const application = (name, syncOptions) =>
     object('argoproj.io/v1alpha1', 'Application', name, {
@@ -150,6 +146,18 @@ test('a first sync may bring its namespace and CRD, and otherwise the diff says 
   );
   assert.match(unread.notes[0], 'the namespace first does not exist');
   assert.not(isApplied(cluster, homeless, []));
+
+  const unserved = object('none.test/v1', 'Thing', 'a');
+  const patient = edited(unserved, { [OPTIONS]: 'SkipDryRunOnMissingResource=true' });
+  for (const [manifest, app, expected] of [
+    [unserved, 'expects', 'rejected'],
+    [patient, 'expects', 'create'],
+    [unserved, 'unread', 'create'],
+  ]) {
+    const [{ action, reason, notes }] = (await diff(cluster, manifest, ['--app', app])).changes;
+    assert.equal([action, /does not serve Thing/.test(reason ?? notes[0])], [expected, true]);
+  }
+  assert.not(isApplied(cluster, unserved, []));
 });
 
 test('a snapshot hides writeOnly values, and an allow entry beyond it is not called unused', async ({ cluster }) => {

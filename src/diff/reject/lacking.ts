@@ -24,12 +24,16 @@ export function kindDefinedBy(crd: KubeObject): string {
   return `${valueAt(crd, ['spec', 'names', 'kind']) as string}.${valueAt(crd, ['spec', 'group']) as string}`;
 }
 
-/** The change, or its rejection. Where the sync may yet succeed, a note says what it depends on. */
+/**
+ * The change, or its rejection. Where the sync may yet succeed, a note says what it depends on.
+ * Without its Application the app is not being synced yet, and a new cluster lacks much that it will have by then.
+ */
 export function judgeLacking(change: Change, desired: KubeObject, { lacks, policy }: DiffOptions): Change {
   if (change.action === 'rejected') return change;
   const rejected = (reason: string, hint: string): Change => ({ ...change, action: 'rejected', reason, hint });
   if (lacks?.unserved.has(desired)) {
     const reason = `the cluster does not serve ${desired.kind} in ${desired.apiVersion}`;
+    if (!policy) return withNote(change, `${reason}, so it must be installed before the sync`);
     return isSet('SkipDryRunOnMissingResource=true', desired, policy)
       ? withNote(change, `${reason}, so something must install it during the sync`)
       : rejected(
