@@ -1,4 +1,4 @@
-import { isObject, own, type Json } from './json.ts';
+import { isObject, mapsIn, own, type Json, type JsonObject } from './json.ts';
 
 /** The way to a field: map keys, and positions in lists. */
 export type FieldPath = readonly (string | number)[];
@@ -52,4 +52,21 @@ export function valueAt(root: Json | undefined, path: FieldPath): Json | undefin
 function childOf(value: Json | undefined, step: string | number): Json | undefined {
   if (typeof step === 'number') return Array.isArray(value) ? value[step] : undefined;
   return isObject(value) ? own(value, step) : undefined;
+}
+
+/** Empty unless the field is a string. */
+export function textAt(root: Json | undefined, ...path: FieldPath): string {
+  const value = valueAt(root, path);
+  return typeof value === 'string' ? value : '';
+}
+
+/** The strings in a list; none if the field is not a list. */
+export function textsAt(root: Json | undefined, ...path: FieldPath): string[] {
+  const list = valueAt(root, path);
+  return Array.isArray(list) ? list.filter((item) => typeof item === 'string') : [];
+}
+
+/** The maps in a list; none if the field is not a list. */
+export function mapsAt(root: Json | undefined, ...path: FieldPath): JsonObject[] {
+  return mapsIn(valueAt(root, path));
 }

@@ -1,6 +1,7 @@
-import { sourcesOf, textAt } from '../argocd/sources/spec.ts';
+import { sourcesOf } from '../argocd/sources/spec.ts';
 import { changeOf, type Change } from '../diff/change.ts';
 import { compareFields } from '../diff/compare.ts';
+import { textAt } from '../manifest/field-path.ts';
 import { isObject, type JsonObject } from '../manifest/json.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import type { Pair } from './pairs.ts';

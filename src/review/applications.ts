@@ -1,8 +1,9 @@
 import { joinSources, planSources } from '../argocd/sources/plan.ts';
 import type { SourceContext } from '../argocd/sources/source.ts';
-import { folderOf, sourcesOf, textAt } from '../argocd/sources/spec.ts';
+import { folderOf, sourcesOf } from '../argocd/sources/spec.ts';
 import { Unsupported } from '../argocd/unsupported.ts';
 import type { FileTree } from '../files/tree.ts';
+import { textAt } from '../manifest/field-path.ts';
 import { groupBy } from '../manifest/group.ts';
 import { writeJson } from '../manifest/json-text.ts';
 import type { KubeObject, Manifest } from '../manifest/object.ts';

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
-import { sourcesOf, textAt } from '../argocd/sources/spec.ts';
+import { sourcesOf } from '../argocd/sources/spec.ts';
 import { Unsupported } from '../argocd/unsupported.ts';
 import { FileError } from '../files/errors.ts';
 import type { FileTree } from '../files/tree.ts';
+import { textAt } from '../manifest/field-path.ts';
 import { InputError, isError } from '../manifest/finding.ts';
 import { groupKindOf, type KubeObject, type Manifest } from '../manifest/object.ts';
 import { readManifests } from '../manifest/read.ts';

@@ -1,6 +1,6 @@
-import { folderOf, sourcesOf, textAt } from '../argocd/sources/spec.ts';
+import { folderOf, sourcesOf } from '../argocd/sources/spec.ts';
 import { git } from '../files/git.ts';
-import { valueAt } from '../manifest/field-path.ts';
+import { textAt, valueAt } from '../manifest/field-path.ts';
 import { groupBy } from '../manifest/group.ts';
 import { isObject, type JsonObject } from '../manifest/json.ts';
 import type { KubeObject } from '../manifest/object.ts';

@@ -1,5 +1,5 @@
-import { valueAt } from '../manifest/field-path.ts';
-import { mapsIn, type Json, type JsonObject } from '../manifest/json.ts';
+import { mapsAt, textAt, valueAt } from '../manifest/field-path.ts';
+import type { Json, JsonObject } from '../manifest/json.ts';
 
 /** Argo CD's words. */
 export type Health = 'Healthy' | 'Suspended' | 'Progressing' | 'Missing' | 'Degraded' | 'Unknown';
@@ -18,15 +18,6 @@ export const suspended = (reason: string): Assessment => ({ health: 'Suspended',
 export function countAt(object: Json | undefined, ...path: string[]): number {
   const value = valueAt(object, path);
   return typeof value === 'number' ? value : 0;
-}
-
-export function textAt(object: Json | undefined, ...path: string[]): string {
-  const value = valueAt(object, path);
-  return typeof value === 'string' ? value : '';
-}
-
-export function mapsAt(object: Json | undefined, ...path: string[]): JsonObject[] {
-  return mapsIn(valueAt(object, path));
 }
 
 /** The condition of this type among those of a `status`, if it is in that state. */

@@ -1,17 +1,7 @@
-import { valueAt } from '../manifest/field-path.ts';
+import { mapsAt, textAt, valueAt } from '../manifest/field-path.ts';
 import type { JsonObject } from '../manifest/json.ts';
 import type { KubeObject } from '../manifest/object.ts';
-import {
-  conditionOf,
-  countAt,
-  degraded,
-  healthy,
-  mapsAt,
-  progressing,
-  quoting,
-  textAt,
-  type Assessment,
-} from './assessment.ts';
+import { conditionOf, countAt, degraded, healthy, progressing, quoting, type Assessment } from './assessment.ts';
 
 export function podHealth(pod: KubeObject): Assessment {
   const { spec, status } = pod;

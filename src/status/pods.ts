@@ -1,8 +1,8 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import { valueAt } from '../manifest/field-path.ts';
+import { mapsAt, textAt, valueAt } from '../manifest/field-path.ts';
 import { isObject, own, type Json } from '../manifest/json.ts';
 import { groupKindOf, type KubeObject } from '../manifest/object.ts';
-import { countAt, mapsAt, textAt } from './assessment.ts';
+import { countAt } from './assessment.ts';
 
 /** The kinds that keep pods running, and where each says how many. */
 const POD_COUNTS: Record<string, string[]> = {

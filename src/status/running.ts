@@ -1,10 +1,10 @@
 // Whether what runs is what was rendered. Health alone cannot say: the version before is healthy too.
-import { toPointer, valueAt, type FieldPath } from '../manifest/field-path.ts';
+import { mapsAt, textAt, toPointer, valueAt, type FieldPath } from '../manifest/field-path.ts';
 import { isImageId, isSameImage } from '../manifest/image.ts';
 import { isObject, own, type Json, type JsonObject } from '../manifest/json.ts';
 import { groupKindOf, type KubeObject } from '../manifest/object.ts';
 import { ignoredPointers, isCreateOnce } from '../sync/ownership.ts';
-import { countAt, mapsAt, textAt } from './assessment.ts';
+import { countAt } from './assessment.ts';
 import { containerStatusesOf } from './pod-health.ts';
 
 const TEMPLATE = ['spec', 'template'];

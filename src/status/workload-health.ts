@@ -1,4 +1,4 @@
-import { valueAt } from '../manifest/field-path.ts';
+import { textAt, valueAt } from '../manifest/field-path.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import {
   conditionOf,
@@ -8,7 +8,6 @@ import {
   progressing,
   quoting,
   suspended,
-  textAt,
   type Assessment,
 } from './assessment.ts';
 

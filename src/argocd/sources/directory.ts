@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { SourceText } from '../../files/source-text.ts';
-import { valueAt } from '../../manifest/field-path.ts';
+import { textAt, valueAt } from '../../manifest/field-path.ts';
 import { isError } from '../../manifest/finding.ts';
 import type { Masker } from '../../manifest/masker.ts';
 import { joinOutputs, readPlainFile, type Output } from '../../render/plain.ts';
@@ -8,7 +8,7 @@ import { globMatcher } from '../glob.ts';
 import { Unsupported } from '../unsupported.ts';
 import { desiredOutput } from './plain.ts';
 import type { Source, SourceContext } from './source.ts';
-import { folderOf, textAt } from './spec.ts';
+import { folderOf } from './spec.ts';
 
 const NOTHING: Output = { manifests: [], findings: [] };
 

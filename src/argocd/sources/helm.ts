@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { FileTree } from '../../files/tree.ts';
-import { valueAt } from '../../manifest/field-path.ts';
+import { mapsAt, textAt, textsAt, valueAt } from '../../manifest/field-path.ts';
 import { isObject, mapsIn, own } from '../../manifest/json.ts';
 import { chartFile } from '../../render/helm/chart.ts';
 import { renderHelm, touchHelm, type HelmSource } from '../../render/helm/helm.ts';
@@ -11,7 +11,7 @@ import { desiredOutput, destinationOf } from './plain.ts';
 import type { RemoteChart } from './remote-charts.ts';
 import { expectUnderReview } from './revision.ts';
 import type { Source, SourceContext } from './source.ts';
-import { folderOf, sourcesOf, textAt, textsAt } from './spec.ts';
+import { folderOf, sourcesOf } from './spec.ts';
 import { toolContext, unlessBeyondUs } from './tool.ts';
 
 /** Where a fetched chart lies, beside the repository's files. */
@@ -72,7 +72,7 @@ function filesOf(
   const valueFiles = textsAt(source, 'helm', 'valueFiles').flatMap((written) =>
     matching(pathOf(written, chart, context), tree),
   );
-  const fileParameters = mapsIn(valueAt(source, ['helm', 'fileParameters']));
+  const fileParameters = mapsAt(source, 'helm', 'fileParameters');
   return {
     valueFiles: valueFiles.filter((file) => !mayBeMissing || tree.kind(file) === 'file'),
     fileParameters: fileParameters.map((it) => ({
@@ -125,7 +125,7 @@ function expand(text: string, { name, source, application }: SourceContext): str
 /** What `helm dependency build` would fetch, which Argo CD runs first, by the folder where each belongs. */
 function missingDependencies(tree: FileTree, chart: string): Map<string, RemoteChart> {
   const listed = (file: string): RemoteChart[] =>
-    mapsIn(valueAt(chartFile({ tree, path: chart }, file)?.value, ['dependencies'])).map((it) => ({
+    mapsAt(chartFile({ tree, path: chart }, file)?.value, 'dependencies').map((it) => ({
       repository: textAt(it, 'repository'),
       name: textAt(it, 'name'),
       version: textAt(it, 'version'),

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { findAppFile } from '../../app/app-file.ts';
 import { FileError, NoAnswerError } from '../../files/errors.ts';
+import { textAt } from '../../manifest/field-path.ts';
 import { isObject, type JsonObject } from '../../manifest/json.ts';
 import { identityOf } from '../../manifest/object.ts';
 import type { Desired } from '../../pipeline/desired.ts';
@@ -10,7 +11,7 @@ import { directorySource } from './directory.ts';
 import { keelsonSource } from './keelson.ts';
 import { expectUnderReview } from './revision.ts';
 import type { Source, SourceContext } from './source.ts';
-import { folderOf, sourcesOf, textAt, withOverrides } from './spec.ts';
+import { folderOf, sourcesOf, withOverrides } from './spec.ts';
 
 const TYPES = ['helm', 'kustomize', 'directory', 'plugin'] as const;
 

@@ -1,7 +1,7 @@
+import { textAt } from '../../manifest/field-path.ts';
 import type { JsonObject } from '../../manifest/json.ts';
 import { Unsupported } from '../unsupported.ts';
 import type { SourceContext } from './source.ts';
-import { textAt } from './spec.ts';
 
 const COMMIT_OR_VERSION = /^([0-9a-f]{7,40}|refs\/tags\/.*|v?\d+\.[\d*x].*|[~^<>=].*)$/;
 

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { FileTree } from '../../files/tree.ts';
-import { valueAt } from '../../manifest/field-path.ts';
-import { isObject, mapsIn, type Json, type JsonObject } from '../../manifest/json.ts';
+import { mapsAt, textAt, valueAt } from '../../manifest/field-path.ts';
+import { isObject, type JsonObject } from '../../manifest/json.ts';
 import type { KubeObject } from '../../manifest/object.ts';
 import { readYaml } from '../../manifest/yaml/read.ts';
 import { InputError, isError } from '../../manifest/finding.ts';
@@ -9,20 +9,9 @@ import { jsonMerge } from '../../schema/strategic-merge.ts';
 
 /** `sources` beats `source`. */
 export function sourcesOf(application: KubeObject): JsonObject[] {
-  const several = mapsIn(valueAt(application, ['spec', 'sources']));
+  const several = mapsAt(application, 'spec', 'sources');
   const single = valueAt(application, ['spec', 'source']);
   return several.length > 0 ? several : isObject(single) ? [single] : [];
-}
-
-/** Empty unless the field is a string. */
-export function textAt(value: Json | undefined, ...path: string[]): string {
-  const found = valueAt(value, path);
-  return typeof found === 'string' ? found : '';
-}
-
-export function textsAt(value: Json | undefined, ...path: string[]): string[] {
-  const found = valueAt(value, path);
-  return Array.isArray(found) ? found.filter((item) => typeof item === 'string') : [];
 }
 
 /** A source's folder in its repository's tree. */
