@@ -58,6 +58,7 @@ export async function buildCli(): Promise<Metafile[]> {
       entryPoints: REQUIRED_LATE,
       entryNames: '[name]',
       outExtension: { '.js': '.cjs' },
+      define: { 'import.meta.url': '__filename' },
       plugins: [keepApart],
     }),
   ]);

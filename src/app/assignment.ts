@@ -4,6 +4,7 @@ import { formatPath, parsePath, type FieldPath } from '../manifest/field-path.ts
 import { InputError } from '../manifest/finding.ts';
 import { itemsOf, nodeAt, sourced, withNodeAt, type Sourced, type Span } from '../manifest/sourced.ts';
 import { readConfig } from '../manifest/yaml/read.ts';
+import { MAX_DEPTH } from '../manifest/yaml/refusal.ts';
 import { childSchema, type Schema } from '../schema/schema.ts';
 import { invalidAt } from './findings.ts';
 import { isLiveReference } from './live-reference.ts';
@@ -24,6 +25,7 @@ export function parseAssignment(argument: string): Assignment {
   if (typeof component !== 'string' || typeof path[0] !== 'string') {
     throw new NoAnswerError('--set takes COMPONENT.KEY=VALUE', 'for example --set web.replicas=3');
   }
+  if (path.length > MAX_DEPTH) throw new NoAnswerError(`the key of a --set is nested more than ${MAX_DEPTH} deep`);
   const source = new SourceText(`--set ${target}`, argument);
   return {
     component,
@@ -69,7 +71,9 @@ function typedValue(text: Sourced<string>, types: readonly string[] | undefined)
     (/^[[{]/.test(text.value) && Boolean(types?.length) && allows('array', 'object'));
   if (!spellsOtherType) return text;
   try {
-    return sourced(readConfig(new SourceText(text.source.name, text.value)).value, text);
+    const node = readConfig(new SourceText(text.source.name, text.value));
+    // The parts of a map or list keep their own text, which tells 1.10 from 1.1.
+    return { ...node, ...sourced(node.value, text) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     throw invalidAt(text, 'yaml-syntax', error.findings[0]!.message, 'write a list as [a, b] and a map as {a: b}');

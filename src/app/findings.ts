@@ -1,5 +1,5 @@
 import { FileError } from '../files/errors.ts';
-import { errorAt, InputError, type Finding } from '../manifest/finding.ts';
+import { asInputError, errorAt, InputError, type Finding } from '../manifest/finding.ts';
 import { locationOf, type Span } from '../manifest/sourced.ts';
 
 export function invalidAt(span: Span, rule: string, message: string, hint?: string): InputError {
@@ -7,7 +7,8 @@ export function invalidAt(span: Span, rule: string, message: string, hint?: stri
 }
 
 /** What an error says about the input, so that a run can go on and report more. A bad path is placed at `span`, which named it. */
-export function findingsIn(error: unknown, span: Span): readonly Finding[] {
+export function findingsIn(thrown: unknown, span: Span): readonly Finding[] {
+  const error = asInputError(thrown);
   if (error instanceof InputError) return error.findings;
   if (error instanceof FileError) return [errorAt(locationOf(span), 'path', error.message, error.hint)];
   throw error;

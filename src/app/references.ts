@@ -1,15 +1,21 @@
 import { posix } from 'node:path';
+import { capacity, exceeds, MIB, MORE_HEAP } from '../files/capacity.ts';
 import type { Place } from '../files/repository.ts';
 import type { SourceText } from '../files/source-text.ts';
 import { formatPath, parsePath, type FieldPath } from '../manifest/field-path.ts';
 import { InputError, type Finding } from '../manifest/finding.ts';
+import { NODE_SIZE } from '../manifest/json.ts';
 import { entriesOf, mapChildren, nodeAt, sourced, type Sourced } from '../manifest/sourced.ts';
 import { didYouMean } from '../manifest/suggest.ts';
+import { mergeConflicts } from '../manifest/yaml/parse.ts';
 import { readConfig } from '../manifest/yaml/read.ts';
+import { MAX_DEPTH } from '../manifest/yaml/refusal.ts';
 import { findingsIn, invalidAt } from './findings.ts';
 
 const ENVIRONMENT_VARIABLE = '${env}';
 const FORMS = ['$file', '$yaml'];
+const MAX_CHAIN = 100;
+const MAX_BROKEN = 1000;
 
 export function isFileReference(node: Sourced): boolean {
   return FORMS.some((key) => node.entries?.has(key));
@@ -72,12 +78,13 @@ export class References {
     const form = FORMS.find((key) => node.entries?.has(key));
     if (form === undefined) return refuseMisspelt(node);
     if (followed.includes(node)) throw invalidAt(node, 'reference', 'this reference leads back to itself');
-    followed.push(node);
+    if (followed.push(node) > MAX_CHAIN)
+      throw invalidAt(node, 'reference', `references are nested more than ${MAX_CHAIN} deep`);
     checkKeys(node, form === '$yaml' ? [form, 'field'] : [form]);
     const path = nodeAt(node, form)!;
     try {
       const place = this.placeOf(path, environment);
-      if (form === '$file') return sourced(place.tree.read(place.path).text, path);
+      if (form === '$file') return sourced(textOf(place), path);
       return this.follow(selectField(this.read(place), nodeAt(node, 'field')), environment, followed);
     } catch (error) {
       throw new InputError(findingsIn(error, path));
@@ -87,23 +94,47 @@ export class References {
   /** `root` with every reference in it replaced. Throws for all the broken ones at once, but for those that `mayWait` takes over. */
   resolve(root: Sourced, environment: string | undefined, mayWait?: (broken: BrokenReference) => boolean): Sourced {
     const findings: Finding[] = [];
+    let size = 0;
+    let broke = 0;
+    const hasRoom = (): boolean => !exceeds('outputBytes', size) && broke < MAX_BROKEN;
     const visit = (node: Sourced, above: readonly Sourced[], path: FieldPath): Sourced => {
       if (!node.entries && !node.items) return node;
       try {
         const followed = [...above];
-        return mapChildren(this.follow(node, environment, followed), (child, step) =>
-          child.entries || child.items ? visit(child, followed, [...path, step]) : child,
-        );
+        if (path.length > MAX_DEPTH)
+          throw invalidAt(node, 'reference', `references nest maps and lists more than ${MAX_DEPTH} deep`);
+        const target = this.follow(node, environment, followed);
+        if (target !== node) size += sizeOf(target);
+        return mapChildren(target, (child, step) => {
+          size += sizeOf(child);
+          return (child.entries || child.items) && hasRoom() ? visit(child, followed, [...path, step]) : child;
+        });
       } catch (error) {
+        broke++;
         const broken = { node, path, findings: findingsIn(error, node) };
-        if (!mayWait?.(broken)) findings.push(...broken.findings);
+        if (broke === MAX_BROKEN || !mayWait?.(broken)) findings.push(...broken.findings);
         return node;
       }
     };
     const resolved = visit(root, [], []);
     if (findings.length > 0) throw new InputError(findings);
+    if (!hasRoom()) {
+      const message = `with its references, this is larger than ${capacity('outputBytes') / MIB} MiB`;
+      throw invalidAt(root, 'reference', message, `refer to large files less often, ${MORE_HEAP}`);
+    }
     return resolved;
   }
+}
+
+function sizeOf({ value }: Sourced): number {
+  return NODE_SIZE + (typeof value === 'string' ? value.length : 0);
+}
+
+function textOf({ tree, path }: Place): string {
+  const source = tree.read(path);
+  const [conflict] = mergeConflicts(source.text);
+  if (conflict) throw invalidAt({ source, ...conflict }, 'reference', conflict.message, conflict.hint);
+  return source.text;
 }
 
 /** Where any map is allowed, `{$yml: a}` would pass for data. Longer keys, such as `$filter`, are data. */

@@ -21,6 +21,7 @@ import { isWriteOnly, schemasAt } from '../schema/walk.ts';
 import { layOverDefaults, type DefaultOf } from './values-defaults.ts';
 import { SchemaLinker } from './values-linker.ts';
 import { brokenRules } from './values-rules.ts';
+import { MAX_CHECKS, MAX_UNFOLDED, takesTooManyChecks, unfold } from './values-size.ts';
 
 /** What a template accepts. */
 export interface ValuesSchema {
@@ -32,6 +33,8 @@ export interface ValuesSchema {
    */
   resolve(values: Sourced, unknown?: readonly FieldPath[]): { values: Sourced<JsonObject>; findings: Finding[] };
 }
+
+const FEWER_REFERENCES = 'look for a definition that is referred to twice at each level';
 
 type Written = SchemaLinker['written'];
 
@@ -51,8 +54,17 @@ export async function loadValuesSchema(source: SourceText): Promise<ValuesSchema
   if (schema.type !== 'object')
     refuse([schemaError(written.get(schema)!.get('type')!.node, 'the type of the values must be object')]);
 
+  const { size, isRecursive } = unfold(written.keys());
+  if (size > MAX_UNFOLDED)
+    refuse([schemaError(document, `references make this more than ${MAX_UNFOLDED} schemas`, FEWER_REFERENCES)]);
+  const refuseEndless = (against: Schema, node: Sourced | undefined): void => {
+    if (isRecursive && node && takesTooManyChecks(against, node.value))
+      refuse([schemaError(document, `one value takes more than ${MAX_CHECKS} checks`, FEWER_REFERENCES)]);
+  };
+
   const [check, checkRules] = await Promise.all([loadChecker(schema), loadRuleChecker(schema)]);
   const defaultOf: DefaultOf = (it) => written.get(it)?.get('default');
+  for (const it of written.keys()) refuseEndless(it, defaultOf(it)?.node);
   refuse([...written.keys()].flatMap((it) => brokenDefault(it, defaultOf, check)));
 
   return {
@@ -61,6 +73,7 @@ export async function loadValuesSchema(source: SourceText): Promise<ValuesSchema
       const pending = new Set(unknown.map(toPointer));
       const empty = sourcedMap(new Map(), given);
       const values = layOverDefaults(schema, given.value === null ? empty : given, defaultOf, pending);
+      refuseEndless(schema, values);
       const problems = check(schema, values.value).filter(
         ({ path, part }) => part === 'key' || !pending.has(toPointer(path)),
       );

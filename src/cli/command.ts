@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { NoAnswerError } from '../files/errors.ts';
-import { InputError } from '../manifest/finding.ts';
+import { asInputError, InputError } from '../manifest/finding.ts';
 import { findingsText } from '../report/findings-text.ts';
 import { Exit } from './exit.ts';
 import { paintFor, type Terminal } from './terminal.ts';
@@ -18,7 +18,8 @@ export async function perform(cli: Cli, onInvalidInput: Exit, work: () => Promis
   const paint = paintFor(err, cli.terminal);
   try {
     cli.exitCode = await work();
-  } catch (error) {
+  } catch (thrown) {
+    const error = asInputError(thrown);
     cli.exitCode = error instanceof InputError ? onInvalidInput : Exit.noAnswer;
     if (error instanceof InputError) {
       err.write(findingsText(error.findings, paint));

@@ -1,4 +1,5 @@
 import { systemCause } from '../files/disk.ts';
+import { readStream } from '../files/read.ts';
 import { Exit } from './exit.ts';
 import { runProgram } from './program.ts';
 import type { Stream } from './terminal.ts';
@@ -27,7 +28,7 @@ export async function main(): Promise<void> {
   process.exitCode = await runProgram(process.argv.slice(2), {
     cwd: process.cwd(),
     variables: process.env,
-    stdin: async () => (await import('node:stream/consumers')).buffer(process.stdin),
+    stdin: () => readStream(process.stdin, 'standard input'),
     out: onFirstUse(() => process.stdout, failToWrite),
     err: onFirstUse(
       () => process.stderr,

@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
+import { printable } from '../report/style.ts';
 import { examples, type Cli } from './command.ts';
 import { addArgocd } from './commands/argocd.ts';
 import { addCompletion } from './commands/completion.ts';
@@ -38,7 +39,10 @@ export async function runProgram(args: readonly string[], terminal: Terminal): P
       examples('keelson init apps/cache --template statefulset', 'keelson validate apps', 'keelson diff apps/cache'),
     )
     .exitOverride()
-    .configureOutput({ writeOut: (text) => terminal.out.write(text), writeErr: (text) => terminal.err.write(text) });
+    .configureOutput({
+      writeOut: (text) => terminal.out.write(text),
+      writeErr: (text) => terminal.err.write(text.split('\n').map(printable).join('\n')),
+    });
   const cli: Cli = { program, terminal, exitCode: Exit.ok };
   for (const add of COMMANDS) add(cli);
   try {

@@ -1,22 +1,23 @@
-import { FileError } from './errors.ts';
+import { EncodingError } from './errors.ts';
+import { checkFileSize } from './read.ts';
+import { SourceText } from './source-text.ts';
+
+const NOT_TEXT = 'this is not UTF-8 text, nor UTF-16 with a byte-order mark';
 
 /** Text as editors and PowerShell save it: UTF-8, or UTF-16 with a byte-order mark. Line ends become `\n`. */
 export function decodeText(bytes: Uint8Array, name: string): string {
+  checkFileSize(bytes.length, name);
   const encoding =
     bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8';
   const text = new TextDecoder(encoding).decode(bytes);
-  const damage = text.includes('\0')
-    ? '\0'
-    : text.includes('\ufffd') && !decodes(bytes, encoding)
-      ? '\ufffd'
-      : undefined;
-  if (damage !== undefined) {
-    const line = text.slice(0, text.indexOf(damage)).split('\n').length;
-    throw new FileError(
-      `${name}:${line} is not UTF-8 text, nor UTF-16 with a byte-order mark`,
-      'save the file as UTF-8',
-    );
-  }
+  const refuse = (character: string, fault: string, hint: string): never => {
+    const { file, line, column } = new SourceText(name, text).locate(text.indexOf(character));
+    throw new EncodingError({ file, line, column }, fault, hint);
+  };
+  if (text.includes('\0')) refuse('\0', NOT_TEXT, 'save the file as UTF-8');
+  if (text.includes('\ufffd') && !decodes(bytes, encoding)) refuse('\ufffd', NOT_TEXT, 'save the file as UTF-8');
+  if (!text.includes('\n') && text.includes('\r'))
+    refuse('\r', 'the lines end with a carriage return alone', 'save the file with LF or CRLF line ends');
   return text.replaceAll('\r\n', '\n');
 }
 

@@ -1,7 +1,8 @@
-import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { FileError } from './errors.ts';
+import { readBounded } from './read.ts';
 import { FileTree, type EntryKind, type Storage } from './tree.ts';
 
 /** The files below `root`, an absolute path. Reports name them relative to `cwd`. */
@@ -34,7 +35,7 @@ export class DiskStorage implements Storage {
   }
 
   read(path: string): Uint8Array {
-    return this.#attempt(path, (absolute) => readFileSync(absolute));
+    return this.#attempt(path, (absolute) => readBounded(absolute, this.display(path)));
   }
 
   list(path: string): string[] {
@@ -54,6 +55,7 @@ export class DiskStorage implements Storage {
     try {
       return operation(join(this.root, path));
     } catch (error) {
+      if (error instanceof FileError) throw error;
       throw new FileError(`cannot read ${this.display(path)}: ${systemCause(error)}`);
     }
   }

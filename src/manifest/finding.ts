@@ -1,3 +1,4 @@
+import { EncodingError } from '../files/errors.ts';
 import type { Location } from '../files/source-text.ts';
 import type { FieldPath } from './field-path.ts';
 
@@ -52,6 +53,12 @@ export class InputError extends Error {
     );
     this.findings = findings;
   }
+}
+
+/** An `InputError` for a file that is not text. Any other error stays as it is. */
+export function asInputError(error: unknown): unknown {
+  if (!(error instanceof EncodingError)) return error;
+  return new InputError([errorAt(error.location, 'encoding', error.fault, error.hint)]);
 }
 
 export function errorAt(location: Location, rule: string, message: string, hint?: string): Finding {

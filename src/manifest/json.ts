@@ -54,3 +54,6 @@ export function describeType(value: Json | undefined): string {
 export function mapsIn(list: Json | undefined): JsonObject[] {
   return Array.isArray(list) ? list.filter(isObject) : [];
 }
+
+/** What a key or item counts for beside its text, so that many small values are not free. */
+export const NODE_SIZE = 32;

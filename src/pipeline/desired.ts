@@ -10,6 +10,7 @@ import { readPaths, renderComponent } from '../render/components.ts';
 import { inNamespace } from '../render/namespace.ts';
 import { protectPartialObjects } from '../render/partial.ts';
 import { joinOutputs, type Output } from '../render/plain.ts';
+import { OutputSize } from '../render/template/limits.ts';
 import { loadCatalog } from '../schema/catalog.ts';
 import type { PlainFile } from './inputs.ts';
 import type { Run } from './run.ts';
@@ -42,13 +43,23 @@ export async function desiredByApp(
   const facts = new Facts([run.options, fromArgocd ?? {}, settings], locked);
   const { masker, templates } = run;
   const { variables, signal } = run.options;
-  const context = { app, facts, overrides: await run.overridesFor(app), masker, templates, variables, signal };
+  const context = {
+    app,
+    facts,
+    overrides: await run.overridesFor(app),
+    masker,
+    templates,
+    variables,
+    signal,
+    outputSize: new OutputSize(),
+  };
 
   const components = app.components.filter(({ enabled }) => enabled);
   const outputs: Output[] = [];
   for (const component of components) {
     run.options.signal?.throwIfAborted();
     outputs.push(await renderComponent(component, context));
+    if (context.outputSize.isExceeded) break;
   }
   const { manifests, findings } = protectPartialObjects(joinOutputs(outputs));
   const schemas = readPaths(itemsOf(nodeAt(app.settings, 'crds')), context);

@@ -2,8 +2,8 @@ import { basename, dirname, posix, resolve } from 'node:path';
 import { isAppFileName } from '../app/app-file.ts';
 import { FileError } from '../files/errors.ts';
 import { folderName, type Place } from '../files/repository.ts';
-import { isManifestFileName, type Output } from '../render/plain.ts';
-import { readPlainFile } from '../render/plain.ts';
+import { isManifestFileName, readPlainFile, undecodable, type Output } from '../render/plain.ts';
+import type { SourceText } from '../files/source-text.ts';
 import type { Skipped } from '../manifest/finding.ts';
 import { earlierOutput } from './output-index.ts';
 import type { Run } from './run.ts';
@@ -35,7 +35,7 @@ export interface Inputs {
 export async function findInputs(path: string, run: Run, sift = false): Promise<Inputs> {
   const isFolder = run.paths.isFolder(path);
   if (!isFolder && !isAppFileName(basename(path))) {
-    return { apps: [], files: [readPlainFile(await run.paths.file(path), run.masker)], skipped: [] };
+    return { apps: [], files: [await plainFile(() => run.paths.file(path), run)], skipped: [] };
   }
   const folder = isFolder ? path : dirname(path);
   const top = run.paths.folder(folder);
@@ -49,10 +49,22 @@ export async function findInputs(path: string, run: Run, sift = false): Promise<
     throw new FileError(`${path} holds no keelson.yaml and no YAML or JSON file`, 'start an app with keelson init');
   }
   if (loose.length === 0 || (apps.length === 0 && !sift)) {
-    return { apps, files: loose.map((file) => readPlainFile(top.tree.read(file), run.masker)), skipped: [] };
+    return {
+      apps,
+      files: await Promise.all(loose.map((file) => plainFile(() => top.tree.read(file), run))),
+      skipped: [],
+    };
   }
   const { siftLoose } = await import('./loose-files.ts');
   return { apps, ...(await siftLoose(loose, { tree: top.tree, all, apps }, run)) };
+}
+
+async function plainFile(read: () => SourceText | Promise<SourceText>, { masker }: Run): Promise<PlainFile> {
+  try {
+    return readPlainFile(await read(), masker);
+  } catch (error) {
+    return undecodable(error);
+  }
 }
 
 /** The files below a folder. Without `intoApps`, an app's folder gives only its app file. */

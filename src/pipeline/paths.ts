@@ -1,8 +1,9 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { decodeText } from '../files/decode.ts';
 import { systemCause } from '../files/disk.ts';
 import { FileError } from '../files/errors.ts';
+import { readBounded } from '../files/read.ts';
 import { openRepository, type Place } from '../files/repository.ts';
 import { SourceText } from '../files/source-text.ts';
 import { manifestFiles } from '../render/plain.ts';
@@ -39,7 +40,7 @@ export class GivenPaths {
       return new SourceText(
         path,
         decodeText(
-          this.#attempt(path, (absolute) => readFileSync(absolute)),
+          this.#attempt(path, (absolute) => readBounded(absolute, path)),
           path,
         ),
       );
@@ -62,6 +63,7 @@ export class GivenPaths {
     try {
       return operation(resolve(this.cwd, path));
     } catch (error) {
+      if (error instanceof FileError) throw error;
       throw new FileError(`cannot read ${path}: ${systemCause(error)}`);
     }
   }

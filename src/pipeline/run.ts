@@ -7,7 +7,7 @@ import type { Overrides } from '../app/values.ts';
 import { NoAnswerError } from '../files/errors.ts';
 import type { Place } from '../files/repository.ts';
 import type { SourceText } from '../files/source-text.ts';
-import { InputError, type Finding } from '../manifest/finding.ts';
+import { asInputError, InputError, type Finding } from '../manifest/finding.ts';
 import { Masker } from '../manifest/masker.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import { joinOutputs, readPlainFile } from '../render/plain.ts';
@@ -47,7 +47,8 @@ export class Run {
     const run = new Run(options);
     try {
       return await command(run);
-    } catch (error) {
+    } catch (thrown) {
+      const error = asInputError(thrown);
       if (error instanceof InputError) throw new InputError(run.report(error.findings));
       if (error instanceof NoAnswerError) error.message = run.masker.text(error.message);
       throw error;

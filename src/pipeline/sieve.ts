@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { FileError } from '../files/errors.ts';
-import type { SourceText } from '../files/source-text.ts';
+import { EncodingError, FileError } from '../files/errors.ts';
+import { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
 import type { Skipped } from '../manifest/finding.ts';
 import { isObject, type Json } from '../manifest/json.ts';
@@ -8,7 +8,7 @@ import { groupOf } from '../manifest/object.ts';
 import { toManifests } from '../manifest/read.ts';
 import { readYaml } from '../manifest/yaml/read.ts';
 import { isKustomizationName, readKustomization, type Kustomization } from '../render/kustomization.ts';
-import { isManifestFileName, joinOutputs, type Output } from '../render/plain.ts';
+import { isManifestFileName, joinOutputs, undecodable, type Output } from '../render/plain.ts';
 
 /** The manifests that were found in one file. */
 export interface Sifted extends Output {
@@ -50,7 +50,7 @@ export class Sieve {
     const kustomizations = new Map<string, Kustomization>();
     for (const file of files.filter(isKustomizationName)) {
       const source = this.#read(file);
-      if (source) kustomizations.set(posix.dirname(file), readKustomization(source));
+      if (source instanceof SourceText) kustomizations.set(posix.dirname(file), readKustomization(source));
     }
     for (const [folder, { inputs, resources, reshapes }] of kustomizations) {
       for (const resource of resources) this.#kustomized.add(posix.join(folder, resource.value));
@@ -68,6 +68,7 @@ export class Sieve {
     )
       return undefined;
     const source = this.#read(path);
+    if (source instanceof EncodingError) return this.#undecodable(path, source);
     // The cheap test spares parsing a lock file of many megabytes.
     if (!source || !/apiVersion|kind|metadata/.test(source.text) || source.text.includes('+argocd:skip-file-rendering'))
       return undefined;
@@ -103,10 +104,21 @@ export class Sieve {
     return folder !== '.' && this.#isChartSource(folder);
   }
 
-  #read(path: string): SourceText | undefined {
+  /** In nearly every encoding, the words that mark a manifest are ASCII with or without zeros between. */
+  #undecodable(path: string, error: EncodingError): Sifted | undefined {
+    const words = Buffer.from(this.#tree.readBytes(path))
+      .toString('latin1')
+      .replace(/[^\s -~]/g, '');
+    if (!LOOKS_LIKE_MANIFEST.test(words)) return undefined;
+    const source = new SourceText(error.location.file, '');
+    return { ...undecodable(error), source, unfinished: false, placeholder: VARIABLE };
+  }
+
+  #read(path: string): SourceText | EncodingError | undefined {
     try {
       return this.#tree.read(path);
     } catch (error) {
+      if (error instanceof EncodingError) return error;
       if (!(error instanceof FileError)) throw error;
       this.skipped.push({ file: this.#tree.display(path), reason: error.message });
       return undefined;

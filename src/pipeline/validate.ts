@@ -1,6 +1,6 @@
 import { readAppFile } from '../app/app-file.ts';
 import { NoAnswerError } from '../files/errors.ts';
-import { InputError } from '../manifest/finding.ts';
+import { asInputError, InputError } from '../manifest/finding.ts';
 import { didYouMean } from '../manifest/suggest.ts';
 import { unknownRule } from '../validate/lowering.ts';
 import { checkEach, type Verdict } from './check.ts';
@@ -66,7 +66,8 @@ async function renderEveryEnvironment(
   const attempt = async (step: () => Promise<unknown>, where?: Omit<Outcome, 'findings'>): Promise<void> => {
     try {
       await step();
-    } catch (error) {
+    } catch (thrown) {
+      const error = asInputError(thrown);
       if (!(error instanceof InputError)) throw error;
       unreadable.push({ ...where, findings: error.findings });
     }

@@ -10,6 +10,7 @@ import { itemsOf, locationOf, type Sourced } from '../manifest/sourced.ts';
 import { findBuiltIn, isBuiltInFile, namesFolder, suggestBuiltIn } from './built-in.ts';
 import { joinOutputs, manifestFiles, readPlainFile, type Output } from './plain.ts';
 import { TemplateError } from './template/error.ts';
+import type { OutputSize } from './template/limits.ts';
 import type { Template } from './template/template.ts';
 import type { ToolContext } from './tool/workspace.ts';
 
@@ -17,6 +18,7 @@ export interface RenderContext extends Omit<ToolContext, 'at'> {
   app: App;
   facts: Facts;
   overrides: Overrides;
+  outputSize: OutputSize;
   /** The templates that this run has loaded, by their folder's name in reports. */
   templates: Map<string, Promise<Template>>;
 }
@@ -122,6 +124,7 @@ async function renderTemplate(component: Component, context: RenderContext): Pro
     unknown,
     secrets,
     masker,
+    outputSize: context.outputSize,
     component: component.name,
     app: { name: app.name, namespace: facts.namespace, environment: app.environment },
     cluster: { version: () => facts.kubeVersion, hasApi: (api) => facts.hasApi(api) },

@@ -3,7 +3,7 @@ import { isAppFileName } from '../app/app-file.ts';
 import { FileError } from '../files/errors.ts';
 import type { Place } from '../files/repository.ts';
 import type { SourceText } from '../files/source-text.ts';
-import type { Finding } from '../manifest/finding.ts';
+import { asInputError, InputError, type Finding } from '../manifest/finding.ts';
 import type { Masker } from '../manifest/masker.ts';
 import type { Manifest } from '../manifest/object.ts';
 import { readManifests } from '../manifest/read.ts';
@@ -26,7 +26,7 @@ export function isManifestFileName(name: string): boolean {
 export function manifestFiles({ tree, path }: Place): SourceText[] {
   if (tree.kind(path) !== 'folder') return [tree.read(path)];
   const all = tree.walk(path);
-  const template = all.find((file) => file.endsWith('.hbs'));
+  const template = all.find((file) => /\.hbs$/i.test(file));
   if (template)
     throw new FileError(
       `${tree.display(template)} is a template among plain manifests`,
@@ -44,4 +44,11 @@ export function readPlainFile(source: SourceText, masker: Masker): Output {
   const output = readManifests(source);
   for (const manifest of output.manifests) masker.addManifest(manifest);
   return output;
+}
+
+/** What a file that is not text holds: one finding, so that the other files are still read. Any other error is thrown on. */
+export function undecodable(thrown: unknown): Output {
+  const error = asInputError(thrown);
+  if (error instanceof InputError) return { manifests: [], findings: [...error.findings] };
+  throw error;
 }

@@ -1,6 +1,6 @@
 import { Unsupported } from '../argocd/unsupported.ts';
 import { NoAnswerError } from '../files/errors.ts';
-import { InputError, isError } from '../manifest/finding.ts';
+import { asInputError, InputError, isError } from '../manifest/finding.ts';
 import type { Manifest } from '../manifest/object.ts';
 import type { Desired } from '../pipeline/desired.ts';
 import type { Reach } from '../pipeline/reach.ts';
@@ -35,7 +35,8 @@ export interface Plan {
 export type Fault = InputError | NoAnswerError | Unsupported;
 
 /** Anything else is a fault in keelson, and is thrown on. */
-export function asFault(error: unknown): Fault {
+export function asFault(thrown: unknown): Fault {
+  const error = asInputError(thrown);
   if (error instanceof InputError || error instanceof NoAnswerError || error instanceof Unsupported) return error;
   throw error;
 }

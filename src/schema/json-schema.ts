@@ -2,6 +2,7 @@ import type { RE2JS } from '@bufbuild/re2';
 import type { Problem } from '../manifest/finding.ts';
 import type { Json } from '../manifest/json.ts';
 import { LazyValidator } from './lazy-validator.ts';
+import { isMatch } from './pattern.ts';
 import { surelySatisfies, type Matcher } from './satisfies.ts';
 import type { Schema } from './schema.ts';
 import { allSchemas } from './walk.ts';
@@ -35,6 +36,6 @@ function matcher(re2: typeof RE2JS | undefined): Matcher {
   const compiled = new Map<string, RE2JS>();
   return (pattern, text) => {
     if (!compiled.has(pattern)) compiled.set(pattern, re2!.compile(pattern));
-    return compiled.get(pattern)!.test(text);
+    return isMatch(compiled.get(pattern)!, text);
   };
 }

@@ -7,6 +7,7 @@ import { isEqual, isObject, type Json } from '../manifest/json.ts';
 import { problemsFrom } from './ajv-problems.ts';
 import { fingerprint } from './fingerprint.ts';
 import { formatNamed } from './formats.ts';
+import { CostlyMatch, isMatch } from './pattern.ts';
 import type { Schema } from './schema.ts';
 import { ONE_SCHEMA, SCHEMA_LISTS, SCHEMA_MAPS } from './walk.ts';
 
@@ -70,7 +71,7 @@ export class LazyValidator {
       const validate = this.#compile(schema);
       return validate(withoutBigints(value)) ? [] : problemsFrom(flatten(validate.errors!), value, schema);
     } catch (error) {
-      if (!(error instanceof BrokenSchema)) throw error;
+      if (!(error instanceof BrokenSchema || error instanceof CostlyMatch)) throw error;
       return [{ rule: 'invalid-schema', path: [], message: `the schema cannot be used: ${error.message}` }];
     }
   }
@@ -134,7 +135,7 @@ function loadAjv(): typeof AjvModule {
 function linearEngine(re2: typeof RE2JS): NonNullable<NonNullable<Options['code']>['regExp']> {
   const engine = (pattern: string): { test(text: string): boolean; toString(): string } => {
     const compiled = re2.compile(pattern);
-    return { test: (text) => compiled.test(text), toString: () => pattern };
+    return { test: (text) => isMatch(compiled, text), toString: () => pattern };
   };
   return Object.assign(engine, { code: 're2' });
 }

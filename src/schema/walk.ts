@@ -17,11 +17,16 @@ export const SCHEMA_MAPS = ['properties', 'patternProperties'] as const;
 
 /** A schema and every schema inside it, each once. */
 export function allSchemas(root: Schema): Schema[] {
-  return reachable([root], (schema) => [
+  return reachable([root], partsOf);
+}
+
+/** The schemas directly inside one. */
+export function partsOf(schema: Schema): Schema[] {
+  return [
     ...ONE_SCHEMA.map((keyword) => schema[keyword]).filter((it) => typeof it === 'object'),
     ...SCHEMA_LISTS.flatMap((keyword) => schema[keyword] ?? []),
     ...SCHEMA_MAPS.flatMap((keyword) => Object.values(schema[keyword] ?? {})),
-  ]);
+  ];
 }
 
 /** The schemas that may describe the same value as `schema` does. */

@@ -65,7 +65,7 @@ test('decodes what editors and PowerShell save, and points at what is not text',
   const utf16 = Buffer.from('\ufeffé: 1\r\n', 'utf16le');
   for (const bytes of [Buffer.from('\ufeffé: 1\r\n'), utf16, Buffer.from(utf16).swap16()])
     assert.is(decodeText(bytes, 'f'), 'é: 1\n');
-  assert.throws(() => decodeText(Buffer.from('a: 1\ncafé: 2\n', 'latin1'), 'f'), /f:2 is not UTF-8/);
+  assert.throws(() => decodeText(Buffer.from('a: 1\ncafé: 2\n', 'latin1'), 'f'), /f:2: this is not UTF-8/);
   assert.is(decodeText(Buffer.from('\ufffd'), 'f'), '\ufffd');
 });
 

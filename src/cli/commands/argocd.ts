@@ -1,6 +1,6 @@
 import { sidecarSettings } from '../../argocd/sidecar.ts';
 import { Veto } from '../../argocd/veto.ts';
-import { InputError, isError } from '../../manifest/finding.ts';
+import { asInputError, InputError, isError } from '../../manifest/finding.ts';
 import { findingLine, skippedText } from '../../report/findings-text.ts';
 import { jsonReport } from '../../report/json.ts';
 import { painter, printable } from '../../report/style.ts';
@@ -51,7 +51,8 @@ async function asPlugin(cli: Cli, work: (terminal: Terminal, signal: AbortSignal
     const { withDeadline } = await import('../deadline.ts');
     const message = `keelson gave up after ${timeoutSeconds} s (split the app, or raise KEELSON_TIMEOUT together with Argo CD's repo server timeout)`;
     terminal.out.write(await withDeadline(timeoutSeconds, message, (signal) => work(terminal, signal)));
-  } catch (error) {
+  } catch (thrown) {
+    const error = asInputError(thrown);
     const lines = linesFor(error);
     const shown = lines
       .slice(0, MAX_LINES)

@@ -3,6 +3,7 @@ import { didYouMean } from '../suggest.ts';
 import { explainErrors } from './explain.ts';
 import { findMistakes } from './mistakes.ts';
 import { MAX_DEPTH, Refusal, tooDeep } from './refusal.ts';
+import { MAX_ALIASED, tooManyAliases } from './size.ts';
 import type { ParsedYaml, SyntaxProblem, YamlNode } from './syntax.ts';
 import { tokenize, type Token } from './tokens.ts';
 
@@ -12,9 +13,10 @@ export function composeDocument(text: string, offset: number): ParsedYaml {
     documents: [],
     problems: problems.map((problem) => ({ ...problem, start: offset + problem.start, end: offset + problem.end })),
   });
-  const tokens = tokenize(text);
-  const mistakes = findMistakes(text, tokens);
+  let mistakes: SyntaxProblem[] = [];
   try {
+    const tokens = tokenize(text);
+    mistakes = findMistakes(text, tokens);
     const { contents, errors } = compose(tokens);
     // What the package finds from the line of a mistake onwards may be no more than its effect.
     const trustedUpTo = mistakes[0] ? text.lastIndexOf('\n', mistakes[0].start - 1) : Infinity;
@@ -24,7 +26,7 @@ export function composeDocument(text: string, offset: number): ParsedYaml {
     const builder = new TreeBuilder(offset, text.length);
     const root = builder.build(contents, offset, 0);
     if (builder.problems.length > 0) return refuse(builder.problems);
-    return { documents: root.start === root.end ? [] : [root], problems: [] };
+    return { documents: root.start === root.end ? [] : [root], problems: [], aliased: builder.aliased };
   } catch (error) {
     if (error instanceof Refusal) return refuse(mistakes.length > 0 ? mistakes : [error.problem]);
     throw error;
@@ -76,7 +78,7 @@ class TreeBuilder {
   readonly #offset: number;
   readonly #maxAliased: number;
   readonly #anchors = new Map<string, Anchored | 'open'>();
-  #aliased = 0;
+  aliased = 0;
   #deepest = 0;
 
   constructor(offset: number, length: number) {
@@ -90,11 +92,11 @@ class TreeBuilder {
     if (isAlias(node)) return this.#resolve(node, depth) ?? emptyScalar(fallback);
     if (node.anchor === undefined) return this.#convert(node, depth);
 
-    const [aliasedBefore, deepestBefore] = [this.#aliased, this.#deepest];
+    const [aliasedBefore, deepestBefore] = [this.aliased, this.#deepest];
     this.#deepest = depth;
     this.#anchors.set(node.anchor, 'open');
     const built = this.#convert(node, depth);
-    const length = built.end - built.start + this.#aliased - aliasedBefore;
+    const length = built.end - built.start + this.aliased - aliasedBefore;
     // An anchor of the same name inside this one is the later of the two, so it stays.
     if (this.#anchors.get(node.anchor) === 'open') {
       this.#anchors.set(node.anchor, { node: built, length, height: this.#deepest - depth });
@@ -134,13 +136,14 @@ class TreeBuilder {
       this.problems.push({ message: 'this alias is inside the anchor that it names', hint, start, end });
       return undefined;
     }
-    this.#aliased += anchored.length;
+    this.aliased += anchored.length;
     this.#deepest = Math.max(this.#deepest, depth + anchored.height);
     if (this.#deepest > MAX_DEPTH) throw tooDeep(start);
-    if (this.#aliased > this.#maxAliased) {
+    if (this.aliased > this.#maxAliased) {
       const message = `aliases make the document more than ${MAX_GROWTH} times as long`;
       throw new Refusal({ message, hint: 'use fewer aliases of anchors that hold aliases', start, end });
     }
+    if (this.aliased > MAX_ALIASED) throw new Refusal(tooManyAliases(start));
     return anchored.node;
   }
 }

@@ -1,4 +1,6 @@
+import { exceeds } from '../../files/capacity.ts';
 import { MAX_DEPTH, Refusal, tooDeep } from './refusal.ts';
+import { tooManyValues } from './size.ts';
 import type { ParsedYaml, YamlNode, YamlScalar } from './syntax.ts';
 
 const SPACE = /[ \t\r\n]*/y;
@@ -21,6 +23,7 @@ export function parseJsonStream(text: string): ParsedYaml {
 class JsonReader {
   readonly #text: string;
   #at = 0;
+  #values = 0;
 
   constructor(text: string) {
     this.#text = text;
@@ -36,6 +39,7 @@ class JsonReader {
     const first = this.peek();
     const start = this.#at;
     if (depth > MAX_DEPTH) throw tooDeep(start);
+    if (exceeds('documentValues', ++this.#values)) throw new Refusal(tooManyValues(start, 'documentValues'));
     if (first === '"') return this.#string();
     if (first === '[')
       return { kind: 'list', items: this.#members(']', () => this.value(depth + 1)), start, end: this.#at };

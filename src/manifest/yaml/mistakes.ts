@@ -76,7 +76,7 @@ function checkToken(text: string, token: Token): SyntaxProblem | undefined {
     case 'double-quoted-scalar':
       return checkClosed(text, token) ?? checkEscapes(token);
     case 'directive-line':
-      return at(token, 'kubectl does not read % directives', 'remove the line');
+      return at(token, 'only %YAML 1.1, %YAML 1.2 and %TAG directives are read, above a ---', 'remove the line');
     case 'anchor':
       if (/^&[\w-]+$/.test(token.source)) return undefined;
       return at(token, 'an anchor may hold only letters, digits, - and _', `rename it, or ${QUOTE_IT} if it is text`);

@@ -3,6 +3,7 @@ import type * as ReaderOfRecord from './compose.ts';
 import { readFast } from './fast.ts';
 import { parseJsonStream } from './json.ts';
 import { unicodeEscape } from './quote.ts';
+import { checkValues, MAX_DOCUMENTS, tooManyDocuments } from './size.ts';
 import type { ParsedYaml, SyntaxProblem } from './syntax.ts';
 
 /** Parses one part of a text, anew each time that it is called. */
@@ -17,17 +18,34 @@ export function parseYaml(text: string): ParsedYaml {
 /** As `parseYaml`, for a caller that would rather not hold the trees of all the documents at once. */
 export function cutYaml(text: string): Part[] {
   const conflicts = mergeConflicts(text);
-  if (conflicts.length > 0) return [() => ({ documents: [], problems: conflicts })];
+  if (conflicts.length > 0) return refused(...conflicts.slice(0, MAX_CONFLICTS));
 
   const json = /^\s*[{[]/.test(text) ? parseJsonStream(text) : undefined;
-  if (json?.problems.length === 0) return [() => json];
-  const yaml = cutAtSeparators(text);
+  if (json && json.problems.every(({ isLimit }) => isLimit)) return [() => json];
+  const yaml = cutAtSeparators(withoutDirectives(text));
   // Where neither reading works, the one that the author meant explains it best.
   const meantJson = /^\s*\{\s*"/.test(text) && !text.includes('\n---');
   return json && meantJson && yaml.some((parse) => parse().problems.length > 0) ? [() => json] : yaml;
 }
 
-function mergeConflicts(text: string): SyntaxProblem[] {
+const MAX_CONFLICTS = 1000;
+
+function refused(...problems: SyntaxProblem[]): Part[] {
+  return [() => ({ documents: [], problems })];
+}
+
+/** `%TAG !!` is not among them: it would change what `!!str` means. */
+const DIRECTIVE = /^%(?=YAML[ \t]+1\.[12]\b|TAG[ \t]+(?!!![ \t]))/gm;
+
+/** kubectl cuts directives off their document and then fails on them. Here they become comments, of the same length. */
+function withoutDirectives(text: string): string {
+  if (!text.startsWith('%') && !text.includes('\n%')) return text;
+  return text.replace(/^%.*\n(?:[ \t]*(?:[%#].*)?\n)*(---)?/gm, (lines, opener: string | undefined) =>
+    opener ? lines.replace(DIRECTIVE, '#') : lines,
+  );
+}
+
+export function mergeConflicts(text: string): SyntaxProblem[] {
   if (!text.includes('<<<<<<<')) return [];
   return Array.from(text.matchAll(/^<{7}(?: .*)?$/gm), (marker) => ({
     message: 'a merge conflict starts here',
@@ -41,13 +59,15 @@ function mergeConflicts(text: string): SyntaxProblem[] {
 const SEPARATOR = /(?<![^\n])---([^\n]*)\n?/g;
 
 function cutAtSeparators(text: string): Part[] {
+  const excess = checkValues(text, 0, 'fileValues');
+  if (excess) return refused(excess);
   const parts: Part[] = [];
   const add = (start: number, end: number, fault: ParsedYaml | undefined): number =>
     parts.push(() => fault ?? parseDocument(text.slice(start, end), start));
   let start = 0;
   let fault: ParsedYaml | undefined;
   for (const separator of text.matchAll(SEPARATOR)) {
-    add(start, separator.index, fault);
+    if (add(start, separator.index, fault) > MAX_DOCUMENTS) return refused(tooManyDocuments(separator.index));
     fault = checkSeparator(separator[1]!, separator.index + 3, separator.index > start);
     start = separator.index + separator[0].length;
   }
@@ -75,6 +95,8 @@ function checkSeparator(rest: string, offset: number, endsDocument: boolean): Pa
 const FORBIDDEN = /[^\t\n\r\P{Cc}]|\r(?!\n)|[\u2028\u2029\ufffe\uffff]/u;
 
 function parseDocument(text: string, offset: number): ParsedYaml {
+  const excess = checkValues(text, offset, 'documentValues');
+  if (excess) return { documents: [], problems: [excess] };
   // kubectl ends the last line, which matters to a block scalar.
   const ended = text.endsWith('\n') ? text : `${text}\n`;
   const forbidden = FORBIDDEN.exec(ended);

@@ -1,5 +1,6 @@
 // JSON may hold these as they are, but YAML 1.1 refuses them or takes them for line breaks.
-const UNSAFE_IN_YAML = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
+// Those that reorder text would do so on the terminal.
+const UNSAFE_IN_YAML = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\u202a-\u202e\u2066-\u2069]/g;
 
 /** A double-quoted string that JSON and YAML readers all read alike. */
 export function quote(text: string): string {

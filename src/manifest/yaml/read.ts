@@ -14,6 +14,7 @@ import {
 import { cutYaml } from './parse.ts';
 import { plainValue } from './plain-value.ts';
 import { isMergeKey, resolveKey, resolveScalar, scalarProblem } from './scalars.ts';
+import { MAX_ALIASED, tooManyAliases } from './size.ts';
 import type { SyntaxProblem, YamlMap, YamlNode } from './syntax.ts';
 
 /**
@@ -27,9 +28,13 @@ export type Dialect = 'kubectl' | 'config';
 export function readYaml(source: SourceText, dialect: Dialect): { documents: Sourced[]; findings: Finding[] } {
   const reader = new Reader(source, dialect);
   const documents: Sourced[] = [];
+  let aliasRoom = MAX_ALIASED + source.text.length;
   for (const parse of cutYaml(source.text)) {
     const parsed = parse();
-    for (const problem of parsed.problems) reader.refuse(problem);
+    aliasRoom -= parsed.aliased ?? 0;
+    const problems = aliasRoom < 0 ? [tooManyAliases(parsed.documents[0]?.start ?? 0)] : parsed.problems;
+    for (const problem of problems) reader.refuse(problem);
+    if (problems.some(({ isLimit }) => isLimit)) break;
     for (const [index, node] of parsed.documents.entries()) {
       const value = dialect === 'kubectl' && node.kind === 'map' ? plainValue(node) : undefined;
       const place = (): Sourced | undefined => new Reader(source, dialect).document(parse().documents[index]!);

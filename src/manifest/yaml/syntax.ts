@@ -32,6 +32,8 @@ export interface YamlList {
 export interface SyntaxProblem {
   readonly message: string;
   readonly hint?: string;
+  /** The text is too large, so no more of it is read. */
+  readonly isLimit?: true;
   readonly start: number;
   readonly end: number;
 }
@@ -40,4 +42,6 @@ export interface ParsedYaml {
   /** The documents that have content and no problem. */
   readonly documents: readonly YamlNode[];
   readonly problems: readonly SyntaxProblem[];
+  /** The characters that aliases stand for. */
+  readonly aliased?: number;
 }

@@ -1,4 +1,7 @@
 import { CST, Lexer } from 'yaml';
+import { exceeds } from '../../files/capacity.ts';
+import { Refusal } from './refusal.ts';
+import { tooManyValues } from './size.ts';
 
 export interface Token {
   readonly type: CST.TokenType | 'plain' | 'block-text' | null;
@@ -61,6 +64,7 @@ export function tokenize(text: string): Token[] {
   let scalarType: 'plain' | 'block-text' = 'plain';
   let atScalar = false;
   for (const source of lexer.lex(text)) {
+    if (exceeds('documentValues', tokens.length)) throw new Refusal(tooManyValues(start, 'documentValues', 'tokens'));
     let type: Token['type'] = atScalar ? scalarType : CST.tokenType(source);
     atScalar = type === 'scalar';
     if (atScalar || (type === 'plain' && source === '')) continue;

@@ -58,7 +58,7 @@ const writeKey = memoised(writeString);
 const COMMON_WORD = /^[a-z][\w./-]{5,}$/i;
 const SYNTAX = /^(?:[\s?:,[\]{}#&*!|>'"%@`]|-(?:\s|$)|---|\.\.\.)|:\s|\s#|[\s:]$|[\t\n]/;
 /** Characters that need an escape, or that are invisible without one. */
-const UNPRINTABLE = /(?![\t\n])[\p{Cc}\p{Cs}\u2028\u2029\ufeff\ufffe\uffff]/u;
+const UNPRINTABLE = /(?![\t\n])[\p{Cc}\p{Cs}\u2028\u2029\ufeff\ufffe\uffff\u202a-\u202e\u2066-\u2069]/u;
 /** What any reader might take for something other than a string, once underscores are dropped. */
 const KEYWORD = /^(?:|~|=|<<|null|true|false|y|n|yes|no|on|off|[-+]?\.(?:inf|nan))$/i;
 const NUMBER_OR_DATE = /^(?:[-+]?(?:[\d.:,]*(?:e[-+]?\d+)?|0x[\da-f]*|0[ob][-+]?\d*)$|\d{4}-\d\d?-\d\d?(?:$|[t\s]))/i;

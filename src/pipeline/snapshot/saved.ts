@@ -1,5 +1,5 @@
 // Reads what `--live` names.
-import { join } from 'node:path';
+import { join, parse } from 'node:path';
 import { lockKey } from '../../app/lock.ts';
 import { isSnapshot, toSnapshot, type Snapshot } from '../../cluster/snapshot.ts';
 import { absenceIn, counterpartIn } from '../../cluster/snapshot-coverage.ts';
@@ -10,7 +10,7 @@ import { own } from '../../manifest/json.ts';
 import { describeObject, identityOf, type KubeObject } from '../../manifest/object.ts';
 import { toManifests } from '../../manifest/read.ts';
 import { readYaml } from '../../manifest/yaml/read.ts';
-import { joinOutputs } from '../../render/plain.ts';
+import { isManifestFileName, joinOutputs } from '../../render/plain.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
 import { isCrd } from '../../schema/crd.ts';
 import { objectsOf, type Desired } from '../desired.ts';
@@ -36,11 +36,11 @@ function fileForEnvironment(folder: string, all: readonly Desired[], run: Run): 
   const environments = [...new Set(all.flatMap(({ app }) => app?.environment ?? []))];
   if (environments.length > 1) throw new NoAnswerError(`one snapshot cannot stand for ${environments.join(' and ')}`);
   const environment = environments[0] ?? run.options.env;
-  const names = ['yaml', 'yml', 'json'].map((extension) => `${lockKey(environment)}.${extension}`);
+  const stem = lockKey(environment);
   const { tree, path } = run.paths.folder(folder);
-  const name = names.find((it) => tree.kind(join(path, it)) !== undefined);
+  const name = tree.list(path).find((it) => isManifestFileName(it) && parse(it).name === stem);
   if (name !== undefined) return join(folder, name);
-  const [expected, flag] = [join(folder, names[0]!), environment === undefined ? '' : ` --env ${environment}`];
+  const [expected, flag] = [join(folder, `${stem}.yaml`), environment === undefined ? '' : ` --env ${environment}`];
   throw new FileError(
     `there is no ${expected}: a folder given to --live holds one snapshot for each environment`,
     `run keelson snapshot${flag} > ${expected}`,

@@ -2,9 +2,9 @@ import type { App, Component } from '../../app/app.ts';
 import type { Facts } from '../../app/facts.ts';
 import { secretNodes } from '../../app/secret-values.ts';
 import { fillLiveValues, mergeValues, type Overrides } from '../../app/values.ts';
-import { InputError, warningAt, type Finding } from '../../manifest/finding.ts';
+import { errorAt, InputError, warningAt, type Finding } from '../../manifest/finding.ts';
 import type { JsonObject } from '../../manifest/json.ts';
-import { locationOf, nodeAt } from '../../manifest/sourced.ts';
+import { entriesOf, itemsOf, locationOf, nodeAt, writtenText, type Sourced } from '../../manifest/sourced.ts';
 import type { Output } from '../plain.ts';
 import type { ToolContext } from '../tool/workspace.ts';
 import { apiVersionsFor } from './capabilities.ts';
@@ -27,6 +27,9 @@ export async function renderHelmComponent(
   // Nothing tells which values a chart reads, so all count as used.
   if (unknown.length > 0) throw new InputError(unknown.map((value) => value.finding()));
 
+  const shortened = shortenedNumbers(values);
+  if (shortened.length > 0) throw new InputError(shortened);
+
   const { releaseName = component.name, skipCrds, skipSchemaValidation } = component.source.value as Settings;
   const { manifests, findings } = await renderHelm(
     {
@@ -45,6 +48,15 @@ export async function renderHelmComponent(
   );
   const isAssumed = facts.namespace === undefined && manifests.some((it) => it.value.metadata.namespace === 'default');
   return { manifests, findings: isAssumed ? [...findings, assumedNamespace(component)] : findings };
+}
+
+/** A chart may use any value as text, and to helm the tag `1.10` is 1.1. */
+function shortenedNumbers(node: Sourced): Finding[] {
+  if (typeof node.value !== 'number')
+    return [...itemsOf(node), ...Array.from(entriesOf(node).values(), (it) => it.node)].flatMap(shortenedNumbers);
+  if (!/^\d+\.\d*0$/.test(writtenText(node))) return [];
+  const hint = 'put it in quotes if it is a tag or a version, or else drop the zero';
+  return [errorAt(locationOf(node), 'number-as-text', 'this number would reach the chart without its last zero', hint)];
 }
 
 function assumedNamespace({ name, key }: Component): Finding {

@@ -4,6 +4,7 @@ import type { JsonObject } from '../../manifest/json.ts';
 import type { Masker } from '../../manifest/masker.ts';
 import type { Sourced, Span } from '../../manifest/sourced.ts';
 import { fault, type Fault } from './faults.ts';
+import type { OutputSize } from './limits.ts';
 
 /** Everything that a template can read. */
 export interface TemplateContext {
@@ -18,6 +19,8 @@ export interface TemplateContext {
   /** The `writeOnly` values, and who is told of the secrets that the template makes. */
   secrets: readonly Sourced[];
   masker: Masker;
+  /** Shared by the components of one app. */
+  outputSize?: OutputSize;
 }
 
 const HOW_TO_STATE = {

@@ -15,7 +15,7 @@ const STEPS_PER_CALL = 4;
 /** Gives expressions their values, for one render. The template has passed its check, so every name resolves. */
 export class Evaluator implements Host {
   readonly context: TemplateContext;
-  readonly budget = new Budget();
+  readonly budget: Budget;
   readonly #values: Sourced;
   readonly #secrets: SecretTrail;
   /** The stand-ins for values that the lock lacks; then those again, with the maps and lists that hold one. */
@@ -25,6 +25,7 @@ export class Evaluator implements Host {
   constructor(context: TemplateContext, secrets: SecretTrail) {
     this.#secrets = secrets;
     this.context = context;
+    this.budget = new Budget(context.outputSize);
     let values: Sourced = context.values;
     for (const it of context.unknown) {
       const standIn = sourced(null, nodeAt(values, ...it.path) ?? values);

@@ -7,11 +7,11 @@ import type { Body, Partial, Program } from './ast.ts';
 import type { Findings } from './faults.ts';
 import { parseFile } from './parse.ts';
 
-const SCHEMA_NAMES = ['values.schema.yaml', 'values.schema.json'];
+const SCHEMA_NAME = /^values\.schema\.(ya?ml|json)$/i;
 const PLAIN_HINT = 'name it NAME.yaml.hbs to render it; if it is data or an example, move it to a subfolder';
 
 export function readSchemaFile(tree: FileTree, folder: string): SourceText {
-  const names = tree.list(folder).filter((name) => SCHEMA_NAMES.includes(name));
+  const names = tree.list(folder).filter((name) => SCHEMA_NAME.test(name));
   if (names.length === 1) return tree.read(tree.join(folder, names[0]!));
   if (names.length > 1) throw new FileError(`${tree.display(folder)} has both ${names.join(' and ')}`, 'remove one');
   const hint = 'a template describes its values there; `type: object` is enough for one that takes none';
@@ -31,7 +31,7 @@ export function readProgram(tree: FileTree, folder: string, findings: Findings):
     const isTemplate = /\.(hbs(\.ya?ml)?|handlebars)$/i.test(name);
     const isPlain = direct.has(path) && isManifestFileName(name) && !isConfiguration(name);
     if (!isTemplate && !isPlain) continue;
-    const partial = /^_(.+?)(?:\.yaml)?\.hbs$/.exec(name)?.[1];
+    const partial = /^_(.+?)(?:\.ya?ml)?\.hbs$/i.exec(name)?.[1];
     const misnamed = (message: string, hint: string): void =>
       findings.report(
         { source: new SourceText(tree.display(path), ''), start: 0, end: 0 },
@@ -46,7 +46,7 @@ export function readProgram(tree: FileTree, folder: string, findings: Findings):
     else if (partial !== undefined && partials.has(partial))
       misnamed(`two partials are named ${partial}`, 'rename one');
     else if (partial !== undefined) partials.set(partial, toPartial(parse(path)));
-    else if (name.endsWith('.yaml.hbs')) files.push(parse(path));
+    else if (/\.ya?ml\.hbs$/i.test(name)) files.push(parse(path));
     else misnamed('this file would never be rendered', 'name it NAME.yaml.hbs, or _NAME.hbs if it is a partial');
   }
   if (files.length === 0) {
@@ -58,7 +58,7 @@ export function readProgram(tree: FileTree, folder: string, findings: Findings):
 
 /** An app may be its own template, and other tools keep their settings in hidden files. */
 function isConfiguration(name: string): boolean {
-  return SCHEMA_NAMES.includes(name) || isAppFileName(name) || name === 'keelson.schema.json' || name.startsWith('.');
+  return SCHEMA_NAME.test(name) || isAppFileName(name) || name === 'keelson.schema.json' || name.startsWith('.');
 }
 
 function toPartial(body: Body): Partial {

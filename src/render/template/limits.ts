@@ -1,10 +1,9 @@
-import type { Json } from '../../manifest/json.ts';
+import { capacity, exceeds, MIB, MORE_HEAP } from '../../files/capacity.ts';
+import { NODE_SIZE, type Json } from '../../manifest/json.ts';
 import type { Span } from '../../manifest/sourced.ts';
 import { fault, type Fault } from './faults.ts';
 
-const MIB = 1024 * 1024;
-
-/** A template is untrusted input. Each limit is far above real use; docs/templates.md lists them. */
+/** A template is untrusted input. Each limit is far above real use; docs/security.md lists them. */
 export const LIMITS = {
   nesting: 100,
   partialDepth: 25,
@@ -13,7 +12,6 @@ export const LIMITS = {
   documents: 100_000,
   documentSize: 4 * MIB,
   valueSize: 16 * MIB,
-  outputSize: 128 * MIB,
 } as const;
 
 const EXCESS: Record<keyof typeof LIMITS, string> = {
@@ -24,7 +22,6 @@ const EXCESS: Record<keyof typeof LIMITS, string> = {
   documents: `the template writes more than ${LIMITS.documents} documents`,
   documentSize: `one document's text is larger than ${LIMITS.documentSize / MIB} MiB`,
   valueSize: `this value is larger than ${LIMITS.valueSize / MIB} MiB`,
-  outputSize: `the output is larger than ${LIMITS.outputSize / MIB} MiB`,
 };
 
 export function overLimit(limit: keyof typeof LIMITS, at: Span): Fault {
@@ -35,8 +32,21 @@ export function checkLimit(limit: keyof typeof LIMITS, amount: number, at: Span)
   if (amount > LIMITS[limit]) throw overLimit(limit, at);
 }
 
-/** What a key or item counts for beside its text, so that many small values are not free. */
-export const NODE_SIZE = 32;
+/** The size of what an app's components have rendered so far. */
+export class OutputSize {
+  #bytes = 0;
+
+  get isExceeded(): boolean {
+    return exceeds('outputBytes', this.#bytes);
+  }
+
+  add(bytes: number, at: Span): void {
+    this.#bytes += bytes;
+    if (!this.isExceeded) return;
+    const message = `the output is larger than ${capacity('outputBytes') / MIB} MiB`;
+    throw fault(at, 'template-limit', message, `look for a loop that runs more often than you meant, ${MORE_HEAP}`);
+  }
+}
 
 interface Measure {
   size: number;
@@ -45,12 +55,19 @@ interface Measure {
 
 /** What one render has used. */
 export class Budget {
-  readonly #spent = { iterations: 0, steps: 0, documents: 0, outputSize: 0 };
+  readonly #spent = { iterations: 0, steps: 0, documents: 0 };
   // A value may hold another many times over, so only a remembered measure is linear.
   readonly #measures = new WeakMap<object, Measure>();
 
+  readonly #output: OutputSize;
+
+  constructor(output = new OutputSize()) {
+    this.#output = output;
+  }
+
   spend(limit: 'iterations' | 'steps' | 'documents' | 'outputSize', amount: number, at: Span): void {
-    checkLimit(limit, (this.#spent[limit] += amount), at);
+    if (limit === 'outputSize') this.#output.add(amount, at);
+    else checkLimit(limit, (this.#spent[limit] += amount), at);
   }
 
   /** Roughly the characters that a value takes to write out. */

@@ -1,6 +1,7 @@
 import { SourceText } from '../../files/source-text.ts';
 import { sourced, writtenText, type Span } from '../../manifest/sourced.ts';
 import { didYouMean } from '../../manifest/suggest.ts';
+import { mergeConflicts } from '../../manifest/yaml/parse.ts';
 import type { Binding, Body, Call, Expression, Let, PartialCall, Path, Statement, Text } from './ast.ts';
 import { fault, type Fault, type Findings } from './faults.ts';
 import { BRACE_HINT, HandlebarsFile } from './handlebars.ts';
@@ -13,6 +14,10 @@ const BLOCKS = ['if', 'unless', 'each', 'with', 'let'];
 
 /** Reads one file of a template. What is wrong goes to `findings` and is left out of the result. */
 export function parseFile(source: SourceText, nextId: () => number, findings: Findings): Body {
+  const conflicts = mergeConflicts(source.text);
+  for (const { message, hint, start, end } of conflicts)
+    findings.report({ source, start, end }, 'template-syntax', message, hint);
+  if (conflicts.length > 0) return [];
   try {
     // A partial's last line must not run into the line after its call.
     const whole = source.text.endsWith('\n') ? source : new SourceText(source.name, `${source.text}\n`);

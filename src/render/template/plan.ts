@@ -1,3 +1,4 @@
+import { NODE_SIZE } from '../../manifest/json.ts';
 import { sourced, sourcedList, writtenText, type Sourced, type Span } from '../../manifest/sourced.ts';
 import { parseYaml } from '../../manifest/yaml/parse.ts';
 import { isMergeKey, resolveScalar, scalarProblem } from '../../manifest/yaml/scalars.ts';
@@ -5,7 +6,7 @@ import type { SyntaxProblem, YamlList, YamlMap, YamlNode, YamlScalar } from '../
 import type { Expression } from './ast.ts';
 import { MarkedText, type Draft } from './draft.ts';
 import { fault, type Findings } from './faults.ts';
-import { NODE_SIZE, type Budget } from './limits.ts';
+import type { Budget } from './limits.ts';
 import { plainFillOf, type PlainFill } from './plain-fill.ts';
 
 /** A parsed document with holes for its values. Every draft with the same text is filled in from one plan. */

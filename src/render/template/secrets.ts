@@ -55,7 +55,7 @@ export class SecretTrail {
     for (const node of this.#intoSecrets) {
       const parts = this.#inputsOf.get(node) ?? node.items ?? Array.from(node.entries?.values() ?? [], (it) => it.node);
       for (const part of parts) if (part) this.#intoSecrets.add(part);
-      if (parts.length > 0 || node.source.name.endsWith('.hbs')) continue;
+      if (parts.length > 0 || /\.hbs$/i.test(node.source.name)) continue;
       if (hasFailed) this.#masker.addNode(node);
       else this.#masker.addLines(node);
     }

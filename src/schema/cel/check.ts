@@ -4,7 +4,8 @@ import { isEqual, isObject, type Json } from '../../manifest/json.ts';
 import { fingerprint } from '../fingerprint.ts';
 import { childSchema, type CelRule, type Schema } from '../schema.ts';
 import { optional } from './opaque.ts';
-import { compile, type Budget, type Program } from './program.ts';
+import type { Budget } from './cost.ts';
+import { compile, type Program } from './program.ts';
 import type { RuleResults } from './rules.ts';
 import { typedValues } from './values.ts';
 

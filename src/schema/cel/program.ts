@@ -1,16 +1,7 @@
-import {
-  celEnv,
-  celFunc,
-  CelScalar,
-  isCelList,
-  isCelMap,
-  parse,
-  plan,
-  type CelResult,
-  type CelValue,
-} from '@bufbuild/cel';
+import { celEnv, parse, plan, type CelResult, type CelValue } from '@bufbuild/cel';
 import { strings } from '@bufbuild/cel/ext';
 import { COLLECTIONS } from './collections.ts';
+import { chargeTo, METERED, SPEND, type Budget } from './cost.ts';
 import { LIBRARY } from './library.ts';
 import { NETWORK } from './network.ts';
 import { OPTIONAL_STEP, optionalSelection, respellOptionals, restoreOptional } from './optional-syntax.ts';
@@ -18,10 +9,6 @@ import { SEMVER } from './semver.ts';
 import { unescapeName } from './values.ts';
 
 type Expr = ReturnType<typeof parse>['expr'];
-
-export interface Budget {
-  left: number;
-}
 
 export interface Program {
   /** The fields below `self` that it reads, each as far as plain selections lead. */
@@ -41,21 +28,21 @@ export interface Fault {
 /** CEL that the parser lacks: `[?a]`, `{?a: b}` and names in backticks. */
 const UNPARSED = /[[{,]\s*\?|`/;
 /** Calls whose result may be much larger than their arguments. */
-const GROWING = new Set(['_+_', 'replace', 'join', 'format', 'split']);
+const GROWING = new Set(['_+_', 'join', 'format', 'split']);
+/** Calls that read all of an operand, whatever they return. */
+const SCANNING = new Set(
+  `@in contains find findAll indexOf lastIndexOf isSorted sum min max distinct sort reverse flatten
+  intersects equivalent lowerAscii upperAscii`.split(/\s+/),
+);
 /** Operators that the evaluator knows without a function. */
 const CONTROL = new Set(['_[_]', '_?_:_', '_&&_', '_||_', '@not_strictly_false']);
 /** The names of types, and the namespaces of types and functions. */
 const PREDECLARED = `bool bytes double dyn int list map null_type optional_type string type uint
   base64 cel cidr format google ip kubernetes lists math net optional sets strings`.split(/\s+/);
 
-let running: Budget;
-
-const spend = celFunc('@spend', [CelScalar.DYN], CelScalar.DYN, (value) => {
-  running.left -= isCelList(value) || isCelMap(value) ? value.size : typeof value === 'string' ? value.length / 10 : 0;
-  if (running.left < 0) throw new Error('cost limit exceeded');
-  return value;
+const env = celEnv({
+  funcs: [...strings, ...COLLECTIONS, ...LIBRARY, ...NETWORK, ...SEMVER, OPTIONAL_STEP, ...METERED],
 });
-const env = celEnv({ funcs: [...strings, ...COLLECTIONS, ...LIBRARY, ...NETWORK, ...SEMVER, OPTIONAL_STEP, spend] });
 const programs = new Map<string, Program | Fault>();
 
 /** A program, or why the expression cannot be evaluated here. */
@@ -100,6 +87,8 @@ function build(root: Expr): Program {
       declared.add(exprKind.value.iterVar).add(exprKind.value.accuVar);
       meter(exprKind.value.iterRange!);
     }
+    if (exprKind.case === 'callExpr' && SCANNING.has(exprKind.value.function))
+      for (const operand of childrenOf(expr)) if (!PREDECLARED.includes(chainOf(operand)?.[0] ?? '')) meter(operand);
     // A macro appends to its result once a turn, which its range has paid for.
     if (exprKind.case === 'callExpr' && GROWING.has(exprKind.value.function) && !isAccumulator(exprKind.value.args[0]))
       meter(expr);
@@ -111,7 +100,7 @@ function build(root: Expr): Program {
     inputs: chains.filter(([name]) => !declared.has(name!)),
     usesOldSelf: chains.some(([variable]) => variable === 'oldSelf'),
     run(variables, budget) {
-      running = budget;
+      chargeTo(budget);
       return evaluate(variables);
     },
   };
@@ -120,7 +109,7 @@ function build(root: Expr): Program {
 /** Makes an expression pay for the size of its result. */
 function meter(expr: Expr): void {
   const args = [{ ...expr }];
-  expr.exprKind = { case: 'callExpr', value: { $typeName: 'cel.expr.Expr.Call', function: spend.name, args } };
+  expr.exprKind = { case: 'callExpr', value: { $typeName: 'cel.expr.Expr.Call', function: SPEND, args } };
 }
 
 function isAccumulator(expr: Expr | undefined): boolean {

@@ -163,7 +163,7 @@ test('what kubectl refuses is refused', () => {
     'items: 1',
     'items: [{apiVersion: v1, kind: List, items: []}]',
   ];
-  const files = [`%YAML 1.1\n---\n${HEAD}`, `---#c\n${HEAD}`, `--- !!map\n${HEAD}`, `...\n${HEAD}`];
+  const files = [`%YAML 2.0\n---\n${HEAD}`, `---#c\n${HEAD}`, `--- !!map\n${HEAD}`, `...\n${HEAD}`];
   for (const text of [...bodies.map((body) => HEAD + body), ...files]) {
     assert.equal(
       { text, kubectl: theirs(text), keelson: ours(text) },

@@ -86,10 +86,10 @@ test('checks a partial for each call, and one that nothing calls', async () => {
 });
 
 test('reports every file in one run, misnamed ones too', async () => {
-  const others = { 'a.yaml.hbs': '{{#if', 'b.yml.hbs': HEAD, 'sub/c.yaml.hbs': HEAD, 'README.md': '{{' };
+  const others = { 'a.yaml.hbs': '{{#if', 'b.txt.hbs': HEAD, 'sub/c.yaml.hbs': HEAD, 'README.md': '{{' };
   assert.equal(await places(files('{{values.a}}{{values.b}}', others)), [
     'a.yaml.hbs:1:1 template-syntax',
-    'b.yml.hbs:1:1 template-file',
+    'b.txt.hbs:1:1 template-file',
     'sub/c.yaml.hbs:1:1 template-file',
     't.yaml.hbs:1:3 unknown-name',
     't.yaml.hbs:1:15 unknown-name',

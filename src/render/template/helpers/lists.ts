@@ -1,9 +1,9 @@
 import { writeJson } from '../../../manifest/json-text.ts';
-import { isEqual, isObject } from '../../../manifest/json.ts';
+import { NODE_SIZE, isEqual, isObject } from '../../../manifest/json.ts';
 import { entriesOf, itemsOf, type Sourced } from '../../../manifest/sourced.ts';
 import type { Value } from '../ast.ts';
 import { fault } from '../faults.ts';
-import { checkLimit, NODE_SIZE } from '../limits.ts';
+import { checkLimit } from '../limits.ts';
 import { elementOf, listOf, SCALAR, unionOf, type Shape } from '../shape.ts';
 import { childOf, isNumber, isSet, isTruthy } from '../value.ts';
 import type { Arguments } from './arguments.ts';

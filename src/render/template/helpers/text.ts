@@ -1,7 +1,8 @@
 import type { RE2JS } from '@bufbuild/re2';
+import { NODE_SIZE } from '../../../manifest/json.ts';
+import { costOfMatch } from '../../../schema/pattern.ts';
 import { itemsOf, sourced, type Sourced } from '../../../manifest/sourced.ts';
 import { fault } from '../faults.ts';
-import { NODE_SIZE } from '../limits.ts';
 import { listOf, SCALAR } from '../shape.ts';
 import type { Arguments } from './arguments.ts';
 import { helper, Lazy, type Helper } from './helper.ts';
@@ -80,7 +81,6 @@ function truncate(text: string, length: number): string {
 function matches(args: Arguments): boolean {
   const [text, node] = [args.text(0), args.peek(1)];
   const pattern = args.textOf(node, 1);
-  args.host.budget.spend('steps', (text.length * pattern.length) / NODE_SIZE, args.call);
   if (!compiled.has(node!)) {
     args.host.budget.spend('steps', pattern.length * NODE_SIZE, args.call);
     try {
@@ -89,5 +89,7 @@ function matches(args: Arguments): boolean {
       throw fault(node!, 'invalid-value', 'this is not an RE2 pattern', 'RE2 has no lookaround or backreferences');
     }
   }
-  return compiled.get(node!)!.test(text);
+  const program = compiled.get(node!)!;
+  args.host.budget.spend('steps', costOfMatch(program, text) / 4, args.call);
+  return program.test(text);
 }

@@ -1,0 +1,32 @@
+import { createRequire } from 'node:module';
+import type * as V8 from 'node:v8';
+
+export const MIB = 1024 * 1024;
+
+/**
+ * The limits that keep a run within its heap, each with the bytes of heap that it sets aside for one unit.
+ * They decide only whether input is refused, never what is made of it. docs/security.md lists them.
+ */
+const HEAP_FOR_EACH = { fileBytes: 16, outputBytes: 32, fileValues: 256, documentValues: 1024 } as const;
+const LEAST_HEAP = 512 * MIB;
+const MOST_HEAP = 4096 * MIB;
+
+export type Capacity = keyof typeof HEAP_FOR_EACH;
+
+export const MORE_HEAP = 'or give Node a larger heap, up to NODE_OPTIONS=--max-old-space-size=4096';
+
+let heap: number | undefined;
+
+export function capacity(what: Capacity): number {
+  return (heap ??= usableHeap()) / HEAP_FOR_EACH[what];
+}
+
+/** Only large input comes here, so an ordinary run does not wait for the module. */
+function usableHeap(): number {
+  const { heap_size_limit: limit } = (createRequire(import.meta.url)('node:v8') as typeof V8).getHeapStatistics();
+  return Math.min(Math.max(limit - (limit % LEAST_HEAP), LEAST_HEAP), MOST_HEAP);
+}
+
+export function exceeds(what: Capacity, amount: number): boolean {
+  return amount > LEAST_HEAP / HEAP_FOR_EACH[what] && amount > capacity(what);
+}
