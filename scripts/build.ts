@@ -26,6 +26,7 @@ const bundling = Promise.all([
     entryNames: '[name]',
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
+    define: { 'import.meta.url': '__filename' },
   }),
 ]);
 compileValidators('dist/validators');

@@ -34,7 +34,7 @@ export async function findDefinitions(side: Side): Promise<Definitions[]> {
   );
   const found: Definitions[] = [];
   for (const file of side.files.filter(
-    (path) => isManifestFileName(path) || /\.(hbs|tpl)$/.test(path) || JSONNET.test(path),
+    (path) => isManifestFileName(path) || /\.(hbs|tpl)$/i.test(path) || JSONNET.test(path),
   )) {
     const isTemplate = !isManifestFileName(file) || charts.includes(file);
     const { value } = await side.trace(`definitions ${isTemplate} ${file}`, (tree) =>

@@ -38,7 +38,7 @@ function refused(...problems: SyntaxProblem[]): Part[] {
 const DIRECTIVE = /^%(?=YAML[ \t]+1\.[12]\b|TAG[ \t]+(?!!![ \t]))/gm;
 
 /** kubectl cuts directives off their document and then fails on them. Here they become comments, of the same length. */
-function withoutDirectives(text: string): string {
+export function withoutDirectives(text: string): string {
   if (!text.startsWith('%') && !text.includes('\n%')) return text;
   return text.replace(/^%.*\n(?:[ \t]*(?:[%#].*)?\n)*(---)?/gm, (lines, opener: string | undefined) =>
     opener ? lines.replace(DIRECTIVE, '#') : lines,

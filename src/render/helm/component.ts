@@ -4,7 +4,8 @@ import { secretNodes } from '../../app/secret-values.ts';
 import { fillLiveValues, mergeValues, type Overrides } from '../../app/values.ts';
 import { errorAt, InputError, warningAt, type Finding } from '../../manifest/finding.ts';
 import type { JsonObject } from '../../manifest/json.ts';
-import { entriesOf, itemsOf, locationOf, nodeAt, writtenText, type Sourced } from '../../manifest/sourced.ts';
+import { locationOf, nodeAt, type Sourced } from '../../manifest/sourced.ts';
+import { KEEP_THE_ZERO, numbersEndingInZero } from '../../manifest/trailing-zero.ts';
 import type { Output } from '../plain.ts';
 import type { ToolContext } from '../tool/workspace.ts';
 import { apiVersionsFor } from './capabilities.ts';
@@ -27,7 +28,7 @@ export async function renderHelmComponent(
   // Nothing tells which values a chart reads, so all count as used.
   if (unknown.length > 0) throw new InputError(unknown.map((value) => value.finding()));
 
-  const shortened = shortenedNumbers(values);
+  const shortened = numbersEndingInZero(values).map(lostZero);
   if (shortened.length > 0) throw new InputError(shortened);
 
   const { releaseName = component.name, skipCrds, skipSchemaValidation } = component.source.value as Settings;
@@ -51,12 +52,9 @@ export async function renderHelmComponent(
 }
 
 /** A chart may use any value as text, and to helm the tag `1.10` is 1.1. */
-function shortenedNumbers(node: Sourced): Finding[] {
-  if (typeof node.value !== 'number')
-    return [...itemsOf(node), ...Array.from(entriesOf(node).values(), (it) => it.node)].flatMap(shortenedNumbers);
-  if (!/^\d+\.\d*0$/.test(writtenText(node))) return [];
-  const hint = 'put it in quotes if it is a tag or a version, or else drop the zero';
-  return [errorAt(locationOf(node), 'number-as-text', 'this number would reach the chart without its last zero', hint)];
+function lostZero(number: Sourced): Finding {
+  const message = 'this number would reach the chart without its last zero';
+  return errorAt(locationOf(number), 'number-as-text', message, KEEP_THE_ZERO);
 }
 
 function assumedNamespace({ name, key }: Component): Finding {

@@ -1,7 +1,7 @@
 import { SourceText } from '../../files/source-text.ts';
 import { sourced, writtenText, type Span } from '../../manifest/sourced.ts';
 import { didYouMean } from '../../manifest/suggest.ts';
-import { mergeConflicts } from '../../manifest/yaml/parse.ts';
+import { mergeConflicts, withoutDirectives } from '../../manifest/yaml/parse.ts';
 import type { Binding, Body, Call, Expression, Let, PartialCall, Path, Statement, Text } from './ast.ts';
 import { fault, type Fault, type Findings } from './faults.ts';
 import { BRACE_HINT, HandlebarsFile } from './handlebars.ts';
@@ -20,8 +20,8 @@ export function parseFile(source: SourceText, nextId: () => number, findings: Fi
   if (conflicts.length > 0) return [];
   try {
     // A partial's last line must not run into the line after its call.
-    const whole = source.text.endsWith('\n') ? source : new SourceText(source.name, `${source.text}\n`);
-    const file = new HandlebarsFile(whole);
+    const text = source.text.endsWith('\n') ? source.text : `${source.text}\n`;
+    const file = new HandlebarsFile(new SourceText(source.name, withoutDirectives(text)));
     return new Reader(file, nextId, findings).body(file.program);
   } catch (error) {
     findings.recover(error);

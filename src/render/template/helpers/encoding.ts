@@ -1,7 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { writeJson } from '../../../manifest/json-text.ts';
 import type { Json } from '../../../manifest/json.ts';
+import { KEEP_THE_ZERO, numbersEndingInZero } from '../../../manifest/trailing-zero.ts';
 import { writeYaml } from '../../../manifest/yaml/write.ts';
+import { fault } from '../faults.ts';
 import type { Arguments } from './arguments.ts';
 import { helper, Lazy, type Helper } from './helper.ts';
 
@@ -19,6 +21,14 @@ export const encodingHelpers: Record<string, Helper> = {
 function data(args: Arguments): Json {
   const node = args.deep(0);
   if (!node) throw args.wrongType(0, node, 'a value');
+  const [number] = numbersEndingInZero(node);
+  if (number)
+    throw fault(
+      number,
+      'number-as-text',
+      `${args.call.name} would print this number without its last zero`,
+      KEEP_THE_ZERO,
+    );
   return node.value;
 }
 

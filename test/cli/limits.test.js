@@ -1,0 +1,151 @@
+// Small input that asks for endless work, under the smallest heap that the limits allow for.
+import { spawnSync } from 'node:child_process';
+import { truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { BIN, keelson } from '../support/cli.js';
+import { scratch } from '../support/scratch.js';
+
+const MIB = 2 ** 20;
+const times = (length, make) => Array.from({ length }, (_, index) => make(index));
+const object = (rest = '', name = 'a') =>
+  `apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: ${name}}\n${rest}\n`;
+const app = (values, files, components = 1) => ({
+  'keelson.yaml': `version: 1\ncomponents:\n${times(components, (n) => `  c${n}: {template: ./t, values: ${values}}\n`).join('')}`,
+  't/values.schema.yaml': 'type: object',
+  't/a.yaml.hbs': object(),
+  ...files,
+});
+const chain = (length, link) => ({
+  'f.yaml': `${times(length, (n) => `k${n}: ${link(`{$yaml: f.yaml, field: k${n + 1}}`)}\n`).join('')}k${length}: 1`,
+});
+const START = '{a: {$yaml: f.yaml, field: k0}}';
+const schema = ($defs) => ({
+  't/values.schema.yaml': { properties: { a: { $ref: '#/$defs/0' } }, $defs: { ...$defs } },
+});
+const twice = (it) => ({ allOf: [it, it] });
+const custom = (rules, spec) => ({
+  'crd.json': {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: 'widgets.example.com' },
+    spec: {
+      group: 'example.com',
+      scope: 'Cluster',
+      names: { kind: 'Widget', plural: 'widgets' },
+      versions: [
+        {
+          name: 'v1',
+          served: true,
+          storage: true,
+          schema: { openAPIV3Schema: { type: 'object', properties: { spec: rules } } },
+        },
+      ],
+    },
+  },
+  'a.yaml': object(`spec: ${JSON.stringify(spec)}`),
+});
+const cel = (rule, spec) =>
+  custom({ type: 'array', items: { type: 'string' }, 'x-kubernetes-validations': [{ rule }] }, spec);
+const aliased = (count) => object(`a: &a ${'x'.repeat(50_000)}\nb: [${times(count, () => '*a').join()}]`);
+
+/** Each limit's message, and input past it. */
+const FIXED = [
+  [/aliases add more than 2 MiB/, { 'a.yaml': aliased(50) }],
+  [/aliases add more than 2 MiB/, { 'a.yaml': times(5, () => aliased(20)).join('---\n') }],
+  [/more than 200000 documents/, { 'a.yaml': '---\n'.repeat(200_001) }],
+  [
+    /references are nested more than 100 deep/,
+    app(
+      START,
+      chain(101, (next) => next),
+    ),
+  ],
+  [
+    /nest maps and lists more than 256 deep/,
+    app(
+      START,
+      chain(3, (next) => `${'['.repeat(99)}${next}${']'.repeat(99)}`),
+    ),
+  ],
+  [/more than 100000 schemas/, app('{a: 1}', schema([...times(40, (n) => twice({ $ref: `#/$defs/${n + 1}` })), {}]))],
+  [
+    /more than 1000000 checks/,
+    app(`${'{a: '.repeat(40)}1${'}'.repeat(40)}`, schema([twice({ properties: { a: { $ref: '#/$defs/0' } } })])),
+  ],
+  [/patterns costs too much/, custom({ type: 'string', pattern: 'a[ab]{1000}c$' }, 'ab'.repeat(50_000))],
+  [/costs too much to evaluate/, cel("self[0].matches('a[ab]{1000}c$')", ['ab'.repeat(50_000)])],
+  [/costs too much to evaluate/, cel('self.all(a, a in self)', times(5000, String))],
+  [/costs too much to evaluate/, cel(`self[0]${".replace('x', self[0])".repeat(4)} != ''`, ['x'.repeat(1000)])],
+  [/… and 500 more findings/, { 'a.yaml': times(1500, () => '1\n').join('---\n') }],
+  [/--set is nested more than 256 deep/, app('{}'), ['--set', `c0${'.a'.repeat(257)}=1`]],
+];
+
+const BY_HEAP = [
+  [/document holds more than 524288 values/, { 'a.json': `[${'1,'.repeat(MIB)}1]` }],
+  [/document holds more than 524288 values/, { 'a.yaml': '- 1\n'.repeat(MIB) }],
+  [/document holds more than 524288 tokens/, { 'a.yaml': `a: &a\n${'- 1\n'.repeat(150_000)}` }],
+  [/file holds more than 2097152 values/, { 'a.yaml': `${'- 1\n'.repeat(MIB / 4)}---\n`.repeat(9) }],
+  [
+    /with its references, this is larger than 16 MiB/,
+    app(
+      START,
+      chain(30, (next) => `[${next}, ${next}]`),
+    ),
+  ],
+  [
+    /output is larger than 16 MiB/,
+    app(
+      '{a: {$file: big}}',
+      { big: 'x'.repeat(MIB), 't/a.yaml.hbs': object(`a: [${'{{values.a}}, '.repeat(9)}]`, '{{component}}') },
+      2,
+    ),
+  ],
+];
+
+/** Runs a shell command in which `keelson` is the built CLI. */
+function shell(command, cwd) {
+  const script = `keelson() { "$NODE" --max-old-space-size=512 "$BIN" "$@"; }; set -o pipefail; ${command}`;
+  const env = { PATH: process.env.PATH, NODE: process.execPath, BIN };
+  const { status, stdout, stderr } = spawnSync('bash', ['-c', script], {
+    cwd,
+    env,
+    encoding: 'utf8',
+    timeout: 120_000,
+  });
+  return { code: status, stdout, stderr };
+}
+
+function assertRefused({ code, stdout, stderr }, message) {
+  assert.match(stderr, message);
+  assert.not.match(stderr, /internal error|^\s+at /m);
+  assert.equal([code === 1 || code === 2, stdout], [true, '']);
+}
+
+test('past a fixed limit, the refusal names it', async () => {
+  for (const [message, files, flags = []] of FIXED)
+    assertRefused(await keelson(['render', '--strict', ...flags], { cwd: scratch(files) }), message);
+});
+
+test('what would not fit in the heap is refused before it is full', () => {
+  for (const [message, files] of BY_HEAP) assertRefused(shell('keelson render', scratch(files)), message);
+});
+
+test('a file, a pipe and standard input have a size limit', () => {
+  const cwd = scratch(app('{a: {$file: big}}', { big: '' }));
+  truncateSync(join(cwd, 'big'), 32 * MIB + 1);
+  for (const command of ['keelson render', 'keelson render big', 'keelson render <(yes)', 'keelson render - < <(yes)'])
+    assertRefused(shell(command, cwd), /is larger than 32 MiB/);
+});
+
+test('a closed pipe ends quietly, a slow one gets everything, and a full disk is an error', async () => {
+  const cwd = scratch({ 'a.yaml': object(`a: ${'x'.repeat(MIB)}`) });
+  const { stdout } = await keelson(['render', '--no-validate'], { cwd });
+  const into = (sink) => shell(`keelson render --no-validate ${sink}`, cwd);
+  assert.equal(into('| head -c 3'), { code: 0, stdout: 'api', stderr: '' });
+  assert.is(Number(into('| (read -n 1; sleep 0.3; wc -c)').stdout), stdout.length - 1);
+  if (process.platform === 'linux') assertRefused(into('> /dev/full'), /cannot write the output: no space left/);
+});
+
+test.run();
