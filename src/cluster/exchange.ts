@@ -3,6 +3,7 @@ import { request as httpRequest, type IncomingMessage, type OutgoingHttpHeaders 
 import { request as httpsRequest } from 'node:https';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
+import { capacity, MIB } from '../files/capacity.ts';
 import type { Session } from './session.ts';
 
 export interface Message {
@@ -19,8 +20,9 @@ export interface RawReply {
   warnings: string[];
 }
 
-const MAX_REPLY_MIB = 256;
-const MAX_REPLY_BYTES = MAX_REPLY_MIB * 2 ** 20;
+/** A reply is parsed without positions, so the heap holds one twice as large as a file. */
+const MAX_REPLY_MIB = Math.min(256, (2 * capacity('fileBytes')) / MIB);
+const MAX_REPLY_BYTES = MAX_REPLY_MIB * MIB;
 const TOO_LARGE = `its reply is larger than ${MAX_REPLY_MIB} MiB`;
 
 export async function exchange(

@@ -98,7 +98,7 @@ const BY_HEAP = [
     /output is larger than 16 MiB/,
     app(
       '{a: {$file: big}}',
-      { big: 'x'.repeat(MIB), 't/a.yaml.hbs': object(`a: [${'{{values.a}}, '.repeat(9)}]`, '{{component}}') },
+      { big: 'x'.repeat(MIB), 't/a.yaml.hbs': object(`a: [${'{{values.a}}, '.repeat(9)}]`, '"{{component}}"') },
       2,
     ),
   ],
@@ -108,7 +108,7 @@ const BY_HEAP = [
 function shell(command, cwd) {
   const script = `keelson() { "$NODE" --max-old-space-size=512 "$BIN" "$@"; }; set -o pipefail; ${command}`;
   const env = { PATH: process.env.PATH, NODE: process.execPath, BIN };
-  const { status, stdout, stderr } = spawnSync('bash', ['-c', script], {
+  const { status, stdout, stderr } = spawnSync('bash', ['--norc', '-c', script], {
     cwd,
     env,
     encoding: 'utf8',

@@ -179,7 +179,7 @@ scenario('a reply may be compressed, but not without bound', async ({ client, pr
   assert.is(await client.version(), 'v1.2.3');
   assert.is(sent(/version/)[0].headers['accept-encoding'], 'gzip');
   proxy.fail(/version/, compressed(Buffer.concat(Array(257).fill(gzipSync(Buffer.alloc(2 ** 20))))));
-  await noAnswer(() => client.version(), /larger than 256 MiB/);
+  await noAnswer(() => client.version(), /larger than \d+ MiB/);
 });
 
 scenario('closing abandons the requests that are under way or waiting', async ({ client, proxy }) => {
