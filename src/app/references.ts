@@ -3,7 +3,7 @@ import { capacity, exceeds, MIB, MORE_HEAP } from '../files/capacity.ts';
 import type { Place } from '../files/repository.ts';
 import type { SourceText } from '../files/source-text.ts';
 import { formatPath, parsePath, type FieldPath } from '../manifest/field-path.ts';
-import { InputError, type Finding } from '../manifest/finding.ts';
+import { InputError, MAX_FINDINGS, type Finding } from '../manifest/finding.ts';
 import { NODE_SIZE } from '../manifest/json.ts';
 import { entriesOf, mapChildren, nodeAt, sourced, type Sourced } from '../manifest/sourced.ts';
 import { didYouMean } from '../manifest/suggest.ts';
@@ -15,7 +15,6 @@ import { findingsIn, invalidAt } from './findings.ts';
 const ENVIRONMENT_VARIABLE = '${env}';
 const FORMS = ['$file', '$yaml'];
 const MAX_CHAIN = 100;
-const MAX_BROKEN = 1000;
 
 export function isFileReference(node: Sourced): boolean {
   return FORMS.some((key) => node.entries?.has(key));
@@ -96,7 +95,7 @@ export class References {
     const findings: Finding[] = [];
     let size = 0;
     let broke = 0;
-    const hasRoom = (): boolean => !exceeds('outputBytes', size) && broke < MAX_BROKEN;
+    const hasRoom = (): boolean => !exceeds('outputBytes', size) && broke < MAX_FINDINGS;
     const visit = (node: Sourced, above: readonly Sourced[], path: FieldPath): Sourced => {
       if (!node.entries && !node.items) return node;
       try {
@@ -112,7 +111,7 @@ export class References {
       } catch (error) {
         broke++;
         const broken = { node, path, findings: findingsIn(error, node) };
-        if (broke === MAX_BROKEN || !mayWait?.(broken)) findings.push(...broken.findings);
+        if (broke === MAX_FINDINGS || !mayWait?.(broken)) findings.push(...broken.findings);
         return node;
       }
     };

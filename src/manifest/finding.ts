@@ -2,6 +2,9 @@ import { EncodingError } from '../files/errors.ts';
 import type { Location } from '../files/source-text.ts';
 import type { FieldPath } from './field-path.ts';
 
+/** More than anyone reads. Hundreds of thousands would fill the heap. */
+export const MAX_FINDINGS = 1000;
+
 export type Severity = 'error' | 'warning';
 
 /** Something wrong with the input, at the line that its author must edit. */

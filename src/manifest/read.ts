@@ -1,5 +1,5 @@
 import type { SourceText } from '../files/source-text.ts';
-import { errorAt, type Finding } from './finding.ts';
+import { errorAt, MAX_FINDINGS, type Finding } from './finding.ts';
 import { describeType, isObject, type JsonObject } from './json.ts';
 import type { Manifest } from './object.ts';
 import { findingFor, itemsOf, locationOf, nodeAt, sourced, withNodeAt, type Sourced } from './sourced.ts';
@@ -30,6 +30,8 @@ export function toManifests(document: Sourced): ReadManifests {
 }
 
 function collect(node: Sourced, result: ReadManifests): void {
+  // A file with an error is not rendered, so stopping loses no object.
+  if (result.findings.length >= MAX_FINDINGS && result.findings.at(-1)!.rule === RULE) return;
   const { value } = node;
   if (!isObject(value)) {
     const hint = Array.isArray(value)

@@ -1,17 +1,16 @@
-import { isError, type Finding, type Skipped } from '../manifest/finding.ts';
+import { isError, MAX_FINDINGS, type Finding, type Skipped } from '../manifest/finding.ts';
 import type { ValidateResult } from '../pipeline/validate.ts';
 import { count, printable, type Paint } from './style.ts';
 
 const EXCERPT_WIDTH = 120;
-const MAX_SHOWN = 1000;
 
 /** Findings as a compiler prints them: the cause, the marked source line, the next step. */
 export function findingsText(findings: readonly Finding[], paint: Paint): string {
-  const left = findings.length - MAX_SHOWN;
+  const left = findings.length - MAX_FINDINGS;
   const shown =
-    left > 0 ? findings.toSorted((a, b) => Number(isError(b)) - Number(isError(a))).slice(0, MAX_SHOWN) : findings;
+    left > 0 ? findings.toSorted((a, b) => Number(isError(b)) - Number(isError(a))).slice(0, MAX_FINDINGS) : findings;
   const text = shown.map((finding) => `${findingLines(finding, paint).join('\n')}\n\n`).join('');
-  return left > 0 ? `${text}… and ${count(left, 'more finding')}; validate -o json lists them all\n\n` : text;
+  return left > 0 ? `${text}… and ${count(left, 'more finding')}\n\n` : text;
 }
 
 /** One line for each finding, for where space is short. */

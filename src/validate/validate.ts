@@ -1,5 +1,5 @@
 import { formatPath, valueAt } from '../manifest/field-path.ts';
-import type { Finding, Problem, Skipped } from '../manifest/finding.ts';
+import { MAX_FINDINGS, type Finding, type Problem, type Skipped } from '../manifest/finding.ts';
 import { describeObject, isSecret, type KubeObject, type Manifest } from '../manifest/object.ts';
 import { findingFor, locationOf } from '../manifest/sourced.ts';
 import { explainScalar } from '../schema/ajv-problems.ts';
@@ -147,7 +147,10 @@ function checkUnknown(object: KubeObject, { catalog, apiVersions = [] }: Validat
 function record(manifest: Manifest, { problems, unchecked }: Verdict, { findings, skipped }: Validation): void {
   if (problems.length === 0 && unchecked.length === 0) return;
   const object = describeObject(manifest.value);
-  const placed = problems.map((problem) => place(manifest, problem));
+  const errorsFirst = problems.toSorted((a, b) => Number(a.severity === 'warning') - Number(b.severity === 'warning'));
+  const placed = (problems.length > MAX_FINDINGS ? errorsFirst.slice(0, MAX_FINDINGS) : problems).map((problem) =>
+    place(manifest, problem),
+  );
   for (const finding of placed.sort((a, b) => a.line - b.line || a.column - b.column))
     findings.push({ ...finding, object });
   for (const reason of unchecked) skipped.push({ file: locationOf(manifest).file, object, reason });

@@ -78,7 +78,15 @@ const FIXED = [
   [/costs too much to evaluate/, cel("self[0].matches('a[ab]{1000}c$')", ['ab'.repeat(50_000)])],
   [/costs too much to evaluate/, cel('self.all(a, a in self)', times(5000, String))],
   [/costs too much to evaluate/, cel(`self[0]${".replace('x', self[0])".repeat(4)} != ''`, ['x'.repeat(1000)])],
-  [/… and 500 more findings/, { 'a.yaml': times(1500, () => '1\n').join('---\n') }],
+  [
+    /… and 500 more findings/,
+    {
+      'a.yaml': times(1500, (n) => object('', `_${n}`).replace('example.com/', ''))
+        .join('---\n')
+        .replaceAll('Widget', 'ConfigMap'),
+    },
+  ],
+  [/more than 50000 tags/, app('{}', { 't/a.yaml.hbs': '{{a}}'.repeat(50_001) })],
   [/--set is nested more than 256 deep/, app('{}'), ['--set', `c0${'.a'.repeat(257)}=1`]],
 ];
 

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { MAX_FINDINGS } from '../finding.ts';
 import type * as ReaderOfRecord from './compose.ts';
 import { readFast } from './fast.ts';
 import { parseJsonStream } from './json.ts';
@@ -18,7 +19,7 @@ export function parseYaml(text: string): ParsedYaml {
 /** As `parseYaml`, for a caller that would rather not hold the trees of all the documents at once. */
 export function cutYaml(text: string): Part[] {
   const conflicts = mergeConflicts(text);
-  if (conflicts.length > 0) return refused(...conflicts.slice(0, MAX_CONFLICTS));
+  if (conflicts.length > 0) return refused(...conflicts);
 
   const json = /^\s*[{[]/.test(text) ? parseJsonStream(text) : undefined;
   if (json && json.problems.every(({ isLimit }) => isLimit)) return [() => json];
@@ -27,8 +28,6 @@ export function cutYaml(text: string): Part[] {
   const meantJson = /^\s*\{\s*"/.test(text) && !text.includes('\n---');
   return json && meantJson && yaml.some((parse) => parse().problems.length > 0) ? [() => json] : yaml;
 }
-
-const MAX_CONFLICTS = 1000;
 
 function refused(...problems: SyntaxProblem[]): Part[] {
   return [() => ({ documents: [], problems })];
@@ -47,12 +46,14 @@ export function withoutDirectives(text: string): string {
 
 export function mergeConflicts(text: string): SyntaxProblem[] {
   if (!text.includes('<<<<<<<')) return [];
-  return Array.from(text.matchAll(/^<{7}(?: .*)?$/gm), (marker) => ({
-    message: 'a merge conflict starts here',
-    hint: 'keep one side, and remove the <<<<<<<, ======= and >>>>>>> lines',
-    start: marker.index,
-    end: marker.index + marker[0].length,
-  }));
+  return Array.from(text.matchAll(/^<{7}(?: .*)?$/gm))
+    .slice(0, MAX_FINDINGS)
+    .map((marker) => ({
+      message: 'a merge conflict starts here',
+      hint: 'keep one side, and remove the <<<<<<<, ======= and >>>>>>> lines',
+      start: marker.index,
+      end: marker.index + marker[0].length,
+    }));
 }
 
 /** kubectl cuts at every line that starts with three dashes, before it knows anything of the YAML around it. */

@@ -1,5 +1,5 @@
 import type { SourceText } from '../../files/source-text.ts';
-import { errorAt, InputError, isError, warningAt, type Finding } from '../finding.ts';
+import { errorAt, InputError, isError, MAX_FINDINGS, warningAt, type Finding } from '../finding.ts';
 import { describeType, isObject } from '../json.ts';
 import {
   entriesOf,
@@ -34,7 +34,7 @@ export function readYaml(source: SourceText, dialect: Dialect): { documents: Sou
     aliasRoom -= parsed.aliased ?? 0;
     const problems = aliasRoom < 0 ? [tooManyAliases(parsed.documents[0]?.start ?? 0)] : parsed.problems;
     for (const problem of problems) reader.refuse(problem);
-    if (problems.some(({ isLimit }) => isLimit)) break;
+    if (problems.some(({ isLimit }) => isLimit) || reader.refusals >= MAX_FINDINGS) break;
     for (const [index, node] of parsed.documents.entries()) {
       const value = dialect === 'kubectl' && node.kind === 'map' ? plainValue(node) : undefined;
       const place = (): Sourced | undefined => new Reader(source, dialect).document(parse().documents[index]!);
@@ -65,7 +65,7 @@ class Reader {
   readonly #dialect: Dialect;
   /** An anchored node is read once for each alias, but its faults are reported once. */
   readonly #reported = new Set<string>();
-  #refusals = 0;
+  refusals = 0;
 
   constructor(source: SourceText, dialect: Dialect) {
     this.#source = source;
@@ -73,13 +73,13 @@ class Reader {
   }
 
   document(node: YamlNode): Sourced | undefined {
-    const before = this.#refusals;
+    const before = this.refusals;
     const document = this.#read(node);
-    return this.#refusals === before ? document : undefined;
+    return this.refusals === before ? document : undefined;
   }
 
   refuse({ start, end, message, hint }: SyntaxProblem): void {
-    this.#refusals++;
+    this.refusals++;
     this.#report(errorAt(this.#source.locate(start, end), 'yaml-syntax', message, hint));
   }
 

@@ -79,11 +79,13 @@ interface ParserError extends Error {
   column?: number;
 }
 
-/** A first look at the depth, before parsing, because the parser's time grows with its square. */
+/** A first look at the tags, before parsing, because the parser's time grows with the square of their depth. */
 function checkNesting(source: SourceText): void {
   const depths = [0];
+  let tags = 0;
   for (const { 0: tag, index } of source.text.matchAll(TAG)) {
     const at = { source, start: index, end: index + tag.length };
+    checkLimit('tags', ++tags, at);
     if (/^\{\{~?!/.test(tag)) continue;
     if (/^\{\{~?[#^]\s*[^\s~}]/.test(tag)) depths.push(depths.at(-1)! + 1);
     else if (/^\{\{~?\s*else\s+[^\s~}]/.test(tag)) depths.push(depths.pop()! + 1);

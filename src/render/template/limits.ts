@@ -5,6 +5,7 @@ import { fault, type Fault } from './faults.ts';
 
 /** A template is untrusted input. Each limit is far above real use; docs/security.md lists them. */
 export const LIMITS = {
+  tags: 50_000,
   nesting: 100,
   partialDepth: 25,
   iterations: 1_000_000,
@@ -15,6 +16,7 @@ export const LIMITS = {
 } as const;
 
 const EXCESS: Record<keyof typeof LIMITS, string> = {
+  tags: `the file has more than ${LIMITS.tags} tags`,
   nesting: `this is nested more than ${LIMITS.nesting} deep`,
   partialDepth: `partials are nested more than ${LIMITS.partialDepth} deep`,
   iterations: `loops run more than ${LIMITS.iterations} times`,
