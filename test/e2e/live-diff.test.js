@@ -378,14 +378,24 @@ for (const [title, fault, places, expected] of [
 }
 
 test('a hang is no answer', async ({ cluster }) => {
-  // The wait for a silent server is cut from thirty seconds to three.
+  // The thirty seconds' wait for a silent server ends early, but only once a request hangs.
   const { setTimeout } = globalThis;
-  globalThis.setTimeout = (callback, delay, ...rest) => setTimeout(callback, delay === 30_000 ? 3000 : delay, ...rest);
-  const results = await Promise.all(EVERYWHERE.map((place) => diffThrough(cluster, [place], faults.hang))).finally(
-    () => (globalThis.setTimeout = setTimeout),
-  );
-  for (const result of results)
-    assert.equal([outcomeOf(result), /no answer for/.test(result.stderr)], [NO_ANSWER, true]);
+  const waits = [];
+  const hang = () => {
+    for (const giveUp of waits.splice(0)) setTimeout(giveUp, 500);
+  };
+  globalThis.setTimeout = (callback, delay, ...rest) => {
+    if (delay === 30_000) waits.push(callback);
+    return setTimeout(callback, delay, ...rest);
+  };
+  try {
+    for (const place of EVERYWHERE) {
+      const result = await diffThrough(cluster, [place], hang);
+      assert.equal([outcomeOf(result), /no answer for/.test(result.stderr)], [NO_ANSWER, true]);
+    }
+  } finally {
+    globalThis.setTimeout = setTimeout;
+  }
 });
 
 test('an aggregated API with no backend is asked once, and the diff goes on', async ({ cluster }) => {

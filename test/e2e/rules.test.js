@@ -6,7 +6,7 @@ import { clusterSuite } from '../support/cluster.js';
 import { testRules } from '../support/rule-cases.js';
 
 const folder = new URL('../validate/rules/cases/', import.meta.url);
-const modules = await Promise.all(readdirSync(folder).map((name) => import(new URL(name, folder))));
+const modules = await Promise.all(readdirSync(folder).map((name) => import(`../validate/rules/cases/${name}`)));
 
 const test = clusterSuite('rules');
 // A Route is OpenShift's, and has tests of its own.

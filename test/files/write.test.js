@@ -13,14 +13,14 @@ const write = (root, files) =>
 
 /** Runs `code` in a process of its own, with `tree` at `root`, after the shell commands in `limits`. */
 function runAlone(root, code, limits = '') {
-  const source = (path) => JSON.stringify(import.meta.resolve(`../../src/${path}`));
+  const source = (path) => JSON.stringify(new URL(`../../src/${path}`, import.meta.url));
   const script = `
     import { uninterrupted } from ${source('cli/uninterrupted.ts')};
     import { diskTree } from ${source('files/disk.ts')};
     import { writeFiles } from ${source('files/write.ts')};
     const tree = diskTree(${JSON.stringify(root)}, ${JSON.stringify(root)});
     ${code}`;
-  const node = [process.execPath, ...process.execArgv, '--input-type=module', '-e', script];
+  const node = [process.execPath, '--import', 'tsx', '--input-type=module', '-e', script];
   // The limits would cut tsx's cache files short.
   const env = { ...process.env, TSX_DISABLE_CACHE: '1' };
   return spawnSync('sh', ['-c', `${limits}\nexec "$@"`, 'sh', ...node], { env, encoding: 'utf8' });
