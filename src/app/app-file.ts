@@ -51,3 +51,9 @@ export function expectMap(node: Sourced, what: string): void {
   if (node.value === null || isObject(node.value)) return;
   throw invalidAt(node, 'wrong-type', `${what} must be a map, not ${describeType(node.value)}`);
 }
+
+/** The environments to go through: all of them, or `only` that one. An app without any has one, which has no name. */
+export function environmentsOf({ environments }: AppFile, only?: string): (string | undefined)[] {
+  if (environments.size === 0) return [undefined];
+  return [...environments.keys()].filter((name) => only === undefined || name === only);
+}

@@ -1,6 +1,7 @@
 import { readAppFile, type AppFile } from '../app/app-file.ts';
 import type { App, Component } from '../app/app.ts';
 import { secretNodes } from '../app/secret-values.ts';
+import type { Variables } from '../files/variables.ts';
 import { formatPath, type FieldPath } from '../manifest/field-path.ts';
 import { InputError, isError } from '../manifest/finding.ts';
 import { isObject } from '../manifest/json.ts';
@@ -10,7 +11,6 @@ import { findInputs } from '../pipeline/inputs.ts';
 import { Run } from '../pipeline/run.ts';
 import { templateOf } from '../render/components.ts';
 import { ALLOWABLE, parametersInVariable } from './parameters.ts';
-import type { Variables } from './sidecar.ts';
 
 /** A parameter as Argo CD's UI offers it. What it shows as a default reaches `generate` only once someone edits it. */
 export interface Announcement {

@@ -1,5 +1,5 @@
 import { NoAnswerError } from '../files/errors.ts';
-import { git } from '../files/git.ts';
+import { git, remoteNames } from '../files/git.ts';
 
 const HINT = 'give the URL that Argo CD clones with --repo';
 const URL_PARTS = /^([a-z][a-z\d+.-]*):\/\/(?:([^/]*)@)?([^?#]*)/i;
@@ -21,7 +21,7 @@ export function repositoryUrl(stated: string | undefined, folder: string): strin
 }
 
 function remoteUrl(folder: string): string {
-  const names = remoteNames(folder);
+  const names = remotesToChooseFrom(folder);
   const name = names.length === 1 ? names[0] : names.find((each) => each === 'origin');
   if (name !== undefined) return git(folder, ['remote', 'get-url', '--', name]).toString().trim();
   throw new NoAnswerError(
@@ -30,9 +30,9 @@ function remoteUrl(folder: string): string {
   );
 }
 
-function remoteNames(folder: string): string[] {
+function remotesToChooseFrom(folder: string): string[] {
   try {
-    return git(folder, ['remote']).toString().split('\n').filter(Boolean);
+    return remoteNames(folder);
   } catch (error) {
     throw error instanceof NoAnswerError ? new NoAnswerError(error.message, HINT) : error;
   }

@@ -1,11 +1,12 @@
 import { isAppFileName } from '../app/app-file.ts';
 import { NoAnswerError } from '../files/errors.ts';
+import type { Variables } from '../files/variables.ts';
 import type { Desired } from '../pipeline/desired.ts';
 import { checkRender, renderPath, type RenderOptions, type RenderResult } from '../pipeline/render.ts';
 import { Run } from '../pipeline/run.ts';
 import type { RuleLevels } from '../validate/lowering.ts';
 import { parametersInVariable } from './parameters.ts';
-import { argocdFacts, sidecarSettings, type Variables } from './sidecar.ts';
+import { argocdFacts, sidecarSettings } from './sidecar.ts';
 import { Veto } from './veto.ts';
 
 /** What the plugin prints for the app in `cwd`: the same bytes as `render`, or nothing. */

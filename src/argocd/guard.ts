@@ -5,6 +5,7 @@ import { ClusterError } from '../cluster/errors.ts';
 import { describeChange, type Change } from '../diff/change.ts';
 import { BLOCKING_RISKS } from '../diff/risks/detail.ts';
 import { NoAnswerError } from '../files/errors.ts';
+import type { Variables } from '../files/variables.ts';
 import type { Skipped } from '../manifest/finding.ts';
 import { writeJson } from '../manifest/json-text.ts';
 import { own } from '../manifest/json.ts';
@@ -13,7 +14,6 @@ import type { Desired } from '../pipeline/desired.ts';
 import type { Run } from '../pipeline/run.ts';
 import { grantedState } from './granted-state.ts';
 import { readGuardSettings, type Grant, type GuardSettings } from './guard-settings.ts';
-import type { Variables } from './sidecar.ts';
 import { Veto } from './veto.ts';
 
 export interface GuardOptions {

@@ -1,8 +1,7 @@
 import { isAbsolute } from 'node:path';
 import type { StatedFacts } from '../app/facts.ts';
 import { NoAnswerError } from '../files/errors.ts';
-
-export type Variables = Readonly<Record<string, string | undefined>>;
+import type { Variables } from '../files/variables.ts';
 
 /** What the sidecar's administrator chose. An Application cannot set these: Argo CD prefixes its variables with `ARGOCD_ENV_`. */
 export interface SidecarSettings {

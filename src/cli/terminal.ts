@@ -1,9 +1,10 @@
+import type { Variables } from '../files/variables.ts';
 import { painter, type Paint } from '../report/style.ts';
 
 /** All that a command may touch of the process that runs it. */
 export interface Terminal {
   readonly cwd: string;
-  readonly variables: Readonly<Record<string, string | undefined>>;
+  readonly variables: Variables;
   readonly stdin: () => Promise<Uint8Array | string>;
   /** Results. */
   readonly out: Stream;

@@ -1,8 +1,9 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { ExecAuth } from '@kubernetes/client-node/dist/exec_auth.js';
 import { systemCause } from '../files/disk.ts';
+import type { Variables } from '../files/variables.ts';
 import { ClusterError, oneLine } from './errors.ts';
-import type { Environment, ExecEntry, Target } from './target.ts';
+import type { ExecEntry, Target } from './target.ts';
 
 export interface PluginCredentials {
   cert?: string;
@@ -18,7 +19,7 @@ export async function runExecPlugin(
   exec: ExecEntry,
   target: Target,
   ca: Buffer | undefined,
-  { env, signal }: { env: Environment; signal: AbortSignal },
+  { env, signal }: { env: Variables; signal: AbortSignal },
 ): Promise<PluginCredentials> {
   const pluginEnv = {
     ...env,

@@ -3,14 +3,15 @@ import { existsSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { NoAnswerError } from '../files/errors.ts';
+import type { Variables } from '../files/variables.ts';
 import { didYouMean } from '../manifest/suggest.ts';
 import { type Kubeconfig, type Named, readKubeconfig, readNamedFile } from './kubeconfig-file.ts';
-import type { Environment, Target } from './target.ts';
+import type { Target } from './target.ts';
 
 export interface TargetOptions {
   kubeconfig?: string;
   context?: string;
-  env: Environment;
+  env: Variables;
 }
 
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
@@ -77,7 +78,7 @@ function serverUrl(server: string | undefined, label: string): URL {
   );
 }
 
-function podTarget(env: Environment, folder: string): Target | undefined {
+function podTarget(env: Variables, folder: string): Target | undefined {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = env;
   const [tokenFile, namespaceFile] = [join(folder, 'token'), join(folder, 'namespace')];
   if (!host || !port || !existsSync(tokenFile)) return undefined;

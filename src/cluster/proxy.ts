@@ -1,9 +1,10 @@
 // Which proxy to use, by the rules of Go's HTTP client and therefore of kubectl.
 import { BlockList, isIP } from 'node:net';
 import { NoAnswerError } from '../files/errors.ts';
-import { type Environment, hostOf, type Target } from './target.ts';
+import type { Variables } from '../files/variables.ts';
+import { hostOf, type Target } from './target.ts';
 
-export function proxyFor({ server, cluster }: Pick<Target, 'server' | 'cluster'>, env: Environment): URL | undefined {
+export function proxyFor({ server, cluster }: Pick<Target, 'server' | 'cluster'>, env: Variables): URL | undefined {
   if (cluster['proxy-url']) return parseProxy(cluster['proxy-url'], "the kubeconfig's proxy-url");
   const variable = (name: string): string => env[name] || env[name.toLowerCase()] || '';
   const name = server.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY';

@@ -3,10 +3,11 @@ import { Agent as HttpAgent, type OutgoingHttpHeaders } from 'node:http';
 import { Agent as HttpsAgent, type RequestOptions } from 'node:https';
 import { checkServerIdentity, createSecureContext, type PeerCertificate } from 'node:tls';
 import { NoAnswerError } from '../files/errors.ts';
+import type { Variables } from '../files/variables.ts';
 import { runExecPlugin } from './exec-plugin.ts';
 import { readNamedFile } from './kubeconfig-file.ts';
 import { proxyFor } from './proxy.ts';
-import { type Environment, hostOf, type Target, type UserEntry } from './target.ts';
+import { hostOf, type Target, type UserEntry } from './target.ts';
 
 export interface Session {
   agent: HttpAgent;
@@ -17,7 +18,7 @@ export interface Session {
 type Tls = Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'servername' | 'rejectUnauthorized'>;
 
 /** Reads the credentials afresh, running the context's plugin if it has one. */
-export async function openSession(target: Target, env: Environment, signal: AbortSignal): Promise<Session> {
+export async function openSession(target: Target, env: Variables, signal: AbortSignal): Promise<Session> {
   const proxy = proxyFor(target, env);
   // Like kubectl, send no credentials in the clear.
   const { tls, authorization } = target.server.protocol === 'https:' ? await credentials(target, env, signal) : {};
@@ -29,7 +30,7 @@ export async function openSession(target: Target, env: Environment, signal: Abor
 
 async function credentials(
   target: Target,
-  env: Environment,
+  env: Variables,
   signal: AbortSignal,
 ): Promise<{ tls?: Tls; authorization?: string }> {
   const { cluster, user, label } = target;

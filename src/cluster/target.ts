@@ -1,5 +1,3 @@
-export type Environment = Readonly<Record<string, string | undefined>>;
-
 /** Where to connect and as whom: one context of a kubeconfig, with its paths made absolute. */
 export interface Target {
   /** For messages: `context prod`, or `the pod's service account`. */

@@ -1,6 +1,7 @@
 // Everything that keelson sends to a cluster goes through `Transport.send`.
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Variables } from '../files/variables.ts';
 import { isObject, type JsonObject } from '../manifest/json.ts';
 import { parseJson, writeJson } from '../manifest/json-text.ts';
 import { type ClusterError, connectionError, refusalError, strangeReplyError } from './errors.ts';
@@ -8,7 +9,7 @@ import { exchange, type Message, type RawReply } from './exchange.ts';
 import { limitConcurrency } from './limit.ts';
 import { retryDelay } from './retry.ts';
 import { openSession, type Session } from './session.ts';
-import type { Environment, Target } from './target.ts';
+import type { Target } from './target.ts';
 
 export interface Request {
   /** What it is for, to follow "cannot": `list pods in shop`. */
@@ -34,14 +35,14 @@ const TIMEOUT_MS = 30_000;
 
 export class Transport {
   readonly #target: Target;
-  readonly #env: Environment;
+  readonly #env: Variables;
   readonly #timeoutMs: number;
   readonly #inTurn = limitConcurrency(CONCURRENCY);
   readonly #closing = new AbortController();
   readonly #opened: Session[] = [];
   #session: Promise<Session> | undefined;
 
-  constructor(target: Target, env: Environment, timeoutMs = TIMEOUT_MS) {
+  constructor(target: Target, env: Variables, timeoutMs = TIMEOUT_MS) {
     this.#target = target;
     this.#env = env;
     this.#timeoutMs = timeoutMs;

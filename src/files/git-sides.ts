@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { DiskStorage } from './disk.ts';
-import { FileError, NoAnswerError } from './errors.ts';
-import { git, gitList } from './git.ts';
+import { FileError } from './errors.ts';
+import { git, gitList, tryGit } from './git.ts';
 import { lineEndingsOf } from './git-line-endings.ts';
 import { ListedStorage, type Listed } from './listed-storage.ts';
 
@@ -132,14 +132,7 @@ class SidesReader {
 }
 
 export function resolveCommit(folder: string, revision: string): string | undefined {
-  try {
-    return git(folder, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`])
-      .toString()
-      .trim();
-  } catch (error) {
-    if (error instanceof NoAnswerError) return undefined;
-    throw error;
-  }
+  return tryGit(folder, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);
 }
 
 function treeOf(folder: string, commit: string): Map<string, TreeEntry> {

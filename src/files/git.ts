@@ -13,3 +13,17 @@ export function git(folder: string, args: readonly string[], input?: string): Bu
 export function gitList(folder: string, args: readonly string[]): string[] {
   return git(folder, args).toString().split('\0').filter(Boolean);
 }
+
+/** What git printed, without the white space around it; undefined if git fails. */
+export function tryGit(folder: string, args: readonly string[]): string | undefined {
+  try {
+    return git(folder, args).toString().trim();
+  } catch (error) {
+    if (error instanceof NoAnswerError) return undefined;
+    throw error;
+  }
+}
+
+export function remoteNames(folder: string): string[] {
+  return git(folder, ['remote']).toString().split('\n').filter(Boolean);
+}

@@ -1,4 +1,5 @@
 import type { StatedFacts } from '../app/facts.ts';
+import type { Variables } from '../files/variables.ts';
 import type { RuleLevels } from '../validate/lowering.ts';
 
 /** What to read, and what is known about its cluster. Each option is the command-line flag of the same name. */
@@ -22,7 +23,7 @@ export interface InputOptions extends StatedFacts {
   /** What Argo CD says of the cluster. It changes the output only where the app says `clusterFacts: argocd`. */
   argocdFacts?: StatedFacts | undefined;
   /** The environment variables. PATH finds helm and kustomize, which see none of the others. */
-  variables?: Readonly<Record<string, string | undefined>> | undefined;
+  variables?: Variables | undefined;
   /** Kills a running helm or kustomize. The call then rejects with the signal's reason. */
   signal?: AbortSignal | undefined;
 }
@@ -31,5 +32,5 @@ export interface ClusterOptions {
   kubeconfig?: string | undefined;
   context?: string | undefined;
   /** The environment variables that choose a kubeconfig and a proxy. */
-  variables?: Readonly<Record<string, string | undefined>> | undefined;
+  variables?: Variables | undefined;
 }

@@ -9,6 +9,7 @@ import { isWritten, type FileContent } from '../files/write.ts';
 import { writeJson } from '../manifest/json-text.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import { writeManifests } from '../manifest/write.ts';
+import { SKIP_MARK } from '../sync/skip-mark.ts';
 import { appsAmong, filesBelow } from './inputs.ts';
 import { INDEX, indexText, readIndex } from './output-index.ts';
 import { fileStems } from './output-names.ts';
@@ -30,9 +31,6 @@ export interface OutputPlan {
   /** How many objects have a file that is right already. */
   unchanged: number;
 }
-
-/** Argo CD passes over a file that holds this anywhere, and would then prune its object. */
-const SKIP_MARK = '+argocd:skip-file-rendering';
 
 /** What it takes for a folder to hold a file for each object. Changes nothing. */
 export async function planOutputDir(objects: readonly KubeObject[], options: OutputDirOptions): Promise<OutputPlan> {
@@ -68,7 +66,7 @@ export async function planOutputDir(objects: readonly KubeObject[], options: Out
 function textOf(object: KubeObject, format: OutputDirOptions['output']): string {
   const yaml = format === 'yaml' ? writeManifests([object]) : undefined;
   if (yaml !== undefined && !yaml.includes(SKIP_MARK)) return yaml;
-  // JSON is YAML too, and can spell the mark with an escape.
+  // Argo CD would prune the object. JSON is YAML too, and can spell the mark with an escape.
   return `${writeJson(object, 2).replaceAll(SKIP_MARK, `\\u002b${SKIP_MARK.slice(1)}`)}\n`;
 }
 

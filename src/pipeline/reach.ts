@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { readAppFile } from '../app/app-file.ts';
+import { environmentsOf, readAppFile } from '../app/app-file.ts';
 import { loadApp, type App, type Component } from '../app/app.ts';
 import { lockPath } from '../app/lock.ts';
 import { FileError } from '../files/errors.ts';
@@ -48,8 +48,7 @@ export async function reachOf(
   const place = { tree, path: folder.path };
   await despiteFaults(async () => {
     const file = readAppFile(place, name);
-    const names = [...file.environments.keys()].filter((each) => only === undefined || each === only);
-    for (const environment of file.environments.size > 0 ? names : [undefined]) {
+    for (const environment of environmentsOf(file, only)) {
       await despiteFaults(async () => touchApp((await loadApp(file, environment)).app));
       for (const path of valueFiles) {
         const { references } = file;

@@ -7,7 +7,7 @@ import type { Overrides } from '../app/values.ts';
 import { NoAnswerError } from '../files/errors.ts';
 import type { Place } from '../files/repository.ts';
 import type { SourceText } from '../files/source-text.ts';
-import { asInputError, InputError, type Finding } from '../manifest/finding.ts';
+import { asInputError, InputError, isError, type Finding } from '../manifest/finding.ts';
 import { Masker } from '../manifest/masker.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import { joinOutputs, readPlainFile } from '../render/plain.ts';
@@ -93,13 +93,14 @@ export class Run {
 
   /** The CRDs that `--crds` names. */
   crds(): Promise<KubeObject[]> {
-    return (this.#crds ??= this.#readCrds());
+    return (this.#crds ??= this.readObjects(this.options.crds ?? []));
   }
 
-  async #readCrds(): Promise<KubeObject[]> {
-    const sources = await Promise.all((this.options.crds ?? []).map((path) => this.paths.files(path)));
+  /** The objects in files and folders that the user gave. Throws an InputError if one does not parse. */
+  async readObjects(paths: readonly string[]): Promise<KubeObject[]> {
+    const sources = await Promise.all(paths.map((path) => this.paths.files(path)));
     const { manifests, findings } = joinOutputs(sources.flat().map((source) => readPlainFile(source, this.masker)));
-    if (findings.some(({ severity }) => severity === 'error')) throw new InputError(findings);
+    if (findings.some(isError)) throw new InputError(findings);
     return manifests.map(({ value }) => value);
   }
 }

@@ -2,13 +2,14 @@ import { posix } from 'node:path';
 import { EncodingError, FileError } from '../files/errors.ts';
 import { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
-import type { Skipped } from '../manifest/finding.ts';
+import { isError, type Skipped } from '../manifest/finding.ts';
 import { isObject, type Json } from '../manifest/json.ts';
 import { groupOf } from '../manifest/object.ts';
 import { toManifests } from '../manifest/read.ts';
 import { readYaml } from '../manifest/yaml/read.ts';
 import { isKustomizationName, readKustomization, type Kustomization } from '../render/kustomization.ts';
 import { isManifestFileName, joinOutputs, undecodable, type Output } from '../render/plain.ts';
+import { SKIP_MARK } from '../sync/skip-mark.ts';
 
 /** The manifests that were found in one file. */
 export interface Sifted extends Output {
@@ -70,12 +71,11 @@ export class Sieve {
     const source = this.#read(path);
     if (source instanceof EncodingError) return this.#undecodable(path, source);
     // The cheap test spares parsing a lock file of many megabytes.
-    if (!source || !/apiVersion|kind|metadata/.test(source.text) || source.text.includes('+argocd:skip-file-rendering'))
-      return undefined;
+    if (!source || !/apiVersion|kind|metadata/.test(source.text) || source.text.includes(SKIP_MARK)) return undefined;
 
     const { documents, findings } = readYaml(source, 'kubectl');
     const candidates = documents.filter(({ value }) => isMeantAsManifest(value));
-    const isBroken = findings.some(({ severity }) => severity === 'error');
+    const isBroken = findings.some(isError);
     if (candidates.length === 0 && !(isBroken && LOOKS_LIKE_MANIFEST.test(source.text))) return undefined;
     if (isBroken && TEMPLATE_TAG.test(source.text))
       return this.#skip(source, 'a template of another tool; validate its output');

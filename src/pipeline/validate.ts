@@ -1,4 +1,4 @@
-import { readAppFile } from '../app/app-file.ts';
+import { environmentsOf, readAppFile } from '../app/app-file.ts';
 import { NoAnswerError } from '../files/errors.ts';
 import { asInputError, InputError } from '../manifest/finding.ts';
 import { didYouMean } from '../manifest/suggest.ts';
@@ -75,10 +75,8 @@ async function renderEveryEnvironment(
   for (const { folder, name } of apps) {
     await attempt(async () => {
       const file = readAppFile(folder, name);
-      const names = [...file.environments.keys()];
-      for (const each of names) seen.add(each);
-      const chosen = names.length === 0 ? [undefined] : names.filter((each) => env === undefined || each === env);
-      for (const environment of chosen)
+      for (const each of file.environments.keys()) seen.add(each);
+      for (const environment of environmentsOf(file, env))
         await attempt(
           async () => rendered.push(await withUnstableWarnings(await desiredByApp(file, environment, run), run)),
           { file, environment },

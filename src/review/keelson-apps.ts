@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isAppFileName, readAppFile, type AppFile } from '../app/app-file.ts';
+import { environmentsOf, isAppFileName, readAppFile, type AppFile } from '../app/app-file.ts';
 import { applicationName, loadApp } from '../app/app.ts';
 import type { FileTree } from '../files/tree.ts';
 import { desiredByApp } from '../pipeline/desired.ts';
@@ -11,13 +11,13 @@ import { failedPlan, type Plan, type Target } from './target.ts';
 export async function keelsonTargets(side: Side, rootName: string): Promise<Target[]> {
   const targets: Target[] = [];
   for (const file of side.files.filter((path) => isAppFileName(posix.basename(path)))) {
-    const { value } = await side.trace(`app ${file}`, (tree) => environmentsOf(file, tree, rootName));
+    const { value } = await side.trace(`app ${file}`, (tree) => targetsIn(file, tree, rootName));
     targets.push(...value);
   }
   return targets;
 }
 
-async function environmentsOf(file: string, tree: FileTree, rootName: string): Promise<Target[]> {
+async function targetsIn(file: string, tree: FileTree, rootName: string): Promise<Target[]> {
   const path = posix.dirname(file);
   const folderName = path === '.' ? rootName : posix.basename(path);
   const target = (name: string, environment: string | undefined, plan: Plan): Target => ({
@@ -35,7 +35,7 @@ async function environmentsOf(file: string, tree: FileTree, rootName: string): P
   }
 
   const targets: Target[] = [];
-  for (const environment of appFile.environments.size > 0 ? appFile.environments.keys() : [undefined]) {
+  for (const environment of environmentsOf(appFile)) {
     try {
       const { app } = await loadApp(appFile, environment);
       await touchApp(app);

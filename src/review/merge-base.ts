@@ -1,6 +1,6 @@
 import { NoAnswerError } from '../files/errors.ts';
 import { resolveCommit } from '../files/git-sides.ts';
-import { git } from '../files/git.ts';
+import { git, remoteNames, tryGit } from '../files/git.ts';
 
 export function workTreeOf(cwd: string): string {
   return git(cwd, ['rev-parse', '--show-toplevel']).toString().replace(/\n$/, '');
@@ -9,7 +9,7 @@ export function workTreeOf(cwd: string): string {
 /** The commit at which the branch left `base`. What landed there since is not part of the change. */
 export function mergeBase(root: string, base: string): string {
   const commit = resolveCommit(root, base);
-  const found = commit && attempt(() => git(root, ['merge-base', commit, 'HEAD']).toString().trim());
+  const found = commit && tryGit(root, ['merge-base', commit, 'HEAD']);
   if (found) return found;
   const isShallow = git(root, ['rev-parse', '--is-shallow-repository']).toString().trim() === 'true';
   const problem = commit ? `${base} and HEAD have no commit in common` : `there is no commit ${base}`;
@@ -23,20 +23,11 @@ export function mergeBase(root: string, base: string): string {
 
 /** A clone of one branch does not fetch another unless the refspec is spelled out. */
 function fetchCommand(root: string, base: string, isShallow: boolean): string {
-  const remotes = git(root, ['remote']).toString().split('\n').filter(Boolean);
+  const remotes = remoteNames(root);
   const remote = remotes.find((name) => base.startsWith(`${name}/`));
   const words = remote
     ? [remote, `+refs/heads/${base.slice(remote.length + 1)}:refs/remotes/${base}`]
     : remotes.slice(0, 1);
   const quoted = words.map((word) => (/^[\w+:/.-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`));
   return ['git fetch', ...(isShallow ? ['--unshallow'] : []), ...quoted].join(' ');
-}
-
-function attempt<T>(operation: () => T): T | undefined {
-  try {
-    return operation();
-  } catch (error) {
-    if (error instanceof NoAnswerError) return undefined;
-    throw error;
-  }
 }

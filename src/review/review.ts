@@ -5,17 +5,15 @@ import { RemoteCharts } from '../argocd/sources/remote-charts.ts';
 import { Unsupported } from '../argocd/unsupported.ts';
 import { masked } from '../diff/masked.ts';
 import { readSides } from '../files/git-sides.ts';
-import { InputError, isError, type Skipped } from '../manifest/finding.ts';
+import { InputError, type Skipped } from '../manifest/finding.ts';
 import { Masker } from '../manifest/masker.ts';
-import type { KubeObject } from '../manifest/object.ts';
 import type { AppsReport } from '../pipeline/app-report.ts';
 import type { CompareOptions } from '../pipeline/compare.ts';
 import { objectsOf } from '../pipeline/desired.ts';
 import type { ClusterOptions, InputOptions } from '../pipeline/options.ts';
 import { Run } from '../pipeline/run.ts';
-import { joinOutputs, readPlainFile } from '../render/plain.ts';
 import { Applications } from './applications.ts';
-import { applicationNamer, findDefinitions } from './definitions.ts';
+import { applicationNamer, findDefinitions, type Definitions } from './definitions.ts';
 import { judge, type Judgement } from './judge.ts';
 import { keelsonTargets } from './keelson-apps.ts';
 import { SharedLiveState } from './live.ts';
@@ -82,11 +80,11 @@ async function findPairs({ base, head }: Sides, root: string, options: ReviewOpt
     isHere,
     isThisBranch: branchMatcher(root, options.base, written, isHere),
     nameOf: applicationNamer(written),
-    clusters: await readClusters(options.clusters, run),
+    clusters: options.clusters === undefined ? undefined : await run.readObjects([options.clusters]),
     charts: new RemoteCharts(options.offline ? undefined : (options.variables ?? {})),
     run,
   };
-  const targets = async (side: Side, definitions: typeof headDefinitions): Promise<Target[]> => {
+  const targets = async (side: Side, definitions: readonly Definitions[]): Promise<Target[]> => {
     const all = await new Applications(side, definitions, around).find(await keelsonTargets(side, around.rootName));
     return all.filter(
       ({ environment }) => options.env === undefined || environment === undefined || environment === options.env,
@@ -94,13 +92,6 @@ async function findPairs({ base, head }: Sides, root: string, options: ReviewOpt
   };
   const after = await targets(head, headDefinitions);
   return pairUp(await targets(base, baseDefinitions), after);
-}
-
-async function readClusters(path: string | undefined, run: Run): Promise<KubeObject[] | undefined> {
-  if (path === undefined) return undefined;
-  const read = joinOutputs((await run.paths.files(path)).map((source) => readPlainFile(source, run.masker)));
-  if (read.findings.some(isError)) throw new InputError(read.findings);
-  return objectsOf(read);
 }
 
 /** Several at a time, since helm, kustomize and the cluster work while this process waits. */

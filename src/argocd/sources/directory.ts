@@ -4,6 +4,7 @@ import { textAt, valueAt } from '../../manifest/field-path.ts';
 import { isError } from '../../manifest/finding.ts';
 import type { Masker } from '../../manifest/masker.ts';
 import { joinOutputs, readPlainFile, type Output } from '../../render/plain.ts';
+import { SKIP_MARK } from '../../sync/skip-mark.ts';
 import { globMatcher } from '../glob.ts';
 import { Unsupported } from '../unsupported.ts';
 import { desiredOutput } from './plain.ts';
@@ -40,7 +41,7 @@ export function directorySource({ source, tree, application }: SourceContext): S
 
 /** Argo CD passes over YAML that is not objects, unless it looks as if it was meant to be. */
 function readAsArgocd(file: SourceText, masker: Masker): Output {
-  if (file.text.includes('+argocd:skip-file-rendering')) return NOTHING;
+  if (file.text.includes(SKIP_MARK)) return NOTHING;
   const output = readPlainFile(file, masker);
   const wasMeant =
     output.manifests.length > 0 ||

@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { toPosix } from '../../files/disk.ts';
 import type { Listed, ListedStorage } from '../../files/listed-storage.ts';
 import { FileTree } from '../../files/tree.ts';
-import type { Variables } from '../sidecar.ts';
+import type { Variables } from '../../files/variables.ts';
 import { Unsupported } from '../unsupported.ts';
 
 export interface RemoteChart {

@@ -1,3 +1,4 @@
+import { environmentsOf } from '../../app/app-file.ts';
 import type { App } from '../../app/app.ts';
 import { lockKey, lockPath, lockText, readLock, type LockedCluster } from '../../app/lock.ts';
 import { isWritten, type FileContent } from '../../files/write.ts';
@@ -10,7 +11,7 @@ import { lockChanges, type LockChange } from './changes.ts';
 import { Connections } from './connections.ts';
 import { isMissingCrdFolder, SavedCrds } from './crds.ts';
 import { isComplete, survey } from './survey.ts';
-import { environmentsOf, findTargets, type Target } from './targets.ts';
+import { findTargets, type Target } from './targets.ts';
 
 export interface LockOptions extends InputOptions, ClusterOptions {
   /** An app, or a folder of them. */

@@ -1,4 +1,4 @@
-import { readAppFile, type AppFile } from '../../app/app-file.ts';
+import { environmentsOf, readAppFile, type AppFile } from '../../app/app-file.ts';
 import { loadApp, type App } from '../../app/app.ts';
 import { NoAnswerError } from '../../files/errors.ts';
 import { didYouMean } from '../../manifest/suggest.ts';
@@ -25,8 +25,7 @@ export async function findTargets(path: string, options: ClusterOptions, run: Ru
 
   const targets: Target[] = [];
   for (const file of chosen) {
-    const environments = env === undefined ? environmentsOf(file) : [env];
-    const loaded = await Promise.all(environments.map((environment) => loadApp(file, environment)));
+    const loaded = await Promise.all(environmentsOf(file, env).map((environment) => loadApp(file, environment)));
     targets.push({ file, apps: loaded.map(({ app }) => app) });
   }
   expectOwnContexts(
@@ -34,10 +33,6 @@ export async function findTargets(path: string, options: ClusterOptions, run: Ru
     options,
   );
   return targets;
-}
-
-export function environmentsOf({ environments }: AppFile): (string | undefined)[] {
-  return environments.size > 0 ? [...environments.keys()] : [undefined];
 }
 
 /** Environments may share a cluster, but only where the app file says so. */

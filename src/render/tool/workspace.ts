@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { systemCause } from '../../files/disk.ts';
 import { NoAnswerError } from '../../files/errors.ts';
+import type { Variables } from '../../files/variables.ts';
 import type { Masker } from '../../manifest/masker.ts';
 import type { Span } from '../../manifest/sourced.ts';
 
@@ -12,7 +13,7 @@ export interface ToolContext {
   at: Span;
   masker: Masker;
   /** Only PATH is read. */
-  variables?: Readonly<Record<string, string | undefined>> | undefined;
+  variables?: Variables | undefined;
   /** Kills the tool; the render then rejects with the signal's reason. */
   signal?: AbortSignal | undefined;
 }
