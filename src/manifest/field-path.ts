@@ -70,3 +70,13 @@ export function textsAt(root: Json | undefined, ...path: FieldPath): string[] {
 export function mapsAt(root: Json | undefined, ...path: FieldPath): JsonObject[] {
   return mapsIn(valueAt(root, path));
 }
+
+export function startsWith(path: FieldPath, prefix: FieldPath): boolean {
+  return prefix.every((step, index) => path[index] === step);
+}
+
+/** Where the last key stands, before any list positions that follow it; 0 if there is none. */
+export function lastKeyIndex(path: FieldPath): number {
+  const index = path.findLastIndex((step) => typeof step === 'string');
+  return Math.max(0, index);
+}

@@ -57,3 +57,11 @@ export function mapsIn(list: Json | undefined): JsonObject[] {
 
 /** What a key or item counts for beside its text, so that many small values are not free. */
 export const NODE_SIZE = 32;
+
+/** A map with the same keys, each with what `change` makes of its value. */
+export function mapValues<From, To>(
+  map: Readonly<Record<string, From>>,
+  change: (value: From, key: string) => To,
+): Record<string, To> {
+  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value, key)]));
+}

@@ -1,9 +1,9 @@
 import type { ErrorObject } from 'ajv';
-import { formatPath, fromPointer, toPointer, valueAt, type FieldPath } from '../manifest/field-path.ts';
+import { formatPath, fromPointer, lastKeyIndex, toPointer, valueAt, type FieldPath } from '../manifest/field-path.ts';
 import type { Problem } from '../manifest/finding.ts';
 import { describeType, type Json } from '../manifest/json.ts';
 import { nodeAt, writtenText, type Sourced } from '../manifest/sourced.ts';
-import { didYouMean } from '../manifest/suggest.ts';
+import { alternatives, didYouMean } from '../manifest/suggest.ts';
 import { allowedBy, collapseBranches, missingKeys, typesOf } from './ajv-branches.ts';
 import { fingerprint } from './fingerprint.ts';
 import { formatNamed } from './formats.ts';
@@ -95,14 +95,7 @@ export function explainScalar(root: Sourced, problem: Problem, secret = false): 
 function subjectOf({ propertyName }: ErrorObject, path: FieldPath, root: Json, schema: Schema): Subject {
   if (propertyName !== undefined)
     return { path: [...path, propertyName], name: 'the key', value: propertyName, secret: false };
-  const name = formatPath(
-    path.slice(
-      Math.max(
-        0,
-        path.findLastIndex((step) => typeof step === 'string'),
-      ),
-    ),
-  );
+  const name = formatPath(path.slice(lastKeyIndex(path)));
   return {
     path,
     name: name.replace(/^\[(\D[^\]]*)\]/, '$1') || 'the value',
@@ -152,7 +145,7 @@ function describe(error: ErrorObject, subject: Subject, schema: Schema): SchemaP
       const others = shown.length - LISTED_VALUES;
       const listed = alternatives(others > 2 ? [...shown.slice(0, LISTED_VALUES), `one of ${others} others`] : shown);
       const expected = typeof value !== 'string' && words.length > 0 && { expected: ['string'] };
-      return problem('enum', `${name} must be ${listed}${instead}`, { ...(hint && { hint }), ...expected });
+      return problem('enum', `${name} must be ${listed || 'absent'}${instead}`, { ...(hint && { hint }), ...expected });
     }
     case 'pattern':
       return problem('pattern', `${name} must match ${params.pattern}`);
@@ -205,8 +198,4 @@ function describeOverlap({ params }: ErrorObject, { path, name }: Subject, schem
 
 function isQuotable(value: Json | undefined): boolean {
   return typeof value === 'string' ? value.length <= MAX_QUOTED : typeof value !== 'object' && value !== undefined;
-}
-
-function alternatives(words: readonly string[]): string {
-  return words.length > 1 ? `${words.slice(0, -1).join(', ')} or ${words.at(-1)}` : (words[0] ?? 'absent');
 }

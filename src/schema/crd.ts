@@ -1,5 +1,5 @@
-import { valueAt, type FieldPath } from '../manifest/field-path.ts';
-import { isObject, type Json, type JsonObject } from '../manifest/json.ts';
+import { textAt, valueAt } from '../manifest/field-path.ts';
+import { isObject, mapValues, type Json } from '../manifest/json.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import type { KindSchema, Schema } from './schema.ts';
 
@@ -20,7 +20,7 @@ export function kindsOfCrd(crd: KubeObject, objectMeta: Schema): KindSchema[] {
     const root = valueAt(version, ['schema', 'openAPIV3Schema']);
     if (!name || version.served !== true || !isObject(root)) return [];
     const apiVersion = `${group}/${name}`;
-    const deprecation = textAt(version, 'deprecationWarning') ?? `${apiVersion} ${kind} is deprecated`;
+    const deprecation = textAt(version, 'deprecationWarning') || `${apiVersion} ${kind} is deprecated`;
     return {
       apiVersion,
       kind,
@@ -55,9 +55,7 @@ export function wellFormed(written: Json): Schema {
     LISTS.includes(key) ? Array.isArray(value) : value !== null && key !== 'definition',
   );
   const schema: Schema = Object.fromEntries(kept);
-  if (isObject(properties)) {
-    schema.properties = Object.fromEntries(Object.entries(properties).map(([key, it]) => [key, wellFormed(it)]));
-  }
+  if (isObject(properties)) schema.properties = mapValues(properties, wellFormed);
   if (isObject(items)) schema.items = wellFormed(items);
   if (isObject(not)) schema.not = wellFormed(not);
   if (isObject(additionalProperties)) schema.additionalProperties = wellFormed(additionalProperties);
@@ -69,9 +67,4 @@ export function wellFormed(written: Json): Schema {
     (it) => typeof it?.rule === 'string',
   );
   return schema;
-}
-
-function textAt(root: JsonObject, ...path: FieldPath): string | undefined {
-  const value = valueAt(root, path);
-  return typeof value === 'string' ? value : undefined;
 }

@@ -3,7 +3,7 @@ import type { RE2JS } from '@bufbuild/re2';
 import type * as AjvModule from 'ajv';
 import type { Ajv, ErrorObject, Options, ValidateFunction } from 'ajv';
 import type { Problem } from '../manifest/finding.ts';
-import { isEqual, isObject, type Json } from '../manifest/json.ts';
+import { isEqual, isObject, mapValues, type Json } from '../manifest/json.ts';
 import { problemsFrom } from './ajv-problems.ts';
 import { fingerprint } from './fingerprint.ts';
 import { formatNamed } from './formats.ts';
@@ -181,7 +181,7 @@ function withoutBigints(value: Json): Json {
   if (!hasBigint(value)) return value;
   if (Array.isArray(value)) return value.map(withoutBigints);
   if (!isObject(value)) return Number(value);
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withoutBigints(item)]));
+  return mapValues(value, withoutBigints);
 }
 
 function hasBigint(value: Json): boolean {

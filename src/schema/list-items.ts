@@ -1,4 +1,5 @@
 import { isObject, own, type Json } from '../manifest/json.ts';
+import { fingerprint } from './fingerprint.ts';
 import { childSchema, type Schema } from './schema.ts';
 
 /** What identifies a list's item: the values of its key fields or, in a list that has none, the item itself. */
@@ -40,11 +41,4 @@ export function applyKeys(list: Schema | undefined): string[] | undefined {
 
 export function hasPatchStrategy(schema: Schema | undefined, strategy: 'merge' | 'retainKeys' | 'replace'): boolean {
   return schema?.['x-kubernetes-patch-strategy']?.split(',').includes(strategy) ?? false;
-}
-
-function fingerprint(value: Json): string {
-  if (Array.isArray(value)) return `[${value.map(fingerprint).join()}]`;
-  if (!isObject(value)) return typeof value === 'string' ? JSON.stringify(value) : String(value);
-  const keys = Object.keys(value).sort();
-  return `{${keys.map((key) => fingerprint([key, value[key]!])).join()}}`;
 }

@@ -1,4 +1,4 @@
-import { formatPath, valueAt, type FieldPath } from '../manifest/field-path.ts';
+import { formatPath, lastKeyIndex, valueAt, type FieldPath } from '../manifest/field-path.ts';
 import type { Json } from '../manifest/json.ts';
 import { nearest } from '../manifest/suggest.ts';
 import type { Schema } from './schema.ts';
@@ -22,13 +22,7 @@ export function guessField(root: Json, schema: Schema, parent: FieldPath, key: s
     spelling === undefined ? undefined : { hint: `did you mean ${spelling}?`, meant: [...parent, spelling] };
   if (misspelt && isUnset(misspelt.meant)) return misspelt;
 
-  const above = parent.slice(
-    0,
-    Math.max(
-      0,
-      parent.findLastIndex((step) => typeof step === 'string'),
-    ),
-  );
+  const above = parent.slice(0, lastKeyIndex(parent));
   const fitsAbove = parent.length > 0 && keysOf(schemasAt(schema, above)).includes(key) && isUnset([...above, key]);
   const below = placeBelow(here, key);
   if (fitsAbove && below?.length !== 1) return { hint: `${key} belongs one level up`, meant: [...above, key] };

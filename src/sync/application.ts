@@ -1,5 +1,4 @@
-import { valueAt } from '../manifest/field-path.ts';
-import { mapsIn, type Json } from '../manifest/json.ts';
+import { mapsAt, textAt, textsAt } from '../manifest/field-path.ts';
 import { groupKindOf, groupOf, type KubeObject } from '../manifest/object.ts';
 
 /** Where Argo CD's usual installations keep their Applications and argocd-cm. */
@@ -46,14 +45,14 @@ export function findArgocdSettings(objects: readonly KubeObject[]): KubeObject |
 }
 
 export function policyOf(application: KubeObject): SyncPolicy {
-  const ignoreDifferences = mapsIn(valueAt(application, ['spec', 'ignoreDifferences'])).map((rule) => ({
+  const ignoreDifferences = mapsAt(application, 'spec', 'ignoreDifferences').map((rule) => ({
     ...rule,
-    kind: typeof rule.kind === 'string' ? rule.kind : '',
-    jsonPointers: stringsIn(rule.jsonPointers),
-    jqPathExpressions: stringsIn(rule.jqPathExpressions),
-    managedFieldsManagers: stringsIn(rule.managedFieldsManagers),
+    kind: textAt(rule, 'kind'),
+    jsonPointers: textsAt(rule, 'jsonPointers'),
+    jqPathExpressions: textsAt(rule, 'jqPathExpressions'),
+    managedFieldsManagers: textsAt(rule, 'managedFieldsManagers'),
   }));
-  return { options: stringsIn(valueAt(application, ['spec', 'syncPolicy', 'syncOptions'])), ignoreDifferences };
+  return { options: textsAt(application, 'spec', 'syncPolicy', 'syncOptions'), ignoreDifferences };
 }
 
 export function rulesFor({ apiVersion, kind, metadata }: KubeObject, { ignoreDifferences }: SyncPolicy): IgnoreRule[] {
@@ -80,8 +79,4 @@ export function matchesGlob(text: string, glob: string): boolean {
     first.length,
   );
   return text.startsWith(first) && text.endsWith(last) && end <= text.length - last.length;
-}
-
-function stringsIn(list: Json | undefined): string[] {
-  return Array.isArray(list) ? list.filter((item) => typeof item === 'string') : [];
 }

@@ -1,5 +1,5 @@
 // Argo CD never prunes what has an owner, and infers some owners that Kubernetes does not record.
-import { valueAt } from '../manifest/field-path.ts';
+import { mapsAt, valueAt } from '../manifest/field-path.ts';
 import { mapsIn } from '../manifest/json.ts';
 import { annotationOf, groupKindOf, type KubeObject } from '../manifest/object.ts';
 
@@ -33,5 +33,5 @@ export function claimTest(live: readonly KubeObject[]): (object: KubeObject) => 
 }
 
 function templatesOf({ spec }: KubeObject): unknown[] {
-  return mapsIn(valueAt(spec, ['volumeClaimTemplates'])).map((template) => valueAt(template, ['metadata', 'name']));
+  return mapsAt(spec, 'volumeClaimTemplates').map((template) => valueAt(template, ['metadata', 'name']));
 }

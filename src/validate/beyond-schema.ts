@@ -1,4 +1,4 @@
-import { formatPath, valueAt, type FieldPath } from '../manifest/field-path.ts';
+import { formatPath, startsWith, valueAt } from '../manifest/field-path.ts';
 import type { Problem } from '../manifest/finding.ts';
 import { groupKindOf, isSecret, type KubeObject } from '../manifest/object.ts';
 import { clusterMinor, type SchemaCatalog } from '../schema/catalog.ts';
@@ -100,8 +100,4 @@ function explains(cause: Problem, { path }: Problem, object: KubeObject): boolea
     startsWith(path, map) &&
     (path.length === map.length || valueAt(object, path.slice(0, map.length + 1)) === undefined)
   );
-}
-
-function startsWith(path: FieldPath, prefix: FieldPath): boolean {
-  return prefix.every((step, index) => path[index] === step);
 }

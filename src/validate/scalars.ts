@@ -1,4 +1,5 @@
 // Scalars that the API server's decoder checks beyond their JSON type.
+import { isBase64 } from '../manifest/base64.ts';
 import type { Json } from '../manifest/json.ts';
 import { parseQuantity } from '../manifest/quantity.ts';
 import { formatNamed } from '../schema/formats.ts';
@@ -84,12 +85,6 @@ function quantityHint(written: string): string {
   const [, amount, prefix] = /^(\d+(?:\.\d+)?) ?([kmgtpe])i?b?$/i.exec(written) ?? [];
   if (prefix === undefined) return 'write a number with an optional suffix, such as 500m, 2 or 256Mi';
   return `did you mean ${amount}${written.endsWith(' m') ? 'm' : `${prefix.toUpperCase()}i`}?`;
-}
-
-/** Go's standard encoding: padded, with line breaks ignored. */
-function isBase64(text: string): boolean {
-  const joined = text.replaceAll(/[\r\n]/g, '');
-  return joined.length % 4 === 0 && /^[A-Za-z0-9+/]*={0,2}$/.test(joined);
 }
 
 function isByte(value: Json): boolean {

@@ -1,3 +1,4 @@
+import { mapValues } from '../manifest/json.ts';
 import type { Schema } from '../schema/schema.ts';
 
 /**
@@ -17,11 +18,9 @@ function close(schema: Schema, inPreservedList: boolean): Schema {
   const { properties, items, additionalProperties } = schema;
   const isOpen = inPreservedList || schema['x-kubernetes-preserve-unknown-fields'] === true;
   const closed = { ...schema };
-  if (properties) {
-    closed.properties = Object.fromEntries(Object.entries(properties).map(([key, it]) => [key, close(it, false)]));
-  }
+  if (properties) closed.properties = mapValues(properties, closeField);
   if (items) closed.items = close(items, isOpen);
-  if (typeof additionalProperties === 'object') closed.additionalProperties = close(additionalProperties, false);
+  if (typeof additionalProperties === 'object') closed.additionalProperties = closeField(additionalProperties);
   else if (schema.type === 'object') closed.additionalProperties ??= isOpen;
 
   if (schema['x-kubernetes-list-type'] === 'set') closed.uniqueItems = true;

@@ -1,7 +1,7 @@
 import { NoAnswerError } from '../../files/errors.ts';
 import { SourceText } from '../../files/source-text.ts';
 import { isError } from '../../manifest/finding.ts';
-import { describeType, isObject, type Json, type JsonObject } from '../../manifest/json.ts';
+import { describeType, isObject, mapValues, type Json, type JsonObject } from '../../manifest/json.ts';
 import { readYaml } from '../../manifest/yaml/read.ts';
 
 /** The first document of a YAML or JSON text; null if there is none. */
@@ -18,10 +18,6 @@ export function decoded(value: Json): Json {
   if (Array.isArray(value)) return value.map(decoded);
   if (isObject(value)) return mapValues(value, decoded);
   return typeof value === 'bigint' ? Number(value) : value;
-}
-
-export function mapValues(map: JsonObject, change: (value: Json, key: string) => Json): JsonObject {
-  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value, key)]));
 }
 
 export function optionalMap(value: Json | undefined, name: string): JsonObject {

@@ -1,11 +1,11 @@
 import { NoAnswerError } from '../../files/errors.ts';
-import { isObject, own, type JsonObject } from '../../manifest/json.ts';
+import { isObject, mapValues, own, type JsonObject } from '../../manifest/json.ts';
 import { describeObject, type KubeObject } from '../../manifest/object.ts';
 import type { Schema } from '../../schema/schema.ts';
 import { strategicMerge } from '../../schema/strategic-merge.ts';
 import { API_VERSION, FINALIZER } from '../application-objects.ts';
 import { tooMuchWork } from './budget.ts';
-import { mapValues, optionalMap, optionalMaps, optionalString, parseData } from './data.ts';
+import { optionalMap, optionalMaps, optionalString, parseData } from './data.ts';
 import { generate } from './generators.ts';
 import { isTrue } from './go/value.ts';
 import type { AppSetContext } from './parameters.ts';

@@ -1,8 +1,8 @@
 import { NoAnswerError } from '../../files/errors.ts';
-import { isObject, own, type JsonObject } from '../../manifest/json.ts';
+import { isObject, mapValues, own, type JsonObject } from '../../manifest/json.ts';
 import { Unsupported } from '../unsupported.ts';
 import { clusters } from './clusters.ts';
-import { mapValues, optionalList, optionalMap, optionalMaps, optionalString } from './data.ts';
+import { optionalList, optionalMap, optionalMaps, optionalString } from './data.ts';
 import { git } from './git.ts';
 import { show, toJson } from './go/print.ts';
 import { isTrue } from './go/value.ts';

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../manifest/json.ts';
-import { decoded, mapValues, optionalMap, optionalMaps, optionalString, parseData } from './data.ts';
+import { mapValues, type JsonObject } from '../../manifest/json.ts';
+import { decoded, optionalMap, optionalMaps, optionalString, parseData } from './data.ts';
 import { flatten, type Generator } from './parameters.ts';
 
 export const list: Generator = (spec, { isGo }) => {

@@ -1,7 +1,7 @@
 import type { FileTree } from '../../files/tree.ts';
-import { isObject, own, put, type Json, type JsonObject } from '../../manifest/json.ts';
+import { isObject, mapValues, own, put, type Json, type JsonObject } from '../../manifest/json.ts';
 import type { KubeObject } from '../../manifest/object.ts';
-import { mapValues, optionalMap, optionalString } from './data.ts';
+import { optionalMap, optionalString } from './data.ts';
 import { show } from './go/print.ts';
 import { asStringMap, isStringMap } from './go/value.ts';
 import type { Renderer } from './renderer.ts';

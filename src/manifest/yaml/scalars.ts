@@ -1,3 +1,4 @@
+import { isBase64 } from '../base64.ts';
 import type { Scalar } from '../json.ts';
 import type { YamlNode, YamlScalar } from './syntax.ts';
 
@@ -57,7 +58,6 @@ function typeOf({ tag }: YamlScalar): string | undefined {
   return tag?.startsWith(STANDARD_TAG) ? tag.slice(STANDARD_TAG.length) : undefined;
 }
 
-const BASE64 = /^[a-z\d+/]*={0,2}$/i;
 const TIMESTAMP =
   /^\d{4}-\d\d?-\d\d?(?:[Tt]\d\d?:\d\d?:\d\d?(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)| \d\d?:\d\d?:\d\d?(?:\.\d+)?)?$/;
 
@@ -73,10 +73,8 @@ function fitsType(value: Decoded, type: string, text: string): boolean {
       return typeof value === 'number';
     case 'timestamp':
       return TIMESTAMP.test(text);
-    case 'binary': {
-      const digits = text.replace(/[\r\n]/g, '');
-      return digits.length % 4 === 0 && BASE64.test(digits);
-    }
+    case 'binary':
+      return isBase64(text);
     default:
       return true;
   }

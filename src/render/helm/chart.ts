@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { findingsIn, invalidAt } from '../../app/findings.ts';
 import { FileError } from '../../files/errors.ts';
 import type { Place } from '../../files/repository.ts';
+import { textAt } from '../../manifest/field-path.ts';
 import { InputError, isError, type Finding } from '../../manifest/finding.ts';
 import { itemsOf, nodeAt, type Sourced } from '../../manifest/sourced.ts';
 import { readYaml } from '../../manifest/yaml/read.ts';
@@ -64,7 +65,7 @@ function open(place: Place, above: readonly Ancestor[], tally: { charts: number 
   const vendored = vendoredIn(folder).flatMap((each) => (tally.charts > MAX_CHARTS ? [] : openBelow(each)));
   const subcharts = new Map(vendored.map((each) => [each.name, each]));
   const chart: Chart = {
-    name: textAt(metadata, 'name'),
+    name: textAt(metadata.value, 'name'),
     place,
     folder,
     files,
@@ -82,14 +83,14 @@ function open(place: Place, above: readonly Ancestor[], tally: { charts: number 
   for (const dependency of declared) {
     if (tally.charts > MAX_CHARTS) break;
     try {
-      const name = textAt(dependency, 'name');
+      const name = textAt(dependency.value, 'name');
       if (!subcharts.has(name)) {
         const linked = openBelow(linkedPlace(dependency, chart));
         if (linked.name !== name) throw new FileError(`the chart at that path is ${linked.name}, not ${name}`);
         chart.linked.push(linked);
         subcharts.set(name, linked);
       }
-      const alias = textAt(dependency, 'alias') || name;
+      const alias = textAt(dependency.value, 'alias') || name;
       const subchart = subcharts.get(name)!;
       if (used.has(subchart)) tally.charts += sizes.get(subchart)!;
       used.add(subchart);
@@ -138,20 +139,15 @@ function vendoredIn({ tree, path }: Place): Place[] {
 }
 
 function linkedPlace(dependency: Sourced, { folder, isPacked }: Chart): Place {
-  const repository = textAt(dependency, 'repository');
+  const repository = textAt(dependency.value, 'repository');
   if (isPacked || !repository.startsWith('file://')) {
     throw invalidAt(
       nodeAt(dependency, 'repository') ?? dependency,
       'remote-source',
-      `the dependency ${textAt(dependency, 'name')} is not in the chart's charts folder, and nothing is fetched`,
+      `the dependency ${textAt(dependency.value, 'name')} is not in the chart's charts folder, and nothing is fetched`,
       'run helm dependency build and commit the charts folder',
     );
   }
   const { tree } = folder;
   return { tree, path: tree.join(folder.path, repository.slice('file://'.length)) };
-}
-
-function textAt(node: Sourced, key: string): string {
-  const value = nodeAt(node, key)?.value;
-  return typeof value === 'string' ? value : '';
 }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { fromPointer, valueAt } from '../../manifest/field-path.ts';
-import { isObject, mapsIn, put, type Json } from '../../manifest/json.ts';
+import { isObject, mapsIn, mapValues, put, type Json } from '../../manifest/json.ts';
 import { readYaml } from '../../manifest/yaml/read.ts';
 import { childSchema, type Schema } from '../../schema/schema.ts';
 import { SCHEMA_LISTS } from '../../schema/walk.ts';
@@ -62,8 +62,4 @@ function over(schema: Schema | undefined, fallback: Schema): Schema {
   for (const [name, child] of Object.entries(fallback.properties ?? {}))
     put(properties, name, over(childSchema(schema, name), child));
   return { ...(isTyped ? fallback.items && { items: fallback.items } : fallback), ...schema, properties };
-}
-
-function mapValues(map: Record<string, Json>, change: (value: Json) => Schema): Record<string, Schema> {
-  return Object.fromEntries(Object.entries(map).map(([name, value]) => [name, change(value)]));
 }

@@ -1,5 +1,5 @@
 import { isCelError, type CelValue } from '@bufbuild/cel';
-import { parsePath, valueAt, type FieldPath } from '../../manifest/field-path.ts';
+import { parsePath, startsWith, valueAt, type FieldPath } from '../../manifest/field-path.ts';
 import { isEqual, isObject, type Json } from '../../manifest/json.ts';
 import { fingerprint } from '../fingerprint.ts';
 import { childSchema, type CelRule, type Schema } from '../schema.ts';
@@ -78,8 +78,7 @@ function applies(rule: CelRule, program: Program, { old, unchanged }: Place): bo
 }
 
 function readsAny(program: Program, path: FieldPath, fields: readonly FieldPath[]): boolean {
-  const overlap = (a: FieldPath, b: FieldPath): boolean =>
-    a.every((step, index) => index >= b.length || step === b[index]);
+  const overlap = (a: FieldPath, b: FieldPath): boolean => startsWith(a, b) || startsWith(b, a);
   return fields.some((field) => program.reads.some((read) => overlap([...path, ...read], field)));
 }
 

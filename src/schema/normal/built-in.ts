@@ -1,3 +1,4 @@
+import { isBase64 } from '../../manifest/base64.ts';
 import { clone, isObject, own, put, type Json, type JsonObject, type Scalar } from '../../manifest/json.ts';
 import { canonicalQuantity, parseQuantity, roundedToMilli } from '../../manifest/quantity.ts';
 import type { Schema } from '../schema.ts';
@@ -17,7 +18,6 @@ interface FieldForm {
   normalise(value: Json): Json | undefined;
 }
 
-const BASE64 = /^[A-Za-z\d+/]*={0,2}$/;
 const UNKNOWN_FIELD: FieldForm = { isNothing: (value) => value === null, normalise: clone };
 
 const normalisers = new WeakMap<Schema, Normalise>();
@@ -148,7 +148,5 @@ function normalResource(value: Scalar): Scalar {
 }
 
 function normalBytes(value: Scalar): Scalar {
-  if (typeof value !== 'string') return value;
-  const text = value.replace(/[\r\n]/g, '');
-  return text.length % 4 === 0 && BASE64.test(text) ? Buffer.from(text, 'base64').toString('base64') : value;
+  return typeof value === 'string' && isBase64(value) ? Buffer.from(value, 'base64').toString('base64') : value;
 }

@@ -1,5 +1,5 @@
 // The checks that rules are made of. Each passes over a field that is unset, unless being unset is its subject.
-import { didYouMean } from '../../manifest/suggest.ts';
+import { alternatives, didYouMean } from '../../manifest/suggest.ts';
 import type { Field } from './field.ts';
 import { named, portName } from './names.ts';
 import type { Check, Outcome } from './rule.ts';
@@ -64,7 +64,7 @@ export function oneOf(...allowed: string[]): Check {
     !allowed.includes(field.value) &&
     field.problem(
       `${field.name} cannot be ${JSON.stringify(field.value)}`,
-      didYouMean(field.value, allowed) ?? `use ${listed(allowed)}`,
+      didYouMean(field.value, allowed) ?? `use ${alternatives(allowed)}`,
     );
 }
 
@@ -87,7 +87,7 @@ export function atMostOne(...keys: string[]): Check {
 export function exactlyOne(...keys: string[]): Check {
   return (field) =>
     keys.every((key) => isEmpty(field.at(key)))
-      ? field.problem(`${field.name} needs one of ${listed(keys)}`)
+      ? field.problem(`${field.name} needs one of ${alternatives(keys)}`)
       : atMostOne(...keys)(field);
 }
 
@@ -116,9 +116,4 @@ export function wildcardAlone(list: Field): Outcome {
 
 export function isEmpty({ value }: Field): boolean {
   return value === undefined || value === '' || (Array.isArray(value) && value.length === 0);
-}
-
-/** `a, b or c` */
-export function listed(words: readonly string[]): string {
-  return words.length < 2 ? words.join('') : `${words.slice(0, -1).join(', ')} or ${words.at(-1)}`;
 }
