@@ -2,9 +2,8 @@ import { isObject, type Json, type JsonObject } from '../manifest/json.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import type { IgnoreRule } from '../sync/application.ts';
 import { GENERATE_PATHS } from './application-paths.ts';
+import { API_VERSION, FINALIZER } from './constants.ts';
 
-export const API_VERSION = 'argoproj.io/v1alpha1';
-export const FINALIZER = 'resources-finalizer.argocd.argoproj.io';
 /** As deploy/plugin.yaml has it. */
 const PLUGIN_NAME = 'keelson';
 

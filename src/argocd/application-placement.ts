@@ -1,14 +1,13 @@
 import { applicationName, type App } from '../app/app.ts';
 import { NoAnswerError } from '../files/errors.ts';
 import { InputError } from '../manifest/finding.ts';
+import { groupBy } from '../manifest/group.ts';
 import { findingFor } from '../manifest/sourced.ts';
 import { objectsOf, type Desired } from '../pipeline/desired.ts';
 import { ignoreDifferencesFor } from '../sync/ignore-differences.ts';
 import { dnsSubdomain } from '../validate/rules/names.ts';
 import type { Destination, Placement } from './application-objects.ts';
-
-/** Argo CD's own cluster, by both of its names. */
-const IN_CLUSTER = { name: 'in-cluster', server: 'https://kubernetes.default.svc' };
+import { IN_CLUSTER } from './constants.ts';
 
 /** Where and how Argo CD is to sync one environment. `namespace` is for an app that states none. */
 export function placementOf(app: App, desired: Desired, paths: string, namespace: string | undefined): Placement {
@@ -50,14 +49,11 @@ function clusterOf({ settings }: App): Destination {
 
 /** Two Applications of one app in one place would overwrite each other's objects. */
 export function refuseSharedDestinations(placements: readonly Placement[]): void {
-  const environments = new Map<string, (string | undefined)[]>();
-  for (const { environment, destination } of placements) {
-    const place = describeDestination(destination);
-    environments.set(place, [...(environments.get(place) ?? []), environment]);
-  }
-  const clashes = [...environments]
-    .filter(([, names]) => names.length > 1)
-    .map(([place, names]) => `environments ${names.join(', ')} would land together ${place}`);
+  const clashes = [...groupBy(placements, ({ destination }) => describeDestination(destination))]
+    .filter(([, group]) => group.length > 1)
+    .map(
+      ([place, group]) => `environments ${group.map((it) => it.environment).join(', ')} would land together ${place}`,
+    );
   if (clashes.length === 0) return;
   const hint = 'give each its own argocd.destination or namespace in the app file, or choose one with --env';
   throw new NoAnswerError(clashes.join('; '), hint);

@@ -4,7 +4,7 @@ import { tryParseJson } from '../manifest/json-text.ts';
 import { isObject, type Json, type JsonObject } from '../manifest/json.ts';
 import { didYouMean } from '../manifest/suggest.ts';
 
-export const PARAMETER_NAMES = ['env', 'values', 'set', 'validate', 'allow'];
+const PARAMETER_NAMES = ['env', 'values', 'set', 'validate', 'allow'];
 /** What the live guard can be told to let through. */
 export const ALLOWABLE = [...BLOCKING_RISKS, 'rejected'];
 

@@ -1,5 +1,5 @@
 // What a snapshot can prove to be absent. It lists names, so that this includes most of what a later change adds.
-import { groupKindOf, groupOf, identityOf, type KubeObject } from '../manifest/object.ts';
+import { counterpartIn, groupKindOf, groupOf, identityOf, type KubeObject } from '../manifest/object.ts';
 import { loadCatalog } from '../schema/catalog.ts';
 import { isExcludedKind } from '../sync/tracking.ts';
 import type { Cluster } from './cluster.ts';
@@ -48,12 +48,6 @@ export async function readCoverage(
       }),
   );
   return coverage;
-}
-
-/** An object of a kind without a schema may have been given a namespace that it cannot have. */
-export function counterpartIn<T>(byIdentity: ReadonlyMap<string, T>, object: KubeObject): T | undefined {
-  const { namespace: _namespace, ...metadata } = object.metadata;
-  return byIdentity.get(identityOf(object)) ?? byIdentity.get(identityOf({ ...object, metadata }));
 }
 
 /** Tells whether an object is known not to exist, in a cluster that serves `apiVersions`. */

@@ -1,6 +1,13 @@
 import type { Skipped } from '../manifest/finding.ts';
 import { groupBy } from '../manifest/group.ts';
-import { describeObject, identityOf, type KubeObject } from '../manifest/object.ts';
+import {
+  byIdentity,
+  clusterScoped,
+  counterpartIn,
+  describeObject,
+  identityOf,
+  type KubeObject,
+} from '../manifest/object.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { hookPhases } from '../sync/hooks.ts';
 import { hasSyncOption } from '../sync/options.ts';
@@ -25,7 +32,7 @@ export async function diffObjects(
   live: readonly KubeObject[],
   options: DiffOptions,
 ): Promise<Diff> {
-  const existing = new Map(live.map((object) => [identityOf(object), object]));
+  const existing = byIdentity(live);
   const leftOver = new Set(existing.values());
   const result: Diff = { changes: [], skipped: [] };
   const record = (object: KubeObject, { change, doubts }: Outcome): void => {
@@ -69,13 +76,7 @@ function findLive(
   kind: KindSchema | undefined,
   existing: ReadonlyMap<string, KubeObject>,
 ): KubeObject | undefined {
-  const exact = existing.get(identityOf(desired));
-  return kind?.namespaced ? exact : (exact ?? existing.get(identityOf(clusterScoped(desired))));
-}
-
-function clusterScoped(object: KubeObject): KubeObject {
-  const { namespace: _namespace, ...metadata } = object.metadata;
-  return { ...object, metadata };
+  return kind?.namespaced ? existing.get(identityOf(desired)) : counterpartIn(existing, desired);
 }
 
 async function diffObject(

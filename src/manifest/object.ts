@@ -32,6 +32,21 @@ export function identityOf(object: KubeObject): string {
   return `${groupKindOf(object)}/${object.metadata.namespace ?? ''}/${object.metadata.name ?? ''}`;
 }
 
+/** Of two objects with one identity, the later wins. */
+export function byIdentity(objects: readonly KubeObject[]): Map<string, KubeObject> {
+  return new Map(objects.map((object) => [identityOf(object), object]));
+}
+
+/** Looks an object up by its identity. One of a kind without a schema may have been given a namespace that it cannot have. */
+export function counterpartIn<T>(index: ReadonlyMap<string, T>, object: KubeObject): T | undefined {
+  return index.get(identityOf(object)) ?? index.get(identityOf(clusterScoped(object)));
+}
+
+export function clusterScoped(object: KubeObject): KubeObject {
+  const { namespace: _namespace, ...metadata } = object.metadata;
+  return { ...object, metadata };
+}
+
 /** `Deployment shop/web`, as reports name an object. */
 export function describeObject({ kind, metadata }: KubeObject): string {
   const name = metadata.name ?? metadata.generateName ?? '(unnamed)';

@@ -1,9 +1,8 @@
 import { NoAnswerError } from '../files/errors.ts';
-import { InputError, isError } from '../manifest/finding.ts';
 import { compare, type CompareOptions, type DiffResult } from './compare.ts';
 import { openLiveState } from './live-state.ts';
 import type { ClusterOptions, InputOptions } from './options.ts';
-import { renderPath } from './render.ts';
+import { renderWhole } from './render.ts';
 import { Run } from './run.ts';
 
 export type { DiffResult };
@@ -21,9 +20,7 @@ export function diff(options: DiffOptions = {}): Promise<DiffResult> {
     if (options.dryRun && options.live !== undefined) {
       throw new NoAnswerError('--dry-run asks a cluster, and --live stands in for one', 'leave one of them out');
     }
-    const rendered = await renderPath(options.path ?? '.', run);
-    const findings = rendered.flatMap((desired) => desired.findings);
-    if (findings.some(isError)) throw new InputError(findings);
+    const rendered = await renderWhole(options.path ?? '.', run);
     const state = await openLiveState(rendered, options, run);
     try {
       return await compare(rendered, state, options, run);

@@ -2,7 +2,6 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import type { Write } from '../cluster/dry-run.ts';
 import { oneLine } from '../cluster/errors.ts';
-import { counterpartIn } from '../cluster/snapshot-coverage.ts';
 import { changeOf, describeChange, type Change } from '../diff/change.ts';
 import { ignoredFields, withLiveValues } from '../diff/ignored.ts';
 import { writeMethodOf, type DiffOptions } from '../diff/options.ts';
@@ -12,7 +11,7 @@ import { withTracking } from '../diff/tracking.ts';
 import type { Skipped } from '../manifest/finding.ts';
 import { isEqual, isObject, own, put, type JsonObject } from '../manifest/json.ts';
 import type { Masker } from '../manifest/masker.ts';
-import { groupKindOf, identityOf, type KubeObject } from '../manifest/object.ts';
+import { byIdentity, counterpartIn, groupKindOf, identityOf, type KubeObject } from '../manifest/object.ts';
 import { isCrd } from '../schema/crd.ts';
 import { respectsIgnored } from '../sync/application.ts';
 import { FIELD_MANAGER } from '../sync/tracking.ts';
@@ -68,7 +67,7 @@ function attemptsFor(changes: readonly Change[], syncs: readonly Compared[], liv
   const writes = new Map(
     changes.filter(({ action }) => action === 'create' || action === 'update').map((it) => [identityOfChange(it), it]),
   );
-  const existing = new Map(live.map((object) => [identityOf(object), object]));
+  const existing = byIdentity(live);
   return syncs.flatMap(({ sync, options }) =>
     sync.parts.flatMap(objectsOf).flatMap((desired) => {
       const { name } = changeOf(desired, 'create');

@@ -13,11 +13,11 @@ export function withEnvironments(outcomes: readonly Outcome[]): Finding[] {
   const byApp = new Map<AppFile | undefined, Set<string>[]>();
   for (const { file, findings } of outcomes) {
     if (!byApp.has(file)) byApp.set(file, []);
-    byApp.get(file)!.push(new Set(findings.map(identityOf)));
+    byApp.get(file)!.push(new Set(findings.map(keyOf)));
   }
   return outcomes.flatMap(({ file, environment, findings }) =>
     findings.map((finding) =>
-      environment === undefined || byApp.get(file)!.every((found) => found.has(identityOf(finding)))
+      environment === undefined || byApp.get(file)!.every((found) => found.has(keyOf(finding)))
         ? finding
         : { ...finding, environment },
     ),
@@ -25,6 +25,6 @@ export function withEnvironments(outcomes: readonly Outcome[]): Finding[] {
 }
 
 /** Without the object, whose namespace may differ from one environment to the next. */
-function identityOf({ file, line, column, severity, message }: Finding): string {
+function keyOf({ file, line, column, severity, message }: Finding): string {
   return [file, line, column, severity, message].join('\n');
 }

@@ -1,10 +1,9 @@
 // What validation's errors mean for a diff.
-import { counterpartIn } from '../cluster/snapshot-coverage.ts';
 import { describeChange, type Change } from '../diff/change.ts';
 import { writeMethodOf } from '../diff/options.ts';
 import { rulesBrokenByOmission } from '../diff/reject/invalid.ts';
 import { isError, type Finding } from '../manifest/finding.ts';
-import { describeObject, identityOf, type KubeObject } from '../manifest/object.ts';
+import { byIdentity, counterpartIn, describeObject, type KubeObject } from '../manifest/object.ts';
 import type { Compared } from './compare-sync.ts';
 import { objectsOf } from './desired.ts';
 
@@ -33,7 +32,7 @@ export async function excuseFragments(
 ): Promise<Finding[]> {
   const invalid = new Set(findings.filter(isError).map(({ object }) => object));
   if (invalid.size === 0) return findings;
-  const existing = new Map(live.map((object) => [identityOf(object), object]));
+  const existing = byIdentity(live);
   const excused = new Map<string | undefined, string[]>();
   for (const { sync, options } of results) {
     for (const object of sync.parts.filter(({ app }) => !app).flatMap(objectsOf)) {

@@ -45,6 +45,14 @@ export async function checkRender(all: readonly Desired[], validate: boolean, ru
   };
 }
 
+/** As `renderPath`, but throws an InputError unless all of it renders. */
+export async function renderWhole(path: string, run: Run): Promise<Desired[]> {
+  const all = await renderPath(path, run);
+  const findings = all.flatMap((desired) => desired.findings);
+  if (findings.some(isError)) throw new InputError(findings);
+  return all;
+}
+
 /** What a PATH asks of one cluster. */
 export async function renderPath(path: string, run: Run): Promise<Desired[]> {
   const inputs = await findInputs(path, run);

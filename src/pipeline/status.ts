@@ -1,15 +1,15 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import { readLive } from '../cluster/live.ts';
-import { InputError, isError, type Skipped } from '../manifest/finding.ts';
+import type { Skipped } from '../manifest/finding.ts';
 import type { Masker } from '../manifest/masker.ts';
-import { describeObject, identityOf, type KubeObject } from '../manifest/object.ts';
+import { byIdentity, counterpartIn, describeObject, type KubeObject } from '../manifest/object.ts';
 import { statusOf, type ObjectStatus } from '../status/status.ts';
 import { waitUntilReady } from '../status/wait.ts';
 import { isHook } from '../sync/hooks.ts';
 import { connectFor } from './connect.ts';
 import { objectsOf, withNamespace, type Desired } from './desired.ts';
 import type { ClusterOptions, InputOptions } from './options.ts';
-import { renderPath } from './render.ts';
+import { renderWhole } from './render.ts';
 import { Run } from './run.ts';
 
 export interface StatusOptions extends InputOptions, ClusterOptions {
@@ -31,9 +31,7 @@ export interface StatusResult {
 /** Whether each rendered object is ready in the cluster. Throws an InputError if the input cannot be rendered. */
 export function status(options: StatusOptions = {}): Promise<StatusResult> {
   return Run.start(options, async (run) => {
-    const all = await renderPath(options.path ?? '.', run);
-    const findings = all.flatMap((desired) => desired.findings);
-    if (findings.some(isError)) throw new InputError(findings);
+    const all = await renderWhole(options.path ?? '.', run);
 
     const watch = {
       connect: () => connectFor(all, options, run),
@@ -60,12 +58,9 @@ async function look(all: readonly Desired[], cluster: Cluster, masker: Masker): 
   const wanted = all
     .flatMap((desired) => objectsOf(withNamespace(desired, desired.facts.namespace ?? cluster.namespace)))
     .filter((object) => !whyNotAwaited(object));
-  const live = new Map((await readLive(cluster, wanted)).map((object) => [identityOf(object), object]));
+  const live = byIdentity(await readLive(cluster, wanted));
   for (const object of live.values()) masker.addObject(object);
-  // A kind that is unknown offline was given a namespace, which it may turn out not to have.
-  const counterpartOf = (object: KubeObject): KubeObject | undefined =>
-    live.get(identityOf(object)) ?? live.get(identityOf({ ...object, metadata: { name: object.metadata.name! } }));
-  const statuses = await Promise.all(wanted.map((object) => statusOf(object, counterpartOf(object), cluster)));
+  const statuses = await Promise.all(wanted.map((object) => statusOf(object, counterpartIn(live, object), cluster)));
   return statuses.map((it) => masked(it, masker));
 }
 

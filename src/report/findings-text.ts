@@ -1,4 +1,5 @@
 import { isError, MAX_FINDINGS, type Finding, type Skipped } from '../manifest/finding.ts';
+import { groupBy } from '../manifest/group.ts';
 import type { ValidateResult } from '../pipeline/validate.ts';
 import { count, printable, type Paint } from './style.ts';
 
@@ -36,14 +37,9 @@ export function noteOn({ object, field, environment }: Finding): string {
 
 /** One line for each reason. */
 export function skippedText(skipped: readonly Skipped[], paint: Paint): string {
-  const subjects = new Map<string, string[]>();
-  for (const { reason, object, file } of skipped) {
-    const names = subjects.get(reason) ?? [];
-    subjects.set(reason, names);
-    if (object ?? file) names.push((object ?? file)!);
-  }
-  return [...subjects]
-    .map(([reason, names]) => {
+  return [...groupBy(skipped, ({ reason }) => reason)]
+    .map(([reason, group]) => {
+      const names = group.flatMap(({ object, file }) => (object ?? file) || []);
       const others = names.length > 3 ? ` and ${names.length - 3} more` : '';
       const about = names.length > 0 ? ` (${names.slice(0, 3).join(', ')}${others})` : '';
       return `${paint('skipped', 'yellow')}: ${paint(reason + about)}\n`;

@@ -1,3 +1,5 @@
+import { unicodeEscape } from '../manifest/yaml/quote.ts';
+
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, magenta: 35 };
 
 export type Colour = keyof typeof CODES;
@@ -14,7 +16,7 @@ export function painter(useColour: boolean): Paint {
 export function printable(text: string): string {
   return text.replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, (character) => {
     if (character === '\t') return character;
-    return character === '\n' ? '\\n' : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    return character === '\n' ? '\\n' : unicodeEscape(character);
   });
 }
 

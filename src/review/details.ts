@@ -1,5 +1,5 @@
 // Differences that mean nothing to a sync, and much to a reviewer.
-import { describeChange, type Change } from '../diff/change.ts';
+import { describeChange, withNote, type Change } from '../diff/change.ts';
 import { compareFields } from '../diff/compare.ts';
 import { masked } from '../diff/masked.ts';
 import type { Masker } from '../manifest/masker.ts';
@@ -34,7 +34,7 @@ export function withDetails(changes: readonly Change[], base: Desired, head: Des
     }
     const old = change.action === 'create' && to && replaced.get(key.replace(CONTENT_HASH, ''));
     if (!old) return change;
-    return withFields({ ...change, notes: [...(change.notes ?? []), `it replaces ${old.metadata.name}`] }, old, to);
+    return withFields(withNote(change, `it replaces ${old.metadata.name}`), old, to);
   });
 }
 

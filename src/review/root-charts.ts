@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { API_VERSION } from '../argocd/constants.ts';
 import type { SourceContext } from '../argocd/sources/source.ts';
 import { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
@@ -41,7 +42,7 @@ async function withDefaultValues(path: string, tree: FileTree, around: Around): 
   const source = { path };
   const application = sourced(
     {
-      apiVersion: 'argoproj.io/v1alpha1',
+      apiVersion: API_VERSION,
       kind: 'Application',
       metadata: { name },
       spec: { source, destination: { namespace: 'argocd' } },

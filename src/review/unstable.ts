@@ -1,7 +1,8 @@
 // A chart that makes up a password or a certificate differs between any two renders, whatever the change is.
+import { valueAt } from '../manifest/field-path.ts';
 import type { Skipped } from '../manifest/finding.ts';
-import { isEqual, isObject, own, type Json } from '../manifest/json.ts';
-import { describeObject, groupKindOf, identityOf, type KubeObject } from '../manifest/object.ts';
+import { isEqual, isObject, type Json } from '../manifest/json.ts';
+import { byIdentity, describeObject, groupKindOf, identityOf, type KubeObject } from '../manifest/object.ts';
 import { objectsOf, type Desired } from '../pipeline/desired.ts';
 
 /** Two renders of one side. */
@@ -26,7 +27,7 @@ export function steadied(base: Twice<Desired>, head: Twice<Desired>): { base: De
 /** An object whose very name is made up goes by its kind, and its turn among those. */
 function keyed([first, second]: Twice<Desired>): [string, Twice<KubeObject>][] {
   const again = objectsOf(second);
-  const stable = new Map(again.map((object) => [identityOf(object), object]));
+  const stable = byIdentity(again);
   let turn = 0;
   return objectsOf(first).map((object, index) => {
     const twin = stable.get(identityOf(object));
@@ -45,7 +46,5 @@ function steady(base: Twice<Json | undefined>, head: Twice<Json | undefined>): J
 }
 
 function childrenAt([first, second]: Twice<Json | undefined>, key: string | number): Twice<Json | undefined> {
-  const child = (it: Json | undefined): Json | undefined =>
-    Array.isArray(it) ? it[Number(key)] : isObject(it) ? own(it, String(key)) : undefined;
-  return [child(first), child(second)];
+  return [valueAt(first, [key]), valueAt(second, [key])];
 }

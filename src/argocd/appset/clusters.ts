@@ -1,6 +1,7 @@
 import { LAST_APPLIED } from '../../diff/last-applied.ts';
 import { own, type JsonObject } from '../../manifest/json.ts';
 import type { KubeObject } from '../../manifest/object.ts';
+import { IN_CLUSTER } from '../constants.ts';
 import { Unsupported } from '../unsupported.ts';
 import { optionalMap, optionalString } from './data.ts';
 import { asStringMap, isTrue } from './go/value.ts';
@@ -9,12 +10,6 @@ import { flatten, withValues, type Generator } from './parameters.ts';
 import { selectorOf } from './selector.ts';
 
 const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
-const IN_CLUSTER = {
-  name: 'in-cluster',
-  nameNormalized: 'in-cluster',
-  server: 'https://kubernetes.default.svc',
-  project: '',
-};
 
 export const clusters: Generator = (spec, renderer, context) => {
   if (!context.clusters)
@@ -29,7 +24,8 @@ export const clusters: Generator = (spec, renderer, context) => {
 
   // Argo CD's own cluster has no Secret unless someone gave it one, and so no labels to select it by.
   const selectsAll = !Object.values(optionalMap(spec.selector, 'selector')).some(isTrue);
-  if (selectsAll && !found.some(({ server }) => server === IN_CLUSTER.server)) found.push({ ...IN_CLUSTER });
+  if (selectsAll && !found.some(({ server }) => server === IN_CLUSTER.server))
+    found.push({ ...IN_CLUSTER, nameNormalized: IN_CLUSTER.name, project: '' });
 
   const all = found.map((cluster) => withValues(renderer.isGo ? cluster : flatten(cluster), spec, renderer));
   return spec.flatList === true ? [{ clusters: all }] : all;

@@ -3,7 +3,7 @@ import { isObject, mapValues, own, type JsonObject } from '../../manifest/json.t
 import { describeObject, type KubeObject } from '../../manifest/object.ts';
 import type { Schema } from '../../schema/schema.ts';
 import { strategicMerge } from '../../schema/strategic-merge.ts';
-import { API_VERSION, FINALIZER } from '../application-objects.ts';
+import { API_VERSION, FINALIZER } from '../constants.ts';
 import { tooMuchWork } from './budget.ts';
 import { optionalMap, optionalMaps, optionalString, parseData } from './data.ts';
 import { generate } from './generators.ts';

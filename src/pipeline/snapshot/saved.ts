@@ -2,12 +2,12 @@
 import { join, parse } from 'node:path';
 import { lockKey } from '../../app/lock.ts';
 import { isSnapshot, toSnapshot, type Snapshot } from '../../cluster/snapshot.ts';
-import { absenceIn, counterpartIn } from '../../cluster/snapshot-coverage.ts';
+import { absenceIn } from '../../cluster/snapshot-coverage.ts';
 import type { Lacks } from '../../diff/options.ts';
 import { FileError, NoAnswerError } from '../../files/errors.ts';
 import { InputError, isError, type Skipped } from '../../manifest/finding.ts';
 import { own } from '../../manifest/json.ts';
-import { describeObject, identityOf, type KubeObject } from '../../manifest/object.ts';
+import { byIdentity, counterpartIn, describeObject, type KubeObject } from '../../manifest/object.ts';
 import { toManifests } from '../../manifest/read.ts';
 import { readYaml } from '../../manifest/yaml/read.ts';
 import { isManifestFileName, joinOutputs } from '../../render/plain.ts';
@@ -70,7 +70,7 @@ async function readSaved(file: string, run: Run): Promise<Saved> {
 
 function snapshotState(snapshot: Snapshot): LiveState {
   const { kubeVersion, apiVersions, namespace } = snapshot.cluster;
-  const whole = new Map(snapshot.objects.map((object) => [identityOf(object), object]));
+  const whole = byIdentity(snapshot.objects);
   const isAbsent = absenceIn(snapshot.covers, apiVersions);
   const crds = snapshot.objects.filter(isCrd);
   const catalog = loadCatalog(kubeVersion).withCrds(crds);

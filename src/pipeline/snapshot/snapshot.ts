@@ -1,11 +1,10 @@
 import type { Cluster } from '../../cluster/cluster.ts';
 import { hasStatus } from '../../cluster/errors.ts';
 import { SNAPSHOT_KIND, SNAPSHOT_VERSION, type Snapshot } from '../../cluster/snapshot.ts';
-import { counterpartIn, readCoverage } from '../../cluster/snapshot-coverage.ts';
+import { readCoverage } from '../../cluster/snapshot-coverage.ts';
 import { lastApplied } from '../../diff/last-applied.ts';
-import { InputError, isError } from '../../manifest/finding.ts';
 import { isObject, type Json, type JsonObject } from '../../manifest/json.ts';
-import { identityOf, isSecret, type KubeObject } from '../../manifest/object.ts';
+import { byIdentity, counterpartIn, identityOf, isSecret, type KubeObject } from '../../manifest/object.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
 import { isCrd } from '../../schema/crd.ts';
 import { findApplication, findArgocdSettings } from '../../sync/application.ts';
@@ -15,7 +14,7 @@ import { connectFor } from '../connect.ts';
 import { objectsOf, type Desired } from '../desired.ts';
 import { clusterState } from '../live-state.ts';
 import type { ClusterOptions, InputOptions } from '../options.ts';
-import { renderPath } from '../render.ts';
+import { renderWhole } from '../render.ts';
 import { Run } from '../run.ts';
 import { readForSyncs } from '../syncs.ts';
 import { SYNC_ANNOTATION, withoutSecrets } from './hide.ts';
@@ -32,9 +31,7 @@ const TRACKING_KEYS = /^(application\.(resourceTrackingMethod|instanceLabelKey)|
 /** All that a diff of this path needs from its cluster, without secrets. */
 export function snapshot(options: SnapshotOptions = {}): Promise<Snapshot> {
   return Run.start(options, async (run) => {
-    const rendered = await renderPath(options.path ?? '.', run);
-    const findings = rendered.flatMap((desired) => desired.findings);
-    if (findings.some(isError)) throw new InputError(findings);
+    const rendered = await renderWhole(options.path ?? '.', run);
     const cluster = await connectFor(rendered, options, run);
     try {
       return await take(rendered, cluster, options.app, run);
@@ -48,7 +45,7 @@ async function take(rendered: Desired[], cluster: Cluster, app: string | undefin
   const { syncs, view } = await readForSyncs(rendered, clusterState(cluster), app, run);
   const wanted = syncs.flatMap(({ parts }) => parts.flatMap(objectsOf));
   const apps = syncs.flatMap(({ name }) => name ?? []);
-  const live = new Map(view.objects.map((object) => [identityOf(object), object]));
+  const live = byIdentity(view.objects);
   const [identity, covers] = await Promise.all([cluster.identity(), readCoverage(cluster, wanted, live)]);
   await learnSecrets(cluster, covers.namespaces, view.objects, run);
 

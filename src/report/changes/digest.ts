@@ -11,7 +11,7 @@ import { groupBy } from '../../manifest/group.ts';
 /** A review names the app beside each object. A diff has only one. */
 export type Title = 'Diff' | 'Review';
 
-export const OUTCOMES = ['failed', 'blocked', 'changed', 'added', 'removed', 'unchanged'] as const;
+const OUTCOMES = ['failed', 'blocked', 'changed', 'added', 'removed', 'unchanged'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
 export const SIGNS: Record<Action, string> = {
