@@ -4,6 +4,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { parse } from 'yaml';
 import { readGuardSettings } from '../../src/argocd/guard-settings.ts';
+import { suiteNeeding } from '../support/binaries.js';
 import { builtKeelson, keelson, keelsonJson } from '../support/cli.js';
 import { application, branchOf, configMap, reviewOf } from '../support/review.js';
 import { scratch, text } from '../support/scratch.js';
@@ -164,7 +165,9 @@ for (const [fault, [names, change, line, cause]] of Object.entries(FAULTS)) {
   });
 }
 
-test('a number never loses its zero in silence', async () => {
+const helmTest = suiteNeeding('numbers', 'helm');
+
+helmTest('a number never loses its zero in silence', async () => {
   const app = (web, rest = '') => `version: 1\nnamespace: shop\ncomponents:\n  web: {${web}}\n${rest}`;
   const tagged = (tag = '"1"') => `template: ./web, values: {image: {tag: ${tag}}}`;
   const using = (expression) => ({ 'web/map.yaml.hbs': configMap('web', expression) });
@@ -196,3 +199,4 @@ test('a number never loses its zero in silence', async () => {
 });
 
 test.run();
+helmTest.run();

@@ -47,6 +47,7 @@ export async function bundleTests(files) {
       entryNames: '[name]',
       format: 'cjs',
       outExtension: { '.js': '.cjs' },
+      define: { 'import.meta.url': '__filename' },
     }),
   ]);
   return (file) => join(outdir, nameOf(file));
