@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 
 if (!existsSync('node_modules/tsx')) {
   console.error(`keelson cannot be built, because npm has not installed its dev dependencies. To install it globally
-  from a git URL:  npm install --global "$(npm pack git+URL)"
+  from a git URL:  npm pack git+URL && npm install --global ./keelson-*.tgz
   from a clone:    npm run setup && npm link`);
   process.exitCode = 1;
 }

@@ -81,7 +81,7 @@ test('from a git URL, into a project: the command, and the library with its type
 test('a global install that npm cannot build says what to run instead', async () => {
   const { code, stderr } = await run('npm', ['install', '--global', '--prefix', scratch(), project.path], { env });
   assert.is(code, 1);
-  assert.match(stderr, 'npm install --global "$(npm pack git+URL)"');
+  assert.match(stderr, 'npm pack git+URL && npm install --global ./keelson-*.tgz');
 });
 
 test.run();
