@@ -77,3 +77,13 @@ export function connectionError({ label, server }: Target, proxy: URL | undefine
   const hint = 'check the address, and that the cluster is up and reachable from here';
   return new ClusterError(`cannot reach ${where}: ${oneLine(cause)}`, hint);
 }
+
+/** For a list of one kind among many. Its failure must not hide the rest, but a cluster that has stopped answering is no answer. */
+export async function unlessRefused<T>(read: Promise<T>): Promise<T | undefined> {
+  try {
+    return await read;
+  } catch (error) {
+    if (error instanceof ClusterError && error.status !== undefined && error.status !== 401) return undefined;
+    throw error;
+  }
+}

@@ -4,7 +4,7 @@ import { loadCatalog } from '../schema/catalog.ts';
 import { isExcludedKind } from '../sync/tracking.ts';
 import type { Cluster } from './cluster.ts';
 import type { Resource } from './discovery.ts';
-import { ClusterError } from './errors.ts';
+import { unlessRefused } from './errors.ts';
 
 export type Coverage = {
   namespaces: string[];
@@ -79,10 +79,7 @@ function isLikelyToBeAdded(resource: Resource): boolean {
 /** Undefined unless the server gave them all. */
 async function listNames(cluster: Cluster, resource: Resource, namespaces: string[]): Promise<string[] | undefined> {
   const list = (namespace?: string): Promise<KubeObject[] | undefined> =>
-    cluster.list(resource, { metadataOnly: true, namespace }).catch((error: unknown) => {
-      if (error instanceof ClusterError && error.status !== undefined && error.status !== 401) return undefined;
-      throw error;
-    });
+    unlessRefused(cluster.list(resource, { metadataOnly: true, namespace }));
   if (!resource.namespaced) return (await list())?.map(({ metadata }) => metadata.name!);
   const everywhere = namespaces.length > 1 ? await list() : undefined;
   const lists = everywhere ? [everywhere] : await Promise.all(namespaces.map(list));

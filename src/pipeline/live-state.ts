@@ -49,9 +49,10 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
     cluster,
     namespace: cluster.namespace,
     async read(wanted, apps) {
-      const [{ readLive }, { readArgocd, readCrds, readLacks, readTracked }] = await Promise.all([
+      const [{ readLive }, { readArgocd, readCrds, readLacks }, { readTracked }] = await Promise.all([
         import('../cluster/live.ts'),
-        import('../cluster/context.ts'),
+        import('../cluster/surroundings.ts'),
+        import('../cluster/tracked.ts'),
       ]);
       const namespaces = confinedTo ?? [...new Set(wanted.flatMap(({ metadata }) => metadata.namespace ?? []))];
       const custom = wanted.filter(({ apiVersion }) => !loadCatalog().isBuiltInGroup(groupOf(apiVersion)));

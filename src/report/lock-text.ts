@@ -1,6 +1,6 @@
+import { certificateLine, type CertificateSummary } from '../manifest/certificate-summary.ts';
 import { stringifyJson } from '../manifest/json-text.ts';
 import type { Json } from '../manifest/json.ts';
-import type { CertificateSummary } from '../pipeline/lock/certificates.ts';
 import type { LockChange } from '../pipeline/lock/changes.ts';
 import type { LockPlan } from '../pipeline/lock/lock.ts';
 import { count, type Paint } from './style.ts';
@@ -33,8 +33,4 @@ function valueLines(value: Json, certificates: readonly CertificateSummary[] = [
   if (certificates.length > 0) return certificates.map(certificateLine);
   const text = typeof value === 'string' && value !== '' ? value : stringifyJson(value);
   return [text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text];
-}
-
-export function certificateLine({ subject, expires, fingerprint }: CertificateSummary): string {
-  return `certificate ${subject}, expires ${expires.slice(0, 10)}, SHA-256 ${fingerprint.slice(0, 12)}`;
 }

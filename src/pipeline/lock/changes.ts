@@ -1,8 +1,8 @@
 import { describeLiveReference } from '../../app/live-reference.ts';
 import type { LockedCluster } from '../../app/lock.ts';
+import { certificatesIn, type CertificateSummary } from '../../manifest/certificate-summary.ts';
 import { isEqual, type Json } from '../../manifest/json.ts';
 import type { Masker } from '../../manifest/masker.ts';
-import { certificatesIn, type CertificateSummary } from './certificates.ts';
 
 /** One fact on which a lock and its cluster disagree. */
 export interface LockChange {

@@ -6,7 +6,7 @@ import { isError, type Finding } from '../../manifest/finding.ts';
 import { put } from '../../manifest/json.ts';
 import { desiredByApp, type Desired } from '../desired.ts';
 import type { Run } from '../run.ts';
-import { expiryWarnings } from './certificates.ts';
+import { expiryWarnings } from './expiry.ts';
 import { readLiveValue } from './live-value.ts';
 
 /** What a cluster says to all that one app's render asks of it. */

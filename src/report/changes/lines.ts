@@ -1,12 +1,11 @@
 // One changed field, as the lines that every format shows.
 import { diffArrays } from 'diff';
 import type { FieldChange } from '../../diff/change.ts';
+import { certificateLine, certificatesIn } from '../../manifest/certificate-summary.ts';
 import { writeJson } from '../../manifest/json-text.ts';
 import { isEqual, type Json } from '../../manifest/json.ts';
 import { quote, unicodeEscape } from '../../manifest/yaml/quote.ts';
 import { writeYaml } from '../../manifest/yaml/write.ts';
-import { certificatesIn } from '../../pipeline/lock/certificates.ts';
-import { certificateLine } from '../lock-text.ts';
 import { count } from '../style.ts';
 
 export interface Line {
