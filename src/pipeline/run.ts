@@ -31,6 +31,7 @@ export class Run {
   readonly #assignments: Assignment[];
   #valueFiles: Promise<{ source: SourceText; folder: Place }[]> | undefined;
   #crds: Promise<KubeObject[]> | undefined;
+  #parent: Run | undefined;
 
   constructor(options: InputOptions, { masker = new Masker(), templates = new Map(), home }: Inheritance = {}) {
     const malformed = options.apiVersions?.find((api) => !isApiName(api));
@@ -61,7 +62,7 @@ export class Run {
       { ...this.options, ...options },
       { masker: this.masker, templates: this.templates, ...inheritance },
     );
-    fork.#crds = this.crds();
+    fork.#parent = this;
     return fork;
   }
 
@@ -91,8 +92,9 @@ export class Run {
     return { files, assignments: this.#assignments };
   }
 
-  /** The CRDs that `--crds` names. */
+  /** The CRDs that `--crds` names, read once for a run and all its forks. */
   crds(): Promise<KubeObject[]> {
+    if (this.#parent) return this.#parent.crds();
     return (this.#crds ??= this.readObjects(this.options.crds ?? []));
   }
 

@@ -191,6 +191,13 @@ test("a submodule's templates are read at each side's commit", async () => {
   assert.equal((await reviewOf(repo)).summary, ['b: update Deployment/b']);
 });
 
+test('--crds that cannot be read is no crash when no app gets as far as its CRDs', async () => {
+  const repo = branchOf(TEMPLATE);
+  repo.commit({ 'apps/b/keelson.yaml': 'version: [' });
+  const { code, summary } = await reviewOf(repo, '--crds', 'absent');
+  assert.equal([code, summary], [2, ['b: error']]);
+});
+
 test('a shallow clone is told the fetch that mends it', async () => {
   const origin = branchOf(FILES);
   origin.commit({ 'fleet/west.yaml': 'tag: "2"' });
