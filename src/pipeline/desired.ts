@@ -1,5 +1,5 @@
-import type { AppFile } from '../app/app-file.ts';
 import { loadApp, type App, type Component } from '../app/app.ts';
+import type { AppFile } from '../app/app-file.ts';
 import { Facts } from '../app/facts.ts';
 import { lockedCluster, readLock, type LockedCluster } from '../app/lock.ts';
 import { misdirectedValues } from '../app/values.ts';
@@ -12,7 +12,7 @@ import { protectPartialObjects } from '../render/partial.ts';
 import { joinOutputs, type Output } from '../render/plain.ts';
 import { OutputSize } from '../render/template/limits.ts';
 import { loadCatalog } from '../schema/catalog.ts';
-import type { PlainFile } from './inputs.ts';
+import type { PlainFile } from './inputs/inputs.ts';
 import type { Run } from './run.ts';
 
 /** What one app in one environment, or one plain file, asks of a cluster. */

@@ -2,7 +2,7 @@ import { descriptionOf, outlineValues, type ValueOutline } from '../app/values-o
 import { loadValuesSchema } from '../app/values-schema.ts';
 import { builtInNames } from '../render/built-in.ts';
 import { readSchemaFile } from '../render/template/folder.ts';
-import { findTemplate } from './named-template.ts';
+import { findTemplate } from './inputs/named-template.ts';
 import type { InputOptions } from './options.ts';
 import { Run } from './run.ts';
 

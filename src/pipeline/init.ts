@@ -16,7 +16,7 @@ import { loadTemplate } from '../render/template/template.ts';
 import { loadCatalog } from '../schema/catalog.ts';
 import { check } from './check.ts';
 import { desiredByApp, objectsOf, type Desired } from './desired.ts';
-import { findTemplate, type NamedTemplate } from './named-template.ts';
+import { findTemplate, type NamedTemplate } from './inputs/named-template.ts';
 import { Run } from './run.ts';
 
 export interface InitOptions {

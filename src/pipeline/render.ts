@@ -5,7 +5,7 @@ import type { KubeObject } from '../manifest/object.ts';
 import { writeManifests } from '../manifest/write.ts';
 import type { Verdict } from './check.ts';
 import { desiredByApp, desiredByFiles, objectsOf, type Desired } from './desired.ts';
-import { findInputs, type Inputs } from './inputs.ts';
+import { findInputs, type Inputs } from './inputs/inputs.ts';
 import type { InputOptions } from './options.ts';
 import { Run } from './run.ts';
 

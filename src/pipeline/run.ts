@@ -12,8 +12,8 @@ import { Masker } from '../manifest/masker.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import { joinOutputs, readPlainFile } from '../render/plain.ts';
 import type { Template } from '../render/template/template.ts';
+import { GivenPaths } from './inputs/paths.ts';
 import type { InputOptions } from './options.ts';
-import { GivenPaths } from './paths.ts';
 
 interface Inheritance {
   masker?: Masker;

@@ -6,7 +6,7 @@ import { unknownRule } from '../validate/lowering.ts';
 import { checkEach, type Verdict } from './check.ts';
 import { desiredByApp, desiredByFiles, type Desired } from './desired.ts';
 import { withEnvironments, type Outcome } from './environments.ts';
-import { findInputs, type Inputs } from './inputs.ts';
+import { findInputs, type Inputs } from './inputs/inputs.ts';
 import type { InputOptions } from './options.ts';
 import { refuseUnusedOptions } from './render.ts';
 import { Run } from './run.ts';
@@ -43,7 +43,7 @@ export function validate(options: ValidateOptions = {}): Promise<ValidateResult>
 }
 
 async function gather({ paths = [], changed }: ValidateOptions, run: Run): Promise<Inputs> {
-  if (changed) return (await import('./changed.ts')).findChangedInputs(paths, run);
+  if (changed) return (await import('./inputs/changed.ts')).findChangedInputs(paths, run);
   const found: Inputs[] = [];
   for (const path of new Set(paths.length > 0 ? paths : ['.'])) found.push(await findInputs(path, run, true));
   const inputs = {

@@ -8,7 +8,7 @@ import { groupBy } from '../manifest/group.ts';
 import { writeJson } from '../manifest/json-text.ts';
 import type { KubeObject, Manifest } from '../manifest/object.ts';
 import { sourced } from '../manifest/sourced.ts';
-import { Reach, withFolders } from '../pipeline/reach.ts';
+import { Reach, withFolders } from '../pipeline/inputs/reach.ts';
 import type { Run } from '../pipeline/run.ts';
 import { isApplication } from '../sync/application.ts';
 import { isDefinition, type Definitions } from './definitions.ts';

@@ -7,7 +7,7 @@ import { textAt } from '../manifest/field-path.ts';
 import { InputError, isError } from '../manifest/finding.ts';
 import { groupKindOf, type KubeObject, type Manifest } from '../manifest/object.ts';
 import { readManifests } from '../manifest/read.ts';
-import { Reach } from '../pipeline/reach.ts';
+import { Reach } from '../pipeline/inputs/reach.ts';
 import { isManifestFileName } from '../render/plain.ts';
 import { ARGOCD_NAMESPACES, isApplication } from '../sync/application.ts';
 import type { Side } from './side.ts';

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
-import { environmentsOf, isAppFileName, readAppFile, type AppFile } from '../app/app-file.ts';
 import { applicationName, loadApp } from '../app/app.ts';
+import { environmentsOf, isAppFileName, readAppFile, type AppFile } from '../app/app-file.ts';
 import type { FileTree } from '../files/tree.ts';
 import { desiredByApp } from '../pipeline/desired.ts';
-import { Reach, touchApp } from '../pipeline/reach.ts';
+import { Reach, touchApp } from '../pipeline/inputs/reach.ts';
 import type { Side } from './side.ts';
 import { failedPlan, type Plan, type Target } from './target.ts';
 

@@ -4,7 +4,7 @@ import type { SourceContext } from '../argocd/sources/source.ts';
 import { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
 import { sourced } from '../manifest/sourced.ts';
-import { Reach } from '../pipeline/reach.ts';
+import { Reach } from '../pipeline/inputs/reach.ts';
 import type { Definitions } from './definitions.ts';
 import type { Side } from './side.ts';
 import { type Plan, type Target } from './target.ts';

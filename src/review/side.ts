@@ -1,6 +1,6 @@
 import type { ListedStorage } from '../files/listed-storage.ts';
 import { FileTree } from '../files/tree.ts';
-import { Reach, withFolders } from '../pipeline/reach.ts';
+import { Reach, withFolders } from '../pipeline/inputs/reach.ts';
 import type { Template } from '../render/template/template.ts';
 
 /** A result, and the files that it was worked out from. */

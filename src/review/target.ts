@@ -3,7 +3,7 @@ import { NoAnswerError } from '../files/errors.ts';
 import { asInputError, InputError, isError } from '../manifest/finding.ts';
 import type { Manifest } from '../manifest/object.ts';
 import type { Desired } from '../pipeline/desired.ts';
-import type { Reach } from '../pipeline/reach.ts';
+import type { Reach } from '../pipeline/inputs/reach.ts';
 import type { Run } from '../pipeline/run.ts';
 
 /** One thing that Argo CD syncs, on one side of the change: an Application, or a keelson app's environment that none names. */

@@ -4,7 +4,7 @@ import { textAt, valueAt } from '../manifest/field-path.ts';
 import { groupBy } from '../manifest/group.ts';
 import { isObject, type JsonObject } from '../manifest/json.ts';
 import type { KubeObject } from '../manifest/object.ts';
-import { withFolders } from '../pipeline/reach.ts';
+import { withFolders } from '../pipeline/inputs/reach.ts';
 
 /**
  * Tells whether a `repoURL` means the repository under review: one that was stated, or one of its remotes.

@@ -1,13 +1,13 @@
-import { GENERATE_PATHS, uncoveredPaths } from '../argocd/application-paths.ts';
+import { GENERATE_PATHS, uncoveredPaths } from '../argocd/application/generate-paths.ts';
 import { describeChange, isBlocking } from '../diff/change.ts';
 import { isError, type Finding } from '../manifest/finding.ts';
 import { annotationOf, describeObject } from '../manifest/object.ts';
 import { findingFor } from '../manifest/sourced.ts';
 import { check, crdsOf } from '../pipeline/check.ts';
-import { compare, type CompareOptions, type DiffResult } from '../pipeline/compare.ts';
 import { objectsOf, withNamespace, type Desired } from '../pipeline/desired.ts';
+import { compare, type CompareOptions, type DiffResult } from '../pipeline/diff/compare.ts';
+import { ownershipMismatches } from '../pipeline/diff/mismatch.ts';
 import type { LiveState } from '../pipeline/live-state.ts';
-import { ownershipMismatches } from '../pipeline/mismatch.ts';
 import type { Run } from '../pipeline/run.ts';
 import { loadCatalog } from '../schema/catalog.ts';
 import { policyOf } from '../sync/application.ts';

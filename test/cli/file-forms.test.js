@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { parse } from 'yaml';
-import { readGuardSettings } from '../../src/argocd/guard-settings.ts';
+import { readGuardSettings } from '../../src/argocd/plugin/guard-settings.ts';
 import { suiteNeeding } from '../support/binaries.js';
 import { builtKeelson, keelson, keelsonJson } from '../support/cli.js';
 import { application, branchOf, configMap, reviewOf } from '../support/review.js';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as assert from 'uvu/assert';
 import { render, validate } from '../../src/index.ts';
-import { reachOf } from '../../src/pipeline/reach.ts';
+import { reachOf } from '../../src/pipeline/inputs/reach.ts';
 import { renderHelm } from '../../src/render/helm/helm.ts';
 import { errorsOf, valuesOf } from '../support/apps.js';
 import { binary, suiteNeeding } from '../support/binaries.js';

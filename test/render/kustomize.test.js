@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { render, validate } from '../../src/index.ts';
-import { reachOf } from '../../src/pipeline/reach.ts';
+import { reachOf } from '../../src/pipeline/inputs/reach.ts';
 import { renderKustomize } from '../../src/render/kustomize/kustomize.ts';
 import { errorsOf } from '../support/apps.js';
 import { suiteNeeding } from '../support/binaries.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ApplicationOptions } from '../../argocd/application.ts';
+import type { ApplicationOptions } from '../../argocd/application/application.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
 import { commaSeparated, outputFlag, repeatable } from '../flags.ts';
@@ -37,7 +37,7 @@ export function addApplication(cli: Cli, argocd: Command): void {
 }
 
 async function run(path: string, { output, ...flags }: Flags, { cwd, out }: Terminal): Promise<Exit> {
-  const { application } = await import('../../argocd/application.ts');
+  const { application } = await import('../../argocd/application/application.ts');
   const { writeJson } = await import('../../manifest/json-text.ts');
   const { writeManifests } = await import('../../manifest/write.ts');
   const object = await application({ ...flags, cwd, path });

@@ -1,5 +1,5 @@
-import { sidecarSettings } from '../../argocd/sidecar.ts';
-import { Veto } from '../../argocd/veto.ts';
+import { sidecarSettings } from '../../argocd/plugin/sidecar.ts';
+import { Veto } from '../../argocd/plugin/veto.ts';
 import { asInputError, InputError, isError } from '../../manifest/finding.ts';
 import { findingLine, skippedText } from '../../report/findings-text.ts';
 import { jsonReport } from '../../report/json.ts';
@@ -32,14 +32,14 @@ export function addArgocd(cli: Cli): void {
 
 /** On success, stderr goes only to the sidecar's log. */
 async function generate({ cwd, variables, err }: Terminal, signal: AbortSignal): Promise<string> {
-  const plugin = await import('../../argocd/generate.ts');
+  const plugin = await import('../../argocd/plugin/generate.ts');
   const { yaml, findings, skipped } = await plugin.generate(cwd, variables, signal);
   err.write(findings.map((finding) => `${findingLine(finding)}\n`).join('') + skippedText(skipped, painter(false)));
   return yaml;
 }
 
 async function parameters({ cwd, variables }: Terminal, signal: AbortSignal): Promise<string> {
-  const { announce } = await import('../../argocd/announce.ts');
+  const { announce } = await import('../../argocd/plugin/announce.ts');
   return jsonReport(await announce(cwd, variables, signal));
 }
 

@@ -1,5 +1,5 @@
 import type { KubeObject } from '../../manifest/object.ts';
-import type { OutputDirOptions } from '../../pipeline/output-dir.ts';
+import type { OutputDirOptions } from '../../pipeline/output-dir/output-dir.ts';
 import { findingsText, skippedText } from '../../report/findings-text.ts';
 import { count } from '../../report/style.ts';
 import { examples, perform, type Cli } from '../command.ts';
@@ -52,7 +52,7 @@ async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit
 }
 
 async function save(objects: readonly KubeObject[], options: OutputDirOptions, terminal: Terminal): Promise<void> {
-  const { planOutputDir } = await import('../../pipeline/output-dir.ts');
+  const { planOutputDir } = await import('../../pipeline/output-dir/output-dir.ts');
   const { writeFiles } = await import('../../files/write.ts');
   const { uninterrupted } = await import('../uninterrupted.ts');
   const { writes, removals, unchanged } = await planOutputDir(objects, options);

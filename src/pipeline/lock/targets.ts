@@ -1,8 +1,8 @@
-import { environmentsOf, readAppFile, type AppFile } from '../../app/app-file.ts';
 import { loadApp, type App } from '../../app/app.ts';
+import { environmentsOf, readAppFile, type AppFile } from '../../app/app-file.ts';
 import { NoAnswerError } from '../../files/errors.ts';
 import { didYouMean } from '../../manifest/suggest.ts';
-import { findInputs } from '../inputs.ts';
+import { findInputs } from '../inputs/inputs.ts';
 import type { ClusterOptions } from '../options.ts';
 import type { Run } from '../run.ts';
 

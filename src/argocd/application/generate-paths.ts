@@ -1,0 +1,48 @@
+// Argo CD reuses an app's old output after a commit that touches none of the paths in this annotation.
+import { posix } from 'node:path';
+import { Reach } from '../../pipeline/inputs/reach.ts';
+import { matchesGlob } from '../../sync/application.ts';
+
+export const GENERATE_PATHS = 'argocd.argoproj.io/manifest-generate-paths';
+
+/**
+ * The annotation for the app in `folder`. All of that folder is listed, for the files that it may gain: a lock,
+ * or an `.argocd-source.yaml`. It is empty, which means every commit, if the app reaches the whole repository.
+ */
+export function generatePathsFor(folder: string, reach: Reach): string {
+  const listed = new Reach(new Set([folder, ...[...reach.paths].sort()].map(listable)));
+  if (listed.paths.has('.')) return '';
+  return [...listed.paths]
+    .filter((path) => !listed.includes(posix.dirname(path)))
+    .map((path) => (path === folder ? '.' : `/${path}`))
+    .join(';');
+}
+
+/** The annotation has no escapes, so a folder above stands in for a name that it would split or trim. */
+function listable(path: string): string {
+  return /;|\s$/.test(path) ? listable(posix.dirname(path)) : path;
+}
+
+/**
+ * What the app in `folder` reads and its annotation leaves out, so that Argo CD would miss a change to it.
+ * Of the wildcards only `*` is understood: a path that needs another is reported.
+ */
+export function uncoveredPaths(annotation: string | undefined, folder: string, reach: Reach): string[] {
+  const entries = (annotation ?? '')
+    .split(';')
+    .map((entry) => entry.trim())
+    .filter(Boolean)
+    .map((entry) => posix.join(entry.startsWith('/') ? '.' : folder, entry).replace(/\/$/, ''));
+  if (entries.length === 0) return [];
+  const listed = new Reach(new Set(entries));
+  const isCovered = (path: string): boolean =>
+    listed.includes(path) || entries.some((entry) => matchesPath(path, entry) || matchesPath(`${path}/*`, entry));
+  const missed = new Reach(new Set([...reach.paths].filter((path) => !isCovered(path))));
+  return [...missed.paths].filter((path) => path === '.' || !missed.includes(posix.dirname(path))).sort();
+}
+
+/** `*` stays within one name, and a pattern that matches a folder does not match what is in it. */
+function matchesPath(path: string, pattern: string): boolean {
+  const [names, globs] = [path.split('/'), pattern.split('/')];
+  return names.length === globs.length && names.every((name, index) => matchesGlob(name, globs[index]!));
+}

@@ -1,0 +1,31 @@
+import { NoAnswerError } from '../../files/errors.ts';
+import { openLiveState } from '../live-state.ts';
+import type { ClusterOptions, InputOptions } from '../options.ts';
+import { renderWhole } from '../render.ts';
+import { Run } from '../run.ts';
+import { compare, type CompareOptions, type DiffResult } from './compare.ts';
+
+export type { DiffResult };
+
+export interface DiffOptions extends InputOptions, ClusterOptions, CompareOptions {
+  /** An app, a manifest file, a folder of either, or `-`. By default the working folder. */
+  path?: string | undefined;
+  /** A snapshot, a folder with one for each environment, or a file of objects that stands for the whole cluster. */
+  live?: string | undefined;
+}
+
+/** What a sync would do. Throws an InputError if the input cannot be rendered; an invalid object is `rejected`. */
+export function diff(options: DiffOptions = {}): Promise<DiffResult> {
+  return Run.start(options, async (run) => {
+    if (options.dryRun && options.live !== undefined) {
+      throw new NoAnswerError('--dry-run asks a cluster, and --live stands in for one', 'leave one of them out');
+    }
+    const rendered = await renderWhole(options.path ?? '.', run);
+    const state = await openLiveState(rendered, options, run);
+    try {
+      return await compare(rendered, state, options, run);
+    } finally {
+      state.cluster?.close();
+    }
+  });
+}
