@@ -24,10 +24,15 @@ export function parseNetwork(text: string): Network | undefined {
   return address && Number(prefix) <= WIDTH[address.family] ? { ...address, prefix: Number(prefix) } : undefined;
 }
 
+/** Whether it is an IPv4 address written as IPv6: `::ffff:10.0.0.1`. */
+export function isMappedIPv4({ bits }: Address): boolean {
+  return bits >> 32n === 0xffffn;
+}
+
 /** The canonical form: for IPv6, RFC 5952's. */
 export function formatAddress({ family, bits }: Address): string {
   if (family === 4) return split(bits, 4, 8).join('.');
-  if (bits >> 32n === 0xffffn) return `::ffff:${split(bits, 4, 8).join('.')}`;
+  if (isMappedIPv4({ family, bits })) return `::ffff:${split(bits, 4, 8).join('.')}`;
   const text = split(bits, 8, 16)
     .map((group) => group.toString(16))
     .join(':');

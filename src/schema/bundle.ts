@@ -1,6 +1,7 @@
 // The files in schemas/kubernetes: what each version's API server says about its own types.
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../files/package.ts';
+import { memoised } from '../manifest/memoised.ts';
 import type { Schema } from './schema.ts';
 
 export interface BundleIndex {
@@ -41,14 +42,9 @@ export function typeNameOf(key: string): { apiVersion: string; kind: string } {
   return { apiVersion: key.slice(0, slash), kind: key.slice(slash + 1) };
 }
 
-const files = new Map<string, unknown>();
-
-function readOnce(name: string): unknown {
-  if (!files.has(name)) {
-    files.set(name, JSON.parse(readFileSync(packagePath(`schemas/kubernetes/${name}.json`), 'utf8')));
-  }
-  return files.get(name);
-}
+const readOnce = memoised((name: string): unknown =>
+  JSON.parse(readFileSync(packagePath(`schemas/kubernetes/${name}.json`), 'utf8')),
+);
 
 export function readIndex(): BundleIndex {
   return readOnce('index') as BundleIndex;

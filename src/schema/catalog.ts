@@ -1,5 +1,6 @@
 import { NoAnswerError } from '../files/errors.ts';
 import { own } from '../manifest/json.ts';
+import { memoised } from '../manifest/memoised.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import { linker, readBundle, readIndex, typeNameOf } from './bundle.ts';
 import { kindsOfCrd } from './crd.ts';
@@ -27,14 +28,11 @@ export interface SchemaCatalog {
 /** Groups that Kubernetes removed before the oldest bundled version. */
 const FORMER_GROUPS = ['extensions'];
 
-const catalogs = new Map<string, SchemaCatalog>();
+const catalogFor = memoised((version: string) => createCatalog(nearestBundled(version, readIndex().versions)));
 
 /** The catalog for a version such as `1.33`, `v1.33.4` or `1.30.2-gke.1`; without one, for the newest bundled. */
 export function loadCatalog(kubeVersion?: string): SchemaCatalog {
-  const { versions } = readIndex();
-  const wanted = kubeVersion === undefined ? versions.at(-1)! : minorVersionOf(kubeVersion);
-  if (!catalogs.has(wanted)) catalogs.set(wanted, createCatalog(nearestBundled(wanted, versions)));
-  return catalogs.get(wanted)!;
+  return catalogFor(kubeVersion === undefined ? readIndex().versions.at(-1)! : minorVersionOf(kubeVersion));
 }
 
 export function minorVersionOf(kubeVersion: string): string {
@@ -48,9 +46,14 @@ export function minorOf(version: string): number {
   return Number(version.split('.')[1]);
 }
 
-/** The cluster's own minor version, bundled or not. */
+/** The cluster's own minor version, such as `1.34`, bundled or not. */
+export function targetVersion(catalog: SchemaCatalog): string {
+  return (catalog.unbundled ?? catalog).version;
+}
+
+/** The same as a number: 34. */
 export function clusterMinor(catalog: SchemaCatalog): number {
-  return minorOf((catalog.unbundled ?? catalog).version);
+  return minorOf(targetVersion(catalog));
 }
 
 type Versions = Pick<SchemaCatalog, 'version' | 'unbundled'>;

@@ -1,8 +1,8 @@
 import type { RE2JS } from '@bufbuild/re2';
 import type { Problem } from '../manifest/finding.ts';
 import type { Json } from '../manifest/json.ts';
+import { memoised } from '../manifest/memoised.ts';
 import { LazyValidator } from './lazy-validator.ts';
-import { isMatch } from './pattern.ts';
 import { surelySatisfies, type Matcher } from './satisfies.ts';
 import type { Schema } from './schema.ts';
 import { allSchemas } from './walk.ts';
@@ -33,9 +33,6 @@ async function createChecker(root: Schema): Promise<Checker> {
 }
 
 function matcher(re2: typeof RE2JS | undefined): Matcher {
-  const compiled = new Map<string, RE2JS>();
-  return (pattern, text) => {
-    if (!compiled.has(pattern)) compiled.set(pattern, re2!.compile(pattern));
-    return isMatch(compiled.get(pattern)!, text);
-  };
+  const compile = memoised((pattern: string) => re2!.compile(pattern));
+  return (pattern, text) => compile(pattern).test(text);
 }

@@ -2,8 +2,9 @@
 import type { Problem } from '../manifest/finding.ts';
 import { groupKindOf, type KubeObject } from '../manifest/object.ts';
 import { didYouMean } from '../manifest/suggest.ts';
-import { Neighbours, podOf } from './neighbours.ts';
+import { Neighbours, podIn } from './neighbours.ts';
 import { Field, type Complaint } from './rules/field.ts';
+import { containersOf } from './rules/pod/parts.ts';
 
 export const ACROSS_OBJECTS = {
   'service-selects-nothing': "A Service's selector matches a pod of the app.",
@@ -18,7 +19,7 @@ export function checkerAcross(objects: readonly KubeObject[], isWhole: boolean):
   const neighbours = new Neighbours(objects);
   return (object) => {
     const root = new Field(object, { object, minor: Infinity });
-    const pod = podOf(root)?.at('spec');
+    const pod = podIn(root)?.at('spec');
     const kind = groupKindOf(object);
     const warnings = [
       ...(kind === 'Service' ? checkService(root.at('spec'), neighbours, isWhole) : []),
@@ -105,10 +106,6 @@ function checkKeys(pod: Field, neighbours: Neighbours): Warning[] {
       ...references('Secret', it.at('secret')),
     ]),
   ];
-}
-
-function containersOf(pod: Field): Field[] {
-  return [...pod.at('initContainers').items, ...pod.at('containers').items];
 }
 
 function portNames(owner: Field): string[] {

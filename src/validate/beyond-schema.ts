@@ -1,5 +1,6 @@
 import { formatPath, startsWith, valueAt } from '../manifest/field-path.ts';
 import type { Problem } from '../manifest/finding.ts';
+import { memoised } from '../manifest/memoised.ts';
 import { groupKindOf, isSecret, type KubeObject } from '../manifest/object.ts';
 import { clusterMinor, type SchemaCatalog } from '../schema/catalog.ts';
 import { normalForm } from '../schema/normal/normal-form.ts';
@@ -11,11 +12,11 @@ import { RuleSet } from './rules/apply.ts';
 import { RULES } from './rules/index.ts';
 
 const commonRules = new RuleSet(RULES);
-const extendedRules = new Map<string, Promise<RuleSet>>();
-const KINDS_WITH_MORE = new Set(RULES.flatMap(({ deferred }) => deferred?.kinds ?? []));
+const extendedRules = memoised(loadRules);
+const KINDS_WITH_DEFERRED_RULES = new Set(RULES.flatMap(({ deferred }) => deferred?.kinds ?? []));
 
 /** What the server's own rules refuse, less what only follows from the `known` problems of the schema check. */
-export async function checkRules(
+export async function checkBeyondSchema(
   object: KubeObject,
   kind: KindSchema | undefined,
   catalog: SchemaCatalog,
@@ -61,9 +62,7 @@ function whereWritten(problem: Problem, object: KubeObject): Problem {
 }
 
 function rulesFor(groupKind: string): RuleSet | Promise<RuleSet> {
-  if (!KINDS_WITH_MORE.has(groupKind)) return commonRules;
-  if (!extendedRules.has(groupKind)) extendedRules.set(groupKind, loadRules(groupKind));
-  return extendedRules.get(groupKind)!;
+  return KINDS_WITH_DEFERRED_RULES.has(groupKind) ? extendedRules(groupKind) : commonRules;
 }
 
 async function loadRules(groupKind: string): Promise<RuleSet> {

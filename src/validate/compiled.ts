@@ -5,6 +5,7 @@ import type { ErrorObject, ValidateFunction } from 'ajv';
 import { NoAnswerError } from '../files/errors.ts';
 import { packagePath } from '../files/package.ts';
 import type { Json } from '../manifest/json.ts';
+import { memoised } from '../manifest/memoised.ts';
 import { SCALARS } from './scalars.ts';
 
 /** What the generated code finds on `this`. */
@@ -15,12 +16,11 @@ interface Linker {
 
 const FOLDER = packagePath('dist/validators/');
 const load = createRequire(FOLDER);
-const linkers = new Map<string, Linker>();
+const linkerFor = memoised(createLinker);
 
 /** What ajv finds wrong with a value of a built-in type, in a bundled version of Kubernetes. */
 export function compiledErrors(version: string, definition: string, value: Json): ErrorObject[] {
-  if (!linkers.has(version)) linkers.set(version, createLinker(version));
-  const linker = linkers.get(version)!;
+  const linker = linkerFor(version);
   const validate = linker.validator(definition);
   return validate.call(linker, value) ? [] : validate.errors!;
 }
@@ -32,16 +32,6 @@ function createLinker(version: string): Linker {
       `run npm run build in ${packagePath('')}`,
     );
   const modules = load(`./${version}.json`) as Record<string, string>;
-  const validators = new Map<string, ValidateFunction>();
-  return {
-    scalars: SCALARS,
-    validator(definition) {
-      let validate = validators.get(definition);
-      if (!validate) {
-        validate = load(`./${modules[definition]}`) as ValidateFunction;
-        validators.set(definition, validate);
-      }
-      return validate;
-    },
-  };
+  const validator = memoised((definition: string) => load(`./${modules[definition]}`) as ValidateFunction);
+  return { scalars: SCALARS, validator };
 }

@@ -28,11 +28,11 @@ export async function checkCustomResource(
   catalog: SchemaCatalog,
   old?: KubeObject,
 ): Promise<Verdict> {
-  if (!checkers.has(kind)) checkers.set(kind, loadChecker(kind));
+  if (!checkers.has(kind)) checkers.set(kind, createChecker(kind));
   return (await checkers.get(kind)!)(object, catalog, old);
 }
 
-async function loadChecker({ schema, statusSubresource }: KindSchema): Promise<Checker> {
+async function createChecker({ schema, statusSubresource }: KindSchema): Promise<Checker> {
   const [checkSchema, checkRules] = await Promise.all([compileSchema(closedSchema(schema)), loadRuleChecker(schema)]);
   // The server decodes a status that has its own endpoint, then discards it.
   const counts = ({ path, rule }: Problem): boolean =>

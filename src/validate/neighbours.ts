@@ -1,3 +1,4 @@
+import { append } from '../manifest/group.ts';
 import { groupKindOf, type KubeObject } from '../manifest/object.ts';
 import { podPathOf } from '../manifest/workload.ts';
 import { ignoredPointers, isCreateOnce, isPartial } from '../sync/ownership.ts';
@@ -13,7 +14,7 @@ export class Neighbours {
     for (const object of objects.filter((it) => !isPartial(it))) {
       const root = new Field(object, { object, minor: Infinity });
       append(this.#byName, `${groupKindOf(object)}/${object.metadata.name}`, root);
-      const pod = podOf(root);
+      const pod = podIn(root);
       for (const label of pod?.at('metadata', 'labels').entries ?? [])
         append(this.#podsByLabel, `${label.name}=${label.text}`, pod!);
     }
@@ -67,7 +68,8 @@ export class Neighbours {
 const CONTROLLER_LABEL =
   /^(statefulset\.kubernetes\.io\/pod-name|apps\.kubernetes\.io\/pod-index|(batch\.kubernetes\.io\/)?job-name)$/;
 
-export function podOf(root: Field): Field | undefined {
+/** The pod, or pod template, that an object describes. */
+export function podIn(root: Field): Field | undefined {
   const { object } = root.subject;
   // Custom workloads, such as a Rollout, keep their pod template where a Deployment does.
   const path =
@@ -80,9 +82,4 @@ export function podOf(root: Field): Field | undefined {
 function shareNamespace(a: Field, b: Field): boolean {
   const [first, second] = [a.subject.object.metadata.namespace, b.subject.object.metadata.namespace];
   return !first || !second || first === second;
-}
-
-function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
-  if (lists.has(key)) lists.get(key)!.push(item);
-  else lists.set(key, [item]);
 }

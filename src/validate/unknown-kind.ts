@@ -2,9 +2,9 @@ import type { Problem } from '../manifest/finding.ts';
 import { groupOf, type KubeObject } from '../manifest/object.ts';
 import { didYouMean } from '../manifest/suggest.ts';
 import { readBundle, typeNameOf } from '../schema/bundle.ts';
-import { minorOf, type SchemaCatalog } from '../schema/catalog.ts';
+import { clusterMinor, minorOf, type SchemaCatalog } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
-import { describeChange, kindChange, targetVersion } from './versions.ts';
+import { describeChange, kindChange } from './versions.ts';
 
 type TypeName = Pick<KindSchema, 'apiVersion' | 'kind'>;
 
@@ -31,7 +31,7 @@ function unknownBuiltIn({ apiVersion, kind }: TypeName, catalog: SchemaCatalog):
   const change = kindChange(apiVersion, kind, catalog);
   if (change) {
     const isRemoved = change.change === 'removed';
-    if (isRemoved && minorOf(targetVersion(catalog)) < minorOf(change.version)) return undefined;
+    if (isRemoved && clusterMinor(catalog) < minorOf(change.version)) return undefined;
     const message = `${apiVersion} ${kind} ${describeChange(change, catalog)}`;
     return { rule: isRemoved ? 'removed-api' : 'too-new', path: ['apiVersion'], message, hint: useOneOf(elsewhere) };
   }

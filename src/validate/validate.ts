@@ -8,7 +8,7 @@ import { isCrd } from '../schema/crd.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { isPartial, PARTIAL } from '../sync/ownership.ts';
 import { checkerAcross } from './across-objects.ts';
-import { checkRules } from './beyond-schema.ts';
+import { checkBeyondSchema } from './beyond-schema.ts';
 import { checkBuiltIn } from './built-in.ts';
 import { duplicateFinder } from './duplicates.ts';
 import { lowered, withoutSkipped, type RuleLevels } from './lowering.ts';
@@ -71,7 +71,7 @@ export async function errorsIn(
 ): Promise<Problem[]> {
   const kind = catalog.find(object.apiVersion, object.kind);
   const known = kind ? (await checkSchema(object, kind, catalog, old)).problems : [];
-  const problems = [...known, ...(await checkRules(object, kind, catalog, known))];
+  const problems = [...known, ...(await checkBeyondSchema(object, kind, catalog, known))];
   return lowered(withoutSkipped(problems, object), levels).filter(({ severity }) => severity !== 'warning');
 }
 
@@ -79,7 +79,7 @@ async function judge(object: KubeObject, kind: KindSchema | undefined, options: 
   const { problems, unchecked } = kind
     ? await checkObject(object, kind, options.catalog)
     : checkUnknown(object, options);
-  return { problems: [...problems, ...(await checkRules(object, kind, options.catalog, problems))], unchecked };
+  return { problems: [...problems, ...(await checkBeyondSchema(object, kind, options.catalog, problems))], unchecked };
 }
 
 /** What would be wrong even with a partial object stays an error. The rest may yet be mended, and is left to a check of the result. */

@@ -1,7 +1,7 @@
 // What other versions of Kubernetes say about an API or a field that this one lacks.
 import type { FieldPath } from '../manifest/field-path.ts';
 import { readIndex } from '../schema/bundle.ts';
-import { loadCatalog, type SchemaCatalog } from '../schema/catalog.ts';
+import { loadCatalog, targetVersion, type SchemaCatalog } from '../schema/catalog.ts';
 import { childSchema, type KindSchema } from '../schema/schema.ts';
 
 /** The version that first has something, or that first lacks it again. */
@@ -77,9 +77,4 @@ export function describeChange({ change, version }: Change, catalog: SchemaCatal
   return change === 'added'
     ? `needs Kubernetes ${version}, but the target is ${targetVersion(catalog)}`
     : `was removed in Kubernetes ${version}`;
-}
-
-/** The minor version of the cluster that objects are checked for. */
-export function targetVersion(catalog: SchemaCatalog): string {
-  return catalog.unbundled?.version ?? catalog.version;
 }

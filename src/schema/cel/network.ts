@@ -1,6 +1,7 @@
 import { celFunc, CelScalar, mapType, type CelFunc, type CelValue } from '@bufbuild/cel';
 import {
   formatAddress,
+  isMappedIPv4,
   networkContains,
   nthAddress,
   parseAddress,
@@ -18,7 +19,7 @@ const NOT_GLOBAL = [...LOOPBACK, ...LINK_LOCAL, '224.0.0.0/4', 'ff00::/8', '255.
 
 /** Kubernetes refuses an IPv4 address that is written as IPv6. */
 function unmapped<T extends Address>(address: T | undefined): T | undefined {
-  return address && address.bits >> 32n === 0xffffn ? undefined : address;
+  return address && isMappedIPv4(address) ? undefined : address;
 }
 
 function toAddress(value: CelValue): Address {

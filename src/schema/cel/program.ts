@@ -1,5 +1,6 @@
 import { celEnv, parse, plan, type CelResult, type CelValue } from '@bufbuild/cel';
 import { strings } from '@bufbuild/cel/ext';
+import { memoised } from '../../manifest/memoised.ts';
 import { COLLECTIONS } from './collections.ts';
 import { chargeTo, METERED, SPEND, type Budget } from './cost.ts';
 import { LIBRARY } from './library.ts';
@@ -43,13 +44,9 @@ const PREDECLARED = `bool bytes double dyn int list map null_type optional_type 
 const env = celEnv({
   funcs: [...strings, ...COLLECTIONS, ...LIBRARY, ...NETWORK, ...SEMVER, OPTIONAL_STEP, ...METERED],
 });
-const programs = new Map<string, Program | Fault>();
 
 /** A program, or why the expression cannot be evaluated here. */
-export function compile(expression: string): Program | Fault {
-  if (!programs.has(expression)) programs.set(expression, tryToBuild(expression));
-  return programs.get(expression)!;
-}
+export const compile = memoised(tryToBuild);
 
 function tryToBuild(expression: string): Program | Fault {
   let root: Expr | undefined;

@@ -1,8 +1,15 @@
 // Addresses and ports, as the server reads them in Services, endpoints and policies.
-import { networkContains, parseAddress, parseNetwork, type Address, type Network } from '../../manifest/network.ts';
+import {
+  isMappedIPv4,
+  networkContains,
+  parseAddress,
+  parseNetwork,
+  type Address,
+  type Network,
+} from '../../manifest/network.ts';
 import { between } from './checks.ts';
 import type { Field } from './field.ts';
-import type { Check } from './rule.ts';
+import type { Check, Outcome } from './rule.ts';
 
 /** Unspecified, loopback and link-local: none reaches another machine. */
 const LOCAL = ['0.0.0.0/32', '127.0.0.0/8', '169.254.0.0/16', '224.0.0.0/24', '::/127', 'fe80::/10', 'ff02::/16'];
@@ -12,7 +19,7 @@ const withoutLeadingZeros = (text: string): string => text.replace(/(?<=^|[.:/])
 
 export function addressIn({ text }: Field): Address | undefined {
   const address = parseAddress(withoutLeadingZeros(text));
-  return address && address.bits >> 32n === 0xffffn ? { family: 4, bits: BigInt.asUintN(32, address.bits) } : address;
+  return address && isMappedIPv4(address) ? { family: 4, bits: BigInt.asUintN(32, address.bits) } : address;
 }
 
 export function networkIn(text: string): Network | undefined {
@@ -34,7 +41,7 @@ export const reachableAddress: Check = (field) => {
   );
 };
 
-export function addressRange(field: Field, text = field.text): ReturnType<Check> {
+export function addressRange(field: Field, text = field.text): Outcome {
   const family = parseAddress(text)?.family;
   return (
     !networkIn(text) &&

@@ -20,9 +20,11 @@ export function before(minor: number, check: Check): Check {
 
 /** For where the server may well accept what a check finds. */
 export function doubted(check: Check): Check {
-  const lower = (outcome: Outcome): Outcome =>
-    outcome && ('path' in outcome ? { ...outcome, severity: 'warning' } : outcome.map(lower));
-  return (field) => lower(check(field));
+  return (field) => asWarnings(check(field));
+}
+
+export function asWarnings(outcome: Outcome): Outcome {
+  return outcome && ('path' in outcome ? { ...outcome, severity: 'warning' } : outcome.map(asWarnings));
 }
 
 /** The server drops a field whose feature gate is off before it looks, so with one of these set it may not object. */

@@ -49,7 +49,7 @@ const NOT_BESIDE_STATUS = [
   MAP_TYPE,
 ];
 
-export const ROOT = 'apiextensions.v1.CustomResourceValidation openAPIV3Schema';
+const ROOT = 'apiextensions.v1.CustomResourceValidation openAPIV3Schema';
 
 /** The check on each schema that describes a field. */
 export function onSchemas(check: Check): Record<string, Check> {

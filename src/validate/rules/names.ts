@@ -6,10 +6,7 @@ import type { Check } from './rule.ts';
 export type NameForm = (text: string) => string | undefined;
 
 function form(maxLength: number, pattern: RegExp, requirement: string): NameForm {
-  return (text) => {
-    if (text.length > maxLength) return `is ${text.length} characters long, and the limit is ${maxLength}`;
-    return pattern.test(text) ? undefined : `must ${requirement}`;
-  };
+  return upTo(maxLength, (text) => (pattern.test(text) ? undefined : `must ${requirement}`));
 }
 
 const ENDS = 'and start and end with a letter or digit';
@@ -69,7 +66,7 @@ export const domainPrefixedPath: NameForm = (text) => {
   return fault && `has a domain that ${fault}`;
 };
 
-/** The same form, with a lower limit on its length. */
+/** A form, with a limit on its length. */
 export function upTo(maxLength: number, nameForm: NameForm): NameForm {
   return (text) =>
     text.length > maxLength ? `is ${text.length} characters long, and the limit is ${maxLength}` : nameForm(text);

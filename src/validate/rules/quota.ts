@@ -1,7 +1,14 @@
 import { forbidden, oneOf, required } from './checks.ts';
 import type { Field } from './field.ts';
 import { keysNamed } from './names.ts';
-import { COUNTED_RESOURCES, isExtendedResource, isQuotaResource, quantityIn, quotaResource } from './resource-names.ts';
+import {
+  COUNTED_RESOURCES,
+  isExtendedResource,
+  isQuotaResource,
+  notNegative,
+  quantityIn,
+  quotaResource,
+} from './resource-names.ts';
 import type { Check, Outcome, Rule } from './rule.ts';
 
 const POD_RESOURCES = ['pods', 'cpu', 'memory', 'requests.cpu', 'requests.memory', 'limits.cpu', 'limits.memory'];
@@ -20,10 +27,9 @@ const SCOPES = new Map([
 ]);
 
 const hardLimit: Check = (limit) => {
-  const { coefficient = 0n, exponent = 0 } = quantityIn(limit) ?? {};
-  if (coefficient < 0n) return limit.problem(`${limit.name} cannot be negative`);
   const isCount = COUNTED_RESOURCES.includes(limit.name) || isExtendedResource(limit.name);
-  return isCount && exponent < 0 && limit.problem(`${limit.name} must be a whole number`);
+  const isFraction = (quantityIn(limit)?.exponent ?? 0) < 0;
+  return notNegative(limit) || (isCount && isFraction && limit.problem(`${limit.name} must be a whole number`));
 };
 
 function scopesFit(scopes: Field[], hard: Field): Outcome {

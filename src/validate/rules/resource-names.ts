@@ -2,6 +2,7 @@
 import { parseQuantity, type Quantity } from '../../manifest/quantity.ts';
 import type { Field } from './field.ts';
 import { qualifiedName, type NameForm } from './names.ts';
+import type { Check } from './rule.ts';
 
 const COMPUTE = ['cpu', 'memory', 'ephemeral-storage'];
 
@@ -25,13 +26,17 @@ const QUOTA_RESOURCES = new Set([
 
 const isNative = (name: string): boolean => !name.includes('/') || name.includes('kubernetes.io/');
 
+export function isHugePages(name: string): boolean {
+  return name.startsWith('hugepages-');
+}
+
 export function isExtendedResource(name: string): boolean {
   return !isNative(name) && !name.startsWith('requests.') && qualifiedName(`requests.${name}`) === undefined;
 }
 
 /** Whether a request may be less than its limit. */
 export function canOvercommit(name: string): boolean {
-  return isNative(name) && !name.startsWith('hugepages-');
+  return isNative(name) && !isHugePages(name);
 }
 
 export function isQuotaResource(name: string): boolean {
@@ -41,7 +46,7 @@ export function isQuotaResource(name: string): boolean {
 export const containerResource: NameForm = (name) => {
   const isKnown = name.includes('/')
     ? isNative(name) || isExtendedResource(name)
-    : COMPUTE.includes(name) || name.startsWith('hugepages-');
+    : COMPUTE.includes(name) || isHugePages(name);
   const choices = `${COMPUTE.join(', ')}, hugepages-SIZE or an extended resource such as example.com/gpu`;
   return qualifiedName(name) ?? (isKnown ? undefined : `must be ${choices}`);
 };
@@ -56,3 +61,6 @@ export const anyResource: NameForm = (name) => (name === 'storage' ? undefined :
 export function quantityIn(field: Field): Quantity | undefined {
   return typeof field.value === 'string' ? parseQuantity(field.value) : undefined;
 }
+
+export const notNegative: Check = (amount) =>
+  (quantityIn(amount)?.coefficient ?? 0n) < 0n && amount.problem(`${amount.name} cannot be negative`);

@@ -1,6 +1,6 @@
 import { parseQuantity } from '../../manifest/quantity.ts';
 import { fingerprint } from '../../schema/fingerprint.ts';
-import { between, exactlyOne, isEmpty, oneOf, required, since, unique } from './checks.ts';
+import { asWarnings, between, exactlyOne, isEmpty, oneOf, required, since, unique } from './checks.ts';
 import type { Field } from './field.ts';
 import { dnsLabel, dnsSubdomain, named, qualifiedName, upTo, type NameForm } from './names.ts';
 import { on, type Check, type Outcome, type Rule } from './rule.ts';
@@ -16,6 +16,7 @@ const CSI_SECRETS = ['controllerPublish', 'controllerExpand', 'nodePublish', 'no
 );
 const ACCESS_MODES = ['ReadWriteOnce', 'ReadOnlyMany', 'ReadWriteMany', 'ReadWriteOncePod'];
 const MAX_PARAMETERS = 512;
+export const ISCSI_NAME = /^(iqn\.\d{4}-\d{2}\.[-.A-Za-z0-9]+:[^,;*&$|\s]+|eui.[A-Za-z0-9]{16}|naa.[A-Za-z0-9]{32})$/;
 
 const className: NameForm = (text) => (text === '' ? undefined : dnsSubdomain(text));
 export const driverName = upTo(63, (text) => dnsSubdomain(text.toLowerCase()));
@@ -29,10 +30,6 @@ function onClaims(check: Check): Record<string, Check> {
       return isAdmitted ? asWarnings(check(claim.at('spec'))) : check(claim.at('spec'));
     },
   };
-}
-
-function asWarnings(outcome: Outcome): Outcome {
-  return outcome && ('path' in outcome ? { ...outcome, severity: 'warning' } : outcome.map(asWarnings));
 }
 
 function accessModes(spec: Field): Outcome {
@@ -163,7 +160,7 @@ export const STORAGE_RULES: readonly Rule[] = [
       ...on(
         ['core.v1.ISCSIPersistentVolumeSource iqn', 'core.v1.ISCSIPersistentVolumeSource initiatorName'],
         (name) =>
-          !/^(iqn\.\d{4}-\d{2}\.[a-zA-Z\d.-]+:[^,;*&$|\s]+|eui.[a-zA-Z\d]{16}|naa.[a-zA-Z\d]{32})$/.test(name.text) &&
+          !ISCSI_NAME.test(name.text) &&
           name.problem(`${name.name} is not an iSCSI name`, 'write it as iqn.2024-01.com.example:disk'),
       ),
       ...on(

@@ -7,7 +7,7 @@ import { MOUNT_RULES } from './mounts.ts';
 import { PORT_RULES } from './ports.ts';
 import { PROBE_RULES } from './probes.ts';
 import { RESOURCE_RULES } from './resources.ts';
-import { SCHEDULING_RULES } from './scheduling.ts';
+import { POD_SCHEDULING_RULES } from './scheduling.ts';
 import { SECURITY_RULES } from './security.ts';
 import { VOLUME_RULES } from './volumes.ts';
 
@@ -20,7 +20,7 @@ export const POD_RULES: Rule[] = [
   ...PORT_RULES,
   ...PROBE_RULES,
   ...RESOURCE_RULES,
-  ...SCHEDULING_RULES,
+  ...POD_SCHEDULING_RULES,
   ...SECURITY_RULES,
   ...VOLUME_RULES,
 ];

@@ -8,8 +8,15 @@ import {
 import { all, exactlyOne, forbidden, since, unique } from '../checks.ts';
 import type { Field } from '../field.ts';
 import { dnsLabel, dnsSubdomain, keysNamed, named } from '../names.ts';
-import { canOvercommit, containerResource, isExtendedResource, quantityIn } from '../resource-names.ts';
-import { on, type Check, type Outcome, type Rule } from '../rule.ts';
+import {
+  canOvercommit,
+  containerResource,
+  isExtendedResource,
+  isHugePages,
+  notNegative,
+  quantityIn,
+} from '../resource-names.ts';
+import { on, type Outcome, type Rule } from '../rule.ts';
 import { containersOf, inPodsOnly, isSidecar } from './parts.ts';
 
 const LISTS = [
@@ -17,9 +24,6 @@ const LISTS = [
   'core.v1.Container resources.requests',
   'core.v1.PodSpec overhead',
 ];
-
-export const notNegative: Check = (amount) =>
-  (quantityIn(amount)?.coefficient ?? 0n) < 0n && amount.problem(`${amount.name} cannot be negative`);
 
 export const RESOURCE_RULES: Rule[] = [
   {
@@ -97,10 +101,6 @@ export const RESOURCE_RULES: Rule[] = [
 
 function amountsIn(resources: Field): Field[] {
   return [...resources.at('limits').entries, ...resources.at('requests').entries];
-}
-
-function isHugePages(name: string): boolean {
-  return name.startsWith('hugepages-');
 }
 
 function podResourceName(amount: Field): Outcome {

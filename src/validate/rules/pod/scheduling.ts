@@ -4,7 +4,7 @@ import { dnsLabel, dnsSubdomain, labelValue, named, qualifiedName } from '../nam
 import { on, type Outcome, type Rule } from '../rule.ts';
 import { inPodsOnly } from './parts.ts';
 
-export const SCHEDULING_RULES: Rule[] = [
+export const POD_SCHEDULING_RULES: Rule[] = [
   {
     id: 'toleration',
     summary: "A toleration's key, operator, value and effect fit together.",

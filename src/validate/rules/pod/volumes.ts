@@ -13,10 +13,10 @@ import {
 } from '../checks.ts';
 import type { Field } from '../field.ts';
 import { dnsLabel, dnsSubdomain, named } from '../names.ts';
+import { notNegative } from '../resource-names.ts';
 import { on, type Check, type Outcome, type Rule } from '../rule.ts';
-import { driverName } from '../storage.ts';
+import { driverName, ISCSI_NAME } from '../storage.ts';
 import { descendingPath, noBacksteps } from './parts.ts';
-import { notNegative } from './resources.ts';
 
 const MODES = [
   ...['secret', 'configMap', 'downwardAPI', 'projected'].map((source) => `core.v1.Volume ${source}.defaultMode`),
@@ -133,7 +133,7 @@ function fileMode(mode: Field): Outcome {
 
 function iscsiName(name: Field): Outcome {
   return (
-    !/^(iqn\.\d{4}-\d{2}\.[-.A-Za-z0-9]+:[^,;*&$|\s]+|eui.[A-Za-z0-9]{16}|naa.[A-Za-z0-9]{32})$/.test(name.text) &&
+    !ISCSI_NAME.test(name.text) &&
     name.problem(`${name.name} is not an iSCSI name`, 'write it as in iqn.2001-04.com.example:disk1')
   );
 }
