@@ -1,4 +1,4 @@
-// Runs each test file in its own process, one per core: `node test/run.js [PART_OF_A_PATH…]`.
+// Runs each test file in its own process: `node test/run.js [PART_OF_A_PATH…]`.
 // uvu exits 0 when a hook throws, when a non-Error is thrown and when no test ran, so its totals decide.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -83,6 +83,7 @@ async function work() {
   }
 }
 
-await Promise.all(Array.from({ length: availableParallelism() }, work));
+// One more than there are cores, since a file often waits for a server.
+await Promise.all(Array.from({ length: availableParallelism() + 1 }, work));
 console.log(`${sum.passed} passed, ${sum.failed} failed${sum.skipped ? `, ${sum.skipped} skipped` : ''}`);
 process.exitCode = sum.failed > 0 || sum.passed === 0 ? 1 : 0;

@@ -56,7 +56,7 @@ test('a client certificate works from files and from data', async ({ read }) => 
 });
 
 test('a wrong token and an expired certificate are 401, with the next step', async ({ read }) => {
-  const { certFile, keyFile } = clientCertificate(-1);
+  const { certFile, keyFile } = clientCertificate(0);
   for (const user of [{ token: 'wrong' }, { 'client-certificate': certFile, 'client-key': keyFile }]) {
     const { status, hint } = await noAnswer(() => read(user), /does not accept the credentials of context test/);
     assert.equal([status, hint], [401, 'log in again: they may have expired']);

@@ -48,7 +48,7 @@ const memory = (memory) => pod({ resources: { limits: { memory } } });
 const secret = (key) => object('v1', 'Secret', { data: { key } });
 const lease = (renewTime) => object('coordination.k8s.io/v1', 'Lease', { spec: { renewTime } });
 const created = (creationTimestamp) => object('v1', 'ConfigMap', { metadata: { creationTimestamp } });
-const probe = (port) => pod({ livenessProbe: { tcpSocket: { port } } });
+const probe = (port) => pod({ ports: [{ name: 'http', containerPort: 80 }], livenessProbe: { tcpSocket: { port } } });
 const binding = (roleRef) => object('rbac.authorization.k8s.io/v1', 'RoleBinding', { roleRef });
 
 const CASES = {

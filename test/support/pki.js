@@ -13,7 +13,7 @@ export function makeCa({ subject = '/CN=test-ca', ...options } = {}) {
 
 /**
  * A leaf certificate, self-signed unless it has an `issuer`. `subject` is as `/O=team/CN=ada`, `sans` are DNS names and
- * IP addresses, `usages` are extended key usages, and `days: -1` makes one that has expired.
+ * IP addresses, `usages` are extended key usages, and `days: 0` makes one that has expired.
  */
 export function makeCertificate({ subject = '/CN=test', sans = [], usages = ['serverAuth'], ...options } = {}) {
   const names = sans.map((name) => `${isIP(name) ? 'IP' : 'DNS'}:${name}`);
