@@ -4,6 +4,7 @@ import type { Place } from '../files/repository.ts';
 import { describeType, isObject } from '../manifest/json.ts';
 import { entriesOf, nodeAt, type Sourced } from '../manifest/sourced.ts';
 import { APP_FILE_VERSION } from './app-schema.ts';
+import { refuseLaterVersion } from './file-format.ts';
 import { invalidAt } from './findings.ts';
 import { References } from './references.ts';
 
@@ -34,11 +35,7 @@ export function readAppFile(folder: Place, folderName: string): AppFile {
   const references = new References();
   const document = references.follow(references.read({ tree: folder.tree, path }), undefined);
   expectMap(document, 'an app file');
-  const version = nodeAt(document, 'version');
-  if (typeof version?.value === 'number' && version.value > APP_FILE_VERSION) {
-    const message = `this keelson reads app files up to version ${APP_FILE_VERSION}`;
-    throw invalidAt(version, 'format-version', message, 'upgrade keelson');
-  }
+  refuseLaterVersion(document, APP_FILE_VERSION, 'app files');
   const listed = nodeAt(document, 'environments');
   const section = listed && references.follow(listed, undefined);
   if (section) expectMap(section, 'environments');

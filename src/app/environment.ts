@@ -1,10 +1,8 @@
 import { NoAnswerError } from '../files/errors.ts';
 import type { FieldPath } from '../manifest/field-path.ts';
 import { InputError, type Finding } from '../manifest/finding.ts';
-import { entriesOf, findingFor, nodeAt, sourcedMap, type Sourced } from '../manifest/sourced.ts';
+import { entriesOf, nodeAt, sourcedMap, type Sourced } from '../manifest/sourced.ts';
 import { didYouMean } from '../manifest/suggest.ts';
-import { explainScalar } from '../schema/ajv-problems.ts';
-import { compileSchema } from '../schema/json-schema.ts';
 import type { Schema } from '../schema/schema.ts';
 import { expectMap, type AppFile } from './app-file.ts';
 import { APP_SCHEMA, ENVIRONMENT_SCHEMA } from './app-schema.ts';
@@ -82,11 +80,6 @@ async function checkOtherEnvironments(file: AppFile, chosen: ReadonlyMap<string,
 function unknownParent(parent: Sourced<string>, { environments }: AppFile): InputError {
   const name = parent.value;
   return invalidAt(parent, 'extends', `there is no environment ${name}`, didYouMean(name, environments.keys()));
-}
-
-export async function checkAgainst(schema: Schema, document: Sourced): Promise<Finding[]> {
-  const problems = (await compileSchema(schema))(document.value);
-  return problems.map((problem) => findingFor(document, explainScalar(document, problem)));
 }
 
 function checkChoice({ document, environments }: AppFile, environment: string | undefined): void {

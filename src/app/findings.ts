@@ -13,3 +13,8 @@ export function findingsIn(thrown: unknown, span: Span): readonly Finding[] {
   if (error instanceof FileError) return [errorAt(locationOf(span), 'path', error.message, error.hint)];
   throw error;
 }
+
+/** Something wrong with a values schema itself. */
+export function schemaError(span: Span, message: string, hint?: string): Finding {
+  return errorAt(locationOf(span), 'invalid-schema', message, hint);
+}

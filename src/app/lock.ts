@@ -2,15 +2,13 @@ import { posix } from 'node:path';
 import type { Place } from '../files/repository.ts';
 import { InputError } from '../manifest/finding.ts';
 import { own, type Json } from '../manifest/json.ts';
-import { nodeAt } from '../manifest/sourced.ts';
 import { readConfig } from '../manifest/yaml/read.ts';
 import { writeYaml } from '../manifest/yaml/write.ts';
-import type { Schema } from '../schema/schema.ts';
-import { checkAgainst } from './environment.ts';
-import { invalidAt } from './findings.ts';
+import { closedMap, type Schema } from '../schema/schema.ts';
+import { checkAgainst, refuseLaterVersion } from './file-format.ts';
 import { describeLiveReference, type LiveReference } from './live-reference.ts';
 
-export const LOCK_VERSION = 1;
+const LOCK_VERSION = 1;
 
 export interface Lock {
   version: number;
@@ -30,27 +28,18 @@ export interface LockedCluster {
 export type LockedValue = LiveReference & { value: Json };
 
 const text: Schema = { type: 'string' };
-const closed = (properties: Record<string, Schema>, required: string[]): Schema => ({
-  type: 'object',
-  properties,
-  required,
-  additionalProperties: false,
-});
 
-const LIVE_VALUE = closed(
+const LIVE_VALUE = closedMap(
   { apiVersion: text, kind: text, namespace: text, name: text, key: text, field: text, value: {} },
   ['kind', 'name', 'value'],
 );
-const CLUSTER = closed(
-  {
-    identity: text,
-    kubeVersion: text,
-    apis: { type: 'object', additionalProperties: { type: 'boolean' } },
-    live: { type: 'array', items: LIVE_VALUE },
-  },
-  [],
-);
-const LOCK_SCHEMA = closed(
+const CLUSTER = closedMap({
+  identity: text,
+  kubeVersion: text,
+  apis: { type: 'object', additionalProperties: { type: 'boolean' } },
+  live: { type: 'array', items: LIVE_VALUE },
+});
+const LOCK_SCHEMA = closedMap(
   {
     version: { type: 'integer', enum: [LOCK_VERSION] },
     environments: { type: 'object', additionalProperties: CLUSTER },
@@ -66,15 +55,7 @@ export async function readLock(appFolder: Place): Promise<Lock | undefined> {
   const path = lockPath(appFolder);
   if (!appFolder.tree.kind(path)) return undefined;
   const document = readConfig(appFolder.tree.read(path));
-  const version = nodeAt(document, 'version');
-  if (typeof version?.value === 'number' && version.value > LOCK_VERSION) {
-    throw invalidAt(
-      version,
-      'format-version',
-      `this keelson reads locks up to version ${LOCK_VERSION}`,
-      'upgrade keelson',
-    );
-  }
+  refuseLaterVersion(document, LOCK_VERSION, 'locks');
   const findings = await checkAgainst(LOCK_SCHEMA, document);
   if (findings.length > 0) throw new InputError(findings);
   return document.value as unknown as Lock;

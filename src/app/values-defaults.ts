@@ -1,16 +1,9 @@
 import { toPointer } from '../manifest/field-path.ts';
-import { errorAt, InputError } from '../manifest/finding.ts';
+import { InputError } from '../manifest/finding.ts';
 import { isObject } from '../manifest/json.ts';
-import {
-  entriesOf,
-  itemsOf,
-  locationOf,
-  sourcedList,
-  sourcedMap,
-  type Entry,
-  type Sourced,
-} from '../manifest/sourced.ts';
+import { entriesOf, itemsOf, sourcedList, sourcedMap, type Entry, type Sourced } from '../manifest/sourced.ts';
 import { childSchema, type Schema } from '../schema/schema.ts';
+import { schemaError } from './findings.ts';
 
 /** The `default` keyword of a schema, as written. */
 export type DefaultOf = (schema: Schema) => Entry | undefined;
@@ -66,7 +59,5 @@ function overlay(base: Sourced | undefined, over: Sourced): Sourced {
 
 function endless({ key }: Entry): InputError {
   const message = `this default expands to more than ${MAX_NESTED_DEFAULTS} others`;
-  return new InputError([
-    errorAt(locationOf(key), 'invalid-schema', message, 'a schema that contains itself cannot have a default there'),
-  ]);
+  return new InputError([schemaError(key, message, 'a schema that contains itself cannot have a default there')]);
 }

@@ -1,10 +1,9 @@
 import { fromPointer } from '../manifest/field-path.ts';
-import { errorAt, type Finding } from '../manifest/finding.ts';
+import type { Finding } from '../manifest/finding.ts';
 import { describeType, isObject, type Json } from '../manifest/json.ts';
 import {
   entriesOf,
   itemsOf,
-  locationOf,
   nodeAt,
   sourced,
   sourcedList,
@@ -17,6 +16,7 @@ import { didYouMean } from '../manifest/suggest.ts';
 import { formatNamed, formatNames } from '../schema/formats.ts';
 import type { Schema } from '../schema/schema.ts';
 import { ONE_SCHEMA, SCHEMA_LISTS, SCHEMA_MAPS } from '../schema/walk.ts';
+import { schemaError } from './findings.ts';
 import { KEYWORDS, RULE_KEYS, TYPES, type Shapes } from './values-keywords.ts';
 
 type Keywords = Map<string, Entry>;
@@ -153,7 +153,7 @@ export class SchemaLinker {
   }
 
   #report(span: Span, message: string, hint?: string): void {
-    this.findings.push(errorAt(locationOf(span), 'invalid-schema', message, hint));
+    this.findings.push(schemaError(span, message, hint));
   }
 }
 

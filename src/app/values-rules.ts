@@ -1,9 +1,10 @@
-import { errorAt, type Finding } from '../manifest/finding.ts';
-import { itemsOf, locationOf, nodeAt, type Sourced } from '../manifest/sourced.ts';
+import type { Finding } from '../manifest/finding.ts';
+import { itemsOf, nodeAt, type Sourced } from '../manifest/sourced.ts';
 import { didYouMean } from '../manifest/suggest.ts';
 import { hasRules } from '../schema/cel/rules.ts';
 import { childSchema, type Schema } from '../schema/schema.ts';
 import { allSchemas } from '../schema/walk.ts';
+import { schemaError } from './findings.ts';
 import type { SchemaLinker } from './values-linker.ts';
 
 /** The CEL rules of a values schema that could never be evaluated. */
@@ -16,9 +17,8 @@ export async function brokenRules(written: SchemaLinker['written']): Promise<Fin
   return ruled.flatMap(([schema, keywords]) => {
     const { key, node } = keywords.get('x-kubernetes-validations')!;
     if (conditional.has(schema)) {
-      return errorAt(
-        locationOf(key),
-        'invalid-schema',
+      return schemaError(
+        key,
         'a rule cannot stand in a part that applies conditionally',
         'move it up, and put the condition in the rule',
       );
@@ -32,7 +32,7 @@ export async function brokenRules(written: SchemaLinker['written']): Promise<Fin
           'fault' in program
             ? [[`invalid CEL: ${program.fault}`] as const]
             : program.reads.flatMap((read) => unknownField(schema, read));
-        return faults.map(([message, hint]) => errorAt(locationOf(expression), 'invalid-schema', message, hint));
+        return faults.map(([message, hint]) => schemaError(expression, message, hint));
       });
   });
 }

@@ -1,16 +1,8 @@
 import type { SourceText } from '../files/source-text.ts';
 import { toPointer, valueAt, type FieldPath } from '../manifest/field-path.ts';
-import { errorAt, InputError, type Finding, type Problem } from '../manifest/finding.ts';
+import { InputError, type Finding, type Problem } from '../manifest/finding.ts';
 import { isObject, type Json, type JsonObject } from '../manifest/json.ts';
-import {
-  entriesOf,
-  findingFor,
-  itemsOf,
-  locationOf,
-  sourcedMap,
-  type Sourced,
-  type Span,
-} from '../manifest/sourced.ts';
+import { entriesOf, findingFor, itemsOf, sourcedMap, type Sourced, type Span } from '../manifest/sourced.ts';
 import { didYouMean } from '../manifest/suggest.ts';
 import { readConfig } from '../manifest/yaml/read.ts';
 import { explainScalar } from '../schema/ajv-problems.ts';
@@ -18,6 +10,7 @@ import { loadRuleChecker } from '../schema/cel/rules.ts';
 import { loadChecker } from '../schema/json-schema.ts';
 import type { Schema } from '../schema/schema.ts';
 import { isWriteOnly, schemasAt } from '../schema/walk.ts';
+import { schemaError } from './findings.ts';
 import { layOverDefaults, type DefaultOf } from './values-defaults.ts';
 import { SchemaLinker } from './values-linker.ts';
 import { brokenRules } from './values-rules.ts';
@@ -159,10 +152,6 @@ function brokenDefault(
       rule: 'invalid-schema',
       message: `the default breaks its schema: ${finding.message}`,
     }));
-}
-
-function schemaError(span: Span, message: string, hint?: string): Finding {
-  return errorAt(locationOf(span), 'invalid-schema', message, hint);
 }
 
 /** A definition that is used twice is found wrong twice, and reported once. */

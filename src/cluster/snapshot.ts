@@ -1,5 +1,5 @@
 // The file that `keelson snapshot` prints.
-import { checkAgainst } from '../app/environment.ts';
+import { checkAgainst } from '../app/file-format.ts';
 import { invalidAt } from '../app/findings.ts';
 import { InputError } from '../manifest/finding.ts';
 import type { KubeObject } from '../manifest/object.ts';

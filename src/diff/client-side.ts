@@ -1,8 +1,9 @@
+import { jsonMerge } from '../manifest/json-merge.ts';
 import { isObject, own, put, type Json, type JsonObject } from '../manifest/json.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import { hasPatchStrategy, itemsByKey, patchKeys } from '../schema/list-items.ts';
 import { childSchema, type KindSchema, type Schema } from '../schema/schema.ts';
-import { DELETE_FROM_LIST, jsonMerge, strategicMerge } from '../schema/strategic-merge.ts';
+import { DELETE_FROM_LIST, strategicMerge } from '../schema/strategic-merge.ts';
 import { lastApplied } from './last-applied.ts';
 
 /** What `kubectl apply` makes of the live object: it sets what is desired, and removes what was applied and no longer is. */

@@ -2,12 +2,12 @@ import type { Component } from '../app/app.ts';
 import type { Facts } from '../app/facts.ts';
 import { findingsIn, invalidAt } from '../app/findings.ts';
 import { fillLiveValues } from '../app/values.ts';
-import { errorAt, InputError, isError } from '../manifest/finding.ts';
+import { InputError, isError } from '../manifest/finding.ts';
 import type { JsonObject } from '../manifest/json.ts';
 import type { Masker } from '../manifest/masker.ts';
 import { describeObject, type Manifest } from '../manifest/object.ts';
 import { toManifests } from '../manifest/read.ts';
-import { itemsOf, locationOf, nodeAt, type Sourced } from '../manifest/sourced.ts';
+import { itemsOf, nodeAt, type Sourced } from '../manifest/sourced.ts';
 import { didYouMean } from '../manifest/suggest.ts';
 import { loadCatalog } from '../schema/catalog.ts';
 import { applyJsonPatch } from './patch/json-patch.ts';
@@ -63,7 +63,7 @@ function patched(manifest: Manifest, patch: Sourced, facts: Facts): Manifest[] {
   const { manifests, findings } = toManifests(result);
   if (manifests.length === 1 && findings.length === 0) return manifests;
   const message = `this patch breaks ${describeObject(manifest.value)}: ${findings[0]?.message ?? 'it is no longer one object'}`;
-  throw new InputError([errorAt(locationOf(patch), 'patch', message)]);
+  throw invalidAt(patch, 'patch', message);
 }
 
 function suggestTarget(target: Sourced, manifests: readonly Manifest[]): string {

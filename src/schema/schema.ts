@@ -85,3 +85,8 @@ export function childSchema(schema: Schema | undefined, step: string | number): 
   if (schema?.properties && Object.hasOwn(schema.properties, step)) return schema.properties[step];
   return typeof schema?.additionalProperties === 'object' ? schema.additionalProperties : undefined;
 }
+
+/** The schema of a map that has no other keys than these. */
+export function closedMap(properties: Record<string, Schema>, required?: string[]): Schema {
+  return { type: 'object', properties, additionalProperties: false, ...(required && { required }) };
+}

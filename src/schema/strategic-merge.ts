@@ -21,16 +21,6 @@ export function strategicMerge(object: JsonObject, patch: JsonObject, schema: Sc
   return merged;
 }
 
-/** Applies a JSON merge patch (RFC 7386): maps merge, `null` removes, and lists replace. */
-export function jsonMerge(object: Json | undefined, patch: JsonObject): JsonObject {
-  const merged = isObject(object) ? { ...object } : {};
-  for (const [key, value] of Object.entries(patch)) {
-    if (value === null) delete merged[key];
-    else put(merged, key, isObject(value) ? jsonMerge(own(merged, key), value) : value);
-  }
-  return merged;
-}
-
 /** A copy of the object without what the patch's directives remove. */
 function retained(object: JsonObject, patch: JsonObject): JsonObject {
   const kept: JsonObject = {};

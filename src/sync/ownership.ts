@@ -4,7 +4,7 @@ import { listIn } from './options.ts';
 export const CREATE_ONCE = 'keelson/create-once';
 export const IGNORE = 'keelson/ignore';
 export const PARTIAL = 'keelson/partial';
-export const NO_DOWNGRADE = 'keelson/no-downgrade';
+const NO_DOWNGRADE = 'keelson/no-downgrade';
 export const SKIP_RULES = 'keelson/skip-rules';
 
 /** It is created if it is missing; afterwards it is the user's to edit. */

@@ -1,7 +1,8 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { jsonMerge } from '../../src/manifest/json-merge.ts';
 import { loadCatalog } from '../../src/schema/catalog.ts';
-import { jsonMerge, strategicMerge } from '../../src/schema/strategic-merge.ts';
+import { strategicMerge } from '../../src/schema/strategic-merge.ts';
 
 const { schema } = loadCatalog('1.34').find('v1', 'Pod');
 const [a, b] = ['a', 'b'].map((name) => ({ name, image: `${name}:1` }));

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { checkAgainst } from '../../app/environment.ts';
+import { checkAgainst } from '../../app/file-format.ts';
 import { decodeText } from '../../files/decode.ts';
 import { systemCause } from '../../files/disk.ts';
 import { NoAnswerError } from '../../files/errors.ts';

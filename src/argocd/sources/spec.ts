@@ -1,11 +1,10 @@
 import { posix } from 'node:path';
 import type { FileTree } from '../../files/tree.ts';
 import { mapsAt, textAt, valueAt } from '../../manifest/field-path.ts';
+import { jsonMerge } from '../../manifest/json-merge.ts';
 import { isObject, type JsonObject } from '../../manifest/json.ts';
 import type { KubeObject } from '../../manifest/object.ts';
-import { readYaml } from '../../manifest/yaml/read.ts';
-import { InputError, isError } from '../../manifest/finding.ts';
-import { jsonMerge } from '../../schema/strategic-merge.ts';
+import { readDocuments } from '../../manifest/yaml/read.ts';
 
 /** `sources` beats `source`. */
 export function sourcesOf(application: KubeObject): JsonObject[] {
@@ -25,9 +24,7 @@ export function withOverrides(source: JsonObject, tree: FileTree, app: string): 
   return files
     .filter((file) => tree.kind(file) === 'file')
     .reduce((merged, file) => {
-      const { documents, findings } = readYaml(tree.read(file), 'kubectl');
-      if (findings.some(isError)) throw new InputError(findings);
-      const patch = documents[0]?.value;
+      const patch = readDocuments(tree.read(file))[0]?.value;
       if (!isObject(patch)) return merged;
       const { repoURL: _url, path: _path, chart: _chart, targetRevision: _revision, ...allowed } = patch;
       return jsonMerge(merged, allowed) as JsonObject;

@@ -47,6 +47,13 @@ export function readYaml(source: SourceText, dialect: Dialect): { documents: Sou
   return { documents, findings: reader.findings.sort((a, b) => a.line - b.line || a.column - b.column) };
 }
 
+/** The documents of a file as kubectl reads them. Throws an `InputError` unless all can be read. */
+export function readDocuments(source: SourceText): Sourced[] {
+  const { documents, findings } = readYaml(source, 'kubectl');
+  if (findings.some(isError)) throw new InputError(findings);
+  return documents;
+}
+
 /** A file of one document, such as an app file or a schema; null if it is empty. Throws an `InputError`. */
 export function readConfig(source: SourceText): Sourced {
   const { documents, findings } = readYaml(source, 'config');

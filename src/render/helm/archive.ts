@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { MIB } from '../../files/capacity.ts';
 import { FileError } from '../../files/errors.ts';
 import type { Place } from '../../files/repository.ts';
 import { FileTree } from '../../files/tree.ts';
@@ -15,7 +16,7 @@ export function openArchive({ tree, path }: Place): FileTree {
   const files = new Map<string, Uint8Array>();
   const folders = new Map([['.', new Set<string>()]]);
   try {
-    for (const [written, bytes] of tarFiles(gunzipSync(packed, { maxOutputLength: MAX_UNPACKED_MIB * 2 ** 20 }))) {
+    for (const [written, bytes] of tarFiles(gunzipSync(packed, { maxOutputLength: MAX_UNPACKED_MIB * MIB }))) {
       const parts = written.split(written.includes('\\') ? '\\' : '/');
       const file = posix.normalize(parts.slice(1).join('/'));
       if (/^(\/|\.\.(\/|$))/.test(file)) throw new Error(`${written} lies outside it`);

@@ -3,9 +3,9 @@ import { findingsIn, invalidAt } from '../../app/findings.ts';
 import { FileError } from '../../files/errors.ts';
 import type { Place } from '../../files/repository.ts';
 import { textAt } from '../../manifest/field-path.ts';
-import { InputError, isError, type Finding } from '../../manifest/finding.ts';
+import { InputError, type Finding } from '../../manifest/finding.ts';
 import { itemsOf, nodeAt, type Sourced } from '../../manifest/sourced.ts';
-import { readYaml } from '../../manifest/yaml/read.ts';
+import { readDocuments } from '../../manifest/yaml/read.ts';
 import { openArchive } from './archive.ts';
 
 /** A chart with all the charts that it needs. */
@@ -112,9 +112,7 @@ export function chartsIn(chart: Chart): Chart[] {
 export function chartFile({ tree, path }: Place, name: string): Sourced | undefined {
   const file = posix.join(path, name);
   if (tree.kind(file) !== 'file') return undefined;
-  const { documents, findings } = readYaml(tree.read(file), 'kubectl');
-  if (findings.some(isError)) throw new InputError(findings);
-  return documents[0];
+  return readDocuments(tree.read(file))[0];
 }
 
 /** The editable file that helm means by a name such as `web/charts/db/templates/service.yaml`. */

@@ -3,9 +3,9 @@ import { findingsIn, invalidAt } from '../../app/findings.ts';
 import { FileError } from '../../files/errors.ts';
 import { SourceText } from '../../files/source-text.ts';
 import { FileTree } from '../../files/tree.ts';
-import { errorAt, InputError, isError, type Finding } from '../../manifest/finding.ts';
+import { errorAt, isError, type Finding } from '../../manifest/finding.ts';
 import { entriesOf, locationOf, nodeAt, sourced, type Sourced, type Span } from '../../manifest/sourced.ts';
-import { readYaml } from '../../manifest/yaml/read.ts';
+import { readDocuments, readYaml } from '../../manifest/yaml/read.ts';
 import {
   fieldsOf,
   isInline,
@@ -139,7 +139,5 @@ export class Closure {
 
 /** What cannot be read cannot be checked, so it is not left for kustomize to try. */
 function documentsIn(source: SourceText): Sourced[] {
-  const { documents, findings } = readYaml(source, 'kubectl');
-  if (findings.some(isError)) throw new InputError(findings);
-  return documents.filter(({ value }) => value !== null);
+  return readDocuments(source).filter(({ value }) => value !== null);
 }

@@ -1,19 +1,20 @@
 import type { Span } from '../../manifest/sourced.ts';
 import { didYouMean, nearest } from '../../manifest/suggest.ts';
+import { closedMap } from '../../schema/schema.ts';
 import type { Body, Call, Expression, PartialCall, Path, Program, Section, Statement } from './ast.ts';
 import type { Findings } from './faults.ts';
 import type { Helper } from './helpers/helper.ts';
 import { HELPERS, hintForUnknownHelper } from './helpers/index.ts';
 import { Budget, checkLimit } from './limits.ts';
 import { findName, namesIn, outward, ROOTS, startOf, TOP, withContext, withName, type Scope } from './scope.ts';
-import { ANY, elementOf, fieldNamesOf, fieldOf, mapOf, SCALAR, type Shape } from './shape.ts';
+import { ANY, elementOf, fieldNamesOf, fieldOf, SCALAR, type Shape } from './shape.ts';
 import { describe } from './value.ts';
 
 const LOOP_FIELDS = ['index', 'key', 'first', 'last'];
 
 const FACTS: Record<string, Shape> = {
-  app: mapOf({ name: SCALAR, namespace: SCALAR, environment: SCALAR }),
-  cluster: mapOf({ version: SCALAR }),
+  app: closedMap({ name: SCALAR, namespace: SCALAR, environment: SCALAR }),
+  cluster: closedMap({ version: SCALAR }),
 };
 
 /** Checking a statement costs more than running it, and a partial is checked again for each call. */

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { isAppFileName } from '../../app/app-file.ts';
 import { FileError } from '../../files/errors.ts';
 import { SourceText } from '../../files/source-text.ts';
@@ -27,7 +28,7 @@ export function readProgram(tree: FileTree, folder: string, findings: Findings):
   const parse = (path: string): Body => parseFile(tree.read(path), () => ids++, findings);
 
   for (const path of tree.walk(folder)) {
-    const name = path.slice(path.lastIndexOf('/') + 1);
+    const name = posix.basename(path);
     const isTemplate = /\.(hbs(\.ya?ml)?|handlebars)$/i.test(name);
     const isPlain = direct.has(path) && isManifestFileName(name) && !isConfiguration(name);
     if (!isTemplate && !isPlain) continue;

@@ -11,10 +11,6 @@ export function listOf(items: Shape): Shape {
   return { type: 'array', items };
 }
 
-export function mapOf(properties: Record<string, Shape>): Shape {
-  return { type: 'object', properties, additionalProperties: false };
-}
-
 /** One of several. A field that any of them has may exist. */
 export function unionOf(shapes: readonly Shape[]): Shape {
   const distinct = [...new Set(shapes.flatMap((shape) => (unions.has(shape) ? shape.anyOf! : shape)))];

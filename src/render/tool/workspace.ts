@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { MIB } from '../../files/capacity.ts';
 import { systemCause } from '../../files/disk.ts';
 import { NoAnswerError } from '../../files/errors.ts';
 import type { Variables } from '../../files/variables.ts';
@@ -71,7 +72,7 @@ export class Workspace {
       ...(signal && { signal }),
     });
     const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
-    let room = MAX_OUTPUT_MIB * 2 ** 20;
+    let room = MAX_OUTPUT_MIB * MIB;
     const stop = (): void => {
       child.kill('SIGKILL');
       // If the tool is a wrapper script, its own child still holds the pipes.

@@ -9,7 +9,7 @@ import { helper, type CallShape, type Helper } from './helper.ts';
 const anyArgument = { shape: ({ args }: CallShape) => unionOf(args) };
 
 export const logicHelpers: Record<string, Helper> = {
-  eq: helper('a b', (args) => areEqual(args)),
+  eq: helper('a b', areEqual),
   ne: helper('a b', (args) => !areEqual(args)),
   not: helper('value', (args) => !isTruthy(args.peek(0))),
   and: helper('a b…', (args) => firstOrLast(args, (value) => !isTruthy(value)), anyArgument),

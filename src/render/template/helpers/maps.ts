@@ -1,7 +1,8 @@
 import { isObject } from '../../../manifest/json.ts';
 import { entriesOf, itemsOf, sourced, sourcedMap, type Entry, type Sourced } from '../../../manifest/sourced.ts';
+import { closedMap } from '../../../schema/schema.ts';
 import type { Value } from '../ast.ts';
-import { ANY, elementOf, listOf, mapOf, SCALAR, unionOf } from '../shape.ts';
+import { ANY, elementOf, listOf, SCALAR, unionOf } from '../shape.ts';
 import { childOf, isSet } from '../value.ts';
 import type { Arguments } from './arguments.ts';
 import { helper, type CallShape, type Helper } from './helper.ts';
@@ -11,7 +12,7 @@ const sameMap = { shape: ({ args }: CallShape) => args[0]! };
 
 export const mapHelpers: Record<string, Helper> = {
   dict: helper('[key] [value…] name=…', dict, {
-    shape: ({ args, options }) => (args.length > 0 ? ANY : mapOf(options)),
+    shape: ({ args, options }) => (args.length > 0 ? ANY : closedMap(options)),
   }),
   merge: helper('map…', merge, { shape: ({ args }) => unionOf(args) }),
   lookup: helper('collection key', lookup, { shape: ({ args, field }) => field(args[0]!, 1) }),

@@ -8,8 +8,9 @@ import {
   type Address,
   type Network,
 } from '../../../manifest/network.ts';
+import { closedMap } from '../../../schema/schema.ts';
 import { fault } from '../faults.ts';
-import { mapOf, SCALAR } from '../shape.ts';
+import { SCALAR } from '../shape.ts';
 import type { Arguments } from './arguments.ts';
 import { helper, type Helper } from './helper.ts';
 
@@ -23,7 +24,7 @@ export const networkHelpers: Record<string, Helper> = {
       const it = range(args, 0);
       return args.computed({ address: formatAddress(nthAddress(it, 0n)!), prefix: it.prefix, family: it.family });
     },
-    { shape: () => mapOf({ address: SCALAR, prefix: SCALAR, family: SCALAR }) },
+    { shape: () => closedMap({ address: SCALAR, prefix: SCALAR, family: SCALAR }) },
   ),
   cidrContains: helper('cidr address', (args) => networkContains(range(args, 0), addressOrRange(args, 1))),
   cidrOverlaps: helper('a b', (args) => networksOverlap(range(args, 0), range(args, 1))),
