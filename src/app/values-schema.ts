@@ -1,6 +1,6 @@
 import type { SourceText } from '../files/source-text.ts';
 import { toPointer, valueAt, type FieldPath } from '../manifest/field-path.ts';
-import { InputError, type Finding, type Problem } from '../manifest/finding.ts';
+import { byPosition, InputError, type Finding, type Problem } from '../manifest/finding.ts';
 import { isObject, type Json, type JsonObject } from '../manifest/json.ts';
 import { entriesOf, findingFor, itemsOf, sourcedMap, type Sourced, type Span } from '../manifest/sourced.ts';
 import { didYouMean } from '../manifest/suggest.ts';
@@ -157,6 +157,5 @@ function brokenDefault(
 /** A definition that is used twice is found wrong twice, and reported once. */
 function refuse(findings: readonly Finding[]): void {
   const byPlace = new Map(findings.map((finding) => [`${finding.line}:${finding.column}`, finding]));
-  if (byPlace.size > 0)
-    throw new InputError([...byPlace.values()].sort((a, b) => a.line - b.line || a.column - b.column));
+  if (byPlace.size > 0) throw new InputError([...byPlace.values()].sort(byPosition));
 }

@@ -75,3 +75,8 @@ export function warningAt(location: Location, rule: string, message: string, hin
 export function isError(finding: Finding): boolean {
   return finding.severity === 'error';
 }
+
+/** Sorts the findings of one file from its top down. */
+export function byPosition(a: Location, b: Location): number {
+  return a.line - b.line || a.column - b.column;
+}

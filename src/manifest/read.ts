@@ -2,34 +2,30 @@ import type { SourceText } from '../files/source-text.ts';
 import { errorAt, MAX_FINDINGS, type Finding } from './finding.ts';
 import { describeType, isObject, type JsonObject } from './json.ts';
 import type { Manifest } from './object.ts';
+import type { Output } from './output.ts';
 import { findingFor, itemsOf, locationOf, nodeAt, sourced, withNodeAt, type Sourced } from './sourced.ts';
 import { nearest } from './suggest.ts';
 import { readYaml } from './yaml/read.ts';
-
-export interface ReadManifests {
-  manifests: Manifest[];
-  findings: Finding[];
-}
 
 const RULE = 'not-a-manifest';
 const EXAMPLES = { apiVersion: 'apps/v1', kind: 'Deployment' };
 
 /** The objects in a YAML or JSON file, as kubectl reads them. */
-export function readManifests(source: SourceText): ReadManifests {
+export function readManifests(source: SourceText): Output {
   const { documents, findings } = readYaml(source, 'kubectl');
-  const result: ReadManifests = { manifests: [], findings };
+  const result: Output = { manifests: [], findings };
   for (const document of documents) if (document.value !== null) collect(document, result);
   return result;
 }
 
 /** The objects in a document: itself, or its items if it is a list of objects. */
-export function toManifests(document: Sourced): ReadManifests {
-  const result: ReadManifests = { manifests: [], findings: [] };
+export function toManifests(document: Sourced): Output {
+  const result: Output = { manifests: [], findings: [] };
   if (document.value !== null) collect(document, result);
   return result;
 }
 
-function collect(node: Sourced, result: ReadManifests): void {
+function collect(node: Sourced, result: Output): void {
   // A file with an error is not rendered, so stopping loses no object.
   if (result.findings.length >= MAX_FINDINGS && result.findings.at(-1)!.rule === RULE) return;
   const { value } = node;

@@ -1,9 +1,9 @@
 import type { Finding } from '../manifest/finding.ts';
 import { describeObject, type Manifest } from '../manifest/object.ts';
+import type { Output } from '../manifest/output.ts';
 import { findingFor, nodeAt, sourced, withNodeAt } from '../manifest/sourced.ts';
 import { SYNC_OPTIONS, syncOptionsOf } from '../sync/options.ts';
 import { isPartial, PARTIAL } from '../sync/ownership.ts';
-import type { Output } from './plain.ts';
 
 const PATH = ['metadata', 'annotations', SYNC_OPTIONS];
 const PROTECTIONS = ['ServerSideApply=true', 'Prune=false', 'Delete=false'];

@@ -6,6 +6,7 @@ import { InputError, isError } from '../manifest/finding.ts';
 import type { JsonObject } from '../manifest/json.ts';
 import type { Masker } from '../manifest/masker.ts';
 import { describeObject, type Manifest } from '../manifest/object.ts';
+import type { Output } from '../manifest/output.ts';
 import { toManifests } from '../manifest/read.ts';
 import { itemsOf, nodeAt, type Sourced } from '../manifest/sourced.ts';
 import { didYouMean } from '../manifest/suggest.ts';
@@ -13,7 +14,6 @@ import { loadCatalog } from '../schema/catalog.ts';
 import { applyJsonPatch } from './patch/json-patch.ts';
 import { applyMergePatch } from './patch/merge-patch.ts';
 import { matcherFor } from './patch/target.ts';
-import type { Output } from './plain.ts';
 
 const MAX_LISTED = 5;
 

@@ -3,20 +3,10 @@ import { isAppFileName } from '../app/app-file.ts';
 import { FileError } from '../files/errors.ts';
 import type { Place } from '../files/repository.ts';
 import type { SourceText } from '../files/source-text.ts';
-import { asInputError, InputError, type Finding } from '../manifest/finding.ts';
+import { asInputError, InputError } from '../manifest/finding.ts';
 import type { Masker } from '../manifest/masker.ts';
-import type { Manifest } from '../manifest/object.ts';
+import type { Output } from '../manifest/output.ts';
 import { readManifests } from '../manifest/read.ts';
-
-/** Objects, and what was wrong with the input that they came from. */
-export interface Output {
-  manifests: Manifest[];
-  findings: Finding[];
-}
-
-export function joinOutputs(outputs: readonly Output[]): Output {
-  return { manifests: outputs.flatMap((it) => it.manifests), findings: outputs.flatMap((it) => it.findings) };
-}
 
 export function isManifestFileName(name: string): boolean {
   return /\.(ya?ml|json)$/i.test(name);

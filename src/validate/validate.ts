@@ -1,5 +1,5 @@
 import { formatPath, valueAt } from '../manifest/field-path.ts';
-import { MAX_FINDINGS, type Finding, type Problem, type Skipped } from '../manifest/finding.ts';
+import { byPosition, MAX_FINDINGS, type Finding, type Problem, type Skipped } from '../manifest/finding.ts';
 import { describeObject, isSecret, type KubeObject, type Manifest } from '../manifest/object.ts';
 import { findingFor, locationOf } from '../manifest/sourced.ts';
 import { explainScalar } from '../schema/ajv-problems.ts';
@@ -151,8 +151,7 @@ function record(manifest: Manifest, { problems, unchecked }: Verdict, { findings
   const placed = (problems.length > MAX_FINDINGS ? errorsFirst.slice(0, MAX_FINDINGS) : problems).map((problem) =>
     place(manifest, problem),
   );
-  for (const finding of placed.sort((a, b) => a.line - b.line || a.column - b.column))
-    findings.push({ ...finding, object });
+  for (const finding of placed.sort(byPosition)) findings.push({ ...finding, object });
   for (const reason of unchecked) skipped.push({ file: locationOf(manifest).file, object, reason });
 }
 

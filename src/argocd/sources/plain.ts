@@ -1,9 +1,9 @@
 import { Facts } from '../../app/facts.ts';
 import { textAt } from '../../manifest/field-path.ts';
 import type { Manifest } from '../../manifest/object.ts';
+import type { Output } from '../../manifest/output.ts';
 import { withNamespace, type Desired } from '../../pipeline/desired.ts';
 import type { Run } from '../../pipeline/run.ts';
-import type { Output } from '../../render/plain.ts';
 
 export function destinationOf(application: Manifest): string | undefined {
   return textAt(application.value, 'spec', 'destination', 'namespace') || undefined;

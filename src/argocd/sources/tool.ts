@@ -1,7 +1,7 @@
 import type { Manifest } from '../../manifest/object.ts';
+import type { Output } from '../../manifest/output.ts';
 import { nodeAt } from '../../manifest/sourced.ts';
 import type { Run } from '../../pipeline/run.ts';
-import type { Output } from '../../render/plain.ts';
 import type { ToolContext } from '../../render/tool/workspace.ts';
 import { Unsupported } from '../unsupported.ts';
 

@@ -1,5 +1,5 @@
 import type { ErrorCode, YAMLError } from 'yaml';
-import type { SyntaxProblem } from './syntax.ts';
+import { QUOTE_IT, type SyntaxProblem } from './syntax.ts';
 
 /** Errors that leave the structure around them intact, so that the next one is not their echo. */
 const SELF_CONTAINED: readonly ErrorCode[] = ['BAD_SCALAR_START', 'BLOCK_AS_IMPLICIT_KEY', 'TAG_RESOLVE_FAILED'];
@@ -23,7 +23,6 @@ function kubectlAllows({ message }: YAMLError): boolean {
   return message.startsWith('Comments must be separated');
 }
 
-const QUOTE_IT = 'put the value in quotes';
 const MISALIGNED = {
   message: 'this line does not line up with the keys or items around it',
   hint: 'check its indentation, and that of the line above',

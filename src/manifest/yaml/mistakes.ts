@@ -1,7 +1,5 @@
-import type { SyntaxProblem } from './syntax.ts';
+import { QUOTE_IT, type SyntaxProblem } from './syntax.ts';
 import { isBlank, type Token } from './tokens.ts';
-
-const QUOTE_IT = 'put the value in quotes';
 
 /**
  * Mistakes that show in the tokens alone. The `yaml` package would accept some that kubectl refuses,

@@ -1,5 +1,5 @@
 import type { SourceText } from '../../files/source-text.ts';
-import { errorAt, InputError, isError, MAX_FINDINGS, warningAt, type Finding } from '../finding.ts';
+import { byPosition, errorAt, InputError, isError, MAX_FINDINGS, warningAt, type Finding } from '../finding.ts';
 import { describeType, isObject } from '../json.ts';
 import {
   entriesOf,
@@ -44,7 +44,7 @@ export function readYaml(source: SourceText, dialect: Dialect): { documents: Sou
       if (document) documents.push(document);
     }
   }
-  return { documents, findings: reader.findings.sort((a, b) => a.line - b.line || a.column - b.column) };
+  return { documents, findings: reader.findings.sort(byPosition) };
 }
 
 /** The documents of a file as kubectl reads them. Throws an `InputError` unless all can be read. */

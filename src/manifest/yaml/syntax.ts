@@ -45,3 +45,6 @@ export interface ParsedYaml {
   /** The characters that aliases stand for. */
   readonly aliased?: number;
 }
+
+/** The hint for text that was taken for syntax. */
+export const QUOTE_IT = 'put the value in quotes';

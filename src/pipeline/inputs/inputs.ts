@@ -4,7 +4,8 @@ import { FileError } from '../../files/errors.ts';
 import { folderName, type Place } from '../../files/repository.ts';
 import type { SourceText } from '../../files/source-text.ts';
 import type { Skipped } from '../../manifest/finding.ts';
-import { isManifestFileName, readPlainFile, undecodable, type Output } from '../../render/plain.ts';
+import type { Output } from '../../manifest/output.ts';
+import { isManifestFileName, readPlainFile, undecodable } from '../../render/plain.ts';
 import { earlierOutput } from '../output-dir/index-file.ts';
 import type { Run } from '../run.ts';
 

@@ -5,10 +5,11 @@ import type { FileTree } from '../../files/tree.ts';
 import { isError, type Skipped } from '../../manifest/finding.ts';
 import { isObject, type Json } from '../../manifest/json.ts';
 import { groupOf } from '../../manifest/object.ts';
+import { joinOutputs, type Output } from '../../manifest/output.ts';
 import { toManifests } from '../../manifest/read.ts';
 import { readYaml } from '../../manifest/yaml/read.ts';
 import { isKustomizationName, readKustomization, type Kustomization } from '../../render/kustomization.ts';
-import { isManifestFileName, joinOutputs, undecodable, type Output } from '../../render/plain.ts';
+import { isManifestFileName, undecodable } from '../../render/plain.ts';
 import { SKIP_MARK } from '../../sync/skip-mark.ts';
 
 /** The manifests that were found in one file. */

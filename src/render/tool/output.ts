@@ -2,10 +2,10 @@ import { lastIndexAtMost, SourceText } from '../../files/source-text.ts';
 import { errorAt, type Finding } from '../../manifest/finding.ts';
 import { isObject } from '../../manifest/json.ts';
 import type { Masker } from '../../manifest/masker.ts';
+import { joinOutputs, type Output } from '../../manifest/output.ts';
 import { toManifests } from '../../manifest/read.ts';
 import { locationOf, sourced, type Span } from '../../manifest/sourced.ts';
 import { readYaml } from '../../manifest/yaml/read.ts';
-import { joinOutputs, type Output } from '../plain.ts';
 import type { Tool } from './workspace.ts';
 
 const MAX_MESSAGE = 400;

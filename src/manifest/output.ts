@@ -1,0 +1,12 @@
+import type { Finding } from './finding.ts';
+import type { Manifest } from './object.ts';
+
+/** Objects, and what was wrong with the input that they came from. */
+export interface Output {
+  manifests: Manifest[];
+  findings: Finding[];
+}
+
+export function joinOutputs(outputs: readonly Output[]): Output {
+  return { manifests: outputs.flatMap((it) => it.manifests), findings: outputs.flatMap((it) => it.findings) };
+}
