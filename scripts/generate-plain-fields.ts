@@ -9,6 +9,7 @@ import { createServer, type Server } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { apiPath } from '../src/cluster/discovery.ts';
 import { packagePath } from '../src/files/package.ts';
 import { own, type Json, type JsonObject } from '../src/manifest/json.ts';
 import { readBundle } from '../src/schema/bundle.ts';
@@ -79,8 +80,7 @@ async function startEcho(server: ApiServer): Promise<Server> {
 
 /** The object as the server decoded it; undefined if it did not reach the webhook. */
 async function decode(server: ApiServer, { kind, wrap }: Site, value: JsonObject): Promise<string | undefined> {
-  const base = kind.apiVersion === 'v1' ? '/api/v1' : `/apis/${kind.apiVersion}`;
-  const path = `${base}${kind.namespaced ? '/namespaces/default' : ''}/${kind.plural}?dryRun=All`;
+  const path = `${apiPath(kind.apiVersion)}${kind.namespaced ? '/namespaces/default' : ''}/${kind.plural}?dryRun=All`;
   const { body } = await server.request('POST', path, wrap(value));
   // managedFields names the fields that were sent, and has the time.
   const echoed = (body as { message?: string }).message?.split(ECHO)[1];

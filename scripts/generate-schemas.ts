@@ -4,7 +4,7 @@
 //   npx tsx scripts/generate-schemas.ts 1.35.0    adds or replaces one
 import { readBundle, readIndex } from '../src/schema/bundle.ts';
 import { startApiServer } from './lib/api-server.ts';
-import { installPackages } from './lib/binaries.ts';
+import { installServer } from './lib/install-server.ts';
 import { generateBundle } from './schemas/generate.ts';
 import { writeBundle, writeIndex } from './schemas/write.ts';
 
@@ -12,12 +12,8 @@ const named = process.argv.slice(2);
 const releases = named.length > 0 ? named : readIndex().versions.map((it) => readBundle(it).serverVersion.slice(1));
 
 for (const release of releases) {
-  const version = /^1\.\d+(?=\.\d+$)/.exec(release)?.[0];
-  if (version === undefined) throw new Error(`${release} is not a release such as 1.34.3`);
-  const bin = installPackages(`kubernetes-${release}`, [`kubernetes-server=${release}`]);
-  if (bin === undefined) throw new Error(`could not install kubernetes-server ${release} with micromamba or conda`);
-
-  const server = await startApiServer({ bin });
+  const server = await startApiServer({ bin: installServer(release) });
+  const version = release.slice(0, release.lastIndexOf('.'));
   try {
     writeBundle(version, await generateBundle(server));
   } finally {

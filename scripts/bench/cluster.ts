@@ -4,10 +4,10 @@ import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { connect, createServer, type AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream';
+import { apiPath } from '../../src/cluster/discovery.ts';
 import type { KubeObject } from '../../src/manifest/object.ts';
 import { readBundle } from '../../src/schema/bundle.ts';
 import type { ApiServer } from '../lib/api-server.ts';
-import { apiPath } from '../schemas/openapi.ts';
 import { tool, type Command } from './measure.ts';
 import { KUBE_VERSION } from './workload.ts';
 

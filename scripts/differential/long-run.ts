@@ -1,8 +1,8 @@
 // What the long differential runs share: their flags, and a server that has the corpus's CRDs.
 import { parseArgs } from 'node:util';
 import { startApiServer, type ApiServer } from '../lib/api-server.ts';
-import { installPackages } from '../lib/binaries.ts';
 import { wholeNumber } from '../lib/flags.ts';
+import { installServer } from '../lib/install-server.ts';
 import { loadCorpus, type Corpus } from './corpus.ts';
 import { installCrds } from './verdicts.ts';
 
@@ -32,11 +32,4 @@ export async function longRun(defaultCount: number, run: (setting: LongRun) => P
   } finally {
     await server.stop();
   }
-}
-
-function installServer(release: string): string {
-  if (!/^1\.\d+\.\d+$/.test(release)) throw new Error(`${release} is not a release such as 1.34.3`);
-  const bin = installPackages(`kubernetes-${release}`, [`kubernetes-server=${release}`]);
-  if (bin === undefined) throw new Error(`could not install kubernetes-server ${release} with micromamba or conda`);
-  return bin;
 }

@@ -1,5 +1,6 @@
 // Puts one object to keelson and to a real server.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { apiPath } from '../../src/cluster/discovery.ts';
 import { SourceText } from '../../src/files/source-text.ts';
 import type { Finding } from '../../src/manifest/finding.ts';
 import type { KubeObject } from '../../src/manifest/object.ts';
@@ -8,7 +9,6 @@ import type { SchemaCatalog } from '../../src/schema/catalog.ts';
 import type { KindSchema } from '../../src/schema/schema.ts';
 import { validateManifests } from '../../src/validate/validate.ts';
 import type { ApiServer } from '../lib/api-server.ts';
-import { apiPath } from '../schemas/openapi.ts';
 import type { Corpus } from './corpus.ts';
 
 /** The server's reasons for refusing an object. */

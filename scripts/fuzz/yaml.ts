@@ -34,7 +34,7 @@ export function realDocuments(): string[] {
   );
 }
 
-export const YAML_PIECES = [
+const YAML_PIECES = [
   ...'-:#\'"\\|>+[]{},?&*!%@`~=<.12a \n\t\r\u00a0\u3000\ufeff'.split(''),
   ...'  ,\n\n,\n ,\n  ,\n    ,- ,: ,:\n, #,...,|2,\\\n,\\x41,\\ud800,😀'.split(','),
 ];

@@ -1,4 +1,5 @@
 // Reads a server's discovery and OpenAPI v3 documents into a bundle.
+import { apiPath } from '../../src/cluster/discovery.ts';
 import type { Bundle, BundledKind, BundledSchema } from '../../src/schema/bundle.ts';
 
 /** Sends a request to the API server: a GET, or with a body a POST. */
@@ -27,10 +28,6 @@ const KEPT = [
   'x-kubernetes-patch-strategy',
   'x-kubernetes-patch-merge-key',
 ] as const;
-
-export function apiPath(apiVersion: string): string {
-  return apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`;
-}
 
 export async function readServer(send: Send): Promise<Bundle> {
   const { body: version } = await send<{ gitVersion: string }>('/version');

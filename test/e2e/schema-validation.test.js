@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 import * as assert from 'uvu/assert';
 import { generateBundle } from '../../scripts/schemas/generate.ts';
-import { apiPath } from '../../scripts/schemas/openapi.ts';
 import { formatBundle } from '../../scripts/schemas/write.ts';
+import { apiPath } from '../../src/cluster/discovery.ts';
 import { packagePath } from '../../src/files/package.ts';
 import { loadCatalog } from '../../src/schema/catalog.ts';
 import { clusterSuite, eventually } from '../support/cluster.js';
