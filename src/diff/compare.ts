@@ -5,6 +5,7 @@ import { isSecret } from '../manifest/object.ts';
 import { applyKeys, hasUniqueKeys, itemsByKey, patchKeys } from '../schema/list-items.ts';
 import { childSchema, type Schema } from '../schema/schema.ts';
 import type { FieldChange } from './change.ts';
+import { sharedEnds } from './shared-ends.ts';
 
 /** A field, by position and as people read it. */
 interface Place {
@@ -77,11 +78,8 @@ function compareByKey(from: Json[], to: Json[], keys: string[], place: Place): F
 /** Without keys, only what lies between the common start and the common end has changed. */
 function compareByPosition(from: Json[], to: Json[], place: Place): FieldChange[] {
   if (from.length === to.length) return to.flatMap((item, index) => compare(from[index], item, enter(place, index)));
-  const shortest = Math.min(from.length, to.length);
-  let [start, end] = [0, 0];
-  while (start < shortest && isEqual(from[start], to[start])) start++;
-  while (start + end < shortest && isEqual(from.at(-1 - end), to.at(-1 - end))) end++;
-  if (start + end < shortest) return [changeAt(place, from, to)];
+  const [start, end] = sharedEnds(from, to);
+  if (start + end < Math.min(from.length, to.length)) return [changeAt(place, from, to)];
   const at = (offset: number): Place => enter(place, start + offset);
   return [
     ...from.slice(start, from.length - end).map((item, offset) => changeAt(at(offset), item, undefined)),

@@ -1,4 +1,4 @@
-import { sourcesOf } from '../argocd/sources/spec.ts';
+import { sourcesOf, withoutLogin } from '../argocd/sources/spec.ts';
 import { changeOf, type Change } from '../diff/change.ts';
 import { compareFields } from '../diff/compare.ts';
 import { textAt } from '../manifest/field-path.ts';
@@ -34,7 +34,7 @@ function settingsOf(application: KubeObject): JsonObject {
   const { metadata, spec } = application;
   const { source: _source, sources: written, ...rest } = isObject(spec) ? spec : {};
   const sources = sourcesOf(application).map((source) => ({
-    repoURL: textAt(source, 'repoURL').replace(/\/\/[^/]*@/, '//'),
+    repoURL: withoutLogin(textAt(source, 'repoURL')),
     targetRevision: textAt(source, 'targetRevision') || 'HEAD',
   }));
   return {

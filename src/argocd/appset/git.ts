@@ -3,6 +3,7 @@ import { NoAnswerError } from '../../files/errors.ts';
 import type { FileTree } from '../../files/tree.ts';
 import type { JsonObject } from '../../manifest/json.ts';
 import { globMatcher } from '../glob.ts';
+import { withoutLogin } from '../sources/spec.ts';
 import { Unsupported } from '../unsupported.ts';
 import { decoded, optionalMap, optionalMaps, optionalString, parseData } from './data.ts';
 import { compareText } from './go/value.ts';
@@ -14,7 +15,7 @@ type Matcher = (path: string) => boolean;
 export const git: Generator = (spec, renderer, context) => {
   const repoURL = optionalString(spec.repoURL, 'repoURL');
   if (!context.isHere(repoURL))
-    throw new Unsupported(`its git generator reads another repository, ${repoURL.replace(/(?<=\/\/)[^/]*@/, '')}`);
+    throw new Unsupported(`its git generator reads another repository, ${withoutLogin(repoURL)}`);
   const prefix = optionalString(spec.pathParamPrefix, 'pathParamPrefix');
   const parametersOf = (content: JsonObject, folder: string, filename?: string): JsonObject => {
     const path = pathParameters(folder, filename);

@@ -13,6 +13,11 @@ export function sourcesOf(application: KubeObject): JsonObject[] {
   return several.length > 0 ? several : isObject(single) ? [single] : [];
 }
 
+/** A repository's URL as it may be shown. */
+export function withoutLogin(repoURL: string): string {
+  return repoURL.replace(/\/\/[^/]*@/, '//');
+}
+
 /** A source's folder in its repository's tree. */
 export function folderOf(source: JsonObject): string {
   return posix.join('.', textAt(source, 'path')).replace(/\/$/, '');

@@ -1,9 +1,6 @@
-import { valueAt } from '../../manifest/field-path.ts';
-import { isEqual, mapsIn, type Json } from '../../manifest/json.ts';
+import { mapsAt, textsAt } from '../../manifest/field-path.ts';
+import { isEqual, mapsIn } from '../../manifest/json.ts';
 import { immutable, type Ruling, type Transition, type TransitionRule, type TransitionRules } from './transition.ts';
-
-const itemsOf = (list: Json | undefined): Json[] => (Array.isArray(list) ? list : []);
-const namesIn = (list: Json | undefined): string[] => itemsOf(list).filter((it) => typeof it === 'string');
 
 function sealed(object: Transition): Ruling {
   const message = 'the live object has immutable: true';
@@ -15,18 +12,18 @@ function sealed(object: Transition): Ruling {
 
 const quota: TransitionRule = (object) => {
   const scopes = object.at('spec', 'scopes');
-  const [from, to] = [scopes.from, scopes.to].map((list) => [...new Set(namesIn(list))].sort());
+  const [from, to] = [scopes.from, scopes.to].map((list) => [...new Set(textsAt(list))].sort());
   return !isEqual(from, to) && scopes.refuse('it is immutable');
 };
 
 const definition: TransitionRule = (object, { live }) => {
   const spec = object.at('spec');
-  const isEstablished = mapsIn(valueAt(live, ['status', 'conditions'])).some(
+  const isEstablished = mapsAt(live, 'status', 'conditions').some(
     ({ type, status }) => type === 'Established' && status === 'True',
   );
   const fixed = [['group'], ['names', 'plural'], ...(isEstablished ? [['scope'], ['names', 'kind']] : [])];
   const versions = spec.at('versions');
-  const stillStored = namesIn(valueAt(live, ['status', 'storedVersions'])).filter(
+  const stillStored = textsAt(live, 'status', 'storedVersions').filter(
     (stored) => !mapsIn(versions.to).some(({ name }) => name === stored),
   );
   const hint = 'revert it, or define a new resource; deleting a CRD deletes all its objects';
@@ -44,7 +41,7 @@ const definition: TransitionRule = (object, { live }) => {
 /** Holds for every kind. */
 export const finalizers: TransitionRule = (object, { live }) => {
   const list = object.at('metadata', 'finalizers');
-  const gainsOne = namesIn(list.to).some((name) => !namesIn(list.from).includes(name));
+  const gainsOne = textsAt(list.to).some((name) => !textsAt(list.from).includes(name));
   return (
     gainsOne &&
     Boolean(live.metadata.deletionTimestamp) &&

@@ -1,4 +1,4 @@
-import { valueAt } from '../../manifest/field-path.ts';
+import { mapsAt, textAt } from '../../manifest/field-path.ts';
 import { parseImage, type Image } from '../../manifest/image.ts';
 import { mapsIn, type JsonObject } from '../../manifest/json.ts';
 import type { KubeObject } from '../../manifest/object.ts';
@@ -17,7 +17,7 @@ export interface Container {
 export function containersOf(object: KubeObject): Container[] {
   const pod = podPathOf(object);
   if (!pod) return [];
-  return ['containers', 'initContainers'].flatMap((list) => mapsIn(valueAt(object, [...pod, 'spec', list]))).map(read);
+  return ['containers', 'initContainers'].flatMap((list) => mapsAt(object, ...pod, 'spec', list)).map(read);
 }
 
 function read(container: JsonObject): Container {
@@ -29,10 +29,9 @@ function read(container: JsonObject): Container {
     if (typeof name === 'string') env.set(name, typeof value === 'string' ? value : `$(${name})`);
   }
   const written = [container.command, container.args].flat().filter((word) => typeof word === 'string');
-  const { name, image } = container;
   return {
-    name: typeof name === 'string' ? name : '',
-    image: parseImage(typeof image === 'string' ? image : ''),
+    name: textAt(container, 'name'),
+    image: parseImage(textAt(container, 'image')),
     words: splitScript(written.map(expand)),
     env,
   };

@@ -1,6 +1,7 @@
 // One changed field, as the lines that every format shows.
 import { diffArrays } from 'diff';
 import type { FieldChange } from '../../diff/change.ts';
+import { sharedEnds } from '../../diff/shared-ends.ts';
 import { certificateLine, certificatesIn } from '../../manifest/certificate-summary.ts';
 import { writeJson } from '../../manifest/json-text.ts';
 import { isEqual, type Json } from '../../manifest/json.ts';
@@ -97,15 +98,6 @@ function aroundDifference(before: string, after: string): [string[], string[]] {
     (start ? '…' : '') + side.slice(start, side.length - end!).join('') + (end ? '…' : ''),
   ];
   return [cut(sides[0]), cut(sides[1])];
-}
-
-/** How many items two lists share at the start, and how many others at the end. */
-function sharedEnds(a: ArrayLike<string>, b: ArrayLike<string>): [start: number, end: number] {
-  const shortest = Math.min(a.length, b.length);
-  let [start, end] = [0, 0];
-  while (start < shortest && a[start] === b[start]) start++;
-  while (start + end < shortest && a[a.length - 1 - end] === b[b.length - 1 - end]) end++;
-  return [start, end];
 }
 
 function alignLines(before: string[], after: string[]): Line[] {
