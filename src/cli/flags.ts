@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option, type Argument, type Command } from 'commander';
+import { Argument, InvalidArgumentError, Option, type Command } from 'commander';
 import { BLOCKING_RISKS } from '../diff/risks/detail.ts';
 import { nearest } from '../manifest/suggest.ts';
 import type { ClusterOptions, InputOptions } from '../pipeline/options.ts';
@@ -70,6 +70,17 @@ export function oneOf<Parameter extends Option | Argument>(
     );
   });
   return parameter;
+}
+
+export function pathArgument(): Argument {
+  return new Argument('[path]', 'an app, a manifest file, a folder of either, or - for stdin').default('.');
+}
+
+export function appFlag(): Option {
+  return new Option(
+    '--app <name>',
+    "the Application whose objects a sync may prune (default: the app's NAME or NAME-ENV)",
+  );
 }
 
 /** `-o`. The first format is the default. */

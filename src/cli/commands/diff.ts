@@ -10,8 +10,10 @@ import { examples, explained, perform, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
 import {
   allowFlag,
+  appFlag,
   oneOf,
   outputFlag,
+  pathArgument,
   pipelineOptions,
   rulesFlag,
   strictFlag,
@@ -33,11 +35,11 @@ interface Flags extends InputFlags, ClusterFlags {
 export function addDiff(cli: Cli): void {
   withClusterFlags(withInputFlags(cli.program.command('diff')))
     .description('show what a sync would do, with read rights only')
-    .argument('[path]', 'an app, a manifest file, a folder of either, or - for stdin', '.')
+    .addArgument(pathArgument())
     .option('--live <path>', 'compare with a snapshot, a folder of them, or saved objects instead of the cluster')
     .option('--dry-run', 'also ask the server, for admission and quota; needs the right to write, and stores nothing')
     .option('--server-side', 'predict a server-side apply instead of a client-side one')
-    .option('--app <name>', "the Application whose objects a sync may prune (default: the app's NAME or NAME-ENV)")
+    .addOption(appFlag())
     .addOption(
       oneOf(
         new Option('--tracking <method>', 'how Argo CD marks them, where argocd-cm cannot be read'),

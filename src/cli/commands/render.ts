@@ -4,7 +4,15 @@ import { findingsText, skippedText } from '../../report/findings-text.ts';
 import { count } from '../../report/style.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
-import { outputFlag, pipelineOptions, rulesFlag, strictFlag, withInputFlags, type InputFlags } from '../flags.ts';
+import {
+  outputFlag,
+  pathArgument,
+  pipelineOptions,
+  rulesFlag,
+  strictFlag,
+  withInputFlags,
+  type InputFlags,
+} from '../flags.ts';
 import { paintFor, type Terminal } from '../terminal.ts';
 
 interface Flags extends InputFlags {
@@ -17,7 +25,7 @@ interface Flags extends InputFlags {
 export function addRender(cli: Cli): void {
   withInputFlags(cli.program.command('render'))
     .description('validate an app, then print its manifests')
-    .argument('[path]', 'an app, a manifest file, a folder of either, or - for stdin', '.')
+    .addArgument(pathArgument())
     .addOption(outputFlag(['yaml', 'json']))
     .option('--output-dir <folder>', 'write a file for each object there, and remove those of an earlier render')
     .option('--no-validate', 'print the manifests without checking them')

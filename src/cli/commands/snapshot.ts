@@ -4,7 +4,9 @@ import { skippedText } from '../../report/findings-text.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
 import {
+  appFlag,
   outputFlag,
+  pathArgument,
   pipelineOptions,
   withClusterFlags,
   withInputFlags,
@@ -21,8 +23,8 @@ interface Flags extends InputFlags, ClusterFlags {
 export function addSnapshot(cli: Cli): void {
   withClusterFlags(withInputFlags(cli.program.command('snapshot')))
     .description('print live objects without their secrets, for diff --live where CI cannot reach the cluster')
-    .argument('[path]', 'an app, a manifest file, a folder of either, or - for stdin', '.')
-    .option('--app <name>', "the Application whose objects a sync may prune (default: the app's NAME or NAME-ENV)")
+    .addArgument(pathArgument())
+    .addOption(appFlag())
     .addOption(outputFlag(['yaml', 'json']))
     .addHelpText(
       'after',

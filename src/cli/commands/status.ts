@@ -4,6 +4,7 @@ import { examples, perform, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
 import {
   outputFlag,
+  pathArgument,
   pipelineOptions,
   withClusterFlags,
   withInputFlags,
@@ -23,7 +24,7 @@ interface Flags extends InputFlags, ClusterFlags {
 export function addStatus(cli: Cli): void {
   withClusterFlags(withInputFlags(cli.program.command('status')))
     .description('say whether each object is ready, and runs the desired images')
-    .argument('[path]', 'an app, a manifest file, a folder of either, or - for stdin', '.')
+    .addArgument(pathArgument())
     .option('--wait', 'keep looking until everything is ready')
     .option('--timeout <duration>', `how long to wait; implies --wait (default: ${DEFAULT_TIMEOUT})`)
     .addOption(outputFlag(['text', 'json']))
