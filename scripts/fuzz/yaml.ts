@@ -16,7 +16,7 @@ export function checkReadersAgree(text: string): boolean {
   // A stream is cut at these lines before either reader sees it.
   if (/^---/m.test(ended)) return false;
   const documents = readFast(ended, OFFSET);
-  if (documents) deepStrictEqual({ documents, problems: [] }, composeDocument(ended, OFFSET));
+  if (documents) deepStrictEqual({ documents, problems: [], aliased: 0 }, composeDocument(ended, OFFSET));
   return documents !== undefined;
 }
 
