@@ -60,13 +60,14 @@ function tally({ code, output }) {
 }
 
 // The slow files go first, so that no core is left waiting for one at the end.
-const isSlow = (file) => file.startsWith('test/e2e/');
+const SLOW = ['test/e2e/install', 'test/deploy/sidecar', 'test/e2e/'];
+const rankOf = (file) => [...SLOW, ''].findIndex((start) => file.startsWith(start));
 const filters = process.argv.slice(2);
 const queue = readdirSync('test', { recursive: true })
   .map((name) => join('test', name))
   .filter((file) => file.endsWith('.test.js'))
   .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)))
-  .sort((a, b) => isSlow(b) - isSlow(a) || a.localeCompare(b));
+  .sort((a, b) => rankOf(a) - rankOf(b) || a.localeCompare(b));
 const bundleOf = await bundleTests(queue);
 const sum = { passed: 0, failed: 0, skipped: 0 };
 
