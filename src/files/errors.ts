@@ -3,7 +3,7 @@ import type { Location } from './source-text.ts';
 /** keelson could not answer: wrong usage, a missing file, an unreachable cluster. Exit code 2. */
 export class NoAnswerError extends Error {
   override readonly name: string = 'NoAnswerError';
-  readonly hint: string | undefined;
+  hint: string | undefined;
 
   constructor(message: string, hint?: string) {
     super(message);

@@ -52,7 +52,10 @@ export class Run {
     } catch (thrown) {
       const error = asInputError(thrown);
       if (error instanceof InputError) throw new InputError(run.report(error.findings));
-      if (error instanceof NoAnswerError) error.message = run.masker.text(error.message);
+      if (error instanceof NoAnswerError) {
+        error.message = run.masker.text(error.message);
+        error.hint &&= run.masker.text(error.hint);
+      }
       throw error;
     }
   }

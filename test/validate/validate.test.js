@@ -50,6 +50,11 @@ test('a partial object may lack required fields, and nothing else', async () => 
   ]);
 });
 
+test("a partial object's labels are checked", async () => {
+  const metadata = { annotations: { 'keelson/partial': 'true' }, labels: { tier: 'front end' } };
+  assert.equal(await summary(object('apps/v1', 'Deployment', { metadata })), ['error label metadata.labels.tier']);
+});
+
 test('an unknown kind or version has a suggestion', async () => {
   const objects = [object('apps/v1', 'Deploymnet'), object('v1', 'Deployment'), object('app/v1', 'Deployment')];
   assert.equal(await messages(objects), [

@@ -6,6 +6,7 @@ import {
   dataKey,
   dnsLabel,
   dnsSubdomain,
+  keyNamed,
   keysNamed,
   labelValue,
   letterFirstLabel,
@@ -55,9 +56,9 @@ const inMetadata = (key: string): string[] => METADATA.map((place) => `${place}.
 const isNamespaceName = ({ step, subject }: Field): boolean =>
   step === 'kubernetes.io/metadata.name' && subject.object.kind === 'Namespace';
 
-export const validLabels: Check = all(keysNamed(qualifiedName), (labels) =>
-  labels.entries.filter((label) => !isNamespaceName(label)).map(named(labelValue)),
-);
+const validLabel: Check = all(keyNamed(qualifiedName), (label) => !isNamespaceName(label) && named(labelValue)(label));
+
+export const validLabels: Check = (labels) => labels.entries.map(validLabel);
 
 export const annotationKey: NameForm = (text) => qualifiedName(text.toLowerCase());
 
@@ -100,7 +101,8 @@ export const META_RULES: Rule[] = [
   {
     id: 'label',
     summary: "A label's key is a qualified name, and its value is a short word.",
-    checks: on(inMetadata('labels'), validLabels),
+    // Label by label, so that those of a partial object are checked too.
+    checks: on(inMetadata('labels.*'), validLabel),
   },
   {
     id: 'pod-security-label',

@@ -86,15 +86,19 @@ export function named(nameForm: NameForm): Check {
   };
 }
 
-/** For a map: each of its keys has this form. */
+/** For a map's entry: its key has this form. */
+export function keyNamed(nameForm: NameForm): Check {
+  return (entry) => {
+    const fault = nameForm(entry.name);
+    return (
+      fault !== undefined && entry.keyProblem(`the key ${quoted(entry.name)} ${fault}`, repair(entry.name, nameForm))
+    );
+  };
+}
+
 export function keysNamed(nameForm: NameForm): Check {
-  return (map) =>
-    map.entries.map((entry) => {
-      const fault = nameForm(entry.name);
-      return (
-        fault !== undefined && entry.keyProblem(`the key ${quoted(entry.name)} ${fault}`, repair(entry.name, nameForm))
-      );
-    });
+  const check = keyNamed(nameForm);
+  return (map) => map.entries.map(check);
 }
 
 function quoted(text: string): string {
