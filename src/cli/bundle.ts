@@ -7,11 +7,11 @@ import type * as Program from './program.ts';
 type Bundle = typeof Main & typeof Program;
 
 /** V8 refuses the cache of another Node version, and then just compiles. Of the source it checks only the length, so `path` holds a hash. */
-export function compileBundle(path: string, command = ''): Script {
-  const cache = [cachePath(path, command === 'review' ? 'diff' : command), cachePath(path, 'render')].find(existsSync);
+export function compileBundle(path: string, args: readonly string[]): Script {
+  const cache = cachePath(path, args);
   return new Script(readFileSync(path, 'utf8'), {
     filename: path,
-    cachedData: cache ? readFileSync(cache) : undefined,
+    cachedData: existsSync(cache) ? readFileSync(cache) : undefined,
   });
 }
 
@@ -21,7 +21,10 @@ export function runBundle(script: Script, path: string, require: NodeJS.Require)
   return module.exports;
 }
 
-/** One for each everyday command: loading compiled code takes time too, so none should load another's. */
-export function cachePath(bundle: string, command: string): string {
-  return `${bundle}.${command.replace(/\W/g, '')}.cache`;
+/** Loading compiled code takes time too, so each kind of everyday work has a cache of only its own. */
+export function cachePath(bundle: string, args: readonly string[]): string {
+  const [command] = args;
+  if (command === 'validate') return `${bundle}.validate.cache`;
+  if (command === 'diff' || command === 'review') return `${bundle}.diff.cache`;
+  return `${bundle}.${args.includes('--no-validate') ? 'render-only' : 'render'}.cache`;
 }

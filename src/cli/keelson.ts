@@ -5,4 +5,4 @@ import { compileBundle, runBundle } from './bundle.ts';
 declare const BUNDLE: string;
 
 const path = `${__dirname}/${BUNDLE}`;
-void runBundle(compileBundle(path, process.argv[2]), path, require).main();
+void runBundle(compileBundle(path, process.argv.slice(2)), path, require).main();

@@ -11,7 +11,7 @@ const PUBLIC_SECRET_FIELDS = new Set(['apiVersion', 'kind', 'metadata', 'type', 
 const PRIVATE_KEY = /-----BEGIN [A-Z0-9 ]*PRIVATE KEY-----[^]*?(?:-----END [A-Z0-9 ]*PRIVATE KEY-----|$)/g;
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]*-----END CERTIFICATE-----/g;
 /** The password of `scheme://user:password@host`, also where a message cuts it short. A port before a query is none. */
-const URL_PASSWORD = /(:\/\/[^\s/:"]*:)(?!\d+[?#,;])([^\s/"]+)(?=[@…])/g;
+const URL_PASSWORD = /(:\/\/[^\s/:"]*:)(?!\d+[?#,;])([^\s/"]+)(?=[@\u2026])/g;
 const VARIABLE = /^(\$\(\w+\)|\$\{\w+\}|\$[A-Z_][A-Z\d_]*|\{\{[^{}]+\}\})$/;
 /** Rules that fire before anyone can know whether the value on their line is secret. */
 const BLIND_RULES = new Set(['unknown-field', 'duplicate-key', 'yaml-syntax']);
