@@ -32,7 +32,9 @@ export async function checkBeyondSchema(
   const unexplained = problems
     .map((problem) => whereWritten(problem, object))
     .map((problem) =>
-      isUnread(problem, object, minor) || isGated(problem) ? { ...problem, severity: 'warning' as const } : problem,
+      isUnread(problem, object, minor) || isGated(problem, object)
+        ? { ...problem, severity: 'warning' as const }
+        : problem,
     )
     .filter((problem) => !causes.some((cause) => explains(cause, problem, object)));
   // A rule says more about a blank field than that it is required.
@@ -72,22 +74,25 @@ async function loadRules(groupKind: string): Promise<RuleSet> {
   return new RuleSet(await Promise.all(loading));
 }
 
-/** Before 1.34 the server reads two fields of a StatefulSet's pod spec. A fault in the rest shows when it makes a pod. */
+/** Before 1.34 the server reads two fields of a StatefulSet's pod spec, and none of its claims. A fault in the rest shows when it makes a pod. */
 function isUnread({ path }: Problem, object: KubeObject, minor: number): boolean {
+  if (minor >= 34 || groupKindOf(object) !== 'StatefulSet.apps') return false;
+  if (startsWith(path, ['spec', 'volumeClaimTemplates'])) return true;
   return (
-    minor < 34 &&
-    groupKindOf(object) === 'StatefulSet.apps' &&
-    startsWith(path, ['spec', 'template', 'spec']) &&
-    path[3] !== 'restartPolicy' &&
-    path[3] !== 'activeDeadlineSeconds'
+    startsWith(path, ['spec', 'template', 'spec']) && path[3] !== 'restartPolicy' && path[3] !== 'activeDeadlineSeconds'
   );
 }
 
-/** The server drops a projection whose feature gate is off, as it is by default, without reading it. */
-function isGated({ path }: Problem): boolean {
-  return path.some(
-    (step, index) => path[index - 2] === 'sources' && (step === 'clusterTrustBundle' || step === 'podCertificate'),
-  );
+/** The server drops a projection, or an image volume's whole source, unread while its feature gate is off, as it is by default. */
+function isGated({ path }: Problem, object: KubeObject): boolean {
+  return path.some((step, index) => {
+    if (path[index - 2] === 'sources') return step === 'clusterTrustBundle' || step === 'podCertificate';
+    return (
+      path[index - 2] === 'volumes' &&
+      step !== 'name' &&
+      valueAt(object, [...path.slice(0, index), 'image']) !== undefined
+    );
+  });
 }
 
 function explains(cause: Problem, { path }: Problem, object: KubeObject): boolean {

@@ -96,6 +96,7 @@ export const cases = {
       { iscsi },
       { fc: { targetWWNs: ['a'], lun: 0 } },
       { azureDisk: { diskName: 'a', diskURI: 'https://localhost/a' } },
+      { azureDisk: { diskName: 'a', diskURI: 'a' }, image: { reference: 'a' } },
     ],
   ),
   'mount-without-volume': {
