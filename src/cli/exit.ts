@@ -1,3 +1,5 @@
+import type { Verdict } from '../pipeline/check.ts';
+
 export const Exit = {
   ok: 0,
   /** Invalid input, differences, a stale lock, objects that are not ready. */
@@ -8,3 +10,8 @@ export const Exit = {
 } as const;
 
 export type Exit = (typeof Exit)[keyof typeof Exit];
+
+/** With `--strict`, any finding fails a command, and so does anything that was skipped. */
+export function failsStrictly({ findings, skipped }: Verdict, { strict }: { strict?: boolean }): boolean {
+  return strict === true && findings.length + skipped.length > 0;
+}

@@ -53,6 +53,9 @@ export function describeObject({ kind, metadata }: KubeObject): string {
   return metadata.namespace ? `${kind} ${metadata.namespace}/${name}` : `${kind} ${name}`;
 }
 
+/** What the server allows for one object's annotations, keys and values together. */
+export const MAX_ANNOTATION_BYTES = 256 * 1024;
+
 export function annotationOf(object: KubeObject, key: string): string | undefined {
   const value = object.metadata.annotations?.[key];
   return typeof value === 'string' ? value : undefined;

@@ -7,7 +7,7 @@ import type { Overrides } from '../app/values.ts';
 import { NoAnswerError } from '../files/errors.ts';
 import type { Place } from '../files/repository.ts';
 import type { SourceText } from '../files/source-text.ts';
-import { asInputError, InputError, isError, type Finding } from '../manifest/finding.ts';
+import { asInputError, byPosition, InputError, isError, type Finding } from '../manifest/finding.ts';
 import { Masker } from '../manifest/masker.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import { joinOutputs } from '../manifest/output.ts';
@@ -77,7 +77,7 @@ export class Run {
     );
     const files = new Map([...new Set(findings.map(({ file }) => file))].map((file, index) => [file, index]));
     return [...distinct.values()]
-      .sort((a, b) => files.get(a.file)! - files.get(b.file)! || a.line - b.line || a.column - b.column)
+      .sort((a, b) => files.get(a.file)! - files.get(b.file)! || byPosition(a, b))
       .map((finding) => this.masker.finding(finding));
   }
 

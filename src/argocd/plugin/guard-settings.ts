@@ -7,7 +7,7 @@ import { NoAnswerError } from '../../files/errors.ts';
 import { SourceText } from '../../files/source-text.ts';
 import { InputError } from '../../manifest/finding.ts';
 import { readConfig } from '../../manifest/yaml/read.ts';
-import type { Schema } from '../../schema/schema.ts';
+import { closedMap, type Schema } from '../../schema/schema.ts';
 
 export interface GuardSettings {
   kubeconfig: string;
@@ -22,22 +22,18 @@ export interface Grant {
 }
 
 const text: Schema = { type: 'string', minLength: 1 };
-const grant: Schema = {
-  type: 'object',
-  properties: { context: text, namespaces: { type: 'array', items: text, minItems: 1 } },
-  required: ['context', 'namespaces'],
-  additionalProperties: false,
-};
-const SCHEMA: Schema = {
-  type: 'object',
-  properties: {
+const grant = closedMap({ context: text, namespaces: { type: 'array', items: text, minItems: 1 } }, [
+  'context',
+  'namespaces',
+]);
+const SCHEMA = closedMap(
+  {
     kubeconfig: text,
     whenUnreachable: { type: 'string', enum: ['fail', 'pass'] },
     projects: { type: 'object', additionalProperties: { type: 'array', items: grant, minItems: 1 } },
   },
-  required: ['kubeconfig', 'projects'],
-  additionalProperties: false,
-};
+  ['kubeconfig', 'projects'],
+);
 
 export async function readGuardSettings(path: string): Promise<GuardSettings> {
   const document = readConfig(new SourceText(path, decodeText(readBytes(path), path)));

@@ -7,7 +7,7 @@ import { findingsText } from '../../report/findings-text.ts';
 import { findingJson, jsonReport } from '../../report/json.ts';
 import { TRACKING_METHODS } from '../../sync/tracking.ts';
 import { examples, explained, perform, type Cli } from '../command.ts';
-import { Exit } from '../exit.ts';
+import { Exit, failsStrictly } from '../exit.ts';
 import {
   allowFlag,
   appFlag,
@@ -92,9 +92,10 @@ function failureOf(error: unknown): Answer {
     : { ...nothing, findings: [], error: explained(error).message };
 }
 
-function exitCodeOf({ changes, findings, skipped }: DiffResult, { strict, exitCode }: Flags): Exit {
+function exitCodeOf(result: DiffResult, flags: Flags): Exit {
+  const { changes } = result;
   if (changes.some(isBlocking)) return Exit.blocked;
   const differs = changes.some(isDifference);
-  const fails = differs || (strict && findings.length + skipped.length > 0);
-  return fails && exitCode ? Exit.no : Exit.ok;
+  const fails = differs || failsStrictly(result, flags);
+  return fails && flags.exitCode ? Exit.no : Exit.ok;
 }

@@ -4,7 +4,7 @@ import type { LockPlan } from '../../pipeline/lock/lock.ts';
 import { findingsText, skippedText } from '../../report/findings-text.ts';
 import { findingJson, jsonReport } from '../../report/json.ts';
 import { examples, perform, type Cli } from '../command.ts';
-import { Exit } from '../exit.ts';
+import { Exit, failsStrictly } from '../exit.ts';
 import {
   outputFlag,
   pipelineOptions,
@@ -46,7 +46,7 @@ async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit
   if (!flags.check) await carryOut(plan);
   await print(plan, flags, terminal);
   const isStale = flags.check && plan.files.some(({ stale }) => stale);
-  return isStale || (flags.strict && plan.findings.length + plan.skipped.length > 0) ? Exit.no : Exit.ok;
+  return isStale || failsStrictly(plan, flags) ? Exit.no : Exit.ok;
 }
 
 async function carryOut({ findings, writes }: LockPlan): Promise<void> {

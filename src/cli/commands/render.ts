@@ -3,7 +3,7 @@ import type { OutputDirOptions } from '../../pipeline/output-dir/output-dir.ts';
 import { findingsText, skippedText } from '../../report/findings-text.ts';
 import { count } from '../../report/style.ts';
 import { examples, perform, type Cli } from '../command.ts';
-import { Exit } from '../exit.ts';
+import { Exit, failsStrictly } from '../exit.ts';
 import {
   outputFlag,
   pathArgument,
@@ -47,7 +47,7 @@ async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit
   const result = await render({ ...pipelineOptions(flags, terminal), path });
   const paint = paintFor(terminal.err, terminal);
   terminal.err.write(findingsText(result.findings, paint) + skippedText(result.skipped, paint));
-  if (flags.strict && result.findings.length + result.skipped.length > 0) return Exit.no;
+  if (failsStrictly(result, flags)) return Exit.no;
   if (flags.outputDir !== undefined) {
     await save(result.objects, { cwd: terminal.cwd, path, outputDir: flags.outputDir, output: flags.output }, terminal);
   } else if (flags.output === 'yaml') {

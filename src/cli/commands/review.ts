@@ -10,7 +10,7 @@ import type { ChangesFormat } from '../../report/changes/index.ts';
 import { findingJson, jsonReport } from '../../report/json.ts';
 import type { ReviewOptions } from '../../review/review.ts';
 import { examples, perform, type Cli } from '../command.ts';
-import { Exit } from '../exit.ts';
+import { Exit, failsStrictly } from '../exit.ts';
 import {
   allowFlag,
   outputFlag,
@@ -104,9 +104,9 @@ function writePage(path: string, page: string, { cwd }: Terminal): void {
   }
 }
 
-function exitCodeOf({ apps, skipped }: AppsReport, { strict }: Flags): Exit {
+function exitCodeOf({ apps, skipped }: AppsReport, flags: Flags): Exit {
   if (apps.some(({ error }) => error !== null)) return Exit.noAnswer;
   const findings = apps.flatMap((app) => app.findings).filter(({ inBase }) => !inBase);
   if (findings.some(isError) || apps.some(({ changes }) => changes.some(isBlocking))) return Exit.blocked;
-  return strict && findings.length + skipped.length > 0 ? Exit.no : Exit.ok;
+  return failsStrictly({ findings, skipped }, flags) ? Exit.no : Exit.ok;
 }

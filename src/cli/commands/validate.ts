@@ -3,7 +3,7 @@ import type { ValidateResult } from '../../pipeline/validate.ts';
 import { validationText } from '../../report/findings-text.ts';
 import { findingJson, jsonReport } from '../../report/json.ts';
 import { examples, perform, type Cli } from '../command.ts';
-import { Exit } from '../exit.ts';
+import { Exit, failsStrictly } from '../exit.ts';
 import { outputFlag, pipelineOptions, rulesFlag, strictFlag, withInputFlags, type InputFlags } from '../flags.ts';
 import { paintFor } from '../terminal.ts';
 
@@ -34,7 +34,7 @@ async function run(paths: string[], flags: Flags, cli: Cli): Promise<Exit> {
   const { validate } = await import('../../pipeline/validate.ts');
   const result = await validate({ ...pipelineOptions(flags, cli.terminal), paths });
   cli.terminal.out.write(await format(result, flags, cli));
-  const fails = flags.strict ? result.findings.length + result.skipped.length > 0 : result.findings.some(isError);
+  const fails = result.findings.some(isError) || failsStrictly(result, flags);
   return fails ? Exit.no : Exit.ok;
 }
 

@@ -2,7 +2,7 @@
 import type { FieldPath } from '../../manifest/field-path.ts';
 import { stringifyJson } from '../../manifest/json-text.ts';
 import { isObject, type Json } from '../../manifest/json.ts';
-import type { KubeObject } from '../../manifest/object.ts';
+import { MAX_ANNOTATION_BYTES, type KubeObject } from '../../manifest/object.ts';
 import { applyKeys, hasUniqueKeys } from '../../schema/list-items.ts';
 import { childSchema, type Schema } from '../../schema/schema.ts';
 import { LAST_APPLIED } from '../last-applied.ts';
@@ -11,7 +11,6 @@ import { applyServerSide } from '../server-side.ts';
 import type { Refusal } from './transition.ts';
 
 const KIB = 1024;
-const MAX_ANNOTATION_BYTES = 256 * KIB;
 
 export function methodRefusals(desired: KubeObject, live: KubeObject | undefined, options: DiffOptions): Refusal[] {
   const method = writeMethodOf(desired, options);

@@ -1,4 +1,4 @@
-import { groupKindOf } from '../../manifest/object.ts';
+import { groupKindOf, MAX_ANNOTATION_BYTES } from '../../manifest/object.ts';
 import { fingerprint } from '../../schema/fingerprint.ts';
 import { all, doubted, oneOf, required } from './checks.ts';
 import type { Field, Subject } from './field.ts';
@@ -42,7 +42,6 @@ const NAME_FORMS = new Map<string, NameForm>([
 const ANY_FINALIZER = /^(admissionregistration|apiextensions|apiregistration|coordination|node)\.k8s\.io\/|^policy\//;
 const STANDARD_FINALIZERS = new Set(['kubernetes', 'orphan', 'foregroundDeletion']);
 const POD_SECURITY = 'pod-security.kubernetes.io/';
-const MAX_ANNOTATION_BYTES = 256 * 1024;
 
 /** The metadata whose labels and annotations the server checks. */
 const METADATA = [
