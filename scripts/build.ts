@@ -17,7 +17,7 @@ const library: BuildOptions = {
 
 rmSync('dist', { recursive: true, force: true });
 const bundling = Promise.all([
-  buildCli().then((metafiles) => writeNotices('dist/NOTICES.txt', metafiles)),
+  buildCli(),
   writeTypes(),
   build({ ...library, entryPoints: ['src/index.ts'], format: 'esm', splitting: true }),
   build({
@@ -30,5 +30,6 @@ const bundling = Promise.all([
   }),
 ]);
 compileValidators('dist/validators');
-await bundling;
-await writeCodeCaches();
+const [{ bundles, metafiles }] = await bundling;
+writeNotices('dist/NOTICES.txt', metafiles);
+await writeCodeCaches(bundles);

@@ -1,14 +1,16 @@
-// The CLI as one script that needs no node_modules. What it imports with `await import()` is set up only when asked for.
+// The CLI as scripts that need no node_modules. What a bundle imports with `await import()` is set up only when asked for.
 import { writeFileSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { build, type BuildOptions, type Metafile, type Plugin } from 'esbuild';
+import type { BundleName } from '../../src/cli/bundle.ts';
 
 const FOLDER = 'dist/cli';
 
-/** Large and seldom needed, so each is a file of its own. */
-const APART: Record<string, string> = {
-  '@kubernetes/client-node/dist/config.js': 'proxy-agents',
-  yaml: 'yaml',
+/** Large and seldom needed, so each is a file of its own, with these modules in it. */
+const APART: Record<string, string[]> = {
+  cel: ['@bufbuild/cel', '@bufbuild/cel/ext'],
+  'proxy-agents': ['@kubernetes/client-node/dist/config.js'],
+  yaml: ['yaml'],
 };
 
 /** Loaded with `require`, by code that cannot wait for an `import()`. */
@@ -17,9 +19,30 @@ export const REQUIRED_LATE = ['src/manifest/yaml/reader-of-record.cjs', 'src/sch
 const keepApart: Plugin = {
   name: 'keep-apart',
   setup(bundler) {
-    bundler.onResolve({ filter: /^[^.]/ }, ({ path }) =>
-      Object.hasOwn(APART, path) ? { path: `./${APART[path]}.js`, external: true } : undefined,
+    bundler.onResolve({ filter: /^[^.]/ }, ({ path }) => {
+      const file = Object.keys(APART).find((name) => APART[name]!.includes(path));
+      return file === undefined ? undefined : { path: `./${file}.js`, external: true };
+    });
+  },
+};
+
+/** Commander loads this, and half of Node with it, for subcommands that are programs of their own. keelson has none. */
+const commanderWithoutChildProcess: Plugin = {
+  name: 'commander-without-child-process',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      /node_modules.commander/.test(importer) ? { path, namespace: 'unused' } : undefined,
     );
+    bundler.onLoad({ filter: /^/, namespace: 'unused' }, () => ({ contents: 'module.exports = {};' }));
+  },
+};
+
+const offlineCommands: Plugin = {
+  name: 'offline-commands',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\/commands\/index\.ts$/ }, () => ({
+      path: resolve('src/cli/commands/offline.ts'),
+    }));
   },
 };
 
@@ -38,37 +61,54 @@ const shared = {
   logLevel: 'warning',
 } satisfies BuildOptions;
 
-/** Gives what went into each file, for the licence notices. */
-export async function buildCli(): Promise<Metafile[]> {
-  const [main, ...others] = await Promise.all([
-    build({
-      ...shared,
-      stdin: { contents: "export * from './main.ts'; export * from './program.ts';", resolveDir: 'src/cli' },
-      entryNames: 'bundle-[hash]',
-      plugins: [keepApart],
-      define: { 'import.meta.url': 'bundleUrl' },
-      banner: {
-        js: "(function (module, require, bundlePath) { 'use strict'; const bundleUrl = require('node:url').pathToFileURL(bundlePath).href;",
-      },
-      footer: { js: '})' },
-    }),
-    build({ ...shared, entryPoints: Object.entries(APART).map(([specifier, out]) => ({ in: specifier, out })) }),
-    build({
-      ...shared,
-      entryPoints: REQUIRED_LATE,
-      entryNames: '[name]',
-      outExtension: { '.js': '.cjs' },
-      define: { 'import.meta.url': '__filename' },
-      plugins: [keepApart],
-    }),
+/** Gives each bundle's file name, and what went into every file, for the licence notices. */
+export async function buildCli(): Promise<{ bundles: Record<BundleName, string>; metafiles: Metafile[] }> {
+  const [whole, offline, ...others] = await Promise.all([
+    buildBundle('whole', []),
+    buildBundle('offline', [offlineCommands]),
+    ...Object.entries(APART).map(([name, modules]) => buildApart(name, modules)),
+    buildRequiredLate(),
   ]);
-  const [bundle] = Object.keys(main.metafile.outputs);
+  const fileOf = ({ outputs }: Metafile): string => basename(Object.keys(outputs)[0]!);
+  const bundles = { whole: fileOf(whole), offline: fileOf(offline) };
   await build({
     ...shared,
     entryPoints: ['src/cli/keelson.ts'],
     minifyWhitespace: false,
-    define: { BUNDLE: JSON.stringify(basename(bundle!)) },
+    define: { BUNDLES: JSON.stringify(bundles) },
   });
   writeFileSync(`${FOLDER}/package.json`, '{ "type": "commonjs" }\n');
-  return [main, ...others].map(({ metafile }) => metafile);
+  return { bundles, metafiles: [whole, ...others] };
+}
+
+async function buildBundle(name: BundleName, plugins: Plugin[]): Promise<Metafile> {
+  const { metafile } = await build({
+    ...shared,
+    stdin: { contents: "export * from './main.ts'; export * from './program.ts';", resolveDir: 'src/cli' },
+    entryNames: `${name}-[hash]`,
+    plugins: [keepApart, commanderWithoutChildProcess, ...plugins],
+    define: { 'import.meta.url': 'bundleUrl' },
+    banner: {
+      js: "(function (module, require, bundlePath) { 'use strict'; const bundleUrl = require('node:url').pathToFileURL(bundlePath).href;",
+    },
+    footer: { js: '})' },
+  });
+  return metafile;
+}
+
+async function buildApart(name: string, modules: readonly string[]): Promise<Metafile> {
+  const contents = modules.map((module) => `export * from '${module}';`).join('\n');
+  return (await build({ ...shared, stdin: { contents, resolveDir: '.' }, entryNames: name })).metafile;
+}
+
+async function buildRequiredLate(): Promise<Metafile> {
+  const { metafile } = await build({
+    ...shared,
+    entryPoints: REQUIRED_LATE,
+    entryNames: '[name]',
+    outExtension: { '.js': '.cjs' },
+    define: { 'import.meta.url': '__filename' },
+    plugins: [keepApart],
+  });
+  return metafile;
 }

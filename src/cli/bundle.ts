@@ -6,12 +6,28 @@ import type * as Program from './program.ts';
 
 type Bundle = typeof Main & typeof Program;
 
+export type BundleName = 'offline' | 'whole';
+
+/** Loading code takes time even when it is compiled, so each kind of everyday work loads little but its own. */
+export function launchOf(args: readonly string[]): { bundle: BundleName; cache: string } {
+  const [command] = args;
+  if (command === 'render')
+    return { bundle: 'offline', cache: args.includes('--no-validate') ? 'render-only' : 'render' };
+  if (command === 'validate') return { bundle: 'offline', cache: 'validate' };
+  return { bundle: 'whole', cache: command === 'diff' || command === 'review' ? 'diff' : 'argocd' };
+}
+
+export function cachePath(bundle: string, cache: string): string {
+  return `${bundle}.${cache}.cache`;
+}
+
 /** V8 refuses the cache of another Node version, and then just compiles. Of the source it checks only the length, so `path` holds a hash. */
-export function compileBundle(path: string, args: readonly string[]): Script {
-  const cache = cachePath(path, args);
-  return new Script(readFileSync(path, 'utf8'), {
+export function compileBundle(path: string, cache: string): Script {
+  const file = cachePath(path, cache);
+  // The build sees to it that a bundle is ASCII, which needs no decoding.
+  return new Script(readFileSync(path, 'latin1'), {
     filename: path,
-    cachedData: existsSync(cache) ? readFileSync(cache) : undefined,
+    cachedData: existsSync(file) ? readFileSync(file) : undefined,
   });
 }
 
@@ -19,12 +35,4 @@ export function runBundle(script: Script, path: string, require: NodeJS.Require)
   const module = { exports: {} as Bundle };
   (script.runInThisContext() as (...scope: unknown[]) => void)(module, require, path);
   return module.exports;
-}
-
-/** Loading compiled code takes time too, so each kind of everyday work has a cache of only its own. */
-export function cachePath(bundle: string, args: readonly string[]): string {
-  const [command] = args;
-  if (command === 'validate') return `${bundle}.validate.cache`;
-  if (command === 'diff' || command === 'review') return `${bundle}.diff.cache`;
-  return `${bundle}.${args.includes('--no-validate') ? 'render-only' : 'render'}.cache`;
 }

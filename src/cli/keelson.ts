@@ -1,8 +1,9 @@
 #!/usr/bin/env node
-import { compileBundle, runBundle } from './bundle.ts';
+import { compileBundle, launchOf, runBundle, type BundleName } from './bundle.ts';
 
-/** The bundle's file name, which the build fills in. */
-declare const BUNDLE: string;
+/** The bundles' file names, which the build fills in. */
+declare const BUNDLES: Record<BundleName, string>;
 
-const path = `${__dirname}/${BUNDLE}`;
-void runBundle(compileBundle(path, process.argv.slice(2)), path, require).main();
+const { bundle, cache } = launchOf(process.argv.slice(2));
+const path = `${__dirname}/${BUNDLES[bundle]}`;
+void runBundle(compileBundle(path, cache), path, require).main();

@@ -2,19 +2,7 @@ import { systemCause } from '../files/disk.ts';
 import { readStream } from '../files/read.ts';
 import { Exit } from './exit.ts';
 import { runProgram } from './program.ts';
-import type { Stream } from './terminal.ts';
-
-/** Node sets a standard stream up when it is first touched, which takes milliseconds; most runs leave stderr alone. */
-function onFirstUse(open: () => NodeJS.WriteStream, onError: (error: NodeJS.ErrnoException) => void): Stream {
-  let stream: NodeJS.WriteStream | undefined;
-  const opened = (): NodeJS.WriteStream => (stream ??= open().on('error', onError));
-  return {
-    write: (text) => text === '' || opened().write(text),
-    get isTTY(): boolean {
-      return opened().isTTY;
-    },
-  };
-}
+import { standardStream } from './standard-stream.ts';
 
 function failToWrite(error: NodeJS.ErrnoException): void {
   // A reader such as `head` has all that it wants.
@@ -29,8 +17,9 @@ export async function main(): Promise<void> {
     cwd: process.cwd(),
     variables: process.env,
     stdin: () => readStream(process.stdin, 'standard input'),
-    out: onFirstUse(() => process.stdout, failToWrite),
-    err: onFirstUse(
+    out: standardStream(1, () => process.stdout, failToWrite),
+    err: standardStream(
+      2,
       () => process.stderr,
       () => {},
     ),

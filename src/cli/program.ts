@@ -2,33 +2,9 @@ import { Command, CommanderError } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { printable } from '../report/style.ts';
 import { examples, type Cli } from './command.ts';
-import { addArgocd } from './commands/argocd.ts';
-import { addCompletion } from './commands/completion.ts';
-import { addDiff } from './commands/diff.ts';
-import { addExplain } from './commands/explain.ts';
-import { addInit } from './commands/init.ts';
-import { addLock } from './commands/lock.ts';
-import { addReview } from './commands/review.ts';
-import { addRender } from './commands/render.ts';
-import { addSnapshot } from './commands/snapshot.ts';
-import { addStatus } from './commands/status.ts';
-import { addValidate } from './commands/validate.ts';
+import { COMMANDS } from './commands/index.ts';
 import { Exit } from './exit.ts';
 import type { Terminal } from './terminal.ts';
-
-const COMMANDS = [
-  addInit,
-  addExplain,
-  addRender,
-  addValidate,
-  addDiff,
-  addLock,
-  addSnapshot,
-  addStatus,
-  addReview,
-  addArgocd,
-  addCompletion,
-];
 
 export async function runProgram(args: readonly string[], terminal: Terminal): Promise<Exit> {
   const program = new Command('keelson')

@@ -1,0 +1,25 @@
+import { addArgocd } from './argocd.ts';
+import { addCompletion } from './completion.ts';
+import { addDiff } from './diff.ts';
+import { addExplain } from './explain.ts';
+import { addInit } from './init.ts';
+import { addLock } from './lock.ts';
+import { addReview } from './review.ts';
+import { addRender } from './render.ts';
+import { addSnapshot } from './snapshot.ts';
+import { addStatus } from './status.ts';
+import { addValidate } from './validate.ts';
+
+export const COMMANDS = [
+  addInit,
+  addExplain,
+  addRender,
+  addValidate,
+  addDiff,
+  addLock,
+  addSnapshot,
+  addStatus,
+  addReview,
+  addArgocd,
+  addCompletion,
+];
