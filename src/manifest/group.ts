@@ -10,3 +10,13 @@ export function append<T, K>(groups: Map<K, T[]>, key: K, item: T): void {
   if (group) group.push(item);
   else groups.set(key, [item]);
 }
+
+/** For work that is done for every object: V8's own `flatMap` takes ten times as long. */
+export function flatMap<T, U>(items: readonly T[], expand: (item: T) => readonly U[]): U[] {
+  const all: U[] = [];
+  for (let index = 0; index < items.length; index++) {
+    const some = expand(items[index]!);
+    for (let at = 0; at < some.length; at++) all.push(some[at]!);
+  }
+  return all;
+}

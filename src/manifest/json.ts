@@ -34,10 +34,10 @@ export function isEqual(a: Json | undefined, b: Json | undefined): boolean {
 
 /** A deep copy that shares nothing, even where the original holds one value twice. */
 export function clone<T extends Json>(value: T): T {
+  if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.map(clone) as T;
-  if (!isObject(value)) return value;
   const copy: JsonObject = {};
-  for (const key of Object.keys(value)) put(copy, key, clone(value[key]!));
+  for (const key in value as JsonObject) put(copy, key, clone((value as JsonObject)[key]!));
   return copy as T;
 }
 

@@ -1,4 +1,5 @@
 import type { JsonObject } from './json.ts';
+import { memoised } from './memoised.ts';
 import type { Sourced } from './sourced.ts';
 
 /** Beyond `apiVersion`, `kind` and `metadata` being a map, these types hold only once the object passed its schema. */
@@ -23,9 +24,14 @@ export function groupOf(apiVersion: string): string {
 
 /** `Deployment.apps`, or `Service` in the core group. */
 export function groupKindOf({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): string {
-  const group = groupOf(apiVersion);
-  return group ? `${kind}.${group}` : kind;
+  return groupKindsIn(apiVersion)(kind);
 }
+
+// Asked many times for each object, and mostly to look something up, which is quick only with a string that was used before.
+const groupKindsIn = memoised((apiVersion: string) => {
+  const group = groupOf(apiVersion);
+  return memoised((kind: string) => (group ? `${kind}.${group}` : kind));
+});
 
 /** What makes two objects the same one, to the server and to Argo CD: group, kind, namespace and name. */
 export function identityOf(object: KubeObject): string {

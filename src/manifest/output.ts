@@ -1,4 +1,5 @@
 import type { Finding } from './finding.ts';
+import { flatMap } from './group.ts';
 import type { Manifest } from './object.ts';
 
 /** Objects, and what was wrong with the input that they came from. */
@@ -8,5 +9,5 @@ export interface Output {
 }
 
 export function joinOutputs(outputs: readonly Output[]): Output {
-  return { manifests: outputs.flatMap((it) => it.manifests), findings: outputs.flatMap((it) => it.findings) };
+  return { manifests: flatMap(outputs, (it) => it.manifests), findings: flatMap(outputs, (it) => it.findings) };
 }

@@ -3,11 +3,9 @@ import { isObject, mapsIn, own, type Json, type JsonObject } from './json.ts';
 /** The key of the first term of a LabelSelector that the labels do not meet; undefined if it selects them. */
 export function unmetKey(selector: Json | undefined, labels: Json | undefined): string | undefined {
   const { matchLabels, matchExpressions } = asMap(selector);
-  const terms = [
-    ...Object.entries(asMap(matchLabels)).map(([key, value]) => ({ key, operator: 'In', values: [value] })),
-    ...mapsIn(matchExpressions),
-  ];
-  return terms.find((term) => !isMet(term, asMap(labels)))?.key as string | undefined;
+  const [wanted, present] = [asMap(matchLabels), asMap(labels)];
+  for (const key in wanted) if (own(present, key) !== wanted[key]) return key;
+  return mapsIn(matchExpressions).find((term) => !isMet(term, present))?.key as string | undefined;
 }
 
 /** A malformed term counts as met: it is a fault of its own. */

@@ -1,4 +1,5 @@
 import { isError, type Finding, type Skipped } from '../manifest/finding.ts';
+import { flatMap } from '../manifest/group.ts';
 import { describeObject, type KubeObject } from '../manifest/object.ts';
 import { entriesOf, findingFor, nodeAt } from '../manifest/sourced.ts';
 import { whereEditable } from '../render/components.ts';
@@ -24,7 +25,7 @@ export interface ClusterSchemas {
 /** In rising order of authority: the CRDs that were given as schemas, those in the cluster, and those that the sync brings. */
 export function crdsOf(all: readonly Desired[], live: readonly KubeObject[] = []): KubeObject[] {
   const given = new Set(all.map(({ crds }) => crds));
-  return [...[...given].flat(), ...live, ...all.flatMap(objectsOf)].filter(isCrd);
+  return flatMap([...given, live, ...all.map(objectsOf)], (objects) => objects.filter(isCrd));
 }
 
 export function levelsFor({ app }: Desired, run: Run): RuleLevels {

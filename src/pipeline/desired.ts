@@ -4,6 +4,7 @@ import { Facts } from '../app/facts.ts';
 import { lockedCluster, readLock, type LockedCluster } from '../app/lock.ts';
 import { misdirectedValues } from '../app/values.ts';
 import { SourceText } from '../files/source-text.ts';
+import { flatMap } from '../manifest/group.ts';
 import type { KubeObject, Manifest } from '../manifest/object.ts';
 import { joinOutputs, type Output } from '../manifest/output.ts';
 import { itemsOf, nodeAt, sourced, type Sourced } from '../manifest/sourced.ts';
@@ -69,7 +70,7 @@ export async function desiredByApp(
     facts,
     manifests,
     crds: [...schemas.manifests.map(({ value }) => value), ...(await run.crds())],
-    origins: components.flatMap((component, index) => outputs[index]!.manifests.map(() => component)),
+    origins: flatMap([...outputs.entries()], ([index, output]) => output.manifests.map(() => components[index]!)),
     findings: [...appFindings, ...misdirectedValues(app, context.overrides), ...schemas.findings, ...findings],
   });
 }

@@ -1,6 +1,7 @@
 import { readAppFile } from '../app/app-file.ts';
 import { NoAnswerError } from '../files/errors.ts';
 import { InputError, isError } from '../manifest/finding.ts';
+import { flatMap } from '../manifest/group.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import { writeManifests } from '../manifest/write.ts';
 import type { Verdict } from './check.ts';
@@ -34,7 +35,7 @@ export async function checkRender(all: readonly Desired[], validate: boolean, ru
     ? await (await import('./check.ts')).check(all, run)
     : { findings: all.flatMap((it) => it.findings), skipped: [] };
   if (verdict.findings.some(isError)) throw new InputError(verdict.findings);
-  const objects = all.flatMap(objectsOf);
+  const objects = flatMap(all, objectsOf);
   return {
     objects,
     findings: run.report(verdict.findings),

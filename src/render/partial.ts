@@ -11,7 +11,9 @@ const CONTRADICTION = /^(ServerSideApply=false|(Replace|Force)=true|(Prune|Delet
 
 /** Tells Argo CD to merge each partial object into its owner's, and never to delete that. */
 export function protectPartialObjects({ manifests, findings }: Output): Output {
-  return { manifests: manifests.map(protect), findings: [...findings, ...manifests.flatMap(contradictionsIn)] };
+  const partial = manifests.filter(({ value }) => isPartial(value));
+  if (partial.length === 0) return { manifests, findings };
+  return { manifests: manifests.map(protect), findings: [...findings, ...partial.flatMap(contradictionsIn)] };
 }
 
 function protect(manifest: Manifest): Manifest {
@@ -25,7 +27,6 @@ function protect(manifest: Manifest): Manifest {
 }
 
 function contradictionsIn(manifest: Manifest): Finding[] {
-  if (!isPartial(manifest.value)) return [];
   return syncOptionsOf(manifest.value)
     .filter((option) => CONTRADICTION.test(option))
     .map((option) => ({

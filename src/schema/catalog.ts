@@ -3,7 +3,7 @@ import { own } from '../manifest/json.ts';
 import { memoised } from '../manifest/memoised.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import { linker, readBundle, readIndex, typeNameOf } from './bundle.ts';
-import { kindsOfCrd } from './crd.ts';
+import { isCrd, kindsOfCrd } from './crd.ts';
 import type { KindSchema } from './schema.ts';
 
 export const OBJECT_META = 'io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta';
@@ -42,9 +42,7 @@ export function minorVersionOf(kubeVersion: string): string {
 }
 
 /** 34 for `1.34`. */
-export function minorOf(version: string): number {
-  return Number(version.split('.')[1]);
-}
+export const minorOf = memoised((version: string) => Number(version.split('.')[1]));
 
 /** The cluster's own minor version, such as `1.34`, bundled or not. */
 export function targetVersion(catalog: SchemaCatalog): string {
@@ -68,28 +66,27 @@ function nearestBundled(wanted: string, bundled: readonly string[]): Versions {
 function createCatalog(versions: Versions): SchemaCatalog {
   const bundle = readBundle(versions.version);
   const link = linker(bundle);
-  const builtIn = new Map<string, KindSchema>();
-  const apis = new Set(Object.keys(bundle.kinds).flatMap((key) => [key, typeNameOf(key).apiVersion]));
+  let apis: Set<string> | undefined;
 
-  function findBuiltIn(apiVersion: string, kind: string): KindSchema | undefined {
-    const key = `${apiVersion}/${kind}`;
-    const bundled = own(bundle.kinds, key);
-    if (bundled && !builtIn.has(key)) {
+  const builtInKinds = memoised((apiVersion: string) =>
+    memoised((kind: string): KindSchema | undefined => {
+      const bundled = own(bundle.kinds, `${apiVersion}/${kind}`);
+      if (!bundled) return undefined;
       const { definition, ...facts } = bundled;
-      builtIn.set(key, { apiVersion, kind, ...facts, custom: false, schema: link(definition) });
-    }
-    return builtIn.get(key);
-  }
+      return { apiVersion, kind, ...facts, custom: false, schema: link(definition) };
+    }),
+  );
 
   function withCustom(custom: ReadonlyMap<string, KindSchema>): SchemaCatalog {
     return {
       ...versions,
-      find: (apiVersion, kind) => findBuiltIn(apiVersion, kind) ?? custom.get(`${apiVersion}/${kind}`),
-      serves: (api) => apis.has(api),
+      find: (apiVersion, kind) => builtInKinds(apiVersion)(kind) ?? custom.get(`${apiVersion}/${kind}`),
+      serves: (api) =>
+        (apis ??= new Set(Object.keys(bundle.kinds).flatMap((key) => [key, typeNameOf(key).apiVersion]))).has(api),
       isBuiltInGroup: (group) => readIndex().groups.includes(group) || FORMER_GROUPS.includes(group),
       customKinds: () => [...custom.values()],
       withCrds(crds) {
-        const added = crds.flatMap((crd) => kindsOfCrd(crd, link(OBJECT_META)));
+        const added = crds.filter(isCrd).flatMap((crd) => kindsOfCrd(crd, link(OBJECT_META)));
         if (added.length === 0) return this;
         return withCustom(new Map([...custom, ...added.map((it) => [`${it.apiVersion}/${it.kind}`, it] as const)]));
       },

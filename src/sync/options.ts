@@ -16,6 +16,8 @@ export function hasSyncOption(object: KubeObject, option: SyncOption): boolean {
 
 /** A comma-separated annotation, read as Argo CD reads one: trimmed, without empty or repeated items. */
 export function listIn(object: KubeObject, annotation: string): string[] {
-  const items = (annotationOf(object, annotation) ?? '').split(',').map((item) => item.trim());
-  return [...new Set(items)].filter((item) => item !== '');
+  const items = annotationOf(object, annotation)
+    ?.split(',')
+    .map((item) => item.trim());
+  return items ? [...new Set(items)].filter((item) => item !== '') : [];
 }

@@ -1,10 +1,11 @@
 // What the server accepts one object at a time, and still cannot work.
 import type { Problem } from '../manifest/finding.ts';
+import { flatMap } from '../manifest/group.ts';
 import { groupKindOf, type KubeObject } from '../manifest/object.ts';
 import { didYouMean } from '../manifest/suggest.ts';
 import { Neighbours, podIn } from './neighbours.ts';
 import { Field, type Complaint } from './rules/field.ts';
-import { containersOf } from './rules/pod/parts.ts';
+import { containersOf, inContainers } from './rules/pod/parts.ts';
 
 export const ACROSS_OBJECTS = {
   'service-selects-nothing': "A Service's selector matches a pod of the app.",
@@ -18,16 +19,17 @@ type Warning = Complaint & { rule: keyof typeof ACROSS_OBJECTS };
 export function checkerAcross(objects: readonly KubeObject[], isWhole: boolean): (object: KubeObject) => Problem[] {
   const neighbours = new Neighbours(objects);
   return (object) => {
-    const root = new Field(object, { object, minor: Infinity });
-    const pod = podIn(root)?.at('spec');
-    const kind = groupKindOf(object);
-    const warnings = [
-      ...(kind === 'Service' ? checkService(root.at('spec'), neighbours, isWhole) : []),
-      ...(kind === 'Ingress.networking.k8s.io' ? checkIngress(root.at('spec'), neighbours) : []),
-      ...(pod ? [...checkProbes(pod), ...checkKeys(pod, neighbours)] : []),
-    ];
-    return warnings.map((warning) => ({ ...warning, severity: 'warning' }));
+    const warnings = warningsFor(new Field(object, { object, minor: Infinity }), neighbours, isWhole);
+    return warnings.length === 0 ? warnings : warnings.map((warning) => ({ ...warning, severity: 'warning' }));
   };
+}
+
+function warningsFor(root: Field, neighbours: Neighbours, isWhole: boolean): Warning[] {
+  const kind = groupKindOf(root.subject.object);
+  if (kind === 'Service') return checkService(root.at('spec'), neighbours, isWhole);
+  if (kind === 'Ingress.networking.k8s.io') return checkIngress(root.at('spec'), neighbours);
+  const pod = podIn(root)?.at('spec');
+  return pod ? checkProbes(pod).concat(checkKeys(pod, neighbours)) : [];
 }
 
 function checkService(spec: Field, neighbours: Neighbours, isWhole: boolean): Warning[] {
@@ -44,8 +46,8 @@ function checkService(spec: Field, neighbours: Neighbours, isWhole: boolean): Wa
       },
     ];
   }
-  const names = pods.flatMap((pod) => containersOf(pod.at('spec'))).flatMap(portNames);
-  return spec.at('ports').items.flatMap((port) => missingPort(port.at('targetPort'), names, 'the selected pods have'));
+  const names = flatMap(pods, (pod) => flatMap(containersOf(pod.at('spec')), portNames));
+  return flatMap(spec.at('ports').items, (port) => missingPort(port.at('targetPort'), names, 'the selected pods have'));
 }
 
 function checkIngress(spec: Field, neighbours: Neighbours): Warning[] {
@@ -63,11 +65,12 @@ function checkIngress(spec: Field, neighbours: Neighbours): Warning[] {
 }
 
 function checkProbes(pod: Field): Warning[] {
-  return containersOf(pod).flatMap((container) =>
-    ['livenessProbe', 'readinessProbe', 'startupProbe']
-      .flatMap((probe) => [container.at(probe, 'httpGet', 'port'), container.at(probe, 'tcpSocket', 'port')])
-      .filter((port) => port.text !== '')
-      .flatMap((port) => missingPort(port, portNames(container), 'the container has')),
+  const probes = flatMap(['livenessProbe', 'readinessProbe', 'startupProbe'], (key) => inContainers(pod, key));
+  return flatMap(probes, (probe) =>
+    flatMap(['httpGet', 'tcpSocket'], (action) => {
+      const port = probe.at(action, 'port');
+      return port.text === '' ? [] : missingPort(port, portNames(probe.parent!), 'the container has');
+    }),
   );
 }
 
@@ -79,33 +82,36 @@ function missingPort(port: Field, names: readonly string[], owner: string): Warn
 }
 
 function checkKeys(pod: Field, neighbours: Neighbours): Warning[] {
-  const fromEnv = containersOf(pod).flatMap((container) =>
-    container.at('env').items.map((variable) => variable.at('valueFrom')),
-  );
-  const volumes = pod.at('volumes').items.flatMap((volume) => [volume, ...volume.at('projected', 'sources').items]);
-  const references = (kind: 'ConfigMap' | 'Secret', source: Field): Warning[] => {
-    if (!source.isSet || source.at('optional').value === true) return [];
-    const name = source.at('secretName').isSet ? source.at('secretName') : source.at('name');
-    const known = neighbours.keysOf(kind, name);
-    if (!known) return [];
-    return [source, ...source.at('items').items]
-      .map((user) => user.at('key'))
-      .filter((key) => key.text !== '' && !known.has(key.text))
-      .map((key) => ({
-        rule: 'missing-key',
-        ...key.problem(`${kind} ${name.text} has no key ${key.text}`, didYouMean(key.text, known)),
-      }));
-  };
+  if (!pod.has('volumes') && inContainers(pod, 'env').length === 0) return [];
+  const variables = flatMap(inContainers(pod, 'env'), (env) => env.items).filter((it) => it.has('valueFrom'));
+  const volumes = flatMap(pod.at('volumes').items, (volume) => [volume, ...volume.at('projected', 'sources').items]);
+  const missing = (owners: Field[], configMap: string, secret: string): Warning[] =>
+    flatMap(owners, (it) => [
+      ...missingKeys('ConfigMap', it.at(configMap), neighbours),
+      ...missingKeys('Secret', it.at(secret), neighbours),
+    ]);
   return [
-    ...fromEnv.flatMap((it) => [
-      ...references('ConfigMap', it.at('configMapKeyRef')),
-      ...references('Secret', it.at('secretKeyRef')),
-    ]),
-    ...volumes.flatMap((it) => [
-      ...references('ConfigMap', it.at('configMap')),
-      ...references('Secret', it.at('secret')),
-    ]),
+    ...missing(
+      variables.map((it) => it.at('valueFrom')),
+      'configMapKeyRef',
+      'secretKeyRef',
+    ),
+    ...missing(volumes, 'configMap', 'secret'),
   ];
+}
+
+function missingKeys(kind: 'ConfigMap' | 'Secret', source: Field, neighbours: Neighbours): Warning[] {
+  if (!source.isSet || source.at('optional').value === true) return [];
+  const name = source.at(source.has('secretName') ? 'secretName' : 'name');
+  const known = neighbours.keysOf(kind, name);
+  if (!known) return [];
+  return [source, ...source.at('items').items]
+    .map((user) => user.at('key'))
+    .filter((key) => key.text !== '' && !known.has(key.text))
+    .map((key) => ({
+      rule: 'missing-key',
+      ...key.problem(`${kind} ${name.text} has no key ${key.text}`, didYouMean(key.text, known)),
+    }));
 }
 
 function portNames(owner: Field): string[] {

@@ -1,6 +1,6 @@
 // Nearly every object is sound, and loading ajv's code for its types takes longer than a small render.
 // So this says yes by reading the schema as it stands, and that code is loaded only to say what is wrong.
-import { isObject, type Json, type JsonObject } from '../manifest/json.ts';
+import { isObject, type Json } from '../manifest/json.ts';
 import type { Schema } from '../schema/schema.ts';
 import { SCALARS, SPECIAL_TYPES, type ScalarType } from './scalars.ts';
 
@@ -10,8 +10,9 @@ const tests = new WeakMap<Schema, Test>();
 
 /** True only if the server's decoder takes the value, and no required field is missing, blank or a null item. */
 export function surelyDecodes(schema: Schema, value: Json): boolean {
-  if (!tests.has(schema)) tests.set(schema, testFor(schema));
-  return tests.get(schema)!(value);
+  let test = tests.get(schema);
+  if (!test) tests.set(schema, (test = testFor(schema)));
+  return test(value);
 }
 
 function testFor(schema: Schema): Test {
@@ -21,33 +22,44 @@ function testFor(schema: Schema): Test {
   if (scalar) return SCALARS[scalar].accepts;
   if (special || type === undefined) return () => true;
   if (properties) return structTest(schema);
-  if (items) {
-    const fits = testFor(items);
-    return (value) => Array.isArray(value) && value.every((item) => item !== null && fits(item));
-  }
-  if (type === 'object') {
-    const fits = typeof additionalProperties === 'object' ? testFor(additionalProperties) : (): boolean => true;
-    return (value) => isObject(value) && Object.values(value).every(fits);
-  }
+  if (items) return listTest(testFor(items));
+  if (type === 'object')
+    return typeof additionalProperties === 'object' ? mapTest(testFor(additionalProperties)) : isObject;
+  if (!schema.enum && type === 'string') return isString;
   return (value) => typeof value === type && (schema.enum?.includes(value) ?? true);
 }
 
-/** A field's test is made when the field is first seen: an object uses few of them, and a type may contain itself. */
-function structTest({ properties = {}, required = [] }: Schema): Test {
-  const fields = new Map<string, Test>();
-  const fieldFits = (struct: JsonObject, key: string): boolean => {
-    let fits = fields.get(key);
-    if (!fits) {
-      if (!Object.hasOwn(properties, key)) return false;
-      fields.set(key, (fits = testFor(properties[key]!)));
-    }
-    const value = struct[key]!;
-    return value === null || fits(value);
+const isString: Test = (value) => typeof value === 'string';
+
+function listTest(fits: Test): Test {
+  return (value) => {
+    if (!Array.isArray(value)) return false;
+    for (const item of value) if (item === null || !fits(item)) return false;
+    return true;
   };
+}
+
+function mapTest(fits: Test): Test {
   return (value) => {
     if (!isObject(value)) return false;
-    for (const key in value) if (!fieldFits(value, key)) return false;
-    for (const key of required) if (!value[key]) return false;
+    for (const key in value) if (!fits(value[key]!)) return false;
+    return true;
+  };
+}
+
+/** A field's test is made when the field is first seen: an object uses few of them, and a type may contain itself. */
+function structTest({ properties = {}, required }: Schema): Test {
+  const fields = new Map<string, Test>();
+  const learn = (key: string): Test | undefined =>
+    Object.hasOwn(properties, key) ? fields.set(key, testFor(properties[key]!)).get(key) : undefined;
+  return (value) => {
+    if (!isObject(value)) return false;
+    for (const key in value) {
+      const fits = fields.get(key) ?? learn(key);
+      const field = value[key]!;
+      if (!fits || (field !== null && !fits(field))) return false;
+    }
+    if (required) for (const key of required) if (!value[key]) return false;
     return true;
   };
 }

@@ -1,40 +1,41 @@
-import { append } from '../manifest/group.ts';
+import { append, groupBy } from '../manifest/group.ts';
 import { groupKindOf, type KubeObject } from '../manifest/object.ts';
 import { podPathOf } from '../manifest/workload.ts';
 import { ignoredPointers, isCreateOnce, isPartial } from '../sync/ownership.ts';
 import { Field } from './rules/field.ts';
 
-/** The objects that are rendered together, indexed by what they refer to each other by. */
+/** The objects that are rendered together, indexed by what they refer to each other by, once one does. */
 export class Neighbours {
-  readonly #byName = new Map<string, Field[]>();
-  readonly #podsByLabel = new Map<string, Field[]>();
+  readonly #objects: readonly KubeObject[];
   readonly #keys = new Map<Field, Set<string>>();
+  #byName: Map<string, Field[]> | undefined;
+  #pods: Pods | undefined;
 
   constructor(objects: readonly KubeObject[]) {
-    for (const object of objects.filter((it) => !isPartial(it))) {
-      const root = new Field(object, { object, minor: Infinity });
-      append(this.#byName, `${groupKindOf(object)}/${object.metadata.name}`, root);
-      const pod = podIn(root);
-      for (const label of pod?.at('metadata', 'labels').entries ?? [])
-        append(this.#podsByLabel, `${label.name}=${label.text}`, pod!);
-    }
+    this.#objects = objects;
   }
 
   get hasPods(): boolean {
-    return this.#podsByLabel.size > 0;
+    return (this.#pods ??= podsIn(this.#roots())).all.length > 0;
   }
 
   /** The object that a field names, in the namespace of the field's own object. */
   find(groupKind: string, name: Field): Field | undefined {
-    const named = this.#byName.get(`${groupKind}/${name.text}`) ?? [];
-    return named.find((candidate) => shareNamespace(candidate, name));
+    this.#byName ??= groupBy(
+      this.#roots(),
+      ({ subject: { object } }) => `${groupKindOf(object)}/${object.metadata.name}`,
+    );
+    return this.#byName.get(`${groupKind}/${name.text}`)?.find((candidate) => shareNamespace(candidate, name));
   }
 
   podsSelectedBy(selector: Field): Field[] {
+    const { all, byLabel } = (this.#pods ??= podsIn(this.#roots()));
     const labels = selector.entries.filter(({ name }) => !CONTROLLER_LABEL.test(name));
-    const [fewest = [...this.#podsByLabel.values()].flat()] = labels
-      .map((label) => this.#podsByLabel.get(`${label.name}=${label.text}`) ?? [])
-      .sort((a, b) => a.length - b.length);
+    let fewest = all;
+    for (const { name, text } of labels) {
+      const labelled = byLabel.get(name)?.get(text) ?? [];
+      if (fewest === all || labelled.length < fewest.length) fewest = labelled;
+    }
     return fewest.filter(
       (pod) =>
         shareNamespace(pod, selector) &&
@@ -62,6 +63,31 @@ export class Neighbours {
     // An empty one is a placeholder, such as an injector of CA bundles fills.
     return this.#keys.get(root)!.size > 0 ? this.#keys.get(root) : undefined;
   }
+
+  #roots(): Field[] {
+    return this.#objects.filter((it) => !isPartial(it)).map((object) => new Field(object, { object, minor: Infinity }));
+  }
+}
+
+/** Those that have labels: all, and by a label's key and value. */
+interface Pods {
+  all: Field[];
+  byLabel: Map<string, Map<string, Field[]>>;
+}
+
+function podsIn(roots: readonly Field[]): Pods {
+  const pods: Pods = { all: [], byLabel: new Map() };
+  for (const root of roots) {
+    const pod = podIn(root);
+    const labels = pod?.at('metadata', 'labels').entries;
+    if (!labels?.length) continue;
+    pods.all.push(pod!);
+    for (const { name, text } of labels) {
+      if (!pods.byLabel.has(name)) pods.byLabel.set(name, new Map());
+      append(pods.byLabel.get(name)!, text, pod!);
+    }
+  }
+  return pods;
 }
 
 /** Labels that controllers add to pods, and that no template therefore shows. */
@@ -70,12 +96,11 @@ const CONTROLLER_LABEL =
 
 /** The pod, or pod template, that an object describes. */
 export function podIn(root: Field): Field | undefined {
-  const { object } = root.subject;
+  const path = podPathOf(root.subject.object);
+  if (path) return path.reduce((field, key) => field.at(key), root);
   // Custom workloads, such as a Rollout, keep their pod template where a Deployment does.
-  const path =
-    podPathOf(object) ??
-    (root.at('spec', 'template').at('spec', 'containers').isSet ? ['spec', 'template'] : undefined);
-  return path?.reduce((field, key) => field.at(key), root);
+  const template = root.has('spec') ? root.at('spec', 'template') : undefined;
+  return template?.at('spec').has('containers') ? template : undefined;
 }
 
 /** An object that names no namespace may end up in any. */

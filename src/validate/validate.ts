@@ -4,11 +4,10 @@ import { describeObject, isSecret, type KubeObject, type Manifest } from '../man
 import { findingFor, locationOf } from '../manifest/sourced.ts';
 import { explainScalar } from '../schema/ajv-problems.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
-import { isCrd } from '../schema/crd.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { isPartial, PARTIAL } from '../sync/ownership.ts';
 import { checkerAcross } from './across-objects.ts';
-import { checkBeyondSchema } from './beyond-schema.ts';
+import { checkBeyondSchema, isSurelySound } from './beyond-schema.ts';
 import { checkBuiltIn } from './built-in.ts';
 import { duplicateFinder } from './duplicates.ts';
 import { lowered, withoutSkipped, type RuleLevels } from './lowering.ts';
@@ -33,32 +32,33 @@ export interface Validation {
   skipped: Skipped[];
 }
 
+const SOUND: Verdict = { problems: [], unchecked: [] };
+
 /** The API server's verdict on each manifest, offline. CRDs among the manifests apply to all of them. */
 export async function validateManifests(manifests: readonly Manifest[], options: ValidateOptions): Promise<Validation> {
-  const catalog = options.catalog.withCrds(manifests.map((it) => it.value).filter(isCrd));
+  const objects = manifests.map((it) => it.value);
+  const catalog = options.catalog.withCrds(objects);
   const result: Validation = { findings: [], skipped: [] };
   if (catalog.unbundled?.age === 'older') {
     const reason = `no schemas for Kubernetes ${catalog.unbundled.version}; used those of ${catalog.version}`;
     result.skipped.push({ reason });
   }
 
-  const checkAcross = checkerAcross(
-    manifests.map((it) => it.value),
-    options.isApp ?? false,
-  );
+  const checkAcross = checkerAcross(objects, options.isApp ?? false);
   const checkDuplicate = duplicateFinder();
   const withCrds = { ...options, catalog };
   for (const manifest of manifests) {
     const object = manifest.value;
     const kind = catalog.find(object.apiVersion, object.kind);
-    const asWritten = await (options.unfinished ? judgeUnfinished : judge)(object, kind, withCrds);
-    const verdict = options.placeholder ? lessPlaceholders(asWritten, object, options.placeholder) : asWritten;
-    const problems = [
-      ...verdict.problems,
-      ...checkDuplicate(manifest, kind),
-      ...(options.unfinished ? [] : checkAcross(object)),
-    ];
-    record(manifest, { ...verdict, problems: lowered(withoutSkipped(problems, object), options.levels) }, result);
+    const isSound = kind && kind.deprecation === undefined && isSurelySound(object, kind, catalog);
+    const verdict = isSound ? SOUND : await judgeInFull(object, kind, withCrds);
+    const found = verdict.problems.concat(
+      checkDuplicate(manifest, kind),
+      options.unfinished ? [] : checkAcross(object),
+    );
+    const problems = withoutSkipped(found, object);
+    if (problems.length > 0 || verdict.unchecked.length > 0)
+      record(manifest, { ...verdict, problems: lowered(problems, options.levels) }, result);
   }
   return result;
 }
@@ -70,9 +70,19 @@ export async function errorsIn(
   old?: KubeObject,
 ): Promise<Problem[]> {
   const kind = catalog.find(object.apiVersion, object.kind);
+  if (kind && isSurelySound(object, kind, catalog)) return [];
   const known = kind ? (await checkSchema(object, kind, catalog, old)).problems : [];
   const problems = [...known, ...(await checkBeyondSchema(object, kind, catalog, known))];
   return lowered(withoutSkipped(problems, object), levels).filter(({ severity }) => severity !== 'warning');
+}
+
+async function judgeInFull(
+  object: KubeObject,
+  kind: KindSchema | undefined,
+  options: ValidateOptions,
+): Promise<Verdict> {
+  const asWritten = await (options.unfinished ? judgeUnfinished : judge)(object, kind, options);
+  return options.placeholder ? lessPlaceholders(asWritten, object, options.placeholder) : asWritten;
 }
 
 async function judge(object: KubeObject, kind: KindSchema | undefined, options: ValidateOptions): Promise<Verdict> {
@@ -145,7 +155,6 @@ function checkUnknown(object: KubeObject, { catalog, apiVersions = [] }: Validat
 }
 
 function record(manifest: Manifest, { problems, unchecked }: Verdict, { findings, skipped }: Validation): void {
-  if (problems.length === 0 && unchecked.length === 0) return;
   const object = describeObject(manifest.value);
   const errorsFirst = problems.toSorted((a, b) => Number(a.severity === 'warning') - Number(b.severity === 'warning'));
   const placed = (problems.length > MAX_FINDINGS ? errorsFirst.slice(0, MAX_FINDINGS) : problems).map((problem) =>

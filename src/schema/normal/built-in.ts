@@ -2,7 +2,7 @@ import { isBase64 } from '../../manifest/base64.ts';
 import { clone, isObject, own, put, type Json, type JsonObject, type Scalar } from '../../manifest/json.ts';
 import { canonicalQuantity, parseQuantity, roundedToMilli } from '../../manifest/quantity.ts';
 import type { Schema } from '../schema.ts';
-import { defaultsOf } from './defaults.ts';
+import { defaultsOf, type Fields } from './defaults.ts';
 import { isPlainStruct, isQuantity, isResourceList, typeName, zeroOf } from './go-types.ts';
 import { PLAIN_FIELDS } from './plain-fields.ts';
 import { REWRITES } from './rewrites.ts';
@@ -12,20 +12,32 @@ type Normalise = (value: Json) => Json;
 
 /** How a struct holds one field. */
 interface FieldForm {
-  /** Whether the value means the same as leaving the field out. */
-  isNothing(value: Json): boolean;
-  /** Undefined where nothing is left of it. */
-  normalise(value: Json): Json | undefined;
+  readonly normalise: Normalise;
+  /** Most fields are so: a scalar is stored as it is written, unless it is `zero`. */
+  readonly isVerbatim: boolean;
+  /** The scalar that means the same as leaving the field out. */
+  readonly zero: Scalar | undefined;
+  /** The collection that means the same when it is empty. */
+  readonly collection: 'list' | 'map' | undefined;
+  /** It is left out if nothing is left in it. */
+  readonly vanishes: boolean;
 }
 
-const UNKNOWN_FIELD: FieldForm = { isNothing: (value) => value === null, normalise: clone };
+const UNKNOWN_FIELD: FieldForm = {
+  normalise: clone,
+  isVerbatim: false,
+  zero: undefined,
+  collection: undefined,
+  vanishes: false,
+};
 
 const normalisers = new WeakMap<Schema, Normalise>();
 
 /** A value after a round trip through the server's Go types. What has the wrong type stays as it is. */
 export function normalBuiltIn(value: Json, schema: Schema): Json {
-  if (!normalisers.has(schema)) normalisers.set(schema, normaliserFor(schema, false));
-  return normalisers.get(schema)!(value);
+  let normalise = normalisers.get(schema);
+  if (!normalise) normalisers.set(schema, (normalise = normaliserFor(schema, false)));
+  return normalise(value);
 }
 
 function normaliserFor(schema: Schema, isResource: boolean): Normalise {
@@ -34,10 +46,7 @@ function normaliserFor(schema: Schema, isResource: boolean): Normalise {
     const normalItem = entryNormaliser(items, false);
     return (value) => (Array.isArray(value) ? value.map(normalItem) : clone(value));
   }
-  if (properties) {
-    const normalStruct = structNormaliser(schema);
-    return (value) => (isObject(value) ? normalStruct(value) : clone(value));
-  }
+  if (properties) return structNormaliser(schema);
   if (typeof additionalProperties === 'object') {
     const normalEntry = entryNormaliser(additionalProperties, isResource);
     return (value) => {
@@ -62,43 +71,58 @@ function entryNormaliser(schema: Schema, isResource: boolean): Normalise {
   return (entry) => normalise(entry ?? zero);
 }
 
-function structNormaliser(schema: Schema): (struct: JsonObject) => JsonObject {
+function structNormaliser(schema: Schema): Normalise {
   const name = typeName(schema);
-  const [defaultsFor, rewrite] = [defaultsOf(name), own(REWRITES, name)];
-  // The defaults that the schema states, and `{}` for each plain struct.
-  const implied = Object.entries(schema.properties!).filter(([key, field]) => field.default && key !== 'status');
+  const defaults = defaultsOf(name);
+  const rewrite = own(REWRITES, name);
   const forms = new Map<string, FieldForm>();
-  const formOf = (key: string): FieldForm => {
-    let form = forms.get(key);
-    if (!form && Object.hasOwn(schema.properties!, key)) forms.set(key, (form = fieldForm(schema, key)));
-    return form ?? UNKNOWN_FIELD;
+  const learn = (key: string): FieldForm => {
+    if (!Object.hasOwn(schema.properties!, key)) return UNKNOWN_FIELD;
+    return forms.set(key, fieldForm(schema, key)).get(key)!;
   };
   const store = (normal: JsonObject, key: string, value: Json): void => {
-    const stored = formOf(key).normalise(value);
-    if (stored !== undefined) put(normal, key, stored);
+    const form = forms.get(key) ?? learn(key);
+    const stored = form.normalise(value);
+    if (!form.vanishes || !isEmptyMap(stored)) put(normal, key, stored);
+  };
+  let constants: JsonObject | undefined;
+  const normalConstants = (): JsonObject => {
+    const normal: JsonObject = {};
+    for (const [key, value] of constantDefaults(schema, typeof defaults === 'object' ? defaults : {}))
+      store(normal, key, value);
+    return normal;
   };
 
   return (struct) => {
-    const written = withoutNothing(struct, formOf);
+    if (!isObject(struct)) return clone(struct);
     const normal: JsonObject = {};
-    for (const key in written) store(normal, key, written[key]!);
-    const defaults = defaultsFor?.(written);
-    for (const key in defaults)
-      if (written[key] === undefined && defaults[key] !== undefined) store(normal, key, defaults[key]);
-    for (const [key, field] of implied)
-      if ((written[key] ?? defaults?.[key]) === undefined) store(normal, key, field.default!);
+    let written = struct;
+    for (const key in struct) {
+      const value = struct[key]!;
+      const form = forms.get(key) ?? learn(key);
+      if (form.isVerbatim && typeof value !== 'object' && value !== form.zero) normal[key] = value;
+      else if (!isNothing(value, form)) store(normal, key, value);
+      else delete (written = written === struct ? { ...struct } : written)[key];
+    }
+    const computed = typeof defaults === 'function' ? defaults(written) : undefined;
+    for (const key in computed)
+      if (written[key] === undefined && computed[key] !== undefined) store(normal, key, computed[key]);
+    constants ??= normalConstants();
+    for (const key in constants)
+      if ((written[key] ?? computed?.[key]) === undefined) normal[key] = clone(constants[key]!);
     rewrite?.(normal);
     return normal;
   };
 }
 
-function withoutNothing(struct: JsonObject, formOf: (key: string) => FieldForm): JsonObject {
-  for (const key in struct) {
-    if (formOf(key).isNothing(struct[key]!)) {
-      return Object.fromEntries(Object.entries(struct).filter(([name, value]) => !formOf(name).isNothing(value)));
-    }
+/** The server's own, then those that the schema states, which has `{}` for each plain struct. */
+function constantDefaults({ properties = {} }: Schema, fromCode: Fields): [string, Json][] {
+  const defaults = Object.entries(fromCode) as [string, Json][];
+  for (const key in properties) {
+    const stated = properties[key]!.default;
+    if (stated && key !== 'status' && fromCode[key] === undefined) defaults.push([key, stated]);
   }
-  return struct;
+  return defaults;
 }
 
 function fieldForm(struct: Schema, key: string): FieldForm {
@@ -109,22 +133,20 @@ function fieldForm(struct: Schema, key: string): FieldForm {
     return { ...UNKNOWN_FIELD, normalise: (value) => normalBuiltIn(value, struct) };
   }
   const normalise = normaliserFor(field, name.startsWith('core.') && isResourceList(field));
-  const zero = own(PLAIN_FIELDS, name)?.split(' ').includes(key) ? zeroOf(field) : undefined;
-  const [isList, isMap, vanishes] = [
-    field.type === 'array',
-    field.additionalProperties !== undefined,
-    isPlainStruct(field),
-  ];
   return {
-    isNothing(value) {
-      if (typeof value !== 'object') return zero !== undefined && normalise(value) === zero;
-      return value === null || (Array.isArray(value) ? isList && value.length === 0 : isMap && isEmptyMap(value));
-    },
-    normalise(value) {
-      const stored = normalise(value);
-      return vanishes && isEmptyMap(stored) ? undefined : stored;
-    },
+    normalise,
+    isVerbatim: normalise === clone,
+    zero: own(PLAIN_FIELDS, name)?.split(' ').includes(key) ? zeroOf(field) : undefined,
+    collection: field.type === 'array' ? 'list' : field.additionalProperties === undefined ? undefined : 'map',
+    vanishes: isPlainStruct(field),
   };
+}
+
+/** Whether a value means the same as leaving its field out. */
+function isNothing(value: Json, { normalise, zero, collection }: FieldForm): boolean {
+  if (typeof value !== 'object') return zero !== undefined && normalise(value) === zero;
+  if (value === null) return true;
+  return Array.isArray(value) ? collection === 'list' && value.length === 0 : collection === 'map' && isEmptyMap(value);
 }
 
 function isEmptyMap(value: Json): boolean {

@@ -1,7 +1,7 @@
 // The defaults that the server sets in code, and so are missing from its OpenAPI.
 import { own, type Json, type JsonObject } from '../../manifest/json.ts';
 
-type Fields = Record<string, Json | undefined>;
+export type Fields = Record<string, Json | undefined>;
 
 /** Values for a type's absent fields, which may depend on the written ones. Each is normalised in its turn. */
 type Defaults = Fields | ((written: JsonObject) => Fields);
@@ -15,10 +15,14 @@ const when = (condition: unknown, value: Json): Json | undefined => (condition ?
 
 function pullPolicyFor(image: Json | undefined): string {
   // The server finds no tag, not even an implied one, in what it cannot parse.
-  if (typeof image !== 'string' || !IMAGE.test(image)) return 'IfNotPresent';
-  const [name = '', digest] = image.split('@');
-  const tag = /:([^:/]+)$/.exec(name)?.[1];
-  return tag === 'latest' || (tag === undefined && digest === undefined) ? 'Always' : 'IfNotPresent';
+  return typeof image === 'string' && isLatest(image) && IMAGE.test(image) ? 'Always' : 'IfNotPresent';
+}
+
+/** Its tag is `latest`, or it has neither a tag nor a digest. */
+function isLatest(image: string): boolean {
+  const digest = image.indexOf('@');
+  if (digest >= 0) return image.endsWith(':latest', digest);
+  return image.endsWith(':latest') || image.lastIndexOf(':') <= image.lastIndexOf('/');
 }
 
 const container: Defaults = ({ image }) => ({
@@ -155,7 +159,6 @@ const CLUSTER: Record<string, Defaults> = {
 const DEFAULTS = { ...PODS, ...WORKLOADS, ...NETWORK, ...STORAGE, ...CLUSTER };
 
 /** What the server puts in a struct's absent fields. */
-export function defaultsOf(type: string): ((written: JsonObject) => Fields) | undefined {
-  const entry = own(DEFAULTS, type);
-  return typeof entry === 'object' ? () => entry : entry;
+export function defaultsOf(type: string): Defaults | undefined {
+  return own(DEFAULTS, type);
 }

@@ -1,5 +1,6 @@
 // What a built-in schema tells about the Go type behind it.
 import { isObject, type Scalar } from '../../manifest/json.ts';
+import { memoised } from '../../manifest/memoised.ts';
 import type { Schema } from '../schema.ts';
 
 const ZEROS = new Map<unknown, Scalar>([
@@ -11,8 +12,10 @@ const ZEROS = new Map<unknown, Scalar>([
 
 /** `core.v1.Container`; empty for a type without a name. */
 export function typeName(schema: Schema): string {
-  return schema.definition?.split('.').slice(-3).join('.') ?? '';
+  return schema.definition === undefined ? '' : shortName(schema.definition);
 }
+
+const shortName = memoised((definition: string) => definition.split('.').slice(-3).join('.'));
 
 export function isQuantity(schema: Schema): boolean {
   return schema.definition === 'io.k8s.apimachinery.pkg.api.resource.Quantity';

@@ -13,8 +13,9 @@ import { pruned } from './custom.ts';
 export function normalForm(object: KubeObject, kind: KindSchema | undefined): KubeObject {
   if (kind === undefined) return withTidyMetadata(clone(object));
   const { schema, custom } = kind;
-  const normal = custom ? pruned(withDefaults(schema, object), schema) : normalBuiltIn(object, schema);
-  return { metadata: {}, ...(normal as object) } as KubeObject;
+  const normal = (custom ? pruned(withDefaults(schema, object), schema) : normalBuiltIn(object, schema)) as KubeObject;
+  normal.metadata ??= {};
+  return normal;
 }
 
 /** All that is known of a kind without a schema. */

@@ -52,7 +52,7 @@ function keepSecretNames(account: JsonObject): void {
 /** `serviceAccount` is an old name for `serviceAccountName`, and the server keeps both. */
 function syncServiceAccount(spec: JsonObject): void {
   const name = spec.serviceAccountName ?? spec.serviceAccount;
-  if (name !== undefined) Object.assign(spec, { serviceAccountName: name, serviceAccount: name });
+  if (name !== undefined) spec.serviceAccount = spec.serviceAccountName = name;
 }
 
 /** A Pod has these defaults, but a pod template does not. */

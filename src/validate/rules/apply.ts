@@ -1,108 +1,144 @@
 import type { Problem } from '../../manifest/finding.ts';
-import { isObject, type Json } from '../../manifest/json.ts';
+import { append } from '../../manifest/group.ts';
+import type { Json, JsonObject } from '../../manifest/json.ts';
+import { memoised } from '../../manifest/memoised.ts';
 import { groupKindOf } from '../../manifest/object.ts';
 import { typeName } from '../../schema/normal/go-types.ts';
 import { childSchema, type Schema } from '../../schema/schema.ts';
 import { Field, type Complaint, type Subject } from './field.ts';
 import type { Check, Outcome, Rule } from './rule.ts';
 
-interface RuleCheck {
+interface PlacedCheck {
   rule: Rule;
+  place: string;
   check: Check;
 }
 
 /** The checks on one field, and those on the fields below it. */
 interface Checks {
-  here: RuleCheck[];
+  here: PlacedCheck[];
   below: Map<string, Checks>;
 }
 
+type ChecksOfType = (type: string) => Checks | undefined;
+
 /** One place in the objects of a kind, with all the checks that apply there. Its children are worked out as objects show them. */
 class Place {
-  readonly checks: readonly RuleCheck[];
+  readonly #checks: readonly PlacedCheck[];
   /** Nothing is checked here or below. */
-  readonly isIdle: boolean;
+  readonly #isIdle: boolean;
   readonly #sources: readonly Checks[];
   readonly #schema: Schema | undefined;
-  readonly #types: Checks;
-  readonly #children = new Map<string, Place>();
+  readonly #types: ChecksOfType;
+  readonly #named = new Map<string, Place>();
+  #item: Place | undefined;
+  #other: Place | undefined;
 
-  constructor(inherited: readonly Checks[], schema: Schema | undefined, types: Checks) {
-    const ofType = schema?.definition === undefined ? undefined : types.below.get(typeName(schema));
+  constructor(inherited: readonly Checks[], schema: Schema | undefined, types: ChecksOfType) {
+    const ofType = schema?.definition === undefined ? undefined : types(typeName(schema));
     this.#sources = ofType ? [...inherited, ofType] : inherited;
     this.#schema = schema;
     this.#types = types;
-    this.checks = this.#sources.flatMap(({ here }) => here);
-    this.isIdle = this.#sources.length === 0 && !schema?.properties && !schema?.items?.properties;
+    this.#checks = this.#sources.flatMap(({ here }) => here);
+    this.#isIdle = this.#sources.length === 0 && !schema?.properties && !schema?.items?.properties;
   }
 
-  item(): Place {
-    return this.#children.get('[]') ?? this.#add('[]', ['[]'], this.#schema?.items);
+  /** Runs the checks on a collection or value here, and on all that it holds. */
+  visit(field: Field, valuesOnly: boolean, problems: Problem[]): void {
+    const { value, subject } = field;
+    const isCollection = typeof value === 'object';
+    if (!valuesOnly || !isCollection) {
+      for (let index = 0; index < this.#checks.length; index++) {
+        const { rule, check } = this.#checks[index]!;
+        const outcome = check(field);
+        if (outcome) collect(outcome, rule, problems);
+      }
+    }
+    if (Array.isArray(value)) {
+      const place = (this.#item ??= this.#child(['[]'], this.#schema?.items));
+      for (let index = 0; index < value.length; index++)
+        if (place.#heeds(value[index]!))
+          place.visit(new Field(value[index], subject, field, index), valuesOnly, problems);
+    } else if (isCollection) {
+      for (const key in value) {
+        const place = this.#named.get(key) ?? this.#entry(key);
+        const child = (value as JsonObject)[key]!;
+        if (place.#heeds(child)) place.visit(new Field(child, subject, field, key), valuesOnly, problems);
+      }
+    }
   }
 
-  entry(key: string): Place {
-    const known = this.#children.get(key);
-    if (known && key !== '[]') return known;
-    const isNamed =
-      Object.hasOwn(this.#schema?.properties ?? {}, key) ||
-      this.#sources.some(({ below }) => key !== '[]' && below.has(key));
+  #heeds(value: Json): boolean {
+    return typeof value === 'object' ? value !== null && !this.#isIdle : this.#checks.length > 0;
+  }
+
+  #entry(key: string): Place {
+    if (!this.#names(key)) return (this.#other ??= this.#child(['*'], childSchema(this.#schema, key)));
     // The server drops the status of an object that it is sent.
     const schema = key === 'status' ? undefined : childSchema(this.#schema, key);
-    if (isNamed) return this.#add(key, key === '*' ? [key] : [key, '*'], schema);
-    return this.#children.get('*') ?? this.#add('*', ['*'], schema);
+    return this.#named.set(key, this.#child([key, '*'], schema)).get(key)!;
   }
 
-  #add(name: string, steps: readonly string[], schema: Schema | undefined): Place {
-    const inherited = this.#sources.flatMap(({ below }) => steps.flatMap((step) => below.get(step) ?? []));
-    const child = new Place(inherited, schema, this.#types);
-    this.#children.set(name, child);
-    return child;
+  /** Whether the schema or a check has this very key. */
+  #names(key: string): boolean {
+    if (this.#schema?.properties && Object.hasOwn(this.#schema.properties, key)) return true;
+    for (const { below } of this.#sources) if (below.has(key)) return key !== '[]' && key !== '*';
+    return false;
+  }
+
+  #child(steps: readonly string[], schema: Schema | undefined): Place {
+    const inherited: Checks[] = [];
+    for (const { below } of this.#sources)
+      for (const step of steps) if (below.has(step)) inherited.push(below.get(step)!);
+    return new Place(inherited, schema, this.#types);
   }
 }
 
 /** Rules arranged by type and field, so that an object pays only for the fields that it has. */
 export class RuleSet {
-  readonly #types: Checks = { here: [], below: new Map() };
+  readonly #types: ChecksOfType;
   readonly #roots = new Map<Schema | string, Place>();
 
   constructor(rules: readonly Rule[]) {
-    for (const rule of rules) {
-      for (const [place, check] of Object.entries(rule.checks)) {
-        const { type, steps } = parsePlace(place);
-        [type, ...steps].reduce(branch, this.#types).here.push({ rule, check });
-      }
-    }
+    const byType = new Map<string, PlacedCheck[]>();
+    for (const rule of rules)
+      for (const place in rule.checks) append(byType, typeIn(place), { rule, place, check: rule.checks[place]! });
+    // A run meets few of the types.
+    this.#types = memoised((type) => (byType.has(type) ? arrange(byType.get(type)!) : undefined));
   }
 
   /** With `valuesOnly`, a check sees one value at a time: the rest of a partial object is someone else's. */
   check(subject: Subject, schema: Schema | undefined, valuesOnly: boolean): Problem[] {
     const problems: Problem[] = [];
-    const visit = (place: Place, value: Json, parent?: Field, step?: string | number): void => {
-      const isCollection = typeof value === 'object';
-      if (value === null || place.isIdle || (!isCollection && place.checks.length === 0)) return;
-      const field = new Field(value, subject, parent, step);
-      if (!valuesOnly || !isCollection)
-        for (const { rule, check } of place.checks) collect(check(field), rule, problems);
-      if (Array.isArray(value)) value.forEach((item, index) => visit(place.item(), item, field, index));
-      else if (isObject(value)) for (const key in value) visit(place.entry(key), value[key]!, field, key);
-    };
-    visit(this.#rootOf(groupKindOf(subject.object), schema), subject.object);
+    this.#rootOf(subject, schema).visit(new Field(subject.object, subject), valuesOnly, problems);
     return problems;
   }
 
-  #rootOf(groupKind: string, schema: Schema | undefined): Place {
-    const key = schema ?? groupKind;
-    if (!this.#roots.has(key)) {
-      const inherited = ['Object', groupKind].flatMap((type) => this.#types.below.get(type) ?? []);
-      this.#roots.set(key, new Place(inherited, schema, this.#types));
+  #rootOf({ object }: Subject, schema: Schema | undefined): Place {
+    const key = schema ?? groupKindOf(object);
+    let root = this.#roots.get(key);
+    if (!root) {
+      const inherited = ['Object', groupKindOf(object)].flatMap((type) => this.#types(type) ?? []);
+      this.#roots.set(key, (root = new Place(inherited, schema, this.#types)));
     }
-    return this.#roots.get(key)!;
+    return root;
   }
 }
 
+function arrange(placed: readonly PlacedCheck[]): Checks {
+  const root: Checks = { here: [], below: new Map() };
+  for (const it of placed) parsePlace(it.place).steps.reduce(branch, root).here.push(it);
+  return root;
+}
+
 export function parsePlace(place: string): { type: string; steps: string[] } {
-  const [type, path] = place.split(' ') as [string, string?];
-  return { type, steps: path?.match(/\[\]|[^.[]+/g) ?? [] };
+  const type = typeIn(place);
+  return { type, steps: place.slice(type.length + 1).match(/\[\]|[^.[]+/g) ?? [] };
+}
+
+function typeIn(place: string): string {
+  const space = place.indexOf(' ');
+  return space < 0 ? place : place.slice(0, space);
 }
 
 function branch(checks: Checks, step: string): Checks {
@@ -111,7 +147,7 @@ function branch(checks: Checks, step: string): Checks {
 }
 
 function collect(outcome: Outcome, rule: Rule, problems: Problem[]): void {
-  if (!outcome) return;
-  if (Array.isArray(outcome)) for (const each of outcome) collect(each, rule, problems);
-  else problems.push({ rule: rule.id, ...(rule.severity && { severity: rule.severity }), ...(outcome as Complaint) });
+  if (!Array.isArray(outcome))
+    problems.push({ rule: rule.id, ...(rule.severity && { severity: rule.severity }), ...(outcome as Complaint) });
+  else for (let index = 0; index < outcome.length; index++) if (outcome[index]) collect(outcome[index], rule, problems);
 }

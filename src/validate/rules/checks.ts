@@ -5,7 +5,14 @@ import { named, portName } from './names.ts';
 import type { Check, Outcome } from './rule.ts';
 
 export function all(...checks: Check[]): Check {
-  return (field) => checks.map((check) => check(field));
+  return (field) => {
+    let outcomes: Outcome[] | undefined;
+    for (const check of checks) {
+      const outcome = check(field);
+      if (outcome) (outcomes ??= []).push(outcome);
+    }
+    return outcomes;
+  };
 }
 
 /** For a rule that the server gained in Kubernetes 1.`minor`. */
@@ -81,16 +88,25 @@ export function forbidden(why: string, hint = 'remove it'): Check {
 
 export function atMostOne(...keys: string[]): Check {
   return (field) => {
-    const [first, ...others] = keys.filter((key) => !isEmpty(field.at(key)));
-    return others.map((key) => field.at(key).keyProblem(`${key} cannot be set beside ${first}`, 'keep one of them'));
+    const set = keysSetIn(field, keys);
+    return set.length > 1 && besideTheFirst(field, set);
   };
 }
 
 export function exactlyOne(...keys: string[]): Check {
-  return (field) =>
-    keys.every((key) => isEmpty(field.at(key)))
-      ? field.problem(`${field.name} needs one of ${alternatives(keys)}`)
-      : atMostOne(...keys)(field);
+  return (field) => {
+    const set = keysSetIn(field, keys);
+    if (set.length === 0) return field.problem(`${field.name} needs one of ${alternatives(keys)}`);
+    return set.length > 1 && besideTheFirst(field, set);
+  };
+}
+
+function keysSetIn(field: Field, keys: readonly string[]): string[] {
+  return keys.filter((key) => field.has(key) && !isEmpty(field.at(key)));
+}
+
+function besideTheFirst(field: Field, [first, ...others]: readonly string[]): Outcome {
+  return others.map((key) => field.at(key).keyProblem(`${key} cannot be set beside ${first}`, 'keep one of them'));
 }
 
 /** For a list: no two items have the same `key`, or without one, are the same. */
@@ -100,6 +116,7 @@ export function unique(key?: string): Check {
 
 /** Complains of each field that has the text of an earlier one. */
 export function repeats(fields: readonly Field[]): Outcome {
+  if (fields.length < 2) return false;
   const seen = new Set<string>();
   return fields.map((field) => {
     const isRepeat = field.text !== '' && seen.has(field.text);

@@ -44,12 +44,19 @@ export class Field {
   }
 
   get items(): Field[] {
-    return Array.isArray(this.value) ? this.value.map((item, index) => new Field(item, this.subject, this, index)) : [];
+    const { value } = this;
+    const items: Field[] = [];
+    if (Array.isArray(value))
+      for (let index = 0; index < value.length; index++) items.push(new Field(value[index], this.subject, this, index));
+    return items;
   }
 
   /** A map's values; each has its key as `step`. */
   get entries(): Field[] {
-    return isObject(this.value) ? Object.keys(this.value).map((key) => this.at(key)) : [];
+    const { value } = this;
+    const entries: Field[] = [];
+    if (isObject(value)) for (const key in value) entries.push(new Field(value[key], this.subject, this, key));
+    return entries;
   }
 
   get path(): FieldPath {
@@ -62,8 +69,13 @@ export class Field {
   }
 
   at(key: string, second?: string, third?: string): Field {
-    const child = new Field(isObject(this.value) ? own(this.value, key) : undefined, this.subject, this, key);
+    const child = new Field(childOf(this.value, key), this.subject, this, key);
     return second === undefined ? child : child.at(second, third);
+  }
+
+  /** The same as `at(key).isSet`. Most fields are unset, so a rule that asks this first does little. */
+  has(key: string): boolean {
+    return childOf(this.value, key) != null;
   }
 
   problem(message: string, hint?: string): Complaint {
@@ -79,4 +91,8 @@ export class Field {
   doubt(message: string, hint?: string): Complaint {
     return { ...this.problem(message, hint), severity: 'warning' };
   }
+}
+
+function childOf(value: Json | undefined, key: string): Json | undefined {
+  return isObject(value) ? own(value, key) : undefined;
 }

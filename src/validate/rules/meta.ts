@@ -55,7 +55,8 @@ const inMetadata = (key: string): string[] => METADATA.map((place) => `${place}.
 const isNamespaceName = ({ step, subject }: Field): boolean =>
   step === 'kubernetes.io/metadata.name' && subject.object.kind === 'Namespace';
 
-const validLabel: Check = all(keyNamed(qualifiedName), (label) => !isNamespaceName(label) && named(labelValue)(label));
+const validLabelValue = named(labelValue);
+const validLabel: Check = all(keyNamed(qualifiedName), (label) => !isNamespaceName(label) && validLabelValue(label));
 
 export const validLabels: Check = (labels) => labels.entries.map(validLabel);
 
@@ -67,6 +68,7 @@ export const META_RULES: Rule[] = [
     summary: 'An object has a name, in the form that its kind asks for.',
     checks: {
       Object: (object) =>
+        object.at('metadata', 'name').text === '' &&
         // A review is a question to the server, which stores nothing.
         object.subject.kind !== undefined &&
         !object.at('kind').text.endsWith('Review') &&
@@ -170,7 +172,7 @@ function prefixFormOf(subject: Subject): NameForm {
 }
 
 function checkName(name: Field, nameForm: NameForm): Outcome {
-  if (name.text === '') return false;
+  if (name.text === '' || nameForm(name.text) === undefined) return false;
   // A kind without a schema may belong to an aggregated API, which is free to allow any name that fits in a URL.
   const isCertain = name.subject.kind !== undefined || pathSegment(name.text) !== undefined;
   return (isCertain ? named(nameForm) : doubted(named(nameForm)))(name);

@@ -74,7 +74,7 @@ export function upTo(maxLength: number, nameForm: NameForm): NameForm {
 
 /** The start of a name, which may end in "-". */
 export function prefixOf(nameForm: NameForm): NameForm {
-  return (text) => nameForm(text.replace(/.-$/, 'a'));
+  return (text) => nameForm(text.endsWith('-') ? text.replace(/.-$/, 'a') : text);
 }
 
 export function named(nameForm: NameForm): Check {

@@ -1,4 +1,5 @@
 // The resources that containers ask for and that quotas count.
+import { memoised } from '../../manifest/memoised.ts';
 import { parseQuantity, type Quantity } from '../../manifest/quantity.ts';
 import type { Field } from './field.ts';
 import { qualifiedName, type NameForm } from './names.ts';
@@ -43,13 +44,13 @@ export function isQuotaResource(name: string): boolean {
   return QUOTA_RESOURCES.has(name) || /^(requests\.)?hugepages-/.test(name);
 }
 
-export const containerResource: NameForm = (name) => {
+export const containerResource: NameForm = memoised((name: string) => {
   const isKnown = name.includes('/')
     ? isNative(name) || isExtendedResource(name)
     : COMPUTE.includes(name) || isHugePages(name);
   const choices = `${COMPUTE.join(', ')}, hugepages-SIZE or an extended resource such as example.com/gpu`;
   return qualifiedName(name) ?? (isKnown ? undefined : `must be ${choices}`);
-};
+});
 
 export const quotaResource: NameForm = (name) => {
   const choices = 'a standard resource such as requests.cpu or pods, or have a prefix, as count/jobs.batch has';

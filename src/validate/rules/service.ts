@@ -14,9 +14,10 @@ const onlyLoadBalancer = forbidden('unless type is LoadBalancer', 'remove it, or
 
 /** No two ports have the same number under `key` and the same protocol. */
 function distinct(key: string): Check {
-  return (ports) => {
+  return ({ items }) => {
+    if (items.length < 2) return false;
     const seen = new Set<string>();
-    return ports.items.map((port) => {
+    return items.map((port) => {
       const id = `${port.at(key).number}/${port.at('protocol').text}`;
       const isRepeat = port.at(key).isSet && seen.has(id);
       seen.add(id);
@@ -29,7 +30,7 @@ const fieldsOfItsType: Check = (spec) => {
   const type = typeOf(spec);
   const isExternal = hasNodePorts(spec) || (type === 'ClusterIP' && spec.at('externalIPs').isSet);
   const isLocalBalancer = type === 'LoadBalancer' && spec.at('externalTrafficPolicy').text === 'Local';
-  const refuse = (check: Check, ...keys: string[]): Outcome => keys.map((key) => check(spec.at(key)));
+  const refuse = (check: Check, ...keys: string[]): Outcome => keys.map((key) => spec.has(key) && check(spec.at(key)));
   const noNodePort = forbidden('when type is ClusterIP', 'remove it, or set type: NodePort');
   return [
     type === 'ClusterIP' && spec.at('ports').items.map((port) => noNodePort(port.at('nodePort'))),
@@ -48,6 +49,7 @@ const fieldsOfItsType: Check = (spec) => {
 };
 
 const clusterAddresses: Check = (spec) => {
+  if (!spec.has('clusterIP') && !spec.has('clusterIPs')) return false;
   const [first, list] = [spec.at('clusterIP'), spec.at('clusterIPs')];
   if (list.isSet && list.items[0]?.text !== first.text)
     return list.problem('clusterIP must be set, and be the first of clusterIPs');
@@ -65,6 +67,7 @@ const clusterAddresses: Check = (spec) => {
 };
 
 const singleStack: Check = (spec) => {
+  if (!spec.has('ipFamilies') && !spec.has('clusterIPs')) return false;
   const policy =
     spec.at('ipFamilyPolicy').text || (isHeadless(spec) && !spec.at('selector').isSet ? '' : 'SingleStack');
   return (
@@ -84,8 +87,8 @@ const inNodePortRange: Check = (port) =>
     'if the cluster has another range, set rules: {node-port-range: "off"} in keelson.yaml',
   );
 
-const annotations: Check = (service) => {
-  const [spec, written] = [service.at('spec'), service.at('metadata', 'annotations')];
+const annotations: Check = (written) => {
+  const spec = written.parent!.parent!.at('spec');
   const ranges = written.at(SOURCE_RANGES);
   const [mode, hints] = [
     written.at('service.kubernetes.io/topology-mode'),
@@ -180,7 +183,7 @@ export const SERVICE_RULES: Rule[] = [
     id: 'service-traffic',
     summary: "A Service's affinity, traffic distribution and load-balancer settings are ones that the server knows.",
     checks: {
-      'core.v1.Service': annotations,
+      'core.v1.Service metadata.annotations': annotations,
       'core.v1.ClientIPConfig timeoutSeconds': between(1, 86_400),
       [`${SERVICE} loadBalancerClass`]: named(qualifiedName),
       [`${SERVICE} trafficDistribution`]: since(31, trafficDistribution),

@@ -28,6 +28,8 @@ const strictName: NameForm = (text) =>
     ? undefined
     : 'must have only letters, digits, "-", "_" and ".", and not start with a digit, before Kubernetes 1.32';
 
+const sourceName = named(prefixOf(dnsSubdomain));
+
 export const ENV_RULES: Rule[] = [
   {
     id: 'env-name',
@@ -59,7 +61,7 @@ export const ENV_RULES: Rule[] = [
       ]),
       ...on(['core.v1.EnvFromSource configMapRef', 'core.v1.EnvFromSource secretRef'], (reference) => [
         required('name')(reference),
-        named(prefixOf(dnsSubdomain))(reference.at('name')),
+        sourceName(reference.at('name')),
       ]),
     },
   },

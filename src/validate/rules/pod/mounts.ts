@@ -1,8 +1,9 @@
+import { flatMap } from '../../../manifest/group.ts';
 import { didYouMean } from '../../../manifest/suggest.ts';
 import { atMostOne, oneOf, repeats, since, unique } from '../checks.ts';
 import type { Field } from '../field.ts';
 import { on, type Outcome, type Rule } from '../rule.ts';
-import { containersOf, descendingPath, noBacksteps } from './parts.ts';
+import { containersOf, descendingPath, inContainers, noBacksteps } from './parts.ts';
 
 export const MOUNT_RULES: Rule[] = [
   {
@@ -10,10 +11,11 @@ export const MOUNT_RULES: Rule[] = [
     summary: 'Each mount and device names a volume of the pod.',
     checks: {
       'core.v1.PodSpec': (pod) => {
+        const attachments = flatMap(containersOf(pod), attachmentsOf);
+        if (attachments.length === 0) return false;
         const volumes = new Set(namesOf([...pod.at('volumes').items, ...claimTemplatesOf(pod)]));
         const candidates = [...volumes].slice(0, 100);
-        return containersOf(pod)
-          .flatMap(attachmentsOf)
+        return attachments
           .map((it) => it.at('name'))
           .filter(({ text }) => !volumes.has(text))
           .map((name) =>
@@ -39,11 +41,10 @@ export const MOUNT_RULES: Rule[] = [
     id: 'mount-options',
     summary: "A mount's propagation and recursion suit it and its container.",
     checks: {
-      'core.v1.Container': (container) =>
-        container.at('securityContext', 'privileged').value !== true &&
-        container
-          .at('volumeMounts')
-          .items.map((mount) => mount.at('mountPropagation'))
+      'core.v1.Container volumeMounts': (mounts) =>
+        mounts.parent!.at('securityContext', 'privileged').value !== true &&
+        mounts.items
+          .map((mount) => mount.at('mountPropagation'))
           .map(
             (it) =>
               it.text === 'Bidirectional' &&
@@ -63,7 +64,7 @@ export const MOUNT_RULES: Rule[] = [
         return [unique('name')(devices), refuseNames(devices.items, mounted, 'is both a mount and a device')];
       },
       'core.v1.PodSpec': (pod) => {
-        const devices = containersOf(pod).flatMap((container) => container.at('volumeDevices').items);
+        const devices = flatMap(inContainers(pod, 'volumeDevices'), (list) => list.items);
         if (devices.length === 0) return false;
         const others = new Set(
           namesOf(
@@ -78,7 +79,8 @@ export const MOUNT_RULES: Rule[] = [
 ];
 
 function attachmentsOf(container: Field): Field[] {
-  return [...container.at('volumeMounts').items, ...container.at('volumeDevices').items];
+  const { items } = container.at('volumeMounts');
+  return container.has('volumeDevices') ? [...items, ...container.at('volumeDevices').items] : items;
 }
 
 /** A StatefulSet adds a volume for each of its claim templates. */

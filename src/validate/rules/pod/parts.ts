@@ -4,7 +4,15 @@ import type { Check } from '../rule.ts';
 
 /** Init containers first, as they run. Ephemeral ones cannot be in a manifest. */
 export function containersOf(pod: Field): Field[] {
-  return [...pod.at('initContainers').items, ...pod.at('containers').items];
+  const { items } = pod.at('containers');
+  return pod.has('initContainers') ? [...pod.at('initContainers').items, ...items] : items;
+}
+
+/** One field of each container that sets it. */
+export function inContainers(pod: Field, key: string): Field[] {
+  const found: Field[] = [];
+  for (const container of containersOf(pod)) if (container.has(key)) found.push(container.at(key));
+  return found;
 }
 
 export function podOf(container: Field): Field {

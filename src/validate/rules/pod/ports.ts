@@ -1,3 +1,4 @@
+import { flatMap } from '../../../manifest/group.ts';
 import { between, unique } from '../checks.ts';
 import type { Field } from '../field.ts';
 import { named, portName } from '../names.ts';
@@ -19,8 +20,10 @@ export const PORT_RULES: Rule[] = [
     summary: "A host port is taken once, and on the host's network it is the container's port.",
     checks: {
       'core.v1.PodSpec': (pod) => {
-        const ports = pod.at('containers').items.flatMap((container) => container.at('ports').items);
-        return [takenTwice(ports), pod.at('hostNetwork').value === true && ports.map(unmapped)];
+        const ports = flatMap(pod.at('containers').items, (container) => container.at('ports').items).filter((port) =>
+          port.has('hostPort'),
+        );
+        return ports.length > 0 && [takenTwice(ports), pod.at('hostNetwork').value === true && ports.map(unmapped)];
       },
       // Init containers run one at a time.
       'core.v1.PodSpec initContainers[].ports': (ports) => takenTwice(ports.items),
@@ -43,7 +46,6 @@ function takenTwice(ports: Field[]): Outcome {
 function unmapped(port: Field): Outcome {
   const hostPort = port.at('hostPort');
   return (
-    hostPort.isSet &&
     hostPort.number !== port.at('containerPort').number &&
     hostPort.problem('hostPort must equal containerPort when hostNetwork is true', 'remove hostPort')
   );

@@ -10,10 +10,13 @@ const TIMINGS = ['initialDelaySeconds', 'timeoutSeconds', 'periodSeconds', 'succ
 const headerName: NameForm = (text) =>
   /^[-A-Za-z0-9]+$/.test(text) ? undefined : 'must have only letters, digits and "-"';
 
+const inPortRange = between(1, 65535);
+const namesPort = named(portName);
+
 const numberOrName: Check = (port) =>
   /^\d+$/.test(port.text)
     ? port.problem(`port "${port.text}" is in quotes, so it is read as a name`, 'remove the quotes')
-    : [between(1, 65535)(port), named(portName)(port)];
+    : inPortRange(port) || namesPort(port);
 
 export const PROBE_RULES: Rule[] = [
   {

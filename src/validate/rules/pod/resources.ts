@@ -17,7 +17,7 @@ import {
   quantityIn,
 } from '../resource-names.ts';
 import { on, type Outcome, type Rule } from '../rule.ts';
-import { containersOf, inPodsOnly, isSidecar } from './parts.ts';
+import { containersOf, inPodsOnly, isSidecar, podOf } from './parts.ts';
 
 const LISTS = [
   'core.v1.Container resources.limits',
@@ -49,10 +49,11 @@ export const RESOURCE_RULES: Rule[] = [
     summary: 'A container that asks for huge pages asks for cpu or memory too.',
     checks: {
       'core.v1.Container resources': (resources) => {
-        const amounts = amountsIn(resources);
+        const covers = (list: Field): boolean => list.has('cpu') || list.has('memory');
         return (
-          !amounts.some(({ name }) => name === 'cpu' || name === 'memory') &&
-          amounts
+          !covers(resources.at('requests')) &&
+          !covers(resources.at('limits')) &&
+          amountsIn(resources)
             .find(({ name }) => isHugePages(name))
             ?.keyProblem('huge pages need a cpu or memory request or limit beside them')
         );
@@ -85,10 +86,14 @@ export const RESOURCE_RULES: Rule[] = [
         exactlyOne('resourceClaimName', 'resourceClaimTemplateName')(claim),
         ['resourceClaimName', 'resourceClaimTemplateName'].map((key) => named(dnsSubdomain)(claim.at(key))),
       ]),
-      'core.v1.PodSpec': since(34, (pod) => {
-        const declared = new Set(pod.at('resourceClaims').items.map((claim) => claim.at('name').text));
-        return containersOf(pod)
-          .flatMap((container) => container.at('resources', 'claims').items.map((claim) => claim.at('name')))
+      'core.v1.Container resources.claims': since(34, (claims) => {
+        const declared = new Set(
+          podOf(claims.parent!.parent!)
+            .at('resourceClaims')
+            .items.map((claim) => claim.at('name').text),
+        );
+        return claims.items
+          .map((claim) => claim.at('name'))
           .map(
             (name) =>
               !declared.has(name.text) &&
@@ -140,14 +145,12 @@ function withinLimit(request: Field): Outcome {
   const [asked, limit] = [quantityIn(request), quantityIn(limitField)];
   if (!asked || !limit) return false;
   const order = compareQuantities(asked, limit);
+  if (order === 0 || (order < 0 && !isExact)) return false;
   const about = `the ${name} request of ${canonicalQuantity(asked)}`;
-  if (isExact) return order !== 0 && request.problem(`${about} must equal its limit of ${canonicalQuantity(limit)}`);
-  return (
-    order > 0 &&
-    request.problem(
-      `${about} is above its limit of ${canonicalQuantity(limit)}`,
-      'lower the request or raise the limit',
-    )
+  if (isExact) return request.problem(`${about} must equal its limit of ${canonicalQuantity(limit)}`);
+  return request.problem(
+    `${about} is above its limit of ${canonicalQuantity(limit)}`,
+    'lower the request or raise the limit',
   );
 }
 

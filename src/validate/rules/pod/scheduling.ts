@@ -74,7 +74,8 @@ export const POD_SCHEDULING_RULES: Rule[] = [
         named(dnsSubdomain),
       ),
       'core.v1.PodSpec': (pod) =>
-        !pod.at('priorityClassName').isSet &&
+        (pod.has('priority') || pod.has('preemptionPolicy')) &&
+        !pod.has('priorityClassName') &&
         [pod.at('priority'), pod.at('preemptionPolicy')]
           .filter(({ number, text }) => number || text === 'Never')
           .map((it) =>

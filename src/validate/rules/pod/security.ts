@@ -2,7 +2,7 @@ import { between, forbidden, isEmpty, oneOf, required, since, unique } from '../
 import type { Field } from '../field.ts';
 import { dnsSubdomain, named, type NameForm } from '../names.ts';
 import { on, type Check, type Outcome, type Rule } from '../rule.ts';
-import { containersOf, descendingPath } from './parts.ts';
+import { containersOf, descendingPath, inContainers } from './parts.ts';
 
 const IDS = [
   'core.v1.SecurityContext runAsUser',
@@ -94,7 +94,7 @@ export const SECURITY_RULES: Rule[] = [
     checks: {
       'core.v1.PodSpec': (pod) => [
         pod.at('shareProcessNamespace').value === true && forbidden('beside shareProcessNamespace')(pod.at('hostPID')),
-        since(33, userNamespace)(pod),
+        pod.subject.minor >= 33 && userNamespace(pod),
       ],
     },
   },
@@ -120,8 +120,8 @@ function userNamespace(pod: Field): Outcome {
   if (pod.at('hostUsers').value === false) {
     return ['hostNetwork', 'hostPID', 'hostIPC'].map((key) => forbidden('when hostUsers is false')(pod.at(key)));
   }
-  return containersOf(pod)
-    .map((container) => container.at('securityContext', 'procMount'))
+  return inContainers(pod, 'securityContext')
+    .map((context) => context.at('procMount'))
     .map((it) => it.text === 'Unmasked' && it.problem('procMount can be Unmasked only when hostUsers is false'));
 }
 
@@ -135,6 +135,8 @@ function foreignFields(os: Field): Outcome {
 }
 
 function hostProcesses(pod: Field): Outcome {
+  const hasOptions = (context: Field): boolean => context.has('windowsOptions');
+  if (!hasOptions(pod.at('securityContext')) && !inContainers(pod, 'securityContext').some(hasOptions)) return false;
   const flagOf = (owner: Field): Field => owner.at('securityContext', 'windowsOptions', 'hostProcess');
   const inherited = flagOf(pod);
   const flags = containersOf(pod)
