@@ -138,10 +138,11 @@ function textOf({ tree, path }: Place): string {
 
 /** Where any map is allowed, `{$yml: a}` would pass for data. Longer keys, such as `$filter`, are data. */
 function refuseMisspelt(node: Sourced): Sourced {
-  for (const [name, { key }] of node.entries ?? []) {
-    const hint = /^\$\w{3,4}$/.test(name) && name !== '$live' && didYouMean(name, [...FORMS, '$live']);
+  node.entries?.forEach(({ key }, name) => {
+    const hint =
+      name[0] === '$' && /^\$\w{3,4}$/.test(name) && name !== '$live' && didYouMean(name, [...FORMS, '$live']);
     if (hint) throw invalidAt(key, 'reference', `there is no reference ${name}`, hint);
-  }
+  });
   return node;
 }
 

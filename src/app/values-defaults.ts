@@ -1,6 +1,6 @@
 import { toPointer } from '../manifest/field-path.ts';
 import { InputError } from '../manifest/finding.ts';
-import { isObject } from '../manifest/json.ts';
+import { isObject, type Json } from '../manifest/json.ts';
 import { entriesOf, itemsOf, sourcedList, sourcedMap, type Entry, type Sourced } from '../manifest/sourced.ts';
 import { childSchema, type Schema } from '../schema/schema.ts';
 import { schemaError } from './findings.ts';
@@ -21,6 +21,7 @@ export function layOverDefaults(
   /** `budget` is set inside a default that stands in for an absent key. */
   function fill(schema: Schema | undefined, given: Sourced, pointer: string, budget?: { left: number }): Sourced {
     if (typeof given.value !== 'object' || given.value === null) return given;
+    if (!mayHaveDefaults(schema) && !holdsNull(given.value)) return given;
     const below = (step: string | number): string => (kept.size > 0 ? pointer + toPointer([step]) : '');
     if (Array.isArray(given.value)) {
       return sourcedList(
@@ -47,6 +48,25 @@ export function layOverDefaults(
     return sourcedMap(entries, given);
   }
   return fill(root, values, '');
+}
+
+const withDefaults = new WeakMap<Schema, boolean>();
+
+/** Large values are mostly lists and maps of things without defaults, which can stay as they are. */
+function mayHaveDefaults(schema: Schema | boolean | undefined): boolean {
+  if (typeof schema !== 'object') return false;
+  if (!withDefaults.has(schema)) {
+    // The answer for a schema that contains itself.
+    withDefaults.set(schema, true);
+    const parts = [schema.items, schema.additionalProperties, ...Object.values(schema.properties ?? {})];
+    withDefaults.set(schema, schema.default !== undefined || parts.some(mayHaveDefaults));
+  }
+  return withDefaults.get(schema)!;
+}
+
+function holdsNull(value: Json): boolean {
+  if (typeof value !== 'object') return false;
+  return value === null || (Array.isArray(value) ? value : Object.values(value)).some(holdsNull);
 }
 
 function overlay(base: Sourced | undefined, over: Sourced): Sourced {

@@ -25,9 +25,19 @@ export function toManifests(document: Sourced): Output {
   return result;
 }
 
+/** Whether a document is one object as it stands, as nearly all are. */
+export function isManifest(document: Sourced): document is Manifest {
+  const { value } = document;
+  if (!isObject(value)) return false;
+  const { apiVersion, kind, metadata, items } = value;
+  const isTyped = typeof apiVersion === 'string' && apiVersion !== '' && typeof kind === 'string' && kind !== '';
+  return isTyped && kind !== 'List' && items === undefined && isObject(metadata);
+}
+
 function collect(node: Sourced, result: Output): void {
   // A file with an error is not rendered, so stopping loses no object.
   if (result.findings.length >= MAX_FINDINGS && result.findings.at(-1)!.rule === RULE) return;
+  if (isManifest(node)) return void result.manifests.push(node);
   const { value } = node;
   if (!isObject(value)) {
     const hint = Array.isArray(value)

@@ -31,7 +31,7 @@ export function sourced<T extends Json>(value: T, { source, start, end }: Span):
 
 export function sourcedMap(entries: ReadonlyMap<string, Entry>, { source, start, end }: Span): Sourced<JsonObject> {
   const value: JsonObject = {};
-  for (const [key, { node }] of entries) put(value, key, node.value);
+  entries.forEach(({ node }, key) => put(value, key, node.value));
   return { value, source, start, end, entries };
 }
 
@@ -104,10 +104,10 @@ export function mapChildren(node: Sourced, change: (child: Sourced, step: string
     return items.every((item, index) => item === node.items![index]) ? node : sourcedList(items, node);
   }
   let changed: Map<string, Entry> | undefined;
-  for (const [name, entry] of node.entries ?? []) {
+  node.entries?.forEach((entry, name) => {
     const child = change(entry.node, name);
     if (child !== entry.node) (changed ??= new Map(node.entries)).set(name, { key: entry.key, node: child });
-  }
+  });
   return changed ? sourcedMap(changed, node) : node;
 }
 

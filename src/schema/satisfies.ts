@@ -19,11 +19,12 @@ export function surelySatisfies(schema: Schema, value: Json, matches: Matcher): 
 
 function satisfies(schema: Schema | boolean | undefined, value: Json, matches: Matcher): boolean {
   if (schema === undefined || typeof schema === 'boolean') return schema ?? true;
-  if (typeof value === 'bigint' || schema.multipleOf !== undefined || schema.dependencies)
-    throw new RangeError('left to ajv');
+  if (typeof value === 'bigint') throw new RangeError('left to ajv');
+  if (!hasType(schema, value)) return false;
+  if (typeof value !== 'object' && asksOnlyForType(schema)) return true;
+  if (schema.multipleOf !== undefined || schema.dependencies) throw new RangeError('left to ajv');
   const fits = (branch: Schema | undefined): boolean => satisfies(branch, value, matches);
   return (
-    hasType(schema, value) &&
     (!schema.enum || schema.enum.some((allowed) => isEqual(allowed, value))) &&
     (schema.const === undefined || isEqual(schema.const, value)) &&
     (typeof value !== 'string' || fitsText(schema, value, matches)) &&
@@ -38,11 +39,19 @@ function satisfies(schema: Schema | boolean | undefined, value: Json, matches: M
   );
 }
 
+const TYPE_AND_NOTES = new Set(['type', 'nullable', 'default', 'description', 'title', 'examples', 'writeOnly']);
+
+/** So it is with most scalars, and looking for every other keyword in turn is most of the work. */
+function asksOnlyForType(schema: Schema): boolean {
+  for (const keyword in schema) if (!TYPE_AND_NOTES.has(keyword)) return false;
+  return true;
+}
+
 function hasType({ type, nullable }: Schema, value: Json): boolean {
   if (type === undefined || (value === null && nullable)) return true;
   const actual = value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
-  const is = (wanted: string): boolean => wanted === actual || (wanted === 'integer' && Number.isInteger(value));
-  return typeof type === 'string' ? is(type) : type.some(is);
+  if (typeof type === 'string') return type === actual || (type === 'integer' && Number.isInteger(value));
+  return type.includes(actual) || (type.includes('integer') && Number.isInteger(value));
 }
 
 function fitsText({ minLength, maxLength, pattern, format }: Schema, text: string, matches: Matcher): boolean {
@@ -81,19 +90,16 @@ function fitsList(
 function fitsMap(schema: Schema, map: JsonObject, matches: Matcher): boolean {
   const { properties = {}, patternProperties, additionalProperties, propertyNames, required = [] } = schema;
   const keys = Object.keys(map);
-  const schemasOf = (key: string): (Schema | boolean | undefined)[] => {
-    if (!patternProperties) return [own(properties, key) ?? additionalProperties];
+  const fitsValue = (key: string): boolean => {
+    if (!patternProperties) return satisfies(own(properties, key) ?? additionalProperties, map[key]!, matches);
     const found = Object.entries(patternProperties).flatMap(([pattern, child]) => (matches(pattern, key) ? child : []));
     if (Object.hasOwn(properties, key)) found.push(properties[key]!);
-    return found.length > 0 ? found : [additionalProperties];
+    return (found.length > 0 ? found : [additionalProperties]).every((it) => satisfies(it, map[key]!, matches));
   };
   return (
     isWithin(keys.length, schema.minProperties, schema.maxProperties) &&
     required.every((key) => Object.hasOwn(map, key)) &&
-    keys.every(
-      (key) =>
-        satisfies(propertyNames, key, matches) && schemasOf(key).every((it) => satisfies(it, map[key]!, matches)),
-    )
+    keys.every((key) => satisfies(propertyNames, key, matches) && fitsValue(key))
   );
 }
 

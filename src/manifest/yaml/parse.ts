@@ -57,7 +57,7 @@ export function mergeConflicts(text: string): SyntaxProblem[] {
 }
 
 /** kubectl cuts at every line that starts with three dashes, before it knows anything of the YAML around it. */
-const SEPARATOR = /(?<![^\n])---([^\n]*)\n?/g;
+const SEPARATOR = /---(?<![^\n]---)([^\n]*)\n?/g;
 
 function cutAtSeparators(text: string): Part[] {
   const excess = checkValues(text, 0, 'fileValues');

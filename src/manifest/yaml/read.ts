@@ -98,16 +98,19 @@ class Reader {
         this.#span(node),
       );
     const value = resolveScalar(node);
-    const problem = typeof value === 'number' || node.tag !== undefined ? scalarProblem(node) : undefined;
+    const isDoubtful = node.tag !== undefined || (typeof value === 'number' && !Number.isFinite(value));
+    const problem = isDoubtful ? scalarProblem(node) : undefined;
     if (problem) this.refuse({ ...node, ...problem });
     return { value, source: this.#source, start: node.start, end: node.end };
   }
 
   #readMap(map: YamlMap): Sourced {
     const entries = new Map<string, Entry>();
-    const written = new Map<string, YamlNode>();
+    // Until something is merged in, these are the keys of `entries`.
+    let written: Map<string, Span> | undefined;
     for (const { key, value } of map.pairs) {
       if (isMergeKey(key)) {
+        written ??= new Map(Array.from(entries, ([name, entry]) => [name, entry.key]));
         // Only an alias can have a value that was written above its key.
         if (value.kind === 'list' && value.start < key.start) {
           this.refuse({
@@ -123,10 +126,11 @@ class Reader {
       }
       const name = this.#name(key);
       if (name === undefined) continue;
-      const earlier = written.get(name);
+      const earlier = written ? written.get(name) : entries.get(name)?.key;
       if (earlier) this.#duplicate(name, key, earlier);
-      written.set(name, key);
-      entries.set(name, { key: this.#span(key), node: this.#read(value) });
+      const span = this.#span(key);
+      written?.set(name, span);
+      entries.set(name, { key: span, node: this.#read(value) });
     }
     return sourcedMap(entries, this.#span(map));
   }
@@ -162,7 +166,7 @@ class Reader {
     return name;
   }
 
-  #duplicate(name: string, key: YamlNode, earlier: YamlNode): void {
+  #duplicate(name: string, key: YamlNode, earlier: Span): void {
     const location = this.#source.locate(key.start, key.end);
     const message = `the key ${name} is already set on line ${this.#source.locate(earlier.start).line}`;
     this.#report(

@@ -4,6 +4,8 @@ import type { YamlNode, YamlScalar } from './syntax.ts';
 
 const STANDARD_TAG = 'tag:yaml.org,2002:';
 const INT64_LIMIT = 2n ** 63n;
+const LAST_DIGIT = '9'.charCodeAt(0);
+const LONGEST_WORD = 'false'.length;
 
 const KEYWORDS = new Map<string, Scalar>([
   ...spellings(true, 'y Y yes Yes YES on On ON true True TRUE'),
@@ -24,15 +26,26 @@ function spellings(value: Scalar, words: string): [string, Scalar][] {
  * but `1:30` and dates are strings. The value means nothing if `scalarProblem` finds fault with the node.
  */
 export function resolveScalar(node: YamlScalar): Scalar {
+  if (node.tag === undefined && (!node.plain || isSurelyText(node.text))) return node.text;
+  if (node.tag === undefined && SMALL_INTEGER.test(node.text)) return Number(node.text);
   const value = decode(node);
   return typeof value === 'number' || typeof value === 'bigint' ? throughJson(value) : value;
 }
 
 /** The string that kubectl makes of a key: `true` of `on`, `1.1` of `1.10`. Undefined if it refuses the key. */
 export function resolveKey(node: YamlScalar): string | undefined {
+  if (node.tag === undefined && isSurelyText(node.text)) return node.text;
   const value = decode(node);
   if (value === null || (typeof value === 'bigint' && value >= INT64_LIMIT)) return undefined;
   return typeof value === 'number' ? formatFloat32(value) : String(value);
+}
+
+// These two settle nearly every scalar, and spare it `decode`.
+const SMALL_INTEGER = /^[1-9]\d{0,14}$/;
+
+/** It starts with a letter, or the like, and is no keyword. */
+function isSurelyText(text: string): boolean {
+  return text.charCodeAt(0) > LAST_DIGIT && (text.length > LONGEST_WORD || !KEYWORDS.has(text));
 }
 
 export function isMergeKey(node: YamlNode): boolean {

@@ -1,7 +1,7 @@
 import { lastIndexAtMost } from '../../files/source-text.ts';
 import type { Span } from '../../manifest/sourced.ts';
 import type { Output, Text, Value } from './ast.ts';
-import { checkLimit } from './limits.ts';
+import { checkLimit, LIMITS, overLimit } from './limits.ts';
 
 /** One document as the logic left it: pieces of the template, with the values kept apart. */
 export class Draft {
@@ -10,16 +10,23 @@ export class Draft {
   readonly indents: string[] = [];
   /** For each `Output` among the pieces, its value. Its place here is its slot. */
   readonly values: Value[] = [];
-  /** The same for drafts that differ only in their values. */
-  key = '';
   isAtLineStart = true;
   /** A statement failed, so it has a hole and its YAML would only give false errors. */
   isSpoilt = false;
   #size = 0;
+  /** Pieces mostly come in the order of their ids, so the key names only where each such run starts. */
+  #runs = '';
+  #nextId = -1;
+  #indent = '';
+
+  /** The same for drafts that differ only in their values. */
+  get key(): string {
+    return this.#runs + this.pieces.length;
+  }
 
   addText(text: Text, indent: string): void {
     this.#add(text, indent, text.text.length);
-    this.isAtLineStart = text.text.endsWith('\n');
+    this.isAtLineStart = text.endsLine;
   }
 
   addValue(output: Output, indent: string, value: Value): void {
@@ -29,10 +36,13 @@ export class Draft {
   }
 
   #add(piece: Text | Output, indent: string, size: number): void {
-    checkLimit('documentSize', (this.#size += size), piece);
+    if ((this.#size += size) > LIMITS.documentSize) throw overLimit('documentSize', piece);
+    if (piece.id !== this.#nextId || indent !== this.#indent)
+      this.#runs += `${this.pieces.length}:${piece.id}${indent},`;
+    this.#nextId = piece.id + 1;
+    this.#indent = indent;
     this.pieces.push(piece);
     this.indents.push(indent);
-    this.key += `${piece.id}${indent},`;
   }
 }
 

@@ -49,7 +49,7 @@ export class Evaluator implements Host {
 
   /** The value, to use in its entirety. */
   requireWhole(value: Value): Value {
-    const finding = this.#incomplete.get(value);
+    const finding = this.#incomplete.size > 0 && this.#incomplete.get(value);
     if (finding) throw new Fault(finding());
     return value;
   }

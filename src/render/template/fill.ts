@@ -17,7 +17,11 @@ import { describe, isSet, textOf } from './value.ts';
 
 /** The documents of a draft, less any that is empty or had something reported. */
 export function fillDraft(plan: DraftPlan, { values, pieces }: Draft, budget: Budget, findings: Findings): Sourced[] {
-  for (const node of values) if (node) budget.spend('outputSize', budget.sizeOf(node.value), pieces[0]!);
+  budget.spend(
+    'outputSize',
+    values.reduce((sum, node) => sum + (node ? budget.sizeOf(node.value) : 0), 0),
+    pieces[0]!,
+  );
   const fill = (document: Plan): Sourced | undefined => {
     const filler = new Filler(values, findings);
     const node = filler.fill(document);

@@ -44,7 +44,8 @@ export class Interpreter {
   /** Returns the scope at its end, or undefined if one of its names could not be given a value. */
   #body(body: Body, outer: Scope<Value>): Scope<Value> | undefined {
     let scope: Scope<Value> | undefined = outer;
-    for (const statement of body) {
+    for (let index = 0; index < body.length; index++) {
+      const statement = body[index]!;
       try {
         scope = this.#statement(statement, scope);
       } catch (error) {

@@ -26,7 +26,7 @@ const EXCESS: Record<keyof typeof LIMITS, string> = {
   valueSize: `this value is larger than ${LIMITS.valueSize / MIB} MiB`,
 };
 
-function overLimit(limit: keyof typeof LIMITS, at: Span): Fault {
+export function overLimit(limit: keyof typeof LIMITS, at: Span): Fault {
   return fault(at, 'template-limit', EXCESS[limit], 'look for a loop or a partial that runs more often than you meant');
 }
 
@@ -57,7 +57,9 @@ interface Measure {
 
 /** What one render has used. */
 export class Budget {
-  readonly #spent = { iterations: 0, steps: 0, documents: 0 };
+  readonly #spent = { iterations: 0, documents: 0 };
+  // Apart, because every statement and expression spends some.
+  #steps = 0;
   // A value may hold another many times over, so only a remembered measure is linear.
   readonly #measures = new WeakMap<object, Measure>();
 
@@ -68,7 +70,9 @@ export class Budget {
   }
 
   spend(limit: 'iterations' | 'steps' | 'documents' | 'outputSize', amount: number, at: Span): void {
-    if (limit === 'outputSize') this.#output.add(amount, at);
+    if (limit === 'steps') {
+      if ((this.#steps += amount) > LIMITS.steps) throw overLimit(limit, at);
+    } else if (limit === 'outputSize') this.#output.add(amount, at);
     else checkLimit(limit, (this.#spent[limit] += amount), at);
   }
 

@@ -10,10 +10,14 @@ export type PlainFill = (values: readonly Value[]) => Json | undefined;
 /** Undefined for a plan that merges maps, computes a key or repeats one. Those have rules that only `Filler` knows. */
 export function plainFillOf(plan: Plan): PlainFill | undefined {
   switch (plan.kind) {
-    case 'constant':
-      return () => plan.node?.value;
-    case 'slot':
-      return (values) => values[plan.slot]?.value;
+    case 'constant': {
+      const value = plan.node?.value;
+      return () => value;
+    }
+    case 'slot': {
+      const { slot } = plan;
+      return (values) => values[slot]?.value;
+    }
     case 'text':
       return (values) =>
         plan.parts.reduce<string>(
@@ -24,8 +28,9 @@ export function plainFillOf(plan: Plan): PlainFill | undefined {
       const fills = plan.items.map(plainFillOf);
       if (fills.includes(undefined)) return undefined;
       return (values) => {
-        const items = fills.map((fill) => fill!(values)).filter((item) => item !== undefined);
-        return items.length > 0 || plan.isFlow ? items : undefined;
+        let items = fills.map((fill) => fill!(values));
+        if (items.includes(undefined)) items = items.filter((item) => item !== undefined);
+        return items.length > 0 || plan.isFlow ? (items as Json[]) : undefined;
       };
     }
     case 'map': {

@@ -64,10 +64,10 @@ export function outward<Link extends { readonly outer: Link | undefined }>(
  * `skip` counts the steps that this has used up.
  */
 export function startOf<T>(scope: Scope<T>, path: Path): { value: T; skip: 0 | 1 } | 'root' | undefined {
-  const [head = ''] = path.steps;
   const context = outward(scope.context, path.up);
   // Outside every block there is no `this`, but Handlebars' `../values` should still work.
   if (path.from === 'name' || !context) {
+    const head = path.steps[0] ?? '';
     const local = findName(scope, head);
     if (local) return { value: local.value, skip: 1 };
     if (ROOTS.includes(head)) return 'root';

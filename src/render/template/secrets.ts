@@ -33,7 +33,7 @@ export class SecretTrail {
   }
 
   /** Goes by the text, because a draft that has failed is never parsed. */
-  noteDraft({ pieces, indents, values, key }: Draft): void {
+  noteDraft({ pieces, indents, values }: Draft, key: string): void {
     if (this.#harmlessDrafts.has(key)) return;
     const topLevel = pieces.map((piece, index) => (piece.kind === 'text' && indents[index] === '' ? piece.text : ''));
     if (!topLevel.some((text) => /^kind: *["']?Secret\b/m.test(text))) return void this.#harmlessDrafts.add(key);

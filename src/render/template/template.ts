@@ -2,7 +2,7 @@ import { loadValuesSchema, type ValuesSchema } from '../../app/values-schema.ts'
 import type { FileTree } from '../../files/tree.ts';
 import { InputError } from '../../manifest/finding.ts';
 import type { Manifest } from '../../manifest/object.ts';
-import { toManifests } from '../../manifest/read.ts';
+import { isManifest, toManifests } from '../../manifest/read.ts';
 import { isBuiltInFile } from '../built-in.ts';
 import type { Program } from './ast.ts';
 import { checkBranches } from './branches.ts';
@@ -70,13 +70,21 @@ function run(program: Program, sound: Plans, context: TemplateContext, secrets: 
   const manifests: Manifest[] = [];
 
   new Interpreter(program, evaluator, findings, (draft) => {
-    secrets.noteDraft(draft);
+    const { key } = draft;
+    secrets.noteDraft(draft, key);
     if (draft.isSpoilt) return;
-    const plan = sound.get(draft.key) ?? empty.get(draft.key) ?? planDraft(draft, budget, findings);
-    (plan.documents.length > 0 ? sound : empty).set(draft.key, plan);
+    let plan = sound.get(key) ?? empty.get(key);
+    if (!plan) {
+      plan = planDraft(draft, budget, findings);
+      (plan.documents.length > 0 ? sound : empty).set(key, plan);
+    }
     budget.spend('documents', plan.documents.length, draft.pieces[0]!);
     budget.spend('outputSize', plan.size, draft.pieces[0]!);
     for (const node of fillDraft(plan, draft, budget, findings)) {
+      if (isManifest(node)) {
+        manifests.push(node);
+        continue;
+      }
       const result = toManifests(node);
       for (const manifest of result.manifests) manifests.push(manifest);
       for (const finding of result.findings) findings.add(finding);
