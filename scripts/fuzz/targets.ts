@@ -10,6 +10,7 @@ import { entriesOf, sourcedMap } from '../../src/manifest/sourced.ts';
 import { readConfig, readYaml } from '../../src/manifest/yaml/read.ts';
 import { parseJqPath } from '../../src/sync/jq-path.ts';
 import type { Random } from '../differential/random.ts';
+import { builtInFiles, checkParsersAgree, generatedTags, mutatedTags } from './tags.ts';
 import { checkValuesAreData, generatedTemplate } from './template.ts';
 import { jumble } from './text.ts';
 import { checkReadersAgree, generatedDocument, mutatedDocument, realDocuments } from './yaml.ts';
@@ -26,6 +27,7 @@ function jumbled(pieces: string, most: number): Target['make'] {
 }
 
 const DOCUMENTS = realDocuments();
+const TEMPLATES = builtInFiles();
 const makePath = jumbled('a·b·.a·.b·.·[·]·[0]·[1]·[a.b]·\\·\\.·/·~·0·-·é· ·.__proto__·[99999999999999999999999]', 5);
 const makeSetting = jumbled('a·1·-·.·0·null·true·[·]·{·}·,·: ·"·=·\n·*·&·e9', 4);
 
@@ -36,6 +38,8 @@ export const TARGETS: Record<string, Target> = {
   set: { make: (random) => `web.${makePath(random)}=${makeSetting(random)}`, check: checkAssignment },
   'field-path': { make: makePath, check: checkFieldPath },
   quantity: { make: jumbled('0·1·5·000·1024·999999999·.·-·+·e·E·m·n·k·M·Ki·Gi·Ei· ', 5), check: checkQuantity },
+  'tags-generated': { make: generatedTags, check: checkParsersAgree },
+  'tags-mutated': { make: (random) => mutatedTags(random, TEMPLATES), check: checkParsersAgree },
   template: { make: generatedTemplate, check: checkValuesAreData },
   'jq-path': {
     make: jumbled(

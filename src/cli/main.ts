@@ -12,16 +12,19 @@ function failToWrite(error: NodeJS.ErrnoException): void {
 }
 
 export async function main(): Promise<void> {
-  // Setting the code, rather than exiting, lets a slow pipe drain.
+  const out = standardStream(1, () => process.stdout, failToWrite);
+  const err = standardStream(
+    2,
+    () => process.stderr,
+    () => {},
+  );
   process.exitCode = await runProgram(process.argv.slice(2), {
     cwd: process.cwd(),
     variables: process.env,
     stdin: () => readStream(process.stdin, 'standard input'),
-    out: standardStream(1, () => process.stdout, failToWrite),
-    err: standardStream(
-      2,
-      () => process.stderr,
-      () => {},
-    ),
+    out,
+    err,
   });
+  // Left to end by itself, Node first waits for V8 to finish optimising code that will never run again.
+  if (!out.isBuffered && !err.isBuffered) process.exit();
 }

@@ -1,6 +1,7 @@
 import { parser, parseWithoutProcessing } from 'handlebars/dist/cjs/handlebars/compiler/base.js';
 import type { SourceText } from '../../files/source-text.ts';
 import type { Span } from '../../manifest/sourced.ts';
+import { parseFast } from './fast-tags.ts';
 import { fault, type Fault } from './faults.ts';
 import { checkLimit } from './limits.ts';
 
@@ -13,22 +14,27 @@ export const BRACE_HINT = 'a closing brace after a tag needs a space, as in {a: 
 export class HandlebarsFile {
   readonly source: SourceText;
   readonly program: hbs.AST.Program;
-  readonly #lineStarts: number[];
+  #lineStarts = [0];
 
-  /** Throws a `Fault` for the first syntax error. */
-  constructor(source: SourceText) {
+  /** Throws a `Fault` for the first syntax error. `inFull` passes over the fast reader. */
+  constructor(source: SourceText, { inFull = false } = {}) {
     this.source = source;
-    this.#lineStarts = [0, ...Array.from(source.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
-    checkNesting(source);
-    try {
-      this.program = parseWithoutProcessing(source.text);
-    } catch (error) {
-      throw this.#explain(error as ParserError);
-    }
+    this.program = (inFull ? undefined : parseFast(source.text)) ?? this.#parseInFull();
   }
 
   spanOf({ loc }: Pick<hbs.AST.Node, 'loc'>): Span {
     return { source: this.source, start: this.#offset(loc.start), end: this.#offset(loc.end) };
+  }
+
+  #parseInFull(): hbs.AST.Program {
+    const { text } = this.source;
+    this.#lineStarts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
+    checkNesting(this.source);
+    try {
+      return parseWithoutProcessing(text);
+    } catch (error) {
+      throw this.#explain(error as ParserError);
+    }
   }
 
   #offset({ line, column }: hbs.AST.Position): number {
