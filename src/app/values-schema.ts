@@ -31,19 +31,18 @@ const FEWER_REFERENCES = 'look for a definition that is referred to twice at eac
 
 type Written = SchemaLinker['written'];
 
-/** Reads a template's `values.schema.yaml` or `.json`. Throws an `InputError` with all that is wrong with it. */
-export async function loadValuesSchema(source: SourceText): Promise<ValuesSchema> {
+/**
+ * Reads a template's `values.schema.yaml` or `.json`. Throws an `InputError` with all that is wrong with it.
+ * Of one that `isSound`, the patterns, rules and defaults are taken on trust.
+ */
+export async function loadValuesSchema(source: SourceText, { isSound = false } = {}): Promise<ValuesSchema> {
   const document = readConfig(source);
   const linker = new SchemaLinker(document);
   const schema = linker.link(document);
   const { written } = linker;
   schema.type ??= 'object';
-  refuse([
-    ...linker.findings,
-    ...impossibleKeys(written),
-    ...(await brokenPatterns(written)),
-    ...(await brokenRules(written)),
-  ]);
+  const broken = isSound ? [] : [...(await brokenPatterns(written)), ...(await brokenRules(written))];
+  refuse([...linker.findings, ...impossibleKeys(written), ...broken]);
   if (schema.type !== 'object')
     refuse([schemaError(written.get(schema)!.get('type')!.node, 'the type of the values must be object')]);
 
@@ -58,7 +57,7 @@ export async function loadValuesSchema(source: SourceText): Promise<ValuesSchema
   const [check, checkRules] = await Promise.all([loadChecker(schema), loadRuleChecker(schema)]);
   const defaultOf: DefaultOf = (it) => written.get(it)?.get('default');
   for (const it of written.keys()) refuseEndless(it, defaultOf(it)?.node);
-  refuse([...written.keys()].flatMap((it) => brokenDefault(it, defaultOf, check)));
+  if (!isSound) refuse([...written.keys()].flatMap((it) => brokenDefault(it, defaultOf, check)));
 
   return {
     schema,

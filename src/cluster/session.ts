@@ -1,7 +1,7 @@
 // Turns a kubeconfig's context into what a request needs: a pool of connections, and headers.
 import { Agent as HttpAgent, type OutgoingHttpHeaders } from 'node:http';
 import { Agent as HttpsAgent, type RequestOptions } from 'node:https';
-import { checkServerIdentity, createSecureContext, type PeerCertificate } from 'node:tls';
+import { checkServerIdentity, createSecureContext, type PeerCertificate, type SecureContext } from 'node:tls';
 import { NoAnswerError } from '../files/errors.ts';
 import type { Variables } from '../files/variables.ts';
 import { runExecPlugin } from './exec-plugin.ts';
@@ -21,18 +21,21 @@ type Tls = Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'servername' | 'rejectUn
 export async function openSession(target: Target, env: Variables, signal: AbortSignal): Promise<Session> {
   const proxy = proxyFor(target, env);
   // Like kubectl, send no credentials in the clear.
-  const { tls, authorization } = target.server.protocol === 'https:' ? await credentials(target, env, signal) : {};
+  const { tls, secureContext, authorization } =
+    target.server.protocol === 'https:' ? await credentials(target, env, signal) : {};
   const headers = { ...(authorization && { authorization }), ...impersonation(target.user) };
   if (proxy) return { agent: await proxyAgent(target.server, proxy, tls), headers, proxy };
-  const agent = tls ? new HttpsAgent({ ...tls, keepAlive: true }) : new HttpAgent({ keepAlive: true });
-  return { agent, headers, proxy };
+  if (!tls) return { agent: new HttpAgent({ keepAlive: true }), headers, proxy };
+  // Given the certificates themselves, Node would parse them again for each connection.
+  const { servername, rejectUnauthorized } = tls;
+  return { agent: new HttpsAgent({ secureContext, servername, rejectUnauthorized, keepAlive: true }), headers, proxy };
 }
 
 async function credentials(
   target: Target,
   env: Variables,
   signal: AbortSignal,
-): Promise<{ tls?: Tls; authorization?: string }> {
+): Promise<{ tls?: Tls; secureContext?: SecureContext; authorization?: string }> {
   const { cluster, user, label } = target;
   const ca = pem(cluster['certificate-authority-data'], cluster['certificate-authority'], 'the certificate authority');
   const cert = pem(user['client-certificate-data'], user['client-certificate'], 'the client certificate');
@@ -46,8 +49,16 @@ async function credentials(
     rejectUnauthorized: cluster['insecure-skip-tls-verify'] !== true,
     ...(cluster['tls-server-name'] && { servername: cluster['tls-server-name'] }),
   };
+  return {
+    tls,
+    secureContext: secureContextOf(tls, label),
+    authorization: authorization ?? plugin.headers?.Authorization,
+  };
+}
+
+function secureContextOf({ ca, cert, key }: Tls, label: string): SecureContext {
   try {
-    createSecureContext({ cert: tls.cert, key: tls.key });
+    return createSecureContext({ ca, cert, key });
   } catch (error) {
     const { reason = 'they are not PEM' } = error as { reason?: string };
     throw new NoAnswerError(
@@ -55,7 +66,6 @@ async function credentials(
       'get a new kubeconfig for this cluster',
     );
   }
-  return { tls, authorization: authorization ?? plugin.headers?.Authorization };
 }
 
 function pem(base64: string | undefined, file: string | undefined, role: string): Buffer | undefined {

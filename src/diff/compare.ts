@@ -49,7 +49,9 @@ function emptyCollection({ schema, steps }: Place): Value {
 
 function compareMaps(from: JsonObject, to: JsonObject, place: Place): FieldChange[] {
   const keys = [...new Set([...Object.keys(from), ...Object.keys(to)])].sort();
-  return keys.flatMap((key) => compare(own(from, key), own(to, key), enter(place, key)));
+  return keys
+    .filter((key) => !isEqual(own(from, key), own(to, key)))
+    .flatMap((key) => compare(own(from, key), own(to, key), enter(place, key)));
 }
 
 function compareLists(from: Json[], to: Json[], place: Place): FieldChange[] {

@@ -1,5 +1,5 @@
-import { formatPath, type FieldPath } from '../manifest/field-path.ts';
-import { isObject, own, put, type Json, type JsonObject } from '../manifest/json.ts';
+import { formatPath, valueAt, type FieldPath } from '../manifest/field-path.ts';
+import { clone, isObject, own, type Json } from '../manifest/json.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import { typeName } from '../schema/normal/go-types.ts';
 import { childSchema, type Schema } from '../schema/schema.ts';
@@ -28,8 +28,11 @@ const ON_SINCE: Readonly<Record<string, Record<string, number>>> = {
   'storage.v1.CSIDriverSpec': { nodeAllocatableUpdatePeriodSeconds: NOT_YET },
 };
 
-/** Asked about each gated field, as `core.v1.Lifecycle.stopSignal`. */
-type Keeps = (field: string, path: FieldPath) => boolean;
+interface Gated {
+  /** As `core.v1.Lifecycle.stopSignal`. */
+  field: string;
+  path: FieldPath;
+}
 
 /** The desired object less what the server drops by default. A live object that has such a field shows its gate to be on. */
 export function withoutGatedFields(
@@ -38,27 +41,32 @@ export function withoutGatedFields(
   schema: Schema | undefined,
   minor: number,
 ): { accepted: KubeObject; doubts: string[] } {
-  const filter = (value: Json, type: Schema | undefined, path: FieldPath, keeps: Keeps): Json => {
-    if (type === undefined) return value;
-    if (Array.isArray(value)) return value.map((item, index) => filter(item, type.items, [...path, index], keeps));
-    if (!isObject(value)) return value;
-    const name = typeName(type);
-    const kept: JsonObject = {};
-    for (const [key, child] of Object.entries(value)) {
-      const isOn = child === null || minor >= (own(own(ON_SINCE, name), key) ?? 0);
-      if (isOn || keeps(`${name}.${key}`, [...path, key]))
-        put(kept, key, filter(child, childSchema(type, key), [...path, key], keeps));
-    }
-    return kept;
-  };
-
-  const inUse = new Set<string>();
-  filter(live, schema, [], (field) => Boolean(inUse.add(field)));
+  const dropped = gatedIn(desired, schema, minor, []);
+  if (dropped.length === 0) return { accepted: desired, doubts: [] };
+  const inUse = new Set(gatedIn(live, schema, minor, []).map(({ field }) => field));
+  const accepted = clone(desired);
   const doubts: string[] = [];
-  const accepted = filter(desired, schema, [], (field, path) => {
-    if (inUse.has(field)) return true;
+  for (const { field, path } of dropped) {
+    const parent = valueAt(accepted, path.slice(0, -1));
+    if (inUse.has(field) || !isObject(parent)) continue;
+    delete parent[path.at(-1)!];
     doubts.push(`${formatPath(path)} is left out, as the server drops it unless its feature gate is switched on`);
-    return false;
-  });
-  return { accepted: accepted as KubeObject, doubts };
+  }
+  return { accepted, doubts };
+}
+
+/** The fields that are set although their gate is off by default, each before those inside it. */
+function gatedIn(value: Json, type: Schema | undefined, minor: number, path: FieldPath, found: Gated[] = []): Gated[] {
+  if (type === undefined) return found;
+  if (Array.isArray(value)) value.forEach((item, index) => gatedIn(item, type.items, minor, [...path, index], found));
+  if (!isObject(value)) return found;
+  const gates = own(ON_SINCE, typeName(type));
+  for (const key in value) {
+    const child = value[key]!;
+    if (child === null) continue;
+    if (gates && minor < (own(gates, key) ?? 0))
+      found.push({ field: `${typeName(type)}.${key}`, path: [...path, key] });
+    if (typeof child === 'object') gatedIn(child, childSchema(type, key), minor, [...path, key], found);
+  }
+  return found;
 }

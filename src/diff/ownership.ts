@@ -40,8 +40,8 @@ export function fieldsOf(value: Json, schema: Schema | undefined): FieldSet {
   if (Array.isArray(value) && keys !== undefined) {
     for (const item of value) children.set(keyOf(item, keys, schema), fieldsOf(item, schema?.items));
   } else if (isObject(value) && !isAtomicMap(schema) && Object.keys(value).length > 0) {
-    for (const [key, child] of Object.entries(value)) {
-      const fields = fieldsOf(child, childSchema(schema, key));
+    for (const key in value) {
+      const fields = fieldsOf(value[key]!, childSchema(schema, key));
       if (fields.whole) children.set(key, fields);
     }
   } else {
@@ -69,10 +69,11 @@ function isOurs(entry: JsonObject): boolean {
 
 /** Reads the FieldsV1 format: `f:NAME` is a field, `k:JSON` an item by key, `v:JSON` one by value, `.` the parent. */
 function readFields(fields: Json | undefined, schema: Schema | undefined): FieldSet {
-  const entries = isObject(fields) ? Object.entries(fields) : [];
-  const set: FieldSet = { whole: entries.length === 0, children: new Map() };
+  const steps = isObject(fields) ? Object.keys(fields) : [];
+  const set: FieldSet = { whole: steps.length === 0, children: new Map() };
   const keys = applyKeys(schema) ?? [];
-  for (const [step, below] of entries) {
+  for (const step of steps) {
+    const below = (fields as JsonObject)[step];
     const text = step.slice(2);
     if (step === '.') set.whole = true;
     else if (step.startsWith('f:')) set.children.set(text, readFields(below, childSchema(schema, text)));

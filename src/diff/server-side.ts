@@ -29,9 +29,7 @@ function merge(live: Json | undefined, desired: Json, schema: Schema | undefined
 
 export function mergeMap(live: JsonObject, desired: JsonObject, schema: Schema | undefined): JsonObject {
   const merged = { ...live };
-  for (const [key, value] of Object.entries(desired)) {
-    put(merged, key, merge(own(live, key), value, childSchema(schema, key)));
-  }
+  for (const key in desired) put(merged, key, merge(own(live, key), desired[key]!, childSchema(schema, key)));
   return merged;
 }
 
@@ -65,9 +63,10 @@ function prune(value: Json, ours: FieldSet[], owners: FieldSet[], schema: Schema
 
 function pruneMap(map: JsonObject, ours: FieldSet[], owners: FieldSet[], schema: Schema | undefined): JsonObject {
   const pruned: JsonObject = {};
-  for (const [key, value] of Object.entries(map)) {
-    const [was, is] = [below(ours, key), below(owners, key)];
-    if (was.length === 0 || is.length > 0) put(pruned, key, prune(value, was, is, childSchema(schema, key)));
+  for (const key in map) {
+    const was = below(ours, key);
+    const is = below(owners, key);
+    if (was.length === 0 || is.length > 0) put(pruned, key, prune(map[key]!, was, is, childSchema(schema, key)));
   }
   return pruned;
 }
@@ -85,5 +84,5 @@ function pruneList(list: Json[], ours: FieldSet[], owners: FieldSet[], schema: S
 }
 
 function below(sets: FieldSet[], key: string): FieldSet[] {
-  return sets.flatMap((set) => set.children.get(key) ?? []);
+  return sets.map((set) => set.children.get(key)).filter((child) => child !== undefined);
 }

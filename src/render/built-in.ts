@@ -37,6 +37,10 @@ export function namesFolder(template: string): boolean {
   return template.startsWith('.') || template.includes('/');
 }
 
+export function holdsBuiltIns(other: FileTree): boolean {
+  return other === tree;
+}
+
 export function isBuiltInFile(file: string): boolean {
   return file.startsWith(PREFIX);
 }

@@ -1,4 +1,5 @@
 import type { FieldPath } from '../manifest/field-path.ts';
+import { flatMap } from '../manifest/group.ts';
 import { childSchema, type Schema } from './schema.ts';
 
 /** Keywords that hold one schema, a list of them, and a map of them. */
@@ -22,11 +23,12 @@ export function allSchemas(root: Schema): Schema[] {
 
 /** The schemas directly inside one. */
 export function partsOf(schema: Schema): Schema[] {
-  return [
-    ...ONE_SCHEMA.map((keyword) => schema[keyword]).filter((it) => typeof it === 'object'),
-    ...SCHEMA_LISTS.flatMap((keyword) => schema[keyword] ?? []),
-    ...SCHEMA_MAPS.flatMap((keyword) => Object.values(schema[keyword] ?? {})),
-  ];
+  return ONE_SCHEMA.map((keyword) => schema[keyword])
+    .filter((it) => typeof it === 'object')
+    .concat(
+      flatMap(SCHEMA_LISTS, (keyword) => schema[keyword] ?? []),
+      flatMap(SCHEMA_MAPS, (keyword) => Object.values(schema[keyword] ?? {})),
+    );
 }
 
 /** The schemas that may describe the same value as `schema` does. */

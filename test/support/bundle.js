@@ -8,7 +8,11 @@ import { build } from 'esbuild';
 // Bundles lie two folders below the root, with what is required late beside them, as they do in dist.
 const ROOT = join(import.meta.dirname, '../..');
 const CACHE = join(ROOT, '.cache');
-const REQUIRED_LATE = ['src/manifest/yaml/reader-of-record.cjs', 'src/schema/ajv.cjs'];
+const REQUIRED_LATE = [
+  'src/manifest/yaml/reader-of-record.cjs',
+  'src/render/template/handlebars-parser.cjs',
+  'src/schema/ajv.cjs',
+];
 
 /** Tests and scripts find their files from where they were written. */
 const keepLocations = {

@@ -1,4 +1,5 @@
-import { parser, parseWithoutProcessing } from 'handlebars/dist/cjs/handlebars/compiler/base.js';
+import { createRequire } from 'node:module';
+import type * as Handlebars from 'handlebars/dist/cjs/handlebars/compiler/base.js';
 import type { SourceText } from '../../files/source-text.ts';
 import type { Span } from '../../manifest/sourced.ts';
 import { parseFast } from './fast-tags.ts';
@@ -30,10 +31,13 @@ export class HandlebarsFile {
     const { text } = this.source;
     this.#lineStarts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
     checkNesting(this.source);
+    const { parser, parseWithoutProcessing } = createRequire(import.meta.url)(
+      './handlebars-parser.cjs',
+    ) as typeof Handlebars;
     try {
       return parseWithoutProcessing(text);
     } catch (error) {
-      throw this.#explain(error as ParserError);
+      throw this.#explain(error as ParserError, parser);
     }
   }
 
@@ -41,7 +45,7 @@ export class HandlebarsFile {
     return this.#lineStarts[line - 1]! + column;
   }
 
-  #explain({ message, lineNumber, column = 0 }: ParserError): Fault {
+  #explain({ message, lineNumber, column = 0 }: ParserError, parser: typeof Handlebars.parser): Fault {
     const { source } = this;
     const problem = (start: number, width: number, text: string, hint?: string): Fault =>
       fault({ source, start, end: start + width }, 'template-syntax', text, hint);

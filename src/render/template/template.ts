@@ -3,7 +3,7 @@ import type { FileTree } from '../../files/tree.ts';
 import { InputError } from '../../manifest/finding.ts';
 import type { Manifest } from '../../manifest/object.ts';
 import { isManifest, toManifests } from '../../manifest/read.ts';
-import { isBuiltInFile } from '../built-in.ts';
+import { holdsBuiltIns } from '../built-in.ts';
 import type { Program } from './ast.ts';
 import { checkBranches } from './branches.ts';
 import { checkProgram } from './check.ts';
@@ -13,6 +13,7 @@ import { Evaluator } from './evaluate.ts';
 import { Findings } from './faults.ts';
 import { fillDraft } from './fill.ts';
 import { readProgram, readSchemaFile } from './folder.ts';
+import { HELPERS } from './helpers/index.ts';
 import { Interpreter } from './interpret.ts';
 import { planDraft, type DraftPlan } from './plan.ts';
 import { SecretTrail } from './secrets.ts';
@@ -37,14 +38,16 @@ export async function loadTemplate(tree: FileTree, folder: string): Promise<Temp
   const findings = new Findings();
   const schemaFile = readSchemaFile(tree, folder);
   const program = readProgram(tree, folder, findings);
-  // A tag that did not parse has left a hole in the YAML. The built-ins were checked before their release.
-  if (findings.all().length === 0 && !isBuiltInFile(schemaFile.name)) checkBranches(program, findings);
-  const values = await loadValuesSchema(schemaFile).catch((error: unknown) => {
+  // Checking a built-in takes as long as rendering it, and was done before its release.
+  const isSound = holdsBuiltIns(tree);
+  // A tag that did not parse has left a hole in the YAML.
+  if (findings.all().length === 0 && !isSound) checkBranches(program, findings);
+  const values = await loadValuesSchema(schemaFile, { isSound }).catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
     for (const finding of error.findings) findings.add(finding);
     return undefined;
   });
-  const helpers = checkProgram(program, values?.schema ?? ANY, findings);
+  const helpers = isSound ? HELPERS.values() : checkProgram(program, values?.schema ?? ANY, findings);
   if (findings.all().length > 0) throw new TemplateError(findings.all(), values);
   await Promise.all([...helpers].flatMap((helper) => helper.needs?.load() ?? []));
   const plans: Plans = new Map();
