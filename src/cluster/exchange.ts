@@ -2,7 +2,6 @@
 import { request as httpRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { promisify } from 'node:util';
-import { gunzip } from 'node:zlib';
 import { capacity, MIB } from '../files/capacity.ts';
 import type { Session } from './session.ts';
 
@@ -53,22 +52,25 @@ export async function exchange(
 async function receive(response: IncomingMessage, onProgress: () => void): Promise<RawReply> {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of response as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    if (size > MAX_REPLY_BYTES) throw new Error(TOO_LARGE);
-    chunks.push(chunk);
-    onProgress();
-  }
+  await new Promise((resolve, reject) => {
+    response.on('end', resolve).on('error', reject);
+    response.on('data', (chunk: Buffer) => {
+      if ((size += chunk.length) > MAX_REPLY_BYTES) reject(new Error(TOO_LARGE));
+      chunks.push(chunk);
+      onProgress();
+    });
+  });
   const bytes = Buffer.concat(chunks);
   return {
     status: response.statusCode!,
     text: (response.headers['content-encoding'] === 'gzip' ? await decompress(bytes) : bytes).toString(),
     retryAfter: response.headers['retry-after'],
-    warnings: (response.headersDistinct.warning ?? []).flatMap(parseWarning),
+    warnings: parseWarnings(response.headers.warning ?? ''),
   };
 }
 
 async function decompress(bytes: Buffer): Promise<Buffer> {
+  const { gunzip } = await import('node:zlib');
   try {
     return await promisify(gunzip)(bytes, { maxOutputLength: MAX_REPLY_BYTES });
   } catch (error) {
@@ -77,7 +79,7 @@ async function decompress(bytes: Buffer): Promise<Buffer> {
 }
 
 /** The texts in `299 - "text"`. Node reads a header as Latin-1, but the server writes UTF-8. */
-function parseWarning(header: string): string[] {
+function parseWarnings(header: string): string[] {
   const matches = Buffer.from(header, 'latin1')
     .toString()
     .matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g);

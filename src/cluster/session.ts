@@ -4,7 +4,6 @@ import { Agent as HttpsAgent, type RequestOptions } from 'node:https';
 import { checkServerIdentity, createSecureContext, type PeerCertificate, type SecureContext } from 'node:tls';
 import { NoAnswerError } from '../files/errors.ts';
 import type { Variables } from '../files/variables.ts';
-import { runExecPlugin } from './exec-plugin.ts';
 import { readNamedFile } from './kubeconfig-file.ts';
 import { proxyFor } from './proxy.ts';
 import { hostOf, type Target, type UserEntry } from './target.ts';
@@ -41,7 +40,10 @@ async function credentials(
   const cert = pem(user['client-certificate-data'], user['client-certificate'], 'the client certificate');
   const key = pem(user['client-key-data'], user['client-key'], 'the client key');
   const authorization = authorizationOf(target);
-  const plugin = user.exec && !authorization ? await runExecPlugin(user.exec, target, ca, { env, signal }) : {};
+  const plugin =
+    user.exec && !authorization
+      ? await (await import('./exec-plugin.ts')).runExecPlugin(user.exec, target, ca, { env, signal })
+      : {};
   const tls = {
     ca,
     cert: cert ?? plugin.cert,

@@ -1,4 +1,4 @@
-import { isObject } from '../manifest/json.ts';
+import { isObject, put, type JsonObject } from '../manifest/json.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import { normalForm } from '../schema/normal/normal-form.ts';
 import type { KindSchema } from '../schema/schema.ts';
@@ -64,11 +64,13 @@ function store(updated: KubeObject, live: KubeObject, kind: KindSchema | undefin
 }
 
 function withoutBookkeeping({ status: _status, ...object }: KubeObject): KubeObject {
-  const metadata = { ...object.metadata };
-  for (const field of SERVER_METADATA) delete metadata[field];
-  if (isObject(metadata.annotations)) {
-    metadata.annotations = { ...metadata.annotations };
-    for (const key of BOOKKEEPING_ANNOTATIONS) delete metadata.annotations[key];
-  }
+  const metadata = without(object.metadata, SERVER_METADATA);
+  if (isObject(metadata.annotations)) metadata.annotations = without(metadata.annotations, BOOKKEEPING_ANNOTATIONS);
   return { ...object, metadata };
+}
+
+function without(map: JsonObject, keys: readonly string[]): JsonObject {
+  const rest: JsonObject = {};
+  for (const key in map) if (!keys.includes(key)) put(rest, key, map[key]!);
+  return rest;
 }

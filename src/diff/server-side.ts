@@ -84,5 +84,7 @@ function pruneList(list: Json[], ours: FieldSet[], owners: FieldSet[], schema: S
 }
 
 function below(sets: FieldSet[], key: string): FieldSet[] {
-  return sets.map((set) => set.children.get(key)).filter((child) => child !== undefined);
+  const found: FieldSet[] = [];
+  for (const { children } of sets) if (children.has(key)) found.push(children.get(key)!);
+  return found;
 }

@@ -1,7 +1,7 @@
 import { isObject, put, type Json, type JsonObject } from './json.ts';
 import { canonicalKeys } from './key-order.ts';
 import { parseJsonStream } from './yaml/json.ts';
-import { quote } from './yaml/quote.ts';
+import { escapeForYaml, quote } from './yaml/quote.ts';
 import { resolveScalar } from './yaml/scalars.ts';
 import type { YamlNode, YamlScalar } from './yaml/syntax.ts';
 
@@ -12,7 +12,12 @@ export function writeJson(value: Json, indent = 0): string {
 
 /** `JSON.stringify` for plain data that may hold a `bigint`. */
 export function stringifyJson(value: unknown, indent = 0): string {
-  return serialize(value, Object.keys, indent);
+  try {
+    return escapeForYaml(JSON.stringify(value ?? null, undefined, indent));
+  } catch (error) {
+    if (error instanceof TypeError) return serialize(value, Object.keys, indent);
+    throw error;
+  }
 }
 
 function serialize(root: unknown, keysOf: (object: JsonObject) => string[], indent: number): string {
@@ -45,11 +50,13 @@ function serialize(root: unknown, keysOf: (object: JsonObject) => string[], inde
 
 // 2^53 has sixteen digits. A match inside a string only costs time.
 const LONG_INTEGER = /(?:^|[:,[])\s*-?\d{16}/;
+/** Spelt out, it lets a search leap through the text. */
+const SIXTEEN_DIGITS = new RegExp('\\d'.repeat(16));
 
 /** `JSON.parse`, except that a 64-bit integer keeps every digit. Throws a `SyntaxError`. */
 export function parseJson(text: string): Json {
   const rounded = JSON.parse(text) as Json;
-  if (!LONG_INTEGER.test(text)) return rounded;
+  if (!SIXTEEN_DIGITS.test(text) || !LONG_INTEGER.test(text)) return rounded;
   const { documents, problems } = parseJsonStream(text);
   if (problems[0]) throw new SyntaxError(problems[0].message);
   return exactValue(documents[0]!);

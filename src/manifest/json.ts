@@ -28,8 +28,12 @@ export function isEqual(a: Json | undefined, b: Json | undefined): boolean {
     return Array.isArray(b) && a.length === b.length && a.every((item, index) => isEqual(item, b[index]));
   }
   if (!isObject(a) || !isObject(b)) return false;
-  const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => isEqual(a[key], own(b, key)));
+  let count = 0;
+  for (const key in a) {
+    if (!isEqual(a[key], own(b, key))) return false;
+    count++;
+  }
+  return count === Object.keys(b).length;
 }
 
 /** A deep copy that shares nothing, even where the original holds one value twice. */

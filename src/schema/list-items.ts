@@ -22,7 +22,7 @@ export function itemsByKey(items: readonly Json[], fields: readonly string[], li
 }
 
 export function hasUniqueKeys(items: readonly Json[], fields: readonly string[], list?: Schema): boolean {
-  return new Set(items.map((item) => keyOf(item, fields, list))).size === items.length;
+  return items.length < 2 || new Set(items.map((item) => keyOf(item, fields, list))).size === items.length;
 }
 
 /** The fields that pair a list's items in a strategic merge; undefined if the list is replaced whole. */

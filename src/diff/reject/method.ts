@@ -1,7 +1,8 @@
 // What is refused because of how it is sent, whatever it would change.
 import type { FieldPath } from '../../manifest/field-path.ts';
+import { flatMap } from '../../manifest/group.ts';
 import { stringifyJson } from '../../manifest/json-text.ts';
-import { isObject, type Json } from '../../manifest/json.ts';
+import type { Json, JsonObject } from '../../manifest/json.ts';
 import { MAX_ANNOTATION_BYTES, type KubeObject } from '../../manifest/object.ts';
 import { applyKeys, hasUniqueKeys } from '../../schema/list-items.ts';
 import { childSchema, type Schema } from '../../schema/schema.ts';
@@ -76,6 +77,7 @@ function oversizedCopy(desired: KubeObject, live: KubeObject | undefined): Refus
   ];
 }
 
+/** It is asked only about collections and nulls. */
 type Check = (value: Json, schema: Schema) => Omit<Refusal, 'path'> | undefined;
 
 const repeatedKey: Check = (value, schema) => {
@@ -100,6 +102,10 @@ function refusalsBelow(value: Json, schema: Schema | undefined, check: Check, pa
   if (schema === undefined) return [];
   const refusal = check(value, schema);
   if (refusal) return [{ path, ...refusal }];
-  const children = Array.isArray(value) ? [...value.entries()] : isObject(value) ? Object.entries(value) : [];
-  return children.flatMap(([step, child]) => refusalsBelow(child, childSchema(schema, step), check, [...path, step]));
+  if (typeof value !== 'object' || value === null) return [];
+  const steps = Array.isArray(value) ? [...value.keys()] : Object.keys(value);
+  return flatMap<string | number, Refusal>(steps, (step) => {
+    const child = (value as JsonObject)[step]!;
+    return typeof child === 'object' ? refusalsBelow(child, childSchema(schema, step), check, [...path, step]) : [];
+  });
 }

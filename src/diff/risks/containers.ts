@@ -13,8 +13,15 @@ export interface Container {
   env: ReadonlyMap<string, string>;
 }
 
-/** The containers of whatever runs pods, with the init containers last. */
-export function containersOf(object: KubeObject): Container[] {
+const known = new WeakMap<KubeObject, readonly Container[]>();
+
+/** The containers of whatever runs pods, with the init containers last. Most risks ask, so each object is read once. */
+export function containersOf(object: KubeObject): readonly Container[] {
+  if (!known.has(object)) known.set(object, readAll(object));
+  return known.get(object)!;
+}
+
+function readAll(object: KubeObject): Container[] {
   const pod = podPathOf(object);
   if (!pod) return [];
   return ['containers', 'initContainers'].flatMap((list) => mapsAt(object, ...pod, 'spec', list)).map(read);

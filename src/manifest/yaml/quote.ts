@@ -4,7 +4,11 @@ const UNSAFE_IN_YAML = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\u202a-\u202e\u2
 
 /** A double-quoted string that JSON and YAML readers all read alike. */
 export function quote(text: string): string {
-  return JSON.stringify(text).replace(UNSAFE_IN_YAML, unicodeEscape);
+  return escapeForYaml(JSON.stringify(text));
+}
+
+export function escapeForYaml(json: string): string {
+  return json.replace(UNSAFE_IN_YAML, unicodeEscape);
 }
 
 export function unicodeEscape(character: string): string {
