@@ -13,6 +13,8 @@ export const ACROSS_OBJECTS = {
   'missing-key': 'A key that a pod takes from a rendered ConfigMap or Secret exists.',
 };
 
+const PROBES = ['livenessProbe', 'readinessProbe', 'startupProbe'];
+
 type Warning = Complaint & { rule: keyof typeof ACROSS_OBJECTS };
 
 /** `isWhole`: these are all the objects of an app, so what is not among them is missing. */
@@ -65,7 +67,9 @@ function checkIngress(spec: Field, neighbours: Neighbours): Warning[] {
 }
 
 function checkProbes(pod: Field): Warning[] {
-  const probes = flatMap(['livenessProbe', 'readinessProbe', 'startupProbe'], (key) => inContainers(pod, key));
+  const probes = flatMap(containersOf(pod), (container) =>
+    PROBES.filter((key) => container.has(key)).map((key) => container.at(key)),
+  );
   return flatMap(probes, (probe) =>
     flatMap(['httpGet', 'tcpSocket'], (action) => {
       const port = probe.at(action, 'port');

@@ -1,6 +1,5 @@
 import type { Json, JsonObject, Scalar } from '../json.ts';
 import { canonicalKeys } from '../key-order.ts';
-import { memoised } from '../memoised.ts';
 import { quote } from './quote.ts';
 
 /** One document, which kubectl and any YAML 1.1 or 1.2 reader read back as `value`. Equal values give equal bytes. */
@@ -16,56 +15,78 @@ export function writeYamlStream(values: readonly Json[]): string {
 /** Readers look no further than 1,024 characters for a key's colon, unless `?` announces the key. */
 const MAX_SIMPLE_KEY = 1000;
 
-/** `margin` is what starts each further line of a node: a line break and its indentation. */
+/** What starts each further line of a node: a line break and its indentation. */
+class Margin {
+  readonly text: string;
+  #inner: Margin | undefined;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+
+  get inner(): Margin {
+    return (this.#inner ??= new Margin(`${this.text}  `));
+  }
+}
+
+const TOP = new Margin('\n');
+
 class Writer {
   /** Joined once for each document. A string that grew by `+` would keep all its parts until the end of the stream. */
   #parts: string[] = [];
-  readonly #inline = memoised(writeString);
-  readonly #indented = memoised((margin: string) => `${margin}  `);
+  /** By key, with its colon. */
+  readonly #keys = new Map<string, string>();
+  /** By text, with the space before it. */
+  readonly #strings = new Map<string, string>();
 
   document(value: Json): string {
     // At the top level, a block scalar's lines could be taken for document markers.
     if (typeof value === 'string') return `${quote(value)}\n`;
     this.#parts = [];
-    this.#entry('', '', value, '\n');
+    this.#node(value, ' ', TOP);
     this.#parts.push('\n');
-    return this.#parts.join('');
+    return this.#parts.join('').slice(' '.length);
   }
 
-  /** Writes `beforeScalar` or `beforeBlock`, whichever the value calls for, and then the value. */
-  #entry(beforeScalar: string, beforeBlock: string, value: Json, margin: string): void {
-    if (typeof value === 'string')
-      this.#parts.push(beforeScalar, fitsBlock(value) ? writeBlock(value, margin) : this.#inline(value));
-    else if (typeof value !== 'object' || value === null) this.#parts.push(beforeScalar, writeLiteral(value));
-    else if (Array.isArray(value)) {
-      if (!this.#list(beforeBlock, value, margin)) this.#parts.push(beforeScalar, '[]');
-    } else if (!this.#map(beforeBlock, value, margin)) this.#parts.push(beforeScalar, '{}');
+  /** Writes what follows a colon or dash. `opening` comes before the first entry of a map or list, and a space before anything else. */
+  #node(value: Json, opening: string, margin: Margin): void {
+    if (typeof value === 'string') this.#parts.push(this.#strings.get(value) ?? this.#string(value, margin));
+    else if (typeof value !== 'object' || value === null) this.#parts.push(` ${writeLiteral(value)}`);
+    else if (Array.isArray(value)) this.#list(value, opening, margin);
+    else this.#map(value, opening, margin);
   }
 
-  /** False if it is empty. */
-  #list(before: string, items: readonly Json[], margin: string): boolean {
-    const inner = this.#indented(margin);
+  #list(items: readonly Json[], opening: string, { text, inner }: Margin): void {
+    if (items.length === 0) this.#parts.push(' []');
     for (let index = 0; index < items.length; index++) {
-      this.#parts.push(index === 0 ? before : margin);
-      this.#entry('- ', '- ', items[index]!, inner);
+      this.#parts.push(index === 0 ? opening : text, '-');
+      this.#node(items[index]!, ' ', inner);
     }
-    return items.length > 0;
   }
 
-  /** False if it is empty. */
-  #map(before: string, map: JsonObject, margin: string): boolean {
-    const inner = this.#indented(margin);
+  #map(map: JsonObject, opening: string, { text, inner }: Margin): void {
     const keys = canonicalKeys(map);
-    let hasEntries = false;
+    let isEmpty = true;
     for (let index = 0; index < keys.length; index++) {
-      const value = map[keys[index]!];
+      const key = keys[index]!;
+      const value = map[key];
       if (value === undefined) continue;
-      const name = this.#inline(keys[index]!);
-      this.#parts.push(hasEntries ? margin : before, name.length > MAX_SIMPLE_KEY ? `? ${name}${margin}` : name, ':');
-      this.#entry(' ', inner, value, inner);
-      hasEntries = true;
+      this.#parts.push(isEmpty ? opening : text, this.#keys.get(key) ?? this.#key(key, text));
+      this.#node(value, inner.text, inner);
+      isEmpty = false;
     }
-    return hasEntries;
+    if (isEmpty) this.#parts.push(' {}');
+  }
+
+  #key(key: string, margin: string): string {
+    const name = writeString(key);
+    if (name.length > MAX_SIMPLE_KEY) return `? ${name}${margin}:`;
+    return this.#keys.set(key, `${name}:`).get(key)!;
+  }
+
+  #string(text: string, margin: Margin): string {
+    if (fitsBlock(text)) return ` ${writeBlock(text, margin.text)}`;
+    return this.#strings.set(text, ` ${writeString(text)}`).get(text)!;
   }
 }
 

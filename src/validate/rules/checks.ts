@@ -7,8 +7,8 @@ import type { Check, Outcome } from './rule.ts';
 export function all(...checks: Check[]): Check {
   return (field) => {
     let outcomes: Outcome[] | undefined;
-    for (const check of checks) {
-      const outcome = check(field);
+    for (let index = 0; index < checks.length; index++) {
+      const outcome = checks[index]!(field);
       if (outcome) (outcomes ??= []).push(outcome);
     }
     return outcomes;

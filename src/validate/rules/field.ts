@@ -1,6 +1,6 @@
 import type { FieldPath } from '../../manifest/field-path.ts';
 import type { Problem } from '../../manifest/finding.ts';
-import { isObject, own, type Json } from '../../manifest/json.ts';
+import { isObject, type Json } from '../../manifest/json.ts';
 import type { KubeObject } from '../../manifest/object.ts';
 import type { KindSchema } from '../../schema/schema.ts';
 
@@ -45,18 +45,13 @@ export class Field {
 
   get items(): Field[] {
     const { value } = this;
-    const items: Field[] = [];
-    if (Array.isArray(value))
-      for (let index = 0; index < value.length; index++) items.push(new Field(value[index], this.subject, this, index));
-    return items;
+    return Array.isArray(value) ? value.map((item, index) => new Field(item, this.subject, this, index)) : [];
   }
 
   /** A map's values; each has its key as `step`. */
   get entries(): Field[] {
     const { value } = this;
-    const entries: Field[] = [];
-    if (isObject(value)) for (const key in value) entries.push(new Field(value[key], this.subject, this, key));
-    return entries;
+    return isObject(value) ? Object.keys(value).map((key) => new Field(value[key], this.subject, this, key)) : [];
   }
 
   get path(): FieldPath {
@@ -94,5 +89,6 @@ export class Field {
 }
 
 function childOf(value: Json | undefined, key: string): Json | undefined {
-  return isObject(value) ? own(value, key) : undefined;
+  // `isObject` and `own` in one, as no code runs more often.
+  return typeof value === 'object' && !Array.isArray(value) && Object.hasOwn(value!, key) ? value![key] : undefined;
 }

@@ -8,7 +8,7 @@ const SERVICE = 'core.v1.ServiceSpec';
 const SOURCE_RANGES = 'service.beta.kubernetes.io/load-balancer-source-ranges';
 
 const typeOf = (spec: Field): string => spec.at('type').text;
-const hasNodePorts = (spec: Field): boolean => typeOf(spec) === 'NodePort' || typeOf(spec) === 'LoadBalancer';
+const hasNodePorts = (spec: Field): boolean => ['NodePort', 'LoadBalancer'].includes(typeOf(spec));
 const isHeadless = (spec: Field): boolean => spec.at('clusterIP').text === 'None';
 const onlyLoadBalancer = forbidden('unless type is LoadBalancer', 'remove it, or set type: LoadBalancer');
 
@@ -26,22 +26,39 @@ function distinct(key: string): Check {
   };
 }
 
+/** None of these fields is set. */
+function without(keys: readonly string[], check: Check): Check {
+  return (parent) => keys.some((key) => parent.has(key)) && keys.map((key) => check(parent.at(key)));
+}
+
+const noNodePort = without(['nodePort'], forbidden('when type is ClusterIP', 'remove it, or set type: NodePort'));
+const noAddresses = without(
+  ['clusterIP', 'clusterIPs', 'ipFamilies', 'ipFamilyPolicy'],
+  forbidden('when type is ExternalName'),
+);
+const noBalancerSettings = without(
+  ['loadBalancerSourceRanges', 'loadBalancerClass', 'allocateLoadBalancerNodePorts'],
+  onlyLoadBalancer,
+);
+const noExternalPolicy = without(
+  ['externalTrafficPolicy'],
+  forbidden('unless type is NodePort or LoadBalancer, or there are externalIPs'),
+);
+const noHealthCheck = without(
+  ['healthCheckNodePort'],
+  forbidden('unless type is LoadBalancer and externalTrafficPolicy is Local'),
+);
+
 const fieldsOfItsType: Check = (spec) => {
   const type = typeOf(spec);
-  const isExternal = hasNodePorts(spec) || (type === 'ClusterIP' && spec.at('externalIPs').isSet);
+  const isExternal = hasNodePorts(spec) || (type === 'ClusterIP' && spec.has('externalIPs'));
   const isLocalBalancer = type === 'LoadBalancer' && spec.at('externalTrafficPolicy').text === 'Local';
-  const refuse = (check: Check, ...keys: string[]): Outcome => keys.map((key) => spec.has(key) && check(spec.at(key)));
-  const noNodePort = forbidden('when type is ClusterIP', 'remove it, or set type: NodePort');
   return [
-    type === 'ClusterIP' && spec.at('ports').items.map((port) => noNodePort(port.at('nodePort'))),
-    type === 'ExternalName' &&
-      refuse(forbidden('when type is ExternalName'), 'clusterIP', 'clusterIPs', 'ipFamilies', 'ipFamilyPolicy'),
-    type !== 'LoadBalancer' &&
-      refuse(onlyLoadBalancer, 'loadBalancerSourceRanges', 'loadBalancerClass', 'allocateLoadBalancerNodePorts'),
-    !isExternal &&
-      refuse(forbidden('unless type is NodePort or LoadBalancer, or there are externalIPs'), 'externalTrafficPolicy'),
-    !isLocalBalancer &&
-      refuse(forbidden('unless type is LoadBalancer and externalTrafficPolicy is Local'), 'healthCheckNodePort'),
+    type === 'ClusterIP' && spec.at('ports').items.map(noNodePort),
+    type === 'ExternalName' && noAddresses(spec),
+    type !== 'LoadBalancer' && noBalancerSettings(spec),
+    !isExternal && noExternalPolicy(spec),
+    !isLocalBalancer && noHealthCheck(spec),
     hasNodePorts(spec) &&
       isHeadless(spec) &&
       spec.at('clusterIP').problem(`a ${type} Service cannot be headless`, 'remove clusterIP, or set type: ClusterIP'),

@@ -10,9 +10,9 @@ export function containersOf(pod: Field): Field[] {
 
 /** One field of each container that sets it. */
 export function inContainers(pod: Field, key: string): Field[] {
-  const found: Field[] = [];
-  for (const container of containersOf(pod)) if (container.has(key)) found.push(container.at(key));
-  return found;
+  return containersOf(pod)
+    .filter((container) => container.has(key))
+    .map((container) => container.at(key));
 }
 
 export function podOf(container: Field): Field {
