@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { linker, readBundle, typeNameOf } from '../../src/schema/bundle.ts';
+import { linker, openBundle, typeNameOf } from '../../src/schema/bundle.ts';
 import type { Schema } from '../../src/schema/schema.ts';
 import { findBinary } from '../lib/binaries.ts';
 import { IDLE_NODE, type Bench, type Figure, type Files, type Row } from './bench.ts';
@@ -64,7 +64,7 @@ async function againstKubeconform(bench: Bench): Promise<Figure[]> {
 
 /** keelson's own schemas of these kinds, in the form of kubeconform's standalone strict ones. */
 function strictSchemas(types: readonly string[]): Files {
-  const bundle = readBundle(KUBE_VERSION);
+  const bundle = openBundle(KUBE_VERSION);
   const link = linker(bundle);
   return Object.fromEntries(
     types.map((type) => [

@@ -4,6 +4,7 @@ import type { SyncPolicy } from '../sync/application.ts';
 import { hasSyncOption, type SyncOption } from '../sync/options.ts';
 import type { Tracking } from '../sync/tracking.ts';
 import type { RuleLevels } from '../validate/lowering.ts';
+import type { Screen } from '../validate/screen.ts';
 import type { Change } from './change.ts';
 
 export interface DiffOptions {
@@ -16,6 +17,8 @@ export interface DiffOptions {
   policy?: SyncPolicy | undefined;
   levels?: RuleLevels | undefined;
   lacks?: Lacks | undefined;
+  /** Spares a sound result its full validation. */
+  screen?: Screen | undefined;
 }
 
 /** What the desired objects need, and the cluster is known not to have. */

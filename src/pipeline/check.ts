@@ -6,6 +6,7 @@ import { whereEditable } from '../render/components.ts';
 import { loadCatalog, type SchemaCatalog } from '../schema/catalog.ts';
 import { isCrd } from '../schema/crd.ts';
 import { lowered, unknownRule, type RuleLevels } from '../validate/lowering.ts';
+import { Screen } from '../validate/screen.ts';
 import { validateManifests } from '../validate/validate.ts';
 import { objectsOf, type Desired } from './desired.ts';
 import type { Run } from './run.ts';
@@ -44,6 +45,7 @@ export async function checkEach(all: readonly Desired[], run: Run, cluster?: Clu
   const crds = crdsOf(all, cluster?.crds);
   const catalogs = new Map<string | undefined, SchemaCatalog>();
   const verdicts: Verdict[] = [];
+  const screen = new Screen();
   for (const desired of all) {
     const version = kubeVersion ?? cluster?.kubeVersion ?? desired.facts.kubeVersion ?? argocdFacts?.kubeVersion;
     if (!catalogs.has(version)) catalogs.set(version, loadCatalog(version).withCrds(crds));
@@ -54,7 +56,7 @@ export async function checkEach(all: readonly Desired[], run: Run, cluster?: Clu
     const apiVersions = [...desired.facts.servedApis(), ...(cluster?.apiVersions ?? argocdFacts?.apiVersions ?? [])];
     const levels = levelsFor(desired, run);
     const { app, unfinished, placeholder } = desired;
-    const options = { catalog, apiVersions, levels, isApp: app !== undefined, unfinished, placeholder };
+    const options = { catalog, apiVersions, levels, isApp: app !== undefined, unfinished, placeholder, screen };
     const { findings, skipped } = await validateManifests(desired.manifests, options);
     // What stopped a render cannot be lowered: the output would lack objects.
     const fromRender = desired.findings.flatMap((it) => (isError(it) ? it : lowered([it], levels)));

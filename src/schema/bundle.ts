@@ -42,34 +42,52 @@ export function typeNameOf(key: string): { apiVersion: string; kind: string } {
   return { apiVersion: key.slice(0, slash), kind: key.slice(slash + 1) };
 }
 
-const readOnce = memoised((name: string): unknown =>
-  JSON.parse(readFileSync(packagePath(`schemas/kubernetes/${name}.json`), 'utf8')),
-);
+const readText = memoised((name: string) => readFileSync(packagePath(`schemas/kubernetes/${name}.json`), 'utf8'));
+
+let index: BundleIndex | undefined;
 
 export function readIndex(): BundleIndex {
-  return readOnce('index') as BundleIndex;
+  return (index ??= JSON.parse(readText('index')) as BundleIndex);
 }
 
-export function readBundle(version: string): Bundle {
-  return readOnce(version) as Bundle;
+export const readBundle = memoised((version: string) => JSON.parse(readText(version)) as Bundle);
+
+/** A bundle whose definitions are parsed one by one. */
+export interface OpenBundle extends Pick<Bundle, 'kinds'> {
+  definitionOf(name: string): BundledSchema;
 }
+
+/** A run needs few of the definitions, and parsing them all would be much of a short one. The file has a line for each. */
+export const openBundle = memoised((version: string): OpenBundle => {
+  const [head, rest] = readText(version).split(/,\s*"definitions": \{/) as [string, string];
+  const lines = new Map(rest.split('\n').map((line) => [line.split('"', 2)[1], line]));
+  return {
+    kinds: (JSON.parse(`${head}}`) as Bundle).kinds,
+    definitionOf(name) {
+      const line = lines.get(name)!;
+      return JSON.parse(line.slice(line.indexOf('{'), line.lastIndexOf('}') + 1)) as BundledSchema;
+    },
+  };
+});
 
 /** Returns a function that gives a definition with its references followed. Each is linked once, when first reached. */
-export function linker({ definitions }: Bundle): (definition: string) => Schema {
+export function linker(bundle: OpenBundle): (definition: string) => Schema {
   const linked = new Map<string, Schema>();
 
   function linkDefinition(definition: string): Schema {
     const known = linked.get(definition);
     if (known) return known;
-    const { properties, ...rest } = definitions[definition]!;
+    const { properties, ...rest } = bundle.definitionOf(definition);
     // Registered before its fields are linked, because a type may contain itself.
     const schema: Schema = { definition, ...rest, ...(properties && { properties: {} }) };
     linked.set(definition, schema);
-    for (const [name, field] of Object.entries(properties ?? {})) schema.properties![name] = link(field);
+    for (const name in properties) schema.properties![name] = link(properties[name]!);
     return schema;
   }
 
-  function link({ $ref, items, additionalProperties, ...rest }: BundledSchema): Schema {
+  function link(field: BundledSchema): Schema {
+    if (field.$ref === undefined && !field.items && !field.additionalProperties) return field;
+    const { $ref, items, additionalProperties, ...rest } = field;
     return {
       ...($ref !== undefined && linkDefinition($ref)),
       ...rest,

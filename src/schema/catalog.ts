@@ -2,7 +2,7 @@ import { NoAnswerError } from '../files/errors.ts';
 import { own } from '../manifest/json.ts';
 import { memoised } from '../manifest/memoised.ts';
 import type { KubeObject } from '../manifest/object.ts';
-import { linker, readBundle, readIndex, typeNameOf } from './bundle.ts';
+import { linker, openBundle, readIndex, typeNameOf } from './bundle.ts';
 import { isCrd, kindsOfCrd } from './crd.ts';
 import type { KindSchema } from './schema.ts';
 
@@ -64,7 +64,7 @@ function nearestBundled(wanted: string, bundled: readonly string[]): Versions {
 }
 
 function createCatalog(versions: Versions): SchemaCatalog {
-  const bundle = readBundle(versions.version);
+  const bundle = openBundle(versions.version);
   const link = linker(bundle);
   let apis: Set<string> | undefined;
 

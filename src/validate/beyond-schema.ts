@@ -11,17 +11,9 @@ import { surelyDecodes } from './decodes.ts';
 import { RuleSet } from './rules/apply.ts';
 import { RULES } from './rules/index.ts';
 
-const commonRules = new RuleSet(RULES);
+export const commonRules = new RuleSet(RULES);
 const extendedRules = memoised(loadRules);
-const KINDS_WITH_DEFERRED_RULES = new Set(RULES.flatMap(({ deferred }) => deferred?.kinds ?? []));
-
-/** True only if the schema and the rules find nothing. Nearly every object is so, and is spared the work of weighing one problem against another. */
-export function isSurelySound(object: KubeObject, kind: KindSchema, catalog: SchemaCatalog): boolean {
-  if (kind.custom || KINDS_WITH_DEFERRED_RULES.has(groupKindOf(object)) || !surelyDecodes(kind.schema, object))
-    return false;
-  const subject = { object: normalForm(object, kind), kind, minor: clusterMinor(catalog) };
-  return commonRules.check(subject, kind.schema, isPartial(object)).length === 0;
-}
+export const KINDS_WITH_DEFERRED_RULES = new Set(RULES.flatMap(({ deferred }) => deferred?.kinds ?? []));
 
 /** What the server's own rules refuse, less what only follows from the `known` problems of the schema check. */
 export async function checkBeyondSchema(

@@ -1,4 +1,5 @@
 import { append, groupBy } from '../manifest/group.ts';
+import { isObject } from '../manifest/json.ts';
 import { groupKindOf, type KubeObject } from '../manifest/object.ts';
 import { podPathOf } from '../manifest/workload.ts';
 import { ignoredPointers, isCreateOnce, isPartial } from '../sync/ownership.ts';
@@ -99,7 +100,8 @@ export function podIn(root: Field): Field | undefined {
   const path = podPathOf(root.subject.object);
   if (path) return path.reduce((field, key) => field.at(key), root);
   // Custom workloads, such as a Rollout, keep their pod template where a Deployment does.
-  const template = root.has('spec') ? root.at('spec', 'template') : undefined;
+  const { spec } = root.subject.object;
+  const template = isObject(spec) && spec.template ? root.at('spec', 'template') : undefined;
   return template?.at('spec').has('containers') ? template : undefined;
 }
 

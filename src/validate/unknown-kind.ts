@@ -1,7 +1,7 @@
 import type { Problem } from '../manifest/finding.ts';
 import { groupOf, type KubeObject } from '../manifest/object.ts';
 import { didYouMean } from '../manifest/suggest.ts';
-import { readBundle, typeNameOf } from '../schema/bundle.ts';
+import { openBundle, typeNameOf } from '../schema/bundle.ts';
 import { clusterMinor, minorOf, type SchemaCatalog } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { describeChange, kindChange } from './versions.ts';
@@ -26,7 +26,7 @@ function unknownCustomVersion({ apiVersion, kind }: TypeName, catalog: SchemaCat
 }
 
 function unknownBuiltIn({ apiVersion, kind }: TypeName, catalog: SchemaCatalog): Problem | undefined {
-  const served = Object.keys(readBundle(catalog.version).kinds).map(typeNameOf);
+  const served = Object.keys(openBundle(catalog.version).kinds).map(typeNameOf);
   const elsewhere = served.filter((it) => it.kind === kind);
   const change = kindChange(apiVersion, kind, catalog);
   if (change) {

@@ -7,10 +7,11 @@ import type { SchemaCatalog } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { isPartial, PARTIAL } from '../sync/ownership.ts';
 import { checkerAcross } from './across-objects.ts';
-import { checkBeyondSchema, isSurelySound } from './beyond-schema.ts';
+import { checkBeyondSchema } from './beyond-schema.ts';
 import { checkBuiltIn } from './built-in.ts';
 import { duplicateFinder } from './duplicates.ts';
 import { lowered, withoutSkipped, type RuleLevels } from './lowering.ts';
+import { Screen } from './screen.ts';
 import { unknownKindProblem } from './unknown-kind.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -25,6 +26,8 @@ export interface ValidateOptions {
   unfinished?: boolean | undefined;
   /** Matches the values that something else fills in, whose faults are therefore not judged. */
   placeholder?: RegExp | undefined;
+  /** One for all of a run's files lets each profit from the others. */
+  screen?: Screen | undefined;
 }
 
 export interface Validation {
@@ -46,12 +49,12 @@ export async function validateManifests(manifests: readonly Manifest[], options:
 
   const checkAcross = checkerAcross(objects, options.isApp ?? false);
   const checkDuplicate = duplicateFinder();
+  const { screen = new Screen() } = options;
   const withCrds = { ...options, catalog };
   for (const manifest of manifests) {
     const object = manifest.value;
     const kind = catalog.find(object.apiVersion, object.kind);
-    const isSound = kind && kind.deprecation === undefined && isSurelySound(object, kind, catalog);
-    const verdict = isSound ? SOUND : await judgeInFull(object, kind, withCrds);
+    const verdict = screen.passes(object, kind, catalog) ? SOUND : await judgeInFull(object, kind, withCrds);
     const found = verdict.problems.concat(
       checkDuplicate(manifest, kind),
       options.unfinished ? [] : checkAcross(object),
@@ -66,11 +69,11 @@ export async function validateManifests(manifests: readonly Manifest[], options:
 /** The errors in one object, or in an update to it from `old`. A kind without a schema is not itself one. */
 export async function errorsIn(
   object: KubeObject,
-  { catalog, levels }: Pick<ValidateOptions, 'catalog' | 'levels'>,
+  { catalog, levels, screen }: Pick<ValidateOptions, 'catalog' | 'levels' | 'screen'>,
   old?: KubeObject,
 ): Promise<Problem[]> {
   const kind = catalog.find(object.apiVersion, object.kind);
-  if (kind && isSurelySound(object, kind, catalog)) return [];
+  if (screen?.passes(object, kind, catalog)) return [];
   const known = kind ? (await checkSchema(object, kind, catalog, old)).problems : [];
   const problems = [...known, ...(await checkBeyondSchema(object, kind, catalog, known))];
   return lowered(withoutSkipped(problems, object), levels).filter(({ severity }) => severity !== 'warning');

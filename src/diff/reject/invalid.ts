@@ -8,7 +8,7 @@ import { errorsIn, type ValidateOptions } from '../../validate/validate.ts';
 import type { Prediction } from '../predict.ts';
 import type { Circumstances } from './transition.ts';
 
-type Options = Pick<ValidateOptions, 'catalog' | 'levels'>;
+type Options = Pick<ValidateOptions, 'catalog' | 'levels' | 'screen'>;
 
 /** What is wrong with a partial object that has to stand by itself. */
 export function errorsAsWhole(desired: KubeObject, options: Options): Promise<Problem[]> {

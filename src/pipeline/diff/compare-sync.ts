@@ -7,6 +7,7 @@ import { loadCatalog } from '../../schema/catalog.ts';
 import { findApplication, findArgocdSettings, policyOf } from '../../sync/application.ts';
 import { trackingFor, type TrackingMethod } from '../../sync/tracking.ts';
 import { lowered } from '../../validate/lowering.ts';
+import { Screen } from '../../validate/screen.ts';
 import { crdsOf, levelsFor, type ClusterSchemas, type Verdict } from '../check.ts';
 import { objectsOf } from '../desired.ts';
 import type { LiveView } from '../live-state.ts';
@@ -76,6 +77,7 @@ function diffOptionsFor(
     policy: application && policyOf(application),
     levels: parts[0] && levelsFor(parts[0], run),
     lacks,
+    screen: new Screen(),
   };
 }
 

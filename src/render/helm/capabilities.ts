@@ -1,5 +1,5 @@
 import type { Facts } from '../../app/facts.ts';
-import { readBundle } from '../../schema/bundle.ts';
+import { openBundle } from '../../schema/bundle.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
 import { chartsIn, type Chart } from './chart.ts';
 
@@ -11,7 +11,7 @@ const QUESTION = /\.APIVersions\.Has\s+"([a-z\d.-]+(?:\/\w+){1,2})"/g;
  */
 export function apiVersionsFor(chart: Chart, facts: Facts): string[] {
   const { kubeVersion } = facts;
-  const builtIn = kubeVersion === undefined ? [] : Object.keys(readBundle(loadCatalog(kubeVersion).version).kinds);
+  const builtIn = kubeVersion === undefined ? [] : Object.keys(openBundle(loadCatalog(kubeVersion).version).kinds);
   const asked = chartsIn(chart).flatMap(questionsOf);
   return [...new Set([...builtIn, ...asked.filter((api) => facts.hasApi(api)), ...facts.servedApis()])].sort();
 }

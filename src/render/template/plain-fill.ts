@@ -1,5 +1,5 @@
 // Keeping every field's position takes most of a large render's time and memory, so the usual document is first filled without.
-import { put, type Json, type JsonObject } from '../../manifest/json.ts';
+import type { Json, JsonObject } from '../../manifest/json.ts';
 import type { Value } from './ast.ts';
 import type { Plan } from './plan.ts';
 import { textOf } from './value.ts';
@@ -7,7 +7,7 @@ import { textOf } from './value.ts';
 /** Gives undefined where nothing is left, as `Filler` does. Throws where a value cannot stand as text. */
 export type PlainFill = (values: readonly Value[]) => Json | undefined;
 
-/** Undefined for a plan that merges maps, computes a key or repeats one. Those have rules that only `Filler` knows. */
+/** Undefined for a plan that merges maps, computes a key, repeats one or has `__proto__`. Those have rules that only `Filler` knows. */
 export function plainFillOf(plan: Plan): PlainFill | undefined {
   switch (plan.kind) {
     case 'constant': {
@@ -38,12 +38,18 @@ export function plainFillOf(plan: Plan): PlainFill | undefined {
         parts.length === 1 && typeof parts[0] === 'string' ? parts[0] : [],
       );
       const fills = plan.pairs.map(({ value }) => plainFillOf(value));
-      if (plan.merges.length > 0 || new Set(keys).size < fills.length || fills.includes(undefined)) return undefined;
+      if (
+        plan.merges.length > 0 ||
+        new Set(keys).size < fills.length ||
+        keys.includes('__proto__') ||
+        fills.includes(undefined)
+      )
+        return undefined;
       return (values) => {
         let map: JsonObject | undefined = plan.isFlow ? {} : undefined;
         for (let index = 0; index < keys.length; index++) {
           const value = fills[index]!(values);
-          if (value !== undefined) put((map ??= {}), keys[index]!, value);
+          if (value !== undefined) (map ??= {})[keys[index]!] = value;
         }
         return map;
       };

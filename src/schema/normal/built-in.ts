@@ -80,8 +80,7 @@ function structNormaliser(schema: Schema): Normalise {
     if (!Object.hasOwn(schema.properties!, key)) return UNKNOWN_FIELD;
     return forms.set(key, fieldForm(schema, key)).get(key)!;
   };
-  const store = (normal: JsonObject, key: string, value: Json): void => {
-    const form = forms.get(key) ?? learn(key);
+  const store = (normal: JsonObject, key: string, value: Json, form = forms.get(key) ?? learn(key)): void => {
     const stored = form.normalise(value);
     if (!form.vanishes || !isEmptyMap(stored)) put(normal, key, stored);
   };
@@ -101,7 +100,7 @@ function structNormaliser(schema: Schema): Normalise {
       const value = struct[key]!;
       const form = forms.get(key) ?? learn(key);
       if (form.isVerbatim && typeof value !== 'object' && value !== form.zero) normal[key] = value;
-      else if (!isNothing(value, form)) store(normal, key, value);
+      else if (!isNothing(value, form)) store(normal, key, value, form);
       else delete (written = written === struct ? { ...struct } : written)[key];
     }
     const computed = typeof defaults === 'function' ? defaults(written) : undefined;

@@ -20,6 +20,8 @@ interface Checks {
   below: Map<string, Checks>;
 }
 
+type Run = (placed: PlacedCheck, field: Field) => void;
+
 type ChecksOfType = (type: string) => Checks | undefined;
 
 /** One place in the objects of a kind, with all the checks that apply there. Its children are worked out as objects show them. */
@@ -43,27 +45,19 @@ class Place {
     this.#isIdle = this.#sources.length === 0 && !schema?.properties && !schema?.items?.properties;
   }
 
-  /** Runs the checks on a collection or value here, and on all that it holds. */
-  visit(field: Field, valuesOnly: boolean, problems: Problem[]): void {
+  /** Hands over the checks on a value here, and on all that it holds. */
+  visit(field: Field, run: Run): void {
     const { value, subject } = field;
-    const isCollection = typeof value === 'object';
-    if (!valuesOnly || !isCollection) {
-      for (let index = 0; index < this.#checks.length; index++) {
-        const { rule, check } = this.#checks[index]!;
-        const outcome = check(field);
-        if (outcome) collect(outcome, rule, problems);
-      }
-    }
+    for (let index = 0; index < this.#checks.length; index++) run(this.#checks[index]!, field);
     if (Array.isArray(value)) {
       const place = (this.#item ??= this.#child(['[]'], this.#schema?.items));
       for (let index = 0; index < value.length; index++)
-        if (place.#heeds(value[index]!))
-          place.visit(new Field(value[index], subject, field, index), valuesOnly, problems);
-    } else if (isCollection) {
+        if (place.#heeds(value[index]!)) place.visit(new Field(value[index], subject, field, index), run);
+    } else if (typeof value === 'object') {
       for (const key in value) {
         const place = this.#named.get(key) ?? this.#entry(key);
         const child = (value as JsonObject)[key]!;
-        if (place.#heeds(child)) place.visit(new Field(child, subject, field, key), valuesOnly, problems);
+        if (place.#heeds(child)) place.visit(new Field(child, subject, field, key), run);
       }
     }
   }
@@ -110,8 +104,15 @@ export class RuleSet {
   /** With `valuesOnly`, a check sees one value at a time: the rest of a partial object is someone else's. */
   check(subject: Subject, schema: Schema | undefined, valuesOnly: boolean): Problem[] {
     const problems: Problem[] = [];
-    this.#rootOf(subject, schema).visit(new Field(subject.object, subject), valuesOnly, problems);
+    this.forEachCheck(subject, schema, ({ rule, check }, field) => {
+      const outcome = !(valuesOnly && typeof field.value === 'object') && check(field);
+      if (outcome) collect(outcome, rule, problems);
+    });
     return problems;
+  }
+
+  forEachCheck(subject: Subject, schema: Schema | undefined, run: Run): void {
+    this.#rootOf(subject, schema).visit(new Field(subject.object, subject), run);
   }
 
   #rootOf({ object }: Subject, schema: Schema | undefined): Place {

@@ -17,7 +17,7 @@ test('every check on a built-in type names a field that exists, since a misspelt
   const types = readIndex()
     .versions.map(readBundle)
     .map((bundle) => {
-      const link = linker(bundle);
+      const link = linker({ definitionOf: (name) => bundle.definitions[name] });
       return new Map(Object.keys(bundle.definitions).map((name) => [typeName(link(name)), link(name)]));
     });
   const exists = ({ type, steps }) =>
