@@ -36,7 +36,7 @@ export function managersOf(live: KubeObject): JsonObject[] {
 /** The fields that applying a value takes ownership of. An empty keyed list has none, nor has a map of only those. */
 export function fieldsOf(value: Json, schema: Schema | undefined): FieldSet {
   const children = new Map<string, FieldSet>();
-  const keys = applyKeys(schema);
+  const keys = Array.isArray(value) ? applyKeys(schema) : undefined;
   if (Array.isArray(value) && keys !== undefined) {
     for (const item of value) children.set(keyOf(item, keys, schema), fieldsOf(item, schema?.items));
   } else if (isObject(value) && !isAtomicMap(schema) && Object.keys(value).length > 0) {
@@ -71,13 +71,16 @@ function isOurs(entry: JsonObject): boolean {
 function readFields(fields: Json | undefined, schema: Schema | undefined): FieldSet {
   const steps = isObject(fields) ? Object.keys(fields) : [];
   const set: FieldSet = { whole: steps.length === 0, children: new Map() };
-  const keys = applyKeys(schema) ?? [];
   for (const step of steps) {
     const below = (fields as JsonObject)[step];
     const text = step.slice(2);
     if (step === '.') set.whole = true;
     else if (step.startsWith('f:')) set.children.set(text, readFields(below, childSchema(schema, text)));
-    else set.children.set(keyOf(tryParseJson(text) ?? null, keys, schema), readFields(below, schema?.items));
+    else
+      set.children.set(
+        keyOf(tryParseJson(text) ?? null, applyKeys(schema) ?? [], schema),
+        readFields(below, schema?.items),
+      );
   }
   return set;
 }

@@ -12,7 +12,7 @@ export function applyServerSide(desired: KubeObject, live: KubeObject, kind: Kin
 }
 
 function merge(live: Json | undefined, desired: Json, schema: Schema | undefined): Json {
-  const keys = applyKeys(schema);
+  const keys = Array.isArray(live) ? applyKeys(schema) : undefined;
   // To a map or list that merges, null is an empty one.
   if (isObject(live) && !isAtomicMap(schema) && (desired === null || isObject(desired))) {
     return desired === null && Object.keys(live).length === 0 ? null : mergeMap(live, desired ?? {}, schema);

@@ -1,5 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { mapValues } from '../../src/manifest/json.ts';
+import { openBundle, readBundle, readIndex } from '../../src/schema/bundle.ts';
 import { loadCatalog } from '../../src/schema/catalog.ts';
 import { crd } from '../support/validation.js';
 
@@ -71,6 +73,17 @@ test('what is malformed in a CRD is left out', () => {
     ['Odd'],
   );
   assert.equal(catalog.find('example.com/v1', 'Odd').schema.properties.spec.properties, { size: {}, tags: {} });
+});
+
+test('a bundle read line by line holds what it does as JSON', () => {
+  for (const version of readIndex().versions) {
+    const [whole, opened] = [readBundle(version), openBundle(version)];
+    assert.equal(opened.kinds, whole.kinds);
+    assert.equal(
+      mapValues(whole.definitions, (_, name) => opened.definitionOf(name)),
+      whole.definitions,
+    );
+  }
 });
 
 test.run();

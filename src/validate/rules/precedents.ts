@@ -94,10 +94,12 @@ function hasShapeOf({ value: old, readers, parts }: Part, value: Json, stale: Se
     return true;
   }
   if (Array.isArray(value) !== Array.isArray(old)) return false;
+  // A list's positions count as keys.
+  const children = value as JsonObject;
   let index = 0;
-  for (const key in value) {
+  for (const key in children) {
     const part = parts[index++];
-    const child = (value as JsonObject)[key]!;
+    const child = children[key]!;
     if (part?.step !== key || (child !== part.value && !hasShapeOf(part, child, stale))) return false;
   }
   return index === parts.length;

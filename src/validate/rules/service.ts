@@ -2,7 +2,7 @@ import { addressIn, addressRange, hasPort, ipAddress, namedIfSeveral, reachableA
 import { all, between, forbidden, maxItems, oneOf, portNumberOrName, required, since, unique } from './checks.ts';
 import type { Field } from './field.ts';
 import { dnsLabel, dnsSubdomain, keysNamed, labelValue, named, qualifiedName } from './names.ts';
-import type { Check, Outcome, Rule } from './rule.ts';
+import type { Check, Rule } from './rule.ts';
 
 const SERVICE = 'core.v1.ServiceSpec';
 const SOURCE_RANGES = 'service.beta.kubernetes.io/load-balancer-source-ranges';

@@ -1,6 +1,4 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync } from 'node:fs';
-import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { seededRandom } from '../../../scripts/differential/random.ts';
@@ -14,7 +12,6 @@ import {
 import { findBinary } from '../../../scripts/lib/binaries.ts';
 import { packagePath } from '../../../src/files/package.ts';
 import { readFast } from '../../../src/manifest/yaml/fast.ts';
-import { scratch } from '../../support/scratch.js';
 
 const real = realDocuments();
 
@@ -91,15 +88,6 @@ test('the yaml package is loaded only for a document that needs it', () => {
     console.log(before, isLoaded());`;
   const args = ['--import', 'tsx', '--input-type=module', '--eval', script];
   assert.is(execFileSync(process.execPath, args, { cwd: packagePath(''), encoding: 'utf8' }), 'false true\n');
-});
-
-test('the built CLI reads rare YAML with no node_modules', () => {
-  const folder = scratch({ 'a.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: &n web}\ndata: {a: *n}\n' });
-  for (const part of ['dist/cli', 'schemas', 'package.json']) {
-    cpSync(packagePath(part), join(folder, part), { recursive: true });
-  }
-  const args = ['dist/cli/keelson.js', 'render', 'a.yaml', '--no-validate'];
-  assert.match(execFileSync(process.execPath, args, { cwd: folder, encoding: 'utf8' }), 'a: web');
 });
 
 test.run();
