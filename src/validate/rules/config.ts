@@ -77,12 +77,14 @@ export const CONFIG_RULES: Rule[] = [
     summary: 'The keys of a ConfigMap or Secret could name files, and none appears twice.',
     checks: {
       ...on(['core.v1.ConfigMap data', 'core.v1.ConfigMap binaryData', 'core.v1.Secret data'], keysNamed(dataKey)),
-      'core.v1.ConfigMap binaryData': (binary) =>
-        binary.entries.map(
-          (entry) =>
-            binary.parent!.at('data').has(entry.name) &&
-            entry.keyProblem(`the key ${entry.name} is also in data`, 'keep one of them'),
-        ),
+      'core.v1.ConfigMap': (map) =>
+        map
+          .at('binaryData')
+          .entries.map(
+            (entry) =>
+              map.at('data').has(entry.name) &&
+              entry.keyProblem(`the key ${entry.name} is also in data`, 'keep one of them'),
+          ),
     },
   },
   {
