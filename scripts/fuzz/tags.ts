@@ -37,7 +37,7 @@ function body(random: Random, depth: number): string {
   const tag = (inside: string): string =>
     `{{${pick(random, ['', '', '~'])}${inside}${pick(random, ['', '', '~', ' ', '\n~'])}}}`;
   const block = (): string => {
-    const name = pick(random, ['if', 'each', 'a.b']);
+    const name = pick(random, ['if', 'each', 'a.b', 'undefined', '"if"']);
     const opening = (): string => `${name}${argumentsOf(random, 1)}${pick(random, ['', '', ' as |x|', ' as |x y|'])}`;
     const others = [`else ${opening()}`, ' else'].filter(() => random.below(3) === 0);
     return [`#${opening()}`, ...others].map((it) => tag(it) + body(random, depth - 1)).join('') + tag(`/${name}`);

@@ -12,19 +12,25 @@ function failToWrite(error: NodeJS.ErrnoException): void {
 }
 
 export async function main(): Promise<void> {
-  const out = standardStream(1, () => process.stdout, failToWrite);
-  const err = standardStream(
-    2,
-    () => process.stderr,
-    () => {},
-  );
   process.exitCode = await runProgram(process.argv.slice(2), {
     cwd: process.cwd(),
     variables: process.env,
     stdin: () => readStream(process.stdin, 'standard input'),
-    out,
-    err,
+    out: standardStream(1, () => process.stdout, failToWrite),
+    err: standardStream(
+      2,
+      () => process.stderr,
+      () => {},
+    ),
   });
-  // Left to end by itself, Node first waits for V8 to finish optimising code that will never run again.
-  if (!out.isBuffered && !err.isBuffered) process.exit();
+  // Connections take a whole turn of the event loop to close.
+  setImmediate(() => setImmediate(exitIfIdle));
+}
+
+/**
+ * Left to end by itself, Node first waits for V8 to finish optimising code that will never run again.
+ * It is still left to, while a slow pipe drains or work that was abandoned clears up after itself.
+ */
+function exitIfIdle(): void {
+  if (process.getActiveResourcesInfo().every((resource) => resource === 'Immediate')) process.exit();
 }

@@ -2,17 +2,12 @@
 import { fstatSync, writeSync } from 'node:fs';
 import type { Stream } from './terminal.ts';
 
-export interface StandardStream extends Stream {
-  /** Node's stream is in use, and may still hold output. */
-  readonly isBuffered: boolean;
-}
-
 /** Writes straight to the descriptor, but leaves a terminal, and a pipe that will not wait for its reader, to Node's stream. */
 export function standardStream(
   descriptor: number,
   open: () => NodeJS.WriteStream,
   onError: (error: NodeJS.ErrnoException) => void,
-): StandardStream {
+): Stream {
   let stream: NodeJS.WriteStream | undefined;
   const opened = (): NodeJS.WriteStream => (stream ??= open().on('error', onError));
   const isDevice = (): boolean => fstatSync(descriptor).isCharacterDevice();
@@ -33,9 +28,6 @@ export function standardStream(
       if (text === '') return;
       if (stream || isDevice()) opened().write(text);
       else writeDirectly(Buffer.from(text));
-    },
-    get isBuffered(): boolean {
-      return stream !== undefined;
     },
     get isTTY(): boolean {
       return isDevice() && opened().isTTY;

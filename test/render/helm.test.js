@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as assert from 'uvu/assert';
 import { render, validate } from '../../src/index.ts';
@@ -8,7 +8,7 @@ import { reachOf } from '../../src/pipeline/inputs/reach.ts';
 import { renderHelm } from '../../src/render/helm/helm.ts';
 import { errorsOf, valuesOf } from '../support/apps.js';
 import { binary, suiteNeeding } from '../support/binaries.js';
-import { keelson } from '../support/cli.js';
+import { builtKeelson, keelson } from '../support/cli.js';
 import { scratch, text } from '../support/scratch.js';
 import { chartYaml, echoChart, toolContext, treeOf, withTool } from '../support/tools.js';
 
@@ -316,6 +316,20 @@ test('dependencies that multiply, by paths or by aliases, are refused before hel
     const errors = await errorsOf({ 'keelson.yaml': app('', './a0'), ...layers(uses) }, helm());
     assert.match(errors.join(), 'a0 needs over 1000 charts');
   }
+});
+
+test('a render that runs out of time leaves no copy of the chart or its values', () => {
+  const endless = '{{ range until 30000 }}{{ range until 30000 }}{{ end }}{{ end }}';
+  const [cwd, TMPDIR] = [scratch(web({ 'web/templates/slow.yaml': endless })), scratch()];
+  const env = {
+    PATH: dirname(binary('helm')),
+    KEELSON_TIMEOUT: '1',
+    TMPDIR,
+    ARGOCD_APP_NAME: 'a',
+    ARGOCD_APP_NAMESPACE: 'b',
+  };
+  assert.match(builtKeelson(['argocd', 'generate'], { cwd, env }).stderr, 'gave up after 1 s');
+  assert.equal(readdirSync(TMPDIR), []);
 });
 
 test.run();

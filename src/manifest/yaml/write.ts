@@ -15,6 +15,9 @@ export function writeYamlStream(values: readonly Json[]): string {
 /** Readers look no further than 1,024 characters for a key's colon, unless `?` announces the key. */
 const MAX_SIMPLE_KEY = 1000;
 
+/** Longer text seldom repeats, and V8 files the very longest by length alone. */
+const LONGEST_REMEMBERED = 256;
+
 /** What starts each further line of a node: a line break and its indentation. */
 class Margin {
   readonly text: string;
@@ -86,7 +89,9 @@ class Writer {
 
   #string(text: string, margin: Margin): string {
     if (fitsBlock(text)) return ` ${writeBlock(text, margin.text)}`;
-    return this.#strings.set(text, ` ${writeString(text)}`).get(text)!;
+    const written = ` ${writeString(text)}`;
+    if (text.length <= LONGEST_REMEMBERED) this.#strings.set(text, written);
+    return written;
   }
 }
 

@@ -95,7 +95,7 @@ class TagReader {
     if (sign === '#') {
       const block = this.#block(depth + 1);
       this.#take(SPACE);
-      if (this.#sign !== '/' || this.#take(PATH) !== (block.path as Node).original) giveUp();
+      if (this.#sign !== '/' || (this.#take(PATH) ?? giveUp()) !== (block.path as Node).original) giveUp();
       this.#close();
       return block;
     }

@@ -173,7 +173,7 @@ class Reader {
     if (node.params.length > 1) throw syntax(span, 'a partial takes one value, then name=value pairs');
     const context = node.params[0] && this.#expression(node.params[0], 0);
     const bindings = this.#bindings(node.hash, 0);
-    return { kind: 'partial', name: node.name.original, context, bindings, indent, ...span };
+    return { kind: 'partial', name: String(node.name.original), context, bindings, indent, ...span };
   }
 
   #bindings(hash: hbs.AST.Hash | undefined, depth: number): Binding[] {

@@ -84,6 +84,10 @@ function structNormaliser(schema: Schema): Normalise {
     const stored = form.normalise(value);
     if (!form.vanishes || !isEmptyMap(stored)) put(normal, key, stored);
   };
+  const withoutNothing = (struct: JsonObject): JsonObject =>
+    Object.fromEntries(
+      Object.entries(struct).filter(([key, value]) => !isNothing(value, forms.get(key) ?? UNKNOWN_FIELD)),
+    );
   let constants: JsonObject | undefined;
   const normalConstants = (): JsonObject => {
     const normal: JsonObject = {};
@@ -95,14 +99,15 @@ function structNormaliser(schema: Schema): Normalise {
   return (struct) => {
     if (!isObject(struct)) return clone(struct);
     const normal: JsonObject = {};
-    let written = struct;
+    let hasNothing = false;
     for (const key in struct) {
       const value = struct[key]!;
       const form = forms.get(key) ?? learn(key);
       if (form.isVerbatim && typeof value !== 'object' && value !== form.zero) normal[key] = value;
       else if (!isNothing(value, form)) store(normal, key, value, form);
-      else delete (written = written === struct ? { ...struct } : written)[key];
+      else hasNothing = true;
     }
+    const written = hasNothing ? withoutNothing(struct) : struct;
     const computed = typeof defaults === 'function' ? defaults(written) : undefined;
     for (const key in computed)
       if (written[key] === undefined && computed[key] !== undefined) store(normal, key, computed[key]);

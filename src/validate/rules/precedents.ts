@@ -22,13 +22,23 @@ interface Part {
   readonly parts: Part[];
 }
 
-/** Taking a precedent costs as much as several plain checks, so ever fewer are taken where objects are not alike. */
-const FIRST_PRECEDENT_AT = 4;
+/** What a run has seen of one kind. */
+interface History {
+  readonly precedents: Part[];
+  /** How many objects passed that were like none of those. */
+  unlike: number;
+}
+
+/** Taking a precedent costs several plain checks. So only the 4th, 8th, 16th… unlike object becomes one. */
+const isDue = (unlike: number): boolean => unlike >= 4 && Number.isInteger(Math.log2(unlike));
+
+/** An object with more parts seldom has a twin, and the notes of who reads what could outgrow the heap. */
+const MAX_PARTS = 2000;
 
 /** Passes objects through a set of rules, for the length of one run. */
 export class Precedents {
   readonly #rules: RuleSet;
-  readonly #byKind = new Map<KindSchema, { precedents: Part[]; unlike: number }>();
+  readonly #byKind = new Map<KindSchema, History>();
 
   constructor(rules: RuleSet) {
     this.#rules = rules;
@@ -43,13 +53,16 @@ export class Precedents {
       if (hasShapeOf(precedent, subject.object, stale)) return passesAgain(stale, subject);
     }
     if (this.#rules.check(subject, kind.schema, false).length > 0) return false;
-    if (++seen.unlike === FIRST_PRECEDENT_AT << seen.precedents.length) seen.precedents.push(this.#take(subject, kind));
+    const precedent = isDue(++seen.unlike) && partOf('', subject.object);
+    if (precedent && sizeOf(precedent) <= MAX_PARTS) {
+      this.#noteReaders(precedent, subject, kind);
+      seen.precedents.push(precedent);
+    }
     return true;
   }
 
   /** Runs the rules on a copy that notes who reads what. */
-  #take(subject: Subject, kind: KindSchema): Part {
-    const root = partOf('', subject.object);
+  #noteReaders(root: Part, subject: Subject, kind: KindSchema): void {
     let reader: Reader | undefined;
     let latest = root;
     const object = watched(root, (scalar) => {
@@ -63,13 +76,16 @@ export class Precedents {
       check(field);
       reader = undefined;
     });
-    return root;
   }
 }
 
 function partOf(step: string, value: Json): Part {
   const entries = typeof value === 'object' && value !== null ? Object.entries(value) : [];
   return { step, value, readers: [], parts: entries.map(([key, child]) => partOf(key, child)) };
+}
+
+function sizeOf({ parts }: Part): number {
+  return parts.reduce((sum, part) => sum + sizeOf(part), 1);
 }
 
 function watched({ value, parts }: Part, onRead: (scalar: Part) => void): Json {

@@ -26,25 +26,25 @@ function distinct(key: string): Check {
   };
 }
 
-/** None of these fields is set. */
-function without(keys: readonly string[], check: Check): Check {
+/** The same check on several fields, which are mostly all unset. */
+function onFields(keys: readonly string[], check: Check): Check {
   return (parent) => keys.some((key) => parent.has(key)) && keys.map((key) => check(parent.at(key)));
 }
 
-const noNodePort = without(['nodePort'], forbidden('when type is ClusterIP', 'remove it, or set type: NodePort'));
-const noAddresses = without(
+const noNodePort = onFields(['nodePort'], forbidden('when type is ClusterIP', 'remove it, or set type: NodePort'));
+const noAddresses = onFields(
   ['clusterIP', 'clusterIPs', 'ipFamilies', 'ipFamilyPolicy'],
   forbidden('when type is ExternalName'),
 );
-const noBalancerSettings = without(
+const noBalancerSettings = onFields(
   ['loadBalancerSourceRanges', 'loadBalancerClass', 'allocateLoadBalancerNodePorts'],
   onlyLoadBalancer,
 );
-const noExternalPolicy = without(
+const noExternalPolicy = onFields(
   ['externalTrafficPolicy'],
   forbidden('unless type is NodePort or LoadBalancer, or there are externalIPs'),
 );
-const noHealthCheck = without(
+const noHealthCheck = onFields(
   ['healthCheckNodePort'],
   forbidden('unless type is LoadBalancer and externalTrafficPolicy is Local'),
 );

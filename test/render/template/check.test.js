@@ -75,6 +75,13 @@ test('accepts any field where the schema is open', async () => {
   assert.ok(await load(files(template)));
 });
 
+test('a partial that is named by a literal is looked for by its text', async () => {
+  assert.equal(await places(files('{{> null}}\n{{> 1}}\n')), [
+    't.yaml.hbs:1:1 unknown-partial',
+    't.yaml.hbs:2:1 unknown-partial',
+  ]);
+});
+
 test('checks a partial for each call, and one that nothing calls', async () => {
   const partials = { '_port.hbs': '{{name}} {{of.number}} {{of.nmber}}', '_unused.hbs': '{{any}} {{values.replcas}}' };
   const template = '{{#each values.ports}}\n{{> port of=this}}\n{{/each}}\n{{> port of=values.either}}';

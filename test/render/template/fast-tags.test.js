@@ -19,6 +19,7 @@ test('what is rare or wrong is left to Handlebars', () => {
     '{{^a}}{{/a}}',
     '{{#a}}{{/b}}',
     '{{#a}}',
+    '{{#undefined}}{{/}}',
     '{{else}}',
     '{{a k=1 b}}',
     '{{a.this}}',

@@ -2,6 +2,8 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { loadCorpus } from '../../../scripts/differential/corpus.ts';
 import { mutants } from '../../../scripts/differential/mutate.ts';
+import { checkBeyondSchema } from '../../../src/validate/beyond-schema.ts';
+import { checkBuiltIn } from '../../../src/validate/built-in.ts';
 import { RuleSet } from '../../../src/validate/rules/apply.ts';
 import { Precedents } from '../../../src/validate/rules/precedents.ts';
 import { Screen } from '../../../src/validate/screen.ts';
@@ -79,7 +81,14 @@ test('an object of another shape gets every check', () => {
   }
 });
 
-test('with the real rules, a precedent changes no verdict', () => {
+test('a very large object becomes no precedent', () => {
+  const data = { ...Array(2000).fill('') };
+  const { passes, ran } = accustomedTo(data, { Object: () => false });
+  passes(data);
+  assert.equal(ran, ['Object']);
+});
+
+test('with the real rules, a precedent changes no verdict, and what passes has no problem', async () => {
   const sound = samples.filter(({ object, kind }) => new Screen().passes(object, kind, catalog));
   const screens = new Map(sound.map((sample) => [sample, new Screen()]));
   for (const [{ object, kind }, screen] of screens)
@@ -92,6 +101,11 @@ test('with the real rules, a precedent changes no verdict', () => {
       continue;
     const afresh = new Screen().passes(object, sample.kind, catalog);
     assert.is(screens.get(sample).passes(object, sample.kind, catalog), afresh, JSON.stringify(object));
+    if (afresh)
+      assert.equal(
+        [...checkBuiltIn(object, sample.kind, catalog), ...(await checkBeyondSchema(object, sample.kind, catalog, []))],
+        [],
+      );
     verdicts[afresh]++;
   }
   assert.ok(verdicts.true > 1000 && verdicts.false > 1000, JSON.stringify(verdicts));

@@ -1,3 +1,4 @@
+import { flatMap } from '../../../manifest/group.ts';
 import {
   canonicalQuantity,
   compareQuantities,
@@ -17,7 +18,7 @@ import {
   quantityIn,
 } from '../resource-names.ts';
 import { on, type Outcome, type Rule } from '../rule.ts';
-import { containersOf, inPodsOnly, isSidecar, podOf } from './parts.ts';
+import { containersOf, inContainers, inPodsOnly, isSidecar } from './parts.ts';
 
 const LISTS = [
   'core.v1.Container resources.limits',
@@ -86,13 +87,11 @@ export const RESOURCE_RULES: Rule[] = [
         exactlyOne('resourceClaimName', 'resourceClaimTemplateName')(claim),
         ['resourceClaimName', 'resourceClaimTemplateName'].map((key) => named(dnsSubdomain)(claim.at(key))),
       ]),
-      'core.v1.Container resources.claims': since(34, (claims) => {
-        const declared = new Set(
-          podOf(claims.parent!.parent!)
-            .at('resourceClaims')
-            .items.map((claim) => claim.at('name').text),
-        );
-        return claims.items
+      'core.v1.PodSpec': since(34, (pod) => {
+        const claims = flatMap(inContainers(pod, 'resources'), (resources) => resources.at('claims').items);
+        if (claims.length === 0) return false;
+        const declared = new Set(pod.at('resourceClaims').items.map((claim) => claim.at('name').text));
+        return claims
           .map((claim) => claim.at('name'))
           .map(
             (name) =>
