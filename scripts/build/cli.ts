@@ -14,11 +14,7 @@ const APART: Record<string, string[]> = {
 };
 
 /** Loaded with `require`, by code that cannot wait for an `import()`. */
-export const REQUIRED_LATE = [
-  'src/manifest/yaml/reader-of-record.cjs',
-  'src/render/template/handlebars-parser.cjs',
-  'src/schema/ajv.cjs',
-];
+export const REQUIRED_LATE = ['src/**/*.cjs'];
 
 const keepApart: Plugin = {
   name: 'keep-apart',

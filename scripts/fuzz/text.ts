@@ -2,7 +2,7 @@
 import type { Random } from '../differential/random.ts';
 
 export function pick<T>(random: Random, items: readonly T[]): T {
-  return items[random.below(items.length)]!;
+  return random.pick(items)!;
 }
 
 export function several<T>(random: Random, most: number, make: () => T): T[] {

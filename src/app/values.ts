@@ -1,6 +1,6 @@
 import type { FieldPath } from '../manifest/field-path.ts';
 import { errorAt, InputError, type Finding } from '../manifest/finding.ts';
-import { hasKeyStarting } from '../manifest/json.ts';
+import { holdsKey } from '../manifest/json.ts';
 import {
   entriesOf,
   locationOf,
@@ -80,7 +80,7 @@ export function fillLiveValues(
   facts: Facts,
 ): { values: Sourced; unknown: UnknownValue[] } {
   const unknown: UnknownValue[] = [];
-  if (!hasKeyStarting('$live', root.value)) return { values: root, unknown };
+  if (!holdsKey('$live', root.value)) return { values: root, unknown };
   const fill = (node: Sourced, path: FieldPath): Sourced => {
     if (!isLiveReference(node))
       return mapChildren(node, (child, step) => (child.entries || child.items ? fill(child, [...path, step]) : child));

@@ -1,4 +1,4 @@
-// Node takes longer to set a standard stream up than keelson takes to render a small app, and a pipe or file needs none.
+// Node takes milliseconds to set a standard stream up, and a pipe or file needs none.
 import { fstatSync, writeSync } from 'node:fs';
 import type { Stream } from './terminal.ts';
 

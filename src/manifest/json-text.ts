@@ -50,13 +50,11 @@ function serialize(root: unknown, keysOf: (object: JsonObject) => string[], inde
 
 // 2^53 has sixteen digits. A match inside a string only costs time.
 const LONG_INTEGER = /(?:^|[:,[])\s*-?\d{16}/;
-/** Spelt out, it lets a search leap through the text. */
-const SIXTEEN_DIGITS = new RegExp('\\d'.repeat(16));
 
 /** `JSON.parse`, except that a 64-bit integer keeps every digit. Throws a `SyntaxError`. */
 export function parseJson(text: string): Json {
   const rounded = JSON.parse(text) as Json;
-  if (!SIXTEEN_DIGITS.test(text) || !LONG_INTEGER.test(text)) return rounded;
+  if (!LONG_INTEGER.test(text)) return rounded;
   const { documents, problems } = parseJsonStream(text);
   if (problems[0]) throw new SyntaxError(problems[0].message);
   return exactValue(documents[0]!);

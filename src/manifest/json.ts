@@ -59,11 +59,11 @@ export function mapsIn(list: Json | undefined): JsonObject[] {
   return Array.isArray(list) ? list.filter(isObject) : [];
 }
 
-/** Whether any map in a value has a key that starts with `prefix`. It is much quicker than a walk over positions. */
-export function hasKeyStarting(prefix: string, value: Json): boolean {
+/** Whether any map in a value has this key. It is much quicker than a walk over positions. */
+export function holdsKey(name: string, value: Json): boolean {
   if (typeof value !== 'object' || value === null) return false;
-  if (Array.isArray(value)) return value.some((item) => hasKeyStarting(prefix, item));
-  for (const key in value) if (key.startsWith(prefix) || hasKeyStarting(prefix, value[key]!)) return true;
+  if (Array.isArray(value)) return value.some((item) => holdsKey(name, item));
+  for (const key in value) if (key === name || holdsKey(name, value[key]!)) return true;
   return false;
 }
 

@@ -60,7 +60,6 @@ export function quantityOf(coefficient: bigint, exponent: number, format: Quanti
 export function compareQuantities(a: Quantity, b: Quantity): number {
   const sign = signOf(a.coefficient);
   if (sign !== signOf(b.coefficient)) return sign > signOf(b.coefficient) ? 1 : -1;
-  if (a.exponent === b.exponent) return signOf(a.coefficient - b.coefficient);
   // Lengths first, so that `1e999999999` is never written out.
   const longer = String(a.coefficient).length + a.exponent - (String(b.coefficient).length + b.exponent);
   if (longer !== 0) return Math.sign(longer) * sign;

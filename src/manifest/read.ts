@@ -26,7 +26,7 @@ export function toManifests(document: Sourced): Output {
 }
 
 /** Whether a document is one object as it stands, as nearly all are. */
-export function isManifest(document: Sourced): document is Manifest {
+function isManifest(document: Sourced): document is Manifest {
   const { value } = document;
   if (!isObject(value)) return false;
   const { apiVersion, kind, metadata, items } = value;

@@ -42,7 +42,9 @@ export function typeNameOf(key: string): { apiVersion: string; kind: string } {
   return { apiVersion: key.slice(0, slash), kind: key.slice(slash + 1) };
 }
 
-const readText = memoised((name: string) => readFileSync(packagePath(`schemas/kubernetes/${name}.json`), 'utf8'));
+function readText(name: string): string {
+  return readFileSync(packagePath(`schemas/kubernetes/${name}.json`), 'utf8');
+}
 
 let index: BundleIndex | undefined;
 

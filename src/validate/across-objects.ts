@@ -22,7 +22,7 @@ export function checkerAcross(objects: readonly KubeObject[], isWhole: boolean):
   const neighbours = new Neighbours(objects);
   return (object) => {
     const warnings = warningsFor(new Field(object, { object, minor: Infinity }), neighbours, isWhole);
-    return warnings.length === 0 ? warnings : warnings.map((warning) => ({ ...warning, severity: 'warning' }));
+    return warnings.map((warning) => ({ ...warning, severity: 'warning' }));
   };
 }
 
@@ -86,7 +86,6 @@ function missingPort(port: Field, names: readonly string[], owner: string): Warn
 }
 
 function checkKeys(pod: Field, neighbours: Neighbours): Warning[] {
-  if (!pod.has('volumes') && inContainers(pod, 'env').length === 0) return [];
   const variables = flatMap(inContainers(pod, 'env'), (env) => env.items).filter((it) => it.has('valueFrom'));
   const volumes = flatMap(pod.at('volumes').items, (volume) => [volume, ...volume.at('projected', 'sources').items]);
   const missing = (owners: Field[], configMap: string, secret: string): Warning[] =>

@@ -35,7 +35,7 @@ export class Neighbours {
     let fewest = all;
     for (const { name, text } of labels) {
       const labelled = byLabel.get(name)?.get(text) ?? [];
-      if (fewest === all || labelled.length < fewest.length) fewest = labelled;
+      if (labelled.length < fewest.length) fewest = labelled;
     }
     return fewest.filter(
       (pod) =>

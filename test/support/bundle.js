@@ -8,11 +8,6 @@ import { build } from 'esbuild';
 // Bundles lie two folders below the root, with what is required late beside them, as they do in dist.
 const ROOT = join(import.meta.dirname, '../..');
 const CACHE = join(ROOT, '.cache');
-const REQUIRED_LATE = [
-  'src/manifest/yaml/reader-of-record.cjs',
-  'src/render/template/handlebars-parser.cjs',
-  'src/schema/ajv.cjs',
-];
 
 /** Tests and scripts find their files from where they were written. */
 const keepLocations = {
@@ -47,7 +42,8 @@ export async function bundleTests(files) {
     }),
     build({
       ...common,
-      entryPoints: REQUIRED_LATE.map((file) => join(ROOT, file)),
+      absWorkingDir: ROOT,
+      entryPoints: ['src/**/*.cjs'],
       entryNames: '[name]',
       format: 'cjs',
       outExtension: { '.js': '.cjs' },

@@ -1,5 +1,6 @@
 // The `yaml` package takes longer to load than a small render takes, and reads a tenth as fast as this does.
 // This reader knows only the YAML that people and tools commonly write. It never reports a mistake: it gives up.
+import { giveUp, unlessGivenUp } from '../give-up.ts';
 import { blockText, fold, unquote } from './fast-text.ts';
 import type { YamlList, YamlMap, YamlNode, YamlScalar } from './syntax.ts';
 
@@ -15,25 +16,13 @@ const GAP_IN_FLOW = /(?:[ \n]+(?:#.*)?)*/y;
 const MAX_DEPTH = 100;
 const MAX_KEY = 1000;
 
-const UNUSUAL = new Error('left to the reader of record');
-
 /**
  * What `composeDocument` makes of a document that ends with a line break: its root, or none if it is empty.
  * Undefined if it is wrong, or holds anchors, tags, explicit keys, carriage returns or anything else that is rare.
  */
 export function readFast(text: string, offset: number): YamlNode[] | undefined {
   if (text.includes('\r')) return undefined;
-  try {
-    return new FastReader(text, offset).document();
-  } catch (error) {
-    // A line of millions of words is too much for a pattern's stack.
-    if (error === UNUSUAL || error instanceof RangeError) return undefined;
-    throw error;
-  }
-}
-
-function giveUp(): never {
-  throw UNUSUAL;
+  return unlessGivenUp(() => new FastReader(text, offset).document());
 }
 
 /** Whatever reads a block node leaves the reader on the next line that has content. `parent` is its parent's column. */

@@ -13,7 +13,6 @@ export interface Text extends Span {
   readonly text: string;
   /** It begins with `---`, and holds no other. */
   readonly opensDocument: boolean;
-  readonly endsLine: boolean;
 }
 
 /** `{{expression}}`: a value that becomes part of a document. */

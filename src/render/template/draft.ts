@@ -1,7 +1,7 @@
 import { lastIndexAtMost } from '../../files/source-text.ts';
 import type { Span } from '../../manifest/sourced.ts';
 import type { Output, Text, Value } from './ast.ts';
-import { checkLimit, LIMITS, overLimit } from './limits.ts';
+import { checkLimit } from './limits.ts';
 
 /** One document as the logic left it: pieces of the template, with the values kept apart. */
 export class Draft {
@@ -26,7 +26,7 @@ export class Draft {
 
   addText(text: Text, indent: string): void {
     this.#add(text, indent, text.text.length);
-    this.isAtLineStart = text.endsLine;
+    this.isAtLineStart = text.text.endsWith('\n');
   }
 
   addValue(output: Output, indent: string, value: Value): void {
@@ -36,7 +36,7 @@ export class Draft {
   }
 
   #add(piece: Text | Output, indent: string, size: number): void {
-    if ((this.#size += size) > LIMITS.documentSize) throw overLimit('documentSize', piece);
+    checkLimit('documentSize', (this.#size += size), piece);
     if (piece.id !== this.#nextId || indent !== this.#indent)
       this.#runs += `${this.pieces.length}:${piece.id}${indent},`;
     this.#nextId = piece.id + 1;

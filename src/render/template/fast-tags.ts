@@ -1,5 +1,6 @@
 // Handlebars' own parser would take longer over the built-in templates than all the rest of their render.
 // This one knows only the tags that people commonly write. It never reports a mistake: it gives up.
+import { giveUp, unlessGivenUp } from '../../manifest/give-up.ts';
 import { own } from '../../manifest/json.ts';
 
 type Node = hbs.AST.Node & Record<string, unknown>;
@@ -31,25 +32,13 @@ const KEYWORDS: Record<string, Literal> = {
 const MAX_DEPTH = 40;
 const MAX_TAGS = 10_000;
 
-const UNUSUAL = new Error('left to Handlebars');
-
 /**
  * The parts of Handlebars' syntax tree that keelson reads. Every position is on line 1, so its column is its offset.
  * Undefined if the text is wrong, or holds escapes, triple braces, `[keys]` or anything else that is rare.
  */
 export function parseFast(text: string): hbs.AST.Program | undefined {
   if (/[\r\0]|\\\{\{/.test(text)) return undefined;
-  try {
-    return new TagReader(text).file() as unknown as hbs.AST.Program;
-  } catch (error) {
-    // A string of millions of characters is too much for a pattern's stack.
-    if (error === UNUSUAL || error instanceof RangeError) return undefined;
-    throw error;
-  }
-}
-
-function giveUp(): never {
-  throw UNUSUAL;
+  return unlessGivenUp(() => new TagReader(text).file() as hbs.AST.Program);
 }
 
 class TagReader {

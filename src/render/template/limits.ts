@@ -26,7 +26,7 @@ const EXCESS: Record<keyof typeof LIMITS, string> = {
   valueSize: `this value is larger than ${LIMITS.valueSize / MIB} MiB`,
 };
 
-export function overLimit(limit: keyof typeof LIMITS, at: Span): Fault {
+function overLimit(limit: keyof typeof LIMITS, at: Span): Fault {
   return fault(at, 'template-limit', EXCESS[limit], 'look for a loop or a partial that runs more often than you meant');
 }
 

@@ -98,16 +98,7 @@ class Reader {
     return texts.map((text) => {
       const start = end;
       end += text.length;
-      return {
-        kind: 'text',
-        id: this.#nextId(),
-        text,
-        opensDocument: /^---\s/.test(text),
-        endsLine: text.endsWith('\n'),
-        source: span.source,
-        start,
-        end,
-      };
+      return { kind: 'text', id: this.#nextId(), text, opensDocument: /^---\s/.test(text), ...span, start, end };
     });
   }
 

@@ -2,7 +2,7 @@ import { loadValuesSchema, type ValuesSchema } from '../../app/values-schema.ts'
 import type { FileTree } from '../../files/tree.ts';
 import { InputError } from '../../manifest/finding.ts';
 import type { Manifest } from '../../manifest/object.ts';
-import { isManifest, toManifests } from '../../manifest/read.ts';
+import { toManifests } from '../../manifest/read.ts';
 import { holdsBuiltIns } from '../built-in.ts';
 import type { Program } from './ast.ts';
 import { checkBranches } from './branches.ts';
@@ -38,7 +38,7 @@ export async function loadTemplate(tree: FileTree, folder: string): Promise<Temp
   const findings = new Findings();
   const schemaFile = readSchemaFile(tree, folder);
   const program = readProgram(tree, folder, findings);
-  // Checking a built-in takes as long as rendering it, and was done before its release.
+  // A built-in was checked before its release, and checking it again would slow every render.
   const isSound = holdsBuiltIns(tree);
   // A tag that did not parse has left a hole in the YAML.
   if (findings.all().length === 0 && !isSound) checkBranches(program, findings);
@@ -84,10 +84,6 @@ function run(program: Program, sound: Plans, context: TemplateContext, secrets: 
     budget.spend('documents', plan.documents.length, draft.pieces[0]!);
     budget.spend('outputSize', plan.size, draft.pieces[0]!);
     for (const node of fillDraft(plan, draft, budget, findings)) {
-      if (isManifest(node)) {
-        manifests.push(node);
-        continue;
-      }
       const result = toManifests(node);
       for (const manifest of result.manifests) manifests.push(manifest);
       for (const finding of result.findings) findings.add(finding);

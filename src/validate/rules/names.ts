@@ -6,8 +6,7 @@ import type { Check } from './rule.ts';
 export type NameForm = (text: string) => string | undefined;
 
 function form(maxLength: number, pattern: RegExp, requirement: string): NameForm {
-  const faultIn = upTo(maxLength, () => `must ${requirement}`);
-  return (text) => (text.length <= maxLength && pattern.test(text) ? undefined : faultIn(text));
+  return upTo(maxLength, (text) => (pattern.test(text) ? undefined : `must ${requirement}`));
 }
 
 const ENDS = 'and start and end with a letter or digit';

@@ -94,7 +94,7 @@ export const SECURITY_RULES: Rule[] = [
     checks: {
       'core.v1.PodSpec': (pod) => [
         pod.at('shareProcessNamespace').value === true && forbidden('beside shareProcessNamespace')(pod.at('hostPID')),
-        pod.subject.minor >= 33 && userNamespace(pod),
+        since(33, userNamespace)(pod),
       ],
     },
   },

@@ -1,0 +1,17 @@
+// A fast reader never reports a mistake. It gives up, and leaves the text to the reader of record.
+
+const UNUSUAL = new Error('left to the reader of record');
+
+export function giveUp(): never {
+  throw UNUSUAL;
+}
+
+export function unlessGivenUp<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    // A token of millions of characters is too much for a pattern's stack.
+    if (error === UNUSUAL || error instanceof RangeError) return undefined;
+    throw error;
+  }
+}
