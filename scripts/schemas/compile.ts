@@ -3,9 +3,8 @@
 // and a run loads only those of the types that its objects use.
 import { createHash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { _, Ajv, type SchemaObject } from 'ajv';
+import { _, Ajv, type KeywordCxt, type SchemaObject } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
-import { callRef } from 'ajv/dist/vocabularies/core/ref.js';
 import { readBundle, readIndex, type BundledSchema } from '../../src/schema/bundle.ts';
 import { SPECIAL_TYPES } from '../../src/validate/scalars.ts';
 
@@ -40,7 +39,11 @@ function createAjv(): Ajv {
     validateSchema: false,
     code: { source: true, optimize: false },
     keywords: [
-      { keyword: 'definition', code: (cxt) => callRef(cxt, _`this.validator(${cxt.schema})`) },
+      {
+        keyword: 'definition',
+        code: callDefinition,
+        error: { message: 'is invalid', params: ({ params }) => _`{errors: ${params.errors}}` },
+      },
       {
         keyword: 'scalar',
         code: (cxt) => cxt.fail(_`${cxt.data} !== null && !this.scalars[${cxt.schema}].accepts(${cxt.data})`),
@@ -49,6 +52,13 @@ function createAjv(): Ajv {
       { keyword: 'notNull', code: (cxt) => cxt.fail(_`${cxt.data} === null`) },
     ],
   });
+}
+
+/** Nests the other module's errors in one. ajv's `$ref` copies all earlier errors at each call, which is quadratic. */
+function callDefinition(cxt: KeywordCxt): void {
+  const validate = cxt.gen.const('callee', _`this.validator(${cxt.schema})`);
+  cxt.setParams({ errors: _`${validate}.errors` });
+  cxt.fail(_`!${validate}.call(this, ${cxt.data})`);
 }
 
 /** As the server's strict decoder reads it: a struct takes no other fields, and null is an absent field. */

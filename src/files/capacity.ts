@@ -7,7 +7,13 @@ export const MIB = 1024 * 1024;
  * The limits that keep a run within its heap, each with the bytes of heap that it sets aside for one unit.
  * They decide only whether input is refused, never what is made of it. docs/security.md lists them.
  */
-const HEAP_FOR_EACH = { fileBytes: 16, outputBytes: 32, fileValues: 256, documentValues: 1024 } as const;
+const HEAP_FOR_EACH = {
+  fileBytes: 16,
+  outputBytes: 32,
+  quotedText: 128,
+  fileValues: 256,
+  documentValues: 1024,
+} as const;
 const LEAST_HEAP = 512 * MIB;
 const MOST_HEAP = 4096 * MIB;
 

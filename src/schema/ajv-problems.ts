@@ -1,6 +1,6 @@
 import type { ErrorObject } from 'ajv';
 import { formatPath, fromPointer, lastKeyIndex, toPointer, valueAt, type FieldPath } from '../manifest/field-path.ts';
-import type { Problem } from '../manifest/finding.ts';
+import { MAX_FINDINGS, type Problem } from '../manifest/finding.ts';
 import { describeType, type Json } from '../manifest/json.ts';
 import { nodeAt, writtenText, type Sourced } from '../manifest/sourced.ts';
 import { alternatives, didYouMean } from '../manifest/suggest.ts';
@@ -49,12 +49,14 @@ export function problemsFrom(errors: readonly ErrorObject[], root: Json, schema:
   const faults = collapseBranches(errors, isLargeInteger);
   const mistyped = new Set(faults.filter((error) => error.keyword === 'type').map((error) => error.instancePath));
   const meant = new Set<string>();
+  // A guess is slow, and later findings are not shown.
+  let guessesLeft = MAX_FINDINGS;
 
   const worded = faults.map((error): Problem => {
     const path = pathOf(error);
     if (error.keyword !== 'additionalProperties') return describe(error, subjectOf(error, path, root, schema), schema);
     const key = error.params.additionalProperty as string;
-    const guess = guessField(root, schema, path, key);
+    const guess = guessesLeft-- > 0 ? guessField(root, schema, path, key) : undefined;
     guess?.meant?.forEach((_, index, field) => meant.add(toPointer(field.slice(0, index + 1))));
     const hint = guess && { hint: guess.hint };
     return { rule: 'unknown-field', path: [...path, key], part: 'key', message: `unknown field ${key}`, ...hint };

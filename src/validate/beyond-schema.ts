@@ -1,4 +1,4 @@
-import { formatPath, startsWith, valueAt } from '../manifest/field-path.ts';
+import { formatPath, startsWith, toPointer, valueAt } from '../manifest/field-path.ts';
 import type { Problem } from '../manifest/finding.ts';
 import { memoised } from '../manifest/memoised.ts';
 import { groupKindOf, isSecret, type KubeObject } from '../manifest/object.ts';
@@ -28,7 +28,10 @@ export async function checkBeyondSchema(
   const blanks = kind && !kind.custom && !isPartial(object) ? blankFields(object, normal, kind, catalog) : [];
   const problems = rules.check({ object: normal, kind, minor }, kind?.schema, isPartial(object));
   if (problems.length === 0) return blanks;
-  const causes = known.filter(({ severity }) => severity !== 'warning');
+  const isConsequence = consequenceTest(
+    known.filter(({ severity }) => severity !== 'warning'),
+    object,
+  );
   const unexplained = problems
     .map((problem) => whereWritten(problem, object))
     .map((problem) =>
@@ -36,7 +39,7 @@ export async function checkBeyondSchema(
         ? { ...problem, severity: 'warning' as const }
         : problem,
     )
-    .filter((problem) => !causes.some((cause) => explains(cause, problem, object)));
+    .filter((problem) => !isConsequence(problem));
   // A rule says more about a blank field than that it is required.
   const refused = new Set(unexplained.filter((it) => it.severity !== 'warning').map((it) => formatPath(it.path)));
   return [...blanks.filter(({ path }) => !refused.has(formatPath(path))), ...unexplained];
@@ -95,13 +98,17 @@ function isGated({ path }: Problem, object: KubeObject): boolean {
   });
 }
 
-function explains(cause: Problem, { path }: Problem, object: KubeObject): boolean {
-  if (startsWith(path, cause.path)) return true;
-  if (cause.rule !== 'unknown-field') return false;
+/** Tells whether a problem only follows from one of the `causes`. */
+function consequenceTest(causes: readonly Problem[], object: KubeObject): (problem: Problem) => boolean {
+  const faulty = new Set(causes.map(({ path }) => toPointer(path)));
   // A misspelt field leaves its map incomplete.
-  const map = cause.path.slice(0, -1);
-  return (
-    startsWith(path, map) &&
-    (path.length === map.length || valueAt(object, path.slice(0, map.length + 1)) === undefined)
+  const incomplete = new Set(
+    causes.filter(({ rule }) => rule === 'unknown-field').map(({ path }) => toPointer(path.slice(0, -1))),
   );
+  return ({ path }) =>
+    Array.from({ length: path.length + 1 }, (_, depth) => toPointer(path.slice(0, depth))).some(
+      (parent, depth) =>
+        faulty.has(parent) ||
+        (incomplete.has(parent) && (depth === path.length || valueAt(object, path.slice(0, depth + 1)) === undefined)),
+    );
 }

@@ -22,7 +22,16 @@ const linkerFor = memoised(createLinker);
 export function compiledErrors(version: string, definition: string, value: Json): ErrorObject[] {
   const linker = linkerFor(version);
   const validate = linker.validator(definition);
-  return validate.call(linker, value) ? [] : validate.errors!;
+  return validate.call(linker, value) ? [] : flatten(validate.errors!, '');
+}
+
+/** The errors inside a field of another type come nested, with paths from that field. */
+function flatten(errors: readonly ErrorObject[], parent: string): ErrorObject[] {
+  return errors.flatMap((error) => {
+    const instancePath = parent + error.instancePath;
+    if (error.keyword !== 'definition') return { ...error, instancePath };
+    return flatten(error.params.errors as ErrorObject[], instancePath);
+  });
 }
 
 function createLinker(version: string): Linker {

@@ -91,6 +91,12 @@ const FIXED = [
 ];
 
 const BY_HEAP = [
+  ...[
+    `"${'a\\n'.repeat(6e6)}"`,
+    `"${'a  '.repeat(6e6)}\\n"`,
+    `&a "${'abc'.repeat(6e6)}"`,
+    `"${'a\\n'.repeat(6e6)}`,
+  ].map((text) => [/more than 4 MiB of quoted text/, { 'a.yaml': object(`a: ${text}`) }]),
   [/document holds more than 524288 values/, { 'a.json': `[${'1,'.repeat(MIB)}1]` }],
   [/document holds more than 524288 values/, { 'a.yaml': '- 1\n'.repeat(MIB) }],
   [/document holds more than 524288 tokens/, { 'a.yaml': `a: &a\n${'- 1\n'.repeat(150_000)}` }],
@@ -138,6 +144,32 @@ test('past a fixed limit, the refusal names it', async () => {
 
 test('what would not fit in the heap is refused before it is full', () => {
   for (const [message, files] of BY_HEAP) assertRefused(shell('keelson render', scratch(files)), message);
+});
+
+test('text with millions of escapes or lines is rendered whole within the limits', () => {
+  const json = (a) => JSON.stringify({ apiVersion: 'example.com/v1', kind: 'Widget', metadata: { name: 'a' }, a });
+  const anchored = (n) => object(`a: &a "${'Z'.repeat(3e6)}"`, `a${n}`);
+  for (const [files, count] of [
+    [{ 'a.yaml': object(`a: "${'Z\\n'.repeat(1e6)}"`) }, 1e6],
+    [{ 'a.yaml': times(7, anchored).join('---\n') }, 21e6],
+    [{ 'a.json': json('Z\n'.repeat(6e6)) }, 6e6],
+    [{ 'a.json': json('Z\u2028'.repeat(6e6)) }, 6e6],
+  ]) {
+    const { code, stdout } = shell('keelson render | tr -cd Z | wc -c', scratch(files));
+    assert.equal([code, Number(stdout)], [0, count]);
+  }
+});
+
+test('an error is found behind 20,000 others that are turned off', async () => {
+  const rules = times(20_000, (n) => `- {verbs: [get], apiGroups: [''], resources: [pods], extra${n}: 1}\n`).join('');
+  const role = `apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {name: a}\nrules:\n${rules}- 1\n`;
+  const { stdout } = await keelson(['validate', '--rules', 'unknown-field=off', '-o', 'json'], {
+    cwd: scratch({ 'a.yaml': role }),
+  });
+  assert.equal(
+    JSON.parse(stdout).findings.map(({ rule, field }) => [rule, field]),
+    [['wrong-type', 'rules[20000]']],
+  );
 });
 
 test('a file, a pipe and standard input have a size limit', () => {

@@ -119,7 +119,9 @@ class TreeBuilder {
       return { kind: 'map', pairs, start, end };
     }
     const plain = node.type === undefined || node.type === 'PLAIN';
-    return { kind: 'scalar', text: node.source, plain, ...(node.tag !== undefined && { tag: node.tag }), start, end };
+    // The package builds quoted text a character at a time, which takes 32 bytes for each until it is copied.
+    const text = node.type === 'QUOTE_DOUBLE' ? structuredClone(node.source) : node.source;
+    return { kind: 'scalar', text, plain, ...(node.tag !== undefined && { tag: node.tag }), start, end };
   }
 
   #resolve({ source: name, range: [start, end] }: Alias.Parsed, depth: number): YamlNode | undefined {

@@ -1,4 +1,5 @@
 // The text of scalars, for the fast reader. Undefined means that the reader of record must decide.
+import { exceeds } from '../../files/capacity.ts';
 
 const ESCAPES: Readonly<Record<string, string>> = {
   '0': '\0',
@@ -35,6 +36,7 @@ function foldBlanks(blanks: string): string {
 export function unquote(written: string): string | undefined {
   const inner = written.slice(1, -1);
   if (!/[\n\\']/.test(inner)) return inner;
+  if (exceeds('quotedText', inner.length)) return undefined;
   if (inner.includes('\n') && /\t|\n\.\.\./.test(inner)) return undefined;
   if (written.startsWith("'")) return fold(inner).replaceAll("''", "'");
   let isKnown = true;

@@ -8,7 +8,9 @@ export function quote(text: string): string {
 }
 
 export function escapeForYaml(json: string): string {
-  return json.replace(UNSAFE_IN_YAML, unicodeEscape);
+  if (json.search(UNSAFE_IN_YAML) < 0) return json;
+  // In pieces, because `replace` holds all its matches at once.
+  return json.replace(/[^]{1,65536}/g, (piece) => piece.replace(UNSAFE_IN_YAML, unicodeEscape));
 }
 
 export function unicodeEscape(character: string): string {

@@ -29,6 +29,11 @@ export function tooManyValues(start: number, scope: Scope, unit = 'values'): Syn
   );
 }
 
+export function tooMuchQuotedText(start: number): SyntaxProblem {
+  const message = `the document holds more than ${capacity('quotedText') / MIB} MiB of quoted text`;
+  return pastLimit(start, message, `write long text as a block, after |, ${MORE_HEAP}`);
+}
+
 export function tooManyDocuments(start: number): SyntaxProblem {
   return pastLimit(start, `the file holds more than ${MAX_DOCUMENTS} documents`, 'split it into files');
 }

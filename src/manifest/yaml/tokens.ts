@@ -1,7 +1,7 @@
 import { CST, Lexer } from 'yaml';
 import { exceeds } from '../../files/capacity.ts';
 import { Refusal } from './refusal.ts';
-import { tooManyValues } from './size.ts';
+import { tooManyValues, tooMuchQuotedText } from './size.ts';
 
 export interface Token {
   readonly type: CST.TokenType | 'plain' | 'block-text' | null;
@@ -61,6 +61,7 @@ export function tokenize(text: string): Token[] {
   const tokens: Token[] = [];
   let start = 0;
   let depth = 0;
+  let quoted = 0;
   let scalarType: 'plain' | 'block-text' = 'plain';
   let atScalar = false;
   for (const source of lexer.lex(text)) {
@@ -68,6 +69,8 @@ export function tokenize(text: string): Token[] {
     let type: Token['type'] = atScalar ? scalarType : CST.tokenType(source);
     atScalar = type === 'scalar';
     if (atScalar || (type === 'plain' && source === '')) continue;
+    if (type === 'double-quoted-scalar' || type === 'single-quoted-scalar') quoted += source.length;
+    if (exceeds('quotedText', quoted)) throw new Refusal(tooMuchQuotedText(start));
     if (type === 'block-scalar-header') scalarType = 'block-text';
     else if (type === 'block-text') scalarType = 'plain';
     else if (type === 'flow-map-start' || type === 'flow-seq-start') depth++;

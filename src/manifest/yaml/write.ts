@@ -132,6 +132,6 @@ function fitsBlock(text: string): boolean {
 
 function writeBlock(text: string, margin: string): string {
   const endsLine = text.endsWith('\n');
-  const lines = (endsLine ? text.slice(0, -1) : text).split('\n');
-  return (endsLine ? '|' : '|-') + lines.map((line) => (line === '' ? '\n' : margin + line)).join('');
+  const lines = `\n${endsLine ? text.slice(0, -1) : text}`;
+  return (endsLine ? '|' : '|-') + lines.replace(/\n(?=[^\n])/g, margin);
 }
