@@ -22,7 +22,8 @@ import { placementOf, refuseSharedDestinations } from './placement.ts';
 import { repositoryUrl } from './repository-url.ts';
 
 /** The facts stand for what Argo CD will tell the plugin, so the namespace is the destination's. */
-export interface ApplicationOptions extends StatedFacts, Pick<InputOptions, 'cwd' | 'env' | 'values' | 'set'> {
+export interface ApplicationOptions
+  extends StatedFacts, Pick<InputOptions, 'cwd' | 'variables' | 'env' | 'values' | 'set'> {
   path: string;
   /** By default the URL of the git remote. */
   repo?: string | undefined;
@@ -35,10 +36,11 @@ export interface ApplicationOptions extends StatedFacts, Pick<InputOptions, 'cwd
 
 /** The Application of an app, or an ApplicationSet if it has environments and none is chosen. */
 export async function application(options: ApplicationOptions): Promise<KubeObject> {
-  const { cwd, env, values = [], set = [], namespace, kubeVersion, apiVersions, argocdNamespace } = options;
+  const { cwd, variables, env, values = [], set = [], namespace, kubeVersion, apiVersions, argocdNamespace } = options;
   checkNamespace('--namespace', namespace);
   checkNamespace('--argocd-namespace', argocdNamespace);
-  return Run.start({ cwd, values, set, argocdFacts: { namespace, kubeVersion, apiVersions } }, async (run) => {
+  const argocdFacts = { namespace, kubeVersion, apiVersions };
+  return Run.start({ cwd, variables, values, set, argocdFacts }, async (run) => {
     const { folder, name } = await theAppAt(options.path, run);
     const valueFiles = values.map((path) => pathInRepository(path, folder, run));
     const file = readAppFile(folder, name);

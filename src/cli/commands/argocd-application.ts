@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { ApplicationOptions } from '../../argocd/application/application.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
-import { commaSeparated, outputFlag, repeatable } from '../flags.ts';
+import { commaSeparated, outputFlag, pipelineOptions, repeatable } from '../flags.ts';
 import type { Terminal } from '../terminal.ts';
 
 interface Flags extends Omit<ApplicationOptions, 'cwd' | 'path'> {
@@ -36,11 +36,11 @@ export function addApplication(cli: Cli, argocd: Command): void {
     .action((path: string, flags: Flags) => perform(cli, Exit.no, () => run(path, flags, cli.terminal)));
 }
 
-async function run(path: string, { output, ...flags }: Flags, { cwd, out }: Terminal): Promise<Exit> {
+async function run(path: string, { output, ...flags }: Flags, terminal: Terminal): Promise<Exit> {
   const { application } = await import('../../argocd/application/application.ts');
   const { writeJson } = await import('../../manifest/json-text.ts');
   const { writeManifests } = await import('../../manifest/write.ts');
-  const object = await application({ ...flags, cwd, path });
-  out.write(output === 'json' ? `${writeJson(object, 2)}\n` : writeManifests([object]));
+  const object = await application({ ...pipelineOptions(flags, terminal), path });
+  terminal.out.write(output === 'json' ? `${writeJson(object, 2)}\n` : writeManifests([object]));
   return Exit.ok;
 }

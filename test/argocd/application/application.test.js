@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { parse } from 'yaml';
@@ -6,7 +6,7 @@ import { GENERATE_PATHS } from '../../../src/argocd/application/generate-paths.t
 import { repositoryUrl } from '../../../src/argocd/application/repository-url.ts';
 import { applicationsOf, REPO, SHOP } from '../../support/applications.js';
 import { ECHO, echoApp } from '../../support/apps.js';
-import { suiteNeeding } from '../../support/binaries.js';
+import { binary, suiteNeeding } from '../../support/binaries.js';
 import { keelson, keelsonJson } from '../../support/cli.js';
 import { repository } from '../../support/git.js';
 import { scratch } from '../../support/scratch.js';
@@ -162,5 +162,23 @@ test('the remote is origin, or else the only one', () => {
   assert.is(repositoryUrl(undefined, path), REPO);
 });
 
+const toolTest = suiteNeeding('apps that need a tool', 'helm', 'kustomize');
+
+toolTest('helm and kustomize are found on PATH', async () => {
+  const map = (name) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name } });
+  const components = { chart: { helm: { chart: './chart' } }, overlay: { kustomize: './overlay' } };
+  const cwd = scratch({
+    'keelson.yaml': { version: 1, name: 'web', namespace: 'shop', components },
+    'chart/Chart.yaml': { apiVersion: 'v2', name: 'web', version: '1.0.0' },
+    'chart/templates/map.yaml': map('a'),
+    'overlay/kustomization.yaml': { resources: ['map.yaml'] },
+    'overlay/map.yaml': map('b'),
+  });
+  const PATH = ['helm', 'kustomize'].map((name) => dirname(binary(name))).join(delimiter);
+  const { report } = await keelsonJson(['argocd', 'application', '--repo', REPO], { cwd, env: { PATH } });
+  assert.is(report.kind, 'Application');
+});
+
 test.run();
+toolTest.run();
 goTest.run();
