@@ -5,8 +5,14 @@ import { NoAnswerError } from './errors.ts';
 export function git(folder: string, args: readonly string[], input?: string): Buffer {
   const { error, status, stdout, stderr } = spawnSync('git', args, { cwd: folder, input, maxBuffer: Infinity });
   if (error) throw new NoAnswerError(`cannot run git: ${error.message}`, 'install git, or put it on PATH');
-  if (status !== 0) throw new NoAnswerError(`git ${args[0]} failed: ${stderr.toString().trim().split('\n')[0]}`);
-  return stdout;
+  if (status === 0) return stdout;
+  const lines = stderr.toString().trim().split('\n');
+  // In every language, git's refusal of another user's repository ends with the command that lifts it.
+  const remedy = lines.find((line) => line.includes('--add safe.directory'));
+  throw new NoAnswerError(
+    `git ${args[0]} failed: ${lines[0]}`,
+    remedy && `if you trust its owner, run: ${remedy.trim()}`,
+  );
 }
 
 /** The entries that a git command prints with `-z`. */
@@ -14,12 +20,12 @@ export function gitList(folder: string, args: readonly string[]): string[] {
   return git(folder, args).toString().split('\0').filter(Boolean);
 }
 
-/** What git printed, without the white space around it; undefined if git fails. */
+/** What git printed, without the white space around it; undefined if git fails, unless the failure has a remedy. */
 export function tryGit(folder: string, args: readonly string[]): string | undefined {
   try {
     return git(folder, args).toString().trim();
   } catch (error) {
-    if (error instanceof NoAnswerError) return undefined;
+    if (error instanceof NoAnswerError && !error.hint) return undefined;
     throw error;
   }
 }

@@ -34,6 +34,6 @@ function remotesToChooseFrom(folder: string): string[] {
   try {
     return remoteNames(folder);
   } catch (error) {
-    throw error instanceof NoAnswerError ? new NoAnswerError(error.message, HINT) : error;
+    throw error instanceof NoAnswerError ? new NoAnswerError(error.message, error.hint ?? HINT) : error;
   }
 }

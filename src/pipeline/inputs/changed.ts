@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { toPosix } from '../../files/disk.ts';
-import { gitList } from '../../files/git.ts';
+import { git, gitList } from '../../files/git.ts';
 import { repositoryRoot } from '../../files/repository.ts';
 import type { Run } from '../run.ts';
 import { appsAmong, filesBelow, type Inputs } from './inputs.ts';
@@ -33,5 +33,7 @@ export async function findChangedInputs(paths: readonly string[], run: Run): Pro
 /** A commit hook is not told of removed files, and removing a shared one breaks apps as surely as editing it. */
 function stagedRemovals(root: string): string[] {
   if (!existsSync(join(root, '.git'))) return [];
+  // `git diff` takes a repository that git refuses for no repository, and complains of its flags instead.
+  git(root, ['rev-parse']);
   return gitList(root, ['diff', '--cached', '--name-only', '--no-renames', '--diff-filter=D', '-z']);
 }
