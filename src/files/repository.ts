@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { diskTree, toPosix } from './disk.ts';
 import type { FileTree } from './tree.ts';
 
@@ -23,6 +23,18 @@ export function repositoryRoot(folder: string, cwd: string): string {
   const checkout = ancestors.findLast(isCheckout);
   const workTree = ancestors.find((path) => existsSync(join(path, '.git')));
   return checkout ?? workTree ?? (contains(cwd, folder) ? cwd : folder);
+}
+
+/** The path of a reported file from the top of its repository. A name such as `--set a.b` stays. */
+export function pathFromTop(name: string, cwd: string): string {
+  const realCwd = realpathSync(cwd);
+  const file = resolve(realCwd, name);
+  if (!existsSync(file)) return name;
+  const folder = realpathSync(dirname(file));
+  // The working folder's repository comes first, so that a submodule's files keep the submodule's path.
+  const around = repositoryRoot(realCwd, realCwd);
+  const top = existsSync(join(around, '.git')) && contains(around, folder) ? around : repositoryRoot(folder, realCwd);
+  return existsSync(join(top, '.git')) ? toPosix(relative(top, join(folder, basename(file)))) : name;
 }
 
 /** A folder's own name, however it was reached. Empty for Argo CD's checkout, whose name is random. */

@@ -1,4 +1,5 @@
 // Findings in the formats that CI systems read.
+import { pathFromTop } from '../files/repository.ts';
 import { isError, type Finding, type Skipped } from '../manifest/finding.ts';
 import type { ValidateResult } from '../pipeline/validate.ts';
 import { ruleSummaries } from '../validate/rule-ids.ts';
@@ -6,6 +7,12 @@ import { findingLine, noteOn, validationSummary } from './findings-text.ts';
 import { jsonReport } from './json.ts';
 import { escapeMarkup } from './markup.ts';
 import { printable } from './style.ts';
+
+/** GitHub resolves the paths of annotations and of SARIF from the repository's top, wherever the step ran. */
+export function withPathsFromTop(result: ValidateResult, cwd: string): ValidateResult {
+  const moved = <T extends Finding | Skipped>(it: T): T => (it.file ? { ...it, file: pathFromTop(it.file, cwd) } : it);
+  return { ...result, findings: result.findings.map(moved), skipped: result.skipped.map(moved) };
+}
 
 /** SARIF 2.1.0, for code scanning. What was skipped is a notification, not a result. */
 export function sarifReport({ findings, skipped }: ValidateResult, version: string): string {

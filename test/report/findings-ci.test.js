@@ -1,6 +1,8 @@
+import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { keelson } from '../support/cli.js';
+import { repository } from '../support/git.js';
 import { scratch } from '../support/scratch.js';
 
 const FILE = 'my app/a,b: é&.yaml';
@@ -65,6 +67,22 @@ test('a GitHub annotation is one line, whatever the manifest holds', async () =>
     lines[0],
   );
   assert.match(lines[0], '100%25%0Anote: ConfigMap a');
+});
+
+test("annotations and SARIF give paths from the repository's top, wherever keelson runs", async () => {
+  const { path } = repository({ 'deploy/web/a.yaml': 'kind: ConfigMap\nmetadata: {name: a}\n', 'ci/empty': '' });
+  const file = join(path, 'deploy/web/a.yaml');
+  for (const [cwd, given] of [
+    [join(path, 'deploy'), '.'],
+    [join(path, 'deploy/web'), './a.yaml'],
+    [join(path, 'ci'), '../deploy'],
+    [path, file],
+    [scratch(), file],
+  ]) {
+    const printed = async (format) => (await keelson(['validate', given, '-o', format], { cwd })).stdout;
+    assert.match(await printed('github'), '::error file=deploy/web/a.yaml,');
+    assert.match(await printed('sarif'), '"uri": "deploy/web/a.yaml"');
+  }
 });
 
 test.run();

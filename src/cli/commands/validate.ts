@@ -45,7 +45,8 @@ async function format(
 ): Promise<string> {
   if (output === 'text') return validationText(result, paintFor(terminal.out, terminal));
   if (output === 'json') return jsonReport({ ...result, findings: result.findings.map(findingJson) });
-  const { githubReport, junitReport, sarifReport } = await import('../../report/findings-ci.ts');
-  if (output === 'sarif') return sarifReport(result, program.version()!);
-  return output === 'junit' ? junitReport(result, strict) : githubReport(result);
+  const { githubReport, junitReport, sarifReport, withPathsFromTop } = await import('../../report/findings-ci.ts');
+  if (output === 'junit') return junitReport(result, strict);
+  const fromTop = withPathsFromTop(result, terminal.cwd);
+  return output === 'sarif' ? sarifReport(fromTop, program.version()!) : githubReport(fromTop);
 }
