@@ -98,6 +98,29 @@ test('github: strict fails on what had to be skipped', async () => {
   assert.equal([code, outputs['exit-code']], [1, '1']);
 });
 
+test('an Application that follows another branch is told apart, where the host gives the base as a commit', async () => {
+  const { repo, github, gitlab } = await change();
+  const application = (name, targetRevision) => ({
+    apiVersion: 'argoproj.io/v1alpha1',
+    kind: 'Application',
+    metadata: { name },
+    spec: {
+      destination: { namespace: name },
+      source: { repoURL: 'https://example.com/a', targetRevision, path: 'maps' },
+    },
+  });
+  const base = repo.commit({
+    'argocd/test.json': application('test', BASE),
+    'argocd/prod.json': application('prod', 'prod'),
+    'maps/map.json': map('a', 'red'),
+  });
+  repo.commit({ 'maps/map.json': map('a', 'blue') });
+  const job = await gitlab({ CI_MERGE_REQUEST_DIFF_BASE_SHA: base, CI_MERGE_REQUEST_TARGET_BRANCH_NAME: BASE });
+  assert.match(job.stdout, 'on the branch prod');
+  const queue = await github({ event: { merge_group: { base_sha: base, base_ref: `refs/heads/${BASE}` } } });
+  assert.match(queue.summary, 'on the branch prod');
+});
+
 test('each shard has a comment, and each app is in one of them', async () => {
   const { forge, github, gitlab } = await change();
   await github({ inputs: { shard: '1/2' } });

@@ -3,7 +3,7 @@ import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { api, input, isOn, repositoryUrl, runUrl, setOutput, summarize, warn } from './github.js';
 import { flags, log, perform } from './job.js';
-import { keepComment, review } from './review.js';
+import { asBranch, keepComment, review } from './review.js';
 
 const { env } = process;
 
@@ -16,7 +16,9 @@ async function main() {
   }
   const event = JSON.parse(readFileSync(env.GITHUB_EVENT_PATH, 'utf8'));
   const pull = event.pull_request;
-  const base = input('base') || (pull ? `origin/${pull.base.ref}` : event.merge_group?.base_sha);
+  const base =
+    input('base') ||
+    (pull ? `origin/${pull.base.ref}` : asBranch(event.merge_group?.base_sha, event.merge_group?.base_ref));
   if (!base) throw new Error('outside a pull request, the input base is needed');
   const wantsComment = isOn('comment') && pull !== undefined;
 

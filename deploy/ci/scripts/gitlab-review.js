@@ -2,14 +2,15 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { apiClient } from './api.js';
 import { log, perform } from './job.js';
-import { keepComment, review } from './review.js';
+import { asBranch, keepComment, review } from './review.js';
 
 const { env } = process;
 const FOLDER = 'keelson-review';
 
 await perform(async () => {
   // Only a pipeline for merged results has the first: its checkout holds the target's newest commits too.
-  const base = env.CI_MERGE_REQUEST_TARGET_BRANCH_SHA || env.CI_MERGE_REQUEST_DIFF_BASE_SHA;
+  const commit = env.CI_MERGE_REQUEST_TARGET_BRANCH_SHA || env.CI_MERGE_REQUEST_DIFF_BASE_SHA;
+  const base = asBranch(commit, env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME);
   if (!base) throw new Error('this job needs a merge request pipeline');
   const shard = env.CI_NODE_INDEX && `${env.CI_NODE_INDEX}/${env.CI_NODE_TOTAL}`;
 

@@ -1,6 +1,17 @@
+import { spawnSync } from 'node:child_process';
 import { flags, keelson, log } from './job.js';
 
 const NO_REPORT = '**keelson could not review this change.** The log of the job says why.\n';
+
+/**
+ * A base that is this commit and has the target branch's name, by which keelson tells the Applications that follow another branch.
+ * `origin/BRANCH` would not do: it may have moved on, or be a fork's. A commit that the clone lacks is left for keelson to report.
+ */
+export function asBranch(commit, branch) {
+  if (!commit || !branch) return commit;
+  const name = `merge-target/${branch.replace(/^refs\/heads\//, '')}`;
+  return spawnSync('git', ['update-ref', `refs/remotes/${name}`, commit]).status === 0 ? name : commit;
+}
 
 /** Runs `keelson review`. There is Markdown even without a report, so that no comment keeps an earlier verdict. */
 export function review({ base, shard, html, jobUrl }, args) {
