@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { FileError } from '../files/errors.ts';
 import type { Place } from '../files/repository.ts';
 import { describeType, isObject } from '../manifest/json.ts';
+import { isSopsFile, SOPS_FILE, SOPS_HINT } from '../manifest/sops.ts';
 import { entriesOf, nodeAt, type Sourced } from '../manifest/sourced.ts';
 import { APP_FILE_VERSION } from './app-schema.ts';
 import { refuseLaterVersion } from './file-format.ts';
@@ -34,13 +35,18 @@ export function readAppFile(folder: Place, folderName: string): AppFile {
   if (!path) throw new FileError(`${folder.tree.display(folder.path)} has no keelson.yaml`);
   const references = new References();
   const document = references.follow(references.read({ tree: folder.tree, path }), undefined);
-  expectMap(document, 'an app file');
+  expectClearMap(document, 'an app file');
   refuseLaterVersion(document, APP_FILE_VERSION, 'app files');
   const listed = nodeAt(document, 'environments');
   const section = listed && references.follow(listed, undefined);
   if (section) expectMap(section, 'environments');
   const environments = new Map([...entriesOf(section)].map(([name, { node }]) => [name, node]));
   return { folder, folderName, document, environments, references };
+}
+
+export function expectClearMap(document: Sourced, what: string): void {
+  if (isSopsFile(document.value)) throw invalidAt(document, 'sops-encrypted', SOPS_FILE, SOPS_HINT);
+  expectMap(document, what);
 }
 
 /** Nothing at all counts as an empty map. */

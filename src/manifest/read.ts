@@ -3,6 +3,7 @@ import { errorAt, MAX_FINDINGS, type Finding } from './finding.ts';
 import { describeType, isObject, type JsonObject } from './json.ts';
 import type { Manifest } from './object.ts';
 import type { Output } from './output.ts';
+import { isCiphertext, isSopsFile, SOPS_FILE, SOPS_HINT } from './sops.ts';
 import { findingFor, itemsOf, locationOf, nodeAt, sourced, withNodeAt, type Sourced } from './sourced.ts';
 import { nearest } from './suggest.ts';
 import { readYaml } from './yaml/read.ts';
@@ -37,8 +38,11 @@ function isManifest(document: Sourced): document is Manifest {
 function collect(node: Sourced, result: Output): void {
   // A file with an error is not rendered, so stopping loses no object.
   if (result.findings.length >= MAX_FINDINGS && result.findings.at(-1)!.rule === RULE) return;
-  if (isManifest(node)) return void result.manifests.push(node);
   const { value } = node;
+  // One whose type is in clear text is still an object, which an operator may decrypt.
+  if (isSopsFile(value) && (!isManifest(node) || isCiphertext(node.value.kind)))
+    return void result.findings.push(errorAt(locationOf(node), RULE, SOPS_FILE, SOPS_HINT));
+  if (isManifest(node)) return void result.manifests.push(node);
   if (!isObject(value)) {
     const hint = Array.isArray(value)
       ? 'separate objects with ---, or make them the items of a List'

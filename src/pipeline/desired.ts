@@ -7,6 +7,7 @@ import { SourceText } from '../files/source-text.ts';
 import { flatMap } from '../manifest/group.ts';
 import type { KubeObject, Manifest } from '../manifest/object.ts';
 import { joinOutputs, type Output } from '../manifest/output.ts';
+import { warnOfCiphertext } from '../manifest/sops.ts';
 import { itemsOf, nodeAt, sourced, type Sourced } from '../manifest/sourced.ts';
 import { readPaths, renderComponent } from '../render/components.ts';
 import { inNamespace } from '../render/namespace.ts';
@@ -77,7 +78,7 @@ export async function desiredByApp(
 
 export async function desiredByFiles(files: readonly PlainFile[], run: Run): Promise<Desired[]> {
   const shared = { facts: new Facts([run.options]), crds: await run.crds() };
-  return files.map((file) => withNamespace({ ...shared, ...file, ...protectPartialObjects(file) }));
+  return files.map((file) => withNamespace({ ...shared, ...file, ...protectPartialObjects(warnOfCiphertext(file)) }));
 }
 
 export function objectsOf({ manifests }: { manifests: readonly Manifest[] }): KubeObject[] {

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import type { App } from '../app/app.ts';
-import { expectMap } from '../app/app-file.ts';
+import { expectClearMap } from '../app/app-file.ts';
 import { parseAssignment, type Assignment } from '../app/assignment.ts';
 import { API_HINT, isApiName } from '../app/facts.ts';
 import type { Overrides } from '../app/values.ts';
@@ -90,7 +90,7 @@ export class Run {
     );
     const files = (await this.#valueFiles).map(({ source, folder }) => {
       const values = references.resolve(references.adopt(source, folder), environment);
-      expectMap(values, 'a values file');
+      expectClearMap(values, 'a values file');
       return values;
     });
     return { files, assignments: this.#assignments };

@@ -5,8 +5,8 @@ import { secretNodes } from '../app/secret-values.ts';
 import { fillLiveValues, mergeValues, type Overrides } from '../app/values.ts';
 import type { Place } from '../files/repository.ts';
 import { InputError, isError, type Finding } from '../manifest/finding.ts';
-import type { Manifest } from '../manifest/object.ts';
 import { joinOutputs, type Output } from '../manifest/output.ts';
+import { ciphertextInValues, warnOfCiphertext } from '../manifest/sops.ts';
 import { itemsOf, locationOf, type Sourced } from '../manifest/sourced.ts';
 import { findBuiltIn, isBuiltInFile, namesFolder, suggestBuiltIn } from './built-in.ts';
 import { manifestFiles, readPlainFile } from './plain.ts';
@@ -29,8 +29,8 @@ export async function renderComponent(component: Component, context: RenderConte
     manifests: [],
     findings: findingsIn(error, component.source).map((it) => whereEditable(it, component)),
   }));
-  if (component.patches.length === 0) return output;
-  return (await import('./patches.ts')).applyPatches(output, component, context);
+  if (component.patches.length === 0) return warnOfCiphertext(output);
+  return warnOfCiphertext((await import('./patches.ts')).applyPatches(output, component, context));
 }
 
 async function renderSource(component: Component, context: RenderContext): Promise<Output> {
@@ -45,11 +45,8 @@ async function renderSource(component: Component, context: RenderContext): Promi
         ...context,
         at,
       });
-    case 'template': {
-      const manifests = await renderTemplate(component, context);
-      for (const manifest of manifests) context.masker.addManifest(manifest);
-      return { manifests, findings: [] };
-    }
+    case 'template':
+      return renderTemplate(component, context);
   }
 }
 
@@ -107,7 +104,7 @@ function keepSchema(error: unknown): { values: Template['values']; findings: rea
   throw error;
 }
 
-async function renderTemplate(component: Component, context: RenderContext): Promise<Manifest[]> {
+async function renderTemplate(component: Component, context: RenderContext): Promise<Output> {
   const { app, facts, overrides, masker } = context;
   const template = await templateOf(component, context).catch(keepSchema);
   const { schema } = template.values;
@@ -119,8 +116,9 @@ async function renderTemplate(component: Component, context: RenderContext): Pro
     unknown.map(({ path }) => path),
   );
   if ('findings' in template) throw new InputError([...findings, ...template.findings]);
-  if (findings.some(isError)) throw new InputError(findings);
-  return template.render({
+  const encrypted = ciphertextInValues(given);
+  if (findings.some(isError)) throw new InputError([...findings, ...encrypted]);
+  const manifests = template.render({
     values,
     unknown,
     secrets,
@@ -130,4 +128,6 @@ async function renderTemplate(component: Component, context: RenderContext): Pro
     app: { name: app.name, namespace: facts.namespace, environment: app.environment },
     cluster: { version: () => facts.kubeVersion, hasApi: (api) => facts.hasApi(api) },
   });
+  for (const manifest of manifests) masker.addManifest(manifest);
+  return { manifests, findings: encrypted };
 }

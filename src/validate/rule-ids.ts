@@ -30,6 +30,7 @@ const INPUT_RULES = {
   'duplicate-key': 'A map in a plain manifest has each key once; kubectl takes the last.',
   'duplicate-object': 'An app or a file defines each object once.',
   'unstable-render': 'A Helm chart renders the same each time.',
+  'sops-encrypted': 'No value is still encrypted with SOPS.',
   'assumed-namespace': 'An app states its namespace if a Helm chart puts objects in it.',
 };
 

@@ -5,6 +5,7 @@ import { fillLiveValues, mergeValues, type Overrides } from '../../app/values.ts
 import { errorAt, InputError, warningAt, type Finding } from '../../manifest/finding.ts';
 import type { JsonObject } from '../../manifest/json.ts';
 import type { Output } from '../../manifest/output.ts';
+import { ciphertextInValues } from '../../manifest/sops.ts';
 import { locationOf, nodeAt, type Sourced } from '../../manifest/sourced.ts';
 import { KEEP_THE_ZERO, numbersEndingInZero } from '../../manifest/trailing-zero.ts';
 import type { ToolContext } from '../tool/workspace.ts';
@@ -48,7 +49,10 @@ export async function renderHelmComponent(
     context,
   );
   const isAssumed = facts.namespace === undefined && manifests.some((it) => it.value.metadata.namespace === 'default');
-  return { manifests, findings: isAssumed ? [...findings, assumedNamespace(component)] : findings };
+  return {
+    manifests,
+    findings: [...findings, ...ciphertextInValues(values), ...(isAssumed ? [assumedNamespace(component)] : [])],
+  };
 }
 
 /** A chart may use any value as text, and to helm the tag `1.10` is 1.1. */
