@@ -8,7 +8,7 @@ import { NoAnswerError } from '../files/errors.ts';
 import type { Place } from '../files/repository.ts';
 import type { SourceText } from '../files/source-text.ts';
 import { asInputError, byPosition, InputError, isError, type Finding } from '../manifest/finding.ts';
-import { Masker } from '../manifest/masker.ts';
+import { Masker, WITHHELD } from '../manifest/masker.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import { joinOutputs } from '../manifest/output.ts';
 import { readPlainFile } from '../render/plain.ts';
@@ -50,13 +50,16 @@ export class Run {
     try {
       return await command(run);
     } catch (thrown) {
-      const error = asInputError(thrown);
-      if (error instanceof InputError) throw new InputError(run.report(error.findings));
-      if (error instanceof NoAnswerError) {
-        error.message = run.masker.text(error.message);
-        error.hint &&= run.masker.text(error.hint);
-      }
-      throw error;
+      throw run.#masked(asInputError(thrown));
+    }
+  }
+
+  #masked(error: unknown): unknown {
+    if (!(error instanceof InputError)) return this.masker.error(error);
+    try {
+      return new InputError(this.report(error.findings));
+    } catch {
+      return new Error(WITHHELD);
     }
   }
 

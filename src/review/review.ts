@@ -8,7 +8,7 @@ import { readSides } from '../files/git-sides.ts';
 import { InputError, type Skipped } from '../manifest/finding.ts';
 import { Masker } from '../manifest/masker.ts';
 import type { AppsReport } from '../pipeline/app-report.ts';
-import { objectsOf } from '../pipeline/desired.ts';
+import { objectsOf, type Desired } from '../pipeline/desired.ts';
 import type { CompareOptions } from '../pipeline/diff/compare.ts';
 import type { ClusterOptions, InputOptions } from '../pipeline/options.ts';
 import { Run } from '../pipeline/run.ts';
@@ -113,7 +113,8 @@ async function judgeAll(pairs: readonly Pair[], sides: Sides, options: ReviewOpt
           : options.rules;
       const runOn = ({ templates }: Side): Run => run.fork({ masker, templates, options: { rules } });
       const runs = { base: runOn(sides.base), head: runOn(sides.head) };
-      judgements[position] = await judge(pair, { runs, options, liveState: live && ((desired) => live.open(desired)) });
+      const court = { runs, options, liveState: live && ((desired: Desired) => live.open(desired)) };
+      judgements[position] = await judge(pair, court).catch((error) => Promise.reject(masker.error(error)));
       if ((pair.head ?? pair.base)!.plan.application) ofChildren.addSecretsOf(masker);
       options.onProgress?.(++done, pairs.length);
     }

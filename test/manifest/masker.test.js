@@ -1,6 +1,10 @@
+import { generateKeyPairSync } from 'node:crypto';
+import { inspect } from 'node:util';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { InputError, NoAnswerError } from '../../src/index.ts';
 import { Masker } from '../../src/manifest/masker.ts';
+import { Run } from '../../src/pipeline/run.ts';
 import { ECHO, echoApp } from '../support/apps.js';
 import { keelson } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
@@ -20,6 +24,49 @@ test('hides any private key, and no certificate', () => {
   const masker = new Masker();
   masker.addObject(secret({ data: { 'tls.crt': base64(pem('CERTIFICATE')) } }));
   assert.is(masker.text(`${pem('CERTIFICATE')} ${pem('EC PRIVATE KEY')}`), `${pem('CERTIFICATE')} (hidden)`);
+});
+
+test('hides secrets of any size and number, whole, by line and cut short', () => {
+  const masker = new Masker();
+  const big = Array.from({ length: 40_000 }, (_, line) => `line ${line} of a big file`).join('\n');
+  masker.addObject(secret({ data: { big: base64(big) }, stringData: { same: `${'a'.repeat(1 << 20)}b` } }));
+  for (let index = 0; index < 10_000; index++) masker.addValue(`password-${index}-x`);
+  for (const text of [big, base64(big), 'line 777 of a big file', 'password-9999-x', 'a'.repeat(1 << 19)])
+    assert.is(masker.text(`<${text}>`), '<(hidden)>');
+  assert.is(masker.text('"password-12…" password-x'), '"(hidden)…" password-x');
+});
+
+test('hides base64 that holds a secret, a private key or a password in a URL', () => {
+  const masker = new Masker();
+  masker.addValue('swordfish');
+  const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+  const key = (format) => privateKey.export({ type: 'pkcs8', format });
+  for (const held of ['a:swordfish', 'ab:swordfish!', base64('swordfish'), 'db://a:b@c', key('pem'), key('der')]) {
+    assert.is(masker.text(`Basic ${base64(held)}`), 'Basic (hidden)');
+    assert.is(masker.text(base64(held).replace(/.{76}/g, '$&\n')), '(hidden)');
+  }
+  assert.is(masker.text(base64('nothing of note')), base64('nothing of note'));
+});
+
+test('a thrown error holds no secret, and no detail if masking fails', async () => {
+  const thrownBy = (error, spoil) =>
+    Run.start({}, async ({ masker }) => {
+      masker.addValue('swordfish');
+      if (spoil) masker.text = () => assert.unreachable('swordfish');
+      throw error;
+    }).catch((thrown) => inspect(thrown, { depth: 9 }));
+  const cause = new AggregateError([new Error('swordfish')], 'swordfish');
+  for (const error of [
+    Object.assign(new TypeError('bad swordfish', { cause }), { request: { body: 'swordfish' } }),
+    new NoAnswerError('bad swordfish', 'swordfish'),
+    new InputError([{ severity: 'error', file: 'a', line: 1, column: 1, message: 'bad swordfish' }]),
+    'bad swordfish',
+  ]) {
+    assert.match(await thrownBy(error, true), /^Error: the details are withheld/);
+    const printed = await thrownBy(error);
+    assert.match(printed, 'bad (hidden)');
+    assert.not.match(printed, 'swordfish');
+  }
 });
 
 const HEAD = 'apiVersion: v1\nkind: Secret\nmetadata: {name: db}\n';
@@ -46,9 +93,20 @@ for (const [name, files] of [
 
 test("hides the password in a URL's credentials, and no reference to one", () => {
   const masker = new Masker();
-  for (const password of ['hunter2', 'p@ss:w#rd', '12345', '$ecret', '$(A)x']) {
+  for (const password of [
+    'hunter2',
+    'p@ss:w#rd',
+    '12345',
+    '$ecret',
+    '$(A)x',
+    'a/b+c=',
+    '12/ab',
+    '2024#x',
+    'a b"c',
+    'a@b/c',
+  ]) {
     for (const user of ['app', '', '$(USER)', 'me@example.com'])
-      assert.is(masker.text(`url=db://${user}:${password}@db:5432/a@b`), `url=db://${user}:(hidden)@db:5432/a@b`);
+      assert.is(masker.text(`url=db://${user}:${password}@db:5432/a a@b`), `url=db://${user}:(hidden)@db:5432/a a@b`);
   }
   assert.is(masker.text('"db://app:hunt…" is too long'), '"db://app:(hidden)…" is too long');
   for (const text of [

@@ -1,7 +1,7 @@
 // A lock is committed, so whatever enters it is public for good.
 import { createPrivateKey } from 'node:crypto';
+import { urlPasswordsIn } from '../../manifest/credentials.ts';
 import type { Json } from '../../manifest/json.ts';
-import { withoutUrlPasswords } from '../../manifest/masker.ts';
 import { parseCertificates } from '../../manifest/pem.ts';
 
 const KEY_MARKER = /PRIVATE KEY|PuTTY-User-Key-File/;
@@ -27,7 +27,7 @@ export function holdsPrivateKey(value: Json): boolean {
 
 export function holdsUrlPassword(value: Json): boolean {
   if (typeof value === 'object' && value !== null) return Object.values(value).some(holdsUrlPassword);
-  return typeof value === 'string' && withoutUrlPasswords(value) !== value;
+  return typeof value === 'string' && urlPasswordsIn(value).length > 0;
 }
 
 function isDerPrivateKey(key: Buffer): boolean {
