@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { DiskStorage, systemCause } from './disk.ts';
 import { FileError } from './errors.ts';
@@ -38,24 +38,36 @@ export class PreviewStorage extends DiskStorage {
 /** Writes all of the files or none, and never over another. */
 export function createFiles(disk: DiskStorage, files: NewFiles): void {
   const created: string[] = [];
+  const newFolders: string[] = [];
   for (const [path, content] of files) {
     const file = join(disk.root, path);
     try {
-      const firstFolder = firstMissing(dirname(file));
-      if (firstFolder) created.push(firstFolder);
+      newFolders.push(...missingFolders(dirname(file)));
       mkdirSync(dirname(file), { recursive: true });
       // Claimed before it is filled: a full disk then leaves a file that is known to be ours.
       writeFileSync(file, '', { flag: 'wx' });
       created.push(file);
       writeFileSync(file, content);
     } catch (error) {
-      for (const each of created.reverse()) rmSync(each, { recursive: true, force: true });
+      for (const each of created) rmSync(each, { force: true });
+      removeEmpty(newFolders);
       throw new FileError(`cannot write ${disk.display(path)}: ${systemCause(error)}`, 'nothing was written');
     }
   }
 }
 
-/** The outermost part of an absolute path that does not exist. */
-export function firstMissing(path: string): string | undefined {
-  return lstatSync(path, { throwIfNoEntry: false }) ? undefined : (firstMissing(dirname(path)) ?? path);
+/** The parts of an absolute path that do not exist, the outermost first. */
+export function missingFolders(path: string): string[] {
+  return lstatSync(path, { throwIfNoEntry: false }) ? [] : [...missingFolders(dirname(path)), path];
+}
+
+/** Takes back the folders that were made, in this order, for a write. */
+export function removeEmpty(folders: readonly string[]): void {
+  for (const folder of folders.toReversed()) {
+    try {
+      rmdirSync(folder);
+    } catch {
+      // It was never made, or it holds files, which may be another run's.
+    }
+  }
 }

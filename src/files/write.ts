@@ -3,6 +3,7 @@ import { chmodSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } fro
 import { dirname, join } from 'node:path';
 import { DiskStorage, systemCause } from './disk.ts';
 import { FileError } from './errors.ts';
+import { missingFolders, removeEmpty } from './new-files.ts';
 import type { Place } from './repository.ts';
 
 export interface FileContent extends Place {
@@ -21,12 +22,14 @@ export function writeFiles(files: readonly FileContent[], removals: readonly Pla
     return { file, target, draft: join(dirname(target), `.keelson-${randomUUID()}.tmp`) };
   });
   const doomed = removals.map((file) => ({ file, target: targetOf(file) }));
-  const litter: string[] = [];
+  const drafts: string[] = [];
+  const newFolders: string[] = [];
   try {
     for (const { file, target, draft } of moves) {
       attempt(file, () => {
-        const newFolder = mkdirSync(dirname(target), { recursive: true });
-        litter.push(newFolder ?? draft);
+        newFolders.push(...missingFolders(dirname(target)));
+        mkdirSync(dirname(target), { recursive: true });
+        drafts.push(draft);
         writeFileSync(draft, file.text, { flag: 'wx', flush: true });
         const old = statSync(target, { throwIfNoEntry: false });
         if (old) chmodSync(draft, old.mode);
@@ -35,7 +38,8 @@ export function writeFiles(files: readonly FileContent[], removals: readonly Pla
     for (const { file, target } of doomed) attempt(file, () => rmSync(target, { force: true }));
     for (const { file, target, draft } of moves) attempt(file, () => renameSync(draft, target));
   } catch (error) {
-    for (const path of litter) rmSync(path, { recursive: true, force: true });
+    for (const draft of drafts) rmSync(draft, { force: true });
+    removeEmpty(newFolders);
     throw error;
   }
 }
@@ -45,7 +49,8 @@ export function isWritten({ tree, path, text }: FileContent): boolean {
   return tree.kind(path) === 'file' && Buffer.from(text).equals(tree.readBytes(path));
 }
 
-function targetOf({ tree, path }: Place): string {
+/** Where on disk a file is written. */
+export function targetOf({ tree, path }: Place): string {
   if (!(tree.storage instanceof DiskStorage)) throw new FileError(`${tree.display(path)} is not on disk`);
   if (tree.kind(path) === 'folder') throw new FileError(`${tree.display(path)} is a folder, not a file`);
   return join(tree.storage.root, tree.realPath(path));

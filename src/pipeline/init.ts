@@ -5,7 +5,7 @@ import { Facts } from '../app/facts.ts';
 import { appFileText, EDITOR_SCHEMA_FILE, NAMESPACES_FILE, namespacesText, type Starter } from '../app/starter.ts';
 import { DiskStorage, systemCause, toPosix } from '../files/disk.ts';
 import { FileError, NoAnswerError } from '../files/errors.ts';
-import { createFiles, firstMissing, PreviewStorage, type NewFiles } from '../files/new-files.ts';
+import { createFiles, missingFolders, PreviewStorage, type NewFiles } from '../files/new-files.ts';
 import { packagePath } from '../files/package.ts';
 import { repositoryRoot, type Place } from '../files/repository.ts';
 import { FileTree } from '../files/tree.ts';
@@ -143,7 +143,7 @@ function referenceTo({ pinned, folder }: NamedTemplate, absolute: string, { disk
 function siteOf(folder: string, givenCwd: string): Site {
   try {
     const absolute = resolve(givenCwd, folder);
-    const missing = firstMissing(absolute);
+    const [missing] = missingFolders(absolute);
     const existing = missing ? dirname(missing) : absolute;
     const [real, cwd] = [join(realpathSync(existing), relative(existing, absolute)), realpathSync(givenCwd)];
     const root = repositoryRoot(real, cwd);

@@ -1,3 +1,4 @@
+import { isError } from '../manifest/finding.ts';
 import { certificateLine, type CertificateSummary } from '../manifest/certificate-summary.ts';
 import { stringifyJson } from '../manifest/json-text.ts';
 import type { Json } from '../manifest/json.ts';
@@ -8,7 +9,7 @@ import { count, type Paint } from './style.ts';
 const LONGEST_VALUE = 200;
 
 /** What `lock` changed, or what it would change if it only `checked`. */
-export function lockReport({ files, writes }: LockPlan, checked: boolean, paint: Paint): string {
+export function lockReport({ files, findings }: LockPlan, checked: boolean, paint: Paint): string {
   const stale = files.filter((file) => file.stale);
   const blocks = stale.flatMap(({ file, changes }) => [
     paint(checked ? `${file} is stale` : `wrote ${file}`, 'bold'),
@@ -16,7 +17,8 @@ export function lockReport({ files, writes }: LockPlan, checked: boolean, paint:
     '',
   ]);
   const counts = `${count(stale.length, 'file')} ${checked ? 'stale' : 'written'}, ${files.length - stale.length} up to date`;
-  const advice = checked && writes.length > 0 ? ' Run the command without --check, and commit the result.' : '';
+  const canWrite = stale.length > 0 && !findings.some(isError);
+  const advice = checked && canWrite ? ' Run the command without --check, and commit the result.' : '';
   return `${[...blocks, paint(`Lock: ${counts}.`, 'bold') + advice].join('\n')}\n`;
 }
 

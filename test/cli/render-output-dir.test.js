@@ -1,6 +1,7 @@
-import { spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -174,6 +175,30 @@ test('a folder that the render reads, a file and an empty name are refused', asy
     assert.equal([code, stderr.includes(message)], [2, true], stderr);
   }
   assert.is((await keelson(['render', '--output-dir', 'out'], { cwd })).code, 0);
+});
+
+test('a folder that another run is writing in is left alone', async () => {
+  const { out, render } = workplace();
+  await render([map('a')]);
+  writeFiles(out, { '.keelson-writing': '' });
+  const before = contents(out);
+  const { code, stderr } = await render([map('b')]);
+  assert.is(code, 2);
+  assert.match(stderr, /another run of keelson is writing in out[^]*delete out\/.keelson-writing/);
+  assert.equal(contents(out), before);
+});
+
+test("runs at the same time leave one run's files, all of them in the index", async () => {
+  const runs = ['a', 'b', 'c'];
+  const objectsOf = (run) => list(...Array.from({ length: 100 }, (_, at) => map(`${run}-${at}`)));
+  const { cwd, render, names } = workplace(Object.fromEntries(runs.map((run) => [`${run}.yaml`, objectsOf(run)])));
+  const start = (run) =>
+    promisify(execFile)(process.execPath, [BIN, 'render', `${run}.yaml`, '--output-dir', 'out'], { cwd });
+  for (const { reason } of await Promise.allSettled(runs.map(start))) {
+    if (reason) assert.match(reason.stderr, 'another run of keelson is writing');
+  }
+  assert.is(names().length, 101);
+  assert.match((await render([map('last')])).stderr, '1 file written, 100 removed');
 });
 
 test.run();

@@ -1,5 +1,5 @@
 // `keelson lock` on a real API server, always as the reader.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { parse } from 'yaml';
@@ -224,6 +224,28 @@ test('saved CRDs are stable files, by which the app is then validated offline', 
   writeFiles(repo.cwd, { [file]: repo.read(file).replace('Namespaced', 'Cluster') });
   expectExit(await repo.run(...save, '--check'), 1, `${file} is stale`);
   expectExit(await repo.run('lock', 'web', '--save-crds', '../crds'), 2, 'is outside the repository');
+});
+
+test('of two runs that read the same lock, the second to finish refuses and loses nothing', async ({ cluster }) => {
+  const proxy = await startFaultProxy(cluster);
+  const environments = { east: {}, west: {} };
+  const repo = repository(cluster, app({ a: probe('x', 'v1') }, { environments }));
+  const paused = new Promise((resolve) => proxy.fail(/kube-system/, (_, __, forward) => resolve(forward), 1));
+  const lockEast = () => repo.run('lock', '--env', 'east', '--kubeconfig', proxy.kubeconfig, '--context', 'test');
+  const east = lockEast();
+  const resume = await paused;
+  expectExit(await repo.run('lock', '--env', 'west'), 0);
+  resume();
+  expectExit(await east, 2, 'web/keelson.lock changed while the cluster was read', 'run keelson lock again');
+  assert.equal(Object.keys(repo.locked()), ['west']);
+
+  writeFiles(repo.cwd, { 'web/.keelson-writing': '' });
+  expectExit(await lockEast(), 2, 'another run of keelson is writing in web');
+  rmSync(join(repo.cwd, 'web/.keelson-writing'));
+  expectExit(await lockEast(), 0);
+  assert.equal(Object.keys(repo.locked()), ['east', 'west']);
+  assert.equal(readdirSync(join(repo.cwd, 'web')).sort(), ['keelson.lock', 'keelson.yaml']);
+  proxy.close();
 });
 
 test('a rebuilt cluster is refused until it is accepted', async ({ cluster }) => {

@@ -49,11 +49,10 @@ async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit
   return isStale || failsStrictly(plan, flags) ? Exit.no : Exit.ok;
 }
 
-async function carryOut({ findings, writes }: LockPlan): Promise<void> {
+async function carryOut({ findings, write }: LockPlan): Promise<void> {
   if (findings.some(isError)) throw new InputError(findings);
-  const { writeFiles } = await import('../../files/write.ts');
   const { uninterrupted } = await import('../uninterrupted.ts');
-  await uninterrupted(() => writeFiles(writes));
+  await uninterrupted(write);
 }
 
 async function print(plan: LockPlan, flags: Flags, terminal: Terminal): Promise<void> {

@@ -60,11 +60,9 @@ async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit
 }
 
 async function save(objects: readonly KubeObject[], options: OutputDirOptions, terminal: Terminal): Promise<void> {
-  const { planOutputDir } = await import('../../pipeline/output-dir/output-dir.ts');
-  const { writeFiles } = await import('../../files/write.ts');
+  const { prepareOutputDir } = await import('../../pipeline/output-dir/output-dir.ts');
   const { uninterrupted } = await import('../uninterrupted.ts');
-  const { writes, removals, unchanged } = await planOutputDir(objects, options);
-  await uninterrupted(() => writeFiles(writes, removals));
+  const { removals, unchanged } = await uninterrupted(await prepareOutputDir(objects, options));
   const written = count(objects.length - unchanged, 'file');
   terminal.err.write(`Render: ${written} written, ${removals.length} removed, ${unchanged} unchanged.\n`);
 }

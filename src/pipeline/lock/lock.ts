@@ -1,7 +1,10 @@
 import { environmentsOf } from '../../app/app-file.ts';
 import type { App } from '../../app/app.ts';
 import { lockKey, lockPath, lockText, readLock, type LockedCluster } from '../../app/lock.ts';
-import { isWritten, type FileContent } from '../../files/write.ts';
+import { asOnlyWriter } from '../../files/claim.ts';
+import { FileError } from '../../files/errors.ts';
+import type { Place } from '../../files/repository.ts';
+import { isWritten, writeFiles, type FileContent } from '../../files/write.ts';
 import { InputError, isError, type Finding } from '../../manifest/finding.ts';
 import type { Verdict } from '../check.ts';
 import { expectIdentity } from '../connect.ts';
@@ -28,7 +31,8 @@ export interface LockOptions extends InputOptions, ClusterOptions {
 export interface LockPlan extends Verdict {
   /** Every lock and saved CRD, stale or not. */
   files: FileStatus[];
-  writes: FileContent[];
+  /** Writes the stale files, or none if another run has changed one of those locks since it was read. */
+  write: () => void;
 }
 
 export interface FileStatus {
@@ -52,8 +56,16 @@ export function planLock(options: LockOptions): Promise<LockPlan> {
   });
 }
 
+interface PlannedFile {
+  content: FileContent;
+  status: FileStatus;
+}
+
+/** `basis` is the text that the new one was made from, if there was a lock. */
+type PlannedLock = PlannedFile & { basis: string | undefined };
+
 class Planner {
-  readonly #locks: { content: FileContent; status: FileStatus }[] = [];
+  readonly #locks: PlannedLock[] = [];
   readonly #findings: Finding[] = [];
   readonly #renderErrors: Finding[] = [];
   readonly #options: LockOptions;
@@ -69,6 +81,8 @@ class Planner {
   }
 
   async add({ file, apps }: Target): Promise<void> {
+    const place = { tree: file.folder.tree, path: lockPath(file.folder) };
+    const basis = textAt(place);
     const before = new Map(Object.entries((await readLock(file.folder))?.environments ?? {}));
     const existing = new Set(environmentsOf(file).map(lockKey));
     const after = new Map([...before].filter(([key]) => existing.has(key)));
@@ -79,9 +93,13 @@ class Planner {
       if (found) after.set(key, found);
       else isWhole = false;
     }
-    const content = { tree: file.folder.tree, path: lockPath(file.folder), text: lockText(after) };
+    const content = { ...place, text: lockText(after) };
     const changes = lockChanges(before, after, this.#run.masker);
-    this.#locks.push({ content, status: { file: nameOf(content), stale: !isWhole || changes.length > 0, changes } });
+    this.#locks.push({
+      content,
+      basis,
+      status: { file: nameOf(content), stale: !isWhole || changes.length > 0, changes },
+    });
   }
 
   finish(): LockPlan {
@@ -90,11 +108,10 @@ class Planner {
       content,
       status: { file: nameOf(content), stale: !isWritten(content), changes: [] },
     }));
-    const all = [...this.#locks, ...crds];
-    const stale = all.filter(({ status }) => status.stale);
+    const isDue = ({ status }: PlannedFile): boolean => status.stale && !this.#findings.some(isError);
     return {
-      files: all.map(({ status }) => status),
-      writes: this.#findings.some(isError) ? [] : stale.map(({ content }) => content),
+      files: [...this.#locks, ...crds].map(({ status }) => status),
+      write: () => write(this.#locks.filter(isDue), crds.filter(isDue)),
       findings: this.#run.report(this.#findings),
       skipped: this.#crds?.skipped ?? [],
     };
@@ -113,6 +130,24 @@ class Planner {
     await this.#crds?.add(app, result.desired, cluster);
     return result.found;
   }
+}
+
+function write(locks: readonly PlannedLock[], crds: readonly PlannedFile[]): void {
+  const contentOf = ({ content }: PlannedFile): FileContent => content;
+  asOnlyWriter(locks.map(contentOf), () => {
+    const changed = locks.find(({ content, basis }) => textAt(content) !== basis && !isWritten(content));
+    if (changed) {
+      throw new FileError(
+        `${changed.status.file} changed while the cluster was read, so nothing was written`,
+        'run keelson lock again',
+      );
+    }
+    writeFiles([...locks, ...crds].map(contentOf));
+  });
+}
+
+function textAt({ tree, path }: Place): string | undefined {
+  return tree.kind(path) && tree.read(path).text;
 }
 
 function nameOf({ tree, path }: FileContent): string {

@@ -1,11 +1,12 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import { isAppFileName } from '../../app/app-file.ts';
+import { asOnlyWriter } from '../../files/claim.ts';
 import { diskTree, systemCause, toPosix, type DiskStorage } from '../../files/disk.ts';
 import { FileError } from '../../files/errors.ts';
-import { firstMissing } from '../../files/new-files.ts';
+import { missingFolders } from '../../files/new-files.ts';
 import type { Place } from '../../files/repository.ts';
-import { isWritten, type FileContent } from '../../files/write.ts';
+import { isWritten, writeFiles, type FileContent } from '../../files/write.ts';
 import { writeJson } from '../../manifest/json-text.ts';
 import type { KubeObject } from '../../manifest/object.ts';
 import { writeManifests } from '../../manifest/write.ts';
@@ -32,19 +33,37 @@ export interface OutputPlan {
   unchanged: number;
 }
 
-/** What it takes for a folder to hold a file for each object. Changes nothing. */
-export async function planOutputDir(objects: readonly KubeObject[], options: OutputDirOptions): Promise<OutputPlan> {
+/** Gives the step that makes a folder hold a file for each object. Nothing changes until it is called. */
+export async function prepareOutputDir(
+  objects: readonly KubeObject[],
+  options: OutputDirOptions,
+): Promise<() => OutputPlan> {
   const folder = openFolder(options);
   await refuseInputFolder(folder, options);
+  const texts = new Map(
+    fileStems(objects).map((stem, at) => [`${stem}.${options.output}`, textOf(objects[at]!, options.output)]),
+  );
+  return () => {
+    // A folder that is right already may be read-only.
+    const preview = planFolder(folder, texts);
+    if (preview.writes.length + preview.removals.length === 0) return preview;
+    return asOnlyWriter([{ ...folder, path: posix.join(folder.path, INDEX) }], () => {
+      const plan = planFolder(folder, texts);
+      writeFiles(plan.writes, plan.removals);
+      return plan;
+    });
+  };
+}
+
+/** What it takes for a folder to hold these texts, by file name. */
+function planFolder(folder: Place, texts: ReadonlyMap<string, string>): OutputPlan {
   const { tree } = folder;
   const placeOf = (name: string): Place => ({ tree, path: posix.join(folder.path, name) });
-  const names = fileStems(objects).map((stem) => `${stem}.${options.output}`);
   // A link is never ours, even under one of our names: writing to it would change its target.
   const own = new Set(readIndex(folder).filter((name) => tree.storage.kind(placeOf(name).path) === 'file'));
-  const wanted = new Set(names);
 
   const present = tree.kind(folder.path) ? tree.list(folder.path) : [];
-  const inTheWay = present.filter((name) => !own.has(name) && wanted.has(name.toLowerCase()));
+  const inTheWay = present.filter((name) => !own.has(name) && texts.has(name.toLowerCase()));
   if (inTheWay.length > 0) {
     throw new FileError(
       `keelson will not replace what it did not write: ${inTheWay.map((name) => tree.display(placeOf(name).path)).join(', ')}`,
@@ -52,14 +71,12 @@ export async function planOutputDir(objects: readonly KubeObject[], options: Out
     );
   }
 
-  const index = { ...placeOf(INDEX), text: indexText(names) };
-  const changed = objects
-    .map((object, at) => ({ ...placeOf(names[at]!), text: textOf(object, options.output) }))
-    .filter((file) => !isWritten(file));
+  const index = { ...placeOf(INDEX), text: indexText([...texts.keys()]) };
+  const changed = [...texts].map(([name, text]) => ({ ...placeOf(name), text })).filter((file) => !isWritten(file));
   return {
     writes: isWritten(index) ? changed : [index, ...changed],
-    removals: [...own].filter((name) => !wanted.has(name)).map(placeOf),
-    unchanged: objects.length - changed.length,
+    removals: [...own].filter((name) => !texts.has(name)).map(placeOf),
+    unchanged: texts.size - changed.length,
   };
 }
 
@@ -77,7 +94,7 @@ function openFolder({ cwd, outputDir }: OutputDirOptions): Place {
   const absolute = resolve(cwd, outputDir);
   let folder: Place;
   try {
-    const missing = firstMissing(absolute);
+    const [missing] = missingFolders(absolute);
     const root = missing ? dirname(missing) : absolute;
     folder = { tree: diskTree(realpathSync(root), realpathSync(cwd)), path: toPosix(relative(root, absolute)) || '.' };
   } catch (error) {
