@@ -1,9 +1,10 @@
-import { dirname } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { ECHO, echoApp } from '../support/apps.js';
 import { binary, suiteNeeding } from '../support/binaries.js';
-import { keelson } from '../support/cli.js';
+import { keelson, keelsonJson, ROOT } from '../support/cli.js';
 import { repository } from '../support/git.js';
 import { scratch } from '../support/scratch.js';
 
@@ -82,6 +83,19 @@ test('a review warns of ciphertext in what an Application deploys', async () => 
   });
   write({ 'db/s.yaml': secret });
   assert.match((await keelson(['review', '--base', 'main', '-o', 'json'], { cwd: path })).stdout, 'sops-encrypted');
+});
+
+test("the manual's app is valid with each kind of credentials", async () => {
+  const page = readFileSync(join(ROOT, 'docs/secrets.md'), 'utf8');
+  const [appFile, ...credentials] = [...page.matchAll(/```yaml\n# (\S+)\n(.*?)```/gs)].map(([, path, text]) => ({
+    [path]: text,
+  }));
+  assert.is(credentials.length, 3);
+  for (const file of credentials) {
+    const { report } = await keelsonJson(['validate', 'store'], { cwd: scratch({ ...appFile, ...file }) });
+    assert.equal(report.findings, []);
+    assert.match(report.skipped[0].reason, 'no schema');
+  }
 });
 
 test.run();
