@@ -6,11 +6,11 @@ import type { BundleName } from '../../src/cli/bundle.ts';
 
 const FOLDER = 'dist/cli';
 
-/** Large and seldom needed, so each is a file of its own, with these modules in it. */
-const APART: Record<string, string[]> = {
-  cel: ['@bufbuild/cel', '@bufbuild/cel/ext'],
-  'proxy-agents': ['@kubernetes/client-node/dist/config.js'],
-  yaml: ['yaml'],
+/** Large and seldom needed, so each is a file of its own, with these exports of these modules in it. */
+const APART: Record<string, Record<string, string>> = {
+  cel: { '@bufbuild/cel': '*', '@bufbuild/cel/ext': '*' },
+  'proxy-agents': { '@kubernetes/client-node': '{ KubeConfig }' },
+  yaml: { yaml: '*' },
 };
 
 /** Loaded with `require`, by code that cannot wait for an `import()`. */
@@ -20,7 +20,7 @@ const keepApart: Plugin = {
   name: 'keep-apart',
   setup(bundler) {
     bundler.onResolve({ filter: /^[^.]/ }, ({ path }) => {
-      const file = Object.keys(APART).find((name) => APART[name]!.includes(path));
+      const file = Object.keys(APART).find((name) => Object.hasOwn(APART[name]!, path));
       return file === undefined ? undefined : { path: `./${file}.js`, external: true };
     });
   },
@@ -96,8 +96,10 @@ async function buildBundle(name: BundleName, plugins: Plugin[]): Promise<Metafil
   return metafile;
 }
 
-async function buildApart(name: string, modules: readonly string[]): Promise<Metafile> {
-  const contents = modules.map((module) => `export * from '${module}';`).join('\n');
+async function buildApart(name: string, modules: Record<string, string>): Promise<Metafile> {
+  const contents = Object.entries(modules)
+    .map(([module, names]) => `export ${names} from '${module}';`)
+    .join('\n');
   return (await build({ ...shared, stdin: { contents, resolveDir: '.' }, entryNames: name })).metafile;
 }
 

@@ -13,6 +13,8 @@ import { type Daemons, freePorts, startDaemons } from './daemons.ts';
 export interface ApiServerOptions {
   /** A folder whose kube-apiserver and etcd come before any other. */
   bin?: string;
+  /** The authority of a serving certificate that `flags` name. */
+  caFile?: string;
   /** More flags for kube-apiserver. */
   flags?: readonly string[];
 }
@@ -53,7 +55,7 @@ export async function startApiServer(options: ApiServerOptions = {}): Promise<Ap
   }
 }
 
-async function launch({ bin, flags = [] }: ApiServerOptions): Promise<{ server: ApiServer; daemons: Daemons }> {
+async function launch({ bin, caFile, flags = [] }: ApiServerOptions): Promise<{ server: ApiServer; daemons: Daemons }> {
   const [etcd, apiServer] = [locate('etcd', bin), locate('kube-apiserver', bin)];
   const [url, etcdUrl, peerUrl] = (await freePorts(3)).map(
     (port, index) => `${index === 0 ? 'https' : 'http'}://127.0.0.1:${port}`,
@@ -61,7 +63,7 @@ async function launch({ bin, flags = [] }: ApiServerOptions): Promise<{ server: 
   const folder = mkdtempSync(join(tmpdir(), 'keelson-cluster-'));
   const access = {
     url,
-    caFile: join(folder, 'apiserver.crt'),
+    caFile: caFile ?? join(folder, 'apiserver.crt'),
     tokens: { admin: randomUUID(), reader: randomUUID() },
   };
   const kubeconfig = join(folder, 'kubeconfig');

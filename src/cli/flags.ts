@@ -106,7 +106,7 @@ export function strictFlag(): Option {
 /** The flags, and what the pipeline may not take from the process itself. */
 export function pipelineOptions<Flags extends object>(
   flags: Flags,
-  { cwd, stdin, variables }: Terminal,
+  { cwd, stdin, variables, err }: Terminal,
 ): Flags & InputOptions & ClusterOptions {
-  return { ...flags, cwd, stdin, variables };
+  return { ...flags, cwd, stdin, variables, stderr: err };
 }

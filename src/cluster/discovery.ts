@@ -1,7 +1,8 @@
 // What a cluster serves. An API that cannot be asked is an error for those who need it, never an absence.
+import type { JsonObject } from '../manifest/json.ts';
 import { groupOf } from '../manifest/object.ts';
 import { ClusterError, hasStatus } from './errors.ts';
-import type { Transport } from './transport.ts';
+import type { Request, Transport } from './transport.ts';
 
 /** A kind as one version of its API serves it. */
 export interface Resource {
@@ -64,7 +65,12 @@ export class Discovery {
 
   async resourcesOf(apiVersion: string): Promise<Resource[]> {
     const index = await this.#loadIndex();
-    if (!index.has(apiVersion)) return [];
+    if (!index.has(apiVersion)) {
+      // Every cluster has groups beside the core one, so a list without any says nothing about this API.
+      if (index.size === 1 && groupOf(apiVersion))
+        throw this.#transport.failure(indexRequest('/apis'), { status: 200, body: undefined });
+      return [];
+    }
     const known = index.get(apiVersion);
     const resources = known instanceof Promise ? known : this.#readResources(apiVersion, known === 'stale');
     index.set(apiVersion, resources);
@@ -86,26 +92,37 @@ export class Discovery {
   }
 
   #loadIndex(): Promise<Index> {
-    this.#index ??= Promise.all([this.#readIndex('/api'), this.#readIndex('/apis')]).then(
-      (pages) => new Map(pages.flatMap(indexEntries)),
-    );
+    this.#index ??= Promise.all([
+      this.#transport.read(indexRequest('/api'), (page) => isIndex(page) && hasCoreApi(page)),
+      this.#transport.read(indexRequest('/apis'), isIndex),
+    ]).then((pages) => new Map(pages.flatMap(indexEntries)));
     return this.#index;
-  }
-
-  #readIndex(path: string): Promise<IndexPage> {
-    const accept = [...AGGREGATED, 'application/json'].join(',');
-    return this.#transport.read({ purpose: "list the cluster's APIs", path, accept }, ({ kind }) =>
-      INDEX_KINDS.has(kind),
-    );
   }
 
   async #readResources(apiVersion: string, once: boolean): Promise<Resource[]> {
     const request = { purpose: `find out what ${apiVersion} serves`, path: apiPath(apiVersion), once };
-    const page: ResourcePage = await this.#transport.read(request, ({ kind }) => kind === 'APIResourceList');
+    const page: ResourcePage = await this.#transport.read(
+      request,
+      ({ kind, resources }) =>
+        kind === 'APIResourceList' && (apiVersion !== 'v1' || (Array.isArray(resources) && resources.length > 0)),
+    );
     return (page.resources ?? [])
       .filter(({ name }) => !name.includes('/'))
       .map(({ name, kind, namespaced, verbs }) => ({ apiVersion, kind, plural: name, namespaced, verbs: verbs ?? [] }));
   }
+}
+
+function indexRequest(path: string): Request {
+  return { purpose: "list the cluster's APIs", path, accept: [...AGGREGATED, 'application/json'].join(',') };
+}
+
+function isIndex({ kind }: JsonObject): boolean {
+  return INDEX_KINDS.has(kind);
+}
+
+/** Without this check, an empty reply from a gateway would make every object look new. */
+function hasCoreApi(page: IndexPage): boolean {
+  return indexEntries(page).some(([apiVersion]) => apiVersion === 'v1');
 }
 
 type IndexEntry = [apiVersion: string, resources: Promise<Resource[]> | 'stale' | undefined];
@@ -125,6 +142,7 @@ function aggregatedEntries({ metadata, versions }: AggregatedGroup): IndexEntry[
       const kind = responseKind?.kind;
       return kind ? [{ apiVersion, kind, plural, namespaced: scope === 'Namespaced', verbs: verbs ?? [] }] : [];
     });
-    return [apiVersion, Promise.resolve(served)];
+    // The core API is never empty, so it is asked directly.
+    return [apiVersion, apiVersion === 'v1' && served.length === 0 ? undefined : Promise.resolve(served)];
   });
 }

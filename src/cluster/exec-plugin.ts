@@ -1,58 +1,94 @@
-import { type ChildProcess, spawn } from 'node:child_process';
-import { ExecAuth } from '@kubernetes/client-node/dist/exec_auth.js';
+// Runs a kubeconfig's credential plugin, such as `aws eks get-token` or kubelogin, as client-go's
+// `Authenticator.refreshCredsLocked` does. client-node's runner cannot show a login code, take input or be stopped.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { Socket } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { isatty } from 'node:tty';
 import { systemCause } from '../files/disk.ts';
-import type { Variables } from '../files/variables.ts';
 import { ClusterError, oneLine } from './errors.ts';
-import type { ExecEntry, Target } from './target.ts';
+import type { ExecEntry, SessionOptions, Target } from './target.ts';
 
 export interface PluginCredentials {
-  cert?: string;
-  key?: string;
-  headers?: { Authorization?: string };
+  token?: string;
+  clientCertificateData?: string;
+  clientKeyData?: string;
 }
 
-// Long enough to log in through a browser.
-const TIMEOUT_MS = 120_000;
+const API_VERSIONS = ['client.authentication.k8s.io/v1', 'client.authentication.k8s.io/v1beta1'];
+const INTERACTIVE_MODES = ['Never', 'IfAvailable', 'Always'];
+const UNATTENDED_TIMEOUT_MS = 120_000;
 
-/** Runs a kubeconfig's credential plugin, such as `aws eks get-token` or kubelogin. */
 export async function runExecPlugin(
   exec: ExecEntry,
   target: Target,
   ca: Buffer | undefined,
-  { env, signal }: { env: Variables; signal: AbortSignal },
+  { env, stderr, signal }: SessionOptions,
 ): Promise<PluginCredentials> {
-  const pluginEnv = {
-    ...env,
-    ...Object.fromEntries((exec.env ?? []).map(({ name, value }) => [name, value])),
-    KUBERNETES_EXEC_INFO: JSON.stringify(execInfo(exec, target, ca)),
-  };
-  // The library's own spawn has no time limit, and leaves a plugin that prompts waiting on its input for ever.
-  const execFn = (command: string, args: string[] | null): ChildProcess =>
-    withDeadline(spawn(command, args ?? [], { env: pluginEnv, stdio: ['ignore', 'pipe', 'pipe'], signal }));
-  const plugin = new ExecAuth();
-  Object.assign(plugin, { execFn });
-  const credentials: PluginCredentials = {};
-  try {
-    await plugin.applyAuthentication({ name: target.label, exec }, credentials);
-  } catch (error) {
-    throw pluginError(exec, target, error as Error);
+  const plugin = `the credential plugin ${exec.command ?? '(no command)'} of ${target.label}`;
+  const failure = (cause: string, hint = 'log in again, and check that kubectl works with this context'): Error =>
+    new ClusterError(`${plugin} ${cause}`, hint);
+  const mode = exec.interactiveMode || 'IfAvailable';
+  const interactive = mode !== 'Never' && stderr !== undefined && isatty(0);
+  const repair = 'correct it in the kubeconfig';
+  if (!exec.command) throw failure('cannot be run', repair);
+  if (!API_VERSIONS.includes(exec.apiVersion!))
+    throw failure(`needs the apiVersion ${API_VERSIONS.join(' or ')}`, repair);
+  if (!INTERACTIVE_MODES.includes(mode)) throw failure(`has the unknown interactiveMode ${mode}`, repair);
+  if (mode === 'Always' && !interactive) {
+    throw failure('has interactiveMode Always, but standard input is not a terminal', 'run keelson in a terminal');
   }
-  if (credentials.headers?.Authorization || credentials.cert) return credentials;
-  throw pluginError(exec, target);
-}
 
-/** Node's `timeout` option would keep keelson running to the end of it when the command does not exist. */
-function withDeadline(child: ChildProcess): ChildProcess {
-  const deadline = setTimeout(() => {
-    child.emit('error', new Error(`it did not finish in ${TIMEOUT_MS / 1000} s`));
+  const child = spawn(exec.command, exec.args ?? [], {
+    env: {
+      ...env,
+      ...Object.fromEntries((exec.env ?? []).map(({ name, value }) => [name, value])),
+      KUBERNETES_EXEC_INFO: JSON.stringify(execInfo(exec, target, ca, interactive)),
+    },
+    stdio: [interactive ? 'inherit' : 'ignore', 'pipe', stderr?.isTTY ? 'inherit' : 'pipe'],
+    signal,
+  });
+  let said = '';
+  child.stderr?.setEncoding('utf8').on('data', (part: string) => (stderr ? stderr.write(part) : (said += part)));
+  const giveUp = (): void => {
+    child.emit('error', new Error(`it did not finish in ${UNATTENDED_TIMEOUT_MS / 1000} s`));
+    child.stdout!.destroy();
     child.kill('SIGKILL');
-    // A browser that it started may still hold the pipes.
-    for (const pipe of child.stdio) pipe?.destroy();
-  }, TIMEOUT_MS);
-  return child.on('close', () => clearTimeout(deadline));
+  };
+  // Someone at a terminal may take their time to log in.
+  const deadline = interactive || stderr?.isTTY ? undefined : setTimeout(giveUp, UNATTENDED_TIMEOUT_MS);
+  let output: string;
+  try {
+    // Not 'close': a browser that the plugin started may hold its standard error for hours.
+    const [printed, [code, killedBy]] = await Promise.all([text(child.stdout!), once(child, 'exit')]);
+    if (code !== 0) throw new Error(oneLine(said) || `it ended with ${killedBy ?? `exit code ${code}`}`);
+    output = printed;
+  } catch (error) {
+    if (!('errno' in (error as Error))) throw failure(`failed: ${(error as Error).message}`);
+    const hint = exec.installHint ? oneLine(exec.installHint) : 'install it and put it on PATH';
+    throw new ClusterError(`cannot run ${plugin}: ${systemCause(error)}`, hint);
+  } finally {
+    clearTimeout(deadline);
+    (child.stderr as Socket | null)?.unref();
+  }
+
+  const { apiVersion, status } = parseCredential(output);
+  if (!status?.token && !(status?.clientCertificateData && status.clientKeyData))
+    throw failure('printed no credentials');
+  if (apiVersion !== exec.apiVersion) throw failure(`did not answer in ${exec.apiVersion}`, repair);
+  return status;
 }
 
-function execInfo(exec: ExecEntry, { cluster }: Target, ca: Buffer | undefined): object {
+function parseCredential(output: string): { apiVersion?: string; status?: PluginCredentials } {
+  try {
+    return JSON.parse(output) ?? {};
+  } catch {
+    // The parser's message would quote the output, which may be a token.
+    return {};
+  }
+}
+
+function execInfo(exec: ExecEntry, { cluster }: Target, ca: Buffer | undefined, interactive: boolean): object {
   const clusterInfo = {
     server: cluster.server,
     'tls-server-name': cluster['tls-server-name'],
@@ -61,20 +97,6 @@ function execInfo(exec: ExecEntry, { cluster }: Target, ca: Buffer | undefined):
     'proxy-url': cluster['proxy-url'],
     config: cluster.extensions?.find(({ name }) => name === 'client.authentication.k8s.io/exec')?.extension,
   };
-  const spec = { interactive: false, ...(exec.provideClusterInfo && { cluster: clusterInfo }) };
+  const spec = { interactive, ...(exec.provideClusterInfo && { cluster: clusterInfo }) };
   return { apiVersion: exec.apiVersion, kind: 'ExecCredential', spec };
-}
-
-function pluginError(exec: ExecEntry, { label }: Target, error?: Error): ClusterError {
-  const plugin = `the credential plugin ${exec.command ?? '(no command)'} of ${label}`;
-  const tryIt = 'log in again, and check that kubectl works with this context';
-  // A parser's message would quote the output, which may be a token.
-  if (error === undefined || error instanceof SyntaxError || error instanceof TypeError) {
-    return new ClusterError(`${plugin} printed no credentials`, tryIt);
-  }
-  if ('errno' in error) {
-    const hint = exec.installHint ? oneLine(exec.installHint) : 'install it and put it on PATH';
-    return new ClusterError(`cannot run ${plugin}: ${systemCause(error)}`, hint);
-  }
-  return new ClusterError(`${plugin} failed: ${oneLine(error.message) || 'it gave no reason'}`, tryIt);
 }

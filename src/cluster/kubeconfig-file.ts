@@ -41,7 +41,11 @@ const SHAPES = {
     'as-groups': [''],
     'as-user-extra': { '*': [''] },
     'auth-provider': { config: strings('id-token') },
-    exec: { ...strings('apiVersion', 'command', 'installHint'), args: [''], env: [strings('name', 'value')] },
+    exec: {
+      ...strings('apiVersion', 'command', 'installHint', 'interactiveMode'),
+      args: [''],
+      env: [strings('name', 'value')],
+    },
   },
 } satisfies Record<string, Shape>;
 

@@ -1,12 +1,14 @@
 // Turns a kubeconfig's context into what a request needs: a pool of connections, and headers.
 import { Agent as HttpAgent, type OutgoingHttpHeaders } from 'node:http';
-import { Agent as HttpsAgent, type RequestOptions } from 'node:https';
-import { checkServerIdentity, createSecureContext, type PeerCertificate, type SecureContext } from 'node:tls';
+import { Agent as HttpsAgent, type AgentOptions, type RequestOptions } from 'node:https';
+import { isIP } from 'node:net';
+import { checkServerIdentity, createSecureContext, type SecureContext, type SecureContextOptions } from 'node:tls';
 import { NoAnswerError } from '../files/errors.ts';
 import type { Variables } from '../files/variables.ts';
 import { readNamedFile } from './kubeconfig-file.ts';
 import { proxyFor } from './proxy.ts';
-import { hostOf, type Target, type UserEntry } from './target.ts';
+import { systemRoots } from './system-roots.ts';
+import { hostOf, type SessionOptions, type Target, type UserEntry } from './target.ts';
 
 export interface Session {
   agent: HttpAgent;
@@ -14,53 +16,54 @@ export interface Session {
   proxy: URL | undefined;
 }
 
-type Tls = Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'servername' | 'rejectUnauthorized'>;
-
 /** Reads the credentials afresh, running the context's plugin if it has one. */
-export async function openSession(target: Target, env: Variables, signal: AbortSignal): Promise<Session> {
-  const proxy = proxyFor(target, env);
+export async function openSession(target: Target, options: SessionOptions): Promise<Session> {
+  const proxy = proxyFor(target, options.env);
   // Like kubectl, send no credentials in the clear.
-  const { tls, secureContext, authorization } =
-    target.server.protocol === 'https:' ? await credentials(target, env, signal) : {};
+  const { tls, authorization } = target.server.protocol === 'https:' ? await credentials(target, options) : {};
   const headers = { ...(authorization && { authorization }), ...impersonation(target.user) };
-  if (proxy) return { agent: await proxyAgent(target.server, proxy, tls), headers, proxy };
-  if (!tls) return { agent: new HttpAgent({ keepAlive: true }), headers, proxy };
-  // Given the certificates themselves, Node would parse them again for each connection.
-  const { servername, rejectUnauthorized } = tls;
-  return { agent: new HttpsAgent({ secureContext, servername, rejectUnauthorized, keepAlive: true }), headers, proxy };
+  if (proxy) return { agent: await proxyAgent(target, proxy, tls, options.env), headers, proxy };
+  return { agent: new (tls ? HttpsAgent : HttpAgent)({ ...tls, keepAlive: true }), headers, proxy };
 }
 
 async function credentials(
   target: Target,
-  env: Variables,
-  signal: AbortSignal,
-): Promise<{ tls?: Tls; secureContext?: SecureContext; authorization?: string }> {
+  options: SessionOptions,
+): Promise<{ tls?: AgentOptions; authorization?: string }> {
   const { cluster, user, label } = target;
-  const ca = pem(cluster['certificate-authority-data'], cluster['certificate-authority'], 'the certificate authority');
-  const cert = pem(user['client-certificate-data'], user['client-certificate'], 'the client certificate');
-  const key = pem(user['client-key-data'], user['client-key'], 'the client key');
+  const ca = pem(cluster, 'certificate-authority', label);
+  const cert = pem(user, 'client-certificate', label);
+  const key = pem(user, 'client-key', label);
+  const insecure = cluster['insecure-skip-tls-verify'] === true;
+  if (ca && insecure) throw conflict(label, 'certificate-authority', 'insecure-skip-tls-verify');
+  if (cert && !key) throw new NoAnswerError(`${label} has a client-certificate without a client-key`, 'add the key');
   const authorization = authorizationOf(target);
+  // client-go's `UpdateTransportConfig` runs no plugin for a user who has other credentials.
   const plugin =
-    user.exec && !authorization
-      ? await (await import('./exec-plugin.ts')).runExecPlugin(user.exec, target, ca, { env, signal })
+    user.exec && !authorization && !cert
+      ? await (await import('./exec-plugin.ts')).runExecPlugin(user.exec, target, ca, options)
       : {};
-  const tls = {
-    ca,
-    cert: cert ?? plugin.cert,
-    key: key ?? plugin.key,
-    rejectUnauthorized: cluster['insecure-skip-tls-verify'] !== true,
-    ...(cluster['tls-server-name'] && { servername: cluster['tls-server-name'] }),
+  const secureContext = secureContextOf(label, {
+    ca: ca ?? (insecure ? [] : systemRoots(options.env)),
+    cert: cert ?? plugin.clientCertificateData,
+    key: cert ? key : plugin.clientKeyData,
+  });
+  const name = cluster['tls-server-name'] || hostOf(target.server);
+  const tls: AgentOptions = {
+    secureContext,
+    rejectUnauthorized: !insecure,
+    // An address is checked against the certificate, but may not be sent as SNI.
+    servername: isIP(name) ? '' : name,
+    // Go does not fall back on the common name.
+    checkServerIdentity: (_, peer) => checkServerIdentity(name, { ...peer, subject: { ...peer.subject, CN: '' } }),
   };
-  return {
-    tls,
-    secureContext: secureContextOf(tls, label),
-    authorization: authorization ?? plugin.headers?.Authorization,
-  };
+  return { tls, authorization: plugin.token ? `Bearer ${plugin.token}` : authorization };
 }
 
-function secureContextOf({ ca, cert, key }: Tls, label: string): SecureContext {
+function secureContextOf(label: string, certificates: SecureContextOptions): SecureContext {
   try {
-    return createSecureContext({ ca, cert, key });
+    // Go trusts any certificate that it is given, also an intermediate or the server's own.
+    return createSecureContext({ ...certificates, allowPartialTrustChain: true });
   } catch (error) {
     const { reason = 'they are not PEM' } = error as { reason?: string };
     throw new NoAnswerError(
@@ -70,13 +73,26 @@ function secureContextOf({ ca, cert, key }: Tls, label: string): SecureContext {
   }
 }
 
-function pem(base64: string | undefined, file: string | undefined, role: string): Buffer | undefined {
-  if (base64) return Buffer.from(base64, 'base64');
-  return file ? readNamedFile(file, role) : undefined;
+/** What `field` names as a file, or holds as `-data`. An empty file counts as none. */
+function pem<Field extends string>(
+  entry: Partial<Record<NoInfer<Field | `${Field}-data`>, string>>,
+  field: Field,
+  label: string,
+): Buffer | undefined {
+  const [file, data] = [entry[field], entry[`${field}-data`]];
+  if (file && data) throw conflict(label, field, `${field}-data`);
+  const bytes = file ? readNamedFile(file, `the ${field.replace('-', ' ')}`) : Buffer.from(data ?? '', 'base64');
+  return bytes.length > 0 ? bytes : undefined;
+}
+
+function conflict(label: string, one: string, other: string): NoAnswerError {
+  return new NoAnswerError(`${label} has both ${one} and ${other}`, 'remove one from the kubeconfig');
 }
 
 function authorizationOf({ user, label }: Target): string | undefined {
   const provider = user['auth-provider'];
+  if (user.token && user.username) throw conflict(label, 'token', 'username');
+  if (user.exec && provider) throw conflict(label, 'exec', 'auth-provider');
   const token = user.tokenFile ? readNamedFile(user.tokenFile, 'the token file').toString().trim() : user.token;
   const bearer = token || provider?.config?.['id-token'];
   if (bearer) return `Bearer ${bearer}`;
@@ -98,22 +114,25 @@ function impersonation(user: UserEntry): OutgoingHttpHeaders {
   };
 }
 
-async function proxyAgent(server: URL, proxy: URL, tls: Tls | undefined): Promise<HttpAgent> {
-  // This module brings the library's whole generated client with it, so only users of a proxy pay for it.
-  const { KubeConfig } = await import('@kubernetes/client-node/dist/config.js');
+async function proxyAgent(
+  { server, cluster, label }: Target,
+  proxy: URL,
+  tls: AgentOptions | undefined,
+  env: Variables,
+): Promise<HttpAgent> {
+  // The library brings its whole generated client with it, so only users of a proxy pay for it.
+  const { KubeConfig } = await import('@kubernetes/client-node');
   const config = new KubeConfig();
   // Go leaves names to a SOCKS proxy to resolve, which this library does only for socks5h.
   const proxyUrl = proxy.href.replace(/^socks5:/, 'socks5h:');
   config.loadFromClusterAndUser({ name: 'cluster', server: server.href, proxyUrl, skipTLSVerify: false }, { name: '' });
-  const options: RequestOptions = { ...tls };
+  const options: RequestOptions = {};
   await config.applyToHTTPSOptions(options);
-  const agent = options.agent as HttpAgent & { options: Tls };
-  // The library has no setting for keep-alive. Its SOCKS agent forgets the TLS options, and checks the certificate
-  // of an IP address against the name localhost.
-  const checkName = (_: string, certificate: PeerCertificate): Error | undefined =>
-    checkServerIdentity(tls?.servername ?? hostOf(server), certificate);
-  return Object.assign(agent, {
-    keepAlive: true,
-    options: { ...agent.options, ...tls, checkServerIdentity: checkName },
-  });
+  const agent = options.agent as HttpsAgent;
+  // The library passes on neither keep-alive nor these TLS options.
+  Object.assign(agent, { keepAlive: true, options: { ...agent.options, ...tls } });
+  if (proxy.protocol !== 'https:') return agent;
+  // Go checks the proxy's own certificate against the kubeconfig's authority, if there is one.
+  const ca = [...systemRoots(env), pem(cluster, 'certificate-authority', label) ?? ''].filter(Boolean);
+  return Object.assign(agent, { proxyRequestOptions: { secureContext: secureContextOf(label, { ca }) } });
 }

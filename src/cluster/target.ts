@@ -1,3 +1,5 @@
+import type { Variables } from '../files/variables.ts';
+
 /** Where to connect and as whom: one context of a kubeconfig, with its paths made absolute. */
 export interface Target {
   /** For messages: `context prod`, or `the pod's service account`. */
@@ -42,7 +44,16 @@ export interface ExecEntry {
   args?: string[];
   env?: { name: string; value: string }[];
   installHint?: string;
+  interactiveMode?: string;
   provideClusterInfo?: boolean;
+}
+
+/** What opening a session may use of the process. */
+export interface SessionOptions {
+  env: Variables;
+  /** Gets a credential plugin's messages while it runs. Without it they are quoted if it fails, and it cannot prompt. */
+  stderr?: { write(text: string): unknown; readonly isTTY?: boolean } | undefined;
+  signal: AbortSignal;
 }
 
 /** A URL's host as a socket wants it: an IPv6 address loses its brackets. */

@@ -1,7 +1,6 @@
 // Everything that keelson sends to a cluster goes through `Transport.send`.
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Variables } from '../files/variables.ts';
 import { isObject, type JsonObject } from '../manifest/json.ts';
 import { parseJson, writeJson } from '../manifest/json-text.ts';
 import { type ClusterError, connectionError, refusalError, strangeReplyError } from './errors.ts';
@@ -9,7 +8,7 @@ import { exchange, type Message, type RawReply } from './exchange.ts';
 import { limitConcurrency } from './limit.ts';
 import { retryDelay } from './retry.ts';
 import { openSession, type Session } from './session.ts';
-import type { Target } from './target.ts';
+import type { SessionOptions, Target } from './target.ts';
 
 export interface Request {
   /** What it is for, to follow "cannot": `list pods in shop`. */
@@ -30,22 +29,25 @@ export interface Reply {
   warnings: string[];
 }
 
+export interface TransportOptions extends Omit<SessionOptions, 'signal'> {
+  /** How long the server may stay silent before a request fails; 30 seconds unless stated. */
+  timeoutMs?: number;
+}
+
 const CONCURRENCY = 16;
 const TIMEOUT_MS = 30_000;
 
 export class Transport {
   readonly #target: Target;
-  readonly #env: Variables;
-  readonly #timeoutMs: number;
+  readonly #options: TransportOptions;
   readonly #inTurn = limitConcurrency(CONCURRENCY);
   readonly #closing = new AbortController();
   readonly #opened: Session[] = [];
   #session: Promise<Session> | undefined;
 
-  constructor(target: Target, env: Variables, timeoutMs = TIMEOUT_MS) {
+  constructor(target: Target, options: TransportOptions) {
     this.#target = target;
-    this.#env = env;
-    this.#timeoutMs = timeoutMs;
+    this.#options = options;
     setMaxListeners(0, this.#closing.signal);
   }
 
@@ -84,7 +86,7 @@ export class Transport {
   }
 
   async #open(): Promise<Session> {
-    const session = await openSession(this.#target, this.#env, this.#closing.signal);
+    const session = await openSession(this.#target, { ...this.#options, signal: this.#closing.signal });
     this.#opened.push(session);
     return session;
   }
@@ -95,11 +97,10 @@ export class Transport {
 
   async #persist(message: Message, session: Session, once = false): Promise<RawReply> {
     const { signal } = this.#closing;
+    const { timeoutMs = TIMEOUT_MS } = this.#options;
     for (let attempt = 1; ; attempt++) {
       signal.throwIfAborted();
-      const outcome = await exchange(message, session, { timeoutMs: this.#timeoutMs, signal }).catch(
-        (error: Error) => error,
-      );
+      const outcome = await exchange(message, session, { timeoutMs, signal }).catch((error: Error) => error);
       const delay = once ? undefined : retryDelay(outcome, attempt);
       if (delay !== undefined) await sleep(delay, undefined, { signal });
       else if (outcome instanceof Error) throw connectionError(this.#target, session.proxy, outcome);

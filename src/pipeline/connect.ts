@@ -22,6 +22,7 @@ export async function connectFor(all: readonly Target[], options: ClusterOptions
     kubeconfig: options.kubeconfig && resolve(run.paths.cwd, options.kubeconfig),
     context: options.context ?? [...contexts][0],
     env: options.variables ?? {},
+    stderr: options.stderr,
   });
   try {
     const pinned = all.filter(({ locked }) => locked?.identity !== undefined);

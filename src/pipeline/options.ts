@@ -33,4 +33,6 @@ export interface ClusterOptions {
   context?: string | undefined;
   /** The environment variables that choose a kubeconfig and a proxy. */
   variables?: Variables | undefined;
+  /** Gets a credential plugin's messages, such as a login code, while it runs. With it, a plugin may also prompt. */
+  stderr?: { write(text: string): unknown; readonly isTTY?: boolean } | undefined;
 }

@@ -173,6 +173,34 @@ scenario(
   { timeoutMs: 300 },
 );
 
+scenario(
+  'a reply that drips has a deadline',
+  async ({ client, proxy }) => {
+    proxy.fail(/version/, (response) => {
+      const drip = setInterval(() => response.write(' '), 20);
+      response.on('close', () => clearInterval(drip));
+    });
+    await noAnswer(() => client.version(), /its reply did not end in 2 s/);
+  },
+  { timeoutMs: 500 },
+);
+
+const emptyCore = { kind: 'APIGroupDiscoveryList', items: [{ metadata: {}, versions: [{ version: 'v1' }] }] };
+const noResources = { kind: 'APIResourceList', resources: [] };
+for (const [lack, apiVersion, replies] of [
+  ['any version', 'v1', { '/api': { kind: 'APIVersions', versions: [] } }],
+  ['the core group', 'apps/v1', { '/api': { kind: 'APIGroupDiscoveryList', items: [] } }],
+  ['core kinds', 'v1', { '/api': emptyCore, '/api/v1': noResources }],
+  ['any other group', 'apps/v1', { '/apis': { kind: 'APIGroupList', groups: [] } }],
+]) {
+  scenario(`discovery without ${lack} is no answer`, async ({ client, proxy }) => {
+    for (const [path, body] of Object.entries(replies)) {
+      proxy.fail(new RegExp(`^${path}$`), (response) => response.end(JSON.stringify(body)));
+    }
+    await noAnswer(() => client.resourceInAnyVersion(apiVersion, 'Any'), /does not answer as a Kubernetes API server/);
+  });
+}
+
 scenario('a reply may be compressed, but not without bound', async ({ client, proxy, sent }) => {
   const compressed = (bytes) => (response) => response.writeHead(200, { 'content-encoding': 'gzip' }).end(bytes);
   proxy.fail(/version/, compressed(gzipSync('{"gitVersion": "v1.2.3"}')), 1);

@@ -114,7 +114,7 @@ test("a pod's service account is used where there is no kubeconfig", async ({ cl
   const account = scratch({ token: `${reader.token}\n` });
   copyFileSync(cluster.caFile, join(account, 'ca.crt'));
   const env = { KUBERNETES_SERVICE_HOST: '127.0.0.1', KUBERNETES_SERVICE_PORT: new URL(cluster.url).port };
-  const client = new Cluster(new Transport(findTarget({ env }, account), env), 'default');
+  const client = new Cluster(new Transport(findTarget({ env }, account), { env }), 'default');
   assert.is(await client.identity().finally(() => client.close()), uid);
 });
 

@@ -49,14 +49,14 @@ export function clusterSuite(title, setUp, options) {
 }
 
 /**
- * Starts etcd and kube-apiserver; `options` are `{ bin, flags }`. Adds to what `startApiServer` gives.
+ * Starts etcd and kube-apiserver; `options` are `{ bin, caFile, flags }`. Adds to what `startApiServer` gives.
  * `kubectl`, `apply` and `auditLog` are synchronous; `request`, `installCrds` and `stop` are not.
  */
-export async function startCluster({ bin, flags = [] } = {}) {
+export async function startCluster({ flags = [], ...options } = {}) {
   const folder = scratch({ 'policy.json': AUDIT_POLICY });
   const auditFile = join(folder, 'audit.log');
   const auditFlags = [`--audit-policy-file=${join(folder, 'policy.json')}`, `--audit-log-path=${auditFile}`];
-  const server = await startApiServer({ bin, flags: [...auditFlags, ...flags] });
+  const server = await startApiServer({ ...options, flags: [...auditFlags, ...flags] });
 
   /** Runs kubectl as admin, unless the arguments name another context. */
   function kubectl(args, { input } = {}) {
