@@ -1,18 +1,23 @@
 import { LAST_APPLIED } from '../diff/last-applied.ts';
+import { appliesServerSide, writeMethodOf, type DiffOptions } from '../diff/options.ts';
+import { predict } from '../diff/predict.ts';
+import { valueAt } from '../manifest/field-path.ts';
+import { isEqual } from '../manifest/json.ts';
 import { writeJson } from '../manifest/json-text.ts';
-import { identityOf, type KubeObject } from '../manifest/object.ts';
+import { byIdentity, identityOf, type KubeObject } from '../manifest/object.ts';
 import { fixedState, type LiveState } from '../pipeline/live-state.ts';
-import type { SchemaCatalog } from '../schema/catalog.ts';
 import { normalForm } from '../schema/normal/normal-form.ts';
 import { isPartial } from '../sync/ownership.ts';
 import { TRACKING_ID, trackingIdOf } from '../sync/tracking.ts';
+
+type SyncOptions = Pick<DiffOptions, 'catalog' | 'serverSide' | 'policy'>;
 
 /** A cluster in which the base was synced, and nothing happened since. */
 export function baseState(
   base: readonly KubeObject[],
   head: readonly KubeObject[],
   app: string,
-  catalog: SchemaCatalog,
+  options: SyncOptions,
 ): LiveState {
   const rendered = new Set(base.map(identityOf));
   // A partial object amends one that someone else made.
@@ -23,17 +28,28 @@ export function baseState(
       kind,
       metadata: { name, ...(namespace && { namespace }) },
     }));
-  return fixedState([...base, ...foreign].map((object) => synced(object, app, catalog)));
+  const inHead = byIdentity(head);
+  return fixedState(
+    [...base, ...foreign].map((object) => synced(object, inHead.get(identityOf(object)) ?? object, app, options)),
+  );
 }
 
-function synced(object: KubeObject, app: string, catalog: SchemaCatalog): KubeObject {
-  const kind = catalog.find(object.apiVersion, object.kind);
-  const stored = normalForm(object, kind);
-  if (kind?.namespaced === false) delete stored.metadata.namespace;
+/**
+ * The object after a sync by the method that `next`, its successor, is synced by. Whatever that method does to any
+ * manifest, such as dropping its nulls, is then on both sides, and does not show as part of the change.
+ */
+function synced(object: KubeObject, next: KubeObject, app: string, options: SyncOptions): KubeObject {
+  const kind = options.catalog.find(object.apiVersion, object.kind);
+  const created = normalForm(object, kind);
+  if (kind?.namespaced === false) delete created.metadata.namespace;
+  // Argo CD compares by apply, and replaces only what differs.
+  const isReplaced = ['replace', 'recreate'].includes(writeMethodOf(next, options)) && !isEqual(object, next);
+  const stored = isReplaced ? created : predict(object, created, kind, appliesServerSide(next, options)).after;
   // Argo CD does not mark a CRD, and so never prunes one.
   const mark = object.kind !== 'CustomResourceDefinition' && { [TRACKING_ID]: trackingIdOf(stored, app) };
   stored.metadata.annotations = { ...stored.metadata.annotations, ...mark, [LAST_APPLIED]: writeJson(object) };
   if (object.kind !== 'PersistentVolumeClaim') return stored;
   // By now it has the cluster's default class and a volume, without which it could not grow.
-  return { ...stored, spec: { storageClassName: 'default', ...(stored.spec as object) }, status: { phase: 'Bound' } };
+  const byDefault = valueAt(object, ['spec', 'storageClassName']) === undefined && { storageClassName: 'default' };
+  return { ...stored, spec: { ...byDefault, ...(stored.spec as object) }, status: { phase: 'Bound' } };
 }

@@ -36,6 +36,8 @@ export async function verdict(
   const settle = (it: Desired): Desired => withNamespace(it, it.facts.namespace ?? real?.namespace ?? 'default');
   const [before, after] = [base && settle(base), settle(desired)];
   const catalog = loadCatalog(after.facts.kubeVersion).withCrds(crdsOf(before ? [before, after] : [after]));
+  const policy = plan.application && policyOf(plan.application.value);
+  const { serverSide = false } = options;
 
   const attempt = async (
     old: readonly Finding[],
@@ -44,7 +46,7 @@ export async function verdict(
     const synced = (before && !changesCluster(pair) ? objectsOf(before) : []).filter(
       (object) => !neverSynced.has(describeObject(object)),
     );
-    const state = real ?? baseState(synced, objectsOf(after), app, catalog);
+    const state = real ?? baseState(synced, objectsOf(after), app, { catalog, policy, serverSide });
     const extras = {
       app,
       application: plan.application?.value,
