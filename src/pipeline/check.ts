@@ -1,3 +1,4 @@
+import { applicationName } from '../app/app.ts';
 import { isError, type Finding, type Skipped } from '../manifest/finding.ts';
 import { flatMap } from '../manifest/group.ts';
 import { describeObject, type KubeObject } from '../manifest/object.ts';
@@ -36,7 +37,20 @@ export function levelsFor({ app }: Desired, run: Run): RuleLevels {
 /** Validates what was rendered. CRDs among the inputs apply to all of them. */
 export async function check(all: readonly Desired[], run: Run, cluster?: ClusterSchemas): Promise<Verdict> {
   const verdicts = await checkEach(all, run, cluster);
-  return { findings: verdicts.flatMap((it) => it.findings), skipped: verdicts.flatMap((it) => it.skipped) };
+  const skipped = distinctSkips(verdicts.flatMap((it) => it.skipped));
+  return { findings: verdicts.flatMap((it) => it.findings), skipped };
+}
+
+/** What concerns no file or object, such as the Kubernetes version, is said once. */
+export function distinctSkips(skipped: readonly Skipped[]): Skipped[] {
+  return [...new Map(skipped.map((it, index) => [(it.file ?? it.object) ? index : it.reason, it])).values()];
+}
+
+/** A failed command before a pipe or a redirection leaves such input behind. */
+function emptySkip({ manifests, findings, app, source }: Desired): Skipped[] {
+  if (manifests.length > 0 || findings.some(isError) || app?.settings.value.allowEmpty) return [];
+  if (app) return [{ object: applicationName(app), reason: 'it renders no object' }];
+  return source ? [{ file: source.name, reason: 'it holds no object' }] : [];
 }
 
 /** As `check`, with a verdict for each of `all`. */
@@ -60,7 +74,10 @@ export async function checkEach(all: readonly Desired[], run: Run, cluster?: Clu
     const { findings, skipped } = await validateManifests(desired.manifests, options);
     // What stopped a render cannot be lowered: the output would lack objects.
     const fromRender = desired.findings.flatMap((it) => (isError(it) ? it : lowered([it], levels)));
-    verdicts.push({ findings: [...fromRender, ...unknownRules(desired), ...atComponents(findings, desired)], skipped });
+    verdicts.push({
+      findings: [...fromRender, ...unknownRules(desired), ...atComponents(findings, desired)],
+      skipped: [...emptySkip(desired), ...skipped],
+    });
   }
   return verdicts;
 }

@@ -46,11 +46,13 @@ export async function checkRender(all: readonly Desired[], validate: boolean, ru
   };
 }
 
-/** As `renderPath`, but throws an InputError unless all of it renders. */
-export async function renderWhole(path: string, run: Run): Promise<Desired[]> {
+/** As `renderPath`, but throws an InputError unless all of it renders. Input without an app or an object is refused. */
+export async function renderWhole(path: string, run: Run, mayBeEmpty = false): Promise<Desired[]> {
   const all = await renderPath(path, run);
   const findings = all.flatMap((desired) => desired.findings);
   if (findings.some(isError)) throw new InputError(findings);
+  if (!mayBeEmpty && all.every(({ app, manifests }) => !app && manifests.length === 0))
+    throw new NoAnswerError(`${path === '-' ? 'standard input' : path} holds no object`);
   return all;
 }
 
@@ -68,7 +70,7 @@ export async function renderPath(path: string, run: Run): Promise<Desired[]> {
     all.push(await desiredByApp(file, isTheSameEverywhere ? undefined : run.options.env, run));
   }
   // These go to the cluster as they are, so nothing that another tool might have mended is excused.
-  const plain = inputs.files.map(({ manifests, findings }) => ({ manifests, findings }));
+  const plain = inputs.files.map(({ manifests, findings, source }) => ({ manifests, findings, source }));
   return [...all, ...(await desiredByFiles(plain, run))];
 }
 

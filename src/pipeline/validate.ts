@@ -1,9 +1,9 @@
 import { environmentsOf, readAppFile } from '../app/app-file.ts';
 import { NoAnswerError } from '../files/errors.ts';
-import { asInputError, InputError } from '../manifest/finding.ts';
+import { asInputError, errorAt, InputError } from '../manifest/finding.ts';
 import { didYouMean } from '../manifest/suggest.ts';
 import { unknownRule } from '../validate/lowering.ts';
-import { checkEach, type Verdict } from './check.ts';
+import { checkEach, distinctSkips, type Verdict } from './check.ts';
 import { desiredByApp, desiredByFiles, type Desired } from './desired.ts';
 import { withEnvironments, type Outcome } from './environments.ts';
 import { findInputs, type Inputs } from './inputs/inputs.ts';
@@ -34,12 +34,25 @@ export function validate(options: ValidateOptions = {}): Promise<ValidateResult>
     const all = [...rendered, ...(await desiredByFiles(inputs.files, run))];
     const verdicts = await checkEach(all, run);
     const checked = all.map(({ app }, index) => ({ ...app, findings: verdicts[index]!.findings }));
-    const skipped = [...inputs.skipped, ...verdicts.flatMap((it) => it.skipped)];
+    const skipped = distinctSkips([
+      ...inputs.skipped,
+      ...verdicts.flatMap((it) => it.skipped),
+      ...(inputs.unrendered ?? []),
+    ]);
     const objects = all.reduce((sum, { manifests }) => sum + manifests.length, 0);
-    // A command that fails before a pipe leaves this behind.
-    if (objects === 0 && options.paths?.includes('-')) skipped.push({ file: '-', reason: 'it holds no object' });
-    return { objects, findings: run.report(withEnvironments([...unreadable, ...checked])), skipped };
+    const findings = run.report(withEnvironments([...unreadable, ...checked]));
+    // As for kubectl apply, one empty file among others is no error, but input without any object is.
+    if (!options.changed && isEmpty(inputs)) {
+      const start = { file: options.paths?.[0] ?? '.', line: 1, column: 1 };
+      findings.push(errorAt(start, 'not-a-manifest', 'the input holds no object'));
+    }
+    return { objects, findings, skipped };
   });
+}
+
+function isEmpty({ apps, files, skipped, templates = [], unrendered = [] }: Inputs): boolean {
+  const contents = [apps, skipped, templates, unrendered, ...files.flatMap((it) => [it.manifests, it.findings])];
+  return contents.every(({ length }) => length === 0);
 }
 
 async function gather({ paths = [], changed }: ValidateOptions, run: Run): Promise<Inputs> {
@@ -50,13 +63,15 @@ async function gather({ paths = [], changed }: ValidateOptions, run: Run): Promi
     apps: found.flatMap((it) => it.apps),
     files: found.flatMap((it) => it.files),
     skipped: found.flatMap((it) => it.skipped),
+    templates: found.flatMap((it) => it.templates ?? []),
+    unrendered: found.flatMap((it) => it.unrendered ?? []),
   };
   refuseUnusedOptions(inputs, run.options);
   return inputs;
 }
 
 async function renderEveryEnvironment(
-  { apps }: Inputs,
+  { apps, templates = [] }: Inputs,
   run: Run,
 ): Promise<{ rendered: Desired[]; unreadable: Outcome[] }> {
   const { env } = run.options;
@@ -83,6 +98,8 @@ async function renderEveryEnvironment(
         );
     });
   }
+  for (const { tree, path } of templates)
+    await attempt(async () => (await import('../render/template/template.ts')).loadTemplate(tree, path));
   if (env !== undefined && apps.length > 0 && !seen.has(env) && unreadable.length === 0) {
     throw new NoAnswerError(`no app here has an environment ${env}`, didYouMean(env, seen));
   }

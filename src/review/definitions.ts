@@ -1,13 +1,19 @@
 import { posix } from 'node:path';
+import { API_VERSION } from '../argocd/constants.ts';
 import { sourcesOf } from '../argocd/sources/spec.ts';
 import { Unsupported } from '../argocd/unsupported.ts';
-import { FileError } from '../files/errors.ts';
+import { EncodingError, FileError } from '../files/errors.ts';
+import type { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
-import { textAt } from '../manifest/field-path.ts';
-import { InputError, isError } from '../manifest/finding.ts';
+import { textAt, valueAt } from '../manifest/field-path.ts';
+import { InputError, isError, type Finding } from '../manifest/finding.ts';
 import { groupKindOf, type KubeObject, type Manifest } from '../manifest/object.ts';
 import { readManifests } from '../manifest/read.ts';
+import { findingFor } from '../manifest/sourced.ts';
+import { nearest } from '../manifest/suggest.ts';
 import { Reach } from '../pipeline/inputs/reach.ts';
+import { asciiIn } from '../pipeline/inputs/resemblance.ts';
+import { Sieve, type Sifted } from '../pipeline/inputs/sieve.ts';
 import { isManifestFileName } from '../render/plain.ts';
 import { ARGOCD_NAMESPACES, isApplication } from '../sync/application.ts';
 import type { Side } from './side.ts';
@@ -21,6 +27,9 @@ export interface Definitions {
 }
 
 const DEFINES_APPLICATION = /\bkind["']?\s*:\s*["']?Application(Set)?\b/;
+/** One of these survives a misspelt or missing `kind` or `apiVersion`. */
+const MAY_DEFINE_APPLICATION = new RegExp(`${DEFINES_APPLICATION.source}|\\brepoURL["']?\\s*:`);
+const KINDS = ['Application', 'ApplicationSet'];
 const JSONNET = /\.(jsonnet|libsonnet)$/;
 
 /** Every file that defines an Application or an ApplicationSet, if only as a template. */
@@ -32,40 +41,75 @@ export async function findDefinitions(side: Side): Promise<Definitions[]> {
         .map((file) => posix.join(posix.dirname(file), 'templates')),
     ),
   );
+  let sieve: Sieve | undefined;
+  const sift = (file: string): Sifted | undefined => (sieve ??= new Sieve(side.tree(), side.files)).sift(file);
   const found: Definitions[] = [];
   for (const file of side.files.filter(
     (path) => isManifestFileName(path) || /\.(hbs|tpl)$/i.test(path) || JSONNET.test(path),
   )) {
     const isTemplate = !isManifestFileName(file) || charts.includes(file);
     const { value } = await side.trace(`definitions ${isTemplate} ${file}`, (tree) =>
-      readDefinitions(file, tree, isTemplate),
+      readDefinitions(file, tree, isTemplate, sift),
     );
     if (value) found.push(value);
   }
   return found;
 }
 
-function readDefinitions(file: string, tree: FileTree, isTemplate: boolean): Definitions | undefined {
+function readDefinitions(
+  file: string,
+  tree: FileTree,
+  isTemplate: boolean,
+  sift: (file: string) => Sifted | undefined,
+): Definitions | undefined {
+  const broken = (fault: Error, manifests: Manifest[] = []): Definitions => ({
+    file,
+    manifests,
+    broken: failedPlan(fault),
+  });
+  let source: SourceText;
   try {
-    const source = tree.read(file);
-    if (!source.text.includes('argoproj.io/')) return undefined;
-    if (JSONNET.test(file) && /["']Application(Set)?["']/.test(source.text))
-      return { file, manifests: [], broken: failedPlan(new Unsupported('its Applications are written in Jsonnet')) };
-    if (!DEFINES_APPLICATION.test(source.text)) return undefined;
-    if (isTemplate) return { file, manifests: [] };
-    const { manifests, findings } = readManifests(source);
-    // A values file or a patch may mention the kind without being a manifest.
-    const isBroken =
-      findings.some((it) => isError(it) && it.rule === 'yaml-syntax') && /^kind:\s*Application/m.test(source.text);
-    return {
-      file,
-      manifests: manifests.filter(isDefinition),
-      ...(isBroken && { broken: failedPlan(new InputError(findings)) }),
-    };
+    source = tree.read(file);
   } catch (error) {
-    if (error instanceof FileError) return undefined;
-    throw error;
+    if (!(error instanceof FileError)) throw error;
+    if (!(error instanceof EncodingError)) return broken(new Unsupported(error.message));
+    if (!MAY_DEFINE_APPLICATION.test(asciiIn(tree.readBytes(file)))) return undefined;
+    if (isTemplate) return { file, manifests: [] };
+    return sift(file) && broken(error);
   }
+  const { text } = source;
+  const namesGroup = text.includes('argoproj.io/');
+  if (namesGroup && JSONNET.test(file) && /["']Application(Set)?["']/.test(text))
+    return broken(new Unsupported('its Applications are written in Jsonnet'));
+  const mention = namesGroup && DEFINES_APPLICATION.test(text) ? { file, manifests: [] } : undefined;
+  if (isTemplate || !MAY_DEFINE_APPLICATION.test(text)) return mention;
+
+  const { manifests, findings } = readManifests(source);
+  const definitions = manifests.filter(isDefinition);
+  const faults = [...findings.filter(isError), ...manifests.flatMap(faultInDefinition)];
+  // A values file or a patch may resemble an Application without being one.
+  const isBroken =
+    faults.length > 0 &&
+    ((findings.some(({ rule }) => rule === 'yaml-syntax') && /^kind:\s*Application/m.test(text)) ||
+      (findings.some(isError) ? sift(file) !== undefined : sift(file)?.unfinished === false));
+  return isBroken ? broken(new InputError(faults), definitions) : mention && { file, manifests: definitions };
+}
+
+/** What keeps an object that was meant as an Application or an ApplicationSet from being one. */
+function faultInDefinition(manifest: Manifest): Finding[] {
+  if (isDefinition(manifest)) return [];
+  const { apiVersion, kind } = manifest.value;
+  const fault = (key: string, message: string): Finding[] => [
+    findingFor(manifest, { rule: 'not-a-manifest', path: [key], message }),
+  ];
+  const meant = KINDS.includes(kind) ? kind : nearest(kind, KINDS);
+  const hasShape = ['destination', 'generators'].some((key) => valueAt(manifest.value, ['spec', key]));
+  if (!meant) return [];
+  if (!apiVersion.startsWith('argoproj.io/'))
+    return hasShape ? fault('apiVersion', `the apiVersion of an ${meant} is ${API_VERSION}`) : [];
+  if (kind !== meant) return fault('kind', `Argo CD has no ${kind}; did you mean ${meant}?`);
+  if (valueAt(manifest.value, ['spec', 'sourceHydrator'])) return [];
+  return fault('kind', `the ${kind} has no ${kind === 'Application' ? 'source with a repoURL' : 'generators'}`);
 }
 
 /** One without a repository or generators is a patch to another. */

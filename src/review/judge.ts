@@ -1,5 +1,5 @@
 import { Unsupported } from '../argocd/unsupported.ts';
-import { describeChange } from '../diff/change.ts';
+import { describeChange, isDifference } from '../diff/change.ts';
 import { InputError, isError, type Skipped } from '../manifest/finding.ts';
 import { isEqual } from '../manifest/json.ts';
 import type { AppReport } from '../pipeline/app-report.ts';
@@ -64,7 +64,9 @@ async function judgeRenders(
     (rendered && head && (await lessChance(pair, rendered, head, court))) ?? {};
   const { changes, findings, skipped } = await verdict(pair, base, head, court);
   const isSame = base && head && rendersSame(base, head) && outline.changes.length === 0;
-  if (isSame && findings.every(({ inBase }) => inBase)) return { skipped: [] };
+  const isEmpty = head?.manifests.length === 0 && !head.app && !changes.some(isDifference);
+  if (isEmpty) skipped.push({ file: outline.path, object: outline.name, reason: 'it renders no object' });
+  if (isSame && findings.every(({ inBase }) => inBase)) return { skipped: head.manifests.length === 0 ? skipped : [] };
 
   const shown = base && head ? withDetails(changes, base, head, court.runs.head.masker) : changes;
   const report = { ...outline, changes: [...outline.changes, ...shown], findings };

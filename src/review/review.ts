@@ -5,9 +5,10 @@ import { RemoteCharts } from '../argocd/sources/remote-charts.ts';
 import { Unsupported } from '../argocd/unsupported.ts';
 import { masked } from '../diff/masked.ts';
 import { readSides } from '../files/git-sides.ts';
-import { InputError, type Skipped } from '../manifest/finding.ts';
+import { InputError, isError, type Skipped } from '../manifest/finding.ts';
 import { Masker } from '../manifest/masker.ts';
 import type { AppsReport } from '../pipeline/app-report.ts';
+import { distinctSkips } from '../pipeline/check.ts';
 import { objectsOf, type Desired } from '../pipeline/desired.ts';
 import type { CompareOptions } from '../pipeline/diff/compare.ts';
 import type { ClusterOptions, InputOptions } from '../pipeline/options.ts';
@@ -63,7 +64,7 @@ export function review(options: ReviewOptions): Promise<AppsReport> {
     const standing = pairs.length > 0 ? pairs.flatMap(standingSkip) : [{ reason: 'no app or Application was found' }];
     return {
       apps: judgements.flatMap(({ report }) => report ?? []),
-      skipped: [...(index === 1 ? standing : []), ...judgements.flatMap(({ skipped }) => skipped)],
+      skipped: distinctSkips([...(index === 1 ? standing : []), ...judgements.flatMap(({ skipped }) => skipped)]),
     };
   });
 }
@@ -138,5 +139,11 @@ function withMaskedApplications({ report, skipped }: Judgement, masker: Masker):
 function standingSkip({ name, base, head }: Pair): Skipped[] {
   const fault = head?.plan.fault;
   if (!fault || base?.plan !== head.plan || !(fault instanceof Unsupported || head.hides)) return [];
-  return [{ file: head.path, object: name, reason: fault instanceof InputError ? 'it does not parse' : fault.message }];
+  return [{ file: head.path, object: name, reason: fault instanceof InputError ? unreadable(fault) : fault.message }];
+}
+
+/** Without the finding's message, which may quote a secret. */
+function unreadable({ findings }: InputError): string {
+  const { rule, line } = findings.find(isError)!;
+  return `it does not parse (${rule}, line ${line})`;
 }

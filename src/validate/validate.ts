@@ -42,7 +42,7 @@ export async function validateManifests(manifests: readonly Manifest[], options:
   const objects = manifests.map((it) => it.value);
   const catalog = options.catalog.withCrds(objects);
   const result: Validation = { findings: [], skipped: [] };
-  if (catalog.unbundled?.age === 'older') {
+  if (catalog.unbundled) {
     const reason = `no schemas for Kubernetes ${catalog.unbundled.version}; used those of ${catalog.version}`;
     result.skipped.push({ reason });
   }

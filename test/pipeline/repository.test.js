@@ -30,6 +30,11 @@ const NOT_MANIFESTS = {
   'kind.yaml': 'apiVersion: kind.x-k8s.io/v1alpha4\nkind: Cluster\nnodes: []\n',
   'skaffold.yaml': 'apiVersion: skaffold/v4beta1\nkind: Config\nmetadata: {name: My App}\n',
   'kubeconfig.yaml': 'apiVersion: v1\nkind: Config\nclusters: []\n',
+  'values/dev.yaml': '# nothing to override\n',
+  'values/argo.yaml': 'spec: {destination: {server: a}, source: {repoURL: b}}\n',
+  'helmfile/values.yaml': '{{ if .a }}\nextra:\n  - apiVersion: v1\n    kind: Pod\n{{ end }}\n',
+  'azure.json': '{ // template\n"resources": [{"kind": "Storage", "apiVersion": "2019-06-01"}]',
+  'talos.yaml': 'apiVersion: v1alpha1\nkind: HostnameConfig\nhostname: a\n',
   'playbook.yaml': '- hosts: all\n  tasks: [{k8s: {kind: Pod}}]\n',
 };
 
@@ -37,7 +42,7 @@ test('a whole repository raises no false alarm', async () => {
   const result = await validate({
     cwd: scratch({ ...NOT_MANIFESTS, 'deploy/map.yaml': map('a'), 'chart/crds/map.yaml': map('b') }),
   });
-  assert.equal(result, { objects: 2, findings: [], skipped: [] });
+  assert.equal([result.objects, result.findings, result.skipped.map(({ file }) => file)], [2, [], ['chart']]);
 });
 
 test('what looks like a manifest is reported, however it is broken', async () => {
@@ -51,6 +56,66 @@ test('what looks like a manifest is reported, however it is broken', async () =>
     'no-version.yaml not-a-manifest',
     'tab.yaml yaml-syntax',
   ]);
+});
+
+const BROKEN = {
+  'metadata.yaml': 'apiVersion: policy/v1\nkind: PodDisruptionBudget\nmetdata: {name: a}\n',
+  'keys.yaml': 'apiversion: v1\nKind: Namespace\n',
+  'no-spaces.yaml': 'apiVersion:v1\nkind:Namespace\n',
+  'cut.json': '{"apiVersion":"v1","kind":"ConfigMap","metadata":{"na',
+  'cut.yaml': 'apiVersion: apps/v1\n',
+  'cut-second.yaml': `${map('a')}---\napiV`,
+  'pasted.yaml': '# from the wiki\n  apiVersion: v1\n  kind: ConfigMap\n data: {}\n',
+  'array.json': '[{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"a"}}]',
+  'alert.yaml': map('a', 'data:\n  text: "{{ $labels.job }}"\n\tb: c\n'),
+  'latin1.json': Buffer.from('{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"\xfc"}}', 'latin1'),
+};
+
+for (const [name, content] of Object.entries(BROKEN)) {
+  test(`${name} is reported in a folder as when it is named`, async () => {
+    const cwd = scratch({ ...ECHO, 'apps/b/keelson.yaml': shared(), [name]: content });
+    const { findings } = await validate({ cwd, paths: [name] });
+    assert.ok(findings.some(({ severity }) => severity === 'error'));
+    assert.equal((await validate({ cwd })).findings, findings);
+    const { code, stdout } = await keelson(['render'], { cwd });
+    assert.equal([code, stdout], [1, '']);
+  });
+}
+
+test('a kustomization that does not parse is reported, as is a resource of one that is no object', async () => {
+  const cwd = scratch({
+    'a/kustomization.yaml': 'resources: [x',
+    'kustomization.yaml': 'resources: [b.yaml]',
+    'b.yaml': '404',
+  });
+  assert.equal(places(await validate({ cwd })), ['a/kustomization.yaml yaml-syntax', 'b.yaml not-a-manifest']);
+});
+
+test('input without an object is neither valid nor unchanged', async () => {
+  const cwd = scratch({ 'none/empty.yaml': '', 'none/note.yaml': '# later\n---\n', 'map.yaml': map('a') });
+  for (const path of ['-', 'none', 'none/empty.yaml', 'none/note.yaml']) {
+    assert.is((await keelson(['validate', path], { cwd, stdin: '' })).code, 1, path);
+    const { code, stderr } = await keelson(['diff', path, '--live', 'map.yaml'], { cwd, stdin: '' });
+    assert.is(code, 2, path);
+    assert.match(stderr, 'holds no object');
+  }
+  const { findings, skipped } = await validate({ cwd });
+  assert.equal([findings, skipped.map(({ file }) => file)], [[], ['none/empty.yaml', 'none/note.yaml']]);
+});
+
+test('a template that no app uses is checked', async () => {
+  assert.equal(await validate({ cwd: scratch(ECHO) }), { objects: 0, findings: [], skipped: [] });
+  const cwd = scratch({ ...ECHO, 'echo/more.yaml.hbs': 'a: {{#if}}', 'other/a.yaml.hbs': '' });
+  for (const options of [{}, { changed: true, paths: ['echo/more.yaml.hbs', 'other/a.yaml.hbs'] }]) {
+    const { findings, skipped } = await validate({ cwd, ...options });
+    assert.equal([findings[0].file, skipped.map(({ file }) => file)], ['echo/more.yaml.hbs', ['other']]);
+  }
+});
+
+test('a version newer than the schemas is named once', async () => {
+  const { skipped } = await validate({ cwd: scratch({ 'a.yaml': map('a'), 'b.yaml': map('b') }), kubeVersion: '1.99' });
+  assert.is(skipped.length, 1);
+  assert.match(skipped[0].reason, 'no schemas for Kubernetes 1.99');
 });
 
 test("another tool's template and an encrypted file are listed as skipped, but an error when named", async () => {

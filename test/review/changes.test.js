@@ -207,4 +207,53 @@ test('a keelson app that gains an Application is the same app', async () => {
   assert.equal((await review(base, { 'store.json': application('store', { path: 'shop', plugin: {} }) })).summary, []);
 });
 
+for (const syncOptions of [[], ['ServerSideApply=true'], ['Replace=true']]) {
+  test(`only what differs from the base is a change, with the sync options [${syncOptions}]`, async () => {
+    const widget = (name, size) =>
+      `apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: ${name}}\nspec: {size: ${size}, more: {a: null}}\n`;
+    const base = {
+      'web.json': web({ syncPolicy: { syncOptions } }),
+      'web/a.yaml': widget('a', 1),
+      'web/b.yaml': widget('b', 1),
+    };
+    const { summary, apps } = await review(base, { 'web/b.yaml': widget('b', 2) });
+    assert.equal([summary, pathsIn(apps[0])], [['web: update Widget/b'], ['spec.size']]);
+  });
+}
+
+const WEB_TEXT = JSON.stringify(web());
+for (const [mistake, content] of Object.entries({
+  'in Latin-1': Buffer.from(`${WEB_TEXT}\n# Gr\xfc\xdfe\n`, 'latin1'),
+  'cut short': WEB_TEXT.slice(0, -30),
+  'with a misspelt kind': WEB_TEXT.replace('Application', 'Aplication'),
+  'with a misspelt group': WEB_TEXT.replace('argoproj', 'argproj'),
+  'without an apiVersion': WEB_TEXT.replace('apiVersion', 'apiversion'),
+  'without a source': WEB_TEXT.replace('source', 'sorce'),
+})) {
+  test(`an Application ${mistake} fails the review that brings it, and is skipped in later ones`, async () => {
+    assert.equal((await review(WEB, { 'web.yaml': content })).summary, ['web.yaml: error']);
+    const { skipped } = await review({ ...WEB, 'web.yaml': content }, { 'web/map.yaml': configMap('web', 'new') });
+    assert.equal(
+      skipped.map(({ file }) => file),
+      ['web.yaml'],
+    );
+  });
+}
+
+test("a broken manifest in an app's folder is reported, also where Argo CD passes over it", async () => {
+  const base = { ...WEB, 'web.json': web() };
+  const added = (text) => review(base, { 'web/new.yaml': text, 'web/values.yaml': 'replicas: 1' });
+  assert.equal((await added(configMap('new').replace('apiVersion', 'apiversion'))).summary, ['web: error']);
+  const { findings } = (await added(configMap('new').replace('kind', 'knid'))).apps[0];
+  assert.equal(
+    findings.map(({ file, severity }) => `${file} ${severity}`),
+    ['web/new.yaml warning'],
+  );
+});
+
+test('an app that renders nothing is skipped, not unchanged', async () => {
+  const result = await review({ 'web.json': web(), 'web/map.yaml': '' }, { 'web/map.yaml': '# later' });
+  assert.equal(reasonsIn(result), ['web: it renders no object']);
+});
+
 test.run();

@@ -4,6 +4,8 @@ import { textAt, valueAt } from '../../manifest/field-path.ts';
 import { isError } from '../../manifest/finding.ts';
 import type { Masker } from '../../manifest/masker.ts';
 import { joinOutputs, type Output } from '../../manifest/output.ts';
+import { readYaml } from '../../manifest/yaml/read.ts';
+import { looksLikeManifest, meantAsManifests } from '../../pipeline/inputs/resemblance.ts';
 import { readPlainFile } from '../../render/plain.ts';
 import { SKIP_MARK } from '../../sync/skip-mark.ts';
 import { globMatcher } from '../glob.ts';
@@ -47,5 +49,16 @@ function readAsArgocd(file: SourceText, masker: Masker): Output {
   const wasMeant =
     output.manifests.length > 0 ||
     ['apiVersion', 'kind', 'metadata'].every((key) => new RegExp(`${key}"?:`).test(file.text));
-  return wasMeant || !output.findings.some(isError) ? output : NOTHING;
+  if (wasMeant || !output.findings.some(isError)) return output;
+  const { documents, findings } = readYaml(file, 'kubectl');
+  const meant = meantAsManifests(documents);
+  if (meant.length === 0 && !(findings.some(isError) && looksLikeManifest(file.text))) return NOTHING;
+  // It never passes over JSON, and takes whatever has a kind for an object.
+  if (file.name.endsWith('.json') || meant.some(({ value }) => textAt(value, 'kind'))) return output;
+  const warnings = output.findings.map((it) => ({
+    ...it,
+    severity: 'warning' as const,
+    message: `${it.message}, so Argo CD passes over ${posix.basename(file.name)}`,
+  }));
+  return { manifests: [], findings: warnings };
 }

@@ -20,7 +20,8 @@ export function diff(options: DiffOptions = {}): Promise<DiffResult> {
     if (options.dryRun && options.live !== undefined) {
       throw new NoAnswerError('--dry-run asks a cluster, and --live stands in for one', 'leave one of them out');
     }
-    const rendered = await renderWhole(options.path ?? '.', run);
+    // An Application that is left without objects is pruned, which is an answer.
+    const rendered = await renderWhole(options.path ?? '.', run, options.app !== undefined);
     const state = await openLiveState(rendered, options, run);
     try {
       return await compare(rendered, state, options, run);

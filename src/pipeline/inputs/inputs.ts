@@ -16,6 +16,7 @@ export interface AppFolder {
 
 /** What one file that belongs to no app holds. */
 export interface PlainFile extends Output {
+  source?: SourceText | undefined;
   /** These objects are patches, or a kustomization goes on to change them. */
   unfinished?: boolean;
   /** Matches the values that another tool is yet to fill in. */
@@ -25,7 +26,12 @@ export interface PlainFile extends Output {
 export interface Inputs {
   apps: AppFolder[];
   files: PlainFile[];
+  /** Files that may be manifests, and cannot be read as such. */
   skipped: Skipped[];
+  /** The template folders that no app uses. */
+  templates?: Place[];
+  /** Charts and other tools' templates that no app uses. */
+  unrendered?: Skipped[];
 }
 
 /**
@@ -44,7 +50,10 @@ export async function findInputs(path: string, run: Run, sift = false): Promise<
   const apps = appsAmong(all, top, folderName(resolve(run.paths.cwd, folder)));
   const output = sift ? undefined : earlierOutput(all, top);
   const loose = all.filter(
-    (file) => isManifestFileName(file) && !output?.has(file) && !isAppFileName(posix.basename(file)),
+    (file) =>
+      (isManifestFileName(file) || (sift && /\.hbs$/i.test(file))) &&
+      !output?.has(file) &&
+      !isAppFileName(posix.basename(file)),
   );
   if (apps.length + loose.length === 0) {
     throw new FileError(`${path} holds no keelson.yaml and no YAML or JSON file`, 'start an app with keelson init');
@@ -62,7 +71,8 @@ export async function findInputs(path: string, run: Run, sift = false): Promise<
 
 async function plainFile(read: () => SourceText | Promise<SourceText>, { masker }: Run): Promise<PlainFile> {
   try {
-    return readPlainFile(await read(), masker);
+    const source = await read();
+    return { ...readPlainFile(source, masker), source };
   } catch (error) {
     return undecodable(error);
   }

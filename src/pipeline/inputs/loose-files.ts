@@ -1,4 +1,6 @@
+import { posix } from 'node:path';
 import type { FileTree } from '../../files/tree.ts';
+import { SCHEMA_NAME } from '../../render/template/folder.ts';
 import type { Run } from '../run.ts';
 import type { AppFolder, Inputs } from './inputs.ts';
 import { Reach, reachOf } from './reach.ts';
@@ -12,7 +14,7 @@ export interface Surroundings {
   reaches?: readonly Reach[];
 }
 
-/** The manifests among files that may be anything, less those that an app reads and so answers for. */
+/** The manifests, charts and templates among files that may be anything, without those that an app reads and so answers for. */
 export async function siftLoose(
   files: readonly string[],
   around: Surroundings,
@@ -21,10 +23,29 @@ export async function siftLoose(
   const reaches = around.reaches ?? (await Promise.all(around.apps.map((app) => reachOf(app))));
   const taken = new Reach(new Set(reaches.flatMap(({ paths }) => [...paths])));
   const sieve = new Sieve(around.tree, around.all);
-  const sifted = files.filter((file) => !taken.includes(file)).flatMap((file) => sieve.sift(file) ?? []);
+  const loose = files.filter((file) => !taken.includes(file));
+  const sifted = loose.flatMap((file) => sieve.sift(file) ?? []);
   for (const { source, manifests } of sifted) {
     run.masker.addManifestFile(source);
     for (const manifest of manifests) run.masker.addManifest(manifest);
   }
-  return { files: sifted, skipped: sieve.skipped };
+  const { tree, all } = around;
+  const withSchema = foldersWith(SCHEMA_NAME, all);
+  const withTemplate = foldersWith(/\.ya?ml\.hbs$/i, all);
+  const templates = [...foldersWith(/./, loose)].filter((folder) => withTemplate.has(folder));
+  const charts = [...new Set(loose.flatMap((file) => sieve.chartOf(file) ?? []))];
+  const listed = (reason: string) => (folder: string) => ({ file: tree.display(folder), reason });
+  return {
+    files: sifted,
+    templates: templates.filter((folder) => withSchema.has(folder)).map((path) => ({ tree, path })),
+    unrendered: [
+      ...charts.map(listed('a Helm chart that no app here renders; validate the output of helm template')),
+      ...templates.filter((it) => !withSchema.has(it)).map(listed('it has templates, but no values.schema.yaml')),
+    ],
+    skipped: sieve.skipped,
+  };
+}
+
+function foldersWith(name: RegExp, files: readonly string[]): Set<string> {
+  return new Set(files.filter((file) => name.test(posix.basename(file))).map((file) => posix.dirname(file)));
 }

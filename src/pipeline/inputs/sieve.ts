@@ -2,15 +2,15 @@ import { posix } from 'node:path';
 import { EncodingError, FileError } from '../../files/errors.ts';
 import { SourceText } from '../../files/source-text.ts';
 import type { FileTree } from '../../files/tree.ts';
-import { isError, type Skipped } from '../../manifest/finding.ts';
-import { isObject, type Json } from '../../manifest/json.ts';
-import { groupOf } from '../../manifest/object.ts';
+import { isError, type Finding, type Skipped } from '../../manifest/finding.ts';
+import { isObject } from '../../manifest/json.ts';
 import { joinOutputs, type Output } from '../../manifest/output.ts';
 import { toManifests } from '../../manifest/read.ts';
 import { readYaml } from '../../manifest/yaml/read.ts';
 import { isKustomizationName, readKustomization, type Kustomization } from '../../render/kustomization.ts';
 import { isManifestFileName, undecodable } from '../../render/plain.ts';
 import { SKIP_MARK } from '../../sync/skip-mark.ts';
+import { asciiIn, looksLikeManifest, meantAsManifests } from './resemblance.ts';
 
 /** The manifests that were found in one file. */
 export interface Sifted extends Output {
@@ -20,11 +20,10 @@ export interface Sifted extends Output {
   placeholder: RegExp;
 }
 
-/** Tools whose settings look like Kubernetes objects, but are never sent to a server. */
-const TOOL_GROUP =
-  /(^|\.)(config\.k8s\.io|config\.kubernetes\.io|kubeadm\.k8s\.io|audit\.k8s\.io|kind\.x-k8s\.io|backstage\.io|eksctl\.io|k3d\.io|kpt\.dev)$|^(skaffold|builtin)$/;
-const LOOKS_LIKE_MANIFEST = /^(apiVersion|kind)\s*:[^]*^(metadata|spec|kind|apiVersion)\s*:|^\s{0,4}"apiVersion"\s*:/m;
-const TEMPLATE_TAG = /\{\{|\{%|<%|^\s*#@/m;
+const TEMPLATE_TAG = /\{\{|\{%|<%|#@/;
+const TEMPLATE_LINE = new RegExp(`^[ \\t]*(${TEMPLATE_TAG.source})`, 'm');
+/** Helm values and tools' hidden settings are often left empty. */
+const MAY_BE_EMPTY = /values|(^|\/)\./i;
 /** What Flux, envsubst, kustomize's vars or a script fills in before a server sees it. */
 const VARIABLE = /\$\{[^{}]+\}|\$\(\w+\)|\{\{[^{}]+\}\}/;
 /** What people write where a kustomization is to put the real value. */
@@ -62,32 +61,38 @@ export class Sieve {
   }
 
   sift(path: string): Sifted | undefined {
-    if (
-      !isManifestFileName(path) ||
-      isKustomizationName(path) ||
-      this.#kustomizeInputs.has(path) ||
-      this.#isChartSource(path)
-    )
-      return undefined;
+    if (!isManifestFileName(path) || this.#kustomizeInputs.has(path) || this.chartOf(path)) return undefined;
     const source = this.#read(path);
     if (source instanceof EncodingError) return this.#undecodable(path, source);
+    if (!source || source.text.includes(SKIP_MARK)) return undefined;
+    const isListed = this.#kustomized.has(path);
+    const isKustomization = isKustomizationName(path);
+    const isEmpty = !/^[ \t]*(?!---)[^\s#]/m.test(source.text) && !MAY_BE_EMPTY.test(path);
+    const isExpected = isListed || isKustomization || isEmpty;
     // The cheap test spares parsing a lock file of many megabytes.
-    if (!source || !/apiVersion|kind|metadata/.test(source.text) || source.text.includes(SKIP_MARK)) return undefined;
+    if (!isExpected && !/apiVersion|kind|metadata/i.test(source.text)) return undefined;
 
     const { documents, findings } = readYaml(source, 'kubectl');
-    const candidates = documents.filter(({ value }) => isMeantAsManifest(value));
-    const isBroken = findings.some(isError);
-    if (candidates.length === 0 && !(isBroken && LOOKS_LIKE_MANIFEST.test(source.text))) return undefined;
-    if (isBroken && TEMPLATE_TAG.test(source.text))
-      return this.#skip(source, 'a template of another tool; validate its output');
+    const candidates = isKustomization ? [] : meantAsManifests(documents, isListed);
+    const errors = findings.filter(isError);
+    const isBroken = errors.length > 0 && (isExpected || looksLikeManifest(source.text));
+    if (candidates.length === 0 && !isBroken && !isEmpty) return undefined;
+    if (isTemplate(source, errors)) return this.#skip(source, 'a template of another tool; validate its output');
     if (candidates.some(({ value }) => isObject(value) && isObject(value.sops)))
       return this.#skip(source, 'encrypted with SOPS');
     return {
       ...joinOutputs([{ manifests: [], findings }, ...candidates.map(toManifests)]),
       source,
-      unfinished: this.#reshaped.has(path) || (PATCH_PATH.test(path) && !this.#kustomized.has(path)),
-      placeholder: this.#kustomized.has(path) ? VARIABLE_OR_STAND_IN : VARIABLE,
+      unfinished: this.#reshaped.has(path) || (PATCH_PATH.test(path) && !isListed),
+      placeholder: isListed ? VARIABLE_OR_STAND_IN : VARIABLE,
     };
+  }
+
+  /** The chart that a file is part of. Its `crds` folder is not, since Helm does not template it. */
+  chartOf(path: string): string | undefined {
+    const folder = posix.dirname(path);
+    if (!this.#charts.has(folder)) return folder === '.' ? undefined : this.chartOf(folder);
+    return posix.basename(path) === 'crds' ? undefined : folder;
   }
 
   #markReshaped(path: string, kustomizations: ReadonlyMap<string, Kustomization>): void {
@@ -98,19 +103,8 @@ export class Sieve {
     }
   }
 
-  /** All of a chart but its `crds` folder, which Helm does not template. */
-  #isChartSource(path: string): boolean {
-    const folder = posix.dirname(path);
-    if (this.#charts.has(folder)) return posix.basename(path) !== 'crds';
-    return folder !== '.' && this.#isChartSource(folder);
-  }
-
-  /** In nearly every encoding, the words that mark a manifest are ASCII with or without zeros between. */
   #undecodable(path: string, error: EncodingError): Sifted | undefined {
-    const words = Buffer.from(this.#tree.readBytes(path))
-      .toString('latin1')
-      .replace(/[^\s -~]/g, '');
-    if (!LOOKS_LIKE_MANIFEST.test(words)) return undefined;
+    if (!looksLikeManifest(asciiIn(this.#tree.readBytes(path)))) return undefined;
     const source = new SourceText(error.location.file, '');
     return { ...undecodable(error), source, unfinished: false, placeholder: VARIABLE };
   }
@@ -132,25 +126,9 @@ export class Sieve {
   }
 }
 
-/** Two signs are enough, so that a manifest that lacks its `kind` or `apiVersion` is still reported. */
-function isMeantAsManifest(value: Json): boolean {
-  if (!isObject(value) || '$patch' in value) return false;
-  const { apiVersion, kind, metadata, spec, data, items } = value;
-  if (typeof apiVersion === 'string' && typeof kind === 'string') {
-    const group = groupOf(apiVersion) || apiVersion;
-    const isLocal =
-      isObject(metadata) &&
-      isObject(metadata.annotations) &&
-      'config.kubernetes.io/local-config' in metadata.annotations;
-    const isSettings =
-      metadata === undefined &&
-      items === undefined &&
-      (kind === 'Config' || kind === 'Policy' || !/^(v1|apps|batch)$|\.k8s\.io$/.test(group));
-    return !TOOL_GROUP.test(group) && !isLocal && !isSettings;
-  }
-  const hasType =
-    (typeof apiVersion === 'string' && /(^|\/)v\d/.test(apiVersion)) ||
-    (typeof kind === 'string' && /^[A-Z]/.test(kind));
-  const hasName = isObject(metadata) && typeof metadata.name === 'string';
-  return [hasType, hasName, isObject(spec) || (hasName && isObject(data))].filter(Boolean).length >= 2;
+/** A tag in a quoted value, as alert rules and ApplicationSets have, does not excuse a mistake elsewhere. */
+function isTemplate({ text }: SourceText, errors: readonly Finding[]): boolean {
+  if (errors.length === 0) return false;
+  const lines = text.split('\n');
+  return TEMPLATE_LINE.test(text) || errors.some(({ line }) => TEMPLATE_TAG.test(lines[line - 1] ?? ''));
 }

@@ -8,7 +8,7 @@ import type { Body, Partial, Program } from './ast.ts';
 import type { Findings } from './faults.ts';
 import { parseFile } from './parse.ts';
 
-const SCHEMA_NAME = /^values\.schema\.(ya?ml|json)$/i;
+export const SCHEMA_NAME = /^values\.schema\.(ya?ml|json)$/i;
 const PLAIN_HINT = 'name it NAME.yaml.hbs to render it; if it is data or an example, move it to a subfolder';
 
 export function readSchemaFile(tree: FileTree, folder: string): SourceText {
