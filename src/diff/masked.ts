@@ -1,20 +1,71 @@
-import type { Masker } from '../manifest/masker.ts';
-import type { Change } from './change.ts';
+import { isObject, type Json } from '../manifest/json.ts';
+import { HIDDEN, Masker } from '../manifest/masker.ts';
+import type { Change, FieldChange } from './change.ts';
 
 /** The change as it may be shown. */
 export function masked(change: Change, masker: Masker): Change {
+  const former = new Masker();
+  if (masker.hasWriteOnly)
+    former.addWriteOnly(change.fields.flatMap((_, at) => formerSecrets(change.fields, at, masker)));
+  const text = (it: string): string => masker.text(it, former);
+  const isSecretKey = (step: string): boolean => {
+    const key = step.replaceAll('~1', '/').replaceAll('~0', '~');
+    return masker.name(key) !== key;
+  };
   const fields = change.fields.map((field) => ({
     ...field,
-    ...(field.from !== undefined && { from: masker.value(field.from) }),
+    pointer: field.pointer.replace(/[^/]+/g, (step) => (isSecretKey(step) ? HIDDEN : step)),
+    path: former.name(masker.name(field.path)),
+    ...(field.from !== undefined && { from: masker.value(field.from, former) }),
     ...(field.to !== undefined && { to: masker.value(field.to) }),
   }));
   const { reason, hint, notes, riskDetails } = change;
   return {
     ...change,
     fields,
-    reason: reason && masker.text(reason),
-    ...(hint && { hint: masker.text(hint) }),
-    ...(notes && { notes: notes.map((note) => masker.text(note)) }),
-    ...(riskDetails && { riskDetails: riskDetails.map((it) => ({ ...it, message: masker.text(it.message) })) }),
+    reason: reason && text(reason),
+    ...(hint && { hint: text(hint) }),
+    ...(notes && { notes: notes.map(text) }),
+    ...(riskDetails && { riskDetails: riskDetails.map((it) => ({ ...it, message: text(it.message) })) }),
   };
+}
+
+/** Nothing marks what a `writeOnly` value used to be. It is what gives way to the new one, or stands under its name. */
+function formerSecrets(fields: readonly FieldChange[], index: number, masker: Masker): string[] {
+  const { path, from, to } = fields[index]!;
+  const count = (value: Json | undefined): number =>
+    linesIn(value).reduce((sum, it) => sum + masker.countWriteOnly(it), 0);
+  if (count(to) > count(from)) return linesLost(linesIn(from), to);
+  // A flag and its value are two items, and so two fields.
+  const flag = /\[\d+\]$/.test(path) ? linesIn(fields[index - 1]?.from).at(-1) : undefined;
+  const name = /(?<![^.[])[^.[]*(\.value|\[\d+\])?$/.exec(path)![0];
+  return linesLost(labelledLines(from, `${name} ${flag?.startsWith('-') ? flag : ''}`, masker), to);
+}
+
+/** The lines that mention a name of a `writeOnly` value, or stand under one: as a key, a variable or a flag. */
+export function labelledLines(value: Json | undefined, name: string, masker: Masker): string[] {
+  if (masker.namesWriteOnly(name)) return linesIn(value);
+  if (Array.isArray(value)) {
+    const flagBefore = (index: number): string => /^-\S+$/.exec(linesIn(value[index - 1]).at(-1) ?? '')?.[0] ?? '';
+    return value.flatMap((item, index) => labelledLines(item, flagBefore(index), masker));
+  }
+  if (!isObject(value)) {
+    // The value may go on below the line that names it.
+    const lines = linesIn(value);
+    const first = lines.findIndex((line) => /[\s:=]/.test(line) && masker.namesWriteOnly(line));
+    return first < 0 ? [] : lines.slice(first);
+  }
+  return Object.entries(value).flatMap(([key, child]) =>
+    labelledLines(child, key === 'value' && typeof value.name === 'string' ? value.name : key, masker),
+  );
+}
+
+export function linesLost(lines: readonly string[], to: Json | undefined): string[] {
+  const kept = new Set(linesIn(to));
+  return lines.filter((line) => !kept.has(line));
+}
+
+function linesIn(value: Json | undefined): string[] {
+  if (typeof value === 'object' && value !== null) return Object.values(value).flatMap(linesIn);
+  return value === undefined || value === null ? [] : String(value).split('\n');
 }

@@ -6,8 +6,8 @@ const YAML_ENTRY = /^[ \t-]*["']?([\w.-]+)["']?:[ \t]+(?:"(.*)"|'(.*)'|(\S+))/gm
 const NOT_A_LITERAL = /^[$<|>]|\{\{/;
 /** `://user:` and the rest of its line, as far as the next URL. */
 const AFTER_USER = /:\/\/([^\s/:"[]*):([^\n]*?)(?=:\/\/|\n|$)/g;
-/** The password ends at the last `@` before the host's end, or where a message cuts it short. */
-const PASSWORD = /^[^@]*@(?:[^\s@]*@)*|^[^@\u2026]*\u2026/;
+/** The password ends at the last `@`, short of the next quoted text, or where a message cuts it short. */
+const PASSWORD = /^[^@]*@(?:(?:(?!", ?")[^@]){0,256}@)*|^[^@\u2026]*\u2026/;
 const VARIABLE = String.raw`(\$\(\w+\)|\$\{\w+\}|\$[A-Z_][A-Z\d_]*|\{\{[^{}]+\}\})`;
 const REFERENCE = new RegExp(`^${VARIABLE}$`);
 const PORT = new RegExp(String.raw`^(\d{1,5}|${VARIABLE})[/?#,;"'\s]`);

@@ -2,9 +2,8 @@ import type { SourceText } from '../files/source-text.ts';
 import { credentialsIn, urlPasswordsIn } from './credentials.ts';
 import type { Finding } from './finding.ts';
 import { isObject, put, type Json, type JsonObject } from './json.ts';
-import { isSecret } from './object.ts';
 import { SecretSearch, SHORTEST_TRACEABLE } from './secret-search.ts';
-import { entriesOf, itemsOf, locationOf, type Sourced } from './sourced.ts';
+import { entriesOf, itemsOf, locationOf, writtenText, type Sourced, type Span } from './sourced.ts';
 
 export const HIDDEN = '(hidden)';
 export const WITHHELD = 'the details are withheld, because secrets could not be hidden in them';
@@ -23,32 +22,63 @@ const CERTIFICATE_OR_BASE64 = new RegExp(
 /** A line of a longer secret is looked for by itself from this length. */
 const SHORTEST_LINE = 16;
 /** Rules that fire before anyone can know whether the value on their line is secret. */
-const BLIND_RULES = new Set(['unknown-field', 'duplicate-key', 'yaml-syntax']);
+const BLIND_RULES = new Set(['unknown-field', 'duplicate-key', 'yaml-syntax', 'not-a-manifest']);
+/** `password:hunter2` without its space is text, where a map was meant. */
+const NOT_A_COLLECTION = /must be (a map|an object|a list|an array)/;
 /** Rules that fire before a component's schema is read. Their own value is harmless, but `{a: b}` beside it may not be. */
-const EARLY_RULES = new Set(['path', 'reference', 'unknown-template', 'component']);
+const EARLY_RULES = new Set(['path', 'reference', 'unknown-template', 'component', 'set']);
+const APP_FILE_FIELD = /^(components|environments)\b/;
+const CREDENTIAL_WORD = /passw|secret|token|credential/i;
+/** A key into which its value has slipped, or the part of a value that a comma has cut off. */
+const MISTYPED_KEY = /(?<=^[\s-]{0,80})[\w.-]+[:=;\s]\S.*?(?=:\s|:$|$)|(?<=[{,] ?)(?:[^\s,{}:]|:(?!\s)| (?=\S))+/g;
 const INLINE_MAP = /(?<!\$)\{\s*["']?[\w.]/;
 
 /** Learns the secrets that pass through a run, and hides them in whatever is reported. */
 export class Masker {
   readonly #secrets = new SecretSearch();
+  readonly #writeOnly = new SecretSearch();
+  readonly #writeOnlyNames = new Set<string>();
   readonly #secretNodes: Sourced[] = [];
   readonly #harmlessFiles = new Set<string>();
   #secretLines: Set<string> | undefined;
 
   /** Every scalar in `value` is secret. Certificates are public. */
-  addValue(value: Json | undefined): void {
+  addValue(value: Json | undefined, into: SecretSearch = this.#secrets): void {
     if (typeof value === 'object' && value !== null) {
-      for (const child of Object.values(value)) this.addValue(child);
+      for (const child of Object.values(value)) this.addValue(child, into);
       return;
     }
     const text = String(value ?? '')
       .replace(CERTIFICATE, '')
       .trim();
     if (text.length < SHORTEST_TRACEABLE || text === 'true' || text === 'false') return;
-    for (const form of new Set([text, JSON.stringify(text).slice(1, -1)])) this.#secrets.add(form);
+    for (const form of new Set([text, JSON.stringify(text).slice(1, -1)])) into.add(form);
     for (const line of text.includes('\n') ? text.split('\n') : []) {
-      if (line.trim().length >= SHORTEST_LINE) this.#secrets.add(line.trim());
+      if (line.trim().length >= SHORTEST_LINE) into.add(line.trim());
     }
+  }
+
+  /** A Secret may hold an ordinary word or a port. What is marked as secret is hidden even as a key or a number. */
+  addWriteOnly(value: Json | undefined): void {
+    this.addValue(value, this.#writeOnly);
+  }
+
+  /** The words under which `writeOnly` values are given or rendered, whether or not they are set. */
+  addWriteOnlyNames(names: readonly string[]): void {
+    for (const name of names) this.#writeOnlyNames.add(wordsOf(name));
+  }
+
+  get hasWriteOnly(): boolean {
+    return this.#writeOnlyNames.size > 0 || !this.#writeOnly.isEmpty;
+  }
+
+  namesWriteOnly(text: string): boolean {
+    const words = wordsOf(text);
+    return [...this.#writeOnlyNames].some((name) => words.includes(name));
+  }
+
+  countWriteOnly(text: string): number {
+    return [...this.#writeOnly.spansIn(text)].length;
   }
 
   /** A secret value, and the lines on which it is written. */
@@ -65,13 +95,19 @@ export class Masker {
 
   addSecretsOf(other: Masker): void {
     this.#secrets.addAll(other.#secrets);
+    this.#secrets.addAll(other.#writeOnly);
   }
 
   addObject(object: JsonObject): void {
     this.addValue(credentialsIn(object));
-    if (!isSecret(object)) return;
-    this.addValue(object.stringData);
-    for (const encoded of isObject(object.data) ? Object.values(object.data) : []) {
+    if (!isMeantAsSecret(object)) return;
+    const { data, stringData } = object;
+    // A slip in the indentation puts an entry beside `data`, and a missing space makes it a key or plain text.
+    const fields = Object.entries(object).filter(([key]) => !PUBLIC_SECRET_FIELDS.has(key));
+    this.addValue(fields.map(([key, value]) => (key === 'data' && isObject(value) ? null : value)));
+    const entries = [data, stringData].flatMap((it) => (isObject(it) ? Object.entries(it) : []));
+    this.addWriteOnly([...fields, ...entries].flatMap(([key]) => (/[^\w.-]/.test(key) ? key : [])));
+    for (const encoded of isObject(data) ? Object.values(data) : []) {
       const decoded = typeof encoded === 'string' ? Buffer.from(encoded, 'base64').toString() : encoded;
       const isPublic = typeof decoded === 'string' && decoded !== '' && decoded.replace(CERTIFICATE, '').trim() === '';
       if (!isPublic) this.addValue([encoded, decoded]);
@@ -80,55 +116,78 @@ export class Masker {
 
   addManifest(manifest: Sourced<JsonObject>): void {
     this.addObject(manifest.value);
-    if (!isSecret(manifest.value)) return;
-    for (const [name, { node }] of entriesOf(manifest)) if (!PUBLIC_SECRET_FIELDS.has(name)) this.addLines(node);
+    if (!isMeantAsSecret(manifest.value)) return;
+    for (const [name, { node }] of entriesOf(manifest)) {
+      if (PUBLIC_SECRET_FIELDS.has(name)) continue;
+      this.addLines(node);
+      for (const [stray, { key }] of node.entries ?? []) if (lacksColon(stray, key)) this.addWriteOnly(stray);
+    }
   }
 
   /** A manifest file that never mentions a secret may be quoted even where it does not parse. */
   addManifestFile({ name, text }: SourceText): void {
-    if (!/kind["']?\s*:\s*["']?secret|stringData|PRIVATE KEY/i.test(text)) this.#harmlessFiles.add(name);
+    const isManifest = /\bkind\b/.test(text);
+    if (isManifest && !/kind\W*secret|stringData|PRIVATE KEY/i.test(text)) this.#harmlessFiles.add(name);
   }
 
-  text(text: string): string {
+  /** Hides what `other` knows too. */
+  text(text: string, other?: Masker): string {
     // Each way of finding a secret sees the text as it is, since what one hides could be part of another's match.
-    const spans = [...this.#secrets.spansIn(text), ...urlPasswordsIn(text)];
+    const searches = [this.#secrets, this.#writeOnly, ...(other ? [other.#writeOnly] : [])];
+    const spans = [...searches.flatMap((it) => [...it.spansIn(text)]), ...urlPasswordsIn(text)];
     for (const { 0: key, index } of text.matchAll(PRIVATE_KEY)) spans.push([index, index + key.length]);
     for (const { 0: run, index } of text.matchAll(CERTIFICATE_OR_BASE64)) {
-      if (this.#encodesSecret(run)) spans.push([index, index + run.length]);
+      if (this.#encodesSecret(run, other)) spans.push([index, index + run.length]);
     }
-    let [shown, copied] = ['', 0];
-    for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
-      if (start >= copied) shown += text.slice(copied, start) + HIDDEN;
-      copied = Math.max(copied, end);
-    }
-    return shown + text.slice(copied);
+    return withHidden(text, spans);
+  }
+
+  /** A key, or a path of keys. */
+  name(text: string): string {
+    return withHidden(text, [...this.#writeOnly.spansIn(text), ...urlPasswordsIn(text)]);
   }
 
   /** Other text may run into the base64, so each of its four alignments is tried. */
-  #encodesSecret(run: string): boolean {
+  #encodesSecret(run: string, other: Masker | undefined): boolean {
     if (run.startsWith('-----BEGIN ')) return false;
     return [0, 1, 2, 3].some((offset) => {
       const decoded = Buffer.from(run.slice(offset), 'base64').toString();
-      return (run.length >= 64 && DER_PRIVATE_KEY.test(decoded)) || this.text(decoded) !== decoded;
+      return (run.length >= 64 && DER_PRIVATE_KEY.test(decoded)) || this.text(decoded, other) !== decoded;
     });
   }
 
-  value(value: Json): Json {
-    if (typeof value === 'string') return this.text(value);
-    if (Array.isArray(value)) return value.map((item) => this.value(item));
+  value(value: Json, other?: Masker): Json {
+    if (typeof value === 'string') return this.text(value, other);
+    if (Array.isArray(value)) return value.map((item) => this.value(item, other));
+    if (typeof value === 'number' && [this, other].some((it) => it?.countWriteOnly(String(value)))) return HIDDEN;
     if (!isObject(value)) return value;
     const masked: JsonObject = {};
-    for (const [key, child] of Object.entries(value)) put(masked, key, this.value(child));
+    for (const [key, child] of Object.entries(value)) put(masked, this.name(key), this.value(child, other));
     return masked;
   }
 
-  finding({ excerpt, ...finding }: Finding): Finding {
+  findings(findings: readonly Finding[]): Finding[] {
+    this.#secretLines ??= new Set(this.#secretNodes.flatMap(linesOf));
+    // What one finding may not quote, no other may.
+    for (const it of findings) {
+      if (this.#mayHoldSecret(it.excerpt?.text ?? '', it)) this.#secretLines.add(`${it.file}:${it.line}`);
+    }
+    return findings.map((finding) => this.#finding(finding));
+  }
+
+  #finding({ excerpt, ...finding }: Finding): Finding {
     const shown = excerpt && this.#showable(excerpt.text, finding);
     const isMarked = shown !== undefined && finding.column <= shown.length + 1;
+    const slip = new Masker();
+    if (excerpt && shown !== excerpt.text) slip.addWriteOnly(mistypedKeyAt(excerpt.text, finding.column - 1));
+    const field = finding.field && slip.name(this.name(finding.field));
+    // A key that a suggestion has made valid is no longer recognised.
+    if (field !== finding.field && finding.hint?.startsWith('did you mean')) delete finding.hint;
     return {
       ...finding,
-      message: this.text(finding.message),
-      ...(finding.hint !== undefined && { hint: this.text(finding.hint) }),
+      ...(field !== undefined && { field }),
+      message: this.text(finding.message, slip),
+      ...(finding.hint !== undefined && { hint: this.text(finding.hint, slip) }),
       ...(isMarked && { excerpt: { text: shown, width: Math.min(excerpt!.width, shown.length - finding.column + 2) } }),
     };
   }
@@ -156,15 +215,51 @@ export class Masker {
   }
 
   /** The whole line, or only as far as its first key, or nothing. */
-  #showable(line: string, { file, line: number, rule }: Finding): string | undefined {
-    this.#secretLines ??= new Set(this.#secretNodes.flatMap(linesOf));
-    const isUnknown =
-      (BLIND_RULES.has(rule) || (EARLY_RULES.has(rule) && INLINE_MAP.test(line))) && !this.#harmlessFiles.has(file);
-    if (!isUnknown && !this.#secretLines.has(`${file}:${number}`) && this.text(line) === line) return line;
+  #showable(line: string, { file, line: number }: Finding): string | undefined {
+    if (!this.#secretLines!.has(`${file}:${number}`) && this.text(line) === line) return line;
     const key = /^[\s-]*["']?[\w./$-]+["']?:(?=\s|$)/.exec(line)?.[0];
     if (key === undefined || this.text(key) !== key) return undefined;
     return key === line ? line : `${key} ${HIDDEN}`;
   }
+
+  #mayHoldSecret(line: string, { file, rule, message, field = '' }: Finding): boolean {
+    const isBlind = BLIND_RULES.has(rule) || NOT_A_COLLECTION.test(message);
+    if (this.#harmlessFiles.has(file)) return isBlind && CREDENTIAL_WORD.test(line);
+    const isEarly = EARLY_RULES.has(rule) || APP_FILE_FIELD.test(field);
+    // A value that another overrides, or one in a comment, is known only by its name.
+    return isBlind || (isEarly && INLINE_MAP.test(line)) || (!/\.hbs$/i.test(file) && this.namesWriteOnly(line));
+  }
+}
+
+/** In `{password: a,b}` the end of the value is such a key. */
+export function lacksColon(name: string, key: Span): boolean {
+  return writtenText(key) === name && /[,}]/.test(key.source.text[key.end] ?? '');
+}
+
+function isMeantAsSecret({ apiVersion, kind, stringData }: JsonObject): boolean {
+  const isCustom = typeof apiVersion === 'string' && apiVersion.includes('.');
+  return !isCustom && (stringData !== undefined || (typeof kind === 'string' && /^secrets?$/i.test(kind)));
+}
+
+function mistypedKeyAt(line: string, position: number): string | undefined {
+  const match = [...line.matchAll(MISTYPED_KEY)].findLast(({ index }) => index <= position);
+  if (!match) return undefined;
+  const [key, end] = [match[0], match.index + match[0].length];
+  const isProper = /^["']?[\w./$-]+["']?$/.test(key) && line[end] === ':';
+  return isProper || position > end ? undefined : key;
+}
+
+function wordsOf(text: string): string {
+  return ` ${text} `.toLowerCase().replace(/[^a-z\d]+/g, ' ');
+}
+
+function withHidden(text: string, spans: [start: number, end: number][]): string {
+  let [shown, copied] = ['', 0];
+  for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
+    if (start >= copied) shown += text.slice(copied, start) + HIDDEN;
+    copied = Math.max(copied, end);
+  }
+  return shown + text.slice(copied);
 }
 
 function linesOf(node: Sourced): string[] {

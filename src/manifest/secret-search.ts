@@ -11,6 +11,10 @@ export class SecretSearch {
   #isSorted = true;
   readonly #starts = new Set<number>();
 
+  get isEmpty(): boolean {
+    return this.#secrets.length === 0;
+  }
+
   add(secret: string): void {
     this.#secrets.push(secret);
     this.#starts.add(hashOfStart(secret, 0));
@@ -22,7 +26,7 @@ export class SecretSearch {
   }
 
   *spansIn(text: string): Generator<[start: number, end: number]> {
-    if (this.#secrets.length === 0) return;
+    if (this.isEmpty) return;
     for (let start = 0; start + SHORTEST_TRACEABLE <= text.length; start++) {
       const length = this.#starts.has(hashOfStart(text, start)) ? this.#lengthAt(text, start) : 0;
       if (length > 0) yield [start, start + length];

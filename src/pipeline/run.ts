@@ -79,9 +79,9 @@ export class Run {
       findings.map((it) => [[it.file, it.line, it.column, it.object, it.environment, it.message].join('\n'), it]),
     );
     const files = new Map([...new Set(findings.map(({ file }) => file))].map((file, index) => [file, index]));
-    return [...distinct.values()]
-      .sort((a, b) => files.get(a.file)! - files.get(b.file)! || byPosition(a, b))
-      .map((finding) => this.masker.finding(finding));
+    return this.masker.findings(
+      [...distinct.values()].sort((a, b) => files.get(a.file)! - files.get(b.file)! || byPosition(a, b)),
+    );
   }
 
   async overridesFor({ file: { references }, environment }: App): Promise<Overrides> {

@@ -1,7 +1,7 @@
 import type { App, Component } from '../app/app.ts';
 import type { Facts } from '../app/facts.ts';
 import { findingsIn, invalidAt } from '../app/findings.ts';
-import { secretNodes } from '../app/secret-values.ts';
+import { learnWriteOnly } from '../app/secret-values.ts';
 import { fillLiveValues, mergeValues, type Overrides } from '../app/values.ts';
 import type { Place } from '../files/repository.ts';
 import { InputError, isError, type Finding } from '../manifest/finding.ts';
@@ -109,13 +109,15 @@ async function renderTemplate(component: Component, context: RenderContext): Pro
   const template = await templateOf(component, context).catch(keepSchema);
   const { schema } = template.values;
   const { values: given, unknown } = fillLiveValues(mergeValues(component, schema, overrides), component.name, facts);
-  const secrets = secretNodes(given, schema);
-  for (const node of secrets) masker.addNode(node);
+  learnWriteOnly(given, schema, masker);
   const { values, findings } = template.values.resolve(
     given,
     unknown.map(({ path }) => path),
   );
+  // The defaults may hold more.
+  const secrets = learnWriteOnly(values, schema, masker);
   if ('findings' in template) throw new InputError([...findings, ...template.findings]);
+  masker.addWriteOnlyNames(template.secretNames);
   const encrypted = ciphertextInValues(given);
   if (findings.some(isError)) throw new InputError([...findings, ...encrypted]);
   const manifests = template.render({

@@ -106,7 +106,7 @@ test("hides the password in a URL's credentials, and no reference to one", () =>
     'a@b/c',
   ]) {
     for (const user of ['app', '', '$(USER)', 'me@example.com'])
-      assert.is(masker.text(`url=db://${user}:${password}@db:5432/a a@b`), `url=db://${user}:(hidden)@db:5432/a a@b`);
+      assert.is(masker.text(`url=db://${user}:${password}@db","a@b`), `url=db://${user}:(hidden)@db","a@b`);
   }
   assert.is(masker.text('"db://app:hunt…" is too long'), '"db://app:(hidden)…" is too long');
   for (const text of [

@@ -1,6 +1,6 @@
 import type { App, Component } from '../../app/app.ts';
 import { readAppFile, type AppFile } from '../../app/app-file.ts';
-import { secretNodes } from '../../app/secret-values.ts';
+import { learnWriteOnly } from '../../app/secret-values.ts';
 import type { Variables } from '../../files/variables.ts';
 import { formatPath, type FieldPath } from '../../manifest/field-path.ts';
 import { InputError, isError } from '../../manifest/finding.ts';
@@ -97,7 +97,7 @@ async function publicValues(component: Component, app: App, run: Run): Promise<[
   if (component.type !== 'template') return [];
   const template = await templateOf(component, { app, templates: run.templates });
   const { values } = template.values.resolve(sourcedMap(entriesOf(component.values), component.key));
-  const secrets = new Set(secretNodes(values, template.values.schema));
+  const secrets = new Set(learnWriteOnly(values, template.values.schema, run.masker));
   const leaves = (node: Sourced, path: FieldPath): [string, string][] => {
     const { value } = node;
     if (secrets.has(node) || path.includes('$live')) return [];

@@ -3,6 +3,7 @@ import { hasStatus } from '../../cluster/errors.ts';
 import { SNAPSHOT_KIND, SNAPSHOT_VERSION, type Snapshot } from '../../cluster/snapshot.ts';
 import { readCoverage } from '../../cluster/snapshot-coverage.ts';
 import { lastApplied } from '../../diff/last-applied.ts';
+import { labelledLines, linesLost } from '../../diff/masked.ts';
 import { isObject, type Json, type JsonObject } from '../../manifest/json.ts';
 import { byIdentity, counterpartIn, identityOf, isSecret, type KubeObject } from '../../manifest/object.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
@@ -57,6 +58,12 @@ async function take(rendered: Desired[], cluster: Cluster, app: string | undefin
   for (const desired of wanted) {
     const counterpart = counterpartIn(live, desired);
     if (counterpart) desiredFor.set(counterpart, desired);
+  }
+  for (const [object, desired] of run.masker.hasWriteOnly ? desiredFor : []) {
+    // A writeOnly value that is no longer set is still live.
+    const labelled =
+      desired && !isSecret(object) ? labelledLines([object, lastApplied(object) ?? null], '', run.masker) : [];
+    run.masker.addValue(linesLost(labelled, desired));
   }
   const objects = Array.from(desiredFor, ([object, desired]) =>
     withoutSecrets(object, desired, catalog.find(object.apiVersion, object.kind), run.masker),

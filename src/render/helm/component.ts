@@ -1,6 +1,6 @@
 import type { App, Component } from '../../app/app.ts';
 import type { Facts } from '../../app/facts.ts';
-import { secretNodes } from '../../app/secret-values.ts';
+import { learnWriteOnly, writeOnlyNames } from '../../app/secret-values.ts';
 import { fillLiveValues, mergeValues, type Overrides } from '../../app/values.ts';
 import { errorAt, InputError, warningAt, type Finding } from '../../manifest/finding.ts';
 import type { JsonObject } from '../../manifest/json.ts';
@@ -25,7 +25,8 @@ export async function renderHelmComponent(
   const chart = openChart(place);
   const schema = valuesSchemaOf(chart);
   const { values, unknown } = fillLiveValues(mergeValues(component, schema, overrides), component.name, facts);
-  for (const node of secretNodes(values, schema)) masker.addNode(node);
+  learnWriteOnly(values, schema, masker);
+  masker.addWriteOnlyNames(writeOnlyNames(schema) ?? []);
   // Nothing tells which values a chart reads, so all count as used.
   if (unknown.length > 0) throw new InputError(unknown.map((value) => value.finding()));
 

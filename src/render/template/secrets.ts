@@ -1,7 +1,9 @@
+import { writeOnlyNames } from '../../app/secret-values.ts';
 import { isObject, type Json } from '../../manifest/json.ts';
 import type { Masker } from '../../manifest/masker.ts';
 import type { Sourced } from '../../manifest/sourced.ts';
-import type { Value } from './ast.ts';
+import type { Schema } from '../../schema/schema.ts';
+import type { Program, Value } from './ast.ts';
 import type { Draft } from './draft.ts';
 import { encodingHelpers } from './helpers/encoding.ts';
 import { textHelpers } from './helpers/text.ts';
@@ -29,7 +31,7 @@ export class SecretTrail {
     if (this.#secretTexts.size === 0) return;
     if (!inputs.some((input) => textsIn(input?.value).some((text) => this.#secretTexts.has(text)))) return;
     for (const text of textsIn(result.value)) this.#secretTexts.add(text);
-    this.#masker.addValue(result.value);
+    this.#masker.addWriteOnly(result.value);
   }
 
   /** Goes by the text, because a draft that has failed is never parsed. */
@@ -60,6 +62,29 @@ export class SecretTrail {
       else this.#masker.addLines(node);
     }
   }
+}
+
+/** The `writeOnly` properties, and the word in front of each place where one is rendered, such as a key or a flag. */
+export function secretNamesIn({ files, partials }: Program, schema: Schema): string[] {
+  const names = writeOnlyNames(schema);
+  if (!names) return [];
+  const bodies = [...files, ...Array.from(partials.values(), ({ body }) => body)];
+  const found = [...names];
+  const aliases = new Set(names);
+  for (const { text } of new Set(bodies.flat().map(({ source }) => source))) {
+    let [word, isBound] = ['', false];
+    for (const [piece, tag] of text.matchAll(/\{\{~?([^{}]*)\}\}|[a-z][\w.-]*/gi)) {
+      const isSecret = tag?.split(/[^\w-]+/).some((it) => aliases.has(it)) ?? false;
+      if (tag === undefined) word = piece === 'value' ? word : piece;
+      else if (/^\s*(#with|#each|#?let\b|>)/.test(tag)) {
+        isBound ||= isSecret;
+        if (isSecret) for (const [alias] of tag.matchAll(/(?<![\w-])[\w-]+(?==)|(?<=\|)[\w-]+/g)) aliases.add(alias);
+      } else if (!/^\s*([#/!]|else\b)/.test(tag)) {
+        if (word && (isSecret || (isBound && /\bthis\b/.test(tag)))) found.push(word);
+      } else if (/^\s*\/(with|each)/.test(tag)) isBound = false;
+    }
+  }
+  return found;
 }
 
 function textsIn(value: Json | undefined): string[] {

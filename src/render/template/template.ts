@@ -16,7 +16,7 @@ import { readProgram, readSchemaFile } from './folder.ts';
 import { HELPERS } from './helpers/index.ts';
 import { Interpreter } from './interpret.ts';
 import { planDraft, type DraftPlan } from './plan.ts';
-import { SecretTrail } from './secrets.ts';
+import { secretNamesIn, SecretTrail } from './secrets.ts';
 import { ANY } from './shape.ts';
 
 export type { TemplateContext } from './context.ts';
@@ -26,6 +26,8 @@ type Plans = Map<string, DraftPlan>;
 
 export interface Template {
   readonly values: ValuesSchema;
+  /** The words under which its `writeOnly` values are given or rendered. */
+  readonly secretNames: readonly string[];
   /** Throws an `InputError` with all that it could find. */
   render(context: TemplateContext): Manifest[];
 }
@@ -51,7 +53,9 @@ export async function loadTemplate(tree: FileTree, folder: string): Promise<Temp
   if (findings.all().length > 0) throw new TemplateError(findings.all(), values);
   await Promise.all([...helpers].flatMap((helper) => helper.needs?.load() ?? []));
   const plans: Plans = new Map();
-  return { values: values!, render: (context) => render(program, plans, context) };
+  // The built-ins put such values only in Secrets, or take private keys.
+  const secretNames = isSound ? [] : secretNamesIn(program, values!.schema);
+  return { values: values!, secretNames, render: (context) => render(program, plans, context) };
 }
 
 function render(program: Program, plans: Plans, context: TemplateContext): Manifest[] {
