@@ -7,6 +7,7 @@ import { writeManifests } from '../manifest/write.ts';
 import type { Verdict } from './check.ts';
 import { desiredByApp, desiredByFiles, objectsOf, type Desired } from './desired.ts';
 import { findInputs, type Inputs } from './inputs/inputs.ts';
+import { isBlank } from './inputs/resemblance.ts';
 import type { InputOptions } from './options.ts';
 import { Run } from './run.ts';
 
@@ -46,14 +47,19 @@ export async function checkRender(all: readonly Desired[], validate: boolean, ru
   };
 }
 
-/** As `renderPath`, but throws an InputError unless all of it renders. Input without an app or an object is refused. */
+/** As `renderPath`, but throws an InputError unless all of it renders. Blank input is refused. */
 export async function renderWhole(path: string, run: Run, mayBeEmpty = false): Promise<Desired[]> {
   const all = await renderPath(path, run);
   const findings = all.flatMap((desired) => desired.findings);
   if (findings.some(isError)) throw new InputError(findings);
-  if (!mayBeEmpty && all.every(({ app, manifests }) => !app && manifests.length === 0))
-    throw new NoAnswerError(`${path === '-' ? 'standard input' : path} holds no object`);
+  if (!mayBeEmpty) refuseEmpty(all, path);
   return all;
+}
+
+/** A List without items is not refused: someone wrote it, where a command that fails writes nothing. */
+export function refuseEmpty(all: readonly Desired[], path: string): void {
+  if (all.every(({ source }) => source && isBlank(source.text)))
+    throw new NoAnswerError(`${path === '-' ? 'standard input' : path} holds no object`);
 }
 
 /** What a PATH asks of one cluster. */

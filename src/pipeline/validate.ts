@@ -1,6 +1,6 @@
 import { environmentsOf, readAppFile } from '../app/app-file.ts';
 import { NoAnswerError } from '../files/errors.ts';
-import { asInputError, errorAt, InputError } from '../manifest/finding.ts';
+import { asInputError, errorAt, InputError, type Skipped } from '../manifest/finding.ts';
 import { didYouMean } from '../manifest/suggest.ts';
 import { unknownRule } from '../validate/lowering.ts';
 import { checkEach, distinctSkips, type Verdict } from './check.ts';
@@ -58,7 +58,13 @@ function isEmpty({ apps, files, skipped, templates = [], unrendered = [] }: Inpu
 async function gather({ paths = [], changed }: ValidateOptions, run: Run): Promise<Inputs> {
   if (changed) return (await import('./inputs/changed.ts')).findChangedInputs(paths, run);
   const found: Inputs[] = [];
-  for (const path of new Set(paths.length > 0 ? paths : ['.'])) found.push(await findInputs(path, run, true));
+  const withoutManifests: Skipped[] = [];
+  for (const path of new Set(paths.length > 0 ? paths : ['.'])) {
+    const inputs = await findInputs(path, run, true);
+    if (inputs.files.length === 0 && isEmpty(inputs))
+      withoutManifests.push({ file: path, reason: 'it holds no manifest' });
+    found.push(inputs);
+  }
   const inputs = {
     apps: found.flatMap((it) => it.apps),
     files: found.flatMap((it) => it.files),
@@ -66,6 +72,7 @@ async function gather({ paths = [], changed }: ValidateOptions, run: Run): Promi
     templates: found.flatMap((it) => it.templates ?? []),
     unrendered: found.flatMap((it) => it.unrendered ?? []),
   };
+  if (!isEmpty(inputs)) inputs.skipped.push(...withoutManifests);
   refuseUnusedOptions(inputs, run.options);
   return inputs;
 }

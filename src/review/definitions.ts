@@ -42,7 +42,10 @@ export async function findDefinitions(side: Side): Promise<Definitions[]> {
     ),
   );
   let sieve: Sieve | undefined;
-  const sift = (file: string): Sifted | undefined => (sieve ??= new Sieve(side.tree(), side.files)).sift(file);
+  // An Application often lies beside its chart, so only a chart's templates and values are ruled out.
+  const around = side.files.filter((file) => posix.basename(file) !== 'Chart.yaml');
+  const sift = (file: string): Sifted | undefined =>
+    posix.basename(file).startsWith('values') ? undefined : (sieve ??= new Sieve(side.tree(), around)).sift(file);
   const found: Definitions[] = [];
   for (const file of side.files.filter(
     (path) => isManifestFileName(path) || /\.(hbs|tpl)$/i.test(path) || JSONNET.test(path),
@@ -85,7 +88,7 @@ function readDefinitions(
   if (isTemplate || !MAY_DEFINE_APPLICATION.test(text)) return mention;
 
   const { manifests, findings } = readManifests(source);
-  const definitions = manifests.filter(isDefinition);
+  const definitions = manifests.filter((it) => isDefinition(it) && faultInDefinition(it).length === 0);
   const faults = [...findings.filter(isError), ...manifests.flatMap(faultInDefinition)];
   // A values file or a patch may resemble an Application without being one.
   const isBroken =
@@ -97,14 +100,15 @@ function readDefinitions(
 
 /** What keeps an object that was meant as an Application or an ApplicationSet from being one. */
 function faultInDefinition(manifest: Manifest): Finding[] {
-  if (isDefinition(manifest)) return [];
-  const { apiVersion, kind } = manifest.value;
+  const { apiVersion, kind, metadata } = manifest.value;
   const fault = (key: string, message: string): Finding[] => [
     findingFor(manifest, { rule: 'not-a-manifest', path: [key], message }),
   ];
+  if (isDefinition(manifest))
+    return metadata.name || metadata.generateName ? [] : fault('metadata', `the ${kind} has no name`);
   const meant = KINDS.includes(kind) ? kind : nearest(kind, KINDS);
   const hasShape = ['destination', 'generators'].some((key) => valueAt(manifest.value, ['spec', key]));
-  if (!meant) return [];
+  if (!meant) return hasShape && apiVersion === API_VERSION ? fault('kind', `Argo CD has no ${kind}`) : [];
   if (!apiVersion.startsWith('argoproj.io/'))
     return hasShape ? fault('apiVersion', `the apiVersion of an ${meant} is ${API_VERSION}`) : [];
   if (kind !== meant) return fault('kind', `Argo CD has no ${kind}; did you mean ${meant}?`);

@@ -63,6 +63,7 @@ const BROKEN = {
   'keys.yaml': 'apiversion: v1\nKind: Namespace\n',
   'no-spaces.yaml': 'apiVersion:v1\nkind:Namespace\n',
   'cut.json': '{"apiVersion":"v1","kind":"ConfigMap","metadata":{"na',
+  'comment.json': '// web\n{\n  "apiVersion": "v1",\n  "kind": "Namespace"\n}',
   'cut.yaml': 'apiVersion: apps/v1\n',
   'cut-second.yaml': `${map('a')}---\napiV`,
   'pasted.yaml': '# from the wiki\n  apiVersion: v1\n  kind: ConfigMap\n data: {}\n',
@@ -99,8 +100,15 @@ test('input without an object is neither valid nor unchanged', async () => {
     assert.is(code, 2, path);
     assert.match(stderr, 'holds no object');
   }
+  assert.is((await keelson(['diff', '-', '--app', 'web', '--live', 'map.yaml'], { cwd, stdin: '' })).code, 2);
   const { findings, skipped } = await validate({ cwd });
   assert.equal([findings, skipped.map(({ file }) => file)], [[], ['none/empty.yaml', 'none/note.yaml']]);
+});
+
+test('a folder without a manifest is listed as skipped among others', async () => {
+  const cwd = scratch({ 'ci/job.yaml': 'steps: []', 'map.yaml': map('a') });
+  const { skipped } = await validate({ cwd, paths: ['map.yaml', 'ci'] });
+  assert.equal(skipped, [{ file: 'ci', reason: 'it holds no manifest' }]);
 });
 
 test('a template that no app uses is checked', async () => {

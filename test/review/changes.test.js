@@ -228,10 +228,11 @@ for (const [mistake, content] of Object.entries({
   'with a misspelt kind': WEB_TEXT.replace('Application', 'Aplication'),
   'with a misspelt group': WEB_TEXT.replace('argoproj', 'argproj'),
   'without an apiVersion': WEB_TEXT.replace('apiVersion', 'apiversion'),
+  'without a name': WEB_TEXT.replace('"name":"web",', ''),
   'without a source': WEB_TEXT.replace('source', 'sorce'),
 })) {
   test(`an Application ${mistake} fails the review that brings it, and is skipped in later ones`, async () => {
-    assert.equal((await review(WEB, { 'web.yaml': content })).summary, ['web.yaml: error']);
+    assert.equal((await review({ ...WEB, ...chart('.', '') }, { 'web.yaml': content })).summary, ['web.yaml: error']);
     const { skipped } = await review({ ...WEB, 'web.yaml': content }, { 'web/map.yaml': configMap('web', 'new') });
     assert.equal(
       skipped.map(({ file }) => file),

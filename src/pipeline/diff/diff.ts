@@ -1,7 +1,7 @@
 import { NoAnswerError } from '../../files/errors.ts';
 import { openLiveState } from '../live-state.ts';
 import type { ClusterOptions, InputOptions } from '../options.ts';
-import { renderWhole } from '../render.ts';
+import { refuseEmpty, renderWhole } from '../render.ts';
 import { Run } from '../run.ts';
 import { compare, type CompareOptions, type DiffResult } from './compare.ts';
 
@@ -20,11 +20,14 @@ export function diff(options: DiffOptions = {}): Promise<DiffResult> {
     if (options.dryRun && options.live !== undefined) {
       throw new NoAnswerError('--dry-run asks a cluster, and --live stands in for one', 'leave one of them out');
     }
+    const { path = '.' } = options;
     // An Application that is left without objects is pruned, which is an answer.
-    const rendered = await renderWhole(options.path ?? '.', run, options.app !== undefined);
+    const rendered = await renderWhole(path, run, options.app !== undefined);
     const state = await openLiveState(rendered, options, run);
     try {
-      return await compare(rendered, state, options, run);
+      const result = await compare(rendered, state, options, run);
+      if (result.changes.length === 0) refuseEmpty(rendered, path);
+      return result;
     } finally {
       state.cluster?.close();
     }

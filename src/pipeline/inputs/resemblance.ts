@@ -12,8 +12,13 @@ const MANIFEST_TEXT = [
   /^(apiVersion|kind)\s*:[^]*^(metadata|spec|kind|apiVersion)\s*:/m,
   // The first key of a document, however it is indented or quoted.
   /(^|(^|\n)---)[\s{["']*(api[vV]ersion\b(?!["']?\s*:\s*["']?\d)|kind["']?\s*:\s*["']?[A-Z])/,
-  /^\s*\{[^]*"apiVersion"\s*:\s*"([\w.-]+\/)?v\d/,
+  /(^[ \t]{0,4}|[{,] ?)"apiVersion"\s*:\s*"([\w.-]+\/)?v\d/m,
 ];
+
+/** Nothing but comments and document markers. */
+export function isBlank(text: string): boolean {
+  return !/^[ \t]*(?!(---|\.\.\.)[ \t]*(#|$))[^\s#]/m.test(text);
+}
 
 /** For text that does not parse. */
 export function looksLikeManifest(text: string): boolean {
@@ -57,7 +62,7 @@ function resemblesManifest(value: Json): boolean {
   const hasVersion = typeof apiVersion === 'string' && /(^|\/)v\d/.test(apiVersion);
   const hasKind = typeof kind === 'string' && /^[A-Z]/.test(kind);
   const hasName = isObject(metadata) && typeof metadata.name === 'string';
-  const hasBody = isObject(value.spec) || (hasName && isObject(value.data)) || Array.isArray(value.items);
+  const hasBody = isObject(value.spec) || (hasName && isObject(value.data));
   const isCutShort = 'apiVersion' in value && Object.keys(value).every((key) => key === 'apiVersion' || key === 'kind');
   return isCutShort || [hasVersion, hasKind, hasName, hasBody].filter(Boolean).length >= 2;
 }

@@ -10,7 +10,7 @@ import { readYaml } from '../../manifest/yaml/read.ts';
 import { isKustomizationName, readKustomization, type Kustomization } from '../../render/kustomization.ts';
 import { isManifestFileName, undecodable } from '../../render/plain.ts';
 import { SKIP_MARK } from '../../sync/skip-mark.ts';
-import { asciiIn, looksLikeManifest, meantAsManifests } from './resemblance.ts';
+import { asciiIn, isBlank, looksLikeManifest, meantAsManifests } from './resemblance.ts';
 
 /** The manifests that were found in one file. */
 export interface Sifted extends Output {
@@ -67,7 +67,7 @@ export class Sieve {
     if (!source || source.text.includes(SKIP_MARK)) return undefined;
     const isListed = this.#kustomized.has(path);
     const isKustomization = isKustomizationName(path);
-    const isEmpty = !/^[ \t]*(?!---)[^\s#]/m.test(source.text) && !MAY_BE_EMPTY.test(path);
+    const isEmpty = isBlank(source.text) && !MAY_BE_EMPTY.test(path);
     const isExpected = isListed || isKustomization || isEmpty;
     // The cheap test spares parsing a lock file of many megabytes.
     if (!isExpected && !/apiVersion|kind|metadata/i.test(source.text)) return undefined;
