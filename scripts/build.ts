@@ -6,9 +6,12 @@ import { writeNotices } from './build/notices.ts';
 import { writeTypes } from './build/types.ts';
 import { compileValidators } from './schemas/compile.ts';
 
+/** The CommonJS packages in the bundle require Node's own modules. */
+const REQUIRE =
+  "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);";
+
 const library: BuildOptions = {
   bundle: true,
-  packages: 'external',
   platform: 'node',
   target: 'node20.19',
   outdir: 'dist/lib',
@@ -19,7 +22,7 @@ rmSync('dist', { recursive: true, force: true });
 const bundling = Promise.all([
   buildCli(),
   writeTypes(),
-  build({ ...library, entryPoints: ['src/index.ts'], format: 'esm', splitting: true }),
+  build({ ...library, entryPoints: ['src/index.ts'], format: 'esm', splitting: true, banner: { js: REQUIRE } }),
   build({
     ...library,
     entryPoints: REQUIRED_LATE,

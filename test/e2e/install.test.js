@@ -66,22 +66,33 @@ test('from a tarball, globally: the command, the library with its types, and the
   const shipped = (file) => readFileSync(join(prefix, 'lib/node_modules/keelson', file), 'utf8');
   assert.match(shipped('LICENSE'), 'Apache License');
   const notices = shipped('dist/NOTICES.txt');
-  for (const name of Object.keys(JSON.parse(shipped('package.json')).dependencies))
+  for (const name of ['@bufbuild/cel', 'ajv', 'commander', 'diff', 'handlebars', 'yaml'])
     assert.match(notices, `=\n${name} `);
   for (const holder of ['The Kubernetes Authors', 'Evgeny Poberezkin', 'Google Inc.']) assert.match(notices, holder);
 });
 
 test('from a git URL, into a project: the command, and the library with its types', async () => {
   const cwd = scratch({ 'package.json': {} });
-  await succeed(cwd, 'npm', 'install', `git+file://${project.path}`);
+  await succeed(cwd, 'npm', 'install', '--allow-git=root', `git+file://${project.path}`);
   await useCommand(join(cwd, 'node_modules/.bin'), cwd);
   await useLibrary(cwd);
 });
 
-test('a global install that npm cannot build says what to run instead', async () => {
-  const { code, stderr } = await run('npm', ['install', '--global', '--prefix', scratch(), project.path], { env });
-  assert.is(code, 1);
-  assert.match(stderr, 'npm pack git+URL && npm install --global ./keelson-*.tgz');
+// Other versions of npm and pre-commit are left to scripts/install-matrix.js.
+test('from a git URL, globally: the command, and the library with its types', async () => {
+  const prefix = scratch();
+  await succeed(
+    prefix,
+    'npm',
+    'install',
+    '--global',
+    '--prefix',
+    prefix,
+    '--allow-git=root',
+    `git+file://${project.path}`,
+  );
+  await useCommand(join(prefix, 'bin'), join(prefix, 'lib'));
+  await useLibrary(join(prefix, 'lib'));
 });
 
 test.run();
