@@ -2,7 +2,7 @@
 import { env } from 'node:process';
 import type { Snapshot } from './cluster/snapshot.ts';
 import type { AppsReport } from './pipeline/app-report.ts';
-import type { DiffOptions, DiffResult } from './pipeline/diff/diff.ts';
+import type { DiffOptions, DiffResult } from './pipeline/diff.ts';
 import type { InputOptions } from './pipeline/options.ts';
 import type { RenderOptions, RenderResult } from './pipeline/render.ts';
 import type { SnapshotOptions } from './pipeline/snapshot/snapshot.ts';
@@ -33,7 +33,7 @@ export async function validate(options: ValidateOptions = {}): Promise<ValidateR
 
 /** What a sync would do. Throws an InputError if the input cannot be rendered; an invalid object is `rejected`. */
 export async function diff(options: DiffOptions = {}): Promise<DiffResult> {
-  return (await import('./pipeline/diff/diff.ts')).diff(withVariables(options));
+  return (await import('./pipeline/diff.ts')).diff(withVariables(options));
 }
 
 /** All that a diff of a path needs from its cluster, without secrets. */

@@ -7,7 +7,7 @@ import type { KubeObject } from '../../src/manifest/object.ts';
 import { readManifests } from '../../src/manifest/read.ts';
 import type { SchemaCatalog } from '../../src/schema/catalog.ts';
 import type { KindSchema } from '../../src/schema/schema.ts';
-import { validateManifests } from '../../src/validate/validate.ts';
+import { evaluateObjects } from '../../src/evaluation/objects.ts';
 import type { ApiServer } from '../lib/api-server.ts';
 import type { Corpus } from './corpus.ts';
 
@@ -19,7 +19,7 @@ export interface Refusal {
 
 export async function keelsonFindings(object: KubeObject, catalog: SchemaCatalog): Promise<Finding[]> {
   const { manifests, findings } = readManifests(new SourceText('mutant.json', JSON.stringify(object)));
-  return [...findings, ...(await validateManifests(manifests, { catalog })).findings];
+  return [...findings, ...(await evaluateObjects({ manifests }, { catalog })).findings];
 }
 
 /** A strict dry run of creating the object. Undefined if the server would create it. */

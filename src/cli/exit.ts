@@ -1,4 +1,4 @@
-import type { Verdict } from '../pipeline/check.ts';
+import type { Verdict } from '../evaluation/evaluate.ts';
 
 export const Exit = {
   ok: 0,

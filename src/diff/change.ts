@@ -1,5 +1,6 @@
 import type { Json } from '../manifest/json.ts';
 import type { KubeObject } from '../manifest/object.ts';
+import { refOf, type ObjectRef } from '../manifest/reference.ts';
 
 /** What a sync does to one object. `kept` is no difference: the object differs or is gone, and the sync leaves it. */
 export type Action = 'create' | 'update' | 'delete' | 'unchanged' | 'kept' | 'rejected';
@@ -38,11 +39,7 @@ export interface RiskDetail {
   blocks: boolean;
 }
 
-export interface Change {
-  apiVersion: string;
-  kind: string;
-  namespace: string | null;
-  name: string;
+export interface Change extends ObjectRef {
   action: Action;
   risks: Risk[];
   /** Why the object is `kept` or `rejected`. */
@@ -57,19 +54,8 @@ export interface Change {
   notes?: string[];
 }
 
-export function changeOf({ apiVersion, kind, metadata }: KubeObject, action: Action, rest?: Partial<Change>): Change {
-  const name = metadata.name ?? metadata.generateName ?? '';
-  return {
-    apiVersion,
-    kind,
-    namespace: metadata.namespace ?? null,
-    name,
-    action,
-    risks: [],
-    reason: null,
-    fields: [],
-    ...rest,
-  };
+export function changeOf(object: KubeObject, action: Action, rest?: Partial<Change>): Change {
+  return { ...refOf(object), action, risks: [], reason: null, fields: [], ...rest };
 }
 
 /** The change with these risks after those that it has. */
@@ -82,11 +68,6 @@ export function withRisks(change: Change, added: RiskDetail[]): Change {
 
 export function withNote(change: Change, note: string): Change {
   return { ...change, notes: [...(change.notes ?? []), note] };
-}
-
-/** `Deployment shop/web`, as findings name the same object. */
-export function describeChange({ kind, namespace, name }: Change): string {
-  return namespace ? `${kind} ${namespace}/${name}` : `${kind} ${name}`;
 }
 
 export function isDifference({ action }: Change): boolean {

@@ -1,104 +1,91 @@
 import type { Skipped } from '../manifest/finding.ts';
 import { groupBy } from '../manifest/group.ts';
-import {
-  byIdentity,
-  clusterScoped,
-  counterpartIn,
-  describeObject,
-  identityOf,
-  type KubeObject,
-} from '../manifest/object.ts';
-import type { KindSchema } from '../schema/schema.ts';
-import { hookPhases } from '../sync/hooks.ts';
+import { byIdentity, clusterScoped, counterpartIn, identityOf, type KubeObject } from '../manifest/object.ts';
+import { about } from '../manifest/reference.ts';
 import { hasSyncOption } from '../sync/options.ts';
 import { pruneTest, type Tracking } from '../sync/tracking.ts';
+import type { WriteErrors } from '../validate/update.ts';
 import { changeOf, withNote, withRisks, type Change } from './change.ts';
-import type { DiffOptions, Outcome } from './options.ts';
+import { classifyWrite } from './classify.ts';
+import type { DiffOptions } from './options.ts';
 import { judgeLacking, stillLacking } from './reject/lacking.ts';
-import { judgeCreate } from './reject/reject.ts';
 import { adoptions } from './risks/adopt.ts';
 import { doubtsAboutDeletion, lossesByDeletion } from './risks/deletion.ts';
-import { diffExisting } from './update.ts';
+import { predictWrite, type Write } from './write.ts';
 
-export interface Diff {
-  changes: Change[];
-  /** Objects whose entry in `changes` may be inexact, and why. */
-  skipped: Skipped[];
-}
+/** What one Application's sync does with each desired object, and what it prunes. */
+export class SyncPrediction {
+  readonly #options: DiffOptions;
+  readonly #live: Map<string, KubeObject>;
+  readonly #desired: ReadonlySet<KubeObject>;
+  /** The desired objects by their identity in the cluster. */
+  readonly #copies: Map<string, KubeObject[]>;
 
-/** What a sync does to each desired object, in their order, and then to what is left over. One that `live` lacks is created. */
-export async function diffObjects(
-  desired: readonly KubeObject[],
-  live: readonly KubeObject[],
-  options: DiffOptions,
-): Promise<Diff> {
-  const existing = byIdentity(live);
-  const leftOver = new Set(existing.values());
-  const result: Diff = { changes: [], skipped: [] };
-  const record = (object: KubeObject, { change, doubts }: Outcome): void => {
-    result.changes.push(change);
-    for (const reason of doubts) result.skipped.push({ object: describeObject(object), reason });
-  };
-  const lacks = options.lacks && stillLacking(options.lacks, desired);
-  const copies = groupBy(desired, (object) => nameInCluster(object, options));
-  for (const object of desired) {
-    const namesakes = object.metadata.name ? copies.get(nameInCluster(object, options))! : [object];
-    if (object !== namesakes.at(-1)) continue;
-    const kind = options.catalog.find(object.apiVersion, object.kind);
-    const counterpart = findLive(object, kind, existing);
-    if (counterpart) leftOver.delete(counterpart);
-    const outcome = await diffObject(
-      kind?.namespaced === false ? clusterScoped(object) : object,
-      counterpart,
-      kind,
-      options,
-    );
-    const adopted = counterpart && options.tracking ? adoptions(object, counterpart, options.tracking) : [];
-    const change = withRisks(judgeLacking(outcome.change, object, { ...options, lacks }), adopted);
-    const repeated = `it is defined ${namesakes.length} times, and a sync applies only the last`;
-    record(counterpart ?? object, { ...outcome, change: namesakes.length > 1 ? withNote(change, repeated) : change });
+  constructor(desired: readonly KubeObject[], live: readonly KubeObject[], options: DiffOptions) {
+    this.#options = { ...options, lacks: options.lacks && stillLacking(options.lacks, desired) };
+    this.#live = byIdentity(live);
+    this.#desired = new Set(desired);
+    this.#copies = groupBy(desired, (object) => this.#identityOf(object));
   }
-  const { tracking } = options;
-  const isCandidate = tracking && pruneTest(tracking, [...existing.values()]);
-  const pruned = isCandidate ? [...leftOver].filter(isCandidate) : [];
-  pruned.sort((a, b) => (identityOf(a) < identityOf(b) ? -1 : 1));
-  for (const object of pruned) record(object, removalOf(object, tracking!));
-  return result;
-}
 
-function nameInCluster(object: KubeObject, { catalog }: DiffOptions): string {
-  const isClusterScoped = catalog.find(object.apiVersion, object.kind)?.namespaced === false;
-  return identityOf(isClusterScoped ? clusterScoped(object) : object);
-}
+  /** Undefined for an object that is not among the desired ones, or that a later copy overrides. */
+  predict(object: KubeObject): Write | undefined {
+    if (!this.#desired.has(object) || object !== this.#copiesOf(object).at(-1)) return undefined;
+    return predictWrite(object, this.#findLive(object), this.#options);
+  }
 
-function findLive(
-  desired: KubeObject,
-  kind: KindSchema | undefined,
-  existing: ReadonlyMap<string, KubeObject>,
-): KubeObject | undefined {
-  return kind?.namespaced ? existing.get(identityOf(desired)) : counterpartIn(existing, desired);
-}
+  /** The write if the object did not exist. */
+  predictCreate(object: KubeObject): Write {
+    return predictWrite(object, undefined, this.#options);
+  }
 
-async function diffObject(
-  desired: KubeObject,
-  live: KubeObject | undefined,
-  kind: KindSchema | undefined,
-  options: DiffOptions,
-): Promise<Outcome> {
-  const phases = hookPhases(desired);
-  if (phases.length > 0)
-    return {
-      change: changeOf(desired, 'kept', { reason: `a hook (${phases.join(', ')}), which Argo CD does not compare` }),
-      doubts: [],
-    };
-  if (live) return diffExisting(desired, live, kind, options);
-  return { change: await judgeCreate(changeOf(desired, 'create'), desired, options), doubts: [] };
+  classify(write: Write, errors: WriteErrors): Change {
+    const { rendered, live } = write;
+    const { tracking } = this.#options;
+    const classified = judgeLacking(classifyWrite(write, errors, this.#options), rendered, this.#options);
+    const change = withRisks(classified, live && tracking ? adoptions(rendered, live, tracking) : []);
+    const { length } = this.#copiesOf(rendered);
+    return length > 1 ? withNote(change, `it is defined ${length} times, and a sync applies only the last`) : change;
+  }
+
+  /** The live objects that the Application tracks and that are no longer desired. */
+  prune(): { changes: Change[]; skipped: Skipped[] } {
+    const { tracking } = this.#options;
+    if (!tracking) return { changes: [], skipped: [] };
+    const live = [...this.#live.values()];
+    const wanted = new Set([...this.#desired].map((object) => this.#findLive(object)));
+    const isTracked = pruneTest(tracking, live);
+    const leftOver = live.filter((object) => !wanted.has(object) && isTracked(object));
+    leftOver.sort((a, b) => (identityOf(a) < identityOf(b) ? -1 : 1));
+    const changes = leftOver.map((object) => pruned(object, tracking));
+    const deleted = leftOver.filter((_, index) => changes[index]!.action === 'delete');
+    const skipped = deleted.flatMap((object) =>
+      doubtsAboutDeletion(object).map((reason) => ({ ...about(object), reason })),
+    );
+    return { changes, skipped };
+  }
+
+  #copiesOf(object: KubeObject): KubeObject[] {
+    return object.metadata.name ? this.#copies.get(this.#identityOf(object))! : [object];
+  }
+
+  #isNamespaced({ apiVersion, kind }: KubeObject): boolean | undefined {
+    return this.#options.catalog.find(apiVersion, kind)?.namespaced;
+  }
+
+  #identityOf(object: KubeObject): string {
+    return identityOf(this.#isNamespaced(object) === false ? clusterScoped(object) : object);
+  }
+
+  #findLive(object: KubeObject): KubeObject | undefined {
+    return this.#isNamespaced(object) ? this.#live.get(identityOf(object)) : counterpartIn(this.#live, object);
+  }
 }
 
 /** The sync options that count are those of the live object, since the manifest is gone. */
-function removalOf(live: KubeObject, { method, isGuessed }: Tracking): Outcome {
+function pruned(live: KubeObject, { method, isGuessed }: Tracking): Change {
   if (hasSyncOption(live, 'Prune=false'))
-    return { change: changeOf(live, 'kept', { reason: 'no longer rendered, but it has Prune=false' }), doubts: [] };
+    return changeOf(live, 'kept', { reason: 'no longer rendered, but it has Prune=false' });
   let change = withRisks(changeOf(live, 'delete'), lossesByDeletion(live, 'deleted'));
   if (hasSyncOption(live, 'Prune=confirm'))
     change = withNote(change, 'it has Prune=confirm, so the sync waits for someone to confirm');
@@ -107,5 +94,5 @@ function removalOf(live: KubeObject, { method, isGuessed }: Tracking): Outcome {
       change,
       'only a label ties it to the app; if Argo CD tracks by annotation, say --tracking annotation',
     );
-  return { change, doubts: doubtsAboutDeletion(live) };
+  return change;
 }

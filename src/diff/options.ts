@@ -3,9 +3,6 @@ import type { SchemaCatalog } from '../schema/catalog.ts';
 import type { SyncPolicy } from '../sync/application.ts';
 import { hasSyncOption, type SyncOption } from '../sync/options.ts';
 import type { Tracking } from '../sync/tracking.ts';
-import type { RuleLevels } from '../validate/lowering.ts';
-import type { Screen } from '../validate/screen.ts';
-import type { Change } from './change.ts';
 
 export interface DiffOptions {
   catalog: SchemaCatalog;
@@ -15,10 +12,7 @@ export interface DiffOptions {
   tracking?: Tracking | undefined;
   /** The real Application's, where it could be read. */
   policy?: SyncPolicy | undefined;
-  levels?: RuleLevels | undefined;
   lacks?: Lacks | undefined;
-  /** Spares a sound result its full validation. */
-  screen?: Screen | undefined;
 }
 
 /** What the desired objects need, and the cluster is known not to have. */
@@ -26,12 +20,6 @@ export interface Lacks {
   /** The objects whose kind it does not serve in their version. */
   unserved: ReadonlySet<KubeObject>;
   namespaces: ReadonlySet<string>;
-}
-
-/** What a sync does to one object, and the reasons why that may be inexact. */
-export interface Outcome {
-  change: Change;
-  doubts: string[];
 }
 
 /** How Argo CD writes an object. `recreate` deletes it first. */

@@ -1,6 +1,7 @@
 import { EncodingError } from '../files/errors.ts';
 import type { Location } from '../files/source-text.ts';
 import type { FieldPath } from './field-path.ts';
+import type { ObjectRef } from './reference.ts';
 
 /** More than anyone reads. Hundreds of thousands would fill the heap. */
 export const MAX_FINDINGS = 1000;
@@ -14,6 +15,7 @@ export interface Finding extends Location {
   rule: string;
   /** The object that it is about, as `Deployment shop/web`. */
   object?: string;
+  ref?: ObjectRef;
   field?: string;
   /** Set where it arises in only some of an app's environments. */
   environment?: string;
@@ -39,6 +41,7 @@ export interface Problem {
 export interface Skipped {
   file?: string;
   object?: string;
+  ref?: ObjectRef;
   reason: string;
 }
 

@@ -14,7 +14,7 @@ import { mapsIn } from '../manifest/json.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import { loadTemplate } from '../render/template/template.ts';
 import { loadCatalog } from '../schema/catalog.ts';
-import { check } from './check.ts';
+import { evaluate } from '../evaluation/evaluate.ts';
 import { desiredByApp, objectsOf, type Desired } from './desired.ts';
 import { findTemplate, type NamedTemplate } from './inputs/named-template.ts';
 import { Run } from './run.ts';
@@ -71,7 +71,7 @@ export function init(options: InitOptions): Promise<string[]> {
     const filesFor = (starter: Starter): NewFiles => filesOf(starter, copy, site);
     const { starter, desired } = await completed(sketch, (it) => preview(filesFor(it), site, run));
 
-    const errors = (await check([desired], run)).findings.filter(isError);
+    const errors = (await evaluate([desired], run)).findings.filter(isError);
     if (errors.length > 0 && !example) {
       const hint = 'add values that render to its values schema, as the first entry of examples';
       throw new NoAnswerError(`${options.template} has no example, and needs one: ${errors[0]!.message}`, hint);

@@ -4,7 +4,7 @@ import { InputError, isError } from '../manifest/finding.ts';
 import { flatMap } from '../manifest/group.ts';
 import type { KubeObject } from '../manifest/object.ts';
 import { writeManifests } from '../manifest/write.ts';
-import type { Verdict } from './check.ts';
+import type { Verdict } from '../evaluation/evaluate.ts';
 import { desiredByApp, desiredByFiles, objectsOf, type Desired } from './desired.ts';
 import { findInputs, type Inputs } from './inputs/inputs.ts';
 import { isBlank } from './inputs/resemblance.ts';
@@ -33,7 +33,7 @@ export function render(options: RenderOptions = {}): Promise<RenderResult> {
 
 export async function checkRender(all: readonly Desired[], validate: boolean, run: Run): Promise<RenderResult> {
   const verdict = validate
-    ? await (await import('./check.ts')).check(all, run)
+    ? await (await import('../evaluation/evaluate.ts')).evaluate(all, run)
     : { findings: all.flatMap((it) => it.findings), skipped: [] };
   if (verdict.findings.some(isError)) throw new InputError(verdict.findings);
   const objects = flatMap(all, objectsOf);

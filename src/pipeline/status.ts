@@ -1,8 +1,9 @@
+import { about } from '../manifest/reference.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { readLive } from '../cluster/live.ts';
 import type { Skipped } from '../manifest/finding.ts';
 import type { Masker } from '../manifest/masker.ts';
-import { byIdentity, counterpartIn, describeObject, type KubeObject } from '../manifest/object.ts';
+import { byIdentity, counterpartIn, type KubeObject } from '../manifest/object.ts';
 import { statusOf, type ObjectStatus } from '../status/status.ts';
 import { waitUntilReady } from '../status/wait.ts';
 import { isHook } from '../sync/hooks.ts';
@@ -44,7 +45,7 @@ export function status(options: StatusOptions = {}): Promise<StatusResult> {
       : waitUntilReady(watch, options.waitMs));
     const skipped = all.flatMap(objectsOf).flatMap((object) => {
       const reason = whyNotAwaited(object);
-      return reason ? { object: describeObject(object), reason } : [];
+      return reason ? { ...about(object), reason } : [];
     });
     return { ready: objects.every(({ ready }) => ready), objects, skipped };
   });

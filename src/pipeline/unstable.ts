@@ -1,7 +1,8 @@
+import { about } from '../manifest/reference.ts';
 import type { Component } from '../app/app.ts';
 import { compareFields } from '../diff/compare.ts';
 import { isError, warningAt, type Finding } from '../manifest/finding.ts';
-import { describeObject, type Manifest } from '../manifest/object.ts';
+import { type Manifest } from '../manifest/object.ts';
 import { findingFor, locationOf } from '../manifest/sourced.ts';
 import { withoutSkipped } from '../validate/lowering.ts';
 import { desiredByApp, type Desired } from './desired.ts';
@@ -34,7 +35,7 @@ function differences(chart: Component, first: readonly Manifest[], second: reado
     const more = fields.length > MAX_FIELDS ? ` and ${fields.length - MAX_FIELDS} more` : '';
     const message = `${chart.name} renders differently each time: ${fields.slice(0, MAX_FIELDS).join(', ')}${more}`;
     return withoutSkipped([{ rule: RULE, severity: 'warning', path: [], message, hint: HINT }], manifest.value).map(
-      (problem) => ({ ...findingFor(manifest, problem), object: describeObject(manifest.value) }),
+      (problem) => ({ ...findingFor(manifest, problem), ...about(manifest.value) }),
     );
   });
 }

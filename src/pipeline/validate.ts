@@ -3,7 +3,7 @@ import { NoAnswerError } from '../files/errors.ts';
 import { asInputError, errorAt, InputError, type Skipped } from '../manifest/finding.ts';
 import { didYouMean } from '../manifest/suggest.ts';
 import { unknownRule } from '../validate/lowering.ts';
-import { checkEach, distinctSkips, type Verdict } from './check.ts';
+import { distinctSkips, evaluateEach, type Verdict } from '../evaluation/evaluate.ts';
 import { desiredByApp, desiredByFiles, type Desired } from './desired.ts';
 import { withEnvironments, type Outcome } from './environments.ts';
 import { findInputs, type Inputs } from './inputs/inputs.ts';
@@ -32,7 +32,7 @@ export function validate(options: ValidateOptions = {}): Promise<ValidateResult>
     const inputs = await gather(options, run);
     const { rendered, unreadable } = await renderEveryEnvironment(inputs, run);
     const all = [...rendered, ...(await desiredByFiles(inputs.files, run))];
-    const verdicts = await checkEach(all, run);
+    const verdicts = await evaluateEach(all, run);
     const checked = all.map(({ app }, index) => ({ ...app, findings: verdicts[index]!.findings }));
     const skipped = distinctSkips([
       ...inputs.skipped,

@@ -1,5 +1,6 @@
+import { about } from '../manifest/reference.ts';
 import type { Finding } from '../manifest/finding.ts';
-import { describeObject, type Manifest } from '../manifest/object.ts';
+import { type Manifest } from '../manifest/object.ts';
 import type { Output } from '../manifest/output.ts';
 import { findingFor, nodeAt, sourced, withNodeAt } from '../manifest/sourced.ts';
 import { SYNC_OPTIONS, syncOptionsOf } from '../sync/options.ts';
@@ -36,6 +37,6 @@ function contradictionsIn(manifest: Manifest): Finding[] {
         message: `${option} would let Argo CD overwrite or delete an object that is someone else's`,
         hint: `remove the option, or ${PARTIAL}`,
       }),
-      object: describeObject(manifest.value),
+      ...about(manifest.value),
     }));
 }

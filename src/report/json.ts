@@ -1,12 +1,22 @@
-import type { Finding } from '../manifest/finding.ts';
+import type { Finding, Skipped } from '../manifest/finding.ts';
 import { stringifyJson } from '../manifest/json-text.ts';
 
 export function jsonReport(report: object): string {
   return `${stringifyJson(report, 2)}\n`;
 }
 
+/** A command's result as scripts read it. */
+export function resultJson<T extends { findings?: Finding[]; skipped?: Skipped[] }>(result: T): object {
+  const { findings, skipped } = result;
+  return {
+    ...result,
+    ...(findings && { findings: findings.map(findingJson) }),
+    ...(skipped && { skipped: skipped.map(({ ref: _ref, ...shown }) => shown) }),
+  };
+}
+
 /** A finding as scripts read it: every field but `environment` and `inBase` is there, null if it does not apply. */
-export function findingJson(finding: Finding): object {
+function findingJson(finding: Finding): object {
   const { severity, rule, file, line, column, object, field, environment, message, hint } = finding;
   return {
     severity,

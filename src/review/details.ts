@@ -1,20 +1,24 @@
 // Differences that mean nothing to a sync, and much to a reviewer.
-import { describeChange, withNote, type Change } from '../diff/change.ts';
+import { withNote, type Change } from '../diff/change.ts';
 import { compareFields } from '../diff/compare.ts';
 import { masked } from '../diff/masked.ts';
-import type { Masker } from '../manifest/masker.ts';
-import { describeObject, type KubeObject } from '../manifest/object.ts';
+import { clusterContexts } from '../evaluation/context.ts';
+import type { KubeObject } from '../manifest/object.ts';
+import { about, refKey } from '../manifest/reference.ts';
 import { objectsOf, type Desired } from '../pipeline/desired.ts';
-import { loadCatalog } from '../schema/catalog.ts';
+import type { Run } from '../pipeline/run.ts';
 import { isHook } from '../sync/hooks.ts';
 
 /** How kustomize ends the name of a ConfigMap or Secret that it generates. */
-const CONTENT_HASH = /(?<=^(?:ConfigMap|Secret) .*)-[2456789bcdfghkmt]{10}$/;
+const CONTENT_HASH = /(?<=^(?:ConfigMap|Secret)\/.*)-[2456789bcdfghkmt]{10}$/;
 
 /** Gives fields to the changes that have none in a diff: to a hook, and to an object that replaces one under another hash. */
-export function withDetails(changes: readonly Change[], base: Desired, head: Desired, masker: Masker): Change[] {
-  const [before, after] = [byDescription(base), byDescription(head)];
-  const catalog = loadCatalog(head.facts.kubeVersion);
+export function withDetails(changes: readonly Change[], base: Desired, head: Desired, run: Run): Change[] {
+  const { catalog } = clusterContexts([base, head], run.options)([head]);
+  const keyOf = (object: KubeObject): string =>
+    refKey(about(object, catalog.find(object.apiVersion, object.kind)?.namespaced).ref);
+  const byKey = (desired: Desired): Map<string, KubeObject> => new Map(objectsOf(desired).map((it) => [keyOf(it), it]));
+  const [before, after] = [byKey(base), byKey(head)];
   const replaced = new Map(
     [...before]
       .filter(([key]) => !after.has(key) && CONTENT_HASH.test(key))
@@ -22,11 +26,11 @@ export function withDetails(changes: readonly Change[], base: Desired, head: Des
   );
   const withFields = (change: Change, from: KubeObject, to: KubeObject): Change => {
     const fields = compareFields(from, to, catalog.find(to.apiVersion, to.kind)?.schema);
-    return masked({ ...change, fields: fields.filter(({ pointer }) => pointer !== '/metadata/name') }, masker);
+    return masked({ ...change, fields: fields.filter(({ pointer }) => pointer !== '/metadata/name') }, run.masker);
   };
 
   return changes.map((change) => {
-    const key = describeChange(change);
+    const key = refKey(change);
     const [from, to] = [before.get(key), after.get(key)];
     if (change.action === 'kept' && from && to && isHook(to)) {
       const hook = withFields(change, from, to);
@@ -36,8 +40,4 @@ export function withDetails(changes: readonly Change[], base: Desired, head: Des
     if (!old) return change;
     return withFields(withNote(change, `it replaces ${old.metadata.name}`), old, to);
   });
-}
-
-function byDescription(desired: Desired): Map<string, KubeObject> {
-  return new Map(objectsOf(desired).map((object) => [describeObject(object), object]));
 }

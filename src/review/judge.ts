@@ -1,5 +1,6 @@
 import { Unsupported } from '../argocd/unsupported.ts';
-import { describeChange, isDifference } from '../diff/change.ts';
+import { isDifference } from '../diff/change.ts';
+import { refKey } from '../manifest/reference.ts';
 import { InputError, isError, type Skipped } from '../manifest/finding.ts';
 import { isEqual } from '../manifest/json.ts';
 import type { AppReport } from '../pipeline/app-report.ts';
@@ -68,14 +69,12 @@ async function judgeRenders(
   if (isEmpty) skipped.push({ file: outline.path, object: outline.name, reason: 'it renders no object' });
   if (isSame && findings.every(({ inBase }) => inBase)) return { skipped: head.manifests.length === 0 ? skipped : [] };
 
-  const shown = base && head ? withDetails(changes, base, head, court.runs.head.masker) : changes;
+  const shown = base && head ? withDetails(changes, base, head, court.runs.head) : changes;
   const report = { ...outline, changes: [...outline.changes, ...shown], findings };
   if (court.liveState) return { report, skipped };
   // What cannot be checked about an object that stays as it is says nothing about the change.
-  const untouched = new Set<string | undefined>(
-    shown.filter(({ action }) => action === 'unchanged').map(describeChange),
-  );
-  return { report, skipped: [...unstable, ...skipped.filter(({ object }) => !untouched.has(object))] };
+  const untouched = new Set(shown.filter(({ action }) => action === 'unchanged').map(refKey));
+  return { report, skipped: [...unstable, ...skipped.filter(({ ref }) => !ref || !untouched.has(refKey(ref)))] };
 }
 
 function rendersSame(a: Desired, b: Desired): boolean {

@@ -8,9 +8,9 @@ import { readSides } from '../files/git-sides.ts';
 import { InputError, isError, type Skipped } from '../manifest/finding.ts';
 import { Masker } from '../manifest/masker.ts';
 import type { AppsReport } from '../pipeline/app-report.ts';
-import { distinctSkips } from '../pipeline/check.ts';
+import { distinctSkips } from '../evaluation/evaluate.ts';
 import { objectsOf, type Desired } from '../pipeline/desired.ts';
-import type { CompareOptions } from '../pipeline/diff/compare.ts';
+import type { SyncOptions } from '../evaluation/sync.ts';
 import type { ClusterOptions, InputOptions } from '../pipeline/options.ts';
 import { Run } from '../pipeline/run.ts';
 import { Applications } from './applications.ts';
@@ -28,7 +28,7 @@ export interface ReviewOptions
   extends
     Omit<InputOptions, 'set' | 'values' | 'confined' | 'argocdFacts'>,
     ClusterOptions,
-    Pick<CompareOptions, 'serverSide' | 'allow' | 'tracking'> {
+    Pick<SyncOptions, 'serverSide' | 'allow' | 'tracking'> {
   /** The branch that the change will be merged into. */
   base: string;
   /** Compares with a file of live objects, or a folder of snapshots, instead of the base's render. */

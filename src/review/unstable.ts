@@ -1,8 +1,9 @@
 // A chart that makes up a password or a certificate differs between any two renders, whatever the change is.
+import { about } from '../manifest/reference.ts';
 import { valueAt } from '../manifest/field-path.ts';
 import type { Skipped } from '../manifest/finding.ts';
 import { isEqual, isObject, type Json } from '../manifest/json.ts';
-import { byIdentity, describeObject, groupKindOf, identityOf, type KubeObject } from '../manifest/object.ts';
+import { byIdentity, groupKindOf, identityOf, type KubeObject } from '../manifest/object.ts';
 import { objectsOf, type Desired } from '../pipeline/desired.ts';
 
 /** Two renders of one side. */
@@ -18,7 +19,7 @@ export function steadied(base: Twice<Desired>, head: Twice<Desired>): { base: De
     const [manifest, counterpart] = [base[0].manifests[index]!, after.get(key)];
     const value = counterpart ? (steady(before, counterpart) as KubeObject) : manifest.value;
     if (isEqual(value, manifest.value)) return manifest;
-    skipped.push({ object: describeObject(value), reason: REASON });
+    skipped.push({ ...about(value), reason: REASON });
     return { ...manifest, value };
   });
   return { base: { ...base[0], manifests }, skipped };

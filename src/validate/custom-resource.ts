@@ -7,6 +7,7 @@ import { hasRules, loadRuleChecker } from '../schema/cel/rules.ts';
 import { withDefaults } from '../schema/defaults.ts';
 import { fingerprint } from '../schema/fingerprint.ts';
 import { compileSchema } from '../schema/json-schema.ts';
+import { checkedPath, isUnchangedAt } from '../schema/ratcheting.ts';
 import { childSchema, type KindSchema, type Schema } from '../schema/schema.ts';
 import { allSchemas } from '../schema/walk.ts';
 import { isPartial } from '../sync/ownership.ts';
@@ -48,7 +49,9 @@ async function createChecker({ schema, statusSubresource }: KindSchema): Promise
     if (isPartial(object)) {
       return { problems, unchecked: allSchemas(schema).some(hasRules) ? ['CEL rules need the whole object'] : [] };
     }
-    if (problems.some((it) => STOPS_RULES.has(it.rule))) return { problems, unchecked: [] };
+    // An error that is ratcheted stops nothing.
+    const isNew = (problem: Problem): boolean => !isUnchangedAt(checkedPath(problem), old, value, schema);
+    if (problems.some((it) => STOPS_RULES.has(it.rule) && isNew(it))) return { problems, unchecked: [] };
 
     if (statusSubresource && !old) delete value.status;
     const rules = checkRules(value, old);

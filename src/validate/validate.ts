@@ -1,110 +1,77 @@
 import { formatPath, valueAt } from '../manifest/field-path.ts';
-import { byPosition, MAX_FINDINGS, type Finding, type Problem, type Skipped } from '../manifest/finding.ts';
-import { describeObject, isSecret, type KubeObject, type Manifest } from '../manifest/object.ts';
-import { findingFor, locationOf } from '../manifest/sourced.ts';
-import { explainScalar } from '../schema/ajv-problems.ts';
+import type { Problem } from '../manifest/finding.ts';
+import type { KubeObject, Manifest } from '../manifest/object.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { isPartial, PARTIAL } from '../sync/ownership.ts';
 import { checkerAcross } from './across-objects.ts';
 import { checkBeyondSchema } from './beyond-schema.ts';
 import { checkBuiltIn } from './built-in.ts';
+import type { ClusterContext } from './context.ts';
 import { duplicateFinder } from './duplicates.ts';
-import { lowered, withoutSkipped, type RuleLevels } from './lowering.ts';
-import { Screen } from './screen.ts';
+import { lowered, withoutSkipped } from './lowering.ts';
 import { unknownKindProblem } from './unknown-kind.ts';
 import type { Verdict } from './verdict.ts';
 
 export interface ValidateOptions {
-  catalog: SchemaCatalog;
-  /** APIs that the cluster is stated to serve beyond the catalog's, as `group/version` or `group/version/Kind`. */
-  apiVersions?: readonly string[];
-  levels?: RuleLevels | undefined;
   /** The manifests are a whole app, so what they refer to and lack is missing. */
   isApp?: boolean;
   /** Something else goes on to change them, so only what is wrong with a single value is an error. */
   unfinished?: boolean | undefined;
   /** Matches the values that something else fills in, whose faults are therefore not judged. */
   placeholder?: RegExp | undefined;
-  /** One for all of a run's files lets each profit from the others. */
-  screen?: Screen | undefined;
 }
 
-export interface Validation {
-  findings: Finding[];
-  skipped: Skipped[];
-}
-
-const SOUND: Verdict = { problems: [], unchecked: [] };
-
-/** The API server's verdict on each manifest, offline. CRDs among the manifests apply to all of them. */
-export async function validateManifests(manifests: readonly Manifest[], options: ValidateOptions): Promise<Validation> {
-  const objects = manifests.map((it) => it.value);
-  const catalog = options.catalog.withCrds(objects);
-  const result: Validation = { findings: [], skipped: [] };
-  if (catalog.unbundled) {
-    const reason = `no schemas for Kubernetes ${catalog.unbundled.version}; used those of ${catalog.version}`;
-    result.skipped.push({ reason });
-  }
-
-  const checkAcross = checkerAcross(objects, options.isApp ?? false);
+/** Gives the API server's verdict on creating each of the manifests. Call it on them in their order. */
+export function validatorFor(
+  manifests: readonly Manifest[],
+  cluster: ClusterContext,
+  { isApp = false, unfinished, placeholder }: ValidateOptions,
+): (manifest: Manifest) => Promise<Verdict> {
+  const checkAcross = checkerAcross(
+    manifests.map(({ value }) => value),
+    isApp,
+  );
   const checkDuplicate = duplicateFinder();
-  const { screen = new Screen() } = options;
-  const withCrds = { ...options, catalog };
-  for (const manifest of manifests) {
+  return async (manifest) => {
     const object = manifest.value;
-    const kind = catalog.find(object.apiVersion, object.kind);
-    const verdict = screen.passes(object, kind, catalog) ? SOUND : await judgeInFull(object, kind, withCrds);
-    const found = verdict.problems.concat(
-      checkDuplicate(manifest, kind),
-      options.unfinished ? [] : checkAcross(object),
-    );
-    const problems = withoutSkipped(found, object);
-    if (problems.length > 0 || verdict.unchecked.length > 0)
-      record(manifest, { ...verdict, problems: lowered(problems, options.levels) }, result);
-  }
-  return result;
+    const kind = cluster.catalog.find(object.apiVersion, object.kind);
+    const asWritten = await (unfinished ? judgeUnfinished : judge)(object, kind, cluster);
+    const { problems, unchecked } = placeholder ? lessPlaceholders(asWritten, object, placeholder) : asWritten;
+    const all = problems.concat(checkDuplicate(manifest, kind), unfinished ? [] : checkAcross(object));
+    return { problems: lowered(withoutSkipped(all, object), cluster.levels), unchecked };
+  };
 }
 
 /** The errors in one object, or in an update to it from `old`. A kind without a schema is not itself one. */
 export async function errorsIn(
   object: KubeObject,
-  { catalog, levels, screen }: Pick<ValidateOptions, 'catalog' | 'levels' | 'screen'>,
+  { catalog, levels }: ClusterContext,
   old?: KubeObject,
 ): Promise<Problem[]> {
   const kind = catalog.find(object.apiVersion, object.kind);
-  if (screen?.passes(object, kind, catalog)) return [];
   const known = kind ? (await checkSchema(object, kind, catalog, old)).problems : [];
   const problems = [...known, ...(await checkBeyondSchema(object, kind, catalog, known))];
   return lowered(withoutSkipped(problems, object), levels).filter(({ severity }) => severity !== 'warning');
 }
 
-async function judgeInFull(
-  object: KubeObject,
-  kind: KindSchema | undefined,
-  options: ValidateOptions,
-): Promise<Verdict> {
-  const asWritten = await (options.unfinished ? judgeUnfinished : judge)(object, kind, options);
-  return options.placeholder ? lessPlaceholders(asWritten, object, options.placeholder) : asWritten;
-}
-
-async function judge(object: KubeObject, kind: KindSchema | undefined, options: ValidateOptions): Promise<Verdict> {
+async function judge(object: KubeObject, kind: KindSchema | undefined, cluster: ClusterContext): Promise<Verdict> {
   const { problems, unchecked } = kind
-    ? await checkObject(object, kind, options.catalog)
-    : checkUnknown(object, options);
-  return { problems: [...problems, ...(await checkBeyondSchema(object, kind, options.catalog, problems))], unchecked };
+    ? await checkObject(object, kind, cluster.catalog)
+    : checkUnknown(object, cluster);
+  return { problems: [...problems, ...(await checkBeyondSchema(object, kind, cluster.catalog, problems))], unchecked };
 }
 
 /** What would be wrong even with a partial object stays an error. The rest may yet be mended, and is left to a check of the result. */
 async function judgeUnfinished(
   object: KubeObject,
   kind: KindSchema | undefined,
-  options: ValidateOptions,
+  cluster: ClusterContext,
 ): Promise<Verdict> {
-  const whole = await judge(object, kind, options);
+  const whole = await judge(object, kind, cluster);
   if (whole.problems.length === 0) return whole;
   const annotations = { ...object.metadata.annotations, [PARTIAL]: 'true' };
-  const { problems } = await judge({ ...object, metadata: { ...object.metadata, annotations } }, kind, options);
+  const { problems } = await judge({ ...object, metadata: { ...object.metadata, annotations } }, kind, cluster);
   const note = 'it is not valid by itself, but is a patch or gets one; validate the result, as from kustomize build';
   return {
     problems,
@@ -146,7 +113,7 @@ function deprecationOf({ deprecation }: KindSchema): Problem[] {
   return [{ rule: 'deprecated-api', severity: 'warning', path: ['apiVersion'], message: deprecation }];
 }
 
-function checkUnknown(object: KubeObject, { catalog, apiVersions = [] }: ValidateOptions): Verdict {
+function checkUnknown(object: KubeObject, { catalog, apiVersions = [] }: ClusterContext): Verdict {
   const { apiVersion, kind } = object;
   // Argo CD states every API of the cluster, and `apps/v1` must not excuse a misspelt kind.
   const isStated =
@@ -155,21 +122,4 @@ function checkUnknown(object: KubeObject, { catalog, apiVersions = [] }: Validat
   return problem
     ? { problems: [problem], unchecked: [] }
     : { problems: [], unchecked: [`no schema for ${apiVersion}`] };
-}
-
-function record(manifest: Manifest, { problems, unchecked }: Verdict, { findings, skipped }: Validation): void {
-  const object = describeObject(manifest.value);
-  const errorsFirst = problems.toSorted((a, b) => Number(a.severity === 'warning') - Number(b.severity === 'warning'));
-  const placed = (problems.length > MAX_FINDINGS ? errorsFirst.slice(0, MAX_FINDINGS) : problems).map((problem) =>
-    place(manifest, problem),
-  );
-  for (const finding of placed.sort(byPosition)) findings.push({ ...finding, object });
-  for (const reason of unchecked) skipped.push({ file: locationOf(manifest).file, object, reason });
-}
-
-function place(manifest: Manifest, problem: Problem): Finding {
-  const isHidden = isSecret(manifest.value) && (problem.path[0] === 'data' || problem.path[0] === 'stringData');
-  const finding = findingFor(manifest, explainScalar(manifest, problem, isHidden));
-  if (isHidden) delete finding.excerpt;
-  return finding;
 }

@@ -93,4 +93,15 @@ test('a document holds the findings, and says so when there is no answer', async
   }
 });
 
+test('an invalid object does not reject one of the same name in another API group', async () => {
+  const core = object('Service', 'web', { spec: { ports: [{ port: 99999 }] } });
+  const knative = { ...object('Service', 'web'), apiVersion: 'serving.knative.dev/v1' };
+  const folder = scratch({ 'desired.json': list(core, knative), 'live.json': object('ConfigMap', 'other') });
+  const { report } = await keelsonJson(ARGS, { cwd: folder });
+  assert.equal(
+    report.changes.map(({ apiVersion, action }) => `${apiVersion} ${action}`),
+    ['v1 rejected', 'serving.knative.dev/v1 create'],
+  );
+});
+
 test.run();

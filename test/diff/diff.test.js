@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { diffObjects } from '../../src/diff/diff.ts';
+import { diffObjects } from '../../scripts/lib/evaluate.ts';
 import { LAST_APPLIED } from '../../src/diff/last-applied.ts';
 import { loadCatalog } from '../../src/schema/catalog.ts';
 import { object, service, workload } from '../support/sparse-objects.js';

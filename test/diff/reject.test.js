@@ -1,7 +1,7 @@
 // What a rejection says, and the cases that test/e2e/diff-prediction.test.js cannot play on one server.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { diffObjects } from '../../src/diff/diff.ts';
+import { diffObjects } from '../../scripts/lib/evaluate.ts';
 import { LAST_APPLIED } from '../../src/diff/last-applied.ts';
 import { loadCatalog } from '../../src/schema/catalog.ts';
 import { object, widget, widgetCrd, workload } from '../support/sparse-objects.js';
@@ -79,7 +79,9 @@ test('an invalid merge passes where its rule is lowered or skipped, or was broke
   assert.is((await sync(scenario)).action, 'rejected');
   assert.is((await sync(scenario, { levels: { 'wrong-type': 'warning' } })).action, 'update');
   assert.is((await sync(scenario, { annotations: { 'keelson/skip-rules': 'wrong-type' } })).action, 'update');
-  assert.is((await sync({ first: replicas(1, { future: 1 }), second: replicas(2, { future: 1 }) })).action, 'update');
+  const waiting = (count, minReadySeconds) => replicas(count, { minReadySeconds });
+  assert.is((await sync({ first: waiting(1, -1), second: waiting(2, -1) })).action, 'update');
+  assert.is((await sync({ first: waiting(1, -1), second: waiting(2, -2) })).action, 'rejected');
 });
 
 test('a custom resource may keep a wrong value since Kubernetes 1.30, but not get another', async () => {

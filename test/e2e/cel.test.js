@@ -39,6 +39,7 @@ const CASES = [
   ],
   [ruled(list(integer), 'self[?self.size() - 2].orValue(5) == 5'), [], [5, 1], [1, 5]],
   [ruled({ type: 'object', additionalProperties: integer }, "self[?'a-b'].hasValue()"), { 'a-b': 0 }, { a: 0 }],
+  [ruled(object({ a: integer }), 'oldSelf.a.orValue(1) == self.a', { optionalOldSelf: true }), { a: 1 }, { a: 2 }],
   [ruled(object({ a: integer }), 'oldSelf.?a.orValue(1) == self.a', { optionalOldSelf: true }), { a: 1 }, { a: 2 }],
   [ruled(set, 'self == [1, 2]'), [1, 2], [2, 1], [1, 3]],
   [

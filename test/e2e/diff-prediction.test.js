@@ -5,7 +5,7 @@ import { content, describeMisses, judge, summarize } from '../../scripts/differe
 import { inventPlans } from '../../scripts/differential/sync/plans.ts';
 import { play } from '../../scripts/differential/sync/play.ts';
 import { collectionOf, installCrds } from '../../scripts/differential/verdicts.ts';
-import { diffObjects } from '../../src/diff/diff.ts';
+import { diffObjects } from '../../scripts/lib/evaluate.ts';
 import { fromPointer, valueAt } from '../../src/manifest/field-path.ts';
 import { isObject } from '../../src/manifest/json.ts';
 import { normalForm } from '../../src/schema/normal/normal-form.ts';

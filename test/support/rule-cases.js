@@ -3,7 +3,7 @@ import { SourceText } from '../../src/files/source-text.ts';
 import { parsePath } from '../../src/manifest/field-path.ts';
 import { readManifests } from '../../src/manifest/read.ts';
 import { loadCatalog } from '../../src/schema/catalog.ts';
-import { validateManifests } from '../../src/validate/validate.ts';
+import { evaluateObjects } from '../../src/evaluation/objects.ts';
 
 /** A copy of an object with `{ 'spec.ports[0].name': value }` set; undefined removes a field. */
 export function edited(object, edits) {
@@ -25,7 +25,7 @@ export function specMaker(apiVersion, kind, spec) {
 
 export async function findingsOf(object, kubeVersion, crds = []) {
   const { manifests } = readManifests(new SourceText('case.json', JSON.stringify(object, null, 1)));
-  return (await validateManifests(manifests, { catalog: loadCatalog(kubeVersion).withCrds(crds) })).findings;
+  return (await evaluateObjects({ manifests }, { catalog: loadCatalog(kubeVersion).withCrds(crds) })).findings;
 }
 
 /** The server's reply to a strict dry run of creating an object of a built-in kind, or one of `crds`. */

@@ -1,10 +1,10 @@
 import { SourceText } from '../../src/files/source-text.ts';
 import { readManifests } from '../../src/manifest/read.ts';
 import { loadCatalog } from '../../src/schema/catalog.ts';
-import { validateManifests } from '../../src/validate/validate.ts';
+import { evaluateObjects } from '../../src/evaluation/objects.ts';
 
 /** Validates YAML text, or objects, as the file `app.yaml`. */
-export function validate(input, { kubeVersion, ...options } = {}) {
+export async function validate(input, { kubeVersion, isApp, unfinished, placeholder, ...cluster } = {}) {
   const text =
     typeof input === 'string'
       ? input
@@ -12,9 +12,12 @@ export function validate(input, { kubeVersion, ...options } = {}) {
           .flat()
           .map((it) => JSON.stringify(it))
           .join('\n---\n');
-  const { manifests, findings } = readManifests(new SourceText('app.yaml', text));
-  if (findings.length > 0) throw new Error(`the test's input is unreadable: ${findings[0].message}`);
-  return validateManifests(manifests, { catalog: loadCatalog(kubeVersion), ...options });
+  const { manifests, findings: faults } = readManifests(new SourceText('app.yaml', text));
+  if (faults.length > 0) throw new Error(`the test's input is unreadable: ${faults[0].message}`);
+  const catalog = loadCatalog(kubeVersion).withCrds(manifests.map(({ value }) => value));
+  const objects = { manifests, unfinished, placeholder, ...(isApp && { app: {} }) };
+  const { findings, skipped } = await evaluateObjects(objects, { catalog, ...cluster });
+  return { findings, skipped: skipped.map(({ ref: _ref, ...shown }) => shown) };
 }
 
 /** Each finding as `severity rule field`. */

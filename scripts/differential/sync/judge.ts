@@ -1,7 +1,7 @@
 // Holds keelson's prediction against what the server did.
 import type { FieldChange } from '../../../src/diff/change.ts';
 import { compareFields } from '../../../src/diff/compare.ts';
-import { diffObjects } from '../../../src/diff/diff.ts';
+import { diffObjects } from '../../lib/evaluate.ts';
 import { toPointer, valueAt, type FieldPath } from '../../../src/manifest/field-path.ts';
 import { writeJson } from '../../../src/manifest/json-text.ts';
 import { isEqual, isObject, type Json } from '../../../src/manifest/json.ts';

@@ -1,8 +1,9 @@
 // Live state may veto a render, and never changes one. Argo CD shows errors to whoever can see the app, so they quote nothing live.
+import { describeRef } from '../../manifest/reference.ts';
 import type { Cluster } from '../../cluster/cluster.ts';
 import { connect } from '../../cluster/connect.ts';
 import { ClusterError } from '../../cluster/errors.ts';
-import { describeChange, type Change } from '../../diff/change.ts';
+import { type Change } from '../../diff/change.ts';
 import { BLOCKING_RISKS } from '../../diff/risks/detail.ts';
 import { NoAnswerError } from '../../files/errors.ts';
 import type { Variables } from '../../files/variables.ts';
@@ -10,7 +11,7 @@ import type { Skipped } from '../../manifest/finding.ts';
 import { own } from '../../manifest/json.ts';
 import { writeJson } from '../../manifest/json-text.ts';
 import type { Desired } from '../../pipeline/desired.ts';
-import { compare } from '../../pipeline/diff/compare.ts';
+import { evaluateSyncs } from '../../evaluation/sync.ts';
 import type { Run } from '../../pipeline/run.ts';
 import { grantedState } from './granted-state.ts';
 import { readGuardSettings, type Grant, type GuardSettings } from './guard-settings.ts';
@@ -45,7 +46,12 @@ export async function guard(
     const index = await findCluster(clusters, identity, project);
     const state = grantedState(clusters[index]!, grants[index]!, variables.ARGOCD_APP_NAMESPACE || 'default');
     const risks = BLOCKING_RISKS.filter((risk) => allow.includes(risk));
-    const { changes, skipped } = await compare(rendered, state, { app: variables.ARGOCD_APP_NAME, allow: risks }, run);
+    const { changes, skipped } = await evaluateSyncs(
+      rendered,
+      state,
+      { app: variables.ARGOCD_APP_NAME, allow: risks },
+      run,
+    );
     const reasons = changes.flatMap((change) => objections(change, allow));
     if (reasons.length > 0) throw new Veto(reasons);
     return skipped;
@@ -94,7 +100,7 @@ async function findCluster(clusters: readonly Cluster[], identity: string, proje
 }
 
 function objections(change: Change, allow: readonly string[]): string[] {
-  const object = describeChange(change);
+  const object = describeRef(change);
   const isRefused = change.action === 'rejected' && !allow.includes('rejected');
   return [
     ...(isRefused ? [`${object}: the server would reject it (keelson diff says why)`] : []),

@@ -1,10 +1,10 @@
 import { Option } from 'commander';
 import { isBlocking, isDifference } from '../../diff/change.ts';
-import { InputError } from '../../manifest/finding.ts';
-import type { DiffResult } from '../../pipeline/diff/diff.ts';
+import { InputError, isError } from '../../manifest/finding.ts';
+import type { DiffResult } from '../../pipeline/diff.ts';
 import type { ChangesFormat } from '../../report/changes/index.ts';
 import { findingsText } from '../../report/findings-text.ts';
-import { findingJson, jsonReport } from '../../report/json.ts';
+import { jsonReport, resultJson } from '../../report/json.ts';
 import { TRACKING_METHODS } from '../../sync/tracking.ts';
 import { examples, explained, perform, type Cli } from '../command.ts';
 import { Exit, failsStrictly } from '../exit.ts';
@@ -59,7 +59,7 @@ export function addDiff(cli: Cli): void {
 }
 
 async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit> {
-  const { diff } = await import('../../pipeline/diff/diff.ts');
+  const { diff } = await import('../../pipeline/diff.ts');
   const isDocument = flags.output === 'markdown' || flags.output === 'html';
   const result = await diff({ ...pipelineOptions(flags, terminal), path }).catch(async (error: unknown) => {
     // A document is read far from stderr, where an empty one would pass for no changes.
@@ -67,7 +67,7 @@ async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit
     throw error;
   });
   if (flags.output === 'json') {
-    terminal.out.write(jsonReport({ ...result, findings: result.findings.map(findingJson) }));
+    terminal.out.write(jsonReport(resultJson(result)));
   } else {
     // A terminal gets the findings with their source lines. A document must hold them itself.
     if (!isDocument) terminal.err.write(findingsText(result.findings, paintFor(terminal.err, terminal)));
@@ -94,7 +94,7 @@ function failureOf(error: unknown): Answer {
 
 function exitCodeOf(result: DiffResult, flags: Flags): Exit {
   const { changes } = result;
-  if (changes.some(isBlocking)) return Exit.blocked;
+  if (changes.some(isBlocking) || result.findings.some(isError)) return Exit.blocked;
   const differs = changes.some(isDifference);
   const fails = differs || failsStrictly(result, flags);
   return fails && flags.exitCode ? Exit.no : Exit.ok;

@@ -2,7 +2,7 @@ import { Option } from 'commander';
 import { InputError, isError } from '../../manifest/finding.ts';
 import type { LockPlan } from '../../pipeline/lock/lock.ts';
 import { findingsText, skippedText } from '../../report/findings-text.ts';
-import { findingJson, jsonReport } from '../../report/json.ts';
+import { jsonReport, resultJson } from '../../report/json.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit, failsStrictly } from '../exit.ts';
 import {
@@ -58,7 +58,7 @@ async function carryOut({ findings, write }: LockPlan): Promise<void> {
 async function print(plan: LockPlan, flags: Flags, terminal: Terminal): Promise<void> {
   const { files, findings, skipped } = plan;
   if (flags.output === 'json') {
-    terminal.out.write(jsonReport({ files, findings: findings.map(findingJson), skipped }));
+    terminal.out.write(jsonReport(resultJson({ files, findings, skipped })));
     return;
   }
   const { lockReport } = await import('../../report/lock-text.ts');

@@ -7,7 +7,7 @@ import { FileError } from '../../files/errors.ts';
 import { isError } from '../../manifest/finding.ts';
 import type { AppsReport } from '../../pipeline/app-report.ts';
 import type { ChangesFormat } from '../../report/changes/index.ts';
-import { findingJson, jsonReport } from '../../report/json.ts';
+import { jsonReport, resultJson } from '../../report/json.ts';
 import type { ReviewOptions } from '../../review/review.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit, failsStrictly } from '../exit.ts';
@@ -77,8 +77,10 @@ async function run(flags: Flags, terminal: Terminal): Promise<Exit> {
       'Review',
       paintFor(terminal.out, terminal),
     );
-  const apps = report.apps.map((app) => ({ ...app, findings: app.findings.map(findingJson) }));
-  terminal.out.write(flags.output === 'json' ? jsonReport({ ...report, apps }) : await forPeople(flags.output));
+  const apps = report.apps.map(resultJson);
+  terminal.out.write(
+    flags.output === 'json' ? jsonReport(resultJson({ ...report, apps })) : await forPeople(flags.output),
+  );
   if (flags.html !== undefined) writePage(flags.html, await forPeople('html'), terminal);
   return exitCodeOf(report, flags);
 }

@@ -1,5 +1,5 @@
 import { NoAnswerError } from '../../files/errors.ts';
-import { jsonReport } from '../../report/json.ts';
+import { jsonReport, resultJson } from '../../report/json.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
 import {
@@ -47,7 +47,7 @@ async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit
   });
   if (timeout !== undefined && !result.ready) terminal.err.write(`not ready after ${timeout}\n`);
   terminal.out.write(
-    flags.output === 'json' ? jsonReport(result) : statusText(result, paintFor(terminal.out, terminal)),
+    flags.output === 'json' ? jsonReport(resultJson(result)) : statusText(result, paintFor(terminal.out, terminal)),
   );
   return result.ready ? Exit.ok : Exit.no;
 }

@@ -1,7 +1,7 @@
 import { isError } from '../../manifest/finding.ts';
 import type { ValidateResult } from '../../pipeline/validate.ts';
 import { validationText } from '../../report/findings-text.ts';
-import { findingJson, jsonReport } from '../../report/json.ts';
+import { jsonReport, resultJson } from '../../report/json.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit, failsStrictly } from '../exit.ts';
 import { outputFlag, pipelineOptions, rulesFlag, strictFlag, withInputFlags, type InputFlags } from '../flags.ts';
@@ -44,7 +44,7 @@ async function format(
   { program, terminal }: Cli,
 ): Promise<string> {
   if (output === 'text') return validationText(result, paintFor(terminal.out, terminal));
-  if (output === 'json') return jsonReport({ ...result, findings: result.findings.map(findingJson) });
+  if (output === 'json') return jsonReport(resultJson(result));
   const { githubReport, junitReport, sarifReport, withPathsFromTop } = await import('../../report/findings-ci.ts');
   if (output === 'junit') return junitReport(result, strict);
   const fromTop = withPathsFromTop(result, terminal.cwd);

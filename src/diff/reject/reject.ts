@@ -5,79 +5,49 @@ import { Masker } from '../../manifest/masker.ts';
 import { groupKindOf, type KubeObject } from '../../manifest/object.ts';
 import { clusterMinor } from '../../schema/catalog.ts';
 import { isPartial } from '../../sync/ownership.ts';
+import type { WriteErrors } from '../../validate/update.ts';
 import type { Change } from '../change.ts';
-import { canBeRecreated, writeMethodOf, type DiffOptions } from '../options.ts';
-import { awaitsHandover } from '../ownership.ts';
-import { predictHandover, type Prediction } from '../predict.ts';
+import { canBeRecreated, type DiffOptions } from '../options.ts';
+import type { Write } from '../write.ts';
 import { CLUSTER, finalizers } from './cluster.ts';
-import { errorsAsWhole, errorsOnUpdate } from './invalid.ts';
 import { methodRefusals } from './method.ts';
 import { NETWORK } from './network.ts';
-import { expansionNotes, STORAGE } from './storage.ts';
+import { STORAGE } from './storage.ts';
 import { refusalsIn, Transition, type Refusal } from './transition.ts';
 import { WORKLOADS } from './workloads.ts';
 
 const TRANSITION_RULES = { ...WORKLOADS, ...NETWORK, ...STORAGE, ...CLUSTER };
 const MOST_REASONS = 5;
 
-/** A write to an object that exists, and what it would store. */
-export interface Update extends Prediction {
-  desired: KubeObject;
-  live: KubeObject;
-}
-
-/** The change, or its rejection if the server would not create the object. Validation has judged all but a partial one. */
-export async function judgeCreate(change: Change, desired: KubeObject, options: DiffOptions): Promise<Change> {
-  const hint = 'it is partial and the rest does not exist; sync whatever creates the object first';
-  const errors = isPartial(desired) ? await errorsAsWhole(desired, options) : [];
-  const invalid = errors.map((error) => ({ ...error, hint }));
-  return rejectedFor([...invalid, ...methodRefusals(desired, undefined, options)], change, desired);
-}
-
-/** A sync also writes the objects that do not differ, unless it is told not to. */
-export function judgeResync(change: Change, desired: KubeObject, live: KubeObject, options: DiffOptions): Change {
-  if (options.policy?.options.includes('ApplyOutOfSyncOnly=true')) return change;
-  return rejectedFor(methodRefusals(desired, live, options), change, desired);
-}
-
-/** The change, or its rejection if the server would not make the update. */
-export async function judgeUpdate(change: Change, update: Update, options: DiffOptions): Promise<Change> {
-  const { desired, live, after } = update;
-  if (writeMethodOf(desired, options) === 'recreate') return judgeCreate(change, desired, options);
-  const ofResult = await resultRefusals(update, options);
-  const refusals = [
-    ...(ofResult.length > 0 ? ofResult : await handoverRefusals(update, options)),
-    ...methodRefusals(desired, live, options),
-  ];
-  if (refusals.length > 0) return rejectedFor(refusals, change, after);
-  const notes = [...(change.notes ?? []), ...expansionNotes(update)];
-  return notes.length > 0 ? { ...change, notes } : change;
-}
-
-async function resultRefusals(update: Update, options: DiffOptions): Promise<Refusal[]> {
-  const { live, before, after } = update;
-  const circumstances = { live, minor: clusterMinor(options.catalog) };
-  const object = new Transition(before, after, options.catalog.find(after.apiVersion, after.kind)?.schema);
+/** The change, or its rejection if the server would refuse the write. The manifest's own errors are not among `errors`. */
+export function rejectIfRefused(change: Change, write: Write, errors: WriteErrors, options: DiffOptions): Change {
+  const { verb, desired, live, update } = write;
+  if (verb === 'resync') {
+    // A sync also writes the objects that do not differ, unless it is told not to.
+    const isWritten = !options.policy?.options.includes('ApplyOutOfSyncOnly=true');
+    return isWritten ? rejectedFor(methodRefusals(desired, live, options), change, desired) : change;
+  }
+  if (verb !== 'update') {
+    const hint = 'it is partial and the rest does not exist; sync whatever creates the object first';
+    const invalid = errors.result.map((error) => ({ ...error, hint }));
+    return rejectedFor([...invalid, ...methodRefusals(desired, undefined, options)], change, desired);
+  }
+  const { before, after } = update!;
+  const circumstances = { live: live!, minor: clusterMinor(options.catalog) };
+  const transition = new Transition(before, after, write.kind?.schema);
   const rules = [own(TRANSITION_RULES, groupKindOf(after)), finalizers];
-  const errors = await errorsOnUpdate(update, circumstances, options);
-  return [
-    ...refusalsIn(rules.map((rule) => rule?.(object, circumstances))),
-    ...errors.map((error) => withWayOut(error, update)),
+  const ofResult = [
+    ...refusalsIn(rules.map((rule) => rule?.(transition, circumstances))),
+    ...errors.result.map((error) => withFix(error, desired, after)),
   ];
-}
-
-/** A switch to server-side apply stores old and new fields side by side before it removes the old. */
-async function handoverRefusals({ desired, live }: Update, options: DiffOptions): Promise<Refusal[]> {
-  if (writeMethodOf(desired, options) !== 'server-side' || !awaitsHandover(live)) return [];
-  const halfway = predictHandover(desired, live, options.catalog.find(desired.apiVersion, desired.kind));
-  const errors = await errorsOnUpdate(halfway, { live, minor: clusterMinor(options.catalog) }, options);
   const hint =
     'the first server-side apply removes nothing; sync the switch to it by itself, and this change afterwards';
-  return errors.map((error) => ({ ...error, hint }));
+  const refusals = ofResult.length > 0 ? ofResult : errors.handover.map((error) => ({ ...error, hint }));
+  return rejectedFor([...refusals, ...methodRefusals(desired, live, options)], change, after);
 }
 
 /** A rule's own hint speaks of the manifest, which is no help where the fault lies in what the merge keeps. */
-function withWayOut(error: Problem, { desired, after }: Update): Refusal {
+function withFix(error: Problem, desired: KubeObject, after: KubeObject): Refusal {
   if (error.rule === 'cel') return { ...error, hint: 'revert it, or change it as the rule of its CRD asks' };
   const isLeftOver = valueAt(desired, error.path) === undefined && valueAt(after, error.path) !== undefined;
   const hint =
@@ -100,11 +70,11 @@ function rejectedFor(refusals: readonly Refusal[], change: Change, object: KubeO
     ...change,
     action: 'rejected',
     reason: reasons.join('; '),
-    hint: masker.text(refusals[0]!.hint ?? usualWayOut(object)),
+    hint: masker.text(refusals[0]!.hint ?? usualFix(object)),
   };
 }
 
-function usualWayOut(object: KubeObject): string {
+function usualFix(object: KubeObject): string {
   if (isPartial(object)) return "revert it, or ask the object's owner to make the change";
   return canBeRecreated(object)
     ? 'revert it, rename the object, or have it deleted and created again with the annotation argocd.argoproj.io/sync-options: Force=true,Replace=true'

@@ -1,3 +1,4 @@
+import { about } from '../../manifest/reference.ts';
 import { resolve, relative } from 'node:path';
 import type { App } from '../../app/app.ts';
 import { lockKey } from '../../app/lock.ts';
@@ -7,7 +8,7 @@ import { NoAnswerError } from '../../files/errors.ts';
 import type { FileContent } from '../../files/write.ts';
 import { valueAt } from '../../manifest/field-path.ts';
 import type { Finding, Skipped } from '../../manifest/finding.ts';
-import { describeObject, groupKindOf, groupOf, type KubeObject } from '../../manifest/object.ts';
+import { groupKindOf, groupOf, type KubeObject } from '../../manifest/object.ts';
 import { itemsOf, locationOf, nodeAt } from '../../manifest/sourced.ts';
 import { writeYaml } from '../../manifest/yaml/write.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
@@ -36,7 +37,7 @@ export class SavedCrds {
     for (const object of customObjects(desired)) {
       const crd = await readCrd(object, cluster);
       if (crd) this.#keep(app, crd);
-      else this.skipped.push({ object: describeObject(object), reason: `no CRD defines ${groupKindOf(object)}` });
+      else this.skipped.push({ ...about(object), reason: `no CRD defines ${groupKindOf(object)}` });
     }
   }
 

@@ -6,7 +6,7 @@ import { FileError } from '../../files/errors.ts';
 import type { Place } from '../../files/repository.ts';
 import { isWritten, writeFiles, type FileContent } from '../../files/write.ts';
 import { InputError, isError, type Finding } from '../../manifest/finding.ts';
-import type { Verdict } from '../check.ts';
+import type { Verdict } from '../../evaluation/evaluate.ts';
 import { expectIdentity } from '../connect.ts';
 import type { ClusterOptions, InputOptions } from '../options.ts';
 import { Run } from '../run.ts';

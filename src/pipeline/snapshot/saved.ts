@@ -1,4 +1,5 @@
 // Reads what `--live` names.
+import { about } from '../../manifest/reference.ts';
 import { join, parse } from 'node:path';
 import { lockKey } from '../../app/lock.ts';
 import { isSnapshot, toSnapshot, type Snapshot } from '../../cluster/snapshot.ts';
@@ -7,7 +8,7 @@ import type { Lacks } from '../../diff/options.ts';
 import { FileError, NoAnswerError } from '../../files/errors.ts';
 import { InputError, isError, type Skipped } from '../../manifest/finding.ts';
 import { own } from '../../manifest/json.ts';
-import { byIdentity, counterpartIn, describeObject, type KubeObject } from '../../manifest/object.ts';
+import { byIdentity, counterpartIn, type KubeObject } from '../../manifest/object.ts';
 import { joinOutputs } from '../../manifest/output.ts';
 import { toManifests } from '../../manifest/read.ts';
 import { readYaml } from '../../manifest/yaml/read.ts';
@@ -100,7 +101,7 @@ function snapshotState(snapshot: Snapshot): LiveState {
         objects.push(object);
         if (uncompared.length === 0) continue;
         const reason = `the snapshot hides these values, so they were not compared: ${uncompared.join(', ')}`;
-        skipped.push({ object: describeObject(object), reason });
+        skipped.push({ ...about(object), reason });
       }
       return { objects, unknown, lacks: lacksOf(wanted), skipped, kubeVersion, apiVersions };
     },

@@ -1,5 +1,6 @@
 // What stands in the way of a merge, each with its way out.
-import { describeChange, type Allowance, type Change } from '../../diff/change.ts';
+import { describeRef, refKey } from '../../manifest/reference.ts';
+import { type Allowance, type Change } from '../../diff/change.ts';
 import { isError, type Finding } from '../../manifest/finding.ts';
 import { quote } from '../../manifest/yaml/quote.ts';
 import type { AppReport } from '../../pipeline/app-report.ts';
@@ -39,13 +40,13 @@ export function blockersOf(apps: readonly AppReport[]): Blocker[] {
 
 function causesOf(app: AppReport): { culprit: Culprit; cause: Cause }[] {
   const errors = app.findings.filter(isError);
-  const errorsByObject = groupBy(errors, ({ object }) => object);
+  const errorsByObject = groupBy(errors, ({ ref }) => ref && refKey(ref));
   const told = new Set<Finding | undefined>();
   const ofChanges = app.changes.flatMap((change) => {
-    const culprit = { app, change, object: describeChange(change) };
+    const culprit = { app, change, object: describeRef(change) };
     const causes = riskCauses(change, app);
     if (change.action === 'rejected') {
-      const finding = errorsByObject.get(culprit.object)?.find(({ message }) => change.reason?.includes(message));
+      const finding = errorsByObject.get(refKey(change))?.find(({ message }) => change.reason?.includes(message));
       told.add(finding);
       const source = finding && sourceOf(finding);
       const hint = change.hint === `see ${source}` ? undefined : change.hint;

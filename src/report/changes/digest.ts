@@ -1,5 +1,6 @@
 // What a report says, before any format says it.
-import { describeChange, isBlocking, isDifference, type Action } from '../../diff/change.ts';
+import { describeRef } from '../../manifest/reference.ts';
+import { isBlocking, isDifference, type Action } from '../../diff/change.ts';
 import { isError, type Finding, type Skipped } from '../../manifest/finding.ts';
 import type { AppReport, AppsReport } from '../../pipeline/app-report.ts';
 import { count } from '../style.ts';
@@ -94,7 +95,7 @@ export function describeCulprit({ app, object }: Culprit, title: Title, mark: Ma
 }
 
 export function describeSubject({ app, change }: Subject, title: Title, mark?: Mark): string {
-  return describeCulprit({ app, object: describeChange(change) }, title, mark);
+  return describeCulprit({ app, object: describeRef(change) }, title, mark);
 }
 
 /** The heading of a fold of several objects. */

@@ -5,7 +5,7 @@ import { fingerprint } from '../fingerprint.ts';
 import { childSchema, type CelRule, type Schema } from '../schema.ts';
 import { optional } from './opaque.ts';
 import type { Budget } from './cost.ts';
-import { compile, type Program } from './program.ts';
+import { compile, compileWithOptionalOldSelf, type Program } from './program.ts';
 import type { RuleResults } from './rules.ts';
 import { typedValues } from './values.ts';
 
@@ -36,7 +36,7 @@ export function checkRules(
     const { path } = place;
     const giveUp = (cause: string): void =>
       void results.unchecked.push({ path, reason: `the rule ${oneLine(rule.rule)} was not checked: ${cause}` });
-    const program = compile(rule.rule);
+    const program = (rule.optionalOldSelf ? compileWithOptionalOldSelf : compile)(rule.rule);
     if ('fault' in program) return giveUp(program.fault);
     if (!applies(rule, program, place) || readsAny(program, path, unknown)) return;
 

@@ -28,17 +28,17 @@ export function respellOptionals(expression: string): string {
 }
 
 /** Turns a respelt step, and any step after one, into a call. Its operand must have been turned already. */
-export function restoreOptional(expr: Expr): void {
+export function restoreOptional(expr: Expr, optionals: readonly string[]): void {
   const { exprKind } = expr;
   if (exprKind.case === 'selectExpr') {
     const { operand, field, testOnly } = exprKind.value;
-    if (!field.startsWith(MARK) && !isOptional(operand!)) return;
+    if (!field.startsWith(MARK) && !isOptional(operand!, optionals)) return;
     const step = call(OPTIONAL_STEP.name, [operand!, text(expr, field.replace(MARK, ''))]);
     expr.exprKind = testOnly ? call('hasValue', [], { ...expr, exprKind: step }) : step;
   } else if (exprKind.case === 'callExpr' && exprKind.value.function === '_[_]') {
     const [operand, index] = exprKind.value.args as [Expr, Expr];
     const marked = markedIndex(index);
-    if (marked || isOptional(operand)) expr.exprKind = call(OPTIONAL_STEP.name, [operand, marked ?? index]);
+    if (marked || isOptional(operand, optionals)) expr.exprKind = call(OPTIONAL_STEP.name, [operand, marked ?? index]);
   }
 }
 
@@ -56,7 +56,8 @@ function markedIndex({ exprKind }: Expr): Expr | undefined {
   return condition.case === 'identExpr' && condition.value.name === MARK ? index : undefined;
 }
 
-function isOptional({ exprKind }: Expr): boolean {
+function isOptional({ exprKind }: Expr, variables: readonly string[]): boolean {
+  if (exprKind.case === 'identExpr') return variables.includes(exprKind.value.name);
   return exprKind.case === 'callExpr' && [OPTIONAL_STEP.name, 'or'].includes(exprKind.value.function);
 }
 

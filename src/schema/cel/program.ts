@@ -46,13 +46,16 @@ const env = celEnv({
 });
 
 /** A program, or why the expression cannot be evaluated here. */
-export const compile = memoised(tryToBuild);
+export const compile = memoised((expression: string) => tryToBuild(expression, []));
 
-function tryToBuild(expression: string): Program | Fault {
+/** The same for a rule with `optionalOldSelf`, where a field of `oldSelf` is an optional too. */
+export const compileWithOptionalOldSelf = memoised((expression: string) => tryToBuild(expression, ['oldSelf']));
+
+function tryToBuild(expression: string, optionals: readonly string[]): Program | Fault {
   let root: Expr | undefined;
   try {
     root = parse(respellOptionals(expression)).expr;
-    restoreOptionals(root);
+    restoreOptionals(root, optionals);
     return build(root);
   } catch (error) {
     if (!root && UNPARSED.test(expression))
@@ -61,9 +64,9 @@ function tryToBuild(expression: string): Program | Fault {
   }
 }
 
-function restoreOptionals(expr: Expr): void {
-  childrenOf(expr).forEach(restoreOptionals);
-  restoreOptional(expr);
+function restoreOptionals(expr: Expr, optionals: readonly string[]): void {
+  for (const child of childrenOf(expr)) restoreOptionals(child, optionals);
+  restoreOptional(expr, optionals);
 }
 
 function build(root: Expr): Program {

@@ -3,10 +3,6 @@ import type { Complaint, Field } from './field.ts';
 /** Anything false means that all is well, so that a check can read `isWrong && field.problem(…)`. */
 export type Outcome = Complaint | false | undefined | readonly Outcome[];
 
-/**
- * Its outcome depends only on what it reads from the field and its subject, anew each time: `precedents.ts` watches
- * those reads to know when it may be skipped, so it must not remember anything by a field's or value's identity.
- */
 export type Check = (field: Field) => Outcome;
 
 export interface Rule {

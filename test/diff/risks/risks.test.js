@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { diffObjects } from '../../../src/diff/diff.ts';
+import { diffObjects } from '../../../scripts/lib/evaluate.ts';
 import { LAST_APPLIED } from '../../../src/diff/last-applied.ts';
 import { risksOfUpdate } from '../../../src/diff/risks/risks.ts';
 import { describeStore, kineStore } from '../../../src/diff/risks/store.ts';

@@ -1,5 +1,5 @@
 // A card tells one thing about one or more members: objects, or whole apps. The filters show and hide members.
-import { describeChange } from '../../../diff/change.ts';
+import { describeRef } from '../../../manifest/reference.ts';
 import type { Finding } from '../../../manifest/finding.ts';
 import type { AppReport } from '../../../pipeline/app-report.ts';
 import { sourceOf, type Blocker, type Culprit } from '../blockers.ts';
@@ -24,7 +24,7 @@ export function blockerCard({ label, culprits, message, source, hint, allow }: B
 
 export function foldCard(fold: Fold, ids: AppIds): Html {
   const { action, subjects, risks, remarks, fields } = fold;
-  const members = subjects.map((it) => ({ ...it, object: describeChange(it.change) }));
+  const members = subjects.map((it) => ({ ...it, object: describeRef(it.change) }));
   const heading = markup`<b class="badge">${action}</b>${subjects.length > 1 && markup` <span>${describeFold(fold)}</span>`}`;
   const tags = risks.map((risk) => markup` <span class="tag">${risk}</span>`);
   const body = [

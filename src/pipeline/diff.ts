@@ -1,13 +1,13 @@
-import { NoAnswerError } from '../../files/errors.ts';
-import { openLiveState } from '../live-state.ts';
-import type { ClusterOptions, InputOptions } from '../options.ts';
-import { refuseEmpty, renderWhole } from '../render.ts';
-import { Run } from '../run.ts';
-import { compare, type CompareOptions, type DiffResult } from './compare.ts';
+import { NoAnswerError } from '../files/errors.ts';
+import { openLiveState } from './live-state.ts';
+import type { ClusterOptions, InputOptions } from './options.ts';
+import { refuseEmpty, renderWhole } from './render.ts';
+import { Run } from './run.ts';
+import { evaluateSyncs, type DiffResult, type SyncOptions } from '../evaluation/sync.ts';
 
 export type { DiffResult };
 
-export interface DiffOptions extends InputOptions, ClusterOptions, CompareOptions {
+export interface DiffOptions extends InputOptions, ClusterOptions, SyncOptions {
   /** An app, a manifest file, a folder of either, or `-`. By default the working folder. */
   path?: string | undefined;
   /** A snapshot, a folder with one for each environment, or a file of objects that stands for the whole cluster. */
@@ -25,7 +25,7 @@ export function diff(options: DiffOptions = {}): Promise<DiffResult> {
     const rendered = await renderWhole(path, run, options.app !== undefined);
     const state = await openLiveState(rendered, options, run);
     try {
-      const result = await compare(rendered, state, options, run);
+      const result = await evaluateSyncs(rendered, state, options, run);
       if (result.changes.length === 0) refuseEmpty(rendered, path);
       return result;
     } finally {

@@ -1,12 +1,12 @@
-import type { App } from '../../app/app.ts';
-import type { Allowance, Change, RiskDetail } from '../../diff/change.ts';
-import type { BlockingRisk } from '../../diff/risks/detail.ts';
-import { warningAt, type Finding } from '../../manifest/finding.ts';
-import { groupBy } from '../../manifest/group.ts';
-import type { Masker } from '../../manifest/masker.ts';
-import type { KubeObject } from '../../manifest/object.ts';
-import { itemsOf, locationOf, nodeAt, type Sourced } from '../../manifest/sourced.ts';
-import { compareVersions, parseVersion } from '../../manifest/version.ts';
+import type { App } from '../app/app.ts';
+import type { Allowance, Change, RiskDetail } from '../diff/change.ts';
+import type { BlockingRisk } from '../diff/risks/detail.ts';
+import { warningAt, type Finding } from '../manifest/finding.ts';
+import { groupBy } from '../manifest/group.ts';
+import type { Masker } from '../manifest/masker.ts';
+import type { KubeObject } from '../manifest/object.ts';
+import { itemsOf, locationOf, nodeAt, type Sourced } from '../manifest/sourced.ts';
+import { compareVersions, parseVersion } from '../manifest/version.ts';
 
 interface Entry extends Allowance {
   node: Sourced;

@@ -1,0 +1,126 @@
+// Asks the server about each predicted write, for what only it knows: admission webhooks and policies, and quota.
+import type { Cluster } from '../cluster/cluster.ts';
+import type { Write as DryRunRequest } from '../cluster/dry-run.ts';
+import { oneLine } from '../cluster/errors.ts';
+import type { Change } from '../diff/change.ts';
+import { ignoredFields, withLiveValues } from '../diff/ignored.ts';
+import { writeMethodOf, type DiffOptions } from '../diff/options.ts';
+import { predict, predictReplace } from '../diff/predict.ts';
+import { kindDefinedBy } from '../diff/reject/lacking.ts';
+import { withTracking } from '../diff/tracking.ts';
+import type { Write } from '../diff/write.ts';
+import type { Skipped } from '../manifest/finding.ts';
+import { isEqual, isObject, own, put, type JsonObject } from '../manifest/json.ts';
+import type { Masker } from '../manifest/masker.ts';
+import { groupKindOf } from '../manifest/object.ts';
+import { about } from '../manifest/reference.ts';
+import { isCrd } from '../schema/crd.ts';
+import { respectsIgnored } from '../sync/application.ts';
+import { FIELD_MANAGER } from '../sync/tracking.ts';
+
+export interface Attempt {
+  write: Write;
+  change: Change;
+  options: DiffOptions;
+}
+
+/** What the server cannot take into account, since a dry run stores nothing. */
+interface Pending {
+  created: Set<string>;
+  /** The kinds whose CRD is created or changed. */
+  redefined: Set<string>;
+}
+
+type Answer = { change: Change } | { skipped: string };
+
+const MISSING = /(\w+)[\w.]* "([^"]+)" not found|no (\w+) with name (\S+) was found/;
+
+/** Each change as the server's answer leaves it, and the writes that the server could not be asked about. */
+export async function dryRunWrites(
+  all: readonly Attempt[],
+  cluster: Cluster,
+  masker: Masker,
+): Promise<{ changes: Map<Change, Change>; skipped: Skipped[] }> {
+  const attempts = all.filter(({ change }) => change.action === 'create' || change.action === 'update');
+  const pending = pendingIn(attempts);
+  // The transport bounds how many are under way.
+  const answers = await Promise.all(attempts.map((attempt) => ask(attempt, pending, cluster, masker)));
+  const result = { changes: new Map<Change, Change>(), skipped: [] as Skipped[] };
+  for (const [index, answer] of answers.entries()) {
+    const { change, write } = attempts[index]!;
+    if ('change' in answer) result.changes.set(change, answer.change);
+    else result.skipped.push({ ...about(write.desired), reason: `no dry run: ${answer.skipped}` });
+  }
+  return result;
+}
+
+function pendingIn(attempts: readonly Attempt[]): Pending {
+  const created = attempts.flatMap(({ change, options }) => [
+    ...(change.action === 'create' ? [looseName(change.kind, change.name)] : []),
+    ...(options.policy?.options.includes('CreateNamespace=true')
+      ? [looseName('Namespace', change.namespace ?? '')]
+      : []),
+  ]);
+  const crds = attempts.map(({ write }) => write.desired).filter(isCrd);
+  return { created: new Set(created), redefined: new Set(crds.map(kindDefinedBy)) };
+}
+
+/** The server's messages name a kind in the singular or the plural, in either case. */
+function looseName(kind: string, name: string): string {
+  return `${kind.toLowerCase().replace(/e?s*(es)?$/, '')} ${name}`;
+}
+
+async function ask(attempt: Attempt, pending: Pending, cluster: Cluster, masker: Masker): Promise<Answer> {
+  const { change, write } = attempt;
+  const { desired } = write;
+  if (pending.redefined.has(groupKindOf(desired))) return { skipped: 'this sync creates or changes its CRD' };
+  if (write.verb === 'recreate') return { skipped: 'it has to be deleted first' };
+  const resource = await cluster.resource(desired.apiVersion, desired.kind);
+  if (!resource) return { skipped: `the cluster does not serve ${desired.kind} in ${desired.apiVersion}` };
+
+  const verdict = await cluster.dryRun(resource, requestFor(attempt));
+  // Masked first: a secret that is cut short or joined into one line would no longer be recognised.
+  const quote = (text: string): string => oneLine(masker.text(text));
+  const notes = [...(change.notes ?? []), ...verdict.warnings.map((it) => `the server warns: ${quote(it)}`)];
+  const noted = { ...change, ...(notes.length > 0 && { notes }) };
+  if (verdict.accepted) return { change: noted };
+  const [kind, name] = MISSING.exec(verdict.message)?.slice(1).filter(Boolean) ?? [];
+  if (kind && name && pending.created.has(looseName(kind, name))) {
+    return { skipped: `it needs ${name}, which only this sync creates` };
+  }
+  return {
+    change: { ...noted, action: 'rejected', reason: `the server refused a dry run: ${quote(verdict.message)}` },
+  };
+}
+
+function requestFor({ write: { rendered: desired, live, kind }, options }: Attempt): DryRunRequest {
+  const method = writeMethodOf(desired, options);
+  const fieldManager = FIELD_MANAGER;
+  if (!live) {
+    return {
+      verb: method === 'server-side' && desired.metadata.name ? 'apply' : 'create',
+      object: desired,
+      fieldManager,
+    };
+  }
+  const { policy } = options;
+  const ignored = !policy || respectsIgnored(policy) ? ignoredFields(desired, live, kind, policy).selectors : [];
+  if (method === 'server-side') {
+    const { after } = withLiveValues({ before: live, after: withTracking(desired, live) }, ignored, kind);
+    return { verb: 'apply', object: after, fieldManager };
+  }
+  const predicted = method === 'replace' ? predictReplace(desired, live, kind) : predict(desired, live, kind, false);
+  const { before, after } = withLiveValues(predicted, ignored, kind);
+  return { verb: 'merge', object: desired, fieldManager, patch: mergePatch(before, after) };
+}
+
+/** The JSON merge patch that turns one into the other. */
+function mergePatch(from: JsonObject, to: JsonObject): JsonObject {
+  const patch: JsonObject = {};
+  for (const key of new Set([...Object.keys(from), ...Object.keys(to)])) {
+    const [old, value] = [own(from, key), own(to, key)];
+    if (!isEqual(old, value))
+      put(patch, key, isObject(old) && isObject(value) ? mergePatch(old, value) : (value ?? null));
+  }
+  return patch;
+}

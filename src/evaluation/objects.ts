@@ -1,0 +1,109 @@
+// The steps that every object goes through, whichever command asks: predict, validate, classify.
+import type { Change } from '../diff/change.ts';
+import type { SyncPrediction } from '../diff/diff.ts';
+import type { Write } from '../diff/write.ts';
+import { byPosition, isError, MAX_FINDINGS, type Finding, type Problem, type Skipped } from '../manifest/finding.ts';
+import { isSecret, type Manifest } from '../manifest/object.ts';
+import { about } from '../manifest/reference.ts';
+import { findingFor, locationOf } from '../manifest/sourced.ts';
+import type { Desired } from '../pipeline/desired.ts';
+import { whereEditable } from '../render/components.ts';
+import { explainScalar } from '../schema/ajv-problems.ts';
+import type { SyncPolicy } from '../sync/application.ts';
+import type { ClusterContext } from '../validate/context.ts';
+import { lowered } from '../validate/lowering.ts';
+import { toleratedInUpdate, validateWrite } from '../validate/update.ts';
+import { validatorFor } from '../validate/validate.ts';
+import type { Baseline } from './baseline.ts';
+import { ownershipProblems } from './ownership.ts';
+
+export interface ObjectOptions {
+  /** Without it there is no live state: each object is judged as a new one, and gets no change. */
+  sync?: SyncPrediction | undefined;
+  application?: { name: string; policy: SyncPolicy } | undefined;
+  baseline?: Baseline | undefined;
+}
+
+export interface ObjectResults {
+  findings: Finding[];
+  skipped: Skipped[];
+  writes: { write: Write; change: Change }[];
+}
+
+type Objects = Pick<Desired, 'manifests' | 'app' | 'origins' | 'unfinished' | 'placeholder'>;
+
+/** Evaluates the objects of one app or file. The results still hold secrets. */
+export async function evaluateObjects(
+  { manifests, app, origins, unfinished, placeholder }: Objects,
+  cluster: ClusterContext,
+  { sync, application, baseline }: ObjectOptions = {},
+): Promise<ObjectResults> {
+  const results: ObjectResults = { findings: [], skipped: missingSchemas(cluster), writes: [] };
+  const validate = validatorFor(manifests, cluster, { isApp: app !== undefined, unfinished, placeholder });
+
+  for (const [index, manifest] of manifests.entries()) {
+    const object = manifest.value;
+    const write = sync?.predict(object);
+
+    const { problems, unchecked } = await validate(manifest);
+    if (application)
+      problems.push(...lowered(ownershipProblems(object, application.name, application.policy), cluster.levels));
+    const refused = write && (await validateWrite(write, cluster));
+    // The plugin validates an app without live state, so nothing that is wrong with one reaches the server.
+    const tolerated = write && !app ? toleratedInUpdate(problems, write, refused!, cluster) : undefined;
+
+    const findings: Finding[] = [];
+    if (problems.length + unchecked.length > 0) {
+      const subject = about(object, cluster.catalog.find(object.apiVersion, object.kind)?.namespaced);
+      for (const problem of mostSevere(problems)) {
+        const placed = { ...place(manifest, problem), ...subject };
+        const editable = origins ? whereEditable(placed, origins[index]!) : placed;
+        const finding = baseline ? await baseline.filter(editable) : editable;
+        const hint = tolerated?.get(problem);
+        if (finding) findings.push(hint && isError(finding) ? { ...finding, severity: 'warning', hint } : finding);
+      }
+      results.findings.push(...findings.sort(byPosition));
+      for (const reason of unchecked) results.skipped.push({ file: locationOf(manifest).file, ...subject, reason });
+    }
+
+    if (!write) continue;
+    let change = sync!.classify(write, refused!);
+    const isValid = problems.every(({ severity }) => severity === 'warning');
+    if (
+      change.action === 'rejected' &&
+      change.fields.length > 0 &&
+      isValid &&
+      (await baseline?.wasNeverStored(change))
+    ) {
+      const create = sync!.predictCreate(object);
+      change = sync!.classify(create, await validateWrite(create, cluster));
+    }
+    results.writes.push({ write, change: rejectIfInvalid(change, findings) });
+  }
+  return results;
+}
+
+function missingSchemas({ catalog: { unbundled, version } }: ClusterContext): Skipped[] {
+  if (!unbundled) return [];
+  return [{ reason: `no schemas for Kubernetes ${unbundled.version}; used those of ${version}` }];
+}
+
+function mostSevere(problems: readonly Problem[]): readonly Problem[] {
+  if (problems.length <= MAX_FINDINGS) return problems;
+  const rank = ({ severity }: Problem): number => Number(severity === 'warning');
+  return problems.toSorted((a, b) => rank(a) - rank(b)).slice(0, MAX_FINDINGS);
+}
+
+function place(manifest: Manifest, problem: Problem): Finding {
+  const isHidden = isSecret(manifest.value) && (problem.path[0] === 'data' || problem.path[0] === 'stringData');
+  const finding = findingFor(manifest, explainScalar(manifest, problem, isHidden));
+  if (isHidden) delete finding.excerpt;
+  return finding;
+}
+
+function rejectIfInvalid(change: Change, findings: readonly Finding[]): Change {
+  const error = findings.find(isError);
+  if (!error) return change;
+  const reason = [error.field, error.message].filter(Boolean).join(': ');
+  return { ...change, action: 'rejected', reason, hint: error.hint ?? `see ${error.file}:${error.line}` };
+}

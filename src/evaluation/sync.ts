@@ -1,0 +1,134 @@
+// The evaluation with live state, for diff, review and the guard.
+import type { Change } from '../diff/change.ts';
+import { SyncPrediction } from '../diff/diff.ts';
+import { masked } from '../diff/masked.ts';
+import type { BlockingRisk } from '../diff/risks/detail.ts';
+import type { Skipped } from '../manifest/finding.ts';
+import { flatMap } from '../manifest/group.ts';
+import { identityOf, type KubeObject } from '../manifest/object.ts';
+import { about } from '../manifest/reference.ts';
+import { objectsOf, type Desired } from '../pipeline/desired.ts';
+import type { LiveState, LiveView } from '../pipeline/live-state.ts';
+import type { Run } from '../pipeline/run.ts';
+import { readForSyncs, type Sync } from '../pipeline/syncs.ts';
+import { findApplication, findArgocdSettings, policyOf } from '../sync/application.ts';
+import { trackingFor, type TrackingMethod } from '../sync/tracking.ts';
+import type { ClusterContext } from '../validate/context.ts';
+import { lowered } from '../validate/lowering.ts';
+import { applyAllowances } from './allow.ts';
+import { applyBaseline, type Baseline } from './baseline.ts';
+import { clusterContexts } from './context.ts';
+import type { Attempt } from './dry-run.ts';
+import { evaluateRendered, joinVerdicts, type Verdict } from './evaluate.ts';
+
+export interface SyncOptions {
+  /** The Application's name, by which its objects are tracked. By default an app's `NAME` or `NAME-ENV`. */
+  app?: string | undefined;
+  /** Predicts a forced server-side apply instead of a client-side one. */
+  serverSide?: boolean | undefined;
+  /** How Argo CD tracks objects, where argocd-cm cannot be read. By default, what the live objects show. */
+  tracking?: TrackingMethod | undefined;
+  /** Blocking risks that are permitted for every object, in this run. */
+  allow?: readonly BlockingRisk[] | undefined;
+  /** Also asks the server about each write, where the live state is a real cluster. */
+  dryRun?: boolean | undefined;
+}
+
+/** A review also knows the repository before and after the change. */
+interface ReviewedSyncOptions extends SyncOptions {
+  /** The Application as it will be after the change, which decides instead of the live one. */
+  application?: KubeObject | undefined;
+  baseline?: Baseline | undefined;
+}
+
+export interface DiffResult extends Verdict {
+  /** Every object, changed or not. */
+  changes: Change[];
+}
+
+/** What syncing the rendered objects does to live state. The result holds no secret. */
+export async function evaluateSyncs(
+  rendered: readonly Desired[],
+  state: LiveState,
+  options: ReviewedSyncOptions,
+  run: Run,
+): Promise<DiffResult> {
+  const { syncs, view } = await readForSyncs(rendered, state, options.app, run);
+  const contextOf = clusterContexts(
+    flatMap(syncs, (it) => it.parts),
+    run.options,
+    view,
+  );
+  const results: SyncResult[] = [];
+  for (const sync of syncs) results.push(await evaluateSync(sync, view, contextOf(sync.parts), options, run));
+
+  const attempts = flatMap(results, (it) => it.attempts);
+  const dryRun =
+    options.dryRun && state.cluster
+      ? await (await import('./dry-run.ts')).dryRunWrites(attempts, state.cluster, run.masker)
+      : undefined;
+  const { findings, skipped } = joinVerdicts(results);
+  return {
+    changes: flatMap(results, (it) => it.changes).map((it) => masked(dryRun?.changes.get(it) ?? it, run.masker)),
+    skipped: [...view.skipped, ...skipped, ...flatMap(results, (it) => it.inexact), ...(dryRun?.skipped ?? [])].map(
+      (it) => ({ ...it, reason: run.masker.text(it.reason) }),
+    ),
+    findings: run.report(findings),
+  };
+}
+
+interface SyncResult extends DiffResult {
+  /** Why a change is missing, or may be wrong. */
+  inexact: Skipped[];
+  attempts: Attempt[];
+}
+
+async function evaluateSync(
+  { name, parts }: Sync,
+  view: LiveView,
+  cluster: ClusterContext,
+  options: ReviewedSyncOptions,
+  run: Run,
+): Promise<SyncResult> {
+  const { objects, lacks } = view;
+  const { baseline, serverSide = false } = options;
+  const application = options.application ?? (name === undefined ? undefined : findApplication(objects, name));
+  const policy = application && policyOf(application);
+  const tracking =
+    name === undefined ? undefined : trackingFor(name, objects, findArgocdSettings(objects), options.tracking);
+  const settings = { catalog: cluster.catalog, serverSide, tracking, policy, lacks };
+
+  const desired = flatMap(parts, objectsOf);
+  const unknown = desired.filter((object) => view.unknown?.has(object));
+  const known = desired.filter((object) => !view.unknown?.has(object));
+  const sync = new SyncPrediction(known, withoutUnknown(view), settings);
+
+  const results = [];
+  for (const part of parts)
+    results.push(
+      await evaluateRendered(part, cluster, { sync, baseline, application: policy && { name: name!, policy } }),
+    );
+  const writes = flatMap(results, (it) => it.writes);
+  const pruned = sync.prune();
+  const predicted = [...writes.map(({ change }) => change), ...pruned.changes];
+  const allowed = applyAllowances(predicted, unknown, parts[0]!.app, options.allow ?? [], run.masker);
+  const { findings, skipped } = joinVerdicts(results);
+  return {
+    changes: allowed.changes,
+    findings: [...findings, ...(await applyBaseline(lowered(allowed.findings, cluster.levels), baseline))],
+    skipped,
+    inexact: [
+      ...unknown.map((object) => ({ ...about(object), reason: 'its live state was not read' })),
+      ...flatMap(writes, ({ write }) => write.skipped),
+      ...pruned.skipped,
+    ],
+    attempts: writes.map(({ write }, index) => ({ write, change: allowed.changes[index]!, options: settings })),
+  };
+}
+
+/** An object that is known only by its metadata must not be pruned while it is still rendered. */
+function withoutUnknown({ objects, unknown }: LiveView): KubeObject[] {
+  if (!unknown?.size) return objects;
+  const identities = new Set([...unknown].map(identityOf));
+  return objects.filter((object) => !identities.has(identityOf(object)));
+}

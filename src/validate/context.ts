@@ -1,0 +1,11 @@
+import type { SchemaCatalog } from '../schema/catalog.ts';
+import type { RuleLevels } from './lowering.ts';
+
+/** What is known of the cluster that an object goes to. Every check of one object gets the same context. */
+export interface ClusterContext {
+  /** Its Kubernetes version and its schemas. */
+  catalog: SchemaCatalog;
+  /** APIs that it is stated to serve beyond the catalog's, as `group/version` or `group/version/Kind`. */
+  apiVersions?: readonly string[];
+  levels?: RuleLevels | undefined;
+}
