@@ -2,10 +2,10 @@
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { render } from '../src/index.ts';
-import { parseJson } from '../src/manifest/json-text.ts';
-import type { KubeObject } from '../src/manifest/object.ts';
-import { writeYamlStream } from '../src/manifest/yaml/write.ts';
+import type { KubeObject } from '../src/kube/object.ts';
 import { TRACKING_ID, trackingIdOf } from '../src/sync/tracking.ts';
+import { parseJson } from '../src/yaml/json-text.ts';
+import { writeYamlStream } from '../src/yaml/write.ts';
 import { startApiServer } from './lib/api-server.ts';
 import { findBinary } from './lib/binaries.ts';
 

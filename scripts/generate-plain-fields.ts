@@ -11,11 +11,11 @@ import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { apiPath } from '../src/cluster/discovery.ts';
 import { packagePath } from '../src/files/package.ts';
-import { own, type Json, type JsonObject } from '../src/manifest/json.ts';
 import { readBundle } from '../src/schema/bundle.ts';
 import { loadCatalog } from '../src/schema/catalog.ts';
 import { typeName, zeroOf } from '../src/schema/normal/go-types.ts';
 import type { KindSchema, Schema } from '../src/schema/schema.ts';
+import { own, type Json, type JsonObject } from '../src/util/json.ts';
 import { startApiServer, type ApiServer } from './lib/api-server.ts';
 
 const ECHO = 'decoded: ';

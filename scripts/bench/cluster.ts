@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { connect, createServer, type AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream';
 import { apiPath } from '../../src/cluster/discovery.ts';
-import type { KubeObject } from '../../src/manifest/object.ts';
+import type { KubeObject } from '../../src/kube/object.ts';
 import { readBundle } from '../../src/schema/bundle.ts';
 import type { ApiServer } from '../lib/api-server.ts';
 import { tool, type Command } from './measure.ts';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import type { Change } from '../../src/diff/change.ts';
-import type { KubeObject } from '../../src/manifest/object.ts';
+import type { KubeObject } from '../../src/kube/object.ts';
 import type { Bench, Figure, Row } from './bench.ts';
 import { applyAll, createNamespace, kubectl, MANAGER, megabytesRead } from './cluster.ts';
 import { jsonOf, keelson, outputOf, type Command } from './measure.ts';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { packagePath } from '../../src/files/package.ts';
-import { isEqual, type JsonObject } from '../../src/manifest/json.ts';
-import { identityOf } from '../../src/manifest/object.ts';
-import { writeYaml } from '../../src/manifest/yaml/write.ts';
+import { identityOf } from '../../src/kube/object.ts';
+import { isEqual, type JsonObject } from '../../src/util/json.ts';
+import { writeYaml } from '../../src/yaml/write.ts';
 import { count, IDLE_NODE, type Bench, type Figure, type Row } from './bench.ts';
 import { keelson, outputOf, peakMemory, tool, type Command } from './measure.ts';
 import { appFile, appFiles, chartFiles, kustomizeFiles, manifests, objectsIn, type Workload } from './workload.ts';

@@ -1,8 +1,8 @@
 // One workload in four forms: a service of five objects, repeated over values that differ.
-import type { KubeObject } from '../../src/manifest/object.ts';
 import { SourceText } from '../../src/files/source-text.ts';
-import { readManifests } from '../../src/manifest/read.ts';
-import { writeYaml } from '../../src/manifest/yaml/write.ts';
+import type { KubeObject } from '../../src/kube/object.ts';
+import { readManifests } from '../../src/kube/read.ts';
+import { writeYaml } from '../../src/yaml/write.ts';
 import type { Files } from './bench.ts';
 
 export const OBJECTS_PER_SERVICE = 5;

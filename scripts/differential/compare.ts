@@ -1,4 +1,4 @@
-import { isError, type Finding } from '../../src/manifest/finding.ts';
+import { isError, type Finding } from '../../src/findings/finding.ts';
 import type { ApiServer } from '../lib/api-server.ts';
 import type { Corpus } from './corpus.ts';
 import { mutants, type Mutant } from './mutate.ts';

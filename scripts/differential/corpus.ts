@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { SourceText } from '../../src/files/source-text.ts';
-import { InputError } from '../../src/manifest/finding.ts';
-import type { KubeObject } from '../../src/manifest/object.ts';
-import { readManifests } from '../../src/manifest/read.ts';
+import { InputError } from '../../src/findings/finding.ts';
+import type { KubeObject } from '../../src/kube/object.ts';
+import { readManifests } from '../../src/kube/read.ts';
 import { loadCatalog, type SchemaCatalog } from '../../src/schema/catalog.ts';
 import { isCrd } from '../../src/schema/crd.ts';
 import type { KindSchema } from '../../src/schema/schema.ts';

@@ -1,8 +1,8 @@
 // Makes one small change to a valid object, of the sort that people make by mistake. The result may well be valid.
-import { valueAt, type FieldPath } from '../../src/manifest/field-path.ts';
-import { clone, isEqual, isObject, type Json, type JsonObject } from '../../src/manifest/json.ts';
-import type { KubeObject } from '../../src/manifest/object.ts';
+import type { KubeObject } from '../../src/kube/object.ts';
 import { childSchema, type Schema } from '../../src/schema/schema.ts';
+import { valueAt, type FieldPath } from '../../src/util/field-path.ts';
+import { clone, isEqual, isObject, type Json, type JsonObject } from '../../src/util/json.ts';
 import type { Sample } from './corpus.ts';
 import { seededRandom, type Random } from './random.ts';
 import { invent, LENGTHS, NAMES, nearMisses, OTHER_TYPES } from './values.ts';

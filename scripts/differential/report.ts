@@ -1,5 +1,5 @@
-import { formatPath, valueAt } from '../../src/manifest/field-path.ts';
-import { isError } from '../../src/manifest/finding.ts';
+import { isError } from '../../src/findings/finding.ts';
+import { formatPath, valueAt } from '../../src/util/field-path.ts';
 import type { Outcome, Trial } from './compare.ts';
 
 export function countOf(trials: readonly Trial[], outcome: Outcome): number {

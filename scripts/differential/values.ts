@@ -1,6 +1,6 @@
 // Values at and just beyond the edges of what Kubernetes accepts.
-import { isObject, type Json } from '../../src/manifest/json.ts';
 import type { Schema } from '../../src/schema/schema.ts';
+import { isObject, type Json } from '../../src/util/json.ts';
 import type { Random } from './random.ts';
 
 const words = (text: string): string[] => text.split(' ');

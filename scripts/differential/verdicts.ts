@@ -1,13 +1,13 @@
 // Puts one object to keelson and to a real server.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { apiPath } from '../../src/cluster/discovery.ts';
+import { evaluateObjects } from '../../src/evaluation/objects.ts';
 import { SourceText } from '../../src/files/source-text.ts';
-import type { Finding } from '../../src/manifest/finding.ts';
-import type { KubeObject } from '../../src/manifest/object.ts';
-import { readManifests } from '../../src/manifest/read.ts';
+import type { Finding } from '../../src/findings/finding.ts';
+import type { KubeObject } from '../../src/kube/object.ts';
+import { readManifests } from '../../src/kube/read.ts';
 import type { SchemaCatalog } from '../../src/schema/catalog.ts';
 import type { KindSchema } from '../../src/schema/schema.ts';
-import { evaluateObjects } from '../../src/evaluation/objects.ts';
 import type { ApiServer } from '../lib/api-server.ts';
 import type { Corpus } from './corpus.ts';
 

@@ -4,8 +4,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packagePath } from '../../src/files/package.ts';
 import { SourceText } from '../../src/files/source-text.ts';
-import { parseFast } from '../../src/render/template/fast-tags.ts';
-import { HandlebarsFile } from '../../src/render/template/handlebars.ts';
+import { parseFast } from '../../src/template/fast-tags.ts';
+import { HandlebarsFile } from '../../src/template/handlebars.ts';
 import type { Random } from '../differential/random.ts';
 import { mutate, pick, several } from './text.ts';
 

@@ -1,14 +1,14 @@
 // For each parser: how to make an input, and what must hold for any input.
 import assert from 'node:assert/strict';
 import { assign, parseAssignment } from '../../src/app/assignment.ts';
-import { NoAnswerError } from '../../src/files/errors.ts';
 import { SourceText } from '../../src/files/source-text.ts';
-import { formatPath, fromPointer, parsePath, toPointer, valueAt } from '../../src/manifest/field-path.ts';
-import { InputError } from '../../src/manifest/finding.ts';
-import { canonicalQuantity, compareQuantities, parseQuantity } from '../../src/manifest/quantity.ts';
-import { entriesOf, sourcedMap } from '../../src/manifest/sourced.ts';
-import { readConfig, readYaml } from '../../src/manifest/yaml/read.ts';
+import { InputError } from '../../src/findings/finding.ts';
+import { canonicalQuantity, compareQuantities, parseQuantity } from '../../src/kube/quantity.ts';
 import { parseJqPath } from '../../src/sync/jq-path.ts';
+import { NoAnswerError } from '../../src/util/errors.ts';
+import { formatPath, fromPointer, parsePath, toPointer, valueAt } from '../../src/util/field-path.ts';
+import { readConfig, readYaml } from '../../src/yaml/read.ts';
+import { entriesOf, sourcedMap } from '../../src/yaml/sourced.ts';
 import type { Random } from '../differential/random.ts';
 import { builtInFiles, checkParsersAgree, generatedTags, mutatedTags } from './tags.ts';
 import { checkValuesAreData, generatedTemplate } from './template.ts';

@@ -1,13 +1,13 @@
 // Templates with values in every place, to show that a value stays data wherever its marker lands.
 import assert from 'node:assert/strict';
 import { PreviewStorage } from '../../src/files/new-files.ts';
-import { FileTree } from '../../src/files/tree.ts';
 import { SourceText } from '../../src/files/source-text.ts';
-import { InputError } from '../../src/manifest/finding.ts';
-import { isObject, type Json } from '../../src/manifest/json.ts';
-import { Masker } from '../../src/manifest/masker.ts';
-import { sourced } from '../../src/manifest/sourced.ts';
-import { loadTemplate, type Template } from '../../src/render/template/template.ts';
+import { FileTree } from '../../src/files/tree.ts';
+import { InputError } from '../../src/findings/finding.ts';
+import { Masker } from '../../src/secrets/masker.ts';
+import { loadTemplate, type Template } from '../../src/template/template.ts';
+import { isObject, type Json } from '../../src/util/json.ts';
+import { sourced } from '../../src/yaml/sourced.ts';
 import type { Random } from '../differential/random.ts';
 import { mutate } from './text.ts';
 import { generatedDocument } from './yaml.ts';

@@ -3,8 +3,8 @@ import { deepStrictEqual } from 'node:assert';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packagePath } from '../../src/files/package.ts';
-import { composeDocument } from '../../src/manifest/yaml/compose.ts';
-import { readFast } from '../../src/manifest/yaml/fast.ts';
+import { composeDocument } from '../../src/yaml/compose.ts';
+import { readFast } from '../../src/yaml/fast.ts';
 import type { Random } from '../differential/random.ts';
 import { jumble, mutate, pick, several } from './text.ts';
 

@@ -4,10 +4,10 @@ import { SyncPrediction } from '../../src/diff/diff.ts';
 import type { DiffOptions } from '../../src/diff/options.ts';
 import { evaluateObjects } from '../../src/evaluation/objects.ts';
 import { SourceText } from '../../src/files/source-text.ts';
-import type { Skipped } from '../../src/manifest/finding.ts';
-import type { KubeObject } from '../../src/manifest/object.ts';
-import { sourced } from '../../src/manifest/sourced.ts';
+import type { Skipped } from '../../src/findings/finding.ts';
+import type { KubeObject } from '../../src/kube/object.ts';
 import type { ClusterContext } from '../../src/validate/context.ts';
+import { sourced } from '../../src/yaml/sourced.ts';
 
 const NOWHERE = { source: new SourceText('object.json', '{}'), start: 0, end: 2 };
 

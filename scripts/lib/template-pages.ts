@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
+import { explain } from '../../src/commands/explain.ts';
 import { packagePath } from '../../src/files/package.ts';
-import { explain } from '../../src/pipeline/explain.ts';
 import { valuesMarkdown } from '../../src/report/explain.ts';
 
 const [OPENING, CLOSING] = ['<!-- values -->', '<!-- /values -->'];

@@ -1,9 +1,9 @@
 // OpenAPI's `required` and `enum` come from comments in Go source, and the server's validation often disagrees.
 // So each is broken in a dry run, wherever it can occur, and kept only if the server complains of it.
 import { apiPath } from '../../src/cluster/discovery.ts';
-import type { FieldPath } from '../../src/manifest/field-path.ts';
-import { isObject, type Json, type JsonObject } from '../../src/manifest/json.ts';
 import { typeNameOf, type Bundle, type BundledKind, type BundledSchema } from '../../src/schema/bundle.ts';
+import type { FieldPath } from '../../src/util/field-path.ts';
+import { isObject, type Json, type JsonObject } from '../../src/util/json.ts';
 import type { Send } from './openapi.ts';
 
 /** One complaint in the server's rejection. */

@@ -1,6 +1,6 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { packagePath } from '../../src/files/package.ts';
-import { groupOf } from '../../src/manifest/object.ts';
+import { groupOf } from '../../src/kube/object.ts';
 import { readBundle, typeNameOf, type Bundle, type BundleIndex } from '../../src/schema/bundle.ts';
 
 const FOLDER = packagePath('schemas/kubernetes');

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
-import { FileError } from '../files/errors.ts';
+import { FileError } from '../util/errors.ts';
 import type { Place } from '../files/repository.ts';
-import { describeType, isObject } from '../manifest/json.ts';
-import { isSopsFile, SOPS_FILE, SOPS_HINT } from '../manifest/sops.ts';
-import { entriesOf, nodeAt, type Sourced } from '../manifest/sourced.ts';
+import { isSopsFile, SOPS_FILE, SOPS_HINT } from '../kube/sops.ts';
+import { describeType, isObject } from '../util/json.ts';
+import { entriesOf, nodeAt, type Sourced } from '../yaml/sourced.ts';
 import { APP_FILE_VERSION } from './app-schema.ts';
 import { refuseLaterVersion } from './file-format.ts';
 import { invalidAt } from './findings.ts';

@@ -1,9 +1,9 @@
-import type { NoAnswerError } from '../files/errors.ts';
 import type { Place } from '../files/repository.ts';
-import { errorAt, InputError, type Finding } from '../manifest/finding.ts';
-import { entriesOf, itemsOf, locationOf, nodeAt, type Entry, type Sourced, type Span } from '../manifest/sourced.ts';
-import { didYouMean } from '../manifest/suggest.ts';
+import { errorAt, InputError, type Finding } from '../findings/finding.ts';
 import { minorVersionOf } from '../schema/catalog.ts';
+import type { NoAnswerError } from '../util/errors.ts';
+import { didYouMean } from '../util/suggest.ts';
+import { entriesOf, itemsOf, locationOf, nodeAt, type Entry, type Sourced, type Span } from '../yaml/sourced.ts';
 import type { AppFile } from './app-file.ts';
 import { settingsFor } from './environment.ts';
 import { malformedApis } from './facts.ts';

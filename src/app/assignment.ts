@@ -1,11 +1,11 @@
-import { NoAnswerError } from '../files/errors.ts';
 import { SourceText } from '../files/source-text.ts';
-import { formatPath, parsePath, type FieldPath } from '../manifest/field-path.ts';
-import { InputError } from '../manifest/finding.ts';
-import { itemsOf, nodeAt, sourced, withNodeAt, type Sourced, type Span } from '../manifest/sourced.ts';
-import { readConfig } from '../manifest/yaml/read.ts';
-import { MAX_DEPTH } from '../manifest/yaml/refusal.ts';
+import { InputError } from '../findings/finding.ts';
 import { childSchema, type Schema } from '../schema/schema.ts';
+import { NoAnswerError } from '../util/errors.ts';
+import { formatPath, parsePath, type FieldPath } from '../util/field-path.ts';
+import { readConfig } from '../yaml/read.ts';
+import { MAX_DEPTH } from '../yaml/refusal.ts';
+import { itemsOf, nodeAt, sourced, withNodeAt, type Sourced, type Span } from '../yaml/sourced.ts';
 import { invalidAt } from './findings.ts';
 import { isLiveReference } from './live-reference.ts';
 import { mergeOver } from './merge.ts';

@@ -1,9 +1,9 @@
-import { NoAnswerError } from '../files/errors.ts';
-import type { FieldPath } from '../manifest/field-path.ts';
-import { InputError, type Finding } from '../manifest/finding.ts';
-import { entriesOf, nodeAt, sourcedMap, type Sourced } from '../manifest/sourced.ts';
-import { didYouMean } from '../manifest/suggest.ts';
+import { InputError, type Finding } from '../findings/finding.ts';
 import type { Schema } from '../schema/schema.ts';
+import { NoAnswerError } from '../util/errors.ts';
+import type { FieldPath } from '../util/field-path.ts';
+import { didYouMean } from '../util/suggest.ts';
+import { entriesOf, nodeAt, sourcedMap, type Sourced } from '../yaml/sourced.ts';
 import { expectMap, type AppFile } from './app-file.ts';
 import { APP_SCHEMA, ENVIRONMENT_SCHEMA } from './app-schema.ts';
 import { findingsIn, invalidAt } from './findings.ts';

@@ -1,9 +1,9 @@
-import { errorAt, type Finding } from '../manifest/finding.ts';
-import { own, type Json } from '../manifest/json.ts';
-import { itemsOf, locationOf, type Sourced } from '../manifest/sourced.ts';
+import { errorAt, type Finding } from '../findings/finding.ts';
 import { loadCatalog } from '../schema/catalog.ts';
+import { own, type Json } from '../util/json.ts';
+import { itemsOf, locationOf, type Sourced } from '../yaml/sourced.ts';
 import { describeLiveReference, type LiveReference, type LiveUse } from './live-reference.ts';
-import type { LockedCluster } from './lock.ts';
+import type { LockedCluster } from './lock-file.ts';
 
 /** What someone states about the cluster: flags, the app file, or Argo CD. */
 export interface StatedFacts {

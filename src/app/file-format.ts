@@ -1,9 +1,9 @@
 // What the files in keelson's own formats have in common.
-import type { Finding } from '../manifest/finding.ts';
-import { findingFor, nodeAt, type Sourced } from '../manifest/sourced.ts';
+import type { Finding } from '../findings/finding.ts';
 import { explainScalar } from '../schema/ajv-problems.ts';
 import { compileSchema } from '../schema/json-schema.ts';
 import type { Schema } from '../schema/schema.ts';
+import { findingFor, nodeAt, type Sourced } from '../yaml/sourced.ts';
 import { invalidAt } from './findings.ts';
 
 /** Comes before the schema check, which would take a later format's keys for mistakes. `files` is a plural: "locks". */

@@ -1,6 +1,6 @@
-import { FileError } from '../files/errors.ts';
-import { asInputError, errorAt, InputError, type Finding } from '../manifest/finding.ts';
-import { locationOf, type Span } from '../manifest/sourced.ts';
+import { FileError } from '../util/errors.ts';
+import { asInputError, errorAt, InputError, type Finding } from '../findings/finding.ts';
+import { locationOf, type Span } from '../yaml/sourced.ts';
 
 export function invalidAt(span: Span, rule: string, message: string, hint?: string): InputError {
   return new InputError([errorAt(locationOf(span), rule, message, hint)]);

@@ -1,10 +1,10 @@
-import { valueAt, type FieldPath } from '../manifest/field-path.ts';
-import { errorAt, type Finding } from '../manifest/finding.ts';
-import { entriesOf, findingFor, locationOf, nodeAt, writtenText, type Sourced } from '../manifest/sourced.ts';
-import { didYouMean } from '../manifest/suggest.ts';
+import { errorAt, type Finding } from '../findings/finding.ts';
 import { explainScalar } from '../schema/ajv-problems.ts';
 import { compileSchema } from '../schema/json-schema.ts';
 import type { Schema } from '../schema/schema.ts';
+import { valueAt, type FieldPath } from '../util/field-path.ts';
+import { didYouMean } from '../util/suggest.ts';
+import { entriesOf, findingFor, locationOf, nodeAt, writtenText, type Sourced } from '../yaml/sourced.ts';
 import { withoutRemoved } from './merge.ts';
 import { isFileReference } from './references.ts';
 

@@ -1,7 +1,7 @@
-import { parsePath } from '../manifest/field-path.ts';
-import { isObject } from '../manifest/json.ts';
-import { entriesOf, nodeAt, type Sourced, type Span } from '../manifest/sourced.ts';
-import { didYouMean } from '../manifest/suggest.ts';
+import { parsePath } from '../util/field-path.ts';
+import { isObject } from '../util/json.ts';
+import { didYouMean } from '../util/suggest.ts';
+import { entriesOf, nodeAt, type Sourced, type Span } from '../yaml/sourced.ts';
 import { invalidAt } from './findings.ts';
 
 /** One `key` of a ConfigMap or Secret, or one `field` of another object. */

@@ -1,5 +1,5 @@
-import { isObject } from '../manifest/json.ts';
-import { entriesOf, sourcedMap, type Sourced } from '../manifest/sourced.ts';
+import { isObject } from '../util/json.ts';
+import { entriesOf, sourcedMap, type Sourced } from '../yaml/sourced.ts';
 import { isLiveReference } from './live-reference.ts';
 
 /** Maps merge and anything else replaces. A null stays, because it has yet to remove a default. */

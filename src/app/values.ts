@@ -1,6 +1,8 @@
-import type { FieldPath } from '../manifest/field-path.ts';
-import { errorAt, InputError, type Finding } from '../manifest/finding.ts';
-import { holdsKey } from '../manifest/json.ts';
+import { errorAt, InputError, type Finding } from '../findings/finding.ts';
+import type { Schema } from '../schema/schema.ts';
+import type { FieldPath } from '../util/field-path.ts';
+import { holdsKey } from '../util/json.ts';
+import { didYouMean } from '../util/suggest.ts';
 import {
   entriesOf,
   locationOf,
@@ -10,11 +12,9 @@ import {
   sourcedMap,
   type Sourced,
   type Span,
-} from '../manifest/sourced.ts';
-import { didYouMean } from '../manifest/suggest.ts';
-import type { Schema } from '../schema/schema.ts';
-import { expectMap } from './app-file.ts';
+} from '../yaml/sourced.ts';
 import type { App, Component } from './app.ts';
+import { expectMap } from './app-file.ts';
 import { assign, type Assignment } from './assignment.ts';
 import type { Facts } from './facts.ts';
 import { blankRemovals } from './layer.ts';

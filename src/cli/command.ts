@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { NoAnswerError } from '../files/errors.ts';
-import { asInputError, InputError } from '../manifest/finding.ts';
+import { asInputError, InputError } from '../findings/finding.ts';
 import { findingsText } from '../report/findings-text.ts';
+import { NoAnswerError } from '../util/errors.ts';
 import { Exit } from './exit.ts';
 import { paintFor, type Terminal } from './terminal.ts';
 

@@ -1,5 +1,5 @@
 import { Worker } from 'node:worker_threads';
-import { NoAnswerError } from '../files/errors.ts';
+import { NoAnswerError } from '../util/errors.ts';
 
 /** How long work may overrun before the process is ended from outside. */
 const GRACE_MS = 2000;

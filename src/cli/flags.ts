@@ -1,7 +1,7 @@
 import { Argument, InvalidArgumentError, Option, type Command } from 'commander';
 import { BLOCKING_RISKS } from '../diff/risks/detail.ts';
-import { nearest } from '../manifest/suggest.ts';
-import type { ClusterOptions, InputOptions } from '../pipeline/options.ts';
+import { nearest } from '../util/suggest.ts';
+import type { ClusterOptions, InputOptions } from '../workspace/options.ts';
 import type { Terminal } from './terminal.ts';
 
 export type InputFlags = Pick<

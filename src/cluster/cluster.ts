@@ -1,5 +1,5 @@
-import { isObject } from '../manifest/json.ts';
-import { groupKindOf, groupOf, type KubeObject } from '../manifest/object.ts';
+import { groupKindOf, groupOf, type KubeObject } from '../kube/object.ts';
+import { isObject } from '../util/json.ts';
 import { Discovery, type Resource, type Served } from './discovery.ts';
 import { dryRun, type Verdict, type Write } from './dry-run.ts';
 import { list, type ListOptions } from './list.ts';

@@ -1,6 +1,6 @@
 // What a cluster serves. An API that cannot be asked is an error for those who need it, never an absence.
-import type { JsonObject } from '../manifest/json.ts';
-import { groupOf } from '../manifest/object.ts';
+import { groupOf } from '../kube/object.ts';
+import type { JsonObject } from '../util/json.ts';
 import { ClusterError, hasStatus } from './errors.ts';
 import type { Request, Transport } from './transport.ts';
 

@@ -1,5 +1,5 @@
-import { isObject, type JsonObject } from '../manifest/json.ts';
-import type { KubeObject } from '../manifest/object.ts';
+import type { KubeObject } from '../kube/object.ts';
+import { isObject, type JsonObject } from '../util/json.ts';
 import type { Resource } from './discovery.ts';
 import { describePath, pathOf } from './paths.ts';
 import type { Reply, Request, Transport } from './transport.ts';

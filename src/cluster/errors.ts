@@ -1,5 +1,5 @@
 import { systemCause } from '../files/disk.ts';
-import { NoAnswerError } from '../files/errors.ts';
+import { NoAnswerError } from '../util/errors.ts';
 import type { Target } from './target.ts';
 
 /** The cluster gave no answer that can be used. */

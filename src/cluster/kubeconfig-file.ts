@@ -3,11 +3,11 @@ import { readFileSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { decodeText } from '../files/decode.ts';
 import { systemCause } from '../files/disk.ts';
-import { NoAnswerError } from '../files/errors.ts';
 import { SourceText } from '../files/source-text.ts';
-import { isError } from '../manifest/finding.ts';
-import { isObject, type Json, type JsonObject, own } from '../manifest/json.ts';
-import { readYaml } from '../manifest/yaml/read.ts';
+import { isError } from '../findings/finding.ts';
+import { NoAnswerError } from '../util/errors.ts';
+import { isObject, type Json, type JsonObject, own } from '../util/json.ts';
+import { readYaml } from '../yaml/read.ts';
 import type { ClusterEntry, UserEntry } from './target.ts';
 
 export interface Kubeconfig {

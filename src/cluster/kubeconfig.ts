@@ -2,9 +2,9 @@
 import { existsSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import { delimiter, join } from 'node:path';
-import { NoAnswerError } from '../files/errors.ts';
 import type { Variables } from '../files/variables.ts';
-import { didYouMean } from '../manifest/suggest.ts';
+import { NoAnswerError } from '../util/errors.ts';
+import { didYouMean } from '../util/suggest.ts';
 import { type Kubeconfig, type Named, readKubeconfig, readNamedFile } from './kubeconfig-file.ts';
 import type { Target } from './target.ts';
 

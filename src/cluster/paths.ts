@@ -1,5 +1,5 @@
-import { NoAnswerError } from '../files/errors.ts';
-import { groupOf } from '../manifest/object.ts';
+import { groupOf } from '../kube/object.ts';
+import { NoAnswerError } from '../util/errors.ts';
 import { apiPath, type Resource } from './discovery.ts';
 
 /** The server gives nothing a name that would change the meaning of a URL. */

@@ -1,7 +1,7 @@
 // Which proxy to use, by the rules of Go's HTTP client and therefore of kubectl.
 import { BlockList, isIP } from 'node:net';
-import { NoAnswerError } from '../files/errors.ts';
 import type { Variables } from '../files/variables.ts';
+import { NoAnswerError } from '../util/errors.ts';
 import { hostOf, type Target } from './target.ts';
 
 export function proxyFor({ server, cluster }: Pick<Target, 'server' | 'cluster'>, env: Variables): URL | undefined {

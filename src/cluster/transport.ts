@@ -1,8 +1,8 @@
 // Everything that keelson sends to a cluster goes through `Transport.send`.
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isObject, type JsonObject } from '../manifest/json.ts';
-import { parseJson, writeJson } from '../manifest/json-text.ts';
+import { isObject, type JsonObject } from '../util/json.ts';
+import { parseJson, writeJson } from '../yaml/json-text.ts';
 import { type ClusterError, connectionError, refusalError, strangeReplyError } from './errors.ts';
 import { exchange, type Message, type RawReply } from './exchange.ts';
 import { limitConcurrency } from './limit.ts';

@@ -1,6 +1,6 @@
-import { valueAt } from '../manifest/field-path.ts';
-import { isEqual, isObject, mapsIn, type Json, type JsonObject } from '../manifest/json.ts';
-import { groupKindOf, type KubeObject } from '../manifest/object.ts';
+import { groupKindOf, type KubeObject } from '../kube/object.ts';
+import { valueAt } from '../util/field-path.ts';
+import { isEqual, isObject, mapsIn, type Json, type JsonObject } from '../util/json.ts';
 
 type Rule = (spec: JsonObject, old: JsonObject) => void;
 

@@ -1,6 +1,7 @@
-import type { Json } from '../manifest/json.ts';
-import type { KubeObject } from '../manifest/object.ts';
-import { refOf, type ObjectRef } from '../manifest/reference.ts';
+import type { ObjectRef } from '../findings/finding.ts';
+import type { KubeObject } from '../kube/object.ts';
+import { refOf } from '../kube/reference.ts';
+import type { Json } from '../util/json.ts';
 
 /** What a sync does to one object. `kept` is no difference: the object differs or is gone, and the sync leaves it. */
 export type Action = 'create' | 'update' | 'delete' | 'unchanged' | 'kept' | 'rejected';

@@ -1,11 +1,11 @@
 // Turns a predicted write into the change that a report shows: its action, fields, risks and notes.
-import type { KubeObject } from '../manifest/object.ts';
+import { lastApplied } from '../kube/last-applied.ts';
+import type { KubeObject } from '../kube/object.ts';
 import { hookPhases } from '../sync/hooks.ts';
 import { isCreateOnce, isPartial } from '../sync/ownership.ts';
 import type { WriteErrors } from '../validate/update.ts';
 import { changeOf, withNote, withRisks, type Change } from './change.ts';
 import { compareFields } from './compare.ts';
-import { lastApplied } from './last-applied.ts';
 import { writeMethodOf, type DiffOptions } from './options.ts';
 import { rejectIfRefused } from './reject/reject.ts';
 import { expansionNotes } from './reject/storage.ts';

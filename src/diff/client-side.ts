@@ -1,10 +1,10 @@
-import { jsonMerge } from '../manifest/json-merge.ts';
-import { isObject, own, put, type Json, type JsonObject } from '../manifest/json.ts';
-import type { KubeObject } from '../manifest/object.ts';
+import { lastApplied } from '../kube/last-applied.ts';
+import type { KubeObject } from '../kube/object.ts';
 import { hasPatchStrategy, itemsByKey, patchKeys } from '../schema/list-items.ts';
 import { childSchema, type KindSchema, type Schema } from '../schema/schema.ts';
 import { DELETE_FROM_LIST, strategicMerge } from '../schema/strategic-merge.ts';
-import { lastApplied } from './last-applied.ts';
+import { isObject, own, put, type Json, type JsonObject } from '../util/json.ts';
+import { jsonMerge } from '../util/json-merge.ts';
 
 /** What `kubectl apply` makes of the live object: it sets what is desired, and removes what was applied and no longer is. */
 export function applyClientSide(desired: KubeObject, live: KubeObject, kind: KindSchema | undefined): JsonObject {

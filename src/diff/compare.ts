@@ -1,9 +1,9 @@
-import { formatPath, toPointer, type FieldPath } from '../manifest/field-path.ts';
-import { writeJson } from '../manifest/json-text.ts';
-import { isEqual, isObject, own, type Json, type JsonObject } from '../manifest/json.ts';
-import { isSecret } from '../manifest/object.ts';
+import { isSecret } from '../kube/object.ts';
 import { applyKeys, hasUniqueKeys, itemsByKey, patchKeys } from '../schema/list-items.ts';
 import { childSchema, type Schema } from '../schema/schema.ts';
+import { formatPath, toPointer, type FieldPath } from '../util/field-path.ts';
+import { isEqual, isObject, own, type Json, type JsonObject } from '../util/json.ts';
+import { writeJson } from '../yaml/json-text.ts';
 import type { FieldChange } from './change.ts';
 import { sharedEnds } from './shared-ends.ts';
 

@@ -1,16 +1,16 @@
-import type { Skipped } from '../manifest/finding.ts';
-import { groupBy } from '../manifest/group.ts';
-import { byIdentity, clusterScoped, counterpartIn, identityOf, type KubeObject } from '../manifest/object.ts';
-import { about } from '../manifest/reference.ts';
+import type { Skipped } from '../findings/finding.ts';
+import { byIdentity, clusterScoped, counterpartIn, identityOf, type KubeObject } from '../kube/object.ts';
+import { about } from '../kube/reference.ts';
 import { hasSyncOption } from '../sync/options.ts';
 import { pruneTest, type Tracking } from '../sync/tracking.ts';
+import { groupBy } from '../util/group.ts';
 import type { WriteErrors } from '../validate/update.ts';
 import { changeOf, withNote, withRisks, type Change } from './change.ts';
 import { classifyWrite } from './classify.ts';
 import type { DiffOptions } from './options.ts';
-import { judgeLacking, stillLacking } from './reject/lacking.ts';
+import { rejectIfMissing, stillMissing } from './reject/prerequisites.ts';
 import { adoptions } from './risks/adopt.ts';
-import { doubtsAboutDeletion, lossesByDeletion } from './risks/deletion.ts';
+import { uncertaintiesOfDeletion, lossesByDeletion } from './risks/deletion.ts';
 import { predictWrite, type Write } from './write.ts';
 
 /** What one Application's sync does with each desired object, and what it prunes. */
@@ -22,7 +22,7 @@ export class SyncPrediction {
   readonly #copies: Map<string, KubeObject[]>;
 
   constructor(desired: readonly KubeObject[], live: readonly KubeObject[], options: DiffOptions) {
-    this.#options = { ...options, lacks: options.lacks && stillLacking(options.lacks, desired) };
+    this.#options = { ...options, lacks: options.lacks && stillMissing(options.lacks, desired) };
     this.#live = byIdentity(live);
     this.#desired = new Set(desired);
     this.#copies = groupBy(desired, (object) => this.#identityOf(object));
@@ -42,7 +42,7 @@ export class SyncPrediction {
   classify(write: Write, errors: WriteErrors): Change {
     const { rendered, live } = write;
     const { tracking } = this.#options;
-    const classified = judgeLacking(classifyWrite(write, errors, this.#options), rendered, this.#options);
+    const classified = rejectIfMissing(classifyWrite(write, errors, this.#options), rendered, this.#options);
     const change = withRisks(classified, live && tracking ? adoptions(rendered, live, tracking) : []);
     const { length } = this.#copiesOf(rendered);
     return length > 1 ? withNote(change, `it is defined ${length} times, and a sync applies only the last`) : change;
@@ -60,7 +60,7 @@ export class SyncPrediction {
     const changes = leftOver.map((object) => pruned(object, tracking));
     const deleted = leftOver.filter((_, index) => changes[index]!.action === 'delete');
     const skipped = deleted.flatMap((object) =>
-      doubtsAboutDeletion(object).map((reason) => ({ ...about(object), reason })),
+      uncertaintiesOfDeletion(object).map((reason) => ({ ...about(object), reason })),
     );
     return { changes, skipped };
   }

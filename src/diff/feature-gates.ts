@@ -1,8 +1,8 @@
-import { formatPath, valueAt, type FieldPath } from '../manifest/field-path.ts';
-import { clone, isObject, own, type Json } from '../manifest/json.ts';
-import type { KubeObject } from '../manifest/object.ts';
+import type { KubeObject } from '../kube/object.ts';
 import { typeName } from '../schema/normal/go-types.ts';
 import { childSchema, type Schema } from '../schema/schema.ts';
+import { formatPath, valueAt, type FieldPath } from '../util/field-path.ts';
+import { clone, isObject, own, type Json } from '../util/json.ts';
 
 const NOT_YET = Infinity;
 

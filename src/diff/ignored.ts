@@ -1,10 +1,10 @@
-import { fromPointer, toPointer, valueAt, type FieldPath } from '../manifest/field-path.ts';
-import { clone, isObject, put, type Json } from '../manifest/json.ts';
-import type { KubeObject } from '../manifest/object.ts';
+import type { KubeObject } from '../kube/object.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { rulesFor, type SyncPolicy } from '../sync/application.ts';
 import { surrenderedPointers } from '../sync/ignore-differences.ts';
 import { parseJqPath, type Selector } from '../sync/jq-path.ts';
+import { fromPointer, toPointer, valueAt, type FieldPath } from '../util/field-path.ts';
+import { clone, isObject, put, type Json } from '../util/json.ts';
 import { ownedBy } from './ownership.ts';
 import type { Prediction } from './predict.ts';
 

@@ -1,5 +1,5 @@
-import { isObject, type Json } from '../manifest/json.ts';
-import { HIDDEN, Masker } from '../manifest/masker.ts';
+import { HIDDEN, Masker } from '../secrets/masker.ts';
+import { isObject, type Json } from '../util/json.ts';
 import type { Change, FieldChange } from './change.ts';
 
 /** The change as it may be shown. */

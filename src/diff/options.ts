@@ -1,4 +1,4 @@
-import { groupKindOf, type KubeObject } from '../manifest/object.ts';
+import { groupKindOf, type KubeObject } from '../kube/object.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import type { SyncPolicy } from '../sync/application.ts';
 import { hasSyncOption, type SyncOption } from '../sync/options.ts';
@@ -12,11 +12,11 @@ export interface DiffOptions {
   tracking?: Tracking | undefined;
   /** The real Application's, where it could be read. */
   policy?: SyncPolicy | undefined;
-  lacks?: Lacks | undefined;
+  lacks?: MissingPrerequisites | undefined;
 }
 
 /** What the desired objects need, and the cluster is known not to have. */
-export interface Lacks {
+export interface MissingPrerequisites {
   /** The objects whose kind it does not serve in their version. */
   unserved: ReadonlySet<KubeObject>;
   namespaces: ReadonlySet<string>;

@@ -1,12 +1,12 @@
-import { valueAt, type FieldPath } from '../manifest/field-path.ts';
-import { tryParseJson } from '../manifest/json-text.ts';
-import { isObject, mapsIn, type Json, type JsonObject } from '../manifest/json.ts';
-import type { KubeObject } from '../manifest/object.ts';
+import { LAST_APPLIED, lastApplied } from '../kube/last-applied.ts';
+import type { KubeObject } from '../kube/object.ts';
 import { applyKeys, keyOf } from '../schema/list-items.ts';
 import { childSchema, type Schema } from '../schema/schema.ts';
 import type { Selector } from '../sync/jq-path.ts';
 import { FIELD_MANAGER } from '../sync/tracking.ts';
-import { LAST_APPLIED, lastApplied } from './last-applied.ts';
+import { valueAt, type FieldPath } from '../util/field-path.ts';
+import { isObject, mapsIn, type Json, type JsonObject } from '../util/json.ts';
+import { tryParseJson } from '../yaml/json-text.ts';
 
 /** A tree of owned fields. A child goes by its name in a map, and by its `keyOf` in a list. */
 export interface FieldSet {

@@ -1,10 +1,10 @@
-import { isObject, put, type JsonObject } from '../manifest/json.ts';
-import type { KubeObject } from '../manifest/object.ts';
+import { LAST_APPLIED } from '../kube/last-applied.ts';
+import type { KubeObject } from '../kube/object.ts';
 import { normalForm } from '../schema/normal/normal-form.ts';
 import type { KindSchema } from '../schema/schema.ts';
+import { isObject, put, type JsonObject } from '../util/json.ts';
 import { carryOver, regenerate } from './carry-over.ts';
 import { applyClientSide } from './client-side.ts';
-import { LAST_APPLIED } from './last-applied.ts';
 import { applyServerSide, mergeMap } from './server-side.ts';
 import { withTracking } from './tracking.ts';
 

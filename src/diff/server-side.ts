@@ -1,7 +1,7 @@
-import { isObject, own, put, type Json, type JsonObject } from '../manifest/json.ts';
-import type { KubeObject } from '../manifest/object.ts';
+import type { KubeObject } from '../kube/object.ts';
 import { applyKeys, itemsByKey, keyOf } from '../schema/list-items.ts';
 import { childSchema, type KindSchema, type Schema } from '../schema/schema.ts';
+import { isObject, own, put, type Json, type JsonObject } from '../util/json.ts';
 import { fieldsOf, isAtomicMap, ownershipOf, type FieldSet } from './ownership.ts';
 
 /** What a forced server-side apply makes of the live object: it sets what is desired, and removes what it alone owned. */

@@ -1,4 +1,4 @@
-import { isEqual, type Json } from '../manifest/json.ts';
+import { isEqual, type Json } from '../util/json.ts';
 
 /** How many items two lists share at the start, and how many others at the end. */
 export function sharedEnds(a: readonly Json[], b: readonly Json[]): [start: number, end: number] {

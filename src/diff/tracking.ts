@@ -1,5 +1,4 @@
-import { own } from '../manifest/json.ts';
-import { annotationOf, type KubeObject } from '../manifest/object.ts';
+import { annotationOf, type KubeObject } from '../kube/object.ts';
 import {
   INSTALLATION_ID,
   INSTANCE_LABELS,
@@ -8,6 +7,7 @@ import {
   wasWrittenByArgocd,
   type Tracking,
 } from '../sync/tracking.ts';
+import { own } from '../util/json.ts';
 
 /** The desired object as Argo CD applies it: with the marks that it adds after the render, copied from the live one. */
 export function withTracking(desired: KubeObject, live: KubeObject): KubeObject {

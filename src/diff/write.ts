@@ -1,21 +1,21 @@
 // The request that a sync sends for one object, and what the server would store.
-import type { Skipped } from '../manifest/finding.ts';
-import { isEqual } from '../manifest/json.ts';
-import { clusterScoped, type KubeObject } from '../manifest/object.ts';
-import { about } from '../manifest/reference.ts';
+import type { Skipped } from '../findings/finding.ts';
+import { clusterScoped, type KubeObject } from '../kube/object.ts';
+import { about } from '../kube/reference.ts';
 import { clusterMinor } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { respectsIgnored } from '../sync/application.ts';
 import { isHook } from '../sync/hooks.ts';
 import { isCreateOnce } from '../sync/ownership.ts';
+import { isEqual } from '../util/json.ts';
 import type { Request } from '../validate/update.ts';
-import { doubtsAbout } from './doubts.ts';
 import { withoutGatedFields } from './feature-gates.ts';
 import { ignoredFields, withLiveValues } from './ignored.ts';
 import { appliesServerSide, writeMethodOf, type DiffOptions } from './options.ts';
 import { awaitsHandover } from './ownership.ts';
 import { predict, predictHandover, predictRecreate, predictReplace } from './predict.ts';
 import { withAppLabel } from './tracking.ts';
+import { uncertaintiesOf } from './uncertainty.ts';
 
 export interface Write extends Request {
   /** The object as it was rendered. `desired` is what the server takes from it. */
@@ -43,7 +43,7 @@ export function predictWrite(rendered: KubeObject, live: KubeObject | undefined,
     isCreateOnce(desired) && !policy ? { ...applied, after: applied.before } : withLiveValues(applied, selectors, kind);
   const skipped = [
     ...gated,
-    ...doubtsAbout({ desired, live, kind, serverSide, ...compared }),
+    ...uncertaintiesOf({ desired, live, kind, serverSide, ...compared }),
     ...unread.map((it) => `keelson cannot follow the jqPathExpression ${it}, so what it ignores may show as changes`),
   ].map((reason) => ({ ...about(live), reason }));
 

@@ -1,12 +1,12 @@
 import type { App } from '../app/app.ts';
 import type { Allowance, Change, RiskDetail } from '../diff/change.ts';
 import type { BlockingRisk } from '../diff/risks/detail.ts';
-import { warningAt, type Finding } from '../manifest/finding.ts';
-import { groupBy } from '../manifest/group.ts';
-import type { Masker } from '../manifest/masker.ts';
-import type { KubeObject } from '../manifest/object.ts';
-import { itemsOf, locationOf, nodeAt, type Sourced } from '../manifest/sourced.ts';
-import { compareVersions, parseVersion } from '../manifest/version.ts';
+import { warningAt, type Finding } from '../findings/finding.ts';
+import type { KubeObject } from '../kube/object.ts';
+import { compareVersions, parseVersion } from '../kube/version.ts';
+import type { Masker } from '../secrets/masker.ts';
+import { groupBy } from '../util/group.ts';
+import { itemsOf, locationOf, nodeAt, type Sourced } from '../yaml/sourced.ts';
 
 interface Entry extends Allowance {
   node: Sourced;

@@ -1,5 +1,5 @@
-import { isError, type Finding } from '../manifest/finding.ts';
-import { refKey, type ObjectRef } from '../manifest/reference.ts';
+import { isError, type Finding, type ObjectRef } from '../findings/finding.ts';
+import { refKey } from '../kube/reference.ts';
 
 /** What was already wrong before a change. The base is evaluated only once a question needs it. */
 export class Baseline {

@@ -6,17 +6,17 @@ import type { Change } from '../diff/change.ts';
 import { ignoredFields, withLiveValues } from '../diff/ignored.ts';
 import { writeMethodOf, type DiffOptions } from '../diff/options.ts';
 import { predict, predictReplace } from '../diff/predict.ts';
-import { kindDefinedBy } from '../diff/reject/lacking.ts';
+import { kindDefinedBy } from '../diff/reject/prerequisites.ts';
 import { withTracking } from '../diff/tracking.ts';
 import type { Write } from '../diff/write.ts';
-import type { Skipped } from '../manifest/finding.ts';
-import { isEqual, isObject, own, put, type JsonObject } from '../manifest/json.ts';
-import type { Masker } from '../manifest/masker.ts';
-import { groupKindOf } from '../manifest/object.ts';
-import { about } from '../manifest/reference.ts';
+import type { Skipped } from '../findings/finding.ts';
+import { groupKindOf } from '../kube/object.ts';
+import { about } from '../kube/reference.ts';
 import { isCrd } from '../schema/crd.ts';
+import type { Masker } from '../secrets/masker.ts';
 import { respectsIgnored } from '../sync/application.ts';
 import { FIELD_MANAGER } from '../sync/tracking.ts';
+import { isEqual, isObject, own, put, type JsonObject } from '../util/json.ts';
 
 export interface Attempt {
   write: Write;

@@ -1,11 +1,12 @@
 import { applicationName } from '../app/app.ts';
-import { isError, type Finding, type Skipped } from '../manifest/finding.ts';
-import { flatMap } from '../manifest/group.ts';
-import { entriesOf, findingFor, nodeAt } from '../manifest/sourced.ts';
-import type { Desired } from '../pipeline/desired.ts';
-import type { Run } from '../pipeline/run.ts';
+import { isError, type Finding, type Skipped } from '../findings/finding.ts';
+import { applySeverities } from '../findings/severities.ts';
+import { flatMap } from '../util/group.ts';
 import type { ClusterContext } from '../validate/context.ts';
-import { lowered, unknownRule } from '../validate/lowering.ts';
+import { unknownRule } from '../validate/skip-rules.ts';
+import type { RenderedApp } from '../workspace/rendered.ts';
+import type { Run } from '../workspace/run.ts';
+import { entriesOf, findingFor, nodeAt } from '../yaml/sourced.ts';
 import { applyBaseline } from './baseline.ts';
 import { clusterContexts } from './context.ts';
 import { evaluateObjects, type ObjectOptions, type ObjectResults } from './objects.ts';
@@ -16,19 +17,22 @@ export interface Verdict {
 }
 
 /** Evaluates what was rendered without live state, and gives a verdict on each. CRDs among the inputs apply to all of them. */
-export async function evaluateEach(all: readonly Desired[], run: Run, options?: ObjectOptions): Promise<Verdict[]> {
+export async function evaluateEach(all: readonly RenderedApp[], run: Run, options?: ObjectOptions): Promise<Verdict[]> {
   const contextOf = clusterContexts(all, run.options);
   const verdicts: Verdict[] = [];
   for (const desired of all) verdicts.push(await evaluateRendered(desired, contextOf([desired]), options));
   return verdicts;
 }
 
-export async function evaluate(all: readonly Desired[], run: Run, options?: ObjectOptions): Promise<Verdict> {
+export async function evaluate(all: readonly RenderedApp[], run: Run, options?: ObjectOptions): Promise<Verdict> {
   return joinVerdicts(await evaluateEach(all, run, options));
 }
 
 export function joinVerdicts(verdicts: readonly Verdict[]): Verdict {
-  return { findings: flatMap(verdicts, (it) => it.findings), skipped: distinctSkips(flatMap(verdicts, (it) => it.skipped)) };
+  return {
+    findings: flatMap(verdicts, (it) => it.findings),
+    skipped: distinctSkips(flatMap(verdicts, (it) => it.skipped)),
+  };
 }
 
 /** What concerns no file or object, such as the Kubernetes version, is said once. */
@@ -38,12 +42,12 @@ export function distinctSkips(skipped: readonly Skipped[]): Skipped[] {
 
 /** One app or file: what its render found, and then what its objects get. */
 export async function evaluateRendered(
-  desired: Desired,
+  desired: RenderedApp,
   cluster: ClusterContext,
   options: ObjectOptions = {},
 ): Promise<ObjectResults> {
   // What stopped a render cannot be lowered: the output would lack objects.
-  const ofRender = desired.findings.flatMap((it) => (isError(it) ? it : lowered([it], cluster.levels)));
+  const ofRender = desired.findings.flatMap((it) => (isError(it) ? it : applySeverities([it], cluster.levels)));
   const { findings, skipped, writes } = await evaluateObjects(desired, cluster, options);
   return {
     findings: [...(await applyBaseline([...ofRender, ...unknownRules(desired)], options.baseline)), ...findings],
@@ -53,13 +57,13 @@ export async function evaluateRendered(
 }
 
 /** A failed command before a pipe or a redirection leaves such input behind. */
-function emptySkip({ manifests, findings, app, source }: Desired): Skipped[] {
+function emptySkip({ manifests, findings, app, source }: RenderedApp): Skipped[] {
   if (manifests.length > 0 || findings.some(isError) || app?.settings.value.allowEmpty) return [];
   if (app) return [{ object: applicationName(app), reason: 'it renders no object' }];
   return source ? [{ file: source.name, reason: 'it holds no object' }] : [];
 }
 
-function unknownRules({ app }: Desired): Finding[] {
+function unknownRules({ app }: RenderedApp): Finding[] {
   return [...entriesOf(nodeAt(app?.settings, 'rules')).keys()].flatMap((id) => {
     const problem = unknownRule(id);
     return problem ? findingFor(app!.settings, { ...problem, path: ['rules', id], part: 'key' }) : [];

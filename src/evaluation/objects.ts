@@ -2,18 +2,18 @@
 import type { Change } from '../diff/change.ts';
 import type { SyncPrediction } from '../diff/diff.ts';
 import type { Write } from '../diff/write.ts';
-import { byPosition, isError, MAX_FINDINGS, type Finding, type Problem, type Skipped } from '../manifest/finding.ts';
-import { isSecret, type Manifest } from '../manifest/object.ts';
-import { about } from '../manifest/reference.ts';
-import { findingFor, locationOf } from '../manifest/sourced.ts';
-import type { Desired } from '../pipeline/desired.ts';
-import { whereEditable } from '../render/components.ts';
+import { byPosition, isError, MAX_FINDINGS, type Finding, type Problem, type Skipped } from '../findings/finding.ts';
+import { applySeverities } from '../findings/severities.ts';
+import { isSecret, type Manifest } from '../kube/object.ts';
+import { about } from '../kube/reference.ts';
 import { explainScalar } from '../schema/ajv-problems.ts';
+import { whereEditable } from '../sources/components.ts';
 import type { SyncPolicy } from '../sync/application.ts';
 import type { ClusterContext } from '../validate/context.ts';
-import { lowered } from '../validate/lowering.ts';
 import { toleratedInUpdate, validateWrite } from '../validate/update.ts';
 import { validatorFor } from '../validate/validate.ts';
+import type { RenderedApp } from '../workspace/rendered.ts';
+import { findingFor, locationOf } from '../yaml/sourced.ts';
 import type { Baseline } from './baseline.ts';
 import { ownershipProblems } from './ownership.ts';
 
@@ -30,7 +30,7 @@ export interface ObjectResults {
   writes: { write: Write; change: Change }[];
 }
 
-type Objects = Pick<Desired, 'manifests' | 'app' | 'origins' | 'unfinished' | 'placeholder'>;
+type Objects = Pick<RenderedApp, 'manifests' | 'app' | 'origins' | 'unfinished' | 'placeholder'>;
 
 /** Evaluates the objects of one app or file. The results still hold secrets. */
 export async function evaluateObjects(
@@ -47,7 +47,9 @@ export async function evaluateObjects(
 
     const { problems, unchecked } = await validate(manifest);
     if (application)
-      problems.push(...lowered(ownershipProblems(object, application.name, application.policy), cluster.levels));
+      problems.push(
+        ...applySeverities(ownershipProblems(object, application.name, application.policy), cluster.levels),
+      );
     const refused = write && (await validateWrite(write, cluster));
     // The plugin validates an app without live state, so nothing that is wrong with one reaches the server.
     const tolerated = write && !app ? toleratedInUpdate(problems, write, refused!, cluster) : undefined;

@@ -1,5 +1,5 @@
-import type { Problem } from '../manifest/finding.ts';
-import type { KubeObject } from '../manifest/object.ts';
+import type { Problem } from '../findings/finding.ts';
+import type { KubeObject } from '../kube/object.ts';
 import type { SyncPolicy } from '../sync/application.ts';
 import { unprotectedPointers } from '../sync/ignore-differences.ts';
 import { CREATE_ONCE, IGNORE, isCreateOnce, skippedRules } from '../sync/ownership.ts';

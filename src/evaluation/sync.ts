@@ -3,18 +3,18 @@ import type { Change } from '../diff/change.ts';
 import { SyncPrediction } from '../diff/diff.ts';
 import { masked } from '../diff/masked.ts';
 import type { BlockingRisk } from '../diff/risks/detail.ts';
-import type { Skipped } from '../manifest/finding.ts';
-import { flatMap } from '../manifest/group.ts';
-import { identityOf, type KubeObject } from '../manifest/object.ts';
-import { about } from '../manifest/reference.ts';
-import { objectsOf, type Desired } from '../pipeline/desired.ts';
-import type { LiveState, LiveView } from '../pipeline/live-state.ts';
-import type { Run } from '../pipeline/run.ts';
-import { readForSyncs, type Sync } from '../pipeline/syncs.ts';
+import type { Skipped } from '../findings/finding.ts';
+import { applySeverities } from '../findings/severities.ts';
+import { identityOf, type KubeObject } from '../kube/object.ts';
+import { about } from '../kube/reference.ts';
+import type { LiveState, LiveView } from '../live/state.ts';
+import { readForSyncs, type Sync } from '../live/syncs.ts';
 import { findApplication, findArgocdSettings, policyOf } from '../sync/application.ts';
 import { trackingFor, type TrackingMethod } from '../sync/tracking.ts';
+import { flatMap } from '../util/group.ts';
 import type { ClusterContext } from '../validate/context.ts';
-import { lowered } from '../validate/lowering.ts';
+import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
+import type { Run } from '../workspace/run.ts';
 import { applyAllowances } from './allow.ts';
 import { applyBaseline, type Baseline } from './baseline.ts';
 import { clusterContexts } from './context.ts';
@@ -48,7 +48,7 @@ export interface DiffResult extends Verdict {
 
 /** What syncing the rendered objects does to live state. The result holds no secret. */
 export async function evaluateSyncs(
-  rendered: readonly Desired[],
+  rendered: readonly RenderedApp[],
   state: LiveState,
   options: ReviewedSyncOptions,
   run: Run,
@@ -115,7 +115,7 @@ async function evaluateSync(
   const { findings, skipped } = joinVerdicts(results);
   return {
     changes: allowed.changes,
-    findings: [...findings, ...(await applyBaseline(lowered(allowed.findings, cluster.levels), baseline))],
+    findings: [...findings, ...(await applyBaseline(applySeverities(allowed.findings, cluster.levels), baseline))],
     skipped,
     inexact: [
       ...unknown.map((object) => ({ ...about(object), reason: 'its live state was not read' })),

@@ -2,7 +2,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { systemCause } from './disk.ts';
-import { FileError } from './errors.ts';
+import { FileError } from '../util/errors.ts';
 import { missingFolders, removeEmpty } from './new-files.ts';
 import type { Place } from './repository.ts';
 import { targetOf } from './write.ts';

@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
-import { FileError } from './errors.ts';
+import { FileError } from '../util/errors.ts';
 import { readBounded } from './read.ts';
 import { FileTree, type EntryKind, type Storage } from './tree.ts';
 

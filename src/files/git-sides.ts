@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { DiskStorage } from './disk.ts';
-import { FileError } from './errors.ts';
+import { FileError } from '../util/errors.ts';
 import { git, gitList, tryGit } from './git.ts';
 import { lineEndingsOf } from './git-line-endings.ts';
 import { ListedStorage, type Listed } from './listed-storage.ts';

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { NoAnswerError } from './errors.ts';
+import { NoAnswerError } from '../util/errors.ts';
 
 /** Runs git in a folder and returns what it printed. No shell is involved. */
 export function git(folder: string, args: readonly string[], input?: string): Buffer {

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { FileError } from './errors.ts';
+import { FileError } from '../util/errors.ts';
 import type { EntryKind, Storage } from './tree.ts';
 
 /** A file or link whose content is fetched when it is first wanted. A link's content is its target. */

@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { DiskStorage, systemCause } from './disk.ts';
-import { FileError } from './errors.ts';
+import { FileError } from '../util/errors.ts';
 import type { EntryKind } from './tree.ts';
 
 /** The content of files that are yet to be written, by path from a repository's root. */

@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
 import { capacity, exceeds, MIB, MORE_HEAP } from './capacity.ts';
-import { FileError } from './errors.ts';
+import { FileError } from '../util/errors.ts';
 
 /** Throws if a file is too large to be held as text. */
 export function checkFileSize(size: number, name: string): void {

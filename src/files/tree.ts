@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { decodeText } from './decode.ts';
-import { FileError } from './errors.ts';
+import { FileError } from '../util/errors.ts';
 import { SourceText } from './source-text.ts';
 
 export type EntryKind = 'file' | 'folder';

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { chmodSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { DiskStorage, systemCause } from './disk.ts';
-import { FileError } from './errors.ts';
+import { FileError } from '../util/errors.ts';
 import { missingFolders, removeEmpty } from './new-files.ts';
 import type { Place } from './repository.ts';
 

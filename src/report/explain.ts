@@ -1,8 +1,8 @@
-import type { ValueOutline } from '../app/values-outline.ts';
-import { writeJson } from '../manifest/json-text.ts';
-import type { Json } from '../manifest/json.ts';
-import { wrap } from '../manifest/wrap.ts';
-import type { Explanation, TemplateSummary } from '../pipeline/explain.ts';
+import type { Explanation, TemplateSummary } from '../commands/explain.ts';
+import type { ValueOutline } from '../template/values/outline.ts';
+import type { Json } from '../util/json.ts';
+import { wrap } from '../util/wrap.ts';
+import { writeJson } from '../yaml/json-text.ts';
 import { code, prose, table } from './markdown.ts';
 import type { Paint } from './style.ts';
 

@@ -1,7 +1,7 @@
 // Findings in the formats that CI systems read.
+import type { ValidateResult } from '../commands/validate.ts';
 import { pathFromTop } from '../files/repository.ts';
-import { isError, type Finding, type Skipped } from '../manifest/finding.ts';
-import type { ValidateResult } from '../pipeline/validate.ts';
+import { isError, type Finding, type Skipped } from '../findings/finding.ts';
 import { ruleSummaries } from '../validate/rule-ids.ts';
 import { findingLine, noteOn, validationSummary } from './findings-text.ts';
 import { jsonReport } from './json.ts';

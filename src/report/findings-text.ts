@@ -1,6 +1,6 @@
-import { isError, MAX_FINDINGS, type Finding, type Skipped } from '../manifest/finding.ts';
-import { groupBy } from '../manifest/group.ts';
-import type { ValidateResult } from '../pipeline/validate.ts';
+import type { ValidateResult } from '../commands/validate.ts';
+import { isError, MAX_FINDINGS, type Finding, type Skipped } from '../findings/finding.ts';
+import { groupBy } from '../util/group.ts';
 import { count, printable, type Paint } from './style.ts';
 
 const EXCERPT_WIDTH = 120;

@@ -1,5 +1,5 @@
-import type { Finding, Skipped } from '../manifest/finding.ts';
-import { stringifyJson } from '../manifest/json-text.ts';
+import type { Finding, Skipped } from '../findings/finding.ts';
+import { stringifyJson } from '../yaml/json-text.ts';
 
 export function jsonReport(report: object): string {
   return `${stringifyJson(report, 2)}\n`;

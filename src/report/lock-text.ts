@@ -1,9 +1,9 @@
-import { isError } from '../manifest/finding.ts';
-import { certificateLine, type CertificateSummary } from '../manifest/certificate-summary.ts';
-import { stringifyJson } from '../manifest/json-text.ts';
-import type { Json } from '../manifest/json.ts';
-import type { LockChange } from '../pipeline/lock/changes.ts';
-import type { LockPlan } from '../pipeline/lock/lock.ts';
+import { isError } from '../findings/finding.ts';
+import { certificateLine, type CertificateSummary } from '../kube/certificate-summary.ts';
+import type { LockChange } from '../lock/changes.ts';
+import type { LockPlan } from '../lock/lock.ts';
+import type { Json } from '../util/json.ts';
+import { stringifyJson } from '../yaml/json-text.ts';
 import { count, type Paint } from './style.ts';
 
 const LONGEST_VALUE = 200;

@@ -1,4 +1,4 @@
-import { unicodeEscape } from '../manifest/yaml/quote.ts';
+import { unicodeEscape } from '../yaml/quote.ts';
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, magenta: 35 };
 

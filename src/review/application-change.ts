@@ -1,9 +1,9 @@
 import { sourcesOf, withoutLogin } from '../argocd/sources/spec.ts';
 import { changeOf, type Change } from '../diff/change.ts';
 import { compareFields } from '../diff/compare.ts';
-import { textAt } from '../manifest/field-path.ts';
-import { isObject, type JsonObject } from '../manifest/json.ts';
-import type { KubeObject } from '../manifest/object.ts';
+import type { KubeObject } from '../kube/object.ts';
+import { textAt } from '../util/field-path.ts';
+import { isObject, type JsonObject } from '../util/json.ts';
 import type { Pair } from './pairs.ts';
 
 const LEFT_BEHIND = 'it moves to another cluster, and its objects stay behind in the old one';

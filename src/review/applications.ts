@@ -3,14 +3,14 @@ import type { SourceContext } from '../argocd/sources/source.ts';
 import { folderOf, sourcesOf } from '../argocd/sources/spec.ts';
 import { Unsupported } from '../argocd/unsupported.ts';
 import type { FileTree } from '../files/tree.ts';
-import { textAt } from '../manifest/field-path.ts';
-import { groupBy } from '../manifest/group.ts';
-import { writeJson } from '../manifest/json-text.ts';
-import type { KubeObject, Manifest } from '../manifest/object.ts';
-import { sourced } from '../manifest/sourced.ts';
-import { Reach, withFolders } from '../pipeline/inputs/reach.ts';
-import type { Run } from '../pipeline/run.ts';
+import type { KubeObject, Manifest } from '../kube/object.ts';
 import { isApplication } from '../sync/application.ts';
+import { textAt } from '../util/field-path.ts';
+import { groupBy } from '../util/group.ts';
+import { Dependencies, withFolders } from '../workspace/dependencies.ts';
+import type { Run } from '../workspace/run.ts';
+import { writeJson } from '../yaml/json-text.ts';
+import { sourced } from '../yaml/sourced.ts';
 import { isDefinition, type Definitions } from './definitions.ts';
 import { unnamed } from './pairs.ts';
 import { rootCharts } from './root-charts.ts';
@@ -130,7 +130,7 @@ export class Applications {
   }
 
   async #plan(application: Manifest, name: string, tree: FileTree): Promise<Plan> {
-    const known = { application, reach: new Reach(tree.reads) };
+    const known = { application, reach: new Dependencies(tree.reads) };
     try {
       const sources = await planSources({ ...this.#around, application, name, tree });
       return {

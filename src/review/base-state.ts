@@ -1,14 +1,14 @@
-import { LAST_APPLIED } from '../diff/last-applied.ts';
 import { appliesServerSide, writeMethodOf, type DiffOptions } from '../diff/options.ts';
 import { predict } from '../diff/predict.ts';
-import { valueAt } from '../manifest/field-path.ts';
-import { isEqual } from '../manifest/json.ts';
-import { writeJson } from '../manifest/json-text.ts';
-import { byIdentity, identityOf, type KubeObject } from '../manifest/object.ts';
-import { fixedState, type LiveState } from '../pipeline/live-state.ts';
+import { LAST_APPLIED } from '../kube/last-applied.ts';
+import { byIdentity, identityOf, type KubeObject } from '../kube/object.ts';
+import { fixedState, type LiveState } from '../live/state.ts';
 import { normalForm } from '../schema/normal/normal-form.ts';
 import { isPartial } from '../sync/ownership.ts';
 import { TRACKING_ID, trackingIdOf } from '../sync/tracking.ts';
+import { valueAt } from '../util/field-path.ts';
+import { isEqual } from '../util/json.ts';
+import { writeJson } from '../yaml/json-text.ts';
 
 type SyncOptions = Pick<DiffOptions, 'catalog' | 'serverSide' | 'policy'>;
 

@@ -2,20 +2,20 @@ import { posix } from 'node:path';
 import { API_VERSION } from '../argocd/constants.ts';
 import { sourcesOf } from '../argocd/sources/spec.ts';
 import { Unsupported } from '../argocd/unsupported.ts';
-import { EncodingError, FileError } from '../files/errors.ts';
+import { EncodingError } from '../files/errors.ts';
+import { FileError } from '../util/errors.ts';
 import type { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
-import { textAt, valueAt } from '../manifest/field-path.ts';
-import { InputError, isError, type Finding } from '../manifest/finding.ts';
-import { groupKindOf, type KubeObject, type Manifest } from '../manifest/object.ts';
-import { readManifests } from '../manifest/read.ts';
-import { findingFor } from '../manifest/sourced.ts';
-import { nearest } from '../manifest/suggest.ts';
-import { Reach } from '../pipeline/inputs/reach.ts';
-import { asciiIn } from '../pipeline/inputs/resemblance.ts';
-import { Sieve, type Sifted } from '../pipeline/inputs/sieve.ts';
-import { isManifestFileName } from '../render/plain.ts';
+import { InputError, isError, type Finding } from '../findings/finding.ts';
+import { groupKindOf, type KubeObject, type Manifest } from '../kube/object.ts';
+import { isManifestFileName, readManifests } from '../kube/read.ts';
 import { ARGOCD_NAMESPACES, isApplication } from '../sync/application.ts';
+import { textAt, valueAt } from '../util/field-path.ts';
+import { nearest } from '../util/suggest.ts';
+import { Dependencies } from '../workspace/dependencies.ts';
+import { ManifestDetector, type Classification } from '../workspace/manifest-detector.ts';
+import { asciiIn } from '../workspace/resemblance.ts';
+import { findingFor } from '../yaml/sourced.ts';
 import type { Side } from './side.ts';
 import { failedPlan, type Plan } from './target.ts';
 
@@ -34,18 +34,20 @@ const JSONNET = /\.(jsonnet|libsonnet)$/;
 
 /** Every file that defines an Application or an ApplicationSet, if only as a template. */
 export async function findDefinitions(side: Side): Promise<Definitions[]> {
-  const charts = new Reach(
+  const charts = new Dependencies(
     new Set(
       side.files
         .filter((file) => posix.basename(file) === 'Chart.yaml')
         .map((file) => posix.join(posix.dirname(file), 'templates')),
     ),
   );
-  let sieve: Sieve | undefined;
+  let sieve: ManifestDetector | undefined;
   // An Application often lies beside its chart, so only a chart's templates and values are ruled out.
   const around = side.files.filter((file) => posix.basename(file) !== 'Chart.yaml');
-  const sift = (file: string): Sifted | undefined =>
-    posix.basename(file).startsWith('values') ? undefined : (sieve ??= new Sieve(side.tree(), around)).sift(file);
+  const sift = (file: string): Classification | undefined =>
+    posix.basename(file).startsWith('values')
+      ? undefined
+      : (sieve ??= new ManifestDetector(side.tree(), around)).sift(file);
   const found: Definitions[] = [];
   for (const file of side.files.filter(
     (path) => isManifestFileName(path) || /\.(hbs|tpl)$/i.test(path) || JSONNET.test(path),
@@ -63,7 +65,7 @@ function readDefinitions(
   file: string,
   tree: FileTree,
   isTemplate: boolean,
-  sift: (file: string) => Sifted | undefined,
+  sift: (file: string) => Classification | undefined,
 ): Definitions | undefined {
   const broken = (fault: Error, manifests: Manifest[] = []): Definitions => ({
     file,

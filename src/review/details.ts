@@ -3,21 +3,22 @@ import { withNote, type Change } from '../diff/change.ts';
 import { compareFields } from '../diff/compare.ts';
 import { masked } from '../diff/masked.ts';
 import { clusterContexts } from '../evaluation/context.ts';
-import type { KubeObject } from '../manifest/object.ts';
-import { about, refKey } from '../manifest/reference.ts';
-import { objectsOf, type Desired } from '../pipeline/desired.ts';
-import type { Run } from '../pipeline/run.ts';
+import type { KubeObject } from '../kube/object.ts';
+import { about, refKey } from '../kube/reference.ts';
 import { isHook } from '../sync/hooks.ts';
+import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
+import type { Run } from '../workspace/run.ts';
 
 /** How kustomize ends the name of a ConfigMap or Secret that it generates. */
 const CONTENT_HASH = /(?<=^(?:ConfigMap|Secret)\/.*)-[2456789bcdfghkmt]{10}$/;
 
 /** Gives fields to the changes that have none in a diff: to a hook, and to an object that replaces one under another hash. */
-export function withDetails(changes: readonly Change[], base: Desired, head: Desired, run: Run): Change[] {
+export function withDetails(changes: readonly Change[], base: RenderedApp, head: RenderedApp, run: Run): Change[] {
   const { catalog } = clusterContexts([base, head], run.options)([head]);
   const keyOf = (object: KubeObject): string =>
     refKey(about(object, catalog.find(object.apiVersion, object.kind)?.namespaced).ref);
-  const byKey = (desired: Desired): Map<string, KubeObject> => new Map(objectsOf(desired).map((it) => [keyOf(it), it]));
+  const byKey = (desired: RenderedApp): Map<string, KubeObject> =>
+    new Map(objectsOf(desired).map((it) => [keyOf(it), it]));
   const [before, after] = [byKey(base), byKey(head)];
   const replaced = new Map(
     [...before]

@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import { applicationName, loadApp } from '../app/app.ts';
 import { environmentsOf, isAppFileName, readAppFile, type AppFile } from '../app/app-file.ts';
 import type { FileTree } from '../files/tree.ts';
-import { desiredByApp } from '../pipeline/desired.ts';
-import { Reach, touchApp } from '../pipeline/inputs/reach.ts';
+import { Dependencies, recordDependencies } from '../workspace/dependencies.ts';
+import { renderApp } from '../workspace/rendered.ts';
 import type { Side } from './side.ts';
 import { failedPlan, type Plan, type Target } from './target.ts';
 
@@ -38,11 +38,11 @@ async function targetsIn(file: string, tree: FileTree, rootName: string): Promis
   for (const environment of environmentsOf(appFile)) {
     try {
       const { app } = await loadApp(appFile, environment);
-      await touchApp(app);
+      await recordDependencies(app);
       targets.push(
         target(applicationName(app), environment, {
-          reach: new Reach(tree.reads),
-          render: (run) => desiredByApp(appFile, environment, run),
+          reach: new Dependencies(tree.reads),
+          render: (run) => renderApp(appFile, environment, run),
         }),
       );
     } catch (error) {

@@ -1,9 +1,9 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import { connectFor, expectIdentity } from '../pipeline/connect.ts';
-import type { Desired } from '../pipeline/desired.ts';
-import { clusterState, openLiveState, type LiveState } from '../pipeline/live-state.ts';
-import type { ClusterOptions } from '../pipeline/options.ts';
-import type { Run } from '../pipeline/run.ts';
+import { connectFor, expectIdentity } from '../live/connect.ts';
+import { clusterState, openLiveState, type LiveState } from '../live/state.ts';
+import type { ClusterOptions } from '../workspace/options.ts';
+import type { RenderedApp } from '../workspace/rendered.ts';
+import type { Run } from '../workspace/run.ts';
 
 /** Live state for many apps: a file is read once, and each context is connected to once. */
 export class SharedLiveState {
@@ -16,7 +16,7 @@ export class SharedLiveState {
     this.#run = run;
   }
 
-  async open(desired: Desired): Promise<LiveState> {
+  async open(desired: RenderedApp): Promise<LiveState> {
     if (this.#options.live !== undefined) return openLiveState([desired], this.#options, this.#run);
     const context = this.#options.context ?? desired.app?.settings.value.context;
     if (!this.#clusters.has(context))

@@ -1,6 +1,6 @@
-import { NoAnswerError } from '../files/errors.ts';
-import { resolveCommit } from '../files/git-sides.ts';
 import { git, remoteNames, tryGit } from '../files/git.ts';
+import { resolveCommit } from '../files/git-sides.ts';
+import { NoAnswerError } from '../util/errors.ts';
 
 export function workTreeOf(cwd: string): string {
   return git(cwd, ['rev-parse', '--show-toplevel']).toString().replace(/\n$/, '');

@@ -1,6 +1,6 @@
-import { valueAt } from '../manifest/field-path.ts';
-import { writeJson } from '../manifest/json-text.ts';
-import { groupBy } from '../manifest/group.ts';
+import { valueAt } from '../util/field-path.ts';
+import { groupBy } from '../util/group.ts';
+import { writeJson } from '../yaml/json-text.ts';
 import { failedPlan, type Fault, type Target } from './target.ts';
 
 /** One app on both sides of the change. */

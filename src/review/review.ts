@@ -4,22 +4,22 @@ import { basename } from 'node:path';
 import { RemoteCharts } from '../argocd/sources/remote-charts.ts';
 import { Unsupported } from '../argocd/unsupported.ts';
 import { masked } from '../diff/masked.ts';
-import { readSides } from '../files/git-sides.ts';
-import { InputError, isError, type Skipped } from '../manifest/finding.ts';
-import { Masker } from '../manifest/masker.ts';
-import type { AppsReport } from '../pipeline/app-report.ts';
 import { distinctSkips } from '../evaluation/evaluate.ts';
-import { objectsOf, type Desired } from '../pipeline/desired.ts';
 import type { SyncOptions } from '../evaluation/sync.ts';
-import type { ClusterOptions, InputOptions } from '../pipeline/options.ts';
-import { Run } from '../pipeline/run.ts';
+import { readSides } from '../files/git-sides.ts';
+import { InputError, isError, type Skipped } from '../findings/finding.ts';
+import { Masker } from '../secrets/masker.ts';
+import type { ClusterOptions, InputOptions } from '../workspace/options.ts';
+import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
+import { Run } from '../workspace/run.ts';
+import type { AppsReport } from './app-report.ts';
 import { Applications } from './applications.ts';
 import { applicationNamer, findDefinitions, type Definitions } from './definitions.ts';
-import { judge, type Judgement } from './judge.ts';
 import { keelsonTargets } from './keelson-apps.ts';
 import { SharedLiveState } from './live.ts';
 import { mergeBase, workTreeOf } from './merge-base.ts';
 import { pairUp, type Pair } from './pairs.ts';
+import { judge, type AppReview } from './review-app.ts';
 import { Side } from './side.ts';
 import type { Target } from './target.ts';
 import { branchMatcher, repositoryMatcher } from './this-repository.ts';
@@ -61,7 +61,7 @@ export function review(options: ReviewOptions): Promise<AppsReport> {
       .filter((pair) => pair.base?.plan !== pair.head?.plan)
       .filter((_, position) => position % count === index - 1);
     const judgements = await judgeAll(reached, { base, head }, options, run);
-    const standing = pairs.length > 0 ? pairs.flatMap(standingSkip) : [{ reason: 'no app or Application was found' }];
+    const standing = pairs.length > 0 ? pairs.flatMap(alwaysSkipped) : [{ reason: 'no app or Application was found' }];
     return {
       apps: judgements.flatMap(({ report }) => report ?? []),
       skipped: distinctSkips([...(index === 1 ? standing : []), ...judgements.flatMap(({ skipped }) => skipped)]),
@@ -96,10 +96,10 @@ async function findPairs({ base, head }: Sides, root: string, options: ReviewOpt
 }
 
 /** Several at a time, since helm, kustomize and the cluster work while this process waits. */
-async function judgeAll(pairs: readonly Pair[], sides: Sides, options: ReviewOptions, run: Run): Promise<Judgement[]> {
+async function judgeAll(pairs: readonly Pair[], sides: Sides, options: ReviewOptions, run: Run): Promise<AppReview[]> {
   const isLive = options.cluster || (options.live ?? options.kubeconfig ?? options.context) !== undefined;
   const live = isLive ? new SharedLiveState(options, run) : undefined;
-  const judgements: Judgement[] = [];
+  const judgements: AppReview[] = [];
   const ofChildren = new Masker();
   const queue = pairs.entries();
   let done = 0;
@@ -114,7 +114,7 @@ async function judgeAll(pairs: readonly Pair[], sides: Sides, options: ReviewOpt
           : options.rules;
       const runOn = ({ templates }: Side): Run => run.fork({ masker, templates, options: { rules } });
       const runs = { base: runOn(sides.base), head: runOn(sides.head) };
-      const court = { runs, options, liveState: live && ((desired: Desired) => live.open(desired)) };
+      const court = { runs, options, liveState: live && ((desired: RenderedApp) => live.open(desired)) };
       judgements[position] = await judge(pair, court).catch((error) => Promise.reject(masker.error(error)));
       if ((pair.head ?? pair.base)!.plan.application) ofChildren.addSecretsOf(masker);
       options.onProgress?.(++done, pairs.length);
@@ -129,14 +129,14 @@ async function judgeAll(pairs: readonly Pair[], sides: Sides, options: ReviewOpt
 }
 
 /** A parent shows the values in its Applications, and only their own renders tell which of those end up in a Secret. */
-function withMaskedApplications({ report, skipped }: Judgement, masker: Masker): Judgement {
+function withMaskedApplications({ report, skipped }: AppReview, masker: Masker): AppReview {
   if (!report) return { skipped };
   const changes = report.changes.map((it) => (/^Application(Set)?$/.test(it.kind) ? masked(it, masker) : it));
   return { report: { ...report, changes }, skipped };
 }
 
 /** Nobody can tell what a change does to an app that cannot be rendered here, so it is listed every time. */
-function standingSkip({ name, base, head }: Pair): Skipped[] {
+function alwaysSkipped({ name, base, head }: Pair): Skipped[] {
   const fault = head?.plan.fault;
   if (!fault || base?.plan !== head.plan || !(fault instanceof Unsupported || head.hides)) return [];
   return [{ file: head.path, object: name, reason: fault instanceof InputError ? unreadable(fault) : fault.message }];

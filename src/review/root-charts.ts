@@ -3,8 +3,8 @@ import { API_VERSION } from '../argocd/constants.ts';
 import type { SourceContext } from '../argocd/sources/source.ts';
 import { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
-import { sourced } from '../manifest/sourced.ts';
-import { Reach } from '../pipeline/inputs/reach.ts';
+import { Dependencies } from '../workspace/dependencies.ts';
+import { sourced } from '../yaml/sourced.ts';
 import type { Definitions } from './definitions.ts';
 import type { Side } from './side.ts';
 import { type Plan, type Target } from './target.ts';
@@ -21,7 +21,7 @@ export async function rootCharts(
   apps: readonly Target[],
   around: Around,
 ): Promise<Target[]> {
-  const read = new Reach(new Set(apps.flatMap(({ plan }) => [...(plan.reach?.paths ?? [])])));
+  const read = new Dependencies(new Set(apps.flatMap(({ plan }) => [...(plan.reach?.paths ?? [])])));
   const charts = side.files.filter((file) => posix.basename(file) === 'Chart.yaml').map((file) => posix.dirname(file));
   const byTemplates = new Map(charts.map((chart) => [posix.join(chart, 'templates'), chart]));
   const paths = definitions
@@ -50,5 +50,5 @@ async function withDefaultValues(path: string, tree: FileTree, around: Around): 
     { source: new SourceText(tree.display(path), ''), start: 0, end: 0 },
   );
   const chart = helmSource({ ...around, source, application, name, tree });
-  return { reach: new Reach(tree.reads), render: (run) => chart.render(run) };
+  return { reach: new Dependencies(tree.reads), render: (run) => chart.render(run) };
 }

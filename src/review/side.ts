@@ -1,12 +1,12 @@
 import type { ListedStorage } from '../files/listed-storage.ts';
 import { FileTree } from '../files/tree.ts';
-import { Reach, withFolders } from '../pipeline/inputs/reach.ts';
-import type { Template } from '../render/template/template.ts';
+import type { Template } from '../template/template.ts';
+import { Dependencies, withFolders } from '../workspace/dependencies.ts';
 
 /** A result, and the files that it was worked out from. */
 export interface Traced<T> {
   value: T;
-  reach: Reach;
+  reach: Dependencies;
 }
 
 /** The repository on one side of a change. */
@@ -40,7 +40,7 @@ export class Side {
     const known = this.#results.get(key) ?? (theirs && !theirs.reach.meets(this.#touched) ? theirs : undefined);
     if (known) return known as Traced<T>;
     const tree = this.tree();
-    const result = { value: await work(tree), reach: new Reach(tree.reads) };
+    const result = { value: await work(tree), reach: new Dependencies(tree.reads) };
     this.#results.set(key, result);
     return result;
   }

@@ -1,10 +1,10 @@
 import { Unsupported } from '../argocd/unsupported.ts';
-import { NoAnswerError } from '../files/errors.ts';
-import { asInputError, InputError, isError } from '../manifest/finding.ts';
-import type { Manifest } from '../manifest/object.ts';
-import type { Desired } from '../pipeline/desired.ts';
-import type { Reach } from '../pipeline/inputs/reach.ts';
-import type { Run } from '../pipeline/run.ts';
+import { asInputError, InputError, isError } from '../findings/finding.ts';
+import type { Manifest } from '../kube/object.ts';
+import { NoAnswerError } from '../util/errors.ts';
+import type { Dependencies } from '../workspace/dependencies.ts';
+import type { RenderedApp } from '../workspace/rendered.ts';
+import type { Run } from '../workspace/run.ts';
 
 /** One thing that Argo CD syncs, on one side of the change: an Application, or a keelson app's environment that none names. */
 export interface Target {
@@ -23,13 +23,13 @@ export interface Target {
 /** How to render a target. The two sides share one plan exactly when the change does not reach it. */
 export interface Plan {
   readonly application?: Manifest;
-  readonly reach?: Reach;
+  readonly reach?: Dependencies;
   /** The keelson apps among its sources. */
   readonly apps?: readonly { folder: string; environment: string | undefined }[];
   readonly hasChart?: boolean;
   /** Why it cannot be rendered, where that is known beforehand. */
   readonly fault?: Fault;
-  render(run: Run): Promise<Desired>;
+  render(run: Run): Promise<RenderedApp>;
 }
 
 export type Fault = InputError | NoAnswerError | Unsupported;
@@ -46,7 +46,7 @@ export function failedPlan(error: unknown): Plan {
   return { fault, render: () => Promise.reject(fault) };
 }
 
-export async function tryToRender(plan: Plan, run: Run): Promise<Desired | Fault> {
+export async function tryToRender(plan: Plan, run: Run): Promise<RenderedApp | Fault> {
   try {
     const desired = await plan.render(run);
     return desired.findings.some(isError) ? new InputError(desired.findings) : desired;

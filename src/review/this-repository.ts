@@ -1,10 +1,10 @@
 import { folderOf, sourcesOf } from '../argocd/sources/spec.ts';
 import { git } from '../files/git.ts';
-import { textAt, valueAt } from '../manifest/field-path.ts';
-import { groupBy } from '../manifest/group.ts';
-import { isObject, type JsonObject } from '../manifest/json.ts';
-import type { KubeObject } from '../manifest/object.ts';
-import { withFolders } from '../pipeline/inputs/reach.ts';
+import type { KubeObject } from '../kube/object.ts';
+import { textAt, valueAt } from '../util/field-path.ts';
+import { groupBy } from '../util/group.ts';
+import { isObject, type JsonObject } from '../util/json.ts';
+import { withFolders } from '../workspace/dependencies.ts';
 
 /**
  * Tells whether a `repoURL` means the repository under review: one that was stated, or one of its remotes.

@@ -1,10 +1,10 @@
 // A chart that makes up a password or a certificate differs between any two renders, whatever the change is.
-import { about } from '../manifest/reference.ts';
-import { valueAt } from '../manifest/field-path.ts';
-import type { Skipped } from '../manifest/finding.ts';
-import { isEqual, isObject, type Json } from '../manifest/json.ts';
-import { byIdentity, groupKindOf, identityOf, type KubeObject } from '../manifest/object.ts';
-import { objectsOf, type Desired } from '../pipeline/desired.ts';
+import type { Skipped } from '../findings/finding.ts';
+import { byIdentity, groupKindOf, identityOf, type KubeObject } from '../kube/object.ts';
+import { about } from '../kube/reference.ts';
+import { valueAt } from '../util/field-path.ts';
+import { isEqual, isObject, type Json } from '../util/json.ts';
+import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
 
 /** Two renders of one side. */
 export type Twice<T> = readonly [T, T];
@@ -12,7 +12,10 @@ export type Twice<T> = readonly [T, T];
 const REASON = 'its chart makes up some values on each render, and those were not compared';
 
 /** The base, with the head's value wherever both sides differ from themselves. */
-export function steadied(base: Twice<Desired>, head: Twice<Desired>): { base: Desired; skipped: Skipped[] } {
+export function steadied(
+  base: Twice<RenderedApp>,
+  head: Twice<RenderedApp>,
+): { base: RenderedApp; skipped: Skipped[] } {
   const after = new Map(keyed(head));
   const skipped: Skipped[] = [];
   const manifests = keyed(base).map(([key, before], index) => {
@@ -26,7 +29,7 @@ export function steadied(base: Twice<Desired>, head: Twice<Desired>): { base: De
 }
 
 /** An object whose very name is made up goes by its kind, and its turn among those. */
-function keyed([first, second]: Twice<Desired>): [string, Twice<KubeObject>][] {
+function keyed([first, second]: Twice<RenderedApp>): [string, Twice<KubeObject>][] {
   const again = objectsOf(second);
   const stable = byIdentity(again);
   let turn = 0;

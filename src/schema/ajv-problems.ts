@@ -1,9 +1,9 @@
 import type { ErrorObject } from 'ajv';
-import { formatPath, fromPointer, lastKeyIndex, toPointer, valueAt, type FieldPath } from '../manifest/field-path.ts';
-import { MAX_FINDINGS, type Problem } from '../manifest/finding.ts';
-import { describeType, type Json } from '../manifest/json.ts';
-import { nodeAt, writtenText, type Sourced } from '../manifest/sourced.ts';
-import { alternatives, didYouMean } from '../manifest/suggest.ts';
+import { MAX_FINDINGS, type Problem } from '../findings/finding.ts';
+import { formatPath, fromPointer, lastKeyIndex, toPointer, valueAt, type FieldPath } from '../util/field-path.ts';
+import { describeType, type Json } from '../util/json.ts';
+import { alternatives, didYouMean } from '../util/suggest.ts';
+import { nodeAt, writtenText, type Sourced } from '../yaml/sourced.ts';
 import { allowedBy, collapseBranches, missingKeys, typesOf } from './ajv-branches.ts';
 import { fingerprint } from './fingerprint.ts';
 import { formatNamed } from './formats.ts';

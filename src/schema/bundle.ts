@@ -1,7 +1,7 @@
 // The files in schemas/kubernetes: what each version's API server says about its own types.
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../files/package.ts';
-import { memoised } from '../manifest/memoised.ts';
+import { memoised } from '../util/memoised.ts';
 import type { Schema } from './schema.ts';
 
 export interface BundleIndex {

@@ -1,7 +1,7 @@
-import { NoAnswerError } from '../files/errors.ts';
-import { own } from '../manifest/json.ts';
-import { memoised } from '../manifest/memoised.ts';
-import type { KubeObject } from '../manifest/object.ts';
+import type { KubeObject } from '../kube/object.ts';
+import { NoAnswerError } from '../util/errors.ts';
+import { own } from '../util/json.ts';
+import { memoised } from '../util/memoised.ts';
 import { linker, openBundle, readIndex, typeNameOf } from './bundle.ts';
 import { isCrd, kindsOfCrd } from './crd.ts';
 import type { KindSchema } from './schema.ts';

@@ -1,6 +1,6 @@
-import { textAt, valueAt } from '../manifest/field-path.ts';
-import { isObject, mapValues, type Json } from '../manifest/json.ts';
-import type { KubeObject } from '../manifest/object.ts';
+import type { KubeObject } from '../kube/object.ts';
+import { textAt, valueAt } from '../util/field-path.ts';
+import { isObject, mapValues, type Json } from '../util/json.ts';
 import type { KindSchema, Schema } from './schema.ts';
 
 export function isCrd(object: KubeObject): boolean {

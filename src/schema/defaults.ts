@@ -1,4 +1,4 @@
-import { clone, isObject, put, type Json, type JsonObject } from '../manifest/json.ts';
+import { clone, isObject, put, type Json, type JsonObject } from '../util/json.ts';
 import { childSchema, type Schema } from './schema.ts';
 
 /**

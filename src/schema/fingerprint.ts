@@ -1,4 +1,4 @@
-import { isObject, type Json } from '../manifest/json.ts';
+import { isObject, type Json } from '../util/json.ts';
 
 /** Text that is the same for equal values and for no others, to find them in a `Map`. */
 export function fingerprint(value: Json | undefined): string {

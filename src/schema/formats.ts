@@ -1,4 +1,4 @@
-import { parseAddress } from '../manifest/network.ts';
+import { parseAddress } from '../kube/network.ts';
 
 /** A `format` that the API server checks in custom resources. */
 export interface Format {

@@ -1,7 +1,7 @@
 import type { RE2JS } from '@bufbuild/re2';
-import type { Problem } from '../manifest/finding.ts';
-import type { Json } from '../manifest/json.ts';
-import { memoised } from '../manifest/memoised.ts';
+import type { Problem } from '../findings/finding.ts';
+import type { Json } from '../util/json.ts';
+import { memoised } from '../util/memoised.ts';
 import { LazyValidator } from './lazy-validator.ts';
 import { surelySatisfies, type Matcher } from './satisfies.ts';
 import type { Schema } from './schema.ts';

@@ -1,4 +1,4 @@
-import { isObject, own, type Json } from '../manifest/json.ts';
+import { isObject, own, type Json } from '../util/json.ts';
 import { fingerprint } from './fingerprint.ts';
 import { childSchema, type Schema } from './schema.ts';
 

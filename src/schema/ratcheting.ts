@@ -1,6 +1,6 @@
-import { valueAt, type FieldPath } from '../manifest/field-path.ts';
-import type { Problem } from '../manifest/finding.ts';
-import { isEqual, type Json } from '../manifest/json.ts';
+import type { Problem } from '../findings/finding.ts';
+import { valueAt, type FieldPath } from '../util/field-path.ts';
+import { isEqual, type Json } from '../util/json.ts';
 import { keyOf } from './list-items.ts';
 import { childSchema, type Schema } from './schema.ts';
 

@@ -1,6 +1,6 @@
 // Nearly all input is valid, and ajv takes longer to load and compile a schema than a whole render may.
 // So this says yes by reading the schema as it stands, and ajv is loaded only to say what is wrong.
-import { isEqual, isObject, own, type Json, type JsonObject } from '../manifest/json.ts';
+import { isEqual, isObject, own, type Json, type JsonObject } from '../util/json.ts';
 import { fingerprint } from './fingerprint.ts';
 import { formatNamed } from './formats.ts';
 import type { Schema } from './schema.ts';

@@ -1,4 +1,4 @@
-import type { Json } from '../manifest/json.ts';
+import type { Json } from '../util/json.ts';
 
 /** JSON Schema with Kubernetes' extensions. References are already linked, so a schema may contain itself. */
 export interface Schema {

@@ -1,4 +1,4 @@
-import { isObject, own, put, type Json, type JsonObject } from '../manifest/json.ts';
+import { isObject, own, put, type Json, type JsonObject } from '../util/json.ts';
 import { hasPatchStrategy, itemsByKey, keyOf, patchKeys } from './list-items.ts';
 import { childSchema, type Schema } from './schema.ts';
 

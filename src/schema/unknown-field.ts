@@ -1,6 +1,6 @@
-import { formatPath, lastKeyIndex, valueAt, type FieldPath } from '../manifest/field-path.ts';
-import type { Json } from '../manifest/json.ts';
-import { nearest } from '../manifest/suggest.ts';
+import { formatPath, lastKeyIndex, valueAt, type FieldPath } from '../util/field-path.ts';
+import type { Json } from '../util/json.ts';
+import { nearest } from '../util/suggest.ts';
 import type { Schema } from './schema.ts';
 import { childSchemas, schemasAt } from './walk.ts';
 

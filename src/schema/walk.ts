@@ -1,5 +1,5 @@
-import type { FieldPath } from '../manifest/field-path.ts';
-import { flatMap } from '../manifest/group.ts';
+import type { FieldPath } from '../util/field-path.ts';
+import { flatMap } from '../util/group.ts';
 import { childSchema, type Schema } from './schema.ts';
 
 /** Keywords that hold one schema, a list of them, and a map of them. */

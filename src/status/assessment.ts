@@ -1,5 +1,5 @@
-import { mapsAt, textAt, valueAt } from '../manifest/field-path.ts';
-import type { Json, JsonObject } from '../manifest/json.ts';
+import { mapsAt, textAt, valueAt } from '../util/field-path.ts';
+import type { Json, JsonObject } from '../util/json.ts';
 
 /** Argo CD's words. */
 export type Health = 'Healthy' | 'Suspended' | 'Progressing' | 'Missing' | 'Degraded' | 'Unknown';

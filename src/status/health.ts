@@ -1,8 +1,8 @@
 // Argo CD's health rules. In each, the first case that matches decides.
-import { mapsAt, textAt } from '../manifest/field-path.ts';
-import { tryParseJson } from '../manifest/json-text.ts';
-import { mapsIn, own, type JsonObject } from '../manifest/json.ts';
-import { annotationOf, groupKindOf, type KubeObject } from '../manifest/object.ts';
+import { annotationOf, groupKindOf, type KubeObject } from '../kube/object.ts';
+import { mapsAt, textAt } from '../util/field-path.ts';
+import { mapsIn, own, type JsonObject } from '../util/json.ts';
+import { tryParseJson } from '../yaml/json-text.ts';
 import { conditionOf, degraded, healthy, progressing, quoting, type Assessment } from './assessment.ts';
 import { podHealth } from './pod-health.ts';
 import {

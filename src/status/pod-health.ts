@@ -1,6 +1,6 @@
-import { mapsAt, textAt, valueAt } from '../manifest/field-path.ts';
-import type { JsonObject } from '../manifest/json.ts';
-import type { KubeObject } from '../manifest/object.ts';
+import type { KubeObject } from '../kube/object.ts';
+import { mapsAt, textAt, valueAt } from '../util/field-path.ts';
+import type { JsonObject } from '../util/json.ts';
 import { conditionOf, countAt, degraded, healthy, progressing, quoting, type Assessment } from './assessment.ts';
 
 export function podHealth(pod: KubeObject): Assessment {

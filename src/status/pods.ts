@@ -1,7 +1,7 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import { mapsAt, textAt, valueAt } from '../manifest/field-path.ts';
-import { isObject, own, type Json } from '../manifest/json.ts';
-import { groupKindOf, type KubeObject } from '../manifest/object.ts';
+import { groupKindOf, type KubeObject } from '../kube/object.ts';
+import { mapsAt, textAt, valueAt } from '../util/field-path.ts';
+import { isObject, own, type Json } from '../util/json.ts';
 import { countAt } from './assessment.ts';
 
 /** The kinds that keep pods running, and where each says how many. */

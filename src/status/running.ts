@@ -1,9 +1,9 @@
 // Whether what runs is what was rendered. Health alone cannot say: the version before is healthy too.
-import { mapsAt, textAt, toPointer, valueAt, type FieldPath } from '../manifest/field-path.ts';
-import { isImageId, isSameImage } from '../manifest/image.ts';
-import { isObject, own, type Json, type JsonObject } from '../manifest/json.ts';
-import { groupKindOf, type KubeObject } from '../manifest/object.ts';
+import { isImageId, isSameImage } from '../kube/image.ts';
+import { groupKindOf, type KubeObject } from '../kube/object.ts';
 import { ignoredPointers, isCreateOnce } from '../sync/ownership.ts';
+import { mapsAt, textAt, toPointer, valueAt, type FieldPath } from '../util/field-path.ts';
+import { isObject, own, type Json, type JsonObject } from '../util/json.ts';
 import { countAt } from './assessment.ts';
 import { containerStatusesOf } from './pod-health.ts';
 

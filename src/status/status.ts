@@ -1,5 +1,5 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import type { KubeObject } from '../manifest/object.ts';
+import type { KubeObject } from '../kube/object.ts';
 import type { Assessment, Health } from './assessment.ts';
 import { healthOf } from './health.ts';
 import { obstacleOf } from './pod-health.ts';

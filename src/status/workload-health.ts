@@ -1,5 +1,5 @@
-import { textAt, valueAt } from '../manifest/field-path.ts';
-import type { KubeObject } from '../manifest/object.ts';
+import type { KubeObject } from '../kube/object.ts';
+import { textAt, valueAt } from '../util/field-path.ts';
 import {
   conditionOf,
   countAt,

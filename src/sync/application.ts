@@ -1,5 +1,5 @@
-import { mapsAt, textAt, textsAt } from '../manifest/field-path.ts';
-import { groupKindOf, groupOf, type KubeObject } from '../manifest/object.ts';
+import { groupKindOf, groupOf, type KubeObject } from '../kube/object.ts';
+import { mapsAt, textAt, textsAt } from '../util/field-path.ts';
 
 /** Where Argo CD's usual installations keep their Applications and argocd-cm. */
 export const ARGOCD_NAMESPACES = ['argocd', 'openshift-gitops'];

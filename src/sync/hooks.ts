@@ -1,4 +1,4 @@
-import type { KubeObject } from '../manifest/object.ts';
+import type { KubeObject } from '../kube/object.ts';
 import { listIn } from './options.ts';
 
 /** The phases in which an object runs as a hook; none for an ordinary object. A hook never affects the sync status. */

@@ -1,6 +1,6 @@
 // Argo CD does not know the ownership annotations: an Application has to repeat them as ignoreDifferences.
-import { toPointer } from '../manifest/field-path.ts';
-import { groupOf, isSecret, type KubeObject } from '../manifest/object.ts';
+import { groupOf, isSecret, type KubeObject } from '../kube/object.ts';
+import { toPointer } from '../util/field-path.ts';
 import { respectsIgnored, rulesFor, type IgnoreRule, type SyncPolicy } from './application.ts';
 import { ignoredPointers, isCreateOnce } from './ownership.ts';
 

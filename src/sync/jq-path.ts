@@ -1,6 +1,6 @@
-import { valueAt, type FieldPath } from '../manifest/field-path.ts';
-import { tryParseJson } from '../manifest/json-text.ts';
-import { isEqual, isObject, type Json } from '../manifest/json.ts';
+import { valueAt, type FieldPath } from '../util/field-path.ts';
+import { isEqual, isObject, type Json } from '../util/json.ts';
+import { tryParseJson } from '../yaml/json-text.ts';
 
 /** Finds the fields of a value that an expression names. */
 export type Selector = (root: Json) => FieldPath[];

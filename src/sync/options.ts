@@ -1,4 +1,4 @@
-import { annotationOf, type KubeObject } from '../manifest/object.ts';
+import { annotationOf, type KubeObject } from '../kube/object.ts';
 
 export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 

@@ -1,7 +1,7 @@
 // Argo CD never prunes what has an owner, and infers some owners that Kubernetes does not record.
-import { mapsAt, valueAt } from '../manifest/field-path.ts';
-import { mapsIn } from '../manifest/json.ts';
-import { annotationOf, groupKindOf, type KubeObject } from '../manifest/object.ts';
+import { annotationOf, groupKindOf, type KubeObject } from '../kube/object.ts';
+import { mapsAt, valueAt } from '../util/field-path.ts';
+import { mapsIn } from '../util/json.ts';
 
 /** A StatefulSet names its claims `TEMPLATE-SET-ORDINAL`. */
 const ORDINAL = /-\d+$/;

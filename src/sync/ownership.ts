@@ -1,4 +1,4 @@
-import { annotationOf, type KubeObject } from '../manifest/object.ts';
+import { annotationOf, type KubeObject } from '../kube/object.ts';
 import { listIn } from './options.ts';
 
 export const CREATE_ONCE = 'keelson/create-once';

@@ -1,5 +1,5 @@
-import { mapsIn, own } from '../manifest/json.ts';
-import { annotationOf, groupKindOf, groupOf, type KubeObject } from '../manifest/object.ts';
+import { annotationOf, groupKindOf, groupOf, type KubeObject } from '../kube/object.ts';
+import { mapsIn, own } from '../util/json.ts';
 import { isHook } from './hooks.ts';
 import { claimTest, looksLikeClaimOfSet, namesOwner } from './owners.ts';
 

@@ -1,10 +1,10 @@
 // What the server accepts one object at a time, and still cannot work.
-import type { Problem } from '../manifest/finding.ts';
-import { flatMap } from '../manifest/group.ts';
-import { groupKindOf, type KubeObject } from '../manifest/object.ts';
-import { didYouMean } from '../manifest/suggest.ts';
-import { Neighbours, podIn } from './neighbours.ts';
-import { Field, type Complaint } from './rules/field.ts';
+import type { Problem } from '../findings/finding.ts';
+import { groupKindOf, type KubeObject } from '../kube/object.ts';
+import { flatMap } from '../util/group.ts';
+import { didYouMean } from '../util/suggest.ts';
+import { RelatedObjects, podIn } from './related-objects.ts';
+import { Field, type Violation } from './rules/field.ts';
 import { containersOf, inContainers } from './rules/pod/parts.ts';
 
 export const ACROSS_OBJECTS = {
@@ -15,18 +15,18 @@ export const ACROSS_OBJECTS = {
 
 const PROBES = ['livenessProbe', 'readinessProbe', 'startupProbe'];
 
-type Warning = Complaint & { rule: keyof typeof ACROSS_OBJECTS };
+type Warning = Violation & { rule: keyof typeof ACROSS_OBJECTS };
 
 /** `isWhole`: these are all the objects of an app, so what is not among them is missing. */
 export function checkerAcross(objects: readonly KubeObject[], isWhole: boolean): (object: KubeObject) => Problem[] {
-  const neighbours = new Neighbours(objects);
+  const neighbours = new RelatedObjects(objects);
   return (object) => {
     const warnings = warningsFor(new Field(object, { object, minor: Infinity }), neighbours, isWhole);
     return warnings.map((warning) => ({ ...warning, severity: 'warning' }));
   };
 }
 
-function warningsFor(root: Field, neighbours: Neighbours, isWhole: boolean): Warning[] {
+function warningsFor(root: Field, neighbours: RelatedObjects, isWhole: boolean): Warning[] {
   const kind = groupKindOf(root.subject.object);
   if (kind === 'Service') return checkService(root.at('spec'), neighbours, isWhole);
   if (kind === 'Ingress.networking.k8s.io') return checkIngress(root.at('spec'), neighbours);
@@ -34,7 +34,7 @@ function warningsFor(root: Field, neighbours: Neighbours, isWhole: boolean): War
   return pod ? checkProbes(pod).concat(checkKeys(pod, neighbours)) : [];
 }
 
-function checkService(spec: Field, neighbours: Neighbours, isWhole: boolean): Warning[] {
+function checkService(spec: Field, neighbours: RelatedObjects, isWhole: boolean): Warning[] {
   const selector = spec.at('selector');
   if (selector.entries.length === 0 || spec.at('type').text === 'ExternalName') return [];
   const pods = neighbours.podsSelectedBy(selector);
@@ -52,7 +52,7 @@ function checkService(spec: Field, neighbours: Neighbours, isWhole: boolean): Wa
   return flatMap(spec.at('ports').items, (port) => missingPort(port.at('targetPort'), names, 'the selected pods have'));
 }
 
-function checkIngress(spec: Field, neighbours: Neighbours): Warning[] {
+function checkIngress(spec: Field, neighbours: RelatedObjects): Warning[] {
   const paths = spec.at('rules').items.flatMap((rule) => rule.at('http', 'paths').items);
   return [spec.at('defaultBackend'), ...paths.map((path) => path.at('backend'))].flatMap((backend): Warning[] => {
     const name = backend.at('service', 'name');
@@ -85,7 +85,7 @@ function missingPort(port: Field, names: readonly string[], owner: string): Warn
   return [{ rule: 'missing-port', ...port.problem(`${owner} no port named ${port.text}`, hint) }];
 }
 
-function checkKeys(pod: Field, neighbours: Neighbours): Warning[] {
+function checkKeys(pod: Field, neighbours: RelatedObjects): Warning[] {
   const variables = flatMap(inContainers(pod, 'env'), (env) => env.items).filter((it) => it.has('valueFrom'));
   const volumes = flatMap(pod.at('volumes').items, (volume) => [volume, ...volume.at('projected', 'sources').items]);
   const missing = (owners: Field[], configMap: string, secret: string): Warning[] =>
@@ -103,7 +103,7 @@ function checkKeys(pod: Field, neighbours: Neighbours): Warning[] {
   ];
 }
 
-function missingKeys(kind: 'ConfigMap' | 'Secret', source: Field, neighbours: Neighbours): Warning[] {
+function missingKeys(kind: 'ConfigMap' | 'Secret', source: Field, neighbours: RelatedObjects): Warning[] {
   if (!source.isSet || source.at('optional').value === true) return [];
   const name = source.at(source.has('secretName') ? 'secretName' : 'name');
   const known = neighbours.keysOf(kind, name);

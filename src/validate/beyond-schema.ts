@@ -1,11 +1,11 @@
-import { formatPath, startsWith, toPointer, valueAt } from '../manifest/field-path.ts';
-import type { Problem } from '../manifest/finding.ts';
-import { memoised } from '../manifest/memoised.ts';
-import { groupKindOf, isSecret, type KubeObject } from '../manifest/object.ts';
+import type { Problem } from '../findings/finding.ts';
+import { groupKindOf, isSecret, type KubeObject } from '../kube/object.ts';
 import { clusterMinor, type SchemaCatalog } from '../schema/catalog.ts';
 import { normalForm } from '../schema/normal/normal-form.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { isPartial } from '../sync/ownership.ts';
+import { formatPath, startsWith, toPointer, valueAt } from '../util/field-path.ts';
+import { memoised } from '../util/memoised.ts';
 import { checkBuiltIn } from './built-in.ts';
 import { surelyDecodes } from './decodes.ts';
 import { RuleSet } from './rules/apply.ts';

@@ -1,11 +1,11 @@
 import type { ErrorObject } from 'ajv';
-import { fromPointer, valueAt } from '../manifest/field-path.ts';
-import type { Problem } from '../manifest/finding.ts';
-import type { Json } from '../manifest/json.ts';
-import { isSecret, type KubeObject } from '../manifest/object.ts';
+import type { Problem } from '../findings/finding.ts';
+import { isSecret, type KubeObject } from '../kube/object.ts';
 import { problemsFrom } from '../schema/ajv-problems.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import type { KindSchema, Schema } from '../schema/schema.ts';
+import { fromPointer, valueAt } from '../util/field-path.ts';
+import type { Json } from '../util/json.ts';
 import { compiledErrors } from './compiled.ts';
 import { surelyDecodes } from './decodes.ts';
 import { SCALARS, type ScalarCheck, type ScalarType } from './scalars.ts';

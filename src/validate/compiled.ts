@@ -2,10 +2,10 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type { ErrorObject, ValidateFunction } from 'ajv';
-import { NoAnswerError } from '../files/errors.ts';
 import { packagePath } from '../files/package.ts';
-import type { Json } from '../manifest/json.ts';
-import { memoised } from '../manifest/memoised.ts';
+import { NoAnswerError } from '../util/errors.ts';
+import type { Json } from '../util/json.ts';
+import { memoised } from '../util/memoised.ts';
 import { SCALARS } from './scalars.ts';
 
 /** What the generated code finds on `this`. */

@@ -1,5 +1,5 @@
+import type { RuleLevels } from '../findings/severities.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
-import type { RuleLevels } from './lowering.ts';
 
 /** What is known of the cluster that an object goes to. Every check of one object gets the same context. */
 export interface ClusterContext {

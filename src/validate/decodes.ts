@@ -1,7 +1,7 @@
 // Nearly every object is sound, and loading ajv's code for its types takes longer than a small render.
 // So this says yes by reading the schema as it stands, and that code is loaded only to say what is wrong.
-import { isObject, type Json } from '../manifest/json.ts';
 import type { Schema } from '../schema/schema.ts';
+import { isObject, type Json } from '../util/json.ts';
 import { SCALARS, SPECIAL_TYPES, type ScalarType } from './scalars.ts';
 
 type Test = (value: Json) => boolean;

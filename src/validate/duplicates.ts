@@ -1,7 +1,7 @@
-import type { Problem } from '../manifest/finding.ts';
-import { identityOf, type Manifest } from '../manifest/object.ts';
-import { locate } from '../manifest/sourced.ts';
+import type { Problem } from '../findings/finding.ts';
+import { identityOf, type Manifest } from '../kube/object.ts';
 import type { KindSchema } from '../schema/schema.ts';
+import { locate } from '../yaml/sourced.ts';
 
 const NAME = ['metadata', 'name'];
 

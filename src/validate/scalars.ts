@@ -1,8 +1,8 @@
 // Scalars that the API server's decoder checks beyond their JSON type.
-import { isBase64 } from '../manifest/base64.ts';
-import type { Json } from '../manifest/json.ts';
-import { parseQuantity } from '../manifest/quantity.ts';
+import { parseQuantity } from '../kube/quantity.ts';
 import { formatNamed } from '../schema/formats.ts';
+import { isBase64 } from '../util/base64.ts';
+import type { Json } from '../util/json.ts';
 
 export interface ScalarCheck {
   /** The JSON types that it may have. */

@@ -1,5 +1,5 @@
-import { mapValues } from '../manifest/json.ts';
 import type { Schema } from '../schema/schema.ts';
+import { mapValues } from '../util/json.ts';
 
 /**
  * A CRD's schema as plain JSON Schema. The server prunes what a structural schema does not name, and strict validation

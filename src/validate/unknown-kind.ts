@@ -1,9 +1,9 @@
-import type { Problem } from '../manifest/finding.ts';
-import { groupOf, type KubeObject } from '../manifest/object.ts';
-import { didYouMean } from '../manifest/suggest.ts';
+import type { Problem } from '../findings/finding.ts';
+import { groupOf, type KubeObject } from '../kube/object.ts';
 import { openBundle, typeNameOf } from '../schema/bundle.ts';
 import { clusterMinor, minorOf, type SchemaCatalog } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
+import { didYouMean } from '../util/suggest.ts';
 import { describeChange, kindChange } from './versions.ts';
 
 type TypeName = Pick<KindSchema, 'apiVersion' | 'kind'>;

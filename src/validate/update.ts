@@ -1,12 +1,12 @@
 // What the server makes of a write, where that differs from what it makes of the manifest alone.
-import { valueAt } from '../manifest/field-path.ts';
-import type { Problem } from '../manifest/finding.ts';
-import { groupBy } from '../manifest/group.ts';
-import type { JsonObject } from '../manifest/json.ts';
-import type { KubeObject } from '../manifest/object.ts';
+import type { Problem } from '../findings/finding.ts';
+import type { KubeObject } from '../kube/object.ts';
 import { clusterMinor } from '../schema/catalog.ts';
 import { checkedPath, isUnchangedAt } from '../schema/ratcheting.ts';
 import { isPartial, PARTIAL } from '../sync/ownership.ts';
+import { valueAt } from '../util/field-path.ts';
+import { groupBy } from '../util/group.ts';
+import type { JsonObject } from '../util/json.ts';
 import type { ClusterContext } from './context.ts';
 import { errorsIn } from './validate.ts';
 

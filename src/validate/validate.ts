@@ -1,15 +1,16 @@
-import { formatPath, valueAt } from '../manifest/field-path.ts';
-import type { Problem } from '../manifest/finding.ts';
-import type { KubeObject, Manifest } from '../manifest/object.ts';
+import type { Problem } from '../findings/finding.ts';
+import { applySeverities } from '../findings/severities.ts';
+import type { KubeObject, Manifest } from '../kube/object.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { isPartial, PARTIAL } from '../sync/ownership.ts';
+import { formatPath, valueAt } from '../util/field-path.ts';
 import { checkerAcross } from './across-objects.ts';
 import { checkBeyondSchema } from './beyond-schema.ts';
 import { checkBuiltIn } from './built-in.ts';
 import type { ClusterContext } from './context.ts';
 import { duplicateFinder } from './duplicates.ts';
-import { lowered, withoutSkipped } from './lowering.ts';
+import { withoutSkipped } from './skip-rules.ts';
 import { unknownKindProblem } from './unknown-kind.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -37,9 +38,9 @@ export function validatorFor(
     const object = manifest.value;
     const kind = cluster.catalog.find(object.apiVersion, object.kind);
     const asWritten = await (unfinished ? judgeUnfinished : judge)(object, kind, cluster);
-    const { problems, unchecked } = placeholder ? lessPlaceholders(asWritten, object, placeholder) : asWritten;
+    const { problems, unchecked } = placeholder ? withoutPlaceholders(asWritten, object, placeholder) : asWritten;
     const all = problems.concat(checkDuplicate(manifest, kind), unfinished ? [] : checkAcross(object));
-    return { problems: lowered(withoutSkipped(all, object), cluster.levels), unchecked };
+    return { problems: applySeverities(withoutSkipped(all, object), cluster.levels), unchecked };
   };
 }
 
@@ -52,7 +53,7 @@ export async function errorsIn(
   const kind = catalog.find(object.apiVersion, object.kind);
   const known = kind ? (await checkSchema(object, kind, catalog, old)).problems : [];
   const problems = [...known, ...(await checkBeyondSchema(object, kind, catalog, known))];
-  return lowered(withoutSkipped(problems, object), levels).filter(({ severity }) => severity !== 'warning');
+  return applySeverities(withoutSkipped(problems, object), levels).filter(({ severity }) => severity !== 'warning');
 }
 
 async function judge(object: KubeObject, kind: KindSchema | undefined, cluster: ClusterContext): Promise<Verdict> {
@@ -79,7 +80,7 @@ async function judgeUnfinished(
   };
 }
 
-function lessPlaceholders({ problems, unchecked }: Verdict, object: KubeObject, placeholder: RegExp): Verdict {
+function withoutPlaceholders({ problems, unchecked }: Verdict, object: KubeObject, placeholder: RegExp): Verdict {
   const isExcused = ({ path, part }: Problem): boolean => {
     const written = part === 'key' ? path.at(-1) : valueAt(object, path);
     return typeof written === 'string' && placeholder.test(written);

@@ -1,4 +1,4 @@
-import type { Problem } from '../manifest/finding.ts';
+import type { Problem } from '../findings/finding.ts';
 
 /** What a check says of one object. */
 export interface Verdict {

@@ -1,8 +1,8 @@
 // What other versions of Kubernetes say about an API or a field that this one lacks.
-import type { FieldPath } from '../manifest/field-path.ts';
 import { readIndex } from '../schema/bundle.ts';
 import { loadCatalog, targetVersion, type SchemaCatalog } from '../schema/catalog.ts';
 import { childSchema, type KindSchema } from '../schema/schema.ts';
+import type { FieldPath } from '../util/field-path.ts';
 
 /** The version that first has something, or that first lacks it again. */
 export interface Change {

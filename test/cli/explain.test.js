@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { builtInNames } from '../../src/render/built-in.ts';
+import { builtInNames } from '../../src/template/built-in.ts';
 import { keelson, keelsonJson } from '../support/cli.js';
 import { scratch, text } from '../support/scratch.js';
 

@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { parse } from 'yaml';
-import { fileStems } from '../../src/pipeline/output-dir/file-names.ts';
+import { fileStems } from '../../src/workspace/output-dir/file-names.ts';
 import { BIN, keelson } from '../support/cli.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 

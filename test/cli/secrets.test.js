@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { render } from '../../src/index.ts';
-import { Masker } from '../../src/manifest/masker.ts';
+import { Masker } from '../../src/secrets/masker.ts';
 import { keelson } from '../support/cli.js';
 import { branchOf } from '../support/review.js';
 import { scratch, writeFiles } from '../support/scratch.js';

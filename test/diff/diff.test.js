@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { diffObjects } from '../../scripts/lib/evaluate.ts';
-import { LAST_APPLIED } from '../../src/diff/last-applied.ts';
+import { LAST_APPLIED } from '../../src/kube/last-applied.ts';
 import { loadCatalog } from '../../src/schema/catalog.ts';
 import { object, service, workload } from '../support/sparse-objects.js';
 

@@ -2,7 +2,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { diffObjects } from '../../scripts/lib/evaluate.ts';
-import { LAST_APPLIED } from '../../src/diff/last-applied.ts';
+import { LAST_APPLIED } from '../../src/kube/last-applied.ts';
 import { loadCatalog } from '../../src/schema/catalog.ts';
 import { object, widget, widgetCrd, workload } from '../support/sparse-objects.js';
 import { allowed, byMethod, refused } from '../support/transition-scenarios.js';

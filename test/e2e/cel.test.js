@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import * as assert from 'uvu/assert';
-import { canonicalQuantity, parseQuantity } from '../../src/manifest/quantity.ts';
-import { loadRuleChecker } from '../../src/schema/cel/rules.ts';
+import { loadRuleChecker } from '../../src/cel/rules.ts';
+import { canonicalQuantity, parseQuantity } from '../../src/kube/quantity.ts';
 import { compileSchema } from '../../src/schema/json-schema.ts';
 import { clusterSuite, eventually } from '../support/cluster.js';
 

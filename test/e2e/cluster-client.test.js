@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import * as assert from 'uvu/assert';
-import { readLive } from '../../src/cluster/live.ts';
+import { readLive } from '../../src/live/counterparts.ts';
 import { noAnswer, withClient } from '../support/client.js';
 import { clusterSuite, eventually, ownCrdFiles } from '../support/cluster.js';
 import { faults, startFaultProxy } from '../support/fault-proxy.js';

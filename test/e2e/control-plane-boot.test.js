@@ -7,8 +7,8 @@ import * as assert from 'uvu/assert';
 import { freePorts, startDaemons } from '../../scripts/lib/daemons.ts';
 import { binary, suiteNeeding } from '../support/binaries.js';
 import { eventually } from '../support/cluster.js';
-import { commandOf, issueCertificates } from '../support/control-plane-pod.js';
 import { ETCD_TLS, renderControlPlane } from '../support/control-plane.js';
+import { commandOf, issueCertificates } from '../support/control-plane-pod.js';
 import { makeCa, makeCertificate } from '../support/pki.js';
 import { scratch } from '../support/scratch.js';
 

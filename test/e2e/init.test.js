@@ -1,5 +1,5 @@
 import * as assert from 'uvu/assert';
-import { builtInNames } from '../../src/render/built-in.ts';
+import { builtInNames } from '../../src/template/built-in.ts';
 import { keelson, keelsonJson } from '../support/cli.js';
 import { clusterSuite } from '../support/cluster.js';
 import { scratch } from '../support/scratch.js';

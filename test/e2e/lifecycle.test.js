@@ -1,7 +1,7 @@
 // An app's life on a real server. kubectl plays Argo CD: it adds the tracking annotation and applies.
 import * as assert from 'uvu/assert';
 import { render } from '../../src/index.ts';
-import { groupOf } from '../../src/manifest/object.ts';
+import { groupOf } from '../../src/kube/object.ts';
 import { keelsonJson } from '../support/cli.js';
 import { clusterSuite, eventually } from '../support/cluster.js';
 import { makeCa } from '../support/pki.js';

@@ -1,8 +1,8 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { mapValues } from '../../src/manifest/json.ts';
 import { openBundle, readBundle, readIndex } from '../../src/schema/bundle.ts';
 import { loadCatalog } from '../../src/schema/catalog.ts';
+import { mapValues } from '../../src/util/json.ts';
 import { crd } from '../support/validation.js';
 
 test('a version is read however a cluster spells it', () => {

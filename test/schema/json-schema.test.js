@@ -1,10 +1,10 @@
 import { Ajv } from 'ajv';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { formatPath } from '../../src/manifest/field-path.ts';
 import { problemsFrom } from '../../src/schema/ajv-problems.ts';
 import { withDefaults } from '../../src/schema/defaults.ts';
 import { compileSchema } from '../../src/schema/json-schema.ts';
+import { formatPath } from '../../src/util/field-path.ts';
 
 const closed = (properties, more) => ({ type: 'object', properties, additionalProperties: false, ...more });
 const string = { type: 'string' };

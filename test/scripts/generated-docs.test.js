@@ -5,7 +5,7 @@ import * as assert from 'uvu/assert';
 import { DIFF_PICTURE, diffPicture } from '../../scripts/lib/diff-picture.ts';
 import { RULES_PAGE, rulesPage } from '../../scripts/lib/rules-page.ts';
 import { pageOf, withValuesTable } from '../../scripts/lib/template-pages.ts';
-import { builtInNames } from '../../src/render/built-in.ts';
+import { builtInNames } from '../../src/template/built-in.ts';
 import { scratch } from '../support/scratch.js';
 
 for (const name of builtInNames()) {

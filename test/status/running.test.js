@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { isSameImage } from '../../src/manifest/image.ts';
+import { isSameImage } from '../../src/kube/image.ts';
 import { compareRunning } from '../../src/status/running.ts';
 
 const [A, B] = ['a', 'b'].map((digit) => `sha256:${digit.repeat(64)}`);

@@ -1,6 +1,6 @@
 import * as assert from 'uvu/assert';
 import { connect } from '../../src/cluster/connect.ts';
-import { NoAnswerError } from '../../src/files/errors.ts';
+import { NoAnswerError } from '../../src/util/errors.ts';
 
 /** Connects, hands the client to `use`, and closes it. */
 export async function withClient(options, use) {

@@ -1,9 +1,9 @@
 import * as assert from 'uvu/assert';
-import { SourceText } from '../../src/files/source-text.ts';
-import { parsePath } from '../../src/manifest/field-path.ts';
-import { readManifests } from '../../src/manifest/read.ts';
-import { loadCatalog } from '../../src/schema/catalog.ts';
 import { evaluateObjects } from '../../src/evaluation/objects.ts';
+import { SourceText } from '../../src/files/source-text.ts';
+import { readManifests } from '../../src/kube/read.ts';
+import { loadCatalog } from '../../src/schema/catalog.ts';
+import { parsePath } from '../../src/util/field-path.ts';
 
 /** A copy of an object with `{ 'spec.ports[0].name': value }` set; undefined removes a field. */
 export function edited(object, edits) {

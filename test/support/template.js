@@ -1,10 +1,10 @@
 import * as assert from 'uvu/assert';
 import { diskTree } from '../../src/files/disk.ts';
 import { SourceText } from '../../src/files/source-text.ts';
-import { InputError } from '../../src/manifest/finding.ts';
-import { Masker } from '../../src/manifest/masker.ts';
-import { readYaml } from '../../src/manifest/yaml/read.ts';
-import { loadTemplate } from '../../src/render/template/template.ts';
+import { InputError } from '../../src/findings/finding.ts';
+import { Masker } from '../../src/secrets/masker.ts';
+import { loadTemplate } from '../../src/template/template.ts';
+import { readYaml } from '../../src/yaml/read.ts';
 import { scratch } from './scratch.js';
 
 /** One line, so that what a test writes starts on line 2. */

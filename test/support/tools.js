@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { diskTree } from '../../src/files/disk.ts';
 import { SourceText } from '../../src/files/source-text.ts';
-import { Masker } from '../../src/manifest/masker.ts';
+import { Masker } from '../../src/secrets/masker.ts';
 import { binary } from './binaries.js';
 import { scratch } from './scratch.js';
 

@@ -1,7 +1,7 @@
-import { SourceText } from '../../src/files/source-text.ts';
-import { readManifests } from '../../src/manifest/read.ts';
-import { loadCatalog } from '../../src/schema/catalog.ts';
 import { evaluateObjects } from '../../src/evaluation/objects.ts';
+import { SourceText } from '../../src/files/source-text.ts';
+import { readManifests } from '../../src/kube/read.ts';
+import { loadCatalog } from '../../src/schema/catalog.ts';
 
 /** Validates YAML text, or objects, as the file `app.yaml`. */
 export async function validate(input, { kubeVersion, isApp, unfinished, placeholder, ...cluster } = {}) {

@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { toPointer } from '../../src/manifest/field-path.ts';
 import { parseJqPath } from '../../src/sync/jq-path.ts';
+import { toPointer } from '../../src/util/field-path.ts';
 
 const value = {
   a: { 'b.c': 1 },

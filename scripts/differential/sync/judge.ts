@@ -1,13 +1,13 @@
 // Holds keelson's prediction against what the server did.
 import type { FieldChange } from '../../../src/diff/change.ts';
 import { compareFields } from '../../../src/diff/compare.ts';
-import { diffObjects } from '../../lib/evaluate.ts';
-import { toPointer, valueAt, type FieldPath } from '../../../src/manifest/field-path.ts';
-import { writeJson } from '../../../src/manifest/json-text.ts';
-import { isEqual, isObject, type Json } from '../../../src/manifest/json.ts';
-import type { KubeObject } from '../../../src/manifest/object.ts';
+import type { KubeObject } from '../../../src/kube/object.ts';
 import type { SchemaCatalog } from '../../../src/schema/catalog.ts';
 import { normalForm } from '../../../src/schema/normal/normal-form.ts';
+import { toPointer, valueAt, type FieldPath } from '../../../src/util/field-path.ts';
+import { isEqual, isObject, type Json } from '../../../src/util/json.ts';
+import { writeJson } from '../../../src/yaml/json-text.ts';
+import { diffObjects } from '../../lib/evaluate.ts';
 import { dependsOnCluster } from '../compare.ts';
 import type { Played } from './play.ts';
 

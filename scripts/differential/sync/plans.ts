@@ -1,7 +1,7 @@
 // Invents histories for the corpus's objects: a first manifest, perhaps someone else's edit, and a second manifest.
-import { formatPath, toPointer, valueAt } from '../../../src/manifest/field-path.ts';
-import { clone, isObject, mapsIn, type Json } from '../../../src/manifest/json.ts';
-import type { KubeObject } from '../../../src/manifest/object.ts';
+import type { KubeObject } from '../../../src/kube/object.ts';
+import { formatPath, toPointer, valueAt } from '../../../src/util/field-path.ts';
+import { clone, isObject, mapsIn, type Json } from '../../../src/util/json.ts';
 import type { ApiServer } from '../../lib/api-server.ts';
 import type { Corpus, Sample } from '../corpus.ts';
 import { mutants, type Mutant } from '../mutate.ts';

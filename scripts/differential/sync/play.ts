@@ -1,10 +1,10 @@
 // Plays objects' histories on a real server, with the real kubectl.
 import { spawnSync } from 'node:child_process';
 import { dirname, join } from 'node:path';
-import type { Json } from '../../../src/manifest/json.ts';
-import type { KubeObject } from '../../../src/manifest/object.ts';
+import type { KubeObject } from '../../../src/kube/object.ts';
 import type { SchemaCatalog } from '../../../src/schema/catalog.ts';
 import type { KindSchema } from '../../../src/schema/schema.ts';
+import type { Json } from '../../../src/util/json.ts';
 import type { ApiServer } from '../../lib/api-server.ts';
 import { findBinary, howToGet } from '../../lib/binaries.ts';
 import { collectionOf } from '../verdicts.ts';

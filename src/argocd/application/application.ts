@@ -3,19 +3,19 @@ import { basename, dirname, posix, resolve } from 'node:path';
 import { readAppFile } from '../../app/app-file.ts';
 import { parseAssignment, type Assignment } from '../../app/assignment.ts';
 import type { StatedFacts } from '../../app/facts.ts';
-import { NoAnswerError } from '../../files/errors.ts';
 import type { Place } from '../../files/repository.ts';
-import { toPointer } from '../../manifest/field-path.ts';
-import { InputError, isError } from '../../manifest/finding.ts';
-import type { JsonObject } from '../../manifest/json.ts';
-import type { KubeObject } from '../../manifest/object.ts';
-import { writtenText } from '../../manifest/sourced.ts';
-import { desiredByApp, type Desired } from '../../pipeline/desired.ts';
-import { findInputs, type AppFolder } from '../../pipeline/inputs/inputs.ts';
-import { reachOf } from '../../pipeline/inputs/reach.ts';
-import type { InputOptions } from '../../pipeline/options.ts';
-import { Run } from '../../pipeline/run.ts';
+import { InputError, isError } from '../../findings/finding.ts';
+import type { KubeObject } from '../../kube/object.ts';
+import { NoAnswerError } from '../../util/errors.ts';
+import { toPointer } from '../../util/field-path.ts';
+import type { JsonObject } from '../../util/json.ts';
 import { dnsLabel } from '../../validate/rules/names.ts';
+import { dependenciesOf } from '../../workspace/dependencies.ts';
+import { findInputs, type AppFolder } from '../../workspace/inputs.ts';
+import type { InputOptions } from '../../workspace/options.ts';
+import { renderApp, type RenderedApp } from '../../workspace/rendered.ts';
+import { Run } from '../../workspace/run.ts';
+import { writtenText } from '../../yaml/sourced.ts';
 import { generatePathsFor } from './generate-paths.ts';
 import { applicationObject, applicationSetObject, type Common, type Placement } from './objects.ts';
 import { placementOf, refuseSharedDestinations } from './placement.ts';
@@ -46,14 +46,14 @@ export async function application(options: ApplicationOptions): Promise<KubeObje
     const file = readAppFile(folder, name);
     const isSet = env === undefined && file.environments.size > 0;
 
-    const all: Desired[] = [];
-    for (const each of isSet ? file.environments.keys() : [env]) all.push(await desiredByApp(file, each, run));
+    const all: RenderedApp[] = [];
+    for (const each of isSet ? file.environments.keys() : [env]) all.push(await renderApp(file, each, run));
     const findings = all.flatMap((desired) => desired.findings);
     if (findings.some(isError)) throw new InputError(findings);
 
     const placements: Placement[] = [];
     for (const desired of all) {
-      const reach = await reachOf({ folder, name }, desired.app!.environment, valueFiles);
+      const reach = await dependenciesOf({ folder, name }, desired.app!.environment, valueFiles);
       placements.push(placementOf(desired.app!, desired, generatePathsFor(folder.path, reach), namespace));
     }
     refuseSharedDestinations(placements);

@@ -1,7 +1,7 @@
 // Argo CD reuses an app's old output after a commit that touches none of the paths in this annotation.
 import { posix } from 'node:path';
-import { Reach } from '../../pipeline/inputs/reach.ts';
 import { matchesGlob } from '../../sync/application.ts';
+import { Dependencies } from '../../workspace/dependencies.ts';
 
 export const GENERATE_PATHS = 'argocd.argoproj.io/manifest-generate-paths';
 
@@ -9,8 +9,8 @@ export const GENERATE_PATHS = 'argocd.argoproj.io/manifest-generate-paths';
  * The annotation for the app in `folder`. All of that folder is listed, for the files that it may gain: a lock,
  * or an `.argocd-source.yaml`. It is empty, which means every commit, if the app reaches the whole repository.
  */
-export function generatePathsFor(folder: string, reach: Reach): string {
-  const listed = new Reach(new Set([folder, ...[...reach.paths].sort()].map(listable)));
+export function generatePathsFor(folder: string, reach: Dependencies): string {
+  const listed = new Dependencies(new Set([folder, ...[...reach.paths].sort()].map(listable)));
   if (listed.paths.has('.')) return '';
   return [...listed.paths]
     .filter((path) => !listed.includes(posix.dirname(path)))
@@ -27,17 +27,17 @@ function listable(path: string): string {
  * What the app in `folder` reads and its annotation leaves out, so that Argo CD would miss a change to it.
  * Of the wildcards only `*` is understood: a path that needs another is reported.
  */
-export function uncoveredPaths(annotation: string | undefined, folder: string, reach: Reach): string[] {
+export function uncoveredPaths(annotation: string | undefined, folder: string, reach: Dependencies): string[] {
   const entries = (annotation ?? '')
     .split(';')
     .map((entry) => entry.trim())
     .filter(Boolean)
     .map((entry) => posix.join(entry.startsWith('/') ? '.' : folder, entry).replace(/\/$/, ''));
   if (entries.length === 0) return [];
-  const listed = new Reach(new Set(entries));
+  const listed = new Dependencies(new Set(entries));
   const isCovered = (path: string): boolean =>
     listed.includes(path) || entries.some((entry) => matchesPath(path, entry) || matchesPath(`${path}/*`, entry));
-  const missed = new Reach(new Set([...reach.paths].filter((path) => !isCovered(path))));
+  const missed = new Dependencies(new Set([...reach.paths].filter((path) => !isCovered(path))));
   return [...missed.paths].filter((path) => path === '.' || !missed.includes(posix.dirname(path))).sort();
 }
 

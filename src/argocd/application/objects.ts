@@ -1,6 +1,6 @@
-import { isObject, type Json, type JsonObject } from '../../manifest/json.ts';
-import type { KubeObject } from '../../manifest/object.ts';
+import type { KubeObject } from '../../kube/object.ts';
 import type { IgnoreRule } from '../../sync/application.ts';
+import { isObject, type Json, type JsonObject } from '../../util/json.ts';
 import { API_VERSION, FINALIZER } from '../constants.ts';
 import { GENERATE_PATHS } from './generate-paths.ts';
 

@@ -1,16 +1,16 @@
 import { applicationName, type App } from '../../app/app.ts';
-import { NoAnswerError } from '../../files/errors.ts';
-import { InputError } from '../../manifest/finding.ts';
-import { groupBy } from '../../manifest/group.ts';
-import { findingFor } from '../../manifest/sourced.ts';
-import { objectsOf, type Desired } from '../../pipeline/desired.ts';
+import { InputError } from '../../findings/finding.ts';
 import { ignoreDifferencesFor } from '../../sync/ignore-differences.ts';
+import { NoAnswerError } from '../../util/errors.ts';
+import { groupBy } from '../../util/group.ts';
 import { dnsSubdomain } from '../../validate/rules/names.ts';
+import { objectsOf, type RenderedApp } from '../../workspace/rendered.ts';
+import { findingFor } from '../../yaml/sourced.ts';
 import { IN_CLUSTER } from '../constants.ts';
 import type { Destination, Placement } from './objects.ts';
 
 /** Where and how Argo CD is to sync one environment. `namespace` is for an app that states none. */
-export function placementOf(app: App, desired: Desired, paths: string, namespace: string | undefined): Placement {
+export function placementOf(app: App, desired: RenderedApp, paths: string, namespace: string | undefined): Placement {
   const stated = desired.facts.namespace ?? namespace;
   if (namespace !== undefined && stated !== namespace) {
     const message = `the plugin renders ${applicationName(app)} for namespace ${stated}, whatever --namespace says`;

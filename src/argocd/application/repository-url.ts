@@ -1,5 +1,5 @@
-import { NoAnswerError } from '../../files/errors.ts';
 import { git, remoteNames } from '../../files/git.ts';
+import { NoAnswerError } from '../../util/errors.ts';
 
 const HINT = 'give the URL that Argo CD clones with --repo';
 const URL_PARTS = /^([a-z][a-z\d+.-]*):\/\/(?:([^/]*)@)?([^?#]*)/i;

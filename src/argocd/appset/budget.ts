@@ -1,4 +1,4 @@
-import { isObject, type Json } from '../../manifest/json.ts';
+import { isObject, type Json } from '../../util/json.ts';
 import { Unsupported } from '../unsupported.ts';
 
 /** In characters. Ten thousand ordinary Applications take a fraction of it. */

@@ -1,6 +1,6 @@
-import { LAST_APPLIED } from '../../diff/last-applied.ts';
-import { own, type JsonObject } from '../../manifest/json.ts';
-import type { KubeObject } from '../../manifest/object.ts';
+import { LAST_APPLIED } from '../../kube/last-applied.ts';
+import type { KubeObject } from '../../kube/object.ts';
+import { own, type JsonObject } from '../../util/json.ts';
 import { IN_CLUSTER } from '../constants.ts';
 import { Unsupported } from '../unsupported.ts';
 import { optionalMap, optionalString } from './data.ts';

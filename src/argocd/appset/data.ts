@@ -1,8 +1,8 @@
-import { NoAnswerError } from '../../files/errors.ts';
 import { SourceText } from '../../files/source-text.ts';
-import { isError } from '../../manifest/finding.ts';
-import { describeType, isObject, mapValues, type Json, type JsonObject } from '../../manifest/json.ts';
-import { readYaml } from '../../manifest/yaml/read.ts';
+import { isError } from '../../findings/finding.ts';
+import { NoAnswerError } from '../../util/errors.ts';
+import { describeType, isObject, mapValues, type Json, type JsonObject } from '../../util/json.ts';
+import { readYaml } from '../../yaml/read.ts';
 
 /** The first document of a YAML or JSON text; null if there is none. */
 export function parseData(text: string, name: string): Json {

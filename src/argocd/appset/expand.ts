@@ -1,8 +1,8 @@
-import { NoAnswerError } from '../../files/errors.ts';
-import { isObject, mapValues, own, type JsonObject } from '../../manifest/json.ts';
-import { describeObject, type KubeObject } from '../../manifest/object.ts';
+import { describeObject, type KubeObject } from '../../kube/object.ts';
 import type { Schema } from '../../schema/schema.ts';
 import { strategicMerge } from '../../schema/strategic-merge.ts';
+import { NoAnswerError } from '../../util/errors.ts';
+import { isObject, mapValues, own, type JsonObject } from '../../util/json.ts';
 import { API_VERSION, FINALIZER } from '../constants.ts';
 import { tooMuchWork } from './budget.ts';
 import { optionalMap, optionalMaps, optionalString, parseData } from './data.ts';

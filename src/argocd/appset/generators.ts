@@ -1,5 +1,5 @@
-import { NoAnswerError } from '../../files/errors.ts';
-import { isObject, mapValues, own, type JsonObject } from '../../manifest/json.ts';
+import { NoAnswerError } from '../../util/errors.ts';
+import { isObject, mapValues, own, type JsonObject } from '../../util/json.ts';
 import { Unsupported } from '../unsupported.ts';
 import { clusters } from './clusters.ts';
 import { optionalList, optionalMap, optionalMaps, optionalString } from './data.ts';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { NoAnswerError } from '../../files/errors.ts';
 import type { FileTree } from '../../files/tree.ts';
-import type { JsonObject } from '../../manifest/json.ts';
+import { NoAnswerError } from '../../util/errors.ts';
+import type { JsonObject } from '../../util/json.ts';
 import { globMatcher } from '../glob.ts';
 import { withoutLogin } from '../sources/spec.ts';
 import { Unsupported } from '../unsupported.ts';

@@ -1,4 +1,4 @@
-import { mapValues, type JsonObject } from '../../manifest/json.ts';
+import { mapValues, type JsonObject } from '../../util/json.ts';
 import { decoded, optionalMap, optionalMaps, optionalString, parseData } from './data.ts';
 import { flatten, type Generator } from './parameters.ts';
 

@@ -1,6 +1,6 @@
 import type { FileTree } from '../../files/tree.ts';
-import { isObject, mapValues, own, put, type Json, type JsonObject } from '../../manifest/json.ts';
-import type { KubeObject } from '../../manifest/object.ts';
+import type { KubeObject } from '../../kube/object.ts';
+import { isObject, mapValues, own, put, type Json, type JsonObject } from '../../util/json.ts';
 import { optionalMap, optionalString } from './data.ts';
 import { show } from './go/print.ts';
 import { asStringMap, isStringMap } from './go/value.ts';

@@ -1,5 +1,5 @@
-import { NoAnswerError } from '../../files/errors.ts';
-import { isObject, own, type Json, type JsonObject } from '../../manifest/json.ts';
+import { NoAnswerError } from '../../util/errors.ts';
+import { isObject, own, type Json, type JsonObject } from '../../util/json.ts';
 import { Budget } from './budget.ts';
 import { optionalList, optionalString } from './data.ts';
 import { execute, type MissingKey } from './go/execute.ts';

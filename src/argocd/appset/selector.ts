@@ -1,6 +1,6 @@
-import { NoAnswerError } from '../../files/errors.ts';
-import type { Json, JsonObject } from '../../manifest/json.ts';
-import { unmetKey } from '../../manifest/selector.ts';
+import { unmetKey } from '../../kube/selector.ts';
+import { NoAnswerError } from '../../util/errors.ts';
+import type { Json, JsonObject } from '../../util/json.ts';
 import { optionalList, optionalMap, optionalMaps, optionalString } from './data.ts';
 
 /** A LabelSelector as a test. A malformed one is refused, since it would otherwise select everything. */

@@ -1,15 +1,15 @@
 import type { App, Component } from '../../app/app.ts';
 import { readAppFile, type AppFile } from '../../app/app-file.ts';
-import { learnWriteOnly } from '../../app/secret-values.ts';
 import type { Variables } from '../../files/variables.ts';
-import { formatPath, type FieldPath } from '../../manifest/field-path.ts';
-import { InputError, isError } from '../../manifest/finding.ts';
-import { isObject } from '../../manifest/json.ts';
-import { entriesOf, sourcedMap, type Sourced } from '../../manifest/sourced.ts';
-import { desiredByApp } from '../../pipeline/desired.ts';
-import { findInputs } from '../../pipeline/inputs/inputs.ts';
-import { Run } from '../../pipeline/run.ts';
-import { templateOf } from '../../render/components.ts';
+import { InputError, isError } from '../../findings/finding.ts';
+import { learnWriteOnly } from '../../secrets/values.ts';
+import { templateOf } from '../../sources/components.ts';
+import { formatPath, type FieldPath } from '../../util/field-path.ts';
+import { isObject } from '../../util/json.ts';
+import { findInputs } from '../../workspace/inputs.ts';
+import { renderApp } from '../../workspace/rendered.ts';
+import { Run } from '../../workspace/run.ts';
+import { entriesOf, sourcedMap, type Sourced } from '../../yaml/sourced.ts';
 import { ALLOWABLE, parametersInVariable } from './parameters.ts';
 
 /** A parameter as Argo CD's UI offers it. What it shows as a default reaches `generate` only once someone edits it. */
@@ -80,7 +80,7 @@ async function commonValues(
   const all: Map<string, string>[] = [];
   for (const environment of environments) {
     // Only a whole render shows which values end up in a Secret.
-    const { app, findings } = await desiredByApp(file, environment, run);
+    const { app, findings } = await renderApp(file, environment, run);
     if (findings.some(isError)) return {};
     const values = await Promise.all(
       app!.components.filter(({ enabled }) => enabled).map((component) => publicValues(component, app!, run)),

@@ -1,10 +1,11 @@
 import { isAppFileName } from '../../app/app-file.ts';
-import { NoAnswerError } from '../../files/errors.ts';
+import { checkRender, type RenderResult } from '../../evaluation/render.ts';
 import type { Variables } from '../../files/variables.ts';
-import type { Desired } from '../../pipeline/desired.ts';
-import { checkRender, renderPath, type RenderOptions, type RenderResult } from '../../pipeline/render.ts';
-import { Run } from '../../pipeline/run.ts';
-import type { RuleLevels } from '../../validate/lowering.ts';
+import type { RuleLevels } from '../../findings/severities.ts';
+import { NoAnswerError } from '../../util/errors.ts';
+import { renderPath } from '../../workspace/render.ts';
+import type { RenderedApp } from '../../workspace/rendered.ts';
+import { Run } from '../../workspace/run.ts';
 import { parametersInVariable } from './parameters.ts';
 import { argocdFacts, sidecarSettings } from './sidecar.ts';
 import { Veto } from './veto.ts';
@@ -18,7 +19,7 @@ export async function generate(cwd: string, variables: Variables, signal: AbortS
   const rules = isLenient ? await everyRuleAsWarning() : undefined;
   const options = { ...parameters, cwd, variables, signal, rules, confined: true, argocdFacts: argocdFacts(variables) };
 
-  return Run.start(options satisfies RenderOptions, async (run) => {
+  return Run.start(options, async (run) => {
     expectApp(run);
     const rendered = await renderPath('.', run).catch(inPluginTerms);
     const result = await checkRender(rendered, parameters.validate, run);
@@ -42,7 +43,7 @@ function expectApp(run: Run): void {
     throw new NoAnswerError("the Application's path holds no keelson.yaml", 'give each app an Application of its own');
 }
 
-function allowsEmpty(rendered: readonly Desired[]): boolean {
+function allowsEmpty(rendered: readonly RenderedApp[]): boolean {
   return rendered.every(({ app }) => app?.settings.value.allowEmpty);
 }
 

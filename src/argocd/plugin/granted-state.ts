@@ -1,7 +1,7 @@
 import type { Cluster } from '../../cluster/cluster.ts';
-import { NoAnswerError } from '../../files/errors.ts';
-import { describeObject, groupKindOf, type KubeObject } from '../../manifest/object.ts';
-import { clusterState, type LiveState } from '../../pipeline/live-state.ts';
+import { describeObject, groupKindOf, type KubeObject } from '../../kube/object.ts';
+import { clusterState, type LiveState } from '../../live/state.ts';
+import { NoAnswerError } from '../../util/errors.ts';
 import type { Grant } from './guard-settings.ts';
 
 /** As much of a cluster as a project may read. Its cluster-scoped objects, other than its own namespaces, go unchecked. */

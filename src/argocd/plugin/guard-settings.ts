@@ -3,11 +3,11 @@ import { dirname, resolve } from 'node:path';
 import { checkAgainst } from '../../app/file-format.ts';
 import { decodeText } from '../../files/decode.ts';
 import { systemCause } from '../../files/disk.ts';
-import { NoAnswerError } from '../../files/errors.ts';
 import { SourceText } from '../../files/source-text.ts';
-import { InputError } from '../../manifest/finding.ts';
-import { readConfig } from '../../manifest/yaml/read.ts';
+import { InputError } from '../../findings/finding.ts';
 import { closedMap, type Schema } from '../../schema/schema.ts';
+import { NoAnswerError } from '../../util/errors.ts';
+import { readConfig } from '../../yaml/read.ts';
 
 export interface GuardSettings {
   kubeconfig: string;

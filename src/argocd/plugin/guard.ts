@@ -1,18 +1,18 @@
 // Live state may veto a render, and never changes one. Argo CD shows errors to whoever can see the app, so they quote nothing live.
-import { describeRef } from '../../manifest/reference.ts';
 import type { Cluster } from '../../cluster/cluster.ts';
 import { connect } from '../../cluster/connect.ts';
 import { ClusterError } from '../../cluster/errors.ts';
 import { type Change } from '../../diff/change.ts';
 import { BLOCKING_RISKS } from '../../diff/risks/detail.ts';
-import { NoAnswerError } from '../../files/errors.ts';
-import type { Variables } from '../../files/variables.ts';
-import type { Skipped } from '../../manifest/finding.ts';
-import { own } from '../../manifest/json.ts';
-import { writeJson } from '../../manifest/json-text.ts';
-import type { Desired } from '../../pipeline/desired.ts';
 import { evaluateSyncs } from '../../evaluation/sync.ts';
-import type { Run } from '../../pipeline/run.ts';
+import type { Variables } from '../../files/variables.ts';
+import type { Skipped } from '../../findings/finding.ts';
+import { describeRef } from '../../kube/reference.ts';
+import { NoAnswerError } from '../../util/errors.ts';
+import { own } from '../../util/json.ts';
+import type { RenderedApp } from '../../workspace/rendered.ts';
+import type { Run } from '../../workspace/run.ts';
+import { writeJson } from '../../yaml/json-text.ts';
 import { grantedState } from './granted-state.ts';
 import { readGuardSettings, type Grant, type GuardSettings } from './guard-settings.ts';
 import { Veto } from './veto.ts';
@@ -27,7 +27,7 @@ const REQUEST_TIMEOUT_MS = 10_000;
 
 /** Throws unless the sync may go ahead. Returns what it did not check. */
 export async function guard(
-  rendered: readonly Desired[],
+  rendered: readonly RenderedApp[],
   { settingsFile, variables, allow }: GuardOptions,
   run: Run,
 ): Promise<Skipped[]> {
@@ -66,7 +66,7 @@ export async function guard(
   }
 }
 
-function lockedIdentity(rendered: readonly Desired[]): string {
+function lockedIdentity(rendered: readonly RenderedApp[]): string {
   const [first, other] = rendered;
   if (!first?.app || other) throw new Veto(["the live guard needs the Application's path to be one keelson app"]);
   if (first.locked?.identity !== undefined) return first.locked.identity;

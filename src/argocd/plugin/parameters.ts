@@ -1,8 +1,8 @@
 import { BLOCKING_RISKS } from '../../diff/risks/detail.ts';
-import { NoAnswerError } from '../../files/errors.ts';
-import { isObject, type Json, type JsonObject } from '../../manifest/json.ts';
-import { tryParseJson } from '../../manifest/json-text.ts';
-import { didYouMean } from '../../manifest/suggest.ts';
+import { NoAnswerError } from '../../util/errors.ts';
+import { isObject, type Json, type JsonObject } from '../../util/json.ts';
+import { didYouMean } from '../../util/suggest.ts';
+import { tryParseJson } from '../../yaml/json-text.ts';
 
 const PARAMETER_NAMES = ['env', 'values', 'set', 'validate', 'allow'];
 /** What the live guard can be told to let through. */

@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path';
 import type { StatedFacts } from '../../app/facts.ts';
-import { NoAnswerError } from '../../files/errors.ts';
 import type { Variables } from '../../files/variables.ts';
+import { NoAnswerError } from '../../util/errors.ts';
 
 /** What the sidecar's administrator chose. An Application cannot set these: Argo CD prefixes its variables with `ARGOCD_ENV_`. */
 export interface SidecarSettings {

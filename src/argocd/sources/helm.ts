@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import type { FileTree } from '../../files/tree.ts';
-import { mapsAt, textAt, textsAt, valueAt } from '../../manifest/field-path.ts';
-import { isObject, mapsIn, own } from '../../manifest/json.ts';
-import { chartFile } from '../../render/helm/chart.ts';
-import { renderHelm, touchHelm, type HelmSource } from '../../render/helm/helm.ts';
+import { chartFile } from '../../sources/helm/chart.ts';
+import { renderHelm, touchHelm, type HelmSource } from '../../sources/helm/helm.ts';
 import { splitAppName } from '../../sync/application.ts';
+import { mapsAt, textAt, textsAt, valueAt } from '../../util/field-path.ts';
+import { isObject, mapsIn, own } from '../../util/json.ts';
 import { globMatcher } from '../glob.ts';
 import { Unsupported } from '../unsupported.ts';
 import { desiredOutput, destinationOf } from './plain.ts';

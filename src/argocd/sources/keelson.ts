@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { readAppFile } from '../../app/app-file.ts';
-import { valueAt } from '../../manifest/field-path.ts';
-import { desiredByApp, withNamespace } from '../../pipeline/desired.ts';
-import { reachOf } from '../../pipeline/inputs/reach.ts';
+import { valueAt } from '../../util/field-path.ts';
+import { dependenciesOf } from '../../workspace/dependencies.ts';
+import { renderApp, withNamespace } from '../../workspace/rendered.ts';
 import { readParameters } from '../plugin/parameters.ts';
 import { destinationOf } from './plain.ts';
 import type { Source, SourceContext } from './source.ts';
@@ -12,7 +12,7 @@ export async function keelsonSource({ source, tree, application, rootName }: Sou
   const folder = { tree, path: folderOf(source) };
   const name = folder.path === '.' ? rootName : posix.basename(folder.path);
   const { env, values, set } = readParameters(valueAt(source, ['plugin', 'parameters']) ?? null);
-  const reach = await reachOf(
+  const reach = await dependenciesOf(
     { folder, name },
     env,
     values.map((path) => tree.join(folder.path, path)),
@@ -23,7 +23,7 @@ export async function keelsonSource({ source, tree, application, rootName }: Sou
     app: { folder: folder.path, environment: env },
     async render(run) {
       const plugin = run.fork({ options: { values, set, argocdFacts: { namespace } }, home: folder });
-      const desired = await desiredByApp(readAppFile(folder, name), env, plugin);
+      const desired = await renderApp(readAppFile(folder, name), env, plugin);
       return withNamespace(desired, desired.facts.namespace ?? namespace);
     },
   };

@@ -1,5 +1,5 @@
-import { isObject } from '../../manifest/json.ts';
-import { renderKustomize, touchKustomize } from '../../render/kustomize/kustomize.ts';
+import { renderKustomize, touchKustomize } from '../../sources/kustomize/kustomize.ts';
+import { isObject } from '../../util/json.ts';
 import { desiredOutput } from './plain.ts';
 import type { Source, SourceContext } from './source.ts';
 import { folderOf } from './spec.ts';

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import { findAppFile } from '../../app/app-file.ts';
-import { FileError, NoAnswerError } from '../../files/errors.ts';
-import { textAt } from '../../manifest/field-path.ts';
-import { isObject, type JsonObject } from '../../manifest/json.ts';
-import { identityOf } from '../../manifest/object.ts';
-import type { Desired } from '../../pipeline/desired.ts';
-import { isKustomizationName } from '../../render/kustomization.ts';
+import { FileError, NoAnswerError } from '../../util/errors.ts';
+import { identityOf } from '../../kube/object.ts';
+import { isKustomizationName } from '../../sources/kustomize/kustomization.ts';
+import { textAt } from '../../util/field-path.ts';
+import { isObject, type JsonObject } from '../../util/json.ts';
+import type { RenderedApp } from '../../workspace/rendered.ts';
 import { Unsupported } from '../unsupported.ts';
 import { directorySource } from './directory.ts';
 import { keelsonSource } from './keelson.ts';
@@ -75,7 +75,7 @@ function discoveredType({ source, tree }: SourceContext): (typeof TYPES)[number]
 }
 
 /** Where two sources hold the same object, the later wins. */
-export function joinSources(parts: readonly Desired[]): Desired {
+export function joinSources(parts: readonly RenderedApp[]): RenderedApp {
   if (parts.length === 1) return parts[0]!;
   const lastSource = new Map(
     parts.flatMap((part) => part.manifests.map(({ value }) => [identityOf(value), part] as const)),

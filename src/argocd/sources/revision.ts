@@ -1,5 +1,5 @@
-import { textAt } from '../../manifest/field-path.ts';
-import type { JsonObject } from '../../manifest/json.ts';
+import { textAt } from '../../util/field-path.ts';
+import type { JsonObject } from '../../util/json.ts';
 import { Unsupported } from '../unsupported.ts';
 import type { SourceContext } from './source.ts';
 

@@ -1,8 +1,8 @@
 import type { FileTree } from '../../files/tree.ts';
-import type { JsonObject } from '../../manifest/json.ts';
-import type { Manifest } from '../../manifest/object.ts';
-import type { Desired } from '../../pipeline/desired.ts';
-import type { Run } from '../../pipeline/run.ts';
+import type { Manifest } from '../../kube/object.ts';
+import type { JsonObject } from '../../util/json.ts';
+import type { RenderedApp } from '../../workspace/rendered.ts';
+import type { Run } from '../../workspace/run.ts';
 import type { RemoteCharts } from './remote-charts.ts';
 
 /** One source of an Application. Making it reads what a render would read, so that the tree records its reach. */
@@ -10,7 +10,7 @@ export interface Source {
   /** Set for a keelson app. */
   readonly app?: { folder: string; environment: string | undefined };
   readonly isChart?: boolean;
-  render(run: Run): Promise<Desired>;
+  render(run: Run): Promise<RenderedApp>;
 }
 
 export interface SourceContext {

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import type { FileTree } from '../../files/tree.ts';
-import { mapsAt, textAt, valueAt } from '../../manifest/field-path.ts';
-import { jsonMerge } from '../../manifest/json-merge.ts';
-import { isObject, type JsonObject } from '../../manifest/json.ts';
-import type { KubeObject } from '../../manifest/object.ts';
-import { readDocuments } from '../../manifest/yaml/read.ts';
+import type { KubeObject } from '../../kube/object.ts';
+import { mapsAt, textAt, valueAt } from '../../util/field-path.ts';
+import { isObject, type JsonObject } from '../../util/json.ts';
+import { jsonMerge } from '../../util/json-merge.ts';
+import { readDocuments } from '../../yaml/read.ts';
 
 /** `sources` beats `source`. */
 export function sourcesOf(application: KubeObject): JsonObject[] {

@@ -1,8 +1,8 @@
-import type { Manifest } from '../../manifest/object.ts';
-import type { Output } from '../../manifest/output.ts';
-import { nodeAt } from '../../manifest/sourced.ts';
-import type { Run } from '../../pipeline/run.ts';
-import type { ToolContext } from '../../render/tool/workspace.ts';
+import type { Manifest } from '../../kube/object.ts';
+import type { Output } from '../../kube/output.ts';
+import type { ToolContext } from '../../sources/tool/workspace.ts';
+import type { Run } from '../../workspace/run.ts';
+import { nodeAt } from '../../yaml/sourced.ts';
 import { Unsupported } from '../unsupported.ts';
 
 /** The rules by which keelson refuses input that Argo CD may well render. */

@@ -38,8 +38,8 @@ export function addApplication(cli: Cli, argocd: Command): void {
 
 async function run(path: string, { output, ...flags }: Flags, terminal: Terminal): Promise<Exit> {
   const { application } = await import('../../argocd/application/application.ts');
-  const { writeJson } = await import('../../manifest/json-text.ts');
-  const { writeManifests } = await import('../../manifest/write.ts');
+  const { writeJson } = await import('../../yaml/json-text.ts');
+  const { writeManifests } = await import('../../kube/write.ts');
   const object = await application({ ...pipelineOptions(flags, terminal), path });
   terminal.out.write(output === 'json' ? `${writeJson(object, 2)}\n` : writeManifests([object]));
   return Exit.ok;

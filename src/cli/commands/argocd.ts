@@ -1,6 +1,6 @@
 import { sidecarSettings } from '../../argocd/plugin/sidecar.ts';
 import { Veto } from '../../argocd/plugin/veto.ts';
-import { asInputError, InputError, isError } from '../../manifest/finding.ts';
+import { asInputError, InputError, isError } from '../../findings/finding.ts';
 import { findingLine, skippedText } from '../../report/findings-text.ts';
 import { jsonReport } from '../../report/json.ts';
 import { painter, printable } from '../../report/style.ts';

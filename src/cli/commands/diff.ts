@@ -1,7 +1,7 @@
 import { Option } from 'commander';
+import type { DiffResult } from '../../commands/diff.ts';
 import { isBlocking, isDifference } from '../../diff/change.ts';
-import { InputError, isError } from '../../manifest/finding.ts';
-import type { DiffResult } from '../../pipeline/diff.ts';
+import { InputError, isError } from '../../findings/finding.ts';
 import type { ChangesFormat } from '../../report/changes/index.ts';
 import { findingsText } from '../../report/findings-text.ts';
 import { jsonReport, resultJson } from '../../report/json.ts';
@@ -59,7 +59,7 @@ export function addDiff(cli: Cli): void {
 }
 
 async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit> {
-  const { diff } = await import('../../pipeline/diff.ts');
+  const { diff } = await import('../../commands/diff.ts');
   const isDocument = flags.output === 'markdown' || flags.output === 'html';
   const result = await diff({ ...pipelineOptions(flags, terminal), path }).catch(async (error: unknown) => {
     // A document is read far from stderr, where an empty one would pass for no changes.

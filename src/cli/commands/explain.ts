@@ -25,7 +25,7 @@ export function addExplain(cli: Cli): void {
 }
 
 async function list({ output }: Flags, terminal: Terminal): Promise<string> {
-  const { listTemplates } = await import('../../pipeline/explain.ts');
+  const { listTemplates } = await import('../../commands/explain.ts');
   const { templatesMarkdown, templatesText } = await import('../../report/explain.ts');
   const templates = await listTemplates();
   if (output === 'json') return jsonReport({ templates });
@@ -35,7 +35,7 @@ async function list({ output }: Flags, terminal: Terminal): Promise<string> {
 }
 
 async function one(template: string, { output }: Flags, terminal: Terminal): Promise<string> {
-  const { explain } = await import('../../pipeline/explain.ts');
+  const { explain } = await import('../../commands/explain.ts');
   const { explanationText, valuesMarkdown } = await import('../../report/explain.ts');
   const explanation = await explain(template, { cwd: terminal.cwd });
   if (output === 'json') return jsonReport(explanation);

@@ -24,7 +24,7 @@ export function addInit(cli: Cli): void {
 }
 
 async function run(folder: string, flags: Flags, terminal: Terminal): Promise<Exit> {
-  const { init } = await import('../../pipeline/init.ts');
+  const { init } = await import('../../commands/init.ts');
   const written = await init({ ...flags, folder, cwd: terminal.cwd });
   const paint = paintFor(terminal.out, terminal);
   terminal.out.write(written.map((file) => `${paint('created', 'green')} ${paint(file)}\n`).join(''));

@@ -1,6 +1,6 @@
 import { Option } from 'commander';
-import { InputError, isError } from '../../manifest/finding.ts';
-import type { LockPlan } from '../../pipeline/lock/lock.ts';
+import { InputError, isError } from '../../findings/finding.ts';
+import type { LockPlan } from '../../lock/lock.ts';
 import { findingsText, skippedText } from '../../report/findings-text.ts';
 import { jsonReport, resultJson } from '../../report/json.ts';
 import { examples, perform, type Cli } from '../command.ts';
@@ -41,7 +41,7 @@ export function addLock(cli: Cli): void {
 }
 
 async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit> {
-  const { planLock } = await import('../../pipeline/lock/lock.ts');
+  const { planLock } = await import('../../lock/lock.ts');
   const plan = await planLock({ ...pipelineOptions(flags, terminal), path, now: new Date() });
   if (!flags.check) await carryOut(plan);
   await print(plan, flags, terminal);

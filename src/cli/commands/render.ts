@@ -1,7 +1,7 @@
-import type { KubeObject } from '../../manifest/object.ts';
-import type { OutputDirOptions } from '../../pipeline/output-dir/output-dir.ts';
+import type { KubeObject } from '../../kube/object.ts';
 import { findingsText, skippedText } from '../../report/findings-text.ts';
 import { count } from '../../report/style.ts';
+import type { OutputDirOptions } from '../../workspace/output-dir/output-dir.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit, failsStrictly } from '../exit.ts';
 import {
@@ -43,7 +43,7 @@ export function addRender(cli: Cli): void {
 }
 
 async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit> {
-  const { render } = await import('../../pipeline/render.ts');
+  const { render } = await import('../../commands/render.ts');
   const result = await render({ ...pipelineOptions(flags, terminal), path });
   const paint = paintFor(terminal.err, terminal);
   terminal.err.write(findingsText(result.findings, paint) + skippedText(result.skipped, paint));
@@ -53,14 +53,14 @@ async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit
   } else if (flags.output === 'yaml') {
     terminal.out.write(result.yaml);
   } else {
-    const { writeJson } = await import('../../manifest/json-text.ts');
+    const { writeJson } = await import('../../yaml/json-text.ts');
     terminal.out.write(`${writeJson({ apiVersion: 'v1', kind: 'List', items: result.objects }, 2)}\n`);
   }
   return Exit.ok;
 }
 
 async function save(objects: readonly KubeObject[], options: OutputDirOptions, terminal: Terminal): Promise<void> {
-  const { prepareOutputDir } = await import('../../pipeline/output-dir/output-dir.ts');
+  const { prepareOutputDir } = await import('../../workspace/output-dir/output-dir.ts');
   const { uninterrupted } = await import('../uninterrupted.ts');
   const { removals, unchanged } = await uninterrupted(await prepareOutputDir(objects, options));
   const written = count(objects.length - unchanged, 'file');

@@ -1,6 +1,6 @@
-import { writeJson } from '../../manifest/json-text.ts';
-import { writeYaml } from '../../manifest/yaml/write.ts';
 import { skippedText } from '../../report/findings-text.ts';
+import { writeJson } from '../../yaml/json-text.ts';
+import { writeYaml } from '../../yaml/write.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
 import {
@@ -34,7 +34,7 @@ export function addSnapshot(cli: Cli): void {
 }
 
 async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit> {
-  const { snapshot } = await import('../../pipeline/snapshot/snapshot.ts');
+  const { snapshot } = await import('../../commands/snapshot.ts');
   const taken = await snapshot({ ...pipelineOptions(flags, terminal), path });
   const skipped = taken.gaps.map((reason) => ({ reason }));
   terminal.err.write(skippedText(skipped, paintFor(terminal.err, terminal)));

@@ -1,5 +1,5 @@
-import { NoAnswerError } from '../../files/errors.ts';
 import { jsonReport, resultJson } from '../../report/json.ts';
+import { NoAnswerError } from '../../util/errors.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
 import {
@@ -34,7 +34,7 @@ export function addStatus(cli: Cli): void {
 
 async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit> {
   const [{ status }, { progressText, statusText }] = await Promise.all([
-    import('../../pipeline/status.ts'),
+    import('../../commands/status.ts'),
     import('../../report/status-text.ts'),
   ]);
   const timeout = flags.timeout ?? (flags.wait ? DEFAULT_TIMEOUT : undefined);

@@ -1,5 +1,5 @@
-import { isError } from '../../manifest/finding.ts';
-import type { ValidateResult } from '../../pipeline/validate.ts';
+import type { ValidateResult } from '../../commands/validate.ts';
+import { isError } from '../../findings/finding.ts';
 import { validationText } from '../../report/findings-text.ts';
 import { jsonReport, resultJson } from '../../report/json.ts';
 import { examples, perform, type Cli } from '../command.ts';
@@ -31,7 +31,7 @@ export function addValidate(cli: Cli): void {
 }
 
 async function run(paths: string[], flags: Flags, cli: Cli): Promise<Exit> {
-  const { validate } = await import('../../pipeline/validate.ts');
+  const { validate } = await import('../../commands/validate.ts');
   const result = await validate({ ...pipelineOptions(flags, cli.terminal), paths });
   cli.terminal.out.write(await format(result, flags, cli));
   const fails = result.findings.some(isError) || failsStrictly(result, flags);

@@ -1,5 +1,5 @@
-import { mapsAt, textsAt } from '../../manifest/field-path.ts';
-import { isEqual, mapsIn } from '../../manifest/json.ts';
+import { mapsAt, textsAt } from '../../util/field-path.ts';
+import { isEqual, mapsIn } from '../../util/json.ts';
 import { immutable, type Ruling, type Transition, type TransitionRule, type TransitionRules } from './transition.ts';
 
 function sealed(object: Transition): Ruling {

@@ -1,12 +1,12 @@
 // What is refused because of how it is sent, whatever it would change.
-import type { FieldPath } from '../../manifest/field-path.ts';
-import { flatMap } from '../../manifest/group.ts';
-import { stringifyJson } from '../../manifest/json-text.ts';
-import type { Json, JsonObject } from '../../manifest/json.ts';
-import { MAX_ANNOTATION_BYTES, type KubeObject } from '../../manifest/object.ts';
+import { LAST_APPLIED } from '../../kube/last-applied.ts';
+import { MAX_ANNOTATION_BYTES, type KubeObject } from '../../kube/object.ts';
 import { applyKeys, hasUniqueKeys } from '../../schema/list-items.ts';
 import { childSchema, type Schema } from '../../schema/schema.ts';
-import { LAST_APPLIED } from '../last-applied.ts';
+import type { FieldPath } from '../../util/field-path.ts';
+import { flatMap } from '../../util/group.ts';
+import type { Json, JsonObject } from '../../util/json.ts';
+import { stringifyJson } from '../../yaml/json-text.ts';
 import { writeMethodOf, type DiffOptions, type WriteMethod } from '../options.ts';
 import { applyServerSide } from '../server-side.ts';
 import type { Refusal } from './transition.ts';

@@ -1,10 +1,10 @@
-import { formatPath, valueAt } from '../../manifest/field-path.ts';
-import type { Problem } from '../../manifest/finding.ts';
-import { own } from '../../manifest/json.ts';
-import { Masker } from '../../manifest/masker.ts';
-import { groupKindOf, type KubeObject } from '../../manifest/object.ts';
+import type { Problem } from '../../findings/finding.ts';
+import { groupKindOf, type KubeObject } from '../../kube/object.ts';
 import { clusterMinor } from '../../schema/catalog.ts';
+import { Masker } from '../../secrets/masker.ts';
 import { isPartial } from '../../sync/ownership.ts';
+import { formatPath, valueAt } from '../../util/field-path.ts';
+import { own } from '../../util/json.ts';
 import type { WriteErrors } from '../../validate/update.ts';
 import type { Change } from '../change.ts';
 import { canBeRecreated, type DiffOptions } from '../options.ts';

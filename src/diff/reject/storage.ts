@@ -1,5 +1,5 @@
-import { valueAt } from '../../manifest/field-path.ts';
-import { groupKindOf } from '../../manifest/object.ts';
+import { groupKindOf } from '../../kube/object.ts';
+import { valueAt } from '../../util/field-path.ts';
 import type { Prediction } from '../predict.ts';
 import {
   immutable,

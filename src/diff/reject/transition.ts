@@ -1,9 +1,9 @@
-import { valueAt, type FieldPath } from '../../manifest/field-path.ts';
-import { isEqual, isObject, type Json } from '../../manifest/json.ts';
-import type { KubeObject } from '../../manifest/object.ts';
-import { compareQuantities, parseQuantity } from '../../manifest/quantity.ts';
+import type { KubeObject } from '../../kube/object.ts';
+import { compareQuantities, parseQuantity } from '../../kube/quantity.ts';
 import { isQuantity } from '../../schema/normal/go-types.ts';
 import { childSchema, type Schema } from '../../schema/schema.ts';
+import { valueAt, type FieldPath } from '../../util/field-path.ts';
+import { isEqual, isObject, type Json } from '../../util/json.ts';
 
 /** One reason why the server refuses a write. */
 export interface Refusal {

@@ -1,5 +1,5 @@
-import { valueAt } from '../../manifest/field-path.ts';
-import { isEqual, mapsIn, type JsonObject } from '../../manifest/json.ts';
+import { valueAt } from '../../util/field-path.ts';
+import { isEqual, mapsIn, type JsonObject } from '../../util/json.ts';
 import { immutable, type Ruling, type Transition, type TransitionRule, type TransitionRules } from './transition.ts';
 
 const ORPHAN =

@@ -1,8 +1,8 @@
-import { own } from '../../manifest/json.ts';
-import { annotationOf, type KubeObject } from '../../manifest/object.ts';
+import { annotationOf, type KubeObject } from '../../kube/object.ts';
 import { isCrd } from '../../schema/crd.ts';
 import { isHook } from '../../sync/hooks.ts';
 import { isTracked, TRACKING_ID, type Tracking } from '../../sync/tracking.ts';
+import { own } from '../../util/json.ts';
 import type { RiskDetail } from '../change.ts';
 
 /** Argo CD marks no CRD and compares no hook, so neither is ever adopted. */

@@ -1,7 +1,7 @@
 // A cluster's service range and domain are written into its stored objects, and nothing rewrites those.
-import { valueAt } from '../../manifest/field-path.ts';
-import { formatAddress, nthAddress, parseNetwork } from '../../manifest/network.ts';
-import { groupKindOf, type KubeObject } from '../../manifest/object.ts';
+import { formatAddress, nthAddress, parseNetwork } from '../../kube/network.ts';
+import { groupKindOf, type KubeObject } from '../../kube/object.ts';
+import { valueAt } from '../../util/field-path.ts';
 import type { RiskDetail } from '../change.ts';
 import type { Prediction } from '../predict.ts';
 import { apiServerIn, containersOf, flagItems, flagValues } from './containers.ts';

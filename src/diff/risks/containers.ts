@@ -1,8 +1,8 @@
-import { mapsAt, textAt } from '../../manifest/field-path.ts';
-import { parseImage, type Image } from '../../manifest/image.ts';
-import { mapsIn, type JsonObject } from '../../manifest/json.ts';
-import type { KubeObject } from '../../manifest/object.ts';
-import { podPathOf } from '../../manifest/workload.ts';
+import { parseImage, type Image } from '../../kube/image.ts';
+import type { KubeObject } from '../../kube/object.ts';
+import { podPathOf } from '../../kube/workload.ts';
+import { mapsAt, textAt } from '../../util/field-path.ts';
+import { mapsIn, type JsonObject } from '../../util/json.ts';
 
 export interface Container {
   name: string;

@@ -1,5 +1,5 @@
 // An API server migrates nothing: pointed at another store, it starts healthy and finds no objects.
-import type { KubeObject } from '../../manifest/object.ts';
+import type { KubeObject } from '../../kube/object.ts';
 import type { RiskDetail } from '../change.ts';
 import type { Prediction } from '../predict.ts';
 import { apiServerIn, containersOf, flagItems, flagValues, runs, type Container } from './containers.ts';

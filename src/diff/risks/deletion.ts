@@ -1,8 +1,8 @@
-import { valueAt } from '../../manifest/field-path.ts';
-import { own, type Json } from '../../manifest/json.ts';
-import { groupKindOf, type KubeObject } from '../../manifest/object.ts';
+import { lastApplied } from '../../kube/last-applied.ts';
+import { groupKindOf, type KubeObject } from '../../kube/object.ts';
+import { valueAt } from '../../util/field-path.ts';
+import { own, type Json } from '../../util/json.ts';
 import type { RiskDetail } from '../change.ts';
-import { lastApplied } from '../last-applied.ts';
 import type { Prediction } from '../predict.ts';
 import { blocking } from './detail.ts';
 
@@ -25,7 +25,7 @@ export function lossesByDeletion(live: KubeObject, how: 'deleted' | 'deleted and
 }
 
 /** Why it cannot be told whether a deletion loses data. */
-export function doubtsAboutDeletion(live: KubeObject): string[] {
+export function uncertaintiesOfDeletion(live: KubeObject): string[] {
   const isUnknown = groupKindOf(live) === STATEFUL_SET && specOf(live) === undefined;
   return isUnknown ? ['only its metadata was read, so its retention policy may delete its claims unseen'] : [];
 }

@@ -1,4 +1,4 @@
-import type { KubeObject } from '../../manifest/object.ts';
+import type { KubeObject } from '../../kube/object.ts';
 import type { Risk, RiskDetail } from '../change.ts';
 
 export const BLOCKING_RISKS = ['downgrade', 'version-skew', 'data-loss'] as const satisfies Risk[];

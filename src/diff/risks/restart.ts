@@ -1,6 +1,6 @@
-import { valueAt } from '../../manifest/field-path.ts';
-import { isEqual } from '../../manifest/json.ts';
-import { groupKindOf } from '../../manifest/object.ts';
+import { groupKindOf } from '../../kube/object.ts';
+import { valueAt } from '../../util/field-path.ts';
+import { isEqual } from '../../util/json.ts';
 import type { RiskDetail } from '../change.ts';
 import type { Prediction } from '../predict.ts';
 

@@ -1,4 +1,4 @@
-import type { KubeObject } from '../../manifest/object.ts';
+import type { KubeObject } from '../../kube/object.ts';
 import type { RiskDetail } from '../change.ts';
 import type { Prediction } from '../predict.ts';
 import { apiServerIn, containersOf } from './containers.ts';

@@ -1,8 +1,8 @@
-import { valueAt } from '../../manifest/field-path.ts';
-import type { KubeObject } from '../../manifest/object.ts';
-import { compareVersions, parseVersion, type Version } from '../../manifest/version.ts';
-import { podPathOf } from '../../manifest/workload.ts';
+import type { KubeObject } from '../../kube/object.ts';
+import { compareVersions, parseVersion, type Version } from '../../kube/version.ts';
+import { podPathOf } from '../../kube/workload.ts';
 import { forbidsDowngrade } from '../../sync/ownership.ts';
+import { valueAt } from '../../util/field-path.ts';
 import type { RiskDetail } from '../change.ts';
 import type { Prediction } from '../predict.ts';
 import { containersOf } from './containers.ts';

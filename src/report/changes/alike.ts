@@ -1,5 +1,5 @@
 // Tells which things say the same, but for the name of the object that each is about.
-import { groupBy } from '../../manifest/group.ts';
+import { groupBy } from '../../util/group.ts';
 
 export const NAME = '<name>';
 

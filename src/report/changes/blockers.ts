@@ -1,11 +1,11 @@
 // What stands in the way of a merge, each with its way out.
-import { describeRef, refKey } from '../../manifest/reference.ts';
 import { type Allowance, type Change } from '../../diff/change.ts';
-import { isError, type Finding } from '../../manifest/finding.ts';
-import { quote } from '../../manifest/yaml/quote.ts';
-import type { AppReport } from '../../pipeline/app-report.ts';
+import { isError, type Finding } from '../../findings/finding.ts';
+import { describeRef, refKey } from '../../kube/reference.ts';
+import type { AppReport } from '../../review/app-report.ts';
+import { groupBy } from '../../util/group.ts';
+import { quote } from '../../yaml/quote.ts';
 import { groupAlike } from './alike.ts';
-import { groupBy } from '../../manifest/group.ts';
 
 /** An app, or an object in it. */
 export interface Culprit {

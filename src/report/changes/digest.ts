@@ -1,13 +1,13 @@
 // What a report says, before any format says it.
-import { describeRef } from '../../manifest/reference.ts';
 import { isBlocking, isDifference, type Action } from '../../diff/change.ts';
-import { isError, type Finding, type Skipped } from '../../manifest/finding.ts';
-import type { AppReport, AppsReport } from '../../pipeline/app-report.ts';
+import { isError, type Finding, type Skipped } from '../../findings/finding.ts';
+import { describeRef } from '../../kube/reference.ts';
+import type { AppReport, AppsReport } from '../../review/app-report.ts';
+import { groupBy } from '../../util/group.ts';
 import { count } from '../style.ts';
 import { NAME } from './alike.ts';
 import { blockersOf, type Blocker, type Culprit } from './blockers.ts';
 import { foldChanges, type Fold, type Subject } from './fold.ts';
-import { groupBy } from '../../manifest/group.ts';
 
 /** A review names the app beside each object. A diff has only one. */
 export type Title = 'Diff' | 'Review';

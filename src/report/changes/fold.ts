@@ -1,8 +1,8 @@
 // A change that many objects share is told once.
 import type { Action, Change, Risk } from '../../diff/change.ts';
-import type { AppReport } from '../../pipeline/app-report.ts';
+import type { AppReport } from '../../review/app-report.ts';
+import { groupBy } from '../../util/group.ts';
 import { groupAlike } from './alike.ts';
-import { groupBy } from '../../manifest/group.ts';
 import { viewField, type FieldView } from './lines.ts';
 
 /** One object of one app. */

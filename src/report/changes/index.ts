@@ -1,4 +1,4 @@
-import type { AppsReport } from '../../pipeline/app-report.ts';
+import type { AppsReport } from '../../review/app-report.ts';
 import type { Paint } from '../style.ts';
 import type { Title } from './digest.ts';
 import { changesHtml } from './html/page.ts';

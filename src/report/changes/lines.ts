@@ -2,11 +2,11 @@
 import { diffArrays } from 'diff';
 import type { FieldChange } from '../../diff/change.ts';
 import { sharedEnds } from '../../diff/shared-ends.ts';
-import { certificateLine, certificatesIn } from '../../manifest/certificate-summary.ts';
-import { writeJson } from '../../manifest/json-text.ts';
-import { isEqual, type Json } from '../../manifest/json.ts';
-import { quote, unicodeEscape } from '../../manifest/yaml/quote.ts';
-import { writeYaml } from '../../manifest/yaml/write.ts';
+import { certificateLine, certificatesIn } from '../../kube/certificate-summary.ts';
+import { isEqual, type Json } from '../../util/json.ts';
+import { writeJson } from '../../yaml/json-text.ts';
+import { quote, unicodeEscape } from '../../yaml/quote.ts';
+import { writeYaml } from '../../yaml/write.ts';
 import { count } from '../style.ts';
 
 export interface Line {

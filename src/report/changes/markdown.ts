@@ -1,6 +1,6 @@
 import type { Action } from '../../diff/change.ts';
-import type { Finding } from '../../manifest/finding.ts';
-import type { AppReport, AppsReport } from '../../pipeline/app-report.ts';
+import type { Finding } from '../../findings/finding.ts';
+import type { AppReport, AppsReport } from '../../review/app-report.ts';
 import { code, codeBlock, inertProse, table, tableRow } from '../markdown.ts';
 import { count } from '../style.ts';
 import { sourceOf, type Blocker } from './blockers.ts';

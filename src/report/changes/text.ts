@@ -1,4 +1,4 @@
-import type { AppsReport } from '../../pipeline/app-report.ts';
+import type { AppsReport } from '../../review/app-report.ts';
 import { findingLine, skippedText } from '../findings-text.ts';
 import type { Paint } from '../style.ts';
 import type { Blocker } from './blockers.ts';

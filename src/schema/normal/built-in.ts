@@ -1,6 +1,6 @@
-import { isBase64 } from '../../manifest/base64.ts';
-import { clone, isObject, own, put, type Json, type JsonObject, type Scalar } from '../../manifest/json.ts';
-import { canonicalQuantity, parseQuantity, roundedToMilli } from '../../manifest/quantity.ts';
+import { canonicalQuantity, parseQuantity, roundedToMilli } from '../../kube/quantity.ts';
+import { isBase64 } from '../../util/base64.ts';
+import { clone, isObject, own, put, type Json, type JsonObject, type Scalar } from '../../util/json.ts';
 import type { Schema } from '../schema.ts';
 import { defaultsOf, type Fields } from './defaults.ts';
 import { isPlainStruct, isQuantity, isResourceList, typeName, zeroOf } from './go-types.ts';

@@ -1,4 +1,4 @@
-import { isObject, put, type Json, type JsonObject } from '../../manifest/json.ts';
+import { isObject, put, type Json, type JsonObject } from '../../util/json.ts';
 import { OBJECT_META } from '../catalog.ts';
 import { childSchema, type Schema } from '../schema.ts';
 import { normalBuiltIn } from './built-in.ts';

@@ -1,5 +1,5 @@
 // The defaults that the server sets in code, and so are missing from its OpenAPI.
-import { own, type Json, type JsonObject } from '../../manifest/json.ts';
+import { own, type Json, type JsonObject } from '../../util/json.ts';
 
 export type Fields = Record<string, Json | undefined>;
 

@@ -1,6 +1,6 @@
 // What a built-in schema tells about the Go type behind it.
-import { isObject, type Scalar } from '../../manifest/json.ts';
-import { memoised } from '../../manifest/memoised.ts';
+import { isObject, type Scalar } from '../../util/json.ts';
+import { memoised } from '../../util/memoised.ts';
 import type { Schema } from '../schema.ts';
 
 const ZEROS = new Map<unknown, Scalar>([

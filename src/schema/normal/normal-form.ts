@@ -1,5 +1,5 @@
-import { clone } from '../../manifest/json.ts';
-import type { KubeObject } from '../../manifest/object.ts';
+import type { KubeObject } from '../../kube/object.ts';
+import { clone } from '../../util/json.ts';
 import { withDefaults } from '../defaults.ts';
 import type { KindSchema } from '../schema.ts';
 import { normalBuiltIn } from './built-in.ts';

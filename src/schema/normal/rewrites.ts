@@ -1,6 +1,6 @@
 // What the server does beyond filling in a type's own absent fields.
-import { valueAt } from '../../manifest/field-path.ts';
-import { clone, isObject, mapsIn, put, type JsonObject } from '../../manifest/json.ts';
+import { valueAt } from '../../util/field-path.ts';
+import { clone, isObject, mapsIn, put, type JsonObject } from '../../util/json.ts';
 
 /** Changes a struct in place, once all its fields are in normal form. */
 type Rewrite = (struct: JsonObject) => void;

@@ -6,7 +6,7 @@ import {
   parseNetwork,
   type Address,
   type Network,
-} from '../../manifest/network.ts';
+} from '../../kube/network.ts';
 import { between } from './checks.ts';
 import type { Field } from './field.ts';
 import type { Check, Outcome } from './rule.ts';

@@ -1,11 +1,11 @@
-import type { Problem } from '../../manifest/finding.ts';
-import { append } from '../../manifest/group.ts';
-import type { Json, JsonObject } from '../../manifest/json.ts';
-import { memoised } from '../../manifest/memoised.ts';
-import { groupKindOf } from '../../manifest/object.ts';
+import type { Problem } from '../../findings/finding.ts';
+import { groupKindOf } from '../../kube/object.ts';
 import { typeName } from '../../schema/normal/go-types.ts';
 import { childSchema, type Schema } from '../../schema/schema.ts';
-import { Field, type Complaint, type Subject } from './field.ts';
+import { append } from '../../util/group.ts';
+import type { Json, JsonObject } from '../../util/json.ts';
+import { memoised } from '../../util/memoised.ts';
+import { Field, type Violation, type Subject } from './field.ts';
 import type { Check, Outcome, Rule } from './rule.ts';
 
 interface PlacedCheck {
@@ -149,6 +149,6 @@ function branch(checks: Checks, step: string): Checks {
 
 function collect(outcome: Outcome, rule: Rule, problems: Problem[]): void {
   if (!Array.isArray(outcome))
-    problems.push({ rule: rule.id, ...(rule.severity && { severity: rule.severity }), ...(outcome as Complaint) });
+    problems.push({ rule: rule.id, ...(rule.severity && { severity: rule.severity }), ...(outcome as Violation) });
   else for (let index = 0; index < outcome.length; index++) if (outcome[index]) collect(outcome[index], rule, problems);
 }

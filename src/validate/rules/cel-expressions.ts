@@ -1,6 +1,6 @@
 // The checks that need the CEL parser. Types and cost are left to the server.
-import { didYouMean } from '../../manifest/suggest.ts';
-import { compile, type Program } from '../../schema/cel/program.ts';
+import { compile, type Program } from '../../cel/program.ts';
+import { didYouMean } from '../../util/suggest.ts';
 import { all, forbidden, since } from './checks.ts';
 import { isResource, onSchemas } from './crd-schema.ts';
 import { Field } from './field.ts';

@@ -1,5 +1,5 @@
 // The checks that rules are made of. Each passes over a field that is unset, unless being unset is its subject.
-import { alternatives, didYouMean } from '../../manifest/suggest.ts';
+import { alternatives, didYouMean } from '../../util/suggest.ts';
 import type { Field } from './field.ts';
 import { named, portName } from './names.ts';
 import type { Check, Outcome } from './rule.ts';

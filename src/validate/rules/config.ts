@@ -1,7 +1,7 @@
 // ConfigMaps and Secrets. No message here quotes a value.
-import { tryParseJson } from '../../manifest/json-text.ts';
-import { isObject } from '../../manifest/json.ts';
-import { didYouMean } from '../../manifest/suggest.ts';
+import { isObject } from '../../util/json.ts';
+import { didYouMean } from '../../util/suggest.ts';
+import { tryParseJson } from '../../yaml/json-text.ts';
 import type { Field } from './field.ts';
 import { dataKey, keysNamed } from './names.ts';
 import { on, type Check, type Outcome, type Rule } from './rule.ts';

@@ -1,5 +1,5 @@
 // What Kubernetes asks of the schema in a CRD.
-import { isObject } from '../../manifest/json.ts';
+import { isObject } from '../../util/json.ts';
 import { forbidden, isEmpty, oneOf, required, unique } from './checks.ts';
 import type { Field } from './field.ts';
 import type { Check, Outcome } from './rule.ts';

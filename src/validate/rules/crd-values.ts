@@ -1,10 +1,10 @@
 // The checks on a CRD that need RE2 and a schema validator.
 import { RE2JS } from '@bufbuild/re2';
-import { isObject } from '../../manifest/json.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
 import { wellFormed } from '../../schema/crd.ts';
 import { LazyValidator } from '../../schema/lazy-validator.ts';
 import { childSchema, type Schema } from '../../schema/schema.ts';
+import { isObject } from '../../util/json.ts';
 import { checkDefinition } from '../built-in.ts';
 import { closeField } from '../structural.ts';
 import { branchesBelow, onSchemas } from './crd-schema.ts';

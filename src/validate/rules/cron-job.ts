@@ -1,4 +1,4 @@
-import { didYouMean } from '../../manifest/suggest.ts';
+import { didYouMean } from '../../util/suggest.ts';
 import { atLeast, required } from './checks.ts';
 import { scheduleFault } from './cron-schedule.ts';
 import { on, type Rule } from './rule.ts';

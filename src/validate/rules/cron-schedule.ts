@@ -1,5 +1,5 @@
 // The schedules that the server reads: five fields, or a shorthand that starts with "@".
-import { didYouMean } from '../../manifest/suggest.ts';
+import { didYouMean } from '../../util/suggest.ts';
 
 interface Unit {
   name: string;

@@ -1,11 +1,11 @@
-import type { FieldPath } from '../../manifest/field-path.ts';
-import type { Problem } from '../../manifest/finding.ts';
-import { isObject, type Json } from '../../manifest/json.ts';
-import type { KubeObject } from '../../manifest/object.ts';
+import type { Problem } from '../../findings/finding.ts';
+import type { KubeObject } from '../../kube/object.ts';
 import type { KindSchema } from '../../schema/schema.ts';
+import type { FieldPath } from '../../util/field-path.ts';
+import { isObject, type Json } from '../../util/json.ts';
 
 /** A problem, before the rule that found it adds its id. */
-export type Complaint = Omit<Problem, 'rule'>;
+export type Violation = Omit<Problem, 'rule'>;
 
 /** The object under judgement, in the form that the server validates: defaults filled in, empty values gone. */
 export interface Subject {
@@ -73,17 +73,17 @@ export class Field {
     return childOf(this.value, key) != null;
   }
 
-  problem(message: string, hint?: string): Complaint {
+  problem(message: string, hint?: string): Violation {
     return { path: this.path, message, ...(hint !== undefined && { hint }) };
   }
 
   /** For when the key is at fault, or the fact that it is there. */
-  keyProblem(message: string, hint?: string): Complaint {
+  keyProblem(message: string, hint?: string): Violation {
     return { ...this.problem(message, hint), part: 'key' };
   }
 
   /** For where the server's verdict depends on more than the object: a false alarm would block a sync. */
-  doubt(message: string, hint?: string): Complaint {
+  doubt(message: string, hint?: string): Violation {
     return { ...this.problem(message, hint), severity: 'warning' };
   }
 }

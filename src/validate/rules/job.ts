@@ -1,4 +1,4 @@
-import { unmetKey } from '../../manifest/selector.ts';
+import { unmetKey } from '../../kube/selector.ts';
 import { all, atLeast, atMost, exactlyOne, forbidden, maxItems, oneOf, required, since } from './checks.ts';
 import type { Field } from './field.ts';
 import { dnsLabel, domainPrefixedPath, named, qualifiedName, upTo } from './names.ts';

@@ -1,4 +1,4 @@
-import { compareQuantities, quantityOf } from '../../manifest/quantity.ts';
+import { compareQuantities, quantityOf } from '../../kube/quantity.ts';
 import { forbidden, oneOf, required, unique } from './checks.ts';
 import type { Field } from './field.ts';
 import { keysNamed, named, qualifiedName } from './names.ts';

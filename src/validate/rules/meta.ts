@@ -1,4 +1,4 @@
-import { groupKindOf, MAX_ANNOTATION_BYTES } from '../../manifest/object.ts';
+import { groupKindOf, MAX_ANNOTATION_BYTES } from '../../kube/object.ts';
 import { fingerprint } from '../../schema/fingerprint.ts';
 import { all, doubted, oneOf, required } from './checks.ts';
 import type { Field, Subject } from './field.ts';

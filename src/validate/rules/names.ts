@@ -1,5 +1,5 @@
 // The forms of name that Kubernetes knows.
-import { memoised } from '../../manifest/memoised.ts';
+import { memoised } from '../../util/memoised.ts';
 import type { Check } from './rule.ts';
 
 /** What is wrong with a text, as the rest of a sentence about it; undefined if nothing is. */

@@ -1,4 +1,4 @@
-import { networkContains } from '../../manifest/network.ts';
+import { networkContains } from '../../kube/network.ts';
 import { addressRange, networkIn } from './addresses.ts';
 import { between, forbidden, maxItems, oneOf, portNumberOrName, required } from './checks.ts';
 import type { Check, Rule } from './rule.ts';

@@ -1,6 +1,6 @@
 // The resources that containers ask for and that quotas count.
-import { memoised } from '../../manifest/memoised.ts';
-import { parseQuantity, type Quantity } from '../../manifest/quantity.ts';
+import { parseQuantity, type Quantity } from '../../kube/quantity.ts';
+import { memoised } from '../../util/memoised.ts';
 import type { Field } from './field.ts';
 import { qualifiedName, type NameForm } from './names.ts';
 import type { Check } from './rule.ts';

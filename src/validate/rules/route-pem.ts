@@ -1,6 +1,6 @@
 // OpenShift stores any text as a certificate. Its router parses it later, and refuses to serve the Route.
 import type { X509Certificate } from 'node:crypto';
-import { parseCertificates, parsePem, parsePrivateKey } from '../../manifest/pem.ts';
+import { parseCertificates, parsePem, parsePrivateKey } from '../../kube/pem.ts';
 import { isEmpty } from './checks.ts';
 import type { Field } from './field.ts';
 import type { Outcome } from './rule.ts';

@@ -1,7 +1,7 @@
-import type { Complaint, Field } from './field.ts';
+import type { Violation, Field } from './field.ts';
 
 /** Anything false means that all is well, so that a check can read `isWrong && field.problem(…)`. */
-export type Outcome = Complaint | false | undefined | readonly Outcome[];
+export type Outcome = Violation | false | undefined | readonly Outcome[];
 
 export type Check = (field: Field) => Outcome;
 

@@ -1,4 +1,4 @@
-import { parseQuantity } from '../../manifest/quantity.ts';
+import { parseQuantity } from '../../kube/quantity.ts';
 import { fingerprint } from '../../schema/fingerprint.ts';
 import { asWarnings, between, exactlyOne, isEmpty, oneOf, required, since, unique } from './checks.ts';
 import type { Field } from './field.ts';

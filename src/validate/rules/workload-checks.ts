@@ -1,6 +1,6 @@
 // What the rules of workloads and disruption budgets share.
-import { unmetKey } from '../../manifest/selector.ts';
-import type { Json } from '../../manifest/json.ts';
+import { unmetKey } from '../../kube/selector.ts';
+import type { Json } from '../../util/json.ts';
 import { atLeast } from './checks.ts';
 import type { Field } from './field.ts';
 import type { Check, Outcome } from './rule.ts';

@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { generatePathsFor, uncoveredPaths } from '../../../src/argocd/application/generate-paths.ts';
-import { Reach } from '../../../src/pipeline/inputs/reach.ts';
+import { Dependencies } from '../../../src/workspace/dependencies.ts';
 
-const reach = (...paths) => new Reach(new Set(paths));
+const reach = (...paths) => new Dependencies(new Set(paths));
 
 test('the annotation lists the folder, and each outermost input beyond it', () => {
   assert.is(generatePathsFor('apps/a', reach('t/x.hbs', 'apps/a/keelson.lock', 't', 'apps/ab')), '.;/apps/ab;/t');

@@ -1,10 +1,10 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { diffObjects } from '../../../scripts/lib/evaluate.ts';
-import { LAST_APPLIED } from '../../../src/diff/last-applied.ts';
 import { risksOfUpdate } from '../../../src/diff/risks/risks.ts';
 import { describeStore, kineStore } from '../../../src/diff/risks/store.ts';
 import { directionOf } from '../../../src/diff/risks/versions.ts';
+import { LAST_APPLIED } from '../../../src/kube/last-applied.ts';
 import { loadCatalog } from '../../../src/schema/catalog.ts';
 import { TRACKING_ID } from '../../../src/sync/tracking.ts';
 

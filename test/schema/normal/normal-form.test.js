@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { valueAt } from '../../../src/manifest/field-path.ts';
-import { clone, isEqual } from '../../../src/manifest/json.ts';
 import { loadCatalog } from '../../../src/schema/catalog.ts';
 import { normalForm } from '../../../src/schema/normal/normal-form.ts';
+import { valueAt } from '../../../src/util/field-path.ts';
+import { clone, isEqual } from '../../../src/util/json.ts';
 import { sparseObjects, widget, widgetCrd, workload } from '../../support/sparse-objects.js';
 
 const catalog = loadCatalog('1.34').withCrds([widgetCrd]);

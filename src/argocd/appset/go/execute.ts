@@ -1,5 +1,5 @@
-import { NoAnswerError } from '../../../files/errors.ts';
-import { isObject, own, type Json } from '../../../manifest/json.ts';
+import { NoAnswerError } from '../../../util/errors.ts';
+import { isObject, own, type Json } from '../../../util/json.ts';
 import type { Budget } from '../budget.ts';
 import { call } from './functions.ts';
 import type { Block, Expression, Node, Pipeline } from './parse.ts';

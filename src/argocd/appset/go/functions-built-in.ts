@@ -1,5 +1,5 @@
-import { NoAnswerError } from '../../../files/errors.ts';
-import { isObject, own, type Json } from '../../../manifest/json.ts';
+import { NoAnswerError } from '../../../util/errors.ts';
+import { isObject, own, type Json } from '../../../util/json.ts';
 import { print, printf, show } from './print.ts';
 import { argument, fn, variadic, type Functions } from './signature.ts';
 import { compareText, describeKind, isStringMap, isTrue, type Value } from './value.ts';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
-import { NoAnswerError } from '../../../files/errors.ts';
-import type { Json } from '../../../manifest/json.ts';
+import { NoAnswerError } from '../../../util/errors.ts';
+import type { Json } from '../../../util/json.ts';
 import { normalize, slugify } from '../names.ts';
 import { quote, show } from './print.ts';
 import { argument, fn, variadic, type Functions, type TemplateFunction } from './signature.ts';

@@ -1,5 +1,5 @@
-import { NoAnswerError } from '../../../files/errors.ts';
-import { own } from '../../../manifest/json.ts';
+import { NoAnswerError } from '../../../util/errors.ts';
+import { own } from '../../../util/json.ts';
 import { Unsupported } from '../../unsupported.ts';
 import { BUILT_IN } from './functions-built-in.ts';
 import { DATA } from './functions-data.ts';

@@ -1,5 +1,5 @@
-import { NoAnswerError } from '../../../files/errors.ts';
-import type { Scalar } from '../../../manifest/json.ts';
+import { NoAnswerError } from '../../../util/errors.ts';
+import type { Scalar } from '../../../util/json.ts';
 import { Unsupported } from '../../unsupported.ts';
 import { functionNamed } from './functions.ts';
 import { constantOf, scan, type Piece } from './scan.ts';

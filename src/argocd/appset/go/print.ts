@@ -1,4 +1,4 @@
-import { isObject } from '../../../manifest/json.ts';
+import { isObject } from '../../../util/json.ts';
 import { Unsupported } from '../../unsupported.ts';
 import { describeKind, isNil, kindOf, sortedEntries, type Value } from './value.ts';
 

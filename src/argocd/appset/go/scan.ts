@@ -1,4 +1,4 @@
-import { NoAnswerError } from '../../../files/errors.ts';
+import { NoAnswerError } from '../../../util/errors.ts';
 import { Unsupported } from '../../unsupported.ts';
 import { ESCAPES } from './print.ts';
 

@@ -1,5 +1,5 @@
-import { NoAnswerError } from '../../../files/errors.ts';
-import { isObject, type Json, type JsonObject } from '../../../manifest/json.ts';
+import { NoAnswerError } from '../../../util/errors.ts';
+import { isObject, type Json, type JsonObject } from '../../../util/json.ts';
 import { describeKind, isStringMap, kindOf, type Value } from './value.ts';
 
 interface Types {

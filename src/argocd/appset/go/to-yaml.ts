@@ -1,6 +1,6 @@
 import { Document, visit } from 'yaml';
-import type { Json } from '../../../manifest/json.ts';
-import { resolveScalar } from '../../../manifest/yaml/scalars.ts';
+import type { Json } from '../../../util/json.ts';
+import { resolveScalar } from '../../../yaml/scalars.ts';
 
 /** Strings to kubectl, which Go quotes all the same for the sake of other readers. */
 const TIME = /^(\d{4}-\d\d?-\d\d?([Tt ]\d.*)?|[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?)$/;

@@ -1,5 +1,5 @@
-import { NoAnswerError } from '../../../files/errors.ts';
-import { isObject, type Json, type JsonObject } from '../../../manifest/json.ts';
+import { NoAnswerError } from '../../../util/errors.ts';
+import { isObject, type Json, type JsonObject } from '../../../util/json.ts';
 
 /** A `bigint` is Go's int and a `number` its float64. Null is nil, and undefined is what a missing key gives. */
 export type Value = Json | undefined;

@@ -1,7 +1,7 @@
 // A card tells one thing about one or more members: objects, or whole apps. The filters show and hide members.
-import { describeRef } from '../../../manifest/reference.ts';
-import type { Finding } from '../../../manifest/finding.ts';
-import type { AppReport } from '../../../pipeline/app-report.ts';
+import type { Finding } from '../../../findings/finding.ts';
+import { describeRef } from '../../../kube/reference.ts';
+import type { AppReport } from '../../../review/app-report.ts';
 import { sourceOf, type Blocker, type Culprit } from '../blockers.ts';
 import { describeApp, describeFold, isBare, type Digest } from '../digest.ts';
 import type { Fold } from '../fold.ts';

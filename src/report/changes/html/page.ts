@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { AppReport, AppsReport } from '../../../pipeline/app-report.ts';
+import type { AppReport, AppsReport } from '../../../review/app-report.ts';
 import { describeApp, digestOf, type Digest, type Outcome, type Title } from '../digest.ts';
 import { blockerCard, foldCard, skippedItem, warningItem } from './cards.ts';
 import { SCRIPT } from './script.ts';

@@ -1,4 +1,4 @@
-import { canonicalQuantity } from '../../../manifest/quantity.ts';
+import { canonicalQuantity } from '../../../kube/quantity.ts';
 import { all, atMostOne, exactlyOne, oneOf, required, unlessGated } from '../checks.ts';
 import type { Field } from '../field.ts';
 import { annotationKey } from '../meta.ts';

@@ -1,5 +1,5 @@
-import { flatMap } from '../../../manifest/group.ts';
-import { didYouMean } from '../../../manifest/suggest.ts';
+import { flatMap } from '../../../util/group.ts';
+import { didYouMean } from '../../../util/suggest.ts';
 import { atMostOne, oneOf, repeats, since, unique } from '../checks.ts';
 import type { Field } from '../field.ts';
 import { on, type Outcome, type Rule } from '../rule.ts';

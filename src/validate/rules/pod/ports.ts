@@ -1,4 +1,4 @@
-import { flatMap } from '../../../manifest/group.ts';
+import { flatMap } from '../../../util/group.ts';
 import { between, unique } from '../checks.ts';
 import type { Field } from '../field.ts';
 import { named, portName } from '../names.ts';

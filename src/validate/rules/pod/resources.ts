@@ -1,11 +1,11 @@
-import { flatMap } from '../../../manifest/group.ts';
 import {
   canonicalQuantity,
   compareQuantities,
   inUnitsOf,
   parseQuantity,
   type Quantity,
-} from '../../../manifest/quantity.ts';
+} from '../../../kube/quantity.ts';
+import { flatMap } from '../../../util/group.ts';
 import { all, exactlyOne, forbidden, since, unique } from '../checks.ts';
 import type { Field } from '../field.ts';
 import { dnsLabel, dnsSubdomain, keysNamed, named } from '../names.ts';

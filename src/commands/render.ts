@@ -1,0 +1,18 @@
+import { checkRender, type RenderResult } from '../evaluation/render.ts';
+import type { InputOptions } from '../workspace/options.ts';
+import { renderPath } from '../workspace/render.ts';
+import { Run } from '../workspace/run.ts';
+
+export interface RenderOptions extends InputOptions {
+  /** An app, a manifest file, a folder of either, or `-`. By default the working folder. */
+  path?: string | undefined;
+  /** False skips validation. */
+  validate?: boolean | undefined;
+}
+
+/** Renders everything, or throws an InputError: the `findings` of a result are only warnings. */
+export function render(options: RenderOptions = {}): Promise<RenderResult> {
+  return Run.start(options, async (run) =>
+    checkRender(await renderPath(options.path ?? '.', run), options.validate ?? true, run),
+  );
+}

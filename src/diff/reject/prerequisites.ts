@@ -1,0 +1,53 @@
+// What is refused because the cluster lacks the object's kind or namespace.
+import { groupKindOf, groupOf, type KubeObject } from '../../kube/object.ts';
+import { isCrd } from '../../schema/crd.ts';
+import { valueAt } from '../../util/field-path.ts';
+import { withNote, type Change } from '../change.ts';
+import { isSet, type DiffOptions, type MissingPrerequisites } from '../options.ts';
+
+/** What is still lacking once these objects are synced. Argo CD applies Namespaces and CRDs ahead of what needs them. */
+export function stillMissing(
+  { unserved, namespaces }: MissingPrerequisites,
+  desired: readonly KubeObject[],
+): MissingPrerequisites {
+  const namesOf = (kind: string): Set<string | undefined> =>
+    new Set(desired.filter((it) => groupKindOf(it) === kind).map(({ metadata }) => metadata.name));
+  const defined = new Set(desired.filter(isCrd).map(kindDefinedBy));
+  const [created, aggregated] = [namesOf('Namespace'), namesOf('APIService.apiregistration.k8s.io')];
+  const isBrought = (object: KubeObject): boolean =>
+    defined.has(groupKindOf(object)) || aggregated.has(object.apiVersion.split('/').reverse().join('.'));
+  return {
+    unserved: new Set([...unserved].filter((object) => !isBrought(object))),
+    namespaces: new Set([...namespaces].filter((name) => !created.has(name))),
+  };
+}
+
+/** As `Kind.group`. */
+export function kindDefinedBy(crd: KubeObject): string {
+  return `${valueAt(crd, ['spec', 'names', 'kind']) as string}.${valueAt(crd, ['spec', 'group']) as string}`;
+}
+
+/**
+ * The change, or its rejection. Where the sync may yet succeed, a note says what it depends on.
+ * Without its Application the app is not being synced yet, and a new cluster lacks much that it will have by then.
+ */
+export function rejectIfMissing(change: Change, desired: KubeObject, { lacks, policy }: DiffOptions): Change {
+  if (change.action === 'rejected') return change;
+  const rejected = (reason: string, hint: string): Change => ({ ...change, action: 'rejected', reason, hint });
+  if (lacks?.unserved.has(desired)) {
+    const reason = `the cluster does not serve ${desired.kind} in ${desired.apiVersion}`;
+    if (!policy) return withNote(change, `${reason}, so it must be installed before the sync`);
+    return isSet('SkipDryRunOnMissingResource=true', desired, policy)
+      ? withNote(change, `${reason}, so something must install it during the sync`)
+      : rejected(
+          reason,
+          `install the API ${groupOf(desired.apiVersion)} first, or render its CRD; if an earlier wave installs it, add the annotation argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true`,
+        );
+  }
+  if (change.namespace === null || !lacks?.namespaces.has(change.namespace)) return change;
+  const reason = `the namespace ${change.namespace} does not exist`;
+  if (!policy) return withNote(change, `${reason}, so the sync fails unless its Application has CreateNamespace=true`);
+  return policy.options.includes('CreateNamespace=true')
+    ? change
+    : rejected(reason, 'render the Namespace, or give the Application the sync option CreateNamespace=true');
+}

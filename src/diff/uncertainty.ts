@@ -1,0 +1,66 @@
+import { LAST_APPLIED, lastApplied } from '../kube/last-applied.ts';
+import { annotationOf, type KubeObject } from '../kube/object.ts';
+import { hasUniqueKeys, itemsByKey, keyOf, patchKeys } from '../schema/list-items.ts';
+import { childSchema, type KindSchema, type Schema } from '../schema/schema.ts';
+import { formatPath, type FieldPath } from '../util/field-path.ts';
+import { isEqual, isObject, own, type Json } from '../util/json.ts';
+import { managersOf } from './ownership.ts';
+import { predictReplace, type Prediction } from './predict.ts';
+
+/** One object's sync, and what it is predicted to do. */
+export interface Sync extends Prediction {
+  desired: KubeObject;
+  live: KubeObject;
+  kind: KindSchema | undefined;
+  serverSide: boolean;
+}
+
+/** The reasons why a prediction may be wrong. They are reported, so that a guess never passes for an answer. */
+export function uncertaintiesOf(sync: Sync): string[] {
+  return [...unseenRemovals(sync), ...falseChanges(sync), ...confusedItems(sync)];
+}
+
+function unseenRemovals({ desired, live, kind, serverSide, after }: Sync): string[] {
+  const recordIsMissing = serverSide ? managersOf(live).length === 0 : Boolean(annotationOf(live, LAST_APPLIED));
+  if (!recordIsMissing || lastApplied(live) !== undefined) return [];
+  const hasNothingToRemove = isEqual(after, predictReplace(desired, live, kind).after);
+  if (hasNothingToRemove) return [];
+  return serverSide
+    ? ['removed fields cannot be seen without managedFields; save the live object with --show-managed-fields']
+    : ['removed fields cannot be seen, as the last-applied annotation is not a JSON object'];
+}
+
+function falseChanges({ desired, live, kind, before, after }: Sync): string[] {
+  if (isEqual(before, after)) return [];
+  if (kind === undefined) return [`no schema for ${desired.apiVersion}, so defaults may show as changes`];
+  if (live.apiVersion === desired.apiVersion) return [];
+  return [`the live object was read as ${live.apiVersion}, so conversion to ${desired.apiVersion} may show as changes`];
+}
+
+/** kubectl pairs ports by number alone, so it mixes up TCP and UDP on one number, and likewise a repeated variable. */
+function confusedItems({ kind, serverSide, before, after }: Sync): string[] {
+  if (serverSide || kind === undefined || kind.custom) return [];
+  return changedListsWithRepeats(before, after, kind.schema, []).map(
+    (path) => `items of ${formatPath(path)} share a key, so a client-side apply may lose one; use server-side apply`,
+  );
+}
+
+function changedListsWithRepeats(
+  from: Json | undefined,
+  to: Json,
+  schema: Schema | undefined,
+  path: FieldPath,
+): FieldPath[] {
+  if (isObject(from) && isObject(to)) {
+    return Object.entries(to).flatMap(([key, value]) =>
+      changedListsWithRepeats(own(from, key), value, childSchema(schema, key), [...path, key]),
+    );
+  }
+  const keys = patchKeys(schema);
+  if (!Array.isArray(from) || !Array.isArray(to) || keys === undefined || isEqual(from, to)) return [];
+  if (![from, to].every((list) => hasUniqueKeys(list, keys))) return [path];
+  const old = itemsByKey(from, keys);
+  return to.flatMap((item, index) =>
+    changedListsWithRepeats(old.get(keyOf(item, keys)), item, schema?.items, [...path, index]),
+  );
+}

@@ -1,0 +1,92 @@
+import { EncodingError } from '../files/errors.ts';
+import type { Location } from '../files/source-text.ts';
+import type { FieldPath } from '../util/field-path.ts';
+
+/** More than anyone reads. Hundreds of thousands would fill the heap. */
+export const MAX_FINDINGS = 1000;
+
+export type Severity = 'error' | 'warning';
+
+/** Names one object. Findings, changes and skips are matched by it, never by the text that a report shows. */
+export interface ObjectRef {
+  apiVersion: string;
+  kind: string;
+  namespace: string | null;
+  name: string;
+}
+
+/** Something wrong with the input, at the line that its author must edit. */
+export interface Finding extends Location {
+  severity: Severity;
+  /** A stable id in kebab case. Users lower or skip a rule by it. */
+  rule: string;
+  /** The object that it is about, as `Deployment shop/web`. */
+  object?: string;
+  ref?: ObjectRef;
+  field?: string;
+  /** Set where it arises in only some of an app's environments. */
+  environment?: string;
+  message: string;
+  hint?: string;
+  /** In a review: the base had this error too, so it is lowered to a warning and fails nothing. */
+  inBase?: true;
+}
+
+/** Something wrong with a value, found by code that does not know where the value was written. */
+export interface Problem {
+  rule: string;
+  path: FieldPath;
+  message: string;
+  hint?: string;
+  /** An error unless stated. */
+  severity?: Severity;
+  /** Which half of `key: value` to mark; the value unless stated. */
+  part?: 'key' | 'value';
+}
+
+/** Something that could not be checked. It is reported, never passed in silence. */
+export interface Skipped {
+  file?: string;
+  object?: string;
+  ref?: ObjectRef;
+  reason: string;
+}
+
+/** The input is invalid; `findings` holds everything that was found, warnings too. */
+export class InputError extends Error {
+  override readonly name = 'InputError';
+  readonly findings: readonly Finding[];
+
+  constructor(findings: readonly Finding[]) {
+    super(
+      findings
+        .filter(isError)
+        .map((it) => `${it.file}:${it.line}:${it.column}: ${it.message}`)
+        .join('\n'),
+    );
+    this.findings = findings;
+  }
+}
+
+/** An `InputError` for a file that is not text. Any other error stays as it is. */
+export function asInputError(error: unknown): unknown {
+  if (!(error instanceof EncodingError)) return error;
+  return new InputError([errorAt(error.location, 'encoding', error.fault, error.hint)]);
+}
+
+export function errorAt(location: Location, rule: string, message: string, hint?: string): Finding {
+  return { severity: 'error', rule, ...location, message, ...(hint !== undefined && { hint }) };
+}
+
+export function warningAt(location: Location, rule: string, message: string, hint?: string): Finding {
+  return { ...errorAt(location, rule, message, hint), severity: 'warning' };
+}
+
+export function isError(finding: Finding): boolean {
+  return finding.severity === 'error';
+}
+
+/** Sorts the findings of one file from its top down. */
+export function byPosition(a: Location, b: Location): number {
+  return a.line - b.line || a.column - b.column;
+}

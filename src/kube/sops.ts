@@ -1,0 +1,67 @@
+// keelson holds no keys, so what SOPS encrypted would reach the cluster as ciphertext.
+import { warningAt, type Finding } from '../findings/finding.ts';
+import { formatPath, valueAt, type FieldPath } from '../util/field-path.ts';
+import type { Json, JsonObject } from '../util/json.ts';
+import { locate, type Sourced } from '../yaml/sourced.ts';
+import { describeObject, groupOf, isSecret, type KubeObject } from './object.ts';
+import type { Output } from './output.ts';
+
+const RULE = 'sops-encrypted';
+const CIPHERTEXT = 'ENC[AES256_GCM,data:';
+/** sops-secrets-operator decrypts its objects in the cluster. */
+const OPERATOR_GROUP = 'isindir.github.com';
+
+export const SOPS_FILE = 'this file is encrypted with SOPS';
+export const SOPS_HINT = 'keelson does not decrypt: run sops decrypt first, or see docs/secrets.md';
+
+export function isCiphertext(value: Json | undefined): boolean {
+  return typeof value === 'string' && value.includes(CIPHERTEXT);
+}
+
+/** Whether SOPS wrote this document. Read as YAML, a dotenv file is one string. */
+export function isSopsFile(document: Json): boolean {
+  return typeof document === 'string'
+    ? document.includes(`sops_mac=${CIPHERTEXT}`)
+    : isCiphertext(valueAt(document, ['sops', 'mac']));
+}
+
+/** A warning at the first encrypted one of a component's values. A template may encode it beyond recognition. */
+export function ciphertextInValues(values: Sourced): Finding[] {
+  const path = findPath(values.value, isCiphertext);
+  return path ? [warning(values, path, `the value ${formatPath(path)} is SOPS ciphertext`)] : [];
+}
+
+/** Adds a warning for each object that holds ciphertext, unless its values have one already. */
+export function warnOfCiphertext({ manifests, findings }: Output): Output {
+  if (findings.some(({ rule }) => rule === RULE)) return { manifests, findings };
+  const warnings = manifests.flatMap((manifest) => {
+    const object = manifest.value;
+    const path = ciphertextIn(object);
+    if (!path || groupOf(object.apiVersion) === OPERATOR_GROUP) return [];
+    const message = isSopsFile(object) ? SOPS_FILE : `${formatPath(path)} holds SOPS ciphertext`;
+    return { ...warning(manifest, path, message), object: describeObject(object) };
+  });
+  return { manifests, findings: [...findings, ...warnings] };
+}
+
+function ciphertextIn(object: KubeObject): FieldPath | undefined {
+  const field = isSecret(object) ? 'data' : 'binaryData';
+  const encoded = findPath(object[field], (text) => Buffer.from(text, 'base64').includes(CIPHERTEXT));
+  return encoded ? [field, ...encoded] : findPath(object, isCiphertext);
+}
+
+function findPath(value: Json | undefined, matches: (text: string) => boolean): FieldPath | undefined {
+  if (typeof value === 'string') return matches(value) ? [] : undefined;
+  if (typeof value !== 'object' || value === null) return undefined;
+  for (const key of Object.keys(value)) {
+    const rest = findPath((value as JsonObject)[key], matches);
+    if (rest) return [Array.isArray(value) ? Number(key) : key, ...rest];
+  }
+  return undefined;
+}
+
+/** Without an excerpt, as the line may hold other secrets. */
+function warning(root: Sourced, path: FieldPath, message: string): Finding {
+  const { file, line, column } = locate(root, path);
+  return warningAt({ file, line, column }, RULE, message, SOPS_HINT);
+}

@@ -1,0 +1,70 @@
+// The file that `keelson snapshot` prints.
+import { checkAgainst } from '../../app/file-format.ts';
+import { invalidAt } from '../../app/findings.ts';
+import { InputError } from '../../findings/finding.ts';
+import type { KubeObject } from '../../kube/object.ts';
+import type { Schema } from '../../schema/schema.ts';
+import { nodeAt, type Sourced } from '../../yaml/sourced.ts';
+import type { Coverage } from './coverage.ts';
+
+export const SNAPSHOT_KIND = 'KeelsonSnapshot';
+export const SNAPSHOT_VERSION = 1;
+
+export type Snapshot = {
+  kind: typeof SNAPSHOT_KIND;
+  version: number;
+  cluster: {
+    /** The UID of its kube-system namespace. */
+    identity: string;
+    kubeVersion: string;
+    apiVersions: string[];
+    /** The context's, for objects that name none. */
+    namespace: string;
+  };
+  covers: Coverage;
+  /** By the name of each Application: its policy, and the metadata of what it may track. */
+  apps: Record<string, KubeObject[]>;
+  /** The tracking keys of argocd-cm. */
+  argocd: KubeObject[];
+  /** The counterparts of what was rendered, and the CRDs of their kinds. */
+  objects: KubeObject[];
+  /** What could not be read for the apps. */
+  gaps: string[];
+};
+
+const all = (properties: Record<string, Schema>): Schema => ({
+  type: 'object',
+  properties,
+  required: Object.keys(properties),
+});
+const listOf = (items: Schema): Schema => ({ type: 'array', items });
+const mapOf = (values: Schema): Schema => ({ type: 'object', additionalProperties: values });
+const text: Schema = { type: 'string' };
+const texts = listOf(text);
+const objects = listOf(all({ apiVersion: text, kind: text, metadata: all({ name: text }) }));
+
+// `version` is written last, so a file that was cut short lacks it.
+const SNAPSHOT_SCHEMA = all({
+  version: { type: 'integer', enum: [SNAPSHOT_VERSION] },
+  cluster: all({ identity: text, kubeVersion: text, apiVersions: texts, namespace: text }),
+  covers: all({ namespaces: texts, namespaced: mapOf(texts), clusterScoped: mapOf(texts), absent: texts }),
+  apps: mapOf(objects),
+  argocd: objects,
+  objects,
+  gaps: texts,
+});
+
+export function isSnapshot(document: Sourced): boolean {
+  return nodeAt(document, 'kind')?.value === SNAPSHOT_KIND;
+}
+
+export async function toSnapshot(document: Sourced): Promise<Snapshot> {
+  const version = nodeAt(document, 'version');
+  if (typeof version?.value === 'number' && version.value > SNAPSHOT_VERSION) {
+    const message = `this snapshot has version ${version.value}, and this keelson reads up to version ${SNAPSHOT_VERSION}`;
+    throw invalidAt(version, 'format-version', message, 'upgrade keelson');
+  }
+  const findings = await checkAgainst(SNAPSHOT_SCHEMA, document);
+  if (findings.length > 0) throw new InputError(findings.map((it) => ({ ...it, hint: 'take the snapshot again' })));
+  return document.value as Snapshot;
+}

@@ -1,0 +1,119 @@
+// Reads what `--live` names.
+import { join, parse } from 'node:path';
+import { lockKey } from '../../app/lock-file.ts';
+import type { MissingPrerequisites } from '../../diff/options.ts';
+import { FileError, NoAnswerError } from '../../util/errors.ts';
+import { InputError, isError, type Skipped } from '../../findings/finding.ts';
+import { byIdentity, counterpartIn, type KubeObject } from '../../kube/object.ts';
+import { joinOutputs } from '../../kube/output.ts';
+import { isManifestFileName, toManifests } from '../../kube/read.ts';
+import { about } from '../../kube/reference.ts';
+import { loadCatalog } from '../../schema/catalog.ts';
+import { isCrd } from '../../schema/crd.ts';
+import { own } from '../../util/json.ts';
+import { objectsOf, type RenderedApp } from '../../workspace/rendered.ts';
+import type { Run } from '../../workspace/run.ts';
+import { readYaml } from '../../yaml/read.ts';
+import type { LiveState } from '../state.ts';
+import { assumeUnchanged } from './assume.ts';
+import { absenceIn } from './coverage.ts';
+import { isSnapshot, toSnapshot, type Snapshot } from './file.ts';
+
+/** A snapshot, or objects that stand for the whole cluster. */
+type Saved = { identity: string; state: LiveState } | KubeObject[];
+
+/** A review asks for the same file once for each app. */
+const opened = new WeakMap<Run, Map<string, Promise<Saved>>>();
+
+export function openSaved(path: string, all: readonly RenderedApp[], run: Run): Promise<Saved> {
+  const file = run.paths.isFolder(path) ? fileForEnvironment(path, all, run) : path;
+  const files = opened.get(run) ?? new Map<string, Promise<Saved>>();
+  opened.set(run, files);
+  if (!files.has(file)) files.set(file, readSaved(file, run));
+  return files.get(file)!;
+}
+
+function fileForEnvironment(folder: string, all: readonly RenderedApp[], run: Run): string {
+  const environments = [...new Set(all.flatMap(({ app }) => app?.environment ?? []))];
+  if (environments.length > 1) throw new NoAnswerError(`one snapshot cannot stand for ${environments.join(' and ')}`);
+  const environment = environments[0] ?? run.options.env;
+  const stem = lockKey(environment);
+  const { tree, path } = run.paths.folder(folder);
+  const name = tree.list(path).find((it) => isManifestFileName(it) && parse(it).name === stem);
+  if (name !== undefined) return join(folder, name);
+  const [expected, flag] = [join(folder, `${stem}.yaml`), environment === undefined ? '' : ` --env ${environment}`];
+  throw new FileError(
+    `there is no ${expected}: a folder given to --live holds one snapshot for each environment`,
+    `run keelson snapshot${flag} > ${expected}`,
+  );
+}
+
+async function readSaved(file: string, run: Run): Promise<Saved> {
+  const source = await run.paths.file(file);
+  run.masker.addManifestFile(source);
+  const { documents, findings } = readYaml(source, 'kubectl');
+  const written = documents.filter(({ value }) => value !== null);
+  if (written.some(isSnapshot) && !findings.some(isError)) {
+    if (written.length > 1) {
+      throw new NoAnswerError(
+        `${file} holds more than a snapshot`,
+        'take one snapshot of the folder with all the apps',
+      );
+    }
+    const snapshot = await toSnapshot(written[0]!);
+    return { identity: snapshot.cluster.identity, state: snapshotState(snapshot) };
+  }
+  const saved = joinOutputs([{ manifests: [], findings }, ...written.map(toManifests)]);
+  for (const manifest of saved.manifests) run.masker.addManifest(manifest);
+  if (saved.findings.some(isError)) throw new InputError(saved.findings);
+  return objectsOf(saved);
+}
+
+function snapshotState(snapshot: Snapshot): LiveState {
+  const { kubeVersion, apiVersions, namespace } = snapshot.cluster;
+  const whole = byIdentity(snapshot.objects);
+  const isAbsent = absenceIn(snapshot.covers, apiVersions);
+  const crds = snapshot.objects.filter(isCrd);
+  const catalog = loadCatalog(kubeVersion).withCrds(crds);
+  const served = new Set(apiVersions);
+  const isMissing = (name: string): boolean => isAbsent({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
+  const missingFor = (wanted: readonly KubeObject[]): MissingPrerequisites => ({
+    unserved: new Set(wanted.filter(({ apiVersion }) => !served.has(apiVersion))),
+    namespaces: new Set(wanted.flatMap(({ metadata }) => metadata.namespace ?? []).filter(isMissing)),
+  });
+  return {
+    namespace,
+    async read(wanted, apps) {
+      const kinds = new Set(wanted.map(({ kind }) => kind));
+      const objects = [
+        ...apps.flatMap((app) => own(snapshot.apps, app) ?? []),
+        ...snapshot.argocd,
+        ...crds.filter(({ spec }) => kinds.has((spec as { names?: { kind: string } } | undefined)?.names?.kind ?? '')),
+      ];
+      const skipped = gapsFor(apps, snapshot);
+      const unknown = new Set<KubeObject>();
+      for (const desired of wanted) {
+        const saved = counterpartIn(whole, desired);
+        if (!saved && !isAbsent(desired)) unknown.add(desired);
+        if (!saved) continue;
+        const { object, uncompared } = assumeUnchanged(saved, desired, catalog.find(desired.apiVersion, desired.kind));
+        objects.push(object);
+        if (uncompared.length === 0) continue;
+        const reason = `the snapshot hides these values, so they were not compared: ${uncompared.join(', ')}`;
+        skipped.push({ ...about(object), reason });
+      }
+      return { objects, unknown, lacks: missingFor(wanted), skipped, kubeVersion, apiVersions };
+    },
+  };
+}
+
+function gapsFor(apps: readonly string[], snapshot: Snapshot): Skipped[] {
+  const uncovered = apps.filter((app) => own(snapshot.apps, app) === undefined);
+  return [
+    ...(uncovered.length < apps.length ? snapshot.gaps : []),
+    ...uncovered.map(
+      (app) =>
+        `the snapshot does not cover the app ${app}, so deletions were not checked and its Application was not read`,
+    ),
+  ].map((reason) => ({ reason }));
+}

@@ -1,0 +1,96 @@
+import type { Cluster } from '../cluster/cluster.ts';
+import type { MissingPrerequisites } from '../diff/options.ts';
+import type { Skipped } from '../findings/finding.ts';
+import { groupOf, type KubeObject } from '../kube/object.ts';
+import { loadCatalog } from '../schema/catalog.ts';
+import type { ClusterOptions } from '../workspace/options.ts';
+import type { RenderedApp } from '../workspace/rendered.ts';
+import type { Run } from '../workspace/run.ts';
+import { connectFor, expectIdentity } from './connect.ts';
+
+/** A cluster, or something that stands for one. */
+export interface LiveState {
+  /** For objects that name no namespace, where the app names none either. */
+  readonly namespace: string;
+  /** Set if it is a real one. */
+  readonly cluster?: Cluster;
+  /** `apps` are the names of the Applications that are being synced. */
+  read(wanted: readonly KubeObject[], apps: readonly string[]): Promise<LiveView>;
+}
+
+export interface LiveView {
+  /**
+   * At least: the counterparts of the wanted objects and the CRDs of their kinds; the metadata of what the apps may track;
+   * their Applications, and argocd-cm. Where an object is there twice, the later is the whole one.
+   */
+  objects: KubeObject[];
+  /** The wanted objects of which it is not known whether they exist. */
+  unknown?: ReadonlySet<KubeObject>;
+  lacks?: MissingPrerequisites | undefined;
+  skipped: Skipped[];
+  kubeVersion?: string | undefined;
+  apiVersions?: readonly string[] | undefined;
+}
+
+/** Close its `cluster` when done. */
+export async function openLiveState(
+  all: readonly RenderedApp[],
+  options: ClusterOptions & { live?: string | undefined },
+  run: Run,
+): Promise<LiveState> {
+  return options.live === undefined
+    ? clusterState(await connectFor(all, options, run))
+    : savedState(options.live, all, run);
+}
+
+/** With `confinedTo`, the search for objects to prune stays within those namespaces. */
+export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): LiveState {
+  return {
+    cluster,
+    namespace: cluster.namespace,
+    async read(wanted, apps) {
+      const [{ readLive }, { readArgocd, readCrds, readMissingPrerequisites }, { readTracked }] = await Promise.all([
+        import('./counterparts.ts'),
+        import('./related.ts'),
+        import('./tracked.ts'),
+      ]);
+      const namespaces = confinedTo ?? [...new Set(wanted.flatMap(({ metadata }) => metadata.namespace ?? []))];
+      const custom = wanted.filter(({ apiVersion }) => !loadCatalog().isBuiltInGroup(groupOf(apiVersion)));
+      const [kubeVersion, apiVersions, counterparts, crds, argocd, tracked, lacks] = await Promise.all([
+        cluster.version(),
+        cluster.apiVersions(),
+        readLive(cluster, wanted),
+        readCrds(cluster, custom),
+        readArgocd(cluster, apps),
+        readTracked(cluster, { apps, namespaces, confined: confinedTo !== undefined }),
+        readMissingPrerequisites(cluster, wanted, namespaces),
+      ]);
+      return {
+        objects: [...tracked.objects, ...argocd.objects, ...crds, ...counterparts],
+        lacks,
+        skipped: [...argocd.gaps, ...tracked.gaps].map((reason) => ({ reason })),
+        kubeVersion,
+        apiVersions,
+      };
+    },
+  };
+}
+
+/** These objects are the whole cluster. */
+export function fixedState(objects: KubeObject[], namespace = 'default'): LiveState {
+  return { namespace, read: async () => ({ objects, skipped: [] }) };
+}
+
+async function savedState(path: string, all: readonly RenderedApp[], run: Run): Promise<LiveState> {
+  const { openSaved } = await import('./snapshot/saved.ts');
+  const saved = await openSaved(path, all, run);
+  if (Array.isArray(saved)) return fixedState(saved, soleNamespaceOf(saved));
+  expectIdentity(all, saved.identity, 'check that the snapshot is of this environment');
+  return saved.state;
+}
+
+/** What was saved from one namespace stands for a context in that namespace. */
+function soleNamespaceOf(saved: readonly KubeObject[]): string | undefined {
+  const [first, ...others] = new Set(saved.flatMap(({ metadata }) => metadata.namespace ?? []));
+  return others.length === 0 ? first : undefined;
+}

@@ -1,0 +1,70 @@
+// The search for what a sync may prune.
+import type { Cluster } from '../cluster/cluster.ts';
+import type { Resource } from '../cluster/discovery.ts';
+import { unlessRefused } from '../cluster/errors.ts';
+import type { KubeObject } from '../kube/object.ts';
+import { isExcludedKind, mentionsApp } from '../sync/tracking.ts';
+import type { Found } from './related.ts';
+
+export interface TrackedQuery {
+  apps: readonly string[];
+  /** Where to look for a kind that may not be listed across the cluster. */
+  namespaces: readonly string[];
+  /** Look nowhere else, even if that is allowed. */
+  confined?: boolean | undefined;
+}
+
+/** The metadata of every object, of any kind and in any namespace, that may belong to one of the apps. */
+export async function readTracked(cluster: Cluster, query: TrackedQuery): Promise<Found> {
+  if (query.apps.length === 0) return { objects: [], gaps: [] };
+  const { resources, failed } = await cluster.listableResources();
+  // Argo CD knows only the kinds that it can watch.
+  const watched = resources.filter(
+    (it) => it.verbs.includes('watch') && !isExcludedKind(it) && (it.namespaced || !query.confined),
+  );
+  const lists = await Promise.all(watched.map((resource) => listTracked(cluster, resource, query)));
+  const kindsSeen = (seen: Coverage): string[] =>
+    watched.filter((_, index) => lists[index]!.seen === seen).map(({ kind }) => kind);
+  const [nowhere, partly] = [
+    [...failed.map(({ apiVersion }) => apiVersion), ...kindsSeen('nowhere')],
+    kindsSeen('partly'),
+  ];
+  return {
+    objects: lists.flatMap(({ objects }) => objects),
+    gaps: [
+      ...(nowhere.length > 0 ? [`deletions were not checked for what could not be listed: ${nowhere.join(', ')}`] : []),
+      ...(partly.length > 0
+        ? [`deletions were checked only in ${query.namespaces.join(', ')} for: ${partly.join(', ')}`]
+        : []),
+    ],
+  };
+}
+
+type Coverage = 'everywhere' | 'partly' | 'nowhere';
+
+async function listTracked(
+  cluster: Cluster,
+  resource: Resource,
+  { apps, namespaces, confined }: TrackedQuery,
+): Promise<{ objects: KubeObject[]; seen: Coverage }> {
+  const list = async (namespace?: string): Promise<KubeObject[] | undefined> => {
+    const all = await unlessRefused(listMetadata(cluster, resource, namespace));
+    return all?.filter((object) => apps.some((app) => mentionsApp(object, app)));
+  };
+  const everywhere = confined ? undefined : await list();
+  if (everywhere) return { objects: everywhere, seen: 'everywhere' };
+  const lists = resource.namespaced ? await Promise.all(namespaces.map(list)) : [];
+  const isListed = lists.length > 0 && !lists.includes(undefined);
+  return { objects: lists.flatMap((objects) => objects ?? []), seen: isListed ? 'partly' : 'nowhere' };
+}
+
+const metadataLists = new WeakMap<Cluster, Map<string, Promise<KubeObject[]>>>();
+
+/** Once for each connection: a review asks the same of a cluster for every app. */
+function listMetadata(cluster: Cluster, resource: Resource, namespace: string | undefined): Promise<KubeObject[]> {
+  const lists = metadataLists.get(cluster) ?? new Map<string, Promise<KubeObject[]>>();
+  metadataLists.set(cluster, lists);
+  const key = `${resource.apiVersion} ${resource.kind} ${namespace}`;
+  if (!lists.has(key)) lists.set(key, cluster.list(resource, { metadataOnly: true, namespace }));
+  return lists.get(key)!;
+}

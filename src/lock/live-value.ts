@@ -1,0 +1,110 @@
+import { describeLiveReference, type LiveReference, type LiveUse } from '../app/live-reference.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import type { Resource } from '../cluster/discovery.ts';
+import { errorAt, type Finding } from '../findings/finding.ts';
+import { describeObject, type KubeObject } from '../kube/object.ts';
+import { holdsPrivateKey, holdsUrlPassword, isOnlyCertificates } from '../secrets/recordable.ts';
+import { formatPath, parsePath, valueAt } from '../util/field-path.ts';
+import { isObject, type Json } from '../util/json.ts';
+import { didYouMean } from '../util/suggest.ts';
+import { locationOf } from '../yaml/sourced.ts';
+
+/** The cluster answered, and its answer cannot be recorded. */
+class Refusal extends Error {
+  readonly rule: string;
+  readonly hint: string | undefined;
+
+  constructor(rule: 'live-missing' | 'live-secret' | 'reference', message: string, hint?: string) {
+    super(message);
+    this.rule = rule;
+    this.hint = hint;
+  }
+}
+
+/** What a `$live` reference stands for now, or why it stands for nothing. Throws if the cluster does not say. */
+export async function readLiveValue(use: LiveUse, cluster: Cluster): Promise<{ value: Json } | { finding: Finding }> {
+  const { reference } = use;
+  try {
+    const object = await readObject(use, cluster);
+    const value = reference.key === undefined ? fieldOf(object, reference.field!) : keyOf(object, reference.key);
+    expectPublic(value, reference);
+    return { value };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { finding: errorAt(locationOf(use.at), error.rule, error.message, error.hint) };
+  }
+}
+
+async function readObject({ reference, component }: LiveUse, cluster: Cluster): Promise<KubeObject> {
+  const { kind, name, namespace } = reference;
+  const resource = await findResource(reference, cluster);
+  // The context's namespace would make the lock depend on whose kubeconfig wrote it.
+  if (resource.namespaced && !namespace) {
+    throw new Refusal('reference', `${kind} ${name} needs a namespace`, 'state one in the reference, or for the app');
+  }
+  const object = await cluster.get(resource, name, namespace);
+  if (object) return object;
+  throw new Refusal(
+    'live-missing',
+    `the cluster has no ${kind} ${resource.namespaced ? `${namespace}/` : ''}${name}`,
+    `if this app creates it, keep ${component} at enabled: false until the first sync has, then enable it and lock again`,
+  );
+}
+
+async function findResource({ apiVersion, kind }: LiveReference, cluster: Cluster): Promise<Resource> {
+  // As in kubectl, the core group wins.
+  const exact = await cluster.resource(apiVersion ?? 'v1', kind);
+  if (exact) return exact;
+  const { resources, failed } = await cluster.listableResources();
+  const candidates = resources.filter((resource) => resource.kind === kind);
+  const choices = `set apiVersion to ${candidates.map((it) => it.apiVersion).join(' or ')}`;
+  if (apiVersion !== undefined) {
+    const hint = candidates.length > 0 ? choices : undefined;
+    throw new Refusal('live-missing', `the cluster does not serve ${kind} in ${apiVersion}`, hint);
+  }
+  if (candidates.length > 1) throw new Refusal('reference', `several API groups have the kind ${kind}`, choices);
+  if (candidates[0]) return candidates[0];
+  if (failed[0]) throw failed[0].error;
+  const kinds = resources.map((resource) => resource.kind);
+  throw new Refusal('live-missing', `the cluster has no kind ${kind}`, didYouMean(kind, kinds));
+}
+
+function keyOf(object: KubeObject, key: string): string {
+  const value = valueAt(object, ['data', key]);
+  if (typeof value === 'string') return object.kind === 'Secret' ? Buffer.from(value, 'base64').toString() : value;
+  if (valueAt(object, ['binaryData', key]) !== undefined) {
+    const hint = `for its base64, use field: ${formatPath(['binaryData', key])}`;
+    throw new Refusal('reference', `key ${key} of ${describeObject(object)} is not text`, hint);
+  }
+  throw new Refusal('live-missing', `${describeObject(object)} has no key ${key}`, suggestKey(key, object.data));
+}
+
+function fieldOf(object: KubeObject, field: string): Json {
+  const path = parsePath(field)!;
+  return path.reduce<Json>((parent, step, index) => {
+    const child = valueAt(parent, [step]) ?? null;
+    if (child !== null) return child;
+    const message = `${describeObject(object)} has no field ${formatPath(path.slice(0, index + 1))}`;
+    throw new Refusal('live-missing', message, suggestKey(String(step), parent));
+  }, object);
+}
+
+const MOST_KEYS_LISTED = 10;
+
+function suggestKey(wanted: string, map: Json | undefined): string | undefined {
+  const keys = isObject(map) ? Object.keys(map).sort() : [];
+  const canList = keys.length > 0 && keys.length <= MOST_KEYS_LISTED;
+  return didYouMean(wanted, keys) ?? (canList ? `it has ${keys.join(', ')}` : undefined);
+}
+
+function expectPublic(value: Json, reference: LiveReference): void {
+  const isCertificates = typeof value === 'string' && isOnlyCertificates(value);
+  const what = describeLiveReference(reference);
+  const hint = 'a lock is committed; have the workload mount the value instead';
+  if (isCertificates) return;
+  if (holdsPrivateKey(value)) throw new Refusal('live-secret', `${what} holds a private key`, hint);
+  if (holdsUrlPassword(value)) throw new Refusal('live-secret', `${what} holds a URL with a password`, hint);
+  if (reference.kind === 'Secret') {
+    throw new Refusal('live-secret', `${what} is not just certificates, which are all that a Secret may give`, hint);
+  }
+}

@@ -1,0 +1,21 @@
+import type { Change } from '../diff/change.ts';
+import type { Finding, Skipped } from '../findings/finding.ts';
+
+/** What a sync would do to one app in one environment. */
+export interface AppReport {
+  name: string;
+  path: string;
+  environment: string | null;
+  changes: Change[];
+  findings: Finding[];
+  /** Why there is no answer for this app. */
+  error: string | null;
+  /** Set if the change adds or removes the app itself. */
+  status?: 'added' | 'removed';
+}
+
+/** What the text, Markdown and HTML writers take: a review, or a diff, which is the case of one app. */
+export interface AppsReport {
+  apps: AppReport[];
+  skipped: Skipped[];
+}

@@ -1,0 +1,74 @@
+import { GENERATE_PATHS, uncoveredPaths } from '../argocd/application/generate-paths.ts';
+import { applyBaseline, Baseline } from '../evaluation/baseline.ts';
+import { clusterContexts } from '../evaluation/context.ts';
+import { evaluate } from '../evaluation/evaluate.ts';
+import { evaluateSyncs, type DiffResult, type SyncOptions } from '../evaluation/sync.ts';
+import type { Finding } from '../findings/finding.ts';
+import { annotationOf } from '../kube/object.ts';
+import { about } from '../kube/reference.ts';
+import type { LiveState } from '../live/state.ts';
+import { policyOf } from '../sync/application.ts';
+import { objectsOf, withNamespace, type RenderedApp } from '../workspace/rendered.ts';
+import type { Run } from '../workspace/run.ts';
+import { findingFor } from '../yaml/sourced.ts';
+import { changesCluster } from './application-change.ts';
+import { baseState } from './base-state.ts';
+import type { Pair } from './pairs.ts';
+import type { Target } from './target.ts';
+
+export interface ReviewContext {
+  runs: { base: Run; head: Run };
+  options: SyncOptions;
+  /** Real live state for an app; without it, the base's render stands in. */
+  liveState: ((desired: RenderedApp) => Promise<LiveState>) | undefined;
+}
+
+/** What a sync of the head does, and what is wrong with it that was not wrong with the base. */
+export async function verdict(
+  pair: Pair,
+  base: RenderedApp | undefined,
+  head: RenderedApp | undefined,
+  { runs, options, liveState }: ReviewContext,
+): Promise<DiffResult> {
+  const { name: app, plan } = (pair.head ?? pair.base)!;
+  const desired = head ?? { ...base!, manifests: [], findings: [] };
+  const real = await liveState?.(desired);
+  const settle = (it: RenderedApp): RenderedApp =>
+    withNamespace(it, it.facts.namespace ?? real?.namespace ?? 'default');
+  const [before, after] = [base && settle(base), settle(desired)];
+  const { catalog } = clusterContexts(before ? [before, after] : [after], runs.head.options)([after]);
+  const policy = plan.application && policyOf(plan.application.value);
+  const { serverSide = false } = options;
+  const synced = before && !changesCluster(pair) ? objectsOf(before) : [];
+  const baseline = before && new Baseline(() => findingsOf(pair.base!, before, runs.base), real === undefined);
+  const result = await evaluateSyncs(
+    [after],
+    real ?? baseState(synced, objectsOf(after), app, { catalog, policy, serverSide }),
+    { ...options, app, application: plan.application?.value, baseline, ...(!real && { tracking: 'annotation' }) },
+    runs.head,
+  );
+  return { ...result, findings: [...result.findings, ...(await applyBaseline(stalePaths(pair.head), baseline))] };
+}
+
+async function findingsOf(target: Target, desired: RenderedApp, run: Run): Promise<Finding[]> {
+  const { name, plan } = target;
+  const application = plan.application && { name, policy: policyOf(plan.application.value) };
+  return [...(await evaluate([desired], run, { application })).findings, ...stalePaths(target)];
+}
+
+function stalePaths(target: Target | undefined): Finding[] {
+  const { application, reach } = target?.plan ?? {};
+  const missed =
+    application && reach ? uncoveredPaths(annotationOf(application.value, GENERATE_PATHS), target!.path, reach) : [];
+  if (missed.length === 0) return [];
+  const finding = findingFor(application!, {
+    rule: 'application-mismatch',
+    severity: 'warning',
+    path: ['metadata', 'annotations', GENERATE_PATHS],
+    message: `manifest-generate-paths leaves out ${missed.join(', ')}, so Argo CD would miss a change there`,
+    hint: `add ${missed.map((path) => `/${path}`).join(';')}`,
+  });
+  // The line may hold a whole generator or a chart's values.
+  delete finding.excerpt;
+  return [{ ...finding, ...about(application!.value) }];
+}

@@ -1,0 +1,50 @@
+import { isObject, type Json, type JsonObject } from '../util/json.ts';
+
+const CREDENTIAL_KEY = /(password|passphrase|token|(api|access|secret|private)[-_]?key|client[-_]?secret)$/i;
+const YAML_ENTRY = /^[ \t-]*["']?([\w.-]+)["']?:[ \t]+(?:"(.*)"|'(.*)'|(\S+))/gm;
+/** A template, a variable, a placeholder for a plugin, or the start of a block. */
+const NOT_A_LITERAL = /^[$<|>]|\{\{/;
+/** `://user:` and the rest of its line, as far as the next URL. */
+const AFTER_USER = /:\/\/([^\s/:"[]*):([^\n]*?)(?=:\/\/|\n|$)/g;
+/** The password ends at the last `@`, short of the next quoted text, or where a message cuts it short. */
+const PASSWORD = /^[^@]*@(?:(?:(?!", ?")[^@]){0,256}@)*|^[^@\u2026]*\u2026/;
+const VARIABLE = String.raw`(\$\(\w+\)|\$\{\w+\}|\$[A-Z_][A-Z\d_]*|\{\{[^{}]+\}\})`;
+const REFERENCE = new RegExp(`^${VARIABLE}$`);
+const PORT = new RegExp(String.raw`^(\d{1,5}|${VARIABLE})[/?#,;"'\s]`);
+/** What an `@` after a port is part of: another word, a query, a digest or a scope. */
+const NO_HOST_FOLLOWS = /^[^@]*(\s|",|[?&;]\w+=|@sha\d+:|\/@)/;
+
+/** Where the passwords of `scheme://user:password@host` lie. One may hold any character, unless it then reads as a port. */
+export function urlPasswordsIn(text: string): [start: number, end: number][] {
+  if (!text.includes('://')) return [];
+  return [...text.matchAll(AFTER_USER)].flatMap(({ 1: user = '', 2: rest = '', index }) => {
+    const password = PASSWORD.exec(rest)?.[0].slice(0, -1);
+    if (!password || REFERENCE.test(password.split('@')[0]!)) return [];
+    const isHost = /^(localhost|[^@]*\.[^@]*)$/.test(user.slice(0, 253)) || rest[password.length] === '…';
+    if (PORT.test(rest) && (isHost || NO_HOST_FOLLOWS.test(rest))) return [];
+    const start = index + '://:'.length + user.length;
+    return [[start, start + password.length]];
+  });
+}
+
+/** The values and parameters in an Application or ApplicationSet whose names say that they are credentials. */
+export function credentialsIn({ apiVersion, kind, spec }: JsonObject): string[] {
+  const isApplication = apiVersion === 'argoproj.io/v1alpha1' && (kind === 'Application' || kind === 'ApplicationSet');
+  return isApplication ? below('', spec) : [];
+}
+
+function below(key: string, value: Json | undefined): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => below(key, item));
+  if (isObject(value)) {
+    const { name } = value;
+    return Object.entries(value).flatMap(([inner, child]) =>
+      below(inner === 'value' && typeof name === 'string' ? name : inner, child),
+    );
+  }
+  if (typeof value !== 'string') return [];
+  if (CREDENTIAL_KEY.test(key)) return NOT_A_LITERAL.test(value) ? [] : [value];
+  if (key !== 'values') return [];
+  return [...value.matchAll(YAML_ENTRY)].flatMap(([, inner = '', double, single, plain]) =>
+    below(inner, double ?? single ?? plain),
+  );
+}

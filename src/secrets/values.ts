@@ -1,0 +1,44 @@
+import type { Schema } from '../schema/schema.ts';
+import { allSchemas, childSchemas, isWriteOnly, schemasAt } from '../schema/walk.ts';
+import { entriesOf, itemsOf, sourced, type Sourced } from '../yaml/sourced.ts';
+import { lacksColon, type Masker } from './masker.ts';
+
+/** Tells the masker of the values that the schema marks `writeOnly`, and returns them. */
+export function learnWriteOnly(values: Sourced, schema: Schema, masker: Masker): Sourced[] {
+  const names = writeOnlyNames(schema);
+  if (!names) return [];
+  const collect = (node: Sourced, schemas: readonly Schema[]): Sourced[] => {
+    if (schemas.length === 0) return [];
+    if (schemas.some(({ writeOnly }) => writeOnly)) return [node];
+    return [
+      ...itemsOf(node).flatMap((item, index) => collect(item, childSchemas(schemas, index))),
+      ...[...entriesOf(node)].flatMap(([name, { key, node: child }]) => {
+        // In `{password:hunter2}` the value has become part of the key.
+        const hasSlipped = names.includes(/^[\w.-]+(?=[:=;\s])/.exec(name)?.[0] ?? '');
+        const below = childSchemas(schemas, name);
+        return hasSlipped || (below.length === 0 && lacksColon(name, key)) ? sourced(name, key) : collect(child, below);
+      }),
+    ];
+  };
+  const nodes = collect(values, schemasAt(schema, []));
+  for (const node of nodes) {
+    masker.addWriteOnly(node.value);
+    masker.addLines(node);
+  }
+  return nodes;
+}
+
+const answers = new WeakMap<Schema, string[] | undefined>();
+
+/** The properties that are `writeOnly`, or whose items are. Undefined if nothing is. */
+export function writeOnlyNames(schema: Schema): string[] | undefined {
+  if (!answers.has(schema)) {
+    const all = allSchemas(schema);
+    const properties = all.some(({ writeOnly }) => writeOnly) ? all.map((it) => it.properties ?? {}) : undefined;
+    const named = properties?.flatMap((it) =>
+      Object.keys(it).filter((name) => isWriteOnly(it[name]!, [0]) || isWriteOnly(it[name]!, [''])),
+    );
+    answers.set(schema, named);
+  }
+  return answers.get(schema);
+}

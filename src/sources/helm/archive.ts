@@ -1,0 +1,87 @@
+import { posix } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { MIB } from '../../files/capacity.ts';
+import { FileError } from '../../util/errors.ts';
+import type { Place } from '../../files/repository.ts';
+import { FileTree } from '../../files/tree.ts';
+
+const BLOCK = 512;
+/** helm's own limit. */
+const MAX_UNPACKED_MIB = 100;
+
+/** The files of a packaged chart, named as helm names them: without the folder that holds them all. */
+export function openArchive({ tree, path }: Place): FileTree {
+  const name = tree.display(path);
+  const packed = tree.readBytes(path);
+  const files = new Map<string, Uint8Array>();
+  const folders = new Map([['.', new Set<string>()]]);
+  try {
+    for (const [written, bytes] of tarFiles(gunzipSync(packed, { maxOutputLength: MAX_UNPACKED_MIB * MIB }))) {
+      const parts = written.split(written.includes('\\') ? '\\' : '/');
+      const file = posix.normalize(parts.slice(1).join('/'));
+      if (/^(\/|\.\.(\/|$))/.test(file)) throw new Error(`${written} lies outside it`);
+      // macOS packs a ._NAME beside the chart's folder.
+      if (file === '.') continue;
+      if (files.has(file)) throw new Error(`it holds ${written} twice`);
+      files.set(file, bytes);
+      for (let child = file; child !== '.'; child = posix.dirname(child)) {
+        const parent = posix.dirname(child);
+        folders.set(parent, (folders.get(parent) ?? new Set<string>()).add(posix.basename(child)));
+      }
+    }
+  } catch (error) {
+    const cause = error instanceof RangeError ? `it unpacks to over ${MAX_UNPACKED_MIB} MiB` : (error as Error).message;
+    throw new FileError(`${name} is not a chart archive: ${cause}`, 'make one with helm package');
+  }
+  return new FileTree({
+    kind: (inner) => (files.has(inner) ? 'file' : folders.has(inner) ? 'folder' : undefined),
+    read: (inner) => files.get(inner)!,
+    list: (inner) => [...folders.get(inner)!],
+    target: (inner) => inner,
+    display: (inner) => posix.join(name, inner),
+  });
+}
+
+/** Strict, so that helm cannot find a file in an archive that this did not. */
+function* tarFiles(tar: Buffer): Generator<[name: string, bytes: Buffer]> {
+  let longName: string | undefined;
+  for (let offset = 0; tar.subarray(offset, offset + BLOCK).some(Boolean);) {
+    const field = (start: number, length: number): string =>
+      cString(tar.subarray(offset + start, offset + start + length));
+    const [type, octal] = [field(156, 1), field(124, 12).trim()];
+    const size = /^[0-7]+$/.test(octal) ? Number.parseInt(octal, 8) : Infinity;
+    if (offset + BLOCK + size > tar.length) throw new Error('it is damaged');
+    const body = tar.subarray(offset + BLOCK, offset + BLOCK + size);
+    const prefix = field(257, 6) === 'ustar' ? field(345, 155) : '';
+    const name = longName ?? (prefix ? `${prefix}/${field(0, 100)}` : field(0, 100));
+    if (type === 'L' || type === 'x') {
+      if (longName !== undefined) throw new Error(`${name} has two names`);
+      longName = type === 'L' ? cString(body) : paxName(body);
+    } else {
+      const isFile = (type === '0' || type === '') && !name.endsWith('/');
+      if (isFile) yield [name, body];
+      else if (type !== 'g' && !(type === '5' && size === 0)) throw new Error(`${name} is not a file or a folder`);
+      longName = undefined;
+    }
+    offset += BLOCK + Math.ceil(size / BLOCK) * BLOCK;
+  }
+}
+
+/** Each record of an extended header is `LENGTH KEY=VALUE\n`. */
+function paxName(header: Buffer): string | undefined {
+  let name: string | undefined;
+  for (let offset = 0; offset < header.length;) {
+    const length = Number.parseInt(header.toString('latin1', offset, offset + 20), 10);
+    const record = length > 0 ? header.toString('utf8', offset, offset + length) : '';
+    const [, key, value] = /^\d+ ([^=]+)=(.*)\n$/s.exec(record) ?? [];
+    if (key === undefined || key === 'size' || key.startsWith('GNU.sparse')) throw new Error('a header is unusual');
+    if (key === 'path') name = value || undefined;
+    offset += length;
+  }
+  return name;
+}
+
+function cString(bytes: Buffer): string {
+  const end = bytes.indexOf(0);
+  return bytes.toString('utf8', 0, end < 0 ? undefined : end);
+}

@@ -1,0 +1,68 @@
+import type { App, Component } from '../../app/app.ts';
+import type { Facts } from '../../app/facts.ts';
+import { fillLiveValues, mergeValues, type Overrides } from '../../app/values.ts';
+import { errorAt, InputError, warningAt, type Finding } from '../../findings/finding.ts';
+import type { Output } from '../../kube/output.ts';
+import { ciphertextInValues } from '../../kube/sops.ts';
+import { learnWriteOnly, writeOnlyNames } from '../../secrets/values.ts';
+import type { JsonObject } from '../../util/json.ts';
+import { locationOf, nodeAt, type Sourced } from '../../yaml/sourced.ts';
+import { KEEP_THE_ZERO, numbersEndingInZero } from '../../yaml/trailing-zero.ts';
+import type { ToolContext } from '../tool/workspace.ts';
+import { apiVersionsFor } from './capabilities.ts';
+import { openChart } from './chart.ts';
+import { renderHelm, type HelmSource } from './helm.ts';
+import { valuesSchemaOf } from './values-schema.ts';
+
+type Settings = Partial<Pick<HelmSource, 'releaseName' | 'skipCrds' | 'skipSchemaValidation'>>;
+
+export async function renderHelmComponent(
+  component: Component,
+  context: ToolContext & { app: App; facts: Facts; overrides: Overrides },
+): Promise<Output> {
+  const { app, facts, overrides, masker } = context;
+  const place = app.placeOf(nodeAt(component.source, 'chart')!);
+  const chart = openChart(place);
+  const schema = valuesSchemaOf(chart);
+  const { values, unknown } = fillLiveValues(mergeValues(component, schema, overrides), component.name, facts);
+  learnWriteOnly(values, schema, masker);
+  masker.addWriteOnlyNames(writeOnlyNames(schema) ?? []);
+  // Nothing tells which values a chart reads, so all count as used.
+  if (unknown.length > 0) throw new InputError(unknown.map((value) => value.finding()));
+
+  const shortened = numbersEndingInZero(values).map(lostZero);
+  if (shortened.length > 0) throw new InputError(shortened);
+
+  const { releaseName = component.name, skipCrds, skipSchemaValidation } = component.source.value as Settings;
+  const { manifests, findings } = await renderHelm(
+    {
+      tree: place.tree,
+      chart: place.path,
+      releaseName,
+      namespace: facts.namespace,
+      kubeVersion: facts.kubeVersion,
+      apiVersions: apiVersionsFor(chart, facts),
+      values: values.value as JsonObject,
+      skipCrds,
+      skipTests: true,
+      skipSchemaValidation,
+    },
+    context,
+  );
+  const isAssumed = facts.namespace === undefined && manifests.some((it) => it.value.metadata.namespace === 'default');
+  return {
+    manifests,
+    findings: [...findings, ...ciphertextInValues(values), ...(isAssumed ? [assumedNamespace(component)] : [])],
+  };
+}
+
+/** A chart may use any value as text, and to helm the tag `1.10` is 1.1. */
+function lostZero(number: Sourced): Finding {
+  const message = 'this number would reach the chart without its last zero';
+  return errorAt(locationOf(number), 'number-as-text', message, KEEP_THE_ZERO);
+}
+
+function assumedNamespace({ name, key }: Component): Finding {
+  const message = `the app states no namespace, so helm put objects of ${name} in default`;
+  return warningAt(locationOf(key), 'assumed-namespace', message, 'set namespace in the app file, or pass --namespace');
+}

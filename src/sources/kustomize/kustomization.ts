@@ -1,0 +1,91 @@
+import { posix } from 'node:path';
+import type { SourceText } from '../../files/source-text.ts';
+import { readYaml } from '../../yaml/read.ts';
+import { entriesOf, itemsOf, type Sourced } from '../../yaml/sourced.ts';
+
+/** The paths that a kustomization names, as written. */
+export interface Kustomization {
+  /** Manifests and other kustomizations, whose objects it outputs. */
+  resources: Sourced<string>[];
+  /** Everything else that it reads: patches, generators' inputs, plugins' settings. */
+  inputs: Sourced<string>[];
+  /** It can complete or correct its resources, so that they need not be valid by themselves. */
+  reshapes: boolean;
+  document: Sourced | undefined;
+}
+
+export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+export const PLUGIN_LISTS = ['transformers', 'generators', 'validators'];
+
+const RESOURCES = ['resources', 'bases', 'components'];
+const GENERATORS = ['configMapGenerator', 'secretGenerator'];
+const LISTS_WITH_PATH = ['patches', 'patchesJson6902', 'replacements'];
+const RESHAPERS = [
+  'commonLabels',
+  'labels',
+  'components',
+  'vars',
+  'transformers',
+  'patchesStrategicMerge',
+  ...LISTS_WITH_PATH,
+];
+
+export function isKustomizationName(path: string): boolean {
+  return KUSTOMIZATION_NAMES.includes(posix.basename(path));
+}
+
+/** Reads what it can: a broken kustomization is kustomize's to report. */
+export function readKustomization(source: SourceText): Kustomization {
+  return kustomizationOf(readYaml(source, 'kubectl').documents[0]);
+}
+
+export function kustomizationOf(document: Sourced | undefined): Kustomization {
+  const listed = (...keys: string[]): Sourced[] => fieldsOf(document, ...keys);
+  const inputs = [
+    ...strings(listed('patchesStrategicMerge', 'patches', ...PLUGIN_LISTS)).filter((it) => !isInline(it)),
+    ...strings(listed('configurations', 'crds')),
+    ...strings(listed('openapi', ...LISTS_WITH_PATH).flatMap((item) => fieldsOf(item, 'path'))),
+    ...listed(...GENERATORS).flatMap(generatorInputs),
+  ];
+  return { resources: strings(listed(...RESOURCES)), inputs, reshapes: listed(...RESHAPERS).length > 0, document };
+}
+
+/** The paths in the settings of a built-in generator or transformer. */
+export function pluginInputs(settings: Sourced): Sourced<string>[] {
+  return [
+    ...strings(fieldsOf(settings, 'path', 'targetFilePath')),
+    ...strings(fieldsOf(settings, 'paths')).filter((it) => !isInline(it)),
+    ...strings(fieldsOf(settings, 'replacements').flatMap((item) => fieldsOf(item, 'path'))),
+    ...generatorInputs(settings),
+  ];
+}
+
+export function generatorInputs(generator: Sourced): Sourced<string>[] {
+  const files = strings(fieldsOf(generator, 'files'));
+  return [
+    ...strings(fieldsOf(generator, 'envs', 'env')),
+    ...files.map((file) => ({ ...file, value: file.value.replace(/^[^=]*=/, '') })),
+  ];
+}
+
+/** What is under these keys, a list as its items. Like kustomize, it takes a key in any case. */
+export function fieldsOf(node: Sourced | undefined, ...keys: string[]): Sourced[] {
+  const entries = [...entriesOf(node)];
+  return keys
+    .flatMap((key) => entries.filter(([name]) => folded(name) === folded(key)))
+    .flatMap(([, entry]) => (Array.isArray(entry.node.value) ? itemsOf(entry.node) : entry.node))
+    .filter(({ value }) => value !== null);
+}
+
+/** Some lists take YAML text in the place of a path. */
+export function isInline({ value }: Sourced<string>): boolean {
+  return /^\s*\{|^(?![a-z]+:\/\/).*\n/i.test(value);
+}
+
+export function strings(nodes: readonly Sourced[]): Sourced<string>[] {
+  return nodes.filter((node): node is Sourced<string> => typeof node.value === 'string' && node.value !== '');
+}
+
+function folded(key: string): string {
+  return key.toLowerCase().toUpperCase();
+}

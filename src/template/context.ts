@@ -1,0 +1,40 @@
+import type { Finding } from '../findings/finding.ts';
+import type { Masker } from '../secrets/masker.ts';
+import type { FieldPath } from '../util/field-path.ts';
+import type { JsonObject } from '../util/json.ts';
+import type { Sourced, Span } from '../yaml/sourced.ts';
+import { fault, type Fault } from './faults.ts';
+import type { OutputSize } from './limits.ts';
+
+/** Everything that a template can read. */
+export interface TemplateContext {
+  /** Validated, with defaults filled in. */
+  values: Sourced<JsonObject>;
+  component: string;
+  app: { name: string; namespace: string | undefined; environment: string | undefined };
+  /** Asked only when the template needs the answer. Undefined where nobody has stated it. */
+  cluster: { version(): string | undefined; hasApi(api: string): boolean | undefined };
+  /** Values that the lock lacks. Null stands in their place, and reading one is an error. */
+  unknown: readonly { path: FieldPath; finding(): Finding }[];
+  /** The `writeOnly` values, and who is told of the secrets that the template makes. */
+  secrets: readonly Sourced[];
+  masker: Masker;
+  /** Shared by the components of one app. */
+  outputSize?: OutputSize;
+}
+
+const HOW_TO_STATE = {
+  name: ["the app's name", 'set name in keelson.yaml: Argo CD gives the top folder of a repository a random one'],
+  namespace: ["the app's namespace", 'set namespace in keelson.yaml, or pass --namespace'],
+  version: ["the cluster's version", 'set kubeVersion in keelson.yaml, pass --kube-version, or run keelson lock'],
+} as const;
+
+export function unknownFact(fact: keyof typeof HOW_TO_STATE, at: Span): Fault {
+  const [what, hint] = HOW_TO_STATE[fact];
+  return fault(at, 'unknown-fact', `${what} is not known`, hint);
+}
+
+export function unknownApi(api: string, at: Span): Fault {
+  const hint = 'set apiVersions in keelson.yaml, pass --api-versions, or run keelson lock';
+  return fault(at, 'unknown-fact', `whether the cluster has ${api} is not known`, hint);
+}

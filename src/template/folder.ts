@@ -1,0 +1,69 @@
+import { posix } from 'node:path';
+import { isAppFileName } from '../app/app-file.ts';
+import { FileError } from '../util/errors.ts';
+import { SourceText } from '../files/source-text.ts';
+import type { FileTree } from '../files/tree.ts';
+import { isManifestFileName } from '../kube/read.ts';
+import type { Body, Partial, Program } from './ast.ts';
+import type { Findings } from './faults.ts';
+import { parseFile } from './parse.ts';
+
+export const SCHEMA_NAME = /^values\.schema\.(ya?ml|json)$/i;
+const PLAIN_HINT = 'name it NAME.yaml.hbs to render it; if it is data or an example, move it to a subfolder';
+
+export function readSchemaFile(tree: FileTree, folder: string): SourceText {
+  const names = tree.list(folder).filter((name) => SCHEMA_NAME.test(name));
+  if (names.length === 1) return tree.read(tree.join(folder, names[0]!));
+  if (names.length > 1) throw new FileError(`${tree.display(folder)} has both ${names.join(' and ')}`, 'remove one');
+  const hint = 'a template describes its values there; `type: object` is enough for one that takes none';
+  throw new FileError(`${tree.display(folder)} has no values.schema.yaml`, hint);
+}
+
+/** Parses a template's `*.yaml.hbs`, in name order, and its partials. No other `.hbs` file, and no YAML beside them, is passed over. */
+export function readProgram(tree: FileTree, folder: string, findings: Findings): Program {
+  const files: Body[] = [];
+  const partials = new Map<string, Partial>();
+  const direct = new Set(tree.list(folder).map((name) => tree.join(folder, name)));
+  let ids = 0;
+  const parse = (path: string): Body => parseFile(tree.read(path), () => ids++, findings);
+
+  for (const path of tree.walk(folder)) {
+    const name = posix.basename(path);
+    const isTemplate = /\.(hbs(\.ya?ml)?|handlebars)$/i.test(name);
+    const isPlain = direct.has(path) && isManifestFileName(name) && !isConfiguration(name);
+    if (!isTemplate && !isPlain) continue;
+    const partial = /^_(.+?)(?:\.ya?ml)?\.hbs$/i.exec(name)?.[1];
+    const misnamed = (message: string, hint: string): void =>
+      findings.report(
+        { source: new SourceText(tree.display(path), ''), start: 0, end: 0 },
+        'template-file',
+        message,
+        hint,
+      );
+
+    if (!isTemplate) misnamed('a plain file in a template is never rendered', PLAIN_HINT);
+    else if (!direct.has(path))
+      misnamed('a file in a subfolder is never rendered', `move it to ${tree.display(folder)}`);
+    else if (partial !== undefined && partials.has(partial))
+      misnamed(`two partials are named ${partial}`, 'rename one');
+    else if (partial !== undefined) partials.set(partial, toPartial(parse(path)));
+    else if (/\.ya?ml\.hbs$/i.test(name)) files.push(parse(path));
+    else misnamed('this file would never be rendered', 'name it NAME.yaml.hbs, or _NAME.hbs if it is a partial');
+  }
+  if (files.length === 0) {
+    findings.throwIfAny();
+    throw new FileError(`${tree.display(folder)} has no *.yaml.hbs file`);
+  }
+  return { files, partials };
+}
+
+/** An app may be its own template, and other tools keep their settings in hidden files. */
+function isConfiguration(name: string): boolean {
+  return SCHEMA_NAME.test(name) || isAppFileName(name) || name === 'keelson.schema.json' || name.startsWith('.');
+}
+
+function toPartial(body: Body): Partial {
+  const statements = body.filter((statement) => statement.kind !== 'text' || statement.text.trim() !== '');
+  if (!statements.every((statement) => statement.kind === 'let')) return { body, exports: [] };
+  return { body: statements, exports: statements.flatMap(({ bindings }) => bindings.map(({ name }) => name)) };
+}

@@ -1,0 +1,50 @@
+import { isEqual } from '../../util/json.ts';
+import type { Value } from '../ast.ts';
+import { fault } from '../faults.ts';
+import { unionOf } from '../shape.ts';
+import { isSet, isTruthy } from '../value.ts';
+import type { Arguments } from './arguments.ts';
+import { helper, type CallShape, type Helper } from './helper.ts';
+
+const anyArgument = { shape: ({ args }: CallShape) => unionOf(args) };
+
+export const logicHelpers: Record<string, Helper> = {
+  eq: helper('a b', areEqual),
+  ne: helper('a b', (args) => !areEqual(args)),
+  not: helper('value', (args) => !isTruthy(args.peek(0))),
+  and: helper('a b…', (args) => firstOrLast(args, (value) => !isTruthy(value)), anyArgument),
+  or: helper('a b…', (args) => firstOrLast(args, isTruthy), anyArgument),
+  default: helper('value fallback…', (args) => firstOrLast(args, isSet), anyArgument),
+  isSet: helper('value', (args) => isSet(args.peek(0))),
+  if: helper('condition then [else]', choose, { shape: ({ args }) => unionOf(args.slice(1)) }),
+  typeOf: helper('value', (args) => typeOf(args.peek(0))),
+  fail: helper('message… at=', fail),
+};
+
+function areEqual(args: Arguments): boolean {
+  return isEqual(args.deep(0)?.value ?? null, args.deep(1)?.value ?? null);
+}
+
+/** The first argument that passes `test`, or else the last. Those after it are not evaluated. */
+function firstOrLast(args: Arguments, test: (value: Value) => boolean): Value {
+  for (let index = 0; ; index++) {
+    const value = args.peek(index);
+    if (index === args.count - 1 || test(value)) return value;
+  }
+}
+
+function choose(args: Arguments): Value {
+  if (isTruthy(args.peek(0))) return args.peek(1);
+  return args.count === 3 ? args.peek(2) : undefined;
+}
+
+function typeOf(node: Value): string {
+  if (!isSet(node)) return node === undefined ? 'unset' : 'null';
+  if (typeof node.value === 'object') return Array.isArray(node.value) ? 'list' : 'map';
+  return typeof node.value === 'bigint' ? 'number' : typeof node.value;
+}
+
+function fail(args: Arguments): never {
+  const message = args.all((index) => args.text(index)).join('');
+  throw fault(args.option('at') ?? args.call, 'template-fail', message);
+}

@@ -1,0 +1,149 @@
+import { describeType, isObject } from '../util/json.ts';
+import { itemsOf, sourced, type Sourced, type Span } from '../yaml/sourced.ts';
+import type { Body, PartialCall, Program, Section, Statement, Value } from './ast.ts';
+import { Draft } from './draft.ts';
+import type { Evaluator } from './evaluate.ts';
+import { fault, type Findings } from './faults.ts';
+import { checkLimit } from './limits.ts';
+import { findName, TOP, withContext, withName, type Scope } from './scope.ts';
+import { describe, isTruthy, sortedEntries } from './value.ts';
+
+/** Runs a template's logic, and hands over each document's draft as soon as it ends. */
+export class Interpreter {
+  readonly #program: Program;
+  readonly #evaluator: Evaluator;
+  readonly #findings: Findings;
+  readonly #deliver: (draft: Draft) => void;
+  #draft = new Draft();
+  #indent = '';
+  #partialDepth = 0;
+
+  constructor(program: Program, evaluator: Evaluator, findings: Findings, deliver: (draft: Draft) => void) {
+    this.#program = program;
+    this.#evaluator = evaluator;
+    this.#findings = findings;
+    this.#deliver = deliver;
+  }
+
+  run(): void {
+    for (const body of this.#program.files) {
+      this.#body(body, TOP);
+      this.#endDocument();
+    }
+  }
+
+  #endDocument(): void {
+    try {
+      if (this.#draft.pieces.length > 0) this.#deliver(this.#draft);
+    } catch (error) {
+      this.#findings.recover(error);
+    }
+    this.#draft = new Draft();
+  }
+
+  /** Returns the scope at its end, or undefined if one of its names could not be given a value. */
+  #body(body: Body, outer: Scope<Value>): Scope<Value> | undefined {
+    let scope: Scope<Value> | undefined = outer;
+    for (let index = 0; index < body.length; index++) {
+      const statement = body[index]!;
+      try {
+        scope = this.#statement(statement, scope);
+      } catch (error) {
+        this.#findings.recover(error);
+        this.#draft.isSpoilt = true;
+        if (statement.kind === 'let' || statement.kind === 'partial') scope = undefined;
+      }
+      if (!scope) break;
+    }
+    return scope;
+  }
+
+  /** Returns the scope of the next statement. */
+  #statement(statement: Statement, scope: Scope<Value>): Scope<Value> | undefined {
+    const evaluator = this.#evaluator;
+    evaluator.budget.spend('steps', 1, statement);
+    switch (statement.kind) {
+      case 'text':
+        if (statement.opensDocument && this.#indent === '' && this.#draft.isAtLineStart) this.#endDocument();
+        this.#draft.addText(statement, this.#indent);
+        break;
+      case 'output':
+        this.#draft.addValue(
+          statement,
+          this.#indent,
+          evaluator.requireWhole(evaluator.evaluate(statement.value, scope)),
+        );
+        break;
+      case 'guard':
+        evaluator.evaluate(statement.call, scope);
+        break;
+      case 'group':
+        this.#body(statement.body, scope);
+        break;
+      case 'if':
+        this.#body(
+          isTruthy(evaluator.evaluate(statement.subject, scope)) ? statement.body : statement.otherwise,
+          scope,
+        );
+        break;
+      case 'each':
+      case 'with':
+        this.#section(statement, scope);
+        break;
+      case 'let':
+        return statement.bindings.reduce(
+          (it, { name, value }) => withName(it, name, evaluator.evaluate(value, it)),
+          scope,
+        );
+      case 'partial':
+        return this.#partial(statement, scope);
+    }
+    return scope;
+  }
+
+  #section(section: Section, scope: Scope<Value>): void {
+    const subject = this.#evaluator.evaluate(section.subject, scope);
+    if (!isTruthy(subject)) this.#body(section.otherwise, scope);
+    else if (section.kind === 'each') this.#each(section, subject, scope);
+    else this.#body(section.body, withItem(withContext(scope, subject), section, subject));
+  }
+
+  #each(section: Section, subject: Sourced, scope: Scope<Value>): void {
+    const elements = elementsOf(subject, section.subject);
+    const keyName = section.names[1];
+    this.#evaluator.budget.spend('iterations', elements.length, section);
+    for (const [index, { key, item }] of elements.entries()) {
+      const loop = { key: key.value, index, count: elements.length, outer: scope.loop };
+      const inner = withItem(withContext(scope, item, loop), section, item);
+      this.#body(section.body, keyName === undefined ? inner : withName(inner, keyName, key));
+    }
+  }
+
+  #partial(call: PartialCall, scope: Scope<Value>): Scope<Value> | undefined {
+    const evaluator = this.#evaluator;
+    const { body, exports } = this.#program.partials.get(call.name)!;
+    let inner = call.context ? withContext(scope, evaluator.evaluate(call.context, scope)) : scope;
+    for (const { name, value } of call.bindings) inner = withName(inner, name, evaluator.evaluate(value, scope));
+    checkLimit('partialDepth', this.#partialDepth + 1, call);
+
+    const indent = this.#indent;
+    this.#indent += call.indent;
+    this.#partialDepth++;
+    const after = this.#body(body, inner);
+    this.#partialDepth--;
+    this.#indent = indent;
+    return after && exports.reduce((it, name) => withName(it, name, findName(after, name)!.value), scope);
+  }
+}
+
+function withItem(scope: Scope<Value>, { names: [name] }: Section, item: Sourced): Scope<Value> {
+  return name === undefined ? scope : withName(scope, name, item);
+}
+
+function elementsOf(subject: Sourced, at: Span): { key: Sourced<string | number>; item: Sourced }[] {
+  const { value } = subject;
+  if (Array.isArray(value)) return itemsOf(subject).map((item, index) => ({ key: sourced(index, at), item }));
+  if (isObject(value))
+    return sortedEntries(subject).map(([name, it]) => ({ key: sourced(name, it.key), item: it.node }));
+  throw fault(at, 'wrong-type', `#each needs a list or a map, and ${describe(at)} is ${describeType(value)}`);
+}

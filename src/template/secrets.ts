@@ -1,0 +1,93 @@
+import type { Schema } from '../schema/schema.ts';
+import type { Masker } from '../secrets/masker.ts';
+import { writeOnlyNames } from '../secrets/values.ts';
+import { isObject, type Json } from '../util/json.ts';
+import type { Sourced } from '../yaml/sourced.ts';
+import type { Program, Value } from './ast.ts';
+import type { Draft } from './draft.ts';
+import { encodingHelpers } from './helpers/encoding.ts';
+import { textHelpers } from './helpers/text.ts';
+
+/** The helpers whose result gives their arguments away. */
+const REVEALING = new Set(Object.keys({ ...textHelpers, ...encodingHelpers }).filter((name) => name !== 'checksum'));
+
+/** Follows secrets through a template, in both directions, and tells the masker what it could not see in the output. */
+export class SecretTrail {
+  readonly #masker: Masker;
+  readonly #secretTexts: Set<string>;
+  readonly #inputsOf = new WeakMap<Sourced, readonly Value[]>();
+  readonly #harmlessDrafts = new Set<string>();
+  readonly #intoSecrets = new Set<Sourced>();
+
+  constructor(masker: Masker, writeOnly: readonly Sourced[]) {
+    this.#masker = masker;
+    this.#secretTexts = new Set(writeOnly.flatMap(({ value }) => textsIn(value)));
+  }
+
+  /** What is computed from a secret is secret. */
+  noteCall(helper: string, inputs: readonly Value[], result: Sourced): void {
+    if (!REVEALING.has(helper)) return;
+    this.#inputsOf.set(result, inputs);
+    if (this.#secretTexts.size === 0) return;
+    if (!inputs.some((input) => textsIn(input?.value).some((text) => this.#secretTexts.has(text)))) return;
+    for (const text of textsIn(result.value)) this.#secretTexts.add(text);
+    this.#masker.addWriteOnly(result.value);
+  }
+
+  /** Goes by the text, because a draft that has failed is never parsed. */
+  noteDraft({ pieces, indents, values }: Draft, key: string): void {
+    if (this.#harmlessDrafts.has(key)) return;
+    const topLevel = pieces.map((piece, index) => (piece.kind === 'text' && indents[index] === '' ? piece.text : ''));
+    if (!topLevel.some((text) => /^kind: *["']?Secret\b/m.test(text))) return void this.#harmlessDrafts.add(key);
+    let section: string | undefined;
+    let slot = 0;
+    for (const [index, piece] of pieces.entries()) {
+      section = topLevel[index]!.match(/^\w+(?=:)/gm)?.at(-1) ?? section;
+      const value = piece.kind === 'output' ? values[slot++] : undefined;
+      if (value && (section === 'data' || section === 'stringData')) this.#intoSecrets.add(value);
+    }
+  }
+
+  /**
+   * Hides the lines of the values that Secrets were made from. After a failure there is no Secret for the masker
+   * to learn from, so their text is hidden too, although some of it, such as a host's name, may be public.
+   */
+  hideSources(hasFailed: boolean): void {
+    // The set grows as it is walked.
+    for (const node of this.#intoSecrets) {
+      const parts = this.#inputsOf.get(node) ?? node.items ?? Array.from(node.entries?.values() ?? [], (it) => it.node);
+      for (const part of parts) if (part) this.#intoSecrets.add(part);
+      if (parts.length > 0 || /\.hbs$/i.test(node.source.name)) continue;
+      if (hasFailed) this.#masker.addNode(node);
+      else this.#masker.addLines(node);
+    }
+  }
+}
+
+/** The `writeOnly` properties, and the word in front of each place where one is rendered, such as a key or a flag. */
+export function secretNamesIn({ files, partials }: Program, schema: Schema): string[] {
+  const names = writeOnlyNames(schema);
+  if (!names) return [];
+  const bodies = [...files, ...Array.from(partials.values(), ({ body }) => body)];
+  const found = [...names];
+  const aliases = new Set(names);
+  for (const { text } of new Set(bodies.flat().map(({ source }) => source))) {
+    let [word, isBound] = ['', false];
+    for (const [piece, tag] of text.matchAll(/\{\{~?([^{}]*)\}\}|[a-z][\w.-]*/gi)) {
+      const isSecret = tag?.split(/[^\w-]+/).some((it) => aliases.has(it)) ?? false;
+      if (tag === undefined) word = piece === 'value' ? word : piece;
+      else if (/^\s*(#with|#each|#?let\b|>)/.test(tag)) {
+        isBound ||= isSecret;
+        if (isSecret) for (const [alias] of tag.matchAll(/(?<![\w-])[\w-]+(?==)|(?<=\|)[\w-]+/g)) aliases.add(alias);
+      } else if (!/^\s*([#/!]|else\b)/.test(tag)) {
+        if (word && (isSecret || (isBound && /\bthis\b/.test(tag)))) found.push(word);
+      } else if (/^\s*\/(with|each)/.test(tag)) isBound = false;
+    }
+  }
+  return found;
+}
+
+function textsIn(value: Json | undefined): string[] {
+  if (Array.isArray(value) || isObject(value)) return Object.values(value).flatMap(textsIn);
+  return value === undefined || value === null || value === '' || typeof value === 'boolean' ? [] : [String(value)];
+}

@@ -1,0 +1,160 @@
+import { schemaError } from '../../app/findings.ts';
+import { loadRuleChecker } from '../../cel/rules.ts';
+import type { SourceText } from '../../files/source-text.ts';
+import { byPosition, InputError, type Finding, type Problem } from '../../findings/finding.ts';
+import { explainScalar } from '../../schema/ajv-problems.ts';
+import { loadChecker } from '../../schema/json-schema.ts';
+import type { Schema } from '../../schema/schema.ts';
+import { isWriteOnly, schemasAt } from '../../schema/walk.ts';
+import { toPointer, valueAt, type FieldPath } from '../../util/field-path.ts';
+import { isObject, type Json, type JsonObject } from '../../util/json.ts';
+import { didYouMean } from '../../util/suggest.ts';
+import { readConfig } from '../../yaml/read.ts';
+import { entriesOf, findingFor, itemsOf, sourcedMap, type Sourced, type Span } from '../../yaml/sourced.ts';
+import { layOverDefaults, type DefaultOf } from './defaults.ts';
+import { SchemaLinker } from './linker.ts';
+import { brokenRules } from './rules.ts';
+import { MAX_CHECKS, MAX_UNFOLDED, takesTooManyChecks, unfold } from './size.ts';
+
+/** What a template accepts. */
+export interface ValuesSchema {
+  /** References are linked, and an object with `properties` is closed unless it says otherwise. */
+  readonly schema: Schema;
+  /**
+   * Lays a user's merged values, nulls still in them, over the defaults, and checks the result.
+   * `unknown` are the paths at which null stands in for a value that the lock lacks: those count as valid.
+   */
+  resolve(values: Sourced, unknown?: readonly FieldPath[]): { values: Sourced<JsonObject>; findings: Finding[] };
+}
+
+const FEWER_REFERENCES = 'look for a definition that is referred to twice at each level';
+
+type Written = SchemaLinker['written'];
+
+/**
+ * Reads a template's `values.schema.yaml` or `.json`. Throws an `InputError` with all that is wrong with it.
+ * Of one that `isSound`, the patterns, rules and defaults are taken on trust.
+ */
+export async function loadValuesSchema(source: SourceText, { isSound = false } = {}): Promise<ValuesSchema> {
+  const document = readConfig(source);
+  const linker = new SchemaLinker(document);
+  const schema = linker.link(document);
+  const { written } = linker;
+  schema.type ??= 'object';
+  const broken = isSound ? [] : [...(await brokenPatterns(written)), ...(await brokenRules(written))];
+  refuse([...linker.findings, ...impossibleKeys(written), ...broken]);
+  if (schema.type !== 'object')
+    refuse([schemaError(written.get(schema)!.get('type')!.node, 'the type of the values must be object')]);
+
+  const { size, isRecursive } = unfold(written.keys());
+  if (size > MAX_UNFOLDED)
+    refuse([schemaError(document, `references make this more than ${MAX_UNFOLDED} schemas`, FEWER_REFERENCES)]);
+  const refuseEndless = (against: Schema, node: Sourced | undefined): void => {
+    if (isRecursive && node && takesTooManyChecks(against, node.value))
+      refuse([schemaError(document, `one value takes more than ${MAX_CHECKS} checks`, FEWER_REFERENCES)]);
+  };
+
+  const [check, checkRules] = await Promise.all([loadChecker(schema), loadRuleChecker(schema)]);
+  const defaultOf: DefaultOf = (it) => written.get(it)?.get('default');
+  for (const it of written.keys()) refuseEndless(it, defaultOf(it)?.node);
+  if (!isSound) refuse([...written.keys()].flatMap((it) => brokenDefault(it, defaultOf, check)));
+
+  return {
+    schema,
+    resolve(given, unknown = []) {
+      const pending = new Set(unknown.map(toPointer));
+      const empty = sourcedMap(new Map(), given);
+      const values = layOverDefaults(schema, given.value === null ? empty : given, defaultOf, pending);
+      refuseEndless(schema, values);
+      const problems = check(schema, values.value).filter(
+        ({ path, part }) => part === 'key' || !pending.has(toPointer(path)),
+      );
+      // A rule that reads a wrong value, or one that was misspelt, would only report the same mistake again.
+      const unsound = problems.map(({ path, part }) => (part === 'key' ? path.slice(0, -1) : path));
+      const rules = checkRules(values.value, undefined, [...unknown, ...unsound]);
+      const unchecked = rules.unchecked.map(({ path, reason }) => ({ rule: 'cel', path, message: reason }));
+      return {
+        values: isObject(values.value) ? (values as Sourced<JsonObject>) : empty,
+        findings: [...problems, ...rules.problems, ...unchecked].map((problem) =>
+          discreetFinding(schema, values, problem),
+        ),
+      };
+    },
+  };
+}
+
+/** The finding for a problem, without its source line if that may show a secret. */
+function discreetFinding(schema: Schema, values: Sourced, problem: Problem): Finding {
+  const secret = isWriteOnly(schema, problem.path);
+  const finding = findingFor(values, explainScalar(values, problem, secret));
+  // An unknown key may be a secret one misspelt, and then the masker does not know its value.
+  const siblings = problem.rule === 'unknown-field' ? schemasAt(schema, problem.path.slice(0, -1)) : [];
+  const nearSecret = siblings.some((it) => Object.values(it.properties ?? {}).some((child) => child.writeOnly));
+  if (nearSecret || (secret && valueAt(values.value, problem.path) !== undefined)) delete finding.excerpt;
+  return finding;
+}
+
+function impossibleKeys(written: Written): Finding[] {
+  return [...written].flatMap(([{ properties = {}, additionalProperties, patternProperties }, keywords]) => {
+    if (additionalProperties !== false || patternProperties) return [];
+    return (itemsOf(keywords.get('required')?.node) as Sourced<string>[])
+      .filter((name) => !Object.hasOwn(properties, name.value))
+      .map((name) =>
+        schemaError(
+          name,
+          `${name.value} is required, but is not among the properties`,
+          didYouMean(name.value, Object.keys(properties)),
+        ),
+      );
+  });
+}
+
+async function brokenPatterns(written: Written): Promise<Finding[]> {
+  const patterns = [...written.values()].flatMap((keywords): [string, Span][] => {
+    const pattern = keywords.get('pattern')?.node;
+    const keys = Array.from(entriesOf(keywords.get('patternProperties')?.node), ([text, { key }]): [string, Span] => [
+      text,
+      key,
+    ]);
+    return pattern ? [[pattern.value as string, pattern], ...keys] : keys;
+  });
+  if (patterns.length === 0) return [];
+  const { RE2JS } = await import('@bufbuild/re2');
+  return [...new Map(patterns)].flatMap(([pattern, span]) => {
+    try {
+      RE2JS.compile(pattern);
+      return [];
+    } catch (error) {
+      return schemaError(
+        span,
+        (error as Error).message,
+        'patterns are RE2, as in a CRD: no lookaround, no backreferences',
+      );
+    }
+  });
+}
+
+/** A default may leave required keys to the user, but what it does say must be right. */
+function brokenDefault(
+  schema: Schema,
+  defaultOf: DefaultOf,
+  check: (schema: Schema, value: Json) => Problem[],
+): Finding[] {
+  const written = defaultOf(schema)?.node;
+  if (!written || written.value === null) return [];
+  const filled = layOverDefaults(schema, written, defaultOf, new Set());
+  return check(schema, filled.value)
+    .filter(({ rule }) => rule !== 'required')
+    .map((problem) => discreetFinding(schema, filled, problem))
+    .map((finding) => ({
+      ...finding,
+      rule: 'invalid-schema',
+      message: `the default breaks its schema: ${finding.message}`,
+    }));
+}
+
+/** A definition that is used twice is found wrong twice, and reported once. */
+function refuse(findings: readonly Finding[]): void {
+  const byPlace = new Map(findings.map((finding) => [`${finding.line}:${finding.column}`, finding]));
+  if (byPlace.size > 0) throw new InputError([...byPlace.values()].sort(byPosition));
+}

@@ -1,0 +1,117 @@
+import { basename, dirname, posix, resolve } from 'node:path';
+import { isAppFileName } from '../app/app-file.ts';
+import { FileError } from '../util/errors.ts';
+import { folderName, type Place } from '../files/repository.ts';
+import type { SourceText } from '../files/source-text.ts';
+import type { Skipped } from '../findings/finding.ts';
+import type { Output } from '../kube/output.ts';
+import { isManifestFileName } from '../kube/read.ts';
+import { readPlainFile, undecodable } from '../sources/manifests.ts';
+import { earlierOutput } from './output-dir/index-file.ts';
+import type { Run } from './run.ts';
+
+export interface AppFolder {
+  folder: Place;
+  name: string;
+}
+
+/** What one file that belongs to no app holds. */
+export interface PlainFile extends Output {
+  source?: SourceText | undefined;
+  /** These objects are patches, or a kustomization goes on to change them. */
+  unfinished?: boolean;
+  /** Matches the values that another tool is yet to fill in. */
+  placeholder?: RegExp;
+}
+
+export interface Inputs {
+  apps: AppFolder[];
+  files: PlainFile[];
+  /** Files that may be manifests, and cannot be read as such. */
+  skipped: Skipped[];
+  /** The template folders that no app uses. */
+  templates?: Place[];
+  /** Charts and other tools' templates that no app uses. */
+  unrendered?: Skipped[];
+}
+
+/**
+ * What a PATH holds: it is an app, a manifest file, a folder of either, or `-`.
+ * Every YAML and JSON file of a folder is a manifest, unless `sift` is set or there are apps, whose shared files lie around them.
+ * Without `sift`, what `--output-dir` wrote below the folder is left out.
+ */
+export async function findInputs(path: string, run: Run, sift = false): Promise<Inputs> {
+  const isFolder = run.paths.isFolder(path);
+  if (!isFolder && !isAppFileName(basename(path))) {
+    return { apps: [], files: [await plainFile(() => run.paths.file(path), run)], skipped: [] };
+  }
+  const folder = isFolder ? path : dirname(path);
+  const top = run.paths.folder(folder);
+  const all = filesBelow(top, { intoApps: false });
+  const apps = appsAmong(all, top, folderName(resolve(run.paths.cwd, folder)));
+  const output = sift ? undefined : earlierOutput(all, top);
+  const loose = all.filter(
+    (file) =>
+      (isManifestFileName(file) || (sift && /\.hbs$/i.test(file))) &&
+      !output?.has(file) &&
+      !isAppFileName(posix.basename(file)),
+  );
+  if (apps.length + loose.length === 0) {
+    throw new FileError(`${path} holds no keelson.yaml and no YAML or JSON file`, 'start an app with keelson init');
+  }
+  if (loose.length === 0 || (apps.length === 0 && !sift)) {
+    return {
+      apps,
+      files: await Promise.all(loose.map((file) => plainFile(() => top.tree.read(file), run))),
+      skipped: [],
+    };
+  }
+  const { classifyStandalone } = await import('./standalone-files.ts');
+  return { apps, ...(await classifyStandalone(loose, { tree: top.tree, all, apps }, run)) };
+}
+
+async function plainFile(read: () => SourceText | Promise<SourceText>, { masker }: Run): Promise<PlainFile> {
+  try {
+    const source = await read();
+    return { ...readPlainFile(source, masker), source };
+  } catch (error) {
+    return undecodable(error);
+  }
+}
+
+/** The files below a folder. Without `intoApps`, an app's folder gives only its app file. */
+export function filesBelow(
+  { tree, path }: Place,
+  options: { intoApps: boolean },
+  ancestors: readonly string[] = [],
+): string[] {
+  const real = tree.realPath(path);
+  if (ancestors.includes(real)) return [];
+  const names = tree.list(path).filter((name) => name !== 'node_modules');
+  const appFile = options.intoApps ? undefined : names.find(isAppFileName);
+  return (appFile ? [appFile] : names).flatMap((name) => {
+    const child = { tree, path: posix.join(path, name) };
+    return isFolderInside(child) ? filesBelow(child, options, [...ancestors, real]) : [child.path];
+  });
+}
+
+/** A link that leaves the repository is not followed. Reading it is an error, should its name be that of a manifest. */
+function isFolderInside({ tree, path }: Place): boolean {
+  try {
+    return tree.kind(path) === 'folder';
+  } catch (error) {
+    if (error instanceof FileError) return false;
+    throw error;
+  }
+}
+
+/** `topName` is the name of the folder `top`, which its path within the tree may not show. */
+export function appsAmong(files: readonly string[], top: Place, topName: string): AppFolder[] {
+  const folders = new Set(
+    files.filter((file) => isAppFileName(posix.basename(file))).map((file) => posix.dirname(file)),
+  );
+  return [...folders].map((path) => ({
+    folder: { tree: top.tree, path },
+    name: path === top.path ? topName : posix.basename(top.tree.realPath(path)),
+  }));
+}

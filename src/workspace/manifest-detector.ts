@@ -1,0 +1,135 @@
+import { posix } from 'node:path';
+import { EncodingError } from '../files/errors.ts';
+import { FileError } from '../util/errors.ts';
+import { SourceText } from '../files/source-text.ts';
+import type { FileTree } from '../files/tree.ts';
+import { isError, type Finding, type Skipped } from '../findings/finding.ts';
+import { joinOutputs, type Output } from '../kube/output.ts';
+import { isManifestFileName, toManifests } from '../kube/read.ts';
+import { isKustomizationName, readKustomization, type Kustomization } from '../sources/kustomize/kustomization.ts';
+import { undecodable } from '../sources/manifests.ts';
+import { SKIP_MARK } from '../sync/skip-mark.ts';
+import { isObject } from '../util/json.ts';
+import { readYaml } from '../yaml/read.ts';
+import { asciiIn, isBlank, looksLikeManifest, meantAsManifests } from './resemblance.ts';
+
+/** The manifests that were found in one file. */
+export interface Classification extends Output {
+  source: SourceText;
+  /** They are patches or get patched, so what they lack may yet be supplied. */
+  unfinished: boolean;
+  placeholder: RegExp;
+}
+
+const TEMPLATE_TAG = /\{\{|\{%|<%|#@/;
+const TEMPLATE_LINE = new RegExp(`^[ \\t]*(${TEMPLATE_TAG.source})`, 'm');
+/** Helm values and tools' hidden settings are often left empty. */
+const MAY_BE_EMPTY = /values|(^|\/)\./i;
+/** What Flux, envsubst, kustomize's vars or a script fills in before a server sees it. */
+const VARIABLE = /\$\{[^{}]+\}|\$\(\w+\)|\{\{[^{}]+\}\}/;
+/** What people write where a kustomization is to put the real value. */
+const VARIABLE_OR_STAND_IN = new RegExp(
+  `${VARIABLE.source}|^_$|^<.+>$|^[A-Z]+(_[A-Z]+)+$|PLACEHOLDER|REPLACE|CHANGE|PATCH|OVERRID|placeholder`,
+);
+/** kubeadm, kubectl patch and Talos take patches that no kustomization lists. */
+const PATCH_PATH = /(^|[/._-])patch(es)?[/._-]/;
+
+/** Tells a repository's manifests from its other YAML and JSON: workflows, charts, values, kustomizations and their patches. */
+export class ManifestDetector {
+  readonly skipped: Skipped[] = [];
+  readonly #tree: FileTree;
+  readonly #charts: Set<string>;
+  readonly #kustomizeInputs = new Set<string>();
+  readonly #kustomized = new Set<string>();
+  readonly #reshaped = new Set<string>();
+
+  /** `files` are all that lie around the ones to be sifted. */
+  constructor(tree: FileTree, files: readonly string[]) {
+    this.#tree = tree;
+    this.#charts = new Set(
+      files.filter((file) => posix.basename(file) === 'Chart.yaml').map((file) => posix.dirname(file)),
+    );
+    const kustomizations = new Map<string, Kustomization>();
+    for (const file of files.filter(isKustomizationName)) {
+      const source = this.#read(file);
+      if (source instanceof SourceText) kustomizations.set(posix.dirname(file), readKustomization(source));
+    }
+    for (const [folder, { inputs, resources, reshapes }] of kustomizations) {
+      for (const resource of resources) this.#kustomized.add(posix.join(folder, resource.value));
+      for (const input of inputs) this.#kustomizeInputs.add(posix.join(folder, input.value));
+      if (reshapes) this.#markReshaped(folder, kustomizations);
+    }
+  }
+
+  sift(path: string): Classification | undefined {
+    if (!isManifestFileName(path) || this.#kustomizeInputs.has(path) || this.chartOf(path)) return undefined;
+    const source = this.#read(path);
+    if (source instanceof EncodingError) return this.#undecodable(path, source);
+    if (!source || source.text.includes(SKIP_MARK)) return undefined;
+    const isListed = this.#kustomized.has(path);
+    const isKustomization = isKustomizationName(path);
+    const isEmpty = isBlank(source.text) && !MAY_BE_EMPTY.test(path);
+    const isExpected = isListed || isKustomization || isEmpty;
+    // The cheap test spares parsing a lock file of many megabytes.
+    if (!isExpected && !/apiVersion|kind|metadata/i.test(source.text)) return undefined;
+
+    const { documents, findings } = readYaml(source, 'kubectl');
+    const candidates = isKustomization ? [] : meantAsManifests(documents, isListed);
+    const errors = findings.filter(isError);
+    const isBroken = errors.length > 0 && (isExpected || looksLikeManifest(source.text));
+    if (candidates.length === 0 && !isBroken && !isEmpty) return undefined;
+    if (isTemplate(source, errors)) return this.#skip(source, 'a template of another tool; validate its output');
+    if (candidates.some(({ value }) => isObject(value) && isObject(value.sops)))
+      return this.#skip(source, 'encrypted with SOPS');
+    return {
+      ...joinOutputs([{ manifests: [], findings }, ...candidates.map(toManifests)]),
+      source,
+      unfinished: this.#reshaped.has(path) || (PATCH_PATH.test(path) && !isListed),
+      placeholder: isListed ? VARIABLE_OR_STAND_IN : VARIABLE,
+    };
+  }
+
+  /** The chart that a file is part of. Its `crds` folder is not, since Helm does not template it. */
+  chartOf(path: string): string | undefined {
+    const folder = posix.dirname(path);
+    if (!this.#charts.has(folder)) return folder === '.' ? undefined : this.chartOf(folder);
+    return posix.basename(path) === 'crds' ? undefined : folder;
+  }
+
+  #markReshaped(path: string, kustomizations: ReadonlyMap<string, Kustomization>): void {
+    if (this.#reshaped.has(path)) return;
+    this.#reshaped.add(path);
+    for (const resource of kustomizations.get(path)?.resources ?? []) {
+      this.#markReshaped(posix.join(path, resource.value).replace(/\/$/, ''), kustomizations);
+    }
+  }
+
+  #undecodable(path: string, error: EncodingError): Classification | undefined {
+    if (!looksLikeManifest(asciiIn(this.#tree.readBytes(path)))) return undefined;
+    const source = new SourceText(error.location.file, '');
+    return { ...undecodable(error), source, unfinished: false, placeholder: VARIABLE };
+  }
+
+  #read(path: string): SourceText | EncodingError | undefined {
+    try {
+      return this.#tree.read(path);
+    } catch (error) {
+      if (error instanceof EncodingError) return error;
+      if (!(error instanceof FileError)) throw error;
+      this.skipped.push({ file: this.#tree.display(path), reason: error.message });
+      return undefined;
+    }
+  }
+
+  #skip({ name }: SourceText, reason: string): undefined {
+    this.skipped.push({ file: name, reason });
+    return undefined;
+  }
+}
+
+/** A tag in a quoted value, as alert rules and ApplicationSets have, does not excuse a mistake elsewhere. */
+function isTemplate({ text }: SourceText, errors: readonly Finding[]): boolean {
+  if (errors.length === 0) return false;
+  const lines = text.split('\n');
+  return TEMPLATE_LINE.test(text) || errors.some(({ line }) => TEMPLATE_TAG.test(lines[line - 1] ?? ''));
+}

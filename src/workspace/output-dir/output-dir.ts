@@ -1,0 +1,125 @@
+import { realpathSync } from 'node:fs';
+import { basename, dirname, join, posix, relative, resolve } from 'node:path';
+import { isAppFileName } from '../../app/app-file.ts';
+import { asOnlyWriter } from '../../files/claim.ts';
+import { diskTree, systemCause, toPosix, type DiskStorage } from '../../files/disk.ts';
+import { FileError } from '../../util/errors.ts';
+import { missingFolders } from '../../files/new-files.ts';
+import type { Place } from '../../files/repository.ts';
+import { isWritten, writeFiles, type FileContent } from '../../files/write.ts';
+import type { KubeObject } from '../../kube/object.ts';
+import { writeManifests } from '../../kube/write.ts';
+import { SKIP_MARK } from '../../sync/skip-mark.ts';
+import { writeJson } from '../../yaml/json-text.ts';
+import { dependenciesOf } from '../dependencies.ts';
+import { appsAmong, filesBelow } from '../inputs.ts';
+import { GivenPaths } from '../paths.ts';
+import { fileStems } from './file-names.ts';
+import { INDEX, indexText, readIndex } from './index-file.ts';
+
+export interface OutputDirOptions {
+  cwd: string;
+  /** What was rendered. */
+  path: string;
+  outputDir: string;
+  output: 'yaml' | 'json';
+}
+
+export interface OutputPlan {
+  /** What to write, the index first: should the process be killed, no file of ours is left unlisted. */
+  writes: FileContent[];
+  removals: Place[];
+  /** How many objects have a file that is right already. */
+  unchanged: number;
+}
+
+/** Gives the step that makes a folder hold a file for each object. Nothing changes until it is called. */
+export async function prepareOutputDir(
+  objects: readonly KubeObject[],
+  options: OutputDirOptions,
+): Promise<() => OutputPlan> {
+  const folder = openFolder(options);
+  await refuseInputFolder(folder, options);
+  const texts = new Map(
+    fileStems(objects).map((stem, at) => [`${stem}.${options.output}`, textOf(objects[at]!, options.output)]),
+  );
+  return () => {
+    // A folder that is right already may be read-only.
+    const preview = planFolder(folder, texts);
+    if (preview.writes.length + preview.removals.length === 0) return preview;
+    return asOnlyWriter([{ ...folder, path: posix.join(folder.path, INDEX) }], () => {
+      const plan = planFolder(folder, texts);
+      writeFiles(plan.writes, plan.removals);
+      return plan;
+    });
+  };
+}
+
+/** What it takes for a folder to hold these texts, by file name. */
+function planFolder(folder: Place, texts: ReadonlyMap<string, string>): OutputPlan {
+  const { tree } = folder;
+  const placeOf = (name: string): Place => ({ tree, path: posix.join(folder.path, name) });
+  // A link is never ours, even under one of our names: writing to it would change its target.
+  const own = new Set(readIndex(folder).filter((name) => tree.storage.kind(placeOf(name).path) === 'file'));
+
+  const present = tree.kind(folder.path) ? tree.list(folder.path) : [];
+  const inTheWay = present.filter((name) => !own.has(name) && texts.has(name.toLowerCase()));
+  if (inTheWay.length > 0) {
+    throw new FileError(
+      `keelson will not replace what it did not write: ${inTheWay.map((name) => tree.display(placeOf(name).path)).join(', ')}`,
+      `move that away, or restore ${tree.display(placeOf(INDEX).path)} if it was lost`,
+    );
+  }
+
+  const index = { ...placeOf(INDEX), text: indexText([...texts.keys()]) };
+  const changed = [...texts].map(([name, text]) => ({ ...placeOf(name), text })).filter((file) => !isWritten(file));
+  return {
+    writes: isWritten(index) ? changed : [index, ...changed],
+    removals: [...own].filter((name) => !texts.has(name)).map(placeOf),
+    unchanged: texts.size - changed.length,
+  };
+}
+
+function textOf(object: KubeObject, format: OutputDirOptions['output']): string {
+  const yaml = format === 'yaml' ? writeManifests([object]) : undefined;
+  if (yaml !== undefined && !yaml.includes(SKIP_MARK)) return yaml;
+  // Argo CD would prune the object. JSON is YAML too, and can spell the mark with an escape.
+  return `${writeJson(object, 2).replaceAll(SKIP_MARK, `\\u002b${SKIP_MARK.slice(1)}`)}\n`;
+}
+
+/** The folder, which may lie anywhere, in a tree whose root is the nearest part of its path that exists. */
+function openFolder({ cwd, outputDir }: OutputDirOptions): Place {
+  // An unset shell variable must not mean the working folder.
+  if (outputDir === '') throw new FileError('--output-dir names no folder');
+  const absolute = resolve(cwd, outputDir);
+  let folder: Place;
+  try {
+    const [missing] = missingFolders(absolute);
+    const root = missing ? dirname(missing) : absolute;
+    folder = { tree: diskTree(realpathSync(root), realpathSync(cwd)), path: toPosix(relative(root, absolute)) || '.' };
+  } catch (error) {
+    throw new FileError(`cannot write ${outputDir}: ${systemCause(error)}`);
+  }
+  if (folder.tree.kind('.') !== 'folder') throw new FileError(`${folder.tree.display('.')} is not a folder`);
+  return folder;
+}
+
+/** The next render would read such a folder's files as input. */
+async function refuseInputFolder(output: Place, { cwd, path, outputDir }: OutputDirOptions): Promise<void> {
+  const paths = new GivenPaths({ cwd });
+  const isFolder = paths.isFolder(path);
+  if (!isFolder && !isAppFileName(basename(path))) return;
+  const given = resolve(cwd, isFolder ? path : dirname(path));
+  const top = paths.folder(given);
+  const target = toPosix(relative(rootOf(top), join(rootOf(output), output.path))) || '.';
+  if (target.split('/')[0] === '..') return;
+  const apps = appsAmong(filesBelow(top, { intoApps: false }), top, basename(given));
+  const reaches = await Promise.all(apps.map((app) => dependenciesOf(app)));
+  if (target === top.path || reaches.some((reach) => reach.includes(target))) {
+    throw new FileError(`${outputDir} is among the inputs of this render`, 'give the output a folder of its own');
+  }
+}
+
+function rootOf({ tree }: Place): string {
+  return (tree.storage as DiskStorage).root;
+}

@@ -1,0 +1,70 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { decodeText } from '../files/decode.ts';
+import { systemCause } from '../files/disk.ts';
+import { FileError } from '../util/errors.ts';
+import { readBounded } from '../files/read.ts';
+import { openRepository, type Place } from '../files/repository.ts';
+import { SourceText } from '../files/source-text.ts';
+import { manifestFiles } from '../sources/manifests.ts';
+import type { InputOptions } from './options.ts';
+
+const STDIN = '-';
+
+/** Opens the paths that the user gave. Unless `confined`, these may lie anywhere, unlike the paths that their files name. */
+export class GivenPaths {
+  readonly cwd: string;
+  readonly #stdin: InputOptions['stdin'];
+  /** Set where the paths are confined to the repository. */
+  readonly #home: Place | undefined;
+  #stdinTaken = false;
+
+  constructor({ cwd = '.', stdin, confined }: InputOptions, home?: Place) {
+    this.cwd = resolve(cwd);
+    this.#stdin = stdin;
+    this.#home = home ?? (confined ? openRepository(this.cwd, this.cwd) : undefined);
+  }
+
+  isFolder(path: string): boolean {
+    return path !== STDIN && this.#attempt(path, (absolute) => statSync(absolute).isDirectory());
+  }
+
+  folder(path: string): Place {
+    if (this.#home) return this.#confined(path, this.#home);
+    return this.#attempt(path, (absolute) => openRepository(absolute, this.cwd));
+  }
+
+  async file(path: string): Promise<SourceText> {
+    if (this.#home) return this.#home.tree.read(this.#confined(path, this.#home).path);
+    if (path !== STDIN)
+      return new SourceText(
+        path,
+        decodeText(
+          this.#attempt(path, (absolute) => readBounded(absolute, path)),
+          path,
+        ),
+      );
+    if (!this.#stdin) throw new FileError('there is no standard input to read');
+    if (this.#stdinTaken) throw new FileError('standard input can be read only once');
+    this.#stdinTaken = true;
+    return new SourceText(STDIN, decodeText(Buffer.from(await this.#stdin()), STDIN));
+  }
+
+  /** The file at a path, or every YAML and JSON file below it. */
+  async files(path: string): Promise<SourceText[]> {
+    return this.isFolder(path) ? manifestFiles(this.folder(path)) : [await this.file(path)];
+  }
+
+  #confined(path: string, { tree, path: home }: Place): Place {
+    return { tree, path: tree.join(home, path) };
+  }
+
+  #attempt<T>(path: string, operation: (absolute: string) => T): T {
+    try {
+      return operation(resolve(this.cwd, path));
+    } catch (error) {
+      if (error instanceof FileError) throw error;
+      throw new FileError(`cannot read ${path}: ${systemCause(error)}`);
+    }
+  }
+}

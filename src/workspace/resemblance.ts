@@ -1,0 +1,73 @@
+// Whether a file that nobody named as a manifest was meant to be one, however it is broken.
+import { groupOf } from '../kube/object.ts';
+import { isObject, type Json, type JsonObject } from '../util/json.ts';
+import { nearest } from '../util/suggest.ts';
+import type { Sourced } from '../yaml/sourced.ts';
+
+/** Tools whose settings look like Kubernetes objects, but are never sent to a server. */
+const TOOL_GROUP =
+  /(^|\.)(config\.k8s\.io|config\.kubernetes\.io|kubeadm\.k8s\.io|audit\.k8s\.io|kind\.x-k8s\.io|backstage\.io|eksctl\.io|k3d\.io|kpt\.dev)$|^(skaffold|builtin)$/;
+const BUILT_IN_GROUP = /^(v1|apps|batch|policy|autoscaling)$|\.k8s\.io$/;
+const MANIFEST_TEXT = [
+  /^(apiVersion|kind)\s*:[^]*^(metadata|spec|kind|apiVersion)\s*:/m,
+  // The first key of a document, however it is indented or quoted.
+  /(^|(^|\n)---)[\s{["']*(api[vV]ersion\b(?!["']?\s*:\s*["']?\d)|kind["']?\s*:\s*["']?[A-Z])/,
+  /(^[ \t]{0,4}|[{,] ?)"apiVersion"\s*:\s*"([\w.-]+\/)?v\d/m,
+];
+
+/** Nothing but comments and document markers. */
+export function isBlank(text: string): boolean {
+  return !/^[ \t]*(?!(---|\.\.\.)[ \t]*(#|$))[^\s#]/m.test(text);
+}
+
+/** For text that does not parse. */
+export function looksLikeManifest(text: string): boolean {
+  const uncommented = text.replace(/^[ \t]*#.*/gm, '');
+  return MANIFEST_TEXT.some((pattern) => pattern.test(uncommented));
+}
+
+/** In nearly every encoding, the words that mark a manifest are ASCII with or without zeros between. */
+export function asciiIn(bytes: Uint8Array): string {
+  return Buffer.from(bytes)
+    .toString('latin1')
+    .replace(/[^\t\r\n -~]/g, '');
+}
+
+/** One manifest in a file makes manifests of its other documents, as does a kustomization that lists the file. */
+export function meantAsManifests(documents: readonly Sourced[], isListed = false): Sourced[] {
+  const candidates = documents.filter(({ value }) => value !== null && !isForAnotherTool(value));
+  return isListed || candidates.some(({ value }) => resemblesManifest(value)) ? candidates : [];
+}
+
+function isForAnotherTool(value: Json): boolean {
+  if (!isObject(value)) return false;
+  const { apiVersion, kind, metadata } = value;
+  if ('$patch' in value) return true;
+  if (typeof apiVersion !== 'string' || typeof kind !== 'string') return false;
+  const group = groupOf(apiVersion) || apiVersion;
+  const annotations = isObject(metadata) && metadata.annotations;
+  if (TOOL_GROUP.test(group) || (isObject(annotations) && 'config.kubernetes.io/local-config' in annotations))
+    return true;
+  if (['metadata', 'spec', 'items'].some((key) => fieldLike(value, key) !== undefined)) return false;
+  return kind === 'Config' || kind === 'Policy' || (!BUILT_IN_GROUP.test(group) && Object.keys(value).length > 2);
+}
+
+/** Two signs are enough, so that a manifest that lacks its `kind` or `apiVersion` is still reported. */
+function resemblesManifest(value: Json): boolean {
+  if (typeof value === 'string') return looksLikeManifest(value);
+  if (Array.isArray(value)) return value.some((it) => isObject(it) && it.apiVersion && it.kind && it.metadata);
+  if (!isObject(value)) return false;
+  if (typeof value.apiVersion === 'string' && typeof value.kind === 'string') return true;
+  const [apiVersion, kind, metadata] = ['apiVersion', 'kind', 'metadata'].map((key) => fieldLike(value, key));
+  const hasVersion = typeof apiVersion === 'string' && /(^|\/)v\d/.test(apiVersion);
+  const hasKind = typeof kind === 'string' && /^[A-Z]/.test(kind);
+  const hasName = isObject(metadata) && typeof metadata.name === 'string';
+  const hasBody = isObject(value.spec) || (hasName && isObject(value.data));
+  const isCutShort = 'apiVersion' in value && Object.keys(value).every((key) => key === 'apiVersion' || key === 'kind');
+  return isCutShort || [hasVersion, hasKind, hasName, hasBody].filter(Boolean).length >= 2;
+}
+
+/** The value under a key, or under a misspelling of it. */
+function fieldLike(map: JsonObject, key: string): Json | undefined {
+  return map[key in map ? key : (nearest(key, Object.keys(map)) ?? key)];
+}

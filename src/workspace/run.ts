@@ -1,0 +1,115 @@
+import { dirname } from 'node:path';
+import type { App } from '../app/app.ts';
+import { expectClearMap } from '../app/app-file.ts';
+import { parseAssignment, type Assignment } from '../app/assignment.ts';
+import { API_HINT, isApiName } from '../app/facts.ts';
+import type { Overrides } from '../app/values.ts';
+import type { Place } from '../files/repository.ts';
+import type { SourceText } from '../files/source-text.ts';
+import { asInputError, byPosition, InputError, isError, type Finding } from '../findings/finding.ts';
+import type { KubeObject } from '../kube/object.ts';
+import { joinOutputs } from '../kube/output.ts';
+import { Masker, WITHHELD } from '../secrets/masker.ts';
+import { readPlainFile } from '../sources/manifests.ts';
+import type { Template } from '../template/template.ts';
+import { NoAnswerError } from '../util/errors.ts';
+import type { InputOptions } from './options.ts';
+import { GivenPaths } from './paths.ts';
+
+interface Inheritance {
+  masker?: Masker;
+  templates?: Map<string, Promise<Template>>;
+  /** The folder that the options' paths are relative to, and whose tree they cannot leave. */
+  home?: Place;
+}
+
+/** What all the apps and files of one command share. */
+export class Run {
+  readonly options: InputOptions;
+  readonly paths: GivenPaths;
+  readonly masker: Masker;
+  readonly templates: Map<string, Promise<Template>>;
+  readonly #assignments: Assignment[];
+  #valueFiles: Promise<{ source: SourceText; folder: Place }[]> | undefined;
+  #crds: Promise<KubeObject[]> | undefined;
+  #parent: Run | undefined;
+
+  constructor(options: InputOptions, { masker = new Masker(), templates = new Map(), home }: Inheritance = {}) {
+    const malformed = options.apiVersions?.find((api) => !isApiName(api));
+    if (malformed !== undefined) throw new NoAnswerError(`--api-versions: ${malformed} does not name an API`, API_HINT);
+    this.options = options;
+    this.masker = masker;
+    this.templates = templates;
+    this.paths = new GivenPaths(options, home);
+    this.#assignments = (options.set ?? []).map(parseAssignment);
+  }
+
+  /** Runs a command, and hides secrets in whatever it throws. */
+  static async start<T>(options: InputOptions, command: (run: Run) => Promise<T>): Promise<T> {
+    const run = new Run(options);
+    try {
+      return await command(run);
+    } catch (thrown) {
+      throw run.#masked(asInputError(thrown));
+    }
+  }
+
+  #masked(error: unknown): unknown {
+    if (!(error instanceof InputError)) return this.masker.error(error);
+    try {
+      return new InputError(this.report(error.findings));
+    } catch {
+      return new Error(WITHHELD);
+    }
+  }
+
+  /** A run for one part of this one's work. It shares whatever is not given. */
+  fork({ options, ...inheritance }: Inheritance & { options?: InputOptions }): Run {
+    const fork = new Run(
+      { ...this.options, ...options },
+      { masker: this.masker, templates: this.templates, ...inheritance },
+    );
+    fork.#parent = this;
+    return fork;
+  }
+
+  /** Findings as they may be shown: each once, by file and line, with secrets hidden. */
+  report(findings: readonly Finding[]): Finding[] {
+    const distinct = new Map(
+      findings.map((it) => [[it.file, it.line, it.column, it.object, it.environment, it.message].join('\n'), it]),
+    );
+    const files = new Map([...new Set(findings.map(({ file }) => file))].map((file, index) => [file, index]));
+    return this.masker.findings(
+      [...distinct.values()].sort((a, b) => files.get(a.file)! - files.get(b.file)! || byPosition(a, b)),
+    );
+  }
+
+  async overridesFor({ file: { references }, environment }: App): Promise<Overrides> {
+    this.#valueFiles ??= Promise.all(
+      (this.options.values ?? []).map(async (path) => ({
+        source: await this.paths.file(path),
+        folder: this.paths.folder(dirname(path)),
+      })),
+    );
+    const files = (await this.#valueFiles).map(({ source, folder }) => {
+      const values = references.resolve(references.adopt(source, folder), environment);
+      expectClearMap(values, 'a values file');
+      return values;
+    });
+    return { files, assignments: this.#assignments };
+  }
+
+  /** The CRDs that `--crds` names, read once for a run and all its forks. */
+  crds(): Promise<KubeObject[]> {
+    if (this.#parent) return this.#parent.crds();
+    return (this.#crds ??= this.readObjects(this.options.crds ?? []));
+  }
+
+  /** The objects in files and folders that the user gave. Throws an InputError if one does not parse. */
+  async readObjects(paths: readonly string[]): Promise<KubeObject[]> {
+    const sources = await Promise.all(paths.map((path) => this.paths.files(path)));
+    const { manifests, findings } = joinOutputs(sources.flat().map((source) => readPlainFile(source, this.masker)));
+    if (findings.some(isError)) throw new InputError(findings);
+    return manifests.map(({ value }) => value);
+  }
+}

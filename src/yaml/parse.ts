@@ -1,0 +1,119 @@
+import { createRequire } from 'node:module';
+import { MAX_FINDINGS } from '../findings/finding.ts';
+import type * as ReaderOfRecord from './compose.ts';
+import { readFast } from './fast.ts';
+import { parseJsonStream } from './json.ts';
+import { unicodeEscape } from './quote.ts';
+import { checkValues, MAX_DOCUMENTS, tooManyDocuments } from './size.ts';
+import type { ParsedYaml, SyntaxProblem } from './syntax.ts';
+
+/** Parses one part of a text, anew each time that it is called. */
+export type Part = () => ParsedYaml;
+
+/** The documents in a YAML or JSON text, cut apart and parsed as kubectl does it. */
+export function parseYaml(text: string): ParsedYaml {
+  const parts = cutYaml(text).map((parse) => parse());
+  return { documents: parts.flatMap((part) => part.documents), problems: parts.flatMap((part) => part.problems) };
+}
+
+/** As `parseYaml`, for a caller that would rather not hold the trees of all the documents at once. */
+export function cutYaml(text: string): Part[] {
+  const conflicts = mergeConflicts(text);
+  if (conflicts.length > 0) return refused(...conflicts);
+
+  const json = /^\s*[{[]/.test(text) ? parseJsonStream(text) : undefined;
+  if (json && json.problems.every(({ isLimit }) => isLimit)) return [() => json];
+  const yaml = cutAtSeparators(withoutDirectives(text));
+  // Where neither reading works, the one that the author meant explains it best.
+  const meantJson = /^\s*\{\s*"/.test(text) && !text.includes('\n---');
+  return json && meantJson && yaml.some((parse) => parse().problems.length > 0) ? [() => json] : yaml;
+}
+
+function refused(...problems: SyntaxProblem[]): Part[] {
+  return [() => ({ documents: [], problems })];
+}
+
+/** `%TAG !!` is not among them: it would change what `!!str` means. */
+const DIRECTIVE = /^%(?=YAML[ \t]+1\.[12]\b|TAG[ \t]+(?!!![ \t]))/gm;
+
+/** kubectl cuts directives off their document and then fails on them. Here they become comments, of the same length. */
+export function withoutDirectives(text: string): string {
+  if (!text.startsWith('%') && !text.includes('\n%')) return text;
+  return text.replace(/^%.*\n(?:[ \t]*(?:[%#].*)?\n)*(---)?/gm, (lines, opener: string | undefined) =>
+    opener ? lines.replace(DIRECTIVE, '#') : lines,
+  );
+}
+
+export function mergeConflicts(text: string): SyntaxProblem[] {
+  if (!text.includes('<<<<<<<')) return [];
+  return Array.from(text.matchAll(/^<{7}(?: .*)?$/gm))
+    .slice(0, MAX_FINDINGS)
+    .map((marker) => ({
+      message: 'a merge conflict starts here',
+      hint: 'keep one side, and remove the <<<<<<<, ======= and >>>>>>> lines',
+      start: marker.index,
+      end: marker.index + marker[0].length,
+    }));
+}
+
+/** kubectl cuts at every line that starts with three dashes, before it knows anything of the YAML around it. */
+const SEPARATOR = /---(?<![^\n]---)([^\n]*)\n?/g;
+
+function cutAtSeparators(text: string): Part[] {
+  const excess = checkValues(text, 0, 'fileValues');
+  if (excess) return refused(excess);
+  const parts: Part[] = [];
+  const add = (start: number, end: number, fault: ParsedYaml | undefined): number =>
+    parts.push(() => fault ?? parseDocument(text.slice(start, end), start));
+  let start = 0;
+  let fault: ParsedYaml | undefined;
+  for (const separator of text.matchAll(SEPARATOR)) {
+    if (add(start, separator.index, fault) > MAX_DOCUMENTS) return refused(tooManyDocuments(separator.index));
+    fault = checkSeparator(separator[1]!, separator.index + 3, separator.index > start);
+    start = separator.index + separator[0].length;
+  }
+  add(start, text.length, fault);
+  return parts;
+}
+
+/** kubectl drops a separator that ends a document. Any other reaches its parser, which wants a space before a comment. */
+function checkSeparator(rest: string, offset: number, endsDocument: boolean): ParsedYaml | undefined {
+  if (/^(?:\s*$|\s+#)/.test(rest) || (rest.startsWith('#') && endsDocument)) return undefined;
+  const end = offset + rest.length;
+  const hint = rest.startsWith('-')
+    ? 'write exactly three dashes, or indent the line if it is text'
+    : 'move the text to the next line';
+  const problem = {
+    message: 'only a space and a comment may follow ---',
+    hint,
+    start: end - rest.trimStart().length,
+    end,
+  };
+  return { documents: [], problems: [problem] };
+}
+
+/** kubectl refuses control characters, and takes the others for line breaks that no editor shows. */
+const FORBIDDEN = /[^\t\n\r\P{Cc}]|\r(?!\n)|[\u2028\u2029\ufffe\uffff]/u;
+
+function parseDocument(text: string, offset: number): ParsedYaml {
+  const excess = checkValues(text, offset, 'documentValues');
+  if (excess) return { documents: [], problems: [excess] };
+  // kubectl ends the last line, which matters to a block scalar.
+  const ended = text.endsWith('\n') ? text : `${text}\n`;
+  const forbidden = FORBIDDEN.exec(ended);
+  if (!forbidden) return readDocument(ended, offset);
+  const escape = unicodeEscape(forbidden[0]);
+  const start = offset + forbidden.index;
+  const message = `the invisible character U+${escape.slice(2).toUpperCase()} cannot stand in YAML as it is`;
+  const hint = `remove it, or write ${escape} inside double quotes`;
+  return { documents: [], problems: [{ message, hint, start, end: start + 1 }] };
+}
+
+let readerOfRecord: typeof ReaderOfRecord | undefined;
+
+function readDocument(text: string, offset: number): ParsedYaml {
+  const documents = readFast(text, offset);
+  if (documents) return { documents, problems: [] };
+  readerOfRecord ??= createRequire(import.meta.url)('./reader-of-record.cjs') as typeof ReaderOfRecord;
+  return readerOfRecord.composeDocument(text, offset);
+}

@@ -1,0 +1,61 @@
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { LAST_APPLIED } from '../../../src/kube/last-applied.ts';
+import { assumeUnchanged } from '../../../src/live/snapshot/assume.ts';
+import { withoutSecrets } from '../../../src/live/snapshot/hide.ts';
+import { HIDDEN, Masker } from '../../../src/secrets/masker.ts';
+
+const widget = (spec, metadata) => ({
+  apiVersion: 'a.test/v1',
+  kind: 'Widget',
+  metadata: { name: 'w', ...metadata },
+  spec,
+});
+
+function hide(live, desired, ...secrets) {
+  const masker = new Masker();
+  masker.addValue(secrets);
+  return withoutSecrets(live, desired, undefined, masker);
+}
+
+test('a secret is hidden as a number, and as the member of a set in managedFields', () => {
+  const managedFields = [
+    { manager: 'm', fieldsV1: { 'f:spec': { 'f:tokens': { 'v:"swordfish"': {}, 'v:"open"': {} } } } },
+  ];
+  const hidden = hide(
+    widget({ pin: 90210, tokens: ['swordfish', 'open'] }, { managedFields }),
+    undefined,
+    'swordfish',
+    90210,
+  );
+  assert.equal(hidden.spec, { pin: HIDDEN, tokens: [HIDDEN, 'open'] });
+  assert.not.match(JSON.stringify(hidden), 'swordfish');
+});
+
+test("a secret's former value is hidden in a list that has grown, and the list is not taken for unchanged", () => {
+  const desired = widget({ args: ['-v', '--new', '--key=next-secret'] });
+  const hidden = hide(widget({ args: ['-v', '--key=last-secret'] }), desired, 'next-secret');
+  assert.equal(assumeUnchanged(hidden, desired, undefined).object.spec.args, ['-v', HIDDEN]);
+});
+
+test("a Secret keeps only the annotations that are rendered or Argo CD's", () => {
+  const secret = (annotations) => ({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 's', annotations } });
+  const kept = { team: 'shop', 'argocd.argoproj.io/tracking-id': 'shop:/Secret:shop/s' };
+  const { metadata } = hide(secret({ ...kept, copy: 'abc', [LAST_APPLIED]: '{"data": abc' }), secret({ team: 'shop' }));
+  assert.equal(metadata.annotations, { ...kept, copy: HIDDEN, [LAST_APPLIED]: HIDDEN });
+});
+
+test('the Helm values of a rendered Application are hidden, and named as not compared', () => {
+  const source = { path: 'chart', helm: { valuesObject: { token: 'abc' } } };
+  const application = { ...widget({ source }), apiVersion: 'argoproj.io/v1alpha1', kind: 'Application' };
+  const annotations = { [LAST_APPLIED]: JSON.stringify(application) };
+  const hidden = hide(
+    { ...application, metadata: { name: 'w', annotations }, status: { history: [{ source }] } },
+    application,
+  );
+  assert.not.match(JSON.stringify(hidden), 'abc');
+  const { object, uncompared } = assumeUnchanged(hidden, application, undefined);
+  assert.equal([object.spec, uncompared], [{ source }, ['spec.source.helm.valuesObject.token']]);
+});
+
+test.run();

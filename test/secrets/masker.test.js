@@ -1,0 +1,141 @@
+import { generateKeyPairSync } from 'node:crypto';
+import { inspect } from 'node:util';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { InputError, NoAnswerError } from '../../src/index.ts';
+import { Masker } from '../../src/secrets/masker.ts';
+import { Run } from '../../src/workspace/run.ts';
+import { ECHO, echoApp } from '../support/apps.js';
+import { keelson } from '../support/cli.js';
+import { scratch } from '../support/scratch.js';
+
+const base64 = (text) => Buffer.from(text).toString('base64');
+const secret = (fields) => ({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'db' }, ...fields });
+
+test("hides a Secret's values in other text, decoded or encoded", () => {
+  const masker = new Masker();
+  masker.addObject(secret({ data: { a: base64('s3cret(+)') }, stringData: { b: 'swordfish' } }));
+  assert.is(masker.text(`db://u:s3cret(+)@host ${base64('swordfish')}`), 'db://u:(hidden)@host (hidden)');
+  assert.equal(masker.value({ env: [{ value: 'xswordfishx' }] }), { env: [{ value: 'x(hidden)x' }] });
+});
+
+test('hides any private key, and no certificate', () => {
+  const pem = (label) => `-----BEGIN ${label}-----\nQUJDREVGR0hJSktMTU5PUA==\n-----END ${label}-----`;
+  const masker = new Masker();
+  masker.addObject(secret({ data: { 'tls.crt': base64(pem('CERTIFICATE')) } }));
+  assert.is(masker.text(`${pem('CERTIFICATE')} ${pem('EC PRIVATE KEY')}`), `${pem('CERTIFICATE')} (hidden)`);
+});
+
+test('hides secrets of any size and number, whole, by line and cut short', () => {
+  const masker = new Masker();
+  const big = Array.from({ length: 40_000 }, (_, line) => `line ${line} of a big file`).join('\n');
+  masker.addObject(secret({ data: { big: base64(big) }, stringData: { same: `${'a'.repeat(1 << 20)}b` } }));
+  for (let index = 0; index < 10_000; index++) masker.addValue(`password-${index}-x`);
+  for (const text of [big, base64(big), 'line 777 of a big file', 'password-9999-x', 'a'.repeat(1 << 19)])
+    assert.is(masker.text(`<${text}>`), '<(hidden)>');
+  assert.is(masker.text('"password-12…" password-x'), '"(hidden)…" password-x');
+});
+
+test('hides base64 that holds a secret, a private key or a password in a URL', () => {
+  const masker = new Masker();
+  masker.addValue('swordfish');
+  const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+  const key = (format) => privateKey.export({ type: 'pkcs8', format });
+  for (const held of ['a:swordfish', 'ab:swordfish!', base64('swordfish'), 'db://a:b@c', key('pem'), key('der')]) {
+    assert.is(masker.text(`Basic ${base64(held)}`), 'Basic (hidden)');
+    assert.is(masker.text(base64(held).replace(/.{76}/g, '$&\n')), '(hidden)');
+  }
+  assert.is(masker.text(base64('nothing of note')), base64('nothing of note'));
+});
+
+test('a thrown error holds no secret, and no detail if masking fails', async () => {
+  const thrownBy = (error, spoil) =>
+    Run.start({}, async ({ masker }) => {
+      masker.addValue('swordfish');
+      if (spoil) masker.text = () => assert.unreachable('swordfish');
+      throw error;
+    }).catch((thrown) => inspect(thrown, { depth: 9 }));
+  const cause = new AggregateError([new Error('swordfish')], 'swordfish');
+  for (const error of [
+    Object.assign(new TypeError('bad swordfish', { cause }), { request: { body: 'swordfish' } }),
+    new NoAnswerError('bad swordfish', 'swordfish'),
+    new InputError([{ severity: 'error', file: 'a', line: 1, column: 1, message: 'bad swordfish' }]),
+    'bad swordfish',
+  ]) {
+    assert.match(await thrownBy(error, true), /^Error: the details are withheld/);
+    const printed = await thrownBy(error);
+    assert.match(printed, 'bad (hidden)');
+    assert.not.match(printed, 'swordfish');
+  }
+});
+
+const HEAD = 'apiVersion: v1\nkind: Secret\nmetadata: {name: db}\n';
+
+for (const [name, files] of [
+  ['a Secret value of the wrong type', { 'a.yaml': `${HEAD}stringData:\n  pin: 731\n` }],
+  ['a Secret value that is not base64', { 'a.yaml': `${HEAD}data:\n  pin: "731!"\n` }],
+  ['a misspelt Secret field', { 'a.yaml': `${HEAD}stringdata: {pin: "731"}\n` }],
+  ['a Secret that does not parse', { 'a.yaml': `${HEAD}stringData:\n  pin: 731: x\n` }],
+  ['a repeated Secret key', { 'a.yaml': `${HEAD}stringData:\n  pin: a731\n  pin: b731\n` }],
+  ['a Secret on one line', { 'a.json': JSON.stringify(secret({ immutable: 'x', stringData: { pin: '731' } })) }],
+  ['a writeOnly value of the wrong type', { ...ECHO, 'keelson.yaml': echoApp('{password: 731}') }],
+  ['a mistake beside a writeOnly value', { ...ECHO, 'keelson.yaml': echoApp('{password: a731, replicas: x}') }],
+  ['a misspelt writeOnly value', { ...ECHO, 'keelson.yaml': echoApp('{pasword: a731}') }],
+]) {
+  test(`a finding does not quote ${name}`, async () => {
+    for (const format of ['text', 'json']) {
+      const { code, stdout, stderr } = await keelson(['validate', '--strict', '-o', format], { cwd: scratch(files) });
+      assert.is(code, 1);
+      assert.not.match(stdout + stderr, '731');
+    }
+  });
+}
+
+test("hides the password in a URL's credentials, and no reference to one", () => {
+  const masker = new Masker();
+  for (const password of [
+    'hunter2',
+    'p@ss:w#rd',
+    '12345',
+    '$ecret',
+    '$(A)x',
+    'a/b+c=',
+    '12/ab',
+    '2024#x',
+    'a b"c',
+    'a@b/c',
+  ]) {
+    for (const user of ['app', '', '$(USER)', 'me@example.com'])
+      assert.is(masker.text(`url=db://${user}:${password}@db","a@b`), `url=db://${user}:(hidden)@db","a@b`);
+  }
+  assert.is(masker.text('"db://app:hunt…" is too long'), '"db://app:(hidden)…" is too long');
+  for (const text of [
+    ...['$(PASSWORD)', '${PASSWORD}', '$PASSWORD', '{{values.password}}'].map((it) => `db://app:${it}@db`),
+    'ssh://git@example.com:22/a',
+    'oci://example.com:5000/a:1@sha256:0',
+    'https://example.com:8443?to=a@example.com',
+    '["http://a:80","b@c"]',
+  ])
+    assert.is(masker.text(text), text);
+});
+
+test("only a render shows a URL's password", async () => {
+  const map = (password, more) =>
+    `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, namespace: a}\ndata:\n  url: db://app:${password}@db\n${more}`;
+  const cwd = scratch({
+    'old.yaml': map('hunter1', ''),
+    'new.yaml': map('hunter2', ''),
+    'bad.yaml': map('hunter2', 'immutable: db://app:hunter3@db'),
+  });
+  assert.match((await keelson(['render', 'new.yaml'], { cwd })).stdout, 'hunter2');
+  for (const args of [
+    ['diff', 'new.yaml', '--live', 'old.yaml'],
+    ['validate', 'bad.yaml'],
+  ]) {
+    const { code, stdout, stderr } = await keelson(args, { cwd });
+    assert.is(code, 1);
+    assert.not.match(stdout + stderr, 'hunter');
+  }
+});
+
+test.run();
