@@ -4,8 +4,8 @@ const CREDENTIAL_KEY = /(password|passphrase|token|(api|access|secret|private)[-
 const YAML_ENTRY = /^[ \t-]*["']?([\w.-]+)["']?:[ \t]+(?:"(.*)"|'(.*)'|(\S+))/gm;
 /** A template, a variable, a placeholder for a plugin, or the start of a block. */
 const NOT_A_LITERAL = /^[$<|>]|\{\{/;
-/** `://user:` and the rest of its line, as far as the next URL. */
-const AFTER_USER = /:\/\/([^\s/:"[]*):([^\n]*?)(?=:\/\/|\n|$)/g;
+/** `://user:` and the rest of its line, as far as the next such start. JSON may escape the slashes. */
+const AFTER_USER = /(:\\?\/\\?\/([^\s/:"[]*):)([^\n]*?)(?=:\\?\/\\?\/[^\s/:"[]*:|\n|$)/g;
 /** The password ends at the last `@`, short of the next quoted text, or where a message cuts it short. */
 const PASSWORD = /^[^@]*@(?:(?:(?!", ?")[^@]){0,256}@)*|^[^@\u2026]*\u2026/;
 const VARIABLE = String.raw`(\$\(\w+\)|\$\{\w+\}|\$[A-Z_][A-Z\d_]*|\{\{[^{}]+\}\})`;
@@ -16,13 +16,13 @@ const NO_HOST_FOLLOWS = /^[^@]*(\s|",|[?&;]\w+=|@sha\d+:|\/@)/;
 
 /** Where the passwords of `scheme://user:password@host` lie. One may hold any character, unless it then reads as a port. */
 export function urlPasswordsIn(text: string): [start: number, end: number][] {
-  if (!text.includes('://')) return [];
-  return [...text.matchAll(AFTER_USER)].flatMap(({ 1: user = '', 2: rest = '', index }) => {
+  if (!text.includes('/')) return [];
+  return [...text.matchAll(AFTER_USER)].flatMap(({ 1: before = '', 2: user = '', 3: rest = '', index }) => {
     const password = PASSWORD.exec(rest)?.[0].slice(0, -1);
     if (!password || REFERENCE.test(password.split('@')[0]!)) return [];
     const isHost = /^(localhost|[^@]*\.[^@]*)$/.test(user.slice(0, 253)) || rest[password.length] === '…';
-    if (PORT.test(rest) && (isHost || NO_HOST_FOLLOWS.test(rest))) return [];
-    const start = index + '://:'.length + user.length;
+    if (PORT.test(rest) && ((isHost && /^[^?#,;]*\//.test(rest)) || NO_HOST_FOLLOWS.test(rest))) return [];
+    const start = index + before.length;
     return [[start, start + password.length]];
   });
 }

@@ -30,7 +30,7 @@ const EARLY_RULES = new Set(['path', 'reference', 'unknown-template', 'component
 const APP_FILE_FIELD = /^(components|environments)\b/;
 const CREDENTIAL_WORD = /passw|secret|token|credential/i;
 /** A key into which its value has slipped, or the part of a value that a comma has cut off. */
-const MISTYPED_KEY = /(?<=^[\s-]{0,80})[\w.-]+[:=;\s]\S.*?(?=:\s|:$|$)|(?<=[{,] ?)(?:[^\s,{}:]|:(?!\s)| (?=\S))+/g;
+const MISTYPED_KEY = /(?<=^[\s-]{0,80})[\w.-]{1,80}[:=;\s]\S.*?(?=:\s|:$|$)|(?<=[{,] ?)(?:[^\s,{}:]|:(?!\s)| (?=\S))+/g;
 const INLINE_MAP = /(?<!\$)\{\s*["']?[\w.]/;
 
 /** Learns the secrets that pass through a run, and hides them in whatever is reported. */
@@ -101,8 +101,9 @@ export class Masker {
   addObject(object: JsonObject): void {
     this.addValue(credentialsIn(object));
     if (!isMeantAsSecret(object)) return;
-    const { data, stringData } = object;
-    // A slip in the indentation puts an entry beside `data`, and a missing space makes it a key or plain text.
+    const { data, stringData, metadata } = object;
+    if (isObject(metadata)) this.addValue([metadata.data ?? null, metadata.stringData ?? null]);
+    // A slip in the indentation puts an entry in the wrong map, and a missing space makes it a key or plain text.
     const fields = Object.entries(object).filter(([key]) => !PUBLIC_SECRET_FIELDS.has(key));
     this.addValue(fields.map(([key, value]) => (key === 'data' && isObject(value) ? null : value)));
     const entries = [data, stringData].flatMap((it) => (isObject(it) ? Object.entries(it) : []));
@@ -181,12 +182,15 @@ export class Masker {
     const slip = new Masker();
     if (excerpt && shown !== excerpt.text) slip.addWriteOnly(mistypedKeyAt(excerpt.text, finding.column - 1));
     const field = finding.field && slip.name(this.name(finding.field));
-    // A key that a suggestion has made valid is no longer recognised.
-    if (field !== finding.field && finding.hint?.startsWith('did you mean')) delete finding.hint;
+    const message = this.text(finding.message, slip);
+    // A secret that a suggestion has made valid is no longer recognised.
+    const isAboutSecret = field !== finding.field || message !== finding.message;
+    if (isAboutSecret && finding.hint?.startsWith('did you mean')) delete finding.hint;
     return {
       ...finding,
+      ...(finding.file.startsWith('--set ') && { file: this.name(finding.file) }),
       ...(field !== undefined && { field }),
-      message: this.text(finding.message, slip),
+      message,
       ...(finding.hint !== undefined && { hint: this.text(finding.hint, slip) }),
       ...(isMarked && { excerpt: { text: shown, width: Math.min(excerpt!.width, shown.length - finding.column + 2) } }),
     };
@@ -217,7 +221,7 @@ export class Masker {
   /** The whole line, or only as far as its first key, or nothing. */
   #showable(line: string, { file, line: number }: Finding): string | undefined {
     if (!this.#secretLines!.has(`${file}:${number}`) && this.text(line) === line) return line;
-    const key = /^[\s-]*["']?[\w./$-]+["']?:(?=\s|$)/.exec(line)?.[0];
+    const key = /^[\s-]{0,200}["']?[\w./$-]{1,320}["']?:(?=\s|$)/.exec(line)?.[0];
     if (key === undefined || this.text(key) !== key) return undefined;
     return key === line ? line : `${key} ${HIDDEN}`;
   }
@@ -225,6 +229,7 @@ export class Masker {
   #mayHoldSecret(line: string, { file, rule, message, field = '' }: Finding): boolean {
     const isBlind = BLIND_RULES.has(rule) || NOT_A_COLLECTION.test(message);
     if (this.#harmlessFiles.has(file)) return isBlind && CREDENTIAL_WORD.test(line);
+    if (rule === 'invalid-schema' && line.includes('writeOnly')) return line.includes('default');
     const isEarly = EARLY_RULES.has(rule) || APP_FILE_FIELD.test(field);
     // A value that another overrides, or one in a comment, is known only by its name.
     return isBlind || (isEarly && INLINE_MAP.test(line)) || (!/\.hbs$/i.test(file) && this.namesWriteOnly(line));

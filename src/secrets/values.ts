@@ -10,13 +10,15 @@ export function learnWriteOnly(values: Sourced, schema: Schema, masker: Masker):
   const collect = (node: Sourced, schemas: readonly Schema[]): Sourced[] => {
     if (schemas.length === 0) return [];
     if (schemas.some(({ writeOnly }) => writeOnly)) return [node];
+    const isClosed = schemas.some(({ additionalProperties }) => additionalProperties === false);
     return [
       ...itemsOf(node).flatMap((item, index) => collect(item, childSchemas(schemas, index))),
       ...[...entriesOf(node)].flatMap(([name, { key, node: child }]) => {
         // In `{password:hunter2}` the value has become part of the key.
-        const hasSlipped = names.includes(/^[\w.-]+(?=[:=;\s])/.exec(name)?.[0] ?? '');
         const below = childSchemas(schemas, name);
-        return hasSlipped || (below.length === 0 && lacksColon(name, key)) ? sourced(name, key) : collect(child, below);
+        const [start] = /^[\w.-]+(?=[:=;\s])/.exec(name) ?? [];
+        const isStray = below.length === 0 && (lacksColon(name, key) || (start !== undefined && isClosed));
+        return isStray || names.includes(start ?? '') ? sourced(name, key) : collect(child, below);
       }),
     ];
   };
