@@ -2,7 +2,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { render, validate } from '../../src/index.ts';
 import { findingsText } from '../../src/report/findings-text.ts';
-import { findingJson } from '../../src/report/json.ts';
+import { resultJson } from '../../src/report/json.ts';
 import { ECHO, echoApp, errorsOf, valuesOf } from '../support/apps.js';
 import { scratch } from '../support/scratch.js';
 
@@ -73,7 +73,7 @@ test('validate names the environment, unless a finding is in all of them', async
   const cwd = scratch({ ...ECHO, ...withWest('{components: {web: {values: {replicas: x}}}}', '{debug: 1}') });
   const { findings } = await validate({ cwd });
   assert.equal(
-    findings.map(findingJson).map(({ field, environment }) => [field, environment]),
+    resultJson({ findings }).findings.map(({ field, environment }) => [field, environment]),
     [
       ['debug', undefined],
       ['replicas', 'west'],
