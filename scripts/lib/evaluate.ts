@@ -1,6 +1,6 @@
 // The evaluation of bare objects, with no app, file or cluster around them. For tests and the differential runs.
 import type { Change } from '../../src/diff/change.ts';
-import { SyncPrediction } from '../../src/diff/diff.ts';
+import { SyncPrediction } from '../../src/diff/sync-prediction.ts';
 import type { DiffOptions } from '../../src/diff/options.ts';
 import { evaluateObjects } from '../../src/evaluation/objects.ts';
 import { SourceText } from '../../src/files/source-text.ts';

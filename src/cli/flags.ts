@@ -1,5 +1,5 @@
 import { Argument, InvalidArgumentError, Option, type Command } from 'commander';
-import { BLOCKING_RISKS } from '../diff/risks/detail.ts';
+import { BLOCKING_RISKS } from '../diff/risks/blocking.ts';
 import { nearest } from '../util/suggest.ts';
 import type { ClusterOptions, InputOptions } from '../workspace/options.ts';
 import type { Terminal } from './terminal.ts';

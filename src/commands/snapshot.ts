@@ -12,7 +12,7 @@ import { readForSyncs } from '../live/syncs.ts';
 import { loadCatalog } from '../schema/catalog.ts';
 import { isCrd } from '../schema/crd.ts';
 import { findApplication, findArgocdSettings } from '../sync/application.ts';
-import { namesOwner } from '../sync/owners.ts';
+import { hasOwner } from '../sync/owners.ts';
 import { mentionsApp } from '../sync/tracking.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import type { ClusterOptions, InputOptions } from '../workspace/options.ts';
@@ -110,7 +110,7 @@ async function learnSecrets(cluster: Cluster, namespaces: string[], seen: KubeOb
 /** The marks on what the app may prune, and its Application's policy. Its source, with any Helm values, is left out. */
 function recordsOf(app: string, live: KubeObject[]): KubeObject[] {
   const tracked = live
-    .filter((object) => mentionsApp(object, app) && !namesOwner(object))
+    .filter((object) => mentionsApp(object, app) && !hasOwner(object))
     .map((object): KubeObject => {
       const { metadata, ...type } = nameOf(object);
       const labels = pick(object.metadata.labels, (_, value) => value === app);

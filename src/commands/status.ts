@@ -7,7 +7,7 @@ import { readLive } from '../live/counterparts.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { statusOf, type ObjectStatus } from '../status/status.ts';
 import { waitUntilReady } from '../status/wait.ts';
-import { isHook } from '../sync/hooks.ts';
+import { isHook } from '../sync/options.ts';
 import type { ClusterOptions, InputOptions } from '../workspace/options.ts';
 import { renderWhole } from '../workspace/render.ts';
 import { objectsOf, withNamespace, type RenderedApp } from '../workspace/rendered.ts';

@@ -56,6 +56,7 @@ const SERVICE_FIELDS = [
   { applies: isExternal, allocated: false, fields: ['externalTrafficPolicy'] },
 ];
 
+/** Follows patchAllocatedValues and dropTypeDependentFields in the Service registry. */
 function carryOverService(spec: JsonObject, old: JsonObject): void {
   for (const { applies, allocated, fields } of SERVICE_FIELDS) {
     if (!applies(old)) continue;

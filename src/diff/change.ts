@@ -47,7 +47,7 @@ export interface Change extends ObjectRef {
   reason: string | null;
   /** Empty for an object that is created or deleted whole, unless a review knows which one it replaces. */
   fields: FieldChange[];
-  /** The way out of a rejection. */
+  /** How to fix a rejection. */
   hint?: string;
   /** What lies behind `risks`. */
   riskDetails?: RiskDetail[];

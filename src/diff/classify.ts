@@ -1,7 +1,7 @@
 // Turns a predicted write into the change that a report shows: its action, fields, risks and notes.
 import { lastApplied } from '../kube/last-applied.ts';
 import type { KubeObject } from '../kube/object.ts';
-import { hookPhases } from '../sync/hooks.ts';
+import { hookPhases } from '../sync/options.ts';
 import { isCreateOnce, isPartial } from '../sync/ownership.ts';
 import type { WriteErrors } from '../validate/update.ts';
 import { changeOf, withNote, withRisks, type Change } from './change.ts';

@@ -6,7 +6,7 @@ import { DELETE_FROM_LIST, strategicMerge } from '../schema/strategic-merge.ts';
 import { isObject, own, put, type Json, type JsonObject } from '../util/json.ts';
 import { jsonMerge } from '../util/json-merge.ts';
 
-/** What `kubectl apply` makes of the live object: it sets what is desired, and removes what was applied and no longer is. */
+/** What `kubectl apply` makes of the live object: it sets what is desired, and removes what was applied and no longer is (CreateThreeWayMergePatch). */
 export function applyClientSide(desired: KubeObject, live: KubeObject, kind: KindSchema | undefined): JsonObject {
   const last = lastApplied(live) ?? {};
   // kubectl adds its own annotation first, so it never removes the annotations whole.

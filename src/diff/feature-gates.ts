@@ -34,25 +34,25 @@ interface Gated {
   path: FieldPath;
 }
 
-/** The desired object less what the server drops by default. A live object that has such a field shows its gate to be on. */
+/** The desired object without the fields that the server drops by default (dropDisabledFields). A live object that has such a field shows its gate to be on. */
 export function withoutGatedFields(
   desired: KubeObject,
   live: KubeObject,
   schema: Schema | undefined,
   minor: number,
-): { accepted: KubeObject; doubts: string[] } {
+): { accepted: KubeObject; reasons: string[] } {
   const dropped = gatedIn(desired, schema, minor, []);
-  if (dropped.length === 0) return { accepted: desired, doubts: [] };
+  if (dropped.length === 0) return { accepted: desired, reasons: [] };
   const inUse = new Set(gatedIn(live, schema, minor, []).map(({ field }) => field));
   const accepted = clone(desired);
-  const doubts: string[] = [];
+  const reasons: string[] = [];
   for (const { field, path } of dropped) {
     const parent = valueAt(accepted, path.slice(0, -1));
     if (inUse.has(field) || !isObject(parent)) continue;
     delete parent[path.at(-1)!];
-    doubts.push(`${formatPath(path)} is left out, as the server drops it unless its feature gate is switched on`);
+    reasons.push(`${formatPath(path)} is left out, as the server drops it unless its feature gate is switched on`);
   }
-  return { accepted, doubts };
+  return { accepted, reasons };
 }
 
 /** The fields that are set although their gate is off by default, each before those inside it. */

@@ -1,11 +1,11 @@
 import type { KubeObject } from '../kube/object.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { rulesFor, type SyncPolicy } from '../sync/application.ts';
-import { surrenderedPointers } from '../sync/ignore-differences.ts';
+import { pointersLeftToOthers } from '../sync/ignore-differences.ts';
 import { parseJqPath, type Selector } from '../sync/jq-path.ts';
 import { fromPointer, toPointer, valueAt, type FieldPath } from '../util/field-path.ts';
 import { clone, isObject, put, type Json } from '../util/json.ts';
-import { ownedBy } from './ownership.ts';
+import { ownedBy } from './managed-fields.ts';
 import type { Prediction } from './predict.ts';
 
 export interface Ignored {
@@ -21,7 +21,7 @@ export function ignoredFields(
   kind: KindSchema | undefined,
   policy: SyncPolicy | undefined,
 ): Ignored {
-  if (!policy) return { selectors: surrenderedPointers(desired).map(atPointer), unread: [] };
+  if (!policy) return { selectors: pointersLeftToOthers(desired).map(atPointer), unread: [] };
   const rules = rulesFor(live, policy);
   const expressions = rules.flatMap((rule) => rule.jqPathExpressions ?? []);
   const managers = rules.flatMap((rule) => rule.managedFieldsManagers ?? []);

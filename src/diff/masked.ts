@@ -30,7 +30,7 @@ export function masked(change: Change, masker: Masker): Change {
   };
 }
 
-/** Nothing marks what a `writeOnly` value used to be. It is what gives way to the new one, or stands under its name. */
+/** The old value of a `writeOnly` field is not marked. It is found as the text that the new value replaces, or by the field's name. */
 function formerSecrets(fields: readonly FieldChange[], index: number, masker: Masker): string[] {
   const { path, from, to } = fields[index]!;
   const count = (value: Json | undefined): number =>

@@ -25,7 +25,7 @@ const SERVER_METADATA = [
   'selfLink',
   'uid',
 ];
-const BOOKKEEPING_ANNOTATIONS = [LAST_APPLIED, 'deprecated.daemonset.template.generation'];
+const SERVER_ANNOTATIONS = [LAST_APPLIED, 'deprecated.daemonset.template.generation'];
 
 /** Predicts what the server stores when `desired` is applied over `live`, provided that it accepts the result. */
 export function predict(
@@ -51,21 +51,25 @@ export function predictRecreate(desired: KubeObject, live: KubeObject, kind: Kin
 }
 
 /** Predicts the first half of a switch to server-side apply, which owns nothing yet and so removes nothing. */
-export function predictHandover(desired: KubeObject, live: KubeObject, kind: KindSchema | undefined): Prediction {
+export function predictClientSideMigration(
+  desired: KubeObject,
+  live: KubeObject,
+  kind: KindSchema | undefined,
+): Prediction {
   return store(mergeMap(live, withTracking(desired, live), kind?.schema) as KubeObject, live, kind);
 }
 
 function store(updated: KubeObject, live: KubeObject, kind: KindSchema | undefined): Prediction {
-  const before = normalForm(withoutBookkeeping({ ...live, apiVersion: updated.apiVersion }), kind);
-  const after = normalForm(withoutBookkeeping(updated), kind);
+  const before = normalForm(withoutServerFields({ ...live, apiVersion: updated.apiVersion }), kind);
+  const after = normalForm(withoutServerFields(updated), kind);
   if (before.metadata.namespace === undefined) delete after.metadata.namespace;
   carryOver(after, before);
   return { before, after };
 }
 
-function withoutBookkeeping({ status: _status, ...object }: KubeObject): KubeObject {
+function withoutServerFields({ status: _status, ...object }: KubeObject): KubeObject {
   const metadata = without(object.metadata, SERVER_METADATA);
-  if (isObject(metadata.annotations)) metadata.annotations = without(metadata.annotations, BOOKKEEPING_ANNOTATIONS);
+  if (isObject(metadata.annotations)) metadata.annotations = without(metadata.annotations, SERVER_ANNOTATIONS);
   return { ...object, metadata };
 }
 

@@ -2,7 +2,7 @@ import type { KubeObject } from '../kube/object.ts';
 import { applyKeys, itemsByKey, keyOf } from '../schema/list-items.ts';
 import { childSchema, type KindSchema, type Schema } from '../schema/schema.ts';
 import { isObject, own, put, type Json, type JsonObject } from '../util/json.ts';
-import { fieldsOf, isAtomicMap, ownershipOf, type FieldSet } from './ownership.ts';
+import { fieldsOf, isAtomicMap, ownershipOf, type FieldSet } from './managed-fields.ts';
 
 /** What a forced server-side apply makes of the live object: it sets what is desired, and removes what it alone owned. */
 export function applyServerSide(desired: KubeObject, live: KubeObject, kind: KindSchema | undefined): JsonObject {

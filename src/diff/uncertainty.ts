@@ -4,11 +4,11 @@ import { hasUniqueKeys, itemsByKey, keyOf, patchKeys } from '../schema/list-item
 import { childSchema, type KindSchema, type Schema } from '../schema/schema.ts';
 import { formatPath, type FieldPath } from '../util/field-path.ts';
 import { isEqual, isObject, own, type Json } from '../util/json.ts';
-import { managersOf } from './ownership.ts';
+import { managersOf } from './managed-fields.ts';
 import { predictReplace, type Prediction } from './predict.ts';
 
-/** One object's sync, and what it is predicted to do. */
-export interface Sync extends Prediction {
+/** One object, and the predicted result of applying it. */
+export interface AppliedObject extends Prediction {
   desired: KubeObject;
   live: KubeObject;
   kind: KindSchema | undefined;
@@ -16,11 +16,11 @@ export interface Sync extends Prediction {
 }
 
 /** The reasons why a prediction may be wrong. They are reported, so that a guess never passes for an answer. */
-export function uncertaintiesOf(sync: Sync): string[] {
-  return [...unseenRemovals(sync), ...falseChanges(sync), ...confusedItems(sync)];
+export function uncertaintiesOf(applied: AppliedObject): string[] {
+  return [...unseenRemovals(applied), ...falseChanges(applied), ...ambiguousListItems(applied)];
 }
 
-function unseenRemovals({ desired, live, kind, serverSide, after }: Sync): string[] {
+function unseenRemovals({ desired, live, kind, serverSide, after }: AppliedObject): string[] {
   const recordIsMissing = serverSide ? managersOf(live).length === 0 : Boolean(annotationOf(live, LAST_APPLIED));
   if (!recordIsMissing || lastApplied(live) !== undefined) return [];
   const hasNothingToRemove = isEqual(after, predictReplace(desired, live, kind).after);
@@ -30,7 +30,7 @@ function unseenRemovals({ desired, live, kind, serverSide, after }: Sync): strin
     : ['removed fields cannot be seen, as the last-applied annotation is not a JSON object'];
 }
 
-function falseChanges({ desired, live, kind, before, after }: Sync): string[] {
+function falseChanges({ desired, live, kind, before, after }: AppliedObject): string[] {
   if (isEqual(before, after)) return [];
   if (kind === undefined) return [`no schema for ${desired.apiVersion}, so defaults may show as changes`];
   if (live.apiVersion === desired.apiVersion) return [];
@@ -38,7 +38,7 @@ function falseChanges({ desired, live, kind, before, after }: Sync): string[] {
 }
 
 /** kubectl pairs ports by number alone, so it mixes up TCP and UDP on one number, and likewise a repeated variable. */
-function confusedItems({ kind, serverSide, before, after }: Sync): string[] {
+function ambiguousListItems({ kind, serverSide, before, after }: AppliedObject): string[] {
   if (serverSide || kind === undefined || kind.custom) return [];
   return changedListsWithRepeats(before, after, kind.schema, []).map(
     (path) => `items of ${formatPath(path)} share a key, so a client-side apply may lose one; use server-side apply`,

@@ -5,15 +5,15 @@ import { about } from '../kube/reference.ts';
 import { clusterMinor } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { respectsIgnored } from '../sync/application.ts';
-import { isHook } from '../sync/hooks.ts';
+import { isHook } from '../sync/options.ts';
 import { isCreateOnce } from '../sync/ownership.ts';
 import { isEqual } from '../util/json.ts';
 import type { Request } from '../validate/update.ts';
 import { withoutGatedFields } from './feature-gates.ts';
 import { ignoredFields, withLiveValues } from './ignored.ts';
 import { appliesServerSide, writeMethodOf, type DiffOptions } from './options.ts';
-import { awaitsHandover } from './ownership.ts';
-import { predict, predictHandover, predictRecreate, predictReplace } from './predict.ts';
+import { needsClientSideMigration } from './managed-fields.ts';
+import { predict, predictClientSideMigration, predictRecreate, predictReplace } from './predict.ts';
 import { withAppLabel } from './tracking.ts';
 import { uncertaintiesOf } from './uncertainty.ts';
 
@@ -35,7 +35,7 @@ export function predictWrite(rendered: KubeObject, live: KubeObject | undefined,
     return { verb: isHook(rendered) ? 'hook' : 'create', rendered, desired: scoped, live, kind, skipped: [] };
 
   const labelled = withAppLabel(scoped, live, tracking);
-  const { accepted: desired, doubts: gated } = withoutGatedFields(labelled, live, kind?.schema, clusterMinor(catalog));
+  const { accepted: desired, reasons: gated } = withoutGatedFields(labelled, live, kind?.schema, clusterMinor(catalog));
   const serverSide = appliesServerSide(desired, options);
   const applied = predict(desired, live, kind, serverSide);
   const { selectors, unread } = ignoredFields(desired, live, kind, policy);
@@ -57,6 +57,9 @@ export function predictWrite(rendered: KubeObject, live: KubeObject | undefined,
     ...common,
     verb: method === 'recreate' ? 'recreate' : 'update',
     update: !policy || respectsIgnored(policy) ? withLiveValues(written, selectors, kind) : written,
-    handover: method === 'server-side' && awaitsHandover(live) ? predictHandover(desired, live, kind) : undefined,
+    handover:
+      method === 'server-side' && needsClientSideMigration(live)
+        ? predictClientSideMigration(desired, live, kind)
+        : undefined,
   };
 }

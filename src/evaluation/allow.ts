@@ -1,6 +1,6 @@
 import type { App } from '../app/app.ts';
 import type { Allowance, Change, RiskDetail } from '../diff/change.ts';
-import type { BlockingRisk } from '../diff/risks/detail.ts';
+import type { BlockingRisk } from '../diff/risks/blocking.ts';
 import { warningAt, type Finding } from '../findings/finding.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { compareVersions, parseVersion } from '../kube/version.ts';
@@ -8,31 +8,31 @@ import type { Masker } from '../secrets/masker.ts';
 import { groupBy } from '../util/group.ts';
 import { itemsOf, locationOf, nodeAt, type Sourced } from '../yaml/sourced.ts';
 
-interface Entry extends Allowance {
+interface AllowEntry extends Allowance {
   node: Sourced;
 }
 
 /**
  * Lifts the block from each risk that the app file or the run permits, and warns of entries that permit nothing.
- * One for an `uncompared` object may yet be needed.
+ * An entry for a `skipped` object may still be needed, and gets no warning.
  */
 export function applyAllowances(
   changes: readonly Change[],
-  uncompared: readonly KubeObject[],
+  skipped: readonly KubeObject[],
   app: App | undefined,
   allowedRisks: readonly BlockingRisk[],
   masker: Masker,
 ): { changes: Change[]; findings: Finding[] } {
   const entries = entriesOf(app);
   const byObject = groupBy(entries, ({ object }) => object);
-  const namesakes = groupBy(changes, shortName);
-  const used = new Set<Entry>();
+  const byShortName = groupBy(changes, shortName);
+  const used = new Set<AllowEntry>();
 
-  const judge = (detail: RiskDetail, change: Change): RiskDetail => {
+  const applyTo = (detail: RiskDetail, change: Change): RiskDetail => {
     const { allow } = detail;
     if (!allow) return detail;
     // An entry permits one object, so it may leave the namespace out only where no other has the name.
-    const names = namesakes.get(shortName(change))!.length === 1 ? [allow.object, shortName(change)] : [allow.object];
+    const names = byShortName.get(shortName(change))!.length === 1 ? [allow.object, shortName(change)] : [allow.object];
     const shown = { ...allow, ...(allow.to !== undefined && { to: masker.text(allow.to) }) };
     const permitting = names
       .flatMap((name) => byObject.get(name) ?? [])
@@ -42,20 +42,20 @@ export function applyAllowances(
     return { ...detail, allow: shown, blocks: !isAllowed };
   };
 
-  const judged = changes.map((change) =>
-    change.riskDetails ? { ...change, riskDetails: change.riskDetails.map((it) => judge(it, change)) } : change,
+  const allowed = changes.map((change) =>
+    change.riskDetails ? { ...change, riskDetails: change.riskDetails.map((it) => applyTo(it, change)) } : change,
   );
-  const unjudged = new Set(
-    uncompared.flatMap(({ kind, metadata }) => [
+  const skippedNames = new Set(
+    skipped.flatMap(({ kind, metadata }) => [
       `${kind}/${metadata.name}`,
       `${kind}/${metadata.namespace}/${metadata.name}`,
     ]),
   );
-  const idle = entries.filter((entry) => !used.has(entry) && !unjudged.has(entry.object));
-  return { changes: judged, findings: idle.map(unused) };
+  const unusedEntries = entries.filter((entry) => !used.has(entry) && !skippedNames.has(entry.object));
+  return { changes: allowed, findings: unusedEntries.map(unused) };
 }
 
-function entriesOf(app: App | undefined): Entry[] {
+function entriesOf(app: App | undefined): AllowEntry[] {
   const nodes = itemsOf(nodeAt(app?.settings, 'allow'));
   return (app?.settings.value.allow ?? []).map((entry, index) => ({ ...entry, node: nodes[index]! }));
 }
@@ -70,7 +70,7 @@ function isSameMove(a: Allowance, b: Allowance): boolean {
   return first && second ? compareVersions(first, second) === 0 : a.to === b.to;
 }
 
-function unused({ risk, object, to, node }: Entry): Finding {
+function unused({ risk, object, to, node }: AllowEntry): Finding {
   return warningAt(
     locationOf(node),
     'unused-allow',

@@ -31,7 +31,7 @@ interface Pending {
   redefined: Set<string>;
 }
 
-type Answer = { change: Change } | { skipped: string };
+type DryRunResult = { change: Change } | { skipped: string };
 
 const MISSING = /(\w+)[\w.]* "([^"]+)" not found|no (\w+) with name (\S+) was found/;
 
@@ -56,9 +56,9 @@ export async function dryRunWrites(
 
 function pendingIn(attempts: readonly Attempt[]): Pending {
   const created = attempts.flatMap(({ change, options }) => [
-    ...(change.action === 'create' ? [looseName(change.kind, change.name)] : []),
+    ...(change.action === 'create' ? [nameInMessages(change.kind, change.name)] : []),
     ...(options.policy?.options.includes('CreateNamespace=true')
-      ? [looseName('Namespace', change.namespace ?? '')]
+      ? [nameInMessages('Namespace', change.namespace ?? '')]
       : []),
   ]);
   const crds = attempts.map(({ write }) => write.desired).filter(isCrd);
@@ -66,11 +66,11 @@ function pendingIn(attempts: readonly Attempt[]): Pending {
 }
 
 /** The server's messages name a kind in the singular or the plural, in either case. */
-function looseName(kind: string, name: string): string {
+function nameInMessages(kind: string, name: string): string {
   return `${kind.toLowerCase().replace(/e?s*(es)?$/, '')} ${name}`;
 }
 
-async function ask(attempt: Attempt, pending: Pending, cluster: Cluster, masker: Masker): Promise<Answer> {
+async function ask(attempt: Attempt, pending: Pending, cluster: Cluster, masker: Masker): Promise<DryRunResult> {
   const { change, write } = attempt;
   const { desired } = write;
   if (pending.redefined.has(groupKindOf(desired))) return { skipped: 'this sync creates or changes its CRD' };
@@ -85,7 +85,7 @@ async function ask(attempt: Attempt, pending: Pending, cluster: Cluster, masker:
   const noted = { ...change, ...(notes.length > 0 && { notes }) };
   if (verdict.accepted) return { change: noted };
   const [kind, name] = MISSING.exec(verdict.message)?.slice(1).filter(Boolean) ?? [];
-  if (kind && name && pending.created.has(looseName(kind, name))) {
+  if (kind && name && pending.created.has(nameInMessages(kind, name))) {
     return { skipped: `it needs ${name}, which only this sync creates` };
   }
   return {

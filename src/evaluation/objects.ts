@@ -1,6 +1,6 @@
 // The steps that every object goes through, whichever command asks: predict, validate, classify.
 import type { Change } from '../diff/change.ts';
-import type { SyncPrediction } from '../diff/diff.ts';
+import type { SyncPrediction } from '../diff/sync-prediction.ts';
 import type { Write } from '../diff/write.ts';
 import { byPosition, isError, MAX_FINDINGS, type Finding, type Problem, type Skipped } from '../findings/finding.ts';
 import { applySeverities } from '../findings/severities.ts';
@@ -15,7 +15,7 @@ import { validatorFor } from '../validate/validate.ts';
 import type { RenderedApp } from '../workspace/rendered.ts';
 import { findingFor, locationOf } from '../yaml/sourced.ts';
 import type { Baseline } from './baseline.ts';
-import { ownershipProblems } from './ownership.ts';
+import { ownershipProblems } from '../sync/ignore-differences.ts';
 
 export interface ObjectOptions {
   /** Without it there is no live state: each object is judged as a new one, and gets no change. */

@@ -1,8 +1,8 @@
 // The evaluation with live state, for diff, review and the guard.
 import type { Change } from '../diff/change.ts';
-import { SyncPrediction } from '../diff/diff.ts';
+import { SyncPrediction } from '../diff/sync-prediction.ts';
 import { masked } from '../diff/masked.ts';
-import type { BlockingRisk } from '../diff/risks/detail.ts';
+import type { BlockingRisk } from '../diff/risks/blocking.ts';
 import type { Skipped } from '../findings/finding.ts';
 import { applySeverities } from '../findings/severities.ts';
 import { identityOf, type KubeObject } from '../kube/object.ts';

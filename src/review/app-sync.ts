@@ -14,7 +14,7 @@ import { findingFor } from '../yaml/sourced.ts';
 import { changesCluster } from './application-change.ts';
 import { baseState } from './base-state.ts';
 import type { Pair } from './pairs.ts';
-import type { Target } from './target.ts';
+import type { ReviewTarget } from './target.ts';
 
 export interface ReviewContext {
   runs: { base: Run; head: Run };
@@ -24,7 +24,7 @@ export interface ReviewContext {
 }
 
 /** What a sync of the head does, and what is wrong with it that was not wrong with the base. */
-export async function verdict(
+export async function predictAppSync(
   pair: Pair,
   base: RenderedApp | undefined,
   head: RenderedApp | undefined,
@@ -33,9 +33,9 @@ export async function verdict(
   const { name: app, plan } = (pair.head ?? pair.base)!;
   const desired = head ?? { ...base!, manifests: [], findings: [] };
   const real = await liveState?.(desired);
-  const settle = (it: RenderedApp): RenderedApp =>
+  const inNamespace = (it: RenderedApp): RenderedApp =>
     withNamespace(it, it.facts.namespace ?? real?.namespace ?? 'default');
-  const [before, after] = [base && settle(base), settle(desired)];
+  const [before, after] = [base && inNamespace(base), inNamespace(desired)];
   const { catalog } = clusterContexts(before ? [before, after] : [after], runs.head.options)([after]);
   const policy = plan.application && policyOf(plan.application.value);
   const { serverSide = false } = options;
@@ -50,13 +50,13 @@ export async function verdict(
   return { ...result, findings: [...result.findings, ...(await applyBaseline(stalePaths(pair.head), baseline))] };
 }
 
-async function findingsOf(target: Target, desired: RenderedApp, run: Run): Promise<Finding[]> {
+async function findingsOf(target: ReviewTarget, desired: RenderedApp, run: Run): Promise<Finding[]> {
   const { name, plan } = target;
   const application = plan.application && { name, policy: policyOf(plan.application.value) };
   return [...(await evaluate([desired], run, { application })).findings, ...stalePaths(target)];
 }
 
-function stalePaths(target: Target | undefined): Finding[] {
+function stalePaths(target: ReviewTarget | undefined): Finding[] {
   const { application, reach } = target?.plan ?? {};
   const missed =
     application && reach ? uncoveredPaths(annotationOf(application.value, GENERATE_PATHS), target!.path, reach) : [];

@@ -41,13 +41,13 @@ export async function findDefinitions(side: Side): Promise<Definitions[]> {
         .map((file) => posix.join(posix.dirname(file), 'templates')),
     ),
   );
-  let sieve: ManifestDetector | undefined;
+  let detector: ManifestDetector | undefined;
   // An Application often lies beside its chart, so only a chart's templates and values are ruled out.
-  const around = side.files.filter((file) => posix.basename(file) !== 'Chart.yaml');
+  const files = side.files.filter((file) => posix.basename(file) !== 'Chart.yaml');
   const sift = (file: string): Classification | undefined =>
     posix.basename(file).startsWith('values')
       ? undefined
-      : (sieve ??= new ManifestDetector(side.tree(), around)).sift(file);
+      : (detector ??= new ManifestDetector(side.tree(), files)).sift(file);
   const found: Definitions[] = [];
   for (const file of side.files.filter(
     (path) => isManifestFileName(path) || /\.(hbs|tpl)$/i.test(path) || JSONNET.test(path),
@@ -90,8 +90,8 @@ function readDefinitions(
   if (isTemplate || !MAY_DEFINE_APPLICATION.test(text)) return mention;
 
   const { manifests, findings } = readManifests(source);
-  const definitions = manifests.filter((it) => isDefinition(it) && faultInDefinition(it).length === 0);
-  const faults = [...findings.filter(isError), ...manifests.flatMap(faultInDefinition)];
+  const definitions = manifests.filter((it) => isDefinition(it) && definitionErrors(it).length === 0);
+  const faults = [...findings.filter(isError), ...manifests.flatMap(definitionErrors)];
   // A values file or a patch may resemble an Application without being one.
   const isBroken =
     faults.length > 0 &&
@@ -101,7 +101,7 @@ function readDefinitions(
 }
 
 /** What keeps an object that was meant as an Application or an ApplicationSet from being one. */
-function faultInDefinition(manifest: Manifest): Finding[] {
+function definitionErrors(manifest: Manifest): Finding[] {
   const { apiVersion, kind, metadata } = manifest.value;
   const fault = (key: string, message: string): Finding[] => [
     findingFor(manifest, { rule: 'not-a-manifest', path: [key], message }),

@@ -1,11 +1,11 @@
-// Differences that mean nothing to a sync, and much to a reviewer.
+// Field changes that Argo CD does not compute, and that a reviewer needs.
 import { withNote, type Change } from '../diff/change.ts';
 import { compareFields } from '../diff/compare.ts';
 import { masked } from '../diff/masked.ts';
 import { clusterContexts } from '../evaluation/context.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { about, refKey } from '../kube/reference.ts';
-import { isHook } from '../sync/hooks.ts';
+import { isHook } from '../sync/options.ts';
 import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 

@@ -5,11 +5,11 @@ import type { FileTree } from '../files/tree.ts';
 import { Dependencies, recordDependencies } from '../workspace/dependencies.ts';
 import { renderApp } from '../workspace/rendered.ts';
 import type { Side } from './side.ts';
-import { failedPlan, type Plan, type Target } from './target.ts';
+import { failedPlan, type Plan, type ReviewTarget } from './target.ts';
 
 /** Every environment of every keelson.yaml, whether or not an Application names it. */
-export async function keelsonTargets(side: Side, rootName: string): Promise<Target[]> {
-  const targets: Target[] = [];
+export async function keelsonTargets(side: Side, rootName: string): Promise<ReviewTarget[]> {
+  const targets: ReviewTarget[] = [];
   for (const file of side.files.filter((path) => isAppFileName(posix.basename(path)))) {
     const { value } = await side.trace(`app ${file}`, (tree) => targetsIn(file, tree, rootName));
     targets.push(...value);
@@ -17,10 +17,10 @@ export async function keelsonTargets(side: Side, rootName: string): Promise<Targ
   return targets;
 }
 
-async function targetsIn(file: string, tree: FileTree, rootName: string): Promise<Target[]> {
+async function targetsIn(file: string, tree: FileTree, rootName: string): Promise<ReviewTarget[]> {
   const path = posix.dirname(file);
   const folderName = path === '.' ? rootName : posix.basename(path);
-  const target = (name: string, environment: string | undefined, plan: Plan): Target => ({
+  const target = (name: string, environment: string | undefined, plan: Plan): ReviewTarget => ({
     name,
     path,
     environment,
@@ -34,7 +34,7 @@ async function targetsIn(file: string, tree: FileTree, rootName: string): Promis
     return [{ ...target(folderName, undefined, failedPlan(error)), hides: file }];
   }
 
-  const targets: Target[] = [];
+  const targets: ReviewTarget[] = [];
   for (const environment of environmentsOf(appFile)) {
     try {
       const { app } = await loadApp(appFile, environment);

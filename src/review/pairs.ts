@@ -1,35 +1,38 @@
 import { valueAt } from '../util/field-path.ts';
 import { groupBy } from '../util/group.ts';
 import { writeJson } from '../yaml/json-text.ts';
-import { failedPlan, type Fault, type Target } from './target.ts';
+import { failedPlan, type RenderError, type ReviewTarget } from './target.ts';
 
 /** One app on both sides of the change. */
 export interface Pair {
   name: string;
-  base: Target | undefined;
-  head: Target | undefined;
+  base: ReviewTarget | undefined;
+  head: ReviewTarget | undefined;
 }
 
 /** The keelson apps that no Application names. The others go by their Application's name. */
-export function unnamed(apps: readonly Target[], applications: readonly Target[]): Target[] {
+export function withoutApplication(
+  apps: readonly ReviewTarget[],
+  applications: readonly ReviewTarget[],
+): ReviewTarget[] {
   const named = groupBy(
     applications.flatMap(({ plan }) => plan.apps ?? []),
     ({ folder }) => folder,
   );
   // An app file too broken to list its environments is reported through its Applications.
-  const isNamed = ({ path, environment, plan }: Target): boolean =>
+  const isNamed = ({ path, environment, plan }: ReviewTarget): boolean =>
     named.get(path)?.some((it) => it.environment === environment || (plan.fault && environment === undefined)) ?? false;
   return apps.filter((app) => !isNamed(app));
 }
 
-export function pairUp(base: readonly Target[], head: readonly Target[]): Pair[] {
+export function pairUp(base: readonly ReviewTarget[], head: readonly ReviewTarget[]): Pair[] {
   const [before, after] = [groupBy(base, ({ name }) => name), groupBy(head, ({ name }) => name)];
   const pairs = [...new Set([...before.keys(), ...after.keys()])].sort().flatMap((name) => {
     const [old = [], now = []] = [before.get(name), after.get(name)];
-    return old.length > 1 || now.length > 1 ? namesakes(name, old, now) : [{ name, base: old[0], head: now[0] }];
+    return old.length > 1 || now.length > 1 ? pairDuplicates(name, old, now) : [{ name, base: old[0], head: now[0] }];
   });
-  const [brokenBefore, brokenAfter] = [faultFinder(base), faultFinder(head)];
-  // An app that lies beyond something broken is unknown on that side, which is neither removed nor added.
+  const [brokenBefore, brokenAfter] = [errorFinder(base), errorFinder(head)];
+  // An app whose parent is broken on one side is unknown there, so it is neither removed nor added.
   return withRenamed(pairs).flatMap((pair) => {
     if (!pair.head) return brokenAfter(pair.base!) ? [] : pair;
     const fault = pair.base ? undefined : brokenBefore(pair.head);
@@ -37,21 +40,21 @@ export function pairUp(base: readonly Target[], head: readonly Target[]): Pair[]
   });
 }
 
-/** Finds what fails, among the targets of one side, on the way to a target of the other. */
-function faultFinder(side: readonly Target[]): (target: Target) => Fault | undefined {
+/** Finds the error, on one side, of any parent of a target from the other side. */
+function errorFinder(side: readonly ReviewTarget[]): (target: ReviewTarget) => RenderError | undefined {
   const faults = new Map(
     side.filter(({ plan }) => plan.fault).map(({ hides, name, plan }) => [hides ?? name, plan.fault]),
   );
   return ({ lineage }) => lineage.map((step) => faults.get(step)).find(Boolean);
 }
 
-const definedAt = ({ lineage }: Target): string => lineage.join(' > ');
-const sourcePath = ({ path }: Target): string => path;
-const destination = ({ plan }: Target): string =>
+const definedAt = ({ lineage }: ReviewTarget): string => lineage.join(' > ');
+const sourcePath = ({ path }: ReviewTarget): string => path;
+const destination = ({ plan }: ReviewTarget): string =>
   writeJson(valueAt(plan.application?.value, ['spec', 'destination']) ?? null);
 
-/** What tells that two apps of one name are the same, the surest first. */
-const LIKENESSES = [
+/** The keys by which apps that share a name are paired, the most specific first. */
+const MATCHING_KEYS = [
   [definedAt, destination, sourcePath],
   [definedAt, destination],
   [destination, sourcePath],
@@ -59,11 +62,11 @@ const LIKENESSES = [
 ];
 
 /** Apps that share a name, as a folder for each cluster makes them, are labelled with where they are defined. */
-function namesakes(name: string, base: readonly Target[], head: readonly Target[]): Pair[] {
+function pairDuplicates(name: string, base: readonly ReviewTarget[], head: readonly ReviewTarget[]): Pair[] {
   const left = new Set(base);
-  const partners = new Map<Target, Target>();
-  for (const traits of LIKENESSES) {
-    const keyOf = (target: Target): string => traits.map((trait) => trait(target)).join('\n');
+  const partners = new Map<ReviewTarget, ReviewTarget>();
+  for (const traits of MATCHING_KEYS) {
+    const keyOf = (target: ReviewTarget): string => traits.map((trait) => trait(target)).join('\n');
     const candidates = groupBy(left, keyOf);
     for (const target of head.filter((it) => !partners.has(it))) {
       const partner = candidates.get(keyOf(target))?.shift();
@@ -83,8 +86,8 @@ function namesakes(name: string, base: readonly Target[], head: readonly Target[
 
 /** A keelson app that gains or loses its Application, or breaks, may change its name and is still the same app. */
 function withRenamed(pairs: readonly Pair[]): Pair[] {
-  const place = ({ path, environment }: Target): string => `${path}\n${environment}`;
-  const isLoose = ({ plan }: Target): boolean => !plan.application;
+  const place = ({ path, environment }: ReviewTarget): string => `${path}\n${environment}`;
+  const lacksApplication = ({ plan }: ReviewTarget): boolean => !plan.application;
   const gone = groupBy(
     pairs.filter(({ head }) => !head),
     ({ base }) => place(base!),
@@ -93,7 +96,9 @@ function withRenamed(pairs: readonly Pair[]): Pair[] {
   const joined = pairs.map((pair) => {
     const old = pair.base
       ? undefined
-      : gone.get(place(pair.head!))?.find((it) => !taken.has(it) && (isLoose(it.base!) || isLoose(pair.head!)));
+      : gone
+          .get(place(pair.head!))
+          ?.find((it) => !taken.has(it) && (lacksApplication(it.base!) || lacksApplication(pair.head!)));
     if (old) taken.add(old);
     return old ? { ...pair, base: old.base } : pair;
   });

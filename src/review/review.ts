@@ -19,9 +19,9 @@ import { keelsonTargets } from './keelson-apps.ts';
 import { SharedLiveState } from './live.ts';
 import { mergeBase, workTreeOf } from './merge-base.ts';
 import { pairUp, type Pair } from './pairs.ts';
-import { judge, type AppReview } from './review-app.ts';
+import { reviewApp, type AppReview } from './review-app.ts';
 import { Side } from './side.ts';
-import type { Target } from './target.ts';
+import type { ReviewTarget } from './target.ts';
 import { branchMatcher, repositoryMatcher } from './this-repository.ts';
 
 export interface ReviewOptions
@@ -46,7 +46,7 @@ export interface ReviewOptions
   onProgress?: ((done: number, total: number) => void) | undefined;
 }
 
-/** Every app that the working tree changes since it left `base`, judged. */
+/** Every app that the working tree changes since it left `base`, and what a sync of each would do. */
 export function review(options: ReviewOptions): Promise<AppsReport> {
   return Run.start(options, async (run) => {
     const cwd = realpathSync(run.paths.cwd);
@@ -60,11 +60,12 @@ export function review(options: ReviewOptions): Promise<AppsReport> {
     const reached = pairs
       .filter((pair) => pair.base?.plan !== pair.head?.plan)
       .filter((_, position) => position % count === index - 1);
-    const judgements = await judgeAll(reached, { base, head }, options, run);
-    const standing = pairs.length > 0 ? pairs.flatMap(alwaysSkipped) : [{ reason: 'no app or Application was found' }];
+    const reviews = await reviewAll(reached, { base, head }, options, run);
+    const unrenderable =
+      pairs.length > 0 ? pairs.flatMap(alwaysSkipped) : [{ reason: 'no app or Application was found' }];
     return {
-      apps: judgements.flatMap(({ report }) => report ?? []),
-      skipped: distinctSkips([...(index === 1 ? standing : []), ...judgements.flatMap(({ skipped }) => skipped)]),
+      apps: reviews.flatMap(({ report }) => report ?? []),
+      skipped: distinctSkips([...(index === 1 ? unrenderable : []), ...reviews.flatMap(({ skipped }) => skipped)]),
     };
   });
 }
@@ -76,7 +77,7 @@ async function findPairs({ base, head }: Sides, root: string, options: ReviewOpt
   const [headDefinitions, baseDefinitions] = [await findDefinitions(head), await findDefinitions(base)];
   const written = [...new Set([...headDefinitions, ...baseDefinitions])].flatMap(objectsOf);
   const isHere = repositoryMatcher(root, options.repo ?? [], written, [...head.files, ...base.files]);
-  const around = {
+  const context = {
     rootName: basename(root),
     isHere,
     isThisBranch: branchMatcher(root, options.base, written, isHere),
@@ -85,8 +86,8 @@ async function findPairs({ base, head }: Sides, root: string, options: ReviewOpt
     charts: new RemoteCharts(options.offline ? undefined : (options.variables ?? {})),
     run,
   };
-  const targets = async (side: Side, definitions: readonly Definitions[]): Promise<Target[]> => {
-    const all = await new Applications(side, definitions, around).find(await keelsonTargets(side, around.rootName));
+  const targets = async (side: Side, definitions: readonly Definitions[]): Promise<ReviewTarget[]> => {
+    const all = await new Applications(side, definitions, context).find(await keelsonTargets(side, context.rootName));
     return all.filter(
       ({ environment }) => options.env === undefined || environment === undefined || environment === options.env,
     );
@@ -96,11 +97,11 @@ async function findPairs({ base, head }: Sides, root: string, options: ReviewOpt
 }
 
 /** Several at a time, since helm, kustomize and the cluster work while this process waits. */
-async function judgeAll(pairs: readonly Pair[], sides: Sides, options: ReviewOptions, run: Run): Promise<AppReview[]> {
+async function reviewAll(pairs: readonly Pair[], sides: Sides, options: ReviewOptions, run: Run): Promise<AppReview[]> {
   const isLive = options.cluster || (options.live ?? options.kubeconfig ?? options.context) !== undefined;
   const live = isLive ? new SharedLiveState(options, run) : undefined;
-  const judgements: AppReview[] = [];
-  const ofChildren = new Masker();
+  const reviews: AppReview[] = [];
+  const childSecrets = new Masker();
   const queue = pairs.entries();
   let done = 0;
   const work = async (): Promise<void> => {
@@ -114,15 +115,15 @@ async function judgeAll(pairs: readonly Pair[], sides: Sides, options: ReviewOpt
           : options.rules;
       const runOn = ({ templates }: Side): Run => run.fork({ masker, templates, options: { rules } });
       const runs = { base: runOn(sides.base), head: runOn(sides.head) };
-      const court = { runs, options, liveState: live && ((desired: RenderedApp) => live.open(desired)) };
-      judgements[position] = await judge(pair, court).catch((error) => Promise.reject(masker.error(error)));
-      if ((pair.head ?? pair.base)!.plan.application) ofChildren.addSecretsOf(masker);
+      const context = { runs, options, liveState: live && ((desired: RenderedApp) => live.open(desired)) };
+      reviews[position] = await reviewApp(pair, context).catch((error) => Promise.reject(masker.error(error)));
+      if ((pair.head ?? pair.base)!.plan.application) childSecrets.addSecretsOf(masker);
       options.onProgress?.(++done, pairs.length);
     }
   };
   try {
     await Promise.all(Array.from({ length: Math.min(8, availableParallelism()) }, work));
-    return judgements.map((judgement) => withMaskedApplications(judgement, ofChildren));
+    return reviews.map((appReview) => withMaskedApplications(appReview, childSecrets));
   } finally {
     await live?.close();
   }

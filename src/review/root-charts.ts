@@ -7,9 +7,9 @@ import { Dependencies } from '../workspace/dependencies.ts';
 import { sourced } from '../yaml/sourced.ts';
 import type { Definitions } from './definitions.ts';
 import type { Side } from './side.ts';
-import { type Plan, type Target } from './target.ts';
+import { type Plan, type ReviewTarget } from './target.ts';
 
-type Around = Omit<SourceContext, 'source' | 'application' | 'name' | 'tree'>;
+type Context = Omit<SourceContext, 'source' | 'application' | 'name' | 'tree'>;
 
 /**
  * The charts that define Applications and that none of `apps` reads. The root of an app of apps is often created
@@ -18,9 +18,9 @@ type Around = Omit<SourceContext, 'source' | 'application' | 'name' | 'tree'>;
 export async function rootCharts(
   side: Side,
   definitions: readonly Definitions[],
-  apps: readonly Target[],
-  around: Around,
-): Promise<Target[]> {
+  apps: readonly ReviewTarget[],
+  context: Context,
+): Promise<ReviewTarget[]> {
   const read = new Dependencies(new Set(apps.flatMap(({ plan }) => [...(plan.reach?.paths ?? [])])));
   const charts = side.files.filter((file) => posix.basename(file) === 'Chart.yaml').map((file) => posix.dirname(file));
   const byTemplates = new Map(charts.map((chart) => [posix.join(chart, 'templates'), chart]));
@@ -28,15 +28,15 @@ export async function rootCharts(
     .filter(({ file }) => !read.includes(file))
     .flatMap(({ file }) => byTemplates.get(/^(.*\/)?templates(?=\/)/.exec(file)?.[0] ?? '') ?? []);
 
-  const roots: Target[] = [];
+  const roots: ReviewTarget[] = [];
   for (const path of new Set(paths)) {
-    const { value: plan } = await side.trace(`root chart ${path}`, (tree) => withDefaultValues(path, tree, around));
+    const { value: plan } = await side.trace(`root chart ${path}`, (tree) => withDefaultValues(path, tree, context));
     roots.push({ name: path, path, environment: undefined, lineage: [posix.join(path, 'Chart.yaml')], plan });
   }
   return roots;
 }
 
-async function withDefaultValues(path: string, tree: FileTree, around: Around): Promise<Plan> {
+async function withDefaultValues(path: string, tree: FileTree, context: Context): Promise<Plan> {
   const { helmSource } = await import('../argocd/sources/helm.ts');
   const name = 'root';
   const source = { path };
@@ -49,6 +49,6 @@ async function withDefaultValues(path: string, tree: FileTree, around: Around): 
     },
     { source: new SourceText(tree.display(path), ''), start: 0, end: 0 },
   );
-  const chart = helmSource({ ...around, source, application, name, tree });
+  const chart = helmSource({ ...context, source, application, name, tree });
   return { reach: new Dependencies(tree.reads), render: (run) => chart.render(run) };
 }

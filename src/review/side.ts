@@ -3,7 +3,7 @@ import { FileTree } from '../files/tree.ts';
 import type { Template } from '../template/template.ts';
 import { Dependencies, withFolders } from '../workspace/dependencies.ts';
 
-/** A result, and the files that it was worked out from. */
+/** A result, and the files that were read for it. */
 export interface Traced<T> {
   value: T;
   reach: Dependencies;
@@ -32,8 +32,8 @@ export class Side {
   }
 
   /**
-   * Works something out from files, once for each `key`. If the other side did so from files that have not changed,
-   * its very result is returned: that is how an app that the change does not reach costs nothing, and is known for one.
+   * Computes a value from files, once for each `key`. If the other side computed it from files that have not changed,
+   * the same object is returned, so callers compare by identity.
    */
   async trace<T>(key: string, work: (tree: FileTree) => T | Promise<T>): Promise<Traced<T>> {
     const theirs = this.#other && this.#other.side.#results.get(key);

@@ -7,14 +7,14 @@ import type { RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 
 /** One thing that Argo CD syncs, on one side of the change: an Application, or a keelson app's environment that none names. */
-export interface Target {
+export interface ReviewTarget {
   readonly name: string;
   readonly path: string;
   readonly environment: string | undefined;
   /** What it was found through: the file that defines it, and then each Application or ApplicationSet on the way. */
   readonly lineage: readonly string[];
   readonly plan: Plan;
-  /** It stands for a step of lineage that failed. The apps beyond that step are unknown, which is not removed. */
+  /** The step of lineage that failed. The apps below it are unknown on this side, and must not count as removed. */
   readonly hides?: string;
   /** Another app syncs its Application, and so shows what changes in it. */
   readonly hasParent?: boolean;
@@ -28,29 +28,29 @@ export interface Plan {
   readonly apps?: readonly { folder: string; environment: string | undefined }[];
   readonly hasChart?: boolean;
   /** Why it cannot be rendered, where that is known beforehand. */
-  readonly fault?: Fault;
+  readonly fault?: RenderError;
   render(run: Run): Promise<RenderedApp>;
 }
 
-export type Fault = InputError | NoAnswerError | Unsupported;
+export type RenderError = InputError | NoAnswerError | Unsupported;
 
-/** Anything else is a fault in keelson, and is thrown on. */
-export function asFault(thrown: unknown): Fault {
+/** Any other error is a bug in keelson, and is thrown again. */
+export function asRenderError(thrown: unknown): RenderError {
   const error = asInputError(thrown);
   if (error instanceof InputError || error instanceof NoAnswerError || error instanceof Unsupported) return error;
   throw error;
 }
 
 export function failedPlan(error: unknown): Plan {
-  const fault = asFault(error);
+  const fault = asRenderError(error);
   return { fault, render: () => Promise.reject(fault) };
 }
 
-export async function tryToRender(plan: Plan, run: Run): Promise<RenderedApp | Fault> {
+export async function tryToRender(plan: Plan, run: Run): Promise<RenderedApp | RenderError> {
   try {
     const desired = await plan.render(run);
     return desired.findings.some(isError) ? new InputError(desired.findings) : desired;
   } catch (error) {
-    return asFault(error);
+    return asRenderError(error);
   }
 }

@@ -36,8 +36,8 @@ export function repositoryMatcher(
 }
 
 /**
- * Tells whether a `targetRevision` may be the branch `base`. Only where some Application names that branch do the others
- * stand apart: otherwise `base` is a commit or a step on the way, and every branch counts.
+ * Tells whether a `targetRevision` may be the branch `base`. If no Application names that branch, every
+ * revision matches, since `base` is then a commit or a branch that is merged onward.
  */
 export function branchMatcher(
   root: string,

@@ -1,4 +1,4 @@
-// Argo CD never prunes what has an owner, and infers some owners that Kubernetes does not record.
+// Argo CD never prunes what has an owner, and infers some owners that Kubernetes does not record (resolveResourceReferences).
 import { annotationOf, groupKindOf, type KubeObject } from '../kube/object.ts';
 import { mapsAt, valueAt } from '../util/field-path.ts';
 import { mapsIn } from '../util/json.ts';
@@ -6,7 +6,7 @@ import { mapsIn } from '../util/json.ts';
 /** A StatefulSet names its claims `TEMPLATE-SET-ORDINAL`. */
 const ORDINAL = /-\d+$/;
 
-export function namesOwner(object: KubeObject): boolean {
+export function hasOwner(object: KubeObject): boolean {
   const isToken = groupKindOf(object) === 'Secret' && annotationOf(object, 'kubernetes.io/service-account.uid');
   return Boolean(isToken) || mapsIn(object.metadata.ownerReferences).length > 0;
 }
@@ -16,7 +16,7 @@ export function looksLikeClaimOfSet(object: KubeObject): boolean {
 }
 
 /** Tells whether an object is a claim of one of the `live` StatefulSets. A set known only by its metadata may have any template. */
-export function claimTest(live: readonly KubeObject[]): (object: KubeObject) => boolean {
+export function statefulSetClaimMatcher(live: readonly KubeObject[]): (object: KubeObject) => boolean {
   const sets = new Map(
     live
       .filter((object) => groupKindOf(object) === 'StatefulSet.apps')

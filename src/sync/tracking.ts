@@ -1,7 +1,7 @@
 import { annotationOf, groupKindOf, groupOf, type KubeObject } from '../kube/object.ts';
 import { mapsIn, own } from '../util/json.ts';
-import { isHook } from './hooks.ts';
-import { claimTest, looksLikeClaimOfSet, namesOwner } from './owners.ts';
+import { isHook } from './options.ts';
+import { statefulSetClaimMatcher, looksLikeClaimOfSet, hasOwner } from './owners.ts';
 
 export const TRACKING_ID = 'argocd.argoproj.io/tracking-id';
 export const INSTALLATION_ID = 'argocd.argoproj.io/installation-id';
@@ -81,6 +81,7 @@ export function trackingIdOf({ apiVersion, kind, metadata }: KubeObject, app: st
   return `${app}:${groupOf(apiVersion)}/${kind}:${metadata.namespace ?? ''}/${metadata.name}`;
 }
 
+/** Follows GetAppName and isSelfReferencedObj in Argo CD. */
 export function isTracked(object: KubeObject, { app, method, labelKey, installationId }: Tracking): boolean {
   if (method === 'label') return labelOf(object, labelKey) === app;
   if (installationId && annotationOf(object, INSTALLATION_ID) !== installationId) return false;
@@ -105,13 +106,13 @@ export function mentionsApp(object: KubeObject, app: string): boolean {
 }
 
 /** Tells whether Argo CD would count one of the `live` objects as left over, once the render no longer holds it. */
-export function pruneTest(tracking: Tracking, live: readonly KubeObject[]): (object: KubeObject) => boolean {
-  const isClaimOfSet = claimTest(live);
+export function pruneMatcher(tracking: Tracking, live: readonly KubeObject[]): (object: KubeObject) => boolean {
+  const isClaimOfSet = statefulSetClaimMatcher(live);
   return (object) => isTracked(object, tracking) && isPrunable(object) && !isClaimOfSet(object);
 }
 
 function isPrunable(object: KubeObject): boolean {
-  return !namesOwner(object) && !isHook(object) && !isExcludedKind(object);
+  return !hasOwner(object) && !isHook(object) && !isExcludedKind(object);
 }
 
 function labelOf(object: KubeObject, key: string): string | undefined {

@@ -8,7 +8,7 @@ import { joinOutputs, type Output } from '../kube/output.ts';
 import { isManifestFileName, toManifests } from '../kube/read.ts';
 import { isKustomizationName, readKustomization, type Kustomization } from '../sources/kustomize/kustomization.ts';
 import { undecodable } from '../sources/manifests.ts';
-import { SKIP_MARK } from '../sync/skip-mark.ts';
+import { SKIP_MARK } from '../sync/options.ts';
 import { isObject } from '../util/json.ts';
 import { readYaml } from '../yaml/read.ts';
 import { asciiIn, isBlank, looksLikeManifest, meantAsManifests } from './resemblance.ts';

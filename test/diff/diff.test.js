@@ -95,27 +95,27 @@ test("Argo CD's marks are no difference, but a chart's instance label is", async
   assert.is((await fields(map({ labels: instance('a') }), map({ labels: instance('b') })))[0].to, 'b');
 });
 
-const doubts = async (...args) => (await diff(...args)).skipped.map((it) => it.reason).join();
+const skips = async (...args) => (await diff(...args)).skipped.map((it) => it.reason).join();
 
 test('says when removals cannot be seen, unless there is nothing to remove', async () => {
   const labels = { team: 'a' };
-  assert.match(await doubts([named(map())], [named(map({ labels }))], true), '--show-managed-fields');
-  assert.is(await doubts([named(map({ labels }))], [named(map({ labels }))], true), '');
+  assert.match(await skips([named(map())], [named(map({ labels }))], true), '--show-managed-fields');
+  assert.is(await skips([named(map({ labels }))], [named(map({ labels }))], true), '');
   const damaged = named(map({ labels, annotations: { [LAST_APPLIED]: '{' } }));
-  assert.match(await doubts([named(map())], [damaged]), 'last-applied');
+  assert.match(await skips([named(map())], [damaged]), 'last-applied');
 });
 
 test('says when kubectl may mix up items that share a key', async () => {
   const tcp = { containerPort: 53 };
   const [one, both] = [running({ ports: [tcp] }), running({ ports: [tcp, { ...tcp, protocol: 'UDP' }] })];
-  assert.match(await doubts([named(both)], [applied(one)]), 'containers[0].ports share a key');
-  assert.is(await doubts([named(both)], [applied(one)], true), '');
-  assert.is(await doubts([named(both)], [applied(both)]), '');
+  assert.match(await skips([named(both)], [applied(one)]), 'containers[0].ports share a key');
+  assert.is(await skips([named(both)], [applied(one)], true), '');
+  assert.is(await skips([named(both)], [applied(both)]), '');
 });
 
 test('says when the live object was read in another version', async () => {
   const scaler = (version, maxReplicas) => named(object(version, 'HorizontalPodAutoscaler', { spec: { maxReplicas } }));
-  assert.match(await doubts([scaler('autoscaling/v1', 3)], [scaler('autoscaling/v2', 2)]), 'read as autoscaling/v2');
+  assert.match(await skips([scaler('autoscaling/v1', 3)], [scaler('autoscaling/v2', 2)]), 'read as autoscaling/v2');
 });
 
 test('leaves its inputs as they were', async () => {

@@ -23,7 +23,7 @@ export interface Announcement {
   map?: Record<string, string>;
 }
 
-/** The parameters of the app in `cwd`. A broken app still gets them, since one of them may be the way out. */
+/** The parameters of the app in `cwd`. A broken app still gets them, since one of them may be the fix. */
 export function announce(cwd: string, variables: Variables, signal: AbortSignal): Promise<Announcement[]> {
   return Run.start({ cwd, variables, signal, confined: true }, async (run) => {
     const [app] = (await findInputs('.', run)).apps;

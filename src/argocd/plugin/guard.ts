@@ -3,7 +3,7 @@ import type { Cluster } from '../../cluster/cluster.ts';
 import { connect } from '../../cluster/connect.ts';
 import { ClusterError } from '../../cluster/errors.ts';
 import { type Change } from '../../diff/change.ts';
-import { BLOCKING_RISKS } from '../../diff/risks/detail.ts';
+import { BLOCKING_RISKS } from '../../diff/risks/blocking.ts';
 import { evaluateSyncs } from '../../evaluation/sync.ts';
 import type { Variables } from '../../files/variables.ts';
 import type { Skipped } from '../../findings/finding.ts';

@@ -1,4 +1,4 @@
-import { BLOCKING_RISKS } from '../../diff/risks/detail.ts';
+import { BLOCKING_RISKS } from '../../diff/risks/blocking.ts';
 import { NoAnswerError } from '../../util/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../util/json.ts';
 import { didYouMean } from '../../util/suggest.ts';

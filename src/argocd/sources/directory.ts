@@ -4,7 +4,7 @@ import { isError } from '../../findings/finding.ts';
 import { joinOutputs, type Output } from '../../kube/output.ts';
 import type { Masker } from '../../secrets/masker.ts';
 import { readPlainFile } from '../../sources/manifests.ts';
-import { SKIP_MARK } from '../../sync/skip-mark.ts';
+import { SKIP_MARK } from '../../sync/options.ts';
 import { textAt, valueAt } from '../../util/field-path.ts';
 import { looksLikeManifest, meantAsManifests } from '../../workspace/resemblance.ts';
 import { readYaml } from '../../yaml/read.ts';

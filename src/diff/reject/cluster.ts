@@ -1,12 +1,12 @@
 import { mapsAt, textsAt } from '../../util/field-path.ts';
 import { isEqual, mapsIn } from '../../util/json.ts';
-import { immutable, type Ruling, type Transition, type TransitionRule, type TransitionRules } from './transition.ts';
+import { immutable, type Refusals, type Transition, type TransitionRule, type TransitionRules } from './transition.ts';
 
-function sealed(object: Transition): Ruling {
+function immutableData(object: Transition): Refusals {
   const message = 'the live object has immutable: true';
   return (
     object.at('immutable').from === true &&
-    ['immutable', 'data', 'binaryData'].map((field) => object.at(field).frozen(message))
+    ['immutable', 'data', 'binaryData'].map((field) => object.at(field).immutable(message))
   );
 }
 
@@ -16,6 +16,7 @@ const quota: TransitionRule = (object) => {
   return !isEqual(from, to) && scopes.refuse('it is immutable');
 };
 
+/** Follows ValidateCustomResourceDefinitionUpdate. */
 const definition: TransitionRule = (object, { live }) => {
   const spec = object.at('spec');
   const isEstablished = mapsAt(live, 'status', 'conditions').some(
@@ -28,7 +29,7 @@ const definition: TransitionRule = (object, { live }) => {
   );
   const hint = 'revert it, or define a new resource; deleting a CRD deletes all its objects';
   return [
-    fixed.map((field) => spec.at(...field).frozen('it is immutable', hint)),
+    fixed.map((field) => spec.at(...field).immutable('it is immutable', hint)),
     stillStored.map((name) =>
       versions.refuse(
         `objects may still be stored as ${name}`,
@@ -50,10 +51,10 @@ export const finalizers: TransitionRule = (object, { live }) => {
 };
 
 export const CLUSTER: TransitionRules = {
-  ConfigMap: sealed,
-  Secret: (object) => [object.at('type').frozen(), sealed(object)],
+  ConfigMap: immutableData,
+  Secret: (object) => [object.at('type').immutable(), immutableData(object)],
   ResourceQuota: quota,
-  Node: (object) => ['podCIDR', 'podCIDRs', 'providerID'].map((field) => object.at('spec', field).frozenOnceSet()),
+  Node: (object) => ['podCIDR', 'podCIDRs', 'providerID'].map((field) => object.at('spec', field).immutableOnceSet()),
   'RoleBinding.rbac.authorization.k8s.io': immutable('roleRef'),
   'ClusterRoleBinding.rbac.authorization.k8s.io': immutable('roleRef'),
   'PriorityClass.scheduling.k8s.io': immutable('value', 'preemptionPolicy'),

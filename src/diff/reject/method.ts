@@ -78,9 +78,9 @@ function oversizedCopy(desired: KubeObject, live: KubeObject | undefined): Refus
 }
 
 /** It is asked only about collections and nulls. */
-type Check = (value: Json, schema: Schema) => Omit<Refusal, 'path'> | undefined;
+type ValueCheck = (value: Json, schema: Schema) => Omit<Refusal, 'path'> | undefined;
 
-const repeatedKey: Check = (value, schema) => {
+const repeatedKey: ValueCheck = (value, schema) => {
   const keys = applyKeys(schema);
   if (!Array.isArray(value) || keys === undefined || hasUniqueKeys(value, keys, schema)) return undefined;
   return {
@@ -90,7 +90,7 @@ const repeatedKey: Check = (value, schema) => {
 };
 
 /** Every other write drops a custom resource's nulls before it validates. */
-const strayNull: Check = (value, schema) => {
+const strayNull: ValueCheck = (value, schema) => {
   if (value !== null || schema.nullable || schema.definition || schema.default !== undefined) return undefined;
   return {
     message: 'a server-side apply leaves null here, which the CRD does not allow',
@@ -98,7 +98,7 @@ const strayNull: Check = (value, schema) => {
   };
 };
 
-function refusalsBelow(value: Json, schema: Schema | undefined, check: Check, path: FieldPath = []): Refusal[] {
+function refusalsBelow(value: Json, schema: Schema | undefined, check: ValueCheck, path: FieldPath = []): Refusal[] {
   if (schema === undefined) return [];
   const refusal = check(value, schema);
   if (refusal) return [{ path, ...refusal }];

@@ -1,5 +1,6 @@
-import { immutable, type Ruling, type TransitionRule, type TransitionRules } from './transition.ts';
+import { immutable, type Refusals, type TransitionRule, type TransitionRules } from './transition.ts';
 
+/** Follows ValidateServiceUpdate. */
 const service: TransitionRule = (object) => {
   const spec = object.at('spec');
   const [type, address] = [spec.at('type'), spec.at('clusterIP')];
@@ -7,19 +8,19 @@ const service: TransitionRule = (object) => {
   const staysBalancer = type.from === 'LoadBalancer' && !type.changed;
   const staysLocal = spec.at('externalTrafficPolicy').to === 'Local' && !spec.at('externalTrafficPolicy').changed;
   // A second address and family may come and go, but not change.
-  const kept = (list: string): Ruling =>
-    spec.at(list).children.map((item) => item.to !== undefined && item.frozenOnceSet());
+  const kept = (list: string): Refusals =>
+    spec.at(list).children.map((item) => item.to !== undefined && item.immutableOnceSet());
   return [
-    address.frozenOnceSet() || kept('clusterIPs'),
+    address.immutableOnceSet() || kept('clusterIPs'),
     address.to !== 'None' && kept('ipFamilies'),
-    staysBalancer && spec.at('loadBalancerClass').frozen('it is immutable while the type is LoadBalancer'),
-    staysBalancer && staysLocal && spec.at('healthCheckNodePort').frozenOnceSet(),
+    staysBalancer && spec.at('loadBalancerClass').immutable('it is immutable while the type is LoadBalancer'),
+    staysBalancer && staysLocal && spec.at('healthCheckNodePort').immutableOnceSet(),
   ];
 };
 
 const route: TransitionRule = (object) => {
   const policy = object.at('spec', 'wildcardPolicy');
-  return (policy.from ?? 'None') !== (policy.to ?? 'None') && policy.frozen();
+  return (policy.from ?? 'None') !== (policy.to ?? 'None') && policy.immutable();
 };
 
 export const NETWORK: TransitionRules = {
@@ -27,6 +28,6 @@ export const NETWORK: TransitionRules = {
   'EndpointSlice.discovery.k8s.io': immutable('addressType'),
   'IngressClass.networking.k8s.io': immutable('spec.controller'),
   'IPAddress.networking.k8s.io': immutable('spec.parentRef'),
-  'ServiceCIDR.networking.k8s.io': (object) => object.at('spec', 'cidrs').children.map((it) => it.frozenOnceSet()),
+  'ServiceCIDR.networking.k8s.io': (object) => object.at('spec', 'cidrs').children.map((it) => it.immutableOnceSet()),
   'Route.route.openshift.io': route,
 };

@@ -14,10 +14,10 @@ export function stillMissing(
     new Set(desired.filter((it) => groupKindOf(it) === kind).map(({ metadata }) => metadata.name));
   const defined = new Set(desired.filter(isCrd).map(kindDefinedBy));
   const [created, aggregated] = [namesOf('Namespace'), namesOf('APIService.apiregistration.k8s.io')];
-  const isBrought = (object: KubeObject): boolean =>
+  const isInstalled = (object: KubeObject): boolean =>
     defined.has(groupKindOf(object)) || aggregated.has(object.apiVersion.split('/').reverse().join('.'));
   return {
-    unserved: new Set([...unserved].filter((object) => !isBrought(object))),
+    unserved: new Set([...unserved].filter((object) => !isInstalled(object))),
     namespaces: new Set([...namespaces].filter((name) => !created.has(name))),
   };
 }
@@ -29,7 +29,7 @@ export function kindDefinedBy(crd: KubeObject): string {
 
 /**
  * The change, or its rejection. Where the sync may yet succeed, a note says what it depends on.
- * Without its Application the app is not being synced yet, and a new cluster lacks much that it will have by then.
+ * An app without an Application is not synced yet, so what is missing now may exist by then.
  */
 export function rejectIfMissing(change: Change, desired: KubeObject, { lacks, policy }: DiffOptions): Change {
   if (change.action === 'rejected') return change;

@@ -33,11 +33,11 @@ export function rejectIfRefused(change: Change, write: Write, errors: WriteError
     return rejectedFor([...invalid, ...methodRefusals(desired, undefined, options)], change, desired);
   }
   const { before, after } = update!;
-  const circumstances = { live: live!, minor: clusterMinor(options.catalog) };
+  const context = { live: live!, minor: clusterMinor(options.catalog) };
   const transition = new Transition(before, after, write.kind?.schema);
   const rules = [own(TRANSITION_RULES, groupKindOf(after)), finalizers];
   const ofResult = [
-    ...refusalsIn(rules.map((rule) => rule?.(transition, circumstances))),
+    ...refusalsIn(rules.map((rule) => rule?.(transition, context))),
     ...errors.result.map((error) => withFix(error, desired, after)),
   ];
   const hint =

@@ -4,23 +4,24 @@ import type { Prediction } from '../predict.ts';
 import {
   immutable,
   Transition,
-  type Circumstances,
-  type Ruling,
+  type UpdateContext,
+  type Refusals,
   type TransitionRule,
   type TransitionRules,
 } from './transition.ts';
 
-// The usual way out, deleting the object, would lose the data.
+// The usual fix, deleting the object, would lose the data.
 const NEW_CLAIM = 'revert it, or add a claim with another name and copy the data over';
 const NEW_VOLUME = 'revert it, or add a volume with another name';
 const CLASS_ANNOTATION = ['metadata', 'annotations', 'volume.beta.kubernetes.io/storage-class'];
 const SIZE = ['spec', 'resources', 'requests', 'storage'];
 
-const claim: TransitionRule = (object, circumstances) => {
+/** Follows ValidatePersistentVolumeClaimUpdate. */
+const claim: TransitionRule = (object, context) => {
   const spec = object.at('spec');
-  const fixed = (field: Transition): Ruling => field.frozen('it is immutable', NEW_CLAIM);
+  const fixed = (field: Transition): Refusals => field.immutable('it is immutable', NEW_CLAIM);
   return [
-    spec.frozenExcept(
+    spec.immutableExcept(
       ['resources', 'volumeName', 'storageClassName', 'volumeAttributesClassName'],
       'it is immutable',
       NEW_CLAIM,
@@ -28,9 +29,9 @@ const claim: TransitionRule = (object, circumstances) => {
     spec.at('volumeName').from !== undefined && fixed(spec.at('volumeName')),
     !adoptsClass(object) && [fixed(spec.at('storageClassName')), fixed(object.at(...CLASS_ANNOTATION))],
     fixed(spec.at('resources', 'limits')),
-    spec.at('resources', 'requests').frozenExcept(['storage'], 'it is immutable', NEW_CLAIM),
-    resize(object, circumstances),
-    attributesClass(spec.at('volumeAttributesClassName'), circumstances),
+    spec.at('resources', 'requests').immutableExcept(['storage'], 'it is immutable', NEW_CLAIM),
+    resize(object, context),
+    attributesClass(spec.at('volumeAttributesClassName'), context),
   ];
 };
 
@@ -41,30 +42,30 @@ function adoptsClass(object: Transition): boolean {
   return field.from === undefined && field.to !== undefined && agrees;
 }
 
-function resize(object: Transition, { live, minor }: Circumstances): Ruling {
+function resize(object: Transition, { live, minor }: UpdateContext): Refusals {
   const size = object.at(...SIZE);
   if (!size.trend) return undefined;
   if (size.trend < 0) {
-    // A growth that has not happened yet can be taken back in part.
+    // RecoverVolumeExpansionFailure: a pending expansion may be reduced, but not to the present capacity.
     const capacity = valueAt(live, ['status', 'capacity', 'storage']) ?? '0';
-    const isRetreat = minor >= 32 && isBound(live) && new Transition(capacity, size.to, undefined).trend === 1;
-    return !isRetreat && size.refuse('a claim cannot shrink', NEW_CLAIM);
+    const isRecovery = minor >= 32 && isBound(live) && new Transition(capacity, size.to, undefined).trend === 1;
+    return !isRecovery && size.refuse('a claim cannot shrink', NEW_CLAIM);
   }
   if (!isBound(live)) return size.refuse('a claim cannot grow until it is bound', 'revert it until the claim is bound');
   return !classOf(object) && size.refuse('a claim without a StorageClass cannot grow', NEW_CLAIM);
 }
 
-function attributesClass(name: Transition, { live, minor }: Circumstances): Ruling {
-  if (!isBound(live)) return name.frozen('it cannot change until the claim is bound', 'revert it until then');
+function attributesClass(name: Transition, { live, minor }: UpdateContext): Refusals {
+  if (!isBound(live)) return name.immutable('it cannot change until the claim is bound', 'revert it until then');
   const isInForce = minor < 34 || valueAt(live, ['status', 'currentVolumeAttributesClassName']) !== undefined;
   return isInForce && keepsAttributesClass(name);
 }
 
-function keepsAttributesClass(name: Transition): Ruling {
+function keepsAttributesClass(name: Transition): Refusals {
   return Boolean(name.from) && !name.to && name.refuse('once set, it cannot be removed', 'name another class instead');
 }
 
-function isBound(live: Circumstances['live']): boolean {
+function isBound(live: UpdateContext['live']): boolean {
   return valueAt(live, ['status', 'phase']) === 'Bound';
 }
 
@@ -90,20 +91,21 @@ const MUTABLE_IN_A_VOLUME = [
   'volumeAttributesClassName',
 ];
 
+/** Follows ValidatePersistentVolumeUpdate. */
 const volume: TransitionRule = (object) => {
   const spec = object.at('spec');
   const onceSet = [spec.at('nodeAffinity'), spec.at('csi', 'controllerExpandSecretRef')];
   return [
-    spec.frozenExcept([...MUTABLE_IN_A_VOLUME, 'nodeAffinity', 'csi'], 'it is immutable', NEW_VOLUME),
-    spec.at('csi').frozenExcept(['controllerExpandSecretRef'], 'it is immutable', NEW_VOLUME),
-    onceSet.map((field) => field.from !== undefined && field.frozen('it is immutable once set', NEW_VOLUME)),
+    spec.immutableExcept([...MUTABLE_IN_A_VOLUME, 'nodeAffinity', 'csi'], 'it is immutable', NEW_VOLUME),
+    spec.at('csi').immutableExcept(['controllerExpandSecretRef'], 'it is immutable', NEW_VOLUME),
+    onceSet.map((field) => field.from !== undefined && field.immutable('it is immutable once set', NEW_VOLUME)),
     keepsAttributesClass(spec.at('volumeAttributesClassName')),
   ];
 };
 
-const driver: TransitionRule = (object, circumstances) => [
-  immutable('spec.attachRequired', 'spec.volumeLifecycleModes')(object, circumstances),
-  circumstances.minor < 30 && immutable('spec.fsGroupPolicy', 'spec.podInfoOnMount')(object, circumstances),
+const driver: TransitionRule = (object, context) => [
+  immutable('spec.attachRequired', 'spec.volumeLifecycleModes')(object, context),
+  context.minor < 30 && immutable('spec.fsGroupPolicy', 'spec.podInfoOnMount')(object, context),
 ];
 
 export const STORAGE: TransitionRules = {

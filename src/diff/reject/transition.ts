@@ -9,22 +9,22 @@ import { isEqual, isObject, type Json } from '../../util/json.ts';
 export interface Refusal {
   path: FieldPath;
   message: string;
-  /** Left out where the way out is the usual one: revert the change, or create the object anew. */
+  /** Left out where the fix is the usual one: revert the change, or create the object anew. */
   hint?: string | undefined;
 }
 
 /** What a rule may need besides the two values. */
-export interface Circumstances {
+export interface UpdateContext {
   /** With its status, which the two sides of a transition lack. */
   live: KubeObject;
   /** The cluster's minor version: 34 for Kubernetes 1.34. */
   minor: number;
 }
 
-/** Anything false means that all is well, so that a rule can read `isWrong && field.refuse(…)`. */
-export type Ruling = Refusal | false | undefined | readonly Ruling[];
+/** A false value means no refusal, so that a rule can read `isWrong && field.refuse(…)`. */
+export type Refusals = Refusal | false | undefined | readonly Refusals[];
 
-export type TransitionRule = (object: Transition, circumstances: Circumstances) => Ruling;
+export type TransitionRule = (object: Transition, context: UpdateContext) => Refusals;
 
 /** Rules by `Kind.group`. */
 export type TransitionRules = Readonly<Record<string, TransitionRule>>;
@@ -72,17 +72,17 @@ export class Transition {
   }
 
   /** Refuses any change, at the first place where it shows. */
-  frozen(message = 'it is immutable', hint?: string): Ruling {
+  immutable(message = 'it is immutable', hint?: string): Refusals {
     return this.#firstChange()?.refuse(message, hint);
   }
 
-  frozenOnceSet(): Ruling {
-    return this.from !== undefined && this.frozen('it is immutable once set');
+  immutableOnceSet(): Refusals {
+    return this.from !== undefined && this.immutable('it is immutable once set');
   }
 
-  frozenExcept(mutable: readonly string[], message?: string, hint?: string): Ruling {
+  immutableExcept(mutable: readonly string[], message?: string, hint?: string): Refusals {
     const others = this.children.filter(({ path }) => !mutable.includes(String(path.at(-1))));
-    return others.map((field) => field.frozen(message, hint));
+    return others.map((field) => field.immutable(message, hint));
   }
 
   /** To the server's comparison, `1Gi` and `1073741824` are the same. */
@@ -97,10 +97,10 @@ export class Transition {
 
 /** The rule that these fields, each written as `spec.selector`, never change. */
 export function immutable(...fields: string[]): TransitionRule {
-  return (object) => fields.map((field) => object.at(...field.split('.')).frozen());
+  return (object) => fields.map((field) => object.at(...field.split('.')).immutable());
 }
 
-export function refusalsIn(ruling: Ruling): Refusal[] {
-  if (!ruling) return [];
-  return 'path' in ruling ? [ruling] : ruling.flatMap(refusalsIn);
+export function refusalsIn(refusals: Refusals): Refusal[] {
+  if (!refusals) return [];
+  return 'path' in refusals ? [refusals] : refusals.flatMap(refusalsIn);
 }

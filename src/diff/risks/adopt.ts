@@ -1,6 +1,6 @@
 import { annotationOf, type KubeObject } from '../../kube/object.ts';
 import { isCrd } from '../../schema/crd.ts';
-import { isHook } from '../../sync/hooks.ts';
+import { isHook } from '../../sync/options.ts';
 import { isTracked, TRACKING_ID, type Tracking } from '../../sync/tracking.ts';
 import { own } from '../../util/json.ts';
 import type { RiskDetail } from '../change.ts';

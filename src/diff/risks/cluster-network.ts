@@ -5,7 +5,7 @@ import { valueAt } from '../../util/field-path.ts';
 import type { RiskDetail } from '../change.ts';
 import type { Prediction } from '../predict.ts';
 import { apiServerIn, containersOf, flagItems, flagValues } from './containers.ts';
-import { blocking } from './detail.ts';
+import { blocking } from './blocking.ts';
 
 const DEFAULT_SERVICE_RANGE = '10.0.0.0/24';
 const IN_CLUSTER_ISSUER = /^https:\/\/kubernetes\.default\.svc\.([^/:]+)/;

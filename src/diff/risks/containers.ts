@@ -50,14 +50,14 @@ function splitScript(words: string[]): string[] {
   return isShell ? words.flatMap((word) => word.replace(/["']/g, '').split(/[\s\\]+/)) : words;
 }
 
-/** Whether it runs a program: by its image, by its command, or behind a wrapper that passes it `telltaleFlag`. */
-export function runs(container: Container, program: string, telltaleFlag: string): boolean {
+/** Whether it runs a program: by its image, by its command, or behind a wrapper that passes it `typicalFlag`. */
+export function runs(container: Container, program: string, typicalFlag: string): boolean {
   const { image, words } = container;
   const isProgram = (path = ''): boolean => path === program || path.endsWith(`/${program}`);
   return (
     isProgram(image.repository.replace(/-(amd64|arm64|arm|ppc64le|s390x)$/, '')) ||
     isProgram(words[0]) ||
-    (words.some((word) => isProgram(word)) && flagValues(container, telltaleFlag).length > 0)
+    (words.some((word) => isProgram(word)) && flagValues(container, typicalFlag).length > 0)
   );
 }
 

@@ -3,12 +3,12 @@ import type { KubeObject } from '../../kube/object.ts';
 import type { RiskDetail } from '../change.ts';
 import type { Prediction } from '../predict.ts';
 import { apiServerIn, containersOf, flagItems, flagValues, runs, type Container } from './containers.ts';
-import { blocking } from './detail.ts';
+import { blocking } from './blocking.ts';
 import { describeStore, etcdStore, isSameStore, kineStore, type Store } from './store.ts';
 
 const LOCAL = /^(unixs?:|localhost\b|127\.|\[::1\])/;
 
-interface Storage {
+interface StorageConfig {
   main: Store;
   /** Shared by all the stores. A kine that runs on its own has none. */
   prefix: string | undefined;
@@ -36,11 +36,11 @@ export function datastoreMoves({ before, after }: Prediction): RiskDetail[] {
   return moves;
 }
 
-function storeFor(resource: string, { main, overrides }: Storage): Store {
+function storeFor(resource: string, { main, overrides }: StorageConfig): Store {
   return overrides.get(resource) ?? overrides.get(resource.replace(/\/.*/, '/*')) ?? main;
 }
 
-function storageOf(object: KubeObject): Storage | undefined {
+function storageOf(object: KubeObject): StorageConfig | undefined {
   const containers = containersOf(object);
   const server = apiServerIn(containers);
   const kine = kineIn(containers);

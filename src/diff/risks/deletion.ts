@@ -4,7 +4,7 @@ import { valueAt } from '../../util/field-path.ts';
 import { own, type Json } from '../../util/json.ts';
 import type { RiskDetail } from '../change.ts';
 import type { Prediction } from '../predict.ts';
-import { blocking } from './detail.ts';
+import { blocking } from './blocking.ts';
 
 const STATEFUL_SET = 'StatefulSet.apps';
 const RETENTION = 'persistentVolumeClaimRetentionPolicy';
@@ -17,7 +17,7 @@ const LOST_WITH: Record<string, string> = {
 };
 
 /** What is lost with an object that is pruned, or deleted to be created again. */
-export function lossesByDeletion(live: KubeObject, how: 'deleted' | 'deleted and created again'): RiskDetail[] {
+export function dataLossOnDeletion(live: KubeObject, how: 'deleted' | 'deleted and created again'): RiskDetail[] {
   const loss = deletesClaims(live, 'whenDeleted')
     ? 'its retention policy deletes its claims too'
     : own(LOST_WITH, groupKindOf(live));
@@ -30,7 +30,7 @@ export function uncertaintiesOfDeletion(live: KubeObject): string[] {
   return isUnknown ? ['only its metadata was read, so its retention policy may delete its claims unseen'] : [];
 }
 
-export function lossesByScaling({ before, after }: Prediction): RiskDetail[] {
+export function dataLossOnScaling({ before, after }: Prediction): RiskDetail[] {
   if (!deletesClaims(after, 'whenScaled')) return [];
   const [old, next] = [ordinalsOf(before), ordinalsOf(after)];
   const staying = Math.max(0, Math.min(old.end, next.end) - Math.max(old.start, next.start));

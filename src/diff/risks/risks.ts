@@ -1,19 +1,30 @@
+import { groupKindOf } from '../../kube/object.ts';
+import { valueAt } from '../../util/field-path.ts';
+import { isEqual } from '../../util/json.ts';
 import type { RiskDetail } from '../change.ts';
-import type { WriteMethod } from '../options.ts';
 import type { Prediction } from '../predict.ts';
+import type { WriteMethod } from '../options.ts';
 import { networkChanges } from './cluster-network.ts';
 import { datastoreMoves } from './datastore.ts';
-import { lossesByDeletion, lossesByScaling } from './deletion.ts';
-import { restarts } from './restart.ts';
+import { dataLossOnDeletion, dataLossOnScaling } from './deletion.ts';
 import { versionSkews } from './skew.ts';
 import { versionMoves } from './versions.ts';
 
-const CHECKS = [restarts, versionMoves, versionSkews, datastoreMoves, networkChanges, lossesByScaling];
+const ROLLING_KINDS = new Set(['Deployment.apps', 'StatefulSet.apps', 'DaemonSet.apps']);
+const TEMPLATE = ['spec', 'template'];
+const CHECKS = [restarts, versionMoves, versionSkews, datastoreMoves, networkChanges, dataLossOnScaling];
 
 /** What may hurt when an object that exists is written. */
 export function risksOfUpdate(update: Prediction, method: WriteMethod): RiskDetail[] {
   return [
     ...CHECKS.flatMap((check) => check(update)),
-    ...(method === 'recreate' ? lossesByDeletion(update.before, 'deleted and created again') : []),
+    ...(method === 'recreate' ? dataLossOnDeletion(update.before, 'deleted and created again') : []),
   ];
+}
+
+function restarts({ before, after }: Prediction): RiskDetail[] {
+  if (!ROLLING_KINDS.has(groupKindOf(after)) || isEqual(valueAt(before, TEMPLATE), valueAt(after, TEMPLATE))) return [];
+  const waits = valueAt(after, ['spec', 'updateStrategy', 'type']) === 'OnDelete';
+  const message = `the pod template changes, so ${waits ? 'each pod changes when it is next deleted' : 'its pods are replaced'}`;
+  return [{ risk: 'restart', message, blocks: false }];
 }

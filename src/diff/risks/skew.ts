@@ -2,7 +2,7 @@ import type { KubeObject } from '../../kube/object.ts';
 import type { RiskDetail } from '../change.ts';
 import type { Prediction } from '../predict.ts';
 import { apiServerIn, containersOf } from './containers.ts';
-import { blocking } from './detail.ts';
+import { blocking } from './blocking.ts';
 import { versionIn, versionLabelOf } from './versions.ts';
 
 /** Kubernetes supports one step for an API server: to the next minor version. */

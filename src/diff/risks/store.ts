@@ -38,7 +38,7 @@ function withoutLogin(address: string): string {
   return text.slice(text.lastIndexOf('@') + 1).replace(CREDENTIAL_PARAMETER, '');
 }
 
-/** Members come and go, so one that stays shows that the cluster is the same. */
+/** Members are replaced one at a time, so one shared member means the same cluster. */
 export function isSameStore(a: Store, b: Store): boolean {
   const members = new Set(a.members.map((member) => member.toLowerCase()));
   const sharesMember = b.members.some((member) => members.has(member.toLowerCase()));

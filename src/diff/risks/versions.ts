@@ -6,7 +6,7 @@ import { valueAt } from '../../util/field-path.ts';
 import type { RiskDetail } from '../change.ts';
 import type { Prediction } from '../predict.ts';
 import { containersOf } from './containers.ts';
-import { blocking } from './detail.ts';
+import { blocking } from './blocking.ts';
 
 const VERSION_LABEL = ['metadata', 'labels', 'app.kubernetes.io/version'];
 const COMMIT = /^g?[\da-f]{7,40}$/;
@@ -61,7 +61,7 @@ export function directionOf(from: string, to: string): 'upgrade' | 'downgrade' |
   return order < 0 ? 'upgrade' : 'downgrade';
 }
 
-/** The version in a tag or label, less any commit id. Neither may hold a `+`, so `_` is written for it. */
+/** The version in a tag or label, without any commit id. Neither may hold a `+`, so `_` is written for it. */
 export function versionIn(text: string): Version | undefined {
   const [first = '', ...rest] = text.replace('_', '+').split('-');
   return isCommit(first) ? undefined : parseVersion([first, ...rest.filter((word) => !isCommit(word))].join('-'));

@@ -9,7 +9,7 @@ import type { Place } from '../../files/repository.ts';
 import { isWritten, writeFiles, type FileContent } from '../../files/write.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { writeManifests } from '../../kube/write.ts';
-import { SKIP_MARK } from '../../sync/skip-mark.ts';
+import { SKIP_MARK } from '../../sync/options.ts';
 import { writeJson } from '../../yaml/json-text.ts';
 import { dependenciesOf } from '../dependencies.ts';
 import { appsAmong, filesBelow } from '../inputs.ts';

@@ -199,9 +199,9 @@ test('what a pruned object takes with it', async () => {
     [metadataOnly({ [LAST_APPLIED]: JSON.stringify(deleting) }), ['data-loss']],
     [metadataOnly(), [], 1],
   ];
-  for (const [live, expected, doubts = 0] of cases) {
+  for (const [live, expected, skips = 0] of cases) {
     const { changes, skipped } = await diff([], [tracked(live)]);
-    assert.equal([changes[0].risks, skipped.length], [expected, doubts], JSON.stringify(live));
+    assert.equal([changes[0].risks, skipped.length], [expected, skips], JSON.stringify(live));
   }
 });
 

@@ -2,7 +2,7 @@ import type { Skipped } from '../findings/finding.ts';
 import { byIdentity, clusterScoped, counterpartIn, identityOf, type KubeObject } from '../kube/object.ts';
 import { about } from '../kube/reference.ts';
 import { hasSyncOption } from '../sync/options.ts';
-import { pruneTest, type Tracking } from '../sync/tracking.ts';
+import { pruneMatcher, type Tracking } from '../sync/tracking.ts';
 import { groupBy } from '../util/group.ts';
 import type { WriteErrors } from '../validate/update.ts';
 import { changeOf, withNote, withRisks, type Change } from './change.ts';
@@ -10,7 +10,7 @@ import { classifyWrite } from './classify.ts';
 import type { DiffOptions } from './options.ts';
 import { rejectIfMissing, stillMissing } from './reject/prerequisites.ts';
 import { adoptions } from './risks/adopt.ts';
-import { uncertaintiesOfDeletion, lossesByDeletion } from './risks/deletion.ts';
+import { uncertaintiesOfDeletion, dataLossOnDeletion } from './risks/deletion.ts';
 import { predictWrite, type Write } from './write.ts';
 
 /** What one Application's sync does with each desired object, and what it prunes. */
@@ -54,7 +54,7 @@ export class SyncPrediction {
     if (!tracking) return { changes: [], skipped: [] };
     const live = [...this.#live.values()];
     const wanted = new Set([...this.#desired].map((object) => this.#findLive(object)));
-    const isTracked = pruneTest(tracking, live);
+    const isTracked = pruneMatcher(tracking, live);
     const leftOver = live.filter((object) => !wanted.has(object) && isTracked(object));
     leftOver.sort((a, b) => (identityOf(a) < identityOf(b) ? -1 : 1));
     const changes = leftOver.map((object) => pruned(object, tracking));
@@ -86,7 +86,7 @@ export class SyncPrediction {
 function pruned(live: KubeObject, { method, isGuessed }: Tracking): Change {
   if (hasSyncOption(live, 'Prune=false'))
     return changeOf(live, 'kept', { reason: 'no longer rendered, but it has Prune=false' });
-  let change = withRisks(changeOf(live, 'delete'), lossesByDeletion(live, 'deleted'));
+  let change = withRisks(changeOf(live, 'delete'), dataLossOnDeletion(live, 'deleted'));
   if (hasSyncOption(live, 'Prune=confirm'))
     change = withNote(change, 'it has Prune=confirm, so the sync waits for someone to confirm');
   if (method === 'label' && isGuessed)

@@ -55,12 +55,12 @@ export function isAtomicMap(schema: Schema | undefined): boolean {
 }
 
 /** The next server-side apply is the first after client-side ones. */
-export function awaitsHandover(live: KubeObject): boolean {
+export function needsClientSideMigration(live: KubeObject): boolean {
   const ours = managersOf(live).filter(isOurs);
   return ours.length > 0 && ours.every(({ operation }) => operation !== 'Apply');
 }
 
-/** kubectl and Argo CD hand a client-side apply's fields over to the first server-side one. */
+/** kubectl and Argo CD move a client-side apply's fields to the first server-side one (csaupgrade.UpgradeManagedFields). */
 function isOurs(entry: JsonObject): boolean {
   if (entry.subresource) return false;
   if (entry.operation === 'Apply') return entry.manager === FIELD_MANAGER;

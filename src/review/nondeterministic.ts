@@ -11,8 +11,8 @@ export type Twice<T> = readonly [T, T];
 
 const REASON = 'its chart makes up some values on each render, and those were not compared';
 
-/** The base, with the head's value wherever both sides differ from themselves. */
-export function steadied(
+/** The base, with the head's value in each field that differs between two renders on both sides. */
+export function withoutNondeterministicFields(
   base: Twice<RenderedApp>,
   head: Twice<RenderedApp>,
 ): { base: RenderedApp; skipped: Skipped[] } {
@@ -20,7 +20,7 @@ export function steadied(
   const skipped: Skipped[] = [];
   const manifests = keyed(base).map(([key, before], index) => {
     const [manifest, counterpart] = [base[0].manifests[index]!, after.get(key)];
-    const value = counterpart ? (steady(before, counterpart) as KubeObject) : manifest.value;
+    const value = counterpart ? (withHeadValues(before, counterpart) as KubeObject) : manifest.value;
     if (isEqual(value, manifest.value)) return manifest;
     skipped.push({ ...about(value), reason: REASON });
     return { ...manifest, value };
@@ -28,7 +28,7 @@ export function steadied(
   return { base: { ...base[0], manifests }, skipped };
 }
 
-/** An object whose very name is made up goes by its kind, and its turn among those. */
+/** An object with a random name is paired by its kind and position. */
 function keyed([first, second]: Twice<RenderedApp>): [string, Twice<KubeObject>][] {
   const again = objectsOf(second);
   const stable = byIdentity(again);
@@ -41,10 +41,10 @@ function keyed([first, second]: Twice<RenderedApp>): [string, Twice<KubeObject>]
   });
 }
 
-function steady(base: Twice<Json | undefined>, head: Twice<Json | undefined>): Json | undefined {
+function withHeadValues(base: Twice<Json | undefined>, head: Twice<Json | undefined>): Json | undefined {
   const [value] = base;
   if (isEqual(...base) || isEqual(...head)) return value;
-  const within = (key: string | number): Json => steady(childrenAt(base, key), childrenAt(head, key))!;
+  const within = (key: string | number): Json => withHeadValues(childrenAt(base, key), childrenAt(head, key))!;
   if (Array.isArray(value)) return value.map((_, index) => within(index));
   return isObject(value) ? Object.fromEntries(Object.keys(value).map((key) => [key, within(key)])) : (head[0] ?? value);
 }
