@@ -1,4 +1,4 @@
-// Inputs on which the fast YAML reader and the reader of record might disagree.
+// Inputs on which the fast YAML reader and the full parser might disagree.
 import { deepStrictEqual } from 'node:assert';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';

@@ -1,6 +1,6 @@
-// A fast reader never reports a mistake. It gives up, and leaves the text to the reader of record.
+// A fast reader never reports a mistake. It gives up, and leaves the text to the full parser.
 
-const UNUSUAL = new Error('left to the reader of record');
+const UNUSUAL = new Error('left to the full parser');
 
 export function giveUp(): never {
   throw UNUSUAL;

@@ -1,4 +1,4 @@
-// The text of scalars, for the fast reader. Undefined means that the reader of record must decide.
+// The text of scalars, for the fast reader. Undefined means that the full parser must decide.
 import { exceeds } from '../files/capacity.ts';
 
 const ESCAPES: Readonly<Record<string, string>> = {

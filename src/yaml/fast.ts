@@ -12,7 +12,7 @@ const QUOTED = /"[^"\\]*(?:\\[^][^"\\]*)*"|'[^']*(?:''[^']*)*'/y;
 const BLOCK_HEADER = /([|>])([-+]?)([1-9]?)([-+]?)(?: +#.*| *)\n/y;
 const GAP_IN_FLOW = /(?:[ \n]+(?:#.*)?)*/y;
 
-/** Both are well short of the limits that the reader of record enforces. */
+/** Both are well short of the limits that the full parser enforces. */
 const MAX_DEPTH = 100;
 const MAX_KEY = 1000;
 
@@ -97,7 +97,7 @@ class FastReader {
     const hasValue = this.#column > parent || (isAfterKey && this.#column === parent && this.#isAt('-'));
     if (!hasValue) return { kind: 'scalar', text: '', plain: true, start: here, end: here };
     const node = this.#block(parent, depth);
-    // To the reader of record, a comment above a scalar can change how far the scalar reaches.
+    // To the full parser, a comment above a scalar can change how far the scalar reaches.
     return node.kind === 'scalar' && this.#hasBetween('#', here, node.start) ? giveUp() : node;
   }
 

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { MAX_FINDINGS } from '../findings/finding.ts';
-import type * as ReaderOfRecord from './compose.ts';
+import type * as FullParser from './compose.ts';
 import { readFast } from './fast.ts';
 import { parseJsonStream } from './json.ts';
 import { unicodeEscape } from './quote.ts';
@@ -109,11 +109,11 @@ function parseDocument(text: string, offset: number): ParsedYaml {
   return { documents: [], problems: [{ message, hint, start, end: start + 1 }] };
 }
 
-let readerOfRecord: typeof ReaderOfRecord | undefined;
+let fullParser: typeof FullParser | undefined;
 
 function readDocument(text: string, offset: number): ParsedYaml {
   const documents = readFast(text, offset);
   if (documents) return { documents, problems: [] };
-  readerOfRecord ??= createRequire(import.meta.url)('./reader-of-record.cjs') as typeof ReaderOfRecord;
-  return readerOfRecord.composeDocument(text, offset);
+  fullParser ??= createRequire(import.meta.url)('./full-parser.cjs') as typeof FullParser;
+  return fullParser.composeDocument(text, offset);
 }

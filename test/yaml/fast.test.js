@@ -58,11 +58,11 @@ test('takes what kubectl prints, however awkward the text', () => {
   assertTaken([execFileSync(findBinary('kubectl'), [...args, ...literals], { encoding: 'utf8' })]);
 });
 
-test('agrees with the reader of record on generated documents', () => {
+test('agrees with the full parser on generated documents', () => {
   assert.ok(shareTaken(3000, generatedDocument) > 0.4);
 });
 
-test('agrees with the reader of record on damaged fixtures', () => {
+test('agrees with the full parser on damaged fixtures', () => {
   assert.ok(shareTaken(3000, (random) => mutatedDocument(random, real)) > 0.2);
 });
 
