@@ -1,9 +1,9 @@
-import { ruleFamilies } from '../../src/validate/rule-ids.ts';
+import { RULE_FAMILIES } from '../../src/findings/rules.ts';
 
 export const RULES_PAGE = 'docs/rules.md';
 
 export function rulesPage(): string {
-  const sections = Object.entries(ruleFamilies()).flatMap(([family, rules]) => [
+  const sections = Object.entries(RULE_FAMILIES).flatMap(([family, rules]) => [
     `## ${family}\n`,
     '| id | what must hold |\n| --- | --- |',
     ...Object.entries(rules).map(([id, summary]) => `| \`${id}\` | ${summary.replace(/[|*<]/g, '\\$&')} |`),

@@ -1,8 +1,9 @@
+import type { RuleId } from '../findings/rules.ts';
 import { FileError } from '../util/errors.ts';
 import { asInputError, errorAt, InputError, type Finding } from '../findings/finding.ts';
 import { locationOf, type Span } from '../yaml/sourced.ts';
 
-export function invalidAt(span: Span, rule: string, message: string, hint?: string): InputError {
+export function invalidAt(span: Span, rule: RuleId, message: string, hint?: string): InputError {
   return new InputError([errorAt(locationOf(span), rule, message, hint)]);
 }
 

@@ -4,7 +4,6 @@ import { withUnstableWarnings } from '../evaluation/unstable-charts.ts';
 import { asInputError, errorAt, InputError, type Skipped } from '../findings/finding.ts';
 import { NoAnswerError } from '../util/errors.ts';
 import { didYouMean } from '../util/suggest.ts';
-import { unknownRule } from '../validate/skip-rules.ts';
 import { findInputs, type Inputs } from '../workspace/inputs.ts';
 import type { InputOptions } from '../workspace/options.ts';
 import { refuseUnusedOptions } from '../workspace/render.ts';
@@ -27,8 +26,6 @@ export interface ValidateResult extends Verdict {
 /** The API server's verdict, without a cluster. Invalid input is a result here, not an exception. */
 export function validate(options: ValidateOptions = {}): Promise<ValidateResult> {
   return Run.start(options, async (run) => {
-    const [unknown] = Object.keys(options.rules ?? {}).flatMap((id) => unknownRule(id) ?? []);
-    if (unknown) throw new NoAnswerError(`--rules: ${unknown.message}`, unknown.hint);
     const inputs = await gather(options, run);
     const { rendered, unreadable } = await renderEveryEnvironment(inputs, run);
     const all = [...rendered, ...(await renderFiles(inputs.files, run))];

@@ -1,9 +1,9 @@
 import { applicationName } from '../app/app.ts';
 import { isError, type Finding, type Skipped } from '../findings/finding.ts';
+import { unknownRule } from '../findings/rules.ts';
 import { applySeverities } from '../findings/severities.ts';
 import { flatMap } from '../util/group.ts';
 import type { ClusterContext } from '../validate/context.ts';
-import { unknownRule } from '../validate/skip-rules.ts';
 import type { RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import { entriesOf, findingFor, nodeAt } from '../yaml/sourced.ts';

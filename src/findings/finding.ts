@@ -1,6 +1,7 @@
 import { EncodingError } from '../files/errors.ts';
 import type { Location } from '../files/source-text.ts';
 import type { FieldPath } from '../util/field-path.ts';
+import type { RuleId } from './rules.ts';
 
 /** More than anyone reads. Hundreds of thousands would fill the heap. */
 export const MAX_FINDINGS = 1000;
@@ -18,8 +19,7 @@ export interface ObjectRef {
 /** Something wrong with the input, at the line that its author must edit. */
 export interface Finding extends Location {
   severity: Severity;
-  /** A stable id in kebab case. Users lower or skip a rule by it. */
-  rule: string;
+  rule: RuleId;
   /** The object that it is about, as `Deployment shop/web`. */
   object?: string;
   ref?: ObjectRef;
@@ -34,7 +34,7 @@ export interface Finding extends Location {
 
 /** Something wrong with a value, found by code that does not know where the value was written. */
 export interface Problem {
-  rule: string;
+  rule: RuleId;
   path: FieldPath;
   message: string;
   hint?: string;
@@ -74,11 +74,11 @@ export function asInputError(error: unknown): unknown {
   return new InputError([errorAt(error.location, 'encoding', error.fault, error.hint)]);
 }
 
-export function errorAt(location: Location, rule: string, message: string, hint?: string): Finding {
+export function errorAt(location: Location, rule: RuleId, message: string, hint?: string): Finding {
   return { severity: 'error', rule, ...location, message, ...(hint !== undefined && { hint }) };
 }
 
-export function warningAt(location: Location, rule: string, message: string, hint?: string): Finding {
+export function warningAt(location: Location, rule: RuleId, message: string, hint?: string): Finding {
   return { ...errorAt(location, rule, message, hint), severity: 'warning' };
 }
 

@@ -1,10 +1,11 @@
 import { own } from '../util/json.ts';
 import type { Severity } from './finding.ts';
+import type { RuleId } from './rules.ts';
 
 /** Rules by id, lowered for a whole app or run. */
 export type RuleLevels = Readonly<Record<string, 'warning' | 'off'>>;
 
-export function applySeverities<T extends { rule: string; severity?: Severity }>(
+export function applySeverities<T extends { rule: RuleId; severity?: Severity }>(
   found: readonly T[],
   levels: RuleLevels | undefined,
 ): T[] {

@@ -2,6 +2,7 @@ import { describeLiveReference, type LiveReference, type LiveUse } from '../app/
 import type { Cluster } from '../cluster/cluster.ts';
 import type { Resource } from '../cluster/discovery.ts';
 import { errorAt, type Finding } from '../findings/finding.ts';
+import type { RuleId } from '../findings/rules.ts';
 import { describeObject, type KubeObject } from '../kube/object.ts';
 import { holdsPrivateKey, holdsUrlPassword, isOnlyCertificates } from '../secrets/recordable.ts';
 import { formatPath, parsePath, valueAt } from '../util/field-path.ts';
@@ -11,7 +12,7 @@ import { locationOf } from '../yaml/sourced.ts';
 
 /** The cluster answered, and its answer cannot be recorded. */
 class Refusal extends Error {
-  readonly rule: string;
+  readonly rule: RuleId;
   readonly hint: string | undefined;
 
   constructor(rule: 'live-missing' | 'live-secret' | 'reference', message: string, hint?: string) {

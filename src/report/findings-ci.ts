@@ -2,7 +2,7 @@
 import type { ValidateResult } from '../commands/validate.ts';
 import { pathFromTop } from '../files/repository.ts';
 import { isError, type Finding, type Skipped } from '../findings/finding.ts';
-import { ruleSummaries } from '../validate/rule-ids.ts';
+import { RULE_SUMMARIES } from '../findings/rules.ts';
 import { findingLine, noteOn, validationSummary } from './findings-text.ts';
 import { jsonReport } from './json.ts';
 import { escapeMarkup } from './markup.ts';
@@ -16,9 +16,8 @@ export function withPathsFromTop(result: ValidateResult, cwd: string): ValidateR
 
 /** SARIF 2.1.0, for code scanning. What was skipped is a notification, not a result. */
 export function sarifReport({ findings, skipped }: ValidateResult, version: string): string {
-  const summaries = ruleSummaries();
   const ids = [...new Set(findings.map(({ rule }) => rule))];
-  const rules = ids.map((id) => ({ id, shortDescription: { text: summaries.get(id) ?? id } }));
+  const rules = ids.map((id) => ({ id, shortDescription: { text: RULE_SUMMARIES.get(id) ?? id } }));
   const results = findings.map((finding) => ({
     ruleId: finding.rule,
     ruleIndex: ids.indexOf(finding.rule),

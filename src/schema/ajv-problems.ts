@@ -1,5 +1,6 @@
 import type { ErrorObject } from 'ajv';
 import { MAX_FINDINGS, type Problem } from '../findings/finding.ts';
+import type { RuleId } from '../findings/rules.ts';
 import { formatPath, fromPointer, lastKeyIndex, toPointer, valueAt, type FieldPath } from '../util/field-path.ts';
 import { describeType, type Json } from '../util/json.ts';
 import { alternatives, didYouMean } from '../util/suggest.ts';
@@ -109,7 +110,7 @@ function subjectOf({ propertyName }: ErrorObject, path: FieldPath, root: Json, s
 function describe(error: ErrorObject, subject: Subject, schema: Schema): SchemaProblem {
   const { keyword, params } = error;
   const { path, name, value, secret } = subject;
-  const problem = (rule: string, message: string, more?: Partial<SchemaProblem>): SchemaProblem => ({
+  const problem = (rule: RuleId, message: string, more?: Partial<SchemaProblem>): SchemaProblem => ({
     rule,
     path,
     message,

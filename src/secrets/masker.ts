@@ -1,5 +1,6 @@
 import type { SourceText } from '../files/source-text.ts';
 import type { Finding } from '../findings/finding.ts';
+import type { RuleId } from '../findings/rules.ts';
 import { isObject, put, type Json, type JsonObject } from '../util/json.ts';
 import { entriesOf, itemsOf, locationOf, writtenText, type Sourced, type Span } from '../yaml/sourced.ts';
 import { credentialsIn, urlPasswordsIn } from './credentials.ts';
@@ -22,11 +23,11 @@ const CERTIFICATE_OR_BASE64 = new RegExp(
 /** A line of a longer secret is looked for by itself from this length. */
 const SHORTEST_LINE = 16;
 /** Rules that fire before anyone can know whether the value on their line is secret. */
-const BLIND_RULES = new Set(['unknown-field', 'duplicate-key', 'yaml-syntax', 'not-a-manifest']);
+const BLIND_RULES = new Set<RuleId>(['unknown-field', 'duplicate-key', 'yaml-syntax', 'not-a-manifest']);
 /** `password:hunter2` without its space is text, where a map was meant. */
 const NOT_A_COLLECTION = /must be (a map|an object|a list|an array)/;
 /** Rules that fire before a component's schema is read. Their own value is harmless, but `{a: b}` beside it may not be. */
-const EARLY_RULES = new Set(['path', 'reference', 'unknown-template', 'component', 'set']);
+const EARLY_RULES = new Set<RuleId>(['path', 'reference', 'unknown-template', 'component', 'set']);
 const APP_FILE_FIELD = /^(components|environments)\b/;
 const CREDENTIAL_WORD = /passw|secret|token|credential/i;
 /** A key into which its value has slipped, or the part of a value that a comma has cut off. */

@@ -1,4 +1,5 @@
 import { errorAt, InputError, type Finding } from '../findings/finding.ts';
+import type { RuleId } from '../findings/rules.ts';
 import { locationOf, type Span } from '../yaml/sourced.ts';
 
 /** Abandons the statement or field at hand. Its neighbours are still tried, so that one run finds all it can. */
@@ -12,7 +13,7 @@ export class Fault extends Error {
   }
 }
 
-export function fault(at: Span, rule: string, message: string, hint?: string): Fault {
+export function fault(at: Span, rule: RuleId, message: string, hint?: string): Fault {
   return new Fault(errorAt(locationOf(at), rule, message, hint));
 }
 
@@ -32,7 +33,7 @@ export class Findings {
     this.#found.set(`${finding.file}:${finding.line}:${finding.column}:${finding.message}`, finding);
   }
 
-  report(at: Span, rule: string, message: string, hint?: string): void {
+  report(at: Span, rule: RuleId, message: string, hint?: string): void {
     this.add(errorAt(locationOf(at), rule, message, hint));
   }
 

@@ -1,3 +1,4 @@
+import type { RuleId } from '../findings/rules.ts';
 import { NODE_SIZE } from '../util/json.ts';
 import { parseYaml } from '../yaml/parse.ts';
 import { isMergeKey, resolveScalar, scalarProblem } from '../yaml/scalars.ts';
@@ -187,7 +188,7 @@ class Planner {
     return this.#report(at, 'template-syntax', 'a value cannot be part of a tag, an anchor or an alias', hint);
   }
 
-  #report(at: Span, rule: string, message: string, hint?: string): Plan {
+  #report(at: Span, rule: RuleId, message: string, hint?: string): Plan {
     this.#findings.recover(fault(at, rule, message, hint));
     this.#isSound = false;
     return LEFT_OUT;

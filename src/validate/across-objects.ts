@@ -4,18 +4,10 @@ import { groupKindOf, type KubeObject } from '../kube/object.ts';
 import { flatMap } from '../util/group.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { RelatedObjects, podIn } from './related-objects.ts';
-import { Field, type Violation } from './rules/field.ts';
+import { Field } from './rules/field.ts';
 import { containersOf, inContainers } from './rules/pod/parts.ts';
 
-export const ACROSS_OBJECTS = {
-  'service-selects-nothing': "A Service's selector matches a pod of the app.",
-  'missing-port': 'A port that a Service, an Ingress or a probe names exists.',
-  'missing-key': 'A key that a pod takes from a rendered ConfigMap or Secret exists.',
-};
-
 const PROBES = ['livenessProbe', 'readinessProbe', 'startupProbe'];
-
-type Warning = Violation & { rule: keyof typeof ACROSS_OBJECTS };
 
 /** `isWhole`: these are all the objects of an app, so what is not among them is missing. */
 export function checkerAcross(objects: readonly KubeObject[], isWhole: boolean): (object: KubeObject) => Problem[] {
@@ -26,7 +18,7 @@ export function checkerAcross(objects: readonly KubeObject[], isWhole: boolean):
   };
 }
 
-function warningsFor(root: Field, neighbours: RelatedObjects, isWhole: boolean): Warning[] {
+function warningsFor(root: Field, neighbours: RelatedObjects, isWhole: boolean): Problem[] {
   const kind = groupKindOf(root.subject.object);
   if (kind === 'Service') return checkService(root.at('spec'), neighbours, isWhole);
   if (kind === 'Ingress.networking.k8s.io') return checkIngress(root.at('spec'), neighbours);
@@ -34,7 +26,7 @@ function warningsFor(root: Field, neighbours: RelatedObjects, isWhole: boolean):
   return pod ? checkProbes(pod).concat(checkKeys(pod, neighbours)) : [];
 }
 
-function checkService(spec: Field, neighbours: RelatedObjects, isWhole: boolean): Warning[] {
+function checkService(spec: Field, neighbours: RelatedObjects, isWhole: boolean): Problem[] {
   const selector = spec.at('selector');
   if (selector.entries.length === 0 || spec.at('type').text === 'ExternalName') return [];
   const pods = neighbours.podsSelectedBy(selector);
@@ -52,9 +44,9 @@ function checkService(spec: Field, neighbours: RelatedObjects, isWhole: boolean)
   return flatMap(spec.at('ports').items, (port) => missingPort(port.at('targetPort'), names, 'the selected pods have'));
 }
 
-function checkIngress(spec: Field, neighbours: RelatedObjects): Warning[] {
+function checkIngress(spec: Field, neighbours: RelatedObjects): Problem[] {
   const paths = spec.at('rules').items.flatMap((rule) => rule.at('http', 'paths').items);
-  return [spec.at('defaultBackend'), ...paths.map((path) => path.at('backend'))].flatMap((backend): Warning[] => {
+  return [spec.at('defaultBackend'), ...paths.map((path) => path.at('backend'))].flatMap((backend): Problem[] => {
     const name = backend.at('service', 'name');
     const service = neighbours.find('Service', name)?.at('spec');
     if (!service || service.at('ports').items.length === 0) return [];
@@ -66,7 +58,7 @@ function checkIngress(spec: Field, neighbours: RelatedObjects): Warning[] {
   });
 }
 
-function checkProbes(pod: Field): Warning[] {
+function checkProbes(pod: Field): Problem[] {
   const probes = flatMap(containersOf(pod), (container) =>
     PROBES.filter((key) => container.has(key)).map((key) => container.at(key)),
   );
@@ -78,17 +70,17 @@ function checkProbes(pod: Field): Warning[] {
   );
 }
 
-function missingPort(port: Field, names: readonly string[], owner: string): Warning[] {
+function missingPort(port: Field, names: readonly string[], owner: string): Problem[] {
   if (!/[a-z]/.test(port.text) || names.includes(port.text)) return [];
   const hint =
     didYouMean(port.text, names) ?? (names.length > 0 ? `the names are ${[...new Set(names)].join(', ')}` : undefined);
   return [{ rule: 'missing-port', ...port.problem(`${owner} no port named ${port.text}`, hint) }];
 }
 
-function checkKeys(pod: Field, neighbours: RelatedObjects): Warning[] {
+function checkKeys(pod: Field, neighbours: RelatedObjects): Problem[] {
   const variables = flatMap(inContainers(pod, 'env'), (env) => env.items).filter((it) => it.has('valueFrom'));
   const volumes = flatMap(pod.at('volumes').items, (volume) => [volume, ...volume.at('projected', 'sources').items]);
-  const missing = (owners: Field[], configMap: string, secret: string): Warning[] =>
+  const missing = (owners: Field[], configMap: string, secret: string): Problem[] =>
     flatMap(owners, (it) => [
       ...missingKeys('ConfigMap', it.at(configMap), neighbours),
       ...missingKeys('Secret', it.at(secret), neighbours),
@@ -103,7 +95,7 @@ function checkKeys(pod: Field, neighbours: RelatedObjects): Warning[] {
   ];
 }
 
-function missingKeys(kind: 'ConfigMap' | 'Secret', source: Field, neighbours: RelatedObjects): Warning[] {
+function missingKeys(kind: 'ConfigMap' | 'Secret', source: Field, neighbours: RelatedObjects): Problem[] {
   if (!source.isSet || source.at('optional').value === true) return [];
   const name = source.at(source.has('secretName') ? 'secretName' : 'name');
   const known = neighbours.keysOf(kind, name);

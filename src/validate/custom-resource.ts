@@ -1,5 +1,6 @@
 import { hasRules, loadRuleChecker } from '../cel/rules.ts';
 import type { Problem } from '../findings/finding.ts';
+import type { RuleId } from '../findings/rules.ts';
 import type { KubeObject } from '../kube/object.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import { withDefaults } from '../schema/defaults.ts';
@@ -18,7 +19,7 @@ import type { Verdict } from './verdict.ts';
 type Checker = (object: KubeObject, catalog: SchemaCatalog, old?: KubeObject) => Verdict;
 
 /** CEL rules count on the schema's types and sizes, so the server evaluates none after such an error. */
-const STOPS_RULES = new Set(['wrong-type', 'required', 'enum', 'format', 'length']);
+const STOPS_RULES = new Set<RuleId>(['wrong-type', 'required', 'enum', 'format', 'length']);
 
 const checkers = new WeakMap<KindSchema, Promise<Checker>>();
 

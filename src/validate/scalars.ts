@@ -1,4 +1,5 @@
 // Scalars that the API server's decoder checks beyond their JSON type.
+import type { RuleId } from '../findings/rules.ts';
 import { parseQuantity } from '../kube/quantity.ts';
 import { formatNamed } from '../schema/formats.ts';
 import { isBase64 } from '../util/base64.ts';
@@ -9,7 +10,7 @@ export interface ScalarCheck {
   types: readonly ('string' | 'integer' | 'number')[];
   accepts(value: Json): boolean;
   /** What to say of a value that has one of those types, but is not accepted. */
-  explain(written: string): { rule: string; message: string; hint?: string };
+  explain(written: string): { rule: RuleId; message: string; hint?: string };
 }
 
 export type ScalarType = keyof typeof SCALARS;

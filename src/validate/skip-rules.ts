@@ -1,8 +1,7 @@
 import type { Problem } from '../findings/finding.ts';
+import { unknownRule } from '../findings/rules.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { SKIP_RULES, skippedRules } from '../sync/ownership.ts';
-import { didYouMean } from '../util/suggest.ts';
-import { ruleSummaries } from './rule-ids.ts';
 
 /** An object's problems, less those of the rules that its annotation skips. */
 export function withoutSkipped(problems: readonly Problem[], object: KubeObject): readonly Problem[] {
@@ -13,12 +12,4 @@ export function withoutSkipped(problems: readonly Problem[], object: KubeObject)
     ...problems.filter(({ rule }) => !skipped.includes(rule)),
     ...unknown.map((problem) => ({ ...problem, path: ['metadata', 'annotations', SKIP_RULES] })),
   ];
-}
-
-/** Only a warning, so that files written for a later keelson still render. */
-export function unknownRule(id: string): Omit<Problem, 'path'> | undefined {
-  const known = ruleSummaries();
-  if (known.has(id)) return undefined;
-  const hint = didYouMean(id, known.keys()) ?? 'each finding shows its rule in brackets';
-  return { rule: 'unknown-rule', severity: 'warning', message: `there is no validation rule ${id}`, hint };
 }

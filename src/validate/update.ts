@@ -1,5 +1,6 @@
 // What the server makes of a write, where that differs from what it makes of the manifest alone.
 import type { Problem } from '../findings/finding.ts';
+import type { RuleId } from '../findings/rules.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { clusterMinor } from '../schema/catalog.ts';
 import { checkedPath, isUnchangedAt } from '../schema/ratcheting.ts';
@@ -36,7 +37,14 @@ export interface WriteErrors {
 }
 
 /** The server refuses these as it decodes a request, whatever is stored. */
-const DECODING_RULES = new Set(['unknown-field', 'too-new', 'removed-field', 'quantity', 'base64', 'timestamp']);
+const DECODING_RULES = new Set<RuleId>([
+  'unknown-field',
+  'too-new',
+  'removed-field',
+  'quantity',
+  'base64',
+  'timestamp',
+]);
 
 /** A prediction leaves out parts of these, so it cannot show that they are accepted. */
 const NOT_PREDICTED = new Set<unknown>(['apiVersion', 'metadata', 'status']);

@@ -7,6 +7,7 @@ import type { Overrides } from '../app/values.ts';
 import type { Place } from '../files/repository.ts';
 import type { SourceText } from '../files/source-text.ts';
 import { asInputError, byPosition, InputError, isError, type Finding } from '../findings/finding.ts';
+import { unknownRule } from '../findings/rules.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { joinOutputs } from '../kube/output.ts';
 import { Masker, WITHHELD } from '../secrets/masker.ts';
@@ -37,6 +38,8 @@ export class Run {
   constructor(options: InputOptions, { masker = new Masker(), templates = new Map(), home }: Inheritance = {}) {
     const malformed = options.apiVersions?.find((api) => !isApiName(api));
     if (malformed !== undefined) throw new NoAnswerError(`--api-versions: ${malformed} does not name an API`, API_HINT);
+    const [unknown] = Object.keys(options.rules ?? {}).flatMap((id) => unknownRule(id) ?? []);
+    if (unknown) throw new NoAnswerError(`--rules: ${unknown.message}`, unknown.hint);
     this.options = options;
     this.masker = masker;
     this.templates = templates;

@@ -225,9 +225,14 @@ test('an empty pipe and a misspelt rule are not passed in silence', async () => 
   const piped = await keelson(['validate', '-', '--strict'], { cwd, stdin: '' });
   assert.is(piped.code, 1);
   assert.match(piped.stdout + piped.stderr, 'it holds no object');
-  const misspelt = await keelson(['validate', '--rules', 'removed-ap=off'], { cwd });
-  assert.is(misspelt.code, 2);
-  assert.match(misspelt.stderr, 'did you mean removed-api?');
+});
+
+test('every command refuses a misspelt rule in --rules', async () => {
+  for (const command of [['validate'], ['render'], ['diff'], ['review', '--base', 'main']]) {
+    const { code, stderr } = await keelson([...command, '--rules', 'removed-ap=off'], { cwd: scratch({}) });
+    assert.is(code, 2);
+    assert.match(stderr, 'did you mean removed-api?');
+  }
 });
 
 test.run();

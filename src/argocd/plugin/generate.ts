@@ -1,6 +1,7 @@
 import { isAppFileName } from '../../app/app-file.ts';
 import { checkRender, type RenderResult } from '../../evaluation/render.ts';
 import type { Variables } from '../../files/variables.ts';
+import { RULE_SUMMARIES } from '../../findings/rules.ts';
 import type { RuleLevels } from '../../findings/severities.ts';
 import { NoAnswerError } from '../../util/errors.ts';
 import { renderPath } from '../../workspace/render.ts';
@@ -16,7 +17,7 @@ export async function generate(cwd: string, variables: Variables, signal: AbortS
   const { allow, ...parameters } = parametersInVariable(variables.ARGOCD_APP_PARAMETERS);
   // The guard validates too, and has to be as lenient.
   const isLenient = sidecar.validation === 'warn' || (sidecar.guard !== undefined && !parameters.validate);
-  const rules = isLenient ? await everyRuleAsWarning() : undefined;
+  const rules = isLenient ? everyRuleAsWarning() : undefined;
   const options = { ...parameters, cwd, variables, signal, rules, confined: true, argocdFacts: argocdFacts(variables) };
 
   return Run.start(options, async (run) => {
@@ -47,9 +48,8 @@ function allowsEmpty(rendered: readonly RenderedApp[]): boolean {
   return rendered.every(({ app }) => app?.settings.value.allowEmpty);
 }
 
-async function everyRuleAsWarning(): Promise<RuleLevels> {
-  const { ruleSummaries } = await import('../../validate/rule-ids.ts');
-  return Object.fromEntries([...ruleSummaries().keys()].map((id) => [id, 'warning']));
+function everyRuleAsWarning(): RuleLevels {
+  return Object.fromEntries([...RULE_SUMMARIES.keys()].map((id) => [id, 'warning']));
 }
 
 /** Whoever reads the error has no command line. */

@@ -63,7 +63,6 @@ function paramKind(it: Field): Outcome {
 export const ADMISSION_RULES: readonly Rule[] = [
   {
     id: 'webhook',
-    summary: 'A webhook has a full and unique name, no side effects, a short timeout and a known review version.',
     checks: {
       ...on(
         [`${V1}.ValidatingWebhookConfiguration webhooks`, `${V1}.MutatingWebhookConfiguration webhooks`],
@@ -80,7 +79,6 @@ export const ADMISSION_RULES: readonly Rule[] = [
   },
   {
     id: 'webhook-client',
-    summary: 'A webhook is reached by either a plain https URL or a Service.',
     checks: {
       ...on([`${V1}.ValidatingWebhook`, `${V1}.MutatingWebhook`], (it) => clientConfig(it.at('clientConfig'))),
       'apiextensions.v1.WebhookClientConfig': clientConfig,
@@ -88,7 +86,6 @@ export const ADMISSION_RULES: readonly Rule[] = [
   },
   {
     id: 'admission-match',
-    summary: 'The rules and conditions that select requests are complete and do not overlap.',
     checks: {
       ...on([`${V1}.RuleWithOperations`, `${V1}.NamedRuleWithOperations`], matchRule),
       [`${V1}.NamedRuleWithOperations resourceNames`]: all(unique(), (list) => list.items.map(named(pathSegment))),
@@ -102,7 +99,6 @@ export const ADMISSION_RULES: readonly Rule[] = [
   },
   {
     id: 'admission-policy',
-    summary: 'An admission policy says what it matches, and validates or annotates it.',
     checks: {
       [`${V1}.ValidatingAdmissionPolicy`]: (policy) => required('resourceRules')(policy.at('spec', 'matchConstraints')),
       [POLICY]: (spec) =>
@@ -119,7 +115,6 @@ export const ADMISSION_RULES: readonly Rule[] = [
   },
   {
     id: 'admission-binding',
-    summary: 'A binding names its policy, its actions and at most one source of parameters.',
     checks: {
       [`${V1}.ValidatingAdmissionPolicyBinding`]: (it) => required('policyName', 'validationActions')(it.at('spec')),
       [`${BINDING} policyName`]: named(dnsSubdomain),

@@ -101,7 +101,6 @@ function selectableFields(list: Field): Outcome {
 export const APIEXTENSIONS_RULES: readonly Rule[] = [
   {
     id: 'crd-names',
-    summary: 'A CRD is named PLURAL.GROUP, and its group, scope and names are valid.',
     checks: {
       [CRD]: crdName,
       [`${CRD}Spec group`]: named(groupName),
@@ -119,12 +118,10 @@ export const APIEXTENSIONS_RULES: readonly Rule[] = [
   },
   {
     id: 'crd-protected-group',
-    summary: "A CRD in one of Kubernetes' own groups states its approval.",
     checks: { [CRD]: approval },
   },
   {
     id: 'crd-versions',
-    summary: 'The versions of a CRD have distinct names and a schema each, and one of them is stored.',
     checks: {
       [`${CRD}Spec`]: storageVersion,
       [`${CRD}Spec versions`]: unique('name'),
@@ -139,12 +136,10 @@ export const APIEXTENSIONS_RULES: readonly Rule[] = [
   },
   {
     id: 'crd-conversion',
-    summary: 'A CRD has a conversion webhook exactly when its strategy is Webhook.',
     checks: { [`${CRD}Spec conversion`]: conversion, [`${CRD}Spec conversion.strategy`]: oneOf('None', 'Webhook') },
   },
   {
     id: 'crd-field-path',
-    summary: 'Printer columns, selectable fields and the scale subresource point at suitable fields.',
     checks: {
       [`${COLUMN} type`]: oneOf('string', 'integer', 'number', 'boolean', 'date'),
       [`${COLUMN} format`]: oneOf('int32', 'int64', 'float', 'double', 'byte', 'date', 'date-time', 'password'),
@@ -157,24 +152,19 @@ export const APIEXTENSIONS_RULES: readonly Rule[] = [
   },
   {
     id: 'crd-schema',
-    summary: "A CRD's schema is structural, and uses only the keywords that Kubernetes supports.",
     checks: { ...onSchemas(all(structure, forbiddenKeywords)), [`${CRD}Version`]: rootSchema },
   },
   {
     id: 'crd-list-type',
-    summary: "The list and map types of a CRD's schema suit their fields.",
     checks: onSchemas(listTopology),
   },
   {
     id: 'crd-value',
-    summary: "The patterns of a CRD's schema are RE2, its keywords have the right types, and its defaults satisfy it.",
     checks: {},
     deferred: { kinds: KINDS, load: async () => (await import('./crd-values.ts')).CHECKS },
   },
   {
     id: 'cel-expression',
-    summary:
-      'A CEL expression can be parsed, and reads only variables that exist and, in a CRD, fields that the schema has.',
     checks: {},
     deferred: {
       kinds: [

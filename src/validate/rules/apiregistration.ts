@@ -28,12 +28,10 @@ function backend(spec: Field): Outcome {
 export const APIREGISTRATION_RULES: readonly Rule[] = [
   {
     id: 'apiservice-name',
-    summary: 'An APIService is named VERSION.GROUP, after a valid version and group.',
     checks: { 'apiregistration.v1.APIService': identity },
   },
   {
     id: 'apiservice-priority',
-    summary: 'The priorities of an APIService are in range.',
     checks: {
       'apiregistration.v1.APIServiceSpec groupPriorityMinimum': between(1, 20000),
       'apiregistration.v1.APIServiceSpec versionPriority': between(1, 1000),
@@ -41,7 +39,6 @@ export const APIREGISTRATION_RULES: readonly Rule[] = [
   },
   {
     id: 'apiservice-backend',
-    summary: 'An APIService names its Service in full, and has one way to trust it.',
     checks: { 'apiregistration.v1.APIServiceSpec': backend },
   },
 ];

@@ -45,7 +45,6 @@ function paceOf(rolling: Field): (number | undefined)[] {
 export const APPS_RULES: Rule[] = [
   {
     id: 'workload-count',
-    summary: "A workload's replicas, history, ordinals and waiting times are not negative.",
     checks: on(
       [
         ...below([DEPLOYMENT, STATEFUL_SET, REPLICA_SET, CONTROLLER], 'replicas'),
@@ -59,7 +58,6 @@ export const APPS_RULES: Rule[] = [
   },
   {
     id: 'workload-selector',
-    summary: 'A workload has a selector that names at least one label, and a template.',
     checks: {
       ...on(WITH_LABEL_SELECTOR, (spec) => selectsSomething(spec.at('selector'))),
       [CONTROLLER]: required('selector', 'template'),
@@ -67,7 +65,6 @@ export const APPS_RULES: Rule[] = [
   },
   {
     id: 'selector-mismatch',
-    summary: "A workload's selector matches the labels of its pod template.",
     checks: {
       ...on(WITH_LABEL_SELECTOR, (spec) => selectsTemplate(spec, spec.at('selector').value)),
       [CONTROLLER]: (spec) =>
@@ -76,7 +73,6 @@ export const APPS_RULES: Rule[] = [
   },
   {
     id: 'workload-restart-policy',
-    summary: 'The pods of a long-running workload always restart, and have no deadline.',
     checks: {
       ...on(
         below(WORKLOADS, 'template.spec.restartPolicy'),
@@ -95,12 +91,10 @@ export const APPS_RULES: Rule[] = [
   },
   {
     id: 'update-strategy',
-    summary: 'Only a rolling update has rollingUpdate settings.',
     checks: on(['apps.v1.DeploymentStrategy', 'apps.v1.StatefulSetUpdateStrategy'], rollsOnlyIfRolling),
   },
   {
     id: 'rolling-update',
-    summary: 'maxSurge and maxUnavailable are counts or percentages that let an update proceed.',
     checks: {
       'apps.v1.RollingUpdateDeployment': canProgress,
       'apps.v1.RollingUpdateDeployment maxSurge': countOrPercentage,
@@ -112,7 +106,6 @@ export const APPS_RULES: Rule[] = [
   },
   {
     id: 'progress-deadline',
-    summary: "A Deployment's progress deadline is longer than its minReadySeconds.",
     checks: {
       [DEPLOYMENT]: (spec) => {
         const [deadline, ready] = [spec.at('progressDeadlineSeconds'), spec.at('minReadySeconds').number ?? 0];
@@ -128,7 +121,6 @@ export const APPS_RULES: Rule[] = [
   },
   {
     id: 'claim-retention',
-    summary: "A StatefulSet's claims are either retained or deleted.",
     checks: on(
       ['whenDeleted', 'whenScaled'].map((key) => `${STATEFUL_SET} persistentVolumeClaimRetentionPolicy.${key}`),
       oneOf('Retain', 'Delete'),
@@ -136,7 +128,6 @@ export const APPS_RULES: Rule[] = [
   },
   {
     id: 'governing-service',
-    summary: "A StatefulSet's serviceName is a DNS label.",
     checks: { [`${STATEFUL_SET} serviceName`]: since(33, named(dnsLabel)) },
   },
 ];

@@ -49,12 +49,10 @@ const target =
 export const AUTOSCALING_RULES: Rule[] = [
   {
     id: 'autoscaler-replicas',
-    summary: "An autoscaler's maxReplicas is at least 1, and at least its minReplicas.",
     checks: on(inBoth('HorizontalPodAutoscalerSpec'), replicaRange),
   },
   {
     id: 'scale-to-zero',
-    summary: "An autoscaler's minReplicas is at least 1, as a server without the HPAScaleToZero feature demands.",
     checks: on(
       inBoth('HorizontalPodAutoscalerSpec minReplicas'),
       (least) =>
@@ -67,7 +65,6 @@ export const AUTOSCALING_RULES: Rule[] = [
   },
   {
     id: 'autoscaler-reference',
-    summary: 'An autoscaler refers to an object by its API version, kind and name.',
     checks: {
       ...on(inBoth('CrossVersionObjectReference'), all(required('kind', 'name'), since(34, groupAndVersion))),
       ...on(
@@ -78,7 +75,6 @@ export const AUTOSCALING_RULES: Rule[] = [
   },
   {
     id: 'metric-source',
-    summary: 'A metric has a known type, and describes that source alone.',
     checks: {
       [`${V2}.MetricSpec`]: hasItsSource,
       [`${V2}.ResourceMetricSource`]: required('name'),
@@ -93,7 +89,6 @@ export const AUTOSCALING_RULES: Rule[] = [
   },
   {
     id: 'metric-target',
-    summary: "A metric's target is above zero, and of a sort that its source has.",
     checks: {
       ...on(
         [`${V2}.ResourceMetricSource`, `${V2}.ContainerResourceMetricSource`],
@@ -122,7 +117,6 @@ export const AUTOSCALING_RULES: Rule[] = [
   },
   {
     id: 'scaling-behavior',
-    summary: "An autoscaler's windows, periods and policies are within the server's bounds.",
     checks: {
       [`${V2}.HPAScalingRules stabilizationWindowSeconds`]: between(0, 3600),
       [`${V2}.HPAScalingRules selectPolicy`]: oneOf('Max', 'Min', 'Disabled'),

@@ -74,7 +74,6 @@ const SECRET_TYPES = new Map<string, Check>([
 export const CONFIG_RULES: Rule[] = [
   {
     id: 'data-key',
-    summary: 'The keys of a ConfigMap or Secret could name files, and none appears twice.',
     checks: {
       ...on(['core.v1.ConfigMap data', 'core.v1.ConfigMap binaryData', 'core.v1.Secret data'], keysNamed(dataKey)),
       'core.v1.ConfigMap': (map) =>
@@ -89,7 +88,6 @@ export const CONFIG_RULES: Rule[] = [
   },
   {
     id: 'data-size',
-    summary: 'The values of a ConfigMap or Secret total at most 1 MiB.',
     checks: {
       'core.v1.ConfigMap': (map) =>
         fits(map, bytesIn(map.at('data'), 'utf8') + bytesIn(map.at('binaryData'), 'base64')),
@@ -98,7 +96,6 @@ export const CONFIG_RULES: Rule[] = [
   },
   {
     id: 'secret-type',
-    summary: 'A Secret holds what its type calls for.',
     checks: { 'core.v1.Secret': (secret) => SECRET_TYPES.get(secret.at('type').text)?.(secret) },
   },
 ];

@@ -4,7 +4,6 @@ import type { Rule } from './rule.ts';
 export const COORDINATION_RULES: readonly Rule[] = [
   {
     id: 'lease',
-    summary: 'A Lease lasts for some time, and counts its transitions from zero.',
     checks: {
       'coordination.v1.LeaseSpec leaseDurationSeconds': atLeast(1),
       'coordination.v1.LeaseSpec leaseTransitions': atLeast(0),

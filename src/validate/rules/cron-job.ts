@@ -23,7 +23,6 @@ function isTimeZone(name: string): boolean {
 export const CRON_JOB_RULES: Rule[] = [
   {
     id: 'cron-schedule',
-    summary: "A CronJob's schedule has five valid fields, or is a shorthand such as @daily.",
     checks: {
       [CRON_JOB]: required('schedule'),
       [`${CRON_JOB} schedule`]: (schedule) => {
@@ -34,7 +33,6 @@ export const CRON_JOB_RULES: Rule[] = [
   },
   {
     id: 'time-zone',
-    summary: "A CronJob's timeZone is a name in the IANA database.",
     checks: {
       [`${CRON_JOB} timeZone`]: (zone) =>
         !isTimeZone(zone.text) &&
@@ -46,7 +44,6 @@ export const CRON_JOB_RULES: Rule[] = [
   },
   {
     id: 'cron-count',
-    summary: "A CronJob's deadline and history limits are not negative.",
     checks: on(
       ['startingDeadlineSeconds', 'successfulJobsHistoryLimit', 'failedJobsHistoryLimit'].map(
         (key) => `${CRON_JOB} ${key}`,

@@ -23,7 +23,6 @@ const addressesOfItsType: Check = (slice) => {
 export const ENDPOINTS_RULES: Rule[] = [
   {
     id: 'endpoint-address',
-    summary: 'Endpoints have addresses that other machines can reach, and valid host, node and zone names.',
     checks: {
       'core.v1.EndpointSubset': (subset) =>
         !subset.at('addresses').isSet &&
@@ -43,7 +42,6 @@ export const ENDPOINTS_RULES: Rule[] = [
   },
   {
     id: 'endpoint-port',
-    summary: 'The ports of endpoints have valid numbers, and names that tell them apart.',
     checks: {
       'core.v1.EndpointSubset ports': namedIfSeveral,
       'core.v1.EndpointPort': hasPort,

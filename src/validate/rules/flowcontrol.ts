@@ -44,7 +44,6 @@ function onlyForExempt(value: string | number): Check {
 export const FLOWCONTROL_RULES: readonly Rule[] = [
   {
     id: 'flow-schema',
-    summary: 'A FlowSchema has a precedence in range, and complete subjects and rules.',
     checks: {
       'flowcontrol.v1.FlowSchema': (it) => required('name')(it.at('spec', 'priorityLevelConfiguration')),
       'flowcontrol.v1.FlowSchemaSpec matchingPrecedence': all(between(1, 10000), onlyForExempt(1)),
@@ -80,7 +79,6 @@ export const FLOWCONTROL_RULES: readonly Rule[] = [
   },
   {
     id: 'priority-level',
-    summary: 'A priority level has the settings of its type, each in range.',
     checks: {
       'flowcontrol.v1.PriorityLevelConfiguration': required('spec'),
       'flowcontrol.v1.PriorityLevelConfigurationSpec': (spec) =>

@@ -64,7 +64,6 @@ const scopedParameters: Check = (parameters) => {
 export const INGRESS_RULES: Rule[] = [
   {
     id: 'ingress-backend',
-    summary: 'An Ingress routes somewhere, and each backend is one port of a Service, or a resource.',
     checks: {
       [`${V1}.Ingress`]: (ingress) =>
         !ingress.at('spec', 'rules').isSet &&
@@ -83,7 +82,6 @@ export const INGRESS_RULES: Rule[] = [
   },
   {
     id: 'ingress-host',
-    summary: "An Ingress's hosts are DNS names, with a wildcard only in front.",
     checks: {
       [`${V1}.IngressRule host`]: (host) =>
         addressIn(host)
@@ -94,17 +92,14 @@ export const INGRESS_RULES: Rule[] = [
   },
   {
     id: 'ingress-path',
-    summary: 'An HTTP rule has paths, which are absolute and clean.',
     checks: { [`${V1}.HTTPIngressRuleValue`]: required('paths'), [`${V1}.HTTPIngressPath`]: validPath },
   },
   {
     id: 'ingress-secret',
-    summary: "An Ingress's secretName could name a Secret in its own namespace.",
     checks: { [`${V1}.IngressTLS secretName`]: named(dnsSubdomain) },
   },
   {
     id: 'ingress-class',
-    summary: 'An Ingress names one valid class, and a class names its controller and parameters in full.',
     checks: {
       [`${V1}.Ingress`]: oneClass,
       [`${V1}.IngressSpec ingressClassName`]: named(dnsSubdomain),

@@ -146,7 +146,6 @@ const COUNTS = [
 export const JOB_RULES: Rule[] = [
   {
     id: 'job-count',
-    summary: "A Job's counts, limits and deadlines are not negative.",
     checks: on(
       COUNTS.map((key) => `${JOB} ${key}`),
       atLeast(0),
@@ -154,12 +153,10 @@ export const JOB_RULES: Rule[] = [
   },
   {
     id: 'job-restart-policy',
-    summary: "A Job's pods restart Never or OnFailure, and only Never with a podFailurePolicy.",
     checks: { [JOB]: restartPolicy },
   },
   {
     id: 'job-selector',
-    summary: "A Job's selector is left to the server, or is manual and matches the template.",
     checks: {
       'batch.v1.Job': jobSelector,
       'batch.v1.JobTemplateSpec spec.selector': forbidden('in a CronJob, since each Job gets its own'),
@@ -169,12 +166,10 @@ export const JOB_RULES: Rule[] = [
   },
   {
     id: 'indexed-job',
-    summary: 'An Indexed Job has completions and a name fit for hostnames, and no other Job has limits by index.',
     checks: { [JOB]: indexes, 'batch.v1.Job': indexedHostname },
   },
   {
     id: 'pod-failure-policy',
-    summary: "Each rule of a podFailurePolicy matches either the exit codes of the Job's containers or pod conditions.",
     checks: {
       [JOB]: failureRules,
       ...on(['batch.v1.PodFailurePolicy rules', 'batch.v1.PodFailurePolicyRule onPodConditions'], maxItems(20)),
@@ -188,12 +183,10 @@ export const JOB_RULES: Rule[] = [
   },
   {
     id: 'success-policy',
-    summary: 'A successPolicy belongs to an Indexed Job, and names indexes and counts that it can reach.',
     checks: { [JOB]: since(31, successPolicy) },
   },
   {
     id: 'job-manager',
-    summary: "A Job's managedBy is a path below a domain.",
     checks: { [`${JOB} managedBy`]: since(32, named(upTo(63, domainPrefixedPath))) },
   },
 ];

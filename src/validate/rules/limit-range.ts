@@ -56,7 +56,6 @@ function ratioFits(item: Field, ratio: Field): Outcome {
 export const LIMIT_RANGE_RULES: Rule[] = [
   {
     id: 'limit-range-type',
-    summary: 'A LimitRange has one limit of each known type, with the fields and resources of that type.',
     checks: {
       'core.v1.LimitRangeSpec limits': unique('type'),
       'core.v1.LimitRangeItem': fieldsOfItsType,
@@ -66,7 +65,6 @@ export const LIMIT_RANGE_RULES: Rule[] = [
   },
   {
     id: 'limit-range-order',
-    summary: 'In a LimitRange min, defaultRequest, default and max rise in that order, and leave room for the ratio.',
     checks: {
       'core.v1.LimitRangeItem': (item) => {
         const resources = new Set(BOUNDS.flatMap((key) => item.at(key).entries.map(({ name }) => name)));

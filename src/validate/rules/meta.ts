@@ -65,7 +65,6 @@ export const annotationKey: NameForm = (text) => qualifiedName(text.toLowerCase(
 export const META_RULES: Rule[] = [
   {
     id: 'object-name',
-    summary: 'An object has a name, in the form that its kind asks for.',
     checks: {
       Object: (object) =>
         object.at('metadata', 'name').text === '' &&
@@ -82,7 +81,6 @@ export const META_RULES: Rule[] = [
   },
   {
     id: 'job-name-length',
-    summary: 'The name of a Job or CronJob fits in the labels and names that are made from it.',
     checks: {
       'batch.v1.CronJob metadata.name': (name) => tooLong(name, 52, "its Jobs' names add 11 more"),
       'batch.v1.Job': (job) =>
@@ -92,7 +90,6 @@ export const META_RULES: Rule[] = [
   },
   {
     id: 'namespace-name',
-    summary: "An object's namespace is a DNS label.",
     checks: {
       // The server discards the namespace of a cluster-scoped object.
       'Object metadata.namespace': (namespace) =>
@@ -101,23 +98,19 @@ export const META_RULES: Rule[] = [
   },
   {
     id: 'label',
-    summary: "A label's key is a qualified name, and its value is a short word.",
     // Label by label, so that those of a partial object are checked too.
     checks: on(inMetadata('labels.*'), validLabel),
   },
   {
     id: 'pod-security-label',
-    summary: "A Namespace's pod-security labels name a known mode, level and version.",
     checks: { 'core.v1.Namespace metadata.labels.*': podSecurityLabel },
   },
   {
     id: 'annotation-key',
-    summary: "An annotation's key is a qualified name.",
     checks: on(inMetadata('annotations'), keysNamed(annotationKey)),
   },
   {
     id: 'annotations-size',
-    summary: "An object's annotations hold at most 256 KiB.",
     checks: on(inMetadata('annotations'), (annotations) => {
       const bytes = annotations.entries.reduce((sum, it) => sum + Buffer.byteLength(it.name + it.text), 0);
       const message = `the annotations hold ${bytes} bytes, and the limit is ${MAX_ANNOTATION_BYTES}`;
@@ -126,7 +119,6 @@ export const META_RULES: Rule[] = [
   },
   {
     id: 'finalizer',
-    summary: 'Finalizers are qualified names that do not contradict each other.',
     checks: {
       ...on(
         ['Object metadata.finalizers[]', 'core.v1.NamespaceSpec finalizers[]'],
@@ -139,7 +131,6 @@ export const META_RULES: Rule[] = [
   },
   {
     id: 'owner-reference',
-    summary: 'An owner is named in full, and at most one is the controller.',
     checks: {
       'Object metadata.ownerReferences[]': all(
         required('apiVersion', 'kind', 'name', 'uid'),

@@ -33,12 +33,10 @@ const exceptionsInside: Check = (block) => {
 export const NETWORK_POLICY_RULES: Rule[] = [
   {
     id: 'network-policy-port',
-    summary: "A network policy's port is a number, a name or a rising range of numbers.",
     checks: { 'networking.v1.NetworkPolicyPort': portRange, 'networking.v1.NetworkPolicyPort port': portNumberOrName },
   },
   {
     id: 'network-policy-peer',
-    summary: "A network policy's peer is either selectors or a CIDR range, whose exceptions lie inside it.",
     checks: {
       'networking.v1.NetworkPolicyPeer': onePeer,
       'networking.v1.IPBlock': exceptionsInside,
@@ -48,7 +46,6 @@ export const NETWORK_POLICY_RULES: Rule[] = [
   },
   {
     id: 'network-policy-types',
-    summary: 'A network policy has at most two policyTypes, each Ingress or Egress.',
     checks: {
       'networking.v1.NetworkPolicySpec policyTypes': maxItems(2),
       'networking.v1.NetworkPolicySpec policyTypes[]': oneOf('Ingress', 'Egress'),

@@ -6,7 +6,6 @@ import type { Rule } from './rule.ts';
 export const NODE_RULES: readonly Rule[] = [
   {
     id: 'runtime-class',
-    summary: 'A RuntimeClass has a valid handler, overhead and node selector.',
     checks: {
       'node.v1.RuntimeClass handler': named(dnsLabel),
       'node.v1.Overhead podFixed.*': (it) =>

@@ -7,7 +7,6 @@ const BUDGET = 'policy.v1.PodDisruptionBudgetSpec';
 export const POLICY_RULES: Rule[] = [
   {
     id: 'disruption-budget',
-    summary: 'A disruption budget has minAvailable or maxUnavailable, as a count or a percentage.',
     checks: {
       [BUDGET]: atMostOne('minAvailable', 'maxUnavailable'),
       ...on([`${BUDGET} minAvailable`, `${BUDGET} maxUnavailable`], shareOfPods),

@@ -62,7 +62,6 @@ const scopeExpression: Check = (expression) => {
 export const QUOTA_RULES: Rule[] = [
   {
     id: 'quota-resource',
-    summary: 'A quota limits known resources, to amounts that are not negative, and whole where they count things.',
     checks: {
       'core.v1.ResourceQuotaSpec hard': keysNamed(quotaResource),
       'core.v1.ResourceQuotaSpec hard.*': hardLimit,
@@ -70,7 +69,6 @@ export const QUOTA_RULES: Rule[] = [
   },
   {
     id: 'quota-scope',
-    summary: "A quota's scopes do not exclude each other, and apply to its resources.",
     checks: {
       'core.v1.ResourceQuotaSpec': (spec) => {
         const selected = spec.at('scopeSelector', 'matchExpressions').items.map((it) => it.at('scopeName'));

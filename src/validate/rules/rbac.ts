@@ -34,7 +34,6 @@ function subject(it: Field): Outcome {
 export const RBAC_RULES: readonly Rule[] = [
   {
     id: 'role-rule',
-    summary: 'A rule of a role has verbs, and covers either resources of API groups or, in a ClusterRole, URLs.',
     checks: {
       'rbac.v1.PolicyRule': (rule) => [required('verbs')(rule), policyRule(rule)],
       'rbac.v1.AggregationRule': required('clusterRoleSelectors'),
@@ -42,7 +41,6 @@ export const RBAC_RULES: readonly Rule[] = [
   },
   {
     id: 'role-ref',
-    summary: 'A binding refers to a role that it can grant.',
     checks: {
       'rbac.v1.RoleRef apiGroup': oneOf(RBAC),
       'rbac.v1.RoleRef name': named(pathSegment),
@@ -52,7 +50,6 @@ export const RBAC_RULES: readonly Rule[] = [
   },
   {
     id: 'binding-subject',
-    summary: 'A subject is a ServiceAccount, User or Group, with the API group and namespace that its kind needs.',
     checks: { 'rbac.v1.Subject': subject },
   },
 ];

@@ -108,17 +108,14 @@ function timeout(it: Field): Outcome {
 export const ROUTE_RULES: readonly Rule[] = [
   {
     id: 'route-host',
-    summary: 'The host of a Route is a lower-case DNS name, and a wildcard Route has one.',
     checks: { [ROUTE]: host, [`${ROUTE} spec.wildcardPolicy`]: (it) => !isEmpty(it) && oneOf('None', 'Subdomain')(it) },
   },
   {
     id: 'route-path',
-    summary: 'The path of a Route starts with "/", and is not used with passthrough.',
     checks: { [`${ROUTE} spec.path`]: path },
   },
   {
     id: 'route-backend',
-    summary: 'A Route leads to one to four named Services, with weights of up to 256.',
     checks: {
       [ROUTE]: (route) => backend(route.at('spec', 'to')),
       [`${ROUTE} spec.alternateBackends`]: (list) => [list.items.map(backend), maxItems(3)(list)],
@@ -129,12 +126,10 @@ export const ROUTE_RULES: readonly Rule[] = [
   },
   {
     id: 'route-tls',
-    summary: 'The TLS settings of a Route suit its termination.',
     checks: { [`${ROUTE} spec.tls`]: tls },
   },
   {
     id: 'route-headers',
-    summary: 'A Route sets or deletes each header once, and none that the router owns.',
     checks: {
       [`${ROUTE} spec.httpHeaders`]: (it) =>
         terminationOf(it.parent!) === 'passthrough' && forbidden('with passthrough termination')(it),
@@ -143,13 +138,11 @@ export const ROUTE_RULES: readonly Rule[] = [
   },
   {
     id: 'route-timeout',
-    summary: "A Route's timeouts are in a form that the router reads.",
     severity: 'warning',
     checks: { [`${ROUTE} metadata.annotations`]: (annotations) => TIMEOUTS.map((key) => timeout(annotations.at(key))) },
   },
   {
     id: 'route-pem',
-    summary: "A Route's certificates and key are PEM, and belong together.",
     severity: 'warning',
     checks: {},
     deferred: {

@@ -1,3 +1,4 @@
+import type { RuleId } from '../../findings/rules.ts';
 import type { Violation, Field } from './field.ts';
 
 /** Anything false means that all is well, so that a check can read `isWrong && field.problem(…)`. */
@@ -6,10 +7,7 @@ export type Outcome = Violation | false | undefined | readonly Outcome[];
 export type Check = (field: Field) => Outcome;
 
 export interface Rule {
-  /** Stable: users lower or skip the rule by it. */
-  readonly id: string;
-  /** One sentence that says what must hold. */
-  readonly summary: string;
+  readonly id: RuleId;
   /** For a rule that not every server enforces. */
   readonly severity?: 'warning';
   /**

@@ -18,7 +18,6 @@ function priorityClass(it: Field): Outcome {
 export const SCHEDULING_RULES: readonly Rule[] = [
   {
     id: 'priority-class',
-    summary: "A PriorityClass keeps out of the system's names and values.",
     checks: { 'scheduling.v1.PriorityClass': all(priorityClass, required('preemptionPolicy')) },
   },
 ];

@@ -21,7 +21,6 @@ const labelSelector: Check = (selector) => [
 export const SELECTOR_RULES: Rule[] = [
   {
     id: 'label-selector',
-    summary: 'A label selector has valid keys and values, and values that suit each operator.',
     checks: {
       // The server stores a metric's selector unread; the autoscaler fails on it later.
       'meta.v1.LabelSelector': (selector) =>
@@ -30,7 +29,6 @@ export const SELECTOR_RULES: Rule[] = [
   },
   {
     id: 'node-selector',
-    summary: 'A node selector has terms, with valid keys and values that suit each operator.',
     checks: {
       'core.v1.PodSpec nodeSelector': validLabels,
       'core.v1.NodeSelector': required('nodeSelectorTerms'),

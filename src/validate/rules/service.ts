@@ -130,7 +130,6 @@ const trafficDistribution: Check = (field) =>
 export const SERVICE_RULES: Rule[] = [
   {
     id: 'service-port',
-    summary: 'A Service has ports, with valid numbers and targets, and none twice.',
     checks: {
       [SERVICE]: (spec) =>
         !spec.at('ports').isSet &&
@@ -147,14 +146,12 @@ export const SERVICE_RULES: Rule[] = [
   },
   {
     id: 'service-port-name',
-    summary: "A Service's ports have distinct DNS labels for names; a single port may have none.",
     checks: { [`${SERVICE} ports`]: all(namedIfSeveral, unique('name')), 'core.v1.ServicePort name': named(dnsLabel) },
   },
   {
     id: 'node-port-range',
     // The range is a flag of the server.
     severity: 'warning',
-    summary: 'A node port lies in the range that a server has by default.',
     checks: {
       [SERVICE]: (spec) =>
         hasNodePorts(spec) &&
@@ -165,17 +162,14 @@ export const SERVICE_RULES: Rule[] = [
   },
   {
     id: 'service-type',
-    summary: 'A Service has only the fields that its type uses.',
     checks: { [SERVICE]: fieldsOfItsType },
   },
   {
     id: 'service-selector',
-    summary: "A Service's selector is a map of valid labels.",
     checks: { [`${SERVICE} selector`]: keysNamed(qualifiedName), [`${SERVICE} selector.*`]: named(labelValue) },
   },
   {
     id: 'external-name',
-    summary: 'An ExternalName Service names a host.',
     checks: {
       [SERVICE]: (spec) =>
         typeOf(spec) === 'ExternalName' && [
@@ -186,7 +180,6 @@ export const SERVICE_RULES: Rule[] = [
   },
   {
     id: 'service-address',
-    summary: "A Service's addresses and ranges are valid, and agree with its IP families.",
     checks: {
       [SERVICE]: all(clusterAddresses, singleStack),
       [`${SERVICE} clusterIPs`]: maxItems(2),
@@ -198,7 +191,6 @@ export const SERVICE_RULES: Rule[] = [
   },
   {
     id: 'service-traffic',
-    summary: "A Service's affinity, traffic distribution and load-balancer settings are ones that the server knows.",
     checks: {
       'core.v1.Service metadata.annotations': annotations,
       'core.v1.ClientIPConfig timeoutSeconds': between(1, 86_400),

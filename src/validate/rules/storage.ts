@@ -102,12 +102,10 @@ function distinctTopologies({ items }: Field): Outcome {
 export const STORAGE_RULES: readonly Rule[] = [
   {
     id: 'access-modes',
-    summary: 'A claim or volume has an access mode, and ReadWriteOncePod stands alone.',
     checks: { ...onClaims(accessModes), [VOLUME]: accessModes },
   },
   {
     id: 'storage-size',
-    summary: 'A claim requests, and a volume offers, more than no storage.',
     checks: {
       ...onClaims((spec) => size(spec.at('resources', 'requests', 'storage'))),
       'core.v1.PersistentVolume': (volume) => size(volume.at('spec', 'capacity', 'storage')),
@@ -117,17 +115,14 @@ export const STORAGE_RULES: readonly Rule[] = [
   },
   {
     id: 'storage-class-name',
-    summary: 'A claim or volume names its classes by valid names.',
     checks: { ...onClaims(classNames), [VOLUME]: classNames },
   },
   {
     id: 'claim-data-source',
-    summary: 'A claim is filled from another claim or from a kind of a named API group.',
     checks: onClaims(dataSources),
   },
   {
     id: 'persistent-volume-source',
-    summary: 'A PersistentVolume has one complete source that suits its other settings.',
     checks: {
       [VOLUME]: (spec) =>
         SOURCES.some((key) => spec.at(key).isSet)
@@ -174,7 +169,6 @@ export const STORAGE_RULES: readonly Rule[] = [
   },
   {
     id: 'storage-class',
-    summary: 'A storage class has a valid provisioner, reclaim policy, parameters and topologies.',
     checks: {
       'storage.v1.StorageClass provisioner': named((text) => qualifiedName(text.toLowerCase())),
       'storage.v1.StorageClass reclaimPolicy': (policy) => !isEmpty(policy) && oneOf('Delete', 'Retain')(policy),
@@ -191,7 +185,6 @@ export const STORAGE_RULES: readonly Rule[] = [
   },
   {
     id: 'csi-driver',
-    summary: 'A CSIDriver has known policies and modes, and asks for one token for each audience.',
     checks: {
       'storage.v1.CSIDriverSpec fsGroupPolicy': oneOf('ReadWriteOnceWithFSType', 'File', 'None'),
       'storage.v1.CSIDriverSpec volumeLifecycleModes[]': oneOf('Persistent', 'Ephemeral'),

@@ -11,7 +11,6 @@ const DELETION_COST = 'controller.kubernetes.io/pod-deletion-cost';
 export const POD_ANNOTATION_RULES: Rule[] = [
   {
     id: 'pod-annotation',
-    summary: "A pod's AppArmor, seccomp and deletion cost annotations have values that the server can read.",
     checks: on(['core.v1.Pod metadata.annotations', 'core.v1.PodTemplateSpec metadata.annotations'], (annotations) => {
       const pod = annotations.parent!.parent!.at('spec');
       const containers = new Set(containersOf(pod).map((container) => container.at('name').text));

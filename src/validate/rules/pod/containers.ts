@@ -14,7 +14,6 @@ const ownRestart = (check: Check): Check => all(before(34, check), since(34, dou
 export const CONTAINER_RULES: Rule[] = [
   {
     id: 'pod-containers',
-    summary: 'A pod has at least one container, and starts with no ephemeral ones.',
     checks: {
       'core.v1.PodSpec': required('containers'),
       'core.v1.PodSpec ephemeralContainers': forbidden('in a manifest', 'add them to a running pod with kubectl debug'),
@@ -22,7 +21,6 @@ export const CONTAINER_RULES: Rule[] = [
   },
   {
     id: 'container-name',
-    summary: "A container's name is a DNS label that no other container of the pod has.",
     checks: {
       'core.v1.Container name': named(dnsLabel),
       'core.v1.PodSpec': (pod) => repeats(containersOf(pod).map((container) => container.at('name'))),
@@ -30,7 +28,6 @@ export const CONTAINER_RULES: Rule[] = [
   },
   {
     id: 'container-image',
-    summary: 'A container names an image, with no white space around it.',
     checks: {
       'core.v1.Container': required('image'),
       'core.v1.Container image': (image) => {
@@ -45,7 +42,6 @@ export const CONTAINER_RULES: Rule[] = [
   },
   {
     id: 'init-container',
-    summary: 'Only a sidecar has a restartPolicy of its own, and no other init container has probes or hooks.',
     checks: {
       'core.v1.PodSpec containers[].restartPolicy': ownRestart(
         forbidden('on a regular container', 'set it on the pod'),
@@ -60,7 +56,6 @@ export const CONTAINER_RULES: Rule[] = [
   },
   {
     id: 'resize-policy',
-    summary: 'A resize policy covers cpu or memory once each, and restarts only what may restart.',
     checks: {
       'core.v1.Container resizePolicy[].resourceName': since(33, oneOf('cpu', 'memory')),
       'core.v1.Container resizePolicy[].restartPolicy': since(33, oneOf('NotRequired', 'RestartContainer')),

@@ -7,12 +7,10 @@ import { on, type Outcome, type Rule } from '../rule.ts';
 export const DNS_RULES: Rule[] = [
   {
     id: 'pod-hostname',
-    summary: "A pod's hostname and subdomain are DNS labels.",
     checks: on(['core.v1.PodSpec hostname', 'core.v1.PodSpec subdomain'], named(dnsLabel)),
   },
   {
     id: 'host-alias',
-    summary: 'A host alias gives DNS names to an IP address.',
     checks: {
       'core.v1.HostAlias': required('ip'),
       'core.v1.HostAlias ip': ipAddress,
@@ -21,7 +19,6 @@ export const DNS_RULES: Rule[] = [
   },
   {
     id: 'dns-config',
-    summary: "A pod's DNS settings make a resolv.conf that a resolver can read.",
     checks: {
       'core.v1.PodSpec': (pod) =>
         pod.at('dnsPolicy').text === 'None' &&

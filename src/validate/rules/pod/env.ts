@@ -33,14 +33,12 @@ const sourceName = named(prefixOf(dnsSubdomain));
 export const ENV_RULES: Rule[] = [
   {
     id: 'env-name',
-    summary: 'An environment variable has a name that the cluster can set.',
     checks: on(['core.v1.EnvVar name', 'core.v1.EnvFromSource prefix'], (name) =>
       named(name.subject.minor >= 32 ? printableName : strictName)(name),
     ),
   },
   {
     id: 'env-source',
-    summary: 'An environment variable takes its value from one place.',
     checks: {
       'core.v1.EnvVar': atMostOne('value', 'valueFrom'),
       'core.v1.EnvVarSource': unlessGated(
@@ -52,7 +50,6 @@ export const ENV_RULES: Rule[] = [
   },
   {
     id: 'env-reference',
-    summary: 'A reference to a ConfigMap or Secret has a valid name and key.',
     checks: {
       ...on(['core.v1.EnvVarSource configMapKeyRef', 'core.v1.EnvVarSource secretKeyRef'], (reference) => [
         required('name')(reference),
@@ -67,7 +64,6 @@ export const ENV_RULES: Rule[] = [
   },
   {
     id: 'field-ref',
-    summary: 'A fieldRef names a field that the downward API offers in that place.',
     checks: {
       'core.v1.ObjectFieldSelector apiVersion': oneOf('v1'),
       // The server still takes the old name of spec.nodeName.
@@ -77,7 +73,6 @@ export const ENV_RULES: Rule[] = [
   },
   {
     id: 'resource-field-ref',
-    summary: "A resourceFieldRef names a container's request or limit, and a unit that suits it.",
     checks: {
       'core.v1.ResourceFieldSelector': all(divisor, (selector) => {
         const resource = selector.at('resource');

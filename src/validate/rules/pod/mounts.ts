@@ -8,7 +8,6 @@ import { containersOf, descendingPath, inContainers, noBacksteps } from './parts
 export const MOUNT_RULES: Rule[] = [
   {
     id: 'mount-without-volume',
-    summary: 'Each mount and device names a volume of the pod.',
     checks: {
       'core.v1.PodSpec': (pod) => {
         const attachments = flatMap(containersOf(pod), attachmentsOf);
@@ -29,7 +28,6 @@ export const MOUNT_RULES: Rule[] = [
   },
   {
     id: 'mount-path',
-    summary: 'A container mounts one thing at each path, and a subPath stays inside its volume.',
     checks: {
       'core.v1.Container': (container) =>
         repeats(attachmentsOf(container).map((it) => it.at(it.name === 'volumeMounts' ? 'mountPath' : 'devicePath'))),
@@ -39,7 +37,6 @@ export const MOUNT_RULES: Rule[] = [
   },
   {
     id: 'mount-options',
-    summary: "A mount's propagation and recursion suit it and its container.",
     checks: {
       'core.v1.Container volumeMounts': (mounts) =>
         mounts.parent!.at('securityContext', 'privileged').value !== true &&
@@ -56,7 +53,6 @@ export const MOUNT_RULES: Rule[] = [
   },
   {
     id: 'volume-device',
-    summary: 'A block device comes from a claim, which its container attaches once and does not mount.',
     checks: {
       'core.v1.VolumeDevice devicePath': noBacksteps,
       'core.v1.Container volumeDevices': (devices) => {

@@ -7,17 +7,14 @@ import { on, type Outcome, type Rule } from '../rule.ts';
 export const PORT_RULES: Rule[] = [
   {
     id: 'container-port',
-    summary: "A container's ports are between 1 and 65535.",
     checks: on(['core.v1.ContainerPort containerPort', 'core.v1.ContainerPort hostPort'], between(1, 65535)),
   },
   {
     id: 'container-port-name',
-    summary: "A port's name is a short service name that its container uses once.",
     checks: { 'core.v1.ContainerPort name': named(portName), 'core.v1.Container ports': unique('name') },
   },
   {
     id: 'host-port',
-    summary: "A host port is taken once, and on the host's network it is the container's port.",
     checks: {
       'core.v1.PodSpec': (pod) => {
         const ports = flatMap(pod.at('containers').items, (container) => container.at('ports').items).filter((port) =>

@@ -21,7 +21,6 @@ const numberOrName: Check = (port) =>
 export const PROBE_RULES: Rule[] = [
   {
     id: 'handler',
-    summary: 'A probe or lifecycle hook has exactly one action, and that is complete.',
     checks: {
       'core.v1.TCPSocketAction': required('port'),
       'core.v1.Probe': exactlyOne('exec', 'httpGet', 'tcpSocket', 'grpc'),
@@ -32,12 +31,10 @@ export const PROBE_RULES: Rule[] = [
   },
   {
     id: 'handler-port',
-    summary: "A probe's or hook's port is a number between 1 and 65535, or a port's name.",
     checks: on(['core.v1.HTTPGetAction port', 'core.v1.TCPSocketAction port', 'core.v1.GRPCAction port'], numberOrName),
   },
   {
     id: 'probe-timing',
-    summary: "A probe's times and thresholds are not negative, and suit its purpose.",
     checks: {
       ...on(
         TIMINGS.map((key) => `core.v1.Probe ${key}`),
@@ -55,7 +52,6 @@ export const PROBE_RULES: Rule[] = [
   },
   {
     id: 'sleep-hook',
-    summary: "A hook's sleep fits in the pod's grace period.",
     checks: {
       'core.v1.Container lifecycle': since(30, (lifecycle) =>
         ['postStart', 'preStop'].map((hook) => checkSleep(lifecycle.at(hook, 'sleep'), podOf(lifecycle.parent!))),

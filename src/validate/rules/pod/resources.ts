@@ -29,12 +29,10 @@ const LISTS = [
 export const RESOURCE_RULES: Rule[] = [
   {
     id: 'resource-name',
-    summary: "A container's resource is a standard one, or has a domain.",
     checks: on(LISTS, keysNamed(containerResource)),
   },
   {
     id: 'resource-amount',
-    summary: 'An amount is not negative, and devices and huge pages come whole.',
     checks: on(
       LISTS.map((list) => `${list}.*`),
       all(notNegative, wholeUnits),
@@ -42,12 +40,10 @@ export const RESOURCE_RULES: Rule[] = [
   },
   {
     id: 'request-over-limit',
-    summary: 'A request is at most its limit, and equals it for what cannot be overcommitted.',
     checks: { 'core.v1.Container resources.requests': (requests) => requests.entries.map(withinLimit) },
   },
   {
     id: 'huge-pages',
-    summary: 'A container that asks for huge pages asks for cpu or memory too.',
     checks: {
       'core.v1.Container resources': (resources) => {
         const covers = (list: Field): boolean => list.has('cpu') || list.has('memory');
@@ -63,7 +59,6 @@ export const RESOURCE_RULES: Rule[] = [
   },
   {
     id: 'pod-resources',
-    summary: "A pod's own resources are cpu, memory or huge pages, and cover those of its containers.",
     checks: {
       'core.v1.PodSpec resources': since(34, (resources) => [
         amountsIn(resources).map(all(podResourceName, notNegative)),
@@ -79,7 +74,6 @@ export const RESOURCE_RULES: Rule[] = [
   },
   {
     id: 'resource-claim',
-    summary: "A pod's resource claims have one source each, and its containers use only those.",
     checks: {
       'core.v1.PodSpec resourceClaims': since(34, unique('name')),
       'core.v1.PodSpec resourceClaims[]': since(34, (claim) => [

@@ -7,7 +7,6 @@ import { inPodsOnly } from './parts.ts';
 export const POD_SCHEDULING_RULES: Rule[] = [
   {
     id: 'toleration',
-    summary: "A toleration's key, operator, value and effect fit together.",
     checks: {
       'core.v1.Toleration': toleration,
       'core.v1.Toleration key': named(qualifiedName),
@@ -15,7 +14,6 @@ export const POD_SCHEDULING_RULES: Rule[] = [
   },
   {
     id: 'affinity',
-    summary: 'An affinity term has a weight from 1 to 100, and valid keys and namespaces.',
     checks: {
       ...on(['core.v1.PreferredSchedulingTerm weight', 'core.v1.WeightedPodAffinityTerm weight'], between(1, 100)),
       'core.v1.PodAffinityTerm topologyKey': named(qualifiedName),
@@ -34,7 +32,6 @@ export const POD_SCHEDULING_RULES: Rule[] = [
   },
   {
     id: 'topology-spread',
-    summary: 'A spread constraint has positive numbers, and is the only one for its key and action.',
     checks: {
       ...on(['core.v1.TopologySpreadConstraint maxSkew', 'core.v1.TopologySpreadConstraint minDomains'], atLeast(1)),
       'core.v1.TopologySpreadConstraint': (constraint) =>
@@ -54,7 +51,6 @@ export const POD_SCHEDULING_RULES: Rule[] = [
   },
   {
     id: 'pod-gate',
-    summary: 'Readiness and scheduling gates have qualified names, and a gated pod has no node yet.',
     checks: {
       ...on(['core.v1.PodReadinessGate conditionType', 'core.v1.PodSchedulingGate name'], named(qualifiedName)),
       'core.v1.PodSpec schedulingGates': all(
@@ -65,7 +61,6 @@ export const POD_SCHEDULING_RULES: Rule[] = [
   },
   {
     id: 'pod-reference',
-    summary: 'A pod names its service account, node and classes by DNS subdomains, and leaves priority to its class.',
     checks: {
       ...on(
         ['serviceAccountName', 'nodeName', 'priorityClassName', 'runtimeClassName'].map(
@@ -88,7 +83,6 @@ export const POD_SCHEDULING_RULES: Rule[] = [
   },
   {
     id: 'pod-deadline',
-    summary: "A pod's deadline is a positive number of seconds.",
     checks: { 'core.v1.PodSpec activeDeadlineSeconds': between(1, 2 ** 31 - 1) },
   },
 ];

@@ -40,12 +40,10 @@ const localProfile: Check = (profile) =>
 export const SECURITY_RULES: Rule[] = [
   {
     id: 'user-id',
-    summary: 'A user or group ID is between 0 and 2147483647.',
     checks: on(IDS, between(0, 2 ** 31 - 1)),
   },
   {
     id: 'privilege-escalation',
-    summary: 'A container that may not gain privileges is not given them all.',
     checks: {
       'core.v1.SecurityContext': (context) =>
         context.at('allowPrivilegeEscalation').value === false &&
@@ -58,7 +56,6 @@ export const SECURITY_RULES: Rule[] = [
   },
   {
     id: 'security-profile',
-    summary: 'A seccomp or AppArmor profile names a file if, and only if, its type is Localhost.',
     checks: {
       ...on(['core.v1.SeccompProfile', 'core.v1.AppArmorProfile'], localProfile),
       'core.v1.SeccompProfile localhostProfile': descendingPath,
@@ -74,7 +71,6 @@ export const SECURITY_RULES: Rule[] = [
   },
   {
     id: 'sysctl',
-    summary: 'A sysctl has a valid name, is set once, and does not reach into the host.',
     checks: {
       'core.v1.Sysctl name': named(sysctlName),
       'core.v1.PodSpec securityContext.sysctls': (sysctls) => {
@@ -90,7 +86,6 @@ export const SECURITY_RULES: Rule[] = [
   },
   {
     id: 'host-namespaces',
-    summary: 'A pod does not both share a namespace with the host and have its own.',
     checks: {
       'core.v1.PodSpec': (pod) => [
         pod.at('shareProcessNamespace').value === true && forbidden('beside shareProcessNamespace')(pod.at('hostPID')),
@@ -100,12 +95,10 @@ export const SECURITY_RULES: Rule[] = [
   },
   {
     id: 'pod-os',
-    summary: 'A pod that states its operating system sets nothing that belongs to the other.',
     checks: { 'core.v1.PodOS name': oneOf('linux', 'windows'), 'core.v1.PodSpec os': foreignFields },
   },
   {
     id: 'windows-options',
-    summary: "Windows options are well formed, and host processes run together on the host's network.",
     checks: {
       'core.v1.WindowsSecurityContextOptions gmsaCredentialSpecName': named(dnsSubdomain),
       'core.v1.WindowsSecurityContextOptions runAsUserName': (user) =>

@@ -34,12 +34,10 @@ const oneSource: Check = (owner) =>
 export const VOLUME_RULES: Rule[] = [
   {
     id: 'volume-name',
-    summary: "A volume's name is a DNS label that the pod uses once.",
     checks: { 'core.v1.Volume name': named(dnsLabel), 'core.v1.PodSpec volumes': unique('name') },
   },
   {
     id: 'volume-source',
-    summary: 'A volume has one source, and that says where its data is.',
     checks: {
       'core.v1.Volume': unlessGated(['image'], oneSource),
       'core.v1.Volume configMap': required('name'),
@@ -52,7 +50,6 @@ export const VOLUME_RULES: Rule[] = [
   },
   {
     id: 'volume-file',
-    summary: 'A file in a volume has a path inside it, and a mode of at most 0777.',
     checks: {
       ...on(['core.v1.KeyToPath path', 'core.v1.DownwardAPIVolumeFile path'], filePath),
       'core.v1.ServiceAccountTokenProjection path': since(30, filePath),
@@ -61,7 +58,6 @@ export const VOLUME_RULES: Rule[] = [
   },
   {
     id: 'projected-volume',
-    summary: 'Each source of a projected volume is one named thing, and no two write the same file.',
     checks: {
       'core.v1.VolumeProjection': unlessGated(['clusterTrustBundle', 'podCertificate'], oneSource),
       ...on(['core.v1.VolumeProjection configMap', 'core.v1.VolumeProjection secret'], required('name')),
@@ -76,7 +72,6 @@ export const VOLUME_RULES: Rule[] = [
   },
   {
     id: 'ephemeral-volume',
-    summary: 'An ephemeral volume has a claim template, whose metadata is only labels and annotations.',
     checks: {
       'core.v1.EphemeralVolumeSource': required('volumeClaimTemplate'),
       'core.v1.PersistentVolumeClaimTemplate metadata': (metadata) =>
@@ -87,7 +82,6 @@ export const VOLUME_RULES: Rule[] = [
   },
   {
     id: 'volume-driver',
-    summary: "A pod's volume gives its storage driver what that needs.",
     checks: {
       'core.v1.Volume nfs.path': (path) =>
         !path.text.startsWith('/') && path.problem('path must be absolute', 'start it with "/"'),
