@@ -9,7 +9,7 @@ import {
 } from '../../kube/network.ts';
 import { between } from './checks.ts';
 import type { Field } from './field.ts';
-import type { Check, Outcome } from './rule.ts';
+import type { Check, Violations } from './rule.ts';
 
 /** Unspecified, loopback and link-local: none reaches another machine. */
 const LOCAL = ['0.0.0.0/32', '127.0.0.0/8', '169.254.0.0/16', '224.0.0.0/24', '::/127', 'fe80::/10', 'ff02::/16'];
@@ -41,7 +41,7 @@ export const reachableAddress: Check = (field) => {
   );
 };
 
-export function addressRange(field: Field, text = field.text): Outcome {
+export function addressRange(field: Field, text = field.text): Violations {
   const family = parseAddress(text)?.family;
   return (
     !networkIn(text) &&

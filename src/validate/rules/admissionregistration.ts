@@ -1,7 +1,7 @@
 import { all, between, exactlyOne, isEmpty, maxItems, oneOf, required, unique, wildcardAlone } from './checks.ts';
 import type { Field } from './field.ts';
 import { dnsSubdomain, letterFirstLabel, named, pathSegment, qualifiedName, type NameForm } from './names.ts';
-import { on, type Outcome, type Rule } from './rule.ts';
+import { on, rule, type Violations, type Rule } from './rule.ts';
 import { clientConfig, reviewVersions } from './webhook-client.ts';
 
 const V1 = 'admissionregistration.v1';
@@ -17,7 +17,7 @@ const webhookName: NameForm = (text) =>
 const celIdentifier: NameForm = (text) =>
   /^[A-Za-z_]\w*$/.test(text) ? undefined : 'must have only letters, digits and "_", and not start with a digit';
 
-function matchRule(rule: Field): Outcome {
+function matchRule(rule: Field): Violations {
   return [
     required('operations', 'apiGroups', 'apiVersions', 'resources')(rule),
     ['operations', 'apiGroups', 'apiVersions'].map((key) => wildcardAlone(rule.at(key))),
@@ -31,8 +31,8 @@ function matchRule(rule: Field): Outcome {
 }
 
 /** The server notices only some overlaps, and which ones depends on the order. */
-function overlaps(resources: readonly Field[]): Outcome {
-  const covered = (it: Field, by: string): Outcome =>
+function overlaps(resources: readonly Field[]): Violations {
+  const covered = (it: Field, by: string): Violations =>
     it.problem(`${by} already covers ${it.text}`, 'remove one of them');
   const names = resources.map(({ text }) => text);
   if (names.includes('*/*')) return resources.map((it) => it.text !== '*/*' && covered(it, '*/*'));
@@ -49,7 +49,7 @@ function overlaps(resources: readonly Field[]): Outcome {
   ];
 }
 
-function paramKind(it: Field): Outcome {
+function paramKind(it: Field): Violations {
   const apiVersion = it.at('apiVersion');
   const [version = '', group, ...more] = apiVersion.text.split('/').reverse();
   const isValid = more.length === 0 && !letterFirstLabel(version) && !(group && dnsSubdomain(group));
@@ -60,73 +60,65 @@ function paramKind(it: Field): Outcome {
   ];
 }
 
-export const ADMISSION_RULES: readonly Rule[] = [
-  {
-    id: 'webhook',
-    checks: {
-      ...on(
-        [`${V1}.ValidatingWebhookConfiguration webhooks`, `${V1}.MutatingWebhookConfiguration webhooks`],
-        unique('name'),
-      ),
-      ...on(inWebhooks('name'), named(webhookName)),
-      ...on(inWebhooks('sideEffects'), oneOf('None', 'NoneOnDryRun')),
-      ...on(inWebhooks('timeoutSeconds'), between(1, 30)),
-      ...on([`${V1}.ValidatingWebhook`, `${V1}.MutatingWebhook`], (it) =>
-        reviewVersions(it.at('admissionReviewVersions')),
-      ),
-      [`${V1}.MutatingWebhook reinvocationPolicy`]: oneOf('Never', 'IfNeeded'),
-    },
-  },
-  {
-    id: 'webhook-client',
-    checks: {
-      ...on([`${V1}.ValidatingWebhook`, `${V1}.MutatingWebhook`], (it) => clientConfig(it.at('clientConfig'))),
-      'apiextensions.v1.WebhookClientConfig': clientConfig,
-    },
-  },
-  {
-    id: 'admission-match',
-    checks: {
-      ...on([`${V1}.RuleWithOperations`, `${V1}.NamedRuleWithOperations`], matchRule),
-      [`${V1}.NamedRuleWithOperations resourceNames`]: all(unique(), (list) => list.items.map(named(pathSegment))),
-      ...on([...inWebhooks('matchConditions'), `${POLICY} matchConditions`], (list) => [
-        unique('name')(list),
-        maxItems(64)(list),
-      ]),
-      [`${V1}.MatchCondition`]: required('name', 'expression'),
-      [`${V1}.MatchCondition name`]: named(qualifiedName),
-    },
-  },
-  {
-    id: 'admission-policy',
-    checks: {
-      [`${V1}.ValidatingAdmissionPolicy`]: (policy) => required('resourceRules')(policy.at('spec', 'matchConstraints')),
-      [POLICY]: (spec) =>
+export const ADMISSION_RULES: Rule[] = [
+  rule('webhook', [
+    on(
+      [`${V1}.ValidatingWebhookConfiguration webhooks`, `${V1}.MutatingWebhookConfiguration webhooks`],
+      unique('name'),
+    ),
+    on(inWebhooks('name'), named(webhookName)),
+    on(inWebhooks('sideEffects'), oneOf('None', 'NoneOnDryRun')),
+    on(inWebhooks('timeoutSeconds'), between(1, 30)),
+    on([`${V1}.ValidatingWebhook`, `${V1}.MutatingWebhook`], (it) => reviewVersions(it.at('admissionReviewVersions'))),
+    on(`${V1}.MutatingWebhook reinvocationPolicy`, oneOf('Never', 'IfNeeded')),
+  ]),
+  rule('webhook-client', [
+    on([`${V1}.ValidatingWebhook`, `${V1}.MutatingWebhook`], (it) => clientConfig(it.at('clientConfig'))),
+    on('apiextensions.v1.WebhookClientConfig', clientConfig),
+  ]),
+  rule('admission-match', [
+    on([`${V1}.RuleWithOperations`, `${V1}.NamedRuleWithOperations`], matchRule),
+    on(
+      `${V1}.NamedRuleWithOperations resourceNames`,
+      all(unique(), (list) => list.items.map(named(pathSegment))),
+    ),
+    on([...inWebhooks('matchConditions'), `${POLICY} matchConditions`], (list) => [
+      unique('name')(list),
+      maxItems(64)(list),
+    ]),
+    on(`${V1}.MatchCondition`, required('name', 'expression')),
+    on(`${V1}.MatchCondition name`, named(qualifiedName)),
+  ]),
+  rule('admission-policy', [
+    on(`${V1}.ValidatingAdmissionPolicy`, (policy) => required('resourceRules')(policy.at('spec', 'matchConstraints'))),
+    on(
+      POLICY,
+      (spec) =>
         isEmpty(spec.at('validations')) &&
         isEmpty(spec.at('auditAnnotations')) &&
         spec.problem('the policy needs validations or auditAnnotations'),
-      [`${POLICY} auditAnnotations`]: unique('key'),
-      [`${V1}.AuditAnnotation key`]: named((key) => qualifiedName(`policy/${key}`)),
-      [`${V1}.ParamKind`]: paramKind,
-      [`${V1}.Variable name`]: named(celIdentifier),
-      [`${V1}.Validation reason`]: oneOf('Unauthorized', 'Forbidden', 'Invalid', 'RequestEntityTooLarge'),
-      [`${V1}.Validation message`]: (it) => it.text.trim().includes('\n') && it.problem('message must be one line'),
-    },
-  },
-  {
-    id: 'admission-binding',
-    checks: {
-      [`${V1}.ValidatingAdmissionPolicyBinding`]: (it) => required('policyName', 'validationActions')(it.at('spec')),
-      [`${BINDING} policyName`]: named(dnsSubdomain),
-      [`${BINDING} validationActions`]: (list) => [
-        unique()(list),
-        list.items.map(oneOf('Deny', 'Warn', 'Audit')),
-        ['Deny', 'Warn'].every((action) => list.items.some(({ text }) => text === action)) &&
-          list.problem('Deny and Warn cannot be combined', 'keep one of them'),
-      ],
-      [`${V1}.ParamRef`]: all(exactlyOne('name', 'selector'), required('parameterNotFoundAction')),
-      [`${V1}.ParamRef name`]: named(pathSegment),
-      [`${V1}.ParamRef parameterNotFoundAction`]: oneOf('Allow', 'Deny'),
-    },
-  },
+    ),
+    on(`${POLICY} auditAnnotations`, unique('key')),
+    on(
+      `${V1}.AuditAnnotation key`,
+      named((key) => qualifiedName(`policy/${key}`)),
+    ),
+    on(`${V1}.ParamKind`, paramKind),
+    on(`${V1}.Variable name`, named(celIdentifier)),
+    on(`${V1}.Validation reason`, oneOf('Unauthorized', 'Forbidden', 'Invalid', 'RequestEntityTooLarge')),
+    on(`${V1}.Validation message`, (it) => it.text.trim().includes('\n') && it.problem('message must be one line')),
+  ]),
+  rule('admission-binding', [
+    on(`${V1}.ValidatingAdmissionPolicyBinding`, (it) => required('policyName', 'validationActions')(it.at('spec'))),
+    on(`${BINDING} policyName`, named(dnsSubdomain)),
+    on(`${BINDING} validationActions`, (list) => [
+      unique()(list),
+      list.items.map(oneOf('Deny', 'Warn', 'Audit')),
+      ['Deny', 'Warn'].every((action) => list.items.some(({ text }) => text === action)) &&
+        list.problem('Deny and Warn cannot be combined', 'keep one of them'),
+    ]),
+    on(`${V1}.ParamRef`, all(exactlyOne('name', 'selector'), required('parameterNotFoundAction'))),
+    on(`${V1}.ParamRef name`, named(pathSegment)),
+    on(`${V1}.ParamRef parameterNotFoundAction`, oneOf('Allow', 'Deny')),
+  ]),
 ];

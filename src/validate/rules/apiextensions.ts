@@ -2,7 +2,7 @@ import { all, forbidden, isEmpty, maxItems, oneOf, required, since, unique } fro
 import { forbiddenKeywords, listTopology, onSchemas, rootSchema, structure } from './crd-schema.ts';
 import type { Field } from './field.ts';
 import { dnsSubdomain, letterFirstLabel, named, type NameForm } from './names.ts';
-import { on, type Check, type Outcome, type Rule } from './rule.ts';
+import { on, rule, type Check, type Violations, type Rule } from './rule.ts';
 import { reviewVersions } from './webhook-client.ts';
 
 const CRD = 'apiextensions.v1.CustomResourceDefinition';
@@ -16,7 +16,7 @@ const kindName: NameForm = (text) =>
 const groupName: NameForm = (text) =>
   dnsSubdomain(text) ?? (text.includes('.') ? undefined : 'must be a domain with a dot');
 
-function crdName(crd: Field): Outcome {
+function crdName(crd: Field): Violations {
   const [name, plural, group] = [
     crd.at('metadata', 'name'),
     crd.at('spec', 'names', 'plural'),
@@ -31,7 +31,7 @@ function crdName(crd: Field): Outcome {
   );
 }
 
-function approval(crd: Field): Outcome {
+function approval(crd: Field): Violations {
   const [group, annotation] = [crd.at('spec', 'group'), crd.at('metadata', 'annotations', APPROVAL)];
   if (
     !/(^|\.)(k8s|kubernetes)\.io$/.test(group.text) ||
@@ -44,7 +44,7 @@ function approval(crd: Field): Outcome {
   );
 }
 
-function storageVersion(spec: Field): Outcome {
+function storageVersion(spec: Field): Violations {
   const stored = spec.at('versions').items.filter((version) => version.at('storage').value === true);
   return (
     stored.length !== 1 &&
@@ -54,7 +54,7 @@ function storageVersion(spec: Field): Outcome {
   );
 }
 
-function deprecationWarning(warning: Field): Outcome {
+function deprecationWarning(warning: Field): Violations {
   if (!warning.parent!.at('deprecated').isSet) return warning.keyProblem('deprecationWarning needs deprecated: true');
   return (
     (!/^\P{C}+$/u.test(warning.text) || Buffer.byteLength(warning.text) > 256) &&
@@ -62,7 +62,7 @@ function deprecationWarning(warning: Field): Outcome {
   );
 }
 
-function conversion(it: Field): Outcome {
+function conversion(it: Field): Violations {
   const webhook = it.at('webhook');
   if (it.at('strategy').text === 'Webhook')
     return [required('clientConfig')(webhook), reviewVersions(webhook.at('conversionReviewVersions'))];
@@ -78,7 +78,7 @@ function pathUnder(...prefixes: string[]): Check {
     path.problem(`${path.name} must start with ${prefixes.map((it) => `"${it}"`).join(' or ')}`);
 }
 
-function selectableFields(list: Field): Outcome {
+function selectableFields(list: Field): Violations {
   const root = list.parent!.at('schema', 'openAPIV3Schema');
   const child = (schema: Field, key: string): Field =>
     schema.at('properties').isSet ? schema.at('properties', key) : schema.at('additionalProperties');
@@ -98,74 +98,53 @@ function selectableFields(list: Field): Outcome {
   ];
 }
 
-export const APIEXTENSIONS_RULES: readonly Rule[] = [
-  {
-    id: 'crd-names',
-    checks: {
-      [CRD]: crdName,
-      [`${CRD}Spec group`]: named(groupName),
-      [`${CRD}Spec scope`]: oneOf('Namespaced', 'Cluster'),
-      ...on(
-        ['plural', 'singular', 'shortNames[]', 'categories[]'].map((it) => `${CRD}Names ${it}`),
-        named(letterFirstLabel),
-      ),
-      [`${CRD}Names kind`]: named(kindName),
-      [`${CRD}Names listKind`]: all(
+export const APIEXTENSIONS_RULES: Rule[] = [
+  rule('crd-names', [
+    on(CRD, crdName),
+    on(`${CRD}Spec group`, named(groupName)),
+    on(`${CRD}Spec scope`, oneOf('Namespaced', 'Cluster')),
+    on(
+      ['plural', 'singular', 'shortNames[]', 'categories[]'].map((it) => `${CRD}Names ${it}`),
+      named(letterFirstLabel),
+    ),
+    on(`${CRD}Names kind`, named(kindName)),
+    on(
+      `${CRD}Names listKind`,
+      all(
         named(kindName),
         (it) => it.text === it.parent!.at('kind').text && it.problem('listKind cannot be the same as kind'),
       ),
-    },
-  },
-  {
-    id: 'crd-protected-group',
-    checks: { [CRD]: approval },
-  },
-  {
-    id: 'crd-versions',
-    checks: {
-      [`${CRD}Spec`]: storageVersion,
-      [`${CRD}Spec versions`]: unique('name'),
-      [`${CRD}Spec preserveUnknownFields`]: forbidden(
-        'on a new CRD',
-        'set x-kubernetes-preserve-unknown-fields in the schema',
-      ),
-      [`${CRD}Version`]: (version) => required('openAPIV3Schema')(version.at('schema')),
-      [`${CRD}Version name`]: named(letterFirstLabel),
-      [`${CRD}Version deprecationWarning`]: deprecationWarning,
-    },
-  },
-  {
-    id: 'crd-conversion',
-    checks: { [`${CRD}Spec conversion`]: conversion, [`${CRD}Spec conversion.strategy`]: oneOf('None', 'Webhook') },
-  },
-  {
-    id: 'crd-field-path',
-    checks: {
-      [`${COLUMN} type`]: oneOf('string', 'integer', 'number', 'boolean', 'date'),
-      [`${COLUMN} format`]: oneOf('int32', 'int64', 'float', 'double', 'byte', 'date', 'date-time', 'password'),
-      [`${COLUMN} jsonPath`]: pathUnder('.'),
-      [`${SCALE} specReplicasPath`]: pathUnder('.spec.'),
-      [`${SCALE} statusReplicasPath`]: pathUnder('.status.'),
-      [`${SCALE} labelSelectorPath`]: pathUnder('.spec.', '.status.'),
-      [`${CRD}Version selectableFields`]: since(31, selectableFields),
-    },
-  },
-  {
-    id: 'crd-schema',
-    checks: { ...onSchemas(all(structure, forbiddenKeywords)), [`${CRD}Version`]: rootSchema },
-  },
-  {
-    id: 'crd-list-type',
-    checks: onSchemas(listTopology),
-  },
-  {
-    id: 'crd-value',
-    checks: {},
-    deferred: { kinds: KINDS, load: async () => (await import('./crd-values.ts')).CHECKS },
-  },
-  {
-    id: 'cel-expression',
-    checks: {},
+    ),
+  ]),
+  rule('crd-protected-group', [on(CRD, approval)]),
+  rule('crd-versions', [
+    on(`${CRD}Spec`, storageVersion),
+    on(`${CRD}Spec versions`, unique('name')),
+    on(
+      `${CRD}Spec preserveUnknownFields`,
+      forbidden('on a new CRD', 'set x-kubernetes-preserve-unknown-fields in the schema'),
+    ),
+    on(`${CRD}Version`, (version) => required('openAPIV3Schema')(version.at('schema'))),
+    on(`${CRD}Version name`, named(letterFirstLabel)),
+    on(`${CRD}Version deprecationWarning`, deprecationWarning),
+  ]),
+  rule('crd-conversion', [
+    on(`${CRD}Spec conversion`, conversion),
+    on(`${CRD}Spec conversion.strategy`, oneOf('None', 'Webhook')),
+  ]),
+  rule('crd-field-path', [
+    on(`${COLUMN} type`, oneOf('string', 'integer', 'number', 'boolean', 'date')),
+    on(`${COLUMN} format`, oneOf('int32', 'int64', 'float', 'double', 'byte', 'date', 'date-time', 'password')),
+    on(`${COLUMN} jsonPath`, pathUnder('.')),
+    on(`${SCALE} specReplicasPath`, pathUnder('.spec.')),
+    on(`${SCALE} statusReplicasPath`, pathUnder('.status.')),
+    on(`${SCALE} labelSelectorPath`, pathUnder('.spec.', '.status.')),
+    on(`${CRD}Version selectableFields`, since(31, selectableFields)),
+  ]),
+  rule('crd-schema', [onSchemas(all(structure, forbiddenKeywords)), on(`${CRD}Version`, rootSchema)]),
+  rule('crd-list-type', [onSchemas(listTopology)]),
+  rule('crd-value', [], { deferred: { kinds: KINDS, load: async () => (await import('./crd-values.ts')).CHECKS } }),
+  rule('cel-expression', [], {
     deferred: {
       kinds: [
         ...KINDS,
@@ -175,5 +154,5 @@ export const APIEXTENSIONS_RULES: readonly Rule[] = [
       ],
       load: async () => (await import('./cel-expressions.ts')).CHECKS,
     },
-  },
+  }),
 ];

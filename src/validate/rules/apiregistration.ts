@@ -1,9 +1,9 @@
 import { between, forbidden, required } from './checks.ts';
 import type { Field } from './field.ts';
 import { dnsSubdomain, letterFirstLabel, named } from './names.ts';
-import type { Outcome, Rule } from './rule.ts';
+import { on, rule, type Violations, type Rule } from './rule.ts';
 
-function identity(service: Field): Outcome {
+function identity(service: Field): Violations {
   const [name, spec] = [service.at('metadata', 'name'), service.at('spec')];
   const [group, version] = [spec.at('group'), spec.at('version')];
   if (!version.isSet || (!group.isSet && version.text !== 'v1')) return required('group', 'version')(spec);
@@ -15,7 +15,7 @@ function identity(service: Field): Outcome {
   ];
 }
 
-function backend(spec: Field): Outcome {
+function backend(spec: Field): Violations {
   const [service, caBundle, insecure] = [spec.at('service'), spec.at('caBundle'), spec.at('insecureSkipTLSVerify')];
   if (!service.isSet) return [caBundle, insecure].map(forbidden('without a service'));
   return [
@@ -25,20 +25,11 @@ function backend(spec: Field): Outcome {
   ];
 }
 
-export const APIREGISTRATION_RULES: readonly Rule[] = [
-  {
-    id: 'apiservice-name',
-    checks: { 'apiregistration.v1.APIService': identity },
-  },
-  {
-    id: 'apiservice-priority',
-    checks: {
-      'apiregistration.v1.APIServiceSpec groupPriorityMinimum': between(1, 20000),
-      'apiregistration.v1.APIServiceSpec versionPriority': between(1, 1000),
-    },
-  },
-  {
-    id: 'apiservice-backend',
-    checks: { 'apiregistration.v1.APIServiceSpec': backend },
-  },
+export const APIREGISTRATION_RULES: Rule[] = [
+  rule('apiservice-name', [on('apiregistration.v1.APIService', identity)]),
+  rule('apiservice-priority', [
+    on('apiregistration.v1.APIServiceSpec groupPriorityMinimum', between(1, 20000)),
+    on('apiregistration.v1.APIServiceSpec versionPriority', between(1, 1000)),
+  ]),
+  rule('apiservice-backend', [on('apiregistration.v1.APIServiceSpec', backend)]),
 ];

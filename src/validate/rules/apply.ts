@@ -6,7 +6,7 @@ import { append } from '../../util/group.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import { memoised } from '../../util/memoised.ts';
 import { Field, type Violation, type Subject } from './field.ts';
-import type { Check, Outcome, Rule } from './rule.ts';
+import type { Check, Violations, Rule } from './rule.ts';
 
 interface PlacedCheck {
   rule: Rule;
@@ -96,7 +96,8 @@ export class RuleSet {
   constructor(rules: readonly Rule[]) {
     const byType = new Map<string, PlacedCheck[]>();
     for (const rule of rules)
-      for (const place in rule.checks) append(byType, typeIn(place), { rule, place, check: rule.checks[place]! });
+      for (const { targets, check } of rule.checks)
+        for (const place of targets) append(byType, typeIn(place), { rule, place, check });
     // A run meets few of the types.
     this.#types = memoised((type) => (byType.has(type) ? arrange(byType.get(type)!) : undefined));
   }
@@ -147,7 +148,7 @@ function branch(checks: Checks, step: string): Checks {
   return checks.below.get(step)!;
 }
 
-function collect(outcome: Outcome, rule: Rule, problems: Problem[]): void {
+function collect(outcome: Violations, rule: Rule, problems: Problem[]): void {
   if (!Array.isArray(outcome))
     problems.push({ rule: rule.id, ...(rule.severity && { severity: rule.severity }), ...(outcome as Violation) });
   else for (let index = 0; index < outcome.length; index++) if (outcome[index]) collect(outcome[index], rule, problems);

@@ -1,7 +1,7 @@
 import { all, atLeast, forbidden, oneOf, required, since } from './checks.ts';
 import type { Field } from './field.ts';
 import { dnsLabel, named } from './names.ts';
-import { on, type Check, type Rule } from './rule.ts';
+import { on, rule, type Check, type Rule } from './rule.ts';
 import { amountOf, countOrPercentage, selectsTemplate, shareOfPods } from './workload-checks.ts';
 
 const DEPLOYMENT = 'apps.v1.DeploymentSpec';
@@ -43,9 +43,8 @@ function paceOf(rolling: Field): (number | undefined)[] {
 }
 
 export const APPS_RULES: Rule[] = [
-  {
-    id: 'workload-count',
-    checks: on(
+  rule('workload-count', [
+    on(
       [
         ...below([DEPLOYMENT, STATEFUL_SET, REPLICA_SET, CONTROLLER], 'replicas'),
         ...below(WORKLOADS, 'minReadySeconds'),
@@ -55,79 +54,64 @@ export const APPS_RULES: Rule[] = [
       ],
       atLeast(0),
     ),
-  },
-  {
-    id: 'workload-selector',
-    checks: {
-      ...on(WITH_LABEL_SELECTOR, (spec) => selectsSomething(spec.at('selector'))),
-      [CONTROLLER]: required('selector', 'template'),
-    },
-  },
-  {
-    id: 'selector-mismatch',
-    checks: {
-      ...on(WITH_LABEL_SELECTOR, (spec) => selectsTemplate(spec, spec.at('selector').value)),
-      [CONTROLLER]: (spec) =>
-        spec.at('template').isSet && selectsTemplate(spec, { matchLabels: spec.at('selector').value ?? {} }),
-    },
-  },
-  {
-    id: 'workload-restart-policy',
-    checks: {
-      ...on(
-        below(WORKLOADS, 'template.spec.restartPolicy'),
-        (policy) =>
-          policy.text !== 'Always' &&
-          policy.problem(
-            `the restartPolicy of a ${policy.subject.object.kind} must be Always, not ${policy.text}`,
-            'remove it, or use a Job for pods that finish',
-          ),
-      ),
-      ...on(
-        below(WORKLOADS, 'template.spec.activeDeadlineSeconds'),
-        forbidden('on pods that are kept running', 'remove it, or use a Job for pods that finish'),
-      ),
-    },
-  },
-  {
-    id: 'update-strategy',
-    checks: on(['apps.v1.DeploymentStrategy', 'apps.v1.StatefulSetUpdateStrategy'], rollsOnlyIfRolling),
-  },
-  {
-    id: 'rolling-update',
-    checks: {
-      'apps.v1.RollingUpdateDeployment': canProgress,
-      'apps.v1.RollingUpdateDeployment maxSurge': countOrPercentage,
-      'apps.v1.RollingUpdateDeployment maxUnavailable': shareOfPods,
-      'apps.v1.DaemonSetUpdateStrategy': (strategy) =>
+  ]),
+  rule('workload-selector', [
+    on(WITH_LABEL_SELECTOR, (spec) => selectsSomething(spec.at('selector'))),
+    on(CONTROLLER, required('selector', 'template')),
+  ]),
+  rule('selector-mismatch', [
+    on(WITH_LABEL_SELECTOR, (spec) => selectsTemplate(spec, spec.at('selector').value)),
+    on(
+      CONTROLLER,
+      (spec) => spec.at('template').isSet && selectsTemplate(spec, { matchLabels: spec.at('selector').value ?? {} }),
+    ),
+  ]),
+  rule('workload-restart-policy', [
+    on(
+      below(WORKLOADS, 'template.spec.restartPolicy'),
+      (policy) =>
+        policy.text !== 'Always' &&
+        policy.problem(
+          `the restartPolicy of a ${policy.subject.object.kind} must be Always, not ${policy.text}`,
+          'remove it, or use a Job for pods that finish',
+        ),
+    ),
+    on(
+      below(WORKLOADS, 'template.spec.activeDeadlineSeconds'),
+      forbidden('on pods that are kept running', 'remove it, or use a Job for pods that finish'),
+    ),
+  ]),
+  rule('update-strategy', [
+    on(['apps.v1.DeploymentStrategy', 'apps.v1.StatefulSetUpdateStrategy'], rollsOnlyIfRolling),
+  ]),
+  rule('rolling-update', [
+    on('apps.v1.RollingUpdateDeployment', canProgress),
+    on('apps.v1.RollingUpdateDeployment maxSurge', countOrPercentage),
+    on('apps.v1.RollingUpdateDeployment maxUnavailable', shareOfPods),
+    on(
+      'apps.v1.DaemonSetUpdateStrategy',
+      (strategy) =>
         strategy.at('type').text === 'RollingUpdate' &&
         all(canProgress, surgesOrDrains, (rolling) => rolling.entries.map(shareOfPods))(strategy.at('rollingUpdate')),
-    },
-  },
-  {
-    id: 'progress-deadline',
-    checks: {
-      [DEPLOYMENT]: (spec) => {
-        const [deadline, ready] = [spec.at('progressDeadlineSeconds'), spec.at('minReadySeconds').number ?? 0];
-        return (
-          deadline.number! <= ready &&
-          deadline.problem(
-            `progressDeadlineSeconds (${deadline.number}) must be more than minReadySeconds (${ready})`,
-            'raise progressDeadlineSeconds, which is 600 by default',
-          )
-        );
-      },
-    },
-  },
-  {
-    id: 'claim-retention',
-    checks: on(
+    ),
+  ]),
+  rule('progress-deadline', [
+    on(DEPLOYMENT, (spec) => {
+      const [deadline, ready] = [spec.at('progressDeadlineSeconds'), spec.at('minReadySeconds').number ?? 0];
+      return (
+        deadline.number! <= ready &&
+        deadline.problem(
+          `progressDeadlineSeconds (${deadline.number}) must be more than minReadySeconds (${ready})`,
+          'raise progressDeadlineSeconds, which is 600 by default',
+        )
+      );
+    }),
+  ]),
+  rule('claim-retention', [
+    on(
       ['whenDeleted', 'whenScaled'].map((key) => `${STATEFUL_SET} persistentVolumeClaimRetentionPolicy.${key}`),
       oneOf('Retain', 'Delete'),
     ),
-  },
-  {
-    id: 'governing-service',
-    checks: { [`${STATEFUL_SET} serviceName`]: since(33, named(dnsLabel)) },
-  },
+  ]),
+  rule('governing-service', [on(`${STATEFUL_SET} serviceName`, since(33, named(dnsLabel)))]),
 ];

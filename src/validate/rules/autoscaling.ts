@@ -1,7 +1,7 @@
 import { all, atLeast, between, exactlyOne, forbidden, oneOf, required, since } from './checks.ts';
 import { dnsLabel, named, pathSegment } from './names.ts';
 import { containerResource, quantityIn } from './resource-names.ts';
-import { on, type Check, type Rule } from './rule.ts';
+import { on, rule, type Check, type Rule } from './rule.ts';
 
 const V2 = 'autoscaling.v2';
 const inBoth = (place: string): string[] => [`autoscaling.v1.${place}`, `${V2}.${place}`];
@@ -47,13 +47,9 @@ const target =
     check(source.at('target'));
 
 export const AUTOSCALING_RULES: Rule[] = [
-  {
-    id: 'autoscaler-replicas',
-    checks: on(inBoth('HorizontalPodAutoscalerSpec'), replicaRange),
-  },
-  {
-    id: 'scale-to-zero',
-    checks: on(
+  rule('autoscaler-replicas', [on(inBoth('HorizontalPodAutoscalerSpec'), replicaRange)]),
+  rule('scale-to-zero', [
+    on(
       inBoth('HorizontalPodAutoscalerSpec minReplicas'),
       (least) =>
         least.number! < 1 &&
@@ -62,73 +58,64 @@ export const AUTOSCALING_RULES: Rule[] = [
           'if the cluster enables HPAScaleToZero, set rules: {scale-to-zero: "off"} in keelson.yaml',
         ),
     ),
-  },
-  {
-    id: 'autoscaler-reference',
-    checks: {
-      ...on(inBoth('CrossVersionObjectReference'), all(required('kind', 'name'), since(34, groupAndVersion))),
-      ...on(
-        ['kind', 'name'].flatMap((key) => inBoth(`CrossVersionObjectReference ${key}`)),
-        named(pathSegment),
-      ),
-    },
-  },
-  {
-    id: 'metric-source',
-    checks: {
-      [`${V2}.MetricSpec`]: hasItsSource,
-      [`${V2}.ResourceMetricSource`]: required('name'),
-      [`${V2}.ContainerResourceMetricSource`]: required('name', 'container'),
-      [`${V2}.ContainerResourceMetricSource name`]: named(containerResource),
-      [`${V2}.ContainerResourceMetricSource container`]: named(dnsLabel),
-      [`${V2}.ObjectMetricSource`]: required('describedObject', 'metric'),
-      ...on([`${V2}.PodsMetricSource`, `${V2}.ExternalMetricSource`], required('metric')),
-      [`${V2}.MetricIdentifier`]: required('name'),
-      [`${V2}.MetricIdentifier name`]: named(pathSegment),
-    },
-  },
-  {
-    id: 'metric-target',
-    checks: {
-      ...on(
-        [`${V2}.ResourceMetricSource`, `${V2}.ContainerResourceMetricSource`],
-        target(exactlyOne('averageUtilization', 'averageValue')),
-      ),
-      [`${V2}.PodsMetricSource`]: target(required('averageValue')),
-      [`${V2}.ExternalMetricSource`]: target(exactlyOne('value', 'averageValue')),
-      [`${V2}.ObjectMetricSource`]: target(
+  ]),
+  rule('autoscaler-reference', [
+    on(inBoth('CrossVersionObjectReference'), all(required('kind', 'name'), since(34, groupAndVersion))),
+    on(
+      ['kind', 'name'].flatMap((key) => inBoth(`CrossVersionObjectReference ${key}`)),
+      named(pathSegment),
+    ),
+  ]),
+  rule('metric-source', [
+    on(`${V2}.MetricSpec`, hasItsSource),
+    on(`${V2}.ResourceMetricSource`, required('name')),
+    on(`${V2}.ContainerResourceMetricSource`, required('name', 'container')),
+    on(`${V2}.ContainerResourceMetricSource name`, named(containerResource)),
+    on(`${V2}.ContainerResourceMetricSource container`, named(dnsLabel)),
+    on(`${V2}.ObjectMetricSource`, required('describedObject', 'metric')),
+    on([`${V2}.PodsMetricSource`, `${V2}.ExternalMetricSource`], required('metric')),
+    on(`${V2}.MetricIdentifier`, required('name')),
+    on(`${V2}.MetricIdentifier name`, named(pathSegment)),
+  ]),
+  rule('metric-target', [
+    on(
+      [`${V2}.ResourceMetricSource`, `${V2}.ContainerResourceMetricSource`],
+      target(exactlyOne('averageUtilization', 'averageValue')),
+    ),
+    on(`${V2}.PodsMetricSource`, target(required('averageValue'))),
+    on(`${V2}.ExternalMetricSource`, target(exactlyOne('value', 'averageValue'))),
+    on(
+      `${V2}.ObjectMetricSource`,
+      target(
         (it) =>
           !it.at('value').isSet && !it.at('averageValue').isSet && it.problem('target needs value or averageValue'),
       ),
-      [`${V2}.MetricTarget`]: required('type'),
-      [`${V2}.MetricTarget type`]: oneOf('Utilization', 'Value', 'AverageValue'),
-      ...on(
-        [`${V2}.MetricTarget value`, `${V2}.MetricTarget averageValue`],
-        (value) => (quantityIn(value)?.coefficient ?? 1n) <= 0n && value.problem(`${value.name} must be above 0`),
-      ),
-      ...on(
-        [
-          `${V2}.MetricTarget averageUtilization`,
-          'autoscaling.v1.HorizontalPodAutoscalerSpec targetCPUUtilizationPercentage',
-        ],
-        atLeast(1),
-      ),
-    },
-  },
-  {
-    id: 'scaling-behavior',
-    checks: {
-      [`${V2}.HPAScalingRules stabilizationWindowSeconds`]: between(0, 3600),
-      [`${V2}.HPAScalingRules selectPolicy`]: oneOf('Max', 'Min', 'Disabled'),
-      [`${V2}.HPAScalingPolicy`]: (policy) => [
-        required('type')(policy),
-        ['value', 'periodSeconds'].map(
-          (key) => !policy.at(key).isSet && policy.at(key).problem(`${key} must be at least 1`),
-        ),
+    ),
+    on(`${V2}.MetricTarget`, required('type')),
+    on(`${V2}.MetricTarget type`, oneOf('Utilization', 'Value', 'AverageValue')),
+    on(
+      [`${V2}.MetricTarget value`, `${V2}.MetricTarget averageValue`],
+      (value) => (quantityIn(value)?.coefficient ?? 1n) <= 0n && value.problem(`${value.name} must be above 0`),
+    ),
+    on(
+      [
+        `${V2}.MetricTarget averageUtilization`,
+        'autoscaling.v1.HorizontalPodAutoscalerSpec targetCPUUtilizationPercentage',
       ],
-      [`${V2}.HPAScalingPolicy type`]: oneOf('Pods', 'Percent'),
-      [`${V2}.HPAScalingPolicy value`]: atLeast(1),
-      [`${V2}.HPAScalingPolicy periodSeconds`]: between(1, 1800),
-    },
-  },
+      atLeast(1),
+    ),
+  ]),
+  rule('scaling-behavior', [
+    on(`${V2}.HPAScalingRules stabilizationWindowSeconds`, between(0, 3600)),
+    on(`${V2}.HPAScalingRules selectPolicy`, oneOf('Max', 'Min', 'Disabled')),
+    on(`${V2}.HPAScalingPolicy`, (policy) => [
+      required('type')(policy),
+      ['value', 'periodSeconds'].map(
+        (key) => !policy.at(key).isSet && policy.at(key).problem(`${key} must be at least 1`),
+      ),
+    ]),
+    on(`${V2}.HPAScalingPolicy type`, oneOf('Pods', 'Percent')),
+    on(`${V2}.HPAScalingPolicy value`, atLeast(1)),
+    on(`${V2}.HPAScalingPolicy periodSeconds`, between(1, 1800)),
+  ]),
 ];

@@ -4,7 +4,7 @@ import { didYouMean } from '../../util/suggest.ts';
 import { all, forbidden, since } from './checks.ts';
 import { isResource, onSchemas } from './crd-schema.ts';
 import { Field } from './field.ts';
-import { on, type Check, type Outcome } from './rule.ts';
+import { on, type Check, type Violations } from './rule.ts';
 
 const ADMISSION = [
   'MatchCondition expression',
@@ -15,7 +15,7 @@ const ADMISSION = [
 ];
 const ADMISSION_INPUTS = ['object', 'oldObject', 'request', 'params', 'namespaceObject', 'authorizer', 'variables'];
 
-function syntax(expression: Field): Outcome {
+function syntax(expression: Field): Violations {
   const program = expression.isSet ? compile(expression.text) : undefined;
   return (
     program &&
@@ -42,7 +42,7 @@ function inputsOf(expression: Field): Program['inputs'] {
   return 'inputs' in program ? program.inputs : [];
 }
 
-function policyVariables(expression: Field): Outcome {
+function policyVariables(expression: Field): Violations {
   const variables = new Field(expression.subject.object, expression.subject).at('spec', 'variables');
   const names = variables.items.map((it) => it.at('name').text);
   return inputsOf(expression).map(
@@ -54,12 +54,12 @@ function policyVariables(expression: Field): Outcome {
   );
 }
 
-function fieldsRead(rule: Field, self: Field): Outcome {
+function fieldsRead(rule: Field, self: Field): Violations {
   const program = compile(rule.text);
   return 'reads' in program && program.reads.map((read) => undeclared(read, self, rule));
 }
 
-function undeclared([name, ...deeper]: readonly string[], schema: Field, reader: Field): Outcome {
+function undeclared([name, ...deeper]: readonly string[], schema: Field, reader: Field): Violations {
   const properties = schema.at('properties');
   if (name === undefined || !properties.isSet || schema.at('additionalProperties').isSet) return undefined;
   if (isResource(schema) && ['apiVersion', 'kind', 'metadata'].includes(name)) return undefined;
@@ -68,7 +68,7 @@ function undeclared([name, ...deeper]: readonly string[], schema: Field, reader:
   return reader.problem(`${reader.name} refers to ${name}, which the schema does not declare`, didYouMean(name, names));
 }
 
-function transition(it: Field, self: Field): Outcome {
+function transition(it: Field, self: Field): Violations {
   const program = compile(it.at('rule').text);
   if ('fault' in program) return undefined;
   if (!program.usesOldSelf)
@@ -88,13 +88,13 @@ function isInUnkeyedList({ step, parent }: Field): boolean {
 }
 
 /** Only the plain form, `.a.b`, is followed. */
-function fieldPath(path: Field, self: Field): Outcome {
+function fieldPath(path: Field, self: Field): Violations {
   if (!path.isSet || path.text.includes('[')) return undefined;
   if (!path.text.startsWith('.')) return path.problem('fieldPath must start with "."', `write .${path.text}`);
   return undeclared(path.text.slice(1).split('.'), self, path);
 }
 
-function validationRule(it: Field, self: Field): Outcome {
+function validationRule(it: Field, self: Field): Violations {
   const [rule, message] = [it.at('rule'), it.at('message')];
   return [
     [rule, it.at('messageExpression')].map(expressionOver('self', 'oldSelf')),
@@ -106,10 +106,10 @@ function validationRule(it: Field, self: Field): Outcome {
   ];
 }
 
-export const CHECKS: Record<string, Check> = {
-  ...on(
+export const CHECKS = [
+  on(
     ADMISSION.map((place) => `admissionregistration.v1.${place}`),
     all(expressionOver(...ADMISSION_INPUTS), policyVariables),
   ),
-  ...onSchemas((schema) => schema.at('x-kubernetes-validations').items.map((it) => validationRule(it, schema))),
-};
+  onSchemas((schema) => schema.at('x-kubernetes-validations').items.map((it) => validationRule(it, schema))),
+];

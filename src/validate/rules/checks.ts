@@ -2,11 +2,11 @@
 import { alternatives, didYouMean } from '../../util/suggest.ts';
 import type { Field } from './field.ts';
 import { named, portName } from './names.ts';
-import type { Check, Outcome } from './rule.ts';
+import type { Check, Violations } from './rule.ts';
 
 export function all(...checks: Check[]): Check {
   return (field) => {
-    let outcomes: Outcome[] | undefined;
+    let outcomes: Violations[] | undefined;
     for (let index = 0; index < checks.length; index++) {
       const outcome = checks[index]!(field);
       if (outcome) (outcomes ??= []).push(outcome);
@@ -30,7 +30,7 @@ export function doubted(check: Check): Check {
   return (field) => asWarnings(check(field));
 }
 
-export function asWarnings(outcome: Outcome): Outcome {
+export function asWarnings(outcome: Violations): Violations {
   return outcome && ('path' in outcome ? { ...outcome, severity: 'warning' } : outcome.map(asWarnings));
 }
 
@@ -105,7 +105,7 @@ function keysSetIn(field: Field, keys: readonly string[]): string[] {
   return keys.filter((key) => field.has(key) && !isEmpty(field.at(key)));
 }
 
-function besideTheFirst(field: Field, [first, ...others]: readonly string[]): Outcome {
+function besideTheFirst(field: Field, [first, ...others]: readonly string[]): Violations {
   return others.map((key) => field.at(key).keyProblem(`${key} cannot be set beside ${first}`, 'keep one of them'));
 }
 
@@ -115,7 +115,7 @@ export function unique(key?: string): Check {
 }
 
 /** Complains of each field that has the text of an earlier one. */
-export function repeats(fields: readonly Field[]): Outcome {
+export function repeats(fields: readonly Field[]): Violations {
   if (fields.length < 2) return false;
   const seen = new Set<string>();
   return fields.map((field) => {
@@ -126,7 +126,7 @@ export function repeats(fields: readonly Field[]): Outcome {
 }
 
 /** For a list: `*` means everything, so it has no company. */
-export function wildcardAlone(list: Field): Outcome {
+export function wildcardAlone(list: Field): Violations {
   const wildcard = list.items.find(({ text }) => text === '*');
   return (
     list.items.length > 1 && wildcard?.problem(`"*" must be the only item of ${list.name}`, 'remove it or the others')

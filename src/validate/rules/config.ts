@@ -4,7 +4,7 @@ import { didYouMean } from '../../util/suggest.ts';
 import { tryParseJson } from '../../yaml/json-text.ts';
 import type { Field } from './field.ts';
 import { dataKey, keysNamed } from './names.ts';
-import { on, type Check, type Outcome, type Rule } from './rule.ts';
+import { on, rule, type Check, type Violations, type Rule } from './rule.ts';
 
 const MAX_BYTES = 1024 * 1024;
 const ACCOUNT_ANNOTATION = 'kubernetes.io/service-account.name';
@@ -13,7 +13,7 @@ function bytesIn(map: Field, encoding: BufferEncoding): number {
   return map.entries.reduce((sum, { text }) => sum + Buffer.byteLength(text, encoding), 0);
 }
 
-function fits(object: Field, bytes: number): Outcome {
+function fits(object: Field, bytes: number): Violations {
   return (
     bytes > MAX_BYTES &&
     object
@@ -22,7 +22,7 @@ function fits(object: Field, bytes: number): Outcome {
   );
 }
 
-function hasKey(secret: Field, ...choices: [string, ...string[]]): Outcome {
+function hasKey(secret: Field, ...choices: [string, ...string[]]): Violations {
   // stringData is part of data by now, unless it is malformed.
   const keys = [...secret.at('data').entries, ...secret.at('stringData').entries].map(({ name }) => name);
   if (choices.some((key) => keys.includes(key))) return false;
@@ -72,30 +72,23 @@ const SECRET_TYPES = new Map<string, Check>([
 ]);
 
 export const CONFIG_RULES: Rule[] = [
-  {
-    id: 'data-key',
-    checks: {
-      ...on(['core.v1.ConfigMap data', 'core.v1.ConfigMap binaryData', 'core.v1.Secret data'], keysNamed(dataKey)),
-      'core.v1.ConfigMap': (map) =>
-        map
-          .at('binaryData')
-          .entries.map(
-            (entry) =>
-              map.at('data').has(entry.name) &&
-              entry.keyProblem(`the key ${entry.name} is also in data`, 'keep one of them'),
-          ),
-    },
-  },
-  {
-    id: 'data-size',
-    checks: {
-      'core.v1.ConfigMap': (map) =>
-        fits(map, bytesIn(map.at('data'), 'utf8') + bytesIn(map.at('binaryData'), 'base64')),
-      'core.v1.Secret': (secret) => fits(secret, bytesIn(secret.at('data'), 'base64')),
-    },
-  },
-  {
-    id: 'secret-type',
-    checks: { 'core.v1.Secret': (secret) => SECRET_TYPES.get(secret.at('type').text)?.(secret) },
-  },
+  rule('data-key', [
+    on(['core.v1.ConfigMap data', 'core.v1.ConfigMap binaryData', 'core.v1.Secret data'], keysNamed(dataKey)),
+    on('core.v1.ConfigMap', (map) =>
+      map
+        .at('binaryData')
+        .entries.map(
+          (entry) =>
+            map.at('data').has(entry.name) &&
+            entry.keyProblem(`the key ${entry.name} is also in data`, 'keep one of them'),
+        ),
+    ),
+  ]),
+  rule('data-size', [
+    on('core.v1.ConfigMap', (map) =>
+      fits(map, bytesIn(map.at('data'), 'utf8') + bytesIn(map.at('binaryData'), 'base64')),
+    ),
+    on('core.v1.Secret', (secret) => fits(secret, bytesIn(secret.at('data'), 'base64'))),
+  ]),
+  rule('secret-type', [on('core.v1.Secret', (secret) => SECRET_TYPES.get(secret.at('type').text)?.(secret))]),
 ];

@@ -1,12 +1,9 @@
 import { atLeast } from './checks.ts';
-import type { Rule } from './rule.ts';
+import { on, rule, type Rule } from './rule.ts';
 
-export const COORDINATION_RULES: readonly Rule[] = [
-  {
-    id: 'lease',
-    checks: {
-      'coordination.v1.LeaseSpec leaseDurationSeconds': atLeast(1),
-      'coordination.v1.LeaseSpec leaseTransitions': atLeast(0),
-    },
-  },
+export const COORDINATION_RULES: Rule[] = [
+  rule('lease', [
+    on('coordination.v1.LeaseSpec leaseDurationSeconds', atLeast(1)),
+    on('coordination.v1.LeaseSpec leaseTransitions', atLeast(0)),
+  ]),
 ];

@@ -2,7 +2,7 @@
 import { isObject } from '../../util/json.ts';
 import { forbidden, isEmpty, oneOf, required, unique } from './checks.ts';
 import type { Field } from './field.ts';
-import type { Check, Outcome } from './rule.ts';
+import { on, type Check, type FieldCheck, type Violations } from './rule.ts';
 
 const PRESERVE = 'x-kubernetes-preserve-unknown-fields';
 const EMBEDDED = 'x-kubernetes-embedded-resource';
@@ -52,9 +52,9 @@ const NOT_BESIDE_STATUS = [
 const ROOT = 'apiextensions.v1.CustomResourceValidation openAPIV3Schema';
 
 /** The check on each schema that describes a field. */
-export function onSchemas(check: Check): Record<string, Check> {
+export function onSchemas(check: Check): FieldCheck {
   const visit: Check = (schema) => [check(schema), childrenOf(schema).map(visit)];
-  return { [ROOT]: visit };
+  return on(ROOT, visit);
 }
 
 /** The schemas within `allOf` and its kin, at any depth, which only restrict values. */
@@ -86,11 +86,11 @@ function isMap({ value }: Field): boolean {
   return isObject(value);
 }
 
-function mustBe(type: string, schema: Field, why: string): Outcome {
+function mustBe(type: string, schema: Field, why: string): Violations {
   return schema.at('type').text !== type && schema.at('type').problem(`type must be ${type} ${why}`);
 }
 
-export function structure(schema: Field): Outcome {
+export function structure(schema: Field): Violations {
   const [type, extra] = [schema.at('type'), schema.at('additionalProperties')];
   return [
     oneOf('object', 'array', 'string', 'integer', 'number', 'boolean')(type),
@@ -112,8 +112,8 @@ export function structure(schema: Field): Outcome {
   ];
 }
 
-function resource(schema: Field): Outcome {
-  const field = (key: string, type: string): Outcome =>
+function resource(schema: Field): Violations {
+  const field = (key: string, type: string): Violations =>
     schema.at('properties', key).isSet && mustBe(type, schema.at('properties', key), `for ${key}`);
   const isEmbedded = schema.at(EMBEDDED).isSet;
   return [
@@ -126,7 +126,7 @@ function resource(schema: Field): Outcome {
   ];
 }
 
-export function forbiddenKeywords(schema: Field): Outcome {
+export function forbiddenKeywords(schema: Field): Violations {
   const branches = branchesBelow(schema);
   return [
     [schema, ...branches].map((it) => UNSUPPORTED.map((key) => forbidden('in a CRD')(it.at(key)))),
@@ -147,7 +147,7 @@ function spellsIntOrString({ parent }: Field): boolean {
   return parent!.step === 'anyOf' && parent!.items.map((it) => it.at('type').text).join() === 'integer,string';
 }
 
-export function rootSchema(version: Field): Outcome {
+export function rootSchema(version: Field): Violations {
   const root = version.at('schema', 'openAPIV3Schema');
   const metadata = root.at('properties', 'metadata');
   const restrictions = [
@@ -166,7 +166,7 @@ export function rootSchema(version: Field): Outcome {
 }
 
 /** A branch of the root may restrict only the fields that the schema declares. */
-function declared(branch: Field, schema: Field): Outcome {
+function declared(branch: Field, schema: Field): Violations {
   if (!schema.isSet) return branch.keyProblem(`${branch.name} is restricted here, but the schema does not declare it`);
   return [
     branchesOf(branch).map((it) => declared(it, schema)),
@@ -176,7 +176,7 @@ function declared(branch: Field, schema: Field): Outcome {
   ];
 }
 
-export function listTopology(schema: Field): Outcome {
+export function listTopology(schema: Field): Violations {
   const [listType, mapType, items] = [schema.at(LIST_TYPE), schema.at(MAP_TYPE), schema.at('items')];
   return [
     mapType.isSet && [oneOf('atomic', 'granular')(mapType), mustBe('object', schema, `beside ${MAP_TYPE}`)],
@@ -192,11 +192,11 @@ function isAtomic(schema: Field): boolean {
   return isEmpty(schema.at(LIST_TYPE)) || schema.at(LIST_TYPE).text === 'atomic';
 }
 
-function mapList(list: Field): Outcome {
+function mapList(list: Field): Violations {
   const [keys, items] = [list.at(MAP_KEYS), list.at('items')];
   if (items.at('type').text !== 'object') return mustBe('object', items, 'for the items of a map list');
   const requiredKeys = new Set(items.at('required').items.map(({ text }) => text));
-  const checkKey = (key: Field): Outcome => {
+  const checkKey = (key: Field): Violations => {
     const field = items.at('properties', key.text);
     if (!field.isSet) return key.problem(`the items have no property ${key.text}`);
     if (['object', 'array'].includes(field.at('type').text) || field.at('nullable').isSet)

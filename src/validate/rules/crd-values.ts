@@ -9,13 +9,13 @@ import { checkDefinition } from '../built-in.ts';
 import { closeField } from '../structural.ts';
 import { branchesBelow, onSchemas } from './crd-schema.ts';
 import type { Field } from './field.ts';
-import type { Outcome } from './rule.ts';
+import type { Violations } from './rule.ts';
 
 const TO_SCHEMA = ['spec', 'versions', 0, 'schema', 'openAPIV3Schema'];
 
 const validator = new LazyValidator(RE2JS);
 
-function pattern(it: Field): Outcome {
+function pattern(it: Field): Violations {
   try {
     return it.isSet && void RE2JS.compile(it.text);
   } catch (error) {
@@ -26,7 +26,7 @@ function pattern(it: Field): Outcome {
   }
 }
 
-function defaultValue(schema: Field): Outcome {
+function defaultValue(schema: Field): Violations {
   const { value } = schema.at('default');
   if (value === undefined) return undefined;
   const { path } = schema.at('default');
@@ -42,7 +42,7 @@ function defaultValue(schema: Field): Outcome {
 }
 
 /** OpenAPI leaves `items` and `additionalProperties` open, so the schema check stops there. The server's decoder goes on. */
-function keywordTypes(nested: Field): Outcome {
+function keywordTypes(nested: Field): Violations {
   if (!isObject(nested.value)) return undefined;
   const { kind, minor } = nested.subject;
   const type = TO_SCHEMA.reduce<Schema | undefined>(childSchema, kind!.schema)!;
@@ -51,8 +51,10 @@ function keywordTypes(nested: Field): Outcome {
     .map(({ message, path }) => ({ path: [...nested.path, ...path], message }));
 }
 
-export const CHECKS = onSchemas((schema) => [
-  [schema, ...branchesBelow(schema)].map((it) => pattern(it.at('pattern'))),
-  defaultValue(schema),
-  [schema.at('items'), schema.at('additionalProperties')].map(keywordTypes),
-]);
+export const CHECKS = [
+  onSchemas((schema) => [
+    [schema, ...branchesBelow(schema)].map((it) => pattern(it.at('pattern'))),
+    defaultValue(schema),
+    [schema.at('items'), schema.at('additionalProperties')].map(keywordTypes),
+  ]),
+];

@@ -1,7 +1,7 @@
 import { didYouMean } from '../../util/suggest.ts';
 import { atLeast, required } from './checks.ts';
 import { scheduleFault } from './cron-schedule.ts';
-import { on, type Rule } from './rule.ts';
+import { on, rule, type Rule } from './rule.ts';
 
 const CRON_JOB = 'batch.v1.CronJobSpec';
 const ZONE_FORM = /^[A-Z][-+\w]*(\/[A-Z][-+\w]*)*$/;
@@ -21,34 +21,30 @@ function isTimeZone(name: string): boolean {
 }
 
 export const CRON_JOB_RULES: Rule[] = [
-  {
-    id: 'cron-schedule',
-    checks: {
-      [CRON_JOB]: required('schedule'),
-      [`${CRON_JOB} schedule`]: (schedule) => {
-        const fault = scheduleFault(schedule.text);
-        return fault && schedule.problem(fault.message, fault.hint);
-      },
-    },
-  },
-  {
-    id: 'time-zone',
-    checks: {
-      [`${CRON_JOB} timeZone`]: (zone) =>
+  rule('cron-schedule', [
+    on(CRON_JOB, required('schedule')),
+    on(`${CRON_JOB} schedule`, (schedule) => {
+      const fault = scheduleFault(schedule.text);
+      return fault && schedule.problem(fault.message, fault.hint);
+    }),
+  ]),
+  rule('time-zone', [
+    on(
+      `${CRON_JOB} timeZone`,
+      (zone) =>
         !isTimeZone(zone.text) &&
         zone.problem(
           `${JSON.stringify(zone.text)} is not a time zone`,
           didYouMean(zone.text, ['UTC', ...Intl.supportedValuesOf('timeZone')]) ?? 'use a name such as Europe/Paris',
         ),
-    },
-  },
-  {
-    id: 'cron-count',
-    checks: on(
+    ),
+  ]),
+  rule('cron-count', [
+    on(
       ['startingDeadlineSeconds', 'successfulJobsHistoryLimit', 'failedJobsHistoryLimit'].map(
         (key) => `${CRON_JOB} ${key}`,
       ),
       atLeast(0),
     ),
-  },
+  ]),
 ];

@@ -1,7 +1,7 @@
 import { addressIn, hasPort, namedIfSeveral, reachableAddress } from './addresses.ts';
 import { all, maxItems, required, unique } from './checks.ts';
 import { dnsLabel, dnsSubdomain, labelValue, named, qualifiedName } from './names.ts';
-import { on, type Check, type Rule } from './rule.ts';
+import { on, rule, type Check, type Rule } from './rule.ts';
 
 const fullyQualified = named((host) => {
   const name = host.replace(/\.$/, '');
@@ -21,41 +21,41 @@ const addressesOfItsType: Check = (slice) => {
 };
 
 export const ENDPOINTS_RULES: Rule[] = [
-  {
-    id: 'endpoint-address',
-    checks: {
-      'core.v1.EndpointSubset': (subset) =>
+  rule('endpoint-address', [
+    on(
+      'core.v1.EndpointSubset',
+      (subset) =>
         !subset.at('addresses').isSet &&
         !subset.at('notReadyAddresses').isSet &&
         subset.problem('a subset needs addresses or notReadyAddresses'),
-      'core.v1.EndpointAddress': required('ip'),
-      'core.v1.EndpointAddress ip': reachableAddress,
-      'discovery.v1.EndpointSlice': addressesOfItsType,
-      'discovery.v1.EndpointSlice endpoints': maxItems(1000),
-      'discovery.v1.Endpoint': required('addresses'),
-      'discovery.v1.Endpoint addresses': maxItems(100),
-      ...on(['core.v1.EndpointAddress hostname', 'discovery.v1.Endpoint hostname'], named(dnsLabel)),
-      ...on(['core.v1.EndpointAddress nodeName', 'discovery.v1.Endpoint nodeName'], named(dnsSubdomain)),
-      'discovery.v1.EndpointHints forZones': all(maxItems(8), unique('name')),
-      'discovery.v1.ForZone name': named(labelValue),
-    },
-  },
-  {
-    id: 'endpoint-port',
-    checks: {
-      'core.v1.EndpointSubset ports': namedIfSeveral,
-      'core.v1.EndpointPort': hasPort,
-      'discovery.v1.EndpointSlice ports': all(unique('name'), ({ items }) =>
+    ),
+    on('core.v1.EndpointAddress', required('ip')),
+    on('core.v1.EndpointAddress ip', reachableAddress),
+    on('discovery.v1.EndpointSlice', addressesOfItsType),
+    on('discovery.v1.EndpointSlice endpoints', maxItems(1000)),
+    on('discovery.v1.Endpoint', required('addresses')),
+    on('discovery.v1.Endpoint addresses', maxItems(100)),
+    on(['core.v1.EndpointAddress hostname', 'discovery.v1.Endpoint hostname'], named(dnsLabel)),
+    on(['core.v1.EndpointAddress nodeName', 'discovery.v1.Endpoint nodeName'], named(dnsSubdomain)),
+    on('discovery.v1.EndpointHints forZones', all(maxItems(8), unique('name'))),
+    on('discovery.v1.ForZone name', named(labelValue)),
+  ]),
+  rule('endpoint-port', [
+    on('core.v1.EndpointSubset ports', namedIfSeveral),
+    on('core.v1.EndpointPort', hasPort),
+    on(
+      'discovery.v1.EndpointSlice ports',
+      all(unique('name'), ({ items }) =>
         items
           .filter((port) => port.at('name').text === '')
           .slice(1)
           .map((port) => port.problem('only one port can be without a name')),
       ),
-      ...on(
-        ['core.v1.EndpointPort name', 'discovery.v1.EndpointPort name'],
-        (name) => name.text !== '' && named(dnsLabel)(name),
-      ),
-      ...on(['core.v1.EndpointPort appProtocol', 'discovery.v1.EndpointPort appProtocol'], named(qualifiedName)),
-    },
-  },
+    ),
+    on(
+      ['core.v1.EndpointPort name', 'discovery.v1.EndpointPort name'],
+      (name) => name.text !== '' && named(dnsLabel)(name),
+    ),
+    on(['core.v1.EndpointPort appProtocol', 'discovery.v1.EndpointPort appProtocol'], named(qualifiedName)),
+  ]),
 ];

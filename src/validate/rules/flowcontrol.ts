@@ -1,7 +1,7 @@
 import { all, atLeast, between, forbidden, isEmpty, oneOf, required, wildcardAlone } from './checks.ts';
 import type { Field } from './field.ts';
 import { dnsLabel, dnsSubdomain, named } from './names.ts';
-import { on, type Check, type Outcome, type Rule } from './rule.ts';
+import { on, rule, type Check, type Violations, type Rule } from './rule.ts';
 
 const VERBS = ['get', 'list', 'create', 'update', 'delete', 'deletecollection', 'patch', 'watch', 'proxy', '*'];
 
@@ -18,12 +18,12 @@ function union(key: string, members: Readonly<Record<string, string | undefined>
   };
 }
 
-function urlPattern(url: Field): Outcome {
+function urlPattern(url: Field): Violations {
   const isValid = url.text === '*' || (url.text.startsWith('/') && !/ |\/\/|\*.|[^/]\*/.test(url.text));
   return !isValid && url.problem(`${url.text} is not a path pattern`, 'write it as /healthz or /healthz/*');
 }
 
-function queuing(it: Field): Outcome {
+function queuing(it: Field): Violations {
   const [hand, queues] = [it.at('handSize').number ?? 0, it.at('queues').number ?? 0];
   if (queues < 1) return undefined;
   if (hand > queues) return it.at('handSize').problem(`handSize ${hand} is more than the ${queues} queues`);
@@ -41,61 +41,57 @@ function onlyForExempt(value: string | number): Check {
     field.problem(`${field.name} ${value} is reserved for the object named exempt`);
 }
 
-export const FLOWCONTROL_RULES: readonly Rule[] = [
-  {
-    id: 'flow-schema',
-    checks: {
-      'flowcontrol.v1.FlowSchema': (it) => required('name')(it.at('spec', 'priorityLevelConfiguration')),
-      'flowcontrol.v1.FlowSchemaSpec matchingPrecedence': all(between(1, 10000), onlyForExempt(1)),
-      'flowcontrol.v1.FlowDistinguisherMethod type': oneOf('ByUser', 'ByNamespace'),
-      'flowcontrol.v1.PriorityLevelConfigurationReference name': named(dnsSubdomain),
-      'flowcontrol.v1.PolicyRulesWithSubjects': (rule) => [
-        required('subjects')(rule),
-        isEmpty(rule.at('resourceRules')) &&
-          isEmpty(rule.at('nonResourceRules')) &&
-          rule.problem('the rule needs resourceRules or nonResourceRules'),
-      ],
-      'flowcontrol.v1.Subject': union('kind', { ServiceAccount: 'serviceAccount', User: 'user', Group: 'group' }),
-      ...on(['flowcontrol.v1.UserSubject', 'flowcontrol.v1.GroupSubject'], required('name')),
-      'flowcontrol.v1.ServiceAccountSubject': required('name', 'namespace'),
-      'flowcontrol.v1.ServiceAccountSubject name': (name) => name.text !== '*' && named(dnsSubdomain)(name),
-      'flowcontrol.v1.ServiceAccountSubject namespace': named(dnsLabel),
-      'flowcontrol.v1.ResourcePolicyRule': (rule) => [
-        required('verbs', 'apiGroups', 'resources')(rule),
-        ['verbs', 'apiGroups', 'resources', 'namespaces'].map((key) => wildcardAlone(rule.at(key))),
-        isEmpty(rule.at('namespaces')) &&
-          rule.at('clusterScope').value !== true &&
-          rule.problem('the rule needs namespaces or clusterScope: true'),
-      ],
-      ...on(
-        ['flowcontrol.v1.ResourcePolicyRule verbs[]', 'flowcontrol.v1.NonResourcePolicyRule verbs[]'],
-        oneOf(...VERBS),
-      ),
-      'flowcontrol.v1.ResourcePolicyRule namespaces[]': (name) => name.text !== '*' && named(dnsLabel)(name),
-      'flowcontrol.v1.NonResourcePolicyRule': (rule) =>
-        ['verbs', 'nonResourceURLs'].map((key) => [required(key)(rule), wildcardAlone(rule.at(key))]),
-      'flowcontrol.v1.NonResourcePolicyRule nonResourceURLs[]': urlPattern,
-    },
-  },
-  {
-    id: 'priority-level',
-    checks: {
-      'flowcontrol.v1.PriorityLevelConfiguration': required('spec'),
-      'flowcontrol.v1.PriorityLevelConfigurationSpec': (spec) =>
+export const FLOWCONTROL_RULES: Rule[] = [
+  rule('flow-schema', [
+    on('flowcontrol.v1.FlowSchema', (it) => required('name')(it.at('spec', 'priorityLevelConfiguration'))),
+    on('flowcontrol.v1.FlowSchemaSpec matchingPrecedence', all(between(1, 10000), onlyForExempt(1))),
+    on('flowcontrol.v1.FlowDistinguisherMethod type', oneOf('ByUser', 'ByNamespace')),
+    on('flowcontrol.v1.PriorityLevelConfigurationReference name', named(dnsSubdomain)),
+    on('flowcontrol.v1.PolicyRulesWithSubjects', (rule) => [
+      required('subjects')(rule),
+      isEmpty(rule.at('resourceRules')) &&
+        isEmpty(rule.at('nonResourceRules')) &&
+        rule.problem('the rule needs resourceRules or nonResourceRules'),
+    ]),
+    on('flowcontrol.v1.Subject', union('kind', { ServiceAccount: 'serviceAccount', User: 'user', Group: 'group' })),
+    on(['flowcontrol.v1.UserSubject', 'flowcontrol.v1.GroupSubject'], required('name')),
+    on('flowcontrol.v1.ServiceAccountSubject', required('name', 'namespace')),
+    on('flowcontrol.v1.ServiceAccountSubject name', (name) => name.text !== '*' && named(dnsSubdomain)(name)),
+    on('flowcontrol.v1.ServiceAccountSubject namespace', named(dnsLabel)),
+    on('flowcontrol.v1.ResourcePolicyRule', (rule) => [
+      required('verbs', 'apiGroups', 'resources')(rule),
+      ['verbs', 'apiGroups', 'resources', 'namespaces'].map((key) => wildcardAlone(rule.at(key))),
+      isEmpty(rule.at('namespaces')) &&
+        rule.at('clusterScope').value !== true &&
+        rule.problem('the rule needs namespaces or clusterScope: true'),
+    ]),
+    on(['flowcontrol.v1.ResourcePolicyRule verbs[]', 'flowcontrol.v1.NonResourcePolicyRule verbs[]'], oneOf(...VERBS)),
+    on('flowcontrol.v1.ResourcePolicyRule namespaces[]', (name) => name.text !== '*' && named(dnsLabel)(name)),
+    on('flowcontrol.v1.NonResourcePolicyRule', (rule) =>
+      ['verbs', 'nonResourceURLs'].map((key) => [required(key)(rule), wildcardAlone(rule.at(key))]),
+    ),
+    on('flowcontrol.v1.NonResourcePolicyRule nonResourceURLs[]', urlPattern),
+  ]),
+  rule('priority-level', [
+    on('flowcontrol.v1.PriorityLevelConfiguration', required('spec')),
+    on(
+      'flowcontrol.v1.PriorityLevelConfigurationSpec',
+      (spec) =>
         spec.at('type').text === 'Limited' && [
           required('limited')(spec),
           forbidden('when type is Limited')(spec.at('exempt')),
         ],
-      'flowcontrol.v1.PriorityLevelConfigurationSpec type': all(oneOf('Limited', 'Exempt'), onlyForExempt('Exempt')),
-      'flowcontrol.v1.LimitedPriorityLevelConfiguration': (limited) =>
-        union('type', { Queue: 'queuing', Reject: undefined })(limited.at('limitResponse')),
-      'flowcontrol.v1.LimitedPriorityLevelConfiguration nominalConcurrencyShares': atLeast(0),
-      'flowcontrol.v1.LimitedPriorityLevelConfiguration borrowingLimitPercent': atLeast(0),
-      'flowcontrol.v1.LimitedPriorityLevelConfiguration lendablePercent': between(0, 100),
-      'flowcontrol.v1.QueuingConfiguration': queuing,
-      'flowcontrol.v1.QueuingConfiguration queues': between(1, 10_000_000),
-      'flowcontrol.v1.QueuingConfiguration handSize': atLeast(1),
-      'flowcontrol.v1.QueuingConfiguration queueLengthLimit': atLeast(1),
-    },
-  },
+    ),
+    on('flowcontrol.v1.PriorityLevelConfigurationSpec type', all(oneOf('Limited', 'Exempt'), onlyForExempt('Exempt'))),
+    on('flowcontrol.v1.LimitedPriorityLevelConfiguration', (limited) =>
+      union('type', { Queue: 'queuing', Reject: undefined })(limited.at('limitResponse')),
+    ),
+    on('flowcontrol.v1.LimitedPriorityLevelConfiguration nominalConcurrencyShares', atLeast(0)),
+    on('flowcontrol.v1.LimitedPriorityLevelConfiguration borrowingLimitPercent', atLeast(0)),
+    on('flowcontrol.v1.LimitedPriorityLevelConfiguration lendablePercent', between(0, 100)),
+    on('flowcontrol.v1.QueuingConfiguration', queuing),
+    on('flowcontrol.v1.QueuingConfiguration queues', between(1, 10_000_000)),
+    on('flowcontrol.v1.QueuingConfiguration handSize', atLeast(1)),
+    on('flowcontrol.v1.QueuingConfiguration queueLengthLimit', atLeast(1)),
+  ]),
 ];

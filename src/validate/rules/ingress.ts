@@ -10,7 +10,7 @@ import {
   portName,
   upTo,
 } from './names.ts';
-import type { Check, Rule } from './rule.ts';
+import { on, rule, type Check, type Rule } from './rule.ts';
 
 const V1 = 'networking.v1';
 const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
@@ -62,51 +62,41 @@ const scopedParameters: Check = (parameters) => {
 };
 
 export const INGRESS_RULES: Rule[] = [
-  {
-    id: 'ingress-backend',
-    checks: {
-      [`${V1}.Ingress`]: (ingress) =>
+  rule('ingress-backend', [
+    on(
+      `${V1}.Ingress`,
+      (ingress) =>
         !ingress.at('spec', 'rules').isSet &&
         !ingress.at('spec', 'defaultBackend').isSet &&
         ingress.at('spec').problem('an Ingress needs rules or a defaultBackend'),
-      [`${V1}.HTTPIngressPath`]: required('backend'),
-      [`${V1}.IngressBackend`]: exactlyOne('service', 'resource'),
-      [`${V1}.IngressBackend resource`]: objectReference,
-      [`${V1}.IngressServiceBackend`]: all(required('name'), (service) =>
-        exactlyOne('number', 'name')(service.at('port')),
-      ),
-      [`${V1}.IngressServiceBackend name`]: named(letterFirstLabel),
-      [`${V1}.ServiceBackendPort name`]: named(portName),
-      [`${V1}.ServiceBackendPort number`]: between(1, 65_535),
-    },
-  },
-  {
-    id: 'ingress-host',
-    checks: {
-      [`${V1}.IngressRule host`]: (host) =>
-        addressIn(host)
-          ? host.problem('host must be a DNS name, not an IP address', 'remove it to match every host')
-          : hostName(host),
-      [`${V1}.IngressTLS hosts[]`]: hostName,
-    },
-  },
-  {
-    id: 'ingress-path',
-    checks: { [`${V1}.HTTPIngressRuleValue`]: required('paths'), [`${V1}.HTTPIngressPath`]: validPath },
-  },
-  {
-    id: 'ingress-secret',
-    checks: { [`${V1}.IngressTLS secretName`]: named(dnsSubdomain) },
-  },
-  {
-    id: 'ingress-class',
-    checks: {
-      [`${V1}.Ingress`]: oneClass,
-      [`${V1}.IngressSpec ingressClassName`]: named(dnsSubdomain),
-      [`${V1}.IngressClass`]: (ingressClass) => required('controller')(ingressClass.at('spec')),
-      [`${V1}.IngressClassSpec controller`]: named(upTo(250, domainPrefixedPath)),
-      [`${V1}.IngressClassParametersReference`]: all(objectReference, scopedParameters),
-      [`${V1}.IngressClassParametersReference namespace`]: named(dnsLabel),
-    },
-  },
+    ),
+    on(`${V1}.HTTPIngressPath`, required('backend')),
+    on(`${V1}.IngressBackend`, exactlyOne('service', 'resource')),
+    on(`${V1}.IngressBackend resource`, objectReference),
+    on(
+      `${V1}.IngressServiceBackend`,
+      all(required('name'), (service) => exactlyOne('number', 'name')(service.at('port'))),
+    ),
+    on(`${V1}.IngressServiceBackend name`, named(letterFirstLabel)),
+    on(`${V1}.ServiceBackendPort name`, named(portName)),
+    on(`${V1}.ServiceBackendPort number`, between(1, 65_535)),
+  ]),
+  rule('ingress-host', [
+    on(`${V1}.IngressRule host`, (host) =>
+      addressIn(host)
+        ? host.problem('host must be a DNS name, not an IP address', 'remove it to match every host')
+        : hostName(host),
+    ),
+    on(`${V1}.IngressTLS hosts[]`, hostName),
+  ]),
+  rule('ingress-path', [on(`${V1}.HTTPIngressRuleValue`, required('paths')), on(`${V1}.HTTPIngressPath`, validPath)]),
+  rule('ingress-secret', [on(`${V1}.IngressTLS secretName`, named(dnsSubdomain))]),
+  rule('ingress-class', [
+    on(`${V1}.Ingress`, oneClass),
+    on(`${V1}.IngressSpec ingressClassName`, named(dnsSubdomain)),
+    on(`${V1}.IngressClass`, (ingressClass) => required('controller')(ingressClass.at('spec'))),
+    on(`${V1}.IngressClassSpec controller`, named(upTo(250, domainPrefixedPath))),
+    on(`${V1}.IngressClassParametersReference`, all(objectReference, scopedParameters)),
+    on(`${V1}.IngressClassParametersReference namespace`, named(dnsLabel)),
+  ]),
 ];

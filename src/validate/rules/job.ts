@@ -2,7 +2,7 @@ import { unmetKey } from '../../kube/selector.ts';
 import { all, atLeast, atMost, exactlyOne, forbidden, maxItems, oneOf, required, since } from './checks.ts';
 import type { Field } from './field.ts';
 import { dnsLabel, domainPrefixedPath, named, qualifiedName, upTo } from './names.ts';
-import { on, type Check, type Outcome, type Rule } from './rule.ts';
+import { on, rule, type Check, type Violations, type Rule } from './rule.ts';
 import { selectsTemplate } from './workload-checks.ts';
 
 const JOB = 'batch.v1.JobSpec';
@@ -114,7 +114,7 @@ function countIndexes(text: string, completions: number): number | undefined {
   return count;
 }
 
-function successRule(rule: Field, completions: number): Outcome {
+function successRule(rule: Field, completions: number): Violations {
   const [listed, count] = [rule.at('succeededIndexes'), rule.at('succeededCount')];
   if (!listed.isSet && !count.isSet) return rule.problem('a rule needs succeededIndexes or succeededCount');
   const most = listed.isSet ? countIndexes(listed.text, completions) : completions;
@@ -144,49 +144,32 @@ const COUNTS = [
 ];
 
 export const JOB_RULES: Rule[] = [
-  {
-    id: 'job-count',
-    checks: on(
+  rule('job-count', [
+    on(
       COUNTS.map((key) => `${JOB} ${key}`),
       atLeast(0),
     ),
-  },
-  {
-    id: 'job-restart-policy',
-    checks: { [JOB]: restartPolicy },
-  },
-  {
-    id: 'job-selector',
-    checks: {
-      'batch.v1.Job': jobSelector,
-      'batch.v1.JobTemplateSpec spec.selector': forbidden('in a CronJob, since each Job gets its own'),
-      'batch.v1.JobTemplateSpec spec.manualSelector': (manual) =>
-        manual.value === true && forbidden('in a CronJob')(manual),
-    },
-  },
-  {
-    id: 'indexed-job',
-    checks: { [JOB]: indexes, 'batch.v1.Job': indexedHostname },
-  },
-  {
-    id: 'pod-failure-policy',
-    checks: {
-      [JOB]: failureRules,
-      ...on(['batch.v1.PodFailurePolicy rules', 'batch.v1.PodFailurePolicyRule onPodConditions'], maxItems(20)),
-      'batch.v1.PodFailurePolicyRule': exactlyOne('onExitCodes', 'onPodConditions'),
-      'batch.v1.PodFailurePolicyOnExitCodesRequirement': all(required('values'), exitCodes),
-      'batch.v1.PodFailurePolicyOnExitCodesRequirement values': maxItems(255),
-      'batch.v1.PodFailurePolicyOnPodConditionsPattern': required('type'),
-      'batch.v1.PodFailurePolicyOnPodConditionsPattern type': named(qualifiedName),
-      'batch.v1.PodFailurePolicyOnPodConditionsPattern status': oneOf('True', 'False', 'Unknown'),
-    },
-  },
-  {
-    id: 'success-policy',
-    checks: { [JOB]: since(31, successPolicy) },
-  },
-  {
-    id: 'job-manager',
-    checks: { [`${JOB} managedBy`]: since(32, named(upTo(63, domainPrefixedPath))) },
-  },
+  ]),
+  rule('job-restart-policy', [on(JOB, restartPolicy)]),
+  rule('job-selector', [
+    on('batch.v1.Job', jobSelector),
+    on('batch.v1.JobTemplateSpec spec.selector', forbidden('in a CronJob, since each Job gets its own')),
+    on(
+      'batch.v1.JobTemplateSpec spec.manualSelector',
+      (manual) => manual.value === true && forbidden('in a CronJob')(manual),
+    ),
+  ]),
+  rule('indexed-job', [on(JOB, indexes), on('batch.v1.Job', indexedHostname)]),
+  rule('pod-failure-policy', [
+    on(JOB, failureRules),
+    on(['batch.v1.PodFailurePolicy rules', 'batch.v1.PodFailurePolicyRule onPodConditions'], maxItems(20)),
+    on('batch.v1.PodFailurePolicyRule', exactlyOne('onExitCodes', 'onPodConditions')),
+    on('batch.v1.PodFailurePolicyOnExitCodesRequirement', all(required('values'), exitCodes)),
+    on('batch.v1.PodFailurePolicyOnExitCodesRequirement values', maxItems(255)),
+    on('batch.v1.PodFailurePolicyOnPodConditionsPattern', required('type')),
+    on('batch.v1.PodFailurePolicyOnPodConditionsPattern type', named(qualifiedName)),
+    on('batch.v1.PodFailurePolicyOnPodConditionsPattern status', oneOf('True', 'False', 'Unknown')),
+  ]),
+  rule('success-policy', [on(JOB, since(31, successPolicy))]),
+  rule('job-manager', [on(`${JOB} managedBy`, since(32, named(upTo(63, domainPrefixedPath))))]),
 ];

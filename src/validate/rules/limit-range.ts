@@ -3,7 +3,7 @@ import { forbidden, oneOf, required, unique } from './checks.ts';
 import type { Field } from './field.ts';
 import { keysNamed, named, qualifiedName } from './names.ts';
 import { anyResource, canOvercommit, containerResource, quantityIn } from './resource-names.ts';
-import type { Check, Outcome, Rule } from './rule.ts';
+import { on, rule, type Check, type Violations, type Rule } from './rule.ts';
 
 /** From the least to the greatest. */
 const BOUNDS = ['min', 'defaultRequest', 'default', 'max'];
@@ -28,7 +28,7 @@ const fieldsOfItsType: Check = (item) => {
   ];
 };
 
-function inOrder(item: Field, resource: string): Outcome {
+function inOrder(item: Field, resource: string): Violations {
   const bounds = BOUNDS.map((key) => item.at(key, resource)).filter(quantityIn);
   const label = (bound: Field): string => `${bound.parent!.name} (${bound.text})`;
   return bounds.slice(1).map((upper, index) => {
@@ -41,7 +41,7 @@ function inOrder(item: Field, resource: string): Outcome {
   });
 }
 
-function ratioFits(item: Field, ratio: Field): Outcome {
+function ratioFits(item: Field, ratio: Field): Violations {
   const amount = quantityIn(ratio);
   if (!amount) return false;
   if (compareQuantities(amount, ONE) < 0) return ratio.problem(`the ratio for ${ratio.name} must be at least 1`);
@@ -54,25 +54,20 @@ function ratioFits(item: Field, ratio: Field): Outcome {
 }
 
 export const LIMIT_RANGE_RULES: Rule[] = [
-  {
-    id: 'limit-range-type',
-    checks: {
-      'core.v1.LimitRangeSpec limits': unique('type'),
-      'core.v1.LimitRangeItem': fieldsOfItsType,
-      'core.v1.LimitRangeItem type': (type) =>
-        (type.text.includes('/') ? named(qualifiedName) : oneOf('Container', 'Pod', 'PersistentVolumeClaim'))(type),
-    },
-  },
-  {
-    id: 'limit-range-order',
-    checks: {
-      'core.v1.LimitRangeItem': (item) => {
-        const resources = new Set(BOUNDS.flatMap((key) => item.at(key).entries.map(({ name }) => name)));
-        return [
-          [...resources].map((resource) => inOrder(item, resource)),
-          item.at('maxLimitRequestRatio').entries.map((ratio) => ratioFits(item, ratio)),
-        ];
-      },
-    },
-  },
+  rule('limit-range-type', [
+    on('core.v1.LimitRangeSpec limits', unique('type')),
+    on('core.v1.LimitRangeItem', fieldsOfItsType),
+    on('core.v1.LimitRangeItem type', (type) =>
+      (type.text.includes('/') ? named(qualifiedName) : oneOf('Container', 'Pod', 'PersistentVolumeClaim'))(type),
+    ),
+  ]),
+  rule('limit-range-order', [
+    on('core.v1.LimitRangeItem', (item) => {
+      const resources = new Set(BOUNDS.flatMap((key) => item.at(key).entries.map(({ name }) => name)));
+      return [
+        [...resources].map((resource) => inOrder(item, resource)),
+        item.at('maxLimitRequestRatio').entries.map((ratio) => ratioFits(item, ratio)),
+      ];
+    }),
+  ]),
 ];

@@ -16,7 +16,7 @@ import {
   qualifiedName,
   type NameForm,
 } from './names.ts';
-import { on, type Check, type Outcome, type Rule } from './rule.ts';
+import { on, rule, type Check, type Violations, type Rule } from './rule.ts';
 
 /** The kinds whose names are not DNS subdomains. */
 const NAME_FORMS = new Map<string, NameForm>([
@@ -63,10 +63,10 @@ export const validLabels: Check = (labels) => labels.entries.map(validLabel);
 export const annotationKey: NameForm = (text) => qualifiedName(text.toLowerCase());
 
 export const META_RULES: Rule[] = [
-  {
-    id: 'object-name',
-    checks: {
-      Object: (object) =>
+  rule('object-name', [
+    on(
+      'Object',
+      (object) =>
         object.at('metadata', 'name').text === '' &&
         // A review is a question to the server, which stores nothing.
         object.subject.kind !== undefined &&
@@ -75,81 +75,75 @@ export const META_RULES: Rule[] = [
         groupKindOf(object.subject.object) !== 'LimitRange' &&
         object.at('metadata', 'generateName').text === '' &&
         required('name')(object.at('metadata')),
-      'Object metadata.name': (name) => checkName(name, nameFormOf(name.subject)),
-      'Object metadata.generateName': (prefix) => checkName(prefix, prefixFormOf(prefix.subject)),
-    },
-  },
-  {
-    id: 'job-name-length',
-    checks: {
-      'batch.v1.CronJob metadata.name': (name) => tooLong(name, 52, "its Jobs' names add 11 more"),
-      'batch.v1.Job': (job) =>
+    ),
+    on('Object metadata.name', (name) => checkName(name, nameFormOf(name.subject))),
+    on('Object metadata.generateName', (prefix) => checkName(prefix, prefixFormOf(prefix.subject))),
+  ]),
+  rule('job-name-length', [
+    on('batch.v1.CronJob metadata.name', (name) => tooLong(name, 52, "its Jobs' names add 11 more")),
+    on(
+      'batch.v1.Job',
+      (job) =>
         job.at('spec', 'manualSelector').value !== true &&
         tooLong(job.at('metadata', 'name'), 63, 'it becomes a label of its pods'),
-    },
-  },
-  {
-    id: 'namespace-name',
-    checks: {
-      // The server discards the namespace of a cluster-scoped object.
-      'Object metadata.namespace': (namespace) =>
+    ),
+  ]),
+  rule('namespace-name', [
+    // The server discards the namespace of a cluster-scoped object.
+    on(
+      'Object metadata.namespace',
+      (namespace) =>
         namespace.text !== '' && namespace.subject.kind?.namespaced !== false && named(dnsLabel)(namespace),
-    },
-  },
-  {
-    id: 'label',
-    // Label by label, so that those of a partial object are checked too.
-    checks: on(inMetadata('labels.*'), validLabel),
-  },
-  {
-    id: 'pod-security-label',
-    checks: { 'core.v1.Namespace metadata.labels.*': podSecurityLabel },
-  },
-  {
-    id: 'annotation-key',
-    checks: on(inMetadata('annotations'), keysNamed(annotationKey)),
-  },
-  {
-    id: 'annotations-size',
-    checks: on(inMetadata('annotations'), (annotations) => {
+    ),
+  ]),
+  // Label by label, so that those of a partial object are checked too.
+  rule('label', [on(inMetadata('labels.*'), validLabel)]),
+  rule('pod-security-label', [on('core.v1.Namespace metadata.labels.*', podSecurityLabel)]),
+  rule('annotation-key', [on(inMetadata('annotations'), keysNamed(annotationKey))]),
+  rule('annotations-size', [
+    on(inMetadata('annotations'), (annotations) => {
       const bytes = annotations.entries.reduce((sum, it) => sum + Buffer.byteLength(it.name + it.text), 0);
       const message = `the annotations hold ${bytes} bytes, and the limit is ${MAX_ANNOTATION_BYTES}`;
       return bytes > MAX_ANNOTATION_BYTES && annotations.keyProblem(message, 'move large data to a ConfigMap');
     }),
-  },
-  {
-    id: 'finalizer',
-    checks: {
-      ...on(
-        ['Object metadata.finalizers[]', 'core.v1.NamespaceSpec finalizers[]'],
-        (finalizer) => named(qualifiedName)(finalizer) || finalizerDomain(finalizer),
-      ),
-      'Object metadata.finalizers': (list) =>
+  ]),
+  rule('finalizer', [
+    on(
+      ['Object metadata.finalizers[]', 'core.v1.NamespaceSpec finalizers[]'],
+      (finalizer) => named(qualifiedName)(finalizer) || finalizerDomain(finalizer),
+    ),
+    on(
+      'Object metadata.finalizers',
+      (list) =>
         ['orphan', 'foregroundDeletion'].every((name) => list.items.some(({ text }) => text === name)) &&
         list.problem('the finalizers orphan and foregroundDeletion contradict each other', 'keep one of them'),
-    },
-  },
-  {
-    id: 'owner-reference',
-    checks: {
-      'Object metadata.ownerReferences[]': all(
+    ),
+  ]),
+  rule('owner-reference', [
+    on(
+      'Object metadata.ownerReferences[]',
+      all(
         required('apiVersion', 'kind', 'name', 'uid'),
         (owner) =>
           owner.at('apiVersion').text === 'v1' &&
           owner.at('kind').text === 'Event' &&
           owner.at('kind').problem('an Event cannot own an object'),
       ),
-      'Object metadata.ownerReferences[].apiVersion': (version) =>
+    ),
+    on(
+      'Object metadata.ownerReferences[].apiVersion',
+      (version) =>
         /\/$|\/.*\//.test(version.text) && version.problem(`${version.text} is not a version or a group/version`),
-      'Object metadata.ownerReferences': (owners) =>
-        // The server first drops exact repeats.
-        [...new Map(owners.items.map((owner) => [fingerprint(owner.value), owner])).values()]
-          .map((owner) => owner.at('controller'))
-          .filter(({ value }) => value === true)
-          .slice(1)
-          .map((extra) => extra.problem('only one owner can be the controller')),
-    },
-  },
+    ),
+    on('Object metadata.ownerReferences', (owners) =>
+      // The server first drops exact repeats.
+      [...new Map(owners.items.map((owner) => [fingerprint(owner.value), owner])).values()]
+        .map((owner) => owner.at('controller'))
+        .filter(({ value }) => value === true)
+        .slice(1)
+        .map((extra) => extra.problem('only one owner can be the controller')),
+    ),
+  ]),
 ];
 
 function nameFormOf({ object }: Subject): NameForm {
@@ -162,19 +156,19 @@ function prefixFormOf(subject: Subject): NameForm {
   return form === pathSegment ? (text) => pathSegment(`${text}a`) : prefixOf(form);
 }
 
-function checkName(name: Field, nameForm: NameForm): Outcome {
+function checkName(name: Field, nameForm: NameForm): Violations {
   if (name.text === '' || nameForm(name.text) === undefined) return false;
   // A kind without a schema may belong to an aggregated API, which is free to allow any name that fits in a URL.
   const isCertain = name.subject.kind !== undefined || pathSegment(name.text) !== undefined;
   return (isCertain ? named(nameForm) : doubted(named(nameForm)))(name);
 }
 
-function tooLong(name: Field, limit: number, why: string): Outcome {
+function tooLong(name: Field, limit: number, why: string): Violations {
   const message = `the name is ${name.text.length} characters long, and the limit is ${limit} because ${why}`;
   return name.text.length > limit && name.problem(message, 'shorten it');
 }
 
-function podSecurityLabel(label: Field): Outcome {
+function podSecurityLabel(label: Field): Violations {
   if (!label.name.startsWith(POD_SECURITY)) return false;
   const setting = label.name.slice(POD_SECURITY.length);
   if (/^(enforce|audit|warn)$/.test(setting)) return oneOf('privileged', 'baseline', 'restricted')(label);
@@ -189,7 +183,7 @@ function podSecurityLabel(label: Field): Outcome {
   );
 }
 
-function finalizerDomain(finalizer: Field): Outcome {
+function finalizerDomain(finalizer: Field): Violations {
   const { text, subject } = finalizer;
   if (text.includes('/') || STANDARD_FINALIZERS.has(text)) return false;
   if (groupKindOf(subject.object) === 'Event') return false;

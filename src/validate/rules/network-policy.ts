@@ -1,7 +1,7 @@
 import { networkContains } from '../../kube/network.ts';
 import { addressRange, networkIn } from './addresses.ts';
 import { between, forbidden, maxItems, oneOf, portNumberOrName, required } from './checks.ts';
-import type { Check, Rule } from './rule.ts';
+import { on, rule, type Check, type Rule } from './rule.ts';
 
 const portRange: Check = (range) => {
   const [first, last] = [range.at('port').number, range.at('endPort')];
@@ -31,24 +31,18 @@ const exceptionsInside: Check = (block) => {
 };
 
 export const NETWORK_POLICY_RULES: Rule[] = [
-  {
-    id: 'network-policy-port',
-    checks: { 'networking.v1.NetworkPolicyPort': portRange, 'networking.v1.NetworkPolicyPort port': portNumberOrName },
-  },
-  {
-    id: 'network-policy-peer',
-    checks: {
-      'networking.v1.NetworkPolicyPeer': onePeer,
-      'networking.v1.IPBlock': exceptionsInside,
-      'networking.v1.IPBlock cidr': addressRange,
-      'networking.v1.IPBlock except[]': addressRange,
-    },
-  },
-  {
-    id: 'network-policy-types',
-    checks: {
-      'networking.v1.NetworkPolicySpec policyTypes': maxItems(2),
-      'networking.v1.NetworkPolicySpec policyTypes[]': oneOf('Ingress', 'Egress'),
-    },
-  },
+  rule('network-policy-port', [
+    on('networking.v1.NetworkPolicyPort', portRange),
+    on('networking.v1.NetworkPolicyPort port', portNumberOrName),
+  ]),
+  rule('network-policy-peer', [
+    on('networking.v1.NetworkPolicyPeer', onePeer),
+    on('networking.v1.IPBlock', exceptionsInside),
+    on('networking.v1.IPBlock cidr', addressRange),
+    on('networking.v1.IPBlock except[]', addressRange),
+  ]),
+  rule('network-policy-types', [
+    on('networking.v1.NetworkPolicySpec policyTypes', maxItems(2)),
+    on('networking.v1.NetworkPolicySpec policyTypes[]', oneOf('Ingress', 'Egress')),
+  ]),
 ];

@@ -9,7 +9,7 @@ import {
   quantityIn,
   quotaResource,
 } from './resource-names.ts';
-import type { Check, Outcome, Rule } from './rule.ts';
+import { on, rule, type Check, type Violations, type Rule } from './rule.ts';
 
 const POD_RESOURCES = ['pods', 'cpu', 'memory', 'requests.cpu', 'requests.memory', 'limits.cpu', 'limits.memory'];
 /** Scopes that a pod is either in or not, and the standard resources that each can limit. */
@@ -32,7 +32,7 @@ const hardLimit: Check = (limit) => {
   return notNegative(limit) || (isCount && isFraction && limit.problem(`${limit.name} must be a whole number`));
 };
 
-function scopesFit(scopes: Field[], hard: Field): Outcome {
+function scopesFit(scopes: Field[], hard: Field): Violations {
   const byName = new Map(scopes.map((scope) => [scope.text, scope]));
   const standard = hard.entries.filter(({ name }) => isQuotaResource(name));
   return [...SCOPES].map(
@@ -60,22 +60,16 @@ const scopeExpression: Check = (expression) => {
 };
 
 export const QUOTA_RULES: Rule[] = [
-  {
-    id: 'quota-resource',
-    checks: {
-      'core.v1.ResourceQuotaSpec hard': keysNamed(quotaResource),
-      'core.v1.ResourceQuotaSpec hard.*': hardLimit,
-    },
-  },
-  {
-    id: 'quota-scope',
-    checks: {
-      'core.v1.ResourceQuotaSpec': (spec) => {
-        const selected = spec.at('scopeSelector', 'matchExpressions').items.map((it) => it.at('scopeName'));
-        return [spec.at('scopes').items, selected].map((scopes) => scopesFit(scopes, spec.at('hard')));
-      },
-      'core.v1.ResourceQuotaSpec scopes[]': oneOf(...SCOPES.keys()),
-      'core.v1.ScopedResourceSelectorRequirement': scopeExpression,
-    },
-  },
+  rule('quota-resource', [
+    on('core.v1.ResourceQuotaSpec hard', keysNamed(quotaResource)),
+    on('core.v1.ResourceQuotaSpec hard.*', hardLimit),
+  ]),
+  rule('quota-scope', [
+    on('core.v1.ResourceQuotaSpec', (spec) => {
+      const selected = spec.at('scopeSelector', 'matchExpressions').items.map((it) => it.at('scopeName'));
+      return [spec.at('scopes').items, selected].map((scopes) => scopesFit(scopes, spec.at('hard')));
+    }),
+    on('core.v1.ResourceQuotaSpec scopes[]', oneOf(...SCOPES.keys())),
+    on('core.v1.ScopedResourceSelectorRequirement', scopeExpression),
+  ]),
 ];

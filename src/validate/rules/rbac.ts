@@ -1,11 +1,11 @@
 import { forbidden, isEmpty, oneOf, required } from './checks.ts';
 import type { Field } from './field.ts';
 import { dnsSubdomain, named, pathSegment } from './names.ts';
-import type { Outcome, Rule } from './rule.ts';
+import { on, rule, type Violations, type Rule } from './rule.ts';
 
 const RBAC = 'rbac.authorization.k8s.io';
 
-function policyRule(rule: Field): Outcome {
+function policyRule(rule: Field): Violations {
   const urls = rule.at('nonResourceURLs');
   if (isEmpty(urls)) {
     const groups = rule.at('apiGroups');
@@ -20,7 +20,7 @@ function policyRule(rule: Field): Outcome {
   );
 }
 
-function subject(it: Field): Outcome {
+function subject(it: Field): Violations {
   const [kind, group] = [it.at('kind'), it.at('apiGroup')];
   if (kind.text === 'User' || kind.text === 'Group') return oneOf(RBAC)(group);
   if (kind.text !== 'ServiceAccount') return oneOf('ServiceAccount', 'User', 'Group')(kind);
@@ -31,25 +31,16 @@ function subject(it: Field): Outcome {
   ];
 }
 
-export const RBAC_RULES: readonly Rule[] = [
-  {
-    id: 'role-rule',
-    checks: {
-      'rbac.v1.PolicyRule': (rule) => [required('verbs')(rule), policyRule(rule)],
-      'rbac.v1.AggregationRule': required('clusterRoleSelectors'),
-    },
-  },
-  {
-    id: 'role-ref',
-    checks: {
-      'rbac.v1.RoleRef apiGroup': oneOf(RBAC),
-      'rbac.v1.RoleRef name': named(pathSegment),
-      'rbac.v1.RoleBinding roleRef.kind': oneOf('Role', 'ClusterRole'),
-      'rbac.v1.ClusterRoleBinding roleRef.kind': oneOf('ClusterRole'),
-    },
-  },
-  {
-    id: 'binding-subject',
-    checks: { 'rbac.v1.Subject': subject },
-  },
+export const RBAC_RULES: Rule[] = [
+  rule('role-rule', [
+    on('rbac.v1.PolicyRule', (rule) => [required('verbs')(rule), policyRule(rule)]),
+    on('rbac.v1.AggregationRule', required('clusterRoleSelectors')),
+  ]),
+  rule('role-ref', [
+    on('rbac.v1.RoleRef apiGroup', oneOf(RBAC)),
+    on('rbac.v1.RoleRef name', named(pathSegment)),
+    on('rbac.v1.RoleBinding roleRef.kind', oneOf('Role', 'ClusterRole')),
+    on('rbac.v1.ClusterRoleBinding roleRef.kind', oneOf('ClusterRole')),
+  ]),
+  rule('binding-subject', [on('rbac.v1.Subject', subject)]),
 ];

@@ -3,11 +3,11 @@ import type { X509Certificate } from 'node:crypto';
 import { parseCertificates, parsePem, parsePrivateKey } from '../../kube/pem.ts';
 import { isEmpty } from './checks.ts';
 import type { Field } from './field.ts';
-import type { Outcome } from './rule.ts';
+import type { Violations } from './rule.ts';
 
 const REFUSED = 'so the router will refuse the route';
 
-export function pemFields(tls: Field): Outcome {
+export function pemFields(tls: Field): Violations {
   const fields = ['certificate', 'caCertificate', 'destinationCACertificate'].map((key) => tls.at(key));
   return [
     fields.map(
@@ -20,7 +20,7 @@ export function pemFields(tls: Field): Outcome {
   ];
 }
 
-function keyPair(certificate: Field, key: Field): Outcome {
+function keyPair(certificate: Field, key: Field): Violations {
   const leaf = firstCertificate(certificate);
   if (!leaf) return undefined;
   const privateKey = parsePrivateKey(key.text || certificate.text);

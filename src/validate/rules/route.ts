@@ -2,7 +2,7 @@
 import { between, forbidden, isEmpty, maxItems, oneOf, required, unique } from './checks.ts';
 import type { Field } from './field.ts';
 import { dnsLabel, dnsSubdomain, named, type NameForm } from './names.ts';
-import { on, type Outcome, type Rule } from './rule.ts';
+import { on, rule, type Violations, type Rule } from './rule.ts';
 
 const ROUTE = 'Route.route.openshift.io';
 const ANY_HOST = 'route.openshift.io/allow-non-dns-compliant-host';
@@ -12,7 +12,7 @@ const TIMEOUTS = ['timeout', 'timeout-tunnel'].map((name) => `haproxy.router.ope
 const hostName: NameForm = (text) =>
   dnsSubdomain(text) ?? (text.split('.').some(dnsLabel) ? 'has a part of more than 63 characters' : undefined);
 
-function host(route: Field): Outcome {
+function host(route: Field): Violations {
   const [name, subdomain, metadata] = [route.at('spec', 'host'), route.at('spec', 'subdomain'), route.at('metadata')];
   const generated = `${metadata.at('name').text}-${metadata.at('namespace').text}`;
   const isExempt = metadata.at('annotations', ANY_HOST).text === 'true';
@@ -40,14 +40,14 @@ function terminationOf(spec: Field): string {
   return written || (tls.isSet && isEmpty(tls.at('destinationCACertificate')) ? 'edge' : '');
 }
 
-function path(it: Field): Outcome {
+function path(it: Field): Violations {
   if (isEmpty(it)) return undefined;
   if (terminationOf(it.parent!) === 'passthrough') return forbidden('with passthrough termination')(it);
   if (!it.text.startsWith('/')) return it.problem('path must start with "/"', `write /${it.text}`);
   return /[ #]/.test(it.text) && it.problem('path cannot hold a space or "#"', 'percent-encode it');
 }
 
-function backend(it: Field): Outcome {
+function backend(it: Field): Violations {
   return [
     required('name')(it),
     !isEmpty(it.at('kind')) && oneOf('Service')(it.at('kind')),
@@ -55,10 +55,10 @@ function backend(it: Field): Outcome {
   ];
 }
 
-function tls(it: Field): Outcome {
+function tls(it: Field): Violations {
   const termination = terminationOf(it.parent!);
   const [policy, external] = [it.at('insecureEdgeTerminationPolicy'), it.at('externalCertificate')];
-  const without = (...keys: string[]): Outcome =>
+  const without = (...keys: string[]): Violations =>
     keys.map((key) => forbidden(`with ${termination} termination`)(it.at(key)));
   const isPassthrough = termination === 'passthrough';
   return [
@@ -74,11 +74,11 @@ function tls(it: Field): Outcome {
   ];
 }
 
-function headerActions(list: Field): Outcome {
+function headerActions(list: Field): Violations {
   return [unique('name')(list), maxItems(20)(list), list.items.map(headerAction)];
 }
 
-function headerAction(header: Field): Outcome {
+function headerAction(header: Field): Violations {
   const [name, action] = [header.at('name'), header.at('action')];
   const value = action.at('set', 'value');
   return [
@@ -94,7 +94,7 @@ function headerAction(header: Field): Outcome {
   ];
 }
 
-function timeout(it: Field): Outcome {
+function timeout(it: Field): Violations {
   return (
     typeof it.value === 'string' &&
     !/^[1-9]\d*(us|ms|s|m|h|d)?$/.test(it.text) &&
@@ -105,49 +105,40 @@ function timeout(it: Field): Outcome {
   );
 }
 
-export const ROUTE_RULES: readonly Rule[] = [
-  {
-    id: 'route-host',
-    checks: { [ROUTE]: host, [`${ROUTE} spec.wildcardPolicy`]: (it) => !isEmpty(it) && oneOf('None', 'Subdomain')(it) },
-  },
-  {
-    id: 'route-path',
-    checks: { [`${ROUTE} spec.path`]: path },
-  },
-  {
-    id: 'route-backend',
-    checks: {
-      [ROUTE]: (route) => backend(route.at('spec', 'to')),
-      [`${ROUTE} spec.alternateBackends`]: (list) => [list.items.map(backend), maxItems(3)(list)],
-      [`${ROUTE} spec.port`]: (port) =>
+export const ROUTE_RULES: Rule[] = [
+  rule('route-host', [
+    on(ROUTE, host),
+    on(`${ROUTE} spec.wildcardPolicy`, (it) => !isEmpty(it) && oneOf('None', 'Subdomain')(it)),
+  ]),
+  rule('route-path', [on(`${ROUTE} spec.path`, path)]),
+  rule('route-backend', [
+    on(ROUTE, (route) => backend(route.at('spec', 'to'))),
+    on(`${ROUTE} spec.alternateBackends`, (list) => [list.items.map(backend), maxItems(3)(list)]),
+    on(
+      `${ROUTE} spec.port`,
+      (port) =>
         !port.at('targetPort').value &&
         port.at('targetPort').problem('targetPort must be the name or number of a port'),
-    },
-  },
-  {
-    id: 'route-tls',
-    checks: { [`${ROUTE} spec.tls`]: tls },
-  },
-  {
-    id: 'route-headers',
-    checks: {
-      [`${ROUTE} spec.httpHeaders`]: (it) =>
-        terminationOf(it.parent!) === 'passthrough' && forbidden('with passthrough termination')(it),
-      ...on([`${ROUTE} spec.httpHeaders.actions.request`, `${ROUTE} spec.httpHeaders.actions.response`], headerActions),
-    },
-  },
-  {
-    id: 'route-timeout',
+    ),
+  ]),
+  rule('route-tls', [on(`${ROUTE} spec.tls`, tls)]),
+  rule('route-headers', [
+    on(
+      `${ROUTE} spec.httpHeaders`,
+      (it) => terminationOf(it.parent!) === 'passthrough' && forbidden('with passthrough termination')(it),
+    ),
+    on([`${ROUTE} spec.httpHeaders.actions.request`, `${ROUTE} spec.httpHeaders.actions.response`], headerActions),
+  ]),
+  rule(
+    'route-timeout',
+    [on(`${ROUTE} metadata.annotations`, (annotations) => TIMEOUTS.map((key) => timeout(annotations.at(key))))],
+    { severity: 'warning' },
+  ),
+  rule('route-pem', [], {
     severity: 'warning',
-    checks: { [`${ROUTE} metadata.annotations`]: (annotations) => TIMEOUTS.map((key) => timeout(annotations.at(key))) },
-  },
-  {
-    id: 'route-pem',
-    severity: 'warning',
-    checks: {},
     deferred: {
       kinds: [ROUTE],
-      load: async () => ({ [`${ROUTE} spec.tls`]: (await import('./route-pem.ts')).pemFields }),
+      load: async () => [on(`${ROUTE} spec.tls`, (await import('./route-pem.ts')).pemFields)],
     },
-  },
+  }),
 ];

@@ -1,26 +1,38 @@
 import type { RuleId } from '../../findings/rules.ts';
-import type { Violation, Field } from './field.ts';
+import type { Field, Violation } from './field.ts';
 
-/** Anything false means that all is well, so that a check can read `isWrong && field.problem(…)`. */
-export type Outcome = Violation | false | undefined | readonly Outcome[];
+/** A falsy value means no violation, so that a check can read `isWrong && field.problem(…)`. */
+export type Violations = Violation | false | undefined | readonly Violations[];
 
-export type Check = (field: Field) => Outcome;
+export type Check = (field: Field) => Violations;
 
-export interface Rule {
-  readonly id: RuleId;
-  /** For a rule that not every server enforces. */
-  readonly severity?: 'warning';
-  /**
-   * Each key says where its check runs: on every value of a type (`core.v1.Probe`), or on a field below it, if that is
-   * set (`core.v1.Container ports[].name`; `[]` is each item and `*` each value of a map). A type is named by the last
-   * three parts of its definition; a custom kind is `Route.route.openshift.io`, and every object is an `Object`.
-   */
-  readonly checks: Readonly<Record<string, Check>>;
-  /** Checks that need a heavy module, loaded once an object of one of these kinds (`Kind.group`) turns up. */
-  readonly deferred?: { readonly kinds: readonly string[]; load(): Promise<Rule['checks']> };
+/**
+ * A check and the fields that it runs on. A target is every value of a type (`core.v1.Probe`), or a field below it, if
+ * that is set (`core.v1.Container ports[].name`; `[]` is each item and `*` each value of a map). A type is named by the
+ * last three parts of its definition; a custom kind is `Route.route.openshift.io`, and every object is an `Object`.
+ */
+export interface FieldCheck {
+  readonly targets: readonly string[];
+  readonly check: Check;
 }
 
-/** The same check in several places: `...on(['apps.v1.DeploymentSpec replicas', …], atLeast(0))`. */
-export function on(places: readonly string[], check: Check): Record<string, Check> {
-  return Object.fromEntries(places.map((place) => [place, check]));
+interface RuleOptions {
+  /** For a rule that not every server enforces. */
+  readonly severity?: 'warning';
+  /** Checks that need a heavy module, loaded for the first object of one of these kinds (`Kind.group`). */
+  readonly deferred?: { readonly kinds: readonly string[]; load(): Promise<readonly FieldCheck[]> };
+}
+
+export interface Rule extends RuleOptions {
+  readonly id: RuleId;
+  /** All of them run, also where several have the same target. */
+  readonly checks: readonly FieldCheck[];
+}
+
+export function rule(id: RuleId, checks: readonly FieldCheck[], options?: RuleOptions): Rule {
+  return { id, checks, ...options };
+}
+
+export function on(targets: string | readonly string[], check: Check): FieldCheck {
+  return { targets: typeof targets === 'string' ? [targets] : targets, check };
 }

@@ -2,7 +2,7 @@ import { all, doubted, forbidden, isEmpty, oneOf, required, since } from './chec
 import type { Field } from './field.ts';
 import { validLabels } from './meta.ts';
 import { dnsSubdomain, labelValue, named, qualifiedName } from './names.ts';
-import type { Check, Outcome, Rule } from './rule.ts';
+import { on, rule, type Check, type Violations, type Rule } from './rule.ts';
 
 const labelValues: Check = (requirement) => requirement.at('values').items.map(named(labelValue));
 
@@ -19,30 +19,28 @@ const labelSelector: Check = (selector) => [
 ];
 
 export const SELECTOR_RULES: Rule[] = [
-  {
-    id: 'label-selector',
-    checks: {
-      // The server stores a metric's selector unread; the autoscaler fails on it later.
-      'meta.v1.LabelSelector': (selector) =>
-        (selector.parent?.step === 'metric' ? doubted(labelSelector) : labelSelector)(selector),
-    },
-  },
-  {
-    id: 'node-selector',
-    checks: {
-      'core.v1.PodSpec nodeSelector': validLabels,
-      'core.v1.NodeSelector': required('nodeSelectorTerms'),
-      'core.v1.NodeSelector nodeSelectorTerms[].matchExpressions[]': since(33, labelValues),
-      'core.v1.NodeSelectorTerm matchExpressions[]': valuesSuitOperator,
-      'core.v1.NodeSelectorTerm matchExpressions[].key': named(qualifiedName),
-      'core.v1.NodeSelectorTerm matchFields[]': all(oneValue, (it) => it.at('values').items.map(named(dnsSubdomain))),
-      'core.v1.NodeSelectorTerm matchFields[].key': oneOf('metadata.name'),
-      'core.v1.NodeSelectorTerm matchFields[].operator': oneOf('In', 'NotIn'),
-    },
-  },
+  rule('label-selector', [
+    // The server stores a metric's selector unread; the autoscaler fails on it later.
+    on('meta.v1.LabelSelector', (selector) =>
+      (selector.parent?.step === 'metric' ? doubted(labelSelector) : labelSelector)(selector),
+    ),
+  ]),
+  rule('node-selector', [
+    on('core.v1.PodSpec nodeSelector', validLabels),
+    on('core.v1.NodeSelector', required('nodeSelectorTerms')),
+    on('core.v1.NodeSelector nodeSelectorTerms[].matchExpressions[]', since(33, labelValues)),
+    on('core.v1.NodeSelectorTerm matchExpressions[]', valuesSuitOperator),
+    on('core.v1.NodeSelectorTerm matchExpressions[].key', named(qualifiedName)),
+    on(
+      'core.v1.NodeSelectorTerm matchFields[]',
+      all(oneValue, (it) => it.at('values').items.map(named(dnsSubdomain))),
+    ),
+    on('core.v1.NodeSelectorTerm matchFields[].key', oneOf('metadata.name')),
+    on('core.v1.NodeSelectorTerm matchFields[].operator', oneOf('In', 'NotIn')),
+  ]),
 ];
 
-function valuesSuitOperator(requirement: Field): Outcome {
+function valuesSuitOperator(requirement: Field): Violations {
   const operator = requirement.at('operator').text;
   const values = requirement.at('values');
   if (operator === 'Exists' || operator === 'DoesNotExist') return forbidden(`when operator is ${operator}`)(values);
@@ -54,7 +52,7 @@ function valuesSuitOperator(requirement: Field): Outcome {
   );
 }
 
-function oneValue(requirement: Field): Outcome {
+function oneValue(requirement: Field): Violations {
   const values = requirement.at('values');
   return (
     values.items.length !== 1 && values.problem(`values must hold exactly one value here, not ${values.items.length}`)

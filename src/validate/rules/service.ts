@@ -2,7 +2,7 @@ import { addressIn, addressRange, hasPort, ipAddress, namedIfSeveral, reachableA
 import { all, between, forbidden, maxItems, oneOf, portNumberOrName, required, since, unique } from './checks.ts';
 import type { Field } from './field.ts';
 import { dnsLabel, dnsSubdomain, keysNamed, labelValue, named, qualifiedName } from './names.ts';
-import type { Check, Rule } from './rule.ts';
+import { on, rule, type Check, type Rule } from './rule.ts';
 
 const SERVICE = 'core.v1.ServiceSpec';
 const SOURCE_RANGES = 'service.beta.kubernetes.io/load-balancer-source-ranges';
@@ -128,74 +128,68 @@ const trafficDistribution: Check = (field) =>
   oneOf('PreferClose', ...(field.subject.minor >= 34 ? ['PreferSameZone', 'PreferSameNode'] : []))(field);
 
 export const SERVICE_RULES: Rule[] = [
-  {
-    id: 'service-port',
-    checks: {
-      [SERVICE]: (spec) =>
+  rule('service-port', [
+    on(
+      SERVICE,
+      (spec) =>
         !spec.at('ports').isSet &&
         !isHeadless(spec) &&
         typeOf(spec) !== 'ExternalName' &&
         spec
           .at('ports')
           .problem('a Service needs at least one port', 'add one, or make it headless with clusterIP: None'),
-      [`${SERVICE} ports`]: all(distinct('port'), distinct('nodePort')),
-      // An unset targetPort is a copy of the port, and one complaint is enough.
-      'core.v1.ServicePort': (port) => hasPort(port) || portNumberOrName(port.at('targetPort')),
-      'core.v1.ServicePort appProtocol': named(qualifiedName),
-    },
-  },
-  {
-    id: 'service-port-name',
-    checks: { [`${SERVICE} ports`]: all(namedIfSeveral, unique('name')), 'core.v1.ServicePort name': named(dnsLabel) },
-  },
-  {
-    id: 'node-port-range',
-    // The range is a flag of the server.
-    severity: 'warning',
-    checks: {
-      [SERVICE]: (spec) =>
-        hasNodePorts(spec) &&
-        [...spec.at('ports').items.map((port) => port.at('nodePort')), spec.at('healthCheckNodePort')].map(
-          inNodePortRange,
-        ),
-    },
-  },
-  {
-    id: 'service-type',
-    checks: { [SERVICE]: fieldsOfItsType },
-  },
-  {
-    id: 'service-selector',
-    checks: { [`${SERVICE} selector`]: keysNamed(qualifiedName), [`${SERVICE} selector.*`]: named(labelValue) },
-  },
-  {
-    id: 'external-name',
-    checks: {
-      [SERVICE]: (spec) =>
+    ),
+    on(`${SERVICE} ports`, all(distinct('port'), distinct('nodePort'))),
+    // An unset targetPort is a copy of the port, and one complaint is enough.
+    on('core.v1.ServicePort', (port) => hasPort(port) || portNumberOrName(port.at('targetPort'))),
+    on('core.v1.ServicePort appProtocol', named(qualifiedName)),
+  ]),
+  rule('service-port-name', [
+    on(`${SERVICE} ports`, all(namedIfSeveral, unique('name'))),
+    on('core.v1.ServicePort name', named(dnsLabel)),
+  ]),
+  // The range is a flag of the server.
+  rule(
+    'node-port-range',
+    [
+      on(
+        SERVICE,
+        (spec) =>
+          hasNodePorts(spec) &&
+          [...spec.at('ports').items.map((port) => port.at('nodePort')), spec.at('healthCheckNodePort')].map(
+            inNodePortRange,
+          ),
+      ),
+    ],
+    { severity: 'warning' },
+  ),
+  rule('service-type', [on(SERVICE, fieldsOfItsType)]),
+  rule('service-selector', [
+    on(`${SERVICE} selector`, keysNamed(qualifiedName)),
+    on(`${SERVICE} selector.*`, named(labelValue)),
+  ]),
+  rule('external-name', [
+    on(
+      SERVICE,
+      (spec) =>
         typeOf(spec) === 'ExternalName' && [
           required('externalName')(spec),
           named((host) => dnsSubdomain(host.replace(/\.$/, '')))(spec.at('externalName')),
         ],
-    },
-  },
-  {
-    id: 'service-address',
-    checks: {
-      [SERVICE]: all(clusterAddresses, singleStack),
-      [`${SERVICE} clusterIPs`]: maxItems(2),
-      [`${SERVICE} ipFamilies`]: unique(),
-      [`${SERVICE} ipFamilies[]`]: oneOf('IPv4', 'IPv6'),
-      [`${SERVICE} externalIPs[]`]: reachableAddress,
-      [`${SERVICE} loadBalancerSourceRanges[]`]: (range) => addressRange(range, range.text.trim()),
-    },
-  },
-  {
-    id: 'service-traffic',
-    checks: {
-      'core.v1.Service metadata.annotations': annotations,
-      'core.v1.ClientIPConfig timeoutSeconds': between(1, 86_400),
-      [`${SERVICE} loadBalancerClass`]: named(qualifiedName),
-      [`${SERVICE} trafficDistribution`]: since(31, trafficDistribution),
-    },
-  },
+    ),
+  ]),
+  rule('service-address', [
+    on(SERVICE, all(clusterAddresses, singleStack)),
+    on(`${SERVICE} clusterIPs`, maxItems(2)),
+    on(`${SERVICE} ipFamilies`, unique()),
+    on(`${SERVICE} ipFamilies[]`, oneOf('IPv4', 'IPv6')),
+    on(`${SERVICE} externalIPs[]`, reachableAddress),
+    on(`${SERVICE} loadBalancerSourceRanges[]`, (range) => addressRange(range, range.text.trim())),
+  ]),
+  rule('service-traffic', [
+    on('core.v1.Service metadata.annotations', annotations),
+    on('core.v1.ClientIPConfig timeoutSeconds', between(1, 86_400)),
+    on(`${SERVICE} loadBalancerClass`, named(qualifiedName)),
+    on(`${SERVICE} trafficDistribution`, since(31, trafficDistribution)),
+  ]),
 ];

@@ -3,7 +3,7 @@ import { fingerprint } from '../../schema/fingerprint.ts';
 import { asWarnings, between, exactlyOne, isEmpty, oneOf, required, since, unique } from './checks.ts';
 import type { Field } from './field.ts';
 import { dnsLabel, dnsSubdomain, named, qualifiedName, upTo, type NameForm } from './names.ts';
-import { on, type Check, type Outcome, type Rule } from './rule.ts';
+import { on, rule, type Check, type FieldCheck, type Violations, type Rule } from './rule.ts';
 
 const VOLUME = 'core.v1.PersistentVolume spec';
 const SOURCES =
@@ -22,17 +22,17 @@ const className: NameForm = (text) => (text === '' ? undefined : dnsSubdomain(te
 export const driverName = upTo(63, (text) => dnsSubdomain(text.toLowerCase()));
 
 /** The check wherever a claim is written. Before 1.34 a StatefulSet is admitted, and then cannot create its claims. */
-function onClaims(check: Check): Record<string, Check> {
-  return {
-    'core.v1.PersistentVolumeClaimTemplate': (template) => check(template.at('spec')),
-    'core.v1.PersistentVolumeClaim': (claim) => {
+function onClaims(check: Check): FieldCheck[] {
+  return [
+    on('core.v1.PersistentVolumeClaimTemplate', (template) => check(template.at('spec'))),
+    on('core.v1.PersistentVolumeClaim', (claim) => {
       const isAdmitted = claim.subject.object.kind === 'StatefulSet' && claim.subject.minor < 34;
       return isAdmitted ? asWarnings(check(claim.at('spec'))) : check(claim.at('spec'));
-    },
-  };
+    }),
+  ];
 }
 
-function accessModes(spec: Field): Outcome {
+function accessModes(spec: Field): Violations {
   const modes = spec.at('accessModes');
   const exclusive = modes.items.find(({ text }) => text === 'ReadWriteOncePod');
   if (isEmpty(modes)) return modes.problem('accessModes is required', 'add one, such as [ReadWriteOnce]');
@@ -43,20 +43,20 @@ function accessModes(spec: Field): Outcome {
   ];
 }
 
-function size(storage: Field): Outcome {
+function size(storage: Field): Violations {
   if (!storage.isSet) return storage.problem('the size of the storage is required', 'add one, such as storage: 1Gi');
   const quantity = parseQuantity(storage.text);
   return quantity && quantity.coefficient <= 0n && storage.problem(`storage must be more than 0, not ${storage.text}`);
 }
 
-function classNames(spec: Field): Outcome {
+function classNames(spec: Field): Violations {
   return [
     named(className)(spec.at('storageClassName')),
     since(34, named(className))(spec.at('volumeAttributesClassName')),
   ];
 }
 
-function dataSources(spec: Field): Outcome {
+function dataSources(spec: Field): Violations {
   const [source, ref] = [spec.at('dataSource'), spec.at('dataSourceRef')];
   // A feature gate decides whether the server keeps a reference to another namespace.
   if (!isEmpty(ref.at('namespace'))) return undefined;
@@ -70,7 +70,7 @@ function dataSources(spec: Field): Outcome {
   ];
 }
 
-function dataSource(source: Field): Outcome {
+function dataSource(source: Field): Violations {
   const kind = source.at('kind');
   if (!isEmpty(source.at('apiGroup'))) return named(dnsSubdomain)(source.at('apiGroup'));
   return (
@@ -83,7 +83,7 @@ function dataSource(source: Field): Outcome {
   );
 }
 
-function parameters(map: Field): Outcome {
+function parameters(map: Field): Violations {
   const bytes = map.entries.reduce((sum, { name, text }) => sum + Buffer.byteLength(name + text), 0);
   return [
     map.at('').isSet && map.at('').keyProblem('a parameter needs a name'),
@@ -92,104 +92,97 @@ function parameters(map: Field): Outcome {
   ];
 }
 
-function distinctTopologies({ items }: Field): Outcome {
+function distinctTopologies({ items }: Field): Violations {
   const last = new Map(items.map((term) => [fingerprint(term.value), term]));
   return items.map(
     (term) => last.get(fingerprint(term.value)) !== term && term.problem('this topology appears more than once'),
   );
 }
 
-export const STORAGE_RULES: readonly Rule[] = [
-  {
-    id: 'access-modes',
-    checks: { ...onClaims(accessModes), [VOLUME]: accessModes },
-  },
-  {
-    id: 'storage-size',
-    checks: {
-      ...onClaims((spec) => size(spec.at('resources', 'requests', 'storage'))),
-      'core.v1.PersistentVolume': (volume) => size(volume.at('spec', 'capacity', 'storage')),
-      [`${VOLUME}.capacity.*`]: (it) =>
-        it.name !== 'storage' && it.keyProblem(`a volume has no ${it.name}, only storage`),
-    },
-  },
-  {
-    id: 'storage-class-name',
-    checks: { ...onClaims(classNames), [VOLUME]: classNames },
-  },
-  {
-    id: 'claim-data-source',
-    checks: onClaims(dataSources),
-  },
-  {
-    id: 'persistent-volume-source',
-    checks: {
-      [VOLUME]: (spec) =>
-        SOURCES.some((key) => spec.at(key).isSet)
-          ? exactlyOne(...SOURCES)(spec)
-          : spec.problem('the volume has no source', 'add one, such as csi, nfs, local or hostPath'),
-      [`${VOLUME}.local`]: (local) =>
+export const STORAGE_RULES: Rule[] = [
+  rule('access-modes', [...onClaims(accessModes), on(VOLUME, accessModes)]),
+  rule('storage-size', [
+    ...onClaims((spec) => size(spec.at('resources', 'requests', 'storage'))),
+    on('core.v1.PersistentVolume', (volume) => size(volume.at('spec', 'capacity', 'storage'))),
+    on(
+      `${VOLUME}.capacity.*`,
+      (it) => it.name !== 'storage' && it.keyProblem(`a volume has no ${it.name}, only storage`),
+    ),
+  ]),
+  rule('storage-class-name', [...onClaims(classNames), on(VOLUME, classNames)]),
+  rule('claim-data-source', onClaims(dataSources)),
+  rule('persistent-volume-source', [
+    on(VOLUME, (spec) =>
+      SOURCES.some((key) => spec.at(key).isSet)
+        ? exactlyOne(...SOURCES)(spec)
+        : spec.problem('the volume has no source', 'add one, such as csi, nfs, local or hostPath'),
+    ),
+    on(
+      `${VOLUME}.local`,
+      (local) =>
         !local.parent!.at('nodeAffinity').isSet &&
         local.keyProblem('a local volume needs nodeAffinity', 'select the node that has the disk'),
-      [`${VOLUME}.local.path`]: (path) => path.text.split('/').includes('..') && path.problem('path cannot hold ".."'),
-      [`${VOLUME}.nodeAffinity`]: (it) =>
-        !it.at('required').isSet && it.problem('nodeAffinity needs its required terms'),
-      [`${VOLUME}.persistentVolumeReclaimPolicy`]: (policy) =>
+    ),
+    on(`${VOLUME}.local.path`, (path) => path.text.split('/').includes('..') && path.problem('path cannot hold ".."')),
+    on(
+      `${VOLUME}.nodeAffinity`,
+      (it) => !it.at('required').isSet && it.problem('nodeAffinity needs its required terms'),
+    ),
+    on(
+      `${VOLUME}.persistentVolumeReclaimPolicy`,
+      (policy) =>
         policy.text === 'Recycle' &&
         /^\/[/.]*$/.test(policy.parent!.at('hostPath', 'path').text) &&
         policy.problem("Recycle would erase the node's root folder", 'use Retain'),
-      [`${VOLUME}.volumeAttributesClassName`]: since(
+    ),
+    on(
+      `${VOLUME}.volumeAttributesClassName`,
+      since(
         34,
         (name) => !name.parent!.at('csi').isSet && name.keyProblem('only a csi volume can have an attributes class'),
       ),
-      'core.v1.CSIPersistentVolumeSource driver': named(driverName),
-      ...on(CSI_SECRETS, (secret) => [
-        required('name', 'namespace')(secret),
-        named(dnsSubdomain)(secret.at('name')),
-        named(dnsLabel)(secret.at('namespace')),
-      ]),
-      'core.v1.CinderPersistentVolumeSource secretRef': required('name', 'namespace'),
-      'core.v1.ScaleIOPersistentVolumeSource': required('volumeName'),
-      'core.v1.StorageOSPersistentVolumeSource': required('volumeName'),
-      'core.v1.ISCSIPersistentVolumeSource lun': between(0, 255),
-      ...on(
-        ['core.v1.ISCSIPersistentVolumeSource iqn', 'core.v1.ISCSIPersistentVolumeSource initiatorName'],
-        (name) =>
-          !ISCSI_NAME.test(name.text) &&
-          name.problem(`${name.name} is not an iSCSI name`, 'write it as iqn.2024-01.com.example:disk'),
-      ),
-      ...on(
-        [
-          'core.v1.ISCSIPersistentVolumeSource chapAuthDiscovery',
-          'core.v1.ISCSIPersistentVolumeSource chapAuthSession',
-        ],
-        (chap) => chap.value === true && required('secretRef')(chap.parent!),
-      ),
-    },
-  },
-  {
-    id: 'storage-class',
-    checks: {
-      'storage.v1.StorageClass provisioner': named((text) => qualifiedName(text.toLowerCase())),
-      'storage.v1.StorageClass reclaimPolicy': (policy) => !isEmpty(policy) && oneOf('Delete', 'Retain')(policy),
-      'storage.v1.StorageClass parameters': parameters,
-      'storage.v1.StorageClass allowedTopologies': distinctTopologies,
-      'core.v1.TopologySelectorTerm': required('matchLabelExpressions'),
-      'core.v1.TopologySelectorTerm matchLabelExpressions': unique('key'),
-      'core.v1.TopologySelectorLabelRequirement': required('values'),
-      'core.v1.TopologySelectorLabelRequirement key': named(qualifiedName),
-      'core.v1.TopologySelectorLabelRequirement values': unique(),
-      'storage.v1.VolumeAttributesClass': required('parameters'),
-      'storage.v1.VolumeAttributesClass parameters': parameters,
-    },
-  },
-  {
-    id: 'csi-driver',
-    checks: {
-      'storage.v1.CSIDriverSpec fsGroupPolicy': oneOf('ReadWriteOnceWithFSType', 'File', 'None'),
-      'storage.v1.CSIDriverSpec volumeLifecycleModes[]': oneOf('Persistent', 'Ephemeral'),
-      'storage.v1.CSIDriverSpec tokenRequests': unique('audience'),
-      'storage.v1.TokenRequest expirationSeconds': between(600, 2 ** 32),
-    },
-  },
+    ),
+    on('core.v1.CSIPersistentVolumeSource driver', named(driverName)),
+    on(CSI_SECRETS, (secret) => [
+      required('name', 'namespace')(secret),
+      named(dnsSubdomain)(secret.at('name')),
+      named(dnsLabel)(secret.at('namespace')),
+    ]),
+    on('core.v1.CinderPersistentVolumeSource secretRef', required('name', 'namespace')),
+    on('core.v1.ScaleIOPersistentVolumeSource', required('volumeName')),
+    on('core.v1.StorageOSPersistentVolumeSource', required('volumeName')),
+    on('core.v1.ISCSIPersistentVolumeSource lun', between(0, 255)),
+    on(
+      ['core.v1.ISCSIPersistentVolumeSource iqn', 'core.v1.ISCSIPersistentVolumeSource initiatorName'],
+      (name) =>
+        !ISCSI_NAME.test(name.text) &&
+        name.problem(`${name.name} is not an iSCSI name`, 'write it as iqn.2024-01.com.example:disk'),
+    ),
+    on(
+      ['core.v1.ISCSIPersistentVolumeSource chapAuthDiscovery', 'core.v1.ISCSIPersistentVolumeSource chapAuthSession'],
+      (chap) => chap.value === true && required('secretRef')(chap.parent!),
+    ),
+  ]),
+  rule('storage-class', [
+    on(
+      'storage.v1.StorageClass provisioner',
+      named((text) => qualifiedName(text.toLowerCase())),
+    ),
+    on('storage.v1.StorageClass reclaimPolicy', (policy) => !isEmpty(policy) && oneOf('Delete', 'Retain')(policy)),
+    on('storage.v1.StorageClass parameters', parameters),
+    on('storage.v1.StorageClass allowedTopologies', distinctTopologies),
+    on('core.v1.TopologySelectorTerm', required('matchLabelExpressions')),
+    on('core.v1.TopologySelectorTerm matchLabelExpressions', unique('key')),
+    on('core.v1.TopologySelectorLabelRequirement', required('values')),
+    on('core.v1.TopologySelectorLabelRequirement key', named(qualifiedName)),
+    on('core.v1.TopologySelectorLabelRequirement values', unique()),
+    on('storage.v1.VolumeAttributesClass', required('parameters')),
+    on('storage.v1.VolumeAttributesClass parameters', parameters),
+  ]),
+  rule('csi-driver', [
+    on('storage.v1.CSIDriverSpec fsGroupPolicy', oneOf('ReadWriteOnceWithFSType', 'File', 'None')),
+    on('storage.v1.CSIDriverSpec volumeLifecycleModes[]', oneOf('Persistent', 'Ephemeral')),
+    on('storage.v1.CSIDriverSpec tokenRequests', unique('audience')),
+    on('storage.v1.TokenRequest expirationSeconds', between(600, 2 ** 32)),
+  ]),
 ];

@@ -2,9 +2,9 @@
 import { between, exactlyOne, required, unique } from './checks.ts';
 import type { Field } from './field.ts';
 import { dnsSubdomain, letterFirstLabel, named } from './names.ts';
-import type { Outcome } from './rule.ts';
+import type { Violations } from './rule.ts';
 
-export function clientConfig(config: Field): Outcome {
+export function clientConfig(config: Field): Violations {
   const [url, service] = [config.at('url'), config.at('service')];
   return [
     exactlyOne('url', 'service')(config),
@@ -17,7 +17,7 @@ export function clientConfig(config: Field): Outcome {
   ];
 }
 
-export function reviewVersions(list: Field): Outcome {
+export function reviewVersions(list: Field): Violations {
   return [
     unique()(list),
     list.items.map(named(letterFirstLabel)),
@@ -27,7 +27,7 @@ export function reviewVersions(list: Field): Outcome {
 }
 
 /** The URL is never quoted, since it may hold a password. */
-function webhookUrl(url: Field): Outcome {
+function webhookUrl(url: Field): Violations {
   const [, authority, query, fragment] = /^https:\/\/([^/?#]*)[^?#]*(?:\?([^#]*))?(?:#(.*))?$/is.exec(url.text) ?? [];
   if (authority === undefined) return url.problem('url must start with https://');
   if (authority.includes('@')) return url.problem('url cannot hold a user or password');
@@ -35,7 +35,7 @@ function webhookUrl(url: Field): Outcome {
   return Boolean(query || fragment) && url.problem('url cannot have a query or fragment', 'end it after the path');
 }
 
-function servicePath(path: Field): Outcome {
+function servicePath(path: Field): Violations {
   if (path.text === '' || path.text === '/') return undefined;
   if (!path.text.startsWith('/')) return path.problem('path must start with "/"', `write /${path.text}`);
   const segments = path.text.slice(1).replace(/\/$/, '').split('/');

@@ -3,7 +3,7 @@ import { unmetKey } from '../../kube/selector.ts';
 import type { Json } from '../../util/json.ts';
 import { atLeast } from './checks.ts';
 import type { Field } from './field.ts';
-import type { Check, Outcome } from './rule.ts';
+import type { Check, Violations } from './rule.ts';
 
 const PERCENTAGE = /^\d+%$/;
 
@@ -31,7 +31,7 @@ export function amountOf(field: Field): number | undefined {
 }
 
 /** For a workload's spec: `selector`, as a LabelSelector, picks the pods of its template. */
-export function selectsTemplate(spec: Field, selector: Json | undefined): Outcome {
+export function selectsTemplate(spec: Field, selector: Json | undefined): Violations {
   const labels = spec.at('template', 'metadata', 'labels');
   const key = unmetKey(selector, labels.value);
   if (key === undefined) return false;

@@ -1,6 +1,6 @@
 // Annotations of a pod that the server reads.
 import type { Field } from '../field.ts';
-import { on, type Outcome, type Rule } from '../rule.ts';
+import { on, rule, type Violations, type Rule } from '../rule.ts';
 import { containersOf } from './parts.ts';
 
 const APP_ARMOR = 'container.apparmor.security.beta.kubernetes.io/';
@@ -9,9 +9,8 @@ const SECCOMP =
 const DELETION_COST = 'controller.kubernetes.io/pod-deletion-cost';
 
 export const POD_ANNOTATION_RULES: Rule[] = [
-  {
-    id: 'pod-annotation',
-    checks: on(['core.v1.Pod metadata.annotations', 'core.v1.PodTemplateSpec metadata.annotations'], (annotations) => {
+  rule('pod-annotation', [
+    on(['core.v1.Pod metadata.annotations', 'core.v1.PodTemplateSpec metadata.annotations'], (annotations) => {
       const pod = annotations.parent!.parent!.at('spec');
       const containers = new Set(containersOf(pod).map((container) => container.at('name').text));
       return annotations.entries.map((annotation) => {
@@ -20,10 +19,10 @@ export const POD_ANNOTATION_RULES: Rule[] = [
         return annotation.name === DELETION_COST && deletionCost(annotation);
       });
     }),
-  },
+  ]),
 ];
 
-function appArmor(annotation: Field, containers: Set<string>): Outcome {
+function appArmor(annotation: Field, containers: Set<string>): Violations {
   const container = annotation.name.slice(APP_ARMOR.length);
   if (!containers.has(container)) return annotation.keyProblem(`the pod has no container named ${container}`);
   return (
@@ -32,14 +31,14 @@ function appArmor(annotation: Field, containers: Set<string>): Outcome {
   );
 }
 
-function seccomp(annotation: Field): Outcome {
+function seccomp(annotation: Field): Violations {
   return (
     !/^((runtime|docker)\/default|unconfined|localhost\/(?!\/|(.*\/)?\.\.(\/|$)).*)$/s.test(annotation.text) &&
     annotation.problem('this is not a seccomp profile', 'use runtime/default, unconfined or localhost/PATH')
   );
 }
 
-function deletionCost(annotation: Field): Outcome {
+function deletionCost(annotation: Field): Violations {
   const cost = Number(annotation.text);
   const isValid = /^(0|[1-9]\d*|-\d+)$/.test(annotation.text) && cost >= -(2 ** 31) && cost < 2 ** 31;
   return !isValid && annotation.problem('a deletion cost must be a 32-bit integer, with no "+" or leading zero');

@@ -1,6 +1,6 @@
 import { all, before, doubted, forbidden, oneOf, repeats, required, since, unique } from '../checks.ts';
 import { dnsLabel, named } from '../names.ts';
-import type { Check, Rule } from '../rule.ts';
+import { on, rule, type Check, type Rule } from '../rule.ts';
 import { containersOf, inPodsOnly, isSidecar, podOf } from './parts.ts';
 
 const notInPlainInit = forbidden(
@@ -12,54 +12,49 @@ const notInPlainInit = forbidden(
 const ownRestart = (check: Check): Check => all(before(34, check), since(34, doubted(check)));
 
 export const CONTAINER_RULES: Rule[] = [
-  {
-    id: 'pod-containers',
-    checks: {
-      'core.v1.PodSpec': required('containers'),
-      'core.v1.PodSpec ephemeralContainers': forbidden('in a manifest', 'add them to a running pod with kubectl debug'),
-    },
-  },
-  {
-    id: 'container-name',
-    checks: {
-      'core.v1.Container name': named(dnsLabel),
-      'core.v1.PodSpec': (pod) => repeats(containersOf(pod).map((container) => container.at('name'))),
-    },
-  },
-  {
-    id: 'container-image',
-    checks: {
-      'core.v1.Container': required('image'),
-      'core.v1.Container image': (image) => {
-        if (image.text === image.text.trim()) return false;
-        const message = 'image starts or ends with white space';
-        return (
-          inPodsOnly(() => image.problem(message, 'remove it'))(image) ||
-          image.doubt(`${message}, so its pods will be refused`, 'remove it')
-        );
-      },
-    },
-  },
-  {
-    id: 'init-container',
-    checks: {
-      'core.v1.PodSpec containers[].restartPolicy': ownRestart(
-        forbidden('on a regular container', 'set it on the pod'),
-      ),
-      'core.v1.PodSpec initContainers[].restartPolicy': ownRestart(oneOf('Always')),
-      'core.v1.PodSpec initContainers[]': (container) =>
+  rule('pod-containers', [
+    on('core.v1.PodSpec', required('containers')),
+    on(
+      'core.v1.PodSpec ephemeralContainers',
+      forbidden('in a manifest', 'add them to a running pod with kubectl debug'),
+    ),
+  ]),
+  rule('container-name', [
+    on('core.v1.Container name', named(dnsLabel)),
+    on('core.v1.PodSpec', (pod) => repeats(containersOf(pod).map((container) => container.at('name')))),
+  ]),
+  rule('container-image', [
+    on('core.v1.Container', required('image')),
+    on('core.v1.Container image', (image) => {
+      if (image.text === image.text.trim()) return false;
+      const message = 'image starts or ends with white space';
+      return (
+        inPodsOnly(() => image.problem(message, 'remove it'))(image) ||
+        image.doubt(`${message}, so its pods will be refused`, 'remove it')
+      );
+    }),
+  ]),
+  rule('init-container', [
+    on(
+      'core.v1.PodSpec containers[].restartPolicy',
+      ownRestart(forbidden('on a regular container', 'set it on the pod')),
+    ),
+    on('core.v1.PodSpec initContainers[].restartPolicy', ownRestart(oneOf('Always'))),
+    on(
+      'core.v1.PodSpec initContainers[]',
+      (container) =>
         !isSidecar(container) &&
         ['lifecycle', 'livenessProbe', 'readinessProbe', 'startupProbe'].map((key) =>
           notInPlainInit(container.at(key)),
         ),
-    },
-  },
-  {
-    id: 'resize-policy',
-    checks: {
-      'core.v1.Container resizePolicy[].resourceName': since(33, oneOf('cpu', 'memory')),
-      'core.v1.Container resizePolicy[].restartPolicy': since(33, oneOf('NotRequired', 'RestartContainer')),
-      'core.v1.Container resizePolicy': since(
+    ),
+  ]),
+  rule('resize-policy', [
+    on('core.v1.Container resizePolicy[].resourceName', since(33, oneOf('cpu', 'memory'))),
+    on('core.v1.Container resizePolicy[].restartPolicy', since(33, oneOf('NotRequired', 'RestartContainer'))),
+    on(
+      'core.v1.Container resizePolicy',
+      since(
         33,
         all(
           unique('resourceName'),
@@ -76,6 +71,6 @@ export const CONTAINER_RULES: Rule[] = [
               ),
         ),
       ),
-    },
-  },
+    ),
+  ]),
 ];

@@ -2,44 +2,39 @@ import { ipAddress } from '../addresses.ts';
 import { isEmpty, required } from '../checks.ts';
 import type { Field } from '../field.ts';
 import { dnsLabel, dnsSubdomain, named } from '../names.ts';
-import { on, type Outcome, type Rule } from '../rule.ts';
+import { on, rule, type Violations, type Rule } from '../rule.ts';
 
 export const DNS_RULES: Rule[] = [
-  {
-    id: 'pod-hostname',
-    checks: on(['core.v1.PodSpec hostname', 'core.v1.PodSpec subdomain'], named(dnsLabel)),
-  },
-  {
-    id: 'host-alias',
-    checks: {
-      'core.v1.HostAlias': required('ip'),
-      'core.v1.HostAlias ip': ipAddress,
-      'core.v1.HostAlias hostnames[]': named(dnsSubdomain),
-    },
-  },
-  {
-    id: 'dns-config',
-    checks: {
-      'core.v1.PodSpec': (pod) =>
+  rule('pod-hostname', [on(['core.v1.PodSpec hostname', 'core.v1.PodSpec subdomain'], named(dnsLabel))]),
+  rule('host-alias', [
+    on('core.v1.HostAlias', required('ip')),
+    on('core.v1.HostAlias ip', ipAddress),
+    on('core.v1.HostAlias hostnames[]', named(dnsSubdomain)),
+  ]),
+  rule('dns-config', [
+    on(
+      'core.v1.PodSpec',
+      (pod) =>
         pod.at('dnsPolicy').text === 'None' &&
         isEmpty(pod.at('dnsConfig', 'nameservers')) &&
         pod.at('dnsPolicy').problem('dnsPolicy None needs a name server', 'add one to dnsConfig.nameservers'),
-      'core.v1.PodDNSConfig nameservers': (servers) =>
-        servers.items[3]?.problem('a pod can have at most 3 name servers'),
-      'core.v1.PodDNSConfig nameservers[]': ipAddress,
-      'core.v1.PodDNSConfig searches': (searches) => [
-        searches.items[32]?.problem('a pod can have at most 32 search domains'),
-        searches.items.map(({ text }) => text).join(' ').length > 2048 &&
-          searches.keyProblem('the search domains are longer than 2048 characters together'),
-      ],
-      'core.v1.PodDNSConfig searches[]': searchDomain,
-      'core.v1.PodDNSConfig options[]': required('name'),
-    },
-  },
+    ),
+    on('core.v1.PodDNSConfig nameservers', (servers) =>
+      servers.items[3]?.problem('a pod can have at most 3 name servers'),
+    ),
+    on('core.v1.PodDNSConfig nameservers[]', ipAddress),
+    on('core.v1.PodDNSConfig searches', (searches) => [
+      searches.items[32]?.problem('a pod can have at most 32 search domains'),
+      searches.items.map(({ text }) => text).join(' ').length > 2048 &&
+        searches.keyProblem('the search domains are longer than 2048 characters together'),
+    ]),
+    on('core.v1.PodDNSConfig searches[]', searchDomain),
+    on('core.v1.PodDNSConfig options[]', required('name')),
+  ]),
 ];
 
 /** From 1.33 a domain may be the root, and may have "_" at the start of a label or inside it. */
-function searchDomain(domain: Field): Outcome {
+function searchDomain(domain: Field): Violations {
   const isRelaxed = domain.subject.minor >= 33;
   if (isRelaxed && domain.text === '.') return false;
   return named((text) => {

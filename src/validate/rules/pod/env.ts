@@ -4,7 +4,7 @@ import type { Field } from '../field.ts';
 import { annotationKey } from '../meta.ts';
 import { dataKey, dnsSubdomain, named, prefixOf, qualifiedName, type NameForm } from '../names.ts';
 import { quantityIn } from '../resource-names.ts';
-import { on, type Check, type Outcome, type Rule } from '../rule.ts';
+import { on, rule, type Check, type Violations, type Rule } from '../rule.ts';
 
 const OWN_FIELDS = ['metadata.name', 'metadata.namespace', 'metadata.uid'];
 const FILE_FIELDS = [...OWN_FIELDS, 'metadata.labels', 'metadata.annotations'];
@@ -31,56 +31,49 @@ const strictName: NameForm = (text) =>
 const sourceName = named(prefixOf(dnsSubdomain));
 
 export const ENV_RULES: Rule[] = [
-  {
-    id: 'env-name',
-    checks: on(['core.v1.EnvVar name', 'core.v1.EnvFromSource prefix'], (name) =>
+  rule('env-name', [
+    on(['core.v1.EnvVar name', 'core.v1.EnvFromSource prefix'], (name) =>
       named(name.subject.minor >= 32 ? printableName : strictName)(name),
     ),
-  },
-  {
-    id: 'env-source',
-    checks: {
-      'core.v1.EnvVar': atMostOne('value', 'valueFrom'),
-      'core.v1.EnvVarSource': unlessGated(
+  ]),
+  rule('env-source', [
+    on('core.v1.EnvVar', atMostOne('value', 'valueFrom')),
+    on(
+      'core.v1.EnvVarSource',
+      unlessGated(
         ['fileKeyRef'],
         exactlyOne('configMapKeyRef', 'secretKeyRef', 'fieldRef', 'resourceFieldRef', 'fileKeyRef'),
       ),
-      'core.v1.EnvFromSource': exactlyOne('configMapRef', 'secretRef'),
-    },
-  },
-  {
-    id: 'env-reference',
-    checks: {
-      ...on(['core.v1.EnvVarSource configMapKeyRef', 'core.v1.EnvVarSource secretKeyRef'], (reference) => [
-        required('name')(reference),
-        named(dnsSubdomain)(reference.at('name')),
-        named(dataKey)(reference.at('key')),
-      ]),
-      ...on(['core.v1.EnvFromSource configMapRef', 'core.v1.EnvFromSource secretRef'], (reference) => [
-        required('name')(reference),
-        sourceName(reference.at('name')),
-      ]),
-    },
-  },
-  {
-    id: 'field-ref',
-    checks: {
-      'core.v1.ObjectFieldSelector apiVersion': oneOf('v1'),
-      // The server still takes the old name of spec.nodeName.
-      'core.v1.EnvVarSource fieldRef.fieldPath': (path) => path.text !== 'spec.host' && fieldPath(ENV_FIELDS)(path),
-      'core.v1.DownwardAPIVolumeFile fieldRef.fieldPath': fieldPath(FILE_FIELDS),
-    },
-  },
-  {
-    id: 'resource-field-ref',
-    checks: {
-      'core.v1.ResourceFieldSelector': all(divisor, (selector) => {
+    ),
+    on('core.v1.EnvFromSource', exactlyOne('configMapRef', 'secretRef')),
+  ]),
+  rule('env-reference', [
+    on(['core.v1.EnvVarSource configMapKeyRef', 'core.v1.EnvVarSource secretKeyRef'], (reference) => [
+      required('name')(reference),
+      named(dnsSubdomain)(reference.at('name')),
+      named(dataKey)(reference.at('key')),
+    ]),
+    on(['core.v1.EnvFromSource configMapRef', 'core.v1.EnvFromSource secretRef'], (reference) => [
+      required('name')(reference),
+      sourceName(reference.at('name')),
+    ]),
+  ]),
+  rule('field-ref', [
+    on('core.v1.ObjectFieldSelector apiVersion', oneOf('v1')),
+    // The server still takes the old name of spec.nodeName.
+    on('core.v1.EnvVarSource fieldRef.fieldPath', (path) => path.text !== 'spec.host' && fieldPath(ENV_FIELDS)(path)),
+    on('core.v1.DownwardAPIVolumeFile fieldRef.fieldPath', fieldPath(FILE_FIELDS)),
+  ]),
+  rule('resource-field-ref', [
+    on(
+      'core.v1.ResourceFieldSelector',
+      all(divisor, (selector) => {
         const resource = selector.at('resource');
         return !/^(limits|requests)\.hugepages-/.test(resource.text) && oneOf(...RESOURCES)(resource);
       }),
-      'core.v1.DownwardAPIVolumeFile resourceFieldRef': required('containerName'),
-    },
-  },
+    ),
+    on('core.v1.DownwardAPIVolumeFile resourceFieldRef', required('containerName')),
+  ]),
 ];
 
 function fieldPath(offered: string[]): Check {
@@ -92,7 +85,7 @@ function fieldPath(offered: string[]): Check {
   };
 }
 
-function divisor(selector: Field): Outcome {
+function divisor(selector: Field): Violations {
   const field = selector.at('divisor');
   const amount = quantityIn(field);
   if (!amount?.coefficient) return false;

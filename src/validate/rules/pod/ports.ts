@@ -2,33 +2,29 @@ import { flatMap } from '../../../util/group.ts';
 import { between, unique } from '../checks.ts';
 import type { Field } from '../field.ts';
 import { named, portName } from '../names.ts';
-import { on, type Outcome, type Rule } from '../rule.ts';
+import { on, rule, type Violations, type Rule } from '../rule.ts';
 
 export const PORT_RULES: Rule[] = [
-  {
-    id: 'container-port',
-    checks: on(['core.v1.ContainerPort containerPort', 'core.v1.ContainerPort hostPort'], between(1, 65535)),
-  },
-  {
-    id: 'container-port-name',
-    checks: { 'core.v1.ContainerPort name': named(portName), 'core.v1.Container ports': unique('name') },
-  },
-  {
-    id: 'host-port',
-    checks: {
-      'core.v1.PodSpec': (pod) => {
-        const ports = flatMap(pod.at('containers').items, (container) => container.at('ports').items).filter((port) =>
-          port.has('hostPort'),
-        );
-        return ports.length > 0 && [takenTwice(ports), pod.at('hostNetwork').value === true && ports.map(unmapped)];
-      },
-      // Init containers run one at a time.
-      'core.v1.PodSpec initContainers[].ports': (ports) => takenTwice(ports.items),
-    },
-  },
+  rule('container-port', [
+    on(['core.v1.ContainerPort containerPort', 'core.v1.ContainerPort hostPort'], between(1, 65535)),
+  ]),
+  rule('container-port-name', [
+    on('core.v1.ContainerPort name', named(portName)),
+    on('core.v1.Container ports', unique('name')),
+  ]),
+  rule('host-port', [
+    on('core.v1.PodSpec', (pod) => {
+      const ports = flatMap(pod.at('containers').items, (container) => container.at('ports').items).filter((port) =>
+        port.has('hostPort'),
+      );
+      return ports.length > 0 && [takenTwice(ports), pod.at('hostNetwork').value === true && ports.map(unmapped)];
+    }),
+    // Init containers run one at a time.
+    on('core.v1.PodSpec initContainers[].ports', (ports) => takenTwice(ports.items)),
+  ]),
 ];
 
-function takenTwice(ports: Field[]): Outcome {
+function takenTwice(ports: Field[]): Violations {
   const taken = new Set<string>();
   return ports.map((port) => {
     const hostPort = port.at('hostPort');
@@ -40,7 +36,7 @@ function takenTwice(ports: Field[]): Outcome {
   });
 }
 
-function unmapped(port: Field): Outcome {
+function unmapped(port: Field): Violations {
   const hostPort = port.at('hostPort');
   return (
     hostPort.number !== port.at('containerPort').number &&

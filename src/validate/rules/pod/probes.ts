@@ -1,7 +1,7 @@
 import { all, atLeast, before, between, exactlyOne, forbidden, required, since } from '../checks.ts';
 import type { Field } from '../field.ts';
 import { named, portName, type NameForm } from '../names.ts';
-import { on, type Check, type Outcome, type Rule } from '../rule.ts';
+import { on, rule, type Check, type Violations, type Rule } from '../rule.ts';
 import { podOf } from './parts.ts';
 
 const HOOKS = ['exec', 'httpGet', 'tcpSocket'];
@@ -19,51 +19,47 @@ const numberOrName: Check = (port) =>
     : inPortRange(port) || namesPort(port);
 
 export const PROBE_RULES: Rule[] = [
-  {
-    id: 'handler',
-    checks: {
-      'core.v1.TCPSocketAction': required('port'),
-      'core.v1.Probe': exactlyOne('exec', 'httpGet', 'tcpSocket', 'grpc'),
-      'core.v1.LifecycleHandler': all(before(30, exactlyOne(...HOOKS)), since(30, exactlyOne(...HOOKS, 'sleep'))),
-      'core.v1.ExecAction': required('command'),
-      'core.v1.HTTPHeader name': named(headerName),
-    },
-  },
-  {
-    id: 'handler-port',
-    checks: on(['core.v1.HTTPGetAction port', 'core.v1.TCPSocketAction port', 'core.v1.GRPCAction port'], numberOrName),
-  },
-  {
-    id: 'probe-timing',
-    checks: {
-      ...on(
-        TIMINGS.map((key) => `core.v1.Probe ${key}`),
-        atLeast(0),
-      ),
-      ...on(
-        ['core.v1.Container livenessProbe.successThreshold', 'core.v1.Container startupProbe.successThreshold'],
-        (threshold) =>
-          (threshold.number ?? 1) > 1 &&
-          threshold.problem(`successThreshold must be 1 in a ${threshold.parent!.name}`, 'remove it'),
-      ),
-      'core.v1.Probe terminationGracePeriodSeconds': atLeast(1),
-      'core.v1.Container readinessProbe.terminationGracePeriodSeconds': forbidden('on a readinessProbe'),
-    },
-  },
-  {
-    id: 'sleep-hook',
-    checks: {
-      'core.v1.Container lifecycle': since(30, (lifecycle) =>
+  rule('handler', [
+    on('core.v1.TCPSocketAction', required('port')),
+    on('core.v1.Probe', exactlyOne('exec', 'httpGet', 'tcpSocket', 'grpc')),
+    on('core.v1.LifecycleHandler', all(before(30, exactlyOne(...HOOKS)), since(30, exactlyOne(...HOOKS, 'sleep')))),
+    on('core.v1.ExecAction', required('command')),
+    on('core.v1.HTTPHeader name', named(headerName)),
+  ]),
+  rule('handler-port', [
+    on(['core.v1.HTTPGetAction port', 'core.v1.TCPSocketAction port', 'core.v1.GRPCAction port'], numberOrName),
+  ]),
+  rule('probe-timing', [
+    on(
+      TIMINGS.map((key) => `core.v1.Probe ${key}`),
+      atLeast(0),
+    ),
+    on(
+      ['core.v1.Container livenessProbe.successThreshold', 'core.v1.Container startupProbe.successThreshold'],
+      (threshold) =>
+        (threshold.number ?? 1) > 1 &&
+        threshold.problem(`successThreshold must be 1 in a ${threshold.parent!.name}`, 'remove it'),
+    ),
+    on('core.v1.Probe terminationGracePeriodSeconds', atLeast(1)),
+    on('core.v1.Container readinessProbe.terminationGracePeriodSeconds', forbidden('on a readinessProbe')),
+  ]),
+  rule('sleep-hook', [
+    on(
+      'core.v1.Container lifecycle',
+      since(30, (lifecycle) =>
         ['postStart', 'preStop'].map((hook) => checkSleep(lifecycle.at(hook, 'sleep'), podOf(lifecycle.parent!))),
       ),
-      'core.v1.LifecycleHandler sleep': (sleep) =>
+    ),
+    on(
+      'core.v1.LifecycleHandler sleep',
+      (sleep) =>
         sleep.subject.minor < 30 &&
         sleep.doubt('sleep is behind a feature gate before Kubernetes 1.30', 'run sleep with exec'),
-    },
-  },
+    ),
+  ]),
 ];
 
-function checkSleep(sleep: Field, pod: Field): Outcome {
+function checkSleep(sleep: Field, pod: Field): Violations {
   if (!sleep.isSet) return false;
   const seconds = sleep.at('seconds');
   const time = seconds.number ?? 0;

@@ -17,7 +17,7 @@ import {
   notNegative,
   quantityIn,
 } from '../resource-names.ts';
-import { on, type Outcome, type Rule } from '../rule.ts';
+import { on, rule, type Violations, type Rule } from '../rule.ts';
 import { containersOf, inContainers, inPodsOnly, isSidecar } from './parts.ts';
 
 const LISTS = [
@@ -27,61 +27,59 @@ const LISTS = [
 ];
 
 export const RESOURCE_RULES: Rule[] = [
-  {
-    id: 'resource-name',
-    checks: on(LISTS, keysNamed(containerResource)),
-  },
-  {
-    id: 'resource-amount',
-    checks: on(
+  rule('resource-name', [on(LISTS, keysNamed(containerResource))]),
+  rule('resource-amount', [
+    on(
       LISTS.map((list) => `${list}.*`),
       all(notNegative, wholeUnits),
     ),
-  },
-  {
-    id: 'request-over-limit',
-    checks: { 'core.v1.Container resources.requests': (requests) => requests.entries.map(withinLimit) },
-  },
-  {
-    id: 'huge-pages',
-    checks: {
-      'core.v1.Container resources': (resources) => {
-        const covers = (list: Field): boolean => list.has('cpu') || list.has('memory');
-        return (
-          !covers(resources.at('requests')) &&
-          !covers(resources.at('limits')) &&
-          amountsIn(resources)
-            .find(({ name }) => isHugePages(name))
-            ?.keyProblem('huge pages need a cpu or memory request or limit beside them')
-        );
-      },
-    },
-  },
-  {
-    id: 'pod-resources',
-    checks: {
-      'core.v1.PodSpec resources': since(34, (resources) => [
+  ]),
+  rule('request-over-limit', [
+    on('core.v1.Container resources.requests', (requests) => requests.entries.map(withinLimit)),
+  ]),
+  rule('huge-pages', [
+    on('core.v1.Container resources', (resources) => {
+      const covers = (list: Field): boolean => list.has('cpu') || list.has('memory');
+      return (
+        !covers(resources.at('requests')) &&
+        !covers(resources.at('limits')) &&
+        amountsIn(resources)
+          .find(({ name }) => isHugePages(name))
+          ?.keyProblem('huge pages need a cpu or memory request or limit beside them')
+      );
+    }),
+  ]),
+  rule('pod-resources', [
+    on(
+      'core.v1.PodSpec resources',
+      since(34, (resources) => [
         amountsIn(resources).map(all(podResourceName, notNegative)),
         resources.at('requests').entries.map(all(withinLimit, coversRequests)),
         resources.at('limits').entries.map(coversLimits),
         forbidden("in a pod's resources", 'move it to a container')(resources.at('claims')),
       ]),
-      'core.v1.PodSpec overhead': inPodsOnly(
+    ),
+    on(
+      'core.v1.PodSpec overhead',
+      inPodsOnly(
         (overhead) =>
           !overhead.parent!.at('runtimeClassName').isSet && forbidden('without a runtimeClassName')(overhead),
       ),
-    },
-  },
-  {
-    id: 'resource-claim',
-    checks: {
-      'core.v1.PodSpec resourceClaims': since(34, unique('name')),
-      'core.v1.PodSpec resourceClaims[]': since(34, (claim) => [
+    ),
+  ]),
+  rule('resource-claim', [
+    on('core.v1.PodSpec resourceClaims', since(34, unique('name'))),
+    on(
+      'core.v1.PodSpec resourceClaims[]',
+      since(34, (claim) => [
         named(dnsLabel)(claim.at('name')),
         exactlyOne('resourceClaimName', 'resourceClaimTemplateName')(claim),
         ['resourceClaimName', 'resourceClaimTemplateName'].map((key) => named(dnsSubdomain)(claim.at(key))),
       ]),
-      'core.v1.PodSpec': since(34, (pod) => {
+    ),
+    on(
+      'core.v1.PodSpec',
+      since(34, (pod) => {
         const claims = flatMap(inContainers(pod, 'resources'), (resources) => resources.at('claims').items);
         if (claims.length === 0) return false;
         const declared = new Set(pod.at('resourceClaims').items.map((claim) => claim.at('name').text));
@@ -93,15 +91,15 @@ export const RESOURCE_RULES: Rule[] = [
               name.problem(`the pod has no resource claim named ${name.text}`, 'add it to resourceClaims'),
           );
       }),
-    },
-  },
+    ),
+  ]),
 ];
 
 function amountsIn(resources: Field): Field[] {
   return [...resources.at('limits').entries, ...resources.at('requests').entries];
 }
 
-function podResourceName(amount: Field): Outcome {
+function podResourceName(amount: Field): Violations {
   const { name } = amount;
   return (
     !['cpu', 'memory'].includes(name) &&
@@ -110,7 +108,7 @@ function podResourceName(amount: Field): Outcome {
   );
 }
 
-function wholeUnits(amount: Field): Outcome {
+function wholeUnits(amount: Field): Violations {
   const { name } = amount;
   if (isExtendedResource(name))
     return (quantityIn(amount)?.exponent ?? 0) < 0 && amount.problem(`${name} must be a whole number`);
@@ -126,7 +124,7 @@ function billionths(amount: Quantity | undefined): bigint {
   return amount && amount.exponent < 30 ? inUnitsOf(amount, -9) : 0n;
 }
 
-function withinLimit(request: Field): Outcome {
+function withinLimit(request: Field): Violations {
   const { name } = request;
   const limitField = request.parent!.parent!.at('limits', name);
   const isExact = !canOvercommit(name);
@@ -152,7 +150,7 @@ function podAbove(amount: Field): Field {
 }
 
 /** Sidecars keep running beside whatever starts after them; other init containers run alone. */
-function coversRequests(request: Field): Outcome {
+function coversRequests(request: Field): Violations {
   const pod = podAbove(request);
   const available = billionths(quantityIn(request));
   let running = 0n;
@@ -165,7 +163,7 @@ function coversRequests(request: Field): Outcome {
   return false;
 }
 
-function coversLimits(podLimit: Field): Outcome {
+function coversLimits(podLimit: Field): Violations {
   const most = quantityIn(podLimit);
   return podAbove(podLimit)
     .at('containers')

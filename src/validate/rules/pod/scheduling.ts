@@ -1,74 +1,65 @@
 import { all, atLeast, between, forbidden, since, unique } from '../checks.ts';
 import type { Field } from '../field.ts';
 import { dnsLabel, dnsSubdomain, labelValue, named, qualifiedName } from '../names.ts';
-import { on, type Outcome, type Rule } from '../rule.ts';
+import { on, rule, type Violations, type Rule } from '../rule.ts';
 import { inPodsOnly } from './parts.ts';
 
 export const POD_SCHEDULING_RULES: Rule[] = [
-  {
-    id: 'toleration',
-    checks: {
-      'core.v1.Toleration': toleration,
-      'core.v1.Toleration key': named(qualifiedName),
-    },
-  },
-  {
-    id: 'affinity',
-    checks: {
-      ...on(['core.v1.PreferredSchedulingTerm weight', 'core.v1.WeightedPodAffinityTerm weight'], between(1, 100)),
-      'core.v1.PodAffinityTerm topologyKey': named(qualifiedName),
-      'core.v1.PodAffinityTerm namespaces[]': named(dnsLabel),
-      ...on(
-        ['core.v1.PodAffinityTerm matchLabelKeys', 'core.v1.PodAffinityTerm mismatchLabelKeys'],
-        since(31, labelKeys),
-      ),
-      'core.v1.PodAffinityTerm': since(31, (term) => {
+  rule('toleration', [on('core.v1.Toleration', toleration), on('core.v1.Toleration key', named(qualifiedName))]),
+  rule('affinity', [
+    on(['core.v1.PreferredSchedulingTerm weight', 'core.v1.WeightedPodAffinityTerm weight'], between(1, 100)),
+    on('core.v1.PodAffinityTerm topologyKey', named(qualifiedName)),
+    on('core.v1.PodAffinityTerm namespaces[]', named(dnsLabel)),
+    on(['core.v1.PodAffinityTerm matchLabelKeys', 'core.v1.PodAffinityTerm mismatchLabelKeys'], since(31, labelKeys)),
+    on(
+      'core.v1.PodAffinityTerm',
+      since(31, (term) => {
         const mismatched = new Set(term.at('mismatchLabelKeys').items.map(({ text }) => text));
         return term
           .at('matchLabelKeys')
           .items.map((key) => mismatched.has(key.text) && key.problem(`${key.text} is in mismatchLabelKeys too`));
       }),
-    },
-  },
-  {
-    id: 'topology-spread',
-    checks: {
-      ...on(['core.v1.TopologySpreadConstraint maxSkew', 'core.v1.TopologySpreadConstraint minDomains'], atLeast(1)),
-      'core.v1.TopologySpreadConstraint': (constraint) =>
+    ),
+  ]),
+  rule('topology-spread', [
+    on(['core.v1.TopologySpreadConstraint maxSkew', 'core.v1.TopologySpreadConstraint minDomains'], atLeast(1)),
+    on(
+      'core.v1.TopologySpreadConstraint',
+      (constraint) =>
         constraint.at('whenUnsatisfiable').text === 'ScheduleAnyway' &&
         forbidden('unless whenUnsatisfiable is DoNotSchedule')(constraint.at('minDomains')),
-      'core.v1.TopologySpreadConstraint matchLabelKeys': all(labelKeys, notInSelector),
-      'core.v1.PodSpec topologySpreadConstraints': (constraints) => {
-        const seen = new Set<string>();
-        return constraints.items.map((constraint) => {
-          const pair = `${constraint.at('topologyKey').text} and ${constraint.at('whenUnsatisfiable').text}`;
-          if (seen.has(pair)) return constraint.at('topologyKey').problem(`there is already a constraint with ${pair}`);
-          seen.add(pair);
-          return false;
-        });
-      },
-    },
-  },
-  {
-    id: 'pod-gate',
-    checks: {
-      ...on(['core.v1.PodReadinessGate conditionType', 'core.v1.PodSchedulingGate name'], named(qualifiedName)),
-      'core.v1.PodSpec schedulingGates': all(
+    ),
+    on('core.v1.TopologySpreadConstraint matchLabelKeys', all(labelKeys, notInSelector)),
+    on('core.v1.PodSpec topologySpreadConstraints', (constraints) => {
+      const seen = new Set<string>();
+      return constraints.items.map((constraint) => {
+        const pair = `${constraint.at('topologyKey').text} and ${constraint.at('whenUnsatisfiable').text}`;
+        if (seen.has(pair)) return constraint.at('topologyKey').problem(`there is already a constraint with ${pair}`);
+        seen.add(pair);
+        return false;
+      });
+    }),
+  ]),
+  rule('pod-gate', [
+    on(['core.v1.PodReadinessGate conditionType', 'core.v1.PodSchedulingGate name'], named(qualifiedName)),
+    on(
+      'core.v1.PodSpec schedulingGates',
+      all(
         unique('name'),
         inPodsOnly((gates) => forbidden('while the pod has schedulingGates')(gates.parent!.at('nodeName'))),
       ),
-    },
-  },
-  {
-    id: 'pod-reference',
-    checks: {
-      ...on(
-        ['serviceAccountName', 'nodeName', 'priorityClassName', 'runtimeClassName'].map(
-          (key) => `core.v1.PodSpec ${key}`,
-        ),
-        named(dnsSubdomain),
+    ),
+  ]),
+  rule('pod-reference', [
+    on(
+      ['serviceAccountName', 'nodeName', 'priorityClassName', 'runtimeClassName'].map(
+        (key) => `core.v1.PodSpec ${key}`,
       ),
-      'core.v1.PodSpec': (pod) =>
+      named(dnsSubdomain),
+    ),
+    on(
+      'core.v1.PodSpec',
+      (pod) =>
         (pod.has('priority') || pod.has('preemptionPolicy')) &&
         !pod.has('priorityClassName') &&
         [pod.at('priority'), pod.at('preemptionPolicy')]
@@ -79,15 +70,12 @@ export const POD_SCHEDULING_RULES: Rule[] = [
               'set priorityClassName instead',
             ),
           ),
-    },
-  },
-  {
-    id: 'pod-deadline',
-    checks: { 'core.v1.PodSpec activeDeadlineSeconds': between(1, 2 ** 31 - 1) },
-  },
+    ),
+  ]),
+  rule('pod-deadline', [on('core.v1.PodSpec activeDeadlineSeconds', between(1, 2 ** 31 - 1))]),
 ];
 
-function toleration(field: Field): Outcome {
+function toleration(field: Field): Violations {
   const operator = field.at('operator');
   const value = field.at('value');
   return [
@@ -101,13 +89,13 @@ function toleration(field: Field): Outcome {
   ];
 }
 
-function labelKeys(keys: Field): Outcome {
+function labelKeys(keys: Field): Violations {
   return keys.parent!.at('labelSelector').isSet
     ? keys.items.map(named(qualifiedName))
     : forbidden('without a labelSelector', 'add a labelSelector')(keys);
 }
 
-function notInSelector(keys: Field): Outcome {
+function notInSelector(keys: Field): Violations {
   const selector = keys.parent!.at('labelSelector');
   const selected = new Set([
     ...selector.at('matchLabels').entries.map(({ name }) => name),

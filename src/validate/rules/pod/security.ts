@@ -1,7 +1,7 @@
 import { between, forbidden, isEmpty, oneOf, required, since, unique } from '../checks.ts';
 import type { Field } from '../field.ts';
 import { dnsSubdomain, named, type NameForm } from '../names.ts';
-import { on, type Check, type Outcome, type Rule } from '../rule.ts';
+import { on, rule, type Check, type Violations, type Rule } from '../rule.ts';
 import { containersOf, descendingPath, inContainers } from './parts.ts';
 
 const IDS = [
@@ -38,78 +38,69 @@ const localProfile: Check = (profile) =>
     : forbidden('unless type is Localhost')(profile.at('localhostProfile'));
 
 export const SECURITY_RULES: Rule[] = [
-  {
-    id: 'user-id',
-    checks: on(IDS, between(0, 2 ** 31 - 1)),
-  },
-  {
-    id: 'privilege-escalation',
-    checks: {
-      'core.v1.SecurityContext': (context) =>
+  rule('user-id', [on(IDS, between(0, 2 ** 31 - 1))]),
+  rule('privilege-escalation', [
+    on(
+      'core.v1.SecurityContext',
+      (context) =>
         context.at('allowPrivilegeEscalation').value === false &&
         [context.at('privileged'), ...context.at('capabilities', 'add').items]
           .filter(({ value }) => value === true || value === 'CAP_SYS_ADMIN')
           .map((it) =>
             it.problem(`${it.text || it.name} contradicts allowPrivilegeEscalation: false`, 'remove one of them'),
           ),
-    },
-  },
-  {
-    id: 'security-profile',
-    checks: {
-      ...on(['core.v1.SeccompProfile', 'core.v1.AppArmorProfile'], localProfile),
-      'core.v1.SeccompProfile localhostProfile': descendingPath,
-      'core.v1.AppArmorProfile localhostProfile': (name) =>
+    ),
+  ]),
+  rule('security-profile', [
+    on(['core.v1.SeccompProfile', 'core.v1.AppArmorProfile'], localProfile),
+    on('core.v1.SeccompProfile localhostProfile', descendingPath),
+    on(
+      'core.v1.AppArmorProfile localhostProfile',
+      (name) =>
         !/^\S(.*\S)?$/s.test(name.text) &&
         name.problem('localhostProfile cannot be empty, or have white space around it'),
-      'core.v1.PodSecurityContext seLinuxChangePolicy': since(33, (policy) =>
+    ),
+    on(
+      'core.v1.PodSecurityContext seLinuxChangePolicy',
+      since(33, (policy) =>
         policy.text === 'MountOption'
           ? policy.doubt('MountOption needs the SELinuxMount feature gate', 'remove it, or use Recursive')
           : oneOf('Recursive')(policy),
       ),
-    },
-  },
-  {
-    id: 'sysctl',
-    checks: {
-      'core.v1.Sysctl name': named(sysctlName),
-      'core.v1.PodSpec securityContext.sysctls': (sysctls) => {
-        const pod = sysctls.parent!.parent!;
-        const shared = (key: string, pattern: RegExp): Outcome =>
-          pod.at(key).value === true &&
-          sysctls.items
-            .map((sysctl) => sysctl.at('name'))
-            .map((name) => pattern.test(name.text) && name.problem(`${name.text} cannot be set when ${key} is true`));
-        return [unique('name')(sysctls), shared('hostNetwork', NETWORK_SYSCTL), shared('hostIPC', IPC_SYSCTL)];
-      },
-    },
-  },
-  {
-    id: 'host-namespaces',
-    checks: {
-      'core.v1.PodSpec': (pod) => [
-        pod.at('shareProcessNamespace').value === true && forbidden('beside shareProcessNamespace')(pod.at('hostPID')),
-        since(33, userNamespace)(pod),
-      ],
-    },
-  },
-  {
-    id: 'pod-os',
-    checks: { 'core.v1.PodOS name': oneOf('linux', 'windows'), 'core.v1.PodSpec os': foreignFields },
-  },
-  {
-    id: 'windows-options',
-    checks: {
-      'core.v1.WindowsSecurityContextOptions gmsaCredentialSpecName': named(dnsSubdomain),
-      'core.v1.WindowsSecurityContextOptions runAsUserName': (user) =>
+    ),
+  ]),
+  rule('sysctl', [
+    on('core.v1.Sysctl name', named(sysctlName)),
+    on('core.v1.PodSpec securityContext.sysctls', (sysctls) => {
+      const pod = sysctls.parent!.parent!;
+      const shared = (key: string, pattern: RegExp): Violations =>
+        pod.at(key).value === true &&
+        sysctls.items
+          .map((sysctl) => sysctl.at('name'))
+          .map((name) => pattern.test(name.text) && name.problem(`${name.text} cannot be set when ${key} is true`));
+      return [unique('name')(sysctls), shared('hostNetwork', NETWORK_SYSCTL), shared('hostIPC', IPC_SYSCTL)];
+    }),
+  ]),
+  rule('host-namespaces', [
+    on('core.v1.PodSpec', (pod) => [
+      pod.at('shareProcessNamespace').value === true && forbidden('beside shareProcessNamespace')(pod.at('hostPID')),
+      since(33, userNamespace)(pod),
+    ]),
+  ]),
+  rule('pod-os', [on('core.v1.PodOS name', oneOf('linux', 'windows')), on('core.v1.PodSpec os', foreignFields)]),
+  rule('windows-options', [
+    on('core.v1.WindowsSecurityContextOptions gmsaCredentialSpecName', named(dnsSubdomain)),
+    on(
+      'core.v1.WindowsSecurityContextOptions runAsUserName',
+      (user) =>
         !/^([^\\\p{Cc}]*\\)?(?![. ]+$)[^"/\\:;|=,+*?<>@[\]\p{Cc}]{1,104}$/u.test(user.text) &&
         user.problem('runAsUserName is not a Windows user name', String.raw`write USER or DOMAIN\USER`),
-      'core.v1.PodSpec': hostProcesses,
-    },
-  },
+    ),
+    on('core.v1.PodSpec', hostProcesses),
+  ]),
 ];
 
-function userNamespace(pod: Field): Outcome {
+function userNamespace(pod: Field): Violations {
   if (pod.at('hostUsers').value === false) {
     return ['hostNetwork', 'hostPID', 'hostIPC'].map((key) => forbidden('when hostUsers is false')(pod.at(key)));
   }
@@ -118,7 +109,7 @@ function userNamespace(pod: Field): Outcome {
     .map((it) => it.text === 'Unmasked' && it.problem('procMount can be Unmasked only when hostUsers is false'));
 }
 
-function foreignFields(os: Field): Outcome {
+function foreignFields(os: Field): Violations {
   const pod = os.parent!;
   const name = os.at('name').text;
   const keys = FOREIGN_FIELDS.get(name) ?? [];
@@ -127,7 +118,7 @@ function foreignFields(os: Field): Outcome {
   return fields.map(forbidden(`when os.name is ${name}`));
 }
 
-function hostProcesses(pod: Field): Outcome {
+function hostProcesses(pod: Field): Violations {
   const hasOptions = (context: Field): boolean => context.has('windowsOptions');
   if (!hasOptions(pod.at('securityContext')) && !inContainers(pod, 'securityContext').some(hasOptions)) return false;
   const flagOf = (owner: Field): Field => owner.at('securityContext', 'windowsOptions', 'hostProcess');

@@ -14,7 +14,7 @@ import {
 import type { Field } from '../field.ts';
 import { dnsLabel, dnsSubdomain, named } from '../names.ts';
 import { notNegative } from '../resource-names.ts';
-import { on, type Check, type Outcome, type Rule } from '../rule.ts';
+import { on, rule, type Check, type Violations, type Rule } from '../rule.ts';
 import { driverName, ISCSI_NAME } from '../storage.ts';
 import { descendingPath, noBacksteps } from './parts.ts';
 
@@ -32,107 +32,105 @@ const oneSource: Check = (owner) =>
   atMostOne(...owner.entries.map(({ name }) => name).filter((key) => key !== 'name'))(owner);
 
 export const VOLUME_RULES: Rule[] = [
-  {
-    id: 'volume-name',
-    checks: { 'core.v1.Volume name': named(dnsLabel), 'core.v1.PodSpec volumes': unique('name') },
-  },
-  {
-    id: 'volume-source',
-    checks: {
-      'core.v1.Volume': unlessGated(['image'], oneSource),
-      'core.v1.Volume configMap': required('name'),
-      'core.v1.Volume secret': required('secretName'),
-      'core.v1.Volume emptyDir.sizeLimit': notNegative,
-      'core.v1.Volume hostPath.path': noBacksteps,
-      'core.v1.Volume gitRepo.directory': descendingPath,
-      'core.v1.DownwardAPIVolumeFile': exactlyOne('fieldRef', 'resourceFieldRef'),
-    },
-  },
-  {
-    id: 'volume-file',
-    checks: {
-      ...on(['core.v1.KeyToPath path', 'core.v1.DownwardAPIVolumeFile path'], filePath),
-      'core.v1.ServiceAccountTokenProjection path': since(30, filePath),
-      ...on(MODES, fileMode),
-    },
-  },
-  {
-    id: 'projected-volume',
-    checks: {
-      'core.v1.VolumeProjection': unlessGated(['clusterTrustBundle', 'podCertificate'], oneSource),
-      ...on(['core.v1.VolumeProjection configMap', 'core.v1.VolumeProjection secret'], required('name')),
-      'core.v1.ServiceAccountTokenProjection expirationSeconds': between(600, 2 ** 32),
-      'core.v1.ProjectedVolumeSource sources': (sources) =>
-        repeats(
-          sources.items
-            .flatMap((source) => ['configMap', 'secret', 'downwardAPI'].flatMap((key) => source.at(key, 'items').items))
-            .map((item) => item.at('path')),
-        ),
-    },
-  },
-  {
-    id: 'ephemeral-volume',
-    checks: {
-      'core.v1.EphemeralVolumeSource': required('volumeClaimTemplate'),
-      'core.v1.PersistentVolumeClaimTemplate metadata': (metadata) =>
-        metadata.entries
-          .filter(({ name }) => name !== 'labels' && name !== 'annotations')
-          .map(forbidden("in an ephemeral volume's template")),
-    },
-  },
-  {
-    id: 'volume-driver',
-    checks: {
-      'core.v1.Volume nfs.path': (path) =>
-        !path.text.startsWith('/') && path.problem('path must be absolute', 'start it with "/"'),
-      'core.v1.Volume csi.driver': named(driverName),
-      'core.v1.Volume csi.nodePublishSecretRef': all(required('name'), (it) => named(dnsSubdomain)(it.at('name'))),
-      'core.v1.Volume cinder.secretRef': required('name'),
-      ...on(
-        [
-          'core.v1.Volume awsElasticBlockStore.partition',
-          'core.v1.Volume gcePersistentDisk.partition',
-          'core.v1.Volume iscsi.lun',
-          'core.v1.Volume fc.lun',
-        ],
-        between(0, 255),
+  rule('volume-name', [on('core.v1.Volume name', named(dnsLabel)), on('core.v1.PodSpec volumes', unique('name'))]),
+  rule('volume-source', [
+    on('core.v1.Volume', unlessGated(['image'], oneSource)),
+    on('core.v1.Volume configMap', required('name')),
+    on('core.v1.Volume secret', required('secretName')),
+    on('core.v1.Volume emptyDir.sizeLimit', notNegative),
+    on('core.v1.Volume hostPath.path', noBacksteps),
+    on('core.v1.Volume gitRepo.directory', descendingPath),
+    on('core.v1.DownwardAPIVolumeFile', exactlyOne('fieldRef', 'resourceFieldRef')),
+  ]),
+  rule('volume-file', [
+    on(['core.v1.KeyToPath path', 'core.v1.DownwardAPIVolumeFile path'], filePath),
+    on('core.v1.ServiceAccountTokenProjection path', since(30, filePath)),
+    on(MODES, fileMode),
+  ]),
+  rule('projected-volume', [
+    on('core.v1.VolumeProjection', unlessGated(['clusterTrustBundle', 'podCertificate'], oneSource)),
+    on(['core.v1.VolumeProjection configMap', 'core.v1.VolumeProjection secret'], required('name')),
+    on('core.v1.ServiceAccountTokenProjection expirationSeconds', between(600, 2 ** 32)),
+    on('core.v1.ProjectedVolumeSource sources', (sources) =>
+      repeats(
+        sources.items
+          .flatMap((source) => ['configMap', 'secret', 'downwardAPI'].flatMap((key) => source.at(key, 'items').items))
+          .map((item) => item.at('path')),
       ),
-      'core.v1.Volume iscsi': (iscsi) =>
+    ),
+  ]),
+  rule('ephemeral-volume', [
+    on('core.v1.EphemeralVolumeSource', required('volumeClaimTemplate')),
+    on('core.v1.PersistentVolumeClaimTemplate metadata', (metadata) =>
+      metadata.entries
+        .filter(({ name }) => name !== 'labels' && name !== 'annotations')
+        .map(forbidden("in an ephemeral volume's template")),
+    ),
+  ]),
+  rule('volume-driver', [
+    on(
+      'core.v1.Volume nfs.path',
+      (path) => !path.text.startsWith('/') && path.problem('path must be absolute', 'start it with "/"'),
+    ),
+    on('core.v1.Volume csi.driver', named(driverName)),
+    on(
+      'core.v1.Volume csi.nodePublishSecretRef',
+      all(required('name'), (it) => named(dnsSubdomain)(it.at('name'))),
+    ),
+    on('core.v1.Volume cinder.secretRef', required('name')),
+    on(
+      [
+        'core.v1.Volume awsElasticBlockStore.partition',
+        'core.v1.Volume gcePersistentDisk.partition',
+        'core.v1.Volume iscsi.lun',
+        'core.v1.Volume fc.lun',
+      ],
+      between(0, 255),
+    ),
+    on(
+      'core.v1.Volume iscsi',
+      (iscsi) =>
         (iscsi.at('chapAuthDiscovery').isSet || iscsi.at('chapAuthSession').isSet) && required('secretRef')(iscsi),
-      ...on(['core.v1.Volume iscsi.iqn', 'core.v1.Volume iscsi.initiatorName'], iscsiName),
-      'core.v1.Volume fc': all(
-        exactlyOne('targetWWNs', 'wwids'),
-        (fc) => fc.at('targetWWNs').isSet && required('lun')(fc),
-      ),
-      'core.v1.Volume flocker': exactlyOne('datasetName', 'datasetUUID'),
-      'core.v1.Volume azureDisk': azureDiskUri,
-      'core.v1.Volume flexVolume.options.*': (option) =>
+    ),
+    on(['core.v1.Volume iscsi.iqn', 'core.v1.Volume iscsi.initiatorName'], iscsiName),
+    on(
+      'core.v1.Volume fc',
+      all(exactlyOne('targetWWNs', 'wwids'), (fc) => fc.at('targetWWNs').isSet && required('lun')(fc)),
+    ),
+    on('core.v1.Volume flocker', exactlyOne('datasetName', 'datasetUUID')),
+    on('core.v1.Volume azureDisk', azureDiskUri),
+    on(
+      'core.v1.Volume flexVolume.options.*',
+      (option) =>
         /^([^/]*\.)?(kubernetes|k8s)\.io(\/|$)/i.test(option.name) &&
         option.keyProblem('options under kubernetes.io and k8s.io are reserved'),
-      'core.v1.Volume quobyte.registry': (registry) =>
+    ),
+    on(
+      'core.v1.Volume quobyte.registry',
+      (registry) =>
         !registry.text.split(',').every((address) => address.includes(':')) &&
         registry.problem('registry must be host:port pairs, joined by commas'),
-      'core.v1.Volume scaleIO': required('volumeName'),
-      'core.v1.Volume storageos': required('volumeName'),
-      ...on(['core.v1.Volume storageos.volumeName', 'core.v1.Volume storageos.volumeNamespace'], named(dnsLabel)),
-    },
-  },
+    ),
+    on('core.v1.Volume scaleIO', required('volumeName')),
+    on('core.v1.Volume storageos', required('volumeName')),
+    on(['core.v1.Volume storageos.volumeName', 'core.v1.Volume storageos.volumeNamespace'], named(dnsLabel)),
+  ]),
 ];
 
-function fileMode(mode: Field): Outcome {
+function fileMode(mode: Field): Violations {
   if ((mode.number ?? 0) <= 0o777) return atLeast(0)(mode);
   const hint = /^[0-7]{3}$/.test(String(mode.number)) ? `did you mean 0${mode.number}, in octal?` : undefined;
   return mode.problem(`${mode.name} ${mode.number} is above 0777, which is 511 in decimal`, hint);
 }
 
-function iscsiName(name: Field): Outcome {
+function iscsiName(name: Field): Violations {
   return (
     !ISCSI_NAME.test(name.text) &&
     name.problem(`${name.name} is not an iSCSI name`, 'write it as in iqn.2001-04.com.example:disk1')
   );
 }
 
-function azureDiskUri(disk: Field): Outcome {
+function azureDiskUri(disk: Field): Violations {
   const kind = disk.at('kind').text;
   const start = kind === 'Managed' ? '/subscriptions/' : 'https://';
   const uri = disk.at('diskURI');
