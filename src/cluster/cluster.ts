@@ -1,14 +1,15 @@
 import { groupKindOf, groupOf, type KubeObject } from '../kube/object.ts';
 import { isObject } from '../util/json.ts';
-import { Discovery, type Resource, type Served } from './discovery.ts';
-import { dryRun, type Verdict, type Write } from './dry-run.ts';
+import { Discovery, type Resource, type DiscoveredResources } from './discovery.ts';
+import { dryRun, type DryRunResult, type Write } from './dry-run.ts';
+import { findTarget, type TargetOptions } from './kubeconfig.ts';
 import { list, type ListOptions } from './list.ts';
 import { describePath, isPathSegment, pathOf } from './paths.ts';
-import type { Transport } from './transport.ts';
+import { Transport, type TransportOptions } from './transport.ts';
 
 /**
  * A cluster that can be read but not changed. `undefined` always means that the server said "there is none":
- * whatever it refused or failed to say is a ClusterError.
+ * a refused or failed request throws a ClusterError.
  */
 export class Cluster {
   /** The context's namespace, for objects that name none. */
@@ -36,7 +37,7 @@ export class Cluster {
     return (body as KubeObject).metadata.uid!;
   }
 
-  /** Every registered API version, also those that are failing. */
+  /** Every registered API version, including those that are unavailable. */
   apiVersions(): Promise<string[]> {
     return this.#discovery.apiVersions();
   }
@@ -57,8 +58,8 @@ export class Cluster {
   }
 
   /** Every kind that can be listed, once, in its preferred version. */
-  async listableResources(): Promise<Served> {
-    const { resources, failed } = await this.#discovery.everything();
+  async listableResources(): Promise<DiscoveredResources> {
+    const { resources, failed } = await this.#discovery.allResources();
     const preferred = new Map<string, Resource>();
     for (const resource of resources) {
       const key = groupKindOf(resource);
@@ -84,12 +85,21 @@ export class Cluster {
     return list(this.#transport, resource, options);
   }
 
-  /** What the server would make of a write. It needs the right to write, and stores nothing. */
-  dryRun(resource: Resource, write: Write): Promise<Verdict> {
+  /** A server-side dry run. It needs the right to write, and stores nothing. */
+  dryRun(resource: Resource, write: Write): Promise<DryRunResult> {
     return dryRun(this.#transport, resource, write.object.metadata.namespace || this.namespace, write);
   }
 
   close(): void {
     this.#transport.close();
   }
+}
+
+/**
+ * The cluster that kubectl would use with the same flags and environment. Close it when done.
+ * It connects lazily, so an unreachable cluster fails the first request.
+ */
+export async function connect(options: TargetOptions & TransportOptions): Promise<Cluster> {
+  const target = findTarget(options);
+  return new Cluster(new Transport(target, options), target.namespace);
 }

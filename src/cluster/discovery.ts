@@ -1,4 +1,4 @@
-// What a cluster serves. An API that cannot be asked is an error for those who need it, never an absence.
+// What a cluster serves. An unavailable API is an error for callers that need it, and never counts as absent.
 import { groupOf } from '../kube/object.ts';
 import type { JsonObject } from '../util/json.ts';
 import { ClusterError, hasStatus } from './errors.ts';
@@ -13,7 +13,7 @@ export interface Resource {
   verbs: readonly string[];
 }
 
-export interface Served {
+export interface DiscoveredResources {
   resources: Resource[];
   /** The API versions that are registered but did not say what they serve. */
   failed: { apiVersion: string; error: ClusterError }[];
@@ -34,12 +34,12 @@ interface AggregatedResource {
   verbs?: string[];
 }
 
-interface PlainGroup {
+interface LegacyGroup {
   preferredVersion?: { groupVersion: string };
   versions: { groupVersion: string }[];
 }
 
-type IndexPage = { items?: AggregatedGroup[]; groups?: PlainGroup[]; versions?: string[] };
+type IndexPage = { items?: AggregatedGroup[]; groups?: LegacyGroup[]; versions?: string[] };
 type ResourcePage = { resources?: { name: string; kind: string; namespaced: boolean; verbs?: string[] }[] };
 
 const AGGREGATED = ['v2', 'v2beta1'].map(
@@ -77,9 +77,9 @@ export class Discovery {
     return resources;
   }
 
-  async everything(): Promise<Served> {
+  async allResources(): Promise<DiscoveredResources> {
     const parts = await Promise.all(
-      (await this.apiVersions()).map(async (apiVersion): Promise<Served> => {
+      (await this.apiVersions()).map(async (apiVersion): Promise<DiscoveredResources> => {
         try {
           return { resources: await this.resourcesOf(apiVersion), failed: [] };
         } catch (error) {
@@ -99,8 +99,8 @@ export class Discovery {
     return this.#index;
   }
 
-  async #readResources(apiVersion: string, once: boolean): Promise<Resource[]> {
-    const request = { purpose: `find out what ${apiVersion} serves`, path: apiPath(apiVersion), once };
+  async #readResources(apiVersion: string, noRetry: boolean): Promise<Resource[]> {
+    const request = { purpose: `find out what ${apiVersion} serves`, path: apiPath(apiVersion), noRetry };
     const page: ResourcePage = await this.#transport.read(
       request,
       ({ kind, resources }) =>
@@ -136,13 +136,13 @@ function indexEntries({ items, groups, versions }: IndexPage): IndexEntry[] {
 function aggregatedEntries({ metadata, versions }: AggregatedGroup): IndexEntry[] {
   return (versions ?? []).map(({ version, freshness, resources }) => {
     const apiVersion = metadata.name ? `${metadata.name}/${version}` : version;
-    // A stale entry may lack kinds that exist, so that API is asked directly. Only once: the server has just failed to.
+    // A stale entry may lack kinds that exist, so that API is asked directly. No retries: the server just failed to reach it.
     if (freshness === 'Stale') return [apiVersion, 'stale'];
     const served = (resources ?? []).flatMap(({ resource: plural, responseKind, scope, verbs }) => {
       const kind = responseKind?.kind;
       return kind ? [{ apiVersion, kind, plural, namespaced: scope === 'Namespaced', verbs: verbs ?? [] }] : [];
     });
-    // The core API is never empty, so it is asked directly.
+    // The core API is never empty, so an empty entry is read from its own endpoint.
     return [apiVersion, apiVersion === 'v1' && served.length === 0 ? undefined : Promise.resolve(served)];
   });
 }

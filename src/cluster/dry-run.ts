@@ -9,8 +9,8 @@ export type Write =
   | { verb: 'create' | 'apply'; object: KubeObject; fieldManager: string }
   | { verb: 'merge' | 'strategic-merge'; object: KubeObject; fieldManager: string; patch: JsonObject };
 
-/** The server's words may quote what it was sent, a Secret's values too: mask them before they are shown. */
-export type Verdict =
+/** The server's messages may quote a Secret's values: mask them before they are shown. */
+export type DryRunResult =
   | { accepted: true; object: KubeObject; warnings: string[] }
   | { accepted: false; status: number; reason: string; message: string; causes: Cause[]; warnings: string[] };
 
@@ -34,7 +34,7 @@ export async function dryRun(
   resource: Resource,
   namespace: string,
   write: Write,
-): Promise<Verdict> {
+): Promise<DryRunResult> {
   const { verb, object, fieldManager } = write;
   const { name } = object.metadata;
   const request: Request = {
@@ -52,14 +52,14 @@ export async function dryRun(
   if (status < 300 && isObject(body?.metadata) && body.kind === resource.kind) {
     return { accepted: true, object: body as KubeObject, warnings };
   }
-  // Errors are not masked, and only a refusal of the user is sure to quote nothing of a Secret.
+  // Of the errors about a Secret, only a 403 is sure to quote none of its values.
   const isQuotable = resource.kind !== 'Secret' || status === 403;
   if (!isRejection(reply)) throw transport.failure(request, isQuotable ? reply : { status, body: undefined });
   const { reason = '', message = '', details }: Status = body ?? {};
   return { accepted: false, status, reason, message, causes: details?.causes ?? [], warnings };
 }
 
-/** Whether the server judged the object, rather than the user or its own health. */
+/** Whether the server rejected the object itself, as opposed to refusing the user or failing. */
 function isRejection({ status, body }: Reply): boolean {
   if (body?.kind !== 'Status' || typeof body.message !== 'string') return false;
   if (body.message.includes('denied the request')) return true;

@@ -18,19 +18,19 @@ export function hasStatus(error: unknown, ...statuses: number[]): error is Clust
   return error instanceof ClusterError && error.status !== undefined && statuses.includes(error.status);
 }
 
-const LONGEST_QUOTE = 500;
+const MAX_QUOTE_LENGTH = 500;
 
-/** Another program's words, made fit for one line of a message. */
+/** Another program's output, shortened to one line. */
 export function oneLine(text: string): string {
   const line = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
-  return line.length > LONGEST_QUOTE ? `${line.slice(0, LONGEST_QUOTE)}…` : line;
+  return line.length > MAX_QUOTE_LENGTH ? `${line.slice(0, MAX_QUOTE_LENGTH)}…` : line;
 }
 
 /** The server answered `purpose` ("list pods in shop") with an error. */
-export function refusalError(target: Target, purpose: string, status: number, detail?: string): ClusterError {
+export function statusError(target: Target, purpose: string, status: number, detail?: string): ClusterError {
   const [cause, hint] = explainStatus(target, status);
-  const said = detail && status !== 401 ? `: ${oneLine(detail)}` : '';
-  return new ClusterError(`cannot ${purpose}: ${cause} (HTTP ${status})${said}`, hint, status);
+  const quote = detail && status !== 401 ? `: ${oneLine(detail)}` : '';
+  return new ClusterError(`cannot ${purpose}: ${cause} (HTTP ${status})${quote}`, hint, status);
 }
 
 function explainStatus({ label, server }: Target, status: number): [cause: string, hint: string] {
@@ -44,7 +44,7 @@ function explainStatus({ label, server }: Target, status: number): [cause: strin
 }
 
 /** A reply that no API server would give, such as a login page. */
-export function strangeReplyError({ label, server }: Target, purpose: string): ClusterError {
+export function unexpectedReplyError({ label, server }: Target, purpose: string): ClusterError {
   const message = `cannot ${purpose}: ${server.origin} does not answer as a Kubernetes API server does`;
   return new ClusterError(message, checkServer(label));
 }
@@ -53,7 +53,7 @@ function checkServer(label: string): string {
   return `check that the server of ${label} is the API server's address`;
 }
 
-/** No whole reply came. */
+/** The connection failed, or the reply was incomplete. */
 export function connectionError({ label, server }: Target, proxy: URL | undefined, error: Error): ClusterError {
   // With several addresses for a name, Node reports each one's failure.
   const first = (error instanceof AggregateError ? error.errors[0] : error) as Error & {
@@ -78,7 +78,7 @@ export function connectionError({ label, server }: Target, proxy: URL | undefine
   return new ClusterError(`cannot reach ${where}: ${oneLine(cause)}`, hint);
 }
 
-/** For a list of one kind among many. Its failure must not hide the rest, but a cluster that has stopped answering is no answer. */
+/** Undefined if the server answers with an error, so that other kinds can still be read. A 401 or no reply still throws. */
 export async function unlessRefused<T>(read: Promise<T>): Promise<T | undefined> {
   try {
     return await read;

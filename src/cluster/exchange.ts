@@ -23,7 +23,7 @@ export interface RawReply {
 const MAX_REPLY_MIB = Math.min(256, (2 * capacity('fileBytes')) / MIB);
 const MAX_REPLY_BYTES = MAX_REPLY_MIB * MIB;
 const TOO_LARGE = `its reply is larger than ${MAX_REPLY_MIB} MiB`;
-/** A whole reply may take this many times as long as a silence, so that one that drips ends too. */
+/** The deadline for a whole reply, as a multiple of the idle timeout. It stops a reply that trickles in. */
 const DEADLINE_FACTOR = 4;
 
 export async function exchange(
@@ -33,24 +33,24 @@ export async function exchange(
 ): Promise<RawReply> {
   const send = url.protocol === 'https:' ? httpsRequest : httpRequest;
   const options = { method, agent: session.agent, headers: { ...session.headers, ...headers }, signal };
-  // `timeout` lets a proxy's agent give up on a tunnel that never opens, which is out of our reach.
+  // `timeout` lets a proxy's agent give up on a tunnel that never opens, which our own timers cannot close.
   const request = send(url, { ...options, timeout: timeoutMs });
-  let silence: NodeJS.Timeout | undefined;
+  let idle: NodeJS.Timeout | undefined;
   let deadline: NodeJS.Timeout | undefined;
   try {
     return await new Promise<RawReply>((resolve, reject) => {
-      silence = setTimeout(() => reject(new Error(`no answer for ${timeoutMs / 1000} s`)), timeoutMs);
+      idle = setTimeout(() => reject(new Error(`no answer for ${timeoutMs / 1000} s`)), timeoutMs);
       const deadlineMs = DEADLINE_FACTOR * timeoutMs;
       deadline = setTimeout(() => reject(new Error(`its reply did not end in ${deadlineMs / 1000} s`)), deadlineMs);
       request.on('error', reject);
-      request.on('response', (response) => void receive(response, () => silence?.refresh()).then(resolve, reject));
+      request.on('response', (response) => void receive(response, () => idle?.refresh()).then(resolve, reject));
       request.end(body);
     });
   } catch (error) {
     request.destroy();
     throw error;
   } finally {
-    clearTimeout(silence);
+    clearTimeout(idle);
     clearTimeout(deadline);
   }
 }

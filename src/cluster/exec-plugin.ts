@@ -48,20 +48,20 @@ export async function runExecPlugin(
     stdio: [interactive ? 'inherit' : 'ignore', 'pipe', stderr?.isTTY ? 'inherit' : 'pipe'],
     signal,
   });
-  let said = '';
-  child.stderr?.setEncoding('utf8').on('data', (part: string) => (stderr ? stderr.write(part) : (said += part)));
-  const giveUp = (): void => {
+  let messages = '';
+  child.stderr?.setEncoding('utf8').on('data', (part: string) => (stderr ? stderr.write(part) : (messages += part)));
+  const onTimeout = (): void => {
     child.emit('error', new Error(`it did not finish in ${UNATTENDED_TIMEOUT_MS / 1000} s`));
     child.stdout!.destroy();
     child.kill('SIGKILL');
   };
   // Someone at a terminal may take their time to log in.
-  const deadline = interactive || stderr?.isTTY ? undefined : setTimeout(giveUp, UNATTENDED_TIMEOUT_MS);
+  const deadline = interactive || stderr?.isTTY ? undefined : setTimeout(onTimeout, UNATTENDED_TIMEOUT_MS);
   let output: string;
   try {
     // Not 'close': a browser that the plugin started may hold its standard error for hours.
     const [printed, [code, killedBy]] = await Promise.all([text(child.stdout!), once(child, 'exit')]);
-    if (code !== 0) throw new Error(oneLine(said) || `it ended with ${killedBy ?? `exit code ${code}`}`);
+    if (code !== 0) throw new Error(oneLine(messages) || `it ended with ${killedBy ?? `exit code ${code}`}`);
     output = printed;
   } catch (error) {
     if (!('errno' in (error as Error))) throw failure(`failed: ${(error as Error).message}`);

@@ -86,24 +86,24 @@ function entriesOf(config: JsonObject, section: keyof typeof SHAPES, file: strin
     if (!isObject(item) || typeof item.name !== 'string') throw malformed();
     const entry = item[section] ?? {};
     if (!isObject(entry)) throw malformed();
-    const misfit = firstMisfit(entry, SHAPES[section], section);
-    if (misfit) throw new NoAnswerError(`${file}: in ${section} ${item.name}, ${misfit}`, REPAIR);
+    const typeError = firstTypeError(entry, SHAPES[section], section);
+    if (typeError) throw new NoAnswerError(`${file}: in ${section} ${item.name}, ${typeError}`, REPAIR);
     return [item.name, withAbsolutePaths(entry, dirname(file))];
   });
 }
 
-function firstMisfit(value: Json, shape: Shape, path: string): string | undefined {
+function firstTypeError(value: Json, shape: Shape, path: string): string | undefined {
   if (typeof shape !== 'object') return typeof value === typeof shape ? undefined : `${path} must be a ${typeof shape}`;
   if (Array.isArray(shape)) {
     if (!Array.isArray(value)) return `${path} must be a list`;
-    return value.map((item, index) => firstMisfit(item, shape[0], `${path}[${index}]`)).find(Boolean);
+    return value.map((item, index) => firstTypeError(item, shape[0], `${path}[${index}]`)).find(Boolean);
   }
   if (!isObject(value)) return `${path} must be a map`;
-  const misfits = Object.entries(value).map(([key, item]) => {
+  const errors = Object.entries(value).map(([key, item]) => {
     const expected = own(shape, key) ?? shape['*'];
-    return item === null || expected === undefined ? undefined : firstMisfit(item, expected, `${path}.${key}`);
+    return item === null || expected === undefined ? undefined : firstTypeError(item, expected, `${path}.${key}`);
   });
-  return misfits.find(Boolean);
+  return errors.find(Boolean);
 }
 
 /** A path is relative to the kubeconfig that holds it; a bare command is looked up on PATH. */

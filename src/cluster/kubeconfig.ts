@@ -15,7 +15,7 @@ export interface TargetOptions {
 }
 
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
-const MOST_NAMES_LISTED = 10;
+const MAX_NAMES_LISTED = 10;
 
 export function findTarget({ kubeconfig, context, env }: TargetOptions, serviceAccount = SERVICE_ACCOUNT): Target {
   if (kubeconfig) return selectContext([kubeconfig], context);
@@ -66,8 +66,8 @@ function merge<T>(configs: readonly Kubeconfig[], section: (config: Kubeconfig) 
 
 function choices(entries: Map<string, unknown>): string {
   const names = [...entries.keys()].sort();
-  const more = names.length > MOST_NAMES_LISTED ? ` and ${names.length - MOST_NAMES_LISTED} more` : '';
-  return `it has ${names.slice(0, MOST_NAMES_LISTED).join(', ') || 'none'}${more}`;
+  const more = names.length > MAX_NAMES_LISTED ? ` and ${names.length - MAX_NAMES_LISTED} more` : '';
+  return `it has ${names.slice(0, MAX_NAMES_LISTED).join(', ') || 'none'}${more}`;
 }
 
 function serverUrl(server: string | undefined, label: string): URL {

@@ -60,7 +60,7 @@ async function readPages(transport: Transport, resource: Resource, options: List
   return objects;
 }
 
-/** A page that hands back the token it was asked with would never end. */
+/** A page that returns the request's own continue token would make the list loop for ever. */
 function isPageAfter(token: string | undefined, { items, metadata }: JsonObject): boolean {
   if (token !== undefined && isObject(metadata) && metadata.continue === token) return false;
   return items === null || (Array.isArray(items) && items.every((item) => isObject(item) && isObject(item.metadata)));

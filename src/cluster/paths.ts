@@ -2,7 +2,7 @@ import { groupOf } from '../kube/object.ts';
 import { NoAnswerError } from '../util/errors.ts';
 import { apiPath, type Resource } from './discovery.ts';
 
-/** The server gives nothing a name that would change the meaning of a URL. */
+/** As `IsValidPathSegmentName` in Kubernetes: no object has a name that would change the meaning of a URL. */
 export function isPathSegment(name: string): boolean {
   return !/^\.{0,2}$|[/%\p{Cs}]/u.test(name);
 }

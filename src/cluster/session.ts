@@ -120,7 +120,7 @@ async function proxyAgent(
   tls: AgentOptions | undefined,
   env: Variables,
 ): Promise<HttpAgent> {
-  // The library brings its whole generated client with it, so only users of a proxy pay for it.
+  // The library brings its whole generated client with it, so it is loaded only for a proxy.
   const { KubeConfig } = await import('@kubernetes/client-node');
   const config = new KubeConfig();
   // Go leaves names to a SOCKS proxy to resolve, which this library does only for socks5h.

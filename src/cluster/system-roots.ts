@@ -35,7 +35,7 @@ function certificatesIn(file: string | undefined): string[] {
   return file ? ifReadable(() => readFileSync(file, 'latin1').match(pem) ?? []) : [];
 }
 
-/** Go also passes over what it cannot read. A missing authority shows as a certificate that cannot be trusted. */
+/** Go also skips what it cannot read. A missing authority shows as a certificate that cannot be trusted. */
 function ifReadable(read: () => string[]): string[] {
   try {
     return read();

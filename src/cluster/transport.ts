@@ -3,9 +3,8 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isObject, type JsonObject } from '../util/json.ts';
 import { parseJson, writeJson } from '../yaml/json-text.ts';
-import { type ClusterError, connectionError, refusalError, strangeReplyError } from './errors.ts';
+import { type ClusterError, connectionError, statusError, unexpectedReplyError } from './errors.ts';
 import { exchange, type Message, type RawReply } from './exchange.ts';
-import { limitConcurrency } from './limit.ts';
 import { retryDelay } from './retry.ts';
 import { openSession, type Session } from './session.ts';
 import type { SessionOptions, Target } from './target.ts';
@@ -16,8 +15,8 @@ export interface Request {
   path: string;
   query?: Readonly<Record<string, string | undefined>>;
   accept?: string;
-  /** It is expected to fail, so an error from the server is final. */
-  once?: boolean;
+  /** It is expected to fail, so it is not retried. */
+  noRetry?: boolean;
   /** Makes it the dry run of a write. Without this it is a GET. */
   write?: { method: 'POST' | 'PATCH'; contentType: string; body: JsonObject };
 }
@@ -40,7 +39,7 @@ const TIMEOUT_MS = 30_000;
 export class Transport {
   readonly #target: Target;
   readonly #options: TransportOptions;
-  readonly #inTurn = limitConcurrency(CONCURRENCY);
+  readonly #limited = limitConcurrency(CONCURRENCY);
   readonly #closing = new AbortController();
   readonly #opened: Session[] = [];
   #session: Promise<Session> | undefined;
@@ -51,16 +50,16 @@ export class Transport {
     setMaxListeners(0, this.#closing.signal);
   }
 
-  /** The server's last word, whatever its status. A request keeps its turn while it waits to retry. */
+  /** The final reply after any retries, whatever its status. A request holds its concurrency slot while it waits to retry. */
   send(request: Request): Promise<Reply> {
-    return this.#inTurn(async () => {
+    return this.#limited(async () => {
       const message = toMessage(request, this.#target);
       const session = (this.#session ??= this.#open());
-      let reply = await this.#persist(message, await session, request.once);
+      let reply = await this.#sendWithRetries(message, await session, request.noRetry);
       if (reply.status === 401 && this.#canRenew()) {
         // Requests that were refused together renew the credentials once.
         if (this.#session === session) this.#session = this.#open();
-        reply = await this.#persist(message, await this.#session, request.once);
+        reply = await this.#sendWithRetries(message, await this.#session, request.noRetry);
       }
       return { status: reply.status, body: parseBody(reply.text), warnings: reply.warnings };
     });
@@ -75,8 +74,8 @@ export class Transport {
 
   /** The error for a reply that the caller cannot use. */
   failure({ purpose }: Request, { status, body }: Pick<Reply, 'status' | 'body'>): ClusterError {
-    if (status < 400) return strangeReplyError(this.#target, purpose);
-    return refusalError(this.#target, purpose, status, typeof body?.message === 'string' ? body.message : undefined);
+    if (status < 400) return unexpectedReplyError(this.#target, purpose);
+    return statusError(this.#target, purpose, status, typeof body?.message === 'string' ? body.message : undefined);
   }
 
   /** Ends the connections and abandons every request that has not finished. */
@@ -95,13 +94,13 @@ export class Transport {
     return Boolean(this.#target.user.exec ?? this.#target.user.tokenFile);
   }
 
-  async #persist(message: Message, session: Session, once = false): Promise<RawReply> {
+  async #sendWithRetries(message: Message, session: Session, noRetry = false): Promise<RawReply> {
     const { signal } = this.#closing;
     const { timeoutMs = TIMEOUT_MS } = this.#options;
     for (let attempt = 1; ; attempt++) {
       signal.throwIfAborted();
       const outcome = await exchange(message, session, { timeoutMs, signal }).catch((error: Error) => error);
-      const delay = once ? undefined : retryDelay(outcome, attempt);
+      const delay = noRetry ? undefined : retryDelay(outcome, attempt);
       if (delay !== undefined) await sleep(delay, undefined, { signal });
       else if (outcome instanceof Error) throw connectionError(this.#target, session.proxy, outcome);
       else return outcome;
@@ -133,4 +132,22 @@ function parseBody(text: string): JsonObject | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Runs tasks in the order given, at most `limit` at a time. */
+function limitConcurrency(limit: number): <T>(task: () => Promise<T>) => Promise<T> {
+  // Keyed by ticket, since taking the first of a long array would move all the others.
+  const waiting = new Map<number, () => void>();
+  let issued = 0;
+  let admitted = limit;
+  return async (task) => {
+    const ticket = issued++;
+    if (ticket >= admitted) await new Promise<void>((start) => waiting.set(ticket, start));
+    try {
+      return await task();
+    } finally {
+      waiting.get(admitted)?.();
+      waiting.delete(admitted++);
+    }
+  };
 }

@@ -6,7 +6,8 @@ import { appFileText, EDITOR_SCHEMA_FILE, NAMESPACES_FILE, namespacesText, type 
 import { evaluate } from '../evaluation/evaluate.ts';
 import { DiskStorage, systemCause, toPosix } from '../files/disk.ts';
 import { FileError, NoAnswerError } from '../util/errors.ts';
-import { createFiles, missingFolders, PreviewStorage, type NewFiles } from '../files/new-files.ts';
+import { createFiles, type NewFiles, PreviewStorage } from '../files/new-files.ts';
+import { missingFolders } from '../files/write.ts';
 import { packagePath } from '../files/package.ts';
 import { repositoryRoot, type Place } from '../files/repository.ts';
 import { FileTree } from '../files/tree.ts';

@@ -3,8 +3,7 @@ import type { KubeObject } from '../kube/object.ts';
 import { hasPatchStrategy, itemsByKey, patchKeys } from '../schema/list-items.ts';
 import { childSchema, type KindSchema, type Schema } from '../schema/schema.ts';
 import { DELETE_FROM_LIST, strategicMerge } from '../schema/strategic-merge.ts';
-import { isObject, own, put, type Json, type JsonObject } from '../util/json.ts';
-import { jsonMerge } from '../util/json-merge.ts';
+import { isObject, type Json, jsonMerge, type JsonObject, own, put } from '../util/json.ts';
 
 /** What `kubectl apply` makes of the live object: it sets what is desired, and removes what was applied and no longer is (CreateThreeWayMergePatch). */
 export function applyClientSide(desired: KubeObject, live: KubeObject, kind: KindSchema | undefined): JsonObject {

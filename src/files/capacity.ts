@@ -5,34 +5,34 @@ export const MIB = 1024 * 1024;
 
 /**
  * The limits that keep a run within its heap, each with the bytes of heap that it sets aside for one unit.
- * They decide only whether input is refused, never what is made of it. docs/security.md lists them.
+ * They decide only whether input is refused, never the output. docs/security.md lists them.
  */
-const HEAP_FOR_EACH = {
+const HEAP_PER_UNIT = {
   fileBytes: 16,
   outputBytes: 32,
   quotedText: 128,
   fileValues: 256,
   documentValues: 1024,
 } as const;
-const LEAST_HEAP = 512 * MIB;
-const MOST_HEAP = 4096 * MIB;
+const MIN_HEAP = 512 * MIB;
+const MAX_HEAP = 4096 * MIB;
 
-export type Capacity = keyof typeof HEAP_FOR_EACH;
+export type Capacity = keyof typeof HEAP_PER_UNIT;
 
 export const MORE_HEAP = 'or give Node a larger heap, up to NODE_OPTIONS=--max-old-space-size=4096';
 
 let heap: number | undefined;
 
 export function capacity(what: Capacity): number {
-  return (heap ??= usableHeap()) / HEAP_FOR_EACH[what];
+  return (heap ??= usableHeap()) / HEAP_PER_UNIT[what];
 }
 
-/** Only large input comes here, so an ordinary run does not wait for the module. */
+/** Loads node:v8 lazily, since only large input needs it. */
 function usableHeap(): number {
   const { heap_size_limit: limit } = (createRequire(import.meta.url)('node:v8') as typeof V8).getHeapStatistics();
-  return Math.min(Math.max(limit - (limit % LEAST_HEAP), LEAST_HEAP), MOST_HEAP);
+  return Math.min(Math.max(limit - (limit % MIN_HEAP), MIN_HEAP), MAX_HEAP);
 }
 
 export function exceeds(what: Capacity, amount: number): boolean {
-  return amount > LEAST_HEAP / HEAP_FOR_EACH[what] && amount > capacity(what);
+  return amount > MIN_HEAP / HEAP_PER_UNIT[what] && amount > capacity(what);
 }

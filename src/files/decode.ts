@@ -1,6 +1,6 @@
-import { EncodingError } from './errors.ts';
+import { FileError } from '../util/errors.ts';
 import { checkFileSize } from './read.ts';
-import { SourceText } from './source-text.ts';
+import { SourceText, type Location } from './source-text.ts';
 
 const NOT_TEXT = 'this is not UTF-8 text, nor UTF-16 with a byte-order mark';
 
@@ -15,17 +15,30 @@ export function decodeText(bytes: Uint8Array, name: string): string {
     throw new EncodingError({ file, line, column }, fault, hint);
   };
   if (text.includes('\0')) refuse('\0', NOT_TEXT, 'save the file as UTF-8');
-  if (text.includes('\ufffd') && !decodes(bytes, encoding)) refuse('\ufffd', NOT_TEXT, 'save the file as UTF-8');
+  if (text.includes('\ufffd') && !isValidText(bytes, encoding)) refuse('\ufffd', NOT_TEXT, 'save the file as UTF-8');
   if (!text.includes('\n') && text.includes('\r'))
     refuse('\r', 'the lines end with a carriage return alone', 'save the file with LF or CRLF line ends');
   return text.replaceAll('\r\n', '\n');
 }
 
-function decodes(bytes: Uint8Array, encoding: string): boolean {
+function isValidText(bytes: Uint8Array, encoding: string): boolean {
   try {
     new TextDecoder(encoding, { fatal: true }).decode(bytes);
     return true;
   } catch {
     return false;
+  }
+}
+
+/** A file's bytes are not text. `asInputError` turns this into a finding. */
+export class EncodingError extends FileError {
+  override readonly name = 'EncodingError';
+  readonly location: Location;
+  readonly fault: string;
+
+  constructor(location: Location, fault: string, hint: string) {
+    super(`${location.file}:${location.line}: ${fault}`, hint);
+    this.location = location;
+    this.fault = fault;
   }
 }

@@ -4,12 +4,11 @@ import { join } from 'node:path';
 import { DiskStorage } from './disk.ts';
 import { FileError } from '../util/errors.ts';
 import { git, gitList, tryGit } from './git.ts';
-import { lineEndingsOf } from './git-line-endings.ts';
 import { ListedStorage, type Listed } from './listed-storage.ts';
 
 export interface GitSides {
   base: ListedStorage;
-  /** The working tree, less what git ignores. */
+  /** The working tree, without the files that git ignores. */
   head: ListedStorage;
   /** The files that were added, removed or edited between them. */
   changed: string[];
@@ -20,12 +19,13 @@ interface TreeEntry {
   oid: string;
 }
 
-/** The paths of one side, by their place in the outermost repository. */
+/** The files of one side, by their path in the outermost repository. */
 interface Listing {
   files: Map<string, Listed>;
   unreadable: Map<string, FileError>;
 }
 
+/** git's file modes. */
 const LINK = '120000';
 const SUBMODULE = '160000';
 
@@ -61,9 +61,9 @@ class SidesReader {
     const folder = join(this.disk.root, prefix);
     const old = commit === undefined ? new Map<string, TreeEntry>() : treeOf(folder, commit);
     const staged = gitList(folder, ['ls-files', '--stage', '-t', '-z']);
-    const index = entriesIn(staged, 1, 2);
+    const index = entriesIn(staged, 1);
     const untracked = gitList(folder, ['ls-files', '--others', '--exclude-standard', '-z']);
-    const touched = commit === undefined ? new Set() : touchedSince(folder, commit);
+    const modified = commit === undefined ? new Set() : modifiedSince(folder, commit);
 
     const asCommitted = lineEndingsOf(folder);
     for (const path of [...index.keys(), ...untracked]) {
@@ -73,27 +73,17 @@ class SidesReader {
       if (kind === 'link') this.head.files.set(place, { kind, read: () => Buffer.from(this.disk.target(place)) });
     }
     // What a sparse checkout leaves out is read from the index.
-    const leftOut = entriesIn(
-      staged.filter((line) => line.startsWith('S ')),
-      1,
-      2,
-    );
-    addBlobs(
-      this.head,
-      folder,
-      prefix,
-      [...leftOut].filter(([path]) => !this.head.files.has(prefix + path)),
-    );
+    const sparse = staged.filter((line) => line.startsWith('S '));
+    const notOnDisk = [...entriesIn(sparse, 1)].filter(([path]) => !this.head.files.has(prefix + path));
+    addBlobs(this.head, folder, prefix, notOnDisk);
 
-    const isSame = (path: string): boolean => !touched.has(path) && this.head.files.has(prefix + path);
-    for (const path of old.keys())
-      if (isSame(path)) this.base.files.set(prefix + path, this.head.files.get(prefix + path)!);
-    addBlobs(
-      this.base,
-      folder,
-      prefix,
-      [...old].filter(([path]) => !isSame(path)),
-    );
+    const different: [string, TreeEntry][] = [];
+    for (const [path, entry] of old) {
+      const same = modified.has(path) ? undefined : this.head.files.get(prefix + path);
+      if (same) this.base.files.set(prefix + path, same);
+      else different.push([path, entry]);
+    }
+    addBlobs(this.base, folder, prefix, different);
 
     const [before, after] = [submodulesIn(old), submodulesIn(index)];
     for (const path of new Set([...before.keys(), ...after.keys()]))
@@ -136,22 +126,22 @@ export function resolveCommit(folder: string, revision: string): string | undefi
 }
 
 function treeOf(folder: string, commit: string): Map<string, TreeEntry> {
-  return entriesIn(gitList(folder, ['ls-tree', '-r', '-z', commit]), 0, 2);
+  return entriesIn(gitList(folder, ['ls-tree', '-r', '-z', commit]), 0);
 }
 
-/** `git diff` would rewrite the index. Counting lines makes this look at a file's content, and not only at its time. */
-function touchedSince(folder: string, commit: string): Set<string> {
+/** `git diff` would rewrite the index. `--numstat` makes git compare content, and not only modification times. */
+function modifiedSince(folder: string, commit: string): Set<string> {
   const args = ['diff-index', '--numstat', '--no-renames', '--ignore-submodules', '-z', commit, '--'];
   return new Set(gitList(folder, args).map((line) => line.replace(/^\S+\t\S+\t/, '')));
 }
 
-/** Each line is fields, a tab and a path. */
-function entriesIn(lines: readonly string[], modeField: number, oidField: number): Map<string, TreeEntry> {
+/** Parses `git ls-tree` or `git ls-files --stage -t`: three or four fields, a tab and a path. */
+function entriesIn(lines: readonly string[], modeField: number): Map<string, TreeEntry> {
   return new Map(
     lines.map((line) => {
       const tab = line.indexOf('\t');
       const fields = line.slice(0, tab).split(' ');
-      return [line.slice(tab + 1), { mode: fields[modeField]!, oid: fields[oidField]! }];
+      return [line.slice(tab + 1), { mode: fields[modeField]!, oid: fields[2]! }];
     }),
   );
 }
@@ -162,18 +152,16 @@ function submodulesIn(entries: ReadonlyMap<string, TreeEntry>): Map<string, stri
 
 const BLOBS_PER_CALL = 500;
 
-/** Blobs are fetched in batches, each when the first of its files is wanted. */
+/** Blobs are fetched in batches, each when one of its files is first read. */
 function addBlobs(side: Listing, folder: string, prefix: string, entries: readonly [string, TreeEntry][]): void {
   const blobs = entries.filter(([, { mode }]) => mode !== SUBMODULE);
   for (let start = 0; start < blobs.length; start += BLOBS_PER_CALL) {
     const batch = blobs.slice(start, start + BLOBS_PER_CALL);
+    const oids = batch.map(([, { oid }]) => oid);
     let contents: (Buffer | undefined)[] | undefined;
     for (const [index, [path, { mode }]] of batch.entries()) {
       const read = (): Buffer => {
-        const content = (contents ??= readBlobs(
-          folder,
-          batch.map(([, { oid }]) => oid),
-        ))[index];
+        const content = (contents ??= readBlobs(folder, oids))[index];
         if (!content)
           throw new FileError(`git lacks the content of ${prefix}${path}`, 'fetch it: this is a partial clone');
         return content;
@@ -192,4 +180,34 @@ function readBlobs(folder: string, oids: readonly string[]): (Buffer | undefined
     offset = Number.isNaN(size) ? start : start + size + 1;
     return Number.isNaN(size) ? undefined : output.subarray(start, start + size);
   });
+}
+
+/**
+ * Gives a file of the working tree the line endings that a commit would, since those are what Argo CD reads.
+ * git is asked only once a file turns out to hold a CRLF.
+ */
+function lineEndingsOf(folder: string): (path: string, content: Uint8Array) => Uint8Array {
+  let converted: Set<string> | undefined;
+  return (path, content) => {
+    const bytes = Buffer.from(content.buffer, content.byteOffset, content.byteLength);
+    if (!bytes.includes('\r\n') || !(converted ??= convertedFiles(folder)).has(path)) return content;
+    return Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
+  };
+}
+
+function convertedFiles(folder: string): Set<string> {
+  const [setting] = gitList(folder, ['config', '-z', '--type=bool-or-str', '--default=false', 'core.autocrlf']);
+  const lines = gitList(folder, ['ls-files', '--eol', '--cached', '--others', '--exclude-standard', '-z']);
+  return new Set(
+    lines.flatMap((line) => {
+      const [, inIndex = '', onDisk, attribute = '', path = ''] =
+        /^i\/(\S*) +w\/(\S*) +attr\/(.*?) *\t(.*)$/s.exec(line) ?? [];
+      const isAutomatic = attribute.startsWith('text=auto') || (attribute === '' && setting !== 'false');
+      // With automatic conversion, git skips binary files and those that were committed with CRLF.
+      const isConverted = isAutomatic
+        ? onDisk !== '-text' && !['crlf', 'mixed'].includes(inIndex)
+        : attribute.startsWith('text');
+      return isConverted ? [path] : [];
+    }),
+  );
 }

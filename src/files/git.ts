@@ -7,7 +7,7 @@ export function git(folder: string, args: readonly string[], input?: string): Bu
   if (error) throw new NoAnswerError(`cannot run git: ${error.message}`, 'install git, or put it on PATH');
   if (status === 0) return stdout;
   const lines = stderr.toString().trim().split('\n');
-  // In every language, git's refusal of another user's repository ends with the command that lifts it.
+  // In every language, git's refusal of another user's repository ends with the command that allows it.
   const remedy = lines.find((line) => line.includes('--add safe.directory'));
   throw new NoAnswerError(
     `git ${args[0]} failed: ${lines[0]}`,
@@ -20,7 +20,7 @@ export function gitList(folder: string, args: readonly string[]): string[] {
   return git(folder, args).toString().split('\0').filter(Boolean);
 }
 
-/** What git printed, without the white space around it; undefined if git fails, unless the failure has a remedy. */
+/** What git printed, without the white space around it; undefined if git fails. An error with a hint is still thrown. */
 export function tryGit(folder: string, args: readonly string[]): string | undefined {
   try {
     return git(folder, args).toString().trim();

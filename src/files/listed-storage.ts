@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { FileError } from '../util/errors.ts';
 import type { EntryKind, Storage } from './tree.ts';
 
-/** A file or link whose content is fetched when it is first wanted. A link's content is its target. */
+/** A file or link whose content is fetched when it is first read. A link's content is its target. */
 export interface Listed {
   readonly kind: 'file' | 'link';
   read(): Uint8Array;
@@ -15,7 +15,7 @@ export class ListedStorage implements Storage {
   readonly #folders = new Map<string, string[]>([['.', []]]);
   readonly #unreadable: ReadonlyMap<string, FileError>;
 
-  /** `unreadable` are folders whose content is unknown, each with the error for looking inside. */
+  /** `unreadable` are folders whose content is unknown, each with the error to throw if it is read. */
   constructor(
     files: ReadonlyMap<string, Listed>,
     unreadable: ReadonlyMap<string, FileError>,

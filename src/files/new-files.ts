@@ -1,13 +1,14 @@
-import { lstatSync, mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, posix } from 'node:path';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
 import { DiskStorage, systemCause } from './disk.ts';
 import { FileError } from '../util/errors.ts';
 import type { EntryKind } from './tree.ts';
+import { makeFolderFor, removeEmpty } from './write.ts';
 
 /** The content of files that are yet to be written, by path from a repository's root. */
 export type NewFiles = ReadonlyMap<string, Uint8Array>;
 
-/** The disk as it will be once some files are written, so that they can be tried first. */
+/** The disk as it will be once some files are written, so that they can be validated before they are. */
 export class PreviewStorage extends DiskStorage {
   readonly #files: NewFiles;
 
@@ -35,16 +36,15 @@ export class PreviewStorage extends DiskStorage {
   }
 }
 
-/** Writes all of the files or none, and never over another. */
+/** Writes all of the files or none, and never overwrites one. */
 export function createFiles(disk: DiskStorage, files: NewFiles): void {
   const created: string[] = [];
   const newFolders: string[] = [];
   for (const [path, content] of files) {
     const file = join(disk.root, path);
     try {
-      newFolders.push(...missingFolders(dirname(file)));
-      mkdirSync(dirname(file), { recursive: true });
-      // Claimed before it is filled: a full disk then leaves a file that is known to be ours.
+      makeFolderFor(file, newFolders);
+      // Created empty first, so that if the disk fills up we know that the file is ours to remove.
       writeFileSync(file, '', { flag: 'wx' });
       created.push(file);
       writeFileSync(file, content);
@@ -52,22 +52,6 @@ export function createFiles(disk: DiskStorage, files: NewFiles): void {
       for (const each of created) rmSync(each, { force: true });
       removeEmpty(newFolders);
       throw new FileError(`cannot write ${disk.display(path)}: ${systemCause(error)}`, 'nothing was written');
-    }
-  }
-}
-
-/** The parts of an absolute path that do not exist, the outermost first. */
-export function missingFolders(path: string): string[] {
-  return lstatSync(path, { throwIfNoEntry: false }) ? [] : [...missingFolders(dirname(path)), path];
-}
-
-/** Takes back the folders that were made, in this order, for a write. */
-export function removeEmpty(folders: readonly string[]): void {
-  for (const folder of folders.toReversed()) {
-    try {
-      rmdirSync(folder);
-    } catch {
-      // It was never made, or it holds files, which may be another run's.
     }
   }
 }

@@ -19,7 +19,7 @@ export function openRepository(folder: string, cwd: string): Place {
 /** Argo CD's unpacked checkout, else the git work tree, else the working folder, else the folder itself. */
 export function repositoryRoot(folder: string, cwd: string): string {
   const ancestors = ancestorsOf(folder);
-  // The outermost match, so that a repository cannot move the root with a folder of that name. Its siblings are other tenants'.
+  // The outermost match, so that a repository cannot move the root with a folder of that name. Other tenants' checkouts lie beside it.
   const checkout = ancestors.findLast(isCheckout);
   const workTree = ancestors.find((path) => existsSync(join(path, '.git')));
   return checkout ?? workTree ?? (contains(cwd, folder) ? cwd : folder);
@@ -52,6 +52,6 @@ function ancestorsOf(path: string): string[] {
 }
 
 function contains(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== '..' && !isAbsolute(way);
+  const inner = relative(folder, path);
+  return inner.split(sep)[0] !== '..' && !isAbsolute(inner);
 }

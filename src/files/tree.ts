@@ -108,7 +108,7 @@ export class FileTree {
     try {
       return this.storage.kind(path);
     } catch (error) {
-      // The folder could not be looked into, and a change to it may mend that.
+      // The folder could not be read, so the result depends on it.
       this.reads.add(posix.dirname(path));
       throw error;
     }

@@ -1,2 +1,2 @@
-/** Environment variables. Whoever may touch the process reads them, and passes them down. */
+/** Environment variables. The entry points read `process.env` and pass it down. */
 export type Variables = Readonly<Record<string, string | undefined>>;

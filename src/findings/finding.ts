@@ -1,4 +1,4 @@
-import { EncodingError } from '../files/errors.ts';
+import { EncodingError } from '../files/decode.ts';
 import type { Location } from '../files/source-text.ts';
 import type { FieldPath } from '../util/field-path.ts';
 import type { RuleId } from './rules.ts';

@@ -17,7 +17,7 @@ export async function connectFor(all: readonly Target[], options: ClusterOptions
       'give one app at a time, or --context',
     );
   }
-  const { connect } = await import('../cluster/connect.ts');
+  const { connect } = await import('../cluster/cluster.ts');
   const cluster = await connect({
     kubeconfig: options.kubeconfig && resolve(run.paths.cwd, options.kubeconfig),
     context: options.context ?? [...contexts][0],

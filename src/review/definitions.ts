@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { API_VERSION } from '../argocd/constants.ts';
 import { sourcesOf } from '../argocd/sources/spec.ts';
 import { Unsupported } from '../argocd/unsupported.ts';
-import { EncodingError } from '../files/errors.ts';
+import { EncodingError } from '../files/decode.ts';
 import { FileError } from '../util/errors.ts';
 import type { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
@@ -47,7 +47,7 @@ export async function findDefinitions(side: Side): Promise<Definitions[]> {
   const sift = (file: string): Classification | undefined =>
     posix.basename(file).startsWith('values')
       ? undefined
-      : (detector ??= new ManifestDetector(side.tree(), files)).sift(file);
+      : (detector ??= new ManifestDetector(side.tree(), files)).classify(file);
   const found: Definitions[] = [];
   for (const file of side.files.filter(
     (path) => isManifestFileName(path) || /\.(hbs|tpl)$/i.test(path) || JSONNET.test(path),

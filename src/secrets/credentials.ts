@@ -6,12 +6,12 @@ const YAML_ENTRY = /^[ \t-]*["']?([\w.-]+)["']?:[ \t]+(?:"(.*)"|'(.*)'|(\S+))/gm
 const NOT_A_LITERAL = /^[$<|>]|\{\{/;
 /** `://user:` and the rest of its line, as far as the next such start. JSON may escape the slashes. */
 const AFTER_USER = /(:\\?\/\\?\/([^\s/:"[]*):)([^\n]*?)(?=:\\?\/\\?\/[^\s/:"[]*:|\n|$)/g;
-/** The password ends at the last `@`, short of the next quoted text, or where a message cuts it short. */
+/** The password ends at the last `@` before the next quoted string, or at the ellipsis of a shortened message. */
 const PASSWORD = /^[^@]*@(?:(?:(?!", ?")[^@]){0,256}@)*|^[^@\u2026]*\u2026/;
 const VARIABLE = String.raw`(\$\(\w+\)|\$\{\w+\}|\$[A-Z_][A-Z\d_]*|\{\{[^{}]+\}\})`;
 const REFERENCE = new RegExp(`^${VARIABLE}$`);
 const PORT = new RegExp(String.raw`^(\d{1,5}|${VARIABLE})[/?#,;"'\s]`);
-/** What an `@` after a port is part of: another word, a query, a digest or a scope. */
+/** After a port, an `@` that belongs to another word, a query, a digest or an npm scope starts no host. */
 const NO_HOST_FOLLOWS = /^[^@]*(\s|",|[?&;]\w+=|@sha\d+:|\/@)/;
 
 /** Where the passwords of `scheme://user:password@host` lie. One may hold any character, unless it then reads as a port. */
@@ -30,21 +30,21 @@ export function urlPasswordsIn(text: string): [start: number, end: number][] {
 /** The values and parameters in an Application or ApplicationSet whose names say that they are credentials. */
 export function credentialsIn({ apiVersion, kind, spec }: JsonObject): string[] {
   const isApplication = apiVersion === 'argoproj.io/v1alpha1' && (kind === 'Application' || kind === 'ApplicationSet');
-  return isApplication ? below('', spec) : [];
+  return isApplication ? credentialsUnder('', spec) : [];
 }
 
-function below(key: string, value: Json | undefined): string[] {
-  if (Array.isArray(value)) return value.flatMap((item) => below(key, item));
+function credentialsUnder(key: string, value: Json | undefined): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => credentialsUnder(key, item));
   if (isObject(value)) {
     const { name } = value;
     return Object.entries(value).flatMap(([inner, child]) =>
-      below(inner === 'value' && typeof name === 'string' ? name : inner, child),
+      credentialsUnder(inner === 'value' && typeof name === 'string' ? name : inner, child),
     );
   }
   if (typeof value !== 'string') return [];
   if (CREDENTIAL_KEY.test(key)) return NOT_A_LITERAL.test(value) ? [] : [value];
   if (key !== 'values') return [];
   return [...value.matchAll(YAML_ENTRY)].flatMap(([, inner = '', double, single, plain]) =>
-    below(inner, double ?? single ?? plain),
+    credentialsUnder(inner, double ?? single ?? plain),
   );
 }

@@ -1,12 +1,12 @@
 import type { SourceText } from '../files/source-text.ts';
 import type { Finding } from '../findings/finding.ts';
-import type { RuleId } from '../findings/rules.ts';
 import { isObject, put, type Json, type JsonObject } from '../util/json.ts';
-import { entriesOf, itemsOf, locationOf, writtenText, type Sourced, type Span } from '../yaml/sourced.ts';
+import { entriesOf, writtenText, type Sourced, type Span } from '../yaml/sourced.ts';
 import { credentialsIn, urlPasswordsIn } from './credentials.ts';
-import { SecretSearch, SHORTEST_TRACEABLE } from './search.ts';
+import { Excerpts, HIDDEN, mistypedKeyAt } from './excerpts.ts';
+import { SecretSearch, MIN_SECRET_LENGTH } from './search.ts';
 
-export const HIDDEN = '(hidden)';
+export { HIDDEN };
 export const WITHHELD = 'the details are withheld, because secrets could not be hidden in them';
 
 const PUBLIC_SECRET_FIELDS = new Set(['apiVersion', 'kind', 'metadata', 'type', 'immutable']);
@@ -21,27 +21,14 @@ const CERTIFICATE_OR_BASE64 = new RegExp(
   'g',
 );
 /** A line of a longer secret is looked for by itself from this length. */
-const SHORTEST_LINE = 16;
-/** Rules that fire before anyone can know whether the value on their line is secret. */
-const BLIND_RULES = new Set<RuleId>(['unknown-field', 'duplicate-key', 'yaml-syntax', 'not-a-manifest']);
-/** `password:hunter2` without its space is text, where a map was meant. */
-const NOT_A_COLLECTION = /must be (a map|an object|a list|an array)/;
-/** Rules that fire before a component's schema is read. Their own value is harmless, but `{a: b}` beside it may not be. */
-const EARLY_RULES = new Set<RuleId>(['path', 'reference', 'unknown-template', 'component', 'set']);
-const APP_FILE_FIELD = /^(components|environments)\b/;
-const CREDENTIAL_WORD = /passw|secret|token|credential/i;
-/** A key into which its value has slipped, or the part of a value that a comma has cut off. */
-const MISTYPED_KEY = /(?<=^[\s-]{0,80})[\w.-]{1,80}[:=;\s]\S.*?(?=:\s|:$|$)|(?<=[{,] ?)(?:[^\s,{}:]|:(?!\s)| (?=\S))+/g;
-const INLINE_MAP = /(?<!\$)\{\s*["']?[\w.]/;
+const MIN_LINE_LENGTH = 16;
 
 /** Learns the secrets that pass through a run, and hides them in whatever is reported. */
 export class Masker {
   readonly #secrets = new SecretSearch();
   readonly #writeOnly = new SecretSearch();
   readonly #writeOnlyNames = new Set<string>();
-  readonly #secretNodes: Sourced[] = [];
-  readonly #harmlessFiles = new Set<string>();
-  #secretLines: Set<string> | undefined;
+  readonly #excerpts = new Excerpts();
 
   /** Every scalar in `value` is secret. Certificates are public. */
   addValue(value: Json | undefined, into: SecretSearch = this.#secrets): void {
@@ -52,19 +39,19 @@ export class Masker {
     const text = String(value ?? '')
       .replace(CERTIFICATE, '')
       .trim();
-    if (text.length < SHORTEST_TRACEABLE || text === 'true' || text === 'false') return;
+    if (text.length < MIN_SECRET_LENGTH || text === 'true' || text === 'false') return;
     for (const form of new Set([text, JSON.stringify(text).slice(1, -1)])) into.add(form);
     for (const line of text.includes('\n') ? text.split('\n') : []) {
-      if (line.trim().length >= SHORTEST_LINE) into.add(line.trim());
+      if (line.trim().length >= MIN_LINE_LENGTH) into.add(line.trim());
     }
   }
 
-  /** A Secret may hold an ordinary word or a port. What is marked as secret is hidden even as a key or a number. */
+  /** Unlike a Secret's data, which may be an ordinary word or a port, these are also hidden in keys and numbers. */
   addWriteOnly(value: Json | undefined): void {
     this.addValue(value, this.#writeOnly);
   }
 
-  /** The words under which `writeOnly` values are given or rendered, whether or not they are set. */
+  /** The keys, variables and flags that hold `writeOnly` values, whether or not they are set. */
   addWriteOnlyNames(names: readonly string[]): void {
     for (const name of names) this.#writeOnlyNames.add(wordsOf(name));
   }
@@ -88,10 +75,13 @@ export class Masker {
     this.addLines(node);
   }
 
-  /** The lines on which a value is written, but not its text wherever else that appears. */
+  /** Hides the source lines of a value, but not its text elsewhere. */
   addLines(node: Sourced): void {
-    this.#secretNodes.push(node);
-    this.#secretLines = undefined;
+    this.#excerpts.hideLinesOf(node);
+  }
+
+  addManifestFile(source: SourceText): void {
+    this.#excerpts.addManifestFile(source);
   }
 
   addSecretsOf(other: Masker): void {
@@ -104,7 +94,7 @@ export class Masker {
     if (!isMeantAsSecret(object)) return;
     const { data, stringData, metadata } = object;
     if (isObject(metadata)) this.addValue([metadata.data ?? null, metadata.stringData ?? null]);
-    // A slip in the indentation puts an entry in the wrong map, and a missing space makes it a key or plain text.
+    // Wrong indentation puts an entry in the wrong map, and a missing space makes it a key or plain text.
     const fields = Object.entries(object).filter(([key]) => !PUBLIC_SECRET_FIELDS.has(key));
     this.addValue(fields.map(([key, value]) => (key === 'data' && isObject(value) ? null : value)));
     const entries = [data, stringData].flatMap((it) => (isObject(it) ? Object.entries(it) : []));
@@ -126,13 +116,7 @@ export class Masker {
     }
   }
 
-  /** A manifest file that never mentions a secret may be quoted even where it does not parse. */
-  addManifestFile({ name, text }: SourceText): void {
-    const isManifest = /\bkind\b/.test(text);
-    if (isManifest && !/kind\W*secret|stringData|PRIVATE KEY/i.test(text)) this.#harmlessFiles.add(name);
-  }
-
-  /** Hides what `other` knows too. */
+  /** Also hides the `writeOnly` values that `other` knows. */
   text(text: string, other?: Masker): string {
     // Each way of finding a secret sees the text as it is, since what one hides could be part of another's match.
     const searches = [this.#secrets, this.#writeOnly, ...(other ? [other.#writeOnly] : [])];
@@ -169,22 +153,18 @@ export class Masker {
   }
 
   findings(findings: readonly Finding[]): Finding[] {
-    this.#secretLines ??= new Set(this.#secretNodes.flatMap(linesOf));
-    // What one finding may not quote, no other may.
-    for (const it of findings) {
-      if (this.#mayHoldSecret(it.excerpt?.text ?? '', it)) this.#secretLines.add(`${it.file}:${it.line}`);
-    }
+    this.#excerpts.hideSuspectLines(findings, this);
     return findings.map((finding) => this.#finding(finding));
   }
 
   #finding({ excerpt, ...finding }: Finding): Finding {
-    const shown = excerpt && this.#showable(excerpt.text, finding);
+    const shown = excerpt && this.#excerpts.shown(excerpt.text, finding, this);
     const isMarked = shown !== undefined && finding.column <= shown.length + 1;
-    const slip = new Masker();
-    if (excerpt && shown !== excerpt.text) slip.addWriteOnly(mistypedKeyAt(excerpt.text, finding.column - 1));
-    const field = finding.field && slip.name(this.name(finding.field));
-    const message = this.text(finding.message, slip);
-    // A secret that a suggestion has made valid is no longer recognised.
+    const mistyped = new Masker();
+    if (excerpt && shown !== excerpt.text) mistyped.addWriteOnly(mistypedKeyAt(excerpt.text, finding.column - 1));
+    const field = finding.field && mistyped.name(this.name(finding.field));
+    const message = this.text(finding.message, mistyped);
+    // A suggestion would spell out a near copy of the secret, which the search does not recognise.
     const isAboutSecret = field !== finding.field || message !== finding.message;
     if (isAboutSecret && finding.hint?.startsWith('did you mean')) delete finding.hint;
     return {
@@ -192,7 +172,7 @@ export class Masker {
       ...(finding.file.startsWith('--set ') && { file: this.name(finding.file) }),
       ...(field !== undefined && { field }),
       message,
-      ...(finding.hint !== undefined && { hint: this.text(finding.hint, slip) }),
+      ...(finding.hint !== undefined && { hint: this.text(finding.hint, mistyped) }),
       ...(isMarked && { excerpt: { text: shown, width: Math.min(excerpt!.width, shown.length - finding.column + 2) } }),
     };
   }
@@ -218,26 +198,9 @@ export class Masker {
     if (Array.isArray(value)) return value.map((item) => this.#part(item));
     return value instanceof Error ? this.error(value) : HIDDEN;
   }
-
-  /** The whole line, or only as far as its first key, or nothing. */
-  #showable(line: string, { file, line: number }: Finding): string | undefined {
-    if (!this.#secretLines!.has(`${file}:${number}`) && this.text(line) === line) return line;
-    const key = /^[\s-]{0,200}["']?[\w./$-]{1,320}["']?:(?=\s|$)/.exec(line)?.[0];
-    if (key === undefined || this.text(key) !== key) return undefined;
-    return key === line ? line : `${key} ${HIDDEN}`;
-  }
-
-  #mayHoldSecret(line: string, { file, rule, message, field = '' }: Finding): boolean {
-    const isBlind = BLIND_RULES.has(rule) || NOT_A_COLLECTION.test(message);
-    if (this.#harmlessFiles.has(file)) return isBlind && CREDENTIAL_WORD.test(line);
-    if (rule === 'invalid-schema' && line.includes('writeOnly')) return line.includes('default');
-    const isEarly = EARLY_RULES.has(rule) || APP_FILE_FIELD.test(field);
-    // A value that another overrides, or one in a comment, is known only by its name.
-    return isBlind || (isEarly && INLINE_MAP.test(line)) || (!/\.hbs$/i.test(file) && this.namesWriteOnly(line));
-  }
 }
 
-/** In `{password: a,b}` the end of the value is such a key. */
+/** Whether a key has no colon. In `{password: a,b}`, `b` is such a key, although it was meant as part of the value. */
 export function lacksColon(name: string, key: Span): boolean {
   return writtenText(key) === name && /[,}]/.test(key.source.text[key.end] ?? '');
 }
@@ -245,14 +208,6 @@ export function lacksColon(name: string, key: Span): boolean {
 function isMeantAsSecret({ apiVersion, kind, stringData }: JsonObject): boolean {
   const isCustom = typeof apiVersion === 'string' && apiVersion.includes('.');
   return !isCustom && (stringData !== undefined || (typeof kind === 'string' && /^secrets?$/i.test(kind)));
-}
-
-function mistypedKeyAt(line: string, position: number): string | undefined {
-  const match = [...line.matchAll(MISTYPED_KEY)].findLast(({ index }) => index <= position);
-  if (!match) return undefined;
-  const [key, end] = [match[0], match.index + match[0].length];
-  const isProper = /^["']?[\w./$-]+["']?$/.test(key) && line[end] === ':';
-  return isProper || position > end ? undefined : key;
 }
 
 function wordsOf(text: string): string {
@@ -266,12 +221,4 @@ function withHidden(text: string, spans: [start: number, end: number][]): string
     copied = Math.max(copied, end);
   }
   return shown + text.slice(copied);
-}
-
-function linesOf(node: Sourced): string[] {
-  const children = node.items ? itemsOf(node) : [...(node.entries?.values() ?? [])].map((entry) => entry.node);
-  if (children.length > 0) return children.flatMap(linesOf);
-  const first = locationOf(node).line;
-  const last = node.source.locate(Math.max(node.start, node.end - 1)).line;
-  return Array.from({ length: last - first + 1 }, (_, offset) => `${node.source.name}:${first + offset}`);
 }

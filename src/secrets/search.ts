@@ -1,11 +1,11 @@
 /** A shorter value cannot be told from ordinary text. It is still hidden where it is written. */
-export const SHORTEST_TRACEABLE = 4;
-const SHORTEST_INSIDE_A_WORD = 8;
-/** This much of a secret's start counts as the secret, which also bounds the work that a near miss wastes. */
-const TELLING_START = 128;
+export const MIN_SECRET_LENGTH = 4;
+const MIN_LENGTH_INSIDE_WORD = 8;
+/** A prefix this long counts as the whole secret, which also bounds the work spent on a near miss. */
+const MATCHING_PREFIX = 128;
 const WORD_CHARACTER = /[A-Za-z0-9]/;
 
-/** Finds any number of secrets of any length in text. It keeps them in one sorted list, with no index beside it. */
+/** Finds any number of secrets of any length in text. It narrows a sorted list of them, one character at a time. */
 export class SecretSearch {
   #secrets: string[] = [];
   #isSorted = true;
@@ -27,10 +27,10 @@ export class SecretSearch {
 
   *spansIn(text: string): Generator<[start: number, end: number]> {
     if (this.isEmpty) return;
-    for (let start = 0; start + SHORTEST_TRACEABLE <= text.length; start++) {
+    for (let start = 0; start + MIN_SECRET_LENGTH <= text.length; start++) {
       const length = this.#starts.has(hashOfStart(text, start)) ? this.#lengthAt(text, start) : 0;
       if (length > 0) yield [start, start + length];
-      start += Math.max(0, length - TELLING_START);
+      start += Math.max(0, length - MATCHING_PREFIX);
     }
   }
 
@@ -44,8 +44,8 @@ export class SecretSearch {
     // The secrets from `low` to `high` start with the next `length` characters of the text.
     for (let length = 0; low < high; length++) {
       const isWhole = secrets[low]!.length === length;
-      if (isWhole || length >= TELLING_START || (length >= SHORTEST_TRACEABLE && text[start + length] === '…')) {
-        if (length >= SHORTEST_INSIDE_A_WORD || (isEdge(start - 1) && isEdge(start + length))) longest = length;
+      if (isWhole || length >= MATCHING_PREFIX || (length >= MIN_SECRET_LENGTH && text[start + length] === '…')) {
+        if (length >= MIN_LENGTH_INSIDE_WORD || (isEdge(start - 1) && isEdge(start + length))) longest = length;
       }
       if (start + length === text.length) break;
       const code = text.charCodeAt(start + length);
@@ -58,7 +58,7 @@ export class SecretSearch {
 
 function hashOfStart(text: string, start: number): number {
   let hash = 0;
-  for (let index = 0; index < SHORTEST_TRACEABLE; index++) hash = (hash << 7) ^ text.charCodeAt(start + index);
+  for (let index = 0; index < MIN_SECRET_LENGTH; index++) hash = (hash << 7) ^ text.charCodeAt(start + index);
   return hash & 0xfffffff;
 }
 

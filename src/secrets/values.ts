@@ -17,8 +17,8 @@ export function learnWriteOnly(values: Sourced, schema: Schema, masker: Masker):
         // In `{password:hunter2}` the value has become part of the key.
         const below = childSchemas(schemas, name);
         const [start] = /^[\w.-]+(?=[:=;\s])/.exec(name) ?? [];
-        const isStray = below.length === 0 && (lacksColon(name, key) || (start !== undefined && isClosed));
-        return isStray || names.includes(start ?? '') ? sourced(name, key) : collect(child, below);
+        const isMistyped = below.length === 0 && (lacksColon(name, key) || (start !== undefined && isClosed));
+        return isMistyped || names.includes(start ?? '') ? sourced(name, key) : collect(child, below);
       }),
     ];
   };
@@ -30,17 +30,17 @@ export function learnWriteOnly(values: Sourced, schema: Schema, masker: Masker):
   return nodes;
 }
 
-const answers = new WeakMap<Schema, string[] | undefined>();
+const namesCache = new WeakMap<Schema, string[] | undefined>();
 
 /** The properties that are `writeOnly`, or whose items are. Undefined if nothing is. */
 export function writeOnlyNames(schema: Schema): string[] | undefined {
-  if (!answers.has(schema)) {
+  if (!namesCache.has(schema)) {
     const all = allSchemas(schema);
     const properties = all.some(({ writeOnly }) => writeOnly) ? all.map((it) => it.properties ?? {}) : undefined;
     const named = properties?.flatMap((it) =>
       Object.keys(it).filter((name) => isWriteOnly(it[name]!, [0]) || isWriteOnly(it[name]!, [''])),
     );
-    answers.set(schema, named);
+    namesCache.set(schema, named);
   }
-  return answers.get(schema);
+  return namesCache.get(schema);
 }

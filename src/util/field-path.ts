@@ -1,6 +1,6 @@
 import { isObject, mapsIn, own, type Json, type JsonObject } from './json.ts';
 
-/** The way to a field: map keys, and positions in lists. */
+/** The path to a field: map keys, and positions in lists. */
 export type FieldPath = readonly (string | number)[];
 
 /** As the API server writes it: `spec.containers[0].image`, `metadata.labels[app.kubernetes.io/name]`. */
@@ -75,7 +75,7 @@ export function startsWith(path: FieldPath, prefix: FieldPath): boolean {
   return prefix.every((step, index) => path[index] === step);
 }
 
-/** Where the last key stands, before any list positions that follow it; 0 if there is none. */
+/** The index of the last step that is a map key; 0 if there is none. */
 export function lastKeyIndex(path: FieldPath): number {
   const index = path.findLastIndex((step) => typeof step === 'string');
   return Math.max(0, index);

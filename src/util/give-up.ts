@@ -10,7 +10,7 @@ export function unlessGivenUp<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
-    // A token of millions of characters is too much for a pattern's stack.
+    // A token of millions of characters overflows the regular expression engine's stack.
     if (error === UNUSUAL || error instanceof RangeError) return undefined;
     throw error;
   }

@@ -11,7 +11,7 @@ export function append<T, K>(groups: Map<K, T[]>, key: K, item: T): void {
   else groups.set(key, [item]);
 }
 
-/** For work that is done for every object: V8's own `flatMap` takes ten times as long. */
+/** For hot paths: V8's own `flatMap` takes ten times as long. */
 export function flatMap<T, U>(items: readonly T[], expand: (item: T) => readonly U[]): U[] {
   const all: U[] = [];
   for (let index = 0; index < items.length; index++) {

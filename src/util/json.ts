@@ -59,7 +59,7 @@ export function mapsIn(list: Json | undefined): JsonObject[] {
   return Array.isArray(list) ? list.filter(isObject) : [];
 }
 
-/** Whether any map in a value has this key. It is much quicker than a walk over positions. */
+/** Whether any map in a value has this key. It is much quicker than walking the `Sourced` tree. */
 export function holdsKey(name: string, value: Json): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (Array.isArray(value)) return value.some((item) => holdsKey(name, item));
@@ -67,13 +67,23 @@ export function holdsKey(name: string, value: Json): boolean {
   return false;
 }
 
-/** What a key or item counts for beside its text, so that many small values are not free. */
+/** The bytes that size limits charge for each key or item beside its text. */
 export const NODE_SIZE = 32;
 
-/** A map with the same keys, each with what `change` makes of its value. */
+/** A map with the same keys, and `change` applied to each value. */
 export function mapValues<From, To>(
   map: Readonly<Record<string, From>>,
   change: (value: From, key: string) => To,
 ): Record<string, To> {
   return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value, key)]));
+}
+
+/** Applies a JSON merge patch (RFC 7386): maps merge, `null` removes, and lists replace. */
+export function jsonMerge(object: Json | undefined, patch: JsonObject): JsonObject {
+  const merged = isObject(object) ? { ...object } : {};
+  for (const [key, value] of Object.entries(patch)) {
+    if (value === null) delete merged[key];
+    else put(merged, key, isObject(value) ? jsonMerge(own(merged, key), value) : value);
+  }
+  return merged;
 }

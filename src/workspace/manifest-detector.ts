@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { EncodingError } from '../files/errors.ts';
+import { EncodingError } from '../files/decode.ts';
 import { FileError } from '../util/errors.ts';
 import { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
@@ -28,7 +28,7 @@ const MAY_BE_EMPTY = /values|(^|\/)\./i;
 /** What Flux, envsubst, kustomize's vars or a script fills in before a server sees it. */
 const VARIABLE = /\$\{[^{}]+\}|\$\(\w+\)|\{\{[^{}]+\}\}/;
 /** What people write where a kustomization is to put the real value. */
-const VARIABLE_OR_STAND_IN = new RegExp(
+const VARIABLE_OR_PLACEHOLDER = new RegExp(
   `${VARIABLE.source}|^_$|^<.+>$|^[A-Z]+(_[A-Z]+)+$|PLACEHOLDER|REPLACE|CHANGE|PATCH|OVERRID|placeholder`,
 );
 /** kubeadm, kubectl patch and Talos take patches that no kustomization lists. */
@@ -41,9 +41,9 @@ export class ManifestDetector {
   readonly #charts: Set<string>;
   readonly #kustomizeInputs = new Set<string>();
   readonly #kustomized = new Set<string>();
-  readonly #reshaped = new Set<string>();
+  readonly #patched = new Set<string>();
 
-  /** `files` are all that lie around the ones to be sifted. */
+  /** `files` are all that lie around the ones to be classified. */
   constructor(tree: FileTree, files: readonly string[]) {
     this.#tree = tree;
     this.#charts = new Set(
@@ -57,11 +57,11 @@ export class ManifestDetector {
     for (const [folder, { inputs, resources, reshapes }] of kustomizations) {
       for (const resource of resources) this.#kustomized.add(posix.join(folder, resource.value));
       for (const input of inputs) this.#kustomizeInputs.add(posix.join(folder, input.value));
-      if (reshapes) this.#markReshaped(folder, kustomizations);
+      if (reshapes) this.#markPatched(folder, kustomizations);
     }
   }
 
-  sift(path: string): Classification | undefined {
+  classify(path: string): Classification | undefined {
     if (!isManifestFileName(path) || this.#kustomizeInputs.has(path) || this.chartOf(path)) return undefined;
     const source = this.#read(path);
     if (source instanceof EncodingError) return this.#undecodable(path, source);
@@ -70,7 +70,7 @@ export class ManifestDetector {
     const isKustomization = isKustomizationName(path);
     const isEmpty = isBlank(source.text) && !MAY_BE_EMPTY.test(path);
     const isExpected = isListed || isKustomization || isEmpty;
-    // The cheap test spares parsing a lock file of many megabytes.
+    // The cheap test avoids parsing a lock file of many megabytes.
     if (!isExpected && !/apiVersion|kind|metadata/i.test(source.text)) return undefined;
 
     const { documents, findings } = readYaml(source, 'kubectl');
@@ -84,8 +84,8 @@ export class ManifestDetector {
     return {
       ...joinOutputs([{ manifests: [], findings }, ...candidates.map(toManifests)]),
       source,
-      unfinished: this.#reshaped.has(path) || (PATCH_PATH.test(path) && !isListed),
-      placeholder: isListed ? VARIABLE_OR_STAND_IN : VARIABLE,
+      unfinished: this.#patched.has(path) || (PATCH_PATH.test(path) && !isListed),
+      placeholder: isListed ? VARIABLE_OR_PLACEHOLDER : VARIABLE,
     };
   }
 
@@ -96,11 +96,11 @@ export class ManifestDetector {
     return posix.basename(path) === 'crds' ? undefined : folder;
   }
 
-  #markReshaped(path: string, kustomizations: ReadonlyMap<string, Kustomization>): void {
-    if (this.#reshaped.has(path)) return;
-    this.#reshaped.add(path);
+  #markPatched(path: string, kustomizations: ReadonlyMap<string, Kustomization>): void {
+    if (this.#patched.has(path)) return;
+    this.#patched.add(path);
     for (const resource of kustomizations.get(path)?.resources ?? []) {
-      this.#markReshaped(posix.join(path, resource.value).replace(/\/$/, ''), kustomizations);
+      this.#markPatched(posix.join(path, resource.value).replace(/\/$/, ''), kustomizations);
     }
   }
 
@@ -127,7 +127,7 @@ export class ManifestDetector {
   }
 }
 
-/** A tag in a quoted value, as alert rules and ApplicationSets have, does not excuse a mistake elsewhere. */
+/** A tag in a quoted value, as alert rules and ApplicationSets have, does not make a file with a syntax error elsewhere a template. */
 function isTemplate({ text }: SourceText, errors: readonly Finding[]): boolean {
   if (errors.length === 0) return false;
   const lines = text.split('\n');

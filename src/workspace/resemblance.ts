@@ -63,8 +63,9 @@ function resemblesManifest(value: Json): boolean {
   const hasKind = typeof kind === 'string' && /^[A-Z]/.test(kind);
   const hasName = isObject(metadata) && typeof metadata.name === 'string';
   const hasBody = isObject(value.spec) || (hasName && isObject(value.data));
-  const isCutShort = 'apiVersion' in value && Object.keys(value).every((key) => key === 'apiVersion' || key === 'kind');
-  return isCutShort || [hasVersion, hasKind, hasName, hasBody].filter(Boolean).length >= 2;
+  const isTruncated =
+    'apiVersion' in value && Object.keys(value).every((key) => key === 'apiVersion' || key === 'kind');
+  return isTruncated || [hasVersion, hasKind, hasName, hasBody].filter(Boolean).length >= 2;
 }
 
 /** The value under a key, or under a misspelling of it. */

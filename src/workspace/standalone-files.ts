@@ -24,7 +24,7 @@ export async function classifyStandalone(
   const taken = new Dependencies(new Set(reaches.flatMap(({ paths }) => [...paths])));
   const sieve = new ManifestDetector(around.tree, around.all);
   const loose = files.filter((file) => !taken.includes(file));
-  const sifted = loose.flatMap((file) => sieve.sift(file) ?? []);
+  const sifted = loose.flatMap((file) => sieve.classify(file) ?? []);
   for (const { source, manifests } of sifted) {
     run.masker.addManifestFile(source);
     for (const manifest of manifests) run.masker.addManifest(manifest);

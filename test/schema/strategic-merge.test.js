@@ -2,7 +2,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { loadCatalog } from '../../src/schema/catalog.ts';
 import { strategicMerge } from '../../src/schema/strategic-merge.ts';
-import { jsonMerge } from '../../src/util/json-merge.ts';
+import { jsonMerge } from '../../src/util/json.ts';
 
 const { schema } = loadCatalog('1.34').find('v1', 'Pod');
 const [a, b] = ['a', 'b'].map((name) => ({ name, image: `${name}:1` }));

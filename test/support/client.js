@@ -1,5 +1,5 @@
 import * as assert from 'uvu/assert';
-import { connect } from '../../src/cluster/connect.ts';
+import { connect } from '../../src/cluster/cluster.ts';
 import { NoAnswerError } from '../../src/util/errors.ts';
 
 /** Connects, hands the client to `use`, and closes it. */

@@ -1,6 +1,5 @@
 // Live state may veto a render, and never changes one. Argo CD shows errors to whoever can see the app, so they quote nothing live.
-import type { Cluster } from '../../cluster/cluster.ts';
-import { connect } from '../../cluster/connect.ts';
+import { type Cluster, connect } from '../../cluster/cluster.ts';
 import { ClusterError } from '../../cluster/errors.ts';
 import { type Change } from '../../diff/change.ts';
 import { BLOCKING_RISKS } from '../../diff/risks/blocking.ts';

@@ -2,8 +2,7 @@ import { posix } from 'node:path';
 import type { FileTree } from '../../files/tree.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { mapsAt, textAt, valueAt } from '../../util/field-path.ts';
-import { isObject, type JsonObject } from '../../util/json.ts';
-import { jsonMerge } from '../../util/json-merge.ts';
+import { isObject, jsonMerge, type JsonObject } from '../../util/json.ts';
 import { readDocuments } from '../../yaml/read.ts';
 
 /** `sources` beats `source`. */

@@ -1,12 +1,10 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import { isAppFileName } from '../../app/app-file.ts';
-import { asOnlyWriter } from '../../files/claim.ts';
+import { asOnlyWriter, type FileContent, isWritten, missingFolders, writeFiles } from '../../files/write.ts';
 import { diskTree, systemCause, toPosix, type DiskStorage } from '../../files/disk.ts';
 import { FileError } from '../../util/errors.ts';
-import { missingFolders } from '../../files/new-files.ts';
 import type { Place } from '../../files/repository.ts';
-import { isWritten, writeFiles, type FileContent } from '../../files/write.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { writeManifests } from '../../kube/write.ts';
 import { SKIP_MARK } from '../../sync/options.ts';

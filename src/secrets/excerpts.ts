@@ -1,0 +1,77 @@
+import type { SourceText } from '../files/source-text.ts';
+import type { Finding } from '../findings/finding.ts';
+import type { RuleId } from '../findings/rules.ts';
+import { itemsOf, locationOf, type Sourced } from '../yaml/sourced.ts';
+
+/** After these errors, nothing tells whether the value on the line is secret. */
+const STRUCTURE_RULES = new Set<RuleId>(['unknown-field', 'duplicate-key', 'yaml-syntax', 'not-a-manifest']);
+/** `password:hunter2` without its space is text, where a map was meant. */
+const NOT_A_COLLECTION = /must be (a map|an object|a list|an array)/;
+/** Rules that fire before a component's schema is read. Their own value is harmless, but `{a: b}` beside it may not be. */
+const EARLY_RULES = new Set<RuleId>(['path', 'reference', 'unknown-template', 'component', 'set']);
+const APP_FILE_FIELD = /^(components|environments)\b/;
+const CREDENTIAL_WORD = /passw|secret|token|credential/i;
+/** A key that has run into its value, or the part of a value that a comma has cut off. */
+const MISTYPED_KEY = /(?<=^[\s-]{0,80})[\w.-]{1,80}[:=;\s]\S.*?(?=:\s|:$|$)|(?<=[{,] ?)(?:[^\s,{}:]|:(?!\s)| (?=\S))+/g;
+const INLINE_MAP = /(?<!\$)\{\s*["']?[\w.]/;
+
+export const HIDDEN = '(hidden)';
+
+type KnownSecrets = { text(text: string): string; namesWriteOnly(text: string): boolean };
+
+/** Decides how much of a source line a finding may quote. */
+export class Excerpts {
+  readonly #secretNodes: Sourced[] = [];
+  readonly #secretLines = new Set<string>();
+  readonly #harmlessFiles = new Set<string>();
+
+  hideLinesOf(node: Sourced): void {
+    this.#secretNodes.push(node);
+  }
+
+  /** A manifest file that never mentions a secret may be quoted even where it does not parse. */
+  addManifestFile({ name, text }: SourceText): void {
+    if (/\bkind\b/.test(text) && !/kind\W*secret|stringData|PRIVATE KEY/i.test(text)) this.#harmlessFiles.add(name);
+  }
+
+  /** Call this before `shown`: a line that one finding may not quote, no other may. */
+  hideSuspectLines(findings: readonly Finding[], known: KnownSecrets): void {
+    for (const line of this.#secretNodes.splice(0).flatMap(linesOf)) this.#secretLines.add(line);
+    for (const it of findings) if (this.#mayHoldSecret(it, known)) this.#secretLines.add(`${it.file}:${it.line}`);
+  }
+
+  /** The whole line, or only as far as its first key, or nothing. */
+  shown(line: string, { file, line: number }: Finding, known: KnownSecrets): string | undefined {
+    if (!this.#secretLines.has(`${file}:${number}`) && known.text(line) === line) return line;
+    const key = /^[\s-]{0,200}["']?[\w./$-]{1,320}["']?:(?=\s|$)/.exec(line)?.[0];
+    if (key === undefined || known.text(key) !== key) return undefined;
+    return key === line ? line : `${key} ${HIDDEN}`;
+  }
+
+  #mayHoldSecret({ file, rule, message, field = '', excerpt }: Finding, known: KnownSecrets): boolean {
+    const line = excerpt?.text ?? '';
+    const isMalformed = STRUCTURE_RULES.has(rule) || NOT_A_COLLECTION.test(message);
+    if (this.#harmlessFiles.has(file)) return isMalformed && CREDENTIAL_WORD.test(line);
+    if (rule === 'invalid-schema' && line.includes('writeOnly')) return line.includes('default');
+    const isEarly = EARLY_RULES.has(rule) || APP_FILE_FIELD.test(field);
+    // A value that another overrides, or one in a comment, is known only by its name.
+    return isMalformed || (isEarly && INLINE_MAP.test(line)) || (!/\.hbs$/i.test(file) && known.namesWriteOnly(line));
+  }
+}
+
+/** The key at `position`, if it looks like part of a value. */
+export function mistypedKeyAt(line: string, position: number): string | undefined {
+  const match = [...line.matchAll(MISTYPED_KEY)].findLast(({ index }) => index <= position);
+  if (!match) return undefined;
+  const [key, end] = [match[0], match.index + match[0].length];
+  const isProper = /^["']?[\w./$-]+["']?$/.test(key) && line[end] === ':';
+  return isProper || position > end ? undefined : key;
+}
+
+function linesOf(node: Sourced): string[] {
+  const children = node.items ? itemsOf(node) : [...(node.entries?.values() ?? [])].map((entry) => entry.node);
+  if (children.length > 0) return children.flatMap(linesOf);
+  const first = locationOf(node).line;
+  const last = node.source.locate(Math.max(node.start, node.end - 1)).line;
+  return Array.from({ length: last - first + 1 }, (_, offset) => `${node.source.name}:${first + offset}`);
+}
