@@ -1,10 +1,10 @@
 import { joinSources, planSources } from '../argocd/sources/plan.ts';
-import type { SourceContext } from '../argocd/sources/source.ts';
+import type { ApplicationContext } from '../argocd/sources/source.ts';
 import { folderOf, sourcesOf } from '../argocd/sources/spec.ts';
-import { Unsupported } from '../argocd/unsupported.ts';
 import type { FileTree } from '../files/tree.ts';
 import type { KubeObject, Manifest } from '../kube/object.ts';
 import { isApplication } from '../sync/application.ts';
+import { Unsupported } from '../util/errors.ts';
 import { textAt } from '../util/field-path.ts';
 import { groupBy } from '../util/group.ts';
 import { Dependencies, withFolders } from '../workspace/dependencies.ts';
@@ -15,9 +15,9 @@ import { isDefinition, type Definitions } from './definitions.ts';
 import { withoutApplication } from './pairs.ts';
 import { rootCharts } from './root-charts.ts';
 import type { Side } from './side.ts';
-import { asRenderError, failedPlan, tryToRender, type RenderError, type Plan, type ReviewTarget } from './target.ts';
+import { asRenderError, failedPlan, tryToRender, type Plan, type RenderError, type ReviewTarget } from './target.ts';
 
-export interface DiscoveryContext extends Pick<SourceContext, 'rootName' | 'isHere' | 'isThisBranch' | 'charts'> {
+export interface DiscoveryContext extends Pick<ApplicationContext, 'rootName' | 'isHere' | 'isThisBranch' | 'charts'> {
   nameOf: (application: KubeObject) => string;
   clusters: readonly KubeObject[] | undefined;
   run: Run;

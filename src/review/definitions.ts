@@ -1,15 +1,14 @@
 import { posix } from 'node:path';
 import { API_VERSION } from '../argocd/constants.ts';
 import { sourcesOf } from '../argocd/sources/spec.ts';
-import { Unsupported } from '../argocd/unsupported.ts';
 import { EncodingError } from '../files/decode.ts';
-import { FileError } from '../util/errors.ts';
 import type { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
 import { InputError, isError, type Finding } from '../findings/finding.ts';
 import { groupKindOf, type KubeObject, type Manifest } from '../kube/object.ts';
 import { isManifestFileName, readManifests } from '../kube/read.ts';
 import { ARGOCD_NAMESPACES, isApplication } from '../sync/application.ts';
+import { FileError, Unsupported } from '../util/errors.ts';
 import { textAt, valueAt } from '../util/field-path.ts';
 import { nearest } from '../util/suggest.ts';
 import { Dependencies } from '../workspace/dependencies.ts';

@@ -3,7 +3,7 @@ import { applicationName, loadApp } from '../app/app.ts';
 import { environmentsOf, isAppFileName, readAppFile, type AppFile } from '../app/app-file.ts';
 import type { FileTree } from '../files/tree.ts';
 import { Dependencies, recordDependencies } from '../workspace/dependencies.ts';
-import { renderApp } from '../workspace/rendered.ts';
+import { appSource, renderApp } from '../workspace/rendered.ts';
 import type { Side } from './side.ts';
 import { failedPlan, type Plan, type ReviewTarget } from './target.ts';
 
@@ -38,7 +38,7 @@ async function targetsIn(file: string, tree: FileTree, rootName: string): Promis
   for (const environment of environmentsOf(appFile)) {
     try {
       const { app } = await loadApp(appFile, environment);
-      await recordDependencies(app);
+      await recordDependencies(appSource(app));
       targets.push(
         target(applicationName(app), environment, {
           reach: new Dependencies(tree.reads),

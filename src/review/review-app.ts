@@ -1,7 +1,7 @@
-import { Unsupported } from '../argocd/unsupported.ts';
 import { isDifference } from '../diff/change.ts';
 import { InputError, isError, type Skipped } from '../findings/finding.ts';
 import { refKey } from '../kube/reference.ts';
+import { Unsupported } from '../util/errors.ts';
 import { isEqual } from '../util/json.ts';
 import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
@@ -9,9 +9,9 @@ import type { AppReport } from './app-report.ts';
 import { predictAppSync, type ReviewContext } from './app-sync.ts';
 import { applicationChange } from './application-change.ts';
 import { withDetails } from './details.ts';
+import { withoutNondeterministicFields } from './nondeterministic.ts';
 import type { Pair } from './pairs.ts';
 import { asRenderError, tryToRender, type RenderError } from './target.ts';
-import { withoutNondeterministicFields } from './nondeterministic.ts';
 
 /** `report` is absent where the change turns out to make no difference, or nothing can be said of the app. */
 export interface AppReview {

@@ -1,14 +1,14 @@
 import { realpathSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
-import { RemoteCharts } from '../argocd/sources/remote-charts.ts';
-import { Unsupported } from '../argocd/unsupported.ts';
 import { masked } from '../diff/masked.ts';
 import { distinctSkips } from '../evaluation/evaluate.ts';
 import type { SyncOptions } from '../evaluation/sync.ts';
 import { readSides } from '../files/git-sides.ts';
 import { InputError, isError, type Skipped } from '../findings/finding.ts';
 import { Masker } from '../secrets/masker.ts';
+import { RemoteCharts } from '../sources/resolvers/helm-repository.ts';
+import { Unsupported } from '../util/errors.ts';
 import type { ClusterOptions, InputOptions } from '../workspace/options.ts';
 import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
 import { Run } from '../workspace/run.ts';

@@ -1,15 +1,15 @@
 import { posix } from 'node:path';
 import { API_VERSION } from '../argocd/constants.ts';
-import type { SourceContext } from '../argocd/sources/source.ts';
+import type { ApplicationContext } from '../argocd/sources/source.ts';
 import { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
-import { Dependencies } from '../workspace/dependencies.ts';
+import { Dependencies, recordDependencies } from '../workspace/dependencies.ts';
 import { sourced } from '../yaml/sourced.ts';
 import type { Definitions } from './definitions.ts';
 import type { Side } from './side.ts';
-import { type Plan, type ReviewTarget } from './target.ts';
+import type { Plan, ReviewTarget } from './target.ts';
 
-type Context = Omit<SourceContext, 'source' | 'application' | 'name' | 'tree'>;
+type Context = Omit<ApplicationContext, 'source' | 'application' | 'name' | 'tree'>;
 
 /**
  * The charts that define Applications and that none of `apps` reads. The root of an app of apps is often created
@@ -37,7 +37,7 @@ export async function rootCharts(
 }
 
 async function withDefaultValues(path: string, tree: FileTree, context: Context): Promise<Plan> {
-  const { helmSource } = await import('../argocd/sources/helm.ts');
+  const { chartSource } = await import('../argocd/sources/helm.ts');
   const name = 'root';
   const source = { path };
   const application = sourced(
@@ -49,6 +49,7 @@ async function withDefaultValues(path: string, tree: FileTree, context: Context)
     },
     { source: new SourceText(tree.display(path), ''), start: 0, end: 0 },
   );
-  const chart = helmSource({ ...context, source, application, name, tree });
+  const chart = chartSource({ ...context, source, application, name, tree }, { tree, path });
+  await recordDependencies(chart);
   return { reach: new Dependencies(tree.reads), render: (run) => chart.render(run) };
 }

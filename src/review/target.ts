@@ -1,7 +1,6 @@
-import { Unsupported } from '../argocd/unsupported.ts';
 import { asInputError, InputError, isError } from '../findings/finding.ts';
 import type { Manifest } from '../kube/object.ts';
-import { NoAnswerError } from '../util/errors.ts';
+import { NoAnswerError, Unsupported } from '../util/errors.ts';
 import type { Dependencies } from '../workspace/dependencies.ts';
 import type { RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';

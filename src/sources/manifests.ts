@@ -1,16 +1,50 @@
 import { posix } from 'node:path';
+import type { App } from '../app/app.ts';
 import { isAppFileName } from '../app/app-file.ts';
-import { FileError } from '../util/errors.ts';
 import type { Place } from '../files/repository.ts';
 import type { SourceText } from '../files/source-text.ts';
-import { asInputError, InputError } from '../findings/finding.ts';
-import type { Output } from '../kube/output.ts';
+import { asInputError, InputError, type Finding } from '../findings/finding.ts';
+import { joinOutputs, type Output } from '../kube/output.ts';
 import { isManifestFileName, readManifests } from '../kube/read.ts';
 import type { Masker } from '../secrets/masker.ts';
+import { FileError } from '../util/errors.ts';
+import type { Sourced } from '../yaml/sourced.ts';
+import { dependenciesOfAll, input, sourceAt, type Source } from './source.ts';
+
+/** The plain manifests at the paths that an app file lists. A bad path does not stop the others. */
+export function manifestsSource(paths: readonly Sourced[], app: App): Source {
+  const read = (file: SourceText, masker: Masker): Output => refuseJoinedObjects(readPlainFile(file, masker));
+  const parts = paths.map((path) => sourceAt(path, () => filesSource(app.placeOf(path), manifestPaths, read)));
+  return {
+    dependencies: () => dependenciesOfAll(parts),
+    render: async (context) => joinOutputs(await Promise.all(parts.map((part) => part.render(context)))),
+  };
+}
+
+/** The objects that `parse` finds in the files that `select` picks. */
+export function filesSource(
+  place: Place,
+  select: (place: Place) => string[],
+  parse: (file: SourceText, masker: Masker) => Output,
+): Source {
+  const paths = input(place, select);
+  return {
+    dependencies: () => paths.dependencies(),
+    render: async ({ masker }) => joinOutputs(paths.read().map((path) => parse(place.tree.read(path), masker))),
+  };
+}
+
+/** Of two objects with no --- between them kubectl keeps the second, and Argo CD would prune the first. */
+function refuseJoinedObjects({ manifests, findings }: Output): Output {
+  const isSecondKind = ({ rule, excerpt }: Finding): boolean =>
+    rule === 'duplicate-key' && /^kind\s*:/.test(excerpt?.text ?? '');
+  const hint = 'put --- between the two objects';
+  return { manifests, findings: findings.map((it) => (isSecondKind(it) ? { ...it, severity: 'error', hint } : it)) };
+}
 
 /** The file at a path, or every YAML and JSON file below it. */
-export function manifestFiles({ tree, path }: Place): SourceText[] {
-  if (tree.kind(path) !== 'folder') return [tree.read(path)];
+export function manifestPaths({ tree, path }: Place): string[] {
+  if (tree.kind(path) !== 'folder') return [path];
   const all = tree.walk(path);
   const template = all.find((file) => /\.hbs$/i.test(file));
   if (template)
@@ -22,7 +56,7 @@ export function manifestFiles({ tree, path }: Place): SourceText[] {
   if (broken) throw new FileError(`${tree.display(broken)} links to nothing, and may be meant to hold manifests`);
   const files = all.filter((file) => isManifestFileName(file) && !isAppFileName(posix.basename(file)));
   if (files.length === 0) throw new FileError(`${tree.display(path)} holds no YAML or JSON file`);
-  return files.map((file) => tree.read(file));
+  return files;
 }
 
 export function readPlainFile(source: SourceText, masker: Masker): Output {
@@ -32,7 +66,7 @@ export function readPlainFile(source: SourceText, masker: Masker): Output {
   return output;
 }
 
-/** What a file that is not text holds: one finding, so that the other files are still read. Any other error is thrown on. */
+/** Reports a file that is not text as a finding, so that the other files are still read. Rethrows any other error. */
 export function undecodable(thrown: unknown): Output {
   const error = asInputError(thrown);
   if (error instanceof InputError) return { manifests: [], findings: [...error.findings] };

@@ -13,3 +13,8 @@ export class NoAnswerError extends Error {
 export class FileError extends NoAnswerError {
   override readonly name: string = 'FileError';
 }
+
+/** Something that Argo CD can render and keelson cannot. It is reported as skipped with this reason, and fails nothing. */
+export class Unsupported extends Error {
+  override readonly name = 'Unsupported';
+}

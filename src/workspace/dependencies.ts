@@ -1,13 +1,10 @@
 import { posix } from 'node:path';
-import { loadApp, type App, type Component } from '../app/app.ts';
+import { loadApp } from '../app/app.ts';
 import { environmentsOf, readAppFile } from '../app/app-file.ts';
-import { lockPath } from '../app/lock-file.ts';
-import { FileError } from '../util/errors.ts';
 import { FileTree } from '../files/tree.ts';
-import { InputError } from '../findings/finding.ts';
-import { namesFolder } from '../template/built-in.ts';
-import { itemsOf, nodeAt, type Sourced } from '../yaml/sourced.ts';
+import { ignoringInputErrors, type Source } from '../sources/source.ts';
 import type { AppFolder } from './inputs.ts';
+import { appSource } from './rendered.ts';
 
 /** The files and folders on which something's output depends. */
 export class Dependencies {
@@ -22,7 +19,7 @@ export class Dependencies {
     return this.paths.has(path) || (path !== '.' && this.includes(posix.dirname(path)));
   }
 
-  /** `includes` for many files at once. `places` is what `withFolders` makes of them. */
+  /** `includes` for many files at once. Pass them through `withFolders` first. */
   meets(places: ReadonlySet<string>): boolean {
     return [...this.paths].some((path) => places.has(path));
   }
@@ -37,7 +34,7 @@ export function withFolders(files: readonly string[]): Set<string> {
 
 /**
  * What an app reads, in one environment or in all, found without rendering it. `valueFiles` are paths in its tree.
- * A broken app reaches what was read up to the fault, which includes the file that can mend it.
+ * A broken app depends on what was read up to the error, which includes the file that can fix it.
  */
 export async function dependenciesOf(
   { folder, name }: AppFolder,
@@ -46,56 +43,18 @@ export async function dependenciesOf(
 ): Promise<Dependencies> {
   const tree = new FileTree(folder.tree.storage);
   const place = { tree, path: folder.path };
-  await despiteFaults(async () => {
+  await ignoringInputErrors(async () => {
     const file = readAppFile(place, name);
     for (const environment of environmentsOf(file, only)) {
-      await despiteFaults(async () => recordDependencies((await loadApp(file, environment)).app));
-      for (const path of valueFiles) {
-        const { references } = file;
-        await despiteFaults(async () => void references.resolve(references.read({ tree, path }), environment));
-      }
+      await ignoringInputErrors(async () => recordDependencies(appSource((await loadApp(file, environment)).app)));
+      for (const path of valueFiles)
+        await ignoringInputErrors(() => file.references.resolve(file.references.read({ tree, path }), environment));
     }
   });
   return new Dependencies(tree.reads);
 }
 
-/** Has the app's tree record what a render would read beyond the app file and its references. */
-export async function recordDependencies(app: App): Promise<void> {
-  await despiteFaults(async () => void app.file.folder.tree.kind(lockPath(app.file.folder)));
-  for (const component of app.components.filter(({ enabled }) => enabled))
-    await despiteFaults(() => touchComponent(component, app));
-  await touchPaths(itemsOf(nodeAt(app.settings, 'crds')), app);
-}
-
-async function touchComponent({ type, source }: Component, app: App): Promise<void> {
-  switch (type) {
-    case 'manifests':
-      return touchPaths(itemsOf(source), app);
-    case 'template':
-      return touchPaths(namesFolder(source.value as string) ? [source] : [], app);
-    case 'helm': {
-      const { tree, path } = app.placeOf(nodeAt(source, 'chart')!);
-      return (await import('../sources/helm/helm.ts')).touchHelm({ tree, chart: path });
-    }
-    case 'kustomize':
-      return (await import('../sources/kustomize/kustomize.ts')).touchKustomize(app.placeOf(source));
-  }
-}
-
-async function touchPaths(paths: readonly Sourced[], app: App): Promise<void> {
-  for (const path of paths) {
-    await despiteFaults(async () => {
-      const { tree, path: source } = app.placeOf(path);
-      // Walking records the targets of any links in the folder.
-      if (tree.kind(source) === 'folder') tree.walk(source);
-    });
-  }
-}
-
-async function despiteFaults(step: () => Promise<void>): Promise<void> {
-  try {
-    await step();
-  } catch (error) {
-    if (!(error instanceof InputError || error instanceof FileError)) throw error;
-  }
+/** Adds a source's dependencies to the `reads` of the trees that they are in. */
+export async function recordDependencies(source: Pick<Source, 'dependencies'>): Promise<void> {
+  for (const { tree, path } of await source.dependencies()) tree.reads.add(path);
 }

@@ -2,11 +2,11 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { decodeText } from '../files/decode.ts';
 import { systemCause } from '../files/disk.ts';
-import { FileError } from '../util/errors.ts';
 import { readBounded } from '../files/read.ts';
 import { openRepository, type Place } from '../files/repository.ts';
 import { SourceText } from '../files/source-text.ts';
-import { manifestFiles } from '../sources/manifests.ts';
+import { manifestPaths } from '../sources/manifests.ts';
+import { FileError } from '../util/errors.ts';
 import type { InputOptions } from './options.ts';
 
 const STDIN = '-';
@@ -36,23 +36,23 @@ export class GivenPaths {
 
   async file(path: string): Promise<SourceText> {
     if (this.#home) return this.#home.tree.read(this.#confined(path, this.#home).path);
-    if (path !== STDIN)
-      return new SourceText(
-        path,
-        decodeText(
-          this.#attempt(path, (absolute) => readBounded(absolute, path)),
-          path,
-        ),
-      );
+    const bytes =
+      path === STDIN ? await this.#readStdin() : this.#attempt(path, (absolute) => readBounded(absolute, path));
+    return new SourceText(path, decodeText(bytes, path));
+  }
+
+  async #readStdin(): Promise<Uint8Array> {
     if (!this.#stdin) throw new FileError('there is no standard input to read');
     if (this.#stdinTaken) throw new FileError('standard input can be read only once');
     this.#stdinTaken = true;
-    return new SourceText(STDIN, decodeText(Buffer.from(await this.#stdin()), STDIN));
+    return Buffer.from(await this.#stdin());
   }
 
   /** The file at a path, or every YAML and JSON file below it. */
   async files(path: string): Promise<SourceText[]> {
-    return this.isFolder(path) ? manifestFiles(this.folder(path)) : [await this.file(path)];
+    if (!this.isFolder(path)) return [await this.file(path)];
+    const folder = this.folder(path);
+    return manifestPaths(folder).map((file) => folder.tree.read(file));
   }
 
   #confined(path: string, { tree, path: home }: Place): Place {

@@ -7,17 +7,18 @@ import { SourceText } from '../files/source-text.ts';
 import type { KubeObject, Manifest } from '../kube/object.ts';
 import { joinOutputs, type Output } from '../kube/output.ts';
 import { warnOfCiphertext } from '../kube/sops.ts';
-import { loadCatalog } from '../schema/catalog.ts';
-import { readPaths, renderComponent } from '../sources/components.ts';
-import { inNamespace } from '../sources/namespace.ts';
+import { loadCatalog, type SchemaCatalog } from '../schema/catalog.ts';
+import { componentSource } from '../sources/components.ts';
+import { manifestsSource } from '../sources/manifests.ts';
 import { protectPartialObjects } from '../sources/partial.ts';
+import { dependenciesOfAll, input, type Source } from '../sources/source.ts';
 import { OutputSize } from '../template/limits.ts';
 import { flatMap } from '../util/group.ts';
-import { itemsOf, nodeAt, sourced, type Sourced } from '../yaml/sourced.ts';
+import { itemsOf, nodeAt, sourced, UnplacedMap, withNodeAt, type Sourced } from '../yaml/sourced.ts';
 import type { PlainFile } from './inputs.ts';
 import type { Run } from './run.ts';
 
-/** What one app in one environment, or one plain file, asks of a cluster. */
+/** The objects of one app in one environment, or of one plain file. */
 export interface RenderedApp extends PlainFile {
   app?: App;
   locked?: LockedCluster | undefined;
@@ -38,42 +39,47 @@ export async function renderApp(
   run: Run,
   assumed?: LockedCluster,
 ): Promise<RenderedApp> {
-  const { app, findings: appFindings } = await loadApp(file, environment);
-  const settings = app.settings.value;
-  const locked = assumed ?? lockedCluster(await readLock(file.folder), environment);
-  const fromArgocd = settings.clusterFacts === 'argocd' ? run.options.argocdFacts : undefined;
-  const facts = new Facts([run.options, fromArgocd ?? {}, settings], locked);
-  const { masker, templates } = run;
-  const { variables, signal } = run.options;
-  const context = {
-    app,
-    facts,
-    overrides: await run.overridesFor(app),
-    masker,
-    templates,
-    variables,
-    signal,
-    outputSize: new OutputSize(),
-  };
+  const { app, findings } = await loadApp(file, environment);
+  const rendered = await appSource(app, assumed).render(run);
+  return { ...rendered, findings: [...findings, ...rendered.findings] };
+}
 
+/** An app in one environment: its lock, its enabled components and its `crds`. `assumed` stands in for the lock. */
+export function appSource(app: App, assumed?: LockedCluster): Source<Run, RenderedApp> {
+  const lock = input(app.file.folder, readLock);
   const components = app.components.filter(({ enabled }) => enabled);
-  const outputs: Output[] = [];
-  for (const component of components) {
-    run.options.signal?.throwIfAborted();
-    outputs.push(await renderComponent(component, context));
-    if (context.outputSize.isExceeded) break;
+  const sources = components.map((component) => componentSource(component, app));
+  const crds = manifestsSource(itemsOf(nodeAt(app.settings, 'crds')), app);
+
+  async function render(run: Run): Promise<RenderedApp> {
+    const { masker, templates, options } = run;
+    const { variables, signal } = options;
+    const settings = app.settings.value;
+    const locked = assumed ?? lockedCluster(await lock.read(), app.environment);
+    const fromArgocd = settings.clusterFacts === 'argocd' ? options.argocdFacts : undefined;
+    const facts = new Facts([options, fromArgocd ?? {}, settings], locked);
+    const overrides = await run.overridesFor(app);
+    const context = { facts, overrides, masker, templates, variables, signal, outputSize: new OutputSize() };
+
+    const outputs: Output[] = [];
+    for (const source of sources) {
+      signal?.throwIfAborted();
+      outputs.push(await source.render(context));
+      if (context.outputSize.isExceeded) break;
+    }
+    const { manifests, findings } = protectPartialObjects(joinOutputs(outputs));
+    const schemas = await crds.render(context);
+    return withNamespace({
+      app,
+      locked,
+      facts,
+      manifests,
+      crds: [...objectsOf(schemas), ...(await run.crds())],
+      origins: flatMap([...outputs.entries()], ([index, output]) => output.manifests.map(() => components[index]!)),
+      findings: [...misdirectedValues(app, overrides), ...schemas.findings, ...findings],
+    });
   }
-  const { manifests, findings } = protectPartialObjects(joinOutputs(outputs));
-  const schemas = readPaths(itemsOf(nodeAt(app.settings, 'crds')), context);
-  return withNamespace({
-    app,
-    locked,
-    facts,
-    manifests,
-    crds: [...schemas.manifests.map(({ value }) => value), ...(await run.crds())],
-    origins: flatMap([...outputs.entries()], ([index, output]) => output.manifests.map(() => components[index]!)),
-    findings: [...appFindings, ...misdirectedValues(app, context.overrides), ...schemas.findings, ...findings],
-  });
+  return { dependencies: () => dependenciesOfAll([lock, ...sources, crds]), render };
 }
 
 export async function renderFiles(files: readonly PlainFile[], run: Run): Promise<RenderedApp[]> {
@@ -86,14 +92,24 @@ export function objectsOf({ manifests }: { manifests: readonly Manifest[] }): Ku
 }
 
 /** Gives a namespace to the objects that name none. */
-export function withNamespace(desired: RenderedApp, name = desired.facts.namespace): RenderedApp {
-  const { app, facts, crds, manifests } = desired;
-  if (name === undefined) return desired;
+export function withNamespace(rendered: RenderedApp, name = rendered.facts.namespace): RenderedApp {
+  const { app, facts, crds, manifests } = rendered;
+  if (name === undefined) return rendered;
   // Never Argo CD's version, which must not change the output.
-  const catalog = loadCatalog(facts.kubeVersion).withCrds([...crds, ...objectsOf(desired)]);
+  const catalog = loadCatalog(facts.kubeVersion).withCrds([...crds, ...objectsOf(rendered)]);
   const written = nodeAt(app?.settings, 'namespace');
   const namespace = written?.value === name ? (written as Sourced<string>) : flagValue('--namespace', name);
-  return { ...desired, manifests: manifests.map((manifest) => inNamespace(manifest, namespace, catalog)) };
+  return { ...rendered, manifests: manifests.map((manifest) => inNamespace(manifest, namespace, catalog)) };
+}
+
+/** Like Argo CD, it takes an unknown kind for namespaced. */
+function inNamespace(manifest: Manifest, namespace: Sourced<string>, catalog: SchemaCatalog): Manifest {
+  const { apiVersion, kind, metadata } = manifest.value;
+  if ((metadata.namespace ?? '') !== '' || catalog.find(apiVersion, kind)?.namespaced === false) return manifest;
+  const value = { ...manifest.value, metadata: { ...metadata, namespace: namespace.value } };
+  return new UnplacedMap(value, manifest, () =>
+    withNodeAt(manifest, ['metadata', 'namespace'], namespace),
+  ) as Sourced as Manifest;
 }
 
 function flagValue(flag: string, value: string): Sourced<string> {

@@ -4,13 +4,29 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as assert from 'uvu/assert';
 import { render, validate } from '../../src/index.ts';
-import { renderHelm } from '../../src/sources/helm/helm.ts';
+import { helmSource } from '../../src/sources/helm/helm.ts';
+import { input } from '../../src/sources/source.ts';
 import { dependenciesOf } from '../../src/workspace/dependencies.ts';
 import { errorsOf, valuesOf } from '../support/apps.js';
 import { binary, suiteNeeding } from '../support/binaries.js';
 import { builtKeelson, keelson } from '../support/cli.js';
 import { scratch, text } from '../support/scratch.js';
-import { chartYaml, echoChart, toolContext, treeOf, withTool } from '../support/tools.js';
+import { AT, chartYaml, echoChart, toolContext, treeOf, withTool } from '../support/tools.js';
+
+function renderHelm({ tree, chart, valueFiles = [], fileParameters = [], ...options }, context) {
+  return helmSource(
+    { tree, path: chart },
+    {
+      ...options,
+      at: AT,
+      valueFiles: valueFiles.map((path) => input({ tree, path }, () => tree.read(path))),
+      fileParameters: fileParameters.map(({ name, path }) => ({
+        name,
+        file: input({ tree, path }, () => tree.readBytes(path)),
+      })),
+    },
+  ).render(context);
+}
 
 const test = suiteNeeding('helm', 'helm');
 const helm = (options) => withTool('helm', options);

@@ -2,15 +2,16 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { render, validate } from '../../src/index.ts';
-import { renderKustomize } from '../../src/sources/kustomize/kustomize.ts';
+import { kustomizeSource } from '../../src/sources/kustomize/kustomize.ts';
 import { dependenciesOf } from '../../src/workspace/dependencies.ts';
 import { errorsOf } from '../support/apps.js';
 import { suiteNeeding } from '../support/binaries.js';
 import { scratch, text } from '../support/scratch.js';
-import { toolContext, treeOf, withTool } from '../support/tools.js';
+import { AT, toolContext, treeOf, withTool } from '../support/tools.js';
 
 const test = suiteNeeding('kustomize', 'kustomize');
 const kustomize = (options) => withTool('kustomize', options);
+const renderKustomize = ({ edits, ...folder }, context) => kustomizeSource(folder, AT, edits).render(context);
 
 const DEPLOYMENT = text`
   apiVersion: apps/v1

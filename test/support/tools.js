@@ -10,10 +10,12 @@ export function withTool(name, options) {
   return { variables: { PATH: dirname(binary(name)) }, ...options };
 }
 
-/** What a runner needs when no app file calls it. */
+/** Where an Application names its source. */
+export const AT = { source: new SourceText('application.yaml', 'source'), start: 0, end: 6 };
+
+/** What a source needs when no app file names it. */
 export function toolContext(name, more) {
-  const at = { source: new SourceText('application.yaml', 'source'), start: 0, end: 6 };
-  return withTool(name, { at, masker: new Masker(), ...more });
+  return withTool(name, { masker: new Masker(), ...more });
 }
 
 export function treeOf(files) {

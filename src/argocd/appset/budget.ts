@@ -1,5 +1,5 @@
+import { Unsupported } from '../../util/errors.ts';
 import { isObject, type Json } from '../../util/json.ts';
-import { Unsupported } from '../unsupported.ts';
 
 /** In characters. Ten thousand ordinary Applications take a fraction of it. */
 const LIMIT = 100_000_000;

@@ -1,8 +1,8 @@
 import { LAST_APPLIED } from '../../kube/last-applied.ts';
 import type { KubeObject } from '../../kube/object.ts';
+import { Unsupported } from '../../util/errors.ts';
 import { own, type JsonObject } from '../../util/json.ts';
 import { IN_CLUSTER } from '../constants.ts';
-import { Unsupported } from '../unsupported.ts';
 import { optionalMap, optionalString } from './data.ts';
 import { asStringMap, isTrue } from './go/value.ts';
 import { normalize } from './names.ts';

@@ -1,6 +1,5 @@
-import { NoAnswerError } from '../../util/errors.ts';
+import { NoAnswerError, Unsupported } from '../../util/errors.ts';
 import { isObject, mapValues, own, type JsonObject } from '../../util/json.ts';
-import { Unsupported } from '../unsupported.ts';
 import { clusters } from './clusters.ts';
 import { optionalList, optionalMap, optionalMaps, optionalString } from './data.ts';
 import { git } from './git.ts';

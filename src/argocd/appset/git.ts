@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import type { FileTree } from '../../files/tree.ts';
-import { NoAnswerError } from '../../util/errors.ts';
+import { NoAnswerError, Unsupported } from '../../util/errors.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { globMatcher } from '../glob.ts';
 import { withoutLogin } from '../sources/spec.ts';
-import { Unsupported } from '../unsupported.ts';
 import { decoded, optionalMap, optionalMaps, optionalString, parseData } from './data.ts';
 import { compareText } from './go/value.ts';
 import { normalize } from './names.ts';

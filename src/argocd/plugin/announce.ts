@@ -3,7 +3,7 @@ import { readAppFile, type AppFile } from '../../app/app-file.ts';
 import type { Variables } from '../../files/variables.ts';
 import { InputError, isError } from '../../findings/finding.ts';
 import { learnWriteOnly } from '../../secrets/values.ts';
-import { templateOf } from '../../sources/components.ts';
+import { templateOf } from '../../sources/template.ts';
 import { formatPath, type FieldPath } from '../../util/field-path.ts';
 import { isObject } from '../../util/json.ts';
 import { findInputs } from '../../workspace/inputs.ts';
@@ -95,7 +95,7 @@ async function commonValues(
 /** The one-line values of a template. A chart's are left out, since nothing says which of them are secret. */
 async function publicValues(component: Component, app: App, run: Run): Promise<[string, string][]> {
   if (component.type !== 'template') return [];
-  const template = await templateOf(component, { app, templates: run.templates });
+  const template = await templateOf(component, app, run.templates);
   const { values } = template.values.resolve(sourcedMap(entriesOf(component.values), component.key));
   const secrets = new Set(learnWriteOnly(values, template.values.schema, run.masker));
   const leaves = (node: Sourced, path: FieldPath): [string, string][] => {

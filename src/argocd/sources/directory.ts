@@ -1,23 +1,29 @@
 import { posix } from 'node:path';
+import type { Place } from '../../files/repository.ts';
 import type { SourceText } from '../../files/source-text.ts';
 import { isError } from '../../findings/finding.ts';
-import { joinOutputs, type Output } from '../../kube/output.ts';
+import type { Output } from '../../kube/output.ts';
 import type { Masker } from '../../secrets/masker.ts';
-import { readPlainFile } from '../../sources/manifests.ts';
+import { filesSource, readPlainFile } from '../../sources/manifests.ts';
 import { SKIP_MARK } from '../../sync/options.ts';
+import { Unsupported } from '../../util/errors.ts';
 import { textAt, valueAt } from '../../util/field-path.ts';
+import type { JsonObject } from '../../util/json.ts';
 import { looksLikeManifest, meantAsManifests } from '../../workspace/resemblance.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { globMatcher } from '../glob.ts';
-import { Unsupported } from '../unsupported.ts';
-import { desiredOutput } from './plain.ts';
-import type { Source, SourceContext } from './source.ts';
-import { folderOf } from './spec.ts';
+import { forApplication, type ApplicationContext, type ApplicationSource } from './source.ts';
 
 const NOTHING: Output = { manifests: [], findings: [] };
 
-export function directorySource({ source, tree, application }: SourceContext): Source {
-  const folder = folderOf(source);
+/** Follows `findManifests` in Argo CD's repo server. */
+export function directorySource({ source, application }: ApplicationContext, folder: Place): ApplicationSource {
+  const select = (place: Place): string[] => selectFiles(place, source);
+  if (select(folder).some((file) => file.endsWith('.jsonnet'))) throw new Unsupported('its source is Jsonnet');
+  return forApplication(application, filesSource(folder, select, readAsArgocd));
+}
+
+function selectFiles({ tree, path: folder }: Place, source: JsonObject): string[] {
   const [include, exclude] = ['include', 'exclude'].map((key) => {
     const glob = textAt(source, 'directory', key);
     return glob ? globMatcher(glob, { crossesFolders: true }) : undefined;
@@ -26,7 +32,7 @@ export function directorySource({ source, tree, application }: SourceContext): S
     valueAt(source, ['directory', 'recurse']) === true
       ? tree.walk(folder)
       : tree.list(folder).map((name) => posix.join(folder, name));
-  const files = all.filter((file) => {
+  return all.filter((file) => {
     const name = posix.relative(`/${folder}`, `/${file}`);
     return (
       /\.(ya?ml|json|jsonnet)$/.test(name) &&
@@ -35,14 +41,9 @@ export function directorySource({ source, tree, application }: SourceContext): S
       tree.kind(file) === 'file'
     );
   });
-  if (files.some((file) => file.endsWith('.jsonnet'))) throw new Unsupported('its source is Jsonnet');
-  return {
-    render: (run) =>
-      desiredOutput(joinOutputs(files.map((file) => readAsArgocd(tree.read(file), run.masker))), application, run),
-  };
 }
 
-/** Argo CD passes over YAML that is not objects, unless it looks as if it was meant to be. */
+/** Argo CD ignores YAML that holds no objects, unless the file mentions apiVersion, kind and metadata. */
 function readAsArgocd(file: SourceText, masker: Masker): Output {
   if (file.text.includes(SKIP_MARK)) return NOTHING;
   const output = readPlainFile(file, masker);
@@ -53,7 +54,7 @@ function readAsArgocd(file: SourceText, masker: Masker): Output {
   const { documents, findings } = readYaml(file, 'kubectl');
   const meant = meantAsManifests(documents);
   if (meant.length === 0 && !(findings.some(isError) && looksLikeManifest(file.text))) return NOTHING;
-  // It never passes over JSON, and takes whatever has a kind for an object.
+  // It never ignores JSON, and takes whatever has a kind for an object.
   if (file.name.endsWith('.json') || meant.some(({ value }) => textAt(value, 'kind'))) return output;
   const warnings = output.findings.map((it) => ({
     ...it,

@@ -1,62 +1,92 @@
 import { posix } from 'node:path';
-import { findAppFile } from '../../app/app-file.ts';
-import { FileError, NoAnswerError } from '../../util/errors.ts';
+import { findAppFile, readAppFile } from '../../app/app-file.ts';
+import type { Place } from '../../files/repository.ts';
 import { identityOf } from '../../kube/object.ts';
 import { isKustomizationName } from '../../sources/kustomize/kustomization.ts';
-import { textAt } from '../../util/field-path.ts';
+import { resolveGit } from '../../sources/resolvers/git.ts';
+import { FileError, NoAnswerError, Unsupported } from '../../util/errors.ts';
+import { textAt, valueAt } from '../../util/field-path.ts';
 import { isObject, type JsonObject } from '../../util/json.ts';
-import type { RenderedApp } from '../../workspace/rendered.ts';
-import { Unsupported } from '../unsupported.ts';
+import { dependenciesOf, recordDependencies } from '../../workspace/dependencies.ts';
+import { renderApp, withNamespace, type RenderedApp } from '../../workspace/rendered.ts';
+import { readParameters } from '../plugin/parameters.ts';
 import { directorySource } from './directory.ts';
-import { keelsonSource } from './keelson.ts';
-import { expectUnderReview } from './revision.ts';
-import type { Source, SourceContext } from './source.ts';
-import { folderOf, sourcesOf, withOverrides } from './spec.ts';
+import { forApplication, type ApplicationContext, type ApplicationSource } from './source.ts';
+import { destinationOf, folderOf, nameNodeOf, sourcesOf, withOverrides } from './spec.ts';
 
-const TYPES = ['helm', 'kustomize', 'directory', 'plugin'] as const;
+type SourceType = 'helm' | 'kustomize' | 'directory' | 'plugin';
 
-/** An Application's sources, each ready to render. Throws Unsupported if keelson cannot render one of them. */
-export async function planSources(context: Omit<SourceContext, 'source'>): Promise<Source[]> {
+const SOURCES: Record<
+  SourceType,
+  (context: ApplicationContext, folder: Place) => ApplicationSource | Promise<ApplicationSource>
+> = {
+  helm: chartSource,
+  async kustomize({ source, application }, folder) {
+    const { kustomizeSource } = await import('../../sources/kustomize/kustomize.ts');
+    const edits = isObject(source.kustomize) ? source.kustomize : undefined;
+    return forApplication(application, kustomizeSource(folder, nameNodeOf(application), edits));
+  },
+  directory: directorySource,
+  plugin: pluginSource,
+};
+
+/** An Application's sources. Throws Unsupported if keelson cannot render one of them. */
+export async function planSources(context: Omit<ApplicationContext, 'source'>): Promise<ApplicationSource[]> {
   const all = sourcesOf(context.application.value);
   if (all.length === 0) throw new Unsupported('it has no source that keelson knows');
-  const sources: Source[] = [];
-  // Among several, one with neither a path nor a chart only lends its files to the others.
-  for (const source of all.filter((it) => all.length === 1 || textAt(it, 'path') || textAt(it, 'chart'))) {
-    sources.push(await planSource({ ...context, source }));
+  const sources: ApplicationSource[] = [];
+  // Among several, one with neither a path nor a chart is only a `ref` for the others' value files.
+  for (const spec of all.filter((it) => all.length === 1 || textAt(it, 'path') || textAt(it, 'chart'))) {
+    const source = await openSource({ ...context, source: spec });
+    await recordDependencies(source);
+    sources.push(source);
   }
   return sources;
 }
 
-async function planSource(context: SourceContext): Promise<Source> {
-  const { tree, name } = context;
-  if (textAt(context.source, 'chart')) return (await import('./helm.ts')).helmSource(context);
-  expectUnderReview(context.source, 'its source is', context);
-  const folder = folderOf(context.source);
-  if (tree.kind(folder) !== 'folder') {
-    throw new FileError(
-      `the source path ${tree.display(folder)} is not a folder`,
-      "correct the Application's path, or remove the Application",
-    );
+async function openSource(context: ApplicationContext): Promise<ApplicationSource> {
+  if (textAt(context.source, 'chart')) return chartSource(context);
+  const tree = resolveGit(context.source, 'its source is', context);
+  const path = folderOf(context.source);
+  if (tree.kind(path) !== 'folder') {
+    const hint = "correct the Application's path, or remove the Application";
+    throw new FileError(`the source path ${tree.display(path)} is not a folder`, hint);
   }
-
-  const source = withOverrides(context.source, tree, name);
-  const resolved = { ...context, source };
-  switch (statedType(source) ?? discoveredType(resolved)) {
-    case 'directory':
-      return directorySource(resolved);
-    case 'helm':
-      return (await import('./helm.ts')).helmSource(resolved);
-    case 'kustomize':
-      return (await import('./kustomize.ts')).kustomizeSource(resolved);
-    case 'plugin':
-      if (textAt(source, 'plugin', 'name').startsWith('keelson') || findAppFile({ tree, path: folder }))
-        return keelsonSource(resolved);
-      throw new Unsupported(`it uses the plugin ${textAt(source, 'plugin', 'name') || 'that discovery finds'}`);
-  }
+  const source = withOverrides(context.source, tree, context.name);
+  return SOURCES[explicitType(source) ?? discoveredType(tree.list(path))]({ ...context, source }, { tree, path });
 }
 
-function statedType(source: JsonObject): (typeof TYPES)[number] | undefined {
-  const [type, other] = TYPES.filter((key) => {
+async function chartSource(context: ApplicationContext, folder?: Place): Promise<ApplicationSource> {
+  return (await import('./helm.ts')).chartSource(context, folder);
+}
+
+/** keelson's own plugin is the only one that it can run. */
+function pluginSource({ source, application, rootName }: ApplicationContext, folder: Place): ApplicationSource {
+  const plugin = textAt(source, 'plugin', 'name');
+  if (!plugin.startsWith('keelson') && !findAppFile(folder))
+    throw new Unsupported(`it uses the plugin ${plugin || 'that discovery finds'}`);
+  const { tree, path } = folder;
+  const name = path === '.' ? rootName : posix.basename(path);
+  const { env, values, set } = readParameters(valueAt(source, ['plugin', 'parameters']) ?? null);
+  const namespace = destinationOf(application);
+  return {
+    app: { folder: path, environment: env },
+    async dependencies() {
+      const valueFiles = values.map((file) => tree.join(path, file));
+      const { paths } = await dependenciesOf({ folder, name }, env, valueFiles);
+      return [...paths].map((read) => ({ tree, path: read }));
+    },
+    async render(run) {
+      const fork = run.fork({ options: { values, set, argocdFacts: { namespace } }, home: folder });
+      const rendered = await renderApp(readAppFile(folder, name), env, fork);
+      return withNamespace(rendered, rendered.facts.namespace ?? namespace);
+    },
+  };
+}
+
+/** Argo CD's `ApplicationSource.ExplicitType`. */
+function explicitType(source: JsonObject): SourceType | undefined {
+  const [type, other] = (Object.keys(SOURCES) as SourceType[]).filter((key) => {
     const block = source[key];
     return (
       isObject(block) &&
@@ -67,10 +97,9 @@ function statedType(source: JsonObject): (typeof TYPES)[number] | undefined {
   return type;
 }
 
-function discoveredType({ source, tree }: SourceContext): (typeof TYPES)[number] {
-  const folder = folderOf(source);
-  const names = tree.list(folder);
-  if (names.some((name) => isKustomizationName(posix.join(folder, name)))) return 'kustomize';
+/** As Argo CD's `GetAppSourceType` does, by the names in the source's folder. */
+function discoveredType(names: readonly string[]): SourceType {
+  if (names.some(isKustomizationName)) return 'kustomize';
   return names.some((name) => name.endsWith('Chart.yaml')) ? 'helm' : 'directory';
 }
 

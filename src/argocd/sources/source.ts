@@ -1,29 +1,50 @@
-import type { FileTree } from '../../files/tree.ts';
+import { Facts } from '../../app/facts.ts';
 import type { Manifest } from '../../kube/object.ts';
+import { warnOfCiphertext } from '../../kube/sops.ts';
+import type { Checkout } from '../../sources/resolvers/git.ts';
+import type { RemoteCharts } from '../../sources/resolvers/helm-repository.ts';
+import type { Source } from '../../sources/source.ts';
+import { Unsupported } from '../../util/errors.ts';
 import type { JsonObject } from '../../util/json.ts';
-import type { RenderedApp } from '../../workspace/rendered.ts';
+import { withNamespace, type RenderedApp } from '../../workspace/rendered.ts';
 import type { Run } from '../../workspace/run.ts';
-import type { RemoteCharts } from './remote-charts.ts';
+import { destinationOf } from './spec.ts';
 
-/** One source of an Application. Making it reads what a render would read, so that the tree records its reach. */
-export interface Source {
+/** One source of an Application. Its objects come with what is known of their cluster. */
+export interface ApplicationSource extends Source<Run, RenderedApp> {
   /** Set for a keelson app. */
   readonly app?: { folder: string; environment: string | undefined };
   readonly isChart?: boolean;
-  render(run: Run): Promise<RenderedApp>;
 }
 
-export interface SourceContext {
-  /** With the folder's overrides applied. */
-  source: JsonObject;
+export interface ApplicationContext extends Checkout {
   application: Manifest;
   /** The Application's name, as Argo CD tracks it. */
   name: string;
-  tree: FileTree;
+  /** The entry of `spec.sources`, with its folder's `.argocd-source.yaml` files applied. */
+  source: JsonObject;
   /** The name of the repository's own folder. */
   rootName: string;
   charts: RemoteCharts;
-  isHere: (repoURL: string) => boolean;
-  /** Whether a `targetRevision` may be the branch that the change is merged into. */
-  isThisBranch: (revision: string) => boolean;
+}
+
+/** By rule: input that keelson refuses and Argo CD may well render. */
+const UNSUPPORTED = new Map([
+  ['remote-source', 'it builds on something remote, which keelson does not fetch'],
+  ['kustomize-plugin', 'it needs a kustomize plugin or helmCharts, which keelson does not run'],
+]);
+
+/** Renders a source for the Application's destination. */
+export function forApplication(application: Manifest, source: Source): ApplicationSource {
+  return {
+    dependencies: () => source.dependencies(),
+    async render(run) {
+      const { masker, options } = run;
+      const facts = new Facts([{ namespace: destinationOf(application) }, options]);
+      const output = await source.render({ facts, masker, variables: options.variables, signal: options.signal });
+      const refusal = output.findings.find(({ rule }) => UNSUPPORTED.has(rule));
+      if (refusal) throw new Unsupported(UNSUPPORTED.get(refusal.rule));
+      return withNamespace({ ...warnOfCiphertext(output), facts, crds: await run.crds() });
+    },
+  };
 }

@@ -1,15 +1,25 @@
 import { posix } from 'node:path';
 import type { FileTree } from '../../files/tree.ts';
-import type { KubeObject } from '../../kube/object.ts';
+import type { KubeObject, Manifest } from '../../kube/object.ts';
 import { mapsAt, textAt, valueAt } from '../../util/field-path.ts';
 import { isObject, jsonMerge, type JsonObject } from '../../util/json.ts';
 import { readDocuments } from '../../yaml/read.ts';
+import { nodeAt, type Sourced } from '../../yaml/sourced.ts';
 
-/** `sources` beats `source`. */
+/** As in Argo CD's `ApplicationSpec.GetSources`, `sources` takes precedence over `source`. */
 export function sourcesOf(application: KubeObject): JsonObject[] {
   const several = mapsAt(application, 'spec', 'sources');
   const single = valueAt(application, ['spec', 'source']);
   return several.length > 0 ? several : isObject(single) ? [single] : [];
+}
+
+export function destinationOf(application: Manifest): string | undefined {
+  return textAt(application.value, 'spec', 'destination', 'namespace') || undefined;
+}
+
+/** Where a finding about the Application as a whole is reported. */
+export function nameNodeOf(application: Manifest): Sourced {
+  return nodeAt(application, 'metadata', 'name') ?? application;
 }
 
 /** A repository's URL as it may be shown. */
@@ -22,7 +32,7 @@ export function folderOf(source: JsonObject): string {
   return posix.join('.', textAt(source, 'path')).replace(/\/$/, '');
 }
 
-/** The source with the folder's `.argocd-source.yaml` files merged over it. They cannot move it elsewhere. */
+/** Argo CD's `mergeSourceParameters`: merges the folder's `.argocd-source.yaml` files over the source, except its location. */
 export function withOverrides(source: JsonObject, tree: FileTree, app: string): JsonObject {
   const files = ['.argocd-source.yaml', `.argocd-source-${app}.yaml`].map((name) => posix.join(folderOf(source), name));
   return files

@@ -1,59 +1,78 @@
 import type { App, Component } from '../../app/app.ts';
 import type { Facts } from '../../app/facts.ts';
-import { fillLiveValues, mergeValues, type Overrides } from '../../app/values.ts';
+import { fillLiveValues, mergeValues } from '../../app/values.ts';
 import { errorAt, InputError, warningAt, type Finding } from '../../findings/finding.ts';
 import type { Output } from '../../kube/output.ts';
 import { ciphertextInValues } from '../../kube/sops.ts';
+import { openBundle } from '../../schema/bundle.ts';
+import { loadCatalog } from '../../schema/catalog.ts';
 import { learnWriteOnly, writeOnlyNames } from '../../secrets/values.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { locationOf, nodeAt, type Sourced } from '../../yaml/sourced.ts';
 import { KEEP_THE_ZERO, numbersEndingInZero } from '../../yaml/trailing-zero.ts';
-import type { ToolContext } from '../tool/workspace.ts';
-import { apiVersionsFor } from './capabilities.ts';
-import { openChart } from './chart.ts';
-import { renderHelm, type HelmSource } from './helm.ts';
+import { failedAt, input, type ComponentContext, type Source } from '../source.ts';
+import { chartsIn, openChart, type Chart } from './chart.ts';
+import { helmTemplate, type HelmOptions } from './helm.ts';
 import { valuesSchemaOf } from './values-schema.ts';
 
-type Settings = Partial<Pick<HelmSource, 'releaseName' | 'skipCrds' | 'skipSchemaValidation'>>;
+type Settings = Partial<Pick<HelmOptions, 'releaseName' | 'skipCrds' | 'skipSchemaValidation'>>;
 
-export async function renderHelmComponent(
-  component: Component,
-  context: ToolContext & { app: App; facts: Facts; overrides: Overrides },
-): Promise<Output> {
-  const { app, facts, overrides, masker } = context;
-  const place = app.placeOf(nodeAt(component.source, 'chart')!);
-  const chart = openChart(place);
+const API_CHECK = /\.APIVersions\.Has\s+"([a-z\d.-]+(?:\/\w+){1,2})"/g;
+
+export function helmComponentSource(component: Component, app: App): Source<ComponentContext> {
+  const chart = input(app.placeOf(nodeAt(component.source, 'chart')!), openChart);
+  return { dependencies: () => chart.dependencies(), render: (context) => render(chart.read(), component, context) };
+}
+
+async function render(chart: Chart, component: Component, context: ComponentContext): Promise<Output> {
+  const { facts, overrides, masker } = context;
   const schema = valuesSchemaOf(chart);
   const { values, unknown } = fillLiveValues(mergeValues(component, schema, overrides), component.name, facts);
   learnWriteOnly(values, schema, masker);
   masker.addWriteOnlyNames(writeOnlyNames(schema) ?? []);
-  // Nothing tells which values a chart reads, so all count as used.
+  // It is not known which values a chart reads, so all count as used.
   if (unknown.length > 0) throw new InputError(unknown.map((value) => value.finding()));
 
   const shortened = numbersEndingInZero(values).map(lostZero);
   if (shortened.length > 0) throw new InputError(shortened);
 
   const { releaseName = component.name, skipCrds, skipSchemaValidation } = component.source.value as Settings;
-  const { manifests, findings } = await renderHelm(
-    {
-      tree: place.tree,
-      chart: place.path,
-      releaseName,
-      namespace: facts.namespace,
-      kubeVersion: facts.kubeVersion,
-      apiVersions: apiVersionsFor(chart, facts),
-      values: values.value as JsonObject,
-      skipCrds,
-      skipTests: true,
-      skipSchemaValidation,
-    },
-    context,
-  );
+  const options: HelmOptions = {
+    at: component.key,
+    releaseName,
+    namespace: facts.namespace,
+    kubeVersion: facts.kubeVersion,
+    apiVersions: apiVersionsFor(chart, facts),
+    values: values.value as JsonObject,
+    skipCrds,
+    skipTests: true,
+    skipSchemaValidation,
+  };
+  const { manifests, findings } = await helmTemplate(chart, options, context).catch(failedAt(component.key));
   const isAssumed = facts.namespace === undefined && manifests.some((it) => it.value.metadata.namespace === 'default');
   return {
     manifests,
     findings: [...findings, ...ciphertextInValues(values), ...(isAssumed ? [assumedNamespace(component)] : [])],
   };
+}
+
+/**
+ * What `.Capabilities.APIVersions` holds. By itself helm knows no kinds, whereas Argo CD passes every one.
+ * Asking `facts` about the APIs that the templates check also tells `keelson lock` what to record.
+ */
+function apiVersionsFor(chart: Chart, facts: Facts): string[] {
+  const { kubeVersion } = facts;
+  const builtIn = kubeVersion === undefined ? [] : Object.keys(openBundle(loadCatalog(kubeVersion).version).kinds);
+  const checked = chartsIn(chart).flatMap(checkedApis);
+  return [...new Set([...builtIn, ...checked.filter((api) => facts.hasApi(api)), ...facts.servedApis()])].sort();
+}
+
+function checkedApis({ folder, files }: Chart): string[] {
+  const templates = folder.tree.join(folder.path, 'templates');
+  return [...files]
+    .filter((file) => file.startsWith(`${templates}/`))
+    .flatMap((file) => [...Buffer.from(folder.tree.readBytes(file)).toString().matchAll(API_CHECK)])
+    .map(([, api]) => api!);
 }
 
 /** A chart may use any value as text, and to helm the tag `1.10` is 1.1. */

@@ -4,7 +4,6 @@ import { Masker } from '../../secrets/masker.ts';
 import { isObject, type Json } from '../../util/json.ts';
 import type { Span } from '../../yaml/sourced.ts';
 import { errorIn, failureAt, type Origin } from '../tool/output.ts';
-import type { ToolContext } from '../tool/workspace.ts';
 import { fileNamed, type Chart } from './chart.ts';
 
 const TEMPLATE_POSITION = /([\w.-]+\/(?:[\w.-]+\/)*?templates\/[^\s:"()]+):(\d+)/g;
@@ -26,7 +25,7 @@ export function templateOrigin(chart: Chart, fallback: Span): Origin {
 }
 
 /** helm's error, at the innermost template line that it names. `values` are those that it was given. */
-export function helmFailure(stderr: string, chart: Chart, values: Json, { at, masker }: ToolContext): Finding {
+export function helmFailure(stderr: string, chart: Chart, values: Json, at: Span, masker: Masker): Finding {
   const said = errorIn(stderr).replace(/\s*Use --debug flag.*/, '');
   const places = [...said.matchAll(TEMPLATE_POSITION)].flatMap(([, name, line]) => {
     const source = templateNamed(chart, name!);

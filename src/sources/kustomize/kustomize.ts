@@ -1,23 +1,15 @@
 import { posix } from 'node:path';
-import { findingsIn } from '../../app/findings.ts';
-import { SourceText } from '../../files/source-text.ts';
-import type { FileTree } from '../../files/tree.ts';
-import { InputError, type Finding } from '../../findings/finding.ts';
-import type { Output } from '../../kube/output.ts';
+import type { Place } from '../../files/repository.ts';
+import { InputError } from '../../findings/finding.ts';
+import type { Masker } from '../../secrets/masker.ts';
 import type { Span } from '../../yaml/sourced.ts';
 import { writeYaml } from '../../yaml/write.ts';
+import { input, sourceAt, type Source } from '../source.ts';
 import { errorIn, failureAt, readOutput } from '../tool/output.ts';
-import { ToolFailure, Workspace, type ToolContext } from '../tool/workspace.ts';
+import { Sandbox, ToolFailure } from '../tool/sandbox.ts';
 import { Closure } from './closure.ts';
 import { editCommands, withAdditions, type KustomizeEdits } from './edits.ts';
 import { learnSecrets } from './secrets.ts';
-
-export interface KustomizeSource {
-  tree: FileTree;
-  /** The kustomization's folder, relative to the tree's root. */
-  path: string;
-  edits?: KustomizeEdits | undefined;
-}
 
 interface Build {
   closure: Closure;
@@ -27,29 +19,23 @@ interface Build {
 }
 
 const COPY = 'repository';
-const NOWHERE: Span = { source: new SourceText('', ''), start: 0, end: 0 };
 
-/** Runs `kustomize build` on a copy of the files that it needs. What is wrong with the input is in `findings`. */
-export async function renderKustomize(source: KustomizeSource, context: ToolContext): Promise<Output> {
-  try {
-    const build = plan(source, context.at);
-    const printed = await Workspace.use(context, (workspace) => run(build, source.edits ?? {}, workspace, context));
-    return readOutput('kustomize', printed, () => context.at, context.masker);
-  } catch (error) {
-    return { manifests: [], findings: [...findingsIn(error, context.at)] };
-  }
+/** Runs `kustomize build` on a copy of the files that it needs. Its objects and errors are reported at `at`. */
+export function kustomizeSource(folder: Place, at: Span, edits: KustomizeEdits = {}): Source {
+  const build = input(folder, (place) => planBuild(place, edits, at));
+  return sourceAt(at, () => ({
+    dependencies: () => build.dependencies(),
+    async render(context) {
+      const planned = build.read();
+      const printed = await Sandbox.use(context, (sandbox) => run(planned, edits, sandbox)).catch((error: unknown) => {
+        throw error instanceof ToolFailure ? explain(error, planned.closure, at, context.masker) : error;
+      });
+      return readOutput('kustomize', printed, () => at, context.masker);
+    },
+  }));
 }
 
-/** Adds to `tree.reads` what a render would read. For a broken source, that includes the file that can mend it. */
-export function touchKustomize(source: KustomizeSource): void {
-  try {
-    plan(source, NOWHERE);
-  } catch (error) {
-    findingsIn(error, NOWHERE);
-  }
-}
-
-function plan({ tree, path, edits = {} }: KustomizeSource, at: Span): Build {
+function planBuild({ tree, path }: Place, edits: KustomizeEdits, at: Span): Build {
   const closure = new Closure(tree);
   try {
     const { folder, file, document } = closure.open(path);
@@ -62,30 +48,26 @@ function plan({ tree, path, edits = {} }: KustomizeSource, at: Span): Build {
   }
 }
 
-async function run(build: Build, edits: KustomizeEdits, workspace: Workspace, context: ToolContext): Promise<string> {
+async function run(build: Build, edits: KustomizeEdits, sandbox: Sandbox): Promise<string> {
   const folder = posix.join(COPY, build.folder);
-  copy(build, workspace);
-  try {
-    for (const command of editCommands(edits)) await workspace.run('kustomize', command, folder);
-    return await workspace.run('kustomize', ['build', '.'], folder);
-  } catch (error) {
-    throw error instanceof ToolFailure ? new InputError([explain(error, build.closure, context)]) : error;
-  }
+  copy(build, sandbox);
+  for (const command of editCommands(edits)) await sandbox.run('kustomize', command, folder);
+  return sandbox.run('kustomize', ['build', '.'], folder);
 }
 
-/** Links stay links, because kustomize judges a file by where it really is. Each was followed, and stays inside. */
-function copy({ closure, rewritten }: Build, workspace: Workspace): void {
+/** Links stay links, because kustomize's load restrictor checks a file's real path. None of them leaves the repository. */
+function copy({ closure, rewritten }: Build, sandbox: Sandbox): void {
   const { storage, reads } = closure.tree;
   for (const path of reads) {
     const kind = storage.kind(path);
-    if (kind === 'file') workspace.write(posix.join(COPY, path), storage.read(path));
-    if (kind === 'link') workspace.link(posix.join(COPY, path), storage.target(path));
+    if (kind === 'file') sandbox.write(posix.join(COPY, path), storage.read(path));
+    if (kind === 'link') sandbox.link(posix.join(COPY, path), storage.target(path));
   }
-  if (rewritten) workspace.write(posix.join(COPY, rewritten.file), rewritten.text);
+  if (rewritten) sandbox.write(posix.join(COPY, rewritten.file), rewritten.text);
 }
 
-function explain({ message }: ToolFailure, closure: Closure, { at, masker }: ToolContext): Finding {
+function explain({ message }: ToolFailure, closure: Closure, at: Span, masker: Masker): InputError {
   learnSecrets(closure, masker);
   const said = errorIn(message).replace(new RegExp(`(?<![\\w/.-])${COPY}/`, 'g'), '');
-  return failureAt(at, 'kustomize', masker.text(said));
+  return new InputError([failureAt(at, 'kustomize', masker.text(said))]);
 }

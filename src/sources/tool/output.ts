@@ -6,7 +6,7 @@ import type { Masker } from '../../secrets/masker.ts';
 import { isObject } from '../../util/json.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { locationOf, sourced, type Span } from '../../yaml/sourced.ts';
-import type { Tool } from './workspace.ts';
+import type { Tool } from './sandbox.ts';
 
 const MAX_MESSAGE = 400;
 

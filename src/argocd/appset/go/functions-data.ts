@@ -1,7 +1,6 @@
-import { NoAnswerError } from '../../../util/errors.ts';
+import { NoAnswerError, Unsupported } from '../../../util/errors.ts';
 import { isEqual, own, put, type Json, type JsonObject } from '../../../util/json.ts';
 import { tryParseJson } from '../../../yaml/json-text.ts';
-import { Unsupported } from '../../unsupported.ts';
 import { tooMuchWork } from '../budget.ts';
 import { decoded, optionalList, optionalMap, parseData } from '../data.ts';
 import { show, toJson } from './print.ts';

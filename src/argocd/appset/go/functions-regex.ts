@@ -1,8 +1,7 @@
 import { runInNewContext } from 'node:vm';
 import { RE2JS } from '@bufbuild/re2';
-import { NoAnswerError } from '../../../util/errors.ts';
+import { NoAnswerError, Unsupported } from '../../../util/errors.ts';
 import { own } from '../../../util/json.ts';
-import { Unsupported } from '../../unsupported.ts';
 import { tooMuchWork } from '../budget.ts';
 import { fn, type Functions } from './signature.ts';
 

@@ -1,6 +1,5 @@
-import { NoAnswerError } from '../../../util/errors.ts';
+import { NoAnswerError, Unsupported } from '../../../util/errors.ts';
 import { own } from '../../../util/json.ts';
-import { Unsupported } from '../../unsupported.ts';
 import { BUILT_IN } from './functions-built-in.ts';
 import { DATA } from './functions-data.ts';
 import { REGEX } from './functions-regex.ts';

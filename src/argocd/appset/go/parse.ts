@@ -1,6 +1,5 @@
-import { NoAnswerError } from '../../../util/errors.ts';
+import { NoAnswerError, Unsupported } from '../../../util/errors.ts';
 import type { Scalar } from '../../../util/json.ts';
-import { Unsupported } from '../../unsupported.ts';
 import { functionNamed } from './functions.ts';
 import { constantOf, scan, type Piece } from './scan.ts';
 

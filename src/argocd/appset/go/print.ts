@@ -1,5 +1,5 @@
+import { Unsupported } from '../../../util/errors.ts';
 import { isObject } from '../../../util/json.ts';
-import { Unsupported } from '../../unsupported.ts';
 import { describeKind, isNil, kindOf, sortedEntries, type Value } from './value.ts';
 
 /** Go's `%v`. */

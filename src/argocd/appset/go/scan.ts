@@ -1,5 +1,4 @@
-import { NoAnswerError } from '../../../util/errors.ts';
-import { Unsupported } from '../../unsupported.ts';
+import { NoAnswerError, Unsupported } from '../../../util/errors.ts';
 import { ESCAPES } from './print.ts';
 
 /** Text to print, or the tokens between `{{` and `}}`. A run of white space is the token " ". */

@@ -1,13 +1,16 @@
 import { execFile } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, relative } from 'node:path';
+import { join, posix, relative } from 'node:path';
 import { promisify } from 'node:util';
 import { toPosix } from '../../files/disk.ts';
 import type { Listed, ListedStorage } from '../../files/listed-storage.ts';
+import type { Place } from '../../files/repository.ts';
 import { FileTree } from '../../files/tree.ts';
 import type { Variables } from '../../files/variables.ts';
-import { Unsupported } from '../unsupported.ts';
+import { Unsupported } from '../../util/errors.ts';
+import { mapsAt, textAt } from '../../util/field-path.ts';
+import { chartFile } from '../helm/chart.ts';
 
 export interface RemoteChart {
   repository: string;
@@ -20,6 +23,11 @@ type ChartFiles = ReadonlyMap<string, Listed>;
 
 const TIMEOUT_MS = 60_000;
 
+/** Where a chart is put when it is fetched, beside the repository's files. */
+export function placeOfRemote({ name }: RemoteChart, tree: FileTree): Place {
+  return { tree, path: posix.join('(fetched)', posix.basename(name)) };
+}
+
 /** Fetches each chart once, with the user's own helm, logins and proxy. */
 export class RemoteCharts {
   /** Undefined where nothing may be fetched. */
@@ -30,16 +38,17 @@ export class RemoteCharts {
     this.#variables = variables;
   }
 
-  /** A tree like `tree` that also has these charts, each in the folder that is its key. */
-  async addTo(tree: FileTree, charts: ReadonlyMap<string, RemoteChart>): Promise<FileTree> {
-    if (charts.size === 0) return tree;
-    const storage = tree.storage as ListedStorage;
+  /** Fetches `remote` to `place`. Without one, it fetches the dependencies that the chart at `place` lacks. */
+  async resolve(place: Place, remote?: RemoteChart): Promise<Place> {
+    const charts = remote ? new Map([[place.path, remote]]) : missingDependencies(place);
+    if (charts.size === 0) return place;
+    const storage = place.tree.storage as ListedStorage;
     const added = await Promise.all(
       [...charts].map(async ([folder, chart]) =>
         [...(await this.#fetch(chart))].map(([path, file]) => [`${folder}/${path}`, file] as const),
       ),
     );
-    return new FileTree(storage.with(added.flat()));
+    return { ...place, tree: new FileTree(storage.with(added.flat())) };
   }
 
   #fetch(chart: RemoteChart): Promise<ChartFiles> {
@@ -91,4 +100,24 @@ function filesOfChartIn(folder: string): ChartFiles {
       return [path.slice(path.indexOf('/') + 1), { kind: 'file', read: () => bytes }];
     }),
   );
+}
+
+/** What `helm dependency build` would fetch, which Argo CD runs first, by the folder where each belongs. */
+function missingDependencies({ tree, path: chart }: Place): Map<string, RemoteChart> {
+  const listed = (file: string): RemoteChart[] =>
+    mapsAt(chartFile({ tree, path: chart }, file)?.value, 'dependencies').map((it) => ({
+      repository: textAt(it, 'repository'),
+      name: textAt(it, 'name'),
+      version: textAt(it, 'version'),
+    }));
+  const folder = posix.join(chart, 'charts');
+  const vendored =
+    tree.kind(folder) === 'folder' ? tree.list(folder).map((name) => name.replace(/-v?\d+\.\d.*\.tgz$/, '')) : [];
+  const locked = listed('Chart.lock');
+  const missing = [...listed('Chart.yaml'), ...listed('requirements.yaml')]
+    .filter(({ name, repository }) => /^(https?|oci):/.test(repository) && !vendored.includes(name))
+    .map((wanted) =>
+      /^v?\d+\.\d+\.\d+/.test(wanted.version) ? wanted : (locked.find(({ name }) => name === wanted.name) ?? wanted),
+    );
+  return new Map(missing.map((it) => [posix.join(folder, it.name), it]));
 }

@@ -4,20 +4,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { MIB } from '../../files/capacity.ts';
 import { systemCause } from '../../files/disk.ts';
-import type { Variables } from '../../files/variables.ts';
-import type { Masker } from '../../secrets/masker.ts';
 import { NoAnswerError } from '../../util/errors.ts';
-import type { Span } from '../../yaml/sourced.ts';
-
-export interface ToolContext {
-  /** The line that asked for the render. Whatever has no better place is reported there. */
-  at: Span;
-  masker: Masker;
-  /** Only PATH is read. */
-  variables?: Variables | undefined;
-  /** Kills the tool; the render then rejects with the signal's reason. */
-  signal?: AbortSignal | undefined;
-}
+import type { SourceContext } from '../source.ts';
 
 const HOW_TO_GET = {
   helm: 'https://helm.sh/docs/intro/install/',
@@ -27,31 +15,32 @@ export type Tool = keyof typeof HOW_TO_GET;
 
 const MAX_OUTPUT_MIB = 64;
 
-/** A tool ran and refused its input. The message is what it said, with no secret hidden yet. */
+/** A tool ran and refused its input. The message is its stderr, with secrets not yet masked. */
 export class ToolFailure extends Error {}
 
 /** A temporary folder that holds all that a tool may read. */
-export class Workspace {
+export class Sandbox {
   readonly #root: string;
-  readonly #context: ToolContext;
+  readonly #context: SourceContext;
 
-  private constructor(root: string, context: ToolContext) {
+  private constructor(root: string, context: SourceContext) {
     this.#root = root;
     this.#context = context;
   }
 
-  static async use<T>(context: ToolContext, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+  static async use<T>(context: SourceContext, work: (sandbox: Sandbox) => Promise<T>): Promise<T> {
     const root = onDisk(() => realpathSync(mkdtempSync(join(tmpdir(), 'keelson-'))));
     try {
-      return await work(new Workspace(root, context));
+      return await work(new Sandbox(root, context));
     } finally {
       rmSync(root, { recursive: true, force: true, maxRetries: 3 });
     }
   }
 
-  /** Nothing that is written can be executed. */
-  write(path: string, content: Uint8Array | string): void {
+  /** Writes a file that cannot be executed, and returns its path. */
+  write(path: string, content: Uint8Array | string): string {
     onDisk(() => writeFileSync(this.#prepare(path), content, { mode: 0o600 }));
+    return path;
   }
 
   link(path: string, target: string): void {

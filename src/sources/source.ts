@@ -1,0 +1,85 @@
+import type { Facts } from '../app/facts.ts';
+import { findingsIn } from '../app/findings.ts';
+import type { Overrides } from '../app/values.ts';
+import type { Place } from '../files/repository.ts';
+import { FileTree } from '../files/tree.ts';
+import type { Variables } from '../files/variables.ts';
+import { InputError } from '../findings/finding.ts';
+import type { Output } from '../kube/output.ts';
+import type { Masker } from '../secrets/masker.ts';
+import type { OutputSize } from '../template/limits.ts';
+import type { Template } from '../template/template.ts';
+import { FileError } from '../util/errors.ts';
+import type { Span } from '../yaml/sourced.ts';
+
+/** Files that render to objects. A function in `resolvers/` decides which tree they are in. */
+export interface Source<Context = SourceContext, Result = Output> {
+  /** The files and folders that `render` reads, found without running a tool or fetching anything. */
+  dependencies(): Promise<Place[]>;
+  render(context: Context): Promise<Result>;
+}
+
+export interface SourceContext {
+  facts: Facts;
+  masker: Masker;
+  /** Only PATH is read. */
+  variables?: Variables | undefined;
+  /** Kills a running tool; the render then rejects with the signal's reason. */
+  signal?: AbortSignal | undefined;
+}
+
+/** What the sources of an app file get besides. */
+export interface ComponentContext extends SourceContext {
+  overrides: Overrides;
+  outputSize: OutputSize;
+  /** The templates that this run has loaded, by their folder's name in reports. */
+  templates: Map<string, Promise<Template>>;
+}
+
+/** A file or folder that a source needs. Rendering it and listing its dependencies both run the one `read` function. */
+export interface Input<T> {
+  read(): T;
+  /** If the input is broken: what was read up to the error, which includes the file that can fix it. */
+  dependencies(): Promise<Place[]>;
+}
+
+export function input<T>(place: Place, read: (place: Place) => T): Input<T> {
+  return {
+    read: () => read(place),
+    async dependencies() {
+      const recorder = new FileTree(place.tree.storage);
+      await ignoringInputErrors(() => read({ tree: recorder, path: place.path }));
+      return [...recorder.reads].map((path) => ({ tree: place.tree, path }));
+    },
+  };
+}
+
+export async function dependenciesOfAll(parts: readonly Pick<Source, 'dependencies'>[]): Promise<Place[]> {
+  return (await Promise.all(parts.map((part) => part.dependencies()))).flat();
+}
+
+/** The source that a user's file names at `at`. Bad input, in opening it too, becomes findings; a bad path is reported there. */
+export function sourceAt<Context>(at: Span, open: () => Source<Context> | Promise<Source<Context>>): Source<Context> {
+  const opened = async (): Promise<Source<Context>> => open();
+  return {
+    dependencies: async () => (await ignoringInputErrors(opened))?.dependencies() ?? [],
+    render: (context) =>
+      opened()
+        .then((source) => source.render(context))
+        .catch(failedAt(at)),
+  };
+}
+
+/** Turns an error about the input into findings, and rethrows any other. */
+export function failedAt(at: Span): (error: unknown) => Output {
+  return (error) => ({ manifests: [], findings: [...findingsIn(error, at)] });
+}
+
+export async function ignoringInputErrors<T>(step: () => T | Promise<T>): Promise<T | undefined> {
+  try {
+    return await step();
+  } catch (error) {
+    if (error instanceof InputError || error instanceof FileError) return undefined;
+    throw error;
+  }
+}

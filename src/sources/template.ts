@@ -1,0 +1,64 @@
+import type { App, Component } from '../app/app.ts';
+import { fillLiveValues, mergeValues } from '../app/values.ts';
+import { InputError, isError, type Finding } from '../findings/finding.ts';
+import type { Output } from '../kube/output.ts';
+import { ciphertextInValues } from '../kube/sops.ts';
+import { learnWriteOnly } from '../secrets/values.ts';
+import { TemplateError } from '../template/error.ts';
+import type { Template } from '../template/template.ts';
+import { resolveTemplate } from './resolvers/template.ts';
+import { input, type ComponentContext, type Source } from './source.ts';
+
+export function templateSource(component: Component, app: App): Source<ComponentContext> {
+  // The engine walks the folder in this way, and reads nothing outside it.
+  const files = input(resolveTemplate(component.source, app), ({ tree, path }) => tree.walk(path));
+  return { dependencies: () => files.dependencies(), render: (context) => renderTemplate(component, app, context) };
+}
+
+export async function templateOf(
+  component: Component,
+  app: App,
+  templates: ComponentContext['templates'],
+): Promise<Template> {
+  const { tree, path } = resolveTemplate(component.source, app);
+  const { loadTemplate } = await import('../template/template.ts');
+  const name = tree.display(path);
+  if (!templates.has(name)) templates.set(name, loadTemplate(tree, path));
+  return templates.get(name)!;
+}
+
+/** A broken template may still have a valid schema, against which the values are checked too. */
+function keepSchema(error: unknown): { values: Template['values']; findings: readonly Finding[] } {
+  if (error instanceof TemplateError && error.values) return { values: error.values, findings: error.findings };
+  throw error;
+}
+
+async function renderTemplate(component: Component, app: App, context: ComponentContext): Promise<Output> {
+  const { facts, overrides, masker } = context;
+  const template = await templateOf(component, app, context.templates).catch(keepSchema);
+  const { schema } = template.values;
+  const { values: given, unknown } = fillLiveValues(mergeValues(component, schema, overrides), component.name, facts);
+  learnWriteOnly(given, schema, masker);
+  const { values, findings } = template.values.resolve(
+    given,
+    unknown.map(({ path }) => path),
+  );
+  // The schema's defaults may hold secrets too.
+  const secrets = learnWriteOnly(values, schema, masker);
+  if ('findings' in template) throw new InputError([...findings, ...template.findings]);
+  masker.addWriteOnlyNames(template.secretNames);
+  const encrypted = ciphertextInValues(given);
+  if (findings.some(isError)) throw new InputError([...findings, ...encrypted]);
+  const manifests = template.render({
+    values,
+    unknown,
+    secrets,
+    masker,
+    outputSize: context.outputSize,
+    component: component.name,
+    app: { name: app.name, namespace: facts.namespace, environment: app.environment },
+    cluster: { version: () => facts.kubeVersion, hasApi: (api) => facts.hasApi(api) },
+  });
+  for (const manifest of manifests) masker.addManifest(manifest);
+  return { manifests, findings: encrypted };
+}
