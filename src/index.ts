@@ -1,20 +1,27 @@
 // The library. Each function loads its code when it is first called.
 import { env } from 'node:process';
-import type { DiffOptions, DiffResult } from './commands/diff.ts';
+import type { DiffOptions } from './commands/diff.ts';
+import type { FunctionName } from './commands/options.ts';
 import type { RenderOptions } from './commands/render.ts';
 import type { SnapshotOptions } from './commands/snapshot.ts';
-import type { ValidateOptions, ValidateResult } from './commands/validate.ts';
+import type { StatusOptions } from './commands/status.ts';
+import type { ValidateOptions } from './commands/validate.ts';
 import type { RenderResult } from './evaluation/render.ts';
+import type { DiffResult } from './evaluation/sync.ts';
+import type { ValidateResult } from './evaluation/validate.ts';
 import type { Snapshot } from './live/snapshot/file.ts';
+import type { LockOptions, LockResult } from './lock/lock.ts';
 import type { AppsReport } from './review/app-report.ts';
 import type { ReviewOptions } from './review/review.ts';
+import type { ObjectStatus, StatusResult } from './status/status.ts';
 import type { InputOptions } from './workspace/options.ts';
 
-export { NoAnswerError } from './util/errors.ts';
+export { NoAnswerError, type ErrorCode } from './util/errors.ts';
 export { InputError } from './findings/finding.ts';
 
 export type { AppsReport, DiffOptions, DiffResult, InputOptions, RenderOptions, RenderResult, ReviewOptions };
 export type { Snapshot, SnapshotOptions, ValidateOptions, ValidateResult };
+export type { LockOptions, LockResult, ObjectStatus, StatusOptions, StatusResult };
 export type { Action, Allowance, Change, FieldChange, Risk, RiskDetail } from './diff/change.ts';
 export type { Finding, Severity, Skipped } from './findings/finding.ts';
 export type { Json, JsonObject } from './util/json.ts';
@@ -24,30 +31,40 @@ export type { ClusterOptions } from './workspace/options.ts';
 
 /** Renders everything, or throws an InputError: the `findings` of a result are only warnings. */
 export async function render(options: RenderOptions = {}): Promise<RenderResult> {
-  return (await import('./commands/render.ts')).render(withVariables(options));
+  return (await import('./commands/render.ts')).render(await prepare('render', options));
 }
 
 /** The API server's verdict, without a cluster. Invalid input is a result here, not an exception. */
 export async function validate(options: ValidateOptions = {}): Promise<ValidateResult> {
-  return (await import('./commands/validate.ts')).validate(withVariables(options));
+  return (await import('./commands/validate.ts')).validate(await prepare('validate', options));
 }
 
 /** What a sync would do. Throws an InputError if the input cannot be rendered; an invalid object is `rejected`. */
 export async function diff(options: DiffOptions = {}): Promise<DiffResult> {
-  return (await import('./commands/diff.ts')).diff(withVariables(options));
+  return (await import('./commands/diff.ts')).diff(await prepare('diff', options));
 }
 
 /** All that a diff of a path needs from its cluster, without secrets. */
 export async function snapshot(options: SnapshotOptions = {}): Promise<Snapshot> {
-  return (await import('./commands/snapshot.ts')).snapshot(withVariables(options));
+  return (await import('./commands/snapshot.ts')).snapshot(await prepare('snapshot', options));
 }
 
-/** Every app that the working tree changes since it left `base`, judged. */
+/** Records the cluster facts that apps use in their `keelson.lock`. With `check`, only reports what is stale. */
+export async function lock(options: LockOptions = {}): Promise<LockResult> {
+  return (await import('./commands/lock.ts')).lock(await prepare('lock', options));
+}
+
+/** Whether each rendered object is ready in the cluster. Throws an InputError if the input cannot be rendered. */
+export async function status(options: StatusOptions = {}): Promise<StatusResult> {
+  return (await import('./commands/status.ts')).status(await prepare('status', options));
+}
+
+/** Validates and diffs every app that the working tree has changed since it branched from `base`. */
 export async function review(options: ReviewOptions): Promise<AppsReport> {
-  return (await import('./review/review.ts')).review(withVariables(options));
+  return (await import('./review/review.ts')).review(await prepare('review', options));
 }
 
 /** A caller that passes no variables finds helm, kustomize and the kubeconfig as the command does. */
-function withVariables<Options extends InputOptions>(options: Options): Options {
-  return { ...options, variables: options.variables ?? env };
+async function prepare<Options extends InputOptions>(name: FunctionName, options: Options): Promise<Options> {
+  return { variables: env, ...(await import('./commands/options.ts')).checkOptions(name, options) };
 }

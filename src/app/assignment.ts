@@ -1,7 +1,7 @@
 import { SourceText } from '../files/source-text.ts';
 import { InputError } from '../findings/finding.ts';
 import { childSchema, type Schema } from '../schema/schema.ts';
-import { NoAnswerError } from '../util/errors.ts';
+import { optionError } from '../util/errors.ts';
 import { formatPath, parsePath, type FieldPath } from '../util/field-path.ts';
 import { readConfig } from '../yaml/read.ts';
 import { MAX_DEPTH } from '../yaml/refusal.ts';
@@ -23,9 +23,9 @@ export function parseAssignment(argument: string): Assignment {
   const target = argument.slice(0, Math.max(0, equals));
   const [component, ...path] = parsePath(target) ?? [];
   if (typeof component !== 'string' || typeof path[0] !== 'string') {
-    throw new NoAnswerError('--set takes COMPONENT.KEY=VALUE', 'for example --set web.replicas=3');
+    throw optionError('--set takes COMPONENT.KEY=VALUE', 'for example --set web.replicas=3');
   }
-  if (path.length > MAX_DEPTH) throw new NoAnswerError(`the key of a --set is nested more than ${MAX_DEPTH} deep`);
+  if (path.length > MAX_DEPTH) throw optionError(`the key of a --set is nested more than ${MAX_DEPTH} deep`);
   const source = new SourceText(`--set ${target}`, argument);
   return {
     component,

@@ -4,12 +4,6 @@ import { nearest } from '../util/suggest.ts';
 import type { ClusterOptions, InputOptions } from '../workspace/options.ts';
 import type { Terminal } from './terminal.ts';
 
-export type InputFlags = Pick<
-  InputOptions,
-  'env' | 'set' | 'values' | 'namespace' | 'kubeVersion' | 'apiVersions' | 'crds'
->;
-export type ClusterFlags = Pick<ClusterOptions, 'kubeconfig' | 'context'>;
-
 export function repeatable(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
 }

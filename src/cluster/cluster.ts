@@ -16,6 +16,7 @@ export class Cluster {
   readonly namespace: string;
   readonly #transport: Transport;
   readonly #discovery: Discovery;
+  #identity: Promise<string> | undefined;
 
   constructor(transport: Transport, namespace: string) {
     this.namespace = namespace;
@@ -31,7 +32,11 @@ export class Cluster {
   }
 
   /** The UID of `kube-system`, which stays the same for the life of a cluster. */
-  async identity(): Promise<string> {
+  identity(): Promise<string> {
+    return (this.#identity ??= this.#readIdentity());
+  }
+
+  async #readIdentity(): Promise<string> {
     const request = { purpose: 'get the namespace kube-system', path: '/api/v1/namespaces/kube-system' };
     const body = await this.#transport.read(request, ({ metadata }) => isObject(metadata) && 'uid' in metadata);
     return (body as KubeObject).metadata.uid!;

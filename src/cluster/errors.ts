@@ -9,7 +9,7 @@ export class ClusterError extends NoAnswerError {
   readonly status: number | undefined;
 
   constructor(message: string, hint: string, status?: number) {
-    super(message, hint);
+    super(message, hint, 'cluster');
     this.status = status;
   }
 }

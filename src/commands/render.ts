@@ -10,7 +10,6 @@ export interface RenderOptions extends InputOptions {
   validate?: boolean | undefined;
 }
 
-/** Renders everything, or throws an InputError: the `findings` of a result are only warnings. */
 export function render(options: RenderOptions = {}): Promise<RenderResult> {
   return Run.start(options, async (run) =>
     checkRender(await renderPath(options.path ?? '.', run), options.validate ?? true, run),

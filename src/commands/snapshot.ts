@@ -1,141 +1,17 @@
-import type { Cluster } from '../cluster/cluster.ts';
-import { hasStatus } from '../cluster/errors.ts';
-import { labelledLines, linesLost } from '../diff/masked.ts';
-import { lastApplied } from '../kube/last-applied.ts';
-import { byIdentity, counterpartIn, identityOf, isSecret, type KubeObject } from '../kube/object.ts';
-import { connectFor } from '../live/connect.ts';
-import { readCoverage } from '../live/snapshot/coverage.ts';
-import { SNAPSHOT_KIND, SNAPSHOT_VERSION, type Snapshot } from '../live/snapshot/file.ts';
-import { SYNC_ANNOTATION, withoutSecrets } from '../live/snapshot/hide.ts';
-import { clusterState } from '../live/state.ts';
-import { readForSyncs } from '../live/syncs.ts';
-import { loadCatalog } from '../schema/catalog.ts';
-import { isCrd } from '../schema/crd.ts';
-import { findApplication, findArgocdSettings } from '../sync/application.ts';
-import { hasOwner } from '../sync/owners.ts';
-import { mentionsApp } from '../sync/tracking.ts';
-import { isObject, type Json, type JsonObject } from '../util/json.ts';
-import type { ClusterOptions, InputOptions } from '../workspace/options.ts';
+import { runWithConnections } from '../live/connections.ts';
+import type { Snapshot } from '../live/snapshot/file.ts';
+import { takeSnapshot } from '../live/snapshot/take.ts';
+import type { PathOptions } from '../workspace/options.ts';
 import { renderWhole } from '../workspace/render.ts';
-import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
-import { Run } from '../workspace/run.ts';
 
-export interface SnapshotOptions extends InputOptions, ClusterOptions {
-  /** An app, a manifest file, a folder of either, or `-`. By default the working folder. */
-  path?: string | undefined;
+export interface SnapshotOptions extends PathOptions {
   /** The Application's name. By default an app's `NAME` or `NAME-ENV`. */
   app?: string | undefined;
 }
 
-const TRACKING_KEYS = /^(application\.(resourceTrackingMethod|instanceLabelKey)|installationID)$/;
-
-/** All that a diff of this path needs from its cluster, without secrets. */
 export function snapshot(options: SnapshotOptions = {}): Promise<Snapshot> {
-  return Run.start(options, async (run) => {
+  return runWithConnections(options, async (run, connections) => {
     const rendered = await renderWhole(options.path ?? '.', run);
-    const cluster = await connectFor(rendered, options, run);
-    try {
-      return await take(rendered, cluster, options.app, run);
-    } finally {
-      cluster.close();
-    }
+    return takeSnapshot(rendered, await connections.for(rendered), options.app, run);
   });
-}
-
-async function take(rendered: RenderedApp[], cluster: Cluster, app: string | undefined, run: Run): Promise<Snapshot> {
-  const { syncs, view } = await readForSyncs(rendered, clusterState(cluster), app, run);
-  const wanted = syncs.flatMap(({ parts }) => parts.flatMap(objectsOf));
-  const apps = syncs.flatMap(({ name }) => name ?? []);
-  const live = byIdentity(view.objects);
-  const [identity, covers] = await Promise.all([cluster.identity(), readCoverage(cluster, wanted, live)]);
-  await learnSecrets(cluster, covers.namespaces, view.objects, run);
-
-  const crds = view.objects.filter((object) => isCrd(object) && object.spec !== undefined);
-  const catalog = loadCatalog(view.kubeVersion).withCrds(crds);
-  const desiredFor = new Map<KubeObject, KubeObject | undefined>(
-    crds.map((it) => [live.get(identityOf(it))!, undefined]),
-  );
-  for (const desired of wanted) {
-    const counterpart = counterpartIn(live, desired);
-    if (counterpart) desiredFor.set(counterpart, desired);
-  }
-  for (const [object, desired] of run.masker.hasWriteOnly ? desiredFor : []) {
-    // A writeOnly value that is no longer set is still live.
-    const labelled =
-      desired && !isSecret(object) ? labelledLines([object, lastApplied(object) ?? null], '', run.masker) : [];
-    run.masker.addValue(linesLost(labelled, desired));
-  }
-  const objects = Array.from(desiredFor, ([object, desired]) =>
-    withoutSecrets(object, desired, catalog.find(object.apiVersion, object.kind), run.masker),
-  );
-  const settings = findArgocdSettings(view.objects.filter(({ data }) => data !== undefined));
-  return {
-    kind: SNAPSHOT_KIND,
-    version: SNAPSHOT_VERSION,
-    cluster: {
-      identity,
-      kubeVersion: view.kubeVersion!,
-      apiVersions: view.apiVersions!.toSorted(),
-      namespace: cluster.namespace,
-    },
-    covers,
-    apps: Object.fromEntries(apps.map((name) => [name, recordsOf(name, [...live.values()])])),
-    argocd: settings ? [{ ...nameOf(settings), data: pick(settings.data, (key) => TRACKING_KEYS.test(key)) }] : [],
-    objects: sorted(objects),
-    gaps: view.skipped.map(({ reason }) => reason),
-  };
-}
-
-/** An object may repeat a Secret that the app does not render, or a value that a Secret had when it was last applied. */
-async function learnSecrets(cluster: Cluster, namespaces: string[], seen: KubeObject[], run: Run): Promise<void> {
-  const resource = await cluster.resource('v1', 'Secret');
-  const lists = await Promise.all(
-    namespaces.map(async (namespace) => {
-      try {
-        return resource ? await cluster.list(resource, { namespace, fieldSelector: 'type!=helm.sh/release.v1' }) : [];
-      } catch (error) {
-        if (hasStatus(error, 403)) return [];
-        throw error;
-      }
-    }),
-  );
-  for (const secret of [...lists.flat(), ...seen.filter(isSecret)]) {
-    // The rest of a service account's Secret is its namespace and the cluster's certificates.
-    const isToken = secret.type === 'kubernetes.io/service-account-token';
-    run.masker.addObject(isToken ? { ...secret, data: pick(secret.data, (key) => key === 'token') } : secret);
-    run.masker.addObject(lastApplied(secret) ?? {});
-  }
-}
-
-/** The marks on what the app may prune, and its Application's policy. Its source, with any Helm values, is left out. */
-function recordsOf(app: string, live: KubeObject[]): KubeObject[] {
-  const tracked = live
-    .filter((object) => mentionsApp(object, app) && !hasOwner(object))
-    .map((object): KubeObject => {
-      const { metadata, ...type } = nameOf(object);
-      const labels = pick(object.metadata.labels, (_, value) => value === app);
-      const annotations = pick(object.metadata.annotations, (key) => SYNC_ANNOTATION.test(key));
-      return { ...type, metadata: { ...metadata, labels, annotations } } as KubeObject;
-    });
-  const application = findApplication(live, app);
-  if (!application) return sorted(tracked);
-  const { ignoreDifferences = [], syncPolicy } = application.spec as JsonObject;
-  const spec = {
-    ignoreDifferences,
-    syncPolicy: pick(syncPolicy, (key) => key === 'syncOptions' || key === 'automated'),
-  };
-  const marked = tracked.find((object) => identityOf(object) === identityOf(application));
-  return sorted([...tracked.filter((it) => it !== marked), { ...(marked ?? nameOf(application)), spec }]);
-}
-
-function nameOf({ apiVersion, kind, metadata }: KubeObject): KubeObject {
-  return { apiVersion, kind, metadata: pick(metadata, (key) => key === 'name' || key === 'namespace') };
-}
-
-function pick(map: Json | undefined, keep: (key: string, value: Json) => boolean): JsonObject {
-  return Object.fromEntries(Object.entries(isObject(map) ? map : {}).filter(([key, value]) => keep(key, value)));
-}
-
-function sorted(objects: KubeObject[]): KubeObject[] {
-  return objects.toSorted((a, b) => (identityOf(a) < identityOf(b) ? -1 : 1));
 }

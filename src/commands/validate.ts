@@ -1,111 +1,16 @@
-import { environmentsOf, readAppFile } from '../app/app-file.ts';
-import { distinctSkips, evaluateEach, type Verdict } from '../evaluation/evaluate.ts';
-import { withUnstableWarnings } from '../evaluation/unstable-charts.ts';
-import { asInputError, errorAt, InputError, type Skipped } from '../findings/finding.ts';
-import { NoAnswerError } from '../util/errors.ts';
-import { didYouMean } from '../util/suggest.ts';
-import { findInputs, type Inputs } from '../workspace/inputs.ts';
+import { validatePaths, type ValidateResult } from '../evaluation/validate.ts';
 import type { InputOptions } from '../workspace/options.ts';
-import { refuseUnusedOptions } from '../workspace/render.ts';
-import { renderApp, renderFiles, type RenderedApp } from '../workspace/rendered.ts';
 import { Run } from '../workspace/run.ts';
-import { withEnvironments, type Outcome } from './environments.ts';
 
 export interface ValidateOptions extends InputOptions {
   /** Each is an app, a manifest file, a folder of either, or `-`. By default the working folder. */
   paths?: readonly string[] | undefined;
-  /** The paths are a commit's changed files: validate the apps that they reach, and those of them that are manifests. */
+  /** The paths are a commit's changed files: validate the apps that they affect, and those of them that are manifests. */
   changed?: boolean | undefined;
 }
 
-export interface ValidateResult extends Verdict {
-  /** How many objects were read. */
-  objects: number;
-}
-
-/** The API server's verdict, without a cluster. Invalid input is a result here, not an exception. */
 export function validate(options: ValidateOptions = {}): Promise<ValidateResult> {
   return Run.start(options, async (run) => {
-    const inputs = await gather(options, run);
-    const { rendered, unreadable } = await renderEveryEnvironment(inputs, run);
-    const all = [...rendered, ...(await renderFiles(inputs.files, run))];
-    const verdicts = await evaluateEach(all, run);
-    const checked = all.map(({ app }, index) => ({ ...app, findings: verdicts[index]!.findings }));
-    const skipped = distinctSkips([
-      ...inputs.skipped,
-      ...verdicts.flatMap((it) => it.skipped),
-      ...(inputs.unrendered ?? []),
-    ]);
-    const objects = all.reduce((sum, { manifests }) => sum + manifests.length, 0);
-    const findings = run.report(withEnvironments([...unreadable, ...checked]));
-    // As for kubectl apply, one empty file among others is no error, but input without any object is.
-    if (!options.changed && isEmpty(inputs)) {
-      const start = { file: options.paths?.[0] ?? '.', line: 1, column: 1 };
-      findings.push(errorAt(start, 'not-a-manifest', 'the input holds no object'));
-    }
-    return { objects, findings, skipped };
+    return validatePaths(options.paths ?? [], options.changed ?? false, run);
   });
-}
-
-function isEmpty({ apps, files, skipped, templates = [], unrendered = [] }: Inputs): boolean {
-  const contents = [apps, skipped, templates, unrendered, ...files.flatMap((it) => [it.manifests, it.findings])];
-  return contents.every(({ length }) => length === 0);
-}
-
-async function gather({ paths = [], changed }: ValidateOptions, run: Run): Promise<Inputs> {
-  if (changed) return (await import('../workspace/changed.ts')).findChangedInputs(paths, run);
-  const found: Inputs[] = [];
-  const withoutManifests: Skipped[] = [];
-  for (const path of new Set(paths.length > 0 ? paths : ['.'])) {
-    const inputs = await findInputs(path, run, true);
-    if (inputs.files.length === 0 && isEmpty(inputs))
-      withoutManifests.push({ file: path, reason: 'it holds no manifest' });
-    found.push(inputs);
-  }
-  const inputs = {
-    apps: found.flatMap((it) => it.apps),
-    files: found.flatMap((it) => it.files),
-    skipped: found.flatMap((it) => it.skipped),
-    templates: found.flatMap((it) => it.templates ?? []),
-    unrendered: found.flatMap((it) => it.unrendered ?? []),
-  };
-  if (!isEmpty(inputs)) inputs.skipped.push(...withoutManifests);
-  refuseUnusedOptions(inputs, run.options);
-  return inputs;
-}
-
-async function renderEveryEnvironment(
-  { apps, templates = [] }: Inputs,
-  run: Run,
-): Promise<{ rendered: RenderedApp[]; unreadable: Outcome[] }> {
-  const { env } = run.options;
-  const rendered: RenderedApp[] = [];
-  const unreadable: Outcome[] = [];
-  const seen = new Set<string>();
-  const attempt = async (step: () => Promise<unknown>, where?: Omit<Outcome, 'findings'>): Promise<void> => {
-    try {
-      await step();
-    } catch (thrown) {
-      const error = asInputError(thrown);
-      if (!(error instanceof InputError)) throw error;
-      unreadable.push({ ...where, findings: error.findings });
-    }
-  };
-  for (const { folder, name } of apps) {
-    await attempt(async () => {
-      const file = readAppFile(folder, name);
-      for (const each of file.environments.keys()) seen.add(each);
-      for (const environment of environmentsOf(file, env))
-        await attempt(
-          async () => rendered.push(await withUnstableWarnings(await renderApp(file, environment, run), run)),
-          { file, environment },
-        );
-    });
-  }
-  for (const { tree, path } of templates)
-    await attempt(async () => (await import('../template/template.ts')).loadTemplate(tree, path));
-  if (env !== undefined && apps.length > 0 && !seen.has(env) && unreadable.length === 0) {
-    throw new NoAnswerError(`no app here has an environment ${env}`, didYouMean(env, seen));
-  }
-  return { rendered, unreadable };
 }

@@ -55,6 +55,7 @@ export interface Skipped {
 /** The input is invalid; `findings` holds everything that was found, warnings too. */
 export class InputError extends Error {
   override readonly name = 'InputError';
+  readonly code = 'invalid-input';
   readonly findings: readonly Finding[];
 
   constructor(findings: readonly Finding[]) {

@@ -1,47 +1,74 @@
-import type { App } from '../app/app.ts';
+import { resolve } from 'node:path';
+import { lockPath } from '../app/lock-file.ts';
 import type { Cluster } from '../cluster/cluster.ts';
-import { parseVersion } from '../kube/version.ts';
-import type { ClusterOptions } from '../workspace/options.ts';
-import type { Run } from '../workspace/run.ts';
-import { connectFor } from './connect.ts';
+import { NoAnswerError } from '../util/errors.ts';
+import type { ClusterOptions, InputOptions } from '../workspace/options.ts';
+import type { RenderedApp } from '../workspace/rendered.ts';
+import { Run } from '../workspace/run.ts';
 
-export interface Connection {
-  cluster: Cluster;
-  identity: string;
-  kubeVersion: string;
-}
+type AppAndLock = Pick<RenderedApp, 'app' | 'locked'>;
 
-/** One connection for each context, however many apps use it. */
+/** One connection for each kubeconfig context, opened on first use, however many apps share it. */
 export class Connections {
-  readonly #open = new Map<string | undefined, Connection>();
+  readonly #clusters = new Map<string | undefined, Promise<Cluster>>();
   readonly #options: ClusterOptions;
-  readonly #run: Run;
+  readonly #cwd: string;
 
   constructor(options: ClusterOptions, run: Run) {
     this.#options = options;
-    this.#run = run;
+    this.#cwd = run.paths.cwd;
   }
 
-  async for(app: App): Promise<Connection> {
-    const context = this.#options.context ?? app.settings.value.context;
-    const connection = this.#open.get(context) ?? (await this.#connect(app));
-    this.#open.set(context, connection);
-    return connection;
-  }
-
-  close(): void {
-    for (const { cluster } of this.#open.values()) cluster.close();
-  }
-
-  async #connect(app: App): Promise<Connection> {
-    const cluster = await connectFor([{ app }], this.#options, this.#run);
-    try {
-      const [identity, version] = await Promise.all([cluster.identity(), cluster.version()]);
-      // A vendor's suffix changes with every rebuild, and would compare as a pre-release.
-      return { cluster, identity, kubeVersion: parseVersion(version)?.numbers.join('.') ?? version };
-    } catch (error) {
-      cluster.close();
-      throw error;
+  /** The one cluster that all of these apps are deployed to. It must be the one that their locks record. */
+  async for(all: readonly AppAndLock[]): Promise<Cluster> {
+    const contexts = new Set(all.flatMap(({ app }) => this.#options.context ?? app?.settings.value.context ?? []));
+    if (contexts.size > 1) {
+      const message = `these apps name different contexts: ${[...contexts].join(', ')}`;
+      throw new NoAnswerError(message, 'give one app at a time, or --context');
     }
+    const [context = this.#options.context] = contexts;
+    if (!this.#clusters.has(context)) this.#clusters.set(context, this.#connect(context));
+    const cluster = await this.#clusters.get(context)!;
+    if (all.some(({ locked }) => locked?.identity !== undefined)) expectIdentity(all, await cluster.identity());
+    return cluster;
+  }
+
+  /** Does not wait for a connection that is still opening. The next use connects again. */
+  close(): void {
+    for (const cluster of this.#clusters.values()) cluster.then((it) => it.close()).catch(() => {});
+    this.#clusters.clear();
+  }
+
+  async #connect(context: string | undefined): Promise<Cluster> {
+    const { kubeconfig, variables: env = {}, stderr } = this.#options;
+    const { connect } = await import('../cluster/cluster.ts');
+    return connect({ kubeconfig: kubeconfig && resolve(this.#cwd, kubeconfig), context, env, stderr });
+  }
+}
+
+/** As `Run.start`, with connections that are closed when the command ends. */
+export function runWithConnections<T>(
+  options: InputOptions & ClusterOptions,
+  command: (run: Run, connections: Connections) => Promise<T>,
+): Promise<T> {
+  return Run.start(options, (run) => {
+    const connections = new Connections(options, run);
+    return command(run, connections).finally(() => connections.close());
+  });
+}
+
+/** A context's name proves nothing: it may have been pointed elsewhere, or its cluster rebuilt. */
+export function expectIdentity(all: readonly AppAndLock[], identity: string, check = 'check the context'): void {
+  for (const { app, locked } of all) {
+    if (!app || locked?.identity === undefined || locked.identity === identity) continue;
+    const { folder } = app.file;
+    const environment = app.environment === undefined ? '' : ` for ${app.environment}`;
+    const flags = app.environment === undefined ? '' : ` --env ${app.environment}`;
+    throw new NoAnswerError(
+      `this is not the cluster that ${folder.tree.display(lockPath(folder))} records${environment}: ` +
+        `its kube-system has the UID ${identity}, not ${locked.identity}`,
+      `${check}; if the cluster was rebuilt or the app is moving, run keelson lock${flags} --accept-cluster`,
+      'wrong-cluster',
+    );
   }
 }

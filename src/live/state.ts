@@ -3,10 +3,9 @@ import type { MissingPrerequisites } from '../diff/options.ts';
 import type { Skipped } from '../findings/finding.ts';
 import { groupOf, type KubeObject } from '../kube/object.ts';
 import { loadCatalog } from '../schema/catalog.ts';
-import type { ClusterOptions } from '../workspace/options.ts';
 import type { RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
-import { connectFor, expectIdentity } from './connect.ts';
+import { expectIdentity, type Connections } from './connections.ts';
 
 /** A cluster, or something that stands for one. */
 export interface LiveState {
@@ -32,15 +31,18 @@ export interface LiveView {
   apiVersions?: readonly string[] | undefined;
 }
 
-/** Close its `cluster` when done. */
+/** The apps' cluster, or else the saved state at the path `live`. */
 export async function openLiveState(
   all: readonly RenderedApp[],
-  options: ClusterOptions & { live?: string | undefined },
+  live: string | undefined,
+  connections: Connections,
   run: Run,
 ): Promise<LiveState> {
-  return options.live === undefined
-    ? clusterState(await connectFor(all, options, run))
-    : savedState(options.live, all, run);
+  if (live === undefined) return clusterState(await connections.for(all));
+  const saved = await (await import('./snapshot/saved.ts')).openSaved(live, all, run);
+  if (Array.isArray(saved)) return fixedState(saved, soleNamespaceOf(saved));
+  expectIdentity(all, saved.identity, 'check that the snapshot is of this environment');
+  return saved.state;
 }
 
 /** With `confinedTo`, the search for objects to prune stays within those namespaces. */
@@ -79,14 +81,6 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
 /** These objects are the whole cluster. */
 export function fixedState(objects: KubeObject[], namespace = 'default'): LiveState {
   return { namespace, read: async () => ({ objects, skipped: [] }) };
-}
-
-async function savedState(path: string, all: readonly RenderedApp[], run: Run): Promise<LiveState> {
-  const { openSaved } = await import('./snapshot/saved.ts');
-  const saved = await openSaved(path, all, run);
-  if (Array.isArray(saved)) return fixedState(saved, soleNamespaceOf(saved));
-  expectIdentity(all, saved.identity, 'check that the snapshot is of this environment');
-  return saved.state;
 }
 
 /** What was saved from one namespace stands for a context in that namespace. */

@@ -1,28 +1,34 @@
 import type { App } from '../app/app.ts';
-import type { LiveUse } from '../app/live-reference.ts';
+import { describeLiveReference, type LiveUse } from '../app/live-reference.ts';
 import type { LockedCluster, LockedValue } from '../app/lock-file.ts';
 import type { Cluster } from '../cluster/cluster.ts';
-import { isError, type Finding } from '../findings/finding.ts';
-import { put } from '../util/json.ts';
+import { warningAt, type Finding } from '../findings/finding.ts';
+import { certificatesIn } from '../kube/certificate-summary.ts';
+import { parseVersion } from '../kube/version.ts';
+import type { Json } from '../util/json.ts';
 import { renderApp, type RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
-import { expiryWarnings } from './expiry.ts';
+import { locationOf } from '../yaml/sourced.ts';
 import { readLiveValue } from './live-value.ts';
 
-/** What a cluster says to all that one app's render asks of it. */
-export interface Survey {
-  found: LockedCluster;
-  /** The render with those answers. */
-  desired: RenderedApp;
+const EXPIRY_NOTICE_MS = 30 * 24 * 60 * 60 * 1000;
+
+interface ResolvedFacts {
+  entry: LockedCluster;
+  /** The app, rendered with those facts. */
+  rendered: RenderedApp;
   /** Errors for the `$live` values that cannot be recorded, and warnings about those that were. */
   findings: Finding[];
 }
 
 /**
- * One answer can lead the render to another question, so this starts from nothing, and renders and asks in turn
- * until there is no new one. That is also what keeps unused facts out of the lock.
+ * Reads the cluster facts that an app's render uses. One fact can make the render need another, so this renders and
+ * reads in turn until nothing is missing. It starts from an empty lock, which keeps unused facts out.
  */
-export async function survey(app: App, cluster: Cluster, known: LockedCluster, now: Date, run: Run): Promise<Survey> {
+export async function resolveFacts(app: App, cluster: Cluster, run: Run): Promise<ResolvedFacts> {
+  const [identity, version] = await Promise.all([cluster.identity(), cluster.version()]);
+  // A vendor's suffix changes with every rebuild, and would compare as a pre-release.
+  const kubeVersion = parseVersion(version)?.numbers.join('.') ?? version;
   const apis = new Map<string, boolean>();
   const live: LockedValue[] = [];
   const tried = new Set<string>();
@@ -32,35 +38,39 @@ export async function survey(app: App, cluster: Cluster, known: LockedCluster, n
     const answer = await readLiveValue(use, cluster);
     if ('finding' in answer) return [answer.finding];
     live.push({ ...use.reference, value: answer.value });
-    return expiryWarnings(answer.value, use, now);
+    return expiryWarnings(answer.value, use);
   }
 
   for (;;) {
-    const assumed = { ...known, apis: Object.fromEntries(apis), live };
-    const desired = await renderApp(app.file, app.environment, run, assumed);
-    const { askedApis, missingValues } = desired.facts;
+    const assumed = { identity, kubeVersion, apis: Object.fromEntries(apis), live };
+    const rendered = await renderApp(app.file, app.environment, run, assumed);
+    const { askedApis, missingValues } = rendered.facts;
     const newApis = [...askedApis].filter((api) => !apis.has(api));
     const newValues = [...missingValues].filter(([description]) => !tried.has(description));
     if (newApis.length > 0) {
-      // Until its APIs are settled, the render may be in a branch that it will not take, wanting values that it will not use.
+      // APIs first: they choose the template's branches, and so which values it reads.
       for (const api of newApis) apis.set(api, await serves(cluster, api));
     } else if (newValues.length > 0) {
       for (const [description] of newValues) tried.add(description);
       findings.push(...(await Promise.all(newValues.map(([, use]) => record(use)))).flat());
     } else {
-      const used: Record<string, boolean> = {};
-      for (const api of askedApis) put(used, api, apis.get(api)!);
-      return { found: { ...assumed, apis: used }, desired, findings };
+      const used = Object.fromEntries([...askedApis].map((api) => [api, apis.get(api)!]));
+      return { entry: { ...assumed, apis: used }, rendered, findings };
     }
   }
 }
 
-/** Whether every value that the render wanted was found. */
-export function isComplete({ findings }: Survey): boolean {
-  return !findings.some(isError);
+function expiryWarnings(value: Json, { reference, at }: LiveUse): Finding[] {
+  return certificatesIn(value).flatMap(({ subject, expires }) => {
+    const left = Date.parse(expires) - Date.now();
+    if (left > EXPIRY_NOTICE_MS) return [];
+    const when = `${left < 0 ? 'expired' : 'expires'} on ${expires.slice(0, 10)}`;
+    const message = `the certificate ${subject} in ${describeLiveReference(reference)} ${when}`;
+    return warningAt(locationOf(at), 'certificate-expiry', message, 'renew it in the cluster, then run keelson lock');
+  });
 }
 
-/** `api` is `group/version` or `group/version/Kind`. An API that is registered but failing cannot deny a kind: it throws. */
+/** `api` is `group/version` or `group/version/Kind`. Throws if the API is registered but its discovery fails. */
 async function serves(cluster: Cluster, api: string): Promise<boolean> {
   const [, apiVersion, kind] = /^(.+)\/([A-Z]\w*)$/.exec(api) ?? [];
   if (apiVersion === undefined) return (await cluster.apiVersions()).includes(api);

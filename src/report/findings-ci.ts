@@ -1,5 +1,5 @@
 // Findings in the formats that CI systems read.
-import type { ValidateResult } from '../commands/validate.ts';
+import type { ValidateResult } from '../evaluation/validate.ts';
 import { pathFromTop } from '../files/repository.ts';
 import { isError, type Finding, type Skipped } from '../findings/finding.ts';
 import { RULE_SUMMARIES } from '../findings/rules.ts';

@@ -1,4 +1,4 @@
-import type { ValidateResult } from '../commands/validate.ts';
+import type { ValidateResult } from '../evaluation/validate.ts';
 import { isError, MAX_FINDINGS, type Finding, type Skipped } from '../findings/finding.ts';
 import { groupBy } from '../util/group.ts';
 import { count, printable, type Paint } from './style.ts';

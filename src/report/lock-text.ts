@@ -1,7 +1,7 @@
 import { isError } from '../findings/finding.ts';
 import { certificateLine, type CertificateSummary } from '../kube/certificate-summary.ts';
 import type { LockChange } from '../lock/changes.ts';
-import type { LockPlan } from '../lock/lock.ts';
+import type { LockResult } from '../lock/lock.ts';
 import type { Json } from '../util/json.ts';
 import { stringifyJson } from '../yaml/json-text.ts';
 import { count, type Paint } from './style.ts';
@@ -9,7 +9,7 @@ import { count, type Paint } from './style.ts';
 const LONGEST_VALUE = 200;
 
 /** What `lock` changed, or what it would change if it only `checked`. */
-export function lockReport({ files, findings }: LockPlan, checked: boolean, paint: Paint): string {
+export function lockReport({ files, findings }: LockResult, checked: boolean, paint: Paint): string {
   const stale = files.filter((file) => file.stale);
   const blocks = stale.flatMap(({ file, changes }) => [
     paint(checked ? `${file} is stale` : `wrote ${file}`, 'bold'),

@@ -1,5 +1,4 @@
-import type { StatusResult } from '../commands/status.ts';
-import type { ObjectStatus } from '../status/status.ts';
+import type { ObjectStatus, StatusResult } from '../status/status.ts';
 import { skippedText } from './findings-text.ts';
 import { count, type Colour, type Paint } from './style.ts';
 

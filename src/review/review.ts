@@ -6,6 +6,8 @@ import { distinctSkips } from '../evaluation/evaluate.ts';
 import type { SyncOptions } from '../evaluation/sync.ts';
 import { readSides } from '../files/git-sides.ts';
 import { InputError, isError, type Skipped } from '../findings/finding.ts';
+import { Connections } from '../live/connections.ts';
+import { openLiveState } from '../live/state.ts';
 import { Masker } from '../secrets/masker.ts';
 import { RemoteCharts } from '../sources/resolvers/helm-repository.ts';
 import { Unsupported } from '../util/errors.ts';
@@ -16,7 +18,6 @@ import type { AppsReport } from './app-report.ts';
 import { Applications } from './applications.ts';
 import { applicationNamer, findDefinitions, type Definitions } from './definitions.ts';
 import { keelsonTargets } from './keelson-apps.ts';
-import { SharedLiveState } from './live.ts';
 import { mergeBase, workTreeOf } from './merge-base.ts';
 import { pairUp, type Pair } from './pairs.ts';
 import { reviewApp, type AppReview } from './review-app.ts';
@@ -99,7 +100,8 @@ async function findPairs({ base, head }: Sides, root: string, options: ReviewOpt
 /** Several at a time, since helm, kustomize and the cluster work while this process waits. */
 async function reviewAll(pairs: readonly Pair[], sides: Sides, options: ReviewOptions, run: Run): Promise<AppReview[]> {
   const isLive = options.cluster || (options.live ?? options.kubeconfig ?? options.context) !== undefined;
-  const live = isLive ? new SharedLiveState(options, run) : undefined;
+  const connections = new Connections(options, run);
+  const liveState = isLive ? (app: RenderedApp) => openLiveState([app], options.live, connections, run) : undefined;
   const reviews: AppReview[] = [];
   const childSecrets = new Masker();
   const queue = pairs.entries();
@@ -115,7 +117,7 @@ async function reviewAll(pairs: readonly Pair[], sides: Sides, options: ReviewOp
           : options.rules;
       const runOn = ({ templates }: Side): Run => run.fork({ masker, templates, options: { rules } });
       const runs = { base: runOn(sides.base), head: runOn(sides.head) };
-      const context = { runs, options, liveState: live && ((desired: RenderedApp) => live.open(desired)) };
+      const context = { runs, options, liveState };
       reviews[position] = await reviewApp(pair, context).catch((error) => Promise.reject(masker.error(error)));
       if ((pair.head ?? pair.base)!.plan.application) childSecrets.addSecretsOf(masker);
       options.onProgress?.(++done, pairs.length);
@@ -125,7 +127,7 @@ async function reviewAll(pairs: readonly Pair[], sides: Sides, options: ReviewOp
     await Promise.all(Array.from({ length: Math.min(8, availableParallelism()) }, work));
     return reviews.map((appReview) => withMaskedApplications(appReview, childSecrets));
   } finally {
-    await live?.close();
+    connections.close();
   }
 }
 

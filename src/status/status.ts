@@ -1,5 +1,11 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import type { KubeObject } from '../kube/object.ts';
+import type { Skipped } from '../findings/finding.ts';
+import { byIdentity, counterpartIn, type KubeObject } from '../kube/object.ts';
+import { about } from '../kube/reference.ts';
+import { readLive } from '../live/counterparts.ts';
+import type { Masker } from '../secrets/masker.ts';
+import { isHook } from '../sync/options.ts';
+import { objectsOf, withNamespace, type RenderedApp } from '../workspace/rendered.ts';
 import type { Assessment, Health } from './assessment.ts';
 import { healthOf } from './health.ts';
 import { obstacleOf } from './pod-health.ts';
@@ -20,11 +26,45 @@ export interface ObjectStatus {
   staleContainers: StaleContainer[];
 }
 
-export async function statusOf(
-  desired: KubeObject,
-  live: KubeObject | undefined,
-  cluster: Cluster,
-): Promise<ObjectStatus> {
+export interface StatusResult {
+  ready: boolean;
+  objects: ObjectStatus[];
+  /** What is not waited for. */
+  skipped: Skipped[];
+}
+
+export async function readStatus(all: readonly RenderedApp[], cluster: Cluster, masker: Masker): Promise<StatusResult> {
+  const wanted = all
+    .flatMap((app) => objectsOf(withNamespace(app, app.facts.namespace ?? cluster.namespace)))
+    .filter((object) => !skipReason(object));
+  const live = byIdentity(await readLive(cluster, wanted));
+  for (const object of live.values()) masker.addObject(object);
+  const objects = await Promise.all(wanted.map((object) => statusOf(object, counterpartIn(live, object), cluster)));
+  return {
+    ready: objects.every(({ ready }) => ready),
+    objects: objects.map((it) => masked(it, masker)),
+    skipped: all
+      .flatMap(objectsOf)
+      .filter(skipReason)
+      .map((it) => ({ ...about(it), reason: skipReason(it)! })),
+  };
+}
+
+function skipReason(object: KubeObject): string | undefined {
+  if (isHook(object)) return 'hooks are not waited for';
+  return object.metadata.name ? undefined : 'an object without a name cannot be looked up';
+}
+
+function masked(object: ObjectStatus, masker: Masker): ObjectStatus {
+  const staleContainers = object.staleContainers.map((it) => ({
+    ...it,
+    desired: masker.text(it.desired),
+    running: it.running && masker.text(it.running),
+  }));
+  return { ...object, reason: masker.text(object.reason), staleContainers };
+}
+
+async function statusOf(desired: KubeObject, live: KubeObject | undefined, cluster: Cluster): Promise<ObjectStatus> {
   const { apiVersion, kind, metadata } = desired;
   const object = { apiVersion, kind, namespace: (live ?? desired).metadata.namespace || null, name: metadata.name! };
   if (!live) {

@@ -1,45 +1,41 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster } from '../cluster/cluster.ts';
 import { ClusterError } from '../cluster/errors.ts';
-import type { ObjectStatus } from './status.ts';
+import type { Connections } from '../live/connections.ts';
+import type { Masker } from '../secrets/masker.ts';
+import type { RenderedApp } from '../workspace/rendered.ts';
+import { readStatus, type ObjectStatus, type StatusResult } from './status.ts';
 
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 3000;
-/** However little time is left, a look at the cluster gets this long. */
-const SHORTEST_LOOK_MS = 5000;
+/** However little time is left, one poll gets this long. */
+const SHORTEST_POLL_MS = 5000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-export interface Watch {
-  connect(): Promise<Cluster>;
-  look(cluster: Cluster): Promise<ObjectStatus[]>;
-  /** Hears of every look after which the wait goes on. */
-  report(outcome: ObjectStatus[] | ClusterError): void;
-}
+/** Gets the result of each poll but the last, or the reason why it failed. */
+export type OnProgress = (result: ObjectStatus[] | string) => void;
 
-/** Looks until everything is ready or the time is up, and gives the last outcome: statuses, or a thrown error. */
-export async function waitUntilReady(watch: Watch, timeoutMs: number): Promise<ObjectStatus[]> {
+/** Polls until everything is ready or the time is up. Throws if the last poll failed. */
+export async function waitUntilReady(
+  all: readonly RenderedApp[],
+  connections: Connections,
+  masker: Masker,
+  timeoutMs: number,
+  onProgress?: OnProgress,
+): Promise<StatusResult> {
   const deadline = performance.now() + timeoutMs;
   const timeLeft = (): number => Math.max(0, deadline - performance.now());
-  let connection: Promise<Cluster> | undefined;
-  const disconnect = (): void => {
-    void connection?.then((cluster) => cluster.close()).catch(() => {});
-    connection = undefined;
-  };
-  try {
-    for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
-      const cluster = (connection ??= watch.connect());
-      const look = cluster.then((it) => watch.look(it));
-      const outcome = await within(Math.max(timeLeft(), SHORTEST_LOOK_MS), look).catch(keepIfPassing);
-      const failed = outcome instanceof ClusterError;
-      if (failed && timeLeft() === 0) throw outcome;
-      if (!failed && (timeLeft() === 0 || outcome.every(({ ready }) => ready))) return outcome;
-      watch.report(outcome);
-      // A connection remembers which kinds the cluster serves, or that it could not find out.
-      if (failed || (await lacksKind(await cluster, outcome))) disconnect();
-      await sleep(Math.min(pause, timeLeft()));
-    }
-  } finally {
-    disconnect();
+  for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
+    const cluster = connections.for(all);
+    const poll = cluster.then((it) => readStatus(all, it, masker));
+    const result = await within(Math.max(timeLeft(), SHORTEST_POLL_MS), poll).catch(throwUnlessRetryable);
+    const failed = result instanceof ClusterError;
+    if (failed && timeLeft() === 0) throw result;
+    if (!failed && (timeLeft() === 0 || result.ready)) return result;
+    onProgress?.(failed ? masker.text(result.message) : result.objects);
+    // A connection caches API discovery, even a failed one, so only a new one sees a new kind.
+    if (failed || (await lacksKind(await cluster, result.objects))) connections.close();
+    await sleep(Math.min(pause, timeLeft()));
   }
 }
 
@@ -50,8 +46,8 @@ async function lacksKind(cluster: Cluster, statuses: readonly ObjectStatus[]): P
   return false;
 }
 
-/** Silence and the server's own trouble may pass. A refusal will not, except for a kind that is coming or going. */
-function keepIfPassing(error: unknown): ClusterError {
+/** No reply and a 5xx are retried. A 4xx is final, unless it means overload or that a CRD is being added or removed. */
+function throwUnlessRetryable(error: unknown): ClusterError {
   if (!(error instanceof ClusterError)) throw error;
   const { status } = error;
   if (status !== undefined && status < 500 && ![404, 408, 410, 429].includes(status)) throw error;

@@ -1,6 +1,6 @@
 import { readAppFile } from '../app/app-file.ts';
 import { InputError, isError } from '../findings/finding.ts';
-import { NoAnswerError } from '../util/errors.ts';
+import { NoAnswerError, optionError } from '../util/errors.ts';
 import { findInputs, type Inputs } from './inputs.ts';
 import type { InputOptions } from './options.ts';
 import { renderApp, renderFiles, type RenderedApp } from './rendered.ts';
@@ -41,7 +41,6 @@ export async function renderPath(path: string, run: Run): Promise<RenderedApp[]>
 }
 
 export function refuseUnusedOptions({ apps }: Inputs, { env, set, values }: InputOptions): void {
-  const flag = env === undefined ? (set?.length ? '--set' : values?.length && '--values') : '--env';
-  if (flag && apps.length === 0)
-    throw new NoAnswerError(`${flag} applies to apps, and the input holds no keelson.yaml`);
+  const flag = env === undefined ? (set?.length ? '--set' : [values ?? []].flat().length && '--values') : '--env';
+  if (flag && apps.length === 0) throw optionError(`${flag} applies to apps, and the input holds no keelson.yaml`);
 }

@@ -5,7 +5,7 @@ import { parseAssignment, type Assignment } from '../app/assignment.ts';
 import { API_HINT, isApiName } from '../app/facts.ts';
 import type { Overrides } from '../app/values.ts';
 import type { Place } from '../files/repository.ts';
-import type { SourceText } from '../files/source-text.ts';
+import { SourceText } from '../files/source-text.ts';
 import { asInputError, byPosition, InputError, isError, type Finding } from '../findings/finding.ts';
 import { unknownRule } from '../findings/rules.ts';
 import type { KubeObject } from '../kube/object.ts';
@@ -13,16 +13,20 @@ import { joinOutputs } from '../kube/output.ts';
 import { Masker, WITHHELD } from '../secrets/masker.ts';
 import { readPlainFile } from '../sources/manifests.ts';
 import type { Template } from '../template/template.ts';
-import { NoAnswerError } from '../util/errors.ts';
+import { optionError } from '../util/errors.ts';
+import type { JsonObject } from '../util/json.ts';
+import { stringifyJson } from '../yaml/json-text.ts';
 import type { InputOptions } from './options.ts';
 import { GivenPaths } from './paths.ts';
 
-interface Inheritance {
+interface SharedState {
   masker?: Masker;
   templates?: Map<string, Promise<Template>>;
   /** The folder that the options' paths are relative to, and whose tree they cannot leave. */
   home?: Place;
 }
+
+type ValuesFile = { source: SourceText; folder: Place };
 
 /** What all the apps and files of one command share. */
 export class Run {
@@ -31,15 +35,15 @@ export class Run {
   readonly masker: Masker;
   readonly templates: Map<string, Promise<Template>>;
   readonly #assignments: Assignment[];
-  #valueFiles: Promise<{ source: SourceText; folder: Place }[]> | undefined;
+  #valueFiles: Promise<ValuesFile[]> | undefined;
   #crds: Promise<KubeObject[]> | undefined;
   #parent: Run | undefined;
 
-  constructor(options: InputOptions, { masker = new Masker(), templates = new Map(), home }: Inheritance = {}) {
+  constructor(options: InputOptions, { masker = new Masker(), templates = new Map(), home }: SharedState = {}) {
     const malformed = options.apiVersions?.find((api) => !isApiName(api));
-    if (malformed !== undefined) throw new NoAnswerError(`--api-versions: ${malformed} does not name an API`, API_HINT);
+    if (malformed !== undefined) throw optionError(`--api-versions: ${malformed} does not name an API`, API_HINT);
     const [unknown] = Object.keys(options.rules ?? {}).flatMap((id) => unknownRule(id) ?? []);
-    if (unknown) throw new NoAnswerError(`--rules: ${unknown.message}`, unknown.hint);
+    if (unknown) throw optionError(`--rules: ${unknown.message}`, unknown.hint);
     this.options = options;
     this.masker = masker;
     this.templates = templates;
@@ -67,10 +71,10 @@ export class Run {
   }
 
   /** A run for one part of this one's work. It shares whatever is not given. */
-  fork({ options, ...inheritance }: Inheritance & { options?: InputOptions }): Run {
+  fork({ options, ...shared }: SharedState & { options?: InputOptions }): Run {
     const fork = new Run(
       { ...this.options, ...options },
-      { masker: this.masker, templates: this.templates, ...inheritance },
+      { masker: this.masker, templates: this.templates, ...shared },
     );
     fork.#parent = this;
     return fork;
@@ -89,10 +93,7 @@ export class Run {
 
   async overridesFor({ file: { references }, environment }: App): Promise<Overrides> {
     this.#valueFiles ??= Promise.all(
-      (this.options.values ?? []).map(async (path) => ({
-        source: await this.paths.file(path),
-        folder: this.paths.folder(dirname(path)),
-      })),
+      [this.options.values ?? []].flat().map((it, index) => this.#readValues(it, index)),
     );
     const files = (await this.#valueFiles).map(({ source, folder }) => {
       const values = references.resolve(references.adopt(source, folder), environment);
@@ -100,6 +101,13 @@ export class Run {
       return values;
     });
     return { files, assignments: this.#assignments };
+  }
+
+  /** An object is read as the JSON file that it would be, so that a finding has a line to show. */
+  async #readValues(given: JsonObject | string, index: number): Promise<ValuesFile> {
+    return typeof given === 'string'
+      ? { source: await this.paths.file(given), folder: this.paths.folder(dirname(given)) }
+      : { source: new SourceText(`values[${index}]`, stringifyJson(given, 2)), folder: this.paths.folder('.') };
   }
 
   /** The CRDs that `--crds` names, read once for a run and all its forks. */

@@ -8,7 +8,7 @@ test('a run reads a file of live state once', async () => {
   const named = (name) => ({ 'live/default.json': { apiVersion: 'v1', kind: 'Namespace', metadata: { name } } });
   const cwd = scratch(named('first'));
   const nameIn = async (run) => {
-    const state = await openLiveState([], { live: 'live' }, run);
+    const state = await openLiveState([], 'live', undefined, run);
     return (await state.read([], [])).objects[0].metadata.name;
   };
   const run = new Run({ cwd });

@@ -22,8 +22,9 @@ import { placementOf, refuseSharedDestinations } from './placement.ts';
 import { repositoryUrl } from './repository-url.ts';
 
 /** The facts stand for what Argo CD will tell the plugin, so the namespace is the destination's. */
-export interface ApplicationOptions
-  extends StatedFacts, Pick<InputOptions, 'cwd' | 'variables' | 'env' | 'values' | 'set'> {
+export interface ApplicationOptions extends StatedFacts, Pick<InputOptions, 'cwd' | 'variables' | 'env' | 'set'> {
+  /** Files of values, for the plugin to read. */
+  values?: readonly string[] | undefined;
   path: string;
   /** By default the URL of the git remote. */
   repo?: string | undefined;

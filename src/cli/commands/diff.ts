@@ -1,5 +1,6 @@
 import { Option } from 'commander';
-import type { DiffResult } from '../../commands/diff.ts';
+import type { DiffOptions } from '../../commands/diff.ts';
+import type { DiffResult } from '../../evaluation/sync.ts';
 import { isBlocking, isDifference } from '../../diff/change.ts';
 import { InputError, isError } from '../../findings/finding.ts';
 import type { ChangesFormat } from '../../report/changes/index.ts';
@@ -19,15 +20,11 @@ import {
   strictFlag,
   withClusterFlags,
   withInputFlags,
-  type ClusterFlags,
-  type InputFlags,
 } from '../flags.ts';
 import { paintFor, type Terminal } from '../terminal.ts';
 
-interface Flags extends InputFlags, ClusterFlags {
+interface Flags extends DiffOptions {
   output: ChangesFormat | 'json';
-  live?: string;
-  serverSide?: boolean;
   exitCode: boolean;
   strict?: boolean;
 }

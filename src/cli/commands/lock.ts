@@ -1,26 +1,14 @@
 import { Option } from 'commander';
-import { InputError, isError } from '../../findings/finding.ts';
-import type { LockPlan } from '../../lock/lock.ts';
+import type { LockOptions } from '../../lock/lock.ts';
 import { findingsText, skippedText } from '../../report/findings-text.ts';
 import { jsonReport, resultJson } from '../../report/json.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit, failsStrictly } from '../exit.ts';
-import {
-  outputFlag,
-  pipelineOptions,
-  strictFlag,
-  withClusterFlags,
-  withInputFlags,
-  type ClusterFlags,
-  type InputFlags,
-} from '../flags.ts';
+import { outputFlag, pipelineOptions, strictFlag, withClusterFlags, withInputFlags } from '../flags.ts';
 import { paintFor, type Terminal } from '../terminal.ts';
 
-interface Flags extends InputFlags, ClusterFlags {
+interface Flags extends LockOptions {
   output: 'text' | 'json';
-  check?: boolean;
-  acceptCluster?: boolean;
-  saveCrds?: string;
   strict?: boolean;
 }
 
@@ -41,28 +29,17 @@ export function addLock(cli: Cli): void {
 }
 
 async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit> {
-  const { planLock } = await import('../../lock/lock.ts');
-  const plan = await planLock({ ...pipelineOptions(flags, terminal), path, now: new Date() });
-  if (!flags.check) await carryOut(plan);
-  await print(plan, flags, terminal);
-  const isStale = flags.check && plan.files.some(({ stale }) => stale);
-  return isStale || failsStrictly(plan, flags) ? Exit.no : Exit.ok;
-}
-
-async function carryOut({ findings, write }: LockPlan): Promise<void> {
-  if (findings.some(isError)) throw new InputError(findings);
+  const { lock } = await import('../../commands/lock.ts');
   const { uninterrupted } = await import('../uninterrupted.ts');
-  await uninterrupted(write);
-}
-
-async function print(plan: LockPlan, flags: Flags, terminal: Terminal): Promise<void> {
-  const { files, findings, skipped } = plan;
+  const result = await lock({ ...pipelineOptions(flags, terminal), path }, uninterrupted);
   if (flags.output === 'json') {
-    terminal.out.write(jsonReport(resultJson({ files, findings, skipped })));
-    return;
+    terminal.out.write(jsonReport(resultJson(result)));
+  } else {
+    const { lockReport } = await import('../../report/lock-text.ts');
+    const paint = paintFor(terminal.err, terminal);
+    terminal.err.write(findingsText(result.findings, paint) + skippedText(result.skipped, paint));
+    terminal.out.write(lockReport(result, flags.check ?? false, paintFor(terminal.out, terminal)));
   }
-  const { lockReport } = await import('../../report/lock-text.ts');
-  const paint = paintFor(terminal.err, terminal);
-  terminal.err.write(findingsText(findings, paint) + skippedText(skipped, paint));
-  terminal.out.write(lockReport(plan, flags.check ?? false, paintFor(terminal.out, terminal)));
+  const isStale = flags.check && result.files.some(({ stale }) => stale);
+  return isStale || failsStrictly(result, flags) ? Exit.no : Exit.ok;
 }

@@ -1,24 +1,16 @@
+import type { RenderOptions } from '../../commands/render.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { findingsText, skippedText } from '../../report/findings-text.ts';
 import { count } from '../../report/style.ts';
 import type { OutputDirOptions } from '../../workspace/output-dir/output-dir.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit, failsStrictly } from '../exit.ts';
-import {
-  outputFlag,
-  pathArgument,
-  pipelineOptions,
-  rulesFlag,
-  strictFlag,
-  withInputFlags,
-  type InputFlags,
-} from '../flags.ts';
+import { outputFlag, pathArgument, pipelineOptions, rulesFlag, strictFlag, withInputFlags } from '../flags.ts';
 import { paintFor, type Terminal } from '../terminal.ts';
 
-interface Flags extends InputFlags {
+interface Flags extends RenderOptions {
   output: 'yaml' | 'json';
   outputDir?: string;
-  validate: boolean;
   strict?: boolean;
 }
 

@@ -1,23 +1,14 @@
+import type { SnapshotOptions } from '../../commands/snapshot.ts';
 import { skippedText } from '../../report/findings-text.ts';
 import { writeJson } from '../../yaml/json-text.ts';
 import { writeYaml } from '../../yaml/write.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
-import {
-  appFlag,
-  outputFlag,
-  pathArgument,
-  pipelineOptions,
-  withClusterFlags,
-  withInputFlags,
-  type ClusterFlags,
-  type InputFlags,
-} from '../flags.ts';
+import { appFlag, outputFlag, pathArgument, pipelineOptions, withClusterFlags, withInputFlags } from '../flags.ts';
 import { paintFor, type Terminal } from '../terminal.ts';
 
-interface Flags extends InputFlags, ClusterFlags {
+interface Flags extends SnapshotOptions {
   output: 'yaml' | 'json';
-  app?: string;
 }
 
 export function addSnapshot(cli: Cli): void {

@@ -1,21 +1,14 @@
+import type { StatusOptions } from '../../commands/status.ts';
 import { jsonReport, resultJson } from '../../report/json.ts';
 import { NoAnswerError } from '../../util/errors.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
-import {
-  outputFlag,
-  pathArgument,
-  pipelineOptions,
-  withClusterFlags,
-  withInputFlags,
-  type ClusterFlags,
-  type InputFlags,
-} from '../flags.ts';
+import { outputFlag, pathArgument, pipelineOptions, withClusterFlags, withInputFlags } from '../flags.ts';
 import { paintFor, type Terminal } from '../terminal.ts';
 
 const DEFAULT_TIMEOUT = '5m';
 
-interface Flags extends InputFlags, ClusterFlags {
+interface Flags extends StatusOptions {
   output: 'text' | 'json';
   wait?: boolean;
   timeout?: string;

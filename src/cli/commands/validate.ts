@@ -1,17 +1,17 @@
-import type { ValidateResult } from '../../commands/validate.ts';
+import type { ValidateOptions } from '../../commands/validate.ts';
+import type { ValidateResult } from '../../evaluation/validate.ts';
 import { isError } from '../../findings/finding.ts';
 import { validationText } from '../../report/findings-text.ts';
 import { jsonReport, resultJson } from '../../report/json.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit, failsStrictly } from '../exit.ts';
-import { outputFlag, pipelineOptions, rulesFlag, strictFlag, withInputFlags, type InputFlags } from '../flags.ts';
+import { outputFlag, pipelineOptions, rulesFlag, strictFlag, withInputFlags } from '../flags.ts';
 import { paintFor } from '../terminal.ts';
 
 const FORMATS = ['text', 'json', 'sarif', 'junit', 'github'] as const;
 
-interface Flags extends InputFlags {
+interface Flags extends ValidateOptions {
   output: (typeof FORMATS)[number];
-  changed?: boolean;
   strict?: boolean;
 }
 
