@@ -45,7 +45,7 @@ function extreme(list: CelList, beats: (a: CelValue, b: CelValue) => CelValue): 
   return [...list].reduce((best, item) => (beats(item, best) ? item : best));
 }
 
-function held(value: CelValue): CelValue | undefined {
+function optionalValue(value: CelValue): CelValue | undefined {
   return [...(contentOf('optional', value) as CelList)][0];
 }
 
@@ -77,16 +77,16 @@ export const COLLECTIONS: CelFunc[] = [
   celFunc('optional.of', [DYN], DYN, optional),
   celFunc('optional.none', [], DYN, () => optional(undefined)),
   celMethod('hasValue', OPTIONAL, [], BOOL, function () {
-    return held(this) !== undefined;
+    return optionalValue(this) !== undefined;
   }),
   celMethod('or', OPTIONAL, [DYN], DYN, function (other) {
-    return held(this) === undefined ? other : this;
+    return optionalValue(this) === undefined ? other : this;
   }),
   celMethod('orValue', OPTIONAL, [DYN], DYN, function (fallback) {
-    return held(this) ?? fallback;
+    return optionalValue(this) ?? fallback;
   }),
   celMethod('value', OPTIONAL, [], DYN, function () {
-    const value = held(this);
+    const value = optionalValue(this);
     if (value === undefined) throw new Error('the optional has no value');
     return value;
   }),

@@ -15,7 +15,7 @@ const CHARACTERS_PER_UNIT = 10;
 
 let running: Budget;
 
-/** The evaluator hands its functions no context, so they pay from the budget that was last named here. */
+/** The evaluator passes no context to functions, so they charge the budget that was last set here. */
 export function chargeTo(budget: Budget): void {
   running = budget;
 }
@@ -39,7 +39,7 @@ function replace(this: string, old: string, replacement: string, most = -1n): st
   return [parts.join(replacement), ...kept].join(old);
 }
 
-/** With the functions that must pay before they run, since one call could take minutes. */
+/** `SPEND`, and the functions that are charged before they run, since one call could take minutes. */
 export const METERED: CelFunc[] = [
   celFunc(SPEND, [DYN], DYN, (value) => {
     if (typeof value === 'string') charge(value.length / CHARACTERS_PER_UNIT);

@@ -47,7 +47,7 @@ const FORMATS = new Map([
   ...['uri', 'uuid', 'byte', 'date', 'datetime'].map((name) => [name, name] as const),
 ]);
 
-/** Kubernetes' quantities, URLs and formats. */
+/** Upstream: Quantity, URLs and Format in apiserver's cel/library. */
 export const LIBRARY: CelFunc[] = [
   celFunc('isQuantity', [STRING], BOOL, (text) => text === text.trim() && parseQuantity(text) !== undefined),
   celFunc('quantity', [STRING], DYN, (text) =>

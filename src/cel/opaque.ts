@@ -13,7 +13,7 @@ import {
 const { DYN } = CelScalar;
 const OPAQUE = mapType(DYN, DYN);
 
-/** A value of one of Kubernetes' own types. The evaluator has no room for those, so it is a map with one odd key. */
+/** A value of one of Kubernetes' own types. The evaluator has no opaque types, so it is a map with the one key `@TYPE`. */
 export function opaque(type: string, content: CelValue): CelMap {
   return celMap(new Map([[`@${type}`, content]]));
 }

@@ -1,11 +1,11 @@
-// The parser does not know `a.?b` and `a[?b]`. They are respelt as CEL that it does know, and then turned into calls.
+// The parser does not know `a.?b` and `a[?b]`. They are rewritten as CEL that it does know, and then turned into calls.
 import { celFunc, CelScalar, isCelList, isCelMap, type parse, type CelList, type CelValue } from '@bufbuild/cel';
 import { contentOf, isOpaque, optional } from './opaque.ts';
 
 type Expr = ReturnType<typeof parse>['expr'];
 
 const MARK = '__optional__';
-/** Strings and comments come first, so that what they hold is passed over. */
+/** Strings and comments come first, so that what they hold is ignored. */
 const TOKENS =
   /[rR](?:"""[^]*?"""|'''[^]*?'''|"[^"]*"|'[^']*')|("""|'''|"|')(?:\\[^]|[^\\])*?\1|\/\/.*|(\.\s*\?\s*)|(?<=[\w)\]}])(?<!\bin)(\[\s*\?)/g;
 
@@ -20,14 +20,14 @@ function lookUp(container: CelValue, key: CelValue): CelValue | undefined {
   throw new Error('found no matching overload: expected a map or list');
 }
 
-export function respellOptionals(expression: string): string {
+export function rewriteOptionals(expression: string): string {
   return expression.replace(TOKENS, (token, _quote, select?: string, index?: string) => {
     if (select) return `.${MARK}`;
     return index ? `[${MARK} ? 0 : ` : token;
   });
 }
 
-/** Turns a respelt step, and any step after one, into a call. Its operand must have been turned already. */
+/** Turns a rewritten step, and any step after one, into a call. Its operand must have been turned already. */
 export function restoreOptional(expr: Expr, optionals: readonly string[]): void {
   const { exprKind } = expr;
   if (exprKind.case === 'selectExpr') {

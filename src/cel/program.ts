@@ -5,7 +5,7 @@ import { COLLECTIONS } from './collections.ts';
 import { chargeTo, METERED, SPEND, type Budget } from './cost.ts';
 import { LIBRARY } from './library.ts';
 import { NETWORK } from './network.ts';
-import { OPTIONAL_STEP, optionalSelection, respellOptionals, restoreOptional } from './optional-syntax.ts';
+import { OPTIONAL_STEP, optionalSelection, rewriteOptionals, restoreOptional } from './optional-syntax.ts';
 import { SEMVER } from './semver.ts';
 import { unescapeName } from './values.ts';
 
@@ -14,16 +14,16 @@ type Expr = ReturnType<typeof parse>['expr'];
 export interface Program {
   /** The fields below `self` that it reads, each as far as plain selections lead. */
   readonly reads: readonly (readonly string[])[];
-  /** Each name that it takes from outside, with the fields that it selects: `['request', 'name']`. */
+  /** Each variable that it uses, with the fields that it selects: `['request', 'name']`. */
   readonly inputs: readonly (readonly string[])[];
   readonly usesOldSelf: boolean;
   run(variables: Record<string, CelValue>, budget: Budget): CelResult;
 }
 
-export interface Fault {
-  readonly fault: string;
+export interface CompileError {
+  readonly error: string;
   /** It is not CEL, so the server refuses it too. */
-  readonly isMalformed: boolean;
+  readonly isSyntaxError: boolean;
 }
 
 /** CEL that the parser lacks: `[?a]`, `{?a: b}` and names in backticks. */
@@ -51,16 +51,16 @@ export const compile = memoised((expression: string) => tryToBuild(expression, [
 /** The same for a rule with `optionalOldSelf`, where a field of `oldSelf` is an optional too. */
 export const compileWithOptionalOldSelf = memoised((expression: string) => tryToBuild(expression, ['oldSelf']));
 
-function tryToBuild(expression: string, optionals: readonly string[]): Program | Fault {
+function tryToBuild(expression: string, optionals: readonly string[]): Program | CompileError {
   let root: Expr | undefined;
   try {
-    root = parse(respellOptionals(expression)).expr;
+    root = parse(rewriteOptionals(expression)).expr;
     restoreOptionals(root, optionals);
     return build(root);
   } catch (error) {
     if (!root && UNPARSED.test(expression))
-      return { fault: 'optional items and quoted names are not supported', isMalformed: false };
-    return { fault: (error as Error).message.split('\n')[0]!, isMalformed: !root };
+      return { error: 'optional items and quoted names are not supported', isSyntaxError: false };
+    return { error: (error as Error).message.split('\n')[0]!, isSyntaxError: !root };
   }
 }
 
@@ -89,7 +89,7 @@ function build(root: Expr): Program {
     }
     if (exprKind.case === 'callExpr' && SCANNING.has(exprKind.value.function))
       for (const operand of childrenOf(expr)) if (!PREDECLARED.includes(chainOf(operand)?.[0] ?? '')) meter(operand);
-    // A macro appends to its result once a turn, which its range has paid for.
+    // A macro appends to its result once per iteration, which was charged with its range.
     if (exprKind.case === 'callExpr' && GROWING.has(exprKind.value.function) && !isAccumulator(exprKind.value.args[0]))
       meter(expr);
   }
@@ -106,7 +106,7 @@ function build(root: Expr): Program {
   };
 }
 
-/** Makes an expression pay for the size of its result. */
+/** Charges the size of an expression's result to the cost budget. */
 function meter(expr: Expr): void {
   const args = [{ ...expr }];
   expr.exprKind = { case: 'callExpr', value: { $typeName: 'cel.expr.Expr.Call', function: SPEND, args } };

@@ -7,18 +7,18 @@ import type { Json } from '../util/json.ts';
 export interface RuleResults {
   problems: Problem[];
   /** Rules that could not be evaluated here. They have not passed. */
-  unchecked: { path: FieldPath; reason: string }[];
+  skipped: { path: FieldPath; reason: string }[];
 }
 
 /**
  * Evaluates rules as the API server does on a create, or on an update from `old`. Defaults must be filled in.
- * Rules that read a field among `unknown` are passed over.
+ * Rules that read a field among `unknown` are not evaluated.
  */
 export type RuleChecker = (value: Json, old?: Json, unknown?: readonly FieldPath[]) => RuleResults;
 
 /** The checker for a schema's `x-kubernetes-validations`. CEL is slow to load, so a schema without rules does not. */
 export async function loadRuleChecker(schema: Schema): Promise<RuleChecker> {
-  if (!allSchemas(schema).some(hasRules)) return () => ({ problems: [], unchecked: [] });
+  if (!allSchemas(schema).some(hasRules)) return () => ({ problems: [], skipped: [] });
   const { checkRules } = await import('./check.ts');
   return (value, old, unknown = []) => checkRules(schema, value, old, unknown);
 }

@@ -76,7 +76,7 @@ function typedScalar(schema: Schema | undefined, value: string | number | bigint
     if (schema?.format === 'date') return timestamp(`${value}T00:00:00Z`);
     return schema?.format === 'date-time' ? timestamp(value.toUpperCase()) : value;
   } catch {
-    // The schema check reports the format. As text, the value fits no overload, and its rules count as unchecked.
+    // The schema check reports the format. As text, the value fits no overload, and its rules count as skipped.
     return value;
   }
 }

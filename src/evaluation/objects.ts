@@ -22,6 +22,8 @@ export interface ObjectOptions {
   sync?: SyncPrediction | undefined;
   application?: { name: string; policy: SyncPolicy } | undefined;
   baseline?: Baseline | undefined;
+  /** An unknown rule id in a file is only a warning, so that files which rendered before still do. */
+  allowUnknownRules?: boolean;
 }
 
 export interface ObjectResults {
@@ -45,7 +47,7 @@ export async function evaluateObjects(
     const object = manifest.value;
     const write = sync?.predict(object);
 
-    const { problems, unchecked } = await validate(manifest);
+    const { problems, skipped } = await validate(manifest);
     if (application)
       problems.push(
         ...applySeverities(ownershipProblems(object, application.name, application.policy), cluster.levels),
@@ -55,7 +57,7 @@ export async function evaluateObjects(
     const tolerated = write && !app ? toleratedInUpdate(problems, write, refused!, cluster) : undefined;
 
     const findings: Finding[] = [];
-    if (problems.length + unchecked.length > 0) {
+    if (problems.length + skipped.length > 0) {
       const subject = about(object, cluster.catalog.find(object.apiVersion, object.kind)?.namespaced);
       for (const problem of mostSevere(problems)) {
         const placed = { ...place(manifest, problem), ...subject };
@@ -65,7 +67,7 @@ export async function evaluateObjects(
         if (finding) findings.push(hint && isError(finding) ? { ...finding, severity: 'warning', hint } : finding);
       }
       results.findings.push(...findings.sort(byPosition));
-      for (const reason of unchecked) results.skipped.push({ file: locationOf(manifest).file, ...subject, reason });
+      for (const reason of skipped) results.skipped.push({ file: locationOf(manifest).file, ...subject, reason });
     }
 
     if (!write) continue;

@@ -3,7 +3,7 @@ import { compareFields } from '../diff/compare.ts';
 import { isError, warningAt, type Finding } from '../findings/finding.ts';
 import { type Manifest } from '../kube/object.ts';
 import { about } from '../kube/reference.ts';
-import { withoutSkipped } from '../validate/skip-rules.ts';
+import { withoutSkipped } from '../validate/validate.ts';
 import { renderApp, type RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import { findingFor, locationOf } from '../yaml/sourced.ts';

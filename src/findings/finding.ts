@@ -3,7 +3,7 @@ import type { Location } from '../files/source-text.ts';
 import type { FieldPath } from '../util/field-path.ts';
 import type { RuleId } from './rules.ts';
 
-/** More than anyone reads. Hundreds of thousands would fill the heap. */
+/** The most findings to report. Hundreds of thousands would fill the heap. */
 export const MAX_FINDINGS = 1000;
 
 export type Severity = 'error' | 'warning';
@@ -42,6 +42,13 @@ export interface Problem {
   severity?: Severity;
   /** Which half of `key: value` to mark; the value unless stated. */
   part?: 'key' | 'value';
+}
+
+/** The result of validating one object. */
+export interface CheckResult {
+  problems: Problem[];
+  /** A reason for each part that could not be checked. */
+  skipped: string[];
 }
 
 /** Something that could not be checked. It is reported, never passed in silence. */

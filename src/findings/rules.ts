@@ -262,7 +262,7 @@ export const RULE_SUMMARIES: ReadonlyMap<string, string> = new Map(
   Object.values(RULE_FAMILIES).flatMap(Object.entries<string>),
 );
 
-/** Explains why `id` cannot be lowered or skipped. Only a warning in a file, so that one written for a later keelson still renders. */
+/** The problem with an id that cannot be lowered or skipped. Only `render` and the plugin leave it a warning. */
 export function unknownRule(
   id: string,
 ): { rule: RuleId; severity: 'warning'; message: string; hint: string } | undefined {

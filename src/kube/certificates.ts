@@ -30,7 +30,7 @@ function isSignedBy(certificate: X509Certificate, issuer: X509Certificate): bool
   return issuer.ca && certificate.checkIssued(issuer) && certificate.verify(issuer.publicKey);
 }
 
-/** Node 20 does not tell. A certificate is a sequence of the signed part, the algorithm and the signature. */
+/** Node 20 does not expose it. A certificate is a sequence of the signed part, the algorithm and the signature. */
 function signatureAlgorithm(der: Buffer): string {
   const signed = contentAt(der, contentAt(der, 0).start);
   const identifier = contentAt(der, contentAt(der, signed.end).start);

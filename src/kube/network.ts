@@ -24,6 +24,11 @@ export function parseNetwork(text: string): Network | undefined {
   return address && Number(prefix) <= WIDTH[address.family] ? { ...address, prefix: Number(prefix) } : undefined;
 }
 
+/** Older API fields and formats still take `010.0.0.1` for `10.0.0.1`, as `ParseIPSloppy` does. */
+export function withoutLeadingZeros(text: string): string {
+  return text.replace(/(?<=^|[.:/])0+(?=[\da-f])/gi, '');
+}
+
 /** Whether it is an IPv4 address written as IPv6: `::ffff:10.0.0.1`. */
 export function isMappedIPv4({ bits }: Address): boolean {
   return bits >> 32n === 0xffffn;

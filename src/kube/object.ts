@@ -27,7 +27,7 @@ export function groupKindOf({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' 
   return groupKindsIn(apiVersion)(kind);
 }
 
-// Asked many times for each object, and mostly to look something up, which is quick only with a string that was used before.
+// Called often to build map keys, and V8 hashes a reused string only once.
 const groupKindsIn = memoised((apiVersion: string) => {
   const group = groupOf(apiVersion);
   return memoised((kind: string) => (group ? `${kind}.${group}` : kind));

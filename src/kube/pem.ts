@@ -6,7 +6,7 @@ export interface PemBlock {
   readonly text: string;
 }
 
-/** The blocks of a PEM file. Text between them is passed over, as Go does; undefined if a block is broken. */
+/** The blocks of a PEM file. Text between them is ignored, as Go does; undefined if a block is broken. */
 export function parsePem(text: string): PemBlock[] | undefined {
   const blocks = Array.from(
     text.matchAll(/^-----BEGIN ([A-Z\d ]+)-----[A-Za-z\d+/=\s]+-----END \1-----[ \t]*$/gm),

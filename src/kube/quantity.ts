@@ -17,7 +17,7 @@ const NANO = -9;
 const MAX_INT64 = 2n ** 63n - 1n;
 const SYNTAX = /^([-+]?)(\d*)(?:\.(\d*))?(?:([KMGTPE]i)|[eE]([-+]?\d+)|([numkMGTPE]?))$/;
 
-/** Undefined for what the server refuses. Like the server, it rounds up to billionths and caps binary amounts. */
+/** As `resource.ParseQuantity`: undefined for what it refuses. It rounds up to billionths and caps binary amounts. */
 export const parseQuantity = memoised(readQuantity);
 
 function readQuantity(value: string | number | bigint): Quantity | undefined {

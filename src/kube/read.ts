@@ -9,6 +9,7 @@ import type { Output } from './output.ts';
 import { isCiphertext, isSopsFile, SOPS_FILE, SOPS_HINT } from './sops.ts';
 
 const RULE = 'not-a-manifest';
+const NESTED_LIST = 'a list of objects cannot hold another';
 const EXAMPLES = { apiVersion: 'apps/v1', kind: 'Deployment' };
 
 /** The objects in a YAML or JSON file, as kubectl reads them. */
@@ -26,7 +27,7 @@ export function toManifests(document: Sourced): Output {
   return result;
 }
 
-/** Whether a document is one object as it stands, as nearly all are. */
+/** Whether a document is one complete object, which is the common case. */
 function isManifest(document: Sourced): document is Manifest {
   const { value } = document;
   if (!isObject(value)) return false;
@@ -64,15 +65,7 @@ function collect(node: Sourced, result: Output): void {
   } else if (isList(node)) {
     for (const item of itemsOf(nodeAt(node, 'items'))) {
       if (!isList(item)) collect(withTypeOf(node, item), result);
-      else
-        result.findings.push(
-          errorAt(
-            locationOf(item),
-            RULE,
-            'a list of objects cannot hold another',
-            'move its items into the outer list',
-          ),
-        );
+      else result.findings.push(errorAt(locationOf(item), RULE, NESTED_LIST, 'move its items into the outer list'));
     }
   } else {
     result.manifests.push((value.metadata ? node : withNodeAt(node, ['metadata'], sourced({}, node))) as Manifest);

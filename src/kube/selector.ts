@@ -8,7 +8,7 @@ export function unmetKey(selector: Json | undefined, labels: Json | undefined): 
   return mapsIn(matchExpressions).find((term) => !isMet(term, present))?.key as string | undefined;
 }
 
-/** A malformed term counts as met: it is a fault of its own. */
+/** A malformed term counts as met: the label-selector rule reports it. */
 function isMet({ key, operator, values }: JsonObject, labels: JsonObject): boolean {
   if (typeof key !== 'string') return true;
   const label = own(labels, key);

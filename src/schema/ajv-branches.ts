@@ -3,7 +3,7 @@ import type { ErrorObject } from 'ajv';
 /** Keywords whose error follows those of the alternatives that ajv tried. */
 const CHOICES = new Set(['anyOf', 'oneOf', 'contains']);
 /** Keywords whose error only repeats that something inside them failed. */
-const ECHOES = new Set(['if', 'propertyNames']);
+const WRAPPERS = new Set(['if', 'propertyNames']);
 
 /** Replaces the errors of each `anyOf` and `oneOf` with those of the alternative that the author most likely meant. */
 export function collapseBranches(
@@ -12,16 +12,16 @@ export function collapseBranches(
 ): ErrorObject[] {
   const kept: ErrorObject[] = [];
   for (const error of errors) {
-    if (ECHOES.has(error.keyword)) continue;
+    if (WRAPPERS.has(error.keyword)) continue;
     if (!CHOICES.has(error.keyword)) {
       kept.push(error);
       continue;
     }
     const tried = kept.splice(kept.findLastIndex((earlier) => !isInside(earlier, error)) + 1);
-    const isOwnFault = error.keyword === 'contains' || error.params.passingSchemas || tried.length === 0;
+    const keepsOwnError = error.keyword === 'contains' || error.params.passingSchemas || tried.length === 0;
     const branches = byBranch(tried, error).map((branch) => branch.filter((it) => !isFalseAlarm(it)));
     // They take the choice's place, so that an enclosing choice counts them as its own.
-    for (const it of isOwnFault ? [error] : likeliest(branches, error))
+    for (const it of keepsOwnError ? [error] : likeliestBranch(branches, error))
       kept.push({ ...it, schemaPath: error.schemaPath });
   }
   return kept.filter((error) => !isFalseAlarm(error));
@@ -43,7 +43,7 @@ function byBranch(errors: readonly ErrorObject[], choice: ErrorObject): ErrorObj
   return branches.filter(Boolean);
 }
 
-function likeliest(branches: ErrorObject[][], choice: ErrorObject): ErrorObject[] {
+function likeliestBranch(branches: ErrorObject[][], choice: ErrorObject): ErrorObject[] {
   const isHere = (error: ErrorObject, ...keywords: string[]): boolean =>
     error.instancePath === choice.instancePath && keywords.includes(error.keyword);
   const merged = (keyword: string, params: object): ErrorObject[] => [{ ...choice, keyword, params }];

@@ -18,7 +18,7 @@ interface SchemaProblem extends Problem {
 }
 
 /** The value that an error is about. */
-interface Subject {
+interface InvalidValue {
   path: FieldPath;
   /** `replicas`, `args[0]`. */
   name: string;
@@ -40,22 +40,23 @@ const COMPARISONS: Record<string, string> = { '<=': 'at most', '>=': 'at least',
 const COUNTED: Record<string, string> = { Length: 'character', Items: 'item', Properties: 'key' };
 const MAX_QUOTED = 60;
 
-/** ajv's errors in our own words, one for each mistake. They need `allErrors`, but neither `verbose` nor `messages`. */
+/** Turns ajv's errors into problems, one for each mistake. They need `allErrors`, but neither `verbose` nor `messages`. */
 export function problemsFrom(errors: readonly ErrorObject[], root: Json, schema: Schema): Problem[] {
   const pathOf = (error: ErrorObject): FieldPath => fromPointer(error.instancePath, root);
   const isLargeInteger = (error: ErrorObject): boolean =>
     error.keyword === 'type' &&
     typeof valueAt(root, pathOf(error)) === 'bigint' &&
     typesOf(error).some((type) => type === 'integer' || type === 'number');
-  const faults = collapseBranches(errors, isLargeInteger);
-  const mistyped = new Set(faults.filter((error) => error.keyword === 'type').map((error) => error.instancePath));
+  const collapsed = collapseBranches(errors, isLargeInteger);
+  const mistyped = new Set(collapsed.filter((error) => error.keyword === 'type').map((error) => error.instancePath));
   const meant = new Set<string>();
   // A guess is slow, and later findings are not shown.
   let guessesLeft = MAX_FINDINGS;
 
-  const worded = faults.map((error): Problem => {
+  const described = collapsed.map((error): Problem => {
     const path = pathOf(error);
-    if (error.keyword !== 'additionalProperties') return describe(error, subjectOf(error, path, root, schema), schema);
+    if (error.keyword !== 'additionalProperties')
+      return describe(error, invalidValueOf(error, path, root, schema), schema);
     const key = error.params.additionalProperty as string;
     const guess = guessesLeft-- > 0 ? guessField(root, schema, path, key) : undefined;
     guess?.meant?.forEach((_, index, field) => meant.add(toPointer(field.slice(0, index + 1))));
@@ -65,7 +66,7 @@ export function problemsFrom(errors: readonly ErrorObject[], root: Json, schema:
   const isConsequence = (error: ErrorObject): boolean =>
     (error.keyword !== 'type' && mistyped.has(error.instancePath)) ||
     missingKeys(error).some((key) => meant.has(error.instancePath + toPointer([key])));
-  const problems = worded.filter((_, index) => !isConsequence(faults[index]!));
+  const problems = described.filter((_, index) => !isConsequence(collapsed[index]!));
   return [...new Map(problems.map((problem) => [`${toPointer(problem.path)} ${problem.message}`, problem])).values()];
 }
 
@@ -95,7 +96,7 @@ export function explainScalar(root: Sourced, problem: Problem, secret = false): 
   return { ...problem, hint: `${text} is read as ${reading}: write "${text}" in quotes` };
 }
 
-function subjectOf({ propertyName }: ErrorObject, path: FieldPath, root: Json, schema: Schema): Subject {
+function invalidValueOf({ propertyName }: ErrorObject, path: FieldPath, root: Json, schema: Schema): InvalidValue {
   if (propertyName !== undefined)
     return { path: [...path, propertyName], name: 'the key', value: propertyName, secret: false };
   const name = formatPath(path.slice(lastKeyIndex(path)));
@@ -107,9 +108,9 @@ function subjectOf({ propertyName }: ErrorObject, path: FieldPath, root: Json, s
   };
 }
 
-function describe(error: ErrorObject, subject: Subject, schema: Schema): SchemaProblem {
+function describe(error: ErrorObject, invalid: InvalidValue, schema: Schema): SchemaProblem {
   const { keyword, params } = error;
-  const { path, name, value, secret } = subject;
+  const { path, name, value, secret } = invalid;
   const problem = (rule: RuleId, message: string, more?: Partial<SchemaProblem>): SchemaProblem => ({
     rule,
     path,
@@ -184,7 +185,7 @@ function describe(error: ErrorObject, subject: Subject, schema: Schema): SchemaP
       return problem('duplicate-item', `${name}[${second}] repeats ${name}[${first}]`, { path: [...path, second!] });
     }
     case 'oneOf':
-      return problem('one-of', describeOverlap(error, subject, schema));
+      return problem('one-of', describeOverlap(error, invalid, schema));
     case 'contains':
       return problem('contains', `${name} lacks an item that its schema requires`);
     default:
@@ -192,7 +193,7 @@ function describe(error: ErrorObject, subject: Subject, schema: Schema): SchemaP
   }
 }
 
-function describeOverlap({ params }: ErrorObject, { path, name }: Subject, schema: Schema): string {
+function describeOverlap({ params }: ErrorObject, { path, name }: InvalidValue, schema: Schema): string {
   const branches = schemasAt(schema, path).find((it) => it.oneOf)?.oneOf ?? [];
   const keys = ((params.passingSchemas ?? []) as number[]).map((index) => branches[index]?.required?.join(' with '));
   if (keys.length > 0 && keys.every(Boolean)) return `${keys.join(' and ')} cannot both be set`;

@@ -59,7 +59,7 @@ export interface OpenBundle extends Pick<Bundle, 'kinds'> {
   definitionOf(name: string): BundledSchema;
 }
 
-/** A run needs few of the definitions, and parsing them all would be much of a short one. The file has a line for each. */
+/** A run needs few of the definitions, so only those are parsed. The file has a line for each. */
 export const openBundle = memoised((version: string): OpenBundle => {
   const [head, rest] = readText(version).split(/,\s*"definitions": \{/) as [string, string];
   const lines = new Map(rest.split('\n').map((line) => [line.split('"', 2)[1], line]));

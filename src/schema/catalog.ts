@@ -21,7 +21,7 @@ export interface SchemaCatalog {
   isBuiltInGroup(group: string): boolean;
   /** The kinds that CRDs added. */
   customKinds(): KindSchema[];
-  /** A catalog that also has these CRDs' kinds. Other objects are passed over, and a later CRD replaces an earlier. */
+  /** A catalog that also has these CRDs' kinds. Other objects are ignored, and a later CRD replaces an earlier. */
   withCrds(crds: readonly KubeObject[]): SchemaCatalog;
 }
 

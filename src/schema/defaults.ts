@@ -2,7 +2,7 @@ import { clone, isObject, put, type Json, type JsonObject } from '../util/json.t
 import { childSchema, type Schema } from './schema.ts';
 
 /**
- * A copy of `value` with defaults filled in as the API server does for a custom resource: a default stands in for an
+ * A copy of `value` with defaults filled in as `defaulting.Default` does for a custom resource: a default replaces an
  * absent key, and for a null that is not `nullable`. Such a null is dropped from a map if it has no default.
  */
 export function withDefaults<T extends Json>(schema: Schema | undefined, value: T): T;

@@ -1,6 +1,6 @@
-import { parseAddress } from '../kube/network.ts';
+import { parseAddress, withoutLeadingZeros } from '../kube/network.ts';
 
-/** A `format` that the API server checks in custom resources. */
+/** A `format` that the API server checks in custom resources, with kube-openapi's `strfmt`. */
 export interface Format {
   /** Completes "must be …". */
   readonly description: string;
@@ -8,7 +8,6 @@ export interface Format {
 }
 
 const LABEL = '[a-z0-9](?:[-a-z0-9]*[a-z0-9])?';
-const LONG_NAME = new RegExp(`^${LABEL}(?:\\.${LABEL})*$`);
 
 const FORMATS = new Map<string, Format>([
   ['byte', { description: 'base64', test: (text) => text.length % 4 === 0 && /^[A-Za-z0-9+/]+={0,2}$/.test(text) }],
@@ -35,14 +34,8 @@ const FORMATS = new Map<string, Format>([
   ['ssn', matching('a social security number', /^\d{3}[- ]\d{2}[- ]\d{4}$/)],
   ['hexcolor', matching('a colour such as #ff8800', /^#?(?:[0-9a-f]{3}){1,2}$/i)],
   ['rgbcolor', { description: 'a colour such as rgb(255,136,0)', test: isRgbColor }],
-  [
-    'k8sshortname',
-    {
-      description: 'a lower-case DNS label',
-      test: (text) => text.length <= 63 && !text.includes('.') && LONG_NAME.test(text),
-    },
-  ],
-  ['k8slongname', { description: 'a lower-case DNS name', test: (text) => text.length <= 253 && LONG_NAME.test(text) }],
+  ['k8sshortname', matching('a lower-case DNS label', new RegExp(`^(?=.{1,63}$)${LABEL}$`))],
+  ['k8slongname', matching('a lower-case DNS name', new RegExp(`^(?=.{1,253}$)${LABEL}(?:\\.${LABEL})*$`))],
 ]);
 
 /** The server ignores dashes in a format's name, and formats that it does not know. */
@@ -137,10 +130,8 @@ function isHostname(text: string): boolean {
   return /^\p{L}{2,}$/u.test(labels.pop()!) && labels.every(isLabel);
 }
 
-/** These formats are older than Go's ban on leading zeros. */
 function addressBits(text: string): number | undefined {
-  const address = text.replace(/(?<=^|[.:])0+(?=[0-9a-f])/gi, '');
-  const family = parseAddress(address)?.family;
+  const family = parseAddress(withoutLeadingZeros(text))?.family;
   return family && (family === 4 ? 32 : 128);
 }
 

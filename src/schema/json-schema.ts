@@ -7,9 +7,9 @@ import { surelySatisfies, type Matcher } from './satisfies.ts';
 import type { Schema } from './schema.ts';
 import { allSchemas } from './walk.ts';
 
-type Checker = (schema: Schema, value: Json) => Problem[];
+type SchemaChecker = (schema: Schema, value: Json) => Problem[];
 
-const checkers = new WeakMap<Schema, Promise<Checker>>();
+const checkers = new WeakMap<Schema, Promise<SchemaChecker>>();
 
 /** Checks values against a schema whose references are linked. */
 export async function compileSchema(schema: Schema): Promise<(value: Json) => Problem[]> {
@@ -18,12 +18,12 @@ export async function compileSchema(schema: Schema): Promise<(value: Json) => Pr
 }
 
 /** Checks values against `root` or any schema inside it, sharing the compiled code among them. */
-export function loadChecker(root: Schema): Promise<Checker> {
+export function loadChecker(root: Schema): Promise<SchemaChecker> {
   if (!checkers.has(root)) checkers.set(root, createChecker(root));
   return checkers.get(root)!;
 }
 
-async function createChecker(root: Schema): Promise<Checker> {
+async function createChecker(root: Schema): Promise<SchemaChecker> {
   const hasPatterns = allSchemas(root).some((schema) => schema.pattern !== undefined || schema.patternProperties);
   const re2 = hasPatterns ? (await import('@bufbuild/re2')).RE2JS : undefined;
   const matches = matcher(re2);

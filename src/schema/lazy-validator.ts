@@ -33,11 +33,11 @@ const OPTIONS: Options = {
 /** A keyword's check: the `params` of its error, if the value breaks it. */
 type Keyword<Argument> = (argument: Argument, value: Json) => object | undefined;
 
-class BrokenSchema extends Error {}
+class SchemaCompileError extends Error {}
 
 /**
  * ajv takes far longer to compile a schema than to run it, and a value uses little of a large schema. So each level is
- * compiled when a value first reaches it, and equal levels are compiled once. Schemas that contain themselves come free.
+ * compiled when a value first reaches it, and equal levels are compiled once. This also handles recursive schemas.
  */
 export class LazyValidator {
   readonly #ajv: Ajv;
@@ -71,7 +71,7 @@ export class LazyValidator {
       const validate = this.#compile(schema);
       return validate(withoutBigints(value)) ? [] : problemsFrom(flatten(validate.errors!), value, schema);
     } catch (error) {
-      if (!(error instanceof BrokenSchema || error instanceof CostlyMatch)) throw error;
+      if (!(error instanceof SchemaCompileError || error instanceof CostlyMatch)) throw error;
       return [{ rule: 'invalid-schema', path: [], message: `the schema cannot be used: ${error.message}` }];
     }
   }
@@ -84,7 +84,7 @@ export class LazyValidator {
     try {
       validate = this.#byContent.get(content) ?? this.#ajv.compile(level);
     } catch (error) {
-      throw new BrokenSchema((error as Error).message);
+      throw new SchemaCompileError((error as Error).message);
     }
     this.#byContent.set(content, validate);
     this.#bySchema.set(schema, validate);
@@ -176,7 +176,7 @@ function firstRepeat(items: readonly Json[]): { i: number; j: number } | undefin
   return undefined;
 }
 
-/** ajv knows no bigint. The nearest number has the same type, and all but the same size. */
+/** ajv knows no bigint. The nearest number has the same type, and nearly the same value. */
 function withoutBigints(value: Json): Json {
   if (!hasBigint(value)) return value;
   if (Array.isArray(value)) return value.map(withoutBigints);

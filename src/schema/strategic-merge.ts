@@ -6,7 +6,7 @@ export const DELETE_FROM_LIST = '$deleteFromPrimitiveList/';
 const DIRECTIVE = /^\$(patch$|retainKeys$|deleteFromPrimitiveList\/|setElementOrder\/)/;
 
 /**
- * Applies a strategic merge patch: maps merge, `null` removes, and lists merge by key where the schema says so.
+ * As `StrategicMergeMapPatch`: maps merge, `null` removes, and lists merge by key where the schema says so.
  * It obeys `$patch: replace`, `$patch: delete`, `$retainKeys` and `$deleteFromPrimitiveList`; items take the patch's
  * own order. The inputs are not changed, but the result may share parts with them.
  */
@@ -45,7 +45,7 @@ function mergeList(list: Json[], patch: Json[], schema: Schema | undefined): Jso
   const deletions = patch.filter((item) => hasDirective(item, 'delete'));
   const existing = itemsByKey(without(list, deletions, keys), keys);
   const patched = itemsByKey(items, keys);
-  // The server adds new items in the room that deleted ones left, and then takes them for old ones.
+  // The server appends new items to the same Go slice, so those that fill deleted items' slots are ordered as old ones.
   const oldOrder = [...new Set([...existing.keys(), ...patched.keys()])].slice(0, list.length);
   return interleave(oldOrder, [...patched.keys()]).map((key) =>
     patched.has(key) ? mergeValue(existing.get(key), patched.get(key)!, schema?.items) : existing.get(key)!,

@@ -5,7 +5,7 @@ import type { Schema } from './schema.ts';
 import { childSchemas, schemasAt } from './walk.ts';
 
 /** What the author of an unknown key may have meant, and the field that they would then have set. */
-export interface Guess {
+export interface FieldGuess {
   hint: string;
   meant?: FieldPath;
 }
@@ -13,7 +13,7 @@ export interface Guess {
 const MAX_LISTED = 8;
 const MAX_LEVELS_DOWN = 3;
 
-export function guessField(root: Json, schema: Schema, parent: FieldPath, key: string): Guess | undefined {
+export function guessField(root: Json, schema: Schema, parent: FieldPath, key: string): FieldGuess | undefined {
   const here = schemasAt(schema, parent);
   const known = keysOf(here);
   const isUnset = (path: FieldPath): boolean => valueAt(root, path) === undefined;
@@ -24,7 +24,7 @@ export function guessField(root: Json, schema: Schema, parent: FieldPath, key: s
 
   const above = parent.slice(0, lastKeyIndex(parent));
   const fitsAbove = parent.length > 0 && keysOf(schemasAt(schema, above)).includes(key) && isUnset([...above, key]);
-  const below = placeBelow(here, key);
+  const below = findBelow(here, key);
   if (fitsAbove && below?.length !== 1) return { hint: `${key} belongs one level up`, meant: [...above, key] };
   if (below) return { hint: `${key} belongs under ${formatPath(below)}`, meant: [...parent, ...below, key] };
   if (misspelt) return misspelt;
@@ -34,19 +34,19 @@ export function guessField(root: Json, schema: Schema, parent: FieldPath, key: s
 }
 
 /** The nearest map below `schemas` that has `key`, unless several are as near. */
-function placeBelow(schemas: Schema[], key: string): FieldPath | undefined {
+function findBelow(schemas: Schema[], key: string): FieldPath | undefined {
   const seen = new Set(schemas);
   let level: { path: FieldPath; schemas: Schema[] }[] = [{ path: [], schemas }];
   for (let depth = 0; depth < MAX_LEVELS_DOWN; depth++) {
-    level = level.flatMap((place) =>
-      keysOf(place.schemas).map((name) => ({
-        path: [...place.path, name],
-        schemas: childSchemas(place.schemas, name).filter((child) => !seen.has(child)),
+    level = level.flatMap((candidate) =>
+      keysOf(candidate.schemas).map((name) => ({
+        path: [...candidate.path, name],
+        schemas: childSchemas(candidate.schemas, name).filter((child) => !seen.has(child)),
       })),
     );
-    const places = level.filter((place) => keysOf(place.schemas).includes(key));
-    if (places.length > 0) return places.length === 1 ? places[0]!.path : undefined;
-    for (const child of level.flatMap((place) => place.schemas)) seen.add(child);
+    const matches = level.filter((candidate) => keysOf(candidate.schemas).includes(key));
+    if (matches.length > 0) return matches.length === 1 ? matches[0]!.path : undefined;
+    for (const child of level.flatMap((candidate) => candidate.schemas)) seen.add(child);
   }
   return undefined;
 }

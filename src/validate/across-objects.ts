@@ -1,4 +1,4 @@
-// What the server accepts one object at a time, and still cannot work.
+// Mistakes between objects, such as a Service that selects no pod. The server checks none of these.
 import type { Problem } from '../findings/finding.ts';
 import { groupKindOf, type KubeObject } from '../kube/object.ts';
 import { flatMap } from '../util/group.ts';
@@ -10,28 +10,31 @@ import { containersOf, inContainers } from './rules/pod/parts.ts';
 const PROBES = ['livenessProbe', 'readinessProbe', 'startupProbe'];
 
 /** `isWhole`: these are all the objects of an app, so what is not among them is missing. */
-export function checkerAcross(objects: readonly KubeObject[], isWhole: boolean): (object: KubeObject) => Problem[] {
-  const neighbours = new RelatedObjects(objects);
+export function crossObjectChecker(
+  objects: readonly KubeObject[],
+  isWhole: boolean,
+): (object: KubeObject) => Problem[] {
+  const related = new RelatedObjects(objects);
   return (object) => {
-    const warnings = warningsFor(new Field(object, { object, minor: Infinity }), neighbours, isWhole);
+    const warnings = warningsFor(new Field(object, { object, minor: Infinity }), related, isWhole);
     return warnings.map((warning) => ({ ...warning, severity: 'warning' }));
   };
 }
 
-function warningsFor(root: Field, neighbours: RelatedObjects, isWhole: boolean): Problem[] {
-  const kind = groupKindOf(root.subject.object);
-  if (kind === 'Service') return checkService(root.at('spec'), neighbours, isWhole);
-  if (kind === 'Ingress.networking.k8s.io') return checkIngress(root.at('spec'), neighbours);
+function warningsFor(root: Field, related: RelatedObjects, isWhole: boolean): Problem[] {
+  const kind = groupKindOf(root.context.object);
+  if (kind === 'Service') return checkService(root.at('spec'), related, isWhole);
+  if (kind === 'Ingress.networking.k8s.io') return checkIngress(root.at('spec'), related);
   const pod = podIn(root)?.at('spec');
-  return pod ? checkProbes(pod).concat(checkKeys(pod, neighbours)) : [];
+  return pod ? checkProbes(pod).concat(checkKeys(pod, related)) : [];
 }
 
-function checkService(spec: Field, neighbours: RelatedObjects, isWhole: boolean): Problem[] {
+function checkService(spec: Field, related: RelatedObjects, isWhole: boolean): Problem[] {
   const selector = spec.at('selector');
   if (selector.entries.length === 0 || spec.at('type').text === 'ExternalName') return [];
-  const pods = neighbours.podsSelectedBy(selector);
+  const pods = related.podsSelectedBy(selector);
   if (pods.length === 0) {
-    if (!isWhole && !neighbours.hasPods) return [];
+    if (!isWhole && !related.hasPods) return [];
     const hint = "compare it with the pod template's labels; if something else makes the pods, skip this rule";
     return [
       {
@@ -44,11 +47,11 @@ function checkService(spec: Field, neighbours: RelatedObjects, isWhole: boolean)
   return flatMap(spec.at('ports').items, (port) => missingPort(port.at('targetPort'), names, 'the selected pods have'));
 }
 
-function checkIngress(spec: Field, neighbours: RelatedObjects): Problem[] {
+function checkIngress(spec: Field, related: RelatedObjects): Problem[] {
   const paths = spec.at('rules').items.flatMap((rule) => rule.at('http', 'paths').items);
   return [spec.at('defaultBackend'), ...paths.map((path) => path.at('backend'))].flatMap((backend): Problem[] => {
     const name = backend.at('service', 'name');
-    const service = neighbours.find('Service', name)?.at('spec');
+    const service = related.find('Service', name)?.at('spec');
     if (!service || service.at('ports').items.length === 0) return [];
     const number = backend.at('service', 'port', 'number');
     if (number.number && !service.at('ports').items.some((port) => port.at('port').number === number.number)) {
@@ -77,13 +80,13 @@ function missingPort(port: Field, names: readonly string[], owner: string): Prob
   return [{ rule: 'missing-port', ...port.problem(`${owner} no port named ${port.text}`, hint) }];
 }
 
-function checkKeys(pod: Field, neighbours: RelatedObjects): Problem[] {
+function checkKeys(pod: Field, related: RelatedObjects): Problem[] {
   const variables = flatMap(inContainers(pod, 'env'), (env) => env.items).filter((it) => it.has('valueFrom'));
   const volumes = flatMap(pod.at('volumes').items, (volume) => [volume, ...volume.at('projected', 'sources').items]);
   const missing = (owners: Field[], configMap: string, secret: string): Problem[] =>
     flatMap(owners, (it) => [
-      ...missingKeys('ConfigMap', it.at(configMap), neighbours),
-      ...missingKeys('Secret', it.at(secret), neighbours),
+      ...missingKeys('ConfigMap', it.at(configMap), related),
+      ...missingKeys('Secret', it.at(secret), related),
     ]);
   return [
     ...missing(
@@ -95,10 +98,10 @@ function checkKeys(pod: Field, neighbours: RelatedObjects): Problem[] {
   ];
 }
 
-function missingKeys(kind: 'ConfigMap' | 'Secret', source: Field, neighbours: RelatedObjects): Problem[] {
+function missingKeys(kind: 'ConfigMap' | 'Secret', source: Field, related: RelatedObjects): Problem[] {
   if (!source.isSet || source.at('optional').value === true) return [];
   const name = source.at(source.has('secretName') ? 'secretName' : 'name');
-  const known = neighbours.keysOf(kind, name);
+  const known = related.keysOf(kind, name);
   if (!known) return [];
   return [source, ...source.at('items').items]
     .map((user) => user.at('key'))

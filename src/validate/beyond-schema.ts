@@ -8,21 +8,22 @@ import { formatPath, startsWith, toPointer, valueAt } from '../util/field-path.t
 import { memoised } from '../util/memoised.ts';
 import { checkBuiltIn } from './built-in.ts';
 import { surelyDecodes } from './decodes.ts';
-import { RuleSet } from './rules/apply.ts';
+import { RuleSet } from './rules/rule-set.ts';
 import { RULES } from './rules/index.ts';
 
-export const commonRules = new RuleSet(RULES);
+const commonRules = new RuleSet(RULES);
 const extendedRules = memoised(loadRules);
-export const KINDS_WITH_DEFERRED_RULES = new Set(RULES.flatMap(({ deferred }) => deferred?.kinds ?? []));
+const KINDS_WITH_DEFERRED_RULES = new Set(RULES.flatMap(({ deferred }) => deferred?.kinds ?? []));
 
-/** What the server's own rules refuse, less what only follows from the `known` problems of the schema check. */
+/** Runs the rules, and drops the problems that only follow from the `known` ones of the schema check. */
 export async function checkBeyondSchema(
   object: KubeObject,
   kind: KindSchema | undefined,
   catalog: SchemaCatalog,
   known: readonly Problem[],
 ): Promise<Problem[]> {
-  const rules = await rulesFor(groupKindOf(object));
+  const groupKind = groupKindOf(object);
+  const rules = KINDS_WITH_DEFERRED_RULES.has(groupKind) ? await extendedRules(groupKind) : commonRules;
   const minor = clusterMinor(catalog);
   const normal = normalForm(object, kind);
   const blanks = kind && !kind.custom && !isPartial(object) ? blankFields(object, normal, kind, catalog) : [];
@@ -35,7 +36,7 @@ export async function checkBeyondSchema(
   const unexplained = problems
     .map((problem) => whereWritten(problem, object))
     .map((problem) =>
-      isUnread(problem, object, minor) || isGated(problem, object)
+      isSkippedForStatefulSet(problem, object, minor) || isBehindFeatureGate(problem, object)
         ? { ...problem, severity: 'warning' as const }
         : problem,
     )
@@ -66,10 +67,6 @@ function whereWritten(problem: Problem, object: KubeObject): Problem {
   return valueAt(object, path) === undefined ? problem : { ...problem, path };
 }
 
-function rulesFor(groupKind: string): RuleSet | Promise<RuleSet> {
-  return KINDS_WITH_DEFERRED_RULES.has(groupKind) ? extendedRules(groupKind) : commonRules;
-}
-
 async function loadRules(groupKind: string): Promise<RuleSet> {
   const loading = RULES.map(async (rule) =>
     rule.deferred?.kinds.includes(groupKind) ? { ...rule, checks: await rule.deferred.load() } : rule,
@@ -77,8 +74,8 @@ async function loadRules(groupKind: string): Promise<RuleSet> {
   return new RuleSet(await Promise.all(loading));
 }
 
-/** Before 1.34 the server reads two fields of a StatefulSet's pod spec, and none of its claims. A fault in the rest shows when it makes a pod. */
-function isUnread({ path }: Problem, object: KubeObject, minor: number): boolean {
+/** Before 1.34 the server validates two fields of a StatefulSet's pod spec, and none of its claims. The rest fails when a pod is created. */
+function isSkippedForStatefulSet({ path }: Problem, object: KubeObject, minor: number): boolean {
   if (minor >= 34 || groupKindOf(object) !== 'StatefulSet.apps') return false;
   if (startsWith(path, ['spec', 'volumeClaimTemplates'])) return true;
   return (
@@ -86,8 +83,8 @@ function isUnread({ path }: Problem, object: KubeObject, minor: number): boolean
   );
 }
 
-/** The server drops a projection, or an image volume's whole source, unread while its feature gate is off, as it is by default. */
-function isGated({ path }: Problem, object: KubeObject): boolean {
+/** The server drops these projections and image volumes before validation while their gates are off, which is the default. */
+function isBehindFeatureGate({ path }: Problem, object: KubeObject): boolean {
   return path.some((step, index) => {
     if (path[index - 2] === 'sources') return step === 'clusterTrustBundle' || step === 'podCertificate';
     return (
@@ -100,7 +97,7 @@ function isGated({ path }: Problem, object: KubeObject): boolean {
 
 /** Tells whether a problem only follows from one of the `causes`. */
 function consequenceTest(causes: readonly Problem[], object: KubeObject): (problem: Problem) => boolean {
-  const faulty = new Set(causes.map(({ path }) => toPointer(path)));
+  const invalid = new Set(causes.map(({ path }) => toPointer(path)));
   // A misspelt field leaves its map incomplete.
   const incomplete = new Set(
     causes.filter(({ rule }) => rule === 'unknown-field').map(({ path }) => toPointer(path.slice(0, -1))),
@@ -108,7 +105,7 @@ function consequenceTest(causes: readonly Problem[], object: KubeObject): (probl
   return ({ path }) =>
     Array.from({ length: path.length + 1 }, (_, depth) => toPointer(path.slice(0, depth))).some(
       (parent, depth) =>
-        faulty.has(parent) ||
+        invalid.has(parent) ||
         (incomplete.has(parent) && (depth === path.length || valueAt(object, path.slice(0, depth + 1)) === undefined)),
     );
 }

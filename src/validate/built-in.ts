@@ -52,7 +52,7 @@ function writtenAs({ types }: ScalarCheck, value: Json | undefined): string | un
   return types.includes('number') || (isWhole && types.includes('integer')) ? String(value) : undefined;
 }
 
-/** Null and the empty string are how a field is left unset, and messages speak of them so. */
+/** Null and the empty string mean unset, so messages do not list them as values. */
 function toStandard(error: ErrorObject): ErrorObject {
   if (error.keyword === 'enum') {
     return { ...error, params: { allowedValues: (error.params.allowedValues as Json[]).filter(Boolean) } };
@@ -65,7 +65,7 @@ function toStandard(error: ErrorObject): ErrorObject {
 
 function unknownField(problem: Problem, kind: KindSchema, catalog: SchemaCatalog): Problem {
   const change = fieldChange(kind, problem.path, catalog);
-  if (!change) return unlessNewer(problem, catalog);
+  if (!change) return warnIfClusterIsNewer(problem, catalog);
   const message = `${problem.path.at(-1)} ${describeChange(change, catalog)}`;
   const rule = change.change === 'added' ? 'too-new' : 'removed-field';
   return {
@@ -77,16 +77,16 @@ function unknownField(problem: Problem, kind: KindSchema, catalog: SchemaCatalog
   };
 }
 
-/** Where the server lets a broken constraint pass it is still a mistake, except in `status`, which it discards. */
+/** A `required` or `enum` that the server does not enforce is a warning, except in `status`, which it discards. */
 function brokenConstraint(problem: Problem, { lenient = [] }: KindSchema, catalog: SchemaCatalog): Problem[] {
   const field = `${problem.path.filter((step) => typeof step === 'string').join('.')}.`;
   const parent = lenient.find((it) => field.startsWith(`${it}.`));
   if (parent !== undefined) return problem.path[0] === 'status' ? [] : [{ ...problem, severity: 'warning' }];
-  return [problem.rule === 'enum' ? unlessNewer(problem, catalog) : problem];
+  return [problem.rule === 'enum' ? warnIfClusterIsNewer(problem, catalog) : problem];
 }
 
 /** A cluster that is newer than the bundle may know more, and upgrading it must not block every sync. */
-function unlessNewer(problem: Problem, { version, unbundled }: SchemaCatalog): Problem {
+function warnIfClusterIsNewer(problem: Problem, { version, unbundled }: SchemaCatalog): Problem {
   if (unbundled?.age !== 'newer') return problem;
   const hint = problem.hint ?? `checked against Kubernetes ${version}; ${unbundled.version} may accept it`;
   return { ...problem, severity: 'warning', hint };

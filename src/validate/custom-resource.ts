@@ -1,65 +1,64 @@
 import { hasRules, loadRuleChecker } from '../cel/rules.ts';
-import type { Problem } from '../findings/finding.ts';
+import type { CheckResult, Problem } from '../findings/finding.ts';
 import type { RuleId } from '../findings/rules.ts';
 import type { KubeObject } from '../kube/object.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import { withDefaults } from '../schema/defaults.ts';
-import { fingerprint } from '../schema/fingerprint.ts';
 import { compileSchema } from '../schema/json-schema.ts';
+import { keyOf } from '../schema/list-items.ts';
 import { checkedPath, isUnchangedAt } from '../schema/ratcheting.ts';
 import { childSchema, type KindSchema, type Schema } from '../schema/schema.ts';
 import { allSchemas } from '../schema/walk.ts';
 import { isPartial } from '../sync/ownership.ts';
 import { formatPath, valueAt, type FieldPath } from '../util/field-path.ts';
-import { isObject, own, type Json, type JsonObject } from '../util/json.ts';
+import { isObject, type Json } from '../util/json.ts';
 import { checkDefinition } from './built-in.ts';
 import { closedSchema } from './structural.ts';
-import type { Verdict } from './verdict.ts';
 
-type Checker = (object: KubeObject, catalog: SchemaCatalog, old?: KubeObject) => Verdict;
+type CustomResourceChecker = (object: KubeObject, catalog: SchemaCatalog, old?: KubeObject) => CheckResult;
 
-/** CEL rules count on the schema's types and sizes, so the server evaluates none after such an error. */
-const STOPS_RULES = new Set<RuleId>(['wrong-type', 'required', 'enum', 'format', 'length']);
+/** After such an error the server evaluates no CEL rule. Upstream: hasBlockingErr. */
+const BLOCKS_CEL = new Set<RuleId>(['wrong-type', 'required', 'enum', 'format', 'length']);
 
-const checkers = new WeakMap<KindSchema, Promise<Checker>>();
+const checkers = new WeakMap<KindSchema, Promise<CustomResourceChecker>>();
 
-/** Checks an object against its CRD in the server's order: defaults, the schema, list types, then CEL rules. */
+/** Checks an object against its CRD in the order of `customResourceStrategy.Validate`: schema, list types, then CEL. */
 export async function checkCustomResource(
   object: KubeObject,
   kind: KindSchema,
   catalog: SchemaCatalog,
   old?: KubeObject,
-): Promise<Verdict> {
+): Promise<CheckResult> {
   if (!checkers.has(kind)) checkers.set(kind, createChecker(kind));
   return (await checkers.get(kind)!)(object, catalog, old);
 }
 
-async function createChecker({ schema, statusSubresource }: KindSchema): Promise<Checker> {
+async function createChecker({ schema, statusSubresource }: KindSchema): Promise<CustomResourceChecker> {
   const [checkSchema, checkRules] = await Promise.all([compileSchema(closedSchema(schema)), loadRuleChecker(schema)]);
   // The server decodes a status that has its own endpoint, then discards it.
-  const counts = ({ path, rule }: Problem): boolean =>
+  const isEnforced = ({ path, rule }: Problem): boolean =>
     !statusSubresource || path[0] !== 'status' || rule === 'unknown-field';
 
   return (object, catalog, old) => {
     const value = withDefaults(schema, object);
     const problems = [...checkSchema(value), ...extensionProblems(schema, value, catalog)]
-      .filter(counts)
+      .filter(isEnforced)
       .map((it) => (isListForFormat(it, schema, value) ? { ...it, severity: 'warning' as const } : it));
     const unusable = problems.find((it) => it.rule === 'invalid-schema');
-    if (unusable) return { problems: problems.filter((it) => it !== unusable), unchecked: [unusable.message] };
+    if (unusable) return { problems: problems.filter((it) => it !== unusable), skipped: [unusable.message] };
     if (isPartial(object)) {
-      return { problems, unchecked: allSchemas(schema).some(hasRules) ? ['CEL rules need the whole object'] : [] };
+      return { problems, skipped: allSchemas(schema).some(hasRules) ? ['CEL rules need the whole object'] : [] };
     }
-    // An error that is ratcheted stops nothing.
+    // A ratcheted error does not block the CEL rules.
     const isNew = (problem: Problem): boolean => !isUnchangedAt(checkedPath(problem), old, value, schema);
-    if (problems.some((it) => STOPS_RULES.has(it.rule) && isNew(it))) return { problems, unchecked: [] };
+    if (problems.some((it) => BLOCKS_CEL.has(it.rule) && isNew(it))) return { problems, skipped: [] };
 
     if (statusSubresource && !old) delete value.status;
     const rules = checkRules(value, old);
-    const unchecked = rules.unchecked.map(({ path, reason }) =>
+    const skipped = rules.skipped.map(({ path, reason }) =>
       path.length > 0 ? `${formatPath(path)}: ${reason}` : reason,
     );
-    return { problems: [...problems, ...rules.problems], unchecked };
+    return { problems: [...problems, ...rules.problems], skipped };
   };
 }
 
@@ -101,12 +100,12 @@ function extensionProblems(root: Schema, object: KubeObject, catalog: SchemaCata
 
 function* repeatedKeys(schema: Schema, items: readonly Json[], path: FieldPath): Generator<Problem> {
   const keys = (schema['x-kubernetes-list-map-keys'] ?? []).filter((key) => typeof key === 'string');
-  const keyOf = (item: JsonObject): string => keys.map((key) => fingerprint(own(item, key))).join();
   const seen = new Map<string, number>();
   for (const [index, item] of items.entries()) {
     if (!isObject(item) || keys.length === 0) continue;
-    const first = seen.get(keyOf(item));
-    if (first === undefined) seen.set(keyOf(item), index);
+    const key = keyOf(item, keys);
+    const first = seen.get(key);
+    if (first === undefined) seen.set(key, index);
     else
       yield {
         rule: 'duplicate-item',

@@ -5,7 +5,7 @@ import { append, groupBy } from '../util/group.ts';
 import { isObject } from '../util/json.ts';
 import { Field } from './rules/field.ts';
 
-/** The objects that are rendered together, indexed by what they refer to each other by, once one does. */
+/** The objects that are rendered together, indexed by name and by pod label on first use. */
 export class RelatedObjects {
   readonly #objects: readonly KubeObject[];
   readonly #keys = new Map<Field, Set<string>>();
@@ -24,7 +24,7 @@ export class RelatedObjects {
   find(groupKind: string, name: Field): Field | undefined {
     this.#byName ??= groupBy(
       this.#roots(),
-      ({ subject: { object } }) => `${groupKindOf(object)}/${object.metadata.name}`,
+      ({ context: { object } }) => `${groupKindOf(object)}/${object.metadata.name}`,
     );
     return this.#byName.get(`${groupKind}/${name.text}`)?.find((candidate) => shareNamespace(candidate, name));
   }
@@ -48,7 +48,7 @@ export class RelatedObjects {
   keysOf(kind: 'ConfigMap' | 'Secret', name: Field): ReadonlySet<string> | undefined {
     const root = this.find(kind, name);
     if (!root) return undefined;
-    const { object } = root.subject;
+    const { object } = root.context;
     if (
       isCreateOnce(object) ||
       ignoredPointers(object).length > 0 ||
@@ -70,7 +70,7 @@ export class RelatedObjects {
   }
 }
 
-/** Those that have labels: all, and by a label's key and value. */
+/** The pods that have labels, and an index of them by label key and value. */
 interface Pods {
   all: Field[];
   byLabel: Map<string, Map<string, Field[]>>;
@@ -97,16 +97,16 @@ const CONTROLLER_LABEL =
 
 /** The pod, or pod template, that an object describes. */
 export function podIn(root: Field): Field | undefined {
-  const path = podPathOf(root.subject.object);
+  const path = podPathOf(root.context.object);
   if (path) return path.reduce((field, key) => field.at(key), root);
   // Custom workloads, such as a Rollout, keep their pod template where a Deployment does.
-  const { spec } = root.subject.object;
+  const { spec } = root.context.object;
   const template = isObject(spec) && spec.template ? root.at('spec', 'template') : undefined;
   return template?.at('spec').has('containers') ? template : undefined;
 }
 
 /** An object that names no namespace may end up in any. */
 function shareNamespace(a: Field, b: Field): boolean {
-  const [first, second] = [a.subject.object.metadata.namespace, b.subject.object.metadata.namespace];
+  const [first, second] = [a.context.object.metadata.namespace, b.context.object.metadata.namespace];
   return !first || !second || first === second;
 }

@@ -32,7 +32,7 @@ export const SCALARS = {
   },
   quantity: {
     types: ['string', 'number'],
-    accepts: (value) => (typeof value === 'string' ? isQuantity(value) : isNumber(value)),
+    accepts: (value) => (typeof value === 'string' ? parseQuantity(value) !== undefined : isNumber(value)),
     explain: (written) => ({
       rule: 'quantity',
       message: `${written || 'an empty string'} is not a quantity`,
@@ -73,13 +73,6 @@ function integer(bits: number): ScalarCheck {
       value < limit,
     explain: (written) => ({ rule: 'range', message: `${written} does not fit in a ${bits}-bit integer` }),
   };
-}
-
-/** Nearly every quantity is this simple, and parsing one exactly is slow. */
-const PLAIN_QUANTITY = /^\d+(?:m|[KMG]i)?$/;
-
-function isQuantity(text: string): boolean {
-  return PLAIN_QUANTITY.test(text) || parseQuantity(text) !== undefined;
 }
 
 function quantityHint(written: string): string {

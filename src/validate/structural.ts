@@ -3,7 +3,7 @@ import { mapValues } from '../util/json.ts';
 
 /**
  * A CRD's schema as plain JSON Schema. The server prunes what a structural schema does not name, and strict validation
- * makes that an error, so maps are closed. The branches of `anyOf` and its kin only validate, and stay as written.
+ * makes that an error, so maps are closed. The branches of `allOf`, `anyOf` and `oneOf` only validate, and stay as written.
  */
 export function closedSchema(root: Schema): Schema {
   return asResource(closeField(root));

@@ -8,7 +8,7 @@ import { describeChange, kindChange } from './versions.ts';
 
 type TypeName = Pick<KindSchema, 'apiVersion' | 'kind'>;
 
-/** Why the cluster would not know an object that the catalog lacks. Undefined if it well may. */
+/** The problem with a kind that the catalog lacks. Undefined if the cluster may serve it all the same. */
 export function unknownKindProblem(object: KubeObject, catalog: SchemaCatalog): Problem | undefined {
   const group = groupOf(object.apiVersion);
   // The group of a CRD always has a dot.

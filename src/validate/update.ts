@@ -1,4 +1,4 @@
-// What the server makes of a write, where that differs from what it makes of the manifest alone.
+// Validates what a write would store, where that differs from validating the manifest alone.
 import type { Problem } from '../findings/finding.ts';
 import type { RuleId } from '../findings/rules.ts';
 import type { KubeObject } from '../kube/object.ts';
@@ -49,7 +49,7 @@ const DECODING_RULES = new Set<RuleId>([
 /** A prediction leaves out parts of these, so it cannot show that they are accepted. */
 const NOT_PREDICTED = new Set<unknown>(['apiVersion', 'metadata', 'status']);
 
-/** A whole object that is created is stored as written, so its own validation has said all. */
+/** A complete object that is created is stored as written, so it needs no second validation. */
 export async function validateWrite(request: Request, cluster: ClusterContext): Promise<WriteErrors> {
   const { verb, desired, live, update, handover } = request;
   if (verb !== 'update') {
@@ -118,7 +118,7 @@ function isRatcheted(problem: Problem, { before, after }: Update, { catalog }: C
   );
 }
 
-/** The same fault in an item that has moved is still the same fault. */
+/** Leaves out list positions, so that an error stays the same when its item moves. */
 function signatureOf({ rule, path, message }: Problem): string {
   return JSON.stringify([rule, message, path.filter((step) => typeof step === 'string')]);
 }

@@ -1,35 +1,34 @@
-import type { Problem } from '../findings/finding.ts';
+import type { CheckResult, Problem } from '../findings/finding.ts';
+import { unknownRule } from '../findings/rules.ts';
 import { applySeverities } from '../findings/severities.ts';
 import type { KubeObject, Manifest } from '../kube/object.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
-import { isPartial, PARTIAL } from '../sync/ownership.ts';
+import { isPartial, PARTIAL, SKIP_RULES, skippedRules } from '../sync/ownership.ts';
 import { formatPath, valueAt } from '../util/field-path.ts';
-import { checkerAcross } from './across-objects.ts';
+import { crossObjectChecker } from './across-objects.ts';
 import { checkBeyondSchema } from './beyond-schema.ts';
 import { checkBuiltIn } from './built-in.ts';
 import type { ClusterContext } from './context.ts';
 import { duplicateFinder } from './duplicates.ts';
-import { withoutSkipped } from './skip-rules.ts';
 import { unknownKindProblem } from './unknown-kind.ts';
-import type { Verdict } from './verdict.ts';
 
 export interface ValidateOptions {
-  /** The manifests are a whole app, so what they refer to and lack is missing. */
+  /** The manifests are a whole app, so an object that is not among them is missing. */
   isApp?: boolean;
-  /** Something else goes on to change them, so only what is wrong with a single value is an error. */
+  /** Another tool, such as Kustomize, will change them, so only what is wrong with a single value is an error. */
   unfinished?: boolean | undefined;
-  /** Matches the values that something else fills in, whose faults are therefore not judged. */
+  /** Matches the values that another tool fills in. Their errors are listed as skipped. */
   placeholder?: RegExp | undefined;
 }
 
-/** Gives the API server's verdict on creating each of the manifests. Call it on them in their order. */
+/** Validates each manifest as the API server does on a create. Call it on them in their order. */
 export function validatorFor(
   manifests: readonly Manifest[],
   cluster: ClusterContext,
   { isApp = false, unfinished, placeholder }: ValidateOptions,
-): (manifest: Manifest) => Promise<Verdict> {
-  const checkAcross = checkerAcross(
+): (manifest: Manifest) => Promise<CheckResult> {
+  const checkAcross = crossObjectChecker(
     manifests.map(({ value }) => value),
     isApp,
   );
@@ -37,10 +36,10 @@ export function validatorFor(
   return async (manifest) => {
     const object = manifest.value;
     const kind = cluster.catalog.find(object.apiVersion, object.kind);
-    const asWritten = await (unfinished ? judgeUnfinished : judge)(object, kind, cluster);
-    const { problems, unchecked } = placeholder ? withoutPlaceholders(asWritten, object, placeholder) : asWritten;
+    const asWritten = await (unfinished ? validateUnfinished : validateObject)(object, kind, cluster);
+    const { problems, skipped } = placeholder ? withoutPlaceholders(asWritten, object, placeholder) : asWritten;
     const all = problems.concat(checkDuplicate(manifest, kind), unfinished ? [] : checkAcross(object));
-    return { problems: applySeverities(withoutSkipped(all, object), cluster.levels), unchecked };
+    return { problems: applySeverities(withoutSkipped(all, object), cluster.levels), skipped };
   };
 }
 
@@ -56,46 +55,54 @@ export async function errorsIn(
   return applySeverities(withoutSkipped(problems, object), levels).filter(({ severity }) => severity !== 'warning');
 }
 
-async function judge(object: KubeObject, kind: KindSchema | undefined, cluster: ClusterContext): Promise<Verdict> {
-  const { problems, unchecked } = kind
-    ? await checkObject(object, kind, cluster.catalog)
-    : checkUnknown(object, cluster);
-  return { problems: [...problems, ...(await checkBeyondSchema(object, kind, cluster.catalog, problems))], unchecked };
-}
-
-/** What would be wrong even with a partial object stays an error. The rest may yet be mended, and is left to a check of the result. */
-async function judgeUnfinished(
+async function validateObject(
   object: KubeObject,
   kind: KindSchema | undefined,
   cluster: ClusterContext,
-): Promise<Verdict> {
-  const whole = await judge(object, kind, cluster);
+): Promise<CheckResult> {
+  const { problems, skipped } = kind ? await checkObject(object, kind, cluster.catalog) : checkUnknown(object, cluster);
+  return { problems: [...problems, ...(await checkBeyondSchema(object, kind, cluster.catalog, problems))], skipped };
+}
+
+/** Reports only the errors that a partial object would have too. A later patch may fix the others. */
+async function validateUnfinished(
+  object: KubeObject,
+  kind: KindSchema | undefined,
+  cluster: ClusterContext,
+): Promise<CheckResult> {
+  const whole = await validateObject(object, kind, cluster);
   if (whole.problems.length === 0) return whole;
   const annotations = { ...object.metadata.annotations, [PARTIAL]: 'true' };
-  const { problems } = await judge({ ...object, metadata: { ...object.metadata, annotations } }, kind, cluster);
+  const { problems } = await validateObject(
+    { ...object, metadata: { ...object.metadata, annotations } },
+    kind,
+    cluster,
+  );
   const note = 'it is not valid by itself, but is a patch or gets one; validate the result, as from kustomize build';
   return {
     problems,
-    unchecked: problems.length < whole.problems.length ? [...whole.unchecked, note] : whole.unchecked,
+    skipped: problems.length < whole.problems.length ? [...whole.skipped, note] : whole.skipped,
   };
 }
 
-function withoutPlaceholders({ problems, unchecked }: Verdict, object: KubeObject, placeholder: RegExp): Verdict {
-  const isExcused = ({ path, part }: Problem): boolean => {
+function withoutPlaceholders({ problems, skipped }: CheckResult, object: KubeObject, placeholder: RegExp): CheckResult {
+  const isPlaceholder = ({ path, part }: Problem): boolean => {
     const written = part === 'key' ? path.at(-1) : valueAt(object, path);
     return typeof written === 'string' && placeholder.test(written);
   };
-  const fields = new Set(problems.filter(isExcused).map(({ path }) => formatPath(path)));
+  const fields = new Set(problems.filter(isPlaceholder).map(({ path }) => formatPath(path)));
   return {
-    problems: problems.filter((problem) => !isExcused(problem)),
-    unchecked: [...unchecked, ...[...fields].map((field) => `${field} holds a placeholder for another tool to fill`)],
+    problems: problems.filter((problem) => !isPlaceholder(problem)),
+    skipped: [...skipped, ...[...fields].map((field) => `${field} holds a placeholder for another tool to fill`)],
   };
 }
 
-async function checkObject(object: KubeObject, kind: KindSchema, catalog: SchemaCatalog): Promise<Verdict> {
-  const { problems, unchecked } = await checkSchema(object, kind, catalog);
-  const kept = isPartial(object) ? problems.filter((it) => it.rule !== 'required') : problems;
-  return { problems: [...deprecationOf(kind), ...kept], unchecked };
+async function checkObject(object: KubeObject, kind: KindSchema, catalog: SchemaCatalog): Promise<CheckResult> {
+  const { problems, skipped } = await checkSchema(object, kind, catalog);
+  const kept = isPartial(object) ? problems.filter((it) => it.rule !== 'required') : [...problems];
+  if (kind.deprecation !== undefined)
+    kept.unshift({ rule: 'deprecated-api', severity: 'warning', path: ['apiVersion'], message: kind.deprecation });
+  return { problems: kept, skipped };
 }
 
 async function checkSchema(
@@ -103,24 +110,28 @@ async function checkSchema(
   kind: KindSchema,
   catalog: SchemaCatalog,
   old?: KubeObject,
-): Promise<Verdict> {
-  if (!kind.custom) return { problems: checkBuiltIn(object, kind, catalog), unchecked: [] };
+): Promise<CheckResult> {
+  if (!kind.custom) return { problems: checkBuiltIn(object, kind, catalog), skipped: [] };
   const { checkCustomResource } = await import('./custom-resource.ts');
   return checkCustomResource(object, kind, catalog, old);
 }
 
-function deprecationOf({ deprecation }: KindSchema): Problem[] {
-  if (deprecation === undefined) return [];
-  return [{ rule: 'deprecated-api', severity: 'warning', path: ['apiVersion'], message: deprecation }];
-}
-
-function checkUnknown(object: KubeObject, { catalog, apiVersions = [] }: ClusterContext): Verdict {
+function checkUnknown(object: KubeObject, { catalog, apiVersions = [] }: ClusterContext): CheckResult {
   const { apiVersion, kind } = object;
-  // Argo CD states every API of the cluster, and `apps/v1` must not excuse a misspelt kind.
+  // Argo CD states every API of the cluster, and `apps/v1` must not hide a misspelt kind.
   const isStated =
     apiVersions.includes(`${apiVersion}/${kind}`) || (apiVersions.includes(apiVersion) && !catalog.serves(apiVersion));
   const problem = isStated ? undefined : unknownKindProblem(object, catalog);
-  return problem
-    ? { problems: [problem], unchecked: [] }
-    : { problems: [], unchecked: [`no schema for ${apiVersion}`] };
+  return problem ? { problems: [problem], skipped: [] } : { problems: [], skipped: [`no schema for ${apiVersion}`] };
+}
+
+/** An object's problems, without those of the rules that its `keelson/skip-rules` annotation names. */
+export function withoutSkipped(problems: readonly Problem[], object: KubeObject): readonly Problem[] {
+  const skipped = skippedRules(object);
+  if (skipped.length === 0) return problems;
+  const unknown = skipped.flatMap((id) => unknownRule(id) ?? []);
+  return [
+    ...problems.filter(({ rule }) => !skipped.includes(rule)),
+    ...unknown.map((problem) => ({ ...problem, path: ['metadata', 'annotations', SKIP_RULES] })),
+  ];
 }

@@ -5,7 +5,7 @@ import { childSchema, type KindSchema } from '../schema/schema.ts';
 import type { FieldPath } from '../util/field-path.ts';
 
 /** The version that first has something, or that first lacks it again. */
-export interface Change {
+export interface VersionChange {
   change: 'added' | 'removed';
   version: string;
 }
@@ -45,8 +45,8 @@ const REMOVED_IN: Record<string, readonly string[]> = {
   '1.29': ['flowcontrol.apiserver.k8s.io/v1beta2'],
 };
 
-/** When a kind that the catalog lacks comes or went. Undefined if no known version serves it. */
-export function kindChange(apiVersion: string, kind: string, catalog: SchemaCatalog): Change | undefined {
+/** When a kind that the catalog lacks was added or removed. Undefined if no known version serves it. */
+export function kindChange(apiVersion: string, kind: string, catalog: SchemaCatalog): VersionChange | undefined {
   const removedIn = (api: string): string | undefined =>
     Object.keys(REMOVED_IN).find((version) => REMOVED_IN[version]!.includes(api));
   const version = removedIn(`${apiVersion}/${kind}`) ?? removedIn(apiVersion);
@@ -54,16 +54,16 @@ export function kindChange(apiVersion: string, kind: string, catalog: SchemaCata
   return changeOf(catalog, (other) => other.serves(`${apiVersion}/${kind}`));
 }
 
-/** When a field that the catalog lacks comes or went. Undefined if no bundled version has it. */
+/** When a field that the catalog lacks was added or removed. Undefined if no bundled version has it. */
 export function fieldChange(
   { apiVersion, kind }: KindSchema,
   path: FieldPath,
   catalog: SchemaCatalog,
-): Change | undefined {
+): VersionChange | undefined {
   return changeOf(catalog, (other) => path.reduce(childSchema, other.find(apiVersion, kind)?.schema) !== undefined);
 }
 
-function changeOf(catalog: SchemaCatalog, has: (other: SchemaCatalog) => boolean): Change | undefined {
+function changeOf(catalog: SchemaCatalog, has: (other: SchemaCatalog) => boolean): VersionChange | undefined {
   const { versions } = readIndex();
   const present = versions.map((version) => has(loadCatalog(version)));
   const added = present.indexOf(true, versions.indexOf(catalog.version));
@@ -73,7 +73,7 @@ function changeOf(catalog: SchemaCatalog, has: (other: SchemaCatalog) => boolean
 }
 
 /** "needs Kubernetes 1.33, but the target is 1.30", or "was removed in Kubernetes 1.25". */
-export function describeChange({ change, version }: Change, catalog: SchemaCatalog): string {
+export function describeChange({ change, version }: VersionChange, catalog: SchemaCatalog): string {
   return change === 'added'
     ? `needs Kubernetes ${version}, but the target is ${targetVersion(catalog)}`
     : `was removed in Kubernetes ${version}`;

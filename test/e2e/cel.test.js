@@ -140,10 +140,10 @@ test('creates and updates get the verdict of the server', async ({ cluster: { re
   const disagreements = [];
   function compare({ status, body }, value, old) {
     assert.ok([200, 201, 422].includes(status), body.message);
-    const { problems, unchecked } =
-      checkSchema(value).length > 0 ? { problems: checkSchema(value), unchecked: [] } : checkRules(value, old);
-    if (unchecked.length > 0 || problems.length > 0 !== (status === 422)) {
-      disagreements.push(JSON.stringify([value.spec, old?.spec, body.message, problems, unchecked]));
+    const { problems, skipped } =
+      checkSchema(value).length > 0 ? { problems: checkSchema(value), skipped: [] } : checkRules(value, old);
+    if (skipped.length > 0 || problems.length > 0 !== (status === 422)) {
+      disagreements.push(JSON.stringify([value.spec, old?.spec, body.message, problems, skipped]));
     }
   }
   for (const [index, [, ...values]] of CASES.entries()) {

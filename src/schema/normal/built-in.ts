@@ -13,14 +13,13 @@ type Normalise = (value: Json) => Json;
 /** How a struct holds one field. */
 interface FieldForm {
   readonly normalise: Normalise;
-  /** Most fields are so: a scalar is stored as it is written, unless it is `zero`. */
+  /** A scalar is stored as it is written, unless it is `zero`. True of most fields. */
   readonly isVerbatim: boolean;
   /** The scalar that means the same as leaving the field out. */
   readonly zero: Scalar | undefined;
   /** The collection that means the same when it is empty. */
   readonly collection: 'list' | 'map' | undefined;
-  /** It is left out if nothing is left in it. */
-  readonly vanishes: boolean;
+  readonly omitIfEmpty: boolean;
 }
 
 const UNKNOWN_FIELD: FieldForm = {
@@ -28,7 +27,7 @@ const UNKNOWN_FIELD: FieldForm = {
   isVerbatim: false,
   zero: undefined,
   collection: undefined,
-  vanishes: false,
+  omitIfEmpty: false,
 };
 
 const normalisers = new WeakMap<Schema, Normalise>();
@@ -76,17 +75,17 @@ function structNormaliser(schema: Schema): Normalise {
   const defaults = defaultsOf(name);
   const rewrite = own(REWRITES, name);
   const forms = new Map<string, FieldForm>();
-  const learn = (key: string): FieldForm => {
+  const addForm = (key: string): FieldForm => {
     if (!Object.hasOwn(schema.properties!, key)) return UNKNOWN_FIELD;
     return forms.set(key, fieldForm(schema, key)).get(key)!;
   };
-  const store = (normal: JsonObject, key: string, value: Json, form = forms.get(key) ?? learn(key)): void => {
+  const store = (normal: JsonObject, key: string, value: Json, form = forms.get(key) ?? addForm(key)): void => {
     const stored = form.normalise(value);
-    if (!form.vanishes || !isEmptyMap(stored)) put(normal, key, stored);
+    if (!form.omitIfEmpty || !isEmptyMap(stored)) put(normal, key, stored);
   };
-  const withoutNothing = (struct: JsonObject): JsonObject =>
+  const withoutUnset = (struct: JsonObject): JsonObject =>
     Object.fromEntries(
-      Object.entries(struct).filter(([key, value]) => !isNothing(value, forms.get(key) ?? UNKNOWN_FIELD)),
+      Object.entries(struct).filter(([key, value]) => !isUnset(value, forms.get(key) ?? UNKNOWN_FIELD)),
     );
   let constants: JsonObject | undefined;
   const normalConstants = (): JsonObject => {
@@ -99,15 +98,15 @@ function structNormaliser(schema: Schema): Normalise {
   return (struct) => {
     if (!isObject(struct)) return clone(struct);
     const normal: JsonObject = {};
-    let hasNothing = false;
+    let hasUnset = false;
     for (const key in struct) {
       const value = struct[key]!;
-      const form = forms.get(key) ?? learn(key);
+      const form = forms.get(key) ?? addForm(key);
       if (form.isVerbatim && typeof value !== 'object' && value !== form.zero) normal[key] = value;
-      else if (!isNothing(value, form)) store(normal, key, value, form);
-      else hasNothing = true;
+      else if (!isUnset(value, form)) store(normal, key, value, form);
+      else hasUnset = true;
     }
-    const written = hasNothing ? withoutNothing(struct) : struct;
+    const written = hasUnset ? withoutUnset(struct) : struct;
     const computed = typeof defaults === 'function' ? defaults(written) : undefined;
     for (const key in computed)
       if (written[key] === undefined && computed[key] !== undefined) store(normal, key, computed[key]);
@@ -119,7 +118,7 @@ function structNormaliser(schema: Schema): Normalise {
   };
 }
 
-/** The server's own, then those that the schema states, which has `{}` for each plain struct. */
+/** The defaults that the server sets in code, then those in the schema, which has `{}` for each plain struct. */
 function constantDefaults({ properties = {} }: Schema, fromCode: Fields): [string, Json][] {
   const defaults = Object.entries(fromCode) as [string, Json][];
   for (const key in properties) {
@@ -142,12 +141,12 @@ function fieldForm(struct: Schema, key: string): FieldForm {
     isVerbatim: normalise === clone,
     zero: own(PLAIN_FIELDS, name)?.split(' ').includes(key) ? zeroOf(field) : undefined,
     collection: field.type === 'array' ? 'list' : field.additionalProperties === undefined ? undefined : 'map',
-    vanishes: isPlainStruct(field),
+    omitIfEmpty: isPlainStruct(field),
   };
 }
 
 /** Whether a value means the same as leaving its field out. */
-function isNothing(value: Json, { normalise, zero, collection }: FieldForm): boolean {
+function isUnset(value: Json, { normalise, zero, collection }: FieldForm): boolean {
   if (typeof value !== 'object') return zero !== undefined && normalise(value) === zero;
   if (value === null) return true;
   return Array.isArray(value) ? collection === 'list' && value.length === 0 : collection === 'map' && isEmptyMap(value);

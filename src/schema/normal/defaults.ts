@@ -1,4 +1,4 @@
-// The defaults that the server sets in code, and so are missing from its OpenAPI.
+// The defaults that the server sets in code (its SetDefaults_ functions), which are missing from its OpenAPI.
 import { own, type Json, type JsonObject } from '../../util/json.ts';
 
 export type Fields = Record<string, Json | undefined>;

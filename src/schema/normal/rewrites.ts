@@ -1,4 +1,4 @@
-// What the server does beyond filling in a type's own absent fields.
+// Defaulting and conversion that depend on other fields, as in SetDefaults_Pod and SetDefaults_Job.
 import { valueAt } from '../../util/field-path.ts';
 import { clone, isObject, mapsIn, put, type JsonObject } from '../../util/json.ts';
 
@@ -113,7 +113,7 @@ function defaultScaling(behavior: JsonObject): void {
 }
 
 /** Gives one map of quantities the keys that only its sibling has. */
-function inherit(parent: JsonObject, heir: string, source: string): void {
-  const [written = {}, inherited] = [parent[heir], parent[source]];
-  if (isObject(written) && isObject(inherited)) parent[heir] = { ...inherited, ...written };
+function inherit(parent: JsonObject, target: string, source: string): void {
+  const [written = {}, inherited] = [parent[target], parent[source]];
+  if (isObject(written) && isObject(inherited)) parent[target] = { ...inherited, ...written };
 }

@@ -29,8 +29,8 @@ export async function brokenRules(written: SchemaLinker['written']): Promise<Fin
       .flatMap((expression) => {
         const program = compile(expression.value);
         const faults =
-          'fault' in program
-            ? [[`invalid CEL: ${program.fault}`] as const]
+          'error' in program
+            ? [[`invalid CEL: ${program.error}`] as const]
             : program.reads.flatMap((read) => unknownField(schema, read));
         return faults.map(([message, hint]) => schemaError(expression, message, hint));
       });

@@ -72,7 +72,7 @@ export async function loadValuesSchema(source: SourceText, { isSound = false } =
       // A rule that reads a wrong value, or one that was misspelt, would only report the same mistake again.
       const unsound = problems.map(({ path, part }) => (part === 'key' ? path.slice(0, -1) : path));
       const rules = checkRules(values.value, undefined, [...unknown, ...unsound]);
-      const unchecked = rules.unchecked.map(({ path, reason }) => ({ rule: 'cel' as const, path, message: reason }));
+      const unchecked = rules.skipped.map(({ path, reason }) => ({ rule: 'cel' as const, path, message: reason }));
       return {
         values: isObject(values.value) ? (values as Sourced<JsonObject>) : empty,
         findings: [...problems, ...rules.problems, ...unchecked].map((problem) =>

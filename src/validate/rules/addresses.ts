@@ -4,6 +4,7 @@ import {
   networkContains,
   parseAddress,
   parseNetwork,
+  withoutLeadingZeros,
   type Address,
   type Network,
 } from '../../kube/network.ts';
@@ -13,9 +14,6 @@ import type { Check, Violations } from './rule.ts';
 
 /** Unspecified, loopback and link-local: none reaches another machine. */
 const LOCAL = ['0.0.0.0/32', '127.0.0.0/8', '169.254.0.0/16', '224.0.0.0/24', '::/127', 'fe80::/10', 'ff02::/16'];
-
-/** The server still takes `010.0.0.1` for `10.0.0.1`. */
-const withoutLeadingZeros = (text: string): string => text.replace(/(?<=^|[.:/])0+(?=[\da-f])/gi, '');
 
 export function addressIn({ text }: Field): Address | undefined {
   const address = parseAddress(withoutLeadingZeros(text));

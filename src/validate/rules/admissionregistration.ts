@@ -1,20 +1,20 @@
+// Upstream: validateValidatingWebhook, validateMutatingWebhook and validateValidatingAdmissionPolicySpec.
 import { all, between, exactlyOne, isEmpty, maxItems, oneOf, required, unique, wildcardAlone } from './checks.ts';
 import type { Field } from './field.ts';
-import { dnsSubdomain, letterFirstLabel, named, pathSegment, qualifiedName, type NameForm } from './names.ts';
-import { on, rule, type Violations, type Rule } from './rule.ts';
+import { dnsSubdomain, dns1035Label, validName, pathSegment, qualifiedName, type NameValidator } from './names.ts';
+import { fields, on, rule, type Violations, type Rule } from './rule.ts';
 import { clientConfig, reviewVersions } from './webhook-client.ts';
 
 const V1 = 'admissionregistration.v1';
 const POLICY = `${V1}.ValidatingAdmissionPolicySpec`;
 const BINDING = `${V1}.ValidatingAdmissionPolicyBindingSpec`;
+const WEBHOOKS = [`${V1}.ValidatingWebhook`, `${V1}.MutatingWebhook`];
 
-const inWebhooks = (field: string): string[] => [`${V1}.ValidatingWebhook ${field}`, `${V1}.MutatingWebhook ${field}`];
-
-const webhookName: NameForm = (text) =>
+const webhookName: NameValidator = (text) =>
   dnsSubdomain(text) ??
   (text.split('.').length < 3 ? 'must have three parts or more, as in check.example.com' : undefined);
 
-const celIdentifier: NameForm = (text) =>
+const celIdentifier: NameValidator = (text) =>
   /^[A-Za-z_]\w*$/.test(text) ? undefined : 'must have only letters, digits and "_", and not start with a digit';
 
 function matchRule(rule: Field): Violations {
@@ -52,11 +52,11 @@ function overlaps(resources: readonly Field[]): Violations {
 function paramKind(it: Field): Violations {
   const apiVersion = it.at('apiVersion');
   const [version = '', group, ...more] = apiVersion.text.split('/').reverse();
-  const isValid = more.length === 0 && !letterFirstLabel(version) && !(group && dnsSubdomain(group));
+  const isValid = more.length === 0 && !dns1035Label(version) && !(group && dnsSubdomain(group));
   return [
     required('apiVersion', 'kind')(it),
     apiVersion.isSet && !isValid && apiVersion.problem(`${apiVersion.text} is not a group and version`),
-    named((text) => letterFirstLabel(text.toLowerCase()))(it.at('kind')),
+    validName((text) => dns1035Label(text.toLowerCase()))(it.at('kind')),
   ];
 }
 
@@ -66,28 +66,25 @@ export const ADMISSION_RULES: Rule[] = [
       [`${V1}.ValidatingWebhookConfiguration webhooks`, `${V1}.MutatingWebhookConfiguration webhooks`],
       unique('name'),
     ),
-    on(inWebhooks('name'), named(webhookName)),
-    on(inWebhooks('sideEffects'), oneOf('None', 'NoneOnDryRun')),
-    on(inWebhooks('timeoutSeconds'), between(1, 30)),
-    on([`${V1}.ValidatingWebhook`, `${V1}.MutatingWebhook`], (it) => reviewVersions(it.at('admissionReviewVersions'))),
+    on(fields(WEBHOOKS, 'name'), validName(webhookName)),
+    on(fields(WEBHOOKS, 'sideEffects'), oneOf('None', 'NoneOnDryRun')),
+    on(fields(WEBHOOKS, 'timeoutSeconds'), between(1, 30)),
+    on(WEBHOOKS, (it) => reviewVersions(it.at('admissionReviewVersions'))),
     on(`${V1}.MutatingWebhook reinvocationPolicy`, oneOf('Never', 'IfNeeded')),
   ]),
   rule('webhook-client', [
-    on([`${V1}.ValidatingWebhook`, `${V1}.MutatingWebhook`], (it) => clientConfig(it.at('clientConfig'))),
+    on(WEBHOOKS, (it) => clientConfig(it.at('clientConfig'))),
     on('apiextensions.v1.WebhookClientConfig', clientConfig),
   ]),
   rule('admission-match', [
     on([`${V1}.RuleWithOperations`, `${V1}.NamedRuleWithOperations`], matchRule),
     on(
       `${V1}.NamedRuleWithOperations resourceNames`,
-      all(unique(), (list) => list.items.map(named(pathSegment))),
+      all(unique(), (list) => list.items.map(validName(pathSegment))),
     ),
-    on([...inWebhooks('matchConditions'), `${POLICY} matchConditions`], (list) => [
-      unique('name')(list),
-      maxItems(64)(list),
-    ]),
+    on(fields([...WEBHOOKS, POLICY], 'matchConditions'), all(unique('name'), maxItems(64))),
     on(`${V1}.MatchCondition`, required('name', 'expression')),
-    on(`${V1}.MatchCondition name`, named(qualifiedName)),
+    on(`${V1}.MatchCondition name`, validName(qualifiedName)),
   ]),
   rule('admission-policy', [
     on(`${V1}.ValidatingAdmissionPolicy`, (policy) => required('resourceRules')(policy.at('spec', 'matchConstraints'))),
@@ -101,16 +98,16 @@ export const ADMISSION_RULES: Rule[] = [
     on(`${POLICY} auditAnnotations`, unique('key')),
     on(
       `${V1}.AuditAnnotation key`,
-      named((key) => qualifiedName(`policy/${key}`)),
+      validName((key) => qualifiedName(`policy/${key}`)),
     ),
     on(`${V1}.ParamKind`, paramKind),
-    on(`${V1}.Variable name`, named(celIdentifier)),
+    on(`${V1}.Variable name`, validName(celIdentifier)),
     on(`${V1}.Validation reason`, oneOf('Unauthorized', 'Forbidden', 'Invalid', 'RequestEntityTooLarge')),
     on(`${V1}.Validation message`, (it) => it.text.trim().includes('\n') && it.problem('message must be one line')),
   ]),
   rule('admission-binding', [
     on(`${V1}.ValidatingAdmissionPolicyBinding`, (it) => required('policyName', 'validationActions')(it.at('spec'))),
-    on(`${BINDING} policyName`, named(dnsSubdomain)),
+    on(`${BINDING} policyName`, validName(dnsSubdomain)),
     on(`${BINDING} validationActions`, (list) => [
       unique()(list),
       list.items.map(oneOf('Deny', 'Warn', 'Audit')),
@@ -118,7 +115,7 @@ export const ADMISSION_RULES: Rule[] = [
         list.problem('Deny and Warn cannot be combined', 'keep one of them'),
     ]),
     on(`${V1}.ParamRef`, all(exactlyOne('name', 'selector'), required('parameterNotFoundAction'))),
-    on(`${V1}.ParamRef name`, named(pathSegment)),
+    on(`${V1}.ParamRef name`, validName(pathSegment)),
     on(`${V1}.ParamRef parameterNotFoundAction`, oneOf('Allow', 'Deny')),
   ]),
 ];

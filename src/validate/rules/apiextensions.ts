@@ -1,8 +1,9 @@
+// Upstream: ValidateCustomResourceDefinition.
 import { all, forbidden, isEmpty, maxItems, oneOf, required, since, unique } from './checks.ts';
 import { forbiddenKeywords, listTopology, onSchemas, rootSchema, structure } from './crd-schema.ts';
 import type { Field } from './field.ts';
-import { dnsSubdomain, letterFirstLabel, named, type NameForm } from './names.ts';
-import { on, rule, type Check, type Violations, type Rule } from './rule.ts';
+import { dnsSubdomain, dns1035Label, validName, type NameValidator } from './names.ts';
+import { fields, on, rule, type Check, type Violations, type Rule } from './rule.ts';
 import { reviewVersions } from './webhook-client.ts';
 
 const CRD = 'apiextensions.v1.CustomResourceDefinition';
@@ -11,9 +12,9 @@ const COLUMN = 'apiextensions.v1.CustomResourceColumnDefinition';
 const APPROVAL = 'api-approved.kubernetes.io';
 const KINDS = ['CustomResourceDefinition.apiextensions.k8s.io'];
 
-const kindName: NameForm = (text) =>
-  letterFirstLabel(text.toLowerCase()) && 'must be a letter and then at most 62 letters, digits or inner "-"';
-const groupName: NameForm = (text) =>
+const kindName: NameValidator = (text) =>
+  dns1035Label(text.toLowerCase()) && 'must be a letter and then at most 62 letters, digits or inner "-"';
+const groupName: NameValidator = (text) =>
   dnsSubdomain(text) ?? (text.includes('.') ? undefined : 'must be a domain with a dot');
 
 function crdName(crd: Field): Violations {
@@ -101,17 +102,14 @@ function selectableFields(list: Field): Violations {
 export const APIEXTENSIONS_RULES: Rule[] = [
   rule('crd-names', [
     on(CRD, crdName),
-    on(`${CRD}Spec group`, named(groupName)),
+    on(`${CRD}Spec group`, validName(groupName)),
     on(`${CRD}Spec scope`, oneOf('Namespaced', 'Cluster')),
-    on(
-      ['plural', 'singular', 'shortNames[]', 'categories[]'].map((it) => `${CRD}Names ${it}`),
-      named(letterFirstLabel),
-    ),
-    on(`${CRD}Names kind`, named(kindName)),
+    on(fields(`${CRD}Names`, ['plural', 'singular', 'shortNames[]', 'categories[]']), validName(dns1035Label)),
+    on(`${CRD}Names kind`, validName(kindName)),
     on(
       `${CRD}Names listKind`,
       all(
-        named(kindName),
+        validName(kindName),
         (it) => it.text === it.parent!.at('kind').text && it.problem('listKind cannot be the same as kind'),
       ),
     ),
@@ -125,7 +123,7 @@ export const APIEXTENSIONS_RULES: Rule[] = [
       forbidden('on a new CRD', 'set x-kubernetes-preserve-unknown-fields in the schema'),
     ),
     on(`${CRD}Version`, (version) => required('openAPIV3Schema')(version.at('schema'))),
-    on(`${CRD}Version name`, named(letterFirstLabel)),
+    on(`${CRD}Version name`, validName(dns1035Label)),
     on(`${CRD}Version deprecationWarning`, deprecationWarning),
   ]),
   rule('crd-conversion', [

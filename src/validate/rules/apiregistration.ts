@@ -1,6 +1,7 @@
+// Upstream: ValidateAPIService.
 import { between, forbidden, required } from './checks.ts';
 import type { Field } from './field.ts';
-import { dnsSubdomain, letterFirstLabel, named } from './names.ts';
+import { dnsSubdomain, dns1035Label, validName } from './names.ts';
 import { on, rule, type Violations, type Rule } from './rule.ts';
 
 function identity(service: Field): Violations {
@@ -9,8 +10,8 @@ function identity(service: Field): Violations {
   if (!version.isSet || (!group.isSet && version.text !== 'v1')) return required('group', 'version')(spec);
   const expected = `${version.text}.${group.text}`;
   return [
-    named(dnsSubdomain)(group),
-    named(letterFirstLabel)(version),
+    validName(dnsSubdomain)(group),
+    validName(dns1035Label)(version),
     name.text !== expected && name.problem('an APIService is named after its version and group', `name it ${expected}`),
   ];
 }

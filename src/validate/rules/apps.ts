@@ -1,8 +1,9 @@
+// Upstream: ValidateDeploymentSpec, ValidateStatefulSetSpec, ValidateDaemonSetSpec and ValidateReplicaSetSpec.
 import { all, atLeast, forbidden, oneOf, required, since } from './checks.ts';
 import type { Field } from './field.ts';
-import { dnsLabel, named } from './names.ts';
-import { on, rule, type Check, type Rule } from './rule.ts';
-import { amountOf, countOrPercentage, selectsTemplate, shareOfPods } from './workload-checks.ts';
+import { dnsLabel, validName } from './names.ts';
+import { fields, on, rule, type Check, type Rule } from './rule.ts';
+import { amountOf, countOrPercentage, selectsTemplate, countOrPercentageUpTo100 } from './workload-checks.ts';
 
 const DEPLOYMENT = 'apps.v1.DeploymentSpec';
 const STATEFUL_SET = 'apps.v1.StatefulSetSpec';
@@ -12,25 +13,23 @@ const CONTROLLER = 'core.v1.ReplicationControllerSpec';
 const WITH_LABEL_SELECTOR = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET];
 const WORKLOADS = [...WITH_LABEL_SELECTOR, CONTROLLER];
 
-const below = (types: string[], path: string): string[] => types.map((type) => `${type} ${path}`);
-
-const selectsSomething: Check = (selector) =>
+const nonEmptySelector: Check = (selector) =>
   selector.entries.length === 0 &&
   selector.problem('the selector must name at least one label', "put the template's labels in selector.matchLabels");
 
-const rollsOnlyIfRolling: Check = (strategy) => {
+const rollingUpdateMatchesType: Check = (strategy) => {
   const type = strategy.at('type').text;
   return (
     (type === 'Recreate' || type === 'OnDelete') && forbidden(`when type is ${type}`)(strategy.at('rollingUpdate'))
   );
 };
 
-const canProgress: Check = (rolling) =>
-  paceOf(rolling).every((amount) => amount === 0) &&
+const notBothZero: Check = (rolling) =>
+  surgeAndUnavailable(rolling).every((amount) => amount === 0) &&
   rolling.problem('maxSurge and maxUnavailable cannot both be 0, or no pod could be replaced', 'raise one of them');
 
-const surgesOrDrains: Check = (rolling) =>
-  paceOf(rolling).every(Boolean) &&
+const notBothNonZero: Check = (rolling) =>
+  surgeAndUnavailable(rolling).every(Boolean) &&
   rolling
     .at('maxSurge')
     .problem(
@@ -38,7 +37,7 @@ const surgesOrDrains: Check = (rolling) =>
       'set maxUnavailable, which is 1 by default, to 0',
     );
 
-function paceOf(rolling: Field): (number | undefined)[] {
+function surgeAndUnavailable(rolling: Field): (number | undefined)[] {
   return [amountOf(rolling.at('maxSurge')), amountOf(rolling.at('maxUnavailable'))];
 }
 
@@ -46,9 +45,9 @@ export const APPS_RULES: Rule[] = [
   rule('workload-count', [
     on(
       [
-        ...below([DEPLOYMENT, STATEFUL_SET, REPLICA_SET, CONTROLLER], 'replicas'),
-        ...below(WORKLOADS, 'minReadySeconds'),
-        ...below([DEPLOYMENT, DAEMON_SET], 'revisionHistoryLimit'),
+        ...fields([DEPLOYMENT, STATEFUL_SET, REPLICA_SET, CONTROLLER], 'replicas'),
+        ...fields(WORKLOADS, 'minReadySeconds'),
+        ...fields([DEPLOYMENT, DAEMON_SET], 'revisionHistoryLimit'),
         `${STATEFUL_SET} ordinals.start`,
         `${STATEFUL_SET} updateStrategy.rollingUpdate.partition`,
       ],
@@ -56,7 +55,7 @@ export const APPS_RULES: Rule[] = [
     ),
   ]),
   rule('workload-selector', [
-    on(WITH_LABEL_SELECTOR, (spec) => selectsSomething(spec.at('selector'))),
+    on(WITH_LABEL_SELECTOR, (spec) => nonEmptySelector(spec.at('selector'))),
     on(CONTROLLER, required('selector', 'template')),
   ]),
   rule('selector-mismatch', [
@@ -68,31 +67,33 @@ export const APPS_RULES: Rule[] = [
   ]),
   rule('workload-restart-policy', [
     on(
-      below(WORKLOADS, 'template.spec.restartPolicy'),
+      fields(WORKLOADS, 'template.spec.restartPolicy'),
       (policy) =>
         policy.text !== 'Always' &&
         policy.problem(
-          `the restartPolicy of a ${policy.subject.object.kind} must be Always, not ${policy.text}`,
+          `the restartPolicy of a ${policy.context.object.kind} must be Always, not ${policy.text}`,
           'remove it, or use a Job for pods that finish',
         ),
     ),
     on(
-      below(WORKLOADS, 'template.spec.activeDeadlineSeconds'),
+      fields(WORKLOADS, 'template.spec.activeDeadlineSeconds'),
       forbidden('on pods that are kept running', 'remove it, or use a Job for pods that finish'),
     ),
   ]),
   rule('update-strategy', [
-    on(['apps.v1.DeploymentStrategy', 'apps.v1.StatefulSetUpdateStrategy'], rollsOnlyIfRolling),
+    on(['apps.v1.DeploymentStrategy', 'apps.v1.StatefulSetUpdateStrategy'], rollingUpdateMatchesType),
   ]),
   rule('rolling-update', [
-    on('apps.v1.RollingUpdateDeployment', canProgress),
+    on('apps.v1.RollingUpdateDeployment', notBothZero),
     on('apps.v1.RollingUpdateDeployment maxSurge', countOrPercentage),
-    on('apps.v1.RollingUpdateDeployment maxUnavailable', shareOfPods),
+    on('apps.v1.RollingUpdateDeployment maxUnavailable', countOrPercentageUpTo100),
     on(
       'apps.v1.DaemonSetUpdateStrategy',
       (strategy) =>
         strategy.at('type').text === 'RollingUpdate' &&
-        all(canProgress, surgesOrDrains, (rolling) => rolling.entries.map(shareOfPods))(strategy.at('rollingUpdate')),
+        all(notBothZero, notBothNonZero, (rolling) => rolling.entries.map(countOrPercentageUpTo100))(
+          strategy.at('rollingUpdate'),
+        ),
     ),
   ]),
   rule('progress-deadline', [
@@ -113,5 +114,5 @@ export const APPS_RULES: Rule[] = [
       oneOf('Retain', 'Delete'),
     ),
   ]),
-  rule('governing-service', [on(`${STATEFUL_SET} serviceName`, since(33, named(dnsLabel)))]),
+  rule('governing-service', [on(`${STATEFUL_SET} serviceName`, since(33, validName(dnsLabel)))]),
 ];

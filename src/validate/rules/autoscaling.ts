@@ -1,26 +1,19 @@
-import { all, atLeast, between, exactlyOne, forbidden, oneOf, required, since } from './checks.ts';
-import { dnsLabel, named, pathSegment } from './names.ts';
+// Upstream: ValidateHorizontalPodAutoscaler.
+import { all, atLeast, between, exactlyOne, oneOf, required, since, union } from './checks.ts';
+import { dnsLabel, validName, pathSegment } from './names.ts';
 import { containerResource, quantityIn } from './resource-names.ts';
 import { on, rule, type Check, type Rule } from './rule.ts';
 
 const V2 = 'autoscaling.v2';
-const inBoth = (place: string): string[] => [`autoscaling.v1.${place}`, `${V2}.${place}`];
+const inV1AndV2 = (type: string): string[] => [`autoscaling.v1.${type}`, `${V2}.${type}`];
 
 /** The field that describes each type of metric. */
-const SOURCES = new Map([
-  ['Resource', 'resource'],
-  ['ContainerResource', 'containerResource'],
-  ['Pods', 'pods'],
-  ['Object', 'object'],
-  ['External', 'external'],
-]);
-
-const hasItsSource: Check = (metric) => {
-  const type = metric.at('type');
-  const source = SOURCES.get(type.text);
-  if (source === undefined) return [required('type')(metric), oneOf(...SOURCES.keys())(type)];
-  const others = [...SOURCES.values()].filter((key) => key !== source);
-  return [required(source)(metric), others.map((key) => forbidden(`when type is ${type.text}`)(metric.at(key)))];
+const SOURCES = {
+  Resource: 'resource',
+  ContainerResource: 'containerResource',
+  Pods: 'pods',
+  Object: 'object',
+  External: 'external',
 };
 
 const replicaRange: Check = (spec) => {
@@ -47,10 +40,10 @@ const target =
     check(source.at('target'));
 
 export const AUTOSCALING_RULES: Rule[] = [
-  rule('autoscaler-replicas', [on(inBoth('HorizontalPodAutoscalerSpec'), replicaRange)]),
+  rule('autoscaler-replicas', [on(inV1AndV2('HorizontalPodAutoscalerSpec'), replicaRange)]),
   rule('scale-to-zero', [
     on(
-      inBoth('HorizontalPodAutoscalerSpec minReplicas'),
+      inV1AndV2('HorizontalPodAutoscalerSpec minReplicas'),
       (least) =>
         least.number! < 1 &&
         least.problem(
@@ -60,22 +53,22 @@ export const AUTOSCALING_RULES: Rule[] = [
     ),
   ]),
   rule('autoscaler-reference', [
-    on(inBoth('CrossVersionObjectReference'), all(required('kind', 'name'), since(34, groupAndVersion))),
+    on(inV1AndV2('CrossVersionObjectReference'), all(required('kind', 'name'), since(34, groupAndVersion))),
     on(
-      ['kind', 'name'].flatMap((key) => inBoth(`CrossVersionObjectReference ${key}`)),
-      named(pathSegment),
+      ['kind', 'name'].flatMap((key) => inV1AndV2(`CrossVersionObjectReference ${key}`)),
+      validName(pathSegment),
     ),
   ]),
   rule('metric-source', [
-    on(`${V2}.MetricSpec`, hasItsSource),
+    on(`${V2}.MetricSpec`, union('type', SOURCES)),
     on(`${V2}.ResourceMetricSource`, required('name')),
     on(`${V2}.ContainerResourceMetricSource`, required('name', 'container')),
-    on(`${V2}.ContainerResourceMetricSource name`, named(containerResource)),
-    on(`${V2}.ContainerResourceMetricSource container`, named(dnsLabel)),
+    on(`${V2}.ContainerResourceMetricSource name`, validName(containerResource)),
+    on(`${V2}.ContainerResourceMetricSource container`, validName(dnsLabel)),
     on(`${V2}.ObjectMetricSource`, required('describedObject', 'metric')),
     on([`${V2}.PodsMetricSource`, `${V2}.ExternalMetricSource`], required('metric')),
     on(`${V2}.MetricIdentifier`, required('name')),
-    on(`${V2}.MetricIdentifier name`, named(pathSegment)),
+    on(`${V2}.MetricIdentifier name`, validName(pathSegment)),
   ]),
   rule('metric-target', [
     on(

@@ -19,13 +19,13 @@ function syntax(expression: Field): Violations {
   const program = expression.isSet ? compile(expression.text) : undefined;
   return (
     program &&
-    'fault' in program &&
-    program.isMalformed &&
-    expression.problem(`${expression.name} is not CEL: ${program.fault}`)
+    'error' in program &&
+    program.isSyntaxError &&
+    expression.problem(`${expression.name} is not CEL: ${program.error}`)
   );
 }
 
-/** The expression is CEL, and takes no name from outside but these. */
+/** The expression is CEL, and uses no variables but these. */
 function expressionOver(...names: string[]): Check {
   return (expression) => [
     syntax(expression),
@@ -43,7 +43,7 @@ function inputsOf(expression: Field): Program['inputs'] {
 }
 
 function policyVariables(expression: Field): Violations {
-  const variables = new Field(expression.subject.object, expression.subject).at('spec', 'variables');
+  const variables = new Field(expression.context.object, expression.context).at('spec', 'variables');
   const names = variables.items.map((it) => it.at('name').text);
   return inputsOf(expression).map(
     ([root, name]) =>
@@ -70,7 +70,7 @@ function undeclared([name, ...deeper]: readonly string[], schema: Field, reader:
 
 function transition(it: Field, self: Field): Violations {
   const program = compile(it.at('rule').text);
-  if ('fault' in program) return undefined;
+  if ('error' in program) return undefined;
   if (!program.usesOldSelf)
     return since(30, forbidden('on a rule that does not read oldSelf'))(it.at('optionalOldSelf'));
   return (
@@ -108,7 +108,7 @@ function validationRule(it: Field, self: Field): Violations {
 
 export const CHECKS = [
   on(
-    ADMISSION.map((place) => `admissionregistration.v1.${place}`),
+    ADMISSION.map((target) => `admissionregistration.v1.${target}`),
     all(expressionOver(...ADMISSION_INPUTS), policyVariables),
   ),
   onSchemas((schema) => schema.at('x-kubernetes-validations').items.map((it) => validationRule(it, schema))),

@@ -1,9 +1,9 @@
-// ConfigMaps and Secrets. No message here quotes a value.
+// Upstream: ValidateConfigMap and ValidateSecret. No message here quotes a value.
 import { isObject } from '../../util/json.ts';
 import { didYouMean } from '../../util/suggest.ts';
 import { tryParseJson } from '../../yaml/json-text.ts';
 import type { Field } from './field.ts';
-import { dataKey, keysNamed } from './names.ts';
+import { dataKey, validKeys } from './names.ts';
 import { on, rule, type Check, type Violations, type Rule } from './rule.ts';
 
 const MAX_BYTES = 1024 * 1024;
@@ -73,7 +73,7 @@ const SECRET_TYPES = new Map<string, Check>([
 
 export const CONFIG_RULES: Rule[] = [
   rule('data-key', [
-    on(['core.v1.ConfigMap data', 'core.v1.ConfigMap binaryData', 'core.v1.Secret data'], keysNamed(dataKey)),
+    on(['core.v1.ConfigMap data', 'core.v1.ConfigMap binaryData', 'core.v1.Secret data'], validKeys(dataKey)),
     on('core.v1.ConfigMap', (map) =>
       map
         .at('binaryData')

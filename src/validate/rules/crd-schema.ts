@@ -1,4 +1,4 @@
-// What Kubernetes asks of the schema in a CRD.
+// The schema in a CRD. Upstream: ValidateStructural and ValidateCustomResourceDefinitionOpenAPISchema.
 import { isObject } from '../../util/json.ts';
 import { forbidden, isEmpty, oneOf, required, unique } from './checks.ts';
 import type { Field } from './field.ts';
@@ -36,7 +36,7 @@ const NOT_IN_BRANCHES = [
   MAP_TYPE,
   'x-kubernetes-validations',
 ];
-const NOT_BESIDE_STATUS = [
+const FORBIDDEN_WITH_STATUS = [
   'allOf',
   'anyOf',
   'oneOf',
@@ -57,7 +57,7 @@ export function onSchemas(check: Check): FieldCheck {
   return on(ROOT, visit);
 }
 
-/** The schemas within `allOf` and its kin, at any depth, which only restrict values. */
+/** The schemas within `allOf`, `anyOf`, `oneOf` and `not`, at any depth, which only restrict values. */
 export function branchesBelow(schema: Field): Field[] {
   const within = (branch: Field): Field[] => [
     branch,
@@ -131,7 +131,7 @@ export function forbiddenKeywords(schema: Field): Violations {
   return [
     [schema, ...branches].map((it) => UNSUPPORTED.map((key) => forbidden('in a CRD')(it.at(key)))),
     branches
-      .filter((branch) => !spellsIntOrString(branch))
+      .filter((branch) => !isIntOrStringBranch(branch))
       .map((branch) =>
         NOT_IN_BRANCHES.map(
           (key) =>
@@ -143,7 +143,7 @@ export function forbiddenKeywords(schema: Field): Violations {
 }
 
 /** The one place where a branch may have a type. */
-function spellsIntOrString({ parent }: Field): boolean {
+function isIntOrStringBranch({ parent }: Field): boolean {
   return parent!.step === 'anyOf' && parent!.items.map((it) => it.at('type').text).join() === 'integer,string';
 }
 
@@ -160,7 +160,9 @@ export function rootSchema(version: Field): Violations {
       .filter(({ name }) => name !== 'example' && name !== 'externalDocs')
       .map(forbidden('for metadata, of which only name and generateName can be restricted')),
     version.at('subresources', 'status').isSet &&
-      NOT_BESIDE_STATUS.map((key) => forbidden('at the root of a version with the status subresource')(root.at(key))),
+      FORBIDDEN_WITH_STATUS.map((key) =>
+        forbidden('at the root of a version with the status subresource')(root.at(key)),
+      ),
     branchesOf(root).map((branch) => declared(branch, root)),
   ];
 }

@@ -44,7 +44,7 @@ function defaultValue(schema: Field): Violations {
 /** OpenAPI leaves `items` and `additionalProperties` open, so the schema check stops there. The server's decoder goes on. */
 function keywordTypes(nested: Field): Violations {
   if (!isObject(nested.value)) return undefined;
-  const { kind, minor } = nested.subject;
+  const { kind, minor } = nested.context;
   const type = TO_SCHEMA.reduce<Schema | undefined>(childSchema, kind!.schema)!;
   return checkDefinition(nested.value, type, loadCatalog(`1.${minor}`))
     .filter(({ rule }) => rule === 'wrong-type')

@@ -1,7 +1,8 @@
+// Upstream: validateCronJobSpec and validateTimeZone.
 import { didYouMean } from '../../util/suggest.ts';
 import { atLeast, required } from './checks.ts';
-import { scheduleFault } from './cron-schedule.ts';
-import { on, rule, type Rule } from './rule.ts';
+import { scheduleError } from './cron-schedule.ts';
+import { fields, on, rule, type Rule } from './rule.ts';
 
 const CRON_JOB = 'batch.v1.CronJobSpec';
 const ZONE_FORM = /^[A-Z][-+\w]*(\/[A-Z][-+\w]*)*$/;
@@ -24,8 +25,8 @@ export const CRON_JOB_RULES: Rule[] = [
   rule('cron-schedule', [
     on(CRON_JOB, required('schedule')),
     on(`${CRON_JOB} schedule`, (schedule) => {
-      const fault = scheduleFault(schedule.text);
-      return fault && schedule.problem(fault.message, fault.hint);
+      const error = scheduleError(schedule.text);
+      return error && schedule.problem(error.message, error.hint);
     }),
   ]),
   rule('time-zone', [
@@ -41,9 +42,7 @@ export const CRON_JOB_RULES: Rule[] = [
   ]),
   rule('cron-count', [
     on(
-      ['startingDeadlineSeconds', 'successfulJobsHistoryLimit', 'failedJobsHistoryLimit'].map(
-        (key) => `${CRON_JOB} ${key}`,
-      ),
+      fields(CRON_JOB, ['startingDeadlineSeconds', 'successfulJobsHistoryLimit', 'failedJobsHistoryLimit']),
       atLeast(0),
     ),
   ]),

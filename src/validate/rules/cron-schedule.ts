@@ -1,4 +1,4 @@
-// The schedules that the server reads: five fields, or a shorthand that starts with "@".
+// Five fields, or a shorthand that starts with "@". Upstream: validateScheduleFormat, and robfig/cron's ParseStandard.
 import { didYouMean } from '../../util/suggest.ts';
 
 interface Unit {
@@ -20,12 +20,12 @@ const SHORTHANDS = ['@yearly', '@annually', '@monthly', '@weekly', '@daily', '@m
 const EVERY = /^@every [-+]?(0|((\d+(\.\d*)?|\.\d+)(ns|[u\u00b5\u03bcm]s|[smh]))+)$/;
 const NUMBER = /^\+?\d+$/;
 
-interface ScheduleFault {
+interface ScheduleError {
   message: string;
   hint?: string;
 }
 
-export function scheduleFault(schedule: string): ScheduleFault | undefined {
+export function scheduleError(schedule: string): ScheduleError | undefined {
   if (schedule.includes('TZ'))
     return { message: 'a schedule cannot name a time zone', hint: 'move it to spec.timeZone' };
   if (schedule.startsWith('@')) {
@@ -40,14 +40,14 @@ export function scheduleFault(schedule: string): ScheduleFault | undefined {
   }
   for (const [index, unit] of UNITS.entries()) {
     for (const range of fields[index]!.split(',').filter(Boolean)) {
-      const hint = rangeFault(range, unit);
+      const hint = rangeError(range, unit);
       if (hint) return { message: `the schedule's ${unit.name} cannot be ${JSON.stringify(range)}`, hint };
     }
   }
   return undefined;
 }
 
-function rangeFault(range: string, unit: Unit): string | undefined {
+function rangeError(range: string, unit: Unit): string | undefined {
   const [span = '', step = '1', ...moreSteps] = range.split('/');
   if (moreSteps.length > 0 || !NUMBER.test(step) || Number(step) === 0) return 'put one step of 1 or more after "/"';
   const ends = span.split('-');

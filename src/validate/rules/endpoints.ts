@@ -1,9 +1,10 @@
+// Upstream: ValidateEndpoints and ValidateEndpointSlice.
 import { addressIn, hasPort, namedIfSeveral, reachableAddress } from './addresses.ts';
 import { all, maxItems, required, unique } from './checks.ts';
-import { dnsLabel, dnsSubdomain, labelValue, named, qualifiedName } from './names.ts';
-import { on, rule, type Check, type Rule } from './rule.ts';
+import { dnsLabel, dnsSubdomain, labelValue, validName, qualifiedName } from './names.ts';
+import { fields, on, rule, type Check, type Rule } from './rule.ts';
 
-const fullyQualified = named((host) => {
+const fullyQualified = validName((host) => {
   const name = host.replace(/\.$/, '');
   return dnsSubdomain(name) ?? (name.includes('.') ? undefined : 'must have at least two parts, as example.com has');
 });
@@ -35,10 +36,10 @@ export const ENDPOINTS_RULES: Rule[] = [
     on('discovery.v1.EndpointSlice endpoints', maxItems(1000)),
     on('discovery.v1.Endpoint', required('addresses')),
     on('discovery.v1.Endpoint addresses', maxItems(100)),
-    on(['core.v1.EndpointAddress hostname', 'discovery.v1.Endpoint hostname'], named(dnsLabel)),
-    on(['core.v1.EndpointAddress nodeName', 'discovery.v1.Endpoint nodeName'], named(dnsSubdomain)),
+    on(fields(['core.v1.EndpointAddress', 'discovery.v1.Endpoint'], 'hostname'), validName(dnsLabel)),
+    on(fields(['core.v1.EndpointAddress', 'discovery.v1.Endpoint'], 'nodeName'), validName(dnsSubdomain)),
     on('discovery.v1.EndpointHints forZones', all(maxItems(8), unique('name'))),
-    on('discovery.v1.ForZone name', named(labelValue)),
+    on('discovery.v1.ForZone name', validName(labelValue)),
   ]),
   rule('endpoint-port', [
     on('core.v1.EndpointSubset ports', namedIfSeveral),
@@ -53,9 +54,9 @@ export const ENDPOINTS_RULES: Rule[] = [
       ),
     ),
     on(
-      ['core.v1.EndpointPort name', 'discovery.v1.EndpointPort name'],
-      (name) => name.text !== '' && named(dnsLabel)(name),
+      fields(['core.v1.EndpointPort', 'discovery.v1.EndpointPort'], 'name'),
+      (name) => name.text !== '' && validName(dnsLabel)(name),
     ),
-    on(['core.v1.EndpointPort appProtocol', 'discovery.v1.EndpointPort appProtocol'], named(qualifiedName)),
+    on(fields(['core.v1.EndpointPort', 'discovery.v1.EndpointPort'], 'appProtocol'), validName(qualifiedName)),
   ]),
 ];

@@ -7,25 +7,25 @@ import { isObject, type Json } from '../../util/json.ts';
 /** A problem, before the rule that found it adds its id. */
 export type Violation = Omit<Problem, 'rule'>;
 
-/** The object under judgement, in the form that the server validates: defaults filled in, empty values gone. */
-export interface Subject {
+/** The object being validated, as the server validates it: with defaults, and without empty values. */
+export interface RuleContext {
   readonly object: KubeObject;
   readonly kind?: KindSchema | undefined;
   /** The cluster's minor version: 34 for Kubernetes 1.34. */
   readonly minor: number;
 }
 
-/** A place in an object, set or not. Nothing here throws: what has the wrong type reads as unset, and the schema check reports it. */
+/** A field of an object, set or not. Nothing here throws: what has the wrong type reads as unset, and the schema check reports it. */
 export class Field {
   readonly value: Json | undefined;
-  readonly subject: Subject;
+  readonly context: RuleContext;
   readonly parent: Field | undefined;
   /** Its key or position in `parent`. */
   readonly step: string | number;
 
-  constructor(value: Json | undefined, subject: Subject, parent?: Field, step: string | number = '') {
+  constructor(value: Json | undefined, context: RuleContext, parent?: Field, step: string | number = '') {
     this.value = value ?? undefined;
-    this.subject = subject;
+    this.context = context;
     this.parent = parent;
     this.step = step;
   }
@@ -45,13 +45,13 @@ export class Field {
 
   get items(): Field[] {
     const { value } = this;
-    return Array.isArray(value) ? value.map((item, index) => new Field(item, this.subject, this, index)) : [];
+    return Array.isArray(value) ? value.map((item, index) => new Field(item, this.context, this, index)) : [];
   }
 
   /** A map's values; each has its key as `step`. */
   get entries(): Field[] {
     const { value } = this;
-    return isObject(value) ? Object.keys(value).map((key) => new Field(value[key], this.subject, this, key)) : [];
+    return isObject(value) ? Object.keys(value).map((key) => new Field(value[key], this.context, this, key)) : [];
   }
 
   get path(): FieldPath {
@@ -64,11 +64,11 @@ export class Field {
   }
 
   at(key: string, second?: string, third?: string): Field {
-    const child = new Field(childOf(this.value, key), this.subject, this, key);
+    const child = new Field(childOf(this.value, key), this.context, this, key);
     return second === undefined ? child : child.at(second, third);
   }
 
-  /** The same as `at(key).isSet`. Most fields are unset, so a rule that asks this first does little. */
+  /** The same as `at(key).isSet`, without creating a Field. */
   has(key: string): boolean {
     return childOf(this.value, key) != null;
   }
@@ -77,18 +77,18 @@ export class Field {
     return { path: this.path, message, ...(hint !== undefined && { hint }) };
   }
 
-  /** For when the key is at fault, or the fact that it is there. */
+  /** Marks the key rather than the value: it is invalid, or must not be set. */
   keyProblem(message: string, hint?: string): Violation {
     return { ...this.problem(message, hint), part: 'key' };
   }
 
-  /** For where the server's verdict depends on more than the object: a false alarm would block a sync. */
-  doubt(message: string, hint?: string): Violation {
+  /** Use it when the server's answer depends on more than the object, since a false error would block a sync. */
+  warning(message: string, hint?: string): Violation {
     return { ...this.problem(message, hint), severity: 'warning' };
   }
 }
 
 function childOf(value: Json | undefined, key: string): Json | undefined {
-  // `isObject` and `own` in one, as no code runs more often.
+  // `isObject` and `own`, inlined because this is the hottest path.
   return typeof value === 'object' && !Array.isArray(value) && Object.hasOwn(value!, key) ? value![key] : undefined;
 }

@@ -1,22 +1,10 @@
-import { all, atLeast, between, forbidden, isEmpty, oneOf, required, wildcardAlone } from './checks.ts';
+// Upstream: ValidateFlowSchema and ValidatePriorityLevelConfiguration.
+import { all, atLeast, between, forbidden, isEmpty, oneOf, required, union, wildcardAlone } from './checks.ts';
 import type { Field } from './field.ts';
-import { dnsLabel, dnsSubdomain, named } from './names.ts';
-import { on, rule, type Check, type Violations, type Rule } from './rule.ts';
+import { dnsLabel, dnsSubdomain, validName } from './names.ts';
+import { fields, on, rule, type Check, type Violations, type Rule } from './rule.ts';
 
 const VERBS = ['get', 'list', 'create', 'update', 'delete', 'deletecollection', 'patch', 'watch', 'proxy', '*'];
-
-/** A union: the value of `key` says which of the other fields is set. */
-function union(key: string, members: Readonly<Record<string, string | undefined>>): Check {
-  return (field) => {
-    const chosen = field.at(key);
-    if (!Object.hasOwn(members, chosen.text)) return [required(key)(field), oneOf(...Object.keys(members))(chosen)];
-    return Object.entries(members).map(
-      ([name, member]) =>
-        member !== undefined &&
-        (name === chosen.text ? required(member)(field) : forbidden(`when ${key} is ${chosen.text}`)(field.at(member))),
-    );
-  };
-}
 
 function urlPattern(url: Field): Violations {
   const isValid = url.text === '*' || (url.text.startsWith('/') && !/ |\/\/|\*.|[^/]\*/.test(url.text));
@@ -34,19 +22,19 @@ function queuing(it: Field): Violations {
 }
 
 /** Some values belong to the built-in object of this name. */
-function onlyForExempt(value: string | number): Check {
+function reservedForExempt(value: string | number): Check {
   return (field) =>
     field.value === value &&
-    field.subject.object.metadata.name !== 'exempt' &&
+    field.context.object.metadata.name !== 'exempt' &&
     field.problem(`${field.name} ${value} is reserved for the object named exempt`);
 }
 
 export const FLOWCONTROL_RULES: Rule[] = [
   rule('flow-schema', [
     on('flowcontrol.v1.FlowSchema', (it) => required('name')(it.at('spec', 'priorityLevelConfiguration'))),
-    on('flowcontrol.v1.FlowSchemaSpec matchingPrecedence', all(between(1, 10000), onlyForExempt(1))),
+    on('flowcontrol.v1.FlowSchemaSpec matchingPrecedence', all(between(1, 10000), reservedForExempt(1))),
     on('flowcontrol.v1.FlowDistinguisherMethod type', oneOf('ByUser', 'ByNamespace')),
-    on('flowcontrol.v1.PriorityLevelConfigurationReference name', named(dnsSubdomain)),
+    on('flowcontrol.v1.PriorityLevelConfigurationReference name', validName(dnsSubdomain)),
     on('flowcontrol.v1.PolicyRulesWithSubjects', (rule) => [
       required('subjects')(rule),
       isEmpty(rule.at('resourceRules')) &&
@@ -56,8 +44,8 @@ export const FLOWCONTROL_RULES: Rule[] = [
     on('flowcontrol.v1.Subject', union('kind', { ServiceAccount: 'serviceAccount', User: 'user', Group: 'group' })),
     on(['flowcontrol.v1.UserSubject', 'flowcontrol.v1.GroupSubject'], required('name')),
     on('flowcontrol.v1.ServiceAccountSubject', required('name', 'namespace')),
-    on('flowcontrol.v1.ServiceAccountSubject name', (name) => name.text !== '*' && named(dnsSubdomain)(name)),
-    on('flowcontrol.v1.ServiceAccountSubject namespace', named(dnsLabel)),
+    on('flowcontrol.v1.ServiceAccountSubject name', (name) => name.text !== '*' && validName(dnsSubdomain)(name)),
+    on('flowcontrol.v1.ServiceAccountSubject namespace', validName(dnsLabel)),
     on('flowcontrol.v1.ResourcePolicyRule', (rule) => [
       required('verbs', 'apiGroups', 'resources')(rule),
       ['verbs', 'apiGroups', 'resources', 'namespaces'].map((key) => wildcardAlone(rule.at(key))),
@@ -65,8 +53,11 @@ export const FLOWCONTROL_RULES: Rule[] = [
         rule.at('clusterScope').value !== true &&
         rule.problem('the rule needs namespaces or clusterScope: true'),
     ]),
-    on(['flowcontrol.v1.ResourcePolicyRule verbs[]', 'flowcontrol.v1.NonResourcePolicyRule verbs[]'], oneOf(...VERBS)),
-    on('flowcontrol.v1.ResourcePolicyRule namespaces[]', (name) => name.text !== '*' && named(dnsLabel)(name)),
+    on(
+      fields(['flowcontrol.v1.ResourcePolicyRule', 'flowcontrol.v1.NonResourcePolicyRule'], 'verbs[]'),
+      oneOf(...VERBS),
+    ),
+    on('flowcontrol.v1.ResourcePolicyRule namespaces[]', (name) => name.text !== '*' && validName(dnsLabel)(name)),
     on('flowcontrol.v1.NonResourcePolicyRule', (rule) =>
       ['verbs', 'nonResourceURLs'].map((key) => [required(key)(rule), wildcardAlone(rule.at(key))]),
     ),
@@ -82,7 +73,10 @@ export const FLOWCONTROL_RULES: Rule[] = [
           forbidden('when type is Limited')(spec.at('exempt')),
         ],
     ),
-    on('flowcontrol.v1.PriorityLevelConfigurationSpec type', all(oneOf('Limited', 'Exempt'), onlyForExempt('Exempt'))),
+    on(
+      'flowcontrol.v1.PriorityLevelConfigurationSpec type',
+      all(oneOf('Limited', 'Exempt'), reservedForExempt('Exempt')),
+    ),
     on('flowcontrol.v1.LimitedPriorityLevelConfiguration', (limited) =>
       union('type', { Queue: 'queuing', Reject: undefined })(limited.at('limitResponse')),
     ),

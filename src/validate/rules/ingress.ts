@@ -1,22 +1,23 @@
+// Upstream: ValidateIngressCreate and ValidateIngressClass.
 import { addressIn } from './addresses.ts';
 import { all, between, exactlyOne, forbidden, oneOf, required } from './checks.ts';
 import {
   dnsLabel,
   dnsSubdomain,
   domainPrefixedPath,
-  letterFirstLabel,
-  named,
+  dns1035Label,
+  validName,
   pathSegment,
   portName,
-  upTo,
+  withMaxLength,
 } from './names.ts';
 import { on, rule, type Check, type Rule } from './rule.ts';
 
 const V1 = 'networking.v1';
 const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
 
-const hostName = named(
-  upTo(253, (host) => {
+const hostName = validName(
+  withMaxLength(253, (host) => {
     const domain = host.replace(/^\*\./, '');
     return domain.includes('*')
       ? 'can have "*" only as its whole first part, as *.example.com has'
@@ -36,9 +37,9 @@ const validPath: Check = (route) => {
 const objectReference: Check = (reference) =>
   reference.isSet && [
     required('kind', 'name')(reference),
-    named(dnsSubdomain)(reference.at('apiGroup')),
-    named(pathSegment)(reference.at('kind')),
-    named(pathSegment)(reference.at('name')),
+    validName(dnsSubdomain)(reference.at('apiGroup')),
+    validName(pathSegment)(reference.at('kind')),
+    validName(pathSegment)(reference.at('name')),
   ];
 
 const oneClass: Check = (ingress) => {
@@ -77,8 +78,8 @@ export const INGRESS_RULES: Rule[] = [
       `${V1}.IngressServiceBackend`,
       all(required('name'), (service) => exactlyOne('number', 'name')(service.at('port'))),
     ),
-    on(`${V1}.IngressServiceBackend name`, named(letterFirstLabel)),
-    on(`${V1}.ServiceBackendPort name`, named(portName)),
+    on(`${V1}.IngressServiceBackend name`, validName(dns1035Label)),
+    on(`${V1}.ServiceBackendPort name`, validName(portName)),
     on(`${V1}.ServiceBackendPort number`, between(1, 65_535)),
   ]),
   rule('ingress-host', [
@@ -90,13 +91,13 @@ export const INGRESS_RULES: Rule[] = [
     on(`${V1}.IngressTLS hosts[]`, hostName),
   ]),
   rule('ingress-path', [on(`${V1}.HTTPIngressRuleValue`, required('paths')), on(`${V1}.HTTPIngressPath`, validPath)]),
-  rule('ingress-secret', [on(`${V1}.IngressTLS secretName`, named(dnsSubdomain))]),
+  rule('ingress-secret', [on(`${V1}.IngressTLS secretName`, validName(dnsSubdomain))]),
   rule('ingress-class', [
     on(`${V1}.Ingress`, oneClass),
-    on(`${V1}.IngressSpec ingressClassName`, named(dnsSubdomain)),
+    on(`${V1}.IngressSpec ingressClassName`, validName(dnsSubdomain)),
     on(`${V1}.IngressClass`, (ingressClass) => required('controller')(ingressClass.at('spec'))),
-    on(`${V1}.IngressClassSpec controller`, named(upTo(250, domainPrefixedPath))),
+    on(`${V1}.IngressClassSpec controller`, validName(withMaxLength(250, domainPrefixedPath))),
     on(`${V1}.IngressClassParametersReference`, all(objectReference, scopedParameters)),
-    on(`${V1}.IngressClassParametersReference namespace`, named(dnsLabel)),
+    on(`${V1}.IngressClassParametersReference namespace`, validName(dnsLabel)),
   ]),
 ];

@@ -1,8 +1,9 @@
+// Upstream: ValidateJob and validateJobSpec.
 import { unmetKey } from '../../kube/selector.ts';
 import { all, atLeast, atMost, exactlyOne, forbidden, maxItems, oneOf, required, since } from './checks.ts';
 import type { Field } from './field.ts';
-import { dnsLabel, domainPrefixedPath, named, qualifiedName, upTo } from './names.ts';
-import { on, rule, type Check, type Violations, type Rule } from './rule.ts';
+import { dnsLabel, domainPrefixedPath, validName, qualifiedName, withMaxLength } from './names.ts';
+import { fields, on, rule, type Check, type Violations, type Rule } from './rule.ts';
 import { selectsTemplate } from './workload-checks.ts';
 
 const JOB = 'batch.v1.JobSpec';
@@ -67,8 +68,8 @@ const indexedHostname: Check = (job) => {
   const [name, completions = 0] = [job.at('metadata', 'name'), job.at('spec', 'completions').number];
   if (!isIndexed(job.at('spec')) || !name.isSet || completions < 1) return false;
   const hostname = `${name.text}-${completions - 1}`;
-  const fault = dnsLabel(hostname);
-  return fault !== undefined && name.problem(`the last pod's hostname, ${hostname}, ${fault}`, 'rename the Job');
+  const error = dnsLabel(hostname);
+  return error !== undefined && name.problem(`the last pod's hostname, ${hostname}, ${error}`, 'rename the Job');
 };
 
 const failureRules: Check = (spec) => {
@@ -144,12 +145,7 @@ const COUNTS = [
 ];
 
 export const JOB_RULES: Rule[] = [
-  rule('job-count', [
-    on(
-      COUNTS.map((key) => `${JOB} ${key}`),
-      atLeast(0),
-    ),
-  ]),
+  rule('job-count', [on(fields(JOB, COUNTS), atLeast(0))]),
   rule('job-restart-policy', [on(JOB, restartPolicy)]),
   rule('job-selector', [
     on('batch.v1.Job', jobSelector),
@@ -167,9 +163,9 @@ export const JOB_RULES: Rule[] = [
     on('batch.v1.PodFailurePolicyOnExitCodesRequirement', all(required('values'), exitCodes)),
     on('batch.v1.PodFailurePolicyOnExitCodesRequirement values', maxItems(255)),
     on('batch.v1.PodFailurePolicyOnPodConditionsPattern', required('type')),
-    on('batch.v1.PodFailurePolicyOnPodConditionsPattern type', named(qualifiedName)),
+    on('batch.v1.PodFailurePolicyOnPodConditionsPattern type', validName(qualifiedName)),
     on('batch.v1.PodFailurePolicyOnPodConditionsPattern status', oneOf('True', 'False', 'Unknown')),
   ]),
   rule('success-policy', [on(JOB, since(31, successPolicy))]),
-  rule('job-manager', [on(`${JOB} managedBy`, since(32, named(upTo(63, domainPrefixedPath))))]),
+  rule('job-manager', [on(`${JOB} managedBy`, since(32, validName(withMaxLength(63, domainPrefixedPath))))]),
 ];

@@ -1,7 +1,8 @@
+// Upstream: ValidateLimitRange.
 import { compareQuantities, quantityOf } from '../../kube/quantity.ts';
 import { forbidden, oneOf, required, unique } from './checks.ts';
 import type { Field } from './field.ts';
-import { keysNamed, named, qualifiedName } from './names.ts';
+import { validKeys, validName, qualifiedName } from './names.ts';
 import { anyResource, canOvercommit, containerResource, quantityIn } from './resource-names.ts';
 import { on, rule, type Check, type Violations, type Rule } from './rule.ts';
 
@@ -11,12 +12,12 @@ const ONE = quantityOf(1n, 0, 'decimal');
 
 const fieldsOfItsType: Check = (item) => {
   const type = item.at('type').text;
-  const resourceNames = keysNamed(type === 'Pod' || type === 'Container' ? containerResource : anyResource);
+  const resourceNames = validKeys(type === 'Pod' || type === 'Container' ? containerResource : anyResource);
   // The defaults inherit the keys of min and max, so the first map with a bad key is the one that was written.
   const maps = ['max', 'min', 'default', 'defaultRequest', 'maxLimitRequestRatio'].map((key) => item.at(key));
   return [
     required('type')(item),
-    maps.map(resourceNames).find((faults) => Array.isArray(faults) && faults.some(Boolean)),
+    maps.map(resourceNames).find((errors) => Array.isArray(errors) && errors.some(Boolean)),
     type === 'Pod' &&
       [item.at('default'), item.at('defaultRequest')].map(
         forbidden('when type is Pod', 'move it to a limit of type Container'),
@@ -47,9 +48,9 @@ function ratioFits(item: Field, ratio: Field): Violations {
   if (compareQuantities(amount, ONE) < 0) return ratio.problem(`the ratio for ${ratio.name} must be at least 1`);
   const [min, max] = [quantityIn(item.at('min', ratio.name)), quantityIn(item.at('max', ratio.name))];
   if (!min || !max) return false;
-  const reach = quantityOf(min.coefficient * amount.coefficient, min.exponent + amount.exponent, 'decimal');
+  const largest = quantityOf(min.coefficient * amount.coefficient, min.exponent + amount.exponent, 'decimal');
   return (
-    compareQuantities(reach, max) > 0 && ratio.problem(`the ratio for ${ratio.name} is more than max divided by min`)
+    compareQuantities(largest, max) > 0 && ratio.problem(`the ratio for ${ratio.name} is more than max divided by min`)
   );
 }
 
@@ -58,7 +59,7 @@ export const LIMIT_RANGE_RULES: Rule[] = [
     on('core.v1.LimitRangeSpec limits', unique('type')),
     on('core.v1.LimitRangeItem', fieldsOfItsType),
     on('core.v1.LimitRangeItem type', (type) =>
-      (type.text.includes('/') ? named(qualifiedName) : oneOf('Container', 'Pod', 'PersistentVolumeClaim'))(type),
+      (type.text.includes('/') ? validName(qualifiedName) : oneOf('Container', 'Pod', 'PersistentVolumeClaim'))(type),
     ),
   ]),
   rule('limit-range-order', [

@@ -1,27 +1,28 @@
+// Metadata. Upstream: ValidateObjectMeta, ValidateLabels, ValidateAnnotations and ValidateOwnerReferences.
 import { groupKindOf, MAX_ANNOTATION_BYTES } from '../../kube/object.ts';
 import { fingerprint } from '../../schema/fingerprint.ts';
-import { all, doubted, oneOf, required } from './checks.ts';
-import type { Field, Subject } from './field.ts';
+import { all, warnOnly, oneOf, required } from './checks.ts';
+import type { Field, RuleContext } from './field.ts';
 import {
   dataKey,
   dnsLabel,
   dnsSubdomain,
-  keyNamed,
-  keysNamed,
+  validKey,
+  validKeys,
   labelValue,
-  letterFirstLabel,
-  named,
+  dns1035Label,
+  validName,
   pathSegment,
-  prefixOf,
+  asPrefix,
   qualifiedName,
-  type NameForm,
+  type NameValidator,
 } from './names.ts';
 import { on, rule, type Check, type Violations, type Rule } from './rule.ts';
 
 /** The kinds whose names are not DNS subdomains. */
-const NAME_FORMS = new Map<string, NameForm>([
+const NAME_VALIDATORS = new Map<string, NameValidator>([
   ['Namespace', dnsLabel],
-  ['Service', letterFirstLabel],
+  ['Service', dns1035Label],
   ['StatefulSet.apps', dnsLabel],
   ['LeaseCandidate.coordination.k8s.io', dataKey],
   ...[
@@ -49,18 +50,18 @@ const METADATA = [
   'core.v1.PodTemplateSpec metadata',
   'core.v1.PersistentVolumeClaimTemplate metadata',
 ];
-const inMetadata = (key: string): string[] => METADATA.map((place) => `${place}.${key}`);
+const inMetadata = (key: string): string[] => METADATA.map((target) => `${target}.${key}`);
 
-/** The server writes this one itself, from a name that is judged where it stands. */
-const isNamespaceName = ({ step, subject }: Field): boolean =>
-  step === 'kubernetes.io/metadata.name' && subject.object.kind === 'Namespace';
+/** The server writes this one itself, from metadata.name, which is checked there. */
+const isNamespaceName = ({ step, context }: Field): boolean =>
+  step === 'kubernetes.io/metadata.name' && context.object.kind === 'Namespace';
 
-const validLabelValue = named(labelValue);
-const validLabel: Check = all(keyNamed(qualifiedName), (label) => !isNamespaceName(label) && validLabelValue(label));
+const validLabelValue = validName(labelValue);
+const validLabel: Check = all(validKey(qualifiedName), (label) => !isNamespaceName(label) && validLabelValue(label));
 
 export const validLabels: Check = (labels) => labels.entries.map(validLabel);
 
-export const annotationKey: NameForm = (text) => qualifiedName(text.toLowerCase());
+export const annotationKey: NameValidator = (text) => qualifiedName(text.toLowerCase());
 
 export const META_RULES: Rule[] = [
   rule('object-name', [
@@ -68,16 +69,16 @@ export const META_RULES: Rule[] = [
       'Object',
       (object) =>
         object.at('metadata', 'name').text === '' &&
-        // A review is a question to the server, which stores nothing.
-        object.subject.kind !== undefined &&
+        // A TokenReview or SubjectAccessReview is not stored, so it needs no name.
+        object.context.kind !== undefined &&
         !object.at('kind').text.endsWith('Review') &&
         // The server makes up a name for a LimitRange.
-        groupKindOf(object.subject.object) !== 'LimitRange' &&
+        groupKindOf(object.context.object) !== 'LimitRange' &&
         object.at('metadata', 'generateName').text === '' &&
         required('name')(object.at('metadata')),
     ),
-    on('Object metadata.name', (name) => checkName(name, nameFormOf(name.subject))),
-    on('Object metadata.generateName', (prefix) => checkName(prefix, prefixFormOf(prefix.subject))),
+    on('Object metadata.name', (name) => checkName(name, nameValidatorOf(name.context))),
+    on('Object metadata.generateName', (prefix) => checkName(prefix, prefixValidatorOf(prefix.context))),
   ]),
   rule('job-name-length', [
     on('batch.v1.CronJob metadata.name', (name) => tooLong(name, 52, "its Jobs' names add 11 more")),
@@ -93,13 +94,13 @@ export const META_RULES: Rule[] = [
     on(
       'Object metadata.namespace',
       (namespace) =>
-        namespace.text !== '' && namespace.subject.kind?.namespaced !== false && named(dnsLabel)(namespace),
+        namespace.text !== '' && namespace.context.kind?.namespaced !== false && validName(dnsLabel)(namespace),
     ),
   ]),
   // Label by label, so that those of a partial object are checked too.
   rule('label', [on(inMetadata('labels.*'), validLabel)]),
   rule('pod-security-label', [on('core.v1.Namespace metadata.labels.*', podSecurityLabel)]),
-  rule('annotation-key', [on(inMetadata('annotations'), keysNamed(annotationKey))]),
+  rule('annotation-key', [on(inMetadata('annotations'), validKeys(annotationKey))]),
   rule('annotations-size', [
     on(inMetadata('annotations'), (annotations) => {
       const bytes = annotations.entries.reduce((sum, it) => sum + Buffer.byteLength(it.name + it.text), 0);
@@ -110,7 +111,7 @@ export const META_RULES: Rule[] = [
   rule('finalizer', [
     on(
       ['Object metadata.finalizers[]', 'core.v1.NamespaceSpec finalizers[]'],
-      (finalizer) => named(qualifiedName)(finalizer) || finalizerDomain(finalizer),
+      (finalizer) => validName(qualifiedName)(finalizer) || finalizerDomain(finalizer),
     ),
     on(
       'Object metadata.finalizers',
@@ -146,21 +147,21 @@ export const META_RULES: Rule[] = [
   ]),
 ];
 
-function nameFormOf({ object }: Subject): NameForm {
-  return NAME_FORMS.get(groupKindOf(object)) ?? dnsSubdomain;
+function nameValidatorOf({ object }: RuleContext): NameValidator {
+  return NAME_VALIDATORS.get(groupKindOf(object)) ?? dnsSubdomain;
 }
 
-function prefixFormOf(subject: Subject): NameForm {
-  const form = nameFormOf(subject);
+function prefixValidatorOf(context: RuleContext): NameValidator {
+  const validator = nameValidatorOf(context);
   // With a suffix, "." and ".." are path segments like any other.
-  return form === pathSegment ? (text) => pathSegment(`${text}a`) : prefixOf(form);
+  return validator === pathSegment ? (text) => pathSegment(`${text}a`) : asPrefix(validator);
 }
 
-function checkName(name: Field, nameForm: NameForm): Violations {
-  if (name.text === '' || nameForm(name.text) === undefined) return false;
+function checkName(name: Field, validator: NameValidator): Violations {
+  if (name.text === '' || validator(name.text) === undefined) return false;
   // A kind without a schema may belong to an aggregated API, which is free to allow any name that fits in a URL.
-  const isCertain = name.subject.kind !== undefined || pathSegment(name.text) !== undefined;
-  return (isCertain ? named(nameForm) : doubted(named(nameForm)))(name);
+  const isCertain = name.context.kind !== undefined || pathSegment(name.text) !== undefined;
+  return (isCertain ? validName(validator) : warnOnly(validName(validator)))(name);
 }
 
 function tooLong(name: Field, limit: number, why: string): Violations {
@@ -173,7 +174,7 @@ function podSecurityLabel(label: Field): Violations {
   const setting = label.name.slice(POD_SECURITY.length);
   if (/^(enforce|audit|warn)$/.test(setting)) return oneOf('privileged', 'baseline', 'restricted')(label);
   if (!/^(enforce|audit|warn)-version$/.test(setting))
-    return label.doubt(
+    return label.warning(
       `pod security has no setting ${setting}`,
       'use enforce, audit or warn, or one of them with -version',
     );
@@ -184,9 +185,9 @@ function podSecurityLabel(label: Field): Violations {
 }
 
 function finalizerDomain(finalizer: Field): Violations {
-  const { text, subject } = finalizer;
+  const { text, context } = finalizer;
   if (text.includes('/') || STANDARD_FINALIZERS.has(text)) return false;
-  if (groupKindOf(subject.object) === 'Event') return false;
-  if (!subject.kind || subject.kind.custom || ANY_FINALIZER.test(subject.object.apiVersion)) return false;
+  if (groupKindOf(context.object) === 'Event') return false;
+  if (!context.kind || context.kind.custom || ANY_FINALIZER.test(context.object.apiVersion)) return false;
   return finalizer.problem(`the finalizer ${text} needs a domain`, `write it as in example.com/${text}`);
 }

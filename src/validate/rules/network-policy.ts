@@ -1,3 +1,4 @@
+// Upstream: ValidateNetworkPolicySpec and ValidateIPBlock.
 import { networkContains } from '../../kube/network.ts';
 import { addressRange, networkIn } from './addresses.ts';
 import { between, forbidden, maxItems, oneOf, portNumberOrName, required } from './checks.ts';

@@ -1,6 +1,7 @@
+// Upstream: ValidateResourceQuotaSpec.
 import { forbidden, oneOf, required } from './checks.ts';
 import type { Field } from './field.ts';
-import { keysNamed } from './names.ts';
+import { validKeys } from './names.ts';
 import {
   COUNTED_RESOURCES,
   isExtendedResource,
@@ -13,7 +14,7 @@ import { on, rule, type Check, type Violations, type Rule } from './rule.ts';
 
 const POD_RESOURCES = ['pods', 'cpu', 'memory', 'requests.cpu', 'requests.memory', 'limits.cpu', 'limits.memory'];
 /** Scopes that a pod is either in or not, and the standard resources that each can limit. */
-const YES_OR_NO_SCOPES = new Map([
+const BOOLEAN_SCOPES = new Map([
   ['BestEffort', ['pods']],
   ['NotBestEffort', POD_RESOURCES],
   ['Terminating', POD_RESOURCES],
@@ -21,7 +22,7 @@ const YES_OR_NO_SCOPES = new Map([
   ['CrossNamespacePodAffinity', POD_RESOURCES],
 ]);
 const SCOPES = new Map([
-  ...YES_OR_NO_SCOPES,
+  ...BOOLEAN_SCOPES,
   ['PriorityClass', POD_RESOURCES],
   ['VolumeAttributesClass', ['persistentvolumeclaims', 'requests.storage']],
 ]);
@@ -53,7 +54,7 @@ function scopesFit(scopes: Field[], hard: Field): Violations {
 
 const scopeExpression: Check = (expression) => {
   const [scope, operator] = [expression.at('scopeName').text, expression.at('operator')];
-  if (YES_OR_NO_SCOPES.has(scope) && operator.text !== 'Exists')
+  if (BOOLEAN_SCOPES.has(scope) && operator.text !== 'Exists')
     return operator.problem(`the scope ${scope} takes only the operator Exists`);
   if (operator.text === 'In' || operator.text === 'NotIn') return required('values')(expression);
   return operator.text.includes('Exist') && forbidden(`when operator is ${operator.text}`)(expression.at('values'));
@@ -61,7 +62,7 @@ const scopeExpression: Check = (expression) => {
 
 export const QUOTA_RULES: Rule[] = [
   rule('quota-resource', [
-    on('core.v1.ResourceQuotaSpec hard', keysNamed(quotaResource)),
+    on('core.v1.ResourceQuotaSpec hard', validKeys(quotaResource)),
     on('core.v1.ResourceQuotaSpec hard.*', hardLimit),
   ]),
   rule('quota-scope', [

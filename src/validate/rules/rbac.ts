@@ -1,6 +1,7 @@
+// Upstream: ValidatePolicyRule, ValidateRoleBinding and ValidateRoleBindingSubject.
 import { forbidden, isEmpty, oneOf, required } from './checks.ts';
 import type { Field } from './field.ts';
-import { dnsSubdomain, named, pathSegment } from './names.ts';
+import { dnsSubdomain, validName, pathSegment } from './names.ts';
 import { on, rule, type Violations, type Rule } from './rule.ts';
 
 const RBAC = 'rbac.authorization.k8s.io';
@@ -14,7 +15,7 @@ function policyRule(rule: Field): Violations {
       required('resources')(rule),
     ];
   }
-  if (rule.subject.object.kind === 'Role') return forbidden('in a Role', 'move the rule to a ClusterRole')(urls);
+  if (rule.context.object.kind === 'Role') return forbidden('in a Role', 'move the rule to a ClusterRole')(urls);
   return ['apiGroups', 'resources', 'resourceNames'].map((key) =>
     forbidden('beside nonResourceURLs', 'split the rule in two')(rule.at(key)),
   );
@@ -25,9 +26,9 @@ function subject(it: Field): Violations {
   if (kind.text === 'User' || kind.text === 'Group') return oneOf(RBAC)(group);
   if (kind.text !== 'ServiceAccount') return oneOf('ServiceAccount', 'User', 'Group')(kind);
   return [
-    named(dnsSubdomain)(it.at('name')),
+    validName(dnsSubdomain)(it.at('name')),
     forbidden('for a ServiceAccount')(group),
-    it.subject.object.kind === 'ClusterRoleBinding' && required('namespace')(it),
+    it.context.object.kind === 'ClusterRoleBinding' && required('namespace')(it),
   ];
 }
 
@@ -38,7 +39,7 @@ export const RBAC_RULES: Rule[] = [
   ]),
   rule('role-ref', [
     on('rbac.v1.RoleRef apiGroup', oneOf(RBAC)),
-    on('rbac.v1.RoleRef name', named(pathSegment)),
+    on('rbac.v1.RoleRef name', validName(pathSegment)),
     on('rbac.v1.RoleBinding roleRef.kind', oneOf('Role', 'ClusterRole')),
     on('rbac.v1.ClusterRoleBinding roleRef.kind', oneOf('ClusterRole')),
   ]),

@@ -1,8 +1,8 @@
-// The resources that containers ask for and that quotas count.
+// Resource names in containers and quotas. Upstream: validateContainerResourceName, ValidateResourceQuotaResourceName.
 import { parseQuantity, type Quantity } from '../../kube/quantity.ts';
 import { memoised } from '../../util/memoised.ts';
 import type { Field } from './field.ts';
-import { qualifiedName, type NameForm } from './names.ts';
+import { qualifiedName, type NameValidator } from './names.ts';
 import type { Check } from './rule.ts';
 
 const COMPUTE = ['cpu', 'memory', 'ephemeral-storage'];
@@ -44,7 +44,7 @@ export function isQuotaResource(name: string): boolean {
   return QUOTA_RESOURCES.has(name) || /^(requests\.)?hugepages-/.test(name);
 }
 
-export const containerResource: NameForm = memoised((name: string) => {
+export const containerResource: NameValidator = memoised((name: string) => {
   const isKnown = name.includes('/')
     ? isNative(name) || isExtendedResource(name)
     : COMPUTE.includes(name) || isHugePages(name);
@@ -52,12 +52,12 @@ export const containerResource: NameForm = memoised((name: string) => {
   return qualifiedName(name) ?? (isKnown ? undefined : `must be ${choices}`);
 });
 
-export const quotaResource: NameForm = (name) => {
+export const quotaResource: NameValidator = (name) => {
   const choices = 'a standard resource such as requests.cpu or pods, or have a prefix, as count/jobs.batch has';
   return qualifiedName(name) ?? (name.includes('/') || isQuotaResource(name) ? undefined : `must be ${choices}`);
 };
 
-export const anyResource: NameForm = (name) => (name === 'storage' ? undefined : quotaResource(name));
+export const anyResource: NameValidator = (name) => (name === 'storage' ? undefined : quotaResource(name));
 
 export function quantityIn(field: Field): Quantity | undefined {
   return typeof field.value === 'string' ? parseQuantity(field.value) : undefined;

@@ -1,7 +1,7 @@
 // OpenShift's Route. Its API server knows more rules than its CRD does, and these apply with or without the CRD.
 import { between, forbidden, isEmpty, maxItems, oneOf, required, unique } from './checks.ts';
 import type { Field } from './field.ts';
-import { dnsLabel, dnsSubdomain, named, type NameForm } from './names.ts';
+import { dnsLabel, dnsSubdomain, validName, type NameValidator } from './names.ts';
 import { on, rule, type Violations, type Rule } from './rule.ts';
 
 const ROUTE = 'Route.route.openshift.io';
@@ -9,7 +9,7 @@ const ANY_HOST = 'route.openshift.io/allow-non-dns-compliant-host';
 const RESERVED_HEADERS = ['strict-transport-security', 'proxy', 'cookie', 'set-cookie'];
 const TIMEOUTS = ['timeout', 'timeout-tunnel'].map((name) => `haproxy.router.openshift.io/${name}`);
 
-const hostName: NameForm = (text) =>
+const hostName: NameValidator = (text) =>
   dnsSubdomain(text) ?? (text.split('.').some(dnsLabel) ? 'has a part of more than 63 characters' : undefined);
 
 function host(route: Field): Violations {
@@ -17,9 +17,9 @@ function host(route: Field): Violations {
   const generated = `${metadata.at('name').text}-${metadata.at('namespace').text}`;
   const isExempt = metadata.at('annotations', ANY_HOST).text === 'true';
   return [
-    !isEmpty(name) && named(isExempt ? dnsSubdomain : hostName)(name),
-    !isEmpty(subdomain) && named(hostName)(subdomain),
-    !isEmpty(name) && !isEmpty(subdomain) && subdomain.doubt('subdomain is ignored beside host', 'keep one of them'),
+    !isEmpty(name) && validName(isExempt ? dnsSubdomain : hostName)(name),
+    !isEmpty(subdomain) && validName(hostName)(subdomain),
+    !isEmpty(name) && !isEmpty(subdomain) && subdomain.warning('subdomain is ignored beside host', 'keep one of them'),
     isEmpty(name) &&
       route.at('spec', 'wildcardPolicy').text === 'Subdomain' &&
       name.problem('a wildcard route needs a host'),
@@ -29,7 +29,7 @@ function host(route: Field): Violations {
       generated.length > 63 &&
       metadata
         .at('name')
-        .doubt(`the generated host would start with ${generated}, which is over 63 characters`, 'set spec.host'),
+        .warning(`the generated host would start with ${generated}, which is over 63 characters`, 'set spec.host'),
   ];
 }
 

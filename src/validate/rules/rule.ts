@@ -36,3 +36,8 @@ export function rule(id: RuleId, checks: readonly FieldCheck[], options?: RuleOp
 export function on(targets: string | readonly string[], check: Check): FieldCheck {
   return { targets: typeof targets === 'string' ? [targets] : targets, check };
 }
+
+/** The targets for each of the paths below each of the types. */
+export function fields(types: string | readonly string[], paths: string | readonly string[]): string[] {
+  return [types].flat().flatMap((type) => [paths].flat().map((path) => `${type} ${path}`));
+}

@@ -1,13 +1,14 @@
-import { all, doubted, forbidden, isEmpty, oneOf, required, since } from './checks.ts';
+// Upstream: ValidateLabelSelector and ValidateNodeSelector.
+import { all, warnOnly, forbidden, isEmpty, oneOf, required, since } from './checks.ts';
 import type { Field } from './field.ts';
 import { validLabels } from './meta.ts';
-import { dnsSubdomain, labelValue, named, qualifiedName } from './names.ts';
+import { dnsSubdomain, labelValue, validName, qualifiedName } from './names.ts';
 import { on, rule, type Check, type Violations, type Rule } from './rule.ts';
 
-const labelValues: Check = (requirement) => requirement.at('values').items.map(named(labelValue));
+const labelValues: Check = (requirement) => requirement.at('values').items.map(validName(labelValue));
 
 const labelRequirement: Check = (requirement) => [
-  named(qualifiedName)(requirement.at('key')),
+  validName(qualifiedName)(requirement.at('key')),
   oneOf('In', 'NotIn', 'Exists', 'DoesNotExist')(requirement.at('operator')),
   valuesSuitOperator(requirement),
   labelValues(requirement),
@@ -22,7 +23,7 @@ export const SELECTOR_RULES: Rule[] = [
   rule('label-selector', [
     // The server stores a metric's selector unread; the autoscaler fails on it later.
     on('meta.v1.LabelSelector', (selector) =>
-      (selector.parent?.step === 'metric' ? doubted(labelSelector) : labelSelector)(selector),
+      (selector.parent?.step === 'metric' ? warnOnly(labelSelector) : labelSelector)(selector),
     ),
   ]),
   rule('node-selector', [
@@ -30,10 +31,10 @@ export const SELECTOR_RULES: Rule[] = [
     on('core.v1.NodeSelector', required('nodeSelectorTerms')),
     on('core.v1.NodeSelector nodeSelectorTerms[].matchExpressions[]', since(33, labelValues)),
     on('core.v1.NodeSelectorTerm matchExpressions[]', valuesSuitOperator),
-    on('core.v1.NodeSelectorTerm matchExpressions[].key', named(qualifiedName)),
+    on('core.v1.NodeSelectorTerm matchExpressions[].key', validName(qualifiedName)),
     on(
       'core.v1.NodeSelectorTerm matchFields[]',
-      all(oneValue, (it) => it.at('values').items.map(named(dnsSubdomain))),
+      all(oneValue, (it) => it.at('values').items.map(validName(dnsSubdomain))),
     ),
     on('core.v1.NodeSelectorTerm matchFields[].key', oneOf('metadata.name')),
     on('core.v1.NodeSelectorTerm matchFields[].operator', oneOf('In', 'NotIn')),

@@ -1,7 +1,19 @@
+// Upstream: ValidateServiceCreate and ValidateServiceClusterIPsRelatedFields.
 import { addressIn, addressRange, hasPort, ipAddress, namedIfSeveral, reachableAddress } from './addresses.ts';
-import { all, between, forbidden, maxItems, oneOf, portNumberOrName, required, since, unique } from './checks.ts';
+import {
+  all,
+  between,
+  duplicatesBy,
+  forbidden,
+  maxItems,
+  oneOf,
+  portNumberOrName,
+  required,
+  since,
+  unique,
+} from './checks.ts';
 import type { Field } from './field.ts';
-import { dnsLabel, dnsSubdomain, keysNamed, labelValue, named, qualifiedName } from './names.ts';
+import { dnsLabel, dnsSubdomain, validKeys, labelValue, validName, qualifiedName } from './names.ts';
 import { on, rule, type Check, type Rule } from './rule.ts';
 
 const SERVICE = 'core.v1.ServiceSpec';
@@ -14,16 +26,9 @@ const onlyLoadBalancer = forbidden('unless type is LoadBalancer', 'remove it, or
 
 /** No two ports have the same number under `key` and the same protocol. */
 function distinct(key: string): Check {
-  return ({ items }) => {
-    if (items.length < 2) return false;
-    const seen = new Set<string>();
-    return items.map((port) => {
-      const id = `${port.at(key).number}/${port.at('protocol').text}`;
-      const isRepeat = port.at(key).isSet && seen.has(id);
-      seen.add(id);
-      return isRepeat && port.at(key).problem(`${key} ${id} appears more than once`);
-    });
-  };
+  const idOf = (port: Field): string => (port.has(key) ? `${port.at(key).number}/${port.at('protocol').text}` : '');
+  return ({ items }) =>
+    duplicatesBy(items, idOf).map((port) => port.at(key).problem(`${key} ${idOf(port)} appears more than once`));
 }
 
 /** The same check on several fields, which are mostly all unset. */
@@ -125,7 +130,7 @@ const annotations: Check = (written) => {
 };
 
 const trafficDistribution: Check = (field) =>
-  oneOf('PreferClose', ...(field.subject.minor >= 34 ? ['PreferSameZone', 'PreferSameNode'] : []))(field);
+  oneOf('PreferClose', ...(field.context.minor >= 34 ? ['PreferSameZone', 'PreferSameNode'] : []))(field);
 
 export const SERVICE_RULES: Rule[] = [
   rule('service-port', [
@@ -140,13 +145,13 @@ export const SERVICE_RULES: Rule[] = [
           .problem('a Service needs at least one port', 'add one, or make it headless with clusterIP: None'),
     ),
     on(`${SERVICE} ports`, all(distinct('port'), distinct('nodePort'))),
-    // An unset targetPort is a copy of the port, and one complaint is enough.
+    // An unset targetPort is a copy of the port, and one error is enough.
     on('core.v1.ServicePort', (port) => hasPort(port) || portNumberOrName(port.at('targetPort'))),
-    on('core.v1.ServicePort appProtocol', named(qualifiedName)),
+    on('core.v1.ServicePort appProtocol', validName(qualifiedName)),
   ]),
   rule('service-port-name', [
     on(`${SERVICE} ports`, all(namedIfSeveral, unique('name'))),
-    on('core.v1.ServicePort name', named(dnsLabel)),
+    on('core.v1.ServicePort name', validName(dnsLabel)),
   ]),
   // The range is a flag of the server.
   rule(
@@ -165,8 +170,8 @@ export const SERVICE_RULES: Rule[] = [
   ),
   rule('service-type', [on(SERVICE, fieldsOfItsType)]),
   rule('service-selector', [
-    on(`${SERVICE} selector`, keysNamed(qualifiedName)),
-    on(`${SERVICE} selector.*`, named(labelValue)),
+    on(`${SERVICE} selector`, validKeys(qualifiedName)),
+    on(`${SERVICE} selector.*`, validName(labelValue)),
   ]),
   rule('external-name', [
     on(
@@ -174,7 +179,7 @@ export const SERVICE_RULES: Rule[] = [
       (spec) =>
         typeOf(spec) === 'ExternalName' && [
           required('externalName')(spec),
-          named((host) => dnsSubdomain(host.replace(/\.$/, '')))(spec.at('externalName')),
+          validName((host) => dnsSubdomain(host.replace(/\.$/, '')))(spec.at('externalName')),
         ],
     ),
   ]),
@@ -189,7 +194,7 @@ export const SERVICE_RULES: Rule[] = [
   rule('service-traffic', [
     on('core.v1.Service metadata.annotations', annotations),
     on('core.v1.ClientIPConfig timeoutSeconds', between(1, 86_400)),
-    on(`${SERVICE} loadBalancerClass`, named(qualifiedName)),
+    on(`${SERVICE} loadBalancerClass`, validName(qualifiedName)),
     on(`${SERVICE} trafficDistribution`, since(31, trafficDistribution)),
   ]),
 ];

@@ -1,9 +1,10 @@
+// Upstream: ValidatePersistentVolumeClaimSpec, ValidatePersistentVolumeSpec, ValidateStorageClass, ValidateCSIDriver.
 import { parseQuantity } from '../../kube/quantity.ts';
 import { fingerprint } from '../../schema/fingerprint.ts';
 import { asWarnings, between, exactlyOne, isEmpty, oneOf, required, since, unique } from './checks.ts';
 import type { Field } from './field.ts';
-import { dnsLabel, dnsSubdomain, named, qualifiedName, upTo, type NameForm } from './names.ts';
-import { on, rule, type Check, type FieldCheck, type Violations, type Rule } from './rule.ts';
+import { dnsLabel, dnsSubdomain, validName, qualifiedName, withMaxLength, type NameValidator } from './names.ts';
+import { fields, on, rule, type Check, type FieldCheck, type Violations, type Rule } from './rule.ts';
 
 const VOLUME = 'core.v1.PersistentVolume spec';
 const SOURCES =
@@ -18,15 +19,15 @@ const ACCESS_MODES = ['ReadWriteOnce', 'ReadOnlyMany', 'ReadWriteMany', 'ReadWri
 const MAX_PARAMETERS = 512;
 export const ISCSI_NAME = /^(iqn\.\d{4}-\d{2}\.[-.A-Za-z0-9]+:[^,;*&$|\s]+|eui.[A-Za-z0-9]{16}|naa.[A-Za-z0-9]{32})$/;
 
-const className: NameForm = (text) => (text === '' ? undefined : dnsSubdomain(text));
-export const driverName = upTo(63, (text) => dnsSubdomain(text.toLowerCase()));
+const className: NameValidator = (text) => (text === '' ? undefined : dnsSubdomain(text));
+export const driverName = withMaxLength(63, (text) => dnsSubdomain(text.toLowerCase()));
 
-/** The check wherever a claim is written. Before 1.34 a StatefulSet is admitted, and then cannot create its claims. */
+/** Runs a check on every claim's spec, in templates too. Before 1.34 a StatefulSet is admitted, and then cannot create its claims. */
 function onClaims(check: Check): FieldCheck[] {
   return [
     on('core.v1.PersistentVolumeClaimTemplate', (template) => check(template.at('spec'))),
     on('core.v1.PersistentVolumeClaim', (claim) => {
-      const isAdmitted = claim.subject.object.kind === 'StatefulSet' && claim.subject.minor < 34;
+      const isAdmitted = claim.context.object.kind === 'StatefulSet' && claim.context.minor < 34;
       return isAdmitted ? asWarnings(check(claim.at('spec'))) : check(claim.at('spec'));
     }),
   ];
@@ -51,8 +52,8 @@ function size(storage: Field): Violations {
 
 function classNames(spec: Field): Violations {
   return [
-    named(className)(spec.at('storageClassName')),
-    since(34, named(className))(spec.at('volumeAttributesClassName')),
+    validName(className)(spec.at('storageClassName')),
+    since(34, validName(className))(spec.at('volumeAttributesClassName')),
   ];
 }
 
@@ -60,7 +61,7 @@ function dataSources(spec: Field): Violations {
   const [source, ref] = [spec.at('dataSource'), spec.at('dataSourceRef')];
   // A feature gate decides whether the server keeps a reference to another namespace.
   if (!isEmpty(ref.at('namespace'))) return undefined;
-  const isDropped = spec.subject.object.kind === 'PersistentVolumeClaim' && !ref.isSet;
+  const isDropped = spec.context.object.kind === 'PersistentVolumeClaim' && !ref.isSet;
   if (isDropped) return asWarnings(dataSource(source));
   const differ = ['apiGroup', 'kind', 'name'].some((key) => source.at(key).text !== ref.at(key).text);
   return [
@@ -72,7 +73,7 @@ function dataSources(spec: Field): Violations {
 
 function dataSource(source: Field): Violations {
   const kind = source.at('kind');
-  if (!isEmpty(source.at('apiGroup'))) return named(dnsSubdomain)(source.at('apiGroup'));
+  if (!isEmpty(source.at('apiGroup'))) return validName(dnsSubdomain)(source.at('apiGroup'));
   return (
     kind.isSet &&
     kind.text !== 'PersistentVolumeClaim' &&
@@ -142,31 +143,31 @@ export const STORAGE_RULES: Rule[] = [
         (name) => !name.parent!.at('csi').isSet && name.keyProblem('only a csi volume can have an attributes class'),
       ),
     ),
-    on('core.v1.CSIPersistentVolumeSource driver', named(driverName)),
+    on('core.v1.CSIPersistentVolumeSource driver', validName(driverName)),
     on(CSI_SECRETS, (secret) => [
       required('name', 'namespace')(secret),
-      named(dnsSubdomain)(secret.at('name')),
-      named(dnsLabel)(secret.at('namespace')),
+      validName(dnsSubdomain)(secret.at('name')),
+      validName(dnsLabel)(secret.at('namespace')),
     ]),
     on('core.v1.CinderPersistentVolumeSource secretRef', required('name', 'namespace')),
     on('core.v1.ScaleIOPersistentVolumeSource', required('volumeName')),
     on('core.v1.StorageOSPersistentVolumeSource', required('volumeName')),
     on('core.v1.ISCSIPersistentVolumeSource lun', between(0, 255)),
     on(
-      ['core.v1.ISCSIPersistentVolumeSource iqn', 'core.v1.ISCSIPersistentVolumeSource initiatorName'],
+      fields('core.v1.ISCSIPersistentVolumeSource', ['iqn', 'initiatorName']),
       (name) =>
         !ISCSI_NAME.test(name.text) &&
         name.problem(`${name.name} is not an iSCSI name`, 'write it as iqn.2024-01.com.example:disk'),
     ),
     on(
-      ['core.v1.ISCSIPersistentVolumeSource chapAuthDiscovery', 'core.v1.ISCSIPersistentVolumeSource chapAuthSession'],
+      fields('core.v1.ISCSIPersistentVolumeSource', ['chapAuthDiscovery', 'chapAuthSession']),
       (chap) => chap.value === true && required('secretRef')(chap.parent!),
     ),
   ]),
   rule('storage-class', [
     on(
       'storage.v1.StorageClass provisioner',
-      named((text) => qualifiedName(text.toLowerCase())),
+      validName((text) => qualifiedName(text.toLowerCase())),
     ),
     on('storage.v1.StorageClass reclaimPolicy', (policy) => !isEmpty(policy) && oneOf('Delete', 'Retain')(policy)),
     on('storage.v1.StorageClass parameters', parameters),
@@ -174,7 +175,7 @@ export const STORAGE_RULES: Rule[] = [
     on('core.v1.TopologySelectorTerm', required('matchLabelExpressions')),
     on('core.v1.TopologySelectorTerm matchLabelExpressions', unique('key')),
     on('core.v1.TopologySelectorLabelRequirement', required('values')),
-    on('core.v1.TopologySelectorLabelRequirement key', named(qualifiedName)),
+    on('core.v1.TopologySelectorLabelRequirement key', validName(qualifiedName)),
     on('core.v1.TopologySelectorLabelRequirement values', unique()),
     on('storage.v1.VolumeAttributesClass', required('parameters')),
     on('storage.v1.VolumeAttributesClass parameters', parameters),

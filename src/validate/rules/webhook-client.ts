@@ -1,7 +1,7 @@
-// How the server reaches a webhook: the same for admission and for a CRD's conversion.
+// The client config of admission and conversion webhooks. Upstream: ValidateWebhookURL and ValidateWebhookService.
 import { between, exactlyOne, required, unique } from './checks.ts';
 import type { Field } from './field.ts';
-import { dnsSubdomain, letterFirstLabel, named } from './names.ts';
+import { dnsSubdomain, dns1035Label, validName } from './names.ts';
 import type { Violations } from './rule.ts';
 
 export function clientConfig(config: Field): Violations {
@@ -20,7 +20,7 @@ export function clientConfig(config: Field): Violations {
 export function reviewVersions(list: Field): Violations {
   return [
     unique()(list),
-    list.items.map(named(letterFirstLabel)),
+    list.items.map(validName(dns1035Label)),
     !list.items.some(({ text }) => text === 'v1' || text === 'v1beta1') &&
       list.problem(`${list.name} has no version that the server speaks`, 'add v1'),
   ];

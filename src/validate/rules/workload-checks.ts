@@ -1,4 +1,4 @@
-// What the rules of workloads and disruption budgets share.
+// Checks that workloads and disruption budgets share. Upstream: ValidatePositiveIntOrPercent, IsNotMoreThan100Percent.
 import { unmetKey } from '../../kube/selector.ts';
 import type { Json } from '../../util/json.ts';
 import { atLeast } from './checks.ts';
@@ -20,8 +20,7 @@ export const countOrPercentage: Check = (field) => {
   );
 };
 
-/** The same, and no more than all of them. */
-export const shareOfPods: Check = (field) =>
+export const countOrPercentageUpTo100: Check = (field) =>
   countOrPercentage(field) ||
   (field.text !== '' && amountOf(field)! > 100 && field.problem(`${field.name} cannot be more than 100%`));
 

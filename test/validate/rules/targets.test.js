@@ -4,7 +4,7 @@ import { RULE_FAMILIES, RULE_SUMMARIES } from '../../../src/findings/rules.ts';
 import { linker, readBundle, readIndex } from '../../../src/schema/bundle.ts';
 import { typeName } from '../../../src/schema/normal/go-types.ts';
 import { childSchema } from '../../../src/schema/schema.ts';
-import { parsePlace, RuleSet } from '../../../src/validate/rules/apply.ts';
+import { parseTarget, RuleSet } from '../../../src/validate/rules/rule-set.ts';
 import { RULES } from '../../../src/validate/rules/index.ts';
 import { on, rule } from '../../../src/validate/rules/rule.ts';
 
@@ -24,9 +24,9 @@ test('every check on a built-in type names a field that exists, since a misspelt
     types.some((it) => steps.reduce((schema, step) => childSchema(schema, step === '[]' ? 0 : step), it.get(type)));
   const deferred = await Promise.all(RULES.map(async (it) => (await it.deferred?.load()) ?? []));
   const checks = [...RULES.flatMap((it) => it.checks), ...deferred.flat()];
-  const places = checks.flatMap(({ targets }) => targets).filter((place) => /^[a-z]/.test(place));
+  const targets = checks.flatMap(({ targets }) => targets).filter((target) => /^[a-z]/.test(target));
   assert.equal(
-    places.filter((place) => !exists(parsePlace(place))),
+    targets.filter((target) => !exists(parseTarget(target))),
     [],
   );
 });

@@ -1,6 +1,6 @@
-// Annotations of a pod that the server reads.
+// Annotations of a pod that the server reads. Upstream: ValidatePodSpecificAnnotations.
 import type { Field } from '../field.ts';
-import { on, rule, type Violations, type Rule } from '../rule.ts';
+import { fields, on, rule, type Violations, type Rule } from '../rule.ts';
 import { containersOf } from './parts.ts';
 
 const APP_ARMOR = 'container.apparmor.security.beta.kubernetes.io/';
@@ -10,7 +10,7 @@ const DELETION_COST = 'controller.kubernetes.io/pod-deletion-cost';
 
 export const POD_ANNOTATION_RULES: Rule[] = [
   rule('pod-annotation', [
-    on(['core.v1.Pod metadata.annotations', 'core.v1.PodTemplateSpec metadata.annotations'], (annotations) => {
+    on(fields(['core.v1.Pod', 'core.v1.PodTemplateSpec'], 'metadata.annotations'), (annotations) => {
       const pod = annotations.parent!.parent!.at('spec');
       const containers = new Set(containersOf(pod).map((container) => container.at('name').text));
       return annotations.entries.map((annotation) => {

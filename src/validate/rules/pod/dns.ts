@@ -1,15 +1,16 @@
+// Upstream: validatePodDNSConfig and ValidateHostAliases.
 import { ipAddress } from '../addresses.ts';
 import { isEmpty, required } from '../checks.ts';
 import type { Field } from '../field.ts';
-import { dnsLabel, dnsSubdomain, named } from '../names.ts';
-import { on, rule, type Violations, type Rule } from '../rule.ts';
+import { dnsLabel, dnsSubdomain, validName } from '../names.ts';
+import { fields, on, rule, type Violations, type Rule } from '../rule.ts';
 
 export const DNS_RULES: Rule[] = [
-  rule('pod-hostname', [on(['core.v1.PodSpec hostname', 'core.v1.PodSpec subdomain'], named(dnsLabel))]),
+  rule('pod-hostname', [on(fields('core.v1.PodSpec', ['hostname', 'subdomain']), validName(dnsLabel))]),
   rule('host-alias', [
     on('core.v1.HostAlias', required('ip')),
     on('core.v1.HostAlias ip', ipAddress),
-    on('core.v1.HostAlias hostnames[]', named(dnsSubdomain)),
+    on('core.v1.HostAlias hostnames[]', validName(dnsSubdomain)),
   ]),
   rule('dns-config', [
     on(
@@ -35,9 +36,9 @@ export const DNS_RULES: Rule[] = [
 
 /** From 1.33 a domain may be the root, and may have "_" at the start of a label or inside it. */
 function searchDomain(domain: Field): Violations {
-  const isRelaxed = domain.subject.minor >= 33;
+  const isRelaxed = domain.context.minor >= 33;
   if (isRelaxed && domain.text === '.') return false;
-  return named((text) => {
+  return validName((text) => {
     const name = text.replace(/\.$/, '');
     return dnsSubdomain(isRelaxed ? name.replaceAll(/(^|\.)_/g, '$1').replaceAll('_', '-') : name);
   })(domain);

@@ -1,10 +1,11 @@
+// Upstream: ValidateEnv and ValidateEnvFrom.
 import { canonicalQuantity } from '../../../kube/quantity.ts';
 import { all, atMostOne, exactlyOne, oneOf, required, unlessGated } from '../checks.ts';
 import type { Field } from '../field.ts';
 import { annotationKey } from '../meta.ts';
-import { dataKey, dnsSubdomain, named, prefixOf, qualifiedName, type NameForm } from '../names.ts';
+import { dataKey, dnsSubdomain, validName, asPrefix, qualifiedName, type NameValidator } from '../names.ts';
 import { quantityIn } from '../resource-names.ts';
-import { on, rule, type Check, type Violations, type Rule } from '../rule.ts';
+import { fields, on, rule, type Check, type Violations, type Rule } from '../rule.ts';
 
 const OWN_FIELDS = ['metadata.name', 'metadata.namespace', 'metadata.uid'];
 const FILE_FIELDS = [...OWN_FIELDS, 'metadata.labels', 'metadata.annotations'];
@@ -20,20 +21,20 @@ const ENV_FIELDS = [
 const RESOURCES = ['cpu', 'memory', 'ephemeral-storage'].flatMap((name) => [`limits.${name}`, `requests.${name}`]);
 const BYTE_DIVISORS = ['1', '1k', '1M', '1G', '1T', '1P', '1E', '1Ki', '1Mi', '1Gi', '1Ti', '1Pi', '1Ei'];
 
-const printableName: NameForm = (text) =>
+const printableName: NameValidator = (text) =>
   /^[ -<>-~]+$/.test(text) ? undefined : 'must have only printable ASCII characters other than "="';
 
-const strictName: NameForm = (text) =>
+const strictName: NameValidator = (text) =>
   /^(?!\.$|\.\.)[-._a-zA-Z][-.\w]*$/.test(text)
     ? undefined
     : 'must have only letters, digits, "-", "_" and ".", and not start with a digit, before Kubernetes 1.32';
 
-const sourceName = named(prefixOf(dnsSubdomain));
+const sourceName = validName(asPrefix(dnsSubdomain));
 
 export const ENV_RULES: Rule[] = [
   rule('env-name', [
     on(['core.v1.EnvVar name', 'core.v1.EnvFromSource prefix'], (name) =>
-      named(name.subject.minor >= 32 ? printableName : strictName)(name),
+      validName(name.context.minor >= 32 ? printableName : strictName)(name),
     ),
   ]),
   rule('env-source', [
@@ -48,12 +49,12 @@ export const ENV_RULES: Rule[] = [
     on('core.v1.EnvFromSource', exactlyOne('configMapRef', 'secretRef')),
   ]),
   rule('env-reference', [
-    on(['core.v1.EnvVarSource configMapKeyRef', 'core.v1.EnvVarSource secretKeyRef'], (reference) => [
+    on(fields('core.v1.EnvVarSource', ['configMapKeyRef', 'secretKeyRef']), (reference) => [
       required('name')(reference),
-      named(dnsSubdomain)(reference.at('name')),
-      named(dataKey)(reference.at('key')),
+      validName(dnsSubdomain)(reference.at('name')),
+      validName(dataKey)(reference.at('key')),
     ]),
-    on(['core.v1.EnvFromSource configMapRef', 'core.v1.EnvFromSource secretRef'], (reference) => [
+    on(fields('core.v1.EnvFromSource', ['configMapRef', 'secretRef']), (reference) => [
       required('name')(reference),
       sourceName(reference.at('name')),
     ]),
@@ -80,8 +81,8 @@ function fieldPath(offered: string[]): Check {
   return (path) => {
     const [, map, key] = /^metadata\.(labels|annotations)\['(.*)'\]$/s.exec(path.text) ?? [];
     if (key === undefined) return oneOf(...offered, "metadata.labels['KEY']", "metadata.annotations['KEY']")(path);
-    const fault = (map === 'labels' ? qualifiedName : annotationKey)(key);
-    return fault !== undefined && path.problem(`the key in fieldPath ${fault}`);
+    const error = (map === 'labels' ? qualifiedName : annotationKey)(key);
+    return error !== undefined && path.problem(`the key in fieldPath ${error}`);
   };
 }
 

@@ -1,14 +1,15 @@
+// Upstream: ValidateVolumeMounts and ValidateVolumeDevices.
 import { flatMap } from '../../../util/group.ts';
 import { didYouMean } from '../../../util/suggest.ts';
-import { atMostOne, oneOf, repeats, since, unique } from '../checks.ts';
+import { atMostOne, oneOf, noDuplicates, since, unique } from '../checks.ts';
 import type { Field } from '../field.ts';
-import { on, rule, type Violations, type Rule } from '../rule.ts';
-import { containersOf, descendingPath, inContainers, noBacksteps } from './parts.ts';
+import { fields, on, rule, type Violations, type Rule } from '../rule.ts';
+import { containersOf, localDescendingPath, inContainers, noBacksteps } from './parts.ts';
 
 export const MOUNT_RULES: Rule[] = [
   rule('mount-without-volume', [
     on('core.v1.PodSpec', (pod) => {
-      const attachments = flatMap(containersOf(pod), attachmentsOf);
+      const attachments = flatMap(containersOf(pod), mountsAndDevicesOf);
       if (attachments.length === 0) return false;
       const volumes = new Set(namesOf([...pod.at('volumes').items, ...claimTemplatesOf(pod)]));
       const candidates = [...volumes].slice(0, 100);
@@ -25,10 +26,12 @@ export const MOUNT_RULES: Rule[] = [
   ]),
   rule('mount-path', [
     on('core.v1.Container', (container) =>
-      repeats(attachmentsOf(container).map((it) => it.at(it.name === 'volumeMounts' ? 'mountPath' : 'devicePath'))),
+      noDuplicates(
+        mountsAndDevicesOf(container).map((it) => it.at(it.name === 'volumeMounts' ? 'mountPath' : 'devicePath')),
+      ),
     ),
     on('core.v1.VolumeMount', atMostOne('subPath', 'subPathExpr')),
-    on(['core.v1.VolumeMount subPath', 'core.v1.VolumeMount subPathExpr'], descendingPath),
+    on(fields('core.v1.VolumeMount', ['subPath', 'subPathExpr']), localDescendingPath),
   ]),
   rule('mount-options', [
     on(
@@ -50,7 +53,7 @@ export const MOUNT_RULES: Rule[] = [
     on('core.v1.VolumeDevice devicePath', noBacksteps),
     on('core.v1.Container volumeDevices', (devices) => {
       const mounted = new Set(namesOf(devices.parent!.at('volumeMounts').items));
-      return [unique('name')(devices), refuseNames(devices.items, mounted, 'is both a mount and a device')];
+      return [unique('name')(devices), forbidNames(devices.items, mounted, 'is both a mount and a device')];
     }),
     on('core.v1.PodSpec', (pod) => {
       const devices = flatMap(inContainers(pod, 'volumeDevices'), (list) => list.items);
@@ -61,12 +64,12 @@ export const MOUNT_RULES: Rule[] = [
         ),
       );
       for (const name of namesOf(claimTemplatesOf(pod))) others.delete(name);
-      return refuseNames(devices, others, 'is not a claim, so it cannot be a block device');
+      return forbidNames(devices, others, 'is not a claim, so it cannot be a block device');
     }),
   ]),
 ];
 
-function attachmentsOf(container: Field): Field[] {
+function mountsAndDevicesOf(container: Field): Field[] {
   const { items } = container.at('volumeMounts');
   return container.has('volumeDevices') ? [...items, ...container.at('volumeDevices').items] : items;
 }
@@ -80,7 +83,7 @@ function namesOf(fields: Field[]): string[] {
   return fields.map((field) => field.at('name').text);
 }
 
-function refuseNames(devices: Field[], refused: Set<string>, why: string): Violations {
+function forbidNames(devices: Field[], refused: Set<string>, why: string): Violations {
   return devices
     .map((device) => device.at('name'))
     .map((name) => refused.has(name.text) && name.problem(`the volume ${name.text} ${why}`));

@@ -1,4 +1,4 @@
-// How the rules of a pod find their way around it.
+// Helpers that the rules of a pod share.
 import type { Field } from '../field.ts';
 import type { Check } from '../rule.ts';
 
@@ -25,14 +25,14 @@ export function isSidecar(container: Field): boolean {
 
 /** For a rule that holds for a Pod, but not for a template of one. */
 export function inPodsOnly(check: Check): Check {
-  return (field) => field.subject.object.kind === 'Pod' && check(field);
+  return (field) => field.context.object.kind === 'Pod' && check(field);
 }
 
 export const noBacksteps: Check = (path) =>
   path.text.split('/').includes('..') && path.problem(`${path.name} cannot have ".." in it`);
 
 /** A path that stays below the folder that it starts from. */
-export const descendingPath: Check = (path) =>
+export const localDescendingPath: Check = (path) =>
   path.text.startsWith('/')
     ? path.problem(`${path.name} must be relative`, 'remove the leading "/"')
     : noBacksteps(path);

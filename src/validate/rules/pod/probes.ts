@@ -1,17 +1,18 @@
+// Upstream: validateProbe, validateHandler and validateSleepAction.
 import { all, atLeast, before, between, exactlyOne, forbidden, required, since } from '../checks.ts';
 import type { Field } from '../field.ts';
-import { named, portName, type NameForm } from '../names.ts';
-import { on, rule, type Check, type Violations, type Rule } from '../rule.ts';
+import { validName, portName, type NameValidator } from '../names.ts';
+import { fields, on, rule, type Check, type Violations, type Rule } from '../rule.ts';
 import { podOf } from './parts.ts';
 
 const HOOKS = ['exec', 'httpGet', 'tcpSocket'];
 const TIMINGS = ['initialDelaySeconds', 'timeoutSeconds', 'periodSeconds', 'successThreshold', 'failureThreshold'];
 
-const headerName: NameForm = (text) =>
+const headerName: NameValidator = (text) =>
   /^[-A-Za-z0-9]+$/.test(text) ? undefined : 'must have only letters, digits and "-"';
 
 const inPortRange = between(1, 65535);
-const namesPort = named(portName);
+const namesPort = validName(portName);
 
 const numberOrName: Check = (port) =>
   /^\d+$/.test(port.text)
@@ -24,18 +25,15 @@ export const PROBE_RULES: Rule[] = [
     on('core.v1.Probe', exactlyOne('exec', 'httpGet', 'tcpSocket', 'grpc')),
     on('core.v1.LifecycleHandler', all(before(30, exactlyOne(...HOOKS)), since(30, exactlyOne(...HOOKS, 'sleep')))),
     on('core.v1.ExecAction', required('command')),
-    on('core.v1.HTTPHeader name', named(headerName)),
+    on('core.v1.HTTPHeader name', validName(headerName)),
   ]),
   rule('handler-port', [
-    on(['core.v1.HTTPGetAction port', 'core.v1.TCPSocketAction port', 'core.v1.GRPCAction port'], numberOrName),
+    on(fields(['core.v1.HTTPGetAction', 'core.v1.TCPSocketAction', 'core.v1.GRPCAction'], 'port'), numberOrName),
   ]),
   rule('probe-timing', [
+    on(fields('core.v1.Probe', TIMINGS), atLeast(0)),
     on(
-      TIMINGS.map((key) => `core.v1.Probe ${key}`),
-      atLeast(0),
-    ),
-    on(
-      ['core.v1.Container livenessProbe.successThreshold', 'core.v1.Container startupProbe.successThreshold'],
+      fields('core.v1.Container', ['livenessProbe.successThreshold', 'startupProbe.successThreshold']),
       (threshold) =>
         (threshold.number ?? 1) > 1 &&
         threshold.problem(`successThreshold must be 1 in a ${threshold.parent!.name}`, 'remove it'),
@@ -53,8 +51,8 @@ export const PROBE_RULES: Rule[] = [
     on(
       'core.v1.LifecycleHandler sleep',
       (sleep) =>
-        sleep.subject.minor < 30 &&
-        sleep.doubt('sleep is behind a feature gate before Kubernetes 1.30', 'run sleep with exec'),
+        sleep.context.minor < 30 &&
+        sleep.warning('sleep is behind a feature gate before Kubernetes 1.30', 'run sleep with exec'),
     ),
   ]),
 ];
@@ -63,7 +61,7 @@ function checkSleep(sleep: Field, pod: Field): Violations {
   if (!sleep.isSet) return false;
   const seconds = sleep.at('seconds');
   const time = seconds.number ?? 0;
-  const least = sleep.subject.minor >= 33 ? 0 : 1;
+  const least = sleep.context.minor >= 33 ? 0 : 1;
   if (time < least) return seconds.problem(`seconds must be at least ${least}, not ${time}`);
   const grace = pod.at('terminationGracePeriodSeconds').number ?? 30;
   const message = `a sleep of ${time} seconds outlasts the pod's grace period of ${grace}`;

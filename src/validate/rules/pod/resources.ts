@@ -1,3 +1,4 @@
+// Upstream: validateResourceRequirements, validatePodResources and validatePodResourceClaims.
 import {
   canonicalQuantity,
   compareQuantities,
@@ -8,7 +9,7 @@ import {
 import { flatMap } from '../../../util/group.ts';
 import { all, exactlyOne, forbidden, since, unique } from '../checks.ts';
 import type { Field } from '../field.ts';
-import { dnsLabel, dnsSubdomain, keysNamed, named } from '../names.ts';
+import { dnsLabel, dnsSubdomain, validKeys, validName } from '../names.ts';
 import {
   canOvercommit,
   containerResource,
@@ -27,7 +28,7 @@ const LISTS = [
 ];
 
 export const RESOURCE_RULES: Rule[] = [
-  rule('resource-name', [on(LISTS, keysNamed(containerResource))]),
+  rule('resource-name', [on(LISTS, validKeys(containerResource))]),
   rule('resource-amount', [
     on(
       LISTS.map((list) => `${list}.*`),
@@ -72,9 +73,9 @@ export const RESOURCE_RULES: Rule[] = [
     on(
       'core.v1.PodSpec resourceClaims[]',
       since(34, (claim) => [
-        named(dnsLabel)(claim.at('name')),
+        validName(dnsLabel)(claim.at('name')),
         exactlyOne('resourceClaimName', 'resourceClaimTemplateName')(claim),
-        ['resourceClaimName', 'resourceClaimTemplateName'].map((key) => named(dnsSubdomain)(claim.at(key))),
+        ['resourceClaimName', 'resourceClaimTemplateName'].map((key) => validName(dnsSubdomain)(claim.at(key))),
       ]),
     ),
     on(
@@ -114,13 +115,13 @@ function wholeUnits(amount: Field): Violations {
     return (quantityIn(amount)?.exponent ?? 0) < 0 && amount.problem(`${name} must be a whole number`);
   if (!isHugePages(name)) return false;
   const size = name.slice('hugepages-'.length);
-  const [page, total] = [billionths(parseQuantity(size)), billionths(quantityIn(amount))];
+  const [page, total] = [toNanos(parseQuantity(size)), toNanos(quantityIn(amount))];
   if (page <= 0n) return amount.keyProblem(`${size} is not a page size`, 'write it as in hugepages-2Mi');
   return total % page !== 0n && amount.problem(`${name} must be a multiple of ${size}`);
 }
 
-/** Zero for what is missing, or too large to write out. */
-function billionths(amount: Quantity | undefined): bigint {
+/** Zero for an amount that is missing or too large to expand. */
+function toNanos(amount: Quantity | undefined): bigint {
   return amount && amount.exponent < 30 ? inUnitsOf(amount, -9) : 0n;
 }
 
@@ -145,17 +146,17 @@ function withinLimit(request: Field): Violations {
   );
 }
 
-function podAbove(amount: Field): Field {
+function podSpecOf(amount: Field): Field {
   return amount.parent!.parent!.parent!;
 }
 
 /** Sidecars keep running beside whatever starts after them; other init containers run alone. */
 function coversRequests(request: Field): Violations {
-  const pod = podAbove(request);
-  const available = billionths(quantityIn(request));
+  const pod = podSpecOf(request);
+  const available = toNanos(quantityIn(request));
   let running = 0n;
   for (const container of containersOf(pod)) {
-    const peak = running + billionths(quantityIn(container.at('resources', 'requests', request.name)));
+    const peak = running + toNanos(quantityIn(container.at('resources', 'requests', request.name)));
     if (peak > available)
       return request.problem(`the containers together request more ${request.name} than the pod does`);
     if (container.parent!.step === 'containers' || isSidecar(container)) running = peak;
@@ -165,7 +166,7 @@ function coversRequests(request: Field): Violations {
 
 function coversLimits(podLimit: Field): Violations {
   const most = quantityIn(podLimit);
-  return podAbove(podLimit)
+  return podSpecOf(podLimit)
     .at('containers')
     .items.map((container) => {
       const field = container.at('resources', 'limits', podLimit.name);

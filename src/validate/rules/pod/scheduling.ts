@@ -1,16 +1,17 @@
-import { all, atLeast, between, forbidden, since, unique } from '../checks.ts';
+// Upstream: ValidateTolerations, validateAffinity and validateTopologySpreadConstraints.
+import { all, atLeast, between, duplicatesBy, forbidden, since, unique } from '../checks.ts';
 import type { Field } from '../field.ts';
-import { dnsLabel, dnsSubdomain, labelValue, named, qualifiedName } from '../names.ts';
-import { on, rule, type Violations, type Rule } from '../rule.ts';
+import { dnsLabel, dnsSubdomain, labelValue, validName, qualifiedName } from '../names.ts';
+import { fields, on, rule, type Violations, type Rule } from '../rule.ts';
 import { inPodsOnly } from './parts.ts';
 
 export const POD_SCHEDULING_RULES: Rule[] = [
-  rule('toleration', [on('core.v1.Toleration', toleration), on('core.v1.Toleration key', named(qualifiedName))]),
+  rule('toleration', [on('core.v1.Toleration', toleration), on('core.v1.Toleration key', validName(qualifiedName))]),
   rule('affinity', [
-    on(['core.v1.PreferredSchedulingTerm weight', 'core.v1.WeightedPodAffinityTerm weight'], between(1, 100)),
-    on('core.v1.PodAffinityTerm topologyKey', named(qualifiedName)),
-    on('core.v1.PodAffinityTerm namespaces[]', named(dnsLabel)),
-    on(['core.v1.PodAffinityTerm matchLabelKeys', 'core.v1.PodAffinityTerm mismatchLabelKeys'], since(31, labelKeys)),
+    on(fields(['core.v1.PreferredSchedulingTerm', 'core.v1.WeightedPodAffinityTerm'], 'weight'), between(1, 100)),
+    on('core.v1.PodAffinityTerm topologyKey', validName(qualifiedName)),
+    on('core.v1.PodAffinityTerm namespaces[]', validName(dnsLabel)),
+    on(fields('core.v1.PodAffinityTerm', ['matchLabelKeys', 'mismatchLabelKeys']), since(31, labelKeys)),
     on(
       'core.v1.PodAffinityTerm',
       since(31, (term) => {
@@ -22,7 +23,7 @@ export const POD_SCHEDULING_RULES: Rule[] = [
     ),
   ]),
   rule('topology-spread', [
-    on(['core.v1.TopologySpreadConstraint maxSkew', 'core.v1.TopologySpreadConstraint minDomains'], atLeast(1)),
+    on(fields('core.v1.TopologySpreadConstraint', ['maxSkew', 'minDomains']), atLeast(1)),
     on(
       'core.v1.TopologySpreadConstraint',
       (constraint) =>
@@ -30,18 +31,14 @@ export const POD_SCHEDULING_RULES: Rule[] = [
         forbidden('unless whenUnsatisfiable is DoNotSchedule')(constraint.at('minDomains')),
     ),
     on('core.v1.TopologySpreadConstraint matchLabelKeys', all(labelKeys, notInSelector)),
-    on('core.v1.PodSpec topologySpreadConstraints', (constraints) => {
-      const seen = new Set<string>();
-      return constraints.items.map((constraint) => {
-        const pair = `${constraint.at('topologyKey').text} and ${constraint.at('whenUnsatisfiable').text}`;
-        if (seen.has(pair)) return constraint.at('topologyKey').problem(`there is already a constraint with ${pair}`);
-        seen.add(pair);
-        return false;
-      });
-    }),
+    on('core.v1.PodSpec topologySpreadConstraints', ({ items }) =>
+      duplicatesBy(items, keyAndAction).map((it) =>
+        it.at('topologyKey').problem(`there is already a constraint with ${keyAndAction(it)}`),
+      ),
+    ),
   ]),
   rule('pod-gate', [
-    on(['core.v1.PodReadinessGate conditionType', 'core.v1.PodSchedulingGate name'], named(qualifiedName)),
+    on(['core.v1.PodReadinessGate conditionType', 'core.v1.PodSchedulingGate name'], validName(qualifiedName)),
     on(
       'core.v1.PodSpec schedulingGates',
       all(
@@ -52,10 +49,8 @@ export const POD_SCHEDULING_RULES: Rule[] = [
   ]),
   rule('pod-reference', [
     on(
-      ['serviceAccountName', 'nodeName', 'priorityClassName', 'runtimeClassName'].map(
-        (key) => `core.v1.PodSpec ${key}`,
-      ),
-      named(dnsSubdomain),
+      fields('core.v1.PodSpec', ['serviceAccountName', 'nodeName', 'priorityClassName', 'runtimeClassName']),
+      validName(dnsSubdomain),
     ),
     on(
       'core.v1.PodSpec',
@@ -65,7 +60,7 @@ export const POD_SCHEDULING_RULES: Rule[] = [
         [pod.at('priority'), pod.at('preemptionPolicy')]
           .filter(({ number, text }) => number || text === 'Never')
           .map((it) =>
-            it.doubt(
+            it.warning(
               `a pod is refused unless its ${it.name} is that of its priority class`,
               'set priorityClassName instead',
             ),
@@ -83,15 +78,19 @@ function toleration(field: Field): Violations {
       ? forbidden('when operator is Exists', 'remove it, or use Equal')(value)
       : [
           field.at('key').text === '' && operator.problem('a toleration without a key needs operator: Exists'),
-          named(labelValue)(value),
+          validName(labelValue)(value),
         ],
     field.at('effect').text !== 'NoExecute' && forbidden('unless effect is NoExecute')(field.at('tolerationSeconds')),
   ];
 }
 
+function keyAndAction(constraint: Field): string {
+  return `${constraint.at('topologyKey').text} and ${constraint.at('whenUnsatisfiable').text}`;
+}
+
 function labelKeys(keys: Field): Violations {
   return keys.parent!.at('labelSelector').isSet
-    ? keys.items.map(named(qualifiedName))
+    ? keys.items.map(validName(qualifiedName))
     : forbidden('without a labelSelector', 'add a labelSelector')(keys);
 }
 
@@ -102,7 +101,7 @@ function notInSelector(keys: Field): Violations {
     ...selector.at('matchExpressions').items.map((it) => it.at('key').text),
   ]);
   // From 1.34 the server merges these keys into a Pod's selector, and the clash depends on the Pod's labels.
-  const severity = keys.subject.minor < 34 ? 'problem' : 'doubt';
+  const severity = keys.context.minor < 34 ? 'problem' : 'warning';
   return keys.items.map(
     (key) => selected.has(key.text) && key[severity](`${key.text} is in the labelSelector too`, 'remove one of them'),
   );

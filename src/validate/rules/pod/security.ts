@@ -1,20 +1,17 @@
+// Upstream: ValidateSecurityContext, validatePodSpecSecurityContext and validateWindowsHostProcessPod.
 import { between, forbidden, isEmpty, oneOf, required, since, unique } from '../checks.ts';
 import type { Field } from '../field.ts';
-import { dnsSubdomain, named, type NameForm } from '../names.ts';
-import { on, rule, type Check, type Violations, type Rule } from '../rule.ts';
-import { containersOf, descendingPath, inContainers } from './parts.ts';
+import { dnsSubdomain, validName, type NameValidator } from '../names.ts';
+import { fields, on, rule, type Check, type Violations, type Rule } from '../rule.ts';
+import { containersOf, localDescendingPath, inContainers } from './parts.ts';
 
 const IDS = [
-  'core.v1.SecurityContext runAsUser',
-  'core.v1.SecurityContext runAsGroup',
-  'core.v1.PodSecurityContext runAsUser',
-  'core.v1.PodSecurityContext runAsGroup',
-  'core.v1.PodSecurityContext fsGroup',
-  'core.v1.PodSecurityContext supplementalGroups[]',
+  ...fields('core.v1.SecurityContext', ['runAsUser', 'runAsGroup']),
+  ...fields('core.v1.PodSecurityContext', ['runAsUser', 'runAsGroup', 'fsGroup', 'supplementalGroups[]']),
 ];
 
 /** The fields of a security context, a pod's or a container's, that each operating system refuses. */
-const FOREIGN_FIELDS = new Map([
+const FORBIDDEN_BY_OS = new Map([
   ['linux', ['windowsOptions']],
   [
     'windows',
@@ -27,7 +24,7 @@ const FOREIGN_FIELDS = new Map([
 const NETWORK_SYSCTL = /^net[./]/;
 const IPC_SYSCTL = /^(kernel[./](sem|shm(all|max|mni|_rmid_forced)?|msg(max|mnb|mni)?)$|fs[./]mqueue[./])/;
 
-const sysctlName: NameForm = (text) =>
+const sysctlName: NameValidator = (text) =>
   text.length <= 253 && text.split(/[./]/).every((part) => /^[a-z0-9]([-_a-z0-9]*[a-z0-9])?$/.test(part))
     ? undefined
     : 'must be lower-case words joined by "." or "/"';
@@ -53,7 +50,7 @@ export const SECURITY_RULES: Rule[] = [
   ]),
   rule('security-profile', [
     on(['core.v1.SeccompProfile', 'core.v1.AppArmorProfile'], localProfile),
-    on('core.v1.SeccompProfile localhostProfile', descendingPath),
+    on('core.v1.SeccompProfile localhostProfile', localDescendingPath),
     on(
       'core.v1.AppArmorProfile localhostProfile',
       (name) =>
@@ -64,13 +61,13 @@ export const SECURITY_RULES: Rule[] = [
       'core.v1.PodSecurityContext seLinuxChangePolicy',
       since(33, (policy) =>
         policy.text === 'MountOption'
-          ? policy.doubt('MountOption needs the SELinuxMount feature gate', 'remove it, or use Recursive')
+          ? policy.warning('MountOption needs the SELinuxMount feature gate', 'remove it, or use Recursive')
           : oneOf('Recursive')(policy),
       ),
     ),
   ]),
   rule('sysctl', [
-    on('core.v1.Sysctl name', named(sysctlName)),
+    on('core.v1.Sysctl name', validName(sysctlName)),
     on('core.v1.PodSpec securityContext.sysctls', (sysctls) => {
       const pod = sysctls.parent!.parent!;
       const shared = (key: string, pattern: RegExp): Violations =>
@@ -87,9 +84,9 @@ export const SECURITY_RULES: Rule[] = [
       since(33, userNamespace)(pod),
     ]),
   ]),
-  rule('pod-os', [on('core.v1.PodOS name', oneOf('linux', 'windows')), on('core.v1.PodSpec os', foreignFields)]),
+  rule('pod-os', [on('core.v1.PodOS name', oneOf('linux', 'windows')), on('core.v1.PodSpec os', fieldsOfOtherOs)]),
   rule('windows-options', [
-    on('core.v1.WindowsSecurityContextOptions gmsaCredentialSpecName', named(dnsSubdomain)),
+    on('core.v1.WindowsSecurityContextOptions gmsaCredentialSpecName', validName(dnsSubdomain)),
     on(
       'core.v1.WindowsSecurityContextOptions runAsUserName',
       (user) =>
@@ -109,13 +106,15 @@ function userNamespace(pod: Field): Violations {
     .map((it) => it.text === 'Unmasked' && it.problem('procMount can be Unmasked only when hostUsers is false'));
 }
 
-function foreignFields(os: Field): Violations {
+function fieldsOfOtherOs(os: Field): Violations {
   const pod = os.parent!;
   const name = os.at('name').text;
-  const keys = FOREIGN_FIELDS.get(name) ?? [];
-  const fields = [pod, ...containersOf(pod)].flatMap((owner) => keys.map((key) => owner.at('securityContext', key)));
-  if (name === 'windows') fields.push(pod.at('hostPID'), pod.at('hostIPC'), pod.at('shareProcessNamespace'));
-  return fields.map(forbidden(`when os.name is ${name}`));
+  const keys = FORBIDDEN_BY_OS.get(name) ?? [];
+  const unsupported = [pod, ...containersOf(pod)].flatMap((owner) =>
+    keys.map((key) => owner.at('securityContext', key)),
+  );
+  if (name === 'windows') unsupported.push(pod.at('hostPID'), pod.at('hostIPC'), pod.at('shareProcessNamespace'));
+  return unsupported.map(forbidden(`when os.name is ${name}`));
 }
 
 function hostProcesses(pod: Field): Violations {

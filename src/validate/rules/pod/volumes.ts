@@ -1,3 +1,4 @@
+// Upstream: ValidateVolumes and validateVolumeSource.
 import {
   all,
   atLeast,
@@ -5,18 +6,18 @@ import {
   between,
   exactlyOne,
   forbidden,
-  repeats,
+  noDuplicates,
   required,
   since,
   unique,
   unlessGated,
 } from '../checks.ts';
 import type { Field } from '../field.ts';
-import { dnsLabel, dnsSubdomain, named } from '../names.ts';
+import { dnsLabel, dnsSubdomain, validName } from '../names.ts';
 import { notNegative } from '../resource-names.ts';
-import { on, rule, type Check, type Violations, type Rule } from '../rule.ts';
+import { fields, on, rule, type Check, type Violations, type Rule } from '../rule.ts';
 import { driverName, ISCSI_NAME } from '../storage.ts';
-import { descendingPath, noBacksteps } from './parts.ts';
+import { localDescendingPath, noBacksteps } from './parts.ts';
 
 const MODES = [
   ...['secret', 'configMap', 'downwardAPI', 'projected'].map((source) => `core.v1.Volume ${source}.defaultMode`),
@@ -26,33 +27,33 @@ const MODES = [
 
 /** The kubelet keeps its own files in a volume under names that start with two dots. */
 const filePath: Check = (path) =>
-  descendingPath(path) || (path.text.startsWith('..') && path.problem('path cannot start with ".."'));
+  localDescendingPath(path) || (path.text.startsWith('..') && path.problem('path cannot start with ".."'));
 
 const oneSource: Check = (owner) =>
   atMostOne(...owner.entries.map(({ name }) => name).filter((key) => key !== 'name'))(owner);
 
 export const VOLUME_RULES: Rule[] = [
-  rule('volume-name', [on('core.v1.Volume name', named(dnsLabel)), on('core.v1.PodSpec volumes', unique('name'))]),
+  rule('volume-name', [on('core.v1.Volume name', validName(dnsLabel)), on('core.v1.PodSpec volumes', unique('name'))]),
   rule('volume-source', [
     on('core.v1.Volume', unlessGated(['image'], oneSource)),
     on('core.v1.Volume configMap', required('name')),
     on('core.v1.Volume secret', required('secretName')),
     on('core.v1.Volume emptyDir.sizeLimit', notNegative),
     on('core.v1.Volume hostPath.path', noBacksteps),
-    on('core.v1.Volume gitRepo.directory', descendingPath),
+    on('core.v1.Volume gitRepo.directory', localDescendingPath),
     on('core.v1.DownwardAPIVolumeFile', exactlyOne('fieldRef', 'resourceFieldRef')),
   ]),
   rule('volume-file', [
-    on(['core.v1.KeyToPath path', 'core.v1.DownwardAPIVolumeFile path'], filePath),
+    on(fields(['core.v1.KeyToPath', 'core.v1.DownwardAPIVolumeFile'], 'path'), filePath),
     on('core.v1.ServiceAccountTokenProjection path', since(30, filePath)),
     on(MODES, fileMode),
   ]),
   rule('projected-volume', [
     on('core.v1.VolumeProjection', unlessGated(['clusterTrustBundle', 'podCertificate'], oneSource)),
-    on(['core.v1.VolumeProjection configMap', 'core.v1.VolumeProjection secret'], required('name')),
+    on(fields('core.v1.VolumeProjection', ['configMap', 'secret']), required('name')),
     on('core.v1.ServiceAccountTokenProjection expirationSeconds', between(600, 2 ** 32)),
     on('core.v1.ProjectedVolumeSource sources', (sources) =>
-      repeats(
+      noDuplicates(
         sources.items
           .flatMap((source) => ['configMap', 'secret', 'downwardAPI'].flatMap((key) => source.at(key, 'items').items))
           .map((item) => item.at('path')),
@@ -72,19 +73,19 @@ export const VOLUME_RULES: Rule[] = [
       'core.v1.Volume nfs.path',
       (path) => !path.text.startsWith('/') && path.problem('path must be absolute', 'start it with "/"'),
     ),
-    on('core.v1.Volume csi.driver', named(driverName)),
+    on('core.v1.Volume csi.driver', validName(driverName)),
     on(
       'core.v1.Volume csi.nodePublishSecretRef',
-      all(required('name'), (it) => named(dnsSubdomain)(it.at('name'))),
+      all(required('name'), (it) => validName(dnsSubdomain)(it.at('name'))),
     ),
     on('core.v1.Volume cinder.secretRef', required('name')),
     on(
-      [
-        'core.v1.Volume awsElasticBlockStore.partition',
-        'core.v1.Volume gcePersistentDisk.partition',
-        'core.v1.Volume iscsi.lun',
-        'core.v1.Volume fc.lun',
-      ],
+      fields('core.v1.Volume', [
+        'awsElasticBlockStore.partition',
+        'gcePersistentDisk.partition',
+        'iscsi.lun',
+        'fc.lun',
+      ]),
       between(0, 255),
     ),
     on(
@@ -92,7 +93,7 @@ export const VOLUME_RULES: Rule[] = [
       (iscsi) =>
         (iscsi.at('chapAuthDiscovery').isSet || iscsi.at('chapAuthSession').isSet) && required('secretRef')(iscsi),
     ),
-    on(['core.v1.Volume iscsi.iqn', 'core.v1.Volume iscsi.initiatorName'], iscsiName),
+    on(fields('core.v1.Volume', ['iscsi.iqn', 'iscsi.initiatorName']), iscsiName),
     on(
       'core.v1.Volume fc',
       all(exactlyOne('targetWWNs', 'wwids'), (fc) => fc.at('targetWWNs').isSet && required('lun')(fc)),
@@ -113,7 +114,7 @@ export const VOLUME_RULES: Rule[] = [
     ),
     on('core.v1.Volume scaleIO', required('volumeName')),
     on('core.v1.Volume storageos', required('volumeName')),
-    on(['core.v1.Volume storageos.volumeName', 'core.v1.Volume storageos.volumeNamespace'], named(dnsLabel)),
+    on(fields('core.v1.Volume', ['storageos.volumeName', 'storageos.volumeNamespace']), validName(dnsLabel)),
   ]),
 ];
 
