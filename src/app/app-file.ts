@@ -1,13 +1,18 @@
 import { posix } from 'node:path';
-import { FileError } from '../util/errors.ts';
 import type { Place } from '../files/repository.ts';
 import { isSopsFile, SOPS_FILE, SOPS_HINT } from '../kube/sops.ts';
+import { FileError } from '../util/errors.ts';
 import { describeType, isObject } from '../util/json.ts';
 import { entriesOf, nodeAt, type Sourced } from '../yaml/sourced.ts';
 import { APP_FILE_VERSION } from './app-schema.ts';
 import { refuseLaterVersion } from './file-format.ts';
 import { invalidAt } from './findings.ts';
 import { References } from './references.ts';
+
+export interface AppFolder {
+  folder: Place;
+  name: string;
+}
 
 /** A keelson.yaml, read only as far as is needed to name its environments. */
 export interface AppFile {
@@ -44,6 +49,7 @@ export function readAppFile(folder: Place, folderName: string): AppFile {
   return { folder, folderName, document, environments, references };
 }
 
+/** A map that SOPS has not encrypted. */
 export function expectClearMap(document: Sourced, what: string): void {
   if (isSopsFile(document.value)) throw invalidAt(document, 'sops-encrypted', SOPS_FILE, SOPS_HINT);
   expectMap(document, what);
@@ -55,7 +61,7 @@ export function expectMap(node: Sourced, what: string): void {
   throw invalidAt(node, 'wrong-type', `${what} must be a map, not ${describeType(node.value)}`);
 }
 
-/** The environments to go through: all of them, or `only` that one. An app without any has one, which has no name. */
+/** All environments, or `only` that one. An app without any gives `[undefined]`. */
 export function environmentsOf({ environments }: AppFile, only?: string): (string | undefined)[] {
   if (environments.size === 0) return [undefined];
   return [...environments.keys()].filter((name) => only === undefined || name === only);

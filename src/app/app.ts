@@ -17,7 +17,7 @@ export interface App {
   readonly settings: Sourced & { readonly value: Settings };
   /** Disabled ones too. */
   readonly components: readonly Component[];
-  /** What a path in the settings means. */
+  /** Resolves a path that is written in the settings. */
   readonly placeOf: (path: Sourced) => Place;
 }
 

@@ -58,18 +58,18 @@ function typesOf(schema: Schema | undefined): string[] | undefined {
   return (schema?.anyOf ?? schema?.oneOf ?? schema?.allOf)?.flatMap((branch) => typesOf(branch) ?? []);
 }
 
-/** Text stays text unless the schema wants, or allows, what it spells: a tag `1.10` or a name `true` is a string. */
+/** Parses the text only into a type that the schema allows, so a tag `1.10` or a name `true` stays a string. */
 function typedValue(text: Sourced<string>, types: readonly string[] | undefined): Sourced {
   if (text.value === 'null') return sourced(null, text);
   const allows = (...wanted: string[]): boolean => !types?.length || wanted.some((type) => types.includes(type));
-  const spellsOtherType =
+  const isOtherType =
     (/^(true|false)$/.test(text.value) && allows('boolean')) ||
     (/^(0|-?[1-9]\d*)$/.test(text.value) && allows('integer', 'number')) ||
     (/^-?\d+\.\d+$/.test(text.value) &&
       allows('number') &&
       (!allows('string') || String(Number(text.value)) === text.value)) ||
     (/^[[{]/.test(text.value) && Boolean(types?.length) && allows('array', 'object'));
-  if (!spellsOtherType) return text;
+  if (!isOtherType) return text;
   try {
     const node = readConfig(new SourceText(text.source.name, text.value));
     // The parts of a map or list keep their own text, which tells 1.10 from 1.1.

@@ -1,14 +1,15 @@
-import { InputError, type Finding } from '../findings/finding.ts';
+import { errorAt, InputError, type Finding } from '../findings/finding.ts';
+import { explainScalar } from '../schema/ajv-problems.ts';
+import { compileSchema } from '../schema/json-schema.ts';
 import type { Schema } from '../schema/schema.ts';
 import { NoAnswerError } from '../util/errors.ts';
-import type { FieldPath } from '../util/field-path.ts';
+import { valueAt, type FieldPath } from '../util/field-path.ts';
 import { didYouMean } from '../util/suggest.ts';
-import { entriesOf, nodeAt, sourcedMap, type Sourced } from '../yaml/sourced.ts';
+import { entriesOf, findingFor, locationOf, nodeAt, sourcedMap, type Sourced } from '../yaml/sourced.ts';
 import { expectMap, type AppFile } from './app-file.ts';
 import { APP_SCHEMA, ENVIRONMENT_SCHEMA } from './app-schema.ts';
 import { findingsIn, invalidAt } from './findings.ts';
-import { blankRemovals, checkLayer, strayComponents } from './layer.ts';
-import { mergeOver, withoutRemoved } from './merge.ts';
+import { blankRemovals, mergeOver, withoutRemoved } from './merge.ts';
 import { isFileReference, variesByEnvironment, type BrokenReference } from './references.ts';
 
 /**
@@ -22,7 +23,7 @@ export async function settingsFor(
   checkChoice(file, environment);
   const app = new Map(entriesOf(file.document));
   app.delete('environments');
-  const chosen = lineage(file, environment);
+  const chosen = extendsChain(file, environment);
   const layers: [Sourced, Schema][] = [
     [sourcedMap(app, file.document), APP_SCHEMA],
     ...[...chosen.values()].reverse().map((layer): [Sourced, Schema] => [layer, ENVIRONMENT_SCHEMA]),
@@ -32,24 +33,25 @@ export async function settingsFor(
   let merged: Sourced | undefined;
   let isResolved = true;
   // An environment that disables a component, or replaces a value, need not have the file that the others use for it.
-  const waiting: BrokenReference[] = [];
-  const mayWait = (broken: BrokenReference): boolean => {
-    const waits = broken.path[0] === 'components' && broken.path[2] === 'values' && variesByEnvironment(broken.node);
-    if (waits) waiting.push(broken);
-    return waits;
+  const deferred: BrokenReference[] = [];
+  const defer = (broken: BrokenReference): boolean => {
+    const isDeferred =
+      broken.path[0] === 'components' && broken.path[2] === 'values' && variesByEnvironment(broken.node);
+    if (isDeferred) deferred.push(broken);
+    return isDeferred;
   };
   for (const [written, schema] of layers) {
     try {
-      const layer = file.references.resolve(written, environment, mayWait);
+      const layer = file.references.resolve(written, environment, defer);
       findings.push(...(await checkLayer(schema, layer)));
-      if (merged && isResolved) findings.push(...strayComponents(layer, merged), ...blankRemovals(layer, merged));
+      if (merged && isResolved) findings.push(...unknownRemovals(layer, merged), ...blankRemovals(layer, merged));
       merged = mergeOver(merged, layer);
     } catch (error) {
       isResolved = false;
       findings.push(...findingsIn(error, written), ...(await checkLayer(schema, written)));
     }
   }
-  const needed = waiting.filter(({ path }) => !isResolved || isStillUsed(merged, path));
+  const needed = deferred.filter(({ path }) => !isResolved || isStillUsed(merged, path));
   findings.push(...needed.flatMap((it) => it.findings));
   const isUsable = isResolved && needed.length === 0 && findings.every(({ rule }) => rule === 'unknown-field');
   findings.push(...(await checkOtherEnvironments(file, chosen)));
@@ -64,7 +66,7 @@ function isStillUsed(settings: Sourced | undefined, path: FieldPath): boolean {
   );
 }
 
-/** Only as far as they are written out: a render does not depend on the files that another environment names. */
+/** Their references are not followed: a render must not depend on the files that another environment names. */
 async function checkOtherEnvironments(file: AppFile, chosen: ReadonlyMap<string, Sourced>): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const [name, layer] of file.environments) {
@@ -94,7 +96,7 @@ function checkChoice({ document, environments }: AppFile, environment: string | 
 }
 
 /** The chosen environment, and then the ones that it extends. */
-function lineage(file: AppFile, chosen: string | undefined): Map<string, Sourced> {
+function extendsChain(file: AppFile, chosen: string | undefined): Map<string, Sourced> {
   const { environments, references } = file;
   const layers = new Map<string, Sourced>();
   for (let name = chosen; name !== undefined;) {
@@ -110,4 +112,36 @@ function lineage(file: AppFile, chosen: string | undefined): Map<string, Sourced
     if (!environments.has(name)) throw unknownParent(parent as Sourced<string>, file);
   }
   return layers;
+}
+
+/** What is wrong with the top of an app file, or with one environment. References still in it are not followed. */
+async function checkLayer(schema: Schema, layer: Sourced): Promise<Finding[]> {
+  const check = await compileSchema(schema);
+  // Any key may be null, which removes it, but a misspelt one would remove nothing.
+  const misspeltRemovals = check(layer.value).filter(
+    ({ rule, path }) => rule === 'unknown-field' && valueAt(layer.value, path) === null,
+  );
+  return [...check(withoutRemoved(layer).value), ...misspeltRemovals]
+    .filter(({ path }) => !passesReference(layer, path))
+    .map((problem) => findingFor(layer, explainScalar(layer, problem)));
+}
+
+/** Reports the removal of a component that does not exist. It is likely a typo, which would leave the real one in place. */
+function unknownRemovals(layer: Sourced, base: Sourced): Finding[] {
+  const known = entriesOf(nodeAt(base, 'components'));
+  return [...entriesOf(nodeAt(layer, 'components'))]
+    .filter(([name, { node }]) => node.value === null && !known.has(name))
+    .map(([name, { key }]) =>
+      errorAt(
+        locationOf(key),
+        'unknown-field',
+        `there is no component ${name} to remove`,
+        didYouMean(name, known.keys()),
+      ),
+    );
+}
+
+function passesReference(node: Sourced | undefined, [step, ...rest]: FieldPath): boolean {
+  if (!node) return false;
+  return isFileReference(node) || (step !== undefined && passesReference(nodeAt(node, step), rest));
 }

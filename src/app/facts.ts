@@ -1,6 +1,7 @@
 import { errorAt, type Finding } from '../findings/finding.ts';
 import { loadCatalog } from '../schema/catalog.ts';
 import { own, type Json } from '../util/json.ts';
+import { memoised } from '../util/memoised.ts';
 import { itemsOf, locationOf, type Sourced } from '../yaml/sourced.ts';
 import { describeLiveReference, type LiveReference, type LiveUse } from './live-reference.ts';
 import type { LockedCluster } from './lock-file.ts';
@@ -22,9 +23,9 @@ export class Facts {
   readonly #statedApis: readonly string[] | undefined;
   readonly #lockedApis: LockedCluster['apis'];
   readonly #lockedValues: Map<string, Json>;
-  readonly #answers = new Map<string, boolean | undefined>();
+  readonly #cachedAnswer = memoised((api: string) => this.#answer(api));
 
-  /** The first statement of a fact wins, and the lock comes last. */
+  /** For each fact, the first of `statements` that sets it wins. The lock is the fallback. */
   constructor(statements: readonly StatedFacts[], locked: LockedCluster = {}) {
     const stated = <Key extends keyof StatedFacts>(key: Key): StatedFacts[Key] =>
       statements.find((it) => it[key] !== undefined)?.[key];
@@ -38,8 +39,7 @@ export class Facts {
   /** `api` is `group/version` or `group/version/Kind`. */
   hasApi(api: string): boolean | undefined {
     this.askedApis.add(api);
-    if (!this.#answers.has(api)) this.#answers.set(api, this.#answer(api));
-    return this.#answers.get(api);
+    return this.#cachedAnswer(api);
   }
 
   /** The APIs that the cluster is said to serve. */
@@ -78,7 +78,7 @@ function listsApi(listed: readonly string[], api: string): boolean {
 const API = /^([a-z0-9.-]+\/[a-z][a-z0-9-]*|v\d+)(\/[A-Z]\w*)?$/;
 export const API_HINT = 'write GROUP/VERSION or GROUP/VERSION/KIND, such as route.openshift.io/v1';
 
-/** What a stated list leaves out is absent, so an entry that can match nothing would drop objects in silence. */
+/** An API that the list omits counts as absent, so a malformed entry would silently drop objects. */
 export function isApiName(text: string): boolean {
   return API.test(text);
 }

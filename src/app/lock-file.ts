@@ -63,12 +63,12 @@ export async function readLock(appFolder: Place): Promise<Lock | undefined> {
 
 /** The same facts give the same bytes, in whatever order they were found. */
 export function lockText(clusters: ReadonlyMap<string, LockedCluster>): string {
-  const environments = Object.fromEntries([...clusters].map(([name, cluster]) => [name, tidied(cluster)]));
+  const environments = Object.fromEntries([...clusters].map(([name, cluster]) => [name, canonical(cluster)]));
   const body = writeYaml({ environments } as unknown as Json);
   return `# Written by keelson lock. Commit it, and do not edit it.\nversion: ${LOCK_VERSION}\n${body}`;
 }
 
-function tidied({ apis = {}, live = [], ...rest }: LockedCluster): LockedCluster {
+function canonical({ apis = {}, live = [], ...rest }: LockedCluster): LockedCluster {
   const sorted = live.toSorted((a, b) => (describeLiveReference(a) < describeLiveReference(b) ? -1 : 1));
   return { ...rest, ...(Object.keys(apis).length > 0 && { apis }), ...(live.length > 0 && { live: sorted }) };
 }

@@ -1,5 +1,6 @@
+import { errorAt, type Finding } from '../findings/finding.ts';
 import { isObject } from '../util/json.ts';
-import { entriesOf, sourcedMap, type Sourced } from '../yaml/sourced.ts';
+import { entriesOf, locationOf, nodeAt, sourcedMap, writtenText, type Sourced } from '../yaml/sourced.ts';
 import { isLiveReference } from './live-reference.ts';
 
 /** Maps merge and anything else replaces. A null stays, because it has yet to remove a default. */
@@ -24,4 +25,16 @@ export function withoutRemoved(node: Sourced, path: readonly string[] = []): Sou
     new Map(kept.map(([name, it]) => [name, { ...it, node: withoutRemoved(it.node, [...path, name]) }])),
     node,
   );
+}
+
+/** A key whose lines were all deleted or commented out is null in YAML, and would remove all that lies below it. */
+export function blankRemovals(layer: Sourced, base: Sourced | undefined): Finding[] {
+  return [...entriesOf(layer)].flatMap(([name, { key, node }]) => {
+    const below = nodeAt(base, name);
+    if (entriesOf(below).size === 0) return [];
+    if (node.value !== null || writtenText(node).trim() !== '') return blankRemovals(node, below);
+    const message = `${name} is left blank, which would remove all that it holds`;
+    const hint = 'delete this line to keep that, or write null to remove it';
+    return errorAt(locationOf(key), 'invalid-value', message, hint);
+  });
 }

@@ -53,7 +53,7 @@ export class References {
     return readConfig(source);
   }
 
-  /** What a path means: it is relative to the file in which it is written. */
+  /** Resolves a path, relative to the file in which it is written. */
   placeOf(node: Sourced, environment: string | undefined): Place {
     if (typeof node.value !== 'string') throw invalidAt(node, 'reference', 'a path must be a string');
     if (node.value.includes(ENVIRONMENT_VARIABLE) && environment === undefined) {
@@ -90,12 +90,12 @@ export class References {
     }
   }
 
-  /** `root` with every reference in it replaced. Throws for all the broken ones at once, but for those that `mayWait` takes over. */
-  resolve(root: Sourced, environment: string | undefined, mayWait?: (broken: BrokenReference) => boolean): Sourced {
+  /** `root` with every reference in it replaced. Throws for all the broken ones at once, except those that `defer` accepts. */
+  resolve(root: Sourced, environment: string | undefined, defer?: (broken: BrokenReference) => boolean): Sourced {
     const findings: Finding[] = [];
     let size = 0;
-    let broke = 0;
-    const hasRoom = (): boolean => !exceeds('outputBytes', size) && broke < MAX_FINDINGS;
+    let brokenCount = 0;
+    const hasRoom = (): boolean => !exceeds('outputBytes', size) && brokenCount < MAX_FINDINGS;
     const visit = (node: Sourced, above: readonly Sourced[], path: FieldPath): Sourced => {
       if (!node.entries && !node.items) return node;
       try {
@@ -109,9 +109,9 @@ export class References {
           return (child.entries || child.items) && hasRoom() ? visit(child, followed, [...path, step]) : child;
         });
       } catch (error) {
-        broke++;
+        brokenCount++;
         const broken = { node, path, findings: findingsIn(error, node) };
-        if (broke === MAX_FINDINGS || !mayWait?.(broken)) findings.push(...broken.findings);
+        if (brokenCount === MAX_FINDINGS || !defer?.(broken)) findings.push(...broken.findings);
         return node;
       }
     };

@@ -17,11 +17,10 @@ import type { App, Component } from './app.ts';
 import { expectMap } from './app-file.ts';
 import { assign, type Assignment } from './assignment.ts';
 import type { Facts } from './facts.ts';
-import { blankRemovals } from './layer.ts';
 import { describeLiveReference, isLiveReference, readLiveReference } from './live-reference.ts';
-import { mergeOver } from './merge.ts';
+import { blankRemovals, mergeOver } from './merge.ts';
 
-/** What `--values` and `--set` lay over the app file's values. */
+/** `--values` and `--set`, which override the app file's values. */
 export interface Overrides {
   /** Each is keyed by component, and has its references resolved. */
   readonly files: readonly Sourced[];
@@ -34,7 +33,12 @@ export interface UnknownValue {
   finding(): Finding;
 }
 
-/** Values for a component that is not there, or takes none, would be lost in silence. */
+const TAKE_NO_VALUES: Partial<Record<Component['type'], string>> = {
+  manifests: 'plain manifests, which take no values',
+  kustomize: 'a kustomization, which takes no values',
+};
+
+/** Reports values for a component that does not exist or takes none. They would otherwise be ignored. */
 export function misdirectedValues(app: App, { files, assignments }: Overrides): Finding[] {
   const targets: [string, Span][] = [
     ...app.components.filter(({ values }) => values).map(({ name, values }): [string, Span] => [name, values!]),
@@ -44,12 +48,8 @@ export function misdirectedValues(app: App, { files, assignments }: Overrides): 
   const components = new Map(app.components.map((component) => [component.name, component]));
   return targets.flatMap(([name, span]) => {
     const component = components.get(name);
-    if (component?.type === 'manifests') {
-      return errorAt(locationOf(span), 'component', `component ${name} is plain manifests, which take no values`);
-    }
-    if (component?.type === 'kustomize') {
-      return errorAt(locationOf(span), 'component', `component ${name} is a kustomization, which takes no values`);
-    }
+    const refusal = component && TAKE_NO_VALUES[component.type];
+    if (refusal) return errorAt(locationOf(span), 'component', `component ${name} is ${refusal}`);
     if (component) return [];
     const hint =
       didYouMean(name, components.keys()) ?? `values are keyed by component: ${[...components.keys()].join(', ')}`;
@@ -73,7 +73,7 @@ export function mergeValues(component: Component, schema: Schema, { files, assig
     .reduce((result, assignment) => assign(result, assignment, schema), values);
 }
 
-/** Puts what the lock recorded in the place of each `$live` reference, and null where it has nothing. */
+/** Replaces each `$live` reference with its value in the lock, or with null if the lock has none. */
 export function fillLiveValues(
   root: Sourced,
   component: string,

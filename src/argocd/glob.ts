@@ -1,4 +1,4 @@
-/** From the places in a path that the glob has reached so far, to those that it reaches with one more part. */
+/** One part of a glob: maps the offsets in a path that are matched so far to those matched after it. */
 type Step = (path: readonly string[], reached: ReadonlySet<number>) => Set<number>;
 
 const TOKEN = /\*\*+\/|\*+|\[(?:\\.|[^\]\\[])+\]|\\.|./gsu;

@@ -34,7 +34,7 @@ export function componentSource(component: Component, app: App): ComponentSource
   };
 }
 
-/** Nobody can edit a built-in template, so what is found in one is placed at the component that uses it. */
+/** Nobody can edit a built-in template, so a finding in one is reported at the component that uses it. */
 export function whereEditable(finding: Finding, component: Component): Finding {
   return isBuiltInFile(finding.file) ? { ...finding, ...locationOf(component.key) } : finding;
 }

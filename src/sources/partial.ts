@@ -1,5 +1,5 @@
 import type { Finding } from '../findings/finding.ts';
-import { type Manifest } from '../kube/object.ts';
+import type { Manifest } from '../kube/object.ts';
 import type { Output } from '../kube/output.ts';
 import { about } from '../kube/reference.ts';
 import { SYNC_OPTIONS, syncOptionsOf } from '../sync/options.ts';
@@ -10,7 +10,7 @@ const PATH = ['metadata', 'annotations', SYNC_OPTIONS];
 const PROTECTIONS = ['ServerSideApply=true', 'Prune=false', 'Delete=false'];
 const CONTRADICTION = /^(ServerSideApply=false|(Replace|Force)=true|(Prune|Delete)=(?!false$).*)$/;
 
-/** Tells Argo CD to merge each partial object into its owner's, and never to delete that. */
+/** Sets sync options on each partial object, so that Argo CD applies it server-side and never prunes or deletes the live object. */
 export function protectPartialObjects({ manifests, findings }: Output): Output {
   const partial = manifests.filter(({ value }) => isPartial(value));
   if (partial.length === 0) return { manifests, findings };

@@ -8,7 +8,7 @@ import { appsAmong, filesBelow, type Inputs } from './inputs.ts';
 import type { Run } from './run.ts';
 import { classifyStandalone } from './standalone-files.ts';
 
-/** The apps that these changed files reach, and the plain manifests among them. */
+/** The apps that depend on these changed files, and the plain manifests among them. */
 export async function findChangedInputs(paths: readonly string[], run: Run): Promise<Inputs> {
   const cwd = realpathSync(run.paths.cwd);
   const root = repositoryRoot(cwd, cwd);
@@ -18,22 +18,19 @@ export async function findChangedInputs(paths: readonly string[], run: Run): Pro
 
   const all = filesBelow(top, { intoApps: true });
   const apps = appsAmong(all, top, basename(root));
-  const reaches = await Promise.all(apps.map((app) => dependenciesOf(app)));
+  const dependencies = await Promise.all(apps.map((app) => dependenciesOf(app)));
   const present = new Set(all);
+  const existing = given.filter((path) => present.has(path));
   return {
-    apps: apps.filter((_, index) => changed.some((path) => reaches[index]!.includes(path))),
-    ...(await classifyStandalone(
-      given.filter((path) => present.has(path)),
-      { tree: top.tree, all, apps, reaches },
-      run,
-    )),
+    apps: apps.filter((_, index) => changed.some((path) => dependencies[index]!.includes(path))),
+    ...classifyStandalone(existing, top.tree, all, dependencies, run),
   };
 }
 
-/** A commit hook is not told of removed files, and removing a shared one breaks apps as surely as editing it. */
+/** A commit hook is not told of removed files, although removing a shared one can break apps. */
 function stagedRemovals(root: string): string[] {
   if (!existsSync(join(root, '.git'))) return [];
-  // `git diff` takes a repository that git refuses for no repository, and complains of its flags instead.
+  // If git refuses the repository, `git diff` only prints its usage. `rev-parse` gives the real error.
   git(root, ['rev-parse']);
   return gitList(root, ['diff', '--cached', '--name-only', '--no-renames', '--diff-filter=D', '-z']);
 }

@@ -1,9 +1,8 @@
 import { posix } from 'node:path';
 import { loadApp } from '../app/app.ts';
-import { environmentsOf, readAppFile } from '../app/app-file.ts';
+import { environmentsOf, readAppFile, type AppFolder } from '../app/app-file.ts';
 import { FileTree } from '../files/tree.ts';
 import { ignoringInputErrors, type Source } from '../sources/source.ts';
-import type { AppFolder } from './inputs.ts';
 import { appSource } from './rendered.ts';
 
 /** The files and folders on which something's output depends. */

@@ -1,19 +1,15 @@
 import { basename, dirname, posix, resolve } from 'node:path';
-import { isAppFileName } from '../app/app-file.ts';
-import { FileError } from '../util/errors.ts';
+import { isAppFileName, type AppFolder } from '../app/app-file.ts';
 import { folderName, type Place } from '../files/repository.ts';
 import type { SourceText } from '../files/source-text.ts';
 import type { Skipped } from '../findings/finding.ts';
 import type { Output } from '../kube/output.ts';
 import { isManifestFileName } from '../kube/read.ts';
 import { readPlainFile, undecodable } from '../sources/manifests.ts';
+import { FileError } from '../util/errors.ts';
+import { dependenciesOf } from './dependencies.ts';
 import { earlierOutput } from './output-dir/index-file.ts';
 import type { Run } from './run.ts';
-
-export interface AppFolder {
-  folder: Place;
-  name: string;
-}
 
 /** What one file that belongs to no app holds. */
 export interface PlainFile extends Output {
@@ -37,10 +33,10 @@ export interface Inputs {
 
 /**
  * What a PATH holds: it is an app, a manifest file, a folder of either, or `-`.
- * Every YAML and JSON file of a folder is a manifest, unless `sift` is set or there are apps, whose shared files lie around them.
- * Without `sift`, what `--output-dir` wrote below the folder is left out.
+ * Every YAML and JSON file of a folder is a manifest, unless `detect` is set or there are apps: then the ManifestDetector decides.
+ * Without `detect`, what `--output-dir` wrote below the folder is left out.
  */
-export async function findInputs(path: string, run: Run, sift = false): Promise<Inputs> {
+export async function findInputs(path: string, run: Run, detect = false): Promise<Inputs> {
   const isFolder = run.paths.isFolder(path);
   if (!isFolder && !isAppFileName(basename(path))) {
     return { apps: [], files: [await plainFile(() => run.paths.file(path), run)], skipped: [] };
@@ -49,25 +45,26 @@ export async function findInputs(path: string, run: Run, sift = false): Promise<
   const top = run.paths.folder(folder);
   const all = filesBelow(top, { intoApps: false });
   const apps = appsAmong(all, top, folderName(resolve(run.paths.cwd, folder)));
-  const output = sift ? undefined : earlierOutput(all, top);
-  const loose = all.filter(
+  const output = detect ? undefined : earlierOutput(all, top);
+  const standalone = all.filter(
     (file) =>
-      (isManifestFileName(file) || (sift && /\.hbs$/i.test(file))) &&
+      (isManifestFileName(file) || (detect && /\.hbs$/i.test(file))) &&
       !output?.has(file) &&
       !isAppFileName(posix.basename(file)),
   );
-  if (apps.length + loose.length === 0) {
+  if (apps.length + standalone.length === 0) {
     throw new FileError(`${path} holds no keelson.yaml and no YAML or JSON file`, 'start an app with keelson init');
   }
-  if (loose.length === 0 || (apps.length === 0 && !sift)) {
+  if (standalone.length === 0 || (apps.length === 0 && !detect)) {
     return {
       apps,
-      files: await Promise.all(loose.map((file) => plainFile(() => top.tree.read(file), run))),
+      files: await Promise.all(standalone.map((file) => plainFile(() => top.tree.read(file), run))),
       skipped: [],
     };
   }
   const { classifyStandalone } = await import('./standalone-files.ts');
-  return { apps, ...(await classifyStandalone(loose, { tree: top.tree, all, apps }, run)) };
+  const dependencies = await Promise.all(apps.map((app) => dependenciesOf(app)));
+  return { apps, ...classifyStandalone(standalone, top.tree, all, dependencies, run) };
 }
 
 async function plainFile(read: () => SourceText | Promise<SourceText>, { masker }: Run): Promise<PlainFile> {
@@ -95,7 +92,7 @@ export function filesBelow(
   });
 }
 
-/** A link that leaves the repository is not followed. Reading it is an error, should its name be that of a manifest. */
+/** A link that leaves the repository is not followed. If it has the name of a manifest, reading it fails later. */
 function isFolderInside({ tree, path }: Place): boolean {
   try {
     return tree.kind(path) === 'folder';

@@ -10,19 +10,19 @@ import type { Run } from './run.ts';
 /** As `renderPath`, but throws an InputError unless all of it renders. Blank input is refused. */
 export async function renderWhole(path: string, run: Run, mayBeEmpty = false): Promise<RenderedApp[]> {
   const all = await renderPath(path, run);
-  const findings = all.flatMap((desired) => desired.findings);
+  const findings = all.flatMap((rendered) => rendered.findings);
   if (findings.some(isError)) throw new InputError(findings);
   if (!mayBeEmpty) refuseEmpty(all, path);
   return all;
 }
 
-/** A List without items is not refused: someone wrote it, where a command that fails writes nothing. */
+/** Blank input usually comes from a failed command in a pipe. An empty List is deliberate, and is accepted. */
 export function refuseEmpty(all: readonly RenderedApp[], path: string): void {
   if (all.every(({ source }) => source && isBlank(source.text)))
     throw new NoAnswerError(`${path === '-' ? 'standard input' : path} holds no object`);
 }
 
-/** What a PATH asks of one cluster. */
+/** Renders the apps and files at a PATH, for one environment. */
 export async function renderPath(path: string, run: Run): Promise<RenderedApp[]> {
   const inputs = await findInputs(path, run);
   const [unreadable] = inputs.skipped;
@@ -35,7 +35,7 @@ export async function renderPath(path: string, run: Run): Promise<RenderedApp[]>
     const isTheSameEverywhere = someHaveEnvironments && file.environments.size === 0;
     all.push(await renderApp(file, isTheSameEverywhere ? undefined : run.options.env, run));
   }
-  // These go to the cluster as they are, so nothing that another tool might have mended is excused.
+  // These are applied as they are, so they lose the `unfinished` and `placeholder` allowances.
   const plain = inputs.files.map(({ manifests, findings, source }) => ({ manifests, findings, source }));
   return [...all, ...(await renderFiles(plain, run))];
 }

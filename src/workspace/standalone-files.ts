@@ -1,48 +1,43 @@
 import { posix } from 'node:path';
 import type { FileTree } from '../files/tree.ts';
 import { SCHEMA_NAME } from '../template/folder.ts';
-import { Dependencies, dependenciesOf } from './dependencies.ts';
-import type { AppFolder, Inputs } from './inputs.ts';
+import { Dependencies } from './dependencies.ts';
+import type { Inputs } from './inputs.ts';
 import { ManifestDetector } from './manifest-detector.ts';
 import type { Run } from './run.ts';
 
-export interface Surroundings {
-  tree: FileTree;
-  all: readonly string[];
-  apps: readonly AppFolder[];
-  /** What the apps read, if that is known already. */
-  reaches?: readonly Dependencies[];
-}
-
-/** The manifests, charts and templates among files that may be anything, without those that an app reads and so answers for. */
-export async function classifyStandalone(
+/**
+ * Finds the manifests, charts and templates among `files`, leaving out those in the dependencies of the apps.
+ * `all` is every file around them.
+ */
+export function classifyStandalone(
   files: readonly string[],
-  around: Surroundings,
+  tree: FileTree,
+  all: readonly string[],
+  ofApps: readonly Dependencies[],
   run: Run,
-): Promise<Omit<Inputs, 'apps'>> {
-  const reaches = around.reaches ?? (await Promise.all(around.apps.map((app) => dependenciesOf(app))));
-  const taken = new Dependencies(new Set(reaches.flatMap(({ paths }) => [...paths])));
-  const sieve = new ManifestDetector(around.tree, around.all);
-  const loose = files.filter((file) => !taken.includes(file));
-  const sifted = loose.flatMap((file) => sieve.classify(file) ?? []);
-  for (const { source, manifests } of sifted) {
+): Omit<Inputs, 'apps'> {
+  const used = new Dependencies(new Set(ofApps.flatMap(({ paths }) => [...paths])));
+  const detector = new ManifestDetector(tree, all);
+  const standalone = files.filter((file) => !used.includes(file));
+  const detected = standalone.flatMap((file) => detector.classify(file) ?? []);
+  for (const { source, manifests } of detected) {
     run.masker.addManifestFile(source);
     for (const manifest of manifests) run.masker.addManifest(manifest);
   }
-  const { tree, all } = around;
   const withSchema = foldersWith(SCHEMA_NAME, all);
   const withTemplate = foldersWith(/\.ya?ml\.hbs$/i, all);
-  const templates = [...foldersWith(/./, loose)].filter((folder) => withTemplate.has(folder));
-  const charts = [...new Set(loose.flatMap((file) => sieve.chartOf(file) ?? []))];
+  const templates = [...foldersWith(/./, standalone)].filter((folder) => withTemplate.has(folder));
+  const charts = [...new Set(standalone.flatMap((file) => detector.chartOf(file) ?? []))];
   const listed = (reason: string) => (folder: string) => ({ file: tree.display(folder), reason });
   return {
-    files: sifted,
+    files: detected,
     templates: templates.filter((folder) => withSchema.has(folder)).map((path) => ({ tree, path })),
     unrendered: [
       ...charts.map(listed('a Helm chart that no app here renders; validate the output of helm template')),
       ...templates.filter((it) => !withSchema.has(it)).map(listed('it has templates, but no values.schema.yaml')),
     ],
-    skipped: sieve.skipped,
+    skipped: detector.skipped,
   };
 }
 

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, posix, resolve } from 'node:path';
-import { readAppFile } from '../../app/app-file.ts';
+import { readAppFile, type AppFolder } from '../../app/app-file.ts';
 import { parseAssignment, type Assignment } from '../../app/assignment.ts';
 import type { StatedFacts } from '../../app/facts.ts';
 import type { Place } from '../../files/repository.ts';
@@ -11,7 +11,7 @@ import { toPointer } from '../../util/field-path.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { dnsLabel } from '../../validate/rules/names.ts';
 import { dependenciesOf } from '../../workspace/dependencies.ts';
-import { findInputs, type AppFolder } from '../../workspace/inputs.ts';
+import { findInputs } from '../../workspace/inputs.ts';
 import type { InputOptions } from '../../workspace/options.ts';
 import { renderApp, type RenderedApp } from '../../workspace/rendered.ts';
 import { Run } from '../../workspace/run.ts';

@@ -9,7 +9,7 @@ const STEP = 20;
 export class Budget {
   #left = LIMIT;
 
-  /** Pays for one step that made this value. */
+  /** Counts one step, and the size of the value that it made. */
   spend(value?: Json): void {
     this.#left -= STEP + (typeof value === 'string' ? value.length : 0);
     if (this.#left < 0) throw tooMuchWork();

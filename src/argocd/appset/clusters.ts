@@ -6,11 +6,11 @@ import { IN_CLUSTER } from '../constants.ts';
 import { optionalMap, optionalString } from './data.ts';
 import { asStringMap, isTrue } from './go/value.ts';
 import { normalize } from './names.ts';
-import { flatten, withValues, type Generator } from './parameters.ts';
-import { selectorOf } from './selector.ts';
+import { flatten, selectorOf, withValues, type Generator } from './parameters.ts';
 
 const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
 
+/** Argo CD's `ClusterGenerator`. */
 export const clusters: Generator = (spec, renderer, context) => {
   if (!context.clusters)
     throw new Unsupported("its clusters generator needs Argo CD's cluster Secrets: pass --clusters FILE");

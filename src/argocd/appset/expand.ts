@@ -38,7 +38,7 @@ function applicationsOf(set: KubeObject, context: AppSetContext): KubeObject[] {
   const renderer = new Renderer(spec);
   const generated = optionalMaps(spec.generators, 'generators').flatMap((item) => generate(item, renderer, context));
   return generated.flatMap(({ template: override, sets }) => {
-    const template = filledFrom(optionalMap(spec.template, 'template'), override);
+    const template = mergeTemplates(optionalMap(spec.template, 'template'), override);
     return sets.map((parameters) => {
       const rendered = render(template, parameters, spec, renderer);
       const patch = renderer.text(optionalString(spec.templatePatch, 'templatePatch'), parameters);
@@ -47,11 +47,11 @@ function applicationsOf(set: KubeObject, context: AppSetContext): KubeObject[] {
   });
 }
 
-/** A generator's template, with whatever it leaves empty taken from the set's. */
-function filledFrom(base: JsonObject, override: JsonObject): JsonObject {
+/** Argo CD's `mergeGeneratorTemplate`: what a generator's template leaves empty comes from the set's. */
+function mergeTemplates(base: JsonObject, override: JsonObject): JsonObject {
   const filled = mapValues(override, (value, key) => {
     const under = own(base, key);
-    if (isObject(under) && isObject(value)) return filledFrom(under, value);
+    if (isObject(under) && isObject(value)) return mergeTemplates(under, value);
     return isTrue(value) ? value : (under ?? value);
   });
   return { ...base, ...filled };
@@ -63,7 +63,7 @@ function render(
   { syncPolicy }: JsonObject,
   renderer: Renderer,
 ): JsonObject {
-  // Without parameters Argo CD takes the template as it stands.
+  // Without parameters Argo CD takes the template unrendered.
   if (!isTrue(parameters)) return template;
   const application = renderer.deep(template, parameters);
   const metadata = optionalMap(application.metadata, "the template's metadata");
@@ -72,7 +72,7 @@ function render(
   return { ...application, metadata: { ...metadata, finalizers: [FINALIZER] } };
 }
 
-/** A patch cannot move an Application to another project. */
+/** Argo CD's `applyTemplatePatch`. A patch cannot move an Application to another project. */
 function patched(application: JsonObject, text: string): JsonObject {
   const name = 'the rendered templatePatch';
   const result = strategicMerge(application, optionalMap(parseData(text, name), name), PATCH_SCHEMA);

@@ -1,14 +1,12 @@
 import { NoAnswerError, Unsupported } from '../../util/errors.ts';
 import { isObject, mapValues, own, type JsonObject } from '../../util/json.ts';
 import { clusters } from './clusters.ts';
-import { optionalList, optionalMap, optionalMaps, optionalString } from './data.ts';
+import { decoded, optionalList, optionalMap, optionalMaps, optionalString, parseData } from './data.ts';
 import { git } from './git.ts';
 import { show, toJson } from './go/print.ts';
 import { isTrue } from './go/value.ts';
-import { list } from './list.ts';
-import { flatten, overlay, type AppSetContext, type Generator } from './parameters.ts';
+import { flatten, overlay, selectorOf, type AppSetContext, type Generator } from './parameters.ts';
 import type { Renderer } from './renderer.ts';
-import { selectorOf } from './selector.ts';
 
 const GENERATORS: Record<string, Generator> = { list, git, clusters, matrix, merge };
 
@@ -17,7 +15,7 @@ export interface Generated {
   sets: JsonObject[];
 }
 
-/** Runs each generator of one item of `generators`. `outer` is what the first half of a matrix gave. */
+/** Argo CD's `Transform`: runs one item of `generators`. `outer` holds the parameters of a matrix's first generator. */
 export function generate(
   { selector, ...generators }: JsonObject,
   renderer: Renderer,
@@ -105,4 +103,19 @@ function childrenOf(spec: JsonObject): JsonObject[] {
   if (nested(children).some(({ generators }) => nested(optionalMaps(generators, 'generators')).length > 0))
     throw new NoAnswerError('matrix and merge generators nest only one level deep');
   return children;
+}
+
+/** Argo CD's `ListGenerator`. */
+function list(spec: JsonObject, { isGo }: Renderer): JsonObject[] {
+  const elements = optionalMaps(spec.elements, 'elements');
+  const more = parseData(optionalString(spec.elementsYaml, 'elementsYaml'), 'elementsYaml');
+  return decoded([...(isGo ? elements : elements.map(plainElement)), ...optionalMaps(more, 'elementsYaml')]);
+}
+
+function plainElement({ values, ...others }: JsonObject): JsonObject {
+  return flatten({ ...stringsOnly(others), values: stringsOnly(optionalMap(values, "an element's values")) });
+}
+
+function stringsOnly(map: JsonObject): JsonObject {
+  return mapValues(map, (value, key) => optionalString(value, `without goTemplate, an element's ${key}`));
 }

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { FileTree } from '../../files/tree.ts';
 import { NoAnswerError, Unsupported } from '../../util/errors.ts';
 import type { JsonObject } from '../../util/json.ts';
+import { withFolders } from '../../workspace/dependencies.ts';
 import { globMatcher } from '../glob.ts';
 import { withoutLogin } from '../sources/spec.ts';
 import { decoded, optionalMap, optionalMaps, optionalString, parseData } from './data.ts';
@@ -11,6 +12,7 @@ import { flatten, withValues, type Generator } from './parameters.ts';
 
 type Matcher = (path: string) => boolean;
 
+/** Argo CD's `GitGenerator`. */
 export const git: Generator = (spec, renderer, context) => {
   const repoURL = optionalString(spec.repoURL, 'repoURL');
   if (!context.isHere(repoURL))
@@ -34,7 +36,7 @@ export const git: Generator = (spec, renderer, context) => {
   );
 };
 
-/** An exclusion wins wherever it stands. */
+/** As in Argo CD's `filterApps`, an exclusion wins whatever its position in the list. */
 function select(paths: readonly string[], entries: JsonObject[], matcherOf: (pattern: string) => Matcher): string[] {
   const matchers = (exclude: boolean): Matcher[] =>
     entries
@@ -48,10 +50,7 @@ function select(paths: readonly string[], entries: JsonObject[], matcherOf: (pat
 
 /** Argo CD does not look into a folder whose name starts with a dot. */
 function foldersOf(files: readonly string[]): string[] {
-  const folders = new Set<string>();
-  for (const file of files)
-    for (let folder = posix.dirname(file); folder !== '.' && !folders.has(folder); folder = posix.dirname(folder))
-      folders.add(folder);
+  const folders = withFolders(files.map((file) => posix.dirname(file)));
   return [...folders].filter((folder) => !/(^|\/)\./.test(folder));
 }
 

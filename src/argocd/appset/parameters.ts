@@ -1,7 +1,9 @@
 import type { FileTree } from '../../files/tree.ts';
 import type { KubeObject } from '../../kube/object.ts';
+import { unmetKey } from '../../kube/selector.ts';
+import { NoAnswerError } from '../../util/errors.ts';
 import { isObject, mapValues, own, put, type Json, type JsonObject } from '../../util/json.ts';
-import { optionalMap, optionalString } from './data.ts';
+import { optionalList, optionalMap, optionalMaps, optionalString } from './data.ts';
 import { show } from './go/print.ts';
 import { asStringMap, isStringMap } from './go/value.ts';
 import type { Renderer } from './renderer.ts';
@@ -47,4 +49,24 @@ export function overlay(base: JsonObject, winner: JsonObject): JsonObject {
   });
   const merged = { ...base, ...won };
   return isStringMap(base) ? asStringMap(merged) : merged;
+}
+
+/** A LabelSelector as a test. A malformed one is refused, since it would otherwise select everything. */
+export function selectorOf(value: Json | undefined): (labels: JsonObject) => boolean {
+  const selector = optionalMap(value, 'selector');
+  for (const [key, label] of Object.entries(optionalMap(selector.matchLabels, 'matchLabels')))
+    optionalString(label, `matchLabels.${key}`);
+  for (const term of optionalMaps(selector.matchExpressions, 'matchExpressions')) checkTerm(term);
+  return (labels) => unmetKey(selector, labels) === undefined;
+}
+
+function checkTerm(term: JsonObject): void {
+  if (!optionalString(term.key, 'key')) throw new NoAnswerError('a term of a selector has no key');
+  const operator = optionalString(term.operator, 'operator');
+  const needsValues = operator === 'In' || operator === 'NotIn';
+  if (!needsValues && operator !== 'Exists' && operator !== 'DoesNotExist')
+    throw new NoAnswerError(`a selector's operator must be In, NotIn, Exists or DoesNotExist, not "${operator}"`);
+  const hasValues = optionalList(term.values, 'values').length > 0;
+  if (hasValues !== needsValues)
+    throw new NoAnswerError(`a selector's ${operator} ${needsValues ? 'needs' : 'takes no'} values`);
 }

@@ -1,9 +1,10 @@
 import { NoAnswerError } from '../../util/errors.ts';
 import { isObject, own, type Json, type JsonObject } from '../../util/json.ts';
+import { memoised } from '../../util/memoised.ts';
 import { Budget } from './budget.ts';
 import { optionalList, optionalString } from './data.ts';
 import { execute, type MissingKey } from './go/execute.ts';
-import { parse, type Node } from './go/parse.ts';
+import { parse } from './go/parse.ts';
 import { MissingField } from './go/value.ts';
 
 const OPTIONS: Record<string, MissingKey> = {
@@ -13,12 +14,12 @@ const OPTIONS: Record<string, MissingKey> = {
   'missingkey=error': 'error',
 };
 
-/** Fills parameters into text, in the style of templates that an ApplicationSet has chosen. */
+/** Argo CD's `Render.Replace`: fills in parameters, with Go templates if `goTemplate` is set and else with `{{ key }}`. */
 export class Renderer {
   readonly isGo: boolean;
   readonly budget = new Budget();
   readonly #missingKey: MissingKey;
-  readonly #parsed = new Map<string, Node[]>();
+  readonly #parse = memoised(parse);
 
   constructor({ goTemplate, goTemplateOptions }: JsonObject) {
     this.isGo = goTemplate === true;
@@ -33,8 +34,7 @@ export class Renderer {
       return text;
     }
     try {
-      if (!this.#parsed.has(template)) this.#parsed.set(template, parse(template));
-      return execute(this.#parsed.get(template)!, parameters, missingKey, this.budget);
+      return execute(this.#parse(template), parameters, missingKey, this.budget);
     } catch (error) {
       if (error instanceof NoAnswerError) error.message = `${error.message}, in the template ${excerpt(template)}`;
       throw error;

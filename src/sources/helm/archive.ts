@@ -1,20 +1,20 @@
 import { posix } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { MIB } from '../../files/capacity.ts';
-import { FileError } from '../../util/errors.ts';
+import { ListedStorage, type Listed } from '../../files/listed-storage.ts';
 import type { Place } from '../../files/repository.ts';
 import { FileTree } from '../../files/tree.ts';
+import { FileError } from '../../util/errors.ts';
 
 const BLOCK = 512;
 /** helm's own limit. */
 const MAX_UNPACKED_MIB = 100;
 
-/** The files of a packaged chart, named as helm names them: without the folder that holds them all. */
+/** The files of a packaged chart, named as in helm's `LoadArchiveFiles`: without the folder that holds them all. */
 export function openArchive({ tree, path }: Place): FileTree {
   const name = tree.display(path);
   const packed = tree.readBytes(path);
-  const files = new Map<string, Uint8Array>();
-  const folders = new Map([['.', new Set<string>()]]);
+  const files = new Map<string, Listed>();
   try {
     for (const [written, bytes] of tarFiles(gunzipSync(packed, { maxOutputLength: MAX_UNPACKED_MIB * MIB }))) {
       const parts = written.split(written.includes('\\') ? '\\' : '/');
@@ -23,23 +23,13 @@ export function openArchive({ tree, path }: Place): FileTree {
       // macOS packs a ._NAME beside the chart's folder.
       if (file === '.') continue;
       if (files.has(file)) throw new Error(`it holds ${written} twice`);
-      files.set(file, bytes);
-      for (let child = file; child !== '.'; child = posix.dirname(child)) {
-        const parent = posix.dirname(child);
-        folders.set(parent, (folders.get(parent) ?? new Set<string>()).add(posix.basename(child)));
-      }
+      files.set(file, { kind: 'file', read: () => bytes });
     }
   } catch (error) {
     const cause = error instanceof RangeError ? `it unpacks to over ${MAX_UNPACKED_MIB} MiB` : (error as Error).message;
     throw new FileError(`${name} is not a chart archive: ${cause}`, 'make one with helm package');
   }
-  return new FileTree({
-    kind: (inner) => (files.has(inner) ? 'file' : folders.has(inner) ? 'folder' : undefined),
-    read: (inner) => files.get(inner)!,
-    list: (inner) => [...folders.get(inner)!],
-    target: (inner) => inner,
-    display: (inner) => posix.join(name, inner),
-  });
+  return new FileTree(new ListedStorage(files, new Map(), (inner) => posix.join(name, inner)));
 }
 
 /** Strict, so that helm cannot find a file in an archive that this did not. */

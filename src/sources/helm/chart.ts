@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { findingsIn, invalidAt } from '../../app/findings.ts';
-import { FileError } from '../../util/errors.ts';
 import type { Place } from '../../files/repository.ts';
 import { InputError, type Finding } from '../../findings/finding.ts';
+import { FileError } from '../../util/errors.ts';
 import { textAt } from '../../util/field-path.ts';
 import { readDocuments } from '../../yaml/read.ts';
 import { itemsOf, nodeAt, type Sourced } from '../../yaml/sourced.ts';
@@ -18,33 +18,33 @@ export interface Chart {
   files: ReadonlySet<string>;
   /** It is an archive or lies in one, so nobody edits it. */
   isPacked: boolean;
-  /** Those in its `charts` folder. */
+  /** The subcharts in its `charts` folder. */
   vendored: Chart[];
-  /** Its `file://` dependencies that are not. */
+  /** Its `file://` dependencies that are not in that folder. */
   linked: Chart[];
-  /** Both, by name and by alias. */
+  /** All subcharts, by name and by alias. */
   subcharts: Map<string, Chart>;
 }
 
 type Ancestor = Pick<Chart, 'place' | 'isPacked'>;
 
 const MAX_DEPTH = 20;
-/** A few charts that each name the next several times make millions. */
+/** Repeated dependencies multiply, so a few charts can expand to millions. */
 const MAX_CHARTS = 1000;
 
 /** Throws an InputError for the dependencies that helm would have to fetch, or a FileError if there is no chart. */
 export function openChart(place: Place): Chart {
-  const tally = { charts: 0 };
-  const chart = open(place, [], tally);
-  if (tally.charts > MAX_CHARTS)
+  const count = { charts: 0 };
+  const chart = open(place, [], count);
+  if (count.charts > MAX_CHARTS)
     throw new FileError(`${place.tree.display(place.path)} needs over ${MAX_CHARTS} charts, counting every use of one`);
   return chart;
 }
 
-/** Once the tally is over the limit, it opens no further chart. */
-function open(place: Place, above: readonly Ancestor[], tally: { charts: number }): Chart {
+/** Follows helm's `loader.LoadFiles`. It opens no more subcharts once `count` is over the limit. */
+function open(place: Place, above: readonly Ancestor[], count: { charts: number }): Chart {
   const { tree, path } = place;
-  tally.charts++;
+  count.charts++;
   const isRepeated = above.some((it) => it.place.tree === tree && tree.realPath(it.place.path) === tree.realPath(path));
   if (isRepeated || above.length > MAX_DEPTH) throw new FileError(`${tree.display(path)} depends on itself`);
   const isArchive = tree.kind(path) !== 'folder';
@@ -57,12 +57,12 @@ function open(place: Place, above: readonly Ancestor[], tally: { charts: number 
   const lineage = [...above, { place, isPacked }];
   const sizes = new Map<Chart, number>();
   const openBelow = (inner: Place): Chart => {
-    const before = tally.charts;
-    const opened = open(inner, lineage, tally);
-    sizes.set(opened, tally.charts - before);
+    const before = count.charts;
+    const opened = open(inner, lineage, count);
+    sizes.set(opened, count.charts - before);
     return opened;
   };
-  const vendored = vendoredIn(folder).flatMap((each) => (tally.charts > MAX_CHARTS ? [] : openBelow(each)));
+  const vendored = vendoredIn(folder).flatMap((each) => (count.charts > MAX_CHARTS ? [] : openBelow(each)));
   const subcharts = new Map(vendored.map((each) => [each.name, each]));
   const chart: Chart = {
     name: textAt(metadata.value, 'name'),
@@ -81,7 +81,7 @@ function open(place: Place, above: readonly Ancestor[], tally: { charts: number 
     itemsOf(nodeAt(it, 'dependencies')),
   );
   for (const dependency of declared) {
-    if (tally.charts > MAX_CHARTS) break;
+    if (count.charts > MAX_CHARTS) break;
     try {
       const name = textAt(dependency.value, 'name');
       if (!subcharts.has(name)) {
@@ -92,7 +92,7 @@ function open(place: Place, above: readonly Ancestor[], tally: { charts: number 
       }
       const alias = textAt(dependency.value, 'alias') || name;
       const subchart = subcharts.get(name)!;
-      if (used.has(subchart)) tally.charts += sizes.get(subchart)!;
+      if (used.has(subchart)) count.charts += sizes.get(subchart)!;
       used.add(subchart);
       subcharts.set(alias, subchart);
     } catch (error) {

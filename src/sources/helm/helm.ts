@@ -13,7 +13,7 @@ import { readOutput } from '../tool/output.ts';
 import { Sandbox, ToolFailure } from '../tool/sandbox.ts';
 import { openChart, type Chart } from './chart.ts';
 import { helmFailure, templateOrigin } from './report.ts';
-import { outsideReferences } from './schema-references.ts';
+import { outsideReferences } from './values-schema.ts';
 
 /** A Helm source in Argo CD's terms: its `ApplicationSourceHelm`. */
 export interface HelmOptions {

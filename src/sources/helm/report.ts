@@ -2,21 +2,21 @@ import { SourceText } from '../../files/source-text.ts';
 import type { Finding } from '../../findings/finding.ts';
 import { Masker } from '../../secrets/masker.ts';
 import { isObject, type Json } from '../../util/json.ts';
+import { memoised } from '../../util/memoised.ts';
 import type { Span } from '../../yaml/sourced.ts';
 import { errorIn, failureAt, type Origin } from '../tool/output.ts';
 import { fileNamed, type Chart } from './chart.ts';
 
 const TEMPLATE_POSITION = /([\w.-]+\/(?:[\w.-]+\/)*?templates\/[^\s:"()]+):(\d+)/g;
-/** The line that follows this counts in the generated text. */
+/** The line number in this error is one of the rendered output, not of the template. */
 const UNPARSABLE = /YAML parse error on (\S+):/;
 const SECRET_NAME = /passw|secret|token|credential|key$/i;
 
 /** Places an object in its template: at the line that states its kind, or else at the top. */
 export function templateOrigin(chart: Chart, fallback: Span): Origin {
-  const templates = new Map<string, SourceText | undefined>();
+  const cachedTemplate = memoised((name: string) => templateNamed(chart, name));
   return (name = '', kind) => {
-    if (!templates.has(name)) templates.set(name, templateNamed(chart, name));
-    const source = templates.get(name);
+    const source = cachedTemplate(name);
     if (!source) return fallback;
     const statement = `kind: ${kind}`;
     const start = `\n${source.text}`.indexOf(`\n${statement}\n`);
@@ -26,19 +26,19 @@ export function templateOrigin(chart: Chart, fallback: Span): Origin {
 
 /** helm's error, at the innermost template line that it names. `values` are those that it was given. */
 export function helmFailure(stderr: string, chart: Chart, values: Json, at: Span, masker: Masker): Finding {
-  const said = errorIn(stderr).replace(/\s*Use --debug flag.*/, '');
-  const places = [...said.matchAll(TEMPLATE_POSITION)].flatMap(([, name, line]) => {
+  const message = errorIn(stderr).replace(/\s*Use --debug flag.*/, '');
+  const places = [...message.matchAll(TEMPLATE_POSITION)].flatMap(([, name, line]) => {
     const source = templateNamed(chart, name!);
     return source ? lineOf(source, Number(line)) : [];
   });
-  const unparsable = templateNamed(chart, UNPARSABLE.exec(said)?.[1] ?? '');
+  const unparsable = templateNamed(chart, UNPARSABLE.exec(message)?.[1] ?? '');
   const place = unparsable ? lineOf(unparsable, 1) : (places.at(-1) ?? at);
   const suspects = new Masker();
   suspects.addValue(likelySecrets(values));
-  return failureAt(place, 'helm', suspects.text(masker.text(said)));
+  return failureAt(place, 'helm', suspects.text(masker.text(message)));
 }
 
-/** A chart that fails has made no Secret to learn from, so names must tell. */
+/** A failed chart has rendered no Secret that shows which values to mask, so guess from their names. */
 function likelySecrets(value: Json): Json[] {
   if (Array.isArray(value)) return value.flatMap(likelySecrets);
   if (!isObject(value)) return [];
@@ -48,7 +48,7 @@ function likelySecrets(value: Json): Json[] {
 
 function templateNamed(chart: Chart, name: string): SourceText | undefined {
   const place = fileNamed(chart, name);
-  // helm takes any bytes, so a stray one is no fault here.
+  // helm accepts invalid UTF-8, so this must too.
   const text = place && Buffer.from(place.tree.readBytes(place.path)).toString().replaceAll('\r\n', '\n');
   return place && new SourceText(place.tree.display(place.path), text!);
 }

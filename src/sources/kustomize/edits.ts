@@ -31,7 +31,7 @@ export function withAdditions(document: Sourced, { patches = [], components = []
   }, document);
 }
 
-/** The other edits, as the `kustomize edit` commands that Argo CD runs. */
+/** The other edits, as the `kustomize edit` commands that Argo CD's `kustomize.Build` runs. */
 export function editCommands(edits: KustomizeEdits): string[][] {
   const flag = (name: string, isSet: boolean | undefined): string[] => (isSet ? [`--${name}`] : []);
   const one = (value: string | undefined): string[] => (value ? [value] : []);

@@ -11,7 +11,6 @@ export interface Kustomization {
   inputs: Sourced<string>[];
   /** It can complete or correct its resources, so that they need not be valid by themselves. */
   reshapes: boolean;
-  document: Sourced | undefined;
 }
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
@@ -47,7 +46,7 @@ export function kustomizationOf(document: Sourced | undefined): Kustomization {
     ...strings(listed('openapi', ...LISTS_WITH_PATH).flatMap((item) => fieldsOf(item, 'path'))),
     ...listed(...GENERATORS).flatMap(generatorInputs),
   ];
-  return { resources: strings(listed(...RESOURCES)), inputs, reshapes: listed(...RESHAPERS).length > 0, document };
+  return { resources: strings(listed(...RESOURCES)), inputs, reshapes: listed(...RESHAPERS).length > 0 };
 }
 
 /** The paths in the settings of a built-in generator or transformer. */
@@ -72,7 +71,7 @@ export function generatorInputs(generator: Sourced): Sourced<string>[] {
 export function fieldsOf(node: Sourced | undefined, ...keys: string[]): Sourced[] {
   const entries = [...entriesOf(node)];
   return keys
-    .flatMap((key) => entries.filter(([name]) => folded(name) === folded(key)))
+    .flatMap((key) => entries.filter(([name]) => foldCase(name) === foldCase(key)))
     .flatMap(([, entry]) => (Array.isArray(entry.node.value) ? itemsOf(entry.node) : entry.node))
     .filter(({ value }) => value !== null);
 }
@@ -86,6 +85,6 @@ export function strings(nodes: readonly Sourced[]): Sourced<string>[] {
   return nodes.filter((node): node is Sourced<string> => typeof node.value === 'string' && node.value !== '');
 }
 
-function folded(key: string): string {
+function foldCase(key: string): string {
   return key.toLowerCase().toUpperCase();
 }

@@ -1,4 +1,3 @@
-import { invalidAt } from '../../app/findings.ts';
 import type { Manifest } from '../../kube/object.ts';
 import { itemsByKey, patchKeys } from '../../schema/list-items.ts';
 import { childSchema, type Schema } from '../../schema/schema.ts';
@@ -14,18 +13,19 @@ import {
   type Entry,
   type Sourced,
 } from '../../yaml/sourced.ts';
+import { patchError } from './json-patch.ts';
 
-/** A strategic merge. Without a schema no list has a merge key, which makes it a JSON merge. */
+/** A strategic merge, as `strategicpatch.StrategicMergePatch`. Without a schema no list has a merge key, which makes it a JSON merge. */
 export function applyMergePatch(manifest: Manifest, patch: Sourced<JsonObject>, schema: Schema | undefined): Sourced {
   check(patch, schema);
-  return trace(strategicMerge(manifest.value, patch.value, schema), manifest, patch, schema);
+  return withPositions(strategicMerge(manifest.value, patch.value, schema), manifest, patch, schema);
 }
 
-/** Refuses what the API server refuses in a patch, and a merge would pass over. */
+/** Refuses what the API server refuses in a patch, and our merge would ignore. */
 function check(patch: Sourced, schema: Schema | undefined): void {
   const directive = nodeAt(patch, '$patch');
   if (directive && directive.value !== 'replace' && directive.value !== 'delete')
-    throw invalidAt(directive, 'patch', '$patch must be replace or delete');
+    throw patchError(directive, '$patch must be replace or delete');
   for (const [name, { node }] of entriesOf(patch)) check(node, childSchema(schema, name));
 
   const items = itemsOf(patch);
@@ -33,25 +33,19 @@ function check(patch: Sourced, schema: Schema | undefined): void {
   const [key] = isReplaced ? [] : (patchKeys(schema) ?? []);
   for (const item of items) {
     if (key !== undefined && !nodeAt(item, key))
-      throw invalidAt(
+      throw patchError(
         item,
-        'patch',
         `this list merges by ${key}, which the item lacks`,
         `give it the ${key} of the item to change`,
       );
     if (key === undefined && nodeAt(item, '$patch')?.value === 'delete')
-      throw invalidAt(
-        item,
-        'patch',
-        'this list is replaced whole, so one item cannot be deleted',
-        'list the items to keep',
-      );
+      throw patchError(item, 'this list is replaced whole, so one item cannot be deleted', 'list the items to keep');
     check(item, schema?.items);
   }
 }
 
 /** Gives each part of a merge's result its position: in the patch if that wrote it, else where it was. */
-function trace(
+function withPositions(
   value: Json,
   base: Sourced | undefined,
   patch: Sourced | undefined,
@@ -62,7 +56,7 @@ function trace(
     const [before, written] = [entriesOf(base), entriesOf(patch)];
     const entries = Object.entries(value).map(([name, child]): [string, Entry] => {
       const [old, patched] = [before.get(name), written.get(name)];
-      const node = trace(child, old?.node, patched?.node, childSchema(schema, name));
+      const node = withPositions(child, old?.node, patched?.node, childSchema(schema, name));
       return [name, { key: (isObject(child) ? (old ?? patched) : (patched ?? old))!.key, node }];
     });
     return sourcedMap(new Map(entries), (base ?? patch)!);
@@ -76,7 +70,7 @@ function trace(
     );
   const [before, written] = [nodesByKey(base, keys ?? []), nodesByKey(patch, keys ?? [])];
   const items = [...itemsByKey(value, keys ?? [])].map(([key, item]) =>
-    trace(item, before.get(key), written.get(key), schema?.items),
+    withPositions(item, before.get(key), written.get(key), schema?.items),
   );
   return sourcedList(items, (patch ?? base)!);
 }

@@ -1,20 +1,23 @@
 import type { Component } from '../../app/app.ts';
 import type { Facts } from '../../app/facts.ts';
-import { findingsIn, invalidAt } from '../../app/findings.ts';
+import { findingsIn } from '../../app/findings.ts';
 import { fillLiveValues } from '../../app/values.ts';
 import { InputError, isError } from '../../findings/finding.ts';
-import { describeObject, type Manifest } from '../../kube/object.ts';
+import { describeObject, groupOf, type KubeObject, type Manifest } from '../../kube/object.ts';
 import type { Output } from '../../kube/output.ts';
 import { toManifests } from '../../kube/read.ts';
+import { unmetKey } from '../../kube/selector.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
 import type { Masker } from '../../secrets/masker.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { didYouMean } from '../../util/suggest.ts';
 import { itemsOf, nodeAt, type Sourced } from '../../yaml/sourced.ts';
-import { applyJsonPatch } from './json-patch.ts';
+import { applyJsonPatch, patchError } from './json-patch.ts';
 import { applyMergePatch } from './merge-patch.ts';
-import { matcherFor } from './target.ts';
 
+type PatchTarget = { kind: string; name?: string; namespace?: string; group?: string; apiVersion?: string };
+
+const SELECTOR_TERM = /^\s*(!)?\s*([\w./-]+)(?:\s*(==?|!=)\s*([\w.-]*)|\s+(in|notin)\s*\(([\w\s.,-]*)\))?\s*$/;
 const MAX_LISTED = 5;
 
 /** A component's output after its patches, in their order. One that fails is reported, and changes nothing. */
@@ -24,7 +27,7 @@ export function applyPatches(
   { facts, masker }: { facts: Facts; masker: Masker },
 ): Output {
   for (const node of component.patches.flatMap(secretsIn)) masker.addNode(node);
-  // A patch may be for the very objects that an error left out.
+  // A patch may target objects that failed to render.
   if (output.findings.some(isError)) return output;
 
   let { manifests } = output;
@@ -44,7 +47,7 @@ function applyEntry(manifests: Manifest[], entry: Sourced, component: string, fa
   const target = nodeAt(entry, 'target')!;
   const matches = matcherFor(target, facts.namespace);
   if (!manifests.some(({ value }) => matches(value)))
-    throw invalidAt(target, 'patch', `this patch matches no object of ${component}`, suggestTarget(target, manifests));
+    throw patchError(target, `this patch matches no object of ${component}`, suggestTarget(target, manifests));
   const { values: patch, unknown } = fillLiveValues(nodeAt(entry, 'patch')!, component, facts);
   if (unknown.length > 0) throw new InputError(unknown.map((value) => value.finding()));
   return manifests.flatMap((manifest) => (matches(manifest.value) ? patched(manifest, patch, facts) : [manifest]));
@@ -63,7 +66,7 @@ function patched(manifest: Manifest, patch: Sourced, facts: Facts): Manifest[] {
   const { manifests, findings } = toManifests(result);
   if (manifests.length === 1 && findings.length === 0) return manifests;
   const message = `this patch breaks ${describeObject(manifest.value)}: ${findings[0]?.message ?? 'it is no longer one object'}`;
-  throw invalidAt(patch, 'patch', message);
+  throw patchError(patch, message);
 }
 
 function suggestTarget(target: Sourced, manifests: readonly Manifest[]): string {
@@ -75,11 +78,40 @@ function suggestTarget(target: Sourced, manifests: readonly Manifest[]): string 
   return (sameKind.length === 0 ? didYouMean(kind, kinds) : undefined) ?? `it has ${listed || 'no objects'}`;
 }
 
-/** What a patch would write into a Secret, which must be known even if the patch is never applied. */
+/** What a patch would write into a Secret. It is masked even if the patch is never applied. */
 function secretsIn(entry: Sourced): Sourced[] {
   if (nodeAt(entry, 'target', 'kind')?.value !== 'Secret') return [];
   const patch = nodeAt(entry, 'patch');
   const operations = itemsOf(patch).filter((it) => !/^\/(metadata|type)\b/.test(nodeAt(it, 'path')?.value as string));
   const nodes = [nodeAt(patch, 'data'), nodeAt(patch, 'stringData'), ...operations.map((it) => nodeAt(it, 'value'))];
   return nodes.filter((node) => node !== undefined);
+}
+
+/** Tells which objects a patch is for. `appNamespace` is where those that name no namespace will go. */
+function matcherFor(target: Sourced, appNamespace: string | undefined): (object: KubeObject) => boolean {
+  const { kind, name, namespace, group, apiVersion } = target.value as PatchTarget;
+  const written = nodeAt(target, 'labelSelector') as Sourced<string> | undefined;
+  const selector = written && parseSelector(written);
+  const is = (wanted: string | undefined, actual: string | undefined): boolean =>
+    wanted === undefined || wanted === actual;
+  return (object) =>
+    object.kind === kind &&
+    is(name, object.metadata.name) &&
+    is(namespace, object.metadata.namespace || appNamespace) &&
+    is(group, groupOf(object.apiVersion)) &&
+    is(apiVersion, object.apiVersion) &&
+    unmetKey(selector, object.metadata.labels) === undefined;
+}
+
+/** Reads a selector as `kubectl -l` does, with `labels.Parse`. */
+function parseSelector(selector: Sourced<string>): JsonObject {
+  const matchExpressions = selector.value.split(/,(?![^()]*\))/).map((term): JsonObject => {
+    const [, not, key, sign, value, word, list] = SELECTOR_TERM.exec(term) ?? [];
+    if (key === undefined || (not && (sign ?? word)))
+      throw patchError(selector, 'this is not a label selector', 'write it as in app=web,tier in (a,b),!canary');
+    if (!sign && !word) return { key, operator: not ? 'DoesNotExist' : 'Exists' };
+    const operator = sign === '!=' || word === 'notin' ? 'NotIn' : 'In';
+    return { key, operator, values: (value ?? list!).split(',').map((it) => it.trim()) };
+  });
+  return { matchExpressions };
 }

@@ -13,7 +13,7 @@ const MAX_MESSAGE = 400;
 /** Where to report on an object of this kind, given what the `# Source:` comment above it says. */
 export type Origin = (source: string | undefined, kind?: string) => Span;
 
-/** The objects that a tool printed. Nobody can edit that text, so they count as written at their origin. */
+/** The objects that a tool printed. Nobody can edit that text, so findings point at their `origin`. */
 export function readOutput(tool: Tool, printed: string, origin: Origin, masker: Masker): Output {
   const text = new SourceText(tool, printed);
   const comments = [...printed.matchAll(/^# Source: (.+)$/gm)];
@@ -36,12 +36,14 @@ export function readOutput(tool: Tool, printed: string, origin: Origin, masker: 
   return { manifests: output.manifests, findings: [...moved, ...output.findings] };
 }
 
-/** What a tool said when it failed, on one short line. Secrets must be hidden first: a cut one is not recognised. */
+/** A tool's error, shortened to one line. Mask it first: a truncated secret would not be recognised. */
 export function failureAt(span: Span, tool: Tool, masked: string): Finding {
-  const said = masked.replace(/\s+/g, ' ').trim();
+  const message = masked.replace(/\s+/g, ' ').trim();
   // Go wraps errors from the outside in, so the cause comes last.
   const short =
-    said.length > MAX_MESSAGE ? `${said.slice(0, MAX_MESSAGE / 4)} … ${said.slice((-MAX_MESSAGE * 3) / 4)}` : said;
+    message.length > MAX_MESSAGE
+      ? `${message.slice(0, MAX_MESSAGE / 4)} … ${message.slice((-MAX_MESSAGE * 3) / 4)}`
+      : message;
   // The line may hold values, and a failed render does not show which of them are secret.
   const { file, line, column } = locationOf(span);
   return errorAt({ file, line, column }, tool, `${tool} failed: ${short}`);

@@ -61,29 +61,30 @@ export class Sandbox {
       ...(signal && { signal }),
     });
     const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
-    let room = MAX_OUTPUT_MIB * MIB;
+    let bytesLeft = MAX_OUTPUT_MIB * MIB;
     const stop = (): void => {
       child.kill('SIGKILL');
       // If the tool is a wrapper script, its own child still holds the pipes.
       for (const pipe of child.stdio) pipe?.destroy();
     };
-    const collect = (chunks: Buffer[]) => (chunk: Buffer) => ((room -= chunk.length) < 0 ? stop() : chunks.push(chunk));
+    const collect = (chunks: Buffer[]) => (chunk: Buffer) =>
+      (bytesLeft -= chunk.length) < 0 ? stop() : chunks.push(chunk);
     child.stdout.on('data', collect(stdout));
     child.stderr.on('data', collect(stderr));
-    let fault: Error | undefined;
+    let spawnError: Error | undefined;
     child.on('error', (error) => {
-      fault = error;
+      spawnError = error;
       if (child.pid !== undefined) stop();
     });
     await new Promise((resolve) => child.on('close', resolve));
 
     signal?.throwIfAborted();
-    if (fault) throw cannotRun(tool, fault);
-    if (room < 0) throw new ToolFailure(`it printed more than ${MAX_OUTPUT_MIB} MiB`);
+    if (spawnError) throw cannotRun(tool, spawnError);
+    if (bytesLeft < 0) throw new ToolFailure(`it printed more than ${MAX_OUTPUT_MIB} MiB`);
     if (child.signalCode) throw new NoAnswerError(`${tool} was ended by ${child.signalCode}`);
     if (child.exitCode === 0) return Buffer.concat(stdout).toString();
-    const said = Buffer.concat(stderr).toString().replaceAll(`${this.#root}/`, '').trim();
-    throw new ToolFailure(said || `it exited with ${child.exitCode}`);
+    const message = Buffer.concat(stderr).toString().replaceAll(`${this.#root}/`, '').trim();
+    throw new ToolFailure(message || `it exited with ${child.exitCode}`);
   }
 
   #prepare(path: string): string {

@@ -9,7 +9,7 @@ const DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)\./;
 /** kubectl applies a folder in the order of its names, and other objects need these. */
 const FIRST = new Set(['Namespace', 'CustomResourceDefinition.apiextensions.k8s.io']);
 
-/** A distinct file name for each object, less the extension. It depends on no other object, unless that has the same name. */
+/** A distinct file name for each object, without the extension. It depends on no other object, unless that has the same name. */
 export function fileStems(objects: readonly KubeObject[]): string[] {
   const taken = new Set<string>();
   const repeats = new Map<string, number>();

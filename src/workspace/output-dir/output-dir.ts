@@ -1,13 +1,13 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import { isAppFileName } from '../../app/app-file.ts';
-import { asOnlyWriter, type FileContent, isWritten, missingFolders, writeFiles } from '../../files/write.ts';
 import { diskTree, systemCause, toPosix, type DiskStorage } from '../../files/disk.ts';
-import { FileError } from '../../util/errors.ts';
 import type { Place } from '../../files/repository.ts';
+import { asOnlyWriter, isWritten, missingFolders, writeFiles, type FileContent } from '../../files/write.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { writeManifests } from '../../kube/write.ts';
 import { SKIP_MARK } from '../../sync/options.ts';
+import { FileError } from '../../util/errors.ts';
 import { writeJson } from '../../yaml/json-text.ts';
 import { dependenciesOf } from '../dependencies.ts';
 import { appsAmong, filesBelow } from '../inputs.ts';
@@ -31,7 +31,7 @@ export interface OutputPlan {
   unchanged: number;
 }
 
-/** Gives the step that makes a folder hold a file for each object. Nothing changes until it is called. */
+/** Returns a function that writes a file for each object. Nothing changes until it is called. */
 export async function prepareOutputDir(
   objects: readonly KubeObject[],
   options: OutputDirOptions,
@@ -53,7 +53,7 @@ export async function prepareOutputDir(
   };
 }
 
-/** What it takes for a folder to hold these texts, by file name. */
+/** The writes and removals after which a folder holds these texts, by file name. */
 function planFolder(folder: Place, texts: ReadonlyMap<string, string>): OutputPlan {
   const { tree } = folder;
   const placeOf = (name: string): Place => ({ tree, path: posix.join(folder.path, name) });
@@ -112,8 +112,8 @@ async function refuseInputFolder(output: Place, { cwd, path, outputDir }: Output
   const target = toPosix(relative(rootOf(top), join(rootOf(output), output.path))) || '.';
   if (target.split('/')[0] === '..') return;
   const apps = appsAmong(filesBelow(top, { intoApps: false }), top, basename(given));
-  const reaches = await Promise.all(apps.map((app) => dependenciesOf(app)));
-  if (target === top.path || reaches.some((reach) => reach.includes(target))) {
+  const dependencies = await Promise.all(apps.map((app) => dependenciesOf(app)));
+  if (target === top.path || dependencies.some((it) => it.includes(target))) {
     throw new FileError(`${outputDir} is among the inputs of this render`, 'give the output a folder of its own');
   }
 }

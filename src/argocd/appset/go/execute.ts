@@ -4,7 +4,7 @@ import type { Budget } from '../budget.ts';
 import { call } from './functions.ts';
 import type { Block, Expression, Node, Pipeline } from './parse.ts';
 import { show } from './print.ts';
-import { describeKind, isNil, isStringMap, isTrue, MissingField, sortedEntries, type Value } from './value.ts';
+import { describeKind, isNil, isStringMap, isTrue, MissingField, sortedEntries, type GoValue } from './value.ts';
 
 /** Go's `missingkey` option. */
 export type MissingKey = 'default' | 'zero' | 'error';
@@ -19,7 +19,7 @@ export function execute(nodes: readonly Node[], data: Json, missingKey: MissingK
 
 class Execution {
   output = '';
-  readonly #variables: { name: string; value: Value }[];
+  readonly #variables: { name: string; value: GoValue }[];
   readonly #missingKey: MissingKey;
   readonly #budget: Budget;
 
@@ -29,7 +29,7 @@ class Execution {
     this.#budget = budget;
   }
 
-  run(nodes: readonly Node[], dot: Value): Jump {
+  run(nodes: readonly Node[], dot: GoValue): Jump {
     for (const node of nodes) {
       const jump = this.#step(node, dot);
       if (jump) return jump;
@@ -37,7 +37,7 @@ class Execution {
     return undefined;
   }
 
-  #step(node: Node, dot: Value): Jump {
+  #step(node: Node, dot: GoValue): Jump {
     if (typeof node === 'string') this.#write(node);
     else if (node.type === 'break' || node.type === 'continue') return node.type;
     else if (node.type !== 'action') return this.#scoped(() => this.#block(node, dot));
@@ -54,14 +54,14 @@ class Execution {
     this.output += text;
   }
 
-  #block({ type, pipeline, body, otherwise }: Block, dot: Value): Jump {
+  #block({ type, pipeline, body, otherwise }: Block, dot: GoValue): Jump {
     const value = this.#evaluate(pipeline.value, dot);
     this.#bind(pipeline, [value, value]);
     if (type !== 'range')
       return isTrue(value) ? this.run(body, type === 'with' ? value : dot) : this.run(otherwise, dot);
 
     let isEmpty = true;
-    for (const [key, item] of roundsOf(value)) {
+    for (const [key, item] of iterationsOf(value)) {
       isEmpty = false;
       this.#budget.spend();
       this.#bind({ ...pipeline, declares: false }, pipeline.variables.length > 1 ? [key, item] : [item]);
@@ -77,21 +77,21 @@ class Execution {
     return jump;
   }
 
-  #bind({ variables, declares }: Pipeline, values: Value[]): void {
+  #bind({ variables, declares }: Pipeline, values: GoValue[]): void {
     for (const [at, name] of variables.entries()) {
       if (declares) this.#variables.push({ name, value: values[at] });
       else this.#variable(name).value = values[at];
     }
   }
 
-  #variable(name: string): { value: Value } {
+  #variable(name: string): { value: GoValue } {
     const variable = this.#variables.findLast((it) => it.name === name);
     if (!variable) throw new NoAnswerError(`the variable ${name} is not defined`);
     return variable;
   }
 
   /** Once a nil has been through a variable or a pipeline, Go no longer tells it from a missing value. */
-  #evaluate(expression: Expression, dot: Value): Value {
+  #evaluate(expression: Expression, dot: GoValue): GoValue {
     this.#budget.spend();
     if (expression.type === 'constant') return expression.value;
     if (expression.type === 'dot') return dot;
@@ -100,21 +100,21 @@ class Execution {
 
     const { name, args, piped } = expression;
     const last = piped ? [this.#evaluate(piped, dot)] : [];
-    const values: Value[] = [];
+    const values: GoValue[] = [];
     for (const arg of args) {
       const value = this.#evaluate(arg, dot);
       if ((name === 'and' && !isTrue(value)) || (name === 'or' && isTrue(value))) return value ?? undefined;
       values.push(value);
     }
     values.push(...last);
-    // Strings and lists are searched, while a map is mostly only looked into.
+    // A function may scan a whole string or list, but usually reads one key of a map.
     this.#budget.spend(values.map((value) => (isObject(value) ? null : (value ?? null))));
     const result = call(name, values);
     this.#budget.spend(result);
     return result ?? undefined;
   }
 
-  #field(map: Value, name: string): Value {
+  #field(map: GoValue, name: string): GoValue {
     if (map === null) throw new NoAnswerError(`.${name} is read from nil`);
     if (map !== undefined && !isObject(map)) throw new MissingField(`.${name} is read from ${describeKind(map)}`);
     const value = own(map, name);
@@ -125,7 +125,7 @@ class Execution {
   }
 }
 
-function* roundsOf(value: Value): Iterable<[Value, Value]> {
+function* iterationsOf(value: GoValue): Iterable<[GoValue, GoValue]> {
   if (isObject(value)) yield* sortedEntries(value);
   else if (Array.isArray(value)) for (const [at, item] of value.entries()) yield [BigInt(at), item];
   else if (typeof value === 'bigint') for (let at = 0n; at < value; at++) yield [at, at];

@@ -1,14 +1,17 @@
+import { Document, visit } from 'yaml';
 import { NoAnswerError, Unsupported } from '../../../util/errors.ts';
 import { isEqual, own, put, type Json, type JsonObject } from '../../../util/json.ts';
 import { tryParseJson } from '../../../yaml/json-text.ts';
+import { resolveScalar } from '../../../yaml/scalars.ts';
 import { tooMuchWork } from '../budget.ts';
 import { decoded, optionalList, optionalMap, parseData } from '../data.ts';
 import { show, toJson } from './print.ts';
 import { argument, fn, variadic, type Functions } from './signature.ts';
-import { toYaml } from './to-yaml.ts';
 import { compareText, isTrue, kindOf, sortedEntries } from './value.ts';
 
 const MAX_SEQUENCE = 1_000_000;
+/** Timestamps and base-60 numbers. kubectl reads them as strings, but go-yaml quotes them for other parsers. */
+const TIME = /^(\d{4}-\d\d?-\d\d?([Tt ]\d.*)?|[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?)$/;
 
 /** Sprig's and Argo CD's functions of defaults, lists, dicts, integers and encodings. */
 export const DATA: Functions = {
@@ -130,4 +133,21 @@ function divisor(value: Json): bigint {
   const integer = toInteger(value);
   if (integer === 0n) throw new NoAnswerError('division by zero');
   return integer;
+}
+
+/** YAML in Go's layout and not in keelson's own, since the text may become part of a field. Long lines are not folded. */
+function toYaml(value: Json): string {
+  // Go indents a block of text even where it is the whole document.
+  if (typeof value === 'string') return toYaml([value]).slice('- '.length);
+  const document = new Document(value, { aliasDuplicateObjects: false, sortMapEntries: true });
+  visit(document, {
+    Scalar(_, node) {
+      if (typeof node.value === 'string' && looksLikeAnotherType(node.value)) node.type = 'QUOTE_DOUBLE';
+    },
+  });
+  return document.toString({ indentSeq: false, lineWidth: 0, singleQuote: true }).replace(/\n$/, '');
+}
+
+function looksLikeAnotherType(text: string): boolean {
+  return TIME.test(text) || resolveScalar({ kind: 'scalar', text, plain: true, start: 0, end: 0 }) !== text;
 }

@@ -54,7 +54,7 @@ function matches(pattern: string, text: string): RegExpExecArray[] {
   } catch {
     throw tooMuchWork();
   }
-  // Go passes over an empty match that touches the one before it.
+  // Go ignores an empty match directly after another match.
   return found.filter((match, at) => match[0] !== '' || at === 0 || endOf(found[at - 1]!) < match.index);
 }
 

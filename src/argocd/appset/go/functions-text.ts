@@ -88,10 +88,10 @@ function split(separator: string, text: string): string[] {
   return separator === '' ? Array.from(text) : text.split(separator);
 }
 
-function words(values: Json[], dress: (text: string) => string): string {
+function words(values: Json[], format: (text: string) => string): string {
   return values
     .filter((value) => value !== null)
-    .map((value) => dress(show(value)))
+    .map((value) => format(show(value)))
     .join(' ');
 }
 

@@ -1,9 +1,9 @@
 import { Unsupported } from '../../../util/errors.ts';
 import { isObject } from '../../../util/json.ts';
-import { describeKind, isNil, kindOf, sortedEntries, type Value } from './value.ts';
+import { describeKind, isNil, kindOf, sortedEntries, type GoValue } from './value.ts';
 
 /** Go's `%v`. */
-export function show(value: Value): string {
+export function show(value: GoValue): string {
   if (isNil(value)) return '<nil>';
   if (Array.isArray(value)) return `[${value.map(show).join(' ')}]`;
   if (!isObject(value)) return typeof value === 'number' ? showFloat(value) : String(value);
@@ -18,7 +18,7 @@ function showFloat(value: number): string {
 }
 
 /** Go's `Sprint`, which puts a space between two values if neither is a string. */
-export function print(values: readonly Value[]): string {
+export function print(values: readonly GoValue[]): string {
   const isSpaced = (at: number): boolean =>
     at > 0 && typeof values[at] !== 'string' && typeof values[at - 1] !== 'string';
   return values.map((value, at) => (isSpaced(at) ? ' ' : '') + show(value)).join('');
@@ -40,7 +40,7 @@ export function quote(text: string): string {
 }
 
 /** Go's `json.Marshal`: sorted keys, and nothing that HTML would read as markup. */
-export function toJson(value: Value): string {
+export function toJson(value: GoValue): string {
   if (Array.isArray(value)) return `[${value.map(toJson).join(',')}]`;
   if (isObject(value)) {
     const entries = sortedEntries(value).map(([key, item]) => `${toJson(key)}:${toJson(item)}`);
@@ -55,7 +55,7 @@ function hex(code: number, digits: number): string {
 }
 
 /** Go's `Sprintf`, for the verbs that make names and versions. */
-export function printf(format: string, values: readonly Value[]): string {
+export function printf(format: string, values: readonly GoValue[]): string {
   let used = 0;
   const text = format.replace(
     /%([-0]?)(\d{0,4})(?:\.(\d{1,4}))?(.?)/gs,
@@ -77,7 +77,7 @@ export function printf(format: string, values: readonly Value[]): string {
   return text;
 }
 
-function formatted(value: Value, verb: string, precision: number | undefined): string | undefined {
+function formatted(value: GoValue, verb: string, precision: number | undefined): string | undefined {
   if (typeof value === 'string' && /[svq]/.test(verb)) {
     const text = Array.from(value).slice(0, precision).join('');
     return verb === 'q' ? quote(text) : text;
@@ -87,7 +87,7 @@ function formatted(value: Value, verb: string, precision: number | undefined): s
   if (verb === 'v' || (verb === 't' && typeof value === 'boolean')) return show(value);
   if (typeof value === 'bigint' && /[dx]/.test(verb)) return value.toString(verb === 'd' ? 10 : 16);
   if (!/[sdq]/.test(verb)) return undefined;
-  // Go prints its complaint about a value of the wrong type, and carries on.
+  // For a value of the wrong type, Go prints an error marker and continues.
   if (isNil(value)) return `%!${verb}(<nil>)`;
   return typeof value === 'object' || typeof value === 'bigint'
     ? undefined

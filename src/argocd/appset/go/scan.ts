@@ -10,7 +10,7 @@ const CLOSING = /([ \t\r\n]+-)?\}\}/y;
 const TOKEN =
   /[ \t\r\n]+|"(?:\\.|[^"\\\n])*"|`[^`]*`|'(?:\\.|[^'\\\n])+'|:=|[=|(),]|[-+]?\.?\d(?:[eE][-+]|[\w.])*|[$.][\p{L}\p{Nd}_]*|[\p{L}\p{Nd}_]+/uy;
 
-/** Cuts a template into pieces. Comments are dropped, and trim markers have done their work. */
+/** Cuts a template into pieces. Comments are dropped, and trim markers are applied. */
 export function scan(template: string): Piece[] {
   const pieces: Piece[] = [];
   let at = 0;

@@ -2,7 +2,7 @@ import { NoAnswerError } from '../../../util/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../../util/json.ts';
 
 /** A `bigint` is Go's int and a `number` its float64. Null is nil, and undefined is what a missing key gives. */
-export type Value = Json | undefined;
+export type GoValue = Json | undefined;
 
 /** A template asked for a field that its data does not have. */
 export class MissingField extends NoAnswerError {}
@@ -15,21 +15,21 @@ export function asStringMap(map: JsonObject): JsonObject {
   return map;
 }
 
-export function isStringMap(value: Value): boolean {
+export function isStringMap(value: GoValue): boolean {
   return isObject(value) && stringMaps.has(value);
 }
 
-export function isNil(value: Value): value is null | undefined {
+export function isNil(value: GoValue): value is null | undefined {
   return value === null || value === undefined;
 }
 
-export function isTrue(value: Value): boolean {
+export function isTrue(value: GoValue): boolean {
   if (Array.isArray(value)) return value.length > 0;
   return isObject(value) ? Object.keys(value).length > 0 : Boolean(value);
 }
 
 /** The name of a value's `reflect.Kind`. */
-export function kindOf(value: Value): string {
+export function kindOf(value: GoValue): string {
   if (isNil(value)) return 'invalid';
   if (typeof value === 'object') return Array.isArray(value) ? 'slice' : 'map';
   if (typeof value === 'string') return 'string';
@@ -37,7 +37,7 @@ export function kindOf(value: Value): string {
   return typeof value === 'bigint' ? 'int' : 'float64';
 }
 
-export function describeKind(value: Value): string {
+export function describeKind(value: GoValue): string {
   if (isNil(value)) return 'a missing value';
   if (isStringMap(value)) return 'a map[string]string';
   return typeof value === 'bigint' ? 'an int' : `a ${kindOf(value)}`;

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { findingsIn, invalidAt } from '../../app/findings.ts';
-import { FileError } from '../../util/errors.ts';
 import { SourceText } from '../../files/source-text.ts';
 import { FileTree } from '../../files/tree.ts';
 import { errorAt, isError, type Finding } from '../../findings/finding.ts';
+import { FileError } from '../../util/errors.ts';
 import { readDocuments, readYaml } from '../../yaml/read.ts';
 import { entriesOf, locationOf, nodeAt, sourced, type Sourced, type Span } from '../../yaml/sourced.ts';
 import {
@@ -18,11 +18,11 @@ import {
 
 const REMOTE = /^([a-z][a-z\d+.-]*:\/\/|https?:|git::|gh:|github\.com[:/]|[\w-]+@[^/:]*[:/])/i;
 const BUILT_IN_PLUGIN = /^(?!Helm)\w+(Generator|Transformer)$/;
-/** Anything more could rewrite a plugin's settings after they were checked. */
-const KEYS_THAT_ONLY_GATHER = /^(apiVersion|kind|metadata|resources|bases|namespace|namePrefix|nameSuffix)$/;
+/** What a kustomization of plugins' settings may hold. Any other key could rewrite them after they were checked. */
+const PLUGIN_KUSTOMIZATION_KEYS = /^(apiVersion|kind|metadata|resources|bases|namespace|namePrefix|nameSuffix)$/;
 
-/** All that `kustomize build` would read, and the reasons why it may not run. */
-export class Closure {
+/** Follows kustomize's `KustTarget.AccumulateTarget` to find every file that a build reads. `findings` say why it must not run. */
+export class BuildInputs {
   /** Its `reads` are the files, and the links on the way to them. */
   readonly tree: FileTree;
   readonly findings: Finding[] = [];
@@ -68,29 +68,29 @@ export class Closure {
     this.addKustomization(document, folder);
   }
 
-  /** The paths in a plugin's settings start from `user`, the kustomization that lists it. */
-  #addPlugins(path: string, user: string): void {
-    if (!this.#isNew(path, user)) return;
+  /** The paths in a plugin's settings start from `listedIn`, the folder of the kustomization that lists it. */
+  #addPlugins(path: string, listedIn: string): void {
+    if (!this.#isNew(path, listedIn)) return;
     if (this.tree.kind(path) === 'file') {
-      for (const settings of documentsIn(this.tree.read(path))) this.#addPlugin(settings, user);
+      for (const settings of documentsIn(this.tree.read(path))) this.#addPlugin(settings, listedIn);
       return;
     }
     const { document, folder } = this.open(path);
     for (const [name, { key }] of entriesOf(document)) {
-      if (!KEYS_THAT_ONLY_GATHER.test(name))
+      if (!PLUGIN_KUSTOMIZATION_KEYS.test(name))
         this.#refuse(key, `a kustomization of plugins' settings may not have ${name}`, 'list them under resources');
     }
     for (const resource of kustomizationOf(document).resources)
-      this.#follow(resource, folder, (inner) => this.#addPlugins(inner, user));
+      this.#follow(resource, folder, (inner) => this.#addPlugins(inner, listedIn));
   }
 
-  #addInlinePlugins(text: Sourced<string>, user: string): void {
+  #addInlinePlugins(text: Sourced<string>, listedIn: string): void {
     const { documents, findings } = readYaml(new SourceText(text.source.name, text.value), 'kubectl');
     if (findings.some(isError)) throw invalidAt(text, 'yaml-syntax', "these plugin's settings are not valid YAML");
-    for (const { value } of documents) if (value !== null) this.#addPlugin(sourced(value, text), user);
+    for (const { value } of documents) if (value !== null) this.#addPlugin(sourced(value, text), listedIn);
   }
 
-  #addPlugin(settings: Sourced, user: string): void {
+  #addPlugin(settings: Sourced, listedIn: string): void {
     const kind = nodeAt(settings, 'kind');
     const isBuiltIn =
       nodeAt(settings, 'apiVersion')?.value === 'builtin' &&
@@ -101,8 +101,8 @@ export class Closure {
       this.#refuse(kind ?? settings, 'this plugin would run a program', hint);
       return;
     }
-    this.settings.push({ document: settings, folder: user });
-    for (const input of pluginInputs(settings)) this.#follow(input, user);
+    this.settings.push({ document: settings, folder: listedIn });
+    for (const input of pluginInputs(settings)) this.#follow(input, listedIn);
   }
 
   /** Without `add`, the path must be a file. */
@@ -127,8 +127,8 @@ export class Closure {
     }
   }
 
-  #isNew(path: string, user = ''): boolean {
-    const key = `${this.tree.realPath(path)}\0${user}`;
+  #isNew(path: string, listedIn = ''): boolean {
+    const key = `${this.tree.realPath(path)}\0${listedIn}`;
     return !this.#visited.has(key) && Boolean(this.#visited.add(key));
   }
 
@@ -137,7 +137,7 @@ export class Closure {
   }
 }
 
-/** What cannot be read cannot be checked, so it is not left for kustomize to try. */
+/** Throws on invalid YAML: a file that cannot be checked must not reach kustomize. */
 function documentsIn(source: SourceText): Sourced[] {
   return readDocuments(source).filter(({ value }) => value !== null);
 }
