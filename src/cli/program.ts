@@ -16,6 +16,8 @@ export async function runProgram(args: readonly string[], terminal: Terminal): P
     )
     .exitOverride()
     .configureOutput({
+      // What follows `=` in a misspelt flag may be a secret.
+      outputError: (text, write) => write(text.replace(/^(error: unknown option '[^=]*)=[^]*'/, "$1'")),
       writeOut: (text) => terminal.out.write(text),
       writeErr: (text) => terminal.err.write(text.split('\n').map(printable).join('\n')),
     });

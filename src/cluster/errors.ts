@@ -56,10 +56,7 @@ function checkServer(label: string): string {
 /** The connection failed, or the reply was incomplete. */
 export function connectionError({ label, server }: Target, proxy: URL | undefined, error: Error): ClusterError {
   // With several addresses for a name, Node reports each one's failure.
-  const first = (error instanceof AggregateError ? error.errors[0] : error) as Error & {
-    code?: string;
-    reason?: string;
-  };
+  const first: NodeJS.ErrnoException & { reason?: string } = error instanceof AggregateError ? error.errors[0] : error;
   const { code = '', reason } = first;
   const where = `${server.origin} (${label})${proxy ? ` through the proxy ${proxy.host}` : ''}`;
   if (code === 'ERR_INVALID_CHAR') {
@@ -79,11 +76,9 @@ export function connectionError({ label, server }: Target, proxy: URL | undefine
 }
 
 /** Undefined if the server answers with an error, so that other kinds can still be read. A 401 or no reply still throws. */
-export async function unlessRefused<T>(read: Promise<T>): Promise<T | undefined> {
-  try {
-    return await read;
-  } catch (error) {
+export function unlessRefused<T>(read: Promise<T>): Promise<T | undefined> {
+  return read.catch((error: unknown) => {
     if (error instanceof ClusterError && error.status !== undefined && error.status !== 401) return undefined;
     throw error;
-  }
+  });
 }

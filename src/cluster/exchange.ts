@@ -1,4 +1,4 @@
-// One request and its reply, bounded in time and size.
+// One request and its reply, bounded in time and size, and when to try again.
 import { request as httpRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { promisify } from 'node:util';
@@ -90,4 +90,29 @@ function parseWarnings(header: string): string[] {
     .toString()
     .matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g);
   return Array.from(matches, (match) => match[1]!.replace(/\\(.)/g, '$1'));
+}
+
+const ATTEMPTS = 4;
+const ATTEMPTS_WHEN_THROTTLED = 10;
+const FIRST_DELAY_MS = 100;
+const MAX_BACKOFF_MS = 2000;
+const MAX_WAIT_MS = 60_000;
+const TRANSIENT_STATUSES = new Set([429, 500, 502, 503, 504]);
+const TRANSIENT_CODES = new Set(['ECONNRESET', 'EPIPE', 'EAI_AGAIN']);
+
+/** The milliseconds to wait before a retry, or undefined for none. Reads and dry runs are safe to repeat. */
+export function retryDelay(
+  outcome: Pick<RawReply, 'status' | 'retryAfter'> | NodeJS.ErrnoException,
+  attempt: number,
+): number | undefined {
+  const backoff = Math.min(FIRST_DELAY_MS * 2 ** (attempt - 1), MAX_BACKOFF_MS);
+  if (outcome instanceof Error)
+    return attempt < ATTEMPTS && TRANSIENT_CODES.has(outcome.code ?? '') ? backoff : undefined;
+
+  const { status, retryAfter = '' } = outcome;
+  if (!TRANSIENT_STATUSES.has(status)) return undefined;
+  if (attempt >= (status === 429 ? ATTEMPTS_WHEN_THROTTLED : ATTEMPTS)) return undefined;
+  const delay = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : backoff;
+  // Give up rather than retry sooner than Retry-After allows.
+  return delay <= MAX_WAIT_MS ? delay : undefined;
 }

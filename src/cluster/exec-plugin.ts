@@ -7,7 +7,8 @@ import { text } from 'node:stream/consumers';
 import { isatty } from 'node:tty';
 import { systemCause } from '../files/disk.ts';
 import { ClusterError, oneLine } from './errors.ts';
-import type { ExecEntry, SessionOptions, Target } from './target.ts';
+import type { ExecEntry } from './kubeconfig-file.ts';
+import type { SessionOptions, Target } from './target.ts';
 
 export interface PluginCredentials {
   token?: string;
@@ -89,13 +90,14 @@ function parseCredential(output: string): { apiVersion?: string; status?: Plugin
 }
 
 function execInfo(exec: ExecEntry, { cluster }: Target, ca: Buffer | undefined, interactive: boolean): object {
+  const extensions: { name?: string; extension?: unknown }[] = cluster.extensions ?? [];
   const clusterInfo = {
     server: cluster.server,
     'tls-server-name': cluster['tls-server-name'],
     'insecure-skip-tls-verify': cluster['insecure-skip-tls-verify'],
     'certificate-authority-data': ca?.toString('base64'),
     'proxy-url': cluster['proxy-url'],
-    config: cluster.extensions?.find(({ name }) => name === 'client.authentication.k8s.io/exec')?.extension,
+    config: extensions.find(({ name }) => name === 'client.authentication.k8s.io/exec')?.extension,
   };
   const spec = { interactive, ...(exec.provideClusterInfo && { cluster: clusterInfo }) };
   return { apiVersion: exec.apiVersion, kind: 'ExecCredential', spec };

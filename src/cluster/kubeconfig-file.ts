@@ -8,11 +8,10 @@ import { isError } from '../findings/finding.ts';
 import { NoAnswerError } from '../util/errors.ts';
 import { isObject, type Json, type JsonObject, own } from '../util/json.ts';
 import { readYaml } from '../yaml/read.ts';
-import type { ClusterEntry, UserEntry } from './target.ts';
 
 export interface Kubeconfig {
   currentContext: string | undefined;
-  contexts: Named<{ cluster?: string; user?: string; namespace?: string }>[];
+  contexts: Named<TypeOf<typeof SHAPES.context>>[];
   clusters: Named<ClusterEntry>[];
   users: Named<UserEntry>[];
 }
@@ -25,7 +24,15 @@ const REPAIR = 'repair the file, or name another with --kubeconfig';
 /** A value's type by example: `''`, `true`, `[item]`, or a map whose key `*` stands for any other. */
 type Shape = string | boolean | [Shape] | { [key: string]: Shape };
 
-const strings = (...keys: string[]): Record<string, Shape> => Object.fromEntries(keys.map((key) => [key, '']));
+/** The TypeScript type that a shape describes. Every field is optional. */
+type TypeOf<S> = S extends boolean
+  ? boolean
+  : S extends [infer Item]
+    ? TypeOf<Item>[]
+    : { [K in keyof S]?: TypeOf<S[K]> };
+
+const strings = <Key extends string>(...keys: Key[]): Record<Key, string> =>
+  Object.fromEntries(keys.map((key) => [key, ''])) as Record<Key, string>;
 
 const SHAPES = {
   context: strings('cluster', 'user', 'namespace'),
@@ -33,7 +40,7 @@ const SHAPES = {
     ...strings('server', 'certificate-authority', 'certificate-authority-data', 'tls-server-name', 'proxy-url'),
     'insecure-skip-tls-verify': true,
     'disable-compression': true,
-    extensions: [{}],
+    extensions: [strings('name')],
   },
   user: {
     ...strings('token', 'tokenFile', 'username', 'password', 'as', 'as-uid'),
@@ -43,11 +50,16 @@ const SHAPES = {
     'auth-provider': { config: strings('id-token') },
     exec: {
       ...strings('apiVersion', 'command', 'installHint', 'interactiveMode'),
+      provideClusterInfo: true,
       args: [''],
       env: [strings('name', 'value')],
     },
   },
 } satisfies Record<string, Shape>;
+
+export type ClusterEntry = TypeOf<typeof SHAPES.cluster>;
+export type UserEntry = TypeOf<typeof SHAPES.user>;
+export type ExecEntry = NonNullable<UserEntry['exec']>;
 
 export function readKubeconfig(file: string): Kubeconfig {
   const config = parse(decodeText(readNamedFile(file, 'the kubeconfig'), file), file) ?? {};

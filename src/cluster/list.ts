@@ -44,12 +44,8 @@ async function readPages(transport: Transport, resource: Resource, options: List
   const objects: KubeObject[] = [];
   let token: string | undefined;
   do {
-    const query = {
-      labelSelector,
-      fieldSelector,
-      limit: String(Math.min(PAGE_SIZE, limit - objects.length)),
-      continue: token,
-    };
+    const pageSize = Math.min(PAGE_SIZE, limit - objects.length);
+    const query = { labelSelector, fieldSelector, limit: String(pageSize), continue: token };
     const page: Page = await transport.read({ ...request, query }, (body) => isPageAfter(token, body));
     for (const item of page.items ?? []) {
       const content = metadataOnly ? { metadata: item.metadata } : item;

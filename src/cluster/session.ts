@@ -5,10 +5,10 @@ import { isIP } from 'node:net';
 import { checkServerIdentity, createSecureContext, type SecureContext, type SecureContextOptions } from 'node:tls';
 import type { Variables } from '../files/variables.ts';
 import { NoAnswerError } from '../util/errors.ts';
-import { readNamedFile } from './kubeconfig-file.ts';
+import { readNamedFile, type UserEntry } from './kubeconfig-file.ts';
 import { proxyFor } from './proxy.ts';
 import { systemRoots } from './system-roots.ts';
-import { hostOf, type SessionOptions, type Target, type UserEntry } from './target.ts';
+import { hostOf, type SessionOptions, type Target } from './target.ts';
 
 export interface Session {
   agent: HttpAgent;

@@ -1,4 +1,5 @@
 import type { Variables } from '../files/variables.ts';
+import type { ClusterEntry, UserEntry } from './kubeconfig-file.ts';
 
 /** Where to connect and as whom: one context of a kubeconfig, with its paths made absolute. */
 export interface Target {
@@ -8,44 +9,6 @@ export interface Target {
   server: URL;
   cluster: ClusterEntry;
   user: UserEntry;
-}
-
-export interface ClusterEntry {
-  server?: string;
-  'certificate-authority'?: string;
-  'certificate-authority-data'?: string;
-  'insecure-skip-tls-verify'?: boolean;
-  'tls-server-name'?: string;
-  'proxy-url'?: string;
-  'disable-compression'?: boolean;
-  extensions?: { name?: string; extension?: unknown }[];
-}
-
-export interface UserEntry {
-  token?: string;
-  tokenFile?: string;
-  username?: string;
-  password?: string;
-  'client-certificate'?: string;
-  'client-certificate-data'?: string;
-  'client-key'?: string;
-  'client-key-data'?: string;
-  exec?: ExecEntry;
-  'auth-provider'?: { name?: string; config?: { 'id-token'?: string } };
-  as?: string;
-  'as-uid'?: string;
-  'as-groups'?: string[];
-  'as-user-extra'?: Record<string, string[]>;
-}
-
-export interface ExecEntry {
-  apiVersion?: string;
-  command?: string;
-  args?: string[];
-  env?: { name: string; value: string }[];
-  installHint?: string;
-  interactiveMode?: string;
-  provideClusterInfo?: boolean;
 }
 
 /** What opening a session may use of the process. */

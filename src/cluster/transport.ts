@@ -4,8 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isObject, type JsonObject } from '../util/json.ts';
 import { parseJson, writeJson } from '../yaml/json-text.ts';
 import { type ClusterError, connectionError, statusError, unexpectedReplyError } from './errors.ts';
-import { exchange, type Message, type RawReply } from './exchange.ts';
-import { retryDelay } from './retry.ts';
+import { exchange, type Message, type RawReply, retryDelay } from './exchange.ts';
 import { openSession, type Session } from './session.ts';
 import type { SessionOptions, Target } from './target.ts';
 

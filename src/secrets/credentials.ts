@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
+import { nearest } from '../util/suggest.ts';
 
 const CREDENTIAL_KEY = /(password|passphrase|token|(api|access|secret|private)[-_]?key|client[-_]?secret)$/i;
 const YAML_ENTRY = /^[ \t-]*["']?([\w.-]+)["']?:[ \t]+(?:"(.*)"|'(.*)'|(\S+))/gm;
@@ -25,6 +26,24 @@ export function urlPasswordsIn(text: string): [start: number, end: number][] {
     const start = index + before.length;
     return [[start, start + password.length]];
   });
+}
+
+/** A Secret, also one whose kind is misspelt or missing. */
+export function isMeantAsSecret({ apiVersion, kind, data, stringData }: JsonObject): boolean {
+  if (typeof apiVersion === 'string' && apiVersion.includes('.')) return false;
+  if (stringData !== undefined || (typeof kind === 'string' && /^secrets?$/i.test(kind))) return true;
+  return data !== undefined && (typeof kind !== 'string' || nearest(kind, ['Secret']) !== undefined);
+}
+
+/** The Secrets that a custom resource holds for its operator to create, as Crossplane's Object and SopsSecret do. */
+export function embeddedSecrets({ apiVersion, kind, ...fields }: JsonObject): JsonObject[] {
+  const search = (value: Json): JsonObject[] => {
+    if (typeof value !== 'object' || value === null) return [];
+    const isSecret = isObject(value) && (isObject(value.stringData) || (value.kind === 'Secret' && 'data' in value));
+    return isSecret ? [value] : Object.values(value).flatMap(search);
+  };
+  const isCustom = typeof apiVersion === 'string' && apiVersion.includes('.') && kind !== 'CustomResourceDefinition';
+  return isCustom ? Object.values(fields).flatMap(search) : [];
 }
 
 /** The values and parameters in an Application or ApplicationSet whose names say that they are credentials. */

@@ -31,7 +31,10 @@ export class Excerpts {
 
   /** A manifest file that never mentions a secret may be quoted even where it does not parse. */
   addManifestFile({ name, text }: SourceText): void {
-    if (/\bkind\b/.test(text) && !/kind\W*secret|stringData|PRIVATE KEY/i.test(text)) this.#harmlessFiles.add(name);
+    // `data` outside a ConfigMap may be a Secret's, whose kind is misspelt or cut off.
+    const hasUnknownData = /^data:/m.test(text) && !/ConfigMap/i.test(text);
+    if (hasUnknownData || /kind\W*secret|stringData|PRIVATE KEY/i.test(text)) return;
+    if (/\bkind\b/.test(text)) this.#harmlessFiles.add(name);
   }
 
   /** Call this before `shown`: a line that one finding may not quote, no other may. */

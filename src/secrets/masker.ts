@@ -2,7 +2,7 @@ import type { SourceText } from '../files/source-text.ts';
 import type { Finding } from '../findings/finding.ts';
 import { isObject, put, type Json, type JsonObject } from '../util/json.ts';
 import { entriesOf, writtenText, type Sourced, type Span } from '../yaml/sourced.ts';
-import { credentialsIn, urlPasswordsIn } from './credentials.ts';
+import { credentialsIn, embeddedSecrets, isMeantAsSecret, urlPasswordsIn } from './credentials.ts';
 import { Excerpts, HIDDEN, mistypedKeyAt } from './excerpts.ts';
 import { SecretSearch, MIN_SECRET_LENGTH } from './search.ts';
 
@@ -40,7 +40,10 @@ export class Masker {
       .replace(CERTIFICATE, '')
       .trim();
     if (text.length < MIN_SECRET_LENGTH || text === 'true' || text === 'false') return;
-    for (const form of new Set([text, JSON.stringify(text).slice(1, -1)])) into.add(form);
+    const inJson = JSON.stringify(text).slice(1, -1);
+    // Go's encoding/json, and so Helm's toJson, also escapes these three.
+    const inGoJson = inJson.replace(/[<>&]/g, (it) => `\\u00${it.charCodeAt(0).toString(16)}`);
+    for (const form of new Set([text, inJson, inGoJson])) into.add(form);
     for (const line of text.includes('\n') ? text.split('\n') : []) {
       if (line.trim().length >= MIN_LINE_LENGTH) into.add(line.trim());
     }
@@ -91,7 +94,11 @@ export class Masker {
 
   addObject(object: JsonObject): void {
     this.addValue(credentialsIn(object));
-    if (!isMeantAsSecret(object)) return;
+    for (const { data = null, stringData = null } of embeddedSecrets(object)) this.#addSecret({ data, stringData });
+    if (isMeantAsSecret(object)) this.#addSecret(object);
+  }
+
+  #addSecret(object: JsonObject): void {
     const { data, stringData, metadata } = object;
     if (isObject(metadata)) this.addValue([metadata.data ?? null, metadata.stringData ?? null]);
     // Wrong indentation puts an entry in the wrong map, and a missing space makes it a key or plain text.
@@ -203,11 +210,6 @@ export class Masker {
 /** Whether a key has no colon. In `{password: a,b}`, `b` is such a key, although it was meant as part of the value. */
 export function lacksColon(name: string, key: Span): boolean {
   return writtenText(key) === name && /[,}]/.test(key.source.text[key.end] ?? '');
-}
-
-function isMeantAsSecret({ apiVersion, kind, stringData }: JsonObject): boolean {
-  const isCustom = typeof apiVersion === 'string' && apiVersion.includes('.');
-  return !isCustom && (stringData !== undefined || (typeof kind === 'string' && /^secrets?$/i.test(kind)));
 }
 
 function wordsOf(text: string): string {

@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { retryDelay } from '../../src/cluster/retry.ts';
+import { retryDelay } from '../../src/cluster/exchange.ts';
 
 test('a failing server gets four attempts, further and further apart', () => {
   const delays = [1, 2, 3, 4].map((attempt) => retryDelay({ status: 503 }, attempt));

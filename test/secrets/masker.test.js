@@ -138,4 +138,77 @@ test("only a render shows a URL's password", async () => {
   }
 });
 
+test("hides a URL's password behind escaped slashes, around another scheme, and where it starts as a port", () => {
+  const masker = new Masker();
+  for (const [start, password] of [
+    ['db:\\/\\/app:', 'hunter2'],
+    ['db://app:', 'a://b'],
+    ['db://first.last:', '1234#x'],
+    ['db://localhost:', '1234?x'],
+  ])
+    assert.is(masker.text(`${start}${password}@db`), `${start}(hidden)@db`);
+  assert.is(masker.text('a://u:one@h b://u:two@h'), 'a://u:(hidden)@h b://u:(hidden)@h');
+});
+
+test("hides a secret as Go's JSON writes it", () => {
+  const masker = new Masker();
+  masker.addValue('a&b<c>"d');
+  assert.is(masker.text(String.raw`{"p":"a\u0026b\u003cc\u003e\"d"}`), '{"p":"(hidden)"}');
+});
+
+const custom = (kind, spec) => ({ apiVersion: 'example.com/v1', kind, metadata: { name: 'a' }, spec });
+const data = { a: base64('swordfish') };
+
+for (const [name, object, expected] of [
+  ['data indented under metadata', secret({ metadata: { name: 'db', data: { a: 'swordfish' } } }), '(hidden)'],
+  ['stringData indented under metadata', secret({ metadata: { stringData: { a: 'swordfish' } } }), '(hidden)'],
+  ['a Secret with a misspelt kind', secret({ kind: 'Secert', data }), '(hidden)'],
+  ['a Secret without a kind', { apiVersion: 'v1', data }, '(hidden)'],
+  ['a Secret inside a custom resource', custom('Object', { manifests: [secret({ data })] }), '(hidden)'],
+  ['stringData inside a custom resource', custom('SopsSecret', [{ stringData: { a: 'swordfish' } }]), '(hidden)'],
+  ['a ConfigMap', secret({ kind: 'ConfigMap', data: { a: 'swordfish' } }), 'swordfish'],
+  ['a reference to a Secret', custom('Gateway', { ref: { kind: 'Secret', name: 'swordfish' } }), 'swordfish'],
+  ['a CRD', custom('CustomResourceDefinition', { stringData: { description: 'swordfish' } }), 'swordfish'],
+]) {
+  test(`a value from ${name} reads ${expected}`, () => {
+    const masker = new Masker();
+    masker.addObject(object);
+    assert.is(masker.text('swordfish'), expected);
+  });
+}
+
+const appWith = (schema, values = '{}') => ({
+  't/values.schema.yaml': schema,
+  't/a.yaml.hbs': 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n',
+  'keelson.yaml': `version: 1\nnamespace: a\ncomponents:\n  web:\n    template: ./t\n    values: ${values}\n`,
+});
+const PIN = 'properties:\n  pin: {type: string, writeOnly: true}\n';
+
+for (const [name, files, args = []] of [
+  ['a value that has run into the name in --set', appWith(PIN), ['--set', 'web.pin:swordfish=']],
+  ['a value that has run into a misspelt key', appWith(`${PIN}additionalProperties: false\n`, '{pni:swordfish}')],
+  ["a writeOnly value's default on a wrong line", appWith(PIN.replace('string', 'strng, default: swordfish'))],
+  [
+    'a suggestion that is nearly the secret',
+    appWith(PIN.replace('type: string', 'enum: [swordfish]'), '{pin: swordfis}'),
+  ],
+  ['a Secret that is cut off in its kind', { 'a.yaml': 'apiVersion: v1\ndata:\n  a: swordfish: x\nkind: Sec' }],
+]) {
+  test(`an error does not show ${name}`, async () => {
+    const { code, stdout, stderr } = await keelson(['validate', ...args, '-o', 'json'], { cwd: scratch(files) });
+    assert.is(code, 1);
+    assert.not.match(stdout + stderr, 'swordfis');
+  });
+}
+
+test('a wrong line of a schema is quoted when its writeOnly value has no default', async () => {
+  const { stdout, stderr } = await keelson(['validate'], { cwd: scratch(appWith(PIN.replace('string', 'strng'))) });
+  assert.match(stdout + stderr, 'pin: {type: strng, writeOnly: true}');
+});
+
+test('a misspelt flag is named without its value', async () => {
+  const { stderr } = await keelson(['validate', "--sett=web.pin=sword'fish"]);
+  assert.match(stderr, /^error: unknown option '--sett'\n/);
+});
+
 test.run();
