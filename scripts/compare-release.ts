@@ -112,7 +112,9 @@ async function runCase({ crd, live, mode, a }: Case, cwd: string, library: typeo
     return reportOf(review.then((it) => resultJson({ ...it, apps: it.apps.map(resultJson) })));
   }
   const path = 'input.yaml';
-  const rendered = await reportOf(library.render({ ...shared, path, validate: false }).then((it) => it.yaml.split('\n')));
+  const rendered = await reportOf(
+    library.render({ ...shared, path, validate: false }).then((it) => it.yaml.split('\n')),
+  );
   const result: Promise<Library.DiffResult | Library.ValidateResult> = live
     ? library.diff({ ...shared, path, live: 'live.json', serverSide: mode === 'server' })
     : library.validate({ ...shared, paths: [path] });

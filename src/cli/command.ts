@@ -25,17 +25,17 @@ export async function perform(cli: Cli, onInvalidInput: Exit, work: () => Promis
       err.write(findingsText(error.findings, paint));
       return;
     }
-    const { message, hint } = explained(error);
+    const { message, hint } = describeError(error);
     err.write(`${paint('error', 'red')}: ${paint(message, 'bold')}\n${hint ? `  = help: ${paint(hint)}\n` : ''}`);
     if (cli.terminal.variables.KEELSON_DEBUG && error instanceof Error) err.write(`${error.stack}\n`);
   }
 }
 
-export function explained(error: unknown): { message: string; hint?: string | undefined } {
+export function describeError(error: unknown): { message: string; hint?: string | undefined } {
   if (error instanceof NoAnswerError) return error;
   return {
     message: `internal error: ${String(error)}`,
-    hint: 'this is a fault in keelson; KEELSON_DEBUG=1 shows where',
+    hint: 'this is a bug in keelson; KEELSON_DEBUG=1 shows where',
   };
 }
 

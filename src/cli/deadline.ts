@@ -4,7 +4,7 @@ import { NoAnswerError } from '../util/errors.ts';
 /** How long work may overrun before the process is ended from outside. */
 const GRACE_MS = 2000;
 
-// A timer cannot fire while synchronous work holds the main thread, so another thread stands behind it.
+// A timer cannot fire while synchronous work holds the main thread, so a worker thread enforces the deadline too.
 const WATCHDOG = `
 const { message, delay } = require('node:worker_threads').workerData;
 setTimeout(() => {

@@ -97,8 +97,8 @@ export function strictFlag(): Option {
   return new Option('--strict', 'fail on warnings and on what had to be skipped');
 }
 
-/** The flags, and what the pipeline may not take from the process itself. */
-export function pipelineOptions<Flags extends object>(
+/** The flags, with the working folder, variables and streams, which only cli/ may read from the process. */
+export function commandOptions<Flags extends object>(
   flags: Flags,
   { cwd, stdin, variables, err }: Terminal,
 ): Flags & InputOptions & ClusterOptions {

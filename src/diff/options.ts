@@ -12,7 +12,7 @@ export interface DiffOptions {
   tracking?: Tracking | undefined;
   /** The real Application's, where it could be read. */
   policy?: SyncPolicy | undefined;
-  lacks?: MissingPrerequisites | undefined;
+  missing?: MissingPrerequisites | undefined;
 }
 
 /** What the desired objects need, and the cluster is known not to have. */

@@ -22,7 +22,7 @@ export class SyncPrediction {
   readonly #copies: Map<string, KubeObject[]>;
 
   constructor(desired: readonly KubeObject[], live: readonly KubeObject[], options: DiffOptions) {
-    this.#options = { ...options, lacks: options.lacks && stillMissing(options.lacks, desired) };
+    this.#options = { ...options, missing: options.missing && stillMissing(options.missing, desired) };
     this.#live = byIdentity(live);
     this.#desired = new Set(desired);
     this.#copies = groupBy(desired, (object) => this.#identityOf(object));

@@ -90,13 +90,13 @@ async function evaluateSync(
   options: ReviewedSyncOptions,
   run: Run,
 ): Promise<SyncResult> {
-  const { objects, lacks } = view;
+  const { objects, missing } = view;
   const { baseline, serverSide = false } = options;
   const application = options.application ?? (name === undefined ? undefined : findApplication(objects, name));
   const policy = application && policyOf(application);
   const tracking =
     name === undefined ? undefined : trackingFor(name, objects, findArgocdSettings(objects), options.tracking);
-  const settings = { catalog: cluster.catalog, serverSide, tracking, policy, lacks };
+  const settings = { catalog: cluster.catalog, serverSide, tracking, policy, missing };
 
   const desired = flatMap(parts, objectsOf);
   const unknown = desired.filter((object) => view.unknown?.has(object));

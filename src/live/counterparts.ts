@@ -64,7 +64,7 @@ async function listIfWorthwhile(cluster: Cluster, batch: Batch, limit: number): 
   try {
     return await cluster.list(resource, { namespace, limit });
   } catch (error) {
-    // Someone who may not list may still get.
+    // RBAC may allow get where it forbids list.
     if (hasStatus(error, 403)) return undefined;
     throw error;
   }

@@ -2,50 +2,38 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import type { Resource } from '../cluster/discovery.ts';
 import { hasStatus } from '../cluster/errors.ts';
-import { groupOf, type KubeObject } from '../kube/object.ts';
+import type { Skipped } from '../findings/finding.ts';
+import { groupKindOf, groupOf, type KubeObject } from '../kube/object.ts';
 import { ARGOCD_NAMESPACES, splitAppName } from '../sync/application.ts';
 
-/** Objects, and a reason for each thing that could not be looked at. */
-export interface Found {
+/** What was read, and what could not be. */
+export interface PartialRead {
   objects: KubeObject[];
-  gaps: string[];
+  skipped: Skipped[];
 }
 
-const CRDS: Resource = {
-  apiVersion: 'apiextensions.k8s.io/v1',
-  kind: 'CustomResourceDefinition',
-  plural: 'customresourcedefinitions',
-  namespaced: false,
-  verbs: ['get'],
-};
-const NAMESPACES: Resource = {
-  apiVersion: 'v1',
-  kind: 'Namespace',
-  plural: 'namespaces',
-  namespaced: false,
-  verbs: ['get'],
-};
-const CONFIG_MAPS: Resource = {
-  apiVersion: 'v1',
-  kind: 'ConfigMap',
-  plural: 'configmaps',
-  namespaced: true,
-  verbs: ['get'],
-};
+/** Every cluster serves these, so they need no discovery. */
+function builtIn(apiVersion: string, kind: string, namespaced = false): Resource {
+  return { apiVersion, kind, plural: `${kind.toLowerCase()}s`, namespaced, verbs: ['get'] };
+}
+
+const CRDS = builtIn('apiextensions.k8s.io/v1', 'CustomResourceDefinition');
+const NAMESPACES = builtIn('v1', 'Namespace');
+const CONFIG_MAPS = builtIn('v1', 'ConfigMap', true);
+
+export async function readCrd(cluster: Cluster, { apiVersion, kind }: KubeObject): Promise<KubeObject | undefined> {
+  const resource = await cluster.resourceInAnyVersion(apiVersion, kind);
+  return resource && cluster.get(CRDS, `${resource.plural}.${groupOf(apiVersion)}`);
+}
 
 /** The CRDs of these kinds. One that may not be read is left out, and its objects are then reported as having no schema. */
 export async function readCrds(cluster: Cluster, custom: readonly KubeObject[]): Promise<KubeObject[]> {
-  const types = new Map(custom.map(({ apiVersion, kind }) => [`${groupOf(apiVersion)}/${kind}`, { apiVersion, kind }]));
-  const crds = await Promise.all(
-    [...types.values()].map(async ({ apiVersion, kind }) => {
-      const resource = await cluster.resourceInAnyVersion(apiVersion, kind);
-      return resource && unlessForbidden(cluster.get(CRDS, `${resource.plural}.${groupOf(apiVersion)}`));
-    }),
-  );
+  const byKind = new Map(custom.map((object) => [groupKindOf(object), object]));
+  const crds = await Promise.all([...byKind.values()].map((object) => unlessForbidden(readCrd(cluster, object))));
   return crds.filter((crd) => crd !== undefined && crd !== FORBIDDEN);
 }
 
-/** The wanted objects whose kind is not served, and those namespaces that do not exist. One that may not be read is taken to exist. */
+/** The wanted objects whose kind is not served, and those namespaces that do not exist. A forbidden namespace is assumed to exist. */
 export async function readMissingPrerequisites(
   cluster: Cluster,
   wanted: readonly KubeObject[],
@@ -62,9 +50,9 @@ export async function readMissingPrerequisites(
 }
 
 /** The apps' Applications and argocd-cm, where Argo CD runs in this cluster. */
-export async function readArgocd(cluster: Cluster, apps: readonly string[]): Promise<Found> {
+export async function readArgocd(cluster: Cluster, apps: readonly string[]): Promise<PartialRead> {
   const resource = apps.length > 0 ? await cluster.resource('argoproj.io/v1alpha1', 'Application') : undefined;
-  if (!resource) return { objects: [], gaps: [] };
+  if (!resource) return { objects: [], skipped: [] };
   const found = await Promise.all(apps.map((app) => readApplication(cluster, resource, app)));
   const applications = found.flatMap((it) => (it === FORBIDDEN ? [] : it));
   const namespaces = new Set([...ARGOCD_NAMESPACES, ...applications.map(({ metadata }) => metadata.namespace!)]);
@@ -73,11 +61,11 @@ export async function readArgocd(cluster: Cluster, apps: readonly string[]): Pro
   );
   return {
     objects: [...applications, ...settings.filter((it) => it !== undefined && it !== FORBIDDEN)],
-    gaps: apps
+    skipped: apps
       .filter((_, index) => found[index] === FORBIDDEN)
-      .map(
-        (app) => `the Application ${app} may not be read, so its ignoreDifferences and sync options were not applied`,
-      ),
+      .map((app) => ({
+        reason: `the Application ${app} may not be read, so its ignoreDifferences and sync options were not applied`,
+      })),
   };
 }
 

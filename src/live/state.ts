@@ -7,7 +7,7 @@ import type { RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import { expectIdentity, type Connections } from './connections.ts';
 
-/** A cluster, or something that stands for one. */
+/** A cluster, a snapshot, a file of objects or the base's render. */
 export interface LiveState {
   /** For objects that name no namespace, where the app names none either. */
   readonly namespace: string;
@@ -25,7 +25,7 @@ export interface LiveView {
   objects: KubeObject[];
   /** The wanted objects of which it is not known whether they exist. */
   unknown?: ReadonlySet<KubeObject>;
-  lacks?: MissingPrerequisites | undefined;
+  missing?: MissingPrerequisites | undefined;
   skipped: Skipped[];
   kubeVersion?: string | undefined;
   apiVersions?: readonly string[] | undefined;
@@ -58,7 +58,7 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
       ]);
       const namespaces = confinedTo ?? [...new Set(wanted.flatMap(({ metadata }) => metadata.namespace ?? []))];
       const custom = wanted.filter(({ apiVersion }) => !loadCatalog().isBuiltInGroup(groupOf(apiVersion)));
-      const [kubeVersion, apiVersions, counterparts, crds, argocd, tracked, lacks] = await Promise.all([
+      const [kubeVersion, apiVersions, counterparts, crds, argocd, tracked, missing] = await Promise.all([
         cluster.version(),
         cluster.apiVersions(),
         readLive(cluster, wanted),
@@ -69,8 +69,8 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
       ]);
       return {
         objects: [...tracked.objects, ...argocd.objects, ...crds, ...counterparts],
-        lacks,
-        skipped: [...argocd.gaps, ...tracked.gaps].map((reason) => ({ reason })),
+        missing,
+        skipped: [...argocd.skipped, ...tracked.skipped],
         kubeVersion,
         apiVersions,
       };
@@ -83,7 +83,7 @@ export function fixedState(objects: KubeObject[], namespace = 'default'): LiveSt
   return { namespace, read: async () => ({ objects, skipped: [] }) };
 }
 
-/** What was saved from one namespace stands for a context in that namespace. */
+/** If all saved objects are in one namespace, that is the default for objects that name none. */
 function soleNamespaceOf(saved: readonly KubeObject[]): string | undefined {
   const [first, ...others] = new Set(saved.flatMap(({ metadata }) => metadata.namespace ?? []));
   return others.length === 0 ? first : undefined;

@@ -4,9 +4,9 @@ import type { Resource } from '../cluster/discovery.ts';
 import { unlessRefused } from '../cluster/errors.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { isExcludedKind, mentionsApp } from '../sync/tracking.ts';
-import type { Found } from './related.ts';
+import type { PartialRead } from './related.ts';
 
-export interface TrackedQuery {
+interface TrackedQuery {
   apps: readonly string[];
   /** Where to look for a kind that may not be listed across the cluster. */
   namespaces: readonly string[];
@@ -15,52 +15,45 @@ export interface TrackedQuery {
 }
 
 /** The metadata of every object, of any kind and in any namespace, that may belong to one of the apps. */
-export async function readTracked(cluster: Cluster, query: TrackedQuery): Promise<Found> {
-  if (query.apps.length === 0) return { objects: [], gaps: [] };
+export async function readTracked(cluster: Cluster, query: TrackedQuery): Promise<PartialRead> {
+  if (query.apps.length === 0) return { objects: [], skipped: [] };
   const { resources, failed } = await cluster.listableResources();
   // Argo CD knows only the kinds that it can watch.
   const watched = resources.filter(
     (it) => it.verbs.includes('watch') && !isExcludedKind(it) && (it.namespaced || !query.confined),
   );
   const lists = await Promise.all(watched.map((resource) => listTracked(cluster, resource, query)));
-  const kindsSeen = (seen: Coverage): string[] =>
-    watched.filter((_, index) => lists[index]!.seen === seen).map(({ kind }) => kind);
-  const [nowhere, partly] = [
-    [...failed.map(({ apiVersion }) => apiVersion), ...kindsSeen('nowhere')],
-    kindsSeen('partly'),
-  ];
-  return {
-    objects: lists.flatMap(({ objects }) => objects),
-    gaps: [
-      ...(nowhere.length > 0 ? [`deletions were not checked for what could not be listed: ${nowhere.join(', ')}`] : []),
-      ...(partly.length > 0
-        ? [`deletions were checked only in ${query.namespaces.join(', ')} for: ${partly.join(', ')}`]
-        : []),
-    ],
-  };
+  const kindsListed = (scope: Scope): string[] =>
+    watched.filter((_, index) => lists[index]!.scope === scope).map(({ kind }) => kind);
+  const nowhere = [...failed.map(({ apiVersion }) => apiVersion), ...kindsListed('nowhere')].join(', ');
+  const partly = kindsListed('partly').join(', ');
+  const skipped = [];
+  if (nowhere) skipped.push({ reason: `deletions were not checked for what could not be listed: ${nowhere}` });
+  if (partly) skipped.push({ reason: `deletions were checked only in ${query.namespaces.join(', ')} for: ${partly}` });
+  return { objects: lists.flatMap(({ objects }) => objects), skipped };
 }
 
-type Coverage = 'everywhere' | 'partly' | 'nowhere';
+type Scope = 'everywhere' | 'partly' | 'nowhere';
 
 async function listTracked(
   cluster: Cluster,
   resource: Resource,
   { apps, namespaces, confined }: TrackedQuery,
-): Promise<{ objects: KubeObject[]; seen: Coverage }> {
+): Promise<{ objects: KubeObject[]; scope: Scope }> {
   const list = async (namespace?: string): Promise<KubeObject[] | undefined> => {
     const all = await unlessRefused(listMetadata(cluster, resource, namespace));
     return all?.filter((object) => apps.some((app) => mentionsApp(object, app)));
   };
   const everywhere = confined ? undefined : await list();
-  if (everywhere) return { objects: everywhere, seen: 'everywhere' };
+  if (everywhere) return { objects: everywhere, scope: 'everywhere' };
   const lists = resource.namespaced ? await Promise.all(namespaces.map(list)) : [];
   const isListed = lists.length > 0 && !lists.includes(undefined);
-  return { objects: lists.flatMap((objects) => objects ?? []), seen: isListed ? 'partly' : 'nowhere' };
+  return { objects: lists.flatMap((objects) => objects ?? []), scope: isListed ? 'partly' : 'nowhere' };
 }
 
 const metadataLists = new WeakMap<Cluster, Map<string, Promise<KubeObject[]>>>();
 
-/** Once for each connection: a review asks the same of a cluster for every app. */
+/** Cached for each connection, since a review needs the same lists for every app. */
 function listMetadata(cluster: Cluster, resource: Resource, namespace: string | undefined): Promise<KubeObject[]> {
   const lists = metadataLists.get(cluster) ?? new Map<string, Promise<KubeObject[]>>();
   metadataLists.set(cluster, lists);

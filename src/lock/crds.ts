@@ -5,16 +5,15 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { toPosix } from '../files/disk.ts';
 import type { FileContent } from '../files/write.ts';
 import type { Finding, Skipped } from '../findings/finding.ts';
-import { groupKindOf, groupOf, type KubeObject } from '../kube/object.ts';
+import { groupKindOf, type KubeObject } from '../kube/object.ts';
 import { about } from '../kube/reference.ts';
+import { readCrd } from '../live/related.ts';
 import { loadCatalog } from '../schema/catalog.ts';
 import { NoAnswerError } from '../util/errors.ts';
 import { valueAt } from '../util/field-path.ts';
 import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
 import { itemsOf, locationOf, nodeAt } from '../yaml/sourced.ts';
 import { writeYaml } from '../yaml/write.ts';
-
-const CRD = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
 
 /** Gathers the CRDs of the custom kinds that apps render, as a file for each in one folder. */
 export class SavedCrds {
@@ -33,9 +32,9 @@ export class SavedCrds {
     return [...this.#files.keys()].sort().map((key) => this.#files.get(key)!);
   }
 
-  async add(app: App, desired: RenderedApp, cluster: Cluster): Promise<void> {
-    for (const object of customObjects(desired)) {
-      const crd = await readCrd(object, cluster);
+  async add(app: App, rendered: RenderedApp, cluster: Cluster): Promise<void> {
+    for (const object of customObjects(rendered)) {
+      const crd = await readCrd(cluster, object);
       if (crd) this.#keep(app, crd);
       else this.skipped.push({ ...about(object), reason: `no CRD defines ${groupKindOf(object)}` });
     }
@@ -62,21 +61,20 @@ export function isMissingCrdFolder({ rule, file, line, column }: Finding, app: A
 }
 
 /** One object of each kind that neither Kubernetes nor the app itself defines. */
-function customObjects(desired: RenderedApp): KubeObject[] {
-  const objects = objectsOf(desired);
-  const catalog = loadCatalog(desired.facts.kubeVersion).withCrds(objects);
+function customObjects(rendered: RenderedApp): KubeObject[] {
+  const objects = objectsOf(rendered);
+  const catalog = loadCatalog(rendered.facts.kubeVersion).withCrds(objects);
   const custom = objects.filter(({ apiVersion, kind }) => !catalog.find(apiVersion, kind));
   return [...new Map(custom.map((object) => [groupKindOf(object), object])).values()];
-}
-
-async function readCrd({ apiVersion, kind }: KubeObject, cluster: Cluster): Promise<KubeObject | undefined> {
-  const resource = await cluster.resourceInAnyVersion(apiVersion, kind);
-  const crds = await cluster.resource(CRD.apiVersion, CRD.kind);
-  return resource && crds && cluster.get(crds, `${resource.plural}.${groupOf(apiVersion)}`);
 }
 
 /** Without what differs between two clusters that run the same release: metadata, status, the conversion webhook's CA. */
 function asSchema(crd: KubeObject): KubeObject {
   const spec = ['group', 'names', 'scope', 'versions'].map((key) => [key, valueAt(crd, ['spec', key])!] as const);
-  return { ...CRD, metadata: { name: crd.metadata.name! }, spec: Object.fromEntries(spec) };
+  return {
+    apiVersion: crd.apiVersion,
+    kind: crd.kind,
+    metadata: { name: crd.metadata.name! },
+    spec: Object.fromEntries(spec),
+  };
 }

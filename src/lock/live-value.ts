@@ -11,7 +11,7 @@ import { didYouMean } from '../util/suggest.ts';
 import { locationOf } from '../yaml/sourced.ts';
 
 /** The cluster answered, and its answer cannot be recorded. */
-class Refusal extends Error {
+class NotRecordable extends Error {
   readonly rule: RuleId;
   readonly hint: string | undefined;
 
@@ -22,7 +22,7 @@ class Refusal extends Error {
   }
 }
 
-/** What a `$live` reference stands for now, or why it stands for nothing. Throws if the cluster does not say. */
+/** The current value of a `$live` reference, or a finding if it has none to record. Throws if the cluster cannot be read. */
 export async function readLiveValue(use: LiveUse, cluster: Cluster): Promise<{ value: Json } | { finding: Finding }> {
   const { reference } = use;
   try {
@@ -31,7 +31,7 @@ export async function readLiveValue(use: LiveUse, cluster: Cluster): Promise<{ v
     expectPublic(value, reference);
     return { value };
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof NotRecordable)) throw error;
     return { finding: errorAt(locationOf(use.at), error.rule, error.message, error.hint) };
   }
 }
@@ -41,11 +41,15 @@ async function readObject({ reference, component }: LiveUse, cluster: Cluster): 
   const resource = await findResource(reference, cluster);
   // The context's namespace would make the lock depend on whose kubeconfig wrote it.
   if (resource.namespaced && !namespace) {
-    throw new Refusal('reference', `${kind} ${name} needs a namespace`, 'state one in the reference, or for the app');
+    throw new NotRecordable(
+      'reference',
+      `${kind} ${name} needs a namespace`,
+      'state one in the reference, or for the app',
+    );
   }
   const object = await cluster.get(resource, name, namespace);
   if (object) return object;
-  throw new Refusal(
+  throw new NotRecordable(
     'live-missing',
     `the cluster has no ${kind} ${resource.namespaced ? `${namespace}/` : ''}${name}`,
     `if this app creates it, keep ${component} at enabled: false until the first sync has, then enable it and lock again`,
@@ -61,13 +65,13 @@ async function findResource({ apiVersion, kind }: LiveReference, cluster: Cluste
   const choices = `set apiVersion to ${candidates.map((it) => it.apiVersion).join(' or ')}`;
   if (apiVersion !== undefined) {
     const hint = candidates.length > 0 ? choices : undefined;
-    throw new Refusal('live-missing', `the cluster does not serve ${kind} in ${apiVersion}`, hint);
+    throw new NotRecordable('live-missing', `the cluster does not serve ${kind} in ${apiVersion}`, hint);
   }
-  if (candidates.length > 1) throw new Refusal('reference', `several API groups have the kind ${kind}`, choices);
+  if (candidates.length > 1) throw new NotRecordable('reference', `several API groups have the kind ${kind}`, choices);
   if (candidates[0]) return candidates[0];
   if (failed[0]) throw failed[0].error;
   const kinds = resources.map((resource) => resource.kind);
-  throw new Refusal('live-missing', `the cluster has no kind ${kind}`, didYouMean(kind, kinds));
+  throw new NotRecordable('live-missing', `the cluster has no kind ${kind}`, didYouMean(kind, kinds));
 }
 
 function keyOf(object: KubeObject, key: string): string {
@@ -75,9 +79,9 @@ function keyOf(object: KubeObject, key: string): string {
   if (typeof value === 'string') return object.kind === 'Secret' ? Buffer.from(value, 'base64').toString() : value;
   if (valueAt(object, ['binaryData', key]) !== undefined) {
     const hint = `for its base64, use field: ${formatPath(['binaryData', key])}`;
-    throw new Refusal('reference', `key ${key} of ${describeObject(object)} is not text`, hint);
+    throw new NotRecordable('reference', `key ${key} of ${describeObject(object)} is not text`, hint);
   }
-  throw new Refusal('live-missing', `${describeObject(object)} has no key ${key}`, suggestKey(key, object.data));
+  throw new NotRecordable('live-missing', `${describeObject(object)} has no key ${key}`, suggestKey(key, object.data));
 }
 
 function fieldOf(object: KubeObject, field: string): Json {
@@ -86,7 +90,7 @@ function fieldOf(object: KubeObject, field: string): Json {
     const child = valueAt(parent, [step]) ?? null;
     if (child !== null) return child;
     const message = `${describeObject(object)} has no field ${formatPath(path.slice(0, index + 1))}`;
-    throw new Refusal('live-missing', message, suggestKey(String(step), parent));
+    throw new NotRecordable('live-missing', message, suggestKey(String(step), parent));
   }, object);
 }
 
@@ -103,9 +107,13 @@ function expectPublic(value: Json, reference: LiveReference): void {
   const what = describeLiveReference(reference);
   const hint = 'a lock is committed; have the workload mount the value instead';
   if (isCertificates) return;
-  if (holdsPrivateKey(value)) throw new Refusal('live-secret', `${what} holds a private key`, hint);
-  if (holdsUrlPassword(value)) throw new Refusal('live-secret', `${what} holds a URL with a password`, hint);
+  if (holdsPrivateKey(value)) throw new NotRecordable('live-secret', `${what} holds a private key`, hint);
+  if (holdsUrlPassword(value)) throw new NotRecordable('live-secret', `${what} holds a URL with a password`, hint);
   if (reference.kind === 'Secret') {
-    throw new Refusal('live-secret', `${what} is not just certificates, which are all that a Secret may give`, hint);
+    throw new NotRecordable(
+      'live-secret',
+      `${what} is not just certificates, which are all that a Secret may give`,
+      hint,
+    );
   }
 }

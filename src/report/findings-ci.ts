@@ -5,8 +5,7 @@ import { isError, type Finding, type Skipped } from '../findings/finding.ts';
 import { RULE_SUMMARIES } from '../findings/rules.ts';
 import { findingLine, noteOn, validationSummary } from './findings-text.ts';
 import { jsonReport } from './json.ts';
-import { escapeMarkup } from './markup.ts';
-import { printable } from './style.ts';
+import { escapeMarkup, printable } from './style.ts';
 
 /** GitHub resolves the paths of annotations and of SARIF from the repository's top, wherever the step ran. */
 export function withPathsFromTop(result: ValidateResult, cwd: string): ValidateResult {

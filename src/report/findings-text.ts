@@ -15,17 +15,8 @@ export function findingsText(findings: readonly Finding[], paint: Paint): string
 }
 
 /** One line for each finding, for where space is short. */
-export function findingLine({
-  file,
-  line,
-  column,
-  rule,
-  message,
-  hint,
-  severity,
-  object,
-  environment,
-}: Finding): string {
+export function findingLine(finding: Finding): string {
+  const { file, line, column, rule, message, hint, severity, object, environment } = finding;
   const about = (environment ? `in environment ${environment}: ` : '') + (object ? `${object}: ` : '');
   return printable(`${file}:${line}:${column}: ${severity}[${rule}]: ${about}${message}${hint ? ` (${hint})` : ''}`);
 }

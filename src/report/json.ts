@@ -15,7 +15,7 @@ export function resultJson<T extends { findings?: Finding[]; skipped?: Skipped[]
   };
 }
 
-/** A finding as scripts read it: every field but `environment` and `inBase` is there, null if it does not apply. */
+/** Every field but `environment` and `inBase` is there, null if it does not apply. */
 function findingJson(finding: Finding): object {
   const { severity, rule, file, line, column, object, field, environment, message, hint } = finding;
   return {

@@ -1,4 +1,4 @@
-// Text as Markdown that stays text.
+// Markdown helpers that escape users' text.
 import { printable } from './style.ts';
 
 export function table(head: readonly string[], rows: readonly string[][]): string {

@@ -13,22 +13,22 @@ export function statusText({ objects, skipped }: StatusResult, paint: Paint): st
   return `${lines}${lines && '\n'}${skippedText(skipped, paint)}${summary}\n`;
 }
 
-/** Words each look of a wait as what changed since the one before, so that a log stays short. */
-export function progressText(paint: Paint): (outcome: readonly ObjectStatus[] | string) => string {
+/** For each poll of a wait, prints only what changed since the last, so that a log stays short. */
+export function progressText(paint: Paint): (poll: readonly ObjectStatus[] | string) => string {
   let earlier: string[] = [];
   let failure: string | undefined;
-  return (outcome) => {
-    if (typeof outcome === 'string') {
-      const isNew = outcome !== failure;
-      failure = outcome;
-      return isNew ? `${paint('retrying', 'yellow')}: ${paint(outcome)}\n` : '';
+  return (poll) => {
+    if (typeof poll === 'string') {
+      const isNew = poll !== failure;
+      failure = poll;
+      return isNew ? `${paint('retrying', 'yellow')}: ${paint(poll)}\n` : '';
     }
-    const lines = outcome.map((object) => statusLine(object, 0, paint));
-    const news = lines.filter((line, index) => (earlier[index] ? line !== earlier[index] : !outcome[index]!.ready));
-    const isQuiet = news.length === 0 && failure === undefined;
+    const lines = poll.map((object) => statusLine(object, 0, paint));
+    const changed = lines.filter((line, index) => (earlier[index] ? line !== earlier[index] : !poll[index]!.ready));
+    const isQuiet = changed.length === 0 && failure === undefined;
     [earlier, failure] = [lines, undefined];
-    const waiting = `waiting for ${outcome.filter(({ ready }) => !ready).length} of ${count(outcome.length, 'object')}`;
-    return isQuiet ? '' : `${news.join('')}${paint(waiting, 'dim')}\n`;
+    const waiting = `waiting for ${poll.filter(({ ready }) => !ready).length} of ${count(poll.length, 'object')}`;
+    return isQuiet ? '' : `${changed.join('')}${paint(waiting, 'dim')}\n`;
   };
 }
 

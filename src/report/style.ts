@@ -23,3 +23,12 @@ export function printable(text: string): string {
 export function count(amount: number, singular: string, plural = `${singular}s`): string {
   return `${amount} ${amount === 1 ? singular : plural}`;
 }
+
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' };
+
+/** One line of text as XML or HTML, for an element or a quoted attribute. */
+export function escapeMarkup(text: string): string {
+  return printable(text)
+    .replace(/[&<>"']/g, (character) => ENTITIES[character]!)
+    .replace(/[\p{Cs}\ufffe\uffff]/gu, '\ufffd');
+}

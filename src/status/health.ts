@@ -1,9 +1,10 @@
-// Argo CD's health rules. In each, the first case that matches decides.
+// Argo CD's health checks: GetResourceHealth in gitops-engine's pkg/health, and the health.lua files in its
+// resource_customizations. In each, the first case that matches decides.
 import { annotationOf, groupKindOf, type KubeObject } from '../kube/object.ts';
 import { mapsAt, textAt } from '../util/field-path.ts';
 import { mapsIn, own, type JsonObject } from '../util/json.ts';
 import { tryParseJson } from '../yaml/json-text.ts';
-import { conditionOf, degraded, healthy, progressing, quoting, type Assessment } from './assessment.ts';
+import { conditionOf, degraded, healthy, progressing, withMessage, type HealthStatus } from './health-status.ts';
 import { podHealth } from './pod-health.ts';
 import {
   daemonSetHealth,
@@ -13,7 +14,7 @@ import {
   statefulSetHealth,
 } from './workload-health.ts';
 
-const RULES: Record<string, (live: KubeObject) => Assessment> = {
+const RULES: Record<string, (live: KubeObject) => HealthStatus> = {
   'APIService.apiregistration.k8s.io': apiServiceHealth,
   'Certificate.cert-manager.io': certificateHealth,
   'CustomResourceDefinition.apiextensions.k8s.io': crdHealth,
@@ -31,31 +32,31 @@ const RULES: Record<string, (live: KubeObject) => Assessment> = {
 };
 
 /** Undefined for a kind that has no rule. */
-export function healthOf(live: KubeObject): Assessment | undefined {
+export function healthOf(live: KubeObject): HealthStatus | undefined {
   if (live.metadata.deletionTimestamp) return progressing('it is being deleted');
   return own(RULES, groupKindOf(live))?.(live);
 }
 
-function apiServiceHealth({ status }: KubeObject): Assessment {
+function apiServiceHealth({ status }: KubeObject): HealthStatus {
   if (conditionOf(status, 'Available', 'True')) return healthy('available');
-  return progressing(quoting('not available', conditionOf(status, 'Available')));
+  return progressing(withMessage('not available', conditionOf(status, 'Available')));
 }
 
-function certificateHealth({ status }: KubeObject): Assessment {
+function certificateHealth({ status }: KubeObject): HealthStatus {
   const issuing = conditionOf(status, 'Issuing', 'True');
-  if (issuing) return progressing(quoting('being issued', issuing));
+  if (issuing) return progressing(withMessage('being issued', issuing));
   if (conditionOf(status, 'Ready', 'True')) return healthy('issued');
   const failure = conditionOf(status, 'Ready', 'False');
-  return failure ? degraded(quoting('not issued', failure)) : progressing('cert-manager has not seen it');
+  return failure ? degraded(withMessage('not issued', failure)) : progressing('cert-manager has not seen it');
 }
 
-function crdHealth({ status }: KubeObject): Assessment {
+function crdHealth({ status }: KubeObject): HealthStatus {
   if (mapsAt(status, 'conditions').length === 0) return progressing('the server has not seen it');
   const clash = conditionOf(status, 'NamesAccepted', 'False');
-  if (clash) return degraded(quoting('its names are refused', clash));
+  if (clash) return degraded(withMessage('its names are refused', clash));
   if (!conditionOf(status, 'Established', 'True')) return degraded('not established');
   const violation = conditionOf(status, 'NonStructuralSchema', 'True');
-  return violation ? degraded(quoting('its schema is not structural', violation)) : healthy('established');
+  return violation ? degraded(withMessage('its schema is not structural', violation)) : healthy('established');
 }
 
 const SCALING_FAILURES = new Set([
@@ -65,11 +66,11 @@ const SCALING_FAILURES = new Set([
   'ScalingActive InvalidSelector',
 ]);
 
-function autoscalerHealth(live: KubeObject): Assessment {
+function autoscalerHealth(live: KubeObject): HealthStatus {
   for (const condition of scalingConditions(live)) {
     const type = textAt(condition, 'type');
     if (SCALING_FAILURES.has(`${type} ${textAt(condition, 'reason')}`))
-      return degraded(quoting('it cannot scale', condition));
+      return degraded(withMessage('it cannot scale', condition));
     if ((type === 'AbleToScale' || type === 'ScalingLimited') && condition.status === 'True')
       return healthy('able to scale');
   }
@@ -82,25 +83,25 @@ function scalingConditions(live: KubeObject): JsonObject[] {
   return mapsIn(tryParseJson(annotationOf(live, 'autoscaling.alpha.kubernetes.io/conditions') ?? '[]'));
 }
 
-function serviceHealth(live: KubeObject): Assessment {
+function serviceHealth(live: KubeObject): HealthStatus {
   return textAt(live.spec, 'type') === 'LoadBalancer' ? loadBalancerHealth(live) : healthy('exists');
 }
 
-function loadBalancerHealth({ status }: KubeObject): Assessment {
+function loadBalancerHealth({ status }: KubeObject): HealthStatus {
   const hasAddress = mapsAt(status, 'loadBalancer', 'ingress').length > 0;
   return hasAddress ? healthy('it has an address') : progressing('its load balancer has no address');
 }
 
-function claimHealth({ status }: KubeObject): Assessment {
+function claimHealth({ status }: KubeObject): HealthStatus {
   const phase = textAt(status, 'phase');
   if (phase === 'Bound') return healthy('bound');
   return phase === 'Lost' ? degraded('its volume is lost') : progressing('not bound to a volume');
 }
 
-function routeHealth({ status }: KubeObject): Assessment {
+function routeHealth({ status }: KubeObject): HealthStatus {
   const routers = mapsAt(status, 'ingress');
   const refusal = routers.map((router) => conditionOf(router, 'Admitted', 'False')).find(Boolean);
-  if (refusal) return degraded(quoting('a router refused it', refusal));
+  if (refusal) return degraded(withMessage('a router refused it', refusal));
   const isAdmitted = routers.length > 0 && routers.every((router) => conditionOf(router, 'Admitted', 'True'));
   return isAdmitted ? healthy('admitted') : progressing('not admitted by every router');
 }

@@ -1,9 +1,18 @@
 import type { KubeObject } from '../kube/object.ts';
 import { mapsAt, textAt, valueAt } from '../util/field-path.ts';
 import type { JsonObject } from '../util/json.ts';
-import { conditionOf, countAt, degraded, healthy, progressing, quoting, type Assessment } from './assessment.ts';
+import {
+  conditionOf,
+  countAt,
+  degraded,
+  healthy,
+  progressing,
+  withMessage,
+  type HealthStatus,
+} from './health-status.ts';
 
-export function podHealth(pod: KubeObject): Assessment {
+/** Follows getCorev1PodHealth in gitops-engine. */
+export function podHealth(pod: KubeObject): HealthStatus {
   const { spec, status } = pod;
   const containers = mapsAt(status, 'containerStatuses');
   const restarts = textAt(spec, 'restartPolicy') === 'Always';
@@ -12,11 +21,11 @@ export function podHealth(pod: KubeObject): Assessment {
 
   switch (textAt(status, 'phase')) {
     case 'Pending':
-      return progressing(obstacleOf(pod) ?? 'pending');
+      return progressing(whyPodIsStuck(pod) ?? 'pending');
     case 'Succeeded':
       return healthy('complete');
     case 'Failed':
-      return degraded(failedContainer(pod) ?? quoting('the pod failed', status));
+      return degraded(failedContainer(pod) ?? withMessage('the pod failed', status));
     case 'Running':
       if (!restarts) return progressing('the pod has not finished');
       if (conditionOf(status, 'Ready', 'True')) return healthy('running');
@@ -24,14 +33,14 @@ export function podHealth(pod: KubeObject): Assessment {
         ? degraded('not ready since a container restarted')
         : progressing('running, but not ready');
     default:
-      return { health: 'Unknown', reason: quoting('its node does not report', status) };
+      return { health: 'Unknown', reason: withMessage('its node does not report', status) };
   }
 }
 
 /** What keeps a pod from starting, which is what a stalled workload's own status does not say. */
-export function obstacleOf(pod: KubeObject): string | undefined {
+export function whyPodIsStuck(pod: KubeObject): string | undefined {
   const unscheduled = conditionOf(pod.status, 'PodScheduled', 'False');
-  return unscheduled ? quoting('not scheduled', unscheduled) : stuckContainer(containerStatusesOf(pod));
+  return unscheduled ? withMessage('not scheduled', unscheduled) : stuckContainer(containerStatusesOf(pod));
 }
 
 export function containerStatusesOf({ status }: KubeObject): JsonObject[] {
@@ -43,7 +52,7 @@ function stuckContainer(statuses: readonly JsonObject[]): string | undefined {
   return stuck && `container ${textAt(stuck, 'name')} is in ${textAt(stuck, 'state', 'waiting', 'reason')}`;
 }
 
-/** A container's last words are left out: they may be the end of its log. */
+/** Without the termination message, which may be the end of the container's log. */
 function failedContainer(pod: KubeObject): string | undefined {
   const exitCode = (container: JsonObject): number => countAt(container, 'state', 'terminated', 'exitCode');
   const failed = containerStatusesOf(pod).find((it) => exitCode(it) !== 0);

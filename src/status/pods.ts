@@ -2,7 +2,7 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { groupKindOf, type KubeObject } from '../kube/object.ts';
 import { mapsAt, textAt, valueAt } from '../util/field-path.ts';
 import { isObject, own, type Json } from '../util/json.ts';
-import { countAt } from './assessment.ts';
+import { countAt } from './health-status.ts';
 
 /** The kinds that keep pods running, and where each says how many. */
 const POD_COUNTS: Record<string, string[]> = {
@@ -14,7 +14,7 @@ const POD_COUNTS: Record<string, string[]> = {
 
 export interface Pods {
   wanted: number;
-  /** Those that are stopping too, since they still run; not those that have ended, such as evicted ones. */
+  /** Includes terminating pods, which still run, but not those that have ended, such as evicted ones. */
   pods: KubeObject[];
 }
 

@@ -1,22 +1,12 @@
-// Whether what runs is what was rendered. Health alone cannot say: the version before is healthy too.
+// Whether the pods run the rendered version. Health cannot tell, since the old version is healthy too.
 import { isImageId, isSameImage } from '../kube/image.ts';
-import { groupKindOf, type KubeObject } from '../kube/object.ts';
+import type { KubeObject } from '../kube/object.ts';
+import { podPathOf } from '../kube/workload.ts';
 import { ignoredPointers, isCreateOnce } from '../sync/ownership.ts';
 import { mapsAt, textAt, toPointer, valueAt, type FieldPath } from '../util/field-path.ts';
 import { isObject, own, type Json, type JsonObject } from '../util/json.ts';
-import { countAt } from './assessment.ts';
+import { countAt } from './health-status.ts';
 import { containerStatusesOf } from './pod-health.ts';
-
-const TEMPLATE = ['spec', 'template'];
-const POD_TEMPLATES: Record<string, FieldPath> = {
-  'CronJob.batch': ['spec', 'jobTemplate', ...TEMPLATE],
-  'DaemonSet.apps': TEMPLATE,
-  'Deployment.apps': TEMPLATE,
-  'Job.batch': TEMPLATE,
-  Pod: [],
-  'ReplicaSet.apps': TEMPLATE,
-  'StatefulSet.apps': TEMPLATE,
-};
 
 /** A container that does not run its desired image. */
 export interface StaleContainer {
@@ -27,7 +17,7 @@ export interface StaleContainer {
   running: string | null;
 }
 
-export interface Running {
+export interface Rollout {
   /** How the live pod template differs from the rendered one, if no sync has brought that yet. */
   unsynced: string | undefined;
   stale: StaleContainer[];
@@ -38,26 +28,26 @@ export function compareRunning(
   desired: KubeObject,
   live: KubeObject,
   pods: readonly KubeObject[],
-): Running | undefined {
-  const path = own(POD_TEMPLATES, groupKindOf(desired));
+): Rollout | undefined {
+  const path = podPathOf(desired);
   if (!path) return undefined;
   const [template, liveTemplate] = [valueAt(desired, path), valueAt(live, path)];
-  const isOurs = (...field: FieldPath): boolean => !isLeftToOthers(desired, [...path, ...field]);
+  const isManaged = (...field: FieldPath): boolean => !isIgnored(desired, [...path, ...field]);
   const liveImages = imagesOf(liveTemplate);
-  const ourImages = imagesOf(template, isOurs);
+  const managedImages = imagesOf(template, isManaged);
 
-  const image = [...ourImages].find(([name, it]) => !isSameImage(it, liveImages.get(name) ?? ''));
+  const image = [...managedImages].find(([name, it]) => !isSameImage(it, liveImages.get(name) ?? ''));
   const annotation = Object.entries(annotationsOf(template)).find(
-    ([key, value]) => isOurs('metadata', 'annotations', key) && own(annotationsOf(liveTemplate), key) !== value,
+    ([key, value]) => isManaged('metadata', 'annotations', key) && own(annotationsOf(liveTemplate), key) !== value,
   );
   const unsynced = image
     ? `container ${image[0]} is ${liveImages.get(image[0]) ?? 'absent'}, not ${image[1]}`
     : annotation && `the pod annotation ${annotation[0]} differs`;
-  const images = new Map([...liveImages, ...ourImages]);
+  const images = new Map([...liveImages, ...managedImages]);
   return { unsynced, stale: pods.flatMap((pod) => staleContainers(pod, images)) };
 }
 
-function isLeftToOthers(desired: KubeObject, field: FieldPath): boolean {
+function isIgnored(desired: KubeObject, field: FieldPath): boolean {
   const covers = (pointer: string): boolean => `${toPointer(field)}/`.startsWith(`${pointer}/`);
   return isCreateOnce(desired) || ignoredPointers(desired).some(covers);
 }
@@ -94,8 +84,8 @@ function staleContainers(pod: KubeObject, images: ReadonlyMap<string, string>): 
 }
 
 /**
- * What the kubelet says is running, which lags behind a pod that was edited. It may use any of an image's names,
- * so it is not asked where it vouches that the pod never changed.
+ * The images in the pod's status, which outdated behind the spec of a pod that was edited. The kubelet may report any tag
+ * of an image, so they are ignored if the pod's generation shows that it never changed.
  */
 function reportedImages(pod: KubeObject): Map<string, string> {
   if (countAt(pod.metadata, 'generation') === 1 && countAt(pod.status, 'observedGeneration') === 1) return new Map();

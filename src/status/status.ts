@@ -6,11 +6,11 @@ import { readLive } from '../live/counterparts.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { isHook } from '../sync/options.ts';
 import { objectsOf, withNamespace, type RenderedApp } from '../workspace/rendered.ts';
-import type { Assessment, Health } from './assessment.ts';
+import type { HealthStatus, Health } from './health-status.ts';
 import { healthOf } from './health.ts';
-import { obstacleOf } from './pod-health.ts';
+import { whyPodIsStuck } from './pod-health.ts';
 import { readPods, type Pods } from './pods.ts';
-import { compareRunning, type Running, type StaleContainer } from './running.ts';
+import { compareRunning, type Rollout, type StaleContainer } from './running.ts';
 
 export interface ObjectStatus {
   apiVersion: string;
@@ -72,24 +72,24 @@ async function statusOf(desired: KubeObject, live: KubeObject | undefined, clust
     const reason = isServed ? 'it does not exist' : `the cluster does not serve ${kind} in ${apiVersion}`;
     return { ...object, ready: false, health: 'Missing', reason, upToDate: null, staleContainers: [] };
   }
-  const assessment = healthOf(live);
+  const healthStatus = healthOf(live);
   const pods = await readPods(cluster, live);
   const running = compareRunning(desired, live, pods?.pods ?? []);
-  const lag = running && lagOf(running, pods);
-  const isHealthy = assessment === undefined || assessment.health === 'Healthy';
-  const fault = isHealthy ? lag : faultOf(assessment, kind === 'Pod' ? undefined : pods, running);
+  const outdated = running && whyOutdated(running, pods);
+  const isHealthy = healthStatus === undefined || healthStatus.health === 'Healthy';
+  const problem = isHealthy ? outdated : whyUnhealthy(healthStatus, kind === 'Pod' ? undefined : pods, running);
   return {
     ...object,
-    ready: fault === undefined,
-    health: assessment?.health ?? null,
-    reason: fault ?? assessment?.reason ?? 'exists',
-    upToDate: running ? lag === undefined : null,
+    ready: problem === undefined,
+    health: healthStatus?.health ?? null,
+    reason: problem ?? healthStatus?.reason ?? 'exists',
+    upToDate: running ? outdated === undefined : null,
     staleContainers: running?.stale ?? [],
   };
 }
 
-/** How what runs is behind what was rendered. */
-function lagOf({ unsynced, stale }: Running, pods: Pods | undefined): string | undefined {
+/** How the live template or the pods differ from what was rendered. */
+function whyOutdated({ unsynced, stale }: Rollout, pods: Pods | undefined): string | undefined {
   if (unsynced) return `not synced: ${unsynced}`;
   const [first] = stale;
   if (first) {
@@ -102,8 +102,8 @@ function lagOf({ unsynced, stale }: Running, pods: Pods | undefined): string | u
 }
 
 /** Why an object is not healthy, with the cause if one of its pods shows it. */
-function faultOf({ reason }: Assessment, pods: Pods | undefined, running: Running | undefined): string {
-  const stuck = pods?.pods.find(obstacleOf);
-  const cause = stuck && `pod ${stuck.metadata.name}: ${obstacleOf(stuck)}`;
+function whyUnhealthy({ reason }: HealthStatus, pods: Pods | undefined, running: Rollout | undefined): string {
+  const stuck = pods?.pods.find(whyPodIsStuck);
+  const cause = stuck && `pod ${stuck.metadata.name}: ${whyPodIsStuck(stuck)}`;
   return [reason, cause, running?.unsynced && `not synced: ${running.unsynced}`].filter(Boolean).join('; ');
 }

@@ -6,30 +6,30 @@ import {
   degraded,
   healthy,
   progressing,
-  quoting,
+  withMessage,
   suspended,
-  type Assessment,
-} from './assessment.ts';
+  type HealthStatus,
+} from './health-status.ts';
 
 const UNOBSERVED = progressing('its controller has not seen the latest change');
 
-export function deploymentHealth({ metadata, spec, status }: KubeObject): Assessment {
+export function deploymentHealth({ metadata, spec, status }: KubeObject): HealthStatus {
   if (valueAt(spec, ['paused']) === true) return suspended('the rollout is paused');
   if (countAt(status, 'observedGeneration') < countAt(metadata, 'generation')) return UNOBSERVED;
   const progress = conditionOf(status, 'Progressing');
-  if (progress?.reason === 'ProgressDeadlineExceeded') return degraded(quoting('the rollout timed out', progress));
+  if (progress?.reason === 'ProgressDeadlineExceeded') return degraded(withMessage('the rollout timed out', progress));
 
   const wanted = countAt(spec, 'replicas');
   const updated = countAt(status, 'updatedReplicas');
   const available = countAt(status, 'availableReplicas');
   const old = countAt(status, 'replicas') - updated;
   if (updated < wanted)
-    return progressing(quoting(share(updated, wanted, 'updated'), conditionOf(status, 'ReplicaFailure', 'True')));
+    return progressing(withMessage(share(updated, wanted, 'updated'), conditionOf(status, 'ReplicaFailure', 'True')));
   if (old > 0) return progressing(`old pods yet to stop: ${old}`);
   return (available < updated ? progressing : healthy)(share(available, updated, 'available'));
 }
 
-export function statefulSetHealth({ metadata, spec, status }: KubeObject): Assessment {
+export function statefulSetHealth({ metadata, spec, status }: KubeObject): HealthStatus {
   if (countAt(status, 'observedGeneration') < countAt(metadata, 'generation')) return UNOBSERVED;
   const wanted = countAt(spec, 'replicas');
   const ready = countAt(status, 'readyReplicas');
@@ -47,7 +47,7 @@ export function statefulSetHealth({ metadata, spec, status }: KubeObject): Asses
   return healthy(share(ready, wanted, 'ready'));
 }
 
-export function daemonSetHealth({ metadata, spec, status }: KubeObject): Assessment {
+export function daemonSetHealth({ metadata, spec, status }: KubeObject): HealthStatus {
   if (countAt(status, 'observedGeneration') < countAt(metadata, 'generation')) return UNOBSERVED;
   const wanted = countAt(status, 'desiredNumberScheduled');
   const updated = countAt(status, 'updatedNumberScheduled');
@@ -57,18 +57,18 @@ export function daemonSetHealth({ metadata, spec, status }: KubeObject): Assessm
   return (rolls && available < wanted ? progressing : healthy)(share(available, wanted, 'available'));
 }
 
-export function replicaSetHealth({ metadata, spec, status }: KubeObject): Assessment {
+export function replicaSetHealth({ metadata, spec, status }: KubeObject): HealthStatus {
   if (countAt(status, 'observedGeneration') < countAt(metadata, 'generation')) return UNOBSERVED;
   const failure = conditionOf(status, 'ReplicaFailure', 'True');
-  if (failure) return degraded(quoting('it cannot create its pods', failure));
+  if (failure) return degraded(withMessage('it cannot create its pods', failure));
   const wanted = countAt(spec, 'replicas');
   const available = countAt(status, 'availableReplicas');
   return (available < wanted ? progressing : healthy)(share(available, wanted, 'available'));
 }
 
-export function jobHealth({ status }: KubeObject): Assessment {
+export function jobHealth({ status }: KubeObject): HealthStatus {
   const failure = conditionOf(status, 'Failed');
-  if (failure) return degraded(quoting('the job failed', failure));
+  if (failure) return degraded(withMessage('the job failed', failure));
   if (conditionOf(status, 'Suspended', 'True')) return suspended('the job is suspended');
   if (conditionOf(status, 'Complete')) return healthy('complete');
   // Argo CD takes any Suspended condition for an end, even the false one of a job that was resumed.

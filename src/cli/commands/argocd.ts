@@ -4,7 +4,7 @@ import { asInputError, InputError, isError } from '../../findings/finding.ts';
 import { findingLine, skippedText } from '../../report/findings-text.ts';
 import { jsonReport } from '../../report/json.ts';
 import { painter, printable } from '../../report/style.ts';
-import { examples, explained, type Cli } from '../command.ts';
+import { examples, describeError, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
 import type { Terminal } from '../terminal.ts';
 import { addApplication } from './argocd-application.ts';
@@ -66,6 +66,6 @@ async function asPlugin(cli: Cli, work: (terminal: Terminal, signal: AbortSignal
 function linesFor(error: unknown): readonly string[] {
   if (error instanceof InputError) return error.findings.filter(isError).map(findingLine);
   if (error instanceof Veto) return error.reasons;
-  const { message, hint } = explained(error);
+  const { message, hint } = describeError(error);
   return [hint ? `${message} (${hint})` : message];
 }

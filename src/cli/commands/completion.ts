@@ -1,14 +1,18 @@
 import { Argument } from 'commander';
-import { examples, perform, type Cli } from '../command.ts';
-import type { Shell } from '../completion/index.ts';
-import { Exit } from '../exit.ts';
+import { examples, type Cli } from '../command.ts';
+import { bashCompletion } from '../completion/bash.ts';
+import { fishCompletion } from '../completion/fish.ts';
+import { treeOf } from '../completion/tree.ts';
+import { zshCompletion } from '../completion/zsh.ts';
 import { oneOf } from '../flags.ts';
+
+const SHELLS = { bash: bashCompletion, zsh: zshCompletion, fish: fishCompletion };
 
 export function addCompletion(cli: Cli): void {
   cli.program
     .command('completion')
     .description('print a script that completes commands and flags in a shell')
-    .addArgument(oneOf(new Argument('<shell>', 'the shell'), ['bash', 'zsh', 'fish'] satisfies Shell[]))
+    .addArgument(oneOf(new Argument('<shell>', 'the shell'), Object.keys(SHELLS)))
     .addHelpText(
       'after',
       examples(
@@ -17,11 +21,5 @@ export function addCompletion(cli: Cli): void {
         'keelson completion fish > ~/.config/fish/completions/keelson.fish',
       ),
     )
-    .action((shell: Shell) =>
-      perform(cli, Exit.noAnswer, async () => {
-        const { completionScript } = await import('../completion/index.ts');
-        cli.terminal.out.write(completionScript(cli.program, shell));
-        return Exit.ok;
-      }),
-    );
+    .action((shell: keyof typeof SHELLS) => void cli.terminal.out.write(SHELLS[shell](treeOf(cli.program))));
 }

@@ -7,7 +7,7 @@ import type { ChangesFormat } from '../../report/changes/index.ts';
 import { findingsText } from '../../report/findings-text.ts';
 import { jsonReport, resultJson } from '../../report/json.ts';
 import { TRACKING_METHODS } from '../../sync/tracking.ts';
-import { examples, explained, perform, type Cli } from '../command.ts';
+import { examples, describeError, perform, type Cli } from '../command.ts';
 import { Exit, failsStrictly } from '../exit.ts';
 import {
   allowFlag,
@@ -15,7 +15,7 @@ import {
   oneOf,
   outputFlag,
   pathArgument,
-  pipelineOptions,
+  commandOptions,
   rulesFlag,
   strictFlag,
   withClusterFlags,
@@ -39,7 +39,7 @@ export function addDiff(cli: Cli): void {
     .addOption(appFlag())
     .addOption(
       oneOf(
-        new Option('--tracking <method>', 'how Argo CD marks them, where argocd-cm cannot be read'),
+        new Option('--tracking <method>', 'how Argo CD tracks objects, where argocd-cm cannot be read'),
         TRACKING_METHODS,
       ),
     )
@@ -58,8 +58,8 @@ export function addDiff(cli: Cli): void {
 async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit> {
   const { diff } = await import('../../commands/diff.ts');
   const isDocument = flags.output === 'markdown' || flags.output === 'html';
-  const result = await diff({ ...pipelineOptions(flags, terminal), path }).catch(async (error: unknown) => {
-    // A document is read far from stderr, where an empty one would pass for no changes.
+  const result = await diff({ ...commandOptions(flags, terminal), path }).catch(async (error: unknown) => {
+    // Whoever reads the Markdown or HTML does not see stderr, and would take an empty report for no changes.
     if (isDocument) await print(failureOf(error), path, flags, terminal);
     throw error;
   });
@@ -73,20 +73,25 @@ async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit
   return exitCodeOf(result, flags);
 }
 
-type Answer = DiffResult & { error: string | null };
+type DiffReport = DiffResult & { error: string | null };
 
-async function print({ skipped, ...answer }: Answer, path: string, flags: Flags, terminal: Terminal): Promise<void> {
+async function print(
+  { skipped, ...report }: DiffReport,
+  path: string,
+  flags: Flags,
+  terminal: Terminal,
+): Promise<void> {
   const { changesReport } = await import('../../report/changes/index.ts');
-  const apps = [{ name: path, path, environment: flags.env ?? null, ...answer }];
+  const apps = [{ name: path, path, environment: flags.env ?? null, ...report }];
   const paint = paintFor(terminal.out, terminal);
   terminal.out.write(changesReport({ apps, skipped }, flags.output as ChangesFormat, 'Diff', paint));
 }
 
-function failureOf(error: unknown): Answer {
+function failureOf(error: unknown): DiffReport {
   const nothing = { changes: [], skipped: [] };
   return error instanceof InputError
     ? { ...nothing, findings: [...error.findings], error: 'it cannot be rendered' }
-    : { ...nothing, findings: [], error: explained(error).message };
+    : { ...nothing, findings: [], error: describeError(error).message };
 }
 
 function exitCodeOf(result: DiffResult, flags: Flags): Exit {

@@ -16,29 +16,23 @@ export function addExplain(cli: Cli): void {
     .addOption(outputFlag(['text', 'json', 'markdown']))
     .addHelpText('after', examples('keelson explain route', 'keelson explain ./templates/web -o markdown'))
     .action((template: string | undefined, flags: Flags) =>
-      perform(cli, Exit.noAnswer, async () => {
-        const { terminal } = cli;
-        terminal.out.write(await (template === undefined ? list(flags, terminal) : one(template, flags, terminal)));
-        return Exit.ok;
-      }),
+      perform(cli, Exit.noAnswer, () => run(template, flags, cli.terminal)),
     );
 }
 
-async function list({ output }: Flags, terminal: Terminal): Promise<string> {
-  const { listTemplates } = await import('../../commands/explain.ts');
-  const { templatesMarkdown, templatesText } = await import('../../report/explain.ts');
-  const templates = await listTemplates();
-  if (output === 'json') return jsonReport({ templates });
-  return output === 'markdown'
-    ? templatesMarkdown(templates)
-    : templatesText(templates, paintFor(terminal.out, terminal));
-}
-
-async function one(template: string, { output }: Flags, terminal: Terminal): Promise<string> {
-  const { explain } = await import('../../commands/explain.ts');
-  const { explanationText, valuesMarkdown } = await import('../../report/explain.ts');
-  const explanation = await explain(template, { cwd: terminal.cwd });
-  if (output === 'json') return jsonReport(explanation);
-  if (output === 'markdown') return valuesMarkdown(explanation.values);
-  return explanationText(explanation, paintFor(terminal.out, terminal));
+async function run(template: string | undefined, { output }: Flags, terminal: Terminal): Promise<Exit> {
+  const { explain, listTemplates } = await import('../../commands/explain.ts');
+  const { explanationText, templatesMarkdown, templatesText, valuesMarkdown } = await import('../../report/explain.ts');
+  const { out, cwd } = terminal;
+  const paint = paintFor(out, terminal);
+  if (template === undefined) {
+    const templates = await listTemplates();
+    if (output === 'json') out.write(jsonReport({ templates }));
+    else out.write(output === 'markdown' ? templatesMarkdown(templates) : templatesText(templates, paint));
+  } else {
+    const explanation = await explain(template, { cwd });
+    if (output === 'json') out.write(jsonReport(explanation));
+    else out.write(output === 'markdown' ? valuesMarkdown(explanation.values) : explanationText(explanation, paint));
+  }
+  return Exit.ok;
 }

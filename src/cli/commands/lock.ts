@@ -4,7 +4,7 @@ import { findingsText, skippedText } from '../../report/findings-text.ts';
 import { jsonReport, resultJson } from '../../report/json.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit, failsStrictly } from '../exit.ts';
-import { outputFlag, pipelineOptions, strictFlag, withClusterFlags, withInputFlags } from '../flags.ts';
+import { outputFlag, commandOptions, strictFlag, withClusterFlags, withInputFlags } from '../flags.ts';
 import { paintFor, type Terminal } from '../terminal.ts';
 
 interface Flags extends LockOptions {
@@ -31,7 +31,7 @@ export function addLock(cli: Cli): void {
 async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit> {
   const { lock } = await import('../../commands/lock.ts');
   const { uninterrupted } = await import('../uninterrupted.ts');
-  const result = await lock({ ...pipelineOptions(flags, terminal), path }, uninterrupted);
+  const result = await lock({ ...commandOptions(flags, terminal), path }, uninterrupted);
   if (flags.output === 'json') {
     terminal.out.write(jsonReport(resultJson(result)));
   } else {

@@ -5,7 +5,7 @@ import { count } from '../../report/style.ts';
 import type { OutputDirOptions } from '../../workspace/output-dir/output-dir.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit, failsStrictly } from '../exit.ts';
-import { outputFlag, pathArgument, pipelineOptions, rulesFlag, strictFlag, withInputFlags } from '../flags.ts';
+import { outputFlag, pathArgument, commandOptions, rulesFlag, strictFlag, withInputFlags } from '../flags.ts';
 import { paintFor, type Terminal } from '../terminal.ts';
 
 interface Flags extends RenderOptions {
@@ -36,7 +36,7 @@ export function addRender(cli: Cli): void {
 
 async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit> {
   const { render } = await import('../../commands/render.ts');
-  const result = await render({ ...pipelineOptions(flags, terminal), path });
+  const result = await render({ ...commandOptions(flags, terminal), path });
   const paint = paintFor(terminal.err, terminal);
   terminal.err.write(findingsText(result.findings, paint) + skippedText(result.skipped, paint));
   if (failsStrictly(result, flags)) return Exit.no;

@@ -14,7 +14,7 @@ import { Exit, failsStrictly } from '../exit.ts';
 import {
   allowFlag,
   outputFlag,
-  pipelineOptions,
+  commandOptions,
   repeatable,
   rulesFlag,
   strictFlag,
@@ -37,7 +37,7 @@ export function addReview(cli: Cli): void {
   withClusterFlags(
     withFactFlags(cli.program.command('review').option('-e, --env <name>', 'leave out the other environments')),
   )
-    .description('judge every app that a branch changes, for its pull request')
+    .description('validate and diff every app that a branch changes, for its pull request')
     .requiredOption('--base <ref>', 'the branch that it will be merged into')
     .option('--live <path>', "compare with saved objects, or a folder of snapshots, instead of the base's render")
     .addOption(new Option('--cluster', "compare with each app's cluster instead").conflicts('live'))
@@ -68,29 +68,19 @@ async function run(flags: Flags, terminal: Terminal): Promise<Exit> {
   for (const name of HOOK_VARIABLES) delete process.env[name];
   const { review } = await import('../../review/review.ts');
   const report = await withProgress(terminal.err, (onProgress) =>
-    review({ ...pipelineOptions(flags, terminal), onProgress }),
+    review({ ...commandOptions(flags, terminal), onProgress }),
   );
-  const forPeople = async (format: ChangesFormat): Promise<string> =>
-    (await import('../../report/changes/index.ts')).changesReport(
-      report,
-      format,
-      'Review',
-      paintFor(terminal.out, terminal),
-    );
+  const { changesReport } = await import('../../report/changes/index.ts');
+  const format = (as: ChangesFormat): string => changesReport(report, as, 'Review', paintFor(terminal.out, terminal));
   const apps = report.apps.map(resultJson);
-  terminal.out.write(
-    flags.output === 'json' ? jsonReport(resultJson({ ...report, apps })) : await forPeople(flags.output),
-  );
-  if (flags.html !== undefined) writePage(flags.html, await forPeople('html'), terminal);
+  terminal.out.write(flags.output === 'json' ? jsonReport(resultJson({ ...report, apps })) : format(flags.output));
+  if (flags.html !== undefined) writePage(flags.html, format('html'), terminal);
   return exitCodeOf(report, flags);
 }
 
-async function withProgress<T>(
-  stream: Stream,
-  work: (onProgress: ReviewOptions['onProgress']) => Promise<T>,
-): Promise<T> {
+async function withProgress<T>(stream: Stream, work: (onProgress?: Flags['onProgress']) => Promise<T>): Promise<T> {
   if (!stream.isTTY) return work(undefined);
-  stream.write('Finding the apps that the change reaches…');
+  stream.write('Finding the apps that the change affects…');
   try {
     return await work((done, total) => stream.write(`${CLEAR_LINE}Reviewed ${done} of ${total} apps…`));
   } finally {

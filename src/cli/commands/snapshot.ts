@@ -4,7 +4,7 @@ import { writeJson } from '../../yaml/json-text.ts';
 import { writeYaml } from '../../yaml/write.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
-import { appFlag, outputFlag, pathArgument, pipelineOptions, withClusterFlags, withInputFlags } from '../flags.ts';
+import { appFlag, outputFlag, pathArgument, commandOptions, withClusterFlags, withInputFlags } from '../flags.ts';
 import { paintFor, type Terminal } from '../terminal.ts';
 
 interface Flags extends SnapshotOptions {
@@ -26,7 +26,7 @@ export function addSnapshot(cli: Cli): void {
 
 async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit> {
   const { snapshot } = await import('../../commands/snapshot.ts');
-  const taken = await snapshot({ ...pipelineOptions(flags, terminal), path });
+  const taken = await snapshot({ ...commandOptions(flags, terminal), path });
   const skipped = taken.gaps.map((reason) => ({ reason }));
   terminal.err.write(skippedText(skipped, paintFor(terminal.err, terminal)));
   terminal.out.write(flags.output === 'json' ? `${writeJson(taken, 2)}\n` : writeYaml(taken));

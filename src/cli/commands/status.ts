@@ -1,9 +1,9 @@
 import type { StatusOptions } from '../../commands/status.ts';
 import { jsonReport, resultJson } from '../../report/json.ts';
-import { NoAnswerError } from '../../util/errors.ts';
+import { optionError } from '../../util/errors.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit } from '../exit.ts';
-import { outputFlag, pathArgument, pipelineOptions, withClusterFlags, withInputFlags } from '../flags.ts';
+import { outputFlag, pathArgument, commandOptions, withClusterFlags, withInputFlags } from '../flags.ts';
 import { paintFor, type Terminal } from '../terminal.ts';
 
 const DEFAULT_TIMEOUT = '5m';
@@ -18,7 +18,7 @@ export function addStatus(cli: Cli): void {
   withClusterFlags(withInputFlags(cli.program.command('status')))
     .description('say whether each object is ready, and runs the desired images')
     .addArgument(pathArgument())
-    .option('--wait', 'keep looking until everything is ready')
+    .option('--wait', 'poll until everything is ready')
     .option('--timeout <duration>', `how long to wait; implies --wait (default: ${DEFAULT_TIMEOUT})`)
     .addOption(outputFlag(['text', 'json']))
     .addHelpText('after', examples('keelson status apps/storage --env east', 'keelson status --wait --timeout 10m'))
@@ -33,7 +33,7 @@ async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit
   const timeout = flags.timeout ?? (flags.wait ? DEFAULT_TIMEOUT : undefined);
   const progress = progressText(paintFor(terminal.err, terminal));
   const result = await status({
-    ...pipelineOptions(flags, terminal),
+    ...commandOptions(flags, terminal),
     path,
     waitMs: timeout === undefined ? undefined : await millisecondsIn(timeout),
     onProgress: (outcome) => terminal.err.write(progress(outcome)),
@@ -49,6 +49,6 @@ async function millisecondsIn(timeout: string): Promise<number> {
   const { parseDuration } = await import('../../schema/formats.ts');
   const nanoseconds = parseDuration(timeout);
   if (nanoseconds === undefined || nanoseconds < 0n)
-    throw new NoAnswerError(`--timeout ${timeout} is not a duration`, 'write it as 90s, 5m or 1h30m');
+    throw optionError(`--timeout ${timeout} is not a duration`, 'write it as 90s, 5m or 1h30m');
   return Number(nanoseconds / 1_000_000n);
 }

@@ -5,7 +5,7 @@ import { validationText } from '../../report/findings-text.ts';
 import { jsonReport, resultJson } from '../../report/json.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit, failsStrictly } from '../exit.ts';
-import { outputFlag, pipelineOptions, rulesFlag, strictFlag, withInputFlags } from '../flags.ts';
+import { outputFlag, commandOptions, rulesFlag, strictFlag, withInputFlags } from '../flags.ts';
 import { paintFor } from '../terminal.ts';
 
 const FORMATS = ['text', 'json', 'sarif', 'junit', 'github'] as const;
@@ -17,9 +17,12 @@ interface Flags extends ValidateOptions {
 
 export function addValidate(cli: Cli): void {
   withInputFlags(cli.program.command('validate'))
-    .description("give the API server's verdict, without a cluster")
+    .description('validate objects as the API server would, without a cluster')
     .argument('[paths...]', 'apps, manifest files, folders of either, or - for stdin (default: ".")')
-    .option('--changed', 'the paths are changed files: validate the apps that they reach, and the manifests among them')
+    .option(
+      '--changed',
+      'the paths are changed files: validate the apps that they affect, and the manifests among them',
+    )
     .addOption(outputFlag(FORMATS))
     .addOption(rulesFlag())
     .addOption(strictFlag())
@@ -32,21 +35,17 @@ export function addValidate(cli: Cli): void {
 
 async function run(paths: string[], flags: Flags, cli: Cli): Promise<Exit> {
   const { validate } = await import('../../commands/validate.ts');
-  const result = await validate({ ...pipelineOptions(flags, cli.terminal), paths });
+  const result = await validate({ ...commandOptions(flags, cli.terminal), paths });
   cli.terminal.out.write(await format(result, flags, cli));
   const fails = result.findings.some(isError) || failsStrictly(result, flags);
   return fails ? Exit.no : Exit.ok;
 }
 
-async function format(
-  result: ValidateResult,
-  { output, strict = false }: Flags,
-  { program, terminal }: Cli,
-): Promise<string> {
+async function format(result: ValidateResult, { output, strict }: Flags, { program, terminal }: Cli): Promise<string> {
   if (output === 'text') return validationText(result, paintFor(terminal.out, terminal));
   if (output === 'json') return jsonReport(resultJson(result));
   const { githubReport, junitReport, sarifReport, withPathsFromTop } = await import('../../report/findings-ci.ts');
-  if (output === 'junit') return junitReport(result, strict);
+  if (output === 'junit') return junitReport(result, strict ?? false);
   const fromTop = withPathsFromTop(result, terminal.cwd);
   return output === 'sarif' ? sarifReport(fromTop, program.version()!) : githubReport(fromTop);
 }

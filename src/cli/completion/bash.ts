@@ -1,4 +1,4 @@
-import { everyCommand, type CommandNode, type Value } from './tree.ts';
+import { everyCommand, type CommandNode, type Candidates } from './tree.ts';
 
 /** Runs in bash 3.2 too, and needs no bash-completion package. Where it offers nothing, bash offers files. */
 export function bashCompletion(root: CommandNode): string {
@@ -37,7 +37,7 @@ function caseOfCommand({ line, flags, operand, subcommands }: CommandNode): stri
   return `        '${line}') words='${words}' flags='${flags.flatMap(({ names }) => names).join(' ')}' ;;`;
 }
 
-function wordsOf(value: Value | undefined): string {
+function wordsOf(value: Candidates | undefined): string {
   return typeof value === 'object' ? value.join(' ') : '';
 }
 

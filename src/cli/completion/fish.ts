@@ -1,4 +1,4 @@
-import { everyCommand, type CommandNode, type Value } from './tree.ts';
+import { everyCommand, type CommandNode, type Candidates } from './tree.ts';
 
 export function fishCompletion(root: CommandNode): string {
   const commands = everyCommand(root);
@@ -28,7 +28,7 @@ function completionsOf({ line, flags, operand, subcommands }: CommandNode): stri
   ].map((completion) => `complete -c keelson -n '__keelson_at ${line}' ${completion}`);
 }
 
-function offer(value: Value): string {
+function offer(value: Candidates): string {
   if (typeof value === 'object') return `-f -a ${quoted(value.join(' '))}`;
   return value === 'path' ? '-F' : '-f';
 }

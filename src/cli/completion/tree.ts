@@ -1,13 +1,13 @@
 import type { Command, Option } from 'commander';
 
 /** What may follow: one of some words, a file's name, or text that cannot be guessed. */
-export type Value = readonly string[] | 'path' | 'text';
+export type Candidates = readonly string[] | 'path' | 'text';
 
 export interface Flag {
   /** Such as `-o` and `--output`. */
   names: string[];
   description: string;
-  value: Value | undefined;
+  value: Candidates | undefined;
 }
 
 export interface CommandNode {
@@ -16,7 +16,7 @@ export interface CommandNode {
   name: string;
   description: string;
   flags: Flag[];
-  operand: Value | undefined;
+  operand: Candidates | undefined;
   subcommands: CommandNode[];
 }
 
@@ -30,17 +30,17 @@ export function treeOf(command: Command, line = command.name()): CommandNode {
     name: command.name(),
     description: command.description(),
     flags: command.createHelp().visibleOptions(command).map(flagOf),
-    operand: operand && valueOf(operand.argChoices, operand.name()),
+    operand: operand && candidatesOf(operand.argChoices, operand.name()),
     subcommands: command.commands.map((it) => treeOf(it, `${line} ${it.name()}`)),
   };
 }
 
 function flagOf({ short, long, description, required, argChoices, flags }: Option): Flag {
   const names = [short, long].filter((name) => name !== undefined);
-  return { names, description, value: required ? valueOf(argChoices, flags) : undefined };
+  return { names, description, value: required ? candidatesOf(argChoices, flags) : undefined };
 }
 
-function valueOf(choices: string[] | undefined, usage: string): Value {
+function candidatesOf(choices: string[] | undefined, usage: string): Candidates {
   return choices ?? (PATH_PLACEHOLDER.test(usage) ? 'path' : 'text');
 }
 

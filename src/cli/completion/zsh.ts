@@ -1,4 +1,4 @@
-import { everyCommand, type CommandNode, type Flag, type Value } from './tree.ts';
+import { everyCommand, type CommandNode, type Flag, type Candidates } from './tree.ts';
 
 /** Works both when sourced and as the file `_keelson` on the `fpath`. */
 export function zshCompletion(root: CommandNode): string {
@@ -33,7 +33,7 @@ function specsOf({ names, description, value }: Flag): string[] {
   return names.map((name) => `*${name}${name.startsWith('--') ? '=' : '+'}${help}:value:${actionFor(value)}`);
 }
 
-function actionFor(value: Value): string {
+function actionFor(value: Candidates): string {
   if (typeof value === 'object') return `(${value.join(' ')})`;
   return value === 'path' ? '_files' : ' ';
 }

@@ -31,10 +31,10 @@ export function kindDefinedBy(crd: KubeObject): string {
  * The change, or its rejection. Where the sync may yet succeed, a note says what it depends on.
  * An app without an Application is not synced yet, so what is missing now may exist by then.
  */
-export function rejectIfMissing(change: Change, desired: KubeObject, { lacks, policy }: DiffOptions): Change {
+export function rejectIfMissing(change: Change, desired: KubeObject, { missing, policy }: DiffOptions): Change {
   if (change.action === 'rejected') return change;
   const rejected = (reason: string, hint: string): Change => ({ ...change, action: 'rejected', reason, hint });
-  if (lacks?.unserved.has(desired)) {
+  if (missing?.unserved.has(desired)) {
     const reason = `the cluster does not serve ${desired.kind} in ${desired.apiVersion}`;
     if (!policy) return withNote(change, `${reason}, so it must be installed before the sync`);
     return isSet('SkipDryRunOnMissingResource=true', desired, policy)
@@ -44,7 +44,7 @@ export function rejectIfMissing(change: Change, desired: KubeObject, { lacks, po
           `install the API ${groupOf(desired.apiVersion)} first, or render its CRD; if an earlier wave installs it, add the annotation argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true`,
         );
   }
-  if (change.namespace === null || !lacks?.namespaces.has(change.namespace)) return change;
+  if (change.namespace === null || !missing?.namespaces.has(change.namespace)) return change;
   const reason = `the namespace ${change.namespace} does not exist`;
   if (!policy) return withNote(change, `${reason}, so the sync fails unless its Application has CreateNamespace=true`);
   return policy.options.includes('CreateNamespace=true')

@@ -1,4 +1,4 @@
-// What a snapshot can prove to be absent. It lists names, so that this includes most of what a later change adds.
+// A snapshot lists the names of existing objects, so that a later diff can tell that a new object does not exist yet.
 import type { Cluster } from '../../cluster/cluster.ts';
 import type { Resource } from '../../cluster/discovery.ts';
 import { unlessRefused } from '../../cluster/errors.ts';
@@ -72,8 +72,8 @@ export function absenceIn(coverage: Coverage, apiVersions: readonly string[]): (
 /** Custom kinds without a namespace are left out: they name users, tokens and other tenants. */
 function isLikelyToBeAdded(resource: Resource): boolean {
   const isSynced = resource.verbs.includes('watch') && !isExcludedKind(resource);
-  const isOurConcern = resource.namespaced || loadCatalog().isBuiltInGroup(groupOf(resource.apiVersion));
-  return isSynced && isOurConcern && !CHURNING_KINDS.has(groupKindOf(resource));
+  const isSafeToList = resource.namespaced || loadCatalog().isBuiltInGroup(groupOf(resource.apiVersion));
+  return isSynced && isSafeToList && !CHURNING_KINDS.has(groupKindOf(resource));
 }
 
 /** Undefined unless the server gave them all. */

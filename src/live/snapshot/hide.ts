@@ -1,4 +1,4 @@
-// A snapshot is committed or passed around, so it holds no secret, nor anything against which to test a guess.
+// Snapshots are committed and shared, so they hold no secrets and no hashes of secrets.
 import { LAST_APPLIED, lastApplied } from '../../kube/last-applied.ts';
 import { annotationOf, groupKindOf, groupOf, isSecret, type KubeObject } from '../../kube/object.ts';
 import { isCrd } from '../../schema/crd.ts';
@@ -6,7 +6,7 @@ import type { KindSchema } from '../../schema/schema.ts';
 import { HIDDEN, type Masker } from '../../secrets/masker.ts';
 import { holdsPrivateKey } from '../../secrets/recordable.ts';
 import { INSTANCE_LABELS } from '../../sync/tracking.ts';
-import type { FieldPath } from '../../util/field-path.ts';
+import { formatPath, type FieldPath } from '../../util/field-path.ts';
 import { isObject, mapsIn, type Json, type JsonObject, type Scalar } from '../../util/json.ts';
 import { tryParseJson, writeJson } from '../../yaml/json-text.ts';
 import { mapLeaves, type Leaf } from './leaves.ts';
@@ -19,10 +19,10 @@ const DIGEST_KEY = /checksum|hash|digest|fingerprint|sha-?(1|256|512)|md5/i;
 const DIGEST = /^(\w+:)?[\da-f]{32,}$/i;
 /** The built-in templates compute these from certificates alone. */
 const PUBLIC_DIGEST_KEY = /^checksum\.certificates\//;
-/** An update of these kinds is judged by their status too. */
+/** The server also reads the status of these kinds when it validates an update. */
 const KINDS_WITH_STATUS = new Set(['CustomResourceDefinition.apiextensions.k8s.io', 'PersistentVolumeClaim']);
 
-/** A live object as a snapshot may hold it: `(hidden)` for each secret, and nothing that changes by itself. */
+/** A live object as a snapshot may hold it: `(hidden)` for each secret, without status, timestamps and other volatile fields. */
 export function withoutSecrets(
   live: KubeObject,
   desired: KubeObject | undefined,
@@ -39,12 +39,12 @@ export function withoutSecrets(
     if (!secretLists.has(list)) secretLists.set(list, isSecretText(list) ? new Set(list) : undefined);
     return secretLists.get(list)?.has(value) === false;
   };
-  const mustHide = (value: Scalar, { path, wanted, among }: Leaf): boolean => {
+  const mustHide = (value: Scalar, { path, wanted, desiredList }: Leaf): boolean => {
     if (value === null || isStructural(live, path)) return false;
     if (isSecret(live) && isSecretPart(path, value === wanted)) return true;
     if (isDigest(path, value) || isChartValue(live, path) || isSecretText(value)) return true;
-    // What stands where a secret is about to go is that secret's former value.
-    return isSecretText(wanted) || (among !== undefined && isDroppedFromSecretList(value, among));
+    // Where the render puts a secret, the live value is that secret's old value.
+    return isSecretText(wanted) || (desiredList !== undefined && isDroppedFromSecretList(value, desiredList));
   };
   const values = new Set<Json | undefined>();
   const hide = <T extends JsonObject>(object: T): T =>
@@ -54,7 +54,7 @@ export function withoutSecrets(
       return HIDDEN;
     });
 
-  const hidden = hide(steadyPart(live));
+  const hidden = hide(withoutVolatileFields(live));
   if (annotationOf(live, LAST_APPLIED)) {
     const last = lastApplied(live);
     hidden.metadata.annotations![LAST_APPLIED] = last ? writeJson(hide(last)) : HIDDEN;
@@ -76,15 +76,15 @@ function withoutMembers(fields: Json, values: ReadonlySet<Json | undefined>): Js
   );
 }
 
-function steadyPart(live: KubeObject): KubeObject {
+function withoutVolatileFields(live: KubeObject): KubeObject {
   const { status, ...object } = live;
   const metadata = { ...live.metadata };
   for (const field of ['creationTimestamp', 'generation', 'resourceVersion', 'uid']) delete metadata[field];
   if (metadata.managedFields) {
     metadata.managedFields = mapsIn(metadata.managedFields).map(({ time: _time, ...entry }) => entry);
   }
-  const { conditions: _conditions, ...steadyStatus } = (status ?? {}) as JsonObject;
-  return { ...object, metadata, ...(KINDS_WITH_STATUS.has(groupKindOf(live)) && { status: steadyStatus }) };
+  const { conditions: _conditions, ...stableStatus } = (status ?? {}) as JsonObject;
+  return { ...object, metadata, ...(KINDS_WITH_STATUS.has(groupKindOf(live)) && { status: stableStatus }) };
 }
 
 /** What names an object, its owners or its schema. A Secret that holds its own app's name must not erase these. */
@@ -94,7 +94,7 @@ function isStructural(live: KubeObject, [first, second, key]: FieldPath): boolea
   return second !== 'labels' || INSTANCE_LABELS.includes(String(key));
 }
 
-/** Controllers note digests and copies of a Secret in annotations of their own. */
+/** Controllers store digests and copies of a Secret in annotations of their own. */
 function isSecretPart([first, second]: FieldPath, isAsRendered: boolean): boolean {
   if (first === 'metadata') return second === 'annotations' && !isAsRendered;
   return first !== 'type' && first !== 'immutable';
@@ -112,4 +112,29 @@ function isDigest(path: FieldPath, value: Scalar): boolean {
 function isChartValue({ apiVersion, kind }: KubeObject, path: FieldPath): boolean {
   if (kind === 'HelmRelease') return path[1] === 'values';
   return groupOf(apiVersion) === 'argoproj.io' && (path.includes('helm') || path.includes('plugin'));
+}
+
+/**
+ * A snapshot's object with the desired value in place of each hidden one, so that only keys are compared there.
+ * `hiddenPaths` names those places: the caller must report them.
+ */
+export function assumeUnchanged(
+  saved: KubeObject,
+  desired: KubeObject,
+  kind: KindSchema | undefined,
+): { object: KubeObject; hiddenPaths: string[] } {
+  const hiddenPaths: string[] = [];
+  const object = mapLeaves(saved, desired, kind, (value, { path, wanted }) => {
+    if (value !== HIDDEN) return value;
+    if (wanted === undefined || typeof wanted === 'object') return placeholder(saved, path);
+    hiddenPaths.push(formatPath(path));
+    return wanted;
+  });
+  return { object, hiddenPaths };
+}
+
+/** A placeholder that does not make the predicted object invalid. */
+function placeholder(saved: KubeObject, path: FieldPath): string {
+  if (isSecret(saved) && path[0] === 'data') return Buffer.from(HIDDEN).toString('base64');
+  return ['labels', 'matchLabels', 'selector'].includes(String(path.at(-2))) ? 'hidden' : HIDDEN;
 }

@@ -10,41 +10,47 @@ export interface Leaf {
   path: FieldPath;
   wanted: Json | undefined;
   /** The desired list, where the scalar lies in one whose items cannot be paired. */
-  among?: Json[] | undefined;
+  desiredList?: Json[] | undefined;
 }
 
-type Change = (value: Scalar, leaf: Leaf) => Json;
+type Transform = (value: Scalar, leaf: Leaf) => Json;
 
 /** A copy of `live` with each scalar changed, but for the keys by which the items of a list are paired. */
 export function mapLeaves<T extends JsonObject>(
   live: T,
   desired: KubeObject | undefined,
   kind: KindSchema | undefined,
-  change: Change,
+  transform: Transform,
 ): T {
-  return mapValue(live, { path: [], wanted: desired && normalForm(desired, kind) }, kind?.schema, change) as T;
+  return mapValue(live, { path: [], wanted: desired && normalForm(desired, kind) }, kind?.schema, transform) as T;
 }
 
-function mapValue(value: Json, leaf: Leaf, schema: Schema | undefined, change: Change, keys: string[] = []): Json {
-  if (Array.isArray(value)) return mapList(value, leaf, schema, change);
-  if (!isObject(value)) return change(value, leaf);
+function mapValue(
+  value: Json,
+  leaf: Leaf,
+  schema: Schema | undefined,
+  transform: Transform,
+  keys: string[] = [],
+): Json {
+  if (Array.isArray(value)) return mapList(value, leaf, schema, transform);
+  if (!isObject(value)) return transform(value, leaf);
   const mapped: JsonObject = {};
   for (const [key, child] of Object.entries(value)) {
     const wanted = isObject(leaf.wanted) ? own(leaf.wanted, key) : undefined;
     const below = { ...leaf, path: [...leaf.path, key], wanted };
-    put(mapped, key, keys.includes(key) ? child : mapValue(child, below, childSchema(schema, key), change));
+    put(mapped, key, keys.includes(key) ? child : mapValue(child, below, childSchema(schema, key), transform));
   }
   return mapped;
 }
 
-function mapList(list: Json[], leaf: Leaf, schema: Schema | undefined, change: Change): Json[] {
+function mapList(list: Json[], leaf: Leaf, schema: Schema | undefined, transform: Transform): Json[] {
   const wanted = Array.isArray(leaf.wanted) ? leaf.wanted : [];
   const keys = applyKeys(schema) ?? [];
   const byKey = keys.length > 0 ? itemsByKey(wanted, keys, schema) : undefined;
   const isPaired = byKey !== undefined || wanted.length === list.length;
-  const among = leaf.among ?? (isPaired ? undefined : wanted);
+  const desiredList = leaf.desiredList ?? (isPaired ? undefined : wanted);
   return list.map((item, index) => {
     const pair = byKey ? byKey.get(keyOf(item, keys, schema)) : isPaired ? wanted[index] : undefined;
-    return mapValue(item, { path: [...leaf.path, index], wanted: pair, among }, schema?.items, change, keys);
+    return mapValue(item, { path: [...leaf.path, index], wanted: pair, desiredList }, schema?.items, transform, keys);
   });
 }

@@ -15,9 +15,9 @@ import { objectsOf, type RenderedApp } from '../../workspace/rendered.ts';
 import type { Run } from '../../workspace/run.ts';
 import { readYaml } from '../../yaml/read.ts';
 import type { LiveState } from '../state.ts';
-import { assumeUnchanged } from './assume.ts';
 import { absenceIn } from './coverage.ts';
 import { isSnapshot, toSnapshot, type Snapshot } from './file.ts';
+import { assumeUnchanged } from './hide.ts';
 
 /** A snapshot, or objects that stand for the whole cluster. */
 type Saved = { identity: string; state: LiveState } | KubeObject[];
@@ -90,24 +90,24 @@ function snapshotState(snapshot: Snapshot): LiveState {
         ...snapshot.argocd,
         ...crds.filter(({ spec }) => kinds.has((spec as { names?: { kind: string } } | undefined)?.names?.kind ?? '')),
       ];
-      const skipped = gapsFor(apps, snapshot);
+      const skipped = skippedFor(apps, snapshot);
       const unknown = new Set<KubeObject>();
       for (const desired of wanted) {
         const saved = counterpartIn(whole, desired);
         if (!saved && !isAbsent(desired)) unknown.add(desired);
         if (!saved) continue;
-        const { object, uncompared } = assumeUnchanged(saved, desired, catalog.find(desired.apiVersion, desired.kind));
+        const { object, hiddenPaths } = assumeUnchanged(saved, desired, catalog.find(desired.apiVersion, desired.kind));
         objects.push(object);
-        if (uncompared.length === 0) continue;
-        const reason = `the snapshot hides these values, so they were not compared: ${uncompared.join(', ')}`;
+        if (hiddenPaths.length === 0) continue;
+        const reason = `the snapshot hides these values, so they were not compared: ${hiddenPaths.join(', ')}`;
         skipped.push({ ...about(object), reason });
       }
-      return { objects, unknown, lacks: missingFor(wanted), skipped, kubeVersion, apiVersions };
+      return { objects, unknown, missing: missingFor(wanted), skipped, kubeVersion, apiVersions };
     },
   };
 }
 
-function gapsFor(apps: readonly string[], snapshot: Snapshot): Skipped[] {
+function skippedFor(apps: readonly string[], snapshot: Snapshot): Skipped[] {
   const uncovered = apps.filter((app) => own(snapshot.apps, app) === undefined);
   return [
     ...(uncovered.length < apps.length ? snapshot.gaps : []),

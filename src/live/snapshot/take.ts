@@ -31,7 +31,7 @@ export async function takeSnapshot(
   const apps = syncs.flatMap(({ name }) => name ?? []);
   const live = byIdentity(view.objects);
   const [identity, covers] = await Promise.all([cluster.identity(), readCoverage(cluster, wanted, live)]);
-  await learnSecrets(cluster, covers.namespaces, view.objects, run);
+  await maskLiveSecrets(cluster, covers.namespaces, view.objects, run);
 
   const crds = view.objects.filter((object) => isCrd(object) && object.spec !== undefined);
   const catalog = loadCatalog(view.kubeVersion).withCrds(crds);
@@ -62,7 +62,7 @@ export async function takeSnapshot(
       namespace: cluster.namespace,
     },
     covers,
-    apps: Object.fromEntries(apps.map((name) => [name, recordsOf(name, [...live.values()])])),
+    apps: Object.fromEntries(apps.map((name) => [name, trackedBy(name, [...live.values()])])),
     argocd: settings ? [{ ...nameOf(settings), data: pick(settings.data, (key) => TRACKING_KEYS.test(key)) }] : [],
     objects: sorted(objects),
     gaps: view.skipped.map(({ reason }) => reason),
@@ -70,7 +70,7 @@ export async function takeSnapshot(
 }
 
 /** An object may repeat a Secret that the app does not render, or a value that a Secret had when it was last applied. */
-async function learnSecrets(cluster: Cluster, namespaces: string[], seen: KubeObject[], run: Run): Promise<void> {
+async function maskLiveSecrets(cluster: Cluster, namespaces: string[], seen: KubeObject[], run: Run): Promise<void> {
   const resource = await cluster.resource('v1', 'Secret');
   const lists = await Promise.all(
     namespaces.map(async (namespace) => {
@@ -90,8 +90,8 @@ async function learnSecrets(cluster: Cluster, namespaces: string[], seen: KubeOb
   }
 }
 
-/** The marks on what the app may prune, and its Application's policy. Its source, with any Helm values, is left out. */
-function recordsOf(app: string, live: KubeObject[]): KubeObject[] {
+/** The tracking labels and annotations of what the app may prune, and its Application's policy. Its source, with any Helm values, is left out. */
+function trackedBy(app: string, live: KubeObject[]): KubeObject[] {
   const tracked = live
     .filter((object) => mentionsApp(object, app) && !hasOwner(object))
     .map((object): KubeObject => {

@@ -1,13 +1,13 @@
-// Tells which things say the same, but for the name of the object that each is about.
+// Groups report entries that are identical apart from their objects' names.
 import { groupBy } from '../../util/group.ts';
 
 export const NAME = '<name>';
 
 type Rewrite = (text: string) => string;
 
-export interface Wording<Item, Content> {
+export interface Grouping<Item, Content> {
   nameOf(item: Item): string;
-  /** What the item says, as plain data, with `rewrite` applied to each text that may hold the name. */
+  /** The item's content as plain data, with `rewrite` applied to each text that may hold the name. */
   contentOf(item: Item, rewrite: Rewrite): Content;
 }
 
@@ -18,18 +18,21 @@ export interface Alike<Item, Content> {
   byName: boolean;
 }
 
-/** Each item joins those that say exactly the same, unless more say the same about their own names. */
+/** Items are grouped by exact content, unless replacing their names with a placeholder gives a larger group. */
 export function groupAlike<Item, Content>(
   items: readonly Item[],
-  wording: Wording<Item, Content>,
+  grouping: Grouping<Item, Content>,
 ): Alike<Item, Content>[] {
-  const worded = (item: Item, standIn?: string): Content =>
-    wording.contentOf(item, standIn ? (text) => replaceWord(text, wording.nameOf(item), standIn) : (text) => text);
-  // A stand-in that text does not hold by chance, as it might hold NAME.
+  const contentWith = (item: Item, placeholder?: string): Content =>
+    grouping.contentOf(
+      item,
+      placeholder ? (text) => replaceWord(text, grouping.nameOf(item), placeholder) : (text) => text,
+    );
+  // Not NAME, which real text might contain.
   const keyed = items.map((item) => ({
     item,
-    exact: JSON.stringify(worded(item)),
-    loose: JSON.stringify(worded(item, '\uffff\0')),
+    exact: JSON.stringify(contentWith(item)),
+    loose: JSON.stringify(contentWith(item, '\uffff\0')),
   }));
   const [exact, loose] = [groupBy(keyed, (it) => it.exact), groupBy(keyed, (it) => it.loose)];
   const groups = groupBy(keyed, (it) =>
@@ -37,14 +40,18 @@ export function groupAlike<Item, Content>(
   );
   return [...groups.values()].map((group) => {
     const byName = group.some((it) => it.exact !== group[0]!.exact);
-    return { items: group.map(({ item }) => item), content: worded(group[0]!.item, byName ? NAME : undefined), byName };
+    return {
+      items: group.map(({ item }) => item),
+      content: contentWith(group[0]!.item, byName ? NAME : undefined),
+      byName,
+    };
   });
 }
 
-function replaceWord(text: string, word: string, standIn: string): string {
+function replaceWord(text: string, word: string, placeholder: string): string {
   if (word === '') return text;
   const isBoundary = (character = ''): boolean => !/[a-z\d]/i.test(character);
   return text.replaceAll(word, (_, at: number) =>
-    isBoundary(text[at - 1]) && isBoundary(text[at + word.length]) ? standIn : word,
+    isBoundary(text[at - 1]) && isBoundary(text[at + word.length]) ? placeholder : word,
   );
 }

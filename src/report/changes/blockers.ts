@@ -1,4 +1,4 @@
-// What stands in the way of a merge, each with its way out.
+// The problems that block a merge, each with its fix.
 import { type Allowance, type Change } from '../../diff/change.ts';
 import { isError, type Finding } from '../../findings/finding.ts';
 import { describeRef, refKey } from '../../kube/reference.ts';
@@ -8,7 +8,7 @@ import { quote } from '../../yaml/quote.ts';
 import { groupAlike } from './alike.ts';
 
 /** An app, or an object in it. */
-export interface Culprit {
+export interface Affected {
   app: AppReport;
   object?: string | undefined;
   change?: Change;
@@ -21,45 +21,45 @@ interface Cause {
   /** As `file:line`. */
   source?: string | undefined;
   hint?: string | undefined;
-  /** Lines of YAML to paste, to which the hint leads up. */
+  /** Lines of YAML to paste, shown after the hint. */
   allow?: string[];
 }
 
 export interface Blocker extends Cause {
-  culprits: Culprit[];
+  affected: Affected[];
 }
 
 export function blockersOf(apps: readonly AppReport[]): Blocker[] {
   const failedFirst = [...apps.filter(({ error }) => error !== null), ...apps.filter(({ error }) => error === null)];
   return groupAlike(failedFirst.flatMap(causesOf), {
-    nameOf: ({ culprit }) => culprit.change?.name ?? '',
-    // A hint may be a command to copy, so it is never given with a stand-in.
+    nameOf: ({ target }) => target.change?.name ?? '',
+    // A hint may be a command to copy, so it is never given with a placeholder.
     contentOf: ({ cause }, rewrite) => ({ ...cause, message: rewrite(cause.message) }),
-  }).map(({ items, content }) => ({ ...content, culprits: items.map(({ culprit }) => culprit) }));
+  }).map(({ items, content }) => ({ ...content, affected: items.map(({ target }) => target) }));
 }
 
-function causesOf(app: AppReport): { culprit: Culprit; cause: Cause }[] {
+function causesOf(app: AppReport): { target: Affected; cause: Cause }[] {
   const errors = app.findings.filter(isError);
   const errorsByObject = groupBy(errors, ({ ref }) => ref && refKey(ref));
-  const told = new Set<Finding | undefined>();
+  const reported = new Set<Finding | undefined>();
   const ofChanges = app.changes.flatMap((change) => {
-    const culprit = { app, change, object: describeRef(change) };
+    const target = { app, change, object: describeRef(change) };
     const causes = riskCauses(change, app);
     if (change.action === 'rejected') {
       const finding = errorsByObject.get(refKey(change))?.find(({ message }) => change.reason?.includes(message));
-      told.add(finding);
+      reported.add(finding);
       const source = finding && sourceOf(finding);
       const hint = change.hint === `see ${source}` ? undefined : change.hint;
       causes.unshift({ label: 'rejected', message: change.reason ?? 'the server would refuse it', source, hint });
     }
-    return causes.map((cause) => ({ culprit, cause }));
+    return causes.map((cause) => ({ target, cause }));
   });
   return [
-    ...(app.error === null ? [] : [{ culprit: { app }, cause: { label: 'failed', message: app.error } }]),
+    ...(app.error === null ? [] : [{ target: { app }, cause: { label: 'failed', message: app.error } }]),
     ...ofChanges,
     ...errors
-      .filter((finding) => !told.has(finding))
-      .map((finding) => ({ culprit: { app, object: finding.object }, cause: findingCause(finding) })),
+      .filter((finding) => !reported.has(finding))
+      .map((finding) => ({ target: { app, object: finding.object }, cause: findingCause(finding) })),
   ];
 }
 

@@ -1,4 +1,4 @@
-// What a report says, before any format says it.
+// The content of a report, shared by the text, Markdown and HTML formats.
 import { isBlocking, isDifference, type Action } from '../../diff/change.ts';
 import { isError, type Finding, type Skipped } from '../../findings/finding.ts';
 import { describeRef } from '../../kube/reference.ts';
@@ -6,14 +6,14 @@ import type { AppReport, AppsReport } from '../../review/app-report.ts';
 import { groupBy } from '../../util/group.ts';
 import { count } from '../style.ts';
 import { NAME } from './alike.ts';
-import { blockersOf, type Blocker, type Culprit } from './blockers.ts';
-import { foldChanges, type Fold, type Subject } from './fold.ts';
+import { blockersOf, type Blocker, type Affected } from './blockers.ts';
+import { groupChanges, type ChangeGroup, type AppChange } from './groups.ts';
 
 /** A review names the app beside each object. A diff has only one. */
 export type Title = 'Diff' | 'Review';
 
-const OUTCOMES = ['failed', 'blocked', 'changed', 'added', 'removed', 'unchanged'] as const;
-export type Outcome = (typeof OUTCOMES)[number];
+const APP_STATES = ['failed', 'blocked', 'changed', 'added', 'removed', 'unchanged'] as const;
+export type AppState = (typeof APP_STATES)[number];
 
 export const SIGNS: Record<Action, string> = {
   create: '+',
@@ -29,30 +29,30 @@ export interface Digest {
   /** One line, with its counts in a fixed order. */
   summary: string;
   /** The worst first. */
-  apps: Map<Outcome, AppReport[]>;
+  apps: Map<AppState, AppReport[]>;
   blockers: Blocker[];
-  folds: Fold[];
-  /** Each with those that say the same of the same line. */
+  groups: ChangeGroup[];
+  /** Grouped by file, line and message. */
   warnings: Finding[][];
   skipped: { reason: string; names: string[] }[];
 }
 
 export function digestOf({ apps, skipped }: AppsReport, title: Title): Digest {
-  const subjects = apps.flatMap((app) => app.changes.map((change) => ({ app, change })));
-  const byOutcome = groupBy(apps, outcomeOf);
+  const members = apps.flatMap((app) => app.changes.map((change) => ({ app, change })));
+  const byState = groupBy(apps, stateOf);
   const warnings = apps.flatMap(({ findings }) => findings).filter((finding) => !isError(finding));
   return {
     title,
     summary: summaryOf({ apps, skipped }, title),
-    apps: new Map(OUTCOMES.filter((it) => byOutcome.has(it)).map((it) => [it, byOutcome.get(it)!])),
+    apps: new Map(APP_STATES.filter((it) => byState.has(it)).map((it) => [it, byState.get(it)!])),
     blockers: blockersOf(apps),
-    folds: foldChanges(subjects),
+    groups: groupChanges(members),
     warnings: [...groupBy(warnings, (it) => JSON.stringify([it.file, it.line, it.rule, it.message])).values()],
     skipped: skippedByReason(skipped),
   };
 }
 
-function outcomeOf({ error, changes, findings, status }: AppReport): Outcome {
+function stateOf({ error, changes, findings, status }: AppReport): AppState {
   if (error !== null) return 'failed';
   if (changes.some(isBlocking) || findings.some(isError)) return 'blocked';
   return status ?? (changes.some(isDifference) ? 'changed' : 'unchanged');
@@ -64,7 +64,7 @@ function summaryOf({ apps, skipped }: AppsReport, title: Title): string {
   const risks = changes.flatMap(({ riskDetails = [] }) => riskDetails);
   const restarts = changes.filter((it) => it.action === 'update' && it.risks.includes('restart'));
   const counts = `${total('create')} to add, ${total('update')} to change, ${total('delete')} to remove, ${total('unchanged', 'kept')} unchanged`;
-  const lifted = [
+  const notable = [
     count(apps.filter(({ error }) => error !== null).length, 'app failed', 'apps failed'),
     `${total('rejected')} rejected`,
     count(risks.filter(({ blocks }) => blocks).length, 'blocking risk'),
@@ -72,7 +72,7 @@ function summaryOf({ apps, skipped }: AppsReport, title: Title): string {
     `${skipped.length} skipped`,
   ].filter((text) => !text.startsWith('0 '));
   const heading = title === 'Diff' ? title : `${title} of ${count(apps.length, 'app')}`;
-  return `${heading}: ${counts}${lifted.length > 0 ? `; ${lifted.join(', ')}` : ''}.`;
+  return `${heading}: ${counts}${notable.length > 0 ? `; ${notable.join(', ')}` : ''}.`;
 }
 
 function skippedByReason(skipped: readonly Skipped[]): Digest['skipped'] {
@@ -86,27 +86,27 @@ export function describeApp({ name, environment }: AppReport): string {
   return environment === null || name.endsWith(`-${environment}`) ? name : `${name} (${environment})`;
 }
 
-/** Sets a name off from the words around it. */
+/** Formats a name, for example as code. */
 type Mark = (name: string) => string;
 
-export function describeCulprit({ app, object }: Culprit, title: Title, mark: Mark = String): string {
+export function describeAffected({ app, object }: Affected, title: Title, mark: Mark = String): string {
   if (object === undefined) return mark(describeApp(app));
   return title === 'Diff' ? mark(object) : `${mark(object)} in ${mark(describeApp(app))}`;
 }
 
-export function describeSubject({ app, change }: Subject, title: Title, mark?: Mark): string {
-  return describeCulprit({ app, object: describeRef(change) }, title, mark);
+export function describeAppChange({ app, change }: AppChange, title: Title, mark?: Mark): string {
+  return describeAffected({ app, object: describeRef(change) }, title, mark);
 }
 
-/** The heading of a fold of several objects. */
-export function describeFold({ subjects, byName }: Fold): string {
-  const apps = new Set(subjects.map(({ app }) => app)).size;
-  const spread = `${count(subjects.length, 'object')}${apps > 1 ? ` in ${apps} apps` : ''}`;
+/** The heading of a group of several objects. */
+export function describeGroup({ members, byName }: ChangeGroup): string {
+  const apps = new Set(members.map(({ app }) => app)).size;
+  const spread = `${count(members.length, 'object')}${apps > 1 ? ` in ${apps} apps` : ''}`;
   return byName ? `${spread}, each with its own ${NAME}` : spread;
 }
 
-/** There is nothing to say but which objects they are. */
-export function isBare({ remarks, fields }: Fold): boolean {
+/** The report shows only the names of its objects. */
+export function hasNoDetails({ remarks, fields }: ChangeGroup): boolean {
   return remarks.length + fields.length === 0;
 }
 

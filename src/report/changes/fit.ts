@@ -5,7 +5,7 @@ export interface Section {
   /** What goes before and after the blocks. A section without blocks is left out. */
   open: string;
   close: string;
-  /** Each stands whole or not at all. */
+  /** A block is kept or dropped whole. */
   blocks: string[];
   /** What a block is, to say how many were cut. */
   noun: string;
@@ -15,7 +15,7 @@ export interface Section {
 const FAIR_SHARE = 4000;
 const ROOM_FOR_NOTICE = 80;
 
-/** The sections in at most `room` characters, the earlier ones served first. Each says how much of it was cut. */
+/** The sections in at most `room` characters, the earlier ones having priority. Each says how much of it was cut. */
 export function fit(sections: readonly Section[], room: number): { text: string; isCut: boolean } {
   const filled = sections.filter(({ blocks }) => blocks.length > 0).map((it) => ({ ...it, kept: new Set<number>() }));
   let left = filled.reduce((rest, { open, close }) => rest - open.length - close.length - ROOM_FOR_NOTICE, room);

@@ -10,7 +10,7 @@ import { writeYaml } from '../../yaml/write.ts';
 import { count } from '../style.ts';
 
 export interface Line {
-  /** Removed, added, the same on both sides, or a word about what is not shown. */
+  /** Removed, added, the same on both sides, or a note about omitted lines. */
   sign: '-' | '+' | ' ' | '…';
   text: string;
 }
@@ -89,7 +89,7 @@ function showInvisible(line: string): string {
   return shown.trimEnd().padEnd(shown.length, '·');
 }
 
-/** Two long lines, less most of what they share at either end. */
+/** Two long lines, without most of their common prefix and suffix. */
 function aroundDifference(before: string, after: string): [string[], string[]] {
   if (Math.min(before.length, after.length) <= LONG_LINE || before === after) return [[before], [after]];
   const sides = [Array.from(before), Array.from(after)] as const;

@@ -6,19 +6,19 @@ import { count } from '../style.ts';
 import { sourceOf, type Blocker } from './blockers.ts';
 import {
   describeApp,
-  describeCulprit,
-  describeFold,
-  describeSubject,
+  describeAffected,
+  describeGroup,
+  describeAppChange,
   digestOf,
   firstOf,
-  isBare,
+  hasNoDetails,
   SIGNS,
   type Digest,
-  type Outcome,
+  type AppState,
   type Title,
 } from './digest.ts';
 import { fit, type Section } from './fit.ts';
-import type { Fold } from './fold.ts';
+import type { ChangeGroup } from './groups.ts';
 
 /** A comment on GitHub holds 65,536 characters. The rest is left for whatever posts it to add a marker and a link. */
 const ROOM = 65_000;
@@ -43,35 +43,17 @@ export function changesMarkdown(report: AppsReport, title: Title = 'Review'): st
   return summary + (full.isCut ? CUT + fit(sectionsOf(digest, BRIEF), room).text : full.text);
 }
 
-function sectionsOf({ title, blockers, skipped, folds, warnings, apps }: Digest, detail: Detail): Section[] {
-  const section = (heading: string, noun: string, blocks: string[]): Section => ({
-    open: `\n### ${heading}\n`,
-    close: '',
-    blocks,
-    noun,
-  });
+function sectionsOf({ title, blockers, skipped, groups, warnings, apps }: Digest, detail: Detail): Section[] {
   const rows = title === 'Diff' ? [] : [...apps].flatMap(([outcome, group]) => group.map((it) => appRow(it, outcome)));
   const outcomes = [...apps].map(([outcome, group]) => `${group.length} ${outcome}`).join(', ');
   const head = table(['app', 'outcome', 'add', 'change', 'remove', 'rejected', 'risks'], []);
+  const blockerBlocks = blockers.map((it) => blockerBlock(it, title, detail));
+  const skippedBlocks = skipped.map((it) => skippedBlock(it, detail));
+  const changeBlocks = groups.map((it) => groupBlock(it, title, detail));
   return [
-    section(
-      'What blocks',
-      'blocking problem',
-      blockers.map((it) => blockerBlock(it, title, detail)),
-    ),
-    section(
-      'Skipped',
-      'reason',
-      skipped.map(
-        ({ reason, names }) =>
-          `\n- Not checked: ${words(reason)}${names.length > 0 ? ` (${list(names.map(named), detail)})` : ''}\n`,
-      ),
-    ),
-    section(
-      'Changes',
-      'change',
-      folds.map((it) => foldBlock(it, title, detail)),
-    ),
+    section('What blocks', 'blocking problem', blockerBlocks),
+    section('Skipped', 'reason', skippedBlocks),
+    section('Changes', 'change', changeBlocks),
     section('Warnings', 'warning', warnings.map(warningBlock)),
     {
       open: `\n<details><summary>Apps: ${outcomes}</summary>\n\n${head}`,
@@ -82,40 +64,45 @@ function sectionsOf({ title, blockers, skipped, folds, warnings, apps }: Digest,
   ];
 }
 
-function blockerBlock(
-  { label, culprits, message, source, hint, allow }: Blocker,
-  title: Title,
-  detail: Detail,
-): string {
-  const names = culprits.map((it) => describeCulprit(it, title, named));
+function section(heading: string, noun: string, blocks: string[]): Section {
+  return { open: `\n### ${heading}\n`, close: '', blocks, noun };
+}
+
+function skippedBlock({ reason, names }: Digest['skipped'][number], detail: Detail): string {
+  return `\n- Not checked: ${words(reason)}${names.length > 0 ? ` (${list(names.map(named), detail)})` : ''}\n`;
+}
+
+function blockerBlock(blocker: Blocker, title: Title, detail: Detail): string {
+  const { label, affected, message, source, hint, allow } = blocker;
+  const names = affected.map((it) => describeAffected(it, title, named));
   const lines = [
     `**${label}** ${list(names, detail)}`,
     ...(message.includes('\n') ? [] : [`- Why: ${words(message)}`]),
     ...(source ? [`- At: ${named(source)}`] : []),
-    ...(hint ? [`- Way out: ${words(hint)}`] : []),
+    ...(hint ? [`- Fix: ${words(hint)}`] : []),
   ];
   const output = message.includes('\n') ? `\n${codeBlock('text', fewer(message.split('\n'), detail))}` : '';
   return `\n${lines.join('\n')}\n${output}${allow ? `\n${codeBlock('yaml', allow)}` : ''}`;
 }
 
-/** The host colours a `diff` block's lines by their first character, so the signs stand in the margin. */
-function foldBlock(fold: Fold, title: Title, detail: Detail): string {
-  const { action, subjects, risks, remarks, fields } = fold;
-  const names = subjects.map((it) => describeSubject(it, title, named));
+/** GitHub colours a `diff` block's lines by their first character, so the signs stand in the margin. */
+function groupBlock(group: ChangeGroup, title: Title, detail: Detail): string {
+  const { action, members, risks, remarks, fields } = group;
+  const names = members.map((it) => describeAppChange(it, title, named));
   const tags = risks.map((risk) => ` · _${risk}_`).join('');
-  const subject = names.length === 1 ? names[0] : inertProse(describeFold(fold));
-  // What is deleted is named as far as there is room.
-  const isListed = names.length > 1 && (isBare(fold) || action === 'delete');
-  const members = names.length > 1 && !isListed ? `- ${list(names, detail)}\n` : '';
+  const heading = names.length === 1 ? names[0] : inertProse(describeGroup(group));
+  // Deleted objects are all named, as far as there is room.
+  const isListed = names.length > 1 && (hasNoDetails(group) || action === 'delete');
+  const memberList = names.length > 1 && !isListed ? `- ${list(names, detail)}\n` : '';
   const lines = [
-    ...(isListed ? subjects.map((it) => `${SIGNS[action]} ${describeSubject(it, title)}`) : []),
+    ...(isListed ? members.map((it) => `${SIGNS[action]} ${describeAppChange(it, title)}`) : []),
     ...fields.flatMap(({ path, remark, lines: changed }) => [
       `  ${path}${remark && `  ${remark}`}`,
       ...changed.map(({ sign, text }) => (sign === '…' ? `    … ${text}` : `${sign}   ${text}`)),
     ]),
   ];
   return [
-    `\n**${action}** ${subject}${tags}\n${members}`,
+    `\n**${action}** ${heading}${tags}\n${memberList}`,
     ...firstOf(remarks, detail.names, ({ label, text }) => `${label === action ? 'why' : label}: ${words(text)}`).map(
       (it) => `- ${it}\n`,
     ),
@@ -129,7 +116,7 @@ function warningBlock([first, ...more]: Finding[]): string {
   return `\n- ${named(sourceOf(first!))} ${about}${words(message)}${hint ? `; ${words(hint)}` : ''} (${code(rule)})\n`;
 }
 
-function appRow(app: AppReport, outcome: Outcome): string {
+function appRow(app: AppReport, outcome: AppState): string {
   const actions: Action[] = ['create', 'update', 'delete', 'rejected'];
   const counts = actions.map((action) => String(app.changes.filter((it) => it.action === action).length || ''));
   const risks = new Set(app.changes.flatMap((it) => it.risks));

@@ -1,15 +1,39 @@
+import type { Action } from '../../diff/change.ts';
 import type { AppsReport } from '../../review/app-report.ts';
 import { findingLine, skippedText } from '../findings-text.ts';
-import type { Paint } from '../style.ts';
+import type { Colour, Paint } from '../style.ts';
 import type { Blocker } from './blockers.ts';
-import { describeApp, describeCulprit, digestOf, firstOf, type Digest, type Title } from './digest.ts';
-import { foldLines } from './fold-text.ts';
+import {
+  describeAffected,
+  describeApp,
+  describeAppChange,
+  describeGroup,
+  digestOf,
+  firstOf,
+  hasNoDetails,
+  SIGNS,
+  type Digest,
+  type Title,
+} from './digest.ts';
+import type { AppChange, ChangeGroup } from './groups.ts';
+import type { FieldView, Line } from './lines.ts';
+
+const ACTION_COLOURS: Record<Action, Colour> = {
+  create: 'green',
+  update: 'yellow',
+  delete: 'red',
+  unchanged: 'dim',
+  kept: 'dim',
+  rejected: 'red',
+};
+const LINE_COLOURS: Record<Line['sign'], Colour> = { '-': 'red', '+': 'green', ' ': 'dim', '…': 'dim' };
+const MOST_NAMED = 8;
 
 /** For a terminal, where the end is read first: the changes, what was skipped, what blocks, and the summary. */
 export function changesText(report: AppsReport, paint: Paint, title: Title = 'Review'): string {
   const digest = digestOf(report, title);
   const paragraphs = [
-    digest.folds.flatMap((fold) => foldLines(fold, title, paint)),
+    digest.groups.flatMap((group) => groupLines(group, title, paint)),
     digest.warnings.map(([first, ...more]) =>
       paint(findingLine(first!) + (more.length > 0 ? `, and ${more.length} more like it` : '')),
     ),
@@ -23,13 +47,10 @@ export function changesText(report: AppsReport, paint: Paint, title: Title = 'Re
     .join('\n');
 }
 
-function blockerLines(
-  { label, culprits, message, source, hint, allow = [] }: Blocker,
-  title: Title,
-  paint: Paint,
-): string[] {
+function blockerLines(blocker: Blocker, title: Title, paint: Paint): string[] {
+  const { label, affected, message, source, hint, allow = [] } = blocker;
   return [
-    ...culprits.map((culprit) => `${paint(label, 'red')}: ${paint(describeCulprit(culprit, title), 'bold')}`),
+    ...affected.map((target) => `${paint(label, 'red')}: ${paint(describeAffected(target, title), 'bold')}`),
     ...message.split('\n').map((line) => `  ${paint(line)}`),
     ...(source ? [`  ${paint('at:', 'blue')} ${paint(source)}`] : []),
     ...(hint ? [`  ${paint('help:', 'blue')} ${paint(hint)}${allow.length > 0 ? ':' : ''}`] : []),
@@ -41,4 +62,29 @@ function appLines({ apps }: Digest, paint: Paint): string[] {
   return [...apps].map(([outcome, group]) =>
     paint(`${group.length} ${outcome}: ${firstOf(group, 5, describeApp).join(', ')}`),
   );
+}
+
+function groupLines(group: ChangeGroup, title: Title, paint: Paint): string[] {
+  const { action, members, risks, remarks, fields } = group;
+  const tags = risks.length > 0 ? `  ${paint(`[${risks.join(', ')}]`, 'magenta')}` : '';
+  const heading = (text: string): string => paint(`${SIGNS[action]} ${text}`, ACTION_COLOURS[action]) + tags;
+  const name = (member: AppChange): string => describeAppChange(member, title);
+  // Every deleted object is named.
+  const names = firstOf(members, action === 'delete' ? Infinity : MOST_NAMED, name);
+  const headings =
+    members.length === 1 || hasNoDetails(group)
+      ? members.map(name).map(heading)
+      : [heading(describeGroup(group)), ...names.map((text) => `  ${paint(`| ${text}`, ACTION_COLOURS[action])}`)];
+  return [
+    ...headings,
+    ...remarks.map(({ label, text }) => `    ${paint(`${label}:`, 'magenta')} ${paint(text)}`),
+    ...fields.flatMap((field) => fieldLines(field, paint)),
+  ];
+}
+
+function fieldLines({ path, remark, lines }: FieldView, paint: Paint): string[] {
+  return [
+    `    ${paint(path)}${remark && `  ${paint(remark, 'dim')}`}`,
+    ...lines.map(({ sign, text }) => `      ${paint(`${sign} ${text}`, LINE_COLOURS[sign])}`.trimEnd()),
+  ];
 }

@@ -1,8 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { LAST_APPLIED } from '../../../src/kube/last-applied.ts';
-import { assumeUnchanged } from '../../../src/live/snapshot/assume.ts';
-import { withoutSecrets } from '../../../src/live/snapshot/hide.ts';
+import { assumeUnchanged, withoutSecrets } from '../../../src/live/snapshot/hide.ts';
 import { HIDDEN, Masker } from '../../../src/secrets/masker.ts';
 
 const widget = (spec, metadata) => ({
@@ -54,8 +53,8 @@ test('the Helm values of a rendered Application are hidden, and named as not com
     application,
   );
   assert.not.match(JSON.stringify(hidden), 'abc');
-  const { object, uncompared } = assumeUnchanged(hidden, application, undefined);
-  assert.equal([object.spec, uncompared], [{ source }, ['spec.source.helm.valuesObject.token']]);
+  const { object, hiddenPaths } = assumeUnchanged(hidden, application, undefined);
+  assert.equal([object.spec, hiddenPaths], [{ source }, ['spec.source.helm.valuesObject.token']]);
 });
 
 test.run();

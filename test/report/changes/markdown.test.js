@@ -14,7 +14,7 @@ test('the summary comes first, and then what blocks', () => {
   const markdown = changesMarkdown(review());
   assert.match(markdown, /^\*\*Review of 7 apps: 1 to add, 6 to change, 1 to remove, 1 unchanged; 1 app failed/);
   assert.equal(headings(markdown), ['### What blocks', '### Skipped', '### Changes', '### Warnings']);
-  assert.match(markdown, '- Way out: restore it, or run `kubectl delete statefulset db --cascade=orphan` first\n');
+  assert.match(markdown, '- Fix: restore it, or run `kubectl delete statefulset db --cascade=orphan` first\n');
   assert.match(markdown, '```yaml\nallow:\n  - {risk: downgrade, object: "StatefulSet/controller", to: "3.5"}\n```');
   assert.match(markdown, '```diff\n  spec.serviceName\n-   db\n+   db-headless\n```');
   assert.not.match(markdown, /cut|shortened/i);

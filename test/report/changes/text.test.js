@@ -23,7 +23,7 @@ const diff = (changes, skipped = []) => changesText({ apps: [app('shop', changes
 const shown = (from, to) => viewField(field('x', from, to)).lines.map((line) => `${line.sign} ${line.text}`);
 const numbered = (length, prefix = 'line') => Array.from({ length }, (_, index) => `${prefix} ${index}\n`).join('');
 
-test('the end holds what was skipped, what blocks with its way out, and the summary', () => {
+test('the end holds what was skipped, what blocks with its fix, and the summary', () => {
   assert.snapshot(
     diff([downgrade, rejection, change('Service', 'web', 'unchanged')], [{ reason: 'cannot list Widgets' }]),
     text`

@@ -1,10 +1,10 @@
-// A card tells one thing about one or more members: objects, or whole apps. The filters show and hide members.
+// A card shows one change or blocker, and its members: the objects or apps that share it. The filters show and hide members.
 import type { Finding } from '../../../findings/finding.ts';
 import { describeRef } from '../../../kube/reference.ts';
 import type { AppReport } from '../../../review/app-report.ts';
-import { sourceOf, type Blocker, type Culprit } from '../blockers.ts';
-import { describeApp, describeFold, isBare, type Digest } from '../digest.ts';
-import type { Fold } from '../fold.ts';
+import { sourceOf, type Blocker, type Affected } from '../blockers.ts';
+import { describeApp, describeGroup, hasNoDetails, type Digest } from '../digest.ts';
+import type { ChangeGroup } from '../groups.ts';
 import type { FieldView, Line } from '../lines.ts';
 import { markup, type Html } from './template.ts';
 
@@ -13,25 +13,25 @@ export type AppIds = ReadonlyMap<AppReport, number> | undefined;
 
 const LINE_TAGS: Record<Line['sign'], string> = { '-': 'del', '+': 'ins', ' ': 'span', '…': 'i' };
 
-export function blockerCard({ label, culprits, message, source, hint, allow }: Blocker, ids: AppIds): Html {
-  return card('blocker', markup`<b class="badge">${label}</b>`, culprits, ids, [
+export function blockerCard({ label, affected, message, source, hint, allow }: Blocker, ids: AppIds): Html {
+  return card('blocker', markup`<b class="badge">${label}</b>`, affected, ids, [
     message.split('\n').map((line) => markup`<p>${sentence(line)}</p>`),
     source !== undefined && markup`<p><b>At</b> <code>${source}</code></p>`,
-    hint !== undefined && markup`<p><b>Way out</b> ${sentence(hint)}</p>`,
+    hint !== undefined && markup`<p><b>Fix</b> ${sentence(hint)}</p>`,
     allow && markup`<pre class="paste">${allow.map((line) => markup`${line}\n`)}</pre>`,
   ]);
 }
 
-export function foldCard(fold: Fold, ids: AppIds): Html {
-  const { action, subjects, risks, remarks, fields } = fold;
-  const members = subjects.map((it) => ({ ...it, object: describeRef(it.change) }));
-  const heading = markup`<b class="badge">${action}</b>${subjects.length > 1 && markup` <span>${describeFold(fold)}</span>`}`;
+export function groupCard(group: ChangeGroup, ids: AppIds): Html {
+  const { action, members, risks, remarks, fields } = group;
+  const affected = members.map((it) => ({ ...it, object: describeRef(it.change) }));
+  const heading = markup`<b class="badge">${action}</b>${members.length > 1 && markup` <span>${describeGroup(group)}</span>`}`;
   const tags = risks.map((risk) => markup` <span class="tag">${risk}</span>`);
   const body = [
     remarks.map(({ label, text }) => markup`<p><b>${label}</b> ${sentence(text)}</p>`),
     fields.map(fieldBlock),
   ];
-  return card(action, heading, members, ids, isBare(fold) ? undefined : body, tags);
+  return card(action, heading, affected, ids, hasNoDetails(group) ? undefined : body, tags);
 }
 
 export function warningItem(findings: Finding[]): Html {
@@ -46,7 +46,7 @@ export function skippedItem({ reason, names }: Digest['skipped'][number]): Html 
 
 type Body = Parameters<typeof markup>[1];
 
-function card(tone: string, heading: Html, members: readonly Culprit[], ids: AppIds, body: Body, tags?: Html[]): Html {
+function card(tone: string, heading: Html, members: readonly Affected[], ids: AppIds, body: Body, tags?: Html[]): Html {
   const alone = members.length === 1;
   return markup`<article class="${tone}"><h3>${heading}${alone && markup` ${member('span', members[0]!, ids)}`}${tags}</h3>${
     !alone &&
@@ -54,7 +54,7 @@ function card(tone: string, heading: Html, members: readonly Culprit[], ids: App
   }${body && markup`<div class="body">${body}</div>`}</article>\n`;
 }
 
-function member(tag: string, { app, object, change }: Culprit, ids: AppIds): Html {
+function member(tag: string, { app, object, change }: Affected, ids: AppIds): Html {
   const place = ids && object !== undefined && markup` <span class="place">in ${describeApp(app)}</span>`;
   return markup`<${tag} data-app="${ids?.get(app)}" data-kind="${change?.kind}" data-risks="${change?.risks.join(' ')}">${object ?? describeApp(app)}${place}</${tag}>`;
 }

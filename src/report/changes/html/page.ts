@@ -1,28 +1,23 @@
 import { createHash } from 'node:crypto';
 import type { AppReport, AppsReport } from '../../../review/app-report.ts';
-import { describeApp, digestOf, type Digest, type Outcome, type Title } from '../digest.ts';
-import { blockerCard, foldCard, skippedItem, warningItem } from './cards.ts';
+import { describeApp, digestOf, type Digest, type AppState, type Title } from '../digest.ts';
+import { blockerCard, groupCard, skippedItem, warningItem } from './cards.ts';
 import { SCRIPT } from './script.ts';
 import { STYLES } from './styles.ts';
 import { markup, type Html } from './template.ts';
 
-/** One page that asks for nothing else. It is complete without its script, which only filters. */
+/** One page that makes no requests. It is complete without its script, which only filters. */
 export function changesHtml(report: AppsReport, title: Title = 'Review'): string {
   const digest = digestOf(report, title);
   const ids = title === 'Diff' ? undefined : new Map(report.apps.map((app, index) => [app, index]));
   const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; style-src ${hashOf(STYLES)}; script-src ${hashOf(SCRIPT)}`;
+  const appRows = ids ? [...digest.apps].map(([state, apps]) => appsRow(state, apps, ids)) : [];
+  const blockers = digest.blockers.map((it) => blockerCard(it, ids));
+  const changes = digest.groups.map((it) => groupCard(it, ids));
   const cards = [
-    section(
-      'blockers',
-      'What blocks',
-      digest.blockers.map((it) => blockerCard(it, ids)),
-    ),
+    section('blockers', 'What blocks', blockers),
     listSection('skipped', 'Skipped: not checked', digest.skipped.map(skippedItem)),
-    section(
-      'changes',
-      'Changes',
-      digest.folds.map((it) => foldCard(it, ids)),
-    ),
+    section('changes', 'Changes', changes),
     listSection('warnings', 'Warnings', digest.warnings.map(warningItem)),
   ];
   return markup`<!doctype html>
@@ -35,17 +30,10 @@ export function changesHtml(report: AppsReport, title: Title = 'Review'): string
 <style>${{ markup: STYLES }}</style>
 </head>
 <body>
-<header><p class="brand">keelson ${title.toLowerCase()}</p>${verdict(digest)}<p id="summary">${digest.summary}</p></header>
+<header><p class="brand">keelson ${title.toLowerCase()}</p>${headline(digest)}<p id="summary">${digest.summary}</p></header>
 ${filters(report)}
 <main>
-${
-  ids &&
-  section(
-    'apps',
-    'Apps',
-    [...digest.apps].map(([outcome, apps]) => outcomeRow(outcome, apps, ids)),
-  )
-}
+${section('apps', 'Apps', appRows)}
 ${cards}
 </main>
 <script>${{ markup: SCRIPT }}</script>
@@ -58,8 +46,8 @@ function hashOf(source: string): string {
   return `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
 }
 
-function verdict({ apps, skipped }: Digest): Html {
-  if (apps.has('failed')) return markup`<h1 class="failed">Not every app could be judged</h1>`;
+function headline({ apps, skipped }: Digest): Html {
+  if (apps.has('failed')) return markup`<h1 class="failed">Not every app could be checked</h1>`;
   if (apps.has('blocked')) return markup`<h1 class="blocked">This change is blocked</h1>`;
   const answer = [...apps.keys()].every((outcome) => outcome === 'unchanged') ? 'Nothing changes' : 'Nothing blocks';
   return markup`<h1 class="added">${answer}${skipped.length > 0 && ' in what was checked'}</h1>`;
@@ -67,26 +55,19 @@ function verdict({ apps, skipped }: Digest): Html {
 
 function filters({ apps }: AppsReport): Html {
   const changes = apps.flatMap((app) => app.changes).filter((it) => it.action !== 'unchanged' || it.risks.length > 0);
+  const [risks, kinds] = [changes.flatMap((it) => it.risks), changes.map((it) => it.kind)];
   const select = (name: string, label: string, values: string[]): Html =>
     markup`<label>${label} <select name="${name}"><option value="">any</option>${[...new Set(values)].sort().map((it) => markup`<option value="${it}">${it}</option>`)}</select></label>`;
   return markup`<form role="search" autocomplete="off" hidden>
 <input type="search" name="query" aria-label="Search" placeholder="Search apps, objects, fields and values">
-${select(
-  'risk',
-  'Risk',
-  changes.flatMap((it) => it.risks),
-)}
-${select(
-  'kind',
-  'Kind',
-  changes.map((it) => it.kind),
-)}
+${select('risk', 'Risk', risks)}
+${select('kind', 'Kind', kinds)}
 <button type="reset">Clear</button>
 <output></output>
 </form>`;
 }
 
-function outcomeRow(outcome: Outcome, apps: AppReport[], ids: ReadonlyMap<AppReport, number>): Html {
+function appsRow(outcome: AppState, apps: AppReport[], ids: ReadonlyMap<AppReport, number>): Html {
   const chip = (app: AppReport): Html =>
     markup`<button type="button" value="${ids.get(app)}" aria-pressed="false" title="${app.path}">${describeApp(app)}</button>`;
   return markup`<details class="${outcome}"${outcome !== 'unchanged' && apps.length <= 60 && ' open'}><summary><b>${apps.length}</b> ${outcome}</summary><div class="chips">${apps.map(chip)}</div></details>\n`;

@@ -1,4 +1,4 @@
-import { escapeMarkup } from '../../markup.ts';
+import { escapeMarkup } from '../../style.ts';
 
 /** Markup that is safe as it is. */
 export interface Html {
@@ -7,7 +7,7 @@ export interface Html {
 
 type Part = Html | string | number | false | undefined | readonly Part[];
 
-/** A template tag that escapes whatever is not `Html` already, so no text can be forgotten. */
+/** A template tag that escapes whatever is not `Html` already, so that escaping cannot be forgotten. */
 export function markup(strings: TemplateStringsArray, ...parts: Part[]): Html {
   return { markup: strings.map((text, index) => text + write(parts[index])).join('') };
 }

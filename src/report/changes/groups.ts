@@ -1,4 +1,4 @@
-// A change that many objects share is told once.
+// A change that many objects share is shown once.
 import type { Action, Change, Risk } from '../../diff/change.ts';
 import type { AppReport } from '../../review/app-report.ts';
 import { groupBy } from '../../util/group.ts';
@@ -6,7 +6,7 @@ import { groupAlike } from './alike.ts';
 import { viewField, type FieldView } from './lines.ts';
 
 /** One object of one app. */
-export interface Subject {
+export interface AppChange {
   app: AppReport;
   change: Change;
 }
@@ -16,40 +16,40 @@ export interface Remark {
   text: string;
 }
 
-export interface Fold {
+export interface ChangeGroup {
   action: Action;
-  subjects: Subject[];
+  members: AppChange[];
   risks: Risk[];
   remarks: Remark[];
   fields: FieldView[];
-  /** The text has a stand-in for each object's own name. */
+  /** The text has a placeholder for each object's own name. */
   byName: boolean;
 }
 
-/** What is yet to be told of one object. */
-interface Entry extends Subject {
+/** An object's change, with the fields that are not yet in a group. */
+interface Entry extends AppChange {
   fields: FieldView[];
 }
 
 const ORDER: readonly Action[] = ['rejected', 'delete', 'create', 'update', 'kept', 'unchanged'];
-/** A field is told apart from its objects' other changes if it would otherwise be told this often. */
-const OFTEN = 4;
+/** A changed field gets a group of its own if it would otherwise be repeated in this many groups. */
+const SHARED_FIELD_THRESHOLD = 4;
 
-/** What hurts most comes first. An unchanged object is left out, unless something is said about it. */
-export function foldChanges(subjects: readonly Subject[]): Fold[] {
-  const entries = subjects
+/** The most severe action comes first. An unchanged object is left out, unless it has a risk or a note. */
+export function groupChanges(members: readonly AppChange[]): ChangeGroup[] {
+  const entries = members
     .filter(({ change }) => change.action !== 'unchanged' || change.risks.length > 0 || change.notes?.length)
-    .map((subject) => ({ ...subject, fields: subject.change.fields.map(viewField) }));
-  const { shared, told } = sharedFields(entries);
+    .map((member) => ({ ...member, fields: member.change.fields.map(viewField) }));
+  const { shared, reported } = sharedFields(entries);
   const rest = entries.flatMap((entry) => {
-    const fields = entry.fields.filter((field) => !told.has(field));
-    const isTold = fields.length === 0 && entry.fields.length > 0;
-    return isTold && remarksOf(entry.change).length + entry.change.risks.length === 0 ? [] : { ...entry, fields };
+    const fields = entry.fields.filter((field) => !reported.has(field));
+    const isReported = fields.length === 0 && entry.fields.length > 0;
+    return isReported && remarksOf(entry.change).length + entry.change.risks.length === 0 ? [] : { ...entry, fields };
   });
-  return [...shared, ...foldWhole(rest)].sort((a, b) => ORDER.indexOf(a.action) - ORDER.indexOf(b.action));
+  return [...shared, ...groupByWholeChange(rest)].sort((a, b) => ORDER.indexOf(a.action) - ORDER.indexOf(b.action));
 }
 
-function foldWhole(entries: readonly Entry[]): (Fold & { subjects: Entry[] })[] {
+function groupByWholeChange(entries: readonly Entry[]): (ChangeGroup & { members: Entry[] })[] {
   return groupAlike(entries, {
     nameOf: ({ change }) => change.name,
     contentOf: ({ change, fields }, rewrite) => ({
@@ -58,25 +58,25 @@ function foldWhole(entries: readonly Entry[]): (Fold & { subjects: Entry[] })[] 
       remarks: remarksOf(change).map(({ label, text }) => ({ label, text: rewrite(text) })),
       fields: fields.map((field) => rewriteField(field, rewrite)),
     }),
-  }).map(({ items, content, byName }) => ({ ...content, subjects: items, byName }));
+  }).map(({ items, content, byName }) => ({ ...content, members: items, byName }));
 }
 
 /** Fields that recur in objects whose other changes differ, such as a chart's version label. */
-function sharedFields(entries: readonly Entry[]): { shared: Fold[]; told: Set<FieldView> } {
-  const updates = foldWhole(entries.filter(({ change }) => change.action === 'update'));
+function sharedFields(entries: readonly Entry[]): { shared: ChangeGroup[]; reported: Set<FieldView> } {
+  const updates = groupByWholeChange(entries.filter(({ change }) => change.action === 'update'));
   const uses = updates
-    .flatMap(({ subjects }, fold) => subjects.map((entry: Entry) => ({ entry, fold })))
-    .flatMap(({ entry, fold }, owner) => entry.fields.map((field) => ({ entry, fold, owner, field })));
+    .flatMap(({ members }, group) => members.map((entry: Entry) => ({ entry, group })))
+    .flatMap(({ entry, group }, owner) => entry.fields.map((field) => ({ entry, group, owner, field })));
   const recurring = groupAlike(uses, {
     nameOf: ({ entry }) => entry.change.name,
     contentOf: ({ field }, rewrite) => rewriteField(field, rewrite),
-  }).filter(({ items }) => new Set(items.map(({ fold }) => fold)).size >= OFTEN);
+  }).filter(({ items }) => new Set(items.map(({ group }) => group)).size >= SHARED_FIELD_THRESHOLD);
   const byOwners = groupBy(recurring, ({ items }) => items.map(({ owner }) => owner).join());
   return {
-    told: new Set(recurring.flatMap(({ items }) => items.map(({ field }) => field))),
+    reported: new Set(recurring.flatMap(({ items }) => items.map(({ field }) => field))),
     shared: [...byOwners.values()].map((fields) => ({
       action: 'update',
-      subjects: [...new Set(fields[0]!.items.map(({ entry }) => entry))],
+      members: [...new Set(fields[0]!.items.map(({ entry }) => entry))],
       risks: [],
       remarks: [],
       fields: fields.map(({ content }) => content),

@@ -1,18 +1,18 @@
 import { mapsAt, textAt, valueAt } from '../util/field-path.ts';
 import type { Json, JsonObject } from '../util/json.ts';
 
-/** Argo CD's words. */
+/** Argo CD's HealthStatusCode. */
 export type Health = 'Healthy' | 'Suspended' | 'Progressing' | 'Missing' | 'Degraded' | 'Unknown';
 
-export interface Assessment {
+export interface HealthStatus {
   health: Health;
   reason: string;
 }
 
-export const healthy = (reason: string): Assessment => ({ health: 'Healthy', reason });
-export const progressing = (reason: string): Assessment => ({ health: 'Progressing', reason });
-export const degraded = (reason: string): Assessment => ({ health: 'Degraded', reason });
-export const suspended = (reason: string): Assessment => ({ health: 'Suspended', reason });
+export const healthy = (reason: string): HealthStatus => ({ health: 'Healthy', reason });
+export const progressing = (reason: string): HealthStatus => ({ health: 'Progressing', reason });
+export const degraded = (reason: string): HealthStatus => ({ health: 'Degraded', reason });
+export const suspended = (reason: string): HealthStatus => ({ health: 'Suspended', reason });
 
 /** The server leaves out a count that is zero. */
 export function countAt(object: Json | undefined, ...path: string[]): number {
@@ -25,8 +25,8 @@ export function conditionOf(status: Json | undefined, type: string, state?: 'Tru
   return mapsAt(status, 'conditions').find((it) => it.type === type && (state === undefined || it.status === state));
 }
 
-/** Our words, followed by the controller's if it gave any. */
-export function quoting(summary: string, source: Json | undefined): string {
+/** `summary`, followed by the message or reason of a condition or status, if it has one. */
+export function withMessage(summary: string, source: Json | undefined): string {
   const said = textAt(source, 'message') || textAt(source, 'reason');
   return said ? `${summary}: ${said}` : summary;
 }
