@@ -34,14 +34,14 @@ test('the released output folder is still known as our own, so its old files are
 
 test('the released snapshot shows what changed, what did not, and what is new', async () => {
   const cwd = copy();
-  edit(join(cwd, 'cdi/keelson.yaml'), 'service: cdi-uploadproxy', '$&\n      host: upload.example.com');
+  edit(join(cwd, 'cdi/upload-proxy.yaml'), /image: [^\s,}]+/, 'image: proxy:2');
   edit(join(cwd, 'cdi/upload-proxy.yaml'), /$/, '---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: new}}\n');
   const { report } = await keelsonJson(['diff', 'cdi', '--live', 'snapshot.yaml', '--server-side'], { cwd });
   assert.equal(Object.fromEntries(report.changes.map(({ kind, action }) => [kind, action])), {
     ServiceAccount: 'unchanged',
     Service: 'unchanged',
-    Deployment: 'unchanged',
-    Route: 'update',
+    Deployment: 'update',
+    Route: 'unchanged',
     ConfigMap: 'create',
   });
   assert.equal(report.skipped, []);
