@@ -28,9 +28,7 @@ export class Baseline {
   #load(): Promise<{ findings: Set<string>; invalid: Set<string> }> {
     return (this.#index ??= this.#evaluateBase().then((findings) => ({
       findings: new Set(findings.map(keyOf)),
-      invalid: new Set(
-        findings.filter(isError).flatMap(({ rule, ref }) => (ref && rule !== 'unknown-rule' ? refKey(ref) : [])),
-      ),
+      invalid: new Set(findings.filter(isError).flatMap(({ ref }) => (ref ? refKey(ref) : []))),
     })));
   }
 }

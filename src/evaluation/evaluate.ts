@@ -49,9 +49,8 @@ export async function evaluateRendered(
   // What stopped a render cannot be lowered: the output would lack objects.
   const ofRender = desired.findings.flatMap((it) => (isError(it) ? it : applySeverities([it], cluster.levels)));
   const { findings, skipped, writes } = await evaluateObjects(desired, cluster, options);
-  const all = [...(await applyBaseline([...ofRender, ...unknownRules(desired)], options.baseline)), ...findings];
   return {
-    findings: options.allowUnknownRules ? all : all.map(refuseUnknownRule),
+    findings: [...(await applyBaseline([...ofRender, ...unknownRules(desired)], options.baseline)), ...findings],
     skipped: [...emptySkip(desired), ...skipped],
     writes,
   };
@@ -69,9 +68,4 @@ function unknownRules({ app }: RenderedApp): Finding[] {
     const problem = unknownRule(id);
     return problem ? findingFor(app!.settings, { ...problem, path: ['rules', id], part: 'key' }) : [];
   });
-}
-
-/** Raised last, since a misspelt rule id fails the command but does not make the server reject the object. */
-function refuseUnknownRule(finding: Finding): Finding {
-  return finding.rule === 'unknown-rule' ? { ...finding, severity: 'error' } : finding;
 }

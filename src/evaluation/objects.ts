@@ -22,8 +22,6 @@ export interface ObjectOptions {
   sync?: SyncPrediction | undefined;
   application?: { name: string; policy: SyncPolicy } | undefined;
   baseline?: Baseline | undefined;
-  /** An unknown rule id in a file is only a warning, so that files which rendered before still do. */
-  allowUnknownRules?: boolean;
 }
 
 export interface ObjectResults {

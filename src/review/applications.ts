@@ -152,7 +152,7 @@ export class Applications {
     { name, plan, lineage }: ReviewTarget,
     ifBroken = 'the app that holds them does not render',
   ): Promise<ReviewTarget[]> {
-    if (plan.fault || lineage.length > MAX_NESTING || !plan.reach?.meets(this.#definingPlaces)) return [];
+    if (plan.error || lineage.length > MAX_NESTING || !plan.reach?.meets(this.#definingPlaces)) return [];
     if (!RENDERED.has(plan)) RENDERED.set(plan, this.#renderDefinitions(plan));
     const manifests = await RENDERED.get(plan)!;
     if (!manifests) return [await this.#failed(`Applications of ${name}`, name, lineage, new Unsupported(ifBroken))];

@@ -21,7 +21,7 @@ export function withoutApplication(
   );
   // An app file too broken to list its environments is reported through its Applications.
   const isNamed = ({ path, environment, plan }: ReviewTarget): boolean =>
-    named.get(path)?.some((it) => it.environment === environment || (plan.fault && environment === undefined)) ?? false;
+    named.get(path)?.some((it) => it.environment === environment || (plan.error && environment === undefined)) ?? false;
   return apps.filter((app) => !isNamed(app));
 }
 
@@ -43,7 +43,7 @@ export function pairUp(base: readonly ReviewTarget[], head: readonly ReviewTarge
 /** Finds the error, on one side, of any parent of a target from the other side. */
 function errorFinder(side: readonly ReviewTarget[]): (target: ReviewTarget) => RenderError | undefined {
   const faults = new Map(
-    side.filter(({ plan }) => plan.fault).map(({ hides, name, plan }) => [hides ?? name, plan.fault]),
+    side.filter(({ plan }) => plan.error).map(({ hides, name, plan }) => [hides ?? name, plan.error]),
   );
   return ({ lineage }) => lineage.map((step) => faults.get(step)).find(Boolean);
 }

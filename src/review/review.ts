@@ -140,7 +140,7 @@ function withMaskedApplications({ report, skipped }: AppReview, masker: Masker):
 
 /** Nobody can tell what a change does to an app that cannot be rendered here, so it is listed every time. */
 function alwaysSkipped({ name, base, head }: Pair): Skipped[] {
-  const fault = head?.plan.fault;
+  const fault = head?.plan.error;
   if (!fault || base?.plan !== head.plan || !(fault instanceof Unsupported || head.hides)) return [];
   return [{ file: head.path, object: name, reason: fault instanceof InputError ? unreadable(fault) : fault.message }];
 }

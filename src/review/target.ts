@@ -27,7 +27,7 @@ export interface Plan {
   readonly apps?: readonly { folder: string; environment: string | undefined }[];
   readonly hasChart?: boolean;
   /** Why it cannot be rendered, where that is known beforehand. */
-  readonly fault?: RenderError;
+  readonly error?: RenderError;
   render(run: Run): Promise<RenderedApp>;
 }
 
@@ -42,7 +42,7 @@ export function asRenderError(thrown: unknown): RenderError {
 
 export function failedPlan(error: unknown): Plan {
   const fault = asRenderError(error);
-  return { fault, render: () => Promise.reject(fault) };
+  return { error: fault, render: () => Promise.reject(fault) };
 }
 
 export async function tryToRender(plan: Plan, run: Run): Promise<RenderedApp | RenderError> {

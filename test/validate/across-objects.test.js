@@ -96,31 +96,16 @@ test('an app lowers any rule, an object skips it, and a flag does so for plain m
   );
 });
 
-test('a misspelt rule id is an error, and what stops a render cannot be lowered', async () => {
+test('a misspelt rule id is a warning, and what stops a render cannot be lowered', async () => {
   assert.equal(await findings(app({}, 'rules: {quantty: "off"}')), [
-    'error unknown-rule: there is no validation rule quantty',
+    'warning unknown-rule: there is no validation rule quantty',
   ]);
   assert.equal(
     await findings(app({ 'map.kind': undefined }, 'rules: {not-a-manifest: "off"}')).then((all) =>
       all.filter((it) => it.startsWith('error')),
     ),
-    ['error not-a-manifest: the object has no kind', 'error unknown-rule: there is no validation rule not-a-manifest'],
+    ['error not-a-manifest: the object has no kind'],
   );
-});
-
-test('an unknown rule id in a file fails validate and diff, and render only warns', async () => {
-  const annotated = { 'map.metadata.annotations[keelson/skip-rules]': 'quantty' };
-  const live = scratch({ 'live.json': { apiVersion: 'v1', kind: 'List', items: [] } });
-  for (const cwd of [app({}, 'rules: {quantty: "off"}'), app(annotated)]) {
-    const [validated, rendered] = [await keelson(['validate'], { cwd }), await keelson(['render'], { cwd })];
-    assert.equal([validated.code, rendered.code], [1, 0]);
-    assert.match(validated.stdout + validated.stderr, 'did you mean quantity?');
-    assert.match(rendered.stderr, 'warning[unknown-rule]');
-
-    const diffed = await keelson(['diff', '--live', `${live}/live.json`, '-o', 'json'], { cwd });
-    assert.is(diffed.code, 3);
-    assert.equal([...new Set(JSON.parse(diffed.stdout).changes.map(({ action }) => action))], ['create']);
-  }
 });
 
 test.run();

@@ -16,7 +16,7 @@ import { STORAGE } from './storage.ts';
 import { refusalsIn, Transition, type Refusal } from './transition.ts';
 import { WORKLOADS } from './workloads.ts';
 
-const TRANSITION_RULES = { ...WORKLOADS, ...NETWORK, ...STORAGE, ...CLUSTER };
+const TRANSITION_RULES = [WORKLOADS, NETWORK, STORAGE, CLUSTER];
 const MOST_REASONS = 5;
 
 /** The change, or its rejection if the server would refuse the write. The manifest's own errors are not among `errors`. */
@@ -35,7 +35,7 @@ export function rejectIfRefused(change: Change, write: Write, errors: WriteError
   const { before, after } = update!;
   const context = { live: live!, minor: clusterMinor(options.catalog) };
   const transition = new Transition(before, after, write.kind?.schema);
-  const rules = [own(TRANSITION_RULES, groupKindOf(after)), finalizers];
+  const rules = [...TRANSITION_RULES.map((table) => own(table, groupKindOf(after))), finalizers];
   const ofResult = [
     ...refusalsIn(rules.map((rule) => rule?.(transition, context))),
     ...errors.result.map((error) => withFix(error, desired, after)),
