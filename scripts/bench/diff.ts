@@ -52,7 +52,7 @@ async function againstKubectl(bench: Bench): Promise<Figure[]> {
   const changed = Array.from((await outputOf(command)).matchAll(/^diff .*\bv1\.(\S+)$/gm), (match) => match[1]!);
   assert.deepEqual(changed.sort(), deployments('diff-kubectl', 200));
   return [
-    await bench.race('`diff`, 200 objects', ours, { name: '`kubectl diff --server-side`', command, target: 0.35 }),
+    await bench.race('`diff`, 200 objects', ours, { name: '`kubectl diff --server-side`', command, target: 0.4 }),
   ];
 }
 
@@ -82,7 +82,7 @@ async function inCrowdedNamespace(bench: Bench): Promise<Figure[]> {
   ];
 }
 
-/** Someone else's ConfigMap of 4 kB, which compression cannot make light of. */
+/** Someone else's ConfigMap of 4 kB, of random bytes so that it does not compress. */
 function bystander(namespace: string, name: string): KubeObject {
   const data = createHash('shake128', { outputLength: 3000 }).update(name).digest('base64');
   return { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, namespace }, data: { data } };

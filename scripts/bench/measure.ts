@@ -51,12 +51,12 @@ export async function jsonOf<T>(command: Command): Promise<T> {
 }
 
 const FEWEST_RUNS = 3;
-const PATIENCE_MS = 30_000;
+const TIME_LIMIT_MS = 30_000;
 
 /** Median wall times in milliseconds. The commands take turns, so that a busy moment costs them all alike. */
 export async function medianTimes(commands: readonly Command[], runs: number): Promise<number[]> {
   const times = commands.map((): number[] => []);
-  const deadline = performance.now() + PATIENCE_MS;
+  const deadline = performance.now() + TIME_LIMIT_MS;
   for (let round = 0; round < runs && (round < FEWEST_RUNS || performance.now() < deadline); round++) {
     for (const [index, command] of commands.entries()) times[index]!.push((await run(command)).ms);
   }

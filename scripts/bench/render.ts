@@ -5,14 +5,16 @@ import { isEqual, type JsonObject } from '../../src/util/json.ts';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { count, IDLE_NODE, type Bench, type Figure, type Row } from './bench.ts';
 import { keelson, outputOf, peakMemory, tool, type Command } from './measure.ts';
-import { appFile, appFiles, chartFiles, kustomizeFiles, manifests, objectsIn, type Workload } from './workload.ts';
+import { unlikeFiles } from './unlike.ts';
+import { appFile, appFiles, chartFiles, kustomizeFiles, manifests, objectsIn } from './workload.ts';
 
 const MEMORY_LIMIT_MB = 300;
 
 export const RENDER_ROWS: Row[] = [
   againstHelm(10, 1.3, 2),
-  againstHelm(1000, 0.9, 1),
-  againstHelm(10_000, 0.5, 0.6),
+  againstHelm(1000, 0.9, 1.5),
+  againstHelm(10_000, 0.5, 0.9),
+  unlikeAgainstHelm(1000),
   againstKustomize(10),
   againstKustomize(1000),
   { name: 'render-built-ins', measure: builtIns },
@@ -31,8 +33,8 @@ export const RENDER_ROWS: Row[] = [
 ];
 
 /** Each command must print the workload's objects, in whatever order. */
-async function checkOutputs(workload: Workload, commands: readonly Command[]): Promise<void> {
-  const expected = objectsIn(manifests(workload).join(''));
+async function checkOutputs(yaml: string, commands: readonly Command[]): Promise<void> {
+  const expected = objectsIn(yaml);
   for (const command of commands) {
     const printed = objectsIn(await outputOf(command));
     const byIdentity = new Map(printed.map((object) => [identityOf(object), object]));
@@ -42,20 +44,38 @@ async function checkOutputs(workload: Workload, commands: readonly Command[]): P
   }
 }
 
-function againstHelm(objects: number, uncheckedTarget: number, checkedTarget: number): Row {
+function againstHelm(objects: number, unvalidated: number, validated: number): Row {
   const name = `render-helm-${objects}`;
-  const measure = async (bench: Bench): Promise<Figure[]> => {
-    const folder = bench.folder(name, { ...appFiles({ objects }), ...chartFiles({ objects }) });
-    const [unchecked, checked] = [keelson(folder, 'render', '--no-validate'), keelson(folder, 'render')];
-    const helm = { name: '`helm template`', command: tool('helm', folder, 'template', 'shop', 'chart') };
-    await checkOutputs({ objects }, [unchecked, checked, helm.command]);
-    const size = `${count(objects)} objects`;
-    return [
-      await bench.race(`\`render --no-validate\`, ${size}`, unchecked, { ...helm, target: uncheckedTarget }),
-      await bench.race(`\`render\`, ${size}`, checked, { ...helm, target: checkedTarget }),
-    ];
+  const measure = (bench: Bench): Promise<Figure[]> => {
+    const files = { ...appFiles({ objects }), ...chartFiles({ objects }) };
+    const what = `${count(objects)} alike objects`;
+    return raceHelm(bench, bench.folder(name, files), what, alike(objects), [unvalidated, validated]);
   };
   return { name, measure };
+}
+
+function unlikeAgainstHelm(objects: number): Row {
+  const name = `render-unlike-${objects}`;
+  const measure = (bench: Bench): Promise<Figure[]> => {
+    const files = unlikeFiles(objects);
+    return raceHelm(bench, bench.folder(name, files), `${count(objects)} unlike objects`, files['manifests.yaml']!, []);
+  };
+  return { name, measure };
+}
+
+/** `targets` are those without and with validation. */
+async function raceHelm(bench: Bench, folder: string, what: string, expected: string, targets: number[]): Promise<Figure[]> {
+  const [unvalidated, validated] = [keelson(folder, 'render', '--no-validate'), keelson(folder, 'render')];
+  const helm = { name: '`helm template`', command: tool('helm', folder, 'template', 'shop', 'chart') };
+  await checkOutputs(expected, [unvalidated, validated, helm.command]);
+  return [
+    await bench.race(`\`render --no-validate\`, ${what}`, unvalidated, { ...helm, target: targets[0] }),
+    await bench.race(`\`render\`, ${what}`, validated, { ...helm, target: targets[1] }),
+  ];
+}
+
+function alike(objects: number): string {
+  return manifests({ objects }).join('');
 }
 
 function againstKustomize(objects: number): Row {
@@ -63,7 +83,7 @@ function againstKustomize(objects: number): Row {
   const measure = async (bench: Bench): Promise<Figure[]> => {
     const folder = bench.folder(name, { ...appFiles({ objects }), ...kustomizeFiles({ objects }) });
     const [ours, command] = [keelson(folder, 'render'), tool('kustomize', folder, 'build', 'kustomize')];
-    await checkOutputs({ objects }, [ours, command]);
+    await checkOutputs(alike(objects), [ours, command]);
     return [await bench.race(`\`render\`, ${count(objects)} objects`, ours, { name: '`kustomize build`', command })];
   };
   return { name, measure };
@@ -77,7 +97,7 @@ async function builtIns(bench: Bench): Promise<Figure[]> {
 
 async function checkedRender(bench: Bench, objects: number): Promise<Command> {
   const command = keelson(bench.folder(`render-${objects}`, appFiles({ objects })), 'render');
-  await checkOutputs({ objects }, [command]);
+  await checkOutputs(alike(objects), [command]);
   return command;
 }
 

@@ -6,12 +6,12 @@ import { appFile, OBJECTS_PER_SERVICE, templateFiles, valuesFile } from './workl
 
 const OBJECTS = 10;
 
-/** A change that restarts every Deployment of the apps that it reaches. */
+/** A change that restarts every Deployment of the apps that it affects. */
 interface Edit {
   name: string;
   what: string;
   files: Files;
-  reach: (apps: number) => number;
+  affected: (apps: number) => number;
   limitMs: number;
 }
 
@@ -20,7 +20,7 @@ const EDITS: Edit[] = [
     name: 'one-app',
     what: 'one changed',
     files: { 'apps/app-0/values.yaml': valuesFile({ objects: OBJECTS, namespace: 'app-0', tag: '1.1' }) },
-    reach: () => 1,
+    affected: () => 1,
     limitMs: 1000,
   },
   {
@@ -29,7 +29,7 @@ const EDITS: Edit[] = [
     files: Object.fromEntries(
       Object.entries(templateFiles()).map(([path, text]) => [path, text.replace('256Mi', '512Mi')]),
     ),
-    reach: (apps) => apps,
+    affected: (apps) => apps,
     limitMs: 5000,
   },
 ];
@@ -73,6 +73,6 @@ async function branch(bench: Bench, edit: Edit, apps: number): Promise<Command> 
   const command = keelson(folder, 'review', '--base', 'main', '-o', 'json');
   const report = await jsonOf<{ apps: { changes: Change[] }[] }>(command);
   const updates = report.apps.map(({ changes }) => changes.filter(({ action }) => action === 'update').length);
-  assert.deepEqual(updates, Array(edit.reach(apps)).fill(OBJECTS / OBJECTS_PER_SERVICE));
+  assert.deepEqual(updates, Array(edit.affected(apps)).fill(OBJECTS / OBJECTS_PER_SERVICE));
   return command;
 }

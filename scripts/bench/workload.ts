@@ -1,4 +1,4 @@
-// One workload in four forms: a service of five objects, repeated over values that differ.
+// The workload of alike objects, in four forms: a service of five objects, repeated over values that differ.
 import { SourceText } from '../../src/files/source-text.ts';
 import type { KubeObject } from '../../src/kube/object.ts';
 import { readManifests } from '../../src/kube/read.ts';
@@ -149,6 +149,8 @@ export function appFiles(workload: Workload): Files {
   return { ...templateFiles(), 'keelson.yaml': appFile('./template'), 'values.yaml': valuesFile(workload) };
 }
 
+export const CHART_FILE = { 'chart/Chart.yaml': writeYaml({ apiVersion: 'v2', name: 'shop', version: '1.0.0' }) };
+
 /** Helm's chart, in the folder `chart`. It has no schema, so Helm checks nothing. */
 export function chartFiles(workload: Workload): Files {
   const body = serviceText(
@@ -156,7 +158,7 @@ export function chartFiles(workload: Workload): Files {
     (lines) => `{{- if .probed }}\n${lines}{{- end }}\n`,
   );
   return {
-    'chart/Chart.yaml': writeYaml({ apiVersion: 'v2', name: 'shop', version: '1.0.0' }),
+    ...CHART_FILE,
     'chart/values.yaml': valuesFile(workload),
     'chart/templates/services.yaml': `{{- range .Values.services }}\n${body}{{- end }}\n`,
   };
