@@ -14,6 +14,7 @@ ARG TOOLS=""
 RUN if [ -n "$TOOLS" ]; then apk add --no-cache $TOOLS; fi
 # The command is bundled, so it needs no node_modules.
 COPY --from=build /build/dist/cli /opt/keelson/dist/cli
+COPY --from=build /build/dist/templates /opt/keelson/dist/templates
 COPY --from=build /build/dist/validators /opt/keelson/dist/validators
 COPY --from=build /build/dist/NOTICES.txt /opt/keelson/dist/NOTICES.txt
 COPY LICENSE /opt/keelson/LICENSE

@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
 import { build, type BuildOptions } from 'esbuild';
 import { buildCli, REQUIRED_LATE } from './build/cli.ts';
-import { writeCodeCaches } from './build/code-cache.ts';
+import { writeCodeCache } from './build/code-cache.ts';
 import { writeNotices } from './build/notices.ts';
+import { writeSyntaxTrees } from './build/templates.ts';
 import { writeTypes } from './build/types.ts';
 import { compileValidators } from './schemas/compile.ts';
 
@@ -33,6 +34,7 @@ const bundling = Promise.all([
   }),
 ]);
 compileValidators('dist/validators');
-const [{ bundles, metafiles }] = await bundling;
+writeSyntaxTrees('dist/templates');
+const [{ bundle, metafiles }] = await bundling;
 writeNotices('dist/NOTICES.txt', metafiles);
-await writeCodeCaches(bundles);
+await writeCodeCache(bundle);

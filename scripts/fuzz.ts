@@ -1,5 +1,5 @@
 // Long runs over the parsers: `npm run fuzz -- [PART_OF_A_NAME…] [--seed N] [--count N]`.
-// Each find belongs in test/fuzz.test.js once it is mended.
+// Add each failing input to test/fuzz.test.js once it is fixed.
 import { parseArgs } from 'node:util';
 import { fuzz } from './fuzz/run.ts';
 import { TARGETS } from './fuzz/targets.ts';
@@ -14,8 +14,8 @@ const names = Object.keys(TARGETS).filter((name) => filters.length === 0 || filt
 if (names.length === 0) throw new Error(`the targets are ${Object.keys(TARGETS).join(', ')}`);
 
 for (const name of names) {
-  const { accepted, finds } = await fuzz(TARGETS[name]!, seed, count);
-  console.log(`${name}, seed ${seed}: ${accepted} inputs accepted, ${finds.length} finds`);
-  for (const { input, fault } of finds) console.log(`  ${JSON.stringify(input)}\n${fault.replace(/^/gm, '    ')}`);
-  if (finds.length > 0) process.exitCode = 1;
+  const { accepted, failures } = await fuzz(TARGETS[name]!, seed, count);
+  console.log(`${name}, seed ${seed}: ${accepted} inputs accepted, ${failures.length} failures`);
+  for (const { input, error } of failures) console.log(`  ${JSON.stringify(input)}\n${error.replace(/^/gm, '    ')}`);
+  if (failures.length > 0) process.exitCode = 1;
 }

@@ -7,14 +7,14 @@ const COUNT = 400;
 
 for (const [name, target] of Object.entries(TARGETS)) {
   test(`a short run over ${name} finds nothing`, async () => {
-    const { accepted, finds } = await fuzz(target, 2, COUNT);
-    assert.equal(finds, []);
+    const { accepted, failures } = await fuzz(target, 2, COUNT);
+    assert.equal(failures, []);
     assert.ok(accepted > COUNT / 20, `only ${accepted} inputs were accepted`);
   });
 }
 
 /** What longer runs have found, and whether the parser should accept it. */
-const FINDS = [
+const REGRESSIONS = [
   ['yaml-generated', 'a: "\\\n  \n"\n', false],
   ['yaml-generated', '- |2\n  \n', false],
   ['yaml-generated', ' a:\n#c\n  b\n d:\n', false],
@@ -23,16 +23,16 @@ const FINDS = [
   ['jq-path', '.a[01]', false],
 ];
 
-for (const [name, input, isAccepted] of FINDS) {
+for (const [name, input, isAccepted] of REGRESSIONS) {
   test(`${name} copes with ${JSON.stringify(input)}`, async () => {
     assert.is(await TARGETS[name].check(input), isAccepted);
   });
 }
 
-test('a find is cut down to what its fault needs', async () => {
-  const { finds } = await fuzz({ make: () => 'some !text', check: (input) => assert.not.match(input, '!') }, 1, 1);
+test('a failing input is shrunk', async () => {
+  const { failures } = await fuzz({ make: () => 'some !text', check: (input) => assert.not.match(input, '!') }, 1, 1);
   assert.equal(
-    finds.map(({ input }) => input),
+    failures.map(({ input }) => input),
     ['!'],
   );
 });

@@ -64,7 +64,13 @@ function unlikeAgainstHelm(objects: number): Row {
 }
 
 /** `targets` are those without and with validation. */
-async function raceHelm(bench: Bench, folder: string, what: string, expected: string, targets: number[]): Promise<Figure[]> {
+async function raceHelm(
+  bench: Bench,
+  folder: string,
+  what: string,
+  expected: string,
+  targets: number[],
+): Promise<Figure[]> {
   const [unvalidated, validated] = [keelson(folder, 'render', '--no-validate'), keelson(folder, 'render')];
   const helm = { name: '`helm template`', command: tool('helm', folder, 'template', 'shop', 'chart') };
   await checkOutputs(expected, [unvalidated, validated, helm.command]);

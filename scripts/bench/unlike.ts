@@ -158,7 +158,10 @@ class AppGenerator {
 
   #serving(): JsonObject {
     const probe = (): JsonObject => ({
-      ...this.#pick<JsonObject>([{ httpGet: { path: `/${this.#word()}`, port: 'http' } }, { tcpSocket: { port: 'http' } }]),
+      ...this.#pick<JsonObject>([
+        { httpGet: { path: `/${this.#word()}`, port: 'http' } },
+        { tcpSocket: { port: 'http' } },
+      ]),
       periodSeconds: 5 + this.#random.below(25),
     });
     return {

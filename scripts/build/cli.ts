@@ -1,8 +1,7 @@
 // The CLI as scripts that need no node_modules. What a bundle imports with `await import()` is set up only when asked for.
 import { writeFileSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
+import { basename } from 'node:path';
 import { build, type BuildOptions, type Metafile, type Plugin } from 'esbuild';
-import type { BundleName } from '../../src/cli/bundle.ts';
 
 const FOLDER = 'dist/cli';
 
@@ -37,15 +36,6 @@ const commanderWithoutChildProcess: Plugin = {
   },
 };
 
-const offlineCommands: Plugin = {
-  name: 'offline-commands',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^\.\/commands\/index\.ts$/ }, () => ({
-      path: resolve('src/cli/commands/offline.ts'),
-    }));
-  },
-};
-
 // CommonJS, because Node 20 caches no compiled ES module, and takes 10 ms to start their loader.
 const shared = {
   bundle: true,
@@ -61,32 +51,30 @@ const shared = {
   logLevel: 'warning',
 } satisfies BuildOptions;
 
-/** Gives each bundle's file name, and what went into every file, for the licence notices. */
-export async function buildCli(): Promise<{ bundles: Record<BundleName, string>; metafiles: Metafile[] }> {
-  const [whole, offline, ...others] = await Promise.all([
-    buildBundle('whole', []),
-    buildBundle('offline', [offlineCommands]),
+/** Gives the bundle's file name, and what went into every file, for the licence notices. */
+export async function buildCli(): Promise<{ bundle: string; metafiles: Metafile[] }> {
+  const metafiles = await Promise.all([
+    buildBundle(),
     ...Object.entries(APART).map(([name, modules]) => buildApart(name, modules)),
     buildRequiredLate(),
   ]);
-  const fileOf = ({ outputs }: Metafile): string => basename(Object.keys(outputs)[0]!);
-  const bundles = { whole: fileOf(whole), offline: fileOf(offline) };
+  const bundle = basename(Object.keys(metafiles[0].outputs)[0]!);
   await build({
     ...shared,
     entryPoints: ['src/cli/keelson.ts'],
     minifyWhitespace: false,
-    define: { BUNDLES: JSON.stringify(bundles) },
+    define: { BUNDLE: JSON.stringify(bundle) },
   });
   writeFileSync(`${FOLDER}/package.json`, '{ "type": "commonjs" }\n');
-  return { bundles, metafiles: [whole, ...others] };
+  return { bundle, metafiles };
 }
 
-async function buildBundle(name: BundleName, plugins: Plugin[]): Promise<Metafile> {
+async function buildBundle(): Promise<Metafile> {
   const { metafile } = await build({
     ...shared,
     stdin: { contents: "export * from './main.ts'; export * from './program.ts';", resolveDir: 'src/cli' },
-    entryNames: `${name}-[hash]`,
-    plugins: [keepApart, commanderWithoutChildProcess, ...plugins],
+    entryNames: 'program-[hash]',
+    plugins: [keepApart, commanderWithoutChildProcess],
     define: { 'import.meta.url': 'bundleUrl' },
     banner: {
       js: "(function (module, require, bundlePath) { 'use strict'; const bundleUrl = require('node:url').pathToFileURL(bundlePath).href;",

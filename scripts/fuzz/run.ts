@@ -1,37 +1,41 @@
 import { seededRandom } from '../differential/random.ts';
-import type { Target } from './targets.ts';
+import type { FuzzTarget } from './targets.ts';
 
-export interface Find {
+export interface Failure {
   input: string;
-  fault: string;
+  error: string;
 }
 
-const MOST_FINDS = 5;
+const MAX_FAILURES = 5;
 
-/** Tries `count` inputs, or stops early at a handful of finds. Each is cut down to what its fault needs. */
-export async function fuzz(target: Target, seed: number, count: number): Promise<{ accepted: number; finds: Find[] }> {
+/** Tries `count` inputs, or stops early at a handful of failures. Each failing input is shrunk. */
+export async function fuzz(
+  target: FuzzTarget,
+  seed: number,
+  count: number,
+): Promise<{ accepted: number; failures: Failure[] }> {
   const random = seededRandom(seed);
-  const finds: Find[] = [];
+  const failures: Failure[] = [];
   let accepted = 0;
-  for (let tried = 0; tried < count && finds.length < MOST_FINDS; tried++) {
+  for (let tried = 0; tried < count && failures.length < MAX_FAILURES; tried++) {
     const input = target.make(random);
     const outcome = await attempt(target, input);
-    if (typeof outcome === 'object') finds.push(await shrink(target, outcome));
+    if (typeof outcome === 'object') failures.push(await shrink(target, outcome));
     else if (outcome) accepted++;
   }
-  return { accepted, finds };
+  return { accepted, failures };
 }
 
-async function attempt({ check }: Target, input: string): Promise<boolean | Find> {
+async function attempt({ check }: FuzzTarget, input: string): Promise<boolean | Failure> {
   try {
     return await check(input);
   } catch (error) {
-    return { input, fault: String(error) };
+    return { input, error: String(error) };
   }
 }
 
-async function shrink(target: Target, find: Find): Promise<Find> {
-  let smallest = find;
+async function shrink(target: FuzzTarget, failure: Failure): Promise<Failure> {
+  let smallest = failure;
   for (const length of [32, 8, 2, 1, 1]) {
     for (let at = 0; at < smallest.input.length;) {
       const outcome = await attempt(target, smallest.input.slice(0, at) + smallest.input.slice(at + length));

@@ -10,36 +10,32 @@ import { formatPath, fromPointer, parsePath, toPointer, valueAt } from '../../sr
 import { readConfig, readYaml } from '../../src/yaml/read.ts';
 import { entriesOf, sourcedMap } from '../../src/yaml/sourced.ts';
 import type { Random } from '../differential/random.ts';
-import { builtInFiles, checkParsersAgree, generatedTags, mutatedTags } from './tags.ts';
 import { checkValuesAreData, generatedTemplate } from './template.ts';
 import { jumble } from './text.ts';
 import { checkReadersAgree, generatedDocument, mutatedDocument, realDocuments } from './yaml.ts';
 
-export interface Target {
+export interface FuzzTarget {
   make: (random: Random) => string;
-  /** Throws if the input shows a fault. Says whether the parser accepted it: a run of nothing but refusals tests little. */
+  /** Throws if the input shows a bug. Returns whether the parser accepted it, since a run that accepts nothing tests little. */
   check: (input: string) => boolean | Promise<boolean>;
 }
 
 /** Inputs of up to `most` pieces, which are given with `·` between them. */
-function jumbled(pieces: string, most: number): Target['make'] {
+function jumbled(pieces: string, most: number): FuzzTarget['make'] {
   return (random) => jumble(random, pieces.split('·'), most);
 }
 
 const DOCUMENTS = realDocuments();
-const TEMPLATES = builtInFiles();
 const makePath = jumbled('a·b·.a·.b·.·[·]·[0]·[1]·[a.b]·\\·\\.·/·~·0·-·é· ·.__proto__·[99999999999999999999999]', 5);
 const makeSetting = jumbled('a·1·-·.·0·null·true·[·]·{·}·,·: ·"·=·\n·*·&·e9', 4);
 
-export const TARGETS: Record<string, Target> = {
+export const TARGETS: Record<string, FuzzTarget> = {
   'yaml-generated': { make: generatedDocument, check: checkReadersAgree },
   'yaml-mutated': { make: (random) => mutatedDocument(random, DOCUMENTS), check: checkReadersAgree },
   'yaml-values': { make: generatedDocument, check: checkPlacedValues },
   set: { make: (random) => `web.${makePath(random)}=${makeSetting(random)}`, check: checkAssignment },
   'field-path': { make: makePath, check: checkFieldPath },
   quantity: { make: jumbled('0·1·5·000·1024·999999999·.·-·+·e·E·m·n·k·M·Ki·Gi·Ei· ', 5), check: checkQuantity },
-  'tags-generated': { make: generatedTags, check: checkParsersAgree },
-  'tags-mutated': { make: (random) => mutatedTags(random, TEMPLATES), check: checkParsersAgree },
   template: { make: generatedTemplate, check: checkValuesAreData },
   'jq-path': {
     make: jumbled(
@@ -62,7 +58,7 @@ function checkPlacedValues(text: string): boolean {
 const VALUES = readConfig(new SourceText('values', 'a: [{b: 1}, x]\nb: {a: y}\n'));
 const SCHEMA = { properties: { a: { type: 'array' }, b: { type: 'object' } } };
 
-/** It is refused in plain words, or else something is at the path. */
+/** Either it is rejected with a clear error, or the path has a value afterwards. */
 function checkAssignment(argument: string): boolean {
   try {
     const assignment = parseAssignment(argument);

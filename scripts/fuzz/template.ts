@@ -35,14 +35,14 @@ export function generatedTemplate(random: Random): string {
 
 /** Hostile text must give what harmless text gives, but for the text itself. */
 export async function checkValuesAreData(text: string): Promise<boolean> {
-  const template = await unlessRefused(() => load(text));
-  const harmless = template && (await unlessRefused(() => render(template, HARMLESS)));
+  const template = await ignoringInputErrors(() => load(text));
+  const harmless = template && (await ignoringInputErrors(() => render(template, HARMLESS)));
   if (!template || !harmless) return false;
   assert.deepEqual(render(template, HOSTILE), withHostileText(harmless));
   return true;
 }
 
-async function unlessRefused<T>(step: () => T | Promise<T>): Promise<T | undefined> {
+async function ignoringInputErrors<T>(step: () => T | Promise<T>): Promise<T | undefined> {
   try {
     return await step();
   } catch (error) {

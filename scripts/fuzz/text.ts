@@ -14,7 +14,7 @@ export function jumble(random: Random, pieces: readonly string[], most: number):
   return several(random, most, () => pick(random, pieces)).join('');
 }
 
-/** Up to three slips of the hand: a few characters lost, or one of `pieces` put in or over them. */
+/** Up to three typing mistakes: a few characters lost, or one of `pieces` put in or over them. */
 export function mutate(random: Random, text: string, pieces: readonly string[]): string {
   let result = text;
   for (let left = 1 + random.below(3); left > 0; left--) {

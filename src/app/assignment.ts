@@ -4,7 +4,7 @@ import { childSchema, type Schema } from '../schema/schema.ts';
 import { optionError } from '../util/errors.ts';
 import { formatPath, parsePath, type FieldPath } from '../util/field-path.ts';
 import { readConfig } from '../yaml/read.ts';
-import { MAX_DEPTH } from '../yaml/refusal.ts';
+import { MAX_DEPTH } from '../yaml/limits.ts';
 import { itemsOf, nodeAt, sourced, withNodeAt, type Sourced, type Span } from '../yaml/sourced.ts';
 import { invalidAt } from './findings.ts';
 import { isLiveReference } from './live-reference.ts';

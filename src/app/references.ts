@@ -8,7 +8,7 @@ import { NODE_SIZE } from '../util/json.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { mergeConflicts } from '../yaml/parse.ts';
 import { readConfig } from '../yaml/read.ts';
-import { MAX_DEPTH } from '../yaml/refusal.ts';
+import { MAX_DEPTH } from '../yaml/limits.ts';
 import { entriesOf, mapChildren, nodeAt, sourced, type Sourced } from '../yaml/sourced.ts';
 import { findingsIn, invalidAt } from './findings.ts';
 

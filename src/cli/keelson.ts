@@ -1,14 +1,12 @@
 #!/usr/bin/env node
-import { compileBundle, launchOf, runBundle, type BundleName } from './bundle.ts';
-import { optimiseLater } from './optimiser.ts';
+import { setFlagsFromString } from 'node:v8';
+import { loadBundle } from './bundle.ts';
 
-/** The bundles' file names, which the build fills in. */
-declare const BUNDLES: Record<BundleName, string>;
+/** The bundle's file name, which the build fills in. */
+declare const BUNDLE: string;
 
-const { bundle, cache } = launchOf(process.argv.slice(2));
-const path = `${__dirname}/${BUNDLES[bundle]}`;
-const program = runBundle(compileBundle(path, cache), path, require);
-// The offline commands never wait. The others have loaded Node's network modules by the time that they first do.
-if (bundle === 'offline') optimiseLater(require);
-else setImmediate(optimiseLater, require);
-void program.main();
+const { main } = loadBundle(`${__dirname}/${BUNDLE}`, require).exports;
+// Node 20 optimises functions so early that a short run spends a third of its CPU time on it. Later versions wait longer.
+// This comes after the bundle is loaded, because V8 ignores a code cache that was made with other flags.
+if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=700000');
+void main();

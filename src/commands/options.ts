@@ -7,7 +7,7 @@ import { optionError } from '../util/errors.ts';
 import { isObject } from '../util/json.ts';
 import { alternatives, didYouMean } from '../util/suggest.ts';
 import type { ClusterOptions, InputOptions } from '../workspace/options.ts';
-import { MAX_DEPTH } from '../yaml/refusal.ts';
+import { MAX_DEPTH } from '../yaml/limits.ts';
 import type { DiffOptions } from './diff.ts';
 import type { RenderOptions } from './render.ts';
 import type { SnapshotOptions } from './snapshot.ts';

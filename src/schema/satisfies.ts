@@ -1,5 +1,5 @@
-// Nearly all input is valid, and ajv takes longer to load and compile a schema than a whole render may.
-// So this says yes by reading the schema as it stands, and ajv is loaded only to say what is wrong.
+// A quick check that a value is valid, since loading ajv and compiling a schema can take longer than a whole render.
+// ajv is loaded only to describe errors, and for keywords that this file does not know.
 import { isEqual, isObject, own, type Json, type JsonObject } from '../util/json.ts';
 import { fingerprint } from './fingerprint.ts';
 import { formatNamed } from './formats.ts';
@@ -8,7 +8,19 @@ import type { Schema } from './schema.ts';
 /** Whether an RE2 pattern matches. It throws if the pattern is broken. */
 export type Matcher = (pattern: string, text: string) => boolean;
 
-/** False also where only ajv can tell. */
+const CHECKED = new Set(
+  `enum const allOf anyOf oneOf not if then else minLength maxLength pattern format minimum maximum exclusiveMinimum
+   exclusiveMaximum items minItems maxItems uniqueItems contains properties patternProperties additionalProperties
+   propertyNames required minProperties maxProperties`.split(/\s+/),
+);
+
+/** The type, and the keywords that ajv ignores too. */
+const TYPE_AND_NOTES = new Set(
+  `type nullable default description title example examples readOnly writeOnly deprecated definition externalDocs
+   $schema $id $comment contentMediaType contentEncoding`.split(/\s+/),
+);
+
+/** False if the value is invalid, and also if only ajv can tell. */
 export function surelySatisfies(schema: Schema, value: Json, matches: Matcher): boolean {
   try {
     return satisfies(schema, value, matches);
@@ -19,10 +31,10 @@ export function surelySatisfies(schema: Schema, value: Json, matches: Matcher): 
 
 function satisfies(schema: Schema | boolean | undefined, value: Json, matches: Matcher): boolean {
   if (schema === undefined || typeof schema === 'boolean') return schema ?? true;
-  if (typeof value === 'bigint') throw new RangeError('left to ajv');
+  // Thrown and not returned, because `not`, `if` and `oneOf` would turn a false into a pass.
+  if (typeof value === 'bigint') throw new RangeError('a 64-bit integer');
   if (!hasType(schema, value)) return false;
-  if (typeof value !== 'object' && asksOnlyForType(schema)) return true;
-  if (schema.multipleOf !== undefined || schema.dependencies) throw new RangeError('left to ajv');
+  if (!hasConstraints(schema)) return true;
   const fits = (branch: Schema | undefined): boolean => satisfies(branch, value, matches);
   return (
     (!schema.enum || schema.enum.some((allowed) => isEqual(allowed, value))) &&
@@ -39,12 +51,14 @@ function satisfies(schema: Schema | boolean | undefined, value: Json, matches: M
   );
 }
 
-const TYPE_AND_NOTES = new Set(['type', 'nullable', 'default', 'description', 'title', 'examples', 'writeOnly']);
-
-/** So it is with most scalars, and looking for every other keyword in turn is most of the work. */
-function asksOnlyForType(schema: Schema): boolean {
-  for (const keyword in schema) if (!TYPE_AND_NOTES.has(keyword)) return false;
-  return true;
+/** Throws at an unknown keyword. Kubernetes' extensions are checked elsewhere. */
+function hasConstraints(schema: Schema): boolean {
+  let found = false;
+  for (const keyword in schema) {
+    if (CHECKED.has(keyword)) found = true;
+    else if (!TYPE_AND_NOTES.has(keyword) && !keyword.startsWith('x-kubernetes-')) throw new RangeError(keyword);
+  }
+  return found;
 }
 
 function hasType({ type, nullable }: Schema, value: Json): boolean {

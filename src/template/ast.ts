@@ -3,7 +3,7 @@ import type { Sourced, Span } from '../yaml/sourced.ts';
 /** A template's file, after Handlebars' syntax tree was reduced to what this language has. */
 export type Body = readonly Statement[];
 
-export type Statement = Text | Output | Conditional | Section | Let | Group | PartialCall | Guard;
+export type Statement = Text | Output | Conditional | Section | Let | Group | PartialCall | Fail;
 
 /** YAML as it stands in the file, from `start` to `end`. */
 export interface Text extends Span {
@@ -61,8 +61,8 @@ export interface PartialCall extends Span {
 }
 
 /** `{{fail …}}` standing by itself. */
-export interface Guard extends Span {
-  readonly kind: 'guard';
+export interface Fail extends Span {
+  readonly kind: 'fail';
   readonly call: Call;
 }
 
@@ -75,7 +75,7 @@ export type Expression = Literal | Path | Call;
 
 export interface Literal extends Span {
   readonly kind: 'literal';
-  readonly value: Value;
+  readonly value: TemplateValue;
 }
 
 export interface Path extends Span {
@@ -95,16 +95,16 @@ export interface Call extends Span {
 }
 
 /** What an expression yields. Undefined is "unset". */
-export type Value = Sourced | undefined;
+export type TemplateValue = Sourced | undefined;
 
-export interface Partial {
+export interface PartialFile {
   readonly body: Body;
-  /** The names that it gives to its caller: those of its `let`s, if it holds nothing else. */
+  /** The names that it defines for its caller: those of its `let`s, if it holds nothing else. */
   readonly exports: readonly string[];
 }
 
 /** A template's parsed files. */
 export interface Program {
   readonly files: readonly Body[];
-  readonly partials: ReadonlyMap<string, Partial>;
+  readonly partials: ReadonlyMap<string, PartialFile>;
 }

@@ -1,8 +1,10 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { DiskStorage } from '../files/disk.ts';
 import { packagePath } from '../files/package.ts';
 import type { Place } from '../files/repository.ts';
 import { FileTree } from '../files/tree.ts';
 import { didYouMean } from '../util/suggest.ts';
+import type { SyntaxTrees } from './handlebars.ts';
 
 const PREFIX = 'built-in:';
 
@@ -37,10 +39,16 @@ export function namesFolder(template: string): boolean {
   return template.startsWith('.') || template.includes('/');
 }
 
-export function holdsBuiltIns(other: FileTree): boolean {
+export function isBuiltInTree(other: FileTree): boolean {
   return other === tree;
 }
 
 export function isBuiltInFile(file: string): boolean {
   return file.startsWith(PREFIX);
+}
+
+/** Parsing the built-in templates would take longer than rendering them, so scripts/build/templates.ts does it. */
+export function prebuiltSyntaxTrees(folder: string): SyntaxTrees {
+  const file = packagePath(`dist/templates/${folder}.json`);
+  return new Map(existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : []);
 }

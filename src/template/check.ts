@@ -1,18 +1,18 @@
-import { closedMap } from '../schema/schema.ts';
+import { closedMap, type Schema } from '../schema/schema.ts';
 import { didYouMean, nearest } from '../util/suggest.ts';
 import type { Span } from '../yaml/sourced.ts';
 import type { Body, Call, Expression, PartialCall, Path, Program, Section, Statement } from './ast.ts';
-import type { Findings } from './faults.ts';
+import type { Findings } from './error.ts';
 import type { Helper } from './helpers/helper.ts';
 import { HELPERS, hintForUnknownHelper } from './helpers/index.ts';
 import { Budget, checkLimit } from './limits.ts';
 import { findName, namesIn, outward, ROOTS, startOf, TOP, withContext, withName, type Scope } from './scope.ts';
-import { ANY, elementOf, fieldNamesOf, fieldOf, SCALAR, type Shape } from './shape.ts';
+import { ANY, elementOf, fieldNamesOf, fieldOf, SCALAR } from './expression-schema.ts';
 import { describe } from './value.ts';
 
 const LOOP_FIELDS = ['index', 'key', 'first', 'last'];
 
-const FACTS: Record<string, Shape> = {
+const FACTS: Record<string, Schema> = {
   app: closedMap({ name: SCALAR, namespace: SCALAR, environment: SCALAR }),
   cluster: closedMap({ version: SCALAR }),
 };
@@ -21,13 +21,13 @@ const FACTS: Record<string, Shape> = {
 const STEPS_PER_STATEMENT = 20;
 
 /** Checks every name, helper and partial, in every branch, without running anything. Returns the helpers in use. */
-export function checkProgram(program: Program, values: Shape, findings: Findings): ReadonlySet<Helper> {
+export function checkProgram(program: Program, values: Schema, findings: Findings): ReadonlySet<Helper> {
   return new Checker(program, values, findings).run();
 }
 
 class Checker {
   readonly #program: Program;
-  readonly #values: Shape;
+  readonly #values: Schema;
   readonly #findings: Findings;
   readonly #budget = new Budget();
   readonly #helpers = new Set<Helper>();
@@ -36,7 +36,7 @@ class Checker {
   readonly #called = new Set<string>();
   readonly #calling: string[] = [];
 
-  constructor(program: Program, values: Shape, findings: Findings) {
+  constructor(program: Program, values: Schema, findings: Findings) {
     this.#program = program;
     this.#values = values;
     this.#findings = findings;
@@ -64,7 +64,7 @@ class Checker {
     }
   }
 
-  #body(body: Body, outer: Scope<Shape>): Scope<Shape> {
+  #body(body: Body, outer: Scope<Schema>): Scope<Schema> {
     let scope = outer;
     for (const statement of body) {
       try {
@@ -78,21 +78,21 @@ class Checker {
   }
 
   /** Returns the scope of the next statement. */
-  #statement(statement: Statement, scope: Scope<Shape>): Scope<Shape> {
+  #statement(statement: Statement, scope: Scope<Schema>): Scope<Schema> {
     switch (statement.kind) {
       case 'text':
         break;
       case 'output':
-        this.#shapeOf(statement.value, scope);
+        this.#schemaOf(statement.value, scope);
         break;
-      case 'guard':
-        this.#shapeOf(statement.call, scope);
+      case 'fail':
+        this.#schemaOf(statement.call, scope);
         break;
       case 'group':
         this.#body(statement.body, scope);
         break;
       case 'if':
-        this.#shapeOf(statement.subject, scope);
+        this.#schemaOf(statement.subject, scope);
         this.#body(statement.body, scope);
         this.#body(statement.otherwise, scope);
         break;
@@ -101,26 +101,26 @@ class Checker {
         this.#section(statement, scope);
         break;
       case 'let':
-        return statement.bindings.reduce((it, { name, value }) => withName(it, name, this.#shapeOf(value, it)), scope);
+        return statement.bindings.reduce((it, { name, value }) => withName(it, name, this.#schemaOf(value, it)), scope);
       case 'partial':
         return this.#partial(statement, scope);
     }
     return scope;
   }
 
-  #section({ kind, subject, names: [item, key], body, otherwise }: Section, scope: Scope<Shape>): void {
-    const whole = this.#shapeOf(subject, scope);
-    const shape = kind === 'each' ? elementOf(whole) : whole;
-    let inner = kind === 'each' ? enterLoop(scope, shape) : withContext(scope, shape);
-    if (item !== undefined) inner = withName(inner, item, shape);
+  #section({ kind, subject, names: [item, key], body, otherwise }: Section, scope: Scope<Schema>): void {
+    const whole = this.#schemaOf(subject, scope);
+    const schema = kind === 'each' ? elementOf(whole) : whole;
+    let inner = kind === 'each' ? enterLoop(scope, schema) : withContext(scope, schema);
+    if (item !== undefined) inner = withName(inner, item, schema);
     if (key !== undefined) inner = withName(inner, key, SCALAR);
     this.#body(body, inner);
     this.#body(otherwise, scope);
   }
 
-  #partial(call: PartialCall, scope: Scope<Shape>): Scope<Shape> {
-    let inner = call.context ? withContext(scope, this.#shapeOf(call.context, scope)) : scope;
-    for (const { name, value } of call.bindings) inner = withName(inner, name, this.#shapeOf(value, scope));
+  #partial(call: PartialCall, scope: Scope<Schema>): Scope<Schema> {
+    let inner = call.context ? withContext(scope, this.#schemaOf(call.context, scope)) : scope;
+    for (const { name, value } of call.bindings) inner = withName(inner, name, this.#schemaOf(value, scope));
     const partial = this.#program.partials.get(call.name);
     if (!partial) {
       const hint = didYouMean(call.name, this.#program.partials.keys()) ?? `it would be the file _${call.name}.hbs`;
@@ -136,15 +136,15 @@ class Checker {
     return partial.exports.reduce((it, name) => withName(it, name, findName(after, name)?.value ?? ANY), scope);
   }
 
-  #shapeOf(expression: Expression, scope: Scope<Shape>): Shape {
+  #schemaOf(expression: Expression, scope: Scope<Schema>): Schema {
     if (expression.kind === 'literal') return SCALAR;
     if (expression.kind === 'call') return this.#call(expression, scope);
     return expression.from === 'loop' ? this.#loopField(expression, scope) : this.#path(expression, scope);
   }
 
-  #call(call: Call, scope: Scope<Shape>): Shape {
-    const args = call.args.map((arg) => this.#shapeOf(arg, scope));
-    const options = Object.fromEntries(call.options.map(({ name, value }) => [name, this.#shapeOf(value, scope)]));
+  #call(call: Call, scope: Scope<Schema>): Schema {
+    const args = call.args.map((arg) => this.#schemaOf(arg, scope));
+    const options = Object.fromEntries(call.options.map(({ name, value }) => [name, this.#schemaOf(value, scope)]));
     const helper = HELPERS.get(call.name);
     if (!helper) {
       this.#findings.report(call, 'unknown-helper', `there is no helper ${call.name}`, hintForUnknownHelper(call.name));
@@ -156,15 +156,15 @@ class Checker {
       this.#findings.report(call, 'helper-arguments', problem, `write (${call.name} ${helper.signature.usage})`);
       return ANY;
     }
-    const field = (shape: Shape, index: number): Shape => {
+    const field = (schema: Schema, index: number): Schema => {
       const key = call.args[index];
       const name = key?.kind === 'literal' ? key.value?.value : undefined;
-      return typeof name === 'string' ? this.#field(shape, name, describe(call.args[0]!), key!) : elementOf(shape);
+      return typeof name === 'string' ? this.#field(schema, name, describe(call.args[0]!), key!) : elementOf(schema);
     };
-    return helper.shape?.({ args, options, field }) ?? SCALAR;
+    return helper.returns?.({ args, options, field }) ?? SCALAR;
   }
 
-  #loopField(path: Path, scope: Scope<Shape>): Shape {
+  #loopField(path: Path, scope: Scope<Schema>): Schema {
     const [name = ''] = path.steps;
     if (!LOOP_FIELDS.includes(name) || path.steps.length > 1) {
       const hint = name === 'root' ? 'values resolves at any depth, without @root' : didYouMean(name, LOOP_FIELDS);
@@ -173,7 +173,7 @@ class Checker {
     return outward(scope.loop, path.up) ? SCALAR : this.#unknown(path, `${describe(path)} is outside #each`);
   }
 
-  #path(path: Path, scope: Scope<Shape>): Shape {
+  #path(path: Path, scope: Scope<Schema>): Schema {
     const { steps } = path;
     const [head] = steps;
     const start = startOf(scope, path);
@@ -209,27 +209,27 @@ class Checker {
     return 'values are written as {{values.name}}, and a literal {{ is \\{{';
   }
 
-  #descend(start: Shape, path: Path, skip: number): Shape {
-    return path.steps.reduce((shape, step, index) => {
-      return index < skip ? shape : this.#field(shape, step, path.steps.slice(0, index).join('.') || 'this', path);
+  #descend(start: Schema, path: Path, skip: number): Schema {
+    return path.steps.reduce((schema, step, index) => {
+      return index < skip ? schema : this.#field(schema, step, path.steps.slice(0, index).join('.') || 'this', path);
     }, start);
   }
 
-  #field(shape: Shape, name: string, owner: string, at: Span): Shape {
-    const found = fieldOf(shape, name);
+  #field(schema: Schema, name: string, owner: string, at: Span): Schema {
+    const found = fieldOf(schema, name);
     if (found) return found;
-    const names = fieldNamesOf(shape);
+    const names = fieldNamesOf(schema);
     const fallback = names.length > 0 && names.length <= 8 ? `it has ${names.join(', ')}` : undefined;
     const hint = name === 'length' ? `write (length ${owner})` : (didYouMean(name, names) ?? fallback);
     return this.#unknown(at, `${owner} has no field ${name}`, hint);
   }
 
-  #unknown(at: Span, message: string, hint?: string): Shape {
+  #unknown(at: Span, message: string, hint?: string): Schema {
     this.#findings.report(at, 'unknown-name', message, hint);
     return ANY;
   }
 }
 
-function enterLoop(scope: Scope<Shape>, item: Shape): Scope<Shape> {
+function enterLoop(scope: Scope<Schema>, item: Schema): Scope<Schema> {
   return withContext(scope, item, { key: 0, index: 0, count: 1, outer: scope.loop });
 }

@@ -3,7 +3,7 @@ import type { Masker } from '../secrets/masker.ts';
 import type { FieldPath } from '../util/field-path.ts';
 import type { JsonObject } from '../util/json.ts';
 import type { Sourced, Span } from '../yaml/sourced.ts';
-import { fault, type Fault } from './faults.ts';
+import { errorIn, type StatementError } from './error.ts';
 import type { OutputSize } from './limits.ts';
 
 /** Everything that a template can read. */
@@ -12,11 +12,11 @@ export interface TemplateContext {
   values: Sourced<JsonObject>;
   component: string;
   app: { name: string; namespace: string | undefined; environment: string | undefined };
-  /** Asked only when the template needs the answer. Undefined where nobody has stated it. */
+  /** Called only when the template needs the answer. Undefined if no flag, app file or lock gives it. */
   cluster: { version(): string | undefined; hasApi(api: string): boolean | undefined };
-  /** Values that the lock lacks. Null stands in their place, and reading one is an error. */
+  /** `$live` values that are missing from the lock. Each is null in `values`, and reading one is an error. */
   unknown: readonly { path: FieldPath; finding(): Finding }[];
-  /** The `writeOnly` values, and who is told of the secrets that the template makes. */
+  /** The `writeOnly` values. What the template computes from them is added to `masker`. */
   secrets: readonly Sourced[];
   masker: Masker;
   /** Shared by the components of one app. */
@@ -29,12 +29,12 @@ const HOW_TO_STATE = {
   version: ["the cluster's version", 'set kubeVersion in keelson.yaml, pass --kube-version, or run keelson lock'],
 } as const;
 
-export function unknownFact(fact: keyof typeof HOW_TO_STATE, at: Span): Fault {
+export function unknownFact(fact: keyof typeof HOW_TO_STATE, at: Span): StatementError {
   const [what, hint] = HOW_TO_STATE[fact];
-  return fault(at, 'unknown-fact', `${what} is not known`, hint);
+  return errorIn(at, 'unknown-fact', `${what} is not known`, hint);
 }
 
-export function unknownApi(api: string, at: Span): Fault {
+export function unknownApi(api: string, at: Span): StatementError {
   const hint = 'set apiVersions in keelson.yaml, pass --api-versions, or run keelson lock';
-  return fault(at, 'unknown-fact', `whether the cluster has ${api} is not known`, hint);
+  return errorIn(at, 'unknown-fact', `whether the cluster has ${api} is not known`, hint);
 }

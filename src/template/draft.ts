@@ -1,18 +1,19 @@
 import { lastIndexAtMost } from '../files/source-text.ts';
 import type { Span } from '../yaml/sourced.ts';
-import type { Output, Text, Value } from './ast.ts';
+import type { TextRange } from '../yaml/syntax.ts';
+import type { Output, Text, TemplateValue } from './ast.ts';
 import { checkLimit } from './limits.ts';
 
-/** One document as the logic left it: pieces of the template, with the values kept apart. */
+/** One document after the template's logic has run: the pieces of text that it chose, and their values in a separate list. */
 export class Draft {
   readonly pieces: (Text | Output)[] = [];
   /** For each piece, the indentation that the partials around it add. */
   readonly indents: string[] = [];
-  /** For each `Output` among the pieces, its value. Its place here is its slot. */
-  readonly values: Value[] = [];
-  isAtLineStart = true;
-  /** A statement failed, so it has a hole and its YAML would only give false errors. */
-  isSpoilt = false;
+  /** For each `Output` among the pieces, its value. Its index here is called its slot. */
+  readonly values: TemplateValue[] = [];
+  #isAtLineStart = true;
+  /** A statement failed, so the text is incomplete and parsing it would give false errors. */
+  hasErrors = false;
   #size = 0;
   /** Pieces mostly come in the order of their ids, so the key names only where each such run starts. */
   #runs = '';
@@ -24,15 +25,20 @@ export class Draft {
     return this.#runs + this.pieces.length;
   }
 
-  addText(text: Text, indent: string): void {
-    this.#add(text, indent, text.text.length);
-    this.isAtLineStart = text.text.endsWith('\n');
+  /** Whether this text starts the next document. */
+  endsAt(text: Text, indent: string): boolean {
+    return text.opensDocument && indent === '' && this.#isAtLineStart;
   }
 
-  addValue(output: Output, indent: string, value: Value): void {
+  addText(text: Text, indent: string): void {
+    this.#add(text, indent, text.text.length);
+    this.#isAtLineStart = text.text.endsWith('\n');
+  }
+
+  addValue(output: Output, indent: string, value: TemplateValue): void {
     this.#add(output, indent, output.end - output.start);
     this.values.push(value);
-    this.isAtLineStart = false;
+    this.#isAtLineStart = false;
   }
 
   #add(piece: Text | Output, indent: string, size: number): void {
@@ -52,19 +58,20 @@ export interface Marker {
   readonly start: number;
 }
 
-/** A draft as YAML text with a marker for each value, and the way back from that text to the template. */
+/** A draft as YAML text with a marker for each value, and a map from that text back to the template. */
 export class MarkedText {
   readonly text: string;
   /** By slot. */
   readonly markers: Marker[] = [];
+  readonly #prefix: string;
   readonly #pattern: RegExp;
   /** The text is made of runs, each a line's worth of one piece: where each starts, and where it came from. */
   readonly #starts: number[] = [];
   readonly #origins: { span: Span; isMarker: boolean }[] = [];
 
   constructor({ pieces, indents }: Draft) {
-    const prefix = unusedPrefix(pieces.map((piece) => (piece.kind === 'text' ? piece.text : '')).join(''));
-    this.#pattern = new RegExp(`${prefix}(\\d+)_`, 'g');
+    this.#prefix = unusedPrefix(pieces.map((piece) => (piece.kind === 'text' ? piece.text : '')).join(''));
+    this.#pattern = new RegExp(`${this.#prefix}(\\d+)_`, 'g');
     let text = '';
     let isAtLineStart = true;
     const append = (run: string, indent: string, span: Span, isMarker: boolean): void => {
@@ -78,7 +85,7 @@ export class MarkedText {
     for (const [index, piece] of pieces.entries()) {
       const indent = indents[index]!;
       if (piece.kind === 'output') {
-        append(`${prefix}${this.markers.length}_`, indent, piece, true);
+        append(`${this.#prefix}${this.markers.length}_`, indent, piece, true);
         this.markers.push({ output: piece, start: this.#starts.at(-1)! });
         continue;
       }
@@ -92,6 +99,7 @@ export class MarkedText {
 
   /** A scalar's text as its literal parts and slots, in order. */
   split(text: string): (string | number)[] {
+    if (!text.includes(this.#prefix)) return text === '' ? [] : [text];
     return text
       .split(this.#pattern)
       .map((part, index) => (index % 2 === 0 ? part : Number(part)))
@@ -99,7 +107,7 @@ export class MarkedText {
   }
 
   /** Where a range of the marked text was written. One that ends in another file, or earlier, is cut to its first run. */
-  spanOf({ start, end }: { start: number; end: number }): Span {
+  spanOf({ start, end }: TextRange): Span {
     const first = this.#locate(start);
     const last = this.#locate(Math.max(start, end - 1));
     const isWhole = last.source === first.source && last.start >= first.start;
@@ -116,7 +124,7 @@ export class MarkedText {
   }
 }
 
-/** Plain in every YAML context. It starts with a letter that is no escape, so a backslash cannot swallow it. */
+/** A marker prefix that is not in the text. It needs no quotes anywhere in YAML, and `\z` is no escape sequence. */
 function unusedPrefix(text: string): string {
   const taken = new Set(text.match(/zq\d+x/g));
   let number = 0;

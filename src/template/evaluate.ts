@@ -1,28 +1,29 @@
 import type { Finding } from '../findings/finding.ts';
 import { nodeAt, sourced, withNodeAt, type Sourced } from '../yaml/sourced.ts';
-import type { Call, Expression, Path, Value } from './ast.ts';
+import type { Call, Expression, Path, TemplateValue } from './ast.ts';
 import { unknownFact, type TemplateContext } from './context.ts';
-import { Fault } from './faults.ts';
-import { Arguments, type Host } from './helpers/arguments.ts';
+import { StatementError } from './error.ts';
+import { Arguments, type HelperHost } from './helpers/arguments.ts';
 import { HELPERS } from './helpers/index.ts';
 import { Budget } from './limits.ts';
 import { outward, startOf, type Scope } from './scope.ts';
-import type { SecretTrail } from './secrets.ts';
+import type { SecretTracker } from './secrets.ts';
 import { childOf } from './value.ts';
 
 const STEPS_PER_CALL = 4;
 
 /** Gives expressions their values, for one render. The template has passed its check, so every name resolves. */
-export class Evaluator implements Host {
+export class Evaluator implements HelperHost {
   readonly context: TemplateContext;
   readonly budget: Budget;
   readonly #values: Sourced;
-  readonly #secrets: SecretTrail;
-  /** The stand-ins for values that the lock lacks; then those again, with the maps and lists that hold one. */
-  readonly #unknown = new Map<Value, () => Finding>();
-  readonly #incomplete = new Map<Value, () => Finding>();
+  readonly #secrets: SecretTracker;
+  /** The placeholders for `$live` values that are missing from the lock. */
+  readonly #unknown = new Map<TemplateValue, () => Finding>();
+  /** Those placeholders, and the maps and lists that contain one. */
+  readonly #incomplete = new Map<TemplateValue, () => Finding>();
 
-  constructor(context: TemplateContext, secrets: SecretTrail) {
+  constructor(context: TemplateContext, secrets: SecretTracker) {
     this.#secrets = secrets;
     this.context = context;
     this.budget = new Budget(context.outputSize);
@@ -39,38 +40,38 @@ export class Evaluator implements Host {
     this.#values = values;
   }
 
-  /** The value, to test, loop over or take a field of: its parts need not be known yet. */
-  evaluate(expression: Expression, scope: Scope<Value>): Value {
+  /** The result may contain an unknown `$live` value, which is fine for a test, a loop or a field access. */
+  evaluate(expression: Expression, scope: Scope<TemplateValue>): TemplateValue {
     this.budget.spend('steps', expression.kind === 'call' ? STEPS_PER_CALL : 1, expression);
     if (expression.kind === 'literal') return expression.value;
     if (expression.kind === 'call') return this.#known(this.#call(expression, scope));
     return expression.from === 'loop' ? loopField(expression, scope) : this.#path(expression, scope);
   }
 
-  /** The value, to use in its entirety. */
-  requireWhole(value: Value): Value {
+  /** Throws if the value contains an unknown `$live` value. */
+  requireComplete(value: TemplateValue): TemplateValue {
     const finding = this.#incomplete.size > 0 && this.#incomplete.get(value);
-    if (finding) throw new Fault(finding());
+    if (finding) throw new StatementError(finding());
     return value;
   }
 
-  #known(value: Value): Value {
+  #known(value: TemplateValue): TemplateValue {
     const finding = value?.value === null ? this.#unknown.get(value) : undefined;
-    if (finding) throw new Fault(finding());
+    if (finding) throw new StatementError(finding());
     return value;
   }
 
-  #call(call: Call, scope: Scope<Value>): Value {
+  #call(call: Call, scope: Scope<TemplateValue>): TemplateValue {
     const args = new Arguments(call, scope, this);
     const result = HELPERS.get(call.name)!.run(args);
     if (result === undefined) return undefined;
     const node = typeof result === 'object' ? result : sourced(result, call);
-    this.budget.admit(node.value, call);
+    this.budget.checkValue(node.value, call);
     this.#secrets.noteCall(call.name, args.read, node);
     return node;
   }
 
-  #path(path: Path, scope: Scope<Value>): Value {
+  #path(path: Path, scope: Scope<TemplateValue>): TemplateValue {
     const start = startOf(scope, path);
     if (start === 'root' && path.steps[0] !== 'values') return this.#fact(path);
     let value = start === 'root' ? this.#values : this.#known(start?.value);
@@ -80,7 +81,7 @@ export class Evaluator implements Host {
     return value;
   }
 
-  #fact(path: Path): Value {
+  #fact(path: Path): TemplateValue {
     const { app, cluster, component } = this.context;
     const field = path.steps[1];
     if (field === 'environment') return app.environment === undefined ? undefined : sourced(app.environment, path);
@@ -92,7 +93,7 @@ export class Evaluator implements Host {
   }
 }
 
-function loopField(path: Path, scope: Scope<Value>): Sourced {
+function loopField(path: Path, scope: Scope<TemplateValue>): Sourced {
   const { key, index, count } = outward(scope.loop, path.up)!;
   const fields = { key, index, first: index === 0, last: index === count - 1 };
   return sourced(fields[path.steps[0] as keyof typeof fields], path);

@@ -1,13 +1,29 @@
-import { describeType, isObject, type Json } from '../util/json.ts';
-import { entriesOf, sourced, sourcedList, sourcedMap, UnplacedMap, type Entry, type Sourced } from '../yaml/sourced.ts';
-import type { Value } from './ast.ts';
+import { describeType, isObject, put, type Json, type JsonObject } from '../util/json.ts';
+import {
+  entriesOf,
+  sourced,
+  sourcedList,
+  sourcedMap,
+  LazySourcedMap,
+  type Entry,
+  type Sourced,
+} from '../yaml/sourced.ts';
+import type { TemplateValue } from './ast.ts';
 import type { Draft } from './draft.ts';
-import { Fault, fault, type Findings } from './faults.ts';
+import { StatementError, errorIn, type Findings } from './error.ts';
 import type { Budget } from './limits.ts';
-import { DUPLICATE_HINT, type Interpolation, type ListPlan, type MapPlan, type Plan, type DraftPlan } from './plan.ts';
+import {
+  DUPLICATE_HINT,
+  hasSlots,
+  type Interpolation,
+  type ListPlan,
+  type MapPlan,
+  type Plan,
+  type DraftPlan,
+} from './plan.ts';
 import { describe, isSet, textOf } from './value.ts';
 
-/** The documents of a draft, less any that is empty or had something reported. */
+/** The documents of a draft, without those that are empty or have errors. */
 export function fillDraft(plan: DraftPlan, { values, pieces }: Draft, budget: Budget, findings: Findings): Sourced[] {
   budget.spend(
     'outputSize',
@@ -17,37 +33,63 @@ export function fillDraft(plan: DraftPlan, { values, pieces }: Draft, budget: Bu
   const fill = (document: Plan): Sourced | undefined => {
     const filler = new Filler(values, findings);
     const node = filler.fill(document);
-    return filler.isSpoilt ? undefined : node;
+    return filler.hasErrors ? undefined : node;
   };
-  const value = unlessAtFault(() => plan.plainFill?.(values));
   const first = plan.documents[0] as MapPlan;
-  return value ? [new UnplacedMap(value, first, () => fill(first))] : plan.documents.flatMap((it) => fill(it) ?? []);
+  try {
+    const value = plan.isPlain && fillPlain(first, values);
+    if (value) return [new LazySourcedMap(value, first, () => fill(first))];
+  } catch (error) {
+    // `Filler` reports the same error, and any others.
+    if (!(error instanceof StatementError)) throw error;
+  }
+  return plan.documents.flatMap((it) => fill(it) ?? []);
 }
 
-/** `Filler` meets the same fault, and goes on to find the rest. */
-function unlessAtFault(fill: () => Json | undefined): Json | undefined {
-  try {
-    return fill();
-  } catch (error) {
-    if (error instanceof Fault) return undefined;
-    throw error;
+/** The value that `Filler` gives, without the positions that take most of a large render's time and memory. */
+function fillPlain(plan: Plan, values: readonly TemplateValue[]): Json | undefined {
+  switch (plan.kind) {
+    case 'constant':
+      return plan.node?.value;
+    case 'slot':
+      return values[plan.slot]?.value;
+    case 'text':
+      return interpolate(plan, values);
+    case 'list': {
+      const items = plan.items.map((item) => fillPlain(item, values)).filter((item) => item !== undefined);
+      return items.length > 0 || plan.isFlow ? items : undefined;
+    }
+    case 'map': {
+      let map: JsonObject | undefined = plan.isFlow ? {} : undefined;
+      for (const pair of plan.pairs) {
+        const value = fillPlain(pair.value, values);
+        if (value !== undefined) put((map ??= {}), interpolate(pair.key, values), value);
+      }
+      return map;
+    }
   }
 }
 
-/** Puts one draft's values into its plan. They arrive after parsing, which is why they cannot change the structure. */
+function interpolate({ parts }: Interpolation, values: readonly TemplateValue[]): string {
+  let text = '';
+  for (const part of parts) text += typeof part === 'string' ? part : textOf(values[part.slot], part.expression);
+  return text;
+}
+
+/** Puts one draft's values into its plan. The YAML is already parsed, so no value can change its structure. */
 class Filler {
-  /** Something was reported, so the result lacks a part. */
-  isSpoilt = false;
-  readonly #values: readonly Value[];
+  /** An error was reported, so the result is incomplete. */
+  hasErrors = false;
+  readonly #values: readonly TemplateValue[];
   readonly #findings: Findings;
 
-  constructor(values: readonly Value[], findings: Findings) {
+  constructor(values: readonly TemplateValue[], findings: Findings) {
     this.#values = values;
     this.#findings = findings;
   }
 
-  /** Undefined if nothing is left of it. */
-  fill(plan: Plan): Value {
+  /** Undefined if it is unset, or if all its entries or items are. */
+  fill(plan: Plan): TemplateValue {
     try {
       switch (plan.kind) {
         case 'constant':
@@ -55,7 +97,7 @@ class Filler {
         case 'slot':
           return this.#values[plan.slot];
         case 'text':
-          return sourced(this.#text(plan), plan);
+          return sourced(interpolate(plan, this.#values), plan);
         case 'list':
           return this.#list(plan);
         case 'map':
@@ -67,26 +109,19 @@ class Filler {
     }
   }
 
-  #text({ parts }: Interpolation): string {
-    let text = '';
-    for (const part of parts)
-      text += typeof part === 'string' ? part : textOf(this.#values[part.slot], part.expression);
-    return text;
-  }
-
   #list(plan: ListPlan): Sourced<Json[]> | undefined {
     const items = plan.items.map((item) => this.fill(item)).filter((item) => item !== undefined);
     return items.length > 0 || plan.isFlow ? sourcedList(items, plan) : undefined;
   }
 
-  #map(plan: MapPlan): Value {
+  #map(plan: MapPlan): TemplateValue {
     const entries = new Map<string, Entry>();
     let leftOut: Set<string> | undefined;
     for (const { key, value } of plan.pairs) {
       const node = this.fill(value);
-      const name = this.#text(key);
+      const name = interpolate(key, this.#values);
       if (entries.has(name) || leftOut?.has(name)) this.#duplicate(key, name);
-      else if (name === '<<' && isComputed(key)) this.#recover(fault(key, 'merge-key', 'a computed key cannot be <<'));
+      else if (name === '<<' && hasSlots(key)) this.#recover(errorIn(key, 'merge-key', 'a computed key cannot be <<'));
       else if (node) entries.set(name, { key, node });
       else (leftOut ??= new Set()).add(name);
     }
@@ -101,7 +136,7 @@ class Filler {
       const node = this.fill(value);
       if (!isSet(node)) continue;
       if (!isObject(node.value))
-        throw fault(at, 'wrong-type', `<< merges a map, and this is ${describeType(node.value)}`);
+        throw errorIn(at, 'wrong-type', `<< merges a map, and this is ${describeType(node.value)}`);
       hasMerged = true;
       for (const [name, entry] of entriesOf(node)) if (!entries.has(name)) entries.set(name, entry);
     }
@@ -109,18 +144,14 @@ class Filler {
   }
 
   #duplicate(key: Interpolation, name: string): void {
-    const message = isComputed(key)
+    const message = hasSlots(key)
       ? `${describe(key)} gives a key that this map has already`
       : `the key ${name} appears twice`;
-    this.#recover(fault(key, 'duplicate-key', message, DUPLICATE_HINT));
+    this.#recover(errorIn(key, 'duplicate-key', message, DUPLICATE_HINT));
   }
 
   #recover(error: unknown): void {
     this.#findings.recover(error);
-    this.isSpoilt = true;
+    this.hasErrors = true;
   }
-}
-
-function isComputed({ parts }: Interpolation): boolean {
-  return parts.some((part) => typeof part !== 'string');
 }

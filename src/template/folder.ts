@@ -4,8 +4,9 @@ import { FileError } from '../util/errors.ts';
 import { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
 import { isManifestFileName } from '../kube/read.ts';
-import type { Body, Partial, Program } from './ast.ts';
-import type { Findings } from './faults.ts';
+import type { Body, PartialFile, Program } from './ast.ts';
+import { isBuiltInTree, prebuiltSyntaxTrees } from './built-in.ts';
+import type { Findings } from './error.ts';
 import { parseFile } from './parse.ts';
 
 export const SCHEMA_NAME = /^values\.schema\.(ya?ml|json)$/i;
@@ -19,13 +20,14 @@ export function readSchemaFile(tree: FileTree, folder: string): SourceText {
   throw new FileError(`${tree.display(folder)} has no values.schema.yaml`, hint);
 }
 
-/** Parses a template's `*.yaml.hbs`, in name order, and its partials. No other `.hbs` file, and no YAML beside them, is passed over. */
+/** Parses a template's `*.yaml.hbs`, in name order, and its partials. Any other `.hbs` or YAML file is an error. */
 export function readProgram(tree: FileTree, folder: string, findings: Findings): Program {
   const files: Body[] = [];
-  const partials = new Map<string, Partial>();
+  const partials = new Map<string, PartialFile>();
   const direct = new Set(tree.list(folder).map((name) => tree.join(folder, name)));
+  const parsed = isBuiltInTree(tree) ? prebuiltSyntaxTrees(folder) : undefined;
   let ids = 0;
-  const parse = (path: string): Body => parseFile(tree.read(path), () => ids++, findings);
+  const parse = (path: string): Body => parseFile(tree.read(path), () => ids++, findings, parsed);
 
   for (const path of tree.walk(folder)) {
     const name = posix.basename(path);
@@ -62,7 +64,7 @@ function isConfiguration(name: string): boolean {
   return SCHEMA_NAME.test(name) || isAppFileName(name) || name === 'keelson.schema.json' || name.startsWith('.');
 }
 
-function toPartial(body: Body): Partial {
+function toPartial(body: Body): PartialFile {
   const statements = body.filter((statement) => statement.kind !== 'text' || statement.text.trim() !== '');
   if (!statements.every((statement) => statement.kind === 'let')) return { body, exports: [] };
   return { body: statements, exports: statements.flatMap(({ bindings }) => bindings.map(({ name }) => name)) };

@@ -1,43 +1,40 @@
-import { createRequire } from 'node:module';
-import type * as Handlebars from 'handlebars/dist/cjs/handlebars/compiler/base.js';
+import { parser, parseWithoutProcessing } from 'handlebars/dist/cjs/handlebars/compiler/base.js';
 import type { SourceText } from '../files/source-text.ts';
 import type { Span } from '../yaml/sourced.ts';
-import { parseFast } from './fast-tags.ts';
-import { fault, type Fault } from './faults.ts';
+import { errorIn, type StatementError } from './error.ts';
 import { checkLimit } from './limits.ts';
 
-/** Roughly a tag: enough to count brackets. The parser has the last word. */
+/** An approximate match of a tag, good enough to count nesting. */
 const TAG = /\{\{~?!--.*?(?:--~?\}\}|$)|(?<!\\)\{\{.*?(?:\}\}|$)/gs;
 
 export const BRACE_HINT = 'a closing brace after a tag needs a space, as in {a: {{x}} }, and a literal {{ is \\{{';
 
-/** What Handlebars makes of a file, with its lines and columns turned into offsets. */
+/** Handlebars' syntax trees, by the text that each was parsed from. */
+export type SyntaxTrees = ReadonlyMap<string, hbs.AST.Program>;
+
+/** A file as Handlebars parses it, with lines and columns turned into offsets. */
 export class HandlebarsFile {
   readonly source: SourceText;
   readonly program: hbs.AST.Program;
-  #lineStarts = [0];
+  readonly #lineStarts: number[];
 
-  /** Throws a `Fault` for the first syntax error. `inFull` passes over the fast reader. */
-  constructor(source: SourceText, { inFull = false } = {}) {
+  /** Throws a `StatementError` for the first syntax error. */
+  constructor(source: SourceText, parsed?: SyntaxTrees) {
     this.source = source;
-    this.program = (inFull ? undefined : parseFast(source.text)) ?? this.#parseInFull();
+    this.#lineStarts = [0, ...Array.from(source.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
+    this.program = parsed?.get(source.text) ?? this.#parse();
   }
 
   spanOf({ loc }: Pick<hbs.AST.Node, 'loc'>): Span {
     return { source: this.source, start: this.#offset(loc.start), end: this.#offset(loc.end) };
   }
 
-  #parseInFull(): hbs.AST.Program {
-    const { text } = this.source;
-    this.#lineStarts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
+  #parse(): hbs.AST.Program {
     checkNesting(this.source);
-    const { parser, parseWithoutProcessing } = createRequire(import.meta.url)(
-      './handlebars-parser.cjs',
-    ) as typeof Handlebars;
     try {
-      return parseWithoutProcessing(text);
+      return parseWithoutProcessing(this.source.text);
     } catch (error) {
-      throw this.#explain(error as ParserError, parser);
+      throw this.#explain(error as ParserError);
     }
   }
 
@@ -45,10 +42,10 @@ export class HandlebarsFile {
     return this.#lineStarts[line - 1]! + column;
   }
 
-  #explain({ message, lineNumber, column = 0 }: ParserError, parser: typeof Handlebars.parser): Fault {
+  #explain({ message, lineNumber, column = 0 }: ParserError): StatementError {
     const { source } = this;
-    const problem = (start: number, width: number, text: string, hint?: string): Fault =>
-      fault({ source, start, end: start + width }, 'template-syntax', text, hint);
+    const problem = (start: number, width: number, text: string, hint?: string): StatementError =>
+      errorIn({ source, start, end: start + width }, 'template-syntax', text, hint);
 
     if (lineNumber !== undefined) {
       const start = this.#offset({ line: lineNumber, column });
@@ -89,7 +86,7 @@ interface ParserError extends Error {
   column?: number;
 }
 
-/** A first look at the tags, before parsing, because the parser's time grows with the square of their depth. */
+/** Checked before parsing, because the parser's time grows with the square of the depth. */
 function checkNesting(source: SourceText): void {
   const depths = [0];
   let tags = 0;

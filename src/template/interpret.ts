@@ -1,28 +1,28 @@
 import { describeType, isObject } from '../util/json.ts';
 import { itemsOf, sourced, type Sourced, type Span } from '../yaml/sourced.ts';
-import type { Body, PartialCall, Program, Section, Statement, Value } from './ast.ts';
+import type { Body, PartialCall, Program, Section, Statement, TemplateValue } from './ast.ts';
 import { Draft } from './draft.ts';
 import type { Evaluator } from './evaluate.ts';
-import { fault, type Findings } from './faults.ts';
+import { errorIn, type Findings } from './error.ts';
 import { checkLimit } from './limits.ts';
 import { findName, TOP, withContext, withName, type Scope } from './scope.ts';
 import { describe, isTruthy, sortedEntries } from './value.ts';
 
-/** Runs a template's logic, and hands over each document's draft as soon as it ends. */
+/** Runs a template's logic, and passes each document's draft to `onDraft` as soon as it ends. */
 export class Interpreter {
   readonly #program: Program;
   readonly #evaluator: Evaluator;
   readonly #findings: Findings;
-  readonly #deliver: (draft: Draft) => void;
+  readonly #onDraft: (draft: Draft) => void;
   #draft = new Draft();
   #indent = '';
   #partialDepth = 0;
 
-  constructor(program: Program, evaluator: Evaluator, findings: Findings, deliver: (draft: Draft) => void) {
+  constructor(program: Program, evaluator: Evaluator, findings: Findings, onDraft: (draft: Draft) => void) {
     this.#program = program;
     this.#evaluator = evaluator;
     this.#findings = findings;
-    this.#deliver = deliver;
+    this.#onDraft = onDraft;
   }
 
   run(): void {
@@ -34,7 +34,7 @@ export class Interpreter {
 
   #endDocument(): void {
     try {
-      if (this.#draft.pieces.length > 0) this.#deliver(this.#draft);
+      if (this.#draft.pieces.length > 0) this.#onDraft(this.#draft);
     } catch (error) {
       this.#findings.recover(error);
     }
@@ -42,15 +42,15 @@ export class Interpreter {
   }
 
   /** Returns the scope at its end, or undefined if one of its names could not be given a value. */
-  #body(body: Body, outer: Scope<Value>): Scope<Value> | undefined {
-    let scope: Scope<Value> | undefined = outer;
+  #body(body: Body, outer: Scope<TemplateValue>): Scope<TemplateValue> | undefined {
+    let scope: Scope<TemplateValue> | undefined = outer;
     for (let index = 0; index < body.length; index++) {
       const statement = body[index]!;
       try {
         scope = this.#statement(statement, scope);
       } catch (error) {
         this.#findings.recover(error);
-        this.#draft.isSpoilt = true;
+        this.#draft.hasErrors = true;
         if (statement.kind === 'let' || statement.kind === 'partial') scope = undefined;
       }
       if (!scope) break;
@@ -59,22 +59,22 @@ export class Interpreter {
   }
 
   /** Returns the scope of the next statement. */
-  #statement(statement: Statement, scope: Scope<Value>): Scope<Value> | undefined {
+  #statement(statement: Statement, scope: Scope<TemplateValue>): Scope<TemplateValue> | undefined {
     const evaluator = this.#evaluator;
     evaluator.budget.spend('steps', 1, statement);
     switch (statement.kind) {
       case 'text':
-        if (statement.opensDocument && this.#indent === '' && this.#draft.isAtLineStart) this.#endDocument();
+        if (this.#draft.endsAt(statement, this.#indent)) this.#endDocument();
         this.#draft.addText(statement, this.#indent);
         break;
       case 'output':
         this.#draft.addValue(
           statement,
           this.#indent,
-          evaluator.requireWhole(evaluator.evaluate(statement.value, scope)),
+          evaluator.requireComplete(evaluator.evaluate(statement.value, scope)),
         );
         break;
-      case 'guard':
+      case 'fail':
         evaluator.evaluate(statement.call, scope);
         break;
       case 'group':
@@ -101,14 +101,14 @@ export class Interpreter {
     return scope;
   }
 
-  #section(section: Section, scope: Scope<Value>): void {
+  #section(section: Section, scope: Scope<TemplateValue>): void {
     const subject = this.#evaluator.evaluate(section.subject, scope);
     if (!isTruthy(subject)) this.#body(section.otherwise, scope);
     else if (section.kind === 'each') this.#each(section, subject, scope);
     else this.#body(section.body, withItem(withContext(scope, subject), section, subject));
   }
 
-  #each(section: Section, subject: Sourced, scope: Scope<Value>): void {
+  #each(section: Section, subject: Sourced, scope: Scope<TemplateValue>): void {
     const elements = elementsOf(subject, section.subject);
     const keyName = section.names[1];
     this.#evaluator.budget.spend('iterations', elements.length, section);
@@ -119,7 +119,7 @@ export class Interpreter {
     }
   }
 
-  #partial(call: PartialCall, scope: Scope<Value>): Scope<Value> | undefined {
+  #partial(call: PartialCall, scope: Scope<TemplateValue>): Scope<TemplateValue> | undefined {
     const evaluator = this.#evaluator;
     const { body, exports } = this.#program.partials.get(call.name)!;
     let inner = call.context ? withContext(scope, evaluator.evaluate(call.context, scope)) : scope;
@@ -136,7 +136,7 @@ export class Interpreter {
   }
 }
 
-function withItem(scope: Scope<Value>, { names: [name] }: Section, item: Sourced): Scope<Value> {
+function withItem(scope: Scope<TemplateValue>, { names: [name] }: Section, item: Sourced): Scope<TemplateValue> {
   return name === undefined ? scope : withName(scope, name, item);
 }
 
@@ -145,5 +145,5 @@ function elementsOf(subject: Sourced, at: Span): { key: Sourced<string | number>
   if (Array.isArray(value)) return itemsOf(subject).map((item, index) => ({ key: sourced(index, at), item }));
   if (isObject(value))
     return sortedEntries(subject).map(([name, it]) => ({ key: sourced(name, it.key), item: it.node }));
-  throw fault(at, 'wrong-type', `#each needs a list or a map, and ${describe(at)} is ${describeType(value)}`);
+  throw errorIn(at, 'wrong-type', `#each needs a list or a map, and ${describe(at)} is ${describeType(value)}`);
 }

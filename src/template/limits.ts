@@ -1,7 +1,7 @@
 import { capacity, exceeds, MIB, MORE_HEAP } from '../files/capacity.ts';
 import { NODE_SIZE, type Json } from '../util/json.ts';
 import type { Span } from '../yaml/sourced.ts';
-import { fault, type Fault } from './faults.ts';
+import { errorIn } from './error.ts';
 
 /** A template is untrusted input. Each limit is far above real use; docs/security.md lists them. */
 export const LIMITS = {
@@ -26,12 +26,14 @@ const EXCESS: Record<keyof typeof LIMITS, string> = {
   valueSize: `this value is larger than ${LIMITS.valueSize / MIB} MiB`,
 };
 
-function overLimit(limit: keyof typeof LIMITS, at: Span): Fault {
-  return fault(at, 'template-limit', EXCESS[limit], 'look for a loop or a partial that runs more often than you meant');
-}
-
 export function checkLimit(limit: keyof typeof LIMITS, amount: number, at: Span): void {
-  if (amount > LIMITS[limit]) throw overLimit(limit, at);
+  if (amount > LIMITS[limit])
+    throw errorIn(
+      at,
+      'template-limit',
+      EXCESS[limit],
+      'look for a loop or a partial that runs more often than you meant',
+    );
 }
 
 /** The size of what an app's components have rendered so far. */
@@ -46,7 +48,7 @@ export class OutputSize {
     this.#bytes += bytes;
     if (!this.isExceeded) return;
     const message = `the output is larger than ${capacity('outputBytes') / MIB} MiB`;
-    throw fault(at, 'template-limit', message, `look for a loop that runs more often than you meant, ${MORE_HEAP}`);
+    throw errorIn(at, 'template-limit', message, `look for a loop that runs more often than you meant, ${MORE_HEAP}`);
   }
 }
 
@@ -55,12 +57,10 @@ interface Measure {
   depth: number;
 }
 
-/** What one render has used. */
+/** Counts what one render uses, and throws at a limit. */
 export class Budget {
-  readonly #spent = { iterations: 0, documents: 0 };
-  // Apart, because every statement and expression spends some.
-  #steps = 0;
-  // A value may hold another many times over, so only a remembered measure is linear.
+  readonly #spent = { iterations: 0, steps: 0, documents: 0 };
+  // A value may contain another many times, so measuring without a cache could take exponential time.
   readonly #measures = new WeakMap<object, Measure>();
 
   readonly #output: OutputSize;
@@ -70,9 +70,7 @@ export class Budget {
   }
 
   spend(limit: 'iterations' | 'steps' | 'documents' | 'outputSize', amount: number, at: Span): void {
-    if (limit === 'steps') {
-      if ((this.#steps += amount) > LIMITS.steps) throw overLimit(limit, at);
-    } else if (limit === 'outputSize') this.#output.add(amount, at);
+    if (limit === 'outputSize') this.#output.add(amount, at);
     else checkLimit(limit, (this.#spent[limit] += amount), at);
   }
 
@@ -83,7 +81,7 @@ export class Budget {
   }
 
   /** Refuses a computed value that is too large or too deep to write out. */
-  admit(value: Json, at: Span): void {
+  checkValue(value: Json, at: Span): void {
     checkLimit('valueSize', this.sizeOf(value), at);
     if (typeof value === 'object' && value !== null) checkLimit('nesting', this.#measure(value).depth, at);
   }

@@ -3,17 +3,17 @@ import { didYouMean } from '../util/suggest.ts';
 import { mergeConflicts, withoutDirectives } from '../yaml/parse.ts';
 import { sourced, writtenText, type Span } from '../yaml/sourced.ts';
 import type { Binding, Body, Call, Expression, Let, PartialCall, Path, Statement, Text } from './ast.ts';
-import { fault, type Fault, type Findings } from './faults.ts';
-import { BRACE_HINT, HandlebarsFile } from './handlebars.ts';
+import { errorIn, type StatementError, type Findings } from './error.ts';
+import { BRACE_HINT, HandlebarsFile, type SyntaxTrees } from './handlebars.ts';
 import { checkLimit } from './limits.ts';
-import { Whitespace } from './whitespace.ts';
+import { whitespaceTrimmer } from './whitespace.ts';
 
 type Invocation = hbs.AST.MustacheStatement | hbs.AST.BlockStatement | hbs.AST.SubExpression;
 
 const BLOCKS = ['if', 'unless', 'each', 'with', 'let'];
 
 /** Reads one file of a template. What is wrong goes to `findings` and is left out of the result. */
-export function parseFile(source: SourceText, nextId: () => number, findings: Findings): Body {
+export function parseFile(source: SourceText, nextId: () => number, findings: Findings, parsed?: SyntaxTrees): Body {
   const conflicts = mergeConflicts(source.text);
   for (const { message, hint, start, end } of conflicts)
     findings.report({ source, start, end }, 'template-syntax', message, hint);
@@ -21,26 +21,26 @@ export function parseFile(source: SourceText, nextId: () => number, findings: Fi
   try {
     // A partial's last line must not run into the line after its call.
     const text = source.text.endsWith('\n') ? source.text : `${source.text}\n`;
-    const file = new HandlebarsFile(new SourceText(source.name, withoutDirectives(text)));
-    return new Reader(file, nextId, findings).body(file.program);
+    const file = new HandlebarsFile(new SourceText(source.name, withoutDirectives(text)), parsed);
+    return new StatementReader(file, nextId, findings).body(file.program);
   } catch (error) {
     findings.recover(error);
     return [];
   }
 }
 
-class Reader {
+class StatementReader {
   readonly #file: HandlebarsFile;
   readonly #nextId: () => number;
   readonly #findings: Findings;
-  readonly #whitespace: Whitespace;
+  readonly #trim: (run: Span) => Span;
 
   constructor(file: HandlebarsFile, nextId: () => number, findings: Findings) {
     this.#file = file;
     this.#nextId = nextId;
     this.#findings = findings;
     const written = this.#written(file.program, 0).sort((a, b) => a.start - b.start);
-    this.#whitespace = new Whitespace(file.source.text, written);
+    this.#trim = whitespaceTrimmer(file.source.text, written);
   }
 
   body(program: hbs.AST.Program | undefined): Statement[] {
@@ -80,7 +80,7 @@ class Reader {
       case 'CommentStatement':
         return [];
       case 'ContentStatement':
-        return this.#texts(this.#whitespace.trim(this.#contentSpan(node as hbs.AST.ContentStatement)));
+        return this.#texts(this.#trim(this.#contentSpan(node as hbs.AST.ContentStatement)));
       case 'MustacheStatement':
         return this.#tag(node as hbs.AST.MustacheStatement, span);
       case 'BlockStatement':
@@ -111,7 +111,7 @@ class Reader {
     }
     if (nameOf(node) === 'let') return this.#let(node, span);
     const call = this.#call(node, span, 0);
-    if (call.name === 'fail') return { kind: 'guard', call, ...span };
+    if (call.name === 'fail') return { kind: 'fail', call, ...span };
     return { kind: 'output', id: this.#nextId(), value: call, ...span };
   }
 
@@ -123,7 +123,7 @@ class Reader {
     const span = this.#file.spanOf(node.path);
     if (!BLOCKS.includes(name)) {
       const hint = didYouMean(name, BLOCKS) ?? `the blocks are ${BLOCKS.join(', ')}`;
-      throw fault(span, 'unknown-helper', `there is no block #${name}`, hint);
+      throw errorIn(span, 'unknown-helper', `there is no block #${name}`, hint);
     }
     const names = node.program?.blockParams ?? [];
     if (names.length > (name === 'each' ? 2 : name === 'with' ? 1 : 0)) {
@@ -195,8 +195,8 @@ class Reader {
 }
 
 function toPath({ data, depth, parts }: hbs.AST.PathExpression, span: Span): Path {
-  const isOfThis = depth > 0 || parts.length === 0 || /^(this\b(?!-)|\.)/.test(writtenText(span));
-  return { kind: 'path', from: data ? 'loop' : isOfThis ? 'this' : 'name', up: depth, steps: parts, ...span };
+  const isRelative = depth > 0 || parts.length === 0 || /^(this\b(?!-)|\.)/.test(writtenText(span));
+  return { kind: 'path', from: data ? 'loop' : isRelative ? 'this' : 'name', up: depth, steps: parts, ...span };
 }
 
 function nameOf(node: Invocation): string {
@@ -212,6 +212,6 @@ function isSilent(node: hbs.AST.MustacheStatement): boolean {
   return hasArguments(node) && ['let', 'fail'].includes(nameOf(node));
 }
 
-function syntax(at: Span, message: string, hint?: string): Fault {
-  return fault(at, 'template-syntax', message, hint);
+function syntax(at: Span, message: string, hint?: string): StatementError {
+  return errorIn(at, 'template-syntax', message, hint);
 }

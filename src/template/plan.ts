@@ -6,14 +6,13 @@ import { sourced, sourcedList, writtenText, type Sourced, type Span } from '../y
 import type { SyntaxProblem, YamlList, YamlMap, YamlNode, YamlScalar } from '../yaml/syntax.ts';
 import type { Expression } from './ast.ts';
 import { MarkedText, type Draft } from './draft.ts';
-import { fault, type Findings } from './faults.ts';
+import { errorIn, type Findings } from './error.ts';
 import type { Budget } from './limits.ts';
-import { plainFillOf, type PlainFill } from './plain-fill.ts';
 
-/** A parsed document with holes for its values. Every draft with the same text is filled in from one plan. */
+/** A parsed document with slots for its values. Every draft with the same text is filled in from one plan. */
 export type Plan = Constant | Slot | Interpolation | MapPlan | ListPlan;
 
-/** Holds no value, so all documents can share it. Undefined where blocks left nothing. */
+/** Has no slot, so all documents can share it. Undefined where blocks wrote nothing. */
 export interface Constant {
   readonly kind: 'constant';
   readonly node: Sourced | undefined;
@@ -49,16 +48,24 @@ export interface DraftPlan {
   readonly documents: readonly Plan[];
   /** What each use adds to the output, beside its values. */
   readonly size: number;
-  /** A quicker way to fill it, if it is one map that allows that. */
-  readonly plainFill: PlainFill | undefined;
+  /** One map, with no `<<` and no computed key, so it can be filled without positions. */
+  readonly isPlain: boolean;
 }
 
 export const DUPLICATE_HINT = 'remove one; to let one map override another, use <<';
 const LEFT_OUT: Constant = { kind: 'constant', node: undefined };
 
-/** Parses a draft's text. A draft with anything wrong has no documents. */
-export function planDraft(draft: Draft, budget: Budget, findings: Findings): DraftPlan {
-  return new Planner(new MarkedText(draft), budget, findings).run();
+/** By `Draft.key`. They are kept with the template, so apps that use the same template share them. */
+export type PlanCache = Map<string, DraftPlan>;
+
+/** Parses a draft's text, unless it is cached. A draft with an error has no documents, and is not cached. */
+export function planDraft(draft: Draft, cache: PlanCache, budget: Budget, findings: Findings): DraftPlan {
+  const { key } = draft;
+  const cached = cache.get(key);
+  if (cached) return cached;
+  const plan = new Planner(new MarkedText(draft), budget, findings).run();
+  if (plan.documents.length > 0) cache.set(key, plan);
+  return plan;
 }
 
 class Planner {
@@ -67,7 +74,8 @@ class Planner {
   readonly #findings: Findings;
   readonly #placed = new Set<number>();
   #size = 0;
-  #isSound = true;
+  #isValid = true;
+  #isPlain = true;
 
   constructor(marked: MarkedText, budget: Budget, findings: Findings) {
     this.#marked = marked;
@@ -79,10 +87,10 @@ class Planner {
     const parsed = parseYaml(this.#marked.text);
     for (const problem of parsed.problems) this.#reportSyntax(problem);
     const documents = parsed.documents.map((document) => this.#plan(document));
-    if (this.#isSound) this.#checkUnplacedMarkers();
-    if (!this.#isSound) return { documents: [], size: this.#size, plainFill: undefined };
+    if (this.#isValid) this.#checkUnplacedMarkers();
+    if (!this.#isValid) return { documents: [], size: this.#size, isPlain: false };
     const isOneMap = documents.length === 1 && documents[0]!.kind === 'map';
-    return { documents, size: this.#size, plainFill: isOneMap ? plainFillOf(documents[0]!) : undefined };
+    return { documents, size: this.#size, isPlain: isOneMap && this.#isPlain };
   }
 
   #plan(node: YamlNode): Plan {
@@ -95,10 +103,10 @@ class Planner {
   }
 
   #scalar(node: YamlScalar, span: Span): Plan {
-    if (this.#hasMarker(node.tag ?? '')) return this.#misplaced(span);
+    if (node.tag !== undefined && this.#hasMarker(node.tag)) return this.#misplaced(span);
     const text = this.#interpolation(node, span);
     const [first] = text.parts;
-    if (text.parts.every((part) => typeof part === 'string')) {
+    if (!hasSlots(text)) {
       const problem = scalarProblem(node);
       if (problem) return this.#report(span, 'yaml-syntax', problem.message, problem.hint);
       return { kind: 'constant', node: sourced(resolveScalar(node), span) };
@@ -109,13 +117,13 @@ class Planner {
     return node.plain && node.tag === undefined && text.parts.length === 1 ? (first as Slot) : text;
   }
 
-  #interpolation({ text }: YamlScalar, span: Span): Interpolation {
+  #interpolation({ text }: YamlScalar, { source, start, end }: Span): Interpolation {
     const parts = this.#marked.split(text).map((part): string | Slot => {
       if (typeof part === 'string') return part;
       this.#placed.add(part);
       return { kind: 'slot', slot: part, expression: this.#marked.markers[part]!.output.value };
     });
-    return { kind: 'text', parts, ...span };
+    return { kind: 'text', parts, source, start, end };
   }
 
   #list(node: YamlList, span: Span): Plan {
@@ -143,6 +151,7 @@ class Planner {
       }
     }
     this.#checkWrittenKeys(pairs);
+    if (merges.length > 0 || pairs.some(({ key }) => hasSlots(key))) this.#isPlain = false;
     return { kind: 'map', pairs, merges, isFlow: this.#marked.text[node.start] === '{', ...span };
   }
 
@@ -189,10 +198,14 @@ class Planner {
   }
 
   #report(at: Span, rule: RuleId, message: string, hint?: string): Plan {
-    this.#findings.recover(fault(at, rule, message, hint));
-    this.#isSound = false;
+    this.#findings.recover(errorIn(at, rule, message, hint));
+    this.#isValid = false;
     return LEFT_OUT;
   }
+}
+
+export function hasSlots({ parts }: Interpolation): boolean {
+  return parts.some((part) => typeof part !== 'string');
 }
 
 function isBlank(node: YamlNode): boolean {

@@ -3,21 +3,21 @@ import type { Masker } from '../secrets/masker.ts';
 import { writeOnlyNames } from '../secrets/values.ts';
 import { isObject, type Json } from '../util/json.ts';
 import type { Sourced } from '../yaml/sourced.ts';
-import type { Program, Value } from './ast.ts';
+import type { Program, TemplateValue } from './ast.ts';
 import type { Draft } from './draft.ts';
 import { encodingHelpers } from './helpers/encoding.ts';
 import { textHelpers } from './helpers/text.ts';
 
-/** The helpers whose result gives their arguments away. */
+/** The helpers whose result reveals their arguments. */
 const REVEALING = new Set(Object.keys({ ...textHelpers, ...encodingHelpers }).filter((name) => name !== 'checksum'));
 
-/** Follows secrets through a template, in both directions, and tells the masker what it could not see in the output. */
-export class SecretTrail {
+/** Tells the masker what a template computes from secret values, and which values it puts into a Secret. */
+export class SecretTracker {
   readonly #masker: Masker;
   readonly #secretTexts: Set<string>;
-  readonly #inputsOf = new WeakMap<Sourced, readonly Value[]>();
-  readonly #harmlessDrafts = new Set<string>();
-  readonly #intoSecrets = new Set<Sourced>();
+  readonly #inputsOf = new WeakMap<Sourced, readonly TemplateValue[]>();
+  readonly #draftsWithoutSecret = new Set<string>();
+  readonly #secretSources = new Set<Sourced>();
 
   constructor(masker: Masker, writeOnly: readonly Sourced[]) {
     this.#masker = masker;
@@ -25,7 +25,7 @@ export class SecretTrail {
   }
 
   /** What is computed from a secret is secret. */
-  noteCall(helper: string, inputs: readonly Value[], result: Sourced): void {
+  noteCall(helper: string, inputs: readonly TemplateValue[], result: Sourced): void {
     if (!REVEALING.has(helper)) return;
     this.#inputsOf.set(result, inputs);
     if (this.#secretTexts.size === 0) return;
@@ -34,17 +34,17 @@ export class SecretTrail {
     this.#masker.addWriteOnly(result.value);
   }
 
-  /** Goes by the text, because a draft that has failed is never parsed. */
+  /** Records the values in a Secret's data. It searches the text, because a draft with errors is never parsed. */
   noteDraft({ pieces, indents, values }: Draft, key: string): void {
-    if (this.#harmlessDrafts.has(key)) return;
+    if (this.#draftsWithoutSecret.has(key)) return;
     const topLevel = pieces.map((piece, index) => (piece.kind === 'text' && indents[index] === '' ? piece.text : ''));
-    if (!topLevel.some((text) => /^kind: *["']?Secret\b/m.test(text))) return void this.#harmlessDrafts.add(key);
+    if (!topLevel.some((text) => /^kind: *["']?Secret\b/m.test(text))) return void this.#draftsWithoutSecret.add(key);
     let section: string | undefined;
     let slot = 0;
     for (const [index, piece] of pieces.entries()) {
       section = topLevel[index]!.match(/^\w+(?=:)/gm)?.at(-1) ?? section;
       const value = piece.kind === 'output' ? values[slot++] : undefined;
-      if (value && (section === 'data' || section === 'stringData')) this.#intoSecrets.add(value);
+      if (value && (section === 'data' || section === 'stringData')) this.#secretSources.add(value);
     }
   }
 
@@ -52,11 +52,11 @@ export class SecretTrail {
    * Hides the lines of the values that Secrets were made from. After a failure there is no Secret for the masker
    * to learn from, so their text is hidden too, although some of it, such as a host's name, may be public.
    */
-  hideSources(hasFailed: boolean): void {
+  hideSources({ hasFailed }: { hasFailed: boolean }): void {
     // The set grows as it is walked.
-    for (const node of this.#intoSecrets) {
+    for (const node of this.#secretSources) {
       const parts = this.#inputsOf.get(node) ?? node.items ?? Array.from(node.entries?.values() ?? [], (it) => it.node);
-      for (const part of parts) if (part) this.#intoSecrets.add(part);
+      for (const part of parts) if (part) this.#secretSources.add(part);
       if (parts.length > 0 || /\.hbs$/i.test(node.source.name)) continue;
       if (hasFailed) this.#masker.addNode(node);
       else this.#masker.addLines(node);

@@ -1,5 +1,4 @@
-// Nearly every object is sound, and loading ajv's code for its types takes longer than a small render.
-// So this says yes by reading the schema as it stands, and that code is loaded only to say what is wrong.
+// A quick check that a built-in object is valid. Most are, so ajv's generated code is loaded only to describe errors.
 import type { Schema } from '../schema/schema.ts';
 import { isObject, type Json } from '../util/json.ts';
 import { SCALARS, SPECIAL_TYPES, type ScalarType } from './scalars.ts';

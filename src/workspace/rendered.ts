@@ -14,7 +14,7 @@ import { protectPartialObjects } from '../sources/partial.ts';
 import { dependenciesOfAll, input, type Source } from '../sources/source.ts';
 import { OutputSize } from '../template/limits.ts';
 import { flatMap } from '../util/group.ts';
-import { itemsOf, nodeAt, sourced, UnplacedMap, withNodeAt, type Sourced } from '../yaml/sourced.ts';
+import { itemsOf, nodeAt, sourced, LazySourcedMap, withNodeAt, type Sourced } from '../yaml/sourced.ts';
 import type { PlainFile } from './inputs.ts';
 import type { Run } from './run.ts';
 
@@ -107,7 +107,7 @@ function inNamespace(manifest: Manifest, namespace: Sourced<string>, catalog: Sc
   const { apiVersion, kind, metadata } = manifest.value;
   if ((metadata.namespace ?? '') !== '' || catalog.find(apiVersion, kind)?.namespaced === false) return manifest;
   const value = { ...manifest.value, metadata: { ...metadata, namespace: namespace.value } };
-  return new UnplacedMap(value, manifest, () =>
+  return new LazySourcedMap(value, manifest, () =>
     withNodeAt(manifest, ['metadata', 'namespace'], namespace),
   ) as Sourced as Manifest;
 }

@@ -2,14 +2,13 @@ import { Composer, CST, isAlias, isMap, isSeq, Parser, type Alias, type Document
 import { didYouMean } from '../util/suggest.ts';
 import { explainErrors } from './explain.ts';
 import { findMistakes } from './mistakes.ts';
-import { MAX_DEPTH, Refusal, tooDeep } from './refusal.ts';
-import { MAX_ALIASED, tooManyAliases } from './size.ts';
-import type { ParsedYaml, SyntaxProblem, YamlNode } from './syntax.ts';
+import { MAX_DEPTH, tooDeep, MAX_ALIASED, tooManyAliases } from './limits.ts';
+import { ParseError, type ParsedYaml, type SyntaxProblem, type YamlNode } from './syntax.ts';
 import { tokenize, type Token } from './tokens.ts';
 
 /** Parses one document with the `yaml` package. `offset` is where `text` starts in its file. */
 export function composeDocument(text: string, offset: number): ParsedYaml {
-  const refuse = (problems: readonly SyntaxProblem[]): ParsedYaml => ({
+  const failWith = (problems: readonly SyntaxProblem[]): ParsedYaml => ({
     documents: [],
     problems: problems.map((problem) => ({ ...problem, start: offset + problem.start, end: offset + problem.end })),
   });
@@ -18,17 +17,17 @@ export function composeDocument(text: string, offset: number): ParsedYaml {
     const tokens = tokenize(text);
     mistakes = findMistakes(text, tokens);
     const { contents, errors } = compose(tokens);
-    // What the package finds from the line of a mistake onwards may be no more than its effect.
+    // The package's errors from the line of our first one onwards may only be its effects.
     const trustedUpTo = mistakes[0] ? text.lastIndexOf('\n', mistakes[0].start - 1) : Infinity;
     const problems = [...explainErrors(text, errors).filter(({ start }) => start < trustedUpTo), ...mistakes];
-    if (problems.length > 0) return refuse(problems);
+    if (problems.length > 0) return failWith(problems);
 
     const builder = new TreeBuilder(offset, text.length);
     const root = builder.build(contents, offset, 0);
-    if (builder.problems.length > 0) return refuse(builder.problems);
+    if (builder.problems.length > 0) return failWith(builder.problems);
     return { documents: root.start === root.end ? [] : [root], problems: [], aliased: builder.aliased };
   } catch (error) {
-    if (error instanceof Refusal) return refuse(mistakes.length > 0 ? mistakes : [error.problem]);
+    if (error instanceof ParseError) return failWith(mistakes.length > 0 ? mistakes : [error.problem]);
     throw error;
   }
 }
@@ -44,16 +43,16 @@ function* parse(tokens: readonly Token[]): Generator<CST.Token> {
   const parser = new Parser();
   for (const { type, source, start } of tokens) {
     if (type === 'plain' || type === 'block-text') yield* parser.next(CST.SCALAR);
-    // Tokens may be respelt, so positions come from them and not from the parser's count.
+    // Tokens may be rewritten, so positions come from them and not from the parser's count.
     parser.offset = start;
     yield* parser.next(type === 'double-quoted-scalar' ? withStandardEscapes(source) : source);
     // The stack also holds the document and a scalar.
-    if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep(start);
+    if (parser.stack.length > MAX_DEPTH + 2) throw new ParseError(tooDeep(start));
   }
   yield* parser.end();
 }
 
-/** Respells what the package reads differently from kubectl: `\'`, and blank lines after an escaped line break. */
+/** Rewrites what the package reads differently from kubectl: `\'`, and blank lines after an escaped line break. */
 function withStandardEscapes(source: string): string {
   return source.replace(/\\\r?\n((?:[ \t\r]*\n)+)|\\./g, (escape, blankLines: string | undefined) => {
     if (blankLines !== undefined) return `${blankLines.replace(/[^\n]*\n/g, '\\n')}\\\n`;
@@ -140,12 +139,12 @@ class TreeBuilder {
     }
     this.aliased += anchored.length;
     this.#deepest = Math.max(this.#deepest, depth + anchored.height);
-    if (this.#deepest > MAX_DEPTH) throw tooDeep(start);
+    if (this.#deepest > MAX_DEPTH) throw new ParseError(tooDeep(start));
     if (this.aliased > this.#maxAliased) {
       const message = `aliases make the document more than ${MAX_GROWTH} times as long`;
-      throw new Refusal({ message, hint: 'use fewer aliases of anchors that hold aliases', start, end });
+      throw new ParseError({ message, hint: 'use fewer aliases of anchors that hold aliases', start, end });
     }
-    if (this.aliased > MAX_ALIASED) throw new Refusal(tooManyAliases(start));
+    if (this.aliased > MAX_ALIASED) throw new ParseError(tooManyAliases(start));
     return anchored.node;
   }
 }

@@ -1,7 +1,7 @@
 import type { ErrorCode, YAMLError } from 'yaml';
-import { QUOTE_IT, type SyntaxProblem } from './syntax.ts';
+import { QUOTE_IT, type SyntaxProblem, type TextRange } from './syntax.ts';
 
-/** Errors that leave the structure around them intact, so that the next one is not their echo. */
+/** Errors that leave the structure around them intact, so the next error has a cause of its own. */
 const SELF_CONTAINED: readonly ErrorCode[] = ['BAD_SCALAR_START', 'BLOCK_AS_IMPLICIT_KEY', 'TAG_RESOLVE_FAILED'];
 
 /** The `yaml` package's errors in our words, one for each cause. Its own messages may quote a secret. */
@@ -76,7 +76,7 @@ function wordsFor({ code, message }: YAMLError, first: string): { message: strin
   return undefined;
 }
 
-/** The package places some errors where the last good value ends, which may be lines above the fault. */
+/** The package places some errors where the last good value ends, which may be lines above the mistake. */
 function skipBlanks(text: string, position: number): number {
   const blanks = /(?:\s+|#.*)*/y;
   blanks.lastIndex = position;
@@ -84,7 +84,7 @@ function skipBlanks(text: string, position: number): number {
 }
 
 /** The line that holds `position`, without its indentation. */
-function lineAt(text: string, position: number): { start: number; end: number } {
+function lineAt(text: string, position: number): TextRange {
   let start = position === 0 ? 0 : text.lastIndexOf('\n', position - 1) + 1;
   while (text[start] === ' ') start++;
   const end = text.indexOf('\n', start);

@@ -1,5 +1,12 @@
-// The text of scalars, for the fast reader. Undefined means that the full parser must decide.
+// The text of scalars, for the fast reader.
 import { exceeds } from '../files/capacity.ts';
+
+/** Thrown at anything rare or wrong, which is left to the full parser. */
+export const UNSUPPORTED = new Error('left to the full parser');
+
+export function giveUp(): never {
+  throw UNSUPPORTED;
+}
 
 const ESCAPES: Readonly<Record<string, string>> = {
   '0': '\0',
@@ -33,37 +40,31 @@ function foldBlanks(blanks: string): string {
 }
 
 /** The text of a scalar that is given with its quotes. */
-export function unquote(written: string): string | undefined {
+export function unquote(written: string): string {
   const inner = written.slice(1, -1);
   if (!/[\n\\']/.test(inner)) return inner;
-  if (exceeds('quotedText', inner.length)) return undefined;
-  if (inner.includes('\n') && /\t|\n\.\.\./.test(inner)) return undefined;
+  if (exceeds('quotedText', inner.length)) giveUp();
+  if (inner.includes('\n') && /\t|\n\.\.\./.test(inner)) giveUp();
   if (written.startsWith("'")) return fold(inner).replaceAll("''", "'");
-  let isKnown = true;
-  const text = inner.replace(ESCAPE_OR_BLANKS, (match) => {
-    const meaning = match.startsWith('\\') ? unescape(match) : foldBlanks(match);
-    isKnown &&= meaning !== undefined;
-    return meaning ?? '';
-  });
-  return isKnown ? text : undefined;
+  return inner.replace(ESCAPE_OR_BLANKS, (match) => (match.startsWith('\\') ? unescape(match) : foldBlanks(match)));
 }
 
-function unescape(escape: string): string | undefined {
-  if (escape[1] === '\n') return escape.includes('\n', 2) ? undefined : '';
-  if (escape.length === 2) return ESCAPES[escape[1]!];
+function unescape(escape: string): string {
+  if (escape[1] === '\n') return escape.includes('\n', 2) ? giveUp() : '';
+  if (escape.length === 2) return ESCAPES[escape[1]!] ?? giveUp();
   const code = Number.parseInt(escape.slice(2), 16);
-  return code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff) ? undefined : String.fromCodePoint(code);
+  return code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff) ? giveUp() : String.fromCodePoint(code);
 }
 
 /** A line break between two lines of a folded block, neither of which is indented further. */
 const FOLDABLE = /^([^ \t\n].*)\n(\n*)(?=[^ \t\n])/gm;
 
 /** The text of a block scalar, from its lines without their indentation. `chomping` is `-`, `+` or empty. */
-export function blockText(lines: readonly string[], isFolded: boolean, chomping: string): string | undefined {
+export function blockText(lines: readonly string[], isFolded: boolean, chomping: string): string {
   const length = lines.findLastIndex((line) => line !== '') + 1;
   if (length === 0) return chomping === '+' ? '\n'.repeat(lines.length) : '';
   const literal = lines.slice(0, length).join('\n');
-  if (literal.trim() === '') return undefined;
+  if (literal.trim() === '') giveUp();
   const text = isFolded
     ? literal.replace(FOLDABLE, (_, line: string, blank: string) => line + (blank || ' '))
     : literal;

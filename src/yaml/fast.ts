@@ -1,7 +1,6 @@
 // The `yaml` package takes longer to load than a small render takes, and reads a tenth as fast as this does.
-// This reader knows only the YAML that people and tools commonly write. It never reports a mistake: it gives up.
-import { giveUp, unlessGivenUp } from '../util/give-up.ts';
-import { blockText, fold, unquote } from './fast-text.ts';
+// This reader knows only the YAML that people and tools commonly write. It leaves the rest, and all errors, to the full parser.
+import { blockText, fold, giveUp, unquote, UNSUPPORTED } from './fast-text.ts';
 import type { YamlList, YamlMap, YamlNode, YamlScalar } from './syntax.ts';
 
 const PLAIN_REST = /(?:[^:\s]+|:(?=\S)| +(?=[^\s#:]|:\S))*/y;
@@ -22,7 +21,13 @@ const MAX_KEY = 1000;
  */
 export function readFast(text: string, offset: number): YamlNode[] | undefined {
   if (text.includes('\r')) return undefined;
-  return unlessGivenUp(() => new FastReader(text, offset).document());
+  try {
+    return new FastReader(text, offset).document();
+  } catch (error) {
+    // A token of millions of characters overflows a regular expression's stack.
+    if (error === UNSUPPORTED || error instanceof RangeError) return undefined;
+    throw error;
+  }
 }
 
 /** Whatever reads a block node leaves the reader on the next line that has content. `parent` is its parent's column. */
@@ -107,7 +112,7 @@ class FastReader {
     const plain = this.#skip(plainPattern);
     if (!plain && !this.#skip(QUOTED)) return undefined;
     const written = this.#text.slice(start, this.#at);
-    const text = plain ? written : (unquote(written) ?? giveUp());
+    const text = plain ? written : unquote(written);
     return { kind: 'scalar', text, plain, start: this.#offset + start, end: this.#offset + this.#at };
   }
 
@@ -132,7 +137,7 @@ class FastReader {
     if (before && after) giveUp();
     this.#at += header.length;
     const lines = this.#blockLines(parent, digit ? parent + Number(digit) : undefined);
-    const text = blockText(lines, style === '>', before || after!) ?? giveUp();
+    const text = blockText(lines, style === '>', before || after!);
     const end = this.#offset + this.#at;
     this.#findContent();
     return { kind: 'scalar', text, plain: false, start, end };

@@ -1,6 +1,6 @@
 import { isObject, put, type Json, type JsonObject } from '../util/json.ts';
 import { parseJsonStream } from './json.ts';
-import { canonicalKeys } from './key-order.ts';
+import { canonicalKeys } from './write.ts';
 import { escapeForYaml, quote } from './quote.ts';
 import { resolveScalar } from './scalars.ts';
 import type { YamlNode, YamlScalar } from './syntax.ts';

@@ -1,7 +1,6 @@
 import { exceeds } from '../files/capacity.ts';
-import { MAX_DEPTH, Refusal, tooDeep } from './refusal.ts';
-import { tooManyValues } from './size.ts';
-import type { ParsedYaml, YamlNode, YamlScalar } from './syntax.ts';
+import { MAX_DEPTH, tooDeep, tooManyValues } from './limits.ts';
+import { ParseError, type ParsedYaml, type YamlNode, type YamlScalar } from './syntax.ts';
 
 const SPACE = /[ \t\r\n]*/y;
 const LITERAL = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?/y;
@@ -15,7 +14,7 @@ export function parseJsonStream(text: string): ParsedYaml {
     while (reader.peek() !== undefined) documents.push(reader.value(0));
     return { documents, problems: [] };
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof ParseError)) throw error;
     return { documents, problems: [error.problem] };
   }
 }
@@ -38,8 +37,8 @@ class JsonReader {
   value(depth: number): YamlNode {
     const first = this.peek();
     const start = this.#at;
-    if (depth > MAX_DEPTH) throw tooDeep(start);
-    if (exceeds('documentValues', ++this.#values)) throw new Refusal(tooManyValues(start, 'documentValues'));
+    if (depth > MAX_DEPTH) throw new ParseError(tooDeep(start));
+    if (exceeds('documentValues', ++this.#values)) throw new ParseError(tooManyValues(start, 'documentValues'));
     if (first === '"') return this.#string();
     if (first === '[')
       return { kind: 'list', items: this.#members(']', () => this.value(depth + 1)), start, end: this.#at };
@@ -78,7 +77,7 @@ class JsonReader {
       return { kind: 'scalar', text, plain: false, start, end: this.#at };
     } catch {
       const message = 'the string is not closed, or holds a line break or an escape that JSON does not allow';
-      throw new Refusal({ message, start, end: this.#at });
+      throw new ParseError({ message, start, end: this.#at });
     }
   }
 
@@ -95,7 +94,7 @@ class JsonReader {
     return match?.[0];
   }
 
-  #expected(what: string): Refusal {
-    return new Refusal({ message: `expected ${what} in this JSON`, start: this.#at, end: this.#at + 1 });
+  #expected(what: string): ParseError {
+    return new ParseError({ message: `expected ${what} in this JSON`, start: this.#at, end: this.#at + 1 });
   }
 }

@@ -29,7 +29,7 @@ export function findMistakes(text: string, tokens: readonly Token[]): SyntaxProb
     // An editor that indents wrongly does so on every line, which is still one mistake.
     if (problem && !(problem.hint === USE_SPACES && problems.at(-1)?.message === problem.message))
       problems.push(problem);
-    // Past a quote that closes the wrong string, text and syntax have changed places.
+    // After an unclosed quote, every later string is read as syntax and the reverse, so stop here.
     if (problem?.message === UNCLOSED_QUOTE) return problems;
     if (!isBlank(token)) previous = token;
   }

@@ -4,32 +4,32 @@ import type * as FullParser from './compose.ts';
 import { readFast } from './fast.ts';
 import { parseJsonStream } from './json.ts';
 import { unicodeEscape } from './quote.ts';
-import { checkValues, MAX_DOCUMENTS, tooManyDocuments } from './size.ts';
+import { checkValues, MAX_DOCUMENTS, tooManyDocuments } from './limits.ts';
 import type { ParsedYaml, SyntaxProblem } from './syntax.ts';
 
 /** Parses one part of a text, anew each time that it is called. */
-export type Part = () => ParsedYaml;
+export type PartParser = () => ParsedYaml;
 
-/** The documents in a YAML or JSON text, cut apart and parsed as kubectl does it. */
+/** The documents in a YAML or JSON text, split and parsed as kubectl does (apimachinery's `YAMLOrJSONDecoder`). */
 export function parseYaml(text: string): ParsedYaml {
-  const parts = cutYaml(text).map((parse) => parse());
+  const parts = splitYaml(text).map((parse) => parse());
   return { documents: parts.flatMap((part) => part.documents), problems: parts.flatMap((part) => part.problems) };
 }
 
-/** As `parseYaml`, for a caller that would rather not hold the trees of all the documents at once. */
-export function cutYaml(text: string): Part[] {
+/** As `parseYaml`, but parses each document on demand, so that their trees are not all in memory at once. */
+export function splitYaml(text: string): PartParser[] {
   const conflicts = mergeConflicts(text);
-  if (conflicts.length > 0) return refused(...conflicts);
+  if (conflicts.length > 0) return failWith(...conflicts);
 
   const json = /^\s*[{[]/.test(text) ? parseJsonStream(text) : undefined;
   if (json && json.problems.every(({ isLimit }) => isLimit)) return [() => json];
-  const yaml = cutAtSeparators(withoutDirectives(text));
-  // Where neither reading works, the one that the author meant explains it best.
+  const yaml = splitAtSeparators(withoutDirectives(text));
+  // If it is neither valid JSON nor valid YAML, report the errors of the one that it looks like.
   const meantJson = /^\s*\{\s*"/.test(text) && !text.includes('\n---');
   return json && meantJson && yaml.some((parse) => parse().problems.length > 0) ? [() => json] : yaml;
 }
 
-function refused(...problems: SyntaxProblem[]): Part[] {
+function failWith(...problems: SyntaxProblem[]): PartParser[] {
   return [() => ({ documents: [], problems })];
 }
 
@@ -56,23 +56,23 @@ export function mergeConflicts(text: string): SyntaxProblem[] {
     }));
 }
 
-/** kubectl cuts at every line that starts with three dashes, before it knows anything of the YAML around it. */
+/** kubectl splits at every line that starts with three dashes, before parsing (apimachinery's `YAMLReader.Read`). */
 const SEPARATOR = /---(?<![^\n]---)([^\n]*)\n?/g;
 
-function cutAtSeparators(text: string): Part[] {
+function splitAtSeparators(text: string): PartParser[] {
   const excess = checkValues(text, 0, 'fileValues');
-  if (excess) return refused(excess);
-  const parts: Part[] = [];
-  const add = (start: number, end: number, fault: ParsedYaml | undefined): number =>
-    parts.push(() => fault ?? parseDocument(text.slice(start, end), start));
+  if (excess) return failWith(excess);
+  const parts: PartParser[] = [];
+  const add = (start: number, end: number, failure: ParsedYaml | undefined): number =>
+    parts.push(() => failure ?? parseDocument(text.slice(start, end), start));
   let start = 0;
-  let fault: ParsedYaml | undefined;
+  let failure: ParsedYaml | undefined;
   for (const separator of text.matchAll(SEPARATOR)) {
-    if (add(start, separator.index, fault) > MAX_DOCUMENTS) return refused(tooManyDocuments(separator.index));
-    fault = checkSeparator(separator[1]!, separator.index + 3, separator.index > start);
+    if (add(start, separator.index, failure) > MAX_DOCUMENTS) return failWith(tooManyDocuments(separator.index));
+    failure = checkSeparator(separator[1]!, separator.index + 3, separator.index > start);
     start = separator.index + separator[0].length;
   }
-  add(start, text.length, fault);
+  add(start, text.length, failure);
   return parts;
 }
 

@@ -4,7 +4,7 @@ import type { YamlList, YamlMap, YamlNode } from './syntax.ts';
 
 /**
  * A node's value to kubectl, without the positions that cost most of the time and memory of reading a manifest.
- * Undefined if it holds anything that might call for a finding, or a merge.
+ * Undefined if it holds a `<<`, or anything that might give a finding.
  */
 export function plainValue(node: YamlNode): Json | undefined {
   if (node.kind === 'map') return plainMap(node);

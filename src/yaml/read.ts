@@ -9,16 +9,16 @@ import {
   type Finding,
 } from '../findings/finding.ts';
 import { describeType, isObject } from '../util/json.ts';
-import { cutYaml } from './parse.ts';
+import { splitYaml } from './parse.ts';
 import { plainValue } from './plain-value.ts';
 import { isMergeKey, resolveKey, resolveScalar, scalarProblem } from './scalars.ts';
-import { MAX_ALIASED, tooManyAliases } from './size.ts';
+import { MAX_ALIASED, tooManyAliases } from './limits.ts';
 import {
   entriesOf,
   locationOf,
   sourcedList,
   sourcedMap,
-  UnplacedMap,
+  LazySourcedMap,
   type Entry,
   type Sourced,
   type Span,
@@ -34,20 +34,21 @@ export type Dialect = 'kubectl' | 'config';
 
 /** The documents of a YAML or JSON file. One that cannot be read is left out, and has a finding. */
 export function readYaml(source: SourceText, dialect: Dialect): { documents: Sourced[]; findings: Finding[] } {
-  const reader = new Reader(source, dialect);
+  const reader = new DocumentReader(source, dialect);
   const documents: Sourced[] = [];
-  let aliasRoom = MAX_ALIASED + source.text.length;
-  for (const parse of cutYaml(source.text)) {
+  let aliasBudget = MAX_ALIASED + source.text.length;
+  for (const parse of splitYaml(source.text)) {
     const parsed = parse();
-    aliasRoom -= parsed.aliased ?? 0;
-    const problems = aliasRoom < 0 ? [tooManyAliases(parsed.documents[0]?.start ?? 0)] : parsed.problems;
-    for (const problem of problems) reader.refuse(problem);
-    if (problems.some(({ isLimit }) => isLimit) || reader.refusals >= MAX_FINDINGS) break;
+    aliasBudget -= parsed.aliased ?? 0;
+    const problems = aliasBudget < 0 ? [tooManyAliases(parsed.documents[0]?.start ?? 0)] : parsed.problems;
+    for (const problem of problems) reader.error(problem);
+    if (problems.some(({ isLimit }) => isLimit) || reader.errorCount >= MAX_FINDINGS) break;
     for (const [index, node] of parsed.documents.entries()) {
       const value = dialect === 'kubectl' && node.kind === 'map' ? plainValue(node) : undefined;
-      const place = (): Sourced | undefined => new Reader(source, dialect).document(parse().documents[index]!);
+      const withPositions = (): Sourced | undefined =>
+        new DocumentReader(source, dialect).document(parse().documents[index]!);
       const document = value
-        ? new UnplacedMap(value, { source, start: node.start, end: node.end }, place)
+        ? new LazySourcedMap(value, { source, start: node.start, end: node.end }, withPositions)
         : reader.document(node);
       if (document) documents.push(document);
     }
@@ -74,13 +75,13 @@ export function readConfig(source: SourceText): Sourced {
   return first ?? { value: null, source, start: 0, end: 0 };
 }
 
-class Reader {
+class DocumentReader {
   readonly findings: Finding[] = [];
   readonly #source: SourceText;
   readonly #dialect: Dialect;
-  /** An anchored node is read once for each alias, but its faults are reported once. */
+  /** An anchored node is read once for each alias, but its errors are reported once. */
   readonly #reported = new Set<string>();
-  refusals = 0;
+  errorCount = 0;
 
   constructor(source: SourceText, dialect: Dialect) {
     this.#source = source;
@@ -88,13 +89,13 @@ class Reader {
   }
 
   document(node: YamlNode): Sourced | undefined {
-    const before = this.refusals;
+    const before = this.errorCount;
     const document = this.#read(node);
-    return this.refusals === before ? document : undefined;
+    return this.errorCount === before ? document : undefined;
   }
 
-  refuse({ start, end, message, hint }: SyntaxProblem): void {
-    this.refusals++;
+  error({ start, end, message, hint }: SyntaxProblem): void {
+    this.errorCount++;
     this.#report(errorAt(this.#source.locate(start, end), 'yaml-syntax', message, hint));
   }
 
@@ -105,11 +106,9 @@ class Reader {
         node.items.map((item) => this.#read(item)),
         this.#span(node),
       );
-    const value = resolveScalar(node);
-    const isDoubtful = node.tag !== undefined || (typeof value === 'number' && !Number.isFinite(value));
-    const problem = isDoubtful ? scalarProblem(node) : undefined;
-    if (problem) this.refuse({ ...node, ...problem });
-    return { value, source: this.#source, start: node.start, end: node.end };
+    const problem = scalarProblem(node);
+    if (problem) this.error({ ...node, ...problem });
+    return { value: resolveScalar(node), source: this.#source, start: node.start, end: node.end };
   }
 
   #readMap(map: YamlMap): Sourced {
@@ -121,7 +120,7 @@ class Reader {
         written ??= new Map(Array.from(entries, ([name, entry]) => [name, entry.key]));
         // Only an alias can have a value that was written above its key.
         if (value.kind === 'list' && value.start < key.start) {
-          this.refuse({
+          this.error({
             ...key,
             message: '<< cannot take an alias of a list',
             hint: 'list an alias of each map: <<: [*a, *b]',
@@ -150,7 +149,7 @@ class Reader {
       const node = this.#read(part);
       if (!isObject(node.value)) {
         const message = `<< merges maps, not ${describeType(node.value)}`;
-        this.refuse({ ...part, message, hint: 'give it a map, an alias of one, or a list of those' });
+        this.error({ ...part, message, hint: 'give it a map, an alias of one, or a list of those' });
       }
       for (const [name, entry] of entriesOf(node)) if (!merged.has(name)) merged.set(name, entry);
     }
@@ -160,16 +159,16 @@ class Reader {
   #name(key: YamlNode): string | undefined {
     if (key.kind !== 'scalar') {
       const hint = key.kind === 'map' ? 'put text that starts with {{ in quotes' : 'put the key in quotes';
-      this.refuse({ ...key, message: `a key cannot be a ${key.kind}`, hint });
+      this.error({ ...key, message: `a key cannot be a ${key.kind}`, hint });
       return undefined;
     }
     if (this.#dialect === 'config') return key.text;
     const name = resolveKey(key);
     const problem = key.tag === undefined ? undefined : scalarProblem(key);
-    if (problem) this.refuse({ ...key, ...problem });
+    if (problem) this.error({ ...key, ...problem });
     else if (name === undefined) {
       const message = `a key cannot be ${resolveScalar(key) === null ? 'null' : 'so large a number'}`;
-      this.refuse({ ...key, message, hint: 'put the key in quotes' });
+      this.error({ ...key, message, hint: 'put the key in quotes' });
     }
     return name;
   }

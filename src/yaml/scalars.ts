@@ -23,7 +23,8 @@ function spellings(value: Scalar, words: string): [string, Scalar][] {
 
 /**
  * A scalar's value to kubectl, which follows neither YAML 1.1 nor 1.2: `on` is true and `0644` is 420,
- * but `1:30` and dates are strings. The value means nothing if `scalarProblem` finds fault with the node.
+ * but `1:30` and dates are strings. See `resolve` in go-yaml v2.
+ * The value is meaningless if `scalarProblem` returns a problem.
  */
 export function resolveScalar(node: YamlScalar): Scalar {
   if (node.tag === undefined && (!node.plain || isSurelyText(node.text))) return node.text;
@@ -32,7 +33,7 @@ export function resolveScalar(node: YamlScalar): Scalar {
   return typeof value === 'number' || typeof value === 'bigint' ? throughJson(value) : value;
 }
 
-/** The string that kubectl makes of a key: `true` of `on`, `1.1` of `1.10`. Undefined if it refuses the key. */
+/** The string that kubectl makes of a key: `true` of `on`, `1.1` of `1.10` (sigs.k8s.io/yaml's `convertToJSONableObject`). Undefined if it refuses the key. */
 export function resolveKey(node: YamlScalar): string | undefined {
   if (node.tag === undefined && isSurelyText(node.text)) return node.text;
   const value = decode(node);
@@ -40,7 +41,7 @@ export function resolveKey(node: YamlScalar): string | undefined {
   return typeof value === 'number' ? formatFloat32(value) : String(value);
 }
 
-// These two settle nearly every scalar, and spare it `decode`.
+// These two tests decide nearly every scalar without `decode`.
 const SMALL_INTEGER = /^[1-9]\d{0,14}$/;
 
 /** It starts with a letter, or the like, and is no keyword. */
@@ -55,6 +56,7 @@ export function isMergeKey(node: YamlNode): boolean {
 
 /** Why kubectl refuses a scalar as a value, if it does. */
 export function scalarProblem(node: YamlScalar): { message: string; hint: string } | undefined {
+  if (node.tag === undefined && !KEYWORDS.has(node.text)) return undefined;
   const value = decode(node);
   if (typeof value === 'number' && !Number.isFinite(value)) {
     return {

@@ -15,7 +15,7 @@ export interface Span {
  */
 export interface Sourced<T extends Json = Json> extends Span {
   readonly value: T;
-  /** A map's entries or a list's items. A computed value has none: all its parts count as written where it was. */
+  /** A map's entries or a list's items. A computed value has none: all its parts have its position. */
   readonly entries?: ReadonlyMap<string, Entry>;
   readonly items?: readonly Sourced[];
 }
@@ -73,6 +73,15 @@ export function writtenText({ source, start, end }: Span): string {
   return source.text.slice(start, end);
 }
 
+export const KEEP_THE_ZERO = 'put it in quotes if it is a tag or a version, or else drop the zero';
+
+/** The numbers in a value that are written like `1.10`, and would be printed as 1.1. */
+export function numbersEndingInZero(node: Sourced): Sourced[] {
+  if (typeof node.value === 'number') return /^\d+\.\d*0$/.test(writtenText(node)) ? [node] : [];
+  const children = node.entries ? Array.from(node.entries.values(), (entry) => entry.node) : (node.items ?? []);
+  return children.flatMap(numbersEndingInZero);
+}
+
 export function locationOf({ source, start, end }: Span): Location {
   return source.locate(start, end);
 }
@@ -111,25 +120,25 @@ export function mapChildren(node: Sourced, change: (child: Sourced, step: string
   return changed ? sourcedMap(changed, node) : node;
 }
 
-/** A map whose positions are worked out only if someone asks. Most manifests are never asked where a field was written. */
-export class UnplacedMap implements Sourced {
+/** A map whose fields' positions are computed on first use. Most manifests have no finding, and never need them. */
+export class LazySourcedMap implements Sourced {
   readonly value: Json;
   readonly source: SourceText;
   readonly start: number;
   readonly end: number;
-  readonly #place: () => Sourced | undefined;
+  readonly #withPositions: () => Sourced | undefined;
   #entries: ReadonlyMap<string, Entry> | undefined;
 
-  /** `place` makes the same value again, with its positions. */
-  constructor(value: Json, { source, start, end }: Span, place: () => Sourced | undefined) {
+  /** `withPositions` makes the same value again, with its positions. */
+  constructor(value: Json, { source, start, end }: Span, withPositions: () => Sourced | undefined) {
     this.value = value;
     this.source = source;
     this.start = start;
     this.end = end;
-    this.#place = place;
+    this.#withPositions = withPositions;
   }
 
   get entries(): ReadonlyMap<string, Entry> {
-    return (this.#entries ??= entriesOf(this.#place()));
+    return (this.#entries ??= entriesOf(this.#withPositions()));
   }
 }

@@ -1,7 +1,7 @@
 import { CST, Lexer } from 'yaml';
 import { exceeds } from '../files/capacity.ts';
-import { Refusal } from './refusal.ts';
-import { tooManyValues, tooMuchQuotedText } from './size.ts';
+import { tooManyValues, tooMuchQuotedText } from './limits.ts';
+import { ParseError } from './syntax.ts';
 
 export interface Token {
   readonly type: CST.TokenType | 'plain' | 'block-text' | null;
@@ -13,7 +13,7 @@ export interface Token {
   readonly margin: number;
 }
 
-/** The private parts of the lexer that are needed to relax it. The comparisons with kubectl fail if they change. */
+/** The private parts of the lexer that are needed to relax it. test/yaml/kubectl.test.js fails if they change. */
 interface LexerInternals extends Pick<Lexer, 'lex'> {
   indentNext: number;
   blockScalarKeep: boolean;
@@ -65,12 +65,13 @@ export function tokenize(text: string): Token[] {
   let scalarType: 'plain' | 'block-text' = 'plain';
   let atScalar = false;
   for (const source of lexer.lex(text)) {
-    if (exceeds('documentValues', tokens.length)) throw new Refusal(tooManyValues(start, 'documentValues', 'tokens'));
+    if (exceeds('documentValues', tokens.length))
+      throw new ParseError(tooManyValues(start, 'documentValues', 'tokens'));
     let type: Token['type'] = atScalar ? scalarType : CST.tokenType(source);
     atScalar = type === 'scalar';
     if (atScalar || (type === 'plain' && source === '')) continue;
     if (type === 'double-quoted-scalar' || type === 'single-quoted-scalar') quoted += source.length;
-    if (exceeds('quotedText', quoted)) throw new Refusal(tooMuchQuotedText(start));
+    if (exceeds('quotedText', quoted)) throw new ParseError(tooMuchQuotedText(start));
     if (type === 'block-scalar-header') scalarType = 'block-text';
     else if (type === 'block-text') scalarType = 'plain';
     else if (type === 'flow-map-start' || type === 'flow-seq-start') depth++;

@@ -1,99 +1,64 @@
 import type { Json, JsonObject, Scalar } from '../util/json.ts';
-import { canonicalKeys } from './key-order.ts';
+import { memoised } from '../util/memoised.ts';
 import { quote } from './quote.ts';
 
 /** One document, which kubectl and any YAML 1.1 or 1.2 reader read back as `value`. Equal values give equal bytes. */
 export function writeYaml(value: Json): string {
-  return new Writer().document(value);
+  // At the top level, a block scalar's lines could be taken for document markers.
+  if (typeof value === 'string') return `${quote(value)}\n`;
+  // A string that grew by `+` would keep all its parts in memory.
+  const parts: string[] = [];
+  writeNode(parts, value, ' ', '\n');
+  parts.push('\n');
+  return parts.join('').slice(' '.length);
 }
 
 export function writeYamlStream(values: readonly Json[]): string {
-  const writer = new Writer();
-  return values.map((value) => writer.document(value)).join('---\n');
+  return values.map(writeYaml).join('---\n');
 }
 
-/** Readers look no further than 1,024 characters for a key's colon, unless `?` announces the key. */
+const LEADING_KEYS = ['apiVersion', 'kind', 'metadata', 'name', 'namespace'];
+const RANKS = new Map(LEADING_KEYS.map((key, index) => [key, index - LEADING_KEYS.length]));
+
+/** The order in which keys are written: those that identify an object, then the rest by code unit. */
+export function canonicalKeys(object: JsonObject): string[] {
+  return Object.keys(object).sort((a, b) => (RANKS.get(a) ?? 0) - (RANKS.get(b) ?? 0) || (a < b ? -1 : 1));
+}
+
+/** Parsers look no further than 1,024 characters for a key's colon, unless `?` announces the key. */
 const MAX_SIMPLE_KEY = 1000;
 
-/** Longer text seldom repeats, and V8 files the very longest by length alone. */
-const LONGEST_REMEMBERED = 256;
-
-/** What starts each further line of a node: a line break and its indentation. */
-class Margin {
-  readonly text: string;
-  #inner: Margin | undefined;
-
-  constructor(text: string) {
-    this.text = text;
-  }
-
-  get inner(): Margin {
-    return (this.#inner ??= new Margin(`${this.text}  `));
-  }
-}
-
-const TOP = new Margin('\n');
-
-class Writer {
-  /** Joined once for each document. A string that grew by `+` would keep all its parts until the end of the stream. */
-  #parts: string[] = [];
-  /** By key, with its colon. */
-  readonly #keys = new Map<string, string>();
-  /** By text, with the space before it. */
-  readonly #strings = new Map<string, string>();
-
-  document(value: Json): string {
-    // At the top level, a block scalar's lines could be taken for document markers.
-    if (typeof value === 'string') return `${quote(value)}\n`;
-    this.#parts = [];
-    this.#node(value, ' ', TOP);
-    this.#parts.push('\n');
-    return this.#parts.join('').slice(' '.length);
-  }
-
-  /** Writes what follows a colon or dash. `opening` comes before the first entry of a map or list, and a space before anything else. */
-  #node(value: Json, opening: string, margin: Margin): void {
-    if (typeof value === 'string') this.#parts.push(this.#strings.get(value) ?? this.#string(value, margin));
-    else if (typeof value !== 'object' || value === null) this.#parts.push(` ${writeLiteral(value)}`);
-    else if (Array.isArray(value)) this.#list(value, opening, margin);
-    else this.#map(value, opening, margin);
-  }
-
-  #list(items: readonly Json[], opening: string, { text, inner }: Margin): void {
-    if (items.length === 0) this.#parts.push(' []');
-    for (let index = 0; index < items.length; index++) {
-      this.#parts.push(index === 0 ? opening : text, '-');
-      this.#node(items[index]!, ' ', inner);
+/**
+ * Writes what follows a colon or dash. `opening` comes before the first entry of a map or list,
+ * and `margin`, a line break with its indentation, before each further line.
+ */
+function writeNode(parts: string[], value: Json, opening: string, margin: string): void {
+  if (typeof value === 'string')
+    return void parts.push(' ', fitsBlock(value) ? writeBlock(value, margin) : writeString(value));
+  if (typeof value !== 'object' || value === null) return void parts.push(' ', writeLiteral(value));
+  const inner = `${margin}  `;
+  const start = parts.length;
+  if (Array.isArray(value)) {
+    for (const item of value) {
+      parts.push(parts.length === start ? opening : margin, '-');
+      writeNode(parts, item, ' ', inner);
+    }
+  } else {
+    for (const key of canonicalKeys(value)) {
+      if (value[key] === undefined) continue;
+      const name = writeKey(key);
+      parts.push(
+        parts.length === start ? opening : margin,
+        name.length > MAX_SIMPLE_KEY ? `? ${name}${margin}` : name,
+        ':',
+      );
+      writeNode(parts, value[key], inner, inner);
     }
   }
-
-  #map(map: JsonObject, opening: string, { text, inner }: Margin): void {
-    const keys = canonicalKeys(map);
-    let isEmpty = true;
-    for (let index = 0; index < keys.length; index++) {
-      const key = keys[index]!;
-      const value = map[key];
-      if (value === undefined) continue;
-      this.#parts.push(isEmpty ? opening : text, this.#keys.get(key) ?? this.#key(key, text));
-      this.#node(value, inner.text, inner);
-      isEmpty = false;
-    }
-    if (isEmpty) this.#parts.push(' {}');
-  }
-
-  #key(key: string, margin: string): string {
-    const name = writeString(key);
-    if (name.length > MAX_SIMPLE_KEY) return `? ${name}${margin}:`;
-    return this.#keys.set(key, `${name}:`).get(key)!;
-  }
-
-  #string(text: string, margin: Margin): string {
-    if (fitsBlock(text)) return ` ${writeBlock(text, margin.text)}`;
-    const written = ` ${writeString(text)}`;
-    if (text.length <= LONGEST_REMEMBERED) this.#strings.set(text, written);
-    return written;
-  }
+  if (parts.length === start) parts.push(Array.isArray(value) ? ' []' : ' {}');
 }
+
+const writeKey = memoised(writeString);
 
 function writeLiteral(value: Exclude<Scalar, string>): string {
   // YAML 1.1 takes 1e+21 for a string: its floats need a point.

@@ -1,4 +1,4 @@
-// What only the built CLI has: two bundles, parts that are loaded late, and its own way to write.
+// What only the built CLI has: parts that are loaded late, and real standard streams.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, constants, cpSync, createReadStream, openSync } from 'node:fs';
@@ -7,7 +7,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { BIN, builtKeelson, keelson, ROOT } from '../support/cli.js';
+import { BIN, keelson, ROOT } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 
 const HEAD = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: web}\n';
@@ -17,7 +17,7 @@ const app = (data, schema = 'type: object') => ({
   't/a.yaml.hbs': `${HEAD}data: ${data}\n`,
 });
 
-test('rare YAML, rare tags, a wrong value and a CEL rule need no node_modules', () => {
+test('rare YAML, a wrong value and a CEL rule need no node_modules', () => {
   const copy = scratch({});
   for (const part of ['dist/cli', 'schemas', 'package.json'])
     cpSync(join(ROOT, part), join(copy, part), { recursive: true });
@@ -35,16 +35,6 @@ test('rare YAML, rare tags, a wrong value and a CEL rule need no node_modules', 
     render(app('{}', `x-kubernetes-validations: [{rule: "'a'.upperAscii() == 'b'", message: not so}]`)),
     'not so',
   );
-});
-
-test('the bundle for render and validate answers as the whole program does', async () => {
-  for (const args of [
-    ['render', '--help'],
-    ['validate', '--help'],
-    ['render', '--nope'],
-    ['validate', '-o', 'jsno'],
-  ])
-    assert.equal({ ...builtKeelson(args) }, { code: 0, ...(await keelson(args)) }, args.join(' '));
 });
 
 test('a pipe that does not wait for its reader gets everything', async () => {

@@ -80,4 +80,13 @@ test('the quick check says yes exactly when ajv does', () => {
   assert.is(verdicts.size, 2);
 });
 
+test('a keyword that the quick check does not know is left to ajv, at any depth', () => {
+  const passes = (it) => surelySatisfies(it, [4], () => true);
+  assert.ok(passes({ items: { minimum: 2, description: 'a note', 'x-kubernetes-int-or-string': true } }));
+  for (const unknown of [{ minContains: 2 }, { multipleOf: 3 }]) {
+    for (const it of [unknown, { items: unknown }, { not: unknown }, { oneOf: [unknown, {}] }])
+      assert.not.ok(passes(it), JSON.stringify(it));
+  }
+});
+
 test.run();

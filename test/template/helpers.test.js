@@ -118,7 +118,7 @@ for (const [call, expected] of Object.entries(REFUSALS)) {
 }
 
 test('the manual gives the usage of every helper', () => {
-  const manual = readFileSync(new URL('../../../docs/templates.md', import.meta.url), 'utf8');
+  const manual = readFileSync(new URL('../../docs/templates.md', import.meta.url), 'utf8');
   const usages = [...HELPERS].map(([name, { signature }]) => `\`${name} ${signature.usage}\``);
   assert.equal(
     usages.filter((usage) => !manual.includes(usage)),

@@ -8,14 +8,14 @@ import { surelyDecodes } from '../../src/validate/decodes.ts';
 const { samples, catalog } = loadCorpus();
 const builtIn = samples.filter(({ kind }) => !kind.custom);
 
-test('the quick check passes what is sound', () => {
+test('the quick check passes valid objects', () => {
   assert.equal(
     builtIn.filter(({ kind, object }) => !surelyDecodes(kind.schema, object)).map(({ object }) => object.kind),
     [],
   );
 });
 
-test('it passes nothing in which ajv finds a fault', () => {
+test('it passes nothing in which ajv finds an error', () => {
   const stream = mutants(builtIn, 1);
   let faulty = 0;
   for (let count = 0; count < 5000; count++) {

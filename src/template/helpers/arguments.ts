@@ -1,17 +1,17 @@
 import { describeType, isObject, type Json } from '../../util/json.ts';
 import { itemsOf, sourced, sourcedList, type Entry, type Sourced } from '../../yaml/sourced.ts';
-import type { Call, Expression, Value } from '../ast.ts';
+import type { Call, Expression, TemplateValue } from '../ast.ts';
 import type { TemplateContext } from '../context.ts';
-import { fault, type Fault } from '../faults.ts';
+import { errorIn, type StatementError } from '../error.ts';
 import { checkLimit, type Budget } from '../limits.ts';
 import type { Scope } from '../scope.ts';
 import { describe, isNumber, isSet, sortedEntries, textOf } from '../value.ts';
 
-export interface Host {
+export interface HelperHost {
   readonly context: TemplateContext;
   readonly budget: Budget;
-  evaluate(expression: Expression, scope: Scope<Value>): Value;
-  requireWhole(value: Value): Value;
+  evaluate(expression: Expression, scope: Scope<TemplateValue>): TemplateValue;
+  requireComplete(value: TemplateValue): TemplateValue;
 }
 
 const CHARACTERS_PER_STEP = 16;
@@ -19,16 +19,16 @@ const STEPS_PER_ITEM = 10;
 
 /**
  * A helper's arguments. Each is evaluated when it is asked for, so a fallback that is not needed is never touched.
- * Ask once: asking checks the type, and pays for the work that an argument of that size will cause.
+ * Read each only once: reading checks its type, and charges its size to the render's budget.
  */
 export class Arguments {
   readonly call: Call;
-  readonly host: Host;
+  readonly host: HelperHost;
   /** The arguments that the helper has asked for. */
-  readonly read: Value[] = [];
-  readonly #scope: Scope<Value>;
+  readonly read: TemplateValue[] = [];
+  readonly #scope: Scope<TemplateValue>;
 
-  constructor(call: Call, scope: Scope<Value>, host: Host) {
+  constructor(call: Call, scope: Scope<TemplateValue>, host: HelperHost) {
     this.call = call;
     this.host = host;
     this.#scope = scope;
@@ -43,26 +43,26 @@ export class Arguments {
     return Array.from({ length: this.count - first }, (_, index) => read(first + index));
   }
 
-  /** To test or pass on, without looking inside. */
-  peek(index: number): Value {
+  /** For a helper that only tests it or returns it. */
+  peek(index: number): TemplateValue {
     const value = this.host.evaluate(this.call.args[index]!, this.#scope);
     this.read.push(value);
     return value;
   }
 
-  /** To put into a new value. */
-  whole(index: number): Value {
-    return this.host.requireWhole(this.peek(index));
+  /** For a helper that puts it into a new value, so it may contain no unknown `$live` value. */
+  whole(index: number): TemplateValue {
+    return this.host.requireComplete(this.peek(index));
   }
 
-  /** To read to its full depth. */
-  deep(index: number): Value {
+  /** For a helper that reads all of it, so its size is charged too. */
+  deep(index: number): TemplateValue {
     const node = this.whole(index);
     if (node) this.reserve(this.host.budget.sizeOf(node.value));
     return node;
   }
 
-  option(name: string): Value {
+  option(name: string): TemplateValue {
     const option = this.call.options.find((it) => it.name === name);
     return option && this.host.evaluate(option.value, this.#scope);
   }
@@ -72,7 +72,7 @@ export class Arguments {
   }
 
   /** The text of the argument at `index`, or of a part of it. */
-  textOf(node: Value, index: number): string {
+  textOf(node: TemplateValue, index: number): string {
     const text = textOf(node, this.call.args[index]!);
     this.reserve(text.length);
     return text;
@@ -83,7 +83,7 @@ export class Arguments {
     const node = this.peek(index);
     const result = parse(this.textOf(node, index));
     if (result === undefined)
-      throw fault(node!, 'invalid-value', `${this.call.name} needs ${what}, and this is not one`);
+      throw errorIn(node!, 'invalid-value', `${this.call.name} needs ${what}, and this is not one`);
     return result;
   }
 
@@ -99,7 +99,7 @@ export class Arguments {
     const value = node?.value;
     if (typeof value === 'number' && Number.isInteger(value) && value >= 0) return value;
     if (!isNumber(value)) throw this.wrongType(index, node, 'a number');
-    throw fault(node!, 'invalid-value', `${this.call.name} needs a whole number, 0 or more`);
+    throw errorIn(node!, 'invalid-value', `${this.call.name} needs a whole number, 0 or more`);
   }
 
   /** A list's items; none if it is unset. */
@@ -120,7 +120,7 @@ export class Arguments {
     return entries;
   }
 
-  /** Pays for text of this length, before it is read or built. */
+  /** Charges text of this length to the budget, before it is read or built. */
   reserve(characters: number): void {
     checkLimit('valueSize', characters, this.call);
     this.host.budget.spend('steps', characters / CHARACTERS_PER_STEP, this.call);
@@ -134,9 +134,9 @@ export class Arguments {
     return sourcedList(items, this.call);
   }
 
-  wrongType(index: number, node: Value, wanted: string, hint?: string): Fault {
+  wrongType(index: number, node: TemplateValue, wanted: string, hint?: string): StatementError {
     const at = this.call.args[index]!;
     const message = `${this.call.name} needs ${wanted}, and ${describe(at)} is ${describeType(node?.value)}`;
-    return fault(at, 'wrong-type', message, hint);
+    return errorIn(at, 'wrong-type', message, hint);
   }
 }

@@ -9,10 +9,10 @@ const needs = { needs: pem };
 export const certificateHelpers: Record<string, Helper> = {
   isCertificate: helper(
     'text',
-    (args) => pem.module.parseCertificates(charged(args, args.text(0))) !== undefined,
+    (args) => pem.module.parseCertificates(withCost(args, args.text(0))) !== undefined,
     needs,
   ),
-  isPrivateKey: helper('text', (args) => pem.module.parsePrivateKey(charged(args, args.text(0))) !== undefined, needs),
+  isPrivateKey: helper('text', (args) => pem.module.parsePrivateKey(withCost(args, args.text(0))) !== undefined, needs),
   keyType: helper('key', (args) => privateKey(args, 0).asymmetricKeyType, needs),
   keyMatches: helper(
     'certificate key',
@@ -31,15 +31,15 @@ function verify(args: Arguments): boolean {
 }
 
 function certificates(args: Arguments, index: number): X509Certificate[] {
-  return args.parsed(index, 'PEM certificates', (text) => pem.module.parseCertificates(charged(args, text)));
+  return args.parsed(index, 'PEM certificates', (text) => pem.module.parseCertificates(withCost(args, text)));
 }
 
 function privateKey(args: Arguments, index: number): KeyObject {
-  return args.parsed(index, 'an unencrypted PEM key', (text) => pem.module.parsePrivateKey(charged(args, text)));
+  return args.parsed(index, 'an unencrypted PEM key', (text) => pem.module.parsePrivateKey(withCost(args, text)));
 }
 
 /** OpenSSL takes far longer over a character than other helpers do. */
-function charged(args: Arguments, text: string): string {
+function withCost(args: Arguments, text: string): string {
   args.host.budget.spend('steps', text.length * 4, args.call);
   return text;
 }

@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import type { Json } from '../../util/json.ts';
 import { writeJson } from '../../yaml/json-text.ts';
-import { KEEP_THE_ZERO, numbersEndingInZero } from '../../yaml/trailing-zero.ts';
+import { KEEP_THE_ZERO, numbersEndingInZero } from '../../yaml/sourced.ts';
 import { writeYaml } from '../../yaml/write.ts';
-import { fault } from '../faults.ts';
+import { errorIn } from '../error.ts';
 import type { Arguments } from './arguments.ts';
 import { helper, Lazy, type Helper } from './helper.ts';
 
@@ -23,7 +23,7 @@ function data(args: Arguments): Json {
   if (!node) throw args.wrongType(0, node, 'a value');
   const [number] = numbersEndingInZero(node);
   if (number)
-    throw fault(
+    throw errorIn(
       number,
       'number-as-text',
       `${args.call.name} would print this number without its last zero`,

@@ -1,25 +1,25 @@
-import type { Call, Value } from '../ast.ts';
-import type { Shape } from '../shape.ts';
+import type { Schema } from '../../schema/schema.ts';
+import type { Call, TemplateValue } from '../ast.ts';
 import type { Arguments } from './arguments.ts';
 
 /** A released helper keeps its output for the same arguments: to change one, add another. */
 export interface Helper {
   readonly signature: Signature;
-  /** A string, number or boolean counts as written at the call; a `Sourced` keeps its own place. */
-  run(args: Arguments): Value | string | number | bigint | boolean;
-  /** What it returns, so that names can be checked beyond it. A scalar unless stated. */
-  shape?(call: CallShape): Shape;
+  /** A string, number or boolean gets the position of the call; a `Sourced` keeps its own. */
+  run(args: Arguments): TemplateValue | string | number | bigint | boolean;
+  /** The schema of its result, so that field names on it can be checked. A scalar unless stated. */
+  returns?(call: CallSchemas): Schema;
   needs?: Lazy<unknown>;
 }
 
-export interface CallShape {
-  args: Shape[];
-  options: Record<string, Shape>;
-  /** The shape of the field that the argument at `index` names. A written name is checked. */
-  field: (shape: Shape, index: number) => Shape;
+export interface CallSchemas {
+  args: Schema[];
+  options: Record<string, Schema>;
+  /** The schema of the field that the argument at `index` names. A written name is checked. */
+  field: (schema: Schema, index: number) => Schema;
 }
 
-export function helper(usage: string, run: Helper['run'], more: Pick<Helper, 'shape' | 'needs'> = {}): Helper {
+export function helper(usage: string, run: Helper['run'], more: Pick<Helper, 'returns' | 'needs'> = {}): Helper {
   return { signature: new Signature(usage), run, ...more };
 }
 
@@ -51,7 +51,7 @@ class Signature {
   }
 }
 
-/** A module that is loaded with a template that needs it, since rendering cannot wait and start-up should not. */
+/** A module that is imported only when a template that uses it is loaded. Rendering is synchronous, so it cannot import. */
 export class Lazy<Module> {
   readonly #import: () => Promise<Module>;
   #module: Module | undefined;

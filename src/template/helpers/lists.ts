@@ -1,17 +1,18 @@
+import type { Schema } from '../../schema/schema.ts';
 import { NODE_SIZE, isEqual, isObject } from '../../util/json.ts';
 import { writeJson } from '../../yaml/json-text.ts';
 import { entriesOf, itemsOf, type Sourced } from '../../yaml/sourced.ts';
-import type { Value } from '../ast.ts';
-import { fault } from '../faults.ts';
+import type { TemplateValue } from '../ast.ts';
+import { errorIn } from '../error.ts';
 import { checkLimit } from '../limits.ts';
-import { elementOf, listOf, SCALAR, unionOf, type Shape } from '../shape.ts';
+import { elementOf, listOf, SCALAR, unionOf } from '../expression-schema.ts';
 import { childOf, isNumber, isSet, isTruthy } from '../value.ts';
 import type { Arguments } from './arguments.ts';
-import { helper, type CallShape, type Helper } from './helper.ts';
+import { helper, type CallSchemas, type Helper } from './helper.ts';
 
-const oneItem = { shape: ({ args }: CallShape) => elementOf(args[0]!) };
+const oneItem = { returns: ({ args }: CallSchemas) => elementOf(args[0]!) };
 const someItems = {
-  shape({ args, field }: CallShape): Shape {
+  returns({ args, field }: CallSchemas): Schema {
     const item = elementOf(args[0]!);
     if (args.length > 1) field(item, 1);
     return listOf(item);
@@ -23,17 +24,17 @@ export const listHelpers: Record<string, Helper> = {
     '[item…]',
     (args) => args.listOf(args.all((index) => args.whole(index)).filter((it) => it !== undefined)),
     {
-      shape: ({ args }) => listOf(unionOf(args)),
+      returns: ({ args }) => listOf(unionOf(args)),
     },
   ),
-  concat: helper('list…', concat, { shape: ({ args }) => listOf(unionOf(args.map(elementOf))) }),
-  flatten: helper('list', flatten, { shape: ({ args }) => listOf(elementOf(elementOf(args[0]!))) }),
-  range: helper('[start] end', range, { shape: () => listOf(SCALAR) }),
+  concat: helper('list…', concat, { returns: ({ args }) => listOf(unionOf(args.map(elementOf))) }),
+  flatten: helper('list', flatten, { returns: ({ args }) => listOf(elementOf(elementOf(args[0]!))) }),
+  range: helper('[start] end', range, { returns: () => listOf(SCALAR) }),
   length: helper('value', length),
   contains: helper('whole part', contains),
   first: helper('list', (args) => args.list(0)[0], oneItem),
   last: helper('list', (args) => args.list(0).at(-1), oneItem),
-  pluck: helper('list field', pluck, { shape: ({ args, field }) => listOf(field(elementOf(args[0]!), 1)) }),
+  pluck: helper('list field', pluck, { returns: ({ args, field }) => listOf(field(elementOf(args[0]!), 1)) }),
   filter: helper('list field [value]', (args) => select(args, true), someItems),
   reject: helper('list field [value]', (args) => select(args, false), someItems),
   uniq: helper('list [field]', (args) => byOccurrence(args, 1), someItems),
@@ -73,12 +74,12 @@ function contains(args: Arguments): boolean {
   if (!Array.isArray(whole.value)) return args.textOf(whole, 0).includes(args.text(1));
   const part = args.deep(1)?.value;
   args.host.budget.spend('steps', whole.value.length, args.call);
-  args.host.requireWhole(whole);
+  args.host.requireComplete(whole);
   return whole.value.some((item) => isEqual(item, part));
 }
 
 /** What to compare items by: the field that the second argument names, or else the item itself. */
-function keyReader(args: Arguments): (item: Sourced) => Value {
+function keyReader(args: Arguments): (item: Sourced) => TemplateValue {
   if (args.count === 1) return (item) => item;
   const field = args.text(1);
   return (item) => childOf(item, field);
@@ -96,7 +97,7 @@ function select(args: Arguments, keep: boolean): Sourced {
   return args.listOf(items.filter((item) => isEqual(keyOf(item)?.value ?? null, wanted) === keep));
 }
 
-/** The items that are the `nth` with their key. An item that lacks the field is like no other. */
+/** The items that are the `nth` with their key. An item without the field counts as unique. */
 function byOccurrence(args: Arguments, nth: number): Sourced {
   const [items, keyOf] = [args.list(0), keyReader(args)];
   const counts = new Map<string, number>();
@@ -117,7 +118,7 @@ function sort(args: Arguments): Sourced {
   const keyed = items.map((item) => {
     const key = keyOf(item)?.value;
     if (typeof key === 'string' || (areNumbers && isNumber(key))) return { item, key };
-    throw fault(item, 'wrong-type', 'sort needs all strings or all numbers to sort by');
+    throw errorIn(item, 'wrong-type', 'sort needs all strings or all numbers to sort by');
   });
   return args.listOf(keyed.sort((a, b) => (a.key < b.key ? -1 : a.key > b.key ? 1 : 0)).map(({ item }) => item));
 }

@@ -1,12 +1,12 @@
 import { isEqual } from '../../util/json.ts';
-import type { Value } from '../ast.ts';
-import { fault } from '../faults.ts';
-import { unionOf } from '../shape.ts';
+import type { TemplateValue } from '../ast.ts';
+import { errorIn } from '../error.ts';
+import { unionOf } from '../expression-schema.ts';
 import { isSet, isTruthy } from '../value.ts';
 import type { Arguments } from './arguments.ts';
-import { helper, type CallShape, type Helper } from './helper.ts';
+import { helper, type CallSchemas, type Helper } from './helper.ts';
 
-const anyArgument = { shape: ({ args }: CallShape) => unionOf(args) };
+const anyArgument = { returns: ({ args }: CallSchemas) => unionOf(args) };
 
 export const logicHelpers: Record<string, Helper> = {
   eq: helper('a b', areEqual),
@@ -16,7 +16,7 @@ export const logicHelpers: Record<string, Helper> = {
   or: helper('a b…', (args) => firstOrLast(args, isTruthy), anyArgument),
   default: helper('value fallback…', (args) => firstOrLast(args, isSet), anyArgument),
   isSet: helper('value', (args) => isSet(args.peek(0))),
-  if: helper('condition then [else]', choose, { shape: ({ args }) => unionOf(args.slice(1)) }),
+  if: helper('condition then [else]', choose, { returns: ({ args }) => unionOf(args.slice(1)) }),
   typeOf: helper('value', (args) => typeOf(args.peek(0))),
   fail: helper('message… at=', fail),
 };
@@ -26,19 +26,19 @@ function areEqual(args: Arguments): boolean {
 }
 
 /** The first argument that passes `test`, or else the last. Those after it are not evaluated. */
-function firstOrLast(args: Arguments, test: (value: Value) => boolean): Value {
+function firstOrLast(args: Arguments, test: (value: TemplateValue) => boolean): TemplateValue {
   for (let index = 0; ; index++) {
     const value = args.peek(index);
     if (index === args.count - 1 || test(value)) return value;
   }
 }
 
-function choose(args: Arguments): Value {
+function choose(args: Arguments): TemplateValue {
   if (isTruthy(args.peek(0))) return args.peek(1);
   return args.count === 3 ? args.peek(2) : undefined;
 }
 
-function typeOf(node: Value): string {
+function typeOf(node: TemplateValue): string {
   if (!isSet(node)) return node === undefined ? 'unset' : 'null';
   if (typeof node.value === 'object') return Array.isArray(node.value) ? 'list' : 'map';
   return typeof node.value === 'bigint' ? 'number' : typeof node.value;
@@ -46,5 +46,5 @@ function typeOf(node: Value): string {
 
 function fail(args: Arguments): never {
   const message = args.all((index) => args.text(index)).join('');
-  throw fault(args.option('at') ?? args.call, 'template-fail', message);
+  throw errorIn(args.option('at') ?? args.call, 'template-fail', message);
 }

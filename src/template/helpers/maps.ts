@@ -1,26 +1,26 @@
 import { closedMap } from '../../schema/schema.ts';
 import { isObject } from '../../util/json.ts';
 import { entriesOf, itemsOf, sourced, sourcedMap, type Entry, type Sourced } from '../../yaml/sourced.ts';
-import type { Value } from '../ast.ts';
-import { fault } from '../faults.ts';
-import { ANY, elementOf, listOf, SCALAR, unionOf } from '../shape.ts';
+import type { TemplateValue } from '../ast.ts';
+import { errorIn } from '../error.ts';
+import { ANY, elementOf, listOf, SCALAR, unionOf } from '../expression-schema.ts';
 import { childOf, isSet } from '../value.ts';
 import type { Arguments } from './arguments.ts';
-import { helper, type CallShape, type Helper } from './helper.ts';
+import { helper, type CallSchemas, type Helper } from './helper.ts';
 
-const sameMap = { shape: ({ args }: CallShape) => args[0]! };
+const sameMap = { returns: ({ args }: CallSchemas) => args[0]! };
 
 export const mapHelpers: Record<string, Helper> = {
   dict: helper('[key] [value…] name=…', dict, {
-    shape: ({ args, options }) => (args.length > 0 ? ANY : closedMap(options)),
+    returns: ({ args, options }) => (args.length > 0 ? ANY : closedMap(options)),
   }),
-  merge: helper('map…', merge, { shape: ({ args }) => unionOf(args) }),
-  lookup: helper('collection key', lookup, { shape: ({ args, field }) => field(args[0]!, 1) }),
+  merge: helper('map…', merge, { returns: ({ args }) => unionOf(args) }),
+  lookup: helper('collection key', lookup, { returns: ({ args, field }) => field(args[0]!, 1) }),
   keys: helper('map', (args) => args.listOf(args.map(0, 'peek').map(([name, { key }]) => sourced(name, key))), {
-    shape: () => listOf(SCALAR),
+    returns: () => listOf(SCALAR),
   }),
   valuesOf: helper('map', (args) => args.listOf(args.map(0).map(([, { node }]) => node)), {
-    shape: ({ args }) => listOf(elementOf(args[0]!)),
+    returns: ({ args }) => listOf(elementOf(args[0]!)),
   }),
   pick: helper('map key…', (args) => select(args, true), sameMap),
   omit: helper('map key…', (args) => select(args, false), sameMap),
@@ -28,14 +28,14 @@ export const mapHelpers: Record<string, Helper> = {
 
 function dict(args: Arguments): Sourced {
   const { call } = args;
-  if (args.count % 2 === 1) throw fault(call, 'helper-arguments', 'dict needs a value after each key');
+  if (args.count % 2 === 1) throw errorIn(call, 'helper-arguments', 'dict needs a value after each key');
   const entries = new Map<string, Entry>();
-  const add = (name: string, key: Entry['key'], node: Value): void => {
-    if (entries.has(name)) throw fault(key, 'duplicate-key', 'this gives a key that the map has already');
+  const add = (name: string, key: Entry['key'], node: TemplateValue): void => {
+    if (entries.has(name)) throw errorIn(key, 'duplicate-key', 'this gives a key that the map has already');
     if (node) entries.set(name, { key, node });
   };
   for (let index = 0; index < args.count; index += 2) add(args.text(index), call.args[index]!, args.whole(index + 1));
-  for (const option of call.options) add(option.name, option, args.host.requireWhole(args.option(option.name)));
+  for (const option of call.options) add(option.name, option, args.host.requireComplete(args.option(option.name)));
   return sourcedMap(entries, call);
 }
 
@@ -56,7 +56,7 @@ function mergeInto(entries: Map<string, Entry>, over: Iterable<[string, Entry]>)
   return entries;
 }
 
-function lookup(args: Arguments): Value {
+function lookup(args: Arguments): TemplateValue {
   const [collection, key] = [args.peek(0), args.peek(1)];
   if (isSet(collection) && typeof collection.value !== 'object') throw args.wrongType(0, collection, 'a map or a list');
   return isSet(key) ? childOf(collection, args.textOf(key, 1)) : undefined;
@@ -71,6 +71,6 @@ function select(args: Arguments, keep: boolean): Sourced {
   };
   const names = new Set(args.all(namesAt, 1).flat());
   const kept = entries.filter(([name]) => names.has(name) === keep);
-  for (const [, { node }] of kept) args.host.requireWhole(node);
+  for (const [, { node }] of kept) args.host.requireComplete(node);
   return sourcedMap(new Map(kept), args.call);
 }

@@ -9,8 +9,8 @@ import {
   type Network,
 } from '../../kube/network.ts';
 import { closedMap } from '../../schema/schema.ts';
-import { fault } from '../faults.ts';
-import { SCALAR } from '../shape.ts';
+import { errorIn } from '../error.ts';
+import { SCALAR } from '../expression-schema.ts';
 import type { Arguments } from './arguments.ts';
 import { helper, type Helper } from './helper.ts';
 
@@ -24,13 +24,13 @@ export const networkHelpers: Record<string, Helper> = {
       const it = range(args, 0);
       return args.computed({ address: formatAddress(nthAddress(it, 0n)!), prefix: it.prefix, family: it.family });
     },
-    { shape: () => closedMap({ address: SCALAR, prefix: SCALAR, family: SCALAR }) },
+    { returns: () => closedMap({ address: SCALAR, prefix: SCALAR, family: SCALAR }) },
   ),
   cidrContains: helper('cidr address', (args) => networkContains(range(args, 0), addressOrRange(args, 1))),
   cidrOverlaps: helper('a b', (args) => networksOverlap(range(args, 0), range(args, 1))),
   cidrHost: helper('cidr index', (args) => {
     const address = nthAddress(range(args, 0), BigInt(args.size(1)));
-    if (!address) throw fault(args.call, 'invalid-value', 'the range is too small to hold this address');
+    if (!address) throw errorIn(args.call, 'invalid-value', 'the range is too small to hold this address');
     return formatAddress(address);
   }),
 };

@@ -1,4 +1,4 @@
-import { fault } from '../faults.ts';
+import { errorIn } from '../error.ts';
 import { isNumber } from '../value.ts';
 import type { Arguments } from './arguments.ts';
 import { helper, type Helper } from './helper.ts';
@@ -38,7 +38,7 @@ function arithmetic(usage: string, operation: Operation): Helper {
 function division(operation: Operation): Helper {
   return helper('a b', (args) => {
     const [a, b] = [args.number(0), args.number(1)];
-    if (b === 0) throw fault(args.call, 'invalid-value', 'this divides by zero');
+    if (b === 0) throw errorIn(args.call, 'invalid-value', 'this divides by zero');
     return apply(operation, a, b, args);
   });
 }
@@ -58,7 +58,7 @@ function apply(operation: Operation, a: Numeric, b: Numeric, args: Arguments): N
 
 function inRange(value: Numeric, args: Arguments): Numeric {
   const fits = typeof value === 'bigint' ? BigInt.asIntN(64, value) === value : Number.isFinite(value);
-  if (!fits) throw fault(args.call, 'invalid-value', 'the result does not fit in 64 bits');
+  if (!fits) throw errorIn(args.call, 'invalid-value', 'the result does not fit in 64 bits');
   // Adding zero turns -0 into 0.
   return typeof value === 'bigint' && !Number.isSafeInteger(Number(value)) ? value : Number(value) + 0;
 }
@@ -69,5 +69,5 @@ function toNumber(args: Arguments): Numeric {
   const text = args.textOf(node, 0);
   if (/^-?\d{1,30}$/.test(text)) return inRange(BigInt(text), args);
   if (/^-?\d+\.\d+$/.test(text)) return inRange(Number(text), args);
-  throw fault(node!, 'invalid-value', 'toNumber needs a decimal number, and this is not one');
+  throw errorIn(node!, 'invalid-value', 'toNumber needs a decimal number, and this is not one');
 }

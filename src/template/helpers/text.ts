@@ -2,8 +2,8 @@ import type { RE2JS } from '@bufbuild/re2';
 import { costOfMatch } from '../../schema/pattern.ts';
 import { NODE_SIZE } from '../../util/json.ts';
 import { itemsOf, sourced, type Sourced } from '../../yaml/sourced.ts';
-import { fault } from '../faults.ts';
-import { listOf, SCALAR } from '../shape.ts';
+import { errorIn } from '../error.ts';
+import { listOf, SCALAR } from '../expression-schema.ts';
 import type { Arguments } from './arguments.ts';
 import { helper, Lazy, type Helper } from './helper.ts';
 
@@ -21,7 +21,7 @@ export const textHelpers: Record<string, Helper> = {
   ),
   toString: helper('value', (args) => args.text(0)),
   join: helper('list separator', join),
-  split: helper('text separator', split, { shape: () => listOf(SCALAR) }),
+  split: helper('text separator', split, { returns: () => listOf(SCALAR) }),
   trim: helper('text', (args) => args.text(0).trim()),
   trimPrefix: helper('text prefix', (args) => {
     const [text, prefix] = [args.text(0), args.text(1)];
@@ -50,7 +50,7 @@ function join(args: Arguments): string {
   if (!Array.isArray(list?.value)) throw args.wrongType(0, list, 'a list');
   const parts = itemsOf(list).map((item) => {
     if (typeof item.value !== 'object') return args.textOf(item, 0);
-    throw fault(item, 'not-text', 'join needs strings, numbers or booleans, and this item is none');
+    throw errorIn(item, 'not-text', 'join needs strings, numbers or booleans, and this item is none');
   });
   return joined(args, parts, args.text(1));
 }
@@ -63,7 +63,7 @@ function pieces(args: Arguments, text: string): string[] {
   return parts;
 }
 
-/** The parts count as written where the text was, so that an error in one points there. */
+/** The parts keep the text's position, so that an error in one points there. */
 function split(args: Arguments): Sourced {
   const node = args.peek(0);
   const text = args.textOf(node, 0);
@@ -86,7 +86,7 @@ function matches(args: Arguments): boolean {
     try {
       compiled.set(node!, re2.module.RE2JS.compile(pattern));
     } catch {
-      throw fault(node!, 'invalid-value', 'this is not an RE2 pattern', 'RE2 has no lookaround or backreferences');
+      throw errorIn(node!, 'invalid-value', 'this is not an RE2 pattern', 'RE2 has no lookaround or backreferences');
     }
   }
   const program = compiled.get(node!)!;

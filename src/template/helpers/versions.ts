@@ -1,7 +1,7 @@
 import { compareVersions, parseVersion, type Version } from '../../kube/version.ts';
 import { closedMap } from '../../schema/schema.ts';
 import { unknownApi } from '../context.ts';
-import { SCALAR } from '../shape.ts';
+import { SCALAR } from '../expression-schema.ts';
 import type { Arguments } from './arguments.ts';
 import { helper, type Helper } from './helper.ts';
 
@@ -16,7 +16,7 @@ export const versionHelpers: Record<string, Helper> = {
       const [major = 0, minor = 0, patch = 0] = numbers;
       return args.computed({ major, minor, patch, ...(prerelease !== undefined && { prerelease }) });
     },
-    { shape: () => closedMap({ major: SCALAR, minor: SCALAR, patch: SCALAR, prerelease: SCALAR }) },
+    { returns: () => closedMap({ major: SCALAR, minor: SCALAR, patch: SCALAR, prerelease: SCALAR }) },
   ),
   hasApi: helper('api', (args) => {
     const api = args.text(0);

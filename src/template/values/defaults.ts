@@ -2,7 +2,7 @@ import { schemaError } from '../../app/findings.ts';
 import { InputError } from '../../findings/finding.ts';
 import { childSchema, type Schema } from '../../schema/schema.ts';
 import { toPointer } from '../../util/field-path.ts';
-import { isObject, type Json } from '../../util/json.ts';
+import { isObject } from '../../util/json.ts';
 import { entriesOf, itemsOf, sourcedList, sourcedMap, type Entry, type Sourced } from '../../yaml/sourced.ts';
 
 /** The `default` keyword of a schema, as written. */
@@ -11,17 +11,11 @@ export type DefaultOf = (schema: Schema) => Entry | undefined;
 /** Defaults inside one default. No real schema comes near; one that refers to itself would never end. */
 const MAX_NESTED_DEFAULTS = 1000;
 
-/** Lays values over a schema's defaults. A null removes its key, unless its JSON Pointer is among those `kept`. */
-export function layOverDefaults(
-  root: Schema,
-  values: Sourced,
-  defaultOf: DefaultOf,
-  kept: ReadonlySet<string>,
-): Sourced {
+/** Merges values over a schema's defaults. A null removes its key, unless its JSON Pointer is among those `kept`. */
+export function applyDefaults(root: Schema, values: Sourced, defaultOf: DefaultOf, kept: ReadonlySet<string>): Sourced {
   /** `budget` is set inside a default that stands in for an absent key. */
   function fill(schema: Schema | undefined, given: Sourced, pointer: string, budget?: { left: number }): Sourced {
     if (typeof given.value !== 'object' || given.value === null) return given;
-    if (!mayHaveDefaults(schema) && !holdsNull(given.value)) return given;
     const below = (step: string | number): string => (kept.size > 0 ? pointer + toPointer([step]) : '');
     if (Array.isArray(given.value)) {
       return sourcedList(
@@ -48,25 +42,6 @@ export function layOverDefaults(
     return sourcedMap(entries, given);
   }
   return fill(root, values, '');
-}
-
-const withDefaults = new WeakMap<Schema, boolean>();
-
-/** Large values are mostly lists and maps of things without defaults, which can stay as they are. */
-function mayHaveDefaults(schema: Schema | boolean | undefined): boolean {
-  if (typeof schema !== 'object') return false;
-  if (!withDefaults.has(schema)) {
-    // The answer for a schema that contains itself.
-    withDefaults.set(schema, true);
-    const parts = [schema.items, schema.additionalProperties, ...Object.values(schema.properties ?? {})];
-    withDefaults.set(schema, schema.default !== undefined || parts.some(mayHaveDefaults));
-  }
-  return withDefaults.get(schema)!;
-}
-
-function holdsNull(value: Json): boolean {
-  if (typeof value !== 'object') return false;
-  return value === null || (Array.isArray(value) ? value : Object.values(value)).some(holdsNull);
 }
 
 function overlay(base: Sourced | undefined, over: Sourced): Sourced {

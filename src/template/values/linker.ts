@@ -17,11 +17,11 @@ import {
   type Sourced,
   type Span,
 } from '../../yaml/sourced.ts';
-import { KEYWORDS, RULE_KEYS, TYPES, type Shapes } from './keywords.ts';
+import { KEYWORDS, RULE_KEYS, TYPES, type KeywordTypes } from './keywords.ts';
 
 type Keywords = Map<string, Entry>;
 
-/** A schema either says what a value is, and then names all its keys, or only adds conditions to another that does. */
+/** A schema that defines a value allows only the keys that it names. One that only adds constraints allows any. */
 type Role = 'defines' | 'constrains';
 
 const NOTES = new Set(['$schema', '$id', '$comment', 'title', 'description', 'default', 'example', 'examples']);
@@ -76,20 +76,20 @@ export class SchemaLinker {
     return Object.fromEntries(Array.from(entriesOf(argument), ([key, { node }]) => [key, this.link(node, role)]));
   }
 
-  /** A schema's sound keywords, with those that it takes from `$ref` and the properties that it takes from `allOf`. */
+  /** A schema's valid keywords, with those that it takes from `$ref` and the properties that it takes from `allOf`. */
   #keywordsOf(node: Sourced): Keywords {
     const known = this.#keywords.get(node.value);
     if (known === 'pending') this.#report(node, 'this schema is defined as itself');
     if (known || !isObject(node.value)) return known instanceof Map ? known : new Map();
     this.#keywords.set(node.value, 'pending');
-    const keywords = this.#soundEntries(node, KEYWORDS);
+    const keywords = this.#validEntries(node, KEYWORDS);
     this.#checkWords(keywords);
     const reference = keywords.get('$ref')?.node;
     const target = reference && this.#resolve(reference);
     keywords.delete('$ref');
     if (target) inherit(keywords, this.#keywordsOf(target));
     for (const keyword of ['anyOf', 'oneOf', 'not', 'if', 'then', 'else']) {
-      // Visited now, a branch that leads back here without entering the value is found to be a loop.
+      // Visit each branch now, to detect one that refers back to this schema for the same value.
       const argument = keywords.get(keyword)?.node;
       if (argument) for (const branch of argument.items ?? [argument]) this.#keywordsOf(branch);
     }
@@ -105,16 +105,16 @@ export class SchemaLinker {
     return keywords;
   }
 
-  #soundEntries(node: Sourced, shapes: Shapes): Keywords {
-    const sound: Keywords = new Map();
+  #validEntries(node: Sourced, allowed: KeywordTypes): Keywords {
+    const valid: Keywords = new Map();
     for (const [keyword, entry] of entriesOf(node)) {
-      const shape = shapes.get(keyword);
-      const hint = shape ? undefined : didYouMean(keyword, shapes.keys());
-      if (shape?.test(entry.node.value)) sound.set(keyword, entry);
-      else if (shape) this.#report(entry.node, `${keyword} must be ${shape.description}`);
+      const expected = allowed.get(keyword);
+      const hint = expected ? undefined : didYouMean(keyword, allowed.keys());
+      if (expected?.test(entry.node.value)) valid.set(keyword, entry);
+      else if (expected) this.#report(entry.node, `${keyword} must be ${expected.description}`);
       else if (hint || !/^x-(?!kubernetes-)/.test(keyword)) this.#report(entry.key, `unknown keyword ${keyword}`, hint);
     }
-    return sound;
+    return valid;
   }
 
   #checkWords(keywords: Keywords): void {
@@ -133,7 +133,7 @@ export class SchemaLinker {
       );
     }
     for (const rule of itemsOf(keywords.get('x-kubernetes-validations')?.node)) {
-      this.#soundEntries(rule, RULE_KEYS);
+      this.#validEntries(rule, RULE_KEYS);
       if (!nodeAt(rule, 'rule')) this.#report(rule, 'a validation must be a map with a rule');
     }
   }
@@ -163,7 +163,7 @@ function roleBelow(keyword: string, siblings: Keywords, role: Role): Role {
   return (keyword === 'anyOf' || keyword === 'oneOf') && isDefinedBeside ? 'constrains' : role;
 }
 
-/** Adds the keywords of a reference's target. Where both have one, a note is replaced and a condition holds twice. */
+/** Adds the keywords of a reference's target. Where both have one, a note is overridden, and both constraints apply. */
 function inherit(keywords: Keywords, target: Keywords): void {
   const repeated: Keywords = new Map();
   for (const [keyword, entry] of target) {

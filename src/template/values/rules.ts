@@ -28,11 +28,11 @@ export async function brokenRules(written: SchemaLinker['written']): Promise<Fin
       .filter((it): it is Sourced<string> => typeof it?.value === 'string')
       .flatMap((expression) => {
         const program = compile(expression.value);
-        const faults =
+        const errors =
           'error' in program
             ? [[`invalid CEL: ${program.error}`] as const]
             : program.reads.flatMap((read) => unknownField(schema, read));
-        return faults.map(([message, hint]) => schemaError(expression, message, hint));
+        return errors.map(([message, hint]) => schemaError(expression, message, hint));
       });
   });
 }

@@ -11,7 +11,7 @@ import { isObject, type Json, type JsonObject } from '../../util/json.ts';
 import { didYouMean } from '../../util/suggest.ts';
 import { readConfig } from '../../yaml/read.ts';
 import { entriesOf, findingFor, itemsOf, sourcedMap, type Sourced, type Span } from '../../yaml/sourced.ts';
-import { layOverDefaults, type DefaultOf } from './defaults.ts';
+import { applyDefaults, type DefaultOf } from './defaults.ts';
 import { SchemaLinker } from './linker.ts';
 import { brokenRules } from './rules.ts';
 import { MAX_CHECKS, MAX_UNFOLDED, takesTooManyChecks, unfold } from './size.ts';
@@ -21,8 +21,8 @@ export interface ValuesSchema {
   /** References are linked, and an object with `properties` is closed unless it says otherwise. */
   readonly schema: Schema;
   /**
-   * Lays a user's merged values, nulls still in them, over the defaults, and checks the result.
-   * `unknown` are the paths at which null stands in for a value that the lock lacks: those count as valid.
+   * Merges a user's values, which may still hold nulls, over the defaults, and checks the result.
+   * `unknown` are the paths of `$live` values that are missing from the lock: those are null, and count as valid.
    */
   resolve(values: Sourced, unknown?: readonly FieldPath[]): { values: Sourced<JsonObject>; findings: Finding[] };
 }
@@ -33,50 +33,50 @@ type Written = SchemaLinker['written'];
 
 /**
  * Reads a template's `values.schema.yaml` or `.json`. Throws an `InputError` with all that is wrong with it.
- * Of one that `isSound`, the patterns, rules and defaults are taken on trust.
+ * With `isTrusted`, its patterns, CEL rules and defaults are not checked.
  */
-export async function loadValuesSchema(source: SourceText, { isSound = false } = {}): Promise<ValuesSchema> {
+export async function loadValuesSchema(source: SourceText, { isTrusted = false } = {}): Promise<ValuesSchema> {
   const document = readConfig(source);
   const linker = new SchemaLinker(document);
   const schema = linker.link(document);
   const { written } = linker;
   schema.type ??= 'object';
-  const broken = isSound ? [] : [...(await brokenPatterns(written)), ...(await brokenRules(written))];
-  refuse([...linker.findings, ...impossibleKeys(written), ...broken]);
+  const broken = isTrusted ? [] : [...(await brokenPatterns(written)), ...(await brokenRules(written))];
+  throwIfAny([...linker.findings, ...undeclaredRequiredKeys(written), ...broken]);
   if (schema.type !== 'object')
-    refuse([schemaError(written.get(schema)!.get('type')!.node, 'the type of the values must be object')]);
+    throwIfAny([schemaError(written.get(schema)!.get('type')!.node, 'the type of the values must be object')]);
 
   const { size, isRecursive } = unfold(written.keys());
   if (size > MAX_UNFOLDED)
-    refuse([schemaError(document, `references make this more than ${MAX_UNFOLDED} schemas`, FEWER_REFERENCES)]);
-  const refuseEndless = (against: Schema, node: Sourced | undefined): void => {
+    throwIfAny([schemaError(document, `references make this more than ${MAX_UNFOLDED} schemas`, FEWER_REFERENCES)]);
+  const checkCost = (against: Schema, node: Sourced | undefined): void => {
     if (isRecursive && node && takesTooManyChecks(against, node.value))
-      refuse([schemaError(document, `one value takes more than ${MAX_CHECKS} checks`, FEWER_REFERENCES)]);
+      throwIfAny([schemaError(document, `one value takes more than ${MAX_CHECKS} checks`, FEWER_REFERENCES)]);
   };
 
   const [check, checkRules] = await Promise.all([loadChecker(schema), loadRuleChecker(schema)]);
   const defaultOf: DefaultOf = (it) => written.get(it)?.get('default');
-  for (const it of written.keys()) refuseEndless(it, defaultOf(it)?.node);
-  if (!isSound) refuse([...written.keys()].flatMap((it) => brokenDefault(it, defaultOf, check)));
+  for (const it of written.keys()) checkCost(it, defaultOf(it)?.node);
+  if (!isTrusted) throwIfAny([...written.keys()].flatMap((it) => brokenDefault(it, defaultOf, check)));
 
   return {
     schema,
     resolve(given, unknown = []) {
       const pending = new Set(unknown.map(toPointer));
       const empty = sourcedMap(new Map(), given);
-      const values = layOverDefaults(schema, given.value === null ? empty : given, defaultOf, pending);
-      refuseEndless(schema, values);
+      const values = applyDefaults(schema, given.value === null ? empty : given, defaultOf, pending);
+      checkCost(schema, values);
       const problems = check(schema, values.value).filter(
         ({ path, part }) => part === 'key' || !pending.has(toPointer(path)),
       );
       // A rule that reads a wrong value, or one that was misspelt, would only report the same mistake again.
-      const unsound = problems.map(({ path, part }) => (part === 'key' ? path.slice(0, -1) : path));
-      const rules = checkRules(values.value, undefined, [...unknown, ...unsound]);
-      const unchecked = rules.skipped.map(({ path, reason }) => ({ rule: 'cel' as const, path, message: reason }));
+      const invalid = problems.map(({ path, part }) => (part === 'key' ? path.slice(0, -1) : path));
+      const rules = checkRules(values.value, undefined, [...unknown, ...invalid]);
+      const skipped = rules.skipped.map(({ path, reason }) => ({ rule: 'cel' as const, path, message: reason }));
       return {
         values: isObject(values.value) ? (values as Sourced<JsonObject>) : empty,
-        findings: [...problems, ...rules.problems, ...unchecked].map((problem) =>
-          discreetFinding(schema, values, problem),
+        findings: [...problems, ...rules.problems, ...skipped].map((problem) =>
+          findingWithoutSecrets(schema, values, problem),
         ),
       };
     },
@@ -84,7 +84,7 @@ export async function loadValuesSchema(source: SourceText, { isSound = false } =
 }
 
 /** The finding for a problem, without its source line if that may show a secret. */
-function discreetFinding(schema: Schema, values: Sourced, problem: Problem): Finding {
+function findingWithoutSecrets(schema: Schema, values: Sourced, problem: Problem): Finding {
   const secret = isWriteOnly(schema, problem.path);
   const finding = findingFor(values, explainScalar(values, problem, secret));
   // An unknown key may be a secret one misspelt, and then the masker does not know its value.
@@ -94,7 +94,7 @@ function discreetFinding(schema: Schema, values: Sourced, problem: Problem): Fin
   return finding;
 }
 
-function impossibleKeys(written: Written): Finding[] {
+function undeclaredRequiredKeys(written: Written): Finding[] {
   return [...written].flatMap(([{ properties = {}, additionalProperties, patternProperties }, keywords]) => {
     if (additionalProperties !== false || patternProperties) return [];
     return (itemsOf(keywords.get('required')?.node) as Sourced<string>[])
@@ -142,10 +142,10 @@ function brokenDefault(
 ): Finding[] {
   const written = defaultOf(schema)?.node;
   if (!written || written.value === null) return [];
-  const filled = layOverDefaults(schema, written, defaultOf, new Set());
+  const filled = applyDefaults(schema, written, defaultOf, new Set());
   return check(schema, filled.value)
     .filter(({ rule }) => rule !== 'required')
-    .map((problem) => discreetFinding(schema, filled, problem))
+    .map((problem) => findingWithoutSecrets(schema, filled, problem))
     .map((finding) => ({
       ...finding,
       rule: 'invalid-schema',
@@ -153,8 +153,8 @@ function brokenDefault(
     }));
 }
 
-/** A definition that is used twice is found wrong twice, and reported once. */
-function refuse(findings: readonly Finding[]): void {
+/** Reports each position once, since a definition is checked again for each reference to it. */
+function throwIfAny(findings: readonly Finding[]): void {
   const byPlace = new Map(findings.map((finding) => [`${finding.line}:${finding.column}`, finding]));
   if (byPlace.size > 0) throw new InputError([...byPlace.values()].sort(byPosition));
 }

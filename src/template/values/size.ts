@@ -1,4 +1,4 @@
-// With references, a few lines of schema can ask for more checks than would ever end.
+// With references, a few lines of schema can take exponential time to check.
 import { childSchema, type Schema } from '../../schema/schema.ts';
 import { branchesOf, partsOf } from '../../schema/walk.ts';
 import type { Json } from '../../util/json.ts';

@@ -1,19 +1,17 @@
+// The schema of an expression: what is known of its value before the template runs.
 import { childSchema, type Schema } from '../schema/schema.ts';
 
-/** What is known of an expression before the template runs. */
-export type Shape = Schema;
-
 /** Nothing is known, so any field may exist. */
-export const ANY: Shape = {};
-export const SCALAR: Shape = { type: ['string', 'number', 'boolean'] };
+export const ANY: Schema = {};
+export const SCALAR: Schema = { type: ['string', 'number', 'boolean'] };
 
-export function listOf(items: Shape): Shape {
+export function listOf(items: Schema): Schema {
   return { type: 'array', items };
 }
 
 /** One of several. A field that any of them has may exist. */
-export function unionOf(shapes: readonly Shape[]): Shape {
-  const distinct = [...new Set(shapes.flatMap((shape) => (unions.has(shape) ? shape.anyOf! : shape)))];
+export function unionOf(schemas: readonly Schema[]): Schema {
+  const distinct = [...new Set(schemas.flatMap((schema) => (unions.has(schema) ? schema.anyOf! : schema)))];
   if (distinct.length === 0 || distinct.includes(ANY)) return ANY;
   if (distinct.length === 1) return distinct[0]!;
   const union = { anyOf: distinct };
@@ -22,24 +20,23 @@ export function unionOf(shapes: readonly Shape[]): Shape {
 }
 
 /** Kept flat, since a template can feed a union into another without end. */
-const unions = new WeakSet<Shape>();
+const unions = new WeakSet<Schema>();
 
-/** The shape of a field; undefined if the schema rules it out. */
-export function fieldOf(shape: Shape, step: string): Shape | undefined {
+/** The schema of a field; undefined if the schema rules it out. */
+export function fieldOf(schema: Schema, step: string): Schema | undefined {
   const isIndex = /^\d+$/.test(step);
-  const declaredIn = (schema: Schema): Shape | undefined =>
-    childSchema(schema, step) ?? (isIndex ? schema.items : undefined);
-  const declared = declaredIn(shape);
+  const declaredIn = (it: Schema): Schema | undefined => childSchema(it, step) ?? (isIndex ? it.items : undefined);
+  const declared = declaredIn(schema);
   if (declared) return declared;
-  const alternatives = variantsOf(shape).flatMap((variant) => declaredIn(variant) ?? []);
+  const alternatives = variantsOf(schema).flatMap((variant) => declaredIn(variant) ?? []);
   if (alternatives.length > 0) return unionOf(alternatives);
-  return isOpen(shape, isIndex, []) ? ANY : undefined;
+  return isOpen(schema, isIndex, []) ? ANY : undefined;
 }
 
-/** The shape of whatever a list or map holds. */
-export function elementOf(shape: Shape): Shape {
+/** The schema of whatever a list or map holds. */
+export function elementOf(schema: Schema): Schema {
   return unionOf(
-    variantsOf(shape).flatMap(({ items, properties = {}, additionalProperties }) => [
+    variantsOf(schema).flatMap(({ items, properties = {}, additionalProperties }) => [
       ...(items ? [items] : []),
       ...Object.values(properties),
       ...(typeof additionalProperties === 'object' ? [additionalProperties] : additionalProperties ? [ANY] : []),
@@ -47,13 +44,13 @@ export function elementOf(shape: Shape): Shape {
   );
 }
 
-export function fieldNamesOf(shape: Shape): string[] {
-  return [...new Set(variantsOf(shape).flatMap(({ properties = {} }) => Object.keys(properties)))];
+export function fieldNamesOf(schema: Schema): string[] {
+  return [...new Set(variantsOf(schema).flatMap(({ properties = {} }) => Object.keys(properties)))];
 }
 
 /** A schema and everything that it combines. */
-function variantsOf(shape: Shape): Schema[] {
-  const variants = new Set([shape]);
+function variantsOf(schema: Schema): Schema[] {
+  const variants = new Set([schema]);
   for (const { allOf = [], anyOf = [], oneOf = [] } of variants) {
     for (const variant of [...allOf, ...anyOf, ...oneOf]) variants.add(variant);
   }
