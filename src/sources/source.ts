@@ -28,7 +28,7 @@ export interface SourceContext {
   signal?: AbortSignal | undefined;
 }
 
-/** What the sources of an app file get besides. */
+/** The context of a source that is a component of an app. */
 export interface ComponentContext extends SourceContext {
   overrides: Overrides;
   outputSize: OutputSize;
@@ -58,7 +58,7 @@ export async function dependenciesOfAll(parts: readonly Pick<Source, 'dependenci
   return (await Promise.all(parts.map((part) => part.dependencies()))).flat();
 }
 
-/** The source that a user's file names at `at`. Bad input, in opening it too, becomes findings; a bad path is reported there. */
+/** Opens a source when it is used, and turns its input errors into findings. A bad path is reported at `at`, which names it. */
 export function sourceAt<Context>(at: Span, open: () => Source<Context> | Promise<Source<Context>>): Source<Context> {
   const opened = async (): Promise<Source<Context>> => open();
   return {

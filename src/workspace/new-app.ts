@@ -32,7 +32,7 @@ export interface InitOptions {
 }
 
 /** The app's folder, which need not exist, within its repository. */
-interface AppFolder {
+interface Destination {
   disk: DiskStorage;
   cwd: string;
   path: string;
@@ -113,12 +113,12 @@ function missingNamespaces(objects: readonly KubeObject[]): string[] {
   return [...used].filter((name) => !present.has(name));
 }
 
-function preview(files: NewFiles, { disk, cwd, path }: AppFolder, run: Run): Promise<RenderedApp> {
+function preview(files: NewFiles, { disk, cwd, path }: Destination, run: Run): Promise<RenderedApp> {
   const tree = new FileTree(new PreviewStorage(disk.root, cwd, files));
   return renderApp(readAppFile({ tree, path }, basename(path)), undefined, run);
 }
 
-function filesOf(starter: Starter, copy: readonly [string, Uint8Array][], destination: AppFolder): NewFiles {
+function filesOf(starter: Starter, copy: readonly [string, Uint8Array][], destination: Destination): NewFiles {
   const files = new Map<string, Uint8Array>([['keelson.yaml', Buffer.from(appFileText(starter))]]);
   // A copy, because a path into keelson's installation would hold on this machine alone.
   files.set(EDITOR_SCHEMA_FILE, readFileSync(packagePath(`schemas/${EDITOR_SCHEMA_FILE}`)));
@@ -130,7 +130,7 @@ function copyOf({ tree, path }: Place, target: string): [string, Uint8Array][] {
   return tree.walk(path).map((file) => [posix.join(target, posix.relative(path, file)), tree.readBytes(file)]);
 }
 
-function referenceTo({ pinned, folder }: NamedTemplate, absolute: string, { disk, path }: AppFolder): string {
+function referenceTo({ pinned, folder }: NamedTemplate, absolute: string, { disk, path }: Destination): string {
   if (pinned) return pinned;
   const fromRoot = toPosix(relative(disk.root, realpathSync(absolute))) || '.';
   if (fromRoot.split('/')[0] === '..') {
@@ -141,7 +141,7 @@ function referenceTo({ pinned, folder }: NamedTemplate, absolute: string, { disk
   return fromApp.startsWith('..') ? fromApp : `./${fromApp}`;
 }
 
-function appFolderAt(folder: string, givenCwd: string): AppFolder {
+function appFolderAt(folder: string, givenCwd: string): Destination {
   try {
     const absolute = resolve(givenCwd, folder);
     const [missing] = missingFolders(absolute);
@@ -155,7 +155,7 @@ function appFolderAt(folder: string, givenCwd: string): AppFolder {
 }
 
 /** An existing app file or lock belongs to another app, so it counts even if it is not among `paths`. */
-function refuseToOverwrite({ disk, path }: AppFolder, paths: readonly string[]): void {
+function refuseToOverwrite({ disk, path }: Destination, paths: readonly string[]): void {
   const kind = disk.kind(path);
   if (kind === undefined) return;
   if (kind !== 'folder') throw new FileError(`${disk.display(path)} is not a folder`);

@@ -272,11 +272,11 @@ test("the runner takes Argo CD's value files and parameters, in its order", asyn
   assert.match(misnamed.findings[0].message, 'cannot hold =');
 });
 
-test('an app reaches its chart and its file:// dependencies', async () => {
+test('an app depends on its chart and its file:// dependencies', async () => {
   const tree = treeOf(web(echoChart('db', 'db'), dependsOn('file://../db')));
-  const reach = await dependenciesOf({ folder: { tree, path: '.' }, name: 'app' });
+  const dependencies = await dependenciesOf({ folder: { tree, path: '.' }, name: 'app' });
   assert.equal(
-    ['web/templates/new.yaml', 'db/values.yaml', 'other/a'].map((it) => reach.includes(it)),
+    ['web/templates/new.yaml', 'db/values.yaml', 'other/a'].map((it) => dependencies.includes(it)),
     [true, true, false],
   );
 });

@@ -55,13 +55,13 @@ test('bases, patches, generators and built-in transformers are built', async () 
   assert.equal([Deployment.spec.replicas, Deployment.spec.paused, ConfigMap.data], [2, true, { A: 'b', logo: 'icon' }]);
 });
 
-test('an app reaches exactly what the build reads, and answers for those files', async () => {
-  const reach = await dependenciesOf({ folder: { tree: treeOf(FULL), path: '.' }, name: 'app' });
+test('an app depends on exactly what the build reads, and those files are not validated alone', async () => {
+  const dependencies = await dependenciesOf({ folder: { tree: treeOf(FULL), path: '.' }, name: 'app' });
   assert.equal(
-    Object.keys(FULL).filter((file) => !reach.includes(file)),
+    Object.keys(FULL).filter((file) => !dependencies.includes(file)),
     [],
   );
-  assert.not(reach.includes('base/README.md'));
+  assert.not(dependencies.includes('base/README.md'));
   assert.equal((await validate(kustomize({ cwd: scratch(FULL) }))).findings, []);
 });
 

@@ -17,7 +17,7 @@ import { fieldsOf, generatorInputs, strings } from './kustomization.ts';
 interface Build {
   inputs: BuildInputs;
   folder: string;
-  /** The kustomization, where the edits added to it. */
+  /** The kustomization's new text, if the edits added to it. */
   rewritten: { file: string; text: string } | undefined;
 }
 
