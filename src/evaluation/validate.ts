@@ -1,6 +1,7 @@
 import { environmentsOf, readAppFile, type AppFile } from '../app/app-file.ts';
 import { asInputError, errorAt, InputError, type Finding, type Skipped } from '../findings/finding.ts';
 import { NoAnswerError } from '../util/errors.ts';
+import { groupBy } from '../util/group.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { findInputs, type Inputs } from '../workspace/inputs.ts';
 import { refuseUnusedOptions } from '../workspace/render.ts';
@@ -108,14 +109,11 @@ async function renderEveryEnvironment(
 
 /** The findings, with `environment` on those that arise in only some of the environments in which their app was checked. */
 function withEnvironments(all: readonly AppFindings[]): Finding[] {
-  const byApp = new Map<AppFile | undefined, Set<string>[]>();
-  for (const { file, findings } of all) {
-    if (!byApp.has(file)) byApp.set(file, []);
-    byApp.get(file)!.push(new Set(findings.map(keyOf)));
-  }
+  const byApp = groupBy(all, ({ file }) => file);
+  const keys = new Map(all.map((it) => [it, new Set(it.findings.map(keyOf))]));
   return all.flatMap(({ file, environment, findings }) =>
     findings.map((finding) =>
-      environment === undefined || byApp.get(file)!.every((found) => found.has(keyOf(finding)))
+      environment === undefined || byApp.get(file)!.every((it) => keys.get(it)!.has(keyOf(finding)))
         ? finding
         : { ...finding, environment },
     ),
