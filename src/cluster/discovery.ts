@@ -45,7 +45,6 @@ type ResourcePage = { resources?: { name: string; kind: string; namespaced: bool
 const AGGREGATED = ['v2', 'v2beta1'].map(
   (v) => `application/json;g=apidiscovery.k8s.io;v=${v};as=APIGroupDiscoveryList`,
 );
-const INDEX_KINDS = new Set<unknown>(['APIGroupDiscoveryList', 'APIGroupList', 'APIVersions']);
 
 export function apiPath(apiVersion: string): string {
   return groupOf(apiVersion) ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
@@ -117,7 +116,7 @@ function indexRequest(path: string): Request {
 }
 
 function isIndex({ kind }: JsonObject): boolean {
-  return INDEX_KINDS.has(kind);
+  return kind === 'APIGroupDiscoveryList' || kind === 'APIGroupList' || kind === 'APIVersions';
 }
 
 /** Without this check, an empty reply from a gateway would make every object look new. */

@@ -6,6 +6,7 @@ import type { Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { isatty } from 'node:tty';
 import { systemCause } from '../files/disk.ts';
+import { tryParseJson } from '../yaml/json-text.ts';
 import { ClusterError, oneLine } from './errors.ts';
 import type { ExecEntry } from './kubeconfig-file.ts';
 import type { SessionOptions, Target } from './target.ts';
@@ -73,20 +74,12 @@ export async function runExecPlugin(
     (child.stderr as Socket | null)?.unref();
   }
 
-  const { apiVersion, status } = parseCredential(output);
+  // A parser's error is dropped, since it would quote the output, which may be a token.
+  const { apiVersion, status } = (tryParseJson(output) ?? {}) as { apiVersion?: string; status?: PluginCredentials };
   if (!status?.token && !(status?.clientCertificateData && status.clientKeyData))
     throw failure('printed no credentials');
   if (apiVersion !== exec.apiVersion) throw failure(`did not answer in ${exec.apiVersion}`, repair);
   return status;
-}
-
-function parseCredential(output: string): { apiVersion?: string; status?: PluginCredentials } {
-  try {
-    return JSON.parse(output) ?? {};
-  } catch {
-    // The parser's message would quote the output, which may be a token.
-    return {};
-  }
 }
 
 function execInfo(exec: ExecEntry, { cluster }: Target, ca: Buffer | undefined, interactive: boolean): object {

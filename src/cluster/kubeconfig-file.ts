@@ -62,7 +62,11 @@ export type UserEntry = TypeOf<typeof SHAPES.user>;
 export type ExecEntry = NonNullable<UserEntry['exec']>;
 
 export function readKubeconfig(file: string): Kubeconfig {
-  const config = parse(decodeText(readNamedFile(file, 'the kubeconfig'), file), file) ?? {};
+  const text = decodeText(readNamedFile(file, 'the kubeconfig'), file);
+  const { documents, findings } = readYaml(new SourceText(file, text), 'kubectl');
+  const error = findings.find(isError);
+  if (error) throw new NoAnswerError(`${file}:${error.line}:${error.column}: the kubeconfig is not valid YAML`, REPAIR);
+  const config = documents[0]?.value ?? {};
   if (!isObject(config)) throw new NoAnswerError(`${file} is not a kubeconfig`, REPAIR);
   const current = config['current-context'];
   return {
@@ -80,13 +84,6 @@ export function readNamedFile(file: string, role: string): Buffer {
   } catch (error) {
     throw new NoAnswerError(`cannot read ${role} ${file}: ${systemCause(error)}`, 'check the path and its permissions');
   }
-}
-
-function parse(text: string, file: string): Json | undefined {
-  const { documents, findings } = readYaml(new SourceText(file, text), 'kubectl');
-  const error = findings.find(isError);
-  if (error) throw new NoAnswerError(`${file}:${error.line}:${error.column}: the kubeconfig is not valid YAML`, REPAIR);
-  return documents[0]?.value;
 }
 
 function entriesOf(config: JsonObject, section: keyof typeof SHAPES, file: string): Named<JsonObject>[] {

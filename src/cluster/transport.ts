@@ -2,7 +2,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isObject, type JsonObject } from '../util/json.ts';
-import { parseJson, writeJson } from '../yaml/json-text.ts';
+import { tryParseJson, writeJson } from '../yaml/json-text.ts';
 import { type ClusterError, connectionError, statusError, unexpectedReplyError } from './errors.ts';
 import { exchange, type Message, type RawReply, retryDelay } from './exchange.ts';
 import { openSession, type Session } from './session.ts';
@@ -55,12 +55,14 @@ export class Transport {
       const message = toMessage(request, this.#target);
       const session = (this.#session ??= this.#open());
       let reply = await this.#sendWithRetries(message, await session, request.noRetry);
-      if (reply.status === 401 && this.#canRenew()) {
+      const { exec, tokenFile } = this.#target.user;
+      if (reply.status === 401 && (exec || tokenFile)) {
         // Requests that were refused together renew the credentials once.
         if (this.#session === session) this.#session = this.#open();
         reply = await this.#sendWithRetries(message, await this.#session, request.noRetry);
       }
-      return { status: reply.status, body: parseBody(reply.text), warnings: reply.warnings };
+      const body = tryParseJson(reply.text);
+      return { status: reply.status, body: isObject(body) ? body : undefined, warnings: reply.warnings };
     });
   }
 
@@ -87,10 +89,6 @@ export class Transport {
     const session = await openSession(this.#target, { ...this.#options, signal: this.#closing.signal });
     this.#opened.push(session);
     return session;
-  }
-
-  #canRenew(): boolean {
-    return Boolean(this.#target.user.exec ?? this.#target.user.tokenFile);
   }
 
   async #sendWithRetries(message: Message, session: Session, noRetry = false): Promise<RawReply> {
@@ -122,15 +120,6 @@ function toMessage({ path, query, accept, write }: Request, { server, cluster }:
     ...(write && { 'content-type': write.contentType }),
   };
   return { method: write?.method ?? 'GET', url, headers, body: write && writeJson(write.body) };
-}
-
-function parseBody(text: string): JsonObject | undefined {
-  try {
-    const body = parseJson(text);
-    return isObject(body) ? body : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 /** Runs tasks in the order given, at most `limit` at a time. */

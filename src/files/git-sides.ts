@@ -103,10 +103,8 @@ class SidesReader {
     if (commit === undefined) return;
     if (!this.#resolve(path, commit)) {
       const hint = `run: git submodule update --init --recursive && git -C ${path} fetch origin ${commit}`;
-      side.unreadable.set(
-        path,
-        new FileError(`the submodule ${this.disk.display(path)} lacks the commit ${commit.slice(0, 12)}`, hint),
-      );
+      const message = `the submodule ${this.disk.display(path)} lacks the commit ${commit.slice(0, 12)}`;
+      side.unreadable.set(path, new FileError(message, hint));
       return;
     }
     const folder = join(this.disk.root, path);

@@ -55,10 +55,8 @@ export function credentialsIn({ apiVersion, kind, spec }: JsonObject): string[] 
 function credentialsUnder(key: string, value: Json | undefined): string[] {
   if (Array.isArray(value)) return value.flatMap((item) => credentialsUnder(key, item));
   if (isObject(value)) {
-    const { name } = value;
-    return Object.entries(value).flatMap(([inner, child]) =>
-      credentialsUnder(inner === 'value' && typeof name === 'string' ? name : inner, child),
-    );
+    const name = typeof value.name === 'string' ? value.name : 'value';
+    return Object.entries(value).flatMap(([inner, child]) => credentialsUnder(inner === 'value' ? name : inner, child));
   }
   if (typeof value !== 'string') return [];
   if (CREDENTIAL_KEY.test(key)) return NOT_A_LITERAL.test(value) ? [] : [value];

@@ -10,7 +10,8 @@ const NOT_A_COLLECTION = /must be (a map|an object|a list|an array)/;
 /** Rules that fire before a component's schema is read. Their own value is harmless, but `{a: b}` beside it may not be. */
 const EARLY_RULES = new Set<RuleId>(['path', 'reference', 'unknown-template', 'component', 'set']);
 const APP_FILE_FIELD = /^(components|environments)\b/;
-const CREDENTIAL_WORD = /passw|secret|token|credential/i;
+/** A word for a credential, or a URL that may have been cut off before its `@`. */
+const CREDENTIAL_HINT = /passw|secret|token|credential|:\/\/[^\s/:]*:/i;
 /** A key that has run into its value, or the part of a value that a comma has cut off. */
 const MISTYPED_KEY = /(?<=^[\s-]{0,80})[\w.-]{1,80}[:=;\s]\S.*?(?=:\s|:$|$)|(?<=[{,] ?)(?:[^\s,{}:]|:(?!\s)| (?=\S))+/g;
 const INLINE_MAP = /(?<!\$)\{\s*["']?[\w.]/;
@@ -54,7 +55,7 @@ export class Excerpts {
   #mayHoldSecret({ file, rule, message, field = '', excerpt }: Finding, known: KnownSecrets): boolean {
     const line = excerpt?.text ?? '';
     const isMalformed = STRUCTURE_RULES.has(rule) || NOT_A_COLLECTION.test(message);
-    if (this.#harmlessFiles.has(file)) return isMalformed && CREDENTIAL_WORD.test(line);
+    if (this.#harmlessFiles.has(file)) return isMalformed && CREDENTIAL_HINT.test(line);
     if (rule === 'invalid-schema' && line.includes('writeOnly')) return line.includes('default');
     const isEarly = EARLY_RULES.has(rule) || APP_FILE_FIELD.test(field);
     // A value that another overrides, or one in a comment, is known only by its name.

@@ -100,13 +100,14 @@ export class Masker {
 
   #addSecret(object: JsonObject): void {
     const { data, stringData, metadata } = object;
-    if (isObject(metadata)) this.addValue([metadata.data ?? null, metadata.stringData ?? null]);
     // Wrong indentation puts an entry in the wrong map, and a missing space makes it a key or plain text.
     const fields = Object.entries(object).filter(([key]) => !PUBLIC_SECRET_FIELDS.has(key));
-    this.addValue(fields.map(([key, value]) => (key === 'data' && isObject(value) ? null : value)));
+    const misplaced = isObject(metadata) ? [metadata.data, metadata.stringData] : [];
+    const sections = [...misplaced, ...fields.map(([, value]) => value)];
+    for (const it of sections) if (it !== data || !isObject(it)) this.addValue(it);
     const entries = [data, stringData].flatMap((it) => (isObject(it) ? Object.entries(it) : []));
     this.addWriteOnly([...fields, ...entries].flatMap(([key]) => (/[^\w.-]/.test(key) ? key : [])));
-    for (const encoded of isObject(data) ? Object.values(data) : []) {
+    for (const encoded of sections.flatMap((it) => (isObject(it) && it !== stringData ? Object.values(it) : []))) {
       const decoded = typeof encoded === 'string' ? Buffer.from(encoded, 'base64').toString() : encoded;
       const isPublic = typeof decoded === 'string' && decoded !== '' && decoded.replace(CERTIFICATE, '').trim() === '';
       if (!isPublic) this.addValue([encoded, decoded]);

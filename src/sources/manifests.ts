@@ -3,7 +3,7 @@ import type { App } from '../app/app.ts';
 import { isAppFileName } from '../app/app-file.ts';
 import type { Place } from '../files/repository.ts';
 import type { SourceText } from '../files/source-text.ts';
-import { asInputError, InputError, type Finding } from '../findings/finding.ts';
+import { asInputError, InputError, warningAt, type Finding } from '../findings/finding.ts';
 import { joinOutputs, type Output } from '../kube/output.ts';
 import { isManifestFileName, readManifests } from '../kube/read.ts';
 import type { Masker } from '../secrets/masker.ts';
@@ -13,7 +13,8 @@ import { dependenciesOfAll, input, sourceAt, type Source } from './source.ts';
 
 /** The plain manifests at the paths that an app file lists. A bad path does not stop the others. */
 export function manifestsSource(paths: readonly Sourced[], app: App): Source {
-  const read = (file: SourceText, masker: Masker): Output => refuseJoinedObjects(readPlainFile(file, masker));
+  const read = (file: SourceText, masker: Masker): Output =>
+    warnIfEmpty(file, refuseJoinedObjects(readPlainFile(file, masker)));
   const parts = paths.map((path) => sourceAt(path, () => filesSource(app.placeOf(path), manifestPaths, read)));
   return {
     dependencies: () => dependenciesOfAll(parts),
@@ -40,6 +41,15 @@ function refuseJoinedObjects({ manifests, findings }: Output): Output {
     rule === 'duplicate-key' && /^kind\s*:/.test(excerpt?.text ?? '');
   const hint = 'put --- between the two objects';
   return { manifests, findings: findings.map((it) => (isSecondKind(it) ? { ...it, severity: 'error', hint } : it)) };
+}
+
+/** A file that a failed command has emptied would have its objects pruned. An empty List is deliberate. */
+function warnIfEmpty(source: SourceText, output: Output): Output {
+  if (output.manifests.length > 0 || output.findings.length > 0 || /^[^#\n]*\bitems\b/m.test(source.text))
+    return output;
+  const start = { file: source.name, line: 1, column: 1 };
+  const warning = warningAt(start, 'not-a-manifest', 'this file holds no object', 'restore its content, or delete it');
+  return { manifests: [], findings: [warning] };
 }
 
 /** The file at a path, or every YAML and JSON file below it. */

@@ -41,6 +41,14 @@ export class GivenPaths {
     return new SourceText(path, decodeText(bytes, path));
   }
 
+  /** As `file`, for an option such as `--values`. An empty pipe is refused, since it comes from a command that failed. */
+  async optionFile(path: string): Promise<SourceText> {
+    const source = await this.file(path);
+    if (source.text.trim() !== '' || this.#home) return source;
+    if (path !== STDIN && !this.#attempt(path, (absolute) => statSync(absolute).isFIFO())) return source;
+    throw new FileError(`${path === STDIN ? 'standard input' : path} is empty`, 'check the command that writes to it');
+  }
+
   async #readStdin(): Promise<Uint8Array> {
     if (!this.#stdin) throw new FileError('there is no standard input to read');
     if (this.#stdinTaken) throw new FileError('standard input can be read only once');
@@ -50,7 +58,7 @@ export class GivenPaths {
 
   /** The file at a path, or every YAML and JSON file below it. */
   async files(path: string): Promise<SourceText[]> {
-    if (!this.isFolder(path)) return [await this.file(path)];
+    if (!this.isFolder(path)) return [await this.optionFile(path)];
     const folder = this.folder(path);
     return manifestPaths(folder).map((file) => folder.tree.read(file));
   }

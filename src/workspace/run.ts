@@ -106,7 +106,7 @@ export class Run {
   /** An object is read as the JSON file that it would be, so that a finding has a line to show. */
   async #readValues(given: JsonObject | string, index: number): Promise<ValuesFile> {
     return typeof given === 'string'
-      ? { source: await this.paths.file(given), folder: this.paths.folder(dirname(given)) }
+      ? { source: await this.paths.optionFile(given), folder: this.paths.folder(dirname(given)) }
       : { source: new SourceText(`values[${index}]`, stringifyJson(given, 2)), folder: this.paths.folder('.') };
   }
 

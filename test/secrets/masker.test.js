@@ -163,6 +163,7 @@ for (const [name, object, expected] of [
   ['data indented under metadata', secret({ metadata: { name: 'db', data: { a: 'swordfish' } } }), '(hidden)'],
   ['stringData indented under metadata', secret({ metadata: { stringData: { a: 'swordfish' } } }), '(hidden)'],
   ['a Secret with a misspelt kind', secret({ kind: 'Secert', data }), '(hidden)'],
+  ['a misspelt data field', secret({ datas: data }), '(hidden)'],
   ['a Secret without a kind', { apiVersion: 'v1', data }, '(hidden)'],
   ['a Secret inside a custom resource', custom('Object', { manifests: [secret({ data })] }), '(hidden)'],
   ['stringData inside a custom resource', custom('SopsSecret', [{ stringData: { a: 'swordfish' } }]), '(hidden)'],
@@ -192,6 +193,7 @@ for (const [name, files, args = []] of [
     'a suggestion that is nearly the secret',
     appWith(PIN.replace('type: string', 'enum: [swordfish]'), '{pin: swordfis}'),
   ],
+  ['a URL that is cut off', { 'a.yaml': 'apiVersion: v1\nkind: ConfigMap\ndata:\n  a: "db://app:swordfish' }],
   ['a Secret that is cut off in its kind', { 'a.yaml': 'apiVersion: v1\ndata:\n  a: swordfish: x\nkind: Sec' }],
 ]) {
   test(`an error does not show ${name}`, async () => {

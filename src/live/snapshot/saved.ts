@@ -49,7 +49,7 @@ function fileForEnvironment(folder: string, all: readonly RenderedApp[], run: Ru
 }
 
 async function readSaved(file: string, run: Run): Promise<Saved> {
-  const source = await run.paths.file(file);
+  const source = await run.paths.optionFile(file);
   run.masker.addManifestFile(source);
   const { documents, findings } = readYaml(source, 'kubectl');
   const written = documents.filter(({ value }) => value !== null);

@@ -1,0 +1,53 @@
+import { spawnSync } from 'node:child_process';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { BIN, keelson } from '../support/cli.js';
+import { configMap } from '../support/review.js';
+import { scratch } from '../support/scratch.js';
+
+const appWith = (second) =>
+  scratch({
+    'keelson.yaml': 'version: 1\nnamespace: shop\ncomponents:\n  web: {manifests: [./m]}\n',
+    'm/a.yaml': configMap('a'),
+    'm/b.yaml': second,
+    'empty.yaml': '',
+  });
+
+for (const args of [
+  ['render', '--values', '-'],
+  ['validate', '--crds', '-'],
+  ['diff', '--live', '-'],
+]) {
+  test(`${args.join(' ')} refuses the empty output of a command that failed`, async () => {
+    const { code, stdout, stderr } = await keelson(args, { cwd: appWith(configMap('b')), input: '\n' });
+    assert.equal([code, stdout], [2, '']);
+    assert.match(stderr, 'standard input is empty');
+  });
+}
+
+test('an empty process substitution is refused too, but not an empty values file', async () => {
+  const cwd = appWith(configMap('b'));
+  const { status, stderr } = spawnSync('bash', ['-c', '"$0" "$1" render --values <(false)', process.execPath, BIN], {
+    cwd,
+    encoding: 'utf8',
+  });
+  assert.is(status, 2);
+  assert.match(stderr, /\/dev\/fd\/\d+ is empty/);
+  assert.is((await keelson(['render', '--values', 'empty.yaml'], { cwd })).code, 0);
+});
+
+for (const text of ['', '# items: none\n---\n']) {
+  test(`an app's manifest file that holds ${JSON.stringify(text)} gets a warning`, async () => {
+    for (const args of [['render'], ['validate'], ['diff', '--live', 'm/a.yaml']]) {
+      const { stdout, stderr } = await keelson(args, { cwd: appWith(text) });
+      assert.match(stdout + stderr, /warning.*this file holds no object[^]*m\/b\.yaml/);
+    }
+  });
+}
+
+test('an empty List is deliberate', async () => {
+  const cwd = appWith('apiVersion: v1\nkind: List\nitems: []\n');
+  assert.is((await keelson(['validate', '--strict'], { cwd })).code, 0);
+});
+
+test.run();
