@@ -11,7 +11,7 @@ import { undecodable } from '../sources/manifests.ts';
 import { SKIP_MARK } from '../sync/options.ts';
 import { isObject } from '../util/json.ts';
 import { readYaml } from '../yaml/read.ts';
-import { asciiIn, isBlank, looksLikeManifest, meantAsManifests } from './resemblance.ts';
+import { asciiIn, isBlank, isFailedDownload, looksLikeManifest, meantAsManifests } from './resemblance.ts';
 
 /** The manifests that were found in one file. */
 export interface Classification extends Output {
@@ -67,6 +67,8 @@ export class ManifestDetector {
     if (source instanceof EncodingError) return this.#undecodable(path, source);
     if (!source || source.text.includes(SKIP_MARK)) return undefined;
     const isListed = this.#kustomized.has(path);
+    if (!isListed && isFailedDownload(source.text))
+      return this.#skip(source, 'an error page or a Git LFS pointer; fetch the file again');
     const isKustomization = isKustomizationName(path);
     const isEmpty = isBlank(source.text) && !MAY_BE_EMPTY.test(path);
     const isExpected = isListed || isKustomization || isEmpty;
@@ -105,7 +107,9 @@ export class ManifestDetector {
   }
 
   #undecodable(path: string, error: EncodingError): Classification | undefined {
-    if (!looksLikeManifest(asciiIn(this.#tree.readBytes(path)))) return undefined;
+    const bytes = this.#tree.readBytes(path);
+    // A crash can leave a file of the right length that holds only zeros.
+    if (bytes.some(Boolean) && !looksLikeManifest(asciiIn(bytes))) return undefined;
     const source = new SourceText(error.location.file, '');
     return { ...undecodable(error), source, unfinished: false, placeholder: VARIABLE };
   }

@@ -20,6 +20,11 @@ export function isBlank(text: string): boolean {
   return !/^[ \t]*(?!(---|\.\.\.)[ \t]*(#|$))[^\s#]/m.test(text);
 }
 
+/** What curl saves for a wrong URL, and what git leaves without Git LFS. */
+export function isFailedDownload(text: string): boolean {
+  return /^\s*([45]\d\d: [a-z ]+\s*$|<!doctype html|<html|version https:\/\/git-lfs\.)/i.test(text.slice(0, 200));
+}
+
 /** For text that does not parse. */
 export function looksLikeManifest(text: string): boolean {
   const uncommented = text.replace(/^[ \t]*#.*/gm, '');

@@ -1,4 +1,4 @@
-// Plants marked secrets wherever one can stand, and searches all that the commands print.
+// One secret at a time: each way of rendering, copying and mistyping it. test/secrets/leaks.test.js combines them.
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -7,25 +7,9 @@ import { Masker } from '../../src/secrets/masker.ts';
 import { keelson } from '../support/cli.js';
 import { branchOf } from '../support/review.js';
 import { scratch, writeFiles } from '../support/scratch.js';
+import { anySecret, base64, leakIn, MARK, word } from '../support/secrets.js';
 
-const MARK = 'zq7x9k';
-const base64 = (text) => Buffer.from(text).toString('base64');
 const quoted = JSON.stringify;
-
-/** A secret starts and ends with the mark, and so does each of its lines, so that a part of one is found too. */
-const marked = (middle) => middle.map((text) => `${MARK}${text}${MARK}`);
-const word = marked(fc.stringMatching(/^[a-zA-Z0-9+/_]{4,20}$/));
-const line = marked(fc.string({ minLength: 4, unit: fc.constantFrom(...'aZ09 /+=@:#?&%$"\'\\{}[],*!|<>é😀') }));
-const anySecret = fc.oneof(
-  word,
-  line,
-  fc.array(line, { minLength: 2, maxLength: 5 }).map((lines) => lines.join('\n')),
-  fc.tuple(word, fc.integer({ min: 5, max: 2000 })).map(([text, times]) => text.repeat(times)),
-);
-
-/** The mark as text, and in base64 at each alignment. */
-const TRACES = [MARK, ...['', 'a', 'aa'].map((pad) => base64(`${pad}${MARK}`).slice(pad ? pad.length + 1 : 0, 8))];
-const leakIn = (text) => text.split('\n').find((it) => TRACES.some((trace) => it.includes(trace)));
 
 const FORMATS = { validate: ['text', 'sarif', 'junit', 'github'], diff: ['text', 'markdown', 'html'] };
 FORMATS.review = FORMATS.diff;
@@ -40,11 +24,8 @@ async function expectDiscreet(cwd, command, ...args) {
       env: { KEELSON_DEBUG: '1', PATH: process.env.PATH },
     });
     assert.not.match(stderr, /internal error|error: (option|unknown option)/);
-    assert.is(
-      leakIn(stdout + stderr)?.slice(0, 300),
-      undefined,
-      `${command} -o ${format} leaks ${leakIn(stdout + stderr)?.slice(0, 300)}`,
-    );
+    const leak = leakIn(stdout + stderr);
+    assert.is(leak, undefined, `${command} -o ${format} leaks ${leak}`);
   }
 }
 

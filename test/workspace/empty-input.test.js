@@ -50,4 +50,17 @@ test('an empty List is deliberate', async () => {
   assert.is((await keelson(['validate', '--strict'], { cwd })).code, 0);
 });
 
+for (const [content, code, message] of [
+  ['404: Not Found', 0, 'an error page'],
+  ['<!DOCTYPE html>\n<html></html>\n', 0, 'an error page'],
+  ['version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 12\n', 0, 'Git LFS pointer'],
+  ['\0'.repeat(30), 1, 'not UTF-8 text'],
+]) {
+  test(`a file in a folder that holds ${JSON.stringify(content.slice(0, 16))} is reported`, async () => {
+    const result = await keelson(['validate'], { cwd: scratch({ 'a.yaml': configMap('a'), 'b.yaml': content }) });
+    assert.is(result.code, code);
+    for (const part of [message, 'b.yaml']) assert.match(result.stdout + result.stderr, part);
+  });
+}
+
 test.run();

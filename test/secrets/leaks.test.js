@@ -1,0 +1,211 @@
+// Plants marked secrets in an app, changes or breaks it, and searches every command's output in every format.
+import { delimiter, dirname } from 'node:path';
+import fc from 'fast-check';
+import * as assert from 'uvu/assert';
+import { Masker } from '../../src/secrets/masker.ts';
+import { binary, suiteNeeding } from '../support/binaries.js';
+import { keelson } from '../support/cli.js';
+import { clusterSuite } from '../support/cluster.js';
+import { application, branchOf } from '../support/review.js';
+import { scratch, writeFiles } from '../support/scratch.js';
+import { anySecret, base64, leakIn, MARK } from '../support/secrets.js';
+
+const quoted = JSON.stringify;
+const object = (kind, name, rest) => `---\napiVersion: v1\nkind: ${kind}\nmetadata:\n  name: ${name}\n${rest}\n`;
+const secret = (name, value) => object('Secret', name, `stringData:\n  key: ${value}`);
+const copy = (name, value) => object('ConfigMap', name, `data:\n  copy: ${value}`);
+const block = (text) => `|-\n${text.replace(/^/gm, '    ')}`;
+const pem = (text) => `-----BEGIN PRIVATE KEY-----\n${text}\n-----END PRIVATE KEY-----`;
+const url = (text) => `db://app:${text.replaceAll('\n', '')}@db/a`;
+
+const manifest = (name, text) => ({ component: `manifests: [${name}.yaml]`, files: { [`${name}.yaml`]: text } });
+
+function template(name, values, { schema = '', files, ...rest } = {}) {
+  const body = copy(name, '{{values.pw}}') + copy(`${name}-2`, '{{toBase64 (text "u:" values.pw)}}');
+  return {
+    component: `template: ./${name}\n    values: ${values}`,
+    files: {
+      [`${name}/values.schema.yaml`]: `properties:\n  pw: {type: string, writeOnly: true${schema}}\n`,
+      [`${name}/a.yaml.hbs`]: body,
+      ...files,
+    },
+    ...rest,
+  };
+}
+
+/** Each place gives a component of this name that holds the secret `it`, with its files and any flags. */
+const PLACES = {
+  'string-data': (name, it) => manifest(name, secret(name, block(it)) + copy(name, quoted(`a ${it} b`))),
+  data: (name, it) =>
+    manifest(name, object('Secret', name, `data: {key: ${base64(it)}}`) + copy(name, base64(`user:${it}`))),
+  immutable: (name, it) =>
+    manifest(name, `${secret(name, quoted(it))}immutable: true\n${copy(name, quoted(quoted(it)))}`),
+  list: (name, it) => {
+    const item = { apiVersion: 'v1', kind: 'Secret', metadata: { name }, stringData: { key: it } };
+    return manifest(name, quoted({ apiVersion: 'v1', kind: 'List', items: [item] }));
+  },
+  'private-key': (name, it) => manifest(name, copy(name, block(pem(it))) + copy(`${name}-2`, base64(pem(it)))),
+  url: (name, it) => manifest(name, copy(name, quoted(url(it))) + copy(`${name}-2`, base64(url(it)))),
+  inline: (name, it) => template(name, `{pw: ${quoted(it)}}`),
+  default: (name, it) => template(name, '{}', { schema: `, default: ${quoted(it)}` }),
+  file: (name, it) => template(name, '{pw: {$file: pw.txt}}', { files: { 'pw.txt': it } }),
+  yaml: (name, it) => template(name, '{$yaml: pw.yaml}', { files: { 'pw.yaml': `pw: ${block(it)}\n` } }),
+  set: (name, it) => template(name, '{pw: none}', { flags: ['--set', `${name}.pw=${quoted(it)}`] }),
+  'values-file': (name, it) =>
+    template(name, '{pw: none}', {
+      files: { 'values.yaml': `${name}:\n  pw: ${block(it)}\n` },
+      flags: ['--values', 'app/values.yaml'],
+    }),
+  helm: (name, it) => ({
+    component: `helm: {chart: ./chart}\n    values:\n      pw: ${quoted(it)}`,
+    files: {
+      'chart/Chart.yaml': 'apiVersion: v2\nname: chart\nversion: 1.0.0\n',
+      'chart/values.schema.json': quoted({ properties: { pw: { type: 'string', writeOnly: true } } }),
+      'chart/templates/a.yaml': secret(name, '{{ toJson .Values.pw }}') + copy(name, '{{ toJson .Values | quote }}'),
+    },
+  }),
+  kustomize: (name, it) => ({
+    component: 'kustomize: ./overlay',
+    files: {
+      'overlay/kustomization.yaml': `secretGenerator:\n  - name: ${name}\n    literals:\n      - ${quoted(`key=${it}`)}\n`,
+    },
+  }),
+};
+
+/** The files and flags of an app that has a secret in each of these places. */
+function appWith(secrets) {
+  const parts = Object.entries(secrets).map(([name, it]) => ({ name, ...PLACES[name](name, it) }));
+  const components = parts.map(({ name, component }) => `  ${name}:\n    ${component}\n`).join('');
+  const files = Object.assign(
+    { 'keelson.yaml': `version: 1\nnamespace: default\ncomponents:\n${components}` },
+    ...parts.map((it) => it.files),
+  );
+  return {
+    files: Object.fromEntries(Object.entries(files).map(([path, text]) => [`app/${path}`, text])),
+    flags: parts.flatMap((it) => it.flags ?? []),
+  };
+}
+
+/** What happens to each file's text, beside the change of its secret. */
+const EDITS = {
+  nothing: (text) => text,
+  'invalid copies': (text) => text.replace(/^data:\n {2}copy:/gm, 'immutable:'),
+  'misspelt fields': (text) => text.replace(/^(stringData|data):/gm, '$1s:'),
+  'values that break their schema': (text) => text.replace(/("?type"?: ?)"?string"?/, '$1"integer"'),
+  'a failing template': (text) =>
+    text.replace('{{values.pw}}', '{{fail "bad " values.pw}}').replace('toJson .Values.pw', 'fail .Values.pw'),
+  'tabs for indentation': (text, path) => (path.endsWith('keelson.yaml') ? text : text.replace(/^ {4}/gm, '\t')),
+  truncation: (text, path) =>
+    path.endsWith('keelson.yaml') || !text.includes(MARK) ? text : text.slice(0, text.lastIndexOf(MARK) + 3),
+};
+
+const secretsIn = (places) => fc.record(Object.fromEntries(places.map((place) => [place, anySecret])));
+const everywhere = secretsIn(Object.keys(PLACES));
+const withoutTools = secretsIn(Object.keys(PLACES).filter((place) => place !== 'helm' && place !== 'kustomize'));
+const somewhere = fc.subarray(Object.keys(PLACES), { minLength: 1, maxLength: 4 }).chain(secretsIn);
+
+/** Throws the failed assertion itself, since fast-check's own message would print every secret whole. */
+async function check(arbitraries, numRuns, predicate) {
+  const property = fc.asyncProperty(...arbitraries, predicate);
+  const { failed, errorInstance } = await fc.check(property, { seed: 13, numRuns, endOnFailure: true });
+  if (failed) throw errorInstance;
+}
+
+function run(cwd, args) {
+  const PATH = ['helm', 'kustomize'].map((name) => dirname(binary(name))).join(delimiter);
+  return keelson(args, { cwd, env: { PATH, HOME: `${cwd}/.git`, KEELSON_DEBUG: '1' } });
+}
+
+/** The formats come from the command's help, so that a new one is searched too. */
+async function expectNoLeak(cwd, command, ...args) {
+  const { stdout: help } = await keelson([command, '--help']);
+  const formats = /--output <format>[^(]*\(choices:([^)]*?)(default|\))/.exec(help)[1].match(/\w+/g);
+  for (const format of formats) {
+    const { code, stdout, stderr } = await run(cwd, [command, ...args, '-o', format]);
+    assert.not.match(stderr, /internal error|error: (option|unknown option)/);
+    const leak = leakIn(command === 'render' && code === 0 ? stderr : stdout + stderr);
+    assert.is(leak, undefined, `${command} -o ${format} leaks: ${leak}`);
+  }
+}
+
+/** Renders the app, which shows that it is valid and that its secrets reach the objects. */
+async function rendered(cwd, flags) {
+  const { code, stdout, stderr } = await run(cwd, ['render', 'app', ...flags]);
+  assert.is(code, 0, stderr);
+  assert.ok(leakIn(stdout));
+  return stdout;
+}
+
+async function changeOffline(before, after, edit) {
+  const old = appWith(before);
+  const { path } = branchOf(old.files);
+  const live = `${scratch({ 'live.yaml': await rendered(path, old.flags) })}/live.yaml`;
+  const { files, flags } = appWith(after);
+  writeFiles(path, Object.fromEntries(Object.entries(files).map(([name, text]) => [name, edit(text, name)])));
+  for (const command of ['render', 'validate']) await expectNoLeak(path, command, 'app', ...flags);
+  await expectNoLeak(path, 'diff', 'app', ...flags, '--live', live);
+  await expectNoLeak(path, 'review', '--base', 'main');
+  if (after.default) await expectNoLeak(path, 'explain', './app/default');
+}
+
+const test = suiteNeeding('secrets in output', 'helm', 'kustomize');
+
+for (const [name, edit] of Object.entries(EDITS)) {
+  // helm and kustomize are slow, so most edits go without them.
+  const secrets =
+    { nothing: everywhere, 'a failing template': secretsIn(['helm', 'inline', 'set']) }[name] ?? withoutTools;
+  test(`secrets change in every place, with ${name}`, () =>
+    check([secrets, secrets], 1, (before, after) => changeOffline(before, after, edit)));
+}
+
+test('secrets come and go in a few places, with any edit', () =>
+  check([somewhere, somewhere, fc.constantFrom(...Object.values(EDITS))], 2, (before, after, edit) =>
+    changeOffline(before, after, edit),
+  ));
+
+test("a review hides the credentials in an Application's values, parameters and URL", () =>
+  check([anySecret, anySecret], 1, async (before, after) => {
+    const app = (it) =>
+      application('shop', {
+        repoURL: url(it).replace('db:', 'https:'),
+        chart: 'shop',
+        targetRevision: '1.0.0',
+        helm: { valuesObject: { password: `${it}1` }, parameters: [{ name: 'db.token', value: `${it}2` }] },
+      });
+    const root = application('root', { path: 'apps' });
+    const { path } = branchOf({ 'root.json': root, 'apps/shop.json': app(before) });
+    writeFiles(path, { 'apps/shop.json': app(after) });
+    await expectNoLeak(path, 'review', '--base', 'main', '--offline');
+  }));
+
+for (const place of ['data', 'inline']) {
+  test(`the search finds the secret in ${place} once the masker does nothing`, async () => {
+    const text = Reflect.get(Masker.prototype, 'text');
+    Masker.prototype.text = (it) => it;
+    const [before, after] = ['old', 'new'].map((it) => ({ [place]: `${MARK}-${it}` }));
+    const outcome = await changeOffline(before, after, EDITS.nothing).catch(({ message }) => message);
+    Masker.prototype.text = text;
+    assert.match(outcome, 'diff -o text leaks');
+  });
+}
+
+test.run();
+
+const live = clusterSuite('secrets in a cluster');
+
+live('no command that reads a cluster prints the old or the new secrets', ({ cluster }) =>
+  check([withoutTools, withoutTools], 1, async (before, after) => {
+    const old = appWith(before);
+    const { path } = branchOf(old.files);
+    cluster.apply(await rendered(path, old.flags));
+    const { files, flags } = appWith(after);
+    writeFiles(path, files);
+    const kubeconfig = ['--kubeconfig', cluster.kubeconfig];
+    for (const command of ['snapshot', 'status', 'lock'])
+      await expectNoLeak(path, command, 'app', ...flags, ...kubeconfig);
+    await expectNoLeak(path, 'diff', 'app', ...flags, ...kubeconfig, '--dry-run');
+    await expectNoLeak(path, 'review', '--base', 'main', '--cluster', ...kubeconfig);
+  }),
+);
+
+live.run();
