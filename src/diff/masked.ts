@@ -19,12 +19,15 @@ export function masked(change: Change, masker: Masker): Change {
     ...(field.from !== undefined && { from: masker.value(field.from, former) }),
     ...(field.to !== undefined && { to: masker.value(field.to) }),
   }));
-  const { reason, hint, notes, riskDetails } = change;
+  const { hint, ...rest } = change;
+  const { reason, notes, riskDetails } = change;
+  // A suggestion would spell out a near copy of the secret, which the masker does not recognise.
+  const revealsSecret = hint?.startsWith('did you mean') && reason && text(reason) !== reason;
   return {
-    ...change,
+    ...rest,
     fields,
     reason: reason && text(reason),
-    ...(hint && { hint: text(hint) }),
+    ...(hint && !revealsSecret && { hint: text(hint) }),
     ...(notes && { notes: notes.map(text) }),
     ...(riskDetails && { riskDetails: riskDetails.map((it) => ({ ...it, message: text(it.message) })) }),
   };
