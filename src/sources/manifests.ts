@@ -13,8 +13,10 @@ import { dependenciesOfAll, input, sourceAt, type Source } from './source.ts';
 
 /** The plain manifests at the paths that an app file lists. A bad path does not stop the others. */
 export function manifestsSource(paths: readonly Sourced[], app: App): Source {
-  const read = (file: SourceText, masker: Masker): Output =>
-    warnIfEmpty(file, refuseJoinedObjects(readPlainFile(file, masker)));
+  const read = (file: SourceText, masker: Masker): Output => {
+    const output = refuseJoinedObjects(readPlainFile(file, masker));
+    return app.settings.value.allowEmpty ? output : warnIfEmpty(file, output);
+  };
   const parts = paths.map((path) => sourceAt(path, () => filesSource(app.placeOf(path), manifestPaths, read)));
   return {
     dependencies: () => dependenciesOfAll(parts),
