@@ -118,8 +118,16 @@ for (const [name, options, message] of [
   });
 }
 
-test("unset options, shared ones and the sidecar's are accepted", async () => {
-  const options = { cwd: app(), env: undefined, path: null, context: 'east', argocdFacts: {}, confined: true };
+test("unset options, shared ones, another function's and the sidecar's are accepted", async () => {
+  const options = {
+    cwd: app(),
+    live: 'live.yaml',
+    env: undefined,
+    path: null,
+    context: 'east',
+    argocdFacts: {},
+    confined: true,
+  };
   assert.is((await library.render(options)).objects.length, 1);
   assert.is((await failureOf(library.render({ ...options, values: ['../outside.yaml'] }))).code, 'file');
 });

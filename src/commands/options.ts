@@ -28,7 +28,6 @@ const listOf = ([expected, accepts]: OptionType): OptionType => [
 const strings = listOf(string);
 const sync = { serverSide: boolean, tracking: oneOf(TRACKING_METHODS), allow: listOf(oneOf(BLOCKING_RISKS)) };
 
-/** Every function accepts these, so that one object can serve several calls. */
 const SHARED: Record<keyof (InputOptions & ClusterOptions), OptionType> = {
   cwd: string,
   env: string,
@@ -84,13 +83,24 @@ export function checkOptions<Options extends InputOptions>(name: FunctionName, o
   const given = Object.entries(options).filter(([, value]) => value !== undefined && value !== null);
   for (const [key, value] of given) {
     const type = types.get(key);
-    const hint = type ? undefined : didYouMean(key, types.keys());
+    const hint = type
+      ? undefined
+      : didYouMean(
+          key,
+          [...types.keys()].filter((it) => !Object.hasOwn(options, it)),
+        );
+    if (!type && !hint && isForAnother(name, key)) continue;
     if (!type) throw optionError(`${name} has no option ${key}${hint ? `; ${hint}` : ''}`, hint);
     if (!type[1](value)) throw optionError(`the option ${key} of ${name} must be ${type[0]}`);
   }
   const checked: Record<string, unknown> = Object.fromEntries(given);
   if (name === 'review' && !checked.base) throw optionError('review needs the option base', "such as base: 'main'");
   return checked as Options;
+}
+
+/** One object may serve several calls. `lock` is strict, since it writes files and must not ignore `dryRun`. */
+function isForAnother(name: FunctionName, key: string): boolean {
+  return name !== 'lock' && Object.values(OWN).some((own) => Object.hasOwn(own, key));
 }
 
 function isValues(values: unknown): boolean {
