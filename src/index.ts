@@ -61,7 +61,7 @@ export async function status(options: StatusOptions = {}): Promise<StatusResult>
 
 /** Validates and diffs every app that the working tree has changed since it branched from `base`. */
 export async function review(options: ReviewOptions): Promise<AppsReport> {
-  return (await import('./review/review.ts')).review(await prepare('review', options));
+  return (await import('./review/review.ts')).review({ cache: true, ...(await prepare('review', options)) });
 }
 
 /** A caller that passes no variables finds helm, kustomize and the kubeconfig as the command does. */

@@ -7,11 +7,13 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { bundleTests } from './support/bundle.js';
+import { scratch } from './support/scratch.js';
 
 const FILE_TIMEOUT_MS = Number(process.env.TEST_TIMEOUT_SECONDS ?? 600) * 1000;
 const ENV = {
   ...process.env,
   KUBECONFIG: join(import.meta.dirname, 'no-kubeconfig'),
+  KEELSON_CACHE_DIR: scratch(),
   // Servers and tools written in Go live for seconds here, so they need not collect garbage as eagerly.
   GOGC: '400',
 };

@@ -93,6 +93,11 @@ export function allowFlag(): Option {
   );
 }
 
+/** A command with this flag uses the cache unless it is given. */
+export function noCacheFlag(): Option {
+  return new Option('--no-cache', 'neither read nor write the cache of fetched sources and tool output');
+}
+
 export function strictFlag(): Option {
   return new Option('--strict', 'fail on warnings and on what had to be skipped');
 }

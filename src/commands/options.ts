@@ -69,6 +69,7 @@ const OWN = {
     repo: strings,
     clusters: string,
     offline: boolean,
+    cache: boolean,
     shard: ['{index, count}, with an index from 1 to count', isShard],
     onProgress: callback,
   } satisfies Own<ReviewOptions>,

@@ -11,7 +11,7 @@ import { openLiveState } from '../live/state.ts';
 import { Masker } from '../secrets/masker.ts';
 import { RemoteCharts } from '../sources/resolvers/helm-repository.ts';
 import { Unsupported } from '../util/errors.ts';
-import type { ClusterOptions, InputOptions } from '../workspace/options.ts';
+import type { CacheOptions, ClusterOptions, InputOptions } from '../workspace/options.ts';
 import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
 import { Run } from '../workspace/run.ts';
 import type { AppsReport } from './app-report.ts';
@@ -29,6 +29,7 @@ export interface ReviewOptions
   extends
     Omit<InputOptions, 'set' | 'values' | 'confined' | 'argocdFacts'>,
     ClusterOptions,
+    CacheOptions,
     Pick<SyncOptions, 'serverSide' | 'allow' | 'tracking'> {
   /** The branch that the change will be merged into. */
   base: string;

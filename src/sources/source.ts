@@ -1,6 +1,7 @@
 import type { Facts } from '../app/facts.ts';
 import { findingsIn } from '../app/findings.ts';
 import type { Overrides } from '../app/values.ts';
+import type { Cache } from '../files/cache.ts';
 import type { Place } from '../files/repository.ts';
 import { FileTree } from '../files/tree.ts';
 import type { Variables } from '../files/variables.ts';
@@ -24,6 +25,8 @@ export interface SourceContext {
   masker: Masker;
   /** Only PATH is read. */
   variables?: Variables | undefined;
+  /** Where a tool's output is kept. Without it, every tool runs. */
+  cache?: Cache | undefined;
   /** Kills a running tool; the render then rejects with the signal's reason. */
   signal?: AbortSignal | undefined;
 }

@@ -33,6 +33,11 @@ export interface InputOptions extends StatedFacts, SidecarOptions {
   signal?: AbortSignal | undefined;
 }
 
+export interface CacheOptions {
+  /** False neither reads nor writes the cache of fetched sources and tool output. */
+  cache?: boolean | undefined;
+}
+
 export interface ClusterOptions {
   kubeconfig?: string | undefined;
   context?: string | undefined;

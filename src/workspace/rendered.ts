@@ -52,14 +52,14 @@ export function appSource(app: App, assumed?: LockedCluster): Source<Run, Render
   const crds = manifestsSource(itemsOf(nodeAt(app.settings, 'crds')), app);
 
   async function render(run: Run): Promise<RenderedApp> {
-    const { masker, templates, options } = run;
+    const { masker, templates, cache, options } = run;
     const { variables, signal } = options;
     const settings = app.settings.value;
     const locked = assumed ?? lockedCluster(await lock.read(), app.environment);
     const fromArgocd = settings.clusterFacts === 'argocd' ? options.argocdFacts : undefined;
     const facts = new Facts([options, fromArgocd ?? {}, settings], locked);
     const overrides = await run.overridesFor(app);
-    const context = { facts, overrides, masker, templates, variables, signal, outputSize: new OutputSize() };
+    const context = { facts, overrides, masker, templates, cache, variables, signal, outputSize: new OutputSize() };
 
     const outputs: Output[] = [];
     for (const source of sources) {

@@ -4,6 +4,7 @@ import { expectClearMap } from '../app/app-file.ts';
 import { parseAssignment, type Assignment } from '../app/assignment.ts';
 import { API_HINT, isApiName } from '../app/facts.ts';
 import type { Overrides } from '../app/values.ts';
+import type { Cache } from '../files/cache.ts';
 import type { Place } from '../files/repository.ts';
 import { SourceText } from '../files/source-text.ts';
 import { asInputError, byPosition, InputError, isError, type Finding } from '../findings/finding.ts';
@@ -16,11 +17,12 @@ import type { Template } from '../template/template.ts';
 import { optionError } from '../util/errors.ts';
 import type { JsonObject } from '../util/json.ts';
 import { stringifyJson } from '../yaml/json-text.ts';
-import type { InputOptions } from './options.ts';
+import type { CacheOptions, InputOptions } from './options.ts';
 import { GivenPaths } from './paths.ts';
 
 interface SharedState {
   masker?: Masker;
+  cache?: Cache | undefined;
   templates?: Map<string, Promise<Template>>;
   /** The folder that the options' paths are relative to, and whose tree they cannot leave. */
   home?: Place;
@@ -33,27 +35,32 @@ export class Run {
   readonly options: InputOptions;
   readonly paths: GivenPaths;
   readonly masker: Masker;
+  /** Only a command that takes `--no-cache` has one. */
+  readonly cache: Cache | undefined;
   readonly templates: Map<string, Promise<Template>>;
   readonly #assignments: Assignment[];
   #valueFiles: Promise<ValuesFile[]> | undefined;
   #crds: Promise<KubeObject[]> | undefined;
   #parent: Run | undefined;
 
-  constructor(options: InputOptions, { masker = new Masker(), templates = new Map(), home }: SharedState = {}) {
+  constructor(options: InputOptions, { masker = new Masker(), templates = new Map(), cache, home }: SharedState = {}) {
     const malformed = options.apiVersions?.find((api) => !isApiName(api));
     if (malformed !== undefined) throw optionError(`--api-versions: ${malformed} does not name an API`, API_HINT);
     const [unknown] = Object.keys(options.rules ?? {}).flatMap((id) => unknownRule(id) ?? []);
     if (unknown) throw optionError(`--rules: ${unknown.message}`, unknown.hint);
     this.options = options;
     this.masker = masker;
+    this.cache = cache;
     this.templates = templates;
     this.paths = new GivenPaths(options, home);
     this.#assignments = (options.set ?? []).map(parseAssignment);
   }
 
   /** Runs a command, and hides secrets in whatever it throws. */
-  static async start<T>(options: InputOptions, command: (run: Run) => Promise<T>): Promise<T> {
-    const run = new Run(options);
+  static async start<T>(options: InputOptions & CacheOptions, command: (run: Run) => Promise<T>): Promise<T> {
+    const { variables = {}, cwd } = options;
+    const cache = options.cache ? (await import('../files/cache.ts')).Cache.open(variables, cwd) : undefined;
+    const run = new Run(options, { cache });
     try {
       return await command(run);
     } catch (thrown) {
@@ -74,7 +81,7 @@ export class Run {
   fork({ options, ...shared }: SharedState & { options?: InputOptions }): Run {
     const fork = new Run(
       { ...this.options, ...options },
-      { masker: this.masker, templates: this.templates, ...shared },
+      { masker: this.masker, templates: this.templates, cache: this.cache, ...shared },
     );
     fork.#parent = this;
     return fork;

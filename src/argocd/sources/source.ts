@@ -39,9 +39,15 @@ export function forApplication(application: Manifest, source: Source): Applicati
   return {
     dependencies: () => source.dependencies(),
     async render(run) {
-      const { masker, options } = run;
+      const { masker, cache, options } = run;
       const facts = new Facts([{ namespace: destinationOf(application) }, options]);
-      const output = await source.render({ facts, masker, variables: options.variables, signal: options.signal });
+      const output = await source.render({
+        facts,
+        masker,
+        cache,
+        variables: options.variables,
+        signal: options.signal,
+      });
       const refusal = output.findings.find(({ rule }) => UNSUPPORTED.has(rule));
       if (refusal) throw new Unsupported(UNSUPPORTED.get(refusal.rule));
       return withNamespace({ ...warnOfCiphertext(output), facts, crds: await run.crds() });

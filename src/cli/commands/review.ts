@@ -13,6 +13,7 @@ import { examples, perform, type Cli } from '../command.ts';
 import { Exit, failsStrictly } from '../exit.ts';
 import {
   allowFlag,
+  noCacheFlag,
   outputFlag,
   commandOptions,
   repeatable,
@@ -45,6 +46,7 @@ export function addReview(cli: Cli): void {
     .option('--repo <url>', 'a URL by which Applications name this repository; may repeat', repeatable)
     .option('--clusters <file>', "Argo CD's cluster Secrets, for the clusters generator")
     .option('--offline', 'fetch no chart; an app that needs one is skipped')
+    .addOption(noCacheFlag())
     .option('--shard <i/n>', 'do only this part of the work', parseShard)
     .addOption(allowFlag())
     .addOption(outputFlag(['text', 'json', 'markdown', 'html']))

@@ -6,6 +6,9 @@ import { MIB } from '../../files/capacity.ts';
 import { systemCause } from '../../files/disk.ts';
 import { NoAnswerError } from '../../util/errors.ts';
 import type { SourceContext } from '../source.ts';
+import { CachedRuns } from './cached-runs.ts';
+import { onFreeCore } from './cores.ts';
+import { stabilityOf, type Stability } from './stability.ts';
 
 const HOW_TO_GET = {
   helm: 'https://helm.sh/docs/intro/install/',
@@ -18,43 +21,87 @@ const MAX_OUTPUT_MIB = 64;
 /** A tool ran and refused its input. The message is its stderr, with secrets not yet masked. */
 export class ToolFailure extends Error {}
 
-/** A temporary folder that holds all that a tool may read. */
+/**
+ * A temporary folder that holds all that a tool may read, which makes its content the key of the tool's output in the
+ * cache. Nothing is written until a tool has to run.
+ */
 export class Sandbox {
-  readonly #root: string;
   readonly #context: SourceContext;
+  /** Every write and run so far. */
+  readonly #history: (Uint8Array | string)[] = [];
+  /** Those that have not happened on disk yet. A run that the cache answered is one, since it may write files. */
+  readonly #pending: (() => unknown)[] = [];
+  readonly #folders = new Set<string>();
+  #created: string | undefined;
 
-  private constructor(root: string, context: SourceContext) {
-    this.#root = root;
+  private constructor(context: SourceContext) {
     this.#context = context;
   }
 
   static async use<T>(context: SourceContext, work: (sandbox: Sandbox) => Promise<T>): Promise<T> {
-    const root = onDisk(() => realpathSync(mkdtempSync(join(tmpdir(), 'keelson-'))));
+    const sandbox = new Sandbox(context);
     try {
-      return await work(new Sandbox(root, context));
+      return await work(sandbox);
     } finally {
-      rmSync(root, { recursive: true, force: true, maxRetries: 3 });
+      if (sandbox.#created) rmSync(sandbox.#created, { recursive: true, force: true, maxRetries: 3 });
     }
   }
 
   /** Writes a file that cannot be executed, and returns its path. */
   write(path: string, content: Uint8Array | string): string {
-    onDisk(() => writeFileSync(this.#prepare(path), content, { mode: 0o600 }));
+    this.#history.push('write', path, content);
+    this.#pending.push(() => onDisk(() => writeFileSync(this.#prepare(path), content, { mode: 0o600 })));
     return path;
   }
 
   link(path: string, target: string): void {
-    onDisk(() => symlinkSync(target, this.#prepare(path)));
+    this.#history.push('link', path, target);
+    this.#pending.push(() => onDisk(() => symlinkSync(target, this.#prepare(path))));
   }
 
   /** Runs a tool without a shell, and gives what it printed. Throws a `ToolFailure`. */
   async run(tool: Tool, args: readonly string[], folder = '.'): Promise<string> {
+    const { cache, signal } = this.#context;
+    signal?.throwIfAborted();
+    const start = (): Promise<string> => this.#spawn(tool, args, folder);
+    this.#pending.push(start);
+    if (!cache) return this.#catchUp();
+
+    const runs = CachedRuns.in(cache);
+    const tools: Tool[] = args.some((arg) => arg.startsWith('--enable-helm')) ? [tool, 'helm'] : [tool];
+    const versions = await Promise.all(tools.map((it) => this.#version(it, runs)));
+    if (versions.includes(undefined)) return this.#catchUp();
+    this.#history.push('run', tool, folder, `${args.length}`, ...args, versions.join());
+    const stability = (): Stability => (tools.includes('helm') ? stabilityOf(this.#history) : 'stable');
+    return runs.output([JSON.stringify(environmentIn('')), ...this.#history], stability, () => this.#catchUp());
+  }
+
+  /** Undefined if the tool does not say. Running it then shows what is wrong, if anything is. */
+  #version(tool: Tool, runs: CachedRuns): Promise<Buffer | undefined> {
+    const ask = (): Promise<string> => Sandbox.use(this.#context, (empty) => empty.#spawn(tool, ['version'], '.'));
+    return runs.version(tool, this.#context.variables?.PATH ?? '', ask).catch(() => undefined);
+  }
+
+  /** Gives what the last step, which is a run, printed. */
+  #catchUp(): Promise<string> {
+    return onFreeCore(async () => {
+      let printed: unknown;
+      for (const step of this.#pending.splice(0)) printed = await step();
+      return printed as string;
+    });
+  }
+
+  get #root(): string {
+    return (this.#created ??= onDisk(() => realpathSync(mkdtempSync(join(tmpdir(), 'keelson-')))));
+  }
+
+  async #spawn(tool: Tool, args: readonly string[], folder: string): Promise<string> {
     const { signal } = this.#context;
     signal?.throwIfAborted();
     if (args.some((arg) => arg.includes('\0'))) throw new ToolFailure('an argument holds a NUL character');
     const child = spawn(tool, args, {
       cwd: join(this.#root, folder),
-      env: this.#environment(),
+      env: { PATH: this.#context.variables?.PATH ?? '', ...environmentIn(this.#root) },
       stdio: ['ignore', 'pipe', 'pipe'],
       // helm catches SIGTERM, and goes on rendering.
       killSignal: 'SIGKILL',
@@ -89,29 +136,30 @@ export class Sandbox {
 
   #prepare(path: string): string {
     const absolute = join(this.#root, path);
-    mkdirSync(dirname(absolute), { recursive: true });
+    const folder = dirname(absolute);
+    if (!this.#folders.has(folder)) mkdirSync(folder, { recursive: true });
+    this.#folders.add(folder);
     return absolute;
   }
+}
 
-  /** An empty home has no plugins, repositories, credentials or kubeconfig. */
-  #environment(): Record<string, string> {
-    const home = join(this.#root, 'home');
-    const folders = ['XDG', 'HELM'].flatMap((owner) =>
-      ['CACHE', 'CONFIG', 'DATA'].map((use) => [`${owner}_${use}_HOME`, join(home, owner, use)] as const),
-    );
-    return {
-      PATH: this.#context.variables?.PATH ?? '',
-      HOME: home,
-      ...Object.fromEntries(folders),
-      KUBECONFIG: join(home, 'no-kubeconfig'),
-      TMPDIR: this.#root,
-      LC_ALL: 'C',
-      TZ: 'UTC',
-      HELM_NO_PLUGINS: '1',
-      // kustomize fetches with git, which this leaves no protocol to use.
-      GIT_ALLOW_PROTOCOL: 'none',
-    };
-  }
+/** An empty home has no plugins, repositories, credentials or kubeconfig. */
+function environmentIn(root: string): Record<string, string> {
+  const home = join(root, 'home');
+  const folders = ['XDG', 'HELM'].flatMap((owner) =>
+    ['CACHE', 'CONFIG', 'DATA'].map((use) => [`${owner}_${use}_HOME`, join(home, owner, use)] as const),
+  );
+  return {
+    HOME: home,
+    ...Object.fromEntries(folders),
+    KUBECONFIG: join(home, 'no-kubeconfig'),
+    TMPDIR: root,
+    LC_ALL: 'C',
+    TZ: 'UTC',
+    HELM_NO_PLUGINS: '1',
+    // kustomize fetches with git, which this leaves no protocol to use.
+    GIT_ALLOW_PROTOCOL: 'none',
+  };
 }
 
 function cannotRun(tool: Tool, error: NodeJS.ErrnoException): NoAnswerError {
@@ -123,6 +171,7 @@ function onDisk<T>(operation: () => T): T {
   try {
     return operation();
   } catch (error) {
+    if (error instanceof NoAnswerError) throw error;
     const hint = 'helm and kustomize run on a copy there; TMPDIR chooses the folder';
     throw new NoAnswerError(`cannot write to the temporary folder: ${systemCause(error)}`, hint);
   }
