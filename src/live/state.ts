@@ -40,7 +40,11 @@ export async function openLiveState(
 ): Promise<LiveState> {
   if (live === undefined) return clusterState(await connections.for(all));
   const saved = await (await import('./snapshot/saved.ts')).openSaved(live, all, run);
-  if (Array.isArray(saved)) return fixedState(saved, soleNamespaceOf(saved));
+  if (Array.isArray(saved)) {
+    const skipped =
+      saved.length > 0 ? [] : [{ file: live, reason: 'it holds no object, so every object shows as new' }];
+    return fixedState(saved, soleNamespaceOf(saved), skipped);
+  }
   expectIdentity(all, saved.identity, 'check that the snapshot is of this environment');
   return saved.state;
 }
@@ -79,8 +83,8 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
 }
 
 /** These objects are the whole cluster. */
-export function fixedState(objects: KubeObject[], namespace = 'default'): LiveState {
-  return { namespace, read: async () => ({ objects, skipped: [] }) };
+export function fixedState(objects: KubeObject[], namespace = 'default', skipped: Skipped[] = []): LiveState {
+  return { namespace, read: async () => ({ objects, skipped }) };
 }
 
 /** If all saved objects are in one namespace, that is the default for objects that name none. */

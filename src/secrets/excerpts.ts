@@ -13,7 +13,8 @@ const APP_FILE_FIELD = /^(components|environments)\b/;
 /** A word for a credential, or a URL that may have been cut off before its `@`. */
 const CREDENTIAL_HINT = /passw|secret|token|credential|:\/\/[^\s/:]*:/i;
 /** A key that has run into its value, or the part of a value that a comma has cut off. */
-const MISTYPED_KEY = /(?<=^[\s-]{0,80})[\w.-]{1,80}[:=;\s]\S.*?(?=:\s|:$|$)|(?<=[{,] ?)(?:[^\s,{}:]|:(?!\s)| (?=\S))+/g;
+const MISTYPED_KEY =
+  /(?<=^[\s-]{0,80})[\w.-]{1,80}[:=;\s]\S.*?(?=:\s|:$|$)|(?<=[{,] {0,8})(?! )(?:[^\s,{}:]|:(?!\s)| (?=\S))+/g;
 const INLINE_MAP = /(?<!\$)\{\s*["']?[\w.]/;
 
 export const HIDDEN = '(hidden)';

@@ -35,6 +35,12 @@ test('an empty process substitution is refused too, but not an empty values file
   assert.match(stderr, /\/dev\/fd\/\d+ is empty/);
   assert.is((await keelson(['render', '--values', 'empty.yaml'], { cwd })).code, 0);
 });
+test('an empty file of live objects is named, so that "all new" is not taken on trust', async () => {
+  const args = ['diff', '--live', 'empty.yaml', '-o', 'json'];
+  const { skipped } = JSON.parse((await keelson(args, { cwd: appWith(configMap('b')) })).stdout);
+  assert.equal(skipped, [{ file: 'empty.yaml', reason: 'it holds no object, so every object shows as new' }]);
+});
+
 
 for (const text of ['', '# items: none\n---\n']) {
   test(`an app's manifest file that holds ${JSON.stringify(text)} gets a warning`, async () => {
