@@ -98,6 +98,13 @@ export function noCacheFlag(): Option {
   return new Option('--no-cache', 'neither read nor write the cache of fetched sources and tool output');
 }
 
+export function omitFlag(): Option {
+  return new Option(
+    '--omit <kind|field>',
+    'leave a kind, a field or KIND:FIELD out of the report; may repeat',
+  ).argParser(repeatable);
+}
+
 export function strictFlag(): Option {
   return new Option('--strict', 'fail on warnings and on what had to be skipped');
 }

@@ -6,7 +6,7 @@ import type { Json } from '../util/json.ts';
 /** What a sync does to one object. `kept` is no difference: the object differs or is gone, and the sync leaves it. */
 export type Action = 'create' | 'update' | 'delete' | 'unchanged' | 'kept' | 'rejected';
 
-export type Risk = 'restart' | 'adopt' | 'upgrade' | 'downgrade' | 'version-skew' | 'data-loss';
+export type Risk = 'restart' | 'adopt' | 'upgrade' | 'downgrade' | 'version-skew' | 'data-loss' | 'privilege';
 
 /** One difference. A new field has no `from`, and a removed one no `to`. */
 export interface FieldChange {
@@ -47,6 +47,8 @@ export interface Change extends ObjectRef {
   reason: string | null;
   /** Empty for an object that is created or deleted whole, unless a review knows which one it replaces. */
   fields: FieldChange[];
+  /** The masked object, for `create` and `delete`, and for a hook that a review finds new. */
+  content?: KubeObject;
   /** How to fix a rejection. */
   hint?: string;
   /** What lies behind `risks`. */

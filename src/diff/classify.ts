@@ -19,7 +19,7 @@ export function classifyWrite(write: Write, errors: WriteErrors, options: DiffOp
     const reason = `a hook (${hookPhases(desired).join(', ')}), which Argo CD does not compare`;
     return changeOf(desired, 'kept', { reason });
   }
-  if (!live || !update) return checked(changeOf(desired, 'create'));
+  if (!live || !update) return checked(changeOf(desired, 'create', { content: desired }));
   if (verb === 'resync') return checked(inSync(write));
 
   let change = changeOf(update.after, 'update', { fields: compareFields(update.before, update.after, kind?.schema) });

@@ -1,12 +1,17 @@
+import { credentialsUnder } from '../secrets/credentials.ts';
 import { HIDDEN, Masker } from '../secrets/masker.ts';
 import { isObject, type Json } from '../util/json.ts';
 import type { Change, FieldChange } from './change.ts';
+import { maskedContent } from './content.ts';
 
 /** The change as it may be shown. */
 export function masked(change: Change, masker: Masker): Change {
   const former = new Masker();
   if (masker.hasWriteOnly)
     former.addWriteOnly(change.fields.flatMap((_, at) => formerSecrets(change.fields, at, masker)));
+  // What is deleted may no longer be rendered, and then only a name tells that a value is secret.
+  if (change.action === 'delete' && change.content)
+    former.addWriteOnly([credentialsUnder('', change.content), labelledLines(change.content, '', masker)]);
   const text = (it: string): string => masker.text(it, former);
   const isSecretKey = (step: string): boolean => {
     const key = step.replaceAll('~1', '/').replaceAll('~0', '~');
@@ -19,7 +24,7 @@ export function masked(change: Change, masker: Masker): Change {
     ...(field.from !== undefined && { from: masker.value(field.from, former) }),
     ...(field.to !== undefined && { to: masker.value(field.to) }),
   }));
-  const { hint, ...rest } = change;
+  const { hint, content, ...rest } = change;
   const { reason, notes, riskDetails } = change;
   // A suggestion would spell out a near copy of the secret, which the masker does not recognise.
   const revealsSecret = hint?.startsWith('did you mean') && reason && text(reason) !== reason;
@@ -27,6 +32,8 @@ export function masked(change: Change, masker: Masker): Change {
     ...rest,
     fields,
     reason: reason && text(reason),
+    // An invalid object may hold a secret where no masker expects one.
+    ...(content && change.action !== 'rejected' && { content: maskedContent(content, masker, former) }),
     ...(hint && !revealsSecret && { hint: text(hint) }),
     ...(notes && { notes: notes.map(text) }),
     ...(riskDetails && { riskDetails: riskDetails.map((it) => ({ ...it, message: text(it.message) })) }),

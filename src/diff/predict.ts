@@ -67,7 +67,7 @@ function store(updated: KubeObject, live: KubeObject, kind: KindSchema | undefin
   return { before, after };
 }
 
-function withoutServerFields({ status: _status, ...object }: KubeObject): KubeObject {
+export function withoutServerFields({ status: _status, ...object }: KubeObject): KubeObject {
   const metadata = without(object.metadata, SERVER_METADATA);
   if (isObject(metadata.annotations)) metadata.annotations = without(metadata.annotations, SERVER_ANNOTATIONS);
   return { ...object, metadata };

@@ -5,12 +5,14 @@ import { hasSyncOption } from '../sync/options.ts';
 import { pruneMatcher, type Tracking } from '../sync/tracking.ts';
 import { groupBy } from '../util/group.ts';
 import type { WriteErrors } from '../validate/update.ts';
-import { changeOf, withNote, withRisks, type Change } from './change.ts';
+import { changeOf, withNote, withRisks, type Change, type RiskDetail } from './change.ts';
 import { classifyWrite } from './classify.ts';
+import { contentOfLive } from './content.ts';
 import type { DiffOptions } from './options.ts';
 import { rejectIfMissing, stillMissing } from './reject/prerequisites.ts';
 import { adoptions } from './risks/adopt.ts';
 import { uncertaintiesOfDeletion, dataLossOnDeletion } from './risks/deletion.ts';
+import { newPrivileges } from './risks/privilege.ts';
 import { predictWrite, type Write } from './write.ts';
 
 /** What one Application's sync does with each desired object, and what it prunes. */
@@ -43,7 +45,10 @@ export class SyncPrediction {
     const { rendered, live } = write;
     const { tracking } = this.#options;
     const classified = rejectIfMissing(classifyWrite(write, errors, this.#options), rendered, this.#options);
-    const change = withRisks(classified, live && tracking ? adoptions(rendered, live, tracking) : []);
+    const change = withRisks(classified, [
+      ...(live && tracking ? adoptions(rendered, live, tracking) : []),
+      ...this.#newPrivileges(write),
+    ]);
     const { length } = this.#copiesOf(rendered);
     return length > 1 ? withNote(change, `it is defined ${length} times, and a sync applies only the last`) : change;
   }
@@ -63,6 +68,12 @@ export class SyncPrediction {
       uncertaintiesOfDeletion(object).map((reason) => ({ ...about(object), reason })),
     );
     return { changes, skipped };
+  }
+
+  /** A hook is often deleted once it has run, so live state cannot tell whether it is new. */
+  #newPrivileges({ verb, desired, update }: Write): RiskDetail[] {
+    if (verb === 'hook' || verb === 'resync') return [];
+    return newPrivileges(update?.before, update?.after ?? desired, (object) => this.#findLive(object));
   }
 
   #copiesOf(object: KubeObject): KubeObject[] {
@@ -86,7 +97,10 @@ export class SyncPrediction {
 function pruned(live: KubeObject, { method, isGuessed }: Tracking): Change {
   if (hasSyncOption(live, 'Prune=false'))
     return changeOf(live, 'kept', { reason: 'no longer rendered, but it has Prune=false' });
-  let change = withRisks(changeOf(live, 'delete'), dataLossOnDeletion(live, 'deleted'));
+  let change = withRisks(
+    changeOf(live, 'delete', { content: contentOfLive(live) }),
+    dataLossOnDeletion(live, 'deleted'),
+  );
   if (hasSyncOption(live, 'Prune=confirm'))
     change = withNote(change, 'it has Prune=confirm, so the sync waits for someone to confirm');
   if (method === 'label' && isGuessed)

@@ -39,6 +39,8 @@ interface ReviewedSyncOptions extends SyncOptions {
   /** The Application as it will be after the change, which decides instead of the live one. */
   application?: KubeObject | undefined;
   baseline?: Baseline | undefined;
+  /** Leaves out each change's `content`, which takes time to mask. */
+  withoutContent?: boolean | undefined;
 }
 
 export interface DiffResult extends Verdict {
@@ -68,8 +70,10 @@ export async function evaluateSyncs(
       ? await (await import('./dry-run.ts')).dryRunWrites(attempts, state.cluster, run.masker)
       : undefined;
   const { findings, skipped } = joinVerdicts(results);
+  const changes = flatMap(results, (it) => it.changes).map((it) => dryRun?.changes.get(it) ?? it);
+  if (options.withoutContent) for (const change of changes) delete change.content;
   return {
-    changes: flatMap(results, (it) => it.changes).map((it) => masked(dryRun?.changes.get(it) ?? it, run.masker)),
+    changes: changes.map((it) => masked(it, run.masker)),
     skipped: [...view.skipped, ...skipped, ...flatMap(results, (it) => it.inexact), ...(dryRun?.skipped ?? [])].map(
       (it) => ({ ...it, reason: run.masker.text(it.reason) }),
     ),

@@ -18,4 +18,6 @@ export interface AppReport {
 export interface AppsReport {
   apps: AppReport[];
   skipped: Skipped[];
+  /** The kinds and fields that the formats for people leave out. `apps` still holds them. */
+  omit?: readonly string[] | undefined;
 }

@@ -1,9 +1,10 @@
 // Field changes that Argo CD does not compute, and that a reviewer needs.
-import { withNote, type Change } from '../diff/change.ts';
+import { withNote, withRisks, type Change } from '../diff/change.ts';
 import { compareFields } from '../diff/compare.ts';
 import { masked } from '../diff/masked.ts';
+import { newPrivileges } from '../diff/risks/privilege.ts';
 import { clusterContexts } from '../evaluation/context.ts';
-import type { KubeObject } from '../kube/object.ts';
+import { byIdentity, counterpartIn, type KubeObject } from '../kube/object.ts';
 import { about, refKey } from '../kube/reference.ts';
 import { isHook } from '../sync/options.ts';
 import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
@@ -13,13 +14,19 @@ import type { Run } from '../workspace/run.ts';
 const CONTENT_HASH = /(?<=^(?:ConfigMap|Secret)\/.*)-[2456789bcdfghkmt]{10}$/;
 
 /** Gives fields to the changes that have none in a diff: to a hook, and to an object that replaces one under another hash. */
-export function withDetails(changes: readonly Change[], base: RenderedApp, head: RenderedApp, run: Run): Change[] {
-  const { catalog } = clusterContexts([base, head], run.options)([head]);
+export function withDetails(
+  changes: readonly Change[],
+  base: RenderedApp | undefined,
+  head: RenderedApp,
+  run: Run,
+): Change[] {
+  const { catalog } = clusterContexts(base ? [base, head] : [head], run.options)([head]);
   const keyOf = (object: KubeObject): string =>
     refKey(about(object, catalog.find(object.apiVersion, object.kind)?.namespaced).ref);
-  const byKey = (desired: RenderedApp): Map<string, KubeObject> =>
-    new Map(objectsOf(desired).map((it) => [keyOf(it), it]));
+  const byKey = (desired: RenderedApp | undefined): Map<string, KubeObject> =>
+    new Map((desired ? objectsOf(desired) : []).map((it) => [keyOf(it), it]));
   const [before, after] = [byKey(base), byKey(head)];
+  const inBase = byIdentity([...before.values()]);
   const replaced = new Map(
     [...before]
       .filter(([key]) => !after.has(key) && CONTENT_HASH.test(key))
@@ -33,8 +40,13 @@ export function withDetails(changes: readonly Change[], base: RenderedApp, head:
   return changes.map((change) => {
     const key = refKey(change);
     const [from, to] = [before.get(key), after.get(key)];
-    if (change.action === 'kept' && from && to && isHook(to)) {
-      const hook = withFields(change, from, to);
+    if (change.action === 'kept' && to && isHook(to)) {
+      const marked = withRisks(
+        change,
+        newPrivileges(from, to, (object) => counterpartIn(inBase, object)),
+      );
+      if (!from) return masked({ ...marked, content: to }, run.masker);
+      const hook = withFields(marked, from, to);
       return hook.fields.length > 0 ? hook : { ...change, action: 'unchanged', reason: null };
     }
     const old = change.action === 'create' && to && replaced.get(key.replace(CONTENT_HASH, ''));

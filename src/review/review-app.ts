@@ -69,7 +69,7 @@ async function reviewRenders(
   if (isEmpty) skipped.push({ file: outline.path, object: outline.name, reason: 'it renders no object' });
   if (isSame && findings.every(({ inBase }) => inBase)) return { skipped: head.manifests.length === 0 ? skipped : [] };
 
-  const shown = base && head ? withDetails(changes, base, head, context.runs.head) : changes;
+  const shown = head ? withDetails(changes, base, head, context.runs.head) : changes;
   const report = { ...outline, changes: [...outline.changes, ...shown], findings };
   if (context.liveState) return { report, skipped };
   // What cannot be checked about an object that stays as it is says nothing about the change.

@@ -52,7 +52,8 @@ export function credentialsIn({ apiVersion, kind, spec }: JsonObject): string[] 
   return isApplication ? credentialsUnder('', spec) : [];
 }
 
-function credentialsUnder(key: string, value: Json | undefined): string[] {
+/** The values at any depth whose key, or whose variable's name, says that they are credentials. */
+export function credentialsUnder(key: string, value: Json | undefined): string[] {
   if (Array.isArray(value)) return value.flatMap((item) => credentialsUnder(key, item));
   if (isObject(value)) {
     const name = typeof value.name === 'string' ? value.name : 'value';

@@ -28,8 +28,14 @@ test('lists every object in the desired order', async () => {
   const { changes } = await diff(desired, [named(map()), named(running())]);
   const change = { apiVersion: 'v1', namespace: 'shop', name: 'web', risks: [], reason: null, fields: [] };
   assert.equal(changes, [
-    { ...change, kind: 'Service', action: 'create' },
-    { ...change, kind: 'Namespace', namespace: null, action: 'create' },
+    { ...change, kind: 'Service', action: 'create', content: desired[0] },
+    {
+      ...change,
+      kind: 'Namespace',
+      namespace: null,
+      action: 'create',
+      content: { ...desired[1], metadata: { name: 'web' } },
+    },
     { ...change, kind: 'ConfigMap', action: 'unchanged' },
   ]);
 });

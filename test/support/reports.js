@@ -102,6 +102,11 @@ export function reportSaying(text) {
   const changes = [
     change(text, text, 'rejected', { reason: text, hint: text, notes: [text] }),
     change(text, text, 'delete', { risks: ['data-loss'], riskDetails }),
+    change(text, text, 'create', {
+      risks: ['privilege'],
+      riskDetails: [{ risk: 'privilege', message: text, blocks: false }],
+      content: { apiVersion: 'v1', metadata: {}, [text]: text, image: 'www.example.com/@octocat' },
+    }),
     update(text, text, field(text, `${text}\nold`, `${text}\n${text}`), field(text, undefined, { [text]: text })),
   ];
   const findings = ['error', 'warning'].map((severity) => ({ ...finding, severity }));

@@ -41,7 +41,6 @@ test('an empty file of live objects is named, so that "all new" is not taken on 
   assert.equal(skipped, [{ file: 'empty.yaml', reason: 'it holds no object, so every object shows as new' }]);
 });
 
-
 for (const text of ['', '# items: none\n---\n']) {
   test(`an app's manifest file that holds ${JSON.stringify(text)} gets a warning`, async () => {
     for (const args of [['render'], ['validate'], ['diff', '--live', 'm/a.yaml']]) {

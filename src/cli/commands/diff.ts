@@ -12,6 +12,7 @@ import { Exit, failsStrictly } from '../exit.ts';
 import {
   allowFlag,
   appFlag,
+  omitFlag,
   oneOf,
   outputFlag,
   pathArgument,
@@ -26,6 +27,7 @@ import { paintFor, type Terminal } from '../terminal.ts';
 interface Flags extends DiffOptions {
   output: ChangesFormat | 'json';
   exitCode: boolean;
+  omit?: string[];
   strict?: boolean;
 }
 
@@ -46,6 +48,7 @@ export function addDiff(cli: Cli): void {
     .addOption(allowFlag())
     .option('--no-exit-code', 'exit 0 when there are differences')
     .addOption(outputFlag(['text', 'json', 'markdown', 'html']))
+    .addOption(omitFlag())
     .addOption(rulesFlag())
     .addOption(strictFlag())
     .addHelpText(
@@ -84,7 +87,7 @@ async function print(
   const { changesReport } = await import('../../report/changes/index.ts');
   const apps = [{ name: path, path, environment: flags.env ?? null, ...report }];
   const paint = paintFor(terminal.out, terminal);
-  terminal.out.write(changesReport({ apps, skipped }, flags.output as ChangesFormat, 'Diff', paint));
+  terminal.out.write(changesReport({ apps, skipped, omit: flags.omit }, flags.output as ChangesFormat, 'Diff', paint));
 }
 
 function failureOf(error: unknown): DiffReport {

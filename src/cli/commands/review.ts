@@ -14,6 +14,7 @@ import { Exit, failsStrictly } from '../exit.ts';
 import {
   allowFlag,
   noCacheFlag,
+  omitFlag,
   outputFlag,
   commandOptions,
   repeatable,
@@ -27,6 +28,7 @@ import { paintFor, type Stream, type Terminal } from '../terminal.ts';
 interface Flags extends ReviewOptions {
   output: ChangesFormat | 'json';
   html?: string;
+  omit?: string[];
   strict?: boolean;
 }
 
@@ -51,6 +53,7 @@ export function addReview(cli: Cli): void {
     .addOption(allowFlag())
     .addOption(outputFlag(['text', 'json', 'markdown', 'html']))
     .option('--html <file>', 'write the HTML page as well')
+    .addOption(omitFlag())
     .addOption(rulesFlag())
     .addOption(strictFlag())
     .addHelpText(
@@ -73,7 +76,9 @@ async function run(flags: Flags, terminal: Terminal): Promise<Exit> {
     review({ ...commandOptions(flags, terminal), onProgress }),
   );
   const { changesReport } = await import('../../report/changes/index.ts');
-  const format = (as: ChangesFormat): string => changesReport(report, as, 'Review', paintFor(terminal.out, terminal));
+  const omit = [...(report.omit ?? []), ...(flags.omit ?? [])];
+  const format = (as: ChangesFormat): string =>
+    changesReport({ ...report, omit }, as, 'Review', paintFor(terminal.out, terminal));
   const apps = report.apps.map(resultJson);
   terminal.out.write(flags.output === 'json' ? jsonReport(resultJson({ ...report, apps })) : format(flags.output));
   if (flags.html !== undefined) writePage(flags.html, format('html'), terminal);

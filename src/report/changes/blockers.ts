@@ -32,7 +32,7 @@ export interface Blocker extends Cause {
 export function blockersOf(apps: readonly AppReport[]): Blocker[] {
   const failedFirst = [...apps.filter(({ error }) => error !== null), ...apps.filter(({ error }) => error === null)];
   return groupAlike(failedFirst.flatMap(causesOf), {
-    nameOf: ({ target }) => target.change?.name ?? '',
+    nameOf: ({ target }) => target.change?.name ?? (target.object === undefined ? target.app.name : ''),
     // A hint may be a command to copy, so it is never given with a placeholder.
     contentOf: ({ cause }, rewrite) => ({ ...cause, message: rewrite(cause.message) }),
   }).map(({ items, content }) => ({ ...content, affected: items.map(({ target }) => target) }));
@@ -54,13 +54,21 @@ function causesOf(app: AppReport): { target: Affected; cause: Cause }[] {
     }
     return causes.map((cause) => ({ target, cause }));
   });
+  const failure = app.error === null ? undefined : failureCause(app.error, errors);
+  reported.add(failure?.finding);
   return [
-    ...(app.error === null ? [] : [{ target: { app }, cause: { label: 'failed', message: app.error } }]),
+    ...(failure ? [{ target: { app }, cause: failure.cause }] : []),
     ...ofChanges,
     ...errors
       .filter((finding) => !reported.has(finding))
       .map((finding) => ({ target: { app, object: finding.object }, cause: findingCause(finding) })),
   ];
+}
+
+/** An app's error repeats the first finding of its render, if there is one. The finding also has the fix. */
+function failureCause(error: string, errors: readonly Finding[]): { cause: Cause; finding: Finding | undefined } {
+  const finding = errors.find((it) => error === `${sourceOf(it)}:${it.column}: ${it.message}`);
+  return { cause: { ...(finding ? findingCause(finding) : { message: error }), label: 'failed' }, finding };
 }
 
 function findingCause(finding: Finding): Cause {

@@ -8,6 +8,8 @@ import { count } from '../style.ts';
 import { NAME } from './alike.ts';
 import { blockersOf, type Blocker, type Affected } from './blockers.ts';
 import { groupChanges, type ChangeGroup, type AppChange } from './groups.ts';
+import { imageChanges, type ImageChange } from './images.ts';
+import { withoutOmitted } from './omit.ts';
 
 /** A review names the app beside each object. A diff has only one. */
 export type Title = 'Diff' | 'Review';
@@ -31,22 +33,31 @@ export interface Digest {
   /** The worst first. */
   apps: Map<AppState, AppReport[]>;
   blockers: Blocker[];
+  privileges: { message: string; members: AppChange[] }[];
+  images: ImageChange[];
   groups: ChangeGroup[];
+  /** What `omit` leaves out of `groups`, as a sentence. */
+  omitted: string | undefined;
   /** Grouped by file, line and message. */
   warnings: Finding[][];
   skipped: { reason: string; names: string[] }[];
 }
 
-export function digestOf({ apps, skipped }: AppsReport, title: Title): Digest {
+export function digestOf(report: AppsReport, title: Title): Digest {
+  const { apps, skipped, omit = [] } = report;
   const members = apps.flatMap((app) => app.changes.map((change) => ({ app, change })));
+  const { shown, omitted } = withoutOmitted(members, omit);
   const byState = groupBy(apps, stateOf);
   const warnings = apps.flatMap(({ findings }) => findings).filter((finding) => !isError(finding));
   return {
     title,
-    summary: summaryOf({ apps, skipped }, title),
+    summary: summaryOf(report, title),
     apps: new Map(APP_STATES.filter((it) => byState.has(it)).map((it) => [it, byState.get(it)!])),
     blockers: blockersOf(apps),
-    groups: groupChanges(members),
+    privileges: privilegesOf(members),
+    images: imageChanges(members),
+    groups: groupChanges(shown),
+    omitted,
     warnings: [...groupBy(warnings, (it) => JSON.stringify([it.file, it.line, it.rule, it.message])).values()],
     skipped: skippedByReason(skipped),
   };
@@ -68,11 +79,24 @@ function summaryOf({ apps, skipped }: AppsReport, title: Title): string {
     count(apps.filter(({ error }) => error !== null).length, 'app failed', 'apps failed'),
     `${total('rejected')} rejected`,
     count(risks.filter(({ blocks }) => blocks).length, 'blocking risk'),
+    count(changes.filter((it) => it.risks.includes('privilege')).length, 'new privilege'),
     count(restarts.length, 'restart'),
     `${skipped.length} skipped`,
   ].filter((text) => !text.startsWith('0 '));
   const heading = title === 'Diff' ? title : `${title} of ${count(apps.length, 'app')}`;
   return `${heading}: ${counts}${notable.length > 0 ? `; ${notable.join(', ')}` : ''}.`;
+}
+
+function privilegesOf(members: readonly AppChange[]): Digest['privileges'] {
+  const all = members.flatMap((member) =>
+    (member.change.riskDetails ?? [])
+      .filter(({ risk }) => risk === 'privilege')
+      .map(({ message }) => ({ member, message })),
+  );
+  return [...groupBy(all, ({ message }) => message)].map(([message, group]) => ({
+    message,
+    members: group.map(({ member }) => member),
+  }));
 }
 
 function skippedByReason(skipped: readonly Skipped[]): Digest['skipped'] {
@@ -98,6 +122,11 @@ export function describeAppChange({ app, change }: AppChange, title: Title, mark
   return describeAffected({ app, object: describeRef(change) }, title, mark);
 }
 
+/** Where an image runs: a review names the apps, and a diff the objects. */
+export function usersOf({ members }: ImageChange, title: Title): string[] {
+  return [...new Set(members.map(({ app, change }) => (title === 'Diff' ? describeRef(change) : describeApp(app))))];
+}
+
 /** The heading of a group of several objects. */
 export function describeGroup({ members, byName }: ChangeGroup): string {
   const apps = new Set(members.map(({ app }) => app)).size;
@@ -106,8 +135,8 @@ export function describeGroup({ members, byName }: ChangeGroup): string {
 }
 
 /** The report shows only the names of its objects. */
-export function hasNoDetails({ remarks, fields }: ChangeGroup): boolean {
-  return remarks.length + fields.length === 0;
+export function hasNoDetails({ remarks, fields, content }: ChangeGroup): boolean {
+  return remarks.length + fields.length + content.length === 0;
 }
 
 /** The first few, and how many more there are. */

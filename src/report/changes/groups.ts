@@ -3,7 +3,7 @@ import type { Action, Change, Risk } from '../../diff/change.ts';
 import type { AppReport } from '../../review/app-report.ts';
 import { groupBy } from '../../util/group.ts';
 import { groupAlike } from './alike.ts';
-import { viewField, type FieldView } from './lines.ts';
+import { viewContent, viewField, type FieldView, type Line } from './lines.ts';
 
 /** One object of one app. */
 export interface AppChange {
@@ -22,6 +22,8 @@ export interface ChangeGroup {
   risks: Risk[];
   remarks: Remark[];
   fields: FieldView[];
+  /** The object that is created or deleted. */
+  content: Line[];
   /** The text has a placeholder for each object's own name. */
   byName: boolean;
 }
@@ -29,6 +31,7 @@ export interface ChangeGroup {
 /** An object's change, with the fields that are not yet in a group. */
 interface Entry extends AppChange {
   fields: FieldView[];
+  content: Line[];
 }
 
 const ORDER: readonly Action[] = ['rejected', 'delete', 'create', 'update', 'kept', 'unchanged'];
@@ -39,7 +42,7 @@ const SHARED_FIELD_THRESHOLD = 4;
 export function groupChanges(members: readonly AppChange[]): ChangeGroup[] {
   const entries = members
     .filter(({ change }) => change.action !== 'unchanged' || change.risks.length > 0 || change.notes?.length)
-    .map((member) => ({ ...member, fields: member.change.fields.map(viewField) }));
+    .map((member) => ({ ...member, fields: member.change.fields.map(viewField), content: viewContent(member.change) }));
   const { shared, reported } = sharedFields(entries);
   const rest = entries.flatMap((entry) => {
     const fields = entry.fields.filter((field) => !reported.has(field));
@@ -52,11 +55,12 @@ export function groupChanges(members: readonly AppChange[]): ChangeGroup[] {
 function groupByWholeChange(entries: readonly Entry[]): (ChangeGroup & { members: Entry[] })[] {
   return groupAlike(entries, {
     nameOf: ({ change }) => change.name,
-    contentOf: ({ change, fields }, rewrite) => ({
+    contentOf: ({ change, fields, content }, rewrite) => ({
       action: change.action,
       risks: change.risks,
       remarks: remarksOf(change).map(({ label, text }) => ({ label, text: rewrite(text) })),
       fields: fields.map((field) => rewriteField(field, rewrite)),
+      content: content.map(({ sign, text }) => ({ sign, text: rewrite(text) })),
     }),
   }).map(({ items, content, byName }) => ({ ...content, members: items, byName }));
 }
@@ -79,6 +83,7 @@ function sharedFields(entries: readonly Entry[]): { shared: ChangeGroup[]; repor
       members: [...new Set(fields[0]!.items.map(({ entry }) => entry))],
       risks: [],
       remarks: [],
+      content: [],
       fields: fields.map(({ content }) => content),
       byName: fields.some(({ byName }) => byName),
     })),

@@ -1,9 +1,9 @@
 // One changed field, as the lines that every format shows.
 import { diffArrays } from 'diff';
-import type { FieldChange } from '../../diff/change.ts';
+import type { Change, FieldChange } from '../../diff/change.ts';
 import { sharedEnds } from '../../diff/shared-ends.ts';
 import { certificateLine, certificatesIn } from '../../kube/certificate-summary.ts';
-import { isEqual, type Json } from '../../util/json.ts';
+import { isEqual, isObject, mapsIn, type Json, type JsonObject } from '../../util/json.ts';
 import { writeJson } from '../../yaml/json-text.ts';
 import { quote, unicodeEscape } from '../../yaml/quote.ts';
 import { writeYaml } from '../../yaml/write.ts';
@@ -37,6 +37,32 @@ export function viewField({ path, from, to, hidden, presence }: FieldChange): Fi
   if (certificatesIn(from).length > 0) return { path, remark: 'the same certificates, written differently', lines: [] };
   // The sides differ in what their lines do not show, such as a tab and the arrow that stands for one.
   return { path, remark: '', lines: alignLines(...aroundDifference(writeJson(from!), writeJson(to!))) };
+}
+
+/** A whole object, without what its heading says. The metadata comes last, so that a cut keeps what the object does. */
+export function viewContent({ action, content, fields }: Change): Line[] {
+  // One that replaces another is shown by how it differs.
+  if (!content || fields.length > 0) return [];
+  const { apiVersion, kind, metadata, ...body } = content;
+  const { name: _name, namespace: _namespace, ...labels } = metadata;
+  const shown = { ...body, ...(Object.keys(labels).length > 0 && { metadata: labels }) };
+  if (Object.keys(shown).length === 0) return [];
+  const brief = kind === 'CustomResourceDefinition' ? withoutSchemas(shown) : shown;
+  const sign = action === 'delete' ? '-' : '+';
+  return yamlLines({ apiVersion, ...(withCertificatesNamed(brief) as JsonObject) }).map((text) => ({ sign, text }));
+}
+
+/** A CRD's schemas run to thousands of lines. */
+function withoutSchemas(crd: JsonObject): JsonObject {
+  if (!isObject(crd.spec)) return crd;
+  const versions = mapsIn(crd.spec.versions).map((it) => (it.schema ? { ...it, schema: '(not shown)' } : it));
+  return { ...crd, spec: { ...crd.spec, versions } };
+}
+
+/** At most about `most` lines, and then how many more there are. */
+export function firstLines(lines: readonly Line[], most: number): readonly Line[] {
+  if (lines.length <= most + CONTEXT_LINES) return lines;
+  return [...lines.slice(0, most), { sign: '…', text: `${lines.length - most} more lines, which -o html shows` }];
 }
 
 function sidesOf(from: Json | undefined, to: Json | undefined): [string[], string[]] {

@@ -1,4 +1,4 @@
-import type { Action } from '../../diff/change.ts';
+import type { Action, Change } from '../../diff/change.ts';
 import type { Finding } from '../../findings/finding.ts';
 import type { AppReport, AppsReport } from '../../review/app-report.ts';
 import { code, codeBlock, inertProse, table, tableRow } from '../markdown.ts';
@@ -13,26 +13,32 @@ import {
   firstOf,
   hasNoDetails,
   SIGNS,
+  usersOf,
   type Digest,
   type AppState,
   type Title,
 } from './digest.ts';
 import { fit, type Section } from './fit.ts';
 import type { ChangeGroup } from './groups.ts';
+import type { ImageChange } from './images.ts';
+import { firstLines } from './lines.ts';
 
 /** A comment on GitHub holds 65,536 characters. The rest is left for whatever posts it to add a marker and a link. */
 const ROOM = 65_000;
 const LONGEST_TEXT = 1000;
 const CUT = '\n**This report was shortened to fit a comment.** `-o html` shows all of it.\n';
 
-/** How many names of one list, and how many lines of one change, are shown. */
+/** How many names of one list, and how many lines of one change or one whole object, are shown. */
 interface Detail {
   names: number;
   lines: number;
+  content: number;
 }
 
-const FULL: Detail = { names: 10, lines: Infinity };
-const BRIEF: Detail = { names: 3, lines: 30 };
+const FULL: Detail = { names: 10, lines: Infinity, content: 200 };
+const BRIEF: Detail = { names: 3, lines: 30, content: 30 };
+/** A longer object is folded, and so is any that is deleted. */
+const UNFOLDED_LINES = 20;
 
 /** For a pull request, where the top is read first: the summary, what blocks, and then the rest. */
 export function changesMarkdown(report: AppsReport, title: Title = 'Review'): string {
@@ -40,10 +46,22 @@ export function changesMarkdown(report: AppsReport, title: Title = 'Review'): st
   const summary = `**${digest.summary}**\n`;
   const room = ROOM - summary.length - CUT.length;
   const full = fit(sectionsOf(digest, FULL), room);
-  return summary + (full.isCut ? CUT + fit(sectionsOf(digest, BRIEF), room).text : full.text);
+  if (!full.isCut) return summary + full.text;
+  const brief = fit(sectionsOf(digest, BRIEF), room);
+  return (
+    summary + CUT + (brief.isCut ? fit(sectionsOf(digestOf(withLessContent(report), title), BRIEF), room) : brief).text
+  );
 }
 
-function sectionsOf({ title, blockers, skipped, groups, warnings, apps }: Digest, detail: Detail): Section[] {
+/** Before any change is cut, whole objects give way to their names, unless they bring a privilege. */
+function withLessContent(report: AppsReport): AppsReport {
+  const shorten = ({ content, ...change }: Change): Change =>
+    content && change.risks.includes('privilege') ? { ...change, content } : change;
+  return { ...report, apps: report.apps.map((app) => ({ ...app, changes: app.changes.map(shorten) })) };
+}
+
+function sectionsOf(digest: Digest, detail: Detail): Section[] {
+  const { title, blockers, skipped, privileges, images, groups, omitted, warnings, apps } = digest;
   const rows = title === 'Diff' ? [] : [...apps].flatMap(([outcome, group]) => group.map((it) => appRow(it, outcome)));
   const outcomes = [...apps].map(([outcome, group]) => `${group.length} ${outcome}`).join(', ');
   const head = table(['app', 'outcome', 'add', 'change', 'remove', 'rejected', 'risks'], []);
@@ -53,7 +71,18 @@ function sectionsOf({ title, blockers, skipped, groups, warnings, apps }: Digest
   return [
     section('What blocks', 'blocking problem', blockerBlocks),
     section('Skipped', 'reason', skippedBlocks),
-    section('Changes', 'change', changeBlocks),
+    section(
+      'New privileges',
+      'privilege',
+      privileges.map((it) => privilegeBlock(it, title, detail)),
+    ),
+    {
+      open: `\n### Images\n\n${table(['image', 'from', 'to', 'in'], [])}`,
+      close: '',
+      blocks: images.map((it) => imageRow(it, title)),
+      noun: 'image',
+    },
+    section('Changes', 'change', [...(omitted ? [`\n${words(omitted)}\n`] : []), ...changeBlocks]),
     section('Warnings', 'warning', warnings.map(warningBlock)),
     {
       open: `\n<details><summary>Apps: ${outcomes}</summary>\n\n${head}`,
@@ -70,6 +99,17 @@ function section(heading: string, noun: string, blocks: string[]): Section {
 
 function skippedBlock({ reason, names }: Digest['skipped'][number], detail: Detail): string {
   return `\n- Not checked: ${words(reason)}${names.length > 0 ? ` (${list(names.map(named), detail)})` : ''}\n`;
+}
+
+function privilegeBlock({ message, members }: Digest['privileges'][number], title: Title, detail: Detail): string {
+  const names = members.map((it) => describeAppChange(it, title, named));
+  return `\n- ${list(names, detail)}: ${words(message)}\n`;
+}
+
+function imageRow(change: ImageChange, title: Title): string {
+  const { image, from, to } = change;
+  const users = list(usersOf(change, title).map(named), BRIEF);
+  return tableRow([named(image), from ? named(from) : 'new', to ? named(to) : 'removed', users]);
 }
 
 function blockerBlock(blocker: Blocker, title: Title, detail: Detail): string {
@@ -107,7 +147,18 @@ function groupBlock(group: ChangeGroup, title: Title, detail: Detail): string {
       (it) => `- ${it}\n`,
     ),
     lines.length > 0 ? `\n${codeBlock('diff', fewer(lines, detail))}` : '',
+    contentBlock(group, detail),
   ].join('');
+}
+
+function contentBlock({ action, content }: ChangeGroup, detail: Detail): string {
+  if (content.length === 0) return '';
+  const block = codeBlock(
+    'diff',
+    firstLines(content, detail.content).map(({ sign, text }) => clip(`${sign} ${text}`)),
+  );
+  if (action !== 'delete' && content.length <= UNFOLDED_LINES) return `\n${block}`;
+  return `\n<details><summary>${count(content.length, 'line')}</summary>\n\n${block}\n</details>\n`;
 }
 
 function warningBlock([first, ...more]: Finding[]): string {

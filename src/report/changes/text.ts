@@ -1,7 +1,7 @@
 import type { Action } from '../../diff/change.ts';
 import type { AppsReport } from '../../review/app-report.ts';
 import { findingLine, skippedText } from '../findings-text.ts';
-import type { Colour, Paint } from '../style.ts';
+import { columns, type Colour, type Paint } from '../style.ts';
 import type { Blocker } from './blockers.ts';
 import {
   describeAffected,
@@ -12,11 +12,12 @@ import {
   firstOf,
   hasNoDetails,
   SIGNS,
+  usersOf,
   type Digest,
   type Title,
 } from './digest.ts';
 import type { AppChange, ChangeGroup } from './groups.ts';
-import type { FieldView, Line } from './lines.ts';
+import { firstLines, type FieldView, type Line } from './lines.ts';
 
 const ACTION_COLOURS: Record<Action, Colour> = {
   create: 'green',
@@ -28,12 +29,15 @@ const ACTION_COLOURS: Record<Action, Colour> = {
 };
 const LINE_COLOURS: Record<Line['sign'], Colour> = { '-': 'red', '+': 'green', ' ': 'dim', '…': 'dim' };
 const MOST_NAMED = 8;
+const MOST_LINES = { created: 80, deleted: 10 };
 
 /** For a terminal, where the end is read first: the changes, what was skipped, what blocks, and the summary. */
 export function changesText(report: AppsReport, paint: Paint, title: Title = 'Review'): string {
   const digest = digestOf(report, title);
   const paragraphs = [
     digest.groups.flatMap((group) => groupLines(group, title, paint)),
+    digest.omitted ? [paint(digest.omitted, 'dim')] : [],
+    ...(title === 'Review' ? [imageLines(digest, paint), privilegeLines(digest, paint)] : []),
     digest.warnings.map(([first, ...more]) =>
       paint(findingLine(first!) + (more.length > 0 ? `, and ${more.length} more like it` : '')),
     ),
@@ -50,12 +54,35 @@ export function changesText(report: AppsReport, paint: Paint, title: Title = 'Re
 function blockerLines(blocker: Blocker, title: Title, paint: Paint): string[] {
   const { label, affected, message, source, hint, allow = [] } = blocker;
   return [
-    ...affected.map((target) => `${paint(label, 'red')}: ${paint(describeAffected(target, title), 'bold')}`),
+    ...firstOf(affected, MOST_NAMED, (target) => describeAffected(target, title)).map(
+      (name) => `${paint(label, 'red')}: ${paint(name, 'bold')}`,
+    ),
     ...message.split('\n').map((line) => `  ${paint(line)}`),
     ...(source ? [`  ${paint('at:', 'blue')} ${paint(source)}`] : []),
     ...(hint ? [`  ${paint('help:', 'blue')} ${paint(hint)}${allow.length > 0 ? ':' : ''}`] : []),
     ...allow.map((line) => `    ${paint(line)}`),
   ];
+}
+
+function imageLines(digest: Digest, paint: Paint): string[] {
+  const rows = digest.images.map((it) => [
+    it.image,
+    it.from ?? '-',
+    it.to ?? '-',
+    firstOf(usersOf(it, digest.title), 2, String).join(', '),
+  ]);
+  return rows.length === 0
+    ? []
+    : columns([['IMAGE', 'FROM', 'TO', 'IN'], ...rows]).map((line, index) =>
+        paint(line, index === 0 ? 'bold' : undefined),
+      );
+}
+
+function privilegeLines({ privileges, title }: Digest, paint: Paint): string[] {
+  return privileges.map(({ message, members }) => {
+    const names = firstOf(members, 2, (it) => describeAppChange(it, title));
+    return `${paint('privilege', 'magenta')}: ${paint(`${names.join(', ')}: ${message}`)}`;
+  });
 }
 
 function appLines({ apps }: Digest, paint: Paint): string[] {
@@ -65,7 +92,7 @@ function appLines({ apps }: Digest, paint: Paint): string[] {
 }
 
 function groupLines(group: ChangeGroup, title: Title, paint: Paint): string[] {
-  const { action, members, risks, remarks, fields } = group;
+  const { action, members, risks, remarks, fields, content } = group;
   const tags = risks.length > 0 ? `  ${paint(`[${risks.join(', ')}]`, 'magenta')}` : '';
   const heading = (text: string): string => paint(`${SIGNS[action]} ${text}`, ACTION_COLOURS[action]) + tags;
   const name = (member: AppChange): string => describeAppChange(member, title);
@@ -79,12 +106,19 @@ function groupLines(group: ChangeGroup, title: Title, paint: Paint): string[] {
     ...headings,
     ...remarks.map(({ label, text }) => `    ${paint(`${label}:`, 'magenta')} ${paint(text)}`),
     ...fields.flatMap((field) => fieldLines(field, paint)),
+    ...firstLines(content, action === 'delete' ? MOST_LINES.deleted : MOST_LINES.created).map((it) =>
+      signedLine(it, paint),
+    ),
   ];
 }
 
 function fieldLines({ path, remark, lines }: FieldView, paint: Paint): string[] {
   return [
     `    ${paint(path)}${remark && `  ${paint(remark, 'dim')}`}`,
-    ...lines.map(({ sign, text }) => `      ${paint(`${sign} ${text}`, LINE_COLOURS[sign])}`.trimEnd()),
+    ...lines.map((line) => `  ${signedLine(line, paint)}`.trimEnd()),
   ];
+}
+
+function signedLine({ sign, text }: Line, paint: Paint): string {
+  return `    ${paint(`${sign} ${text}`, LINE_COLOURS[sign])}`.trimEnd();
 }

@@ -3,7 +3,17 @@ import MarkdownIt from 'markdown-it';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { changesMarkdown } from '../../../src/report/changes/markdown.ts';
-import { app, AWKWARD, field, rejection, reportSaying, review, update } from '../../support/reports.js';
+import {
+  app,
+  AWKWARD,
+  change,
+  field,
+  rejection,
+  reportSaying,
+  review,
+  rollout,
+  update,
+} from '../../support/reports.js';
 
 const parser = new MarkdownIt({ html: true, linkify: true });
 const tokensOf = (markdown) => parser.parse(markdown, {}).flatMap((token) => [token, ...(token.children ?? [])]);
@@ -13,7 +23,7 @@ const awkward = fc.array(fc.constantFrom(...AWKWARD, 'word'), { minLength: 1, ma
 test('the summary comes first, and then what blocks', () => {
   const markdown = changesMarkdown(review());
   assert.match(markdown, /^\*\*Review of 7 apps: 1 to add, 6 to change, 1 to remove, 1 unchanged; 1 app failed/);
-  assert.equal(headings(markdown), ['### What blocks', '### Skipped', '### Changes', '### Warnings']);
+  assert.equal(headings(markdown), ['### What blocks', '### Skipped', '### Images', '### Changes', '### Warnings']);
   assert.match(markdown, '- Fix: restore it, or run `kubectl delete statefulset db --cascade=orphan` first\n');
   assert.match(markdown, '```yaml\nallow:\n  - {risk: downgrade, object: "StatefulSet/controller", to: "3.5"}\n```');
   assert.match(markdown, '```diff\n  spec.serviceName\n-   db\n+   db-headless\n```');
@@ -70,6 +80,23 @@ test('any report fits a comment, with nothing left open', () => {
     { seed: 7, numRuns: 25 },
   );
   assert.ok(shortened > 5);
+});
+
+test('whole objects give way before any change is cut, except those that bring a privilege', () => {
+  const created = (name, rest) => {
+    const data = Object.fromEntries(Array.from({ length: 50 }, (_, index) => [`key${index}`, `${name}x`.repeat(9)]));
+    return change('ConfigMap', name, 'create', { content: { apiVersion: 'v1', metadata: {}, data }, ...rest });
+  };
+  const changes = [
+    ...Array.from({ length: 300 }, (_, index) => created(`c${index}`)),
+    created('admin', { risks: ['privilege'] }),
+    rollout('web'),
+  ];
+  const output = changesMarkdown({ apps: [app('shop', changes)], skipped: [] });
+  assert.ok(output.length <= 65_000);
+  for (const part of ['was shortened', '+ ConfigMap shop/c299', 'key0: adminx', 'web:2.4.0'])
+    assert.match(output, part);
+  assert.not.match(output, 'Cut to fit');
 });
 
 test.run();

@@ -115,6 +115,71 @@ test('a review folds over apps, and lists them by outcome', () => {
   assert.match(output, /\nReview of 204 apps: .* 201 restarts, 1 skipped\.\n$/);
 });
 
+test('an error that many apps share is said once, with its fix', () => {
+  const failed = (name) => {
+    const finding = {
+      severity: 'error',
+      file: 'values.yaml',
+      line: 3,
+      column: 1,
+      message: `${name} needs a port`,
+      hint: 'set it',
+    };
+    return app(name, [], { error: `values.yaml:3:1: ${finding.message}`, findings: [finding] });
+  };
+  const output = changesText(
+    { apps: Array.from({ length: 50 }, (_, index) => failed(`app-${index}`)), skipped: [] },
+    painter(false),
+  );
+  assert.match(output, 'failed: and 42 more\n  <name> needs a port\n  at: values.yaml:3\n  help: set it\n');
+  assert.is(output.match(/needs a port/g).length, 1);
+});
+
+test('a review has a table of the images that are replaced, added and removed', () => {
+  const job = (action, image) =>
+    change('Job', action, action, { content: { metadata: {}, spec: { containers: [{ image }] } } });
+  const sidecar = update(
+    'Pod',
+    'db',
+    field('spec.containers[name=log]', undefined, { image: `r.example.com:5000/log@sha256:${'a'.repeat(64)}` }),
+  );
+  const apps = [
+    app('a', [rollout('web'), job('create', 'fresh'), sidecar]),
+    app('b', [rollout('web'), job('delete', 'old:1')]),
+  ];
+  assert.match(
+    changesText({ apps, skipped: [] }, painter(false)),
+    text`
+      IMAGE                   FROM   TO                   IN
+      fresh                   -      latest               a
+      old                     1      -                    b
+      r.example.com:5000/log  -      sha256:aaaaaaaaaaaa  a
+      web                     2.3.0  2.4.0                a, b
+    `,
+  );
+});
+
+test('what is left out is counted, and what blocks or brings a privilege is never left out', () => {
+  const chart = field('spec.template.metadata.labels[helm.sh/chart]', 'a', 'b');
+  const opened = change('StatefulSet', 'open', 'create', {
+    risks: ['privilege'],
+    riskDetails: [{ risk: 'privilege', message: 'it is privileged' }],
+  });
+  const changes = [
+    rejection,
+    downgrade,
+    opened,
+    update('StatefulSet', 'quiet', field('spec.replicas', 1, 2)),
+    update('Service', 'labelled', chart, field('spec.ports[0].port', 1, 2)),
+    update('Pod', 'web', chart, field('spec.ports', 1, 2), field('spec.portsMore', 1, 2)),
+  ];
+  const omit = ['StatefulSet', '*labels[helm.sh/chart]', 'Service:spec.ports', 'Pod:spec.ports', 'Job'];
+  const output = changesText({ apps: [app('shop', changes)], skipped: [], omit }, painter(false), 'Diff');
+  assert.equal(output.match(/(?<=^[!+~] \w+ shop\/)\w+/gm), ['db', 'open', 'controller', 'web']);
+  assert.match(output, '~ Pod shop/web\n    spec.portsMore\n');
+  assert.match(output, `Left out as asked: 1 object and 4 changed fields (${omit.slice(0, 4).join(', ')}).`);
+});
+
 test('text is compared by line, with a little context', () => {
   assert.equal(shown(numbered(20), numbered(20).replace('line 9', 'nine')), [
     '… 7 unchanged lines',

@@ -2,8 +2,17 @@
 import type { Finding } from '../../../findings/finding.ts';
 import { describeRef } from '../../../kube/reference.ts';
 import type { AppReport } from '../../../review/app-report.ts';
+import { count } from '../../style.ts';
 import { sourceOf, type Blocker, type Affected } from '../blockers.ts';
-import { describeApp, describeGroup, hasNoDetails, type Digest } from '../digest.ts';
+import {
+  describeApp,
+  describeAppChange,
+  describeGroup,
+  hasNoDetails,
+  usersOf,
+  type Digest,
+  type Title,
+} from '../digest.ts';
 import type { ChangeGroup } from '../groups.ts';
 import type { FieldView, Line } from '../lines.ts';
 import { markup, type Html } from './template.ts';
@@ -12,6 +21,7 @@ import { markup, type Html } from './template.ts';
 export type AppIds = ReadonlyMap<AppReport, number> | undefined;
 
 const LINE_TAGS: Record<Line['sign'], string> = { '-': 'del', '+': 'ins', ' ': 'span', '…': 'i' };
+const UNFOLDED_LINES = 40;
 
 export function blockerCard({ label, affected, message, source, hint, allow }: Blocker, ids: AppIds): Html {
   return card('blocker', markup`<b class="badge">${label}</b>`, affected, ids, [
@@ -23,13 +33,14 @@ export function blockerCard({ label, affected, message, source, hint, allow }: B
 }
 
 export function groupCard(group: ChangeGroup, ids: AppIds): Html {
-  const { action, members, risks, remarks, fields } = group;
+  const { action, members, risks, remarks, fields, content } = group;
   const affected = members.map((it) => ({ ...it, object: describeRef(it.change) }));
   const heading = markup`<b class="badge">${action}</b>${members.length > 1 && markup` <span>${describeGroup(group)}</span>`}`;
   const tags = risks.map((risk) => markup` <span class="tag">${risk}</span>`);
   const body = [
     remarks.map(({ label, text }) => markup`<p><b>${label}</b> ${sentence(text)}</p>`),
     fields.map(fieldBlock),
+    content.length > 0 && contentBlock(group),
   ];
   return card(action, heading, affected, ids, hasNoDetails(group) ? undefined : body, tags);
 }
@@ -42,6 +53,20 @@ export function warningItem(findings: Finding[]): Html {
 
 export function skippedItem({ reason, names }: Digest['skipped'][number]): Html {
   return markup`<li>${sentence(reason)}<small>${names.join(', ')}</small></li>`;
+}
+
+export function privilegeItem({ message, members }: Digest['privileges'][number], title: Title): Html {
+  return markup`<li>${message}<small>${members.map((it) => describeAppChange(it, title)).join(', ')}</small></li>`;
+}
+
+export function imageTable({ images, title }: Digest): Html {
+  const version = (text: string | undefined, absent: string): Html =>
+    text ? markup`<code>${text}</code>` : markup`<i>${absent}</i>`;
+  const rows = images.map(
+    (it) =>
+      markup`<tr><td><code>${it.image}</code></td><td>${version(it.from, 'new')}</td><td>${version(it.to, 'removed')}</td><td><small>${usersOf(it, title).join(', ')}</small></td></tr>`,
+  );
+  return markup`<table><thead><tr><th>Image</th><th>From</th><th>To</th><th>In</th></tr></thead><tbody>${rows}</tbody></table>`;
 }
 
 type Body = Parameters<typeof markup>[1];
@@ -60,8 +85,16 @@ function member(tag: string, { app, object, change }: Affected, ids: AppIds): Ht
 }
 
 function fieldBlock({ path, remark, lines }: FieldView): Html {
-  const rows = lines.map(({ sign, text }) => markup`<${LINE_TAGS[sign]}>${sign} ${text}</${LINE_TAGS[sign]}>`);
-  return markup`<div class="field"><code>${path}</code> <i>${remark}</i>${rows.length > 0 && markup`<pre>${rows}</pre>`}</div>`;
+  return markup`<div class="field"><code>${path}</code> <i>${remark}</i>${lines.length > 0 && linesBlock(lines)}</div>`;
+}
+
+function contentBlock({ action, content }: ChangeGroup): Html {
+  const isOpen = action !== 'delete' && content.length <= UNFOLDED_LINES;
+  return markup`<details${isOpen && ' open'}><summary>${count(content.length, 'line')}</summary>${linesBlock(content)}</details>`;
+}
+
+function linesBlock(lines: readonly Line[]): Html {
+  return markup`<pre>${lines.map(({ sign, text }) => markup`<${LINE_TAGS[sign]}>${sign} ${text}</${LINE_TAGS[sign]}>`)}</pre>`;
 }
 
 /** What a message puts in backticks is code. */

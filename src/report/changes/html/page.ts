@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { AppReport, AppsReport } from '../../../review/app-report.ts';
 import { describeApp, digestOf, type Digest, type AppState, type Title } from '../digest.ts';
-import { blockerCard, groupCard, skippedItem, warningItem } from './cards.ts';
+import { blockerCard, groupCard, imageTable, privilegeItem, skippedItem, warningItem } from './cards.ts';
 import { SCRIPT } from './script.ts';
 import { STYLES } from './styles.ts';
 import { markup, type Html } from './template.ts';
@@ -17,7 +17,14 @@ export function changesHtml(report: AppsReport, title: Title = 'Review'): string
   const cards = [
     section('blockers', 'What blocks', blockers),
     listSection('skipped', 'Skipped: not checked', digest.skipped.map(skippedItem)),
+    listSection(
+      'privileges',
+      'New privileges',
+      digest.privileges.map((it) => privilegeItem(it, title)),
+    ),
+    digest.images.length > 0 && section('images', 'Images', [imageTable(digest)]),
     section('changes', 'Changes', changes),
+    digest.omitted !== undefined && markup`<p id="omitted"><i>${digest.omitted}</i></p>`,
     listSection('warnings', 'Warnings', digest.warnings.map(warningItem)),
   ];
   return markup`<!doctype html>

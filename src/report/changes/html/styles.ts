@@ -46,7 +46,7 @@ select { max-width: 13rem; }
 button, summary { cursor: pointer; }
 output:not(:empty) { flex-basis: 100%; }
 
-article, .notes, #apps details { background: var(--card); border: 1px solid var(--rule); border-radius: 8px; }
+article, table, .notes, #apps details { background: var(--card); border: 1px solid var(--rule); border-radius: 8px; }
 #apps details { margin-bottom: 0.35rem; padding: 0.45rem 0.9rem; }
 #apps summary { color: var(--tone); }
 @media (min-width: 44rem) {
@@ -78,6 +78,12 @@ h3 { display: flex; flex-wrap: wrap; gap: 0.3rem 0.6rem; align-items: baseline; 
 pre { margin-top: 0.2rem; overflow: hidden; white-space: pre-wrap; }
 pre > * { display: block; padding: 0 0.6rem 0 calc(0.6rem + 2ch); text-indent: -2ch; text-decoration: none; }
 .paste { padding: 0.5rem 0.7rem; user-select: all; }
+table { width: 100%; border-spacing: 0; }
+th, td { padding: 0.4rem 0.9rem; text-align: left; vertical-align: baseline; }
+th { font-size: 13px; color: var(--quiet); }
+td { border-top: 1px solid var(--rule); }
+.body summary { font-size: 13px; color: var(--quiet); }
+#privileges .notes { border-left: 3px solid var(--amber); }
 .notes li { padding: 0.55rem 0.9rem; }
 .notes li + li { border-top: 1px solid var(--rule); }
 small { display: block; max-height: 4.5rem; overflow: auto; font-size: 13px; }
