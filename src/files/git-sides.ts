@@ -2,9 +2,19 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { DiskStorage } from './disk.ts';
-import { FileError } from '../util/errors.ts';
-import { git, gitList, tryGit } from './git.ts';
-import { ListedStorage, type Listed } from './listed-storage.ts';
+import { FileError, NoAnswerError } from '../util/errors.ts';
+import {
+  addBlobs,
+  entriesIn,
+  resolveCommit,
+  SUBMODULE,
+  submodulesIn,
+  treeOf,
+  type Listing,
+  type TreeEntry,
+} from './git-commit.ts';
+import { git, gitList } from './git.ts';
+import { ListedStorage } from './listed-storage.ts';
 
 export interface GitSides {
   base: ListedStorage;
@@ -14,23 +24,13 @@ export interface GitSides {
   changed: string[];
 }
 
-interface TreeEntry {
-  mode: string;
-  oid: string;
-}
+/** Line endings stay as they were committed. */
+const AS_COMMITTED = ['-c', 'core.autocrlf=false', '-c', 'core.eol=lf'];
+/** With no server to ask, Git LFS gives only the files that it already has. */
+const NO_LFS_SERVER = ['-c', 'lfs.url=file:///dev/null'];
 
-/** The files of one side, by their path in the outermost repository. */
-interface Listing {
-  files: Map<string, Listed>;
-  unreadable: Map<string, FileError>;
-}
-
-/** git's file modes. */
-const LINK = '120000';
-const SUBMODULE = '160000';
-
-export function readSides(root: string, commit: string, cwd: string): GitSides {
-  const reader = new SidesReader(new DiskStorage(root, cwd));
+export function readSides(root: string, commit: string, cwd: string, offline = false): GitSides {
+  const reader = new SidesReader(new DiskStorage(root, cwd), offline);
   reader.compare('', commit);
   const [base, head] = [reader.base, reader.head];
   const paths = new Set([...base.files.keys(), ...head.files.keys()]);
@@ -51,9 +51,11 @@ class SidesReader {
   readonly head: Listing = { files: new Map(), unreadable: new Map() };
   readonly changedSubmodules: string[] = [];
   readonly disk: DiskStorage;
+  readonly #filterSettings: readonly string[];
 
-  constructor(disk: DiskStorage) {
+  constructor(disk: DiskStorage, offline: boolean) {
     this.disk = disk;
+    this.#filterSettings = [...AS_COMMITTED, ...(offline ? NO_LFS_SERVER : [])];
   }
 
   /** `prefix` is empty, or a submodule's path and a slash. */
@@ -75,7 +77,7 @@ class SidesReader {
     // What a sparse checkout leaves out is read from the index.
     const sparse = staged.filter((line) => line.startsWith('S '));
     const notOnDisk = [...entriesIn(sparse, 1)].filter(([path]) => !this.head.files.has(prefix + path));
-    addBlobs(this.head, folder, prefix, notOnDisk);
+    this.#addFiles(this.head, folder, prefix, notOnDisk);
 
     const different: [string, TreeEntry][] = [];
     for (const [path, entry] of old) {
@@ -83,11 +85,39 @@ class SidesReader {
       if (same) this.base.files.set(prefix + path, same);
       else different.push([path, entry]);
     }
-    addBlobs(this.base, folder, prefix, different);
+    this.#addFiles(this.base, folder, prefix, different);
 
     const [before, after] = [submodulesIn(old), submodulesIn(index)];
     for (const path of new Set([...before.keys(), ...after.keys()]))
       this.#submodule(prefix + path, before.get(path), after.get(path));
+  }
+
+  /** A file behind a filter, as with git-crypt and LFS, is read as a checkout has it. The filters are the user's own. */
+  #addFiles(side: Listing, folder: string, prefix: string, entries: readonly [string, TreeEntry][]): void {
+    addBlobs(side, folder, prefix, entries);
+    let filtered: Set<string> | undefined;
+    for (const [path, { oid }] of entries) {
+      const stored = side.files.get(prefix + path);
+      if (stored?.kind !== 'file') continue;
+      let content: Uint8Array | undefined;
+      const read = (): Uint8Array => {
+        filtered ??= filteredFiles(
+          folder,
+          entries.map(([name]) => name),
+        );
+        return filtered.has(path) ? (content ??= this.#smudge(folder, path, oid)) : stored.read();
+      };
+      side.files.set(prefix + path, { kind: 'file', read });
+    }
+  }
+
+  #smudge(folder: string, path: string, oid: string): Buffer {
+    try {
+      return git(folder, [...this.#filterSettings, 'cat-file', '--filters', `--path=${path}`, oid]);
+    } catch (error) {
+      if (!(error instanceof NoAnswerError)) throw error;
+      throw new FileError(`git's filter cannot give the committed ${path}`, 'unlock git-crypt, or run git lfs fetch');
+    }
   }
 
   #submodule(path: string, before: string | undefined, after: string | undefined): void {
@@ -109,7 +139,7 @@ class SidesReader {
     }
     const folder = join(this.disk.root, path);
     const entries = treeOf(folder, commit);
-    addBlobs(side, folder, `${path}/`, [...entries]);
+    this.#addFiles(side, folder, `${path}/`, [...entries]);
     for (const [inner, oid] of submodulesIn(entries)) this.#addCommit(side, `${path}/${inner}`, oid);
   }
 
@@ -119,65 +149,16 @@ class SidesReader {
   }
 }
 
-export function resolveCommit(folder: string, revision: string): string | undefined {
-  return tryGit(folder, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);
-}
-
-function treeOf(folder: string, commit: string): Map<string, TreeEntry> {
-  return entriesIn(gitList(folder, ['ls-tree', '-r', '-z', commit]), 0);
+function filteredFiles(folder: string, paths: readonly string[]): Set<string> {
+  const answer = git(folder, ['check-attr', '-z', '--stdin', 'filter'], paths.join('\0')).toString();
+  const filters = [...answer.matchAll(/([^\0]*)\0filter\0([^\0]*)\0/g)];
+  return new Set(filters.flatMap(([, path, filter]) => (filter === 'unspecified' || filter === 'unset' ? [] : path!)));
 }
 
 /** `git diff` would rewrite the index. `--numstat` makes git compare content, and not only modification times. */
 function modifiedSince(folder: string, commit: string): Set<string> {
   const args = ['diff-index', '--numstat', '--no-renames', '--ignore-submodules', '-z', commit, '--'];
   return new Set(gitList(folder, args).map((line) => line.replace(/^\S+\t\S+\t/, '')));
-}
-
-/** Parses `git ls-tree` or `git ls-files --stage -t`: three or four fields, a tab and a path. */
-function entriesIn(lines: readonly string[], modeField: number): Map<string, TreeEntry> {
-  return new Map(
-    lines.map((line) => {
-      const tab = line.indexOf('\t');
-      const fields = line.slice(0, tab).split(' ');
-      return [line.slice(tab + 1), { mode: fields[modeField]!, oid: fields[2]! }];
-    }),
-  );
-}
-
-function submodulesIn(entries: ReadonlyMap<string, TreeEntry>): Map<string, string> {
-  return new Map([...entries].filter(([, { mode }]) => mode === SUBMODULE).map(([path, { oid }]) => [path, oid]));
-}
-
-const BLOBS_PER_CALL = 500;
-
-/** Blobs are fetched in batches, each when one of its files is first read. */
-function addBlobs(side: Listing, folder: string, prefix: string, entries: readonly [string, TreeEntry][]): void {
-  const blobs = entries.filter(([, { mode }]) => mode !== SUBMODULE);
-  for (let start = 0; start < blobs.length; start += BLOBS_PER_CALL) {
-    const batch = blobs.slice(start, start + BLOBS_PER_CALL);
-    const oids = batch.map(([, { oid }]) => oid);
-    let contents: (Buffer | undefined)[] | undefined;
-    for (const [index, [path, { mode }]] of batch.entries()) {
-      const read = (): Buffer => {
-        const content = (contents ??= readBlobs(folder, oids))[index];
-        if (!content)
-          throw new FileError(`git lacks the content of ${prefix}${path}`, 'fetch it: this is a partial clone');
-        return content;
-      };
-      side.files.set(prefix + path, { kind: mode === LINK ? 'link' : 'file', read });
-    }
-  }
-}
-
-function readBlobs(folder: string, oids: readonly string[]): (Buffer | undefined)[] {
-  const output = git(folder, ['cat-file', '--batch'], `${oids.join('\n')}\n`);
-  let offset = 0;
-  return oids.map(() => {
-    const start = output.indexOf('\n', offset) + 1;
-    const size = Number(output.toString('latin1', offset, start - 1).split(' ')[2]);
-    offset = Number.isNaN(size) ? start : start + size + 1;
-    return Number.isNaN(size) ? undefined : output.subarray(start, start + size);
-  });
 }
 
 /**

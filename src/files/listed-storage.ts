@@ -13,12 +13,12 @@ export class ListedStorage implements Storage {
   readonly files: ReadonlyMap<string, Listed>;
   readonly display: (path: string) => string;
   readonly #folders = new Map<string, string[]>([['.', []]]);
-  readonly #unreadable: ReadonlyMap<string, FileError>;
+  readonly #unreadable: ReadonlyMap<string, Error>;
 
   /** `unreadable` are folders whose content is unknown, each with the error to throw if it is read. */
   constructor(
     files: ReadonlyMap<string, Listed>,
-    unreadable: ReadonlyMap<string, FileError>,
+    unreadable: ReadonlyMap<string, Error>,
     display: (path: string) => string,
   ) {
     this.files = files;

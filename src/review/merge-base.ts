@@ -1,5 +1,5 @@
 import { git, remoteNames, tryGit } from '../files/git.ts';
-import { resolveCommit } from '../files/git-sides.ts';
+import { resolveCommit } from '../files/git-commit.ts';
 import { NoAnswerError } from '../util/errors.ts';
 
 export function workTreeOf(cwd: string): string {

@@ -53,7 +53,7 @@ export function review(options: ReviewOptions): Promise<AppsReport> {
   return Run.start(options, async (run) => {
     const cwd = realpathSync(run.paths.cwd);
     const root = workTreeOf(cwd);
-    const storage = readSides(root, mergeBase(root, options.base), cwd);
+    const storage = readSides(root, mergeBase(root, options.base), cwd, options.offline);
     const head = new Side(storage.head);
     const base = new Side(storage.base, { side: head, changed: storage.changed });
     const pairs = await findPairs({ base, head }, root, options, run);

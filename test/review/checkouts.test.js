@@ -118,4 +118,20 @@ test("a hook's variables do not mislead it", () => {
   assert.match(stdout + stderr, '0 to add, 1 to change, 0 to remove');
 });
 
+test('a file behind a git filter is read through it on the base too', async () => {
+  const repo = branchOf({ 'argocd/web.yaml': application('web', { path: 'web' }) });
+  for (const way of ['clean', 'smudge']) repo.git('config', `filter.crypt.${way}`, 'tr a-zA-Z n-za-mN-ZA-M');
+  repo.git('config', 'core.autocrlf', 'true');
+  repo.git(
+    'branch',
+    '--force',
+    'main',
+    repo.commit({ '.gitattributes': 'web/* filter=crypt', 'web/a.yaml': configMap('a') }),
+  );
+  assert.not.match(repo.git('show', 'main:web/a.yaml'), 'ConfigMap');
+  repo.commit({ 'web/a.yaml': configMap('a', 'new') });
+  const { summary, skipped } = await reviewOf(repo);
+  assert.equal([summary, skipped], [['web: update ConfigMap/a'], []]);
+});
+
 test.run();
