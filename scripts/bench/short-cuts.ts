@@ -13,8 +13,8 @@ const WORKLOADS = {
   '`render`, 1,000 unlike objects': (bench: Bench) => keelson(bench.folder('unlike', unlikeFiles(1000)), 'render'),
   '`validate`, 1,000 unlike objects': (bench: Bench) =>
     keelson(bench.folder('unlike', unlikeFiles(1000)), 'validate', 'manifests.yaml', '--kube-version', KUBE_VERSION),
-  '`render`, 10,000 alike objects': (bench: Bench) =>
-    keelson(bench.folder('alike', appFiles({ objects: 10_000 })), 'render'),
+  '`render --no-validate`, 10,000 alike objects': (bench: Bench) =>
+    keelson(bench.folder('alike', appFiles({ objects: 10_000 })), 'render', '--no-validate'),
 };
 
 /** By name: a file in `src`, and the edit to it that switches the short cut off. */

@@ -33,8 +33,3 @@ export function unknownFact(fact: keyof typeof HOW_TO_STATE, at: Span): Statemen
   const [what, hint] = HOW_TO_STATE[fact];
   return errorIn(at, 'unknown-fact', `${what} is not known`, hint);
 }
-
-export function unknownApi(api: string, at: Span): StatementError {
-  const hint = 'set apiVersions in keelson.yaml, pass --api-versions, or run keelson lock';
-  return errorIn(at, 'unknown-fact', `whether the cluster has ${api} is not known`, hint);
-}

@@ -62,7 +62,6 @@ export class Budget {
   readonly #spent = { iterations: 0, steps: 0, documents: 0 };
   // A value may contain another many times, so measuring without a cache could take exponential time.
   readonly #measures = new WeakMap<object, Measure>();
-
   readonly #output: OutputSize;
 
   constructor(output = new OutputSize()) {

@@ -1,6 +1,6 @@
 import { compareVersions, parseVersion, type Version } from '../../kube/version.ts';
 import { closedMap } from '../../schema/schema.ts';
-import { unknownApi } from '../context.ts';
+import { errorIn } from '../error.ts';
 import { SCALAR } from '../expression-schema.ts';
 import type { Arguments } from './arguments.ts';
 import { helper, type Helper } from './helper.ts';
@@ -21,8 +21,9 @@ export const versionHelpers: Record<string, Helper> = {
   hasApi: helper('api', (args) => {
     const api = args.text(0);
     const answer = args.host.context.cluster.hasApi(api);
-    if (answer === undefined) throw unknownApi(api, args.call);
-    return answer;
+    if (answer !== undefined) return answer;
+    const hint = 'set apiVersions in keelson.yaml, pass --api-versions, or run keelson lock';
+    throw errorIn(args.call, 'unknown-fact', `whether the cluster has ${api} is not known`, hint);
   }),
 };
 
