@@ -32,7 +32,8 @@ export function urlPasswordsIn(text: string): [start: number, end: number][] {
 export function isMeantAsSecret({ apiVersion, kind, data, stringData }: JsonObject): boolean {
   if (typeof apiVersion === 'string' && apiVersion.includes('.')) return false;
   if (stringData !== undefined || (typeof kind === 'string' && /^secrets?$/i.test(kind))) return true;
-  return data !== undefined && (typeof kind !== 'string' || nearest(kind, ['Secret']) !== undefined);
+  if (data === undefined || kind === 'ConfigMap') return false;
+  return typeof kind !== 'string' || nearest(kind, ['Secret']) !== undefined;
 }
 
 /** The Secrets that a custom resource holds for its operator to create, as Crossplane's Object and SopsSecret do. */

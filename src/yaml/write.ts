@@ -36,7 +36,7 @@ function writeNode(parts: string[], value: Json, opening: string, margin: string
   if (typeof value === 'string')
     return void parts.push(' ', fitsBlock(value) ? writeBlock(value, margin) : writeString(value));
   if (typeof value !== 'object' || value === null) return void parts.push(' ', writeLiteral(value));
-  const inner = `${margin}  `;
+  const inner = indented(margin);
   const start = parts.length;
   if (Array.isArray(value)) {
     for (const item of value) {
@@ -46,7 +46,7 @@ function writeNode(parts: string[], value: Json, opening: string, margin: string
   } else {
     for (const key of canonicalKeys(value)) {
       if (value[key] === undefined) continue;
-      const name = writeKey(key);
+      const name = writeString(key);
       parts.push(
         parts.length === start ? opening : margin,
         name.length > MAX_SIMPLE_KEY ? `? ${name}${margin}` : name,
@@ -58,7 +58,7 @@ function writeNode(parts: string[], value: Json, opening: string, margin: string
   if (parts.length === start) parts.push(Array.isArray(value) ? ' []' : ' {}');
 }
 
-const writeKey = memoised(writeString);
+const indented = memoised((margin: string) => `${margin}  `);
 
 function writeLiteral(value: Exclude<Scalar, string>): string {
   // YAML 1.1 takes 1e+21 for a string: its floats need a point.
@@ -66,8 +66,11 @@ function writeLiteral(value: Exclude<Scalar, string>): string {
   return typeof value === 'number' && text.includes('e') ? text.replace(/^(-?\d)e/, '$1.0e') : text;
 }
 
+/** Keys and short values repeat from one object to the next. */
+const shortFitsPlain = memoised(fitsPlain);
+
 function writeString(text: string): string {
-  return fitsPlain(text) ? text : quote(text);
+  return (text.length <= 256 ? shortFitsPlain(text) : fitsPlain(text)) ? text : quote(text);
 }
 
 /** Names, labels and images: text that needs none of the tests below. */
