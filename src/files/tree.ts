@@ -65,13 +65,14 @@ export class FileTree {
     return names.filter((name) => !isGitFolder(name)).sort();
   }
 
-  /** The paths of everything below a folder that is not itself a folder, depth first. */
-  walk(folder: string, ancestors: readonly string[] = []): string[] {
+  /** The paths of everything below a folder that is not itself a folder, depth first, without what it `skips`. */
+  walk(folder: string, skips?: (path: string) => boolean, ancestors: readonly string[] = []): string[] {
     const real = this.realPath(folder);
     if (ancestors.includes(real)) throw new FileError(`${this.display(folder)} links to a folder that contains it`);
     return this.list(folder).flatMap((name) => {
       const path = posix.join(folder, name);
-      return this.kind(path) === 'folder' ? this.walk(path, [...ancestors, real]) : [path];
+      if (skips?.(path)) return [];
+      return this.kind(path) === 'folder' ? this.walk(path, skips, [...ancestors, real]) : [path];
     });
   }
 

@@ -7,6 +7,7 @@ export const RULE_FAMILIES = {
     'duplicate-key': 'A map in a plain manifest has each key once; kubectl takes the last.',
     'duplicate-object': 'An app or a file defines each object once.',
     'unstable-render': 'A Helm chart renders the same each time.',
+    'helm-lookup': 'A Helm chart does not call lookup, which finds nothing under Argo CD.',
     'sops-encrypted': 'No value is still encrypted with SOPS.',
     'assumed-namespace': 'An app states its namespace if a Helm chart puts objects in it.',
   },

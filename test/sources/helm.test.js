@@ -198,6 +198,79 @@ test("helm's errors are short and masked, at the template's line or the componen
   assert.match((await errorsOf(unparsable, helm()))[0], /^web\/templates\/bad.yaml:1:1 helm: .*YAML parse error/);
 });
 
+test('output that does not parse is quoted, at the line that wrote it, without its secrets', async () => {
+  const errorOf = async (template, more) =>
+    (await errorsOf(web({ 'web/templates/bad.yaml': template, ...more }), helm()))[0];
+  const loop = '{{- range until 30 }}\n  k{{ . }}: x\n{{- end }}';
+  assert.match(
+    await errorOf(`${configMap('{}')}---\n${configMap('')}${loop}\n bad: {{ add 1 1 }}\n`),
+    /^web\/templates\/bad.yaml:13:1 .*printed `  k29: x` and then ` bad: 2`$/,
+  );
+  const secret = (data) => `apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData:\n${data}\n`;
+  const values = { 'web/values.yaml': 'a: hunter2-hunter2' };
+  for (const error of [
+    await errorOf(secret('  a: {{ .Values.a }}\n {{ .Values.a }}'), values),
+    await errorOf(`${configMap('')}  a: b\n password: {{ .Values.a }}`, values),
+    await errorOf(`${configMap('')}  a: b\n c: {{ .Values.a }}`, {
+      ...values,
+      'web/templates/s.yaml': secret('  a: {{ .Values.a }}'),
+    }),
+  ]) {
+    assert.match(error, /printed .*\(hidden\)`$/);
+    assert.not.match(error, 'hunter2');
+  }
+});
+
+test('a lookup is warned of where the chart can reach it', async () => {
+  const call = '{{ lookup "v1" "Secret" "a" "b" | len }}';
+  const helpers = `{{ define "unused" }}${call}{{ end }}\n{{ define "outer" }}{{ if 1 }}{{ end }}{{ include "inner" . }}{{ end }}\n{{ define "inner" }}${call}{{ end }}`;
+  const warnings = async (template) => {
+    const files = web({ 'web/templates/_helpers.tpl': helpers, 'web/templates/map.yaml': template });
+    const { findings } = await validate(helm({ cwd: scratch(files) }));
+    return findings.map(({ severity, rule, file, line }) => `${severity} ${rule} ${file}:${line}`);
+  };
+  assert.equal(await warnings(configMap('{a: "lookup {{ .Values.lookup }}{{/* lookup */}}"}')), []);
+  assert.equal(await warnings(configMap('{a: "{{ include "outer" . }}"}')), [
+    'warning helm-lookup web/templates/_helpers.tpl:3',
+  ]);
+  assert.equal(await warnings(`{{ if lookup "v1" "Secret" "a" "b" }}${configMap('{}')}{{ end }}`), [
+    'warning helm-lookup web/templates/map.yaml:1',
+  ]);
+});
+
+test('a file:// dependency holds the files that helm loads, whatever its .helmignore says', async () => {
+  const names = ['a.md', 'b.txt', 'docs/a.md', 'docs/deep/c.txt', 'x/docs', '{a}', '!b', 'aXbXc', 'é.txt'];
+  const template = configMap('{files: "{{ range $name, $_ := .Files }}{{ $name }} {{ end }}"}');
+  for (const rules of [
+    '\ufeff*.md\r\n# b.txt\r\n {a} ',
+    'docs/\n?.txt',
+    '/*.md\ndocs/*/*\n[!]b',
+    'a*X*c\n[^a-c].txt\n\\!b\n.*',
+  ]) {
+    const db = { 'db/Chart.yaml': chartYaml('db'), 'db/templates/map.yaml': template, 'db/.helmignore': rules };
+    for (const name of names) db[`db/${name}`] = '';
+    const cwd = scratch(db);
+    const expected = execFileSync(binary('helm'), ['template', './db'], { cwd, env: { HOME: cwd }, encoding: 'utf8' });
+    const objects = await objectsOf(web(db, dependsOn('file://../db')));
+    assert.is(objects.find(({ kind }) => kind === 'ConfigMap').data.files, /files: "(.*)"/.exec(expected)[1]);
+  }
+});
+
+test('what .helmignore names is not opened', async () => {
+  const cwd = scratch(web({ 'web/.helmignore': '.venv/\nresult/\n', 'web/.venv/note': '' }));
+  for (const link of ['web/.venv/python', 'web/result']) symlinkSync(scratch(), join(cwd, link));
+  assert.is((await render(helm({ cwd }))).objects.length, 1);
+});
+
+test('two versions of a chart may each have a file:// path', async () => {
+  const uses = [1, 2].map(
+    (it) => `  - {name: db, alias: db${it}, version: ${it}.x, repository: "file://../db${it}"}\n`,
+  );
+  const second = { ...echoChart('db2', 'db'), 'db2/Chart.yaml': chartYaml('db').replace('1.0.0', '2.0.0') };
+  const files = web({ ...echoChart('db1', 'db'), ...second }, `dependencies:\n${uses.join('')}`);
+  assert.equal(await namesOf(files), ['web-db1', 'web-db2', 'web-web']);
+});
+
 test('findings point at the template, or at the component for an archive', async () => {
   const db = { 'db/Chart.yaml': chartYaml('db'), 'db/templates/map.yaml': configMap('{a: 1}') };
   const linked = web(db, dependsOn('file://../db', ', alias: pg'));

@@ -1,10 +1,12 @@
 import { posix } from 'node:path';
 import type { Facts } from '../../app/facts.ts';
 import type { Place } from '../../files/repository.ts';
+import { loadCatalog } from '../../schema/catalog.ts';
+import { apiVersionsFor } from '../../sources/helm/capabilities.ts';
 import { helmSource, type HelmOptions } from '../../sources/helm/helm.ts';
 import { resolveGit } from '../../sources/resolvers/git.ts';
 import { placeOfRemote } from '../../sources/resolvers/helm-repository.ts';
-import { input, type Source } from '../../sources/source.ts';
+import { input, type Source, type SourceContext } from '../../sources/source.ts';
 import { splitAppName } from '../../sync/application.ts';
 import { Unsupported } from '../../util/errors.ts';
 import { textAt, textsAt } from '../../util/field-path.ts';
@@ -22,10 +24,11 @@ export function chartSource(context: ApplicationContext, folder?: Place): Applic
     version: textAt(source, 'targetRevision'),
   };
   const chart = folder ?? placeOfRemote(remote, context.tree);
-  const open = (place: Place, facts?: Facts): Source => helmSource(place, optionsOf(place, context, facts));
+  const open = (place: Place, run?: SourceContext): Source =>
+    helmSource(place, optionsOf(place, context, run?.facts), (it) => charts.archive(it, run?.cache));
   const fetching: Source = {
     dependencies: () => open(chart).dependencies(),
-    render: async (run) => open(await charts.resolve(chart, folder ? undefined : remote), run.facts).render(run),
+    render: async (run) => open(folder ?? (await charts.resolve(chart, remote, run.cache)), run).render(run),
   };
   return { ...forApplication(application, fetching), isChart: true };
 }
@@ -34,12 +37,15 @@ export function chartSource(context: ApplicationContext, folder?: Place): Applic
 function optionsOf(chart: Place, context: ApplicationContext, facts: Facts | undefined): HelmOptions {
   const { source, application, name } = context;
   const helm = isObject(source.helm) ? source.helm : {};
+  const stated = textsAt(helm, 'apiVersions');
   return {
     at: nameNodeOf(application),
     releaseName: textAt(helm, 'releaseName') || splitAppName(name).name,
     namespace: textAt(helm, 'namespace') || destinationOf(application),
     kubeVersion: textAt(helm, 'kubeVersion') || facts?.kubeVersion,
-    apiVersions: [...textsAt(helm, 'apiVersions'), ...(facts?.servedApis() ?? [])],
+    // The source's own list replaces the cluster's. Without a version, the kinds are those that validation assumes.
+    apiVersions:
+      stated.length > 0 || !facts ? stated : (it) => apiVersionsFor(it, facts, loadCatalog(facts.kubeVersion).version),
     valueFiles: textsAt(helm, 'valueFiles')
       .flatMap((written) => expandGlob(resolveValueFile(written, chart, context)))
       .filter(({ tree, path }) => helm.ignoreMissingValueFiles !== true || tree.kind(path) === 'file')

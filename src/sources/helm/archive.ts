@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { gunzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { MIB } from '../../files/capacity.ts';
 import { ListedStorage, type Listed } from '../../files/listed-storage.ts';
 import type { Place } from '../../files/repository.ts';
@@ -30,6 +30,28 @@ export function openArchive({ tree, path }: Place): FileTree {
     throw new FileError(`${name} is not a chart archive: ${cause}`, 'make one with helm package');
   }
   return new FileTree(new ListedStorage(files, new Map(), (inner) => posix.join(name, inner)));
+}
+
+/** What `helm package` makes of these files, without the cost of running it. The same files give the same bytes. */
+export function packArchive(files: Iterable<readonly [path: string, bytes: Buffer]>): Buffer {
+  const entries = [...files].flatMap(([path, bytes]) => [
+    ...tarEntry('L', Buffer.from(`chart/${path}\0`)),
+    ...tarEntry('0', bytes),
+  ]);
+  return gzipSync(Buffer.concat([...entries, Buffer.alloc(2 * BLOCK)]), { level: 1 });
+}
+
+/** In GNU's format, where an entry of type L holds the name of the next. */
+function tarEntry(type: 'L' | '0', body: Buffer): Buffer[] {
+  const header = Buffer.alloc(BLOCK);
+  header.write('file');
+  header.write('0000644', 100);
+  header.write(body.length.toString(8).padStart(11, '0'), 124);
+  header.write(`${' '.repeat(8)}${type}`, 148);
+  header.write('ustar  ', 257);
+  const checksum = header.reduce((sum, byte) => sum + byte, 0);
+  header.write(`${checksum.toString(8).padStart(6, '0')}\0`, 148);
+  return [header, body, Buffer.alloc((BLOCK - (body.length % BLOCK)) % BLOCK)];
 }
 
 /** Strict, so that helm cannot find a file in an archive that this did not. */

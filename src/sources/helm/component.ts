@@ -1,22 +1,18 @@
 import type { App, Component } from '../../app/app.ts';
-import type { Facts } from '../../app/facts.ts';
 import { fillLiveValues, mergeValues } from '../../app/values.ts';
 import { errorAt, InputError, warningAt, type Finding } from '../../findings/finding.ts';
 import type { Output } from '../../kube/output.ts';
 import { ciphertextInValues } from '../../kube/sops.ts';
-import { openBundle } from '../../schema/bundle.ts';
-import { loadCatalog } from '../../schema/catalog.ts';
 import { learnWriteOnly, writeOnlyNames } from '../../secrets/values.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { KEEP_THE_ZERO, numbersEndingInZero, locationOf, nodeAt, type Sourced } from '../../yaml/sourced.ts';
 import { failedAt, input, type ComponentContext, type Source } from '../source.ts';
-import { chartsIn, openChart, type Chart } from './chart.ts';
+import { apiVersionsFor } from './capabilities.ts';
+import { openChart, type Chart } from './chart.ts';
 import { helmTemplate, type HelmOptions } from './helm.ts';
 import { valuesSchemaOf } from './values-schema.ts';
 
 type Settings = Partial<Pick<HelmOptions, 'releaseName' | 'skipCrds' | 'skipSchemaValidation'>>;
-
-const API_CHECK = /\.APIVersions\.Has\s+"([a-z\d.-]+(?:\/\w+){1,2})"/g;
 
 export function helmComponentSource(component: Component, app: App): Source<ComponentContext> {
   const chart = input(app.placeOf(nodeAt(component.source, 'chart')!), openChart);
@@ -41,7 +37,7 @@ async function render(chart: Chart, component: Component, context: ComponentCont
     releaseName,
     namespace: facts.namespace,
     kubeVersion: facts.kubeVersion,
-    apiVersions: apiVersionsFor(chart, facts),
+    apiVersions: apiVersionsFor(chart, facts, facts.kubeVersion),
     values: values.value as JsonObject,
     skipCrds,
     skipTests: true,
@@ -53,25 +49,6 @@ async function render(chart: Chart, component: Component, context: ComponentCont
     manifests,
     findings: [...findings, ...ciphertextInValues(values), ...(isAssumed ? [assumedNamespace(component)] : [])],
   };
-}
-
-/**
- * What `.Capabilities.APIVersions` holds. By itself helm knows no kinds, whereas Argo CD passes every one.
- * Asking `facts` about the APIs that the templates check also tells `keelson lock` what to record.
- */
-function apiVersionsFor(chart: Chart, facts: Facts): string[] {
-  const { kubeVersion } = facts;
-  const builtIn = kubeVersion === undefined ? [] : Object.keys(openBundle(loadCatalog(kubeVersion).version).kinds);
-  const checked = chartsIn(chart).flatMap(checkedApis);
-  return [...new Set([...builtIn, ...checked.filter((api) => facts.hasApi(api)), ...facts.servedApis()])].sort();
-}
-
-function checkedApis({ folder, files }: Chart): string[] {
-  const templates = folder.tree.join(folder.path, 'templates');
-  return [...files]
-    .filter((file) => file.startsWith(`${templates}/`))
-    .flatMap((file) => [...Buffer.from(folder.tree.readBytes(file)).toString().matchAll(API_CHECK)])
-    .map(([, api]) => api!);
 }
 
 /** A chart may use any value as text, and to helm the tag `1.10` is 1.1. */

@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { invalidAt } from '../../app/findings.ts';
 import type { Place } from '../../files/repository.ts';
 import { SourceText } from '../../files/source-text.ts';
@@ -12,7 +11,10 @@ import { dependenciesOfAll, input, sourceAt, type Input, type Source, type Sourc
 import { readOutput } from '../tool/output.ts';
 import { Sandbox, ToolFailure } from '../tool/sandbox.ts';
 import { openChart, type Chart } from './chart.ts';
-import { helmFailure, templateOrigin } from './report.ts';
+import { checkLinkedVersions, copyChart } from './copy.ts';
+import { buildDependencies, type FetchChart } from './dependencies.ts';
+import { lookupWarnings } from './lookup.ts';
+import { helmFailure, isUnparsable, templateOrigin } from './report.ts';
 import { outsideReferences } from './values-schema.ts';
 
 /** A Helm source in Argo CD's terms: its `ApplicationSourceHelm`. */
@@ -22,7 +24,7 @@ export interface HelmOptions {
   releaseName: string;
   namespace?: string | undefined;
   kubeVersion?: string | undefined;
-  apiVersions?: readonly string[] | undefined;
+  apiVersions?: readonly string[] | ((chart: Chart) => readonly string[]) | undefined;
   /** `values` override these, and `parameters` override both. */
   valueFiles?: readonly Input<SourceText>[] | undefined;
   /** A map, or the YAML text of one. */
@@ -34,13 +36,14 @@ export interface HelmOptions {
   skipSchemaValidation?: boolean | undefined;
 }
 
-/** `place` is a chart's folder or a `.tgz`. */
-export function helmSource(place: Place, options: HelmOptions): Source {
+/** `place` is a chart's folder or a `.tgz`. With `fetch`, it gets its dependencies as it does in Argo CD. */
+export function helmSource(place: Place, options: HelmOptions, fetch?: FetchChart): Source {
   const { at, valueFiles = [], fileParameters = [] } = options;
-  const chart = input(place, openChart);
+  const chart = input(place, (it) => openChart(it, fetch ? 'build' : 'link'));
   return sourceAt(at, () => ({
     dependencies: () => dependenciesOfAll([chart, ...valueFiles, ...fileParameters.map(({ file }) => file)]),
-    render: (context) => helmTemplate(chart.read(), options, context),
+    render: async (context) =>
+      helmTemplate(fetch ? await buildDependencies(chart.read(), fetch) : chart.read(), options, context),
   }));
 }
 
@@ -49,7 +52,8 @@ export async function helmTemplate(chart: Chart, options: HelmOptions, context: 
   const refused = options.skipSchemaValidation ? [] : outsideReferences(chart);
   if (refused.length > 0) throw new InputError(refused);
   const printed = await Sandbox.use(context, (sandbox) => run(chart, options, sandbox, context));
-  return readOutput('helm', printed, templateOrigin(chart, options.at), context.masker);
+  const { manifests, findings } = readOutput('helm', printed, templateOrigin(chart, options.at), context.masker);
+  return { manifests, findings: [...findings, ...lookupWarnings(chart, printed, options.at)] };
 }
 
 async function run(chart: Chart, options: HelmOptions, sandbox: Sandbox, context: SourceContext): Promise<string> {
@@ -60,70 +64,46 @@ async function run(chart: Chart, options: HelmOptions, sandbox: Sandbox, context
   ];
   const given = layers.map((text, index) => sandbox.write(`values/${index}.yaml`, text));
   const flags = [
-    ...clusterFlags(options),
+    ...clusterFlags(chart, options),
     ...given.map((path) => `--values=${path}`),
     ...parameterFlags(options, sandbox),
     ...(options.skipCrds ? [] : ['--include-crds']),
     ...(options.skipTests ? ['--skip-tests'] : []),
     ...(options.skipSchemaValidation ? ['--skip-schema-validation'] : []),
   ];
+  const copy = copyChart(chart, sandbox);
+  // Argo CD passes the name as --name-template, which would run it as a template.
+  const template = (...more: string[]): Promise<string> =>
+    sandbox.run('helm', ['template', ...flags, ...more, '--', options.releaseName, copy]);
   try {
-    const copy = await copyChart(chart, sandbox);
-    // Argo CD passes the name as --name-template, which would run it as a template.
-    return await sandbox.run('helm', ['template', ...flags, '--', options.releaseName, copy]);
+    await checkLinkedVersions(chart, context);
+    return await template();
   } catch (error) {
     if (!(error instanceof ToolFailure)) throw error;
+    // Only with --debug does helm print what it could not parse.
+    const printed = isUnparsable(error.message) ? await template('--debug').catch(printedBeforeFailing) : '';
     const parameters = (options.parameters ?? []).map(({ name, value }) => ({ name, value }));
-    throw new InputError([
-      helmFailure(error.message, chart, [...layers.flatMap(dataIn), ...parameters], options.at, context.masker),
-    ]);
+    const values = [...layers.flatMap(dataIn), ...parameters];
+    throw new InputError([helmFailure({ stderr: error.message, printed, values }, chart, options.at, context.masker)]);
   }
 }
 
-/** Gives the copy's path, in a form that helm cannot take for `REPOSITORY/CHART`. */
-async function copyChart(chart: Chart, sandbox: Sandbox, to = './chart'): Promise<string> {
-  const { tree, path } = chart.place;
-  if (chart.isPacked) return sandbox.write(`${to}.tgz`, tree.readBytes(path));
-  const copyOf = (file: string): string => posix.join(to, posix.relative(`/${path}`, `/${file}`));
-  for (const file of chart.files) sandbox.write(copyOf(file), tree.readBytes(file));
-
-  // Packing a file:// dependency applies its .helmignore, as helm dependency build would.
-  let count = 0;
-  for (const owner of foldersIn(chart)) {
-    const folder = copyOf(owner.place.path);
-    for (const linked of owner.linked) {
-      const copy = await copyChart(linked, sandbox, `${to}-${++count}`);
-      await sandbox.run('helm', ['package', `--destination=${folder}/charts`, '--', copy]);
-    }
-    if (owner.linked.length > 0) await checkVersions(owner, folder, sandbox);
-  }
-  return to;
-}
-
-/** On a version mismatch, helm template still renders the dependency, but ignores its alias and its condition. */
-async function checkVersions({ name, linked }: Chart, folder: string, sandbox: Sandbox): Promise<void> {
-  const table = await sandbox.run('helm', ['dependency', 'list', '--', folder]);
-  const mismatched = new Set([...table.matchAll(/^(\S+).*\twrong version\s*$/gm)].map(([, dependency]) => dependency));
-  const wrong = linked.find((it) => mismatched.has(it.name));
-  if (wrong)
-    throw new ToolFailure(`${name} asks for another version of ${wrong.name} than the one at its file:// path`);
-}
-
-function foldersIn(chart: Chart): Chart[] {
-  return chart.isPacked ? [] : [chart, ...chart.vendored.flatMap(foldersIn)];
+function printedBeforeFailing(error: unknown): string {
+  if (error instanceof ToolFailure) return error.printed;
+  throw error;
 }
 
 function dataIn(yaml: string): Json[] {
   return readYaml(new SourceText('values', yaml), 'kubectl').documents.map(({ value }) => value);
 }
 
-function clusterFlags({ namespace = 'default', kubeVersion, apiVersions = [] }: HelmOptions): string[] {
+function clusterFlags(chart: Chart, { namespace = 'default', kubeVersion, apiVersions = [] }: HelmOptions): string[] {
   // A vendor's suffix would make a pre-release of it, and Helm 3 and 4 differ on a version without a patch number.
   const version = kubeVersion?.replace(/^v?(\d+\.\d+)(\.\d+)?.*/, (_, minor: string, patch = '.0') => minor + patch);
   return [
     `--namespace=${namespace}`,
     ...(version ? [`--kube-version=${version}`] : []),
-    ...apiVersions.map((api) => `--api-versions=${api}`),
+    ...(typeof apiVersions === 'function' ? apiVersions(chart) : apiVersions).map((api) => `--api-versions=${api}`),
   ];
 }
 

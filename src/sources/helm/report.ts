@@ -1,16 +1,27 @@
 import { SourceText } from '../../files/source-text.ts';
-import type { Finding } from '../../findings/finding.ts';
-import { Masker } from '../../secrets/masker.ts';
+import { isError, type Finding } from '../../findings/finding.ts';
+import { HIDDEN, Masker } from '../../secrets/masker.ts';
 import { isObject, type Json } from '../../util/json.ts';
 import { memoised } from '../../util/memoised.ts';
+import { readYaml } from '../../yaml/read.ts';
 import type { Span } from '../../yaml/sourced.ts';
 import { errorIn, failureAt, type Origin } from '../tool/output.ts';
-import { fileNamed, type Chart } from './chart.ts';
+import { templateFile, textOf, type Chart } from './chart.ts';
 
 const TEMPLATE_POSITION = /([\w.-]+\/(?:[\w.-]+\/)*?templates\/[^\s:"()]+):(\d+)/g;
 /** The line number in this error is one of the rendered output, not of the template. */
 const UNPARSABLE = /YAML parse error on (\S+):/;
 const SECRET_NAME = /passw|secret|token|credential|key$/i;
+const HOLDS_SECRET = /kind\W+\w*Secret\b|stringData/;
+const MAX_QUOTED = 120;
+
+interface HelmFailure {
+  stderr: string;
+  /** What `helm template --debug` printed. */
+  printed: string;
+  /** Those that it was given. */
+  values: Json;
+}
 
 /** Places an object in its template: at the line that states its kind, or else at the top. */
 export function templateOrigin(chart: Chart, fallback: Span): Origin {
@@ -24,18 +35,74 @@ export function templateOrigin(chart: Chart, fallback: Span): Origin {
   };
 }
 
-/** helm's error, at the innermost template line that it names. `values` are those that it was given. */
-export function helmFailure(stderr: string, chart: Chart, values: Json, at: Span, masker: Masker): Finding {
+export function isUnparsable(stderr: string): boolean {
+  return UNPARSABLE.test(stderr);
+}
+
+/** helm's error, at the innermost template line that it names, or at the line whose output does not parse. */
+export function helmFailure({ stderr, printed, values }: HelmFailure, chart: Chart, at: Span, masker: Masker): Finding {
   const message = errorIn(stderr).replace(/\s*Use --debug flag.*/, '');
-  const places = [...message.matchAll(TEMPLATE_POSITION)].flatMap(([, name, line]) => {
-    const source = templateNamed(chart, name!);
-    return source ? lineOf(source, Number(line)) : [];
-  });
-  const unparsable = templateNamed(chart, UNPARSABLE.exec(message)?.[1] ?? '');
-  const place = unparsable ? lineOf(unparsable, 1) : (places.at(-1) ?? at);
   const suspects = new Masker();
   suspects.addValue(likelySecrets(values));
-  return failureAt(place, 'helm', suspects.text(masker.text(message)));
+  const mask = (text: string): string => suspects.text(masker.text(text));
+  const unparsable = UNPARSABLE.exec(message)?.[1];
+  if (unparsable === undefined) {
+    const places = [...message.matchAll(TEMPLATE_POSITION)].flatMap(([, name, line]) => {
+      const source = templateNamed(chart, name!);
+      return source ? lineOf(source, Number(line)) : [];
+    });
+    return failureAt(places.at(-1) ?? at, 'helm', mask(message));
+  }
+
+  const broken = brokenDocument(printed, unparsable, suspects);
+  const template = templateNamed(chart, unparsable);
+  const place = template ? lineOf(template, broken ? lineThatWrote(broken.lines.at(-1)!, template) : 1) : at;
+  if (!broken) return failureAt(place, 'helm', mask(message));
+  // What comes before a line may show that it is part of a secret, as in a private key.
+  const shown = mask(broken.lines.join('\n')).split('\n').slice(-2);
+  const quoted = shown.map((line) => quote(line, broken.isSecret));
+  const finding = failureAt(place, 'helm', mask(message).replace(/ line \d+:/, ''));
+  return { ...finding, message: `${finding.message}; the chart printed ${quoted.join(' and then ')}` };
+}
+
+/** The template's document that does not parse, down to the line at fault. `masker` learns the other documents' secrets. */
+function brokenDocument(
+  printed: string,
+  template: string,
+  masker: Masker,
+): { lines: string[]; isSecret: boolean } | undefined {
+  let broken: ReturnType<typeof brokenDocument>;
+  let source: string | undefined;
+  for (const part of printed.split(/^---.*\n?/m)) {
+    const [comment = '', name] = /^# Source: (.+)\n/.exec(part) ?? [];
+    const text = part.slice(comment.length).trimEnd();
+    source = name ?? source;
+    const { documents, findings } = readYaml(new SourceText('', text), 'kubectl');
+    for (const { value } of documents) if (isObject(value)) masker.addObject(value);
+    const fault = findings.find(isError);
+    if (!fault || source !== template) continue;
+    const lines = text.split('\n', fault.line).filter((line) => line.trim() !== '');
+    if (lines.length > 0) broken ??= { lines, isSecret: HOLDS_SECRET.test(text) };
+  }
+  return broken;
+}
+
+/** The one line of the template that starts as the printed one does, up to its first action; or else the first. */
+function lineThatWrote(printed: string, template: SourceText): number {
+  const fits = template.text.split('\n').flatMap((line, index) => {
+    const [start = '', action] = line.split('{{');
+    const isFit = action === undefined ? line === printed : start.trim() !== '' && printed.startsWith(start);
+    return isFit ? index + 1 : [];
+  });
+  return fits.length === 1 ? fits[0]! : 1;
+}
+
+/** Of a line that may hold a secret, only the indentation and the key are shown. */
+function quote(line: string, isInSecret: boolean): string {
+  const [start = ''] = /^\s*(?:- )?(?:[\w.-]+:(?: |$))?/.exec(line)!;
+  const isSecret = isInSecret || line.split(/[^\w-]+/).some((word) => SECRET_NAME.test(word));
+  const shown = isSecret && start !== line ? start + HIDDEN : line;
+  return `\`${shown.length > MAX_QUOTED ? `${shown.slice(0, MAX_QUOTED)}…` : shown}\``;
 }
 
 /** A failed chart has rendered no Secret that shows which values to mask, so guess from their names. */
@@ -46,11 +113,11 @@ function likelySecrets(value: Json): Json[] {
   return Object.entries(value).flatMap(([name, child]) => (SECRET_NAME.test(name) ? [child] : likelySecrets(child)));
 }
 
-function templateNamed(chart: Chart, name: string): SourceText | undefined {
-  const place = fileNamed(chart, name);
-  // helm accepts invalid UTF-8, so this must too.
-  const text = place && Buffer.from(place.tree.readBytes(place.path)).toString().replaceAll('\r\n', '\n');
-  return place && new SourceText(place.tree.display(place.path), text!);
+/** Undefined unless somebody can edit it. */
+function templateNamed(top: Chart, name: string): SourceText | undefined {
+  const { chart, file } = templateFile(top, name);
+  if (chart.isPacked || !chart.files.has(file)) return undefined;
+  return new SourceText(chart.folder.tree.display(file), textOf(chart, file));
 }
 
 function lineOf(source: SourceText, line: number): Span {

@@ -72,7 +72,7 @@ function withFallback(schema: Schema | undefined, fallback: Schema): Schema {
 /** Reports each `$ref` that leaves its file. helm would fetch a URL, and read a relative path from the file system's root. */
 export function outsideReferences(chart: Chart): Finding[] {
   return chartsIn(chart)
-    .flatMap(({ folder }) => chartFile(folder, 'values.schema.json') ?? [])
+    .flatMap((it) => chartFile(it, 'values.schema.json') ?? [])
     .flatMap(referencesIn);
 }
 

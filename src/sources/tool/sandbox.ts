@@ -19,7 +19,15 @@ export type Tool = keyof typeof HOW_TO_GET;
 const MAX_OUTPUT_MIB = 64;
 
 /** A tool ran and refused its input. The message is its stderr, with secrets not yet masked. */
-export class ToolFailure extends Error {}
+export class ToolFailure extends Error {
+  /** Its stdout. */
+  readonly printed: string;
+
+  constructor(message: string, printed = '') {
+    super(message);
+    this.printed = printed;
+  }
+}
 
 /**
  * A temporary folder that holds all that a tool may read, which makes its content the key of the tool's output in the
@@ -131,7 +139,7 @@ export class Sandbox {
     if (child.signalCode) throw new NoAnswerError(`${tool} was ended by ${child.signalCode}`);
     if (child.exitCode === 0) return Buffer.concat(stdout).toString();
     const message = Buffer.concat(stderr).toString().replaceAll(`${this.#root}/`, '').trim();
-    throw new ToolFailure(message || `it exited with ${child.exitCode}`);
+    throw new ToolFailure(message || `it exited with ${child.exitCode}`, Buffer.concat(stdout).toString());
   }
 
   #prepare(path: string): string {

@@ -1,0 +1,26 @@
+import { posix } from 'node:path';
+import type { Facts } from '../../app/facts.ts';
+import { openBundle } from '../../schema/bundle.ts';
+import { loadCatalog } from '../../schema/catalog.ts';
+import { chartsIn, textOf, type Chart } from './chart.ts';
+
+const API_CHECK = /\.APIVersions\.Has\s+"([a-z\d.-]+(?:\/\w+){1,2})"/g;
+
+/**
+ * What `.Capabilities.APIVersions` holds, given the version whose built-in kinds count. By itself helm knows no kinds,
+ * whereas Argo CD passes every one. Asking `facts` about the APIs that the templates check finds the kinds of a stated
+ * group and version, and tells `keelson lock` what to record.
+ */
+export function apiVersionsFor(chart: Chart, facts: Facts, kubeVersion: string | undefined): string[] {
+  const builtIn = kubeVersion === undefined ? [] : Object.keys(openBundle(loadCatalog(kubeVersion).version).kinds);
+  const checked = chartsIn(chart).flatMap(checkedApis);
+  return [...new Set([...builtIn, ...checked.filter((api) => facts.hasApi(api)), ...facts.servedApis()])].sort();
+}
+
+function checkedApis(chart: Chart): string[] {
+  const templates = posix.join(chart.folder.path, 'templates/');
+  return [...chart.files.keys()]
+    .filter((file) => file.startsWith(templates))
+    .flatMap((file) => [...textOf(chart, file).matchAll(API_CHECK)])
+    .map(([, api]) => api!);
+}

@@ -1,0 +1,66 @@
+// .helmignore, as helm's `ignore.Rules` reads it.
+import { posix } from 'node:path';
+import type { Place } from '../../files/repository.ts';
+import { FileError } from '../../util/errors.ts';
+
+type Rule = (path: string, isFolder: boolean) => boolean;
+
+const IGNORE_FILE = '.helmignore';
+const TOKEN = /\[\^?(?:\\.|[^\]\\])+\]|\\.|./gsu;
+
+/** The files that helm loads from a chart's folder. What it ignores is not opened, so it may be a link to anywhere. */
+export function loadedFiles({ tree, path: folder }: Place): string[] {
+  const ignoreFile = posix.join(folder, IGNORE_FILE);
+  if (tree.kind(ignoreFile) !== 'file') return tree.walk(folder);
+  const rules = Buffer.from(tree.readBytes(ignoreFile))
+    .toString()
+    .split('\n')
+    .map((line) => line.trim())
+    .filter((line) => line !== '' && !line.startsWith('#'))
+    .map((line) => ruleOf(line, tree.display(ignoreFile)));
+  const start = ignoreFile.length - IGNORE_FILE.length;
+  return tree.walk(folder, (path) => {
+    const [asFile, asFolder] = [false, true].map((isFolder) => rules.some((it) => it(path.slice(start), isFolder)));
+    if (asFile === asFolder) return asFile!;
+    try {
+      return tree.kind(path) === 'folder' ? asFolder! : asFile!;
+    } catch (error) {
+      // It is a link out of the repository, of which only the rule says what it leads to.
+      if (error instanceof FileError) return true;
+      throw error;
+    }
+  });
+}
+
+/** Unlike git's, a rule with `!` ignores everything that it does not match. */
+function ruleOf(line: string, file: string): Rule {
+  const [, negated, rooted, glob = '', onlyFolders] = /^(!)?(\/)?(.*?)(\/)?$/s.exec(line)!;
+  const pattern = line.includes('**') ? undefined : patternOf(glob);
+  if (!pattern) throw new FileError(`helm does not accept the pattern ${line} in ${file}`, 'it knows *, ? and [a-z]');
+  const isWholePath = rooted !== undefined || glob.includes('/');
+  return (path, isFolder) =>
+    ((isFolder || !onlyFolders) && pattern.test(isWholePath ? path : posix.basename(path))) === !negated;
+}
+
+/** Go's `filepath.Match`, which takes the first fit of what lies between two stars, and so never backtracks. */
+function patternOf(glob: string): RegExp | undefined {
+  const chunks = [''];
+  for (const token of glob.match(TOKEN) ?? []) {
+    if (token === '[' || token === '\\') return undefined;
+    if (token === '*') chunks.push('');
+    else chunks.push(chunks.pop()! + sourceOf(token));
+  }
+  const rest = chunks
+    .slice(1)
+    .map((chunk, index, { length }) => (index === length - 1 ? `[^/]*${chunk}` : `(?=([^/]*?${chunk}))\\${index + 1}`));
+  return new RegExp(`^${chunks[0]}${rest.join('')}$`, 'u');
+}
+
+function sourceOf(token: string): string {
+  const literal = (character: string): string => `\\u{${character.codePointAt(0)!.toString(16)}}`;
+  if (token === '?') return '[^/]';
+  if (!token.startsWith('[')) return literal(token.replace(/^\\/, ''));
+  const [, negated, body] = /^\[(\^?)(.*)\]$/s.exec(token)!;
+  const ranges = [...body!.matchAll(/\\?(.)(?:-\\?(.))?/gsu)].filter(([, low, high = low]) => low! <= high!);
+  return `[${negated}${ranges.map(([, low, high = low]) => `${literal(low!)}-${literal(high!)}`).join('')}]`;
+}

@@ -1,0 +1,124 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as assert from 'uvu/assert';
+import { suiteNeeding } from '../support/binaries.js';
+import { chartServer, helmIn } from '../support/chart-server.js';
+import { application, branchOf, configMap, reviewOf } from '../support/review.js';
+import { scratch, writeFiles } from '../support/scratch.js';
+
+const test = suiteNeeding('helm in a review', 'helm');
+
+const metadata = (name, version, dependencies) => ({ apiVersion: 'v2', name, version, dependencies });
+const showing = (value) => configMap('"{{ .Chart.Name }}"', `"${value}"`);
+const db = (version, value = '{{ .Chart.Version }}') => ({
+  'Chart.yaml': metadata('db', version),
+  'templates/map.yaml': showing(value),
+});
+const below = (folder, files) =>
+  Object.fromEntries(Object.entries(files).map(([path, content]) => [`${folder}/${path}`, content]));
+const web = (...dependencies) => ({ 'web/Chart.yaml': metadata('web', '1.0.0', dependencies) });
+
+/** A branch from an empty chart to `head`. */
+function branchTo(head, source = { path: 'web' }) {
+  const repo = branchOf({ 'app.json': application('web', source), ...web() });
+  writeFiles(repo.path, head);
+  return repo;
+}
+
+/** What the ConfigMaps that the change adds hold, by name; or else why there are none. */
+async function valuesIn(repo, ...flags) {
+  const { apps, skipped } = await reviewOf(repo, ...flags);
+  const changes = apps.flatMap((app) => app.changes).filter((it) => it.kind === 'ConfigMap' && it.action === 'create');
+  if (changes.length === 0) return apps[0]?.error ?? skipped[0].reason;
+  return Object.fromEntries(changes.map((it) => [it.name, it.content.data.key]));
+}
+
+const dependingOn = (dependencies, more) => branchTo({ ...web(...[dependencies].flat()), ...more });
+
+async function lockOf(files) {
+  const folder = scratch(files);
+  await helmIn(folder, folder, 'dependency', 'update', 'web');
+  return { 'web/Chart.lock': readFileSync(join(folder, 'web/Chart.lock')) };
+}
+
+test('a chart sees every built-in kind and the stated APIs, unless its source lists its own', async () => {
+  const apis = ['policy/v1/PodDisruptionBudget', 'example.com/v1/Echo', 'other.com/v1'];
+  const head = {
+    'web/templates/map.yaml': showing(apis.map((it) => `{{ .Capabilities.APIVersions.Has "${it}" }}`).join()),
+  };
+  assert.equal(await valuesIn(branchTo(head)), { web: 'true,false,false' });
+  assert.equal(await valuesIn(branchTo(head), '--api-versions=example.com/v1'), { web: 'true,true,false' });
+  const own = branchTo(head, { path: 'web', helm: { apiVersions: ['other.com/v1'] } });
+  assert.equal(await valuesIn(own, '--api-versions=example.com/v1'), { web: 'false,false,true' });
+});
+
+test('a lock that helm wrote pins each version, and fails the app once it is out of sync', async () => {
+  const server = await chartServer();
+  await server.publish(db('1.0.0'), db('2.0.0'));
+  const imports = ['data', { parent: 'b', child: 'a' }];
+  const dependencies = [
+    { name: 'db', alias: 'old', version: '>=1 <2', repository: server.url, tags: ['a&b'], 'import-values': imports },
+    { name: 'db', alias: 'new', version: 2, repository: `${server.url}/`, condition: 'new.enabled', enabled: true },
+  ];
+  const lock = await lockOf(web(...dependencies));
+  await server.publish(db('1.1.0'));
+  assert.equal(await valuesIn(dependingOn(dependencies, lock)), { old: '1.0.0', new: '2.0.0' });
+  assert.equal(await valuesIn(dependingOn(dependencies)), { old: '1.1.0', new: '2.0.0' });
+  const stale = dependingOn(dependencies.slice(1), lock);
+  assert.match(await valuesIn(stale, '--offline'), /^web\/Chart.lock:\d+:\d+: the lock is out of sync/);
+});
+
+test('the lock counts only if a dependency is missing, and then the archives in charts do not', async () => {
+  const server = await chartServer();
+  await server.publish(db('1.0.0'));
+  const packed = scratch(db('1.0.0', 'vendored'));
+  await helmIn(packed, packed, 'package', '.');
+  const vendored = { 'web/charts/db-1.0.0.tgz': readFileSync(join(packed, 'db-1.0.0.tgz')) };
+  const remote = { name: 'db', version: '1.0.0', repository: server.url };
+  const stale = { 'web/Chart.lock': 'digest: sha256:0\ndependencies: []\n' };
+  assert.equal(await valuesIn(dependingOn(remote, { ...vendored, ...stale })), { db: 'vendored' });
+
+  const local = { name: 'lib', version: '*', repository: 'file://../lib' };
+  const lib = (version) => below('lib', { ...db(version), 'Chart.yaml': metadata('lib', version) });
+  const lock = await lockOf({ ...web(remote, local), ...lib('0.1.0') });
+  const both = (version) => dependingOn([remote, local], { ...vendored, ...lock, ...lib(version) });
+  assert.equal(await valuesIn(both('0.1.0')), { db: '1.0.0', lib: '0.1.0' });
+  assert.match(await valuesIn(both('0.2.0')), 'the lock has lib 0.1.0, but another version is at its path');
+});
+
+test("the user's login is used, by the repository's URL or name, and its index is read anew", async () => {
+  const server = await chartServer({ login: 'user:hunter2' });
+  await server.publish(db('1.0.0'));
+  const repo = dependingOn({ name: 'db', version: '*', repository: server.url });
+  assert.match(await valuesIn(repo), /cannot be fetched: .*401/);
+  const login = ['--username=user', '--password=hunter2'];
+  await helmIn(repo.path, `${repo.path}/.git`, 'repo', 'add', 'private', server.url, ...login);
+  await server.publish(db('1.1.0'));
+  assert.equal(await valuesIn(repo), { db: '1.1.0' });
+  writeFiles(repo.path, web({ name: 'db', version: '1.0.0', repository: '@private' }));
+  assert.equal(await valuesIn(repo), { db: '1.0.0' });
+});
+
+test('a cached chart is not downloaded again, until its version is published anew or its range moves', async () => {
+  const server = await chartServer();
+  await server.publish(db('1.0.0', 'first'));
+  const repo = dependingOn({ name: 'db', version: '^1', repository: server.url });
+  const run = async (...flags) => [(await valuesIn(repo, ...flags)).db, ...server.requests.splice(0)];
+  assert.equal(await run(), ['first', '/index.yaml', '/db-1.0.0.tgz']);
+  assert.equal(await run(), ['first', '/index.yaml']);
+  assert.equal(await run('--no-cache'), ['first', '/index.yaml', '/db-1.0.0.tgz']);
+  assert.match(await valuesIn(repo, '--offline'), 'offline');
+  await server.publish(db('1.0.0', 'again'));
+  assert.is((await run())[0], 'again');
+  await server.publish(db('1.1.0', 'newer'));
+  assert.is((await run())[0], 'newer');
+});
+
+test("a parent's .helmignore does not reach into a fetched dependency", async () => {
+  const server = await chartServer();
+  await server.publish({ ...db('1.0.0', '{{ .Files.Get `notes.md` }}'), 'notes.md': 'kept' });
+  const repo = dependingOn({ name: 'db', version: '1.0.0', repository: server.url }, { 'web/.helmignore': '*.md' });
+  assert.equal(await valuesIn(repo), { db: 'kept' });
+});
+
+test.run();
