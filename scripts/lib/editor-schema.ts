@@ -1,4 +1,5 @@
 import { APP_SCHEMA } from '../../src/app/app-schema.ts';
+import { REPOSITORY_SCHEMA } from '../../src/repository/file-schema.ts';
 import type { Schema } from '../../src/schema/schema.ts';
 
 const REFERENCE = {
@@ -33,4 +34,8 @@ function withLooseParts(schema: Schema): object {
 
 function loosen({ description, ...schema }: Schema): object {
   return { description, anyOf: [withLooseParts(schema), { $ref: '#/definitions/reference' }, { type: 'null' }] };
+}
+
+export function repositorySchema(): string {
+  return `${JSON.stringify({ $schema: 'http://json-schema.org/draft-07/schema#', ...REPOSITORY_SCHEMA }, null, 2)}\n`;
 }

@@ -1,21 +1,7 @@
 import type { Schema } from '../schema/schema.ts';
+import { fields, list, mapOf, text } from './file-format.ts';
 
 export const APP_FILE_VERSION = 1;
-
-const text = (description: string): Schema => ({ type: 'string', minLength: 1, description });
-const list = (description: string, items: Schema): Schema => ({ type: 'array', items, description });
-const mapOf = (description: string, values: Schema): Schema => ({
-  type: 'object',
-  additionalProperties: values,
-  description,
-});
-const fields = (description: string, properties: Record<string, Schema>, required?: string[]): Schema => ({
-  type: 'object',
-  description,
-  properties,
-  additionalProperties: false,
-  ...(required && { required }),
-});
 
 const helm = fields('A chart, rendered by your own helm.', {
   chart: text('A folder or a .tgz in the repository.'),

@@ -6,6 +6,21 @@ import type { Schema } from '../schema/schema.ts';
 import { findingFor, nodeAt, type Sourced } from '../yaml/sourced.ts';
 import { invalidAt } from './findings.ts';
 
+export const text = (description: string): Schema => ({ type: 'string', minLength: 1, description });
+export const list = (description: string, items: Schema): Schema => ({ type: 'array', items, description });
+export const mapOf = (description: string, values: Schema): Schema => ({
+  type: 'object',
+  additionalProperties: values,
+  description,
+});
+export const fields = (description: string, properties: Record<string, Schema>, required?: string[]): Schema => ({
+  type: 'object',
+  description,
+  properties,
+  additionalProperties: false,
+  ...(required && { required }),
+});
+
 /** Comes before the schema check, which would take a later format's keys for mistakes. `files` is a plural: "locks". */
 export function refuseLaterVersion(document: Sourced, newest: number, files: string): void {
   const version = nodeAt(document, 'version');

@@ -68,6 +68,7 @@ const OWN = {
     cluster: boolean,
     repo: strings,
     clusters: string,
+    config: string,
     offline: boolean,
     cache: boolean,
     shard: ['{index, count}, with an index from 1 to count', isShard],

@@ -29,7 +29,8 @@ const AS_COMMITTED = ['-c', 'core.autocrlf=false', '-c', 'core.eol=lf'];
 /** With no server to ask, Git LFS gives only the files that it already has. */
 const NO_LFS_SERVER = ['-c', 'lfs.url=file:///dev/null'];
 
-export function readSides(root: string, commit: string, cwd: string, offline = false): GitSides {
+/** Without a commit, the base is empty. */
+export function readSides(root: string, commit: string | undefined, cwd: string, offline = false): GitSides {
   const reader = new SidesReader(new DiskStorage(root, cwd), offline);
   reader.compare('', commit);
   const [base, head] = [reader.base, reader.head];

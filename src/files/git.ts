@@ -33,3 +33,7 @@ export function tryGit(folder: string, args: readonly string[]): string | undefi
 export function remoteNames(folder: string): string[] {
   return git(folder, ['remote']).toString().split('\n').filter(Boolean);
 }
+
+export function workTreeOf(cwd: string): string {
+  return git(cwd, ['rev-parse', '--show-toplevel']).toString().replace(/\n$/, '');
+}

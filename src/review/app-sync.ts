@@ -14,7 +14,7 @@ import { findingFor } from '../yaml/sourced.ts';
 import { changesCluster } from './application-change.ts';
 import { baseState } from './base-state.ts';
 import type { Pair } from './pairs.ts';
-import type { ReviewTarget } from './target.ts';
+import type { DeployedApp } from '../repository/deployed-app.ts';
 
 export interface ReviewContext {
   runs: { base: Run; head: Run };
@@ -50,13 +50,13 @@ export async function predictAppSync(
   return { ...result, findings: [...result.findings, ...(await applyBaseline(stalePaths(pair.head), baseline))] };
 }
 
-async function findingsOf(target: ReviewTarget, desired: RenderedApp, run: Run): Promise<Finding[]> {
+async function findingsOf(target: DeployedApp, desired: RenderedApp, run: Run): Promise<Finding[]> {
   const { name, plan } = target;
   const application = plan.application && { name, policy: policyOf(plan.application.value) };
   return [...(await evaluate([desired], run, { application })).findings, ...stalePaths(target)];
 }
 
-function stalePaths(target: ReviewTarget | undefined): Finding[] {
+function stalePaths(target: DeployedApp | undefined): Finding[] {
   const { application, reach } = target?.plan ?? {};
   const missed =
     application && reach ? uncoveredPaths(annotationOf(application.value, GENERATE_PATHS), target!.path, reach) : [];

@@ -12,9 +12,15 @@ const LEFT_BEHIND = 'it moves to another cluster, and its objects stay behind in
 export function applicationChange(pair: Pair): Change[] {
   const [before, after] = applicationsOf(pair);
   const moves = changesCluster(pair);
-  if (!before || !after || (pair.head!.hasParent && !moves)) return [];
+  if (!before || !after || (isShownByParent(pair) && !moves)) return [];
   const fields = compareFields(settingsOf(before), settingsOf(after), undefined);
   return fields.length > 0 ? [changeOf(after, 'update', { fields, ...(moves && { notes: [LEFT_BEHIND] }) })] : [];
+}
+
+function isShownByParent({ head }: Pair): boolean {
+  const { parent, lineage } = head!;
+  // What an ApplicationSet generates is not in its parent's render.
+  return parent !== undefined && lineage.at(-1) === parent.name && !(parent.rendered instanceof Error);
 }
 
 /** A name on one side and a server on the other may well be one cluster. */

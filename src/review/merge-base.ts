@@ -2,10 +2,6 @@ import { git, remoteNames, tryGit } from '../files/git.ts';
 import { resolveCommit } from '../files/git-commit.ts';
 import { NoAnswerError } from '../util/errors.ts';
 
-export function workTreeOf(cwd: string): string {
-  return git(cwd, ['rev-parse', '--show-toplevel']).toString().replace(/\n$/, '');
-}
-
 /** The commit at which the branch left `base`. What landed there since is not part of the change. */
 export function mergeBase(root: string, base: string): string {
   const commit = resolveCommit(root, base);

@@ -1,31 +1,16 @@
 import { valueAt } from '../util/field-path.ts';
 import { groupBy } from '../util/group.ts';
 import { writeJson } from '../yaml/json-text.ts';
-import { failedPlan, type RenderError, type ReviewTarget } from './target.ts';
+import { failedPlan, type RenderError, type DeployedApp } from '../repository/deployed-app.ts';
 
 /** One app on both sides of the change. */
 export interface Pair {
   name: string;
-  base: ReviewTarget | undefined;
-  head: ReviewTarget | undefined;
+  base: DeployedApp | undefined;
+  head: DeployedApp | undefined;
 }
 
-/** The keelson apps that no Application names. The others go by their Application's name. */
-export function withoutApplication(
-  apps: readonly ReviewTarget[],
-  applications: readonly ReviewTarget[],
-): ReviewTarget[] {
-  const named = groupBy(
-    applications.flatMap(({ plan }) => plan.apps ?? []),
-    ({ folder }) => folder,
-  );
-  // An app file too broken to list its environments is reported through its Applications.
-  const isNamed = ({ path, environment, plan }: ReviewTarget): boolean =>
-    named.get(path)?.some((it) => it.environment === environment || (plan.error && environment === undefined)) ?? false;
-  return apps.filter((app) => !isNamed(app));
-}
-
-export function pairUp(base: readonly ReviewTarget[], head: readonly ReviewTarget[]): Pair[] {
+export function pairUp(base: readonly DeployedApp[], head: readonly DeployedApp[]): Pair[] {
   const [before, after] = [groupBy(base, ({ name }) => name), groupBy(head, ({ name }) => name)];
   const pairs = [...new Set([...before.keys(), ...after.keys()])].sort().flatMap((name) => {
     const [old = [], now = []] = [before.get(name), after.get(name)];
@@ -41,16 +26,16 @@ export function pairUp(base: readonly ReviewTarget[], head: readonly ReviewTarge
 }
 
 /** Finds the error, on one side, of any parent of a target from the other side. */
-function errorFinder(side: readonly ReviewTarget[]): (target: ReviewTarget) => RenderError | undefined {
+function errorFinder(side: readonly DeployedApp[]): (target: DeployedApp) => RenderError | undefined {
   const faults = new Map(
     side.filter(({ plan }) => plan.error).map(({ hides, name, plan }) => [hides ?? name, plan.error]),
   );
   return ({ lineage }) => lineage.map((step) => faults.get(step)).find(Boolean);
 }
 
-const definedAt = ({ lineage }: ReviewTarget): string => lineage.join(' > ');
-const sourcePath = ({ path }: ReviewTarget): string => path;
-const destination = ({ plan }: ReviewTarget): string =>
+const definedAt = ({ lineage }: DeployedApp): string => lineage.join(' > ');
+const sourcePath = ({ path }: DeployedApp): string => path;
+const destination = ({ plan }: DeployedApp): string =>
   writeJson(valueAt(plan.application?.value, ['spec', 'destination']) ?? null);
 
 /** The keys by which apps that share a name are paired, the most specific first. */
@@ -62,11 +47,11 @@ const MATCHING_KEYS = [
 ];
 
 /** Apps that share a name, as a folder for each cluster makes them, are labelled with where they are defined. */
-function pairDuplicates(name: string, base: readonly ReviewTarget[], head: readonly ReviewTarget[]): Pair[] {
+function pairDuplicates(name: string, base: readonly DeployedApp[], head: readonly DeployedApp[]): Pair[] {
   const left = new Set(base);
-  const partners = new Map<ReviewTarget, ReviewTarget>();
+  const partners = new Map<DeployedApp, DeployedApp>();
   for (const traits of MATCHING_KEYS) {
-    const keyOf = (target: ReviewTarget): string => traits.map((trait) => trait(target)).join('\n');
+    const keyOf = (target: DeployedApp): string => traits.map((trait) => trait(target)).join('\n');
     const candidates = groupBy(left, keyOf);
     for (const target of head.filter((it) => !partners.has(it))) {
       const partner = candidates.get(keyOf(target))?.shift();
@@ -86,8 +71,8 @@ function pairDuplicates(name: string, base: readonly ReviewTarget[], head: reado
 
 /** A keelson app that gains or loses its Application, or breaks, may change its name and is still the same app. */
 function withRenamed(pairs: readonly Pair[]): Pair[] {
-  const place = ({ path, environment }: ReviewTarget): string => `${path}\n${environment}`;
-  const lacksApplication = ({ plan }: ReviewTarget): boolean => !plan.application;
+  const place = ({ path, environment }: DeployedApp): string => `${path}\n${environment}`;
+  const lacksApplication = ({ plan }: DeployedApp): boolean => !plan.application;
   const gone = groupBy(
     pairs.filter(({ head }) => !head),
     ({ base }) => place(base!),

@@ -11,7 +11,7 @@ import { applicationChange } from './application-change.ts';
 import { withDetails } from './details.ts';
 import { withoutNondeterministicFields } from './nondeterministic.ts';
 import type { Pair } from './pairs.ts';
-import { asRenderError, tryToRender, type RenderError } from './target.ts';
+import { asRenderError, tryToRender, type RenderError } from '../repository/deployed-app.ts';
 
 /** `report` is absent where the change turns out to make no difference, or nothing can be said of the app. */
 export interface AppReview {

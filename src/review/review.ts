@@ -1,34 +1,30 @@
 import { realpathSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { basename } from 'node:path';
 import { masked } from '../diff/masked.ts';
 import { distinctSkips } from '../evaluation/evaluate.ts';
 import type { SyncOptions } from '../evaluation/sync.ts';
 import { readSides } from '../files/git-sides.ts';
+import { workTreeOf } from '../files/git.ts';
+import { findDeployments, type RepositoryOptions } from '../repository/deployment.ts';
 import { InputError, isError, type Skipped } from '../findings/finding.ts';
 import { Connections } from '../live/connections.ts';
 import { openLiveState } from '../live/state.ts';
 import { Masker } from '../secrets/masker.ts';
-import { RemoteCharts } from '../sources/resolvers/helm-repository.ts';
 import { Unsupported } from '../util/errors.ts';
 import type { CacheOptions, ClusterOptions, InputOptions } from '../workspace/options.ts';
-import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
+import { type RenderedApp } from '../workspace/rendered.ts';
 import { Run } from '../workspace/run.ts';
 import type { AppsReport } from './app-report.ts';
-import { Applications } from './applications.ts';
-import { applicationNamer, findDefinitions, type Definitions } from './definitions.ts';
-import { keelsonTargets } from './keelson-apps.ts';
-import { mergeBase, workTreeOf } from './merge-base.ts';
+import { mergeBase } from './merge-base.ts';
 import { pairUp, type Pair } from './pairs.ts';
 import { reviewApp, type AppReview } from './review-app.ts';
-import { Side } from './side.ts';
-import type { ReviewTarget } from './target.ts';
-import { branchMatcher, repositoryMatcher } from './this-repository.ts';
+import { Revision } from '../repository/revision.ts';
 
 export interface ReviewOptions
   extends
     Omit<InputOptions, 'set' | 'values' | 'confined' | 'argocdFacts'>,
     ClusterOptions,
+    RepositoryOptions,
     CacheOptions,
     Pick<SyncOptions, 'serverSide' | 'allow' | 'tracking'> {
   /** The branch that the change will be merged into. */
@@ -37,12 +33,6 @@ export interface ReviewOptions
   live?: string | undefined;
   /** Compares with each app's cluster instead. Implied by `kubeconfig` or `context`. */
   cluster?: boolean | undefined;
-  /** The URLs by which Applications name this repository, beyond its git remotes. */
-  repo?: readonly string[] | undefined;
-  /** A file of Argo CD's cluster Secrets, for ApplicationSets' clusters generator. */
-  clusters?: string | undefined;
-  /** Fetches no chart: an app that needs one is skipped. */
-  offline?: boolean | undefined;
   /** This job's part of the work; `index` counts from 1. */
   shard?: { index: number; count: number } | undefined;
   onProgress?: ((done: number, total: number) => void) | undefined;
@@ -54,9 +44,12 @@ export function review(options: ReviewOptions): Promise<AppsReport> {
     const cwd = realpathSync(run.paths.cwd);
     const root = workTreeOf(cwd);
     const storage = readSides(root, mergeBase(root, options.base), cwd, options.offline);
-    const head = new Side(storage.head);
-    const base = new Side(storage.base, { side: head, changed: storage.changed });
-    const pairs = await findPairs({ base, head }, root, options, run);
+    const head = new Revision(storage.head);
+    const base = new Revision(storage.base, { revision: head, changed: storage.changed });
+    const [after, before] = (await findDeployments([head, base], root, options, run)).map(({ apps }) =>
+      apps.filter(({ environment }) => options.env === undefined || (environment ?? options.env) === options.env),
+    );
+    const pairs = pairUp(before!, after!);
 
     const { index, count } = options.shard ?? { index: 1, count: 1 };
     const reached = pairs
@@ -72,31 +65,7 @@ export function review(options: ReviewOptions): Promise<AppsReport> {
   });
 }
 
-type Sides = Record<'base' | 'head', Side>;
-
-async function findPairs({ base, head }: Sides, root: string, options: ReviewOptions, run: Run): Promise<Pair[]> {
-  // The head comes first, so that the base can reuse what has not changed.
-  const [headDefinitions, baseDefinitions] = [await findDefinitions(head), await findDefinitions(base)];
-  const written = [...new Set([...headDefinitions, ...baseDefinitions])].flatMap(objectsOf);
-  const isHere = repositoryMatcher(root, options.repo ?? [], written, [...head.files, ...base.files]);
-  const context = {
-    rootName: basename(root),
-    isHere,
-    isThisBranch: branchMatcher(root, options.base, written, isHere),
-    nameOf: applicationNamer(written),
-    clusters: options.clusters === undefined ? undefined : await run.readObjects([options.clusters]),
-    charts: new RemoteCharts(options.offline ? undefined : (options.variables ?? {})),
-    run,
-  };
-  const targets = async (side: Side, definitions: readonly Definitions[]): Promise<ReviewTarget[]> => {
-    const all = await new Applications(side, definitions, context).find(await keelsonTargets(side, context.rootName));
-    return all.filter(
-      ({ environment }) => options.env === undefined || environment === undefined || environment === options.env,
-    );
-  };
-  const after = await targets(head, headDefinitions);
-  return pairUp(await targets(base, baseDefinitions), after);
-}
+type Sides = Record<'base' | 'head', Revision>;
 
 /** Several at a time, since helm, kustomize and the cluster work while this process waits. */
 async function reviewAll(pairs: readonly Pair[], sides: Sides, options: ReviewOptions, run: Run): Promise<AppReview[]> {
@@ -116,7 +85,7 @@ async function reviewAll(pairs: readonly Pair[], sides: Sides, options: ReviewOp
         pair.head?.plan.apps?.length === 0
           ? { 'duplicate-object': 'warning' as const, ...options.rules }
           : options.rules;
-      const runOn = ({ templates }: Side): Run => run.fork({ masker, templates, options: { rules } });
+      const runOn = ({ templates }: Revision): Run => run.fork({ masker, templates, options: { rules } });
       const runs = { base: runOn(sides.base), head: runOn(sides.head) };
       const context = { runs, options, liveState };
       reviews[position] = await reviewApp(pair, context).catch((error) => Promise.reject(masker.error(error)));

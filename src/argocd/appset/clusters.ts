@@ -1,21 +1,25 @@
 import { LAST_APPLIED } from '../../kube/last-applied.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { Unsupported } from '../../util/errors.ts';
+import { mapsAt, textAt } from '../../util/field-path.ts';
 import { own, type JsonObject } from '../../util/json.ts';
 import { IN_CLUSTER } from '../constants.ts';
 import { optionalMap, optionalString } from './data.ts';
 import { asStringMap, isTrue } from './go/value.ts';
 import { normalize } from './names.ts';
-import { flatten, selectorOf, withValues, type Generator } from './parameters.ts';
+import { flatten, selectorOf, withValues, type Cluster, type Generator } from './parameters.ts';
 
 const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
+export const NEEDS_CLUSTERS =
+  "its clusters generator needs Argo CD's clusters: list them in keelson.repo.yaml, or pass --clusters FILE";
 
 /** Argo CD's `ClusterGenerator`. */
 export const clusters: Generator = (spec, renderer, context) => {
-  if (!context.clusters)
-    throw new Unsupported("its clusters generator needs Argo CD's cluster Secrets: pass --clusters FILE");
   const selects = selectorOf(spec.selector);
-  const secrets = context.clusters.filter(({ metadata }) => {
+  const known =
+    context.clusters ?? context.assumedClusters?.map((it) => clusterSecret({ ...it, labels: labelsMeeting(spec) }));
+  if (!known) throw new Unsupported(NEEDS_CLUSTERS);
+  const secrets = known.filter(({ metadata }) => {
     const labels = optionalMap(metadata.labels, 'labels');
     return own(labels, SECRET_TYPE) === 'cluster' && selects(labels);
   });
@@ -24,12 +28,33 @@ export const clusters: Generator = (spec, renderer, context) => {
 
   // Argo CD's own cluster has no Secret unless someone gave it one, and so no labels to select it by.
   const selectsAll = !Object.values(optionalMap(spec.selector, 'selector')).some(isTrue);
-  if (selectsAll && !found.some(({ server }) => server === IN_CLUSTER.server))
+  if (selectsAll && context.clusters && !found.some(({ server }) => server === IN_CLUSTER.server))
     found.push({ ...IN_CLUSTER, nameNormalized: IN_CLUSTER.name, project: '' });
 
   const all = found.map((cluster) => withValues(renderer.isGo ? cluster : flatten(cluster), spec, renderer));
   return spec.flatList === true ? [{ clusters: all }] : all;
 };
+
+/** The Secret by which Argo CD would know a cluster. */
+export function clusterSecret({ name, server, project = '', labels, annotations = {} }: Cluster): KubeObject {
+  return {
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { name, labels: { ...labels, [SECRET_TYPE]: 'cluster' }, annotations },
+    stringData: { name, server: server ?? (name === IN_CLUSTER.name ? IN_CLUSTER.server : `https://${name}`), project },
+  };
+}
+
+export function addressOf(secret: KubeObject): { name: string; server: string } {
+  return { name: fieldOf(secret, 'name'), server: fieldOf(secret, 'server') };
+}
+
+function labelsMeeting({ selector }: JsonObject): Record<string, string> {
+  const required = mapsAt(selector, 'matchExpressions')
+    .filter(({ operator }) => operator === 'In' || operator === 'Exists')
+    .map((term) => [textAt(term, 'key'), textAt(term, 'values', 0) || 'true']);
+  return { ...Object.fromEntries(required), ...(optionalMap(selector, 'selector').matchLabels as object) };
+}
 
 function parametersOf(secret: KubeObject): JsonObject {
   const name = fieldOf(secret, 'name');

@@ -8,6 +8,15 @@ import { show } from './go/print.ts';
 import { asStringMap, isStringMap } from './go/value.ts';
 import type { Renderer } from './renderer.ts';
 
+/** A cluster, as a plain list gives it. */
+export interface Cluster {
+  name: string;
+  server?: string;
+  project?: string;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+}
+
 /** What generators read. */
 export interface AppSetContext {
   tree: FileTree;
@@ -16,6 +25,8 @@ export interface AppSetContext {
   isHere(repoURL: string): boolean;
   /** Argo CD's cluster Secrets; undefined if the user gave none. */
   clusters: readonly KubeObject[] | undefined;
+  /** Without `clusters`: some to assume instead, each of which meets every selector. */
+  assumedClusters?: readonly Cluster[];
 }
 
 /** Gives one set of parameters for each Application. */

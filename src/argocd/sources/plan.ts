@@ -61,7 +61,8 @@ async function chartSource(context: ApplicationContext, folder?: Place): Promise
 }
 
 /** keelson's own plugin is the only one that it can run. */
-function pluginSource({ source, application, rootName }: ApplicationContext, folder: Place): ApplicationSource {
+function pluginSource(context: ApplicationContext, folder: Place): ApplicationSource {
+  const { source, application, rootName, kubeVersion, apiVersions } = context;
   const plugin = textAt(source, 'plugin', 'name');
   if (!plugin.startsWith('keelson') && !findAppFile(folder))
     throw new Unsupported(`it uses the plugin ${plugin || 'that discovery finds'}`);
@@ -77,7 +78,10 @@ function pluginSource({ source, application, rootName }: ApplicationContext, fol
       return [...paths].map((read) => ({ tree, path: read }));
     },
     async render(run) {
-      const fork = run.fork({ options: { values, set, argocdFacts: { namespace } }, home: folder });
+      const fork = run.fork({
+        options: { values, set, argocdFacts: { namespace, kubeVersion, apiVersions } },
+        home: folder,
+      });
       const rendered = await renderApp(readAppFile(folder, name), env, fork);
       return withNamespace(rendered, rendered.facts.namespace ?? namespace);
     },

@@ -26,6 +26,13 @@ export interface ApplicationContext extends Checkout {
   /** The name of the repository's own folder. */
   rootName: string;
   charts: RemoteCharts;
+  /** The keys of the instance's argocd-cm that bear on a render: `kustomize.*`, `helm.*` and `jsonnet.*`. */
+  settings: Readonly<Record<string, string>>;
+  /** What the repository file says of the instance's clusters. A render finds them in its facts, under any flag. */
+  kubeVersion: string | undefined;
+  apiVersions: readonly string[] | undefined;
+  /** The repository file's `mirrors`: folders in `tree`, by URL. */
+  mirrors: Readonly<Record<string, string>>;
 }
 
 /** By rule: input that keelson refuses and Argo CD may well render. */

@@ -45,6 +45,7 @@ export function addReview(cli: Cli): void {
     .option('--live <path>', "compare with saved objects, or a folder of snapshots, instead of the base's render")
     .addOption(new Option('--cluster', "compare with each app's cluster instead").conflicts('live'))
     .option('--server-side', 'predict server-side applies instead of client-side ones')
+    .option('--config <file>', 'the repository file (default: keelson.repo.yaml at the top)')
     .option('--repo <url>', 'a URL by which Applications name this repository; may repeat', repeatable)
     .option('--clusters <file>', "Argo CD's cluster Secrets, for the clusters generator")
     .option('--offline', 'fetch no chart; an app that needs one is skipped')

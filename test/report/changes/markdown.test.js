@@ -94,8 +94,7 @@ test('whole objects give way before any change is cut, except those that bring a
   ];
   const output = changesMarkdown({ apps: [app('shop', changes)], skipped: [] });
   assert.ok(output.length <= 65_000);
-  for (const part of ['was shortened', '300 objects', 'key0: adminx', 'web:2.4.0'])
-    assert.match(output, part);
+  for (const part of ['was shortened', '300 objects', 'key0: adminx', 'web:2.4.0']) assert.match(output, part);
   assert.not.match(output, 'Cut to fit');
 });
 

@@ -7,7 +7,7 @@ import type { FileTree } from '../files/tree.ts';
 import { InputError, isError, type Finding } from '../findings/finding.ts';
 import { groupKindOf, type KubeObject, type Manifest } from '../kube/object.ts';
 import { isManifestFileName, readManifests } from '../kube/read.ts';
-import { ARGOCD_NAMESPACES, isApplication } from '../sync/application.ts';
+import { isApplication } from '../sync/application.ts';
 import { FileError, Unsupported } from '../util/errors.ts';
 import { textAt, valueAt } from '../util/field-path.ts';
 import { nearest } from '../util/suggest.ts';
@@ -15,14 +15,31 @@ import { Dependencies } from '../workspace/dependencies.ts';
 import { ManifestDetector, type Classification } from '../workspace/manifest-detector.ts';
 import { asciiIn } from '../workspace/resemblance.ts';
 import { findingFor } from '../yaml/sourced.ts';
-import type { Side } from './side.ts';
-import { failedPlan, type Plan } from './target.ts';
+import { holdsAppsValues } from './apps-chart.ts';
+import type { Revision } from './revision.ts';
+import { failedPlan, type Plan } from './deployed-app.ts';
 
-/** What a file holds of Applications and ApplicationSets. */
+/** What a file holds of Applications and ApplicationSets. A template, a patch or a values file has no `manifests`. */
 export interface Definitions {
   file: string;
   manifests: Manifest[];
   broken?: Plan;
+}
+
+/** What a file's text mentions. It tells which few files to parse, or which few apps to render, to find such a thing. */
+const MENTIONS = {
+  crds: /CustomResourceDefinition/,
+  projects: /\bkind["']?\s*:\s*["']?AppProject\b/,
+  settings: /\bargocd-cm\b|kustomize\.?[bB]uildOptions/,
+  clusters: /argocd\.argoproj\.io\/secret-type["']?\s*:\s*["']?cluster/,
+};
+type Topic = keyof typeof MENTIONS;
+
+/** What one pass over a revision's files finds. */
+export interface Survey {
+  definitions: Definitions[];
+  /** The files that mention each topic. */
+  mentions: Record<Topic, string[]>;
 }
 
 const DEFINES_APPLICATION = /\bkind["']?\s*:\s*["']?Application(Set)?\b/;
@@ -31,62 +48,68 @@ const MAY_DEFINE_APPLICATION = new RegExp(`${DEFINES_APPLICATION.source}|\\brepo
 const KINDS = ['Application', 'ApplicationSet'];
 const JSONNET = /\.(jsonnet|libsonnet)$/;
 
-/** Every file that defines an Application or an ApplicationSet, if only as a template. */
-export async function findDefinitions(side: Side): Promise<Definitions[]> {
+export async function surveyOf(revision: Revision): Promise<Survey> {
   const charts = new Dependencies(
     new Set(
-      side.files
+      revision.files
         .filter((file) => posix.basename(file) === 'Chart.yaml')
         .map((file) => posix.join(posix.dirname(file), 'templates')),
     ),
   );
   let detector: ManifestDetector | undefined;
   // An Application often lies beside its chart, so only a chart's templates and values are ruled out.
-  const files = side.files.filter((file) => posix.basename(file) !== 'Chart.yaml');
+  const files = revision.files.filter((file) => posix.basename(file) !== 'Chart.yaml');
   const sift = (file: string): Classification | undefined =>
     posix.basename(file).startsWith('values')
       ? undefined
-      : (detector ??= new ManifestDetector(side.tree(), files)).classify(file);
-  const found: Definitions[] = [];
-  for (const file of side.files.filter(
+      : (detector ??= new ManifestDetector(revision.tree(), files)).classify(file);
+  const survey: Survey = { definitions: [], mentions: { crds: [], projects: [], settings: [], clusters: [] } };
+  for (const file of revision.files.filter(
     (path) => isManifestFileName(path) || /\.(hbs|tpl)$/i.test(path) || JSONNET.test(path),
   )) {
     const isTemplate = !isManifestFileName(file) || charts.includes(file);
-    const { value } = await side.trace(`definitions ${isTemplate} ${file}`, (tree) =>
-      readDefinitions(file, tree, isTemplate, sift),
+    const { definitions, topics } = await revision.trace(`survey ${isTemplate} ${file}`, (tree) =>
+      surveyFile(file, tree, isTemplate, sift),
     );
-    if (value) found.push(value);
+    if (definitions) survey.definitions.push(definitions);
+    for (const topic of topics) survey.mentions[topic].push(file);
   }
-  return found;
+  return survey;
 }
 
-function readDefinitions(
+type Sift = (file: string) => Classification | undefined;
+
+function surveyFile(
   file: string,
   tree: FileTree,
   isTemplate: boolean,
-  sift: (file: string) => Classification | undefined,
-): Definitions | undefined {
-  const broken = (fault: Error, manifests: Manifest[] = []): Definitions => ({
-    file,
-    manifests,
-    broken: failedPlan(fault),
-  });
-  let source: SourceText;
+  sift: Sift,
+): { definitions?: Definitions | undefined; topics: Topic[] } {
   try {
-    source = tree.read(file);
+    const source = tree.read(file);
+    const topics = (Object.keys(MENTIONS) as Topic[]).filter((topic) => MENTIONS[topic].test(source.text));
+    return { definitions: definitionsIn(file, source, isTemplate, sift), topics };
   } catch (error) {
     if (!(error instanceof FileError)) throw error;
-    if (!(error instanceof EncodingError)) return broken(new Unsupported(error.message));
-    if (!MAY_DEFINE_APPLICATION.test(asciiIn(tree.readBytes(file)))) return undefined;
-    if (isTemplate) return { file, manifests: [] };
-    return sift(file) && broken(error);
+    if (!(error instanceof EncodingError))
+      return { definitions: broken(file, new Unsupported(error.message)), topics: [] };
+    if (!MAY_DEFINE_APPLICATION.test(asciiIn(tree.readBytes(file)))) return { topics: [] };
+    return { definitions: isTemplate ? { file, manifests: [] } : sift(file) && broken(file, error), topics: [] };
   }
+}
+
+function broken(file: string, fault: Error, manifests: Manifest[] = []): Definitions {
+  return { file, manifests, broken: failedPlan(fault) };
+}
+
+function definitionsIn(file: string, source: SourceText, isTemplate: boolean, sift: Sift): Definitions | undefined {
   const { text } = source;
   const namesGroup = text.includes('argoproj.io/');
   if (namesGroup && JSONNET.test(file) && /["']Application(Set)?["']/.test(text))
-    return broken(new Unsupported('its Applications are written in Jsonnet'));
+    return broken(file, new Unsupported('its Applications are written in Jsonnet'));
   const mention = namesGroup && DEFINES_APPLICATION.test(text) ? { file, manifests: [] } : undefined;
   if (isTemplate || !MAY_DEFINE_APPLICATION.test(text)) return mention;
+  if (!mention && holdsAppsValues(source)) return { file, manifests: [] };
 
   const { manifests, findings } = readManifests(source);
   const definitions = manifests.filter((it) => isDefinition(it) && definitionErrors(it).length === 0);
@@ -96,7 +119,7 @@ function readDefinitions(
     faults.length > 0 &&
     ((findings.some(({ rule }) => rule === 'yaml-syntax') && /^kind:\s*Application/m.test(text)) ||
       (findings.some(isError) ? sift(file) !== undefined : sift(file)?.unfinished === false));
-  return isBroken ? broken(new InputError(faults), definitions) : mention && { file, manifests: definitions };
+  return isBroken ? broken(file, new InputError(faults), definitions) : mention && { file, manifests: definitions };
 }
 
 /** What keeps an object that was meant as an Application or an ApplicationSet from being one. */
@@ -124,14 +147,4 @@ export function isDefinition({ value }: Manifest): boolean {
     groupKindOf(value) === 'ApplicationSet.argoproj.io' &&
     Array.isArray((value.spec as KubeObject | undefined)?.generators)
   );
-}
-
-/**
- * Names Applications as Argo CD tracks them: `NAMESPACE_NAME` outside its own namespace.
- * If none of `written` is in one of its usual namespaces, it is installed elsewhere, and all count as inside.
- */
-export function applicationNamer(written: readonly KubeObject[]): (application: KubeObject) => string {
-  const isUsual = written.some(({ metadata }) => ARGOCD_NAMESPACES.includes(metadata.namespace ?? ''));
-  return ({ metadata: { namespace, generateName = '', name = generateName } }) =>
-    isUsual && namespace && !ARGOCD_NAMESPACES.includes(namespace) ? `${namespace}_${name}` : name;
 }

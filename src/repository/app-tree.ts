@@ -1,0 +1,239 @@
+import { folderOf, sourcesOf } from '../argocd/sources/spec.ts';
+import type { KubeObject, Manifest } from '../kube/object.ts';
+import { isApplication } from '../sync/application.ts';
+import { NoAnswerError, Unsupported } from '../util/errors.ts';
+import { textAt } from '../util/field-path.ts';
+import type { JsonObject } from '../util/json.ts';
+import { Dependencies } from '../workspace/dependencies.ts';
+import { writeJson } from '../yaml/json-text.ts';
+import { sourced, type Sourced } from '../yaml/sourced.ts';
+import { APPS_CHART } from './apps-chart.ts';
+import { isDefinition } from './definitions.ts';
+import {
+  asRenderError,
+  failedPlan,
+  type DeployedApp,
+  type Instance,
+  type Plan,
+  type RenderError,
+} from './deployed-app.ts';
+import { definitionsInValuesOf, planLocalPart } from './local-part.ts';
+import { planOf, rootApplication, THIS_REPOSITORY, valueFilesOf, type PlanContext } from './plans.ts';
+import type { Renders } from './renders.ts';
+import type { Revision } from './revision.ts';
+import { buildSettings } from './settings.ts';
+import { fixedPartOf, gitSourcesOf, type Identity } from './this-repository.ts';
+
+/** What the instances of one revision share. */
+export interface TreeContext {
+  revision: Revision;
+  identity: Identity;
+  sources: Omit<PlanContext, keyof Identity | keyof Instance>;
+  renders: Renders;
+  /** Every file and folder. */
+  places: ReadonlySet<string>;
+  /** The files that define Applications, with their folders. Only an app that reads one is rendered to find more. */
+  definingPlaces: ReadonlySet<string>;
+  heldClusters: readonly KubeObject[];
+  /** The file that a manifest was written in, by its path from the repository's top. */
+  fileOf: (manifest: Sourced) => string | undefined;
+}
+
+/** What is applied by hand: a source, or Applications and ApplicationSets as a file has them. */
+export type Root = Pick<DeployedApp, 'definedIn' | 'guess'> &
+  ({ source: Sourced<JsonObject> } | { manifests: readonly Manifest[] });
+
+/** Where an Application was found. */
+type Origin = Pick<DeployedApp, 'definedIn' | 'lineage' | 'parent' | 'guess'>;
+
+const MAX_NESTING = 10;
+const CLUSTERS_GUESS = 'its cluster is assumed';
+
+/** The apps of one instance: what it starts from, and all that descends from that. */
+export class AppTree {
+  readonly instance: Instance;
+  /** The Applications and ApplicationSets that were met. */
+  readonly definitions: KubeObject[] = [];
+  readonly assumedClusters = new Set<string>();
+  readonly #apps = new Map<Plan, DeployedApp>();
+  readonly #context: TreeContext;
+  readonly #planContext: PlanContext;
+
+  constructor(instance: Instance, context: TreeContext) {
+    const { isHere, isThisBranch } = context.identity;
+    this.instance = instance;
+    this.#context = context;
+    this.#planContext = {
+      ...context.sources,
+      isHere: (repoURL) => repoURL === THIS_REPOSITORY || isHere(repoURL),
+      isThisBranch,
+      settings: buildSettings(instance.settings),
+      kubeVersion: instance.kubeVersion,
+      apiVersions: instance.apiVersions,
+    };
+  }
+
+  /** Parents come before their children. A root that an Application has taken over is listed as that Application. */
+  get apps(): DeployedApp[] {
+    const all = [...this.#apps.values()];
+    const takenOver = new Set(all.filter((app) => app.isRoot && this.#isTakenOver(app, all)));
+    const listed = new Map<DeployedApp | undefined, DeployedApp>();
+    for (const app of all) if (!takenOver.has(app)) listed.set(app, { ...app, parent: listed.get(app.parent) });
+    return [...listed.values()];
+  }
+
+  async addRoots(roots: readonly Root[]): Promise<void> {
+    const apps: DeployedApp[] = [];
+    for (const root of roots) {
+      const origin = { definedIn: root.definedIn, lineage: [root.definedIn], guess: root.guess };
+      if ('source' in root) apps.push(await this.#rootApp(root.source, origin));
+      else apps.push(...(await this.#appsOf(root.manifests, origin)));
+    }
+    await this.add(apps);
+  }
+
+  /** Adds these and their descendants, a generation at a time, so that the order does not depend on which render ends first. */
+  async add(apps: readonly DeployedApp[]): Promise<void> {
+    const unseen = [...new Map(apps.toReversed().map((app) => [app.plan, app])).values()]
+      .filter(({ plan }) => !this.#apps.has(plan))
+      .reverse();
+    if (unseen.length === 0) return;
+    const parents = await Promise.all(unseen.map((app) => this.#withRender(app)));
+    for (const app of parents) this.#apps.set(app.plan, app);
+    const families = await Promise.all(parents.map((parent) => this.#childrenOf(parent)));
+    await this.add(families.flatMap((children, at) => this.#afterSelfUpdate(parents[at]!, children)));
+  }
+
+  /** Whether an Application has this folder as its source, with at least these value files. */
+  hasAppAt(path: string, valueFiles: readonly string[], among = [...this.#apps.values()]): boolean {
+    return among.some(({ isRoot, plan: { application, error } }) => {
+      if (isRoot || !application || error instanceof NoAnswerError) return false;
+      return sourcesOf(application.value).some((source) => {
+        if (folderOf(source) !== path || !this.#planContext.isHere(textAt(source, 'repoURL'))) return false;
+        const used = valueFilesOf(source, application.value, this.#planContext);
+        return valueFiles.every((file) => used.includes(file));
+      });
+    });
+  }
+
+  #isTakenOver({ path, plan }: DeployedApp, among: DeployedApp[]): boolean {
+    const { value } = plan.application!;
+    return this.hasAppAt(path, valueFilesOf(sourcesOf(value)[0]!, value, this.#planContext), among);
+  }
+
+  /** A parent may render a new version of its own Application. From then on, Argo CD syncs only that one. */
+  #afterSelfUpdate(parent: DeployedApp, children: DeployedApp[]): DeployedApp[] {
+    const successor = children.find((child) =>
+      parent.isRoot
+        ? child.lineage.at(-1) === parent.name && this.#isTakenOver(parent, [child])
+        : child.name === parent.name && child.path === parent.path && child.plan !== parent.plan,
+    );
+    if (!successor || this.#apps.has(successor.plan)) return children;
+    this.#apps.delete(parent.plan);
+    return [{ ...successor, parent: parent.parent, lineage: parent.lineage }];
+  }
+
+  async #withRender(app: DeployedApp): Promise<DeployedApp> {
+    const { plan, isRoot, hides, lineage } = app;
+    const { definingPlaces, renders, revision } = this.#context;
+    const sources = plan.application ? sourcesOf(plan.application.value) : [];
+    const mayHaveChildren =
+      isRoot || plan.reach?.meets(definingPlaces) || sources.some(({ chart }) => chart === APPS_CHART);
+    if (hides || !mayHaveChildren || lineage.length > MAX_NESTING) return app;
+    return { ...app, rendered: await renders.of(plan, revision) };
+  }
+
+  async #childrenOf(parent: DeployedApp): Promise<DeployedApp[]> {
+    const { name, rendered, definedIn, lineage, guess } = parent;
+    if (!rendered) return [];
+    const origin = { definedIn, lineage: [...lineage, name], parent, guess };
+    if (!(rendered instanceof Error)) return this.#appsOf(rendered.manifests, origin);
+    const local = rendered instanceof Unsupported ? await this.#localDefinitions(parent) : [];
+    if (local.length > 0) return this.#appsOf(local, origin);
+    // An InputError's message may quote a secret. It is reported with the app itself, when a change reaches that.
+    const cause = rendered instanceof Unsupported || rendered instanceof NoAnswerError ? `: ${rendered.message}` : '';
+    const fault = new Unsupported(`the app that holds them does not render${cause}`);
+    return [await this.#standIn(`Applications of ${name}`, name, { ...origin, lineage }, fault)];
+  }
+
+  async #localDefinitions({ name, isRoot, plan: { application } }: DeployedApp): Promise<Manifest[]> {
+    if (!application) return [];
+    const { renders, revision } = this.#context;
+    const plan = await planLocalPart(application, isRoot ? 'root' : name, revision, this.#planContext);
+    if (!plan) return definitionsInValuesOf(application, revision.tree(), this.#planContext);
+    const rendered = await renders.of(plan, revision);
+    return rendered instanceof Error ? [] : rendered.manifests.filter(isDefinition);
+  }
+
+  async #appsOf(manifests: readonly Manifest[], from: Origin): Promise<DeployedApp[]> {
+    const apps: DeployedApp[] = [];
+    for (const manifest of manifests.filter(isDefinition)) {
+      this.definitions.push(manifest.value);
+      const origin = { ...from, definedIn: this.#context.fileOf(manifest) ?? from.definedIn };
+      if (isApplication(manifest.value)) apps.push(await this.#appOf(manifest, origin));
+      else apps.push(...(await this.#generatedBy(manifest, origin)));
+    }
+    return apps;
+  }
+
+  async #generatedBy(set: Manifest, origin: Origin): Promise<DeployedApp[]> {
+    const name = `ApplicationSet ${set.value.metadata.name}`;
+    // One of its own apps renders it again.
+    if (origin.lineage.includes(name)) return [];
+    const { revision, heldClusters, places } = this.#context;
+    const { expand } = await import('./clusters.ts');
+    const context = {
+      ...this.#planContext,
+      tree: revision.tree(),
+      files: revision.files,
+      clusters: this.instance.clusters,
+    };
+    try {
+      const { applications, assumed } = await expand(set.value, context, heldClusters, places);
+      for (const cluster of assumed ?? []) this.assumedClusters.add(cluster);
+      const within = {
+        ...origin,
+        lineage: [...origin.lineage, name],
+        guess: origin.guess ?? (assumed && CLUSTERS_GUESS),
+      };
+      return await Promise.all(applications.map((application) => this.#appOf(sourced(application, set), within)));
+    } catch (error) {
+      return [await this.#standIn(name, name, origin, asRenderError(error), set)];
+    }
+  }
+
+  async #rootApp(source: Sourced<JsonObject>, origin: Origin): Promise<DeployedApp> {
+    const { revision } = this.#context;
+    const plan = await planOf(rootApplication(source, revision), 'root', revision, this.#planContext);
+    const name = textAt(source.value, 'chart') || folderOf(source.value);
+    const path = source.value.chart ? origin.definedIn : name;
+    return { ...origin, instance: this.instance, name, path, environment: undefined, plan, isRoot: true };
+  }
+
+  async #appOf(application: Manifest, origin: Origin): Promise<DeployedApp> {
+    const name = this.#context.identity.nameOf(application.value);
+    const plan = await planOf(application, name, this.#context.revision, this.#planContext);
+    const main = sourcesOf(application.value).find((source) => textAt(source, 'path'));
+    const path = main ? folderOf(main) : origin.definedIn;
+    return { ...origin, instance: this.instance, name, path, environment: plan.apps?.[0]?.environment, plan };
+  }
+
+  /** Stands for apps that cannot be found. A change reaches it if it edits the ApplicationSet, or where its template points. */
+  async #standIn(
+    name: string,
+    hides: string,
+    origin: Origin,
+    fault: RenderError,
+    set?: Manifest,
+  ): Promise<DeployedApp> {
+    const key = `failed ${name} ${fault.message} ${writeJson(set?.value.spec ?? null)}`;
+    const plan = await this.#context.revision.trace(key, ({ reads }) => {
+      for (const source of gitSourcesOf(set ? [set.value] : [])) {
+        const folder = fixedPartOf(folderOf(source));
+        if (folder !== '.' && this.#planContext.isHere(textAt(source, 'repoURL'))) reads.add(folder);
+      }
+      return { ...failedPlan(fault), reach: new Dependencies(reads) };
+    });
+    return { ...origin, instance: this.instance, name, path: origin.definedIn, environment: undefined, plan, hides };
+  }
+}

@@ -1,0 +1,207 @@
+// What a repository may have been started from, judged by its files alone.
+import { posix } from 'node:path';
+import { folderOf } from '../argocd/sources/spec.ts';
+import type { Manifest } from '../kube/object.ts';
+import { isManifestFileName } from '../kube/read.ts';
+import { isKustomizationName } from '../sources/kustomize/kustomization.ts';
+import { textAt } from '../util/field-path.ts';
+import { groupBy } from '../util/group.ts';
+import { isObject, type JsonObject } from '../util/json.ts';
+import { withFolders } from '../workspace/dependencies.ts';
+import { objectsOf } from '../workspace/rendered.ts';
+import { SourceText } from '../files/source-text.ts';
+import { readYaml } from '../yaml/read.ts';
+import type { Definitions } from './definitions.ts';
+import { Kustomizations, type Listing } from './kustomizations.ts';
+import type { Revision } from './revision.ts';
+import { gitSourcesOf } from './this-repository.ts';
+
+export interface Candidate {
+  type: 'file' | 'kustomization' | 'chart';
+  path: string;
+  /** The file that makes it one: itself, the kustomization, the values file or else Chart.yaml. */
+  file: string;
+  /** The Argo CD that it would start, where there seem to be several. */
+  instance?: string | undefined;
+  /** A chart's values for that instance. */
+  valuesFile?: string;
+  /** A file's Applications and ApplicationSets. */
+  manifests?: readonly Manifest[];
+  /** The paths that its Applications seem to point at. */
+  targets: readonly string[];
+}
+
+export interface Candidates {
+  candidates: Candidate[];
+  /** The files that define Applications which are not deployed, each with the reason. */
+  leftOut: Map<string, string>;
+  /** The folders that seem to hold Applications only as test data or examples. */
+  samples: string[];
+}
+
+const SAMPLES = /^(.*?\/)?(tests|testdata|test-data|fixtures|examples)(?=\/)/;
+const PATH_IN_TEXT = /\b(?:path|value)["']?:\s*["']?(?:\.\/)?([\w.-][\w./-]*)/g;
+
+export function findCandidates(revision: Revision, all: readonly Definitions[]): Candidates {
+  const sampleOf = ({ file }: Definitions): string | undefined => SAMPLES.exec(file)?.[0];
+  const real = all.filter((it) => sampleOf(it) === undefined);
+  const definitions = real.length > 0 ? real : all;
+  const samples = real.length > 0 ? [...new Set(all.flatMap((it) => sampleOf(it) ?? []))] : [];
+
+  const { roots, listed, leftOut } = kustomizationsOf(revision, definitions, samples);
+  const files = definitions
+    .filter(({ file, manifests }) => manifests.length > 0 && !listed.has(file) && !leftOut.has(file))
+    .map(({ file, manifests }): Candidate => ({
+      type: 'file',
+      path: file,
+      file,
+      manifests,
+      targets: targetsOf(manifests),
+    }));
+  return { candidates: [...files, ...roots, ...chartsOf(revision, definitions)], leftOut, samples };
+}
+
+function targetsOf(manifests: readonly Manifest[]): string[] {
+  return gitSourcesOf(objectsOf({ manifests }))
+    .filter((source) => textAt(source, 'path'))
+    .map(folderOf);
+}
+
+/** The kustomizations of Applications that no other one builds on. */
+function kustomizationsOf(
+  revision: Revision,
+  definitions: readonly Definitions[],
+  samples: readonly string[],
+): { roots: Candidate[]; listed: Set<string>; leftOut: Map<string, string> } {
+  const written = new Map(definitions.filter(({ manifests }) => manifests.length > 0).map((it) => [it.file, it]));
+  const kustomizations = new Kustomizations(revision.tree());
+  const folders = (written.size > 0 ? revision.files : [])
+    .filter((file) => isKustomizationName(file) && !samples.some((folder) => file.startsWith(`${folder}/`)))
+    .map((file) => posix.dirname(file))
+    .filter((folder) => kustomizations.at(folder));
+  const definedBy = (folder: string): Definitions[] =>
+    [...kustomizations.builtBy(folder)].flatMap((path) => written.get(path) ?? []);
+  const listings = (among: readonly string[]): Listing[] => among.map((folder) => kustomizations.at(folder)!);
+
+  const holders = folders.filter((folder) => definedBy(folder).length > 0);
+  const listed = new Set(listings(folders).flatMap(({ resources, inputs }) => [...resources, ...inputs]));
+  const comments = new Map(listings(folders).flatMap(({ file, commentedOut }) => commentedOut.map((it) => [it, file])));
+  const tops = holders.filter(
+    (folder) =>
+      !listed.has(folder) &&
+      !comments.has(folder) &&
+      textAt(kustomizations.at(folder)!.document, 'kind') !== 'Component',
+  );
+
+  // A file beside those that a kustomization lists was dropped from it, unless it is the Application that syncs them.
+  const listers = new Map(
+    listings(holders).flatMap(({ file, resources }) =>
+      resources.filter((it) => written.has(it)).map((it) => [posix.dirname(it), file]),
+    ),
+  );
+  const leftOut = new Map<string, string>();
+  for (const { file, manifests } of written.values()) {
+    if (listed.has(file)) continue;
+    const lister = listers.get(posix.dirname(file));
+    if (comments.has(file)) leftOut.set(file, `it is commented out in ${comments.get(file)}`);
+    else if (lister && !targetsOf(manifests).some((path) => holders.includes(path)))
+      leftOut.set(file, `${lister} does not list it`);
+  }
+
+  // Two that define the same Application cannot be applied to one Argo CD.
+  const namesIn = (folder: string): Set<string> =>
+    new Set(
+      definedBy(folder)
+        .flatMap(objectsOf)
+        .map(({ kind, metadata }) => `${kind} ${metadata.name}`),
+    );
+  const uses = groupBy(
+    tops.flatMap((folder) => [...namesIn(folder)]),
+    (name) => name,
+  );
+  const rivals = tops.filter((folder) => [...namesIn(folder)].some((name) => uses.get(name)!.length > 1));
+  const roots = tops.map((path): Candidate => ({
+    type: 'kustomization',
+    path,
+    file: kustomizations.at(path)!.file,
+    instance: rivals.includes(path) ? shortName(path, rivals) : undefined,
+    targets: pathsIn(kustomizations.readBy(path), revision),
+  }));
+  return { roots, listed, leftOut };
+}
+
+/** The last steps of a path, as many as tell it from the others. */
+function shortName(path: string, all: readonly string[]): string {
+  const steps = path.split('/');
+  const tails = steps.map((_, at) => steps.slice(-at - 1).join('/'));
+  const tail = tails.find((it) => all.every((other) => other === path || !`/${other}`.endsWith(`/${it}`))) ?? path;
+  return tail.replaceAll('/', '-');
+}
+
+/** Each chart of Applications, once for each of its values files, or else with its defaults. */
+function chartsOf(revision: Revision, definitions: readonly Definitions[]): Candidate[] {
+  const isChart = (folder: string): boolean => revision.storage.files.has(posix.join(folder, 'Chart.yaml'));
+  const ownerOf = (file: string): string | undefined => {
+    const chart = [...withFolders([file])].find(isChart);
+    const above = chart?.replace(/(^|\/)charts\/[^/]+$/, '') || '.';
+    return chart && above !== chart && isChart(above) ? ownerOf(above) : chart;
+  };
+  const templates = definitions.filter(({ manifests, broken }) => manifests.length === 0 && !broken);
+  const byChart = groupBy(
+    templates.map(({ file }) => file),
+    ownerOf,
+  );
+  return [...byChart].flatMap(([path, files]): Candidate[] => {
+    if (path === undefined) return [];
+    const chart = { type: 'chart' as const, path, targets: pathsIn(files, revision) };
+    const variants = valuesFilesOf(path, revision, ownerOf);
+    if (variants.length === 0) return [{ ...chart, file: posix.join(path, 'Chart.yaml') }];
+    return variants.map((valuesFile) => ({
+      ...chart,
+      file: posix.join(path, valuesFile),
+      valuesFile,
+      instance: environmentIn(valuesFile),
+    }));
+  });
+}
+
+/** The files in a chart that have "values" in their path, or set a key of its values.yaml. */
+function valuesFilesOf(chart: string, revision: Revision, ownerOf: (file: string) => string | undefined): string[] {
+  const valuesIn = (name: string): JsonObject => {
+    const values = readYaml(new SourceText(name, textOf(posix.join(chart, name), revision)), 'kubectl').documents[0]
+      ?.value;
+    return isObject(values) && !(values.apiVersion && values.kind) ? values : {};
+  };
+  const defaults = valuesIn('values.yaml');
+  return revision.files
+    .filter(
+      (file) => (chart === '.' || file.startsWith(`${chart}/`)) && isManifestFileName(file) && ownerOf(file) === chart,
+    )
+    .map((file) => posix.relative(chart, file))
+    .filter(
+      (name) =>
+        !/^((templates|charts|crds|ci|tests|files)\/|(Chart|values)\.yaml$|\.)|schema|example|sample/.test(name),
+    )
+    .filter(
+      (name) =>
+        /^values[-._]|^[^/]*[-._]values\./.test(name) ||
+        Object.keys(valuesIn(name)).some((key) => name.startsWith('values/') || key in defaults),
+    );
+}
+
+/** `prod`, for `values-prod.yaml`, `prod.values.yaml`, `values/prod.yaml` and `envs/prod/values.yaml`. */
+function environmentIn(valuesFile: string): string {
+  const steps = valuesFile.replace(/\.\w+$/, '').split('/');
+  const name = steps.findLast((step) => step !== 'values') ?? 'values';
+  return name.replace(/^values[-._]|[-._]values$/, '');
+}
+
+function pathsIn(files: readonly string[], revision: Revision): string[] {
+  const found = files.flatMap((file) => [...textOf(file, revision).matchAll(PATH_IN_TEXT)]);
+  return [...new Set(found.map(([, path]) => path!.replace(/\/$/, '')))];
+}
+
+function textOf(file: string, { storage }: Revision): string {
+  const entry = storage.files.get(file);
+  return entry?.kind === 'file' ? new TextDecoder().decode(entry.read()) : '';
+}

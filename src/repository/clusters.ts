@@ -1,0 +1,128 @@
+// The clusters that an ApplicationSet's clusters generator runs over: those that are listed, or else a guess.
+import { checkAgainst } from '../app/file-format.ts';
+import { findingsIn } from '../app/findings.ts';
+import { clusterSecret, NEEDS_CLUSTERS } from '../argocd/appset/clusters.ts';
+import { expandApplicationSet } from '../argocd/appset/expand.ts';
+import type { AppSetContext, Cluster } from '../argocd/appset/parameters.ts';
+import { folderOf, sourcesOf } from '../argocd/sources/spec.ts';
+import type { SourceText } from '../files/source-text.ts';
+import type { FileTree } from '../files/tree.ts';
+import { InputError, isError } from '../findings/finding.ts';
+import type { KubeObject } from '../kube/object.ts';
+import type { Masker } from '../secrets/masker.ts';
+import { readPlainFile } from '../sources/manifests.ts';
+import { NoAnswerError, Unsupported } from '../util/errors.ts';
+import { mapsAt, textAt } from '../util/field-path.ts';
+import type { JsonObject } from '../util/json.ts';
+import { objectsOf } from '../workspace/rendered.ts';
+import { readYaml } from '../yaml/read.ts';
+import type { Sourced } from '../yaml/sourced.ts';
+import { CLUSTERS_SCHEMA } from './file-schema.ts';
+import { valueFilesOf } from './plans.ts';
+
+/** Stands for each cluster that the repository does not name. */
+export const ANY_CLUSTER = 'any-cluster';
+
+/** An instance's `clusters`, as Secrets. */
+export async function declaredClusters(node: Sourced, tree: FileTree, masker: Masker): Promise<KubeObject[]> {
+  if (typeof node.value !== 'string') return (node.value as unknown as Cluster[]).map(clusterSecret);
+  try {
+    return await readClusters(tree.read(node.value), masker);
+  } catch (error) {
+    throw new InputError(findingsIn(error, node));
+  }
+}
+
+/** A file of cluster Secrets, or of a plain list. */
+export async function readClusters(source: SourceText, masker: Masker): Promise<KubeObject[]> {
+  const [first] = readYaml(source, 'kubectl').documents;
+  if (Array.isArray(first?.value) && !textAt(first.value, 0, 'kind')) {
+    const findings = await checkAgainst(CLUSTERS_SCHEMA, first);
+    if (findings.length > 0) throw new InputError(findings);
+    return (first.value as unknown as Cluster[]).map(clusterSecret);
+  }
+  const output = readPlainFile(source, masker);
+  if (output.findings.some(isError)) throw new InputError(output.findings);
+  return objectsOf(output);
+}
+
+export interface Expansion {
+  applications: KubeObject[];
+  /** The names of the clusters that were assumed, if any were. */
+  assumed?: string[];
+}
+
+/**
+ * An ApplicationSet's Applications. Where the clusters are not known, it takes the Secrets that the repository `holds`,
+ * or else assumes the clusters that the set's lists and paths name, and one more for all the others.
+ */
+export async function expand(
+  set: KubeObject,
+  context: AppSetContext,
+  holds: readonly KubeObject[],
+  places: ReadonlySet<string>,
+): Promise<Expansion> {
+  const generators = withNested(mapsAt(set, 'spec', 'generators'));
+  if (context.clusters || !generators.some(({ clusters }) => clusters))
+    return { applications: await expandApplicationSet(set, context) };
+
+  const attempt = (guess: Partial<AppSetContext>): Promise<KubeObject[]> =>
+    expandApplicationSet(set, { ...context, ...guess }).catch((error: unknown) => {
+      if (error instanceof NoAnswerError) return [];
+      throw error;
+    });
+  const held = holds.length > 0 ? await attempt({ clusters: holds }) : [];
+  if (held.length > 0) return { applications: held, assumed: holds.map(({ metadata }) => metadata.name ?? '') };
+
+  const probes = await attempt({ assumedClusters: [{ name: ANY_CLUSTER }] });
+  const inPaths = probes.flatMap((it) => [...foldersOf(it, context), ...valueFilesIn(it, context)]);
+  const named = [...inPaths.flatMap((path) => namedLike(path, places)), ...generators.flatMap(mergedIn)];
+  const assumedClusters = [...new Map([...named, { name: ANY_CLUSTER }].map((it) => [it.name, it])).values()];
+  const applications = (await attempt({ assumedClusters })).filter((application) =>
+    foldersOf(application, context).every((folder) => places.has(folder)),
+  );
+  if (applications.length === 0) throw new Unsupported(NEEDS_CLUSTERS);
+  return { applications, assumed: assumedClusters.map(({ name }) => name) };
+}
+
+function withNested(generators: JsonObject[]): JsonObject[] {
+  return generators.flatMap((it) => [
+    it,
+    ...withNested(['matrix', 'merge'].flatMap((key) => mapsAt(it, key, 'generators'))),
+  ]);
+}
+
+/** The clusters for which a merge generator's list overrides something. */
+function mergedIn(generator: JsonObject): Cluster[] {
+  const children = mapsAt(generator, 'merge', 'generators');
+  if (!withNested(children).some(({ clusters }) => clusters)) return [];
+  return children
+    .flatMap((child) => mapsAt(child, 'list', 'elements'))
+    .flatMap((element) => {
+      const server = textAt(element, 'server');
+      const name = textAt(element, 'nameNormalized') || textAt(element, 'name') || server.replace(/^\w+:\/\//, '');
+      return name ? { name, ...(server && { server }) } : [];
+    });
+}
+
+/** The names that give an existing path when they are put in the place of ANY_CLUSTER. */
+function namedLike(path: string, places: ReadonlySet<string>): Cluster[] {
+  const [before = '', after] = path.split(ANY_CLUSTER);
+  if (after === undefined) return [];
+  return [...places]
+    .filter((place) => place.startsWith(before))
+    .map((place) => place.slice(before.length).split('/')[0]!)
+    .map((step) => step.slice(0, step.length - after.split('/')[0]!.length))
+    .filter((name) => /^[a-z\d][a-z\d-]*$/.test(name) && places.has(path.replaceAll(ANY_CLUSTER, name)))
+    .map((name) => ({ name }));
+}
+
+function foldersOf(application: KubeObject, context: AppSetContext): string[] {
+  return sourcesOf(application)
+    .filter((source) => textAt(source, 'path') && context.isHere(textAt(source, 'repoURL')))
+    .map(folderOf);
+}
+
+function valueFilesIn(application: KubeObject, context: AppSetContext): string[] {
+  return sourcesOf(application).flatMap((source) => valueFilesOf(source, application, context));
+}

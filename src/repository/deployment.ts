@@ -1,0 +1,105 @@
+import { realpathSync } from 'node:fs';
+import { basename, relative, resolve } from 'node:path';
+import { toPosix } from '../files/disk.ts';
+import { readSides } from '../files/git-sides.ts';
+import { workTreeOf } from '../files/git.ts';
+import type { KubeObject } from '../kube/object.ts';
+import { RemoteCharts } from '../sources/resolvers/helm-repository.ts';
+import { ignoringInputErrors } from '../sources/source.ts';
+import { withFolders } from '../workspace/dependencies.ts';
+import { objectsOf } from '../workspace/rendered.ts';
+import type { Run } from '../workspace/run.ts';
+import { surveyOf, type Survey } from './definitions.ts';
+import { Discovery, type Deployment } from './discovery.ts';
+import { REPOSITORY_FILE } from './file-schema.ts';
+import { parseRepositoryFile, readRepositoryFile, type RepositoryFile } from './file.ts';
+import { Renders } from './renders.ts';
+import { Revision } from './revision.ts';
+import { gitNamesOf, identityOf } from './this-repository.ts';
+
+export type { Deployment };
+
+export interface RepositoryOptions {
+  /** The repository file, if it is not keelson.repo.yaml at the top. */
+  config?: string | undefined;
+  /** The URLs by which Applications name this repository, beyond its git remotes. */
+  repo?: readonly string[] | undefined;
+  /** A file of Argo CD's cluster Secrets, or a plain list of clusters, for ApplicationSets' clusters generator. */
+  clusters?: string | undefined;
+  /** Fetches no chart: an app that needs one is skipped. */
+  offline?: boolean | undefined;
+}
+
+/** What the working tree around the run's folder deploys. */
+export async function findDeployed(options: RepositoryOptions, run: Run): Promise<Deployment> {
+  const cwd = realpathSync(run.paths.cwd);
+  const root = workTreeOf(cwd);
+  const [deployment] = await findDeployments([new Revision(readSides(root, undefined, cwd).head)], root, options, run);
+  return deployment!;
+}
+
+/**
+ * What each revision deploys. The first is the newest: an older one without a valid repository file uses the first's.
+ * `base` is the branch that is deployed, if that is known.
+ */
+export async function findDeployments(
+  revisions: readonly Revision[],
+  root: string,
+  options: RepositoryOptions & { base?: string },
+  run: Run,
+): Promise<Deployment[]> {
+  const files = await repositoryFiles(revisions, root, options.config, run);
+  const surveys: Survey[] = [];
+  for (const revision of revisions) surveys.push(await surveyOf(revision));
+
+  const names = gitNamesOf(root, options.base);
+  const stated = [...(options.repo ?? []), ...files.flatMap((file) => file?.repoURLs ?? [])];
+  const places = withFolders(revisions.flatMap((revision) => revision.files));
+  const known = [...new Set(surveys.flatMap(({ definitions }) => definitions))].flatMap(objectsOf);
+  const shared = {
+    run,
+    renders: new Renders(run),
+    clusters: options.clusters === undefined ? undefined : await givenClusters(options.clusters, run),
+    sources: {
+      rootName: basename(root),
+      charts: new RemoteCharts(options.offline ? undefined : (run.options.variables ?? {})),
+    },
+  };
+
+  let identity = identityOf(names, stated, known, places);
+  const deployments: Deployment[] = [];
+  for (const [at, revision] of revisions.entries()) {
+    const discovery = new Discovery(revision, files[at], surveys[at]!, shared);
+    // Rendered Applications and argocd-cm can change how sources are read. The second pass reuses all that they do not affect.
+    const first = await discovery.pass(identity);
+    const learnt = at === 0 ? identityOf(names, stated, [...known, ...discovery.definitions()], places) : identity;
+    const isSettled = !discovery.learnSettings(first) && learnt.key === identity.key;
+    identity = learnt;
+    deployments.push(isSettled ? first : await discovery.pass(identity));
+  }
+  return deployments;
+}
+
+async function repositoryFiles(
+  [newest, ...older]: readonly Revision[],
+  root: string,
+  config: string | undefined,
+  run: Run,
+): Promise<(RepositoryFile | undefined)[]> {
+  const path =
+    config === undefined ? REPOSITORY_FILE : toPosix(relative(root, resolve(realpathSync(run.paths.cwd), config)));
+  const isInTree = config === undefined || newest!.storage.files.has(path);
+  const file = await (isInTree
+    ? readRepositoryFile(newest!.tree(), path)
+    : parseRepositoryFile(await run.paths.optionFile(config)));
+  const own = older.map((it) =>
+    ignoringInputErrors(() => (isInTree ? readRepositoryFile(it.tree(), path) : undefined)),
+  );
+  return [file, ...(await Promise.all(own)).map((it) => it ?? file)];
+}
+
+async function givenClusters(path: string, run: Run): Promise<KubeObject[]> {
+  const { readClusters } = await import('./clusters.ts');
+  const files = await run.paths.files(path);
+  return (await Promise.all(files.map((file) => readClusters(file, run.masker)))).flat();
+}

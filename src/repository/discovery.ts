@@ -1,0 +1,193 @@
+import type { KubeObject } from '../kube/object.ts';
+import { readManifests } from '../kube/read.ts';
+import { isEqual } from '../util/json.ts';
+import { withFolders } from '../workspace/dependencies.ts';
+import { objectsOf } from '../workspace/rendered.ts';
+import type { Run } from '../workspace/run.ts';
+import { AppTree, type TreeContext } from './app-tree.ts';
+import { findCandidates, type Candidates } from './candidates.ts';
+import type { Survey } from './definitions.ts';
+import type { DeployedApp, Instance } from './deployed-app.ts';
+import { excluder, type DeclaredInstance, type RepositoryFile } from './file.ts';
+import { inferRoots, type InferredRoot } from './infer.ts';
+import { keelsonApps, withoutApplication, type KeelsonApp } from './keelson-apps.ts';
+import type { Renders } from './renders.ts';
+import type { Revision } from './revision.ts';
+import { buildSettings, settingsHeldIn, settingsRenderedBy, type Settings } from './settings.ts';
+import type { Identity } from './this-repository.ts';
+
+/** What one revision of a repository deploys. */
+export interface Deployment {
+  readonly revision: Revision;
+  readonly file: RepositoryFile | undefined;
+  readonly survey: Survey;
+  /** Parents come before their children. */
+  readonly apps: readonly DeployedApp[];
+  readonly instances: readonly Instance[];
+  /** Set unless the repository file declares instances. */
+  readonly inferred: (Omit<Candidates, 'candidates'> & { roots: readonly InferredRoot[] }) | undefined;
+  /** The clusters that were assumed for the clusters generator, by instance. */
+  readonly assumedClusters: ReadonlyMap<string | undefined, readonly string[]>;
+  readonly identity: Identity;
+}
+
+/** What the revisions of one command share. */
+interface Shared {
+  run: Run;
+  renders: Renders;
+  /** From `--clusters`, which outranks the repository file. */
+  clusters: readonly KubeObject[] | undefined;
+  sources: Omit<TreeContext['sources'], 'mirrors'>;
+}
+
+/** Finds what one revision deploys. */
+export class Discovery {
+  readonly #revision: Revision;
+  readonly #file: RepositoryFile | undefined;
+  readonly #survey: Survey;
+  readonly #shared: Shared;
+  readonly #isExcluded: (path: string) => boolean;
+  /** argocd-cm, by the file that holds some of it. */
+  readonly #held: ReadonlyMap<string, Settings>;
+  /** By instance, once its apps are known. */
+  readonly #settings = new Map<string | undefined, Settings>();
+  #trees = new Map<string | undefined, AppTree>();
+  #candidates: Candidates | undefined;
+
+  constructor(revision: Revision, file: RepositoryFile | undefined, survey: Survey, shared: Shared) {
+    this.#revision = revision;
+    this.#file = file;
+    this.#survey = survey;
+    this.#shared = shared;
+    this.#isExcluded = excluder(file?.exclude ?? []);
+    const holders = survey.mentions.settings.filter((path) => !this.#isExcluded(path));
+    this.#held = new Map(holders.map((path) => [path, settingsHeldIn(path, revision.tree())]));
+  }
+
+  async pass(identity: Identity): Promise<Deployment> {
+    const context = this.#contextFor(identity);
+    const declared = this.#file?.instances ?? [];
+    const ownApps = (await keelsonApps(this.#revision, context.sources.rootName)).filter(
+      ({ definedIn }) => !this.#isExcluded(definedIn),
+    );
+    this.#trees = new Map();
+    const trees = await Promise.all(declared.map((instance) => this.#walk(instance, context)));
+    for (const tree of trees) this.#trees.set(tree.instance.name, tree);
+    const inferred = declared.length > 0 ? undefined : await this.#infer(ownApps, context);
+
+    const ownPlans = new Set(ownApps.map(({ plan }) => plan));
+    const found = [...this.#trees.values()].flatMap(({ apps }) => apps).filter(({ plan }) => !ownPlans.has(plan));
+    const { instance } = this.#treeOf(undefined, context);
+    const apps = [...found, ...withoutApplication(ownApps, found).map((app) => ({ ...app, instance }))];
+    return {
+      revision: this.#revision,
+      file: this.#file,
+      survey: this.#survey,
+      apps,
+      instances: [...new Set(apps.map((app) => app.instance))],
+      inferred,
+      assumedClusters: new Map(
+        [...this.#trees].flatMap(([name, { assumedClusters }]) =>
+          assumedClusters.size > 0 ? [[name, [...assumedClusters].sort()]] : [],
+        ),
+      ),
+      identity,
+    };
+  }
+
+  /** The Applications and ApplicationSets that the last pass met. */
+  definitions(): KubeObject[] {
+    return [...this.#trees.values()].flatMap(({ definitions }) => definitions);
+  }
+
+  /**
+   * Gives each instance its own argocd-cm. From the lowest, these rank: files that no app reads, files that its apps
+   * read, the repository file, and what its apps render. Tells whether any of that bears on a render.
+   */
+  learnSettings({ apps, instances }: Deployment): boolean {
+    const heldBy = (some: readonly DeployedApp[]): string[] =>
+      [...this.#held.keys()].filter((file) =>
+        some.some(({ plan, definedIn }) => plan.reach?.paths.has(file) || definedIn === file),
+      );
+    const read = new Set(heldBy(apps));
+    const unread = [...this.#held.keys()].filter((file) => !read.has(file));
+    const changed = instances.filter((instance) => {
+      const own = apps.filter((app) => app.instance === instance);
+      // An instance that was only inferred may well be part of another.
+      const others = instance.isDeclared ? unread : this.#held.keys();
+      const settings = { ...this.#settingsOf(instance.name, [...others, ...heldBy(own)]), ...settingsRenderedBy(own) };
+      this.#settings.set(instance.name, settings);
+      const before = instance.settings;
+      instance.settings = settings;
+      return !isEqual(buildSettings(settings), buildSettings(before));
+    });
+    return changed.length > 0;
+  }
+
+  #settingsOf(instance: string | undefined, holders: Iterable<string>): Settings {
+    const stated = this.#file?.instances.find(({ name }) => name === instance)?.settings;
+    return Object.assign({}, ...[...holders].map((file) => this.#held.get(file)), stated) as Settings;
+  }
+
+  #instance(name: string | undefined): Instance {
+    const settings = this.#settings.get(name) ?? this.#settingsOf(name, this.#held.keys());
+    return { name, isDeclared: false, settings, clusters: this.#shared.clusters };
+  }
+
+  #treeOf(name: string | undefined, context: TreeContext): AppTree {
+    if (!this.#trees.has(name)) this.#trees.set(name, new AppTree(this.#instance(name), context));
+    return this.#trees.get(name)!;
+  }
+
+  async #walk(declared: DeclaredInstance, context: TreeContext): Promise<AppTree> {
+    const { name, roots, kubeVersion, apiVersions, clusters: listed } = declared;
+    let { clusters } = this.#shared;
+    if (!clusters && listed) {
+      const { declaredClusters } = await import('./clusters.ts');
+      clusters = await declaredClusters(listed, this.#revision.tree(), this.#shared.run.masker);
+    }
+    const facts = { kubeVersion, apiVersions, clusters, context: declared.context };
+    const tree = new AppTree({ ...this.#instance(name), ...facts, isDeclared: true }, context);
+    await tree.addRoots(roots.map((source) => ({ source, definedIn: context.fileOf(source) ?? source.source.name })));
+    return tree;
+  }
+
+  async #infer(ownApps: readonly KeelsonApp[], context: TreeContext): Promise<Deployment['inferred']> {
+    const definitions = this.#survey.definitions.filter(({ file }) => !this.#isExcluded(file));
+    const { candidates, leftOut, samples } = (this.#candidates ??= findCandidates(this.#revision, definitions));
+    const forest = { of: (name?: string) => this.#treeOf(name, context), all: () => [...this.#trees.values()] };
+    const included = candidates.filter(({ file }) => !this.#isExcluded(file));
+    const roots = await inferRoots(included, ownApps, forest, this.#revision);
+
+    const tree = forest.of(undefined);
+    for (const { file, broken: plan } of definitions) {
+      if (!plan || samples.some((folder) => file.startsWith(`${folder}/`))) continue;
+      const origin = { instance: tree.instance, definedIn: file, lineage: [file] };
+      await tree.add([{ ...origin, name: file, path: file, environment: undefined, plan, hides: file }]);
+    }
+    return { roots, leftOut, samples };
+  }
+
+  #contextFor(identity: Identity): TreeContext {
+    const revision = this.#revision;
+    const { definitions, mentions } = this.#survey;
+    const { display } = revision.storage;
+    const paths = new Map(revision.files.map((file) => [display(file), file]));
+    return {
+      revision,
+      identity,
+      sources: { ...this.#shared.sources, mirrors: this.#file?.mirrors ?? {} },
+      renders: this.#shared.renders,
+      places: withFolders(revision.files),
+      definingPlaces: withFolders(definitions.map(({ file }) => file)),
+      heldClusters: mentions.clusters
+        .filter((file) => !this.#isExcluded(file))
+        .flatMap((file) => objectsOf(readManifests(revision.tree().read(file))))
+        .filter(
+          ({ kind, data, stringData }) =>
+            kind === 'Secret' && /^(?!.*(\{\{|ENC\[))/s.test(JSON.stringify([data, stringData])),
+        ),
+      fileOf: ({ source }) => paths.get(source.name),
+    };
+  }
+}

@@ -1,0 +1,109 @@
+// Without declared instances, the roots are the candidates that nothing else leads to.
+import { SourceText } from '../files/source-text.ts';
+import { groupBy } from '../util/group.ts';
+import type { JsonObject } from '../util/json.ts';
+import { withFolders } from '../workspace/dependencies.ts';
+import { sourced } from '../yaml/sourced.ts';
+import type { AppTree, Root } from './app-tree.ts';
+import type { Candidate } from './candidates.ts';
+import { withoutApplication, type KeelsonApp } from './keelson-apps.ts';
+import type { Revision } from './revision.ts';
+
+export interface InferredRoot extends Candidate {
+  /** What had to be guessed, beyond the fact that someone applies it. */
+  guess: string | undefined;
+}
+
+/** The instances that are being filled. `of` makes one when it is first asked for. */
+export interface Forest {
+  of(instance: string | undefined): AppTree;
+  all(): AppTree[];
+}
+
+/**
+ * Adds candidates in rounds. One that another seems to point at waits for a later round,
+ * and is dropped if an Application has turned out to deploy it by then.
+ */
+export async function inferRoots(
+  candidates: readonly Candidate[],
+  keelsonApps: readonly KeelsonApp[],
+  forest: Forest,
+  revision: Revision,
+): Promise<InferredRoot[]> {
+  const roots: InferredRoot[] = [];
+  const addAll = async (some: readonly Candidate[]): Promise<void> => {
+    for (let pending = notDeployed(some, forest); pending.length > 0;) {
+      const hasEntry = hasEntryPoint(roots, forest);
+      const round = outermost(pending);
+      const added = round.map((candidate) => ({ ...candidate, guess: guessFor(candidate, hasEntry) }));
+      roots.push(...added);
+      await Promise.all(
+        [...groupBy(added, ({ instance }) => instance)].map(([instance, own]) =>
+          forest.of(instance).addRoots(own.map((it) => rootOf(it, revision))),
+        ),
+      );
+      pending = notDeployed(
+        pending.filter((it) => !round.includes(it)),
+        forest,
+      );
+    }
+  };
+
+  // A keelson app may render Applications too, from files that would otherwise be candidates.
+  const isInApp = ({ file }: Candidate): boolean => keelsonApps.some(({ plan }) => plan.reach?.paths.has(file));
+  await addAll(candidates.filter((it) => !isInApp(it)));
+  const tree = forest.of(undefined);
+  const unnamed = withoutApplication(
+    keelsonApps,
+    forest.all().flatMap(({ apps }) => apps),
+  );
+  await tree.add(unnamed.map((app) => ({ ...app, instance: tree.instance })));
+  await addAll(candidates.filter(isInApp));
+  return roots;
+}
+
+export function sourceOf({ path, valuesFile }: Candidate): JsonObject {
+  return { path, ...(valuesFile !== undefined && { helm: { valueFiles: [valuesFile] } }) };
+}
+
+function rootOf(inferred: InferredRoot, { storage }: Revision): Root {
+  const { file: definedIn, manifests, guess } = inferred;
+  if (manifests) return { definedIn, guess, manifests };
+  const at = { source: new SourceText(storage.display(definedIn), ''), start: 0, end: 0 };
+  return { definedIn, guess, source: sourced(sourceOf(inferred), at) };
+}
+
+/** Those that no other points at. If they all point at each other, the first. */
+function outermost(candidates: readonly Candidate[]): Candidate[] {
+  const pointers = groupBy(
+    candidates.flatMap(({ path, targets }) => targets.map((target) => ({ path, target }))),
+    ({ target }) => target,
+  );
+  const free = candidates.filter(({ path }) =>
+    [...withFolders([path])].every((place) => (pointers.get(place) ?? []).every((from) => from.path === path)),
+  );
+  return free.length > 0 ? free : candidates.slice(0, 1);
+}
+
+function notDeployed(candidates: readonly Candidate[], forest: Forest): Candidate[] {
+  const trees = forest.all();
+  const parents = trees.flatMap(({ apps }) => apps).filter(({ rendered, plan }) => rendered && !plan.hasChart);
+  const read = new Set(parents.flatMap(({ plan }) => [...(plan.reach?.paths ?? [])]));
+  return candidates.filter(({ type, path, file, valuesFile }) =>
+    type === 'file' ? !read.has(file) : !trees.some((tree) => tree.hasAppAt(path, valuesFile ? [file] : [])),
+  );
+}
+
+/** Whether the repository shows how it is started: by an app of apps that is written down, or by a root that syncs itself. */
+function hasEntryPoint(roots: readonly InferredRoot[], forest: Forest): boolean {
+  return (
+    roots.length > 0 && forest.all().some(({ apps }) => apps.some((it) => !it.parent && !it.isRoot && it.rendered))
+  );
+}
+
+function guessFor({ type, path, valuesFile }: Candidate, hasEntry: boolean): string | undefined {
+  if (type === 'chart') return `${path} is assumed to be installed with ${valuesFile ?? 'its default values'}`;
+  return type === 'kustomization' && hasEntry
+    ? `${path} is assumed to be applied, although no app leads to it`
+    : undefined;
+}

@@ -1,0 +1,72 @@
+import { posix } from 'node:path';
+import type { FileTree } from '../files/tree.ts';
+import { KUSTOMIZATION_NAMES, kustomizationOf } from '../sources/kustomize/kustomization.ts';
+import { FileError } from '../util/errors.ts';
+import type { Json } from '../util/json.ts';
+import { memoised } from '../util/memoised.ts';
+import { readYaml } from '../yaml/read.ts';
+
+/** A kustomization, with each path that it names taken from the repository's top. */
+export interface Listing {
+  file: string;
+  document: Json | undefined;
+  resources: string[];
+  /** Its patches, and whatever else it reads. */
+  inputs: string[];
+  /** The items that are only in its comments. */
+  commentedOut: string[];
+}
+
+const COMMENTED_ITEM = /^\s*#[#\s]*-\s*["']?([\w./-]+)["']?\s*(?:#.*)?$/gm;
+
+/** Which kustomization lists what, found without running kustomize. */
+export class Kustomizations {
+  readonly #tree: FileTree;
+
+  constructor(tree: FileTree) {
+    this.#tree = tree;
+  }
+
+  /** The kustomization in a folder. One that cannot be read counts as none. */
+  readonly at = memoised((folder: string): Listing | undefined => {
+    try {
+      return this.#read(folder);
+    } catch (error) {
+      if (error instanceof FileError) return undefined;
+      throw error;
+    }
+  });
+
+  /** A folder, and every file and folder whose objects its build takes in. */
+  builtBy(folder: string): Set<string> {
+    const paths = new Set([folder]);
+    for (const path of paths) for (const resource of this.at(path)?.resources ?? []) paths.add(resource);
+    return paths;
+  }
+
+  /** The files that a folder's build reads. */
+  readBy(folder: string): string[] {
+    return [...this.builtBy(folder)].flatMap((path) => {
+      const listing = this.at(path);
+      return listing ? [listing.file, ...listing.inputs] : path;
+    });
+  }
+
+  #read(folder: string): Listing | undefined {
+    const tree = this.#tree;
+    if (tree.kind(folder) !== 'folder') return undefined;
+    const file = KUSTOMIZATION_NAMES.map((name) => posix.join(folder, name)).find((it) => tree.kind(it) === 'file');
+    if (file === undefined) return undefined;
+    const source = tree.read(file);
+    const [document] = readYaml(source, 'kubectl').documents;
+    const { resources, inputs } = kustomizationOf(document);
+    const fromTop = (path: string): string => posix.join(folder, path).replace(/\/$/, '');
+    return {
+      file,
+      document: document?.value,
+      resources: resources.map(({ value }) => fromTop(value)),
+      inputs: inputs.map(({ value }) => fromTop(value)),
+      commentedOut: [...source.text.matchAll(COMMENTED_ITEM)].map(([, path]) => fromTop(path!)),
+    };
+  }
+}

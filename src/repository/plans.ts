@@ -1,0 +1,110 @@
+import { posix } from 'node:path';
+import { API_VERSION } from '../argocd/constants.ts';
+import { joinSources, planSources } from '../argocd/sources/plan.ts';
+import type { ApplicationContext } from '../argocd/sources/source.ts';
+import { folderOf, sourcesOf } from '../argocd/sources/spec.ts';
+import type { FileTree } from '../files/tree.ts';
+import type { KubeObject, Manifest } from '../kube/object.ts';
+import { textAt, textsAt } from '../util/field-path.ts';
+import type { JsonObject } from '../util/json.ts';
+import { Dependencies } from '../workspace/dependencies.ts';
+import { writeJson } from '../yaml/json-text.ts';
+import { sourced, type Sourced } from '../yaml/sourced.ts';
+import { failedPlan, type Plan } from './deployed-app.ts';
+import type { Revision } from './revision.ts';
+
+/** All that the Applications of one instance share. */
+export type PlanContext = Omit<ApplicationContext, 'application' | 'name' | 'source' | 'tree'>;
+
+/** The `repoURL` of a root that names none. */
+export const THIS_REPOSITORY = '.';
+
+/** One plan for all Applications that must render the same, in any instance and either revision. */
+export function planOf(application: Manifest, name: string, revision: Revision, context: PlanContext): Promise<Plan> {
+  return revision.trace(`application ${planKey(application, name, context)}`, (tree) =>
+    planApplication(application, name, tree, context),
+  );
+}
+
+export function planKey({ value }: Manifest, name: string, context: PlanContext): string {
+  const { settings, kubeVersion, apiVersions, mirrors, isHere, isThisBranch } = context;
+  const { annotations, finalizers } = value.metadata;
+  const places = sourcesOf(value).map((it) => [
+    isHere(textAt(it, 'repoURL')),
+    isThisBranch(textAt(it, 'targetRevision')),
+  ]);
+  const facts = [kubeVersion ?? null, [...(apiVersions ?? [])]];
+  return writeJson([
+    name,
+    annotations ?? null,
+    finalizers ?? null,
+    value.spec ?? null,
+    places,
+    settings,
+    facts,
+    mirrors,
+  ]);
+}
+
+export async function planApplication(
+  application: Manifest,
+  name: string,
+  tree: FileTree,
+  context: PlanContext,
+): Promise<Plan> {
+  const known = { application, reach: new Dependencies(tree.reads) };
+  try {
+    const sources = await planSources({ ...context, application, name, tree });
+    const apps = sources.flatMap(({ app }) => app ?? []);
+    return {
+      ...known,
+      apps,
+      hasChart: sources.some(({ isChart }) => isChart),
+      async render(run) {
+        // A keelson app states its own facts, and says whether Argo CD's count.
+        const { kubeVersion = context.kubeVersion, apiVersions = context.apiVersions } = run.options;
+        const informed = apps.length > 0 ? run : run.fork({ options: { kubeVersion, apiVersions } });
+        return joinSources(await Promise.all(sources.map((source) => source.render(informed))));
+      },
+    };
+  } catch (error) {
+    // Planning stopped before it had read these, and one of them may be what is missing.
+    for (const path of pathsNamedBy(application.value, context)) tree.reads.add(path);
+    return { ...known, ...failedPlan(error) };
+  }
+}
+
+/** The folders and value files in this repository that an Application names. */
+function pathsNamedBy(application: KubeObject, context: Pick<PlanContext, 'isHere'>): string[] {
+  return sourcesOf(application).flatMap((source) => [
+    ...(textAt(source, 'path') && context.isHere(textAt(source, 'repoURL')) ? [folderOf(source)] : []),
+    ...valueFilesOf(source, application, context),
+  ]);
+}
+
+/** Those of a source's value files that are in this repository, by their path from its top. */
+export function valueFilesOf(
+  source: JsonObject,
+  application: KubeObject,
+  { isHere }: Pick<PlanContext, 'isHere'>,
+): string[] {
+  return textsAt(source, 'helm', 'valueFiles').flatMap((written) => {
+    const [first = '', ...rest] = written.split('/');
+    const ref = sourcesOf(application).find((it) => `$${textAt(it, 'ref')}` === first);
+    if (!isHere(textAt(ref ?? source, 'repoURL'))) return [];
+    return ref || first === '' ? posix.join('.', ...rest) : posix.join(folderOf(source), written);
+  });
+}
+
+/** An Application that holds a root's source. A file stands for its folder, with only that file included. */
+export function rootApplication(root: Sourced<JsonObject>, revision: Revision): Manifest {
+  const path = folderOf(root.value);
+  const isFile = !root.value.repoURL && revision.storage.files.get(path)?.kind === 'file';
+  const include = posix.basename(path).replace(/[*?[{\\]/g, '\\$&');
+  const source = isFile ? { path: posix.dirname(path), directory: { include } } : root.value;
+  const spec = {
+    source: { repoURL: THIS_REPOSITORY, ...source },
+    destination: { name: 'in-cluster', namespace: 'argocd' },
+  };
+  return sourced({ apiVersion: API_VERSION, kind: 'Application', metadata: { name: 'root' }, spec }, root);
+}

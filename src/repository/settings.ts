@@ -1,0 +1,70 @@
+// argocd-cm, in the forms in which repositories hold it.
+import { SourceText } from '../files/source-text.ts';
+import type { FileTree } from '../files/tree.ts';
+import { mapsAt, textAt, textsAt, valueAt } from '../util/field-path.ts';
+import { isObject, type Json } from '../util/json.ts';
+import { objectsOf } from '../workspace/rendered.ts';
+import { readYaml } from '../yaml/read.ts';
+import { sourcesOf } from '../argocd/sources/spec.ts';
+import type { KubeObject } from '../kube/object.ts';
+import type { DeployedApp } from './deployed-app.ts';
+
+export type Settings = Readonly<Record<string, string>>;
+
+const NAME = 'argocd-cm';
+
+/** The keys that bear on a render. */
+export function buildSettings(settings: Settings): Settings {
+  return Object.fromEntries(Object.entries(settings).filter(([key]) => /^(kustomize|helm|jsonnet)\./.test(key)));
+}
+
+export function settingsHeldIn(file: string, tree: FileTree): Settings {
+  return merged(documentsOf(tree.read(file)).flatMap(sectionsOf));
+}
+
+/** What these apps print of argocd-cm, as far as they have been rendered. */
+export function settingsRenderedBy(apps: readonly DeployedApp[]): Settings {
+  const objects = apps.flatMap(({ rendered }) => (!rendered || rendered instanceof Error ? [] : objectsOf(rendered)));
+  return merged(objects.filter(({ kind }) => kind === 'ConfigMap' || kind === 'ArgoCD').flatMap(sectionsOf));
+}
+
+/** The ConfigMap or a patch to it, a generator of it, the operator's ArgoCD, or values for the argo-cd chart. */
+function sectionsOf(document: Json | undefined): (Json | undefined)[] {
+  if (!isObject(document)) return [];
+  const at = (...path: string[]): Json | undefined => valueAt(document, path);
+  if (document.kind === 'ConfigMap') return at('metadata', 'name') === NAME ? [document.data] : [];
+  if (document.kind === 'ArgoCD')
+    return [{ 'kustomize.buildOptions': at('spec', 'kustomizeBuildOptions') ?? null }, at('spec', 'extraConfig')];
+  if (document.kind === 'Application') {
+    return sourcesOf(document as KubeObject)
+      .flatMap((source) => [
+        ...documentsOf(new SourceText('', textAt(source, 'helm', 'values'))),
+        valueAt(source, ['helm', 'valuesObject']),
+      ])
+      .flatMap(sectionsOf);
+  }
+  const literals = mapsAt(document, 'configMapGenerator')
+    .filter(({ name }) => name === NAME)
+    .flatMap((generator) => textsAt(generator, 'literals'));
+  const values = [document, ...Object.values(document)];
+  return [
+    ...literals.map(assignment),
+    ...values.flatMap((it) => [valueAt(it, ['server', 'config']), valueAt(it, ['configs', 'cm'])]),
+  ];
+}
+
+function assignment(line: string): Json {
+  const [, key, value = ''] = /^([\w.-]+)=["']?(.*?)["']?$/s.exec(line) ?? [];
+  return key ? { [key]: value } : {};
+}
+
+function documentsOf(source: SourceText): Json[] {
+  return readYaml(source, 'kubectl').documents.map(({ value }) => value);
+}
+
+function merged(sections: readonly (Json | undefined)[]): Settings {
+  const entries = sections.filter(isObject).flatMap((section) => Object.entries(section));
+  return Object.fromEntries(
+    entries.flatMap(([key, value]) => (typeof value === 'object' ? [] : [[key, String(value)]])),
+  );
+}
