@@ -62,7 +62,7 @@ function tally({ code, output }) {
 }
 
 // The slow files go first, so that no core is left waiting for one at the end.
-const SLOW = ['test/e2e/install', 'test/deploy/sidecar', 'test/e2e/'];
+const SLOW = ['test/e2e/argocd', 'test/e2e/install', 'test/deploy/sidecar', 'test/e2e/'];
 const rankOf = (file) => [...SLOW, ''].findIndex((start) => file.startsWith(start));
 const filters = process.argv.slice(2);
 const queue = readdirSync('test', { recursive: true })

@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { findBinary, findIn, howToGet } from './binaries.ts';
+import { findIn, requireBinary } from './binaries.ts';
 import { type Daemons, freePorts, startDaemons } from './daemons.ts';
 
 export interface ApiServerOptions {
@@ -76,9 +76,7 @@ async function launch({ bin, caFile, flags = [] }: ApiServerOptions): Promise<{ 
 }
 
 function locate(name: string, bin: string | undefined): string {
-  const path = findIn([bin], name) ?? findBinary(name);
-  if (path === undefined) throw new Error(howToGet([name]));
-  return path;
+  return findIn([bin], name) ?? requireBinary(name);
 }
 
 function etcdFlags(folder: string, clientUrl: string, peerUrl: string): string[] {
@@ -137,7 +135,7 @@ function kubeconfigFor({ url, caFile, tokens }: Access): object {
   };
 }
 
-function requester({ url, caFile, tokens }: Access): ApiServer['request'] {
+export function requester({ url, caFile, tokens }: Access): ApiServer['request'] {
   return async (method, path, body, headers) => {
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const defaults = { authorization: `Bearer ${tokens.admin}`, 'content-type': 'application/json' };

@@ -3,24 +3,32 @@ import { spawnSync } from 'node:child_process';
 import { accessSync, constants, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 
-const PACKAGES = [
-  'kubernetes-server=1.34.3',
-  'kubernetes-client=1.34.3',
-  'etcd',
-  'kubernetes-helm',
-  'kustomize',
-  'actionlint',
-];
-const PROGRAMS = [
-  'kube-apiserver',
-  'kube-controller-manager',
-  'kube-scheduler',
-  'kubectl',
-  'etcd',
-  'etcdctl',
-  'helm',
-  'kustomize',
-  'actionlint',
+/** Each is installed as a whole, into a folder of its name, when one of its programs is first wanted. */
+const TOOLSETS = [
+  {
+    name: 'tools',
+    packages: [
+      'kubernetes-server=1.34.3',
+      'kubernetes-client=1.34.3',
+      'etcd',
+      'kubernetes-helm',
+      'kustomize',
+      'actionlint',
+    ],
+    programs: [
+      'kube-apiserver',
+      'kube-controller-manager',
+      'kube-scheduler',
+      'kubectl',
+      'etcd',
+      'etcdctl',
+      'helm',
+      'kustomize',
+      'actionlint',
+    ],
+  },
+  // Despite the package's name, this one program is every Argo CD server too.
+  { name: 'argocd', packages: ['argocd-cli=3.4.3', 'redis-server'], programs: ['argocd', 'redis-server'] },
 ];
 const INSTALLERS = ['micromamba', 'mamba', 'conda'];
 const CHANNEL = ['--override-channels', '-c', 'conda-forge'];
@@ -32,16 +40,25 @@ export function findBinary(name: string): string | undefined {
   const server = name === 'kubectl' ? findBinary('kube-apiserver') : undefined;
   const preferred = [server && dirname(server), process.env.KUBE_BIN];
   const found = findIn([...preferred, ...searchPath()], name);
-  return found ?? (PROGRAMS.includes(name) ? findIn([installPackages('tools', PACKAGES)], name) : undefined);
+  const toolset = TOOLSETS.find(({ programs }) => programs.includes(name));
+  return found ?? (toolset && findIn([installPackages(toolset.name, toolset.packages)], name));
+}
+
+/** The same, for a program that nothing can do without. */
+export function requireBinary(name: string): string {
+  const path = findBinary(name);
+  if (path === undefined) throw new Error(howToGet([name]));
+  return path;
 }
 
 /** What to tell someone who lacks these programs. */
 export function howToGet(names: readonly string[]): string {
   const missing = `${names.join(', ')} not found`;
-  if (!names.every((name) => PROGRAMS.includes(name))) return `${missing}: install what is missing and put it on PATH`;
+  if (!names.every((name) => TOOLSETS.some(({ programs }) => programs.includes(name))))
+    return `${missing}: install what is missing and put it on PATH`;
   return [
     `${missing}: put micromamba, mamba or conda on PATH and run again, or install them yourself:`,
-    `  micromamba create -y -p DIR ${CHANNEL.join(' ')} ${PACKAGES.join(' ')}`,
+    `  micromamba create -y -p DIR ${CHANNEL.join(' ')} ${TOOLSETS.flatMap(({ packages }) => packages).join(' ')}`,
     '  export KUBE_BIN=DIR/bin',
   ].join('\n');
 }

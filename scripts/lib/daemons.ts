@@ -17,11 +17,15 @@ export interface Daemons {
 const WATCHDOG = 'read -r _; kill -KILL "$@"; sleep 1; rm -rf "$0"';
 
 /** Runs each `[program, ...args]`, logging into `folder`, which they own from now on. */
-export function startDaemons(folder: string, commands: readonly (readonly [string, ...string[]])[]): Daemons {
+export function startDaemons(
+  folder: string,
+  commands: readonly (readonly [string, ...string[]])[],
+  env?: NodeJS.ProcessEnv,
+): Daemons {
   const logOf = (program: string): string => join(folder, `${basename(program)}.log`);
   const daemons = commands.map(([program, ...args]) => {
     const log = openSync(logOf(program), 'w');
-    const daemon = spawn(program, args, { stdio: ['ignore', log, log] });
+    const daemon = spawn(program, args, { stdio: ['ignore', log, log], env });
     closeSync(log);
     return daemon;
   });

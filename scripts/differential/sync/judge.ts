@@ -22,7 +22,7 @@ export interface Judgement {
 }
 
 /** No one can know which address or port the server will choose. */
-const ALLOCATED = /\/(clusterIPs?|ipFamilies|ipFamilyPolicy|nodePort|healthCheckNodePort)$/;
+export const ALLOCATED = /\/(clusterIPs?|ipFamilies|ipFamilyPolicy|nodePort|healthCheckNodePort)$/;
 
 export async function judge(played: Played, catalog: SchemaCatalog): Promise<Judgement> {
   const { plan, desired, live, stored, refusal } = played;
@@ -67,7 +67,7 @@ export function content({ status: _status, metadata, ...rest }: KubeObject): Kub
   return { ...rest, metadata: { labels, finalizers, annotations: Object.fromEntries(written) } };
 }
 
-function changedPointers(from: Json | undefined, to: Json | undefined, path: FieldPath): string[] {
+export function changedPointers(from: Json | undefined, to: Json | undefined, path: FieldPath): string[] {
   if (isEqual(from, to)) return [];
   const areLists = Array.isArray(from) && Array.isArray(to) && from.length === to.length;
   if (!areLists && !(isObject(from) && isObject(to))) return [toPointer(path)];
@@ -76,7 +76,7 @@ function changedPointers(from: Json | undefined, to: Json | undefined, path: Fie
 }
 
 /** Whether one field holds the other, wherever in their lists they stand. */
-function overlaps(...pointers: [string, string]): boolean {
+export function overlaps(...pointers: [string, string]): boolean {
   const [a, b] = pointers.map((pointer) => `${pointer.replace(/\/\d+(?=\/|$)/g, '/*')}/`) as [string, string];
   return a.startsWith(b) || b.startsWith(a);
 }

@@ -1,0 +1,185 @@
+// Plays a scenario on a real Argo CD, and records what keelson said beforehand and what then happened.
+import { randomBytes } from 'node:crypto';
+import { identityOf, type KubeObject } from '../../../src/kube/object.ts';
+import { mapsAt } from '../../../src/util/field-path.ts';
+import type { ArgoCd } from '../../lib/argocd.ts';
+import { ObjectClient, Refusal, until } from '../../lib/object-client.ts';
+import { ask, keelson, type Prediction } from './ask.ts';
+import { object } from './manifests.ts';
+import { Repository } from './repository.ts';
+import { keyOf, replaced, type Files, type Question, type Scenario } from './scenario.ts';
+import { ARGOPROJ, isAutomatic, named, refresh, syncAll, type Sync } from './sync.ts';
+
+/** With `$NAME` and `$REPO` put back, so that it reads like the scenario. */
+export interface Played {
+  scenario: Scenario;
+  predictions: Partial<Record<Question, Prediction>>;
+  /** The scenario's objects on each side of the second sync. */
+  before: KubeObject[];
+  after: KubeObject[];
+  syncs: Sync[];
+}
+
+const QUESTIONS: Question[] = ['diff', 'review --cluster', 'review --offline'];
+const AT_ONCE = 4;
+const PAUSE = 'argocd.argoproj.io/skip-reconcile';
+const SETTINGS = object('v1', 'ConfigMap', 'argocd-cm', { metadata: { namespace: 'argocd' } });
+
+/** Starts them all, a few at a time. Those with settings come last, one by one. */
+export function playAll(argocd: ArgoCd, scenarios: readonly Scenario[]): Map<Scenario, Promise<Played>> {
+  const client = new ObjectClient(argocd);
+  const plays = new Map<Scenario, Promise<Played>>();
+  const running = new Set<Promise<unknown>>();
+  let turn: Promise<unknown> = Promise.resolve();
+  for (const scenario of scenarios.toSorted((a, b) => Number(!!a.settings) - Number(!!b.settings))) {
+    const room = turn.then(async () => {
+      while (running.size >= (scenario.settings ? 1 : AT_ONCE)) await Promise.race(running);
+    });
+    const played = room.then(() => play(argocd, client, scenario));
+    const over: Promise<unknown> = played.catch(() => {}).finally(() => running.delete(over));
+    turn = room.then(() => running.add(over));
+    plays.set(scenario, played);
+  }
+  return plays;
+}
+
+async function play(argocd: ArgoCd, client: ObjectClient, given: Scenario): Promise<Played> {
+  const name = `s${randomBytes(4).toString('hex')}`;
+  const repository = new Repository();
+  const scenario = replaced(given, { $NAME: name, $REPO: repository.url });
+  const stage = { argocd, client, repository, scenario, name };
+  try {
+    await syncFirst(stage);
+    return replaced(await syncSecond(stage), { [name]: '$NAME', [repository.url]: '$REPO' });
+  } finally {
+    await clearAway(stage);
+  }
+}
+
+interface Stage {
+  argocd: ArgoCd;
+  client: ObjectClient;
+  repository: Repository;
+  scenario: Scenario;
+  name: string;
+}
+
+async function syncFirst(stage: Stage): Promise<void> {
+  const { argocd, client, repository, scenario, name } = stage;
+  if (scenario.settings) await client.patch(SETTINGS, { data: scenario.settings });
+  if (scenario.namespace !== false) await client.apply(object('v1', 'Namespace', name));
+  await client.applyAll([registration(stage), ...(scenario.existing ?? []).map((it) => placed(it, name))]);
+  await repository.init();
+  repository.write(scenario.a);
+  for (const folder of scenario.lock ?? []) {
+    const { code, stderr } = await keelson(['lock', folder], repository.path, argocd);
+    if (code !== 0) throw new Error(`keelson lock failed: ${stderr}`);
+  }
+  await repository.merge();
+  await client.applyAll(appliedByHand(scenario.a));
+  const failed = (await syncAll(client, name)).find(({ result }) => result !== 'Succeeded');
+  if (failed) throw new Error(`the first sync did not succeed: ${failed.message}`);
+
+  for (const drift of scenario.drift ?? []) {
+    if ('kind' in drift) await client.apply(placed(drift, name));
+    else {
+      const target = (await objectsOf(stage, drift)).find(({ kind, metadata }) =>
+        [keyOf(kind, null, metadata.name), keyOf(kind, metadata.namespace, metadata.name)].includes(drift.object),
+      );
+      if (!target) throw new Error(`there is no ${drift.object} to patch`);
+      await client.patch(target, drift.patch, drift.subresource);
+    }
+  }
+  if (scenario.drift) for (const it of await named(client, 'Application', name)) await refresh(client, it);
+}
+
+async function syncSecond(stage: Stage): Promise<Played> {
+  const { argocd, client, repository, scenario, name } = stage;
+  const questions = scenario.ask ?? QUESTIONS;
+  const predictions: Played['predictions'] = {};
+  repository.write(scenario.b);
+  for (const question of questions.filter((it) => it !== 'diff'))
+    predictions[question] = await ask(question, name, repository.path, argocd);
+  const known = [predictions, await named(client, 'Application', name)];
+  const before = await objectsOf(stage, known);
+
+  // `diff` reads the Application in the cluster, which must not sync until the commit is there too.
+  const [first, second] = [appliedByHand(scenario.a), appliedByHand({ ...scenario.a, ...scenario.b })];
+  const paused = (await named(client, 'Application', name)).filter(isAutomatic);
+  for (const it of paused) await client.patch(it, { metadata: { annotations: { [PAUSE]: 'true' } } });
+  const refusals = await applyByHand(client, second);
+  if (questions.includes('diff')) predictions.diff = await ask('diff', name, repository.path, argocd);
+  await repository.merge();
+  for (const it of paused) await client.patch(it, { metadata: { annotations: { [PAUSE]: null } } });
+
+  for (const dropped of first.filter((it) => !second.map(identityOf).includes(identityOf(it)))) {
+    await client.delete(dropped);
+    await until(`${dropped.metadata.name} is gone`, async () => !(await client.get(dropped)));
+  }
+  const syncs = [...refusals, ...(await syncAll(client, name))];
+  const after = await until('deletions finish', async () => {
+    const objects = await objectsOf(stage, [known, predictions, syncs]);
+    return objects.every(({ metadata }) => !metadata.deletionTimestamp) && objects;
+  });
+  return { scenario, predictions, before, after, syncs };
+}
+
+/** Gives those that the API server refused. */
+async function applyByHand(client: ObjectClient, objects: readonly KubeObject[]): Promise<Sync[]> {
+  const refusals: Sync[] = [];
+  for (const application of objects) {
+    await client.apply(application).catch((error: unknown) => {
+      if (!(error instanceof Refusal)) throw error;
+      refusals.push({ application, result: 'Failed', message: error.message });
+    });
+  }
+  return refusals;
+}
+
+/** The scenario's objects, of every kind that it or `more` mentions. To list all kinds would take longer than the sync. */
+async function objectsOf({ client, scenario, name }: Stage, more: unknown): Promise<KubeObject[]> {
+  const words = new Set(`Namespace ${JSON.stringify([scenario, more])}`.match(/[A-Z]\w+/g));
+  const kinds = (await client.kinds()).filter(
+    ({ apiVersion, kind }) =>
+      words.has(kind) &&
+      apiVersion !== ARGOPROJ &&
+      (!apiVersion.includes('.example.com/') || apiVersion.includes(name)),
+  );
+  const objects = (await Promise.all(kinds.map(({ apiVersion, kind }) => client.list(apiVersion, kind)))).flat();
+  const own = objects.filter(({ metadata }) => (metadata.namespace ?? metadata.name!).includes(name));
+  return own.filter((it, index) => own.findIndex(({ metadata }) => metadata.uid === it.metadata.uid) === index);
+}
+
+/** Argo CD would go on comparing the Applications. The other objects cost nothing, and help to explain a failure. */
+async function clearAway({ client, repository, scenario, name }: Stage): Promise<void> {
+  for (const kind of ['ApplicationSet', 'Application']) {
+    for (const it of await named(client, kind, name)) {
+      const hasFinalizers = Boolean(it.metadata.finalizers) || mapsAt(it, 'metadata', 'ownerReferences').length > 0;
+      // The garbage collector may get there first.
+      if (hasFinalizers) await client.patch(it, { metadata: { finalizers: null } }).catch(() => {});
+      await client.delete(it);
+    }
+  }
+  if (scenario.settings) await client.patch(SETTINGS, { data: null });
+  repository.remove();
+}
+
+function appliedByHand(files: Files): KubeObject[] {
+  const objects = Object.entries(files).flatMap(([path, content]) =>
+    path.startsWith('argocd/') && content ? content : [],
+  );
+  const isProject = ({ kind }: KubeObject): number => Number(kind === 'AppProject');
+  return (objects as KubeObject[]).sort((a, b) => isProject(b) - isProject(a));
+}
+
+function placed(it: KubeObject, namespace: string): KubeObject {
+  return { ...it, metadata: { namespace, ...it.metadata } };
+}
+
+/** Argo CD heeds `manifest-generate-paths` only for a repository that it knows to be git. */
+function registration({ name, repository }: Stage): KubeObject {
+  return object('v1', 'Secret', name, {
+    metadata: { namespace: 'argocd', labels: { 'argocd.argoproj.io/secret-type': 'repository' } },
+    stringData: { type: 'git', url: repository.url },
+  });
+}

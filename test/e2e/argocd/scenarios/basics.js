@@ -1,0 +1,49 @@
+import {
+  application,
+  configMap,
+  deployment,
+  hook,
+  job,
+  service,
+} from '../../../../scripts/differential/argocd/manifests.ts';
+
+export default [
+  {
+    name: 'objects are created, updated and pruned',
+    a: { 'argocd/app.yaml': application(), 'app/all.yaml': [deployment('web'), configMap('old'), configMap('same')] },
+    b: { 'app/all.yaml': [deployment('web', { args: ['--verbose'] }), service('web'), configMap('same')] },
+    expect: { objects: { 'Deployment/web': 'update', 'Service/web': 'create', 'ConfigMap/old': 'delete' } },
+  },
+  {
+    name: 'a new selector fails the sync',
+    a: { 'argocd/app.yaml': application(), 'app/web.yaml': deployment('web') },
+    b: { 'app/web.yaml': deployment('shop', {}, { metadata: { name: 'web' } }) },
+    expect: { result: 'Failed', status: 'OutOfSync' },
+  },
+  {
+    name: 'an automatic sync undoes drift in what it writes',
+    a: {
+      'argocd/app.yaml': application({ syncPolicy: { automated: { prune: true } } }),
+      'app/all.yaml': [deployment('web'), configMap('theme')],
+    },
+    drift: [{ object: 'Deployment/web', patch: { spec: { replicas: 7 } } }],
+    b: { 'app/all.yaml': [deployment('web'), configMap('theme', { colour: 'blue' })] },
+    ask: ['diff', 'review --cluster'],
+    expect: { objects: { 'Deployment/web': 'update', 'ConfigMap/theme': 'update' } },
+  },
+  {
+    name: 'the plugin renders a keelson app, after its hook has run',
+    a: {
+      'argocd/app.yaml': application({ source: { plugin: { name: 'keelson' } } }),
+      'app/keelson.yaml': {
+        version: 1,
+        name: '$NAME',
+        namespace: '$NAME',
+        components: { all: { manifests: ['all.yaml'] } },
+      },
+      'app/all.yaml': [configMap('theme'), hook(job('migrate'), 'PreSync')],
+    },
+    b: { 'app/all.yaml': configMap('theme', { colour: 'blue' }) },
+    expect: { objects: { 'ConfigMap/theme': 'update' } },
+  },
+];
