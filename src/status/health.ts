@@ -5,8 +5,16 @@ import { mapsAt, textAt } from '../util/field-path.ts';
 import { mapsIn, own, type JsonObject } from '../util/json.ts';
 import { tryParseJson } from '../yaml/json-text.ts';
 import { conditionOf, degraded, healthy, progressing, withMessage, type HealthStatus } from './health-status.ts';
+import {
+  backendTlsPolicyHealth,
+  gatewayClassHealth,
+  gatewayHealth,
+  grpcRouteHealth,
+  httpRouteHealth,
+} from './gateway-health.ts';
 import { podHealth } from './pod-health.ts';
 import {
+  cronJobHealth,
   daemonSetHealth,
   deploymentHealth,
   jobHealth,
@@ -16,15 +24,24 @@ import {
 
 const RULES: Record<string, (live: KubeObject) => HealthStatus> = {
   'APIService.apiregistration.k8s.io': apiServiceHealth,
+  'BackendTLSPolicy.gateway.networking.k8s.io': backendTlsPolicyHealth,
   'Certificate.cert-manager.io': certificateHealth,
+  'ClusterIssuer.cert-manager.io': issuerHealth,
+  'CronJob.batch': cronJobHealth,
   'CustomResourceDefinition.apiextensions.k8s.io': crdHealth,
   'DaemonSet.apps': daemonSetHealth,
   'Deployment.apps': deploymentHealth,
+  'Gateway.gateway.networking.k8s.io': gatewayHealth,
+  'GatewayClass.gateway.networking.k8s.io': gatewayClassHealth,
+  'GRPCRoute.gateway.networking.k8s.io': grpcRouteHealth,
   'HorizontalPodAutoscaler.autoscaling': autoscalerHealth,
+  'HTTPRoute.gateway.networking.k8s.io': httpRouteHealth,
   'Ingress.networking.k8s.io': loadBalancerHealth,
+  'Issuer.cert-manager.io': issuerHealth,
   'Job.batch': jobHealth,
   PersistentVolumeClaim: claimHealth,
   Pod: podHealth,
+  'PodDisruptionBudget.policy': disruptionBudgetHealth,
   'ReplicaSet.apps': replicaSetHealth,
   'Route.route.openshift.io': routeHealth,
   Service: serviceHealth,
@@ -48,6 +65,20 @@ function certificateHealth({ status }: KubeObject): HealthStatus {
   if (conditionOf(status, 'Ready', 'True')) return healthy('issued');
   const failure = conditionOf(status, 'Ready', 'False');
   return failure ? degraded(withMessage('not issued', failure)) : progressing('cert-manager has not seen it');
+}
+
+function issuerHealth({ status }: KubeObject): HealthStatus {
+  if (conditionOf(status, 'Ready', 'True')) return healthy('ready to issue');
+  const failure = conditionOf(status, 'Ready', 'False');
+  return failure ? degraded(withMessage('it cannot issue', failure)) : progressing('cert-manager has not set it up');
+}
+
+/** A budget that allows no disruption for want of pods is doing its job. */
+function disruptionBudgetHealth({ status }: KubeObject): HealthStatus {
+  const conditions = mapsAt(status, 'conditions');
+  const failure = conditions.find((it) => it.status === 'False' && it.reason !== 'InsufficientPods');
+  if (failure) return degraded(withMessage('it cannot be computed', failure));
+  return conditions.length > 0 ? healthy('in force') : progressing('its controller has not seen it');
 }
 
 function crdHealth({ status }: KubeObject): HealthStatus {

@@ -1,12 +1,13 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import type { Skipped } from '../findings/finding.ts';
-import { byIdentity, counterpartIn, type KubeObject } from '../kube/object.ts';
+import { byIdentity, counterpartIn, groupOf, type KubeObject } from '../kube/object.ts';
 import { about } from '../kube/reference.ts';
 import { readLive } from '../live/counterparts.ts';
+import { loadCatalog } from '../schema/catalog.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { isHook } from '../sync/options.ts';
 import { objectsOf, withNamespace, type RenderedApp } from '../workspace/rendered.ts';
-import type { HealthStatus, Health } from './health-status.ts';
+import { conditionOf, withMessage, type Health, type HealthStatus } from './health-status.ts';
 import { healthOf } from './health.ts';
 import { whyPodIsStuck } from './pod-health.ts';
 import { readPods, type Pods } from './pods.ts';
@@ -29,7 +30,7 @@ export interface ObjectStatus {
 export interface StatusResult {
   ready: boolean;
   objects: ObjectStatus[];
-  /** What is not waited for. */
+  /** What is not waited for, or only until it exists. */
   skipped: Skipped[];
 }
 
@@ -43,11 +44,21 @@ export async function readStatus(all: readonly RenderedApp[], cluster: Cluster, 
   return {
     ready: objects.every(({ ready }) => ready),
     objects: objects.map((it) => masked(it, masker)),
-    skipped: all
-      .flatMap(objectsOf)
-      .filter(skipReason)
-      .map((it) => ({ ...about(it), reason: skipReason(it)! })),
+    skipped: [
+      ...all
+        .flatMap(objectsOf)
+        .filter(skipReason)
+        .map((it) => ({ ...about(it), reason: skipReason(it)! })),
+      ...wanted
+        .filter((it, index) => objects[index]!.health === null && mayHaveRuleInArgocd(it))
+        .map((it) => ({ ...about(it), reason: 'keelson has no health rule for its kind, and Argo CD may have one' })),
+    ],
   };
+}
+
+/** keelson has all of Argo CD's rules for built-in kinds. */
+function mayHaveRuleInArgocd({ apiVersion }: KubeObject): boolean {
+  return !loadCatalog().isBuiltInGroup(groupOf(apiVersion));
 }
 
 function skipReason(object: KubeObject): string | undefined {
@@ -82,10 +93,16 @@ async function statusOf(desired: KubeObject, live: KubeObject | undefined, clust
     ...object,
     ready: problem === undefined,
     health: healthStatus?.health ?? null,
-    reason: problem ?? healthStatus?.reason ?? 'exists',
+    reason: problem ?? healthStatus?.reason ?? withoutRule(live),
     upToDate: running ? outdated === undefined : null,
     staleContainers: running?.stale ?? [],
   };
+}
+
+function withoutRule({ status }: KubeObject): string {
+  const reason = 'exists; its kind has no health rule';
+  const unready = conditionOf(status, 'Ready', 'False');
+  return unready ? withMessage(`${reason}, but it says that it is not ready`, unready) : reason;
 }
 
 /** How the live template or the pods differ from what was rendered. */

@@ -1,5 +1,5 @@
 import type { KubeObject } from '../kube/object.ts';
-import { textAt, valueAt } from '../util/field-path.ts';
+import { mapsAt, textAt, valueAt } from '../util/field-path.ts';
 import {
   conditionOf,
   countAt,
@@ -73,6 +73,19 @@ export function jobHealth({ status }: KubeObject): HealthStatus {
   if (conditionOf(status, 'Complete')) return healthy('complete');
   // Argo CD takes any Suspended condition for an end, even the false one of a job that was resumed.
   return conditionOf(status, 'Suspended') ? healthy('resumed') : progressing('the job has not finished');
+}
+
+/** Argo CD calls it degraded only once it has succeeded before: a first run may simply not have ended. */
+export function cronJobHealth({ spec, status }: KubeObject): HealthStatus {
+  if (valueAt(spec, ['suspend']) === true) return healthy('suspended');
+  if (!status) return progressing('the server has not seen it');
+  const [scheduled, succeeded] = [textAt(status, 'lastScheduleTime'), textAt(status, 'lastSuccessfulTime')];
+  if (!scheduled) return healthy('not scheduled yet');
+  if (!succeeded) return healthy('no run has succeeded yet');
+  if (mapsAt(status, 'active').length > 0) return healthy('a job is running');
+  return succeeded < scheduled
+    ? degraded(`its run of ${scheduled} did not succeed`)
+    : healthy('its last run succeeded');
 }
 
 function share(part: number, whole: number, state: string): string {

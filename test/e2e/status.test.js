@@ -187,7 +187,7 @@ test('the text names each object; a partition is healthy but outdated; hooks are
     code: 1,
     stderr: '',
     stdout: text`
-      ready        Namespace default       exists
+      ready        Namespace default       exists; its kind has no health rule
       outdated     StatefulSet default/db  pod db-0 runs web:1 as app, not web:2
       missing      Widget default/w        the cluster does not serve Widget in example.com/v1
 
@@ -195,6 +195,32 @@ test('the text names each object; a partition is healthy but outdated; hooks are
       Status: 1 of 3 objects ready.
     `,
   });
+});
+
+test('a custom resource without a rule is ready, and is named as unjudged', async ({ cluster }) => {
+  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  await send(cluster, 'POST', '/apis/apiextensions.k8s.io/v1/customresourcedefinitions', {
+    metadata: { name: 'queues.example.org' },
+    spec: {
+      group: 'example.org',
+      scope: 'Namespaced',
+      names: { kind: 'Queue', plural: 'queues' },
+      versions: [{ name: 'v1', served: true, storage: true, schema }],
+    },
+  });
+  const queue = { apiVersion: 'example.org/v1', kind: 'Queue', metadata: { name: 'mail' } };
+  const status = { conditions: [{ type: 'Ready', status: 'False', message: 'no broker' }] };
+  const create = () => cluster.request('POST', '/apis/example.org/v1/namespaces/default/queues', { ...queue, status });
+  await eventually('the kind is served', async () => (await create()).status === 201);
+  assert.is(
+    (await keelson(asReader(cluster), inputOf([queue]))).stdout,
+    text`
+      ready        Queue default/mail  exists; its kind has no health rule, but it says that it is not ready: no broker
+
+      skipped: keelson has no health rule for its kind, and Argo CD may have one (Queue mail)
+      Status: 1 of 1 object ready.
+    `,
+  );
 });
 
 test("an autoscaler's conditions are found in either version", async ({ cluster }) => {

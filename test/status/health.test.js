@@ -11,6 +11,25 @@ const rolling = (partition) => ({ ...two, updateStrategy: { type: 'RollingUpdate
 const onDelete = { ...two, updateStrategy: { type: 'OnDelete' } };
 const always = { restartPolicy: 'Always' };
 const waiting = (reason) => ({ containerStatuses: [{ name: 'app', state: { waiting: { reason } } }] });
+const day = (number) => `2026-01-0${number}T00:00:00Z`;
+const ran = (scheduled, succeeded) => ({ lastScheduleTime: day(scheduled), lastSuccessfulTime: day(succeeded) });
+const reported = (observedGeneration, ...list) => ({
+  parentRef: { name: 'edge' },
+  conditions: when(...list).conditions.map((it) => ({ ...it, observedGeneration })),
+});
+
+const ISSUERS = [
+  ['Progressing', {}, when('Ready Unknown')],
+  ['Degraded', {}, when('Ready False')],
+  ['Healthy', {}, when('Ready True')],
+];
+const ROUTES = [
+  ['Progressing', {}, { parents: [] }],
+  ['Degraded', {}, { parents: [reported(2, 'Accepted True'), reported(2, 'Accepted False')] }],
+  ['Degraded', {}, { parents: [reported(2, 'Accepted True', 'ResolvedRefs False')] }],
+  ['Progressing', {}, { parents: [reported(2, 'Accepted True', 'Programmed Unknown')] }],
+  ['Healthy', {}, { parents: [reported(2, 'Accepted True', 'ResolvedRefs True')] }],
+];
 
 /** By kind: the health, the spec and the status. */
 const CASES = {
@@ -90,6 +109,48 @@ const CASES = {
     ['Degraded', {}, when('Ready False')],
     ['Healthy', {}, when('Ready True')],
     ['Progressing', {}, undefined],
+  ],
+  'cert-manager.io/v1 Issuer': ISSUERS,
+  'cert-manager.io/v1 ClusterIssuer': ISSUERS,
+  'batch/v1 CronJob': [
+    ['Healthy', { suspend: true }, ran(2, 1)],
+    ['Healthy', {}, {}],
+    ['Healthy', {}, { lastScheduleTime: day(2) }],
+    ['Healthy', {}, { ...ran(2, 1), active: [{ name: 'nightly-1' }] }],
+    ['Degraded', {}, ran(2, 1)],
+    ['Healthy', {}, ran(2, 2)],
+  ],
+  'policy/v1 PodDisruptionBudget': [
+    ['Progressing', {}, { disruptionsAllowed: 0 }],
+    ['Healthy', {}, when('DisruptionAllowed False InsufficientPods')],
+    ['Degraded', {}, when('DisruptionAllowed False SyncFailed')],
+    ['Healthy', {}, when('DisruptionAllowed True SufficientPods')],
+  ],
+  'gateway.networking.k8s.io/v1 Gateway': [
+    ['Progressing', {}, {}],
+    ['Progressing', {}, when('Accepted Unknown', 'Programmed Unknown')],
+    ['Degraded', {}, when('Accepted False', 'Programmed False')],
+    ['Degraded', {}, { ...when('Programmed True'), listeners: [when('Accepted True'), when('ResolvedRefs False')] }],
+    ['Progressing', {}, { ...when('Programmed False'), listeners: [when('ResolvedRefs False')] }],
+    ['Healthy', {}, { ...when('Accepted True', 'Programmed True'), listeners: [when('Programmed True')] }],
+  ],
+  'gateway.networking.k8s.io/v1 HTTPRoute': [
+    ...ROUTES,
+    ['Progressing', {}, { parents: [reported(1, 'Accepted True')] }],
+    ['Healthy', {}, { parents: [reported(1, 'Accepted False'), reported(2, 'Accepted True')] }],
+  ],
+  'gateway.networking.k8s.io/v1 GRPCRoute': [...ROUTES, ['Healthy', {}, { parents: [reported(1, 'Accepted True')] }]],
+  'gateway.networking.k8s.io/v1 GatewayClass': [
+    ['Progressing', {}, when('Accepted Unknown')],
+    ['Progressing', {}, reported(1, 'Accepted True')],
+    ['Degraded', {}, reported(2, 'Accepted False')],
+    ['Healthy', {}, reported(2, 'Accepted True')],
+  ],
+  'gateway.networking.k8s.io/v1 BackendTLSPolicy': [
+    ['Progressing', {}, {}],
+    ['Progressing', {}, { ancestors: [reported(1, 'Accepted False'), reported(2, 'Accepted True')] }],
+    ['Degraded', {}, { ancestors: [reported(2, 'Accepted True', 'ResolvedRefs Unknown')] }],
+    ['Healthy', {}, { ancestors: [reported(2, 'Accepted True')] }],
   ],
   'v1 Service': [
     ['Healthy', { type: 'ClusterIP' }, {}],
