@@ -70,6 +70,8 @@ const OWN = {
     clusters: string,
     config: string,
     offline: boolean,
+    mirror: strings,
+    allowFetch: strings,
     cache: boolean,
     shard: ['{index, count}, with an index from 1 to count', isShard],
     onProgress: callback,

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { NoAnswerError } from '../util/errors.ts';
 
 /** Runs git in a folder and returns what it printed. No shell is involved. */
-export function git(folder: string, args: readonly string[], input?: string): Buffer {
+export function git(folder: string, args: readonly string[], input?: string | Uint8Array): Buffer {
   const { error, status, stdout, stderr } = spawnSync('git', args, { cwd: folder, input, maxBuffer: Infinity });
   if (error) throw new NoAnswerError(`cannot run git: ${error.message}`, 'install git, or put it on PATH');
   if (status === 0) return stdout;

@@ -243,6 +243,7 @@ type FixedRuleId =
   | 'number-as-text'
   // Helm and Kustomize
   | 'helm'
+  | 'jsonnet'
   | 'kustomize'
   | 'kustomize-plugin'
   | 'remote-source'

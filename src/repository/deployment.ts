@@ -5,6 +5,8 @@ import { readSides } from '../files/git-sides.ts';
 import { workTreeOf } from '../files/git.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { RemoteCharts } from '../sources/resolvers/helm-repository.ts';
+import { Remotes, type RemoteOptions } from '../sources/resolvers/remotes.ts';
+import { UsedRemotes } from '../sources/resolvers/used-remotes.ts';
 import { ignoringInputErrors } from '../sources/source.ts';
 import { withFolders } from '../workspace/dependencies.ts';
 import { objectsOf } from '../workspace/rendered.ts';
@@ -19,15 +21,13 @@ import { gitNamesOf, identityOf } from './this-repository.ts';
 
 export type { Deployment };
 
-export interface RepositoryOptions {
+export interface RepositoryOptions extends RemoteOptions {
   /** The repository file, if it is not keelson.repo.yaml at the top. */
   config?: string | undefined;
   /** The URLs by which Applications name this repository, beyond its git remotes. */
   repo?: readonly string[] | undefined;
   /** A file of Argo CD's cluster Secrets, or a plain list of clusters, for ApplicationSets' clusters generator. */
   clusters?: string | undefined;
-  /** Fetches no chart: an app that needs one is skipped. */
-  offline?: boolean | undefined;
 }
 
 /** What the working tree around the run's folder deploys. */
@@ -56,17 +56,29 @@ export async function findDeployments(
   const stated = [...(options.repo ?? []), ...files.flatMap((file) => file?.repoURLs ?? [])];
   const places = withFolders(revisions.flatMap((revision) => revision.files));
   const known = [...new Set(surveys.flatMap(({ definitions }) => definitions))].flatMap(objectsOf);
+  let identity = identityOf(names, stated, known, places);
+  const oldest = revisions.at(-1)!;
+  const remotes = new Remotes(options, {
+    root,
+    cwd: run.paths.cwd,
+    cache: run.cache,
+    variables: run.options.variables ?? {},
+    signal: run.options.signal,
+    isHere: (url) => identity.isHere(url),
+    findUsed: () => UsedRemotes.in(oldest.tree(), oldest.files),
+  });
+  run.onEnd(() => remotes.close());
   const shared = {
     run,
     renders: new Renders(run),
     clusters: options.clusters === undefined ? undefined : await givenClusters(options.clusters, run),
     sources: {
       rootName: basename(root),
+      remotes,
       charts: new RemoteCharts(options.offline ? undefined : (run.options.variables ?? {})),
     },
   };
 
-  let identity = identityOf(names, stated, known, places);
   const deployments: Deployment[] = [];
   for (const [at, revision] of revisions.entries()) {
     const discovery = new Discovery(revision, files[at], surveys[at]!, shared);

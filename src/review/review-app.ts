@@ -9,6 +9,7 @@ import type { AppReport } from './app-report.ts';
 import { predictAppSync, type ReviewContext } from './app-sync.ts';
 import { applicationChange } from './application-change.ts';
 import { withDetails } from './details.ts';
+import { caveatsOf, withoutUnsureDeletions } from './gaps.ts';
 import { withoutNondeterministicFields } from './nondeterministic.ts';
 import type { Pair } from './pairs.ts';
 import { asRenderError, tryToRender, type RenderError } from '../repository/deployed-app.ts';
@@ -63,18 +64,27 @@ async function reviewRenders(
 ): Promise<AppReview> {
   const { base = rendered, skipped: unstable = [] } =
     (rendered && head && (await ignoreNondeterministicFields(pair, rendered, head, context))) ?? {};
-  const { changes, findings, skipped } = await predictAppSync(pair, base, head, context);
+  const { findings, skipped, ...predicted } = await predictAppSync(pair, base, head, context);
+  const { changes, caveats } = withoutUnsureDeletions(predicted.changes, rendered, head);
   const isSame = base && head && rendersSame(base, head) && outline.changes.length === 0;
-  const isEmpty = head?.manifests.length === 0 && !head.app && !changes.some(isDifference);
+  const gaps = [...caveatsOf(rendered, head, isSame === true), ...caveats].map((reason) => ({
+    file: outline.path,
+    object: outline.name,
+    reason,
+  }));
+  const isEmpty = head?.manifests.length === 0 && gaps.length === 0 && !head.app && !changes.some(isDifference);
   if (isEmpty) skipped.push({ file: outline.path, object: outline.name, reason: 'it renders no object' });
-  if (isSame && findings.every(({ inBase }) => inBase)) return { skipped: head.manifests.length === 0 ? skipped : [] };
+  if (isSame && findings.every(({ inBase }) => inBase)) return { skipped: [...gaps, ...(isEmpty ? skipped : [])] };
 
   const shown = head ? withDetails(changes, base, head, context.runs.head) : changes;
   const report = { ...outline, changes: [...outline.changes, ...shown], findings };
-  if (context.liveState) return { report, skipped };
+  if (context.liveState) return { report, skipped: [...gaps, ...skipped] };
   // What cannot be checked about an object that stays as it is says nothing about the change.
   const untouched = new Set(shown.filter(({ action }) => action === 'unchanged').map(refKey));
-  return { report, skipped: [...unstable, ...skipped.filter(({ ref }) => !ref || !untouched.has(refKey(ref)))] };
+  return {
+    report,
+    skipped: [...gaps, ...unstable, ...skipped.filter(({ ref }) => !ref || !untouched.has(refKey(ref)))],
+  };
 }
 
 function rendersSame(a: RenderedApp, b: RenderedApp): boolean {
@@ -88,7 +98,7 @@ async function ignoreNondeterministicFields(
   head: RenderedApp,
   { runs }: ReviewContext,
 ): Promise<ReturnType<typeof withoutNondeterministicFields> | undefined> {
-  const hasChart = pair.head!.plan.hasChart || head.origins?.some(({ type }) => type === 'helm');
+  const hasChart = pair.head!.plan.hasChart || head.hasChart || head.origins?.some(({ type }) => type === 'helm');
   if (!hasChart || rendersSame(base, head)) return undefined;
   const headAgain = await tryToRender(pair.head!.plan, runs.head);
   if (headAgain instanceof Error || rendersSame(head, headAgain)) return undefined;

@@ -14,11 +14,28 @@ import { FileError } from '../util/errors.ts';
 import type { Span } from '../yaml/sourced.ts';
 
 /** Files that render to objects. A function in `resolvers/` decides which tree they are in. */
-export interface Source<Context = SourceContext, Result = Output> {
+export interface Source<Context = SourceContext, Result = SourceOutput> {
   /** The files and folders that `render` reads, found without running a tool or fetching anything. */
   dependencies(): Promise<Place[]>;
   render(context: Context): Promise<Result>;
 }
+
+/** A part of a source that is left out of its render, and why. */
+export interface Gap {
+  file: string;
+  reason: string;
+}
+
+/** How far a render can be trusted. Only an Application's source says, since an app's render is whole or fails. */
+export interface Caveats {
+  gaps?: readonly Gap[];
+  /** A chart went into it, so some fields may differ on every render. */
+  hasChart?: boolean;
+  /** The addresses for which a copy stands in, whatever revision they ask for. */
+  unversioned?: readonly string[];
+}
+
+export interface SourceOutput extends Output, Caveats {}
 
 export interface SourceContext {
   facts: Facts;

@@ -11,7 +11,7 @@ import { loadCatalog, type SchemaCatalog } from '../schema/catalog.ts';
 import { componentSource } from '../sources/components.ts';
 import { manifestsSource } from '../sources/manifests.ts';
 import { protectPartialObjects } from '../sources/partial.ts';
-import { dependenciesOfAll, input, type Source } from '../sources/source.ts';
+import { dependenciesOfAll, input, type Caveats, type Source } from '../sources/source.ts';
 import { OutputSize } from '../template/limits.ts';
 import { flatMap } from '../util/group.ts';
 import { itemsOf, nodeAt, sourced, LazySourcedMap, withNodeAt, type Sourced } from '../yaml/sourced.ts';
@@ -19,7 +19,7 @@ import type { PlainFile } from './inputs.ts';
 import type { Run } from './run.ts';
 
 /** The objects of one app in one environment, or of one plain file. */
-export interface RenderedApp extends PlainFile {
+export interface RenderedApp extends PlainFile, Caveats {
   app?: App;
   locked?: LockedCluster | undefined;
   facts: Facts;

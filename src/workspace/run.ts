@@ -42,6 +42,7 @@ export class Run {
   #valueFiles: Promise<ValuesFile[]> | undefined;
   #crds: Promise<KubeObject[]> | undefined;
   #parent: Run | undefined;
+  readonly #cleanUps: (() => void)[] = [];
 
   constructor(options: InputOptions, { masker = new Masker(), templates = new Map(), cache, home }: SharedState = {}) {
     const malformed = options.apiVersions?.find((api) => !isApiName(api));
@@ -65,7 +66,15 @@ export class Run {
       return await command(run);
     } catch (thrown) {
       throw run.#masked(asInputError(thrown));
+    } finally {
+      for (const cleanUp of run.#cleanUps) cleanUp();
     }
+  }
+
+  /** Calls a function when the command ends, however it does. */
+  onEnd(cleanUp: () => void): void {
+    if (this.#parent) this.#parent.onEnd(cleanUp);
+    else this.#cleanUps.push(cleanUp);
   }
 
   #masked(error: unknown): unknown {

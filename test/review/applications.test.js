@@ -187,9 +187,6 @@ test('an ApplicationSet gains an app with a folder', async () => {
 
 test('what cannot be rendered here is listed with its reason', async () => {
   const items = [
-    application('elsewhere', { repoURL: 'https://git.example.com/other/repo', path: 'one' }),
-    application('jsonnet', { path: 'jsonnet' }),
-    application('pinned', { path: 'one', targetRevision: 'v1.2.3' }),
     application('plugin', { path: 'one', plugin: { name: 'tanka' } }),
     {
       apiVersion: 'argoproj.io/v1alpha1',
@@ -202,7 +199,6 @@ test('what cannot be rendered here is listed with its reason', async () => {
     {
       'apps.json': { apiVersion: 'v1', kind: 'List', items },
       'one/map.yaml': configMap('one'),
-      'jsonnet/main.jsonnet': '{}',
     },
     { 'one/map.yaml': configMap('one', 'new') },
   );
@@ -210,9 +206,6 @@ test('what cannot be rendered here is listed with its reason', async () => {
   const reasons = Object.fromEntries(skipped.map(({ object, reason }) => [object, reason]));
   const expected = {
     'ApplicationSet pulls': 'pullRequest',
-    elsewhere: 'another repository',
-    jsonnet: 'Jsonnet',
-    pinned: 'pinned to v1.2.3',
     plugin: 'plugin tanka',
   };
   for (const [name, reason] of Object.entries(expected)) assert.match(reasons[name], reason);

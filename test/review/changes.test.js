@@ -82,10 +82,7 @@ test('where apps follow several branches, only those of the base are judged', as
   const following = (targetRevision) => application(targetRevision, { path: 'web', targetRevision });
   const change = { 'web/map.yaml': configMap('web', 'new') };
   const both = await review({ ...WEB, 'all.json': list(following('main'), following('prod')) }, change);
-  assert.equal(
-    [both.summary, reasonsIn(both)],
-    [['main: update ConfigMap/web'], ['prod: its source is on the branch prod']],
-  );
+  assert.equal([both.summary, reasonsIn(both)], [['main: update ConfigMap/web'], []]);
   assert.equal((await review({ ...WEB, 'all.json': following('prod') }, change)).summary, [
     'prod: update ConfigMap/web',
   ]);

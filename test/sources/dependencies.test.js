@@ -8,6 +8,7 @@ import { diskTree } from '../../src/files/disk.ts';
 import { FileTree } from '../../src/files/tree.ts';
 import { isError } from '../../src/findings/finding.ts';
 import { RemoteCharts } from '../../src/sources/resolvers/helm-repository.ts';
+import { Remotes } from '../../src/sources/resolvers/remotes.ts';
 import { Dependencies, dependenciesOf } from '../../src/workspace/dependencies.ts';
 import { renderApp } from '../../src/workspace/rendered.ts';
 import { Run } from '../../src/workspace/run.ts';
@@ -15,13 +16,18 @@ import { sourced } from '../../src/yaml/sourced.ts';
 import { SHOP } from '../support/applications.js';
 import { ECHO } from '../support/apps.js';
 import { binary, suiteNeeding } from '../support/binaries.js';
-import { application, configMap } from '../support/review.js';
+import { repository } from '../support/git.js';
+import { application, configMap, URL } from '../support/review.js';
 import { scratch } from '../support/scratch.js';
 import { AT, echoChart } from '../support/tools.js';
 
-const test = suiteNeeding('dependencies', 'helm', 'kustomize');
+const test = suiteNeeding('dependencies', 'helm', 'kustomize', 'jsonnet');
 const newRun = () =>
-  new Run({ variables: { PATH: ['helm', 'kustomize'].map((name) => dirname(binary(name))).join(delimiter) } });
+  new Run({
+    variables: { PATH: ['helm', 'kustomize', 'jsonnet'].map((name) => dirname(binary(name))).join(delimiter) },
+  });
+
+const MIRRORED = 'https://git.example.com/team/base';
 
 const FILES = {
   ...SHOP,
@@ -44,6 +50,18 @@ const FILES = {
   'overlay/kustomization.yaml': 'resources: [../base]',
   'extra/kustomization.yaml': 'apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\nresources: [f.yaml]',
   'extra/f.yaml': configMap('f'),
+  'inflated/kustomization.yaml': {
+    helmGlobals: { chartHome: '../charts' },
+    helmCharts: [{ name: 'db', releaseName: 'db', valuesFile: 'values.yaml' }],
+  },
+  'inflated/values.yaml': 'a: 1',
+  'remote/kustomization.yaml': { resources: [`${MIRRORED}/app?ref=v1`, `${MIRRORED}/h.yaml`, `${URL}//base`] },
+  'vendor/base/app/kustomization.yaml': 'resources: [g.yaml]',
+  'vendor/base/app/g.yaml': configMap('g'),
+  'vendor/base/h.yaml': configMap('h'),
+  'jsonnet/main.jsonnet': "import 'map.libsonnet'",
+  'lib/map.libsonnet':
+    "{apiVersion: 'v1', kind: 'ConfigMap', metadata: {name: 'i'}, data: {a: importstr '../values/note.txt'}}",
   'unread.yaml': configMap('unread'),
 };
 
@@ -89,7 +107,9 @@ async function checkApplication(root, source) {
     rootName: 'root',
     tree,
     charts: new RemoteCharts(undefined),
-    isHere: () => true,
+    remotes: new Remotes({ offline: true }, { root: repository().path, cwd: root }),
+    mirrors: { [MIRRORED]: 'vendor/base' },
+    isHere: (url) => url === URL,
     isThisBranch: () => true,
   });
   const dependencies = new Dependencies(new Set(tree.reads));
@@ -131,6 +151,11 @@ const SOURCES = [
   ['a directory', 'linked/c.yaml', { path: 'plain', directory: { recurse: true } }],
   ['a chart', 'values/more/b.yaml', [{ path: 'charts/web', helm: HELM }, { ref: 'values' }]],
   ['a kustomization', 'extra/f.yaml', { path: 'overlay', kustomize: { components: ['../extra'] } }],
+  ['a kustomization with a chart', 'charts/db/templates/echo.yaml', { path: 'inflated' }],
+  ['a remote base in a mirror', 'vendor/base/app/g.yaml', { path: 'remote' }],
+  ['a remote base in this repository', 'base/e.env', { path: 'remote' }],
+  ['a mirror', 'vendor/base/app/g.yaml', { repoURL: MIRRORED, targetRevision: 'v1.0.0', path: 'app' }],
+  ['Jsonnet', 'values/note.txt', { path: 'jsonnet', directory: { jsonnet: { libs: ['lib'] } } }],
   ['the plugin', 'overrides/size.yaml', { path: 'apps/shop', plugin: { name: 'keelson', parameters: PARAMETERS } }],
 ];
 for (const [title, farFile, source] of SOURCES) {

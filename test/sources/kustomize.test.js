@@ -11,7 +11,7 @@ import { AT, toolContext, treeOf, withTool } from '../support/tools.js';
 
 const test = suiteNeeding('kustomize', 'kustomize');
 const kustomize = (options) => withTool('kustomize', options);
-const renderKustomize = ({ edits, ...folder }, context) => kustomizeSource(folder, AT, edits).render(context);
+const renderKustomize = ({ edits, ...folder }, context) => kustomizeSource(folder, AT, { edits }).render(context);
 
 const DEPLOYMENT = text`
   apiVersion: apps/v1

@@ -5,6 +5,9 @@ import { repository } from './git.js';
 
 export const URL = 'https://git.example.com/team/gitops.git';
 
+/** Sends whatever a review would fetch from another host to a closed port. */
+const LOOPBACK_ONLY = { all_proxy: 'http://127.0.0.1:1', no_proxy: '127.0.0.1,localhost', GIT_SSH_COMMAND: 'false' };
+
 /** A repository with these files on main, and a branch checked out. */
 export function branchOf(files) {
   const repo = repository(files);
@@ -15,10 +18,12 @@ export function branchOf(files) {
 
 /** Adds `summary`: each app as `name: action Kind/name, …`, without its unchanged objects. */
 export async function reviewOf({ path }, ...flags) {
-  const PATH = ['helm', 'kustomize'].map((name) => dirname(binary(name) ?? '.')).join(delimiter);
+  const PATH = ['helm', 'kustomize', 'jsonnet', 'git', 'curl']
+    .map((name) => dirname(binary(name) ?? '.'))
+    .join(delimiter);
   const { code, report, stdout } = await keelsonJson(['review', '--base', 'main', ...flags], {
     cwd: path,
-    env: { PATH, HOME: `${path}/.git` },
+    env: { PATH, HOME: `${path}/.git`, ...LOOPBACK_ONLY },
   });
   const summary = report.apps.map(({ name, status, error, changes }) => {
     const differences = changes

@@ -2,25 +2,55 @@ import { posix } from 'node:path';
 import type { Place } from '../../files/repository.ts';
 import type { SourceText } from '../../files/source-text.ts';
 import { isError } from '../../findings/finding.ts';
-import type { Output } from '../../kube/output.ts';
+import { joinOutputs, type Output } from '../../kube/output.ts';
 import type { Masker } from '../../secrets/masker.ts';
+import type { JsonnetOptions, JsonnetVariable } from '../../sources/jsonnet/jsonnet.ts';
 import { filesSource, readPlainFile } from '../../sources/manifests.ts';
+import { dependenciesOfAll } from '../../sources/source.ts';
 import { SKIP_MARK } from '../../sync/options.ts';
-import { Unsupported } from '../../util/errors.ts';
-import { textAt, valueAt } from '../../util/field-path.ts';
+import { mapsAt, textAt, textsAt, valueAt } from '../../util/field-path.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { looksLikeManifest, meantAsManifests } from '../../workspace/resemblance.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { globMatcher } from '../glob.ts';
 import { forApplication, type ApplicationContext, type ApplicationSource } from './source.ts';
+import { nameNodeOf } from './spec.ts';
+import { envsubst } from './variables.ts';
 
 const NOTHING: Output = { manifests: [], findings: [] };
 
 /** Follows `findManifests` in Argo CD's repo server. */
-export function directorySource({ source, application }: ApplicationContext, folder: Place): ApplicationSource {
-  const select = (place: Place): string[] => selectFiles(place, source);
-  if (select(folder).some((file) => file.endsWith('.jsonnet'))) throw new Unsupported('its source is Jsonnet');
-  return forApplication(application, filesSource(folder, select, readAsArgocd));
+export async function directorySource(context: ApplicationContext, folder: Place): Promise<ApplicationSource> {
+  const { source, application } = context;
+  const isJsonnet = (file: string): boolean => file.endsWith('.jsonnet');
+  const plain = filesSource(folder, (place) => selectFiles(place, source).filter((it) => !isJsonnet(it)), readAsArgocd);
+  const programs = selectFiles(folder, source).filter(isJsonnet);
+  if (programs.length === 0) return forApplication(application, plain);
+
+  const { jsonnetSource } = await import('../../sources/jsonnet/jsonnet.ts');
+  const options = jsonnetOptions(context, folder);
+  const parts = [plain, ...programs.map((path) => jsonnetSource({ tree: folder.tree, path }, options))];
+  return forApplication(application, {
+    dependencies: () => dependenciesOfAll(parts),
+    render: async (run) => joinOutputs(await Promise.all(parts.map((part) => part.render(run)))),
+  });
+}
+
+/** Follows Argo CD's `makeJsonnetVM`. A library's path starts at the root of the repository. */
+function jsonnetOptions(context: ApplicationContext, folder: Place): JsonnetOptions {
+  const jsonnet = valueAt(context.source, ['directory', 'jsonnet']);
+  const variables = (key: string): JsonnetVariable[] =>
+    mapsAt(jsonnet, key).map((it) => ({
+      name: textAt(it, 'name'),
+      value: envsubst(textAt(it, 'value'), context),
+      isCode: it.code === true,
+    }));
+  return {
+    at: nameNodeOf(context.application),
+    extVars: variables('extVars'),
+    tlas: variables('tlas'),
+    libraries: [folder.path, ...textsAt(jsonnet, 'libs')],
+  };
 }
 
 function selectFiles({ tree, path: folder }: Place, source: JsonObject): string[] {

@@ -10,10 +10,11 @@ import { input, type Source, type SourceContext } from '../../sources/source.ts'
 import { splitAppName } from '../../sync/application.ts';
 import { Unsupported } from '../../util/errors.ts';
 import { textAt, textsAt } from '../../util/field-path.ts';
-import { isObject, mapsIn, own } from '../../util/json.ts';
+import { isObject, mapsIn } from '../../util/json.ts';
 import { globMatcher } from '../glob.ts';
 import { forApplication, type ApplicationContext, type ApplicationSource } from './source.ts';
 import { destinationOf, nameNodeOf, sourcesOf } from './spec.ts';
+import { envsubst } from './variables.ts';
 
 /** A chart in a git repository's `folder`, or else the one in a Helm repository that the source names. */
 export function chartSource(context: ApplicationContext, folder?: Place): ApplicationSource {
@@ -75,7 +76,7 @@ function resolveValueFile(written: string, chart: Place, context: ApplicationCon
   const [first = '', ...rest] = written.split('/');
   const fromRoot = (root: string): string => posix.join(root, envsubst(rest.join('/'), context));
   const ref = sourcesOf(context.application.value).find((it) => textAt(it, 'ref') && `$${textAt(it, 'ref')}` === first);
-  if (ref) return { tree: resolveGit(ref, 'its values are', context), path: fromRoot('.') };
+  if (ref) return { tree: resolveGit(ref, context), path: fromRoot('.') };
   if (first === '') return { ...chart, path: fromRoot(textAt(context.source, 'chart') ? chart.path : '.') };
   return { ...chart, path: posix.join(chart.path, envsubst(written, context)) };
 }
@@ -85,23 +86,4 @@ function expandGlob({ tree, path: pattern }: Place): Place[] {
   if (folder === undefined) return [{ tree, path: pattern }];
   const files = tree.kind(folder || '.') === 'folder' ? tree.walk(folder || '.') : [];
   return files.filter(globMatcher(pattern, { crossesFolders: false })).map((path) => ({ tree, path }));
-}
-
-/** Argo CD's `Env.Envsubst`. The commit is not known before the merge, so both sides get the same placeholder. */
-function envsubst(text: string, { name, source, application }: ApplicationContext): string {
-  const variables: Record<string, string> = {
-    ARGOCD_APP_NAME: name,
-    ARGOCD_APP_NAMESPACE: destinationOf(application) ?? '',
-    ARGOCD_APP_PROJECT_NAME: textAt(application.value, 'spec', 'project'),
-    ARGOCD_APP_SOURCE_PATH: textAt(source, 'path'),
-    ARGOCD_APP_SOURCE_REPO_URL: textAt(source, 'repoURL'),
-    ARGOCD_APP_SOURCE_TARGET_REVISION: textAt(source, 'targetRevision'),
-    ARGOCD_APP_REVISION: 'a'.repeat(40),
-    ARGOCD_APP_REVISION_SHORT: 'a'.repeat(7),
-    ARGOCD_APP_REVISION_SHORT_8: 'a'.repeat(8),
-  };
-  return text.replace(/\$(?:\$|\{(\w+)\}|(\w+))/g, (_, braced?: string, bare?: string) => {
-    const key = braced ?? bare;
-    return key === undefined ? '$' : (own(variables, key) ?? '');
-  });
 }

@@ -3,7 +3,7 @@ import { findAppFile, readAppFile } from '../../app/app-file.ts';
 import type { Place } from '../../files/repository.ts';
 import { identityOf } from '../../kube/object.ts';
 import { isKustomizationName } from '../../sources/kustomize/kustomization.ts';
-import { resolveGit } from '../../sources/resolvers/git.ts';
+import { addressOf, findInCheckout, resolveGit } from '../../sources/resolvers/git.ts';
 import { FileError, NoAnswerError, Unsupported } from '../../util/errors.ts';
 import { textAt, valueAt } from '../../util/field-path.ts';
 import { isObject, type JsonObject } from '../../util/json.ts';
@@ -11,8 +11,8 @@ import { dependenciesOf, recordDependencies } from '../../workspace/dependencies
 import { renderApp, withNamespace, type RenderedApp } from '../../workspace/rendered.ts';
 import { readParameters } from '../plugin/parameters.ts';
 import { directorySource } from './directory.ts';
-import { forApplication, type ApplicationContext, type ApplicationSource } from './source.ts';
-import { destinationOf, folderOf, nameNodeOf, sourcesOf, withOverrides } from './spec.ts';
+import type { ApplicationContext, ApplicationSource } from './source.ts';
+import { destinationOf, folderOf, refsOf, sourcesOf, withOverrides } from './spec.ts';
 
 type SourceType = 'helm' | 'kustomize' | 'directory' | 'plugin';
 
@@ -21,11 +21,7 @@ const SOURCES: Record<
   (context: ApplicationContext, folder: Place) => ApplicationSource | Promise<ApplicationSource>
 > = {
   helm: chartSource,
-  async kustomize({ source, application }, folder) {
-    const { kustomizeSource } = await import('../../sources/kustomize/kustomize.ts');
-    const edits = isObject(source.kustomize) ? source.kustomize : undefined;
-    return forApplication(application, kustomizeSource(folder, nameNodeOf(application), edits));
-  },
+  kustomize: async (context, folder) => (await import('./kustomize.ts')).kustomizationSource(context, folder),
   directory: directorySource,
   plugin: pluginSource,
 };
@@ -37,16 +33,37 @@ export async function planSources(context: Omit<ApplicationContext, 'source'>): 
   const sources: ApplicationSource[] = [];
   // Among several, one with neither a path nor a chart is only a `ref` for the others' value files.
   for (const spec of all.filter((it) => all.length === 1 || textAt(it, 'path') || textAt(it, 'chart'))) {
-    const source = await openSource({ ...context, source: spec });
+    const source = await planSource({ ...context, source: spec });
     await recordDependencies(source);
     sources.push(source);
   }
   return sources;
 }
 
+/** A source that needs files from outside the checkout is opened when it is rendered, so that planning fetches nothing. */
+async function planSource(context: ApplicationContext): Promise<ApplicationSource> {
+  const { source, remotes } = context;
+  const needed = [...(textAt(source, 'chart') ? [] : [source]), ...refsOf(source, context.application.value)];
+  const outside = needed.filter((it) => !findInCheckout(addressOf(it), context));
+  if (outside.length === 0) return openSource(context);
+  return {
+    async dependencies() {
+      if (!outside.includes(source)) return (await openSource(context)).dependencies();
+      // Only a chart can read this repository from another, through a `ref`.
+      const folder = { tree: resolveGit(source, context), path: folderOf(source) };
+      return isObject(source.helm) ? (await chartSource(context, folder)).dependencies() : [];
+    },
+    async render(run) {
+      const trees = await Promise.all(outside.map(async (it) => [it, await remotes.open(addressOf(it))] as const));
+      const opened = await openSource({ ...context, fetched: new Map(trees) });
+      return { hasChart: opened.isChart === true, ...(await opened.render(run)) };
+    },
+  };
+}
+
 async function openSource(context: ApplicationContext): Promise<ApplicationSource> {
   if (textAt(context.source, 'chart')) return chartSource(context);
-  const tree = resolveGit(context.source, 'its source is', context);
+  const tree = resolveGit(context.source, context);
   const path = folderOf(context.source);
   if (tree.kind(path) !== 'folder') {
     const hint = "correct the Application's path, or remove the Application";
@@ -121,5 +138,8 @@ export function joinSources(parts: readonly RenderedApp[]): RenderedApp {
     ),
     findings: parts.flatMap(({ findings }) => findings),
     crds: parts.flatMap(({ crds }) => crds),
+    gaps: parts.flatMap(({ gaps = [] }) => gaps),
+    unversioned: parts.flatMap(({ unversioned = [] }) => unversioned),
+    hasChart: parts.some(({ hasChart }) => hasChart),
   };
 }

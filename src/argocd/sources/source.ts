@@ -35,11 +35,8 @@ export interface ApplicationContext extends Checkout {
   mirrors: Readonly<Record<string, string>>;
 }
 
-/** By rule: input that keelson refuses and Argo CD may well render. */
-const UNSUPPORTED = new Map([
-  ['remote-source', 'it builds on something remote, which keelson does not fetch'],
-  ['kustomize-plugin', 'it needs a kustomize plugin or helmCharts, which keelson does not run'],
-]);
+/** The rules for input that keelson refuses and Argo CD may well render. */
+const UNSUPPORTED = new Set(['remote-source', 'kustomize-plugin']);
 
 /** Renders a source for the Application's destination. */
 export function forApplication(application: Manifest, source: Source): ApplicationSource {
@@ -56,8 +53,8 @@ export function forApplication(application: Manifest, source: Source): Applicati
         signal: options.signal,
       });
       const refusal = output.findings.find(({ rule }) => UNSUPPORTED.has(rule));
-      if (refusal) throw new Unsupported(UNSUPPORTED.get(refusal.rule));
-      return withNamespace({ ...warnOfCiphertext(output), facts, crds: await run.crds() });
+      if (refusal) throw new Unsupported(`${refusal.file}:${refusal.line}: ${refusal.message}`);
+      return withNamespace({ ...output, ...warnOfCiphertext(output), facts, crds: await run.crds() });
     },
   };
 }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { FileTree } from '../../files/tree.ts';
 import type { KubeObject, Manifest } from '../../kube/object.ts';
-import { mapsAt, textAt, valueAt } from '../../util/field-path.ts';
+import { mapsAt, textAt, textsAt, valueAt } from '../../util/field-path.ts';
 import { isObject, jsonMerge, type JsonObject } from '../../util/json.ts';
 import { readDocuments } from '../../yaml/read.ts';
 import { nodeAt, type Sourced } from '../../yaml/sourced.ts';
@@ -11,6 +11,13 @@ export function sourcesOf(application: KubeObject): JsonObject[] {
   const several = mapsAt(application, 'spec', 'sources');
   const single = valueAt(application, ['spec', 'source']);
   return several.length > 0 ? several : isObject(single) ? [single] : [];
+}
+
+/** The sources whose `ref` starts one of this source's value files or file parameters. */
+export function refsOf(source: JsonObject, application: KubeObject): JsonObject[] {
+  const parameters = mapsAt(source, 'helm', 'fileParameters').map((it) => textAt(it, 'path'));
+  const starts = new Set([...textsAt(source, 'helm', 'valueFiles'), ...parameters].map((path) => path.split('/')[0]));
+  return sourcesOf(application).filter((it) => textAt(it, 'ref') && starts.has(`$${textAt(it, 'ref')}`));
 }
 
 export function destinationOf(application: Manifest): string | undefined {

@@ -106,7 +106,7 @@ function quote(line: string, isInSecret: boolean): string {
 }
 
 /** A failed chart has rendered no Secret that shows which values to mask, so guess from their names. */
-function likelySecrets(value: Json): Json[] {
+export function likelySecrets(value: Json): Json[] {
   if (Array.isArray(value)) return value.flatMap(likelySecrets);
   if (!isObject(value)) return [];
   if (typeof value.name === 'string' && SECRET_NAME.test(value.name)) return [value.value ?? null];

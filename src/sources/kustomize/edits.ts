@@ -18,12 +18,19 @@ export interface KustomizeEdits {
   patches?: readonly JsonObject[] | undefined;
   /** Relative to the kustomization. */
   components?: readonly string[] | undefined;
+  ignoreMissingComponents?: boolean | undefined;
 }
 
 /** The edits that can name files. They are made first, so that their paths are checked like any other. */
-export function withAdditions(document: Sourced, { patches = [], components = [] }: KustomizeEdits, at: Span): Sourced {
+export function withAdditions(
+  document: Sourced,
+  { patches = [], components = [], ignoreMissingComponents }: KustomizeEdits,
+  at: Span,
+  exists: (component: string) => boolean,
+): Sourced {
   const present = new Set(itemsOf(nodeAt(document, 'components')).map(({ value }) => value));
-  const additions = { patches, components: components.filter((path) => !present.has(path)) };
+  const found = ignoreMissingComponents ? components.filter(exists) : components;
+  const additions = { patches, components: found.filter((path) => !present.has(path)) };
   return Object.entries(additions).reduce((result, [key, added]) => {
     if (added.length === 0) return result;
     const items = [...itemsOf(nodeAt(result, key)), ...added.map((value) => sourced(value, at))];

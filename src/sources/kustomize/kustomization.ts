@@ -81,6 +81,11 @@ export function isInline({ value }: Sourced<string>): boolean {
   return /^\s*\{|^(?![a-z]+:\/\/).*\n/i.test(value);
 }
 
+/** The YAML text that a kustomization or a plugin's settings have in the place of paths. */
+export function inlineTexts(document: Sourced): Sourced<string>[] {
+  return strings(fieldsOf(document, 'patchesStrategicMerge', 'patches', 'paths', ...PLUGIN_LISTS)).filter(isInline);
+}
+
 export function strings(nodes: readonly Sourced[]): Sourced<string>[] {
   return nodes.filter((node): node is Sourced<string> => typeof node.value === 'string' && node.value !== '');
 }

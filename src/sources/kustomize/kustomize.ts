@@ -1,104 +1,125 @@
 import { posix } from 'node:path';
 import type { Place } from '../../files/repository.ts';
-import { SourceText } from '../../files/source-text.ts';
 import { InputError } from '../../findings/finding.ts';
 import type { Masker } from '../../secrets/masker.ts';
-import { isObject } from '../../util/json.ts';
-import { readYaml } from '../../yaml/read.ts';
-import { nodeAt, type Sourced, type Span } from '../../yaml/sourced.ts';
-import { writeYaml } from '../../yaml/write.ts';
-import { input, sourceAt, type Source } from '../source.ts';
+import { Unsupported } from '../../util/errors.ts';
+import type { Span } from '../../yaml/sourced.ts';
+import type { Chart } from '../helm/chart.ts';
+import { input, sourceAt, type Source, type SourceContext, type SourceOutput } from '../source.ts';
 import { errorIn, failureAt, readOutput } from '../tool/output.ts';
 import { Sandbox, ToolFailure } from '../tool/sandbox.ts';
-import { BuildInputs } from './build-inputs.ts';
+import { BuildInputs, type Resolvers } from './build-inputs.ts';
+import { Build, type Fetched } from './build.ts';
 import { editCommands, withAdditions, type KustomizeEdits } from './edits.ts';
-import { fieldsOf, generatorInputs, strings } from './kustomization.ts';
+import { dropPatchesOfMissing, isAboutMissingObject } from './missing-targets.ts';
+import { learnSecrets } from './secrets.ts';
 
-interface Build {
-  inputs: BuildInputs;
-  folder: string;
-  /** The kustomization's new text, if the edits added to it. */
-  rewritten: { file: string; text: string } | undefined;
+/** What an Application adds to a plain `kustomize build`. */
+export interface KustomizeOptions {
+  edits?: KustomizeEdits | undefined;
+  /** Without them, whatever is remote or runs a program is refused. */
+  resolvers?: Resolvers;
+  /** The flags of `kustomize build`, given the charts in it. */
+  flags?: (charts: readonly Chart[], context: SourceContext) => string[];
 }
 
-const COPY = 'repository';
+interface Plan {
+  build: Build;
+  /** The kustomization's, in the sandbox. */
+  folder: string;
+}
+
+const RESTRICTED = /is not in or below/;
+const LIFT_RESTRICTOR =
+  "if your Argo CD's kustomize.buildOptions lift the load restrictor, give them in keelson.repo.yaml";
 
 /** Runs `kustomize build` on a copy of the files that it needs. Its objects and errors are reported at `at`. */
-export function kustomizeSource(folder: Place, at: Span, edits: KustomizeEdits = {}): Source {
-  const build = input(folder, (place) => planBuild(place, edits, at));
+export function kustomizeSource(folder: Place, at: Span, options: KustomizeOptions = {}): Source {
+  const local = input(folder, (place) => planBuild(place, at, options, new Map()));
   return sourceAt(at, () => ({
-    dependencies: () => build.dependencies(),
-    async render(context) {
-      const planned = build.read();
-      const printed = await Sandbox.use(context, (sandbox) => run(planned, edits, sandbox)).catch((error: unknown) => {
-        throw error instanceof ToolFailure ? explain(error, planned.inputs, at, context.masker) : error;
-      });
-      return readOutput('kustomize', printed, () => at, context.masker);
-    },
+    dependencies: () => local.dependencies(),
+    render: async (context) => render(await planWithRemotes(folder, at, options, context), at, options, context),
   }));
 }
 
-function planBuild({ tree, path }: Place, edits: KustomizeEdits, at: Span): Build {
-  const inputs = new BuildInputs(tree);
+function planBuild(
+  { tree, path }: Place,
+  at: Span,
+  { edits = {}, resolvers }: KustomizeOptions,
+  fetched: Fetched,
+): Plan {
+  const build = new Build(fetched);
+  const inputs = new BuildInputs(build, tree, resolvers);
   try {
-    const { folder, file, document } = inputs.open(path);
-    const edited = withAdditions(document, edits, at);
-    inputs.addKustomization(edited, folder);
-    if (inputs.findings.length > 0) throw new InputError(inputs.findings);
-    return { inputs, folder, rewritten: edited === document ? undefined : { file, text: writeYaml(edited.value) } };
+    const opened = inputs.open(path);
+    const exists = (component: string): boolean =>
+      inputs.copy.tree.kind(posix.join(opened.folder, component)) !== undefined;
+    inputs.addKustomization(opened, withAdditions(opened.document, edits, at, exists));
+    return { build, folder: posix.join(inputs.copy.root, opened.folder) };
   } finally {
-    for (const read of inputs.tree.reads) tree.reads.add(read);
+    for (const copy of build.copies)
+      if (copy.tree.storage === tree.storage) for (const read of copy.tree.reads) tree.reads.add(read);
   }
 }
 
-async function run(build: Build, edits: KustomizeEdits, sandbox: Sandbox): Promise<string> {
-  const folder = posix.join(COPY, build.folder);
-  copy(build, sandbox);
-  for (const command of editCommands(edits)) await sandbox.run('kustomize', command, folder);
-  return sandbox.run('kustomize', ['build', '.'], folder);
-}
-
-/** Links stay links, because kustomize's load restrictor checks a file's real path. None of them leaves the repository. */
-function copy({ inputs, rewritten }: Build, sandbox: Sandbox): void {
-  const { storage, reads } = inputs.tree;
-  for (const path of reads) {
-    const kind = storage.kind(path);
-    if (kind === 'file') sandbox.write(posix.join(COPY, path), storage.read(path));
-    if (kind === 'link') sandbox.link(posix.join(COPY, path), storage.target(path));
+/** What is fetched may name more to fetch. */
+async function planWithRemotes(
+  folder: Place,
+  at: Span,
+  options: KustomizeOptions,
+  { cache }: SourceContext,
+): Promise<Plan> {
+  const fetched: Fetched = new Map();
+  for (;;) {
+    const plan = planBuild(folder, at, options, fetched);
+    const { findings, wanted } = plan.build;
+    if (findings.length > 0) throw new InputError(findings);
+    if (wanted.size === 0) return plan;
+    const outcomes = await Promise.allSettled([...wanted.values()].map((fetch) => fetch(cache)));
+    for (const [index, name] of [...wanted.keys()].entries()) fetched.set(name, outcomes[index]!);
   }
-  if (rewritten) sandbox.write(posix.join(COPY, rewritten.file), rewritten.text);
 }
 
-function explain({ message }: ToolFailure, inputs: BuildInputs, at: Span, masker: Masker): InputError {
-  learnSecrets(inputs, masker);
-  const text = errorIn(message).replace(new RegExp(`(?<![\\w/.-])${COPY}/`, 'g'), '');
-  return new InputError([failureAt(at, 'kustomize', masker.text(text))]);
-}
-
-/** kustomize's errors quote its input, and a failed build prints no Secret. So the values to mask are found in the input. */
-function learnSecrets({ tree, settings }: BuildInputs, masker: Masker): void {
-  const textOf = (path: string): string => Buffer.from(tree.readBytes(path)).toString();
-  const learnObjects = (text: string): void => {
-    if (!text.includes('Secret')) return;
-    for (const { value } of readYaml(new SourceText('', text), 'kubectl').documents)
-      if (isObject(value)) masker.addObject(value);
-  };
-  for (const path of [...tree.reads].filter((it) => tree.storage.kind(it) === 'file')) learnObjects(textOf(path));
-
-  for (const { document, folder } of settings) {
-    const patches = [document, ...fieldsOf(document, 'patches')].flatMap((it) =>
-      fieldsOf(it, 'patch', 'patchesStrategicMerge'),
-    );
-    for (const { value } of strings(patches)) learnObjects(value);
-    for (const generator of secretGenerators(document)) {
-      const files = generatorInputs(generator).map(({ value }) => textOf(tree.join(folder, value)));
-      const literals = strings(fieldsOf(generator, 'literals')).map(({ value }) => value);
-      const pairs = [...literals, ...files.flatMap((text) => text.split('\n'))];
-      masker.addValue([...files, ...pairs.map((pair) => pair.slice(pair.indexOf('=') + 1))]);
+async function render(plan: Plan, at: Span, options: KustomizeOptions, context: SourceContext): Promise<SourceOutput> {
+  const { gaps, charts, unversioned } = plan.build;
+  const hasChart = charts.length > 0;
+  const unpatched: string[] = [];
+  for (;;) {
+    try {
+      const printed = await Sandbox.use(context, (sandbox) => run(plan, options, sandbox, context));
+      const output = { ...readOutput('kustomize', printed, () => at, context.masker), hasChart, unversioned, gaps };
+      if (unpatched.length === 0) return output;
+      const reason = `the patches of ${[...new Set(unpatched)].join(', ')} are not checked, as what could be built has no such object`;
+      return { ...output, gaps: [...gaps, { file: gaps[0]!.file, reason }] };
+    } catch (error) {
+      if (!(error instanceof ToolFailure)) throw error;
+      if (gaps.length === 0 || !isAboutMissingObject(error.message))
+        throw explain(error, plan.build, at, options, context.masker);
+      const object = dropPatchesOfMissing(error.message, plan.build);
+      if (!object) throw new Unsupported(`${gaps[0]!.reason}, and the rest does not build without it`);
+      unpatched.push(object);
     }
   }
 }
 
-function secretGenerators(document: Sourced): Sourced[] {
-  return nodeAt(document, 'kind')?.value === 'SecretGenerator' ? [document] : fieldsOf(document, 'secretGenerator');
+async function run(
+  { build, folder }: Plan,
+  { edits = {}, flags }: KustomizeOptions,
+  sandbox: Sandbox,
+  context: SourceContext,
+): Promise<string> {
+  build.copyTo(sandbox);
+  for (const command of editCommands(edits)) await sandbox.run('kustomize', command, folder);
+  return sandbox.run('kustomize', ['build', '.', ...(flags?.(build.charts, context) ?? [])], folder);
+}
+
+function explain({ message }: ToolFailure, build: Build, at: Span, { flags }: KustomizeOptions, masker: Masker): Error {
+  if (message.includes('"helm": executable file not found'))
+    return new Unsupported('it has a chart, and helm is not on PATH');
+  learnSecrets(build, masker);
+  const text = errorIn(message)
+    .replace(/(?<![\w/.-])repository\//g, '')
+    .replace(/: unable to run: 'helm .*/s, '');
+  const failure = failureAt(at, 'kustomize', masker.text(text));
+  return new InputError([flags && RESTRICTED.test(text) ? { ...failure, hint: LIFT_RESTRICTOR } : failure]);
 }

@@ -1,7 +1,12 @@
-import type { FileTree } from '../../files/tree.ts';
-import { Unsupported } from '../../util/errors.ts';
+import { posix } from 'node:path';
+import { ListedStorage } from '../../files/listed-storage.ts';
+import type { Place } from '../../files/repository.ts';
+import { FileTree } from '../../files/tree.ts';
 import { textAt } from '../../util/field-path.ts';
 import type { JsonObject } from '../../util/json.ts';
+import type { GitAddress } from './git-address.ts';
+import { copyIn, findMirror, type Mirrors } from './mirrors.ts';
+import type { Remotes } from './remotes.ts';
 
 /** The repository under review, on one side of the change. */
 export interface Checkout {
@@ -9,15 +14,41 @@ export interface Checkout {
   isHere: (repoURL: string) => boolean;
   /** Whether a `targetRevision` may be the branch that the change is merged into. */
   isThisBranch: (revision: string) => boolean;
+  /** The copies that it holds of other repositories. */
+  mirrors?: Mirrors | undefined;
+  remotes: Remotes;
+  /** The trees of the Application's sources that are not in the checkout, once they are fetched. */
+  fetched?: ReadonlyMap<JsonObject, FileTree>;
 }
 
-const COMMIT_OR_VERSION = /^([0-9a-f]{7,40}|refs\/tags\/.*|v?\d+\.[\d*x].*|[~^<>=].*)$/;
+const COMMIT_OR_VERSION = /^([0-9a-f]{7,40}|refs\/tags\/.*|v?\d+\.[\d*x].*|[~^<>=*].*)$/;
 
-/** The files at a `repoURL` and `targetRevision`. Any but the checkout's are Unsupported, for a reason that starts with `subject`. */
-export function resolveGit(source: JsonObject, subject: string, { tree, isHere, isThisBranch }: Checkout): FileTree {
-  const revision = textAt(source, 'targetRevision');
-  if (!isHere(textAt(source, 'repoURL'))) throw new Unsupported(`${subject} in another repository`);
-  if (COMMIT_OR_VERSION.test(revision)) throw new Unsupported(`${subject} pinned to ${revision}`);
-  if (!isThisBranch(revision)) throw new Unsupported(`${subject} on the branch ${revision}`);
-  return tree;
+export function addressOf(source: JsonObject): GitAddress {
+  return { url: textAt(source, 'repoURL').trim(), revision: textAt(source, 'targetRevision').trim() };
+}
+
+/** The files of one of an Application's sources. One that has yet to be fetched has none. */
+export function resolveGit(source: JsonObject, checkout: Checkout): FileTree {
+  return checkout.fetched?.get(source) ?? findInCheckout(addressOf(source), checkout) ?? emptyTree();
+}
+
+/** The files at an address that the change can alter: the checkout's own, or a mirror in it. */
+export function findInCheckout({ url, revision }: GitAddress, checkout: Checkout): FileTree | undefined {
+  const { tree, isHere, isThisBranch, remotes } = checkout;
+  if (isHere(url)) {
+    const isPinned = COMMIT_OR_VERSION.test(revision) || remotes.isTag(revision);
+    return !isPinned && isThisBranch(revision) ? tree : undefined;
+  }
+  const mirror = mirrorOf(url, checkout);
+  return mirror && new FileTree(copyIn(mirror));
+}
+
+/** The checkout's copy of a repository or a file, unless `--mirror` names another. */
+export function mirrorOf(url: string, { tree, mirrors = {}, remotes }: Checkout): Place | undefined {
+  const mirror = remotes.hasMirror(url) ? undefined : findMirror(mirrors, url);
+  return mirror && { tree, path: tree.join('.', posix.join(mirror.path, mirror.rest)) };
+}
+
+export function emptyTree(): FileTree {
+  return new FileTree(new ListedStorage(new Map(), new Map(), (path) => path));
 }

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { MIB } from '../../files/capacity.ts';
 import { systemCause } from '../../files/disk.ts';
-import { NoAnswerError } from '../../util/errors.ts';
+import { NoAnswerError, Unsupported } from '../../util/errors.ts';
 import type { SourceContext } from '../source.ts';
 import { CachedRuns } from './cached-runs.ts';
 import { onFreeCore } from './cores.ts';
@@ -12,6 +12,7 @@ import { stabilityOf, type Stability } from './stability.ts';
 
 const HOW_TO_GET = {
   helm: 'https://helm.sh/docs/intro/install/',
+  jsonnet: 'https://github.com/google/go-jsonnet',
   kustomize: 'https://kubectl.docs.kubernetes.io/installation/kustomize/',
 };
 export type Tool = keyof typeof HOW_TO_GET;
@@ -86,7 +87,8 @@ export class Sandbox {
 
   /** Undefined if the tool does not say. Running it then shows what is wrong, if anything is. */
   #version(tool: Tool, runs: CachedRuns): Promise<Buffer | undefined> {
-    const ask = (): Promise<string> => Sandbox.use(this.#context, (empty) => empty.#spawn(tool, ['version'], '.'));
+    const ask = (): Promise<string> =>
+      Sandbox.use(this.#context, (empty) => empty.#spawn(tool, [tool === 'jsonnet' ? '--version' : 'version'], '.'));
     return runs.version(tool, this.#context.variables?.PATH ?? '', ask).catch(() => undefined);
   }
 
@@ -170,7 +172,10 @@ function environmentIn(root: string): Record<string, string> {
   };
 }
 
-function cannotRun(tool: Tool, error: NodeJS.ErrnoException): NoAnswerError {
+function cannotRun(tool: Tool, error: NodeJS.ErrnoException): Error {
+  // Few have jsonnet, and one file of it must not fail their review.
+  if (tool === 'jsonnet' && error.code === 'ENOENT')
+    return new Unsupported('its source is Jsonnet, and jsonnet is not on PATH');
   const cause = error.code === 'ENOENT' ? 'it is not on PATH' : systemCause(error);
   return new NoAnswerError(`cannot run ${tool}: ${cause}`, `install ${tool}: ${HOW_TO_GET[tool]}`);
 }

@@ -1,0 +1,95 @@
+import { invalidAt } from '../../app/findings.ts';
+import type { Place } from '../../files/repository.ts';
+import { SourceText } from '../../files/source-text.ts';
+import { InputError } from '../../findings/finding.ts';
+import { joinOutputs, type Output } from '../../kube/output.ts';
+import { toManifests } from '../../kube/read.ts';
+import { Masker } from '../../secrets/masker.ts';
+import { readDocuments } from '../../yaml/read.ts';
+import { sourced, type Span } from '../../yaml/sourced.ts';
+import { likelySecrets } from '../helm/report.ts';
+import { input, sourceAt, type Source, type SourceContext } from '../source.ts';
+import { failureAt } from '../tool/output.ts';
+import { Sandbox, ToolFailure } from '../tool/sandbox.ts';
+import { Imports } from './imports.ts';
+
+export interface JsonnetVariable {
+  name: string;
+  value: string;
+  isCode: boolean;
+}
+
+/** Argo CD's `ApplicationSourceJsonnet`. */
+export interface JsonnetOptions {
+  /** The line that names the source. */
+  at: Span;
+  extVars: readonly JsonnetVariable[];
+  tlas: readonly JsonnetVariable[];
+  /** Folders in the file's tree. The last is searched first. */
+  libraries: readonly string[];
+}
+
+const COPY = 'repository';
+
+/** Runs `jsonnet` on a copy of a file and of all that it imports. It gives one object, or a list of them. */
+export function jsonnetSource(file: Place, options: JsonnetOptions): Source {
+  const imports = input(file, (place) => importsOf(place, options));
+  return sourceAt(options.at, () => ({
+    dependencies: () => imports.dependencies(),
+    async render(context) {
+      const files = imports.read();
+      const printed = await Sandbox.use(context, (sandbox) => {
+        for (const path of files) sandbox.write(`${COPY}/${path}`, file.tree.readBytes(path));
+        return sandbox.run('jsonnet', argumentsFor(file, options), COPY);
+      }).catch((error: unknown) => {
+        throw error instanceof ToolFailure ? explain(error, file, options, context) : error;
+      });
+      return objectsIn(printed, topOf(file), context.masker);
+    },
+  }));
+}
+
+function importsOf({ tree, path }: Place, { libraries, extVars, tlas }: JsonnetOptions): Set<string> {
+  const imports = new Imports(
+    tree,
+    libraries.map((folder) => tree.realPath(folder)),
+  );
+  imports.addFile(path);
+  for (const { name, value, isCode } of [...extVars, ...tlas]) if (isCode) imports.addCode(value, '.', name);
+  return imports.files;
+}
+
+function argumentsFor({ tree, path }: Place, { at, libraries, extVars, tlas }: JsonnetOptions): string[] {
+  const flags = (prefix: string, variables: readonly JsonnetVariable[]): string[] =>
+    variables.flatMap(({ name, value, isCode }) => {
+      if (/^-|=/.test(name)) throw invalidAt(at, 'jsonnet', 'the name of a variable cannot start with - or hold =');
+      return [`--${prefix}-${isCode ? 'code' : 'str'}`, `${name}=${value}`];
+    });
+  const search = libraries.flatMap((folder) => ['--jpath', `./${tree.realPath(folder)}`]);
+  return [...search, ...flags('ext', extVars), ...flags('tla', tlas), `./${path}`];
+}
+
+function objectsIn(printed: string, at: Span, masker: Masker): Output {
+  const value = readDocuments(new SourceText('jsonnet.json', printed))[0]?.value ?? null;
+  const output = joinOutputs((Array.isArray(value) ? value : [value]).map((it) => toManifests(sourced(it, at))));
+  for (const manifest of output.manifests) masker.addObject(manifest.value);
+  return output;
+}
+
+/** An empty span, since the file's first line has nothing to do with any one object. */
+function topOf({ tree, path }: Place): Span {
+  return { source: new SourceText(tree.display(path), ''), start: 0, end: 0 };
+}
+
+/** Keeps the error and the innermost place. go-jsonnet also quotes the code, which may hold a secret. */
+function explain(
+  { message }: ToolFailure,
+  file: Place,
+  { extVars, tlas }: JsonnetOptions,
+  { masker }: SourceContext,
+): InputError {
+  const suspects = new Masker();
+  suspects.addValue(likelySecrets([...extVars, ...tlas].map(({ name, value }) => ({ name, value }))));
+  const [error, place = ''] = message.replace(/(?<![\w.])\.\//g, '').split('\n');
+  return new InputError([failureAt(topOf(file), 'jsonnet', suspects.text(masker.text(`${error} ${place}`)))]);
+}

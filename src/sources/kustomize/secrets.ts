@@ -1,0 +1,54 @@
+import { SourceText } from '../../files/source-text.ts';
+import type { Masker } from '../../secrets/masker.ts';
+import { isObject, type Json } from '../../util/json.ts';
+import { readYaml } from '../../yaml/read.ts';
+import { nodeAt, type Sourced } from '../../yaml/sourced.ts';
+import { likelySecrets } from '../helm/report.ts';
+import { isRemote } from '../resolvers/git-address.ts';
+import type { Build, Settings } from './build.ts';
+import { fieldsOf, generatorInputs, strings } from './kustomization.ts';
+
+/** kustomize's errors quote its input, and a failed build prints no Secret. So the values to mask are found in the input. */
+export function learnSecrets({ copies, settings }: Build, masker: Masker): void {
+  const learnObjects = (text: string): void => {
+    if (text.includes('Secret')) for (const value of valuesIn(text)) if (isObject(value)) masker.addObject(value);
+  };
+  for (const { tree } of copies) {
+    for (const path of [...tree.reads].filter((it) => tree.storage.kind(it) === 'file'))
+      learnObjects(Buffer.from(tree.readBytes(path)).toString());
+  }
+  for (const { document, folder } of settings) {
+    const patches = [document, ...fieldsOf(document, 'patches')].flatMap((it) =>
+      fieldsOf(it, 'patch', 'patchesStrategicMerge'),
+    );
+    for (const { value } of strings(patches)) learnObjects(value);
+    for (const generator of secretGenerators(document)) {
+      const files = textsOf(generatorInputs(generator), folder);
+      const literals = strings(fieldsOf(generator, 'literals')).map(({ value }) => value);
+      const pairs = [...literals, ...files.flatMap((text) => text.split('\n'))];
+      masker.addValue([...files, ...pairs.map((pair) => pair.slice(pair.indexOf('=') + 1))]);
+    }
+    for (const chart of [document, ...fieldsOf(document, 'helmCharts')]) {
+      const files = textsOf(strings(fieldsOf(chart, 'valuesFile', 'additionalValuesFiles')), folder);
+      masker.addValue(
+        likelySecrets([...fieldsOf(chart, 'valuesInline').map(({ value }) => value), ...files.flatMap(valuesIn)]),
+      );
+    }
+  }
+}
+
+function secretGenerators(document: Sourced): Sourced[] {
+  return nodeAt(document, 'kind')?.value === 'SecretGenerator' ? [document] : fieldsOf(document, 'secretGenerator');
+}
+
+function textsOf(references: readonly Sourced<string>[], { tree, path: folder }: Settings['folder']): string[] {
+  return references
+    .filter(({ value }) => !isRemote(value))
+    .map(({ value }) => tree.join(folder, value))
+    .filter((path) => tree.kind(path) === 'file')
+    .map((path) => Buffer.from(tree.readBytes(path)).toString());
+}
+
+function valuesIn(text: string): Json[] {
+  return readYaml(new SourceText('', text), 'kubectl').documents.map(({ value }) => value);
+}
