@@ -217,7 +217,7 @@ test('a custom resource without a rule is ready, and is named as unjudged', asyn
     text`
       ready        Queue default/mail  exists; its kind has no health rule, but it says that it is not ready: no broker
 
-      skipped: keelson has no health rule for its kind, and Argo CD may have one (Queue mail)
+      skipped: keelson has no health rule for its kind, and Argo CD may have one (Queue default/mail)
       Status: 1 of 1 object ready.
     `,
   );
