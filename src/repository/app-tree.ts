@@ -1,4 +1,5 @@
 import { folderOf, sourcesOf } from '../argocd/sources/spec.ts';
+import type { FileTree } from '../files/tree.ts';
 import type { KubeObject, Manifest } from '../kube/object.ts';
 import { isApplication } from '../sync/application.ts';
 import { NoAnswerError, Unsupported } from '../util/errors.ts';
@@ -55,6 +56,8 @@ export class AppTree {
   /** The Applications and ApplicationSets that were met. */
   readonly definitions: KubeObject[] = [];
   readonly assumedClusters = new Set<string>();
+  /** Records what generators read. */
+  readonly inputs: FileTree;
   readonly #apps = new Map<Plan, DeployedApp>();
   readonly #context: TreeContext;
   readonly #planContext: PlanContext;
@@ -62,6 +65,7 @@ export class AppTree {
   constructor(instance: Instance, context: TreeContext) {
     const { isHere, isThisBranch } = context.identity;
     this.instance = instance;
+    this.inputs = context.revision.tree();
     this.#context = context;
     this.#planContext = {
       ...context.sources,
@@ -184,7 +188,7 @@ export class AppTree {
     const { expand } = await import('./clusters.ts');
     const context = {
       ...this.#planContext,
-      tree: revision.tree(),
+      tree: this.inputs,
       files: revision.files,
       clusters: this.instance.clusters,
     };

@@ -4,7 +4,7 @@ import { findingsIn } from '../app/findings.ts';
 import { clusterSecret, NEEDS_CLUSTERS } from '../argocd/appset/clusters.ts';
 import { expandApplicationSet } from '../argocd/appset/expand.ts';
 import type { AppSetContext, Cluster } from '../argocd/appset/parameters.ts';
-import { folderOf, sourcesOf } from '../argocd/sources/spec.ts';
+import { sourcesOf } from '../argocd/sources/spec.ts';
 import type { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
 import { InputError, isError } from '../findings/finding.ts';
@@ -18,7 +18,7 @@ import { objectsOf } from '../workspace/rendered.ts';
 import { readYaml } from '../yaml/read.ts';
 import type { Sourced } from '../yaml/sourced.ts';
 import { CLUSTERS_SCHEMA } from './file-schema.ts';
-import { valueFilesOf } from './plans.ts';
+import { foldersOf, valueFilesOf } from './plans.ts';
 
 /** Stands for each cluster that the repository does not name. */
 export const ANY_CLUSTER = 'any-cluster';
@@ -115,12 +115,6 @@ function namedLike(path: string, places: ReadonlySet<string>): Cluster[] {
     .map((step) => step.slice(0, step.length - after.split('/')[0]!.length))
     .filter((name) => /^[a-z\d][a-z\d-]*$/.test(name) && places.has(path.replaceAll(ANY_CLUSTER, name)))
     .map((name) => ({ name }));
-}
-
-function foldersOf(application: KubeObject, context: AppSetContext): string[] {
-  return sourcesOf(application)
-    .filter((source) => textAt(source, 'path') && context.isHere(textAt(source, 'repoURL')))
-    .map(folderOf);
 }
 
 function valueFilesIn(application: KubeObject, context: AppSetContext): string[] {

@@ -29,6 +29,8 @@ export interface Deployment {
   /** The clusters that were assumed for the clusters generator, by instance. */
   readonly assumedClusters: ReadonlyMap<string | undefined, readonly string[]>;
   readonly identity: Identity;
+  /** The files that decide which apps there are, although no app reads them: a generator's, or a list of clusters. */
+  readonly inputs: ReadonlySet<string>;
 }
 
 /** What the revisions of one command share. */
@@ -92,6 +94,7 @@ export class Discovery {
         ),
       ),
       identity,
+      inputs: new Set([...this.#trees.values()].flatMap(({ inputs }) => [...inputs.reads])),
     };
   }
 
@@ -141,13 +144,15 @@ export class Discovery {
 
   async #walk(declared: DeclaredInstance, context: TreeContext): Promise<AppTree> {
     const { name, roots, kubeVersion, apiVersions, clusters: listed } = declared;
+    const files = this.#revision.tree();
     let { clusters } = this.#shared;
     if (!clusters && listed) {
       const { declaredClusters } = await import('./clusters.ts');
-      clusters = await declaredClusters(listed, this.#revision.tree(), this.#shared.run.masker);
+      clusters = await declaredClusters(listed, files, this.#shared.run.masker);
     }
     const facts = { kubeVersion, apiVersions, clusters, context: declared.context };
     const tree = new AppTree({ ...this.#instance(name), ...facts, isDeclared: true }, context);
+    for (const file of files.reads) tree.inputs.reads.add(file);
     await tree.addRoots(roots.map((source) => ({ source, definedIn: context.fileOf(source) ?? source.source.name })));
     return tree;
   }

@@ -30,11 +30,12 @@ async function appsIn(file: string, tree: FileTree, rootName: string): Promise<K
     lineage: [file],
     plan,
   });
+  const failed = (error: unknown): Plan => ({ ...failedPlan(error), reach: new Dependencies(tree.reads) });
   let appFile: AppFile;
   try {
     appFile = readAppFile({ tree, path }, folderName);
   } catch (error) {
-    return [{ ...appOf(folderName, undefined, failedPlan(error)), hides: file }];
+    return [{ ...appOf(folderName, undefined, failed(error)), hides: file }];
   }
 
   const apps: KeelsonApp[] = [];
@@ -49,7 +50,7 @@ async function appsIn(file: string, tree: FileTree, rootName: string): Promise<K
         }),
       );
     } catch (error) {
-      apps.push(appOf(applicationName({ name: folderName, environment }), environment, failedPlan(error)));
+      apps.push(appOf(applicationName({ name: folderName, environment }), environment, failed(error)));
     }
   }
   return apps;

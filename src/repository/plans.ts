@@ -3,7 +3,7 @@ import { API_VERSION } from '../argocd/constants.ts';
 import { joinSources, planSources } from '../argocd/sources/plan.ts';
 import type { ApplicationContext } from '../argocd/sources/source.ts';
 import { folderOf, sourcesOf } from '../argocd/sources/spec.ts';
-import type { FileTree } from '../files/tree.ts';
+import { FileTree } from '../files/tree.ts';
 import type { KubeObject, Manifest } from '../kube/object.ts';
 import { textAt, textsAt } from '../util/field-path.ts';
 import type { JsonObject } from '../util/json.ts';
@@ -11,6 +11,7 @@ import { Dependencies } from '../workspace/dependencies.ts';
 import { writeJson } from '../yaml/json-text.ts';
 import { sourced, type Sourced } from '../yaml/sourced.ts';
 import { failedPlan, type Plan } from './deployed-app.ts';
+import { narrowed } from './reach.ts';
 import type { Revision } from './revision.ts';
 
 /** All that the Applications of one instance share. */
@@ -53,9 +54,15 @@ export async function planApplication(
   context: PlanContext,
 ): Promise<Plan> {
   const known = { application, reach: new Dependencies(tree.reads) };
+  const own = new FileTree(tree.storage);
+  const record = (paths: Iterable<string>): void => {
+    for (const path of paths) tree.reads.add(path);
+  };
+  const valueFiles = sourcesOf(application.value).flatMap((it) => valueFilesOf(it, application.value, context));
   try {
-    const sources = await planSources({ ...context, application, name, tree });
+    const sources = await planSources({ ...context, application, name, tree: own });
     const apps = sources.flatMap(({ app }) => app ?? []);
+    record(apps.length > 0 ? own.reads : narrowed(own.reads, application.value, valueFiles, tree.storage));
     return {
       ...known,
       apps,
@@ -69,17 +76,16 @@ export async function planApplication(
     };
   } catch (error) {
     // Planning stopped before it had read these, and one of them may be what is missing.
-    for (const path of pathsNamedBy(application.value, context)) tree.reads.add(path);
+    record([...own.reads, ...foldersOf(application.value, context), ...valueFiles]);
     return { ...known, ...failedPlan(error) };
   }
 }
 
-/** The folders and value files in this repository that an Application names. */
-function pathsNamedBy(application: KubeObject, context: Pick<PlanContext, 'isHere'>): string[] {
-  return sourcesOf(application).flatMap((source) => [
-    ...(textAt(source, 'path') && context.isHere(textAt(source, 'repoURL')) ? [folderOf(source)] : []),
-    ...valueFilesOf(source, application, context),
-  ]);
+/** The folders in this repository that are an Application's sources. */
+export function foldersOf(application: KubeObject, { isHere }: Pick<PlanContext, 'isHere'>): string[] {
+  return sourcesOf(application)
+    .filter((source) => textAt(source, 'path') && isHere(textAt(source, 'repoURL')))
+    .map(folderOf);
 }
 
 /** Those of a source's value files that are in this repository, by their path from its top. */

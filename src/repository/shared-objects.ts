@@ -3,16 +3,15 @@ import { addressOf } from '../argocd/appset/clusters.ts';
 import { IN_CLUSTER } from '../argocd/constants.ts';
 import { groupKindOf, type KubeObject, type Manifest } from '../kube/object.ts';
 import { readManifests } from '../kube/read.ts';
+import { loadCatalog } from '../schema/catalog.ts';
 import { isCrd } from '../schema/crd.ts';
-import { Masker } from '../secrets/masker.ts';
 import { textAt } from '../util/field-path.ts';
 import { memoised } from '../util/memoised.ts';
 import { withFolders } from '../workspace/dependencies.ts';
 import { objectsOf } from '../workspace/rendered.ts';
-import type { Run } from '../workspace/run.ts';
 import type { DeployedApp, Instance } from './deployed-app.ts';
 import type { Deployment } from './discovery.ts';
-import { Renders } from './renders.ts';
+import type { Renders } from './renders.ts';
 
 /** An app is rendered for this only if it reads a file that mentions what is wanted. */
 export class SharedObjects {
@@ -20,9 +19,9 @@ export class SharedObjects {
   readonly #renders: Renders;
   readonly #textOf = memoised((file: string) => this.#deployment.revision.tree().read(file).text);
 
-  constructor(deployment: Deployment, run: Run) {
+  constructor(deployment: Deployment, renders: Renders) {
     this.#deployment = deployment;
-    this.#renders = new Renders(run.fork({ masker: new Masker() }));
+    this.#renders = renders;
   }
 
   /** The CRDs for these of an app's objects that another app installs on its cluster. */
@@ -30,8 +29,9 @@ export class SharedObjects {
     const neighbours = this.#deployment.apps.filter(
       (other) => other.instance === app.instance && other.plan !== app.plan && clusterOf(other) === clusterOf(app),
     );
+    const builtIn = loadCatalog(app.instance.kubeVersion);
     const own = new Set(objects.filter(isCrd).map(definedKind));
-    const kinds = new Set(objects.filter(({ apiVersion }) => apiVersion.includes('.')).map(groupKindOf));
+    const kinds = new Set(objects.filter(({ apiVersion, kind }) => !builtIn.find(apiVersion, kind)).map(groupKindOf));
     const found = [...kinds].filter((kind) => !own.has(kind)).map((kind) => this.#crdOf(kind, neighbours));
     return (await Promise.all(found)).filter((crd) => crd !== undefined);
   }

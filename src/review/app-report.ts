@@ -4,6 +4,8 @@ import type { Finding, Skipped } from '../findings/finding.ts';
 /** What a sync would do to one app in one environment. */
 export interface AppReport {
   name: string;
+  /** Its Argo CD, where the repository file declares one. */
+  instance?: string;
   path: string;
   environment: string | null;
   changes: Change[];
@@ -14,10 +16,21 @@ export interface AppReport {
   status?: 'added' | 'removed';
 }
 
+/** A changed file that could be deployed, and that no judged app reads. */
+export interface Unreviewed {
+  file: string;
+  reason: string;
+}
+
 /** What the text, Markdown and HTML writers take: a review, or a diff, which is the case of one app. */
 export interface AppsReport {
   apps: AppReport[];
   skipped: Skipped[];
+  unreviewed?: Unreviewed[];
+  /** What was inferred, because the repository file does not say. */
+  assumptions?: string[];
+  /** How the branch changes the repository file, which decides what is reviewed. */
+  repositoryFile?: Change;
   /** The kinds and fields that the formats for people leave out. `apps` still holds them. */
   omit?: readonly string[] | undefined;
 }

@@ -4,20 +4,27 @@ import { clusterContexts } from '../evaluation/context.ts';
 import { evaluate } from '../evaluation/evaluate.ts';
 import { evaluateSyncs, type DiffResult, type SyncOptions } from '../evaluation/sync.ts';
 import type { Finding } from '../findings/finding.ts';
-import { annotationOf } from '../kube/object.ts';
+import { annotationOf, byIdentity, identityOf, type KubeObject } from '../kube/object.ts';
 import { about } from '../kube/reference.ts';
 import type { LiveState } from '../live/state.ts';
+import type { DeployedApp } from '../repository/deployed-app.ts';
+import type { SharedObjects } from '../repository/shared-objects.ts';
 import { policyOf } from '../sync/application.ts';
+import { isEqual } from '../util/json.ts';
+import { Dependencies } from '../workspace/dependencies.ts';
 import { objectsOf, withNamespace, type RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import { findingFor } from '../yaml/sourced.ts';
 import { changesCluster } from './application-change.ts';
 import { baseState } from './base-state.ts';
-import type { Pair } from './pairs.ts';
-import type { DeployedApp } from '../repository/deployed-app.ts';
+import { latest, type Pair } from './pairs.ts';
+import type { Revisions } from './unrendered.ts';
 
 export interface ReviewContext {
   runs: { base: Run; head: Run };
+  revisions: Revisions;
+  shared: Record<'base' | 'head', SharedObjects>;
+  changed: readonly string[];
   options: SyncOptions;
   /** Real live state for an app; without it, the base's render stands in. */
   liveState: ((desired: RenderedApp) => Promise<LiveState>) | undefined;
@@ -28,14 +35,17 @@ export async function predictAppSync(
   pair: Pair,
   base: RenderedApp | undefined,
   head: RenderedApp | undefined,
-  { runs, options, liveState }: ReviewContext,
+  { runs, shared, options, liveState }: ReviewContext,
 ): Promise<DiffResult> {
-  const { name: app, plan } = (pair.head ?? pair.base)!;
+  const { name: app, plan } = latest(pair);
   const desired = head ?? { ...base!, manifests: [], findings: [] };
   const real = await liveState?.(desired);
   const inNamespace = (it: RenderedApp): RenderedApp =>
     withNamespace(it, it.facts.namespace ?? real?.namespace ?? 'default');
-  const [before, after] = [base && inNamespace(base), inNamespace(desired)];
+  const crds = await crdsOfOtherApps(pair, base, head, shared);
+  const withCrds = (it: RenderedApp, more: KubeObject[]): RenderedApp =>
+    inNamespace(more.length > 0 ? { ...it, crds: [...more, ...it.crds] } : it);
+  const [before, after] = [base && withCrds(base, crds.base), withCrds(desired, crds.head)];
   const { catalog } = clusterContexts(before ? [before, after] : [after], runs.head.options)([after]);
   const policy = plan.application && policyOf(plan.application.value);
   const { serverSide = false } = options;
@@ -50,6 +60,20 @@ export async function predictAppSync(
   return { ...result, findings: [...result.findings, ...(await applyBaseline(stalePaths(pair.head), baseline))] };
 }
 
+/** Only for the objects that the change adds or edits, since finding a CRD may take a render of the app that holds it. */
+async function crdsOfOtherApps(
+  pair: Pair,
+  base: RenderedApp | undefined,
+  head: RenderedApp | undefined,
+  shared: ReviewContext['shared'],
+): Promise<Record<'base' | 'head', KubeObject[]>> {
+  if (!head) return { base: [], head: [] };
+  const old = byIdentity(base ? objectsOf(base) : []);
+  const edited = objectsOf(head).filter((object) => !isEqual(object, old.get(identityOf(object))));
+  const found = await shared.head.crdsFor(pair.head!, edited);
+  return { head: found, base: base && found.length > 0 ? await shared.base.crdsFor(pair.base!, edited) : [] };
+}
+
 async function findingsOf(target: DeployedApp, desired: RenderedApp, run: Run): Promise<Finding[]> {
   const { name, plan } = target;
   const application = plan.application && { name, policy: policyOf(plan.application.value) };
@@ -58,10 +82,13 @@ async function findingsOf(target: DeployedApp, desired: RenderedApp, run: Run): 
 
 function stalePaths(target: DeployedApp | undefined): Finding[] {
   const { application, reach } = target?.plan ?? {};
-  const missed =
-    application && reach ? uncoveredPaths(annotationOf(application.value, GENERATE_PATHS), target!.path, reach) : [];
+  if (!target || !application || !reach) return [];
+  // A chart or a kustomization is named by its folder, and not by each file that it could gain.
+  const hasFolder = target.plan.apps?.length === 0 && reach.includes(`${target.path}/Chart.yaml`);
+  const read = hasFolder ? new Dependencies(new Set([target.path, ...reach.paths])) : reach;
+  const missed = uncoveredPaths(annotationOf(application.value, GENERATE_PATHS), target.path, read);
   if (missed.length === 0) return [];
-  const finding = findingFor(application!, {
+  const finding = findingFor(application, {
     rule: 'application-mismatch',
     severity: 'warning',
     path: ['metadata', 'annotations', GENERATE_PATHS],
@@ -70,5 +97,5 @@ function stalePaths(target: DeployedApp | undefined): Finding[] {
   });
   // The line may hold a whole generator or a chart's values.
   delete finding.excerpt;
-  return [{ ...finding, ...about(application!.value) }];
+  return [{ ...finding, ...about(application.value) }];
 }

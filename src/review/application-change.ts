@@ -1,19 +1,27 @@
 import { sourcesOf, withoutLogin } from '../argocd/sources/spec.ts';
 import { changeOf, type Change } from '../diff/change.ts';
 import { compareFields } from '../diff/compare.ts';
+import { SourceText } from '../files/source-text.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { textAt } from '../util/field-path.ts';
 import { isObject, type JsonObject } from '../util/json.ts';
+import { readYaml } from '../yaml/read.ts';
 import type { Pair } from './pairs.ts';
+import { compareValues } from './unrendered.ts';
 
 const LEFT_BEHIND = 'it moves to another cluster, and its objects stay behind in the old one';
 
-/** What changes in an app's Application that its render does not show: its cluster, project, sync policy or revision. */
-export function applicationChange(pair: Pair): Change[] {
+/**
+ * What changes in an app's Application that its render does not show: its cluster, project, sync policy or revision.
+ * Of an app that is not rendered, that is also all that its sources say.
+ */
+export function applicationChange(pair: Pair, isRendered = true): Change[] {
   const [before, after] = applicationsOf(pair);
   const moves = changesCluster(pair);
   if (!before || !after || (isShownByParent(pair) && !moves)) return [];
-  const fields = compareFields(settingsOf(before), settingsOf(after), undefined);
+  const fields = isRendered
+    ? compareFields(settingsOf(before, revisionOf), settingsOf(after, revisionOf), undefined)
+    : compareValues(settingsOf(before, withParsedValues), settingsOf(after, withParsedValues));
   return fields.length > 0 ? [changeOf(after, 'update', { fields, ...(moves && { notes: [LEFT_BEHIND] }) })] : [];
 }
 
@@ -32,17 +40,28 @@ export function changesCluster(pair: Pair): boolean {
 }
 
 function applicationsOf({ base, head }: Pair): (KubeObject | undefined)[] {
-  return [base, head].map((target) => target?.plan.application?.value);
+  return [base, head].map((app) => (app?.isRoot ? undefined : app?.plan.application?.value));
 }
 
 /** Values and parameters are left out: the render shows what they do, and they may be secret. */
-function settingsOf(application: KubeObject): JsonObject {
-  const { metadata, spec } = application;
-  const { source: _source, sources: written, ...rest } = isObject(spec) ? spec : {};
-  const sources = sourcesOf(application).map((source) => ({
+function revisionOf(source: JsonObject): JsonObject {
+  return {
     repoURL: withoutLogin(textAt(source, 'repoURL')),
     targetRevision: textAt(source, 'targetRevision') || 'HEAD',
-  }));
+  };
+}
+
+/** `helm.values` is text, which is compared key by key if it parses. */
+function withParsedValues(source: JsonObject): JsonObject {
+  const values = readYaml(new SourceText('', textAt(source, 'helm', 'values')), 'kubectl').documents[0]?.value;
+  const helm = isObject(values) && isObject(source.helm) && { helm: { ...source.helm, values } };
+  return { ...source, ...revisionOf(source), ...helm };
+}
+
+function settingsOf(application: KubeObject, shown: (source: JsonObject) => JsonObject): JsonObject {
+  const { metadata, spec } = application;
+  const { source: _source, sources: written, ...rest } = isObject(spec) ? spec : {};
+  const sources = sourcesOf(application).map(shown);
   return {
     metadata: { finalizers: metadata.finalizers ?? [] },
     spec: { ...rest, ...(written ? { sources } : { source: sources[0] ?? null }) },

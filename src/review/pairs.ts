@@ -1,7 +1,7 @@
 import { valueAt } from '../util/field-path.ts';
 import { groupBy } from '../util/group.ts';
 import { writeJson } from '../yaml/json-text.ts';
-import { failedPlan, type RenderError, type DeployedApp } from '../repository/deployed-app.ts';
+import { failedPlan, type RenderError, type DeployedApp, type Instance } from '../repository/deployed-app.ts';
 
 /** One app on both sides of the change. */
 export interface Pair {
@@ -11,8 +11,31 @@ export interface Pair {
 }
 
 export function pairUp(base: readonly DeployedApp[], head: readonly DeployedApp[]): Pair[] {
+  // An app keeps to its instance, unless that is on one side only: it may have been renamed, or declared at last.
+  const [old, now] = [base, head].map((apps) => new Set(apps.map(({ instance }) => instance.name)));
+  const groupOf = ({ instance: { name } }: DeployedApp): string | undefined =>
+    old!.has(name) && now!.has(name) ? name : undefined;
+  const [before, after] = [groupBy(base, groupOf), groupBy(head, groupOf)];
+  const pairs = [...new Set([...after.keys(), ...before.keys()])].flatMap((group) =>
+    pairGroup(before.get(group) ?? [], after.get(group) ?? []),
+  );
+  return withDistinctNames(pairs).sort((a, b) => (a.name < b.name ? -1 : Number(a.name > b.name)));
+}
+
+/** The newest side of a pair. */
+export function latest({ base, head }: Pair): DeployedApp {
+  return (head ?? base)!;
+}
+
+/** A pair's name where nothing else shows its instance. */
+export function labelOf(pair: Pair): string {
+  const { isDeclared, name } = latest(pair).instance;
+  return isDeclared ? `${pair.name} (${name})` : pair.name;
+}
+
+function pairGroup(base: readonly DeployedApp[], head: readonly DeployedApp[]): Pair[] {
   const [before, after] = [groupBy(base, ({ name }) => name), groupBy(head, ({ name }) => name)];
-  const pairs = [...new Set([...before.keys(), ...after.keys()])].sort().flatMap((name) => {
+  const pairs = [...new Set([...before.keys(), ...after.keys()])].flatMap((name) => {
     const [old = [], now = []] = [before.get(name), after.get(name)];
     return old.length > 1 || now.length > 1 ? pairDuplicates(name, old, now) : [{ name, base: old[0], head: now[0] }];
   });
@@ -21,8 +44,29 @@ export function pairUp(base: readonly DeployedApp[], head: readonly DeployedApp[
   return withRenamed(pairs).flatMap((pair) => {
     if (!pair.head) return brokenAfter(pair.base!) ? [] : pair;
     const fault = pair.base ? undefined : brokenBefore(pair.head);
-    return fault ? { ...pair, base: { ...pair.head, plan: failedPlan(fault) } } : pair;
+    return fault ? { ...pair, base: { ...pair.head, plan: failedPlan(fault), rendered: undefined } } : pair;
   });
+}
+
+/** Apps that share a name are labelled with their inferred instance, or else with where they are defined. */
+function withDistinctNames(pairs: readonly Pair[]): Pair[] {
+  const instanceOf = (pair: Pair): Instance => latest(pair).instance;
+  const labelled = (all: readonly Pair[], labelOf: (pair: Pair, index: number) => string | undefined): Pair[] =>
+    [
+      ...groupBy(all, (pair) => `${pair.name}\n${instanceOf(pair).isDeclared && instanceOf(pair).name}`).values(),
+    ].flatMap((group) =>
+      group.map((pair, index) => {
+        const label = group.length > 1 ? labelOf(pair, index) : undefined;
+        if (label === undefined) return pair;
+        return {
+          ...pair,
+          name: pair.name.endsWith(')') ? `${pair.name.slice(0, -1)}, ${label})` : `${pair.name} (${label})`,
+        };
+      }),
+    );
+  const byInstance = labelled(pairs, (pair) => (instanceOf(pair).isDeclared ? undefined : instanceOf(pair).name));
+  const byPlace = labelled(byInstance, (pair) => definedAt(latest(pair)));
+  return labelled(byPlace, (_, index) => String(index + 1));
 }
 
 /** Finds the error, on one side, of any parent of a target from the other side. */
@@ -30,7 +74,7 @@ function errorFinder(side: readonly DeployedApp[]): (target: DeployedApp) => Ren
   const faults = new Map(
     side.filter(({ plan }) => plan.error).map(({ hides, name, plan }) => [hides ?? name, plan.error]),
   );
-  return ({ lineage }) => lineage.map((step) => faults.get(step)).find(Boolean);
+  return ({ lineage, definedIn }) => [definedIn, ...lineage].map((step) => faults.get(step)).find(Boolean);
 }
 
 const definedAt = ({ lineage }: DeployedApp): string => lineage.join(' > ');
@@ -46,7 +90,7 @@ const MATCHING_KEYS = [
   [definedAt],
 ];
 
-/** Apps that share a name, as a folder for each cluster makes them, are labelled with where they are defined. */
+/** Apps may share a name, as a folder for each cluster makes them. */
 function pairDuplicates(name: string, base: readonly DeployedApp[], head: readonly DeployedApp[]): Pair[] {
   const left = new Set(base);
   const partners = new Map<DeployedApp, DeployedApp>();
@@ -60,19 +104,16 @@ function pairDuplicates(name: string, base: readonly DeployedApp[], head: readon
       left.delete(partner);
     }
   }
-  const pairs = [
-    ...head.map((it) => ({ base: partners.get(it), head: it })),
-    ...[...left].map((it) => ({ base: it, head: undefined })),
+  return [
+    ...head.map((it) => ({ name, base: partners.get(it), head: it })),
+    ...[...left].map((it) => ({ name, base: it, head: undefined })),
   ];
-  return [...groupBy(pairs, (pair) => definedAt(pair.head ?? pair.base))].flatMap(([place, group]) =>
-    group.map((pair, index) => ({ ...pair, name: `${name} (${place}${group.length > 1 ? `, ${index + 1}` : ''})` })),
-  );
 }
 
-/** A keelson app that gains or loses its Application, or breaks, may change its name and is still the same app. */
+/** A keelson app or a root that gains or loses its Application, or breaks, may change its name and is still the same app. */
 function withRenamed(pairs: readonly Pair[]): Pair[] {
   const place = ({ path, environment }: DeployedApp): string => `${path}\n${environment}`;
-  const lacksApplication = ({ plan }: DeployedApp): boolean => !plan.application;
+  const lacksApplication = ({ plan, isRoot = false }: DeployedApp): boolean => isRoot || !plan.application;
   const gone = groupBy(
     pairs.filter(({ head }) => !head),
     ({ base }) => place(base!),

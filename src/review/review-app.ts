@@ -1,7 +1,9 @@
 import { isDifference } from '../diff/change.ts';
+import { masked } from '../diff/masked.ts';
 import { InputError, isError, type Skipped } from '../findings/finding.ts';
 import { refKey } from '../kube/reference.ts';
-import { Unsupported } from '../util/errors.ts';
+import { asRenderError, tryToRender, type DeployedApp, type RenderError } from '../repository/deployed-app.ts';
+import { FileError, Unsupported } from '../util/errors.ts';
 import { isEqual } from '../util/json.ts';
 import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
@@ -10,48 +12,102 @@ import { predictAppSync, type ReviewContext } from './app-sync.ts';
 import { applicationChange } from './application-change.ts';
 import { withDetails } from './details.ts';
 import { caveatsOf, withoutUnsureDeletions } from './gaps.ts';
+import { asWarning, harmless } from './guesses.ts';
 import { withoutNondeterministicFields } from './nondeterministic.ts';
-import type { Pair } from './pairs.ts';
-import { asRenderError, tryToRender, type RenderError } from '../repository/deployed-app.ts';
+import { labelOf, latest, type Pair } from './pairs.ts';
+import { fileChanges } from './unrendered.ts';
 
 /** `report` is absent where the change turns out to make no difference, or nothing can be said of the app. */
 export interface AppReview {
   report?: AppReport;
   skipped: Skipped[];
+  /** Its objects were not judged. */
+  isSkipped?: true;
 }
 
+const AS_ON_BASE = 'nor does the base';
 const NO_BASE = 'the base does not render, so there is nothing to compare with';
 
 export async function reviewApp(pair: Pair, context: ReviewContext): Promise<AppReview> {
   // A broken definition that is gone needs no report: the apps below it are reviewed by themselves.
   if (!pair.head && pair.base!.hides) return { skipped: [] };
+  const { guess } = latest(pair);
+  const review = await judge(pair, context);
+  const report = review.report && guess ? harmless(review.report, guess) : review.report;
+  const skipped = review.skipped.map((it) =>
+    !it.ref && it.object === pair.name ? { ...it, object: labelOf(pair) } : it,
+  );
+  return { ...review, ...(report && { report }), skipped };
+}
+
+async function judge(pair: Pair, context: ReviewContext): Promise<AppReview> {
   const outline = reportWithoutRender(pair);
   const about = (reason: string): Skipped => ({ file: outline.path, object: outline.name, reason });
-  const [base, head] = await Promise.all([
-    pair.base && tryToRender(pair.base.plan, context.runs.base),
-    pair.head && tryToRender(pair.head.plan, context.runs.head),
-  ]);
-  const latest = head ?? base;
-  if (latest instanceof Unsupported) {
-    const hasChanged = outline.status !== undefined || outline.changes.length > 0;
-    return { ...(hasChanged && { report: outline }), skipped: [about(latest.message)] };
-  }
+  const [base, head] = await Promise.all([render(pair.base, context.runs.base), render(pair.head, context.runs.head)]);
+  const newest = head ?? base;
+  if (newest instanceof Unsupported) return unrendered(pair, newest.message, context);
   try {
     if (head instanceof Error) throw head;
     if (!(base instanceof Error)) return await reviewRenders(pair, base, head, outline, context);
     if (!head) return { report: outline, skipped: [about(NO_BASE)] };
     const { report = outline, skipped } = await reviewRenders(pair, undefined, head, outline, context);
     return { report, skipped: context.liveState ? skipped : [about(NO_BASE), ...skipped] };
-  } catch (error) {
-    return { report: { ...outline, ...errorReport(asRenderError(error), context.runs.head) }, skipped: [] };
+  } catch (thrown) {
+    const fault = asRenderError(thrown);
+    const { error, findings } = errorReport(fault, context.runs.head);
+    const excuse = fault === head && isInRepository(fault, pair.head!, context) ? excuseFor(pair, base) : undefined;
+    if (excuse === undefined) return { report: { ...outline, error, findings }, skipped: [] };
+    const review = unrendered(pair, `it does not render (${excuse}): ${error}`, context);
+    if (excuse === AS_ON_BASE || findings.length === 0) return review;
+    const warnings = findings.map((finding) => asWarning(finding, excuse));
+    return { ...review, report: { ...(review.report ?? outline), findings: warnings } };
   }
+}
+
+function render(app: DeployedApp | undefined, run: Run): Promise<RenderedApp | RenderError | undefined> {
+  return app && !app.rendered ? tryToRender(app.plan, run) : Promise.resolve(app?.rendered);
+}
+
+/** The fault lies in the files, and not in this machine, as a missing helm or a submodule that is not checked out does. */
+function isInRepository(fault: RenderError, { plan }: DeployedApp, { changed, revisions }: ReviewContext): boolean {
+  const isSubmodule = (path: string): boolean => !Object.values(revisions).some((it) => it.storage.files.has(path));
+  if (changed.some((path) => isSubmodule(path) && plan.reach?.includes(path))) return false;
+  return fault instanceof InputError || fault instanceof FileError || fault === plan.error;
+}
+
+/** Why an app that does not render fails nothing, if that is so. */
+function excuseFor(pair: Pair, base: RenderedApp | RenderError | undefined): string | undefined {
+  if (base instanceof Error && !(base instanceof Unsupported)) return AS_ON_BASE;
+  const { guess } = latest(pair);
+  return guess && `not an error, since ${guess}`;
+}
+
+/** An app that is skipped still shows how its Application and its values changed. */
+function unrendered(pair: Pair, reason: string, { runs, revisions, changed }: ReviewContext): AppReview {
+  const { masker } = runs.head;
+  const outline = reportWithoutRender(pair);
+  const changes = [
+    ...applicationChange(pair, false).map((change) => masked(change, masker)),
+    ...(latest(pair).hides ? [] : fileChanges(pair, changed, revisions, masker)),
+  ];
+  const hasChanged = outline.status !== undefined || changes.length > 0;
+  const skipped = [{ file: outline.path, object: outline.name, reason: masker.text(reason) }];
+  return { ...(hasChanged && { report: { ...outline, changes } }), skipped, isSkipped: true };
 }
 
 /** What is known of an app without rendering it. */
 function reportWithoutRender(pair: Pair): AppReport {
   const { name, base, head } = pair;
-  const { path, environment = null, hides } = (head ?? base)!;
-  const report = { name, path, environment, changes: applicationChange(pair), findings: [], error: null };
+  const { instance, path, environment = null, hides } = latest(pair);
+  const report = {
+    name,
+    ...(instance.isDeclared && { instance: instance.name! }),
+    path,
+    environment,
+    changes: applicationChange(pair),
+    findings: [],
+    error: null,
+  };
   return (base && head) || hides ? report : { ...report, status: head ? 'added' : 'removed' };
 }
 

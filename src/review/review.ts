@@ -1,41 +1,35 @@
 import { realpathSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
+import type { Change } from '../diff/change.ts';
 import { masked } from '../diff/masked.ts';
 import { distinctSkips } from '../evaluation/evaluate.ts';
-import type { SyncOptions } from '../evaluation/sync.ts';
 import { readSides } from '../files/git-sides.ts';
 import { workTreeOf } from '../files/git.ts';
-import { findDeployments, type RepositoryOptions } from '../repository/deployment.ts';
 import { InputError, isError, type Skipped } from '../findings/finding.ts';
-import { Connections } from '../live/connections.ts';
-import { openLiveState } from '../live/state.ts';
-import { Masker } from '../secrets/masker.ts';
-import { Unsupported } from '../util/errors.ts';
-import type { CacheOptions, ClusterOptions, InputOptions } from '../workspace/options.ts';
-import { type RenderedApp } from '../workspace/rendered.ts';
+import type { DeployedApp } from '../repository/deployed-app.ts';
+import { findDeployments, type Deployment, type RepositoryOptions } from '../repository/deployment.ts';
+import { Revision } from '../repository/revision.ts';
+import type { Masker } from '../secrets/masker.ts';
+import type { JsonObject } from '../util/json.ts';
+import type { CacheOptions, InputOptions } from '../workspace/options.ts';
 import { Run } from '../workspace/run.ts';
 import type { AppsReport } from './app-report.ts';
+import { assumptionsOf } from './guesses.ts';
 import { mergeBase } from './merge-base.ts';
-import { pairUp, type Pair } from './pairs.ts';
-import { reviewApp, type AppReview } from './review-app.ts';
-import { Revision } from '../repository/revision.ts';
+import { labelOf, latest, pairUp, type Pair } from './pairs.ts';
+import { reviewAll, type WorkOptions } from './review-all.ts';
+import { compareValues, fileChange } from './unrendered.ts';
+import { filesOfSkipped, unreadFiles, type Deployments } from './unreviewed.ts';
 
 export interface ReviewOptions
   extends
     Omit<InputOptions, 'set' | 'values' | 'confined' | 'argocdFacts'>,
-    ClusterOptions,
+    WorkOptions,
     RepositoryOptions,
-    CacheOptions,
-    Pick<SyncOptions, 'serverSide' | 'allow' | 'tracking'> {
+    CacheOptions {
   /** The branch that the change will be merged into. */
   base: string;
-  /** Compares with a file of live objects, or a folder of snapshots, instead of the base's render. */
-  live?: string | undefined;
-  /** Compares with each app's cluster instead. Implied by `kubeconfig` or `context`. */
-  cluster?: boolean | undefined;
   /** This job's part of the work; `index` counts from 1. */
   shard?: { index: number; count: number } | undefined;
-  onProgress?: ((done: number, total: number) => void) | undefined;
 }
 
 /** Every app that the working tree changes since it left `base`, and what a sync of each would do. */
@@ -44,75 +38,69 @@ export function review(options: ReviewOptions): Promise<AppsReport> {
     const cwd = realpathSync(run.paths.cwd);
     const root = workTreeOf(cwd);
     const storage = readSides(root, mergeBase(root, options.base), cwd, options.offline);
-    const head = new Revision(storage.head);
-    const base = new Revision(storage.base, { revision: head, changed: storage.changed });
-    const [after, before] = (await findDeployments([head, base], root, options, run)).map(({ apps }) =>
-      apps.filter(({ environment }) => options.env === undefined || (environment ?? options.env) === options.env),
-    );
-    const pairs = pairUp(before!, after!);
+    const { changed } = storage;
+    const revision = new Revision(storage.head);
+    const revisions = [revision, new Revision(storage.base, { revision, changed })];
+    const [head, base] = (await findDeployments(revisions, root, options, run)) as [Deployment, Deployment];
+    const appsOf = ({ apps }: Deployment): DeployedApp[] =>
+      apps.filter(({ environment }) => options.env === undefined || (environment ?? options.env) === options.env);
+    const pairs = pairUp(appsOf(base), appsOf(head));
 
     const { index, count } = options.shard ?? { index: 1, count: 1 };
-    const reached = pairs
-      .filter((pair) => pair.base?.plan !== pair.head?.plan)
-      .filter((_, position) => position % count === index - 1);
-    const reviews = await reviewAll(reached, { base, head }, options, run);
-    const unrenderable =
-      pairs.length > 0 ? pairs.flatMap(alwaysSkipped) : [{ reason: 'no app or Application was found' }];
+    const reached = pairs.filter((pair) => pair.base?.plan !== pair.head?.plan);
+    const share = reached.filter((_, position) => position % count === index - 1);
+    const reviews = await reviewAll(share, { base, head }, changed, options, run);
+    const skippedApps = new Set(share.filter((_, position) => reviews[position]!.isSkipped));
+    const others = reached.filter((pair) => !skippedApps.has(pair));
+    // What belongs to no app is said by the first job alone.
+    const general = index === 1 ? aboutRepository(pairs, { base, head }, changed, run.masker) : undefined;
+    const unreviewed = [...(general?.unreviewed ?? []), ...filesOfSkipped(changed, [...skippedApps], others)];
     return {
       apps: reviews.flatMap(({ report }) => report ?? []),
-      skipped: distinctSkips([...(index === 1 ? unrenderable : []), ...reviews.flatMap(({ skipped }) => skipped)]),
+      ...general,
+      skipped: distinctSkips([...(general?.skipped ?? []), ...reviews.flatMap(({ skipped }) => skipped)]),
+      unreviewed: unreviewed.sort((a, b) => (a.file < b.file ? -1 : 1)),
     };
   });
 }
 
-type Sides = Record<'base' | 'head', Revision>;
-
-/** Several at a time, since helm, kustomize and the cluster work while this process waits. */
-async function reviewAll(pairs: readonly Pair[], sides: Sides, options: ReviewOptions, run: Run): Promise<AppReview[]> {
-  const isLive = options.cluster || (options.live ?? options.kubeconfig ?? options.context) !== undefined;
-  const connections = new Connections(options, run);
-  const liveState = isLive ? (app: RenderedApp) => openLiveState([app], options.live, connections, run) : undefined;
-  const reviews: AppReview[] = [];
-  const childSecrets = new Masker();
-  const queue = pairs.entries();
-  let done = 0;
-  const work = async (): Promise<void> => {
-    for (const [position, pair] of queue) {
-      // A masker for each app: one for all would grow with the repository.
-      const masker = new Masker();
-      // Argo CD takes the last of two equal objects, with a warning.
-      const rules =
-        pair.head?.plan.apps?.length === 0
-          ? { 'duplicate-object': 'warning' as const, ...options.rules }
-          : options.rules;
-      const runOn = ({ templates }: Revision): Run => run.fork({ masker, templates, options: { rules } });
-      const runs = { base: runOn(sides.base), head: runOn(sides.head) };
-      const context = { runs, options, liveState };
-      reviews[position] = await reviewApp(pair, context).catch((error) => Promise.reject(masker.error(error)));
-      if ((pair.head ?? pair.base)!.plan.application) childSecrets.addSecretsOf(masker);
-      options.onProgress?.(++done, pairs.length);
-    }
+function aboutRepository(
+  pairs: readonly Pair[],
+  deployments: Deployments,
+  changed: readonly string[],
+  masker: Masker,
+): Omit<AppsReport, 'apps'> {
+  const unreviewed = unreadFiles(changed, deployments);
+  const assumptions = assumptionsOf(deployments.head);
+  const repositoryFile = repositoryFileChange(deployments, changed);
+  // A file that no known app reads may belong to an app that could not be found.
+  const mayBeReached = unreviewed.length > 0 || pairs.every((pair) => latest(pair).hides);
+  const unknown = mayBeReached ? pairs.flatMap((pair) => unknownApps(pair, masker)) : [];
+  return {
+    skipped: pairs.length > 0 ? unknown : [{ reason: 'no app or Application was found' }],
+    unreviewed,
+    ...(assumptions.length > 0 && { assumptions }),
+    ...(repositoryFile && { repositoryFile: masked(repositoryFile, masker) }),
   };
-  try {
-    await Promise.all(Array.from({ length: Math.min(8, availableParallelism()) }, work));
-    return reviews.map((appReview) => withMaskedApplications(appReview, childSecrets));
-  } finally {
-    connections.close();
-  }
 }
 
-/** A parent shows the values in its Applications, and only their own renders tell which of those end up in a Secret. */
-function withMaskedApplications({ report, skipped }: AppReview, masker: Masker): AppReview {
-  if (!report) return { skipped };
-  const changes = report.changes.map((it) => (/^Application(Set)?$/.test(it.kind) ? masked(it, masker) : it));
-  return { report: { ...report, changes }, skipped };
+/** Shown, because an edit to the repository file can hide apps. */
+function repositoryFileChange({ base, head }: Deployments, changed: readonly string[]): Change | undefined {
+  const { name } = (head.file ?? base.file)?.document.source ?? {};
+  if (name === undefined || !changed.some((file) => head.revision.storage.display(file) === name)) return undefined;
+  // A base without a valid file has borrowed the head's.
+  const [before, after] = [base.file === head.file ? undefined : base.file, head.file];
+  const [from, to] = [before, after].map((file) => (file?.document.value ?? {}) as JsonObject);
+  const fields = compareValues(from!, to!);
+  return fields.length > 0 ? fileChange(name, fields, before ? (after ? 'update' : 'delete') : 'create') : undefined;
 }
 
-/** Nobody can tell what a change does to an app that cannot be rendered here, so it is listed every time. */
-function alwaysSkipped({ name, base, head }: Pair): Skipped[] {
+function unknownApps(pair: Pair, masker: Masker): Skipped[] {
+  const { base, head } = pair;
   const fault = head?.plan.error;
-  if (!fault || base?.plan !== head.plan || !(fault instanceof Unsupported || head.hides)) return [];
-  return [{ file: head.path, object: name, reason: fault instanceof InputError ? unreadable(fault) : fault.message }];
+  if (!fault || !head.hides || base?.plan !== head.plan) return [];
+  const reason = fault instanceof InputError ? unreadable(fault) : masker.text(fault.message);
+  return [{ file: head.path, object: labelOf(pair), reason }];
 }
 
 /** Without the finding's message, which may quote a secret. */

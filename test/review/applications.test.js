@@ -185,7 +185,7 @@ test('an ApplicationSet gains an app with a folder', async () => {
   assert.equal(summary, ['two (added): create ConfigMap/two']);
 });
 
-test('what cannot be rendered here is listed with its reason', async () => {
+test('what cannot be rendered here is listed with its reason, if the change may reach it', async () => {
   const items = [
     application('plugin', { path: 'one', plugin: { name: 'tanka' } }),
     {
@@ -200,7 +200,7 @@ test('what cannot be rendered here is listed with its reason', async () => {
       'apps.json': { apiVersion: 'v1', kind: 'List', items },
       'one/map.yaml': configMap('one'),
     },
-    { 'one/map.yaml': configMap('one', 'new') },
+    { 'one/map.yaml': configMap('one', 'new'), 'stray.yaml': configMap('stray') },
   );
   assert.equal([code, summary], [0, []]);
   const reasons = Object.fromEntries(skipped.map(({ object, reason }) => [object, reason]));

@@ -96,8 +96,8 @@ test('a chart of Applications that nothing names is taken for the root', async (
       'web: update ConfigMap/web',
     ]);
   const broken = await review({ ...WEB, ...chart('root', template, 'apps: [web]') }, { 'root/values.yaml': '[' });
-  assert.equal(broken.summary, []);
-  assert.match(reasonsIn(broken)[0], 'Applications of root: no Application names its chart');
+  assert.equal([broken.code, broken.summary], [0, ['root: ']]);
+  assert.match(reasonsIn(broken).join(), 'root: it does not render (not an error, since root is assumed');
 });
 
 test('a root that manages itself through a kustomization is listed once', async () => {
@@ -110,7 +110,7 @@ test('a root that manages itself through a kustomization is listed once', async 
     },
     { 'argocd/kustomization.yaml': 'resources: [root.json, web.json]\ncommonAnnotations: {team: a}' },
   );
-  assert.equal(summary, ['root: create Application/web']);
+  assert.equal(summary, ['root: create Application/web', 'web (added): create ConfigMap/web']);
 });
 
 test('a repository in which no app can be found says so', async () => {

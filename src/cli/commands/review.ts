@@ -106,9 +106,9 @@ function writePage(path: string, page: string, { cwd }: Terminal): void {
   }
 }
 
-function exitCodeOf({ apps, skipped }: AppsReport, flags: Flags): Exit {
+function exitCodeOf({ apps, skipped, unreviewed = [] }: AppsReport, flags: Flags): Exit {
   if (apps.some(({ error }) => error !== null)) return Exit.noAnswer;
   const findings = apps.flatMap((app) => app.findings).filter(({ inBase }) => !inBase);
   if (findings.some(isError) || apps.some(({ changes }) => changes.some(isBlocking))) return Exit.blocked;
-  return failsStrictly({ findings, skipped }, flags) ? Exit.no : Exit.ok;
+  return failsStrictly({ findings, skipped: [...skipped, ...unreviewed] }, flags) ? Exit.no : Exit.ok;
 }

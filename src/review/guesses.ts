@@ -1,0 +1,62 @@
+// What keelson only guessed is said, and fails nothing.
+import { withoutLogin } from '../argocd/sources/spec.ts';
+import { withNote, type Change } from '../diff/change.ts';
+import { isError, type Finding } from '../findings/finding.ts';
+import type { Deployment } from '../repository/deployment.ts';
+import { REPOSITORY_FILE } from '../repository/file-schema.ts';
+import { groupBy } from '../util/group.ts';
+import type { AppReport } from './app-report.ts';
+
+const ITEMS_SHOWN = 4;
+
+/** The report of an app that rests on a guess: all that would fail the review is a warning or a note. */
+export function harmless(report: AppReport, guess: string): AppReport {
+  return {
+    ...report,
+    findings: report.findings.map((finding) => asWarning(finding, `not an error, since ${guess}`)),
+    changes: report.changes.map((change) => unblocked(change, guess)),
+  };
+}
+
+export function asWarning(finding: Finding, why: string): Finding {
+  return isError(finding) ? { ...finding, severity: 'warning', message: `${finding.message} (${why})` } : finding;
+}
+
+function unblocked(change: Change, guess: string): Change {
+  const { action, reason, riskDetails } = change;
+  const unblocking = riskDetails
+    ? { ...change, riskDetails: riskDetails.map((it) => ({ ...it, blocks: false })) }
+    : change;
+  if (action === 'rejected')
+    return withNote({ ...unblocking, action: 'update', reason: null }, `it would be rejected, but ${guess}: ${reason}`);
+  return riskDetails?.some(({ blocks }) => blocks) ? withNote(unblocking, `this would block, but ${guess}`) : change;
+}
+
+/** What was assumed to find a revision's apps, a sentence for each kind of thing. */
+export function assumptionsOf({ inferred, assumedClusters, identity }: Deployment): string[] {
+  const { roots = [], samples = [] } = inferred ?? {};
+  const pathsOf = (type: string): string[] => roots.filter((it) => it.type === type).map(({ path }) => path);
+  const charts = groupBy(
+    roots.filter(({ type }) => type === 'chart'),
+    ({ path }) => path,
+  );
+  const applied = [...pathsOf('kustomization'), ...pathsOf('file')];
+  const clusters = [...new Set([...assumedClusters.values()].flat())];
+  return [
+    roots.length > 0 &&
+      `no ${REPOSITORY_FILE} declares the roots, so they are inferred; keelson init --repo writes one`,
+    applied.length > 0 && `applied by hand: ${someOf(applied)}`,
+    ...[...charts].map(
+      ([path, uses]) =>
+        `the chart ${path} is installed with ${uses.length > 1 ? 'each of ' : ''}${someOf(uses.map(({ valuesFile }) => valuesFile ?? 'its default values'))}`,
+    ),
+    samples.length > 0 && `not deployed: ${someOf(samples)}`,
+    clusters.length > 0 && `no clusters are listed, so ApplicationSets run over ${someOf(clusters)}`,
+    identity.assumedURL !== undefined && `${withoutLogin(identity.assumedURL)} is this repository`,
+  ].filter((it) => it !== false);
+}
+
+function someOf(items: readonly string[]): string {
+  const more = items.length - ITEMS_SHOWN;
+  return more > 1 ? `${items.slice(0, ITEMS_SHOWN).join(', ')} and ${more} more` : items.join(', ');
+}

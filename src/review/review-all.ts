@@ -1,0 +1,86 @@
+import { availableParallelism } from 'node:os';
+import { masked } from '../diff/masked.ts';
+import type { SyncOptions } from '../evaluation/sync.ts';
+import { Connections } from '../live/connections.ts';
+import { openLiveState, type LiveState } from '../live/state.ts';
+import { Renders } from '../repository/renders.ts';
+import type { Revision } from '../repository/revision.ts';
+import { SharedObjects } from '../repository/shared-objects.ts';
+import { Masker } from '../secrets/masker.ts';
+import type { ClusterOptions } from '../workspace/options.ts';
+import type { RenderedApp } from '../workspace/rendered.ts';
+import type { Run } from '../workspace/run.ts';
+import { latest, type Pair } from './pairs.ts';
+import { reviewApp, type AppReview } from './review-app.ts';
+import type { Deployments } from './unreviewed.ts';
+
+export interface WorkOptions extends ClusterOptions, Pick<SyncOptions, 'serverSide' | 'allow' | 'tracking'> {
+  /** Compares with a file of live objects, or a folder of snapshots, instead of the base's render. */
+  live?: string | undefined;
+  /** Compares with each app's cluster instead. Implied by `kubeconfig` or `context`. */
+  cluster?: boolean | undefined;
+  onProgress?: ((done: number, total: number) => void) | undefined;
+}
+
+/** Several at a time, since helm, kustomize and the cluster work while this process waits. */
+export async function reviewAll(
+  pairs: readonly Pair[],
+  { base, head }: Deployments,
+  changed: readonly string[],
+  options: WorkOptions,
+  run: Run,
+): Promise<AppReview[]> {
+  const isLive = options.cluster || (options.live ?? options.kubeconfig ?? options.context) !== undefined;
+  const pools = new Map<string | undefined, Connections>();
+  const liveStateOf = (pair: Pair, desired: RenderedApp): Promise<LiveState> => {
+    const context = options.context ?? desired.app?.settings.value.context ?? latest(pair).instance.context;
+    if (!pools.has(context)) pools.set(context, new Connections({ ...options, context }, run));
+    return openLiveState([desired], options.live, pools.get(context)!, run);
+  };
+  const renders = new Renders(run.fork({ masker: new Masker() }));
+  const common = {
+    revisions: { base: base.revision, head: head.revision },
+    shared: { base: new SharedObjects(base, renders), head: new SharedObjects(head, renders) },
+    changed,
+    options,
+  };
+
+  const reviews: AppReview[] = [];
+  const childSecrets = new Masker();
+  const queue = pairs.entries();
+  let done = 0;
+  const work = async (): Promise<void> => {
+    for (const [position, pair] of queue) {
+      // A masker for each app: one for all would grow with the repository. A parent's render is already in the run's.
+      const masker = pair.base?.rendered || pair.head?.rendered ? run.masker : new Masker();
+      const runs = { base: runFor(pair, base.revision, masker, run), head: runFor(pair, head.revision, masker, run) };
+      const liveState = isLive ? (desired: RenderedApp) => liveStateOf(pair, desired) : undefined;
+      const review = reviewApp(pair, { ...common, runs, liveState });
+      reviews[position] = await review.catch((error) => Promise.reject(masker.error(error)));
+      if (latest(pair).plan.application) childSecrets.addSecretsOf(masker);
+      options.onProgress?.(++done, pairs.length);
+    }
+  };
+  try {
+    await Promise.all(Array.from({ length: Math.min(8, availableParallelism()) }, work));
+    return reviews.map((appReview) => withMaskedApplications(appReview, childSecrets));
+  } finally {
+    for (const pool of pools.values()) pool.close();
+  }
+}
+
+function runFor(pair: Pair, { templates }: Revision, masker: Masker, run: Run): Run {
+  const { kubeVersion, apiVersions } = latest(pair).instance;
+  // Argo CD takes the last of two equal objects, with a warning.
+  const lowered = pair.head?.plan.apps?.length === 0 && { 'duplicate-object': 'warning' as const };
+  const options = { rules: { ...lowered, ...run.options.rules }, argocdFacts: { kubeVersion, apiVersions } };
+  return run.fork({ masker, templates, options });
+}
+
+/** A parent shows the values in its Applications, and only their own renders tell which of those end up in a Secret. */
+function withMaskedApplications(review: AppReview, masker: Masker): AppReview {
+  const { report } = review;
+  if (!report) return review;
+  const changes = report.changes.map((it) => (/^Application(Set)?$/.test(it.kind) ? masked(it, masker) : it));
+  return { ...review, report: { ...report, changes } };
+}

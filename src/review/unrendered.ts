@@ -1,0 +1,94 @@
+// An app that cannot be rendered here still shows what was changed in its values.
+import type { Change, FieldChange } from '../diff/change.ts';
+import { compareFields } from '../diff/compare.ts';
+import { masked } from '../diff/masked.ts';
+import { isManifestFileName } from '../kube/read.ts';
+import type { Revision } from '../repository/revision.ts';
+import { HIDDEN, type Masker } from '../secrets/masker.ts';
+import { isKustomizationName } from '../sources/kustomize/kustomization.ts';
+import { FileError } from '../util/errors.ts';
+import { isObject, mapValues, type Json, type JsonObject } from '../util/json.ts';
+import { writeJson } from '../yaml/json-text.ts';
+import { readYaml } from '../yaml/read.ts';
+import type { Pair } from './pairs.ts';
+import { reads } from './unreviewed.ts';
+
+export type Revisions = Record<'base' | 'head', Revision>;
+
+const NOT_RENDERED = 'this is the file as it is written: what it does to the objects is not known';
+
+const SECRET_WORD = /secret|passw|pass$|passphrase|token|credential|keys?$|dsn$|salt$|webhook.?url|^stringData$/i;
+/** These say where a secret is, or belong to a chart that only has "secret" in its name. */
+const PUBLIC_KEY = /^existing|secret-?(name|ref|path)$|^(image|tag|version|resources|replicas|replicaCount)$/i;
+const ASSIGNS_SECRET = /(secret|passw|token|credential|key)\w*["']?\s*[:=]/i;
+/** Marks a secret value, so that it can be compared before it is hidden. No YAML text starts with it. */
+const MARK = '\0';
+
+/** The changes to the value files, Chart.yaml and kustomizations that an app reads. */
+export function fileChanges(pair: Pair, changed: readonly string[], revisions: Revisions, masker: Masker): Change[] {
+  if (!pair.base || !pair.head) return [];
+  return changed
+    .filter((file) => isManifestFileName(file) && !/(^|\/)(templates|crds)\//.test(file))
+    .filter((file) => reads(pair.base, file) || reads(pair.head, file))
+    .flatMap((file) => {
+      const [before, after] = [settingsIn(file, revisions.base), settingsIn(file, revisions.head)];
+      const fields = before && after ? compareValues(before, after) : [];
+      return fields.length > 0 ? masked({ ...fileChange(file, fields), notes: [NOT_RENDERED] }, masker) : [];
+    });
+}
+
+/** A change to a file that is no Kubernetes object. */
+export function fileChange(name: string, fields: FieldChange[], action: Change['action'] = 'update'): Change {
+  return { apiVersion: '', kind: 'File', namespace: null, name, action, risks: [], reason: null, fields };
+}
+
+/** Without a render nobody knows which values end up in a Secret, so all that may be secret by its name is hidden. */
+export function compareValues(before: JsonObject, after: JsonObject): FieldChange[] {
+  const [from, to] = [before, after].map((it) => markSecrets(it, false) as JsonObject);
+  return compareFields(from!, to!, undefined).map((field) => {
+    if (!isMarked(field.from) && !isMarked(field.to))
+      return mapValues({ ...field }, hideMarked) as unknown as FieldChange;
+    const presence = field.from === undefined ? 'added' : field.to === undefined ? 'removed' : undefined;
+    return { pointer: field.pointer, path: field.path, hidden: true, ...(presence && { presence }) };
+  });
+}
+
+/** Empty for a file that is absent, and undefined for one that holds objects or cannot be read. */
+function settingsIn(file: string, revision: Revision): JsonObject | undefined {
+  const tree = revision.tree();
+  try {
+    if (!tree.kind(file)) return {};
+    const { documents, findings } = readYaml(tree.read(file), 'kubectl');
+    const value = documents[0]?.value ?? {};
+    if (findings.some(({ rule }) => rule === 'yaml-syntax') || documents.length > 1 || !isObject(value))
+      return undefined;
+    return (value.kind && value.apiVersion && !isKustomizationName(file)) || value.sops ? undefined : value;
+  } catch (error) {
+    if (error instanceof FileError) return undefined;
+    throw error;
+  }
+}
+
+function markSecrets(value: Json, isSecret: boolean): Json {
+  if (Array.isArray(value)) return value.map((item) => markSecrets(item, isSecret));
+  if (isObject(value)) {
+    return mapValues(value, (child, key) => {
+      // As in a list of variables or parameters.
+      const name = key === 'value' && typeof value.name === 'string' ? value.name : key;
+      const isData = key === 'data' && value.kind === 'Secret';
+      return markSecrets(child, !PUBLIC_KEY.test(name) && (isSecret || isData || SECRET_WORD.test(name)));
+    });
+  }
+  if (value === null || typeof value === 'boolean') return value;
+  return isSecret || ASSIGNS_SECRET.test(String(value)) ? MARK + writeJson(value) : value;
+}
+
+function isMarked(value: Json | undefined): boolean {
+  return typeof value === 'string' && value.startsWith(MARK);
+}
+
+function hideMarked(value: Json): Json {
+  if (Array.isArray(value)) return value.map(hideMarked);
+  if (isObject(value)) return mapValues(value, hideMarked);
+  return isMarked(value) ? HIDDEN : value;
+}

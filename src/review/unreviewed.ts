@@ -1,0 +1,103 @@
+// The changed files that could be deployed, and that no judged app reads.
+import { posix } from 'node:path';
+import { isAppFileName } from '../app/app-file.ts';
+import type { KubeObject } from '../kube/object.ts';
+import { isManifestFileName, readManifests } from '../kube/read.ts';
+import { isDefinition } from '../repository/definitions.ts';
+import type { DeployedApp } from '../repository/deployed-app.ts';
+import type { Deployment } from '../repository/deployment.ts';
+import { excluder } from '../repository/file.ts';
+import { Kustomizations } from '../repository/kustomizations.ts';
+import type { Revision } from '../repository/revision.ts';
+import { isKustomizationName } from '../sources/kustomize/kustomization.ts';
+import { groupBy } from '../util/group.ts';
+import { isEqual } from '../util/json.ts';
+import { withFolders } from '../workspace/dependencies.ts';
+import { objectsOf } from '../workspace/rendered.ts';
+import { asciiIn, looksLikeManifest } from '../workspace/resemblance.ts';
+import type { Unreviewed } from './app-report.ts';
+import { labelOf, type Pair } from './pairs.ts';
+
+export type Deployments = Record<'base' | 'head', Deployment>;
+
+const NAMES_SHOWN = 3;
+const VALUES_FILE = /(^|[/._-])values([/._-].*)?\.(ya?ml|json)$/;
+const CHART_PART = /^((templates|charts|crds)\/.*(?<!\.md|\.txt)|Chart\.(yaml|lock))$/;
+
+/** Whether the file is one of the app's inputs, and does not only lie in a folder that it listed. */
+export function reads(app: DeployedApp | undefined, file: string): boolean {
+  const { reach, error } = app?.plan ?? {};
+  return (error ? reach?.includes(file) : reach?.paths.has(file)) ?? false;
+}
+
+/** The files that no app reads. */
+export function unreadFiles(changed: readonly string[], deployments: Deployments): Unreviewed[] {
+  const { base, head } = deployments;
+  const apps = [...head.apps, ...base.apps];
+  const inputs = new Set([...head.inputs, ...base.inputs]);
+  for (const plan of new Set(apps.map((app) => app.plan))) for (const path of plan.reach?.paths ?? []) inputs.add(path);
+  const failed = apps.filter(({ plan }) => plan.error);
+  const definedIn = groupBy(apps, (app) => app.definedIn);
+  const isExcluded = excluder(head.file?.exclude ?? []);
+
+  return changed.flatMap((file) => {
+    if (inputs.has(file) || isExcluded(file) || failed.some((app) => reads(app, file))) return [];
+    if (definedIn.has(file)) {
+      const isSame = definedIn.get(file)!.some(({ hides }) => hides === file) || hasSameOthers(file, deployments);
+      return isSame ? [] : { file, reason: 'its Applications are reviewed, but no app deploys its other objects' };
+    }
+    const side = head.revision.storage.files.has(file) ? head : base;
+    return couldBeDeployed(file, side) ? { file, reason: whyUnread(file, side) } : [];
+  });
+}
+
+/** The files that only skipped apps read. `others` are all the other apps that the change reaches. */
+export function filesOfSkipped(
+  changed: readonly string[],
+  skipped: readonly Pair[],
+  others: readonly Pair[],
+): Unreviewed[] {
+  return changed.flatMap((file) => {
+    const isReader = ({ base, head }: Pair): boolean => reads(base, file) || reads(head, file);
+    const names = skipped.filter(isReader).map(labelOf);
+    if (names.length === 0 || others.some(isReader) || /\.(md|txt)$/i.test(file)) return [];
+    const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : '';
+    return { file, reason: `only skipped apps read it: ${names.slice(0, NAMES_SHOWN).join(', ')}${more}` };
+  });
+}
+
+function hasSameOthers(file: string, { base, head }: Deployments): boolean {
+  const othersIn = ({ revision }: Deployment): KubeObject[] => {
+    const manifests = revision.storage.files.has(file) ? readManifests(revision.tree().read(file)).manifests : [];
+    return objectsOf({ manifests: manifests.filter((it) => !isDefinition(it)) });
+  };
+  return isEqual(othersIn(base), othersIn(head));
+}
+
+function whyUnread(file: string, { inferred }: Deployment): string {
+  const sample = inferred?.samples.find((folder) => file.startsWith(`${folder}/`));
+  if (sample) return `${sample} is assumed not to be deployed`;
+  return inferred?.leftOut.get(file) ?? (inferred ? 'no app that was found reads it' : 'no app reads it');
+}
+
+function couldBeDeployed(file: string, { revision, survey }: Deployment): boolean {
+  const { files } = revision.storage;
+  // A submodule whose files are not known.
+  if (!files.has(file)) return true;
+  if (isKustomizationName(file) || isAppFileName(posix.basename(file)) || VALUES_FILE.test(file)) return true;
+  if (/\.(jsonnet|libsonnet)$/.test(file) || survey.definitions.some((it) => it.file === file)) return true;
+  const folders = [...withFolders([posix.dirname(file)])];
+  const chart = folders.find((folder) => files.has(posix.join(folder, 'Chart.yaml')));
+  const isYaml = isManifestFileName(file) && !/(^|\/)\./.test(file);
+  if (chart !== undefined && (isYaml || CHART_PART.test(posix.relative(chart, file)))) return true;
+  return isKustomizeInput(file, folders, revision) || (isManifestFileName(file) && holdsObjects(file, revision));
+}
+
+function isKustomizeInput(file: string, folders: readonly string[], revision: Revision): boolean {
+  const kustomizations = new Kustomizations(revision.tree());
+  return folders.some((folder) => kustomizations.readBy(folder).includes(file));
+}
+
+function holdsObjects(file: string, { storage }: Revision): boolean {
+  return looksLikeManifest(asciiIn(storage.read(file)));
+}
