@@ -122,8 +122,9 @@ async function reviewRenders(
     (rendered && head && (await ignoreNondeterministicFields(pair, rendered, head, context))) ?? {};
   const { findings, skipped, ...predicted } = await predictAppSync(pair, base, head, context);
   const { changes, caveats } = withoutUnsureDeletions(predicted.changes, rendered, head);
-  const isSame = base && head && rendersSame(base, head) && outline.changes.length === 0;
-  const gaps = [...caveatsOf(rendered, head, isSame === true), ...caveats].map((reason) => ({
+  const hasSameObjects = base !== undefined && head !== undefined && rendersSame(base, head);
+  const isSame = hasSameObjects && outline.changes.length === 0;
+  const gaps = [...caveatsOf(rendered, head, hasSameObjects), ...caveats].map((reason) => ({
     file: outline.path,
     object: outline.name,
     reason,

@@ -49,3 +49,12 @@ export function application(name, source, more = {}) {
     spec: { project: 'default', destination: { name: 'in-cluster', namespace: 'shop' }, ...sources, ...spec },
   };
 }
+
+/** Reviews a change to these files. */
+export function reviewChange(files, change, ...flags) {
+  const repo = branchOf(files);
+  repo.write(change);
+  return reviewOf(repo, ...flags);
+}
+
+export const reasonsOf = ({ skipped }) => skipped.map(({ reason }) => reason).join('\n');

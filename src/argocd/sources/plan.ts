@@ -3,6 +3,7 @@ import { findAppFile, readAppFile } from '../../app/app-file.ts';
 import type { Place } from '../../files/repository.ts';
 import { identityOf } from '../../kube/object.ts';
 import { isKustomizationName } from '../../sources/kustomize/kustomization.ts';
+import { describeAddress } from '../../sources/resolvers/git-address.ts';
 import { addressOf, findInCheckout, resolveGit } from '../../sources/resolvers/git.ts';
 import { FileError, NoAnswerError, Unsupported } from '../../util/errors.ts';
 import { textAt, valueAt } from '../../util/field-path.ts';
@@ -45,7 +46,7 @@ async function planSource(context: ApplicationContext): Promise<ApplicationSourc
   const { source, remotes } = context;
   const needed = [...(textAt(source, 'chart') ? [] : [source]), ...refsOf(source, context.application.value)];
   const outside = needed.filter((it) => !findInCheckout(addressOf(it), context));
-  if (outside.length === 0) return openSource(context);
+  if (outside.length === 0) return withCopies(await openSource(context), needed, context);
   return {
     async dependencies() {
       if (!outside.includes(source)) return (await openSource(context)).dependencies();
@@ -57,6 +58,26 @@ async function planSource(context: ApplicationContext): Promise<ApplicationSourc
       const trees = await Promise.all(outside.map(async (it) => [it, await remotes.open(addressOf(it))] as const));
       const opened = await openSource({ ...context, fetched: new Map(trees) });
       return { hasChart: opened.isChart === true, ...(await opened.render(run)) };
+    },
+  };
+}
+
+/** Says which of the source's addresses a copy in the checkout stands in for. */
+function withCopies(
+  source: ApplicationSource,
+  used: readonly JsonObject[],
+  { isHere }: ApplicationContext,
+): ApplicationSource {
+  const copied = used
+    .map(addressOf)
+    .filter(({ url }) => !isHere(url))
+    .map(describeAddress);
+  if (copied.length === 0) return source;
+  return {
+    ...source,
+    async render(run) {
+      const rendered = await source.render(run);
+      return { ...rendered, unversioned: [...copied, ...(rendered.unversioned ?? [])] };
     },
   };
 }

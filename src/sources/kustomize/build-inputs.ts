@@ -13,6 +13,7 @@ import { readDocuments, readYaml } from '../../yaml/read.ts';
 import { entriesOf, locationOf, nodeAt, sourced, type Sourced, type Span } from '../../yaml/sourced.ts';
 import { writeYaml } from '../../yaml/write.ts';
 import {
+  describeAddress,
   isFileUrl,
   isHttp,
   isRemote,
@@ -183,7 +184,7 @@ export class BuildInputs {
     if (!tree) return;
     if (this.#build.copies.length > MAX_REPOSITORIES)
       throw new FileError('the remote bases name each other without end');
-    if (own && own !== resolvers.tree) this.#build.unversioned.push(withoutCredentials(reference.value));
+    if (own && own !== resolvers.tree) this.#build.unversioned.push(describeAddress(base));
     const inputs = new BuildInputs(this.#build, tree, resolvers, own ? undefined : (this.copy.via ?? base));
     inputs.#addFolder(base.path);
     this.#gaps += inputs.#gaps;

@@ -54,6 +54,10 @@ export function repositoryKey(url: string): string {
   return place.replace(/(\.git)?\/*$/, '');
 }
 
+export function describeAddress({ url, revision }: GitAddress): string {
+  return withoutCredentials(revision ? `${url} at ${revision}` : url);
+}
+
 /** Text that names a URL, as it may be shown: without a login, or a token in the query. */
 export function withoutCredentials(text: string): string {
   return text.replace(/\/\/[^/\s]*@/g, '//').replace(/([?&](?!ref=|version=)[\w.-]+=)[^&\s]+/g, '$1…');

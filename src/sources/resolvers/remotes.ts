@@ -8,7 +8,7 @@ import type { ListedStorage } from '../../files/listed-storage.ts';
 import { FileTree } from '../../files/tree.ts';
 import { optionError, Unsupported } from '../../util/errors.ts';
 import { download, fetchRevision, type FetchContext } from './fetch.ts';
-import { repositoryKey, withoutCredentials, type GitAddress } from './git-address.ts';
+import { describeAddress, repositoryKey, withoutCredentials, type GitAddress } from './git-address.ts';
 import { copyIn, findMirror, type Mirrors } from './mirrors.ts';
 import type { UsedRemotes } from './used-remotes.ts';
 
@@ -75,8 +75,7 @@ export class Remotes {
    */
   async open(address: GitAddress, via?: GitAddress): Promise<FileTree> {
     const { url, revision } = address;
-    const name = withoutCredentials(revision ? `${url} at ${revision}` : url);
-    const storage = await explaining(name, async () => {
+    const storage = await explaining(describeAddress(address), async () => {
       if (RANGE.test(revision)) throw new Unsupported('keelson does not choose a tag from a range');
       if (!REF_NAME.test(revision)) throw new Unsupported('that is not the name of a branch, tag or commit');
       const local = once(this.#onDisk, `${url} ${revision}`, () => this.#local(address));
@@ -97,8 +96,8 @@ export class Remotes {
           : [resolve(mirror.path, '..'), posix.basename(mirror.path)];
         return diskTree(folder, this.#context.cwd).readBytes(file);
       }
-      await this.#allowed(url, via, (used) => (used.downloadsFrom(url) ? url : undefined));
-      return once(this.#files, url, () => download(url, this.#context));
+      const allowed = await this.#allowed(url, via, (used) => (used.downloadsFrom(url) ? url : undefined));
+      return once(this.#files, allowed, () => download(allowed, this.#context));
     });
   }
 
@@ -115,7 +114,7 @@ export class Remotes {
     return storage;
   }
 
-  /** A branch must not print a private repository with CI's credentials, or reach a server that only CI can. */
+  /** The URL to fetch. A branch must not print a private repository with CI's credentials, or reach a server that only CI can. */
   async #allowed(
     url: string,
     via: GitAddress | undefined,
@@ -123,7 +122,8 @@ export class Remotes {
   ): Promise<string> {
     const { offline, allowFetch = [] } = this.#options;
     if (offline) throw new Unsupported('the review is offline');
-    if (allowFetch.some((pattern) => matches(pattern, url))) return url;
+    const named = allowFetch.find((pattern) => matches(pattern, url));
+    if (named) return named.endsWith('*') ? url : named;
     const used = await (this.#used ??= this.#context.findUsed());
     const allowed = via && used.hasBase(via) ? url : inBase(used);
     if (allowed === undefined) throw new Unsupported('the base does not use it, and --allow-fetch does not name it');

@@ -1,0 +1,84 @@
+import { symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import * as assert from 'uvu/assert';
+import { suiteNeeding } from '../support/binaries.js';
+import { keelsonJson } from '../support/cli.js';
+import { application, branchOf, configMap, reasonsOf, reviewChange, reviewOf } from '../support/review.js';
+import { scratch } from '../support/scratch.js';
+
+const test = suiteNeeding('review of Jsonnet', 'jsonnet');
+
+const web = (jsonnet) => ({ 'argocd/web.json': application('web', { path: 'web', directory: { jsonnet } }) });
+const mapOf = (code) => `{apiVersion: 'v1', kind: 'ConfigMap', metadata: {name: 'web'}, data: {key: ${code}}}`;
+const PLAIN = { ...web(), 'web/main.jsonnet': mapOf("'old'") };
+
+test('variables, arguments and libraries reach the code, as in Argo CD', async () => {
+  const files = {
+    ...web({
+      libs: ['first', 'last'],
+      extVars: [{ name: 'app', value: '$ARGOCD_APP_NAME' }],
+      tlas: [{ name: 'count', value: '1 + 1', code: true }],
+    }),
+    'web/main.jsonnet': `function(count) [${mapOf("'%s %d %s' % [std.extVar('app'), count, import 'word.libsonnet']")}]`,
+    'web/plain.yaml': configMap('plain'),
+    'first/word.libsonnet': "'first'",
+    'last/word.libsonnet': "'old'",
+  };
+  const { apps } = await reviewChange(files, { 'last/word.libsonnet': "'new'" });
+  assert.equal(apps[0].changes.map(({ name, fields }) => [name, ...fields.map(({ to }) => to)]).sort(), [
+    ['plain'],
+    ['web', 'web 2 new'],
+  ]);
+  const shadowed = await reviewChange(files, { 'web/word.libsonnet': "'nearer'" });
+  assert.equal(shadowed.summary, ['web: update ConfigMap/web']);
+});
+
+test('an error names its file and line', async () => {
+  const { code, apps } = await reviewChange(PLAIN, { 'web/main.jsonnet': `\n${mapOf("error 'no key'")}` });
+  assert.is(code, 2);
+  assert.match(apps[0].error, /no key.* web\/main\.jsonnet:2:/);
+});
+
+test('no import leaves the repository', async () => {
+  const outside = join(scratch({ text: 'outside-the-repository' }), 'text');
+  const code = (expression) => ({ 'web/main.jsonnet': mapOf(expression) });
+  for (const change of [
+    code(`importstr '${outside}'`),
+    code(`importstr /* ' */ # "\n @"${outside}"`),
+    code(`importstr "${outside.replaceAll('/', '\\u002f')}"`),
+    code(`importstr '${'../'.repeat(20)}${outside}'`),
+    code("importstr 'link'"),
+    { ...code("import 'inner.txt'"), 'web/inner.txt': `importstr '${outside}'` },
+    { ...code("std.extVar('a')"), ...web({ extVars: [{ name: 'a', value: `importstr '${outside}'`, code: true }] }) },
+    { ...code("importstr 'text'"), ...web({ libs: [`${'../'.repeat(20)}${dirname(outside)}`] }) },
+  ]) {
+    const repo = branchOf(PLAIN);
+    repo.write(change);
+    if (change['web/main.jsonnet'].includes("'link'")) symlinkSync(outside, join(repo.path, 'web/link'));
+    const { apps, stdout } = await reviewOf(repo);
+    assert.match(apps[0].error, 'outside the repository');
+    assert.not.match(stdout, 'outside-the-repository');
+  }
+});
+
+test('Applications that are written in Jsonnet are found', async () => {
+  const files = {
+    'argocd/root.json': application('root', { path: 'apps' }),
+    'apps/all.jsonnet': `[${JSON.stringify(application('web', { path: 'web' }))}]`,
+    'web/map.yaml': configMap('web'),
+  };
+  const { summary, skipped } = await reviewChange(files, { 'web/map.yaml': configMap('web', 'new') });
+  assert.equal([summary, skipped], [['web: update ConfigMap/web'], []]);
+});
+
+test('without jsonnet, the app is skipped', async () => {
+  const repo = branchOf(PLAIN);
+  repo.write({ 'web/main.jsonnet': mapOf("'new'") });
+  const { code, report } = await keelsonJson(['review', '--base', 'main'], {
+    cwd: repo.path,
+    env: { PATH: scratch() },
+  });
+  assert.equal([code, reasonsOf(report)], [0, 'its source is Jsonnet, and jsonnet is not on PATH']);
+});
+
+test.run();
