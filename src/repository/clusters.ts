@@ -3,6 +3,8 @@ import { checkAgainst } from '../app/file-format.ts';
 import { findingsIn } from '../app/findings.ts';
 import { clusterSecret, NEEDS_CLUSTERS } from '../argocd/appset/clusters.ts';
 import { expandApplicationSet } from '../argocd/appset/expand.ts';
+import { withNested } from '../argocd/appset/generators.ts';
+import { openElsewhere } from '../argocd/appset/git.ts';
 import type { AppSetContext, Cluster } from '../argocd/appset/parameters.ts';
 import { sourcesOf } from '../argocd/sources/spec.ts';
 import type { SourceText } from '../files/source-text.ts';
@@ -11,6 +13,7 @@ import { InputError, isError } from '../findings/finding.ts';
 import type { KubeObject } from '../kube/object.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { readPlainFile } from '../sources/manifests.ts';
+import type { Checkout } from '../sources/resolvers/git.ts';
 import { NoAnswerError, Unsupported } from '../util/errors.ts';
 import { mapsAt, textAt } from '../util/field-path.ts';
 import type { JsonObject } from '../util/json.ts';
@@ -58,11 +61,12 @@ export interface Expansion {
  */
 export async function expand(
   set: KubeObject,
-  context: AppSetContext,
+  given: AppSetContext & Checkout,
   holds: readonly KubeObject[],
   places: ReadonlySet<string>,
 ): Promise<Expansion> {
   const generators = withNested(mapsAt(set, 'spec', 'generators'));
+  const context = { ...given, elsewhere: await openElsewhere(generators, given) };
   if (context.clusters || !generators.some(({ clusters }) => clusters))
     return { applications: await expandApplicationSet(set, context) };
 
@@ -83,13 +87,6 @@ export async function expand(
   );
   if (applications.length === 0) throw new Unsupported(NEEDS_CLUSTERS);
   return { applications, assumed: assumedClusters.map(({ name }) => name) };
-}
-
-function withNested(generators: JsonObject[]): JsonObject[] {
-  return generators.flatMap((it) => [
-    it,
-    ...withNested(['matrix', 'merge'].flatMap((key) => mapsAt(it, key, 'generators'))),
-  ]);
 }
 
 /** The clusters for which a merge generator's list overrides something. */

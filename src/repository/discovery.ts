@@ -167,6 +167,12 @@ export class Discovery {
     const tree = forest.of(undefined);
     for (const { file, broken: plan } of definitions) {
       if (!plan || samples.some((folder) => file.startsWith(`${folder}/`))) continue;
+      // An app that renders the Jsonnet has shown its Applications.
+      if (
+        file.endsWith('sonnet') &&
+        forest.all().some(({ apps }) => apps.some((app) => app.plan.reach?.includes(file)))
+      )
+        continue;
       const origin = { instance: tree.instance, definedIn: file, lineage: [file] };
       await tree.add([{ ...origin, name: file, path: file, environment: undefined, plan, hides: file }]);
     }

@@ -143,6 +143,18 @@ test('a chart in this repository takes its values from another', async () => {
   assert.equal(summary, ['web: create ConfigMap/more']);
 });
 
+test('a git generator lists the folders of the revision that it names', async () => {
+  const { url } = server.add('fleet', RELEASES[0], { 'db/map.yaml': configMap('db') });
+  const set = (revision) => {
+    const { metadata, spec } = application('{{path}}', { repoURL: url, targetRevision: revision, path: '{{path}}' });
+    const generators = [{ git: { repoURL: url, revision, directories: [{ path: '*' }] } }];
+    return {
+      'set.json': { ...application('all'), kind: 'ApplicationSet', spec: { generators, template: { metadata, spec } } },
+    };
+  };
+  assert.match((await reviewChange(set('v1.0.0'), set('v2.0.0'))).summary.join(), 'db (added): create ConfigMap/db');
+});
+
 test('--mirror reads a clone at each revision, or a plain copy', async () => {
   const change = [at(upstream.url, 'v1.0.0'), at(upstream.url, 'v2.0.0'), '--offline', '--mirror'];
   assert.match((await reviewChange(...change, `${upstream.url}.git=${upstream.path}`)).summary[0], UPDATED);

@@ -1,4 +1,5 @@
 import { NoAnswerError, Unsupported } from '../../util/errors.ts';
+import { mapsAt } from '../../util/field-path.ts';
 import { isObject, mapValues, own, type JsonObject } from '../../util/json.ts';
 import { clusters } from './clusters.ts';
 import { decoded, optionalList, optionalMap, optionalMaps, optionalString, parseData } from './data.ts';
@@ -118,4 +119,12 @@ function plainElement({ values, ...others }: JsonObject): JsonObject {
 
 function stringsOnly(map: JsonObject): JsonObject {
   return mapValues(map, (value, key) => optionalString(value, `without goTemplate, an element's ${key}`));
+}
+
+/** These generators, and those inside them. */
+export function withNested(generators: JsonObject[]): JsonObject[] {
+  return generators.flatMap((it) => [
+    it,
+    ...withNested(['matrix', 'merge'].flatMap((key) => mapsAt(it, key, 'generators'))),
+  ]);
 }

@@ -1,6 +1,9 @@
 import { posix } from 'node:path';
+import type { ListedStorage } from '../../files/listed-storage.ts';
 import type { FileTree } from '../../files/tree.ts';
+import { findInCheckout, type Checkout } from '../../sources/resolvers/git.ts';
 import { NoAnswerError, Unsupported } from '../../util/errors.ts';
+import { textAt } from '../../util/field-path.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { withFolders } from '../../workspace/dependencies.ts';
 import { globMatcher } from '../glob.ts';
@@ -15,7 +18,11 @@ type Matcher = (path: string) => boolean;
 /** Argo CD's `GitGenerator`. */
 export const git: Generator = (spec, renderer, context) => {
   const repoURL = optionalString(spec.repoURL, 'repoURL');
-  if (!context.isHere(repoURL))
+  const other = context.elsewhere?.get(`${repoURL} ${textAt(spec, 'revision')}`);
+  const { tree, files: paths } = other
+    ? { tree: other, files: [...(other.storage as ListedStorage).files.keys()] }
+    : context;
+  if (!other && !context.isHere(repoURL))
     throw new Unsupported(`its git generator reads another repository, ${withoutLogin(repoURL)}`);
   const prefix = optionalString(spec.pathParamPrefix, 'pathParamPrefix');
   const parametersOf = (content: JsonObject, folder: string, filename?: string): JsonObject => {
@@ -28,13 +35,29 @@ export const git: Generator = (spec, renderer, context) => {
 
   const directories = optionalMaps(spec.directories, 'directories');
   if (directories.length > 0)
-    return select(foldersOf(context.files), directories, folderMatcher).map((folder) => parametersOf({}, folder));
+    return select(foldersOf(paths), directories, folderMatcher).map((folder) => parametersOf({}, folder));
   const files = optionalMaps(spec.files, 'files');
   if (files.length === 0) throw new NoAnswerError('a git generator needs directories or files');
-  return select(context.files, files, fileMatcher).flatMap((file) =>
-    contentsOf(context.tree, file).map((content) => parametersOf(content, posix.dirname(file), posix.basename(file))),
+  return select(paths, files, fileMatcher).flatMap((file) =>
+    contentsOf(tree, file).map((content) => parametersOf(content, posix.dirname(file), posix.basename(file))),
   );
 };
+
+/** The context's `elsewhere` for these generators. An address that a matrix fills in is not known yet. */
+export async function openElsewhere(
+  generators: readonly JsonObject[],
+  checkout: Checkout,
+): Promise<Map<string, FileTree>> {
+  const trees = new Map<string, FileTree>();
+  for (const generator of generators) {
+    const address = { url: textAt(generator, 'git', 'repoURL'), revision: textAt(generator, 'git', 'revision') };
+    const key = `${address.url} ${address.revision}`;
+    if (!address.url || key.includes('{{')) continue;
+    const tree = findInCheckout(address, checkout) ?? (await checkout.remotes.open(address));
+    if (tree !== checkout.tree) trees.set(key, tree);
+  }
+  return trees;
+}
 
 /** As in Argo CD's `filterApps`, an exclusion wins whatever its position in the list. */
 function select(paths: readonly string[], entries: JsonObject[], matcherOf: (pattern: string) => Matcher): string[] {

@@ -23,6 +23,8 @@ export interface AppSetContext {
   /** Every path in the repository, relative to its root. */
   files: readonly string[];
   isHere(repoURL: string): boolean;
+  /** What its git generators read outside the checkout, by the URL and revision with a space between. */
+  elsewhere?: ReadonlyMap<string, FileTree>;
   /** Argo CD's cluster Secrets; undefined if the user gave none. */
   clusters: readonly KubeObject[] | undefined;
   /** Without `clusters`: some to assume instead, each of which meets every selector. */
