@@ -11,6 +11,9 @@ export interface Command {
   cwd: string;
   /** The exit code that it must give, if not 0. */
   exit?: number;
+  variables?: Record<string, string>;
+  /** Runs before each run, and is not timed. */
+  before?: () => void;
 }
 
 export function keelson(cwd: string, ...args: string[]): Command {
@@ -31,9 +34,11 @@ const ENV = {
   GIT_CONFIG_NOSYSTEM: '1',
 };
 
-async function run({ program, args, cwd, exit = 0 }: Command): Promise<{ out: Buffer; err: Buffer; ms: number }> {
+async function run(command: Command): Promise<{ out: Buffer; err: Buffer; ms: number }> {
+  const { program, args, cwd, exit = 0, variables, before } = command;
+  before?.();
   const started = performance.now();
-  const child = spawn(program, args, { cwd, env: ENV, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(program, args, { cwd, env: { ...ENV, ...variables }, stdio: ['ignore', 'pipe', 'pipe'] });
   const [out, err] = await Promise.all([buffer(child.stdout), buffer(child.stderr), once(child, 'close')]);
   const ms = performance.now() - started;
   if (child.exitCode === exit) return { out, err, ms };

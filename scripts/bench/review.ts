@@ -61,18 +61,23 @@ async function branch(bench: Bench, edit: Edit, apps: number): Promise<Command> 
       [`apps/app-${index}/values.yaml`]: valuesFile({ objects: OBJECTS, namespace: `app-${index}` }),
     });
   }
-  const settings = ['-c', 'user.name=bench', '-c', 'user.email=bench@example.com', '-c', 'maintenance.auto=false'];
-  const git = (...args: string[]): Promise<string> => outputOf(tool('git', folder, ...settings, ...args));
-  await git('init', '--initial-branch', 'main');
-  await git('add', '--all');
-  await git('commit', '--message', 'base');
-  await git('switch', '--create', 'change');
-  writeFiles(folder, edit.files);
-  await git('commit', '--all', '--message', 'change');
+  await commitBranch(folder, edit.files);
 
   const command = keelson(folder, 'review', '--base', 'main', '-o', 'json');
   const report = await jsonOf<{ apps: { changes: Change[] }[] }>(command);
   const updates = report.apps.map(({ changes }) => changes.filter(({ action }) => action === 'update').length);
   assert.deepEqual(updates, Array(edit.affected(apps)).fill(OBJECTS / OBJECTS_PER_SERVICE));
   return command;
+}
+
+/** Commits a folder as main, and then these files on a branch. */
+export async function commitBranch(folder: string, edited: Files): Promise<void> {
+  const settings = ['-c', 'user.name=bench', '-c', 'user.email=bench@example.com', '-c', 'maintenance.auto=false'];
+  const git = (...args: string[]): Promise<string> => outputOf(tool('git', folder, ...settings, ...args));
+  await git('init', '--initial-branch', 'main');
+  await git('add', '--all');
+  await git('commit', '--message', 'base');
+  await git('switch', '--create', 'change');
+  writeFiles(folder, edited);
+  await git('commit', '--all', '--message', 'change');
 }
