@@ -3,7 +3,7 @@ import { findingsIn } from '../app/findings.ts';
 import type { Overrides } from '../app/values.ts';
 import type { Cache } from '../files/cache.ts';
 import type { Place } from '../files/repository.ts';
-import { FileTree } from '../files/tree.ts';
+import { FileTree, type Storage } from '../files/tree.ts';
 import type { Variables } from '../files/variables.ts';
 import { InputError } from '../findings/finding.ts';
 import type { Output } from '../kube/output.ts';
@@ -72,6 +72,37 @@ export function input<T>(place: Place, read: (place: Place) => T): Input<T> {
       return [...recorder.reads].map((path) => ({ tree: place.tree, path }));
     },
   };
+}
+
+/** What has been read from each storage, by the function that read it and its path. */
+const shared = new WeakMap<Storage, Map<unknown, Map<string, { reads: Set<string>; value?: WeakRef<object> }>>>();
+
+/** An `input` that many apps may need, as a chart is. `read` runs once for all of them, and again if memory ran short. */
+export function sharedInput<T extends object>({ tree, path }: Place, read: (place: Place) => T): Input<T> {
+  const byFunction = entryOf(shared, tree.storage, () => new Map());
+  const byPath = entryOf(byFunction, read, () => new Map());
+  const readOnce = (): T => {
+    const known = byPath.get(path)?.value?.deref();
+    if (known) return known as T;
+    const recorder = new FileTree(tree.storage);
+    byPath.set(path, { reads: recorder.reads });
+    const value = read({ tree: recorder, path });
+    byPath.set(path, { reads: recorder.reads, value: new WeakRef(value) });
+    return value;
+  };
+  return {
+    read: readOnce,
+    async dependencies() {
+      if (!byPath.has(path)) await ignoringInputErrors(readOnce);
+      return [...byPath.get(path)!.reads].map((it) => ({ tree, path: it }));
+    },
+  };
+}
+
+function entryOf<K, V>(map: { get(key: K): V | undefined; set(key: K, value: V): unknown }, key: K, make: () => V): V {
+  const value = map.get(key) ?? make();
+  map.set(key, value);
+  return value;
 }
 
 export async function dependenciesOfAll(parts: readonly Pick<Source, 'dependencies'>[]): Promise<Place[]> {

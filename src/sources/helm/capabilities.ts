@@ -1,8 +1,7 @@
-import { posix } from 'node:path';
 import type { Facts } from '../../app/facts.ts';
 import { openBundle } from '../../schema/bundle.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
-import { chartsIn, textOf, type Chart } from './chart.ts';
+import { chartsIn, templatesOf, textOf, type Chart } from './chart.ts';
 
 const API_CHECK = /\.APIVersions\.Has\s+"([a-z\d.-]+(?:\/\w+){1,2})"/g;
 
@@ -18,9 +17,7 @@ export function apiVersionsFor(chart: Chart, facts: Facts, kubeVersion: string |
 }
 
 function checkedApis(chart: Chart): string[] {
-  const templates = posix.join(chart.folder.path, 'templates/');
-  return [...chart.files.keys()]
-    .filter((file) => file.startsWith(templates))
+  return templatesOf(chart)
     .flatMap((file) => [...textOf(chart, file).matchAll(API_CHECK)])
     .map(([, api]) => api!);
 }

@@ -5,6 +5,7 @@ import { InputError, type Finding } from '../../findings/finding.ts';
 import { FileError } from '../../util/errors.ts';
 import { textAt, valueAt } from '../../util/field-path.ts';
 import type { Json } from '../../util/json.ts';
+import { memoised } from '../../util/memoised.ts';
 import { readDocuments } from '../../yaml/read.ts';
 import { itemsOf, nodeAt, type Sourced } from '../../yaml/sourced.ts';
 import { openArchive } from './archive.ts';
@@ -18,8 +19,10 @@ export interface Chart {
   place: Place;
   /** Where its files are: the same place, or the inside of the archive. */
   folder: Place;
-  /** What helm loads, by its path in the folder's tree. */
-  files: ReadonlyMap<string, Buffer>;
+  /** What helm loads, as paths in the folder's tree. */
+  files: ReadonlySet<string>;
+  /** Reads each file once, and only when it is needed: most charts are opened just to list their dependencies. */
+  bytesOf: (file: string) => Buffer;
   /** It is an archive or lies in one, so nobody edits it. */
   isPacked: boolean;
   /** The subcharts in its `charts` folder. */
@@ -110,6 +113,7 @@ function open(place: Place, above: readonly Ancestor[], opening: Opening, loaded
     place,
     folder,
     files,
+    bytesOf: memoised((file: string) => Buffer.from(folder.tree.readBytes(file))),
     isPacked,
     vendored: present.filter((it) => !outdated.includes(it)),
     linked: link(toLink, { folder, isPacked }, (it) => (opening.count > MAX_CHARTS ? undefined : openBelow(it))),
@@ -124,16 +128,14 @@ function open(place: Place, above: readonly Ancestor[], opening: Opening, loaded
 }
 
 /** Only the .helmignore at the top of what helm loads counts: not one in an archive, nor one in `charts`. */
-function filesOf(folder: Place, isArchive: boolean, loaded: Chart['files'] | undefined): Map<string, Buffer> {
-  const { tree, path } = folder;
-  if (loaded && !isArchive) return new Map([...loaded].filter(([file]) => file.startsWith(`${path}/`)));
-  const paths = isArchive ? tree.walk(path) : loadedFiles(folder);
-  return new Map(paths.map((file) => [file, Buffer.from(tree.readBytes(file))]));
+function filesOf(folder: Place, isArchive: boolean, loaded: Chart['files'] | undefined): Set<string> {
+  if (isArchive) return new Set(folder.tree.walk(folder.path));
+  return new Set(loaded ? [...loaded].filter((file) => file.startsWith(`${folder.path}/`)) : loadedFiles(folder));
 }
 
 function vendoredIn({ tree, path }: Place, files: Chart['files']): Place[] {
   const folder = posix.join(path, 'charts/');
-  return [...files.keys()]
+  return [...files]
     .filter((file) => file.startsWith(folder))
     .flatMap((file) => /^[^_.][^/]*(?:\.tgz$|(?=\/Chart\.yaml$))/.exec(file.slice(folder.length)) ?? [])
     .map((name) => ({ tree, path: folder + name }));
@@ -205,9 +207,14 @@ export function chartFile({ folder, files }: Pick<Chart, 'folder' | 'files'>, na
   return files.has(file) ? readDocuments(folder.tree.read(file))[0] : undefined;
 }
 
+export function templatesOf({ folder, files }: Chart): string[] {
+  const templates = posix.join(folder.path, 'templates/');
+  return [...files].filter((file) => file.startsWith(templates));
+}
+
 /** helm accepts invalid UTF-8 in a template, so this must too. */
-export function textOf({ files }: Chart, file: string): string {
-  return files.get(file)!.toString().replaceAll('\r\n', '\n');
+export function textOf({ bytesOf }: Chart, file: string): string {
+  return bytesOf(file).toString().replaceAll('\r\n', '\n');
 }
 
 /** helm reads a number as text where it expects text, as in `version: 2`. */

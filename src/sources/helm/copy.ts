@@ -23,7 +23,8 @@ function builtFiles(chart: Chart): (readonly [path: string, bytes: Buffer])[] {
     }),
   );
   const start = chart.folder.path === '.' ? 0 : posix.join(chart.folder.path, '/').length;
-  return [...chart.files, ...added].map(([path, bytes]) => [path.slice(start), bytes]);
+  const own = [...chart.files].map((file) => [file, chart.bytesOf(file)] as const);
+  return [...own, ...added].map(([path, bytes]) => [path.slice(start), bytes]);
 }
 
 function archiveOf(chart: Chart): Buffer {

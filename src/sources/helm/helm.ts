@@ -7,7 +7,15 @@ import type { Json, JsonObject } from '../../util/json.ts';
 import { readYaml } from '../../yaml/read.ts';
 import type { Span } from '../../yaml/sourced.ts';
 import { writeYaml } from '../../yaml/write.ts';
-import { dependenciesOfAll, input, sourceAt, type Input, type Source, type SourceContext } from '../source.ts';
+import {
+  dependenciesOfAll,
+  input,
+  sharedInput,
+  sourceAt,
+  type Input,
+  type Source,
+  type SourceContext,
+} from '../source.ts';
 import { readOutput } from '../tool/output.ts';
 import { Sandbox, ToolFailure } from '../tool/sandbox.ts';
 import { openChart, type Chart } from './chart.ts';
@@ -39,12 +47,16 @@ export interface HelmOptions {
 /** `place` is a chart's folder or a `.tgz`. With `fetch`, it gets its dependencies as it does in Argo CD. */
 export function helmSource(place: Place, options: HelmOptions, fetch?: FetchChart): Source {
   const { at, valueFiles = [], fileParameters = [] } = options;
-  const chart = input(place, (it) => openChart(it, fetch ? 'build' : 'link'));
+  const chart = fetch ? sharedInput(place, openForBuild) : input(place, openChart);
   return sourceAt(at, () => ({
     dependencies: () => dependenciesOfAll([chart, ...valueFiles, ...fileParameters.map(({ file }) => file)]),
     render: async (context) =>
       helmTemplate(fetch ? await buildDependencies(chart.read(), fetch) : chart.read(), options, context),
   }));
+}
+
+function openForBuild(place: Place): Chart {
+  return openChart(place, 'build');
 }
 
 /** Runs `helm template` on a copy of the chart, with the flags of Argo CD's `helm.Cmd.template`. */

@@ -5,7 +5,7 @@ import { warningAt, type Finding } from '../../findings/finding.ts';
 import { groupBy } from '../../util/group.ts';
 import { locationOf, type Span } from '../../yaml/sourced.ts';
 import { actionsIn, callOf, codeOf } from '../tool/actions.ts';
-import { chartsIn, templateFile, textOf, type Chart } from './chart.ts';
+import { chartsIn, templateFile, templatesOf, textOf, type Chart } from './chart.ts';
 
 /** A template file, or a `define` in one. */
 interface Block {
@@ -27,11 +27,8 @@ const HINT = 'give the chart the value instead, such as the name of an existing 
  * something, since many hold a library of helpers that nothing calls.
  */
 export function lookupWarnings(chart: Chart, printed: string, at: Span): Finding[] {
-  const templates = chartsIn(chart).flatMap((owner) => {
-    const folder = posix.join(owner.folder.path, 'templates/');
-    return [...owner.files.keys()].filter((file) => file.startsWith(folder)).map((file) => ({ owner, file }));
-  });
-  if (!templates.some(({ owner, file }) => owner.files.get(file)!.includes('lookup'))) return [];
+  const templates = chartsIn(chart).flatMap((owner) => templatesOf(owner).map((file) => ({ owner, file })));
+  if (!templates.some(({ owner, file }) => owner.bytesOf(file).includes('lookup'))) return [];
 
   const blocks = templates.flatMap(({ owner, file }) => blocksIn(owner, file));
   const defined = groupBy(blocks, ({ name }) => name);

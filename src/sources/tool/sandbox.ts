@@ -166,6 +166,8 @@ function environmentIn(root: string): Record<string, string> {
     TMPDIR: root,
     LC_ALL: 'C',
     TZ: 'UTC',
+    // Collecting garbage half as often saves helm about a quarter of its time on large values.
+    GOGC: '200',
     HELM_NO_PLUGINS: '1',
     // kustomize fetches with git, which this leaves no protocol to use.
     GIT_ALLOW_PROTOCOL: 'none',
