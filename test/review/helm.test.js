@@ -1,10 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
+import { helmSource } from '../../src/sources/helm/helm.ts';
+import { Dependencies } from '../../src/workspace/dependencies.ts';
 import { suiteNeeding } from '../support/binaries.js';
 import { chartServer, helmIn } from '../support/chart-server.js';
 import { application, branchOf, configMap, reviewOf } from '../support/review.js';
 import { scratch, writeFiles } from '../support/scratch.js';
+import { AT, treeOf } from '../support/tools.js';
 
 const test = suiteNeeding('helm in a review', 'helm');
 
@@ -119,6 +122,46 @@ test("a parent's .helmignore does not reach into a fetched dependency", async ()
   await server.publish({ ...db('1.0.0', '{{ .Files.Get `notes.md` }}'), 'notes.md': 'kept' });
   const repo = dependingOn({ name: 'db', version: '1.0.0', repository: server.url }, { 'web/.helmignore': '*.md' });
   assert.equal(await valuesIn(repo), { db: 'kept' });
+});
+
+test("an app depends on a chart's other files only if a template may read them", async () => {
+  const dependsOnNotes = async (template, more) => {
+    const tree = treeOf({ ...web(), 'web/notes.yaml': '', 'web/templates/a.yaml': template, ...more });
+    const source = helmSource({ tree, path: 'web' }, { at: AT, releaseName: 'web' }, () => assert.unreachable());
+    const reach = new Dependencies(new Set((await source.dependencies()).map(({ path }) => path)));
+    for (const file of ['templates/new.yaml', 'crds/new.yaml', 'values.yaml', 'Chart.lock', '.helmignore'])
+      assert.ok(reach.includes(`web/${file}`), file);
+    return reach.includes('web/notes.yaml');
+  };
+  const labels = '{{ define "labels" }}{{ .Chart.Name }}{{ end }}';
+  for (const template of [
+    `${labels}{{ include "labels" . | nindent 4 }}{{ template "labels" $ }}{{/* .Files . */}}`,
+    `${labels}{{ $root := . }}{{ range .Values.a }}{{ toYaml . }}{{ include "labels" $root }}{{ $root.Values.b }}{{ end }}`,
+    '{{ with .Values.a }}{{ if . }}{{ $a := . }}{{ $a }}{{ else }}{{ . }}{{ end }}{{ end }}',
+    '{{ include (print $.Template.BasePath "/b.yaml") . | sha256sum }}{{ .Values.extraFiles }}',
+  ])
+    assert.is(await dependsOnNotes(template), false, template);
+  for (const template of [
+    '{{ .Files.Get "notes.yaml" }}',
+    '{{ toJson . | sha256sum }}',
+    '{{.}}',
+    '{{ range .Values.a }}{{ index $ "Files" }}{{ end }}',
+    '{{ with .Values.a }}{{ else }}{{ toYaml . }}{{ end }}',
+    '{{ with .Values.a }}{{ "\\"}}{{ if" }}{{ end }}{{ toYaml . }}',
+    '{{ with . }}{{ toYaml . }}{{ end }}',
+    '{{ $a := . }}{{ $b := $a }}{{ toYaml $b }}',
+    '{{ $a := 1 }}{{ $a = . }}',
+    '{{ range .Values.a }}{{ tpl . $ }}{{ end }}',
+    '{{ define "dump" }}{{ toYaml . }}{{ end }}{{ include "dump" . }}',
+    `${labels}{{ include "labels" (dict "context" .) }}`,
+    '{{ include "library.all" . }}',
+  ])
+    assert.is(await dependsOnNotes(template), true, template);
+  const library = {
+    'web/charts/db/Chart.yaml': metadata('db', '1.0.0'),
+    'web/charts/db/templates/_a.tpl': '{{ define "a" }}{{ .Files }}{{ end }}',
+  };
+  assert.is(await dependsOnNotes('{{ include "a" . }}', library), true);
 });
 
 test.run();

@@ -46,6 +46,8 @@ type Missing = 'link' | 'build';
 
 interface Opening {
   missing: Missing;
+  /** The names to load from the top chart's folder, if not all. */
+  only?: readonly string[] | undefined;
   /** Every use of a chart so far. No more subcharts are opened once it is over the limit. */
   count: number;
 }
@@ -57,8 +59,8 @@ const MAX_DEPTH = 20;
 const MAX_CHARTS = 1000;
 
 /** Throws an InputError for a dependency that cannot be had, or a FileError if there is no chart. */
-export function openChart(place: Place, missing: Missing = 'link'): Chart {
-  const opening = { missing, count: 0 };
+export function openChart(place: Place, missing: Missing = 'link', only?: readonly string[]): Chart {
+  const opening = { missing, only, count: 0 };
   return withinLimit(open(place, [], opening), opening);
 }
 
@@ -85,7 +87,9 @@ function open(place: Place, above: readonly Ancestor[], opening: Opening, loaded
   const isArchive = tree.kind(path) !== 'folder';
   const folder = isArchive ? { tree: openArchive(place), path: '.' } : place;
   const isPacked = isArchive || above.some((it) => it.isPacked);
-  const files = filesOf(folder, isArchive, loaded);
+  const files = new Set(
+    isArchive ? folder.tree.walk('.') : filesIn(folder, loaded, above.length === 0 ? opening.only : undefined),
+  );
   const metadata = chartFile({ folder, files }, 'Chart.yaml');
   if (!metadata) throw new FileError(`${tree.display(path)} is not a chart: it has no Chart.yaml`);
   const requirements = nodeAt(chartFile({ folder, files }, 'requirements.yaml'), 'dependencies');
@@ -128,9 +132,8 @@ function open(place: Place, above: readonly Ancestor[], opening: Opening, loaded
 }
 
 /** Only the .helmignore at the top of what helm loads counts: not one in an archive, nor one in `charts`. */
-function filesOf(folder: Place, isArchive: boolean, loaded: Chart['files'] | undefined): Set<string> {
-  if (isArchive) return new Set(folder.tree.walk(folder.path));
-  return new Set(loaded ? [...loaded].filter((file) => file.startsWith(`${folder.path}/`)) : loadedFiles(folder));
+function filesIn(folder: Place, loaded: Chart['files'] | undefined, only: Opening['only']): string[] {
+  return loaded ? [...loaded].filter((file) => file.startsWith(`${folder.path}/`)) : loadedFiles(folder, only);
 }
 
 function vendoredIn({ tree, path }: Place, files: Chart['files']): Place[] {

@@ -22,6 +22,7 @@ import { openChart, type Chart } from './chart.ts';
 import { checkLinkedVersions, copyChart } from './copy.ts';
 import { buildDependencies, type FetchChart } from './dependencies.ts';
 import { lookupWarnings } from './lookup.ts';
+import { mayReadFiles } from './reads-files.ts';
 import { helmFailure, isUnparsable, templateOrigin } from './report.ts';
 import { outsideReferences } from './values-schema.ts';
 
@@ -44,6 +45,19 @@ export interface HelmOptions {
   skipSchemaValidation?: boolean | undefined;
 }
 
+/** Any other file reaches a chart's output only through `.Files`. */
+const READ_BY_HELM = [
+  'Chart.lock',
+  'Chart.yaml',
+  'charts',
+  'crds',
+  'requirements.lock',
+  'requirements.yaml',
+  'templates',
+  'values.schema.json',
+  'values.yaml',
+];
+
 /** `place` is a chart's folder or a `.tgz`. With `fetch`, it gets its dependencies as it does in Argo CD. */
 export function helmSource(place: Place, options: HelmOptions, fetch?: FetchChart): Source {
   const { at, valueFiles = [], fileParameters = [] } = options;
@@ -55,8 +69,10 @@ export function helmSource(place: Place, options: HelmOptions, fetch?: FetchChar
   }));
 }
 
+/** Without the files that cannot affect its output, so that the app does not depend on them. */
 function openForBuild(place: Place): Chart {
-  return openChart(place, 'build');
+  const chart = openChart(place, 'build', READ_BY_HELM);
+  return chart.isPacked || !mayReadFiles(chart) ? chart : openChart(place, 'build');
 }
 
 /** Runs `helm template` on a copy of the chart, with the flags of Argo CD's `helm.Cmd.template`. */
@@ -64,7 +80,7 @@ export async function helmTemplate(chart: Chart, options: HelmOptions, context: 
   const refused = options.skipSchemaValidation ? [] : outsideReferences(chart);
   if (refused.length > 0) throw new InputError(refused);
   const printed = await Sandbox.use(context, (sandbox) => run(chart, options, sandbox, context));
-  const { manifests, findings } = readOutput('helm', printed, templateOrigin(chart, options.at), context.masker);
+  const { manifests, findings } = readOutput('helm', printed, templateOrigin(chart, options.at), context);
   return { manifests, findings: [...findings, ...lookupWarnings(chart, printed, options.at)] };
 }
 

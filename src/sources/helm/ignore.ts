@@ -8,10 +8,23 @@ type Rule = (path: string, isFolder: boolean) => boolean;
 const IGNORE_FILE = '.helmignore';
 const TOKEN = /\[\^?(?:\\.|[^\]\\])+\]|\\.|./gsu;
 
-/** The files that helm loads from a chart's folder. What it ignores is not opened, so it may be a link to anywhere. */
-export function loadedFiles({ tree, path: folder }: Place): string[] {
+/**
+ * The files that helm loads from a chart's folder, or from `only` these names in it.
+ * What it ignores is not opened, so it may be a link to anywhere.
+ */
+export function loadedFiles(folder: Place, only?: readonly string[]): string[] {
+  const { tree } = folder;
+  const isIgnored = ignoredIn(folder);
+  if (!only) return tree.walk(folder.path, isIgnored);
+  return only
+    .map((name) => posix.join(folder.path, name))
+    .filter((path) => !isIgnored(path) && tree.kind(path))
+    .flatMap((path) => (tree.kind(path) === 'folder' ? tree.walk(path, isIgnored) : path));
+}
+
+function ignoredIn({ tree, path: folder }: Place): (path: string) => boolean {
   const ignoreFile = posix.join(folder, IGNORE_FILE);
-  if (tree.kind(ignoreFile) !== 'file') return tree.walk(folder);
+  if (tree.kind(ignoreFile) !== 'file') return () => false;
   const rules = Buffer.from(tree.readBytes(ignoreFile))
     .toString()
     .split('\n')
@@ -19,7 +32,7 @@ export function loadedFiles({ tree, path: folder }: Place): string[] {
     .filter((line) => line !== '' && !line.startsWith('#'))
     .map((line) => ruleOf(line, tree.display(ignoreFile)));
   const start = ignoreFile.length - IGNORE_FILE.length;
-  return tree.walk(folder, (path) => {
+  return (path) => {
     const [asFile, asFolder] = [false, true].map((isFolder) => rules.some((it) => it(path.slice(start), isFolder)));
     if (asFile === asFolder) return asFile!;
     try {
@@ -29,7 +42,7 @@ export function loadedFiles({ tree, path: folder }: Place): string[] {
       if (error instanceof FileError) return true;
       throw error;
     }
-  });
+  };
 }
 
 /** Unlike git's, a rule with `!` ignores everything that it does not match. */

@@ -87,7 +87,7 @@ async function render(plan: Plan, at: Span, options: KustomizeOptions, context: 
   for (;;) {
     try {
       const printed = await Sandbox.use(context, (sandbox) => run(plan, options, sandbox, context));
-      const output = { ...readOutput('kustomize', printed, () => at, context.masker), hasChart, unversioned, gaps };
+      const output = { ...readOutput('kustomize', printed, () => at, context), hasChart, unversioned, gaps };
       if (unpatched.length === 0) return output;
       const reason = `the patches of ${[...new Set(unpatched)].join(', ')} are not checked, as what could be built has no such object`;
       return { ...output, gaps: [...gaps, { file: gaps[0]!.file, reason }] };

@@ -1,6 +1,6 @@
 // Finds calls in Go templates without parsing them, so that it also works on values that `tpl` may run.
 
-const ACTION = /\{\{(?:-?\s*\/\*[^]*?\*\/|"[^"\\\n]*"|`[^`]*`|[^])*?(?:\}\}|$)/g;
+const ACTION = /\{\{(?:-?\s*\/\*[^]*?\*\/|"(?:[^"\\\n]|\\.)*"|'\\?.'|`[^`]*`|[^])*?(?:\}\}|$)/g;
 /** Text with braces is not prose, since `tpl` may run it. */
 const PROSE = /\/\*[^]*?\*\/(?=\s*-?\}\})|"[^"\\{}\n]*"/g;
 

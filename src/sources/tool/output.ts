@@ -1,26 +1,28 @@
+import type { Cache } from '../../files/cache.ts';
 import { lastIndexAtMost, SourceText } from '../../files/source-text.ts';
 import { errorAt, type Finding } from '../../findings/finding.ts';
 import { joinOutputs, type Output } from '../../kube/output.ts';
 import { toManifests } from '../../kube/read.ts';
-import type { Masker } from '../../secrets/masker.ts';
 import { isObject } from '../../util/json.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { locationOf, sourced, type Span } from '../../yaml/sourced.ts';
+import type { SourceContext } from '../source.ts';
 import type { Tool } from './sandbox.ts';
 
 const MAX_MESSAGE = 400;
+const MAX_RECENT = 100;
+const MAX_RECENT_TEXT = 4_000_000;
 
 /** Where to report on an object of this kind, given what the `# Source:` comment above it says. */
 export type Origin = (source: string | undefined, kind?: string) => Span;
 
 /** The objects that a tool printed. Nobody can edit that text, so findings point at their `origin`. */
-export function readOutput(tool: Tool, printed: string, origin: Origin, masker: Masker): Output {
-  const text = new SourceText(tool, printed);
+export function readOutput(tool: Tool, printed: string, origin: Origin, { masker, cache }: SourceContext): Output {
+  const { text, documents, findings } = cache ? parsedOnce(printed, cache) : parse(printed);
   const comments = [...printed.matchAll(/^# Source: (.+)$/gm)];
   const lines = comments.map(({ index }) => text.locate(index).line);
   const sourceAt = (line: number): string | undefined => comments[lastIndexAtMost(lines, line)]?.[1];
 
-  const { documents, findings } = readYaml(text, 'kubectl');
   const output = joinOutputs(
     documents.map(({ value, start }) => {
       const kind = isObject(value) && typeof value.kind === 'string' ? value.kind : undefined;
@@ -34,6 +36,28 @@ export function readOutput(tool: Tool, printed: string, origin: Origin, masker: 
     message: `in what ${tool} printed, ${finding.message.replace(/ on line \d+/, '')}`,
   }));
   return { manifests: output.manifests, findings: [...moved, ...output.findings] };
+}
+
+type Parsed = ReturnType<typeof readYaml> & { text: SourceText };
+
+function parse(printed: string): Parsed {
+  const text = new SourceText('output', printed);
+  return { text, ...readYaml(text, 'kubectl') };
+}
+
+/** In memory, for as long as the command that opened the cache. */
+const recentByCache = new WeakMap<Cache, Map<string, Parsed>>();
+
+/** A review meets the same output several times: on both sides, to find the apps in it, and to see if it is stable. */
+function parsedOnce(printed: string, cache: Cache): Parsed {
+  const recent = recentByCache.get(cache) ?? new Map<string, Parsed>();
+  recentByCache.set(cache, recent);
+  const parsed = recent.get(printed) ?? parse(printed);
+  recent.set(printed, parsed);
+  let room = MAX_RECENT_TEXT;
+  for (const [index, earlier] of [...recent.keys()].reverse().entries())
+    if ((room -= earlier.length) < 0 || index >= MAX_RECENT) recent.delete(earlier);
+  return parsed;
 }
 
 /** A tool's error, shortened to one line. Mask it first: a truncated secret would not be recognised. */
