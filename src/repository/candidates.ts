@@ -131,7 +131,7 @@ function kustomizationsOf(
 }
 
 /** The last steps of a path, as many as tell it from the others. */
-function shortName(path: string, all: readonly string[]): string {
+export function shortName(path: string, all: readonly string[]): string {
   const steps = path.split('/');
   const tails = steps.map((_, at) => steps.slice(-at - 1).join('/'));
   const tail = tails.find((it) => all.every((other) => other === path || !`/${other}`.endsWith(`/${it}`))) ?? path;

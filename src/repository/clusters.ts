@@ -86,7 +86,8 @@ export async function expand(
     foldersOf(application, context).every((folder) => places.has(folder)),
   );
   if (applications.length === 0) throw new Unsupported(NEEDS_CLUSTERS);
-  return { applications, assumed: assumedClusters.map(({ name }) => name) };
+  const generated = JSON.stringify(applications);
+  return { applications, assumed: assumedClusters.map(({ name }) => name).filter((name) => generated.includes(name)) };
 }
 
 /** The clusters for which a merge generator's list overrides something. */

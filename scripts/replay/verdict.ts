@@ -1,0 +1,186 @@
+// Compares a review with what the plain tools print on both sides.
+import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { isBlocking } from '../../src/diff/change.ts';
+import type { KubeObject } from '../../src/kube/object.ts';
+import type { AppReport, AppsReport } from '../../src/review/app-report.ts';
+import { labelOf, latest, type Pair } from '../../src/review/pairs.ts';
+import { HIDDEN } from '../../src/secrets/masker.ts';
+import { fromPointer, valueAt } from '../../src/util/field-path.ts';
+import { groupBy } from '../../src/util/group.ts';
+import { withFolders } from '../../src/workspace/dependencies.ts';
+import type { PlainResult, PlainTools } from './plain-tools.ts';
+
+export interface Replayed {
+  report: AppsReport;
+  isExcluded: (file: string) => boolean;
+  pairs: readonly Pair[];
+  changed: readonly string[];
+  tools: Record<'base' | 'head', PlainTools>;
+}
+
+/**
+ * From the worst. `blocked` is exit 3, which only a reader can call right or false. `partial` names something as not
+ * judged, and `network` is that where the cause is --offline. `unchecked` is an answer that the tools could not check.
+ */
+const VERDICTS = [
+  'silent miss',
+  'false failure',
+  'wrong',
+  'blocked',
+  'partial',
+  'unchecked',
+  'network',
+  'right',
+] as const;
+type Note = [verdict: (typeof VERDICTS)[number], text: string];
+
+const NEEDS_NETWORK = /offline|network|fetch/;
+const NOTES_SHOWN = 4;
+
+export function verdictOn(replayed: Replayed): { verdict: string; details: string[] } {
+  const { report, pairs } = replayed;
+  const reached = pairs.filter((pair) => mayChange(pair, replayed));
+  const notes = [
+    ...reached.flatMap((pair) => checkApp(pair, replayed)),
+    ...checkFiles(reached, replayed),
+    ...report.apps.flatMap((app) => checkOutcome(app, reached)),
+    ...report.skipped.map(({ object, ref, reason }): Note => {
+      // An object without a schema is still compared.
+      const isCompared = ref !== undefined || /schema|CRD/.test(reason);
+      return [
+        NEEDS_NETWORK.test(reason) ? 'network' : isCompared ? 'right' : 'partial',
+        `skipped ${object}: ${reason}`,
+      ];
+    }),
+    ...(report.unreviewed ?? [])
+      .filter(({ reason }) => !reason.startsWith('only skipped apps'))
+      .map(({ file, reason }): Note => ['partial', `unreviewed ${file}: ${reason}`]),
+  ];
+  const byVerdict = groupBy(notes, ([verdict]) => verdict);
+  const found = VERDICTS.filter((verdict) => byVerdict.has(verdict));
+  const details = found.flatMap((verdict) => {
+    const all = byVerdict.get(verdict)!.map(([, text]) => `${verdict}: ${text.slice(0, 240)}`);
+    return all.length > NOTES_SHOWN
+      ? [...all.slice(0, NOTES_SHOWN), `${verdict}: and ${all.length - NOTES_SHOWN} more`]
+      : all;
+  });
+  return { verdict: found[0] ?? 'right', details };
+}
+
+function applicationsOf({ base, head }: Pair): (KubeObject | undefined)[] {
+  return [base, head].map((app) => app?.plan.application?.value);
+}
+
+function inputsOf(pair: Pair, { tools }: Replayed): string[] {
+  const [before, after] = applicationsOf(pair);
+  return [...(before ? tools.base.inputsOf(before) : []), ...(after ? tools.head.inputsOf(after) : [])];
+}
+
+function mayChange(pair: Pair, replayed: Replayed): boolean {
+  const [before, after] = applicationsOf(pair);
+  const touched = withFolders(replayed.changed);
+  return !isDeepStrictEqual(before?.spec, after?.spec) || inputsOf(pair, replayed).some((path) => touched.has(path));
+}
+
+function isReportOf(pair: Pair, { name, instance }: AppReport): boolean {
+  return name === pair.name && (instance === undefined || instance === latest(pair).instance.name);
+}
+
+function checkApp(pair: Pair, { report, tools }: Replayed): Note[] {
+  const name = labelOf(pair);
+  const app = report.apps.find((it) => isReportOf(pair, it));
+  const isSkipped = report.skipped.some(({ object }) => object === name);
+  const [old, now] = applicationsOf(pair);
+  const nothing: PlainResult = { objects: [] };
+  const [before, after] = [old ? tools.base.render(old) : nothing, now ? tools.head.render(now) : nothing];
+  if (app?.error)
+    return [
+      'failure' in after && !('failure' in before)
+        ? ['right', `${name} no longer renders`]
+        : ['false failure', `${name}: ${app.error}`],
+    ];
+  if (!('objects' in before && 'objects' in after)) {
+    if (isSkipped) return [];
+    if ('failure' in after && 'objects' in before)
+      return [[app ? 'wrong' : 'silent miss', `${name}: ${after.failure}`]];
+    // A chart counts whole as an input here, so an app that the review left out need not have changed.
+    return app ? [['unchecked', `${name}: ${Object.values('objects' in after ? before : after).join()}`]] : [];
+  }
+
+  const changes = app?.changes.filter(({ action }) => action !== 'unchanged') ?? [];
+  const shown = new Set(changes.map(({ kind, name: object }) => `${kind}/${object}`));
+  const differing = differences(before.objects, after.objects);
+  let missed = differing.filter((key) => !shown.has(key));
+  if (missed.length > 0 && now) {
+    // What differs between two renders of one side is made up by the chart.
+    const again = tools.head.render(now, true);
+    const random = 'objects' in again ? differences(after.objects, again.objects) : [];
+    missed = missed.filter((key) => !random.includes(key));
+  }
+  const invented = [...shown].filter((key) => !differing.includes(key) && key !== `Application/${latest(pair).name}`);
+  const movesCluster = app?.changes.some(({ kind, notes }) => kind === 'Application' && notes) ?? false;
+  const notes: Note[] = misquoted(changes, after.objects).map((text) => ['wrong', `${name}: ${text}`]);
+  if (missed.length > 0 && !isSkipped)
+    notes.push([app ? 'wrong' : 'silent miss', `${name} also changes ${missed.join(', ')}`]);
+  if (invented.length > 0 && !isSkipped && !movesCluster)
+    notes.push(['wrong', `${name} does not change ${invented.join(', ')}`]);
+  return notes.length > 0 || differing.length === 0 ? notes : [['right', `${name}: ${differing.join(', ')}`]];
+}
+
+function keyOf({ kind, metadata }: KubeObject): string {
+  return `${kind}/${metadata.name ?? metadata.generateName}`;
+}
+
+function differences(before: readonly KubeObject[], after: readonly KubeObject[]): string[] {
+  const [old, now] = [groupBy(before, keyOf), groupBy(after, keyOf)];
+  return [...new Set([...old.keys(), ...now.keys()])].filter((key) => !isDeepStrictEqual(old.get(key), now.get(key)));
+}
+
+/** New values that the tool did not print. The server writes quantities in its own way, so those are left out. */
+function misquoted(changes: AppReport['changes'], objects: readonly KubeObject[]): string[] {
+  const byKey = groupBy(objects, keyOf);
+  return changes.flatMap(({ kind, name, fields }) =>
+    fields.flatMap(({ pointer, path, to }) => {
+      if (typeof to !== 'string' || to.includes(HIDDEN) || /resources|quota|hard/i.test(pointer)) return [];
+      const printed = (byKey.get(`${kind}/${name}`) ?? []).map((it) => valueAt(it, fromPointer(pointer, it)));
+      return printed.every((it) => it === undefined) || printed.includes(to)
+        ? []
+        : `${kind}/${name} has another ${path}`;
+    }),
+  );
+}
+
+/** The list of apps is keelson's own, so this checks it: a changed file in a chart or a kustomization is read by one, or named. */
+function checkFiles(reached: readonly Pair[], replayed: Replayed): Note[] {
+  const { report, changed, pairs, tools } = replayed;
+  const inputs = new Set(reached.flatMap((pair) => inputsOf(pair, replayed)));
+  const named = new Set([
+    ...(report.unreviewed ?? []).map(({ file }) => file),
+    ...pairs.map((it) => latest(it).definedIn),
+  ]);
+  return changed.flatMap((file): Note[] => {
+    const places = [...withFolders([file])];
+    if (named.has(file) || places.some((place) => inputs.has(place)) || !/\.(ya?ml|json|tpl)$/.test(file)) return [];
+    const owner = places.find((folder) => {
+      if (tools.head.has(posix.join(folder, 'Chart.yaml'))) return true;
+      return folder !== file && tools.head.inputsAt(folder).includes(file);
+    });
+    return owner === undefined || replayed.isExcluded(file)
+      ? []
+      : [['silent miss', `${file}, of ${owner}, is not named`]];
+  });
+}
+
+function checkOutcome(app: AppReport, reached: readonly Pair[]): Note[] {
+  const errors = app.findings.filter(({ severity }) => severity === 'error').map(({ message }) => message);
+  const blocks = app.changes
+    .filter(isBlocking)
+    .map(({ kind, name, reason, risks }) => `${kind}/${name}: ${reason ?? risks.join()}`);
+  const notes = app.error ? [] : [...errors, ...blocks].map((text): Note => ['blocked', `${app.name}: ${text}`]);
+  if (reached.some((pair) => isReportOf(pair, app))) return notes;
+  return [
+    ...notes,
+    [app.error ? 'false failure' : 'unchecked', `${app.name} is not an Application whose inputs changed`],
+  ];
+}
