@@ -5,6 +5,7 @@ import {
   isTracked,
   TRACKING_ID,
   wasWrittenByArgocd,
+  withInstanceLabel,
   type Tracking,
 } from '../sync/tracking.ts';
 import { own } from '../util/json.ts';
@@ -27,9 +28,7 @@ export function withTracking(desired: KubeObject, live: KubeObject): KubeObject 
 
 /** Tracking by label overwrites whatever the manifest has there. */
 export function withAppLabel(desired: KubeObject, live: KubeObject, tracking: Tracking | undefined): KubeObject {
-  if (tracking?.method !== 'label' || !isTracked(live, tracking)) return desired;
-  const labels = { ...desired.metadata.labels, [tracking.labelKey]: tracking.app };
-  return { ...desired, metadata: { ...desired.metadata, labels } };
+  return tracking && isTracked(live, tracking) ? withInstanceLabel(desired, tracking) : desired;
 }
 
 /** Charts write the instance label too, so the live object has to show that this one is Argo CD's. */

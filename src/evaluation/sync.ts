@@ -1,5 +1,5 @@
 // The evaluation with live state, for diff, review and the guard.
-import type { Change } from '../diff/change.ts';
+import { changeOf, type Change } from '../diff/change.ts';
 import { SyncPrediction } from '../diff/sync-prediction.ts';
 import { masked } from '../diff/masked.ts';
 import type { BlockingRisk } from '../diff/risks/blocking.ts';
@@ -9,7 +9,8 @@ import { identityOf, type KubeObject } from '../kube/object.ts';
 import { about } from '../kube/reference.ts';
 import type { LiveState, LiveView } from '../live/state.ts';
 import { readForSyncs, type Sync } from '../live/syncs.ts';
-import { findApplication, findArgocdSettings, policyOf } from '../sync/application.ts';
+import { findApplication } from '../sync/application.ts';
+import { exclusionMatcher, policyUnder, settingsFrom, type SettingKeys } from '../sync/settings.ts';
 import { trackingFor, type TrackingMethod } from '../sync/tracking.ts';
 import { flatMap } from '../util/group.ts';
 import type { ClusterContext } from '../validate/context.ts';
@@ -38,6 +39,8 @@ export interface SyncOptions {
 interface ReviewedSyncOptions extends SyncOptions {
   /** The Application as it will be after the change, which decides instead of the live one. */
   application?: KubeObject | undefined;
+  /** What the repository says of Argo CD's settings. */
+  settings?: SettingKeys | undefined;
   baseline?: Baseline | undefined;
   /** Leaves out each change's `content`, which takes time to mask. */
   withoutContent?: boolean | undefined;
@@ -81,6 +84,8 @@ export async function evaluateSyncs(
   };
 }
 
+const EXCLUDED = 'Argo CD is set to leave its kind alone, so no sync applies it';
+
 interface SyncResult extends DiffResult {
   /** Why a change is missing, or may be wrong. */
   inexact: Skipped[];
@@ -97,15 +102,18 @@ async function evaluateSync(
   const { objects, missing } = view;
   const { baseline, serverSide = false } = options;
   const application = options.application ?? (name === undefined ? undefined : findApplication(objects, name));
-  const policy = application && policyOf(application);
-  const tracking =
-    name === undefined ? undefined : trackingFor(name, objects, findArgocdSettings(objects), options.tracking);
+  const argocd = settingsFrom(objects, options.settings);
+  const policy = application && policyUnder(argocd, application);
+  const isExcluded = application ? exclusionMatcher(argocd, application) : () => false;
+  const tracking = name === undefined ? undefined : trackingFor(name, objects, argocd, options.tracking);
   const settings = { catalog: cluster.catalog, serverSide, tracking, policy, missing };
 
   const desired = flatMap(parts, objectsOf);
-  const unknown = desired.filter((object) => view.unknown?.has(object));
-  const known = desired.filter((object) => !view.unknown?.has(object));
-  const sync = new SyncPrediction(known, withoutUnknown(view), settings);
+  const unknown = desired.filter((object) => view.unknown?.has(object) && !isExcluded(object));
+  const known = desired.filter((object) => !view.unknown?.has(object) && !isExcluded(object));
+  const live = withoutUnknown(view).filter((object) => !isExcluded(object));
+  const excluded = desired.filter(isExcluded);
+  const sync = new SyncPrediction(known, live, settings);
 
   const results = [];
   for (const part of parts)
@@ -118,13 +126,15 @@ async function evaluateSync(
   const allowed = applyAllowances(predicted, unknown, parts[0]!.app, options.allow ?? [], run.masker);
   const { findings, skipped } = joinVerdicts(results);
   return {
-    changes: allowed.changes,
+    changes: [...allowed.changes, ...excluded.map((it) => changeOf(it, 'kept', { reason: EXCLUDED }))],
     findings: [...findings, ...(await applyBaseline(applySeverities(allowed.findings, cluster.levels), baseline))],
     skipped,
     inexact: [
       ...unknown.map((object) => ({ ...about(object), reason: 'its live state was not read' })),
       ...flatMap(writes, ({ write }) => write.skipped),
       ...pruned.skipped,
+      ...excluded.map((object) => ({ ...about(object), reason: EXCLUDED })),
+      ...argocd.unreadable.map((key) => ({ reason: `Argo CD's setting ${key} is malformed, and was left out` })),
     ],
     attempts: writes.map(({ write }, index) => ({ write, change: allowed.changes[index]!, options: settings })),
   };

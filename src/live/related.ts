@@ -5,6 +5,7 @@ import { hasStatus } from '../cluster/errors.ts';
 import type { Skipped } from '../findings/finding.ts';
 import { groupKindOf, groupOf, type KubeObject } from '../kube/object.ts';
 import { ARGOCD_NAMESPACES, splitAppName } from '../sync/application.ts';
+import { SETTINGS_MAPS } from '../sync/settings.ts';
 
 /** What was read, and what could not be. */
 export interface PartialRead {
@@ -49,7 +50,7 @@ export async function readMissingPrerequisites(
   };
 }
 
-/** The apps' Applications and argocd-cm, where Argo CD runs in this cluster. */
+/** The apps' Applications and Argo CD's settings, where Argo CD runs in this cluster. */
 export async function readArgocd(cluster: Cluster, apps: readonly string[]): Promise<PartialRead> {
   const resource = apps.length > 0 ? await cluster.resource('argoproj.io/v1alpha1', 'Application') : undefined;
   if (!resource) return { objects: [], skipped: [] };
@@ -57,7 +58,7 @@ export async function readArgocd(cluster: Cluster, apps: readonly string[]): Pro
   const applications = found.flatMap((it) => (it === FORBIDDEN ? [] : it));
   const namespaces = new Set([...ARGOCD_NAMESPACES, ...applications.map(({ metadata }) => metadata.namespace!)]);
   const settings = await Promise.all(
-    [...namespaces].map((namespace) => unlessForbidden(cluster.get(CONFIG_MAPS, 'argocd-cm', namespace))),
+    [...namespaces].flatMap((it) => SETTINGS_MAPS.map((name) => unlessForbidden(cluster.get(CONFIG_MAPS, name, it)))),
   );
   return {
     objects: [...applications, ...settings.filter((it) => it !== undefined && it !== FORBIDDEN)],

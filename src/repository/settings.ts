@@ -1,8 +1,9 @@
 // argocd-cm, in the forms in which repositories hold it.
 import { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
+import { SETTINGS_MAPS } from '../sync/settings.ts';
 import { mapsAt, textAt, textsAt, valueAt } from '../util/field-path.ts';
-import { isObject, type Json } from '../util/json.ts';
+import { isObject, mapValues, type Json } from '../util/json.ts';
 import { objectsOf } from '../workspace/rendered.ts';
 import { readYaml } from '../yaml/read.ts';
 import { sourcesOf } from '../argocd/sources/spec.ts';
@@ -12,6 +13,15 @@ import type { DeployedApp } from './deployed-app.ts';
 export type Settings = Readonly<Record<string, string>>;
 
 const NAME = 'argocd-cm';
+
+/** By key, the field of the operator's ArgoCD that sets it. */
+const OPERATOR_FIELDS = {
+  'application.instanceLabelKey': 'applicationInstanceLabelKey',
+  'application.resourceTrackingMethod': 'resourceTrackingMethod',
+  'kustomize.buildOptions': 'kustomizeBuildOptions',
+  'resource.exclusions': 'resourceExclusions',
+  'resource.inclusions': 'resourceInclusions',
+};
 
 /** The keys that bear on a render. */
 export function buildSettings(settings: Settings): Settings {
@@ -32,9 +42,10 @@ export function settingsRenderedBy(apps: readonly DeployedApp[]): Settings {
 function sectionsOf(document: Json | undefined): (Json | undefined)[] {
   if (!isObject(document)) return [];
   const at = (...path: string[]): Json | undefined => valueAt(document, path);
-  if (document.kind === 'ConfigMap') return at('metadata', 'name') === NAME ? [document.data] : [];
+  if (document.kind === 'ConfigMap')
+    return SETTINGS_MAPS.includes(textAt(document, 'metadata', 'name')) ? [document.data] : [];
   if (document.kind === 'ArgoCD')
-    return [{ 'kustomize.buildOptions': at('spec', 'kustomizeBuildOptions') ?? null }, at('spec', 'extraConfig')];
+    return [mapValues(OPERATOR_FIELDS, (field) => at('spec', field) ?? null), at('spec', 'extraConfig')];
   if (document.kind === 'Application') {
     return sourcesOf(document as KubeObject)
       .flatMap((source) => [
@@ -49,7 +60,11 @@ function sectionsOf(document: Json | undefined): (Json | undefined)[] {
   const values = [document, ...Object.values(document)];
   return [
     ...literals.map(assignment),
-    ...values.flatMap((it) => [valueAt(it, ['server', 'config']), valueAt(it, ['configs', 'cm'])]),
+    ...values.flatMap((it) => [
+      valueAt(it, ['server', 'config']),
+      valueAt(it, ['configs', 'cm']),
+      valueAt(it, ['configs', 'params']),
+    ]),
   ];
 }
 

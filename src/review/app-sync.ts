@@ -9,7 +9,8 @@ import { about } from '../kube/reference.ts';
 import type { LiveState } from '../live/state.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
 import type { SharedObjects } from '../repository/shared-objects.ts';
-import { policyOf } from '../sync/application.ts';
+import { policyUnder, settingsFrom } from '../sync/settings.ts';
+import { trackingFor } from '../sync/tracking.ts';
 import { isEqual } from '../util/json.ts';
 import { Dependencies } from '../workspace/dependencies.ts';
 import { objectsOf, withNamespace, type RenderedApp } from '../workspace/rendered.ts';
@@ -37,7 +38,7 @@ export async function predictAppSync(
   head: RenderedApp | undefined,
   { runs, shared, options, liveState }: ReviewContext,
 ): Promise<DiffResult> {
-  const { name: app, plan } = latest(pair);
+  const { name: app, plan, instance } = latest(pair);
   const desired = head ?? { ...base!, manifests: [], findings: [] };
   const real = await liveState?.(desired);
   const inNamespace = (it: RenderedApp): RenderedApp =>
@@ -47,14 +48,23 @@ export async function predictAppSync(
     inNamespace(more.length > 0 ? { ...it, crds: [...more, ...it.crds] } : it);
   const [before, after] = [base && withCrds(base, crds.base), withCrds(desired, crds.head)];
   const { catalog } = clusterContexts(before ? [before, after] : [after], runs.head.options)([after]);
-  const policy = plan.application && policyOf(plan.application.value);
+  const argocd = settingsFrom([], instance.settings);
+  const policy = plan.application && policyUnder(argocd, plan.application.value);
+  const tracking = trackingFor(app, [], argocd, options.tracking);
   const { serverSide = false } = options;
   const synced = before && !changesCluster(pair) ? objectsOf(before) : [];
   const baseline = before && new Baseline(() => findingsOf(pair.base!, before, runs.base), real === undefined);
   const result = await evaluateSyncs(
     [after],
-    real ?? baseState(synced, objectsOf(after), app, { catalog, policy, serverSide }),
-    { ...options, app, application: plan.application?.value, baseline, ...(!real && { tracking: 'annotation' }) },
+    real ?? baseState(synced, objectsOf(after), tracking, { catalog, policy, serverSide }),
+    {
+      ...options,
+      app,
+      application: plan.application?.value,
+      settings: instance.settings,
+      baseline,
+      ...(!real && { tracking: tracking.method }),
+    },
     runs.head,
   );
   return { ...result, findings: [...result.findings, ...(await applyBaseline(stalePaths(pair.head), baseline))] };
@@ -75,8 +85,11 @@ async function crdsOfOtherApps(
 }
 
 async function findingsOf(target: DeployedApp, desired: RenderedApp, run: Run): Promise<Finding[]> {
-  const { name, plan } = target;
-  const application = plan.application && { name, policy: policyOf(plan.application.value) };
+  const { name, plan, instance } = target;
+  const application = plan.application && {
+    name,
+    policy: policyUnder(settingsFrom([], instance.settings), plan.application.value),
+  };
   return [...(await evaluate([desired], run, { application })).findings, ...stalePaths(target)];
 }
 

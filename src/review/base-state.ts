@@ -5,7 +5,7 @@ import { byIdentity, identityOf, type KubeObject } from '../kube/object.ts';
 import { fixedState, type LiveState } from '../live/state.ts';
 import { normalForm } from '../schema/normal/normal-form.ts';
 import { isPartial } from '../sync/ownership.ts';
-import { TRACKING_ID, trackingIdOf } from '../sync/tracking.ts';
+import { withInstanceLabel, withMarks, type Tracking } from '../sync/tracking.ts';
 import { valueAt } from '../util/field-path.ts';
 import { isEqual } from '../util/json.ts';
 import { writeJson } from '../yaml/json-text.ts';
@@ -16,7 +16,7 @@ type SyncOptions = Pick<DiffOptions, 'catalog' | 'serverSide' | 'policy'>;
 export function baseState(
   base: readonly KubeObject[],
   head: readonly KubeObject[],
-  app: string,
+  tracking: Tracking,
   options: SyncOptions,
 ): LiveState {
   const rendered = new Set(base.map(identityOf));
@@ -30,7 +30,7 @@ export function baseState(
     }));
   const inHead = byIdentity(head);
   return fixedState(
-    [...base, ...foreign].map((object) => synced(object, inHead.get(identityOf(object)) ?? object, app, options)),
+    [...base, ...foreign].map((object) => synced(object, inHead.get(identityOf(object)) ?? object, tracking, options)),
   );
 }
 
@@ -38,16 +38,16 @@ export function baseState(
  * The object after a sync by the method that `next`, its successor, is synced by. Whatever that method does to any
  * manifest, such as dropping its nulls, is then on both sides, and does not show as part of the change.
  */
-function synced(object: KubeObject, next: KubeObject, app: string, options: SyncOptions): KubeObject {
+function synced(object: KubeObject, next: KubeObject, tracking: Tracking, options: SyncOptions): KubeObject {
   const kind = options.catalog.find(object.apiVersion, object.kind);
   const created = normalForm(object, kind);
   if (kind?.namespaced === false) delete created.metadata.namespace;
   // Argo CD compares by apply, and replaces only what differs.
   const isReplaced = ['replace', 'recreate'].includes(writeMethodOf(next, options)) && !isEqual(object, next);
-  const stored = isReplaced ? created : predict(object, created, kind, appliesServerSide(next, options)).after;
-  // Argo CD does not mark a CRD, and so never prunes one.
-  const mark = object.kind !== 'CustomResourceDefinition' && { [TRACKING_ID]: trackingIdOf(stored, app) };
-  stored.metadata.annotations = { ...stored.metadata.annotations, ...mark, [LAST_APPLIED]: writeJson(object) };
+  const written = isReplaced ? created : predict(object, created, kind, appliesServerSide(next, options)).after;
+  const stored = withMarks(written, tracking);
+  const applied = writeJson(withInstanceLabel(object, tracking));
+  stored.metadata.annotations = { ...stored.metadata.annotations, [LAST_APPLIED]: applied };
   if (object.kind !== 'PersistentVolumeClaim') return stored;
   // By now it has the cluster's default class and a volume, without which it could not grow.
   const byDefault = valueAt(object, ['spec', 'storageClassName']) === undefined && { storageClassName: 'default' };

@@ -19,6 +19,8 @@ export type IgnoreRule = {
 export interface SyncPolicy {
   options: readonly string[];
   ignoreDifferences: readonly IgnoreRule[];
+  /** Argo CD compares by a dry run on the server, and so knows its defaults. */
+  serverSideDiff?: boolean;
 }
 
 export function isApplication(object: KubeObject): boolean {
@@ -36,12 +38,6 @@ export function findApplication(objects: readonly KubeObject[], app: string): Ku
   const named = objects.filter((it) => isApplication(it) && it.metadata.name === name && it.spec !== undefined);
   if (namespace !== undefined) return named.find((it) => it.metadata.namespace === namespace);
   return named.find((it) => ARGOCD_NAMESPACES.includes(it.metadata.namespace ?? '')) ?? named[0];
-}
-
-export function findArgocdSettings(objects: readonly KubeObject[]): KubeObject | undefined {
-  return objects.find(
-    (it) => groupKindOf(it) === 'ConfigMap' && it.metadata.name === 'argocd-cm' && it.data !== undefined,
-  );
 }
 
 export function policyOf(application: KubeObject): SyncPolicy {

@@ -1,6 +1,7 @@
 import { annotationOf, type KubeObject } from '../kube/object.ts';
 
 export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
+export const COMPARE_OPTIONS = 'argocd.argoproj.io/compare-options';
 
 /** As Argo CD spells it, such as `Prune=false`. Case matters. */
 export type SyncOption = `${string}=${string}`;

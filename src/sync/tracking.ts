@@ -25,6 +25,13 @@ export interface Tracking {
   installationId?: string | undefined;
 }
 
+/** What argocd-cm says of tracking, as far as that is known. */
+export interface TrackingSettings {
+  trackingMethod: TrackingMethod | undefined;
+  labelKey: string | undefined;
+  installationId: string | undefined;
+}
+
 /** Kinds that Argo CD does not watch, always or in its stock installation. */
 const EXCLUDED_KINDS = new Set([
   'Event',
@@ -46,14 +53,12 @@ export function isExcludedKind(type: Pick<KubeObject, 'apiVersion' | 'kind'>): b
 export function trackingFor(
   app: string,
   live: readonly KubeObject[],
-  settings: KubeObject | undefined,
+  settings: TrackingSettings,
   stated?: TrackingMethod,
 ): Tracking {
-  const setting = (key: string): string | undefined =>
-    own(settings?.data as Record<string, string> | undefined, key) || undefined;
-  const configured = TRACKING_METHODS.find((method) => method === setting('application.resourceTrackingMethod'));
+  const configured = settings.trackingMethod;
   const usedKey = INSTANCE_LABELS.findLast((key) => live.some((object) => labelOf(object, key) === app));
-  const labelKey = setting('application.instanceLabelKey') ?? usedKey ?? INSTANCE_LABELS[0]!;
+  const labelKey = settings.labelKey ?? usedKey ?? INSTANCE_LABELS[0]!;
   // One annotated object settles it: charts write the instance label themselves.
   const looksLabelled =
     live.every((object) => annotationOf(object, TRACKING_ID) === undefined) &&
@@ -63,7 +68,7 @@ export function trackingFor(
     method: stated ?? configured ?? (looksLabelled ? 'label' : 'annotation'),
     isGuessed: !stated && !configured,
     labelKey,
-    installationId: settings && (setting('installationID') ?? ''),
+    installationId: settings.installationId,
   };
 }
 
@@ -75,6 +80,25 @@ function mayBeSynced(object: KubeObject): boolean {
 
 export function wasWrittenByArgocd({ metadata }: KubeObject): boolean {
   return mapsIn(metadata.managedFields).some(({ manager }) => manager === FIELD_MANAGER);
+}
+
+/** The object with the marks that Argo CD adds after the render (SetAppInstance). A CRD gets none, so is never pruned. */
+export function withMarks(object: KubeObject, tracking: Tracking): KubeObject {
+  const { app, method, installationId } = tracking;
+  const labelled = withInstanceLabel(object, tracking);
+  if (method === 'label' || object.kind === 'CustomResourceDefinition') return labelled;
+  const marks = {
+    [TRACKING_ID]: trackingIdOf(object, app),
+    ...(installationId && { [INSTALLATION_ID]: installationId }),
+  };
+  return { ...labelled, metadata: { ...labelled.metadata, annotations: { ...object.metadata.annotations, ...marks } } };
+}
+
+/** The label overwrites whatever the manifest has there. Beside the annotation, it is cut to a valid length. */
+export function withInstanceLabel(object: KubeObject, { app, method, labelKey }: Tracking): KubeObject {
+  if (method === 'annotation' || object.kind === 'CustomResourceDefinition') return object;
+  const value = method === 'label' ? app : app.slice(0, 63).replace(/[^a-z\d]+$/i, '');
+  return { ...object, metadata: { ...object.metadata, labels: { ...object.metadata.labels, [labelKey]: value } } };
 }
 
 export function trackingIdOf({ apiVersion, kind, metadata }: KubeObject, app: string): string {

@@ -24,7 +24,7 @@ export type Snapshot = {
   covers: Coverage;
   /** By the name of each Application: its policy, and the metadata of what it may track. */
   apps: Record<string, KubeObject[]>;
-  /** The tracking keys of argocd-cm. */
+  /** The keys of Argo CD's settings that bear on a sync. */
   argocd: KubeObject[];
   /** The counterparts of what was rendered, and the CRDs of their kinds. */
   objects: KubeObject[];

@@ -5,8 +5,10 @@ import { lastApplied } from '../../kube/last-applied.ts';
 import { byIdentity, counterpartIn, identityOf, isSecret, type KubeObject } from '../../kube/object.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
 import { isCrd } from '../../schema/crd.ts';
-import { findApplication, findArgocdSettings } from '../../sync/application.ts';
+import { findApplication } from '../../sync/application.ts';
+import { COMPARE_OPTIONS } from '../../sync/options.ts';
 import { hasOwner } from '../../sync/owners.ts';
+import { findSettingsMaps, isKeyInUse } from '../../sync/settings.ts';
 import { mentionsApp } from '../../sync/tracking.ts';
 import { isObject, type Json, type JsonObject } from '../../util/json.ts';
 import { objectsOf, type RenderedApp } from '../../workspace/rendered.ts';
@@ -16,8 +18,6 @@ import { readForSyncs } from '../syncs.ts';
 import { readCoverage } from './coverage.ts';
 import { SNAPSHOT_KIND, SNAPSHOT_VERSION, type Snapshot } from './file.ts';
 import { SYNC_ANNOTATION, withoutSecrets } from './hide.ts';
-
-const TRACKING_KEYS = /^(application\.(resourceTrackingMethod|instanceLabelKey)|installationID)$/;
 
 /** `app` is the name of the Application, if it is not the default. */
 export async function takeSnapshot(
@@ -51,7 +51,6 @@ export async function takeSnapshot(
   const objects = Array.from(desiredFor, ([object, desired]) =>
     withoutSecrets(object, desired, catalog.find(object.apiVersion, object.kind), run.masker),
   );
-  const settings = findArgocdSettings(view.objects.filter(({ data }) => data !== undefined));
   return {
     kind: SNAPSHOT_KIND,
     version: SNAPSHOT_VERSION,
@@ -63,7 +62,7 @@ export async function takeSnapshot(
     },
     covers,
     apps: Object.fromEntries(apps.map((name) => [name, trackedBy(name, [...live.values()])])),
-    argocd: settings ? [{ ...nameOf(settings), data: pick(settings.data, (key) => TRACKING_KEYS.test(key)) }] : [],
+    argocd: findSettingsMaps(view.objects).map((it) => ({ ...nameOf(it), data: pick(it.data, isKeyInUse) })),
     objects: sorted(objects),
     gaps: view.skipped.map(({ reason }) => reason),
   };
@@ -108,7 +107,11 @@ function trackedBy(app: string, live: KubeObject[]): KubeObject[] {
     syncPolicy: pick(syncPolicy, (key) => key === 'syncOptions' || key === 'automated'),
   };
   const marked = tracked.find((object) => identityOf(object) === identityOf(application));
-  return sorted([...tracked.filter((it) => it !== marked), { ...(marked ?? nameOf(application)), spec }]);
+  const { metadata, ...type } = marked ?? nameOf(application);
+  const compared = pick(application.metadata.annotations, (key) => key === COMPARE_OPTIONS);
+  const annotations = COMPARE_OPTIONS in compared && { annotations: { ...metadata.annotations, ...compared } };
+  const policy = { ...type, metadata: { ...metadata, ...annotations }, spec } as KubeObject;
+  return sorted([...tracked.filter((it) => it !== marked), policy]);
 }
 
 function nameOf({ apiVersion, kind, metadata }: KubeObject): KubeObject {
