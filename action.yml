@@ -16,9 +16,40 @@ inputs:
   allow:
     description: Blocking risks to permit, separated by commas.
   repo:
-    description: The URL by which Applications name this repository.
+    description: The URLs by which Applications name this repository, one on each line.
   clusters:
     description: A file of clusters, for ApplicationSets.
+  config:
+    description: The repository file, if it is not keelson.repo.yaml.
+  mirror:
+    description: URL=PATH, one on each line. A local copy to read in place of another repository.
+  allow-fetch:
+    description: Git repositories that may be fetched although the base does not use them, one URL or pattern on each line.
+  offline:
+    description: Fetch nothing. An app that needs a remote source is skipped.
+    default: "false"
+  cache:
+    description: Keep fetched sources and the output of helm and kustomize between runs.
+    default: "true"
+  omit:
+    description: Kinds and fields to leave out of the report, one on each line.
+  kube-version:
+    description: The clusters' Kubernetes version.
+  api-versions:
+    description: The APIs that they serve beyond the built-in ones, separated by commas.
+  crds:
+    description: Files or folders of CRDs to use as schemas, one on each line.
+  namespace:
+    description: For namespaced objects that name none.
+  rules:
+    description: Validation rules to lower, as ID=warning or ID=off, separated by commas.
+  server-side:
+    description: Predict server-side applies instead of client-side ones.
+    default: "false"
+  kubeconfig:
+    description: The kubeconfig to compare with, instead of the default one.
+  context:
+    description: The context to compare with, for the apps that name none.
   strict:
     description: Fail on warnings and on what had to be skipped.
     default: "false"
@@ -49,6 +80,14 @@ runs:
     - name: Build keelson
       shell: bash
       run: cd "$GITHUB_ACTION_PATH" && npm run --silent setup
+    # GitHub never replaces a cache, so each commit saves its own, and starts from the newest before it.
+    - name: Keep the cache
+      if: inputs.cache == 'true'
+      uses: actions/cache@v4
+      with:
+        path: ${{ runner.temp }}/keelson-cache
+        key: keelson-${{ inputs.name }}-${{ inputs.shard }}-${{ github.sha }}
+        restore-keys: keelson-${{ inputs.name }}-${{ inputs.shard }}-
     # Inputs travel as variables, so that none becomes part of a shell line.
     - name: Review
       id: review
@@ -56,6 +95,7 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       run: node "$GITHUB_ACTION_PATH/deploy/ci/scripts/github-review.js"
       env:
+        KEELSON_CACHE_DIR: ${{ runner.temp }}/keelson-cache
         INPUT_BASE: ${{ inputs.base }}
         INPUT_ENV: ${{ inputs.env }}
         INPUT_SHARD: ${{ inputs.shard }}
@@ -64,6 +104,20 @@ runs:
         INPUT_ALLOW: ${{ inputs.allow }}
         INPUT_REPO: ${{ inputs.repo }}
         INPUT_CLUSTERS: ${{ inputs.clusters }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_MIRROR: ${{ inputs.mirror }}
+        INPUT_ALLOW_FETCH: ${{ inputs.allow-fetch }}
+        INPUT_OFFLINE: ${{ inputs.offline }}
+        INPUT_CACHE: ${{ inputs.cache }}
+        INPUT_OMIT: ${{ inputs.omit }}
+        INPUT_KUBE_VERSION: ${{ inputs.kube-version }}
+        INPUT_API_VERSIONS: ${{ inputs.api-versions }}
+        INPUT_CRDS: ${{ inputs.crds }}
+        INPUT_NAMESPACE: ${{ inputs.namespace }}
+        INPUT_RULES: ${{ inputs.rules }}
+        INPUT_SERVER_SIDE: ${{ inputs.server-side }}
+        INPUT_KUBECONFIG: ${{ inputs.kubeconfig }}
+        INPUT_CONTEXT: ${{ inputs.context }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_NAME: ${{ inputs.name }}
         INPUT_COMMENT: ${{ inputs.comment }}

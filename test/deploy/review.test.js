@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { JOB_ENV, readYaml, runAction } from '../support/action.js';
-import { ROOT } from '../support/cli.js';
+import { keelson, ROOT } from '../support/cli.js';
 import { BOT, PERSON, READ_ONLY_TOKEN, startForge, TOKEN } from '../support/forge.js';
 import { repository } from '../support/git.js';
 import { run } from '../support/install.js';
@@ -89,6 +89,38 @@ test('github: the summary and the outputs are written, and inputs reach the comm
   assert.equal([code, outputs['exit-code'], forge.requests], [0, '0', []]);
   assert.match(summary, 'blue');
   assert.match(readFileSync(outputs.html, 'utf8'), /<html.*blue/s);
+});
+
+test('github: every flag of review is an input, and every input is understood', async () => {
+  const { repo, github } = await change();
+  const { stdout } = await keelson(['review', '--help']);
+  const { inputs } = readYaml('action.yml');
+  const missing = stdout.match(/(?<=^ +(-\w, )?--)[\w-]+/gm).filter((flag) => !(flag.replace(/^no-/, '') in inputs));
+  assert.equal(missing, ['output', 'html', 'help']);
+
+  repo.write({ 'other.yaml': { version: 1 } });
+  const { code, summary, stderr } = await github({
+    inputs: {
+      config: 'other.yaml',
+      omit: 'Service\n  ConfigMap:data.colour\n',
+      mirror: 'https://example.com/a=cart\nhttps://example.com/b=web',
+      'allow-fetch': 'https://example.com/*',
+      'kube-version': '1.31',
+      offline: 'true',
+      cache: 'false',
+    },
+  });
+  assert.is(code, 0, stderr);
+  assert.match(summary, 'Left out as asked: 2 changed fields');
+});
+
+test('gitlab: the cache is no part of the change, and a branch cannot bring its own', async () => {
+  const { repo, gitlab } = await change();
+  repo.write({ '.keelson-cache/v1/keelson.yaml': 'not: [an app' });
+  assert.is((await gitlab()).code, 0);
+  repo.git('add', '--force', '.keelson-cache/v1');
+  const { code, stderr } = await gitlab();
+  assert.equal([code, stderr], [2, 'error: the branch commits files in .keelson-cache, where the job keeps its cache\n']);
 });
 
 test('github: strict fails on what had to be skipped', async () => {

@@ -14,8 +14,11 @@ keelson-review:
     - git clone --quiet --no-checkout -- "$KEELSON_URL" "$keelson"
     - git -C "$keelson" checkout --quiet "$KEELSON_REF"
     - (cd "$keelson" && npm run --silent setup)
-    # Further arguments, such as --strict, go to keelson review.
+    # Further arguments, such as --strict or --config FILE, go to keelson review.
     - node "$keelson/deploy/ci/scripts/gitlab-review.js"
+  cache:
+    key: keelson-$CI_JOB_NAME_SLUG
+    paths: [.keelson-cache/]
   artifacts:
     when: always
     expose_as: keelson review

@@ -6,6 +6,10 @@ import { flags, log, perform } from './job.js';
 import { asBranch, keepComment, review } from './review.js';
 
 const { env } = process;
+/** The inputs that are flags of the same name. */
+const VALUES = ['env', 'live', 'allow', 'clusters', 'config', 'kube-version', 'api-versions', 'namespace', 'rules', 'kubeconfig', 'context'];
+const LISTS = ['repo', 'mirror', 'allow-fetch', 'omit', 'crds'];
+const SWITCHES = ['cluster', 'strict', 'offline', 'server-side'];
 
 await perform(main);
 setOutput('exit-code', process.exitCode);
@@ -24,10 +28,7 @@ async function main() {
 
   const shard = input('shard');
   const html = join(mkdtempSync(join(env.RUNNER_TEMP, 'keelson-')), 'review.html');
-  const { code, markdown } = review({ base, shard, html, jobUrl: runUrl }, [
-    ...['env', 'live', 'allow', 'repo', 'clusters'].flatMap((name) => flags({ [name]: input(name) })),
-    ...['cluster', 'strict'].filter(isOn).map((name) => `--${name}`),
-  ]);
+  const { code, markdown } = review({ base, shard, html, jobUrl: runUrl }, flagsOfInputs());
   summarize(markdown);
   if (existsSync(html)) setOutput('html', html);
   log(`keelson review exited ${code}; the report is in the job summary`);
@@ -35,6 +36,15 @@ async function main() {
   if (wantsComment && isFromFork(pull)) log("no comment, as a fork's token can only read");
   else if (wantsComment) await keepComment(threadOf(pull), { name: input('name'), shard, markdown }, warn);
   return code;
+}
+
+function flagsOfInputs() {
+  return [
+    ...VALUES.flatMap((name) => flags({ [name]: input(name) })),
+    ...LISTS.flatMap((name) => input(name).split('\n').flatMap((line) => flags({ [name]: line.trim() }))),
+    ...SWITCHES.filter(isOn).map((name) => `--${name}`),
+    ...(isOn('cache') ? [] : ['--no-cache']),
+  ];
 }
 
 /** The head has no repository once its fork is deleted. */

@@ -9,7 +9,7 @@ export const repositoryUrl = `${env.GITHUB_API_URL}/repos/${env.GITHUB_REPOSITOR
 export const runUrl = `${env.GITHUB_SERVER_URL}/${env.GITHUB_REPOSITORY}/actions/runs/${env.GITHUB_RUN_ID}`;
 
 export function input(name) {
-  return env[`INPUT_${name.toUpperCase()}`]?.trim() ?? '';
+  return env[`INPUT_${name.toUpperCase().replaceAll('-', '_')}`]?.trim() ?? '';
 }
 
 export function isOn(name) {

@@ -1,4 +1,5 @@
 // The last line of the job in ../examples/gitlab-ci.yml.
+import { spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { apiClient } from './api.js';
 import { log, perform } from './job.js';
@@ -6,6 +7,7 @@ import { asBranch, keepComment, review } from './review.js';
 
 const { env } = process;
 const FOLDER = 'keelson-review';
+const CACHE = '.keelson-cache';
 
 await perform(async () => {
   // Only a pipeline for merged results has the first: its checkout holds the target's newest commits too.
@@ -14,6 +16,7 @@ await perform(async () => {
   if (!base) throw new Error('this job needs a merge request pipeline');
   const shard = env.CI_NODE_INDEX && `${env.CI_NODE_INDEX}/${env.CI_NODE_TOTAL}`;
 
+  env.KEELSON_CACHE_DIR ||= cacheInCheckout();
   mkdirSync(FOLDER, { recursive: true });
   const options = { base, shard, html: `${FOLDER}/review.html`, jobUrl: env.CI_JOB_URL };
   const { code, markdown } = review(options, process.argv.slice(2));
@@ -25,6 +28,15 @@ await perform(async () => {
   else await keepComment(thread(), { name: env.KEELSON_COMMENT_NAME || 'review', shard, markdown }, log);
   return code;
 });
+
+/** GitLab keeps only folders of the checkout. git must ignore this one, or it would be part of the change. */
+function cacheInCheckout() {
+  if (spawnSync('git', ['ls-files', '--error-unmatch', CACHE]).status === 0)
+    throw new Error(`the branch commits files in ${CACHE}, where the job keeps its cache`);
+  mkdirSync(CACHE, { recursive: true });
+  writeFileSync(`${CACHE}/.gitignore`, '*\n');
+  return CACHE;
+}
 
 function thread() {
   const api = apiClient(env.KEELSON_GITLAB_TOKEN);
