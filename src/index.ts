@@ -1,5 +1,9 @@
 // The library. Each function loads its code when it is first called.
 import { env } from 'node:process';
+import type { AppsList, ListedApp } from './commands/apps/list.ts';
+import type { AppsRender } from './commands/apps/render.ts';
+import type { AppsOptions } from './commands/apps/select.ts';
+import type { AppsValidation } from './commands/apps/validate.ts';
 import type { DiffOptions } from './commands/diff.ts';
 import type { FunctionName } from './commands/options.ts';
 import type { RenderOptions } from './commands/render.ts';
@@ -20,6 +24,7 @@ export { NoAnswerError, type ErrorCode } from './util/errors.ts';
 export { InputError } from './findings/finding.ts';
 
 export type { AppsReport, DiffOptions, DiffResult, InputOptions, RenderOptions, RenderResult, ReviewOptions };
+export type { AppsList, AppsOptions, AppsRender, AppsValidation, ListedApp };
 export type { Snapshot, SnapshotOptions, ValidateOptions, ValidateResult };
 export type { LockOptions, LockResult, ObjectStatus, StatusOptions, StatusResult };
 export type { Action, Allowance, Change, FieldChange, Risk, RiskDetail } from './diff/change.ts';
@@ -62,6 +67,27 @@ export async function status(options: StatusOptions = {}): Promise<StatusResult>
 /** Validates and diffs every app that the working tree has changed since it branched from `base`. */
 export async function review(options: ReviewOptions): Promise<AppsReport> {
   return (await import('./review/review.ts')).review({ cache: true, ...(await prepare('review', options)) });
+}
+
+/** The tree of what the repository deploys. */
+export async function listApps(options: AppsOptions = {}): Promise<AppsList> {
+  return (await import('./commands/apps/list.ts')).listApps({ cache: true, ...(await prepare('listApps', options)) });
+}
+
+/** Renders and validates what the repository deploys. An app that is invalid, or has no answer, is a result. */
+export async function validateApps(options: AppsOptions = {}): Promise<AppsValidation> {
+  return (await import('./commands/apps/validate.ts')).validateApps({
+    cache: true,
+    ...(await prepare('validateApps', options)),
+  });
+}
+
+/** The manifests of what the repository deploys. Throws unless every app that is asked for renders. */
+export async function renderApps(options: AppsOptions = {}): Promise<AppsRender> {
+  return (await import('./commands/apps/render.ts')).renderApps({
+    cache: true,
+    ...(await prepare('renderApps', options)),
+  });
 }
 
 /** A caller that passes no variables finds helm, kustomize and the kubeconfig as the command does. */

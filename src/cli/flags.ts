@@ -41,6 +41,22 @@ export function withClusterFlags(command: Command): Command {
     .option('--context <name>', "instead of the app's context or the current one");
 }
 
+/** How to find what a repository deploys. */
+export function withRepositoryFlags(command: Command): Command {
+  return command
+    .addOption(configFlag())
+    .option('--repo <url>', 'a URL by which Applications name this repository; may repeat', repeatable)
+    .option('--clusters <file>', "Argo CD's cluster Secrets, for the clusters generator")
+    .option('--offline', 'fetch nothing; what would be fetched is skipped')
+    .option('--mirror <url=path>', 'read a clone or a copy instead of fetching this URL; may repeat', repeatable)
+    .option('--allow-fetch <url>', 'fetch this, or PREFIX*, though the base does not use it; may repeat', repeatable)
+    .addOption(noCacheFlag());
+}
+
+export function configFlag(): Option {
+  return new Option('--config <file>', "the repository file (default: keelson.repo.yaml at the repository's top)");
+}
+
 export function rulesFlag(): Option {
   return new Option('--rules <id=level,...>', 'lower validation rules to warning or off').argParser(
     (value, earlier: object | undefined) => {
@@ -94,7 +110,7 @@ export function allowFlag(): Option {
 }
 
 /** A command with this flag uses the cache unless it is given. */
-export function noCacheFlag(): Option {
+function noCacheFlag(): Option {
   return new Option('--no-cache', 'neither read nor write the cache of fetched sources and tool output');
 }
 

@@ -8,6 +8,7 @@ import { isObject } from '../util/json.ts';
 import { alternatives, didYouMean } from '../util/suggest.ts';
 import type { ClusterOptions, InputOptions } from '../workspace/options.ts';
 import { MAX_DEPTH } from '../yaml/limits.ts';
+import type { AppsOptions } from './apps/select.ts';
 import type { DiffOptions } from './diff.ts';
 import type { RenderOptions } from './render.ts';
 import type { SnapshotOptions } from './snapshot.ts';
@@ -50,9 +51,20 @@ const SHARED: Record<keyof (InputOptions & ClusterOptions), OptionType> = {
 
 type Own<Options> = Record<Exclude<keyof Options, keyof typeof SHARED>, OptionType>;
 
+const repository = {
+  repo: strings,
+  clusters: string,
+  config: string,
+  offline: boolean,
+  mirror: strings,
+  allowFetch: strings,
+  cache: boolean,
+};
+const apps = { ...repository, names: strings, instance: string } satisfies Own<AppsOptions>;
+
 const OWN = {
   render: { path: string, validate: boolean } satisfies Own<RenderOptions>,
-  validate: { paths: strings, changed: boolean } satisfies Own<ValidateOptions>,
+  validate: { paths: strings, changed: boolean, exclude: strings, config: string } satisfies Own<ValidateOptions>,
   diff: { ...sync, path: string, live: string, app: string, dryRun: boolean } satisfies Own<DiffOptions>,
   snapshot: { path: string, app: string } satisfies Own<SnapshotOptions>,
   lock: { path: string, check: boolean, acceptCluster: boolean, saveCrds: string } satisfies Own<LockOptions>,
@@ -66,16 +78,13 @@ const OWN = {
     base: string,
     live: string,
     cluster: boolean,
-    repo: strings,
-    clusters: string,
-    config: string,
-    offline: boolean,
-    mirror: strings,
-    allowFetch: strings,
-    cache: boolean,
+    ...repository,
     shard: ['{index, count}, with an index from 1 to count', isShard],
     onProgress: callback,
   } satisfies Own<ReviewOptions>,
+  listApps: apps,
+  validateApps: apps,
+  renderApps: apps,
 };
 
 export type FunctionName = keyof typeof OWN;

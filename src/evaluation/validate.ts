@@ -1,4 +1,6 @@
+import { posix } from 'node:path';
 import { environmentsOf, readAppFile, type AppFile } from '../app/app-file.ts';
+import type { Place } from '../files/repository.ts';
 import { asInputError, errorAt, InputError, type Finding, type Skipped } from '../findings/finding.ts';
 import { NoAnswerError } from '../util/errors.ts';
 import { groupBy } from '../util/group.ts';
@@ -15,6 +17,9 @@ export interface ValidateResult extends Verdict {
   objects: number;
 }
 
+/** Tells whether a file or folder is left out, by its path from the working folder. */
+export type Exclusion = (path: string) => boolean;
+
 /** The findings of one app in one environment, or of input that has neither. */
 interface AppFindings {
   file?: AppFile | undefined;
@@ -23,25 +28,49 @@ interface AppFindings {
 }
 
 /** Validates every environment of every app, and every manifest, that the paths hold or, if `changed`, affect. */
-export async function validatePaths(paths: readonly string[], changed: boolean, run: Run): Promise<ValidateResult> {
-  const inputs = await findAllInputs(paths, changed, run);
+export async function validatePaths(
+  paths: readonly string[],
+  changed: boolean,
+  run: Run,
+  isExcluded?: Exclusion,
+): Promise<ValidateResult> {
+  const found = await findAllInputs(paths, changed, run);
+  const inputs = isExcluded ? withoutExcluded(found, isExcluded) : found;
+  // A hook passes every changed file, but a path that someone typed must not pass in silence.
+  const wasAllExcluded = isEmpty(inputs) && !isEmpty(found);
+  const unread = changed
+    ? []
+    : (paths.length > 0 ? paths : ['.']).filter((path) => wasAllExcluded || isExcluded?.(path));
   const { rendered, unreadable } = await renderEveryEnvironment(inputs, run);
   const all = [...rendered, ...(await renderFiles(inputs.files, run))];
   const verdicts = await evaluateEach(all, run);
   const checked = all.map(({ app }, index) => ({ ...app, findings: verdicts[index]!.findings }));
   const skipped = distinctSkips([
     ...inputs.skipped,
+    ...unread.map((file) => ({ file, reason: 'it is excluded' })),
     ...verdicts.flatMap((it) => it.skipped),
     ...(inputs.unrendered ?? []),
   ]);
   const objects = all.reduce((sum, { manifests }) => sum + manifests.length, 0);
   const findings = run.report(withEnvironments([...unreadable, ...checked]));
   // As for kubectl apply, one empty file among others is no error, but input without any object is.
-  if (!changed && isEmpty(inputs)) {
+  if (!changed && isEmpty(found)) {
     const start = { file: paths[0] ?? '.', line: 1, column: 1 };
     findings.push(errorAt(start, 'not-a-manifest', 'the input holds no object'));
   }
   return { objects, findings, skipped };
+}
+
+function withoutExcluded(inputs: Inputs, isExcluded: Exclusion): Inputs {
+  const keeps = (path: string | undefined): boolean => path === undefined || path === '-' || !isExcluded(path);
+  const keepsPlace = ({ tree, path }: Place): boolean => keeps(tree.display(path));
+  return {
+    apps: inputs.apps.filter(({ folder }) => keepsPlace({ ...folder, path: posix.join(folder.path, 'keelson.yaml') })),
+    files: inputs.files.filter(({ source, findings }) => keeps(source?.name ?? findings[0]?.file)),
+    skipped: inputs.skipped.filter(({ file }) => keeps(file)),
+    templates: inputs.templates?.filter(keepsPlace) ?? [],
+    unrendered: inputs.unrendered?.filter(({ file }) => keeps(file)) ?? [],
+  };
 }
 
 function isEmpty({ apps, files, skipped, templates = [], unrendered = [] }: Inputs): boolean {

@@ -26,6 +26,8 @@ export interface Finding extends Location {
   field?: string;
   /** Set where it arises in only some of an app's environments. */
   environment?: string;
+  /** In `apps validate` and `apps render`: the apps in which it arises. */
+  apps?: string[];
   message: string;
   hint?: string;
   /** In a review: the base had this error too, so it is lowered to a warning and fails nothing. */

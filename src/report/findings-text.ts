@@ -1,7 +1,7 @@
 import type { ValidateResult } from '../evaluation/validate.ts';
 import { isError, MAX_FINDINGS, type Finding, type Skipped } from '../findings/finding.ts';
-import { groupBy } from '../util/group.ts';
-import { count, printable, type Paint } from './style.ts';
+import { firstOf, groupBy } from '../util/group.ts';
+import { count, type Paint, printable } from './style.ts';
 
 const EXCERPT_WIDTH = 120;
 
@@ -21,9 +21,10 @@ export function findingLine(finding: Finding): string {
   return printable(`${file}:${line}:${column}: ${severity}[${rule}]: ${about}${message}${hint ? ` (${hint})` : ''}`);
 }
 
-/** The object, field and environment that a finding is about; empty if it has none. */
-export function noteOn({ object, field, environment }: Finding): string {
-  return [object, field, environment && `in environment ${environment}`].filter(Boolean).join(', ');
+/** The object, field, environment and apps that a finding is about; empty if it has none. */
+export function noteOn({ object, field, environment, apps }: Finding): string {
+  const inApps = apps && `in ${apps.length === 1 ? 'app' : 'apps'} ${firstOf(apps, 3, String).join(', ')}`;
+  return [object, field, environment && `in environment ${environment}`, inApps].filter(Boolean).join(', ');
 }
 
 /** One line for each reason. */

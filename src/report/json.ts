@@ -15,7 +15,7 @@ export function resultJson<T extends { findings?: Finding[]; skipped?: Skipped[]
   };
 }
 
-/** Every field but `environment` and `inBase` is there, null if it does not apply. */
+/** Every field but `environment`, `apps` and `inBase` is there, null if it does not apply. */
 function findingJson(finding: Finding): object {
   const { severity, rule, file, line, column, object, field, environment, message, hint } = finding;
   return {
@@ -27,6 +27,7 @@ function findingJson(finding: Finding): object {
     object: object ?? null,
     field: field ?? null,
     ...(environment !== undefined && { environment }),
+    ...(finding.apps && { apps: finding.apps }),
     message,
     hint: hint ?? null,
     ...(finding.inBase && { inBase: true }),

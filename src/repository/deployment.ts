@@ -34,7 +34,12 @@ export interface RepositoryOptions extends RemoteOptions {
 export async function findDeployed(options: RepositoryOptions, run: Run): Promise<Deployment> {
   const cwd = realpathSync(run.paths.cwd);
   const root = workTreeOf(cwd);
-  const [deployment] = await findDeployments([new Revision(readSides(root, undefined, cwd).head)], root, options, run);
+  const [deployment] = await findDeployments(
+    [new Revision(readSides(root, undefined, cwd, options.offline).head)],
+    root,
+    options,
+    run,
+  );
   return deployment!;
 }
 

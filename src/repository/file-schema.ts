@@ -74,6 +74,7 @@ export const REPOSITORY_SCHEMA = fields(
     repoURLs: list('Names for this repository, beyond its git remotes.', text('A URL.')),
     instances: mapOf('One for each Argo CD, by name. Without any, keelson infers them.', instance),
     exclude: list('What is never deployed, and never validated.', text('A glob, such as tests/**.')),
+    omit: list('What reports leave out.', text('KIND, FIELD or KIND:FIELD.')),
     mirrors: mapOf('Copies of other git repositories, by URL.', text('A folder in this repository.')),
   },
   ['version'],

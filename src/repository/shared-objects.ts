@@ -73,12 +73,12 @@ export class SharedObjects {
   }
 }
 
-function definedKind(crd: KubeObject): string {
+export function definedKind(crd: KubeObject): string {
   return `${textAt(crd, 'spec', 'names', 'kind')}.${textAt(crd, 'spec', 'group')}`;
 }
 
 /** The server of an app's destination, or its name where the server is not known. Undefined without an Application. */
-function clusterOf({ plan: { application }, instance: { clusters = [] } }: DeployedApp): string | undefined {
+export function clusterOf({ plan: { application }, instance: { clusters = [] } }: DeployedApp): string | undefined {
   if (!application) return undefined;
   const [name, server] = ['name', 'server'].map((key) => textAt(application.value, 'spec', 'destination', key));
   const known = [IN_CLUSTER, ...clusters.map(addressOf)].findLast((it) => it.name === name);

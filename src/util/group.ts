@@ -20,3 +20,9 @@ export function flatMap<T, U>(items: readonly T[], expand: (item: T) => readonly
   }
   return all;
 }
+
+/** The first few, and how many more there are. */
+export function firstOf<T>(items: readonly T[], most: number, show: (item: T) => string): string[] {
+  if (items.length <= most + 1) return items.map((item) => show(item));
+  return [...items.slice(0, most).map((item) => show(item)), `and ${items.length - most} more`];
+}

@@ -36,6 +36,8 @@ const ZSHRC = text`
 
 const OFFERS = {
   'keelson re': ['render', 'review'],
+  'keelson apps ': ['list', 'render', 'validate'],
+  'keelson apps validate --inst': ['--instance'],
   'keelson argocd ': ['application', 'generate', 'parameters'],
   'keelson argocd application --auto': ['--auto-sync'],
   'keelson diff --env render --kube': ['--kube-version', '--kubeconfig'],

@@ -120,7 +120,10 @@ test('gitlab: the cache is no part of the change, and a branch cannot bring its 
   assert.is((await gitlab()).code, 0);
   repo.git('add', '--force', '.keelson-cache/v1');
   const { code, stderr } = await gitlab();
-  assert.equal([code, stderr], [2, 'error: the branch commits files in .keelson-cache, where the job keeps its cache\n']);
+  assert.equal(
+    [code, stderr],
+    [2, 'error: the branch commits files in .keelson-cache, where the job keeps its cache\n'],
+  );
 });
 
 test('github: strict fails on what had to be skipped', async () => {

@@ -17,7 +17,10 @@ export async function runAction(folder, { forge, cwd, inputs = {}, event = {}, e
   const action = readYaml(join(folder, 'action.yml'));
   const step = action.runs.steps.at(-1);
   const temp = scratch({ event, output: '', summary: '' });
-  const context = new Map([['github.token', TOKEN], ['runner.temp', temp]]);
+  const context = new Map([
+    ['github.token', TOKEN],
+    ['runner.temp', temp],
+  ]);
   const expand = (text = '') => text.replace(/\$\{\{ (\S+) \}\}/g, (_, name) => context.get(name) ?? '');
   for (const [name, input] of Object.entries(action.inputs))
     context.set(`inputs.${name}`, inputs[name] ?? expand(input.default));

@@ -7,7 +7,19 @@ import { asBranch, keepComment, review } from './review.js';
 
 const { env } = process;
 /** The inputs that are flags of the same name. */
-const VALUES = ['env', 'live', 'allow', 'clusters', 'config', 'kube-version', 'api-versions', 'namespace', 'rules', 'kubeconfig', 'context'];
+const VALUES = [
+  'env',
+  'live',
+  'allow',
+  'clusters',
+  'config',
+  'kube-version',
+  'api-versions',
+  'namespace',
+  'rules',
+  'kubeconfig',
+  'context',
+];
 const LISTS = ['repo', 'mirror', 'allow-fetch', 'omit', 'crds'];
 const SWITCHES = ['cluster', 'strict', 'offline', 'server-side'];
 
@@ -41,7 +53,11 @@ async function main() {
 function flagsOfInputs() {
   return [
     ...VALUES.flatMap((name) => flags({ [name]: input(name) })),
-    ...LISTS.flatMap((name) => input(name).split('\n').flatMap((line) => flags({ [name]: line.trim() }))),
+    ...LISTS.flatMap((name) =>
+      input(name)
+        .split('\n')
+        .flatMap((line) => flags({ [name]: line.trim() })),
+    ),
     ...SWITCHES.filter(isOn).map((name) => `--${name}`),
     ...(isOn('cache') ? [] : ['--no-cache']),
   ];

@@ -1,3 +1,4 @@
+import { addApps } from './apps.ts';
 import { addArgocd } from './argocd.ts';
 import { addCompletion } from './completion.ts';
 import { addDiff } from './diff.ts';
@@ -20,6 +21,7 @@ export const COMMANDS = [
   addSnapshot,
   addStatus,
   addReview,
+  addApps,
   addArgocd,
   addCompletion,
 ];

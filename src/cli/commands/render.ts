@@ -2,7 +2,8 @@ import type { RenderOptions } from '../../commands/render.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { findingsText, skippedText } from '../../report/findings-text.ts';
 import { count } from '../../report/style.ts';
-import type { OutputDirOptions } from '../../workspace/output-dir/output-dir.ts';
+import { INDEX } from '../../workspace/output-dir/index-file.ts';
+import type { OutputPlan } from '../../workspace/output-dir/output-dir.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit, failsStrictly } from '../exit.ts';
 import { outputFlag, pathArgument, commandOptions, rulesFlag, strictFlag, withInputFlags } from '../flags.ts';
@@ -40,21 +41,27 @@ async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit
   const paint = paintFor(terminal.err, terminal);
   terminal.err.write(findingsText(result.findings, paint) + skippedText(result.skipped, paint));
   if (failsStrictly(result, flags)) return Exit.no;
-  if (flags.outputDir !== undefined) {
-    await save(result.objects, { cwd: terminal.cwd, path, outputDir: flags.outputDir, output: flags.output }, terminal);
-  } else if (flags.output === 'yaml') {
-    terminal.out.write(result.yaml);
+  const { outputDir, output } = flags;
+  if (outputDir === undefined) {
+    terminal.out.write(output === 'yaml' ? result.yaml : await listJson(result.objects));
   } else {
-    const { writeJson } = await import('../../yaml/json-text.ts');
-    terminal.out.write(`${writeJson({ apiVersion: 'v1', kind: 'List', items: result.objects }, 2)}\n`);
+    const { prepareOutputDir } = await import('../../workspace/output-dir/output-dir.ts');
+    await save(await prepareOutputDir(result.objects, { cwd: terminal.cwd, path, outputDir, output }), terminal);
   }
   return Exit.ok;
 }
 
-async function save(objects: readonly KubeObject[], options: OutputDirOptions, terminal: Terminal): Promise<void> {
-  const { prepareOutputDir } = await import('../../workspace/output-dir/output-dir.ts');
+export async function listJson(items: KubeObject[]): Promise<string> {
+  const { writeJson } = await import('../../yaml/json-text.ts');
+  return `${writeJson({ apiVersion: 'v1', kind: 'List', items }, 2)}\n`;
+}
+
+/** Writes the files, and says how many hold objects. */
+export async function save(write: () => OutputPlan, terminal: Terminal): Promise<void> {
   const { uninterrupted } = await import('../uninterrupted.ts');
-  const { removals, unchanged } = await uninterrupted(await prepareOutputDir(objects, options));
-  const written = count(objects.length - unchanged, 'file');
-  terminal.err.write(`Render: ${written} written, ${removals.length} removed, ${unchanged} unchanged.\n`);
+  const { writes, removals, unchanged } = await uninterrupted(write);
+  const [written, removed] = [writes, removals].map(
+    (files) => files.filter(({ path }) => !path.endsWith(INDEX)).length,
+  );
+  terminal.err.write(`Render: ${count(written!, 'file')} written, ${removed} removed, ${unchanged} unchanged.\n`);
 }

@@ -13,15 +13,14 @@ import { examples, perform, type Cli } from '../command.ts';
 import { Exit, failsStrictly } from '../exit.ts';
 import {
   allowFlag,
-  noCacheFlag,
   omitFlag,
   outputFlag,
   commandOptions,
-  repeatable,
   rulesFlag,
   strictFlag,
   withClusterFlags,
   withFactFlags,
+  withRepositoryFlags,
 } from '../flags.ts';
 import { paintFor, type Stream, type Terminal } from '../terminal.ts';
 
@@ -38,20 +37,15 @@ const CLEAR_LINE = '\r\u001b[K';
 
 export function addReview(cli: Cli): void {
   withClusterFlags(
-    withFactFlags(cli.program.command('review').option('-e, --env <name>', 'leave out the other environments')),
+    withFactFlags(
+      withRepositoryFlags(cli.program.command('review').option('-e, --env <name>', 'leave out the other environments')),
+    ),
   )
     .description('validate and diff every app that a branch changes, for its pull request')
     .requiredOption('--base <ref>', 'the branch that it will be merged into')
     .option('--live <path>', "compare with saved objects, or a folder of snapshots, instead of the base's render")
     .addOption(new Option('--cluster', "compare with each app's cluster instead").conflicts('live'))
     .option('--server-side', 'predict server-side applies instead of client-side ones')
-    .option('--config <file>', 'the repository file (default: keelson.repo.yaml at the top)')
-    .option('--repo <url>', 'a URL by which Applications name this repository; may repeat', repeatable)
-    .option('--clusters <file>', "Argo CD's cluster Secrets, for the clusters generator")
-    .option('--offline', 'fetch nothing; what would be fetched is skipped')
-    .option('--mirror <url=path>', 'read a clone or a copy instead of fetching this URL; may repeat', repeatable)
-    .option('--allow-fetch <url>', 'fetch this, or PREFIX*, though the base does not use it; may repeat', repeatable)
-    .addOption(noCacheFlag())
     .option('--shard <i/n>', 'do only this part of the work', parseShard)
     .addOption(allowFlag())
     .addOption(outputFlag(['text', 'json', 'markdown', 'html']))

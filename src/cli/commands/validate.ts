@@ -5,15 +5,17 @@ import { validationText } from '../../report/findings-text.ts';
 import { jsonReport, resultJson } from '../../report/json.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit, failsStrictly } from '../exit.ts';
-import { outputFlag, commandOptions, rulesFlag, strictFlag, withInputFlags } from '../flags.ts';
+import { configFlag, outputFlag, commandOptions, repeatable, rulesFlag, strictFlag, withInputFlags } from '../flags.ts';
 import { paintFor } from '../terminal.ts';
 
-const FORMATS = ['text', 'json', 'sarif', 'junit', 'github'] as const;
+export const VALIDATE_FORMATS = ['text', 'json', 'sarif', 'junit', 'github'] as const;
 
-interface Flags extends ValidateOptions {
-  output: (typeof FORMATS)[number];
+export interface ValidateFlags {
+  output: (typeof VALIDATE_FORMATS)[number];
   strict?: boolean;
 }
+
+type Flags = ValidateOptions & ValidateFlags;
 
 export function addValidate(cli: Cli): void {
   withInputFlags(cli.program.command('validate'))
@@ -23,7 +25,9 @@ export function addValidate(cli: Cli): void {
       '--changed',
       'the paths are changed files: validate the apps that they affect, and the manifests among them',
     )
-    .addOption(outputFlag(FORMATS))
+    .option('--exclude <glob>', 'leave these files or folders out; may repeat', repeatable)
+    .addOption(configFlag())
+    .addOption(outputFlag(VALIDATE_FORMATS))
     .addOption(rulesFlag())
     .addOption(strictFlag())
     .addHelpText(
@@ -36,12 +40,16 @@ export function addValidate(cli: Cli): void {
 async function run(paths: string[], flags: Flags, cli: Cli): Promise<Exit> {
   const { validate } = await import('../../commands/validate.ts');
   const result = await validate({ ...commandOptions(flags, cli.terminal), paths });
-  cli.terminal.out.write(await format(result, flags, cli));
+  cli.terminal.out.write(await formatValidation(result, flags, cli));
   const fails = result.findings.some(isError) || failsStrictly(result, flags);
   return fails ? Exit.no : Exit.ok;
 }
 
-async function format(result: ValidateResult, { output, strict }: Flags, { program, terminal }: Cli): Promise<string> {
+export async function formatValidation(
+  result: ValidateResult,
+  { output, strict }: ValidateFlags,
+  { program, terminal }: Cli,
+): Promise<string> {
   if (output === 'text') return validationText(result, paintFor(terminal.out, terminal));
   if (output === 'json') return jsonReport(resultJson(result));
   const { githubReport, junitReport, sarifReport, withPathsFromTop } = await import('../../report/findings-ci.ts');

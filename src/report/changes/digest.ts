@@ -138,9 +138,3 @@ export function describeGroup({ members, byName }: ChangeGroup): string {
 export function hasNoDetails({ remarks, fields, content }: ChangeGroup): boolean {
   return remarks.length + fields.length + content.length === 0;
 }
-
-/** The first few, and how many more there are. */
-export function firstOf<T>(items: readonly T[], most: number, show: (item: T) => string): string[] {
-  if (items.length <= most + 1) return items.map((item) => show(item));
-  return [...items.slice(0, most).map((item) => show(item)), `and ${items.length - most} more`];
-}

@@ -3,6 +3,7 @@ import type { Finding } from '../../findings/finding.ts';
 import type { AppReport, AppsReport } from '../../review/app-report.ts';
 import { code, codeBlock, inertProse, table, tableRow } from '../markdown.ts';
 import { count } from '../style.ts';
+import { firstOf } from '../../util/group.ts';
 import { sourceOf, type Blocker } from './blockers.ts';
 import {
   describeApp,
@@ -10,7 +11,6 @@ import {
   describeGroup,
   describeAppChange,
   digestOf,
-  firstOf,
   hasNoDetails,
   SIGNS,
   usersOf,

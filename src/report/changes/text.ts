@@ -1,7 +1,8 @@
 import type { Action } from '../../diff/change.ts';
 import type { AppsReport } from '../../review/app-report.ts';
 import { findingLine, skippedText } from '../findings-text.ts';
-import { columns, type Colour, type Paint } from '../style.ts';
+import { type Colour, columns, type Paint } from '../style.ts';
+import { firstOf } from '../../util/group.ts';
 import type { Blocker } from './blockers.ts';
 import {
   describeAffected,
@@ -9,7 +10,6 @@ import {
   describeAppChange,
   describeGroup,
   digestOf,
-  firstOf,
   hasNoDetails,
   SIGNS,
   usersOf,

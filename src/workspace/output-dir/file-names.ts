@@ -11,10 +11,26 @@ const FIRST = new Set(['Namespace', 'CustomResourceDefinition.apiextensions.k8s.
 
 /** A distinct file name for each object, without the extension. It depends on no other object, unless that has the same name. */
 export function fileStems(objects: readonly KubeObject[]): string[] {
+  return distinct(objects.map(stemOf));
+}
+
+/** One portable step of a path. An altered name gets a hash of the real one, as a file's does. */
+export function folderNameOf(name: string): string {
+  const portable = name
+    .toLowerCase()
+    .replace(/[^\w-]/g, '-')
+    .replace(/^(con|prn|aux|nul|com\d|lpt\d)$/, '$1-')
+    .slice(0, LONGEST_STEM);
+  return portable === name && name !== ''
+    ? name
+    : `${portable}_${createHash('sha256').update(name).digest('hex').slice(0, 8)}`;
+}
+
+/** Numbers the second and later uses of a name. */
+export function distinct(stems: readonly string[]): string[] {
   const taken = new Set<string>();
   const repeats = new Map<string, number>();
-  return objects.map((object) => {
-    const stem = stemOf(object);
+  return stems.map((stem) => {
     let free = stem;
     while (taken.has(free)) {
       const number = (repeats.get(stem) ?? 1) + 1;

@@ -23,6 +23,11 @@ export interface OutputDirOptions {
   output: 'yaml' | 'json';
 }
 
+interface OutputFolder extends Place {
+  /** By file name. Undefined for a folder that is no longer an output, and so loses its index too. */
+  texts: ReadonlyMap<string, string> | undefined;
+}
+
 export interface OutputPlan {
   /** What to write, the index first: should the process be killed, no file of ours is left unlisted. */
   writes: FileContent[];
@@ -38,27 +43,44 @@ export async function prepareOutputDir(
 ): Promise<() => OutputPlan> {
   const folder = openFolder(options);
   await refuseInputFolder(folder, options);
-  const texts = new Map(
-    fileStems(objects).map((stem, at) => [`${stem}.${options.output}`, textOf(objects[at]!, options.output)]),
-  );
+  return writerOf([{ ...folder, texts: textsOf(objects, options.output) }]);
+}
+
+/** The text of each object's file, by the file's name. */
+export function textsOf(objects: readonly KubeObject[], format: OutputDirOptions['output']): Map<string, string> {
+  return new Map(fileStems(objects).map((stem, at) => [`${stem}.${format}`, textOf(objects[at]!, format)]));
+}
+
+/** Returns a function that writes all of these folders, or none. */
+export function writerOf(folders: readonly OutputFolder[]): () => OutputPlan {
+  const planAll = (): OutputPlan => {
+    const plans = folders.map(planFolder);
+    return {
+      writes: plans.flatMap(({ writes }) => writes),
+      removals: plans.flatMap(({ removals }) => removals),
+      unchanged: plans.reduce((sum, { unchanged }) => sum + unchanged, 0),
+    };
+  };
   return () => {
     // A folder that is right already may be read-only.
-    const preview = planFolder(folder, texts);
+    const preview = planAll();
     if (preview.writes.length + preview.removals.length === 0) return preview;
-    return asOnlyWriter([{ ...folder, path: posix.join(folder.path, INDEX) }], () => {
-      const plan = planFolder(folder, texts);
+    const indexes = folders.map(({ tree, path }) => ({ tree, path: posix.join(path, INDEX) }));
+    return asOnlyWriter(indexes, () => {
+      const plan = planAll();
       writeFiles(plan.writes, plan.removals);
       return plan;
     });
   };
 }
 
-/** The writes and removals after which a folder holds these texts, by file name. */
-function planFolder(folder: Place, texts: ReadonlyMap<string, string>): OutputPlan {
+/** The writes and removals after which a folder holds its texts. */
+function planFolder({ texts, ...folder }: OutputFolder): OutputPlan {
   const { tree } = folder;
   const placeOf = (name: string): Place => ({ tree, path: posix.join(folder.path, name) });
   // A link is never ours, even under one of our names: writing to it would change its target.
   const own = new Set(readIndex(folder).filter((name) => tree.storage.kind(placeOf(name).path) === 'file'));
+  if (!texts) return { writes: [], removals: [...own, INDEX].map(placeOf), unchanged: 0 };
 
   const present = tree.kind(folder.path) ? tree.list(folder.path) : [];
   const inTheWay = present.filter((name) => !own.has(name) && texts.has(name.toLowerCase()));
@@ -86,7 +108,7 @@ function textOf(object: KubeObject, format: OutputDirOptions['output']): string 
 }
 
 /** The folder, which may lie anywhere, in a tree whose root is the nearest part of its path that exists. */
-function openFolder({ cwd, outputDir }: OutputDirOptions): Place {
+export function openFolder({ cwd, outputDir }: Pick<OutputDirOptions, 'cwd' | 'outputDir'>): Place {
   // An unset shell variable must not mean the working folder.
   if (outputDir === '') throw new FileError('--output-dir names no folder');
   const absolute = resolve(cwd, outputDir);

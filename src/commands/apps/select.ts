@@ -1,0 +1,90 @@
+import { globMatcher } from '../../argocd/glob.ts';
+import { InputError, isError, type Finding, type Skipped } from '../../findings/finding.ts';
+import type { DeployedApp, RenderError } from '../../repository/deployed-app.ts';
+import { findDeployed, type Deployment, type RepositoryOptions } from '../../repository/deployment.ts';
+import { NoAnswerError, optionError } from '../../util/errors.ts';
+import { groupBy } from '../../util/group.ts';
+import { didYouMean } from '../../util/suggest.ts';
+import type { CacheOptions, InputOptions } from '../../workspace/options.ts';
+import { Run } from '../../workspace/run.ts';
+
+export interface AppsOptions
+  extends Omit<InputOptions, 'set' | 'values' | 'confined' | 'argocdFacts'>, RepositoryOptions, CacheOptions {
+  /** Globs for the apps' names. By default every app. */
+  names?: readonly string[] | undefined;
+  /** Only the apps of this Argo CD. */
+  instance?: string | undefined;
+}
+
+export interface Selection {
+  deployment: Deployment;
+  apps: DeployedApp[];
+  /** Each stands for apps that could not be found, of which some may have been asked for. */
+  unknown: DeployedApp[];
+}
+
+/** Runs a command on the apps that its options choose. */
+export function withApps<T>(
+  options: AppsOptions,
+  command: (selection: Selection, run: Run) => T | Promise<T>,
+): Promise<T> {
+  return Run.start(options, async (run) => command(select(await findDeployed(options, run), options), run));
+}
+
+function select(deployment: Deployment, { names = [], instance, env }: AppsOptions): Selection {
+  if (deployment.apps.length === 0)
+    throw new NoAnswerError('no app or Application was found', 'say what is deployed with keelson init --repo');
+  const instances = deployment.instances.flatMap(({ name }) => name ?? []);
+  if (instance !== undefined && !instances.includes(instance)) {
+    const known = instances.length > 0 ? `the instances are ${instances.join(', ')}` : 'keelson.repo.yaml names none';
+    throw optionError(`there is no instance ${instance}`, didYouMean(instance, instances) ?? known);
+  }
+  const all = deployment.apps.filter(
+    (app) =>
+      (instance ?? app.instance.name) === app.instance.name && (app.environment ?? env) === (env ?? app.environment),
+  );
+  const [found, unknown] = [all.filter(({ hides }) => !hides), all.filter(({ hides }) => hides)];
+  const chosen = new Set(names.length === 0 ? found : names.flatMap((name) => matching(name, found)));
+  return { deployment, apps: found.filter((app) => chosen.has(app)), unknown };
+}
+
+function matching(glob: string, apps: readonly DeployedApp[]): DeployedApp[] {
+  const matches = globMatcher(glob, { crossesFolders: true });
+  const found = apps.filter(({ name }) => matches(name));
+  if (found.length > 0) return found;
+  const hint = didYouMean(
+    glob,
+    apps.map(({ name }) => name),
+  );
+  throw optionError(`no app matches ${glob}`, hint ?? 'keelson apps lists them');
+}
+
+/** `prod/web`: apps of different instances often share a name. */
+export function labelOf({ instance, name }: DeployedApp): string {
+  return instance.name === undefined ? name : `${instance.name}/${name}`;
+}
+
+export function skipOf(app: DeployedApp, reason: string): Skipped {
+  return { file: app.definedIn, object: labelOf(app), reason };
+}
+
+/** Why an app has no render, in one masked line. */
+export function describeFault(fault: RenderError, run: Run): string {
+  if (fault instanceof InputError) {
+    const { file, line, column, message } = run.report(fault.findings).find(isError)!;
+    return `${file}:${line}:${column}: ${message}`;
+  }
+  return run.masker.text('hint' in fault && fault.hint ? `${fault.message} (${fault.hint})` : fault.message);
+}
+
+/** What several apps find at one line is said once, with their names. */
+export function joinFindings(all: readonly { app: DeployedApp; findings: readonly Finding[] }[]): Finding[] {
+  const found = all.flatMap(({ app, findings }) => findings.map((finding) => ({ app, finding })));
+  const alike = groupBy(found, ({ finding: it }) =>
+    [it.file, it.line, it.column, it.severity, it.object, it.field, it.message].join('\n'),
+  );
+  return [...alike.values()].map((group) => ({
+    ...group[0]!.finding,
+    apps: [...new Set(group.map(({ app }) => labelOf(app)))],
+  }));
+}

@@ -1,0 +1,96 @@
+import { distinctSkips, evaluate, type Verdict } from '../../evaluation/evaluate.ts';
+import type { ValidateResult } from '../../evaluation/validate.ts';
+import { InputError, isError } from '../../findings/finding.ts';
+import { groupKindOf, type KubeObject } from '../../kube/object.ts';
+import type { DeployedApp } from '../../repository/deployed-app.ts';
+import { clusterOf, definedKind, SharedObjects } from '../../repository/shared-objects.ts';
+import { isCrd } from '../../schema/crd.ts';
+import { policyOf } from '../../sync/application.ts';
+import { Unsupported } from '../../util/errors.ts';
+import { objectsOf } from '../../workspace/rendered.ts';
+import { renderEach, type AppRender } from './render.ts';
+import { describeFault, joinFindings, skipOf, withApps, type AppsOptions } from './select.ts';
+
+export interface AppsValidation extends ValidateResult {
+  apps: {
+    instance: string | null;
+    name: string;
+    /** `invalid` has an error among `findings`. `failed` has no answer, and `skipped` needs none: both are in `skipped`. */
+    status: 'valid' | 'invalid' | 'failed' | 'skipped';
+    objects: number;
+  }[];
+}
+
+type Outcome = Verdict & Pick<AppsValidation['apps'][number], 'status' | 'objects'>;
+type CrdFinder = (app: DeployedApp, objects: readonly KubeObject[]) => Promise<KubeObject[]>;
+
+export function validateApps(options: AppsOptions = {}): Promise<AppsValidation> {
+  return withApps(options, async ({ deployment, apps, unknown }, run) => {
+    const isWhole = !options.names?.length;
+    const renders = await renderEach(isWhole ? [...apps, ...unknown] : apps, deployment, run);
+    const findCrds = crdFinder(renders, new SharedObjects(deployment, run));
+    const outcomes: (Outcome & { app: DeployedApp })[] = [];
+    for (const render of renders) {
+      const outcome = await judge(render, findCrds).catch((error) => Promise.reject(render.run.masker.error(error)));
+      outcomes.push({ ...outcome, app: render.app });
+    }
+    const unasked = isWhole ? [] : unknown.map((app) => skipOf(app, describeFault(app.plan.error!, run)));
+    return {
+      objects: outcomes.reduce((sum, { objects }) => sum + objects, 0),
+      findings: joinFindings(outcomes),
+      skipped: distinctSkips([...outcomes.flatMap(({ skipped }) => skipped), ...unasked]),
+      apps: outcomes.map(({ app, status, objects }) => ({
+        instance: app.instance.name ?? null,
+        name: app.name,
+        status,
+        objects,
+      })),
+    };
+  });
+}
+
+async function judge({ app, run, result }: AppRender, findCrds: CrdFinder): Promise<Outcome> {
+  if (result instanceof Error) {
+    if (result instanceof InputError && !app.guess)
+      return { status: 'invalid', objects: 0, findings: run.report(result.findings), skipped: [] };
+    // A wrong guess is as likely a cause as a fault in the app.
+    const isSkipped = result instanceof Unsupported || app.guess !== undefined;
+    const reason = describeFault(result, run) + (app.guess && !(result instanceof Unsupported) ? `; ${app.guess}` : '');
+    return { status: isSkipped ? 'skipped' : 'failed', objects: 0, findings: [], skipped: [skipOf(app, reason)] };
+  }
+  const { application, apps } = app.plan;
+  const objects = objectsOf(result);
+  // Argo CD takes the last of two equal objects, with a warning.
+  const rules = { ...(apps?.length === 0 && { 'duplicate-object': 'warning' as const }), ...run.options.rules };
+  const { findings, skipped } = await evaluate(
+    [{ ...result, crds: [...(await findCrds(app, objects)), ...result.crds] }],
+    run.fork({ options: { rules } }),
+    { application: application && !app.isRoot ? { name: app.name, policy: policyOf(application.value) } : undefined },
+  );
+  skipped.push(...(result.gaps ?? []).map(({ file, reason }) => skipOf(app, `${file}: ${reason}`)));
+  if (objects.length === 0 && !result.app) skipped.push(skipOf(app, 'it renders no object'));
+  return {
+    status: findings.some(isError) ? 'invalid' : 'valid',
+    objects: objects.length,
+    findings: run.report(findings),
+    skipped: skipped.map((it) => ({ ...it, reason: run.masker.text(it.reason) })),
+  };
+}
+
+/** Finds the CRDs that other apps install on an app's cluster: first in these renders, then in the apps that were not asked for. */
+function crdFinder(renders: readonly AppRender[], others: SharedObjects): CrdFinder {
+  const keyOf = (app: DeployedApp, groupKind: string): string =>
+    [app.instance.name, clusterOf(app), groupKind].join('\n');
+  const installed = new Map(
+    renders.flatMap(({ app, result }) =>
+      (result instanceof Error ? [] : objectsOf(result).filter(isCrd)).map(
+        (crd) => [keyOf(app, definedKind(crd)), crd] as const,
+      ),
+    ),
+  );
+  return async (app, objects) => {
+    const crdOf = (object: KubeObject): KubeObject | undefined => installed.get(keyOf(app, groupKindOf(object)));
+    const rest = objects.filter((object) => !crdOf(object));
+    return [...new Set(objects.flatMap((object) => crdOf(object) ?? [])), ...(await others.crdsFor(app, rest))];
+  };
+}
