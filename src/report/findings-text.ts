@@ -39,6 +39,12 @@ export function skippedText(skipped: readonly Skipped[], paint: Paint): string {
     .join('');
 }
 
+/** A paragraph, or nothing. */
+export function assumptionsText(assumptions: readonly string[], paint: Paint): string {
+  const lines = assumptions.map((it) => `${paint('assumed', 'blue')}: ${paint(it)}\n`);
+  return lines.length > 0 ? `${lines.join('')}\n` : '';
+}
+
 export function validationText(result: ValidateResult, paint: Paint): string {
   return `${findingsText(result.findings, paint)}${skippedText(result.skipped, paint)}${paint(validationSummary(result), 'bold')}\n`;
 }

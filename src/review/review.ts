@@ -58,6 +58,8 @@ export function review(options: ReviewOptions): Promise<AppsReport> {
     return {
       apps: reviews.flatMap(({ report }) => report ?? []),
       ...general,
+      // The base's, so that a branch cannot hide its own changes.
+      ...(base.file?.omit.length && { omit: base.file.omit }),
       skipped: distinctSkips([...(general?.skipped ?? []), ...reviews.flatMap(({ skipped }) => skipped)]),
       unreviewed: unreviewed.sort((a, b) => (a.file < b.file ? -1 : 1)),
     };

@@ -105,7 +105,7 @@ test("a CRD judges the other apps on its cluster, named or not, and no other clu
     assert.is(code, 1);
     assert.equal(
       report.findings.map(({ file, field, apps }) => [file, field, apps]),
-      [['web/widget.yaml', 'spec.size', ['prod/web']]],
+      [['web/widget.yaml', 'spec.size', ['web (prod)']]],
     );
     assert.equal(
       statuses(report).filter((it) => it.includes('web')),
@@ -126,14 +126,14 @@ test("the Kubernetes version is the instance's, unless one is given, and a share
   assert.is((await apps('validate')).code, 0);
   const { code, stdout } = await apps('validate', '--kube-version', '1.32');
   assert.equal([code, stdout.match(/^error/gm).length], [1, 1]);
-  assert.match(stdout, 'in apps prod/web, test/web');
+  assert.match(stdout, 'in apps web (prod), web (test)');
 });
 
 test('an app that cannot be rendered is named, and then render prints and writes nothing', async () => {
   for (const [files, name, validated, rendered] of [
-    [{ 'argo/prod/far.yaml': elsewhere }, 'prod/far', 0, 2],
-    [{ 'argo/prod/lost.yaml': application('lost', { path: 'nowhere' }) }, 'prod/lost', 2, 2],
-    [{ 'operator/broken.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: [\n' }, 'prod/operator', 1, 1],
+    [{ 'argo/prod/far.yaml': elsewhere }, 'far (prod)', 0, 2],
+    [{ 'argo/prod/lost.yaml': application('lost', { path: 'nowhere' }) }, 'lost (prod)', 2, 2],
+    [{ 'operator/broken.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: [\n' }, 'operator (prod)', 1, 1],
   ]) {
     const { apps, path } = fleet(files);
     const validation = await apps('validate');

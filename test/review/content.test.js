@@ -79,4 +79,35 @@ test('--omit shortens the report, and changes neither the JSON nor the verdict',
   assert.equal((await reviewOf(repo, '--omit', 'ConfigMap')).summary, ['web: update ConfigMap/it']);
 });
 
+test('every format starts with what was not reviewed and what was assumed', async () => {
+  const repo = changed(configMap('it', 'old'), configMap('it', 'changed-value'));
+  repo.write({ 'stray/map.yaml': configMap('stray') });
+  for (const format of ['text', 'markdown', 'html']) {
+    const output = await printed(repo, '-o', format);
+    assert.match(output, /stray\/map\.yaml[^]*applied by hand: [^]*changed-value/);
+    assert.match(output, '1 file not reviewed');
+  }
+});
+
+test("every format names the instance and shows a change to the repository file, and omit is the base's", async () => {
+  const file = (omit) => ({
+    'keelson.repo.yaml': { version: 1, instances: { prod: { roots: [{ path: 'argo' }] } }, omit },
+  });
+  const maps = (value) => ({
+    'web/a.yaml': configMap('a', value),
+    'web/b.yaml': object('v1', 'Secret', 'b', { stringData: { value } }),
+  });
+  const repo = branchOf({
+    ...file(['Secret']),
+    'argo/web.yaml': application('web', { path: 'web' }),
+    ...maps('first'),
+  });
+  repo.write({ ...file(['ConfigMap']), ...maps('second') });
+  for (const format of ['text', 'markdown', 'html']) {
+    const output = await printed(repo, '-o', format);
+    assert.match(output, /decides what is reviewed[^]*omit\[0\][^]*web \(prod\)[^]*data\.key/);
+    assert.match(output, /Left out as asked: 1 object \(Secret\)/);
+  }
+});
+
 test.run();

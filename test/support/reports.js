@@ -111,7 +111,10 @@ export function reportSaying(text) {
   ];
   const findings = ['error', 'warning'].map((severity) => ({ ...finding, severity }));
   return {
-    apps: [app(text, changes, { environment: text, findings }), app(text, [], { error: text })],
+    apps: [app(text, changes, { instance: text, environment: text, findings }), app(text, [], { error: text })],
     skipped: [{ object: text, reason: text }],
+    unreviewed: [{ file: text, reason: text }],
+    assumptions: [text],
+    repositoryFile: update('File', text, field(text, 'old', text)),
   };
 }

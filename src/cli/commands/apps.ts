@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { AppsRender } from '../../commands/apps/render.ts';
 import type { AppsOptions } from '../../commands/apps/select.ts';
 import { isError } from '../../findings/finding.ts';
-import { findingsText, skippedText } from '../../report/findings-text.ts';
+import { assumptionsText, findingsText, skippedText } from '../../report/findings-text.ts';
 import { jsonReport, resultJson } from '../../report/json.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit, failsStrictly } from '../exit.ts';
@@ -85,7 +85,11 @@ async function render(flags: RenderFlags, terminal: Terminal): Promise<Exit> {
   const { renderApps } = await import('../../commands/apps/render.ts');
   const result = await renderApps(commandOptions(flags, terminal));
   const paint = paintFor(terminal.err, terminal);
-  terminal.err.write(findingsText(result.findings, paint) + skippedText(result.skipped, paint));
+  terminal.err.write(
+    assumptionsText(result.assumptions, paint) +
+      findingsText(result.findings, paint) +
+      skippedText(result.skipped, paint),
+  );
   if (flags.outputDir !== undefined) await saveEach(result, { ...flags, outputDir: flags.outputDir }, terminal);
   else
     terminal.out.write(

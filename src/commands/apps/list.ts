@@ -3,6 +3,7 @@ import type { Skipped } from '../../findings/finding.ts';
 import type { DeployedApp } from '../../repository/deployed-app.ts';
 import { THIS_REPOSITORY } from '../../repository/plans.ts';
 import type { Identity } from '../../repository/this-repository.ts';
+import { assumptionsOf } from '../../review/guesses.ts';
 import { textAt, valueAt } from '../../util/field-path.ts';
 import { groupBy } from '../../util/group.ts';
 import type { Json } from '../../util/json.ts';
@@ -29,6 +30,8 @@ export interface ListedApp {
 export interface AppsList {
   /** By instance, with each app's children after it. */
   apps: ListedApp[];
+  /** What was inferred, because the repository file does not say. */
+  assumptions: string[];
   /** Apps that cannot be found, and those already known not to render. */
   skipped: Skipped[];
 }
@@ -47,6 +50,7 @@ export function listApps(options: AppsOptions = {}): Promise<AppsList> {
       ]);
     return {
       apps: below(undefined, 0),
+      assumptions: assumptionsOf(deployment),
       skipped: [...apps, ...unknown].flatMap((app) => {
         const fault = app.plan.error ?? app.rendered;
         return fault instanceof Error ? skipOf(app, describeFault(fault, run)) : [];

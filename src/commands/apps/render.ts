@@ -5,6 +5,7 @@ import type { KubeObject } from '../../kube/object.ts';
 import { writeManifests } from '../../kube/write.ts';
 import { tryToRender, type DeployedApp, type RenderError } from '../../repository/deployed-app.ts';
 import type { Deployment } from '../../repository/deployment.ts';
+import { assumptionsOf } from '../../review/guesses.ts';
 import { Masker } from '../../secrets/masker.ts';
 import { NoAnswerError, Unsupported } from '../../util/errors.ts';
 import { firstOf, flatMap, groupBy } from '../../util/group.ts';
@@ -13,6 +14,7 @@ import type { Run } from '../../workspace/run.ts';
 import { describeFault, joinFindings, labelOf, skipOf, withApps, type AppsOptions } from './select.ts';
 
 export interface AppsRender extends Verdict {
+  assumptions: string[];
   apps: { instance: string | null; name: string; objects: KubeObject[] }[];
   /** Every app's objects, as `keelson apps render` prints them. */
   readonly yaml: string;
@@ -40,6 +42,7 @@ export function renderApps(options: AppsOptions = {}): Promise<AppsRender> {
     }));
     return {
       apps: rendered,
+      assumptions: assumptionsOf(deployment),
       findings: run.report(renders.flatMap((it) => it.run.report((it.result as RenderedApp).findings))),
       skipped: unknown.map((app) => skipOf(app, describeFault(app.plan.error!, run))),
       get yaml(): string {

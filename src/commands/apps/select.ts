@@ -59,9 +59,9 @@ function matching(glob: string, apps: readonly DeployedApp[]): DeployedApp[] {
   throw optionError(`no app matches ${glob}`, hint ?? 'keelson apps lists them');
 }
 
-/** `prod/web`: apps of different instances often share a name. */
+/** `web (prod)`: apps of different instances often share a name. */
 export function labelOf({ instance, name }: DeployedApp): string {
-  return instance.name === undefined ? name : `${instance.name}/${name}`;
+  return instance.name === undefined ? name : `${name} (${instance.name})`;
 }
 
 export function skipOf(app: DeployedApp, reason: string): Skipped {

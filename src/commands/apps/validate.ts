@@ -3,8 +3,11 @@ import type { ValidateResult } from '../../evaluation/validate.ts';
 import { InputError, isError } from '../../findings/finding.ts';
 import { groupKindOf, type KubeObject } from '../../kube/object.ts';
 import type { DeployedApp } from '../../repository/deployed-app.ts';
+import { Renders } from '../../repository/renders.ts';
 import { clusterOf, definedKind, SharedObjects } from '../../repository/shared-objects.ts';
+import { assumptionsOf } from '../../review/guesses.ts';
 import { isCrd } from '../../schema/crd.ts';
+import { Masker } from '../../secrets/masker.ts';
 import { policyOf } from '../../sync/application.ts';
 import { Unsupported } from '../../util/errors.ts';
 import { objectsOf } from '../../workspace/rendered.ts';
@@ -12,6 +15,7 @@ import { renderEach, type AppRender } from './render.ts';
 import { describeFault, joinFindings, skipOf, withApps, type AppsOptions } from './select.ts';
 
 export interface AppsValidation extends ValidateResult {
+  assumptions: string[];
   apps: {
     instance: string | null;
     name: string;
@@ -28,7 +32,7 @@ export function validateApps(options: AppsOptions = {}): Promise<AppsValidation>
   return withApps(options, async ({ deployment, apps, unknown }, run) => {
     const isWhole = !options.names?.length;
     const renders = await renderEach(isWhole ? [...apps, ...unknown] : apps, deployment, run);
-    const findCrds = crdFinder(renders, new SharedObjects(deployment, run));
+    const findCrds = crdFinder(renders, new SharedObjects(deployment, new Renders(run.fork({ masker: new Masker() }))));
     const outcomes: (Outcome & { app: DeployedApp })[] = [];
     for (const render of renders) {
       const outcome = await judge(render, findCrds).catch((error) => Promise.reject(render.run.masker.error(error)));
@@ -37,6 +41,7 @@ export function validateApps(options: AppsOptions = {}): Promise<AppsValidation>
     const unasked = isWhole ? [] : unknown.map((app) => skipOf(app, describeFault(app.plan.error!, run)));
     return {
       objects: outcomes.reduce((sum, { objects }) => sum + objects, 0),
+      assumptions: assumptionsOf(deployment),
       findings: joinFindings(outcomes),
       skipped: distinctSkips([...outcomes.flatMap(({ skipped }) => skipped), ...unasked]),
       apps: outcomes.map(({ app, status, objects }) => ({

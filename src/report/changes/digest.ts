@@ -9,6 +9,7 @@ import { NAME } from './alike.ts';
 import { blockersOf, type Blocker, type Affected } from './blockers.ts';
 import { groupChanges, type ChangeGroup, type AppChange } from './groups.ts';
 import { imageChanges, type ImageChange } from './images.ts';
+import { viewField, type FieldView } from './lines.ts';
 import { withoutOmitted } from './omit.ts';
 
 /** A review names the app beside each object. A diff has only one. */
@@ -32,6 +33,10 @@ export interface Digest {
   summary: string;
   /** The worst first. */
   apps: Map<AppState, AppReport[]>;
+  unreviewed: { reason: string; names: string[] }[];
+  assumptions: readonly string[];
+  /** How the repository file changes. It is never left out, since it can hide apps. */
+  repositoryFile: { name: string; fields: FieldView[] } | undefined;
   blockers: Blocker[];
   privileges: { message: string; members: AppChange[] }[];
   images: ImageChange[];
@@ -44,7 +49,7 @@ export interface Digest {
 }
 
 export function digestOf(report: AppsReport, title: Title): Digest {
-  const { apps, skipped, omit = [] } = report;
+  const { apps, skipped, unreviewed = [], assumptions = [], repositoryFile, omit = [] } = report;
   const members = apps.flatMap((app) => app.changes.map((change) => ({ app, change })));
   const { shown, omitted } = withoutOmitted(members, omit);
   const byState = groupBy(apps, stateOf);
@@ -53,13 +58,16 @@ export function digestOf(report: AppsReport, title: Title): Digest {
     title,
     summary: summaryOf(report, title),
     apps: new Map(APP_STATES.filter((it) => byState.has(it)).map((it) => [it, byState.get(it)!])),
+    unreviewed: byReason(unreviewed),
+    assumptions,
+    repositoryFile: repositoryFile && { name: repositoryFile.name, fields: repositoryFile.fields.map(viewField) },
     blockers: blockersOf(apps),
     privileges: privilegesOf(members),
     images: imageChanges(members),
     groups: groupChanges(shown),
     omitted,
     warnings: [...groupBy(warnings, (it) => JSON.stringify([it.file, it.line, it.rule, it.message])).values()],
-    skipped: skippedByReason(skipped),
+    skipped: byReason(skipped),
   };
 }
 
@@ -69,7 +77,7 @@ function stateOf({ error, changes, findings, status }: AppReport): AppState {
   return status ?? (changes.some(isDifference) ? 'changed' : 'unchanged');
 }
 
-function summaryOf({ apps, skipped }: AppsReport, title: Title): string {
+function summaryOf({ apps, skipped, unreviewed = [] }: AppsReport, title: Title): string {
   const changes = apps.flatMap((app) => app.changes);
   const total = (...actions: Action[]): number => changes.filter(({ action }) => actions.includes(action)).length;
   const risks = changes.flatMap(({ riskDetails = [] }) => riskDetails);
@@ -82,6 +90,7 @@ function summaryOf({ apps, skipped }: AppsReport, title: Title): string {
     count(changes.filter((it) => it.risks.includes('privilege')).length, 'new privilege'),
     count(restarts.length, 'restart'),
     `${skipped.length} skipped`,
+    `${count(unreviewed.length, 'file')} not reviewed`,
   ].filter((text) => !text.startsWith('0 '));
   const heading = title === 'Diff' ? title : `${title} of ${count(apps.length, 'app')}`;
   return `${heading}: ${counts}${notable.length > 0 ? `; ${notable.join(', ')}` : ''}.`;
@@ -99,15 +108,16 @@ function privilegesOf(members: readonly AppChange[]): Digest['privileges'] {
   }));
 }
 
-function skippedByReason(skipped: readonly Skipped[]): Digest['skipped'] {
+function byReason(skipped: readonly Skipped[]): Digest['skipped'] {
   return [...groupBy(skipped, ({ reason }) => reason)].map(([reason, group]) => ({
     reason,
     names: [...new Set(group.flatMap(({ object, file }) => object ?? file ?? []))],
   }));
 }
 
-export function describeApp({ name, environment }: AppReport): string {
-  return environment === null || name.endsWith(`-${environment}`) ? name : `${name} (${environment})`;
+export function describeApp({ name, instance, environment }: AppReport): string {
+  const details = new Set([instance, name.endsWith(`-${environment}`) ? null : environment].filter(Boolean));
+  return details.size > 0 ? `${name} (${[...details].join(', ')})` : name;
 }
 
 /** Formats a name, for example as code. */

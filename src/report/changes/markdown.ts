@@ -21,7 +21,7 @@ import {
 import { fit, type Section } from './fit.ts';
 import type { ChangeGroup } from './groups.ts';
 import type { ImageChange } from './images.ts';
-import { firstLines } from './lines.ts';
+import { firstLines, type FieldView } from './lines.ts';
 
 /** A comment on GitHub holds 65,536 characters. The rest is left for whatever posts it to add a marker and a link. */
 const ROOM = 65_000;
@@ -70,6 +70,7 @@ function sectionsOf(digest: Digest, detail: Detail): Section[] {
   const changeBlocks = groups.map((it) => groupBlock(it, title, detail));
   return [
     section('What blocks', 'blocking problem', blockerBlocks),
+    ...scopeSections(digest, detail),
     section('Skipped', 'reason', skippedBlocks),
     section(
       'New privileges',
@@ -89,6 +90,28 @@ function sectionsOf(digest: Digest, detail: Detail): Section[] {
       close: '\n</details>\n',
       blocks: rows,
       noun: 'app',
+    },
+  ];
+}
+
+/** What the review left out and what it rests on. */
+function scopeSections({ unreviewed, assumptions, repositoryFile: file }: Digest, detail: Detail): Section[] {
+  const unreviewedBlocks = unreviewed.map(
+    ({ reason, names }) => `\n- ${list(names.map(named), detail)}: ${words(reason)}\n`,
+  );
+  const fileBlocks = file
+    ? [
+        `\n${named(file.name)} decides what is reviewed.\n\n${codeBlock('diff', fewer(file.fields.flatMap(fieldLines), detail))}`,
+      ]
+    : [];
+  return [
+    section('Not reviewed', 'reason', unreviewedBlocks),
+    section('The repository file changes', 'change', fileBlocks),
+    {
+      open: `\n<details><summary>What is deployed was inferred: ${count(assumptions.length, 'assumption')}</summary>\n\n`,
+      close: '\n</details>\n',
+      blocks: assumptions.map((it) => `- Assumed: ${words(it)}\n`),
+      noun: 'assumption',
     },
   ];
 }
@@ -136,10 +159,7 @@ function groupBlock(group: ChangeGroup, title: Title, detail: Detail): string {
   const memberList = names.length > 1 && !isListed ? `- ${list(names, detail)}\n` : '';
   const lines = [
     ...(isListed ? members.map((it) => `${SIGNS[action]} ${describeAppChange(it, title)}`) : []),
-    ...fields.flatMap(({ path, remark, lines: changed }) => [
-      `  ${path}${remark && `  ${remark}`}`,
-      ...changed.map(({ sign, text }) => (sign === '…' ? `    … ${text}` : `${sign}   ${text}`)),
-    ]),
+    ...fields.flatMap(fieldLines),
   ];
   return [
     `\n**${action}** ${heading}${tags}\n${memberList}`,
@@ -149,6 +169,13 @@ function groupBlock(group: ChangeGroup, title: Title, detail: Detail): string {
     lines.length > 0 ? `\n${codeBlock('diff', fewer(lines, detail))}` : '',
     contentBlock(group, detail),
   ].join('');
+}
+
+function fieldLines({ path, remark, lines }: FieldView): string[] {
+  return [
+    `  ${path}${remark && `  ${remark}`}`,
+    ...lines.map(({ sign, text }) => (sign === '…' ? `    … ${text}` : `${sign}   ${text}`)),
+  ];
 }
 
 function contentBlock({ action, content }: ChangeGroup, detail: Detail): string {

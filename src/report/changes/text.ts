@@ -1,6 +1,6 @@
 import type { Action } from '../../diff/change.ts';
 import type { AppsReport } from '../../review/app-report.ts';
-import { findingLine, skippedText } from '../findings-text.ts';
+import { assumptionsText, findingLine, skippedText } from '../findings-text.ts';
 import { type Colour, columns, type Paint } from '../style.ts';
 import { firstOf } from '../../util/group.ts';
 import type { Blocker } from './blockers.ts';
@@ -31,10 +31,22 @@ const LINE_COLOURS: Record<Line['sign'], Colour> = { '-': 'red', '+': 'green', '
 const MOST_NAMED = 8;
 const MOST_LINES = { created: 80, deleted: 10 };
 
-/** For a terminal, where the end is read first: the changes, what was skipped, what blocks, and the summary. */
+/** For a terminal, where the end is read first: what the review rests on, the changes, what was skipped, what blocks, and the summary. */
 export function changesText(report: AppsReport, paint: Paint, title: Title = 'Review'): string {
   const digest = digestOf(report, title);
+  const { repositoryFile: file } = digest;
   const paragraphs = [
+    digest.unreviewed.flatMap(({ reason, names }) => [
+      `${paint('not reviewed', 'yellow')}: ${paint(reason)}`,
+      ...names.map((name) => `  ${paint(name)}`),
+    ]),
+    assumptionsText(digest.assumptions, paint).split('\n').slice(0, -2),
+    file
+      ? [
+          paint(`~ ${file.name}, which decides what is reviewed`, 'yellow'),
+          ...file.fields.flatMap((it) => fieldLines(it, paint)),
+        ]
+      : [],
     digest.groups.flatMap((group) => groupLines(group, title, paint)),
     digest.omitted ? [paint(digest.omitted, 'dim')] : [],
     ...(title === 'Review' ? [imageLines(digest, paint), privilegeLines(digest, paint)] : []),

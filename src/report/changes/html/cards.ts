@@ -55,6 +55,14 @@ export function skippedItem({ reason, names }: Digest['skipped'][number]): Html 
   return markup`<li>${sentence(reason)}<small>${names.join(', ')}</small></li>`;
 }
 
+export function assumptionItem(assumption: string): Html {
+  return markup`<li>${assumption}</li>`;
+}
+
+export function repositoryFileItem({ name, fields }: NonNullable<Digest['repositoryFile']>): Html {
+  return markup`<li><p><code>${name}</code> decides what is reviewed.</p>${fields.map(fieldBlock)}</li>`;
+}
+
 export function privilegeItem({ message, members }: Digest['privileges'][number], title: Title): Html {
   return markup`<li>${message}<small>${members.map((it) => describeAppChange(it, title)).join(', ')}</small></li>`;
 }

@@ -1,7 +1,16 @@
 import { createHash } from 'node:crypto';
 import type { AppReport, AppsReport } from '../../../review/app-report.ts';
 import { describeApp, digestOf, type Digest, type AppState, type Title } from '../digest.ts';
-import { blockerCard, groupCard, imageTable, privilegeItem, skippedItem, warningItem } from './cards.ts';
+import {
+  assumptionItem,
+  blockerCard,
+  groupCard,
+  imageTable,
+  privilegeItem,
+  repositoryFileItem,
+  skippedItem,
+  warningItem,
+} from './cards.ts';
 import { SCRIPT } from './script.ts';
 import { STYLES } from './styles.ts';
 import { markup, type Html } from './template.ts';
@@ -40,6 +49,7 @@ export function changesHtml(report: AppsReport, title: Title = 'Review'): string
 <header><p class="brand">keelson ${title.toLowerCase()}</p>${headline(digest)}<p id="summary">${digest.summary}</p></header>
 ${filters(report)}
 <main>
+${scope(digest)}
 ${section('apps', 'Apps', appRows)}
 ${cards}
 </main>
@@ -53,11 +63,20 @@ function hashOf(source: string): string {
   return `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
 }
 
-function headline({ apps, skipped }: Digest): Html {
+function headline({ apps, skipped, unreviewed }: Digest): Html {
   if (apps.has('failed')) return markup`<h1 class="failed">Not every app could be checked</h1>`;
   if (apps.has('blocked')) return markup`<h1 class="blocked">This change is blocked</h1>`;
   const answer = [...apps.keys()].every((outcome) => outcome === 'unchanged') ? 'Nothing changes' : 'Nothing blocks';
-  return markup`<h1 class="added">${answer}${skipped.length > 0 && ' in what was checked'}</h1>`;
+  return markup`<h1 class="added">${answer}${skipped.length + unreviewed.length > 0 && ' in what was checked'}</h1>`;
+}
+
+/** What the review left out and what it rests on. */
+function scope({ unreviewed, repositoryFile: file, assumptions }: Digest): (Html | false)[] {
+  return [
+    listSection('unreviewed', 'Not reviewed', unreviewed.map(skippedItem)),
+    listSection('repository-file', 'The repository file changes', file ? [repositoryFileItem(file)] : []),
+    listSection('assumptions', 'Assumed', assumptions.map(assumptionItem)),
+  ];
 }
 
 function filters({ apps }: AppsReport): Html {

@@ -83,7 +83,8 @@ th, td { padding: 0.4rem 0.9rem; text-align: left; vertical-align: baseline; }
 th { font-size: 13px; color: var(--quiet); }
 td { border-top: 1px solid var(--rule); }
 .body summary { font-size: 13px; color: var(--quiet); }
-#privileges .notes { border-left: 3px solid var(--amber); }
+#assumptions li { padding-block: 0.25rem; font-size: 13px; color: var(--quiet); }
+#privileges .notes, #unreviewed .notes, #repository-file .notes { border-left: 3px solid var(--amber); }
 .notes li { padding: 0.55rem 0.9rem; }
 .notes li + li { border-top: 1px solid var(--rule); }
 small { display: block; max-height: 4.5rem; overflow: auto; font-size: 13px; }
