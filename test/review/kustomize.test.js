@@ -133,6 +133,23 @@ test('an app that takes a value from what is missing is skipped whole', async ()
   assert.match(reasonsOf(result), 'the rest does not build without it');
 });
 
+test('a patch that cannot be fetched skips the app, however often its kustomization is used', async () => {
+  const files = {
+    ...LOCAL,
+    ...kustomization({ resources: ['map.yaml', '../a', '../b'] }),
+    'a/kustomization.yaml': { resources: ['../shared'], namePrefix: 'a-' },
+    'b/kustomization.yaml': { resources: ['../shared'], namePrefix: 'b-' },
+    'shared/kustomization.yaml': {
+      resources: ['map.yaml'],
+      patches: [{ path: server.addFile('/patch.yaml', configMap('shared')) }],
+    },
+    'shared/map.yaml': configMap('shared'),
+  };
+  const result = await reviewChange(files, EDIT, '--offline');
+  assert.equal([result.code, result.summary, server.requests], [0, [], []]);
+  assert.match(reasonsOf(result), 'patch.yaml cannot be fetched');
+});
+
 test('an object is called removed only if it cannot have moved into what is missing', async () => {
   const remote = `${upstream.url}/app?ref=v1.0.0`;
   const files = { ...LOCAL, 'web/kept.yaml': configMap('kept') };

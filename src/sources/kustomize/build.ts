@@ -6,22 +6,11 @@ import type { Json } from '../../util/json.ts';
 import type { Sourced } from '../../yaml/sourced.ts';
 import { writeYaml } from '../../yaml/write.ts';
 import type { Chart } from '../helm/chart.ts';
-import type { GitAddress } from '../resolvers/git-address.ts';
 import type { Gap } from '../source.ts';
 import type { Sandbox } from '../tool/sandbox.ts';
 
 /** By a name for each fetch so far: its result, or its error. */
 export type Fetched = Map<string, PromiseSettledResult<unknown>>;
-
-/** One repository's part in a build. */
-export interface Copy {
-  /** Its `reads` are the files to copy, and the links on the way to them. */
-  tree: FileTree;
-  /** Its folder in the sandbox. */
-  root: string;
-  /** For a fetched repository: the remote base, named in the checkout, that led to it. */
-  via?: GitAddress | undefined;
-}
 
 /** A kustomization or a plugin's settings, with the folder that its paths start from. */
 export interface Settings {
@@ -41,7 +30,8 @@ export interface KustomizationCopy {
 
 /** All that one run of `kustomize build` reads, and all that it has to do without. */
 export class Build {
-  readonly copies: Copy[] = [];
+  /** For each repository: a tree whose `reads` are to be copied, and the folder in the sandbox to copy them to. */
+  readonly copies: { tree: FileTree; root: string }[] = [];
   readonly settings: Settings[] = [];
   readonly kustomizations: KustomizationCopy[] = [];
   /** By their path in the sandbox: fetched files, and those that are rewritten. */
@@ -51,7 +41,8 @@ export class Build {
   readonly gaps: Gap[] = [];
   /** The remote bases for which a copy stands in, whatever revision they ask for. */
   readonly unversioned: string[] = [];
-  readonly charts: Chart[] = [];
+  /** By their folder in the sandbox. */
+  readonly charts = new Map<string, Chart>();
   /** What is not fetched yet, by a name for it. The build is planned again once it is. */
   readonly wanted = new Map<string, (cache?: Cache) => Promise<unknown>>();
   readonly #fetched: Fetched;

@@ -1,16 +1,20 @@
 // A chart that kustomize inflates. kustomize hands its settings to helm unchecked, so they are checked here.
 import { posix } from 'node:path';
 import { invalidAt } from '../../app/findings.ts';
+import type { Cache } from '../../files/cache.ts';
 import type { Place } from '../../files/repository.ts';
 import { InputError } from '../../findings/finding.ts';
 import { isObject, type Json } from '../../util/json.ts';
 import type { Sourced } from '../../yaml/sourced.ts';
 import { openChart, type Chart } from '../helm/chart.ts';
 import { outsideReferences } from '../helm/values-schema.ts';
-import type { RemoteChart } from '../resolvers/helm-repository.ts';
+import { isRemote } from '../resolvers/git-address.ts';
+import { emptyTree } from '../resolvers/git.ts';
+import { placeOfRemote, type RemoteChart } from '../resolvers/helm-repository.ts';
 import { fieldsOf, strings } from './kustomization.ts';
+import type { Referrer, RepositoryCopy } from './repository-copy.ts';
 
-export interface InflatedChart {
+interface InflatedChart {
   /** Where kustomize looks for it, and would pull it to. Relative to the kustomization. */
   folder: string;
   remote: RemoteChart | undefined;
@@ -22,8 +26,44 @@ const IGNORED = /^(configHome|debug)$/i;
 /** By key, what would be more than a name to helm: a flag, a path, or a template that can look up a host. */
 const UNSAFE = { name: /^-|[,"\\]|(^|\/)\.\.(\/|$)/, releaseName: /^-/, nameTemplate: /\{\{/, version: /[/\\]/ };
 
+/** Adds a chart's files to the build. A remote one is fetched first, to where kustomize would pull it. */
+export function addChart(copy: RepositoryCopy, settings: Sourced, globals: Sourced | undefined, from: Referrer): void {
+  const { build, tree, resolvers } = copy;
+  if (!resolvers) {
+    const hint = 'make the chart a helm component, and give that patches';
+    return copy.refuse(settings, 'a kustomization may not run helm', hint);
+  }
+  from.rewrite.replace(settings.value, withoutIgnoredSettings(settings.value));
+  copy.orGap(settings, from, () => {
+    const { folder, remote, valueFiles } = inflatedChart(settings, globals, from.folder);
+    const path = tree.realPath(tree.join(from.folder, folder));
+    const isLocal = !remote || tree.kind(path) === 'folder';
+    // A new file there would make a remote chart a local one.
+    tree.reads.add(path);
+    const isInChart = ({ value }: Sourced<string>): boolean =>
+      !isRemote(value) && posix.normalize(value).startsWith(`${folder}/`);
+    for (const file of valueFiles) if (isLocal || !isInChart(file)) copy.addFile(file, from);
+
+    const pull = (cache?: Cache): Promise<Place> =>
+      resolvers.charts.resolve(placeOfRemote(remote!, emptyTree()), remote!, cache);
+    const place = isLocal ? { tree, path } : build.need(`chart ${JSON.stringify(remote)}`, pull);
+    const target = copy.inSandbox(path);
+    // kustomize pulls nothing where there is a chart already.
+    if (!place || build.charts.has(target)) return;
+    if ([...build.charts.keys()].some((other) => isBelow(target, other) || isBelow(other, target)))
+      return copy.refuse(settings, "this chart's folder overlaps with another's");
+    build.charts.set(target, confinedChart(place));
+    for (const file of isLocal ? [] : place.tree.walk(place.path))
+      build.files.set(posix.join(target, posix.relative(place.path, file)), place.tree.readBytes(file));
+  });
+}
+
+function isBelow(path: string, folder: string): boolean {
+  return path.startsWith(`${folder}/`);
+}
+
 /** Follows kustomize's `HelmChartInflationGenerator`. `globals` hold `chartHome`; in a plugin's settings they are the chart. */
-export function inflatedChart(chart: Sourced, globals: Sourced | undefined, folder: string): InflatedChart {
+function inflatedChart(chart: Sourced, globals: Sourced | undefined, folder: string): InflatedChart {
   for (const [key, pattern] of Object.entries(UNSAFE)) {
     if (pattern.test(textOf(chart, key)))
       throw invalidAt(fieldsOf(chart, key)[0]!, 'kustomize-plugin', `helm would take this ${key} for more than a name`);
@@ -43,7 +83,7 @@ export function inflatedChart(chart: Sourced, globals: Sourced | undefined, fold
 }
 
 /** Throws if helm would read anything for it but its own files. */
-export function confinedChart(place: Place): Chart {
+function confinedChart(place: Place): Chart {
   const chart = openChart(place);
   const refused = outsideReferences(chart);
   if (refused.length > 0) throw new InputError(refused);

@@ -8,10 +8,11 @@ import type { Chart } from '../helm/chart.ts';
 import { input, sourceAt, type Source, type SourceContext, type SourceOutput } from '../source.ts';
 import { errorIn, failureAt, readOutput } from '../tool/output.ts';
 import { Sandbox, ToolFailure } from '../tool/sandbox.ts';
-import { BuildInputs, type Resolvers } from './build-inputs.ts';
+import { addKustomization } from './build-inputs.ts';
 import { Build, type Fetched } from './build.ts';
 import { editCommands, withAdditions, type KustomizeEdits } from './edits.ts';
 import { dropPatchesOfMissing, isAboutMissingObject } from './missing-targets.ts';
+import { RepositoryCopy, type Resolvers } from './repository-copy.ts';
 import { learnSecrets } from './secrets.ts';
 
 /** What an Application adds to a plain `kustomize build`. */
@@ -49,13 +50,12 @@ function planBuild(
   fetched: Fetched,
 ): Plan {
   const build = new Build(fetched);
-  const inputs = new BuildInputs(build, tree, resolvers);
+  const own = new RepositoryCopy(build, tree, resolvers);
   try {
-    const opened = inputs.open(path);
-    const exists = (component: string): boolean =>
-      inputs.copy.tree.kind(posix.join(opened.folder, component)) !== undefined;
-    inputs.addKustomization(opened, withAdditions(opened.document, edits, at, exists));
-    return { build, folder: posix.join(inputs.copy.root, opened.folder) };
+    const opened = own.open(path);
+    const exists = (component: string): boolean => own.tree.kind(posix.join(opened.folder, component)) !== undefined;
+    addKustomization(own, opened, withAdditions(opened.document, edits, at, exists));
+    return { build, folder: posix.join(own.root, opened.folder) };
   } finally {
     for (const copy of build.copies)
       if (copy.tree.storage === tree.storage) for (const read of copy.tree.reads) tree.reads.add(read);
@@ -82,7 +82,7 @@ async function planWithRemotes(
 
 async function render(plan: Plan, at: Span, options: KustomizeOptions, context: SourceContext): Promise<SourceOutput> {
   const { gaps, charts, unversioned } = plan.build;
-  const hasChart = charts.length > 0;
+  const hasChart = charts.size > 0;
   const unpatched: string[] = [];
   for (;;) {
     try {
@@ -110,7 +110,7 @@ async function run(
 ): Promise<string> {
   build.copyTo(sandbox);
   for (const command of editCommands(edits)) await sandbox.run('kustomize', command, folder);
-  return sandbox.run('kustomize', ['build', '.', ...(flags?.(build.charts, context) ?? [])], folder);
+  return sandbox.run('kustomize', ['build', '.', ...(flags?.([...build.charts.values()], context) ?? [])], folder);
 }
 
 function explain({ message }: ToolFailure, build: Build, at: Span, { flags }: KustomizeOptions, masker: Masker): Error {

@@ -171,6 +171,9 @@ function environmentIn(root: string): Record<string, string> {
     HELM_NO_PLUGINS: '1',
     // kustomize fetches with git, which this leaves no protocol to use.
     GIT_ALLOW_PROTOCOL: 'none',
+    // Should a URL ever get past keelson's checks, nothing listens on this port.
+    HTTP_PROXY: 'http://127.0.0.1:0',
+    HTTPS_PROXY: 'http://127.0.0.1:0',
   };
 }
 
