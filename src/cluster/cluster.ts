@@ -47,6 +47,13 @@ export class Cluster {
     return this.#discovery.apiVersions();
   }
 
+  /** Each `group/version` and `group/version/Kind` that Argo CD's `APIResourcesToStrings` would list. */
+  async watchableApis(): Promise<string[]> {
+    const { resources } = await this.#discovery.allResources();
+    const watchable = resources.filter(({ verbs }) => verbs.includes('list') && verbs.includes('watch'));
+    return [...new Set(watchable.flatMap(({ apiVersion, kind }) => [apiVersion, `${apiVersion}/${kind}`]))];
+  }
+
   /** The kind in exactly this version. */
   async resource(apiVersion: string, kind: string): Promise<Resource | undefined> {
     return (await this.#discovery.resourcesOf(apiVersion)).find((resource) => resource.kind === kind);

@@ -48,6 +48,8 @@ export class DiskStorage implements Storage {
   }
 
   display(path: string): string {
+    // Every read names its file, and most runs start at the root.
+    if (this.#cwd === this.root && !/(^|\/)\.{0,2}(\/|$)/.test(path)) return path;
     return toPosix(relative(this.#cwd, join(this.root, path))) || '.';
   }
 

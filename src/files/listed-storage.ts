@@ -33,7 +33,7 @@ export class ListedStorage implements Storage {
   }
 
   kind(path: string): EntryKind | 'link' | undefined {
-    this.#expectReadable(posix.dirname(path));
+    if (this.#unreadable.size > 0) this.#expectReadable(posix.dirname(path));
     return this.files.get(path)?.kind ?? (this.#folders.has(path) ? 'folder' : undefined);
   }
 

@@ -80,6 +80,7 @@ export class FileTree {
   realPath(path: string): string {
     const outside = (): FileError => new FileError(`${this.display(path)} is outside the repository`);
     const pending = path.split('/').reverse();
+    // The path of each folder on the way.
     const resolved: string[] = [];
     let links = 0;
     for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
@@ -91,9 +92,9 @@ export class FileTree {
         if (resolved.pop() === undefined) throw outside();
         continue;
       }
-      const current = [...resolved, name].join('/');
+      const current = resolved.length > 0 ? `${resolved.at(-1)}/${name}` : name;
       if (this.#kindOf(current) !== 'link') {
-        resolved.push(name);
+        resolved.push(current);
         continue;
       }
       if (++links > MAX_LINKS) throw new FileError(`${this.display(path)} is a loop of links`);
@@ -102,7 +103,7 @@ export class FileTree {
       if (posix.isAbsolute(target)) throw outside();
       pending.push(...target.split('/').reverse());
     }
-    return resolved.join('/') || '.';
+    return resolved.at(-1) ?? '.';
   }
 
   #kindOf(path: string): ReturnType<Storage['kind']> {

@@ -13,6 +13,8 @@ export interface LiveState {
   readonly namespace: string;
   /** Set if it is a real one. */
   readonly cluster?: Cluster;
+  /** What Argo CD would tell helm of it. A file of objects does not say. */
+  capabilities?(): Promise<{ kubeVersion: string; apiVersions: readonly string[] }>;
   /** `apps` are the names of the Applications that are being synced. */
   read(wanted: readonly KubeObject[], apps: readonly string[]): Promise<LiveView>;
 }
@@ -54,6 +56,10 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
   return {
     cluster,
     namespace: cluster.namespace,
+    async capabilities() {
+      const [kubeVersion, apiVersions] = await Promise.all([cluster.version(), cluster.watchableApis()]);
+      return { kubeVersion, apiVersions };
+    },
     async read(wanted, apps) {
       const [{ readLive }, { readArgocd, readCrds, readMissingPrerequisites }, { readTracked }] = await Promise.all([
         import('./counterparts.ts'),

@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { isApiName } from '../app/facts.ts';
 import { masked } from '../diff/masked.ts';
 import type { SyncOptions } from '../evaluation/sync.ts';
 import { Connections } from '../live/connections.ts';
@@ -32,10 +33,10 @@ export async function reviewAll(
 ): Promise<AppReview[]> {
   const isLive = options.cluster || (options.live ?? options.kubeconfig ?? options.context) !== undefined;
   const pools = new Map<string | undefined, Connections>();
-  const liveStateOf = (pair: Pair, desired: RenderedApp): Promise<LiveState> => {
-    const context = options.context ?? desired.app?.settings.value.context ?? latest(pair).instance.context;
+  const liveStateOf = (pair: Pair, desired?: RenderedApp): Promise<LiveState> => {
+    const context = options.context ?? desired?.app?.settings.value.context ?? latest(pair).instance.context;
     if (!pools.has(context)) pools.set(context, new Connections({ ...options, context }, run));
-    return openLiveState([desired], options.live, pools.get(context)!, run);
+    return openLiveState(desired ? [desired] : [], options.live, pools.get(context)!, run);
   };
   const renders = new Renders(run.fork({ masker: new Masker() }));
   const common = {
@@ -53,7 +54,11 @@ export async function reviewAll(
     for (const [position, pair] of queue) {
       // A masker for each app: one for all would grow with the repository. A parent's render is already in the run's.
       const masker = pair.base?.rendered || pair.head?.rendered ? run.masker : new Masker();
-      const runs = { base: runFor(pair, base.revision, masker, run), head: runFor(pair, head.revision, masker, run) };
+      const informed = isLive ? await withCapabilities(run, pair, () => liveStateOf(pair)) : run;
+      const runs = {
+        base: runFor(pair, base.revision, masker, informed),
+        head: runFor(pair, head.revision, masker, informed),
+      };
       const liveState = isLive ? (desired: RenderedApp) => liveStateOf(pair, desired) : undefined;
       const review = reviewApp(pair, { ...common, runs, liveState });
       reviews[position] = await review.catch((error) => Promise.reject(masker.error(error)));
@@ -67,6 +72,19 @@ export async function reviewAll(
   } finally {
     for (const pool of pools.values()) pool.close();
   }
+}
+
+/** Argo CD tells a chart the version and the APIs of its cluster. A keelson app states its own, and a flag outranks both. */
+async function withCapabilities(run: Run, pair: Pair, openState: () => Promise<LiveState>): Promise<Run> {
+  const { plan, instance } = latest(pair);
+  if (plan.apps?.length !== 0) return run;
+  // A cluster that does not answer is reported when the app is compared with it.
+  const live = await openState()
+    .then((state) => state.capabilities?.())
+    .catch(() => undefined);
+  if (!live) return run;
+  const { kubeVersion = live.kubeVersion, apiVersions = instance.apiVersions ?? [] } = run.options;
+  return run.fork({ options: { kubeVersion, apiVersions: [...apiVersions, ...live.apiVersions.filter(isApiName)] } });
 }
 
 function runFor(pair: Pair, { templates }: Revision, masker: Masker, run: Run): Run {

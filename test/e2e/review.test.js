@@ -1,7 +1,7 @@
 import * as assert from 'uvu/assert';
 import { keelson } from '../support/cli.js';
 import { clusterSuite } from '../support/cluster.js';
-import { branchOf, reviewOf } from '../support/review.js';
+import { application, branchOf, configMap, reviewOf } from '../support/review.js';
 import { scratch } from '../support/scratch.js';
 
 const map = (name, data, more) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name }, data, ...more });
@@ -10,6 +10,17 @@ const claim = {
   kind: 'PersistentVolumeClaim',
   metadata: { name: 'data' },
   spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
+};
+const echoes = {
+  apiVersion: 'apiextensions.k8s.io/v1',
+  kind: 'CustomResourceDefinition',
+  metadata: { name: 'echoes.example.com' },
+  spec: {
+    group: 'example.com',
+    names: { kind: 'Echo', plural: 'echoes' },
+    scope: 'Namespaced',
+    versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } }],
+  },
 };
 const tracked = ({ metadata: { name }, ...object }) => ({
   ...object,
@@ -55,6 +66,29 @@ test('the cluster stands in for the base, is only read, and agrees with its snap
     [...new Set(sent.map(({ verb }) => verb))].sort((a, b) => a.length - b.length),
     ['get', 'list'],
   );
+});
+
+test("an Application's chart sees the cluster's own version and kinds, live or in a snapshot", async ({
+  cluster,
+  flags,
+}) => {
+  cluster.apply([echoes]);
+  cluster.kubectl(['wait', '--for=condition=Established', 'crd/echoes.example.com']);
+  const seen = '{{ .Capabilities.KubeVersion }} {{ .Capabilities.APIVersions.Has "example.com/v1/Echo" }}';
+  const repo = branchOf({
+    ...app([map('settings', {})]),
+    'web.json': application('web', { path: 'web' }, { destination: { name: 'in-cluster', namespace: 'default' } }),
+    'web/Chart.yaml': { apiVersion: 'v2', name: 'web', version: '1.0.0' },
+  });
+  repo.write({ 'web/templates/map.yaml': configMap('settings', seen) });
+  const valueWith = async (...more) =>
+    (await reviewOf(repo, ...more)).apps[0].changes[0].fields.find(({ path }) => path === 'data.key').to;
+  const { gitVersion } = JSON.parse(cluster.kubectl(['get', '--raw', '/version']).stdout);
+  const expected = `${/^v[\d.]+/.exec(gitVersion)[0]} true`;
+  assert.is(await valueWith(...flags), expected);
+  assert.is(await valueWith(...flags, '--kube-version=1.31'), 'v1.31.0 true');
+  const snapshot = await keelson(['snapshot', 'shop', '--env', 'east', ...flags.slice(1)], { cwd: repo.path });
+  assert.is(await valueWith('--live', `${scratch({ 'all.yaml': snapshot.stdout })}/all.yaml`), expected);
 });
 
 test('a server-side apply removes a field that a client-side one would leave', async ({ flags }) => {

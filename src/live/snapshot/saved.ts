@@ -83,6 +83,7 @@ function snapshotState(snapshot: Snapshot): LiveState {
   });
   return {
     namespace,
+    capabilities: async () => ({ kubeVersion, apiVersions }),
     async read(wanted, apps) {
       const kinds = new Set(wanted.map(({ kind }) => kind));
       const objects = [
