@@ -84,10 +84,7 @@ export async function validateApps(options: AppsOptions = {}): Promise<AppsValid
 
 /** The manifests of what the repository deploys. Throws unless every app that is asked for renders. */
 export async function renderApps(options: AppsOptions = {}): Promise<AppsRender> {
-  return (await import('./commands/apps/render.ts')).renderApps({
-    cache: true,
-    ...(await prepare('renderApps', options)),
-  });
+  return (await import('./commands/apps/render.ts')).renderApps(await prepare('renderApps', options));
 }
 
 /** A caller that passes no variables finds helm, kustomize and the kubeconfig as the command does. */

@@ -9,7 +9,7 @@ export class Renders {
   readonly #run: Run;
   readonly #results = new Map<Plan, Promise<RenderedApp | RenderError>>();
   readonly #waiting: (() => void)[] = [];
-  #idle = Math.min(8, availableParallelism());
+  #idle = availableParallelism();
 
   constructor(run: Run) {
     this.#run = run;

@@ -67,7 +67,7 @@ export async function reviewAll(
     }
   };
   try {
-    await Promise.all(Array.from({ length: Math.min(8, availableParallelism()) }, work));
+    await Promise.all(Array.from({ length: availableParallelism() }, work));
     return reviews.map((appReview) => withMaskedApplications(appReview, childSecrets));
   } finally {
     for (const pool of pools.values()) pool.close();

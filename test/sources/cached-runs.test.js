@@ -125,6 +125,7 @@ test('a review says the same with an empty, a warm, a shared and no cache, which
   const app = scratch({ 'keelson.yaml': 'version: 1\ncomponents: {web: {helm: {chart: ./web}}}', ...chart('a') });
   for (const command of [['render'], ['argocd', 'generate']])
     assert.is((await keelson(command, { cwd: app, env })).code, 0);
+  assert.is((await keelson(['apps', 'render'], { cwd: repo.path, env })).code, 0);
   assert.not.ok(existsSync(helm.cacheFolder));
 
   assert.equal(await Promise.all([review(), review()]), [expected, expected]);

@@ -31,7 +31,8 @@ const MOST_NAMED = 5;
 
 /** Every app that is asked for, or an error that names those that cannot be rendered. */
 export function renderApps(options: AppsOptions = {}): Promise<AppsRender> {
-  return withApps(options, async ({ deployment, apps, unknown }, run) => {
+  // What this prints may be applied, so a password that a chart makes up must be new, and kept nowhere.
+  return withApps({ ...options, cache: false }, async ({ deployment, apps, unknown }, run) => {
     const isWhole = !options.names?.length;
     const renders = await renderEach(isWhole ? [...apps, ...unknown] : apps, deployment, run);
     refuseFailures(renders);
