@@ -24,9 +24,14 @@ export function count(amount: number, singular: string, plural = `${singular}s`)
   return `${amount} ${amount === 1 ? singular : plural}`;
 }
 
-/** Rows of cells as lines in which the columns align. */
+const WIDEST_COLUMN = 60;
+
+/** Rows of cells as lines in which the columns align. A very long cell pushes only its own row. */
 export function columns(rows: readonly (readonly string[])[]): string[] {
-  const widths = rows[0]?.map((_, column) => rows.reduce((most, row) => Math.max(most, row[column]!.length), 0)) ?? [];
+  const widths =
+    rows[0]?.map((_, column) =>
+      rows.reduce((most, row) => Math.max(most, Math.min(WIDEST_COLUMN, row[column]!.length)), 0),
+    ) ?? [];
   return rows.map((row) =>
     row
       .map((cell, column) => cell.padEnd(widths[column]!))

@@ -29,6 +29,8 @@ export interface Candidate {
   manifests?: readonly Manifest[];
   /** The paths that its Applications seem to point at. */
   targets: readonly string[];
+  /** It has nothing to do with Argo CD. */
+  isStandalone?: boolean;
 }
 
 export interface Candidates {
@@ -39,7 +41,7 @@ export interface Candidates {
   samples: string[];
 }
 
-const SAMPLES = /^(.*?\/)?(tests|testdata|test-data|fixtures|examples)(?=\/)/;
+export const SAMPLES = /^(.*?\/)?(tests|testdata|test-data|fixtures|examples)(?=\/)/;
 const PATH_IN_TEXT = /\b(?:path|value)["']?:\s*["']?(?:\.\/)?([\w.-][\w./-]*)/g;
 
 export function findCandidates(revision: Revision, all: readonly Definitions[]): Candidates {
@@ -58,7 +60,10 @@ export function findCandidates(revision: Revision, all: readonly Definitions[]):
       manifests,
       targets: targetsOf(manifests),
     }));
-  return { candidates: [...files, ...roots, ...chartsOf(revision, definitions)], leftOut, samples };
+  const templates = definitions
+    .filter(({ manifests, broken }) => manifests.length === 0 && !broken)
+    .map(({ file }) => file);
+  return { candidates: [...files, ...roots, ...chartsOf(revision, templates)], leftOut, samples };
 }
 
 function targetsOf(manifests: readonly Manifest[]): string[] {
@@ -138,19 +143,15 @@ export function shortName(path: string, all: readonly string[]): string {
   return tail.replaceAll('/', '-');
 }
 
-/** Each chart of Applications, once for each of its values files, or else with its defaults. */
-function chartsOf(revision: Revision, definitions: readonly Definitions[]): Candidate[] {
+/** The chart of each of these files, once for each of its values files, or else with its defaults. */
+export function chartsOf(revision: Revision, templates: readonly string[]): Candidate[] {
   const isChart = (folder: string): boolean => revision.storage.files.has(posix.join(folder, 'Chart.yaml'));
   const ownerOf = (file: string): string | undefined => {
     const chart = [...withFolders([file])].find(isChart);
     const above = chart?.replace(/(^|\/)charts\/[^/]+$/, '') || '.';
     return chart && above !== chart && isChart(above) ? ownerOf(above) : chart;
   };
-  const templates = definitions.filter(({ manifests, broken }) => manifests.length === 0 && !broken);
-  const byChart = groupBy(
-    templates.map(({ file }) => file),
-    ownerOf,
-  );
+  const byChart = groupBy(templates, ownerOf);
   return [...byChart].flatMap(([path, files]): Candidate[] => {
     if (path === undefined) return [];
     const chart = { type: 'chart' as const, path, targets: pathsIn(files, revision) };
@@ -201,7 +202,7 @@ function pathsIn(files: readonly string[], revision: Revision): string[] {
   return [...new Set(found.map(([, path]) => path!.replace(/\/$/, '')))];
 }
 
-function textOf(file: string, { storage }: Revision): string {
+export function textOf(file: string, { storage }: Revision): string {
   const entry = storage.files.get(file);
   return entry?.kind === 'file' ? new TextDecoder().decode(entry.read()) : '';
 }

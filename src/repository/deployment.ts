@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { basename, relative, resolve } from 'node:path';
+import { isAppFileName } from '../app/app-file.ts';
 import { toPosix } from '../files/disk.ts';
 import { readSides } from '../files/git-sides.ts';
 import { workTreeOf } from '../files/git.ts';
@@ -76,6 +77,9 @@ export async function findDeployments(
   const shared = {
     run,
     renders: new Renders(run),
+    isStandalone:
+      surveys.every(({ definitions }) => definitions.length === 0) &&
+      ![...places].some((path) => isAppFileName(basename(path))),
     clusters: options.clusters === undefined ? undefined : await givenClusters(options.clusters, run),
     sources: {
       rootName: basename(root),

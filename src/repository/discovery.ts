@@ -14,6 +14,7 @@ import { keelsonApps, withoutApplication, type KeelsonApp } from './keelson-apps
 import type { Renders } from './renders.ts';
 import type { Revision } from './revision.ts';
 import { buildSettings, settingsHeldIn, settingsRenderedBy, type Settings } from './settings.ts';
+import { standaloneCandidates } from './standalone.ts';
 import type { Identity } from './this-repository.ts';
 
 /** What one revision of a repository deploys. */
@@ -37,6 +38,8 @@ export interface Deployment {
 interface Shared {
   run: Run;
   renders: Renders;
+  /** No revision holds an Application or a keelson app. */
+  isStandalone: boolean;
   /** From `--clusters`, which outranks the repository file. */
   clusters: readonly KubeObject[] | undefined;
   sources: Omit<TreeContext['sources'], 'mirrors'>;
@@ -159,7 +162,9 @@ export class Discovery {
 
   async #infer(ownApps: readonly KeelsonApp[], context: TreeContext): Promise<Deployment['inferred']> {
     const definitions = this.#survey.definitions.filter(({ file }) => !this.#isExcluded(file));
-    const { candidates, leftOut, samples } = (this.#candidates ??= findCandidates(this.#revision, definitions));
+    const { candidates, leftOut, samples } = (this.#candidates ??= this.#shared.isStandalone
+      ? standaloneCandidates(this.#revision)
+      : findCandidates(this.#revision, definitions));
     const forest = { of: (name?: string) => this.#treeOf(name, context), all: () => [...this.#trees.values()] };
     const included = candidates.filter(({ file }) => !this.#isExcluded(file));
     const roots = await inferRoots(included, ownApps, forest, this.#revision);

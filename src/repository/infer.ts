@@ -1,4 +1,5 @@
 // Without declared instances, the roots are the candidates that nothing else leads to.
+import { posix } from 'node:path';
 import { SourceText } from '../files/source-text.ts';
 import { groupBy } from '../util/group.ts';
 import type { JsonObject } from '../util/json.ts';
@@ -62,8 +63,12 @@ export async function inferRoots(
   return roots;
 }
 
-export function sourceOf({ path, valuesFile }: Candidate): JsonObject {
-  return { path, ...(valuesFile !== undefined && { helm: { valueFiles: [valuesFile] } }) };
+export function sourceOf({ type, path, valuesFile, isStandalone }: Candidate): JsonObject {
+  const helm = {
+    ...(isStandalone && type === 'chart' && path !== '.' && { releaseName: posix.basename(path) }),
+    ...(valuesFile !== undefined && { valueFiles: [valuesFile] }),
+  };
+  return { path, ...(isStandalone && { namespace: 'default' }), ...(Object.keys(helm).length > 0 && { helm }) };
 }
 
 function rootOf(inferred: InferredRoot, { storage }: Revision): Root {
@@ -101,9 +106,9 @@ function hasEntryPoint(roots: readonly InferredRoot[], forest: Forest): boolean 
   );
 }
 
-function guessFor({ type, path, valuesFile }: Candidate, hasEntry: boolean): string | undefined {
+function guessFor({ type, path, valuesFile, isStandalone }: Candidate, hasEntry: boolean): string | undefined {
   if (type === 'chart') return `${path} is assumed to be installed with ${valuesFile ?? 'its default values'}`;
-  return type === 'kustomization' && hasEntry
+  return type === 'kustomization' && (hasEntry || isStandalone)
     ? `${path} is assumed to be applied, although no app leads to it`
     : undefined;
 }

@@ -107,10 +107,11 @@ export function rootApplication(root: Sourced<JsonObject>, revision: Revision): 
   const path = folderOf(root.value);
   const isFile = !root.value.repoURL && revision.storage.files.get(path)?.kind === 'file';
   const include = posix.basename(path).replace(/[*?[{\\]/g, '\\$&');
-  const source = isFile ? { path: posix.dirname(path), directory: { include } } : root.value;
+  const { namespace = 'argocd', ...written } = root.value;
+  const source = isFile ? { path: posix.dirname(path), directory: { include } } : written;
   const spec = {
     source: { repoURL: THIS_REPOSITORY, ...source },
-    destination: { name: 'in-cluster', namespace: 'argocd' },
+    destination: { name: 'in-cluster', namespace },
   };
   return sourced({ apiVersion: API_VERSION, kind: 'Application', metadata: { name: 'root' }, spec }, root);
 }

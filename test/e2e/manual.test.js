@@ -26,7 +26,13 @@ function follow(page, { cwd, env, appFile }) {
   let commands = 0;
   for (const { info, content } of new MarkdownIt().parse(readFileSync(join(ROOT, page), 'utf8'), {})) {
     if (info === 'diff') edit(join(cwd, appFile), content);
-    if (info === 'sh') assert.match(content, /^(npm (start|test) .*\n)+$/, 'other commands go in a console block');
+    // The tests of installing and of reviewing run these.
+    if (info === 'sh')
+      assert.match(
+        content,
+        /^((npm (start|test|install)|keelson review) .*\n)+$/,
+        'other commands go in a console block',
+      );
     if (info !== 'console') continue;
     for (const step of content.split(/^\$ /m).slice(1)) {
       type(step, { cwd, env });

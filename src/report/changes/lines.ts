@@ -45,11 +45,15 @@ export function viewContent({ action, content, fields }: Change): Line[] {
   if (!content || fields.length > 0) return [];
   const { apiVersion, kind, metadata, ...body } = content;
   const { name: _name, namespace: _namespace, ...labels } = metadata;
-  const shown = { ...body, ...(Object.keys(labels).length > 0 && { metadata: labels }) };
-  if (Object.keys(shown).length === 0) return [];
-  const brief = kind === 'CustomResourceDefinition' ? withoutSchemas(shown) : shown;
+  const parts = [
+    ...(Object.keys(body).length > 0 ? [kind === 'CustomResourceDefinition' ? withoutSchemas(body) : body] : []),
+    ...(Object.keys(labels).length > 0 ? [{ metadata: labels }] : []),
+  ];
+  if (parts.length === 0) return [];
   const sign = action === 'delete' ? '-' : '+';
-  return yamlLines({ apiVersion, ...(withCertificatesNamed(brief) as JsonObject) }).map((text) => ({ sign, text }));
+  return [{ apiVersion }, ...parts]
+    .flatMap((part) => yamlLines(withCertificatesNamed(part)))
+    .map((text) => ({ sign, text }));
 }
 
 /** A CRD's schemas run to thousands of lines. */

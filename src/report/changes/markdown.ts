@@ -39,6 +39,7 @@ const FULL: Detail = { names: 10, lines: Infinity, content: 200 };
 const BRIEF: Detail = { names: 3, lines: 30, content: 30 };
 /** A longer object is folded, and so is any that is deleted. */
 const UNFOLDED_LINES = 20;
+const UNFOLDED_NOTES = 5;
 
 /** For a pull request, where the top is read first: the summary, what blocks, and then the rest. */
 export function changesMarkdown(report: AppsReport, title: Title = 'Review'): string {
@@ -71,7 +72,7 @@ function sectionsOf(digest: Digest, detail: Detail): Section[] {
   return [
     section('What blocks', 'blocking problem', blockerBlocks),
     ...scopeSections(digest, detail),
-    section('Skipped', 'reason', skippedBlocks),
+    foldedIfLong(section('Skipped', 'reason', skippedBlocks)),
     section(
       'New privileges',
       'privilege',
@@ -84,7 +85,7 @@ function sectionsOf(digest: Digest, detail: Detail): Section[] {
       noun: 'image',
     },
     section('Changes', 'change', [...(omitted ? [`\n${words(omitted)}\n`] : []), ...changeBlocks]),
-    section('Warnings', 'warning', warnings.map(warningBlock)),
+    foldedIfLong(section('Warnings', 'warning', warnings.map(warningBlock))),
     {
       open: `\n<details><summary>Apps: ${outcomes}</summary>\n\n${head}`,
       close: '\n</details>\n',
@@ -118,6 +119,16 @@ function scopeSections({ unreviewed, assumptions, repositoryFile: file }: Digest
 
 function section(heading: string, noun: string, blocks: string[]): Section {
   return { open: `\n### ${heading}\n`, close: '', blocks, noun };
+}
+
+function foldedIfLong({ open, close, blocks, noun }: Section): Section {
+  if (blocks.length <= UNFOLDED_NOTES) return { open, close, blocks, noun };
+  return {
+    open: `${open}\n<details><summary>${count(blocks.length, noun)}</summary>\n`,
+    close: `\n</details>\n${close}`,
+    blocks,
+    noun,
+  };
 }
 
 function skippedBlock({ reason, names }: Digest['skipped'][number], detail: Detail): string {
