@@ -118,6 +118,13 @@ function instanceLines(name: string, roots: readonly ProposedRoot[], { assumedCl
 
 function renderedRoot(root: InferredRoot, { apps }: Deployment): ProposedRoot {
   const { type, file, valuesFile, instance, guess } = root;
+  if (root.isStandalone)
+    return {
+      from: instance,
+      instance,
+      source: sourceOf(root),
+      comment: `Guess: ${guess}. Correct its namespace, or remove it.`,
+    };
   const own = apps.filter((app) => app.instance.name === instance && app.lineage[0] === file);
   const found = own.filter(({ isRoot, hides }) => !isRoot && !hides);
   const broken = found.filter(({ plan, rendered }) =>
