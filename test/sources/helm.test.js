@@ -247,7 +247,12 @@ test('a file:// dependency holds the files that helm loads, whatever its .helmig
     '/*.md\ndocs/*/*\n[!]b',
     'a*X*c\n[^a-c].txt\n\\!b\n.*',
   ]) {
-    const db = { 'db/Chart.yaml': chartYaml('db'), 'db/templates/map.yaml': template, 'db/.helmignore': rules };
+    const db = {
+      'db/Chart.yaml': chartYaml('db'),
+      'db/templates/map.yaml': template,
+      'db/templates/.draft.yaml': '{{ fail 1 }}',
+      'db/.helmignore': rules,
+    };
     for (const name of names) db[`db/${name}`] = '';
     const cwd = scratch(db);
     const expected = execFileSync(binary('helm'), ['template', './db'], { cwd, env: { HOME: cwd }, encoding: 'utf8' });
@@ -367,7 +372,7 @@ test('the tool sees only a copy and a scrubbed environment, and the copy is remo
     `console.log(JSON.stringify({apiVersion: 'v1', kind: 'A', env: process.env, cwd: process.cwd(), files: require('fs').readdirSync('.')}))`,
   );
   const { env, cwd, files } = manifests[0].value;
-  assert.equal([env.TOKEN, env.TZ, env.HOME, files], [undefined, 'UTC', join(cwd, 'home'), ['chart', 'values']]);
+  assert.equal([env.TOKEN, env.TZ, env.HOME, files], [undefined, 'UTC', join(cwd, 'home'), ['chart.tgz', 'values']]);
   assert.not(existsSync(cwd));
 });
 

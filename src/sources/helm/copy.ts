@@ -7,14 +7,18 @@ import { Sandbox, ToolFailure } from '../tool/sandbox.ts';
 import { packArchive } from './archive.ts';
 import { chartsIn, scalarAt, type Chart } from './chart.ts';
 
-/** Gives the copy's path, in a form that helm cannot take for `REPOSITORY/CHART`. */
-export function copyChart(chart: Chart, sandbox: Sandbox): string {
-  if (chart.isPacked) return sandbox.write('./chart.tgz', archiveOf(chart));
-  for (const [path, bytes] of builtFiles(chart)) sandbox.write(`chart/${path}`, bytes);
-  return './chart';
+const archives = new WeakMap<Chart, Buffer>();
+
+/** The chart as one file, which costs less to write and to remove than its hundreds. It is packed once for all its apps. */
+export function archiveOf(chart: Chart): Buffer {
+  const { tree, path } = chart.place;
+  const archive =
+    archives.get(chart) ?? (chart.isPacked ? Buffer.from(tree.readBytes(path)) : packArchive(builtFiles(chart)));
+  archives.set(chart, archive);
+  return archive;
 }
 
-/** A chart's folder as `helm dependency build` leaves it. In an archive, a dependency is safe from its parent's .helmignore. */
+/** A chart's folder as `helm dependency build` leaves it. */
 function builtFiles(chart: Chart): (readonly [path: string, bytes: Buffer])[] {
   const added = foldersIn(chart).flatMap(({ folder, linked, fetched }) =>
     [...linked, ...fetched].map((it) => {
@@ -25,10 +29,6 @@ function builtFiles(chart: Chart): (readonly [path: string, bytes: Buffer])[] {
   const start = chart.folder.path === '.' ? 0 : posix.join(chart.folder.path, '/').length;
   const own = [...chart.files].map((file) => [file, chart.bytesOf(file)] as const);
   return [...own, ...added].map(([path, bytes]) => [path.slice(start), bytes]);
-}
-
-function archiveOf(chart: Chart): Buffer {
-  return chart.isPacked ? Buffer.from(chart.place.tree.readBytes(chart.place.path)) : packArchive(builtFiles(chart));
 }
 
 function foldersIn(chart: Chart): Chart[] {

@@ -19,7 +19,7 @@ import {
 import { readOutput } from '../tool/output.ts';
 import { Sandbox, ToolFailure } from '../tool/sandbox.ts';
 import { openChart, type Chart } from './chart.ts';
-import { checkLinkedVersions, copyChart } from './copy.ts';
+import { archiveOf, checkLinkedVersions } from './copy.ts';
 import { buildDependencies, type FetchChart } from './dependencies.ts';
 import { lookupWarnings } from './lookup.ts';
 import { mayReadFiles } from './reads-files.ts';
@@ -99,7 +99,8 @@ async function run(chart: Chart, options: HelmOptions, sandbox: Sandbox, context
     ...(options.skipTests ? ['--skip-tests'] : []),
     ...(options.skipSchemaValidation ? ['--skip-schema-validation'] : []),
   ];
-  const copy = copyChart(chart, sandbox);
+  // Without the dot, helm could take it for REPOSITORY/CHART.
+  const copy = sandbox.write('./chart.tgz', archiveOf(chart));
   // Argo CD passes the name as --name-template, which would run it as a template.
   const template = (...more: string[]): Promise<string> =>
     sandbox.run('helm', ['template', ...flags, ...more, '--', options.releaseName, copy]);

@@ -6,6 +6,7 @@ import { FileError } from '../../util/errors.ts';
 type Rule = (path: string, isFolder: boolean) => boolean;
 
 const IGNORE_FILE = '.helmignore';
+const DEFAULT_RULE = 'templates/.?*';
 const TOKEN = /\[\^?(?:\\.|[^\]\\])+\]|\\.|./gsu;
 
 /**
@@ -24,10 +25,8 @@ export function loadedFiles(folder: Place, only?: readonly string[]): string[] {
 
 function ignoredIn({ tree, path: folder }: Place): (path: string) => boolean {
   const ignoreFile = posix.join(folder, IGNORE_FILE);
-  if (tree.kind(ignoreFile) !== 'file') return () => false;
-  const rules = Buffer.from(tree.readBytes(ignoreFile))
-    .toString()
-    .split('\n')
+  const text = tree.kind(ignoreFile) === 'file' ? Buffer.from(tree.readBytes(ignoreFile)).toString() : '';
+  const rules = [...text.split('\n'), DEFAULT_RULE]
     .map((line) => line.trim())
     .filter((line) => line !== '' && !line.startsWith('#'))
     .map((line) => ruleOf(line, tree.display(ignoreFile)));
