@@ -16,15 +16,18 @@ export interface Verdict {
   skipped: Skipped[];
 }
 
+type Options = ObjectOptions & Pick<ClusterContext, 'isRender'>;
+
 /** Evaluates what was rendered without live state, and gives a verdict on each. CRDs among the inputs apply to all of them. */
-export async function evaluateEach(all: readonly RenderedApp[], run: Run, options?: ObjectOptions): Promise<Verdict[]> {
+export async function evaluateEach(all: readonly RenderedApp[], run: Run, options?: Options): Promise<Verdict[]> {
   const contextOf = clusterContexts(all, run.options);
   const verdicts: Verdict[] = [];
-  for (const desired of all) verdicts.push(await evaluateRendered(desired, contextOf([desired]), options));
+  for (const desired of all)
+    verdicts.push(await evaluateRendered(desired, { ...contextOf([desired]), isRender: options?.isRender }, options));
   return verdicts;
 }
 
-export async function evaluate(all: readonly RenderedApp[], run: Run, options?: ObjectOptions): Promise<Verdict> {
+export async function evaluate(all: readonly RenderedApp[], run: Run, options?: Options): Promise<Verdict> {
   return joinVerdicts(await evaluateEach(all, run, options));
 }
 

@@ -15,7 +15,7 @@ export interface RenderResult extends Verdict {
 /** The whole output, or an InputError: Argo CD would prune whatever a partial one left out. */
 export async function checkRender(all: readonly RenderedApp[], validate: boolean, run: Run): Promise<RenderResult> {
   const verdict = validate
-    ? await (await import('./evaluate.ts')).evaluate(all, run)
+    ? await (await import('./evaluate.ts')).evaluate(all, run, { isRender: true })
     : { findings: all.flatMap((it) => it.findings), skipped: [] };
   if (verdict.findings.some(isError)) throw new InputError(verdict.findings);
   const objects = flatMap(all, objectsOf);

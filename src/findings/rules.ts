@@ -203,6 +203,18 @@ export const RULE_FAMILIES = {
     'missing-port': 'A port that a Service, an Ingress or a probe names exists.',
     'missing-key': 'A key that a pod takes from a rendered ConfigMap or Secret exists.',
   },
+  'What Argo CD refuses': {
+    'application-spec': 'An Application has a whole source and one cluster, and an ApplicationSet sound generators.',
+    project: "An Application's AppProject permits its sources, its destination and its objects.",
+    'missing-project': "An Application's AppProject exists.",
+    'missing-namespace': 'An object has a namespace, and the repository shows that a new one exists.',
+    'missing-kind': 'The repository shows that the cluster serves a kind that is new to it.',
+    'missing-object': 'The repository shows that the object which a new partial one amends exists.',
+    'shared-object': 'Only one app renders an object.',
+    'empty-app': 'An app that renders nothing says that this is meant.',
+    'crd-first': "An object that is compared by server-side apply has only fields of the cluster's CRD.",
+    'lost-change': 'A change to an Application reaches the cluster.',
+  },
   'In a diff': {
     'unused-allow': "Each entry of an app's `allow` permits a risk that the sync has.",
     'application-mismatch': 'The Application ignores what the ownership annotations leave to others.',

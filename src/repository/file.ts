@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { malformedApis } from '../app/facts.ts';
 import { checkAgainst, refuseLaterVersion } from '../app/file-format.ts';
-import { globMatcher } from '../argocd/glob.ts';
+import { globMatcher } from '../util/glob.ts';
 import type { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
 import { errorAt, InputError, type Finding } from '../findings/finding.ts';

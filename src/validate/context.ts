@@ -7,5 +7,7 @@ export interface ClusterContext {
   catalog: SchemaCatalog;
   /** APIs that it is stated to serve beyond the catalog's, as `group/version` or `group/version/Kind`. */
   apiVersions?: readonly string[];
+  /** The verdict decides whether the plugin prints anything. */
+  isRender?: boolean | undefined;
   levels?: RuleLevels | undefined;
 }

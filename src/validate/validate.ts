@@ -13,6 +13,8 @@ import type { ClusterContext } from './context.ts';
 import { duplicateFinder } from './duplicates.ts';
 import { unknownKindProblem } from './unknown-kind.ts';
 
+const ARGOCD_KINDS = ['Application', 'ApplicationSet', 'AppProject'];
+
 export interface ValidateOptions {
   /** The manifests are a whole app, so an object that is not among them is missing. */
   isApp?: boolean;
@@ -60,8 +62,21 @@ async function validateObject(
   kind: KindSchema | undefined,
   cluster: ClusterContext,
 ): Promise<CheckResult> {
-  const { problems, skipped } = kind ? await checkObject(object, kind, cluster.catalog) : checkUnknown(object, cluster);
+  const { problems, skipped } = await checkKind(object, kind, cluster);
   return { problems: [...problems, ...(await checkBeyondSchema(object, kind, cluster.catalog, problems))], skipped };
+}
+
+async function checkKind(
+  object: KubeObject,
+  kind: KindSchema | undefined,
+  cluster: ClusterContext,
+): Promise<CheckResult> {
+  const { catalog, isRender = false } = cluster;
+  if (object.apiVersion !== 'argoproj.io/v1alpha1' || !ARGOCD_KINDS.includes(object.kind))
+    return kind ? checkObject(object, kind, catalog) : checkUnknown(object, cluster);
+  const { ownKindOf, withArgocdProblems } = await import('./argocd.ts');
+  const found = await checkObject(object, kind ?? ownKindOf(object, catalog), catalog);
+  return withArgocdProblems(object, found, { hasCrd: kind !== undefined, isRender });
 }
 
 /** Reports only the errors that a partial object would have too. A later patch may fix the others. */

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { globMatcher } from '../../src/argocd/glob.ts';
+import { globMatcher } from '../../src/util/glob.ts';
 
 const matching = (glob, crossesFolders, paths) =>
   paths.split(' ').filter(globMatcher(glob, { crossesFolders })).join(' ');

@@ -6,7 +6,7 @@ import { NoAnswerError, Unsupported } from '../../util/errors.ts';
 import { textAt } from '../../util/field-path.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { withFolders } from '../../workspace/dependencies.ts';
-import { globMatcher } from '../glob.ts';
+import { globMatcher } from '../../util/glob.ts';
 import { withoutLogin } from '../sources/spec.ts';
 import { decoded, optionalMap, optionalMaps, optionalString, parseData } from './data.ts';
 import { compareText } from './go/value.ts';

@@ -12,7 +12,7 @@ import { mapsAt, textAt, textsAt, valueAt } from '../../util/field-path.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { looksLikeManifest, meantAsManifests } from '../../workspace/resemblance.ts';
 import { readYaml } from '../../yaml/read.ts';
-import { globMatcher } from '../glob.ts';
+import { globMatcher } from '../../util/glob.ts';
 import { forApplication, type ApplicationContext, type ApplicationSource } from './source.ts';
 import { nameNodeOf } from './spec.ts';
 import { envsubst } from './variables.ts';

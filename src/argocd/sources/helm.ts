@@ -11,7 +11,7 @@ import { splitAppName } from '../../sync/application.ts';
 import { Unsupported } from '../../util/errors.ts';
 import { textAt, textsAt } from '../../util/field-path.ts';
 import { isObject, mapsIn } from '../../util/json.ts';
-import { globMatcher } from '../glob.ts';
+import { globMatcher } from '../../util/glob.ts';
 import { forApplication, type ApplicationContext, type ApplicationSource } from './source.ts';
 import { destinationOf, nameNodeOf, sourcesOf } from './spec.ts';
 import { envsubst } from './variables.ts';

@@ -1,4 +1,4 @@
-import { globMatcher } from '../../argocd/glob.ts';
+import { globMatcher } from '../../util/glob.ts';
 import { InputError, isError, type Finding, type Skipped } from '../../findings/finding.ts';
 import type { DeployedApp, RenderError } from '../../repository/deployed-app.ts';
 import { findDeployed, type Deployment, type RepositoryOptions } from '../../repository/deployment.ts';

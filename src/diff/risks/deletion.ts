@@ -1,8 +1,8 @@
 import { lastApplied } from '../../kube/last-applied.ts';
-import { groupKindOf, type KubeObject } from '../../kube/object.ts';
+import { groupKindOf, groupOf, type KubeObject } from '../../kube/object.ts';
 import { valueAt } from '../../util/field-path.ts';
 import { own, type Json } from '../../util/json.ts';
-import type { RiskDetail } from '../change.ts';
+import { withRisks, type Change, type RiskDetail } from '../change.ts';
 import type { Prediction } from '../predict.ts';
 import { blocking } from './blocking.ts';
 
@@ -16,12 +16,74 @@ const LOST_WITH: Record<string, string> = {
   'CustomResourceDefinition.apiextensions.k8s.io': 'every object of its kind is deleted too',
 };
 
+/** The kinds whose operator deletes a database, a queue or a volume along with the object, by API group. */
+const OPERATED: Record<string, string[]> = {
+  'postgresql.cnpg.io': ['Cluster'],
+  'acid.zalan.do': ['postgresql'],
+  'postgres-operator.crunchydata.com': ['PostgresCluster'],
+  'stackgres.io': ['SGCluster', 'SGShardedCluster'],
+  'pgv2.percona.com': ['PerconaPGCluster'],
+  'pxc.percona.com': ['PerconaXtraDBCluster'],
+  'ps.percona.com': ['PerconaServerMySQL'],
+  'psmdb.percona.com': ['PerconaServerMongoDB'],
+  'mysql.oracle.com': ['InnoDBCluster'],
+  'moco.cybozu.com': ['MySQLCluster'],
+  'k8s.mariadb.com': ['MariaDB', 'Database'],
+  'planetscale.com': ['VitessCluster'],
+  'pingcap.com': ['TidbCluster'],
+  'crdb.cockroachlabs.com': ['CrdbCluster'],
+  'mongodbcommunity.mongodb.com': ['MongoDBCommunity'],
+  'mongodb.com': ['MongoDB'],
+  'cassandra.datastax.com': ['CassandraDatacenter'],
+  'k8ssandra.io': ['K8ssandraCluster'],
+  'scylla.scylladb.com': ['ScyllaCluster'],
+  'couchbase.com': ['CouchbaseCluster', 'CouchbaseBucket'],
+  'clickhouse.altinity.com': ['ClickHouseInstallation'],
+  'elasticsearch.k8s.elastic.co': ['Elasticsearch'],
+  'opensearch.opster.io': ['OpenSearchCluster'],
+  'apps.kubeblocks.io': ['Cluster'],
+  'kubedb.com': ['Postgres', 'MySQL', 'MariaDB', 'MongoDB', 'Redis', 'Elasticsearch'],
+  'databases.spotahome.com': ['RedisFailover'],
+  'redis.redis.opstreelabs.in': ['Redis', 'RedisCluster', 'RedisReplication'],
+  'app.redislabs.com': ['RedisEnterpriseCluster', 'RedisEnterpriseDatabase'],
+  'kafka.strimzi.io': ['Kafka', 'KafkaNodePool', 'KafkaTopic'],
+  'cluster.redpanda.com': ['Redpanda', 'Topic'],
+  'rabbitmq.com': ['RabbitmqCluster', 'Queue', 'Vhost'],
+  'ceph.rook.io': ['CephCluster', 'CephBlockPool', 'CephFilesystem', 'CephObjectStore'],
+  'ocs.openshift.io': ['StorageCluster'],
+  'longhorn.io': ['Volume'],
+  'minio.min.io': ['Tenant'],
+  'objectbucket.io': ['ObjectBucketClaim'],
+  'snapshot.storage.k8s.io': ['VolumeSnapshot', 'VolumeSnapshotContent'],
+  'cdi.kubevirt.io': ['DataVolume'],
+  'rds.services.k8s.aws': ['DBInstance', 'DBCluster'],
+  'dynamodb.services.k8s.aws': ['Table'],
+  's3.services.k8s.aws': ['Bucket'],
+  'rds.aws.upbound.io': ['Instance', 'Cluster'],
+  's3.aws.upbound.io': ['Bucket'],
+  'sql.cnrm.cloud.google.com': ['SQLInstance', 'SQLDatabase'],
+  'storage.cnrm.cloud.google.com': ['StorageBucket'],
+};
+
 /** What is lost with an object that is pruned, or deleted to be created again. */
 export function dataLossOnDeletion(live: KubeObject, how: 'deleted' | 'deleted and created again'): RiskDetail[] {
   const loss = deletesClaims(live, 'whenDeleted')
     ? 'its retention policy deletes its claims too'
-    : own(LOST_WITH, groupKindOf(live));
+    : (own(LOST_WITH, groupKindOf(live)) ?? (isOperated(live) && 'its operator may delete the data that it holds'));
   return loss ? [blocking('data-loss', live, `it is ${how}, so ${loss}`)] : [];
+}
+
+function isOperated({ apiVersion, kind }: KubeObject): boolean {
+  return own(OPERATED, groupOf(apiVersion))?.includes(kind) ?? false;
+}
+
+/** The change with `data-loss`, if it deletes an object of one of the `kinds`, each written as `Kind.group`. */
+export function withStatedDataLoss(change: Change, kinds: readonly string[]): Change {
+  const { action, risks, apiVersion, kind, namespace, name } = change;
+  const isDeleted = action === 'delete';
+  if (!isDeleted || risks.includes('data-loss') || !kinds.includes(groupKindOf(change))) return change;
+  const object = { apiVersion, kind, metadata: { name, ...(namespace && { namespace }) } };
+  return withRisks(change, [blocking('data-loss', object, 'it is deleted, and its kind is among dataLossKinds')]);
 }
 
 /** Why it cannot be told whether a deletion loses data. */

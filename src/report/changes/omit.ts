@@ -1,5 +1,5 @@
 // Leaves out the kinds and fields that a team does not want to read, and counts them.
-import { globMatcher } from '../../argocd/glob.ts';
+import { globMatcher } from '../../util/glob.ts';
 import { isDifference, type Change } from '../../diff/change.ts';
 import { groupKindOf } from '../../kube/object.ts';
 import { count } from '../style.ts';

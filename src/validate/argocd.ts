@@ -1,0 +1,117 @@
+// What is wrong with an Application, an ApplicationSet or an AppProject: to its CRD, and then to Argo CD itself.
+import type { CheckResult, Problem } from '../findings/finding.ts';
+import type { KubeObject } from '../kube/object.ts';
+import type { SchemaCatalog } from '../schema/catalog.ts';
+import type { KindSchema, Schema } from '../schema/schema.ts';
+import { allSchemas } from '../schema/walk.ts';
+import { isPartial } from '../sync/ownership.ts';
+import { mapsAt, textAt, valueAt, type FieldPath } from '../util/field-path.ts';
+import { isObject, type Json, type JsonObject } from '../util/json.ts';
+import { memoised } from '../util/memoised.ts';
+import { nearest } from '../util/suggest.ts';
+import { ARGOCD_SCHEMAS } from './argocd-schemas.ts';
+
+const TOOLS = ['helm', 'kustomize', 'directory', 'plugin'];
+const CRD_TYPE = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
+
+const ownCatalog = memoised((catalog: SchemaCatalog) =>
+  catalog.withCrds(Object.entries(ARGOCD_SCHEMAS).map(([kind, schema]) => crdOf(kind, schema))),
+);
+
+const FIELD_NAMES = new Set(
+  Object.values(ARGOCD_SCHEMAS).flatMap((root) => allSchemas(root).flatMap((it) => Object.keys(it.properties ?? {}))),
+);
+
+function crdOf(kind: string, schema: Schema): KubeObject {
+  const plural = `${kind.toLowerCase()}s`;
+  const versions = [{ name: 'v1alpha1', served: true, schema: { openAPIV3Schema: schema as JsonObject } }];
+  return { ...CRD_TYPE, metadata: {}, spec: { group: 'argoproj.io', names: { kind, plural }, versions } };
+}
+
+/** keelson's own schema for one of these kinds. */
+export function ownKindOf({ apiVersion, kind }: KubeObject, catalog: SchemaCatalog): KindSchema {
+  return ownCatalog(catalog).find(apiVersion, kind)!;
+}
+
+/**
+ * Adds what Argo CD refuses to what the schema `found`. A render must not stop a sync that the server lets through,
+ * so there only what the server is sure to refuse is an error.
+ */
+export function withArgocdProblems(
+  object: KubeObject,
+  found: CheckResult,
+  { hasCrd, isRender }: { hasCrd: boolean; isRender: boolean },
+): CheckResult {
+  const isUnsure = ({ rule, path }: Problem): boolean =>
+    !hasCrd && rule === 'unknown-field' && (isRender || mayBeNewer(path));
+  const isSound = !isPartial(object) && found.problems.every(({ rule }) => rule !== 'wrong-type');
+  const refused = isSound ? specProblems(object) : [];
+  const problems = [
+    ...found.problems.map((it) => (isUnsure(it) ? asWarning(it) : it)),
+    ...(isRender ? refused.map(asWarning) : refused),
+  ];
+  return { ...found, problems };
+}
+
+/** A field that is neither misplaced nor misspelt may come from a later Argo CD. */
+function mayBeNewer(path: FieldPath): boolean {
+  const name = String(path.at(-1));
+  return path[0] === 'spec' && !FIELD_NAMES.has(name) && nearest(name, FIELD_NAMES) === undefined;
+}
+
+function asWarning(problem: Problem): Problem {
+  return { ...problem, severity: 'warning' };
+}
+
+function specProblems({ kind, spec }: KubeObject): Problem[] {
+  if (!isObject(spec)) return [];
+  if (kind === 'Application') return [...sourceProblems(spec), ...destinationProblems(spec.destination)];
+  return kind === 'ApplicationSet' ? generatorProblems(spec, ['spec']) : [];
+}
+
+function invalid(path: FieldPath, message: string, hint?: string): Problem {
+  return { rule: 'application-spec', path, part: 'key', message, ...(hint !== undefined && { hint }) };
+}
+
+/** validateSourcePermissions and ExplicitType. */
+function sourceProblems(spec: JsonObject): Problem[] {
+  if (spec.sourceHydrator) return [];
+  const several = mapsAt(spec, 'sources');
+  if (several.length > 0) return several.flatMap((it, at) => problemsOfSource(it, ['spec', 'sources', at], true));
+  if (isObject(spec.source)) return problemsOfSource(spec.source, ['spec', 'source'], false);
+  return [invalid(['spec'], 'an Application needs a source')];
+}
+
+function problemsOfSource(source: JsonObject, path: FieldPath, isAmongSeveral: boolean): Problem[] {
+  const places = isAmongSeveral ? ['path', 'chart', 'ref'] : ['path', 'chart'];
+  if (!places.some((key) => textAt(source, key)))
+    return [invalid(path, `a source needs a ${places.join(' or a ')}`, 'for the top of the repository, write path: .')];
+  if (source.chart && !source.targetRevision)
+    return [invalid([...path, 'chart'], 'a chart needs a targetRevision', "give the chart's version")];
+  const [tool, other] = TOOLS.filter((key) => isFilled(source[key]));
+  return other ? [invalid([...path, other], `a source cannot have both ${tool} and ${other}`, 'keep one of them')] : [];
+}
+
+function isFilled(value: Json | undefined): boolean {
+  return typeof value === 'object' && value !== null ? Object.values(value).some(isFilled) : Boolean(value);
+}
+
+/** GetDestinationCluster. */
+function destinationProblems(destination: Json | undefined): Problem[] {
+  if (!isObject(destination) || Boolean(destination.name) !== Boolean(destination.server)) return [];
+  const message = `a destination names its cluster by name or by server${destination.name ? ', and not by both' : ''}`;
+  return [invalid(['spec', 'destination'], message)];
+}
+
+/** The counts that the matrix and merge generators insist on. */
+function generatorProblems(parent: Json | undefined, path: FieldPath): Problem[] {
+  return mapsAt(parent, 'generators').flatMap((generator, at) =>
+    ['matrix', 'merge'].flatMap((type) => {
+      const [here, children] = [[...path, 'generators', at, type], valueAt(generator, [type, 'generators'])];
+      if (!Array.isArray(children)) return [];
+      if (type === 'matrix' ? children.length === 2 : children.length >= 2)
+        return generatorProblems(generator[type], here);
+      return invalid(here, `a ${type} takes ${type === 'matrix' ? 'exactly' : 'at least'} two generators`);
+    }),
+  );
+}
