@@ -1,5 +1,5 @@
 import { groupKindOf, type KubeObject } from '../kube/object.ts';
-import { valueAt } from '../util/field-path.ts';
+import { textsAt, valueAt } from '../util/field-path.ts';
 import { isEqual, isObject, mapsIn, type Json, type JsonObject } from '../util/json.ts';
 
 type Rule = (spec: JsonObject, old: JsonObject) => void;
@@ -21,10 +21,32 @@ export function carryOver(updated: KubeObject, old: KubeObject): void {
 
 const JOB_LABEL = /^(batch\.kubernetes\.io\/)?(controller-uid|job-name)$/;
 
-/** The server gives a new Job a selector and labels, which differ from the old one's only by its uid. */
+const CONTROLLERS_MARK = /^(deployment\.kubernetes\.io\/revision|kubernetes\.io\/pvc?-protection)$/;
+const BINDERS_MARK = /^(pv|volume(\.beta)?)\.kubernetes\.io\//;
+
+/** A replace drops what controllers noted on the object, and they note it again at once. */
+export function restoreControllersMarks(replaced: KubeObject, old: KubeObject, marks = CONTROLLERS_MARK): void {
+  const annotations = Object.entries(old.metadata.annotations ?? {}).filter(([key]) => marks.test(key));
+  if (annotations.length > 0)
+    replaced.metadata.annotations = { ...Object.fromEntries(annotations), ...replaced.metadata.annotations };
+  const written = textsAt(replaced, 'metadata', 'finalizers');
+  const finalizers = textsAt(old, 'metadata', 'finalizers').filter((it) => marks.test(it) || written.includes(it));
+  if (finalizers.length > 0) replaced.metadata.finalizers = [...new Set([...finalizers, ...written])];
+}
+
+/** Fills in what the cluster gives a new object, as it did for the old one. That the values are new goes without saying. */
 export function regenerate(created: KubeObject, old: KubeObject): void {
+  if (groupKindOf(old) === 'Job.batch') regenerateJob(created, old);
+  if (groupKindOf(old) !== 'PersistentVolumeClaim' || !isObject(created.spec) || !isObject(old.spec)) return;
+  for (const field of ['storageClassName', 'volumeName'])
+    if (created.spec[field] === undefined) copy(created.spec, old.spec, field);
+  restoreControllersMarks(created, old, BINDERS_MARK);
+}
+
+/** The server gives a new Job a selector and labels, which differ from the old one's only by its uid. */
+function regenerateJob(created: KubeObject, old: KubeObject): void {
   const { spec } = created;
-  if (groupKindOf(old) !== 'Job.batch' || !isObject(spec) || spec.manualSelector || !isObject(spec.template)) return;
+  if (!isObject(spec) || spec.manualSelector || !isObject(spec.template)) return;
   const generated = Object.entries(labelsOf(valueAt(old, ['spec', 'template']))).filter(([key]) => JOB_LABEL.test(key));
   if (generated.length === 0) return;
   const labels = { ...labelsOf(spec.template), ...Object.fromEntries(generated) };

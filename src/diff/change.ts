@@ -6,7 +6,15 @@ import type { Json } from '../util/json.ts';
 /** What a sync does to one object. `kept` is no difference: the object differs or is gone, and the sync leaves it. */
 export type Action = 'create' | 'update' | 'delete' | 'unchanged' | 'kept' | 'rejected';
 
-export type Risk = 'restart' | 'adopt' | 'upgrade' | 'downgrade' | 'version-skew' | 'data-loss' | 'privilege';
+export type Risk =
+  | 'restart'
+  | 'recreate'
+  | 'adopt'
+  | 'upgrade'
+  | 'downgrade'
+  | 'version-skew'
+  | 'data-loss'
+  | 'privilege';
 
 /** One difference. A new field has no `from`, and a removed one no `to`. */
 export interface FieldChange {

@@ -1,34 +1,87 @@
 // Turns a predicted write into the change that a report shows: its action, fields, risks and notes.
 import { lastApplied } from '../kube/last-applied.ts';
 import type { KubeObject } from '../kube/object.ts';
-import { hookPhases } from '../sync/options.ts';
+import { outlivesSync, runsInSync } from '../sync/hooks.ts';
+import { hookPhases, isHook } from '../sync/options.ts';
 import { isCreateOnce, isPartial } from '../sync/ownership.ts';
 import type { WriteErrors } from '../validate/update.ts';
-import { changeOf, withNote, withRisks, type Change } from './change.ts';
+import { changeOf, withNote, withRisks, type Change, type FieldChange } from './change.ts';
 import { compareFields } from './compare.ts';
-import { writeMethodOf, type DiffOptions } from './options.ts';
+import { contentOfLive } from './content.ts';
+import { isForced, writeMethodOf, type DiffOptions } from './options.ts';
 import { rejectIfRefused } from './reject/reject.ts';
 import { expansionNotes } from './reject/storage.ts';
+import { dataLossOnDeletion } from './risks/deletion.ts';
 import { risksOfUpdate } from './risks/risks.ts';
-import type { Write } from './write.ts';
+import { asRecreation, type Write } from './write.ts';
 
 export function classifyWrite(write: Write, errors: WriteErrors, options: DiffOptions): Change {
-  const { verb, desired, live, kind, update } = write;
+  const { verb, desired, live, update, unsent } = write;
   const checked = (change: Change): Change => rejectIfRefused(change, write, errors, options);
-  if (verb === 'hook') {
-    const reason = `a hook (${hookPhases(desired).join(', ')}), which Argo CD does not compare`;
-    return changeOf(desired, 'kept', { reason });
-  }
+  if (verb === 'hook') return changeOf(desired, 'kept', { reason: whyHookIsKept(write), fields: unseenFields(unsent) });
   if (!live || !update) return checked(changeOf(desired, 'create', { content: desired }));
-  if (verb === 'resync') return checked(inSync(write));
+  if (verb === 'resync') return checked(unsent ? notReached(unsent, options) : inSync(write));
 
-  let change = changeOf(update.after, 'update', { fields: compareFields(update.before, update.after, kind?.schema) });
-  if (verb === 'recreate')
-    change = withNote(change, 'it has Force=true and Replace=true, so it is deleted and created again');
-  change = checked(change);
+  let change = checked(changeOf(update.after, 'update', { fields: fieldsOf(write) }));
+  if (change.action === 'rejected' && verb === 'update' && isForcedApply(desired, live, options)) {
+    // kubectl answers a refused patch by deleting the object (Patcher.deleteAndCreate).
+    const cause = 'the server refuses to update it and it has Force=true';
+    return classifyWrite(asRecreation(write, cause, options), { result: [], handover: [] }, options);
+  }
+  if (change.action === 'update' && verb === 'update' && change.fields.length === 0 && write.heldBack?.length)
+    return { ...change, action: 'kept', reason: 'its list holds an ignored field', fields: write.heldBack };
+  if (change.action === 'update' && isHook(desired) && !outlivesSync(desired)) return deletedHook(live);
   if (verb === 'update' && change.action === 'update') change = expansionNotes(update).reduce(withNote, change);
-  change = withRisks(change, risksOfUpdate(update, writeMethodOf(desired, options)));
+  if (write.difference === 'none' && !isHook(desired))
+    change = withNote(change, 'Argo CD sees no difference in it, but a sync writes every object');
+  change = withRisks(change, risksOfUpdate(update, write.cause));
   return takesOver(desired, live) ? warnOfTakeover(change) : change;
+}
+
+function fieldsOf({ update, kind }: Write): FieldChange[] {
+  return update ? compareFields(update.before, update.after, kind?.schema) : [];
+}
+
+function isForcedApply(desired: KubeObject, live: KubeObject, options: DiffOptions): boolean {
+  return isForced(desired, live) && writeMethodOf(desired, live, options) === 'client-side';
+}
+
+function whyHookIsKept({ desired, unsent }: Write): string {
+  const hook = `a hook (${hookPhases(desired).join(', ')})`;
+  if (unsent) return `${hook}, which Argo CD does not compare; it runs with the next sync`;
+  return runsInSync(desired) ? `${hook}, which is deleted once it has run` : `${hook}, which a sync does not run`;
+}
+
+function deletedHook(live: KubeObject): Change {
+  const change = withNote(
+    changeOf(live, 'delete', { content: contentOfLive(live) }),
+    'it is a hook with the delete policy HookSucceeded',
+  );
+  return withRisks(change, dataLossOnDeletion(live, 'deleted'));
+}
+
+function unseenFields(unsent: Write | undefined): FieldChange[] {
+  return unsent?.difference === 'unseen' ? fieldsOf(unsent) : [];
+}
+
+/** An object that a sync would change, where there is no sync or it passes over what is in sync. */
+function notReached(unsent: Write, { policy }: DiffOptions): Change {
+  const { after } = unsent.update!;
+  const isPassedOver = policy?.options.includes('ApplyOutOfSyncOnly=true');
+  if (unsent.difference === 'unseen') {
+    const outcome = isPassedOver ? 'ApplyOutOfSyncOnly=true passes over it' : 'it waits for the next sync';
+    return changeOf(after, 'kept', {
+      reason: `Argo CD does not see this change, so ${outcome}`,
+      fields: fieldsOf(unsent),
+    });
+  }
+  const change = changeOf(after, 'unchanged');
+  if (isPassedOver) return change;
+  const paths = fieldsOf(unsent).map(({ path }) => path);
+  return withNote(
+    change,
+    `the next sync ${unsent.cause ? 'deletes it and creates it again' : `overwrites ${paths.join(', ')}`}`,
+  );
 }
 
 /** A partial object's first server-side apply inherits whatever a client-side one set, unless that was its own. */
@@ -47,9 +100,9 @@ function warnOfTakeover(change: Change): Change {
   return change.action === 'rejected' ? { ...noted, hint: fix } : noted;
 }
 
-function inSync({ desired, kind, update }: Write): Change {
-  const { before, after } = update!;
-  const fields = isCreateOnce(desired) ? compareFields(before, after, kind?.schema) : [];
+function inSync(write: Write): Change {
+  const { after } = write.update!;
+  const fields = isCreateOnce(write.desired) ? fieldsOf(write) : [];
   if (fields.length === 0) return changeOf(after, 'unchanged');
   const certificates = fields.filter(({ to }) => typeof to === 'string' && to.includes('-----BEGIN CERTIFICATE-----'));
   const notes = certificates.map(

@@ -1,10 +1,15 @@
-import type { KubeObject } from '../kube/object.ts';
+import { isSecret, type KubeObject } from '../kube/object.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { rulesFor, type SyncPolicy } from '../sync/application.ts';
-import { pointersLeftToOthers } from '../sync/ignore-differences.ts';
+import {
+  rulesLeftToOthers,
+  unmergedListAbove,
+  USERS_ANNOTATIONS,
+  usersAnnotations,
+} from '../sync/ignore-differences.ts';
 import { parseJqPath, type Selector } from '../sync/jq-path.ts';
-import { fromPointer, toPointer, valueAt, type FieldPath } from '../util/field-path.ts';
-import { clone, isObject, put, type Json } from '../util/json.ts';
+import { fromPointer, startsWith, toPointer, valueAt, type FieldPath } from '../util/field-path.ts';
+import { clone, isEqual, isObject, put, type Json } from '../util/json.ts';
 import { ownedBy } from './managed-fields.ts';
 import type { Prediction } from './predict.ts';
 
@@ -14,6 +19,8 @@ export interface Ignored {
   unread: string[];
 }
 
+export const NOTHING_IGNORED: Ignored = { selectors: [], unread: [] };
+
 /** The fields that are left out of the comparison. A real Application decides; without one, the annotations do. */
 export function ignoredFields(
   desired: KubeObject,
@@ -21,51 +28,82 @@ export function ignoredFields(
   kind: KindSchema | undefined,
   policy: SyncPolicy | undefined,
 ): Ignored {
-  if (!policy) return { selectors: pointersLeftToOthers(desired).map(atPointer), unread: [] };
-  const rules = rulesFor(live, policy);
+  const rules = policy ? rulesFor(live, policy) : rulesLeftToOthers(desired, live);
   const expressions = rules.flatMap((rule) => rule.jqPathExpressions ?? []);
   const managers = rules.flatMap((rule) => rule.managedFieldsManagers ?? []);
   return {
     selectors: [
       ...rules.flatMap((rule) => rule.jsonPointers ?? []).map(atPointer),
-      ...expressions.flatMap((expression) => parseJqPath(expression) ?? []),
+      ...expressions.flatMap((expression) => atJqPath(expression) ?? []),
       ...ownedBy(managers, live, kind?.schema),
     ],
-    unread: expressions.filter((expression) => !parseJqPath(expression)),
+    unread: expressions.filter((expression) => !atJqPath(expression)),
   };
+}
+
+function atJqPath(expression: string): Selector | undefined {
+  return expression === USERS_ANNOTATIONS ? usersAnnotations : parseJqPath(expression);
 }
 
 function atPointer(pointer: string): Selector {
   return (root) => [fromPointer(pointer, root)];
 }
 
-/** The prediction with the live values back in the ignored fields. */
-export function withLiveValues(
-  { before, after }: Prediction,
-  selectors: readonly Selector[],
+/** The prediction as Argo CD's comparison sees it. */
+export function asCompared(prediction: Prediction, { selectors }: Ignored): Prediction {
+  return withLiveValues(prediction, selectors, (path) => path);
+}
+
+/**
+ * What is stored under RespectIgnoreDifferences=true, where the ignored fields are taken out of the manifest and their
+ * live values patched in (normalizeTargetResources). A Secret's stringData is not among them, and overrides its data.
+ */
+export function asRespected(
+  prediction: Prediction,
+  { selectors }: Ignored,
+  desired: KubeObject,
   kind: KindSchema | undefined,
 ): Prediction {
-  if (selectors.length === 0) return { before, after };
+  const { before } = prediction;
+  // The patch holds the whole of a list whose items cannot be paired.
+  const widen = (path: FieldPath): FieldPath =>
+    valueAt(before, path) === undefined ? path : (unmergedListAbove(path, kind) ?? path);
+  const respected = withLiveValues(prediction, selectors, widen);
+  if (respected === prediction || !isSecret(desired) || !isObject(desired.stringData)) return respected;
+  const ignored = selectors.flatMap((selector) => selector(desired));
+  for (const key of Object.keys(desired.stringData)) {
+    if (ignored.some((path) => startsWith(['stringData', key], path))) continue;
+    assign(respected.after, ['data', key], valueAt(prediction.after, ['data', key]));
+  }
+  return respected;
+}
+
+/** The prediction with the live values back in the ignored fields, or in what `widen` makes of their paths. */
+function withLiveValues(
+  prediction: Prediction,
+  selectors: readonly Selector[],
+  widen: (path: FieldPath) => FieldPath,
+): Prediction {
+  if (selectors.length === 0) return prediction;
+  const { before, after } = prediction;
   const restored = clone(after);
-  // Argo CD cannot pair the items of a custom resource's list, so it keeps the whole list.
-  const widen = (path: FieldPath): FieldPath => (kind?.custom === false ? path : path.slice(0, firstIndex(path)));
   for (const selector of selectors) {
     const [from, to] = [selector(before).map(widen), selector(restored).map(widen)];
     // The same field may lie at another position in a list, before and after.
-    const pairs =
-      from.length === to.length ? to.map((path, index) => [path, from[index]!] as const) : samePlaces([...from, ...to]);
+    const pairs = isEqual(from.map(keysIn), to.map(keysIn))
+      ? to.map((path, index) => [path, from[index]!] as const)
+      : samePlaces([...from, ...to]);
     for (const [target, source] of pairs.toReversed()) assign(restored, target, valueAt(before, source));
   }
   return { before, after: restored };
 }
 
-function samePlaces(paths: readonly FieldPath[]): (readonly [FieldPath, FieldPath])[] {
-  return [...new Map(paths.map((path) => [toPointer(path), [path, path] as const])).values()];
+function keysIn(path: FieldPath): string[] {
+  return path.filter((step) => typeof step === 'string');
 }
 
-function firstIndex(path: FieldPath): number | undefined {
-  const index = path.findIndex((step) => typeof step === 'number');
-  return index < 0 ? undefined : index;
+function samePlaces(paths: readonly FieldPath[]): (readonly [FieldPath, FieldPath])[] {
+  return [...new Map(paths.map((path) => [toPointer(path), [path, path] as const])).values()];
 }
 
 /** Sets or removes a field. A map on the way is made if it is missing, and goes if this empties it. */

@@ -2,11 +2,12 @@ import { LAST_APPLIED, lastApplied } from '../kube/last-applied.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { applyKeys, keyOf } from '../schema/list-items.ts';
 import { childSchema, type Schema } from '../schema/schema.ts';
+import type { SyncPolicy } from '../sync/application.ts';
 import type { Selector } from '../sync/jq-path.ts';
 import { FIELD_MANAGER } from '../sync/tracking.ts';
 import { valueAt, type FieldPath } from '../util/field-path.ts';
 import { isObject, mapsIn, type Json, type JsonObject } from '../util/json.ts';
-import { tryParseJson } from '../yaml/json-text.ts';
+import { stringifyJson, tryParseJson } from '../yaml/json-text.ts';
 
 /** A tree of owned fields. A child goes by its name in a map, and by its `keyOf` in a list. */
 export interface FieldSet {
@@ -54,10 +55,17 @@ export function isAtomicMap(schema: Schema | undefined): boolean {
   return schema?.['x-kubernetes-map-type'] === 'atomic';
 }
 
-/** The next server-side apply is the first after client-side ones. */
-export function needsClientSideMigration(live: KubeObject): boolean {
+/**
+ * The next server-side apply is the first after client-side ones, and has to be sent twice.
+ * Argo CD moves kubectl's fields beforehand (performCSAUpgradeMigration), though not its own.
+ */
+export function needsClientSideMigration(live: KubeObject, byArgocd: boolean, policy: SyncPolicy | undefined): boolean {
+  const movesFirst = byArgocd && !policy?.options.includes('ClientSideApplyMigration=false');
   const ours = managersOf(live).filter(isOurs);
-  return ours.length > 0 && ours.every(({ operation }) => operation !== 'Apply');
+  return (
+    ours.some(({ manager }) => !movesFirst || manager !== 'kubectl-client-side-apply') &&
+    ours.every(({ operation }) => operation !== 'Apply')
+  );
 }
 
 /** kubectl and Argo CD move a client-side apply's fields to the first server-side one (csaupgrade.UpgradeManagedFields). */
@@ -83,6 +91,22 @@ function readFields(fields: Json | undefined, schema: Schema | undefined): Field
       );
   }
   return set;
+}
+
+/** Writes that format, for a manager that has set all of a value. */
+export function fieldsV1Of(value: Json, schema: Schema | undefined): JsonObject {
+  if (isObject(value) && !isAtomicMap(schema)) {
+    const fields = Object.entries(value).map(([key, it]) => [`f:${key}`, fieldsV1Of(it, childSchema(schema, key))]);
+    return Object.fromEntries(fields) as JsonObject;
+  }
+  const keys = applyKeys(schema);
+  if (!Array.isArray(value) || keys === undefined) return {};
+  const items = value.map((item) => {
+    if (keys.length === 0) return [`v:${stringifyJson(item)}`, {}];
+    const key = Object.fromEntries(keys.map((name) => [name, valueAt(item, [name]) ?? null]));
+    return [`k:${stringifyJson(key)}`, { '.': {}, ...fieldsV1Of(item, schema?.items) }];
+  });
+  return Object.fromEntries(items) as JsonObject;
 }
 
 /** A selector for each field that one of these managers has set. */

@@ -1,8 +1,8 @@
-import { groupKindOf, type KubeObject } from '../kube/object.ts';
+import { annotationOf, groupKindOf, type KubeObject } from '../kube/object.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import type { SyncPolicy } from '../sync/application.ts';
 import { hasSyncOption, type SyncOption } from '../sync/options.ts';
-import type { Tracking } from '../sync/tracking.ts';
+import { TRACKING_ID, type Tracking } from '../sync/tracking.ts';
 
 export interface DiffOptions {
   catalog: SchemaCatalog;
@@ -33,17 +33,32 @@ export function appliesServerSide(
   return serverSide || isSet('ServerSideApply=true', desired, policy);
 }
 
-/** Argo CD updates these in place whatever it is told, as deleting one would take its contents along. */
+/** Argo CD replaces these in place even when forced, as deleting one would take its contents along. */
 const NEVER_RECREATED = new Set(['Namespace', 'CustomResourceDefinition.apiextensions.k8s.io']);
 
 export function canBeRecreated(object: KubeObject): boolean {
   return !NEVER_RECREATED.has(groupKindOf(object));
 }
 
-export function writeMethodOf(desired: KubeObject, options: Pick<DiffOptions, 'serverSide' | 'policy'>): WriteMethod {
-  if (isSet('Replace=true', desired, options.policy))
-    return hasSyncOption(desired, 'Force=true') && canBeRecreated(desired) ? 'recreate' : 'replace';
+/** Follows applyObject, which takes Replace and Force from the live object too. */
+export function writeMethodOf(
+  desired: KubeObject,
+  live: KubeObject | undefined,
+  options: Pick<DiffOptions, 'serverSide' | 'policy'>,
+): WriteMethod {
+  if (isSet('Replace=true', desired, options.policy) || (live && hasSyncOption(live, 'Replace=true')))
+    return isForced(desired, live) && canBeRecreated(desired) ? 'recreate' : 'replace';
   return appliesServerSide(desired, options) ? 'server-side' : 'client-side';
+}
+
+/** Among an Application's sync options, Force=true does nothing. */
+export function isForced(desired: KubeObject, live: KubeObject | undefined): boolean {
+  return hasSyncOption(desired, 'Force=true') || (live !== undefined && hasSyncOption(live, 'Force=true'));
+}
+
+/** Otherwise kubectl may be what applies the manifests, which does less. */
+export function isSyncedByArgocd(live: KubeObject, { tracking }: Pick<DiffOptions, 'tracking'>): boolean {
+  return tracking !== undefined || annotationOf(live, TRACKING_ID) !== undefined;
 }
 
 export function isSet(option: SyncOption, object: KubeObject, policy: SyncPolicy | undefined): boolean {

@@ -3,7 +3,7 @@ import type { KubeObject } from '../kube/object.ts';
 import { normalForm } from '../schema/normal/normal-form.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { isObject, put, type JsonObject } from '../util/json.ts';
-import { carryOver, regenerate } from './carry-over.ts';
+import { carryOver, regenerate, restoreControllersMarks } from './carry-over.ts';
 import { applyClientSide } from './client-side.ts';
 import { applyServerSide, mergeMap } from './server-side.ts';
 import { withTracking } from './tracking.ts';
@@ -40,7 +40,9 @@ export function predict(
 
 /** Predicts what the server stores when `desired` takes the place of `live`, with nothing merged. */
 export function predictReplace(desired: KubeObject, live: KubeObject, kind: KindSchema | undefined): Prediction {
-  return store(withTracking(desired, live), live, kind);
+  const prediction = store(withTracking(desired, live), live, kind);
+  restoreControllersMarks(prediction.after, prediction.before);
+  return prediction;
 }
 
 /** Predicts what the server stores when `live` is deleted and `desired` created. */

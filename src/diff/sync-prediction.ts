@@ -1,13 +1,15 @@
 import type { Skipped } from '../findings/finding.ts';
 import { byIdentity, clusterScoped, counterpartIn, identityOf, type KubeObject } from '../kube/object.ts';
 import { about } from '../kube/reference.ts';
-import { hasSyncOption } from '../sync/options.ts';
-import { pruneMatcher, type Tracking } from '../sync/tracking.ts';
+import { isSkipped, outlivesSync, runsInSync } from '../sync/hooks.ts';
+import { hasSyncOption, isHook } from '../sync/options.ts';
+import { isTracked, pruneMatcher, type Tracking } from '../sync/tracking.ts';
 import { groupBy } from '../util/group.ts';
 import type { WriteErrors } from '../validate/update.ts';
 import { changeOf, withNote, withRisks, type Change, type RiskDetail } from './change.ts';
 import { classifyWrite } from './classify.ts';
 import { contentOfLive } from './content.ts';
+import { impliedNamespace } from './namespace.ts';
 import type { DiffOptions } from './options.ts';
 import { rejectIfMissing, stillMissing } from './reject/prerequisites.ts';
 import { adoptions } from './risks/adopt.ts';
@@ -22,18 +24,31 @@ export class SyncPrediction {
   readonly #desired: ReadonlySet<KubeObject>;
   /** The desired objects by their identity in the cluster. */
   readonly #copies: Map<string, KubeObject[]>;
+  readonly #namespace: KubeObject | undefined;
+  #isDue: boolean | undefined;
 
   constructor(desired: readonly KubeObject[], live: readonly KubeObject[], options: DiffOptions) {
     this.#options = { ...options, missing: options.missing && stillMissing(options.missing, desired) };
     this.#live = byIdentity(live);
-    this.#desired = new Set(desired);
+    this.#desired = new Set(desired.filter((object) => !this.#turnsIntoIdleHook(object)));
+    this.#namespace = impliedNamespace(options.policy, desired);
     this.#copies = groupBy(desired, (object) => this.#identityOf(object));
   }
 
   /** Undefined for an object that is not among the desired ones, or that a later copy overrides. */
   predict(object: KubeObject): Write | undefined {
-    if (!this.#desired.has(object) || object !== this.#copiesOf(object).at(-1)) return undefined;
-    return predictWrite(object, this.#findLive(object), this.#options);
+    const write = this.#fullWrite(object);
+    if (!write || this.#isSent(write)) return write;
+    return { ...write, verb: isHook(object) ? 'hook' : 'resync', unsent: write };
+  }
+
+  /** What the sync does to the destination's namespace, where the Application creates or manages it. */
+  namespace(): { changes: Change[]; skipped: Skipped[] } {
+    const write = this.#namespaceWrite();
+    if (write) return { changes: [classifyWrite(write, { result: [], handover: [] }, this.#options)], skipped: [] };
+    const isUnread = this.#namespace && this.#options.policy!.namespaceMetadata;
+    const reason = 'its live state was not read, so its managed metadata was not compared';
+    return { changes: [], skipped: isUnread ? [{ ...about(this.#namespace), reason }] : [] };
   }
 
   /** The write if the object did not exist. */
@@ -59,8 +74,9 @@ export class SyncPrediction {
     if (!tracking) return { changes: [], skipped: [] };
     const live = [...this.#live.values()];
     const wanted = new Set([...this.#desired].map((object) => this.#findLive(object)));
-    const isTracked = pruneMatcher(tracking, live);
-    const leftOver = live.filter((object) => !wanted.has(object) && isTracked(object));
+    if (this.#namespace && this.#options.policy!.namespaceMetadata) wanted.add(this.#findLive(this.#namespace));
+    const isPrunable = pruneMatcher(tracking, live);
+    const leftOver = live.filter((object) => !wanted.has(object) && isPrunable(object));
     leftOver.sort((a, b) => (identityOf(a) < identityOf(b) ? -1 : 1));
     const changes = leftOver.map((object) => pruned(object, tracking));
     const deleted = leftOver.filter((_, index) => changes[index]!.action === 'delete');
@@ -74,6 +90,54 @@ export class SyncPrediction {
   #newPrivileges({ verb, desired, update }: Write): RiskDetail[] {
     if (verb === 'hook' || verb === 'resync') return [];
     return newPrivileges(update?.before, update?.after ?? desired, (object) => this.#findLive(object));
+  }
+
+  /** What a sync of every object sends for this one. */
+  #fullWrite(object: KubeObject): Write | undefined {
+    if (!this.#desired.has(object) || object !== this.#copiesOf(object).at(-1)) return undefined;
+    return predictWrite(object, this.#findLive(object), this.#options);
+  }
+
+  #namespaceWrite(): Write | undefined {
+    if (!this.#namespace) return undefined;
+    const { missing, policy } = this.#options;
+    const live = this.#findLive(this.#namespace);
+    const isWritten = live ? policy!.namespaceMetadata : missing?.namespaces.has(policy!.namespace!);
+    return isWritten ? predictWrite(this.#namespace, live, { ...this.#options, tracking: undefined }) : undefined;
+  }
+
+  /** An object in which Argo CD sees no difference is written only along with others. */
+  #isSent({ verb, difference, desired, live }: Write): boolean {
+    if (difference === 'seen' || verb === 'resync' || verb === 'hook') return true;
+    const { policy } = this.#options;
+    if (policy?.options.includes('ApplyOutOfSyncOnly=true') && !isHook(desired) && !isHook(live!)) return false;
+    if ((this.#isDue ??= this.#needsSync())) return true;
+    // Someone may start a sync all the same, and must know beforehand if that loses data.
+    const deletes = live && (verb === 'recreate' || (isHook(desired) && !outlivesSync(desired)));
+    if (!deletes || dataLossOnDeletion(live, 'deleted').length === 0) return false;
+    return !policy?.isAutomated || this.prune().changes.length > 0;
+  }
+
+  /** Argo CD starts a sync for what it sees. A person also starts one for a change that it does not. */
+  #needsSync(): boolean {
+    const { policy, tracking } = this.#options;
+    const counts = (write: Write | undefined): boolean =>
+      write?.difference === 'seen' || (write?.difference === 'unseen' && !policy?.isAutomated);
+    // Live state that was written by hand has no uid, and its lack of Argo CD's marks says nothing.
+    const isAdopted = ({ rendered, live }: Write): boolean =>
+      Boolean(policy && tracking && live?.metadata.uid && adoptions(rendered, live, tracking).length > 0);
+    for (const object of this.#desired) {
+      const write = this.#fullWrite(object);
+      if (write && (counts(write) || isAdopted(write))) return true;
+    }
+    return counts(this.#namespaceWrite()) || this.prune().changes.some(({ action }) => action === 'delete');
+  }
+
+  /** Argo CD leaves such a hook out of the sync, so what was an ordinary object is left over. */
+  #turnsIntoIdleHook(object: KubeObject): boolean {
+    if (!isHook(object) || runsInSync(object) || isSkipped(object)) return false;
+    const [live, { tracking }] = [this.#findLive(object), this.#options];
+    return live !== undefined && !isHook(live) && tracking !== undefined && isTracked(live, tracking);
   }
 
   #copiesOf(object: KubeObject): KubeObject[] {

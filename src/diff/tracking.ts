@@ -26,9 +26,11 @@ export function withTracking(desired: KubeObject, live: KubeObject): KubeObject 
   return { ...desired, metadata };
 }
 
-/** Tracking by label overwrites whatever the manifest has there. */
+/** Tracking by label overwrites whatever the manifest or the live object has there. */
 export function withAppLabel(desired: KubeObject, live: KubeObject, tracking: Tracking | undefined): KubeObject {
-  return tracking && isTracked(live, tracking) ? withInstanceLabel(desired, tracking) : desired;
+  // That an adopted object gains the label goes without saying.
+  const hasLabel = tracking && own(live.metadata.labels ?? {}, tracking.labelKey) !== undefined;
+  return tracking && (hasLabel || isTracked(live, tracking)) ? withInstanceLabel(desired, tracking) : desired;
 }
 
 /** Charts write the instance label too, so the live object has to show that this one is Argo CD's. */

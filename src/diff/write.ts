@@ -1,19 +1,24 @@
-// The request that a sync sends for one object, and what the server would store.
-import type { Skipped } from '../findings/finding.ts';
-import { clusterScoped, type KubeObject } from '../kube/object.ts';
+// The request that a full sync sends for one object, and what the server would store.
+import type { Problem, Skipped } from '../findings/finding.ts';
+import { lastApplied } from '../kube/last-applied.ts';
+import { clusterScoped, groupOf, type KubeObject } from '../kube/object.ts';
 import { about } from '../kube/reference.ts';
 import { clusterMinor } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { respectsIgnored } from '../sync/application.ts';
-import { isHook } from '../sync/options.ts';
-import { isCreateOnce } from '../sync/ownership.ts';
+import { hasDeletePolicy, isPreSync, outlivesSync, runsInSync } from '../sync/hooks.ts';
+import { hasSyncOption, isHook } from '../sync/options.ts';
+import { FIELD_MANAGER, isTracked } from '../sync/tracking.ts';
+import { fromPointer, valueAt } from '../util/field-path.ts';
 import { isEqual } from '../util/json.ts';
 import type { Request } from '../validate/update.ts';
+import type { FieldChange } from './change.ts';
+import { compareFields } from './compare.ts';
 import { withoutGatedFields } from './feature-gates.ts';
-import { ignoredFields, withLiveValues } from './ignored.ts';
-import { appliesServerSide, writeMethodOf, type DiffOptions } from './options.ts';
-import { needsClientSideMigration } from './managed-fields.ts';
-import { predict, predictClientSideMigration, predictRecreate, predictReplace } from './predict.ts';
+import { asCompared, asRespected, ignoredFields, NOTHING_IGNORED, type Ignored } from './ignored.ts';
+import { needsClientSideMigration, ownedBy } from './managed-fields.ts';
+import { appliesServerSide, isSyncedByArgocd, writeMethodOf, type DiffOptions, type WriteMethod } from './options.ts';
+import { predict, predictClientSideMigration, predictRecreate, predictReplace, type Prediction } from './predict.ts';
 import { withAppLabel } from './tracking.ts';
 import { uncertaintiesOf } from './uncertainty.ts';
 
@@ -21,45 +26,144 @@ export interface Write extends Request {
   /** The object as it was rendered. `desired` is what the server takes from it. */
   rendered: KubeObject;
   kind: KindSchema | undefined;
+  /**
+   * How the manifest differs from the live object. What Argo CD sees makes the app OutOfSync.
+   * With `none` a write may still change the object, in fields that the comparison leaves out.
+   */
+  difference: 'seen' | 'unseen' | 'none';
+  /** Why the live object is deleted, for the verb `recreate`. */
+  cause?: string | undefined;
+  /** What the write leaves out for the sake of an ignored field, and Argo CD goes on showing. */
+  heldBack?: FieldChange[];
+  /** What a sync would have sent, had there been one that reached this object. */
+  unsent?: Write;
   /** Why the prediction may be wrong. */
   skipped: Skipped[];
 }
 
+/** Argo CD names no field manager when it creates or replaces, so the server takes the program's name. */
+const CONTROLLER = 'argocd-application-controller';
 const REWRITES = { replace: predictReplace, recreate: predictRecreate };
 
 export function predictWrite(rendered: KubeObject, live: KubeObject | undefined, options: DiffOptions): Write {
-  const { catalog, policy, tracking } = options;
-  const kind = catalog.find(rendered.apiVersion, rendered.kind);
-  const scoped = kind?.namespaced === false ? clusterScoped(rendered) : rendered;
-  if (isHook(rendered) || !live)
-    return { verb: isHook(rendered) ? 'hook' : 'create', rendered, desired: scoped, live, kind, skipped: [] };
+  const kind = options.catalog.find(rendered.apiVersion, rendered.kind);
+  const desired = kind?.namespaced === false ? clusterScoped(rendered) : rendered;
+  const bare = { rendered, desired, live, kind, skipped: [] };
+  if (!isHook(rendered)) return live ? overwrite(bare, live, options) : { ...bare, verb: 'create', difference: 'seen' };
+  if (live && runsInSync(rendered)) return overwrite(bare, live, options);
+  if (!outlivesSync(rendered)) return { ...bare, verb: 'hook', difference: 'none' };
+  // Most hooks that are absent have come and gone.
+  const isNew = rendered.metadata.name && valueAt(rendered, ['spec', 'ttlSecondsAfterFinished']) === undefined;
+  return { ...bare, verb: 'create', difference: isNew && options.policy ? 'unseen' : 'none' };
+}
 
-  const labelled = withAppLabel(scoped, live, tracking);
+/** The same write, as a deletion and a creation. */
+export function asRecreation(write: Write, cause: string, options: DiffOptions): Write {
+  return overwrite(write, write.live!, options, cause);
+}
+
+function overwrite(
+  { rendered, desired: given, kind }: Pick<Write, 'rendered' | 'desired' | 'kind'>,
+  live: KubeObject,
+  options: DiffOptions,
+  givenCause?: string,
+): Write {
+  const { catalog, policy, tracking } = options;
+  const labelled = withAppLabel(given, live, tracking);
   const { accepted: desired, reasons: gated } = withoutGatedFields(labelled, live, kind?.schema, clusterMinor(catalog));
   const serverSide = appliesServerSide(desired, options);
   const applied = predict(desired, live, kind, serverSide);
-  const { selectors, unread } = ignoredFields(desired, live, kind, policy);
-  const compared =
-    isCreateOnce(desired) && !policy ? { ...applied, after: applied.before } : withLiveValues(applied, selectors, kind);
+  const ignored = isHook(desired) ? NOTHING_IGNORED : ignoredFields(desired, live, kind, policy);
+  const compared = asCompared(applied, ignored);
   const skipped = [
     ...gated,
     ...uncertaintiesOf({ desired, live, kind, serverSide, ...compared }),
-    ...unread.map((it) => `keelson cannot follow the jqPathExpression ${it}, so what it ignores may show as changes`),
+    ...ignored.unread.map(
+      (it) => `keelson cannot follow the jqPathExpression ${it}, so what it ignores may show as changes`,
+    ),
   ].map((reason) => ({ ...about(live), reason }));
 
-  const method = writeMethodOf(desired, options);
+  const requested = writeMethodOf(desired, live, options);
+  const cause = givenCause ?? causeOfRecreation(desired, live, requested, options);
+  const method = cause ? 'recreate' : requested;
   const isMerged = method === 'client-side' || method === 'server-side';
+  const sent = isMerged ? applied : REWRITES[method](desired, live, kind);
+  const update = !policy || respectsIgnored(policy) ? asRespected(sent, ignored, desired, kind) : sent;
+  const differs = !isEqual(compared.before, compared.after);
   const common = { rendered, desired, live, kind, skipped, isMerged };
-  // Argo CD compares by apply whatever the method, so the method matters only once something differs.
-  if (isEqual(compared.before, compared.after)) return { ...common, verb: 'resync', update: applied };
-  const written = isMerged ? applied : REWRITES[method](desired, live, kind);
+  const heldBack = update === sent ? [] : heldBackBy(update, sent, ignored, kind);
+  const isAltered = update === compared ? differs : !isEqual(update.before, update.after);
+  if (!isAltered && !cause && heldBack.length === 0)
+    return { ...common, verb: 'resync', difference: 'none', update: applied };
+
+  const isUnseen = differs ? isHook(live) : !isMerged && dropsOwnFields(update, live, kind);
+  const isUncompared = isHook(live) && isHook(desired) && !policy;
   return {
     ...common,
-    verb: method === 'recreate' ? 'recreate' : 'update',
-    update: !policy || respectsIgnored(policy) ? withLiveValues(written, selectors, kind) : written,
+    verb: cause ? 'recreate' : 'update',
+    difference: isUncompared ? 'none' : isUnseen ? 'unseen' : differs ? 'seen' : 'none',
+    cause,
+    update,
+    heldBack,
     handover:
-      method === 'server-side' && needsClientSideMigration(live)
+      method === 'server-side' && needsClientSideMigration(live, isSyncedByArgocd(live, options), policy)
         ? predictClientSideMigration(desired, live, kind)
         : undefined,
   };
+}
+
+function heldBackBy(
+  respected: Prediction,
+  sent: Prediction,
+  ignored: Ignored,
+  kind: KindSchema | undefined,
+): FieldChange[] {
+  const { before, after } = asCompared({ before: respected.after, after: sent.after }, ignored);
+  return compareFields(before, after, kind?.schema);
+}
+
+function causeOfRecreation(
+  desired: KubeObject,
+  live: KubeObject,
+  method: WriteMethod,
+  options: DiffOptions,
+): string | undefined {
+  if (isHook(desired)) {
+    if (hasDeletePolicy(desired, 'BeforeHookCreation')) return 'it is a hook with the delete policy BeforeHookCreation';
+    const isPruned =
+      !isHook(live) && options.tracking && isTracked(live, options.tracking) && !hasSyncOption(live, 'Prune=false');
+    if (isPruned && !isPreSync(desired)) return 'it becomes a hook, and is pruned before that runs';
+  }
+  if (method === 'recreate') return 'it has Force=true and Replace=true';
+  // Argo CD runs `kubectl auth reconcile` before it applies an RBAC object.
+  const isRebound = groupOf(desired.apiVersion) === 'rbac.authorization.k8s.io' && changesRole(desired, live);
+  return isRebound && method !== 'replace' && isSyncedByArgocd(live, options) ? 'its roleRef changes' : undefined;
+}
+
+function changesRole(desired: KubeObject, live: KubeObject): boolean {
+  const differs = (key: string): boolean => valueAt(desired, ['roleRef', key]) !== valueAt(live, ['roleRef', key]);
+  return desired.roleRef !== undefined && ['kind', 'name'].some(differs);
+}
+
+/** A replace leaves no last-applied annotation, without which Argo CD cannot see that a manifest has lost a field. */
+function dropsOwnFields({ before, after }: Prediction, live: KubeObject, kind: KindSchema | undefined): boolean {
+  if (lastApplied(live) !== undefined) return false;
+  return ownedBy([FIELD_MANAGER, CONTROLLER], live, kind?.schema)
+    .flatMap((selector) => selector(before))
+    .some((path) => !isEqual(valueAt(before, path), valueAt(after, path)));
+}
+
+/** A warning if the object will differ still. */
+export function heldBackProblems({ desired, heldBack = [], unsent }: Write): Problem[] {
+  const [first] = heldBack;
+  if (!first || unsent) return [];
+  return [
+    {
+      rule: 'stays-out-of-sync',
+      severity: 'warning',
+      path: fromPointer(first.pointer, desired),
+      message: `the sync does not write ${first.path}: to respect an ignored field in its list, Argo CD keeps the whole live list`,
+      hint: 'ignore the whole list or none of it, or make this change to the live object too',
+    },
+  ];
 }

@@ -3,7 +3,7 @@ import type { Cluster } from '../cluster/cluster.ts';
 import type { Write as DryRunRequest } from '../cluster/dry-run.ts';
 import { oneLine } from '../cluster/errors.ts';
 import type { Change } from '../diff/change.ts';
-import { ignoredFields, withLiveValues } from '../diff/ignored.ts';
+import { asRespected, ignoredFields, NOTHING_IGNORED } from '../diff/ignored.ts';
 import { writeMethodOf, type DiffOptions } from '../diff/options.ts';
 import { predict, predictReplace } from '../diff/predict.ts';
 import { kindDefinedBy } from '../diff/reject/prerequisites.ts';
@@ -74,7 +74,7 @@ async function ask(attempt: Attempt, pending: Pending, cluster: Cluster, masker:
   const { change, write } = attempt;
   const { desired } = write;
   if (pending.redefined.has(groupKindOf(desired))) return { skipped: 'this sync creates or changes its CRD' };
-  if (write.verb === 'recreate') return { skipped: 'it has to be deleted first' };
+  if (change.risks.includes('recreate')) return { skipped: 'it has to be deleted first' };
   const resource = await cluster.resource(desired.apiVersion, desired.kind);
   if (!resource) return { skipped: `the cluster does not serve ${desired.kind} in ${desired.apiVersion}` };
 
@@ -94,7 +94,7 @@ async function ask(attempt: Attempt, pending: Pending, cluster: Cluster, masker:
 }
 
 function requestFor({ write: { rendered: desired, live, kind }, options }: Attempt): DryRunRequest {
-  const method = writeMethodOf(desired, options);
+  const method = writeMethodOf(desired, live, options);
   const fieldManager = FIELD_MANAGER;
   if (!live) {
     return {
@@ -104,13 +104,13 @@ function requestFor({ write: { rendered: desired, live, kind }, options }: Attem
     };
   }
   const { policy } = options;
-  const ignored = !policy || respectsIgnored(policy) ? ignoredFields(desired, live, kind, policy).selectors : [];
+  const ignored = !policy || respectsIgnored(policy) ? ignoredFields(desired, live, kind, policy) : NOTHING_IGNORED;
   if (method === 'server-side') {
-    const { after } = withLiveValues({ before: live, after: withTracking(desired, live) }, ignored, kind);
+    const { after } = asRespected({ before: live, after: withTracking(desired, live) }, ignored, desired, kind);
     return { verb: 'apply', object: after, fieldManager };
   }
   const predicted = method === 'replace' ? predictReplace(desired, live, kind) : predict(desired, live, kind, false);
-  const { before, after } = withLiveValues(predicted, ignored, kind);
+  const { before, after } = asRespected(predicted, ignored, desired, kind);
   return { verb: 'merge', object: desired, fieldManager, patch: mergePatch(before, after) };
 }
 

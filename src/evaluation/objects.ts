@@ -1,7 +1,7 @@
 // The steps that every object goes through, whichever command asks: predict, validate, classify.
 import type { Change } from '../diff/change.ts';
 import type { SyncPrediction } from '../diff/sync-prediction.ts';
-import type { Write } from '../diff/write.ts';
+import { heldBackProblems, type Write } from '../diff/write.ts';
 import { byPosition, isError, MAX_FINDINGS, type Finding, type Problem, type Skipped } from '../findings/finding.ts';
 import { applySeverities } from '../findings/severities.ts';
 import { isSecret, type Manifest } from '../kube/object.ts';
@@ -15,7 +15,7 @@ import { validatorFor } from '../validate/validate.ts';
 import type { RenderedApp } from '../workspace/rendered.ts';
 import { findingFor, locationOf } from '../yaml/sourced.ts';
 import type { Baseline } from './baseline.ts';
-import { ownershipProblems } from '../sync/ignore-differences.ts';
+import { ignoredItemProblems, ownershipProblems } from '../sync/ignore-differences.ts';
 
 export interface ObjectOptions {
   /** Without it there is no live state: each object is judged as a new one, and gets no change. */
@@ -46,17 +46,20 @@ export async function evaluateObjects(
     const write = sync?.predict(object);
 
     const { problems, skipped } = await validate(manifest);
-    if (application)
-      problems.push(
-        ...applySeverities(ownershipProblems(object, application.name, application.policy), cluster.levels),
-      );
+    const kind = cluster.catalog.find(object.apiVersion, object.kind);
+    const ofSync = [
+      ...ignoredItemProblems(object, kind),
+      ...(application ? ownershipProblems(object, application.name, application.policy) : []),
+      ...(write ? heldBackProblems(write) : []),
+    ];
+    if (ofSync.length > 0) problems.push(...applySeverities(ofSync, cluster.levels));
     const refused = write && (await validateWrite(write, cluster));
     // The plugin validates an app without live state, so nothing that is wrong with one reaches the server.
     const tolerated = write && !app ? toleratedInUpdate(problems, write, refused!, cluster) : undefined;
 
     const findings: Finding[] = [];
     if (problems.length + skipped.length > 0) {
-      const subject = about(object, cluster.catalog.find(object.apiVersion, object.kind)?.namespaced);
+      const subject = about(object, kind?.namespaced);
       for (const problem of mostSevere(problems)) {
         const placed = { ...place(manifest, problem), ...subject };
         const editable = origins ? whereEditable(placed, origins[index]!) : placed;

@@ -121,8 +121,8 @@ async function evaluateSync(
       await evaluateRendered(part, cluster, { sync, baseline, application: policy && { name: name!, policy } }),
     );
   const writes = flatMap(results, (it) => it.writes);
-  const pruned = sync.prune();
-  const predicted = [...writes.map(({ change }) => change), ...pruned.changes];
+  const [namespace, pruned] = [sync.namespace(), sync.prune()];
+  const predicted = [...writes.map(({ change }) => change), ...namespace.changes, ...pruned.changes];
   const allowed = applyAllowances(predicted, unknown, parts[0]!.app, options.allow ?? [], run.masker);
   const { findings, skipped } = joinVerdicts(results);
   return {
@@ -132,6 +132,7 @@ async function evaluateSync(
     inexact: [
       ...unknown.map((object) => ({ ...about(object), reason: 'its live state was not read' })),
       ...flatMap(writes, ({ write }) => write.skipped),
+      ...namespace.skipped,
       ...pruned.skipped,
       ...excluded.map((object) => ({ ...about(object), reason: EXCLUDED })),
       ...argocd.unreadable.map((key) => ({ reason: `Argo CD's setting ${key} is malformed, and was left out` })),

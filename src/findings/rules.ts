@@ -217,6 +217,8 @@ export const RULE_FAMILIES = {
   },
   'In a diff': {
     'unused-allow': "Each entry of an app's `allow` permits a risk that the sync has.",
+    'ignored-list-item': 'keelson/ignore names no part of a list that Argo CD can only keep whole.',
+    'stays-out-of-sync': 'The app is in sync once the sync has succeeded.',
     'application-mismatch': 'The Application ignores what the ownership annotations leave to others.',
   },
 };

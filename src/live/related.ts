@@ -34,12 +34,12 @@ export async function readCrds(cluster: Cluster, custom: readonly KubeObject[]):
   return crds.filter((crd) => crd !== undefined && crd !== FORBIDDEN);
 }
 
-/** The wanted objects whose kind is not served, and those namespaces that do not exist. A forbidden namespace is assumed to exist. */
+/** The wanted objects whose kind is not served, and which namespaces do not exist. A forbidden one is assumed to. */
 export async function readMissingPrerequisites(
   cluster: Cluster,
   wanted: readonly KubeObject[],
   namespaces: readonly string[],
-): Promise<{ unserved: Set<KubeObject>; namespaces: Set<string> }> {
+): Promise<{ unserved: Set<KubeObject>; namespaces: Set<string>; existing: KubeObject[] }> {
   const [resources, found] = await Promise.all([
     Promise.all(wanted.map(({ apiVersion, kind }) => cluster.resource(apiVersion, kind))),
     Promise.all(namespaces.map((name) => unlessForbidden(cluster.get(NAMESPACES, name)))),
@@ -47,6 +47,7 @@ export async function readMissingPrerequisites(
   return {
     unserved: new Set(wanted.filter((_, index) => resources[index] === undefined)),
     namespaces: new Set(namespaces.filter((_, index) => found[index] === undefined)),
+    existing: found.filter((it) => it !== undefined && it !== FORBIDDEN),
   };
 }
 

@@ -78,7 +78,7 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
         readMissingPrerequisites(cluster, wanted, namespaces),
       ]);
       return {
-        objects: [...tracked.objects, ...argocd.objects, ...crds, ...counterparts],
+        objects: [...tracked.objects, ...argocd.objects, ...missing.existing, ...crds, ...counterparts],
         missing,
         skipped: [...argocd.skipped, ...tracked.skipped],
         kubeVersion,

@@ -1,4 +1,5 @@
 import { GENERATE_PATHS, uncoveredPaths } from '../argocd/application/generate-paths.ts';
+import type { SyncSettings } from '../diff/synced.ts';
 import { applyBaseline, Baseline } from '../evaluation/baseline.ts';
 import { clusterContexts } from '../evaluation/context.ts';
 import { evaluate } from '../evaluation/evaluate.ts';
@@ -49,14 +50,18 @@ export async function predictAppSync(
   const [before, after] = [base && withCrds(base, crds.base), withCrds(desired, crds.head)];
   const { catalog } = clusterContexts(before ? [before, after] : [after], runs.head.options)([after]);
   const argocd = settingsFrom([], instance.settings);
-  const policy = plan.application && policyUnder(argocd, plan.application.value);
   const tracking = trackingFor(app, [], argocd, options.tracking);
-  const { serverSide = false } = options;
+  const settingsOf = (it: DeployedApp | undefined): SyncSettings => ({
+    catalog,
+    serverSide: options.serverSide ?? false,
+    policy: it?.plan.application && policyUnder(argocd, it.plan.application.value),
+  });
   const synced = before && !changesCluster(pair) ? objectsOf(before) : [];
   const baseline = before && new Baseline(() => findingsOf(pair.base!, before, runs.base), real === undefined);
   const result = await evaluateSyncs(
     [after],
-    real ?? baseState(synced, objectsOf(after), tracking, { catalog, policy, serverSide }),
+    real ??
+      baseState(synced, objectsOf(after), tracking, { base: settingsOf(pair.base), head: settingsOf(latest(pair)) }),
     {
       ...options,
       app,

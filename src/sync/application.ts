@@ -1,5 +1,6 @@
-import { groupKindOf, groupOf, type KubeObject } from '../kube/object.ts';
-import { mapsAt, textAt, textsAt } from '../util/field-path.ts';
+import { groupKindOf, groupOf, type KubeObject, type Metadata } from '../kube/object.ts';
+import { mapsAt, textAt, textsAt, valueAt } from '../util/field-path.ts';
+import { isObject } from '../util/json.ts';
 
 /** Where Argo CD's usual installations keep their Applications and argocd-cm. */
 export const ARGOCD_NAMESPACES = ['argocd', 'openshift-gitops'];
@@ -21,6 +22,11 @@ export interface SyncPolicy {
   ignoreDifferences: readonly IgnoreRule[];
   /** Argo CD compares by a dry run on the server, and so knows its defaults. */
   serverSideDiff?: boolean;
+  /** Argo CD starts a sync by itself, and only while the app is OutOfSync. */
+  isAutomated?: boolean;
+  /** The destination's. */
+  namespace?: string;
+  namespaceMetadata?: Pick<Metadata, 'labels' | 'annotations'> | undefined;
 }
 
 export function isApplication(object: KubeObject): boolean {
@@ -48,7 +54,15 @@ export function policyOf(application: KubeObject): SyncPolicy {
     jqPathExpressions: textsAt(rule, 'jqPathExpressions'),
     managedFieldsManagers: textsAt(rule, 'managedFieldsManagers'),
   }));
-  return { options: textsAt(application, 'spec', 'syncPolicy', 'syncOptions'), ignoreDifferences };
+  const syncPolicy = valueAt(application, ['spec', 'syncPolicy']);
+  const [automated, managed] = ['automated', 'managedNamespaceMetadata'].map((key) => valueAt(syncPolicy, [key]));
+  return {
+    options: textsAt(syncPolicy, 'syncOptions'),
+    ignoreDifferences,
+    isAutomated: isObject(automated) && automated.enabled !== false,
+    namespace: textAt(application, 'spec', 'destination', 'namespace'),
+    namespaceMetadata: isObject(managed) ? managed : undefined,
+  };
 }
 
 export function rulesFor({ apiVersion, kind, metadata }: KubeObject, { ignoreDifferences }: SyncPolicy): IgnoreRule[] {

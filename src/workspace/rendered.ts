@@ -10,7 +10,7 @@ import { warnOfCiphertext } from '../kube/sops.ts';
 import { loadCatalog, type SchemaCatalog } from '../schema/catalog.ts';
 import { componentSource } from '../sources/components.ts';
 import { manifestsSource } from '../sources/manifests.ts';
-import { protectPartialObjects } from '../sources/partial.ts';
+import { protectPartialObjects, protectSecretData } from '../sources/ownership.ts';
 import { dependenciesOfAll, input, type Caveats, type Source } from '../sources/source.ts';
 import { OutputSize } from '../template/limits.ts';
 import { flatMap } from '../util/group.ts';
@@ -67,7 +67,7 @@ export function appSource(app: App, assumed?: LockedCluster): Source<Run, Render
       outputs.push(await source.render(context));
       if (context.outputSize.isExceeded) break;
     }
-    const { manifests, findings } = protectPartialObjects(joinOutputs(outputs));
+    const { manifests, findings } = protectSecretData(protectPartialObjects(joinOutputs(outputs)));
     const schemas = await crds.render(context);
     return withNamespace({
       app,

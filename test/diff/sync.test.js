@@ -1,4 +1,4 @@
-// What Argo CD does around an apply, as its source has it. No Argo CD runs here.
+// What Argo CD does around an apply, on saved live state. test/e2e/argocd puts the same to a real one.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { diff } from '../../src/index.ts';
@@ -139,6 +139,7 @@ const IMAGE = 'spec.template.spec.containers[0].image';
 const IMAGE_PATH = 'spec.template.spec.containers[name=web].image';
 const IGNORE = { 'metadata.annotations[keelson/ignore]': '/spec/replicas' };
 const ONCE = { 'metadata.annotations[keelson/create-once]': 'true' };
+const HOOK = { 'metadata.annotations[argocd.argoproj.io/hook]': 'Sync' };
 const SCALED = { 'spec.replicas': 7 };
 const HPA = {
   'metadata.managedFields': [{ manager: 'hpa', operation: 'Update', fieldsV1: { 'f:spec': { 'f:replicas': {} } } }],
@@ -160,7 +161,7 @@ for (const [title, desired, live, app, expected] of [
   ],
   ['a create-once object is kept', ONCE, { ...ONCE, ...SCALED }, [], ['kept', 'spec.replicas']],
   ['an equal one is unchanged', ONCE, ONCE, [], ['unchanged']],
-  ['a hook is not compared', { 'metadata.annotations[argocd.argoproj.io/hook]': 'Sync' }, SCALED, [], ['kept']],
+  ['a hook is not compared', HOOK, { ...HOOK, ...SCALED }, [], ['kept']],
   [
     'an Application that ignores nothing overrules the annotation',
     IGNORE,
@@ -200,6 +201,39 @@ for (const [title, desired, live, app, expected] of [
     assert.equal([action, ...fields.map(({ path }) => path)], expected);
   });
 }
+
+test('an object that is in sync says what the next sync would do to it', async () => {
+  const notes = async (edits, app) => (await run([web(edits)], [web({ ...edits, ...SCALED }), app])).changes[0].notes;
+  assert.equal(await notes({}, ignoring(REPLICAS)), ['the next sync overwrites spec.replicas']);
+  assert.is(await notes({}, ignoring(REPLICAS, 'ApplyOutOfSyncOnly=true')), undefined);
+  assert.equal(await notes(withOptions('Force=true,Replace=true'), ignoring(REPLICAS)), [
+    'the next sync deletes it and creates it again',
+  ]);
+});
+
+test('an Application that keeps sync options from a create-once object is a finding', async () => {
+  const object = web({ ...ONCE, ...withOptions('Prune=false') });
+  const app = ignoring({ jsonPointers: ['/metadata/annotations', '/metadata/labels', '/spec'] }, RESPECT);
+  const { findings } = await run([object], [web(ONCE), app]);
+  assert.equal(
+    findings.map(({ rule }) => rule),
+    ['application-mismatch'],
+  );
+  assert.match(findings[0].message, 'never reaches the live object');
+});
+
+test('a field can be ignored in a list only where Argo CD pairs the items', async () => {
+  const rules = async (pointers) => {
+    const object = web({
+      'metadata.annotations[keelson/ignore]': pointers,
+      'spec.template.spec.tolerations': [{ key: 'a', operator: 'Exists' }],
+    });
+    return (await run([object], [object])).findings.map(({ rule }) => rule);
+  };
+  const [pod, key] = ['/spec/template/spec', '/spec/template/spec/tolerations/0/key'];
+  assert.equal(await rules(key), ['ignored-list-item']);
+  assert.equal(await rules(`${key},${pod}/tolerations,${pod}/containers/0/image`), []);
+});
 
 test('an Application that does not repeat the annotations is a finding', async () => {
   const rules = async (app) => (await run([web(IGNORE)], [web(IGNORE), app])).findings.map(({ rule }) => rule);

@@ -138,7 +138,12 @@ test('a hook shows what changes in it, and objects that stay as they are make no
     configMap(name, value).replace('data:\n  key', '  annotations: {argocd.argoproj.io/hook: PreSync}\ndata:\n  key');
   const custom = { apiVersion: 'example.com/v1', kind: 'Thing', metadata: { name: 'thing' } };
   const { summary, apps, skipped } = await review(
-    { 'web/a.yaml': hook('a'), 'web/b.yaml': hook('b'), 'web/thing.json': custom, 'web.json': web() },
+    {
+      'web/a.yaml': hook('a'),
+      'web/b.yaml': hook('b'),
+      'web/thing.json': custom,
+      'web.json': web({ syncPolicy: { automated: {} } }),
+    },
     { 'web/a.yaml': hook('a', 'new') },
   );
   assert.equal([summary, pathsIn(apps[0]), skipped], [['web: kept ConfigMap/a'], ['data.key'], []]);

@@ -1,7 +1,7 @@
 // Holds keelson's predictions against what Argo CD did.
 import type { Change } from '../../../src/diff/change.ts';
 import type { KubeObject } from '../../../src/kube/object.ts';
-import { mapsAt, textAt } from '../../../src/util/field-path.ts';
+import { mapsAt } from '../../../src/util/field-path.ts';
 import type { JsonObject } from '../../../src/util/json.ts';
 import { ALLOCATED, changedPointers, content, overlaps } from '../sync/judge.ts';
 import type { Prediction } from './ask.ts';
@@ -55,6 +55,8 @@ function compare(played: Played, prediction: Prediction, isOffline: boolean): Om
   }
 
   const writes = writesOf(played);
+  // Whether an Application's own namespace exists is not in the repository.
+  if (isOffline && writes.get('Namespace/$NAME')?.effect === 'create') writes.delete('Namespace/$NAME');
   const changes = new Map<string, Change>();
   // An object that moves between apps is listed by both.
   for (const change of prediction.changes) {
@@ -112,24 +114,24 @@ function differenceOf(change: Change | undefined, write: Write | undefined): str
   return differences.join(', ') || undefined;
 }
 
-function writesOf({ before, after, syncs }: Played): Map<string, Write> {
+function writesOf({ before, after }: Played): Map<string, Write> {
   const byKey = (objects: KubeObject[]): Map<string, KubeObject> =>
     new Map(objects.map((it) => [keyOf(it.kind, it.metadata.namespace, it.metadata.name), it]));
   const [was, is] = [byKey(before), byKey(after)];
   const writes = new Map<string, Write>();
   for (const key of new Set([...was.keys(), ...is.keys()])) {
     const [from, to] = [was.get(key), is.get(key)];
+    // A report can only call it by the start of its name.
+    if (!from && to!.metadata.generateName) {
+      writes.set(keyOf(to!.kind, to!.metadata.namespace, to!.metadata.generateName), {
+        effect: 'create',
+        pointers: [],
+      });
+      continue;
+    }
     const pointers = from && to ? changedPointers(untracked(from), untracked(to), []) : [];
     const effect = !from ? 'create' : !to ? 'delete' : from.metadata.uid === to.metadata.uid ? 'update' : 'recreate';
     if (effect !== 'update' || pointers.length > 0) writes.set(key, { effect, pointers });
-  }
-  // A hook may come and go within the sync.
-  for (const { application } of syncs) {
-    for (const it of mapsAt(application, 'status', 'operationState', 'syncResult', 'resources')) {
-      const key = keyOf(textAt(it, 'kind'), textAt(it, 'namespace'), textAt(it, 'name'));
-      if (it.hookType && it.hookPhase === 'Succeeded' && !was.has(key))
-        writes.set(key, { effect: 'create', pointers: [] });
-    }
   }
   return writes;
 }

@@ -1,6 +1,7 @@
 // Small valid manifests for scenarios. Each takes a merge patch last.
 import type { KubeObject } from '../../../src/kube/object.ts';
 import { jsonMerge, type JsonObject } from '../../../src/util/json.ts';
+import type { Files } from './scenario.ts';
 
 export function object(apiVersion: string, kind: string, name: string, ...patches: JsonObject[]): KubeObject {
   return patches.reduce(jsonMerge, { apiVersion, kind, metadata: { name } }) as KubeObject;
@@ -35,6 +36,15 @@ export function application(spec: JsonObject = {}, metadata: JsonObject = {}): K
     { metadata: { namespace: 'argocd' }, spec: usual },
     { metadata, spec },
   );
+}
+
+/** The files of a keelson app that renders these objects. */
+export function keelsonApp(objects: KubeObject[], settings: JsonObject = {}): Files {
+  const components = { all: { manifests: ['all.yaml'] } };
+  return {
+    'app/keelson.yaml': { version: 1, name: '$NAME', namespace: '$NAME', components, ...settings },
+    'app/all.yaml': objects,
+  };
 }
 
 export function configMap(name: string, data: JsonObject = { colour: 'red' }, patch: JsonObject = {}): KubeObject {

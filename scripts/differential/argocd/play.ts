@@ -68,13 +68,15 @@ async function syncFirst(stage: Stage): Promise<void> {
   const { argocd, client, repository, scenario, name } = stage;
   if (scenario.settings) await client.patch(SETTINGS, { data: scenario.settings });
   if (scenario.namespace !== false) await client.apply(object('v1', 'Namespace', name));
-  await client.applyAll([registration(stage), ...(scenario.existing ?? []).map((it) => placed(it, name))]);
+  await client.applyAll((scenario.existing ?? []).map((it) => placed(it, name)));
+  if (scenario.registered !== false) await client.apply(registration(stage));
   await repository.init();
   repository.write(scenario.a);
   for (const folder of scenario.lock ?? []) {
     const { code, stderr } = await keelson(['lock', folder], repository.path, argocd);
     if (code !== 0) throw new Error(`keelson lock failed: ${stderr}`);
   }
+  await writeApplication(stage, scenario.a);
   await repository.merge();
   await client.applyAll(appliedByHand(scenario.a));
   const failed = (await syncAll(client, name)).find(({ result }) => result !== 'Succeeded');
@@ -98,6 +100,7 @@ async function syncSecond(stage: Stage): Promise<Played> {
   const questions = scenario.ask ?? QUESTIONS;
   const predictions: Played['predictions'] = {};
   repository.write(scenario.b);
+  await writeApplication(stage, scenario.b);
   for (const question of questions.filter((it) => it !== 'diff'))
     predictions[question] = await ask(question, name, repository.path, argocd);
   const known = [predictions, await named(client, 'Application', name)];
@@ -122,6 +125,15 @@ async function syncSecond(stage: Stage): Promise<Played> {
     return objects.every(({ metadata }) => !metadata.deletionTimestamp) && objects;
   });
   return { scenario, predictions, before, after, syncs };
+}
+
+async function writeApplication({ argocd, repository, scenario }: Stage, files: Files): Promise<void> {
+  if (!scenario.application) return;
+  const args = ['argocd', 'application', 'app', '--repo', repository.url, '--revision', 'main', '-o', 'json'];
+  const { code, stdout, stderr } = await keelson([...args, ...scenario.application], repository.path, argocd);
+  if (code !== 0) throw new Error(`keelson argocd application failed: ${stderr}`);
+  files['argocd/app.yaml'] = JSON.parse(stdout) as KubeObject;
+  repository.write(files);
 }
 
 /** Gives those that the API server refused. */

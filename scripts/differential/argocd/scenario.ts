@@ -30,6 +30,10 @@ export interface Scenario {
   settings?: Record<string, string>;
   /** The folders of keelson apps to lock before the first commit, as the guard requires. */
   lock?: string[];
+  /** Flags for `keelson argocd application app`, which then gives the Application at each commit. */
+  application?: string[];
+  /** False leaves the repository without the Secret by which Argo CD knows it to be git. */
+  registered?: false;
   /** By default, all three. */
   ask?: Question[];
   /** A rule whose warning stands for the outcome in `review --offline`, which cannot see the cluster. */

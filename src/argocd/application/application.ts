@@ -4,8 +4,11 @@ import { readAppFile, type AppFolder } from '../../app/app-file.ts';
 import { parseAssignment, type Assignment } from '../../app/assignment.ts';
 import type { StatedFacts } from '../../app/facts.ts';
 import type { Place } from '../../files/repository.ts';
-import { InputError, isError } from '../../findings/finding.ts';
+import { InputError, isError, type Finding } from '../../findings/finding.ts';
 import type { KubeObject } from '../../kube/object.ts';
+import { loadCatalog } from '../../schema/catalog.ts';
+import { runsInSync } from '../../sync/hooks.ts';
+import { ignoredItemProblems } from '../../sync/ignore-differences.ts';
 import { NoAnswerError } from '../../util/errors.ts';
 import { toPointer } from '../../util/field-path.ts';
 import type { JsonObject } from '../../util/json.ts';
@@ -13,9 +16,9 @@ import { dnsLabel } from '../../validate/rules/names.ts';
 import { dependenciesOf } from '../../workspace/dependencies.ts';
 import { findInputs } from '../../workspace/inputs.ts';
 import type { InputOptions } from '../../workspace/options.ts';
-import { renderApp, type RenderedApp } from '../../workspace/rendered.ts';
+import { objectsOf, renderApp, type RenderedApp } from '../../workspace/rendered.ts';
 import { Run } from '../../workspace/run.ts';
-import { writtenText } from '../../yaml/sourced.ts';
+import { findingFor, writtenText } from '../../yaml/sourced.ts';
 import { generatePathsFor } from './generate-paths.ts';
 import { applicationObject, applicationSetObject, type Common, type Placement } from './objects.ts';
 import { placementOf, refuseSharedDestinations } from './placement.ts';
@@ -49,13 +52,20 @@ export async function application(options: ApplicationOptions): Promise<KubeObje
 
     const all: RenderedApp[] = [];
     for (const each of isSet ? file.environments.keys() : [env]) all.push(await renderApp(file, each, run));
-    const findings = all.flatMap((desired) => desired.findings);
+    const findings = all.flatMap((desired) => [...desired.findings, ...unignorableFields(desired)]);
     if (findings.some(isError)) throw new InputError(findings);
 
     const placements: Placement[] = [];
     for (const desired of all) {
       const reach = await dependenciesOf({ folder, name }, desired.app!.environment, valueFiles);
-      placements.push(placementOf(desired.app!, desired, generatePathsFor(folder.path, reach), namespace));
+      placements.push(
+        placementOf(
+          desired.app!,
+          desired,
+          mayLoseHooks(desired, options) ? '' : generatePathsFor(folder.path, reach),
+          namespace,
+        ),
+      );
     }
     refuseSharedDestinations(placements);
 
@@ -66,11 +76,31 @@ export async function application(options: ApplicationOptions): Promise<KubeObje
       parameters: [...valuesParameter(valueFiles, folder), ...setParameter(set, run)],
       finalizer: options.finalizer ?? false,
       autoSync: options.autoSync ?? false,
+      // The plugin still refuses an empty render in an environment that does not allow one.
+      allowEmpty: all.some(({ app }) => app!.settings.value.allowEmpty),
     };
     return isSet
       ? applicationSetObject(all[0]!.app!.name, placements, common)
       : applicationObject(placements[0]!, common);
   });
+}
+
+/**
+ * With manifest-generate-paths, Argo CD may take a new commit for one that it has synced, as it always does for a
+ * repository that no Secret says is git (UpdateRevisionForPaths). It then only heals what differs, and runs no hook.
+ */
+function mayLoseHooks(desired: RenderedApp, { autoSync }: ApplicationOptions): boolean {
+  return Boolean(autoSync) && objectsOf(desired).some(runsInSync);
+}
+
+/** No Application can honour these. */
+function unignorableFields({ manifests, facts }: RenderedApp): Finding[] {
+  const catalog = loadCatalog(facts.kubeVersion);
+  return manifests.flatMap((manifest) =>
+    ignoredItemProblems(manifest.value, catalog.find(manifest.value.apiVersion, manifest.value.kind)).map((problem) =>
+      findingFor(manifest, { ...problem, severity: 'error' }),
+    ),
+  );
 }
 
 function checkNamespace(flag: string, name: string | undefined): void {

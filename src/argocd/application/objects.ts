@@ -27,6 +27,8 @@ export type Common = {
   parameters: JsonObject[];
   finalizer: boolean;
   autoSync: boolean;
+  /** An automatic sync may prune every object. */
+  allowEmpty: boolean;
 };
 
 export function applicationObject(placement: Placement, common: Common): KubeObject {
@@ -75,12 +77,12 @@ export function applicationSetObject(name: string, elements: Placement[], common
 
 function contentOf(
   { name, environment, project, destination, paths, ignoreDifferences }: Placement,
-  { source, parameters: others, finalizer, autoSync }: Common,
+  { source, parameters: others, finalizer, autoSync, allowEmpty }: Common,
   ignoresFields: boolean,
 ): { metadata: JsonObject; spec: JsonObject } {
   const parameters = [...(environment === undefined ? [] : [{ name: 'env', string: environment }]), ...others];
   const syncPolicy = {
-    ...(autoSync && { automated: { prune: true, selfHeal: true } }),
+    ...(autoSync && { automated: { prune: true, selfHeal: true, ...(allowEmpty && { allowEmpty }) } }),
     ...(ignoresFields && { syncOptions: ['RespectIgnoreDifferences=true'] }),
   };
   return {

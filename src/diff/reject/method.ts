@@ -3,28 +3,36 @@ import { LAST_APPLIED } from '../../kube/last-applied.ts';
 import { MAX_ANNOTATION_BYTES, type KubeObject } from '../../kube/object.ts';
 import { applyKeys, hasUniqueKeys } from '../../schema/list-items.ts';
 import { childSchema, type Schema } from '../../schema/schema.ts';
+import { isHook } from '../../sync/options.ts';
 import type { FieldPath } from '../../util/field-path.ts';
 import { flatMap } from '../../util/group.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import { stringifyJson } from '../../yaml/json-text.ts';
-import { writeMethodOf, type DiffOptions, type WriteMethod } from '../options.ts';
+import { isForced, writeMethodOf, type DiffOptions, type WriteMethod } from '../options.ts';
 import { applyServerSide } from '../server-side.ts';
 import type { Refusal } from './transition.ts';
 
 const KIB = 1024;
 
+const FORCED_SERVER_SIDE: Refusal = {
+  path: [],
+  message: 'Argo CD cannot combine Force=true with a server-side apply',
+  hint: 'add Replace=true or ServerSideApply=false beside it, or remove it from the manifest and the live object',
+};
+
 export function methodRefusals(desired: KubeObject, live: KubeObject | undefined, options: DiffOptions): Refusal[] {
-  const method = writeMethodOf(desired, options);
+  const method = writeMethodOf(desired, live, options);
   return [
     ...missingName(desired, method),
     ...copiedMetadata(desired, method === 'recreate' ? undefined : live, method),
     ...(method === 'client-side' ? oversizedCopy(desired, live) : []),
     ...(method === 'server-side' ? serverSideRefusals(desired, live, options) : []),
+    ...(method === 'server-side' && isForced(desired, live) ? [FORCED_SERVER_SIDE] : []),
   ];
 }
 
-function missingName({ metadata }: KubeObject, method: WriteMethod): Refusal[] {
-  if (metadata.name || method === 'replace' || method === 'recreate') return [];
+function missingName(desired: KubeObject, method: WriteMethod): Refusal[] {
+  if (desired.metadata.name || isHook(desired) || method === 'replace' || method === 'recreate') return [];
   const hint = 'give it a name, or make it a hook with the annotation argocd.argoproj.io/hook';
   return [{ path: ['metadata', 'generateName'], message: 'an apply needs a name', hint }];
 }

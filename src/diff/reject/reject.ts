@@ -2,6 +2,7 @@ import type { Problem } from '../../findings/finding.ts';
 import { groupKindOf, type KubeObject } from '../../kube/object.ts';
 import { clusterMinor } from '../../schema/catalog.ts';
 import { Masker } from '../../secrets/masker.ts';
+import { isHook } from '../../sync/options.ts';
 import { isPartial } from '../../sync/ownership.ts';
 import { formatPath, valueAt } from '../../util/field-path.ts';
 import { own } from '../../util/json.ts';
@@ -18,6 +19,8 @@ import { WORKLOADS } from './workloads.ts';
 
 const TRANSITION_RULES = [WORKLOADS, NETWORK, STORAGE, CLUSTER];
 const MOST_REASONS = 5;
+const NEEDLESS_REPLACE =
+  'it has not changed, but Replace=true drops what the cluster filled in; set that option only on the objects that need it, or add ApplyOutOfSyncOnly=true to the Application';
 
 /** The change, or its rejection if the server would refuse the write. The manifest's own errors are not among `errors`. */
 export function rejectIfRefused(change: Change, write: Write, errors: WriteErrors, options: DiffOptions): Change {
@@ -43,7 +46,13 @@ export function rejectIfRefused(change: Change, write: Write, errors: WriteError
   const hint =
     'the first server-side apply removes nothing; sync the switch to it by itself, and this change afterwards';
   const refusals = ofResult.length > 0 ? ofResult : errors.handover.map((error) => ({ ...error, hint }));
-  return rejectedFor([...refusals, ...methodRefusals(desired, live, options)], change, after);
+  const isNeedless = !write.isMerged && write.difference === 'none';
+  return rejectedFor(
+    [...refusals, ...methodRefusals(desired, live, options)],
+    change,
+    after,
+    isNeedless ? NEEDLESS_REPLACE : undefined,
+  );
 }
 
 /** A rule's own hint speaks of the manifest, which is no help where the fault lies in what the merge keeps. */
@@ -58,7 +67,7 @@ function withFix(error: Problem, desired: KubeObject, after: KubeObject): Refusa
   };
 }
 
-function rejectedFor(refusals: readonly Refusal[], change: Change, object: KubeObject): Change {
+function rejectedFor(refusals: readonly Refusal[], change: Change, object: KubeObject, hint?: string): Change {
   if (refusals.length === 0) return change;
   const masker = new Masker();
   masker.addObject(object);
@@ -70,12 +79,13 @@ function rejectedFor(refusals: readonly Refusal[], change: Change, object: KubeO
     ...change,
     action: 'rejected',
     reason: reasons.join('; '),
-    hint: masker.text(refusals[0]!.hint ?? usualFix(object)),
+    hint: masker.text(hint ?? refusals[0]!.hint ?? usualFix(object)),
   };
 }
 
 function usualFix(object: KubeObject): string {
   if (isPartial(object)) return "revert it, or ask the object's owner to make the change";
+  if (isHook(object)) return 'add BeforeHookCreation to its argocd.argoproj.io/hook-delete-policy, or use generateName';
   return canBeRecreated(object)
     ? 'revert it, rename the object, or have it deleted and created again with the annotation argocd.argoproj.io/sync-options: Force=true,Replace=true'
     : 'revert it; Argo CD never creates this kind anew, as all that it holds would be deleted';

@@ -3,7 +3,6 @@ import { valueAt } from '../../util/field-path.ts';
 import { isEqual } from '../../util/json.ts';
 import type { RiskDetail } from '../change.ts';
 import type { Prediction } from '../predict.ts';
-import type { WriteMethod } from '../options.ts';
 import { networkChanges } from './cluster-network.ts';
 import { datastoreMoves } from './datastore.ts';
 import { dataLossOnDeletion, dataLossOnScaling } from './deletion.ts';
@@ -14,11 +13,16 @@ const ROLLING_KINDS = new Set(['Deployment.apps', 'StatefulSet.apps', 'DaemonSet
 const TEMPLATE = ['spec', 'template'];
 const CHECKS = [restarts, versionMoves, versionSkews, datastoreMoves, networkChanges, dataLossOnScaling];
 
-/** What may hurt when an object that exists is written. */
-export function risksOfUpdate(update: Prediction, method: WriteMethod): RiskDetail[] {
+/** What may hurt when an object that exists is written. With a `cause`, it is deleted and created again for that. */
+export function risksOfUpdate(update: Prediction, cause?: string): RiskDetail[] {
+  const risks = CHECKS.flatMap((check) => check(update));
+  if (cause === undefined) return risks;
+  const stopsPods = ROLLING_KINDS.has(groupKindOf(update.after)) && !risks.some(({ risk }) => risk === 'restart');
   return [
-    ...CHECKS.flatMap((check) => check(update)),
-    ...(method === 'recreate' ? dataLossOnDeletion(update.before, 'deleted and created again') : []),
+    { risk: 'recreate', message: `${cause}, so it is deleted and created again`, blocks: false },
+    ...(stopsPods ? [{ risk: 'restart', message: 'its pods are deleted with it', blocks: false } as const] : []),
+    ...risks,
+    ...dataLossOnDeletion(update.before, 'deleted and created again'),
   ];
 }
 

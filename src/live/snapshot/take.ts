@@ -101,10 +101,11 @@ function trackedBy(app: string, live: KubeObject[]): KubeObject[] {
     });
   const application = findApplication(live, app);
   if (!application) return sorted(tracked);
-  const { ignoreDifferences = [], syncPolicy } = application.spec as JsonObject;
+  const { ignoreDifferences = [], syncPolicy, destination } = application.spec as JsonObject;
   const spec = {
     ignoreDifferences,
-    syncPolicy: pick(syncPolicy, (key) => key === 'syncOptions' || key === 'automated'),
+    syncPolicy: pick(syncPolicy, (key) => ['syncOptions', 'automated', 'managedNamespaceMetadata'].includes(key)),
+    destination: pick(destination, (key) => key === 'namespace'),
   };
   const marked = tracked.find((object) => identityOf(object) === identityOf(application));
   const { metadata, ...type } = marked ?? nameOf(application);

@@ -26,8 +26,8 @@ const statefulSet = (spec, metadata) =>
 const retention = (when) => ({ persistentVolumeClaimRetentionPolicy: { [when]: 'Delete' } });
 
 const summary = ({ risk, blocks, allow }) => (blocks ? `${risk}!${allow.to ?? ''}` : risk);
-const risks = (before, after, method = 'client-side') =>
-  risksOfUpdate({ before, after }, method)
+const risks = (before, after, cause) =>
+  risksOfUpdate({ before, after }, cause)
     .filter(({ risk }) => risk !== 'restart')
     .map(summary);
 
@@ -172,8 +172,8 @@ test('fewer pods lose data only where the retention policy deletes claims', () =
 
 test('a claim that is deleted and created again loses its data', () => {
   const claim = object('v1', 'PersistentVolumeClaim');
-  assert.equal(risks(claim, claim, 'recreate'), ['data-loss!']);
-  assert.equal(risks(claim, claim, 'replace'), []);
+  assert.equal(risks(claim, claim, 'it is forced'), ['recreate', 'data-loss!']);
+  assert.equal(risks(claim, claim), []);
 });
 
 const tracking = { app: 'shop', method: 'annotation', labelKey: 'app.kubernetes.io/instance' };
@@ -220,9 +220,7 @@ test('an object that the app does not track is adopted, changed or not', async (
 test('a change to the pod template restarts, unless the kind does not roll', () => {
   const restarts = (kind, apiVersion, spec) => {
     const before = { ...deployment([{ name: 'a' }]), kind, apiVersion };
-    return risksOfUpdate({ before, after: { ...before, spec: { ...before.spec, ...spec } } }, 'client-side').map(
-      summary,
-    );
+    return risksOfUpdate({ before, after: { ...before, spec: { ...before.spec, ...spec } } }).map(summary);
   };
   assert.equal(restarts('DaemonSet', 'apps/v1', { template: {} }), ['restart']);
   assert.equal(restarts('Deployment', 'apps/v1', { replicas: 2 }), []);

@@ -1,11 +1,4 @@
-import {
-  application,
-  configMap,
-  deployment,
-  hook,
-  job,
-  service,
-} from '../../../../scripts/differential/argocd/manifests.ts';
+import { application, configMap, deployment, service } from '../../../../scripts/differential/argocd/manifests.ts';
 
 export default [
   {
@@ -30,20 +23,5 @@ export default [
     b: { 'app/all.yaml': [deployment('web'), configMap('theme', { colour: 'blue' })] },
     ask: ['diff', 'review --cluster'],
     expect: { objects: { 'Deployment/web': 'update', 'ConfigMap/theme': 'update' } },
-  },
-  {
-    name: 'the plugin renders a keelson app, after its hook has run',
-    a: {
-      'argocd/app.yaml': application({ source: { plugin: { name: 'keelson' } } }),
-      'app/keelson.yaml': {
-        version: 1,
-        name: '$NAME',
-        namespace: '$NAME',
-        components: { all: { manifests: ['all.yaml'] } },
-      },
-      'app/all.yaml': [configMap('theme'), hook(job('migrate'), 'PreSync')],
-    },
-    b: { 'app/all.yaml': configMap('theme', { colour: 'blue' }) },
-    expect: { objects: { 'ConfigMap/theme': 'update' } },
   },
 ];

@@ -1,0 +1,63 @@
+// What an earlier sync left in the cluster, worked out from its manifests for when the cluster cannot be read.
+import { LAST_APPLIED } from '../kube/last-applied.ts';
+import type { KubeObject } from '../kube/object.ts';
+import { normalForm } from '../schema/normal/normal-form.ts';
+import { outlivesSync } from '../sync/hooks.ts';
+import { isHook } from '../sync/options.ts';
+import { FIELD_MANAGER, withInstanceLabel, withMarks, type Tracking } from '../sync/tracking.ts';
+import { valueAt } from '../util/field-path.ts';
+import { writeJson } from '../yaml/json-text.ts';
+import { fieldsV1Of } from './managed-fields.ts';
+import { writeMethodOf, type DiffOptions } from './options.ts';
+import { predict } from './predict.ts';
+
+export type SyncSettings = Pick<DiffOptions, 'catalog' | 'serverSide' | 'policy'>;
+
+export function isLeftBySync(object: KubeObject): boolean {
+  return !isHook(object) || (outlivesSync(object) && object.metadata.name !== undefined);
+}
+
+/**
+ * An object as a sync under the settings `first` left it. Whatever the method of the `second` sync does to any
+ * manifest, such as dropping its nulls, is done here too, so that it does not show as part of the change to `next`.
+ * Without `tracking`, the object has no mark of Argo CD's.
+ */
+export function synced(
+  object: KubeObject,
+  next: KubeObject,
+  tracking: Tracking | undefined,
+  first: SyncSettings,
+  second: SyncSettings,
+): KubeObject {
+  const kind = second.catalog.find(object.apiVersion, object.kind);
+  const created = normalForm(object, kind);
+  if (kind?.namespaced === false) delete created.metadata.namespace;
+  const [was, will] = [writeMethodOf(object, undefined, first), writeMethodOf(next, object, second)];
+  const isMerged = will === 'client-side' || will === 'server-side';
+  const written = isMerged ? predict(object, created, kind, will === 'server-side').after : created;
+  const [stored, sent] = tracking
+    ? [withMarks(written, tracking), withInstanceLabel(object, tracking)]
+    : [written, object];
+
+  // While the kind of apply stays the same, the annotation serves both, and is cheaper to write than managedFields.
+  const isSameApply = isMerged && was === will;
+  const record = (isSameApply || was === 'client-side') && { [LAST_APPLIED]: writeJson(sent) };
+  stored.metadata.annotations = { ...stored.metadata.annotations, ...record };
+  if (!isSameApply) {
+    const [operation, owned] = was === 'server-side' ? ['Apply', sent] : ['Update', stored];
+    stored.metadata.managedFields = [{ manager: FIELD_MANAGER, operation, fieldsV1: fieldsV1Of(owned, kind?.schema) }];
+  }
+  return object.kind === 'PersistentVolumeClaim' ? bound(stored, will === 'replace') : stored;
+}
+
+/** By now a claim has the cluster's default class and a volume, without which it could not grow. */
+function bound(claim: KubeObject, isReplaced: boolean): KubeObject {
+  const lacks = (field: string): boolean => valueAt(claim, ['spec', field]) === undefined;
+  const spec = {
+    ...(lacks('storageClassName') && { storageClassName: 'default' }),
+    // Only a replace would take the volume's name away, and be refused for it.
+    ...(isReplaced && lacks('volumeName') && { volumeName: 'bound' }),
+    ...(claim.spec as object),
+  };
+  return { ...claim, spec, status: { phase: 'Bound' } };
+}

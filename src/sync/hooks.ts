@@ -1,0 +1,44 @@
+// When a hook runs, and when Argo CD deletes it. Follows the package sync/hook of gitops-engine.
+import type { KubeObject } from '../kube/object.ts';
+import { hookPhases, listIn } from './options.ts';
+
+type DeletePolicy = 'BeforeHookCreation' | 'HookSucceeded' | 'HookFailed';
+
+const PRE_SYNC = ['PreSync', 'pre-install', 'pre-upgrade'];
+const SYNC_PHASES = [...PRE_SYNC, 'Sync', 'PostSync', 'post-install', 'post-upgrade'];
+
+const HELM_POLICIES: Record<DeletePolicy, string> = {
+  BeforeHookCreation: 'before-hook-creation',
+  HookSucceeded: 'hook-succeeded',
+  HookFailed: 'hook-failed',
+};
+
+/** Every full sync runs it, which is not so for a test, or a hook for a failure or a deletion. */
+export function runsInSync(hook: KubeObject): boolean {
+  return hookPhases(hook).some((phase) => SYNC_PHASES.includes(phase));
+}
+
+/** It runs before anything is pruned. */
+export function isPreSync(hook: KubeObject): boolean {
+  return hookPhases(hook).some((phase) => PRE_SYNC.includes(phase));
+}
+
+/** Argo CD neither applies nor prunes it. */
+export function isSkipped(object: KubeObject): boolean {
+  return hookPhases(object).join() === 'Skip';
+}
+
+/** A hook that states no policy has BeforeHookCreation. */
+export function hasDeletePolicy(hook: KubeObject, policy: DeletePolicy): boolean {
+  const [own, helm] = [
+    listIn(hook, 'argocd.argoproj.io/hook-delete-policy'),
+    listIn(hook, 'helm.sh/hook-delete-policy'),
+  ];
+  const stated = Object.entries(HELM_POLICIES).filter(([name, inHelm]) => own.includes(name) || helm.includes(inHelm));
+  return stated.length === 0 ? policy === 'BeforeHookCreation' : stated.some(([name]) => name === policy);
+}
+
+/** A successful sync leaves it in the cluster. */
+export function outlivesSync(hook: KubeObject): boolean {
+  return runsInSync(hook) && !hasDeletePolicy(hook, 'HookSucceeded');
+}

@@ -1,0 +1,153 @@
+// keelson as Argo CD's plugin, under the Applications that `keelson argocd application` prints.
+import * as assert from 'uvu/assert';
+import {
+  annotated,
+  application,
+  claim,
+  configMap,
+  deployment,
+  hook,
+  keelsonApp,
+  object,
+  widget,
+  widgetDefinition,
+  withOptions,
+} from '../../../../scripts/differential/argocd/manifests.ts';
+
+const [red, blue] = ['red', 'blue'].map((colour) => configMap('theme', { colour }));
+const THEME = { 'ConfigMap/theme': 'update' };
+const PLUGIN = { source: { plugin: { name: 'keelson' } } };
+const LIVE = ['diff', 'review --cluster'];
+
+const beside = (first, second = first, settings = {}) => ({
+  a: keelsonApp([red, ...first], settings),
+  b: { 'app/all.yaml': [blue, ...second] },
+  application: [],
+});
+const once = (manifest) => annotated(manifest, { 'keelson/create-once': 'true' });
+const ignoring = (manifest, pointers) => annotated(manifest, { 'keelson/ignore': pointers });
+const secret = (name, stringData) => object('v1', 'Secret', name, { stringData });
+const rotate = (name) => ({ object: `Secret/${name}`, patch: { stringData: { token: 'chosen by hand' } } });
+const find = (objects, name) => objects.find(({ metadata }) => metadata.name === name);
+
+const ROUTES = widgetDefinition({
+  routes: {
+    type: 'array',
+    items: { type: 'object', properties: { host: { type: 'string' }, weight: { type: 'integer' } } },
+  },
+});
+const routing = (host) => widget('edge', { routes: [{ host, weight: 1 }] });
+
+const guarded = (first, second, risk) => ({
+  ...beside(first, second, { argocd: { project: 'guarded' } }),
+  lock: ['app'],
+  ask: [],
+  expect: { result: 'Failed', status: 'Unknown' },
+  check: ({ syncs }) => assert.match(syncs[0].message, risk),
+});
+const LOSS = 'PersistentVolumeClaim $NAME/uploads: blocking risk data-loss';
+
+export default [
+  {
+    name: 'what is left to others stays theirs, in stringData too',
+    ...beside(
+      [
+        once(secret('admin', { token: 'first value' })),
+        ignoring(secret('api', { token: 'first value', user: 'ann' }), '/data/token'),
+        ignoring(deployment('web'), '/spec/replicas'),
+      ],
+      [
+        once(secret('admin', { token: 'second value' })),
+        ignoring(secret('api', { token: 'first value', user: 'bob' }), '/data/token'),
+        ignoring(deployment('web'), '/spec/replicas'),
+      ],
+    ),
+    drift: [rotate('admin'), rotate('api'), { object: 'Deployment/web', patch: { spec: { replicas: 9 } } }],
+    expect: { objects: { ...THEME, 'Secret/api': 'update' } },
+    check: ({ after }) => assert.is(atob(find(after, 'api').data.token), 'chosen by hand'),
+  },
+  {
+    name: 'without the plugin, stringData overrides ignored data',
+    a: {
+      'argocd/app.yaml': application({
+        syncPolicy: { syncOptions: ['RespectIgnoreDifferences=true'] },
+        ignoreDifferences: [
+          { kind: 'Secret', jsonPointers: ['/data'] },
+          { kind: 'Secret', name: 'api', jsonPointers: ['/stringData'] },
+        ],
+      }),
+      'app/theme.yaml': red,
+      'app/secrets.yaml': ['admin', 'api'].map((name) => secret(name, { token: 'first value' })),
+    },
+    drift: [rotate('admin'), rotate('api')],
+    b: { 'app/theme.yaml': blue },
+    ask: LIVE,
+    expect: { objects: { ...THEME, 'Secret/admin': 'update' } },
+  },
+  {
+    name: "a sync option reaches a create-once object, and the user's annotation stays",
+    ...beside(
+      [annotated(once(claim('uploads')), { owner: 'shop' })],
+      [withOptions(annotated(once(claim('uploads')), { owner: 'shop', added: 'later' }), 'Prune=false')],
+    ),
+    drift: [{ object: 'PersistentVolumeClaim/uploads', patch: { metadata: { annotations: { owner: 'sales' } } } }],
+    expect: { objects: { ...THEME, 'PersistentVolumeClaim/uploads': 'update' } },
+    check({ after }) {
+      const { owner, added, 'argocd.argoproj.io/sync-options': options } = find(after, 'uploads').metadata.annotations;
+      assert.equal([owner, added, options], ['sales', undefined, 'Prune=false']);
+    },
+  },
+  {
+    name: "an ignored field in a custom resource's list holds back its neighbour",
+    existing: [ROUTES],
+    a: {
+      'argocd/app.yaml': application({
+        ...PLUGIN,
+        syncPolicy: { syncOptions: ['RespectIgnoreDifferences=true'] },
+        ignoreDifferences: [{ group: '*', kind: 'Widget', jsonPointers: ['/spec/routes/0/weight'] }],
+      }),
+      ...keelsonApp([routing('a.example.com')]),
+    },
+    b: { 'app/all.yaml': routing('b.example.com') },
+    expect: { status: 'OutOfSync' },
+  },
+  {
+    name: "a partial object leaves its owner's instance label",
+    settings: { 'application.resourceTrackingMethod': 'label' },
+    existing: [
+      configMap('shared', { theirs: 'x' }, { metadata: { labels: { 'app.kubernetes.io/instance': 'operator' } } }),
+    ],
+    ...beside([], [annotated(configMap('shared', { ours: 'y' }), { 'keelson/partial': 'true' })]),
+    expect: { objects: { ...THEME, 'ConfigMap/shared': 'update' } },
+    check: ({ after }) =>
+      assert.equal(find(after, 'shared').metadata.labels, { 'app.kubernetes.io/instance': 'operator' }),
+  },
+  {
+    name: 'an automatic sync runs its hooks, in a repository that is not registered',
+    ...beside([hook(configMap('note'), 'PreSync')]),
+    application: ['--auto-sync'],
+    registered: false,
+    expect: { objects: { ...THEME, 'ConfigMap/note': 'recreate' } },
+  },
+  {
+    name: 'an automatic sync empties an app that allows it',
+    a: keelsonApp([red], { allowEmpty: true }),
+    b: keelsonApp([red], { allowEmpty: true, components: { all: { manifests: ['all.yaml'], enabled: false } } }),
+    application: ['--auto-sync'],
+    expect: { objects: { 'ConfigMap/theme': 'delete' } },
+  },
+  {
+    name: 'a render that fails prunes nothing',
+    ...beside([deployment('web')], [deployment('web', { imagePullPolicy: 'Sometimes' })]),
+    expect: { result: 'Failed', status: 'Unknown' },
+    check: ({ syncs }) => assert.match(syncs[0].message, 'imagePullPolicy'),
+  },
+  {
+    name: 'the guard stops a claim that becomes a hook',
+    ...guarded([claim('uploads')], [hook(claim('uploads'), 'PreSync')], LOSS),
+  },
+  {
+    name: 'the guard stops a forced claim that did not change',
+    ...guarded([withOptions(claim('uploads'), 'Force=true,Replace=true')], undefined, LOSS),
+  },
+];
