@@ -151,9 +151,10 @@ test('an Application that follows another branch is told apart, where the host g
   });
   repo.commit({ 'maps/map.json': map('a', 'blue') });
   const job = await gitlab({ CI_MERGE_REQUEST_DIFF_BASE_SHA: base, CI_MERGE_REQUEST_TARGET_BRANCH_NAME: BASE });
-  assert.match(job.stdout, 'on the branch prod');
+  const reviewed = (report) => report.match(/(?<=ConfigMap )\w+(?=\/a`)/g);
+  assert.equal(reviewed(job.stdout), ['test']);
   const queue = await github({ event: { merge_group: { base_sha: base, base_ref: `refs/heads/${BASE}` } } });
-  assert.match(queue.summary, 'on the branch prod');
+  assert.equal(reviewed(queue.summary), ['test']);
 });
 
 test('each shard has a comment, and each app is in one of them', async () => {

@@ -155,7 +155,10 @@ test('a diff against a snapshot agrees with the cluster, and names what it could
   const cwd = app(EDITED);
   const [saved, real] = [await diff(cwd, live), await diff(cwd, against(cluster, 'reader'))];
   assert.equal(actionsOf(saved.report), EDITS);
-  assert.equal(saved.report.changes, real.report.changes);
+  // Of what may be pruned, a snapshot keeps only the name and the tracking marks.
+  const comparable = ({ changes }) => changes.map((it) => (it.action === 'delete' ? { ...it, content: null } : it));
+  assert.equal(comparable(saved.report), comparable(real.report));
+  assert.equal(real.report.changes.at(-1).content.stringData, { password: '(hidden)' });
   const skips = skipsOf(saved.report);
   assert.match(skips, /Secret shop\/db: .* not compared: data.password$/m);
   assert.match(skips, /Deployment shop\/web: .*checksum\/secret.*args\[0\].*env\[1\].value$/m);
