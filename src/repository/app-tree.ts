@@ -1,5 +1,6 @@
 import { folderOf, sourcesOf } from '../argocd/sources/spec.ts';
 import type { FileTree } from '../files/tree.ts';
+import { InputError } from '../findings/finding.ts';
 import type { KubeObject, Manifest } from '../kube/object.ts';
 import { isApplication } from '../sync/application.ts';
 import { NoAnswerError, Unsupported } from '../util/errors.ts';
@@ -152,12 +153,15 @@ export class AppTree {
     if (!rendered) return [];
     const origin = { definedIn, lineage: [...lineage, name], parent, guess };
     if (!(rendered instanceof Error)) return this.#appsOf(rendered.manifests, origin);
-    const local = rendered instanceof Unsupported ? await this.#localDefinitions(parent) : [];
-    if (local.length > 0) return this.#appsOf(local, origin);
+    // Argo CD goes on syncing the children of a parent that lists a file which is gone.
+    const lacksFiles = rendered instanceof InputError && rendered.findings.every(({ rule }) => rule === 'path');
+    const local = rendered instanceof Unsupported || lacksFiles ? await this.#localDefinitions(parent) : [];
+    const children = await this.#appsOf(local, origin);
+    if (local.length > 0 && !lacksFiles) return children;
     // An InputError's message may quote a secret. It is reported with the app itself, when a change reaches that.
     const cause = rendered instanceof Unsupported || rendered instanceof NoAnswerError ? `: ${rendered.message}` : '';
     const fault = new Unsupported(`the app that holds them does not render${cause}`);
-    return [await this.#standIn(`Applications of ${name}`, name, { ...origin, lineage }, fault)];
+    return [...children, await this.#standIn(`Applications of ${name}`, name, { ...origin, lineage }, fault)];
   }
 
   async #localDefinitions({ name, isRoot, plan: { application } }: DeployedApp): Promise<Manifest[]> {

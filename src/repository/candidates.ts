@@ -42,7 +42,8 @@ export interface Candidates {
 }
 
 export const SAMPLES = /^(.*?\/)?(tests|testdata|test-data|fixtures|examples)(?=\/)/;
-const PATH_IN_TEXT = /\b(?:path|value)["']?:\s*["']?(?:\.\/)?([\w.-][\w./-]*)/g;
+/** Whatever follows `path:`, and any other word with a slash, since patches and generators hold paths too. */
+const PATH_IN_TEXT = /(?:\bpath["']?:\s*["']?(?:\.\/)?|(?<![\w./:-])(?=[\w-]+\/))([\w-][\w./-]*)/g;
 
 export function findCandidates(revision: Revision, all: readonly Definitions[]): Candidates {
   const sampleOf = ({ file }: Definitions): string | undefined => SAMPLES.exec(file)?.[0];
@@ -155,7 +156,9 @@ export function chartsOf(revision: Revision, templates: readonly string[]): Cand
   return [...byChart].flatMap(([path, files]): Candidate[] => {
     if (path === undefined) return [];
     const chart = { type: 'chart' as const, path, targets: pathsIn(files, revision) };
-    const variants = valuesFilesOf(path, revision, ownerOf);
+    // A file that a template reads for itself is not one that the chart is installed with.
+    const templateText = files.map((file) => textOf(file, revision)).join('\n');
+    const variants = valuesFilesOf(path, revision, ownerOf).filter((name) => !templateText.includes(`Get "${name}"`));
     if (variants.length === 0) return [{ ...chart, file: posix.join(path, 'Chart.yaml') }];
     return variants.map((valuesFile) => ({
       ...chart,

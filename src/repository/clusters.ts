@@ -1,7 +1,7 @@
 // The clusters that an ApplicationSet's clusters generator runs over: those that are listed, or else a guess.
 import { checkAgainst } from '../app/file-format.ts';
 import { findingsIn } from '../app/findings.ts';
-import { clusterSecret, NEEDS_CLUSTERS } from '../argocd/appset/clusters.ts';
+import { addressOf, clusterSecret, NEEDS_CLUSTERS } from '../argocd/appset/clusters.ts';
 import { expandApplicationSet } from '../argocd/appset/expand.ts';
 import { withNested } from '../argocd/appset/generators.ts';
 import { openElsewhere } from '../argocd/appset/git.ts';
@@ -75,12 +75,13 @@ export async function expand(
       if (error instanceof NoAnswerError) return [];
       throw error;
     });
-  const held = holds.length > 0 ? await attempt({ clusters: holds }) : [];
-  if (held.length > 0) return { applications: held, assumed: holds.map(({ metadata }) => metadata.name ?? '') };
+  const merged = generators.flatMap(mergedIn);
+  const held = holds.length > 0 && merged.length === 0 ? await attempt({ clusters: holds }) : [];
+  if (held.length > 0) return { applications: held, assumed: holds.map((it) => addressOf(it).name) };
 
   const probes = await attempt({ assumedClusters: [{ name: ANY_CLUSTER }] });
   const inPaths = probes.flatMap((it) => [...foldersOf(it, context), ...valueFilesIn(it, context)]);
-  const named = [...inPaths.flatMap((path) => namedLike(path, places)), ...generators.flatMap(mergedIn)];
+  const named = [...inPaths.flatMap((path) => namedLike(path, places)), ...merged];
   const assumedClusters = [...new Map([...named, { name: ANY_CLUSTER }].map((it) => [it.name, it])).values()];
   const applications = (await attempt({ assumedClusters })).filter((application) =>
     foldersOf(application, context).every((folder) => places.has(folder)),

@@ -34,7 +34,7 @@ export async function inferRoots(
   const roots: InferredRoot[] = [];
   const addAll = async (some: readonly Candidate[]): Promise<void> => {
     for (let pending = notDeployed(some, forest); pending.length > 0;) {
-      const hasEntry = hasEntryPoint(roots, forest);
+      const hasEntry = hasEntryPoint(forest);
       const round = outermost(pending);
       const added = round.map((candidate) => ({ ...candidate, guess: guessFor(candidate, hasEntry) }));
       roots.push(...added);
@@ -78,16 +78,20 @@ function rootOf(inferred: InferredRoot, { storage }: Revision): Root {
   return { definedIn, guess, source: sourced(sourceOf(inferred), at) };
 }
 
-/** Those that no other points at. If they all point at each other, the first. */
+/** Those that no other points at. If they all point at each other, the one nearest to the repository's top. */
 function outermost(candidates: readonly Candidate[]): Candidate[] {
   const pointers = groupBy(
     candidates.flatMap(({ path, targets }) => targets.map((target) => ({ path, target }))),
     ({ target }) => target,
   );
-  const free = candidates.filter(({ path }) =>
-    [...withFolders([path])].every((place) => (pointers.get(place) ?? []).every((from) => from.path === path)),
+  // A word without a slash, such as `apps`, says too little of the folders below it. A directory source does take their files.
+  const placesOf = ({ type, path }: Candidate): string[] =>
+    [...withFolders([path])].filter((place) => type === 'file' || place === path || place.includes('/'));
+  const free = candidates.filter((candidate) =>
+    placesOf(candidate).every((place) => (pointers.get(place) ?? []).every(({ path }) => path === candidate.path)),
   );
-  return free.length > 0 ? free : candidates.slice(0, 1);
+  const depthOf = ({ path }: Candidate): number => path.split('/').length;
+  return free.length > 0 ? free : candidates.toSorted((a, b) => depthOf(a) - depthOf(b)).slice(0, 1);
 }
 
 function notDeployed(candidates: readonly Candidate[], forest: Forest): Candidate[] {
@@ -99,11 +103,9 @@ function notDeployed(candidates: readonly Candidate[], forest: Forest): Candidat
   );
 }
 
-/** Whether the repository shows how it is started: by an app of apps that is written down, or by a root that syncs itself. */
-function hasEntryPoint(roots: readonly InferredRoot[], forest: Forest): boolean {
-  return (
-    roots.length > 0 && forest.all().some(({ apps }) => apps.some((it) => !it.parent && !it.isRoot && it.rendered))
-  );
+/** Whether an app of apps has been found, which shows how the repository is started. */
+function hasEntryPoint(forest: Forest): boolean {
+  return forest.all().some(({ apps }) => apps.some(({ parent }) => parent && !parent.isRoot));
 }
 
 function guessFor({ type, path, valuesFile, isStandalone }: Candidate, hasEntry: boolean): string | undefined {

@@ -12,7 +12,6 @@ import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { wrap } from '../util/wrap.ts';
 import type { InputOptions } from '../workspace/options.ts';
 import { Run } from '../workspace/run.ts';
-import { writeYaml } from '../yaml/write.ts';
 import { shortName } from './candidates.ts';
 import { ANY_CLUSTER } from './clusters.ts';
 import { findDeployed, type Deployment, type RepositoryOptions } from './deployment.ts';
@@ -183,5 +182,12 @@ function flow(value: Json): string {
     return `{${Object.entries(value)
       .map(([key, child]) => `${key}: ${flow(child)}`)
       .join(', ')}}`;
-  return typeof value === 'string' && /^[\w./-]+$/.test(value) ? writeYaml(value).trim() : JSON.stringify(value);
+  return isPlain(value) ? value : JSON.stringify(value);
+}
+
+/** YAML reads it as the same text without quotes. */
+function isPlain(value: Json): value is string {
+  return (
+    typeof value === 'string' && /^[a-z][\w./-]*$/i.test(value) && !/^(true|false|null|yes|no|on|off|y|n)$/i.test(value)
+  );
 }

@@ -51,7 +51,10 @@ function localPart(kustomization: JsonObject, folder: string, tree: FileTree): J
   const canApply = (patch: Json): boolean => {
     const written = typeof patch === 'string' ? patch : textAt(patch, 'path') || textAt(patch, 'patch');
     const text = kindOf(written) === 'file' ? Buffer.from(tree.storage.read(posix.join(folder, written))) : written;
-    return valueAt(patch, ['target']) !== undefined || /kind["']?:\s*["']?Application/.test(text.toString());
+    const isMissing = kindOf(written) === undefined && !written.includes(':');
+    return (
+      isMissing || valueAt(patch, ['target']) !== undefined || /kind["']?:\s*["']?Application/.test(text.toString())
+    );
   };
   const standsAlone = (generator: Json): boolean => !['merge', 'replace'].includes(textAt(generator, 'behavior'));
   const keeps = new Map<string, (item: Json) => boolean>([
