@@ -30,6 +30,7 @@ import { fixedPartOf, gitSourcesOf, type Identity } from './this-repository.ts';
 export interface TreeContext {
   revision: Revision;
   identity: Identity;
+  nameOf: (application: KubeObject) => string;
   sources: Omit<PlanContext, keyof Identity | keyof Instance>;
   renders: Renders;
   /** Every file and folder. */
@@ -219,7 +220,7 @@ export class AppTree {
   }
 
   async #appOf(application: Manifest, origin: Origin): Promise<DeployedApp> {
-    const name = this.#context.identity.nameOf(application.value);
+    const name = this.#context.nameOf(application.value);
     const plan = await planOf(application, name, this.#context.revision, this.#planContext);
     const main = sourcesOf(application.value).find((source) => textAt(source, 'path'));
     const path = main ? folderOf(main) : origin.definedIn;

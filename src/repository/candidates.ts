@@ -2,15 +2,11 @@
 import { posix } from 'node:path';
 import { folderOf } from '../argocd/sources/spec.ts';
 import type { Manifest } from '../kube/object.ts';
-import { isManifestFileName } from '../kube/read.ts';
 import { isKustomizationName } from '../sources/kustomize/kustomization.ts';
 import { textAt } from '../util/field-path.ts';
 import { groupBy } from '../util/group.ts';
-import { isObject, type JsonObject } from '../util/json.ts';
 import { withFolders } from '../workspace/dependencies.ts';
 import { objectsOf } from '../workspace/rendered.ts';
-import { SourceText } from '../files/source-text.ts';
-import { readYaml } from '../yaml/read.ts';
 import type { Definitions } from './definitions.ts';
 import { Kustomizations, type Listing } from './kustomizations.ts';
 import type { Revision } from './revision.ts';
@@ -42,6 +38,8 @@ export interface Candidates {
 }
 
 export const SAMPLES = /^(.*?\/)?(tests|testdata|test-data|fixtures|examples)(?=\/)/;
+const NAMED_AS_VALUES = /^values[-._/]|^[^/]*[-._]values\./;
+const NO_VALUES = /^((templates|charts|crds|ci|tests|files)\/|(Chart|values)\.yaml$|\.)|schema|example|sample/;
 /** Whatever follows `path:`, and any other word with a slash, since patches and generators hold paths too. */
 const PATH_IN_TEXT = /(?:\bpath["']?:\s*["']?(?:\.\/)?|(?<![\w./:-])(?=[\w-]+\/))([\w-][\w./-]*)/g;
 
@@ -99,19 +97,19 @@ function kustomizationsOf(
       textAt(kustomizations.at(folder)!.document, 'kind') !== 'Component',
   );
 
-  // A file beside those that a kustomization lists was dropped from it, unless it is the Application that syncs them.
-  const listers = new Map(
-    listings(holders).flatMap(({ file, resources }) =>
-      resources.filter((it) => written.has(it)).map((it) => [posix.dirname(it), file]),
-    ),
-  );
+  // A file among those that a kustomization lists was dropped from it, unless it is the Application that syncs them.
+  const listers = new Map<string, string>(holders.filter((it) => it !== '.').map((folder) => [folder, folder]));
+  for (const folder of holders)
+    for (const path of kustomizations.at(folder)!.resources)
+      if (written.has(path)) listers.set(posix.dirname(path), folder);
   const leftOut = new Map<string, string>();
   for (const { file, manifests } of written.values()) {
     if (listed.has(file)) continue;
-    const lister = listers.get(posix.dirname(file));
+    const nearest = [...withFolders([file])].find((it) => listers.has(it) && (it !== '.' || !file.includes('/')));
+    const lister = nearest && listers.get(nearest)!;
     if (comments.has(file)) leftOut.set(file, `it is commented out in ${comments.get(file)}`);
-    else if (lister && !targetsOf(manifests).some((path) => holders.includes(path)))
-      leftOut.set(file, `${lister} does not list it`);
+    else if (lister && !targetsOf(manifests).some((path) => kustomizations.builtBy(path).has(lister)))
+      leftOut.set(file, `${kustomizations.at(lister)!.file} does not list it`);
   }
 
   // Two that define the same Application cannot be applied to one Argo CD.
@@ -169,28 +167,20 @@ export function chartsOf(revision: Revision, templates: readonly string[]): Cand
   });
 }
 
-/** The files in a chart that have "values" in their path, or set a key of its values.yaml. */
+/** The files in a chart that are named as values, or that set a key of its values.yaml. */
 function valuesFilesOf(chart: string, revision: Revision, ownerOf: (file: string) => string | undefined): string[] {
-  const valuesIn = (name: string): JsonObject => {
-    const values = readYaml(new SourceText(name, textOf(posix.join(chart, name), revision)), 'kubectl').documents[0]
-      ?.value;
-    return isObject(values) && !(values.apiVersion && values.kind) ? values : {};
+  const keysIn = (name: string): string[] => textOf(posix.join(chart, name), revision).match(/^[\w-]+(?=:)/gm) ?? [];
+  const defaults = new Set(keysIn('values.yaml'));
+  const setsValues = (name: string): boolean => {
+    const keys = keysIn(name);
+    return !keys.includes('apiVersion') && keys.some((key) => defaults.has(key));
   };
-  const defaults = valuesIn('values.yaml');
   return revision.files
     .filter(
-      (file) => (chart === '.' || file.startsWith(`${chart}/`)) && isManifestFileName(file) && ownerOf(file) === chart,
+      (file) => (chart === '.' || file.startsWith(`${chart}/`)) && /\.ya?ml$/.test(file) && ownerOf(file) === chart,
     )
     .map((file) => posix.relative(chart, file))
-    .filter(
-      (name) =>
-        !/^((templates|charts|crds|ci|tests|files)\/|(Chart|values)\.yaml$|\.)|schema|example|sample/.test(name),
-    )
-    .filter(
-      (name) =>
-        /^values[-._]|^[^/]*[-._]values\./.test(name) ||
-        Object.keys(valuesIn(name)).some((key) => name.startsWith('values/') || key in defaults),
-    );
+    .filter((name) => !NO_VALUES.test(name) && (NAMED_AS_VALUES.test(name) || setsValues(name)));
 }
 
 /** `prod`, for `values-prod.yaml`, `prod.values.yaml`, `values/prod.yaml` and `envs/prod/values.yaml`. */

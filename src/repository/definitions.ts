@@ -7,7 +7,7 @@ import type { FileTree } from '../files/tree.ts';
 import { InputError, isError, type Finding } from '../findings/finding.ts';
 import { groupKindOf, type KubeObject, type Manifest } from '../kube/object.ts';
 import { isManifestFileName, readManifests } from '../kube/read.ts';
-import { isApplication } from '../sync/application.ts';
+import { ARGOCD_NAMESPACES, isApplication } from '../sync/application.ts';
 import { FileError, Unsupported } from '../util/errors.ts';
 import { textAt, valueAt } from '../util/field-path.ts';
 import { nearest } from '../util/suggest.ts';
@@ -147,4 +147,14 @@ export function isDefinition({ value }: Manifest): boolean {
     groupKindOf(value) === 'ApplicationSet.argoproj.io' &&
     Array.isArray((value.spec as KubeObject | undefined)?.generators)
   );
+}
+
+/**
+ * Names Applications as Argo CD tracks them: `NAMESPACE_NAME` outside its own namespace.
+ * If none of `written` is in one of its usual namespaces, it is installed elsewhere, and all count as inside.
+ */
+export function applicationNamer(written: readonly KubeObject[]): (application: KubeObject) => string {
+  const isUsual = written.some(({ metadata }) => ARGOCD_NAMESPACES.includes(metadata.namespace ?? ''));
+  return ({ metadata: { namespace, generateName = '', name = generateName } }) =>
+    isUsual && namespace && !ARGOCD_NAMESPACES.includes(namespace) ? `${namespace}_${name}` : name;
 }

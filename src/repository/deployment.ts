@@ -12,7 +12,7 @@ import { ignoringInputErrors } from '../sources/source.ts';
 import { withFolders } from '../workspace/dependencies.ts';
 import { objectsOf } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
-import { surveyOf, type Survey } from './definitions.ts';
+import { applicationNamer, surveyOf, type Survey } from './definitions.ts';
 import { Discovery, type Deployment } from './discovery.ts';
 import { REPOSITORY_FILE } from './file-schema.ts';
 import { parseRepositoryFile, readRepositoryFile, type RepositoryFile } from './file.ts';
@@ -80,6 +80,7 @@ export async function findDeployments(
     isStandalone:
       surveys.every(({ definitions }) => definitions.length === 0) &&
       ![...places].some((path) => isAppFileName(basename(path))),
+    nameOf: applicationNamer(known),
     clusters: options.clusters === undefined ? undefined : await givenClusters(options.clusters, run),
     sources: {
       rootName: basename(root),

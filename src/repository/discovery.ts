@@ -40,6 +40,7 @@ interface Shared {
   renders: Renders;
   /** No revision holds an Application or a keelson app. */
   isStandalone: boolean;
+  nameOf: TreeContext['nameOf'];
   /** From `--clusters`, which outranks the repository file. */
   clusters: readonly KubeObject[] | undefined;
   sources: Omit<TreeContext['sources'], 'mirrors'>;
@@ -194,6 +195,7 @@ export class Discovery {
       identity,
       sources: { ...this.#shared.sources, mirrors: this.#file?.mirrors ?? {} },
       renders: this.#shared.renders,
+      nameOf: this.#shared.nameOf,
       places: withFolders(revision.files),
       definingPlaces: withFolders(definitions.map(({ file }) => file)),
       heldClusters: mentions.clusters

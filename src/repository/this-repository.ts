@@ -1,7 +1,6 @@
 import { folderOf, sourcesOf } from '../argocd/sources/spec.ts';
 import { git } from '../files/git.ts';
 import type { KubeObject } from '../kube/object.ts';
-import { ARGOCD_NAMESPACES } from '../sync/application.ts';
 import { textAt, valueAt } from '../util/field-path.ts';
 import { groupBy } from '../util/group.ts';
 import { isObject, type JsonObject } from '../util/json.ts';
@@ -14,11 +13,10 @@ export interface GitNames {
   current: string;
 }
 
-/** How Applications refer to the repository at hand, and how Argo CD names them. */
+/** How Applications refer to the repository at hand. */
 export interface Identity {
   isHere: (repoURL: string) => boolean;
   isThisBranch: (revision: string) => boolean;
-  nameOf: (application: KubeObject) => string;
   /** The URL that was taken for this repository, although it is no remote and was not stated. */
   assumedURL: string | undefined;
   /** Two identities with one key give the same answers. */
@@ -54,15 +52,11 @@ export function identityOf(
 
   const isFollowed =
     branch !== '' && sources.some((it) => isHere(urlOf(it)) && bare(textAt(it, 'targetRevision')) === branch);
-  const isUsual = definitions.some(({ metadata }) => ARGOCD_NAMESPACES.includes(metadata.namespace ?? ''));
   return {
     isHere,
     isThisBranch: (revision) => !isFollowed || ['', 'HEAD', branch, current].includes(bare(revision)),
-    // Argo CD tracks `NAMESPACE_NAME` outside its own namespace. If that is none of the usual ones, all count as inside.
-    nameOf: ({ metadata: { namespace, generateName = '', name = generateName } }) =>
-      isUsual && namespace && !ARGOCD_NAMESPACES.includes(namespace) ? `${namespace}_${name}` : name,
     assumedURL,
-    key: [assumedURL, isFollowed, isUsual].join(),
+    key: [assumedURL, isFollowed].join(),
   };
 }
 
