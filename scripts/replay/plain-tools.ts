@@ -120,7 +120,9 @@ export class PlainTools {
       const { generators, helmCharts, helmChartInflationGenerator, ...kept } = written;
       let isCut = Boolean(generators ?? helmCharts ?? helmChartInflationGenerator);
       for (const key of ['resources', 'bases', 'components'].filter((it) => kept[it])) {
-        const local = textsAt(kept, key).filter((path) => !/:|^[\w-]+(\.[\w-]+)+\//.test(path));
+        const local = textsAt(kept, key).filter(
+          (path) => this.has(posix.join(posix.dirname(file), path)) || !/:|^[\w-]+(\.[\w-]+)+\//.test(path),
+        );
         isCut ||= local.length < textsAt(kept, key).length;
         kept[key] = local;
       }

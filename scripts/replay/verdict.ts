@@ -35,7 +35,7 @@ const VERDICTS = [
 ] as const;
 type Note = [verdict: (typeof VERDICTS)[number], text: string];
 
-const NEEDS_NETWORK = /offline|network|fetch/;
+const NEEDS_NETWORK = /offline|cannot be fetched|are not checked, as what could be built/;
 const NOTES_SHOWN = 4;
 
 export function verdictOn(replayed: Replayed): { verdict: string; details: string[] } {
@@ -111,7 +111,11 @@ function checkApp(pair: Pair, { report, tools }: Replayed): Note[] {
   const changes = app?.changes.filter(({ action }) => action !== 'unchanged') ?? [];
   const shown = new Set(changes.map(({ kind, name: object }) => `${kind}/${object}`));
   const differing = differences(before.objects, after.objects);
-  let missed = differing.filter((key) => !shown.has(key));
+  // Argo CD never prunes a CRD.
+  const remains = new Set(after.objects.map(keyOf));
+  let missed = differing.filter(
+    (key) => !shown.has(key) && (remains.has(key) || !key.startsWith('CustomResourceDefinition/')),
+  );
   if (missed.length > 0 && now) {
     // What differs between two renders of one side is made up by the chart.
     const again = tools.head.render(now, true);

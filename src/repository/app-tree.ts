@@ -37,6 +37,8 @@ export interface TreeContext {
   places: ReadonlySet<string>;
   /** The files that define Applications, with their folders. Only an app that reads one is rendered to find more. */
   definingPlaces: ReadonlySet<string>;
+  /** The Applications and ApplicationSets that are written out in files. */
+  written: readonly { file: string; kind: string; name: string }[];
   heldClusters: readonly KubeObject[];
   /** The file that a manifest was written in, by its path from the repository's top. */
   fileOf: (manifest: Sourced) => string | undefined;
@@ -178,11 +180,23 @@ export class AppTree {
     const apps: DeployedApp[] = [];
     for (const manifest of manifests.filter(isDefinition)) {
       this.definitions.push(manifest.value);
-      const origin = { ...from, definedIn: this.#context.fileOf(manifest) ?? from.definedIn };
+      const origin = { ...from, definedIn: this.#fileOf(manifest, from) };
       if (isApplication(manifest.value)) apps.push(await this.#appOf(manifest, origin));
       else apps.push(...(await this.#generatedBy(manifest, origin)));
     }
     return apps;
+  }
+
+  /** kustomize does not say where an object came from, so it is the input that holds its name, without prefix and suffix. */
+  #fileOf(manifest: Manifest, { parent, definedIn }: Origin): string {
+    const { fileOf, written } = this.#context;
+    const { kind, metadata } = manifest.value;
+    const printedAt = fileOf(manifest) ?? definedIn;
+    const inputs = parent?.plan.hasChart ? [] : written.filter(({ file }) => parent?.plan.reach?.paths.has(file));
+    const [longest] = inputs
+      .filter((it) => it.kind === kind && metadata.name?.includes(it.name))
+      .sort((a, b) => b.name.length - a.name.length || Number(b.file === printedAt) - Number(a.file === printedAt));
+    return longest?.file ?? printedAt;
   }
 
   async #generatedBy(set: Manifest, origin: Origin): Promise<DeployedApp[]> {

@@ -25,7 +25,7 @@ export interface DeployedApp {
   readonly name: string;
   readonly path: string;
   readonly environment: string | undefined;
-  /** The file that defines it. For what kustomize prints, that is the kustomization. */
+  /** The file that defines it. */
   readonly definedIn: string;
   /** What it was found through: a file, and then the name of each app or ApplicationSet on the way. */
   readonly lineage: readonly string[];

@@ -198,14 +198,20 @@ export class Discovery {
       nameOf: this.#shared.nameOf,
       places: withFolders(revision.files),
       definingPlaces: withFolders(definitions.map(({ file }) => file)),
+      written: definitions.flatMap(({ file, manifests }) =>
+        manifests.map(({ value: { kind, metadata } }) => ({ file, kind, name: metadata.name ?? '' })),
+      ),
       heldClusters: mentions.clusters
         .filter((file) => !this.#isExcluded(file))
         .flatMap((file) => objectsOf(readManifests(revision.tree().read(file))))
-        .filter(
-          ({ kind, data, stringData }) =>
-            kind === 'Secret' && /^(?!.*(\{\{|ENC\[))/s.test(JSON.stringify([data, stringData])),
-        ),
+        .filter(isReadableSecret),
       fileOf: ({ source }) => paths.get(source.name),
     };
   }
+}
+
+/** Neither a template nor encrypted, nor a patch that only labels another. */
+function isReadableSecret({ kind, data, stringData }: KubeObject): boolean {
+  const text = JSON.stringify([data, stringData]);
+  return kind === 'Secret' && text.includes('"server"') && !/\{\{|ENC\[/.test(text);
 }

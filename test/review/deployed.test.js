@@ -1,0 +1,212 @@
+import { readFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import * as assert from 'uvu/assert';
+import { binary, suiteNeeding } from '../support/binaries.js';
+import { keelson } from '../support/cli.js';
+import { application, branchOf, configMap, reviewOf, URL } from '../support/review.js';
+
+const test = suiteNeeding('what a review takes to be deployed', 'helm', 'kustomize');
+
+function review(base, change, ...flags) {
+  const repo = branchOf(base);
+  repo.write(change);
+  return reviewOf(repo, '--offline', ...flags);
+}
+
+const app = (name, source = { path: name }, more) => JSON.stringify(application(name, source, more));
+const filesIn = ({ unreviewed }) => unreviewed.map(({ file }) => file);
+const WEB = { 'web/map.yaml': configMap('web') };
+const EDIT = { 'web/map.yaml': configMap('web', 'new') };
+const INVALID = { 'web/map.yaml': configMap('web', '[1]') };
+const CHART = {
+  ...WEB,
+  'root/Chart.yaml': 'apiVersion: v2\nname: root\nversion: 1.0.0',
+  'root/values.yaml': 'web: false',
+  'root/values-prod.yaml': 'web: true',
+  'root/values-staging.yaml': 'web: true',
+  'root/templates/web.yaml': `{{ if .Values.web }}\n${app('web')}\n{{ end }}`,
+};
+const declaring = (...names) => ({
+  'keelson.repo.yaml': {
+    version: 1,
+    instances: Object.fromEntries(
+      names.map((name) => [name, { roots: [{ path: 'root', helm: { valueFiles: [`values-${name}.yaml`] } }] }]),
+    ),
+  },
+});
+
+test('a chart of Applications is tried with each values file, and that guess fails nothing', async () => {
+  const { code, apps, assumptions } = await review(CHART, INVALID);
+  assert.equal([code, apps.map(({ name }) => name)], [0, ['web (prod)', 'web (staging)']]);
+  assert.match(apps[0].findings[0].message, 'not an error, since root is assumed');
+  assert.match(assumptions.join(), 'each of values-prod.yaml, values-staging.yaml');
+});
+
+test('init --repo writes the same inference, after which an error fails', async () => {
+  const repo = branchOf(CHART);
+  const env = { PATH: ['helm', 'kustomize'].map((name) => dirname(binary(name))).join(delimiter) };
+  assert.is((await keelson(['init', '--repo'], { cwd: repo.path, env })).code, 0);
+  assert.match(readFileSync(join(repo.path, 'keelson.repo.yaml'), 'utf8'), /# Guess: .*values-prod\.yaml/);
+  assert.is((await keelson(['init', '--repo'], { cwd: repo.path, env })).code, 2);
+  repo.write(INVALID);
+  const { code, apps, assumptions, repositoryFile } = await reviewOf(repo);
+  assert.equal(
+    [code, apps.map(({ instance }) => instance), assumptions, repositoryFile.action],
+    [3, ['prod', 'staging'], undefined, 'create'],
+  );
+});
+
+test('each side uses its own repository file, and a change to it is shown', async () => {
+  const { summary, apps, repositoryFile } = await review(
+    { ...CHART, ...declaring('prod', 'staging') },
+    declaring('prod'),
+  );
+  assert.equal(summary, ['root (removed): delete Application/web', 'web (removed): delete ConfigMap/web']);
+  assert.equal([apps[1].instance, repositoryFile.fields[0].path], ['staging', 'instances.staging']);
+});
+
+test('an app that leaves one instance for another is removed there and added here', async () => {
+  const { apps } = await review(
+    { ...CHART, ...declaring('prod', 'staging'), 'root/values-prod.yaml': 'web: false' },
+    { 'root/values-prod.yaml': 'web: true', 'root/values-staging.yaml': 'web: false' },
+  );
+  const moves = apps.filter(({ name }) => name === 'web').map(({ instance, status }) => `${instance} ${status}`);
+  assert.equal(moves, ['prod added', 'staging removed']);
+});
+
+test('what could be deployed and is read by no app is unreviewed, and fails --strict', async () => {
+  const result = await review(
+    { ...CHART, 'keelson.repo.yaml': { ...declaring('prod')['keelson.repo.yaml'], exclude: ['tests/**'] } },
+    {
+      'root/values-staging.yaml': 'web: false',
+      'root/README.md': 'text',
+      'web/below/map.yaml': configMap('below'),
+      'tests/map.yaml': configMap('test'),
+      'ci.yaml': 'jobs: {}',
+    },
+    '--strict',
+  );
+  assert.equal(
+    [result.code, result.apps, filesIn(result)],
+    [1, [], ['root/values-staging.yaml', 'web/below/map.yaml']],
+  );
+});
+
+test('an Application is read as its overlay patches it, and one that is not listed is not deployed', async () => {
+  const patch = '- {op: replace, path: /spec/source/path, value: web}';
+  const result = await review(
+    {
+      ...WEB,
+      'old/map.yaml': configMap('old'),
+      'argocd/base/web.yaml': app('web', { path: 'staging' }),
+      'argocd/base/old.yaml': app('old'),
+      'argocd/base/kustomization.yaml': 'resources:\n- web.yaml\n# - old.yaml',
+      'argocd/prod/kustomization.yaml': {
+        resources: ['../base', 'https://git.example.com/team/argocd//install?ref=v1'],
+        patches: [{ target: { kind: 'Application' }, patch }],
+      },
+    },
+    { ...EDIT, 'old/map.yaml': configMap('old', '[1]') },
+  );
+  assert.equal([result.code, result.summary, filesIn(result)], [0, ['web: update ConfigMap/web'], ['old/map.yaml']]);
+});
+
+test('without a list of clusters, those that an ApplicationSet names are assumed', async () => {
+  const { metadata, spec } = application('web-{{name}}', { path: '{{values.folder}}' });
+  const generators = [
+    { clusters: { selector: { matchLabels: { tier: 'edge' } }, values: { folder: 'web' } } },
+    { list: { elements: [{ name: 'east', 'values.folder': 'east' }] } },
+  ];
+  const set = {
+    apiVersion: 'argoproj.io/v1alpha1',
+    kind: 'ApplicationSet',
+    metadata: { name: 'web' },
+    spec: { generators: [{ merge: { mergeKeys: ['name'], generators } }], template: { metadata, spec } },
+  };
+  const base = { ...WEB, 'set.json': set, 'east/map.yaml': configMap('east') };
+  const change = { ...EDIT, 'east/map.yaml': configMap('east', 'new') };
+  assert.equal((await review(base, change)).summary, [
+    'web-any-cluster: update ConfigMap/web',
+    'web-east: update ConfigMap/east',
+  ]);
+
+  const listed = await review(
+    {
+      ...base,
+      'keelson.repo.yaml': {
+        version: 1,
+        instances: { hub: { roots: [{ path: 'set.json' }], clusters: 'fleet.yaml' } },
+      },
+      'fleet.yaml': '[{name: west, labels: {tier: edge}}, {name: east}]',
+    },
+    change,
+  );
+  assert.equal([listed.summary, filesIn(listed)], [['web-west: update ConfigMap/web'], ['east/map.yaml']]);
+});
+
+test('the Applications in the values of the argocd-apps chart are found without it', async () => {
+  const source = { repoURL: URL, path: 'web' };
+  const { summary } = await review(
+    {
+      ...WEB,
+      'boot/Chart.yaml': `apiVersion: v2\nname: boot\nversion: 1.0.0\ndependencies: [{name: argocd-apps, version: 2.0.0, repository: "https://charts.example.com"}]`,
+      'boot/values.yaml': `argocd-apps:\n  applications:\n    web: ${JSON.stringify({ source, destination: { name: 'in-cluster' } })}`,
+    },
+    EDIT,
+  );
+  assert.equal(summary, ['web: update ConfigMap/web']);
+});
+
+test('an app that cannot be rendered shows its changed values, without secrets', async () => {
+  const side = (n) => ({
+    'db.json': app('db', [
+      {
+        repoURL: 'https://charts.example.com',
+        chart: 'db',
+        targetRevision: '1.0.0',
+        helm: { valueFiles: ['$here/db.yaml'], values: `replicas: ${n}\nauth: {password: hush${n}}` },
+      },
+      { ref: 'here' },
+    ]),
+    'db.yaml': `size: ${n}Gi\nenv: [{name: API_TOKEN, value: hush${n}}]\nsecrets: {a${n}: {b: hush${n}}}`,
+  });
+  const { code, summary, apps, skipped, stdout } = await review(side(1), side(2));
+  assert.equal([code, summary, skipped.length], [0, ['db: update Application/db, update File/db.yaml'], 1]);
+  const shown = apps[0].changes.flatMap(({ fields }) => fields.map(({ to }) => to));
+  assert.ok(shown.includes(2) && shown.includes('2Gi'));
+  assert.not.match(stdout, 'hush');
+});
+
+test('an app that did not render on the base either fails nothing', async () => {
+  const base = { ...WEB, 'web.json': app('web'), 'web/kustomization.yaml': 'resources: [map.yaml, gone.yaml]' };
+  const { code, skipped } = await review(base, EDIT);
+  assert.is(code, 0);
+  assert.match(skipped[0].reason, /nor does the base.*gone\.yaml/);
+});
+
+test("another app's CRD is the schema on its own cluster only", async () => {
+  const openAPIV3Schema = { type: 'object', properties: { size: { type: 'integer' } } };
+  const widget = (size) => ({
+    'web/widget.json': { apiVersion: 'example.com/v1', kind: 'Widget', metadata: { name: 'a' }, size },
+  });
+  const on = (destination) => ({
+    ...widget(1),
+    'web.json': app('web'),
+    'crds.json': app('crds', { path: 'crds' }, { destination }),
+    'crds/widget.json': {
+      apiVersion: 'apiextensions.k8s.io/v1',
+      kind: 'CustomResourceDefinition',
+      metadata: { name: 'widgets.example.com' },
+      spec: {
+        group: 'example.com',
+        scope: 'Namespaced',
+        names: { plural: 'widgets', kind: 'Widget' },
+        versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema } }],
+      },
+    },
+  });
+  assert.is((await review(on({ server: 'https://kubernetes.default.svc' }), widget('big'))).code, 3);
+  assert.is((await review(on({ name: 'other' }), widget('big'))).code, 0);
+});
+
+test.run();
