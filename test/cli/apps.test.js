@@ -164,6 +164,16 @@ test('--output-dir gives each app a folder, and only a render of everything empt
   assert.equal(filesIn('prod/web'), []);
 });
 
+test('an Application in another namespace is found by its own name', async () => {
+  const tenant = application('cart', { path: 'web' });
+  tenant.metadata.namespace = 'tenants';
+  const { report } = await fleet({ 'argo/test/cart.yaml': tenant }).json('cart');
+  assert.equal(
+    report.apps.map(({ name }) => name),
+    ['tenants_cart'],
+  );
+});
+
 test('the library gives the same answers', async () => {
   const options = { cwd: fleet().path, instance: 'test', names: ['web'], offline: true, cache: false };
   assert.is((await listApps(options)).apps[0].file, 'argo/test/web.yaml');

@@ -50,7 +50,8 @@ function select(deployment: Deployment, { names = [], instance, env }: AppsOptio
 
 function matching(glob: string, apps: readonly DeployedApp[]): DeployedApp[] {
   const matches = globMatcher(glob, { crossesFolders: true });
-  const found = apps.filter(({ name }) => matches(name));
+  // Outside Argo CD's own namespace an app is NAMESPACE_NAME, and people type the name alone.
+  const found = apps.filter(({ name, isRoot }) => matches(name) || (!isRoot && matches(name.replace(/^[^_]*_/, ''))));
   if (found.length > 0) return found;
   const hint = didYouMean(
     glob,
