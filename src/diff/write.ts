@@ -21,6 +21,7 @@ import { appliesServerSide, isSyncedByArgocd, writeMethodOf, type DiffOptions, t
 import { predict, predictClientSideMigration, predictRecreate, predictReplace, type Prediction } from './predict.ts';
 import { withAppLabel } from './tracking.ts';
 import { uncertaintiesOf } from './uncertainty.ts';
+import { dropsUnknownFields, withoutUnknownFields } from './unknown-fields.ts';
 
 export interface Write extends Request {
   /** The object as it was rendered. `desired` is what the server takes from it. */
@@ -69,7 +70,8 @@ function overwrite(
   givenCause?: string,
 ): Write {
   const { catalog, policy, tracking } = options;
-  const labelled = withAppLabel(given, live, tracking);
+  const understood = dropsUnknownFields(given, options) ? withoutUnknownFields(given, kind?.schema) : given;
+  const labelled = withAppLabel(understood, live, tracking);
   const { accepted: desired, reasons: gated } = withoutGatedFields(labelled, live, kind?.schema, clusterMinor(catalog));
   const serverSide = appliesServerSide(desired, options);
   const applied = predict(desired, live, kind, serverSide);

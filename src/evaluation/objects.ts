@@ -4,7 +4,7 @@ import type { SyncPrediction } from '../diff/sync-prediction.ts';
 import { heldBackProblems, type Write } from '../diff/write.ts';
 import { byPosition, isError, MAX_FINDINGS, type Finding, type Problem, type Skipped } from '../findings/finding.ts';
 import { applySeverities } from '../findings/severities.ts';
-import { isSecret, type Manifest } from '../kube/object.ts';
+import { isSecret, type KubeObject, type Manifest } from '../kube/object.ts';
 import { about } from '../kube/reference.ts';
 import { explainScalar } from '../schema/ajv-problems.ts';
 import { whereEditable } from '../sources/components.ts';
@@ -21,6 +21,8 @@ export interface ObjectOptions {
   /** Without it there is no live state: each object is judged as a new one, and gets no change. */
   sync?: SyncPrediction | undefined;
   application?: { name: string; policy: SyncPolicy } | undefined;
+  /** Amends what validation found in an object that Argo CD syncs. */
+  underArgocd?: ((object: KubeObject, problems: Problem[]) => Promise<Problem[]>) | undefined;
   baseline?: Baseline | undefined;
 }
 
@@ -36,7 +38,7 @@ type Objects = Pick<RenderedApp, 'manifests' | 'app' | 'origins' | 'unfinished' 
 export async function evaluateObjects(
   { manifests, app, origins, unfinished, placeholder }: Objects,
   cluster: ClusterContext,
-  { sync, application, baseline }: ObjectOptions = {},
+  { sync, application, underArgocd, baseline }: ObjectOptions = {},
 ): Promise<ObjectResults> {
   const results: ObjectResults = { findings: [], skipped: missingSchemas(cluster), writes: [] };
   const validate = validatorFor(manifests, cluster, { isApp: app !== undefined, unfinished, placeholder });
@@ -45,7 +47,8 @@ export async function evaluateObjects(
     const object = manifest.value;
     const write = sync?.predict(object);
 
-    const { problems, skipped } = await validate(manifest);
+    const { problems: invalid, skipped } = await validate(manifest);
+    const problems = underArgocd ? await underArgocd(object, invalid) : invalid;
     const kind = cluster.catalog.find(object.apiVersion, object.kind);
     const ofSync = [
       ...ignoredItemProblems(object, kind),

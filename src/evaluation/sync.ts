@@ -3,6 +3,7 @@ import { changeOf, type Change } from '../diff/change.ts';
 import { SyncPrediction } from '../diff/sync-prediction.ts';
 import { masked } from '../diff/masked.ts';
 import type { BlockingRisk } from '../diff/risks/blocking.ts';
+import type { Location } from '../files/source-text.ts';
 import type { Skipped } from '../findings/finding.ts';
 import { applySeverities } from '../findings/severities.ts';
 import { identityOf, type KubeObject } from '../kube/object.ts';
@@ -21,6 +22,8 @@ import { applyBaseline, type Baseline } from './baseline.ts';
 import { clusterContexts } from './context.ts';
 import type { Attempt } from './dry-run.ts';
 import { evaluateRendered, joinVerdicts, type Verdict } from './evaluate.ts';
+import { outcomeCheck } from './outcome.ts';
+import { placeOfApp, pruneWarnings } from './prune-warnings.ts';
 
 export interface SyncOptions {
   /** The Application's name, by which its objects are tracked. By default an app's `NAME` or `NAME-ENV`. */
@@ -41,6 +44,10 @@ interface ReviewedSyncOptions extends SyncOptions {
   application?: KubeObject | undefined;
   /** What the repository says of Argo CD's settings. */
   settings?: SettingKeys | undefined;
+  /** Where the Application is written. */
+  definedAt?: Location | undefined;
+  /** Argo CD runs no sync of the app: it is removed, or it is applied by hand. */
+  isNotSynced?: boolean | undefined;
   baseline?: Baseline | undefined;
   /** Leaves out each change's `content`, which takes time to mask. */
   withoutContent?: boolean | undefined;
@@ -114,20 +121,32 @@ async function evaluateSync(
   const live = withoutUnknown(view).filter((object) => !isExcluded(object));
   const excluded = desired.filter(isExcluded);
   const sync = new SyncPrediction(known, live, settings);
+  const isSynced = tracking !== undefined && !options.isNotSynced;
+  const underArgocd = isSynced
+    ? outcomeCheck({ parts, desired: known, live, policy, serverSide, trackingMethod: tracking.method }, cluster)
+    : undefined;
 
   const results = [];
   for (const part of parts)
     results.push(
-      await evaluateRendered(part, cluster, { sync, baseline, application: policy && { name: name!, policy } }),
+      await evaluateRendered(part, cluster, {
+        sync,
+        baseline,
+        underArgocd,
+        application: policy && { name: name!, policy },
+      }),
     );
   const writes = flatMap(results, (it) => it.writes);
   const [namespace, pruned] = [sync.namespace(), sync.prune()];
   const predicted = [...writes.map(({ change }) => change), ...namespace.changes, ...pruned.changes];
   const allowed = applyAllowances(predicted, unknown, parts[0]!.app, options.allow ?? [], run.masker);
   const { findings, skipped } = joinVerdicts(results);
+  const at = options.definedAt ?? placeOfApp(parts[0]!);
+  const ofPrunes = isSynced ? pruneWarnings({ changes: pruned.changes, live, desired: known, policy }, at) : [];
+  const ofSync = applySeverities([...allowed.findings, ...ofPrunes], cluster.levels);
   return {
     changes: [...allowed.changes, ...excluded.map((it) => changeOf(it, 'kept', { reason: EXCLUDED }))],
-    findings: [...findings, ...(await applyBaseline(applySeverities(allowed.findings, cluster.levels), baseline))],
+    findings: [...findings, ...(await applyBaseline(ofSync, baseline))],
     skipped,
     inexact: [
       ...unknown.map((object) => ({ ...about(object), reason: 'its live state was not read' })),

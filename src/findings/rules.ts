@@ -219,7 +219,10 @@ export const RULE_FAMILIES = {
     'unused-allow': "Each entry of an app's `allow` permits a risk that the sync has.",
     'ignored-list-item': 'keelson/ignore names no part of a list that Argo CD can only keep whole.',
     'stays-out-of-sync': 'The app is in sync once the sync has succeeded.',
-    'application-mismatch': 'The Application ignores what the ownership annotations leave to others.',
+    'application-mismatch':
+      'The Application ignores what the ownership annotations leave to others, and watches what the app reads.',
+    'sync-waits':
+      'The sync can finish by itself: no hook or wave needs what comes later, and no prune awaits anything.',
   },
 };
 

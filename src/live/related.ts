@@ -5,7 +5,9 @@ import { hasStatus } from '../cluster/errors.ts';
 import type { Skipped } from '../findings/finding.ts';
 import { groupKindOf, groupOf, type KubeObject } from '../kube/object.ts';
 import { ARGOCD_NAMESPACES, splitAppName } from '../sync/application.ts';
+import { isHook } from '../sync/options.ts';
 import { SETTINGS_MAPS } from '../sync/settings.ts';
+import { stepOf } from '../sync/waves.ts';
 
 /** What was read, and what could not be. */
 export interface PartialRead {
@@ -20,6 +22,7 @@ function builtIn(apiVersion: string, kind: string, namespaced = false): Resource
 
 const CRDS = builtIn('apiextensions.k8s.io/v1', 'CustomResourceDefinition');
 const NAMESPACES = builtIn('v1', 'Namespace');
+const STORAGE_CLASSES = { ...builtIn('storage.k8s.io/v1', 'StorageClass'), plural: 'storageclasses' };
 const CONFIG_MAPS = builtIn('v1', 'ConfigMap', true);
 
 export async function readCrd(cluster: Cluster, { apiVersion, kind }: KubeObject): Promise<KubeObject | undefined> {
@@ -49,6 +52,14 @@ export async function readMissingPrerequisites(
     namespaces: new Set(namespaces.filter((_, index) => found[index] === undefined)),
     existing: found.filter((it) => it !== undefined && it !== FORBIDDEN),
   };
+}
+
+/** A class decides whether a claim holds up its wave. Without the right to list them, none is known. */
+export async function readStorageClasses(cluster: Cluster, wanted: readonly KubeObject[]): Promise<KubeObject[]> {
+  const hasClaim = wanted.some((it) => groupKindOf(it) === 'PersistentVolumeClaim');
+  const hasSteps = wanted.some((it) => isHook(it) || stepOf(it)!.wave !== 0);
+  const classes = hasClaim && hasSteps ? await unlessForbidden(cluster.list(STORAGE_CLASSES, {})) : [];
+  return classes === FORBIDDEN ? [] : classes;
 }
 
 /** The apps' Applications and Argo CD's settings, where Argo CD runs in this cluster. */

@@ -61,14 +61,11 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
       return { kubeVersion, apiVersions };
     },
     async read(wanted, apps) {
-      const [{ readLive }, { readArgocd, readCrds, readMissingPrerequisites }, { readTracked }] = await Promise.all([
-        import('./counterparts.ts'),
-        import('./related.ts'),
-        import('./tracked.ts'),
-      ]);
+      const [{ readLive }, { readArgocd, readCrds, readMissingPrerequisites, readStorageClasses }, { readTracked }] =
+        await Promise.all([import('./counterparts.ts'), import('./related.ts'), import('./tracked.ts')]);
       const namespaces = confinedTo ?? [...new Set(wanted.flatMap(({ metadata }) => metadata.namespace ?? []))];
       const custom = wanted.filter(({ apiVersion }) => !loadCatalog().isBuiltInGroup(groupOf(apiVersion)));
-      const [kubeVersion, apiVersions, counterparts, crds, argocd, tracked, missing] = await Promise.all([
+      const [kubeVersion, apiVersions, counterparts, crds, argocd, tracked, missing, classes] = await Promise.all([
         cluster.version(),
         cluster.apiVersions(),
         readLive(cluster, wanted),
@@ -76,9 +73,10 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
         readArgocd(cluster, apps),
         readTracked(cluster, { apps, namespaces, confined: confinedTo !== undefined }),
         readMissingPrerequisites(cluster, wanted, namespaces),
+        readStorageClasses(cluster, wanted),
       ]);
       return {
-        objects: [...tracked.objects, ...argocd.objects, ...missing.existing, ...crds, ...counterparts],
+        objects: [...tracked.objects, ...argocd.objects, ...missing.existing, ...crds, ...classes, ...counterparts],
         missing,
         skipped: [...argocd.skipped, ...tracked.skipped],
         kubeVersion,

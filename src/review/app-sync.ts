@@ -1,24 +1,25 @@
-import { GENERATE_PATHS, uncoveredPaths } from '../argocd/application/generate-paths.ts';
+import { nameNodeOf } from '../argocd/sources/spec.ts';
+import { isDifference } from '../diff/change.ts';
 import type { SyncSettings } from '../diff/synced.ts';
 import { applyBaseline, Baseline } from '../evaluation/baseline.ts';
 import { clusterContexts } from '../evaluation/context.ts';
-import { evaluate } from '../evaluation/evaluate.ts';
+import { evaluateRendered } from '../evaluation/evaluate.ts';
+import { outcomeCheck } from '../evaluation/outcome.ts';
 import { evaluateSyncs, type DiffResult, type SyncOptions } from '../evaluation/sync.ts';
 import type { Finding } from '../findings/finding.ts';
-import { annotationOf, byIdentity, identityOf, type KubeObject } from '../kube/object.ts';
-import { about } from '../kube/reference.ts';
+import { byIdentity, identityOf, type KubeObject } from '../kube/object.ts';
 import type { LiveState } from '../live/state.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
 import type { SharedObjects } from '../repository/shared-objects.ts';
 import { policyUnder, settingsFrom } from '../sync/settings.ts';
 import { trackingFor } from '../sync/tracking.ts';
 import { isEqual } from '../util/json.ts';
-import { Dependencies } from '../workspace/dependencies.ts';
 import { objectsOf, withNamespace, type RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
-import { findingFor } from '../yaml/sourced.ts';
+import { locationOf } from '../yaml/sourced.ts';
 import { changesCluster } from './application-change.ts';
 import { baseState } from './base-state.ts';
+import { hiddenChange, stalePaths } from './generate-paths.ts';
 import { latest, type Pair } from './pairs.ts';
 import type { Revisions } from './unrendered.ts';
 
@@ -37,9 +38,9 @@ export async function predictAppSync(
   pair: Pair,
   base: RenderedApp | undefined,
   head: RenderedApp | undefined,
-  { runs, shared, options, liveState }: ReviewContext,
+  { runs, shared, changed, options, liveState }: ReviewContext,
 ): Promise<DiffResult> {
-  const { name: app, plan, instance } = latest(pair);
+  const { name: app, plan, instance, isRoot } = latest(pair);
   const desired = head ?? { ...base!, manifests: [], findings: [] };
   const real = await liveState?.(desired);
   const inNamespace = (it: RenderedApp): RenderedApp =>
@@ -57,7 +58,8 @@ export async function predictAppSync(
     policy: it?.plan.application && policyUnder(argocd, it.plan.application.value),
   });
   const synced = before && !changesCluster(pair) ? objectsOf(before) : [];
-  const baseline = before && new Baseline(() => findingsOf(pair.base!, before, runs.base), real === undefined);
+  const baseline =
+    before && new Baseline(() => findingsOf(pair.base!, before, options.serverSide ?? false, runs.base), real === undefined);
   const result = await evaluateSyncs(
     [after],
     real ??
@@ -66,13 +68,17 @@ export async function predictAppSync(
       ...options,
       app,
       application: plan.application?.value,
+      definedAt: plan.application && locationOf(nameNodeOf(plan.application)),
+      isNotSynced: !head || isRoot,
       settings: instance.settings,
       baseline,
       ...(!real && { tracking: tracking.method }),
     },
     runs.head,
   );
-  return { ...result, findings: [...result.findings, ...(await applyBaseline(stalePaths(pair.head), baseline))] };
+  const hidden = result.changes.some(isDifference) ? hiddenChange(pair, changed) : [];
+  const ofPaths = hidden.length > 0 ? hidden : await applyBaseline(stalePaths(pair.head), baseline);
+  return { ...result, findings: [...result.findings, ...ofPaths] };
 }
 
 /** Only for the objects that the change adds or edits, since finding a CRD may take a render of the app that holds it. */
@@ -89,31 +95,22 @@ async function crdsOfOtherApps(
   return { head: found, base: base && found.length > 0 ? await shared.base.crdsFor(pair.base!, edited) : [] };
 }
 
-async function findingsOf(target: DeployedApp, desired: RenderedApp, run: Run): Promise<Finding[]> {
+async function findingsOf(
+  target: DeployedApp,
+  rendered: RenderedApp,
+  serverSide: boolean,
+  run: Run,
+): Promise<Finding[]> {
   const { name, plan, instance } = target;
-  const application = plan.application && {
-    name,
-    policy: policyUnder(settingsFrom([], instance.settings), plan.application.value),
-  };
-  return [...(await evaluate([desired], run, { application })).findings, ...stalePaths(target)];
-}
-
-function stalePaths(target: DeployedApp | undefined): Finding[] {
-  const { application, reach } = target?.plan ?? {};
-  if (!target || !application || !reach) return [];
-  // A chart or a kustomization is named by its folder, and not by each file that it could gain.
-  const hasFolder = target.plan.apps?.length === 0 && reach.includes(`${target.path}/Chart.yaml`);
-  const read = hasFolder ? new Dependencies(new Set([target.path, ...reach.paths])) : reach;
-  const missed = uncoveredPaths(annotationOf(application.value, GENERATE_PATHS), target.path, read);
-  if (missed.length === 0) return [];
-  const finding = findingFor(application, {
-    rule: 'application-mismatch',
-    severity: 'warning',
-    path: ['metadata', 'annotations', GENERATE_PATHS],
-    message: `manifest-generate-paths leaves out ${missed.join(', ')}, so Argo CD would miss a change there`,
-    hint: `add ${missed.map((path) => `/${path}`).join(';')}`,
+  const argocd = settingsFrom([], instance.settings);
+  const policy = plan.application && policyUnder(argocd, plan.application.value);
+  const cluster = clusterContexts([rendered], run.options)([rendered]);
+  const { method: trackingMethod } = trackingFor(name, [], argocd);
+  const sync = { parts: [rendered], desired: objectsOf(rendered), policy, serverSide, trackingMethod };
+  const underArgocd = target.isRoot ? undefined : outcomeCheck(sync, cluster);
+  const { findings } = await evaluateRendered(rendered, cluster, {
+    application: policy && { name, policy },
+    underArgocd,
   });
-  // The line may hold a whole generator or a chart's values.
-  delete finding.excerpt;
-  return [{ ...finding, ...about(application.value) }];
+  return [...findings, ...stalePaths(target)];
 }

@@ -118,9 +118,11 @@ async function reviewRenders(
   outline: AppReport,
   context: ReviewContext,
 ): Promise<AppReview> {
+  const [baseAgain, headAgain] = head ? await renderAgain(pair, rendered, head, context) : [];
   const { base = rendered, skipped: unstable = [] } =
-    (rendered && head && (await ignoreNondeterministicFields(pair, rendered, head, context))) ?? {};
-  const { findings, skipped, ...predicted } = await predictAppSync(pair, base, head, context);
+    baseAgain && headAgain ? withoutNondeterministicFields([rendered!, baseAgain], [head!, headAgain]) : {};
+  const [before, after] = [withSecondRender(base, baseAgain), withSecondRender(head, headAgain)];
+  const { findings, skipped, ...predicted } = await predictAppSync(pair, before, after, context);
   const { changes, caveats } = withoutUnsureDeletions(predicted.changes, rendered, head);
   const hasSameObjects = base !== undefined && head !== undefined && rendersSame(base, head);
   const isSame = hasSameObjects && outline.changes.length === 0;
@@ -148,19 +150,23 @@ function rendersSame(a: RenderedApp, b: RenderedApp): boolean {
   return isEqual(objectsOf(a), objectsOf(b));
 }
 
-/** Renders a chart again, to find the fields that differ on every render. Undefined if there are none. */
-async function ignoreNondeterministicFields(
+/** Renders a chart's base and head again, to find the fields that differ on every render. Empty if there are none. */
+async function renderAgain(
   pair: Pair,
-  base: RenderedApp,
+  base: RenderedApp | undefined,
   head: RenderedApp,
   { runs }: ReviewContext,
-): Promise<ReturnType<typeof withoutNondeterministicFields> | undefined> {
+): Promise<[base?: RenderedApp | undefined, head?: RenderedApp]> {
   const hasChart = pair.head!.plan.hasChart || head.hasChart || head.origins?.some(({ type }) => type === 'helm');
-  if (!hasChart || rendersSame(base, head)) return undefined;
+  if (!hasChart || (base && rendersSame(base, head))) return [];
   const headAgain = await tryToRender(pair.head!.plan, runs.head);
-  if (headAgain instanceof Error || rendersSame(head, headAgain)) return undefined;
-  const baseAgain = await tryToRender(pair.base!.plan, runs.base);
-  return baseAgain instanceof Error ? undefined : withoutNondeterministicFields([base, baseAgain], [head, headAgain]);
+  if (headAgain instanceof Error || rendersSame(head, headAgain)) return [];
+  const baseAgain = base && (await tryToRender(pair.base!.plan, runs.base));
+  return [baseAgain instanceof Error ? undefined : baseAgain, headAgain];
+}
+
+function withSecondRender(first: RenderedApp | undefined, second: RenderedApp | undefined): RenderedApp | undefined {
+  return first && second ? { ...first, again: objectsOf(second) } : first;
 }
 
 function errorReport(fault: RenderError, run: Run): Pick<AppReport, 'error' | 'findings'> {

@@ -27,6 +27,8 @@ export interface RenderedApp extends PlainFile, Caveats {
   crds: readonly KubeObject[];
   /** The component that each of `manifests` came from, by position. */
   origins?: readonly Component[];
+  /** The objects of a second render, where they are not the same. */
+  again?: readonly KubeObject[] | undefined;
 }
 
 /**

@@ -105,7 +105,7 @@ test('an app that an Application names goes by that name, once, with its paramet
   assert.equal((await review(base, { 'extra.yaml': 'web: {name: new}' })).summary, ['shop: update Echo/web']);
 });
 
-test('an Application that no longer matches its app is reported, and one that never did is not blamed again', async () => {
+test('an Application that no longer matches its app is reported, and an old gap only when it hides the change', async () => {
   const annotations = { 'argocd.argoproj.io/manifest-generate-paths': '.;/echo' };
   const app = (more) => application('shop', { path: 'web', plugin }, more);
   const base = { ...KEELSON, 'extra.yaml': 'web: {}', 'app.json': app() };
@@ -119,7 +119,13 @@ test('an Application that no longer matches its app is reported, and one that ne
     'the Application shop lets a sync overwrite /spec/replicas',
     'manifest-generate-paths leaves out extra.yaml, so Argo CD would miss a change there',
   ]);
-  assert.equal(await messages({ ...base, 'app.json': app({ annotations }) }, { 'extra.yaml': 'web: {name: new}' }), []);
+  assert.equal(
+    await messages({ ...base, 'app.json': app({ annotations }) }, { 'echo/echo.yaml.hbs': `${owned}more: 1\n` }),
+    ['the Application shop lets a sync overwrite /spec/replicas'],
+  );
+  assert.equal(await messages({ ...base, 'app.json': app({ annotations }) }, { 'extra.yaml': 'web: {name: new}' }), [
+    'Argo CD may not sync this change: manifest-generate-paths leaves out extra.yaml',
+  ]);
 });
 
 const PARENT = {

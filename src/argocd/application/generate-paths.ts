@@ -1,7 +1,7 @@
 // Argo CD reuses an app's old output after a commit that touches none of the paths in this annotation.
 import { posix } from 'node:path';
-import { matchesGlob } from '../../sync/application.ts';
 import { Dependencies } from '../../workspace/dependencies.ts';
+import { globMatcher } from '../glob.ts';
 
 export const GENERATE_PATHS = 'argocd.argoproj.io/manifest-generate-paths';
 
@@ -23,16 +23,37 @@ function listable(path: string): string {
   return /;|\s$/.test(path) ? listable(posix.dirname(path)) : path;
 }
 
-/**
- * What the app in `folder` reads and its annotation leaves out, so that Argo CD would miss a change to it.
- * Of the wildcards only `*` is understood: a path that needs another is reported.
- */
-export function uncoveredPaths(annotation: string | undefined, folder: string, reach: Dependencies): string[] {
-  const entries = (annotation ?? '')
+/** The paths and patterns that the annotation lists for the sources in these folders (GetSourceRefreshPaths). */
+function entriesOf(annotation: string | undefined, folders: readonly string[]): string[] {
+  return (annotation ?? '')
     .split(';')
     .map((entry) => entry.trim())
     .filter(Boolean)
-    .map((entry) => posix.join(entry.startsWith('/') ? '.' : folder, entry).replace(/\/$/, ''));
+    .flatMap((entry) =>
+      (entry.startsWith('/') ? ['.'] : folders).map((it) => posix.join(it, entry).replace(/\/$/, '')),
+    );
+}
+
+/** Whether Argo CD renders again after a commit that changes these files (AppFilesHaveChanged). */
+export function noticesChange(
+  annotation: string | undefined,
+  folders: readonly string[],
+  files: readonly string[],
+): boolean {
+  const entries = entriesOf(annotation, folders);
+  const listed = new Dependencies(new Set(entries));
+  return (
+    entries.length === 0 || files.some((file) => listed.includes(file) || entries.some((it) => matchesPath(file, it)))
+  );
+}
+
+/** What the app in `folders` reads and its annotation leaves out, so that Argo CD would miss a change to it. */
+export function uncoveredPaths(
+  annotation: string | undefined,
+  folders: readonly string[],
+  reach: Dependencies,
+): string[] {
+  const entries = entriesOf(annotation, folders);
   if (entries.length === 0) return [];
   const listed = new Dependencies(new Set(entries));
   const isCovered = (path: string): boolean =>
@@ -41,8 +62,11 @@ export function uncoveredPaths(annotation: string | undefined, folder: string, r
   return [...missed.paths].filter((path) => path === '.' || !missed.includes(posix.dirname(path))).sort();
 }
 
-/** `*` stays within one name, and a pattern that matches a folder does not match what is in it. */
+/** As Go's filepath.Match, which has no braces: `*` stays within one name, and a pattern that matches a folder does not match what is in it. */
 function matchesPath(path: string, pattern: string): boolean {
-  const [names, globs] = [path.split('/'), pattern.split('/')];
-  return names.length === globs.length && names.every((name, index) => matchesGlob(name, globs[index]!));
+  const [names, globs] = [path.split('/'), pattern.replace(/[{}]/g, '\\$&').split('/')];
+  return (
+    names.length === globs.length &&
+    names.every((name, index) => globMatcher(globs[index]!, { crossesFolders: false })(name))
+  );
 }
