@@ -1,9 +1,13 @@
+import { renderAsDeployed } from '../argocd/as-deployed.ts';
 import { evaluateSyncs, type DiffResult, type SyncOptions } from '../evaluation/sync.ts';
 import { runWithConnections } from '../live/connections.ts';
 import { openLiveState } from '../live/state.ts';
+import { REPOSITORY_FILE } from '../repository/file-schema.ts';
+import type { SettingKeys } from '../sync/settings.ts';
 import { optionError } from '../util/errors.ts';
 import type { PathOptions } from '../workspace/options.ts';
 import { refuseEmpty, renderWhole } from '../workspace/render.ts';
+import type { Run } from '../workspace/run.ts';
 
 export interface DiffOptions extends PathOptions, SyncOptions {
   /** A snapshot, a folder with one for each environment, or a file of objects that stands for the whole cluster. */
@@ -15,10 +19,22 @@ export function diff(options: DiffOptions = {}): Promise<DiffResult> {
     const { path = '.', live } = options;
     if (options.dryRun && live !== undefined)
       throw optionError('--dry-run asks a cluster, and --live stands in for one', 'leave one of them out');
+    const deployed = await renderAsDeployed({ ...options, path }, connections, run);
     // With an Application's name, empty input is valid: all of its objects are pruned.
-    const rendered = await renderWhole(path, run, options.app !== undefined);
-    const result = await evaluateSyncs(rendered, await openLiveState(rendered, live, connections, run), options, run);
+    const rendered = deployed.rendered ?? (await renderWhole(path, run, options.app !== undefined));
+    const state = await openLiveState(rendered, live, connections, run);
+    const settings = await declaredSettings(path, options.context ?? rendered[0]?.app?.settings.value.context, run);
+    const result = await evaluateSyncs(rendered, state, { ...options, settings }, run);
     if (result.changes.length === 0) refuseEmpty(rendered, path);
-    return result;
+    return { ...result, skipped: [...deployed.skipped, ...result.skipped] };
   });
+}
+
+/** The `settings` of the repository file's only instance, or of the only one with this context. */
+async function declaredSettings(path: string, context: string | undefined, run: Run): Promise<SettingKeys | undefined> {
+  const { tree } = run.paths.folder(run.paths.isFolder(path) ? path : '.');
+  if (!tree.kind(REPOSITORY_FILE)) return undefined;
+  const { instances } = await (await import('../repository/file.ts')).parseRepositoryFile(tree.read(REPOSITORY_FILE));
+  const [only, other] = instances.length > 1 ? instances.filter((it) => context && it.context === context) : instances;
+  return other ? undefined : only?.settings;
 }

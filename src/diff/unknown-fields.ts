@@ -1,7 +1,7 @@
 import type { KubeObject } from '../kube/object.ts';
 import { childSchema, type Schema } from '../schema/schema.ts';
 import { isObject, put, type Json, type JsonObject } from '../util/json.ts';
-import { writeMethodOf, type DiffOptions } from './options.ts';
+import { appliesServerSide, isSet, type DiffOptions } from './options.ts';
 
 /**
  * Unlike kubectl, Argo CD does not ask the server to refuse a field that the schema lacks, so the server drops it.
@@ -9,7 +9,8 @@ import { writeMethodOf, type DiffOptions } from './options.ts';
  */
 export function dropsUnknownFields(object: KubeObject, options: Pick<DiffOptions, 'serverSide' | 'policy'>): boolean {
   const { policy } = options;
-  return policy !== undefined && !policy.serverSideDiff && writeMethodOf(object, options) !== 'server-side';
+  const isRefused = appliesServerSide(object, options) && !isSet('Replace=true', object, policy);
+  return policy !== undefined && !policy.serverSideDiff && !isRefused;
 }
 
 export function withoutUnknownFields(object: KubeObject, schema: Schema | undefined): KubeObject {

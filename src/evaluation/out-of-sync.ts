@@ -1,5 +1,5 @@
 // How Argo CD's verdict on an object differs from the server's: what it never sees in sync, and what it cannot read.
-import { writeMethodOf } from '../diff/options.ts';
+import { appliesServerSide } from '../diff/options.ts';
 import { dropsUnknownFields, withoutUnknownFields } from '../diff/unknown-fields.ts';
 import type { Problem } from '../findings/finding.ts';
 import type { RuleId } from '../findings/rules.ts';
@@ -53,7 +53,7 @@ export function outOfSyncCheck(
         object,
         kind: cluster.catalog.find(object.apiVersion, object.kind),
         comparison: comparisonOf(object, sync),
-        isServerSideApply: writeMethodOf(object, sync) === 'server-side',
+        isServerSideApply: appliesServerSide(object, sync),
       }),
       ...autoscalers.flatMap((autoscaler) => scaledAway(object, autoscaler)),
       ...madeUpFields(object, twins.get(object)),
@@ -122,7 +122,7 @@ function twinsIn({ manifests, again }: RenderedApp): [KubeObject, KubeObject][] 
 
 function madeUpFields(object: KubeObject, twin: KubeObject | undefined): Difference[] {
   if (!twin) return [];
-  const cause = 'the chart makes this value up on each render';
+  const cause = 'the chart makes this value up again for each commit';
   const fix =
     "give the chart a fixed value, or list the field in the Application's ignoreDifferences, with RespectIgnoreDifferences=true";
   // Only the first render has been given the cluster's default namespace.

@@ -111,7 +111,8 @@ async function evaluateSync(
   const application = options.application ?? (name === undefined ? undefined : findApplication(objects, name));
   const argocd = settingsFrom(objects, options.settings);
   const policy = application && policyUnder(argocd, application);
-  const isExcluded = application ? exclusionMatcher(argocd, application) : () => false;
+  const hasArgocd = name !== undefined && !options.isNotSynced && (application ?? options.settings) !== undefined;
+  const isExcluded = hasArgocd ? exclusionMatcher(argocd, application) : () => false;
   const tracking = name === undefined ? undefined : trackingFor(name, objects, argocd, options.tracking);
   const settings = { catalog: cluster.catalog, serverSide, tracking, policy, missing };
 

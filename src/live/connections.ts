@@ -6,7 +6,7 @@ import type { ClusterOptions, InputOptions } from '../workspace/options.ts';
 import type { RenderedApp } from '../workspace/rendered.ts';
 import { Run } from '../workspace/run.ts';
 
-type AppAndLock = Pick<RenderedApp, 'app' | 'locked'>;
+export type AppAndLock = Pick<RenderedApp, 'app' | 'locked'>;
 
 /** One connection for each kubeconfig context, opened on first use, however many apps share it. */
 export class Connections {

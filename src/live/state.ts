@@ -3,9 +3,8 @@ import type { MissingPrerequisites } from '../diff/options.ts';
 import type { Skipped } from '../findings/finding.ts';
 import { groupOf, type KubeObject } from '../kube/object.ts';
 import { loadCatalog } from '../schema/catalog.ts';
-import type { RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
-import { expectIdentity, type Connections } from './connections.ts';
+import { expectIdentity, type AppAndLock, type Connections } from './connections.ts';
 
 /** A cluster, a snapshot, a file of objects or the base's render. */
 export interface LiveState {
@@ -14,9 +13,14 @@ export interface LiveState {
   /** Set if it is a real one. */
   readonly cluster?: Cluster;
   /** What Argo CD would tell helm of it. A file of objects does not say. */
-  capabilities?(): Promise<{ kubeVersion: string; apiVersions: readonly string[] }>;
+  capabilities?(): Promise<Capabilities>;
   /** `apps` are the names of the Applications that are being synced. */
   read(wanted: readonly KubeObject[], apps: readonly string[]): Promise<LiveView>;
+}
+
+export interface Capabilities {
+  kubeVersion: string;
+  apiVersions: readonly string[];
 }
 
 export interface LiveView {
@@ -35,7 +39,7 @@ export interface LiveView {
 
 /** The apps' cluster, or else the saved state at the path `live`. */
 export async function openLiveState(
-  all: readonly RenderedApp[],
+  all: readonly AppAndLock[],
   live: string | undefined,
   connections: Connections,
   run: Run,

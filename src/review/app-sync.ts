@@ -59,7 +59,8 @@ export async function predictAppSync(
   });
   const synced = before && !changesCluster(pair) ? objectsOf(before) : [];
   const baseline =
-    before && new Baseline(() => findingsOf(pair.base!, before, options.serverSide ?? false, runs.base), real === undefined);
+    before &&
+    new Baseline(() => findingsOf(pair.base!, before, options.serverSide ?? false, runs.base), real === undefined);
   const result = await evaluateSyncs(
     [after],
     real ??

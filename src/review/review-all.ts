@@ -1,9 +1,11 @@
 import { availableParallelism } from 'node:os';
+import { loadApp } from '../app/app.ts';
+import { readAppFile } from '../app/app-file.ts';
 import { isApiName } from '../app/facts.ts';
 import { masked } from '../diff/masked.ts';
 import type { SyncOptions } from '../evaluation/sync.ts';
-import { Connections } from '../live/connections.ts';
-import { openLiveState, type LiveState } from '../live/state.ts';
+import { Connections, type AppAndLock } from '../live/connections.ts';
+import { openLiveState, type Capabilities, type LiveState } from '../live/state.ts';
 import { Renders } from '../repository/renders.ts';
 import type { Revision } from '../repository/revision.ts';
 import { SharedObjects } from '../repository/shared-objects.ts';
@@ -33,7 +35,7 @@ export async function reviewAll(
 ): Promise<AppReview[]> {
   const isLive = options.cluster || (options.live ?? options.kubeconfig ?? options.context) !== undefined;
   const pools = new Map<string | undefined, Connections>();
-  const liveStateOf = (pair: Pair, desired?: RenderedApp): Promise<LiveState> => {
+  const liveStateOf = (pair: Pair, desired?: AppAndLock): Promise<LiveState> => {
     const context = options.context ?? desired?.app?.settings.value.context ?? latest(pair).instance.context;
     if (!pools.has(context)) pools.set(context, new Connections({ ...options, context }, run));
     return openLiveState(desired ? [desired] : [], options.live, pools.get(context)!, run);
@@ -54,7 +56,7 @@ export async function reviewAll(
     for (const [position, pair] of queue) {
       // A masker for each app: one for all would grow with the repository. A parent's render is already in the run's.
       const masker = pair.base?.rendered || pair.head?.rendered ? run.masker : new Masker();
-      const informed = isLive ? await withCapabilities(run, pair, () => liveStateOf(pair)) : run;
+      const informed = isLive ? await withCapabilities(run, pair, head.revision, (app) => liveStateOf(pair, app)) : run;
       const runs = {
         base: runFor(pair, base.revision, masker, informed),
         head: runFor(pair, head.revision, masker, informed),
@@ -74,24 +76,38 @@ export async function reviewAll(
   }
 }
 
-/** Argo CD tells a chart the version and the APIs of its cluster. A keelson app states its own, and a flag outranks both. */
-async function withCapabilities(run: Run, pair: Pair, openState: () => Promise<LiveState>): Promise<Run> {
+/** Argo CD tells a chart the version and the APIs of its cluster, and a keelson app if that asks. A flag outranks it. */
+async function withCapabilities(
+  run: Run,
+  pair: Pair,
+  revision: Revision,
+  openState: (app?: AppAndLock) => Promise<LiveState>,
+): Promise<Run> {
   const { plan, instance } = latest(pair);
-  if (plan.apps?.length !== 0) return run;
-  // A cluster that does not answer is reported when the app is compared with it.
-  const live = await openState()
-    .then((state) => state.capabilities?.())
-    .catch(() => undefined);
+  if (!plan.application || !plan.apps) return run;
+  const [own] = plan.apps;
+  const ask = async (): Promise<Capabilities | undefined> => {
+    const file = own && readAppFile({ tree: revision.tree(), path: own.folder }, pair.name);
+    const loaded = file && (await loadApp(file, own.environment));
+    if (loaded && loaded.app.settings.value.clusterFacts !== 'argocd') return undefined;
+    return (await openState(loaded)).capabilities?.();
+  };
+  // An app that does not load, or a cluster that does not answer, is reported when the two are compared.
+  const live = await ask().catch(() => undefined);
   if (!live) return run;
   const { kubeVersion = live.kubeVersion, apiVersions = instance.apiVersions ?? [] } = run.options;
-  return run.fork({ options: { kubeVersion, apiVersions: [...apiVersions, ...live.apiVersions.filter(isApiName)] } });
+  const facts = { kubeVersion, apiVersions: [...apiVersions, ...live.apiVersions.filter(isApiName)] };
+  return run.fork({ options: own ? { argocdFacts: facts } : facts });
 }
 
 function runFor(pair: Pair, { templates }: Revision, masker: Masker, run: Run): Run {
   const { kubeVersion, apiVersions } = latest(pair).instance;
   // Argo CD takes the last of two equal objects, with a warning.
   const lowered = pair.head?.plan.apps?.length === 0 && { 'duplicate-object': 'warning' as const };
-  const options = { rules: { ...lowered, ...run.options.rules }, argocdFacts: { kubeVersion, apiVersions } };
+  const options = {
+    rules: { ...lowered, ...run.options.rules },
+    argocdFacts: { kubeVersion, apiVersions, ...run.options.argocdFacts },
+  };
   return run.fork({ masker, templates, options });
 }
 

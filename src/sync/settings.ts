@@ -132,7 +132,7 @@ export function policyUnder(settings: ArgocdSettings, application: KubeObject): 
  */
 export function exclusionMatcher(
   { exclusions, inclusions }: ArgocdSettings,
-  application: KubeObject,
+  application: KubeObject | undefined,
 ): (object: KubeObject) => boolean {
   const destination = valueAt(application, ['spec', 'destination']);
   const server = textAt(destination, 'name') === 'in-cluster' ? IN_CLUSTER : textAt(destination, 'server');

@@ -1,6 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { healthOf } from '../../src/status/health.ts';
+import { binary, suiteNeeding } from '../support/binaries.js';
+import { scratch } from '../support/scratch.js';
 
 const when = (...list) => ({
   conditions: list.map((it) => it.split(' ')).map(([type, status, reason]) => ({ type, status, reason })),
@@ -185,3 +188,24 @@ test('whatever is being deleted is progressing', () => {
 });
 
 test.run();
+
+const judged = suiteNeeding("Argo CD's health scripts", 'argocd');
+/** The kinds for which Argo CD 3.4 has a script. Its command line does not run the rules that are written in Go. */
+const SCRIPTED = / (CronJob|PodDisruptionBudget|Certificate|(Cluster)?Issuer|Gateway|(HTTP|GRPC)Route)$/;
+
+for (const [type, cases] of Object.entries(CASES).filter(([it]) => SCRIPTED.test(it))) {
+  judged(type, () => {
+    const [apiVersion, kind] = type.split(' ');
+    for (const [health, spec, status] of cases) {
+      const cwd = scratch({
+        'object.yaml': { apiVersion, kind, metadata: { name: 'it', generation: 2 }, spec, status },
+        'cm.yaml': { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'argocd-cm' } },
+      });
+      const args = 'admin settings resource-overrides health object.yaml --argocd-cm-path cm.yaml'.split(' ');
+      const output = execFileSync(binary('argocd'), args, { cwd, env: { HOME: cwd }, encoding: 'utf8', stdio: 'pipe' });
+      assert.match(output, `STATUS: ${health}\n`, `${JSON.stringify(status)}: ${output}`);
+    }
+  });
+}
+
+judged.run();

@@ -120,6 +120,7 @@ async function syncSecond(stage: Stage): Promise<Played> {
     await until(`${dropped.metadata.name} is gone`, async () => !(await client.get(dropped)));
   }
   const syncs = [...refusals, ...(await syncAll(client, name))];
+  if (scenario.rendersAgain) for (const it of syncs) it.application = await refresh(client, it.application, 'hard');
   const after = await until('deletions finish', async () => {
     const objects = await objectsOf(stage, [known, predictions, syncs]);
     return objects.every(({ metadata }) => !metadata.deletionTimestamp) && objects;

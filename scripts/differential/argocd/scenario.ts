@@ -34,6 +34,8 @@ export interface Scenario {
   application?: string[];
   /** False leaves the repository without the Secret by which Argo CD knows it to be git. */
   registered?: false;
+  /** Has Argo CD render once more after the sync, as it does for any later commit. */
+  rendersAgain?: true;
   /** By default, all three. */
   ask?: Question[];
   /** A rule whose warning stands for the outcome in `review --offline`, which cannot see the cluster. */

@@ -38,9 +38,13 @@ export async function named(client: ObjectClient, kind: string, name: string): P
 }
 
 /** Has Argo CD compare the Application again, and gives it as it then is. */
-export async function refresh(client: ObjectClient, application: KubeObject): Promise<KubeObject> {
+export async function refresh(
+  client: ObjectClient,
+  application: KubeObject,
+  depth: 'normal' | 'hard' = 'normal',
+): Promise<KubeObject> {
   const key = 'argocd.argoproj.io/refresh';
-  await client.patch(application, { metadata: { annotations: { [key]: 'normal' } } });
+  await client.patch(application, { metadata: { annotations: { [key]: depth } } });
   return until(`${application.metadata.name} is refreshed`, async () => {
     const now = (await client.get(application))!;
     return annotationOf(now, key) === undefined && now;

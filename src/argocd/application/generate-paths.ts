@@ -1,7 +1,7 @@
 // Argo CD reuses an app's old output after a commit that touches none of the paths in this annotation.
 import { posix } from 'node:path';
 import { Dependencies } from '../../workspace/dependencies.ts';
-import { globMatcher } from '../glob.ts';
+import { globMatcher } from '../../util/glob.ts';
 
 export const GENERATE_PATHS = 'argocd.argoproj.io/manifest-generate-paths';
 

@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path';
 import type { StatedFacts } from '../../app/facts.ts';
 import type { Variables } from '../../files/variables.ts';
+import { parseVersion } from '../../kube/version.ts';
 import { NoAnswerError } from '../../util/errors.ts';
 
 /** What the sidecar's administrator chose. An Application cannot set these: Argo CD prefixes its variables with `ARGOCD_ENV_`. */
@@ -33,4 +34,9 @@ export function argocdFacts({ ARGOCD_APP_NAMESPACE, KUBE_VERSION, KUBE_API_VERSI
     kubeVersion: KUBE_VERSION || undefined,
     apiVersions: KUBE_API_VERSIONS ? KUBE_API_VERSIONS.split(',') : undefined,
   };
+}
+
+/** A server's `v1.33.4-eks-1` as Argo CD writes it in KUBE_VERSION: `1.33.4`. */
+export function asKubeVersionVariable(gitVersion: string | undefined): string | undefined {
+  return gitVersion && parseVersion(gitVersion)?.numbers.join('.');
 }

@@ -73,19 +73,20 @@ function selectFiles({ tree, path: folder }: Place, source: JsonObject): string[
   });
 }
 
-/** Argo CD ignores YAML that holds no objects, unless the file mentions apiVersion, kind and metadata. */
+/** Argo CD ignores YAML that holds no objects, unless the file mentions apiVersion, kind and metadata. It never ignores JSON. */
 function readAsArgocd(file: SourceText, masker: Masker): Output {
   if (file.text.includes(SKIP_MARK)) return NOTHING;
   const output = readPlainFile(file, masker);
   const wasMeant =
+    file.name.endsWith('.json') ||
     output.manifests.length > 0 ||
     ['apiVersion', 'kind', 'metadata'].every((key) => new RegExp(`${key}"?:`).test(file.text));
   if (wasMeant || !output.findings.some(isError)) return output;
   const { documents, findings } = readYaml(file, 'kubectl');
   const meant = meantAsManifests(documents);
   if (meant.length === 0 && !(findings.some(isError) && looksLikeManifest(file.text))) return NOTHING;
-  // It never ignores JSON, and takes whatever has a kind for an object.
-  if (file.name.endsWith('.json') || meant.some(({ value }) => textAt(value, 'kind'))) return output;
+  // It takes whatever has a kind for an object.
+  if (meant.some(({ value }) => textAt(value, 'kind'))) return output;
   const warnings = output.findings.map((it) => ({
     ...it,
     severity: 'warning' as const,

@@ -1,7 +1,9 @@
 import { posix } from 'node:path';
 import { findAppFile, readAppFile } from '../../app/app-file.ts';
+import type { StatedFacts } from '../../app/facts.ts';
 import type { Place } from '../../files/repository.ts';
 import { identityOf } from '../../kube/object.ts';
+import { loadCatalog } from '../../schema/catalog.ts';
 import { isKustomizationName } from '../../sources/kustomize/kustomization.ts';
 import { describeAddress } from '../../sources/resolvers/git-address.ts';
 import { addressOf, findInCheckout, resolveGit } from '../../sources/resolvers/git.ts';
@@ -11,6 +13,7 @@ import { isObject, type JsonObject } from '../../util/json.ts';
 import { dependenciesOf, recordDependencies } from '../../workspace/dependencies.ts';
 import { renderApp, withNamespace, type RenderedApp } from '../../workspace/rendered.ts';
 import { readParameters } from '../plugin/parameters.ts';
+import { asKubeVersionVariable } from '../plugin/sidecar.ts';
 import { directorySource } from './directory.ts';
 import type { ApplicationContext, ApplicationSource } from './source.ts';
 import { destinationOf, folderOf, refsOf, sourcesOf, withOverrides } from './spec.ts';
@@ -100,7 +103,7 @@ async function chartSource(context: ApplicationContext, folder?: Place): Promise
 
 /** keelson's own plugin is the only one that it can run. */
 function pluginSource(context: ApplicationContext, folder: Place): ApplicationSource {
-  const { source, application, rootName, kubeVersion, apiVersions } = context;
+  const { source, application, rootName } = context;
   const plugin = textAt(source, 'plugin', 'name');
   if (!plugin.startsWith('keelson') && !findAppFile(folder))
     throw new Unsupported(`it uses the plugin ${plugin || 'that discovery finds'}`);
@@ -116,12 +119,19 @@ function pluginSource(context: ApplicationContext, folder: Place): ApplicationSo
       return [...paths].map((read) => ({ tree, path: read }));
     },
     async render(run) {
-      const fork = run.fork({
-        options: { values, set, argocdFacts: { namespace, kubeVersion, apiVersions } },
-        home: folder,
-      });
-      const rendered = await renderApp(readAppFile(folder, name), env, fork);
-      return withNamespace(rendered, rendered.facts.namespace ?? namespace);
+      const renderWith = async (facts: StatedFacts): Promise<RenderedApp> => {
+        const fork = run.fork({ options: { values, set, argocdFacts: { ...facts, namespace } }, home: folder });
+        const rendered = await renderApp(readAppFile(folder, name), env, fork);
+        return withNamespace(rendered, rendered.facts.namespace ?? namespace);
+      };
+      const { kubeVersion = context.kubeVersion, apiVersions = context.apiVersions } = run.options.argocdFacts ?? {};
+      const rendered = await renderWith({ kubeVersion: asKubeVersionVariable(kubeVersion), apiVersions });
+      const unknown = rendered.findings.find(({ rule }) => rule === 'unknown-fact');
+      if (!unknown || rendered.app!.settings.value.clusterFacts !== 'argocd') return rendered;
+      // Argo CD will know, so this is no fault of the app.
+      const assumed = { kubeVersion: kubeVersion ?? loadCatalog().version, apiVersions: apiVersions ?? [] };
+      const reason = `only Argo CD knows its cluster, so it was rendered for Kubernetes ${assumed.kubeVersion} and the APIs that are stated`;
+      return { ...(await renderWith(assumed)), gaps: [{ file: unknown.file, reason }] };
     },
   };
 }

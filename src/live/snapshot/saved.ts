@@ -11,9 +11,10 @@ import { about } from '../../kube/reference.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
 import { isCrd } from '../../schema/crd.ts';
 import { own } from '../../util/json.ts';
-import { objectsOf, type RenderedApp } from '../../workspace/rendered.ts';
+import { objectsOf } from '../../workspace/rendered.ts';
 import type { Run } from '../../workspace/run.ts';
 import { readYaml } from '../../yaml/read.ts';
+import type { AppAndLock } from '../connections.ts';
 import type { LiveState } from '../state.ts';
 import { absenceIn } from './coverage.ts';
 import { isSnapshot, toSnapshot, type Snapshot } from './file.ts';
@@ -25,7 +26,7 @@ type Saved = { identity: string; state: LiveState } | KubeObject[];
 /** A review asks for the same file once for each app. */
 const opened = new WeakMap<Run, Map<string, Promise<Saved>>>();
 
-export function openSaved(path: string, all: readonly RenderedApp[], run: Run): Promise<Saved> {
+export function openSaved(path: string, all: readonly AppAndLock[], run: Run): Promise<Saved> {
   const file = run.paths.isFolder(path) ? fileForEnvironment(path, all, run) : path;
   const files = opened.get(run) ?? new Map<string, Promise<Saved>>();
   opened.set(run, files);
@@ -33,7 +34,7 @@ export function openSaved(path: string, all: readonly RenderedApp[], run: Run): 
   return files.get(file)!;
 }
 
-function fileForEnvironment(folder: string, all: readonly RenderedApp[], run: Run): string {
+function fileForEnvironment(folder: string, all: readonly AppAndLock[], run: Run): string {
   const environments = [...new Set(all.flatMap(({ app }) => app?.environment ?? []))];
   if (environments.length > 1) throw new NoAnswerError(`one snapshot cannot stand for ${environments.join(' and ')}`);
   const environment = environments[0] ?? run.options.env;

@@ -63,6 +63,7 @@ export class Remotes {
 
   /** Whether this repository has a tag of that name. */
   isTag(revision: string): boolean {
+    if (revision === '') return false;
     this.#tags ??= new Set(
       git(this.#context.root, ['tag', '--list', '--no-column']).toString().split('\n').filter(Boolean),
     );

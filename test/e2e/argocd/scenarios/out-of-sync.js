@@ -63,7 +63,7 @@ const differing =
       assert.equal(
         findings
           .filter(({ rule }) => rule === 'stays-out-of-sync')
-          .map(({ ref }) => ref.name)
+          .map(({ object }) => object.split(/[ /]/).at(-1))
           .sort(),
         names,
       );
@@ -144,6 +144,7 @@ export default [
   },
   {
     name: 'a chart makes up a token',
+    rendersAgain: true,
     a: {
       'argocd/app.yaml': application(),
       'app/Chart.yaml': { apiVersion: 'v2', name: 'shop', version: '0.1.0' },

@@ -21,7 +21,7 @@ const warnsOf =
   ({ predictions }) => {
     for (const { findings } of Object.values(predictions))
       assert.equal(
-        findings.filter(({ rule }) => rule === 'sync-waits').map(({ ref }) => ref.name),
+        findings.filter(({ rule }) => rule === 'sync-waits').map(({ object }) => object.split(/[ /]/).at(-1)),
         names,
       );
   };
