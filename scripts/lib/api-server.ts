@@ -21,6 +21,7 @@ export interface ApiServerOptions {
 
 export interface ApiServer {
   url: string;
+  etcdUrl: string;
   /** The path of the certificate that the server's is checked against. */
   caFile: string;
   /** A path. Its contexts are `admin`, the current one, and `reader`, who may only get and list. */
@@ -72,7 +73,10 @@ async function launch({ bin, caFile, flags = [] }: ApiServerOptions): Promise<{ 
     [etcd, ...etcdFlags(folder, etcdUrl, peerUrl)],
     [apiServer, ...networkFlags(folder, url, etcdUrl), ...authFlags(folder, access.tokens), ...flags],
   ]);
-  return { server: { ...access, kubeconfig, request: requester(access), stop: () => daemons.stop() }, daemons };
+  return {
+    server: { ...access, kubeconfig, etcdUrl, request: requester(access), stop: () => daemons.stop() },
+    daemons,
+  };
 }
 
 function locate(name: string, bin: string | undefined): string {

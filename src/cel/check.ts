@@ -5,8 +5,8 @@ import { childSchema, type CelRule, type Schema } from '../schema/schema.ts';
 import { parsePath, startsWith, valueAt, type FieldPath } from '../util/field-path.ts';
 import { isEqual, isObject, type Json } from '../util/json.ts';
 import type { Budget } from './cost.ts';
-import { optional } from './opaque.ts';
-import { compile, compileWithOptionalOldSelf, type Program } from './program.ts';
+import { optional } from './optional.ts';
+import { compile, type Program } from './program.ts';
 import type { RuleResults } from './rules.ts';
 import { typedValues } from './values.ts';
 
@@ -38,7 +38,7 @@ export function checkRules(
     const { path } = node;
     const skip = (cause: string): void =>
       void results.skipped.push({ path, reason: `the rule ${oneLine(rule.rule)} was not checked: ${cause}` });
-    const program = (rule.optionalOldSelf ? compileWithOptionalOldSelf : compile)(rule.rule);
+    const program = compile(rule.rule);
     if ('error' in program) return skip(program.error);
     if (!applies(rule, program, node) || readsAny(program, path, unknown)) return;
 

@@ -1,5 +1,8 @@
 import {
   celFunc,
+  celList,
+  celListConcat,
+  celMap,
   celMethod,
   CelScalar,
   isCelList,
@@ -8,14 +11,15 @@ import {
   mapType,
   type CelFunc,
   type CelList,
+  type CelMap,
   type CelValue,
 } from '@bufbuild/cel';
-import { contentOf, optional } from './opaque.ts';
+import { charge } from './cost.ts';
 import { standard, unordered } from './values.ts';
 
-const { BOOL, DYN, INT } = CelScalar;
+const { BOOL, DYN, INT, STRING } = CelScalar;
 const LIST = listType(DYN);
-const OPTIONAL = mapType(DYN, DYN);
+const MAP = mapType(DYN, DYN);
 
 const same = standard('a == b');
 const less = standard('a < b');
@@ -45,14 +49,45 @@ function extreme(list: CelList, beats: (a: CelValue, b: CelValue) => CelValue): 
   return [...list].reduce((best, item) => (beats(item, best) ? item : best));
 }
 
-function optionalValue(value: CelValue): CelValue | undefined {
-  return [...(contentOf('optional', value) as CelList)][0];
+function order(a: CelValue, b: CelValue): number {
+  return less(a, b) ? -1 : Number(less(b, a));
 }
 
-/** Equality, and Kubernetes' functions on lists, sets and optional values. */
+function distinct(items: readonly CelValue[]): CelValue[] {
+  if (items.every((item) => typeof item === 'string')) return [...new Set(items)];
+  charge(items.length ** 2 / 2);
+  return items.filter((item, index) => items.findIndex((other) => equal(item, other)) === index);
+}
+
+function flatten(this: CelList, depth = 1n): CelValue[] {
+  if (depth < 0n) throw new Error('the depth must not be negative');
+  charge(this.size);
+  return [...this].flatMap((item) => (depth > 0n && isCelList(item) ? flatten.call(item, depth - 1n) : [item]));
+}
+
+/** `+` on a `set` list is a union, and on a `map` list it replaces the items whose keys come again. */
+function concatenated(a: CelList, b: CelList): CelList {
+  const keys = unordered.get(a);
+  if (!keys) return celListConcat(a, b);
+  const identity = (item: CelValue): CelValue =>
+    isCelMap(item) && keys.length > 0 ? celList(keys.map((key) => item.get(key) ?? null)) : item;
+  const items = [...a];
+  for (const item of b) {
+    charge(items.length);
+    const index = items.findIndex((other) => equal(identity(item), identity(other)));
+    items[index < 0 ? items.length : index] = item;
+  }
+  const result = celList(items);
+  unordered.set(result, keys);
+  return result;
+}
+
+/** Equality, Lists in apiserver's cel/library, cel-go's `ext.Lists` and `ext.Sets`, and what their macros call. */
 export const COLLECTIONS: CelFunc[] = [
   celFunc('_==_', [DYN, DYN], BOOL, equal),
   celFunc('_!=_', [DYN, DYN], BOOL, (a, b) => !equal(a, b)),
+  // The library's own takes a key whose value is null for a missing one.
+  celFunc('@in', [STRING, MAP], BOOL, (key, map) => map.get(key) !== undefined),
   celFunc('sets.contains', [LIST, LIST], BOOL, containsAll),
   celFunc('sets.equivalent', [LIST, LIST], BOOL, (a, b) => containsAll(a, b) && containsAll(b, a)),
   celFunc('sets.intersects', [LIST, LIST], BOOL, (a, b) => [...a].some(memberOf(b))),
@@ -74,20 +109,35 @@ export const COLLECTIONS: CelFunc[] = [
   celMethod('lastIndexOf', LIST, [DYN], INT, function (wanted) {
     return BigInt([...this].findLastIndex((item) => equal(item, wanted)));
   }),
-  celFunc('optional.of', [DYN], DYN, optional),
-  celFunc('optional.none', [], DYN, () => optional(undefined)),
-  celMethod('hasValue', OPTIONAL, [], BOOL, function () {
-    return optionalValue(this) !== undefined;
+  celFunc('_+_', [LIST, LIST], LIST, concatenated),
+  celFunc('lists.range', [INT], LIST, (count) => {
+    charge(Math.max(Number(count), 0));
+    return Array.from({ length: Number(count) }, (_, index) => BigInt(index));
   }),
-  celMethod('or', OPTIONAL, [DYN], DYN, function (other) {
-    return optionalValue(this) === undefined ? other : this;
+  celMethod('slice', LIST, [INT, INT], LIST, function (start, end) {
+    if (start < 0n || start > end || end > this.size) throw new Error(`${start} to ${end} is out of range`);
+    return [...this].slice(Number(start), Number(end));
   }),
-  celMethod('orValue', OPTIONAL, [DYN], DYN, function (fallback) {
-    return optionalValue(this) ?? fallback;
+  celMethod('flatten', LIST, [], LIST, flatten),
+  celMethod('flatten', LIST, [INT], LIST, flatten),
+  celMethod('reverse', LIST, [], LIST, function () {
+    return [...this].reverse();
   }),
-  celMethod('value', OPTIONAL, [], DYN, function () {
-    const value = optionalValue(this);
-    if (value === undefined) throw new Error('the optional has no value');
-    return value;
+  celMethod('distinct', LIST, [], LIST, function () {
+    return distinct([...this]);
+  }),
+  celMethod('sort', LIST, [], LIST, function () {
+    return [...this].sort(order);
+  }),
+  celFunc('@sortedByKey', [LIST], LIST, (pairs) =>
+    ([...pairs] as CelList[]).sort((a, b) => order(a.get(0)!, b.get(0)!)).map((pair) => pair.get(1)!),
+  ),
+  celFunc('@pairs', [LIST], LIST, (list) => Array.from(list, (item, index) => [BigInt(index), item])),
+  celFunc('@pairs', [MAP], LIST, (map) => [...map]),
+  celFunc('@merged', [LIST], MAP, (maps) => {
+    const entries = ([...maps] as CelMap[]).flatMap((map) => [...map]);
+    const merged = new Map(entries);
+    if (merged.size < entries.length) throw new Error('two entries have the same key');
+    return celMap(merged);
   }),
 ];

@@ -15,6 +15,8 @@ const { BOOL, DYN, STRING } = CelScalar;
 
 const LOOPBACK = ['127.0.0.0/8', '::1/128'];
 const LINK_LOCAL = ['169.254.0.0/16', 'fe80::/10'];
+/** In IPv6 the scope is the fourth digit, whatever the flags before it. */
+const LINK_LOCAL_MULTICAST = ['224.0.0.0/24', ...Array.from('0123456789abcdef', (flags) => `ff${flags}2::/16`)];
 const NOT_GLOBAL = [...LOOPBACK, ...LINK_LOCAL, '224.0.0.0/4', 'ff00::/8', '255.255.255.255/32'];
 
 /** Kubernetes refuses an IPv4 address that is written as IPv6. */
@@ -54,6 +56,7 @@ export const NETWORK: CelFunc[] = [
     isUnspecified: (address) => address.bits === 0n,
     isLoopback: (address) => isIn(LOOPBACK, address),
     isLinkLocalUnicast: (address) => isIn(LINK_LOCAL, address),
+    isLinkLocalMulticast: (address) => isIn(LINK_LOCAL_MULTICAST, address),
     isGlobalUnicast: (address) => address.bits !== 0n && !isIn(NOT_GLOBAL, address),
   }),
   celFunc('isCIDR', [STRING], BOOL, (text) => unmapped(parseNetwork(text)) !== undefined),

@@ -1,5 +1,4 @@
 import {
-  celList,
   celMap,
   celMethod,
   CelScalar,
@@ -22,10 +21,6 @@ export function contentOf(type: string, value: CelValue): CelValue {
   const content = isCelMap(value) ? value.get(`@${type}`) : undefined;
   if (content === undefined) throw new Error(`found no matching overload: expected a ${type}`);
   return content;
-}
-
-export function optional(value: CelValue | undefined): CelMap {
-  return opaque('optional', celList(value === undefined ? [] : [value]));
 }
 
 export function isOpaque(type: string, value: CelValue): boolean {

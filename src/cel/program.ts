@@ -1,15 +1,18 @@
-import { celEnv, parse, plan, type CelResult, type CelValue } from '@bufbuild/cel';
-import { strings } from '@bufbuild/cel/ext';
+import { celEnv, plan, type CelResult, type CelValue } from '@bufbuild/cel';
 import { memoised } from '../util/memoised.ts';
 import { COLLECTIONS } from './collections.ts';
-import { chargeTo, METERED, SPEND, type Budget } from './cost.ts';
-import { LIBRARY } from './library.ts';
+import { chargeTo, SPEND, type Budget } from './cost.ts';
+import { FORMATS } from './formats.ts';
+import { expandMacros, parseMarked } from './macros.ts';
 import { NETWORK } from './network.ts';
-import { OPTIONAL_STEP, optionalSelection, rewriteOptionals, restoreOptional } from './optional-syntax.ts';
+import { OPTIONALS } from './optional.ts';
+import { QUANTITY } from './quantity.ts';
+import { REGEX } from './regex.ts';
 import { SEMVER } from './semver.ts';
+import { STRINGS } from './strings.ts';
+import { argumentsOf, call, childrenOf, nameOf, type Expr } from './syntax.ts';
+import { URLS } from './url.ts';
 import { unescapeName } from './values.ts';
-
-type Expr = ReturnType<typeof parse>['expr'];
 
 export interface Program {
   /** The fields below `self` that it reads, each as far as plain selections lead. */
@@ -26,13 +29,11 @@ export interface CompileError {
   readonly isSyntaxError: boolean;
 }
 
-/** CEL that the parser lacks: `[?a]`, `{?a: b}` and names in backticks. */
-const UNPARSED = /[[{,]\s*\?|`/;
 /** Calls whose result may be much larger than their arguments. */
 const GROWING = new Set(['_+_', 'join', 'format', 'split']);
 /** Calls that read all of an operand, whatever they return. */
 const SCANNING = new Set(
-  `@in contains find findAll indexOf lastIndexOf isSorted sum min max distinct sort reverse flatten
+  `@in contains indexOf lastIndexOf isSorted sum min max distinct sort reverse slice unwrap unwrapOpt
   intersects equivalent lowerAscii upperAscii`.split(/\s+/),
 );
 /** Operators that the evaluator knows without a function. */
@@ -41,37 +42,29 @@ const CONTROL = new Set(['_[_]', '_?_:_', '_&&_', '_||_', '@not_strictly_false']
 const PREDECLARED = `bool bytes double dyn int list map null_type optional_type string type uint
   base64 cel cidr format google ip kubernetes lists math net optional sets strings`.split(/\s+/);
 
+/** Kubernetes' own types, which are maps here. */
+const OPAQUE_TYPES = ['kubernetes', 'net', 'optional_type'];
+
+/** Upstream: `baseOpts` in apiserver's cel/environment, without the authorizer. */
 const env = celEnv({
-  funcs: [...strings, ...COLLECTIONS, ...LIBRARY, ...NETWORK, ...SEMVER, OPTIONAL_STEP, ...METERED],
+  funcs: [STRINGS, REGEX, COLLECTIONS, OPTIONALS, QUANTITY, URLS, FORMATS, NETWORK, SEMVER, SPEND].flat(),
 });
 
 /** A program, or why the expression cannot be evaluated here. */
-export const compile = memoised((expression: string) => tryToBuild(expression, []));
-
-/** The same for a rule with `optionalOldSelf`, where a field of `oldSelf` is an optional too. */
-export const compileWithOptionalOldSelf = memoised((expression: string) => tryToBuild(expression, ['oldSelf']));
-
-function tryToBuild(expression: string, optionals: readonly string[]): Program | CompileError {
+export const compile = memoised((expression: string): Program | CompileError => {
   let root: Expr | undefined;
   try {
-    root = parse(rewriteOptionals(expression)).expr;
-    restoreOptionals(root, optionals);
-    return build(root);
+    root = parseMarked(expression);
+    return build(expandMacros(root));
   } catch (error) {
-    if (!root && UNPARSED.test(expression))
-      return { error: 'optional items and quoted names are not supported', isSyntaxError: false };
+    if (!root && expression.includes('`')) return { error: 'quoted names are not supported', isSyntaxError: false };
     return { error: (error as Error).message.split('\n')[0]!, isSyntaxError: !root };
   }
-}
-
-function restoreOptionals(expr: Expr, optionals: readonly string[]): void {
-  for (const child of childrenOf(expr)) restoreOptionals(child, optionals);
-  restoreOptional(expr, optionals);
-}
+});
 
 function build(root: Expr): Program {
   const chains: string[][] = [];
-  const declared = new Set(PREDECLARED);
+  const variables = new Set<string>();
   function inspect(expr: Expr): void {
     const chain = chainOf(expr);
     if (chain) return void chains.push(chain);
@@ -84,7 +77,7 @@ function build(root: Expr): Program {
     }
     childrenOf(expr).forEach(inspect);
     if (exprKind.case === 'comprehensionExpr') {
-      declared.add(exprKind.value.iterVar).add(exprKind.value.accuVar);
+      variables.add(exprKind.value.iterVar).add(exprKind.value.accuVar);
       meter(exprKind.value.iterRange!);
     }
     if (exprKind.case === 'callExpr' && SCANNING.has(exprKind.value.function))
@@ -94,10 +87,12 @@ function build(root: Expr): Program {
       meter(expr);
   }
   inspect(root);
+  const type = chains.find(([name]) => OPAQUE_TYPES.includes(name!) && !variables.has(name!));
+  if (type) throw new Error(`the type ${type.join('.')} is not supported`);
   const evaluate = plan(env, root);
   return {
     reads: chains.filter(([variable]) => variable === 'self').map((chain) => chain.slice(1).map(unescapeName)),
-    inputs: chains.filter(([name]) => !declared.has(name!)),
+    inputs: chains.filter(([name]) => !variables.has(name!) && !PREDECLARED.includes(name!)),
     usesOldSelf: chains.some(([variable]) => variable === 'oldSelf'),
     run(variables, budget) {
       chargeTo(budget);
@@ -108,38 +103,19 @@ function build(root: Expr): Program {
 
 /** Charges the size of an expression's result to the cost budget. */
 function meter(expr: Expr): void {
-  const args = [{ ...expr }];
-  expr.exprKind = { case: 'callExpr', value: { $typeName: 'cel.expr.Expr.Call', function: SPEND, args } };
+  Object.assign(expr, call(SPEND.name, { ...expr }));
 }
 
 function isAccumulator(expr: Expr | undefined): boolean {
-  return expr?.exprKind.case === 'identExpr' && ['@result', '__result__'].includes(expr.exprKind.value.name);
+  return nameOf(expr) === '@result';
 }
 
 /** `self.a.b` as its names. */
 function chainOf(expr: Expr): string[] | undefined {
   const { exprKind } = expr;
-  const selection = optionalSelection(expr);
-  if (selection) return chainOf(selection[0])?.concat(selection[1]);
+  const [container, key] = argumentsOf('@optionalStep', expr) ?? [];
+  const field = key?.exprKind.case === 'constExpr' ? key.exprKind.value.constantKind : undefined;
+  if (field?.case === 'stringValue') return chainOf(container!)?.concat(field.value);
   if (exprKind.case === 'identExpr') return [exprKind.value.name];
   return exprKind.case === 'selectExpr' ? chainOf(exprKind.value.operand!)?.concat(exprKind.value.field) : undefined;
-}
-
-function childrenOf({ exprKind: { case: kind, value } }: Expr): Expr[] {
-  switch (kind) {
-    case 'selectExpr':
-      return [value.operand!];
-    case 'callExpr':
-      return value.target ? [value.target, ...value.args] : value.args;
-    case 'listExpr':
-      return value.elements;
-    case 'structExpr':
-      return value.entries.flatMap(({ keyKind, value: item }) =>
-        keyKind.case === 'mapKey' ? [keyKind.value, item!] : [item!],
-      );
-    case 'comprehensionExpr':
-      return [value.iterRange!, value.accuInit!, value.loopCondition!, value.loopStep!, value.result!];
-    default:
-      return [];
-  }
 }

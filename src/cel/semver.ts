@@ -11,6 +11,22 @@ const SEMVER_SYNTAX = new RegExp(
   'i',
 );
 
+/** Upstream: `normalizeAndParse`, by which `v1.02` is `1.2.0`. */
+function normalized(text: string): string {
+  const [major = '', minor = '0', ...rest] = text.replace(/^v/, '').split('.');
+  const parts = [major, minor, rest.length > 0 ? rest.join('.') : '0'];
+  return parts.map((part) => (part.length > 1 ? part.replace(/^0*/, '').replace(/^(?!\d)/, '0') : part)).join('.');
+}
+
+function isSemver(text: string, normalize = false): boolean {
+  return SEMVER_SYNTAX.test(normalize ? normalized(text) : text);
+}
+
+function semver(text: string, normalize = false): CelValue {
+  const [, version] = SEMVER_SYNTAX.exec(normalize ? normalized(text) : text) ?? [];
+  return opaque('semver', required(version, 'a semantic version'));
+}
+
 function toVersion(value: CelValue): Version {
   return parseVersion(contentOf('semver', value) as string)!;
 }
@@ -30,10 +46,10 @@ export function compareSemvers(a: CelValue, b: CelValue): number {
 
 /** Kubernetes' semantic versions. Build metadata takes no part in comparisons, and is dropped. */
 export const SEMVER: CelFunc[] = [
-  celFunc('isSemver', [STRING], BOOL, (text) => SEMVER_SYNTAX.test(text)),
-  celFunc('semver', [STRING], DYN, (text) =>
-    opaque('semver', required(SEMVER_SYNTAX.exec(text)?.[1], 'a semantic version')),
-  ),
+  celFunc('isSemver', [STRING], BOOL, isSemver),
+  celFunc('isSemver', [STRING, BOOL], BOOL, isSemver),
+  celFunc('semver', [STRING], DYN, semver),
+  celFunc('semver', [STRING, BOOL], DYN, semver),
   ...methods(toVersion, {
     major: ({ numbers }) => BigInt(numbers[0]!),
     minor: ({ numbers }) => BigInt(numbers[1]!),

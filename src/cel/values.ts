@@ -11,8 +11,8 @@ const RESERVED = new Set(
 const ESCAPES: Record<string, string> = { __: '__underscores__', '.': '__dot__', '-': '__dash__', '/': '__slash__' };
 const UNESCAPES = new Map(Object.entries(ESCAPES).map(([text, escaped]) => [escaped, text]));
 
-/** Lists of type `set` or `map`, which are equal in any order. */
-export const unordered = new WeakSet<object>();
+/** Lists of type `set` or `map`, which are equal in any order, with the fields that are a `map` list's keys. */
+export const unordered = new WeakMap<object, readonly string[]>();
 
 const standardEnv = celEnv();
 
@@ -40,7 +40,8 @@ export function typedValues(): (schema: Schema | undefined, value: Json) => CelV
     const result = Array.isArray(value)
       ? celList(value.map((item) => typed(schema?.items, item)))
       : celMap(new Map(Object.entries(value).flatMap(([key, item]) => fields(schema, key, item))));
-    if ((schema?.['x-kubernetes-list-type'] ?? 'atomic') !== 'atomic') unordered.add(result);
+    if ((schema?.['x-kubernetes-list-type'] ?? 'atomic') !== 'atomic')
+      unordered.set(result, schema?.['x-kubernetes-list-map-keys']?.map(escapeName) ?? []);
     known.set(value, { schema, result });
     return result;
   }
@@ -50,11 +51,15 @@ export function typedValues(): (schema: Schema | undefined, value: Json) => CelV
     const result = typed(childSchema(parent, key), value);
     if (!own(parent?.properties, key)) return [[key, result]];
     if (value === null) return [];
-    const names = RESERVED.has(key) ? [key, `__${key}__`] : [key.replace(/__|[-./]/g, (text) => ESCAPES[text]!)];
+    const names = RESERVED.has(key) ? [key, `__${key}__`] : [escapeName(key)];
     return names.map((name) => [name, result]);
   }
 
   return typed;
+}
+
+function escapeName(name: string): string {
+  return name.replace(/__|[-./]/g, (text) => ESCAPES[text]!);
 }
 
 /** The property that a rule means by `a__dash__b` or `__namespace__`. */

@@ -8,6 +8,8 @@ export interface Quantity {
   readonly format: 'binary' | 'decimal' | 'exponent';
   /** The text as written, where the server stores that untouched. */
   readonly kept?: string;
+  /** The power of ten that the server counts it in, where that count is an int64: -3 for `1000m`. */
+  readonly scale?: number | undefined;
 }
 
 const BINARY_SUFFIXES = ['', 'Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'];
@@ -46,6 +48,7 @@ function readQuantity(value: string | number | bigint): Quantity | undefined {
   return {
     ...amount,
     coefficient: sign === '-' ? -amount.coefficient : amount.coefficient,
+    ...(isSmall && { scale: exponent }),
     ...(isSmall && looksCanonical && { kept: text }),
   };
 }

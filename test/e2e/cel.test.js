@@ -1,8 +1,11 @@
+import { isCelError, isCelList, isCelMap } from '@bufbuild/cel';
 import fc from 'fast-check';
 import * as assert from 'uvu/assert';
+import { compile } from '../../src/cel/program.ts';
 import { loadRuleChecker } from '../../src/cel/rules.ts';
 import { canonicalQuantity, parseQuantity } from '../../src/kube/quantity.ts';
 import { compileSchema } from '../../src/schema/json-schema.ts';
+import { FAILING, GENERATED, TRUE } from '../support/cel-cases.js';
 import { clusterSuite, eventually } from '../support/cluster.js';
 
 const text = (format) => ({ type: 'string', maxLength: 64, format });
@@ -41,6 +44,16 @@ const CASES = [
   [ruled({ type: 'object', additionalProperties: integer }, "self[?'a-b'].hasValue()"), { 'a-b': 0 }, { a: 0 }],
   [ruled(object({ a: integer }), 'oldSelf.a.orValue(1) == self.a', { optionalOldSelf: true }), { a: 1 }, { a: 2 }],
   [ruled(object({ a: integer }), 'oldSelf.?a.orValue(1) == self.a', { optionalOldSelf: true }), { a: 1 }, { a: 2 }],
+  [ruled(set, 'size(self + [2, 3]) == 3'), [1, 2], [2, 1], [1, 4]],
+  [
+    ruled(
+      list(object({ name: text(), size: integer }, { required: ['name'] }), byName),
+      '(oldSelf + self).map(it, it.size) == [2]',
+    ),
+    [{ name: 'a', size: 1 }],
+    [{ name: 'a', size: 2 }],
+    [{ name: 'b', size: 2 }],
+  ],
   [ruled(set, 'self == [1, 2]'), [1, 2], [2, 1], [1, 3]],
   [
     ruled(list(integer), 'self.isSorted() && self.sum() < 9 && self.min() > 0 && self.indexOf(2) == 1'),
@@ -120,20 +133,97 @@ const schema = object({ spec: object(Object.fromEntries(CASES.map(([field], inde
 const PROBES = '/apis/test.example/v1/probes';
 const probe = (metadata, spec) => ({ apiVersion: 'test.example/v1', kind: 'Probe', metadata, spec });
 
-const test = clusterSuite('schemas and rules, judged by the server', async (cluster) => {
-  cluster.apply({
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: 'probes.test.example' },
+/** Serves a kind with this schema, and returns its path. */
+async function define({ request }, kind, openAPIV3Schema) {
+  const plural = `${kind.toLowerCase()}s`;
+  const { status, body } = await request('POST', '/apis/apiextensions.k8s.io/v1/customresourcedefinitions', {
+    metadata: { name: `${plural}.test.example` },
     spec: {
       group: 'test.example',
       scope: 'Cluster',
-      names: { kind: 'Probe', plural: 'probes' },
-      versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: schema } }],
+      names: { kind, plural },
+      versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema } }],
     },
   });
-  await eventually('probes are served', async () => (await cluster.request('GET', PROBES)).status === 200);
+  assert.is(status, 201, body.message);
+  const path = `/apis/test.example/v1/${plural}`;
+  await eventually(`${plural} are served`, async () => (await request('GET', path)).status === 200);
+  return path;
+}
+
+/** A server evaluates the functions of its own release in a stored rule, but takes new rules with them a release later. */
+async function editStoredCrd({ etcdUrl }, plural, edit) {
+  const key = btoa(`/registry/apiextensions.k8s.io/customresourcedefinitions/${plural}.test.example`);
+  const send = async (verb, body) =>
+    (await fetch(`${etcdUrl}/v3/kv/${verb}`, { method: 'POST', body: JSON.stringify(body) })).json();
+  const stored = JSON.parse(Buffer.from((await send('range', { key })).kvs[0].value, 'base64'));
+  edit(stored.spec);
+  await send('put', { key, value: Buffer.from(JSON.stringify(stored)).toString('base64') });
+}
+
+/** Whether each expression is true, false or an error, to the server and to keelson. */
+async function outcomesOf(cluster, kind, expressions) {
+  const fields = (value) => Object.fromEntries(expressions.map((it, index) => [`e${index}`, value(it)]));
+  const rules = object({ spec: object(fields((it) => ruled(integer, it, { message: 'is false' }))) });
+  const path = await define(cluster, kind, object({}));
+  await editStoredCrd(cluster, `${kind.toLowerCase()}s`, (spec) => (spec.validation.openAPIV3Schema = rules));
+  const value = {
+    ...probe(
+      { name: 'a' },
+      fields(() => 1),
+    ),
+    kind,
+  };
+  const causes = await eventually('the rules are in force', async () => {
+    const { body } = await cluster.request('POST', `${path}?dryRun=All`, value);
+    return body.details?.causes;
+  });
+  const { problems, skipped } = (await loadRuleChecker(rules))(value);
+  const outcome = (complaint) => {
+    if (!complaint) return 'true';
+    if (/compile error|not checked/.test(complaint)) return complaint;
+    return /(?<!evaluating rule: )is false$/.test(complaint) ? 'false' : 'error';
+  };
+  return expressions.map((expression, index) => {
+    const ours = [...problems, ...skipped].find((it) => it.path[1] === `e${index}`);
+    const theirs = causes.find((it) => it.field === `spec.e${index}`);
+    return { expression, server: outcome(theirs?.message), keelson: outcome(ours?.message ?? ours?.reason) };
+  });
+}
+
+const test = clusterSuite('schemas and rules, judged by the server', (cluster) => define(cluster, 'Probe', schema));
+
+test("each function of Kubernetes' library gives the server's result", async ({ cluster }) => {
+  const outcomes = await outcomesOf(cluster, 'Fact', [...TRUE, ...FAILING]);
+  const wrong = outcomes.filter(({ expression, server, keelson }) => {
+    const expected = TRUE.includes(expression) ? 'true' : 'error';
+    return server !== expected || keelson !== expected;
+  });
+  assert.equal(wrong, []);
 });
+
+test('generated patterns, URLs, names, versions and quantities give the same results', async ({ cluster }) => {
+  const expressions = GENERATED.flatMap(([parts, expressionOf]) =>
+    fc.sample(fc.tuple(...parts.map((part) => fc.constantFrom(...part))), { seed: 1, numRuns: 150 }).map(expressionOf),
+  );
+  // The server is asked whether keelson's result is its own.
+  const claims = [...new Set(expressions)].map((expression) => {
+    const result = compile(expression).run({}, { left: Infinity });
+    return isCelError(result) ? `size([${expression}]) == 1` : `${expression} == ${asLiteral(result)}`;
+  });
+  const outcomes = await outcomesOf(cluster, 'Claim', claims);
+  assert.equal(
+    outcomes.filter(({ server, keelson }) => server !== keelson || server === 'false'),
+    [],
+  );
+  assert.ok(outcomes.filter(({ server }) => server === 'true').length > claims.length / 2);
+});
+
+function asLiteral(value) {
+  if (isCelList(value)) return `[${Array.from(value, asLiteral).join()}]`;
+  if (isCelMap(value)) return `{${Array.from(value, (entry) => entry.map(asLiteral).join(':')).join()}}`;
+  return typeof value === 'string' ? JSON.stringify(value) : String(value);
+}
 
 test('creates and updates get the verdict of the server', async ({ cluster: { request } }) => {
   const [checkSchema, checkRules] = await Promise.all([compileSchema(schema), loadRuleChecker(schema)]);
