@@ -23,18 +23,23 @@ export function diff(options: DiffOptions = {}): Promise<DiffResult> {
     // With an Application's name, empty input is valid: all of its objects are pruned.
     const rendered = deployed.rendered ?? (await renderWhole(path, run, options.app !== undefined));
     const state = await openLiveState(rendered, live, connections, run);
-    const settings = await declaredSettings(path, options.context ?? rendered[0]?.app?.settings.value.context, run);
-    const result = await evaluateSyncs(rendered, state, { ...options, settings }, run);
+    const declared = await declarations(path, options.context ?? rendered[0]?.app?.settings.value.context, run);
+    const result = await evaluateSyncs(rendered, state, { ...options, ...declared }, run);
     if (result.changes.length === 0) refuseEmpty(rendered, path);
     return { ...result, skipped: [...deployed.skipped, ...result.skipped] };
   });
 }
 
-/** The `settings` of the repository file's only instance, or of the only one with this context. */
-async function declaredSettings(path: string, context: string | undefined, run: Run): Promise<SettingKeys | undefined> {
+/** The repository file's `dataLossKinds`, and the `settings` of its only instance, or of the only one with this context. */
+async function declarations(
+  path: string,
+  context: string | undefined,
+  run: Run,
+): Promise<{ settings?: SettingKeys | undefined; dataLossKinds?: readonly string[] }> {
   const { tree } = run.paths.folder(run.paths.isFolder(path) ? path : '.');
-  if (!tree.kind(REPOSITORY_FILE)) return undefined;
-  const { instances } = await (await import('../repository/file.ts')).parseRepositoryFile(tree.read(REPOSITORY_FILE));
+  if (!tree.kind(REPOSITORY_FILE)) return {};
+  const { parseRepositoryFile } = await import('../repository/file.ts');
+  const { instances, dataLossKinds } = await parseRepositoryFile(tree.read(REPOSITORY_FILE));
   const [only, other] = instances.length > 1 ? instances.filter((it) => context && it.context === context) : instances;
-  return other ? undefined : only?.settings;
+  return { settings: other ? undefined : only?.settings, dataLossKinds };
 }

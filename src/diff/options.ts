@@ -13,6 +13,17 @@ export interface DiffOptions {
   /** The real Application's, where it could be read. */
   policy?: SyncPolicy | undefined;
   missing?: MissingPrerequisites | undefined;
+  deletions?: Deletions | undefined;
+}
+
+/** What decides a deletion, beyond the object and the sync's options. */
+export interface Deletions {
+  /** The Application, if it is deleted instead of synced. */
+  removed?: KubeObject | undefined;
+  /** Why an object that would be deleted stays, as one does that another app takes over. */
+  whySpared?: ((live: KubeObject) => string | undefined) | undefined;
+  /** Why a desired object is deleted before this sync writes it, as by the app that it comes from. */
+  whyDeletedFirst?: ((live: KubeObject) => string | undefined) | undefined;
 }
 
 /** What the desired objects need, and the cluster is known not to have. */

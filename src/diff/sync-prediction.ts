@@ -2,20 +2,20 @@ import type { Skipped } from '../findings/finding.ts';
 import { byIdentity, clusterScoped, counterpartIn, identityOf, type KubeObject } from '../kube/object.ts';
 import { about } from '../kube/reference.ts';
 import { isSkipped, outlivesSync, runsInSync } from '../sync/hooks.ts';
-import { hasSyncOption, isHook } from '../sync/options.ts';
-import { isTracked, pruneMatcher, type Tracking } from '../sync/tracking.ts';
+import { isHook } from '../sync/options.ts';
+import { isTracked, pruneMatcher } from '../sync/tracking.ts';
 import { groupBy } from '../util/group.ts';
 import type { WriteErrors } from '../validate/update.ts';
-import { changeOf, withNote, withRisks, type Change, type RiskDetail } from './change.ts';
+import { withNote, withRisks, type Change, type RiskDetail } from './change.ts';
 import { classifyWrite } from './classify.ts';
-import { contentOfLive } from './content.ts';
 import { impliedNamespace } from './namespace.ts';
 import type { DiffOptions } from './options.ts';
+import { pruned } from './prune.ts';
 import { rejectIfMissing, stillMissing } from './reject/prerequisites.ts';
 import { adoptions } from './risks/adopt.ts';
 import { uncertaintiesOfDeletion, dataLossOnDeletion } from './risks/deletion.ts';
 import { newPrivileges } from './risks/privilege.ts';
-import { predictWrite, type Write } from './write.ts';
+import { asRecreation, predictWrite, type Write } from './write.ts';
 
 /** What one Application's sync does with each desired object, and what it prunes. */
 export class SyncPrediction {
@@ -31,7 +31,7 @@ export class SyncPrediction {
     this.#options = { ...options, missing: options.missing && stillMissing(options.missing, desired) };
     this.#live = byIdentity(live);
     this.#desired = new Set(desired.filter((object) => !this.#turnsIntoIdleHook(object)));
-    this.#namespace = impliedNamespace(options.policy, desired);
+    this.#namespace = options.deletions?.removed ? undefined : impliedNamespace(options.policy, desired);
     this.#copies = groupBy(desired, (object) => this.#identityOf(object));
   }
 
@@ -58,10 +58,10 @@ export class SyncPrediction {
 
   classify(write: Write, errors: WriteErrors): Change {
     const { rendered, live } = write;
-    const { tracking } = this.#options;
+    const { tracking, deletions } = this.#options;
     const classified = rejectIfMissing(classifyWrite(write, errors, this.#options), rendered, this.#options);
     const change = withRisks(classified, [
-      ...(live && tracking ? adoptions(rendered, live, tracking) : []),
+      ...(live && tracking && !deletions?.whyDeletedFirst?.(live) ? adoptions(rendered, live, tracking) : []),
       ...this.#newPrivileges(write),
     ]);
     const { length } = this.#copiesOf(rendered);
@@ -70,15 +70,15 @@ export class SyncPrediction {
 
   /** The live objects that the Application tracks and that are no longer desired. */
   prune(): { changes: Change[]; skipped: Skipped[] } {
-    const { tracking } = this.#options;
+    const { tracking, deletions } = this.#options;
     if (!tracking) return { changes: [], skipped: [] };
     const live = [...this.#live.values()];
     const wanted = new Set([...this.#desired].map((object) => this.#findLive(object)));
     if (this.#namespace && this.#options.policy!.namespaceMetadata) wanted.add(this.#findLive(this.#namespace));
-    const isPrunable = pruneMatcher(tracking, live);
+    const isPrunable = pruneMatcher(tracking, live, deletions?.removed !== undefined);
     const leftOver = live.filter((object) => !wanted.has(object) && isPrunable(object));
     leftOver.sort((a, b) => (identityOf(a) < identityOf(b) ? -1 : 1));
-    const changes = leftOver.map((object) => pruned(object, tracking));
+    const changes = leftOver.map((object) => pruned(object, this.#options));
     const deleted = leftOver.filter((_, index) => changes[index]!.action === 'delete');
     const skipped = deleted.flatMap((object) =>
       uncertaintiesOfDeletion(object).map((reason) => ({ ...about(object), reason })),
@@ -95,7 +95,9 @@ export class SyncPrediction {
   /** What a sync of every object sends for this one. */
   #fullWrite(object: KubeObject): Write | undefined {
     if (!this.#desired.has(object) || object !== this.#copiesOf(object).at(-1)) return undefined;
-    return predictWrite(object, this.#findLive(object), this.#options);
+    const write = predictWrite(object, this.#findLive(object), this.#options);
+    const cause = write.live && this.#options.deletions?.whyDeletedFirst?.(write.live);
+    return cause ? { ...asRecreation(write, cause, this.#options), difference: 'seen' } : write;
   }
 
   #namespaceWrite(): Write | undefined {
@@ -155,22 +157,4 @@ export class SyncPrediction {
   #findLive(object: KubeObject): KubeObject | undefined {
     return this.#isNamespaced(object) ? this.#live.get(identityOf(object)) : counterpartIn(this.#live, object);
   }
-}
-
-/** The sync options that count are those of the live object, since the manifest is gone. */
-function pruned(live: KubeObject, { method, isGuessed }: Tracking): Change {
-  if (hasSyncOption(live, 'Prune=false'))
-    return changeOf(live, 'kept', { reason: 'no longer rendered, but it has Prune=false' });
-  let change = withRisks(
-    changeOf(live, 'delete', { content: contentOfLive(live) }),
-    dataLossOnDeletion(live, 'deleted'),
-  );
-  if (hasSyncOption(live, 'Prune=confirm'))
-    change = withNote(change, 'it has Prune=confirm, so the sync waits for someone to confirm');
-  if (method === 'label' && isGuessed)
-    change = withNote(
-      change,
-      'only a label ties it to the app; if Argo CD tracks by annotation, say --tracking annotation',
-    );
-  return change;
 }

@@ -1,11 +1,12 @@
 // What an earlier sync left in the cluster, worked out from its manifests for when the cluster cannot be read.
 import { LAST_APPLIED } from '../kube/last-applied.ts';
 import type { KubeObject } from '../kube/object.ts';
+import { isCrd } from '../schema/crd.ts';
 import { normalForm } from '../schema/normal/normal-form.ts';
 import { outlivesSync } from '../sync/hooks.ts';
 import { isHook } from '../sync/options.ts';
 import { FIELD_MANAGER, withInstanceLabel, withMarks, type Tracking } from '../sync/tracking.ts';
-import { valueAt } from '../util/field-path.ts';
+import { mapsAt, valueAt } from '../util/field-path.ts';
 import { writeJson } from '../yaml/json-text.ts';
 import { fieldsV1Of } from './managed-fields.ts';
 import { writeMethodOf, type DiffOptions } from './options.ts';
@@ -47,7 +48,14 @@ export function synced(
     const [operation, owned] = was === 'server-side' ? ['Apply', sent] : ['Update', stored];
     stored.metadata.managedFields = [{ manager: FIELD_MANAGER, operation, fieldsV1: fieldsV1Of(owned, kind?.schema) }];
   }
+  if (isCrd(object)) return established(stored);
   return object.kind === 'PersistentVolumeClaim' ? bound(stored, will === 'replace') : stored;
+}
+
+/** By now a CRD is in use, and has stored objects in its storage version. */
+function established(crd: KubeObject): KubeObject {
+  const storedVersions = mapsAt(crd, 'spec', 'versions').flatMap(({ name = '', storage }) => (storage ? [name] : []));
+  return { ...crd, status: { storedVersions, conditions: [{ type: 'Established', status: 'True' }] } };
 }
 
 /** By now a claim has the cluster's default class and a volume, without which it could not grow. */

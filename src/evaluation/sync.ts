@@ -1,5 +1,8 @@
 // The evaluation with live state, for diff, review and the guard.
 import { changeOf, type Change } from '../diff/change.ts';
+import type { Deletions } from '../diff/options.ts';
+import { withNamespaceContents } from '../diff/prune.ts';
+import { withStatedDataLoss } from '../diff/risks/deletion.ts';
 import { SyncPrediction } from '../diff/sync-prediction.ts';
 import { masked } from '../diff/masked.ts';
 import type { BlockingRisk } from '../diff/risks/blocking.ts';
@@ -11,6 +14,7 @@ import { about } from '../kube/reference.ts';
 import type { LiveState, LiveView } from '../live/state.ts';
 import { readForSyncs, type Sync } from '../live/syncs.ts';
 import { findApplication } from '../sync/application.ts';
+import { isInCluster } from '../sync/project.ts';
 import { exclusionMatcher, policyUnder, settingsFrom, type SettingKeys } from '../sync/settings.ts';
 import { trackingFor, type TrackingMethod } from '../sync/tracking.ts';
 import { flatMap } from '../util/group.ts';
@@ -22,8 +26,10 @@ import { applyBaseline, type Baseline } from './baseline.ts';
 import { clusterContexts } from './context.ts';
 import type { Attempt } from './dry-run.ts';
 import { evaluateRendered, joinVerdicts, type Verdict } from './evaluate.ts';
+import { Gate, type Submissions } from './gate.ts';
 import { outcomeCheck } from './outcome.ts';
 import { placeOfApp, pruneWarnings } from './prune-warnings.ts';
+import { rejectRefused } from './refusals.ts';
 
 export interface SyncOptions {
   /** The Application's name, by which its objects are tracked. By default an app's `NAME` or `NAME-ENV`. */
@@ -49,6 +55,12 @@ interface ReviewedSyncOptions extends SyncOptions {
   /** Argo CD runs no sync of the app: it is removed, or it is applied by hand. */
   isNotSynced?: boolean | undefined;
   baseline?: Baseline | undefined;
+  submissions?: Submissions | undefined;
+  deletions?: Deletions | undefined;
+  /** More kinds whose deletion is `data-loss`, as `Kind.group`. */
+  dataLossKinds?: readonly string[] | undefined;
+  /** For the plugin's guard, which leaves to Argo CD what that refuses by itself. */
+  isRender?: boolean | undefined;
   /** Leaves out each change's `content`, which takes time to mask. */
   withoutContent?: boolean | undefined;
 }
@@ -72,7 +84,10 @@ export async function evaluateSyncs(
     view,
   );
   const results: SyncResult[] = [];
-  for (const sync of syncs) results.push(await evaluateSync(sync, view, contextOf(sync.parts), options, run));
+  for (const sync of syncs) {
+    const context = { ...contextOf(sync.parts), isRender: options.isRender };
+    results.push(await evaluateSync(sync, view, context, await gateOf(sync, view, state, options), options, run));
+  }
 
   const attempts = flatMap(results, (it) => it.attempts);
   const dryRun =
@@ -91,6 +106,22 @@ export async function evaluateSyncs(
   };
 }
 
+/** Undefined without an Application. */
+async function gateOf(
+  { name, parts }: Sync,
+  { objects }: LiveView,
+  { cluster }: LiveState,
+  { application: stated, submissions, settings, isRender }: ReviewedSyncOptions,
+): Promise<Gate | undefined> {
+  const live = name === undefined ? undefined : findApplication(objects, name);
+  const application = stated ? submissions?.head.application.value : live;
+  if (!application || isRender) return undefined;
+  // Another cluster's projects are those of another Argo CD.
+  const isHome = live !== undefined || isInCluster(application);
+  const projects = cluster && isHome ? await (await import('../live/projects.ts')).readProjects(cluster) : undefined;
+  return new Gate(application, parts, projects, settingsFrom(objects, settings), submissions);
+}
+
 const EXCLUDED = 'Argo CD is set to leave its kind alone, so no sync applies it';
 
 interface SyncResult extends DiffResult {
@@ -102,7 +133,8 @@ interface SyncResult extends DiffResult {
 async function evaluateSync(
   { name, parts }: Sync,
   view: LiveView,
-  cluster: ClusterContext,
+  context: ClusterContext,
+  gate: Gate | undefined,
   options: ReviewedSyncOptions,
   run: Run,
 ): Promise<SyncResult> {
@@ -114,7 +146,16 @@ async function evaluateSync(
   const hasArgocd = name !== undefined && !options.isNotSynced && (application ?? options.settings) !== undefined;
   const isExcluded = hasArgocd ? exclusionMatcher(argocd, application) : () => false;
   const tracking = name === undefined ? undefined : trackingFor(name, objects, argocd, options.tracking);
-  const settings = { catalog: cluster.catalog, serverSide, tracking, policy, missing };
+  // Argo CD takes the last of two equal objects, with a warning. The plugin does not.
+  const lowered = gate && !parts[0]!.app && { 'duplicate-object': 'warning' as const };
+  const cluster = { ...context, levels: { ...lowered, ...context.levels } };
+  const deletions: Deletions = {
+    ...options.deletions,
+    // Its finalizer may have been added in the cluster.
+    removed: options.deletions?.removed && (findLiveApplication(objects, name!) ?? options.deletions.removed),
+    whySpared: (object) => options.deletions?.whySpared?.(object) ?? gate?.whyHidden(object),
+  };
+  const settings = { catalog: cluster.catalog, serverSide, tracking, policy, missing, deletions };
 
   const desired = flatMap(parts, objectsOf);
   const unknown = desired.filter((object) => view.unknown?.has(object) && !isExcluded(object));
@@ -140,25 +181,38 @@ async function evaluateSync(
   const writes = flatMap(results, (it) => it.writes);
   const [namespace, pruned] = [sync.namespace(), sync.prune()];
   const predicted = [...writes.map(({ change }) => change), ...namespace.changes, ...pruned.changes];
-  const allowed = applyAllowances(predicted, unknown, parts[0]!.app, options.allow ?? [], run.masker);
+  const written = { namespace: namespace.changes, pruned: pruned.changes };
+  const isGated = gate && !deletions.removed;
+  const refusals = isGated ? await gate.refusals(written, { ...settings, live, isExcluded }, cluster.levels) : [];
+  const outcome = rejectRefused(withNamespaceContents(predicted, live), refusals).map((change) =>
+    withStatedDataLoss(change, options.dataLossKinds ?? []),
+  );
+  const allowed = applyAllowances(outcome, unknown, parts[0]!.app, options.allow ?? [], run.masker);
   const { findings, skipped } = joinVerdicts(results);
   const at = options.definedAt ?? placeOfApp(parts[0]!);
   const ofPrunes = isSynced ? pruneWarnings({ changes: pruned.changes, live, desired: known, policy }, at) : [];
   const ofSync = applySeverities([...allowed.findings, ...ofPrunes], cluster.levels);
   return {
     changes: [...allowed.changes, ...excluded.map((it) => changeOf(it, 'kept', { reason: EXCLUDED }))],
-    findings: [...findings, ...(await applyBaseline(ofSync, baseline))],
+    findings: [...findings, ...refusals, ...(await applyBaseline(ofSync, baseline))],
     skipped,
     inexact: [
       ...unknown.map((object) => ({ ...about(object), reason: 'its live state was not read' })),
       ...flatMap(writes, ({ write }) => write.skipped),
       ...namespace.skipped,
       ...pruned.skipped,
+      ...(gate?.skipped ?? []),
       ...excluded.map((object) => ({ ...about(object), reason: EXCLUDED })),
       ...argocd.unreadable.map((key) => ({ reason: `Argo CD's setting ${key} is malformed, and was left out` })),
     ],
     attempts: writes.map(({ write }, index) => ({ write, change: allowed.changes[index]!, options: settings })),
   };
+}
+
+/** A snapshot keeps an Application without its finalizers. */
+function findLiveApplication(objects: readonly KubeObject[], name: string): KubeObject | undefined {
+  const application = findApplication(objects, name);
+  return application?.metadata.uid ? application : undefined;
 }
 
 /** An object that is known only by its metadata must not be pruned while it is still rendered. */

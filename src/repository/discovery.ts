@@ -30,6 +30,8 @@ export interface Deployment {
   /** The clusters that were assumed for the clusters generator, by instance. */
   readonly assumedClusters: ReadonlyMap<string | undefined, readonly string[]>;
   readonly identity: Identity;
+  /** The Applications and ApplicationSets that were met, by instance. */
+  readonly definitions: ReadonlyMap<string | undefined, readonly KubeObject[]>;
   /** The files that decide which apps there are, although no app reads them: a generator's, or a list of clusters. */
   readonly inputs: ReadonlySet<string>;
 }
@@ -98,6 +100,7 @@ export class Discovery {
         ),
       ),
       identity,
+      definitions: new Map([...this.#trees].map(([name, { definitions }]) => [name, definitions])),
       inputs: new Set([...this.#trees.values()].flatMap(({ inputs }) => [...inputs.reads])),
     };
   }

@@ -76,6 +76,10 @@ export const REPOSITORY_SCHEMA = fields(
     instances: mapOf('One for each Argo CD, by name. Without any, keelson infers them.', instance),
     exclude: list('What is never deployed, and never validated.', text('A glob, such as tests/**.')),
     omit: list('What reports leave out.', text('KIND, FIELD or KIND:FIELD.')),
+    dataLossKinds: list('More kinds whose deletion is the risk data-loss.', {
+      ...text('KIND.GROUP, such as Ledger.db.example.com.'),
+      pattern: '^[A-Za-z][A-Za-z0-9]*(\\.[a-z0-9.-]+)?$',
+    }),
     mirrors: mapOf('Copies of other git repositories, by URL.', text('A folder in this repository.')),
   },
   ['version'],

@@ -18,6 +18,7 @@ export interface RepositoryFile {
   /** Empty if the file leaves them to be inferred. */
   readonly instances: readonly DeclaredInstance[];
   readonly exclude: readonly string[];
+  readonly dataLossKinds: readonly string[];
   readonly omit: readonly string[];
   /** Folders in this repository, by the URL of the repository that each is a copy of. */
   readonly mirrors: Readonly<Record<string, string>>;
@@ -46,7 +47,13 @@ export async function parseRepositoryFile(source: SourceText): Promise<Repositor
   const findings = malformed.length > 0 ? malformed : mistakesIn(document);
   if (findings.length > 0) throw new InputError(findings);
 
-  const { repoURLs = [], exclude = [], omit = [], mirrors = {} } = document.value as Partial<RepositoryFile>;
+  const {
+    repoURLs = [],
+    exclude = [],
+    dataLossKinds = [],
+    omit = [],
+    mirrors = {},
+  } = document.value as Partial<RepositoryFile>;
   const instances = [...entriesOf(nodeAt(document, 'instances'))].map(([name, { node }]) => ({
     ...(node.value as Pick<DeclaredInstance, 'kubeVersion' | 'apiVersions' | 'context'>),
     name,
@@ -56,7 +63,7 @@ export async function parseRepositoryFile(source: SourceText): Promise<Repositor
       [...entriesOf(nodeAt(node, 'settings'))].map(([key, entry]) => [key, String(entry.node.value as string)]),
     ),
   }));
-  return { document, repoURLs, instances, exclude, omit, mirrors };
+  return { document, repoURLs, instances, exclude, dataLossKinds, omit, mirrors };
 }
 
 /** Tells whether a path from the repository's top, or a folder above it, matches one of the globs. */

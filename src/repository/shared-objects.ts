@@ -1,15 +1,14 @@
-// What one app installs for the others: CRDs for a cluster, and AppProjects for an Argo CD.
+// What one app installs for the others on its cluster.
 import { addressOf } from '../argocd/appset/clusters.ts';
 import { IN_CLUSTER } from '../argocd/constants.ts';
 import { groupKindOf, type KubeObject, type Manifest } from '../kube/object.ts';
-import { readManifests } from '../kube/read.ts';
 import { loadCatalog } from '../schema/catalog.ts';
 import { isCrd } from '../schema/crd.ts';
 import { textAt } from '../util/field-path.ts';
 import { memoised } from '../util/memoised.ts';
 import { withFolders } from '../workspace/dependencies.ts';
 import { objectsOf } from '../workspace/rendered.ts';
-import type { DeployedApp, Instance } from './deployed-app.ts';
+import type { DeployedApp } from './deployed-app.ts';
 import type { Deployment } from './discovery.ts';
 import type { Renders } from './renders.ts';
 
@@ -36,21 +35,6 @@ export class SharedObjects {
     return (await Promise.all(found)).filter((crd) => crd !== undefined);
   }
 
-  /** The AppProjects that an instance's apps render, and those written beside its hand-applied Applications. */
-  async projectsOf(instance: Instance): Promise<Manifest[]> {
-    const { apps, survey, revision } = this.#deployment;
-    const own = apps.filter((app) => app.instance === instance);
-    const places = withFolders(survey.mentions.projects);
-    const holders = own.filter(({ plan, rendered }) => rendered ?? plan.reach?.meets(places));
-    const beside = survey.mentions.projects.filter((file) =>
-      own.some(({ definedIn, parent, isRoot }) => !parent && !isRoot && definedIn === file),
-    );
-    return [
-      ...beside.flatMap((file) => readManifests(revision.tree().read(file)).manifests),
-      ...(await Promise.all(holders.map((app) => this.#manifestsOf(app)))).flat(),
-    ].filter(({ value }) => groupKindOf(value) === 'AppProject.argoproj.io');
-  }
-
   async #crdOf(groupKind: string, apps: readonly DeployedApp[]): Promise<KubeObject | undefined> {
     const [, kind = '', group = ''] = /^(\w+)\.([\w.-]+)$/.exec(groupKind) ?? [];
     if (!kind) return undefined;
@@ -60,16 +44,17 @@ export class SharedObjects {
     );
     const places = withFolders(files);
     for (const app of apps.filter(({ plan }) => plan.reach?.meets(places))) {
-      const objects = objectsOf({ manifests: await this.#manifestsOf(app) });
+      const objects = objectsOf({ manifests: (await this.manifestsOf(app)) ?? [] });
       const crd = objects.find((object) => isCrd(object) && definedKind(object) === groupKind);
       if (crd) return crd;
     }
     return undefined;
   }
 
-  async #manifestsOf({ plan, rendered }: DeployedApp): Promise<readonly Manifest[]> {
+  /** Undefined if the app does not render. */
+  async manifestsOf({ plan, rendered }: DeployedApp): Promise<readonly Manifest[] | undefined> {
     const result = rendered ?? (await this.#renders.of(plan, this.#deployment.revision));
-    return result instanceof Error ? [] : result.manifests;
+    return result instanceof Error ? undefined : result.manifests;
   }
 }
 

@@ -1,32 +1,36 @@
 import { nameNodeOf } from '../argocd/sources/spec.ts';
 import { isDifference } from '../diff/change.ts';
-import type { SyncSettings } from '../diff/synced.ts';
+import { synced as leftBySync, type SyncSettings } from '../diff/synced.ts';
 import { applyBaseline, Baseline } from '../evaluation/baseline.ts';
 import { clusterContexts } from '../evaluation/context.ts';
 import { evaluateRendered } from '../evaluation/evaluate.ts';
 import { outcomeCheck } from '../evaluation/outcome.ts';
 import { evaluateSyncs, type DiffResult, type SyncOptions } from '../evaluation/sync.ts';
 import type { Finding } from '../findings/finding.ts';
+import { applySeverities } from '../findings/severities.ts';
 import { byIdentity, identityOf, type KubeObject } from '../kube/object.ts';
 import type { LiveState } from '../live/state.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
-import type { SharedObjects } from '../repository/shared-objects.ts';
 import { policyUnder, settingsFrom } from '../sync/settings.ts';
 import { trackingFor } from '../sync/tracking.ts';
 import { isEqual } from '../util/json.ts';
 import { objectsOf, withNamespace, type RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import { locationOf } from '../yaml/sourced.ts';
+import { submissionsOf, type AcrossApps } from './across-apps.ts';
 import { changesCluster } from './application-change.ts';
 import { baseState } from './base-state.ts';
+import { generatedFindings, lostChanges } from './definitions.ts';
 import { hiddenChange, stalePaths } from './generate-paths.ts';
+import { movesOf, withArrivals } from './moves.ts';
 import { latest, type Pair } from './pairs.ts';
+import { unprovenNeeds, withNeighbours } from './unproven.ts';
 import type { Revisions } from './unrendered.ts';
 
 export interface ReviewContext {
   runs: { base: Run; head: Run };
   revisions: Revisions;
-  shared: Record<'base' | 'head', SharedObjects>;
+  across: AcrossApps;
   changed: readonly string[];
   options: SyncOptions;
   /** Real live state for an app; without it, the base's render stands in. */
@@ -38,33 +42,44 @@ export async function predictAppSync(
   pair: Pair,
   base: RenderedApp | undefined,
   head: RenderedApp | undefined,
-  { runs, shared, changed, options, liveState }: ReviewContext,
+  { runs, across, changed, options, liveState }: ReviewContext,
 ): Promise<DiffResult> {
   const { name: app, plan, instance, isRoot } = latest(pair);
   const desired = head ?? { ...base!, manifests: [], findings: [] };
   const real = await liveState?.(desired);
   const inNamespace = (it: RenderedApp): RenderedApp =>
     withNamespace(it, it.facts.namespace ?? real?.namespace ?? 'default');
-  const crds = await crdsOfOtherApps(pair, base, head, shared);
+  const crds = await crdsOfOtherApps(pair, base, head, across.shared);
   const withCrds = (it: RenderedApp, more: KubeObject[]): RenderedApp =>
     inNamespace(more.length > 0 ? { ...it, crds: [...more, ...it.crds] } : it);
   const [before, after] = [base && withCrds(base, crds.base), withCrds(desired, crds.head)];
-  const { catalog } = clusterContexts(before ? [before, after] : [after], runs.head.options)([after]);
+  const cluster = clusterContexts(before ? [before, after] : [after], runs.head.options)([after]);
   const argocd = settingsFrom([], instance.settings);
   const tracking = trackingFor(app, [], argocd, options.tracking);
   const settingsOf = (it: DeployedApp | undefined): SyncSettings => ({
-    catalog,
+    catalog: cluster.catalog,
     serverSide: options.serverSide ?? false,
     policy: it?.plan.application && policyUnder(argocd, it.plan.application.value),
   });
   const synced = before && !changesCluster(pair) ? objectsOf(before) : [];
+  const moves = await movesOf(pair, before, head && after, across);
+  for (const masker of moves.existing.length > 0 ? across.maskers : [])
+    if (masker !== runs.head.masker) runs.head.masker.addSecretsOf(masker);
+  const earlier = withArrivals(before, after, moves);
   const baseline =
-    before &&
-    new Baseline(() => findingsOf(pair.base!, before, options.serverSide ?? false, runs.base), real === undefined);
+    earlier &&
+    new Baseline(() => findingsOf(pair.base ?? pair.head!, earlier, options.serverSide ?? false, runs.base), !real);
+  const settings = { base: settingsOf(pair.base), head: settingsOf(latest(pair)) };
+  const ofOtherApps = moves.existing.map(({ pair: { base: owner }, object }) => {
+    const marks = trackingFor(owner!.name, [], argocd, options.tracking);
+    return leftBySync(object, object, marks, settingsOf(owner), settings.head);
+  });
+  const gate = await submissionsOf(pair, before, across);
   const result = await evaluateSyncs(
     [after],
-    real ??
-      baseState(synced, objectsOf(after), tracking, { base: settingsOf(pair.base), head: settingsOf(latest(pair)) }),
+    real
+      ? withNeighbours(real, pair, across.neighbours)
+      : baseState(synced, objectsOf(after), tracking, settings, ofOtherApps),
     {
       ...options,
       app,
@@ -73,13 +88,26 @@ export async function predictAppSync(
       isNotSynced: !head || isRoot,
       settings: instance.settings,
       baseline,
+      submissions: gate?.submissions,
+      deletions: moves.deletions,
+      dataLossKinds: across.dataLossKinds,
       ...(!real && { tracking: tracking.method }),
     },
     runs.head,
   );
   const hidden = result.changes.some(isDifference) ? hiddenChange(pair, changed) : [];
   const ofPaths = hidden.length > 0 ? hidden : await applyBaseline(stalePaths(pair.head), baseline);
-  return { ...result, findings: [...result.findings, ...ofPaths] };
+  const evidence = { pair, neighbours: across.neighbours, changed, cluster };
+  const isRefused = result.findings.some(({ rule }) => rule === 'missing-project');
+  const ofRepository = [
+    ...moves.findings,
+    ...lostChanges(pair, across.removals),
+    ...(await generatedFindings(pair, runs.head)),
+    ...(isRefused || real?.cluster ? [] : (gate?.unproven ?? [])),
+    ...(head && !real && (base || !pair.base) ? await unprovenNeeds(after, synced, evidence) : []),
+  ];
+  const findings = [...result.findings, ...ofPaths, ...runs.head.report(applySeverities(ofRepository, cluster.levels))];
+  return { ...result, changes: moves.shown(result.changes), findings };
 }
 
 /** Only for the objects that the change adds or edits, since finding a CRD may take a render of the app that holds it. */
@@ -87,7 +115,7 @@ async function crdsOfOtherApps(
   pair: Pair,
   base: RenderedApp | undefined,
   head: RenderedApp | undefined,
-  shared: ReviewContext['shared'],
+  shared: AcrossApps['shared'],
 ): Promise<Record<'base' | 'head', KubeObject[]>> {
   if (!head) return { base: [], head: [] };
   const old = byIdentity(base ? objectsOf(base) : []);

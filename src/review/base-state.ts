@@ -5,12 +5,13 @@ import { fixedState, type LiveState } from '../live/state.ts';
 import { isPartial } from '../sync/ownership.ts';
 import type { Tracking } from '../sync/tracking.ts';
 
-/** A cluster in which the base was synced, and nothing happened since. */
+/** A cluster in which the base was synced, and nothing happened since. `ofOtherApps` are live objects. */
 export function baseState(
   base: readonly KubeObject[],
   head: readonly KubeObject[],
   tracking: Tracking,
   settings: Record<'base' | 'head', SyncSettings>,
+  ofOtherApps: readonly KubeObject[],
 ): LiveState {
   const rendered = new Set(base.map(identityOf));
   // A partial object amends one that someone else made.
@@ -19,6 +20,7 @@ export function baseState(
   const objects = [...base.filter(isLeftBySync), ...foreign].map((object) =>
     synced(object, inHead.get(identityOf(object)) ?? object, tracking, settings.base, settings.head),
   );
+  objects.push(...ofOtherApps);
   const namespace = impliedNamespace(settings.head.policy, head);
   if (!namespace) return fixedState(objects);
   const earlier = impliedNamespace(settings.base.policy, base);

@@ -6,16 +6,14 @@ import { masked } from '../diff/masked.ts';
 import type { SyncOptions } from '../evaluation/sync.ts';
 import { Connections, type AppAndLock } from '../live/connections.ts';
 import { openLiveState, type Capabilities, type LiveState } from '../live/state.ts';
-import { Renders } from '../repository/renders.ts';
 import type { Revision } from '../repository/revision.ts';
-import { SharedObjects } from '../repository/shared-objects.ts';
 import { Masker } from '../secrets/masker.ts';
 import type { ClusterOptions } from '../workspace/options.ts';
 import type { RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
+import type { AcrossApps } from './across-apps.ts';
 import { latest, type Pair } from './pairs.ts';
 import { reviewApp, type AppReview } from './review-app.ts';
-import type { Deployments } from './unreviewed.ts';
 
 export interface WorkOptions extends ClusterOptions, Pick<SyncOptions, 'serverSide' | 'allow' | 'tracking'> {
   /** Compares with a file of live objects, or a folder of snapshots, instead of the base's render. */
@@ -28,11 +26,12 @@ export interface WorkOptions extends ClusterOptions, Pick<SyncOptions, 'serverSi
 /** Several at a time, since helm, kustomize and the cluster work while this process waits. */
 export async function reviewAll(
   pairs: readonly Pair[],
-  { base, head }: Deployments,
+  across: AcrossApps,
   changed: readonly string[],
   options: WorkOptions,
   run: Run,
 ): Promise<AppReview[]> {
+  const { base, head } = across.deployments;
   const isLive = options.cluster || (options.live ?? options.kubeconfig ?? options.context) !== undefined;
   const pools = new Map<string | undefined, Connections>();
   const liveStateOf = (pair: Pair, desired?: AppAndLock): Promise<LiveState> => {
@@ -40,10 +39,9 @@ export async function reviewAll(
     if (!pools.has(context)) pools.set(context, new Connections({ ...options, context }, run));
     return openLiveState(desired ? [desired] : [], options.live, pools.get(context)!, run);
   };
-  const renders = new Renders(run.fork({ masker: new Masker() }));
   const common = {
     revisions: { base: base.revision, head: head.revision },
-    shared: { base: new SharedObjects(base, renders), head: new SharedObjects(head, renders) },
+    across,
     changed,
     options,
   };

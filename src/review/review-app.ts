@@ -125,7 +125,7 @@ async function reviewRenders(
   const { findings, skipped, ...predicted } = await predictAppSync(pair, before, after, context);
   const { changes, caveats } = withoutUnsureDeletions(predicted.changes, rendered, head);
   const hasSameObjects = base !== undefined && head !== undefined && rendersSame(base, head);
-  const isSame = hasSameObjects && outline.changes.length === 0;
+  const isSame = hasSameObjects && outline.changes.length === 0 && !context.across.removals.whyReplaced(pair);
   const gaps = [...caveatsOf(rendered, head, hasSameObjects), ...caveats].map((reason) => ({
     file: outline.path,
     object: outline.name,

@@ -12,7 +12,9 @@ import type { Masker } from '../secrets/masker.ts';
 import type { JsonObject } from '../util/json.ts';
 import type { CacheOptions, InputOptions } from '../workspace/options.ts';
 import { Run } from '../workspace/run.ts';
+import { acrossApps } from './across-apps.ts';
 import type { AppsReport } from './app-report.ts';
+import { reviewHandApplied } from './definitions.ts';
 import { assumptionsOf } from './guesses.ts';
 import { mergeBase } from './merge-base.ts';
 import { labelOf, latest, pairUp, type Pair } from './pairs.ts';
@@ -47,16 +49,18 @@ export function review(options: ReviewOptions): Promise<AppsReport> {
     const pairs = pairUp(appsOf(base), appsOf(head));
 
     const { index, count } = options.shard ?? { index: 1, count: 1 };
-    const reached = pairs.filter((pair) => pair.base?.plan !== pair.head?.plan);
+    const across = await acrossApps(pairs, { base, head }, changed, run);
+    const { reached } = across;
     const share = reached.filter((_, position) => position % count === index - 1);
-    const reviews = await reviewAll(share, { base, head }, changed, options, run);
+    const reviews = await reviewAll(share, across, changed, options, run);
     const skippedApps = new Set(share.filter((_, position) => reviews[position]!.isSkipped));
     const others = reached.filter((pair) => !skippedApps.has(pair));
     // What belongs to no app is said by the first job alone.
     const general = index === 1 ? aboutRepository(pairs, { base, head }, changed, run.masker) : undefined;
+    const byHand = index === 1 ? await reviewHandApplied(changed, across, run) : [];
     const unreviewed = [...(general?.unreviewed ?? []), ...filesOfSkipped(changed, [...skippedApps], others)];
     return {
-      apps: reviews.flatMap(({ report }) => report ?? []),
+      apps: [...reviews.flatMap(({ report }) => report ?? []), ...byHand],
       ...general,
       // The base's, so that a branch cannot hide its own changes.
       ...(base.file?.omit.length && { omit: base.file.omit }),

@@ -19,6 +19,7 @@ export interface Scoped {
   isNamespaced: boolean | undefined;
 }
 
+const IN_CLUSTER = 'https://kubernetes.default.svc';
 const WHITELISTS = ['sourceRepos', 'destinations', 'clusterResourceWhitelist', 'namespaceResourceWhitelist'];
 const BLACKLISTS = ['clusterResourceBlacklist', 'namespaceResourceBlacklist'];
 
@@ -28,6 +29,16 @@ export function isProject(object: KubeObject): boolean {
 
 export function projectNameOf(application: KubeObject): string {
   return textAt(application, 'spec', 'project') || 'default';
+}
+
+/** As far as the Application tells. Argo CD's own cluster has a fixed URL, but a Secret may give it another name. */
+export function destinationOf(application: KubeObject): Destination {
+  const [name, server] = ['name', 'server'].map((key) => textAt(application, 'spec', 'destination', key) || undefined);
+  return { name, server: name === 'in-cluster' ? IN_CLUSTER : server?.replace(/\/+$/, '') };
+}
+
+export function isInCluster(application: KubeObject): boolean {
+  return destinationOf(application).server === IN_CLUSTER;
 }
 
 /** Adds the lists of each global project that selects it (GetAppVirtualProject). `globals` is argocd-cm's globalProjects. */
@@ -101,7 +112,7 @@ export function refusalOf(
 }
 
 /** IsGroupKindNamePermitted. Without a whitelist, every namespaced kind is permitted, and no other. */
-function kindRefusal(
+export function kindRefusal(
   project: KubeObject,
   object: KubeObject,
   scope: 'cluster' | 'namespace',

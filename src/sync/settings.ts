@@ -3,7 +3,7 @@ import { SourceText } from '../files/source-text.ts';
 import { isError } from '../findings/finding.ts';
 import { groupKindOf, groupOf, type KubeObject } from '../kube/object.ts';
 import { mapsAt, textAt, textsAt, valueAt } from '../util/field-path.ts';
-import { isObject, own, type Json } from '../util/json.ts';
+import { isObject, own, type Json, type JsonObject } from '../util/json.ts';
 import { readYaml } from '../yaml/read.ts';
 import { matchesGlob, policyOf, type IgnoreRule, type SyncPolicy } from './application.ts';
 import { COMPARE_OPTIONS, listIn } from './options.ts';
@@ -20,6 +20,8 @@ export interface ArgocdSettings extends TrackingSettings {
   /** What every Application ignores. */
   ignoreDifferences: readonly IgnoreRule[];
   serverSideDiff: boolean;
+  /** Each names a project, and selects those that inherit from it. */
+  globalProjects: readonly JsonObject[];
   /** The keys whose value is not what Argo CD expects. They count as unset. */
   unreadable: readonly string[];
 }
@@ -88,6 +90,7 @@ export function settingsFrom(live: readonly KubeObject[], stated: SettingKeys = 
     inclusions: filtersIn(read('resource.inclusions', Array.isArray)),
     ignoreDifferences: [...Array.from(ignored, ignoreRuleOf), ...(ignoresAggregated ? [AGGREGATED_RULES] : [])],
     serverSideDiff: own(keys, 'controller.diff.server.side') === 'true',
+    globalProjects: mapsAt(read('globalProjects', Array.isArray)),
     trackingMethod: TRACKING_METHODS.find((method) => method === text('application.resourceTrackingMethod')),
     labelKey: text('application.instanceLabelKey'),
     installationId: text('installationID') ?? (hasWholeMap ? '' : undefined),

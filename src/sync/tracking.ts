@@ -129,14 +129,21 @@ export function mentionsApp(object: KubeObject, app: string): boolean {
   );
 }
 
-/** Tells whether Argo CD would count one of the `live` objects as left over, once the render no longer holds it. */
-export function pruneMatcher(tracking: Tracking, live: readonly KubeObject[]): (object: KubeObject) => boolean {
+/**
+ * Tells whether Argo CD would count one of the `live` objects as left over, once the render no longer holds it.
+ * A removed app takes its hooks along.
+ */
+export function pruneMatcher(
+  tracking: Tracking,
+  live: readonly KubeObject[],
+  isRemoved = false,
+): (object: KubeObject) => boolean {
   const isClaimOfSet = statefulSetClaimMatcher(live);
-  return (object) => isTracked(object, tracking) && isPrunable(object) && !isClaimOfSet(object);
+  return (object) => isTracked(object, tracking) && isPrunable(object, isRemoved) && !isClaimOfSet(object);
 }
 
-function isPrunable(object: KubeObject): boolean {
-  return !hasOwner(object) && !isHook(object) && !isExcludedKind(object);
+function isPrunable(object: KubeObject, withHooks = false): boolean {
+  return !hasOwner(object) && (withHooks || !isHook(object)) && !isExcludedKind(object);
 }
 
 function labelOf(object: KubeObject, key: string): string | undefined {

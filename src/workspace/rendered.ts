@@ -93,6 +93,14 @@ export function objectsOf({ manifests }: { manifests: readonly Manifest[] }): Ku
   return manifests.map(({ value }) => value);
 }
 
+const NAMESPACE_FLAG = '--namespace';
+
+/** False if it names no namespace, or only the one that `withNamespace` gave it from outside its files. */
+export function hasOwnNamespace(manifest: Manifest): boolean {
+  const written = nodeAt(manifest, 'metadata', 'namespace');
+  return Boolean(written?.value) && written!.source.name !== NAMESPACE_FLAG;
+}
+
 /** Gives a namespace to the objects that name none. */
 export function withNamespace(rendered: RenderedApp, name = rendered.facts.namespace): RenderedApp {
   const { app, facts, crds, manifests } = rendered;
@@ -100,7 +108,7 @@ export function withNamespace(rendered: RenderedApp, name = rendered.facts.names
   // Never Argo CD's version, which must not change the output.
   const catalog = loadCatalog(facts.kubeVersion).withCrds([...crds, ...objectsOf(rendered)]);
   const written = nodeAt(app?.settings, 'namespace');
-  const namespace = written?.value === name ? (written as Sourced<string>) : flagValue('--namespace', name);
+  const namespace = written?.value === name ? (written as Sourced<string>) : flagValue(NAMESPACE_FLAG, name);
   return { ...rendered, manifests: manifests.map((manifest) => inNamespace(manifest, namespace, catalog)) };
 }
 

@@ -142,7 +142,7 @@ test('the children of an app of apps are found, whether or not the parent change
     'one: update ConfigMap/one',
   ]);
   assert.equal((await review(PARENT, { 'parent/values.yaml': 'apps: [two]' })).summary, [
-    'one (removed): delete ConfigMap/one',
+    'one (removed): kept ConfigMap/one',
     'root: create Application/two, delete Application/one',
     'two (added): create ConfigMap/two',
   ]);

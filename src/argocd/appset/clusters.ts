@@ -49,6 +49,10 @@ export function addressOf(secret: KubeObject): { name: string; server: string } 
   return { name: fieldOf(secret, 'name'), server: fieldOf(secret, 'server') };
 }
 
+export function projectOf(secret: KubeObject): string {
+  return fieldOf(secret, 'project');
+}
+
 function labelsMeeting({ selector }: JsonObject): Record<string, string> {
   const required = mapsAt(selector, 'matchExpressions')
     .filter(({ operator }) => operator === 'In' || operator === 'Exists')

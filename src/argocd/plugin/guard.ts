@@ -48,7 +48,7 @@ export async function guard(
     const { changes, skipped } = await evaluateSyncs(
       rendered,
       state,
-      { app: variables.ARGOCD_APP_NAME, allow: risks, withoutContent: true },
+      { app: variables.ARGOCD_APP_NAME, allow: risks, withoutContent: true, isRender: true },
       run,
     );
     const reasons = changes.flatMap((change) => objections(change, allow));

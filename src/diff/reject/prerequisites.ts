@@ -47,6 +47,9 @@ export function rejectIfMissing(change: Change, desired: KubeObject, { missing, 
   if (change.namespace === null || !missing?.namespaces.has(change.namespace)) return change;
   const reason = `the namespace ${change.namespace} does not exist`;
   if (!policy) return withNote(change, `${reason}, so the sync fails unless its Application has CreateNamespace=true`);
+  // CreateNamespace=true makes only the destination, which an older snapshot does not record.
+  if (policy.namespace && policy.namespace !== change.namespace)
+    return rejected(reason, "render the Namespace: CreateNamespace=true makes only the Application's destination");
   return policy.options.includes('CreateNamespace=true')
     ? change
     : rejected(reason, 'render the Namespace, or give the Application the sync option CreateNamespace=true');

@@ -13,7 +13,7 @@ export function adoptions(desired: KubeObject, live: KubeObject, tracking: Track
   return [{ risk: 'adopt', message: `${state}; a sync takes it over for ${tracking.app}`, blocks: false }];
 }
 
-function otherOwner(live: KubeObject, tracking: Tracking): string | undefined {
+export function otherOwner(live: KubeObject, tracking: Tracking): string | undefined {
   const app =
     tracking.method === 'label'
       ? own(live.metadata.labels ?? {}, tracking.labelKey)

@@ -80,7 +80,7 @@ function isOperated({ apiVersion, kind }: KubeObject): boolean {
 /** The change with `data-loss`, if it deletes an object of one of the `kinds`, each written as `Kind.group`. */
 export function withStatedDataLoss(change: Change, kinds: readonly string[]): Change {
   const { action, risks, apiVersion, kind, namespace, name } = change;
-  const isDeleted = action === 'delete';
+  const isDeleted = action === 'delete' || risks.includes('recreate');
   if (!isDeleted || risks.includes('data-loss') || !kinds.includes(groupKindOf(change))) return change;
   const object = { apiVersion, kind, metadata: { name, ...(namespace && { namespace }) } };
   return withRisks(change, [blocking('data-loss', object, 'it is deleted, and its kind is among dataLossKinds')]);

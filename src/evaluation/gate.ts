@@ -1,0 +1,102 @@
+// Puts a sync before Argo CD's own checks, with what the repository and the cluster each know of its Application.
+import type { Change } from '../diff/change.ts';
+import { SourceText } from '../files/source-text.ts';
+import type { Finding, Skipped } from '../findings/finding.ts';
+import { applySeverities, type RuleLevels } from '../findings/severities.ts';
+import type { KubeObject } from '../kube/object.ts';
+import { about } from '../kube/reference.ts';
+import type { LiveProjects } from '../live/projects.ts';
+import { destinationOf, kindRefusal, projectNameOf, withGlobalProjects } from '../sync/project.ts';
+import type { ArgocdSettings } from '../sync/settings.ts';
+import type { RenderedApp } from '../workspace/rendered.ts';
+import { sourced } from '../yaml/sourced.ts';
+import { applyBaseline, Baseline } from './baseline.ts';
+import { projectProblems } from './projects.ts';
+import { emptyAppRefusals, placedAt, refusalsOf, type Submission, type Surroundings } from './refusals.ts';
+
+/** What a review knows from the repository. */
+export interface Submissions {
+  head: Omit<Submission, 'parts'>;
+  /** The app on the base, and the other Applications of its project there. What they are refused is not new. */
+  earlier: () => Promise<Submission[]>;
+}
+
+export class Gate {
+  readonly skipped: Skipped[] = [];
+  readonly #submission: Submission;
+  readonly #earlier: Submissions['earlier'];
+  readonly #projects: readonly KubeObject[] | undefined;
+  readonly #settings: ArgocdSettings;
+
+  /** Without `stated`, the Application is the cluster's. */
+  constructor(
+    application: KubeObject,
+    parts: readonly RenderedApp[],
+    projects: LiveProjects,
+    settings: ArgocdSettings,
+    stated?: Submissions,
+  ) {
+    this.#projects = projects === 'forbidden' ? undefined : projects;
+    this.#settings = settings;
+    const source = new SourceText(`Application ${application.metadata.name}`, '');
+    const head = stated?.head ?? {
+      application: sourced(application, { source, start: 0, end: 0 }),
+      destination: destinationOf(application),
+    };
+    this.#submission = this.#withLiveProject({ ...head, parts });
+    this.#earlier = stated?.earlier ?? (async () => []);
+    const name = projectNameOf(application);
+    if (projects === 'forbidden' && !this.#submission.project && name !== 'default')
+      this.skipped.push({ reason: `the AppProject ${name} may not be read, so what it permits was not checked` });
+  }
+
+  /** Argo CD does not see a live object that its project forbids, and so never deletes it. */
+  whyHidden(live: KubeObject): string | undefined {
+    const { project, doubt } = this.#submission;
+    const refusal = project && !doubt && kindRefusal(project, live, live.metadata.namespace ? 'namespace' : 'cluster');
+    return refusal ? `${refusal.message}, so Argo CD does not delete it` : undefined;
+  }
+
+  /** `namespace` is what the sync writes without rendering it, and `pruned` what it finds left over. */
+  async refusals(
+    { namespace, pruned }: Record<'namespace' | 'pruned', readonly Change[]>,
+    surroundings: Surroundings,
+    levels: RuleLevels | undefined,
+  ): Promise<Finding[]> {
+    const { application } = this.#submission;
+    const findings = [
+      ...(await refusalsOf(this.#submission, surroundings)),
+      ...namespace.flatMap((change) => this.#namespaceRefusals(change)),
+      ...emptyAppRefusals(this.#submission, pruned),
+    ];
+    const ofBase = async (it: Submission): Promise<Finding[]> => [
+      ...(await refusalsOf(this.#withLiveProject(it), surroundings)),
+      ...(it.parts.length > 0 ? emptyAppRefusals(it, pruned) : []),
+    ];
+    const baseline = new Baseline(async () => (await Promise.all((await this.#earlier()).map(ofBase))).flat(), false);
+    const news = await applyBaseline(applySeverities(findings, levels), baseline);
+    return news.map((finding) => ({ ...about(application.value), ...finding }));
+  }
+
+  /** CreateNamespace=true needs the project's leave like any other write. */
+  #namespaceRefusals({ apiVersion, kind, name, action }: Change): Finding[] {
+    if (action !== 'create' && action !== 'update') return [];
+    const { application } = this.#submission;
+    const object = { apiVersion, kind, metadata: { name } };
+    return projectProblems(application, this.#submission)
+      .ofObject({ object, isNamespaced: false })
+      .map((it) => ({ ...placedAt(application, { ...it, path: ['spec', 'syncPolicy'] }), ...about(object) }));
+  }
+
+  /** A project that the repository surely deploys outranks the cluster's, which it is about to replace. */
+  #withLiveProject(submission: Submission): Submission {
+    const { application, project, doubt, absence } = submission;
+    if (!this.#projects || absence || (project && !doubt)) return submission;
+    const name = projectNameOf(application.value);
+    const named = this.#projects.filter(({ metadata }) => metadata.name === name);
+    const live = named.find(({ metadata }) => metadata.namespace === application.value.metadata.namespace) ?? named[0];
+    if (!live) return project || name === 'default' ? submission : { ...submission, absence: 'the cluster has none' };
+    const whole = withGlobalProjects(live, this.#projects, this.#settings.globalProjects);
+    return { ...submission, project: whole, doubt: undefined };
+  }
+}

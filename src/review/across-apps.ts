@@ -1,0 +1,127 @@
+// What no app's review can tell from that app alone.
+import type { Submissions } from '../evaluation/gate.ts';
+import { placedAt, type Submission } from '../evaluation/refusals.ts';
+import type { Finding } from '../findings/finding.ts';
+import { about } from '../kube/reference.ts';
+import { Projects } from '../repository/projects.ts';
+import { Renders } from '../repository/renders.ts';
+import { SharedObjects } from '../repository/shared-objects.ts';
+import { Masker } from '../secrets/masker.ts';
+import { cascades } from '../sync/deletion.ts';
+import { mayPermitLess, projectNameOf } from '../sync/project.ts';
+import type { RenderedApp } from '../workspace/rendered.ts';
+import type { Run } from '../workspace/run.ts';
+import { Neighbours, type Side } from './neighbours.ts';
+import { latest, type Pair } from './pairs.ts';
+import { applicationOf, Removals } from './removals.ts';
+import type { Deployments } from './unreviewed.ts';
+
+export interface AcrossApps {
+  /** The apps whose render may differ, whose project permits less, or whose Application is deleted and made again. */
+  reached: Pair[];
+  deployments: Deployments;
+  shared: Record<Side, SharedObjects>;
+  projects: Record<Side, Projects>;
+  neighbours: Neighbours;
+  removals: Removals;
+  /** They know the secrets of the apps that are rendered for another's sake. */
+  maskers: Masker[];
+  /** Those of both sides, so that a branch cannot take a kind off the list as it deletes one. */
+  dataLossKinds: string[];
+}
+
+export async function acrossApps(
+  pairs: readonly Pair[],
+  deployments: Deployments,
+  changed: readonly string[],
+  run: Run,
+): Promise<AcrossApps> {
+  const { base, head } = deployments;
+  const masker = new Masker();
+  const renders = new Renders(run.fork({ masker }));
+  const shared = { base: new SharedObjects(base, renders), head: new SharedObjects(head, renders) };
+  const projects = { base: new Projects(base, shared.base), head: new Projects(head, shared.head) };
+  const removals = new Removals(pairs, deployments);
+
+  const differs = (pair: Pair): boolean => pair.base?.plan !== pair.head?.plan;
+  const projectFiles = [base, head].flatMap(({ survey }) => survey.mentions.projects);
+  const mayChangeProjects = projectFiles.some(
+    (file) =>
+      changed.includes(file) ||
+      pairs.some((pair) => differs(pair) && [pair.base, pair.head].some((it) => it?.plan.reach?.includes(file))),
+  );
+  const reached: Pair[] = [];
+  for (const pair of pairs) {
+    const isReached =
+      differs(pair) ||
+      (removals.whyReplaced(pair) && cascades(applicationOf(pair.base)!)) ||
+      (mayChangeProjects && (await losesRights(pair, projects)));
+    if (isReached) reached.push(pair);
+  }
+  return {
+    reached,
+    deployments,
+    shared,
+    projects,
+    removals,
+    neighbours: new Neighbours(pairs, reached, deployments, shared),
+    maskers: [masker, run.masker],
+    dataLossKinds: [base, head].flatMap(({ file }) => file?.dataLossKinds ?? []),
+  };
+}
+
+async function losesRights({ base, head }: Pair, projects: AcrossApps['projects']): Promise<boolean> {
+  if (!applicationOf(base) || !applicationOf(head)) return false;
+  const [before, after] = [await projects.base.of(base!), await projects.head.of(head!)];
+  if (!after.isDefined) return before.isSynced;
+  if (!after.project) return false;
+  // A project that was not in the repository may have permitted anything.
+  return before.project ? mayPermitLess(before.project, after.project) : !before.isDefined;
+}
+
+/** The head's Application and project, for Argo CD's own checks, and a warning if nothing shows that the project exists. */
+export async function submissionsOf(
+  pair: Pair,
+  base: RenderedApp | undefined,
+  { projects, deployments }: AcrossApps,
+): Promise<{ submissions: Submissions; unproven: Finding[] } | undefined> {
+  const app = latest(pair);
+  if (!applicationOf(app)) return undefined;
+  const application = app.plan.application!;
+  const name = projectNameOf(application.value);
+  const stated = await projects[pair.head ? 'head' : 'base'].of(app);
+  const users = deployments.base.apps.filter(
+    (it) => it.instance.name === app.instance.name && applicationOf(it) && projectNameOf(applicationOf(it)!) === name,
+  );
+  const isUnknown = !stated.isDefined && name !== 'default';
+  const isPruned =
+    isUnknown && users.length > 0 && (await projects.base.of(users[0]!)).isSynced && !isHidden(pair, deployments);
+
+  const earlier = (): Promise<Submission[]> =>
+    Promise.all(
+      [...new Set([...(applicationOf(pair.base) ? [pair.base!] : []), ...users])].map(async (it) => ({
+        ...(await projects.base.of(it)),
+        application: it.plan.application!,
+        parts: it === pair.base && base ? [base] : [],
+      })),
+    );
+  const warning = placedAt(application, {
+    rule: 'missing-project',
+    severity: 'warning',
+    path: ['spec', 'project'],
+    message: `nothing in the repository defines or uses the project ${name}, and Argo CD refuses the app unless it exists`,
+  });
+  return {
+    submissions: {
+      head: { ...stated, application, absence: isPruned ? 'this change deletes it' : undefined },
+      earlier,
+    },
+    unproven: isUnknown && users.length === 0 && pair.head ? [{ ...warning, ...about(application.value) }] : [],
+  };
+}
+
+/** The project may have moved into an app that is not rendered here. */
+function isHidden(pair: Pair, { base, head }: Deployments): boolean {
+  const countOf = ({ survey }: Deployments['base']): number => survey.mentions.projects.length;
+  return countOf(head) > countOf(base) || head.apps.some((it) => it.hides && it.instance === latest(pair).instance);
+}

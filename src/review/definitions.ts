@@ -1,0 +1,106 @@
+// What is wrong with an Application, an ApplicationSet or an AppProject that no app's render shows.
+import { posix } from 'node:path';
+import { applyBaseline, Baseline } from '../evaluation/baseline.ts';
+import { evaluate } from '../evaluation/evaluate.ts';
+import { placedAt } from '../evaluation/refusals.ts';
+import type { Finding } from '../findings/finding.ts';
+import { groupOf, type Manifest } from '../kube/object.ts';
+import { readManifests } from '../kube/read.ts';
+import { about } from '../kube/reference.ts';
+import type { DeployedApp } from '../repository/deployed-app.ts';
+import type { Deployment } from '../repository/deployment.ts';
+import { syncOptionsIn } from '../sync/deletion.ts';
+import { syncOptionsOf } from '../sync/options.ts';
+import { formatPath, valueAt, type FieldPath } from '../util/field-path.ts';
+import { isEqual, isObject, type Json } from '../util/json.ts';
+import { renderFiles } from '../workspace/rendered.ts';
+import type { Run } from '../workspace/run.ts';
+import type { AcrossApps } from './across-apps.ts';
+import type { AppReport } from './app-report.ts';
+import { harmless } from './guesses.ts';
+import type { Pair } from './pairs.ts';
+import { applicationOf, isGenerated, type Removals } from './removals.ts';
+
+/** A report for each changed file that is applied by hand, and has new faults in Argo CD's kinds. */
+export async function reviewHandApplied(
+  changed: readonly string[],
+  { deployments: { base, head }, projects }: AcrossApps,
+  run: Run,
+): Promise<AppReport[]> {
+  const reports: AppReport[] = [];
+  for (const file of changed) {
+    const app = head.apps.find((it) => it.definedIn === file && !it.parent && !it.hides && applicationOf(it));
+    if (!app && !(head.survey.mentions.projects.includes(file) && projects.head.looseFiles.includes(file))) continue;
+    const findings = await newFindings(definitionsIn(file, base), definitionsIn(file, head), run);
+    if (findings.every(({ inBase }) => inBase)) continue;
+    const report = { name: file, path: file, environment: null, changes: [], findings, error: null };
+    const guess = app ? app.guess : 'no app deploys this file';
+    reports.push(guess && (app || !isBesideApplication(file, head)) ? harmless(report, guess) : report);
+  }
+  return reports;
+}
+
+function isBesideApplication(file: string, { apps }: Deployment): boolean {
+  return apps.some((it) => !it.parent && applicationOf(it) && posix.dirname(it.definedIn) === posix.dirname(file));
+}
+
+/** What is newly wrong with an Application that an ApplicationSet makes. Its fields are judged in the template. */
+export async function generatedFindings({ base, head }: Pair, run: Run): Promise<Finding[]> {
+  const generated = (app: DeployedApp | undefined): Manifest[] =>
+    app?.plan.application && isGenerated(app) ? [app.plan.application] : [];
+  const [before, after] = [generated(base), generated(head)];
+  if (after.length === 0 || isEqual(before[0]?.value, after[0]!.value)) return [];
+  const findings = await newFindings(before, after, run);
+  return findings.filter(({ rule, field }) => rule === 'application-spec' || field?.startsWith('metadata'));
+}
+
+/** The parts of a change to an Application that do not reach the cluster. */
+export function lostChanges(pair: Pair, removals: Removals): Finding[] {
+  const [before, after] = [applicationOf(pair.base), applicationOf(pair.head)];
+  if (!before || !after || isEqual(before.spec, after.spec)) return [];
+  const warning = (path: FieldPath, message: string, hint: string): Finding => ({
+    ...placedAt(pair.head!.plan.application!, { rule: 'lost-change', severity: 'warning', path, message, hint }),
+    ...about(after),
+  });
+  if (removals.frozenBy(pair)) {
+    const message = "its ApplicationSet's applicationsSync forbids updates, so the Application stays as it is";
+    return [warning(['spec'], message, 'use create-update, or edit the Application by hand')];
+  }
+  const parent = isGenerated(pair.head!) ? undefined : applicationOf(pair.head!.parent);
+  if (!parent || [...syncOptionsIn(parent), ...syncOptionsOf(after)].some(isWrittenWhole)) return [];
+  // A patch replaces a list whole, so the nulls in `sources` survive.
+  const path = ['spec', 'source', 'helm', 'valuesObject'];
+  return nullsIn(valueAt(after, path), path)
+    .filter((it) => valueAt(before, it) !== null)
+    .map((it) =>
+      warning(
+        it,
+        `a client-side apply drops the null in ${formatPath(it.slice(path.length))}, so the chart's default stays`,
+        'write it in helm.values or a values file',
+      ),
+    );
+}
+
+function isWrittenWhole(option: string): boolean {
+  return option === 'ServerSideApply=true' || option === 'Replace=true';
+}
+
+function nullsIn(value: Json | undefined, path: FieldPath): FieldPath[] {
+  if (!isObject(value)) return [];
+  return Object.entries(value).flatMap(([key, child]) =>
+    child === null ? [[...path, key]] : nullsIn(child, [...path, key]),
+  );
+}
+
+function definitionsIn(file: string, { revision }: Deployment): Manifest[] {
+  const manifests = revision.storage.files.has(file) ? readManifests(revision.tree().read(file)).manifests : [];
+  return manifests.filter(({ value }) => groupOf(value.apiVersion) === 'argoproj.io');
+}
+
+/** Without excerpts, since the secrets among a chart's values are known only to its own app's masker. */
+async function newFindings(before: Manifest[], after: Manifest[], run: Run): Promise<Finding[]> {
+  const findingsOf = async (manifests: Manifest[]): Promise<Finding[]> =>
+    (await evaluate(await renderFiles([{ manifests, findings: [] }], run), run)).findings;
+  const findings = await applyBaseline(await findingsOf(after), new Baseline(() => findingsOf(before), false));
+  return run.report(findings.map(({ excerpt: _excerpt, ...finding }) => finding));
+}

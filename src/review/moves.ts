@@ -1,0 +1,187 @@
+// Objects that pass from one app to another, or that two apps render. A renamed app is the case of all its objects.
+import { withNote, type Change } from '../diff/change.ts';
+import type { Deletions } from '../diff/options.ts';
+import { placedAt } from '../evaluation/refusals.ts';
+import type { Finding } from '../findings/finding.ts';
+import { groupKindOf, type KubeObject } from '../kube/object.ts';
+import { about, refKey } from '../kube/reference.ts';
+import { isCrd } from '../schema/crd.ts';
+import { syncOptionsIn } from '../sync/deletion.ts';
+import { firstOf } from '../util/group.ts';
+import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
+import { sourced } from '../yaml/sourced.ts';
+import { changesCluster } from './application-change.ts';
+import { keyOf, namespaceOf, ownObjects, type Holding, type Neighbours } from './neighbours.ts';
+import type { Pair } from './pairs.ts';
+import { applicationOf, type Removals } from './removals.ts';
+
+/** What one app's review takes from the others'. */
+export interface Moves {
+  /** The objects that are new to the app, as the base of another has them in the cluster. */
+  existing: Holding[];
+  deletions: Deletions;
+  findings: Finding[];
+  /** Leaves out the deletions that another app shows as recreations. */
+  shown(changes: readonly Change[]): Change[];
+}
+
+interface Context {
+  neighbours: Neighbours;
+  removals: Removals;
+}
+
+/** `cause` is why the app that had the object deletes it. */
+type Move = Holding & { cause: string | undefined };
+
+export async function movesOf(
+  pair: Pair,
+  base: RenderedApp | undefined,
+  head: RenderedApp | undefined,
+  context: Context,
+): Promise<Moves> {
+  const { removals } = context;
+  const [before, after] = [ownObjects(base ? objectsOf(base) : []), ownObjects(head ? objectsOf(head) : [])];
+  const staying = (objects: Objects): Objects => (changesCluster(pair) ? new Map() : objects);
+  const gained = applicationOf(pair.head) ? without(after, staying(before)) : new Map();
+  const lost = applicationOf(pair.base) ? without(before, after) : new Map();
+  const [arrivals, departures] = [await arrivalsOf(pair, gained, context), await departuresOf(pair, lost, context)];
+  const sharers = await sharersOf(pair, without(gained, arrivals), before, context);
+
+  const removed = pair.head ? undefined : applicationOf(pair.base);
+  const stays = removed && removals.whyStays(pair.base!);
+  const isReplaced = removals.whyReplaced(pair) !== undefined;
+  const deletions: Deletions = {
+    removed,
+    whySpared(live) {
+      const move = departures.get(keyOf(live));
+      if (move && !move.cause) return `it moves to the app ${move.pair.name}`;
+      return stays && `its app is dropped, but ${stays}`;
+    },
+    whyDeletedFirst: (live) =>
+      arrivals.get(keyOf(live))?.cause ??
+      (isReplaced && before.has(keyOf(live)) ? removals.whyDeletes(pair, live) : undefined),
+  };
+  const isHandedOver = (change: Change): boolean =>
+    change.action === 'delete' && departures.get(refKey(change))?.cause !== undefined;
+  const wasThere = await Promise.all([...sharers].map(([key, { pair: other }]) => holdingOn(other, key, context)));
+  return {
+    existing: [...arrivals.values(), ...wasThere.flat()],
+    deletions,
+    findings: head
+      ? sharedFindings(pair, head, sharers, new Set(wasThere.flat().map(({ object }) => keyOf(object))))
+      : [],
+    shown: (changes) => changes.filter((it) => !isHandedOver(it)).map((it) => withTenants(it, pair, context)),
+  };
+}
+
+/** The app's base with what it takes from others, whose old faults are no more new than its own. */
+export function withArrivals(
+  base: RenderedApp | undefined,
+  head: RenderedApp,
+  { existing }: Moves,
+): RenderedApp | undefined {
+  if (existing.length === 0) return base;
+  const { origins: _origins, ...earlier } = base ?? { ...head, manifests: [], findings: [] };
+  const arrived = existing.map(({ object }) => sourced(object, head.manifests[0]!));
+  return { ...earlier, manifests: [...earlier.manifests, ...arrived] };
+}
+
+type Objects = ReadonlyMap<string, KubeObject>;
+
+function without(objects: Objects, others: ReadonlyMap<string, unknown>): Objects {
+  return new Map([...objects].filter(([key]) => !others.has(key)));
+}
+
+/** By key, the app that gives each of the gained objects up. */
+async function arrivalsOf(pair: Pair, gained: Objects, { neighbours, removals }: Context): Promise<Map<string, Move>> {
+  const arrivals = new Map<string, Move>();
+  if (gained.size === 0) return arrivals;
+  const held = await neighbours.changedAround(pair, pair.head!, 'base');
+  for (const key of gained.keys()) {
+    for (const from of held.get(key) ?? []) {
+      const isGivenUp = from.pair !== pair && (await neighbours.objectsOf(from.pair, 'head'))?.has(key) === false;
+      if (isGivenUp) arrivals.set(key, { ...from, cause: causeOf(from.pair, from.object, removals) });
+    }
+  }
+  return arrivals;
+}
+
+/** By key, the app that takes each of the lost objects. One that rests on a guess cannot answer for a deletion. */
+async function departuresOf(pair: Pair, lost: Objects, { neighbours, removals }: Context): Promise<Map<string, Move>> {
+  const departures = new Map<string, Move>();
+  if (lost.size === 0) return departures;
+  const held = await neighbours.changedAround(pair, pair.base!, 'head');
+  for (const [key, object] of lost) {
+    for (const to of held.get(key) ?? []) {
+      if (to.pair === pair || (to.pair.head!.guess && !pair.base!.guess)) continue;
+      const isTaken = (await neighbours.objectsOf(to.pair, 'base'))?.has(key) === false;
+      if (isTaken) departures.set(key, { ...to, cause: causeOf(pair, object, removals) });
+    }
+  }
+  return departures;
+}
+
+/** Argo CD does not mark a CRD, so no app deletes one. */
+function causeOf(pair: Pair, object: KubeObject, removals: Removals): string | undefined {
+  return isCrd(object) ? undefined : removals.whyDeletes(pair, object);
+}
+
+/** By key, another app that renders each gained object too. Two apps that already overlap are likely on two clusters. */
+async function sharersOf(
+  pair: Pair,
+  gained: Objects,
+  before: Objects,
+  { neighbours }: Context,
+): Promise<Map<string, Holding>> {
+  const sharers = new Map<string, Holding>();
+  for (const [key, object] of gained) {
+    for (const holder of await neighbours.holdersOf(pair, object)) {
+      const theirs = await neighbours.objectsOf(holder.pair, 'head');
+      if (!holder.pair.head!.guess && ![...before.keys()].some((it) => theirs!.has(it))) sharers.set(key, holder);
+    }
+  }
+  return sharers;
+}
+
+async function holdingOn(pair: Pair, key: string, { neighbours }: Context): Promise<Holding[]> {
+  const object = (await neighbours.objectsOf(pair, pair.base?.plan === pair.head!.plan ? 'head' : 'base'))?.get(key);
+  return object ? [{ pair, object }] : [];
+}
+
+/** The gate refuses what `existing` objects make fail in this app's own sync. */
+function sharedFindings(
+  pair: Pair,
+  head: RenderedApp,
+  sharers: Map<string, Holding>,
+  existing: Set<string>,
+): Finding[] {
+  const insists = ({ head: app }: Pair): boolean =>
+    syncOptionsIn(applicationOf(app)!).includes('FailOnSharedResource=true');
+  return head.manifests.flatMap((manifest) => {
+    const key = keyOf(manifest.value);
+    const other = sharers.get(key)?.pair;
+    if (!other || isCrd(manifest.value) || (insists(pair) && existing.has(key))) return [];
+    const failing = [pair, other].find(insists);
+    const outcome = failing
+      ? `FailOnSharedResource=true fails the sync of ${failing.name}`
+      : 'each sync takes it from the other';
+    const finding = placedAt(manifest, {
+      rule: 'shared-object',
+      severity: failing ? 'error' : 'warning',
+      path: ['metadata', 'name'],
+      message: `the app ${other.name} renders it too, so ${outcome}`,
+      hint: 'render it in one app only',
+    });
+    return { ...finding, ...about(manifest.value) };
+  });
+}
+
+/** A deleted Namespace takes other apps' objects along, and their reviews do not show that. */
+function withTenants(change: Change, pair: Pair, { neighbours }: Context): Change {
+  if (change.action !== 'delete' || groupKindOf(change) !== 'Namespace' || !applicationOf(pair.base)) return change;
+  const tenants = neighbours
+    .around(pair.base!, 'head')
+    .filter((it) => it !== pair && namespaceOf(it.head!) === change.name);
+  const names = firstOf(tenants, 5, ({ name }) => name).join(', ');
+  return names ? withNote(change, `these apps deploy to it, and lose their objects too: ${names}`) : change;
+}
