@@ -66,7 +66,7 @@ function keelson(...args: string[]): { status: number | null; stdout: string; st
 
 /** The Applications on both sides. Which of them change, and how, is for the plain tools to say. */
 function findPairs(parent: string): Promise<Omit<Replayed, 'report'>> {
-  const options = { cwd: head, config, offline: true, variables: process.env };
+  const options = { cwd: head, config, offline: true, cache: true, variables: process.env };
   return Run.start(options, async (run) => {
     const { changed, ...storage } = readSides(head, parent, head, true);
     const revision = new Revision(storage.head);

@@ -156,6 +156,9 @@ export class AppTree {
     if (!rendered) return [];
     const origin = { definedIn, lineage: [...lineage, name], parent, guess };
     if (!(rendered instanceof Error)) return this.#appsOf(rendered.manifests, origin);
+    // Where the roots are declared, a missing helm must not pass for a repository without apps.
+    const isMachine = rendered instanceof NoAnswerError && rendered.code !== 'file' && rendered !== parent.plan.error;
+    if (isMachine && this.instance.isDeclared) throw rendered;
     // Argo CD goes on syncing the children of a parent that lists a file which is gone.
     const lacksFiles = rendered instanceof InputError && rendered.findings.every(({ rule }) => rule === 'path');
     const local = rendered instanceof Unsupported || lacksFiles ? await this.#localDefinitions(parent) : [];

@@ -79,8 +79,8 @@ function aboutRepository(
   const unreviewed = unreadFiles(changed, deployments);
   const assumptions = assumptionsOf(deployments.head);
   const repositoryFile = repositoryFileChange(deployments, changed);
-  // A file that no known app reads may belong to an app that could not be found.
-  const mayBeReached = unreviewed.length > 0 || pairs.every((pair) => latest(pair).hides);
+  // A file that no known app reads may belong to an app that could not be found, and a new root may lead nowhere.
+  const mayBeReached = unreviewed.length > 0 || repositoryFile || pairs.every((pair) => latest(pair).hides);
   const unknown = mayBeReached ? pairs.flatMap((pair) => unknownApps(pair, masker)) : [];
   return {
     skipped: pairs.length > 0 ? unknown : [{ reason: 'no app or Application was found' }],

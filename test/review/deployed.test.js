@@ -65,6 +65,22 @@ test('each side uses its own repository file, and a change to it is shown', asyn
   assert.equal([apps[1].instance, repositoryFile.fields[0].path], ['staging', 'instances.staging']);
 });
 
+test('a declared root that leads nowhere is named, and one that helm is missing for gives no answer', async () => {
+  const mistyped = await review(CHART, declaring('prod', 'stage'));
+  assert.equal(
+    mistyped.skipped.map(({ object }) => object),
+    ['Applications of root (stage)'],
+  );
+  const repo = branchOf({ ...CHART, ...declaring('prod') });
+  repo.write(EDIT);
+  const { code, stderr } = await keelson(['review', '--base', 'main', '--no-cache'], {
+    cwd: repo.path,
+    env: { PATH: repo.path },
+  });
+  assert.is(code, 2);
+  assert.match(stderr, 'cannot run helm');
+});
+
 test('an app that leaves one instance for another is removed there and added here', async () => {
   const { apps } = await review(
     { ...CHART, ...declaring('prod', 'staging'), 'root/values-prod.yaml': 'web: false' },
