@@ -42,7 +42,7 @@ const component = fields('One part of the app. It has exactly one source.', {
 const allowance = fields(
   "Permits one object's one move, although it carries a blocking risk.",
   {
-    risk: { type: 'string', enum: ['downgrade', 'version-skew', 'data-loss'] },
+    risk: { type: 'string', enum: ['downgrade', 'version-skew', 'data-loss', 'pods-refused'] },
     object: text('KIND/NAME, or KIND/NAMESPACE/NAME.'),
     to: text('Where the move ends, as diff prints it. A deletion has none.'),
   },

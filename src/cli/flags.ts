@@ -67,6 +67,11 @@ export function rulesFlag(): Option {
   );
 }
 
+export function policiesFlag(): Option {
+  const description = "a file or folder of the cluster's Namespaces, limits, quotas and admission policies; may repeat";
+  return new Option('--policies <path>', description).argParser(repeatable);
+}
+
 /** Commander suggests commands and flags, but not choices. */
 export function oneOf<Parameter extends Option | Argument>(
   parameter: Parameter,

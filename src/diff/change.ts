@@ -14,6 +14,7 @@ export type Risk =
   | 'downgrade'
   | 'version-skew'
   | 'data-loss'
+  | 'pods-refused'
   | 'privilege';
 
 /** One difference. A new field has no `from`, and a removed one no `to`. */

@@ -43,9 +43,10 @@ export class SyncPrediction {
   }
 
   /** What the sync does to the destination's namespace, where the Application creates or manages it. */
-  namespace(): { changes: Change[]; skipped: Skipped[] } {
+  namespace(): { changes: Change[]; skipped: Skipped[]; write?: Write } {
     const write = this.#namespaceWrite();
-    if (write) return { changes: [classifyWrite(write, { result: [], handover: [] }, this.#options)], skipped: [] };
+    if (write)
+      return { changes: [classifyWrite(write, { result: [], handover: [] }, this.#options)], skipped: [], write };
     const isUnread = this.#namespace && this.#options.policy!.namespaceMetadata;
     const reason = 'its live state was not read, so its managed metadata was not compared';
     return { changes: [], skipped: isUnread ? [{ ...about(this.#namespace), reason }] : [] };

@@ -10,6 +10,7 @@ import { entriesOf, findingFor, nodeAt } from '../yaml/sourced.ts';
 import { applyBaseline } from './baseline.ts';
 import { clusterContexts } from './context.ts';
 import { evaluateObjects, type ObjectOptions, type ObjectResults } from './objects.ts';
+import { admissionWithoutLive } from './policies.ts';
 
 export interface Verdict {
   findings: Finding[];
@@ -22,8 +23,13 @@ type Options = ObjectOptions & Pick<ClusterContext, 'isRender'>;
 export async function evaluateEach(all: readonly RenderedApp[], run: Run, options?: Options): Promise<Verdict[]> {
   const contextOf = clusterContexts(all, run.options);
   const verdicts: Verdict[] = [];
-  for (const desired of all)
-    verdicts.push(await evaluateRendered(desired, { ...contextOf([desired]), isRender: options?.isRender }, options));
+  const given = await run.policies();
+  for (const desired of all) {
+    const cluster = { ...contextOf([desired]), isRender: options?.isRender };
+    const admission = await admissionWithoutLive(desired, given, cluster);
+    const { findings, skipped } = await evaluateRendered(desired, cluster, { ...options, admission });
+    verdicts.push({ findings, skipped: admission ? [...skipped, ...admission.skipped] : skipped });
+  }
   return verdicts;
 }
 

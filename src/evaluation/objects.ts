@@ -1,5 +1,5 @@
-// The steps that every object goes through, whichever command asks: predict, validate, classify.
-import type { Change } from '../diff/change.ts';
+// The steps that every object goes through, whichever command asks: predict, validate, admit, classify.
+import { withRisks, type Change } from '../diff/change.ts';
 import type { SyncPrediction } from '../diff/sync-prediction.ts';
 import { heldBackProblems, type Write } from '../diff/write.ts';
 import { byPosition, isError, MAX_FINDINGS, type Finding, type Problem, type Skipped } from '../findings/finding.ts';
@@ -13,7 +13,9 @@ import type { ClusterContext } from '../validate/context.ts';
 import { toleratedInUpdate, validateWrite } from '../validate/update.ts';
 import { validatorFor } from '../validate/validate.ts';
 import type { RenderedApp } from '../workspace/rendered.ts';
+import { writeJson } from '../yaml/json-text.ts';
 import { findingFor, locationOf } from '../yaml/sourced.ts';
+import type { AdmissionStep } from './admission.ts';
 import type { Baseline } from './baseline.ts';
 import { ignoredItemProblems, ownershipProblems } from '../sync/ignore-differences.ts';
 
@@ -24,6 +26,8 @@ export interface ObjectOptions {
   /** Amends what validation found in an object that Argo CD syncs. */
   underArgocd?: ((object: KubeObject, problems: Problem[]) => Promise<Problem[]>) | undefined;
   baseline?: Baseline | undefined;
+  /** Absent where no policy is known. */
+  admission?: AdmissionStep | undefined;
 }
 
 export interface ObjectResults {
@@ -38,7 +42,7 @@ type Objects = Pick<RenderedApp, 'manifests' | 'app' | 'origins' | 'unfinished' 
 export async function evaluateObjects(
   { manifests, app, origins, unfinished, placeholder }: Objects,
   cluster: ClusterContext,
-  { sync, application, underArgocd, baseline }: ObjectOptions = {},
+  { sync, application, underArgocd, baseline, admission }: ObjectOptions = {},
 ): Promise<ObjectResults> {
   const results: ObjectResults = { findings: [], skipped: missingSchemas(cluster), writes: [] };
   const validate = validatorFor(manifests, cluster, { isApp: app !== undefined, unfinished, placeholder });
@@ -59,6 +63,11 @@ export async function evaluateObjects(
     const refused = write && (await validateWrite(write, cluster));
     // The plugin validates an app without live state, so nothing that is wrong with one reaches the server.
     const tolerated = write && !app ? toleratedInUpdate(problems, write, refused!, cluster) : undefined;
+    // Admission sees only what the server could decode, as it is once every other tool is done with it.
+    const isValid = problems.every(({ severity }) => severity === 'warning');
+    const isFinal = admission && !unfinished && !placeholder?.test(writeJson(object));
+    const admitted = isValid && isFinal ? admission.admit(object, write) : undefined;
+    if (admitted) problems.push(...admitted.problems);
 
     const findings: Finding[] = [];
     if (problems.length + skipped.length > 0) {
@@ -76,7 +85,6 @@ export async function evaluateObjects(
 
     if (!write) continue;
     let change = sync!.classify(write, refused!);
-    const isValid = problems.every(({ severity }) => severity === 'warning');
     if (
       change.action === 'rejected' &&
       change.fields.length > 0 &&
@@ -86,7 +94,7 @@ export async function evaluateObjects(
       const create = sync!.predictCreate(object);
       change = sync!.classify(create, await validateWrite(create, cluster));
     }
-    results.writes.push({ write, change: rejectIfInvalid(change, findings) });
+    results.writes.push({ write, change: rejectIfInvalid(withRisks(change, admitted?.risks ?? []), findings) });
   }
   return results;
 }

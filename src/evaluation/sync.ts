@@ -10,7 +10,7 @@ import type { Location } from '../files/source-text.ts';
 import type { Skipped } from '../findings/finding.ts';
 import { applySeverities } from '../findings/severities.ts';
 import { identityOf, type KubeObject } from '../kube/object.ts';
-import { about } from '../kube/reference.ts';
+import { about, refKey } from '../kube/reference.ts';
 import type { LiveState, LiveView } from '../live/state.ts';
 import { readForSyncs, type Sync } from '../live/syncs.ts';
 import { findApplication } from '../sync/application.ts';
@@ -28,6 +28,7 @@ import type { Attempt } from './dry-run.ts';
 import { evaluateRendered, joinVerdicts, type Verdict } from './evaluate.ts';
 import { Gate, type Submissions } from './gate.ts';
 import { outcomeCheck } from './outcome.ts';
+import { admissionOfSync } from './policies.ts';
 import { placeOfApp, pruneWarnings } from './prune-warnings.ts';
 import { rejectRefused } from './refusals.ts';
 
@@ -59,6 +60,8 @@ interface ReviewedSyncOptions extends SyncOptions {
   deletions?: Deletions | undefined;
   /** More kinds whose deletion is `data-loss`, as `Kind.group`. */
   dataLossKinds?: readonly string[] | undefined;
+  /** The policies that other apps installed on the cluster before the change. */
+  earlierPolicies?: readonly KubeObject[] | undefined;
   /** For the plugin's guard, which leaves to Argo CD what that refuses by itself. */
   isRender?: boolean | undefined;
   /** Leaves out each change's `content`, which takes time to mask. */
@@ -168,6 +171,23 @@ async function evaluateSync(
     ? outcomeCheck({ parts, desired: known, live, policy, serverSide, trackingMethod: tracking.method }, cluster)
     : undefined;
 
+  const [namespace, pruned] = [sync.namespace(), sync.prune()];
+  const deleted = new Set(pruned.changes.filter(({ action }) => action === 'delete').map(refKey));
+  const admission = await admissionOfSync(
+    {
+      desired,
+      view,
+      sync,
+      namespace: namespace.write,
+      pruned: deleted.size > 0 ? live.filter((object) => deleted.has(identityOf(object))) : [],
+      given: await run.policies(),
+      others: flatMap(parts, (it) => it.policies ?? []),
+      earlier: options.earlierPolicies ?? [],
+      dryRun: options.dryRun,
+    },
+    { ...cluster, isRender: options.isRender },
+  );
+
   const results = [];
   for (const part of parts)
     results.push(
@@ -175,16 +195,17 @@ async function evaluateSync(
         sync,
         baseline,
         underArgocd,
+        admission: admission?.step,
         application: policy && { name: name!, policy },
       }),
     );
   const writes = flatMap(results, (it) => it.writes);
-  const [namespace, pruned] = [sync.namespace(), sync.prune()];
   const predicted = [...writes.map(({ change }) => change), ...namespace.changes, ...pruned.changes];
   const written = { namespace: namespace.changes, pruned: pruned.changes };
   const isGated = gate && !deletions.removed;
   const refusals = isGated ? await gate.refusals(written, { ...settings, live, isExcluded }, cluster.levels) : [];
-  const outcome = rejectRefused(withNamespaceContents(predicted, live), refusals).map((change) =>
+  const met = await admission?.withWorkloadsMet(predicted);
+  const outcome = rejectRefused(withNamespaceContents(met?.changes ?? predicted, live), refusals).map((change) =>
     withStatedDataLoss(change, options.dataLossKinds ?? []),
   );
   const allowed = applyAllowances(outcome, unknown, parts[0]!.app, options.allow ?? [], run.masker);
@@ -195,7 +216,7 @@ async function evaluateSync(
   return {
     changes: [...allowed.changes, ...excluded.map((it) => changeOf(it, 'kept', { reason: EXCLUDED }))],
     findings: [...findings, ...refusals, ...(await applyBaseline(ofSync, baseline))],
-    skipped,
+    skipped: [...skipped, ...(met?.skipped ?? [])],
     inexact: [
       ...unknown.map((object) => ({ ...about(object), reason: 'its live state was not read' })),
       ...flatMap(writes, ({ write }) => write.skipped),

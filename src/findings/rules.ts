@@ -198,6 +198,13 @@ export const RULE_FAMILIES = {
     'storage-class': 'A storage class has a valid provisioner, reclaim policy, parameters and topologies.',
     'csi-driver': 'A CSIDriver has known policies and modes, and asks for one token for each audience.',
   },
+  Admission: {
+    'pod-security': "A pod meets its namespace's Pod Security level, and a Namespace names a known level and version.",
+    'limit-range': "A pod or a claim is within its namespace's LimitRanges, once it has their defaults.",
+    'resource-quota': "An object fits in its namespace's ResourceQuotas, and a pod states the amounts that they count.",
+    'validating-policy': 'An object passes each ValidatingAdmissionPolicy that is bound to it.',
+    'pods-refused': 'Admission accepts the pods and claims that a workload will create.',
+  },
   'Across objects': {
     'service-selects-nothing': "A Service's selector matches a pod of the app.",
     'missing-port': 'A port that a Service, an Ingress or a probe names exists.',

@@ -5,6 +5,7 @@ import { groupOf, type KubeObject } from '../kube/object.ts';
 import { loadCatalog } from '../schema/catalog.ts';
 import type { Run } from '../workspace/run.ts';
 import { expectIdentity, type AppAndLock, type Connections } from './connections.ts';
+import type { LivePolicies } from './policies.ts';
 
 /** A cluster, a snapshot, a file of objects or the base's render. */
 export interface LiveState {
@@ -32,6 +33,8 @@ export interface LiveView {
   /** The wanted objects of which it is not known whether they exist. */
   unknown?: ReadonlySet<KubeObject>;
   missing?: MissingPrerequisites | undefined;
+  /** What admission reads. Without it, that is among `objects`. */
+  policies?: LivePolicies | undefined;
   skipped: Skipped[];
   kubeVersion?: string | undefined;
   apiVersions?: readonly string[] | undefined;
@@ -67,22 +70,26 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
     async read(wanted, apps) {
       const [{ readLive }, { readArgocd, readCrds, readMissingPrerequisites, readStorageClasses }, { readTracked }] =
         await Promise.all([import('./counterparts.ts'), import('./related.ts'), import('./tracked.ts')]);
+      const { readPolicies } = await import('./policies.ts');
       const namespaces = confinedTo ?? [...new Set(wanted.flatMap(({ metadata }) => metadata.namespace ?? []))];
       const custom = wanted.filter(({ apiVersion }) => !loadCatalog().isBuiltInGroup(groupOf(apiVersion)));
-      const [kubeVersion, apiVersions, counterparts, crds, argocd, tracked, missing, classes] = await Promise.all([
-        cluster.version(),
-        cluster.apiVersions(),
-        readLive(cluster, wanted),
-        readCrds(cluster, custom),
-        readArgocd(cluster, apps),
-        readTracked(cluster, { apps, namespaces, confined: confinedTo !== undefined }),
-        readMissingPrerequisites(cluster, wanted, namespaces),
-        readStorageClasses(cluster, wanted),
-      ]);
+      const [kubeVersion, apiVersions, counterparts, crds, argocd, tracked, missing, classes, admission] =
+        await Promise.all([
+          cluster.version(),
+          cluster.apiVersions(),
+          readLive(cluster, wanted),
+          readCrds(cluster, custom),
+          readArgocd(cluster, apps),
+          readTracked(cluster, { apps, namespaces, confined: confinedTo !== undefined }),
+          readMissingPrerequisites(cluster, wanted, namespaces),
+          readStorageClasses(cluster, wanted),
+          readPolicies(cluster, wanted, namespaces, confinedTo !== undefined),
+        ]);
       return {
         objects: [...tracked.objects, ...argocd.objects, ...missing.existing, ...crds, ...classes, ...counterparts],
         missing,
-        skipped: [...argocd.skipped, ...tracked.skipped],
+        policies: admission.policies,
+        skipped: [...argocd.skipped, ...tracked.skipped, ...admission.skipped],
         kubeVersion,
         apiVersions,
       };

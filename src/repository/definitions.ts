@@ -10,6 +10,7 @@ import { isManifestFileName, readManifests } from '../kube/read.ts';
 import { ARGOCD_NAMESPACES, isApplication } from '../sync/application.ts';
 import { FileError, Unsupported } from '../util/errors.ts';
 import { textAt, valueAt } from '../util/field-path.ts';
+import { mapValues } from '../util/json.ts';
 import { nearest } from '../util/suggest.ts';
 import { Dependencies } from '../workspace/dependencies.ts';
 import { ManifestDetector, type Classification } from '../workspace/manifest-detector.ts';
@@ -30,6 +31,9 @@ export interface Definitions {
 const MENTIONS = {
   crds: /CustomResourceDefinition/,
   projects: /\bkind["']?\s*:\s*["']?AppProject\b/,
+  clusterPolicies: /(Validating|Mutating)(AdmissionPolicy|WebhookConfiguration)|(kyverno\.io|gatekeeper\.sh)\/v\d/,
+  namespacePolicies: /\bkind["']?\s*:\s*["']?(LimitRange|ResourceQuota)\b|pod-security\.kubernetes\.io/,
+  namespaces: /\bkind["']?\s*:\s*["']?Namespace\b/,
   settings: /\bargocd-cm\b|kustomize\.?[bB]uildOptions/,
   clusters: /argocd\.argoproj\.io\/secret-type["']?\s*:\s*["']?cluster/,
 };
@@ -63,7 +67,7 @@ export async function surveyOf(revision: Revision): Promise<Survey> {
     posix.basename(file).startsWith('values')
       ? undefined
       : (detector ??= new ManifestDetector(revision.tree(), files)).classify(file);
-  const survey: Survey = { definitions: [], mentions: { crds: [], projects: [], settings: [], clusters: [] } };
+  const survey: Survey = { definitions: [], mentions: mapValues(MENTIONS, () => []) as Survey['mentions'] };
   for (const file of revision.files.filter(
     (path) => isManifestFileName(path) || /\.(hbs|tpl)$/i.test(path) || JSONNET.test(path),
   )) {

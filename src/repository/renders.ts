@@ -20,6 +20,11 @@ export class Renders {
     return this.#results.get(plan)!;
   }
 
+  /** Takes a render that was made elsewhere. */
+  remember(plan: Plan, result: RenderedApp | RenderError): void {
+    this.#results.set(plan, Promise.resolve(result));
+  }
+
   async #inTurn(plan: Plan, run: Run): Promise<RenderedApp | RenderError> {
     if (this.#idle-- <= 0) await new Promise<void>((resolve) => this.#waiting.push(resolve));
     try {

@@ -6,6 +6,7 @@ import { about } from '../kube/reference.ts';
 import { Projects } from '../repository/projects.ts';
 import { Renders } from '../repository/renders.ts';
 import { SharedObjects } from '../repository/shared-objects.ts';
+import { SharedPolicies } from '../repository/shared-policies.ts';
 import { Masker } from '../secrets/masker.ts';
 import { cascades } from '../sync/deletion.ts';
 import { mayPermitLess, projectNameOf } from '../sync/project.ts';
@@ -13,14 +14,16 @@ import type { RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import { Neighbours, type Side } from './neighbours.ts';
 import { latest, type Pair } from './pairs.ts';
+import { metByPolicies, type PolicySides } from './policy-reach.ts';
 import { applicationOf, Removals } from './removals.ts';
 import type { Deployments } from './unreviewed.ts';
 
 export interface AcrossApps {
-  /** The apps whose render may differ, whose project permits less, or whose Application is deleted and made again. */
+  /** The apps whose render may differ, that a changed policy may judge, whose project permits less, or whose Application is deleted and made again. */
   reached: Pair[];
   deployments: Deployments;
   shared: Record<Side, SharedObjects>;
+  policies: PolicySides;
   projects: Record<Side, Projects>;
   neighbours: Neighbours;
   removals: Removals;
@@ -41,6 +44,7 @@ export async function acrossApps(
   const renders = new Renders(run.fork({ masker }));
   const shared = { base: new SharedObjects(base, renders), head: new SharedObjects(head, renders) };
   const projects = { base: new Projects(base, shared.base), head: new Projects(head, shared.head) };
+  const policies = { base: new SharedPolicies(base, renders), head: new SharedPolicies(head, renders) };
   const removals = new Removals(pairs, deployments);
 
   const differs = (pair: Pair): boolean => pair.base?.plan !== pair.head?.plan;
@@ -50,10 +54,13 @@ export async function acrossApps(
       changed.includes(file) ||
       pairs.some((pair) => differs(pair) && [pair.base, pair.head].some((it) => it?.plan.reach?.includes(file))),
   );
+  const met = await metByPolicies(pairs.filter(differs), policies);
   const reached: Pair[] = [];
   for (const pair of pairs) {
     const isReached =
       differs(pair) ||
+      met.has(pair.base) ||
+      met.has(pair.head) ||
       (removals.whyReplaced(pair) && cascades(applicationOf(pair.base)!)) ||
       (mayChangeProjects && (await losesRights(pair, projects)));
     if (isReached) reached.push(pair);
@@ -62,6 +69,7 @@ export async function acrossApps(
     reached,
     deployments,
     shared,
+    policies,
     projects,
     removals,
     neighbours: new Neighbours(pairs, reached, deployments, shared),

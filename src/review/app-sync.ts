@@ -52,7 +52,14 @@ export async function predictAppSync(
   const crds = await crdsOfOtherApps(pair, base, head, across.shared);
   const withCrds = (it: RenderedApp, more: KubeObject[]): RenderedApp =>
     inNamespace(more.length > 0 ? { ...it, crds: [...more, ...it.crds] } : it);
-  const [before, after] = [base && withCrds(base, crds.base), withCrds(desired, crds.head)];
+  const objects = [base, desired].flatMap((it) => (it ? objectsOf(inNamespace(it)) : []));
+  const [ofBase, ofHead] = await Promise.all(
+    (['base', 'head'] as const).map(
+      async (side) => pair[side] && across.policies[side].policiesFor(pair[side], objects),
+    ),
+  );
+  const before = base && { ...withCrds(base, crds.base), policies: ofBase?.objects ?? [] };
+  const after = { ...withCrds(desired, crds.head), policies: (ofHead ?? ofBase)?.objects ?? [] };
   const cluster = clusterContexts(before ? [before, after] : [after], runs.head.options)([after]);
   const argocd = settingsFrom([], instance.settings);
   const tracking = trackingFor(app, [], argocd, options.tracking);
@@ -89,12 +96,14 @@ export async function predictAppSync(
       settings: instance.settings,
       baseline,
       submissions: gate?.submissions,
+      earlierPolicies: (ofBase ?? ofHead)?.objects,
       deletions: moves.deletions,
       dataLossKinds: across.dataLossKinds,
       ...(!real && { tracking: tracking.method }),
     },
     runs.head,
   );
+  result.skipped.push(...(ofHead?.skipped ?? []));
   const hidden = result.changes.some(isDifference) ? hiddenChange(pair, changed) : [];
   const ofPaths = hidden.length > 0 ? hidden : await applyBaseline(stalePaths(pair.head), baseline);
   const evidence = { pair, neighbours: across.neighbours, changed, cluster };

@@ -8,6 +8,7 @@ import { Connections, type AppAndLock } from '../live/connections.ts';
 import { openLiveState, type Capabilities, type LiveState } from '../live/state.ts';
 import type { Revision } from '../repository/revision.ts';
 import { Masker } from '../secrets/masker.ts';
+import { optionError } from '../util/errors.ts';
 import type { ClusterOptions } from '../workspace/options.ts';
 import type { RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
@@ -15,7 +16,7 @@ import type { AcrossApps } from './across-apps.ts';
 import { latest, type Pair } from './pairs.ts';
 import { reviewApp, type AppReview } from './review-app.ts';
 
-export interface WorkOptions extends ClusterOptions, Pick<SyncOptions, 'serverSide' | 'allow' | 'tracking'> {
+export interface WorkOptions extends ClusterOptions, Pick<SyncOptions, 'serverSide' | 'allow' | 'tracking' | 'dryRun'> {
   /** Compares with a file of live objects, or a folder of snapshots, instead of the base's render. */
   live?: string | undefined;
   /** Compares with each app's cluster instead. Implied by `kubeconfig` or `context`. */
@@ -33,6 +34,8 @@ export async function reviewAll(
 ): Promise<AppReview[]> {
   const { base, head } = across.deployments;
   const isLive = options.cluster || (options.live ?? options.kubeconfig ?? options.context) !== undefined;
+  if (options.dryRun && (!isLive || options.live !== undefined))
+    throw optionError('--dry-run asks a cluster', 'give --cluster, and not --live');
   const pools = new Map<string | undefined, Connections>();
   const liveStateOf = (pair: Pair, desired?: AppAndLock): Promise<LiveState> => {
     const context = options.context ?? desired?.app?.settings.value.context ?? latest(pair).instance.context;

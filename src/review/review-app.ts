@@ -133,7 +133,11 @@ async function reviewRenders(
   }));
   const isEmpty = head?.manifests.length === 0 && gaps.length === 0 && !head.app && !changes.some(isDifference);
   if (isEmpty) skipped.push({ file: outline.path, object: outline.name, reason: 'it renders no object' });
-  if (isSame && findings.every(({ inBase }) => inBase)) return { skipped: [...gaps, ...(isEmpty ? skipped : [])] };
+  if (isSame && findings.every(({ inBase }) => inBase)) {
+    // An app that only another's change reaches says just what kept it from being judged.
+    if (pair.base?.plan === pair.head?.plan) return { skipped: skipped.filter(({ file, object }) => !file && !object) };
+    return { skipped: [...gaps, ...(isEmpty ? skipped : [])] };
+  }
 
   const shown = head ? withDetails(changes, base, head, context.runs.head) : changes;
   const report = { ...outline, changes: [...outline.changes, ...shown], findings };

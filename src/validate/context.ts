@@ -1,5 +1,6 @@
 import type { RuleLevels } from '../findings/severities.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
+import type { Policies } from './admission/policies.ts';
 
 /** What is known of the cluster that an object goes to. Every check of one object gets the same context. */
 export interface ClusterContext {
@@ -9,5 +10,7 @@ export interface ClusterContext {
   apiVersions?: readonly string[];
   /** The verdict decides whether the plugin prints anything. */
   isRender?: boolean | undefined;
+  /** What its admission reads. Absent where no policy is known. */
+  policies?: Policies | undefined;
   levels?: RuleLevels | undefined;
 }

@@ -23,6 +23,8 @@ export interface InputOptions extends StatedFacts, SidecarOptions {
   set?: readonly string[] | undefined;
   /** Files and folders of CRDs, used as schemas. */
   crds?: readonly string[] | undefined;
+  /** Files and folders of what the cluster's admission reads: Namespaces, limits, quotas, policies and parameters. */
+  policies?: readonly string[] | undefined;
   /** Validation rules to lower, by id, beyond those that the app lowers. */
   rules?: RuleLevels | undefined;
   /** The content of the path `-`. */

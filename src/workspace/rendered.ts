@@ -25,6 +25,8 @@ export interface RenderedApp extends PlainFile, Caveats {
   facts: Facts;
   /** The CRDs that are given as schemas only. */
   crds: readonly KubeObject[];
+  /** The policies that other apps install on its cluster, with their parameters. */
+  policies?: readonly KubeObject[];
   /** The component that each of `manifests` came from, by position. */
   origins?: readonly Component[];
   /** The objects of a second render, where they are not the same. */

@@ -9,7 +9,7 @@ import type { Place } from '../files/repository.ts';
 import { SourceText } from '../files/source-text.ts';
 import { asInputError, byPosition, InputError, isError, type Finding } from '../findings/finding.ts';
 import { unknownRule } from '../findings/rules.ts';
-import type { KubeObject } from '../kube/object.ts';
+import { isSecret, type KubeObject } from '../kube/object.ts';
 import { joinOutputs } from '../kube/output.ts';
 import { Masker, WITHHELD } from '../secrets/masker.ts';
 import { readPlainFile } from '../sources/manifests.ts';
@@ -41,6 +41,7 @@ export class Run {
   readonly #assignments: Assignment[];
   #valueFiles: Promise<ValuesFile[]> | undefined;
   #crds: Promise<KubeObject[]> | undefined;
+  #policies: Promise<KubeObject[]> | undefined;
   #parent: Run | undefined;
   readonly #cleanUps: (() => void)[] = [];
 
@@ -130,6 +131,14 @@ export class Run {
   crds(): Promise<KubeObject[]> {
     if (this.#parent) return this.#parent.crds();
     return (this.#crds ??= this.readObjects(this.options.crds ?? []));
+  }
+
+  /** The same for `--policies`. A policy's message may quote a parameter, so each fork's masker learns the Secrets. */
+  async policies(): Promise<KubeObject[]> {
+    const objects = await (this.#parent?.policies() ??
+      (this.#policies ??= this.readObjects(this.options.policies ?? [])));
+    for (const secret of objects.filter(isSecret)) this.masker.addObject(secret);
+    return objects;
   }
 
   /** The objects in files and folders that the user gave. Throws an InputError if one does not parse. */

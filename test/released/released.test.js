@@ -44,7 +44,9 @@ test('the released snapshot shows what changed, what did not, and what is new', 
     Route: 'unchanged',
     ConfigMap: 'create',
   });
-  assert.equal(report.skipped, []);
+  assert.equal(report.skipped, [
+    { reason: "the snapshot is too old to hold the cluster's admission policies; take it again" },
+  ]);
 });
 
 test.run();

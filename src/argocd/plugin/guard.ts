@@ -5,7 +5,8 @@ import { type Change } from '../../diff/change.ts';
 import { BLOCKING_RISKS } from '../../diff/risks/blocking.ts';
 import { evaluateSyncs } from '../../evaluation/sync.ts';
 import type { Variables } from '../../files/variables.ts';
-import type { Skipped } from '../../findings/finding.ts';
+import type { Finding, Skipped } from '../../findings/finding.ts';
+import { RULE_FAMILIES } from '../../findings/rules.ts';
 import { describeRef } from '../../kube/reference.ts';
 import { NoAnswerError } from '../../util/errors.ts';
 import { own } from '../../util/json.ts';
@@ -45,7 +46,7 @@ export async function guard(
     const index = await findCluster(clusters, identity, project);
     const state = grantedState(clusters[index]!, grants[index]!, variables.ARGOCD_APP_NAMESPACE || 'default');
     const risks = BLOCKING_RISKS.filter((risk) => allow.includes(risk));
-    const { changes, skipped } = await evaluateSyncs(
+    const { changes, findings, skipped } = await evaluateSyncs(
       rendered,
       state,
       { app: variables.ARGOCD_APP_NAME, allow: risks, withoutContent: true, isRender: true },
@@ -53,7 +54,7 @@ export async function guard(
     );
     const reasons = changes.flatMap((change) => objections(change, allow));
     if (reasons.length > 0) throw new Veto(reasons);
-    return skipped;
+    return [...skipped, ...admissionNotes(findings)];
   } catch (error) {
     if (!(error instanceof ClusterError)) throw error;
     const cause = error.status === undefined ? 'it cannot be reached' : `it answered HTTP ${error.status}`;
@@ -96,6 +97,15 @@ async function findCluster(clusters: readonly Cluster[], identity: string, proje
   } catch (error) {
     throw (error as AggregateError).errors.find((cause) => cause !== foreign) ?? foreign;
   }
+}
+
+/** Admission vetoes nothing: a sync that worked before the sidecar could judge it must go on working. */
+function admissionNotes(findings: readonly Finding[]): Skipped[] {
+  const objects = new Set(findings.filter(({ rule }) => rule in RULE_FAMILIES.Admission).map(({ object }) => object!));
+  return [...objects].map((object) => ({
+    object,
+    reason: 'admission objects to it or its pods (keelson diff says why)',
+  }));
 }
 
 function objections(change: Change, allow: readonly string[]): string[] {

@@ -6,7 +6,15 @@ import { assumptionsText, findingsText, skippedText } from '../../report/finding
 import { jsonReport, resultJson } from '../../report/json.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit, failsStrictly } from '../exit.ts';
-import { commandOptions, outputFlag, rulesFlag, strictFlag, withFactFlags, withRepositoryFlags } from '../flags.ts';
+import {
+  commandOptions,
+  outputFlag,
+  policiesFlag,
+  rulesFlag,
+  strictFlag,
+  withFactFlags,
+  withRepositoryFlags,
+} from '../flags.ts';
 import { paintFor, type Terminal } from '../terminal.ts';
 import { listJson, save } from './render.ts';
 import { formatValidation, VALIDATE_FORMATS, type ValidateFlags } from './validate.ts';
@@ -29,6 +37,7 @@ export function addApps(cli: Cli): void {
   withSelection(apps.command('validate'))
     .description('render and validate every app, or those that are named')
     .addOption(outputFlag(VALIDATE_FORMATS))
+    .addOption(policiesFlag())
     .addOption(rulesFlag())
     .addOption(strictFlag())
     .addHelpText(

@@ -17,6 +17,7 @@ import {
   outputFlag,
   pathArgument,
   commandOptions,
+  policiesFlag,
   rulesFlag,
   strictFlag,
   withClusterFlags,
@@ -49,6 +50,7 @@ export function addDiff(cli: Cli): void {
     .option('--no-exit-code', 'exit 0 when there are differences')
     .addOption(outputFlag(['text', 'json', 'markdown', 'html']))
     .addOption(omitFlag())
+    .addOption(policiesFlag())
     .addOption(rulesFlag())
     .addOption(strictFlag())
     .addHelpText(

@@ -16,6 +16,7 @@ import {
   omitFlag,
   outputFlag,
   commandOptions,
+  policiesFlag,
   rulesFlag,
   strictFlag,
   withClusterFlags,
@@ -45,12 +46,14 @@ export function addReview(cli: Cli): void {
     .requiredOption('--base <ref>', 'the branch that it will be merged into')
     .option('--live <path>', "compare with saved objects, or a folder of snapshots, instead of the base's render")
     .addOption(new Option('--cluster', "compare with each app's cluster instead").conflicts('live'))
+    .option('--dry-run', 'with --cluster, also ask the server; needs the right to write, and stores nothing')
     .option('--server-side', 'predict server-side applies instead of client-side ones')
     .option('--shard <i/n>', 'do only this part of the work', parseShard)
     .addOption(allowFlag())
     .addOption(outputFlag(['text', 'json', 'markdown', 'html']))
     .option('--html <file>', 'write the HTML page as well')
     .addOption(omitFlag())
+    .addOption(policiesFlag())
     .addOption(rulesFlag())
     .addOption(strictFlag())
     .addHelpText(

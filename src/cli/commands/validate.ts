@@ -5,7 +5,16 @@ import { validationText } from '../../report/findings-text.ts';
 import { jsonReport, resultJson } from '../../report/json.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit, failsStrictly } from '../exit.ts';
-import { configFlag, outputFlag, commandOptions, repeatable, rulesFlag, strictFlag, withInputFlags } from '../flags.ts';
+import {
+  configFlag,
+  outputFlag,
+  commandOptions,
+  repeatable,
+  policiesFlag,
+  rulesFlag,
+  strictFlag,
+  withInputFlags,
+} from '../flags.ts';
 import { paintFor } from '../terminal.ts';
 
 export const VALIDATE_FORMATS = ['text', 'json', 'sarif', 'junit', 'github'] as const;
@@ -28,6 +37,7 @@ export function addValidate(cli: Cli): void {
     .option('--exclude <glob>', 'leave these files or folders out; may repeat', repeatable)
     .addOption(configFlag())
     .addOption(outputFlag(VALIDATE_FORMATS))
+    .addOption(policiesFlag())
     .addOption(rulesFlag())
     .addOption(strictFlag())
     .addHelpText(

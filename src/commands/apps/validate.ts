@@ -5,6 +5,7 @@ import { groupKindOf, type KubeObject } from '../../kube/object.ts';
 import type { DeployedApp } from '../../repository/deployed-app.ts';
 import { Renders } from '../../repository/renders.ts';
 import { clusterOf, definedKind, SharedObjects } from '../../repository/shared-objects.ts';
+import { SharedPolicies } from '../../repository/shared-policies.ts';
 import { assumptionsOf } from '../../review/guesses.ts';
 import { isCrd } from '../../schema/crd.ts';
 import { Masker } from '../../secrets/masker.ts';
@@ -32,10 +33,15 @@ export function validateApps(options: AppsOptions = {}): Promise<AppsValidation>
   return withApps(options, async ({ deployment, apps, unknown }, run) => {
     const isWhole = !options.names?.length;
     const renders = await renderEach(isWhole ? [...apps, ...unknown] : apps, deployment, run);
-    const findCrds = crdFinder(renders, new SharedObjects(deployment, new Renders(run.fork({ masker: new Masker() }))));
+    const others = new Renders(run.fork({ masker: new Masker() }));
+    for (const { app, result } of renders) others.remember(app.plan, result);
+    const findCrds = crdFinder(renders, new SharedObjects(deployment, others));
+    const policies = new SharedPolicies(deployment, others);
     const outcomes: (Outcome & { app: DeployedApp })[] = [];
     for (const render of renders) {
-      const outcome = await judge(render, findCrds).catch((error) => Promise.reject(render.run.masker.error(error)));
+      const outcome = await judge(render, findCrds, policies).catch((error) =>
+        Promise.reject(render.run.masker.error(error)),
+      );
       outcomes.push({ ...outcome, app: render.app });
     }
     const unasked = isWhole ? [] : unknown.map((app) => skipOf(app, describeFault(app.plan.error!, run)));
@@ -54,7 +60,7 @@ export function validateApps(options: AppsOptions = {}): Promise<AppsValidation>
   });
 }
 
-async function judge({ app, run, result }: AppRender, findCrds: CrdFinder): Promise<Outcome> {
+async function judge({ app, run, result }: AppRender, findCrds: CrdFinder, shared: SharedPolicies): Promise<Outcome> {
   if (result instanceof Error) {
     if (result instanceof InputError && !app.guess)
       return { status: 'invalid', objects: 0, findings: run.report(result.findings), skipped: [] };
@@ -67,12 +73,16 @@ async function judge({ app, run, result }: AppRender, findCrds: CrdFinder): Prom
   const objects = objectsOf(result);
   // Argo CD takes the last of two equal objects, with a warning.
   const rules = { ...(apps?.length === 0 && { 'duplicate-object': 'warning' as const }), ...run.options.rules };
+  const policies = await shared.policiesFor(app, objects);
   const { findings, skipped } = await evaluate(
-    [{ ...result, crds: [...(await findCrds(app, objects)), ...result.crds] }],
+    [{ ...result, crds: [...(await findCrds(app, objects)), ...result.crds], policies: policies.objects }],
     run.fork({ options: { rules } }),
     { application: application && !app.isRoot ? { name: app.name, policy: policyOf(application.value) } : undefined },
   );
-  skipped.push(...(result.gaps ?? []).map(({ file, reason }) => skipOf(app, `${file}: ${reason}`)));
+  skipped.push(
+    ...policies.skipped,
+    ...(result.gaps ?? []).map(({ file, reason }) => skipOf(app, `${file}: ${reason}`)),
+  );
   if (objects.length === 0 && !result.app) skipped.push(skipOf(app, 'it renders no object'));
   return {
     status: findings.some(isError) ? 'invalid' : 'valid',

@@ -1,7 +1,7 @@
 import type { KubeObject } from '../../kube/object.ts';
 import type { Risk, RiskDetail } from '../change.ts';
 
-export const BLOCKING_RISKS = ['downgrade', 'version-skew', 'data-loss'] as const satisfies Risk[];
+export const BLOCKING_RISKS = ['downgrade', 'version-skew', 'data-loss', 'pods-refused'] as const satisfies Risk[];
 
 export type BlockingRisk = (typeof BLOCKING_RISKS)[number];
 

@@ -28,6 +28,8 @@ export type Snapshot = {
   argocd: KubeObject[];
   /** The counterparts of what was rendered, and the CRDs of their kinds. */
   objects: KubeObject[];
+  /** What admission reads. An older keelson did not save it. */
+  policies?: { objects: KubeObject[]; complete: string[] };
   /** What could not be read for the apps. */
   gaps: string[];
 };
@@ -44,7 +46,7 @@ const texts = listOf(text);
 const objects = listOf(all({ apiVersion: text, kind: text, metadata: all({ name: text }) }));
 
 // `version` is written last, so a file that was cut short lacks it.
-const SNAPSHOT_SCHEMA = all({
+const REQUIRED_PARTS = all({
   version: { type: 'integer', enum: [SNAPSHOT_VERSION] },
   cluster: all({ identity: text, kubeVersion: text, apiVersions: texts, namespace: text }),
   covers: all({ namespaces: texts, namespaced: mapOf(texts), clusterScoped: mapOf(texts), absent: texts }),
@@ -53,6 +55,10 @@ const SNAPSHOT_SCHEMA = all({
   objects,
   gaps: texts,
 });
+const SNAPSHOT_SCHEMA: Schema = {
+  ...REQUIRED_PARTS,
+  properties: { ...REQUIRED_PARTS.properties, policies: all({ objects, complete: texts }) },
+};
 
 export function isSnapshot(document: Sourced): boolean {
   return nodeAt(document, 'kind')?.value === SNAPSHOT_KIND;

@@ -19,6 +19,7 @@ import type { LiveState } from '../state.ts';
 import { absenceIn } from './coverage.ts';
 import { isSnapshot, toSnapshot, type Snapshot } from './file.ts';
 import { assumeUnchanged } from './hide.ts';
+import { policyGaps } from './policies.ts';
 
 /** A snapshot, or objects that stand for the whole cluster. */
 type Saved = { identity: string; state: LiveState } | KubeObject[];
@@ -104,7 +105,9 @@ function snapshotState(snapshot: Snapshot): LiveState {
         const reason = `the snapshot hides these values, so they were not compared: ${hiddenPaths.join(', ')}`;
         skipped.push({ ...about(object), reason });
       }
-      return { objects, unknown, missing: missingFor(wanted), skipped, kubeVersion, apiVersions };
+      skipped.push(...policyGaps(snapshot, wanted));
+      const { policies = { objects: [], complete: [] } } = snapshot;
+      return { objects, unknown, policies, missing: missingFor(wanted), skipped, kubeVersion, apiVersions };
     },
   };
 }

@@ -18,6 +18,7 @@ import { readForSyncs } from '../syncs.ts';
 import { readCoverage } from './coverage.ts';
 import { SNAPSHOT_KIND, SNAPSHOT_VERSION, type Snapshot } from './file.ts';
 import { SYNC_ANNOTATION, withoutSecrets } from './hide.ts';
+import { savedPolicies } from './policies.ts';
 
 /** `app` is the name of the Application, if it is not the default. */
 export async function takeSnapshot(
@@ -51,6 +52,7 @@ export async function takeSnapshot(
   const objects = Array.from(desiredFor, ([object, desired]) =>
     withoutSecrets(object, desired, catalog.find(object.apiVersion, object.kind), run.masker),
   );
+  const { gaps, ...policies } = savedPolicies(view.policies!, run.masker);
   return {
     kind: SNAPSHOT_KIND,
     version: SNAPSHOT_VERSION,
@@ -64,7 +66,8 @@ export async function takeSnapshot(
     apps: Object.fromEntries(apps.map((name) => [name, trackedBy(name, [...live.values()])])),
     argocd: findSettingsMaps(view.objects).map((it) => ({ ...nameOf(it), data: pick(it.data, isKeyInUse) })),
     objects: sorted(objects),
-    gaps: view.skipped.map(({ reason }) => reason),
+    policies: { ...policies, objects: sorted(policies.objects) },
+    gaps: [...view.skipped.map(({ reason }) => reason), ...gaps],
   };
 }
 

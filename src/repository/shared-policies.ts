@@ -1,0 +1,156 @@
+// The admission policies that one app installs for the others on its cluster.
+import { posix } from 'node:path';
+import { impliedNamespace } from '../diff/namespace.ts';
+import type { Skipped } from '../findings/finding.ts';
+import { isSecret, type KubeObject } from '../kube/object.ts';
+import { isManifestFileName } from '../kube/read.ts';
+import { policyOf } from '../sync/application.ts';
+import { FileError } from '../util/errors.ts';
+import { append, groupBy } from '../util/group.ts';
+import { memoised } from '../util/memoised.ts';
+import { isClass, isPolicy, namespaceJudgedBy, Policies } from '../validate/admission/policies.ts';
+import { withFolders } from '../workspace/dependencies.ts';
+import { objectsOf, withNamespace } from '../workspace/rendered.ts';
+import { writeJson } from '../yaml/json-text.ts';
+import type { DeployedApp } from './deployed-app.ts';
+import type { Deployment } from './discovery.ts';
+import type { Renders } from './renders.ts';
+import { clusterOf } from './shared-objects.ts';
+
+/** With more apps than this that may hold a namespace's policies, only those that name the namespace are rendered. */
+const FEW = 20;
+
+interface Holders {
+  /** The apps that read a file which mentions a policy for the whole cluster. */
+  global: DeployedApp[];
+  /** The same for one namespace. */
+  local: DeployedApp[];
+}
+
+/** An app is rendered for this only if it reads a file that mentions a policy. */
+export class SharedPolicies {
+  readonly #deployment: Deployment;
+  readonly #renders: Renders;
+  readonly #holders = new Map<readonly DeployedApp[], Holders>();
+  readonly #wordsIn = memoised((app: DeployedApp) => this.#readWords(app));
+  readonly #objectsOf = memoised((app: DeployedApp) => this.#render(app));
+  #clusters: Map<DeployedApp, DeployedApp[]> | undefined;
+  #filesBelow: Map<string, string[]> | undefined;
+
+  constructor(deployment: Deployment, renders: Renders) {
+    this.#deployment = deployment;
+    this.#renders = renders;
+  }
+
+  /** The apps on an app's cluster, itself among them. Without an Application, an app's cluster is not known. */
+  neighboursOf(app: DeployedApp): readonly DeployedApp[] {
+    this.#clusters ??= new Map(
+      byCluster(this.#deployment.apps).flatMap((apps) => apps.map((it) => [it, apps] as const)),
+    );
+    return this.#clusters.get(app) ?? [];
+  }
+
+  /** What judges these objects of an app and is not among them, with a skip for each app that might hold more. */
+  async policiesFor(
+    app: DeployedApp,
+    objects: readonly KubeObject[],
+  ): Promise<{ objects: KubeObject[]; skipped: Skipped[] }> {
+    const neighbours = this.neighboursOf(app);
+    const { global, local } = this.#holdersAmong(neighbours);
+    const namespaces = new Set(objects.flatMap(({ metadata }) => metadata.namespace ?? []));
+    const near = local.filter((it) => local.length <= FEW || [...namespaces].some((name) => this.mayUse(it, name)));
+    // What keelson only guessed to be deployed must not fail what surely is.
+    const holders = [...new Set([...global, ...near])].filter((it) => it !== app && (!it.guess || app.guess));
+    const renders = await Promise.all(holders.map(this.#objectsOf));
+    const all = [...neighbours.flatMap(managedNamespace), ...renders.flatMap((it) => it ?? [])];
+    const known = new Policies([...all, ...objects].filter(isPolicy));
+    const isRelevant = (object: KubeObject): boolean => {
+      if (!isPolicy(object)) return isClass(object) || known.isParameter(object);
+      const namespace = namespaceJudgedBy(object);
+      return namespace === undefined || namespaces.has(namespace);
+    };
+    const unrendered = holders.filter((_, index) => !renders[index]);
+    return {
+      objects: all.filter(isRelevant),
+      skipped: unrendered.map(({ name }) => ({
+        reason: `admission was checked without ${name}, which does not render`,
+      })),
+    };
+  }
+
+  /** An app's policies, and the parameters that it holds beside them. */
+  async installedBy(app: DeployedApp): Promise<KubeObject[]> {
+    const { global, local } = this.#holdersAmong(this.neighboursOf(app));
+    const objects = ([...global, ...local].includes(app) && (await this.#objectsOf(app))) || [];
+    const known = new Policies(objects.filter(isPolicy));
+    return [...managedNamespace(app), ...objects.filter((it) => isPolicy(it) || known.isParameter(it))];
+  }
+
+  /** Whether an app may have objects in a namespace: its Application or one of its files names it. */
+  mayUse(app: DeployedApp, namespace: string): boolean {
+    return this.#wordsIn(app).has(namespace);
+  }
+
+  #holdersAmong(apps: readonly DeployedApp[]): Holders {
+    if (!this.#holders.has(apps)) {
+      const { clusterPolicies, namespacePolicies, namespaces } = this.#deployment.survey.mentions;
+      const reading = (files: readonly string[]): DeployedApp[] => {
+        const places = withFolders(files);
+        return places.size > 0 ? apps.filter(({ plan }) => plan.reach?.meets(places)) : [];
+      };
+      const global = reading(clusterPolicies);
+      // Only a policy for the whole cluster reads a Namespace's other labels.
+      const local = reading([...namespacePolicies, ...(global.length > 0 ? namespaces : [])]);
+      if (apps.length === 0) return { global, local };
+      this.#holders.set(apps, { global, local });
+    }
+    return this.#holders.get(apps)!;
+  }
+
+  /** Undefined if it does not render. Its Secrets are left out, since only its own report masks them. */
+  async #render({ plan, rendered }: DeployedApp): Promise<KubeObject[] | undefined> {
+    const result = rendered ?? (await this.#renders.of(plan, this.#deployment.revision));
+    if (result instanceof Error) return undefined;
+    return objectsOf(withNamespace(result, result.facts.namespace ?? 'default')).filter((it) => !isSecret(it));
+  }
+
+  #readWords({ plan: { application, reach } }: DeployedApp): Set<string> {
+    const { revision } = this.#deployment;
+    this.#filesBelow ??= filesBelowEachPath(revision.files.filter(isManifestFileName));
+    const texts = [...(reach?.paths ?? [])]
+      .flatMap((path) => this.#filesBelow!.get(path) ?? [])
+      .map((file) => {
+        try {
+          return revision.tree().read(file).text;
+        } catch (error) {
+          // The app's render reports such a file.
+          if (error instanceof FileError) return '';
+          throw error;
+        }
+      });
+    return new Set([writeJson(application!.value), ...texts].flatMap((text) => text.match(/[a-z\d][a-z\d-]*/g) ?? []));
+  }
+}
+
+/** Two Applications with one name cannot be in one Argo CD, so an inferred instance that has such is split by folder. */
+function byCluster(apps: readonly DeployedApp[]): DeployedApp[][] {
+  const placed = apps.filter((app) => clusterOf(app) !== undefined);
+  return [...groupBy(placed, ({ instance }) => instance).values()]
+    .flatMap((ofInstance) => [...groupBy(ofInstance, clusterOf).values()])
+    .flatMap((group) => {
+      const isOne = group[0]!.instance.isDeclared || new Set(group.map(({ name }) => name)).size === group.length;
+      return isOne ? [group] : [...groupBy(group, (it) => posix.dirname(it.lineage[0] ?? it.definedIn)).values()];
+    });
+}
+
+function managedNamespace({ plan: { application } }: DeployedApp): KubeObject[] {
+  const policy = application && policyOf(application.value);
+  const namespace = policy?.namespaceMetadata && impliedNamespace(policy, []);
+  return namespace ? [namespace] : [];
+}
+
+function filesBelowEachPath(files: readonly string[]): Map<string, string[]> {
+  const below = new Map<string, string[]>();
+  for (const file of files) for (const path of withFolders([file])) append(below, path, file);
+  return below;
+}

@@ -1,0 +1,143 @@
+// What the controllers make from a workload. Each object has to pass admission by itself.
+import { groupKindOf, type KubeObject, type Metadata } from '../../kube/object.ts';
+import { podPathOf } from '../../kube/workload.ts';
+import { mapsAt, textAt, valueAt, type FieldPath } from '../../util/field-path.ts';
+import { isObject, own, type Json, type JsonObject } from '../../util/json.ts';
+import type { AdmissionRequest } from './request.ts';
+
+export interface Created extends NonNullable<AdmissionRequest['created']> {
+  object: KubeObject;
+}
+
+/** Stands for the hash or the random letters that a controller puts in a name. */
+const SUFFIX = 'bcdfg';
+
+const jobLabels = (name: string): Record<string, string> => ({
+  'batch.kubernetes.io/controller-uid': SUFFIX,
+  'batch.kubernetes.io/job-name': name,
+  'controller-uid': SUFFIX,
+  'job-name': name,
+});
+
+/** The labels that each controller adds to its pods, from the name of their owner. */
+const POD_LABELS: Record<string, (name: string) => Record<string, string>> = {
+  DaemonSet: () => ({ 'controller-revision-hash': SUFFIX, 'pod-template-generation': '1' }),
+  Job: jobLabels,
+  StatefulSet: (name) => ({
+    'apps.kubernetes.io/pod-index': '0',
+    'controller-revision-hash': `${name}-${SUFFIX}`,
+    'statefulset.kubernetes.io/pod-name': `${name}-0`,
+  }),
+};
+
+export function isWorkload(object: KubeObject): boolean {
+  return (podPathOf(object)?.length ?? 0) > 0 || groupKindOf(object) === 'Rollout.argoproj.io';
+}
+
+/** One of each kind of object that comes from this one, directly or not. */
+export function createdBy(owner: KubeObject): Created[] {
+  return childrenOf(owner).flatMap((child) => [
+    child,
+    ...createdBy(child.object).map((it) => ({
+      ...it,
+      count: it.count * child.count,
+      source: (path: FieldPath) => child.source(it.source(path)),
+    })),
+  ]);
+}
+
+function childrenOf(owner: KubeObject): Created[] {
+  if (groupKindOf(owner) === 'Pod') return ephemeralClaims(owner);
+  if (!isWorkload(owner) || !isObject(owner.spec)) return [];
+  if (owner.kind === 'CronJob') return [fromTemplate(owner, 'batch/v1', 'Job', ['spec', 'jobTemplate'], 1)];
+  if (!isObject(owner.spec.template)) return [];
+  if (owner.kind === 'Deployment' || owner.kind === 'Rollout') return [replicaSetOf(owner, owner.spec)];
+
+  const pod = fromTemplate(owner, 'v1', 'Pod', ['spec', 'template'], replicasOf(owner));
+  const { metadata } = pod.object;
+  metadata.labels = { ...metadata.labels, ...own(POD_LABELS, owner.kind)?.(nameOf(owner)) };
+  return owner.kind === 'StatefulSet' ? withClaims(pod, owner) : [pod];
+}
+
+/** A DaemonSet counts as one pod, since its nodes are not known. */
+function replicasOf(owner: KubeObject): number {
+  const count = (key: string, otherwise: number): number => {
+    const value = valueAt(owner, ['spec', key]);
+    return typeof value === 'number' && Number.isInteger(value) && value >= 0 ? value : otherwise;
+  };
+  return owner.kind === 'Job'
+    ? Math.min(count('parallelism', 1), count('completions', Infinity))
+    : count('replicas', 1);
+}
+
+function nameOf({ metadata }: KubeObject): string {
+  return metadata.name ?? `${metadata.generateName}${SUFFIX}`;
+}
+
+function fromTemplate(owner: KubeObject, apiVersion: string, kind: string, at: FieldPath, count: number): Created {
+  const { labels, annotations } = (valueAt(owner, [...at, 'metadata']) ?? {}) as Metadata;
+  const { namespace } = owner.metadata;
+  const name = nameOf(owner);
+  const metadata = {
+    name: `${name}-${SUFFIX}`,
+    ...(namespace && { namespace }),
+    ...(labels && { labels }),
+    ...(annotations && { annotations }),
+    ownerReferences: [
+      { apiVersion: owner.apiVersion, kind: owner.kind, name, uid: SUFFIX, controller: true, blockOwnerDeletion: true },
+    ],
+  };
+  return {
+    object: { apiVersion, kind, metadata, spec: valueAt(owner, [...at, 'spec']) ?? {} },
+    noun: { Pod: 'pods', PersistentVolumeClaim: 'claims' }[kind] ?? `${kind}s`,
+    count,
+    source: (path) => [...at, ...path],
+  };
+}
+
+/** It has the labels of the pod template, and the annotations of the Deployment. */
+function replicaSetOf(owner: KubeObject, { replicas = 1, selector = {}, template }: JsonObject): Created {
+  const created = fromTemplate(owner, 'apps/v1', 'ReplicaSet', ['spec', 'template'], 1);
+  const { metadata } = created.object;
+  const labels = { ...metadata.labels, 'pod-template-hash': SUFFIX };
+  const annotations = { ...owner.metadata.annotations, 'deployment.kubernetes.io/revision': '1' };
+  const pod = template as JsonObject;
+  const spec = { replicas, selector, template: { ...pod, metadata: { ...(pod.metadata as JsonObject), labels } } };
+  return {
+    ...created,
+    object: { ...created.object, metadata: { ...metadata, labels, annotations }, spec },
+    source: (path) => (path[1] === 'labels' ? created.source(path) : path),
+  };
+}
+
+/** A StatefulSet makes the claims first. Each takes the place of a volume with its name. */
+function withClaims(pod: Created, owner: KubeObject): Created[] {
+  const podName = `${nameOf(owner)}-0`;
+  const names = mapsAt(owner, 'spec', 'volumeClaimTemplates').map((it) => textAt(it, 'metadata', 'name'));
+  const claims = names.map((name, index) => {
+    const claim = fromTemplate(
+      owner,
+      'v1',
+      'PersistentVolumeClaim',
+      ['spec', 'volumeClaimTemplates', index],
+      pod.count,
+    );
+    const { ownerReferences: _owners, ...metadata } = claim.object.metadata;
+    const labels = { ...metadata.labels, ...(valueAt(owner, ['spec', 'selector', 'matchLabels']) as object) };
+    claim.object.metadata = { ...metadata, name: `${name}-${podName}`, labels };
+    return claim;
+  });
+  const volumeFor = (name: string): Json => ({ name, persistentVolumeClaim: { claimName: `${name}-${podName}` } });
+  const written = new Map<string, Json>(mapsAt(pod.object, 'spec', 'volumes').map((it) => [textAt(it, 'name'), it]));
+  for (const name of names) written.set(name, volumeFor(name));
+  pod.object.metadata.name = podName;
+  pod.object.spec = { ...(pod.object.spec as JsonObject), volumes: [...written.values()] };
+  return [...claims, pod];
+}
+
+function ephemeralClaims(pod: KubeObject): Created[] {
+  return mapsAt(pod, 'spec', 'volumes').flatMap(({ ephemeral }, index) => {
+    const at = ['spec', 'volumes', index, 'ephemeral', 'volumeClaimTemplate'];
+    return ephemeral ? fromTemplate(pod, 'v1', 'PersistentVolumeClaim', at, 1) : [];
+  });
+}
