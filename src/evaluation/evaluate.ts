@@ -11,6 +11,7 @@ import { applyBaseline } from './baseline.ts';
 import { clusterContexts } from './context.ts';
 import { evaluateObjects, type ObjectOptions, type ObjectResults } from './objects.ts';
 import { admissionWithoutLive } from './policies.ts';
+import { staleConfigWarnings } from './stale-config.ts';
 
 export interface Verdict {
   findings: Finding[];
@@ -59,7 +60,11 @@ export async function evaluateRendered(
   const ofRender = desired.findings.flatMap((it) => (isError(it) ? it : applySeverities([it], cluster.levels)));
   const { findings, skipped, writes } = await evaluateObjects(desired, cluster, options);
   return {
-    findings: [...(await applyBaseline([...ofRender, ...unknownRules(desired)], options.baseline)), ...findings],
+    findings: [
+      ...(await applyBaseline([...ofRender, ...unknownRules(desired)], options.baseline)),
+      ...findings,
+      ...applySeverities(staleConfigWarnings(desired, writes), cluster.levels),
+    ],
     skipped: [...emptySkip(desired), ...skipped],
     writes,
   };

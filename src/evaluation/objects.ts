@@ -45,7 +45,12 @@ export async function evaluateObjects(
   { sync, application, underArgocd, baseline, admission }: ObjectOptions = {},
 ): Promise<ObjectResults> {
   const results: ObjectResults = { findings: [], skipped: missingSchemas(cluster), writes: [] };
-  const validate = validatorFor(manifests, cluster, { isApp: app !== undefined, unfinished, placeholder });
+  const validate = validatorFor(manifests, cluster, {
+    isApp: app !== undefined,
+    unfinished,
+    placeholder,
+    policy: application?.policy,
+  });
 
   for (const [index, manifest] of manifests.entries()) {
     const object = manifest.value;

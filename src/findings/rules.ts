@@ -210,6 +210,14 @@ export const RULE_FAMILIES = {
     'missing-port': 'A port that a Service, an Ingress or a probe names exists.',
     'missing-key': 'A key that a pod takes from a rendered ConfigMap or Secret exists.',
   },
+  'Accepted, but it will not run': {
+    'stale-config': 'A change to a ConfigMap or Secret restarts the pods that read it only when they start.',
+    'replicas-autoscaled': 'A workload that an autoscaler scales leaves `replicas` to it.',
+    'budget-blocks-drain': 'A disruption budget lets one of its pods be evicted.',
+    'rollout-needs-claim': 'A rolling update does not wait for a claim that only the old pod can use.',
+    'statefulset-name-length': "A StatefulSet's name fits in its pods' revision label.",
+    'node-port-taken': 'Only one Service asks for a node port.',
+  },
   'What Argo CD refuses': {
     'application-spec': 'An Application has a whole source and one cluster, and an ApplicationSet sound generators.',
     project: "An Application's AppProject permits its sources, its destination and its objects.",
@@ -288,7 +296,7 @@ export const RULE_SUMMARIES: ReadonlyMap<string, string> = new Map(
   Object.values(RULE_FAMILIES).flatMap(Object.entries<string>),
 );
 
-/** The problem with an id that cannot be lowered or skipped. Only `render` and the plugin leave it a warning. */
+/** The problem with an id that cannot be lowered or skipped. */
 export function unknownRule(
   id: string,
 ): { rule: RuleId; severity: 'warning'; message: string; hint: string } | undefined {

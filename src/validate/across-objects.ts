@@ -1,11 +1,13 @@
 // Mistakes between objects, such as a Service that selects no pod. The server checks none of these.
 import type { Problem } from '../findings/finding.ts';
 import { groupKindOf, type KubeObject } from '../kube/object.ts';
+import type { SyncPolicy } from '../sync/application.ts';
 import { flatMap } from '../util/group.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { RelatedObjects, podIn } from './related-objects.ts';
 import { Field } from './rules/field.ts';
 import { containersOf, inContainers } from './rules/pod/parts.ts';
+import { willNotRun } from './will-not-run.ts';
 
 const PROBES = ['livenessProbe', 'readinessProbe', 'startupProbe'];
 
@@ -13,10 +15,12 @@ const PROBES = ['livenessProbe', 'readinessProbe', 'startupProbe'];
 export function crossObjectChecker(
   objects: readonly KubeObject[],
   isWhole: boolean,
+  policy: SyncPolicy | undefined,
 ): (object: KubeObject) => Problem[] {
   const related = new RelatedObjects(objects);
   return (object) => {
-    const warnings = warningsFor(new Field(object, { object, minor: Infinity }), related, isWhole);
+    const root = new Field(object, { object, minor: Infinity });
+    const warnings = warningsFor(root, related, isWhole).concat(willNotRun(root, related, policy));
     return warnings.map((warning) => ({ ...warning, severity: 'warning' }));
   };
 }

@@ -11,6 +11,8 @@ export class RelatedObjects {
   readonly #keys = new Map<Field, Set<string>>();
   #byName: Map<string, Field[]> | undefined;
   #pods: Pods | undefined;
+  #autoscalers: Map<string, Autoscaler[]> | undefined;
+  #nodePorts: Map<number, Field[]> | undefined;
 
   constructor(objects: readonly KubeObject[]) {
     this.#objects = objects;
@@ -65,9 +67,53 @@ export class RelatedObjects {
     return this.#keys.get(root)!.size > 0 ? this.#keys.get(root) : undefined;
   }
 
-  #roots(): Field[] {
-    return this.#objects.filter((it) => !isPartial(it)).map((object) => new Field(object, { object, minor: Infinity }));
+  /** The HorizontalPodAutoscaler, or KEDA's ScaledObject, that scales a workload. */
+  autoscalerOf(workload: Field): Autoscaler | undefined {
+    const all = (): Field[] => this.#roots(['HorizontalPodAutoscaler.autoscaling', 'ScaledObject.keda.sh']);
+    this.#autoscalers ??= groupBy(all().map(toAutoscaler), ({ target }) => targetKey(target));
+    const { kind, metadata } = workload.context.object;
+    return this.#autoscalers.get(`${kind}/${metadata.name}`)?.find(({ target }) => shareNamespace(target, workload));
   }
+
+  firstServiceOn(nodePort: number): KubeObject | undefined {
+    this.#nodePorts ??= groupBy(this.#roots(['Service']).flatMap(nodePortsOf), (port) => port.number!);
+    return this.#nodePorts.get(nodePort)?.[0]?.context.object;
+  }
+
+  #roots(groupKinds?: readonly string[]): Field[] {
+    return this.#objects
+      .filter((it) => (!groupKinds || groupKinds.includes(groupKindOf(it))) && !isPartial(it))
+      .map((object) => new Field(object, { object, minor: Infinity }));
+  }
+}
+
+interface Autoscaler {
+  object: KubeObject;
+  target: Field;
+  min: number;
+  max: number;
+}
+
+/** The defaults are KEDA's for a ScaledObject. */
+function toAutoscaler(root: Field): Autoscaler {
+  const [spec, { object }] = [root.at('spec'), root.context];
+  const [min, max] =
+    object.kind === 'ScaledObject'
+      ? [spec.at('minReplicaCount').number ?? 0, spec.at('maxReplicaCount').number ?? 100]
+      : [spec.at('minReplicas').number ?? 1, spec.at('maxReplicas').number ?? Number.NaN];
+  return { object, target: spec.at('scaleTargetRef'), min, max };
+}
+
+function targetKey(target: Field): string {
+  return `${target.at('kind').text || 'Deployment'}/${target.at('name').text}`;
+}
+
+/** The node ports that a Service asks for by number. */
+export function nodePortsOf(service: Field): Field[] {
+  const spec = service.at('spec');
+  if (!['NodePort', 'LoadBalancer'].includes(spec.at('type').text)) return [];
+  const ports = [...spec.at('ports').items.map((port) => port.at('nodePort')), spec.at('healthCheckNodePort')];
+  return ports.filter((port) => port.number);
 }
 
 /** The pods that have labels, and an index of them by label key and value. */

@@ -4,6 +4,7 @@ import { applySeverities } from '../findings/severities.ts';
 import type { KubeObject, Manifest } from '../kube/object.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
+import type { SyncPolicy } from '../sync/application.ts';
 import { isPartial, PARTIAL, SKIP_RULES, skippedRules } from '../sync/ownership.ts';
 import { formatPath, valueAt } from '../util/field-path.ts';
 import { crossObjectChecker } from './across-objects.ts';
@@ -22,17 +23,20 @@ export interface ValidateOptions {
   unfinished?: boolean | undefined;
   /** Matches the values that another tool fills in. Their errors are listed as skipped. */
   placeholder?: RegExp | undefined;
+  /** That of the Application that syncs them. */
+  policy?: SyncPolicy | undefined;
 }
 
 /** Validates each manifest as the API server does on a create. Call it on them in their order. */
 export function validatorFor(
   manifests: readonly Manifest[],
   cluster: ClusterContext,
-  { isApp = false, unfinished, placeholder }: ValidateOptions,
+  { isApp = false, unfinished, placeholder, policy }: ValidateOptions,
 ): (manifest: Manifest) => Promise<CheckResult> {
   const checkAcross = crossObjectChecker(
     manifests.map(({ value }) => value),
     isApp,
+    policy,
   );
   const checkDuplicate = duplicateFinder();
   return async (manifest) => {
