@@ -9,7 +9,7 @@ import { findCandidates, type Candidates } from './candidates.ts';
 import type { Survey } from './definitions.ts';
 import type { DeployedApp, Instance } from './deployed-app.ts';
 import { excluder, type DeclaredInstance, type RepositoryFile } from './file.ts';
-import { inferRoots, type InferredRoot } from './infer.ts';
+import { inferRoots, withoutWorseGuesses, type InferredRoot } from './infer.ts';
 import { keelsonApps, withoutApplication, type KeelsonApp } from './keelson-apps.ts';
 import type { Renders } from './renders.ts';
 import type { Revision } from './revision.ts';
@@ -84,7 +84,8 @@ export class Discovery {
     const inferred = declared.length > 0 ? undefined : await this.#infer(ownApps, context);
 
     const ownPlans = new Set(ownApps.map(({ plan }) => plan));
-    const found = [...this.#trees.values()].flatMap(({ apps }) => apps).filter(({ plan }) => !ownPlans.has(plan));
+    const all = [...this.#trees.values()].flatMap(({ apps }) => apps);
+    const found = withoutWorseGuesses(all, inferred?.roots ?? []).filter(({ plan }) => !ownPlans.has(plan));
     const { instance } = this.#treeOf(undefined, context);
     const apps = [...found, ...withoutApplication(ownApps, found).map((app) => ({ ...app, instance }))];
     return {

@@ -1,12 +1,14 @@
 // Without declared instances, the roots are the candidates that nothing else leads to.
 import { posix } from 'node:path';
 import { SourceText } from '../files/source-text.ts';
+import { InputError } from '../findings/finding.ts';
 import { groupBy } from '../util/group.ts';
 import type { JsonObject } from '../util/json.ts';
 import { withFolders } from '../workspace/dependencies.ts';
 import { sourced } from '../yaml/sourced.ts';
 import type { AppTree, Root } from './app-tree.ts';
 import type { Candidate } from './candidates.ts';
+import type { DeployedApp } from './deployed-app.ts';
 import { withoutApplication, type KeelsonApp } from './keelson-apps.ts';
 import type { Revision } from './revision.ts';
 
@@ -61,6 +63,17 @@ export async function inferRoots(
   await tree.add(unnamed.map((app) => ({ ...app, instance: tree.instance })));
   await addAll(candidates.filter(isInApp));
   return roots;
+}
+
+/**
+ * A chart with guessed values may name another chart with values that make no sense, such as `values-.yaml`.
+ * If that other chart is a root with values files of its own, those are the better guess.
+ */
+export function withoutWorseGuesses(apps: readonly DeployedApp[], roots: readonly InferredRoot[]): DeployedApp[] {
+  const charts = new Set(roots.filter(({ valuesFile }) => valuesFile).map(({ path }) => path));
+  const isWorse = (app: DeployedApp | undefined): boolean =>
+    app?.parent?.guess !== undefined && app.rendered instanceof InputError && charts.has(app.path);
+  return apps.filter((app) => !isWorse(app) && !isWorse(app.parent));
 }
 
 export function sourceOf({ type, path, valuesFile, isStandalone }: Candidate): JsonObject {

@@ -42,6 +42,15 @@ test('a chart of Applications is tried with each values file, and that guess fai
   assert.match(assumptions.join(), 'each of values-prod.yaml, values-staging.yaml');
 });
 
+test('a chart that names the chart of Applications with no values of its own adds no skip', async () => {
+  const boot = {
+    'boot/Chart.yaml': 'apiVersion: v2\nname: boot\nversion: 1.0.0',
+    'boot/templates/root.yaml': app('root', { path: 'root', helm: { valueFiles: ['values-{{ .Values.env }}.yaml'] } }),
+  };
+  const { summary, skipped } = await review({ ...CHART, ...boot }, { 'root/values.yaml': 'web: true' });
+  assert.equal([summary, skipped], [[], []]);
+});
+
 test('init --repo writes the same inference, after which an error fails', async () => {
   const repo = branchOf(CHART);
   const env = { PATH: ['helm', 'kustomize'].map((name) => dirname(binary(name))).join(delimiter) };
@@ -61,7 +70,7 @@ test('each side uses its own repository file, and a change to it is shown', asyn
     { ...CHART, ...declaring('prod', 'staging') },
     declaring('prod'),
   );
-  assert.equal(summary, ['root (removed): delete Application/web', 'web (removed): delete ConfigMap/web']);
+  assert.equal(summary, ['root (removed): delete Application/web', 'web (removed): kept ConfigMap/web']);
   assert.equal([apps[1].instance, repositoryFile.fields[0].path], ['staging', 'instances.staging']);
 });
 
