@@ -101,12 +101,17 @@ function droppedValues({ object, kind, comparison }: Applied): Difference[] {
       const isCompared = child !== null || (comparison === 'three-way' && at.some((it) => typeof it === 'number'));
       const isOptional = !schema?.required?.includes(String(step));
       if (!isEmpty(child, field)) visit(child, field, at);
-      else if (isKnown && isCompared && isOptional && valueAt(stored, at) === undefined)
+      else if (isKnown && isCompared && isOptional && isLost(child, valueAt(stored, at)))
         found.push({ path: at, cause: 'the server does not store this empty value', fix: REMOVE });
     }
   };
   visit(object, kind?.schema, []);
   return found;
+}
+
+/** A null may give way to a default. */
+function isLost(written: Json, stored: Json | undefined): boolean {
+  return stored === undefined || (written === null && stored !== null);
 }
 
 /** Go leaves these out where a field has `omitempty`. A struct is written even when it is empty. */

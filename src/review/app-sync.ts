@@ -3,14 +3,13 @@ import { isDifference } from '../diff/change.ts';
 import { synced as leftBySync, type SyncSettings } from '../diff/synced.ts';
 import { applyBaseline, Baseline } from '../evaluation/baseline.ts';
 import { clusterContexts } from '../evaluation/context.ts';
-import { evaluateRendered } from '../evaluation/evaluate.ts';
-import { outcomeCheck } from '../evaluation/outcome.ts';
 import { evaluateSyncs, type DiffResult, type SyncOptions } from '../evaluation/sync.ts';
 import type { Finding } from '../findings/finding.ts';
 import { applySeverities } from '../findings/severities.ts';
 import { byIdentity, identityOf, type KubeObject } from '../kube/object.ts';
 import type { LiveState } from '../live/state.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
+import { evaluateApp } from '../repository/evaluate-app.ts';
 import { policyUnder, settingsFrom } from '../sync/settings.ts';
 import { trackingFor } from '../sync/tracking.ts';
 import { isEqual } from '../util/json.ts';
@@ -139,16 +138,6 @@ async function findingsOf(
   serverSide: boolean,
   run: Run,
 ): Promise<Finding[]> {
-  const { name, plan, instance } = target;
-  const argocd = settingsFrom([], instance.settings);
-  const policy = plan.application && policyUnder(argocd, plan.application.value);
-  const cluster = clusterContexts([rendered], run.options)([rendered]);
-  const { method: trackingMethod } = trackingFor(name, [], argocd);
-  const sync = { parts: [rendered], desired: objectsOf(rendered), policy, serverSide, trackingMethod };
-  const underArgocd = target.isRoot ? undefined : outcomeCheck(sync, cluster);
-  const { findings } = await evaluateRendered(rendered, cluster, {
-    application: policy && { name, policy },
-    underArgocd,
-  });
+  const { findings } = await evaluateApp(target, rendered, run, serverSide);
   return [...findings, ...stalePaths(target)];
 }

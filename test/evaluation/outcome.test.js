@@ -10,6 +10,8 @@ import {
   hook,
   job,
   object,
+  widget,
+  widgetDefinition,
   withOptions,
 } from '../../scripts/differential/argocd/manifests.ts';
 import { diff } from '../../src/index.ts';
@@ -47,6 +49,14 @@ const aggregated = object('rbac.authorization.k8s.io/v1', 'ClusterRole', 'all', 
   rules: [],
 });
 const kept = tracked(withOptions(configMap('old'), 'Prune=false'));
+
+const step = { type: 'object', properties: { retries: { type: 'integer', default: 3 } } };
+const widgets = JSON.parse(
+  JSON.stringify([
+    widgetDefinition({ steps: { type: 'array', items: step } }),
+    widget('it', { steps: [{ retries: null }] }),
+  ]).replaceAll('$NAME', 'shop'),
+);
 
 const WAITS = 'sync-waits';
 const STAYS = 'stays-out-of-sync';
@@ -100,6 +110,7 @@ for (const [title, desired, live, expected] of [
   ['a pruned claim is still mounted', [mounting], [tracked(claim('data'))], [WAITS]],
   ['replicas lie outside the range of an autoscaler', [deployment('api'), autoscaler(3)], [], [STAYS]],
   ['replicas lie inside it', [deployment('api'), autoscaler(2)], [], []],
+  ['a null in a list gives way to a default', widgets, [], [STAYS]],
   ['a Job expires', [expiring], [], [STAYS]],
   ['a hook expires', [hook(expiring, 'Sync')], [], []],
   ['a route without its CRD is applied server-side', [withOptions(route, 'ServerSideApply=true')], [], [STAYS]],

@@ -1,15 +1,15 @@
-import { distinctSkips, evaluate, type Verdict } from '../../evaluation/evaluate.ts';
+import { distinctSkips, type Verdict } from '../../evaluation/evaluate.ts';
 import type { ValidateResult } from '../../evaluation/validate.ts';
 import { InputError, isError } from '../../findings/finding.ts';
 import { groupKindOf, type KubeObject } from '../../kube/object.ts';
 import type { DeployedApp } from '../../repository/deployed-app.ts';
+import { evaluateApp } from '../../repository/evaluate-app.ts';
 import { Renders } from '../../repository/renders.ts';
 import { clusterOf, definedKind, SharedObjects } from '../../repository/shared-objects.ts';
 import { SharedPolicies } from '../../repository/shared-policies.ts';
 import { assumptionsOf } from '../../review/guesses.ts';
 import { isCrd } from '../../schema/crd.ts';
 import { Masker } from '../../secrets/masker.ts';
-import { policyOf } from '../../sync/application.ts';
 import { Unsupported } from '../../util/errors.ts';
 import { objectsOf } from '../../workspace/rendered.ts';
 import { renderEach, type AppRender } from './render.ts';
@@ -69,15 +69,15 @@ async function judge({ app, run, result }: AppRender, findCrds: CrdFinder, share
     const reason = describeFault(result, run) + (app.guess && !(result instanceof Unsupported) ? `; ${app.guess}` : '');
     return { status: isSkipped ? 'skipped' : 'failed', objects: 0, findings: [], skipped: [skipOf(app, reason)] };
   }
-  const { application, apps } = app.plan;
+  const { apps } = app.plan;
   const objects = objectsOf(result);
   // Argo CD takes the last of two equal objects, with a warning.
   const rules = { ...(apps?.length === 0 && { 'duplicate-object': 'warning' as const }), ...run.options.rules };
   const policies = await shared.policiesFor(app, objects);
-  const { findings, skipped } = await evaluate(
-    [{ ...result, crds: [...(await findCrds(app, objects)), ...result.crds], policies: policies.objects }],
+  const { findings, skipped } = await evaluateApp(
+    app,
+    { ...result, crds: [...(await findCrds(app, objects)), ...result.crds], policies: policies.objects },
     run.fork({ options: { rules } }),
-    { application: application && !app.isRoot ? { name: app.name, policy: policyOf(application.value) } : undefined },
   );
   skipped.push(
     ...policies.skipped,
