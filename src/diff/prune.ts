@@ -19,9 +19,7 @@ export function pruned(live: KubeObject, options: DiffOptions): Change {
 
 /** Kubernetes deletes all that lies in a deleted Namespace, whatever its sync options are, and even if it is still rendered. */
 export function withNamespaceContents(changes: readonly Change[], live: readonly KubeObject[]): Change[] {
-  const gone = new Set(
-    changes.filter((it) => it.action === 'delete' && groupKindOf(it) === 'Namespace').map(({ name }) => name),
-  );
+  const gone = deletedNamespaces(changes);
   const inside = new Map(live.filter((it) => gone.has(it.metadata.namespace!)).map((it) => [refKey(refOf(it)), it]));
   return changes.map((change) => {
     if (!gone.has(change.namespace!) || change.action === 'delete') return change;
@@ -31,6 +29,12 @@ export function withNamespaceContents(changes: readonly Change[], live: readonly
     const hint = 'keep the Namespace, or give it Prune=false before it leaves the render';
     return { ...change, action: 'rejected', reason: 'the same sync deletes its namespace', hint };
   });
+}
+
+export function deletedNamespaces(changes: readonly Change[]): Set<string> {
+  return new Set(
+    changes.filter((it) => it.action === 'delete' && groupKindOf(it) === 'Namespace').map(({ name }) => name),
+  );
 }
 
 function deletionOf(live: KubeObject): Change {

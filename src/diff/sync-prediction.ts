@@ -10,7 +10,7 @@ import { withNote, withRisks, type Change, type RiskDetail } from './change.ts';
 import { classifyWrite } from './classify.ts';
 import { impliedNamespace } from './namespace.ts';
 import type { DiffOptions } from './options.ts';
-import { pruned } from './prune.ts';
+import { deletedNamespaces, pruned } from './prune.ts';
 import { rejectIfMissing, stillMissing } from './reject/prerequisites.ts';
 import { adoptions } from './risks/adopt.ts';
 import { uncertaintiesOfDeletion, dataLossOnDeletion } from './risks/deletion.ts';
@@ -69,10 +69,13 @@ export class SyncPrediction {
     return length > 1 ? withNote(change, `it is defined ${length} times, and a sync applies only the last`) : change;
   }
 
-  /** The live objects that the Application tracks and that are no longer desired. */
-  prune(): { changes: Change[]; skipped: Skipped[] } {
+  /**
+   * The live objects that the Application tracks and that are no longer desired.
+   * `governed` are those whose own sync options decide: no other app takes them, and their Namespace stays.
+   */
+  prune(): { changes: Change[]; governed: KubeObject[]; skipped: Skipped[] } {
     const { tracking, deletions } = this.#options;
-    if (!tracking) return { changes: [], skipped: [] };
+    if (!tracking) return { changes: [], governed: [], skipped: [] };
     const live = [...this.#live.values()];
     const wanted = new Set([...this.#desired].map((object) => this.#findLive(object)));
     if (this.#namespace && this.#options.policy!.namespaceMetadata) wanted.add(this.#findLive(this.#namespace));
@@ -84,7 +87,9 @@ export class SyncPrediction {
     const skipped = deleted.flatMap((object) =>
       uncertaintiesOfDeletion(object).map((reason) => ({ ...about(object), reason })),
     );
-    return { changes, skipped };
+    const gone = deletedNamespaces(changes);
+    const governed = leftOver.filter((it) => !gone.has(it.metadata.namespace!) && !deletions?.whySpared?.(it));
+    return { changes, governed, skipped };
   }
 
   /** A hook is often deleted once it has run, so live state cannot tell whether it is new. */

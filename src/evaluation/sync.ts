@@ -211,7 +211,9 @@ async function evaluateSync(
   const allowed = applyAllowances(outcome, unknown, parts[0]!.app, options.allow ?? [], run.masker);
   const { findings, skipped } = joinVerdicts(results);
   const at = options.definedAt ?? placeOfApp(parts[0]!);
-  const ofPrunes = isSynced ? pruneWarnings({ changes: pruned.changes, live, desired: known, policy }, at) : [];
+  const ofPrunes = isSynced
+    ? pruneWarnings({ changes: pruned.changes, live: pruned.governed, desired: known, policy }, at)
+    : [];
   const ofSync = applySeverities([...allowed.findings, ...ofPrunes], cluster.levels);
   return {
     changes: [...allowed.changes, ...excluded.map((it) => changeOf(it, 'kept', { reason: EXCLUDED }))],

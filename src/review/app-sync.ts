@@ -19,7 +19,7 @@ import { locationOf } from '../yaml/sourced.ts';
 import { submissionsOf, type AcrossApps } from './across-apps.ts';
 import { changesCluster } from './application-change.ts';
 import { baseState } from './base-state.ts';
-import { generatedFindings, lostChanges } from './definitions.ts';
+import { generatedFindings, lostChanges, withoutLostChanges } from './definitions.ts';
 import { hiddenChange, stalePaths } from './generate-paths.ts';
 import { movesOf, withArrivals } from './moves.ts';
 import { latest, type Pair } from './pairs.ts';
@@ -115,7 +115,11 @@ export async function predictAppSync(
     ...(head && !real && (base || !pair.base) ? await unprovenNeeds(after, synced, evidence) : []),
   ];
   const findings = [...result.findings, ...ofPaths, ...runs.head.report(applySeverities(ofRepository, cluster.levels))];
-  return { ...result, changes: moves.shown(result.changes), findings };
+  return {
+    ...result,
+    changes: withoutLostChanges(moves.shown(result.changes), pair, changed, across.removals),
+    findings,
+  };
 }
 
 /** Only for the objects that the change adds or edits, since finding a CRD may take a render of the app that holds it. */

@@ -1,5 +1,6 @@
 // What is wrong with an Application, an ApplicationSet or an AppProject that no app's render shows.
 import { posix } from 'node:path';
+import { isDifference, type Change } from '../diff/change.ts';
 import { applyBaseline, Baseline } from '../evaluation/baseline.ts';
 import { evaluate } from '../evaluation/evaluate.ts';
 import { placedAt } from '../evaluation/refusals.ts';
@@ -79,6 +80,21 @@ export function lostChanges(pair: Pair, removals: Removals): Finding[] {
         'write it in helm.values or a values file',
       ),
     );
+}
+
+/** Where a set may not update an app and no file of that app changed, the app goes on as it is. */
+export function withoutLostChanges(
+  changes: Change[],
+  pair: Pair,
+  changed: readonly string[],
+  removals: Removals,
+): Change[] {
+  if (!removals.frozenBy(pair) || changed.some((file) => pair.base!.plan.reach?.includes(file))) return changes;
+  const reason = 'its Application is not updated';
+  return changes.map((it) => {
+    const { apiVersion, kind, namespace, name, fields } = it;
+    return isDifference(it) ? { apiVersion, kind, namespace, name, action: 'kept', risks: [], reason, fields } : it;
+  });
 }
 
 function isWrittenWhole(option: string): boolean {

@@ -66,21 +66,14 @@ async function validateObject(
   kind: KindSchema | undefined,
   cluster: ClusterContext,
 ): Promise<CheckResult> {
-  const { problems, skipped } = await checkKind(object, kind, cluster);
-  return { problems: [...problems, ...(await checkBeyondSchema(object, kind, cluster.catalog, problems))], skipped };
-}
-
-async function checkKind(
-  object: KubeObject,
-  kind: KindSchema | undefined,
-  cluster: ClusterContext,
-): Promise<CheckResult> {
   const { catalog, isRender = false } = cluster;
-  if (object.apiVersion !== 'argoproj.io/v1alpha1' || !ARGOCD_KINDS.includes(object.kind))
-    return kind ? checkObject(object, kind, catalog) : checkUnknown(object, cluster);
-  const { ownKindOf, withArgocdProblems } = await import('./argocd.ts');
-  const found = await checkObject(object, kind ?? ownKindOf(object, catalog), catalog);
-  return withArgocdProblems(object, found, { hasCrd: kind !== undefined, isRender });
+  const isOfArgocd = object.apiVersion === 'argoproj.io/v1alpha1' && ARGOCD_KINDS.includes(object.kind);
+  const argocd = isOfArgocd ? await import('./argocd.ts') : undefined;
+  const known = kind ?? argocd?.ownKindOf(object, catalog);
+  const found = known ? await checkObject(object, known, catalog) : checkUnknown(object, cluster);
+  const { problems, skipped } =
+    argocd?.withArgocdProblems(object, found, { hasCrd: kind !== undefined, isRender }) ?? found;
+  return { problems: [...problems, ...(await checkBeyondSchema(object, known, catalog, problems))], skipped };
 }
 
 /** Reports only the errors that a partial object would have too. A later patch may fix the others. */

@@ -22,6 +22,7 @@ const set = (name, spec, more) =>
   });
 const role = object('rbac.authorization.k8s.io/v1', 'ClusterRole', 'reader', { rules: [] });
 const shop = (it) => replaced(it, { $NAME: 'shop' });
+const list = (...items) => ({ apiVersion: 'v1', kind: 'List', items });
 const WEB = { 'argo/web.yaml': app('web'), 'web/a.yaml': configMap('theme') };
 const IN_TEAM = { ...WEB, 'argo/web.yaml': app('web', { project: 'team' }), 'argo/team.yaml': project() };
 
@@ -83,7 +84,7 @@ const CASES = {
   'an old fault does not fail a renamed app': [
     { ...WEB, 'web/a.yaml': configMap('Theme') },
     { 'argo/web.yaml': app('store', {}, 'web') },
-    [0, 'warning name', 'adopt'],
+    [0, 'warning object-name', 'adopt'],
   ],
   'an object in two apps warns': [
     { ...WEB, 'argo/db.yaml': app('db'), 'db/a.yaml': configMap('db') },
@@ -138,29 +139,29 @@ const CASES = {
   ],
   'a new app needs no proof of what others use': [
     { ...WEB, 'argo/web.yaml': IN_TEAM['argo/web.yaml'], 'web/b.yaml': shop(widget('a', {})) },
-    { 'argo/db.yaml': app('db', { project: 'team' }), 'db/a.yaml': [shop(widget('b', {})), claim('data')] },
+    { 'argo/db.yaml': app('db', { project: 'team' }), 'db/a.yaml': list(shop(widget('b', {})), claim('data')) },
     [0],
   ],
   'a new app warns of all that nothing shows to exist': [
     WEB,
     {
       'argo/db.yaml': app('db', { project: 'team', ...to('data') }),
-      'db/a.yaml': [shop(widget('b', {})), claim('data')],
+      'db/a.yaml': list(shop(widget('b', {})), claim('data')),
     },
     [0, 'warning missing-project', 'warning missing-kind', 'warning missing-namespace'],
   ],
   'another app of the change may bring the namespace and the CRD': [
     WEB,
     {
-      'web/b.yaml': [object('v1', 'Namespace', 'data'), shop(widgetDefinition({}))],
+      'web/b.yaml': list(object('v1', 'Namespace', 'data'), shop(widgetDefinition({ size: { type: 'integer' } }))),
       'argo/db.yaml': app('db', to('data')),
-      'db/a.yaml': [shop(widget('b', {})), claim('data')],
+      'db/a.yaml': list(shop(widget('b', {})), claim('data')),
     },
     [0],
   ],
   'a CRD cannot drop the version that it stored': [
-    { ...WEB, 'web/crd.yaml': shop(widgetDefinition({})) },
-    { 'web/crd.yaml': replaced(shop(widgetDefinition({})), { '"v1"': '"v2"' }) },
+    { ...WEB, 'web/crd.yaml': shop(widgetDefinition({ size: { type: 'integer' } })) },
+    { 'web/crd.yaml': replaced(shop(widgetDefinition({ size: { type: 'integer' } })), { '"v1"': '"v2"' }) },
     [3],
   ],
   'a hand-applied ApplicationSet is validated': [
@@ -168,12 +169,12 @@ const CASES = {
     { 'argo/set.yaml': set('all', {}, { preserveResourcesOnDeletion: true }) },
     [3, 'error unknown-field'],
   ],
-  'a set that may not update its apps says so': [
+  'a set that may not update its apps deletes nothing, and says so': [
     {
       'argo/set.yaml': set('all', {}, { syncPolicy: { applicationsSync: 'create-only' } }),
-      'web/a.yaml': configMap('a'),
+      'web/a.yaml': claim('data'),
     },
-    { 'argo/set.yaml': set('all', { revisionHistoryLimit: 3 }, { syncPolicy: { applicationsSync: 'create-only' } }) },
+    { 'argo/set.yaml': set('all', to('default'), { syncPolicy: { applicationsSync: 'create-only' } }) },
     [0, 'warning lost-change'],
   ],
 };

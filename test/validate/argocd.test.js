@@ -25,6 +25,7 @@ const CASES = {
   'a misspelt field': [app({ source: { targetRevison: 'x' } }), 'error unknown-field spec.source.targetRevison'],
   'a field of a later Argo CD': [app({ teleportation: true }), 'warning unknown-field spec.teleportation'],
   'a number for a revision': [app({ source: { targetRevision: 1.5 } }), 'error wrong-type spec.source.targetRevision'],
+  'a name with capitals': [application({}, { name: 'Web' }), 'error object-name metadata.name'],
   'no project': [app({ project: null }), 'error required spec.project'],
   'no source': [app({ source: null }), 'error application-spec spec'],
   'no path': [app({ source: { path: null } }), 'error application-spec spec.source'],

@@ -125,6 +125,10 @@ async function syncSecond(stage: Stage): Promise<Played> {
     const objects = await objectsOf(stage, [known, predictions, syncs]);
     return objects.every(({ metadata }) => !metadata.deletionTimestamp) && objects;
   });
+  // A Namespace outlasts the sync that prunes it, and keeps the app OutOfSync until it is gone.
+  const namespaces = (objects: KubeObject[]): number => objects.filter(({ kind }) => kind === 'Namespace').length;
+  for (const it of namespaces(after) < namespaces(before) ? syncs : [])
+    if (it.application.kind === 'Application') it.application = await refresh(client, it.application);
   return { scenario, predictions, before, after, syncs };
 }
 

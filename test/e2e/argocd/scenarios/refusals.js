@@ -50,7 +50,7 @@ export default [
     name: 'a project permits no cluster-scoped kind by default',
     a: inProject(),
     b: { 'app/b.yaml': role('$NAME-reader') },
-    expect: { result: 'Failed' },
+    expect: FAILS,
   },
   {
     name: 'a project denies a namespace that another entry permits',
@@ -63,7 +63,7 @@ export default [
     name: 'a project that newly forbids a kind fails an app that did not change',
     a: { ...inProject(), 'app/b.yaml': service('web') },
     b: { 'argocd/project.yaml': project({ namespaceResourceBlacklist: [{ group: '', kind: 'Service' }] }) },
-    expect: { result: 'Failed' },
+    expect: FAILS,
   },
   {
     name: 'a project forbids a repository',
@@ -104,6 +104,13 @@ export default [
       'argocd/app.yaml': application(options('ServerSideApply=true')),
       'app/a.yaml': [widgetDefinition({ size: { type: 'integer' } }), widget('one', { size: 1 })],
     },
+    // Argo CD may load the schemas before the server has published a new one. Another CRD has it load them again.
+    drift: [
+      widgetDefinition(
+        {},
+        { metadata: { name: 'gadgets.$NAME.example.com' }, spec: { names: { kind: 'Gadget', plural: 'gadgets' } } },
+      ),
+    ],
     b: {
       'app/a.yaml': [
         widgetDefinition({ size: { type: 'integer' }, shape: { type: 'string' } }),
