@@ -1,5 +1,5 @@
 import { builtInNames } from '../template/built-in.ts';
-import { readSchemaFile } from '../template/folder.ts';
+import { readValuesFiles } from '../template/folder.ts';
 import { descriptionOf, outlineValues, type ValueOutline } from '../template/values/outline.ts';
 import { loadValuesSchema } from '../template/values/schema.ts';
 import { findTemplate } from '../workspace/named-template.ts';
@@ -27,7 +27,7 @@ export async function listTemplates(): Promise<TemplateSummary[]> {
 export function explain(template: string, options: Pick<InputOptions, 'cwd'> = {}): Promise<Explanation> {
   return Run.start(options, async (run) => {
     const { pinned, folder } = findTemplate(template, run.paths);
-    const { schema } = await loadValuesSchema(readSchemaFile(folder.tree, folder.path));
+    const { schema } = await loadValuesSchema(readValuesFiles(folder.tree, folder.path));
     const description = descriptionOf([schema]) ?? null;
     const summary = description?.split(/(?<=\.) (?=[A-Z])/)[0] ?? null;
     return { template: pinned ?? template, summary, description, values: outlineValues(schema) };

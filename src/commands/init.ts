@@ -10,7 +10,7 @@ export function init(options: InitOptions): Promise<string[]> {
     const { rendered, hasExample, write } = await planNewApp(options, run);
     const errors = (await evaluate([rendered], run)).findings.filter(isError);
     if (errors.length === 0) return write();
-    if (hasExample) throw new InputError(errors);
+    if (hasExample || options.template === undefined) throw new InputError(errors);
     const hint = 'add values that render to its values schema, as the first entry of examples';
     throw new NoAnswerError(`${options.template} has no example, and needs one: ${errors[0]!.message}`, hint);
   });

@@ -8,16 +8,23 @@ import type { Body, PartialFile, Program } from './ast.ts';
 import { isBuiltInTree, prebuiltSyntaxTrees } from './built-in.ts';
 import type { Findings } from './error.ts';
 import { parseFile } from './parse.ts';
+import type { ValuesFiles } from './values/schema.ts';
 
-export const SCHEMA_NAME = /^values\.schema\.(ya?ml|json)$/i;
+const SCHEMA_NAME = /^values\.schema\.(ya?ml|json)$/i;
+const DEFAULTS_NAME = /^values\.ya?ml$/i;
+/** A folder of `*.yaml.hbs` is a template once it has one of these. */
+export const VALUES_FILE_NAME = new RegExp(`${SCHEMA_NAME.source}|${DEFAULTS_NAME.source}`, 'i');
 const PLAIN_HINT = 'name it NAME.yaml.hbs to render it; if it is data or an example, move it to a subfolder';
 
-export function readSchemaFile(tree: FileTree, folder: string): SourceText {
-  const names = tree.list(folder).filter((name) => SCHEMA_NAME.test(name));
-  if (names.length === 1) return tree.read(tree.join(folder, names[0]!));
-  if (names.length > 1) throw new FileError(`${tree.display(folder)} has both ${names.join(' and ')}`, 'remove one');
-  const hint = 'a template describes its values there; `type: object` is enough for one that takes none';
-  throw new FileError(`${tree.display(folder)} has no values.schema.yaml`, hint);
+export function readValuesFiles(tree: FileTree, folder: string): ValuesFiles {
+  const [schema, defaults] = [SCHEMA_NAME, DEFAULTS_NAME].map((pattern) => {
+    const names = tree.list(folder).filter((it) => pattern.test(it) && tree.kind(tree.join(folder, it)) !== 'folder');
+    if (names.length > 1) throw new FileError(`${tree.display(folder)} has both ${names.join(' and ')}`, 'remove one');
+    return names[0] === undefined ? undefined : tree.read(tree.join(folder, names[0]));
+  });
+  if (schema || defaults) return { schema, defaults };
+  const hint = 'a template describes its values in one of them; an empty values.yaml takes any';
+  throw new FileError(`${tree.display(folder)} has no values.schema.yaml and no values.yaml`, hint);
 }
 
 /** Parses a template's `*.yaml.hbs`, in name order, and its partials. Any other `.hbs` or YAML file is an error. */
@@ -61,7 +68,7 @@ export function readProgram(tree: FileTree, folder: string, findings: Findings):
 
 /** An app may be its own template, and other tools keep their settings in hidden files. */
 function isConfiguration(name: string): boolean {
-  return SCHEMA_NAME.test(name) || isAppFileName(name) || name === 'keelson.schema.json' || name.startsWith('.');
+  return VALUES_FILE_NAME.test(name) || isAppFileName(name) || name === 'keelson.schema.json' || name.startsWith('.');
 }
 
 function toPartial(body: Body): PartialFile {

@@ -50,6 +50,36 @@ export function appFileText(starter: Starter): string {
   return `${lines.join('\n')}\n`;
 }
 
+/** The least that renders and has a test, by path in the template's folder. */
+export function blankTemplateFiles(name: string): Record<string, string> {
+  const lines = (...all: string[]): string => `${all.join('\n')}\n`;
+  return {
+    'values.yaml': lines(
+      "# By default the component's name.",
+      'name:',
+      '# An empty map takes any keys.',
+      'labels: {}',
+      '# An example, to be replaced.',
+      'greeting: hello',
+    ),
+    'configmap.yaml.hbs': lines(
+      'apiVersion: v1',
+      'kind: ConfigMap',
+      'metadata:',
+      '  name: {{default values.name component}}',
+      '  labels: {{values.labels}}',
+      'data:',
+      '  greeting: {{values.greeting}}',
+    ),
+    [`tests/${name}.test.yaml`]: lines(
+      '- name: takes a greeting',
+      '  values: {greeting: welcome}',
+      '  expect:',
+      `    - {object: ConfigMap/${name}, field: data.greeting, equals: welcome}`,
+    ),
+  };
+}
+
 /** Deleting a namespace deletes all that is in it, so Argo CD is told never to. */
 export function namespacesText(names: readonly string[]): string {
   const annotations = { [SYNC_OPTIONS]: 'Prune=false,Delete=false' };

@@ -10,7 +10,7 @@ import type { TemplateContext } from './context.ts';
 import { Findings, TemplateError } from './error.ts';
 import { Evaluator } from './evaluate.ts';
 import { fillDraft } from './fill.ts';
-import { readProgram, readSchemaFile } from './folder.ts';
+import { readProgram, readValuesFiles } from './folder.ts';
 import { HELPERS } from './helpers/index.ts';
 import { Interpreter } from './interpret.ts';
 import { planDraft, type PlanCache } from './plan.ts';
@@ -32,14 +32,14 @@ export interface Template {
  */
 export async function loadTemplate(tree: FileTree, folder: string): Promise<Template> {
   const findings = new Findings();
-  const schemaFile = readSchemaFile(tree, folder);
+  const valuesFiles = readValuesFiles(tree, folder);
   const program = readProgram(tree, folder, findings);
   // A built-in was checked before its release, and checking it again would slow every render.
   const isBuiltIn = isBuiltInTree(tree);
   const plans: PlanCache = new Map();
   // A tag that did not parse leaves a gap in the YAML, which would give false errors.
   if (findings.all().length === 0 && !isBuiltIn) checkBranches(program, plans, findings);
-  const values = await loadValuesSchema(schemaFile, { isTrusted: isBuiltIn }).catch((error: unknown) => {
+  const values = await loadValuesSchema(valuesFiles, { isTrusted: isBuiltIn }).catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
     for (const finding of error.findings) findings.add(finding);
     return undefined;

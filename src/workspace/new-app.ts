@@ -2,7 +2,14 @@ import { readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import { findAppFile, readAppFile } from '../app/app-file.ts';
 import { Facts } from '../app/facts.ts';
-import { appFileText, EDITOR_SCHEMA_FILE, NAMESPACES_FILE, namespacesText, type Starter } from '../template/starter.ts';
+import {
+  appFileText,
+  blankTemplateFiles,
+  EDITOR_SCHEMA_FILE,
+  NAMESPACES_FILE,
+  namespacesText,
+  type Starter,
+} from '../template/starter.ts';
 import { DiskStorage, systemCause, toPosix } from '../files/disk.ts';
 import { FileError, NoAnswerError } from '../util/errors.ts';
 import { createFiles, PreviewStorage, type NewFiles } from '../files/new-files.ts';
@@ -24,7 +31,9 @@ export interface InitOptions {
   /** Where the app goes. By default the working folder. */
   folder?: string | undefined;
   /** A built-in template, or a folder. */
-  template: string;
+  template?: string | undefined;
+  /** Instead of `template`: the name of a template to start in the app. */
+  newTemplate?: string | undefined;
   /** Copies the template into the app. */
   eject?: boolean | undefined;
   /** By default the app's name. */
@@ -50,26 +59,20 @@ interface NewApp {
 
 /** Prepares and renders a new app in memory. */
 export async function planNewApp(options: InitOptions, run: Run): Promise<NewApp> {
-  const template = findTemplate(options.template, run.paths);
   const destination = appFolderAt(options.folder ?? '.', run.paths.cwd);
   const name = toLabel(basename(join(destination.disk.root, destination.path)));
   const namespace = options.namespace ?? name;
   if (namespace !== toLabel(namespace))
     throw new NoAnswerError(`${JSON.stringify(namespace)} cannot name a namespace`, `try ${toLabel(namespace)}`);
 
-  const component = toLabel(template.name);
-  const ejectedTo = options.eject ? `templates/${component}` : undefined;
-  refuseToOverwrite(destination, ejectedTo ? [posix.join(destination.path, ejectedTo)] : []);
-  const copy = ejectedTo ? copyOf(template.folder, ejectedTo) : [];
-  const { schema } = (await loadTemplate(template.folder.tree, template.folder.path)).values;
+  const { component, reference, folder, copy } = chooseTemplate(options, destination, run);
+  const { schema } = (await loadTemplate(folder.tree, folder.path)).values;
   const [example] = mapsIn(schema.examples);
   const draft: Starter = {
     name,
     namespace,
     component,
-    template: ejectedTo
-      ? `./${ejectedTo}`
-      : referenceTo(template, resolve(run.paths.cwd, options.template), destination),
+    template: reference,
     schema,
     values: example ?? {},
     kubeVersion: undefined,
@@ -86,6 +89,47 @@ export async function planNewApp(options: InitOptions, run: Run): Promise<NewApp
     return [...files.keys()].map((file) => destination.disk.display(file));
   };
   return { rendered, hasExample: example !== undefined, write };
+}
+
+interface ChosenTemplate {
+  component: string;
+  /** As the app file names it. */
+  reference: string;
+  folder: Place;
+  /** Its files, if they go into the app. */
+  copy: [string, Uint8Array][];
+}
+
+function chooseTemplate(options: InitOptions, destination: Destination, { paths }: Run): ChosenTemplate {
+  const template =
+    options.template === undefined
+      ? blankTemplate(options.newTemplate!, destination)
+      : findTemplate(options.template, paths);
+  const { folder } = template;
+  const component = toLabel(template.name);
+  if (options.template !== undefined && !options.eject) {
+    refuseToOverwrite(destination, []);
+    const reference = referenceTo(template, resolve(paths.cwd, options.template), destination);
+    return { component, reference, folder, copy: [] };
+  }
+  const target = `templates/${component}`;
+  refuseToOverwrite(destination, [posix.join(destination.path, target)]);
+  return { component, reference: `./${target}`, folder, copy: copyOf(folder, target) };
+}
+
+/** A template that is only in memory so far. */
+function blankTemplate(name: string, { disk, cwd, path: app }: Destination): NamedTemplate {
+  if (name !== toLabel(name))
+    throw new NoAnswerError(`${JSON.stringify(name)} cannot name a template`, `try ${toLabel(basename(name))}`);
+  const path = posix.join(app, 'templates', name);
+  const files = Object.entries(blankTemplateFiles(name)).map(
+    ([file, text]) => [`${path}/${file}`, Buffer.from(text)] as const,
+  );
+  return {
+    name,
+    pinned: undefined,
+    folder: { tree: new FileTree(new PreviewStorage(disk.root, cwd, new Map(files))), path },
+  };
 }
 
 /** Adds the APIs, Kubernetes version and namespaces that the render turns out to need, until it needs no more. */

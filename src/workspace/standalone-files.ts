@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { FileTree } from '../files/tree.ts';
-import { SCHEMA_NAME } from '../template/folder.ts';
+import { VALUES_FILE_NAME } from '../template/folder.ts';
 import { Dependencies } from './dependencies.ts';
 import type { Inputs } from './inputs.ts';
 import { ManifestDetector } from './manifest-detector.ts';
@@ -25,17 +25,19 @@ export function classifyStandalone(
     run.masker.addManifestFile(source);
     for (const manifest of manifests) run.masker.addManifest(manifest);
   }
-  const withSchema = foldersWith(SCHEMA_NAME, all);
+  const withValues = foldersWith(VALUES_FILE_NAME, all);
   const withTemplate = foldersWith(/\.ya?ml\.hbs$/i, all);
   const templates = [...foldersWith(/./, standalone)].filter((folder) => withTemplate.has(folder));
   const charts = [...new Set(standalone.flatMap((file) => detector.chartOf(file) ?? []))];
   const listed = (reason: string) => (folder: string) => ({ file: tree.display(folder), reason });
   return {
     files: detected,
-    templates: templates.filter((folder) => withSchema.has(folder)).map((path) => ({ tree, path })),
+    templates: templates.filter((folder) => withValues.has(folder)).map((path) => ({ tree, path })),
     unrendered: [
       ...charts.map(listed('a Helm chart that no app here renders; validate the output of helm template')),
-      ...templates.filter((it) => !withSchema.has(it)).map(listed('it has templates, but no values.schema.yaml')),
+      ...templates
+        .filter((it) => !withValues.has(it))
+        .map(listed('it has templates, but no values.schema.yaml or values.yaml')),
     ],
     skipped: detector.skipped,
   };

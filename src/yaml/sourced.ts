@@ -68,6 +68,10 @@ export function withNodeAt(root: Sourced | undefined, path: FieldPath, node: Sou
   return sourcedMap(entries.set(step, { key: entries.get(step)?.key ?? newKey, node: child }), root ?? newKey);
 }
 
+export function isSameSpan(a: Span, b: Span): boolean {
+  return a.source.name === b.source.name && a.start === b.start && a.end === b.end;
+}
+
 /** The characters that a value was read from: `1.10` for the number 1.1. */
 export function writtenText({ source, start, end }: Span): string {
   return source.text.slice(start, end);

@@ -129,4 +129,15 @@ test('a write that fails takes back those before it, and follows no link', () =>
   assert.not.ok(existsSync(join(root, 'elsewhere')));
 });
 
+test('--new-template starts a template that renders, and overwrites none', async () => {
+  const cwd = scratch({ 'taken/templates/web/a.txt': '' });
+  const { code, stdout, stderr } = await keelson(['init', 'shop', '--new-template', 'web'], { cwd });
+  assert.is(code, 0, stderr);
+  assert.match(stdout, 'created shop/templates/web/values.yaml\n');
+  const { report } = await keelsonJson(['render', 'shop', '--set', 'web.greeting=hi'], { cwd });
+  assert.equal(report.items.at(-1).data, { greeting: 'hi' });
+  assert.match((await keelson(['init', 'taken', '--new-template', 'web'], { cwd })).stderr, 'already exists');
+  assert.match((await keelson(['init', 'a', '--new-template', '../web'], { cwd })).stderr, 'cannot name a template');
+});
+
 test.run();

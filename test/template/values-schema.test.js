@@ -5,7 +5,7 @@ import { loadValuesSchema } from '../../src/template/values/schema.ts';
 import { readConfig } from '../../src/yaml/read.ts';
 import { locate } from '../../src/yaml/sourced.ts';
 
-const load = (text) => loadValuesSchema(new SourceText('schema', text));
+const load = (text) => loadValuesSchema({ schema: new SourceText('schema', text) });
 const show = ({ file, line, column, message, hint }) =>
   `${file}:${line}:${column} ${message}${hint ? ` (${hint})` : ''}`;
 const resolve = (schema, text, unknown) => schema.resolve(readConfig(new SourceText('app', text)), unknown);

@@ -16,11 +16,18 @@ export function addInit(cli: Cli): void {
     .description('create an app from a template, or the repository file')
     .argument('[dir]', "the app's folder, which is created if need be", '.')
     .option('-t, --template <name>', 'a built-in template (keelson explain lists them), or a folder')
+    .addOption(
+      new Option('--new-template <name>', 'start a template of your own in the app instead').conflicts([
+        'template',
+        'eject',
+      ]),
+    )
     .option('--eject', 'copy the template into the app, to be edited there')
     .option('-n, --namespace <name>', "the app's namespace (default: the folder's name)")
     .addOption(
       new Option('--repo', 'write keelson.repo.yaml instead, from what the repository holds').conflicts([
         'template',
+        'newTemplate',
         'eject',
         'namespace',
       ]),
@@ -31,12 +38,16 @@ export function addInit(cli: Cli): void {
       examples(
         'keelson init apps/cache --template statefulset',
         'keelson init --template route --eject -n shop',
+        'keelson init apps/shop --new-template web',
         'keelson init --repo',
       ),
     )
     .action((folder: string, { repo, offline, ...flags }: Flags, command: Command) => {
       if (repo) return perform(cli, Exit.noAnswer, () => runForRepository(folder, offline, cli.terminal));
-      if (flags.template === undefined) command.error("error: required option '-t, --template <name>' not specified");
+      if ((flags.template ?? flags.newTemplate) === undefined)
+        command.error(
+          "error: required option '-t, --template <name>' not specified; --new-template <name> starts your own",
+        );
       return perform(cli, Exit.noAnswer, () => run(folder, flags, cli.terminal));
     });
 }

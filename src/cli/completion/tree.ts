@@ -21,7 +21,7 @@ export interface CommandNode {
 }
 
 /** The placeholders, in the help, that stand for a file or folder. */
-const PATH_PLACEHOLDER = /\b(paths?|file|folder|dir|template)\b/;
+const PATH_PLACEHOLDER = /\b(paths?|file|folder|dir|(?<!new-)template)\b/;
 
 export function treeOf(command: Command, line = command.name()): CommandNode {
   const [operand] = command.registeredArguments;

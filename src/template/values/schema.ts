@@ -1,17 +1,28 @@
+import { expectClearMap } from '../../app/app-file.ts';
 import { schemaError } from '../../app/findings.ts';
 import { loadRuleChecker } from '../../cel/rules.ts';
 import type { SourceText } from '../../files/source-text.ts';
 import { byPosition, InputError, type Finding, type Problem } from '../../findings/finding.ts';
 import { explainScalar } from '../../schema/ajv-problems.ts';
 import { loadChecker } from '../../schema/json-schema.ts';
-import type { Schema } from '../../schema/schema.ts';
+import { childSchema, type Schema } from '../../schema/schema.ts';
 import { isWriteOnly, schemasAt } from '../../schema/walk.ts';
 import { toPointer, valueAt, type FieldPath } from '../../util/field-path.ts';
 import { isObject, type Json, type JsonObject } from '../../util/json.ts';
 import { didYouMean } from '../../util/suggest.ts';
 import { readConfig } from '../../yaml/read.ts';
-import { entriesOf, findingFor, itemsOf, sourcedMap, type Sourced, type Span } from '../../yaml/sourced.ts';
+import {
+  entriesOf,
+  findingFor,
+  isSameSpan,
+  itemsOf,
+  nodeAt,
+  sourcedMap,
+  type Sourced,
+  type Span,
+} from '../../yaml/sourced.ts';
 import { applyDefaults, type DefaultOf } from './defaults.ts';
+import { referencesIn, withValuesFile } from './inferred.ts';
 import { SchemaLinker } from './linker.ts';
 import { brokenRules } from './rules.ts';
 import { MAX_CHECKS, MAX_UNFOLDED, takesTooManyChecks, unfold } from './size.ts';
@@ -25,6 +36,16 @@ export interface ValuesSchema {
    * `unknown` are the paths of `$live` values that are missing from the lock: those are null, and count as valid.
    */
   resolve(values: Sourced, unknown?: readonly FieldPath[]): { values: Sourced<JsonObject>; findings: Finding[] };
+  /** The defaults that are written for one value, from the weakest. */
+  defaultsAt(path: FieldPath): Sourced[];
+}
+
+/** A template has one of these, or both. */
+export interface ValuesFiles {
+  /** `values.schema.yaml` or `.json`. */
+  schema?: SourceText | undefined;
+  /** `values.yaml`. */
+  defaults?: SourceText | undefined;
 }
 
 const FEWER_REFERENCES = 'look for a definition that is referred to twice at each level';
@@ -32,15 +53,17 @@ const FEWER_REFERENCES = 'look for a definition that is referred to twice at eac
 type Written = SchemaLinker['written'];
 
 /**
- * Reads a template's `values.schema.yaml` or `.json`. Throws an `InputError` with all that is wrong with it.
- * With `isTrusted`, its patterns, CEL rules and defaults are not checked.
+ * Throws an `InputError` with all that is wrong with the files.
+ * With `isTrusted`, their patterns, CEL rules and defaults are not checked.
  */
-export async function loadValuesSchema(source: SourceText, { isTrusted = false } = {}): Promise<ValuesSchema> {
-  const document = readConfig(source);
+export async function loadValuesSchema(files: ValuesFiles, { isTrusted = false } = {}): Promise<ValuesSchema> {
+  const defaults = files.defaults && readDefaults(files.defaults);
+  const document = files.schema ? readConfig(files.schema) : sourcedMap(new Map(), defaults!);
   const linker = new SchemaLinker(document);
-  const schema = linker.link(document);
+  const stated = linker.link(document);
   const { written } = linker;
-  schema.type ??= 'object';
+  stated.type ??= 'object';
+  const schema = defaults ? withValuesFile(stated, defaults, written) : stated;
   const broken = isTrusted ? [] : [...(await brokenPatterns(written)), ...(await brokenRules(written))];
   throwIfAny([...linker.findings, ...undeclaredRequiredKeys(written), ...broken]);
   if (schema.type !== 'object')
@@ -61,6 +84,15 @@ export async function loadValuesSchema(source: SourceText, { isTrusted = false }
 
   return {
     schema,
+    defaultsAt(path) {
+      const found: Sourced[] = [];
+      for (let depth = path.length; depth >= 0; depth--) {
+        const holder = path.slice(0, depth).reduce<Schema | undefined>(childSchema, schema);
+        const node = nodeAt(holder && defaultOf(holder)?.node, ...path.slice(depth));
+        if (node && !found.some((it) => isSameSpan(it, node))) found.push(node);
+      }
+      return found;
+    },
     resolve(given, unknown = []) {
       const pending = new Set(unknown.map(toPointer));
       const empty = sourcedMap(new Map(), given);
@@ -81,6 +113,13 @@ export async function loadValuesSchema(source: SourceText, { isTrusted = false }
       };
     },
   };
+}
+
+function readDefaults(source: SourceText): Sourced {
+  const document = readConfig(source);
+  expectClearMap(document, "a template's values");
+  throwIfAny(referencesIn(document));
+  return sourcedMap(entriesOf(document), document);
 }
 
 /** The finding for a problem, without its source line if that may show a secret. */
@@ -155,6 +194,6 @@ function brokenDefault(
 
 /** Reports each position once, since a definition is checked again for each reference to it. */
 function throwIfAny(findings: readonly Finding[]): void {
-  const byPlace = new Map(findings.map((finding) => [`${finding.line}:${finding.column}`, finding]));
+  const byPlace = new Map(findings.map((finding) => [`${finding.file}:${finding.line}:${finding.column}`, finding]));
   if (byPlace.size > 0) throw new InputError([...byPlace.values()].sort(byPosition));
 }
