@@ -4,7 +4,9 @@ import { apiPath } from '../../src/cluster/discovery.ts';
 import { typeNameOf, type Bundle, type BundledKind, type BundledSchema } from '../../src/schema/bundle.ts';
 import type { FieldPath } from '../../src/util/field-path.ts';
 import { isObject, type Json, type JsonObject } from '../../src/util/json.ts';
-import type { Send } from './openapi.ts';
+
+/** Sends a request to the API server: a GET, or with a body a POST. */
+export type Send = <T>(path: string, body?: unknown) => Promise<{ body: T; warning: string | undefined }>;
 
 /** One complaint in the server's rejection. */
 interface Cause {

@@ -3,7 +3,7 @@ import { parse } from '@bufbuild/cel';
 import { own } from '../util/json.ts';
 import { argumentsOf, call, literal, nameOf, node, rewrite, type Expr } from './syntax.ts';
 
-const MARK = '__optional__';
+export const MARK = '__optional__';
 /** Strings and comments come first, so that what they hold is ignored. */
 const TOKENS =
   /[rR](?:"""[^]*?"""|'''[^]*?'''|"[^"]*"|'[^']*')|("""|'''|"|')(?:\\[^]|[^\\])*?\1|\/\/.*|(\.\s*\?\s*)|([[{,])\s*\?/g;
@@ -73,9 +73,15 @@ function optionalSyntax(expr: Expr): Expr | undefined {
   return key && call('@optionalStep', container!, key);
 }
 
-function unmarked(expr: Expr): Expr | undefined {
+/** The operand of `?a` in an index, a list or a map's key. */
+export function unmarked(expr: Expr): Expr | undefined {
   const [condition, , operand] = argumentsOf('_?_:_', expr) ?? [];
   return nameOf(condition) === MARK ? operand : undefined;
+}
+
+export function isMacro({ exprKind }: Expr): boolean {
+  const { case: kind, value } = exprKind;
+  return kind === 'callExpr' && !!value.target && Object.hasOwn(MACROS, `${value.function}/${value.args.length}`);
 }
 
 function macro({ exprKind }: Expr): Expr | undefined {

@@ -57,6 +57,13 @@ export function configFlag(): Option {
   return new Option('--config <file>', "the repository file (default: keelson.repo.yaml at the repository's top)");
 }
 
+export function schemaLocationFlag(): Option {
+  return new Option(
+    '--schema-location <folder|url>',
+    'JSON Schemas for kinds without a CRD, as kubeconform takes them; may repeat',
+  ).argParser(repeatable);
+}
+
 export function rulesFlag(): Option {
   return new Option('--rules <id=level,...>', 'lower validation rules to warning or off').argParser(
     (value, earlier: object | undefined) => {

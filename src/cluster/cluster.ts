@@ -1,6 +1,6 @@
 import { groupKindOf, groupOf, type KubeObject } from '../kube/object.ts';
 import { isObject } from '../util/json.ts';
-import { Discovery, type Resource, type DiscoveredResources } from './discovery.ts';
+import { apiPath, Discovery, type Resource, type DiscoveredResources } from './discovery.ts';
 import { dryRun, type DryRunResult, type Write } from './dry-run.ts';
 import { findTarget, type TargetOptions } from './kubeconfig.ts';
 import { list, type ListOptions } from './list.ts';
@@ -45,6 +45,12 @@ export class Cluster {
   /** Every registered API version, including those that are unavailable. */
   apiVersions(): Promise<string[]> {
     return this.#discovery.apiVersions();
+  }
+
+  /** The OpenAPI v3 document of an API version. */
+  openApi(apiVersion: string): Promise<object> {
+    const request = { purpose: `read the OpenAPI of ${apiVersion}`, path: `/openapi/v3${apiPath(apiVersion)}` };
+    return this.#transport.read(request, (body) => typeof body.openapi === 'string');
   }
 
   /** Each `group/version` and `group/version/Kind` that Argo CD's `APIResourcesToStrings` would list. */

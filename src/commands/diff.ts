@@ -5,11 +5,11 @@ import { openLiveState } from '../live/state.ts';
 import { REPOSITORY_FILE } from '../repository/file-schema.ts';
 import type { SettingKeys } from '../sync/settings.ts';
 import { optionError } from '../util/errors.ts';
-import type { PathOptions } from '../workspace/options.ts';
+import type { PathOptions, SchemaOptions } from '../workspace/options.ts';
 import { refuseEmpty, renderWhole } from '../workspace/render.ts';
 import type { Run } from '../workspace/run.ts';
 
-export interface DiffOptions extends PathOptions, SyncOptions {
+export interface DiffOptions extends PathOptions, SyncOptions, SchemaOptions {
   /** A snapshot, a folder with one for each environment, or a file of objects that stands for the whole cluster. */
   live?: string | undefined;
 }
@@ -26,7 +26,7 @@ export function diff(options: DiffOptions = {}): Promise<DiffResult> {
     const declared = await declarations(path, options.context ?? rendered[0]?.app?.settings.value.context, run);
     const result = await evaluateSyncs(rendered, state, { ...options, ...declared }, run);
     if (result.changes.length === 0) refuseEmpty(rendered, path);
-    return { ...result, skipped: [...deployed.skipped, ...result.skipped] };
+    return run.schemas.withAssumptions({ ...result, skipped: [...deployed.skipped, ...result.skipped] });
   });
 }
 
@@ -38,8 +38,10 @@ async function declarations(
 ): Promise<{ settings?: SettingKeys | undefined; dataLossKinds?: readonly string[] }> {
   const { tree } = run.paths.folder(run.paths.isFolder(path) ? path : '.');
   if (!tree.kind(REPOSITORY_FILE)) return {};
-  const { parseRepositoryFile } = await import('../repository/file.ts');
-  const { instances, dataLossKinds } = await parseRepositoryFile(tree.read(REPOSITORY_FILE));
+  const { parseRepositoryFile, useSchemasOf } = await import('../repository/file.ts');
+  const file = await parseRepositoryFile(tree.read(REPOSITORY_FILE));
+  useSchemasOf(file, tree, run);
+  const { instances, dataLossKinds } = file;
   const [only, other] = instances.length > 1 ? instances.filter((it) => context && it.context === context) : instances;
   return { settings: other ? undefined : only?.settings, dataLossKinds };
 }

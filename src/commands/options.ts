@@ -60,15 +60,35 @@ const repository = {
   mirror: strings,
   allowFetch: strings,
   cache: boolean,
+  schemaLocation: strings,
 };
 const apps = { ...repository, names: strings, instance: string } satisfies Own<AppsOptions>;
 
 const OWN = {
   render: { path: string, validate: boolean } satisfies Own<RenderOptions>,
-  validate: { paths: strings, changed: boolean, exclude: strings, config: string } satisfies Own<ValidateOptions>,
-  diff: { ...sync, path: string, live: string, app: string, dryRun: boolean } satisfies Own<DiffOptions>,
+  validate: {
+    paths: strings,
+    changed: boolean,
+    exclude: strings,
+    config: string,
+    schemaLocation: strings,
+  } satisfies Own<ValidateOptions>,
+  diff: {
+    ...sync,
+    path: string,
+    live: string,
+    app: string,
+    dryRun: boolean,
+    schemaLocation: strings,
+  } satisfies Own<DiffOptions>,
   snapshot: { path: string, app: string } satisfies Own<SnapshotOptions>,
-  lock: { path: string, check: boolean, acceptCluster: boolean, saveCrds: string } satisfies Own<LockOptions>,
+  lock: {
+    path: string,
+    check: boolean,
+    acceptCluster: boolean,
+    saveCrds: string,
+    saveSchemas: ['a folder, true or false', (it) => ['string', 'boolean'].includes(typeof it)],
+  } satisfies Own<LockOptions>,
   status: {
     path: string,
     waitMs: ['a number of milliseconds', (it) => typeof it === 'number' && it >= 0],

@@ -4,10 +4,11 @@ import { validatePaths, type Exclusion, type ValidateResult } from '../evaluatio
 import { toPosix } from '../files/disk.ts';
 import { repositoryRoot } from '../files/repository.ts';
 import { REPOSITORY_FILE } from '../repository/file-schema.ts';
-import type { InputOptions } from '../workspace/options.ts';
+import type { RepositoryFile } from '../repository/file.ts';
+import type { InputOptions, SchemaOptions } from '../workspace/options.ts';
 import { Run } from '../workspace/run.ts';
 
-export interface ValidateOptions extends InputOptions {
+export interface ValidateOptions extends InputOptions, SchemaOptions {
   /** Each is an app, a manifest file, a folder of either, or `-`. By default the working folder. */
   paths?: readonly string[] | undefined;
   /** The paths are a commit's changed files: validate the apps that they affect, and those of them that are manifests. */
@@ -20,19 +21,35 @@ export interface ValidateOptions extends InputOptions {
 
 export function validate(options: ValidateOptions = {}): Promise<ValidateResult> {
   return Run.start(options, async (run) => {
-    return validatePaths(options.paths ?? [], options.changed ?? false, run, await exclusionOf(options, run));
+    const exclusion = await exclusionOf(options.exclude ?? [], await openRepositoryFile(options.config, run), run);
+    return run.schemas.withAssumptions(
+      await validatePaths(options.paths ?? [], options.changed ?? false, run, exclusion),
+    );
   });
 }
 
-/** Undefined in the usual case that nothing is excluded, which loads no more code. */
-async function exclusionOf({ exclude = [], config }: ValidateOptions, run: Run): Promise<Exclusion | undefined> {
+/** Reads the repository file, and has the run use its schemas. Without one, this loads no more code. */
+async function openRepositoryFile(config: string | undefined, run: Run): Promise<RepositoryFile | undefined> {
+  const cwd = realpathSync(run.paths.cwd);
+  if (config === undefined && !existsSync(join(repositoryRoot(cwd, cwd), REPOSITORY_FILE))) return undefined;
+  const { parseRepositoryFile, readRepositoryFile, useSchemasOf } = await import('../repository/file.ts');
+  const { tree } = run.paths.folder('.');
+  const file = await (config === undefined
+    ? readRepositoryFile(tree)
+    : parseRepositoryFile(await run.paths.optionFile(config)));
+  useSchemasOf(file, tree, run);
+  return file;
+}
+
+async function exclusionOf(
+  exclude: readonly string[],
+  file: RepositoryFile | undefined,
+  run: Run,
+): Promise<Exclusion | undefined> {
+  if (exclude.length === 0 && !file) return undefined;
   const cwd = realpathSync(run.paths.cwd);
   const top = repositoryRoot(cwd, cwd);
-  if (exclude.length === 0 && config === undefined && !existsSync(join(top, REPOSITORY_FILE))) return undefined;
-  const { excluder, parseRepositoryFile, readRepositoryFile } = await import('../repository/file.ts');
-  const file = await (config === undefined
-    ? readRepositoryFile(run.paths.folder('.').tree)
-    : parseRepositoryFile(await run.paths.optionFile(config)));
+  const { excluder } = await import('../repository/file.ts');
   const [byFlag, byFile] = [excluder(exclude), excluder(file?.exclude ?? [])];
   return (path) => {
     const from = (folder: string): string => toPosix(relative(folder, resolve(cwd, path)));

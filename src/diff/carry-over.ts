@@ -1,6 +1,6 @@
 import { groupKindOf, type KubeObject } from '../kube/object.ts';
 import { textsAt, valueAt } from '../util/field-path.ts';
-import { isEqual, isObject, mapsIn, type Json, type JsonObject } from '../util/json.ts';
+import { clone, isEqual, isObject, mapsIn, type Json, type JsonObject } from '../util/json.ts';
 
 type Rule = (spec: JsonObject, old: JsonObject) => void;
 
@@ -104,6 +104,30 @@ function carryOverNodePorts(spec: JsonObject, old: JsonObject): void {
   if (ports.every((port) => port.nodePort === undefined || allocated.has(port.nodePort))) {
     for (const port of ports) delete port.nodePort;
   }
+}
+
+/** Stands for an address or port that only the server can choose. */
+const ALLOCATED = '(allocated)';
+
+const allocatesNodePorts = (spec: JsonObject): boolean =>
+  hasNodePorts(spec) && spec.allocateLoadBalancerNodePorts !== false;
+
+/**
+ * An updated object as it is shown: with a mark where the server will allocate something that it did not hold.
+ * An old object that is only a render lacks what was allocated for it, so a missing value alone proves nothing.
+ */
+export function withAllocations(updated: KubeObject, old: KubeObject): KubeObject {
+  if (groupKindOf(old) !== 'Service' || !isObject(updated.spec) || !isObject(old.spec)) return updated;
+  const [spec, before] = [clone(updated.spec), old.spec];
+  if (hasClusterIP(spec) && !hasClusterIP(before)) {
+    spec.clusterIP ??= ALLOCATED;
+    spec.clusterIPs ??= [spec.clusterIP];
+  }
+  if (hasHealthCheck(spec) && !hasHealthCheck(before)) spec.healthCheckNodePort ??= ALLOCATED;
+  const held = new Set(mapsIn(before.ports).flatMap(({ port, nodePort }) => (nodePort ? port : [])));
+  for (const port of allocatesNodePorts(spec) ? mapsIn(spec.ports) : [])
+    if (!allocatesNodePorts(before) || held.has(port.port)) port.nodePort ??= ALLOCATED;
+  return { ...updated, spec };
 }
 
 /** The server fills in either of a claim's two names for its source from the other. */

@@ -6,6 +6,7 @@ import { hookPhases, isHook } from '../sync/options.ts';
 import { isCreateOnce, isPartial } from '../sync/ownership.ts';
 import type { WriteErrors } from '../validate/update.ts';
 import { changeOf, withNote, withRisks, type Change, type FieldChange } from './change.ts';
+import { withAllocations } from './carry-over.ts';
 import { compareFields } from './compare.ts';
 import { contentOfLive } from './content.ts';
 import { isForced, writeMethodOf, type DiffOptions } from './options.ts';
@@ -39,7 +40,7 @@ export function classifyWrite(write: Write, errors: WriteErrors, options: DiffOp
 }
 
 function fieldsOf({ update, kind }: Write): FieldChange[] {
-  return update ? compareFields(update.before, update.after, kind?.schema) : [];
+  return update ? compareFields(update.before, withAllocations(update.after, update.before), kind?.schema) : [];
 }
 
 function isForcedApply(desired: KubeObject, live: KubeObject, options: DiffOptions): boolean {

@@ -22,7 +22,7 @@ type Options = ObjectOptions & Pick<ClusterContext, 'isRender'>;
 
 /** Evaluates what was rendered without live state, and gives a verdict on each. CRDs among the inputs apply to all of them. */
 export async function evaluateEach(all: readonly RenderedApp[], run: Run, options?: Options): Promise<Verdict[]> {
-  const contextOf = clusterContexts(all, run.options);
+  const contextOf = clusterContexts(all, run);
   const verdicts: Verdict[] = [];
   const given = await run.policies();
   for (const desired of all) {

@@ -104,9 +104,10 @@ export async function evaluateObjects(
   return results;
 }
 
-function missingSchemas({ catalog: { unbundled, version } }: ClusterContext): Skipped[] {
-  if (!unbundled) return [];
-  return [{ reason: `no schemas for Kubernetes ${unbundled.version}; used those of ${version}` }];
+function missingSchemas({ catalog: { unbundled, version, isFromCluster } }: ClusterContext): Skipped[] {
+  if (!unbundled || isFromCluster) return [];
+  const advice = "keelson lock --save-schemas saves a cluster's own";
+  return [{ reason: `no schemas for Kubernetes ${unbundled.version}; used those of ${version}; ${advice}` }];
 }
 
 function mostSevere(problems: readonly Problem[]): readonly Problem[] {

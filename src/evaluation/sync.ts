@@ -71,6 +71,8 @@ interface ReviewedSyncOptions extends SyncOptions {
 export interface DiffResult extends Verdict {
   /** Every object, changed or not. */
   changes: Change[];
+  /** Set if a schema from a catalog stood in for a CRD. */
+  assumptions?: string[];
 }
 
 /** What syncing the rendered objects does to live state. The result holds no secret. */
@@ -83,7 +85,7 @@ export async function evaluateSyncs(
   const { syncs, view } = await readForSyncs(rendered, state, options.app, run);
   const contextOf = clusterContexts(
     flatMap(syncs, (it) => it.parts),
-    run.options,
+    run,
     view,
   );
   const results: SyncResult[] = [];

@@ -15,6 +15,8 @@ import { withUnstableWarnings } from './unstable-charts.ts';
 export interface ValidateResult extends Verdict {
   /** How many objects were read. */
   objects: number;
+  /** Set if a schema from a catalog stood in for a CRD. */
+  assumptions?: string[];
 }
 
 /** Tells whether a file or folder is left out, by its path from the working folder. */

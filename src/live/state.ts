@@ -2,6 +2,7 @@ import type { Cluster } from '../cluster/cluster.ts';
 import type { MissingPrerequisites } from '../diff/options.ts';
 import type { Skipped } from '../findings/finding.ts';
 import { groupOf, type KubeObject } from '../kube/object.ts';
+import type { Bundle } from '../schema/bundle.ts';
 import { loadCatalog } from '../schema/catalog.ts';
 import type { Run } from '../workspace/run.ts';
 import { expectIdentity, type AppAndLock, type Connections } from './connections.ts';
@@ -37,6 +38,8 @@ export interface LiveView {
   policies?: LivePolicies | undefined;
   skipped: Skipped[];
   kubeVersion?: string | undefined;
+  /** The cluster's built-in schemas, if its version is not bundled. */
+  schemas?: Bundle | undefined;
   apiVersions?: readonly string[] | undefined;
 }
 
@@ -85,12 +88,15 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
           readStorageClasses(cluster, wanted),
           readPolicies(cluster, wanted, namespaces, confinedTo !== undefined),
         ]);
+      const published =
+        loadCatalog(kubeVersion).unbundled && (await (await import('./schemas.ts')).readSchemas(cluster));
       return {
         objects: [...tracked.objects, ...argocd.objects, ...missing.existing, ...crds, ...classes, ...counterparts],
         missing,
         policies: admission.policies,
-        skipped: [...argocd.skipped, ...tracked.skipped, ...admission.skipped],
+        skipped: [...argocd.skipped, ...tracked.skipped, ...admission.skipped, ...(published?.skipped ?? [])],
         kubeVersion,
+        schemas: published?.schemas,
         apiVersions,
       };
     },

@@ -12,6 +12,7 @@ import type { Run } from '../workspace/run.ts';
 import { lockChanges, type LockChange } from './changes.ts';
 import { isMissingCrdFolder, SavedCrds } from './crds.ts';
 import { resolveFacts } from './resolve-facts.ts';
+import { SavedSchemas } from './schemas.ts';
 import { findAppsToLock } from './apps.ts';
 
 export interface LockOptions extends PathOptions {
@@ -21,18 +22,20 @@ export interface LockOptions extends PathOptions {
   acceptCluster?: boolean | undefined;
   /** A folder for the CRDs of the custom kinds that the apps render. */
   saveCrds?: string | undefined;
+  /** Saves the built-in schemas of a cluster whose version is not bundled: in this folder, or beside each lock. */
+  saveSchemas?: string | boolean | undefined;
 }
 
 /** If `findings` has an error, the cluster lacks a value that a render needs, and nothing can be written. */
 export interface LockResult extends Verdict {
-  /** Every lock and saved CRD, stale or not. */
+  /** Every lock, saved CRD and file of schemas, stale or not. */
   files: FileStatus[];
 }
 
 export interface FileStatus {
   file: string;
   stale: boolean;
-  /** None for a CRD. */
+  /** Only a lock has any. */
   changes: LockChange[];
 }
 
@@ -53,6 +56,10 @@ export async function planLock(
   const findings: Finding[] = [];
   const renderErrors: Finding[] = [];
   const savedCrds = options.saveCrds === undefined ? undefined : new SavedCrds(options.saveCrds, run.paths.cwd);
+  const { saveSchemas } = options;
+  const savedSchemas = saveSchemas
+    ? new SavedSchemas(saveSchemas === true ? undefined : saveSchemas, run.paths.cwd)
+    : undefined;
 
   /** What to record for an app in one environment; nothing if the cluster lacks some of it. */
   async function readEntry(app: App, locked: LockedCluster | undefined): Promise<LockedCluster | undefined> {
@@ -64,6 +71,7 @@ export async function planLock(
     renderErrors.push(...errors.filter((it) => !(savedCrds && isMissingCrdFolder(it, app))));
     if (resolved.findings.some(isError)) return undefined;
     await savedCrds?.add(app, resolved.rendered, cluster);
+    await savedSchemas?.add(app, cluster);
     return resolved.entry;
   }
 
@@ -86,21 +94,23 @@ export async function planLock(
   }
   if (renderErrors.length > 0) throw new InputError([...renderErrors, ...findings]);
 
-  const crds = (savedCrds?.files() ?? []).map((content) => ({
-    content,
-    status: { file: nameOf(content), stale: !isWritten(content), changes: [] },
-  }));
+  const saved = [savedCrds, savedSchemas]
+    .flatMap((it) => it?.files() ?? [])
+    .map((content) => ({
+      content,
+      status: { file: nameOf(content), stale: !isWritten(content), changes: [] },
+    }));
   const isStale = ({ status }: PlannedFile): boolean => status.stale;
   return {
-    files: [...locks, ...crds].map(({ status }) => status),
+    files: [...locks, ...saved].map(({ status }) => status),
     findings: run.report(findings),
     skipped: savedCrds?.skipped ?? [],
-    write: () => write(locks.filter(isStale), crds.filter(isStale)),
+    write: () => write(locks.filter(isStale), saved.filter(isStale)),
   };
 }
 
 /** Writes nothing if another run has changed one of the locks since it was read. */
-function write(locks: readonly PlannedFile[], crds: readonly PlannedFile[]): void {
+function write(locks: readonly PlannedFile[], saved: readonly PlannedFile[]): void {
   const contentOf = ({ content }: PlannedFile): FileContent => content;
   asOnlyWriter(locks.map(contentOf), () => {
     const changed = locks.find(({ content, original }) => textAt(content) !== original && !isWritten(content));
@@ -110,7 +120,7 @@ function write(locks: readonly PlannedFile[], crds: readonly PlannedFile[]): voi
         'run keelson lock again',
       );
     }
-    writeFiles([...locks, ...crds].map(contentOf));
+    writeFiles([...locks, ...saved].map(contentOf));
   });
 }
 

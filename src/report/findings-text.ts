@@ -46,7 +46,7 @@ export function assumptionsText(assumptions: readonly string[], paint: Paint): s
 }
 
 export function validationText(result: ValidateResult, paint: Paint): string {
-  return `${findingsText(result.findings, paint)}${skippedText(result.skipped, paint)}${paint(validationSummary(result), 'bold')}\n`;
+  return `${assumptionsText(result.assumptions ?? [], paint)}${findingsText(result.findings, paint)}${skippedText(result.skipped, paint)}${paint(validationSummary(result), 'bold')}\n`;
 }
 
 export function validationSummary({ objects, findings, skipped }: ValidateResult): string {

@@ -15,7 +15,7 @@ import type { Run } from '../workspace/run.ts';
 import { applicationNamer, surveyOf, type Survey } from './definitions.ts';
 import { Discovery, type Deployment } from './discovery.ts';
 import { REPOSITORY_FILE } from './file-schema.ts';
-import { parseRepositoryFile, readRepositoryFile, type RepositoryFile } from './file.ts';
+import { parseRepositoryFile, readRepositoryFile, useSchemasOf, type RepositoryFile } from './file.ts';
 import { Renders } from './renders.ts';
 import { Revision } from './revision.ts';
 import { gitNamesOf, identityOf } from './this-repository.ts';
@@ -55,6 +55,8 @@ export async function findDeployments(
   run: Run,
 ): Promise<Deployment[]> {
   const files = await repositoryFiles(revisions, root, options.config, run);
+  // Both sides are judged by the newest schemas, so that adding some fails only what a change gets wrong.
+  useSchemasOf(files[0], revisions[0]!.tree(), run);
   const surveys: Survey[] = [];
   for (const revision of revisions) surveys.push(await surveyOf(revision));
 

@@ -15,7 +15,7 @@ export async function evaluateApp(
   serverSide = false,
 ): Promise<Verdict> {
   const { name, plan, instance, isRoot } = app;
-  const cluster = clusterContexts([rendered], run.options)([rendered]);
+  const cluster = clusterContexts([rendered], run)([rendered]);
   if (isRoot || !plan.application) return joinVerdicts([await evaluateRendered(rendered, cluster)]);
 
   const argocd = settingsFrom([], instance.settings);

@@ -80,6 +80,7 @@ export const REPOSITORY_SCHEMA = fields(
       ...text('KIND.GROUP, such as Ledger.db.example.com.'),
       pattern: '^[A-Za-z][A-Za-z0-9]*(\\.[a-z0-9.-]+)?$',
     }),
+    schemas: text('A folder of JSON Schemas for the kinds that have no CRD, and of saved built-in schemas.'),
     mirrors: mapOf('Copies of other git repositories, by URL.', text('A folder in this repository.')),
   },
   ['version'],

@@ -8,6 +8,7 @@ import type { FileTree } from '../files/tree.ts';
 import { errorAt, InputError, type Finding } from '../findings/finding.ts';
 import type { JsonObject } from '../util/json.ts';
 import { withFolders } from '../workspace/dependencies.ts';
+import type { Run } from '../workspace/run.ts';
 import { readConfig } from '../yaml/read.ts';
 import { entriesOf, itemsOf, locationOf, nodeAt, type Sourced } from '../yaml/sourced.ts';
 import { REPOSITORY_FILE, REPOSITORY_FILE_VERSION, REPOSITORY_SCHEMA } from './file-schema.ts';
@@ -20,6 +21,7 @@ export interface RepositoryFile {
   readonly exclude: readonly string[];
   readonly dataLossKinds: readonly string[];
   readonly omit: readonly string[];
+  readonly schemas: Sourced<string> | undefined;
   /** Folders in this repository, by the URL of the repository that each is a copy of. */
   readonly mirrors: Readonly<Record<string, string>>;
 }
@@ -63,7 +65,17 @@ export async function parseRepositoryFile(source: SourceText): Promise<Repositor
       [...entriesOf(nodeAt(node, 'settings'))].map(([key, entry]) => [key, String(entry.node.value as string)]),
     ),
   }));
-  return { document, repoURLs, instances, exclude, dataLossKinds, omit, mirrors };
+  const schemas = nodeAt(document, 'schemas') as Sourced<string> | undefined;
+  return { document, repoURLs, instances, exclude, dataLossKinds, omit, mirrors, schemas };
+}
+
+/** Has a run look for schemas in the file's folder. Throws an InputError if there is no such folder. */
+export function useSchemasOf(file: RepositoryFile | undefined, tree: FileTree, run: Run): void {
+  if (!file?.schemas) return;
+  const path = tree.join('.', file.schemas.value);
+  if (tree.kind(path) !== 'folder')
+    throw new InputError([errorAt(locationOf(file.schemas), 'path', `there is no folder ${file.schemas.value}`)]);
+  run.schemas.addFolder({ tree, path });
 }
 
 /** Tells whether a path from the repository's top, or a folder above it, matches one of the globs. */
@@ -74,7 +86,8 @@ export function excluder(globs: readonly string[]): (path: string) => boolean {
 
 function mistakesIn(document: Sourced): Finding[] {
   const valuesOf = (key: string): Sourced[] => [...entriesOf(nodeAt(document, key)).values()].map(({ node }) => node);
-  return [...valuesOf('instances').flatMap(mistakesInInstance), ...valuesOf('mirrors').flatMap((it) => outside(it))];
+  const paths = [...valuesOf('mirrors'), nodeAt(document, 'schemas')];
+  return [...valuesOf('instances').flatMap(mistakesInInstance), ...paths.flatMap((it) => outside(it))];
 }
 
 function mistakesInInstance(instance: Sourced): Finding[] {

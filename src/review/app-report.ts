@@ -27,7 +27,7 @@ export interface AppsReport {
   apps: AppReport[];
   skipped: Skipped[];
   unreviewed?: Unreviewed[];
-  /** What was inferred, because the repository file does not say. */
+  /** What was inferred, because the repository file does not say, and the schemas that stood in for CRDs. */
   assumptions?: string[];
   /** How the branch changes the repository file, which decides what is reviewed. */
   repositoryFile?: Change;

@@ -59,7 +59,7 @@ export async function predictAppSync(
   );
   const before = base && { ...withCrds(base, crds.base), policies: ofBase?.objects ?? [] };
   const after = { ...withCrds(desired, crds.head), policies: (ofHead ?? ofBase)?.objects ?? [] };
-  const cluster = clusterContexts(before ? [before, after] : [after], runs.head.options)([after]);
+  const cluster = clusterContexts(before ? [before, after] : [after], runs.head)([after]);
   const argocd = settingsFrom([], instance.settings);
   const tracking = trackingFor(app, [], argocd, options.tracking);
   const settingsOf = (it: DeployedApp | undefined): SyncSettings => ({

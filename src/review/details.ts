@@ -20,7 +20,7 @@ export function withDetails(
   head: RenderedApp,
   run: Run,
 ): Change[] {
-  const { catalog } = clusterContexts(base ? [base, head] : [head], run.options)([head]);
+  const { catalog } = clusterContexts(base ? [base, head] : [head], run)([head]);
   const keyOf = (object: KubeObject): string =>
     refKey(about(object, catalog.find(object.apiVersion, object.kind)?.namespaced).ref);
   const byKey = (desired: RenderedApp | undefined): Map<string, KubeObject> =>

@@ -10,7 +10,7 @@ import { findDeployments, type Deployment, type RepositoryOptions } from '../rep
 import { Revision } from '../repository/revision.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { JsonObject } from '../util/json.ts';
-import type { CacheOptions, InputOptions } from '../workspace/options.ts';
+import type { CacheOptions, InputOptions, SchemaOptions } from '../workspace/options.ts';
 import { Run } from '../workspace/run.ts';
 import { acrossApps } from './across-apps.ts';
 import type { AppsReport } from './app-report.ts';
@@ -27,6 +27,7 @@ export interface ReviewOptions
     Omit<InputOptions, 'set' | 'values' | 'confined' | 'argocdFacts'>,
     WorkOptions,
     RepositoryOptions,
+    SchemaOptions,
     CacheOptions {
   /** The branch that the change will be merged into. */
   base: string;
@@ -59,14 +60,14 @@ export function review(options: ReviewOptions): Promise<AppsReport> {
     const general = index === 1 ? aboutRepository(pairs, { base, head }, changed, run.masker) : undefined;
     const byHand = index === 1 ? await reviewHandApplied(changed, across, run) : [];
     const unreviewed = [...(general?.unreviewed ?? []), ...filesOfSkipped(changed, [...skippedApps], others)];
-    return {
+    return run.schemas.withAssumptions({
       apps: [...reviews.flatMap(({ report }) => report ?? []), ...byHand],
       ...general,
       // The base's, so that a branch cannot hide its own changes.
       ...(base.file?.omit.length && { omit: base.file.omit }),
       skipped: distinctSkips([...(general?.skipped ?? []), ...reviews.flatMap(({ skipped }) => skipped)]),
       unreviewed: unreviewed.sort((a, b) => (a.file < b.file ? -1 : 1)),
-    };
+    });
   });
 }
 

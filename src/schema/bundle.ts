@@ -2,7 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../files/package.ts';
 import { memoised } from '../util/memoised.ts';
-import type { Schema } from './schema.ts';
+import type { Schema, TypeName } from './schema.ts';
+
+export const OBJECT_META = 'io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta';
 
 export interface BundleIndex {
   /** Minor versions, oldest first. */
@@ -37,9 +39,23 @@ export interface BundledSchema extends Omit<Schema, 'properties' | 'additionalPr
 }
 
 /** Takes a key of `Bundle.kinds` apart. */
-export function typeNameOf(key: string): { apiVersion: string; kind: string } {
+export function typeNameOf(key: string): TypeName {
   const slash = key.lastIndexOf('/');
   return { apiVersion: key.slice(0, slash), kind: key.slice(slash + 1) };
+}
+
+/** Sorted, with a line for each kind and each definition, so that a diff shows which of them changed. */
+export function formatBundle({ serverVersion, kinds, definitions }: Bundle): string {
+  const lines = (entries: Record<string, unknown>): string =>
+    Object.keys(entries)
+      .toSorted()
+      .map((key) => `    ${JSON.stringify(key)}: ${JSON.stringify(entries[key])}`)
+      .join(',\n');
+  return `{
+  "serverVersion": ${JSON.stringify(serverVersion)},
+  "kinds": {\n${lines(kinds)}\n  },
+  "definitions": {\n${lines(definitions)}\n  }
+}\n`;
 }
 
 function readText(name: string): string {

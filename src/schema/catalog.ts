@@ -2,18 +2,23 @@ import type { KubeObject } from '../kube/object.ts';
 import { NoAnswerError } from '../util/errors.ts';
 import { own } from '../util/json.ts';
 import { memoised } from '../util/memoised.ts';
-import { linker, openBundle, readIndex, typeNameOf } from './bundle.ts';
+import { linker, OBJECT_META, openBundle, readBundle, readIndex, typeNameOf } from './bundle.ts';
+import type { Bundle, OpenBundle } from './bundle.ts';
+import { asEnforced } from './cluster-bundle.ts';
 import { isCrd, kindsOfCrd } from './crd.ts';
-import type { KindSchema } from './schema.ts';
-
-export const OBJECT_META = 'io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta';
+import type { KindSchema, Schema } from './schema.ts';
 
 /** The kinds that a cluster serves: those of its Kubernetes version, and those of the CRDs added to it. */
 export interface SchemaCatalog {
-  /** The bundled minor version that the schemas come from, such as `1.34`. */
+  /** The bundled minor version that is nearest to the cluster's, such as `1.34`. */
   readonly version: string;
-  /** The cluster's own minor version, where it lies outside the bundle and `version` stands in for it. */
+  /** The cluster's own minor version, where it lies outside the bundle. */
   readonly unbundled?: { readonly version: string; readonly age: 'older' | 'newer' };
+  /** The built-in schemas are those that the cluster published, and not those of `version`. */
+  readonly isFromCluster: boolean;
+  readonly bundle: OpenBundle;
+  /** A built-in type, by its name in OpenAPI. */
+  definition(name: string): Schema;
   find(apiVersion: string, kind: string): KindSchema | undefined;
   /** Whether `group/version` or `group/version/Kind` is built in. */
   serves(api: string): boolean;
@@ -30,9 +35,19 @@ const FORMER_GROUPS = ['extensions'];
 
 const catalogFor = memoised((version: string) => createCatalog(nearestBundled(version, readIndex().versions)));
 
-/** The catalog for a version such as `1.33`, `v1.33.4` or `1.30.2-gke.1`; without one, for the newest bundled. */
-export function loadCatalog(kubeVersion?: string): SchemaCatalog {
-  return catalogFor(kubeVersion === undefined ? readIndex().versions.at(-1)! : minorVersionOf(kubeVersion));
+const publishedCatalogs = new WeakMap<Bundle, SchemaCatalog>();
+
+/**
+ * The catalog for a version such as `1.33`, `v1.33.4` or `1.30.2-gke.1`; without one, for the newest bundled.
+ * What a cluster `published` counts if it is of that version, and the version is not bundled.
+ */
+export function loadCatalog(kubeVersion?: string, published?: Bundle): SchemaCatalog {
+  const bundled = catalogFor(kubeVersion === undefined ? readIndex().versions.at(-1)! : minorVersionOf(kubeVersion));
+  const { version, unbundled } = bundled;
+  if (!unbundled || published?.serverVersion !== `v${unbundled.version}`) return bundled;
+  if (!publishedCatalogs.has(published))
+    publishedCatalogs.set(published, createCatalog({ version, unbundled }, asEnforced(published, readBundle(version))));
+  return publishedCatalogs.get(published)!;
 }
 
 export function minorVersionOf(kubeVersion: string): string {
@@ -54,6 +69,11 @@ export function clusterMinor(catalog: SchemaCatalog): number {
   return minorOf(targetVersion(catalog));
 }
 
+/** The cluster may know fields and kinds that the catalog lacks. */
+export function isOutdated({ unbundled, isFromCluster }: SchemaCatalog): boolean {
+  return unbundled?.age === 'newer' && !isFromCluster;
+}
+
 type Versions = Pick<SchemaCatalog, 'version' | 'unbundled'>;
 
 function nearestBundled(wanted: string, bundled: readonly string[]): Versions {
@@ -63,8 +83,8 @@ function nearestBundled(wanted: string, bundled: readonly string[]): Versions {
     : { version: bundled.at(-1)!, unbundled: { version: wanted, age: 'newer' } };
 }
 
-function createCatalog(versions: Versions): SchemaCatalog {
-  const bundle = openBundle(versions.version);
+function createCatalog(versions: Versions, published?: OpenBundle): SchemaCatalog {
+  const bundle = published ?? openBundle(versions.version);
   const link = linker(bundle);
   let apis: Set<string> | undefined;
 
@@ -80,6 +100,9 @@ function createCatalog(versions: Versions): SchemaCatalog {
   function withCustom(custom: ReadonlyMap<string, KindSchema>): SchemaCatalog {
     return {
       ...versions,
+      isFromCluster: published !== undefined,
+      bundle,
+      definition: link,
       find: (apiVersion, kind) => builtInKinds(apiVersion)(kind) ?? custom.get(`${apiVersion}/${kind}`),
       serves: (api) =>
         (apis ??= new Set(Object.keys(bundle.kinds).flatMap((key) => [key, typeNameOf(key).apiVersion]))).has(api),

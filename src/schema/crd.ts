@@ -35,7 +35,7 @@ export function kindsOfCrd(crd: KubeObject, objectMeta: Schema): KindSchema[] {
 }
 
 /** Adds the fields that every resource has. A CRD may restrict its objects' names, but no other metadata. */
-function asResource(schema: Schema, objectMeta: Schema): Schema {
+export function asResource(schema: Schema, objectMeta: Schema): Schema {
   const { name, generateName } = schema.properties?.metadata?.properties ?? {};
   const metadata = {
     ...objectMeta,

@@ -127,7 +127,7 @@ export class LazyValidator {
   }
 }
 
-function loadAjv(): typeof AjvModule {
+export function loadAjv(): typeof AjvModule {
   return createRequire(import.meta.url)('./ajv.cjs') as typeof AjvModule;
 }
 

@@ -62,10 +62,13 @@ export interface CelRule {
   optionalOldSelf?: boolean;
 }
 
-/** One version of one kind. */
-export interface KindSchema {
+export interface TypeName {
   apiVersion: string;
   kind: string;
+}
+
+/** One version of one kind. */
+export interface KindSchema extends TypeName {
   plural: string;
   namespaced: boolean;
   /** Defined by a CRD rather than built into the server. */
@@ -76,6 +79,8 @@ export interface KindSchema {
   lenient?: readonly string[];
   /** Custom kinds: `status` has an endpoint of its own, so the server drops it from a manifest. */
   statusSubresource?: boolean;
+  /** The file or URL of a schema that stands in for the kind's CRD. */
+  origin?: string;
   schema: Schema;
 }
 

@@ -2,7 +2,7 @@ import type { ErrorObject } from 'ajv';
 import type { Problem } from '../findings/finding.ts';
 import { isSecret, type KubeObject } from '../kube/object.ts';
 import { problemsFrom } from '../schema/ajv-problems.ts';
-import type { SchemaCatalog } from '../schema/catalog.ts';
+import { isOutdated, targetVersion, type SchemaCatalog } from '../schema/catalog.ts';
 import type { KindSchema, Schema } from '../schema/schema.ts';
 import { fromPointer, valueAt } from '../util/field-path.ts';
 import type { Json } from '../util/json.ts';
@@ -23,9 +23,9 @@ export function checkBuiltIn(object: KubeObject, kind: KindSchema, catalog: Sche
 }
 
 /** Checks a value of one built-in type, which `schema.definition` names. */
-export function checkDefinition(value: Json, schema: Schema, { version }: SchemaCatalog): Problem[] {
+export function checkDefinition(value: Json, schema: Schema, catalog: SchemaCatalog): Problem[] {
   if (surelyDecodes(schema, value)) return [];
-  const errors = compiledErrors(version, schema.definition!, value);
+  const errors = compiledErrors(catalog, schema.definition!, value);
   if (errors.length === 0) return [];
 
   const standard: ErrorObject[] = [];
@@ -86,8 +86,8 @@ function brokenConstraint(problem: Problem, { lenient = [] }: KindSchema, catalo
 }
 
 /** A cluster that is newer than the bundle may know more, and upgrading it must not block every sync. */
-function warnIfClusterIsNewer(problem: Problem, { version, unbundled }: SchemaCatalog): Problem {
-  if (unbundled?.age !== 'newer') return problem;
-  const hint = problem.hint ?? `checked against Kubernetes ${version}; ${unbundled.version} may accept it`;
+function warnIfClusterIsNewer(problem: Problem, catalog: SchemaCatalog): Problem {
+  if (!isOutdated(catalog)) return problem;
+  const hint = problem.hint ?? `checked against Kubernetes ${catalog.version}; ${targetVersion(catalog)} may accept it`;
   return { ...problem, severity: 'warning', hint };
 }

@@ -3,9 +3,13 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type { ErrorObject, ValidateFunction } from 'ajv';
 import { packagePath } from '../files/package.ts';
+import type { OpenBundle } from '../schema/bundle.ts';
+import type { SchemaCatalog } from '../schema/catalog.ts';
+import { loadAjv } from '../schema/lazy-validator.ts';
 import { NoAnswerError } from '../util/errors.ts';
 import type { Json } from '../util/json.ts';
 import { memoised } from '../util/memoised.ts';
+import { createAjv, toAjvSchema } from './decoder.ts';
 import { SCALARS } from './scalars.ts';
 
 /** What the generated code finds on `this`. */
@@ -18,9 +22,18 @@ const FOLDER = packagePath('dist/validators/');
 const load = createRequire(FOLDER);
 const linkerFor = memoised(createLinker);
 
-/** What ajv finds wrong with a value of a built-in type, in a bundled version of Kubernetes. */
-export function compiledErrors(version: string, definition: string, value: Json): ErrorObject[] {
-  const linker = linkerFor(version);
+/** A cluster's own schemas are compiled as they are needed. */
+const compilerFor = memoised((bundle: OpenBundle): Linker => {
+  const ajv = createAjv(loadAjv());
+  return {
+    scalars: SCALARS,
+    validator: memoised((name: string) => ajv.compile(toAjvSchema(bundle.definitionOf(name)))),
+  };
+});
+
+/** What ajv finds wrong with a value of a built-in type. */
+export function compiledErrors(catalog: SchemaCatalog, definition: string, value: Json): ErrorObject[] {
+  const linker = catalog.isFromCluster ? compilerFor(catalog.bundle) : linkerFor(catalog.version);
   const validate = linker.validator(definition);
   return validate.call(linker, value) ? [] : flatten(validate.errors!, '');
 }

@@ -1,11 +1,15 @@
 import type { RuleLevels } from '../findings/severities.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import type { Policies } from './admission/policies.ts';
+import type { KindSchema, TypeName } from '../schema/schema.ts';
+import type { SchemaLocations } from '../workspace/schemas/locations.ts';
 
 /** What is known of the cluster that an object goes to. Every check of one object gets the same context. */
 export interface ClusterContext {
   /** Its Kubernetes version and its schemas. */
   catalog: SchemaCatalog;
+  /** Where to look for the schema of a custom kind that has no CRD. A render looks nowhere. */
+  locations?: SchemaLocations | undefined;
   /** APIs that it is stated to serve beyond the catalog's, as `group/version` or `group/version/Kind`. */
   apiVersions?: readonly string[];
   /** The verdict decides whether the plugin prints anything. */
@@ -13,4 +17,9 @@ export interface ClusterContext {
   /** What its admission reads. Absent where no policy is known. */
   policies?: Policies | undefined;
   levels?: RuleLevels | undefined;
+}
+
+/** The schema that an object which has been validated was checked against. */
+export function kindOf(type: TypeName, { catalog, locations }: ClusterContext): KindSchema | undefined {
+  return catalog.find(type.apiVersion, type.kind) ?? locations?.found(type, catalog);
 }

@@ -1,12 +1,10 @@
 import type { Problem } from '../findings/finding.ts';
 import { groupOf, type KubeObject } from '../kube/object.ts';
-import { openBundle, typeNameOf } from '../schema/bundle.ts';
-import { clusterMinor, minorOf, type SchemaCatalog } from '../schema/catalog.ts';
-import type { KindSchema } from '../schema/schema.ts';
+import { typeNameOf } from '../schema/bundle.ts';
+import { clusterMinor, isOutdated, minorOf, targetVersion, type SchemaCatalog } from '../schema/catalog.ts';
+import type { TypeName } from '../schema/schema.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { describeChange, kindChange } from './versions.ts';
-
-type TypeName = Pick<KindSchema, 'apiVersion' | 'kind'>;
 
 /** The problem with a kind that the catalog lacks. Undefined if the cluster may serve it all the same. */
 export function unknownKindProblem(object: KubeObject, catalog: SchemaCatalog): Problem | undefined {
@@ -26,7 +24,7 @@ function unknownCustomVersion({ apiVersion, kind }: TypeName, catalog: SchemaCat
 }
 
 function unknownBuiltIn({ apiVersion, kind }: TypeName, catalog: SchemaCatalog): Problem | undefined {
-  const served = Object.keys(openBundle(catalog.version).kinds).map(typeNameOf);
+  const served = Object.keys(catalog.bundle.kinds).map(typeNameOf);
   const elsewhere = served.filter((it) => it.kind === kind);
   const change = kindChange(apiVersion, kind, catalog);
   if (change) {
@@ -46,9 +44,9 @@ function unknownBuiltIn({ apiVersion, kind }: TypeName, catalog: SchemaCatalog):
   const ifEnabled = `if the cluster enables ${apiVersion}, list it under apiVersions or --api-versions`;
   return {
     rule: 'unknown-kind',
-    severity: catalog.unbundled?.age === 'newer' ? 'warning' : 'error',
+    severity: isOutdated(catalog) ? 'warning' : 'error',
     path: [elsewhere.length === 0 && catalog.serves(apiVersion) ? 'kind' : 'apiVersion'],
-    message: `Kubernetes ${catalog.version} has no ${kind} in ${apiVersion}`,
+    message: `Kubernetes ${catalog.isFromCluster ? targetVersion(catalog) : catalog.version} has no ${kind} in ${apiVersion}`,
     hint: isPrerelease ? [hint, ifEnabled].filter(Boolean).join('; ') : hint,
   };
 }

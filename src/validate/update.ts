@@ -8,7 +8,7 @@ import { isPartial, PARTIAL } from '../sync/ownership.ts';
 import { valueAt } from '../util/field-path.ts';
 import { groupBy } from '../util/group.ts';
 import type { JsonObject } from '../util/json.ts';
-import type { ClusterContext } from './context.ts';
+import { kindOf, type ClusterContext } from './context.ts';
 import { errorsIn } from './validate.ts';
 
 /** A stored object before and after a write, both in normal form. */
@@ -62,7 +62,7 @@ export async function validateWrite(request: Request, cluster: ClusterContext): 
 
 /** The errors in the result of an update, without those that the server accepts because they were there before. */
 async function validateUpdate(update: Update, live: KubeObject, cluster: ClusterContext): Promise<Problem[]> {
-  const isCustom = cluster.catalog.find(live.apiVersion, live.kind)?.custom ?? false;
+  const isCustom = kindOf(live, cluster)?.custom ?? false;
   // CEL rules may read the status, which a sync leaves alone.
   const status: JsonObject = isCustom && live.status !== undefined ? { status: live.status } : {};
   const [before, after] = [asWhole({ ...update.before, ...status }), asWhole({ ...update.after, ...status })];
@@ -85,7 +85,7 @@ export function toleratedInUpdate(
   cluster: ClusterContext,
 ): Map<Problem, string> {
   const tolerated = new Map<Problem, string>();
-  const kind = cluster.catalog.find(desired.apiVersion, desired.kind);
+  const kind = kindOf(desired, cluster);
   if (!kind || (verb !== 'update' && verb !== 'resync')) return tolerated;
   const refused = new Set(result.map(signatureOf));
   const isAccepted = (error: Problem): boolean => {
@@ -111,8 +111,9 @@ export function toleratedInUpdate(
 }
 
 /** A stored value may stay invalid for as long as it does not change. For custom resources, that came in Kubernetes 1.30. */
-function isRatcheted(problem: Problem, { before, after }: Update, { catalog }: ClusterContext): boolean {
-  const kind = catalog.find(after.apiVersion, after.kind);
+function isRatcheted(problem: Problem, { before, after }: Update, cluster: ClusterContext): boolean {
+  const { catalog } = cluster;
+  const kind = kindOf(after, cluster);
   return (
     (!kind?.custom || clusterMinor(catalog) >= 30) && isUnchangedAt(checkedPath(problem), before, after, kind?.schema)
   );

@@ -1,7 +1,7 @@
 import type { CheckResult, Problem } from '../findings/finding.ts';
 import { unknownRule } from '../findings/rules.ts';
 import { applySeverities } from '../findings/severities.ts';
-import type { KubeObject, Manifest } from '../kube/object.ts';
+import { groupOf, type KubeObject, type Manifest } from '../kube/object.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import type { SyncPolicy } from '../sync/application.ts';
@@ -10,7 +10,7 @@ import { formatPath, valueAt } from '../util/field-path.ts';
 import { crossObjectChecker } from './across-objects.ts';
 import { checkBeyondSchema } from './beyond-schema.ts';
 import { checkBuiltIn } from './built-in.ts';
-import type { ClusterContext } from './context.ts';
+import { kindOf, type ClusterContext } from './context.ts';
 import { duplicateFinder } from './duplicates.ts';
 import { unknownKindProblem } from './unknown-kind.ts';
 
@@ -50,13 +50,11 @@ export function validatorFor(
 }
 
 /** The errors in one object, or in an update to it from `old`. A kind without a schema is not itself one. */
-export async function errorsIn(
-  object: KubeObject,
-  { catalog, levels }: ClusterContext,
-  old?: KubeObject,
-): Promise<Problem[]> {
+export async function errorsIn(object: KubeObject, cluster: ClusterContext, old?: KubeObject): Promise<Problem[]> {
+  const { catalog, levels } = cluster;
   const kind = catalog.find(object.apiVersion, object.kind);
-  const known = kind ? (await checkSchema(object, kind, catalog, old)).problems : [];
+  const checked = kindOf(object, cluster);
+  const known = checked ? (await checkSchema(object, checked, catalog, old)).problems : [];
   const problems = [...known, ...(await checkBeyondSchema(object, kind, catalog, known))];
   return applySeverities(withoutSkipped(problems, object), levels).filter(({ severity }) => severity !== 'warning');
 }
@@ -70,7 +68,7 @@ async function validateObject(
   const isOfArgocd = object.apiVersion === 'argoproj.io/v1alpha1' && ARGOCD_KINDS.includes(object.kind);
   const argocd = isOfArgocd ? await import('./argocd.ts') : undefined;
   const known = kind ?? argocd?.ownKindOf(object, catalog);
-  const found = known ? await checkObject(object, known, catalog) : checkUnknown(object, cluster);
+  const found = await (known ? checkObject(object, known, catalog) : checkUnknown(object, cluster));
   const { problems, skipped } =
     argocd?.withArgocdProblems(object, found, { hasCrd: kind !== undefined, isRender }) ?? found;
   return { problems: [...problems, ...(await checkBeyondSchema(object, known, catalog, problems))], skipped };
@@ -125,16 +123,27 @@ async function checkSchema(
 ): Promise<CheckResult> {
   if (!kind.custom) return { problems: checkBuiltIn(object, kind, catalog), skipped: [] };
   const { checkCustomResource } = await import('./custom-resource.ts');
-  return checkCustomResource(object, kind, catalog, old);
+  const { problems, skipped } = await checkCustomResource(object, kind, catalog, old);
+  // Metadata is Kubernetes' own.
+  const withOrigin = (it: Problem): Problem =>
+    it.path[0] === 'metadata' ? it : { ...it, message: `${it.message} (by the schema in ${kind.origin})` };
+  return { problems: kind.origin ? problems.map(withOrigin) : problems, skipped };
 }
 
-function checkUnknown(object: KubeObject, { catalog, apiVersions = [] }: ClusterContext): CheckResult {
+async function checkUnknown(object: KubeObject, cluster: ClusterContext): Promise<CheckResult> {
+  const { catalog, locations, isRender, apiVersions = [] } = cluster;
   const { apiVersion, kind } = object;
   // Argo CD states every API of the cluster, and `apps/v1` must not hide a misspelt kind.
   const isStated =
     apiVersions.includes(`${apiVersion}/${kind}`) || (apiVersions.includes(apiVersion) && !catalog.serves(apiVersion));
   const problem = isStated ? undefined : unknownKindProblem(object, catalog);
-  return problem ? { problems: [problem], skipped: [] } : { problems: [], skipped: [`no schema for ${apiVersion}`] };
+  if (problem) return { problems: [problem], skipped: [] };
+  const missing = `no schema for ${apiVersion}`;
+  if (catalog.isBuiltInGroup(groupOf(apiVersion))) return { problems: [], skipped: [missing] };
+  const { kind: found, fault } = (isRender ? undefined : await locations?.lookUp(object, catalog)) ?? {};
+  if (found) return checkObject(object, found, catalog);
+  const advice = `give its CRD with --crds${isRender ? '' : ', or a catalog with --schema-location'}`;
+  return { problems: [], skipped: [fault ? `${missing}: ${fault}` : `${missing}; ${advice}`] };
 }
 
 /** An object's problems, without those of the rules that its `keelson/skip-rules` annotation names. */

@@ -1,6 +1,6 @@
 // What other versions of Kubernetes say about an API or a field that this one lacks.
 import { readIndex } from '../schema/bundle.ts';
-import { loadCatalog, targetVersion, type SchemaCatalog } from '../schema/catalog.ts';
+import { clusterMinor, loadCatalog, minorOf, targetVersion, type SchemaCatalog } from '../schema/catalog.ts';
 import { childSchema, type KindSchema } from '../schema/schema.ts';
 import type { FieldPath } from '../util/field-path.ts';
 
@@ -66,10 +66,10 @@ export function fieldChange(
 function changeOf(catalog: SchemaCatalog, has: (other: SchemaCatalog) => boolean): VersionChange | undefined {
   const { versions } = readIndex();
   const present = versions.map((version) => has(loadCatalog(version)));
-  const added = present.indexOf(true, versions.indexOf(catalog.version));
+  const added = versions.findIndex((version, index) => present[index] && minorOf(version) >= clusterMinor(catalog));
   if (added >= 0) return { change: 'added', version: versions[added]! };
   const last = present.lastIndexOf(true);
-  return last >= 0 ? { change: 'removed', version: versions[last + 1]! } : undefined;
+  return last >= 0 ? { change: 'removed', version: versions[last + 1] ?? targetVersion(catalog) } : undefined;
 }
 
 /** "needs Kubernetes 1.33, but the target is 1.30", or "was removed in Kubernetes 1.25". */

@@ -35,6 +35,11 @@ export interface InputOptions extends StatedFacts, SidecarOptions {
   signal?: AbortSignal | undefined;
 }
 
+export interface SchemaOptions {
+  /** Folders and URL templates of JSON Schemas, as kubeconform takes them, for custom kinds that have no CRD. */
+  schemaLocation?: readonly string[] | undefined;
+}
+
 export interface CacheOptions {
   /** False neither reads nor writes the cache of fetched sources and tool output. */
   cache?: boolean | undefined;

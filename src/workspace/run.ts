@@ -19,6 +19,7 @@ import type { JsonObject } from '../util/json.ts';
 import { stringifyJson } from '../yaml/json-text.ts';
 import type { CacheOptions, InputOptions } from './options.ts';
 import { GivenPaths } from './paths.ts';
+import { SchemaLocations } from './schemas/locations.ts';
 
 interface SharedState {
   masker?: Masker;
@@ -42,6 +43,7 @@ export class Run {
   #valueFiles: Promise<ValuesFile[]> | undefined;
   #crds: Promise<KubeObject[]> | undefined;
   #policies: Promise<KubeObject[]> | undefined;
+  #schemas: SchemaLocations | undefined;
   #parent: Run | undefined;
   readonly #cleanUps: (() => void)[] = [];
 
@@ -139,6 +141,11 @@ export class Run {
       (this.#policies ??= this.readObjects(this.options.policies ?? [])));
     for (const secret of objects.filter(isSecret)) this.masker.addObject(secret);
     return objects;
+  }
+
+  /** The same for a run and all its forks. */
+  get schemas(): SchemaLocations {
+    return this.#parent?.schemas ?? (this.#schemas ??= new SchemaLocations(this.options, this.paths));
   }
 
   /** The objects in files and folders that the user gave. Throws an InputError if one does not parse. */

@@ -124,6 +124,21 @@ test('says when the live object was read in another version', async () => {
   assert.match(await skips([scaler('autoscaling/v1', 3)], [scaler('autoscaling/v2', 2)]), 'read as autoscaling/v2');
 });
 
+test('marks the addresses and ports that the server will allocate', async () => {
+  const allocated = async (before, after) =>
+    (await fields(service(before), service(after)))
+      .filter(({ to }) => to === '(allocated)')
+      .map(({ pointer }) => pointer);
+  const [nodePort, balancer] = ['/spec/ports/0/nodePort', { type: 'LoadBalancer' }];
+  assert.equal(await allocated({}, balancer), [nodePort]);
+  assert.equal(await allocated({}, { ...balancer, allocateLoadBalancerNodePorts: false }), []);
+  assert.equal(await allocated(balancer, { ...balancer, externalTrafficPolicy: 'Local' }), [
+    '/spec/healthCheckNodePort',
+  ]);
+  assert.equal(await allocated({ type: 'ExternalName' }, { type: 'NodePort' }), ['/spec/clusterIP', nodePort]);
+  assert.equal(await allocated({ type: 'NodePort' }, balancer), []);
+});
+
 test('leaves its inputs as they were', async () => {
   const inputs = [
     [named(service())],

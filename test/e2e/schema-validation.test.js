@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import * as assert from 'uvu/assert';
 import { generateBundle } from '../../scripts/schemas/generate.ts';
-import { formatBundle } from '../../scripts/schemas/write.ts';
+import { formatBundle } from '../../src/schema/bundle.ts';
 import { apiPath } from '../../src/cluster/discovery.ts';
 import { packagePath } from '../../src/files/package.ts';
 import { loadCatalog } from '../../src/schema/catalog.ts';

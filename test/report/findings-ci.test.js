@@ -36,7 +36,13 @@ test('JSON has the fields of the contract', async () => {
     'message',
     'hint',
   ]);
-  assert.equal(skipped, [{ file: FILE, object: 'Thing b', reason: 'no schema for example.com/v1' }]);
+  assert.equal(skipped, [
+    {
+      file: FILE,
+      object: 'Thing b',
+      reason: 'no schema for example.com/v1; give its CRD with --crds, or a catalog with --schema-location',
+    },
+  ]);
 });
 
 test('SARIF places each result by URI and line, and describes its rule', async () => {

@@ -21,7 +21,7 @@ test('it passes nothing in which ajv finds an error', () => {
   for (let count = 0; count < 5000; count++) {
     const { sample, object } = stream.next().value;
     const { schema } = sample.kind;
-    if (compiledErrors(catalog.version, schema.definition, object).length === 0) continue;
+    if (compiledErrors(catalog, schema.definition, object).length === 0) continue;
     faulty++;
     assert.not.ok(surelyDecodes(schema, object), JSON.stringify(object));
   }

@@ -102,14 +102,23 @@ test('an older cluster may still serve a removed API', async () => {
   assert.equal(findings, []);
   assert.equal(
     skipped.map((it) => it.reason),
-    ['no schemas for Kubernetes 1.24; used those of 1.29', 'no schema for batch/v1beta1'],
+    [
+      "no schemas for Kubernetes 1.24; used those of 1.29; keelson lock --save-schemas saves a cluster's own",
+      'no schema for batch/v1beta1',
+    ],
   );
 });
 
 test('a kind without a schema is skipped if the cluster may serve it', async () => {
   assert.equal(await validate(object('example.com/v1', 'Widget')), {
     findings: [],
-    skipped: [{ file: 'app.yaml', object: 'Widget web', reason: 'no schema for example.com/v1' }],
+    skipped: [
+      {
+        file: 'app.yaml',
+        object: 'Widget web',
+        reason: 'no schema for example.com/v1; give its CRD with --crds, or a catalog with --schema-location',
+      },
+    ],
   });
   const objects = [object('resource.k8s.io/v1beta2', 'DeviceClass'), object('apps/v1', 'Deploymnet')];
   assert.equal(await summary(objects), ['error unknown-kind apiVersion', 'error unknown-kind kind']);

@@ -83,7 +83,7 @@ export function overlaps(...pointers: [string, string]): boolean {
 
 /** A field change as text, less the port that the server may have chosen for a new item. */
 function withoutNodePorts(change: FieldChange): string {
-  return writeJson({ ...change }).replace(/"nodePort":\d+,/g, '');
+  return writeJson({ ...change }).replace(/"nodePort":(\d+|"\(allocated\)"),/g, '');
 }
 
 export function summarize(judgements: readonly Judgement[]): string {

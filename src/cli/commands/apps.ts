@@ -11,6 +11,7 @@ import {
   outputFlag,
   policiesFlag,
   rulesFlag,
+  schemaLocationFlag,
   strictFlag,
   withFactFlags,
   withRepositoryFlags,
@@ -38,6 +39,7 @@ export function addApps(cli: Cli): void {
     .description('render and validate every app, or those that are named')
     .addOption(outputFlag(VALIDATE_FORMATS))
     .addOption(policiesFlag())
+    .addOption(schemaLocationFlag())
     .addOption(rulesFlag())
     .addOption(strictFlag())
     .addHelpText(

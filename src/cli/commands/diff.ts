@@ -19,6 +19,7 @@ import {
   commandOptions,
   policiesFlag,
   rulesFlag,
+  schemaLocationFlag,
   strictFlag,
   withClusterFlags,
   withInputFlags,
@@ -51,6 +52,7 @@ export function addDiff(cli: Cli): void {
     .addOption(outputFlag(['text', 'json', 'markdown', 'html']))
     .addOption(omitFlag())
     .addOption(policiesFlag())
+    .addOption(schemaLocationFlag())
     .addOption(rulesFlag())
     .addOption(strictFlag())
     .addHelpText(
@@ -81,7 +83,7 @@ async function run(path: string, flags: Flags, terminal: Terminal): Promise<Exit
 type DiffReport = DiffResult & { error: string | null };
 
 async function print(
-  { skipped, ...report }: DiffReport,
+  { skipped, assumptions = [], ...report }: DiffReport,
   path: string,
   flags: Flags,
   terminal: Terminal,
@@ -89,7 +91,9 @@ async function print(
   const { changesReport } = await import('../../report/changes/index.ts');
   const apps = [{ name: path, path, environment: flags.env ?? null, ...report }];
   const paint = paintFor(terminal.out, terminal);
-  terminal.out.write(changesReport({ apps, skipped, omit: flags.omit }, flags.output as ChangesFormat, 'Diff', paint));
+  terminal.out.write(
+    changesReport({ apps, skipped, assumptions, omit: flags.omit }, flags.output as ChangesFormat, 'Diff', paint),
+  );
 }
 
 function failureOf(error: unknown): DiffReport {

@@ -19,6 +19,7 @@ export function addLock(cli: Cli): void {
     .option('--check', 'write nothing, and exit 1 if a lock is stale')
     .addOption(new Option('--accept-cluster', "take a cluster other than the lock's").conflicts('check'))
     .option('--save-crds <folder>', 'also save the CRDs of the custom kinds that are rendered')
+    .option('--save-schemas [folder]', "also save the cluster's built-in schemas, if its version is not bundled")
     .addOption(outputFlag(['text', 'json']))
     .addOption(strictFlag())
     .addHelpText(

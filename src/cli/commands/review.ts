@@ -18,6 +18,7 @@ import {
   commandOptions,
   policiesFlag,
   rulesFlag,
+  schemaLocationFlag,
   strictFlag,
   withClusterFlags,
   withFactFlags,
@@ -54,6 +55,7 @@ export function addReview(cli: Cli): void {
     .option('--html <file>', 'write the HTML page as well')
     .addOption(omitFlag())
     .addOption(policiesFlag())
+    .addOption(schemaLocationFlag())
     .addOption(rulesFlag())
     .addOption(strictFlag())
     .addHelpText(

@@ -12,6 +12,7 @@ import {
   repeatable,
   policiesFlag,
   rulesFlag,
+  schemaLocationFlag,
   strictFlag,
   withInputFlags,
 } from '../flags.ts';
@@ -38,6 +39,7 @@ export function addValidate(cli: Cli): void {
     .addOption(configFlag())
     .addOption(outputFlag(VALIDATE_FORMATS))
     .addOption(policiesFlag())
+    .addOption(schemaLocationFlag())
     .addOption(rulesFlag())
     .addOption(strictFlag())
     .addHelpText(

@@ -5,11 +5,15 @@ import { findDeployed, type Deployment, type RepositoryOptions } from '../../rep
 import { NoAnswerError, optionError } from '../../util/errors.ts';
 import { groupBy } from '../../util/group.ts';
 import { didYouMean } from '../../util/suggest.ts';
-import type { CacheOptions, InputOptions } from '../../workspace/options.ts';
+import type { CacheOptions, InputOptions, SchemaOptions } from '../../workspace/options.ts';
 import { Run } from '../../workspace/run.ts';
 
 export interface AppsOptions
-  extends Omit<InputOptions, 'set' | 'values' | 'confined' | 'argocdFacts'>, RepositoryOptions, CacheOptions {
+  extends
+    Omit<InputOptions, 'set' | 'values' | 'confined' | 'argocdFacts'>,
+    RepositoryOptions,
+    SchemaOptions,
+    CacheOptions {
   /** Globs for the apps' names. By default every app. */
   names?: readonly string[] | undefined;
   /** Only the apps of this Argo CD. */

@@ -45,7 +45,7 @@ export function validateApps(options: AppsOptions = {}): Promise<AppsValidation>
       outcomes.push({ ...outcome, app: render.app });
     }
     const unasked = isWhole ? [] : unknown.map((app) => skipOf(app, describeFault(app.plan.error!, run)));
-    return {
+    return run.schemas.withAssumptions({
       objects: outcomes.reduce((sum, { objects }) => sum + objects, 0),
       assumptions: assumptionsOf(deployment),
       findings: joinFindings(outcomes),
@@ -56,7 +56,7 @@ export function validateApps(options: AppsOptions = {}): Promise<AppsValidation>
         status,
         objects,
       })),
-    };
+    });
   });
 }
 

@@ -3,7 +3,10 @@ import { checkAgainst } from '../../app/file-format.ts';
 import { invalidAt } from '../../app/findings.ts';
 import { InputError } from '../../findings/finding.ts';
 import type { KubeObject } from '../../kube/object.ts';
+import type { Bundle } from '../../schema/bundle.ts';
+import { isBundle } from '../../schema/cluster-bundle.ts';
 import type { Schema } from '../../schema/schema.ts';
+import type { JsonObject } from '../../util/json.ts';
 import { nodeAt, type Sourced } from '../../yaml/sourced.ts';
 import type { Coverage } from './coverage.ts';
 
@@ -30,6 +33,8 @@ export type Snapshot = {
   objects: KubeObject[];
   /** What admission reads. An older keelson did not save it. */
   policies?: { objects: KubeObject[]; complete: string[] };
+  /** The cluster's built-in schemas, if the keelson that took it did not bundle that version. */
+  schemas?: Bundle & JsonObject;
   /** What could not be read for the apps. */
   gaps: string[];
 };
@@ -72,5 +77,8 @@ export async function toSnapshot(document: Sourced): Promise<Snapshot> {
   }
   const findings = await checkAgainst(SNAPSHOT_SCHEMA, document);
   if (findings.length > 0) throw new InputError(findings.map((it) => ({ ...it, hint: 'take the snapshot again' })));
+  const schemas = nodeAt(document, 'schemas');
+  if (schemas && !isBundle(schemas.value))
+    throw invalidAt(schemas, 'invalid-value', 'these schemas are not whole', 'take the snapshot again');
   return document.value as Snapshot;
 }

@@ -73,10 +73,11 @@ async function readSaved(file: string, run: Run): Promise<Saved> {
 
 function snapshotState(snapshot: Snapshot): LiveState {
   const { kubeVersion, apiVersions, namespace } = snapshot.cluster;
+  const { schemas } = snapshot;
   const whole = byIdentity(snapshot.objects);
   const isAbsent = absenceIn(snapshot.covers, apiVersions);
   const crds = snapshot.objects.filter(isCrd);
-  const catalog = loadCatalog(kubeVersion).withCrds(crds);
+  const catalog = loadCatalog(kubeVersion, schemas).withCrds(crds);
   const served = new Set(apiVersions);
   const isMissing = (name: string): boolean => isAbsent({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
   const missingFor = (wanted: readonly KubeObject[]): MissingPrerequisites => ({
@@ -107,7 +108,7 @@ function snapshotState(snapshot: Snapshot): LiveState {
       }
       skipped.push(...policyGaps(snapshot, wanted));
       const { policies = { objects: [], complete: [] } } = snapshot;
-      return { objects, unknown, policies, missing: missingFor(wanted), skipped, kubeVersion, apiVersions };
+      return { objects, unknown, policies, missing: missingFor(wanted), skipped, kubeVersion, schemas, apiVersions };
     },
   };
 }

@@ -3,6 +3,7 @@ import { hasStatus } from '../../cluster/errors.ts';
 import { labelledLines, linesLost } from '../../diff/masked.ts';
 import { lastApplied } from '../../kube/last-applied.ts';
 import { byIdentity, counterpartIn, identityOf, isSecret, type KubeObject } from '../../kube/object.ts';
+import type { Bundle } from '../../schema/bundle.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
 import { isCrd } from '../../schema/crd.ts';
 import { findApplication } from '../../sync/application.ts';
@@ -35,7 +36,7 @@ export async function takeSnapshot(
   await maskLiveSecrets(cluster, covers.namespaces, view.objects, run);
 
   const crds = view.objects.filter((object) => isCrd(object) && object.spec !== undefined);
-  const catalog = loadCatalog(view.kubeVersion).withCrds(crds);
+  const catalog = loadCatalog(view.kubeVersion, view.schemas).withCrds(crds);
   const desiredFor = new Map<KubeObject, KubeObject | undefined>(
     crds.map((it) => [live.get(identityOf(it))!, undefined]),
   );
@@ -68,6 +69,7 @@ export async function takeSnapshot(
     objects: sorted(objects),
     policies: { ...policies, objects: sorted(policies.objects) },
     gaps: [...view.skipped.map(({ reason }) => reason), ...gaps],
+    ...(view.schemas && { schemas: view.schemas as Bundle & JsonObject }),
   };
 }
 

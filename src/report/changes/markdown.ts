@@ -109,7 +109,7 @@ function scopeSections({ unreviewed, assumptions, repositoryFile: file }: Digest
     section('Not reviewed', 'reason', unreviewedBlocks),
     section('The repository file changes', 'change', fileBlocks),
     {
-      open: `\n<details><summary>What is deployed was inferred: ${count(assumptions.length, 'assumption')}</summary>\n\n`,
+      open: `\n<details><summary>This rests on ${count(assumptions.length, 'assumption')}</summary>\n\n`,
       close: '\n</details>\n',
       blocks: assumptions.map((it) => `- Assumed: ${words(it)}\n`),
       noun: 'assumption',

@@ -1,6 +1,6 @@
 import type { KubeObject } from '../../kube/object.ts';
 import { clone, isObject, put, type Json, type JsonObject } from '../../util/json.ts';
-import { OBJECT_META } from '../catalog.ts';
+import { OBJECT_META } from '../bundle.ts';
 import { withDefaults } from '../defaults.ts';
 import { childSchema, type KindSchema, type Schema } from '../schema.ts';
 import { normalBuiltIn } from './built-in.ts';

@@ -1,5 +1,7 @@
-// The checks that need the CEL parser. Types and cost are left to the server.
+// The checks that need the CEL parser.
 import { compile, type Program } from '../../cel/program.ts';
+import { checkStatically, maxOccurrences } from '../../cel/static-check.ts';
+import { wellFormed } from '../../schema/crd.ts';
 import { didYouMean } from '../../util/suggest.ts';
 import { all, forbidden, since } from './checks.ts';
 import { isResource, onSchemas } from './crd-schema.ts';
@@ -14,6 +16,9 @@ const ADMISSION = [
   'AuditAnnotation valueExpression',
 ];
 const ADMISSION_INPUTS = ['object', 'oldObject', 'request', 'params', 'namespaceObject', 'authorizer', 'variables'];
+
+/** Upstream: `StaticEstimatedCostLimit`. */
+const MAX_RULE_COST = 10_000_000;
 
 function syntax(expression: Field): Violations {
   const program = expression.isSet ? compile(expression.text) : undefined;
@@ -94,12 +99,39 @@ function fieldPath(path: Field, self: Field): Violations {
   return undeclared(path.text.slice(1).split('.'), self, path);
 }
 
+function typesAndCost(it: Field, self: Field): Violations {
+  const rule = it.at('rule');
+  if ('error' in compile(rule.text)) return undefined;
+  const schema = wellFormed(self.value!);
+  const oldSelf = it.at('optionalOldSelf').value === true ? undefined : schema;
+  const { type = 'bool', typeErrors, cost } = checkStatically(rule.text, { self: schema, oldSelf });
+  if (typeErrors[0]) return rule.problem(`rule does not compile: ${typeErrors[0]}`);
+  if (type !== 'bool') return rule.problem(`rule must give true or false, not ${type}`);
+  return (
+    cost * maxOccurrences(schema, limitsAround(self)) > MAX_RULE_COST &&
+    rule.problem(
+      'rule could cost more than the server allows',
+      'give maxItems, maxProperties and maxLength to what it reads, and to the lists and maps around it',
+    )
+  );
+}
+
+/** The `maxItems` or `maxProperties` of each list and map that a schema lies in. */
+function limitsAround({ step, parent }: Field): (number | undefined)[] {
+  if (!parent || step === 'openAPIV3Schema') return [];
+  if (step === 'items' && parent.at('type').text === 'array')
+    return [parent.at('maxItems').number, ...limitsAround(parent)];
+  const isValue = step === 'additionalProperties' && parent.at('type').text === 'object';
+  return isValue ? [parent.at('maxProperties').number, ...limitsAround(parent)] : limitsAround(parent);
+}
+
 function validationRule(it: Field, self: Field): Violations {
   const [rule, message] = [it.at('rule'), it.at('message')];
   return [
     [rule, it.at('messageExpression')].map(expressionOver('self', 'oldSelf')),
     fieldsRead(rule, self),
     transition(it, self),
+    typesAndCost(it, self),
     fieldPath(it.at('fieldPath'), self),
     /[\r\n]/.test(message.text.trim()) && message.problem('message must be one line'),
     /[\r\n]/.test(rule.text.trim()) && !message.isSet && rule.keyProblem('a rule of several lines needs a message'),

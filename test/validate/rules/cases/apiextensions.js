@@ -59,6 +59,9 @@ const cel = (...rules) =>
       object({ size: text, 'max-size': text, namespace: text }, { 'x-kubernetes-validations': [it] }),
     ),
   );
+const integer = { type: 'integer' };
+const array = (items, maxItems) => ({ type: 'array', items, maxItems });
+const ruled = (schema, rule) => ({ ...schema, 'x-kubernetes-validations': [{ rule }] });
 const immutable = { ...text, maxLength: 9, 'x-kubernetes-validations': [{ rule: 'self == oldSelf' }] };
 const listOf = (type, keys) => ({ ...list(type, { ...named, properties: { name: immutable } }, keys), maxItems: 9 });
 const policy = {
@@ -221,6 +224,34 @@ export const cases = {
     ),
   ),
   'cel-expression': joined(
+    variants(
+      crd,
+      field(
+        ruled(integer, "self == 'large'"),
+        ruled(integer, 'self == 1.0'),
+        ruled(integer, "self.matches('a')"),
+        ruled(integer, 'self'),
+        ruled(integer, 'size(self) > 0'),
+        ruled(object({ a: text }), 'has(self.a) && self.a'),
+        ruled({ ...text, format: 'duration' }, "self < '1h'"),
+        ruled(array(integer, 9), "self.all(it, it + '' == '')"),
+        ruled(array(integer, 9), "'a' in self"),
+        ruled(array(text), 'self.all(a, self.exists_one(b, a == b))'),
+        ruled(array(text), "self.all(it, it.matches('^[a-z]+$'))"),
+        array(ruled(text, "self.matches('^[a-z]+$')")),
+        ruled(array(integer, 4000), 'self.all(it, it in self)'),
+      ),
+      field(
+        ruled(integer, 'self < 1.5 && double(self) == 1.0'),
+        ruled(intOrString, "self == 'large' || self == 1"),
+        ruled({ ...text, format: 'date-time' }, "self + duration('1h') > self"),
+        ruled(array(integer, 9), 'self[?0] == optional.of(1) && self.all(it, self.all(i, it, it > i))'),
+        ruled(array({ ...text, maxLength: 63 }, 100), 'self.all(a, self.exists_one(b, a == b))'),
+        array(ruled({ ...text, maxLength: 63 }, "self.matches('^[a-z]+$')"), 100),
+        ruled(text, "self.matches('^[a-z]+$')"),
+        ruled(array(integer, 3000), 'self.all(it, it in self)'),
+      ),
+    ),
     variants(
       crd,
       cel(
