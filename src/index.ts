@@ -18,6 +18,7 @@ import type { LockOptions, LockResult } from './lock/lock.ts';
 import type { AppsReport } from './review/app-report.ts';
 import type { ReviewOptions } from './review/review.ts';
 import type { ObjectStatus, StatusResult } from './status/status.ts';
+import type { VendoredCopy, VendorOptions, VendorResult } from './vendor/vendor.ts';
 import type { InputOptions } from './workspace/options.ts';
 
 export { NoAnswerError, type ErrorCode } from './util/errors.ts';
@@ -27,6 +28,7 @@ export type { AppsReport, DiffOptions, DiffResult, InputOptions, RenderOptions, 
 export type { AppsList, AppsOptions, AppsRender, AppsValidation, ListedApp };
 export type { Snapshot, SnapshotOptions, ValidateOptions, ValidateResult };
 export type { LockOptions, LockResult, ObjectStatus, StatusOptions, StatusResult };
+export type { VendoredCopy, VendorOptions, VendorResult };
 export type { Action, Allowance, Change, FieldChange, Risk, RiskDetail } from './diff/change.ts';
 export type { Finding, Severity, Skipped } from './findings/finding.ts';
 export type { Json, JsonObject } from './util/json.ts';
@@ -57,6 +59,11 @@ export async function snapshot(options: SnapshotOptions = {}): Promise<Snapshot>
 /** Records the cluster facts that apps use in their `keelson.lock`. With `check`, only reports what is stale. */
 export async function lock(options: LockOptions = {}): Promise<LockResult> {
   return (await import('./commands/lock.ts')).lock(await prepare('lock', options));
+}
+
+/** Copies the published templates and charts that apps name into `vendor/keelson`. With `check`, only reports. */
+export async function vendor(options: VendorOptions = {}): Promise<VendorResult> {
+  return (await import('./commands/vendor.ts')).vendor(await prepare('vendor', options));
 }
 
 /** Whether each rendered object is ready in the cluster. Throws an InputError if the input cannot be rendered. */

@@ -29,6 +29,7 @@ const TOOLSETS = [
   },
   // Despite the package's name, this one program is every Argo CD server too.
   { name: 'argocd', packages: ['argocd-cli=3.4.3', 'redis-server'], programs: ['argocd', 'redis-server'] },
+  { name: 'oras', packages: ['oras'], programs: ['oras'] },
 ];
 const INSTALLERS = ['micromamba', 'mamba', 'conda'];
 const CHANNEL = ['--override-channels', '-c', 'conda-forge'];

@@ -3,8 +3,31 @@ import { fields, list, mapOf, text } from './file-format.ts';
 
 export const APP_FILE_VERSION = 1;
 
+const published = {
+  git: text("A git repository's URL."),
+  ref: text('With git: a tag, a branch or a commit.'),
+  oci: text('An artifact in an OCI registry: REGISTRY/NAME:TAG.'),
+  path: text('With git or oci: the folder in it, if there are several.'),
+};
+
+const inChartRepository = {
+  repo: text("A chart repository's URL, or oci://REGISTRY/PATH."),
+  name: text("With repo: the chart's name."),
+  version: text('With repo: one exact version.'),
+};
+
+/** A name or a path, or else the address of something that `keelson vendor` copies in. */
+const textOr = (description: string, address: Record<string, Schema>): Schema => ({
+  ...fields(description, address),
+  type: ['string', 'object'],
+  minLength: 1,
+});
+
 const helm = fields('A chart, rendered by your own helm.', {
-  chart: text('A folder or a .tgz in the repository.'),
+  chart: textOr('A folder or a .tgz in the repository, or where a chart is published.', {
+    ...published,
+    ...inChartRepository,
+  }),
   releaseName: text("By default the component's name."),
   skipCrds: { type: 'boolean', description: "Leave out the chart's crds folder." },
   skipSchemaValidation: { type: 'boolean', description: "Ignore the chart's values.schema.json." },
@@ -31,7 +54,10 @@ const patch = fields(
 
 const component = fields('One part of the app. It has exactly one source.', {
   enabled: { type: 'boolean', description: 'False leaves the component out.' },
-  template: text('A built-in template such as route@1, or a folder such as ./templates/web.'),
+  template: textOr(
+    'A built-in template such as route@1, a folder such as ./templates/web, or where one is published.',
+    published,
+  ),
   manifests: { ...list('Plain YAML or JSON files and folders.', text('A path.')), minItems: 1 },
   helm,
   kustomize: text('A folder with a kustomization, built by your own kustomize.'),

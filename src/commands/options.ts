@@ -6,6 +6,7 @@ import { TRACKING_METHODS } from '../sync/tracking.ts';
 import { optionError } from '../util/errors.ts';
 import { isObject } from '../util/json.ts';
 import { alternatives, didYouMean } from '../util/suggest.ts';
+import type { VendorOptions } from '../vendor/vendor.ts';
 import type { ClusterOptions, InputOptions } from '../workspace/options.ts';
 import { MAX_DEPTH } from '../yaml/limits.ts';
 import type { AppsOptions } from './apps/select.ts';
@@ -89,6 +90,7 @@ const OWN = {
     saveCrds: string,
     saveSchemas: ['a folder, true or false', (it) => ['string', 'boolean'].includes(typeof it)],
   } satisfies Own<LockOptions>,
+  vendor: { path: string, check: boolean, update: boolean, offline: boolean } satisfies Own<VendorOptions>,
   status: {
     path: string,
     waitMs: ['a number of milliseconds', (it) => typeof it === 'number' && it >= 0],
@@ -133,9 +135,9 @@ export function checkOptions<Options extends InputOptions>(name: FunctionName, o
   return checked as Options;
 }
 
-/** One object may serve several calls. `lock` is strict, since it writes files and must not ignore `dryRun`. */
+/** One object may serve several calls. `lock` and `vendor` are strict, since they write files and must not ignore `dryRun`. */
 function isForAnother(name: FunctionName, key: string): boolean {
-  return name !== 'lock' && Object.values(OWN).some((own) => Object.hasOwn(own, key));
+  return name !== 'lock' && name !== 'vendor' && Object.values(OWN).some((own) => Object.hasOwn(own, key));
 }
 
 function isValues(values: unknown): boolean {

@@ -262,6 +262,7 @@ type FixedRuleId =
   | 'partial-sync-option'
   // Templates
   | 'unknown-template'
+  | 'vendored-copy'
   | 'template-file'
   | 'template-syntax'
   | 'template-fail'

@@ -211,7 +211,7 @@ export class AppTree {
     const context = {
       ...this.#planContext,
       tree: this.inputs,
-      files: revision.files,
+      files: revision.allFiles,
       clusters: this.instance.clusters,
     };
     try {

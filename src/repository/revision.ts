@@ -1,3 +1,4 @@
+import { isVendored } from '../app/package-address.ts';
 import type { ListedStorage } from '../files/listed-storage.ts';
 import { FileTree } from '../files/tree.ts';
 import type { Template } from '../template/template.ts';
@@ -11,6 +12,8 @@ interface Traced {
 /** The repository's files at a commit, or in the working tree. */
 export class Revision {
   readonly storage: ListedStorage;
+  readonly allFiles: readonly string[];
+  /** Without vendored copies, which are never apps or roots themselves. */
   readonly files: readonly string[];
   readonly templates = new Map<string, Promise<Template>>();
   readonly #results = new Map<string, Promise<Traced>>();
@@ -20,7 +23,8 @@ export class Revision {
   /** `other` is a revision that was worked through first, and the files in which this one differs from it. */
   constructor(storage: ListedStorage, other?: { revision: Revision; changed: readonly string[] }) {
     this.storage = storage;
-    this.files = [...storage.files.keys()].sort();
+    this.allFiles = [...storage.files.keys()].sort();
+    this.files = this.allFiles.filter((file) => !isVendored(file));
     this.#other = other?.revision;
     this.#touched = withFolders(other?.changed ?? []);
   }

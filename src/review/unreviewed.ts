@@ -1,6 +1,7 @@
 // The changed files that could be deployed, and that no judged app reads.
 import { posix } from 'node:path';
 import { isAppFileName } from '../app/app-file.ts';
+import { isVendored } from '../app/package-address.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { isManifestFileName, readManifests } from '../kube/read.ts';
 import { isDefinition } from '../repository/definitions.ts';
@@ -41,7 +42,7 @@ export function unreadFiles(changed: readonly string[], deployments: Deployments
   const isExcluded = excluder(head.file?.exclude ?? []);
 
   return changed.flatMap((file) => {
-    if (inputs.has(file) || isExcluded(file) || failed.some((app) => reads(app, file))) return [];
+    if (inputs.has(file) || isExcluded(file) || isVendored(file) || failed.some((app) => reads(app, file))) return [];
     if (definedIn.has(file)) {
       const isSame = definedIn.get(file)!.some(({ hides }) => hides === file) || hasSameOthers(file, deployments);
       return isSame ? [] : { file, reason: 'its Applications are reviewed, but no app deploys its other objects' };

@@ -1,18 +1,23 @@
 import type { App, Component } from '../app/app.ts';
 import { fillLiveValues, mergeValues } from '../app/values.ts';
+import type { Place } from '../files/repository.ts';
 import { InputError, isError, type Finding } from '../findings/finding.ts';
 import type { Output } from '../kube/output.ts';
 import { ciphertextInValues } from '../kube/sops.ts';
 import { learnWriteOnly } from '../secrets/values.ts';
 import { TemplateError } from '../template/error.ts';
+import { templateFiles } from '../template/partials.ts';
 import type { Template } from '../template/template.ts';
 import { resolveTemplate } from './resolvers/template.ts';
-import { input, type ComponentContext, type Source } from './source.ts';
+import { sharedInput, type ComponentContext, type Source } from './source.ts';
 
 export function templateSource(component: Component, app: App): Source<ComponentContext> {
-  // The engine walks the folder in this way, and reads nothing outside it.
-  const files = input(resolveTemplate(component.source, app), ({ tree, path }) => tree.walk(path));
+  const files = sharedInput(resolveTemplate(component.source, app), filesOf);
   return { dependencies: () => files.dependencies(), render: (context) => renderTemplate(component, app, context) };
+}
+
+function filesOf({ tree, path }: Place): string[] {
+  return templateFiles(tree, path);
 }
 
 export async function templateOf(

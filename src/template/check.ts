@@ -6,6 +6,7 @@ import type { Findings } from './error.ts';
 import type { Helper } from './helpers/helper.ts';
 import { HELPERS, hintForUnknownHelper } from './helpers/index.ts';
 import { Budget, checkLimit } from './limits.ts';
+import { partialFile } from './partials.ts';
 import { findName, namesIn, outward, ROOTS, startOf, TOP, withContext, withName, type Scope } from './scope.ts';
 import { ANY, elementOf, fieldNamesOf, fieldOf, SCALAR } from './expression-schema.ts';
 import { describe } from './value.ts';
@@ -123,7 +124,8 @@ class Checker {
     for (const { name, value } of call.bindings) inner = withName(inner, name, this.#schemaOf(value, scope));
     const partial = this.#program.partials.get(call.name);
     if (!partial) {
-      const hint = didYouMean(call.name, this.#program.partials.keys()) ?? `it would be the file _${call.name}.hbs`;
+      const hint =
+        didYouMean(call.name, this.#program.partials.keys()) ?? `it would be the file ${partialFile(call.name)}`;
       this.#findings.report(call, 'unknown-partial', `there is no partial ${call.name}`, hint);
       return scope;
     }

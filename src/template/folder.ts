@@ -9,6 +9,7 @@ import { isBuiltInTree, prebuiltSyntaxTrees } from './built-in.ts';
 import type { Findings } from './error.ts';
 import { parseFile } from './parse.ts';
 import type { ValuesFiles } from './values/schema.ts';
+import { filesInFolder, partialName, sharedPartials } from './partials.ts';
 
 const SCHEMA_NAME = /^values\.schema\.(ya?ml|json)$/i;
 const DEFAULTS_NAME = /^values\.ya?ml$/i;
@@ -34,9 +35,15 @@ export function readProgram(tree: FileTree, folder: string, findings: Findings):
   const direct = new Set(tree.list(folder).map((name) => tree.join(folder, name)));
   const parsed = isBuiltInTree(tree) ? prebuiltSyntaxTrees(folder) : undefined;
   let ids = 0;
-  const parse = (path: string): Body => parseFile(tree.read(path), () => ids++, findings, parsed);
+  const parse = (path: string): Body => {
+    const names = { nextId: () => ids++, ofPartial: (written: string) => partialName(written, path, folder) };
+    return parseFile(tree.read(path), names, findings, parsed);
+  };
+  const shared = parsed ? new Map<string, string>() : sharedPartials(tree, folder);
+  for (const [name, path] of shared) partials.set(name, toPartial(parse(path)));
+  const sharedFiles = new Set(shared.values());
 
-  for (const path of tree.walk(folder)) {
+  for (const path of filesInFolder(tree, folder).filter((it) => !sharedFiles.has(it))) {
     const name = posix.basename(path);
     const isTemplate = /\.(hbs(\.ya?ml)?|handlebars)$/i.test(name);
     const isPlain = direct.has(path) && isManifestFileName(name) && !isConfiguration(name);

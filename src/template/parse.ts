@@ -10,10 +10,16 @@ import { whitespaceTrimmer } from './whitespace.ts';
 
 type Invocation = hbs.AST.MustacheStatement | hbs.AST.BlockStatement | hbs.AST.SubExpression;
 
+/** Gives what a file holds names that are unique in the whole template. */
+interface Names {
+  nextId(): number;
+  ofPartial(written: string): string;
+}
+
 const BLOCKS = ['if', 'unless', 'each', 'with', 'let'];
 
 /** Reads one file of a template. What is wrong goes to `findings` and is left out of the result. */
-export function parseFile(source: SourceText, nextId: () => number, findings: Findings, parsed?: SyntaxTrees): Body {
+export function parseFile(source: SourceText, names: Names, findings: Findings, parsed?: SyntaxTrees): Body {
   const conflicts = mergeConflicts(source.text);
   for (const { message, hint, start, end } of conflicts)
     findings.report({ source, start, end }, 'template-syntax', message, hint);
@@ -22,7 +28,7 @@ export function parseFile(source: SourceText, nextId: () => number, findings: Fi
     // A partial's last line must not run into the line after its call.
     const text = source.text.endsWith('\n') ? source.text : `${source.text}\n`;
     const file = new HandlebarsFile(new SourceText(source.name, withoutDirectives(text)), parsed);
-    return new StatementReader(file, nextId, findings).body(file.program);
+    return new StatementReader(file, names, findings).body(file.program);
   } catch (error) {
     findings.recover(error);
     return [];
@@ -31,13 +37,13 @@ export function parseFile(source: SourceText, nextId: () => number, findings: Fi
 
 class StatementReader {
   readonly #file: HandlebarsFile;
-  readonly #nextId: () => number;
+  readonly #names: Names;
   readonly #findings: Findings;
   readonly #trim: (run: Span) => Span;
 
-  constructor(file: HandlebarsFile, nextId: () => number, findings: Findings) {
+  constructor(file: HandlebarsFile, names: Names, findings: Findings) {
     this.#file = file;
-    this.#nextId = nextId;
+    this.#names = names;
     this.#findings = findings;
     const written = this.#written(file.program, 0).sort((a, b) => a.start - b.start);
     this.#trim = whitespaceTrimmer(file.source.text, written);
@@ -98,7 +104,7 @@ class StatementReader {
     return texts.map((text) => {
       const start = end;
       end += text.length;
-      return { kind: 'text', id: this.#nextId(), text, opensDocument: /^---\s/.test(text), ...span, start, end };
+      return { kind: 'text', id: this.#names.nextId(), text, opensDocument: /^---\s/.test(text), ...span, start, end };
     });
   }
 
@@ -107,12 +113,12 @@ class StatementReader {
       throw syntax(span, 'triple braces are not needed: a value is never escaped', `use two braces; ${BRACE_HINT}`);
     }
     if (!hasArguments(node)) {
-      return { kind: 'output', id: this.#nextId(), value: this.#expression(node.path, 0), ...span };
+      return { kind: 'output', id: this.#names.nextId(), value: this.#expression(node.path, 0), ...span };
     }
     if (nameOf(node) === 'let') return this.#let(node, span);
     const call = this.#call(node, span, 0);
     if (call.name === 'fail') return { kind: 'fail', call, ...span };
-    return { kind: 'output', id: this.#nextId(), value: call, ...span };
+    return { kind: 'output', id: this.#names.nextId(), value: call, ...span };
   }
 
   #block(node: hbs.AST.BlockStatement, whole: Span): Statement {
@@ -164,7 +170,14 @@ class StatementReader {
     if (node.params.length > 1) throw syntax(span, 'a partial takes one value, then name=value pairs');
     const context = node.params[0] && this.#expression(node.params[0], 0);
     const bindings = this.#bindings(node.hash, 0);
-    return { kind: 'partial', name: String(node.name.original), context, bindings, indent, ...span };
+    return {
+      kind: 'partial',
+      name: this.#names.ofPartial(String(node.name.original)),
+      context,
+      bindings,
+      indent,
+      ...span,
+    };
   }
 
   #bindings(hash: hbs.AST.Hash | undefined, depth: number): Binding[] {

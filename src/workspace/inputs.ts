@@ -1,5 +1,6 @@
 import { basename, dirname, posix, resolve } from 'node:path';
 import { isAppFileName, type AppFolder } from '../app/app-file.ts';
+import { isVendored, VENDOR_FOLDER } from '../app/package-address.ts';
 import { folderName, type Place } from '../files/repository.ts';
 import type { SourceText } from '../files/source-text.ts';
 import type { Skipped } from '../findings/finding.ts';
@@ -76,7 +77,7 @@ async function plainFile(read: () => SourceText | Promise<SourceText>, { masker 
   }
 }
 
-/** The files below a folder. Without `intoApps`, an app's folder gives only its app file. */
+/** The files below a folder, but for vendored copies. Without `intoApps`, an app's folder gives only its app file. */
 export function filesBelow(
   { tree, path }: Place,
   options: { intoApps: boolean },
@@ -84,7 +85,8 @@ export function filesBelow(
 ): string[] {
   const real = tree.realPath(path);
   if (ancestors.includes(real)) return [];
-  const names = tree.list(path).filter((name) => name !== 'node_modules');
+  const isCopy = (name: string): boolean => path === VENDOR_FOLDER && isVendored(`${path}/${name}`);
+  const names = tree.list(path).filter((name) => name !== 'node_modules' && !isCopy(name));
   const appFile = options.intoApps ? undefined : names.find(isAppFileName);
   return (appFile ? [appFile] : names).flatMap((name) => {
     const child = { tree, path: posix.join(path, name) };

@@ -36,10 +36,13 @@ export async function gitServer({ login } = {}) {
   };
   const server = createServer((request, response) => void answer(request, response));
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
-  const origin = `http://127.0.0.1:${server.address().port}`;
+  const { port } = server.address();
+  const origin = `http://127.0.0.1:${port}`;
   return {
     origin,
     requests,
+    start: () => once(server.listen(port, '127.0.0.1').unref(), 'listening'),
+    stop: () => once(server.close(), 'close'),
     /** A repository with a commit for each set of files, tagged v1.0.0, v2.0.0 and so on. */
     add(name, ...releases) {
       const repo = repository();

@@ -1,5 +1,6 @@
 // Argo CD reuses an app's old output after a commit that touches none of the paths in this annotation.
 import { posix } from 'node:path';
+import { isVendored, VENDOR_FOLDER } from '../../app/package-address.ts';
 import { Dependencies } from '../../workspace/dependencies.ts';
 import { globMatcher } from '../../util/glob.ts';
 
@@ -18,8 +19,9 @@ export function generatePathsFor(folder: string, reach: Dependencies): string {
     .join(';');
 }
 
-/** The annotation has no escapes, so a folder above stands in for a name that it would split or trim. */
+/** A folder above stands in for a copy, whose name changes with its version, and for a name that the annotation would split or trim. */
 function listable(path: string): string {
+  if (isVendored(path)) return VENDOR_FOLDER;
   return /;|\s$/.test(path) ? listable(posix.dirname(path)) : path;
 }
 

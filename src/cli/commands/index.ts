@@ -10,6 +10,7 @@ import { addReview } from './review.ts';
 import { addSnapshot } from './snapshot.ts';
 import { addStatus } from './status.ts';
 import { addValidate } from './validate.ts';
+import { addVendor } from './vendor.ts';
 
 export const COMMANDS = [
   addInit,
@@ -17,6 +18,7 @@ export const COMMANDS = [
   addRender,
   addValidate,
   addDiff,
+  addVendor,
   addLock,
   addSnapshot,
   addStatus,

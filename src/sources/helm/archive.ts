@@ -16,7 +16,7 @@ export function openArchive({ tree, path }: Place): FileTree {
   const packed = tree.readBytes(path);
   const files = new Map<string, Listed>();
   try {
-    for (const [written, bytes] of tarFiles(gunzipSync(packed, { maxOutputLength: MAX_UNPACKED_MIB * MIB }))) {
+    for (const [written, bytes] of unpack(packed)) {
       const parts = written.split(written.includes('\\') ? '\\' : '/');
       const file = posix.normalize(parts.slice(1).join('/'));
       if (/^(\/|\.\.(\/|$))/.test(file)) throw new Error(`${written} lies outside it`);
@@ -26,10 +26,18 @@ export function openArchive({ tree, path }: Place): FileTree {
       files.set(file, { kind: 'file', read: () => bytes });
     }
   } catch (error) {
-    const cause = error instanceof RangeError ? `it unpacks to over ${MAX_UNPACKED_MIB} MiB` : (error as Error).message;
-    throw new FileError(`${name} is not a chart archive: ${cause}`, 'make one with helm package');
+    throw new FileError(`${name} is not a chart archive: ${(error as Error).message}`, 'make one with helm package');
   }
   return new FileTree(new ListedStorage(files, new Map(), (inner) => posix.join(name, inner)));
+}
+
+/** The files in a gzipped tar, under their names as written. A link or a device is an error. */
+export function unpack(packed: Uint8Array): [name: string, bytes: Buffer][] {
+  try {
+    return [...tarFiles(gunzipSync(packed, { maxOutputLength: MAX_UNPACKED_MIB * MIB }))];
+  } catch (error) {
+    throw error instanceof RangeError ? new Error(`it unpacks to over ${MAX_UNPACKED_MIB} MiB`) : error;
+  }
 }
 
 /** What `helm package` makes of these files, without the cost of running it. The same files give the same bytes. */

@@ -13,6 +13,8 @@ export interface RemoteChart {
   name: string;
   /** A version or a range. */
   version: string;
+  /** Its OCI registry has no TLS. */
+  plainHttp?: boolean;
 }
 
 /** Gives a chart's archive. */

@@ -29,7 +29,7 @@ export async function fetchRevision(
   context: FetchContext,
 ): Promise<string> {
   const remote = async (...args: string[]): Promise<string> =>
-    (await run('git', [`--git-dir=${folder}`, '-c', 'fetch.unpackLimit=1', ...args], context)).toString();
+    (await runFetch('git', [`--git-dir=${folder}`, '-c', 'fetch.unpackLimit=1', ...args], context)).toString();
   const missing = new FileError(`${withoutCredentials(url)} has no branch, tag or commit ${revision || 'HEAD'}`);
   git(folder, ['--git-dir=.', 'init', '--quiet', '--bare', '--template=']);
 
@@ -85,17 +85,24 @@ function packIn(folder: string): Buffer {
 export function download(url: string, context: FetchContext): Promise<Buffer> {
   const flags = ['--silent', '--show-error', '--fail', '--location', '--globoff', '--proto', '=http,https'];
   // --disable leaves out ~/.curlrc, which may hold a login.
-  return run('curl', ['--disable', ...flags, '--url', url], context);
+  return runFetch('curl', ['--disable', ...flags, '--url', url], context);
 }
 
-function run(program: string, args: readonly string[], { variables, signal }: FetchContext): Promise<Buffer> {
+/** What the program prints. Throws Unsupported with its cause if it fails. */
+export function runFetch(
+  program: string,
+  args: readonly string[],
+  { variables, signal }: FetchContext,
+): Promise<Buffer> {
   const limits = { timeout: TIMEOUT_MS, maxBuffer: MAX_DOWNLOAD, killSignal: 'SIGKILL', signal } as const;
   const env = { ...variables, ...GIT_VARIABLES };
   return new Promise((resolve, reject) => {
     execFile(program, args, { ...limits, env, encoding: 'buffer' }, (error, stdout, stderr) => {
       if (!error) return resolve(stdout);
       if (signal?.aborted) return reject(signal.reason);
-      const said = /^(?:fatal: |curl: \(\d+\) )(.{1,300})/m.exec(withoutCredentials(stderr.toString()))?.[1];
+      const said = /^(?:fatal: |Error(?: response from registry)?: |curl: \(\d+\) )(.{1,300})/m.exec(
+        withoutCredentials(stderr.toString()),
+      )?.[1];
       reject(
         new Unsupported(error.code === 'ENOENT' ? `${program} is not on PATH` : (said ?? `${program} did not finish`)),
       );

@@ -74,19 +74,20 @@ export class RemoteCharts {
   }
 
   /** A version may be published again, and a range may move. So a cached chart counts only for the index that listed it. */
-  async #fetch({ repository: address, name, version }: RemoteChart, cache: Cache | undefined): Promise<Buffer> {
+  async #fetch(chart: RemoteChart, cache: Cache | undefined): Promise<Buffer> {
+    const { repository: address, name, version } = chart;
     if (!this.#variables) throw new FetchFailure('the review is offline');
     // Argo CD takes a URL without a scheme for an OCI registry. Any other scheme would run a plugin or read a local file.
     const isHttp = /^(https?:\/\/|@|alias:)/.test(address);
     if (!(isHttp || /^(oci:\/\/|[\w.-]+(:\d+)?(\/|$))/.test(address)) || !/^\w[\w./-]*$/.test(name))
       throw new FetchFailure('its address is not an HTTP or OCI repository');
-    if (!isHttp) return this.#pull(`oci://${address.replace(/^oci:\/\/|\/$/g, '')}/${name}`, version);
+    if (!isHttp) return this.#pull(`oci://${address.replace(/^oci:\/\/|\/$/g, '')}/${name}`, chart);
 
     const repository = await this.#repository(address.replace(/\/$/, ''));
     const key = ['chart', address, name, version, repository.index];
     const known = cache?.get(key);
     if (known) return known;
-    const archive = await this.#pull(`${repository.name}/${name}`, version, repository);
+    const archive = await this.#pull(`${repository.name}/${name}`, chart, repository);
     if (repository.index.includes(createHash('sha256').update(archive).digest('hex'))) cache?.set(key, archive);
     return archive;
   }
@@ -110,9 +111,10 @@ export class RemoteCharts {
     });
   }
 
-  #pull(reference: string, version: string, repository?: Repository): Promise<Buffer> {
+  #pull(reference: string, { version, plainHttp }: RemoteChart, repository?: Repository): Promise<Buffer> {
     return inTemporaryFolder(async (folder) => {
       const flags = [`--destination=${folder}`, ...(version ? [`--version=${version}`] : [])];
+      if (plainHttp) flags.push('--plain-http');
       if (repository) {
         writeFileSync(join(folder, indexFile(repository.name)), repository.index);
         flags.push(`--repository-cache=${folder}`);

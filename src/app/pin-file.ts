@@ -1,0 +1,38 @@
+// The file beside a vendored copy that records where it came from and what it holds.
+import { createHash } from 'node:crypto';
+import type { SourceText } from '../files/source-text.ts';
+import { isObject } from '../util/json.ts';
+import { readConfig } from '../yaml/read.ts';
+import { refuseLaterVersion } from './file-format.ts';
+import { invalidAt } from './findings.ts';
+import type { Package, PackageAddress } from './package-address.ts';
+
+export const PIN_FILE_VERSION = 1;
+
+export type Pin = {
+  version: typeof PIN_FILE_VERSION;
+  source: PackageAddress;
+  /** A commit, or the digest of an OCI manifest or of a chart's archive. */
+  revision: string;
+  /** Where in a template's copy the template is. Shared partials may lie beside that folder. */
+  folder?: string;
+  /** Each file's checksum, by its path in the copy. A chart's archive is `.`. */
+  files: Record<string, string>;
+};
+
+export function parsePin(source: SourceText): Pin {
+  const document = readConfig(source);
+  refuseLaterVersion(document, PIN_FILE_VERSION, 'pins');
+  const { revision, folder = '.', files } = isObject(document.value) ? document.value : ({} as Partial<Pin>);
+  if (typeof revision === 'string' && typeof folder === 'string' && isObject(files)) return document.value as Pin;
+  const hint = 'restore it from git, or delete it and run keelson vendor';
+  throw invalidAt(document, 'vendored-copy', 'this is not a pin that keelson vendor wrote', hint);
+}
+
+/** A template's leaves out what a render ignores and a checkout may alter: line ends and a byte-order mark. */
+export function checksumOf(bytes: Uint8Array, kind: Package['kind']): string {
+  const hash = createHash('sha256');
+  if (kind === 'chart') return hash.update(bytes).digest('hex');
+  const text = Buffer.from(bytes).toString('latin1');
+  return hash.update(text.replace(/^\xef\xbb\xbf|\r(?=\n)/g, ''), 'latin1').digest('hex');
+}
