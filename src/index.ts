@@ -9,7 +9,9 @@ import type { FunctionName } from './commands/options.ts';
 import type { RenderOptions } from './commands/render.ts';
 import type { SnapshotOptions } from './commands/snapshot.ts';
 import type { StatusOptions } from './commands/status.ts';
+import type { TestOptions } from './commands/test.ts';
 import type { ValidateOptions } from './commands/validate.ts';
+import type { WhyOptions } from './commands/why.ts';
 import type { RenderResult } from './evaluation/render.ts';
 import type { DiffResult } from './evaluation/sync.ts';
 import type { ValidateResult } from './evaluation/validate.ts';
@@ -19,6 +21,8 @@ import type { AppsReport } from './review/app-report.ts';
 import type { ReviewOptions } from './review/review.ts';
 import type { ObjectStatus, StatusResult } from './status/status.ts';
 import type { VendoredCopy, VendorOptions, VendorResult } from './vendor/vendor.ts';
+import type { CaseResult, TestResult } from './testing/runner.ts';
+import type { WhyResult, WhyStep } from './why/why.ts';
 import type { InputOptions } from './workspace/options.ts';
 
 export { NoAnswerError, type ErrorCode } from './util/errors.ts';
@@ -29,6 +33,7 @@ export type { AppsList, AppsOptions, AppsRender, AppsValidation, ListedApp };
 export type { Snapshot, SnapshotOptions, ValidateOptions, ValidateResult };
 export type { LockOptions, LockResult, ObjectStatus, StatusOptions, StatusResult };
 export type { VendoredCopy, VendorOptions, VendorResult };
+export type { CaseResult, TestOptions, TestResult, WhyOptions, WhyResult, WhyStep };
 export type { Action, Allowance, Change, FieldChange, Risk, RiskDetail } from './diff/change.ts';
 export type { Finding, Severity, Skipped } from './findings/finding.ts';
 export type { Json, JsonObject } from './util/json.ts';
@@ -44,6 +49,16 @@ export async function render(options: RenderOptions = {}): Promise<RenderResult>
 /** The API server's verdict, without a cluster. Invalid input is a result here, not an exception. */
 export async function validate(options: ValidateOptions = {}): Promise<ValidateResult> {
   return (await import('./commands/validate.ts')).validate(await prepare('validate', options));
+}
+
+/** Runs the tests of templates and apps. A case that fails, or a test file that is wrong, is a result. */
+export async function test(options: TestOptions = {}): Promise<TestResult> {
+  return (await import('./commands/test.ts')).test(await prepare('test', options));
+}
+
+/** The lines that gave a field its value. Throws an InputError if the input cannot be rendered. */
+export async function why(options: WhyOptions): Promise<WhyResult> {
+  return (await import('./commands/why.ts')).why(await prepare('why', options));
 }
 
 /** What a sync would do. Throws an InputError if the input cannot be rendered; an invalid object is `rejected`. */

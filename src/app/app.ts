@@ -5,7 +5,7 @@ import type { NoAnswerError } from '../util/errors.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { entriesOf, itemsOf, locationOf, nodeAt, type Entry, type Sourced, type Span } from '../yaml/sourced.ts';
 import type { AppFile } from './app-file.ts';
-import { settingsFor } from './environment.ts';
+import { settingsFor, type Layer } from './environment.ts';
 import { malformedApis } from './facts.ts';
 import { invalidAt } from './findings.ts';
 
@@ -15,6 +15,8 @@ export interface App {
   readonly environment: string | undefined;
   readonly file: AppFile;
   readonly settings: Sourced & { readonly value: Settings };
+  /** What the settings were merged from, the weakest first. */
+  readonly layers: readonly Layer[];
   /** Disabled ones too. */
   readonly components: readonly Component[];
   /** Resolves a path that is written in the settings. */
@@ -54,7 +56,7 @@ export async function loadApp(
   file: AppFile,
   environment: string | undefined,
 ): Promise<{ app: App; findings: Finding[] }> {
-  const { settings, findings } = await settingsFor(file, environment);
+  const { settings, layers, findings } = await settingsFor(file, environment);
   checkKubeVersion(nodeAt(settings, 'kubeVersion'));
   const hasUnknownKeys = findings.length > 0;
   findings.push(...malformedApis(nodeAt(settings, 'apiVersions')));
@@ -72,6 +74,7 @@ export async function loadApp(
     environment,
     file,
     settings: settings as App['settings'],
+    layers,
     components,
     placeOf: (path) => file.references.placeOf(path, environment),
   };

@@ -12,6 +12,12 @@ import { findingsIn, invalidAt } from './findings.ts';
 import { blankRemovals, mergeOver, withoutRemoved } from './merge.ts';
 import { isFileReference, variesByEnvironment, type BrokenReference } from './references.ts';
 
+/** The top of the app file, or one environment, with its references resolved. */
+export interface Layer {
+  environment: string | undefined;
+  settings: Sourced;
+}
+
 /**
  * The app's settings with one environment merged over them. A key that is unknown is reported in `findings`,
  * so that the rest of the app can still be checked; anything worse is thrown.
@@ -19,17 +25,15 @@ import { isFileReference, variesByEnvironment, type BrokenReference } from './re
 export async function settingsFor(
   file: AppFile,
   environment: string | undefined,
-): Promise<{ settings: Sourced; findings: Finding[] }> {
+): Promise<{ settings: Sourced; layers: Layer[]; findings: Finding[] }> {
   checkChoice(file, environment);
   const app = new Map(entriesOf(file.document));
   app.delete('environments');
   const chosen = extendsChain(file, environment);
-  const layers: [Sourced, Schema][] = [
-    [sourcedMap(app, file.document), APP_SCHEMA],
-    ...[...chosen.values()].reverse().map((layer): [Sourced, Schema] => [layer, ENVIRONMENT_SCHEMA]),
-  ];
+  const top: [undefined, Sourced] = [undefined, sourcedMap(app, file.document)];
 
   const findings: Finding[] = [];
+  const layers: Layer[] = [];
   let merged: Sourced | undefined;
   let isResolved = true;
   // An environment that disables a component, or replaces a value, need not have the file that the others use for it.
@@ -40,12 +44,14 @@ export async function settingsFor(
     if (isDeferred) deferred.push(broken);
     return isDeferred;
   };
-  for (const [written, schema] of layers) {
+  for (const [name, written] of [top, ...[...chosen].reverse()]) {
+    const schema = name === undefined ? APP_SCHEMA : ENVIRONMENT_SCHEMA;
     try {
       const layer = file.references.resolve(written, environment, defer);
       findings.push(...(await checkLayer(schema, layer)));
       if (merged && isResolved) findings.push(...unknownRemovals(layer, merged), ...blankRemovals(layer, merged));
       merged = mergeOver(merged, layer);
+      layers.push({ environment: name, settings: layer });
     } catch (error) {
       isResolved = false;
       findings.push(...findingsIn(error, written), ...(await checkLayer(schema, written)));
@@ -56,7 +62,7 @@ export async function settingsFor(
   const isUsable = isResolved && needed.length === 0 && findings.every(({ rule }) => rule === 'unknown-field');
   findings.push(...(await checkOtherEnvironments(file, chosen)));
   if (!isUsable) throw new InputError(findings);
-  return { settings: withoutRemoved(merged!), findings };
+  return { settings: withoutRemoved(merged!), layers, findings };
 }
 
 function isStillUsed(settings: Sourced | undefined, path: FieldPath): boolean {

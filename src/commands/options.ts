@@ -14,7 +14,9 @@ import type { DiffOptions } from './diff.ts';
 import type { RenderOptions } from './render.ts';
 import type { SnapshotOptions } from './snapshot.ts';
 import type { StatusOptions } from './status.ts';
+import type { TestOptions } from './test.ts';
 import type { ValidateOptions } from './validate.ts';
+import type { WhyOptions } from './why.ts';
 
 type OptionType = [expected: string, accepts: (value: unknown) => boolean];
 
@@ -82,6 +84,8 @@ const OWN = {
     dryRun: boolean,
     schemaLocation: strings,
   } satisfies Own<DiffOptions>,
+  test: { path: string, update: boolean, coverage: boolean } satisfies Own<TestOptions>,
+  why: { path: string, object: string, field: string } satisfies Own<WhyOptions>,
   snapshot: { path: string, app: string } satisfies Own<SnapshotOptions>,
   lock: {
     path: string,

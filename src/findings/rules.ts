@@ -274,6 +274,7 @@ type FixedRuleId =
   | 'invalid-value'
   | 'not-text'
   | 'number-as-text'
+  | 'test-file'
   // Helm and Kustomize
   | 'helm'
   | 'jsonnet'

@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import { isAppFileName } from '../app/app-file.ts';
 import { isVendored } from '../app/package-address.ts';
+import { isTestFileIn } from '../app/test-file.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { isManifestFileName, readManifests } from '../kube/read.ts';
 import { isDefinition } from '../repository/definitions.ts';
@@ -85,6 +86,7 @@ function couldBeDeployed(file: string, { revision, survey }: Deployment): boolea
   const { files } = revision.storage;
   // A submodule whose files are not known.
   if (!files.has(file)) return true;
+  if (isTestFileIn(revision.tree(), file)) return false;
   if (isKustomizationName(file) || isAppFileName(posix.basename(file)) || VALUES_FILE.test(file)) return true;
   if (/\.(jsonnet|libsonnet)$/.test(file) || survey.definitions.some((it) => it.file === file)) return true;
   const folders = [...withFolders([posix.dirname(file)])];

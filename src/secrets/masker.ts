@@ -29,6 +29,7 @@ export class Masker {
   readonly #writeOnly = new SecretSearch();
   readonly #writeOnlyNames = new Set<string>();
   readonly #excerpts = new Excerpts();
+  readonly #nodes = new WeakSet<Sourced>();
 
   /** Every scalar in `value` is secret. Certificates are public. */
   addValue(value: Json | undefined, into: SecretSearch = this.#secrets): void {
@@ -81,6 +82,12 @@ export class Masker {
   /** Hides the source lines of a value, but not its text elsewhere. */
   addLines(node: Sourced): void {
     this.#excerpts.hideLinesOf(node);
+    this.#nodes.add(node);
+  }
+
+  /** Whether this very value is secret, however short it is, or went into a Secret. */
+  holds(node: Sourced): boolean {
+    return this.#nodes.has(node);
   }
 
   addManifestFile(source: SourceText): void {

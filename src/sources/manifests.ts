@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { App } from '../app/app.ts';
 import { isAppFileName } from '../app/app-file.ts';
+import { isTestFileIn } from '../app/test-file.ts';
 import type { Place } from '../files/repository.ts';
 import type { SourceText } from '../files/source-text.ts';
 import { asInputError, InputError, warningAt, type Finding } from '../findings/finding.ts';
@@ -66,7 +67,9 @@ export function manifestPaths({ tree, path }: Place): string[] {
     );
   const broken = all.find((file) => tree.kind(file) === undefined);
   if (broken) throw new FileError(`${tree.display(broken)} links to nothing, and may be meant to hold manifests`);
-  const files = all.filter((file) => isManifestFileName(file) && !isAppFileName(posix.basename(file)));
+  const files = all.filter(
+    (file) => isManifestFileName(file) && !isAppFileName(posix.basename(file)) && !isTestFileIn(tree, file),
+  );
   if (files.length === 0) throw new FileError(`${tree.display(path)} holds no YAML or JSON file`);
   return files;
 }

@@ -12,6 +12,7 @@ import type { OutputSize } from '../template/limits.ts';
 import type { Template } from '../template/template.ts';
 import { FileError } from '../util/errors.ts';
 import type { Span } from '../yaml/sourced.ts';
+import type { RenderTrace } from './trace.ts';
 
 /** Files that render to objects. A function in `resolvers/` decides which tree they are in. */
 export interface Source<Context = SourceContext, Result = SourceOutput> {
@@ -54,6 +55,7 @@ export interface ComponentContext extends SourceContext {
   outputSize: OutputSize;
   /** The templates that this run has loaded, by their folder's name in reports. */
   templates: Map<string, Promise<Template>>;
+  trace?: RenderTrace | undefined;
 }
 
 /** A file or folder that a source needs. Rendering it and listing its dependencies both run the one `read` function. */

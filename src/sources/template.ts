@@ -60,6 +60,7 @@ async function renderTemplate(component: Component, app: App, context: Component
     secrets,
     masker,
     outputSize: context.outputSize,
+    trace: context.trace?.watchTemplate(component.name, template, values),
     component: component.name,
     app: { name: app.name, namespace: facts.namespace, environment: app.environment },
     cluster: { version: () => facts.kubeVersion, hasApi: (api) => facts.hasApi(api) },

@@ -5,6 +5,7 @@ import type { JsonObject } from '../util/json.ts';
 import type { Sourced, Span } from '../yaml/sourced.ts';
 import { errorIn, type StatementError } from './error.ts';
 import type { OutputSize } from './limits.ts';
+import type { TemplateTrace } from './trace.ts';
 
 /** Everything that a template can read. */
 export interface TemplateContext {
@@ -21,6 +22,7 @@ export interface TemplateContext {
   masker: Masker;
   /** Shared by the components of one app. */
   outputSize?: OutputSize;
+  trace?: TemplateTrace | undefined;
 }
 
 const HOW_TO_STATE = {

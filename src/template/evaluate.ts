@@ -8,6 +8,7 @@ import { HELPERS } from './helpers/index.ts';
 import { Budget } from './limits.ts';
 import { outward, startOf, type Scope } from './scope.ts';
 import type { SecretTracker } from './secrets.ts';
+import type { TemplateTrace } from './trace.ts';
 import { childOf } from './value.ts';
 
 const STEPS_PER_CALL = 4;
@@ -16,6 +17,7 @@ const STEPS_PER_CALL = 4;
 export class Evaluator implements HelperHost {
   readonly context: TemplateContext;
   readonly budget: Budget;
+  readonly trace: TemplateTrace | undefined;
   readonly #values: Sourced;
   readonly #secrets: SecretTracker;
   /** The placeholders for `$live` values that are missing from the lock. */
@@ -38,10 +40,21 @@ export class Evaluator implements HelperHost {
         this.#incomplete.set(nodeAt(values, ...it.path.slice(0, depth)), () => it.finding());
     }
     this.#values = values;
+    this.trace = context.trace;
+    this.trace?.noteValues(values);
   }
 
   /** The result may contain an unknown `$live` value, which is fine for a test, a loop or a field access. */
   evaluate(expression: Expression, scope: Scope<TemplateValue>): TemplateValue {
+    return this.trace ? this.#watched(this.trace, expression, scope) : this.#evaluate(expression, scope);
+  }
+
+  /** Apart from `evaluate`, so that a plain render allocates no closure. */
+  #watched(trace: TemplateTrace, expression: Expression, scope: Scope<TemplateValue>): TemplateValue {
+    return trace.watch(expression, () => this.#evaluate(expression, scope));
+  }
+
+  #evaluate(expression: Expression, scope: Scope<TemplateValue>): TemplateValue {
     this.budget.spend('steps', expression.kind === 'call' ? STEPS_PER_CALL : 1, expression);
     if (expression.kind === 'literal') return expression.value;
     if (expression.kind === 'call') return this.#known(this.#call(expression, scope));
@@ -75,7 +88,9 @@ export class Evaluator implements HelperHost {
     const start = startOf(scope, path);
     if (start === 'root' && path.steps[0] !== 'values') return this.#fact(path);
     let value = start === 'root' ? this.#values : this.#known(start?.value);
-    for (let index = start === 'root' ? 1 : (start?.skip ?? 0); index < path.steps.length; index++) {
+    const skip = start === 'root' ? 1 : (start?.skip ?? 0);
+    this.trace?.noteRead(value, path.steps.slice(skip));
+    for (let index = skip; index < path.steps.length; index++) {
       value = this.#known(childOf(value, path.steps[index]!));
     }
     return value;

@@ -10,7 +10,7 @@ import {
 } from '../yaml/sourced.ts';
 import type { TemplateValue } from './ast.ts';
 import type { Draft } from './draft.ts';
-import { StatementError, errorIn, type Findings } from './error.ts';
+import { StatementError, errorIn, Findings } from './error.ts';
 import type { Budget } from './limits.ts';
 import {
   DUPLICATE_HINT,
@@ -44,6 +44,11 @@ export function fillDraft(plan: DraftPlan, { values, pieces }: Draft, budget: Bu
     if (!(error instanceof StatementError)) throw error;
   }
   return plan.documents.flatMap((it) => fill(it) ?? []);
+}
+
+/** A part of a draft that has been filled in whole, and so has no errors. */
+export function fillPart(plan: Plan, values: readonly TemplateValue[]): TemplateValue {
+  return new Filler(values, new Findings()).fill(plan);
 }
 
 /** The value that `Filler` gives, without the positions that take most of a large render's time and memory. */

@@ -1,6 +1,6 @@
 import { describeType, isObject } from '../util/json.ts';
 import { itemsOf, sourced, type Sourced, type Span } from '../yaml/sourced.ts';
-import type { Body, PartialCall, Program, Section, Statement, TemplateValue } from './ast.ts';
+import type { Body, Expression, PartialCall, Program, Section, Statement, TemplateValue } from './ast.ts';
 import { Draft } from './draft.ts';
 import type { Evaluator } from './evaluate.ts';
 import { errorIn, type Findings } from './error.ts';
@@ -73,6 +73,7 @@ export class Interpreter {
           this.#indent,
           evaluator.requireComplete(evaluator.evaluate(statement.value, scope)),
         );
+        evaluator.trace?.noteOutput(this.#draft);
         break;
       case 'fail':
         evaluator.evaluate(statement.call, scope);
@@ -81,10 +82,7 @@ export class Interpreter {
         this.#body(statement.body, scope);
         break;
       case 'if':
-        this.#body(
-          isTruthy(evaluator.evaluate(statement.subject, scope)) ? statement.body : statement.otherwise,
-          scope,
-        );
+        this.#body(isTruthy(this.#condition(statement.subject, scope)) ? statement.body : statement.otherwise, scope);
         break;
       case 'each':
       case 'with':
@@ -101,8 +99,14 @@ export class Interpreter {
     return scope;
   }
 
+  #condition(subject: Expression, scope: Scope<TemplateValue>): TemplateValue {
+    const value = this.#evaluator.evaluate(subject, scope);
+    this.#evaluator.trace?.noteCondition(subject, isTruthy(value));
+    return value;
+  }
+
   #section(section: Section, scope: Scope<TemplateValue>): void {
-    const subject = this.#evaluator.evaluate(section.subject, scope);
+    const subject = this.#condition(section.subject, scope);
     if (!isTruthy(subject)) this.#body(section.otherwise, scope);
     else if (section.kind === 'each') this.#each(section, subject, scope);
     else this.#body(section.body, withItem(withContext(scope, subject), section, subject));

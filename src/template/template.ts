@@ -20,6 +20,7 @@ import { loadValuesSchema, type ValuesSchema } from './values/schema.ts';
 
 export interface Template {
   readonly values: ValuesSchema;
+  readonly program: Program;
   /** The words under which its `writeOnly` values are given or rendered. */
   readonly secretNames: readonly string[];
   /** Throws an `InputError` with all that it could find. */
@@ -49,7 +50,7 @@ export async function loadTemplate(tree: FileTree, folder: string): Promise<Temp
   await Promise.all([...helpers].flatMap((helper) => helper.needs?.load() ?? []));
   // The built-ins' `writeOnly` values go only into Secrets or are private keys, so the masker finds them anyway.
   const secretNames = isBuiltIn ? [] : secretNamesIn(program, values!.schema);
-  return { values: values!, secretNames, render: (context) => render(program, plans, context) };
+  return { values: values!, program, secretNames, render: (context) => render(program, plans, context) };
 }
 
 function render(program: Program, plans: PlanCache, context: TemplateContext): Manifest[] {
@@ -70,6 +71,7 @@ function render(program: Program, plans: PlanCache, context: TemplateContext): M
     budget.spend('documents', plan.documents.length, draft.pieces[0]!);
     budget.spend('outputSize', plan.size, draft.pieces[0]!);
     for (const node of fillDraft(plan, draft, budget, findings)) {
+      context.trace?.noteDocument(node, plan, draft);
       const result = toManifests(node);
       for (const manifest of result.manifests) manifests.push(manifest);
       for (const finding of result.findings) findings.add(finding);

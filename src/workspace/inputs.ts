@@ -1,6 +1,8 @@
 import { basename, dirname, posix, resolve } from 'node:path';
 import { isAppFileName, type AppFolder } from '../app/app-file.ts';
 import { isVendored, VENDOR_FOLDER } from '../app/package-address.ts';
+import { isTestFile, isTestFileIn } from '../app/test-file.ts';
+import { toPosix } from '../files/disk.ts';
 import { folderName, type Place } from '../files/repository.ts';
 import type { SourceText } from '../files/source-text.ts';
 import type { Skipped } from '../findings/finding.ts';
@@ -40,7 +42,10 @@ export interface Inputs {
 export async function findInputs(path: string, run: Run, detect = false): Promise<Inputs> {
   const isFolder = run.paths.isFolder(path);
   if (!isFolder && !isAppFileName(basename(path))) {
-    return { apps: [], files: [await plainFile(() => run.paths.file(path), run)], skipped: [] };
+    const file = await plainFile(() => run.paths.file(path), run);
+    if (detect && file.source && isTestFile(toPosix(resolve(run.paths.cwd, path)), file.source.text))
+      return { apps: [], files: [], skipped: [{ file: path, reason: 'it holds cases for keelson test' }] };
+    return { apps: [], files: [file], skipped: [] };
   }
   const folder = isFolder ? path : dirname(path);
   const top = run.paths.folder(folder);
@@ -51,7 +56,8 @@ export async function findInputs(path: string, run: Run, detect = false): Promis
     (file) =>
       (isManifestFileName(file) || (detect && /\.hbs$/i.test(file))) &&
       !output?.has(file) &&
-      !isAppFileName(posix.basename(file)),
+      !isAppFileName(posix.basename(file)) &&
+      (detect || !isTestFileIn(top.tree, file)),
   );
   if (apps.length + standalone.length === 0) {
     throw new FileError(`${path} holds no keelson.yaml and no YAML or JSON file`, 'start an app with keelson init');

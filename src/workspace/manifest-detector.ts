@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { isTestFile } from '../app/test-file.ts';
 import { EncodingError } from '../files/decode.ts';
 import { FileError } from '../util/errors.ts';
 import { SourceText } from '../files/source-text.ts';
@@ -67,6 +68,7 @@ export class ManifestDetector {
     if (source instanceof EncodingError) return this.#undecodable(path, source);
     if (!source || source.text.includes(SKIP_MARK)) return undefined;
     const isListed = this.#kustomized.has(path);
+    if (!isListed && isTestFile(path, source.text)) return undefined;
     if (!isListed && isFailedDownload(source.text))
       return this.#skip(source, 'an error page or a Git LFS pointer; fetch the file again');
     const isKustomization = isKustomizationName(path);

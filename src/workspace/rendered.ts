@@ -12,6 +12,7 @@ import { componentSource } from '../sources/components.ts';
 import { manifestsSource } from '../sources/manifests.ts';
 import { protectPartialObjects, protectSecretData } from '../sources/ownership.ts';
 import { dependenciesOfAll, input, type Caveats, type Source } from '../sources/source.ts';
+import type { RenderTrace } from '../sources/trace.ts';
 import { OutputSize } from '../template/limits.ts';
 import { flatMap } from '../util/group.ts';
 import { itemsOf, nodeAt, sourced, LazySourcedMap, withNodeAt, type Sourced } from '../yaml/sourced.ts';
@@ -31,6 +32,7 @@ export interface RenderedApp extends PlainFile, Caveats {
   origins?: readonly Component[];
   /** The objects of a second render, where they are not the same. */
   again?: readonly KubeObject[] | undefined;
+  trace?: RenderTrace | undefined;
 }
 
 /**
@@ -63,7 +65,18 @@ export function appSource(app: App, assumed?: LockedCluster): Source<Run, Render
     const fromArgocd = settings.clusterFacts === 'argocd' ? options.argocdFacts : undefined;
     const facts = new Facts([options, fromArgocd ?? {}, settings], locked);
     const overrides = await run.overridesFor(app);
-    const context = { facts, overrides, masker, templates, cache, variables, signal, outputSize: new OutputSize() };
+    const trace = run.newTrace?.();
+    const context = {
+      facts,
+      overrides,
+      masker,
+      templates,
+      cache,
+      variables,
+      signal,
+      trace,
+      outputSize: new OutputSize(),
+    };
 
     const outputs: Output[] = [];
     for (const source of sources) {
@@ -71,12 +84,14 @@ export function appSource(app: App, assumed?: LockedCluster): Source<Run, Render
       outputs.push(await source.render(context));
       if (context.outputSize.isExceeded) break;
     }
+    if (trace) trace.outputs = joinOutputs(outputs).manifests;
     const { manifests, findings } = protectSecretData(protectPartialObjects(joinOutputs(outputs)));
     const schemas = await crds.render(context);
     return withNamespace({
       app,
       locked,
       facts,
+      trace,
       manifests,
       crds: [...objectsOf(schemas), ...(await run.crds())],
       origins: flatMap([...outputs.entries()], ([index, output]) => output.manifests.map(() => components[index]!)),

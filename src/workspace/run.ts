@@ -13,10 +13,12 @@ import { isSecret, type KubeObject } from '../kube/object.ts';
 import { joinOutputs } from '../kube/output.ts';
 import { Masker, WITHHELD } from '../secrets/masker.ts';
 import { readPlainFile } from '../sources/manifests.ts';
+import type { RenderTrace } from '../sources/trace.ts';
 import type { Template } from '../template/template.ts';
 import { optionError } from '../util/errors.ts';
 import type { JsonObject } from '../util/json.ts';
 import { stringifyJson } from '../yaml/json-text.ts';
+import type { Sourced } from '../yaml/sourced.ts';
 import type { CacheOptions, InputOptions } from './options.ts';
 import { GivenPaths } from './paths.ts';
 import { SchemaLocations } from './schemas/locations.ts';
@@ -27,6 +29,10 @@ interface SharedState {
   templates?: Map<string, Promise<Template>>;
   /** The folder that the options' paths are relative to, and whose tree they cannot leave. */
   home?: Place;
+  /** Makes the trace that each app's render leaves. */
+  newTrace?: () => RenderTrace;
+  /** A test case's values, keyed by component. They follow the options'. */
+  values?: Sourced | undefined;
 }
 
 type ValuesFile = { source: SourceText; folder: Place };
@@ -39,6 +45,8 @@ export class Run {
   /** Only a command that takes `--no-cache` has one. */
   readonly cache: Cache | undefined;
   readonly templates: Map<string, Promise<Template>>;
+  readonly newTrace: SharedState['newTrace'];
+  readonly #values: Sourced | undefined;
   readonly #assignments: Assignment[];
   #valueFiles: Promise<ValuesFile[]> | undefined;
   #crds: Promise<KubeObject[]> | undefined;
@@ -47,7 +55,10 @@ export class Run {
   #parent: Run | undefined;
   readonly #cleanUps: (() => void)[] = [];
 
-  constructor(options: InputOptions, { masker = new Masker(), templates = new Map(), cache, home }: SharedState = {}) {
+  constructor(
+    options: InputOptions,
+    { masker = new Masker(), templates = new Map(), cache, home, newTrace, values }: SharedState = {},
+  ) {
     const malformed = options.apiVersions?.find((api) => !isApiName(api));
     if (malformed !== undefined) throw optionError(`--api-versions: ${malformed} does not name an API`, API_HINT);
     const [unknown] = Object.keys(options.rules ?? {}).flatMap((id) => unknownRule(id) ?? []);
@@ -56,6 +67,8 @@ export class Run {
     this.masker = masker;
     this.cache = cache;
     this.templates = templates;
+    this.newTrace = newTrace;
+    this.#values = values;
     this.paths = new GivenPaths(options, home);
     this.#assignments = (options.set ?? []).map(parseAssignment);
   }
@@ -119,6 +132,7 @@ export class Run {
       expectClearMap(values, 'a values file');
       return values;
     });
+    if (this.#values) files.push(references.resolve(this.#values, environment));
     return { files, assignments: this.#assignments };
   }
 

@@ -1,4 +1,5 @@
 // Plants marked secrets in an app, changes or breaks it, and searches every command's output in every format.
+import { readFileSync } from 'node:fs';
 import { delimiter, dirname } from 'node:path';
 import fc from 'fast-check';
 import * as assert from 'uvu/assert';
@@ -148,6 +149,30 @@ async function changeOffline(before, after, edit) {
   if (after.default) await expectNoLeak(path, 'explain', './app/default');
 }
 
+/** Cases that are all wrong about a place's objects, so that each prints what it got. */
+function failingCases(places, expected) {
+  const fields = ['data', 'data.copy', 'data.key', 'stringData', 'stringData.key'];
+  const objects = places.flatMap((name) => [`Secret/${name}`, `ConfigMap/${name}`, `ConfigMap/${name}-2`]);
+  const expect = objects.flatMap((object) => fields.map((field) => ({ object, field, equals: expected })));
+  return `- ${quoted({ name: 'wrong', expect, snapshot: true })}\n- {name: saved, snapshot: true}\n- {name: fails, fails: never}\n`;
+}
+
+async function testAndAsk(before, after, edit) {
+  const cases = { 'app/tests/a.test.yaml': failingCases(Object.keys(after), 'other') };
+  const { path } = branchOf({ ...appWith(before).files, ...cases });
+  await expectNoLeak(path, 'test', 'app', '--update');
+  const saved = readFileSync(`${path}/app/tests/snapshots/a/saved.snap`, 'utf8');
+  assert.is(leakIn(saved), undefined);
+
+  const { files, flags } = appWith(after);
+  writeFiles(path, Object.fromEntries(Object.entries(files).map(([name, text]) => [name, edit(text, name)])));
+  await expectNoLeak(path, 'test', 'app', '--coverage');
+  for (const name of Object.keys(after)) {
+    await expectNoLeak(path, 'why', 'app', `ConfigMap/${name}`, 'data.copy', ...flags);
+    await expectNoLeak(path, 'why', 'app', 'Secret', name.includes('-') ? 'stringData' : 'data.key', ...flags);
+  }
+}
+
 const test = suiteNeeding('secrets in output', 'helm', 'kustomize');
 
 for (const [name, edit] of Object.entries(EDITS)) {
@@ -157,6 +182,41 @@ for (const [name, edit] of Object.entries(EDITS)) {
   test(`secrets change in every place, with ${name}`, () =>
     check([secrets, secrets], 1, (before, after) => changeOffline(before, after, edit)));
 }
+
+for (const place of Object.keys(PLACES)) {
+  test(`test and why hide a secret in ${place}`, () =>
+    check([secretsIn([place]), secretsIn([place])], 1, (before, after) => testAndAsk(before, after, EDITS.nothing)));
+}
+
+test('test and why hide secrets in a broken app', async () => {
+  const places = secretsIn(['string-data', 'inline', 'default']);
+  for (const edit of Object.values(EDITS))
+    await check([places, places], 1, (before, after) => testAndAsk(before, after, edit));
+});
+
+test("test hides the secrets in a case's own values and expectations", () =>
+  check([anySecret, anySecret], 2, async (given, expected) => {
+    const { files } = template('web', '{}', { files: { 'web/b.yaml.hbs': secret('web', '{{values.pw}}') } });
+    const values = { pw: given };
+    const cases = [
+      {
+        name: 'wrong',
+        values,
+        expect: ['Secret', 'ConfigMap/web'].map((object) => ({
+          object,
+          field: object === 'Secret' ? 'stringData.key' : 'data.copy',
+          equals: expected,
+        })),
+      },
+      { name: 'misspelt value', values: { ...values, other: 1 }, snapshot: true },
+    ];
+    const path = scratch({
+      ...files,
+      'web/tests/a.test.yaml': quoted(cases),
+      'web/tests/b.test.yaml': quoted([{ values, expcet: [] }]),
+    });
+    await expectNoLeak(path, 'test');
+  }));
 
 test('secrets come and go in a few places, with any edit', () =>
   check([somewhere, somewhere, fc.constantFrom(...Object.values(EDITS))], 2, (before, after, edit) =>

@@ -9,14 +9,18 @@ import { addRender } from './render.ts';
 import { addReview } from './review.ts';
 import { addSnapshot } from './snapshot.ts';
 import { addStatus } from './status.ts';
+import { addTest } from './test.ts';
 import { addValidate } from './validate.ts';
 import { addVendor } from './vendor.ts';
+import { addWhy } from './why.ts';
 
 export const COMMANDS = [
   addInit,
   addExplain,
   addRender,
   addValidate,
+  addTest,
+  addWhy,
   addDiff,
   addVendor,
   addLock,

@@ -7,7 +7,7 @@ import { learnWriteOnly, writeOnlyNames } from '../../secrets/values.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { KEEP_THE_ZERO, numbersEndingInZero, locationOf, nodeAt, type Sourced } from '../../yaml/sourced.ts';
 import { resolveVendored } from '../resolvers/vendored.ts';
-import { failedAt, input, type ComponentContext, type Source } from '../source.ts';
+import { failedAt, input, type ComponentContext, type Input, type Source } from '../source.ts';
 import { apiVersionsFor } from './capabilities.ts';
 import { openChart, type Chart } from './chart.ts';
 import { helmTemplate, type HelmOptions } from './helm.ts';
@@ -15,10 +15,14 @@ import { valuesSchemaOf } from './values-schema.ts';
 
 type Settings = Partial<Pick<HelmOptions, 'releaseName' | 'skipCrds' | 'skipSchemaValidation'>>;
 
-export function helmComponentSource(component: Component, app: App): Source<ComponentContext> {
+export function chartOf(component: Component, app: App): Input<Chart> {
   const written = nodeAt(component.source, 'chart')!;
   const place = typeof written.value === 'string' ? app.placeOf(written) : resolveVendored(written, 'chart', app);
-  const chart = input(place, openChart);
+  return input(place, openChart);
+}
+
+export function helmComponentSource(component: Component, app: App): Source<ComponentContext> {
+  const chart = chartOf(component, app);
   return { dependencies: () => chart.dependencies(), render: (context) => render(chart.read(), component, context) };
 }
 

@@ -8,24 +8,22 @@ import type { Output } from '../../kube/output.ts';
 import { toManifests } from '../../kube/read.ts';
 import { unmetKey } from '../../kube/selector.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
-import type { Masker } from '../../secrets/masker.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { didYouMean } from '../../util/suggest.ts';
 import { itemsOf, nodeAt, type Sourced } from '../../yaml/sourced.ts';
+import type { ComponentContext } from '../source.ts';
 import { applyJsonPatch, patchError } from './json-patch.ts';
 import { applyMergePatch } from './merge-patch.ts';
 
+type PatchContext = Pick<ComponentContext, 'facts' | 'masker' | 'trace'>;
 type PatchTarget = { kind: string; name?: string; namespace?: string; group?: string; apiVersion?: string };
 
 const SELECTOR_TERM = /^\s*(!)?\s*([\w./-]+)(?:\s*(==?|!=)\s*([\w.-]*)|\s+(in|notin)\s*\(([\w\s.,-]*)\))?\s*$/;
 const MAX_LISTED = 5;
 
 /** A component's output after its patches, in their order. One that fails is reported, and changes nothing. */
-export function applyPatches(
-  output: Output,
-  component: Component,
-  { facts, masker }: { facts: Facts; masker: Masker },
-): Output {
+export function applyPatches(output: Output, component: Component, context: PatchContext): Output {
+  const { masker } = context;
   for (const node of component.patches.flatMap(secretsIn)) masker.addNode(node);
   // A patch may target objects that failed to render.
   if (output.findings.some(isError)) return output;
@@ -34,7 +32,7 @@ export function applyPatches(
   const findings = [...output.findings];
   for (const entry of component.patches) {
     try {
-      manifests = applyEntry(manifests, entry, component.name, facts);
+      manifests = applyEntry(manifests, entry, component.name, context);
     } catch (error) {
       findings.push(...findingsIn(error, entry));
     }
@@ -43,14 +41,24 @@ export function applyPatches(
   return { manifests, findings };
 }
 
-function applyEntry(manifests: Manifest[], entry: Sourced, component: string, facts: Facts): Manifest[] {
+function applyEntry(
+  manifests: Manifest[],
+  entry: Sourced,
+  component: string,
+  { facts, trace }: PatchContext,
+): Manifest[] {
   const target = nodeAt(entry, 'target')!;
   const matches = matcherFor(target, facts.namespace);
   if (!manifests.some(({ value }) => matches(value)))
     throw patchError(target, `this patch matches no object of ${component}`, suggestTarget(target, manifests));
   const { values: patch, unknown } = fillLiveValues(nodeAt(entry, 'patch')!, component, facts);
   if (unknown.length > 0) throw new InputError(unknown.map((value) => value.finding()));
-  return manifests.flatMap((manifest) => (matches(manifest.value) ? patched(manifest, patch, facts) : [manifest]));
+  return manifests.flatMap((before) => {
+    if (!matches(before.value)) return [before];
+    const after = patched(before, patch, facts);
+    if (after[0] && after[0] !== before) trace?.patched.set(after[0], { before, patch });
+    return after;
+  });
 }
 
 function patched(manifest: Manifest, patch: Sourced, facts: Facts): Manifest[] {

@@ -34,7 +34,9 @@ function firstOrLast(args: Arguments, test: (value: TemplateValue) => boolean): 
 }
 
 function choose(args: Arguments): TemplateValue {
-  if (isTruthy(args.peek(0))) return args.peek(1);
+  const isTrue = isTruthy(args.peek(0));
+  args.host.context.trace?.noteCondition(args.call.args[0]!, isTrue);
+  if (isTrue) return args.peek(1);
   return args.count === 3 ? args.peek(2) : undefined;
 }
 
