@@ -50,10 +50,14 @@ export class Gate {
       this.skipped.push({ reason: `the AppProject ${name} may not be read, so what it permits was not checked` });
   }
 
-  /** Argo CD does not see a live object that its project forbids, and so never deletes it. */
+  /**
+   * Argo CD does not see a live object that its project forbids, and so never deletes it.
+   * Only the cluster can vouch for that: a repository may not show all that a project inherits.
+   */
   whyHidden(live: KubeObject): string | undefined {
-    const { project, doubt } = this.#submission;
-    const refusal = project && !doubt && kindRefusal(project, live, live.metadata.namespace ? 'namespace' : 'cluster');
+    const { project } = this.#submission;
+    const isVouched = project && this.#projects && this.#settings.isWhole;
+    const refusal = isVouched && kindRefusal(project, live, live.metadata.namespace ? 'namespace' : 'cluster');
     return refusal ? `${refusal.message}, so Argo CD does not delete it` : undefined;
   }
 
@@ -73,9 +77,10 @@ export class Gate {
       ...(await refusalsOf(this.#withLiveProject(it), surroundings)),
       ...(it.parts.length > 0 ? emptyAppRefusals(it, pruned) : []),
     ];
-    const baseline = new Baseline(async () => (await Promise.all((await this.#earlier()).map(ofBase))).flat(), false);
-    const news = await applyBaseline(applySeverities(findings, levels), baseline);
-    return news.map((finding) => ({ ...about(application.value), ...finding }));
+    if (findings.length === 0) return [];
+    const earlier = (await Promise.all((await this.#earlier()).map(ofBase))).flat();
+    const news = await applyBaseline(applySeverities(findings, levels), new Baseline(async () => earlier, false));
+    return withOldRefusalsFolded(news).map((finding) => ({ ...about(application.value), ...finding }));
   }
 
   /** CreateNamespace=true needs the project's leave like any other write. */
@@ -99,4 +104,17 @@ export class Gate {
     const whole = withGlobalProjects(live, this.#projects, this.#settings.globalProjects);
     return { ...submission, project: whole, doubt: undefined };
   }
+}
+
+/**
+ * A project that refused the base's objects has broken the app already, or permits more than can be seen here.
+ * So the change is not to blame, and one of the old refusals stands for all.
+ */
+function withOldRefusalsFolded(findings: readonly Finding[]): Finding[] {
+  const first = findings.find(({ rule, inBase, ref }) => rule === 'project' && inBase && ref);
+  if (!first) return [...findings];
+  return findings.flatMap((it) => {
+    if (it.rule !== 'project' || it === first) return it;
+    return it.inBase ? [] : { ...it, severity: 'warning', message: `${it.message} (it refuses the base's sync too)` };
+  });
 }

@@ -113,7 +113,7 @@ function lacksNamespace(manifest: Manifest, application: KubeObject): boolean {
 function sharedProblems(live: KubeObject, application: KubeObject, { tracking, deletions }: Surroundings): Problem[] {
   if (!tracking || !syncOptionsIn(application).includes('FailOnSharedResource=true')) return [];
   const owner = otherOwner(live, tracking);
-  if (!owner || deletions?.whyDeletedFirst?.(live)) return [];
+  if (!owner || owner === tracking.app || deletions?.whyDeletedFirst?.(live)) return [];
   const message = `Argo CD tracks it for the app ${owner}, so FailOnSharedResource=true fails the sync`;
   const hint = 'render it in one app only; to take it over, sync once without that option';
   return [{ rule: 'shared-object', path: ['metadata', 'name'], message, hint }];
@@ -142,7 +142,7 @@ async function newFieldProblems(object: KubeObject, old: SchemaCatalog, options:
     .map((it) => ({
       ...it,
       rule: 'crd-first',
-      message: `the cluster's CRD has no ${pathOf(it)} yet, so Argo CD cannot compare the object, and starts no sync`,
+      message: `the cluster's CRD has no ${pathOf(it)} yet, so Argo CD fails to compare the object`,
       hint: 'merge and sync the CRD first, and use the field in a later change',
     }));
 }

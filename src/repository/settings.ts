@@ -1,7 +1,8 @@
 // argocd-cm, in the forms in which repositories hold it.
+import { posix } from 'node:path';
 import { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
-import { SETTINGS_MAPS } from '../sync/settings.ts';
+import { isKeyInUse, SETTINGS_MAPS } from '../sync/settings.ts';
 import { mapsAt, textAt, textsAt, valueAt } from '../util/field-path.ts';
 import { isObject, mapValues, type Json } from '../util/json.ts';
 import { objectsOf } from '../workspace/rendered.ts';
@@ -29,7 +30,21 @@ export function buildSettings(settings: Settings): Settings {
 }
 
 export function settingsHeldIn(file: string, tree: FileTree): Settings {
-  return merged(documentsOf(tree.read(file)).flatMap(sectionsOf));
+  const documents = documentsOf(tree.read(file));
+  return merged([...documents.flatMap(sectionsOf), ...documents.flatMap((it) => generatedFromFiles(it, file, tree))]);
+}
+
+/** The keys that a kustomization's generator takes from `files`, each written as `PATH` or `KEY=PATH`. */
+function generatedFromFiles(document: Json, file: string, tree: FileTree): Json[] {
+  return mapsAt(document, 'configMapGenerator')
+    .filter(({ name }) => name === NAME)
+    .flatMap((generator) => textsAt(generator, 'files'))
+    .flatMap((entry) => {
+      const path = posix.join(posix.dirname(file), entry.replace(/^.*=/, ''));
+      const key = entry.includes('=') ? entry.split('=')[0]! : posix.basename(path);
+      const isWanted = (key === 'globalProjects' || isKeyInUse(key)) && !path.startsWith('..');
+      return isWanted && tree.kind(path) === 'file' ? [{ [key]: tree.read(path).text }] : [];
+    });
 }
 
 /** What these apps print of argocd-cm, as far as they have been rendered. */

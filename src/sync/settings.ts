@@ -20,6 +20,8 @@ export interface ArgocdSettings extends TrackingSettings {
   /** What every Application ignores. */
   ignoreDifferences: readonly IgnoreRule[];
   serverSideDiff: boolean;
+  /** They come from the cluster's own argocd-cm. */
+  isWhole: boolean;
   /** Each names a project, and selects those that inherit from it. */
   globalProjects: readonly JsonObject[];
   /** The keys whose value is not what Argo CD expects. They count as unset. */
@@ -90,6 +92,7 @@ export function settingsFrom(live: readonly KubeObject[], stated: SettingKeys = 
     inclusions: filtersIn(read('resource.inclusions', Array.isArray)),
     ignoreDifferences: [...Array.from(ignored, ignoreRuleOf), ...(ignoresAggregated ? [AGGREGATED_RULES] : [])],
     serverSideDiff: own(keys, 'controller.diff.server.side') === 'true',
+    isWhole: hasWholeMap,
     globalProjects: mapsAt(read('globalProjects', Array.isArray)),
     trackingMethod: TRACKING_METHODS.find((method) => method === text('application.resourceTrackingMethod')),
     labelKey: text('application.instanceLabelKey'),

@@ -91,6 +91,11 @@ const CASES = {
     { 'db/b.yaml': configMap('theme', 'other') },
     [0, 'warning shared-object', 'adopt'],
   ],
+  "FailOnSharedResource has nothing against an app's own objects": [
+    { ...WEB, 'argo/web.yaml': app('web', { syncPolicy: { syncOptions: ['FailOnSharedResource=true'] } }) },
+    { 'web/a.yaml': configMap('theme', 'new') },
+    [0],
+  ],
   'one name in two namespaces is not shared': [
     { ...WEB, 'argo/db.yaml': app('db', to('data')), 'db/a.yaml': configMap('db') },
     { 'db/b.yaml': configMap('theme') },
@@ -98,8 +103,8 @@ const CASES = {
   ],
   'what the project already forbade fails nothing': [
     { ...IN_TEAM, 'web/role.yaml': role },
-    { 'web/a.yaml': configMap('theme', 'new') },
-    [0, 'warning project'],
+    { 'web/second.yaml': { ...role, metadata: { name: 'writer' } } },
+    [0, 'warning project', 'warning project'],
   ],
   'a project that changes with its app permits the new object': [
     IN_TEAM,
@@ -110,9 +115,8 @@ const CASES = {
     {
       ...IN_TEAM,
       'argo/all.yaml': project({ clusterResourceWhitelist: [{ group: '*', kind: '*' }] }, 'all'),
-      'cm.yaml': object('v1', 'ConfigMap', 'argocd-cm', {
-        data: { globalProjects: '[{projectName: all, labelSelector: {}}]' },
-      }),
+      'install/kustomization.yaml': { configMapGenerator: [{ name: 'argocd-cm', files: ['globalProjects'] }] },
+      'install/globalProjects': '[{projectName: all, labelSelector: {}}]',
     },
     { 'web/role.yaml': role },
     [0],
@@ -163,6 +167,19 @@ const CASES = {
     { ...WEB, 'web/crd.yaml': shop(widgetDefinition({ size: { type: 'integer' } })) },
     { 'web/crd.yaml': replaced(shop(widgetDefinition({ size: { type: 'integer' } })), { '"v1"': '"v2"' }) },
     [3],
+  ],
+  'a server-side apply cannot use a field that comes with the same sync': [
+    {
+      'argo/web.yaml': app('web', { syncPolicy: { syncOptions: ['ServerSideApply=true'] } }),
+      'web/a.yaml': shop(list(widgetDefinition({ size: { type: 'integer' } }), widget('a', {}))),
+    },
+    { 'web/a.yaml': shop(list(widgetDefinition({ shape: { type: 'string' } }), widget('a', { shape: 'round' }))) },
+    [3, 'error crd-first'],
+  ],
+  'a new partial object warns if no app renders the whole': [
+    WEB,
+    { 'web/b.yaml': object('v1', 'ConfigMap', 'dns', { metadata: { annotations: { 'keelson/partial': 'true' } } }) },
+    [0, 'warning missing-object'],
   ],
   'a hand-applied ApplicationSet is validated': [
     { 'argo/set.yaml': set('all'), 'web/a.yaml': configMap('theme') },

@@ -101,9 +101,10 @@ export default [
   {
     name: 'a server-side apply cannot use a field in the sync that adds it to the CRD',
     a: {
-      'argocd/app.yaml': application(options('ServerSideApply=true')),
+      'argocd/app.yaml': application({ syncPolicy: { automated: {}, syncOptions: ['ServerSideApply=true'] } }),
       'app/a.yaml': [widgetDefinition({ size: { type: 'integer' } }), widget('one', { size: 1 })],
     },
+    existing: [widgetDefinition({ size: { type: 'integer' } })],
     // Argo CD may load the schemas before the server has published a new one. Another CRD has it load them again.
     drift: [
       widgetDefinition(
