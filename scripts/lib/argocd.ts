@@ -1,4 +1,5 @@
 // A real Argo CD, as plain processes, with keelson as its plugin and a cluster of its own. No pod ever runs.
+import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
@@ -13,6 +14,7 @@ import { ObjectClient, until } from './object-client.ts';
 export interface ArgoCd extends ApiServer {
   /** Holds a log for each process. */
   folder: string;
+  version: string;
 }
 
 const ROOT = resolve(import.meta.dirname, '../..');
@@ -42,7 +44,8 @@ export async function startArgoCd(program = requireBinary('argocd')): Promise<Ar
     if (daemons.haveExited()) throw new Error(`Argo CD did not start\n${daemons.logs()}`);
     return (await Promise.all(addresses.slice(0, 4).map(listens))).every(Boolean);
   });
-  return { ...server, folder, stop };
+  const [, version = ''] = execFileSync(program, ['version', '--client', '--short'], { env, encoding: 'utf8' }).split(/[\s+]/);
+  return { ...server, folder, version, stop };
 }
 
 /** The one that `npm run argocd` keeps running, which `stop` leaves alone. */

@@ -2,7 +2,7 @@ import type { Skipped } from '../findings/finding.ts';
 import { byIdentity, clusterScoped, counterpartIn, identityOf, type KubeObject } from '../kube/object.ts';
 import { about } from '../kube/reference.ts';
 import { isSkipped, outlivesSync, runsInSync } from '../sync/hooks.ts';
-import { isHook } from '../sync/options.ts';
+import { COMPARE_OPTIONS, isHook, listIn } from '../sync/options.ts';
 import { isTracked, pruneMatcher } from '../sync/tracking.ts';
 import { groupBy } from '../util/group.ts';
 import type { WriteErrors } from '../validate/update.ts';
@@ -74,13 +74,8 @@ export class SyncPrediction {
    * `governed` are those whose own sync options decide: no other app takes them, and their Namespace stays.
    */
   prune(): { changes: Change[]; governed: KubeObject[]; skipped: Skipped[] } {
-    const { tracking, deletions } = this.#options;
-    if (!tracking) return { changes: [], governed: [], skipped: [] };
-    const live = [...this.#live.values()];
-    const wanted = new Set([...this.#desired].map((object) => this.#findLive(object)));
-    if (this.#namespace && this.#options.policy!.namespaceMetadata) wanted.add(this.#findLive(this.#namespace));
-    const isPrunable = pruneMatcher(tracking, live, deletions?.removed !== undefined);
-    const leftOver = live.filter((object) => !wanted.has(object) && isPrunable(object));
+    const { deletions } = this.#options;
+    const leftOver = this.#leftOver();
     leftOver.sort((a, b) => (identityOf(a) < identityOf(b) ? -1 : 1));
     const changes = leftOver.map((object) => pruned(object, this.#options));
     const deleted = leftOver.filter((_, index) => changes[index]!.action === 'delete');
@@ -92,9 +87,19 @@ export class SyncPrediction {
     return { changes, governed, skipped };
   }
 
+  #leftOver(): KubeObject[] {
+    const { tracking, deletions } = this.#options;
+    if (!tracking) return [];
+    const live = [...this.#live.values()];
+    const wanted = new Set([...this.#desired].map((object) => this.#findLive(object)));
+    if (this.#namespace && this.#options.policy!.namespaceMetadata) wanted.add(this.#findLive(this.#namespace));
+    const isPrunable = pruneMatcher(tracking, live, deletions?.removed !== undefined);
+    return live.filter((object) => !wanted.has(object) && isPrunable(object));
+  }
+
   /** A hook is often deleted once it has run, so live state cannot tell whether it is new. */
-  #newPrivileges({ verb, desired, update }: Write): RiskDetail[] {
-    if (verb === 'hook' || verb === 'resync') return [];
+  #newPrivileges({ verb, desired, update, difference }: Write): RiskDetail[] {
+    if (verb === 'hook' || verb === 'resync' || difference === 'none') return [];
     return newPrivileges(update?.before, update?.after ?? desired, (object) => this.#findLive(object));
   }
 
@@ -123,7 +128,7 @@ export class SyncPrediction {
     // Someone may start a sync all the same, and must know beforehand if that loses data.
     const deletes = live && (verb === 'recreate' || (isHook(desired) && !outlivesSync(desired)));
     if (!deletes || dataLossOnDeletion(live, 'deleted').length === 0) return false;
-    return !policy?.isAutomated || this.prune().changes.length > 0;
+    return !policy?.isAutomated;
   }
 
   /** Argo CD starts a sync for what it sees. A person also starts one for a change that it does not. */
@@ -138,7 +143,8 @@ export class SyncPrediction {
       const write = this.#fullWrite(object);
       if (write && (counts(write) || isAdopted(write))) return true;
     }
-    return counts(this.#namespaceWrite()) || this.prune().changes.some(({ action }) => action === 'delete');
+    // What is left over makes the app OutOfSync whether or not it may be pruned.
+    return counts(this.#namespaceWrite()) || this.#leftOver().some((it) => !listIn(it, COMPARE_OPTIONS).includes('IgnoreExtraneous'));
   }
 
   /** Argo CD leaves such a hook out of the sync, so what was an ordinary object is left over. */
