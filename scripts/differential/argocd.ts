@@ -19,7 +19,9 @@ const { values: flags } = parseArgs({
   },
 });
 const seed = wholeNumber('seed', flags.seed);
-const numbers = flags.only?.split(',').map((it) => wholeNumber('only', it)) ?? Array.from({ length: wholeNumber('count', flags.count) }, (_, index) => index + 1);
+const numbers =
+  flags.only?.split(',').map((it) => wholeNumber('only', it)) ??
+  Array.from({ length: wholeNumber('count', flags.count) }, (_, index) => index + 1);
 const scenarios = numbers.map((number) => generateScenario(seed, number));
 
 const argocd = flags.kept ? keptArgoCd() : await startArgoCd(flags.argocd);
@@ -37,8 +39,10 @@ try {
   await argocd.stop();
 }
 
-const share = (some: typeof syncs): string => `${some.filter(({ misses }) => misses.length === 0).length} of ${some.length}`;
-const byResult = (result: Outcome['result']): string => `${result} ${share(syncs.filter(({ outcome }) => outcome.result === result))}`;
+const share = (some: typeof syncs): string =>
+  `${some.filter(({ misses }) => misses.length === 0).length} of ${some.length}`;
+const byResult = (result: Outcome['result']): string =>
+  `${result} ${share(syncs.filter(({ outcome }) => outcome.result === result))}`;
 const effects = syncs.flatMap(({ outcome }) => Object.values(outcome.objects));
 const count = (effect: string): number => effects.filter((it) => it === effect).length;
 const losses = syncs.filter(({ misses }) => misses.some(({ isLoss }) => isLoss)).length;

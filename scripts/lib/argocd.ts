@@ -44,7 +44,9 @@ export async function startArgoCd(program = requireBinary('argocd')): Promise<Ar
     if (daemons.haveExited()) throw new Error(`Argo CD did not start\n${daemons.logs()}`);
     return (await Promise.all(addresses.slice(0, 4).map(listens))).every(Boolean);
   });
-  const [, version = ''] = execFileSync(program, ['version', '--client', '--short'], { env, encoding: 'utf8' }).split(/[\s+]/);
+  const [, version = ''] = execFileSync(program, ['version', '--client', '--short'], { env, encoding: 'utf8' }).split(
+    /[\s+]/,
+  );
   return { ...server, folder, version, stop };
 }
 

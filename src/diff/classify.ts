@@ -1,7 +1,7 @@
 // Turns a predicted write into the change that a report shows: its action, fields, risks and notes.
 import { lastApplied } from '../kube/last-applied.ts';
 import type { KubeObject } from '../kube/object.ts';
-import { outlivesSync, runsInSync } from '../sync/hooks.ts';
+import { hasDeletePolicy, outlivesSync, runsInSync } from '../sync/hooks.ts';
 import { hookPhases, isHook } from '../sync/options.ts';
 import { isCreateOnce, isPartial } from '../sync/ownership.ts';
 import type { WriteErrors } from '../validate/update.ts';
@@ -31,7 +31,8 @@ export function classifyWrite(write: Write, errors: WriteErrors, options: DiffOp
   }
   if (change.action === 'update' && verb === 'update' && change.fields.length === 0 && write.heldBack?.length)
     return { ...change, action: 'kept', reason: 'its list holds an ignored field', fields: write.heldBack };
-  if (change.action === 'update' && isHook(desired) && !outlivesSync(desired)) return deletedHook(live);
+  if (change.action === 'update' && isHook(desired) && !outlivesSync(desired))
+    return deletedHook(live, 'it is a hook with the delete policy HookSucceeded');
   if (verb === 'update' && change.action === 'update') change = expansionNotes(update).reduce(withNote, change);
   if (write.difference === 'none' && !isHook(desired))
     change = withNote(change, 'Argo CD sees no difference in it, but a sync writes every object');
@@ -53,11 +54,15 @@ function whyHookIsKept({ desired, unsent }: Write): string {
   return runsInSync(desired) ? `${hook}, which is deleted once it has run` : `${hook}, which a sync does not run`;
 }
 
-function deletedHook(live: KubeObject): Change {
-  const change = withNote(
-    changeOf(live, 'delete', { content: contentOfLive(live) }),
-    'it is a hook with the delete policy HookSucceeded',
-  );
+/** The change, given that the server refuses some object of the sync. */
+export function inFailedSync({ desired, live }: Write, change: Change): Change {
+  if (!live || !isHook(desired) || !runsInSync(desired) || !hasDeletePolicy(desired, 'HookFailed')) return change;
+  const why = 'it is a hook with the delete policy HookFailed, and the sync fails';
+  return change.action === 'rejected' ? withNote(change, `${why}, so it is deleted`) : deletedHook(live, why);
+}
+
+function deletedHook(live: KubeObject, why: string): Change {
+  const change = withNote(changeOf(live, 'delete', { content: contentOfLive(live) }), why);
   return withRisks(change, dataLossOnDeletion(live, 'deleted'));
 }
 

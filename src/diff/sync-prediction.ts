@@ -144,7 +144,10 @@ export class SyncPrediction {
       if (write && (counts(write) || isAdopted(write))) return true;
     }
     // What is left over makes the app OutOfSync whether or not it may be pruned.
-    return counts(this.#namespaceWrite()) || this.#leftOver().some((it) => !listIn(it, COMPARE_OPTIONS).includes('IgnoreExtraneous'));
+    return (
+      counts(this.#namespaceWrite()) ||
+      this.#leftOver().some((it) => !listIn(it, COMPARE_OPTIONS).includes('IgnoreExtraneous'))
+    );
   }
 
   /** Argo CD leaves such a hook out of the sync, so what was an ordinary object is left over. */

@@ -1,12 +1,13 @@
 // What an earlier sync left in the cluster, worked out from its manifests for when the cluster cannot be read.
 import { LAST_APPLIED } from '../kube/last-applied.ts';
-import type { KubeObject } from '../kube/object.ts';
+import { groupKindOf, groupOf, type KubeObject } from '../kube/object.ts';
 import { isCrd } from '../schema/crd.ts';
 import { normalForm } from '../schema/normal/normal-form.ts';
 import { outlivesSync } from '../sync/hooks.ts';
 import { isHook } from '../sync/options.ts';
-import { FIELD_MANAGER, withInstanceLabel, withMarks, type Tracking } from '../sync/tracking.ts';
+import { FIELD_MANAGER, UNNAMED_MANAGER, withInstanceLabel, withMarks, type Tracking } from '../sync/tracking.ts';
 import { mapsAt, valueAt } from '../util/field-path.ts';
+import { jsonMerge } from '../util/json.ts';
 import { writeJson } from '../yaml/json-text.ts';
 import { fieldsV1Of } from './managed-fields.ts';
 import { writeMethodOf, type DiffOptions } from './options.ts';
@@ -40,15 +41,20 @@ export function synced(
     ? [withMarks(written, tracking), withInstanceLabel(object, tracking)]
     : [written, object];
 
+  // `kubectl auth reconcile` writes it first, and goes on owning what a server-side apply would remove.
+  const isReconciled = tracking && was === 'server-side' && groupOf(object.apiVersion) === 'rbac.authorization.k8s.io';
   // While the kind of apply stays the same, the annotation serves both, and is cheaper to write than managedFields.
-  const isSameApply = isMerged && was === will;
+  const isSameApply = isMerged && was === will && !isReconciled;
   const record = (isSameApply || was === 'client-side') && { [LAST_APPLIED]: writeJson(sent) };
   stored.metadata.annotations = { ...stored.metadata.annotations, ...record };
   if (!isSameApply) {
     const [operation, owned] = was === 'server-side' ? ['Apply', sent] : ['Update', stored];
-    stored.metadata.managedFields = [{ manager: FIELD_MANAGER, operation, fieldsV1: fieldsV1Of(owned, kind?.schema) }];
+    const fieldsV1 = fieldsV1Of(owned, kind?.schema);
+    const reconciled = isReconciled ? [{ manager: UNNAMED_MANAGER, operation: 'Update', fieldsV1 }] : [];
+    stored.metadata.managedFields = [{ manager: FIELD_MANAGER, operation, fieldsV1 }, ...reconciled];
   }
   if (isCrd(object)) return established(stored);
+  if (groupKindOf(object) === 'Job.batch' && will === 'replace') return withGeneratedSelector(stored);
   return object.kind === 'PersistentVolumeClaim' ? bound(stored, will === 'replace') : stored;
 }
 
@@ -56,6 +62,15 @@ export function synced(
 function established(crd: KubeObject): KubeObject {
   const storedVersions = mapsAt(crd, 'spec', 'versions').flatMap(({ name = '', storage }) => (storage ? [name] : []));
   return { ...crd, status: { storedVersions, conditions: [{ type: 'Established', status: 'True' }] } };
+}
+
+/** The server gave it one, which a replace would take away. */
+function withGeneratedSelector(job: KubeObject): KubeObject {
+  if (valueAt(job, ['spec', 'selector']) !== undefined) return job;
+  const labels = { 'batch.kubernetes.io/controller-uid': 'generated' };
+  return jsonMerge(job, {
+    spec: { selector: { matchLabels: labels }, template: { metadata: { labels } } },
+  }) as KubeObject;
 }
 
 /** By now a claim has the cluster's default class and a volume, without which it could not grow. */

@@ -8,7 +8,7 @@ import type { KindSchema } from '../schema/schema.ts';
 import { respectsIgnored } from '../sync/application.ts';
 import { hasDeletePolicy, isPreSync, outlivesSync, runsInSync } from '../sync/hooks.ts';
 import { hasSyncOption, isHook } from '../sync/options.ts';
-import { FIELD_MANAGER, isTracked } from '../sync/tracking.ts';
+import { FIELD_MANAGER, isTracked, UNNAMED_MANAGER } from '../sync/tracking.ts';
 import { fromPointer, valueAt } from '../util/field-path.ts';
 import { isEqual } from '../util/json.ts';
 import type { Request } from '../validate/update.ts';
@@ -42,8 +42,6 @@ export interface Write extends Request {
   skipped: Skipped[];
 }
 
-/** Argo CD names no field manager when it creates or replaces, so the server takes the program's name. */
-const CONTROLLER = 'argocd-application-controller';
 const REWRITES = { replace: predictReplace, recreate: predictRecreate };
 
 export function predictWrite(rendered: KubeObject, live: KubeObject | undefined, options: DiffOptions): Write {
@@ -150,7 +148,7 @@ function changesRole(desired: KubeObject, live: KubeObject): boolean {
 /** A replace leaves no last-applied annotation, without which Argo CD cannot see that a manifest has lost a field. */
 function dropsOwnFields({ before, after }: Prediction, live: KubeObject, kind: KindSchema | undefined): boolean {
   if (lastApplied(live) !== undefined) return false;
-  return ownedBy([FIELD_MANAGER, CONTROLLER], live, kind?.schema)
+  return ownedBy([FIELD_MANAGER, UNNAMED_MANAGER], live, kind?.schema)
     .flatMap((selector) => selector(before))
     .some((path) => !isEqual(valueAt(before, path), valueAt(after, path)));
 }

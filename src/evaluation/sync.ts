@@ -3,6 +3,7 @@ import { changeOf, type Change } from '../diff/change.ts';
 import type { Deletions } from '../diff/options.ts';
 import { withNamespaceContents } from '../diff/prune.ts';
 import { withStatedDataLoss } from '../diff/risks/deletion.ts';
+import { inFailedSync } from '../diff/classify.ts';
 import { SyncPrediction } from '../diff/sync-prediction.ts';
 import { masked } from '../diff/masked.ts';
 import type { BlockingRisk } from '../diff/risks/blocking.ts';
@@ -202,7 +203,12 @@ async function evaluateSync(
       }),
     );
   const writes = flatMap(results, (it) => it.writes);
-  const predicted = [...writes.map(({ change }) => change), ...namespace.changes, ...pruned.changes];
+  const fails = writes.some(({ change }) => change.action === 'rejected');
+  const predicted = [
+    ...writes.map(({ write, change }) => (fails ? inFailedSync(write, change) : change)),
+    ...namespace.changes,
+    ...pruned.changes,
+  ];
   const written = { namespace: namespace.changes, pruned: pruned.changes };
   const isGated = gate && !deletions.removed;
   const refusals = isGated ? await gate.refusals(written, { ...settings, live, isExcluded }, cluster.levels) : [];

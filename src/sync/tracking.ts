@@ -8,6 +8,8 @@ export const INSTALLATION_ID = 'argocd.argoproj.io/installation-id';
 /** Argo CD's default, and that of its Helm chart. */
 export const INSTANCE_LABELS = ['app.kubernetes.io/instance', 'argocd.argoproj.io/instance'];
 export const FIELD_MANAGER = 'argocd-controller';
+/** Argo CD names no field manager unless it applies, so the server takes the program's name. */
+export const UNNAMED_MANAGER = 'argocd-application-controller';
 /** `helm install` writes it, and `helm template` does not. */
 const HELM_RELEASE = 'meta.helm.sh/release-name';
 export const TRACKING_METHODS = ['annotation', 'label', 'annotation+label'] as const;

@@ -30,14 +30,6 @@ cpSync(join(ROOT, 'fixtures/platform'), join(fleet, 'platform'), { recursive: tr
 const platform = await applicationIn(fleet, 'platform');
 const { stdout: platformYaml } = await keelson(['render', 'platform'], { cwd: fleet });
 
-test("a printed Application gets the laptop's bytes, from templates elsewhere in the repository", async () => {
-  const args = ['apps/shop', '-e', 'east', '--values', 'overrides/big.yaml', '--set', 'web.labels.on=no'];
-  const { code, stdout, stderr } = await server.generate(tarball(shop), await applicationIn(shop, ...args));
-  assert.is(code, 0, stderr);
-  assert.is(stdout, (await keelson(['render', ...args], { cwd: shop })).stdout);
-  assert.equal(objectsIn(stdout)[0].spec, { name: 'eastern', replicas: 9, labels: { on: 'no' } });
-});
-
 test('plugin.yaml has the name that Applications ask for, and announces parameters', async () => {
   assert.is(parse(read('deploy/plugin.yaml')).metadata.name, east.spec.source.plugin.name);
   const { code, stdout, stderr } = await server.parameters(tarball(shop), east);

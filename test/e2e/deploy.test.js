@@ -3,7 +3,7 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { parse } from 'yaml';
-import { applicationsOf, REPO, SHOP } from '../support/applications.js';
+import { REPO, SHOP } from '../support/applications.js';
 import { binary } from '../support/binaries.js';
 import { keelson, ROOT } from '../support/cli.js';
 import { clusterSuite } from '../support/cluster.js';
@@ -110,7 +110,6 @@ test('the server takes the Applications and the ApplicationSet, and drops no fie
     const object = parse(stdout);
     const stored = cluster.apply(stdout, ['--dry-run=server', '--validate=strict', '-o', 'json']);
     assert.equal(JSON.parse(stored.stdout).spec, object.spec);
-    if (object.kind === 'ApplicationSet') cluster.apply(applicationsOf(object), ['--dry-run=server']);
   }
 });
 

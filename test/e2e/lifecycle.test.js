@@ -101,7 +101,8 @@ test('the real Application decides what is ignored', async ({ cluster }) => {
   };
   cluster.apply({ apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', metadata: { name: 'store' }, spec });
   const { lines, findings } = await diff(cluster);
-  assert.equal(lines, ['update Route', 'delete Secret']);
+  // Ignored and not respected, so a sync for the others puts the replicas back.
+  assert.equal(lines, ['update StatefulSet', 'update Route', 'delete Secret']);
   assert.equal(
     findings.map(({ rule, file }) => [rule, file]),
     [['application-mismatch', 'keelson.yaml']],

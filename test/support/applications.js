@@ -1,8 +1,5 @@
-import { execFileSync } from 'node:child_process';
-import { parse } from 'yaml';
 import { ECHO } from './apps.js';
-import { binary } from './binaries.js';
-import { scratch, text } from './scratch.js';
+import { text } from './scratch.js';
 
 export const REPO = 'https://git.example.com/team/fleet.git';
 
@@ -32,33 +29,3 @@ export const SHOP = {
         components: {settings: {enabled: false}}
   `,
 };
-
-/** Renders each string and key of `value` as a Go template of its own, as Argo CD does. Helm lends the engine. */
-const RENDER = `
-{{- define "render" }}
-  {{- if kindIs "string" .value }}{{ tpl .value .with | toJson }}
-  {{- else if kindIs "slice" .value }}[{{ range .value }}{{ include "render" (dict "value" . "with" $.with) }}, {{ end }}]
-  {{- else if kindIs "map" .value }}{ {{ range $key, $value := .value }}
-    {{- tpl $key $.with | toJson }}: {{ include "render" (dict "value" $value "with" $.with) }}, {{ end }} }
-  {{- else }}{{ toJson .value }}{{ end }}
-{{- end }}
-rendered:
-{{- range (first .Values.generators).list.elements }}
-- {{ include "render" (dict "value" (pick $.Values "template" "templatePatch") "with" .) }}
-{{- end }}`;
-
-/** The Applications that Argo CD makes of an ApplicationSet with one list generator. */
-export function applicationsOf({ apiVersion, metadata: { namespace }, spec }) {
-  const chart = scratch({
-    'Chart.yaml': { apiVersion: 'v2', name: 'set', version: '1.0.0' },
-    'values.yaml': spec,
-    'templates/render.yaml': RENDER,
-  });
-  const { rendered } = parse(execFileSync(binary('helm'), ['template', chart], { env: {}, encoding: 'utf8' }));
-  return rendered.map(({ template, templatePatch }) => ({
-    apiVersion,
-    kind: 'Application',
-    metadata: { ...template.metadata, namespace },
-    spec: { ...template.spec, ...parse(templatePatch).spec },
-  }));
-}

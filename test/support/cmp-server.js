@@ -1,4 +1,5 @@
 // Does what Argo CD's cmp-server does with a request, in a root made by image.js, as the plugin.yaml there directs.
+// It is for what test/e2e/argocd cannot ask of the real one: the image's files and user, memory, a deadline, announcements.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { chmodSync, lchownSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';

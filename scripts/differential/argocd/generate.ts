@@ -31,14 +31,28 @@ const APP_OPTIONS = {
 };
 
 const MARKS: Annotations[] = [
-  ...['Replace=true', 'Force=true', 'Force=true,Replace=true', 'ServerSideApply=true', 'Prune=false'].map((it) => ({ [OPTIONS]: it })),
+  ...['Replace=true', 'Force=true', 'Force=true,Replace=true', 'ServerSideApply=true', 'Prune=false'].map((it) => ({
+    [OPTIONS]: it,
+  })),
   ...['PreSync', 'Sync', 'PostSync', 'Skip'].map((it) => ({ [HOOK]: it })),
   ...['HookSucceeded', 'HookFailed'].map((it) => ({ [HOOK]: 'PreSync', [`${HOOK}-delete-policy`]: it })),
   ...['pre-upgrade', 'post-install', 'test'].map((it) => ({ 'helm.sh/hook': it })),
   ...['-1', '1'].map((it) => ({ 'argocd.argoproj.io/sync-wave': it })),
 ];
 
-const CHANGES = ['same', 'same', 'same', 'edited', 'edited', 'edited', 'reverted', 'added', 'removed', 'marked', 'unmarked'] as const;
+const CHANGES = [
+  'same',
+  'same',
+  'same',
+  'edited',
+  'edited',
+  'edited',
+  'reverted',
+  'added',
+  'removed',
+  'marked',
+  'unmarked',
+] as const;
 
 /** The scenario of each number depends on that and the seed alone, so that one can be played again by itself. */
 export function generateScenario(seed: number, number: number): Scenario {
@@ -47,19 +61,28 @@ export function generateScenario(seed: number, number: number): Scenario {
   const [isAutomatic, usesPlugin, drifts] = [chance(30), chance(25), chance(40)];
   const options = Object.entries(APP_OPTIONS).flatMap(([option, percent]) => (chance(percent) ? option : []));
   const toggled = chance(15) ? random.pick(Object.keys(APP_OPTIONS))! : undefined;
-  const later = options.includes(toggled!) ? options.filter((it) => it !== toggled) : [...options, toggled ?? []].flat();
+  const later = options.includes(toggled!)
+    ? options.filter((it) => it !== toggled)
+    : [...options, toggled ?? []].flat();
 
   const samples = new Set(Array.from({ length: 2 + random.below(4) }, () => random.pick(SAMPLES)!));
-  const histories = [...samples].map((sample) => historyOf(sample, random, options.includes('ServerSideApply=true'), drifts));
+  const histories = [...samples].map((sample) =>
+    historyOf(sample, random, options.includes('ServerSideApply=true'), drifts),
+  );
   const ignored = histories.flatMap(({ sample: { object, drift } }) =>
-    drift && chance(30) ? { group: '*', kind: object.kind, name: object.metadata.name!, jsonPointers: [drift.pointer] } : [],
+    drift && chance(30)
+      ? { group: '*', kind: object.kind, name: object.metadata.name!, jsonPointers: [drift.pointer] }
+      : [],
   );
   const teams = chance(50) ? ['shop', random.pick(['shop', 'sales'])!] : [];
   // Nobody syncs by hand without a change to show for it.
   const releases = ['1', isAutomatic && chance(30) ? '1' : '2'];
 
   const [a, b] = [options, later].map((syncOptions, side): Files => {
-    const objects = [configMap('release', { number: releases[side]! }), ...histories.flatMap((it) => (side === 0 ? it.first : it.second) ?? [])];
+    const objects = [
+      configMap('release', { number: releases[side]! }),
+      ...histories.flatMap((it) => (side === 0 ? it.first : it.second) ?? []),
+    ];
     const team = teams[side];
     const syncPolicy = {
       syncOptions,
@@ -77,7 +100,11 @@ export function generateScenario(seed: number, number: number): Scenario {
   const drift = histories.flatMap((it) => it.drift);
   const settled = histories.flatMap(({ sample, first }) => (first && stays(first) ? (sample.settled ?? []) : []));
   const setting = [isAutomatic && 'automatic', usesPlugin && 'plugin', ...options, toggled && `toggles ${toggled}`];
-  const story = [setting.filter(Boolean).join(' '), ...histories.map((it) => it.story), ...ignored.map(({ kind }) => `ignores in ${kind}`)];
+  const story = [
+    setting.filter(Boolean).join(' '),
+    ...histories.map((it) => it.story),
+    ...ignored.map(({ kind }) => `ignores in ${kind}`),
+  ];
   return {
     name: `${number}: ${story.filter(Boolean).join('; ')}`,
     a,
@@ -92,7 +119,9 @@ function historyOf(sample: Sample, random: Random, isServerSide: boolean, drifts
   const { object, edits, immutable } = sample;
   const change = random.pick(CHANGES)!;
   // A first sync that fails would leave nothing to compare.
-  const possible = MARKS.filter((it) => !isServerSide || it[OPTIONS] !== 'Force=true');
+  const possible = MARKS.filter(
+    (it) => !(isServerSide && it[OPTIONS] === 'Force=true') && (!sample.definition || OPTIONS in it),
+  );
   const mark = change.endsWith('marked') || random.below(100) < 30 ? random.pick(possible)! : undefined;
   const isRefused = immutable !== undefined && random.below(100) < 20;
   const edit = isRefused ? immutable : random.pick(edits)!;

@@ -1,7 +1,17 @@
 // The model-written objects that generated scenarios are made of, each with what may happen to it.
 import type { KubeObject } from '../../../src/kube/object.ts';
 import type { JsonObject } from '../../../src/util/json.ts';
-import { claim, configMap, deployment, job, object, roleBinding, service, widget, widgetDefinition } from './manifests.ts';
+import {
+  claim,
+  configMap,
+  deployment,
+  job,
+  object,
+  roleBinding,
+  service,
+  widget,
+  widgetDefinition,
+} from './manifests.ts';
 import type { Drift } from './scenario.ts';
 
 export interface Sample {
@@ -38,7 +48,12 @@ export const SAMPLES: Sample[] = [
   },
   {
     object: deployment('web'),
-    edits: [specOf(deployment('web', NEW_IMAGE)), specOf(deployment('web', { env: [{ name: 'MODE', value: 'fast' }] })), { spec: { replicas: null } }, { spec: { minReadySeconds: 5 } }],
+    edits: [
+      specOf(deployment('web', NEW_IMAGE)),
+      specOf(deployment('web', { env: [{ name: 'MODE', value: 'fast' }] })),
+      { spec: { replicas: null } },
+      { spec: { minReadySeconds: 5 } },
+    ],
     immutable: specOf(deployment('shop')),
     drift: { patch: { spec: { replicas: 5 } }, pointer: '/spec/replicas' },
   },
@@ -52,20 +67,28 @@ export const SAMPLES: Sample[] = [
     object: service('web'),
     edits: [{ spec: { ports: [{ name: 'http', port: 8080 }] } }, { spec: { sessionAffinity: 'ClientIP' } }, LABELLED],
     immutable: { spec: { clusterIP: 'None' } },
-    drift: { patch: { metadata: { annotations: { balancer: 'internal' } } }, pointer: '/metadata/annotations/balancer' },
+    drift: {
+      patch: { metadata: { annotations: { balancer: 'internal' } } },
+      pointer: '/metadata/annotations/balancer',
+    },
   },
   {
     object: claim('uploads'),
     edits: [LABELLED],
     immutable: { spec: { accessModes: ['ReadWriteMany'] } },
     settled: [
-      { object: 'PersistentVolumeClaim/uploads', patch: { spec: { volumeName: 'disk', storageClassName: 'standard' } } },
+      {
+        object: 'PersistentVolumeClaim/uploads',
+        patch: { spec: { volumeName: 'disk', storageClassName: 'standard' } },
+      },
       { object: 'PersistentVolumeClaim/uploads', patch: { status: { phase: 'Bound' } }, subresource: 'status' },
     ],
   },
   { object: job('seed'), edits: [{ spec: { backoffLimit: 2 } }], immutable: specOf(job('seed', NEW_IMAGE)) },
   {
-    object: object('batch/v1', 'CronJob', 'report', { spec: { schedule: '0 3 * * *', jobTemplate: specOf(job('report')) } }),
+    object: object('batch/v1', 'CronJob', 'report', {
+      spec: { schedule: '0 3 * * *', jobTemplate: specOf(job('report')) },
+    }),
     edits: [{ spec: { schedule: '0 4 * * *' } }, { spec: { concurrencyPolicy: 'Forbid' } }],
     drift: { patch: { spec: { suspend: true } }, pointer: '/spec/suspend' },
   },

@@ -4,7 +4,7 @@ import * as assert from 'uvu/assert';
 import { parse } from 'yaml';
 import { GENERATE_PATHS } from '../../../src/argocd/application/generate-paths.ts';
 import { repositoryUrl } from '../../../src/argocd/application/repository-url.ts';
-import { applicationsOf, REPO, SHOP } from '../../support/applications.js';
+import { REPO, SHOP } from '../../support/applications.js';
 import { ECHO, echoApp } from '../../support/apps.js';
 import { binary, suiteNeeding } from '../../support/binaries.js';
 import { keelson, keelsonJson } from '../../support/cli.js';
@@ -96,19 +96,6 @@ test('an ApplicationSet keeps objects on deletion unless the finalizer is asked 
   assert.is((await printed(['apps/shop', '--finalizer'])).spec.syncPolicy, undefined);
 });
 
-const goTest = suiteNeeding('Go templates', 'helm');
-
-goTest("an ApplicationSet yields each environment's Application, and users' braces stay text", async () => {
-  const flags = ['--finalizer', '--revision', '{{ .name }}', '--set', 'web.labels["{{k}}"]={{{ fail "x" }} `{{'];
-  const set = await printed(['apps/shop', ...flags]);
-  assert.equal([set.kind, set.metadata], ['ApplicationSet', { name: 'shop', namespace: 'argocd' }]);
-  const [east, west] = applicationsOf(set);
-  assert.equal(east, await printed(['apps/shop', '-e', 'east', ...flags]));
-  // The sync option is shared, and does nothing where no field is ignored.
-  const alone = await printed(['apps/shop', '-e', 'west', ...flags]);
-  assert.equal(west, { ...alone, spec: { ...alone.spec, syncPolicy: east.spec.syncPolicy, ignoreDifferences: [] } });
-});
-
 test('what Argo CD would refuse or get wrong is refused first', async () => {
   const app = (rest) => echoApp('{}', `name: web\n${rest}`);
   const cases = [
@@ -181,4 +168,3 @@ toolTest('helm and kustomize are found on PATH', async () => {
 
 test.run();
 toolTest.run();
-goTest.run();

@@ -4,15 +4,21 @@
 //
 //   SCENARIO=REGEX     plays only those whose "file: name" matches
 //   KEPT_ARGOCD=true   uses the Argo CD that `npm run argocd` keeps running
+import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, delimiter, dirname, join } from 'node:path';
 import * as assert from 'uvu/assert';
+import { generateScenario } from '../../../scripts/differential/argocd/generate.ts';
 import { missesOf, outcomeOf } from '../../../scripts/differential/argocd/judge.ts';
 import { playAll } from '../../../scripts/differential/argocd/play.ts';
 import { keptArgoCd, startArgoCd } from '../../../scripts/lib/argocd.ts';
-import { suiteNeeding } from '../../support/binaries.js';
+import { binary, suiteNeeding } from '../../support/binaries.js';
+import { GIT_ENV, repository } from '../../support/git.js';
+import { follow } from '../../support/manual.js';
+import { scratch } from '../../support/scratch.js';
 
 const PROGRAMS = ['argocd', 'redis-server', 'etcd', 'kube-apiserver', 'kube-controller-manager', 'helm', 'kustomize'];
+const GENERATED = 6;
 const test = suiteNeeding('Argo CD', ...PROGRAMS);
 
 const all = [];
@@ -21,7 +27,12 @@ for (const file of readdirSync(join(import.meta.dirname, 'scenarios')).sort()) {
   const { default: listed } = await import(`./scenarios/${topic}.js`);
   all.push(...listed.map((scenario) => ({ ...scenario, name: `${topic}: ${scenario.name}` })));
 }
-const scenarios = all.filter(({ name }) => new RegExp(process.env.SCENARIO ?? '').test(name));
+for (let number = 1; number <= GENERATED; number++) {
+  const scenario = generateScenario(1, number);
+  all.push({ ...scenario, name: `generated: ${scenario.name}`, isGenerated: true });
+}
+const isPicked = (name) => new RegExp(process.env.SCENARIO ?? '').test(name);
+const scenarios = all.filter(({ name }) => isPicked(name));
 
 let argocd;
 let plays;
@@ -36,10 +47,29 @@ for (const scenario of scenarios) {
     const played = await (await (plays ??= start())).get(scenario);
     const expected = { result: 'Succeeded', objects: {}, status: 'Synced', ...scenario.expect };
     const messages = played.syncs.map(({ message }) => message).join('; ');
-    assert.equal(outcomeOf(played), expected, `Argo CD did something else: ${messages}`);
+    if (!scenario.isGenerated) assert.equal(outcomeOf(played), expected, `Argo CD did something else: ${messages}`);
     const misses = missesOf(played).map(({ question, message }) => `${question}: ${message}`);
     assert.ok(misses.length === 0, misses.join('\n'));
     await scenario.check?.(played);
+  });
+}
+
+const PAGE = 'docs/argocd-local.md';
+
+// Last, since it blocks this process.
+if (isPicked(PAGE)) {
+  test(PAGE, async () => {
+    await (plays ??= start());
+    const PATH = [join(argocd.folder, 'bin'), dirname(binary('kubectl')), process.env.PATH].join(delimiter);
+    const env = { ...GIT_ENV, HOME: scratch(), PATH, KUBECONFIG: argocd.kubeconfig };
+    try {
+      assert.ok(follow(PAGE, { cwd: repository().path, env, appFile: 'apps/cache/keelson.yaml', isSetUp: true }) > 0);
+    } finally {
+      // A kept Argo CD is to be ready for the next run.
+      spawnSync(binary('kubectl'), ['-n', 'argocd', 'delete', 'application/cache', 'namespace/cache', '--wait=false'], {
+        env,
+      });
+    }
   });
 }
 

@@ -45,6 +45,7 @@ const guarded = (first, second, risk) => ({
   expect: { result: 'Failed', status: 'Unknown' },
   check: ({ syncs }) => assert.match(syncs[0].message, risk),
 });
+const BRACES = '{{{ fail "x" }} `{{';
 const LOSS = 'PersistentVolumeClaim $NAME/uploads: blocking risk data-loss';
 
 export default [
@@ -135,6 +136,48 @@ export default [
     b: keelsonApp([red], { allowEmpty: true, components: { all: { manifests: ['all.yaml'], enabled: false } } }),
     application: ['--auto-sync'],
     expect: { objects: { 'ConfigMap/theme': 'delete' } },
+  },
+  {
+    name: "an ApplicationSet yields each environment's Application, and users' braces stay text",
+    existing: [object('v1', 'Namespace', '$NAME-west')],
+    a: {
+      'templates/note/values.schema.yaml': {
+        type: 'object',
+        properties: { data: { type: 'object', additionalProperties: { type: 'string' } } },
+      },
+      'templates/note/note.yaml.hbs':
+        'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: note\ndata: {{values.data}}\n',
+      'overrides/size.yaml': { note: { data: { size: 'small' } } },
+      'app/web.yaml': ignoring(deployment('web'), '/spec/replicas'),
+      'app/keelson.yaml': {
+        version: 1,
+        name: '$NAME',
+        namespace: '$NAME',
+        components: {
+          note: { template: '../templates/note', values: { data: { region: 'east' } } },
+          web: { manifests: ['web.yaml'] },
+        },
+        environments: {
+          east: {},
+          west: {
+            namespace: '$NAME-west',
+            components: { web: { enabled: false }, note: { values: { data: { region: 'west' } } } },
+          },
+        },
+      },
+    },
+    b: { 'overrides/size.yaml': { note: { data: { size: 'large' } } } },
+    drift: [{ object: 'Deployment/web', patch: { spec: { replicas: 9 } } }],
+    application: ['--values', 'overrides/size.yaml', '--set', `note.data.text=${BRACES}`, '--set', 'note.data.on=no'],
+    ask: ['review --cluster', 'review --offline'],
+    expect: { objects: { 'ConfigMap/note': 'update', 'ConfigMap/$NAME-west/note': 'update' } },
+    check({ after }) {
+      const notes = after.filter(({ metadata }) => metadata.name === 'note').map(({ data }) => data);
+      assert.equal(
+        notes.sort((a, b) => a.region.localeCompare(b.region)),
+        ['east', 'west'].map((region) => ({ region, size: 'large', text: BRACES, on: 'no' })),
+      );
+    },
   },
   {
     name: 'a render that fails prunes nothing',

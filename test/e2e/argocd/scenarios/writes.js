@@ -151,6 +151,15 @@ export default [
     expect: { result: 'Failed', objects: { 'Job/seed': 'delete' }, status: 'OutOfSync' },
   },
   {
+    name: 'a sync that fails deletes the hooks that ask for it',
+    ...beside(
+      application(),
+      [deployment('web'), hook(configMap('note'), 'PreSync', 'HookFailed')],
+      [relabelled('web'), hook(configMap('note'), 'PreSync', 'HookFailed')],
+    ),
+    expect: { result: 'Failed', objects: { ...THEME, 'ConfigMap/note': 'delete' }, status: 'OutOfSync' },
+  },
+  {
     name: 'objects that become hooks',
     ...beside(
       application(),
