@@ -12,7 +12,7 @@ export const PIN_FILE_VERSION = 1;
 export type Pin = {
   version: typeof PIN_FILE_VERSION;
   source: PackageAddress;
-  /** A commit, or the digest of an OCI manifest or of a chart's archive. */
+  /** A commit, or the digest of an OCI manifest or of a chart's archive. After a `+`, that of fetched dependencies. */
   revision: string;
   /** Where in a template's copy the template is. Shared partials may lie beside that folder. */
   folder?: string;

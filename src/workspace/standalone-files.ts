@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { FileTree } from '../files/tree.ts';
 import { VALUES_FILE_NAME } from '../template/folder.ts';
+import { sharedPartials } from '../template/partials.ts';
 import { Dependencies } from './dependencies.ts';
 import type { Inputs } from './inputs.ts';
 import { ManifestDetector } from './manifest-detector.ts';
@@ -27,7 +28,10 @@ export function classifyStandalone(
   }
   const withValues = foldersWith(VALUES_FILE_NAME, all);
   const withTemplate = foldersWith(/\.ya?ml\.hbs$/i, all);
-  const templates = [...foldersWith(/./, standalone)].filter((folder) => withTemplate.has(folder));
+  const [given, touched] = [new Set(files), foldersWith(/./, standalone)];
+  const callsGiven = (folder: string): boolean =>
+    !used.includes(folder) && [...sharedPartials(tree, folder).values()].some((file) => given.has(file));
+  const templates = [...withTemplate].filter((folder) => touched.has(folder) || callsGiven(folder));
   const charts = [...new Set(standalone.flatMap((file) => detector.chartOf(file) ?? []))];
   const listed = (reason: string) => (folder: string) => ({ file: tree.display(folder), reason });
   return {

@@ -41,4 +41,10 @@ test('an app depends on the shared partials that its template calls', async () =
   assert.equal([await rules('common/_team.hbs'), await rules('common/_unused.hbs')], [['label'], []]);
 });
 
+test('a changed shared partial is checked in the templates that call it, although no app uses them', async () => {
+  const { path: cwd } = repository({ ...templates('red'), 'common/_team.hbs': 'team: {{values.color}}\n' });
+  const codeFor = async (file) => (await keelson(['validate', '--changed', file], { cwd })).code;
+  assert.equal([await codeFor('common/_team.hbs'), await codeFor('common/_unused.hbs')], [1, 0]);
+});
+
 test.run();

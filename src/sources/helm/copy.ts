@@ -2,8 +2,7 @@
 import { posix } from 'node:path';
 import type { JsonObject } from '../../util/json.ts';
 import { writeYaml } from '../../yaml/write.ts';
-import type { SourceContext } from '../source.ts';
-import { Sandbox, ToolFailure } from '../tool/sandbox.ts';
+import { Sandbox, ToolFailure, type ToolContext } from '../tool/sandbox.ts';
 import { packArchive } from './archive.ts';
 import { chartsIn, scalarAt, type Chart } from './chart.ts';
 
@@ -39,7 +38,7 @@ function foldersIn(chart: Chart): Chart[] {
  * On a version mismatch, helm template still renders the dependency, but ignores its alias and its condition.
  * helm judges each range, on a chart that holds nothing else.
  */
-export async function checkLinkedVersions(chart: Chart, context: SourceContext): Promise<void> {
+export async function checkLinkedVersions(chart: Chart, context: ToolContext): Promise<void> {
   for (const { name: owner, declared, linked, subcharts } of chartsIn(chart)) {
     for (const { value } of declared) {
       const [name, range] = [scalarAt(value, 'name'), scalarAt(value, 'version')];

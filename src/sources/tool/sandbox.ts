@@ -17,6 +17,8 @@ const HOW_TO_GET = {
 };
 export type Tool = keyof typeof HOW_TO_GET;
 
+export type ToolContext = Pick<SourceContext, 'variables' | 'cache' | 'signal'>;
+
 const MAX_OUTPUT_MIB = 64;
 
 /** A tool ran and refused its input. The message is its stderr, with secrets not yet masked. */
@@ -35,7 +37,7 @@ export class ToolFailure extends Error {
  * cache. Nothing is written until a tool has to run.
  */
 export class Sandbox {
-  readonly #context: SourceContext;
+  readonly #context: ToolContext;
   /** Every write and run so far. */
   readonly #history: (Uint8Array | string)[] = [];
   /** Those that have not happened on disk yet. A run that the cache answered is one, since it may write files. */
@@ -43,11 +45,11 @@ export class Sandbox {
   readonly #folders = new Set<string>();
   #created: string | undefined;
 
-  private constructor(context: SourceContext) {
+  private constructor(context: ToolContext) {
     this.#context = context;
   }
 
-  static async use<T>(context: SourceContext, work: (sandbox: Sandbox) => Promise<T>): Promise<T> {
+  static async use<T>(context: ToolContext, work: (sandbox: Sandbox) => Promise<T>): Promise<T> {
     const sandbox = new Sandbox(context);
     try {
       return await work(sandbox);
