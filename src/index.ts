@@ -7,6 +7,7 @@ import type { AppsValidation } from './commands/apps/validate.ts';
 import type { DiffOptions } from './commands/diff.ts';
 import type { FunctionName } from './commands/options.ts';
 import type { RenderOptions } from './commands/render.ts';
+import type { EditorSchemaOptions, EditorSchemaResult } from './commands/schema.ts';
 import type { SnapshotOptions } from './commands/snapshot.ts';
 import type { StatusOptions } from './commands/status.ts';
 import type { TestOptions } from './commands/test.ts';
@@ -33,7 +34,16 @@ export type { AppsList, AppsOptions, AppsRender, AppsValidation, ListedApp };
 export type { Snapshot, SnapshotOptions, ValidateOptions, ValidateResult };
 export type { LockOptions, LockResult, ObjectStatus, StatusOptions, StatusResult };
 export type { VendoredCopy, VendorOptions, VendorResult };
-export type { CaseResult, TestOptions, TestResult, WhyOptions, WhyResult, WhyStep };
+export type {
+  CaseResult,
+  EditorSchemaOptions,
+  EditorSchemaResult,
+  TestOptions,
+  TestResult,
+  WhyOptions,
+  WhyResult,
+  WhyStep,
+};
 export type { Action, Allowance, Change, FieldChange, Risk, RiskDetail } from './diff/change.ts';
 export type { Finding, Severity, Skipped } from './findings/finding.ts';
 export type { Json, JsonObject } from './util/json.ts';
@@ -59,6 +69,11 @@ export async function test(options: TestOptions = {}): Promise<TestResult> {
 /** The lines that gave a field its value. Throws an InputError if the input cannot be rendered. */
 export async function why(options: WhyOptions): Promise<WhyResult> {
   return (await import('./commands/why.ts')).why(await prepare('why', options));
+}
+
+/** Refreshes the `keelson.schema.json` of apps, for editors. With `check`, only reports what is stale. */
+export async function schema(options: EditorSchemaOptions = {}): Promise<EditorSchemaResult> {
+  return (await import('./commands/schema.ts')).schema(await prepare('schema', options));
 }
 
 /** What a sync would do. Throws an InputError if the input cannot be rendered; an invalid object is `rejected`. */

@@ -10,10 +10,19 @@ import { CHART_REVIEW_ROWS } from './review-charts.ts';
 import { REVIEW_ROWS } from './review.ts';
 import { SHORT_CUT_ROWS } from './short-cuts.ts';
 import { hardware, HEADER, tableLine } from './table.ts';
+import { TEMPLATE_TEST_ROWS } from './template-tests.ts';
 import { VALIDATE_ROWS } from './validate.ts';
 
 // The rows that start an API server come last, since even an idle one takes its share of the cores.
-const ROWS = [...RENDER_ROWS, ...SHORT_CUT_ROWS, ...REVIEW_ROWS, ...CHART_REVIEW_ROWS, ...VALIDATE_ROWS, ...DIFF_ROWS];
+const ROWS = [
+  ...RENDER_ROWS,
+  ...SHORT_CUT_ROWS,
+  ...TEMPLATE_TEST_ROWS,
+  ...REVIEW_ROWS,
+  ...CHART_REVIEW_ROWS,
+  ...VALIDATE_ROWS,
+  ...DIFF_ROWS,
+];
 
 /** A whole name selects only its row, so that `render-helm-10` is not also `render-helm-1000`. */
 function select(filters: readonly string[]): Row[] {

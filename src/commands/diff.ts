@@ -7,14 +7,19 @@ import type { SettingKeys } from '../sync/settings.ts';
 import { optionError } from '../util/errors.ts';
 import type { PathOptions, SchemaOptions } from '../workspace/options.ts';
 import { refuseEmpty, renderWhole } from '../workspace/render.ts';
-import type { Run } from '../workspace/run.ts';
+import { Run } from '../workspace/run.ts';
 
 export interface DiffOptions extends PathOptions, SyncOptions, SchemaOptions {
   /** A snapshot, a folder with one for each environment, or a file of objects that stands for the whole cluster. */
   live?: string | undefined;
+  /** Compares `env` with this environment, instead of a cluster. */
+  againstEnv?: string | undefined;
 }
 
+const FOR_A_SYNC = { live: '--live', dryRun: '--dry-run', serverSide: '--server-side', app: '--app' } as const;
+
 export function diff(options: DiffOptions = {}): Promise<DiffResult> {
+  if (options.againstEnv !== undefined) return againstEnvironment(options.againstEnv, options);
   return runWithConnections(options, async (run, connections) => {
     const { path = '.', live } = options;
     if (options.dryRun && live !== undefined)
@@ -27,6 +32,17 @@ export function diff(options: DiffOptions = {}): Promise<DiffResult> {
     const result = await evaluateSyncs(rendered, state, { ...options, ...declared }, run);
     if (result.changes.length === 0) refuseEmpty(rendered, path);
     return run.schemas.withAssumptions({ ...result, skipped: [...deployed.skipped, ...result.skipped] });
+  });
+}
+
+function againstEnvironment(other: string, options: DiffOptions): Promise<DiffResult> {
+  return Run.start(options, async (run) => {
+    if (options.env === undefined)
+      throw optionError('--against-env needs --env', 'as in --env prod --against-env staging');
+    const [, flag] = Object.entries(FOR_A_SYNC).find(([name]) => options[name as keyof typeof FOR_A_SYNC]) ?? [];
+    if (flag)
+      throw optionError(`${flag} is about a sync, and --against-env compares two renders`, 'leave one of them out');
+    return (await import('../evaluation/environments.ts')).diffEnvironments(options.path ?? '.', other, run);
   });
 }
 

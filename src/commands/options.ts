@@ -12,6 +12,7 @@ import { MAX_DEPTH } from '../yaml/limits.ts';
 import type { AppsOptions } from './apps/select.ts';
 import type { DiffOptions } from './diff.ts';
 import type { RenderOptions } from './render.ts';
+import type { EditorSchemaOptions } from './schema.ts';
 import type { SnapshotOptions } from './snapshot.ts';
 import type { StatusOptions } from './status.ts';
 import type { TestOptions } from './test.ts';
@@ -80,12 +81,14 @@ const OWN = {
     ...sync,
     path: string,
     live: string,
+    againstEnv: string,
     app: string,
     dryRun: boolean,
     schemaLocation: strings,
   } satisfies Own<DiffOptions>,
-  test: { path: string, update: boolean, coverage: boolean } satisfies Own<TestOptions>,
+  test: { path: string, update: boolean, coverage: boolean, schemaLocation: strings } satisfies Own<TestOptions>,
   why: { path: string, object: string, field: string } satisfies Own<WhyOptions>,
+  schema: { path: string, check: boolean } satisfies Own<EditorSchemaOptions>,
   snapshot: { path: string, app: string } satisfies Own<SnapshotOptions>,
   lock: {
     path: string,
@@ -139,9 +142,9 @@ export function checkOptions<Options extends InputOptions>(name: FunctionName, o
   return checked as Options;
 }
 
-/** One object may serve several calls. `lock` and `vendor` are strict, since they write files and must not ignore `dryRun`. */
+/** One object may serve several calls. Those that write files unasked are strict, since they must not ignore `dryRun`. */
 function isForAnother(name: FunctionName, key: string): boolean {
-  return name !== 'lock' && name !== 'vendor' && Object.values(OWN).some((own) => Object.hasOwn(own, key));
+  return !['lock', 'vendor', 'schema'].includes(name) && Object.values(OWN).some((own) => Object.hasOwn(own, key));
 }
 
 function isValues(values: unknown): boolean {

@@ -29,7 +29,7 @@ export function validate(options: ValidateOptions = {}): Promise<ValidateResult>
 }
 
 /** Reads the repository file, and has the run use its schemas. Without one, this loads no more code. */
-async function openRepositoryFile(config: string | undefined, run: Run): Promise<RepositoryFile | undefined> {
+export async function openRepositoryFile(config: string | undefined, run: Run): Promise<RepositoryFile | undefined> {
   const cwd = realpathSync(run.paths.cwd);
   if (config === undefined && !existsSync(join(repositoryRoot(cwd, cwd), REPOSITORY_FILE))) return undefined;
   const { parseRepositoryFile, readRepositoryFile, useSchemasOf } = await import('../repository/file.ts');

@@ -9,6 +9,7 @@ import { writeYaml, writeYamlStream } from '../yaml/write.ts';
 import { APP_FILE_VERSION } from '../app/app-schema.ts';
 
 export const EDITOR_SCHEMA_FILE = 'keelson.schema.json';
+export const MODELINE = `# yaml-language-server: $schema=./${EDITOR_SCHEMA_FILE}`;
 export const NAMESPACES_FILE = 'namespaces.yaml';
 
 const WIDTH = 100;
@@ -32,7 +33,7 @@ export function appFileText(starter: Starter): string {
   const asked = 'The template asks for this. Correct it, or remove it and run keelson lock.';
   const ownNamespaces = component === 'namespaces' ? 'own-namespaces' : 'namespaces';
   const lines = [
-    `# yaml-language-server: $schema=./${EDITOR_SCHEMA_FILE}`,
+    MODELINE,
     ...entry('version', APP_FILE_VERSION),
     ...entry('name', name),
     ...entry('namespace', namespace),

@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import { findAppFile, readAppFile } from '../app/app-file.ts';
 import { Facts } from '../app/facts.ts';
@@ -13,7 +13,6 @@ import {
 import { DiskStorage, systemCause, toPosix } from '../files/disk.ts';
 import { FileError, NoAnswerError } from '../util/errors.ts';
 import { createFiles, PreviewStorage, type NewFiles } from '../files/new-files.ts';
-import { packagePath } from '../files/package.ts';
 import { repositoryRoot, type Place } from '../files/repository.ts';
 import { FileTree } from '../files/tree.ts';
 import { missingFolders } from '../files/write.ts';
@@ -21,6 +20,7 @@ import type { KubeObject } from '../kube/object.ts';
 import { loadCatalog } from '../schema/catalog.ts';
 import { loadTemplate } from '../template/template.ts';
 import { mapsIn } from '../util/json.ts';
+import { editorSchemaOf } from './editor-schema.ts';
 import { findTemplate, type NamedTemplate } from './named-template.ts';
 import { renderApp, objectsOf, type RenderedApp } from './rendered.ts';
 import type { Run } from './run.ts';
@@ -82,8 +82,9 @@ export async function planNewApp(options: InitOptions, run: Run): Promise<NewApp
   const filesFor = (starter: Starter): NewFiles => filesOf(starter, copy, destination);
   const { starter, rendered } = await withPrerequisites(draft, (it) => preview(filesFor(it), destination, run));
 
+  const forEditor = Buffer.from(await editorSchemaOf(rendered.app!.file));
   const write = (): string[] => {
-    const files = filesFor(starter);
+    const files = new Map(filesFor(starter)).set(posix.join(destination.path, EDITOR_SCHEMA_FILE), forEditor);
     refuseToOverwrite(destination, [...files.keys()]);
     createFiles(destination.disk, files);
     return [...files.keys()].map((file) => destination.disk.display(file));
@@ -164,8 +165,6 @@ function preview(files: NewFiles, { disk, cwd, path }: Destination, run: Run): P
 
 function filesOf(starter: Starter, copy: readonly [string, Uint8Array][], destination: Destination): NewFiles {
   const files = new Map<string, Uint8Array>([['keelson.yaml', Buffer.from(appFileText(starter))]]);
-  // A copy, because a path into keelson's installation would hold on this machine alone.
-  files.set(EDITOR_SCHEMA_FILE, readFileSync(packagePath(`schemas/${EDITOR_SCHEMA_FILE}`)));
   if (starter.namespaces.length > 0) files.set(NAMESPACES_FILE, Buffer.from(namespacesText(starter.namespaces)));
   return new Map([...files, ...copy].map(([file, content]) => [posix.join(destination.path, file), content]));
 }

@@ -4,7 +4,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { DiskStorage } from '../../src/files/disk.ts';
 import { createFiles } from '../../src/files/new-files.ts';
-import { keelson, keelsonJson, ROOT } from '../support/cli.js';
+import { keelson, keelsonJson } from '../support/cli.js';
 import { scratch, text } from '../support/scratch.js';
 
 const WEB = {
@@ -76,7 +76,7 @@ test('the app holds the example with its descriptions, the facts that are asked 
               cpu: "1.10"
     `,
   );
-  assert.equal(readFileSync(join(app, 'keelson.schema.json')), readFileSync(join(ROOT, 'schemas/keelson.schema.json')));
+  assert.match(readFileSync(join(app, 'keelson.schema.json'), 'utf8'), 'In cores.');
   const [namespace, { data }] = (await keelsonJson(['render', app], { cwd })).report.items;
   assert.equal([namespace.kind, namespace.metadata.name], ['Namespace', 'my-shop']);
   assert.equal([data.greeting, data.cpu, data.both], ['on\n# and on\n', '1.10', 'true']);

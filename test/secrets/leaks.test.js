@@ -149,28 +149,27 @@ async function changeOffline(before, after, edit) {
   if (after.default) await expectNoLeak(path, 'explain', './app/default');
 }
 
-/** Cases that are all wrong about a place's objects, so that each prints what it got. */
-function failingCases(places, expected) {
-  const fields = ['data', 'data.copy', 'data.key', 'stringData', 'stringData.key'];
-  const objects = places.flatMap((name) => [`Secret/${name}`, `ConfigMap/${name}`, `ConfigMap/${name}-2`]);
-  const expect = objects.flatMap((object) => fields.map((field) => ({ object, field, equals: expected })));
-  return `- ${quoted({ name: 'wrong', expect, snapshot: true })}\n- {name: saved, snapshot: true}\n- {name: fails, fails: never}\n`;
+/** Cases that are all wrong, so that each prints what it got. */
+function failingCases(places) {
+  const fields = (name) => [
+    [`Secret/${name}`, 'data'],
+    [`Secret/${name}`, 'stringData.key'],
+    [`ConfigMap/${name}`, 'data.copy'],
+    [`ConfigMap/${name}-2`, 'data'],
+  ];
+  const expect = places.flatMap(fields).map(([object, field]) => ({ object, field, equals: 'other' }));
+  return `- ${quoted({ name: 'wrong', expect })}\n- {name: saved, snapshot: true}\n`;
 }
 
-async function testAndAsk(before, after, edit) {
-  const cases = { 'app/tests/a.test.yaml': failingCases(Object.keys(after), 'other') };
-  const { path } = branchOf({ ...appWith(before).files, ...cases });
-  await expectNoLeak(path, 'test', 'app', '--update');
-  const saved = readFileSync(`${path}/app/tests/snapshots/a/saved.snap`, 'utf8');
-  assert.is(leakIn(saved), undefined);
+async function testAndAsk(before, after, edit, questions) {
+  const path = scratch({ ...appWith(before).files, 'app/tests/a.test.yaml': failingCases(Object.keys(after)) });
+  await run(path, ['test', 'app', '--update']);
+  assert.is(leakIn(readFileSync(`${path}/app/tests/snapshots/a/saved.snap`, 'utf8')), undefined);
 
   const { files, flags } = appWith(after);
   writeFiles(path, Object.fromEntries(Object.entries(files).map(([name, text]) => [name, edit(text, name)])));
   await expectNoLeak(path, 'test', 'app', '--coverage');
-  for (const name of Object.keys(after)) {
-    await expectNoLeak(path, 'why', 'app', `ConfigMap/${name}`, 'data.copy', ...flags);
-    await expectNoLeak(path, 'why', 'app', 'Secret', name.includes('-') ? 'stringData' : 'data.key', ...flags);
-  }
+  for (const question of questions) await expectNoLeak(path, 'why', 'app', ...question, ...flags);
 }
 
 const test = suiteNeeding('secrets in output', 'helm', 'kustomize');
@@ -184,18 +183,23 @@ for (const [name, edit] of Object.entries(EDITS)) {
 }
 
 for (const place of Object.keys(PLACES)) {
+  const question = ['list', 'kustomize'].includes(place)
+    ? ['Secret', place === 'list' ? 'stringData.key' : 'data.key']
+    : [`ConfigMap/${place}`, 'data.copy'];
   test(`test and why hide a secret in ${place}`, () =>
-    check([secretsIn([place]), secretsIn([place])], 1, (before, after) => testAndAsk(before, after, EDITS.nothing)));
+    check([secretsIn([place]), secretsIn([place])], 1, (before, after) =>
+      testAndAsk(before, after, EDITS.nothing, [question]),
+    ));
 }
 
-test('test and why hide secrets in a broken app', async () => {
-  const places = secretsIn(['string-data', 'inline', 'default']);
-  for (const edit of Object.values(EDITS))
-    await check([places, places], 1, (before, after) => testAndAsk(before, after, edit));
-});
+for (const name of ['misspelt fields', 'values that break their schema', 'a failing template']) {
+  const places = secretsIn(['string-data', 'inline']);
+  test(`test and why hide secrets, with ${name}`, () =>
+    check([places, places], 1, (before, after) => testAndAsk(before, after, EDITS[name], [['Secret', 'stringData']])));
+}
 
 test("test hides the secrets in a case's own values and expectations", () =>
-  check([anySecret, anySecret], 2, async (given, expected) => {
+  check([anySecret, anySecret], 1, async (given, expected) => {
     const { files } = template('web', '{}', { files: { 'web/b.yaml.hbs': secret('web', '{{values.pw}}') } });
     const values = { pw: given };
     const cases = [

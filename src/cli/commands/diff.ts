@@ -38,6 +38,7 @@ export function addDiff(cli: Cli): void {
     .description('show what a sync would do, with read rights only')
     .addArgument(pathArgument())
     .option('--live <path>', 'compare with a snapshot, a folder of them, or saved objects instead of the cluster')
+    .option('--against-env <name>', 'compare --env with this environment instead of a cluster')
     .option('--dry-run', 'also ask the server, for admission and quota; needs the right to write, and stores nothing')
     .option('--server-side', 'predict a server-side apply instead of a client-side one')
     .addOption(appFlag())
@@ -57,7 +58,11 @@ export function addDiff(cli: Cli): void {
     .addOption(strictFlag())
     .addHelpText(
       'after',
-      examples('keelson diff apps/storage --env east', 'kustomize build overlay | keelson diff - --live live.yaml'),
+      examples(
+        'keelson diff apps/storage --env east',
+        'keelson diff apps/storage --env east --against-env west',
+        'kustomize build overlay | keelson diff - --live live.yaml',
+      ),
     )
     .action((path: string, flags: Flags) => perform(cli, Exit.noAnswer, () => run(path, flags, cli.terminal)));
 }

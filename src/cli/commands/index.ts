@@ -7,6 +7,7 @@ import { addInit } from './init.ts';
 import { addLock } from './lock.ts';
 import { addRender } from './render.ts';
 import { addReview } from './review.ts';
+import { addSchema } from './schema.ts';
 import { addSnapshot } from './snapshot.ts';
 import { addStatus } from './status.ts';
 import { addTest } from './test.ts';
@@ -17,6 +18,7 @@ import { addWhy } from './why.ts';
 export const COMMANDS = [
   addInit,
   addExplain,
+  addSchema,
   addRender,
   addValidate,
   addTest,

@@ -2,7 +2,7 @@ import type { TestOptions } from '../../commands/test.ts';
 import { jsonReport } from '../../report/json.ts';
 import { examples, perform, type Cli } from '../command.ts';
 import { Exit, failsStrictly } from '../exit.ts';
-import { commandOptions, outputFlag, repeatable, rulesFlag, strictFlag } from '../flags.ts';
+import { commandOptions, outputFlag, repeatable, rulesFlag, schemaLocationFlag, strictFlag } from '../flags.ts';
 import { paintFor, type Terminal } from '../terminal.ts';
 
 interface Flags extends TestOptions {
@@ -20,6 +20,7 @@ export function addTest(cli: Cli): void {
     .option('-e, --env <name>', "run an app's cases only in this environment")
     .option('--kube-version <version>', 'the Kubernetes version, for cases that state none')
     .option('--crds <path>', 'a file or folder of CRDs, used as schemas; may repeat', repeatable)
+    .addOption(schemaLocationFlag())
     .addOption(outputFlag(['text', 'json', 'junit']))
     .addOption(rulesFlag())
     .addOption(strictFlag())
