@@ -1,23 +1,18 @@
 // Reviews commits of a clone as if each were a pull request, and checks each answer against plain helm and kustomize.
-// It works on copies, and fetches nothing.
+// It works on copies, and fetches nothing. Each commit is reviewed with no repository file, and again with one if a flag gives it.
 //   npx tsx scripts/replay.ts [--config FILE | --init] [--keep FOLDER] CLONE COMMIT…
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { readSides } from '../src/files/git-sides.ts';
-import { findDeployments } from '../src/repository/deployment.ts';
 import { excluder } from '../src/repository/file.ts';
-import { Revision } from '../src/repository/revision.ts';
-import type { AppsReport } from '../src/review/app-report.ts';
-import { pairUp } from '../src/review/pairs.ts';
+import { initRepository } from '../src/repository/init.ts';
+import { findSides, reviewSides } from '../src/review/review.ts';
 import { groupBy } from '../src/util/group.ts';
 import { Run } from '../src/workspace/run.ts';
 import { PlainTools } from './replay/plain-tools.ts';
 import { verdictOn, type Replayed } from './replay/verdict.ts';
-
-const KEELSON = resolve(import.meta.dirname, '../dist/cli/keelson.js');
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
@@ -56,72 +51,54 @@ function checkOut(folder: string, commit: string): void {
   git(folder, 'clean', '-qfdx');
 }
 
-function keelson(...args: string[]): { status: number | null; stdout: string; stderr: string } {
-  return spawnSync(process.execPath, [KEELSON, ...args, '--offline'], {
-    cwd: head,
-    encoding: 'utf8',
-    maxBuffer: Infinity,
+const options = { cwd: head, offline: true, cache: true, variables: process.env };
+
+type Reviewed = Omit<Replayed, 'tools'> & { isHere: (url: string) => boolean };
+
+/** The report, and the Applications on both sides. Which of them change, and how, is for the plain tools to say. */
+function review(parent: string, file: string | undefined): Promise<Reviewed> {
+  const given = { ...options, base: parent, config: file };
+  return Run.start(given, async (run) => {
+    const sides = await findSides(given, run);
+    const report = await reviewSides(sides, given, run);
+    const isExcluded = excluder(sides.head.file?.exclude ?? []);
+    return { ...sides, report, isExcluded, isHere: sides.head.identity.isHere };
   });
 }
 
-/** The Applications on both sides. Which of them change, and how, is for the plain tools to say. */
-function findPairs(parent: string): Promise<Omit<Replayed, 'report'>> {
-  const options = { cwd: head, config, offline: true, cache: true, variables: process.env };
-  return Run.start(options, async (run) => {
-    const { changed, ...storage } = readSides(head, parent, head, true);
-    const revision = new Revision(storage.head);
-    const revisions = [revision, new Revision(storage.base, { revision, changed })];
-    const [after, before] = await findDeployments(revisions, head, options, run);
-    const { isHere } = after!.identity;
-    return {
-      pairs: pairUp(before!.apps, after!.apps),
-      changed,
-      isExcluded: excluder(after!.file?.exclude ?? []),
-      tools: { base: new PlainTools(base, isHere), head: new PlainTools(head, isHere) },
-    };
-  });
-}
-
-async function replay(name: string): Promise<string> {
+/** The verdict with each way of finding the apps. */
+async function replay(name: string): Promise<{ way: string; verdict: string }[]> {
   const [commit, parent] = [git(clone!, 'rev-parse', `${name}^{commit}`), git(clone!, 'rev-parse', `${name}~1`)];
   checkOut(base, parent);
   checkOut(head, commit);
-  if (flags.init) {
-    keelson('init', '--repo');
-    renameSync(join(head, 'keelson.repo.yaml'), config!);
-  }
-  const started = performance.now();
-  const { status, stdout, stderr } = keelson(
-    'review',
-    '--base',
-    parent,
-    '-o',
-    'json',
-    ...(config ? ['--config', config] : []),
-  );
-  const seconds = ((performance.now() - started) / 1000).toFixed(1);
-  if (flags.keep) writeFileSync(join(flags.keep, `${commit.slice(0, 9)}.json`), stdout);
+  if (flags.init) renameSync(join(head, await initRepository('.', options)), config!);
+  // The plain tools write to the copies, so the reviews come first.
+  const reviews = new Map([['inferred', await review(parent, undefined).catch(String)]]);
+  if (config) reviews.set('declared', await review(parent, config).catch(String));
 
-  const report = (stdout ? JSON.parse(stdout) : {}) as Partial<AppsReport>;
-  const result = report.apps
-    ? verdictOn({ ...(await findPairs(parent)), report: report as AppsReport })
-    : { verdict: 'false failure', details: [stderr.trim()] };
-  console.log(
-    [commit.slice(0, 9), result.verdict, `exit ${status}`, `${seconds} s`, git(head, 'log', '-1', '--format=%s')].join(
-      '\t',
-    ),
-  );
-  for (const detail of result.details) console.log(`    ${detail}`);
-  return result.verdict;
+  const isHere = (url: string): boolean => [...reviews.values()].some((it) => typeof it !== 'string' && it.isHere(url));
+  const tools = { base: new PlainTools(base, isHere), head: new PlainTools(head, isHere) };
+  const [id, subject] = [commit.slice(0, 9), git(head, 'log', '-1', '--format=%s')];
+  return [...reviews].map(([way, reviewed]) => {
+    const hasFailed = typeof reviewed === 'string';
+    if (flags.keep && !hasFailed) writeFileSync(join(flags.keep, `${id}-${way}.json`), JSON.stringify(reviewed.report));
+    const { verdict, details } = hasFailed ? { verdict: 'false failure', details: [reviewed] } : verdictOn({ ...reviewed, tools });
+    console.log([id, way, verdict, subject].join('\t'));
+    for (const detail of details) console.log(`    ${detail}`);
+    return { way, verdict };
+  });
 }
 
 try {
   if (flags.keep) mkdirSync(flags.keep, { recursive: true });
   for (const folder of [base, head]) copyClone(folder);
-  const verdicts: string[] = [];
-  for (const commit of commits) verdicts.push(await replay(commit));
-  console.log([...groupBy(verdicts, (it) => it)].map(([verdict, all]) => `${all.length} ${verdict}`).join(', '));
-  if (verdicts.some((it) => ['wrong', 'silent miss', 'false failure'].includes(it))) process.exitCode = 1;
+  const results: { way: string; verdict: string }[] = [];
+  for (const commit of commits) results.push(...(await replay(commit)));
+  for (const [way, own] of groupBy(results, (it) => it.way)) {
+    const counts = [...groupBy(own, (it) => it.verdict)].map(([verdict, all]) => `${all.length} ${verdict}`);
+    console.log(`${way}: ${counts.join(', ')}`);
+  }
+  if (results.some((it) => ['wrong', 'silent miss', 'false failure'].includes(it.verdict))) process.exitCode = 1;
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

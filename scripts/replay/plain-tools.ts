@@ -161,7 +161,7 @@ export class PlainTools {
     };
   }
 
-  #pathsNamedIn(path: string): string[] {
+  readonly #pathsNamedIn = memoised((path: string): string[] => {
     const file = this.#kustomizationIn(path) ?? (this.has(`${path}/Chart.yaml`) ? `${path}/Chart.yaml` : undefined);
     const document = file ? this.#read(file)[0] : undefined;
     const named = file?.endsWith('Chart.yaml')
@@ -170,11 +170,10 @@ export class PlainTools {
     return named
       .map((text) => posix.join(path, text.replace(/^file:\/\/|^[^=]*=/, '')).replace(/\/$/, ''))
       .filter((it) => !it.startsWith('..') && this.has(it));
-  }
+  });
 
-  #kustomizationIn(folder: string): string | undefined {
-    return KUSTOMIZATIONS.map((name) => posix.join(folder, name)).find((file) => this.has(file));
-  }
+  readonly #kustomizationIn = memoised((folder: string): string | undefined =>
+    KUSTOMIZATIONS.map((name) => posix.join(folder, name)).find((file) => this.has(file)));
 
   #isLocal(source: JsonObject): boolean {
     return !source.chart && Boolean(source.path) && this.#isHere(textAt(source, 'repoURL'));

@@ -40,7 +40,8 @@ const NOTES_SHOWN = 4;
 
 export function verdictOn(replayed: Replayed): { verdict: string; details: string[] } {
   const { report, pairs } = replayed;
-  const reached = pairs.filter((pair) => mayChange(pair, replayed));
+  const touched = withFolders(replayed.changed);
+  const reached = pairs.filter((pair) => mayChange(pair, touched, replayed));
   const notes = [
     ...reached.flatMap((pair) => checkApp(pair, replayed)),
     ...checkFiles(reached, replayed),
@@ -77,9 +78,8 @@ function inputsOf(pair: Pair, { tools }: Replayed): string[] {
   return [...(before ? tools.base.inputsOf(before) : []), ...(after ? tools.head.inputsOf(after) : [])];
 }
 
-function mayChange(pair: Pair, replayed: Replayed): boolean {
+function mayChange(pair: Pair, touched: ReadonlySet<string>, replayed: Replayed): boolean {
   const [before, after] = applicationsOf(pair);
-  const touched = withFolders(replayed.changed);
   return !isDeepStrictEqual(before?.spec, after?.spec) || inputsOf(pair, replayed).some((path) => touched.has(path));
 }
 

@@ -1,6 +1,7 @@
 // A repository at a commit and as it is on disk. Nothing here changes the checkout.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { MIB } from './capacity.ts';
 import { DiskStorage } from './disk.ts';
 import { FileError, NoAnswerError } from '../util/errors.ts';
 import {
@@ -24,6 +25,7 @@ export interface GitSides {
   changed: string[];
 }
 
+const KEPT_BYTES = 32 * MIB;
 /** Line endings stay as they were committed. */
 const AS_COMMITTED = ['-c', 'core.autocrlf=false', '-c', 'core.eol=lf'];
 /** With no server to ask, Git LFS gives only the files that it already has. */
@@ -53,6 +55,7 @@ class SidesReader {
   readonly changedSubmodules: string[] = [];
   readonly disk: DiskStorage;
   readonly #filterSettings: readonly string[];
+  #room = KEPT_BYTES;
 
   constructor(disk: DiskStorage, offline: boolean) {
     this.disk = disk;
@@ -72,7 +75,7 @@ class SidesReader {
     for (const path of [...index.keys(), ...untracked]) {
       const place = prefix + path;
       const kind = index.get(path)?.mode === SUBMODULE ? undefined : this.disk.kind(place);
-      if (kind === 'file') this.head.files.set(place, { kind, read: () => asCommitted(path, this.disk.read(place)) });
+      if (kind === 'file') this.head.files.set(place, { kind, read: this.#kept(() => asCommitted(path, this.disk.read(place))) });
       if (kind === 'link') this.head.files.set(place, { kind, read: () => Buffer.from(this.disk.target(place)) });
     }
     // What a sparse checkout leaves out is read from the index.
@@ -91,6 +94,18 @@ class SidesReader {
     const [before, after] = [submodulesIn(old), submodulesIn(index)];
     for (const path of new Set([...before.keys(), ...after.keys()]))
       this.#submodule(prefix + path, before.get(path), after.get(path));
+  }
+
+  /** A file is read to find Applications, and again by each app that uses it. */
+  #kept(read: () => Uint8Array): () => Uint8Array {
+    let kept: Uint8Array | undefined;
+    return () => {
+      if (kept) return kept;
+      const content = read();
+      if (content.length > this.#room) return content;
+      this.#room -= content.length;
+      return (kept = content);
+    };
   }
 
   /** A file behind a filter, as with git-crypt and LFS, is read as a checkout has it. The filters are the user's own. */

@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import type { FileTree } from '../files/tree.ts';
-import { KUSTOMIZATION_NAMES, kustomizationOf } from '../sources/kustomize/kustomization.ts';
+import { kustomizationOf, parsedKustomization } from '../sources/kustomize/kustomization.ts';
 import { FileError } from '../util/errors.ts';
 import type { Json } from '../util/json.ts';
 import { memoised } from '../util/memoised.ts';
-import { readYaml } from '../yaml/read.ts';
 
 /** A kustomization, with each path that it names taken from the repository's top. */
 export interface Listing {
@@ -55,10 +54,10 @@ export class Kustomizations {
   #read(folder: string): Listing | undefined {
     const tree = this.#tree;
     if (tree.kind(folder) !== 'folder') return undefined;
-    const file = KUSTOMIZATION_NAMES.map((name) => posix.join(folder, name)).find((it) => tree.kind(it) === 'file');
-    if (file === undefined) return undefined;
-    const source = tree.read(file);
-    const [document] = readYaml(source, 'kubectl').documents;
+    const parsed = parsedKustomization(tree, folder);
+    if (!parsed) return undefined;
+    const { file, source, documents } = parsed;
+    const [document] = documents;
     const { resources, inputs } = kustomizationOf(document);
     const fromTop = (path: string): string => posix.join(folder, path).replace(/\/$/, '');
     return {

@@ -35,9 +35,18 @@ export interface ReviewOptions
   shard?: { index: number; count: number } | undefined;
 }
 
+/** What the base and the head deploy, and the files in which they differ. */
+export interface Sides extends Deployments {
+  pairs: Pair[];
+  changed: string[];
+}
+
 /** Every app that the working tree changes since it left `base`, and what a sync of each would do. */
 export function review(options: ReviewOptions): Promise<AppsReport> {
-  return Run.start(options, async (run) => {
+  return Run.start(options, async (run) => reviewSides(await findSides(options, run), options, run));
+}
+
+export async function findSides(options: ReviewOptions, run: Run): Promise<Sides> {
     const cwd = realpathSync(run.paths.cwd);
     const root = workTreeOf(cwd);
     const storage = readSides(root, mergeBase(root, options.base), cwd, options.offline);
@@ -47,8 +56,10 @@ export function review(options: ReviewOptions): Promise<AppsReport> {
     const [head, base] = (await findDeployments(revisions, root, options, run)) as [Deployment, Deployment];
     const appsOf = ({ apps }: Deployment): DeployedApp[] =>
       apps.filter(({ environment }) => options.env === undefined || (environment ?? options.env) === options.env);
-    const pairs = pairUp(appsOf(base), appsOf(head));
+    return { base, head, changed, pairs: pairUp(appsOf(base), appsOf(head)) };
+}
 
+export async function reviewSides({ base, head, pairs, changed }: Sides, options: ReviewOptions, run: Run): Promise<AppsReport> {
     const { index, count } = options.shard ?? { index: 1, count: 1 };
     const across = await acrossApps(pairs, { base, head }, changed, run);
     const { reached } = across;
@@ -68,7 +79,6 @@ export function review(options: ReviewOptions): Promise<AppsReport> {
       skipped: distinctSkips([...(general?.skipped ?? []), ...reviews.flatMap(({ skipped }) => skipped)]),
       unreviewed: unreviewed.sort((a, b) => (a.file < b.file ? -1 : 1)),
     });
-  });
 }
 
 function aboutRepository(

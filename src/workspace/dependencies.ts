@@ -20,7 +20,9 @@ export class Dependencies {
 
   /** `includes` for many files at once. Pass them through `withFolders` first. */
   meets(places: ReadonlySet<string>): boolean {
-    return [...this.paths].some((path) => places.has(path));
+    const [fewer, more] = places.size < this.paths.size ? [places, this.paths] : [this.paths, places];
+    for (const path of fewer) if (more.has(path)) return true;
+    return false;
   }
 }
 

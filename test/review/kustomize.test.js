@@ -117,7 +117,7 @@ test('offline, what is local is reviewed, and the patches of what is not are nam
     [result.code, result.summary, newValues(result), server.requests],
     [0, ['web: update ConfigMap/web'], ['b'], []],
   );
-  assert.match(reasonsOf(result), 'at v1.0.0 cannot be fetched: the review is offline');
+  assert.match(reasonsOf(result), 'at v1.0.0 cannot be fetched: --offline forbids it');
   assert.match(reasonsOf(result), 'the patches of ConfigMap/settings, ConfigMap/remote.v2, ConfigMap/remote, server');
 });
 

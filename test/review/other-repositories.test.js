@@ -44,7 +44,7 @@ test('a revision that the server lacks fails the app', async () => {
 
 test('nothing is fetched offline, or for an app that the change does not reach', async () => {
   const offline = await reviewChange(at(upstream.url, 'v1.0.0'), at(upstream.url, 'v2.0.0'), '--offline');
-  assert.match(reasonsOf(offline), 'at v2.0.0 cannot be fetched: the review is offline');
+  assert.match(reasonsOf(offline), 'at v2.0.0 cannot be fetched: --offline forbids it');
   assert.equal((await reviewChange(at(upstream.url, 'v1.0.0'), { 'README.md': 'new' })).summary, []);
   assert.equal([offline.code, server.requests], [0, []]);
 });

@@ -1,5 +1,8 @@
 import { posix } from 'node:path';
 import type { SourceText } from '../../files/source-text.ts';
+import type { FileTree, Storage } from '../../files/tree.ts';
+import { append } from '../../util/group.ts';
+import { memoised } from '../../util/memoised.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { entriesOf, itemsOf, type Sourced } from '../../yaml/sourced.ts';
 
@@ -29,8 +32,26 @@ const RESHAPERS = [
   ...LISTS_WITH_PATH,
 ];
 
+type Parsed = ReturnType<typeof readYaml> & { source: SourceText };
+
+const parsedFiles = new WeakMap<Storage, Map<string, Parsed>>();
+const foldCase = memoised((key: string) => key.toLowerCase().toUpperCase());
+const fieldsByNode = new WeakMap<Sourced, Map<string, Sourced[]>>();
+
 export function isKustomizationName(path: string): boolean {
   return KUSTOMIZATION_NAMES.includes(posix.basename(path));
+}
+
+/** The kustomization in a folder. Each is parsed once, since hundreds of apps may build on one. */
+export function parsedKustomization(tree: FileTree, folder: string): (Parsed & { file: string }) | undefined {
+  const [file] = KUSTOMIZATION_NAMES.map((name) => posix.join(folder, name)).filter((it) => tree.kind(it) === 'file');
+  if (file === undefined) return undefined;
+  const known = parsedFiles.get(tree.storage) ?? new Map<string, Parsed>();
+  if (!known.has(file)) {
+    const source = tree.read(file);
+    parsedFiles.set(tree.storage, known.set(file, { ...readYaml(source, 'kubectl'), source }));
+  }
+  return { ...known.get(file)!, file };
 }
 
 /** Reads what it can: a broken kustomization is kustomize's to report. */
@@ -69,11 +90,18 @@ export function generatorInputs(generator: Sourced): Sourced<string>[] {
 
 /** What is under these keys, a list as its items. Like kustomize, it takes a key in any case. */
 export function fieldsOf(node: Sourced | undefined, ...keys: string[]): Sourced[] {
-  const entries = [...entriesOf(node)];
-  return keys
-    .flatMap((key) => entries.filter(([name]) => foldCase(name) === foldCase(key)))
-    .flatMap(([, entry]) => (Array.isArray(entry.node.value) ? itemsOf(entry.node) : entry.node))
-    .filter(({ value }) => value !== null);
+  if (!node) return [];
+  const fields = fieldsByNode.get(node) ?? indexFields(node);
+  return keys.flatMap((key) => fields.get(foldCase(key)) ?? []);
+}
+
+function indexFields(node: Sourced): Map<string, Sourced[]> {
+  const fields = new Map<string, Sourced[]>();
+  for (const [name, { node: field }] of entriesOf(node))
+    for (const item of Array.isArray(field.value) ? itemsOf(field) : [field])
+      if (item.value !== null) append(fields, foldCase(name), item);
+  fieldsByNode.set(node, fields);
+  return fields;
 }
 
 /** Some lists take YAML text in the place of a path. */
@@ -90,6 +118,3 @@ export function strings(nodes: readonly Sourced[]): Sourced<string>[] {
   return nodes.filter((node): node is Sourced<string> => typeof node.value === 'string' && node.value !== '');
 }
 
-function foldCase(key: string): string {
-  return key.toLowerCase().toUpperCase();
-}

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { findingsIn, invalidAt } from '../../app/findings.ts';
 import type { SourceText } from '../../files/source-text.ts';
 import { FileTree } from '../../files/tree.ts';
-import { errorAt } from '../../findings/finding.ts';
+import { errorAt, InputError, isError } from '../../findings/finding.ts';
 import { FileError, Unsupported } from '../../util/errors.ts';
 import { isEqual, type Json } from '../../util/json.ts';
 import { readDocuments } from '../../yaml/read.ts';
@@ -12,7 +12,7 @@ import { isHttp, isRemote, withoutCredentials, type GitAddress } from '../resolv
 import { mirrorOf, type Checkout } from '../resolvers/git.ts';
 import type { RemoteCharts } from '../resolvers/helm-repository.ts';
 import type { Build, Settings } from './build.ts';
-import { inlineTexts, KUSTOMIZATION_NAMES } from './kustomization.ts';
+import { inlineTexts, parsedKustomization } from './kustomization.ts';
 import type { Rewrite } from './rewrite.ts';
 
 /** Where an Application's kustomization gets what is remote. */
@@ -66,13 +66,15 @@ export class RepositoryCopy {
   open(path: string): KustomizationFile {
     const tree = this.tree;
     const folder = tree.realPath(path);
-    const [file] = KUSTOMIZATION_NAMES.map((name) => posix.join(folder, name)).filter((it) => tree.kind(it) === 'file');
-    if (file === undefined) {
+    const parsed = parsedKustomization(tree, folder);
+    if (!parsed) {
       const fault = tree.kind(folder) ? 'is not a folder with a kustomization.yaml' : 'does not exist';
       throw new FileError(`${tree.display(path)} ${fault}`);
     }
-    const source = tree.read(file);
-    return { folder, file, document: documentsIn(source)[0] ?? sourced({}, { source, start: 0, end: 0 }) };
+    const { file, source, documents, findings } = parsed;
+    if (findings.some(isError)) throw new InputError(findings);
+    const document = documents.find(({ value }) => value !== null);
+    return { folder, file, document: document ?? sourced({}, { source, start: 0, end: 0 }) };
   }
 
   addSettings(document: Sourced, { folder }: Referrer): Settings {

@@ -76,7 +76,7 @@ export class RemoteCharts {
   /** A version may be published again, and a range may move. So a cached chart counts only for the index that listed it. */
   async #fetch(chart: RemoteChart, cache: Cache | undefined): Promise<Buffer> {
     const { repository: address, name, version } = chart;
-    if (!this.#variables) throw new FetchFailure('the review is offline');
+    if (!this.#variables) throw new FetchFailure('--offline forbids it');
     // Argo CD takes a URL without a scheme for an OCI registry. Any other scheme would run a plugin or read a local file.
     const isHttp = /^(https?:\/\/|@|alias:)/.test(address);
     if (!(isHttp || /^(oci:\/\/|[\w.-]+(:\d+)?(\/|$))/.test(address)) || !/^\w[\w./-]*$/.test(name))

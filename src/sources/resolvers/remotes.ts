@@ -122,7 +122,7 @@ export class Remotes {
     inBase: (used: UsedRemotes) => string | undefined,
   ): Promise<string> {
     const { offline, allowFetch = [] } = this.#options;
-    if (offline) throw new Unsupported('the review is offline');
+    if (offline) throw new Unsupported('--offline forbids it');
     const named = allowFetch.find((pattern) => matches(pattern, url));
     if (named) return named.endsWith('*') ? url : named;
     const used = await (this.#used ??= this.#context.findUsed());
