@@ -82,7 +82,9 @@ async function replay(name: string): Promise<{ way: string; verdict: string }[]>
   return [...reviews].map(([way, reviewed]) => {
     const hasFailed = typeof reviewed === 'string';
     if (flags.keep && !hasFailed) writeFileSync(join(flags.keep, `${id}-${way}.json`), JSON.stringify(reviewed.report));
-    const { verdict, details } = hasFailed ? { verdict: 'false failure', details: [reviewed] } : verdictOn({ ...reviewed, tools });
+    const { verdict, details } = hasFailed
+      ? { verdict: 'false failure', details: [reviewed] }
+      : verdictOn({ ...reviewed, tools });
     console.log([id, way, verdict, subject].join('\t'));
     for (const detail of details) console.log(`    ${detail}`);
     return { way, verdict };

@@ -173,7 +173,8 @@ export class PlainTools {
   });
 
   readonly #kustomizationIn = memoised((folder: string): string | undefined =>
-    KUSTOMIZATIONS.map((name) => posix.join(folder, name)).find((file) => this.has(file)));
+    KUSTOMIZATIONS.map((name) => posix.join(folder, name)).find((file) => this.has(file)),
+  );
 
   #isLocal(source: JsonObject): boolean {
     return !source.chart && Boolean(source.path) && this.#isHere(textAt(source, 'repoURL'));

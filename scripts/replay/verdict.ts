@@ -47,11 +47,11 @@ export function verdictOn(replayed: Replayed): { verdict: string; details: strin
     ...checkFiles(reached, replayed),
     ...report.apps.flatMap((app) => checkOutcome(app, reached)),
     ...report.skipped.map(({ object, ref, reason }): Note => {
-      // An object without a schema is still compared.
-      const isCompared = ref !== undefined || /schema|CRD/.test(reason);
+      // An object without a schema, or that a webhook may judge, is still compared.
+      const isCompared = ref !== undefined || /schema|CRD|was not evaluated/.test(reason);
       return [
         NEEDS_NETWORK.test(reason) ? 'network' : isCompared ? 'right' : 'partial',
-        `skipped ${object}: ${reason}`,
+        `skipped ${object ?? ''}: ${reason}`,
       ];
     }),
     ...(report.unreviewed ?? [])
@@ -108,7 +108,7 @@ function checkApp(pair: Pair, { report, tools }: Replayed): Note[] {
     return app ? [['unchecked', `${name}: ${Object.values('objects' in after ? before : after).join()}`]] : [];
   }
 
-  const changes = app?.changes.filter(({ action }) => action !== 'unchanged') ?? [];
+  const changes = app?.changes.filter(({ action, kind }) => action !== 'unchanged' && kind !== 'File') ?? [];
   const shown = new Set(changes.map(({ kind, name: object }) => `${kind}/${object}`));
   const differing = differences(before.objects, after.objects);
   // Argo CD never prunes a CRD.

@@ -7,6 +7,8 @@ import { isEqual, isObject, own, type Json } from '../util/json.ts';
 import { managersOf } from './managed-fields.ts';
 import { predictReplace, type Prediction } from './predict.ts';
 
+export const UNKNOWN_DEFAULTS = 'so defaults may show as changes';
+
 /** One object, and the predicted result of applying it. */
 export interface AppliedObject extends Prediction {
   desired: KubeObject;
@@ -32,7 +34,7 @@ function unseenRemovals({ desired, live, kind, serverSide, after }: AppliedObjec
 
 function falseChanges({ desired, live, kind, before, after }: AppliedObject): string[] {
   if (isEqual(before, after)) return [];
-  if (kind === undefined) return [`no schema for ${desired.apiVersion}, so defaults may show as changes`];
+  if (kind === undefined) return [`no schema for ${desired.apiVersion}, ${UNKNOWN_DEFAULTS}`];
   if (live.apiVersion === desired.apiVersion) return [];
   return [`the live object was read as ${live.apiVersion}, so conversion to ${desired.apiVersion} may show as changes`];
 }

@@ -46,7 +46,10 @@ export class AdmissionStep {
     const old = verb === 'update' || verb === 'resync' ? update?.before : undefined;
     const stored = (verb === 'resync' ? old : update?.after) ?? object;
     const replaced = update?.before ?? live;
-    const result = this.#noted(this.#now.admit(stored, old, replaced));
+    const result = this.#noted(
+      this.#now.admit(stored, old, replaced),
+      (before) => verb === 'resync' && before.admit(stored, old, replaced),
+    );
     if (result.problems.length === 0) return undefined;
 
     // A render cannot be certain: an exemption in the server's own settings, or the sync's order, may let an object pass.
@@ -65,7 +68,7 @@ export class AdmissionStep {
 
   /** Why a live workload that the sync does not touch will get no new pods, if it did until now. */
   newRefusalOf(workload: KubeObject): AdmissionResult['podsRefused'] {
-    const { podsRefused } = this.#noted(this.#now.recheck(workload));
+    const { podsRefused } = this.#noted(this.#now.recheck(workload), (before) => before.recheck(workload));
     return podsRefused && !this.#wasRefused(workload) ? podsRefused : undefined;
   }
 
@@ -73,8 +76,11 @@ export class AdmissionStep {
     return live !== undefined && this.#before?.recheck(live).podsRefused !== undefined;
   }
 
-  #noted(result: AdmissionResult): AdmissionResult {
+  /** Of an object that stays as it is, a policy that had the same say `earlier` tells nothing about the change. */
+  #noted(result: AdmissionResult, earlier: (before: Admission) => AdmissionResult | false): AdmissionResult {
+    const known = result.unevaluated.length > 0 && this.#before && earlier(this.#before);
     for (const { policy, why, isIndirect } of result.unevaluated) {
+      if (known && known.unevaluated.some((it) => it.policy === policy)) continue;
       if (!this.#isDryRun) this.#unevaluated.add(`${policy} was not evaluated: ${why}`);
       else if (isIndirect) this.#unevaluated.add(`${policy} was not evaluated for what workloads create: ${why}`);
     }

@@ -75,7 +75,8 @@ class SidesReader {
     for (const path of [...index.keys(), ...untracked]) {
       const place = prefix + path;
       const kind = index.get(path)?.mode === SUBMODULE ? undefined : this.disk.kind(place);
-      if (kind === 'file') this.head.files.set(place, { kind, read: this.#kept(() => asCommitted(path, this.disk.read(place))) });
+      if (kind === 'file')
+        this.head.files.set(place, { kind, read: this.#kept(() => asCommitted(path, this.disk.read(place))) });
       if (kind === 'link') this.head.files.set(place, { kind, read: () => Buffer.from(this.disk.target(place)) });
     }
     // What a sparse checkout leaves out is read from the index.

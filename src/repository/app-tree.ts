@@ -10,9 +10,10 @@ import { Dependencies } from '../workspace/dependencies.ts';
 import { writeJson } from '../yaml/json-text.ts';
 import { sourced, type Sourced } from '../yaml/sourced.ts';
 import { APPS_CHART } from './apps-chart.ts';
-import { isDefinition } from './definitions.ts';
+import { applicationNamer, isDefinition } from './definitions.ts';
 import {
   asRenderError,
+  causeOf,
   failedPlan,
   type DeployedApp,
   type Instance,
@@ -65,6 +66,7 @@ export class AppTree {
   readonly #apps = new Map<Plan, DeployedApp>();
   readonly #context: TreeContext;
   readonly #planContext: PlanContext;
+  #nameOf: TreeContext['nameOf'] | undefined;
 
   constructor(instance: Instance, context: TreeContext) {
     const { isHere, isThisBranch } = context.identity;
@@ -97,7 +99,15 @@ export class AppTree {
       if ('source' in root) apps.push(await this.#rootApp(root.source, origin));
       else apps.push(...(await this.#appsOf(root.manifests, origin)));
     }
+    if (this.instance.name !== undefined) this.#nameOf ??= await this.#namerFor(apps);
     await this.add(apps);
+  }
+
+  /** Each Argo CD may be installed in a namespace of its own, which the Applications of its roots show. */
+  async #namerFor(roots: readonly DeployedApp[]): Promise<TreeContext['nameOf']> {
+    const renders = await Promise.all(roots.map(async (it) => (await this.#withRender(it)).rendered));
+    const first = renders.flatMap((it) => (!it || it instanceof Error ? [] : it.manifests.filter(isDefinition)));
+    return first.length > 0 ? applicationNamer(first.map(({ value }) => value)) : this.#context.nameOf;
   }
 
   /** Adds these and their descendants, a generation at a time, so that the order does not depend on which render ends first. */
@@ -164,9 +174,7 @@ export class AppTree {
     const local = rendered instanceof Unsupported || lacksFiles ? await this.#localDefinitions(parent) : [];
     const children = await this.#appsOf(local, origin);
     if (local.length > 0 && !lacksFiles) return children;
-    // An InputError's message may quote a secret. It is reported with the app itself, when a change reaches that.
-    const cause = rendered instanceof Unsupported || rendered instanceof NoAnswerError ? `: ${rendered.message}` : '';
-    const fault = new Unsupported(`the app that holds them does not render${cause}`);
+    const fault = new Unsupported(`the app that holds them does not render: ${causeOf(rendered)}`);
     return [...children, await this.#standIn(`Applications of ${name}`, name, { ...origin, lineage }, fault)];
   }
 
@@ -237,7 +245,7 @@ export class AppTree {
   }
 
   async #appOf(application: Manifest, origin: Origin): Promise<DeployedApp> {
-    const name = this.#context.nameOf(application.value);
+    const name = (this.#nameOf ?? this.#context.nameOf)(application.value);
     const plan = await planOf(application, name, this.#context.revision, this.#planContext);
     const main = sourcesOf(application.value).find((source) => textAt(source, 'path'));
     const path = main ? folderOf(main) : origin.definedIn;

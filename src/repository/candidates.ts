@@ -40,6 +40,9 @@ export interface Candidates {
 export const SAMPLES = /^(.*?\/)?(tests|testdata|test-data|fixtures|examples)(?=\/)/;
 const NAMED_AS_VALUES = /^values[-._/]|^[^/]*[-._]values\./;
 const NO_VALUES = /^((templates|charts|crds|ci|tests|files)\/|(Chart|values)\.yaml$|\.)|schema|example|sample/;
+const PLACE_OF_VALUES = /(^|\/)((values|envs?|environments|clusters)\/([^/]+\/)?[^/]+|[^/]*values[^/]*)\.ya?ml$/;
+/** Among more charts, a key says too little of which one a file is for. */
+const FEW_CHARTS = 3;
 /** Whatever follows `path:`, and any other word with a slash, since patches and generators hold paths too. */
 const PATH_IN_TEXT = /(?:\bpath["']?:\s*["']?(?:\.\/)?|(?<![\w./:-])(?=[\w-]+\/))([\w-][\w./-]*)/g;
 
@@ -156,7 +159,8 @@ export function chartsOf(revision: Revision, templates: readonly string[]): Cand
     const chart = { type: 'chart' as const, path, targets: pathsIn(files, revision) };
     // A file that a template reads for itself is not one that the chart is installed with.
     const templateText = files.map((file) => textOf(file, revision)).join('\n');
-    const variants = valuesFilesOf(path, revision, ownerOf).filter((name) => !templateText.includes(`Get "${name}"`));
+    const own = valuesFilesOf(path, revision, ownerOf).filter((name) => !templateText.includes(`Get "${name}"`));
+    const variants = own.length > 0 || byChart.size > FEW_CHARTS ? own : valuesFilesBeside(path, revision, ownerOf);
     if (variants.length === 0) return [{ ...chart, file: posix.join(path, 'Chart.yaml') }];
     return variants.map((valuesFile) => ({
       ...chart,
@@ -169,7 +173,7 @@ export function chartsOf(revision: Revision, templates: readonly string[]): Cand
 
 /** The files in a chart that are named as values, or that set a key of its values.yaml. */
 function valuesFilesOf(chart: string, revision: Revision, ownerOf: (file: string) => string | undefined): string[] {
-  const keysIn = (name: string): string[] => textOf(posix.join(chart, name), revision).match(/^[\w-]+(?=:)/gm) ?? [];
+  const keysIn = (name: string): string[] => topKeysOf(posix.join(chart, name), revision);
   const defaults = new Set(keysIn('values.yaml'));
   const setsValues = (name: string): boolean => {
     const keys = keysIn(name);
@@ -183,10 +187,25 @@ function valuesFilesOf(chart: string, revision: Revision, ownerOf: (file: string
     .filter((name) => !NO_VALUES.test(name) && (NAMED_AS_VALUES.test(name) || setsValues(name)));
 }
 
+/** The files outside any chart that lie where values are kept, and set only keys of this chart's values.yaml. */
+function valuesFilesBeside(chart: string, revision: Revision, ownerOf: (file: string) => string | undefined): string[] {
+  const defaults = new Set(topKeysOf(posix.join(chart, 'values.yaml'), revision));
+  const fits = (keys: string[]): boolean =>
+    keys.some((key) => key !== 'global') && keys.every((it) => defaults.has(it));
+  return revision.files
+    .filter((file) => PLACE_OF_VALUES.test(file) && !SAMPLES.test(file) && ownerOf(file) === undefined)
+    .filter((file) => fits(topKeysOf(file, revision)))
+    .map((file) => posix.relative(`/${chart}`, `/${file}`));
+}
+
+function topKeysOf(file: string, revision: Revision): string[] {
+  return textOf(file, revision).match(/^[\w-]+(?=:)/gm) ?? [];
+}
+
 /** `prod`, for `values-prod.yaml`, `prod.values.yaml`, `values/prod.yaml` and `envs/prod/values.yaml`. */
 function environmentIn(valuesFile: string): string {
   const steps = valuesFile.replace(/\.\w+$/, '').split('/');
-  const name = steps.findLast((step) => step !== 'values') ?? 'values';
+  const name = steps.findLast((step) => step !== 'values' && step !== '..') ?? 'values';
   return name.replace(/^values[-._]|[-._]values$/, '');
 }
 

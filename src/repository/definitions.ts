@@ -31,7 +31,9 @@ export interface Definitions {
 const MENTIONS = {
   crds: /CustomResourceDefinition/,
   projects: /\bkind["']?\s*:\s*["']?AppProject\b/,
-  clusterPolicies: /(Validating|Mutating)(AdmissionPolicy|WebhookConfiguration)|(kyverno\.io|gatekeeper\.sh)\/v\d/,
+  // An indented kind alone is a reference to one, as in ignoreDifferences or a patch's target.
+  clusterPolicies:
+    /^kind: *["']?(Validating|Mutating)(AdmissionPolicy|WebhookConfiguration)|(admissionregistration\.k8s\.io|kyverno\.io|gatekeeper\.sh)\/v\d/m,
   namespacePolicies: /\bkind["']?\s*:\s*["']?(LimitRange|ResourceQuota)\b|pod-security\.kubernetes\.io/,
   namespaces: /\bkind["']?\s*:\s*["']?Namespace\b/,
   settings: /\bargocd-cm\b|kustomize\.?[bB]uildOptions/,

@@ -76,3 +76,10 @@ export async function tryToRender(plan: Plan, run: Run): Promise<RenderedApp | R
     return asRenderError(error);
   }
 }
+
+/** Why an app does not render, for another app's report. Most findings may quote a secret, so they give only their place. */
+export function causeOf(error: RenderError): string {
+  if (!(error instanceof InputError)) return error.message;
+  const { rule, file, message } = error.findings.find(isError)!;
+  return rule === 'path' ? message : `error[${rule}] in ${file}`;
+}

@@ -111,9 +111,11 @@ function notDeployed(candidates: readonly Candidate[], forest: Forest): Candidat
   const trees = forest.all();
   const parents = trees.flatMap(({ apps }) => apps).filter(({ rendered, plan }) => rendered && !plan.hasChart);
   const read = new Set(parents.flatMap(({ plan }) => [...(plan.reach?.paths ?? [])]));
-  return candidates.filter(({ type, path, file, valuesFile }) =>
-    type === 'file' ? !read.has(file) : !trees.some((tree) => tree.hasAppAt(path, valuesFile ? [file] : [])),
-  );
+  return candidates.filter(({ type, path, file, valuesFile }) => {
+    // Values from outside the chart are a weak guess, which any Application of that chart outranks.
+    const values = valuesFile && !valuesFile.startsWith('../') ? [file] : [];
+    return type === 'file' ? !read.has(file) : !trees.some((tree) => tree.hasAppAt(path, values));
+  });
 }
 
 /** Whether an app of apps has been found, which shows how the repository is started. */

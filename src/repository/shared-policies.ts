@@ -5,7 +5,7 @@ import type { Skipped } from '../findings/finding.ts';
 import { isSecret, type KubeObject } from '../kube/object.ts';
 import { isManifestFileName } from '../kube/read.ts';
 import { policyOf } from '../sync/application.ts';
-import { FileError } from '../util/errors.ts';
+import { FileError, Unsupported } from '../util/errors.ts';
 import { append, groupBy } from '../util/group.ts';
 import { memoised } from '../util/memoised.ts';
 import { isClass, isPolicy, namespaceJudgedBy, Policies } from '../validate/admission/policies.ts';
@@ -72,9 +72,7 @@ export class SharedPolicies {
     const unrendered = holders.filter((_, index) => !renders[index]);
     return {
       objects: all.filter(isRelevant),
-      skipped: unrendered.map(({ name }) => ({
-        reason: `admission was checked without ${name}, which does not render`,
-      })),
+      skipped: await Promise.all(unrendered.map((it) => this.#skipFor(it))),
     };
   }
 
@@ -105,6 +103,12 @@ export class SharedPolicies {
       this.#holders.set(apps, { global, local });
     }
     return this.#holders.get(apps)!;
+  }
+
+  async #skipFor({ name, plan, rendered }: DeployedApp): Promise<Skipped> {
+    const error = rendered ?? (await this.#renders.of(plan, this.#deployment.revision));
+    const why = error instanceof Unsupported ? `: ${error.message}` : '';
+    return { reason: `admission was checked without ${name}, which does not render${why}` };
   }
 
   /** Undefined if it does not render. Its Secrets are left out, since only its own report masks them. */

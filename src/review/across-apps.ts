@@ -3,6 +3,7 @@ import type { Submissions } from '../evaluation/gate.ts';
 import { placedAt, type Submission } from '../evaluation/refusals.ts';
 import type { Finding } from '../findings/finding.ts';
 import { about } from '../kube/reference.ts';
+import type { DeployedApp } from '../repository/deployed-app.ts';
 import { Projects } from '../repository/projects.ts';
 import { Renders } from '../repository/renders.ts';
 import { SharedObjects } from '../repository/shared-objects.ts';
@@ -12,6 +13,7 @@ import { cascades } from '../sync/deletion.ts';
 import { mayPermitLess, projectNameOf } from '../sync/project.ts';
 import type { RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
+import { metByCrds } from './crd-reach.ts';
 import { Neighbours, type Side } from './neighbours.ts';
 import { latest, type Pair } from './pairs.ts';
 import { metByPolicies, type PolicySides } from './policy-reach.ts';
@@ -19,11 +21,13 @@ import { applicationOf, Removals } from './removals.ts';
 import type { Deployments } from './unreviewed.ts';
 
 export interface AcrossApps {
-  /** The apps whose render may differ, that a changed policy may judge, whose project permits less, or whose Application is deleted and made again. */
+  /** The apps whose render may differ, that a changed policy or CRD may judge, whose project permits less, or whose Application is deleted and made again. */
   reached: Pair[];
   deployments: Deployments;
   shared: Record<Side, SharedObjects>;
   policies: PolicySides;
+  /** By app of the head, its kinds whose CRD the change edits. */
+  redefined: ReadonlyMap<DeployedApp | undefined, readonly string[]>;
   projects: Record<Side, Projects>;
   neighbours: Neighbours;
   removals: Removals;
@@ -55,12 +59,14 @@ export async function acrossApps(
       pairs.some((pair) => differs(pair) && [pair.base, pair.head].some((it) => it?.plan.reach?.includes(file))),
   );
   const met = await metByPolicies(pairs.filter(differs), policies);
+  const redefined = await metByCrds(pairs.filter(differs), changed, head, shared);
   const reached: Pair[] = [];
   for (const pair of pairs) {
     const isReached =
       differs(pair) ||
       met.has(pair.base) ||
       met.has(pair.head) ||
+      redefined.has(pair.head) ||
       (removals.whyReplaced(pair) && cascades(applicationOf(pair.base)!)) ||
       (mayChangeProjects && (await losesRights(pair, projects)));
     if (isReached) reached.push(pair);
@@ -70,6 +76,7 @@ export async function acrossApps(
     deployments,
     shared,
     policies,
+    redefined,
     projects,
     removals,
     neighbours: new Neighbours(pairs, reached, deployments, shared),

@@ -6,7 +6,7 @@ import { clusterContexts } from '../evaluation/context.ts';
 import { evaluateSyncs, type DiffResult, type SyncOptions } from '../evaluation/sync.ts';
 import type { Finding } from '../findings/finding.ts';
 import { applySeverities } from '../findings/severities.ts';
-import { byIdentity, identityOf, type KubeObject } from '../kube/object.ts';
+import { byIdentity, groupKindOf, identityOf, type KubeObject } from '../kube/object.ts';
 import type { LiveState } from '../live/state.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
 import { evaluateApp } from '../repository/evaluate-app.ts';
@@ -48,7 +48,7 @@ export async function predictAppSync(
   const real = await liveState?.(desired);
   const inNamespace = (it: RenderedApp): RenderedApp =>
     withNamespace(it, it.facts.namespace ?? real?.namespace ?? 'default');
-  const crds = await crdsOfOtherApps(pair, base, head, across.shared);
+  const crds = await crdsOfOtherApps(pair, base, head, across);
   const withCrds = (it: RenderedApp, more: KubeObject[]): RenderedApp =>
     inNamespace(more.length > 0 ? { ...it, crds: [...more, ...it.crds] } : it);
   const objects = [base, desired].flatMap((it) => (it ? objectsOf(inNamespace(it)) : []));
@@ -122,16 +122,19 @@ export async function predictAppSync(
   };
 }
 
-/** Only for the objects that the change adds or edits, since finding a CRD may take a render of the app that holds it. */
+/** Only for the objects that the change adds, edits or redefines, since finding a CRD may take a render of the app that holds it. */
 async function crdsOfOtherApps(
   pair: Pair,
   base: RenderedApp | undefined,
   head: RenderedApp | undefined,
-  shared: AcrossApps['shared'],
+  { shared, redefined }: AcrossApps,
 ): Promise<Record<'base' | 'head', KubeObject[]>> {
   if (!head) return { base: [], head: [] };
   const old = byIdentity(base ? objectsOf(base) : []);
-  const edited = objectsOf(head).filter((object) => !isEqual(object, old.get(identityOf(object))));
+  const edited = objectsOf(head).filter(
+    (object) =>
+      !isEqual(object, old.get(identityOf(object))) || redefined.get(pair.head)?.includes(groupKindOf(object)),
+  );
   const found = await shared.head.crdsFor(pair.head!, edited);
   return { head: found, base: base && found.length > 0 ? await shared.base.crdsFor(pair.base!, edited) : [] };
 }

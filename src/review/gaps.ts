@@ -1,20 +1,43 @@
 // What a review can say of an app that was rendered without some part of it.
 import type { Change } from '../diff/change.ts';
 import { refKey, refOf } from '../kube/reference.ts';
-import type { Caveats } from '../sources/source.ts';
+import type { Caveats, Gap } from '../sources/source.ts';
+import { firstOf, groupBy } from '../util/group.ts';
+import { isEqual } from '../util/json.ts';
 import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
 
 const MAX_NAMED = 5;
+const MAX_ADDRESSES = 3;
 
 /** Why the comparison of two renders may not be the whole of the change. `isSame` if they gave the same objects. */
 export function caveatsOf(base: Caveats | undefined, head: Caveats | undefined, isSame: boolean): string[] {
-  const reasons = (side: Caveats | undefined): string[] =>
-    side?.gaps?.map(({ file, reason }) => `${file}: ${reason}`) ?? [];
+  const [before, after] = [base?.gaps ?? [], head?.gaps ?? []];
+  // Where a file's version was raised, the old one need not be named as well.
+  const gaps = [...after, ...before.filter(({ file }) => !after.some((it) => it.file === file))];
   const moved = isSame ? (head?.unversioned?.filter((address) => !base?.unversioned?.includes(address)) ?? []) : [];
   return [
-    ...new Set([...reasons(head), ...reasons(base)]),
+    ...[...groupBy(gaps, ({ file }) => file)].flatMap(([file, own]) => joined(own).map((it) => `${file}: ${it}`)),
     ...moved.map((address) => `${address} is read from its mirror, which did not change with it`),
   ];
+}
+
+/** One reason for all that cannot be fetched for one cause. */
+function joined(gaps: readonly Gap[]): string[] {
+  const parts = [...new Set(gaps.map(({ reason }) => reason))].map((it) => it.split(/(?= cannot be fetched: )/));
+  return [...groupBy(parts, ([what, cause]) => cause ?? what).values()].map((alike) =>
+    [firstOf(alike, MAX_ADDRESSES, ([what]) => what!).join(', '), ...alike[0]!.slice(1)].join(''),
+  );
+}
+
+/** Whether the change may lie in what was left out: a part has another address, or nothing else has changed. */
+export function mayHideChange(base: Caveats | undefined, head: Caveats | undefined, isSame: boolean): boolean {
+  const [before, after] = [base, head].map((side) => side?.gaps?.map(({ reason }) => reason) ?? []);
+  return !isEqual(before!, after!) || (isSame && after!.length > 0);
+}
+
+/** The part that only the head had to do without. It may hold what the head seems to lack. */
+export function newGapOf(base: Caveats | undefined, head: Caveats | undefined): Gap | undefined {
+  return head?.gaps?.find(({ reason }) => !base?.gaps?.some((it) => it.reason === reason));
 }
 
 /**
@@ -28,7 +51,7 @@ export function withoutUnsureDeletions(
 ): { changes: Change[]; caveats: string[] } {
   const gaps = head?.gaps ?? [];
   if (gaps.length === 0) return { changes, caveats: [] };
-  const hasSameGaps = base && gaps.every(({ reason }) => base.gaps?.some((it) => it.reason === reason));
+  const hasSameGaps = base && !newGapOf(base, head);
   const known = new Set(hasSameGaps ? objectsOf(base).map((it) => refKey(refOf(it))) : []);
   const isUnsure = (change: Change): boolean =>
     ['delete', 'kept'].includes(change.action) && !known.has(refKey(change));

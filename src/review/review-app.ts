@@ -1,5 +1,6 @@
 import { isDifference } from '../diff/change.ts';
 import { masked } from '../diff/masked.ts';
+import { UNKNOWN_DEFAULTS } from '../diff/uncertainty.ts';
 import { InputError, isError, type Skipped } from '../findings/finding.ts';
 import { refKey } from '../kube/reference.ts';
 import { asRenderError, tryToRender, type DeployedApp, type RenderError } from '../repository/deployed-app.ts';
@@ -11,7 +12,7 @@ import type { AppReport } from './app-report.ts';
 import { predictAppSync, type ReviewContext } from './app-sync.ts';
 import { applicationChange } from './application-change.ts';
 import { withDetails } from './details.ts';
-import { caveatsOf, withoutUnsureDeletions } from './gaps.ts';
+import { caveatsOf, mayHideChange, withoutUnsureDeletions } from './gaps.ts';
 import { asWarning, harmless } from './guesses.ts';
 import { withoutNondeterministicFields } from './nondeterministic.ts';
 import { labelOf, latest, type Pair } from './pairs.ts';
@@ -125,7 +126,11 @@ async function reviewRenders(
   const { findings, skipped, ...predicted } = await predictAppSync(pair, before, after, context);
   const { changes, caveats } = withoutUnsureDeletions(predicted.changes, rendered, head);
   const hasSameObjects = base !== undefined && head !== undefined && rendersSame(base, head);
-  const isSame = hasSameObjects && outline.changes.length === 0 && !context.across.removals.whyReplaced(pair);
+  const edits = mayHideChange(rendered, head, hasSameObjects)
+    ? fileChanges(pair, context.changed, context.revisions, context.runs.head.masker)
+    : [];
+  const isSame =
+    hasSameObjects && outline.changes.length + edits.length === 0 && !context.across.removals.whyReplaced(pair);
   const gaps = [...caveatsOf(rendered, head, hasSameObjects), ...caveats].map((reason) => ({
     file: outline.path,
     object: outline.name,
@@ -140,14 +145,14 @@ async function reviewRenders(
   }
 
   const shown = head ? withDetails(changes, base, head, context.runs.head) : changes;
-  const report = { ...outline, changes: [...outline.changes, ...shown], findings };
+  const report = { ...outline, changes: [...outline.changes, ...edits, ...shown], findings };
   if (context.liveState) return { report, skipped: [...gaps, ...skipped] };
   // What cannot be checked about an object that stays as it is says nothing about the change.
   const untouched = new Set(shown.filter(({ action }) => action === 'unchanged').map(refKey));
-  return {
-    report,
-    skipped: [...gaps, ...unstable, ...skipped.filter(({ ref }) => !ref || !untouched.has(refKey(ref)))],
-  };
+  // Nor has a server given the base's render any defaults.
+  const matters = ({ ref, reason }: Skipped): boolean =>
+    !(ref && untouched.has(refKey(ref))) && !reason.endsWith(UNKNOWN_DEFAULTS);
+  return { report, skipped: [...gaps, ...unstable, ...skipped.filter(matters)] };
 }
 
 function rendersSame(a: RenderedApp, b: RenderedApp): boolean {

@@ -47,38 +47,42 @@ export function review(options: ReviewOptions): Promise<AppsReport> {
 }
 
 export async function findSides(options: ReviewOptions, run: Run): Promise<Sides> {
-    const cwd = realpathSync(run.paths.cwd);
-    const root = workTreeOf(cwd);
-    const storage = readSides(root, mergeBase(root, options.base), cwd, options.offline);
-    const { changed } = storage;
-    const revision = new Revision(storage.head);
-    const revisions = [revision, new Revision(storage.base, { revision, changed })];
-    const [head, base] = (await findDeployments(revisions, root, options, run)) as [Deployment, Deployment];
-    const appsOf = ({ apps }: Deployment): DeployedApp[] =>
-      apps.filter(({ environment }) => options.env === undefined || (environment ?? options.env) === options.env);
-    return { base, head, changed, pairs: pairUp(appsOf(base), appsOf(head)) };
+  const cwd = realpathSync(run.paths.cwd);
+  const root = workTreeOf(cwd);
+  const storage = readSides(root, mergeBase(root, options.base), cwd, options.offline);
+  const { changed } = storage;
+  const revision = new Revision(storage.head);
+  const revisions = [revision, new Revision(storage.base, { revision, changed })];
+  const [head, base] = (await findDeployments(revisions, root, options, run)) as [Deployment, Deployment];
+  const appsOf = ({ apps }: Deployment): DeployedApp[] =>
+    apps.filter(({ environment }) => options.env === undefined || (environment ?? options.env) === options.env);
+  return { base, head, changed, pairs: pairUp(appsOf(base), appsOf(head)) };
 }
 
-export async function reviewSides({ base, head, pairs, changed }: Sides, options: ReviewOptions, run: Run): Promise<AppsReport> {
-    const { index, count } = options.shard ?? { index: 1, count: 1 };
-    const across = await acrossApps(pairs, { base, head }, changed, run);
-    const { reached } = across;
-    const share = reached.filter((_, position) => position % count === index - 1);
-    const reviews = await reviewAll(share, across, changed, options, run);
-    const skippedApps = new Set(share.filter((_, position) => reviews[position]!.isSkipped));
-    const others = reached.filter((pair) => !skippedApps.has(pair));
-    // What belongs to no app is said by the first job alone.
-    const general = index === 1 ? aboutRepository(pairs, { base, head }, changed, run.masker) : undefined;
-    const byHand = index === 1 ? await reviewHandApplied(changed, across, run) : [];
-    const unreviewed = [...(general?.unreviewed ?? []), ...filesOfSkipped(changed, [...skippedApps], others)];
-    return run.schemas.withAssumptions({
-      apps: [...reviews.flatMap(({ report }) => report ?? []), ...byHand],
-      ...general,
-      // The base's, so that a branch cannot hide its own changes.
-      ...(base.file?.omit.length && { omit: base.file.omit }),
-      skipped: distinctSkips([...(general?.skipped ?? []), ...reviews.flatMap(({ skipped }) => skipped)]),
-      unreviewed: unreviewed.sort((a, b) => (a.file < b.file ? -1 : 1)),
-    });
+export async function reviewSides(
+  { base, head, pairs, changed }: Sides,
+  options: ReviewOptions,
+  run: Run,
+): Promise<AppsReport> {
+  const { index, count } = options.shard ?? { index: 1, count: 1 };
+  const across = await acrossApps(pairs, { base, head }, changed, run);
+  const { reached } = across;
+  const share = reached.filter((_, position) => position % count === index - 1);
+  const reviews = await reviewAll(share, across, changed, options, run);
+  const skippedApps = new Set(share.filter((_, position) => reviews[position]!.isSkipped));
+  const others = reached.filter((pair) => !skippedApps.has(pair));
+  // What belongs to no app is said by the first job alone.
+  const general = index === 1 ? aboutRepository(pairs, { base, head }, changed, run.masker) : undefined;
+  const byHand = index === 1 ? await reviewHandApplied(changed, across, run) : [];
+  const unreviewed = [...(general?.unreviewed ?? []), ...filesOfSkipped(changed, [...skippedApps], others)];
+  return run.schemas.withAssumptions({
+    apps: [...reviews.flatMap(({ report }) => report ?? []), ...byHand],
+    ...general,
+    // The base's, so that a branch cannot hide its own changes.
+    ...(base.file?.omit.length && { omit: base.file.omit }),
+    skipped: distinctSkips([...(general?.skipped ?? []), ...reviews.flatMap(({ skipped }) => skipped)]),
+    unreviewed: unreviewed.sort((a, b) => (a.file < b.file ? -1 : 1)),
+  });
 }
 
 function aboutRepository(

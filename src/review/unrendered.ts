@@ -17,6 +17,8 @@ export type Revisions = Record<'base' | 'head', Revision>;
 
 const NOT_RENDERED = 'this is the file as it is written: what it does to the objects is not known';
 
+const CHART_GENERATOR = 'HelmChartInflationGenerator';
+
 const SECRET_WORD = /secret|passw|pass$|passphrase|token|credential|keys?$|dsn$|salt$|webhook.?url|^stringData$/i;
 /** These say where a secret is, or belong to a chart that only has "secret" in its name. */
 const PUBLIC_KEY = /^existing|secret-?(name|ref|path)$|^(image|tag|version|resources|replicas|replicaCount)$/i;
@@ -62,7 +64,8 @@ function settingsIn(file: string, revision: Revision): JsonObject | undefined {
     const value = documents[0]?.value ?? {};
     if (findings.some(({ rule }) => rule === 'yaml-syntax') || documents.length > 1 || !isObject(value))
       return undefined;
-    return (value.kind && value.apiVersion && !isKustomizationName(file)) || value.sops ? undefined : value;
+    const isSettings = !(value.kind && value.apiVersion) || isKustomizationName(file) || value.kind === CHART_GENERATOR;
+    return isSettings && !value.sops ? value : undefined;
   } catch (error) {
     if (error instanceof FileError) return undefined;
     throw error;

@@ -43,6 +43,11 @@ export function unreadFiles(changed: readonly string[], deployments: Deployments
   const isExcluded = excluder(head.file?.exclude ?? []);
 
   return changed.flatMap((file) => {
+    if (definedIn.has(file) && !isExcluded(file) && isWiped(file, deployments))
+      return {
+        file,
+        reason: 'it held an Application, and is now empty or cut short; if that is meant, delete the file',
+      };
     if (inputs.has(file) || isExcluded(file) || isVendored(file) || failed.some((app) => reads(app, file))) return [];
     if (definedIn.has(file)) {
       const isSame = definedIn.get(file)!.some(({ hides }) => hides === file) || hasSameOthers(file, deployments);
@@ -66,6 +71,14 @@ export function filesOfSkipped(
     const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : '';
     return { file, reason: `only skipped apps read it: ${names.slice(0, NAMES_SHOWN).join(', ')}${more}` };
   });
+}
+
+/** Nothing in it is a whole object or a comment, so it was more likely damaged than edited. */
+function isWiped(file: string, { base, head }: Deployments): boolean {
+  const isDefining = ({ survey }: Deployment): boolean => survey.definitions.some((it) => it.file === file);
+  if (!isDefining(base) || isDefining(head) || head.revision.storage.kind(file) !== 'file') return false;
+  const text = asciiIn(head.revision.storage.read(file));
+  return !/^\s*#.*\bkind\b/m.test(text) && !/\bmetadata\b|\{\{/.test(text);
 }
 
 function hasSameOthers(file: string, { base, head }: Deployments): boolean {

@@ -232,6 +232,63 @@ test("another app's CRD is the schema on its own cluster only", async () => {
   });
   assert.is((await review(on({ server: 'https://kubernetes.default.svc' }), widget('big'))).code, 3);
   assert.is((await review(on({ name: 'other' }), widget('big'))).code, 0);
+
+  const files = on({ name: 'in-cluster' });
+  const edit = (from, to) => ({ 'crds/widget.json': JSON.stringify(files['crds/widget.json']).replace(from, to) });
+  const broken = await review(files, edit('"name":"v1"', '"name":"v2"'));
+  assert.ok(broken.apps.find(({ name }) => name === 'web').findings.length > 0);
+  assert.equal((await review(files, edit('"integer"', '"number"'))).summary, [
+    'crds: update CustomResourceDefinition/widgets.example.com',
+  ]);
+});
+
+test("values outside a chart's folder are tried, unless they set other keys", async () => {
+  const { 'root/values-prod.yaml': values, 'root/values-staging.yaml': _, ...chart } = CHART;
+  const files = { ...chart, 'envs/prod.yaml': values, 'envs/other.yaml': 'web: true\nreplicas: 2' };
+  const { summary, assumptions } = await review(files, EDIT);
+  assert.equal(summary, ['web: update ConfigMap/web']);
+  assert.match(assumptions.join(), /installed with \.\.\/envs\/prod\.yaml(,|$)/);
+});
+
+test("an instance's own namespace is no prefix to its apps' names", async () => {
+  const overlay = (namespace) => ({ [`${namespace}/kustomization.yaml`]: { namespace, resources: ['../base'] } });
+  const base = { 'base/kustomization.yaml': { resources: ['web.json'] }, 'base/web.json': app('web') };
+  const { apps } = await review({ ...WEB, ...base, ...overlay('argocd'), ...overlay('gitops') }, EDIT);
+  assert.equal(
+    apps.map(({ name }) => name),
+    ['web (argocd)', 'web (gitops)'],
+  );
+});
+
+test('a file of an Application that is emptied or cut short is named, and one that is commented out is not', async () => {
+  const written = 'apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: web}\n';
+  const text = `${written}spec: ${JSON.stringify(application('web', { path: 'web' }).spec)}\n`;
+  const files = { ...WEB, 'argocd/web.yaml': text };
+  for (const damaged of ['', '\0'.repeat(40), 'apiVers'])
+    assert.equal(filesIn(await review(files, { 'argocd/web.yaml': damaged })), ['argocd/web.yaml']);
+  assert.equal(filesIn(await review(files, { 'argocd/web.yaml': text.replace(/^/gm, '# ') })), []);
+});
+
+test('an Application that may have moved into what cannot be fetched is not called removed', async () => {
+  const listing = (...resources) => ({ 'root/kustomization.yaml': { resources: ['db.json', ...resources] } });
+  const apps = { 'root/web.json': app('web'), 'root/db.json': app('db'), 'db/map.yaml': configMap('db') };
+  const files = { ...WEB, ...apps, ...listing('web.json') };
+  const { summary, skipped } = await review(files, listing('https://git.example.com/team/apps//web?ref=v1'));
+  assert.equal(summary, ['root: update File/root/kustomization.yaml']);
+  assert.match(skipped.at(-1).reason, 'Application/web may be removed');
+});
+
+test('an edit to an Application, and a generator that is left empty, skip nothing', async () => {
+  const set = {
+    ...application('set', {}),
+    kind: 'ApplicationSet',
+    spec: { generators: [{}], template: { metadata: {}, spec: application('set', { path: 'web' }).spec } },
+  };
+  const root = { 'root/kustomization.yaml': { resources: ['web.json', 'set.json'] }, 'root/set.json': set };
+  const edited = app('web', undefined, { revisionHistoryLimit: 3 });
+  const change = { 'root/web.json': edited, 'stray.yaml': configMap('stray') };
+  const { summary, skipped } = await review({ ...WEB, ...root, 'root/web.json': app('web') }, change);
+  assert.equal([summary, skipped], [['root: update Application/web'], []]);
 });
 
 test.run();

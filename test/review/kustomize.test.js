@@ -121,6 +121,14 @@ test('offline, what is local is reviewed, and the patches of what is not are nam
   assert.match(reasonsOf(result), 'the patches of ConfigMap/settings, ConfigMap/remote.v2, ConfigMap/remote, server');
 });
 
+test('what one kustomization cannot fetch is one skip, and a new version of it shows as an edit', async () => {
+  const at = (version) =>
+    kustomization({ resources: ['map.yaml', ...[...'abcdef'].map((it) => `${upstream.url}/${version}/${it}.yaml`)] });
+  const result = await reviewChange({ ...LOCAL, ...at('v1') }, at('v2'), '--offline');
+  assert.equal([result.summary, result.skipped.length], [['web: update File/web/kustomization.yaml'], 1]);
+  assert.match(reasonsOf(result), /v2\/c.yaml, and 3 more cannot be fetched/);
+});
+
 test('an app that takes a value from what is missing is skipped whole', async () => {
   const replacements = [
     {

@@ -25,7 +25,6 @@ export function generate(
 ): Generated[] {
   const selects = selectorOf(selector);
   const named = Object.entries(generators).filter(([, spec]) => spec !== null);
-  if (named.length === 0) throw new NoAnswerError('an item of generators names no generator');
   return named.map(([name, written]) => {
     const generator = own(GENERATORS, name);
     if (!generator) throw new Unsupported(`keelson cannot run the ${name} generator`);
@@ -51,8 +50,9 @@ function interpolate({ values, ...spec }: JsonObject, outer: JsonObject, rendere
 
 function childSets(child: JsonObject, renderer: Renderer, context: AppSetContext, outer?: JsonObject): JsonObject[] {
   const [only, another] = generate(child, renderer, context, outer);
+  if (!only) throw new NoAnswerError('an item of a matrix or merge generator names no generator');
   if (another) throw new NoAnswerError('an item of a matrix or merge generator names more than one generator');
-  return only!.sets;
+  return only.sets;
 }
 
 function matrix(spec: JsonObject, renderer: Renderer, context: AppSetContext): JsonObject[] {

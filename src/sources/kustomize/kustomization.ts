@@ -117,4 +117,3 @@ export function inlineTexts(document: Sourced): Sourced<string>[] {
 export function strings(nodes: readonly Sourced[]): Sourced<string>[] {
   return nodes.filter((node): node is Sourced<string> => typeof node.value === 'string' && node.value !== '');
 }
-

@@ -220,7 +220,7 @@ test('what Argo CD refuses is refused, with the cause', async () => {
     ['list: {elements: [{a: ""}]}', 'an Application has no name'],
     ['list: {elements: [{a: 1}]}', "without goTemplate, an element's a must be a string"],
     ['list: {elements: a}', 'elements must be a list'],
-    ['{}', 'an item of generators names no generator'],
+    [matrix(x, '{}'), 'an item of a matrix or merge generator names no generator'],
     ['git: {repoURL: here}', 'a git generator needs directories or files'],
     ['git: {repoURL: here, files: [{path: broken.yaml}]}', 'line 2 of broken.yaml'],
     ['clusters: {selector: {matchExpressions: [{key: a, operator: In}]}}', "a selector's In needs values"],

@@ -1,0 +1,46 @@
+// An edit to a CRD reaches the other apps that hold its resources, though it touches none of their files.
+import type { KubeObject } from '../kube/object.ts';
+import type { DeployedApp } from '../repository/deployed-app.ts';
+import type { Deployment } from '../repository/deployment.ts';
+import { Mentions } from '../repository/mentions.ts';
+import { clusterOf, definedKind, type SharedObjects } from '../repository/shared-objects.ts';
+import { isCrd } from '../schema/crd.ts';
+import { textAt } from '../util/field-path.ts';
+import { append } from '../util/group.ts';
+import { isEqual } from '../util/json.ts';
+import { withFolders } from '../workspace/dependencies.ts';
+import { objectsOf } from '../workspace/rendered.ts';
+import type { Side } from './neighbours.ts';
+import type { Pair } from './pairs.ts';
+
+/** By app of the head, the kinds in its files whose CRD one of these pairs edits on its cluster. */
+export async function metByCrds(
+  pairs: readonly Pair[],
+  changed: readonly string[],
+  head: Deployment,
+  shared: Record<Side, SharedObjects>,
+): Promise<Map<DeployedApp | undefined, string[]>> {
+  const met = new Map<DeployedApp | undefined, string[]>();
+  const files = withFolders(head.survey.mentions.crds.filter((file) => changed.includes(file)));
+  let mentions: Mentions | undefined;
+  for (const { base: before, head: owner } of pairs) {
+    if (!before || !owner?.plan.reach?.meets(files)) continue;
+    const old = new Map((await crdsOf(before, shared.base)).map((crd) => [definedKind(crd), crd.spec]));
+    // What keelson only guessed to be deployed must not fail what surely is.
+    const neighbours = head.apps.filter(
+      (it) => it.instance === owner.instance && clusterOf(it) === clusterOf(owner) && (!owner.guess || it.guess),
+    );
+    for (const crd of await crdsOf(owner, shared.head)) {
+      const kind = definedKind(crd);
+      if (!old.has(kind) || isEqual(old.get(kind), crd.spec)) continue;
+      const written = { kind: textAt(crd, 'spec', 'names', 'kind'), apiVersion: textAt(crd, 'spec', 'group') };
+      const places = withFolders((mentions ??= new Mentions(head)).filesWith(written));
+      for (const app of neighbours) if (app.plan.reach?.meets(places)) append(met, app, kind);
+    }
+  }
+  return met;
+}
+
+async function crdsOf(app: DeployedApp, shared: SharedObjects): Promise<KubeObject[]> {
+  return objectsOf({ manifests: (await shared.manifestsOf(app)) ?? [] }).filter(isCrd);
+}
