@@ -242,6 +242,22 @@ test("another app's CRD is the schema on its own cluster only", async () => {
   ]);
 });
 
+test('what admission held against the base is no news', async () => {
+  const labels = { 'pod-security.kubernetes.io/warn': 'restricted' };
+  const pod = (image) => ({
+    'web/pod.json': { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'a' }, spec: { containers: [{ name: 'a', image }] } },
+  });
+  const files = {
+    ...WEB,
+    'web.json': app('web'),
+    'tenant.json': app('tenant'),
+    'tenant/shop.json': { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop', labels } },
+  };
+  const objects = ({ apps }) => apps[0].findings.some(({ rule }) => rule === 'pod-security');
+  assert.ok(objects(await review(files, pod('a:1'))));
+  assert.not(objects(await review({ ...files, ...pod('a:1') }, pod('a:2'))));
+});
+
 test("values outside a chart's folder are tried, unless they set other keys", async () => {
   const { 'root/values-prod.yaml': values, 'root/values-staging.yaml': _, ...chart } = CHART;
   const files = { ...chart, 'envs/prod.yaml': values, 'envs/other.yaml': 'web: true\nreplicas: 2' };
