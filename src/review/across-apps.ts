@@ -98,7 +98,7 @@ async function losesRights({ base, head }: Pair, projects: AcrossApps['projects'
 export async function submissionsOf(
   pair: Pair,
   base: RenderedApp | undefined,
-  { projects, deployments }: AcrossApps,
+  { projects, deployments, neighbours }: AcrossApps,
 ): Promise<{ submissions: Submissions; unproven: Finding[] } | undefined> {
   const app = latest(pair);
   if (!applicationOf(app)) return undefined;
@@ -120,6 +120,8 @@ export async function submissionsOf(
         parts: it === pair.base && base ? [base] : [],
       })),
     );
+  // The app that holds it may not render.
+  const isWritten = (): boolean => neighbours.mentions.filesWith({ name, kind: 'AppProject' }).length > 0;
   const warning = placedAt(application, {
     rule: 'missing-project',
     severity: 'warning',
@@ -131,7 +133,8 @@ export async function submissionsOf(
       head: { ...stated, application, absence: isPruned ? 'this change deletes it' : undefined },
       earlier,
     },
-    unproven: isUnknown && users.length === 0 && pair.head ? [{ ...warning, ...about(application.value) }] : [],
+    unproven:
+      isUnknown && users.length === 0 && pair.head && !isWritten() ? [{ ...warning, ...about(application.value) }] : [],
   };
 }
 

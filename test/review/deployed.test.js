@@ -245,7 +245,12 @@ test("another app's CRD is the schema on its own cluster only", async () => {
 test('what admission held against the base is no news', async () => {
   const labels = { 'pod-security.kubernetes.io/warn': 'restricted' };
   const pod = (image) => ({
-    'web/pod.json': { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'a' }, spec: { containers: [{ name: 'a', image }] } },
+    'web/pod.json': {
+      apiVersion: 'v1',
+      kind: 'Pod',
+      metadata: { name: 'a' },
+      spec: { containers: [{ name: 'a', image }] },
+    },
   });
   const files = {
     ...WEB,
@@ -256,6 +261,23 @@ test('what admission held against the base is no news', async () => {
   const objects = ({ apps }) => apps[0].findings.some(({ rule }) => rule === 'pod-security');
   assert.ok(objects(await review(files, pod('a:1'))));
   assert.not(objects(await review({ ...files, ...pod('a:1') }, pod('a:2'))));
+});
+
+test('a project is not called missing because the app that holds it does not render', async () => {
+  const project = 'apiVersion: argoproj.io/v1alpha1\nkind: AppProject\nmetadata: {name: team}\nspec: {}\n';
+  const files = {
+    ...WEB,
+    'setup.json': app('setup'),
+    'setup/kustomization.yaml': { resources: ['gone.yaml', 'a.yaml'] },
+  };
+  const warns = async (held) => {
+    const { apps } = await review(
+      { ...files, 'setup/a.yaml': held },
+      { 'web.json': app('web', undefined, { project: 'team' }) },
+    );
+    return apps.some(({ findings }) => findings.some(({ rule }) => rule === 'missing-project'));
+  };
+  assert.equal([await warns(configMap('a')), await warns(project)], [true, false]);
 });
 
 test("values outside a chart's folder are tried, unless they set other keys", async () => {

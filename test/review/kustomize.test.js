@@ -259,7 +259,7 @@ test('a remote chart is fetched, as helmCharts or as a generator', async () => {
     assert.equal(newValues(await reviewChange(...change)), ['two', 'new']);
     charts.requests.length = 0;
     const offline = await reviewChange(...change, '--offline');
-    assert.equal([newValues(offline), charts.requests], [['new'], []]);
+    assert.equal([newValues(offline), charts.requests], [['2.0.0', 'new'], []]);
     assert.match(reasonsOf(offline), 'the chart db 2.0.0 cannot be fetched');
   }
 });
