@@ -58,7 +58,11 @@ export function outOfSyncCheck(
       ...autoscalers.flatMap((autoscaler) => scaledAway(object, autoscaler)),
       ...madeUpFields(object, twins.get(object)),
     ].filter((it) => !mayBeIgnored(it, object, policy));
-    return [...all, ...Array.from(groupBy(differences, ({ cause }) => cause).values(), warningOf)];
+    // One warning for a field is enough, and this one says more.
+    const others = all.filter(
+      ({ rule, path }) => rule !== 'replicas-autoscaled' || !differences.some((it) => isEqual([...it.path], [...path])),
+    );
+    return [...others, ...Array.from(groupBy(differences, ({ cause }) => cause).values(), warningOf)];
   };
 }
 

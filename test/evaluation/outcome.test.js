@@ -94,7 +94,12 @@ for (const [title, desired, live, expected] of [
     [],
     [],
   ],
-  ['an autoscaler comes before its target', [autoscaler(1), wave(deployment('api'), 1)], [], [WAITS]],
+  [
+    'an autoscaler comes before its target',
+    [autoscaler(1), wave(deployment('api'), 1)],
+    [],
+    [WAITS, 'replicas-autoscaled'],
+  ],
   [
     'a paused Deployment holds up a wave',
     [deployment('api', {}, { spec: { paused: true } }), wave(configMap('theme'), 1)],
@@ -109,7 +114,7 @@ for (const [title, desired, live, expected] of [
   ],
   ['a pruned claim is still mounted', [mounting], [tracked(claim('data'))], [WAITS]],
   ['replicas lie outside the range of an autoscaler', [deployment('api'), autoscaler(3)], [], [STAYS]],
-  ['replicas lie inside it', [deployment('api'), autoscaler(2)], [], []],
+  ['replicas lie inside it', [deployment('api'), autoscaler(2)], [], ['replicas-autoscaled']],
   ['a null in a list gives way to a default', widgets, [], [STAYS]],
   ['a Job expires', [expiring], [], [STAYS]],
   ['a hook expires', [hook(expiring, 'Sync')], [], []],

@@ -67,7 +67,7 @@ test('a deleted object hides what is named as a credential', async () => {
 
 test('a new hook shows its content and its privileges', async () => {
   const hook = pod({ securityContext: { privileged: true } }, { 'argocd.argoproj.io/hook': 'PreSync' });
-  const { risks, content } = changeOf(await reviewOf(changed(configMap('gone'), hook)), 'kept');
+  const { risks, content } = changeOf(await reviewOf(changed(configMap('gone'), hook)), 'create');
   assert.equal([risks, content.spec], [['privilege'], hook.spec]);
 });
 
