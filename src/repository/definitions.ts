@@ -1,13 +1,15 @@
 import { posix } from 'node:path';
+import { isVendored } from '../app/package-address.ts';
 import { API_VERSION } from '../argocd/constants.ts';
 import { sourcesOf } from '../argocd/sources/spec.ts';
 import { EncodingError } from '../files/decode.ts';
-import type { SourceText } from '../files/source-text.ts';
+import { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
 import { InputError, isError, type Finding } from '../findings/finding.ts';
 import { groupKindOf, type KubeObject, type Manifest } from '../kube/object.ts';
 import { isManifestFileName, readManifests } from '../kube/read.ts';
 import { ARGOCD_NAMESPACES, isApplication } from '../sync/application.ts';
+import { unpack } from '../sources/helm/archive.ts';
 import { FileError, Unsupported } from '../util/errors.ts';
 import { textAt, valueAt } from '../util/field-path.ts';
 import { mapValues } from '../util/json.ts';
@@ -71,7 +73,7 @@ export async function surveyOf(revision: Revision): Promise<Survey> {
       : (detector ??= new ManifestDetector(revision.tree(), files)).classify(file);
   const survey: Survey = { definitions: [], mentions: mapValues(MENTIONS, () => []) as Survey['mentions'] };
   for (const file of revision.files.filter(
-    (path) => isManifestFileName(path) || /\.(hbs|tpl)$/i.test(path) || JSONNET.test(path),
+    (path) => isManifestFileName(path) || /\.(hbs|tpl)$/i.test(path) || JSONNET.test(path) || isVendored(path),
   )) {
     const isTemplate = !isManifestFileName(file) || charts.includes(file);
     const { definitions, topics } = await revision.trace(`survey ${isTemplate} ${file}`, (tree) =>
@@ -92,7 +94,7 @@ function surveyFile(
   sift: Sift,
 ): { definitions?: Definitions | undefined; topics: Topic[] } {
   try {
-    const source = tree.read(file);
+    const source = file.endsWith('.tgz') ? textInArchive(file, tree) : tree.read(file);
     const topics = (Object.keys(MENTIONS) as Topic[]).filter((topic) => MENTIONS[topic].test(source.text));
     return { definitions: definitionsIn(file, source, isTemplate, sift), topics };
   } catch (error) {
@@ -101,6 +103,21 @@ function surveyFile(
       return { definitions: broken(file, new Unsupported(error.message)), topics: [] };
     if (!MAY_DEFINE_APPLICATION.test(asciiIn(tree.readBytes(file)))) return { topics: [] };
     return { definitions: isTemplate ? { file, manifests: [] } : sift(file) && broken(file, error), topics: [] };
+  }
+}
+
+/** All of a vendored chart as one text. The app that uses a damaged one reports it. */
+function textInArchive(file: string, tree: FileTree): SourceText {
+  const packed = tree.readBytes(file);
+  try {
+    return new SourceText(
+      file,
+      unpack(packed)
+        .map(([, bytes]) => bytes.toString('latin1'))
+        .join('\n'),
+    );
+  } catch {
+    return new SourceText(file, '');
   }
 }
 

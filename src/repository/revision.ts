@@ -13,7 +13,7 @@ interface Traced {
 export class Revision {
   readonly storage: ListedStorage;
   readonly allFiles: readonly string[];
-  /** Without vendored copies, which are never apps or roots themselves. */
+  /** Of vendored copies, only what is rendered: their other files are never apps, roots or manifests. */
   readonly files: readonly string[];
   readonly templates = new Map<string, Promise<Template>>();
   readonly #results = new Map<string, Promise<Traced>>();
@@ -24,7 +24,7 @@ export class Revision {
   constructor(storage: ListedStorage, other?: { revision: Revision; changed: readonly string[] }) {
     this.storage = storage;
     this.allFiles = [...storage.files.keys()].sort();
-    this.files = this.allFiles.filter((file) => !isVendored(file));
+    this.files = this.allFiles.filter((file) => !isVendored(file) || /\.(hbs|tgz)$/i.test(file));
     this.#other = other?.revision;
     this.#touched = withFolders(other?.changed ?? []);
   }
