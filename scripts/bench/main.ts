@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import { ADMISSION_ROWS } from './admission.ts';
 import { Bench, type Row } from './bench.ts';
 import { DIFF_ROWS } from './diff.ts';
 import { RENDER_ROWS } from './render.ts';
@@ -21,6 +22,7 @@ const ROWS = [
   ...REVIEW_ROWS,
   ...CHART_REVIEW_ROWS,
   ...VALIDATE_ROWS,
+  ...ADMISSION_ROWS,
   ...DIFF_ROWS,
 ];
 

@@ -9,6 +9,7 @@ import { OPTIONALS } from './optional.ts';
 import { QUANTITY } from './quantity.ts';
 import { REGEX } from './regex.ts';
 import { SEMVER } from './semver.ts';
+import { shortcutFor, type Plain, type Shortcut } from './shortcut.ts';
 import { STRINGS } from './strings.ts';
 import { argumentsOf, call, childrenOf, nameOf, type Expr } from './syntax.ts';
 import { URLS } from './url.ts';
@@ -21,6 +22,8 @@ export interface Program {
   readonly inputs: readonly (readonly string[])[];
   readonly usesOldSelf: boolean;
   run(variables: Record<string, CelValue>, budget: Budget): CelResult;
+  /** The same on plain JSON. Undefined where only `run` can tell. */
+  runPlain(variables: Record<string, Plain>, budget: Budget): Plain;
 }
 
 export interface CompileError {
@@ -89,14 +92,19 @@ function build(root: Expr): Program {
   inspect(root);
   const type = chains.find(([name]) => OPAQUE_TYPES.includes(name!) && !variables.has(name!));
   if (type) throw new Error(`the type ${type.join('.')} is not supported`);
-  const evaluate = plan(env, root);
+  let evaluate: ReturnType<typeof plan> | undefined;
+  let shortcut: Shortcut | undefined;
   return {
     reads: chains.filter(([variable]) => variable === 'self').map((chain) => chain.slice(1).map(unescapeName)),
     inputs: chains.filter(([name]) => !variables.has(name!) && !PREDECLARED.includes(name!)),
     usesOldSelf: chains.some(([variable]) => variable === 'oldSelf'),
     run(variables, budget) {
       chargeTo(budget);
-      return evaluate(variables);
+      return (evaluate ??= plan(env, root))(variables);
+    },
+    runPlain(variables, budget) {
+      chargeTo(budget);
+      return (shortcut ??= shortcutFor(root, env))(variables);
     },
   };
 }

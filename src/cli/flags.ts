@@ -75,7 +75,8 @@ export function rulesFlag(): Option {
 }
 
 export function policiesFlag(): Option {
-  const description = "a file or folder of the cluster's Namespaces, limits, quotas and admission policies; may repeat";
+  const description =
+    'a snapshot, or a file or folder of Namespaces, limits, quotas and admission policies; may repeat';
   return new Option('--policies <path>', description).argParser(repeatable);
 }
 

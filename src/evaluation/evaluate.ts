@@ -10,7 +10,7 @@ import { entriesOf, findingFor, nodeAt } from '../yaml/sourced.ts';
 import { applyBaseline } from './baseline.ts';
 import { clusterContexts } from './context.ts';
 import { evaluateObjects, type ObjectOptions, type ObjectResults } from './objects.ts';
-import { admissionWithoutLive } from './policies.ts';
+import { admissionWithoutLive, givenPolicies } from './policies.ts';
 import { staleConfigWarnings } from './stale-config.ts';
 
 export interface Verdict {
@@ -24,14 +24,23 @@ type Options = ObjectOptions & Pick<ClusterContext, 'isRender'>;
 export async function evaluateEach(all: readonly RenderedApp[], run: Run, options?: Options): Promise<Verdict[]> {
   const contextOf = clusterContexts(all, run);
   const verdicts: Verdict[] = [];
-  const given = await run.policies();
-  for (const desired of all) {
-    const cluster = { ...contextOf([desired]), isRender: options?.isRender };
-    const admission = await admissionWithoutLive(desired, given, cluster);
-    const { findings, skipped } = await evaluateRendered(desired, cluster, { ...options, admission });
-    verdicts.push({ findings, skipped: admission ? [...skipped, ...admission.skipped] : skipped });
-  }
+  for (const desired of all)
+    verdicts.push(
+      await evaluateWithoutLive(desired, { ...contextOf([desired]), isRender: options?.isRender }, run, options),
+    );
   return verdicts;
+}
+
+/** One app or file, under the policies that are known without live state. */
+export async function evaluateWithoutLive(
+  desired: RenderedApp,
+  cluster: ClusterContext,
+  run: Run,
+  options?: ObjectOptions,
+): Promise<Verdict> {
+  const admission = await admissionWithoutLive(desired, await givenPolicies(run), cluster);
+  const { findings, skipped } = await evaluateRendered(desired, cluster, { ...options, admission });
+  return { findings, skipped: admission ? [...skipped, ...admission.skipped] : skipped };
 }
 
 export async function evaluate(all: readonly RenderedApp[], run: Run, options?: Options): Promise<Verdict> {

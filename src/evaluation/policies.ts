@@ -3,8 +3,14 @@ import type { KubeObject } from '../kube/object.ts';
 import { isPolicy, Policies } from '../validate/admission/policies.ts';
 import type { ClusterContext } from '../validate/context.ts';
 import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
+import type { Run } from '../workspace/run.ts';
 import type { AdmissionStep } from './admission.ts';
 import type { SyncAdmission, SyncSources } from './sync-admission.ts';
+
+/** What `--policies` names. */
+export async function givenPolicies(run: Run): Promise<KubeObject[]> {
+  return run.options.policies?.length ? (await import('../live/given-policies.ts')).readGivenPolicies(run) : [];
+}
 
 /** `given` is what `--policies` names. It outranks what other apps install, and the app's or file's own outrank both. */
 export async function admissionWithoutLive(

@@ -29,7 +29,7 @@ import type { Attempt } from './dry-run.ts';
 import { evaluateRendered, joinVerdicts, type Verdict } from './evaluate.ts';
 import { Gate, type Submissions } from './gate.ts';
 import { outcomeCheck } from './outcome.ts';
-import { admissionOfSync } from './policies.ts';
+import { admissionOfSync, givenPolicies } from './policies.ts';
 import { placeOfApp, pruneWarnings } from './prune-warnings.ts';
 import { rejectRefused } from './refusals.ts';
 
@@ -105,9 +105,13 @@ export async function evaluateSyncs(
   if (options.withoutContent) for (const change of changes) delete change.content;
   return {
     changes: changes.map((it) => masked(it, run.masker)),
-    skipped: [...view.skipped, ...skipped, ...flatMap(results, (it) => it.inexact), ...(dryRun?.skipped ?? [])].map(
-      (it) => ({ ...it, reason: run.masker.text(it.reason) }),
-    ),
+    skipped: [
+      ...view.skipped,
+      ...(view.policies?.gaps ?? []).map((reason) => ({ reason })),
+      ...skipped,
+      ...flatMap(results, (it) => it.inexact),
+      ...(dryRun?.skipped ?? []),
+    ].map((it) => ({ ...it, reason: run.masker.text(it.reason) })),
     findings: run.report(findings),
   };
 }
@@ -183,7 +187,7 @@ async function evaluateSync(
       sync,
       namespace: namespace.write,
       pruned: deleted.size > 0 ? live.filter((object) => deleted.has(identityOf(object))) : [],
-      given: await run.policies(),
+      given: await givenPolicies(run),
       others: flatMap(parts, (it) => it.policies ?? []),
       earlier: options.earlierPolicies ?? [],
       dryRun: options.dryRun,

@@ -199,7 +199,7 @@ export const RULE_FAMILIES = {
     'csi-driver': 'A CSIDriver has known policies and modes, and asks for one token for each audience.',
   },
   Admission: {
-    'pod-security': "A pod meets its namespace's Pod Security level, and a Namespace names a known level and version.",
+    'pod-security': "A pod meets its namespace's Pod Security level.",
     'limit-range': "A pod or a claim is within its namespace's LimitRanges, once it has their defaults.",
     'resource-quota': "An object fits in its namespace's ResourceQuotas, and a pod states the amounts that they count.",
     'validating-policy': 'An object passes each ValidatingAdmissionPolicy that is bound to it.',

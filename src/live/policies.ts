@@ -3,7 +3,6 @@ import type { Cluster } from '../cluster/cluster.ts';
 import type { Resource } from '../cluster/discovery.ts';
 import { unlessRefused } from '../cluster/errors.ts';
 import { isPathSegment } from '../cluster/paths.ts';
-import type { Skipped } from '../findings/finding.ts';
 import { groupKindOf, isSecret, type KubeObject } from '../kube/object.ts';
 import { unmetKey } from '../kube/selector.ts';
 import { textAt, valueAt } from '../util/field-path.ts';
@@ -23,6 +22,8 @@ export interface LivePolicies {
   objects: KubeObject[];
   /** The parameters that were looked for, by `parameterKey`. */
   complete: string[];
+  /** What could not be read. */
+  gaps: string[];
   /** The workloads that a changed policy will meet, in these namespaces or else in all. A snapshot has none. */
   workloads?(namespaces: readonly string[] | undefined): Promise<PartialRead>;
 }
@@ -52,7 +53,7 @@ export async function readPolicies(
   wanted: readonly KubeObject[],
   namespaces: readonly string[],
   confined: boolean,
-): Promise<{ policies: LivePolicies; skipped: Skipped[] }> {
+): Promise<LivePolicies> {
   const reader = new Reader(cluster);
   const [local, global] = await Promise.all([
     reader.localPolicies(namespaces),
@@ -72,15 +73,16 @@ export async function readPolicies(
       (it) => !namespaces.includes(it),
     );
     const around = await Promise.all([more.localPolicies(further), more.parameters(known, further)]);
-    return { objects: [...found, ...around.flat()], skipped: more.gaps('the changed policies were not held against') };
+    return {
+      objects: [...found, ...around.flat()],
+      skipped: more.gaps('the changed policies were not held against').map((reason) => ({ reason })),
+    };
   }
   return {
-    policies: {
-      objects: [...local, ...global, ...classes, ...parameters],
-      complete: [...reader.complete].sort(),
-      ...(!confined && { workloads }),
-    },
-    skipped: reader.gaps('admission was checked without'),
+    objects: [...local, ...global, ...classes, ...parameters],
+    complete: [...reader.complete].sort(),
+    gaps: reader.gaps('admission was checked without'),
+    ...(!confined && { workloads }),
   };
 }
 
@@ -97,9 +99,9 @@ class Reader {
     if (!answers.has(cluster)) answers.set(cluster, new Map());
   }
 
-  gaps(consequence: string): Skipped[] {
+  gaps(consequence: string): string[] {
     const kinds = [...this.#refused].sort().join(', ');
-    return kinds ? [{ reason: `${consequence} what could not be read: ${kinds}` }] : [];
+    return kinds ? [`${consequence} what could not be read: ${kinds}`] : [];
   }
 
   /** Each type is `API_VERSION KIND`. One that the cluster does not serve has no objects. */

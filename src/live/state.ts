@@ -76,7 +76,7 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
       const { readPolicies } = await import('./policies.ts');
       const namespaces = confinedTo ?? [...new Set(wanted.flatMap(({ metadata }) => metadata.namespace ?? []))];
       const custom = wanted.filter(({ apiVersion }) => !loadCatalog().isBuiltInGroup(groupOf(apiVersion)));
-      const [kubeVersion, apiVersions, counterparts, crds, argocd, tracked, missing, classes, admission] =
+      const [kubeVersion, apiVersions, counterparts, crds, argocd, tracked, missing, classes, policies] =
         await Promise.all([
           cluster.version(),
           cluster.apiVersions(),
@@ -93,8 +93,8 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
       return {
         objects: [...tracked.objects, ...argocd.objects, ...missing.existing, ...crds, ...classes, ...counterparts],
         missing,
-        policies: admission.policies,
-        skipped: [...argocd.skipped, ...tracked.skipped, ...admission.skipped, ...(published?.skipped ?? [])],
+        policies,
+        skipped: [...argocd.skipped, ...tracked.skipped, ...(published?.skipped ?? [])],
         kubeVersion,
         schemas: published?.schemas,
         apiVersions,

@@ -1,8 +1,6 @@
 import { clusterContexts } from '../evaluation/context.ts';
-import { evaluateRendered, joinVerdicts, type Verdict } from '../evaluation/evaluate.ts';
-import type { ObjectOptions } from '../evaluation/objects.ts';
+import { evaluateWithoutLive, joinVerdicts, type Verdict } from '../evaluation/evaluate.ts';
 import { outcomeCheck } from '../evaluation/outcome.ts';
-import { admissionWithoutLive } from '../evaluation/policies.ts';
 import { policyUnder, settingsFrom } from '../sync/settings.ts';
 import { trackingFor } from '../sync/tracking.ts';
 import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
@@ -18,17 +16,12 @@ export async function evaluateApp(
 ): Promise<Verdict> {
   const { name, plan, instance, isRoot } = app;
   const cluster = clusterContexts([rendered], run)([rendered]);
-  const admission = await admissionWithoutLive(rendered, await run.policies(), cluster);
-  const verdictWith = async (options?: ObjectOptions): Promise<Verdict> =>
-    joinVerdicts([
-      await evaluateRendered(rendered, cluster, { ...options, admission }),
-      { findings: [], skipped: admission?.skipped ?? [] },
-    ]);
-  if (isRoot || !plan.application) return verdictWith();
+  if (isRoot || !plan.application) return joinVerdicts([await evaluateWithoutLive(rendered, cluster, run)]);
 
   const argocd = settingsFrom([], instance.settings);
   const policy = policyUnder(argocd, plan.application.value);
   const { method: trackingMethod } = trackingFor(name, [], argocd);
   const sync = { parts: [rendered], desired: objectsOf(rendered), policy, serverSide, trackingMethod };
-  return verdictWith({ application: { name, policy }, underArgocd: outcomeCheck(sync, cluster) });
+  const options = { application: { name, policy }, underArgocd: outcomeCheck(sync, cluster) };
+  return joinVerdicts([await evaluateWithoutLive(rendered, cluster, run, options)]);
 }

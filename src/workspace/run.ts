@@ -9,7 +9,7 @@ import type { Place } from '../files/repository.ts';
 import { SourceText } from '../files/source-text.ts';
 import { asInputError, byPosition, InputError, isError, type Finding } from '../findings/finding.ts';
 import { unknownRule } from '../findings/rules.ts';
-import { isSecret, type KubeObject } from '../kube/object.ts';
+import type { KubeObject } from '../kube/object.ts';
 import { joinOutputs } from '../kube/output.ts';
 import { Masker, WITHHELD } from '../secrets/masker.ts';
 import { readPlainFile } from '../sources/manifests.ts';
@@ -50,7 +50,6 @@ export class Run {
   readonly #assignments: Assignment[];
   #valueFiles: Promise<ValuesFile[]> | undefined;
   #crds: Promise<KubeObject[]> | undefined;
-  #policies: Promise<KubeObject[]> | undefined;
   #schemas: SchemaLocations | undefined;
   #parent: Run | undefined;
   readonly #cleanUps: (() => void)[] = [];
@@ -149,12 +148,9 @@ export class Run {
     return (this.#crds ??= this.readObjects(this.options.crds ?? []));
   }
 
-  /** The same for `--policies`. A policy's message may quote a parameter, so each fork's masker learns the Secrets. */
-  async policies(): Promise<KubeObject[]> {
-    const objects = await (this.#parent?.policies() ??
-      (this.#policies ??= this.readObjects(this.options.policies ?? [])));
-    for (const secret of objects.filter(isSecret)) this.masker.addObject(secret);
-    return objects;
+  /** The run of the whole command. */
+  get root(): Run {
+    return this.#parent?.root ?? this;
   }
 
   /** The same for a run and all its forks. */

@@ -32,7 +32,7 @@ export type Snapshot = {
   /** The counterparts of what was rendered, and the CRDs of their kinds. */
   objects: KubeObject[];
   /** What admission reads. An older keelson did not save it. */
-  policies?: { objects: KubeObject[]; complete: string[] };
+  policies?: { objects: KubeObject[]; complete: string[]; gaps: string[] };
   /** The cluster's built-in schemas, if the keelson that took it did not bundle that version. */
   schemas?: Bundle & JsonObject;
   /** What could not be read for the apps. */
@@ -62,7 +62,7 @@ const REQUIRED_PARTS = all({
 });
 const SNAPSHOT_SCHEMA: Schema = {
   ...REQUIRED_PARTS,
-  properties: { ...REQUIRED_PARTS.properties, policies: all({ objects, complete: texts }) },
+  properties: { ...REQUIRED_PARTS.properties, policies: all({ objects, complete: texts, gaps: texts }) },
 };
 
 export function isSnapshot(document: Sourced): boolean {

@@ -11,7 +11,7 @@ import type { Snapshot } from './file.ts';
 import { withoutSecrets } from './hide.ts';
 
 /** An object with a secret in its rules or data is left out, since it would judge wrongly without that value. */
-export function savedPolicies(live: LivePolicies, masker: Masker): Required<Snapshot>['policies'] & { gaps: string[] } {
+export function savedPolicies(live: LivePolicies, masker: Masker): Required<Snapshot>['policies'] {
   const all = [...byIdentity(live.objects).values()].map((object) => ({
     ...withoutSecrets(essentialsOf(object), undefined, undefined, masker),
     ...(object.kind === 'ResourceQuota' && object.status && { status: object.status }),
@@ -20,7 +20,10 @@ export function savedPolicies(live: LivePolicies, masker: Masker): Required<Snap
   return {
     objects: all.filter((it) => !hidden.includes(it)),
     complete: live.complete.filter((key) => !hidden.some((it) => key.startsWith(`${groupKindOf(it)}/`))),
-    gaps: hidden.map((it) => `admission was checked without ${describeObject(it)}, which holds a secret`),
+    gaps: [
+      ...live.gaps,
+      ...hidden.map((it) => `admission was checked without ${describeObject(it)}, which holds a secret`),
+    ],
   };
 }
 

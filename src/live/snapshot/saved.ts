@@ -107,7 +107,7 @@ function snapshotState(snapshot: Snapshot): LiveState {
         skipped.push({ ...about(object), reason });
       }
       skipped.push(...policyGaps(snapshot, wanted));
-      const { policies = { objects: [], complete: [] } } = snapshot;
+      const { policies = { objects: [], complete: [], gaps: [] } } = snapshot;
       return { objects, unknown, policies, missing: missingFor(wanted), skipped, kubeVersion, schemas, apiVersions };
     },
   };

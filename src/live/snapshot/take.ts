@@ -53,7 +53,7 @@ export async function takeSnapshot(
   const objects = Array.from(desiredFor, ([object, desired]) =>
     withoutSecrets(object, desired, catalog.find(object.apiVersion, object.kind), run.masker),
   );
-  const { gaps, ...policies } = savedPolicies(view.policies!, run.masker);
+  const policies = savedPolicies(view.policies!, run.masker);
   return {
     kind: SNAPSHOT_KIND,
     version: SNAPSHOT_VERSION,
@@ -68,7 +68,7 @@ export async function takeSnapshot(
     argocd: findSettingsMaps(view.objects).map((it) => ({ ...nameOf(it), data: pick(it.data, isKeyInUse) })),
     objects: sorted(objects),
     policies: { ...policies, objects: sorted(policies.objects) },
-    gaps: [...view.skipped.map(({ reason }) => reason), ...gaps],
+    gaps: view.skipped.map(({ reason }) => reason),
     ...(view.schemas && { schemas: view.schemas as Bundle & JsonObject }),
   };
 }

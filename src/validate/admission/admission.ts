@@ -4,13 +4,13 @@ import { clusterScoped, describeObject, groupKindOf, type KubeObject } from '../
 import { clusterMinor, type SchemaCatalog } from '../../schema/catalog.ts';
 import { normalForm } from '../../schema/normal/normal-form.ts';
 import { textAt } from '../../util/field-path.ts';
-import { createdBy } from './created.ts';
+import { CREATED_TYPES, createdBy, isWorkload, type Created } from './created.ts';
 import { externalsIn, type External } from './external.ts';
 import { checkLimitRange } from './limit-range.ts';
 import { mutateClaim, mutatePod } from './mutations.ts';
-import { checkNamespaceLabels, checkPodSecurity, hasPodSecurity } from './pod-security.ts';
+import { checkPodSecurity, hasPodSecurity } from './pod-security.ts';
 import { isPolicy, VALIDATING_BINDING, type Policies } from './policies.ts';
-import { unstatedAmounts } from './quota-usage.ts';
+import { isCounted, unstatedAmounts } from './quota-usage.ts';
 import { QuotaLedger, type Requests } from './quota.ts';
 import type { AdmissionRequest, Objection } from './request.ts';
 import type { ValidatingPolicies } from './validating-policy.ts';
@@ -32,6 +32,8 @@ export interface Unevaluated {
 /** The policies of one namespace, in normal form. */
 interface Scope {
   namespace: KubeObject | undefined;
+  /** It has a Pod Security label. */
+  hasLevel: boolean;
   ranges: KubeObject[];
   quotas: KubeObject[];
   ledgers?: QuotaLedger[];
@@ -82,8 +84,8 @@ export class Admission {
     onlyCreated: boolean,
   ): AdmissionResult {
     const unevaluated: Unevaluated[] = [];
-    if (this.#ignores(object)) return { problems: [], unevaluated };
-    const requests = this.#requestsOf(object, old);
+    const requests = this.#concerns(object, old) ? this.#requestsOf(object, old) : [];
+    if (requests.length === 0) return { problems: [], unevaluated };
     const own = requests[0]!;
     const ledgers = this.#ledgersIn(own.namespace);
     const before = replaced && ledgers.length > 0 ? this.#requestsOf(replaced, replaced) : [];
@@ -98,6 +100,7 @@ export class Admission {
     }
     const refusal = raised.find(({ isWarning }) => !isWarning);
     if (!refusal) for (const ledger of ledgers) ledger.charge(requests, before);
+    if (raised.length === 0) return { problems: [], unevaluated };
     // A policy that covers a workload and its pods alike has one thing to say.
     const distinct = raised.filter(
       (it) => !it.isWarning || it === raised.find(({ by, reason }) => by === it.by && reason === it.reason),
@@ -109,30 +112,51 @@ export class Admission {
     };
   }
 
-  /** Most input has a Namespace and no other policy, and is spared all further work. */
-  #ignores(object: KubeObject): boolean {
-    if (this.#validating || this.#externals.length > 0) return false;
-    if (groupKindOf(object) === 'Namespace') return !hasPodSecurity(object);
-    const { namespace, ranges, quotas } = this.#scope(object.metadata.namespace ?? '');
-    return ranges.length + quotas.length === 0 && !(namespace && hasPodSecurity(namespace));
+  /** False if no policy can have a say on an object or on what it creates, which spares most objects all further work. */
+  #concerns(object: KubeObject, old: KubeObject | undefined): boolean {
+    if (this.#externals.length > 0 || this.#validating?.orphans.length || this.#concernsItself(object, old))
+      return true;
+    if (object.kind !== 'Pod' && !isWorkload(object)) return false;
+    return CREATED_TYPES.some(({ apiVersion, kind }) =>
+      this.#concernsItself({ apiVersion, kind, metadata: object.metadata }),
+    );
+  }
+
+  #concernsItself(object: KubeObject, old?: KubeObject): boolean {
+    const kind = this.#catalog.find(object.apiVersion, object.kind);
+    const request = {
+      object,
+      old,
+      kind,
+      namespace: kind?.namespaced === false ? '' : (object.metadata.namespace ?? ''),
+    };
+    if (this.#validating?.concerns(request)) return true;
+    const { hasLevel, ranges, quotas } = this.#scope(request.namespace);
+    const isLimited = object.kind === 'Pod' || object.kind === 'PersistentVolumeClaim';
+    return isLimited
+      ? hasLevel || ranges.length + quotas.length > 0
+      : quotas.some((quota) => isCounted(quota, request));
   }
 
   #requestsOf(object: KubeObject, old: KubeObject | undefined): Requests {
     const own = this.#request(object, old);
-    return [own, ...createdBy(own.object).map((created) => ({ ...this.#request(created.object), created }))];
+    if (!isWorkload(object) && object.kind !== 'Pod') return [own];
+    return [own, ...createdBy(own.object).map((created) => this.#request(created.object, undefined, created))];
   }
 
-  #request(written: KubeObject, old?: KubeObject): AdmissionRequest {
+  #request(written: KubeObject, old?: KubeObject, created?: Created): AdmissionRequest {
     const kind = this.#catalog.find(written.apiVersion, written.kind);
-    const object = normalForm(kind?.namespaced === false ? clusterScoped(written) : written, kind);
+    // A ReplicaSet is made of parts that are in normal form already.
+    const isNormal = created && written.kind === 'ReplicaSet';
+    const object = isNormal ? written : normalForm(kind?.namespaced === false ? clusterScoped(written) : written, kind);
     const namespace = object.metadata.namespace ?? '';
     if (!old && groupKindOf(object) === 'Pod') mutatePod(object, this.#scope(namespace).ranges, this.#policies);
     if (!old && groupKindOf(object) === 'PersistentVolumeClaim') mutateClaim(object, this.#policies);
-    return { object, old: old && normalForm(old, kind), kind, namespace };
+    return { object, old: old && normalForm(old, kind), kind, namespace, created };
   }
 
   #objectionsTo(request: AdmissionRequest, unevaluated: Unevaluated[]): Objection[] {
-    const { namespace, ranges, quotas } = this.#scope(request.namespace);
+    const { namespace, hasLevel, ranges, quotas } = this.#scope(request.namespace);
     const isIndirect = request.created !== undefined;
     const undecided = (policy: string, why: string): void => void unevaluated.push({ policy, why, isIndirect });
     for (const external of this.#externals)
@@ -146,13 +170,12 @@ export class Admission {
 
     const objections = this.#validating?.check(request, namespace, undecided) ?? [];
     const kind = groupKindOf(request.object);
-    if (kind === 'Namespace') objections.push(...checkNamespaceLabels(request));
-    if (kind === 'Pod' && namespace)
+    if (kind === 'Pod' && namespace && hasLevel)
       objections.push(...checkPodSecurity(request, namespace, clusterMinor(this.#catalog)));
     if (kind === 'Pod' || kind === 'PersistentVolumeClaim')
       objections.push(...ranges.flatMap((range) => checkLimitRange(request, range)));
     for (const quota of kind === 'Pod' && !request.old ? quotas : [])
-      for (const it of unstatedAmounts(quota, request.object))
+      for (const it of unstatedAmounts(quota, request))
         objections.push({ rule: 'resource-quota', policies: [quota], by: describeObject(quota), ...it });
     return objections;
   }
@@ -185,6 +208,7 @@ export class Admission {
       const namespace = this.#policies.get('Namespace', name);
       this.#scopes.set(name, {
         namespace: name === '' ? undefined : namespace && normal(namespace),
+        hasLevel: namespace !== undefined && hasPodSecurity(namespace),
         ranges: this.#policies.list('LimitRange', name).map(normal),
         quotas: this.#policies.list('ResourceQuota', name),
       });

@@ -22,7 +22,9 @@ const toMilli = memoised((text: string): bigint | undefined => {
 export function amountsAt(root: Json | undefined, ...path: FieldPath): Amounts {
   const list = valueAt(root, path);
   const amounts: Amounts = new Map();
-  for (const [name, value] of Object.entries(isObject(list) ? list : {})) {
+  if (!isObject(list)) return amounts;
+  for (const name in list) {
+    const value = list[name];
     const amount = typeof value === 'object' ? undefined : toMilli(String(value));
     if (amount !== undefined) amounts.set(name, amount);
   }
@@ -35,7 +37,7 @@ export function formatAmount(name: string, amount: bigint): string {
 }
 
 export function addTo(total: Amounts, more: Amounts, times = 1): Amounts {
-  for (const [name, amount] of more) total.set(name, (total.get(name) ?? 0n) + amount * BigInt(times));
+  more.forEach((amount, name) => total.set(name, (total.get(name) ?? 0n) + amount * BigInt(times)));
   return total;
 }
 
@@ -70,7 +72,9 @@ export function containersTotal(pod: JsonObject, side: Side): Amounts {
 
 /** The same, unless the pod states an amount for all of them. Upstream: PodRequests and PodLimits. */
 export function podTotal(pod: JsonObject, side: Side): Amounts {
-  return new Map([...containersTotal(pod, side), ...amountsAt(pod, 'spec', 'resources', side)]);
+  const total = containersTotal(pod, side);
+  amountsAt(pod, 'spec', 'resources', side).forEach((amount, name) => total.set(name, amount));
+  return total;
 }
 
 /** The line that adds most to a pod's total. */

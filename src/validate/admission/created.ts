@@ -9,6 +9,13 @@ export interface Created extends NonNullable<AdmissionRequest['created']> {
   object: KubeObject;
 }
 
+export const CREATED_TYPES = [
+  { apiVersion: 'v1', kind: 'Pod' },
+  { apiVersion: 'v1', kind: 'PersistentVolumeClaim' },
+  { apiVersion: 'apps/v1', kind: 'ReplicaSet' },
+  { apiVersion: 'batch/v1', kind: 'Job' },
+];
+
 /** Stands for the hash or the random letters that a controller puts in a name. */
 const SUFFIX = 'bcdfg';
 

@@ -1,18 +1,19 @@
 // Runs the expressions of one ValidatingAdmissionPolicy on one request.
 import { celMap, isCelError, type CelValue } from '@bufbuild/cel';
 import { compile, type Program } from '../../cel/program.ts';
+import type { Plain } from '../../cel/shortcut.ts';
 import { groupOf, type KubeObject } from '../../kube/object.ts';
-import type { SchemaCatalog } from '../../schema/catalog.ts';
-import { formatPath, mapsAt, startsWith, textAt } from '../../util/field-path.ts';
-import { own, type JsonObject } from '../../util/json.ts';
-import { celInput, type Observer } from './cel-input.ts';
-import { isNamespaced, pluralOf, unknownNamespace } from './matching.ts';
+import { mapsAt, startsWith, textAt } from '../../util/field-path.ts';
+import { mapValues, type Json, type JsonObject } from '../../util/json.ts';
+import { toCelValue, withImplicitFields, type Observer } from './cel-input.ts';
+import { isNamespaced, pluralOf, unknownNamespace, versionOf } from './matching.ts';
 import type { AdmissionRequest } from './request.ts';
 
 /** What an expression gives, the error that the server would get from it, or why neither is known. */
 export type Outcome = { value: CelValue } | { error: string } | { unknown: string };
 
 export const TOO_COSTLY = "it is past CEL's cost limit";
+const ON_USER = 'it depends on the user';
 
 /** The server allows an expression a million units, and takes about five for a loop's iteration, which is one here. */
 const MAX_COST = 200_000;
@@ -33,7 +34,7 @@ export class Expression {
   /** The variables that it names. */
   readonly variables: ReadonlyMap<string, Expression>;
   readonly inputs: Program['inputs'];
-  readonly #assigned = new Map<string, string | undefined>();
+  readonly #assigned: [kind: string, field: string][];
 
   constructor(text: string, declared: ReadonlyMap<string, Expression>) {
     this.text = text;
@@ -43,6 +44,12 @@ export class Expression {
     this.variables = new Map([...declared].filter(([name]) => names.includes(name) || names.includes(undefined)));
     const all = [...direct, ...[...this.variables.values()].flatMap((it) => it.inputs)];
     this.inputs = [...new Map(all.map((it) => [it.join('.'), it])).values()];
+    this.#assigned = Object.entries(ASSIGNED).flatMap(([kind, fields]) =>
+      fields
+        .split(' ')
+        .filter((field) => ['object', 'oldObject'].some((root) => this.reads(root, ...field.split('.'))))
+        .map((field): [string, string] => [kind, field]),
+    );
   }
 
   reads(...path: string[]): boolean {
@@ -51,13 +58,7 @@ export class Expression {
 
   /** A field that it reads and that only the server knows. */
   assignedField(kind: string): string | undefined {
-    if (!this.#assigned.has(kind)) {
-      const fields = `${ASSIGNED['*']} ${own(ASSIGNED, kind) ?? ''}`.trim().split(' ');
-      const isRead = (field: string): boolean =>
-        ['object', 'oldObject'].some((it) => this.reads(it, ...field.split('.')));
-      this.#assigned.set(kind, fields.find(isRead));
-    }
-    return this.#assigned.get(kind);
+    return this.#assigned.find(([owner]) => owner === '*' || owner === kind)?.[1];
   }
 }
 
@@ -69,63 +70,93 @@ export function variablesOf(policy: KubeObject): Map<string, Expression> {
   return variables;
 }
 
-/** The inputs that every policy shares. What is not known is left out, so that reading it is an error. */
-export function inputsOf(
-  request: AdmissionRequest,
-  namespace: KubeObject | undefined,
-  catalog: SchemaCatalog,
-  observer?: Observer,
-): Record<string, CelValue> {
-  const { object, old, kind } = request;
-  const namespaceObject = namespace && celInput(namespace, catalog.find('v1', 'Namespace'));
-  return {
-    object: celInput(object, kind, observer),
-    oldObject: old ? celInput(old, kind) : null,
-    request: celInput(attributesOf(request)),
-    params: null,
-    ...(isNamespaced(request) ? namespaceObject && { namespaceObject } : { namespaceObject: null }),
-  };
+/** What an expression can read. What is not known is left out, so that reading it is an error. */
+export class Inputs {
+  readonly plain: JsonObject;
+  readonly #observer: Observer | undefined;
+  #converted: Record<string, CelValue> | undefined;
+
+  /** `observer` is told what is read of `object`. */
+  constructor(plain: JsonObject, observer?: Observer) {
+    this.plain = plain;
+    this.#observer = observer;
+  }
+
+  static of(request: AdmissionRequest, namespaceObject: KubeObject | undefined): Inputs {
+    const { object, old, kind } = request;
+    const plain: JsonObject = {
+      object: withImplicitFields(object, kind),
+      oldObject: old ? withImplicitFields(old, kind) : null,
+      request: attributesOf(request),
+      params: null,
+    };
+    if (namespaceObject || !isNamespaced(request)) plain.namespaceObject = namespaceObject ?? null;
+    return new Inputs(plain);
+  }
+
+  get isObserved(): boolean {
+    return this.#observer !== undefined;
+  }
+
+  get converted(): Record<string, CelValue> {
+    const convert = (value: Json, name: string): CelValue =>
+      toCelValue(value, name === 'object' ? this.#observer : undefined);
+    return (this.#converted ??= mapValues(this.plain, convert));
+  }
+
+  with(more: JsonObject): Inputs {
+    return new Inputs({ ...this.plain, ...more });
+  }
 }
 
 function attributesOf(request: AdmissionRequest): JsonObject {
   const { apiVersion, kind: kindName, metadata } = request.object;
-  const [group, version] = [groupOf(apiVersion), apiVersion.slice(apiVersion.indexOf('/') + 1)];
-  const [kind, resource] = [
-    { group, version, kind: kindName },
-    { group, version, resource: pluralOf(request) },
-  ];
-  const namespace = request.kind?.plural === 'namespaces' ? metadata.name : request.namespace;
-  return {
+  const group = groupOf(apiVersion);
+  const version = versionOf(apiVersion);
+  const kind = { group, version, kind: kindName };
+  const resource = { group, version, resource: pluralOf(request) };
+  const operation = request.old ? 'UPDATE' : 'CREATE';
+  const attributes: JsonObject = {
     kind,
     resource,
     requestKind: kind,
     requestResource: resource,
-    operation: request.old ? 'UPDATE' : 'CREATE',
+    operation,
     dryRun: false,
-    ...(metadata.name && { name: metadata.name }),
-    ...(namespace && { namespace }),
   };
+  const namespace = request.kind?.plural === 'namespaces' ? metadata.name : request.namespace;
+  if (metadata.name) attributes.name = metadata.name;
+  if (namespace) attributes.namespace = namespace;
+  return attributes;
 }
 
 /** One evaluation of a policy: a request, one parameter, and the variables worked out so far. */
 export class Activation {
   readonly #request: AdmissionRequest;
-  readonly #inputs: Record<string, CelValue>;
+  readonly #inputs: Inputs;
   #variables: Map<Expression, Outcome> | undefined;
+  #plainVariables: Map<Expression, Plain> | undefined;
 
-  constructor(request: AdmissionRequest, inputs: Record<string, CelValue>) {
+  constructor(request: AdmissionRequest, inputs: Inputs) {
     this.#request = request;
     this.#inputs = inputs;
   }
 
+  /** A quick test. False says nothing. */
+  isSurelyTrue(expression: Expression): boolean {
+    return this.#plainValue(expression) === true && !expression.assignedField(this.#request.object.kind);
+  }
+
   evaluate(expression: Expression): Outcome {
     const { program } = expression;
-    if ('error' in program) return { unknown: program.error };
+    if ('error' in program) return { unknown: /\bauthorizer\b/.test(expression.text) ? ON_USER : program.error };
     const assigned = expression.assignedField(this.#request.object.kind);
-    if (assigned) return { unknown: `it reads ${formatPath(assigned.split('.'))}, which the server fills in` };
+    if (assigned) return { unknown: `it reads ${assigned}, which the server fills in` };
+    const quick = this.#inputs.isObserved ? undefined : this.#plainValue(expression);
+    if (typeof quick === 'boolean') return { value: quick };
 
     // A variable that fails is left out, so it fails only an expression that needs its value.
-    let inputs = this.#inputs;
+    let inputs = this.#inputs.converted;
     let failed: Outcome | undefined;
     if (expression.variables.size > 0) {
       const values = new Map<string, CelValue>();
@@ -148,6 +179,20 @@ export class Activation {
     return failed ?? { error: result.message };
   }
 
+  /** Undefined where only the full evaluator can tell. */
+  #plainValue({ program, variables }: Expression): Plain {
+    if ('error' in program) return undefined;
+    if (variables.size === 0) return program.runPlain(this.#inputs.plain, { left: MAX_COST });
+    const known = (this.#plainVariables ??= new Map());
+    const values: Record<string, Plain> = {};
+    for (const [name, variable] of variables) {
+      if (!known.has(variable)) known.set(variable, this.#plainValue(variable));
+      values[name] = known.get(variable);
+      if (values[name] === undefined) return undefined;
+    }
+    return program.runPlain({ ...this.#inputs.plain, variables: values }, { left: MAX_COST });
+  }
+
   #variable(variable: Expression): Outcome {
     this.#variables ??= new Map();
     return this.#variables.get(variable) ?? this.#variables.set(variable, this.evaluate(variable)).get(variable)!;
@@ -155,11 +200,11 @@ export class Activation {
 
   #unknownInput(expression: Expression): string | undefined {
     const request = this.#request;
-    if (expression.reads('authorizer') || expression.reads('request', 'userInfo')) return 'it depends on the user';
+    if (expression.reads('authorizer') || expression.reads('request', 'userInfo')) return ON_USER;
     if (expression.reads('request', 'options') || expression.reads('request', 'uid')) return 'it depends on the client';
     const lacksName = isNamespaced(request) && request.namespace === '';
     const readsName = expression.reads('request', 'namespace') || expression.reads('object', 'metadata', 'namespace');
-    const lacksObject = expression.reads('namespaceObject') && this.#inputs.namespaceObject === undefined;
+    const lacksObject = expression.reads('namespaceObject') && this.#inputs.plain.namespaceObject === undefined;
     return lacksObject || (lacksName && readsName) ? unknownNamespace(request) : undefined;
   }
 }

@@ -3,7 +3,16 @@ import { describeObject, type KubeObject } from '../../kube/object.ts';
 import { mapsAt, textAt, type FieldPath } from '../../util/field-path.ts';
 import { isObject, type JsonObject } from '../../util/json.ts';
 import { canOvercommit } from '../rules/resource-names.ts';
-import { amountsAt, containersIn, formatAmount, largestShare, podTotal, type Amounts, type Side } from './amounts.ts';
+import {
+  amountsAt,
+  containersIn,
+  containersTotal,
+  formatAmount,
+  largestShare,
+  podTotal,
+  type Amounts,
+  type Side,
+} from './amounts.ts';
 import type { AdmissionRequest, Objection } from './request.ts';
 
 /** What is held to one limit: a container, a whole pod or a claim. */
@@ -53,8 +62,13 @@ function checkPod(pod: KubeObject, range: KubeObject): Breach[] {
   });
   return [
     ...limitsOf(range, 'Container').flatMap((limit) =>
-      containers.flatMap((container) => [...aboveDefault(container, limit), ...outOfRange(container, limit)]),
+      containers.flatMap((container) => {
+        // The server validates the pod before it holds it to the range.
+        const invalid = aboveDefault(container, limit);
+        return invalid.length > 0 ? invalid : outOfRange(container, limit);
+      }),
     ),
+    ...(limitsOf(range, 'Container').length > 0 ? aboveOwnRequest(pod) : []),
     ...limitsOf(range, 'Pod').flatMap((limit) => outOfRange(whole(), limit)),
   ];
 }
@@ -86,6 +100,17 @@ function aboveDefault(container: Consumer, limit: JsonObject): Breach[] {
       path: container.pathOf('requests', resource),
       hint: `give it a ${resource} limit of its own`,
     };
+  });
+}
+
+/** With their defaults, the containers may ask for more than a pod that states an amount for all of them. */
+function aboveOwnRequest(pod: KubeObject): Breach[] {
+  return [...amountsAt(pod, 'spec', 'resources', 'requests')].flatMap(([resource, stated]) => {
+    const total = containersTotal(pod, 'requests').get(resource) ?? 0n;
+    if (total <= stated) return [];
+    const [all, own] = [total, stated].map((it) => formatAmount(resource, it));
+    const reason = `with its defaults the containers request ${all} of ${resource}, and the pod only ${own}`;
+    return { reason, path: ['spec', 'resources', 'requests', resource] };
   });
 }
 

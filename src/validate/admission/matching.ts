@@ -6,7 +6,7 @@ import { mapsAt, textsAt, valueAt } from '../../util/field-path.ts';
 import { isObject, type Json, type JsonObject } from '../../util/json.ts';
 import type { AdmissionRequest } from './request.ts';
 
-export const NAME_LABEL = 'kubernetes.io/metadata.name';
+const NAME_LABEL = 'kubernetes.io/metadata.name';
 
 /** Whether it matches, or why that is not known. */
 export type Match = boolean | { unknown: string };
@@ -20,6 +20,10 @@ export function pluralOf({ object, kind }: AdmissionRequest): string {
       .replace(/(?<![aeiou])y$/, 'ie')
       .replace(/(s|x|ch|sh)$/, '$1e')}s`
   );
+}
+
+export function versionOf(apiVersion: string): string {
+  return apiVersion.slice(apiVersion.indexOf('/') + 1);
 }
 
 export function isNamespaced({ kind, namespace }: AdmissionRequest): boolean {
@@ -44,9 +48,17 @@ export class Matcher {
     this.#spec = isObject(spec) ? spec : {};
   }
 
-  /** False if no object of the request's type can match. */
-  concerns(request: AdmissionRequest, typeKey: string): boolean {
-    return this.#rulesFor(request, typeKey).included?.length !== 0;
+  /** Which requests of this type it matches. */
+  reach(request: AdmissionRequest, typeKey: string): 'all' | 'some' | 'none' {
+    const { included, excluded } = this.#rulesFor(request, typeKey);
+    if (included?.length === 0) return 'none';
+    const { apiVersion } = request.object;
+    const isWhole = (rule: JsonObject): boolean =>
+      !rule.resourceNames && lists(rule.apiVersions, versionOf(apiVersion));
+    const selects = ['objectSelector', 'namespaceSelector'].some(
+      (key) => Object.keys(this.#spec[key] ?? {}).length > 0,
+    );
+    return !selects && excluded.length === 0 && (included?.some(isWhole) ?? true) ? 'all' : 'some';
   }
 
   /** `namespace` is the request's Namespace, if that is known. */

@@ -2,22 +2,20 @@
 import type { KubeObject } from '../../kube/object.ts';
 import { mapsAt, valueAt } from '../../util/field-path.ts';
 import { isEqual, type Json } from '../../util/json.ts';
-import { didYouMean } from '../../util/suggest.ts';
 import { violationsOf } from './pod-standards.ts';
 import type { AdmissionRequest, Objection } from './request.ts';
 
 const PREFIX = 'pod-security.kubernetes.io/';
 const MODES = ['enforce', 'warn', 'audit'];
-const LEVELS = ['privileged', 'baseline', 'restricted'];
 const VERSION = /^(?:latest|v1\.(0|[1-9]\d*))$/;
 
-function labelOf(namespace: KubeObject | undefined, name: string): string | undefined {
+function labelOf(namespace: KubeObject, name: string): string | undefined {
   const value = valueAt(namespace, ['metadata', 'labels', PREFIX + name]);
   return typeof value === 'string' ? value : undefined;
 }
 
 export function hasPodSecurity(namespace: KubeObject): boolean {
-  return MODES.some((mode) => (labelOf(namespace, mode) ?? labelOf(namespace, `${mode}-version`)) !== undefined);
+  return MODES.some((mode) => labelOf(namespace, mode) !== undefined);
 }
 
 /** What a pod violates under each mode of its namespace. A violation is given once, for the strongest mode. */
@@ -41,22 +39,4 @@ export function checkPodSecurity({ object, old }: AdmissionRequest, namespace: K
 /** An update of a pod is judged only if these change. Upstream: isSignificantPodUpdate. */
 function imagesOf(pod: KubeObject): Json[] {
   return ['containers', 'initContainers'].map((list) => mapsAt(pod, 'spec', list).map(({ image }) => image ?? null));
-}
-
-/** The labels of a Namespace that name no level or version. One that an update leaves as it is may stay. */
-export function checkNamespaceLabels({ object, old }: AdmissionRequest): Objection[] {
-  return MODES.flatMap((mode) => [mode, `${mode}-version`]).flatMap((name): Objection | [] => {
-    const value = labelOf(object, name);
-    if (value === undefined || value === labelOf(old, name)) return [];
-    const isLevel = MODES.includes(name);
-    if (isLevel ? LEVELS.includes(value) : VERSION.test(value)) return [];
-    return {
-      rule: 'pod-security',
-      policies: [],
-      by: 'Pod Security',
-      reason: `${name} must be ${isLevel ? 'privileged, baseline or restricted' : 'latest, or a version such as v1.34'}`,
-      path: ['metadata', 'labels', PREFIX + name],
-      hint: isLevel ? didYouMean(value, LEVELS) : undefined,
-    };
-  });
 }

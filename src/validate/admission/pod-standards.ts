@@ -1,6 +1,8 @@
 // The Pod Security Standards, in every version. Upstream: the check_*.go files of pod-security-admission.
 import type { KubeObject } from '../../kube/object.ts';
+import { flatMap } from '../../util/group.ts';
 import { own } from '../../util/json.ts';
+import { memoised } from '../../util/memoised.ts';
 import { Field, type Violation } from '../rules/field.ts';
 
 type Level = 'baseline' | 'restricted';
@@ -124,16 +126,18 @@ export function violationsOf(object: KubeObject, level: Level, version: number):
     allContexts: [spec.at('securityContext'), ...contexts],
     version,
   };
-  return (level === 'baseline' ? BASELINE : [...BASELINE, ...RESTRICTED]).flatMap((check) => check(pod));
+  return flatMap(level === 'baseline' ? BASELINE : [...BASELINE, ...RESTRICTED], (check) => check(pod));
 }
+
+const stepsOf = memoised((path: string) => path.split('.'));
 
 /** The field at a dotted path below each parent, where it is set. */
 function each(parents: readonly Field[], path: string): Field[] {
-  const [first, second] = path.split('.') as [string, string?];
-  return parents
-    .filter((parent) => parent.has(first))
-    .map((parent) => parent.at(first, second))
-    .filter(({ isSet }) => isSet);
+  const steps = stepsOf(path);
+  return flatMap(parents, (parent) => {
+    const field = parent.has(steps[0]!) ? parent.at(steps[0]!, steps[1]) : undefined;
+    return field?.isSet ? [field] : [];
+  });
 }
 
 function notTrue(fields: readonly Field[]): Violation[] {

@@ -2,9 +2,10 @@
 import { annotationOf, groupKindOf, groupOf, type KubeObject } from '../../kube/object.ts';
 import { unmetKey } from '../../kube/selector.ts';
 import { mapsAt, textAt, textsAt, valueAt, type FieldPath } from '../../util/field-path.ts';
-import type { JsonObject } from '../../util/json.ts';
-import { isExtendedResource, isHugePages } from '../rules/resource-names.ts';
-import { addTo, amountsAt, containersIn, largestShare, ONE, podTotal, type Amounts, type Side } from './amounts.ts';
+import { own, type JsonObject } from '../../util/json.ts';
+import { memoised } from '../../util/memoised.ts';
+import { isHugePages } from '../rules/resource-names.ts';
+import { amountsAt, containersIn, largestShare, ONE, podTotal, type Amounts, type Side } from './amounts.ts';
 import { pluralOf } from './matching.ts';
 import type { AdmissionRequest } from './request.ts';
 
@@ -13,27 +14,67 @@ const COUNTED = ['configmaps', 'persistentvolumeclaims', 'pods', 'replicationcon
 const COMPUTE = ['cpu', 'memory', 'ephemeral-storage'];
 const SIDES: Side[] = ['requests', 'limits'];
 
-/** Empty if the quota's scopes leave the object out. */
-export function usageIn(quota: KubeObject, request: AdmissionRequest): Amounts {
-  const { object } = request;
-  if (!isInScope(quota, object)) return new Map();
-  const [plural, group] = [pluralOf(request), groupOf(object.apiVersion)];
-  const usage: Amounts = new Map([[`count/${plural}${group && `.${group}`}`, ONE]]);
-  if (group !== '') return usage;
-  if (COUNTED.includes(plural)) usage.set(plural, ONE);
-  if (object.kind === 'Pod') return addTo(usage, podUsage(object));
-  if (object.kind === 'Service') return addTo(usage, serviceUsage(object));
-  return object.kind === 'PersistentVolumeClaim' ? addTo(usage, claimUsage(object)) : usage;
+/** Whether a quota limits something that objects of this type use. */
+export function isCounted(quota: KubeObject, request: AdmissionRequest): boolean {
+  return resourcesFor(quota, request).length > 0;
 }
 
-function podUsage(pod: KubeObject): Amounts {
+/** What an object uses of the resources that a quota limits. Empty if the quota's scopes leave it out. */
+export function usageIn(quota: KubeObject, request: AdmissionRequest): Amounts {
+  const { object } = request;
+  const resources = resourcesFor(quota, request);
   const usage: Amounts = new Map();
-  for (const [name, amount] of podTotal(pod, 'requests')) {
-    usage.set(`requests.${name}`, amount);
-    if (!isExtendedResource(name) || isHugePages(name)) usage.set(name, amount);
+  if (resources.length === 0 || !isInScope(quota, object)) return usage;
+  const amountOf = own(AMOUNTS, groupKindOf(object))?.(object);
+  for (const name of resources) {
+    const amount = isCount(name) ? ONE : amountOf?.(name);
+    if (amount !== undefined) usage.set(name, amount);
   }
-  for (const [name, amount] of podTotal(pod, 'limits')) if (COMPUTE.includes(name)) usage.set(`limits.${name}`, amount);
   return usage;
+}
+
+function isCount(resource: string): boolean {
+  return resource.startsWith('count/') || COUNTED.includes(resource);
+}
+
+const resourcesByType = new WeakMap<KubeObject, Map<string, string[]>>();
+
+/** Upstream: each evaluator's MatchingResources. */
+function resourcesFor(quota: KubeObject, request: AdmissionRequest): string[] {
+  if (!resourcesByType.has(quota)) resourcesByType.set(quota, new Map());
+  const [known, type] = [resourcesByType.get(quota)!, groupKindOf(request.object)];
+  if (!known.has(type)) {
+    const [plural, group] = [pluralOf(request), groupOf(request.object.apiVersion)];
+    const counts = group === '' ? [plural, `count/${plural}`] : [`count/${plural}.${group}`];
+    const names = [...amountsAt(quota, 'spec', 'hard').keys()];
+    known.set(
+      type,
+      names.filter((name) => (isCount(name) ? counts.includes(name) : type === userOf(name))),
+    );
+  }
+  return known.get(type)!;
+}
+
+function userOf(resource: string): string {
+  if (resource.startsWith('services.')) return 'Service';
+  return resource === 'requests.storage' || resource.includes('.storageclass.') ? 'PersistentVolumeClaim' : 'Pod';
+}
+
+/** By kind, what an object uses of each resource that is no count. */
+const AMOUNTS: Record<string, (object: KubeObject) => (resource: string) => bigint | undefined> = {
+  Pod: podUsage,
+  Service: (service) => (resource) => serviceUsage(service).get(resource),
+  PersistentVolumeClaim: (claim) => (resource) => claimUsage(claim).get(resource),
+};
+
+function podUsage(pod: KubeObject): (resource: string) => bigint | undefined {
+  const totals: Partial<Record<Side, Amounts>> = {};
+  return (resource) => {
+    const [side, name] = sideAndName(resource);
+    // An extended resource can be limited only as a request.
+    const isKnown = COMPUTE.includes(name) || resource.startsWith('requests.') || isHugePages(resource);
+    return isKnown ? (totals[side] ??= podTotal(pod, side)).get(name) : undefined;
+  };
 }
 
 function serviceUsage(service: KubeObject): Amounts {
@@ -67,14 +108,16 @@ export function sourceOfUsage(object: KubeObject, resource: string): FieldPath {
   return largestShare(object, ...sideAndName(resource));
 }
 
-function sideAndName(resource: string): [Side, string] {
-  return [resource.startsWith('limits.') ? 'limits' : 'requests', resource.replace(/^(requests|limits)\./, '')];
-}
+const sideAndName = memoised((resource: string): [Side, string] => [
+  resource.startsWith('limits.') ? 'limits' : 'requests',
+  resource.replace(/^(requests|limits)\./, ''),
+]);
 
 /** A quota on cpu or memory makes every container state its amount. Upstream: podEvaluator.Constraints. */
-export function unstatedAmounts(quota: KubeObject, pod: KubeObject): { reason: string; path: FieldPath }[] {
-  if (!isInScope(quota, pod) || SIDES.some((side) => amountsAt(pod, 'spec', 'resources', side).size > 0)) return [];
-  const required = [...amountsAt(quota, 'spec', 'hard').keys()]
+export function unstatedAmounts(quota: KubeObject, request: AdmissionRequest): { reason: string; path: FieldPath }[] {
+  const pod = request.object;
+  if (!isInScope(quota, pod) || SIDES.some((side) => valueAt(pod, ['spec', 'resources', side]))) return [];
+  const required = resourcesFor(quota, request)
     .map(sideAndName)
     .filter(([, name]) => name === 'cpu' || name === 'memory');
   return containersIn(pod).flatMap(({ container, path }) => {
@@ -89,6 +132,7 @@ export function unstatedAmounts(quota: KubeObject, pod: KubeObject): { reason: s
 }
 
 function isInScope(quota: KubeObject, object: KubeObject): boolean {
+  if (!textsAt(quota, 'spec', 'scopes')[0] && !valueAt(quota, ['spec', 'scopeSelector'])) return true;
   const scopes: JsonObject[] = [
     ...textsAt(quota, 'spec', 'scopes').map((scopeName) => ({ scopeName, operator: 'Exists' })),
     ...mapsAt(quota, 'spec', 'scopeSelector', 'matchExpressions'),

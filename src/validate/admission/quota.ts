@@ -23,6 +23,7 @@ export class QuotaLedger {
   readonly #reported: Amounts;
   /** What is surely in use. */
   readonly #used: Amounts = new Map();
+  readonly #usages = new WeakMap<AdmissionRequest, Amounts>();
 
   constructor(quota: KubeObject, policies: Policies, requestsOf: (object: KubeObject) => Requests) {
     const { before } = policies;
@@ -48,13 +49,13 @@ export class QuotaLedger {
   /** What does not fit when `before` becomes `after`. */
   check(after: Requests, before: Requests): Shortage[] {
     const [own, ...created] = after as [AdmissionRequest, ...Requests];
-    if (own.object.kind === 'ResourceQuota') return [];
+    if (own.object.kind === 'ResourceQuota' || after.every((it) => this.#usage(it).size === 0)) return [];
     const refused = this.#shortage(own, excess(this.#usage(own), this.#total(before.slice(0, 1))));
     // A Job that exists has had its pods.
     if (refused || (before.length > 0 && own.object.kind === 'Job')) return refused ? [refused] : [];
 
     const [needed, held] = [this.#total(created), this.#lasting(before)];
-    const shortage = created
+    const shortages = created
       .filter(({ created: made }) => made!.count > 0)
       .map((request) => {
         const one = this.#usage(request);
@@ -65,14 +66,15 @@ export class QuotaLedger {
         );
         return first ?? this.#forAll(request, growth, needed);
       })
-      .find(Boolean);
-    const found = shortage ?? this.#surge(after, before, excess(needed, held));
-    return found ? [found] : [];
+      .filter((it) => it !== undefined);
+    const surge = shortages.length === 0 && this.#surge(after, before, excess(needed, held));
+    return surge ? [surge] : shortages;
   }
 
   /** Counts an object that was admitted. */
   charge(after: Requests, before: Requests): void {
-    addTo(this.#used, excess(this.#lasting(after), this.#lasting(before)));
+    const usage = this.#lasting(after);
+    if (usage.size > 0) addTo(this.#used, excess(usage, this.#lasting(before)));
   }
 
   #forAll(request: AdmissionRequest, growth: Amounts, needed: Amounts): Shortage | undefined {
@@ -124,7 +126,7 @@ export class QuotaLedger {
   }
 
   #usage(request: AdmissionRequest): Amounts {
-    return usageIn(this.#quota, request);
+    return this.#usages.get(request) ?? this.#usages.set(request, usageIn(this.#quota, request)).get(request)!;
   }
 
   #total(requests: Requests): Amounts {
@@ -144,7 +146,9 @@ function atLeastZero(amount: bigint): bigint {
 }
 
 function excess(amounts: Amounts, over: Amounts): Amounts {
-  return new Map([...amounts].map(([name, amount]) => [name, atLeastZero(amount - (over.get(name) ?? 0n))]));
+  const rest: Amounts = new Map();
+  amounts.forEach((amount, name) => rest.set(name, atLeastZero(amount - (over.get(name) ?? 0n))));
+  return rest;
 }
 
 /** Upstream: ResolveFenceposts in the deployment controller. */

@@ -12,14 +12,16 @@ export interface AdmissionRequest {
   /** Empty for a cluster-scoped object, and for one whose namespace is not stated. */
   namespace: string;
   /** Set where a workload's controller sends it. */
-  created?: {
-    /** What a message calls such objects: `pods`. */
-    noun: string;
-    /** How many of them exist at once, at least. */
-    count: number;
-    /** Where the workload describes a field of theirs. */
-    source(path: FieldPath): FieldPath;
-  };
+  created?:
+    | {
+        /** What a message calls such objects: `pods`. */
+        noun: string;
+        /** How many of them exist at once, at least. */
+        count: number;
+        /** Where the workload describes a field of theirs. */
+        source(path: FieldPath): FieldPath;
+      }
+    | undefined;
 }
 
 /** What one policy has against a request. */

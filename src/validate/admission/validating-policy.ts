@@ -1,14 +1,13 @@
 // ValidatingAdmissionPolicies, with their bindings and parameters. Upstream: dispatcher.go and validator.go of that plugin.
-import type { CelValue } from '@bufbuild/cel';
 import { groupKindOf, type KubeObject } from '../../kube/object.ts';
 import { unmetKey } from '../../kube/selector.ts';
 import type { SchemaCatalog } from '../../schema/catalog.ts';
 import { normalForm } from '../../schema/normal/normal-form.ts';
 import { mapsAt, textAt, textsAt, valueAt, type FieldPath } from '../../util/field-path.ts';
 import { isObject, type JsonObject } from '../../util/json.ts';
-import { celInput } from './cel-input.ts';
-import { Activation, Expression, inputsOf, TOO_COSTLY, variablesOf, type Outcome } from './expressions.ts';
-import { isNamespaced, Matcher, typeKeyOf, unknownNamespace } from './matching.ts';
+import { withImplicitFields } from './cel-input.ts';
+import { Activation, Expression, Inputs, TOO_COSTLY, variablesOf, type Outcome } from './expressions.ts';
+import { isNamespaced, Matcher, typeKeyOf, unknownNamespace, type Match } from './matching.ts';
 import { parameterKey, VALIDATING_BINDING, VALIDATING_POLICY, type Policies } from './policies.ts';
 import type { AdmissionRequest, Objection, Undecided } from './request.ts';
 
@@ -27,6 +26,7 @@ class Policy {
   readonly name: string;
   readonly matcher: Matcher;
   readonly failsClosed: boolean;
+  readonly hasParameters: boolean;
   readonly conditions: Expression[];
   readonly validations: Validation[];
   readonly auditValues: Expression[];
@@ -38,6 +38,7 @@ class Policy {
     this.name = `ValidatingAdmissionPolicy ${object.metadata.name}`;
     this.matcher = new Matcher(valueAt(object, ['spec', 'matchConstraints']));
     this.failsClosed = textAt(object, 'spec', 'failurePolicy') !== 'Ignore';
+    this.hasParameters = isObject(valueAt(object, ['spec', 'paramKind']));
     this.conditions = mapsAt(object, 'spec', 'matchConditions').map((it) => parse(it, 'expression'));
     this.auditValues = mapsAt(object, 'spec', 'auditAnnotations').map((it) => parse(it, 'valueExpression'));
     this.validations = mapsAt(object, 'spec', 'validations').map((it) => ({
@@ -46,6 +47,15 @@ class Policy {
       messageExpression: it.messageExpression ? parse(it, 'messageExpression') : undefined,
     }));
   }
+
+  /** A quick test, which nearly every request passes. False says nothing. */
+  surelyAdmits(request: AdmissionRequest, inputs: Inputs): boolean {
+    if (this.hasParameters || this.conditions.length + this.auditValues.length > 0) return false;
+    const activation = new Activation(request, inputs);
+    for (let index = 0; index < this.validations.length; index++)
+      if (!activation.isSurelyTrue(this.validations[index]!.expression)) return false;
+    return true;
+  }
 }
 
 interface Binding {
@@ -53,6 +63,11 @@ interface Binding {
   policy: Policy;
   matcher: Matcher;
 }
+
+/** A string is why the binding cannot be used. */
+type Parameter = KubeObject | null | string;
+
+const NO_PARAMETERS: Parameter[] = [null];
 
 /** Something that a policy holds against a request. */
 interface Failure {
@@ -75,8 +90,8 @@ export class ValidatingPolicies {
   readonly #policies: Policies;
   readonly #catalog: SchemaCatalog;
   readonly #bindings: Binding[] = [];
-  readonly #byType = new Map<string, Binding[]>();
-  readonly #parameters = new WeakMap<KubeObject, CelValue>();
+  readonly #byType = new Map<string, { binding: Binding; isCertain: boolean }[]>();
+  readonly #inputs = new WeakMap<KubeObject, KubeObject>();
   /** These are not run again, since each run takes long. */
   readonly #tooCostly = new Set<Policy>();
   /** The bindings whose policy is not known. */
@@ -97,51 +112,73 @@ export class ValidatingPolicies {
     }
   }
 
+  /** False if no request of this type meets a policy. */
+  concerns(request: AdmissionRequest): boolean {
+    return this.#bindingsFor(request, typeKeyOf(request)).length > 0;
+  }
+
   check(request: AdmissionRequest, namespace: KubeObject | undefined, undecided: Undecided): Objection[] {
     const type = typeKeyOf(request);
     const objections: Objection[] = [];
-    let inputs: Record<string, CelValue> | undefined;
-    for (const binding of this.#bindingsFor(request, type)) {
+    let shared: Inputs | undefined;
+    for (const { binding, isCertain } of this.#bindingsFor(request, type)) {
       const { policy } = binding;
-      const byPolicy = policy.matcher.match(request, type, namespace, this.#catalog);
-      const byBinding = byPolicy && binding.matcher.match(request, type, namespace, this.#catalog);
-      if (!byBinding || this.#tooCostly.has(policy)) continue;
-      const doubt = byPolicy === true ? byBinding : byPolicy;
+      const match = isCertain || this.#match(binding, request, type, namespace);
+      if (!match || this.#tooCostly.has(policy)) continue;
+      if (match === true) shared ??= Inputs.of(request, namespace && this.#asInput(namespace));
+      if (match === true && policy.surelyAdmits(request, shared!)) continue;
       const skip = (why: string): void => {
         if (why === TOO_COSTLY) this.#tooCostly.add(policy);
         undecided(policy.name, why);
       };
-      if (doubt !== true) {
-        skip(doubt.unknown);
+      if (match !== true) {
+        skip(match.unknown);
         continue;
       }
-      inputs ??= inputsOf(request, namespace, this.#catalog);
-      for (const params of this.#parametersOf(binding, request, skip)) {
+      for (const params of policy.hasParameters ? this.#parametersOf(binding, request, skip) : NO_PARAMETERS) {
+        const inputs = params === null ? shared! : shared!.with({ params });
         const failures =
-          typeof params === 'string'
-            ? [{ reason: params, isFatal: true }]
-            : failuresOf(policy, request, params === null ? inputs : { ...inputs, params }, skip);
+          typeof params === 'string' ? [{ reason: params, isFatal: true }] : failuresOf(policy, request, inputs, skip);
         for (const failure of failures)
-          objections.push(objectionOf(binding, failure, this.#fieldRead(failure, request, namespace, params)));
+          objections.push(objectionOf(binding, failure, fieldRead(failure, request, inputs)));
       }
     }
     return objections;
   }
 
-  #bindingsFor(request: AdmissionRequest, type: string): Binding[] {
+  /** The bindings that may match a type of request. Most match every such request, and are certain. */
+  #bindingsFor(request: AdmissionRequest, type: string): { binding: Binding; isCertain: boolean }[] {
     if (!this.#byType.has(type)) {
-      const concerned = ({ policy, matcher }: Binding): boolean =>
-        policy.matcher.concerns(request, type) && matcher.concerns(request, type);
-      this.#byType.set(type, EXEMPT.test(groupKindOf(request.object)) ? [] : this.#bindings.filter(concerned));
+      const candidates = (EXEMPT.test(groupKindOf(request.object)) ? [] : this.#bindings).flatMap((binding) => {
+        const reaches = [binding.policy.matcher, binding.matcher].map((it) => it.reach(request, type));
+        return reaches.includes('none') ? [] : { binding, isCertain: !reaches.includes('some') };
+      });
+      this.#byType.set(type, candidates);
     }
     return this.#byType.get(type)!;
   }
 
-  /** The policy runs once for each. A string is why the binding cannot be used. Upstream: CollectParams. */
-  #parametersOf({ object, policy }: Binding, request: AdmissionRequest, skip: (why: string) => void): CelValue[] {
+  #match(
+    { policy, matcher }: Binding,
+    request: AdmissionRequest,
+    type: string,
+    namespace: KubeObject | undefined,
+  ): Match {
+    const byBinding = matcher.match(request, type, namespace, this.#catalog);
+    const byPolicy = byBinding && policy.matcher.match(request, type, namespace, this.#catalog);
+    return byPolicy === true ? byBinding : byPolicy;
+  }
+
+  #asInput(object: KubeObject): KubeObject {
+    const kind = this.#catalog.find(object.apiVersion, object.kind);
+    return cached(this.#inputs, object, () => withImplicitFields(normalForm(object, kind), kind) as KubeObject);
+  }
+
+  /** The policy runs once for each. Upstream: CollectParams. */
+  #parametersOf({ object, policy }: Binding, request: AdmissionRequest, skip: (why: string) => void): Parameter[] {
     const { paramKind } = policy.object.spec as JsonObject;
     const { paramRef } = object.spec as JsonObject;
-    if (!isObject(paramKind) || !isObject(paramRef)) return [null];
+    if (!isObject(paramKind) || !isObject(paramRef)) return NO_PARAMETERS;
     const type = { apiVersion: textAt(paramKind, 'apiVersion'), kind: textAt(paramKind, 'kind') };
     const kind = this.#catalog.find(type.apiVersion, type.kind);
     const [name, stated] = [textAt(paramRef, 'name'), textAt(paramRef, 'namespace')];
@@ -160,8 +197,7 @@ export class ValidatingPolicies {
             .list(groupKind, place)
             .filter(({ metadata }) => (name ? metadata.name === name : !unmetKey(paramRef.selector, metadata.labels))),
     );
-    if (found.length > 0)
-      return found.map((it) => cached(this.#parameters, it, () => celInput(normalForm(it, kind), kind)));
+    if (found.length > 0) return found.map((it) => this.#asInput(it));
 
     const wanted = `${type.kind} ${name || 'that its selector matches'}`;
     // Without live state, input that creates a namespace is taken to hold all that is in it.
@@ -174,33 +210,22 @@ export class ValidatingPolicies {
     skip(kind?.namespaced && !namespace ? unknownNamespace(request) : `its parameter, the ${wanted}, is not known`);
     return [];
   }
-
-  /** The field that an expression read last, which is nearly always the one that made it fail. */
-  #fieldRead(
-    { expression }: Failure,
-    request: AdmissionRequest,
-    namespace: KubeObject | undefined,
-    params: CelValue,
-  ): FieldPath {
-    let last: FieldPath = ['metadata', 'name'];
-    const inputs = inputsOf(request, namespace, this.#catalog, (path) => void (last = path));
-    if (expression) new Activation(request, { ...inputs, params }).evaluate(expression);
-    return last;
-  }
 }
 
-function failuresOf(
-  policy: Policy,
-  request: AdmissionRequest,
-  inputs: Record<string, CelValue>,
-  skip: (why: string) => void,
-): Failure[] {
+/** The field that an expression read last, which is nearly always the one that made it fail. */
+function fieldRead({ expression }: Failure, request: AdmissionRequest, { plain }: Inputs): FieldPath {
+  let last: FieldPath = ['metadata', 'name'];
+  if (expression) new Activation(request, new Inputs(plain, (path) => void (last = path))).evaluate(expression);
+  return last;
+}
+
+function failuresOf(policy: Policy, request: AdmissionRequest, inputs: Inputs, skip: (why: string) => void): Failure[] {
   const broken = (expression: Expression, error: string): Failure[] =>
     policy.failsClosed ? [{ reason: `the expression ${oneLine(expression.text)} fails: ${error}`, expression }] : [];
   let doubt: string | undefined;
   if (policy.conditions.length > 0) {
     // The server gives match conditions no namespace.
-    const activation = new Activation(request, { ...inputs, namespaceObject: null });
+    const activation = new Activation(request, inputs.with({ namespaceObject: null }));
     const outcomes = policy.conditions.map((condition) => activation.evaluate(condition));
     if (outcomes.some((it) => 'value' in it && it.value === false)) return [];
     doubt = outcomes.find((it) => 'unknown' in it)?.unknown;

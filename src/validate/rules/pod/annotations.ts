@@ -1,4 +1,5 @@
 // Annotations of a pod that the server reads. Upstream: ValidatePodSpecificAnnotations.
+import { own } from '../../../util/json.ts';
 import type { Field } from '../field.ts';
 import { fields, on, rule, type Violations, type Rule } from '../rule.ts';
 import { containersOf } from './parts.ts';
@@ -15,7 +16,7 @@ export const POD_ANNOTATION_RULES: Rule[] = [
       const containers = new Set(containersOf(pod).map((container) => container.at('name').text));
       return annotations.entries.map((annotation) => {
         if (annotation.name.startsWith(APP_ARMOR)) return appArmor(annotation, containers);
-        if (SECCOMP.test(annotation.name)) return seccomp(annotation);
+        if (SECCOMP.test(annotation.name)) return seccomp(annotation) || seccompMismatch(annotation, pod);
         return annotation.name === DELETION_COST && deletionCost(annotation);
       });
     }),
@@ -35,6 +36,24 @@ function seccomp(annotation: Field): Violations {
   return (
     !/^((runtime|docker)\/default|unconfined|localhost\/(?!\/|(.*\/)?\.\.(\/|$)).*)$/s.test(annotation.text) &&
     annotation.problem('this is not a seccomp profile', 'use runtime/default, unconfined or localhost/PATH')
+  );
+}
+
+/** Upstream: validateSeccompAnnotationsAndFields. */
+function seccompMismatch(annotation: Field, pod: Field): Violations {
+  const name = annotation.name.split('/')[1];
+  const owner = annotation.name.startsWith('container.')
+    ? containersOf(pod).find((it) => it.at('name').text === name)
+    : pod;
+  const profile = owner?.at('securityContext', 'seccompProfile');
+  const allowed = {
+    Unconfined: ['unconfined'],
+    RuntimeDefault: ['runtime/default', 'docker/default'],
+    Localhost: [`localhost/${profile?.at('localhostProfile').text}`],
+  };
+  return (
+    own(allowed, profile?.at('type').text ?? '')?.includes(annotation.text) === false &&
+    annotation.problem('this differs from the seccompProfile in securityContext', 'remove the annotation')
   );
 }
 
