@@ -170,7 +170,7 @@ export const RULE_FAMILIES = {
     'crd-value':
       "The patterns of a CRD's schema are RE2, its keywords have the right types, and its defaults satisfy it.",
     'cel-expression':
-      'A CEL expression can be parsed, and reads only variables that exist and, in a CRD, fields that the schema has.',
+      "A CEL expression can be parsed, and reads only variables that exist. In a CRD it fits the schema's fields and types, and the cost limit.",
     'apiservice-name': 'An APIService is named VERSION.GROUP, after a valid version and group.',
     'apiservice-priority': 'The priorities of an APIService are in range.',
     'apiservice-backend': 'An APIService names its Service in full, and has one way to trust it.',

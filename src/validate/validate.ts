@@ -142,7 +142,7 @@ async function checkUnknown(object: KubeObject, cluster: ClusterContext): Promis
   if (catalog.isBuiltInGroup(groupOf(apiVersion))) return { problems: [], skipped: [missing] };
   const { kind: found, fault } = (isRender ? undefined : await locations?.lookUp(object, catalog)) ?? {};
   if (found) return checkObject(object, found, catalog);
-  const advice = `give its CRD with --crds${isRender ? '' : ', or a catalog with --schema-location'}`;
+  const advice = `give one with --crds${isRender ? '' : ' or --schema-location'}`;
   return { problems: [], skipped: [fault ? `${missing}: ${fault}` : `${missing}; ${advice}`] };
 }
 

@@ -40,7 +40,7 @@ test('JSON has the fields of the contract', async () => {
     {
       file: FILE,
       object: 'Thing b',
-      reason: 'no schema for example.com/v1; give its CRD with --crds, or a catalog with --schema-location',
+      reason: 'no schema for example.com/v1; give one with --crds or --schema-location',
     },
   ]);
 });

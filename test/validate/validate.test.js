@@ -116,7 +116,7 @@ test('a kind without a schema is skipped if the cluster may serve it', async () 
       {
         file: 'app.yaml',
         object: 'Widget web',
-        reason: 'no schema for example.com/v1; give its CRD with --crds, or a catalog with --schema-location',
+        reason: 'no schema for example.com/v1; give one with --crds or --schema-location',
       },
     ],
   });

@@ -90,6 +90,12 @@ test('a real CRD outranks a catalog, even for a version that it does not serve',
   assert.is(messagesOf(await judge({ name: 'v2' })), 'the CRD of Widget does not serve example.com/v1');
 });
 
+test('a CRD in a folder outranks the schemas of every location', async () => {
+  const files = { 's/widget_v1.json': SCHEMA, 't/a/crds.yaml': crd('Widget', { size: { type: 'string' } }) };
+  const report = await validate(files, ['--schema-location=s', '--schema-location=t']);
+  assert.match(messagesOf(report), /^size must be a string.*by the schema in t\/a\/crds.yaml\)$/);
+});
+
 test('a skip says how to get a schema, or what is wrong with the one that is there', async () => {
   assert.match(reasonsOf(await validate({}, [])), /no schema for example.com\/v1; .*--crds.*--schema-location/);
   const reasonFor = async (content) =>

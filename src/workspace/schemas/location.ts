@@ -11,6 +11,8 @@ export interface Location {
   folder?: Place;
   /** URLs, or paths from the folder. */
   templates: readonly string[];
+  /** All of the folder is for schemas, so CRDs in it count too. */
+  isWhole?: boolean;
 }
 
 const CATALOG = '{{.Group}}/{{.ResourceKind}}_{{.ResourceAPIVersion}}.json';
@@ -22,7 +24,7 @@ const CONVERTED = ['{{.ResourceKind}}{{.KindSuffix}}.json', '{{.ResourceKind}}_{
 const ACTION = /\{\{\s*(.*?)\s*\}\}/g;
 
 export function folderLocation(folder: Place): Location {
-  return { folder, templates: [CATALOG, KUBECONFORM, ...CONVERTED] };
+  return { folder, isWhole: true, templates: [CATALOG, KUBECONFORM, ...CONVERTED] };
 }
 
 export function parseLocation(text: string, paths: GivenPaths): Location {

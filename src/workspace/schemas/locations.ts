@@ -1,11 +1,15 @@
 import type { Place } from '../../files/repository.ts';
+import type { KubeObject } from '../../kube/object.ts';
+import { readManifests } from '../../kube/read.ts';
 import { OBJECT_META, type Bundle } from '../../schema/bundle.ts';
 import { targetVersion, type SchemaCatalog } from '../../schema/catalog.ts';
 import { isBundle, savedSchemasName } from '../../schema/cluster-bundle.ts';
 import { hasReferences, kindOfConverted } from '../../schema/converted.ts';
 import type { KindSchema, TypeName } from '../../schema/schema.ts';
+import { manifestPaths } from '../../sources/manifests.ts';
 import { withoutCredentials } from '../../sources/resolvers/git-address.ts';
 import { FileError, Unsupported } from '../../util/errors.ts';
+import { textAt } from '../../util/field-path.ts';
 import { isObject } from '../../util/json.ts';
 import { memoised } from '../../util/memoised.ts';
 import { tryParseJson } from '../../yaml/json-text.ts';
@@ -29,6 +33,7 @@ export class SchemaLocations {
   readonly #found = new Map<string, KindSchema>();
   /** A server that failed once is not waited for again. */
   readonly #outages = new Map<Location, Unsupported>();
+  readonly #crdsIn = memoised(crdsIn);
   readonly #parseSaved = memoised(tryParseJson);
 
   constructor(options: Options, paths: GivenPaths) {
@@ -42,11 +47,13 @@ export class SchemaLocations {
     this.#locations.push(folderLocation(folder));
   }
 
-  /** The schema in the first location that has one. */
-  lookUp(type: TypeName, catalog: SchemaCatalog): Promise<Lookup> {
+  /** A CRD in one of the folders, or else the schema in the first location that has one. */
+  async lookUp(type: TypeName, catalog: SchemaCatalog): Promise<Lookup> {
     const key = keyOf(type, catalog);
     if (!this.#lookups.has(key)) this.#lookups.set(key, this.#search(type, catalog));
-    return this.#lookups.get(key)!;
+    const lookup = await this.#lookups.get(key)!;
+    if (lookup.kind) this.#found.set(key, lookup.kind);
+    return lookup;
   }
 
   /** What `lookUp` has found for the kind. */
@@ -75,19 +82,27 @@ export class SchemaLocations {
   }
 
   async #search(type: TypeName, catalog: SchemaCatalog): Promise<Lookup> {
+    const defined = this.#definedByCrd(type, catalog);
+    if (defined) return { kind: defined };
     let fault: string | undefined;
     for (const location of this.#locations) {
       try {
         const kind = await this.#searchIn(location, type, catalog);
-        if (!kind) continue;
-        this.#found.set(keyOf(type, catalog), kind);
-        return { kind };
+        if (kind) return { kind };
       } catch (error) {
         if (!(error instanceof Unsupported)) throw error;
         fault ??= error.message;
       }
     }
     return fault === undefined ? {} : { fault };
+  }
+
+  #definedByCrd({ apiVersion, kind }: TypeName, catalog: SchemaCatalog): KindSchema | undefined {
+    for (const { crd, origin } of this.#locations.flatMap(this.#crdsIn)) {
+      const found = textAt(crd, 'spec', 'names', 'kind') === kind && catalog.withCrds([crd]).find(apiVersion, kind);
+      if (found) return { ...found, origin };
+    }
+    return undefined;
   }
 
   async #searchIn(location: Location, type: TypeName, catalog: SchemaCatalog): Promise<KindSchema | undefined> {
@@ -117,6 +132,15 @@ export class SchemaLocations {
       throw this.#outages.get(location)!;
     }
   }
+}
+
+/** Only YAML is looked at, since a catalog has thousands of JSON files. */
+function crdsIn({ folder, isWhole }: Location): { crd: KubeObject; origin: string }[] {
+  const paths = folder && isWhole ? manifestPaths(folder).filter((path) => !path.endsWith('.json')) : [];
+  const sources = paths.map((path) => folder!.tree.read(path));
+  return sources
+    .filter(({ text }) => text.includes('CustomResourceDefinition'))
+    .flatMap((source) => readManifests(source).manifests.map(({ value }) => ({ crd: value, origin: source.name })));
 }
 
 function keyOf({ apiVersion, kind }: TypeName, catalog: SchemaCatalog): string {
