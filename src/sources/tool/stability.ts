@@ -13,16 +13,26 @@ const RANDOM = callOf('rand[A-Z]\\w*|gen[A-Z]\\w*|uuidv\\d|shuffle|bcrypt|htpass
 const MAX_UNPACKED = 100 * MIB;
 const GZIP = '\u001f\u008b\b';
 
+/** One chart's archive is the input of a run for each of its apps. */
+const judged = new WeakMap<Uint8Array, Stability>();
+
 /** `inputs` are all the files and arguments, because `tpl` can make a template of any of them. */
 export function stabilityOf(inputs: readonly (Uint8Array | string)[]): Stability {
-  let texts: string[];
+  const room = { bytes: MAX_UNPACKED };
   try {
-    const room = { bytes: MAX_UNPACKED };
-    texts = inputs.flatMap((it) => (typeof it === 'string' ? it : textsIn(Buffer.from(it), room)));
+    const all = inputs.map((input) => {
+      if (typeof input === 'string') return stabilityOfTexts([input]);
+      if (!judged.has(input)) judged.set(input, stabilityOfTexts(textsIn(Buffer.from(input), room)));
+      return judged.get(input)!;
+    });
+    return all.includes('timed') ? 'timed' : all.includes('random') ? 'random' : 'stable';
   } catch {
     // An archive that cannot be searched may call anything.
     return 'timed';
   }
+}
+
+function stabilityOfTexts(texts: readonly string[]): Stability {
   const code = texts.flatMap(actionsIn).map(([action]) => codeOf(action));
   if (code.some((action) => TIMED.test(action))) return 'timed';
   return code.some((action) => RANDOM.test(action)) ? 'random' : 'stable';
