@@ -36,7 +36,9 @@ const MENTIONS = {
   // An indented kind alone is a reference to one, as in ignoreDifferences or a patch's target.
   clusterPolicies:
     /^kind: *["']?(Validating|Mutating)(AdmissionPolicy|WebhookConfiguration)|(admissionregistration\.k8s\.io|kyverno\.io|gatekeeper\.sh)\/v\d/m,
-  namespacePolicies: /\bkind["']?\s*:\s*["']?(LimitRange|ResourceQuota)\b|pod-security\.kubernetes\.io/,
+  // The labels that an Application gives its namespace are known without a render of its parent.
+  namespacePolicies:
+    /\bkind["']?\s*:\s*["']?(LimitRange|ResourceQuota)\b|pod-security\.kubernetes\.io(?<!managedNamespaceMetadata(?:.|\r?\n(?= )){0,400})/,
   namespaces: /\bkind["']?\s*:\s*["']?Namespace\b/,
   settings: /\bargocd-cm\b|kustomize\.?[bB]uildOptions/,
   clusters: /argocd\.argoproj\.io\/secret-type["']?\s*:\s*["']?cluster/,

@@ -280,6 +280,22 @@ test('a project is not called missing because the app that holds it does not ren
   assert.equal([await warns(configMap('a')), await warns(project)], [true, false]);
 });
 
+test('a broken parent is not named for policies that its Applications only refer to', async () => {
+  const child = application(
+    'db',
+    { path: 'db' },
+    {
+      ignoreDifferences: [{ group: 'admissionregistration.k8s.io', kind: 'ValidatingWebhookConfiguration' }],
+      syncPolicy: { managedNamespaceMetadata: { labels: { 'pod-security.kubernetes.io/enforce': 'privileged' } } },
+    },
+  );
+  const parent = { 'setup.json': app('setup'), 'setup/kustomization.yaml': { resources: ['gone.yaml', 'db.json'] } };
+  const files = { ...WEB, ...parent, 'web.json': app('web'), 'setup/db.json': child, 'db/map.yaml': configMap('db') };
+  assert.equal((await review(files, EDIT)).skipped, []);
+  const quota = { 'setup/gone.yaml': 'kind: ResourceQuota\n  broken: [' };
+  assert.match((await review({ ...files, ...quota }, EDIT)).skipped[0].reason, 'admission was checked without setup');
+});
+
 test("values outside a chart's folder are tried, unless they set other keys", async () => {
   const { 'root/values-prod.yaml': values, 'root/values-staging.yaml': _, ...chart } = CHART;
   const files = { ...chart, 'envs/prod.yaml': values, 'envs/other.yaml': 'web: true\nreplicas: 2' };
