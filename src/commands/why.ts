@@ -45,6 +45,8 @@ export function why(options: WhyOptions): Promise<WhyResult> {
     if (!steps) throw optionError(`${field} does not name a field`, FIELD_HINT);
     const result = await answer({ rendered, manifest, field, path: steps }, run);
     if ('value' in result || result.writes.length > 0) return result;
-    throw new NoAnswerError(`${describeObject(manifest.value)} has no ${field}`, suggestField(manifest.value, steps));
+    const hint =
+      suggestField(manifest.value, steps) ?? 'no line writes it, unless in a block that this render does not take';
+    throw new NoAnswerError(`${describeObject(manifest.value)} has no ${field}`, hint);
   });
 }

@@ -1,4 +1,5 @@
 import { closedMap, type Schema } from '../schema/schema.ts';
+import { firstOf } from '../util/group.ts';
 import { didYouMean, nearest } from '../util/suggest.ts';
 import type { Span } from '../yaml/sourced.ts';
 import type { Body, Call, Expression, PartialCall, Path, Program, Section, Statement } from './ast.ts';
@@ -196,10 +197,10 @@ class Checker {
     if (head === undefined) return this.#unknown(path, `${describe(path)} is outside #each and #with`);
     if (this.#calling.some((partial) => this.#parameters.get(partial)?.has(head))) return ANY;
     const candidates = [...namesIn(scope), ...(start ? fieldNamesOf(start.value) : []), ...ROOTS];
-    return this.#unknown(path, `there is no name ${head} here`, this.#hintFor(head, candidates));
+    return this.#unknown(path, `there is no name ${head} here`, this.#hintFor(head, candidates, start?.value));
   }
 
-  #hintFor(name: string, inScope: readonly string[]): string {
+  #hintFor(name: string, inScope: readonly string[], context: Schema | undefined): string {
     // `{{ $labels.pod }}` is meant for Prometheus or another program that runs Go templates.
     if (name.startsWith('$')) return 'a literal {{ is \\{{';
     const near = didYouMean(name, inScope);
@@ -208,6 +209,8 @@ class Checker {
     const value = known.includes(name) ? name : nearest(name, known);
     if (value !== undefined) return `did you mean values.${value}?`;
     if (HELPERS.has(name)) return `to call the helper, write (${name} ${HELPERS.get(name)!.signature.usage})`;
+    if (context && fieldNamesOf(context).length > 0)
+      return `the fields of this are ${firstOf(fieldNamesOf(context), 8, String).join(', ')}`;
     return 'values are written as {{values.name}}, and a literal {{ is \\{{';
   }
 
@@ -220,9 +223,8 @@ class Checker {
   #field(schema: Schema, name: string, owner: string, at: Span): Schema {
     const found = fieldOf(schema, name);
     if (found) return found;
-    const names = fieldNamesOf(schema);
-    const fallback = names.length > 0 && names.length <= 8 ? `it has ${names.join(', ')}` : undefined;
-    const hint = name === 'length' ? `write (length ${owner})` : (didYouMean(name, names) ?? fallback);
+    const hasFields = fieldNamesOf(schema).length > 0;
+    const hint = name === 'length' ? `write (length ${owner})` : hasFields ? hintForField(name, schema) : undefined;
     return this.#unknown(at, `${owner} has no field ${name}`, hint);
   }
 
@@ -230,6 +232,13 @@ class Checker {
     this.#findings.report(at, 'unknown-name', message, hint);
     return ANY;
   }
+}
+
+function hintForField(name: string, schema: Schema): string {
+  const names = fieldNamesOf(schema);
+  const fallback =
+    names.length <= 8 ? `it has ${names.join(', ')}` : 'if it is a new value, add it to values.yaml or the schema';
+  return didYouMean(name, names) ?? fallback;
 }
 
 function enterLoop(scope: Scope<Schema>, item: Schema): Scope<Schema> {

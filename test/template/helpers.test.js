@@ -31,6 +31,7 @@ const RESULTS = {
   'or "" "b" (fail "x")': 'b',
   'default values.none null false 1': false,
   'isSet ""': true,
+  'list (nonEmpty "") (nonEmpty (list)) (nonEmpty (dict)) (nonEmpty null) (nonEmpty false) (nonEmpty 0)': [false, 0],
   'if false 1': undefined,
   'typeOf values.map': 'map',
   'list (lt 1 2) (le 2 2) (gt 2 2) (ge 1 2)': [true, true, false, false],

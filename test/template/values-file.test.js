@@ -102,6 +102,12 @@ test('a schema beside it refines it', async () => {
   ]);
 });
 
+test('the schema true keeps a default, and takes anything at any depth', async () => {
+  const files = { 'web/values.schema.yaml': 'properties: {image: true, ports: true}' };
+  const { image, ports } = await valuesOf('{image: {tag: 2, more: {a: b}}, ports: [{port: a, other: 1}]}', files);
+  assert.equal([image, ports], [{ repository: 'web', tag: 2, more: { a: 'b' } }, [{ port: 'a', other: 1 }]]);
+});
+
 test('two values that share a definition keep their own defaults', async () => {
   const files = {
     'web/values.yaml': 'a: {size: {n: 1}}\nb: {size: {n: 2}}\n',

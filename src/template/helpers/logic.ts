@@ -16,6 +16,7 @@ export const logicHelpers: Record<string, Helper> = {
   or: helper('a b…', (args) => firstOrLast(args, isTruthy), anyArgument),
   default: helper('value fallback…', (args) => firstOrLast(args, isSet), anyArgument),
   isSet: helper('value', (args) => isSet(args.peek(0))),
+  nonEmpty: helper('value', nonEmpty, anyArgument),
   if: helper('condition then [else]', choose, { returns: ({ args }) => unionOf(args.slice(1)) }),
   typeOf: helper('value', (args) => typeOf(args.peek(0))),
   fail: helper('message… at=', fail),
@@ -31,6 +32,11 @@ function firstOrLast(args: Arguments, test: (value: TemplateValue) => boolean): 
     const value = args.peek(index);
     if (index === args.count - 1 || test(value)) return value;
   }
+}
+
+function nonEmpty(args: Arguments): TemplateValue {
+  const node = args.peek(0);
+  return node?.value === false || isTruthy(node) ? node : undefined;
 }
 
 function choose(args: Arguments): TemplateValue {

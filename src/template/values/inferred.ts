@@ -28,13 +28,15 @@ export function withValuesFile(root: Schema, values: Sourced, written: SchemaLin
 
     const description = samples.map(({ key }) => (key === values ? heading(values) : commentAbove(key))).find(Boolean);
     if (description) schema.description ??= description;
+    // The linker records no keywords for the schema `true`.
+    const takesAnything = stated !== undefined && !written.has(stated);
     if (isDefault) {
       const [{ key, node }] = samples as [Entry];
       keywords.set('default', { key, node: mergeOver(keywords.get('default')?.node, node) });
       // A map's defaults are shown at its keys.
-      schema.default = isObject(node.value) ? {} : node.value;
+      schema.default = isObject(node.value) && !takesAnything ? {} : node.value;
     }
-    if (schema.anyOf || schema.oneOf || nodes.some(({ value }) => value === null)) return schema;
+    if (takesAnything || schema.anyOf || schema.oneOf || nodes.some(({ value }) => value === null)) return schema;
     if (!schema.enum && schema.const === undefined && !schema.allOf) schema.type ??= typesOf(nodes);
 
     const items = nodes.flatMap(itemsOf).map((node) => ({ key: node, node }));
