@@ -79,12 +79,12 @@ export async function planNewApp(options: InitOptions, run: Run): Promise<NewApp
     apiVersions: [],
     namespaces: [],
   };
-  const filesFor = (starter: Starter): NewFiles => filesOf(starter, copy, destination);
+  const filesFor = (starter: Starter, editorSchema = ''): NewFiles => filesOf(starter, editorSchema, copy, destination);
   const { starter, rendered } = await withPrerequisites(draft, (it) => preview(filesFor(it), destination, run));
 
-  const forEditor = Buffer.from(await editorSchemaOf(rendered.app!.file));
+  const editorSchema = await editorSchemaOf(rendered.app!.file);
   const write = (): string[] => {
-    const files = new Map(filesFor(starter)).set(posix.join(destination.path, EDITOR_SCHEMA_FILE), forEditor);
+    const files = filesFor(starter, editorSchema);
     refuseToOverwrite(destination, [...files.keys()]);
     createFiles(destination.disk, files);
     return [...files.keys()].map((file) => destination.disk.display(file));
@@ -163,8 +163,14 @@ function preview(files: NewFiles, { disk, cwd, path }: Destination, run: Run): P
   return renderApp(readAppFile({ tree, path }, basename(path)), undefined, run);
 }
 
-function filesOf(starter: Starter, copy: readonly [string, Uint8Array][], destination: Destination): NewFiles {
+function filesOf(
+  starter: Starter,
+  editorSchema: string,
+  copy: readonly [string, Uint8Array][],
+  destination: Destination,
+): NewFiles {
   const files = new Map<string, Uint8Array>([['keelson.yaml', Buffer.from(appFileText(starter))]]);
+  files.set(EDITOR_SCHEMA_FILE, Buffer.from(editorSchema));
   if (starter.namespaces.length > 0) files.set(NAMESPACES_FILE, Buffer.from(namespacesText(starter.namespaces)));
   return new Map([...files, ...copy].map(([file, content]) => [posix.join(destination.path, file), content]));
 }
