@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { MIB } from '../../files/capacity.ts';
@@ -55,7 +54,7 @@ export class Sandbox {
     try {
       return await work(sandbox);
     } finally {
-      if (sandbox.#created) await rm(sandbox.#created, { recursive: true, force: true, maxRetries: 3 });
+      if (sandbox.#created) rmSync(sandbox.#created, { recursive: true, force: true, maxRetries: 3 });
     }
   }
 
