@@ -1,5 +1,6 @@
 import { renderAsDeployed } from '../argocd/as-deployed.ts';
-import { evaluateSyncs, type DiffResult, type SyncOptions } from '../evaluation/sync.ts';
+import { type DiffResult, evaluateSyncs } from '../evaluation/sync.ts';
+import type { SyncOptions } from '../evaluation/sync-options.ts';
 import { runWithConnections } from '../live/connections.ts';
 import { openLiveState } from '../live/state.ts';
 import { REPOSITORY_FILE } from '../repository/file-schema.ts';

@@ -10,7 +10,7 @@ import { entriesOf, findingFor, nodeAt } from '../yaml/sourced.ts';
 import { applyBaseline } from './baseline.ts';
 import { clusterContexts } from './context.ts';
 import { evaluateObjects, type ObjectOptions, type ObjectResults } from './objects.ts';
-import { admissionWithoutLive, givenPolicies } from './policies.ts';
+import { admissionWithoutLive, givenPolicies } from './admission/load.ts';
 import { staleConfigWarnings } from './stale-config.ts';
 
 export interface Verdict {

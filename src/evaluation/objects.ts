@@ -15,7 +15,7 @@ import { validatorFor } from '../validate/validate.ts';
 import type { RenderedApp } from '../workspace/rendered.ts';
 import { writeJson } from '../yaml/json-text.ts';
 import { findingFor, locationOf } from '../yaml/sourced.ts';
-import type { AdmissionStep } from './admission.ts';
+import type { AdmissionStep } from './admission/step.ts';
 import type { Baseline } from './baseline.ts';
 import { ignoredItemProblems, ownershipProblems } from '../sync/ignore-differences.ts';
 

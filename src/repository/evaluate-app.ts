@@ -1,6 +1,6 @@
 import { clusterContexts } from '../evaluation/context.ts';
 import { evaluateWithoutLive, joinVerdicts, type Verdict } from '../evaluation/evaluate.ts';
-import { outcomeCheck } from '../evaluation/outcome.ts';
+import { outcomeCheck } from '../evaluation/argocd/outcome.ts';
 import { policyUnder, settingsFrom } from '../sync/settings.ts';
 import { trackingFor } from '../sync/tracking.ts';
 import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';

@@ -1,7 +1,7 @@
 // The AppProject of an Application, as far as the repository shows it.
 import { posix } from 'node:path';
 import { addressOf, projectOf } from '../argocd/appset/clusters.ts';
-import type { ProjectState } from '../evaluation/projects.ts';
+import type { ProjectState } from '../evaluation/argocd/projects.ts';
 import { clusterScoped, type KubeObject, type Manifest } from '../kube/object.ts';
 import { readManifests } from '../kube/read.ts';
 import { isKustomizationName } from '../sources/kustomize/kustomization.ts';
@@ -20,7 +20,7 @@ interface Found {
   project: KubeObject;
   /** Set for one that no app renders. */
   file?: string;
-  doubt?: string | undefined;
+  whyUncertain?: string | undefined;
 }
 
 export interface StatedProject extends ProjectState {
@@ -53,21 +53,21 @@ export class Projects {
     const ranks = [
       await this.#rendered(app.instance),
       loose.filter(isBeside),
-      loose.map((it) => ({ ...it, doubt: it.doubt ?? `no app deploys ${it.file}` })),
+      loose.map((it) => ({ ...it, whyUncertain: it.whyUncertain ?? `no app deploys ${it.file}` })),
     ];
     const isNamed = ({ project }: Found): boolean => project.metadata.name === projectNameOf(application);
     const [found, ...others] = ranks.map((rank) => rank.filter(isNamed)).find((it) => it.length > 0) ?? [];
     const known = {
       destination: clusterOf(app),
       isDefined: found !== undefined,
-      isSynced: found !== undefined && !found.file && !found.doubt,
+      isSynced: found !== undefined && !found.file && !found.whyUncertain,
     };
     if (!found || others.some(({ project }) => !isEqual(project.spec, found.project.spec))) return known;
     const all = ranks.flat().map(({ project }) => project);
     const { globalProjects } = settingsFrom([], app.instance.settings);
     const unseen = globalProjects.find(({ projectName }) => !all.some(({ metadata }) => metadata.name === projectName));
-    const doubt = found.doubt ?? (unseen && 'a global project is not in the repository');
-    return { ...known, project: withGlobalProjects(found.project, all, globalProjects), doubt };
+    const whyUncertain = found.whyUncertain ?? (unseen && 'a global project is not in the repository');
+    return { ...known, project: withGlobalProjects(found.project, all, globalProjects), whyUncertain };
   }
 
   async #renderedIn(instance: Instance): Promise<Found[]> {
@@ -76,7 +76,7 @@ export class Projects {
     const holders = apps.filter((it) => it.instance === instance && (it.rendered ?? it.plan.reach?.meets(places)));
     const renders = await Promise.all(holders.map((app) => this.#shared.manifestsOf(app)));
     return renders.flatMap((manifests = [], at) =>
-      projectsAmong(manifests).map((project) => ({ project, doubt: holders[at]!.guess })),
+      projectsAmong(manifests).map((project) => ({ project, whyUncertain: holders[at]!.guess })),
     );
   }
 
@@ -88,11 +88,11 @@ export class Projects {
       .filter((file) => !isExcluded(file) && !apps.some(({ plan }) => plan.reach?.paths.has(file)))
       .flatMap((file) => {
         const source = revision.tree().read(file);
-        const doubt = kustomized.has(posix.dirname(file)) ? `a kustomization may change ${file}` : undefined;
+        const whyUncertain = kustomized.has(posix.dirname(file)) ? `a kustomization may change ${file}` : undefined;
         const isTemplate = /\{\{|\$\{/.test(source.text) && !apps.some((it) => it.definedIn === file);
         return isTemplate
           ? []
-          : projectsAmong(readManifests(source).manifests).map((project) => ({ project, file, doubt }));
+          : projectsAmong(readManifests(source).manifests).map((project) => ({ project, file, whyUncertain }));
       });
   }
 }

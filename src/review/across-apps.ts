@@ -1,6 +1,6 @@
 // What no app's review can tell from that app alone.
-import type { Submissions } from '../evaluation/gate.ts';
-import { placedAt, type Submission } from '../evaluation/refusals.ts';
+import type { ApplicationSides } from '../evaluation/argocd/refusal-check.ts';
+import { placedAt, type RenderedApplication } from '../evaluation/argocd/refusals.ts';
 import type { Finding } from '../findings/finding.ts';
 import { about } from '../kube/reference.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
@@ -95,11 +95,11 @@ async function losesRights({ base, head }: Pair, projects: AcrossApps['projects'
 }
 
 /** The head's Application and project, for Argo CD's own checks, and a warning if nothing shows that the project exists. */
-export async function submissionsOf(
+export async function applicationSidesOf(
   pair: Pair,
   base: RenderedApp | undefined,
   { projects, deployments, neighbours }: AcrossApps,
-): Promise<{ submissions: Submissions; unproven: Finding[] } | undefined> {
+): Promise<{ applicationSides: ApplicationSides; unproven: Finding[] } | undefined> {
   const app = latest(pair);
   if (!applicationOf(app)) return undefined;
   const application = app.plan.application!;
@@ -112,7 +112,7 @@ export async function submissionsOf(
   const isPruned =
     isUnknown && users.length > 0 && (await projects.base.of(users[0]!)).isSynced && !isHidden(pair, deployments);
 
-  const earlier = (): Promise<Submission[]> =>
+  const earlier = (): Promise<RenderedApplication[]> =>
     Promise.all(
       [...new Set([...(applicationOf(pair.base) ? [pair.base!] : []), ...users])].map(async (it) => ({
         ...(await projects.base.of(it)),
@@ -129,8 +129,8 @@ export async function submissionsOf(
     message: `nothing in the repository defines or uses the project ${name}, and Argo CD refuses the app unless it exists`,
   });
   return {
-    submissions: {
-      head: { ...stated, application, absence: isPruned ? 'this change deletes it' : undefined },
+    applicationSides: {
+      head: { ...stated, application, whyMissing: isPruned ? 'this change deletes it' : undefined },
       earlier,
     },
     unproven:

@@ -3,7 +3,8 @@ import { isDifference } from '../diff/change.ts';
 import { synced as leftBySync, type SyncSettings } from '../diff/synced.ts';
 import { applyBaseline, Baseline } from '../evaluation/baseline.ts';
 import { clusterContexts } from '../evaluation/context.ts';
-import { evaluateSyncs, type DiffResult, type SyncOptions } from '../evaluation/sync.ts';
+import { type DiffResult, evaluateSyncs } from '../evaluation/sync.ts';
+import type { SyncOptions } from '../evaluation/sync-options.ts';
 import type { Finding } from '../findings/finding.ts';
 import { applySeverities } from '../findings/severities.ts';
 import { byIdentity, groupKindOf, identityOf, type KubeObject } from '../kube/object.ts';
@@ -16,7 +17,7 @@ import { isEqual } from '../util/json.ts';
 import { objectsOf, withNamespace, type RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import { locationOf } from '../yaml/sourced.ts';
-import { submissionsOf, type AcrossApps } from './across-apps.ts';
+import { applicationSidesOf, type AcrossApps } from './across-apps.ts';
 import { changesCluster } from './application-change.ts';
 import { baseState } from './base-state.ts';
 import { generatedFindings, lostChanges, withoutLostChanges } from './definitions.ts';
@@ -80,7 +81,7 @@ export async function predictAppSync(
     const marks = trackingFor(owner!.name, [], argocd, options.tracking);
     return leftBySync(object, object, marks, settingsOf(owner), settings.head);
   });
-  const gate = await submissionsOf(pair, before, across);
+  const gate = await applicationSidesOf(pair, before, across);
   const result = await evaluateSyncs(
     [after],
     real
@@ -94,7 +95,7 @@ export async function predictAppSync(
       isNotSynced: !head || isRoot,
       settings: instance.settings,
       baseline,
-      submissions: gate?.submissions,
+      applicationSides: gate?.applicationSides,
       earlierPolicies: (ofBase ?? ofHead)?.objects,
       deletions: moves.deletions,
       dataLossKinds: across.dataLossKinds,

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { isDifference, type Change } from '../diff/change.ts';
 import { applyBaseline, Baseline } from '../evaluation/baseline.ts';
 import { evaluate } from '../evaluation/evaluate.ts';
-import { placedAt } from '../evaluation/refusals.ts';
+import { placedAt } from '../evaluation/argocd/refusals.ts';
 import type { Finding } from '../findings/finding.ts';
 import { groupOf, type Manifest } from '../kube/object.ts';
 import { readManifests } from '../kube/read.ts';

@@ -1,7 +1,7 @@
 // Objects that pass from one app to another, or that two apps render. A renamed app is the case of all its objects.
 import { withNote, type Change } from '../diff/change.ts';
 import type { Deletions } from '../diff/options.ts';
-import { placedAt } from '../evaluation/refusals.ts';
+import { placedAt } from '../evaluation/argocd/refusals.ts';
 import type { Finding } from '../findings/finding.ts';
 import { groupKindOf, type KubeObject } from '../kube/object.ts';
 import { about, refKey } from '../kube/reference.ts';
@@ -11,14 +11,14 @@ import { firstOf } from '../util/group.ts';
 import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
 import { sourced } from '../yaml/sourced.ts';
 import { changesCluster } from './application-change.ts';
-import { keyOf, namespaceOf, ownObjects, type Holding, type Neighbours } from './neighbours.ts';
+import { keyOf, namespaceOf, ownObjects, type RenderedBy, type Neighbours } from './neighbours.ts';
 import type { Pair } from './pairs.ts';
 import { applicationOf, type Removals } from './removals.ts';
 
 /** What one app's review takes from the others'. */
 export interface Moves {
   /** The objects that are new to the app, as the base of another has them in the cluster. */
-  existing: Holding[];
+  existing: RenderedBy[];
   deletions: Deletions;
   findings: Finding[];
   /** Leaves out the deletions that another app shows as recreations. */
@@ -31,7 +31,7 @@ interface Context {
 }
 
 /** `cause` is why the app that had the object deletes it. */
-type Move = Holding & { cause: string | undefined };
+type Move = RenderedBy & { cause: string | undefined };
 
 export async function movesOf(
   pair: Pair,
@@ -132,8 +132,8 @@ async function sharersOf(
   gained: Objects,
   before: Objects,
   { neighbours }: Context,
-): Promise<Map<string, Holding>> {
-  const sharers = new Map<string, Holding>();
+): Promise<Map<string, RenderedBy>> {
+  const sharers = new Map<string, RenderedBy>();
   for (const [key, object] of gained) {
     for (const holder of await neighbours.holdersOf(pair, object)) {
       const theirs = await neighbours.objectsOf(holder.pair, 'head');
@@ -143,7 +143,7 @@ async function sharersOf(
   return sharers;
 }
 
-async function holdingOn(pair: Pair, key: string, { neighbours }: Context): Promise<Holding[]> {
+async function holdingOn(pair: Pair, key: string, { neighbours }: Context): Promise<RenderedBy[]> {
   const object = (await neighbours.objectsOf(pair, pair.base?.plan === pair.head!.plan ? 'head' : 'base'))?.get(key);
   return object ? [{ pair, object }] : [];
 }
@@ -152,7 +152,7 @@ async function holdingOn(pair: Pair, key: string, { neighbours }: Context): Prom
 function sharedFindings(
   pair: Pair,
   head: RenderedApp,
-  sharers: Map<string, Holding>,
+  sharers: Map<string, RenderedBy>,
   existing: Set<string>,
 ): Finding[] {
   const insists = ({ head: app }: Pair): boolean =>

@@ -17,7 +17,7 @@ import type { Deployments } from './unreviewed.ts';
 export type Side = 'base' | 'head';
 
 /** An object as another app renders it. */
-export interface Holding {
+export interface RenderedBy {
   pair: Pair;
   object: KubeObject;
 }
@@ -68,13 +68,13 @@ export class Neighbours {
   }
 
   /** What the apps that the change reaches hold on that cluster, by `keyOf`. It is empty if there is only this one. */
-  async changedAround(pair: Pair, app: DeployedApp, side: Side): Promise<Map<string, Holding[]>> {
+  async changedAround(pair: Pair, app: DeployedApp, side: Side): Promise<Map<string, RenderedBy[]>> {
     const hasOthers = this.around(app, side).some((it) => it !== pair && this.#reached.has(it));
     return hasOthers ? this.#changed[side](placeOf(app)) : new Map();
   }
 
   /** The other apps that render this object on the head: of those that change, that name it, or that share its namespace. */
-  async holdersOf(pair: Pair, object: KubeObject): Promise<Holding[]> {
+  async holdersOf(pair: Pair, object: KubeObject): Promise<RenderedBy[]> {
     const key = keyOf(object);
     const changed = (await this.changedAround(pair, pair.head!, 'head')).get(key) ?? [];
     const others = this.around(pair.head!, 'head').filter((it) => !this.#reached.has(it));
@@ -109,11 +109,11 @@ export class Neighbours {
     });
   }
 
-  #indexer(side: Side): (place: string) => Promise<Map<string, Holding[]>> {
+  #indexer(side: Side): (place: string) => Promise<Map<string, RenderedBy[]>> {
     return memoised(async (place: string) => {
       const pairs = this.#byCluster[side].get(place)!.filter((pair) => this.#reached.has(pair));
       const renders = await Promise.all(pairs.map((pair) => this.objectsOf(pair, side)));
-      const index = new Map<string, Holding[]>();
+      const index = new Map<string, RenderedBy[]>();
       for (const [at, pair] of pairs.entries())
         for (const [key, object] of renders[at] ?? []) append(index, key, { pair, object });
       return index;

@@ -3,7 +3,7 @@ import { loadApp } from '../app/app.ts';
 import { readAppFile } from '../app/app-file.ts';
 import { isApiName } from '../app/facts.ts';
 import { masked } from '../diff/masked.ts';
-import type { SyncOptions } from '../evaluation/sync.ts';
+import type { SyncOptions } from '../evaluation/sync-options.ts';
 import { Connections, type AppAndLock } from '../live/connections.ts';
 import { openLiveState, type Capabilities, type LiveState } from '../live/state.ts';
 import type { Revision } from '../repository/revision.ts';

@@ -1,7 +1,7 @@
 // What a change newly relies on, and the repository does not show to exist. Only a cluster could tell, so these warn.
 import { impliedNamespace } from '../diff/namespace.ts';
 import { stillMissing } from '../diff/reject/prerequisites.ts';
-import { placedAt } from '../evaluation/refusals.ts';
+import { placedAt } from '../evaluation/argocd/refusals.ts';
 import type { Finding, Problem } from '../findings/finding.ts';
 import { groupKindOf, groupOf, type KubeObject } from '../kube/object.ts';
 import { about } from '../kube/reference.ts';

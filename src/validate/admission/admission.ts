@@ -183,14 +183,14 @@ export class Admission {
   #problemOf(raised: Raised): Problem {
     const { rule, path, request, isWarning } = raised;
     const { created } = request;
-    const doubt = isWarning ? undefined : this.#doubtAbout(request);
-    const hint = [raised.hint, doubt].filter(Boolean).join('; ');
+    const uncertainty = isWarning ? undefined : this.#doubtAbout(request);
+    const hint = [raised.hint, uncertainty].filter(Boolean).join('; ');
     return {
       rule: created && !isWarning ? 'pods-refused' : rule,
       path: created?.source(path) ?? path,
       message: messageOf(raised),
       ...(hint && { hint }),
-      ...((created ?? doubt ?? isWarning) && { severity: 'warning' }),
+      ...((created ?? uncertainty ?? isWarning) && { severity: 'warning' }),
     };
   }
 

@@ -222,15 +222,15 @@ function fieldRead({ expression }: Failure, request: AdmissionRequest, { plain }
 function failuresOf(policy: Policy, request: AdmissionRequest, inputs: Inputs, skip: (why: string) => void): Failure[] {
   const broken = (expression: Expression, error: string): Failure[] =>
     policy.failsClosed ? [{ reason: `the expression ${oneLine(expression.text)} fails: ${error}`, expression }] : [];
-  let doubt: string | undefined;
+  let uncertainty: string | undefined;
   if (policy.conditions.length > 0) {
     // The server gives match conditions no namespace.
     const activation = new Activation(request, inputs.with({ namespaceObject: null }));
     const outcomes = policy.conditions.map((condition) => activation.evaluate(condition));
     if (outcomes.some((it) => 'value' in it && it.value === false)) return [];
-    doubt = outcomes.find((it) => 'unknown' in it)?.unknown;
+    uncertainty = outcomes.find((it) => 'unknown' in it)?.unknown;
     const error = outcomes.find((it) => 'error' in it);
-    if (error && !doubt) return broken(policy.conditions[outcomes.indexOf(error)]!, error.error);
+    if (error && !uncertainty) return broken(policy.conditions[outcomes.indexOf(error)]!, error.error);
   }
 
   const activation = new Activation(request, inputs);
@@ -247,8 +247,8 @@ function failuresOf(policy: Policy, request: AdmissionRequest, inputs: Inputs, s
     if ('error' in outcome) failures.push(...broken(expression, outcome.error).map((it) => ({ ...it, isFatal: true })));
   }
   // Whether the policy applies matters only if it has something against the request.
-  if (doubt && (failures.length > 0 || doubt === TOO_COSTLY)) skip(doubt);
-  return doubt ? [] : failures;
+  if (uncertainty && (failures.length > 0 || uncertainty === TOO_COSTLY)) skip(uncertainty);
+  return uncertainty ? [] : failures;
 }
 
 function messageOf({ message, messageExpression }: Validation, activation: Activation): string {

@@ -1,41 +1,41 @@
 // What Argo CD itself refuses in a sync, although the API server would take each object.
-import type { Change } from '../diff/change.ts';
-import { appliesServerSide, type DiffOptions } from '../diff/options.ts';
-import { otherOwner } from '../diff/risks/adopt.ts';
-import { isError, type Finding, type Problem } from '../findings/finding.ts';
-import { byIdentity, counterpartIn, identityOf, type KubeObject, type Manifest } from '../kube/object.ts';
-import { about, refKey } from '../kube/reference.ts';
-import type { SchemaCatalog } from '../schema/catalog.ts';
-import { isCrd } from '../schema/crd.ts';
-import { prunesAutomatically, syncOptionsIn } from '../sync/deletion.ts';
-import { isSkipped } from '../sync/hooks.ts';
-import { isHook } from '../sync/options.ts';
-import { isPartial } from '../sync/ownership.ts';
-import { formatPath, mapsAt, textAt, valueAt } from '../util/field-path.ts';
-import { errorsIn } from '../validate/validate.ts';
-import { hasOwnNamespace, objectsOf, type RenderedApp } from '../workspace/rendered.ts';
-import { findingFor } from '../yaml/sourced.ts';
+import type { Change } from '../../diff/change.ts';
+import { appliesServerSide, type DiffOptions } from '../../diff/options.ts';
+import { otherOwner } from '../../diff/risks/adopt.ts';
+import { isError, type Finding, type Problem } from '../../findings/finding.ts';
+import { byIdentity, counterpartIn, identityOf, type KubeObject, type Manifest } from '../../kube/object.ts';
+import { about, refKey } from '../../kube/reference.ts';
+import type { SchemaCatalog } from '../../schema/catalog.ts';
+import { isCrd } from '../../schema/crd.ts';
+import { prunesAutomatically, syncOptionsIn } from '../../sync/deletion.ts';
+import { isSkipped } from '../../sync/hooks.ts';
+import { isHook } from '../../sync/options.ts';
+import { isPartial } from '../../sync/ownership.ts';
+import { formatPath, mapsAt, textAt, valueAt } from '../../util/field-path.ts';
+import { errorsIn } from '../../validate/validate.ts';
+import { hasOwnNamespace, objectsOf, type RenderedApp } from '../../workspace/rendered.ts';
+import { findingFor } from '../../yaml/sourced.ts';
 import { projectProblems, type ProjectState } from './projects.ts';
 
 /** An Application with what it renders, on one side of a change. */
-export interface Submission extends ProjectState {
+export interface RenderedApplication extends ProjectState {
   application: Manifest;
   parts: readonly RenderedApp[];
 }
 
 /** What both sides are judged against. */
-export interface Surroundings extends DiffOptions {
+export interface RefusalContext extends DiffOptions {
   live: readonly KubeObject[];
   isExcluded: (object: KubeObject) => boolean;
 }
 
 /** Those about the Application as a whole name no object. */
-export async function refusalsOf(submission: Submission, surroundings: Surroundings): Promise<Finding[]> {
-  const { application, parts } = submission;
-  const { catalog, isExcluded } = surroundings;
-  const live = byIdentity(surroundings.live);
+export async function refusalsOf(rendered: RenderedApplication, context: RefusalContext): Promise<Finding[]> {
+  const { application, parts } = rendered;
+  const { catalog, isExcluded } = context;
+  const live = byIdentity(context.live);
   const oldCatalog = catalogBeforeSync(parts.flatMap(objectsOf), live, catalog);
-  const project = projectProblems(application, submission);
+  const project = projectProblems(application, rendered);
   const findings = project.ofApplication.map((problem) => placedAt(application, problem));
 
   for (const { app, manifests } of parts) {
@@ -47,8 +47,8 @@ export async function refusalsOf(submission: Submission, surroundings: Surroundi
         isNamespaced && !app && lacksNamespace(manifest, application.value)
           ? [NO_NAMESPACE]
           : project.ofObject({ object, isNamespaced });
-      if (counterpart) problems.push(...sharedProblems(counterpart, application.value, surroundings));
-      if (counterpart && oldCatalog) problems.push(...(await newFieldProblems(object, oldCatalog, surroundings)));
+      if (counterpart) problems.push(...sharedProblems(counterpart, application.value, context));
+      if (counterpart && oldCatalog) problems.push(...(await newFieldProblems(object, oldCatalog, context)));
       findings.push(...problems.map((it) => ({ ...placedAt(manifest, it), ...about(object, isNamespaced) })));
     }
   }
@@ -56,7 +56,7 @@ export async function refusalsOf(submission: Submission, surroundings: Surroundi
 }
 
 /** An app that renders nothing is stopped by the plugin, or else by an automatic sync (autoSync). */
-export function emptyAppRefusals({ application, parts }: Submission, changes: readonly Change[]): Finding[] {
+export function emptyAppRefusals({ application, parts }: RenderedApplication, changes: readonly Change[]): Finding[] {
   if (parts.some(({ manifests, gaps }) => manifests.length > 0 || gaps?.length)) return [];
   const { value } = application;
   const refusal = (path: string[], message: string, hint: string): Finding[] => [
@@ -110,7 +110,7 @@ function lacksNamespace(manifest: Manifest, application: KubeObject): boolean {
   return destination !== undefined && !textAt(destination, 'namespace') && !hasOwnNamespace(manifest);
 }
 
-function sharedProblems(live: KubeObject, application: KubeObject, { tracking, deletions }: Surroundings): Problem[] {
+function sharedProblems(live: KubeObject, application: KubeObject, { tracking, deletions }: RefusalContext): Problem[] {
   if (!tracking || !syncOptionsIn(application).includes('FailOnSharedResource=true')) return [];
   const owner = otherOwner(live, tracking);
   if (!owner || owner === tracking.app || deletions?.whyDeletedFirst?.(live)) return [];

@@ -1,18 +1,25 @@
 // Admission with live state: the policies before and after a sync, and the workloads that a changed one will meet.
-import { withRisks, type Change } from '../diff/change.ts';
-import { blocking } from '../diff/risks/blocking.ts';
-import type { SyncPrediction } from '../diff/sync-prediction.ts';
-import type { Write } from '../diff/write.ts';
-import type { Skipped } from '../findings/finding.ts';
-import { byIdentity, counterpartIn, describeObject, groupKindOf, identityOf, type KubeObject } from '../kube/object.ts';
-import type { PartialRead } from '../live/related.ts';
-import type { LiveView } from '../live/state.ts';
-import { isPartial } from '../sync/ownership.ts';
-import { isEqual } from '../util/json.ts';
-import { isWorkload } from '../validate/admission/created.ts';
-import { isEvaluated, isPolicy, namespaceJudgedBy, Policies } from '../validate/admission/policies.ts';
-import type { ClusterContext } from '../validate/context.ts';
-import { AdmissionStep } from './admission.ts';
+import { withRisks, type Change } from '../../diff/change.ts';
+import { blocking } from '../../diff/risks/blocking.ts';
+import type { SyncPrediction } from '../../diff/sync-prediction.ts';
+import type { Write } from '../../diff/write.ts';
+import type { Skipped } from '../../findings/finding.ts';
+import {
+  byIdentity,
+  counterpartIn,
+  describeObject,
+  groupKindOf,
+  identityOf,
+  type KubeObject,
+} from '../../kube/object.ts';
+import type { PartialRead } from '../../live/related.ts';
+import type { LiveView } from '../../live/state.ts';
+import { isPartial } from '../../sync/ownership.ts';
+import { isEqual } from '../../util/json.ts';
+import { isWorkload } from '../../validate/admission/created.ts';
+import { isEvaluated, isPolicy, namespaceJudgedBy, Policies } from '../../validate/admission/policies.ts';
+import type { ClusterContext } from '../../validate/context.ts';
+import { AdmissionStep } from './step.ts';
 
 export interface SyncSources {
   desired: readonly KubeObject[];
@@ -55,7 +62,7 @@ export class SyncAdmission {
   }
 
   /** The sync's changes. Those to a policy carry a risk for each live workload that they leave without new pods. */
-  async withWorkloadsMet(all: readonly Change[]): Promise<{ changes: Change[]; skipped: Skipped[] }> {
+  async withRefusedWorkloads(all: readonly Change[]): Promise<{ changes: Change[]; skipped: Skipped[] }> {
     const changes = [...all];
     const edits = this.#editsIn(changes);
     const isJudged = edits.length > 0 && !this.#cluster.isRender && this.#cluster.levels?.['pods-refused'] !== 'off';

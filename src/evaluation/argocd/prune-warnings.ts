@@ -1,15 +1,15 @@
 // What a sync's prunes wait for, and what it leaves behind.
-import type { Change } from '../diff/change.ts';
-import type { Location } from '../files/source-text.ts';
-import { warningAt, type Finding } from '../findings/finding.ts';
-import type { RuleId } from '../findings/rules.ts';
-import { describeObject, groupKindOf, type KubeObject } from '../kube/object.ts';
-import { about, refKey, refOf } from '../kube/reference.ts';
-import type { SyncPolicy } from '../sync/application.ts';
-import { needsOf } from '../sync/needs.ts';
-import { COMPARE_OPTIONS, isHook, listIn, syncOptionsOf } from '../sync/options.ts';
-import type { RenderedApp } from '../workspace/rendered.ts';
-import { locationOf } from '../yaml/sourced.ts';
+import type { Change } from '../../diff/change.ts';
+import type { Location } from '../../files/source-text.ts';
+import { warningAt, type Finding } from '../../findings/finding.ts';
+import type { RuleId } from '../../findings/rules.ts';
+import { describeObject, groupKindOf, type KubeObject } from '../../kube/object.ts';
+import { about, refKey, refOf } from '../../kube/reference.ts';
+import type { SyncPolicy } from '../../sync/application.ts';
+import { needsOf } from '../../sync/needs.ts';
+import { COMPARE_OPTIONS, isHook, listIn, syncOptionsOf } from '../../sync/options.ts';
+import type { RenderedApp } from '../../workspace/rendered.ts';
+import { locationOf } from '../../yaml/sourced.ts';
 
 interface Pruning {
   /** One for each live object that is no longer rendered. */

@@ -1,30 +1,30 @@
-// Puts a sync before Argo CD's own checks, with what the repository and the cluster each know of its Application.
-import type { Change } from '../diff/change.ts';
-import { SourceText } from '../files/source-text.ts';
-import type { Finding, Skipped } from '../findings/finding.ts';
-import { applySeverities, type RuleLevels } from '../findings/severities.ts';
-import type { KubeObject } from '../kube/object.ts';
-import { about } from '../kube/reference.ts';
-import type { LiveProjects } from '../live/projects.ts';
-import { destinationOf, kindRefusal, projectNameOf, withGlobalProjects } from '../sync/project.ts';
-import type { ArgocdSettings } from '../sync/settings.ts';
-import type { RenderedApp } from '../workspace/rendered.ts';
-import { sourced } from '../yaml/sourced.ts';
-import { applyBaseline, Baseline } from './baseline.ts';
+// Runs Argo CD's own checks on a sync, with what the repository and the cluster each know of its Application.
+import type { Change } from '../../diff/change.ts';
+import { SourceText } from '../../files/source-text.ts';
+import type { Finding, Skipped } from '../../findings/finding.ts';
+import { applySeverities, type RuleLevels } from '../../findings/severities.ts';
+import type { KubeObject } from '../../kube/object.ts';
+import { about } from '../../kube/reference.ts';
+import type { LiveProjects } from '../../live/projects.ts';
+import { destinationOf, kindRefusal, projectNameOf, withGlobalProjects } from '../../sync/project.ts';
+import type { ArgocdSettings } from '../../sync/settings.ts';
+import type { RenderedApp } from '../../workspace/rendered.ts';
+import { sourced } from '../../yaml/sourced.ts';
+import { applyBaseline, Baseline } from '../baseline.ts';
 import { projectProblems } from './projects.ts';
-import { emptyAppRefusals, placedAt, refusalsOf, type Submission, type Surroundings } from './refusals.ts';
+import { emptyAppRefusals, placedAt, refusalsOf, type RenderedApplication, type RefusalContext } from './refusals.ts';
 
 /** What a review knows from the repository. */
-export interface Submissions {
-  head: Omit<Submission, 'parts'>;
+export interface ApplicationSides {
+  head: Omit<RenderedApplication, 'parts'>;
   /** The app on the base, and the other Applications of its project there. What they are refused is not new. */
-  earlier: () => Promise<Submission[]>;
+  earlier: () => Promise<RenderedApplication[]>;
 }
 
-export class Gate {
+export class RefusalCheck {
   readonly skipped: Skipped[] = [];
-  readonly #submission: Submission;
-  readonly #earlier: Submissions['earlier'];
+  readonly #rendered: RenderedApplication;
+  readonly #earlier: ApplicationSides['earlier'];
   readonly #projects: readonly KubeObject[] | undefined;
   readonly #settings: ArgocdSettings;
 
@@ -34,7 +34,7 @@ export class Gate {
     parts: readonly RenderedApp[],
     projects: LiveProjects,
     settings: ArgocdSettings,
-    stated?: Submissions,
+    stated?: ApplicationSides,
   ) {
     this.#projects = projects === 'forbidden' ? undefined : projects;
     this.#settings = settings;
@@ -43,38 +43,38 @@ export class Gate {
       application: sourced(application, { source, start: 0, end: 0 }),
       destination: destinationOf(application),
     };
-    this.#submission = this.#withLiveProject({ ...head, parts });
+    this.#rendered = this.#withLiveProject({ ...head, parts });
     this.#earlier = stated?.earlier ?? (async () => []);
     const name = projectNameOf(application);
-    if (projects === 'forbidden' && !this.#submission.project && name !== 'default')
+    if (projects === 'forbidden' && !this.#rendered.project && name !== 'default')
       this.skipped.push({ reason: `the AppProject ${name} may not be read, so what it permits was not checked` });
   }
 
   /**
    * Argo CD does not see a live object that its project forbids, and so never deletes it.
-   * Only the cluster can vouch for that: a repository may not show all that a project inherits.
+   * That counts only with the cluster's project: a repository may not show all that a project inherits.
    */
   whyHidden(live: KubeObject): string | undefined {
-    const { project } = this.#submission;
-    const isVouched = project && this.#projects && this.#settings.isWhole;
-    const refusal = isVouched && kindRefusal(project, live, live.metadata.namespace ? 'namespace' : 'cluster');
+    const { project } = this.#rendered;
+    const isFromCluster = project && this.#projects && this.#settings.isWhole;
+    const refusal = isFromCluster && kindRefusal(project, live, live.metadata.namespace ? 'namespace' : 'cluster');
     return refusal ? `${refusal.message}, so Argo CD does not delete it` : undefined;
   }
 
   /** `namespace` is what the sync writes without rendering it, and `pruned` what it finds left over. */
   async refusals(
     { namespace, pruned }: Record<'namespace' | 'pruned', readonly Change[]>,
-    surroundings: Surroundings,
+    context: RefusalContext,
     levels: RuleLevels | undefined,
   ): Promise<Finding[]> {
-    const { application } = this.#submission;
+    const { application } = this.#rendered;
     const findings = [
-      ...(await refusalsOf(this.#submission, surroundings)),
+      ...(await refusalsOf(this.#rendered, context)),
       ...namespace.flatMap((change) => this.#namespaceRefusals(change)),
-      ...emptyAppRefusals(this.#submission, pruned),
+      ...emptyAppRefusals(this.#rendered, pruned),
     ];
-    const ofBase = async (it: Submission): Promise<Finding[]> => [
-      ...(await refusalsOf(this.#withLiveProject(it), surroundings)),
+    const ofBase = async (it: RenderedApplication): Promise<Finding[]> => [
+      ...(await refusalsOf(this.#withLiveProject(it), context)),
       ...(it.parts.length > 0 ? emptyAppRefusals(it, pruned) : []),
     ];
     if (findings.length === 0) return [];
@@ -83,26 +83,26 @@ export class Gate {
     return withOldRefusalsFolded(news).map((finding) => ({ ...about(application.value), ...finding }));
   }
 
-  /** CreateNamespace=true needs the project's leave like any other write. */
+  /** CreateNamespace=true needs the project's permission like any other write. */
   #namespaceRefusals({ apiVersion, kind, name, action }: Change): Finding[] {
     if (action !== 'create' && action !== 'update') return [];
-    const { application } = this.#submission;
+    const { application } = this.#rendered;
     const object = { apiVersion, kind, metadata: { name } };
-    return projectProblems(application, this.#submission)
+    return projectProblems(application, this.#rendered)
       .ofObject({ object, isNamespaced: false })
       .map((it) => ({ ...placedAt(application, { ...it, path: ['spec', 'syncPolicy'] }), ...about(object) }));
   }
 
   /** A project that the repository surely deploys outranks the cluster's, which it is about to replace. */
-  #withLiveProject(submission: Submission): Submission {
-    const { application, project, doubt, absence } = submission;
-    if (!this.#projects || absence || (project && !doubt)) return submission;
+  #withLiveProject(rendered: RenderedApplication): RenderedApplication {
+    const { application, project, whyUncertain, whyMissing } = rendered;
+    if (!this.#projects || whyMissing || (project && !whyUncertain)) return rendered;
     const name = projectNameOf(application.value);
     const named = this.#projects.filter(({ metadata }) => metadata.name === name);
     const live = named.find(({ metadata }) => metadata.namespace === application.value.metadata.namespace) ?? named[0];
-    if (!live) return project || name === 'default' ? submission : { ...submission, absence: 'the cluster has none' };
+    if (!live) return project || name === 'default' ? rendered : { ...rendered, whyMissing: 'the cluster has none' };
     const whole = withGlobalProjects(live, this.#projects, this.#settings.globalProjects);
-    return { ...submission, project: whole, doubt: undefined };
+    return { ...rendered, project: whole, whyUncertain: undefined };
   }
 }
 

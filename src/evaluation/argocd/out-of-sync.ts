@@ -1,21 +1,21 @@
 // How Argo CD's verdict on an object differs from the server's: what it never sees in sync, and what it cannot read.
-import { appliesServerSide } from '../diff/options.ts';
-import { dropsUnknownFields, withoutUnknownFields } from '../diff/unknown-fields.ts';
-import type { Problem } from '../findings/finding.ts';
-import type { RuleId } from '../findings/rules.ts';
-import { groupKindOf, isSecret, type KubeObject } from '../kube/object.ts';
-import { normalForm } from '../schema/normal/normal-form.ts';
-import { rulesFor, type SyncPolicy } from '../sync/application.ts';
-import { parseJqPath } from '../sync/jq-path.ts';
-import { needsOf } from '../sync/needs.ts';
-import { hasSyncOption, isHook } from '../sync/options.ts';
-import type { TrackingMethod } from '../sync/tracking.ts';
-import { fromPointer, startsWith, valueAt, type FieldPath } from '../util/field-path.ts';
-import { groupBy } from '../util/group.ts';
-import { isEqual, isObject, type Json } from '../util/json.ts';
-import type { ClusterContext } from '../validate/context.ts';
-import { errorsIn } from '../validate/validate.ts';
-import type { RenderedApp } from '../workspace/rendered.ts';
+import { appliesServerSide } from '../../diff/options.ts';
+import { dropsUnknownFields, withoutUnknownFields } from '../../diff/unknown-fields.ts';
+import type { Problem } from '../../findings/finding.ts';
+import type { RuleId } from '../../findings/rules.ts';
+import { groupKindOf, isSecret, type KubeObject } from '../../kube/object.ts';
+import { normalForm } from '../../schema/normal/normal-form.ts';
+import { rulesFor, type SyncPolicy } from '../../sync/application.ts';
+import { parseJqPath } from '../../sync/jq-path.ts';
+import { needsOf } from '../../sync/needs.ts';
+import { hasSyncOption, isHook } from '../../sync/options.ts';
+import type { TrackingMethod } from '../../sync/tracking.ts';
+import { fromPointer, startsWith, valueAt, type FieldPath } from '../../util/field-path.ts';
+import { groupBy } from '../../util/group.ts';
+import { isEqual, isObject, type Json } from '../../util/json.ts';
+import type { ClusterContext } from '../../validate/context.ts';
+import { errorsIn } from '../../validate/validate.ts';
+import type { RenderedApp } from '../../workspace/rendered.ts';
 import { lastingDifferences, type Comparison, type Difference } from './lasting-differences.ts';
 
 /** One Application's sync, as far as it does not depend on live state. */

@@ -1,6 +1,6 @@
 // Holds an Application and its objects against its AppProject (ValidatePermissions and validateSyncPermissions).
-import type { Problem } from '../findings/finding.ts';
-import type { KubeObject, Manifest } from '../kube/object.ts';
+import type { Problem } from '../../findings/finding.ts';
+import type { KubeObject, Manifest } from '../../kube/object.ts';
 import {
   permitsApplicationIn,
   permitsDestination,
@@ -9,18 +9,18 @@ import {
   refusalOf,
   type Destination,
   type Scoped,
-} from '../sync/project.ts';
-import { mapsAt, textAt, valueAt, type FieldPath } from '../util/field-path.ts';
-import { hasOwnNamespace } from '../workspace/rendered.ts';
+} from '../../sync/project.ts';
+import { mapsAt, textAt, valueAt, type FieldPath } from '../../util/field-path.ts';
+import { hasOwnNamespace } from '../../workspace/rendered.ts';
 
 /** What is known of an Application's project. */
 export interface ProjectState {
   /** With what it inherits. Undefined if it is not known, or does not exist. */
   project?: KubeObject | undefined;
   /** Why it is known not to exist. */
-  absence?: string | undefined;
+  whyMissing?: string | undefined;
   /** Why the cluster's may differ from this one. Then nothing that it forbids is an error. */
-  doubt?: string | undefined;
+  whyUncertain?: string | undefined;
   destination: Destination;
 }
 
@@ -30,23 +30,23 @@ export interface ProjectProblems {
 }
 
 export function projectProblems(application: Manifest, state: ProjectState): ProjectProblems {
-  const { project, absence, doubt, destination } = state;
+  const { project, whyMissing, whyUncertain, destination } = state;
   const name = projectNameOf(application.value);
   if (!project) {
     const missing: Problem = {
       rule: 'missing-project',
       path: ['spec', 'project'],
-      message: `the project ${name} does not exist: ${absence}`,
+      message: `the project ${name} does not exist: ${whyMissing}`,
       hint: 'define the AppProject, or name another',
     };
-    return { ofApplication: absence ? [missing] : [], ofObject: () => [] };
+    return { ofApplication: whyMissing ? [missing] : [], ofObject: () => [] };
   }
   const problem = (path: FieldPath, message: string, hint: string): Problem => ({
     rule: 'project',
     path,
-    message: doubt ? `${message} (not an error, since ${doubt})` : message,
+    message: whyUncertain ? `${message} (not an error, since ${whyUncertain})` : message,
     hint,
-    severity: doubt ? 'warning' : 'error',
+    severity: whyUncertain ? 'warning' : 'error',
   });
   const forbids = (path: FieldPath, what: string, list: string): Problem =>
     problem(path, `the project ${name} does not permit ${what}`, `permit it in the project's ${list}`);

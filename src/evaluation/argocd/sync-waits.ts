@@ -1,11 +1,11 @@
 // Why a sync would not finish by itself. Argo CD waits for each hook, and for each wave but the last, without a time limit.
-import type { Problem } from '../findings/finding.ts';
-import { annotationOf, groupKindOf, type KubeObject } from '../kube/object.ts';
-import { needsOf, secretMadeFrom, type Need } from '../sync/needs.ts';
-import { isHook } from '../sync/options.ts';
-import { compareSteps, stepOf, SYNC_WAVE, type Step } from '../sync/waves.ts';
-import { textAt, valueAt, type FieldPath } from '../util/field-path.ts';
-import { append, groupBy } from '../util/group.ts';
+import type { Problem } from '../../findings/finding.ts';
+import { annotationOf, groupKindOf, type KubeObject } from '../../kube/object.ts';
+import { needsOf, secretMadeFrom, type Need } from '../../sync/needs.ts';
+import { isHook } from '../../sync/options.ts';
+import { compareSteps, stepOf, SYNC_WAVE, type Step } from '../../sync/waves.ts';
+import { textAt, valueAt, type FieldPath } from '../../util/field-path.ts';
+import { append, groupBy } from '../../util/group.ts';
 
 const STORAGE_CLASS = 'StorageClass.storage.k8s.io';
 const CLAIM = 'PersistentVolumeClaim';

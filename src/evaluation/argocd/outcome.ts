@@ -1,11 +1,11 @@
 // Whether a sync finishes, and whether the app is in sync afterwards.
-import type { Problem } from '../findings/finding.ts';
-import { applySeverities } from '../findings/severities.ts';
-import type { KubeObject } from '../kube/object.ts';
-import type { SyncPolicy } from '../sync/application.ts';
-import { skippedRules } from '../sync/ownership.ts';
-import type { ClusterContext } from '../validate/context.ts';
-import type { ObjectOptions } from './objects.ts';
+import type { Problem } from '../../findings/finding.ts';
+import { applySeverities } from '../../findings/severities.ts';
+import type { KubeObject } from '../../kube/object.ts';
+import type { SyncPolicy } from '../../sync/application.ts';
+import { skippedRules } from '../../sync/ownership.ts';
+import type { ClusterContext } from '../../validate/context.ts';
+import type { ObjectOptions } from '../objects.ts';
 import { outOfSyncCheck, type PlannedSync } from './out-of-sync.ts';
 import { waitFinder } from './sync-waits.ts';
 

@@ -1,14 +1,14 @@
 // The admission step of the evaluation: what becomes a finding, a risk or a skip.
-import type { RiskDetail } from '../diff/change.ts';
-import { blocking } from '../diff/risks/blocking.ts';
-import type { Write } from '../diff/write.ts';
-import type { Problem, Skipped } from '../findings/finding.ts';
-import { applySeverities } from '../findings/severities.ts';
-import type { KubeObject } from '../kube/object.ts';
-import { isPartial, skippedRules } from '../sync/ownership.ts';
-import { Admission, type AdmissionResult } from '../validate/admission/admission.ts';
-import type { Policies } from '../validate/admission/policies.ts';
-import type { ClusterContext } from '../validate/context.ts';
+import type { RiskDetail } from '../../diff/change.ts';
+import { blocking } from '../../diff/risks/blocking.ts';
+import type { Write } from '../../diff/write.ts';
+import type { Problem, Skipped } from '../../findings/finding.ts';
+import { applySeverities } from '../../findings/severities.ts';
+import type { KubeObject } from '../../kube/object.ts';
+import { isPartial, skippedRules } from '../../sync/ownership.ts';
+import { Admission, type AdmissionResult } from '../../validate/admission/admission.ts';
+import type { Policies } from '../../validate/admission/policies.ts';
+import type { ClusterContext } from '../../validate/context.ts';
 
 const UNCHANGED = 'this sync leaves it as it is, but its next change would be refused';
 

@@ -1,13 +1,13 @@
 // The fields in which Argo CD finds a difference right after it has applied an object. Which ones depends on how it
 // compares, in gitops-engine's Diff.
-import { annotationOf, groupKindOf, groupOf, type KubeObject } from '../kube/object.ts';
-import { podPathOf } from '../kube/workload.ts';
-import { applyKeys } from '../schema/list-items.ts';
-import { normalForm } from '../schema/normal/normal-form.ts';
-import { childSchema, type KindSchema, type Schema } from '../schema/schema.ts';
-import { itemsAt } from '../sync/needs.ts';
-import { formatPath, valueAt, type FieldPath } from '../util/field-path.ts';
-import { isObject, type Json } from '../util/json.ts';
+import { annotationOf, groupKindOf, groupOf, type KubeObject } from '../../kube/object.ts';
+import { podPathOf } from '../../kube/workload.ts';
+import { applyKeys } from '../../schema/list-items.ts';
+import { normalForm } from '../../schema/normal/normal-form.ts';
+import { childSchema, type KindSchema, type Schema } from '../../schema/schema.ts';
+import { itemsAt } from '../../sync/needs.ts';
+import { formatPath, valueAt, type FieldPath } from '../../util/field-path.ts';
+import { isObject, type Json } from '../../util/json.ts';
 
 /** By the last applied manifest; by a local merge, under ServerSideApply=true; or by a dry run. */
 export type Comparison = 'three-way' | 'structured' | 'server-side';
