@@ -76,7 +76,8 @@ const FIXED = [
   ],
   [/patterns costs too much/, custom({ type: 'string', pattern: 'a[ab]{1000}c$' }, 'ab'.repeat(50_000))],
   [/costs too much to evaluate/, cel("self[0].matches('a[ab]{1000}c$')", ['ab'.repeat(50_000)])],
-  [/costs too much to evaluate/, cel('self.all(a, a in self)', times(5000, String))],
+  // The server would refuse this CRD, so it is given only as a schema.
+  [/costs too much to evaluate/, cel('self.all(a, a in self)', times(5000, String)), ['a.yaml', '--crds', 'crd.json']],
   [/costs too much to evaluate/, cel(`self[0]${".replace('x', self[0])".repeat(4)} != ''`, ['x'.repeat(1000)])],
   [
     /… and 500 more findings/,
