@@ -1,7 +1,7 @@
 // Compares a review with what the plain tools print on both sides.
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { isBlocking } from '../../src/diff/change.ts';
+import { isBlocking, type Change } from '../../src/diff/change.ts';
 import type { KubeObject } from '../../src/kube/object.ts';
 import type { AppReport, AppsReport } from '../../src/review/app-report.ts';
 import { labelOf, latest, type Pair } from '../../src/review/pairs.ts';
@@ -122,7 +122,10 @@ function checkApp(pair: Pair, { report, tools }: Replayed): Note[] {
     const random = 'objects' in again ? differences(after.objects, again.objects) : [];
     missed = missed.filter((key) => !random.includes(key));
   }
-  const invented = [...shown].filter((key) => !differing.includes(key) && key !== `Application/${latest(pair).name}`);
+  const invented = changes
+    .filter((change) => !isArgoCdsOwn(change, pair))
+    .map(({ kind, name: object }) => `${kind}/${object}`)
+    .filter((key) => !differing.includes(key));
   const movesCluster = app?.changes.some(({ kind, notes }) => kind === 'Application' && notes) ?? false;
   const notes: Note[] = misquoted(changes, after.objects).map((text) => ['wrong', `${name}: ${text}`]);
   if (missed.length > 0 && !isSkipped)
@@ -130,6 +133,15 @@ function checkApp(pair: Pair, { report, tools }: Replayed): Note[] {
   if (invented.length > 0 && !isSkipped && !movesCluster)
     notes.push(['wrong', `${name} does not change ${invented.join(', ')}`]);
   return notes.length > 0 || differing.length === 0 ? notes : [['right', `${name}: ${differing.join(', ')}`]];
+}
+
+/** What no tool prints: the Application, the Namespace that it manages, and a hook that each sync makes again. */
+function isArgoCdsOwn({ kind, name, fields, risks }: Change, pair: Pair): boolean {
+  const [before, after] = applicationsOf(pair).map((it) =>
+    valueAt(it, ['spec', 'syncPolicy', 'managedNamespaceMetadata']),
+  );
+  if (kind === 'Namespace') return !isDeepStrictEqual(before, after);
+  return kind === 'Application' ? name === latest(pair).name : fields.length === 0 && risks.includes('recreate');
 }
 
 function keyOf({ kind, metadata }: KubeObject): string {
