@@ -1,7 +1,7 @@
 // Plays a scenario on a real Argo CD, and records what keelson said beforehand and what then happened.
 import { randomBytes } from 'node:crypto';
 import { identityOf, type KubeObject } from '../../../src/kube/object.ts';
-import { mapsAt } from '../../../src/util/field-path.ts';
+import { mapsAt, textsAt } from '../../../src/util/field-path.ts';
 import type { ArgoCd } from '../../lib/argocd.ts';
 import { ObjectClient, Refusal, until } from '../../lib/object-client.ts';
 import { ask, keelson, type Prediction } from './ask.ts';
@@ -23,6 +23,7 @@ export interface Played {
 const QUESTIONS: Question[] = ['diff', 'review --cluster', 'review --offline'];
 const AT_ONCE = 4;
 const PAUSE = 'argocd.argoproj.io/skip-reconcile';
+const HOOK_FINALIZER = 'argocd.argoproj.io/hook-finalizer';
 const SETTINGS = object('v1', 'ConfigMap', 'argocd-cm', { metadata: { namespace: 'argocd' } });
 
 /** Starts them all, a few at a time. Those with settings come last, one by one. */
@@ -81,6 +82,7 @@ async function syncFirst(stage: Stage): Promise<void> {
   await client.applyAll(appliedByHand(scenario.a));
   const failed = (await syncAll(client, name)).find(({ result }) => result !== 'Succeeded');
   if (failed) throw new Error(`the first sync did not succeed: ${failed.message}`);
+  if (/HookSucceeded|hook-succeeded/.test(JSON.stringify(scenario.a))) await afterDeletions(stage, []);
 
   for (const drift of scenario.drift ?? []) {
     if ('kind' in drift) await client.apply(placed(drift, name));
@@ -121,10 +123,7 @@ async function syncSecond(stage: Stage): Promise<Played> {
   }
   const syncs = [...refusals, ...(await syncAll(client, name))];
   if (scenario.rendersAgain) for (const it of syncs) it.application = await refresh(client, it.application, 'hard');
-  const after = await until('deletions finish', async () => {
-    const objects = await objectsOf(stage, [known, predictions, syncs]);
-    return objects.every(({ metadata }) => !metadata.deletionTimestamp) && objects;
-  });
+  const after = await afterDeletions(stage, [known, predictions, syncs]);
   // A Namespace outlasts the sync that prunes it, and keeps the app OutOfSync until it is gone.
   const namespaces = (objects: KubeObject[]): number => objects.filter(({ kind }) => kind === 'Namespace').length;
   for (const it of namespaces(after) < namespaces(before) ? syncs : [])
@@ -165,6 +164,18 @@ async function objectsOf({ client, scenario, name }: Stage, more: unknown): Prom
   const objects = (await Promise.all(kinds.map(({ apiVersion, kind }) => client.list(apiVersion, kind)))).flat();
   const own = objects.filter(({ metadata }) => (metadata.namespace ?? metadata.name!).includes(name));
   return own.filter((it, index) => own.findIndex(({ metadata }) => metadata.uid === it.metadata.uid) === index);
+}
+
+/** The scenario's objects, once those that the sync deleted are gone. */
+function afterDeletions(stage: Stage, more: unknown): Promise<KubeObject[]> {
+  return until('deletions finish', async () => {
+    const objects = await objectsOf(stage, more);
+    const leaving = objects.filter(({ metadata }) => metadata.deletionTimestamp);
+    // When its cache lags, Argo CD deletes a hook and leaves its own finalizer on it for good.
+    for (const it of leaving.filter((it) => textsAt(it, 'metadata', 'finalizers').includes(HOOK_FINALIZER)))
+      await stage.client.patch(it, { metadata: { finalizers: null } }).catch(() => {});
+    return leaving.length === 0 && objects;
+  });
 }
 
 /** Argo CD would go on comparing the Applications. The other objects cost nothing, and help to explain a failure. */
