@@ -11,6 +11,7 @@ import { classifyWrite } from './classify.ts';
 import { impliedNamespace } from './namespace.ts';
 import type { DiffOptions } from './options.ts';
 import { deletedNamespaces, pruned } from './prune.ts';
+import { isPrunedBefore, nodePortsOf, rejectIfPortTaken } from './reject/node-ports.ts';
 import { rejectIfMissing, stillMissing } from './reject/prerequisites.ts';
 import { adoptions } from './risks/adopt.ts';
 import { uncertaintiesOfDeletion, dataLossOnDeletion } from './risks/deletion.ts';
@@ -61,7 +62,7 @@ export class SyncPrediction {
     const { rendered, live } = write;
     const { tracking, deletions } = this.#options;
     const classified = rejectIfMissing(classifyWrite(write, errors, this.#options), rendered, this.#options);
-    const change = withRisks(classified, [
+    const change = withRisks(this.#withPortsChecked(classified, write), [
       ...(live && tracking && !deletions?.whyDeletedFirst?.(live) ? adoptions(rendered, live, tracking) : []),
       ...this.#newPrivileges(write),
     ]);
@@ -95,6 +96,17 @@ export class SyncPrediction {
     if (this.#namespace && this.#options.policy!.namespaceMetadata) wanted.add(this.#findLive(this.#namespace));
     const isPrunable = pruneMatcher(tracking, live, deletions?.removed !== undefined);
     return live.filter((object) => !wanted.has(object) && isPrunable(object));
+  }
+
+  /** Only the app's own Services are known to keep a port: another app may give one up in the same change. */
+  #withPortsChecked(change: Change, { rendered, live }: Write): Change {
+    const asked = nodePortsOf(rendered).filter((port) => !live || !nodePortsOf(live).includes(port));
+    if (asked.length === 0 || !['create', 'update'].includes(change.action)) return change;
+    const others = [...this.#desired].filter(
+      (it) => nodePortsOf(it).length > 0 && !isHook(it) && it !== rendered && it === this.#copiesOf(it).at(-1),
+    );
+    const lingering = this.#leftOver().filter((it) => !isPrunedBefore(it, rendered, this.#options));
+    return rejectIfPortTaken(change, asked, [...others, ...lingering]);
   }
 
   /** A hook is often deleted once it has run, so live state cannot tell whether it is new. */

@@ -2,12 +2,14 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import type { Resource } from '../cluster/discovery.ts';
 import { hasStatus } from '../cluster/errors.ts';
+import { nodePortsOf } from '../diff/reject/node-ports.ts';
 import type { Skipped } from '../findings/finding.ts';
 import { groupKindOf, groupOf, type KubeObject } from '../kube/object.ts';
 import { ARGOCD_NAMESPACES, splitAppName } from '../sync/application.ts';
 import { isHook } from '../sync/options.ts';
 import { SETTINGS_MAPS } from '../sync/settings.ts';
 import { stepOf } from '../sync/waves.ts';
+import { readLive } from './counterparts.ts';
 
 /** What was read, and what could not be. */
 export interface PartialRead {
@@ -60,6 +62,18 @@ export async function readStorageClasses(cluster: Cluster, wanted: readonly Kube
   const hasSteps = wanted.some((it) => isHook(it) || stepOf(it)!.wave !== 0);
   const classes = hasClaim && hasSteps ? await unlessForbidden(cluster.list(STORAGE_CLASSES, {})) : [];
   return classes === FORBIDDEN ? [] : classes;
+}
+
+/** The tracked Services in full, if one of them might hold a node port that is wanted. Their metadata does not say. */
+export async function readPortHolders(
+  cluster: Cluster,
+  wanted: readonly KubeObject[],
+  tracked: readonly KubeObject[],
+): Promise<KubeObject[]> {
+  if (wanted.every((it) => nodePortsOf(it).length === 0)) return [];
+  const services = tracked.filter((it) => groupKindOf(it) === 'Service');
+  const holders = await unlessForbidden(readLive(cluster, services));
+  return holders === FORBIDDEN ? [] : holders;
 }
 
 /** The apps' Applications and Argo CD's settings, where Argo CD runs in this cluster. */

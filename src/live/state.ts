@@ -71,8 +71,12 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
       return { kubeVersion, apiVersions };
     },
     async read(wanted, apps) {
-      const [{ readLive }, { readArgocd, readCrds, readMissingPrerequisites, readStorageClasses }, { readTracked }] =
-        await Promise.all([import('./counterparts.ts'), import('./related.ts'), import('./tracked.ts')]);
+      const [{ readLive }, related, { readTracked }] = await Promise.all([
+        import('./counterparts.ts'),
+        import('./related.ts'),
+        import('./tracked.ts'),
+      ]);
+      const { readArgocd, readCrds, readMissingPrerequisites, readPortHolders, readStorageClasses } = related;
       const { readPolicies } = await import('./policies.ts');
       const namespaces = confinedTo ?? [...new Set(wanted.flatMap(({ metadata }) => metadata.namespace ?? []))];
       const custom = wanted.filter(({ apiVersion }) => !loadCatalog().isBuiltInGroup(groupOf(apiVersion)));
@@ -88,10 +92,19 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
           readStorageClasses(cluster, wanted),
           readPolicies(cluster, wanted, namespaces, confinedTo !== undefined),
         ]);
+      const holders = await readPortHolders(cluster, wanted, tracked.objects);
       const published =
         loadCatalog(kubeVersion).unbundled && (await (await import('./schemas.ts')).readSchemas(cluster));
       return {
-        objects: [...tracked.objects, ...argocd.objects, ...missing.existing, ...crds, ...classes, ...counterparts],
+        objects: [
+          ...tracked.objects,
+          ...holders,
+          ...argocd.objects,
+          ...missing.existing,
+          ...crds,
+          ...classes,
+          ...counterparts,
+        ],
         missing,
         policies,
         skipped: [...argocd.skipped, ...tracked.skipped, ...(published?.skipped ?? [])],

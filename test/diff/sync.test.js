@@ -294,4 +294,27 @@ test('a jq expression that cannot be followed is reported', async () => {
   assert.match(skipped[0].reason, 'cannot follow the jqPathExpression');
 });
 
+const exposed = (name, annotations) => ({
+  apiVersion: 'v1',
+  kind: 'Service',
+  metadata: { name, namespace: 'shop', annotations: { [ID]: `web:/Service:shop/${name}`, ...annotations } },
+  spec: { type: 'NodePort', ports: [{ port: 80, nodePort: 30080 }] },
+});
+
+for (const [title, holder, action, isRendered] of [
+  ['is pruned first', exposed('old'), 'create'],
+  ['is pruned last', exposed('old', { [OPTIONS]: 'PruneLast=true' }), 'rejected'],
+  ['is pruned in a later wave', exposed('old', { 'argocd.argoproj.io/sync-wave': '1' }), 'rejected'],
+  ['is never pruned', exposed('old', { [OPTIONS]: 'Prune=false' }), 'rejected'],
+  ['is still rendered', exposed('old'), 'rejected', true],
+]) {
+  test(`a Service asks for the node port of one that ${title}`, async () => {
+    const { changes } = await run([exposed('new'), ...(isRendered ? [holder] : [])], [holder]);
+    assert.equal(
+      changes.filter((it) => it.name === 'new' || it.action === 'rejected').map((it) => it.action),
+      [action],
+    );
+  });
+}
+
 test.run();
