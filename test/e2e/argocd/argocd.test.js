@@ -1,6 +1,7 @@
 // Every scenario in scenarios/ is played on one real Argo CD: see scripts/differential/argocd/scenario.ts.
 // `expect` is what Argo CD must do, by default a sync that succeeds and writes nothing, and keelson must predict it.
-// `check(played)` may assert more.
+// `check(played)` may assert more. `warnsInstead` is a rule whose warning says that the changes shown will not hold.
+// `needs` is a further program, without which the scenario is left out.
 //
 //   SCENARIO=REGEX     plays only those whose "file: name" matches
 //   KEPT_ARGOCD=true   uses the Argo CD that `npm run argocd` keeps running
@@ -32,7 +33,7 @@ for (let number = 1; number <= GENERATED; number++) {
   all.push({ ...scenario, name: `generated: ${scenario.name}`, isGenerated: true });
 }
 const isPicked = (name) => new RegExp(process.env.SCENARIO ?? '').test(name);
-const scenarios = all.filter(({ name }) => isPicked(name));
+const scenarios = all.filter(({ name, needs }) => isPicked(name) && (!needs || binary(needs)));
 
 let argocd;
 let plays;
@@ -48,10 +49,18 @@ for (const scenario of scenarios) {
     const expected = { result: 'Succeeded', objects: {}, status: 'Synced', ...scenario.expect };
     const messages = played.syncs.map(({ message }) => message).join('; ');
     if (!scenario.isGenerated) assert.equal(outcomeOf(played), expected, `Argo CD did something else: ${messages}`);
-    const misses = missesOf(played).map(({ question, message }) => `${question}: ${message}`);
+    const misses = scenario.warnsInstead
+      ? lacking(scenario.warnsInstead, played)
+      : missesOf(played).map(({ question, message }) => `${question}: ${message}`);
     assert.ok(misses.length === 0, misses.join('\n'));
     await scenario.check?.(played);
   });
+}
+
+function lacking(rule, { predictions }) {
+  return Object.entries(predictions)
+    .filter(([, { findings }]) => !findings.some((it) => it.rule === rule))
+    .map(([question]) => `${question}: no ${rule} warning`);
 }
 
 const PAGE = 'docs/argocd-local.md';

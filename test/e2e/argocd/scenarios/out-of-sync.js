@@ -157,4 +157,14 @@ export default [
     expect: { objects: { 'Secret/token': 'create' }, status: 'OutOfSync' },
     check: differing('token'),
   },
+  {
+    name: 'Validate=false does not store an unknown field',
+    a: {
+      'argocd/app.yaml': application({ syncPolicy: { syncOptions: ['Validate=false'] } }),
+      'app/api.yaml': deployment('api'),
+    },
+    b: { 'app/api.yaml': deployment('api', { args: ['--verbose'], workdir: '/srv' }) },
+    expect: { objects: { 'Deployment/api': 'update' }, status: 'OutOfSync' },
+    check: differing('api'),
+  },
 ];

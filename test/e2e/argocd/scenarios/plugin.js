@@ -193,4 +193,41 @@ export default [
     name: 'the guard stops a forced claim that did not change',
     ...guarded([withOptions(claim('uploads'), 'Force=true,Replace=true')], undefined, LOSS),
   },
+  {
+    name: 'a chart and a kustomization are components',
+    a: {
+      ...keelsonApp([red], { components: { page: { helm: { chart: './page' } }, theme: { kustomize: './theme' } } }),
+      'app/page/Chart.yaml': { apiVersion: 'v2', name: 'page', version: '0.1.0' },
+      'app/page/values.yaml': { title: 'Shop' },
+      'app/page/templates/page.yaml':
+        'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: page}\ndata: {{ toJson .Values }}\n',
+      'app/theme/kustomization.yaml': { resources: ['theme.yaml'] },
+      'app/theme/theme.yaml': red,
+    },
+    b: { 'app/page/values.yaml': { title: 'Store' }, 'app/theme/theme.yaml': blue },
+    application: [],
+    expect: { objects: { ...THEME, 'ConfigMap/page': 'update' } },
+  },
+  {
+    name: 'a partial object has nothing to amend',
+    ...beside(
+      [],
+      [
+        annotated(object('apps/v1', 'Deployment', 'theirs', { spec: { replicas: 3 } }), {
+          'keelson/partial': 'true',
+        }),
+      ],
+    ),
+    offlineWarns: 'missing-object',
+    expect: { result: 'Failed', objects: THEME, status: 'OutOfSync' },
+  },
+  {
+    name: 'an environment that leaves the ApplicationSet keeps its objects',
+    existing: [object('v1', 'Namespace', '$NAME-west')],
+    a: keelsonApp([claim('uploads')], { environments: { east: {}, west: { namespace: '$NAME-west' } } }),
+    b: keelsonApp([claim('uploads')], { environments: { east: {} } }),
+    application: [],
+    ask: ['review --cluster', 'review --offline'],
+    check: ({ after }) => assert.is(after.filter(({ kind }) => kind === 'PersistentVolumeClaim').length, 2),
+  },
 ];

@@ -39,6 +39,12 @@ const set = (...names) =>
     template: { metadata: { name: '$NAME-{{name}}' }, spec: application({ source: { path: '{{name}}' } }).spec },
   });
 
+/** The server gives out ports from 30086 upwards first, so lower ones stay free in a cluster that scenarios share. */
+function renamingService(nodePort, spec) {
+  const exposed = (name) => service(name, { spec: { type: 'NodePort', ports: [{ port: 80, nodePort }] } });
+  return { a: { ...plain(spec), 'app/b.yaml': exposed('front') }, b: { 'app/b.yaml': exposed('shop') } };
+}
+
 export default [
   {
     name: 'a project permits what its globs and names match',
@@ -158,5 +164,38 @@ export default [
     b: { 'argocd/app.yaml': application({ destination: { name: 'in-cluster' } }) },
     ask: REVIEWS,
     expect: NEVER_COMPARED,
+  },
+  {
+    name: 'a new destination does not exist',
+    a: plain(),
+    b: { 'argocd/app.yaml': application({ destination: { namespace: '$NAME-annex' } }) },
+    ask: REVIEWS,
+    offlineWarns: 'missing-namespace',
+    expect: { ...FAILS, objects: { 'ConfigMap/theme': 'delete' } },
+  },
+  {
+    name: 'an object is of a kind that is not served',
+    a: plain(),
+    b: { 'app/b.yaml': widget('edge', {}) },
+    offlineWarns: 'missing-kind',
+    expect: FAILS,
+  },
+  {
+    name: 'an object of another app is overwritten',
+    a: twoApps(),
+    b: { 'b/theme.yaml': configMap('theme', { colour: 'blue' }) },
+    ask: REVIEWS,
+    expect: { objects: { 'ConfigMap/theme': 'update' } },
+    warnsInstead: 'shared-object',
+  },
+  {
+    name: 'a renamed Service takes its node port along',
+    ...renamingService(30011),
+    expect: { objects: { 'Service/front': 'delete', 'Service/shop': 'create' } },
+  },
+  {
+    name: 'under PruneLast, a renamed Service finds its node port taken',
+    ...renamingService(30012, options('PruneLast=true')),
+    expect: FAILS,
   },
 ];
