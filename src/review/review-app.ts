@@ -17,6 +17,7 @@ import { asWarning, harmless } from './guesses.ts';
 import { withoutNondeterministicFields } from './nondeterministic.ts';
 import { labelOf, latest, type Pair } from './pairs.ts';
 import { fileChanges } from './unrendered.ts';
+import { reads } from './unreviewed.ts';
 
 /** `report` is absent where the change turns out to make no difference, or nothing can be said of the app. */
 export interface AppReview {
@@ -141,7 +142,9 @@ async function reviewRenders(
   if (isSame && findings.every(({ inBase }) => inBase)) {
     // An app that only another's change reaches says just what kept it from being judged.
     if (pair.base?.plan === pair.head?.plan) return { skipped: skipped.filter(({ file, object }) => !file && !object) };
-    return { skipped: [...gaps, ...(isEmpty ? skipped : [])] };
+    // A new folder below a directory source reaches it, and changes nothing in it.
+    const isEdited = context.changed.some((file) => reads(pair.base, file) || reads(pair.head, file));
+    return { skipped: [...gaps, ...(isEmpty && isEdited ? skipped : [])] };
   }
 
   const shown = head ? withDetails(changes, base, head, context.runs.head) : changes;

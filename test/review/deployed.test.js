@@ -296,6 +296,13 @@ test('a broken parent is not named for policies that its Applications only refer
   assert.match((await review({ ...files, ...quota }, EDIT)).skipped[0].reason, 'admission was checked without setup');
 });
 
+test('an app that stays empty is skipped only if a file of its own changed', async () => {
+  const files = { 'web.json': app('web'), 'web/notes.yaml': '# none' };
+  const below = await review(files, { 'web/prod/map.yaml': configMap('web') });
+  assert.equal([below.skipped, filesIn(below)], [[], ['web/prod/map.yaml']]);
+  assert.is((await review(files, { 'web/notes.yaml': '# still none' })).skipped[0].reason, 'it renders no object');
+});
+
 test("values outside a chart's folder are tried, unless they set other keys", async () => {
   const { 'root/values-prod.yaml': values, 'root/values-staging.yaml': _, ...chart } = CHART;
   const files = { ...chart, 'envs/prod.yaml': values, 'envs/other.yaml': 'web: true\nreplicas: 2' };
