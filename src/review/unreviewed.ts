@@ -3,6 +3,8 @@ import { posix } from 'node:path';
 import { isAppFileName } from '../app/app-file.ts';
 import { isVendored } from '../app/package-address.ts';
 import { isTestFileIn } from '../app/test-file.ts';
+import { SourceText } from '../files/source-text.ts';
+import { isError } from '../findings/finding.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { isManifestFileName, readManifests } from '../kube/read.ts';
 import { isDefinition } from '../repository/definitions.ts';
@@ -16,7 +18,8 @@ import { groupBy } from '../util/group.ts';
 import { isEqual } from '../util/json.ts';
 import { withFolders } from '../workspace/dependencies.ts';
 import { objectsOf } from '../workspace/rendered.ts';
-import { asciiIn, looksLikeManifest } from '../workspace/resemblance.ts';
+import { asciiIn, isForAnotherTool, looksLikeManifest } from '../workspace/resemblance.ts';
+import { readYaml } from '../yaml/read.ts';
 import type { Unreviewed } from './app-report.ts';
 import { labelOf, type Pair } from './pairs.ts';
 
@@ -114,6 +117,10 @@ function isKustomizeInput(file: string, folders: readonly string[], revision: Re
   return folders.some((folder) => kustomizations.readBy(folder).includes(file));
 }
 
+/** Another tool's settings, such as Backstage's, only look like objects. */
 function holdsObjects(file: string, { storage }: Revision): boolean {
-  return looksLikeManifest(asciiIn(storage.read(file)));
+  const text = asciiIn(storage.read(file));
+  if (!looksLikeManifest(text)) return false;
+  const { documents, findings } = readYaml(new SourceText(file, text), 'kubectl');
+  return findings.some(isError) || documents.some(({ value }) => value !== null && !isForAnotherTool(value));
 }

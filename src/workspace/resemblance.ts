@@ -44,7 +44,7 @@ export function meantAsManifests(documents: readonly Sourced[], isListed = false
   return isListed || candidates.some(({ value }) => resemblesManifest(value)) ? candidates : [];
 }
 
-function isForAnotherTool(value: Json): boolean {
+export function isForAnotherTool(value: Json): boolean {
   if (!isObject(value)) return false;
   const { apiVersion, kind, metadata } = value;
   if ('$patch' in value) return true;

@@ -303,6 +303,12 @@ test('an app that stays empty is skipped only if a file of its own changed', asy
   assert.is((await review(files, { 'web/notes.yaml': '# still none' })).skipped[0].reason, 'it renders no object');
 });
 
+test("another tool's settings are not listed as unreviewed, unless an object lies among them", async () => {
+  const entity = 'apiVersion: backstage.io/v1alpha1\nkind: Component\nmetadata: {name: web}\n';
+  const change = { 'catalog-info.yaml': entity, 'mixed.yaml': `${entity}---\n${configMap('a')}` };
+  assert.equal(filesIn(await review({ ...WEB, 'web.json': app('web') }, change)), ['mixed.yaml']);
+});
+
 test("values outside a chart's folder are tried, unless they set other keys", async () => {
   const { 'root/values-prod.yaml': values, 'root/values-staging.yaml': _, ...chart } = CHART;
   const files = { ...chart, 'envs/prod.yaml': values, 'envs/other.yaml': 'web: true\nreplicas: 2' };
