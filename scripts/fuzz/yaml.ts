@@ -28,7 +28,7 @@ export function documentsIn(stream: string): string[] {
 export function realDocuments(): string[] {
   return ['fixtures', 'templates'].flatMap((folder) =>
     readdirSync(packagePath(folder), { recursive: true, encoding: 'utf8' })
-      .filter((file) => /\.(yaml|lock)$/.test(file) && !file.includes('chart/templates/'))
+      .filter((file) => /\.(yaml|lock)$/.test(file) && !/chart\/templates\/|\.test\.yaml$/.test(file))
       .sort()
       .flatMap((file) => documentsIn(readFileSync(join(packagePath(folder), file), 'utf8'))),
   );
