@@ -12,6 +12,7 @@ import { writeJson } from '../yaml/json-text.ts';
 import { fieldsV1Of } from './managed-fields.ts';
 import { writeMethodOf, type DiffOptions } from './options.ts';
 import { predict } from './predict.ts';
+import { dropsUnknownFields, withoutUnknownFields } from './unknown-fields.ts';
 
 export type SyncSettings = Pick<DiffOptions, 'catalog' | 'serverSide' | 'policy'>;
 
@@ -25,13 +26,14 @@ export function isLeftBySync(object: KubeObject): boolean {
  * Without `tracking`, the object has no mark of Argo CD's.
  */
 export function synced(
-  object: KubeObject,
+  rendered: KubeObject,
   next: KubeObject,
   tracking: Tracking | undefined,
   first: SyncSettings,
   second: SyncSettings,
 ): KubeObject {
-  const kind = second.catalog.find(object.apiVersion, object.kind);
+  const kind = second.catalog.find(rendered.apiVersion, rendered.kind);
+  const object = dropsUnknownFields(next, second) ? withoutUnknownFields(rendered, kind?.schema) : rendered;
   const created = normalForm(object, kind);
   if (kind?.namespaced === false) delete created.metadata.namespace;
   const [was, will] = [writeMethodOf(object, undefined, first), writeMethodOf(next, object, second)];

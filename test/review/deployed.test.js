@@ -309,6 +309,12 @@ test("another tool's settings are not listed as unreviewed, unless an object lie
   assert.equal(filesIn(await review({ ...WEB, 'web.json': app('web') }, change)), ['mixed.yaml']);
 });
 
+test('an unknown field that both sides have is no change', async () => {
+  const odd = { 'web/odd.yaml': `${configMap('odd')}colour: red\n` };
+  const { summary } = await review({ ...WEB, ...odd, 'web.json': app('web') }, EDIT);
+  assert.equal(summary, ['web: update ConfigMap/web']);
+});
+
 test("values outside a chart's folder are tried, unless they set other keys", async () => {
   const { 'root/values-prod.yaml': values, 'root/values-staging.yaml': _, ...chart } = CHART;
   const files = { ...chart, 'envs/prod.yaml': values, 'envs/other.yaml': 'web: true\nreplicas: 2' };
