@@ -107,7 +107,7 @@ function carryOverNodePorts(spec: JsonObject, old: JsonObject): void {
 }
 
 /** Stands for an address or port that only the server can choose. */
-const ALLOCATED = '(allocated)';
+export const ALLOCATED = '(allocated)';
 
 const allocatesNodePorts = (spec: JsonObject): boolean =>
   hasNodePorts(spec) && spec.allocateLoadBalancerNodePorts !== false;

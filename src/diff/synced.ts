@@ -9,6 +9,7 @@ import { FIELD_MANAGER, UNNAMED_MANAGER, withInstanceLabel, withMarks, type Trac
 import { mapsAt, valueAt } from '../util/field-path.ts';
 import { jsonMerge } from '../util/json.ts';
 import { writeJson } from '../yaml/json-text.ts';
+import { ALLOCATED } from './carry-over.ts';
 import { fieldsV1Of } from './managed-fields.ts';
 import { writeMethodOf, type DiffOptions } from './options.ts';
 import { predict } from './predict.ts';
@@ -57,6 +58,7 @@ export function synced(
   }
   if (isCrd(object)) return established(stored);
   if (groupKindOf(object) === 'Job.batch' && will === 'replace') return withGeneratedSelector(stored);
+  if (groupKindOf(object) === 'Service') return withAddress(stored, next);
   return object.kind === 'PersistentVolumeClaim' ? bound(stored, will === 'replace') : stored;
 }
 
@@ -73,6 +75,14 @@ function withGeneratedSelector(job: KubeObject): KubeObject {
   return jsonMerge(job, {
     spec: { selector: { matchLabels: labels }, template: { metadata: { labels } } },
   }) as KubeObject;
+}
+
+/** The server gave it an address, so it cannot turn headless. Any other that `next` names may be that very one. */
+function withAddress(service: KubeObject, next: KubeObject): KubeObject {
+  const isAllocated = !valueAt(service, ['spec', 'clusterIP']) && valueAt(service, ['spec', 'type']) !== 'ExternalName';
+  return isAllocated && valueAt(next, ['spec', 'clusterIP']) === 'None'
+    ? (jsonMerge(service, { spec: { clusterIP: ALLOCATED } }) as KubeObject)
+    : service;
 }
 
 /** By now a claim has the cluster's default class and a volume, without which it could not grow. */

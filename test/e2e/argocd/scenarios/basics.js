@@ -14,6 +14,12 @@ export default [
     expect: { result: 'Failed', status: 'OutOfSync' },
   },
   {
+    name: 'a Service that was given an address cannot turn headless',
+    a: { 'argocd/app.yaml': application(), 'app/web.yaml': service('web') },
+    b: { 'app/web.yaml': service('web', { spec: { clusterIP: 'None' } }) },
+    expect: { result: 'Failed', status: 'OutOfSync' },
+  },
+  {
     name: 'an automatic sync undoes drift in what it writes',
     a: {
       'argocd/app.yaml': application({ syncPolicy: { automated: { prune: true } } }),
