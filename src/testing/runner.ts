@@ -3,9 +3,9 @@ import type { Place } from '../files/repository.ts';
 import { isWritten, writeFiles, type FileContent } from '../files/write.ts';
 import { asInputError, InputError, isError, type Finding, type Skipped } from '../findings/finding.ts';
 import { Masker } from '../secrets/masker.ts';
-import type { RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import { itemsOf, locationOf, nodeAt, type Sourced } from '../yaml/sourced.ts';
+import { impossibleAbsences, SeenKinds, type Output } from './absences.ts';
 import type { Case, Expectation } from './cases.ts';
 import { Coverage, type CoverageResult } from './coverage.ts';
 import { checkExpectation, failureAt, mentions, type Failure } from './expect.ts';
@@ -43,6 +43,13 @@ export interface RunnerOptions {
   coverage?: boolean | undefined;
 }
 
+/** What the cases of one test file gather. */
+interface Gathered {
+  kinds: SeenKinds;
+  /** Of the cases that expect something to be absent. */
+  outputs: Map<CaseResult, Output>;
+}
+
 /** Runs test files one after another, and gathers their results. */
 export class Runner {
   readonly #options: RunnerOptions;
@@ -66,13 +73,19 @@ export class Runner {
     if (subject.template) this.#coverage.add(subject.template.program);
     const { env } = this.#options;
     const used = new Set<string>();
+    const gathered: Gathered = { kinds: new SeenKinds(), outputs: new Map() };
     for (const it of subject.cases) {
       for (const environment of subject.environmentsOf(it.value)) {
         const snapshot = it.value.snapshot ? snapshotPlace(suite.file, it.value.name, environment) : undefined;
         if (snapshot) used.add(snapshot.path);
         if (suite.isApp && env !== undefined && environment !== undefined && environment !== env) continue;
-        this.#cases.push(await this.#runCase(subject, it, environment, snapshot));
+        this.#cases.push(await this.#runCase(subject, it, environment, snapshot, gathered));
       }
+    }
+    const seen = suite.isApp && env !== undefined ? undefined : gathered.kinds;
+    for (const [result, output] of gathered.outputs) {
+      result.failures.push(...impossibleAbsences(output, seen));
+      result.passed &&= result.failures.length === 0;
     }
     this.#unused.push(...savedSnapshots(suite.file).filter(({ path }) => !used.has(path)));
   }
@@ -108,13 +121,17 @@ export class Runner {
     it: Sourced<Case>,
     environment: string | undefined,
     snapshot: Place | undefined,
+    gathered: Gathered,
   ): Promise<CaseResult> {
     // A snapshot must not depend on the secrets of the cases before it.
     const run = this.#run.fork({ masker: new Masker() });
     const { masker } = run;
     const { name, fails } = it.value;
     const failures: Failure[] = [];
+    const expectations = itemsOf(nodeAt(it, 'expect')) as Sourced<Expectation>[];
+    const absences = expectations.filter(({ value }) => value.absent);
     let findings: Finding[];
+    let output: Output | undefined;
     try {
       const rendered = await subject.render(it, environment, run);
       for (const { template, trace } of rendered.trace!.templates.values()) this.#coverage.add(template.program, trace);
@@ -123,7 +140,11 @@ export class Runner {
       // An empty output may be just what the case expects.
       if (rendered.manifests.length > 0)
         this.#skipped.push(...verdict.skipped.map((skip) => ({ ...skip, reason: masker.text(skip.reason) })));
-      if (!rendered.findings.some(isError)) failures.push(...checkExpectations(it, rendered, masker));
+      gathered.kinds.add(rendered);
+      if (!rendered.findings.some(isError)) {
+        failures.push(...expectations.flatMap((expectation) => checkExpectation(expectation, rendered, masker) ?? []));
+        if (absences.length > 0) output = { rendered, run, absences };
+      }
       if (snapshot && !findings.some(isError)) {
         if (!this.#options.update) failures.push(...checkSnapshot(snapshot, nodeAt(it, 'snapshot')!, rendered, masker));
         else if (failures.length === 0) this.#snapshots.push(snapshotOf(snapshot, rendered, masker));
@@ -140,13 +161,18 @@ export class Runner {
     }
     const { file, line } = locationOf(it);
     const passed = failures.length === 0 && !findings.some(isError);
-    return { file, line, name, environment: environment ?? null, passed, failures, findings: run.report(findings) };
+    const result = {
+      file,
+      line,
+      name,
+      environment: environment ?? null,
+      passed,
+      failures,
+      findings: run.report(findings),
+    };
+    if (output) gathered.outputs.set(result, output);
+    return result;
   }
-}
-
-function checkExpectations(it: Sourced<Case>, rendered: RenderedApp, masker: Masker): Failure[] {
-  const expectations = itemsOf(nodeAt(it, 'expect')) as Sourced<Expectation>[];
-  return expectations.flatMap((expectation) => checkExpectation(expectation, rendered, masker) ?? []);
 }
 
 /** Rethrows any error that is not about the input. */

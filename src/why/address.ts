@@ -21,6 +21,11 @@ export function objectMatcher(text: string): ((object: KubeObject) => boolean) |
     (namespace === undefined || namespace === object.metadata.namespace);
 }
 
+/** The kind in a text that names an object. */
+export function kindIn(text: string): string {
+  return text.split(/[/ ]/)[0]!;
+}
+
 /** For a name that matches no object, or several. */
 export function suggestObject(text: string, objects: readonly KubeObject[]): string {
   const names = objects.map(({ kind, metadata }) => `${kind}/${metadata.name}`);

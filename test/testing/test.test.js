@@ -45,6 +45,51 @@ test('each kind of expectation passes when it holds, and fails when it does not'
   );
 });
 
+test('what is expected to be absent must be able to exist', async () => {
+  const container = 'object: Deployment, field: "spec.template.spec.containers[name=other]';
+  const rows = [
+    ['object: ingress/web'],
+    ['object: Ingress.networking.k8s.io'],
+    ['object: ServiceMonitor'],
+    ['object: Widget'],
+    ['object: ResourceClaim'],
+    ['object: Ingres/web', 'did you mean Ingress?'],
+    ['object: ServiceMonitr', 'did you mean ServiceMonitor?'],
+    ['object: Certificate', 'add a case that renders it, or give its CRD with --crds'],
+    ['object: Deployment, field: metadata.labels.anything'],
+    ['object: Deployment, field: spec.template.spec.resources'],
+    [`${container}.stdin"`],
+    [`${container}.stdn"`, 'did you mean stdin?'],
+    ['object: Deployment, field: spec.replcas', 'did you mean replicas?'],
+    ['object: Deployment, field: spec.containers', 'containers belongs under template.spec'],
+  ];
+  const cases = rows.map(([it], index) => `- {name: c${index}, kubeVersion: "1.29", expect: [{${it}, absent: true}]}`);
+  const cwd = shop({
+    'web/values.yaml': (values) => `${values}extra: []\n`,
+    'web/more.yaml.hbs': text`
+      {{#each values.extra}}
+      ---
+      {{this}}
+      {{/each}}
+      {{#if values.host}}
+      ---
+      apiVersion: monitoring.coreos.com/v1
+      kind: ServiceMonitor
+      metadata: {name: web}
+      {{/if}}
+    `,
+    [FILE]: `${cases.join('\n')}
+- name: renders a kind that only values name
+  values: {extra: [{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}]}
+  expect: [{object: Widget}]`,
+  });
+  const result = await library.test({ cwd, path: 'web' });
+  assert.equal(
+    result.cases.map(({ passed, failures }) => [passed, failures[0]?.hint]),
+    [...rows.map(([, hint]) => [hint === undefined, hint]), [true, undefined]],
+  );
+});
+
 test("a failure shows what was expected, what was got and the template's line", async () => {
   const { code, stdout } = await run(text`
     - name: scales out
