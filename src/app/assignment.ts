@@ -3,6 +3,7 @@ import { InputError } from '../findings/finding.ts';
 import { childSchema, type Schema } from '../schema/schema.ts';
 import { optionError } from '../util/errors.ts';
 import { formatPath, parsePath, type FieldPath } from '../util/field-path.ts';
+import { isObject } from '../util/json.ts';
 import { readConfig } from '../yaml/read.ts';
 import { MAX_DEPTH } from '../yaml/limits.ts';
 import { itemsOf, nodeAt, sourced, withNodeAt, type Sourced, type Span } from '../yaml/sourced.ts';
@@ -46,7 +47,7 @@ export function assign(values: Sourced, { path, key, text }: Assignment, schema:
     }
     if (parent && isLiveReference(parent)) result = withNodeAt(result, parentPath, sourced({}, key));
   }
-  const value = typedValue(text, typesOf(path.reduce<Schema | undefined>(childSchema, schema)));
+  const value = typedValue(text, path.reduce<Schema | undefined>(childSchema, schema));
   return withNodeAt(result, path, mergeOver(nodeAt(result, ...path), value), key);
 }
 
@@ -59,7 +60,12 @@ function typesOf(schema: Schema | undefined): string[] | undefined {
 }
 
 /** Parses the text only into a type that the schema allows, so a tag `1.10` or a name `true` stays a string. */
-function typedValue(text: Sourced<string>, types: readonly string[] | undefined): Sourced {
+function typedValue(text: Sourced<string>, schema: Schema | undefined): Sourced {
+  const types = typesOf(schema);
+  // Where any type is allowed, only a default that is a list or a map says that brackets are not text.
+  const expectsCollection = types?.length
+    ? types.includes('array') || types.includes('object')
+    : Array.isArray(schema?.default) || isObject(schema?.default);
   if (text.value === 'null') return sourced(null, text);
   const allows = (...wanted: string[]): boolean => !types?.length || wanted.some((type) => types.includes(type));
   const isOtherType =
@@ -68,7 +74,7 @@ function typedValue(text: Sourced<string>, types: readonly string[] | undefined)
     (/^-?\d+\.\d+$/.test(text.value) &&
       allows('number') &&
       (!allows('string') || String(Number(text.value)) === text.value)) ||
-    (/^[[{]/.test(text.value) && Boolean(types?.length) && allows('array', 'object'));
+    (/^[[{]/.test(text.value) && expectsCollection);
   if (!isOtherType) return text;
   try {
     const node = readConfig(new SourceText(text.source.name, text.value));

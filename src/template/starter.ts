@@ -58,7 +58,7 @@ export function blankTemplateFiles(name: string): Record<string, string> {
     'values.yaml': lines(
       "# By default the component's name.",
       'name:',
-      '# An empty map takes any keys.',
+      '# An empty map takes anything.',
       'labels: {}',
       '# An example, to be replaced.',
       'greeting: hello',

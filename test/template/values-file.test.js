@@ -55,14 +55,27 @@ test('its values are defaults: maps merge, lists replace and null removes', asyn
 test('an empty map, an empty list and a null take anything', async () => {
   const { labels, args, host } = await valuesOf('{labels: {a: {b: 1}}, args: [1, {a: b}], host: [a]}');
   assert.equal([labels, args, host], [{ a: { b: 1 } }, [1, { a: 'b' }], ['a']]);
+  const other = await valuesOf('{labels: [a], args: {b: 1}, host: 1}');
+  assert.equal([other.labels, other.args, other.host], [['a'], { b: 1 }, 1]);
+  const { report } = await keelsonJson(['render', '--set', 'web.args=[a,b]', '--set', 'web.labels=a'], {
+    cwd: app('{}'),
+  });
+  assert.equal([report.items[0].spec.args, report.items[0].spec.labels], [['a', 'b'], 'a']);
+});
+
+test('an empty default keeps its type where the schema describes its keys or items', async () => {
+  const schema = 'properties: {labels: {additionalProperties: {type: string}}, args: {items: {type: string}}}';
+  assert.equal(await errorsOf('{labels: a, args: a}', { 'web/values.schema.yaml': schema }), [
+    'keelson.yaml:5 wrong-type labels',
+    'keelson.yaml:5 wrong-type args',
+  ]);
 });
 
 test('wrong types and misspelt names are caught, in the app and in the template', async () => {
-  assert.equal(await errorsOf('{replicas: 1.5, image: {tga: a}, ports: [{prot: 1}], labels: a}'), [
+  assert.equal(await errorsOf('{replicas: 1.5, image: {tga: a}, ports: [{prot: 1}]}'), [
     'keelson.yaml:5 wrong-type replicas',
     'keelson.yaml:5 unknown-field image.tga',
     'keelson.yaml:5 unknown-field ports[0].prot',
-    'keelson.yaml:5 wrong-type labels',
   ]);
   const misspelt = { 'web/a.yaml.hbs': ECHO.replace('{{values}}', '{{values.image.tga}}') };
   assert.equal(await errorsOf('{}', misspelt), ['web/a.yaml.hbs:4 unknown-name null']);

@@ -37,6 +37,8 @@ export function withValuesFile(root: Schema, values: Sourced, written: SchemaLin
       schema.default = isObject(node.value) && !takesAnything ? {} : node.value;
     }
     if (takesAnything || schema.anyOf || schema.oneOf || nodes.some(({ value }) => value === null)) return schema;
+    const hasShape = schema.properties ?? schema.patternProperties ?? schema.additionalProperties ?? schema.items;
+    if (hasShape === undefined && nodes.every((node) => node !== values && isEmpty(node))) return schema;
     if (!schema.enum && schema.const === undefined && !schema.allOf) schema.type ??= typesOf(nodes);
 
     const items = nodes.flatMap(itemsOf).map((node) => ({ key: node, node }));
@@ -71,6 +73,10 @@ export function referencesIn(node: Sourced): Finding[] {
       REFERENCES.includes(name) ? schemaError(key, `a default cannot be a ${name}`, hint) : referencesIn(child),
     ),
   ];
+}
+
+function isEmpty({ value }: Sourced): boolean {
+  return Array.isArray(value) ? value.length === 0 : isObject(value) && Object.keys(value).length === 0;
 }
 
 function typesOf(nodes: readonly Sourced[]): string | string[] {
