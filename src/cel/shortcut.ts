@@ -4,7 +4,7 @@ import { isCelError, type CelEnv, type CelValue } from '@bufbuild/cel';
 import { own } from '../util/json.ts';
 import { memoised } from '../util/memoised.ts';
 import { charge, chargeForText, SPEND } from './cost.ts';
-import type { Expr } from './syntax.ts';
+import { argumentsOf, type Expr } from './syntax.ts';
 
 /** JSON whose numbers are whole, an `Optional` or an `Opaque`. */
 export type Plain = unknown;
@@ -14,6 +14,7 @@ export type Shortcut = (inputs: Record<string, Plain>) => Plain;
 
 type Step = (inputs: Record<string, Plain>) => Plain;
 type Call = Extract<Expr['exprKind'], { case: 'callExpr' }>['value'];
+type Loop = Extract<Expr['exprKind'], { case: 'comprehensionExpr' }>['value'];
 /** The variables of the enclosing loops. No loop runs within itself, so each needs one cell. */
 type Scope = ReadonlyMap<string, { value: Plain }>;
 
@@ -54,7 +55,9 @@ function map(value: Plain): Record<string, Plain> {
 
 /** Undefined if the map lacks it. What a plain object inherits is a function, or else its prototype. */
 function entry(container: Plain, key: string): Plain {
-  const value = map(container)[key];
+  // `map`, inlined because this is the hottest path.
+  if (!container || Object.getPrototypeOf(container) !== Object.prototype) giveUp();
+  const value = (container as Record<string, Plain>)[key];
   return typeof value === 'function' || value === Object.prototype ? undefined : value;
 }
 
@@ -120,42 +123,81 @@ function stepOf({ exprKind: { case: kind, value } }: Expr, scope: Scope, env: Ce
     }
     case 'identExpr': {
       const [{ name }, cell] = [value, scope.get(value.name)];
-      return cell ? () => cell.value : (inputs) => present(inputs[name]);
+      return cell ? () => cell.value : (inputs) => (inputs[name] === undefined ? giveUp() : inputs[name]);
     }
     case 'selectExpr': {
-      const [{ field }, operand] = [value, stepOf(value.operand!, scope, env)];
-      if (!value.testOnly) return (inputs) => present(entry(operand(inputs), field));
+      // `a.b.c` is one step.
+      const fields = [value.field];
+      let start = value.operand!;
+      for (
+        ;
+        start.exprKind.case === 'selectExpr' && !start.exprKind.value.testOnly;
+        start = start.exprKind.value.operand!
+      )
+        fields.unshift(start.exprKind.value.field);
+      const [{ testOnly }, operand] = [value, stepOf(start, scope, env)];
       return (inputs) => {
-        const found = entry(operand(inputs), field);
-        return found === null ? giveUp() : found !== undefined;
+        let found = operand(inputs);
+        for (let index = 0; index < fields.length; index++) found = entry(found, fields[index]!);
+        if (testOnly) return found === null ? giveUp() : found !== undefined;
+        return found === undefined ? giveUp() : found;
       };
     }
     case 'listExpr': {
       const items = value.elements.map((item) => stepOf(item, scope, env));
       return (inputs) => items.map((item) => item(inputs));
     }
-    case 'comprehensionExpr': {
-      const [item, accumulator] = [{ value: null as Plain }, { value: null as Plain }];
-      const outer = new Map(scope).set(value.accuVar, accumulator);
-      const inner = new Map(outer).set(value.iterVar, item);
-      const [range, first] = [stepOf(value.iterRange!, scope, env), stepOf(value.accuInit!, scope, env)];
-      const [goesOn, next] = [stepOf(value.loopCondition!, outer, env), stepOf(value.loopStep!, inner, env)];
-      const result = stepOf(value.result!, outer, env);
-      return (inputs) => {
-        const all = range(inputs);
-        accumulator.value = first(inputs);
-        const items: Plain[] = Array.isArray(all) ? all : Object.keys(map(all));
-        charge(items.length);
-        for (let index = 0; index < items.length && bool(goesOn(inputs)); index++) {
-          item.value = items[index];
-          accumulator.value = next(inputs);
-        }
-        return result(inputs);
-      };
-    }
+    case 'comprehensionExpr':
+      return loopOf(value, scope, env);
     default:
       return kind === 'callExpr' ? callOf(value, scope, env) : giveUp;
   }
+}
+
+function loopOf(loop: Loop, scope: Scope, env: CelEnv): Step {
+  const [item, accumulator] = [{ value: null as Plain }, { value: null as Plain }];
+  const outer = new Map(scope).set(loop.accuVar, accumulator);
+  const inner = new Map(outer).set(loop.iterVar, item);
+  const [first, result] = [stepOf(loop.accuInit!, scope, env), stepOf(loop.result!, outer, env)];
+  // It only binds a variable.
+  if (loop.iterVar === '')
+    return (inputs) => {
+      accumulator.value = first(inputs);
+      return result(inputs);
+    };
+
+  const range = stepOf(loop.iterRange!, scope, env);
+  const itemsOf = (inputs: Record<string, Plain>): Plain[] => {
+    const all = range(inputs);
+    const items: Plain[] = Array.isArray(all) ? all : Object.keys(map(all));
+    charge(items.length);
+    return items;
+  };
+  // `all` ends at the first false, and `exists` at the first true.
+  const ofExists = argumentsOf('_||_', loop.loopStep!);
+  const operands = ofExists ?? argumentsOf('_&&_', loop.loopStep!);
+  if (operands?.length === 2) {
+    const [test, decisive] = [stepOf(operands[1]!, inner, env), ofExists !== undefined];
+    return (inputs) => {
+      const items = itemsOf(inputs);
+      for (let index = 0; index < items.length; index++) {
+        item.value = items[index];
+        if (bool(test(inputs)) === decisive) return decisive;
+      }
+      return !decisive;
+    };
+  }
+
+  const [goesOn, next] = [stepOf(loop.loopCondition!, outer, env), stepOf(loop.loopStep!, inner, env)];
+  return (inputs) => {
+    const items = itemsOf(inputs);
+    accumulator.value = first(inputs);
+    for (let index = 0; index < items.length && bool(goesOn(inputs)); index++) {
+      item.value = items[index];
+      accumulator.value = next(inputs);
+    }
+    return result(inputs);
+  };
 }
 
 function callOf({ function: name, target, args }: Call, scope: Scope, env: CelEnv): Step {

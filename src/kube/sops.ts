@@ -1,7 +1,7 @@
 // keelson holds no keys, so what SOPS encrypted would reach the cluster as ciphertext.
 import { warningAt, type Finding } from '../findings/finding.ts';
 import { formatPath, valueAt, type FieldPath } from '../util/field-path.ts';
-import type { Json, JsonObject } from '../util/json.ts';
+import type { Json } from '../util/json.ts';
 import { locate, type Sourced } from '../yaml/sourced.ts';
 import { describeObject, groupOf, isSecret, type KubeObject } from './object.ts';
 import type { Output } from './output.ts';
@@ -53,9 +53,16 @@ function ciphertextIn(object: KubeObject): FieldPath | undefined {
 function findPath(value: Json | undefined, matches: (text: string) => boolean): FieldPath | undefined {
   if (typeof value === 'string') return matches(value) ? [] : undefined;
   if (typeof value !== 'object' || value === null) return undefined;
-  for (const key of Object.keys(value)) {
-    const rest = findPath((value as JsonObject)[key], matches);
-    if (rest) return [Array.isArray(value) ? Number(key) : key, ...rest];
+  if (Array.isArray(value)) {
+    for (let index = 0; index < value.length; index++) {
+      const rest = findPath(value[index], matches);
+      if (rest) return [index, ...rest];
+    }
+    return undefined;
+  }
+  for (const key in value) {
+    const rest = findPath(value[key], matches);
+    if (rest) return [key, ...rest];
   }
   return undefined;
 }

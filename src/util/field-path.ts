@@ -46,7 +46,9 @@ export function fromPointer(pointer: string, root: Json | undefined): FieldPath 
 }
 
 export function valueAt(root: Json | undefined, path: FieldPath): Json | undefined {
-  return path.reduce(childOf, root);
+  let value = root;
+  for (let index = 0; index < path.length && value !== undefined; index++) value = childOf(value, path[index]!);
+  return value;
 }
 
 function childOf(value: Json | undefined, step: string | number): Json | undefined {

@@ -22,7 +22,15 @@ const RANKS = new Map(LEADING_KEYS.map((key, index) => [key, index - LEADING_KEY
 
 /** The order in which keys are written: those that identify an object, then the rest by code unit. */
 export function canonicalKeys(object: JsonObject): string[] {
-  return Object.keys(object).sort((a, b) => (RANKS.get(a) ?? 0) - (RANKS.get(b) ?? 0) || (a < b ? -1 : 1));
+  const keys = Object.keys(object);
+  // Most maps are small, and many are written in order.
+  for (let index = 1; index < keys.length; index++)
+    if (compareKeys(keys[index - 1]!, keys[index]!) > 0) return keys.sort(compareKeys);
+  return keys;
+}
+
+function compareKeys(a: string, b: string): number {
+  return (RANKS.get(a) ?? 0) - (RANKS.get(b) ?? 0) || (a < b ? -1 : 1);
 }
 
 /** Parsers look no further than 1,024 characters for a key's colon, unless `?` announces the key. */

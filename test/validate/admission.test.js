@@ -42,6 +42,31 @@ const unsafe = namespace({
 });
 const twoContainers = deployment();
 twoContainers.spec.template.spec.containers.push({ name: 'proxy', image: 'proxy:latest' });
+const hook = {
+  apiVersion: 'batch/v1',
+  kind: 'Job',
+  metadata: { generateName: 'migrate-', namespace: 'shop' },
+  spec: { template: { spec: { ...pod().spec, restartPolicy: 'Never' } } },
+};
+const nodePortService = (port) => ({
+  apiVersion: 'v1',
+  kind: 'Service',
+  metadata: { name: 'web', namespace: 'shop' },
+  spec: { type: 'NodePort', ports: [{ port: 80, ...port }] },
+});
+const lowNodePorts = policy('services', 'object.spec.ports.all(p, p.nodePort < 32000)');
+const defaultClass = {
+  apiVersion: 'storage.k8s.io/v1',
+  kind: 'StorageClass',
+  metadata: { name: 'fast', annotations: { 'storageclass.kubernetes.io/is-default-class': 'true' } },
+  provisioner: 'example.com/disk',
+};
+const annotatedClaim = {
+  apiVersion: 'v1',
+  kind: 'PersistentVolumeClaim',
+  metadata: { name: 'data', namespace: 'shop', annotations: { 'volume.beta.kubernetes.io/storage-class': 'slow' } },
+  spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
+};
 
 for (const [title, objects, expected] of [
   [
@@ -77,6 +102,37 @@ for (const [title, objects, expected] of [
     ['warning pods-refused spec.template.metadata.labels.team'],
   ],
   ['a pod has its service account', [policy('pods', "object.spec.serviceAccountName == 'default'"), deployment()], []],
+  [
+    'a policy sees a generated name',
+    [policy('jobs', "object.metadata.name.startsWith('migrate-') && request.name != ''"), hook],
+    [],
+  ],
+  [
+    "a Job's template has the server's labels",
+    [policy('jobs', "'job-name' in object.spec.template.metadata.labels"), hook],
+    [],
+  ],
+  [
+    "a pod's name comes from its owner's",
+    [policy('pods', "object.metadata.generateName.startsWith('web-')"), deployment()],
+    [],
+  ],
+  [
+    "a pod's name is cut to 63 characters",
+    [policy('pods', 'size(object.metadata.name) == 63'), deployment({}, {}, { name: 'a'.repeat(60) })],
+    [],
+  ],
+  ['a node port that the server will choose is not judged', [lowNodePorts, nodePortService()], []],
+  [
+    'a stated node port is judged',
+    [lowNodePorts, nodePortService({ nodePort: 32001 })],
+    ['error validating-policy spec.ports[0].nodePort'],
+  ],
+  [
+    'a class in the old annotation takes the place of the default',
+    [policy('persistentvolumeclaims', '!has(object.spec.storageClassName)'), defaultClass, annotatedClaim],
+    [],
+  ],
   [
     'objects share a quota',
     [quota({ configmaps: 1 }), settings({}, 'a'), settings({}, 'b')],

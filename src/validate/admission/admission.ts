@@ -4,10 +4,11 @@ import { clusterScoped, describeObject, groupKindOf, type KubeObject } from '../
 import { clusterMinor, type SchemaCatalog } from '../../schema/catalog.ts';
 import { normalForm } from '../../schema/normal/normal-form.ts';
 import { textAt } from '../../util/field-path.ts';
+import { flatMap } from '../../util/group.ts';
 import { CREATED_TYPES, createdBy, isWorkload, type Created } from './created.ts';
 import { externalsIn, type External } from './external.ts';
 import { checkLimitRange } from './limit-range.ts';
-import { mutateClaim, mutatePod } from './mutations.ts';
+import { mutate } from './mutations.ts';
 import { checkPodSecurity, hasPodSecurity } from './pod-security.ts';
 import { isPolicy, VALIDATING_BINDING, type Policies } from './policies.ts';
 import { isCounted, unstatedAmounts } from './quota-usage.ts';
@@ -87,13 +88,15 @@ export class Admission {
     const requests = this.#concerns(object, old) ? this.#requestsOf(object, old) : [];
     if (requests.length === 0) return { problems: [], unevaluated };
     const own = requests[0]!;
-    const ledgers = this.#ledgersIn(own.namespace);
+    const ledgers = this.#ledgersIn(own.namespace).filter((ledger) => ledger.counts(requests));
     const before = replaced && ledgers.length > 0 ? this.#requestsOf(replaced, replaced) : [];
-    const shortages = ledgers.flatMap((ledger) => ledger.check(requests, before));
+    const shortages = flatMap(ledgers, (ledger) => ledger.check(requests, before));
 
     const raised: Raised[] = [];
     for (const request of onlyCreated ? requests.slice(1) : requests) {
-      for (const objection of this.#objectionsTo(request, unevaluated)) raised.push({ ...objection, request });
+      const objections = this.#objectionsTo(request, unevaluated);
+      if (objections.length + shortages.length + raised.length === 0) continue;
+      for (const objection of objections) raised.push({ ...objection, request });
       raised.push(...shortages.filter((it) => it.request === request));
       // What is refused creates nothing. A workload's claims and its pods are judged side by side.
       if (request.created?.noun !== 'claims' && raised.some(({ isWarning }) => !isWarning)) break;
@@ -150,8 +153,7 @@ export class Admission {
     const isNormal = created && written.kind === 'ReplicaSet';
     const object = isNormal ? written : normalForm(kind?.namespaced === false ? clusterScoped(written) : written, kind);
     const namespace = object.metadata.namespace ?? '';
-    if (!old && groupKindOf(object) === 'Pod') mutatePod(object, this.#scope(namespace).ranges, this.#policies);
-    if (!old && groupKindOf(object) === 'PersistentVolumeClaim') mutateClaim(object, this.#policies);
+    if (!old) mutate(object, this.#scope(namespace).ranges, this.#policies);
     return { object, old: old && normalForm(old, kind), kind, namespace, created };
   }
 
@@ -159,10 +161,9 @@ export class Admission {
     const { namespace, hasLevel, ranges, quotas } = this.#scope(request.namespace);
     const isIndirect = request.created !== undefined;
     const undecided = (policy: string, why: string): void => void unevaluated.push({ policy, why, isIndirect });
-    for (const external of this.#externals)
-      if (external.meets(request, namespace)) undecided(external.name, external.why);
-    if (!isPolicy(request.object))
-      for (const binding of this.#validating?.orphans ?? [])
+    this.#externals.forEach((it) => it.meets(request, namespace) && undecided(it.name, it.why));
+    if (this.#validating?.orphans.length && !isPolicy(request.object))
+      for (const binding of this.#validating.orphans)
         undecided(
           `ValidatingAdmissionPolicy ${textAt(binding, 'spec', 'policyName')}`,
           'it is not known, though a binding names it',
@@ -170,10 +171,10 @@ export class Admission {
 
     const objections = this.#validating?.check(request, namespace, undecided) ?? [];
     const kind = groupKindOf(request.object);
+    if (kind !== 'Pod' && kind !== 'PersistentVolumeClaim') return objections;
     if (kind === 'Pod' && namespace && hasLevel)
       objections.push(...checkPodSecurity(request, namespace, clusterMinor(this.#catalog)));
-    if (kind === 'Pod' || kind === 'PersistentVolumeClaim')
-      objections.push(...ranges.flatMap((range) => checkLimitRange(request, range)));
+    objections.push(...flatMap(ranges, (range) => checkLimitRange(request, range)));
     for (const quota of kind === 'Pod' && !request.old ? quotas : [])
       for (const it of unstatedAmounts(quota, request))
         objections.push({ rule: 'resource-quota', policies: [quota], by: describeObject(quota), ...it });

@@ -2,6 +2,7 @@
 import { groupKindOf, type KubeObject, type Metadata } from '../../kube/object.ts';
 import { podPathOf } from '../../kube/workload.ts';
 import { mapsAt, textAt, valueAt, type FieldPath } from '../../util/field-path.ts';
+import { flatMap } from '../../util/group.ts';
 import { isObject, own, type Json, type JsonObject } from '../../util/json.ts';
 import type { AdmissionRequest } from './request.ts';
 
@@ -19,7 +20,7 @@ export const CREATED_TYPES = [
 /** Stands for the hash or the random letters that a controller puts in a name. */
 const SUFFIX = 'bcdfg';
 
-const jobLabels = (name: string): Record<string, string> => ({
+export const jobLabels = (name: string): Record<string, string> => ({
   'batch.kubernetes.io/controller-uid': SUFFIX,
   'batch.kubernetes.io/job-name': name,
   'controller-uid': SUFFIX,
@@ -43,7 +44,7 @@ export function isWorkload(object: KubeObject): boolean {
 
 /** One of each kind of object that comes from this one, directly or not. */
 export function createdBy(owner: KubeObject): Created[] {
-  return childrenOf(owner).flatMap((child) => [
+  return flatMap(childrenOf(owner), (child) => [
     child,
     ...createdBy(child.object).map((it) => ({
       ...it,
@@ -62,6 +63,8 @@ function childrenOf(owner: KubeObject): Created[] {
 
   const pod = fromTemplate(owner, 'v1', 'Pod', ['spec', 'template'], replicasOf(owner));
   const { metadata } = pod.object;
+  metadata.generateName = `${nameOf(owner)}-`;
+  metadata.name = generatedName(metadata.generateName);
   metadata.labels = { ...metadata.labels, ...own(POD_LABELS, owner.kind)?.(nameOf(owner)) };
   return owner.kind === 'StatefulSet' ? withClaims(pod, owner) : [pod];
 }
@@ -77,8 +80,13 @@ function replicasOf(owner: KubeObject): number {
     : count('replicas', 1);
 }
 
+/** At most 63 characters. Upstream: SimpleNameGenerator. */
+export function generatedName(prefix: string): string {
+  return prefix.slice(0, 63 - SUFFIX.length) + SUFFIX;
+}
+
 function nameOf({ metadata }: KubeObject): string {
-  return metadata.name ?? `${metadata.generateName}${SUFFIX}`;
+  return metadata.name ?? generatedName(metadata.generateName ?? '');
 }
 
 function fromTemplate(owner: KubeObject, apiVersion: string, kind: string, at: FieldPath, count: number): Created {
@@ -143,7 +151,9 @@ function withClaims(pod: Created, owner: KubeObject): Created[] {
 }
 
 function ephemeralClaims(pod: KubeObject): Created[] {
-  return mapsAt(pod, 'spec', 'volumes').flatMap(({ ephemeral }, index) => {
+  const volumes = mapsAt(pod, 'spec', 'volumes');
+  if (!volumes.some(({ ephemeral }) => ephemeral)) return [];
+  return volumes.flatMap(({ ephemeral }, index) => {
     const at = ['spec', 'volumes', index, 'ephemeral', 'volumeClaimTemplate'];
     return ephemeral ? fromTemplate(pod, 'v1', 'PersistentVolumeClaim', at, 1) : [];
   });

@@ -7,6 +7,7 @@ import { mapsAt, startsWith, textAt } from '../../util/field-path.ts';
 import { mapValues, type Json, type JsonObject } from '../../util/json.ts';
 import { toCelValue, withImplicitFields, type Observer } from './cel-input.ts';
 import { isNamespaced, pluralOf, unknownNamespace, versionOf } from './matching.ts';
+import { allocatesNodePorts } from './quota-usage.ts';
 import type { AdmissionRequest } from './request.ts';
 
 /** What an expression gives, the error that the server would get from it, or why neither is known. */
@@ -35,6 +36,8 @@ export class Expression {
   readonly variables: ReadonlyMap<string, Expression>;
   readonly inputs: Program['inputs'];
   readonly #assigned: [kind: string, field: string][];
+  /** A loop's variable reads it, which `inputs` does not follow. */
+  readonly #namesNodePort: boolean;
 
   constructor(text: string, declared: ReadonlyMap<string, Expression>) {
     this.text = text;
@@ -44,6 +47,7 @@ export class Expression {
     this.variables = new Map([...declared].filter(([name]) => names.includes(name) || names.includes(undefined)));
     const all = [...direct, ...[...this.variables.values()].flatMap((it) => it.inputs)];
     this.inputs = [...new Map(all.map((it) => [it.join('.'), it])).values()];
+    this.#namesNodePort = /\bnodePort\b/.test(text) || [...this.variables.values()].some((it) => it.#namesNodePort);
     this.#assigned = Object.entries(ASSIGNED).flatMap(([kind, fields]) =>
       fields
         .split(' ')
@@ -57,9 +61,20 @@ export class Expression {
   }
 
   /** A field that it reads and that only the server knows. */
-  assignedField(kind: string): string | undefined {
-    return this.#assigned.find(([owner]) => owner === '*' || owner === kind)?.[1];
+  assignedField(object: KubeObject): string | undefined {
+    if (this.#namesNodePort && awaitsNodePort(object)) return 'nodePort';
+    if (this.#assigned.length === 0) return undefined;
+    return this.#assigned.find(([owner]) => owner === '*' || owner === object.kind)?.[1];
   }
+}
+
+/** Upstream: initNodePorts. */
+function awaitsNodePort(object: KubeObject): boolean {
+  return (
+    object.kind === 'Service' &&
+    allocatesNodePorts(object) &&
+    mapsAt(object, 'spec', 'ports').some(({ nodePort }) => !nodePort)
+  );
 }
 
 /** A policy's variables by name. Each may use those before it. */
@@ -144,13 +159,13 @@ export class Activation {
 
   /** A quick test. False says nothing. */
   isSurelyTrue(expression: Expression): boolean {
-    return this.#plainValue(expression) === true && !expression.assignedField(this.#request.object.kind);
+    return this.#plainValue(expression) === true && !expression.assignedField(this.#request.object);
   }
 
   evaluate(expression: Expression): Outcome {
     const { program } = expression;
     if ('error' in program) return { unknown: /\bauthorizer\b/.test(expression.text) ? ON_USER : program.error };
-    const assigned = expression.assignedField(this.#request.object.kind);
+    const assigned = expression.assignedField(this.#request.object);
     if (assigned) return { unknown: `it reads ${assigned}, which the server fills in` };
     const quick = this.#inputs.isObserved ? undefined : this.#plainValue(expression);
     if (typeof quick === 'boolean') return { value: quick };

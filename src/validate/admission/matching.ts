@@ -4,6 +4,7 @@ import { unmetKey } from '../../kube/selector.ts';
 import type { SchemaCatalog } from '../../schema/catalog.ts';
 import { mapsAt, textsAt, valueAt } from '../../util/field-path.ts';
 import { isObject, type Json, type JsonObject } from '../../util/json.ts';
+import { memoised } from '../../util/memoised.ts';
 import type { AdmissionRequest } from './request.ts';
 
 const NAME_LABEL = 'kubernetes.io/metadata.name';
@@ -36,8 +37,13 @@ export function unknownNamespace({ namespace }: AdmissionRequest): string {
 
 /** Requests with the same key meet the same rules, but for `resourceNames`. */
 export function typeKeyOf({ object, old }: AdmissionRequest): string {
-  return `${object.apiVersion} ${object.kind} ${old !== undefined}`;
+  return typeKeys(object.apiVersion)(object.kind)[old ? 'update' : 'create'];
 }
+
+// V8 hashes a reused string only once.
+const typeKeys = memoised((apiVersion: string) =>
+  memoised((kind: string) => ({ create: `create ${apiVersion} ${kind}`, update: `update ${apiVersion} ${kind}` })),
+);
 
 /** A MatchResources, or a webhook, which has the same fields and calls its rules `rules`. */
 export class Matcher {

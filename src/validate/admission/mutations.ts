@@ -1,8 +1,9 @@
 // What the server and its default mutating plugins add to a new object, before any policy sees it.
-import { annotationOf, type KubeObject } from '../../kube/object.ts';
+import { annotationOf, groupKindOf, type KubeObject, type Metadata } from '../../kube/object.ts';
 import { mapsAt } from '../../util/field-path.ts';
 import { isObject, type JsonObject } from '../../util/json.ts';
 import { amountsAt, containersIn, containersTotal, formatAmount } from './amounts.ts';
+import { generatedName, jobLabels } from './created.ts';
 import { applyLimitDefaults } from './limit-range.ts';
 import { PRIORITY_CLASS, STORAGE_CLASS, type Policies } from './policies.ts';
 
@@ -10,8 +11,17 @@ const TOLERATED = ['node.kubernetes.io/not-ready', 'node.kubernetes.io/unreachab
 const TOKEN_PATH = '/var/run/secrets/kubernetes.io/serviceaccount';
 const TOKEN_VOLUME = 'kube-api-access-bcdfg';
 
-/** Changes a new pod, in normal form, in place. */
-export function mutatePod(pod: KubeObject, ranges: readonly KubeObject[], policies: Policies): void {
+/** Changes a new object, in normal form, in place. */
+export function mutate(object: KubeObject, ranges: readonly KubeObject[], policies: Policies): void {
+  const { metadata } = object;
+  if (metadata.generateName) metadata.name ??= generatedName(metadata.generateName);
+  const kind = groupKindOf(object);
+  if (kind === 'Pod') mutatePod(object, ranges, policies);
+  else if (kind === 'PersistentVolumeClaim') mutateClaim(object, policies);
+  else if (kind === 'Job.batch') labelTemplate(object);
+}
+
+function mutatePod(pod: KubeObject, ranges: readonly KubeObject[], policies: Policies): void {
   const { spec } = pod;
   if (!isObject(spec)) return;
   defaultPodRequests(pod, spec);
@@ -22,12 +32,20 @@ export function mutatePod(pod: KubeObject, ranges: readonly KubeObject[], polici
   if (priorityClass) spec.priorityClassName ??= priorityClass.metadata.name ?? '';
 }
 
-/** The same for a claim. Upstream: DefaultStorageClass. */
-export function mutateClaim(claim: KubeObject, policies: Policies): void {
+/** Upstream: generateSelector in the strategy of Jobs. */
+function labelTemplate({ metadata, spec }: KubeObject): void {
+  if (!isObject(spec) || spec.manualSelector === true || !isObject(spec.template)) return;
+  const written = (spec.template.metadata ?? {}) as Metadata;
+  spec.template.metadata = { ...written, labels: { ...jobLabels(metadata.name ?? ''), ...written.labels } };
+}
+
+/** Upstream: DefaultStorageClass. */
+function mutateClaim(claim: KubeObject, policies: Policies): void {
   const byDefault = policies
     .list(STORAGE_CLASS)
     .find((it) => annotationOf(it, 'storageclass.kubernetes.io/is-default-class') === 'true');
-  if (byDefault && isObject(claim.spec)) claim.spec.storageClassName ??= byDefault.metadata.name ?? '';
+  const hasOldClass = annotationOf(claim, 'volume.beta.kubernetes.io/storage-class') !== undefined;
+  if (byDefault && !hasOldClass && isObject(claim.spec)) claim.spec.storageClassName ??= byDefault.metadata.name ?? '';
 }
 
 /** A pod with limits of its own requests what its containers do, or else those limits. */

@@ -54,11 +54,11 @@ const BASELINE: Check[] = [
   ({ spec }) => unset(each(spec.at('volumes').items, 'hostPath')),
   ({ containers }) =>
     unset(
-      containers.flatMap((it) => each(it.at('ports').items, 'hostPort')),
+      flatMap(containers, (it) => each(it.at('ports').items, 'hostPort')),
       'remove it; with hostNetwork, every port is a host port',
     ),
   ({ containers, version }) => {
-    const handlers = version < 34 ? [] : HANDLERS.flatMap((handler) => each(containers, handler));
+    const handlers = version < 34 ? [] : flatMap(HANDLERS, (handler) => each(containers, handler));
     return unset([...each(handlers, 'httpGet.host'), ...each(handlers, 'tcpSocket.host')]);
   },
   ({ allContexts, annotations }) => [
@@ -115,7 +115,7 @@ const RESTRICTED: Check[] = [
 export function violationsOf(object: KubeObject, level: Level, version: number): Violation[] {
   const root = new Field(object, { object, minor: version });
   const spec = root.at('spec');
-  const containers = ['initContainers', 'containers', 'ephemeralContainers'].flatMap((list) => spec.at(list).items);
+  const containers = flatMap(['initContainers', 'containers', 'ephemeralContainers'], (list) => spec.at(list).items);
   const contexts = containers.map((container) => container.at('securityContext'));
   const annotations = root.at('metadata', 'annotations').entries;
   const pod = {
@@ -134,10 +134,13 @@ const stepsOf = memoised((path: string) => path.split('.'));
 /** The field at a dotted path below each parent, where it is set. */
 function each(parents: readonly Field[], path: string): Field[] {
   const steps = stepsOf(path);
-  return flatMap(parents, (parent) => {
-    const field = parent.has(steps[0]!) ? parent.at(steps[0]!, steps[1]) : undefined;
-    return field?.isSet ? [field] : [];
-  });
+  const fields: Field[] = [];
+  for (let index = 0; index < parents.length; index++) {
+    const parent = parents[index]!;
+    const field = parent.isSet && parent.has(steps[0]!) ? parent.at(steps[0]!, steps[1]) : undefined;
+    if (field?.isSet) fields.push(field);
+  }
+  return fields;
 }
 
 function notTrue(fields: readonly Field[]): Violation[] {

@@ -77,10 +77,19 @@ function podUsage(pod: KubeObject): (resource: string) => bigint | undefined {
   };
 }
 
+/** The server gives each of its ports a node port. */
+export function allocatesNodePorts(service: KubeObject): boolean {
+  const type = textAt(service, 'spec', 'type');
+  return (
+    type === 'NodePort' ||
+    (type === 'LoadBalancer' && valueAt(service, ['spec', 'allocateLoadBalancerNodePorts']) !== false)
+  );
+}
+
 function serviceUsage(service: KubeObject): Amounts {
   const type = textAt(service, 'spec', 'type');
   if (type !== 'NodePort' && type !== 'LoadBalancer') return new Map();
-  const allocates = type === 'NodePort' || valueAt(service, ['spec', 'allocateLoadBalancerNodePorts']) !== false;
+  const allocates = allocatesNodePorts(service);
   const ports = mapsAt(service, 'spec', 'ports').filter(({ nodePort }) => allocates || nodePort);
   return new Map([
     ['services.nodeports', BigInt(ports.length) * ONE],

@@ -4,7 +4,7 @@ import { textAt, valueAt } from '../../util/field-path.ts';
 import { isEqual } from '../../util/json.ts';
 import { addTo, amountsAt, formatAmount, type Amounts } from './amounts.ts';
 import type { Policies } from './policies.ts';
-import { sourceOfUsage, usageIn } from './quota-usage.ts';
+import { isCounted, sourceOfUsage, usageIn } from './quota-usage.ts';
 import type { AdmissionRequest, Objection } from './request.ts';
 
 /** An object's own request, and then those of its controllers. */
@@ -46,10 +46,15 @@ export class QuotaLedger {
     this.#used = excess(new Map([...this.#used, ...this.#reported]), freed);
   }
 
+  /** False if the quota limits nothing that objects of these types use. */
+  counts(requests: Requests): boolean {
+    return requests.some((request) => isCounted(this.#quota, request));
+  }
+
   /** What does not fit when `before` becomes `after`. */
   check(after: Requests, before: Requests): Shortage[] {
+    if (after[0]!.object.kind === 'ResourceQuota' || this.#hasAmpleRoom(after)) return [];
     const [own, ...created] = after as [AdmissionRequest, ...Requests];
-    if (own.object.kind === 'ResourceQuota' || after.every((it) => this.#usage(it).size === 0)) return [];
     const refused = this.#shortage(own, excess(this.#usage(own), this.#total(before.slice(0, 1))));
     // A Job that exists has had its pods.
     if (refused || (before.length > 0 && own.object.kind === 'Job')) return refused ? [refused] : [];
@@ -74,7 +79,17 @@ export class QuotaLedger {
   /** Counts an object that was admitted. */
   charge(after: Requests, before: Requests): void {
     const usage = this.#lasting(after);
-    if (usage.size > 0) addTo(this.#used, excess(usage, this.#lasting(before)));
+    if (usage.size > 0) addTo(this.#used, before.length > 0 ? excess(usage, this.#lasting(before)) : usage);
+  }
+
+  /** Nearly always it all fits twice, which covers the largest surge. */
+  #hasAmpleRoom(requests: Requests): boolean {
+    let fits = true;
+    this.#total(requests).forEach((amount, name) => {
+      const room = this.#hard.get(name)! - 2n * amount;
+      fits &&= (this.#used.get(name) ?? 0n) <= room && (this.#reported.get(name) ?? 0n) <= room;
+    });
+    return fits;
   }
 
   #forAll(request: AdmissionRequest, growth: Amounts, needed: Amounts): Shortage | undefined {
@@ -130,7 +145,8 @@ export class QuotaLedger {
   }
 
   #total(requests: Requests): Amounts {
-    return requests.reduce((sum, it) => addTo(sum, this.#usage(it), it.created?.count), new Map() as Amounts);
+    const counted = requests.filter((it) => isCounted(this.#quota, it));
+    return counted.reduce((sum, it) => addTo(sum, this.#usage(it), it.created?.count), new Map() as Amounts);
   }
 
   /** The pods of a Job give their share back when they end. */

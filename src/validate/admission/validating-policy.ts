@@ -49,9 +49,8 @@ class Policy {
   }
 
   /** A quick test, which nearly every request passes. False says nothing. */
-  surelyAdmits(request: AdmissionRequest, inputs: Inputs): boolean {
+  surelyAdmits(activation: Activation): boolean {
     if (this.hasParameters || this.conditions.length + this.auditValues.length > 0) return false;
-    const activation = new Activation(request, inputs);
     for (let index = 0; index < this.validations.length; index++)
       if (!activation.isSurelyTrue(this.validations[index]!.expression)) return false;
     return true;
@@ -121,16 +120,16 @@ export class ValidatingPolicies {
     const type = typeKeyOf(request);
     const objections: Objection[] = [];
     let shared: Inputs | undefined;
-    for (const { binding, isCertain } of this.#bindingsFor(request, type)) {
+    let activation: Activation | undefined;
+    const candidates = this.#bindingsFor(request, type);
+    for (let index = 0; index < candidates.length; index++) {
+      const { binding, isCertain } = candidates[index]!;
       const { policy } = binding;
       const match = isCertain || this.#match(binding, request, type, namespace);
       if (!match || this.#tooCostly.has(policy)) continue;
       if (match === true) shared ??= Inputs.of(request, namespace && this.#asInput(namespace));
-      if (match === true && policy.surelyAdmits(request, shared!)) continue;
-      const skip = (why: string): void => {
-        if (why === TOO_COSTLY) this.#tooCostly.add(policy);
-        undecided(policy.name, why);
-      };
+      if (match === true && policy.surelyAdmits((activation ??= new Activation(request, shared!)))) continue;
+      const skip = this.#skipper(policy, undecided);
       if (match !== true) {
         skip(match.unknown);
         continue;
@@ -144,6 +143,13 @@ export class ValidatingPolicies {
       }
     }
     return objections;
+  }
+
+  #skipper(policy: Policy, undecided: Undecided): (why: string) => void {
+    return (why) => {
+      if (why === TOO_COSTLY) this.#tooCostly.add(policy);
+      undecided(policy.name, why);
+    };
   }
 
   /** The bindings that may match a type of request. Most match every such request, and are certain. */
