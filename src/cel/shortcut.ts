@@ -61,6 +61,11 @@ function entry(container: Plain, key: string): Plain {
   return typeof value === 'function' || value === Object.prototype ? undefined : value;
 }
 
+/** A character beyond the first plane takes two places in a string. */
+function charactersOf(value: string): ArrayLike<string> {
+  return /[\ud800-\udbff]/.test(value) ? Array.from(value) : value;
+}
+
 function equal(a: Plain, b: Plain): boolean {
   if (a === null || b === null) return !(a instanceof Optional || b instanceof Optional) ? a === b : giveUp();
   return scalar(a) === scalar(b);
@@ -90,7 +95,7 @@ const OPERATIONS: Record<string, (a: Plain, b: Plain) => Plain> = {
     return a;
   },
   dyn: (a) => a,
-  'size/1': (a) => (typeof a === 'string' ? Array.from(a) : Array.isArray(a) ? a : Object.keys(map(a))).length,
+  'size/1': (a) => (typeof a === 'string' ? charactersOf(a) : Array.isArray(a) ? a : Object.keys(map(a))).length,
   '.hasValue/1': (a) => optional(a).value !== undefined,
   '.value/1': (a) => present(optional(a).value),
   '.startsWith/2': (a, b) => text(a).startsWith(text(b)),

@@ -122,6 +122,21 @@ for (const [title, objects, expected] of [
     [policy('pods', 'size(object.metadata.name) == 63'), deployment({}, {}, { name: 'a'.repeat(60) })],
     [],
   ],
+  [
+    'an assigned field is not judged through a variable',
+    [
+      policy('services', "variables.spec.clusterIP != 'None'", {
+        variables: [{ name: 'spec', expression: 'object.spec' }],
+      }),
+      nodePortService(),
+    ],
+    [],
+  ],
+  [
+    'a DaemonSet always has an annotation',
+    [policy('daemonsets', "!('debug' in object.metadata.annotations)"), { ...deployment(), kind: 'DaemonSet' }],
+    [],
+  ],
   ['a node port that the server will choose is not judged', [lowNodePorts, nodePortService()], []],
   [
     'a stated node port is judged',

@@ -8,6 +8,7 @@ import { flatMap } from '../../util/group.ts';
 import { CREATED_TYPES, createdBy, isWorkload, type Created } from './created.ts';
 import { externalsIn, type External } from './external.ts';
 import { checkLimitRange } from './limit-range.ts';
+import { typeKeyOf } from './matching.ts';
 import { mutate } from './mutations.ts';
 import { checkPodSecurity, hasPodSecurity } from './pod-security.ts';
 import { isPolicy, VALIDATING_BINDING, type Policies } from './policies.ts';
@@ -38,6 +39,8 @@ interface Scope {
   ranges: KubeObject[];
   quotas: KubeObject[];
   ledgers?: QuotaLedger[];
+  /** By type of request, whether any policy can have a say. */
+  concerned: Map<string, boolean>;
 }
 
 interface Raised extends Objection {
@@ -117,8 +120,13 @@ export class Admission {
 
   /** False if no policy can have a say on an object or on what it creates, which spares most objects all further work. */
   #concerns(object: KubeObject, old: KubeObject | undefined): boolean {
-    if (this.#externals.length > 0 || this.#validating?.orphans.length || this.#concernsItself(object, old))
-      return true;
+    if (this.#externals.length > 0 || this.#validating?.orphans.length) return true;
+    const [{ concerned }, type] = [this.#scope(object.metadata.namespace ?? ''), typeKeyOf({ object, old })];
+    if (!concerned.has(type)) concerned.set(type, this.#concernsItself(object, old) || this.#concernsCreated(object));
+    return concerned.get(type)!;
+  }
+
+  #concernsCreated(object: KubeObject): boolean {
     if (object.kind !== 'Pod' && !isWorkload(object)) return false;
     return CREATED_TYPES.some(({ apiVersion, kind }) =>
       this.#concernsItself({ apiVersion, kind, metadata: object.metadata }),
@@ -212,6 +220,7 @@ export class Admission {
         hasLevel: namespace !== undefined && hasPodSecurity(namespace),
         ranges: this.#policies.list('LimitRange', name).map(normal),
         quotas: this.#policies.list('ResourceQuota', name),
+        concerned: new Map(),
       });
     }
     return this.#scopes.get(name)!;

@@ -19,6 +19,10 @@ const ON_USER = 'it depends on the user';
 /** The server allows an expression a million units, and takes about five for a loop's iteration, which is one here. */
 const MAX_COST = 200_000;
 
+/** Of the deepest input that is asked about, such as `object.spec.clusterIP`. */
+const DEPTH = 3;
+const HEAD = ['apiVersion', 'kind', 'metadata'];
+
 /** Fields that the server or a controller fills in, with values that cannot be foreseen. */
 const ASSIGNED: Record<string, string> = {
   '*': 'status metadata.uid metadata.creationTimestamp metadata.generation metadata.resourceVersion metadata.managedFields',
@@ -45,7 +49,13 @@ export class Expression {
     const direct = 'inputs' in this.program ? this.program.inputs : [];
     const names = direct.filter(([root]) => root === 'variables').map(([, name]) => name);
     this.variables = new Map([...declared].filter(([name]) => names.includes(name) || names.includes(undefined)));
-    const all = [...direct, ...[...this.variables.values()].flatMap((it) => it.inputs)];
+    // Where `spec` is `object.spec`, `variables.spec.type` reads `object.spec.type`.
+    const aliased = direct.flatMap(([root, name, ...rest]) =>
+      (root === 'variables' ? (declared.get(name!)?.inputs ?? []) : []).map((input) =>
+        [...input, ...rest].slice(0, DEPTH),
+      ),
+    );
+    const all = [...direct, ...aliased, ...[...this.variables.values()].flatMap((it) => it.inputs)];
     this.inputs = [...new Map(all.map((it) => [it.join('.'), it])).values()];
     this.#namesNodePort = /\bnodePort\b/.test(text) || [...this.variables.values()].some((it) => it.#namesNodePort);
     this.#assigned = Object.entries(ASSIGNED).flatMap(([kind, fields]) =>
@@ -58,6 +68,12 @@ export class Expression {
 
   reads(...path: string[]): boolean {
     return this.inputs.some((input) => startsWith(input, path));
+  }
+
+  get readsBody(): boolean {
+    return this.inputs.some(
+      ([root, field = '']) => (root === 'object' || root === 'oldObject') && !HEAD.includes(field),
+    );
   }
 
   /** A field that it reads and that only the server knows. */
@@ -97,8 +113,10 @@ export class Inputs {
     this.#observer = observer;
   }
 
-  static of(request: AdmissionRequest, namespaceObject: KubeObject | undefined): Inputs {
-    const { object, old, kind } = request;
+  /** Without `readsBody`, no expression looks beyond the object's type and metadata. */
+  static of(request: AdmissionRequest, namespaceObject: KubeObject | undefined, readsBody: boolean): Inputs {
+    const { object, old } = request;
+    const kind = readsBody ? request.kind : undefined;
     const plain: JsonObject = {
       object: withImplicitFields(object, kind),
       oldObject: old ? withImplicitFields(old, kind) : null,

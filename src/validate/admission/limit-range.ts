@@ -1,6 +1,7 @@
 // Upstream: PodMutateLimitFunc, PodValidateLimitFunc and PersistentVolumeClaimValidateLimitFunc in limitranger.
 import { describeObject, type KubeObject } from '../../kube/object.ts';
 import { mapsAt, textAt, type FieldPath } from '../../util/field-path.ts';
+import { flatMap } from '../../util/group.ts';
 import { isObject, type JsonObject } from '../../util/json.ts';
 import { canOvercommit } from '../rules/resource-names.ts';
 import {
@@ -31,7 +32,7 @@ function limitsOf(range: KubeObject, type: string): JsonObject[] {
 
 /** Gives each container the default amounts that it lacks, in place. The ranges must be in normal form. */
 export function applyLimitDefaults(pod: KubeObject, ranges: readonly KubeObject[]): void {
-  for (const limit of ranges.flatMap((range) => limitsOf(range, 'Container'))) {
+  for (const limit of flatMap(ranges, (range) => limitsOf(range, 'Container'))) {
     for (const { container } of containersIn(pod)) {
       for (const [side, defaults] of Object.entries({ limits: limit.default, requests: limit.defaultRequest })) {
         const resources = isObject(container.resources) ? container.resources : {};
@@ -61,8 +62,8 @@ function checkPod(pod: KubeObject, range: KubeObject): Breach[] {
     pathOf: (side, resource) => largestShare(pod, side, resource),
   });
   return [
-    ...limitsOf(range, 'Container').flatMap((limit) =>
-      containers.flatMap((container) => {
+    ...flatMap(limitsOf(range, 'Container'), (limit) =>
+      flatMap(containers, (container) => {
         // The server validates the pod before it holds it to the range.
         const invalid = aboveDefault(container, limit);
         return invalid.length > 0 ? invalid : outOfRange(container, limit);

@@ -36,7 +36,7 @@ export function unknownNamespace({ namespace }: AdmissionRequest): string {
 }
 
 /** Requests with the same key meet the same rules, but for `resourceNames`. */
-export function typeKeyOf({ object, old }: AdmissionRequest): string {
+export function typeKeyOf({ object, old }: Pick<AdmissionRequest, 'object' | 'old'>): string {
   return typeKeys(object.apiVersion)(object.kind)[old ? 'update' : 'create'];
 }
 

@@ -8,6 +8,7 @@ import { applyLimitDefaults } from './limit-range.ts';
 import { PRIORITY_CLASS, STORAGE_CLASS, type Policies } from './policies.ts';
 
 const TOLERATED = ['node.kubernetes.io/not-ready', 'node.kubernetes.io/unreachable'];
+const TEMPLATE_GENERATION = 'deprecated.daemonset.template.generation';
 const TOKEN_PATH = '/var/run/secrets/kubernetes.io/serviceaccount';
 const TOKEN_VOLUME = 'kube-api-access-bcdfg';
 
@@ -19,6 +20,7 @@ export function mutate(object: KubeObject, ranges: readonly KubeObject[], polici
   if (kind === 'Pod') mutatePod(object, ranges, policies);
   else if (kind === 'PersistentVolumeClaim') mutateClaim(object, policies);
   else if (kind === 'Job.batch') labelTemplate(object);
+  else if (kind === 'DaemonSet.apps') metadata.annotations = { [TEMPLATE_GENERATION]: '1', ...metadata.annotations };
 }
 
 function mutatePod(pod: KubeObject, ranges: readonly KubeObject[], policies: Policies): void {

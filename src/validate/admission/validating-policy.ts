@@ -30,6 +30,7 @@ class Policy {
   readonly conditions: Expression[];
   readonly validations: Validation[];
   readonly auditValues: Expression[];
+  readonly readsBody: boolean;
 
   constructor(object: KubeObject) {
     const variables = variablesOf(object);
@@ -46,6 +47,8 @@ class Policy {
       message: oneLine(textAt(it, 'message') || `failed expression: ${textAt(it, 'expression')}`),
       messageExpression: it.messageExpression ? parse(it, 'messageExpression') : undefined,
     }));
+    const ofValidations = this.validations.flatMap((it) => [it.expression, it.messageExpression]);
+    this.readsBody = [...this.conditions, ...this.auditValues, ...ofValidations].some((it) => it?.readsBody);
   }
 
   /** A quick test, which nearly every request passes. False says nothing. */
@@ -127,7 +130,12 @@ export class ValidatingPolicies {
       const { policy } = binding;
       const match = isCertain || this.#match(binding, request, type, namespace);
       if (!match || this.#tooCostly.has(policy)) continue;
-      if (match === true) shared ??= Inputs.of(request, namespace && this.#asInput(namespace));
+      if (match === true)
+        shared ??= Inputs.of(
+          request,
+          namespace && this.#asInput(namespace),
+          candidates.some((it) => it.binding.policy.readsBody),
+        );
       if (match === true && policy.surelyAdmits((activation ??= new Activation(request, shared!)))) continue;
       const skip = this.#skipper(policy, undecided);
       if (match !== true) {
