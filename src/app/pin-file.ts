@@ -1,5 +1,6 @@
 // The file beside a vendored copy that records where it came from and what it holds.
 import { createHash } from 'node:crypto';
+import { posix } from 'node:path';
 import type { SourceText } from '../files/source-text.ts';
 import { isObject } from '../util/json.ts';
 import { readConfig } from '../yaml/read.ts';
@@ -24,7 +25,11 @@ export function parsePin(source: SourceText): Pin {
   const document = readConfig(source);
   refuseLaterVersion(document, PIN_FILE_VERSION, 'pins');
   const { revision, folder = '.', files } = isObject(document.value) ? document.value : ({} as Partial<Pin>);
-  if (typeof revision === 'string' && typeof folder === 'string' && isObject(files)) return document.value as Pin;
+  // A render reads `folder`, so it must be one whose files are pinned.
+  const isPinned = (path: string): boolean =>
+    typeof folder === 'string' && posix.dirname(path) === posix.join(folder, '.');
+  if (typeof revision === 'string' && isObject(files) && Object.keys(files).some(isPinned))
+    return document.value as Pin;
   const hint = 'restore it from git, or delete it and run keelson vendor';
   throw invalidAt(document, 'vendored-copy', 'this is not a pin that keelson vendor wrote', hint);
 }
