@@ -82,7 +82,7 @@ test('wrong types and misspelt names are caught, in the app and in the template'
 });
 
 test('comments are descriptions, however the file is saved', async () => {
-  for (const saved of [VALUES, `\ufeff${VALUES.replaceAll('\n', '\r\n')}`]) {
+  for (const saved of [VALUES, `---\n${VALUES}`, `\n${VALUES}`, `\ufeff${VALUES.replaceAll('\n', '\r\n')}`]) {
     const { report } = await keelsonJson(['explain', './web'], { cwd: app('{}', { 'web/values.yaml': saved }) });
     assert.is(report.description, 'A web service.');
     assert.equal(

@@ -109,7 +109,8 @@ function commentAbove({ source: { text }, start }: Span): string {
 
 /** The comment that opens the file, if a blank line parts it from the first key. */
 function heading({ source: { text } }: Span): string {
-  return prose(/^(?:#.*\n)+(?=\s*\n)/.exec(text)?.[0].split('\n') ?? []);
+  const opening = text.replace(/^--- *\n/m, '').trimStart();
+  return prose(/^(?:#.*\n)+(?=\s*\n)/.exec(opening)?.[0].split('\n') ?? []);
 }
 
 /** As for helm-docs, a description may start at `# --`, and lines such as `# @default` are no part of it. */
