@@ -1,5 +1,6 @@
 // The README's picture: the coloured output of the demo's diff, as SVG.
 import { stripVTControlCharacters } from 'node:util';
+import { wrap } from '../../src/util/wrap.ts';
 
 export const DIFF_PICTURE = 'docs/diff.svg';
 export const DEMO_DIFF = ['diff', 'fixtures/platform', '--live', 'fixtures/live/platform.yaml'];
@@ -17,11 +18,12 @@ const STYLES: Record<string, string> = {
 const ESCAPE = '\u001b';
 const COLOURED = new RegExp(`${ESCAPE}\\[(\\d+)m(.*?)${ESCAPE}\\[0m`, 'g');
 const [COLUMN, ROW, MARGIN] = [8.5, 20, 20];
+const MOST_COLUMNS = 80;
 
 export async function diffPicture(): Promise<string> {
-  const lines = [`$ keelson ${DEMO_DIFF.join(' ')}`, ...(await colouredOutput()).trimEnd().split('\n')];
-  const width =
-    Math.ceil(Math.max(...lines.map((line) => stripVTControlCharacters(line).length)) * COLUMN) + 2 * MARGIN;
+  const printed = [`$ keelson ${DEMO_DIFF.join(' ')}`, ...(await colouredOutput()).trimEnd().split('\n')];
+  const lines = printed.flatMap((line) => (columnsOf(line) > MOST_COLUMNS ? wrap(line, MOST_COLUMNS) : line));
+  const width = Math.ceil(Math.max(...lines.map(columnsOf)) * COLUMN) + 2 * MARGIN;
   const height = lines.length * ROW + 2 * MARGIN;
   return `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}">
 <rect x="0.5" y="0.5" width="${width - 1}" height="${height - 1}" rx="8" fill="#151b23" stroke="#3d444d"/>
@@ -30,6 +32,10 @@ ${lines.map(textElement).join('\n')}
 </g>
 </svg>
 `;
+}
+
+function columnsOf(line: string): number {
+  return stripVTControlCharacters(line).length;
 }
 
 async function colouredOutput(): Promise<string> {
