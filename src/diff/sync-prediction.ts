@@ -132,10 +132,10 @@ export class SyncPrediction {
   }
 
   /** An object in which Argo CD sees no difference is written only along with others. */
-  #isSent({ verb, difference, desired, live }: Write): boolean {
+  #isSent({ verb, difference, isModified, desired, live }: Write): boolean {
     if (difference === 'seen' || verb === 'resync' || verb === 'hook') return true;
     const { policy } = this.#options;
-    if (policy?.options.includes('ApplyOutOfSyncOnly=true') && !isHook(desired) && !isHook(live!)) return false;
+    if (policy?.options.includes('ApplyOutOfSyncOnly=true') && !isHook(desired) && !isModified) return false;
     if ((this.#isDue ??= this.#needsSync())) return true;
     // Someone may start a sync all the same, and must know beforehand if that loses data.
     const deletes = live && (verb === 'recreate' || (isHook(desired) && !outlivesSync(desired)));

@@ -32,6 +32,8 @@ export interface Write extends Request {
    * With `none` a write may still change the object, in fields that the comparison leaves out.
    */
   difference: 'seen' | 'unseen' | 'none';
+  /** Whether Argo CD's comparison finds a difference, even in a hook, where that leaves the app Synced. */
+  isModified?: boolean;
   /** Why the live object is deleted, for the verb `recreate`. */
   cause?: string | undefined;
   /** What the write leaves out for the sake of an ignored field, and Argo CD goes on showing. */
@@ -102,6 +104,7 @@ function overwrite(
     ...common,
     verb: cause ? 'recreate' : 'update',
     difference: isUncompared ? 'none' : isUnseen ? 'unseen' : differs ? 'seen' : 'none',
+    isModified: differs,
     cause,
     update,
     heldBack,

@@ -82,6 +82,15 @@ export default [
     expect: { objects: { ...THEME, 'ConfigMap/note': 'recreate' } },
   },
   {
+    name: 'ApplyOutOfSyncOnly writes a former hook only if it can see a difference',
+    ...beside(
+      syncing(['ApplyOutOfSyncOnly=true']),
+      [configMap('applied'), withOptions(configMap('replaced'), 'Replace=true')].map((it) => hook(it, 'PreSync')),
+      [configMap('applied'), withOptions(configMap('replaced'), 'Replace=true')],
+    ),
+    expect: { objects: { ...THEME, 'ConfigMap/applied': 'update' } },
+  },
+  {
     name: 'an ignored field is overwritten unless it is respected',
     ...beside(ignoringReplicas(), [deployment('web')]),
     drift: scaled,
