@@ -4,6 +4,7 @@ import type { KubeObject } from '../kube/object.ts';
 import { hasDeletePolicy, outlivesSync, runsInSync } from '../sync/hooks.ts';
 import { hookPhases, isHook } from '../sync/options.ts';
 import { isCreateOnce, isPartial } from '../sync/ownership.ts';
+import { compareSteps, stepOf } from '../sync/waves.ts';
 import type { WriteErrors } from '../validate/update.ts';
 import { changeOf, withNote, withRisks, type Change, type FieldChange } from './change.ts';
 import { withAllocations } from './carry-over.ts';
@@ -54,11 +55,18 @@ function whyHookIsKept({ desired, unsent }: Write): string {
   return runsInSync(desired) ? `${hook}, which is deleted once it has run` : `${hook}, which a sync does not run`;
 }
 
-/** The change, given that the server refuses some object of the sync. */
-export function inFailedSync({ desired, live }: Write, change: Change): Change {
+/** The change, given that the server refuses these objects of the sync. */
+export function inFailedSync({ desired, live, isPrunedFirst }: Write, change: Change, refused: KubeObject[]): Change {
+  if (isPrunedFirst && change.action === 'update' && refused.some((it) => comesBefore(it, desired)))
+    return deletedHook(live!, 'it becomes a hook and is pruned, and the sync fails before that hook runs');
   if (!live || !isHook(desired) || !runsInSync(desired) || !hasDeletePolicy(desired, 'HookFailed')) return change;
   const why = 'it is a hook with the delete policy HookFailed, and the sync fails';
   return change.action === 'rejected' ? withNote(change, `${why}, so it is deleted`) : deletedHook(live, why);
+}
+
+function comesBefore(a: KubeObject, b: KubeObject): boolean {
+  const [first, second] = [stepOf(a), stepOf(b)];
+  return first !== undefined && second !== undefined && compareSteps(first, second) < 0;
 }
 
 function deletedHook(live: KubeObject, why: string): Change {

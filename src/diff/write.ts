@@ -36,6 +36,8 @@ export interface Write extends Request {
   isModified?: boolean;
   /** Why the live object is deleted, for the verb `recreate`. */
   cause?: string | undefined;
+  /** The object becomes a hook, and what it was is pruned before that runs. */
+  isPrunedFirst?: boolean;
   /** What the write leaves out for the sake of an ignored field, and Argo CD goes on showing. */
   heldBack?: FieldChange[];
   /** What a sync would have sent, had there been one that reached this object. */
@@ -106,6 +108,7 @@ function overwrite(
     difference: isUncompared ? 'none' : isUnseen ? 'unseen' : differs ? 'seen' : 'none',
     isModified: differs,
     cause,
+    isPrunedFirst: isPrunedFirst(desired, live, options),
     update,
     heldBack,
     handover:
@@ -133,14 +136,17 @@ function causeOfRecreation(
 ): string | undefined {
   if (isHook(desired)) {
     if (hasDeletePolicy(desired, 'BeforeHookCreation')) return 'it is a hook with the delete policy BeforeHookCreation';
-    const isPruned =
-      !isHook(live) && options.tracking && isTracked(live, options.tracking) && !hasSyncOption(live, 'Prune=false');
-    if (isPruned && !isPreSync(desired)) return 'it becomes a hook, and is pruned before that runs';
+    if (isPrunedFirst(desired, live, options)) return 'it becomes a hook, and is pruned before that runs';
   }
   if (method === 'recreate') return 'it has Force=true and Replace=true';
   // Argo CD runs `kubectl auth reconcile` before it applies an RBAC object.
   const isRebound = groupOf(desired.apiVersion) === 'rbac.authorization.k8s.io' && changesRole(desired, live);
   return isRebound && method !== 'replace' && isSyncedByArgocd(live, options) ? 'its roleRef changes' : undefined;
+}
+
+function isPrunedFirst(desired: KubeObject, live: KubeObject, { tracking }: DiffOptions): boolean {
+  if (!isHook(desired) || isPreSync(desired) || isHook(live)) return false;
+  return tracking !== undefined && isTracked(live, tracking) && !hasSyncOption(live, 'Prune=false');
 }
 
 function changesRole(desired: KubeObject, live: KubeObject): boolean {

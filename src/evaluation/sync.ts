@@ -124,9 +124,9 @@ async function evaluateSync(
   const writes = flatMap(results, (it) => it.writes);
 
   // The sync as a whole.
-  const fails = writes.some(({ change }) => change.action === 'rejected');
+  const refused = writes.filter(({ change }) => change.action === 'rejected').map(({ write }) => write.desired);
   const predicted = [
-    ...writes.map(({ write, change }) => (fails ? inFailedSync(write, change) : change)),
+    ...writes.map(({ write, change }) => (refused.length > 0 ? inFailedSync(write, change, refused) : change)),
     ...namespace.changes,
     ...pruned.changes,
   ];

@@ -169,6 +169,15 @@ export default [
     expect: { result: 'Failed', objects: { ...THEME, 'ConfigMap/note': 'delete' }, status: 'OutOfSync' },
   },
   {
+    name: 'an object that becomes a hook is lost if the sync fails before that runs',
+    ...beside(
+      application(),
+      [deployment('web'), configMap('note')],
+      [relabelled('web'), hook(configMap('note'), 'PostSync')],
+    ),
+    expect: { result: 'Failed', objects: { ...THEME, 'ConfigMap/note': 'delete' }, status: 'OutOfSync' },
+  },
+  {
     name: 'objects that become hooks',
     ...beside(
       application(),
