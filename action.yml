@@ -43,6 +43,13 @@ inputs:
     description: For namespaced objects that name none.
   rules:
     description: Validation rules to lower, as ID=warning or ID=off, separated by commas.
+  policies:
+    description: Files or folders of admission policies that the cluster holds, one on each line.
+  schema-location:
+    description: Folders or URL templates of JSON schemas for custom resources, one on each line.
+  dry-run:
+    description: With cluster, also ask the server about each change. That needs write rights.
+    default: "false"
   server-side:
     description: Predict server-side applies instead of client-side ones.
     default: "false"
@@ -115,6 +122,9 @@ runs:
         INPUT_CRDS: ${{ inputs.crds }}
         INPUT_NAMESPACE: ${{ inputs.namespace }}
         INPUT_RULES: ${{ inputs.rules }}
+        INPUT_POLICIES: ${{ inputs.policies }}
+        INPUT_SCHEMA_LOCATION: ${{ inputs.schema-location }}
+        INPUT_DRY_RUN: ${{ inputs.dry-run }}
         INPUT_SERVER_SIDE: ${{ inputs.server-side }}
         INPUT_KUBECONFIG: ${{ inputs.kubeconfig }}
         INPUT_CONTEXT: ${{ inputs.context }}

@@ -298,7 +298,7 @@ test('a dry run sends what the sync would, masks the answer and stores nothing',
   });
 });
 
-test('a dry run hears a quota, skips a kind that the sync defines, and needs the right to write', async ({
+test('a dry run meets a quota, skips a kind that the sync defines, and needs the right to write', async ({
   cluster,
 }) => {
   const [quotas, hard] = ['/api/v1/namespaces/full/resourcequotas', { configmaps: '0' }];
@@ -312,7 +312,8 @@ test('a dry run hears a quota, skips a kind that the sync defines, and needs the
   const crd = object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'widgets.keelson.test', { spec }, null);
   const cwd = app([configMap('more', {}, 'full'), crd, object('keelson.test/v1', 'Widget', 'first')], 'other');
 
-  const { code, report } = await diff(cwd, ['--dry-run', ...against(cluster)]);
+  // keelson's own check is off, so that only the server can refuse.
+  const { code, report } = await diff(cwd, ['--dry-run', '--rules', 'resource-quota=off', ...against(cluster)]);
   assert.equal([code, ...report.changes.map(({ action }) => action)], [3, 'rejected', 'create', 'create']);
   assert.match(report.changes[0].reason, 'exceeded quota: none');
   assert.is(skipsOf(report), 'Widget shop/first: no dry run: this sync creates or changes its CRD');

@@ -20,8 +20,8 @@ const VALUES = [
   'kubeconfig',
   'context',
 ];
-const LISTS = ['repo', 'mirror', 'allow-fetch', 'omit', 'crds'];
-const SWITCHES = ['cluster', 'strict', 'offline', 'server-side'];
+const LISTS = ['repo', 'mirror', 'allow-fetch', 'omit', 'crds', 'policies', 'schema-location'];
+const SWITCHES = ['cluster', 'strict', 'offline', 'server-side', 'dry-run'];
 
 await perform(main);
 setOutput('exit-code', process.exitCode);
