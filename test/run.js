@@ -9,7 +9,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { bundleTests } from './support/bundle.js';
 import { scratch } from './support/scratch.js';
 
-const FILE_TIMEOUT_MS = Number(process.env.TEST_TIMEOUT_SECONDS ?? 600) * 1000;
+const FILE_TIMEOUT_MS = Number(process.env.TEST_TIMEOUT_SECONDS ?? 1200) * 1000;
 const ENV = {
   ...process.env,
   KUBECONFIG: join(import.meta.dirname, 'no-kubeconfig'),

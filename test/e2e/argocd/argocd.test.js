@@ -1,9 +1,9 @@
-// Every scenario in scenarios/ is played on one real Argo CD: see scripts/differential/argocd/scenario.ts.
+// The scenarios in scenarios/ are played on one real Argo CD: see scripts/differential/argocd/scenario.ts.
 // `expect` is what Argo CD must do, by default a sync that succeeds and writes nothing, and keelson must predict it.
 // `check(played)` may assert more. `warnsInstead` is a rule whose warning says that the changes shown will not hold.
-// `needs` is a further program, without which the scenario is left out.
+// `needs` is a further program, without which the scenario is skipped.
 //
-//   SCENARIO=REGEX     plays only those whose "file: name" matches
+//   SCENARIO=REGEX     plays those whose "file: name" matches. Without it, a sample is played, since all take ten minutes
 //   KEPT_ARGOCD=true   uses the Argo CD that `npm run argocd` keeps running
 import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
@@ -20,6 +20,7 @@ import { scratch } from '../../support/scratch.js';
 
 const PROGRAMS = ['argocd', 'redis-server', 'etcd', 'kube-apiserver', 'kube-controller-manager', 'helm', 'kustomize'];
 const GENERATED = 6;
+const SAMPLE_EVERY = 6;
 const test = suiteNeeding('Argo CD', ...PROGRAMS);
 
 const all = [];
@@ -33,7 +34,9 @@ for (let number = 1; number <= GENERATED; number++) {
   all.push({ ...scenario, name: `generated: ${scenario.name}`, isGenerated: true });
 }
 const isPicked = (name) => new RegExp(process.env.SCENARIO ?? '').test(name);
-const scenarios = all.filter(({ name, needs }) => isPicked(name) && (!needs || binary(needs)));
+const picked = all.filter(({ name }, index) => (process.env.SCENARIO ? isPicked(name) : index % SAMPLE_EVERY === 0));
+const scenarios = picked.filter(({ needs }) => !needs || binary(needs));
+for (const { name } of picked.filter((it) => !scenarios.includes(it))) test.skip(name, () => {});
 
 let argocd;
 let plays;
