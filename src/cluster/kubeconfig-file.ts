@@ -78,12 +78,16 @@ export function readKubeconfig(file: string): Kubeconfig {
 }
 
 /** A kubeconfig, or a file that one names. These lie outside the repository, so no file tree confines them. */
-export function readNamedFile(file: string, role: string): Buffer {
+export function readNamedFile(file: string, role: string): Uint8Array {
   try {
     return readFileSync(file);
   } catch (error) {
     throw new NoAnswerError(`cannot read ${role} ${file}: ${systemCause(error)}`, 'check the path and its permissions');
   }
+}
+
+export function readNamedLine(file: string, role: string): string {
+  return new TextDecoder().decode(readNamedFile(file, role)).trim();
 }
 
 function entriesOf(config: JsonObject, section: keyof typeof SHAPES, file: string): Named<JsonObject>[] {

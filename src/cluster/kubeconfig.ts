@@ -5,7 +5,7 @@ import { delimiter, join } from 'node:path';
 import type { Variables } from '../files/variables.ts';
 import { NoAnswerError } from '../util/errors.ts';
 import { didYouMean } from '../util/suggest.ts';
-import { type Kubeconfig, type Named, readKubeconfig, readNamedFile } from './kubeconfig-file.ts';
+import { type Kubeconfig, type Named, readKubeconfig, readNamedLine } from './kubeconfig-file.ts';
 import type { Target } from './target.ts';
 
 export interface TargetOptions {
@@ -85,7 +85,7 @@ function podTarget(env: Variables, folder: string): Target | undefined {
   const label = "the pod's service account";
   return {
     label,
-    namespace: existsSync(namespaceFile) ? readNamedFile(namespaceFile, 'the namespace').toString().trim() : 'default',
+    namespace: existsSync(namespaceFile) ? readNamedLine(namespaceFile, 'the namespace') : 'default',
     server: serverUrl(`https://${isIPv6(host) ? `[${host}]` : host}:${port}`, label),
     cluster: { 'certificate-authority': join(folder, 'ca.crt') },
     user: { tokenFile },

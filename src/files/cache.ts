@@ -48,7 +48,7 @@ export class Cache {
     return caches === undefined ? undefined : new Cache(join(caches, 'keelson'));
   }
 
-  get(key: CacheKey): Buffer | undefined {
+  get(key: CacheKey): Uint8Array | undefined {
     const { file, secret } = this.#locate(key);
     return ignoringFaults(() => {
       const entry = readFileSync(file);
@@ -77,7 +77,7 @@ export class Cache {
   }
 
   /** The cached value, or else what `compute` gives. A failure is not kept. */
-  async remember(key: CacheKey, compute: () => Promise<Buffer>): Promise<Buffer> {
+  async remember(key: CacheKey, compute: () => Promise<Uint8Array>): Promise<Uint8Array> {
     const known = this.get(key);
     if (known) return known;
     const value = await compute();
@@ -85,9 +85,9 @@ export class Cache {
     return value;
   }
 
-  #locate(key: CacheKey): { file: string; secret: Buffer } {
-    const secret = digestOf(key);
-    return { file: join(this.#folder, digestOf([secret]).toString('hex')), secret };
+  #locate(key: CacheKey): { file: string; secret: Uint8Array } {
+    const secret = Buffer.from(digestOf(key), 'hex');
+    return { file: join(this.#folder, digestOf([secret])), secret };
   }
 
   /** Each time that a quarter of the limit has been written, keeps only the most recently used half. */
@@ -110,10 +110,10 @@ export class Cache {
 }
 
 /** Each part is hashed with its length, so that no two lists run together. */
-export function digestOf(parts: CacheKey): Buffer {
+export function digestOf(parts: CacheKey): string {
   const hash = createHash('sha256');
   for (const part of parts) hash.update(`${Buffer.byteLength(part)}:`).update(part);
-  return hash.digest();
+  return hash.digest('hex');
 }
 
 function blocksFor(bytes: number): number {

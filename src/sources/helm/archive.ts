@@ -41,7 +41,7 @@ export function unpack(packed: Uint8Array): [name: string, bytes: Buffer][] {
 }
 
 /** What `helm package` makes of these files, without the cost of running it. The same files give the same bytes. */
-export function packArchive(files: Iterable<readonly [path: string, bytes: Buffer]>): Buffer {
+export function packArchive(files: Iterable<readonly [path: string, bytes: Uint8Array]>): Buffer {
   const entries = [...files].flatMap(([path, bytes]) => [
     ...tarEntry('L', Buffer.from(`chart/${path}\0`)),
     ...tarEntry('0', bytes),
@@ -50,7 +50,7 @@ export function packArchive(files: Iterable<readonly [path: string, bytes: Buffe
 }
 
 /** In GNU's format, where an entry of type L holds the name of the next. */
-function tarEntry(type: 'L' | '0', body: Buffer): Buffer[] {
+function tarEntry(type: 'L' | '0', body: Uint8Array): Uint8Array[] {
   const header = Buffer.alloc(BLOCK);
   header.write('file');
   header.write('0000644', 100);

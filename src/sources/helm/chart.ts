@@ -22,7 +22,7 @@ export interface Chart {
   /** What helm loads, as paths in the folder's tree. */
   files: ReadonlySet<string>;
   /** Reads each file once, and only when it is needed: most charts are opened just to list their dependencies. */
-  bytesOf: (file: string) => Buffer;
+  bytesOf: (file: string) => Uint8Array;
   /** It is an archive or lies in one, so nobody edits it. */
   isPacked: boolean;
   /** The subcharts in its `charts` folder. */
@@ -117,7 +117,7 @@ function open(place: Place, above: readonly Ancestor[], opening: Opening, loaded
     place,
     folder,
     files,
-    bytesOf: memoised((file: string) => Buffer.from(folder.tree.readBytes(file))),
+    bytesOf: memoised((file: string) => folder.tree.readBytes(file)),
     isPacked,
     vendored: present.filter((it) => !outdated.includes(it)),
     linked: link(toLink, { folder, isPacked }, (it) => (opening.count > MAX_CHARTS ? undefined : openBelow(it))),
@@ -217,7 +217,7 @@ export function templatesOf({ folder, files }: Chart): string[] {
 
 /** helm accepts invalid UTF-8 in a template, so this must too. */
 export function textOf({ bytesOf }: Chart, file: string): string {
-  return bytesOf(file).toString().replaceAll('\r\n', '\n');
+  return new TextDecoder().decode(bytesOf(file)).replaceAll('\r\n', '\n');
 }
 
 /** helm reads a number as text where it expects text, as in `version: 2`. */

@@ -18,7 +18,7 @@ export function archiveOf(chart: Chart): Buffer {
 }
 
 /** A chart's folder as `helm dependency build` leaves it. */
-function builtFiles(chart: Chart): (readonly [path: string, bytes: Buffer])[] {
+function builtFiles(chart: Chart): (readonly [path: string, bytes: Uint8Array])[] {
   const added = foldersIn(chart).flatMap(({ folder, linked, fetched }) =>
     [...linked, ...fetched].map((it) => {
       const name = `${it.name}-${it.version}.tgz`.replace(/[^\w.+-]/g, '-');

@@ -28,7 +28,7 @@ const HINT = 'give the chart the value instead, such as the name of an existing 
  */
 export function lookupWarnings(chart: Chart, printed: string, at: Span): Finding[] {
   const templates = chartsIn(chart).flatMap((owner) => templatesOf(owner).map((file) => ({ owner, file })));
-  if (!templates.some(({ owner, file }) => owner.bytesOf(file).includes('lookup'))) return [];
+  if (!templates.some(({ owner, file }) => textOf(owner, file).includes('lookup'))) return [];
 
   const blocks = templates.flatMap(({ owner, file }) => blocksIn(owner, file));
   const defined = groupBy(blocks, ({ name }) => name);

@@ -29,7 +29,9 @@ export async function fetchRevision(
   context: FetchContext,
 ): Promise<string> {
   const remote = async (...args: string[]): Promise<string> =>
-    (await runFetch('git', [`--git-dir=${folder}`, '-c', 'fetch.unpackLimit=1', ...args], context)).toString();
+    new TextDecoder().decode(
+      await runFetch('git', [`--git-dir=${folder}`, '-c', 'fetch.unpackLimit=1', ...args], context),
+    );
   const missing = new FileError(`${withoutCredentials(url)} has no branch, tag or commit ${revision || 'HEAD'}`);
   git(folder, ['--git-dir=.', 'init', '--quiet', '--bare', '--template=']);
 
@@ -82,7 +84,7 @@ function packIn(folder: string): Buffer {
   );
 }
 
-export function download(url: string, context: FetchContext): Promise<Buffer> {
+export function download(url: string, context: FetchContext): Promise<Uint8Array> {
   const flags = ['--silent', '--show-error', '--fail', '--location', '--globoff', '--proto', '=http,https'];
   // --disable leaves out ~/.curlrc, which may hold a login.
   return runFetch('curl', ['--disable', ...flags, '--url', url], context);
@@ -93,7 +95,7 @@ export function runFetch(
   program: string,
   args: readonly string[],
   { variables, signal }: FetchContext,
-): Promise<Buffer> {
+): Promise<Uint8Array> {
   const limits = { timeout: TIMEOUT_MS, maxBuffer: MAX_DOWNLOAD, killSignal: 'SIGKILL', signal } as const;
   const env = { ...variables, ...GIT_VARIABLES };
   return new Promise((resolve, reject) => {

@@ -74,7 +74,7 @@ export class RemoteCharts {
   }
 
   /** A version may be published again, and a range may move. So a cached chart counts only for the index that listed it. */
-  async #fetch(chart: RemoteChart, cache: Cache | undefined): Promise<Buffer> {
+  async #fetch(chart: RemoteChart, cache: Cache | undefined): Promise<Uint8Array> {
     const { repository: address, name, version } = chart;
     if (!this.#variables) throw new FetchFailure('--offline forbids it');
     // Argo CD takes a URL without a scheme for an OCI registry. Any other scheme would run a plugin or read a local file.
@@ -111,7 +111,7 @@ export class RemoteCharts {
     });
   }
 
-  #pull(reference: string, { version, plainHttp }: RemoteChart, repository?: Repository): Promise<Buffer> {
+  #pull(reference: string, { version, plainHttp }: RemoteChart, repository?: Repository): Promise<Uint8Array> {
     return inTemporaryFolder(async (folder) => {
       const flags = [`--destination=${folder}`, ...(version ? [`--version=${version}`] : [])];
       if (plainHttp) flags.push('--plain-http');

@@ -16,7 +16,7 @@ const MIN_PROGRAM_BYTES = 8 * MIB;
 export class CachedRuns {
   static readonly #byCache = new WeakMap<Cache, CachedRuns>();
   readonly #cache: Cache;
-  readonly #versions = new Map<string, Promise<Buffer>>();
+  readonly #versions = new Map<string, Promise<Uint8Array>>();
   /** By the digest of their inputs: how often each was asked for, and the end of the first time. */
   readonly #asked = new Map<string, { count: number; first: Promise<unknown> }>();
 
@@ -34,7 +34,7 @@ export class CachedRuns {
    * exactly as they did without the cache. Output that depends on the time is never kept.
    */
   async output(key: CacheKey, stability: () => Stability, run: () => Promise<string>): Promise<string> {
-    const digest = digestOf(key).toString('hex');
+    const digest = digestOf(key);
     const earlier = this.#asked.get(digest);
     if (!earlier) {
       const printed = this.#turn(digest, 0, stability, run);
@@ -51,11 +51,11 @@ export class CachedRuns {
    * What `ask` says of the tool's version. Asking takes as long as a small render, so the answer is kept until the
    * program's file changes. A script or a version manager may start another program each time, and is always asked.
    */
-  version(tool: string, searchPath: string, ask: () => Promise<string>): Promise<Buffer> {
-    const identify = async (): Promise<Buffer> => {
+  version(tool: string, searchPath: string, ask: () => Promise<string>): Promise<Uint8Array> {
+    const identify = async (): Promise<Uint8Array> => {
       const file = programOn(searchPath, tool);
       const stats = file === undefined ? undefined : statSync(file);
-      const asked = async (): Promise<Buffer> => Buffer.from(`${stats?.size} ${await ask()}`);
+      const asked = async (): Promise<Uint8Array> => Buffer.from(`${stats?.size} ${await ask()}`);
       if (!stats || basename(file!) !== tool || stats.size < MIN_PROGRAM_BYTES) return asked();
       const stamp = [stats.dev, stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join();
       return this.#cache.remember(['version', file!, stamp], asked);
@@ -75,8 +75,9 @@ export class CachedRuns {
   #read(digest: string, turn: number): Printed | undefined {
     const entry = this.#cache.get(['output', digest, `${turn}`]);
     if (!entry) return undefined;
-    const end = entry.indexOf('\n');
-    return { stability: entry.toString('utf8', 0, end) as Stability, text: entry.toString('utf8', end + 1) };
+    const text = new TextDecoder().decode(entry);
+    const end = text.indexOf('\n');
+    return { stability: text.slice(0, end) as Stability, text: text.slice(end + 1) };
   }
 }
 

@@ -88,7 +88,7 @@ export class Sandbox {
   }
 
   /** Undefined if the tool does not say. Running it then shows what is wrong, if anything is. */
-  #version(tool: Tool, runs: CachedRuns): Promise<Buffer | undefined> {
+  #version(tool: Tool, runs: CachedRuns): Promise<Uint8Array | undefined> {
     const ask = (): Promise<string> =>
       Sandbox.use(this.#context, (empty) => empty.#spawn(tool, [tool === 'jsonnet' ? '--version' : 'version'], '.'));
     return runs.version(tool, this.#context.variables?.PATH ?? '', ask).catch(() => undefined);

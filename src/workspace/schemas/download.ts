@@ -11,8 +11,8 @@ export async function downloadSchema(url: string, options: InputOptions & CacheO
   const { variables = {}, cwd, signal } = options;
   const cache = options.cache === false ? undefined : Cache.open(variables, cwd);
   const key = ['schema', url, String(Math.floor(Date.now() / DAY_MS))];
-  const kept = cache?.get(key)?.toString();
-  if (kept !== undefined) return kept || undefined;
+  const kept = cache?.get(key);
+  if (kept !== undefined) return new TextDecoder().decode(kept) || undefined;
   try {
     const text = new TextDecoder().decode(await download(url, { variables, cache, signal }));
     if (tryParseJson(text) !== undefined) cache?.set(key, text);
