@@ -2,7 +2,17 @@ import { InputError, isError } from '../findings/finding.ts';
 import { describeObject } from '../kube/object.ts';
 import { RenderTrace } from '../sources/trace.ts';
 import { NoAnswerError, optionError } from '../util/errors.ts';
-import { FIELD_HINT, fieldIn, OBJECT_HINT, objectMatcher, suggestField, suggestObject } from '../why/address.ts';
+import {
+  FIELD_HINT,
+  fieldIn,
+  kindIn,
+  nearObject,
+  OBJECT_HINT,
+  objectMatcher,
+  suggestField,
+  suggestObject,
+} from '../why/address.ts';
+import { untakenField, untakenKind } from '../why/untaken.ts';
 import { answer, type WhyResult } from '../why/why.ts';
 import type { InputOptions } from '../workspace/options.ts';
 import { renderPath } from '../workspace/render.ts';
@@ -31,8 +41,15 @@ export function why(options: WhyOptions): Promise<WhyResult> {
     const found = all.flatMap((rendered) =>
       rendered.manifests.filter(({ value }) => matches(value)).map((manifest) => ({ rendered, manifest })),
     );
-    if (found.length === 0)
-      throw new NoAnswerError(`${path} has no ${object}`, suggestObject(object, all.flatMap(objectsOf)));
+    if (found.length === 0) {
+      const objects = all.flatMap(objectsOf);
+      const kind = kindIn(object);
+      const hint =
+        nearObject(object, objects.filter(objectMatcher(kind)!)) ??
+        untakenKind(kind, all, run.masker) ??
+        suggestObject(object, objects);
+      throw new NoAnswerError(`${path} has no ${object}`, hint);
+    }
     if (found.length > 1) {
       const hint = suggestObject(
         '',
@@ -46,7 +63,9 @@ export function why(options: WhyOptions): Promise<WhyResult> {
     const result = await answer({ rendered, manifest, field, path: steps }, run);
     if ('value' in result || result.writes.length > 0) return result;
     const hint =
-      suggestField(manifest.value, steps) ?? 'no line writes it, unless in a block that this render does not take';
+      untakenField(rendered, manifest, steps, run.masker) ??
+      suggestField(manifest.value, steps) ??
+      'no line writes it, unless in a block that this render does not take';
     throw new NoAnswerError(`${describeObject(manifest.value)} has no ${field}`, hint);
   });
 }

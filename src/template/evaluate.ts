@@ -6,7 +6,7 @@ import { StatementError } from './error.ts';
 import { Arguments, type HelperHost } from './helpers/arguments.ts';
 import { HELPERS } from './helpers/index.ts';
 import { Budget } from './limits.ts';
-import { outward, startOf, type Scope } from './scope.ts';
+import { findName, outward, startOf, type Scope } from './scope.ts';
 import type { SecretTracker } from './secrets.ts';
 import type { TemplateTrace } from './trace.ts';
 import { childOf } from './value.ts';
@@ -89,7 +89,7 @@ export class Evaluator implements HelperHost {
     if (start === 'root' && path.steps[0] !== 'values') return this.#fact(path);
     let value = start === 'root' ? this.#values : this.#known(start?.value);
     const skip = start === 'root' ? 1 : (start?.skip ?? 0);
-    this.trace?.noteRead(value, path.steps.slice(skip));
+    this.trace?.noteRead(value, path.steps.slice(skip), skip === 1 ? findName(scope, path.steps[0]!) : undefined);
     for (let index = skip; index < path.steps.length; index++) {
       value = this.#known(childOf(value, path.steps[index]!));
     }

@@ -1,6 +1,6 @@
 import { describeType, isObject } from '../util/json.ts';
 import { itemsOf, sourced, type Sourced, type Span } from '../yaml/sourced.ts';
-import type { Body, Expression, PartialCall, Program, Section, Statement, TemplateValue } from './ast.ts';
+import type { Binding, Body, Conditional, PartialCall, Program, Section, Statement, TemplateValue } from './ast.ts';
 import { Draft } from './draft.ts';
 import type { Evaluator } from './evaluate.ts';
 import { errorIn, type Findings } from './error.ts';
@@ -66,6 +66,7 @@ export class Interpreter {
       case 'text':
         if (this.#draft.endsAt(statement, this.#indent)) this.#endDocument();
         this.#draft.addText(statement, this.#indent);
+        evaluator.trace?.noteText(this.#draft);
         break;
       case 'output':
         this.#draft.addValue(
@@ -82,34 +83,33 @@ export class Interpreter {
         this.#body(statement.body, scope);
         break;
       case 'if':
-        this.#body(isTruthy(this.#condition(statement.subject, scope)) ? statement.body : statement.otherwise, scope);
-        break;
       case 'each':
       case 'with':
-        this.#section(statement, scope);
+        this.#block(statement, scope);
         break;
       case 'let':
-        return statement.bindings.reduce(
-          (it, { name, value }) => withName(it, name, evaluator.evaluate(value, it)),
-          scope,
-        );
+        return statement.bindings.reduce((it, binding) => this.#bind(binding, it, it), scope);
       case 'partial':
         return this.#partial(statement, scope);
     }
     return scope;
   }
 
-  #condition(subject: Expression, scope: Scope<TemplateValue>): TemplateValue {
-    const value = this.#evaluator.evaluate(subject, scope);
-    this.#evaluator.trace?.noteCondition(subject, isTruthy(value));
-    return value;
+  #bind({ name, value }: Binding, from: Scope<TemplateValue>, into: Scope<TemplateValue>): Scope<TemplateValue> {
+    const scope = withName(into, name, this.#evaluator.evaluate(value, from));
+    this.#evaluator.trace?.noteName(scope.names!);
+    return scope;
   }
 
-  #section(section: Section, scope: Scope<TemplateValue>): void {
-    const subject = this.#condition(section.subject, scope);
-    if (!isTruthy(subject)) this.#body(section.otherwise, scope);
-    else if (section.kind === 'each') this.#each(section, subject, scope);
-    else this.#body(section.body, withItem(withContext(scope, subject), section, subject));
+  #block(block: Conditional | Section, scope: Scope<TemplateValue>): void {
+    const { trace } = this.#evaluator;
+    const subject = this.#evaluator.evaluate(block.subject, scope);
+    trace?.enterBlock(block, isTruthy(subject), this.#draft);
+    if (!isTruthy(subject)) this.#body(block.otherwise, scope);
+    else if (block.kind === 'if') this.#body(block.body, scope);
+    else if (block.kind === 'each') this.#each(block, subject, scope);
+    else this.#body(block.body, withItem(withContext(scope, subject), block, subject));
+    trace?.leaveBlock();
   }
 
   #each(section: Section, subject: Sourced, scope: Scope<TemplateValue>): void {
@@ -127,7 +127,7 @@ export class Interpreter {
     const evaluator = this.#evaluator;
     const { body, exports } = this.#program.partials.get(call.name)!;
     let inner = call.context ? withContext(scope, evaluator.evaluate(call.context, scope)) : scope;
-    for (const { name, value } of call.bindings) inner = withName(inner, name, evaluator.evaluate(value, scope));
+    for (const binding of call.bindings) inner = this.#bind(binding, scope, inner);
     checkLimit('partialDepth', this.#partialDepth + 1, call);
 
     const indent = this.#indent;
@@ -136,7 +136,13 @@ export class Interpreter {
     const after = this.#body(body, inner);
     this.#partialDepth--;
     this.#indent = indent;
-    return after && exports.reduce((it, name) => withName(it, name, findName(after, name)!.value), scope);
+    if (!after) return undefined;
+    return exports.reduce((it, name) => {
+      const defined = findName(after, name)!;
+      const exported = withName(it, name, defined.value);
+      evaluator.trace?.noteName(exported.names!, defined);
+      return exported;
+    }, scope);
   }
 }
 

@@ -8,7 +8,7 @@ export interface Scope<T> {
   readonly loop: Loop | undefined;
 }
 
-interface Name<T> {
+export interface Name<T> {
   readonly name: string;
   readonly value: T;
   readonly outer: Name<T> | undefined;

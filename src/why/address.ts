@@ -26,24 +26,37 @@ export function kindIn(text: string): string {
   return text.split(/[/ ]/)[0]!;
 }
 
+export function nearObject(text: string, objects: readonly KubeObject[]): string | undefined {
+  const names = objects.map(({ kind, metadata }) => `${kind}/${metadata.name}`);
+  return names.includes(text) ? undefined : didYouMean(text, names);
+}
+
 /** For a name that matches no object, or several. */
 export function suggestObject(text: string, objects: readonly KubeObject[]): string {
-  const names = objects.map(({ kind, metadata }) => `${kind}/${metadata.name}`);
-  const near = names.includes(text) ? undefined : didYouMean(text, names);
   return (
-    near ??
+    nearObject(text, objects) ??
     `there ${objects.length === 1 ? 'is' : 'are'} ${firstOf(objects, MOST_LISTED, describeObject).join(', ') || 'none'}`
   );
 }
 
 /** The path of a field, with each `[name=web]` turned into the position of that item. Undefined if the text is no path. */
 export function fieldIn(object: KubeObject, text: string): FieldPath | undefined {
-  return parsePath(text)?.reduce<FieldPath>((path, step) => {
+  const steps = parsePath(text);
+  if (!steps) return undefined;
+  const path: (string | number)[] = [];
+  for (const [depth, step] of steps.entries()) {
     const parent = valueAt(object, path);
-    if (!Array.isArray(parent) || typeof step === 'number') return [...path, isObject(parent) ? String(step) : step];
-    const index = parent.findIndex((item) => step.split(',').every((term) => meets(item, term)));
-    return [...path, index < 0 ? step : index];
-  }, []);
+    // People leave out the brackets of `data[tls.crt]`.
+    const dotted = steps.slice(depth).join('.');
+    const isDotted = isObject(parent) && own(parent, dotted) !== undefined;
+    if (isDotted && valueAt(parent, steps.slice(depth)) === undefined) return [...path, dotted];
+    const index =
+      Array.isArray(parent) && typeof step === 'string'
+        ? parent.findIndex((item) => step.split(',').every((term) => meets(item, term)))
+        : -1;
+    path.push(index >= 0 ? index : isObject(parent) ? String(step) : step);
+  }
+  return path;
 }
 
 function meets(item: Json, term: string): boolean {

@@ -23,6 +23,9 @@ export interface FieldHistory {
   writes: FieldWrite[];
   /** The template's values that went into it. */
   values: FieldPath[];
+  conditions: FieldOrigin['conditions'];
+  /** The object before its patches. */
+  original: Manifest;
   /** The last write, or else the nearest place to where the field would be. */
   at: Span;
 }
@@ -48,7 +51,14 @@ export function historyOf(rendered: RenderedApp, manifest: Manifest, field: Fiel
   const origin = path && firstOrigin(object, path, component, trace);
   if (origin?.isExact)
     writes.unshift({ by: component?.type ?? 'manifests', at: origin.at, node: nodeAt(object, ...path!) });
-  return { component, writes, values: origin?.values ?? [], at: writes.at(-1)?.at ?? origin?.at ?? manifest };
+  return {
+    component,
+    writes,
+    values: origin?.values ?? [],
+    conditions: origin?.isExact ? origin.conditions : [],
+    original: object,
+    at: writes.at(-1)?.at ?? origin?.at ?? manifest,
+  };
 }
 
 function firstOrigin(
@@ -59,7 +69,7 @@ function firstOrigin(
 ): FieldOrigin {
   const traced = component && trace?.templates.get(component.name)?.trace.originOf(object, path);
   const node = nodeAt(object, ...path);
-  return traced ?? { at: node ?? object, values: [], isExact: node !== undefined };
+  return traced ?? { at: node ?? object, values: [], conditions: [], isExact: node !== undefined };
 }
 
 /** A patch that sets a scalar to what it was has still written it. */

@@ -2,11 +2,12 @@ import { describeObject, type Manifest } from '../kube/object.ts';
 import { isWriteOnly } from '../schema/walk.ts';
 import { credentialsUnder } from '../secrets/credentials.ts';
 import { HIDDEN, type Masker } from '../secrets/masker.ts';
-import { formatPath, valueAt, type FieldPath } from '../util/field-path.ts';
+import { describe } from '../template/value.ts';
+import { formatPath, toPointer, valueAt, type FieldPath } from '../util/field-path.ts';
 import { isEqual, isObject, type Json } from '../util/json.ts';
 import type { RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
-import { nodeAt, type Sourced } from '../yaml/sourced.ts';
+import { locationOf, nodeAt, type Sourced } from '../yaml/sourced.ts';
 import { historyOf, type FieldHistory, type FieldWrite } from './history.ts';
 import { settingsOf, type Setting, type ValuesOwner } from './settings.ts';
 import { lineAt, shownField, type Line } from './shown.ts';
@@ -29,11 +30,11 @@ export interface WhyResult {
   component: string | null;
   /** From first to last. */
   writes: WhyStep[];
-  /** The component's values that went into the field, each from its weakest setting to its strongest. */
+  /** The component's values that went into the field or the conditions around it, each from its weakest setting to its strongest. */
   values: { name: string; settings: WhyStep[] }[];
   /** Files of a kustomization that have the field, in no order. */
   candidates: WhyStep[];
-  /** What is not known, or is a guess. */
+  /** The conditions that let the field through, and what is not known or is a guess. */
   notes: string[];
 }
 
@@ -61,6 +62,10 @@ export async function answer(question: Question, run: Run): Promise<WhyResult> {
     component?.type === 'kustomize'
       ? await (await import('./guesses.ts')).kustomizeFilesWith(manifest.value, path, component, rendered.app!)
       : [];
+  const reasons = history.conditions.map(({ at, isTrue }) => {
+    const { file, line } = locationOf(at);
+    return masker.text(`${describe(at)} is ${isTrue} at ${file}:${line}, so this branch is taken`);
+  });
   return {
     object: describeObject(manifest.value),
     field: masker.name(question.field),
@@ -69,18 +74,20 @@ export async function answer(question: Question, run: Run): Promise<WhyResult> {
     writes: stepsOf(history.writes, isSecret, masker),
     values: await valuesBehind(question, history, isSecret, run),
     candidates: candidates.flatMap((node) => stepsOf([{ by: 'kustomize', at: node, node }], isSecret, masker)),
-    notes: component?.type === 'helm' ? [CHART_NOTE] : component?.type === 'kustomize' ? [OVERLAY_NOTE] : [],
+    notes: component?.type === 'helm' ? [CHART_NOTE] : component?.type === 'kustomize' ? [OVERLAY_NOTE] : reasons,
   };
 }
 
 async function valuesBehind(
   { rendered: { app, trace }, path: field }: Question,
-  { component, writes, values: read }: FieldHistory,
+  { component, writes, values, conditions }: FieldHistory,
   isSecretField: boolean,
   run: Run,
 ): Promise<WhyResult['values']> {
   if (!app || !component) return [];
   const overrides = await run.overridesFor(app);
+  const all = [values, ...conditions.map((it) => it.values)].flat();
+  const read = [...new Map(all.map((path) => [toPointer(path), path])).values()];
   const traced = trace!.templates.get(component.name);
   const known: { owner: ValuesOwner; values: Sourced; paths: FieldPath[] } | undefined =
     writes[0]?.by === 'helm'

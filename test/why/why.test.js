@@ -94,6 +94,72 @@ test('it explains a field that is left out, and refuses one that nothing writes'
   assert.match(await refusal('Deployment/wbe', 'spec'), 'did you mean Deployment/web?');
 });
 
+test('a value that a helper only passes on keeps its own origin', async () => {
+  const names =
+    '{{let image=(text values.image ":1") other=(or values.password image) policy=(if values.host values.tag)}}';
+  const cwd = shop({ 'web/_names.hbs': names, 'web/web.yaml.hbs': (it) => it.replace(/\{\{if .*/, '{{policy}}') });
+  const read = async (field, env) => Object.keys(await ask(cwd, `${CONTAINER}.${field}`, { env })).slice(1);
+  assert.equal(await read('image', 'prod'), ['values.image']);
+  assert.equal(await read('imagePullPolicy', 'prod'), ['values.host', 'values.tag']);
+  assert.equal(await read('imagePullPolicy', 'staging'), ['values.host']);
+});
+
+const CONDITIONAL = text`
+  {{#unless values.password}}
+  apiVersion: v1
+  kind: ConfigMap
+  metadata: {name: flags}
+  data:
+    {{#if (gt values.replicas 3)}}
+    size: large
+    more: |
+      depth: 1
+    {{else}}
+    spare.txt: none
+    {{/if}}
+    {{#each values.args}}
+    {{#if (ne this "off")}}
+    {{this}}: number {{@index}}
+    same-{{this}}: always
+    {{/if}}
+    {{/each}}
+  {{/unless}}
+`;
+
+test('it shows the conditions that let a field through, and the values behind them', async () => {
+  const cwd = shop({ 'web/flags.yaml.hbs': CONDITIONAL });
+  const { stdout } = await keelson(['why', '.', 'ConfigMap/flags', 'data.size', '-e', 'prod'], { cwd });
+  assert.match(
+    stdout,
+    text`
+      note: values.password is false at web/flags.yaml.hbs:1, so this branch is taken
+
+      note: (gt values.replicas 3) is true at web/flags.yaml.hbs:6, so this branch is taken
+    `,
+  );
+  const behind = async (field, env = 'prod') => {
+    const { notes, values } = await why({ cwd, env, object: 'ConfigMap/flags', field, set: ['web.args=[a,"off",b]'] });
+    return [
+      ...notes.map((it) => it.replace(/.* is (\w+) at .*:(\d+),.*/, '$2 $1')),
+      ...values.map((it) => it.name),
+    ].join(', ');
+  };
+  assert.is(await behind('data.spare.txt', 'staging'), '1 false, 6 false, values.password, values.replicas');
+  assert.is(await behind('metadata.name'), '1 false, values.password');
+  assert.is(await behind('data.b'), '1 false, 14 true, values.password, values.args[2]');
+  // Nothing tells which round of the loop wrote this text, so no item is named.
+  assert.is(await behind('data.same-b'), '1 false, 14 true, values.password');
+});
+
+test('for what is not rendered, it names the condition that keeps it out', async () => {
+  const cwd = shop({ 'web/flags.yaml.hbs': CONDITIONAL });
+  const help = async (...args) => (await keelson(['why', '.', ...args, '-e', 'staging'], { cwd })).stderr;
+  assert.match(await help('ConfigMap', 'data.size'), 'flags.yaml.hbs:7 has size, but (gt values.replicas 3) is false');
+  assert.match(await help('Secret', 'type'), 'web.yaml.hbs:31 has Secret, but values.password is false');
+  assert.match(await help('ConfigMap', 'data.depth'), 'no line writes it');
+  assert.match(await help('Deployment', 'stringData'), 'no line writes it');
+});
+
 test('it lists the patches that set or remove a field, and passes over those that only move it', async () => {
   const cwd = patched(
     '{spec: {replicas: 8}}',
