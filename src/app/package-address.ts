@@ -1,6 +1,6 @@
 // Where a template or a chart from outside the repository is published, and where its copy is kept.
-import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
+import { sha256 } from '../util/sha256.ts';
 import { entriesOf, nodeAt, type Sourced } from '../yaml/sourced.ts';
 import { invalidAt } from './findings.ts';
 
@@ -85,7 +85,7 @@ export function parseOciReference(reference: string): { repository: string; tag?
 function stemOf(kind: Package['kind'], address: PackageAddress): string {
   const { place, path, version } = partsOf(address);
   const name = posix.basename(path ?? place, '.git');
-  const hash = createHash('sha256').update([kind, place, path, version].join('\n')).digest('hex');
+  const hash = sha256([kind, place, path, version].join('\n'));
   return `${`${name}-${version}`.replace(/[^\w.-]/g, '-').slice(0, 60)}-${hash.slice(0, 8)}`;
 }
 

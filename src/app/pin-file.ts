@@ -1,8 +1,8 @@
 // The file beside a vendored copy that records where it came from and what it holds.
-import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import type { SourceText } from '../files/source-text.ts';
 import { isObject } from '../util/json.ts';
+import { sha256 } from '../util/sha256.ts';
 import { readConfig } from '../yaml/read.ts';
 import { refuseLaterVersion } from './file-format.ts';
 import { invalidAt } from './findings.ts';
@@ -36,8 +36,7 @@ export function parsePin(source: SourceText): Pin {
 
 /** A template's leaves out what a render ignores and a checkout may alter: line ends and a byte-order mark. */
 export function checksumOf(bytes: Uint8Array, kind: Package['kind']): string {
-  const hash = createHash('sha256');
-  if (kind === 'chart') return hash.update(bytes).digest('hex');
+  if (kind === 'chart') return sha256(bytes);
   const text = Buffer.from(bytes).toString('latin1');
-  return hash.update(text.replace(/^\xef\xbb\xbf|\r(?=\n)/g, ''), 'latin1').digest('hex');
+  return sha256(Buffer.from(text.replace(/^\xef\xbb\xbf|\r(?=\n)/g, ''), 'latin1'));
 }
