@@ -55,6 +55,8 @@ export interface Survey {
 const DEFINES_APPLICATION = /\bkind["']?\s*:\s*["']?Application(Set)?\b/;
 /** One of these survives a misspelt or missing `kind` or `apiVersion`. */
 const MAY_DEFINE_APPLICATION = new RegExp(`${DEFINES_APPLICATION.source}|\\brepoURL["']?\\s*:`);
+/** Values and JSON Schemas have a `repoURL` too, and can be long. */
+const HAS_SPEC = /\bspec["']?\s*:/;
 const KINDS = ['Application', 'ApplicationSet'];
 const JSONNET = /\.(jsonnet|libsonnet)$/;
 
@@ -135,6 +137,7 @@ function definitionsIn(file: string, source: SourceText, isTemplate: boolean, si
   const mention = namesGroup && DEFINES_APPLICATION.test(text) ? { file, manifests: [] } : undefined;
   if (isTemplate || !MAY_DEFINE_APPLICATION.test(text)) return mention;
   if (!mention && holdsAppsValues(source)) return { file, manifests: [] };
+  if (!mention && !HAS_SPEC.test(text)) return undefined;
 
   const { manifests, findings } = readManifests(source);
   const definitions = manifests.filter((it) => isDefinition(it) && definitionErrors(it).length === 0);

@@ -3,7 +3,7 @@ import { API_VERSION } from '../argocd/constants.ts';
 import { joinSources, planSources } from '../argocd/sources/plan.ts';
 import type { ApplicationContext } from '../argocd/sources/source.ts';
 import { folderOf, sourcesOf } from '../argocd/sources/spec.ts';
-import { FileTree } from '../files/tree.ts';
+import type { FileTree } from '../files/tree.ts';
 import type { KubeObject, Manifest } from '../kube/object.ts';
 import { textAt, textsAt } from '../util/field-path.ts';
 import type { JsonObject } from '../util/json.ts';
@@ -11,7 +11,6 @@ import { Dependencies } from '../workspace/dependencies.ts';
 import { writeJson } from '../yaml/json-text.ts';
 import { sourced, type Sourced } from '../yaml/sourced.ts';
 import { failedPlan, type Plan } from './deployed-app.ts';
-import { narrowed } from './reach.ts';
 import type { Revision } from './revision.ts';
 
 /** All that the Applications of one instance share. */
@@ -54,15 +53,9 @@ export async function planApplication(
   context: PlanContext,
 ): Promise<Plan> {
   const known = { application, reach: new Dependencies(tree.reads) };
-  const own = new FileTree(tree.storage);
-  const record = (paths: Iterable<string>): void => {
-    for (const path of paths) tree.reads.add(path);
-  };
-  const valueFiles = sourcesOf(application.value).flatMap((it) => valueFilesOf(it, application.value, context));
   try {
-    const sources = await planSources({ ...context, application, name, tree: own });
+    const sources = await planSources({ ...context, application, name, tree });
     const apps = sources.flatMap(({ app }) => app ?? []);
-    record(apps.length > 0 ? own.reads : narrowed(own.reads, application.value, valueFiles, tree.storage));
     return {
       ...known,
       apps,
@@ -76,7 +69,8 @@ export async function planApplication(
     };
   } catch (error) {
     // Planning stopped before it had read these, and one of them may be what is missing.
-    record([...own.reads, ...foldersOf(application.value, context), ...valueFiles]);
+    const valueFiles = sourcesOf(application.value).flatMap((it) => valueFilesOf(it, application.value, context));
+    for (const path of [...foldersOf(application.value, context), ...valueFiles]) tree.reads.add(path);
     return { ...known, ...failedPlan(error) };
   }
 }

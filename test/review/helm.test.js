@@ -124,6 +124,26 @@ test("a parent's .helmignore does not reach into a fetched dependency", async ()
   assert.equal(await valuesIn(repo), { db: 'kept' });
 });
 
+test('an edit to a file that only a fetched library reads is reviewed', async () => {
+  const server = await chartServer();
+  await server.publish({
+    'Chart.yaml': { ...metadata('db', '1.0.0'), type: 'library' },
+    'templates/_notes.tpl': '{{ define "notes" }}{{ .Files.Get "notes.txt" }}{{ end }}',
+  });
+  const repo = branchOf({
+    'app.json': application('web', { path: 'web' }),
+    ...web({ name: 'db', version: '1.0.0', repository: server.url }),
+    'web/templates/map.yaml': showing('{{ include `notes` . }}'),
+    'web/notes.txt': 'old',
+  });
+  writeFiles(repo.path, { 'web/notes.txt': 'new' });
+  const { apps } = await reviewOf(repo);
+  assert.equal(
+    apps.flatMap(({ changes }) => changes.flatMap(({ fields }) => fields.map(({ to }) => to))),
+    ['new'],
+  );
+});
+
 test("an app depends on a chart's other files only if a template may read them", async () => {
   const dependsOnNotes = async (template, more) => {
     const tree = treeOf({ ...web(), 'web/notes.yaml': '', 'web/templates/a.yaml': template, ...more });

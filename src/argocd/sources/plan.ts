@@ -4,7 +4,7 @@ import type { StatedFacts } from '../../app/facts.ts';
 import type { Place } from '../../files/repository.ts';
 import { identityOf } from '../../kube/object.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
-import { isKustomizationName } from '../../sources/kustomize/kustomization.ts';
+import { KUSTOMIZATION_NAMES } from '../../sources/kustomize/kustomization.ts';
 import { describeAddress } from '../../sources/resolvers/git-address.ts';
 import { addressOf, findInCheckout, resolveGit } from '../../sources/resolvers/git.ts';
 import { FileError, NoAnswerError, Unsupported } from '../../util/errors.ts';
@@ -94,7 +94,7 @@ async function openSource(context: ApplicationContext): Promise<ApplicationSourc
     throw new FileError(`the source path ${tree.display(path)} is not a folder`, hint);
   }
   const source = withOverrides(context.source, tree, context.name);
-  return SOURCES[explicitType(source) ?? discoveredType(tree.list(path))]({ ...context, source }, { tree, path });
+  return SOURCES[explicitType(source) ?? discoveredType({ tree, path })]({ ...context, source }, { tree, path });
 }
 
 async function chartSource(context: ApplicationContext, folder?: Place): Promise<ApplicationSource> {
@@ -149,10 +149,11 @@ function explicitType(source: JsonObject): SourceType | undefined {
   return type;
 }
 
-/** As Argo CD's `GetAppSourceType` does, by the names in the source's folder. */
-function discoveredType(names: readonly string[]): SourceType {
-  if (names.some(isKustomizationName)) return 'kustomize';
-  return names.some((name) => name.endsWith('Chart.yaml')) ? 'helm' : 'directory';
+/** As Argo CD's `GetAppSourceType` does. Listing the folder comes last, since the app then depends on all that is in it. */
+function discoveredType({ tree, path }: Place): SourceType {
+  const has = (name: string): boolean => tree.kind(posix.join(path, name)) !== undefined;
+  if (KUSTOMIZATION_NAMES.some(has)) return 'kustomize';
+  return has('Chart.yaml') || tree.list(path).some((name) => name.endsWith('Chart.yaml')) ? 'helm' : 'directory';
 }
 
 /** Where two sources hold the same object, the later wins. */

@@ -2,8 +2,9 @@
 import { posix } from 'node:path';
 import type { Place } from '../../files/repository.ts';
 import { FileError } from '../../util/errors.ts';
+import { memoised } from '../../util/memoised.ts';
 
-type Rule = (path: string, isFolder: boolean) => boolean;
+type Rule = (path: string, name: string, isFolder: boolean) => boolean;
 
 const IGNORE_FILE = '.helmignore';
 const DEFAULT_RULE = 'templates/.?*';
@@ -32,7 +33,8 @@ function ignoredIn({ tree, path: folder }: Place): (path: string) => boolean {
     .map((line) => ruleOf(line, tree.display(ignoreFile)));
   const start = ignoreFile.length - IGNORE_FILE.length;
   return (path) => {
-    const [asFile, asFolder] = [false, true].map((isFolder) => rules.some((it) => it(path.slice(start), isFolder)));
+    const [inChart, name] = [path.slice(start), posix.basename(path)];
+    const [asFile, asFolder] = [false, true].map((isFolder) => rules.some((it) => it(inChart, name, isFolder)));
     if (asFile === asFolder) return asFile!;
     try {
       return tree.kind(path) === 'folder' ? asFolder! : asFile!;
@@ -50,12 +52,11 @@ function ruleOf(line: string, file: string): Rule {
   const pattern = line.includes('**') ? undefined : patternOf(glob);
   if (!pattern) throw new FileError(`helm does not accept the pattern ${line} in ${file}`, 'it knows *, ? and [a-z]');
   const isWholePath = rooted !== undefined || glob.includes('/');
-  return (path, isFolder) =>
-    ((isFolder || !onlyFolders) && pattern.test(isWholePath ? path : posix.basename(path))) === !negated;
+  return (path, name, isFolder) => ((isFolder || !onlyFolders) && pattern.test(isWholePath ? path : name)) === !negated;
 }
 
 /** Go's `filepath.Match`, which takes the first fit of what lies between two stars, and so never backtracks. */
-function patternOf(glob: string): RegExp | undefined {
+const patternOf = memoised((glob: string): RegExp | undefined => {
   const chunks = [''];
   for (const token of glob.match(TOKEN) ?? []) {
     if (token === '[' || token === '\\') return undefined;
@@ -66,7 +67,7 @@ function patternOf(glob: string): RegExp | undefined {
     .slice(1)
     .map((chunk, index, { length }) => (index === length - 1 ? `[^/]*${chunk}` : `(?=([^/]*?${chunk}))\\${index + 1}`));
   return new RegExp(`^${chunks[0]}${rest.join('')}$`, 'u');
-}
+});
 
 function sourceOf(token: string): string {
   const literal = (character: string): string => `\\u{${character.codePointAt(0)!.toString(16)}}`;
