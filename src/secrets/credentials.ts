@@ -1,10 +1,18 @@
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { nearest } from '../util/suggest.ts';
+import { documentsIn } from './embedded.ts';
+import type { TextSpan } from './search.ts';
+
+export { embeddedSecrets } from './embedded.ts';
 
 const CREDENTIAL_KEY = /(password|passphrase|token|(api|access|secret|private)[-_]?key|client[-_]?secret)$/i;
-const YAML_ENTRY = /^[ \t-]*["']?([\w.-]+)["']?:[ \t]+(?:"(.*)"|'(.*)'|(\S+))/gm;
-/** A template, a variable, a placeholder for a plugin, or the start of a block. */
-const NOT_A_LITERAL = /^[$<|>]|\{\{/;
+/** `key: value` or `key=value` on a line of its own, also in a comment. */
+const ENTRY =
+  /^[ \t#-]{0,200}(?:export )?["']?(\w[\w.-]{0,200})["']?(?::[ \t]| ?=)[ \t]*(?:"(.*)"|'(.*)'|([^\s|>&*!].*))/gm;
+/** A template, a variable, a reference to one of Argo CD's Secrets, or a placeholder for a plugin. */
+const NOT_A_LITERAL = /^(\$[({].*[)}]|\$[A-Z_][A-Z\d_]*|\$[\w-]+[.:][\w.:-]+|<.*>)$|\{\{/;
+/** A git host takes a token in the user's place. No person's name is this long and has a digit. */
+const TOKEN_AS_USER = /(?<=\bhttps?:\/\/)(?=[\w-]{0,255}\d)[\w-]{20,255}(?=(?::[^\s/@]{0,32})?@)/g;
 /** `://user:` and the rest of its line, as far as the next such start. JSON may escape the slashes. */
 const AFTER_USER = /(:\\?\/\\?\/([^\s/:"[]*):)([^\n]*?)(?=:\\?\/\\?\/[^\s/:"[]*:|\n|$)/g;
 /** The password ends at the last `@` before the next quoted string, or at the ellipsis of a shortened message. */
@@ -16,7 +24,7 @@ const PORT = new RegExp(String.raw`^(\d{1,5}|${VARIABLE})[/?#,;"'\s]`);
 const NO_HOST_FOLLOWS = /^[^@]*(\s|",|[?&;]\w+=|@sha\d+:|\/@)/;
 
 /** Where the passwords of `scheme://user:password@host` lie. One may hold any character, unless it then reads as a port. */
-export function urlPasswordsIn(text: string): [start: number, end: number][] {
+export function urlPasswordsIn(text: string): TextSpan[] {
   if (!text.includes('/')) return [];
   return [...text.matchAll(AFTER_USER)].flatMap(({ 1: before = '', 2: user = '', 3: rest = '', index }) => {
     const password = PASSWORD.exec(rest)?.[0].slice(0, -1);
@@ -28,23 +36,23 @@ export function urlPasswordsIn(text: string): [start: number, end: number][] {
   });
 }
 
+/** Where the passwords of URLs lie, and the tokens that stand for a user. */
+export function urlCredentialsIn(text: string): TextSpan[] {
+  const tokens = text.includes('@') ? [...text.matchAll(TOKEN_AS_USER)] : [];
+  return [...urlPasswordsIn(text), ...tokens.map(({ 0: token, index }): TextSpan => [index, index + token.length])];
+}
+
+/** The passwords inside a secret that is a URL or a configuration file. Each may also turn up by itself. */
+export function credentialsInside(secret: string): string[] {
+  return [...urlCredentialsIn(secret).map((span) => secret.slice(...span)), ...credentialsOnLines(secret)];
+}
+
 /** A Secret, also one whose kind is misspelt or missing. */
 export function isMeantAsSecret({ apiVersion, kind, data, stringData }: JsonObject): boolean {
   if (typeof apiVersion === 'string' && apiVersion.includes('.')) return false;
   if (stringData !== undefined || (typeof kind === 'string' && /^secrets?$/i.test(kind))) return true;
   if (data === undefined || kind === 'ConfigMap') return false;
   return typeof kind !== 'string' || nearest(kind, ['Secret']) !== undefined;
-}
-
-/** The Secrets that a custom resource holds for its operator to create, as Crossplane's Object and SopsSecret do. */
-export function embeddedSecrets({ apiVersion, kind, ...fields }: JsonObject): JsonObject[] {
-  const search = (value: Json): JsonObject[] => {
-    if (typeof value !== 'object' || value === null) return [];
-    const isSecret = isObject(value) && (isObject(value.stringData) || (value.kind === 'Secret' && 'data' in value));
-    return isSecret ? [value] : Object.values(value).flatMap(search);
-  };
-  const isCustom = typeof apiVersion === 'string' && apiVersion.includes('.') && kind !== 'CustomResourceDefinition';
-  return isCustom ? Object.values(fields).flatMap(search) : [];
 }
 
 /** The values and parameters in an Application or ApplicationSet whose names say that they are credentials. */
@@ -57,13 +65,22 @@ export function credentialsIn({ apiVersion, kind, spec }: JsonObject): string[] 
 export function credentialsUnder(key: string, value: Json | undefined): string[] {
   if (Array.isArray(value)) return value.flatMap((item) => credentialsUnder(key, item));
   if (isObject(value)) {
-    const name = typeof value.name === 'string' ? value.name : 'value';
-    return Object.entries(value).flatMap(([inner, child]) => credentialsUnder(inner === 'value' ? name : inner, child));
+    const nameOf = (inner: string): string =>
+      // A plugin's parameter has its text under `string`.
+      (inner === 'value' || inner === 'string') && typeof value.name === 'string' ? value.name : inner;
+    return Object.entries(value).flatMap(([inner, child]) => credentialsUnder(nameOf(inner), child));
   }
-  if (typeof value !== 'string') return [];
-  if (CREDENTIAL_KEY.test(key)) return NOT_A_LITERAL.test(value) ? [] : [value];
-  if (key !== 'values') return [];
-  return [...value.matchAll(YAML_ENTRY)].flatMap(([, inner = '', double, single, plain]) =>
-    credentialsUnder(inner, double ?? single ?? plain),
+  if (typeof value !== 'string' && typeof value !== 'number') return [];
+  const text = String(value);
+  if (CREDENTIAL_KEY.test(key)) return NOT_A_LITERAL.test(text) ? [] : [text];
+  // The lines are searched too, since a template may not parse, and a comment is not read.
+  return key === 'values'
+    ? [...credentialsUnder('', documentsIn(text).filter(isObject)), ...credentialsOnLines(text)]
+    : [];
+}
+
+function credentialsOnLines(text: string): string[] {
+  return [...text.matchAll(ENTRY)].flatMap(([, key = '', double, single, plain]) =>
+    CREDENTIAL_KEY.test(key) ? credentialsUnder(key, double ?? single ?? plain!.split(' #')[0]) : [],
   );
 }

@@ -2,9 +2,11 @@ import type { SourceText } from '../files/source-text.ts';
 import type { Finding } from '../findings/finding.ts';
 import { isObject, put, type Json, type JsonObject } from '../util/json.ts';
 import { entriesOf, writtenText, type Sourced, type Span } from '../yaml/sourced.ts';
-import { credentialsIn, embeddedSecrets, isMeantAsSecret, urlPasswordsIn } from './credentials.ts';
+import { credentialsIn, credentialsInside, isMeantAsSecret, urlCredentialsIn } from './credentials.ts';
+import { embeddedSecrets, secretsInText } from './embedded.ts';
 import { Excerpts, HIDDEN, mistypedKeyAt } from './excerpts.ts';
-import { SecretSearch, MIN_SECRET_LENGTH } from './search.ts';
+import { spansWhenDecoded } from './percent.ts';
+import { SecretSearch, MIN_SECRET_LENGTH, type TextSpan } from './search.ts';
 
 export { HIDDEN };
 export const WITHHELD = 'the details are withheld, because secrets could not be hidden in them';
@@ -22,6 +24,8 @@ const CERTIFICATE_OR_BASE64 = new RegExp(
 );
 /** A line of a longer secret is looked for by itself from this length. */
 const MIN_LINE_LENGTH = 16;
+/** So is a password inside a longer secret. A shorter one is often the name of its user or its app. */
+const MIN_PART_LENGTH = 9;
 
 /** Learns the secrets that pass through a run, and hides them in whatever is reported. */
 export class Masker {
@@ -41,10 +45,16 @@ export class Masker {
       .replace(CERTIFICATE, '')
       .trim();
     if (text.length < MIN_SECRET_LENGTH || text === 'true' || text === 'false') return;
+    for (const it of [text, ...credentialsInside(text).filter(({ length }) => length >= MIN_PART_LENGTH)])
+      this.#addText(it, into);
+  }
+
+  #addText(text: string, into: SecretSearch): void {
     const inJson = JSON.stringify(text).slice(1, -1);
     // Go's encoding/json, and so Helm's toJson, also escapes these three.
     const inGoJson = inJson.replace(/[<>&]/g, (it) => `\\u00${it.charCodeAt(0).toString(16)}`);
-    for (const form of new Set([text, inJson, inGoJson])) into.add(form);
+    // A query writes a space as a plus. The search itself undoes the rest of percent-encoding.
+    for (const form of new Set([text, inJson, inGoJson, text.replaceAll(' ', '+')])) into.add(form);
     for (const line of text.includes('\n') ? text.split('\n') : []) {
       if (line.trim().length >= MIN_LINE_LENGTH) into.add(line.trim());
     }
@@ -100,9 +110,15 @@ export class Masker {
   }
 
   addObject(object: JsonObject): void {
-    this.addValue(credentialsIn(object));
-    for (const { data = null, stringData = null } of embeddedSecrets(object)) this.#addSecret({ data, stringData });
+    const credentials = credentialsIn(object);
+    this.addValue(credentials);
+    this.addWriteOnly(credentials.filter((it) => /^\d+$/.test(it)));
+    this.#addEmbedded(embeddedSecrets(object));
     if (isMeantAsSecret(object)) this.#addSecret(object);
+  }
+
+  #addEmbedded(secrets: readonly JsonObject[]): void {
+    for (const { data = null, stringData = null } of secrets) this.#addSecret({ data, stringData });
   }
 
   #addSecret(object: JsonObject): void {
@@ -135,7 +151,17 @@ export class Masker {
   text(text: string, other?: Masker): string {
     // Each way of finding a secret sees the text as it is, since what one hides could be part of another's match.
     const searches = [this.#secrets, this.#writeOnly, ...(other ? [other.#writeOnly] : [])];
-    const spans = [...searches.flatMap((it) => [...it.spansIn(text)]), ...urlPasswordsIn(text)];
+    const embedded = secretsInText(text);
+    if (embedded.length > 0) {
+      const inText = new Masker();
+      inText.#addEmbedded(embedded);
+      searches.push(inText.#secrets);
+    }
+    const find = (within: string): TextSpan[] => [
+      ...searches.flatMap((it) => [...it.spansIn(within)]),
+      ...urlCredentialsIn(within),
+    ];
+    const spans = [...find(text), ...spansWhenDecoded(text, find)];
     for (const { 0: key, index } of text.matchAll(PRIVATE_KEY)) spans.push([index, index + key.length]);
     for (const { 0: run, index } of text.matchAll(CERTIFICATE_OR_BASE64)) {
       if (this.#encodesSecret(run, other)) spans.push([index, index + run.length]);
@@ -145,7 +171,7 @@ export class Masker {
 
   /** A key, or a path of keys. */
   name(text: string): string {
-    return withHidden(text, [...this.#writeOnly.spansIn(text), ...urlPasswordsIn(text)]);
+    return withHidden(text, [...this.#writeOnly.spansIn(text), ...urlCredentialsIn(text)]);
   }
 
   /** Other text may run into the base64, so each of its four alignments is tried. */
@@ -224,7 +250,7 @@ function wordsOf(text: string): string {
   return ` ${text} `.toLowerCase().replace(/[^a-z\d]+/g, ' ');
 }
 
-function withHidden(text: string, spans: [start: number, end: number][]): string {
+function withHidden(text: string, spans: TextSpan[]): string {
   let [shown, copied] = ['', 0];
   for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
     if (start >= copied) shown += text.slice(copied, start) + HIDDEN;

@@ -5,6 +5,8 @@ const MIN_LENGTH_INSIDE_WORD = 8;
 const MATCHING_PREFIX = 128;
 const WORD_CHARACTER = /[A-Za-z0-9]/;
 
+export type TextSpan = [start: number, end: number];
+
 /** Finds any number of secrets of any length in text. It narrows a sorted list of them, one character at a time. */
 export class SecretSearch {
   #secrets: string[] = [];
@@ -25,7 +27,7 @@ export class SecretSearch {
     for (const secret of other.#secrets) this.add(secret);
   }
 
-  *spansIn(text: string): Generator<[start: number, end: number]> {
+  *spansIn(text: string): Generator<TextSpan> {
     if (this.isEmpty) return;
     for (let start = 0; start + MIN_SECRET_LENGTH <= text.length; start++) {
       const length = this.#starts.has(hashOfStart(text, start)) ? this.#lengthAt(text, start) : 0;

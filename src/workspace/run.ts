@@ -46,8 +46,8 @@ export class Run {
   readonly cache: Cache | undefined;
   readonly templates: Map<string, Promise<Template>>;
   readonly newTrace: SharedState['newTrace'];
+  readonly assignments: Assignment[];
   readonly #values: Sourced | undefined;
-  readonly #assignments: Assignment[];
   #valueFiles: Promise<ValuesFile[]> | undefined;
   #crds: Promise<KubeObject[]> | undefined;
   #schemas: SchemaLocations | undefined;
@@ -69,7 +69,7 @@ export class Run {
     this.newTrace = newTrace;
     this.#values = values;
     this.paths = new GivenPaths(options, home);
-    this.#assignments = (options.set ?? []).map(parseAssignment);
+    this.assignments = (options.set ?? []).map(parseAssignment);
   }
 
   /** Runs a command, and hides secrets in whatever it throws. */
@@ -132,7 +132,7 @@ export class Run {
       return values;
     });
     if (this.#values) files.push(references.resolve(this.#values, environment));
-    return { files, assignments: this.#assignments };
+    return { files, assignments: this.assignments };
   }
 
   /** An object is read as the JSON file that it would be, so that a finding has a line to show. */

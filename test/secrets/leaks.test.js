@@ -46,6 +46,7 @@ const PLACES = {
     return manifest(name, quoted({ apiVersion: 'v1', kind: 'List', items: [item] }));
   },
   'private-key': (name, it) => manifest(name, copy(name, block(pem(it))) + copy(`${name}-2`, base64(pem(it)))),
+  query: (name, it) => manifest(name, secret(name, quoted(it)) + copy(name, quoted(`/?p=${encodeURIComponent(it)}`))),
   url: (name, it) => manifest(name, copy(name, quoted(url(it))) + copy(`${name}-2`, base64(url(it)))),
   inline: (name, it) => template(name, `{pw: ${quoted(it)}}`),
   default: (name, it) => template(name, '{}', { schema: `, default: ${quoted(it)}` }),
@@ -112,20 +113,33 @@ async function check(arbitraries, numRuns, predicate) {
   if (failed) throw errorInstance;
 }
 
-function run(cwd, args) {
+function run(cwd, args, env) {
   const PATH = ['helm', 'kustomize'].map((name) => dirname(binary(name))).join(delimiter);
-  return keelson(args, { cwd, env: { PATH, HOME: `${cwd}/.git`, KEELSON_DEBUG: '1' } });
+  return keelson(args, { cwd, env: { PATH, HOME: `${cwd}/.git`, KEELSON_DEBUG: '1', ...env } });
 }
 
 /** The formats come from the command's help, so that a new one is searched too. */
 async function expectNoLeak(cwd, command, ...args) {
-  const { stdout: help } = await keelson([command, '--help']);
+  const words = command.split(' ');
+  const { stdout: help } = await keelson([...words, '--help']);
   const formats = /--output <format>[^(]*\(choices:([^)]*?)(default|\))/.exec(help)[1].match(/\w+/g);
   for (const format of formats) {
-    const { code, stdout, stderr } = await run(cwd, [command, ...args, '-o', format]);
+    const { code, stdout, stderr } = await run(cwd, [...words, ...args, '-o', format]);
     assert.not.match(stderr, /internal error|error: (option|unknown option)/);
-    const leak = leakIn(command === 'render' && code === 0 ? stderr : stdout + stderr);
+    const leak = leakIn(command.endsWith('render') && code === 0 ? stderr : stdout + stderr);
     assert.is(leak, undefined, `${command} -o ${format} leaks: ${leak}`);
+  }
+}
+
+/** The plugin runs in the app's folder, and takes as parameters what the others take as flags. */
+async function expectNoLeakFromPlugin(cwd, flags) {
+  const given = (name) => flags.filter((_, at) => flags[at - 1] === `--${name}`).map((it) => it.replace(/^app\//, ''));
+  const ARGOCD_APP_PARAMETERS = quoted(['set', 'values'].map((name) => ({ name, array: given(name) })));
+  for (const command of ['generate', 'parameters']) {
+    const { code, stdout, stderr } = await run(`${cwd}/app`, ['argocd', command], { ARGOCD_APP_PARAMETERS });
+    assert.not.match(stderr, /internal error|plugin parameter/);
+    const leak = leakIn(command === 'generate' && code === 0 ? stderr : stdout + stderr);
+    assert.is(leak, undefined, `argocd ${command} leaks: ${leak}`);
   }
 }
 
@@ -146,6 +160,8 @@ async function changeOffline(before, after, edit) {
   for (const command of ['render', 'validate']) await expectNoLeak(path, command, 'app', ...flags);
   await expectNoLeak(path, 'diff', 'app', ...flags, '--live', live);
   await expectNoLeak(path, 'review', '--base', 'main');
+  await expectNoLeak(path, 'argocd application', 'app', ...flags);
+  await expectNoLeakFromPlugin(path, flags);
   if (after.default) await expectNoLeak(path, 'explain', './app/default');
 }
 
@@ -231,7 +247,7 @@ test("a review hides the credentials in an Application's values, parameters and 
   check([anySecret, anySecret], 1, async (before, after) => {
     const app = (it) =>
       application('shop', {
-        repoURL: url(it).replace('db:', 'https:'),
+        repoURL: url(`a/${it}`).replace('db:', 'https:'),
         chart: 'shop',
         targetRevision: '1.0.0',
         helm: { valuesObject: { password: `${it}1` }, parameters: [{ name: 'db.token', value: `${it}2` }] },
@@ -240,7 +256,19 @@ test("a review hides the credentials in an Application's values, parameters and 
     const { path } = branchOf({ 'root.json': root, 'apps/shop.json': app(before) });
     writeFiles(path, { 'apps/shop.json': app(after) });
     await expectNoLeak(path, 'review', '--base', 'main', '--offline');
+    for (const command of ['list', 'validate', 'render']) await expectNoLeak(path, `apps ${command}`, '--offline');
   }));
+
+test('the argocd commands hide a value that is only a part of a Secret', async () => {
+  const { path } = branchOf({
+    'app/keelson.yaml': `version: 1\nnamespace: a\ncomponents:\n  web: {template: ./t, values: {token: ${MARK}-1}}\n`,
+    'app/t/values.yaml': 'token: none\nhost: none\n',
+    'app/t/a.yaml.hbs': secret('web', '{{text values.host " " values.token}}'),
+  });
+  await expectNoLeakFromPlugin(path, []);
+  await expectNoLeak(path, 'argocd application', 'app', '--set', `web.token=${MARK}-2`);
+  assert.is((await run(path, ['argocd', 'application', 'app', '--set', 'web.host=example.com'])).code, 0);
+});
 
 for (const place of ['data', 'inline']) {
   test(`the search finds the secret in ${place} once the masker does nothing`, async () => {

@@ -156,6 +156,81 @@ test("hides a secret as Go's JSON writes it", () => {
   assert.is(masker.text(String.raw`{"p":"a\u0026b\u003cc\u003e\"d"}`), '{"p":"(hidden)"}');
 });
 
+test('hides a secret however it is percent-encoded, and leaves the text around it', () => {
+  const masker = new Masker();
+  const value = 'sw/rd fi$h+é😀!';
+  masker.addValue(value);
+  const encoded = encodeURIComponent(value);
+  const forms = [
+    encoded,
+    encoded.toLowerCase(),
+    encodeURI(value),
+    new URLSearchParams({ '': value }).toString().slice(1),
+  ];
+  for (const form of forms) assert.is(masker.text(`db://h/a%20b?p=${form}&c=%41%`), 'db://h/a%20b?p=(hidden)&c=%41%');
+  assert.is(masker.text(`?to=${encodeURIComponent('db://app:hunter2@db')}`), '?to=db%3A%2F%2Fapp%3A(hidden)%40db');
+});
+
+test("hides a token in a URL's user, but not a name", () => {
+  const masker = new Masker();
+  const token = 'tok_0123456789abcdefghij';
+  assert.is(masker.text(`https://${token}@git/a https://team@git/a`), 'https://(hidden)@git/a https://team@git/a');
+  assert.is(masker.text(`https://${token}:x-oauth-basic@git/a`), 'https://(hidden):(hidden)@git/a');
+});
+
+test('hides the password inside a secret that is a URL or a file of settings, and not its host', () => {
+  for (const held of [
+    'db://app:swordfish@hostname',
+    'h=hostname\nPASSWORD=swordfish',
+    'h: hostname\ntoken: "swordfish"',
+  ]) {
+    const masker = new Masker();
+    masker.addValue(held);
+    assert.is(masker.text('swordfish hostname'), '(hidden) hostname');
+  }
+});
+
+test('hides the Secrets in YAML that is held as text', () => {
+  for (const [before, value] of [
+    ['a: 1\n---\nkind: Secret\ndata:\n  a: ', base64('swordfish')],
+    ['extra:\n- stringData:\n    a: ', 'swordfish'],
+    ['- op: add\n  path: /stringData/a\n  value: ', 'swordfish'],
+    ['- op: add\n  path: /data/a\n  value: ', base64('swordfish')],
+  ])
+    assert.is(new Masker().text(before + value), `${before}(hidden)`);
+  const ofConfigMap = '- {op: add, path: /data/level, value: verbose}';
+  assert.is(new Masker().text(ofConfigMap), ofConfigMap);
+});
+
+const shownSource = (source) => {
+  const masker = new Masker();
+  masker.addObject({ apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', spec: { source } });
+  return JSON.stringify(masker.value(source));
+};
+
+test("hides an Application's credentials however they are written", () => {
+  for (const source of [
+    ...[
+      'db: {password: a7310}',
+      '{"db":{"password":"a7310"}}',
+      'password: |\n  a7310',
+      'password: two words a7310',
+      'password: &shared a7310',
+      '# password: a7310',
+      'env:\n- name: DB_PASSWORD\n  value: a7310',
+      '{{ if .a }}\npassword: a7310 # old\n{{ end }}',
+    ].map((values) => ({ helm: { values } })),
+    ...['$2a$10$a7310', '>a7310', '$a7310', 7310].map((password) => ({ helm: { valuesObject: { password } } })),
+    { plugin: { parameters: [{ name: 'token', string: 'a7310' }] } },
+  ])
+    assert.not.match(shownSource(source), '7310');
+});
+
+test("shows an Application's references to credentials", () => {
+  for (const password of ['$PASSWORD', '${DB}', '$oidc.clientSecret', '$sso:key', '<path:a#b>', '{{ .password }}'])
+    assert.not.match(shownSource({ helm: { valuesObject: { password } } }), 'hidden');
+});
+
 const custom = (kind, spec) => ({ apiVersion: 'example.com/v1', kind, metadata: { name: 'a' }, spec });
 const data = { a: base64('swordfish') };
 

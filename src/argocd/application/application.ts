@@ -1,12 +1,13 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, posix, resolve } from 'node:path';
 import { readAppFile, type AppFolder } from '../../app/app-file.ts';
-import { parseAssignment, type Assignment } from '../../app/assignment.ts';
+import type { Assignment } from '../../app/assignment.ts';
 import type { StatedFacts } from '../../app/facts.ts';
 import type { Place } from '../../files/repository.ts';
 import { InputError, isError, type Finding } from '../../findings/finding.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
+import { credentialsUnder } from '../../secrets/credentials.ts';
 import { runsInSync } from '../../sync/hooks.ts';
 import { ignoredItemProblems } from '../../sync/ignore-differences.ts';
 import { NoAnswerError } from '../../util/errors.ts';
@@ -129,9 +130,13 @@ function valuesParameter(files: readonly string[], folder: Place): JsonObject[] 
   return array.length > 0 ? [{ name: 'values', array }] : [];
 }
 
-function setParameter(set: readonly string[], { masker }: Run): JsonObject[] {
-  const assignments = set.map(parseAssignment);
-  const secret = assignments.find(({ text }) => masker.text(text.value) !== text.value);
+function setParameter(set: readonly string[], { masker, assignments }: Run): JsonObject[] {
+  // A part of a Secret may as well be a host's name, so there the value's own name decides.
+  const secret = assignments.find(
+    ({ path, text }) =>
+      masker.text(text.value) !== text.value ||
+      (masker.holds(text) && credentialsUnder(String(path.at(-1)), text.value).length > 0),
+  );
   if (secret) {
     const message = `--set ${writtenText(secret.key)} is a secret, which anyone who may see the Application could read`;
     throw new NoAnswerError(message, 'refer to a Secret that is already in the cluster');

@@ -100,7 +100,7 @@ async function publicValues(component: Component, app: App, run: Run): Promise<[
   const secrets = new Set(learnWriteOnly(values, template.values.schema, run.masker));
   const leaves = (node: Sourced, path: FieldPath): [string, string][] => {
     const { value } = node;
-    if (secrets.has(node) || path.includes('$live')) return [];
+    if (secrets.has(node) || run.masker.holds(node) || path.includes('$live')) return [];
     if (isObject(value)) return [...entriesOf(node)].flatMap(([key, entry]) => leaves(entry.node, [...path, key]));
     return typeof value === 'object' || String(value).includes('\n') ? [] : [[formatPath(path), String(value)]];
   };

@@ -4,6 +4,7 @@ import type { DeployedApp } from '../../repository/deployed-app.ts';
 import { THIS_REPOSITORY } from '../../repository/plans.ts';
 import type { Identity } from '../../repository/this-repository.ts';
 import { assumptionsOf } from '../../review/guesses.ts';
+import { Masker } from '../../secrets/masker.ts';
 import { textAt, valueAt } from '../../util/field-path.ts';
 import { groupBy } from '../../util/group.ts';
 import type { Json } from '../../util/json.ts';
@@ -80,7 +81,10 @@ function listed(app: DeployedApp, depth: number, { isHere }: Identity): ListedAp
   };
 }
 
+/** The masker also knows a password with a slash, which is no proper part of a URL. */
 function textsOf<Key extends string>(map: Json | undefined, keys: readonly Key[]): Partial<Record<Key, string>> {
-  const entries = keys.map((key) => [key, withoutLogin(textAt(map, key))]).filter(([, text]) => text !== '');
+  const entries = keys
+    .map((key) => [key, withoutLogin(new Masker().name(textAt(map, key)))])
+    .filter(([, text]) => text !== '');
   return Object.fromEntries(entries) as Partial<Record<Key, string>>;
 }
