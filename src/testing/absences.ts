@@ -1,5 +1,6 @@
 // `absent: true` holds of anything that is misspelt, so what it names must be able to exist.
 import { clusterContexts } from '../evaluation/context.ts';
+import type { Skipped } from '../findings/finding.ts';
 import { groupKindOf, type KubeObject } from '../kube/object.ts';
 import { typeNameOf } from '../schema/bundle.ts';
 import { isOutdated, loadCatalog } from '../schema/catalog.ts';
@@ -12,9 +13,10 @@ import { kindOf, type ClusterContext } from '../validate/context.ts';
 import { fieldIn, kindIn, objectMatcher } from '../why/address.ts';
 import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
-import type { Sourced } from '../yaml/sourced.ts';
+import { locationOf, type Sourced } from '../yaml/sourced.ts';
 import type { Expectation } from './cases.ts';
 import { failureAt, type Failure } from './expect.ts';
+import { unseenName } from './unseen-names.ts';
 
 /** One case's output, and what it expects to be missing from it. */
 export interface Output {
@@ -23,13 +25,17 @@ export interface Output {
   absences: readonly Sourced<Expectation>[];
 }
 
-/** The kinds that the cases of one test file render, or that their templates write in a branch that none takes. */
-export class SeenKinds {
-  readonly names = new Set<string>();
+/** What the cases of one test file render, and the kinds that their templates write in a branch that none takes. */
+export class Seen {
+  readonly objects: KubeObject[] = [];
+  readonly kinds = new Set<string>();
   readonly #programs = new Set<Program>();
 
   add(rendered: RenderedApp): void {
-    for (const name of objectsOf(rendered).flatMap(namesOf)) this.names.add(name);
+    for (const object of objectsOf(rendered)) {
+      this.objects.push(object);
+      for (const name of namesOf(object)) this.kinds.add(name);
+    }
     for (const { template } of rendered.trace!.templates.values()) this.#addWritten(template.program);
   }
 
@@ -37,33 +43,53 @@ export class SeenKinds {
     if (this.#programs.has(program)) return;
     this.#programs.add(program);
     for (const [first] of [...program.files, ...Array.from(program.partials.values(), ({ body }) => body)])
-      for (const [, kind] of first?.source.text.matchAll(/\bkind: *["']?(\w+)/g) ?? []) this.names.add(kind!);
+      for (const [, kind] of first?.source.text.matchAll(/\bkind: *["']?(\w+)/g) ?? []) this.kinds.add(kind!);
   }
 }
 
-/** Without `seen`, not all cases ran, so kinds are not judged. */
-export function impossibleAbsences({ rendered, run, absences }: Output, seen: SeenKinds | undefined): Failure[] {
+/** Without `seen`, not all cases ran, so kinds and names are not judged. */
+export function judgeAbsences(
+  { rendered, run, absences }: Output,
+  seen: Seen | undefined,
+): { failures: Failure[]; skipped: Skipped[] } {
   const cluster = clusterContexts([rendered], run)([rendered]);
-  return absences.flatMap((node) => {
+  const objects = objectsOf(rendered);
+  const failures: Failure[] = [];
+  const skipped: Skipped[] = [];
+  for (const node of absences) {
     const { object, field } = node.value;
-    if (field === undefined) return (seen && unknownKind(node, seen, cluster)) ?? [];
-    const found = objectsOf(rendered).find(objectMatcher(object)!);
-    return (found && unknownField(node, found, cluster)) ?? [];
-  });
+    const found = objects.find(objectMatcher(object)!);
+    const unknown =
+      field === undefined ? seen && unknownKind(node, seen, cluster) : found && unknownField(node, found, cluster);
+    if (unknown) failures.push(unknown);
+    const unseen = !unknown && seen && unseenName(node.value, objects, seen.objects);
+    if (!unseen) continue;
+    const message = run.masker.name(`no case renders ${unseen.name}, so it is always absent`);
+    const { file, line } = locationOf(node);
+    if (unseen.meant === undefined)
+      skipped.push({ file, reason: `the name on line ${line} may be misspelt: ${message}` });
+    else
+      failures.push(
+        failureAt(node, message, {
+          hint: run.masker.name(`did you mean ${unseen.meant}? If not, add a case that renders it`),
+        }),
+      );
+  }
+  return { failures, skipped };
 }
 
 const namesOf = (type: TypeName): string[] => [type.kind, groupKindOf(type)];
 
 // The newest version counts too, here and for fields: a case may show that an older cluster does not get one.
-function unknownKind(node: Sourced<Expectation>, seen: SeenKinds, { catalog }: ClusterContext): Failure | undefined {
+function unknownKind(node: Sourced<Expectation>, seen: Seen, { catalog }: ClusterContext): Failure | undefined {
   const kind = kindIn(node.value.object);
   const isAmong = (names: string[]): boolean => names.some((it) => it.toLowerCase() === kind.toLowerCase());
-  if (isAmong([...seen.names])) return undefined;
+  if (isAmong([...seen.kinds])) return undefined;
   const builtIn = Object.keys({ ...catalog.bundle.kinds, ...loadCatalog().bundle.kinds }).map(typeNameOf);
   const known = [...builtIn, ...catalog.customKinds()].flatMap(namesOf);
   if (isAmong(known)) return undefined;
   return failureAt(node, `${kind} is not a known kind, and no case renders it, so it is always absent`, {
-    hint: didYouMean(kind, [...seen.names, ...known]) ?? 'add a case that renders it, or give its CRD with --crds',
+    hint: didYouMean(kind, [...seen.kinds, ...known]) ?? 'add a case that renders it, or give its CRD with --crds',
   });
 }
 

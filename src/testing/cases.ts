@@ -70,10 +70,12 @@ export async function readCases(
   environments: readonly string[] | undefined,
 ): Promise<Sourced<Case>[]> {
   const cases = itemsOf(document) as Sourced<Case>[];
-  const isEmpty = document.value === null || (Array.isArray(document.value) && cases.length === 0);
-  const findings = isEmpty
-    ? [mistake(document, 'this file has no case, and so no expectation', 'write - {name: …, expect: […]}')]
-    : await checkAgainst(environments ? APP_CASES : TEMPLATE_CASES, document);
+  const isEmpty = document.value === null || Array.isArray(document.value);
+  const fault = isEmpty ? 'this file has no case, and so no expectation' : 'a test file is a list of cases';
+  const findings =
+    cases.length === 0
+      ? [mistake(document, fault, 'write - {name: …, expect: […]}')]
+      : await checkAgainst(environments ? APP_CASES : TEMPLATE_CASES, document);
   if (findings.length === 0)
     findings.push(...cases.flatMap((it) => mistakesIn(it, environments)), ...repeatedNames(cases));
   // The template is not read yet, so it is not known which values on a line are secret.

@@ -81,6 +81,9 @@ function isLike(value: Json | undefined, pattern: Json): boolean {
 }
 
 /** The file's name and the source line do not count, or `fails: image` would match any error in image.yaml.hbs. */
-export function mentions({ field, message }: Finding, text: string): boolean {
-  return `${field ?? ''}: ${message}`.includes(text);
+export function mentions({ rule, field, message }: Finding, text: string): boolean {
+  const said = `${field ?? ''}: ${message}`;
+  if (rule !== 'unknown-field') return said.includes(text);
+  // The case's own slip, such as `images: null`, must not pass for the error about `image`.
+  return new RegExp(`(?<!\\w)${text.replace(/\W/g, '\\$&')}(?!\\w)`).test(said);
 }

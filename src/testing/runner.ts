@@ -5,7 +5,7 @@ import { asInputError, InputError, isError, type Finding, type Skipped } from '.
 import { Masker } from '../secrets/masker.ts';
 import type { Run } from '../workspace/run.ts';
 import { itemsOf, locationOf, nodeAt, type Sourced } from '../yaml/sourced.ts';
-import { impossibleAbsences, SeenKinds, type Output } from './absences.ts';
+import { judgeAbsences, Seen, type Output } from './absences.ts';
 import type { Case, Expectation } from './cases.ts';
 import { Coverage, type CoverageResult } from './coverage.ts';
 import { checkExpectation, failureAt, mentions, type Failure } from './expect.ts';
@@ -45,7 +45,7 @@ export interface RunnerOptions {
 
 /** What the cases of one test file gather. */
 interface Gathered {
-  kinds: SeenKinds;
+  seen: Seen;
   /** Of the cases that expect something to be absent. */
   outputs: Map<CaseResult, Output>;
 }
@@ -73,7 +73,7 @@ export class Runner {
     if (subject.template) this.#coverage.add(subject.template.program);
     const { env } = this.#options;
     const used = new Set<string>();
-    const gathered: Gathered = { kinds: new SeenKinds(), outputs: new Map() };
+    const gathered: Gathered = { seen: new Seen(), outputs: new Map() };
     for (const it of subject.cases) {
       for (const environment of subject.environmentsOf(it.value)) {
         const snapshot = it.value.snapshot ? snapshotPlace(suite.file, it.value.name, environment) : undefined;
@@ -82,9 +82,11 @@ export class Runner {
         this.#cases.push(await this.#runCase(subject, it, environment, snapshot, gathered));
       }
     }
-    const seen = suite.isApp && env !== undefined ? undefined : gathered.kinds;
+    const seen = suite.isApp && env !== undefined ? undefined : gathered.seen;
     for (const [result, output] of gathered.outputs) {
-      result.failures.push(...impossibleAbsences(output, seen));
+      const { failures, skipped } = judgeAbsences(output, seen);
+      result.failures.push(...failures);
+      this.#skipped.push(...skipped);
       result.passed &&= result.failures.length === 0;
     }
     this.#unused.push(...savedSnapshots(suite.file).filter(({ path }) => !used.has(path)));
@@ -140,7 +142,7 @@ export class Runner {
       // An empty output may be just what the case expects.
       if (rendered.manifests.length > 0)
         this.#skipped.push(...verdict.skipped.map((skip) => ({ ...skip, reason: masker.text(skip.reason) })));
-      gathered.kinds.add(rendered);
+      gathered.seen.add(rendered);
       if (!rendered.findings.some(isError)) {
         failures.push(...expectations.flatMap((expectation) => checkExpectation(expectation, rendered, masker) ?? []));
         if (absences.length > 0) output = { rendered, run, absences };

@@ -90,6 +90,44 @@ test('what is expected to be absent must be able to exist', async () => {
   );
 });
 
+test('an absent name that is a slip fails, and one that no case renders is listed', async () => {
+  const field = (path) => `object: Deployment, field: "${path}"`;
+  const containers = 'spec.template.spec.containers';
+  const rows = [
+    ['object: ConfigMap/site'],
+    ['object: Secret/anything'],
+    ['object: ConfigMap/stie', 'site'],
+    ['object: Deployment/defualt/web', 'default/web'],
+    ['object: Deployment/web-tls', 'listed'],
+    ['object: Deployment/web2', 'listed'],
+    [field(`${containers}[name=wbe].stdin`), 'web'],
+    [field(`${containers}[name=proxy].stdin`), 'listed'],
+    [field(`${containers}[name=proxy]`)],
+    [field('metadata.labels[example.com/team]')],
+    [field('metadata.labels.example.com/taem'), 'example.com/team'],
+    [field('metadata.labels.zone-b')],
+  ];
+  const other = '{name: b, values: {host: a, labels: {example.com/team: a, zone-a: a}}, expect: [{object: ConfigMap}]}';
+  const cases = [...rows.map(([it], index) => `{name: c${index}, expect: [{${it}, absent: true}]}`), other];
+  const result = await library.test({ cwd: shop({ [FILE]: cases.map((it) => `- ${it}\n`).join('') }), path: 'web' });
+  const outcomeOf = ({ line, passed, failures }) => {
+    if (!passed) return /did you mean (.*)\?/.exec(failures[0].hint)[1];
+    return result.skipped.some(({ reason }) => reason.includes(`line ${line} `)) ? 'listed' : undefined;
+  };
+  assert.equal(result.cases.map(outcomeOf), [...rows.map(([, outcome]) => outcome), undefined]);
+});
+
+test('a misspelt value does not pass for the failure that a case expects', async () => {
+  const cases = ['image', 'images', 'unknown field'].map(
+    (it) => `- {name: ${it}, values: {images: null}, fails: ${it}}\n`,
+  );
+  const result = await library.test({ cwd: shop({ [FILE]: cases.join('') }), path: 'web' });
+  assert.equal(
+    result.cases.map((it) => it.passed),
+    [false, true, true],
+  );
+});
+
 test("a failure shows what was expected, what was got and the template's line", async () => {
   const { code, stdout } = await run(text`
     - name: scales out
@@ -145,6 +183,7 @@ test('output is validated, and an expected failure must be the one that is named
 test('a file that could not fail, or is misspelt, is an error', async () => {
   const mistakes = {
     '# nothing yet\n': 'this file has no case',
+    'suite: a\ntests: []': 'a test file is a list of cases',
     '- {name: a, values: {replicas: 1}}': 'this case has no expectation',
     '- {name: a, expect: []}': 'this case has no expectation',
     '- {name: a, expect: [{object: A, field: b}]}': 'nothing is expected of b',
