@@ -37,6 +37,7 @@ export type Settings = {
 };
 
 const SOURCE_TYPES = ['template', 'manifests', 'helm', 'kustomize'] as const;
+const URL_START = /^([a-z+]+:\/\/|git@)/;
 
 export interface Component {
   readonly name: string;
@@ -99,10 +100,17 @@ function readComponent(name: string, { key, node }: Entry, names: Iterable<strin
   if (other) return invalid(`has both ${type} and ${other}`, 'keep one; in an environment, null removes the other');
   // The schema cannot require it: an environment may set the other keys alone.
   if (type === 'helm' && !nodeAt(node, type, 'chart')) return invalid('has no chart', 'write helm: {chart: ./PATH}');
+  const enabled = nodeAt(node, 'enabled')?.value !== false;
+  const path = type === 'helm' ? nodeAt(node, type, 'chart') : nodeAt(node, 'template');
+  if (enabled && typeof path?.value === 'string' && URL_START.test(path.value)) {
+    const forms = `{git: URL, ref: TAG}${type === 'helm' ? ', {repo: URL, name: NAME, version: VERSION}' : ''}`;
+    const hint = `write ${forms} or {oci: REGISTRY/NAME:TAG}, and run keelson vendor`;
+    return errorAt(locationOf(path), 'path', 'this is a URL, where a path or an address is expected', hint);
+  }
   return {
     name,
     key,
-    enabled: nodeAt(node, 'enabled')?.value !== false,
+    enabled,
     type,
     source: nodeAt(node, type)!,
     values: nodeAt(node, 'values'),
