@@ -66,9 +66,10 @@ class SidesReader {
   compare(prefix: string, commit: string | undefined): void {
     const folder = join(this.disk.root, prefix);
     const old = commit === undefined ? new Map<string, TreeEntry>() : treeOf(folder, commit);
-    const staged = gitList(folder, ['ls-files', '--stage', '-t', '-z']);
+    const listed = gitList(folder, ['ls-files', '--stage', '--others', '--exclude-standard', '-t', '-z']);
+    const staged = listed.filter((line) => !line.startsWith('? '));
+    const untracked = listed.filter((line) => line.startsWith('? ')).map((line) => line.slice(2));
     const index = entriesIn(staged, 1);
-    const untracked = gitList(folder, ['ls-files', '--others', '--exclude-standard', '-z']);
     const modified = commit === undefined ? new Set() : modifiedSince(folder, commit);
 
     const asCommitted = lineEndingsOf(folder);
