@@ -2,7 +2,8 @@ import { Argument, InvalidArgumentError, Option, type Command } from 'commander'
 import { BLOCKING_RISKS } from '../diff/risks/blocking.ts';
 import { nearest } from '../util/suggest.ts';
 import type { ClusterOptions, InputOptions } from '../workspace/options.ts';
-import type { Terminal } from './terminal.ts';
+import { skippedText } from '../report/findings-text.ts';
+import { paintFor, type Terminal } from './terminal.ts';
 
 export function repeatable(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
@@ -141,7 +142,9 @@ export function strictFlag(): Option {
 /** The flags, with the working folder, variables and streams, which only cli/ may read from the process. */
 export function commandOptions<Flags extends object>(
   flags: Flags,
-  { cwd, stdin, variables, err }: Terminal,
+  terminal: Terminal,
 ): Flags & InputOptions & ClusterOptions {
-  return { ...flags, cwd, stdin, variables, stderr: err };
+  const { cwd, stdin, variables, err } = terminal;
+  const onSkipped: InputOptions['onSkipped'] = (skipped) => err.write(skippedText(skipped, paintFor(err, terminal)));
+  return { ...flags, cwd, stdin, variables, stderr: err, onSkipped };
 }

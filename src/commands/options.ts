@@ -48,6 +48,7 @@ const SHARED: Record<keyof (InputOptions & ClusterOptions), OptionType> = {
   context: string,
   variables: object,
   stdin: callback,
+  onSkipped: callback,
   stderr: object,
   signal: object,
   confined: boolean,

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { lstatSync, realpathSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { validatePaths, type Exclusion, type ValidateResult } from '../evaluation/validate.ts';
 import { toPosix } from '../files/disk.ts';
@@ -31,7 +31,8 @@ export function validate(options: ValidateOptions = {}): Promise<ValidateResult>
 /** Reads the repository file, and has the run use its schemas. Without one, this loads no more code. */
 export async function openRepositoryFile(config: string | undefined, run: Run): Promise<RepositoryFile | undefined> {
   const cwd = realpathSync(run.paths.cwd);
-  if (config === undefined && !existsSync(join(repositoryRoot(cwd, cwd), REPOSITORY_FILE))) return undefined;
+  if (config === undefined && !lstatSync(join(repositoryRoot(cwd, cwd), REPOSITORY_FILE), { throwIfNoEntry: false }))
+    return undefined;
   const { parseRepositoryFile, readRepositoryFile, useSchemasOf } = await import('../repository/file.ts');
   const { tree } = run.paths.folder('.');
   const file = await (config === undefined

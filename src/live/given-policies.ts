@@ -1,13 +1,19 @@
 // Reads what `--policies` names: manifests, folders of them, and snapshots.
 import { InputError, isError } from '../findings/finding.ts';
 import type { SourceText } from '../files/source-text.ts';
-import { isSecret, type KubeObject } from '../kube/object.ts';
+import type { RuleId } from '../findings/rules.ts';
+import { isSecret, type KubeObject, type Manifest } from '../kube/object.ts';
+import { loadCatalog } from '../schema/catalog.ts';
 import { readPlainFile } from '../sources/manifests.ts';
 import { NoAnswerError } from '../util/errors.ts';
+import { validatorFor } from '../validate/validate.ts';
 import { objectsOf } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import { readYaml } from '../yaml/read.ts';
+import { findingFor } from '../yaml/sourced.ts';
 import { isSnapshot, SNAPSHOT_KIND, toSnapshot } from './snapshot/file.ts';
+
+const MISSPELLINGS = new Set<RuleId>(['unknown-kind', 'unknown-field', 'required', 'wrong-type']);
 
 /** A review asks once for each app. */
 const read = new WeakMap<Run, Promise<KubeObject[]>>();
@@ -35,5 +41,18 @@ async function readFile(source: SourceText, run: Run): Promise<KubeObject[]> {
   }
   const file = readPlainFile(source, run.masker);
   if (file.findings.some(isError)) throw new InputError(file.findings);
+  await skipIfMisspelt(source.name, file.manifests, run);
   return objectsOf(file);
+}
+
+/** A policy with a misspelt kind or field would admit everything. It is no error, since the cluster may be newer than the schemas. */
+async function skipIfMisspelt(file: string, manifests: readonly Manifest[], run: Run): Promise<void> {
+  const cluster = { catalog: loadCatalog(run.options.kubeVersion), levels: {} };
+  const validate = validatorFor(manifests, cluster, {});
+  for (const manifest of manifests.filter(({ value }) => !isSecret(value))) {
+    const problem = (await validate(manifest)).problems.find(({ rule }) => MISSPELLINGS.has(rule));
+    if (!problem) continue;
+    const { line, message } = run.report([findingFor(manifest, problem)])[0]!;
+    return run.skip(file, `line ${line} may not have the effect that is meant: ${message}`);
+  }
 }

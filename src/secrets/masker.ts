@@ -1,5 +1,5 @@
 import type { SourceText } from '../files/source-text.ts';
-import type { Finding } from '../findings/finding.ts';
+import { asInputError, InputError, type Finding } from '../findings/finding.ts';
 import { isObject, put, type Json, type JsonObject } from '../util/json.ts';
 import { entriesOf, writtenText, type Sourced, type Span } from '../yaml/sourced.ts';
 import { credentialsIn, credentialsInside, isMeantAsSecret, urlCredentialsIn } from './credentials.ts';
@@ -221,6 +221,8 @@ export class Masker {
   /** Hides secrets in all that Node prints of an error. If that fails, nothing of the error is left. */
   error(thrown: unknown): unknown {
     try {
+      const invalid = asInputError(thrown);
+      if (invalid instanceof InputError) return new InputError(this.findings(invalid.findings));
       if (!(thrown instanceof Error)) return new Error(this.text(String(thrown)));
       for (const key of new Set(['message', 'stack', ...Object.getOwnPropertyNames(thrown)])) {
         const value: unknown = Reflect.get(thrown, key);

@@ -1,5 +1,6 @@
 import type { StatedFacts } from '../app/facts.ts';
 import type { Variables } from '../files/variables.ts';
+import type { Skipped } from '../findings/finding.ts';
 import type { RuleLevels } from '../findings/severities.ts';
 import type { JsonObject } from '../util/json.ts';
 
@@ -33,6 +34,8 @@ export interface InputOptions extends StatedFacts, SidecarOptions {
   variables?: Variables | undefined;
   /** Kills a running helm or kustomize. The call then rejects with the signal's reason. */
   signal?: AbortSignal | undefined;
+  /** @internal Gets the given files that were of no use, where the result has no `skipped` to name them in. */
+  onSkipped?: ((skipped: readonly Skipped[]) => void) | undefined;
 }
 
 export interface SchemaOptions {

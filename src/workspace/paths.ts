@@ -8,6 +8,7 @@ import { SourceText } from '../files/source-text.ts';
 import { manifestPaths } from '../sources/manifests.ts';
 import { FileError } from '../util/errors.ts';
 import type { InputOptions } from './options.ts';
+import { isBlank } from './resemblance.ts';
 
 const STDIN = '-';
 
@@ -17,9 +18,11 @@ export class GivenPaths {
   readonly #stdin: InputOptions['stdin'];
   /** Set where the paths are confined to the repository. */
   readonly #home: Place | undefined;
+  readonly #onEmpty: ((file: string) => void) | undefined;
   #stdinTaken = false;
 
-  constructor({ cwd = '.', stdin, confined }: InputOptions, home?: Place) {
+  constructor({ cwd = '.', stdin, confined }: InputOptions, home?: Place, onEmpty?: (file: string) => void) {
+    this.#onEmpty = onEmpty;
     this.cwd = resolve(cwd);
     this.#stdin = stdin;
     this.#home = home ?? (confined ? openRepository(this.cwd, this.cwd) : undefined);
@@ -41,12 +44,17 @@ export class GivenPaths {
     return new SourceText(path, decodeText(bytes, path));
   }
 
-  /** As `file`, for an option such as `--values`. An empty pipe is refused, since it comes from a command that failed. */
+  /** As `file`, for an option such as `--values`. Nothing at all may be what a failed command left: a pipe is refused, and a file is named. */
   async optionFile(path: string): Promise<SourceText> {
     const source = await this.file(path);
-    if (source.text.trim() !== '' || this.#home) return source;
-    if (path !== STDIN && !this.#attempt(path, (absolute) => statSync(absolute).isFIFO())) return source;
-    throw new FileError(`${path === STDIN ? 'standard input' : path} is empty`, 'check the command that writes to it');
+    if (source.text.trim() !== '') return source;
+    if (!this.#home && (path === STDIN || this.#attempt(path, (absolute) => statSync(absolute).isFIFO())))
+      throw new FileError(
+        `${path === STDIN ? 'standard input' : path} is empty`,
+        'check the command that writes to it',
+      );
+    this.#onEmpty?.(path);
+    return source;
   }
 
   async #readStdin(): Promise<Uint8Array> {
@@ -58,9 +66,12 @@ export class GivenPaths {
 
   /** The file at a path, or every YAML and JSON file below it. */
   async files(path: string): Promise<SourceText[]> {
-    if (!this.isFolder(path)) return [await this.optionFile(path)];
-    const folder = this.folder(path);
-    return manifestPaths(folder).map((file) => folder.tree.read(file));
+    const folder = this.isFolder(path) ? this.folder(path) : undefined;
+    const sources = folder
+      ? manifestPaths(folder).map((file) => folder.tree.read(file))
+      : [await this.optionFile(path)];
+    for (const { name, text } of sources) if (isBlank(text)) this.#onEmpty?.(name);
+    return sources;
   }
 
   #confined(path: string, { tree, path: home }: Place): Place {

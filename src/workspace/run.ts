@@ -7,10 +7,11 @@ import type { Overrides } from '../app/values.ts';
 import type { Cache } from '../files/cache.ts';
 import type { Place } from '../files/repository.ts';
 import { SourceText } from '../files/source-text.ts';
-import { asInputError, byPosition, InputError, isError, type Finding } from '../findings/finding.ts';
+import { asInputError, byPosition, InputError, isError, type Finding, type Skipped } from '../findings/finding.ts';
 import { unknownRule } from '../findings/rules.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { joinOutputs } from '../kube/output.ts';
+import { isCrd, kindsOfCrd } from '../schema/crd.ts';
 import { Masker, WITHHELD } from '../secrets/masker.ts';
 import { readPlainFile } from '../sources/manifests.ts';
 import type { RenderTrace } from '../sources/trace.ts';
@@ -52,6 +53,7 @@ export class Run {
   #crds: Promise<KubeObject[]> | undefined;
   #schemas: SchemaLocations | undefined;
   #parent: Run | undefined;
+  readonly #skipped = new Map<string, Skipped>();
   readonly #cleanUps: (() => void)[] = [];
 
   constructor(
@@ -68,7 +70,7 @@ export class Run {
     this.templates = templates;
     this.newTrace = newTrace;
     this.#values = values;
-    this.paths = new GivenPaths(options, home);
+    this.paths = new GivenPaths(options, home, (file) => this.skip(file, 'it is empty'));
     this.assignments = (options.set ?? []).map(parseAssignment);
   }
 
@@ -78,12 +80,27 @@ export class Run {
     const cache = options.cache ? (await import('../files/cache.ts')).Cache.open(variables, cwd) : undefined;
     const run = new Run(options, { cache });
     try {
-      return await command(run);
+      return run.#withSkipped(await command(run));
     } catch (thrown) {
       throw run.#masked(asInputError(thrown));
     } finally {
       for (const cleanUp of run.#cleanUps) cleanUp();
     }
+  }
+
+  /** Names a file that an option gives, and that is of no use. Of several reasons the last is kept. */
+  skip(file: string, reason: string): void {
+    this.root.#skipped.set(file, { file, reason });
+  }
+
+  /** Options are read wherever they are first needed, so what was wrong with their files is added at the end. */
+  #withSkipped<T>(result: T): T {
+    if (this.#skipped.size === 0) return result;
+    const { skipped } = result as { skipped?: Skipped[] };
+    const added = [...this.#skipped.values()].filter(({ file }) => !skipped?.some((it) => it.file === file));
+    if (skipped) skipped.push(...added);
+    else this.options.onSkipped?.(added);
+    return result;
   }
 
   /** Calls a function when the command ends, however it does. */
@@ -145,7 +162,7 @@ export class Run {
   /** The CRDs that `--crds` names, read once for a run and all its forks. */
   crds(): Promise<KubeObject[]> {
     if (this.#parent) return this.#parent.crds();
-    return (this.#crds ??= this.readObjects(this.options.crds ?? []));
+    return (this.#crds ??= this.#readCrds(this.options.crds ?? []));
   }
 
   /** The run of the whole command. */
@@ -158,11 +175,16 @@ export class Run {
     return this.#parent?.schemas ?? (this.#schemas ??= new SchemaLocations(this.options, this.paths));
   }
 
-  /** The objects in files and folders that the user gave. Throws an InputError if one does not parse. */
-  async readObjects(paths: readonly string[]): Promise<KubeObject[]> {
+  /** Throws an InputError if a file does not parse. */
+  async #readCrds(paths: readonly string[]): Promise<KubeObject[]> {
     const sources = await Promise.all(paths.map((path) => this.paths.files(path)));
-    const { manifests, findings } = joinOutputs(sources.flat().map((source) => readPlainFile(source, this.masker)));
+    const outputs = sources.map((files) => joinOutputs(files.map((source) => readPlainFile(source, this.masker))));
+    const { manifests, findings } = joinOutputs(outputs);
     if (findings.some(isError)) throw new InputError(findings);
+    for (const [index, path] of paths.entries()) {
+      if (!outputs[index]!.manifests.some(({ value }) => isCrd(value) && kindsOfCrd(value, {}).length > 0))
+        this.skip(path, 'it holds no complete CRD');
+    }
     return manifests.map(({ value }) => value);
   }
 }

@@ -2,12 +2,12 @@ import { spawnSync } from 'node:child_process';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { BIN, keelson } from '../support/cli.js';
-import { configMap } from '../support/review.js';
+import { application, branchOf, configMap } from '../support/review.js';
 import { scratch } from '../support/scratch.js';
 
 const appWith = (second) =>
   scratch({
-    'keelson.yaml': 'version: 1\nnamespace: shop\ncomponents:\n  web: {manifests: [./m]}\n',
+    'keelson.yaml': 'version: 1\nname: shop\nnamespace: shop\ncomponents:\n  web: {manifests: [./m]}\n',
     'm/a.yaml': configMap('a'),
     'm/b.yaml': second,
     'empty.yaml': '',
@@ -35,6 +35,60 @@ test('an empty process substitution is refused too, but not an empty values file
   assert.match(stderr, /\/dev\/fd\/\d+ is empty/);
   assert.is((await keelson(['render', '--values', 'empty.yaml'], { cwd })).code, 0);
 });
+
+for (const args of [
+  ['render', '--values'],
+  ['validate', '--values'],
+  ['diff', '--live', 'm/a.yaml', '--no-exit-code', '--values'],
+  ['why', '.', 'ConfigMap/a', 'data.key', '--values'],
+  ['argocd', 'application', '--repo', 'https://git.example.com/a', '--values'],
+  ['render', '--crds'],
+  ['validate', '--policies'],
+]) {
+  test(`${args.join(' ')} names an empty file`, async () => {
+    const { code, stdout, stderr } = await keelson([...args, 'empty.yaml'], { cwd: appWith(configMap('b')) });
+    assert.is(code, 0, stderr);
+    assert.match(stdout + stderr, /skipped: it (is empty|holds no complete CRD) \(empty\.yaml\)/);
+  });
+}
+
+const QUOTA = 'apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: a}\nspec: {hard: {pods: "1"}}\n';
+
+for (const [flag, text, reason] of [
+  ['--values', '{}', undefined],
+  [
+    '--crds',
+    'apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: a}',
+    /no complete CRD/,
+  ],
+  ['--policies', QUOTA, undefined],
+  ['--policies', '# nothing\n', /it is empty/],
+  ['--policies', QUOTA.replace('hard', 'hrad'), /line 4 .*hrad/],
+  ['--policies', QUOTA.replace('Quota', 'Qouta'), /line 2 .*ResourceQouta/],
+]) {
+  test(`${flag} with ${JSON.stringify(text)} ${reason ? 'fails' : 'passes'} a strict validation`, async () => {
+    const cwd = appWith(configMap('b'));
+    const given = `${scratch({ 'given.yaml': text })}/given.yaml`;
+    const { code, stdout } = await keelson(['validate', '--strict', flag, given], { cwd });
+    assert.is(code, reason ? 1 : 0, stdout);
+    assert.match(stdout, reason ?? '0 skipped');
+  });
+}
+
+test('apps validate and review report a broken --policies file at its line', async () => {
+  const repo = branchOf({ 'a.json': application('a', { path: 'a' }), 'a/a.yaml': configMap('a') });
+  repo.write({ 'a/a.yaml': configMap('a', 'new') });
+  const policies = `${scratch({ 'policies.yaml': 'apiVersion: v1\nkind: [' })}/policies.yaml`;
+  for (const args of [
+    ['apps', 'validate'],
+    ['review', '--base', 'main'],
+  ]) {
+    const { code, stdout, stderr } = await keelson([...args, '--policies', policies], { cwd: repo.path });
+    assert.ok(code > 0);
+    assert.match(stdout + stderr, 'policies.yaml:2');
+  }
+});
+
 test('an empty file of live objects is named, so that "all new" is not taken on trust', async () => {
   const args = ['diff', '--live', 'empty.yaml', '-o', 'json'];
   const { skipped } = JSON.parse((await keelson(args, { cwd: appWith(configMap('b')) })).stdout);

@@ -26,7 +26,8 @@ import { placementOf, refuseSharedDestinations } from './placement.ts';
 import { repositoryUrl } from './repository-url.ts';
 
 /** The facts stand for what Argo CD will tell the plugin, so the namespace is the destination's. */
-export interface ApplicationOptions extends StatedFacts, Pick<InputOptions, 'cwd' | 'variables' | 'env' | 'set'> {
+export interface ApplicationOptions
+  extends StatedFacts, Pick<InputOptions, 'cwd' | 'variables' | 'env' | 'set' | 'onSkipped'> {
   /** Files of values, for the plugin to read. */
   values?: readonly string[] | undefined;
   path: string;
@@ -45,7 +46,7 @@ export async function application(options: ApplicationOptions): Promise<KubeObje
   checkNamespace('--namespace', namespace);
   checkNamespace('--argocd-namespace', argocdNamespace);
   const argocdFacts = { namespace, kubeVersion, apiVersions };
-  return Run.start({ cwd, variables, values, set, argocdFacts }, async (run) => {
+  return Run.start({ cwd, variables, values, set, argocdFacts, onSkipped: options.onSkipped }, async (run) => {
     const { folder, name } = await theAppAt(options.path, run);
     const valueFiles = values.map((path) => pathInRepository(path, folder, run));
     const file = readAppFile(folder, name);
