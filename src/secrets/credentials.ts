@@ -5,10 +5,18 @@ import type { TextSpan } from './search.ts';
 
 export { embeddedSecrets } from './embedded.ts';
 
-const CREDENTIAL_KEY = /(password|passphrase|token|(api|access|secret|private)[-_]?key|client[-_]?secret)$/i;
+const CREDENTIAL = String.raw`(?:passwords?|passwd|passphrase|(?<![a-z])(?:pass|pwd)|token|(?:api|access|secret|private)[-_]?key|client[-_]?secret)`;
+const CREDENTIAL_KEY = new RegExp(`${CREDENTIAL}$`, 'i');
+/** An entry of JSON, or of a map that is written on one line. */
+const INLINE_ENTRY = new RegExp(
+  String.raw`${CREDENTIAL}["']?: ?(?:"((?:[^"\\\n]|\\.){1,1024})"|'([^'\n]{1,1024})'|([^\s,{}[\]]{1,1024})(?= ?[,}]))`,
+  'gi',
+);
+const QUERY_PARAMETER = new RegExp(String.raw`([?&;][\w.-]{0,40}${CREDENTIAL}=)([^\s&;"'\\]+)`, 'gi');
+/** The fields of Argo CD's kinds that hold YAML as text. */
+const YAML_FIELDS = new Set(['values', 'templatePatch', 'elementsYaml', 'patch']);
 /** `key: value` or `key=value` on a line of its own, also in a comment. */
-const ENTRY =
-  /^[ \t#-]{0,200}(?:export )?["']?(\w[\w.-]{0,200})["']?(?::[ \t]| ?=)[ \t]*(?:"(.*)"|'(.*)'|([^\s|>&*!].*))/gm;
+const ENTRY = /^[ \t#-]{0,200}(?:export )?["']?(\w[\w.-]{0,200})["']?(?::| ?=)[ \t]*(?:"(.*)"|'(.*)'|([^\s|>&*!].*))/gm;
 /** A template, a variable, a reference to one of Argo CD's Secrets, or a placeholder for a plugin. */
 const NOT_A_LITERAL = /^(\$[({].*[)}]|\$[A-Z_][A-Z\d_]*|\$[\w-]+[.:][\w.:-]+|<.*>)$|\{\{/;
 /** A git host takes a token in the user's place. No person's name is this long and has a digit. */
@@ -36,10 +44,15 @@ export function urlPasswordsIn(text: string): TextSpan[] {
   });
 }
 
-/** Where the passwords of URLs lie, and the tokens that stand for a user. */
+/** Where the credentials of URLs lie: passwords, tokens that stand for a user, and parameters such as `?password=`. */
 export function urlCredentialsIn(text: string): TextSpan[] {
-  const tokens = text.includes('@') ? [...text.matchAll(TOKEN_AS_USER)] : [];
-  return [...urlPasswordsIn(text), ...tokens.map(({ 0: token, index }): TextSpan => [index, index + token.length])];
+  const spans = urlPasswordsIn(text);
+  if (!text.includes('://')) return spans;
+  for (const { 0: token, index } of text.matchAll(TOKEN_AS_USER)) spans.push([index, index + token.length]);
+  for (const { 0: whole, 1: name = '', 2: value = '', index } of text.matchAll(QUERY_PARAMETER))
+    if (!NOT_A_LITERAL.test(value) && !/^(true|false)$/.test(value))
+      spans.push([index + name.length, index + whole.length]);
+  return spans;
 }
 
 /** The passwords inside a secret that is a URL or a configuration file. Each may also turn up by itself. */
@@ -55,9 +68,11 @@ export function isMeantAsSecret({ apiVersion, kind, data, stringData }: JsonObje
   return typeof kind !== 'string' || nearest(kind, ['Secret']) !== undefined;
 }
 
-/** The values and parameters in an Application or ApplicationSet whose names say that they are credentials. */
+/** The values and parameters in an Application or ApplicationSet, also a misspelt one, whose names say that they are credentials. */
 export function credentialsIn({ apiVersion, kind, spec }: JsonObject): string[] {
-  const isApplication = apiVersion === 'argoproj.io/v1alpha1' && (kind === 'Application' || kind === 'ApplicationSet');
+  if (typeof apiVersion !== 'string' || !apiVersion.startsWith('argo') || typeof kind !== 'string') return [];
+  const isApplication =
+    kind.startsWith('Application') || nearest(kind, ['Application', 'ApplicationSet']) !== undefined;
   return isApplication ? credentialsUnder('', spec) : [];
 }
 
@@ -74,13 +89,19 @@ export function credentialsUnder(key: string, value: Json | undefined): string[]
   const text = String(value);
   if (CREDENTIAL_KEY.test(key)) return NOT_A_LITERAL.test(text) ? [] : [text];
   // The lines are searched too, since a template may not parse, and a comment is not read.
-  return key === 'values'
-    ? [...credentialsUnder('', documentsIn(text).filter(isObject)), ...credentialsOnLines(text)]
-    : [];
+  return YAML_FIELDS.has(key) ? [...credentialsUnder('', documentsIn(text)), ...credentialsOnLines(text)] : [];
 }
 
 function credentialsOnLines(text: string): string[] {
-  return [...text.matchAll(ENTRY)].flatMap(([, key = '', double, single, plain]) =>
+  const whole = [...text.matchAll(ENTRY)].flatMap(([, key = '', double, single, plain]) =>
     CREDENTIAL_KEY.test(key) ? credentialsUnder(key, double ?? single ?? plain!.split(' #')[0]) : [],
   );
+  return [...whole, ...inlineCredentials(text)];
+}
+
+/** The credentials in JSON, or in a map that is written on one line. */
+export function inlineCredentials(text: string): string[] {
+  return [...text.matchAll(INLINE_ENTRY)]
+    .map(([, double, single, plain]) => double ?? single ?? plain!)
+    .filter((it) => !NOT_A_LITERAL.test(it) && !/^(true|false|null)$/.test(it));
 }

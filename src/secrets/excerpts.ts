@@ -2,6 +2,7 @@ import type { SourceText } from '../files/source-text.ts';
 import type { Finding } from '../findings/finding.ts';
 import type { RuleId } from '../findings/rules.ts';
 import { itemsOf, locationOf, type Sourced } from '../yaml/sourced.ts';
+import { inlineCredentials } from './credentials.ts';
 
 /** After these errors, nothing tells whether the value on the line is secret. */
 const STRUCTURE_RULES = new Set<RuleId>(['unknown-field', 'duplicate-key', 'yaml-syntax', 'not-a-manifest']);
@@ -59,8 +60,9 @@ export class Excerpts {
     if (this.#harmlessFiles.has(file)) return isMalformed && CREDENTIAL_HINT.test(line);
     if (rule === 'invalid-schema' && line.includes('writeOnly')) return line.includes('default');
     const isEarly = EARLY_RULES.has(rule) || APP_FILE_FIELD.test(field);
-    // A value that another overrides, or one in a comment, is known only by its name.
-    return isMalformed || (isEarly && INLINE_MAP.test(line)) || (!/\.hbs$/i.test(file) && known.namesWriteOnly(line));
+    if (isMalformed || (isEarly && INLINE_MAP.test(line))) return true;
+    // A value that another overrides, one in a comment, or one that is not yet rendered, is known only by its name.
+    return !/\.hbs$/i.test(file) && (known.namesWriteOnly(line) || inlineCredentials(line).length > 0);
   }
 }
 

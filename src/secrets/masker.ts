@@ -54,7 +54,9 @@ export class Masker {
     // Go's encoding/json, and so Helm's toJson, also escapes these three.
     const inGoJson = inJson.replace(/[<>&]/g, (it) => `\\u00${it.charCodeAt(0).toString(16)}`);
     // A query writes a space as a plus. The search itself undoes the rest of percent-encoding.
-    for (const form of new Set([text, inJson, inGoJson, text.replaceAll(' ', '+')])) into.add(form);
+    const inQuery = text.replaceAll(' ', '+');
+    const inSingleQuotes = text.replaceAll("'", "''");
+    for (const form of new Set([text, inJson, inGoJson, inQuery, inSingleQuotes])) into.add(form);
     for (const line of text.includes('\n') ? text.split('\n') : []) {
       if (line.trim().length >= MIN_LINE_LENGTH) into.add(line.trim());
     }

@@ -178,9 +178,24 @@ test("hides a token in a URL's user, but not a name", () => {
   assert.is(masker.text(`https://${token}:x-oauth-basic@git/a`), 'https://(hidden):(hidden)@git/a');
 });
 
+test("hides a credential among a URL's parameters, and no reference to one", () => {
+  const masker = new Masker();
+  for (const start of ['jdbc:db://h/a?user=u&password=', 'jdbc:db://h;Pwd=', 'https://h/?access_token='])
+    assert.is(masker.text(`${start}hunter2&a=b`), `${start}(hidden)&a=b`);
+  for (const text of ['db://h/?password=$(PASSWORD)', 'https://h/?bypass=a&useToken=true'])
+    assert.is(masker.text(text), text);
+});
+
+test("hides a secret in YAML's single quotes", () => {
+  const masker = new Masker();
+  masker.addValue("sword'fish");
+  assert.is(masker.text("a: 'sword''fish'"), "a: '(hidden)'");
+});
+
 test('hides the password inside a secret that is a URL or a file of settings, and not its host', () => {
   for (const held of [
     'db://app:swordfish@hostname',
+    '{"h":"hostname","password":"swordfish"}',
     'h=hostname\nPASSWORD=swordfish',
     'h: hostname\ntoken: "swordfish"',
   ]) {
@@ -202,9 +217,9 @@ test('hides the Secrets in YAML that is held as text', () => {
   assert.is(new Masker().text(ofConfigMap), ofConfigMap);
 });
 
-const shownSource = (source) => {
+const shownSource = (source, kind = 'Application') => {
   const masker = new Masker();
-  masker.addObject({ apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', spec: { source } });
+  masker.addObject({ apiVersion: 'argoproj.io/v1alpha1', kind, spec: { source } });
   return JSON.stringify(masker.value(source));
 };
 
@@ -217,13 +232,20 @@ test("hides an Application's credentials however they are written", () => {
       'password: two words a7310',
       'password: &shared a7310',
       '# password: a7310',
+      'password:a7310',
+      'DB_PASS: a7310',
+      'passwords: [a7310]',
       'env:\n- name: DB_PASSWORD\n  value: a7310',
       '{{ if .a }}\npassword: a7310 # old\n{{ end }}',
     ].map((values) => ({ helm: { values } })),
     ...['$2a$10$a7310', '>a7310', '$a7310', 7310].map((password) => ({ helm: { valuesObject: { password } } })),
+    { templatePatch: 'spec: {password: a7310}' },
+    { list: { elementsYaml: '- token: a7310' } },
     { plugin: { parameters: [{ name: 'token', string: 'a7310' }] } },
   ])
     assert.not.match(shownSource(source), '7310');
+  assert.not.match(shownSource({ password: 'a7310' }, 'Aplication'), '7310');
+  assert.match(shownSource({ bypass: 'a7310', maxTokens: 7310 }), /a7310.*7310/);
 });
 
 test("shows an Application's references to credentials", () => {
@@ -267,6 +289,13 @@ for (const [name, files, args = []] of [
   [
     'a suggestion that is nearly the secret',
     appWith(PIN.replace('type: string', 'enum: [swordfish]'), '{pin: swordfis}'),
+  ],
+  [
+    'a password beside a mistake in the repository file',
+    {
+      'keelson.repo.yaml':
+        'version: 1\ninstances:\n  a:\n    roots:\n      - {path: 3, helm: {valuesObject: {password: swordfish}}}',
+    },
   ],
   ['a URL that is cut off', { 'a.yaml': 'apiVersion: v1\nkind: ConfigMap\ndata:\n  a: "db://app:swordfish' }],
   ['a Secret that is cut off in its kind', { 'a.yaml': 'apiVersion: v1\ndata:\n  a: swordfish: x\nkind: Sec' }],
