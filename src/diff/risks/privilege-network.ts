@@ -1,7 +1,7 @@
 // The ways into a cluster that an object opens. What its manifest marks as internal is none.
 import { groupKindOf, type KubeObject } from '../../kube/object.ts';
 import { mapsAt, textAt, textsAt } from '../../util/field-path.ts';
-import { own, type Json } from '../../util/json.ts';
+import { own, type Json, type JsonObject } from '../../util/json.ts';
 
 const GATEWAY_API = 'gateway.networking.k8s.io';
 const INTERNAL_CLASS = /(^|[^a-z])(internal|private|tailscale|rilb)($|[^a-z])/i;
@@ -20,7 +20,28 @@ const ENTRY_POINTS: Record<string, (object: KubeObject) => string[]> = {
   [`TLSRoute.${GATEWAY_API}`]: routeEntries,
 };
 
-export function entryPointsOf(object: KubeObject): string[] {
+export function newEntryPoints(before: KubeObject | undefined, after: KubeObject): string[] {
+  const known = new Set(before && entryPointsOf(before));
+  return [...new Set([...entryPointsOf(after), ...newNodePorts(before, after)])].filter((it) => !known.has(it));
+}
+
+/**
+ * Nobody outside knows a node port that the server picks, and a Service that is made with one usually serves an Ingress.
+ * So it counts only where a Service had no node ports before.
+ */
+function newNodePorts(before: KubeObject | undefined, after: KubeObject): string[] {
+  if (groupKindOf(after) !== 'Service' || textAt(after, 'spec', 'type') !== 'NodePort') return [];
+  const hadNodePorts = ['NodePort', 'LoadBalancer'].includes(textAt(before, 'spec', 'type'));
+  const nameOf = ({ port, protocol }: JsonObject): string => describePort(port, protocol);
+  const known = hadNodePorts ? mapsAt(before, 'spec', 'ports').map(nameOf) : [];
+  return mapsAt(after, 'spec', 'ports')
+    .filter((it) => (before && !hadNodePorts) || (typeof it.nodePort === 'number' && it.nodePort > 0))
+    .map(nameOf)
+    .filter((port) => !known.includes(port))
+    .map((port) => `${port} through every node`);
+}
+
+function entryPointsOf(object: KubeObject): string[] {
   return own(ENTRY_POINTS, groupKindOf(object))?.(object) ?? [];
 }
 
@@ -33,7 +54,6 @@ function serviceEntries(service: KubeObject): string[] {
   const isBalanced = type === 'LoadBalancer' && isOpen && !isInternal(service, textAt(spec, 'loadBalancerClass'));
   return [
     ...(isBalanced ? ports.map((port) => `${port} on a load balancer`) : []),
-    ...(type === 'NodePort' ? ports.map((port) => `${port} through every node`) : []),
     ...textsAt(spec, 'externalIPs').map((address) => `the address ${address}`),
   ];
 }

@@ -5,7 +5,7 @@ import { mapsAt, textAt, textsAt, valueAt } from '../../util/field-path.ts';
 import { groupBy } from '../../util/group.ts';
 import type { JsonObject } from '../../util/json.ts';
 import type { RiskDetail } from '../change.ts';
-import { entryPointsOf } from './privilege-network.ts';
+import { newEntryPoints } from './privilege-network.ts';
 import { newRights, type FindLive } from './privilege-rbac.ts';
 
 interface HostAccess {
@@ -22,8 +22,7 @@ const HOST_CAPABILITY = /^(CAP_)?(ALL|SYS_ADMIN|SYS_MODULE|SYS_RAWIO|SYS_BOOT|DA
 
 /** `before` is undefined for a new object. */
 export function newPrivileges(before: KubeObject | undefined, after: KubeObject, findLive: FindLive): RiskDetail[] {
-  const known = new Set(before && entryPointsOf(before));
-  const entryPoints = [...new Set(entryPointsOf(after))].filter((it) => !known.has(it));
+  const entryPoints = newEntryPoints(before, after);
   const messages = [
     ...(groupKindOf(after).endsWith('.rbac.authorization.k8s.io') ? newRights(before, after, findLive) : []),
     ...newHostAccess(before, after),

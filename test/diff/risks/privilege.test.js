@@ -29,6 +29,7 @@ const route = (parent) =>
 
 const everything = role(rule(['*'], ['*'], ['*']));
 const findLive = ({ metadata }) => (metadata.name === 'almighty' ? everything : undefined);
+const fixedNodePort = { type: 'NodePort', ports: [{ port: 443, nodePort: 30_443 }] };
 const balanced = { type: 'LoadBalancer' };
 
 for (const [name, before, after, ...expected] of [
@@ -88,6 +89,15 @@ for (const [name, before, after, ...expected] of [
     service(balanced),
     'it opens port 443 on a load balancer',
   ],
+  ['a new Service on a node port that the server picks', undefined, service({ type: 'NodePort' })],
+  ['a new Service on a fixed node port', undefined, service(fixedNodePort), 'it opens port 443 through every node'],
+  [
+    'a Service that turns to node ports',
+    service({}),
+    service({ type: 'NodePort' }),
+    'it opens port 443 through every node',
+  ],
+  ['a load balancer that keeps only its node ports', service(balanced), service(fixedNodePort)],
   [
     'one more host',
     ingress(['a.example.com']),
