@@ -67,8 +67,10 @@ export class PlainTools {
     if (source.plugin) return { unchecked: 'it uses a plugin' };
     const folder = folderOf(source);
     if (!this.has(folder)) return { failure: `${folder} does not exist` };
-    if (!source.directory && this.#kustomizationIn(folder)) return this.#kustomize(folder, source);
-    if (!source.directory && this.has(`${folder}/Chart.yaml`)) return this.#helm(folder, source, application);
+    // Argo CD drops a `directory` that says nothing, such as `recurse: false`.
+    const isDirectory = isObject(source.directory) && Object.values(source.directory).some(Boolean);
+    if (!isDirectory && this.#kustomizationIn(folder)) return this.#kustomize(folder, source);
+    if (!isDirectory && this.has(`${folder}/Chart.yaml`)) return this.#helm(folder, source, application);
     return this.#directory(folder, source);
   }
 
