@@ -3,9 +3,10 @@ import type { FileTree } from '../files/tree.ts';
 import { InputError } from '../findings/finding.ts';
 import type { KubeObject, Manifest } from '../kube/object.ts';
 import { isApplication } from '../sync/application.ts';
-import { NoAnswerError, Unsupported } from '../util/errors.ts';
+import { FileError, NoAnswerError, Unsupported } from '../util/errors.ts';
 import { textAt } from '../util/field-path.ts';
 import type { JsonObject } from '../util/json.ts';
+import { nearest } from '../util/suggest.ts';
 import { Dependencies } from '../workspace/dependencies.ts';
 import { writeJson } from '../yaml/json-text.ts';
 import { sourced, type Sourced } from '../yaml/sourced.ts';
@@ -25,7 +26,8 @@ import { planOf, rootApplication, THIS_REPOSITORY, valueFilesOf, type PlanContex
 import type { Renders } from './renders.ts';
 import type { Revision } from './revision.ts';
 import { buildSettings } from './settings.ts';
-import { fixedPartOf, gitSourcesOf, type Identity } from './this-repository.ts';
+import { templateInputs } from './template-inputs.ts';
+import type { Identity } from './this-repository.ts';
 
 /** What the instances of one revision share. */
 export interface TreeContext {
@@ -165,17 +167,24 @@ export class AppTree {
     const { name, rendered, definedIn, lineage, guess } = parent;
     if (!rendered) return [];
     const origin = { definedIn, lineage: [...lineage, name], parent, guess };
-    if (!(rendered instanceof Error)) return this.#appsOf(rendered.manifests, origin);
+    const unknown = (cause: string): Promise<DeployedApp> => {
+      const fault = new Unsupported(`the app that holds them does not render: ${cause}`);
+      return this.#placeholder(`Applications of ${name}`, name, { ...origin, lineage }, fault);
+    };
+    if (!(rendered instanceof Error)) {
+      const [leftOut] = rendered.gaps ?? [];
+      const isRootOfApps = parent.isRoot && parent.plan.reach?.meets(this.#context.definingPlaces);
+      return leftOut && isRootOfApps && !rendered.manifests.some(isDefinition)
+        ? [await unknown(leftOut.reason)]
+        : this.#appsOf(rendered.manifests, origin);
+    }
     // Where the roots are declared, a missing helm must not pass for a repository without apps.
     const isMachine = rendered instanceof NoAnswerError && rendered.code !== 'file' && rendered !== parent.plan.error;
     if (isMachine && this.instance.isDeclared) throw rendered;
     // Argo CD goes on syncing the children of a parent that lists a file which is gone.
     const lacksFiles = rendered instanceof InputError && rendered.findings.every(({ rule }) => rule === 'path');
     const local = rendered instanceof Unsupported || lacksFiles ? await this.#localDefinitions(parent) : [];
-    const children = await this.#appsOf(local, origin);
-    if (local.length > 0 && !lacksFiles) return children;
-    const fault = new Unsupported(`the app that holds them does not render: ${causeOf(rendered)}`);
-    return [...children, await this.#standIn(`Applications of ${name}`, name, { ...origin, lineage }, fault)];
+    return local.length > 0 ? this.#appsOf(local, origin) : [await unknown(causeOf(rendered))];
   }
 
   async #localDefinitions({ name, isRoot, plan: { application } }: DeployedApp): Promise<Manifest[]> {
@@ -232,16 +241,33 @@ export class AppTree {
       };
       return await Promise.all(applications.map((application) => this.#appOf(sourced(application, set), within)));
     } catch (error) {
-      return [await this.#standIn(name, name, origin, asRenderError(error), set)];
+      return [await this.#placeholder(name, name, origin, asRenderError(error), set)];
     }
   }
 
   async #rootApp(source: Sourced<JsonObject>, origin: Origin): Promise<DeployedApp> {
     const { revision } = this.#context;
-    const plan = await planOf(rootApplication(source, revision), 'root', revision, this.#planContext);
+    const application = rootApplication(source, revision);
     const name = textAt(source.value, 'chart') || folderOf(source.value);
+    const plan =
+      (await this.#missingRoot(source.value, application)) ??
+      (await planOf(application, 'root', revision, this.#planContext));
     const path = source.value.chart ? origin.definedIn : name;
     return { ...origin, instance: this.instance, name, path, environment: undefined, plan, isRoot: true };
+  }
+
+  /** The plan of a root whose path is not there. A root has no Application that a hint could name. */
+  async #missingRoot(source: JsonObject, application: Manifest): Promise<Plan | undefined> {
+    const { revision, places } = this.#context;
+    const path = folderOf(source);
+    if (source.repoURL || path.startsWith('..') || revision.tree().kind(path)) return undefined;
+    return revision.trace(`missing root ${path}`, (tree) => {
+      tree.reads.add(path);
+      const meant = nearest(path, [...places]);
+      const hint = meant ? `did you mean ${meant}?` : 'correct its path in the repository file, or remove it';
+      const error = new FileError(`the root ${tree.display(path)} does not exist`, hint);
+      return { application, reach: new Dependencies(tree.reads), ...failedPlan(error) };
+    });
   }
 
   async #appOf(application: Manifest, origin: Origin): Promise<DeployedApp> {
@@ -253,7 +279,7 @@ export class AppTree {
   }
 
   /** Stands for apps that cannot be found. A change reaches it if it edits the ApplicationSet, or where its template points. */
-  async #standIn(
+  async #placeholder(
     name: string,
     hides: string,
     origin: Origin,
@@ -261,13 +287,14 @@ export class AppTree {
     set?: Manifest,
   ): Promise<DeployedApp> {
     const key = `failed ${name} ${fault.message} ${writeJson(set?.value.spec ?? null)}`;
-    const plan = await this.#context.revision.trace(key, ({ reads }) => {
-      for (const source of gitSourcesOf(set ? [set.value] : [])) {
-        const folder = fixedPartOf(folderOf(source));
-        if (folder !== '.' && this.#planContext.isHere(textAt(source, 'repoURL'))) reads.add(folder);
-      }
+    const { revision, definingPlaces } = this.#context;
+    const { paths = [], isComplete = false } = set ? await templateInputs(set, revision, this.#planContext) : {};
+    const plan = await revision.trace(key, ({ reads }) => {
+      for (const path of paths) reads.add(path);
       return { ...failedPlan(fault), reach: new Dependencies(reads) };
     });
-    return { ...origin, instance: this.instance, name, path: origin.definedIn, environment: undefined, plan, hides };
+    const hasKnownInputs = isComplete && !paths.some((path) => definingPlaces.has(path));
+    const place = { instance: this.instance, path: origin.definedIn, environment: undefined };
+    return { ...origin, ...place, name, plan, hides, hasKnownInputs, applicationSet: set?.value };
   }
 }

@@ -14,9 +14,12 @@ const KINDS = [
   { key: 'applicationsets', kind: 'ApplicationSet', needs: 'generators' },
 ];
 
+/** Whether these are values for that chart, or for another that makes an Application of each entry of `applications`. */
 export function holdsAppsValues(source: SourceText): boolean {
   if (!/^\s*application(set)?s:/m.test(source.text)) return false;
-  return definitionsInValues(readYaml(source, 'kubectl').documents[0]?.value).length > 0;
+  const values = readYaml(source, 'kubectl').documents[0]?.value;
+  const hasSources = entriesIn(valueAt(values, ['applications'])).some((it) => it.source ?? it.sources);
+  return hasSources || definitionsInValues(values).length > 0;
 }
 
 /** The values may be the chart's own, or those of a chart that depends on it. */

@@ -2,7 +2,9 @@
 import { posix } from 'node:path';
 import { folderOf } from '../argocd/sources/spec.ts';
 import type { Manifest } from '../kube/object.ts';
+import { Imports } from '../sources/jsonnet/imports.ts';
 import { isKustomizationName } from '../sources/kustomize/kustomization.ts';
+import { FileError } from '../util/errors.ts';
 import { textAt } from '../util/field-path.ts';
 import { groupBy } from '../util/group.ts';
 import { withFolders } from '../workspace/dependencies.ts';
@@ -13,7 +15,7 @@ import type { Revision } from './revision.ts';
 import { gitSourcesOf } from './this-repository.ts';
 
 export interface Candidate {
-  type: 'file' | 'kustomization' | 'chart';
+  type: 'file' | 'kustomization' | 'chart' | 'jsonnet';
   path: string;
   /** The file that makes it one: itself, the kustomization, the values file or else Chart.yaml. */
   file: string;
@@ -65,7 +67,30 @@ export function findCandidates(revision: Revision, all: readonly Definitions[]):
   const templates = definitions
     .filter(({ manifests, broken }) => manifests.length === 0 && !broken)
     .map(({ file }) => file);
-  return { candidates: [...files, ...roots, ...chartsOf(revision, templates)], leftOut, samples };
+  const programs = programsOf(revision, definitions);
+  return { candidates: [...files, ...roots, ...chartsOf(revision, templates), ...programs], leftOut, samples };
+}
+
+/** Of the programs that import Jsonnet which makes Applications, those nearest to the repository's top. */
+function programsOf(revision: Revision, definitions: readonly Definitions[]): Candidate[] {
+  const makers = definitions.map(({ file }) => file).filter((file) => file.endsWith('sonnet'));
+  const programs = (makers.length > 0 ? revision.files : [])
+    .filter((file) => file.endsWith('.jsonnet') && !SAMPLES.test(file))
+    .filter((file) => importsOf(file, revision).some((it) => makers.includes(it)));
+  const least = Math.min(...programs.map((file) => file.split('/').length));
+  return programs
+    .filter((file) => file.split('/').length === least)
+    .map((file) => ({ type: 'jsonnet', path: file, file, targets: [] }));
+}
+
+function importsOf(file: string, revision: Revision): string[] {
+  const imports = new Imports(revision.tree(), []);
+  try {
+    imports.addFile(file);
+  } catch (error) {
+    if (!(error instanceof FileError)) throw error;
+  }
+  return [...imports.files];
 }
 
 function targetsOf(manifests: readonly Manifest[]): string[] {
@@ -82,7 +107,7 @@ function kustomizationsOf(
 ): { roots: Candidate[]; listed: Set<string>; leftOut: Map<string, string> } {
   const written = new Map(definitions.filter(({ manifests }) => manifests.length > 0).map((it) => [it.file, it]));
   const kustomizations = new Kustomizations(revision.tree());
-  const folders = (written.size > 0 ? revision.files : [])
+  const folders = (definitions.length > 0 ? revision.files : [])
     .filter((file) => isKustomizationName(file) && !samples.some((folder) => file.startsWith(`${folder}/`)))
     .map((file) => posix.dirname(file))
     .filter((folder) => kustomizations.at(folder));
@@ -90,7 +115,13 @@ function kustomizationsOf(
     [...kustomizations.builtBy(folder)].flatMap((path) => written.get(path) ?? []);
   const listings = (among: readonly string[]): Listing[] => among.map((folder) => kustomizations.at(folder)!);
 
-  const holders = folders.filter((folder) => definedBy(folder).length > 0);
+  // A kustomization may inflate a chart of Applications.
+  const unwritten = new Set(definitions.filter((it) => it.manifests.length === 0 && !it.broken).map((it) => it.file));
+  const valuesOf = (folder: string): string[] =>
+    [...(unwritten.size > 0 ? kustomizations.builtBy(folder) : [])]
+      .flatMap((path) => kustomizations.at(path)?.valueFiles ?? [])
+      .filter((file) => unwritten.has(file));
+  const holders = folders.filter((folder) => definedBy(folder).length > 0 || valuesOf(folder).length > 0);
   const listed = new Set(listings(folders).flatMap(({ resources, inputs }) => [...resources, ...inputs]));
   const comments = new Map(listings(folders).flatMap(({ file, commentedOut }) => commentedOut.map((it) => [it, file])));
   const tops = holders.filter(
@@ -117,11 +148,12 @@ function kustomizationsOf(
 
   // Two that define the same Application cannot be applied to one Argo CD.
   const namesIn = (folder: string): Set<string> =>
-    new Set(
-      definedBy(folder)
+    new Set([
+      ...definedBy(folder)
         .flatMap(objectsOf)
         .map(({ kind, metadata }) => `${kind} ${metadata.name}`),
-    );
+      ...valuesOf(folder),
+    ]);
   const uses = groupBy(
     tops.flatMap((folder) => [...namesIn(folder)]),
     (name) => name,

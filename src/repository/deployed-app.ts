@@ -38,6 +38,10 @@ export interface DeployedApp {
   readonly guess?: string | undefined;
   /** Set where it only stands for apps that could not be found: the step of their lineage that failed. */
   readonly hides?: string;
+  /** With `hides`: the ApplicationSet that could not be expanded. */
+  readonly applicationSet?: KubeObject | undefined;
+  /** With `hides`: those apps can read no file beyond its plan's. */
+  readonly hasKnownInputs?: boolean;
   /** The render that was made to find its children. The command's own masker knows its secrets. */
   readonly rendered?: RenderedApp | RenderError | undefined;
 }

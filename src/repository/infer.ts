@@ -99,7 +99,9 @@ function outermost(candidates: readonly Candidate[]): Candidate[] {
   );
   // A word without a slash, such as `apps`, says too little of the folders below it. A directory source does take their files.
   const placesOf = ({ type, path }: Candidate): string[] =>
-    [...withFolders([path])].filter((place) => type === 'file' || place === path || place.includes('/'));
+    [...withFolders([path])].filter(
+      (place) => type === 'file' || type === 'jsonnet' || place === path || place.includes('/'),
+    );
   const free = candidates.filter((candidate) =>
     placesOf(candidate).every((place) => (pointers.get(place) ?? []).every(({ path }) => path === candidate.path)),
   );
@@ -114,7 +116,7 @@ function notDeployed(candidates: readonly Candidate[], forest: Forest): Candidat
   return candidates.filter(({ type, path, file, valuesFile }) => {
     // Values from outside the chart are a weak guess, which any Application of that chart outranks.
     const values = valuesFile && !valuesFile.startsWith('../') ? [file] : [];
-    return type === 'file' ? !read.has(file) : !trees.some((tree) => tree.hasAppAt(path, values));
+    return type === 'file' || type === 'jsonnet' ? !read.has(file) : !trees.some((tree) => tree.hasAppAt(path, values));
   });
 }
 
@@ -125,6 +127,7 @@ function hasEntryPoint(forest: Forest): boolean {
 
 function guessFor({ type, path, valuesFile, isStandalone }: Candidate, hasEntry: boolean): string | undefined {
   if (type === 'chart') return `${path} is assumed to be installed with ${valuesFile ?? 'its default values'}`;
+  if (type === 'jsonnet') return `${path} is assumed to be run without variables`;
   return type === 'kustomization' && (hasEntry || isStandalone)
     ? `${path} is assumed to be applied, although no app leads to it`
     : undefined;

@@ -116,7 +116,7 @@ function instanceLines(name: string, roots: readonly ProposedRoot[], { assumedCl
 }
 
 function renderedRoot(root: InferredRoot, { apps }: Deployment): ProposedRoot {
-  const { type, file, valuesFile, instance, guess } = root;
+  const { type, file, instance, guess } = root;
   if (root.isStandalone)
     return {
       from: instance,
@@ -129,18 +129,20 @@ function renderedRoot(root: InferredRoot, { apps }: Deployment): ProposedRoot {
   const broken = found.filter(({ plan, rendered }) =>
     [plan.error, rendered].some((it) => it instanceof Error && !(it instanceof Unsupported)),
   );
-  const what =
-    type === 'chart'
-      ? `Guess: this chart of Applications is installed with ${valuesFile ?? 'its default values'}.`
-      : guess
-        ? 'Guess: this kustomization of Applications is applied too, although no app leads to it. Remove it if it is not.'
-        : 'Guess: this kustomization of Applications is applied by hand, since no other builds on it.';
   const remedy = type === 'chart' ? ' Add the values that it is installed with, under helm, or remove it.' : '';
   const outcome =
     found.length === 0
       ? `It leads to no app as it stands.${remedy}`
       : `It leads to ${count(found.length)}${broken.length > 0 ? `, of which ${broken.length} cannot be rendered.${remedy}` : '.'}`;
-  return { from: instance, instance, source: sourceOf(root), comment: `${what} ${outcome}` };
+  return { from: instance, instance, source: sourceOf(root), comment: `Guess: ${whatIsGuessed(root)} ${outcome}` };
+}
+
+function whatIsGuessed({ type, valuesFile, guess }: InferredRoot): string {
+  if (type === 'chart') return `this chart of Applications is installed with ${valuesFile ?? 'its default values'}.`;
+  if (type === 'jsonnet') return 'this Jsonnet of Applications is applied by hand, and takes no variables.';
+  return guess
+    ? 'this kustomization of Applications is applied too, although no app leads to it. Remove it if it is not.'
+    : 'this kustomization of Applications is applied by hand, since no other builds on it.';
 }
 
 /** Files of Applications that nothing syncs. A folder that holds nothing else is one root, so that a new file in it counts. */

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { FileTree } from '../files/tree.ts';
-import { kustomizationOf, parsedKustomization } from '../sources/kustomize/kustomization.ts';
+import { fieldsOf, kustomizationOf, parsedKustomization, strings } from '../sources/kustomize/kustomization.ts';
 import { FileError } from '../util/errors.ts';
 import type { Json } from '../util/json.ts';
 import { memoised } from '../util/memoised.ts';
@@ -12,6 +12,8 @@ export interface Listing {
   resources: string[];
   /** Its patches, and whatever else it reads. */
   inputs: string[];
+  /** Those of its inputs that are values for a chart. */
+  valueFiles: string[];
   /** The items that are only in its comments. */
   commentedOut: string[];
 }
@@ -59,12 +61,16 @@ export class Kustomizations {
     const { file, source, documents } = parsed;
     const [document] = documents;
     const { resources, inputs } = kustomizationOf(document);
+    const values = fieldsOf(document, 'helmCharts').flatMap((it) =>
+      fieldsOf(it, 'valuesFile', 'additionalValuesFiles'),
+    );
     const fromTop = (path: string): string => posix.join(folder, path).replace(/\/$/, '');
     return {
       file,
       document: document?.value,
       resources: resources.map(({ value }) => fromTop(value)),
-      inputs: inputs.map(({ value }) => fromTop(value)),
+      inputs: [...inputs, ...strings(values)].map(({ value }) => fromTop(value)),
+      valueFiles: strings(values).map(({ value }) => fromTop(value)),
       commentedOut: [...source.text.matchAll(COMMENTED_ITEM)].map(([, path]) => fromTop(path!)),
     };
   }

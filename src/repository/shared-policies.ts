@@ -19,6 +19,7 @@ import { clusterOf } from './shared-objects.ts';
 
 /** With more apps than this that may hold a namespace's policies, only those that name the namespace are rendered. */
 const FEW = 20;
+const WORD = /[a-z\d][a-z\d-]*(?:\.[a-z][a-z\d.-]*)?/g;
 
 interface Holders {
   /** The apps that read a file which mentions a policy for the whole cluster. */
@@ -58,7 +59,8 @@ export class SharedPolicies {
     const neighbours = this.neighboursOf(app);
     const { global, local } = this.#holdersAmong(neighbours);
     const namespaces = new Set(objects.flatMap(({ metadata }) => metadata.namespace ?? []));
-    const near = local.filter((it) => local.length <= FEW || [...namespaces].some((name) => this.mayUse(it, name)));
+    const namesOne = (holder: DeployedApp): boolean => [...namespaces].some((name) => this.mayUse(holder, name));
+    const near = local.filter((it) => local.length <= FEW || namesOne(it));
     // What keelson only guessed to be deployed must not fail what surely is.
     const holders = [...new Set([...global, ...near])].filter((it) => it !== app && (!it.guess || app.guess));
     const renders = await Promise.all(holders.map(this.#objectsOf));
@@ -69,7 +71,7 @@ export class SharedPolicies {
       const namespace = namespaceJudgedBy(object);
       return namespace === undefined || namespaces.has(namespace);
     };
-    const unrendered = holders.filter((_, index) => !renders[index]);
+    const unrendered = holders.filter((it, index) => !renders[index] && (global.includes(it) || namesOne(it)));
     return {
       objects: all.filter(isRelevant),
       skipped: await Promise.all(unrendered.map((it) => this.#skipFor(it))),
@@ -132,7 +134,8 @@ export class SharedPolicies {
           throw error;
         }
       });
-    return new Set([writeJson(application!.value), ...texts].flatMap((text) => text.match(/[a-z\d][a-z\d-]*/g) ?? []));
+    // Neither the Application's own namespace nor an annotation such as argocd.argoproj.io/hook puts objects in argocd.
+    return new Set([writeJson(application!.value.spec ?? null), ...texts].flatMap((text) => text.match(WORD) ?? []));
   }
 }
 

@@ -1,7 +1,7 @@
 // What no app's review can tell from that app alone.
 import type { ApplicationSides } from '../evaluation/argocd/refusal-check.ts';
 import { placedAt, type RenderedApplication } from '../evaluation/argocd/refusals.ts';
-import type { Finding } from '../findings/finding.ts';
+import { InputError, type Finding } from '../findings/finding.ts';
 import { about } from '../kube/reference.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
 import { Projects } from '../repository/projects.ts';
@@ -141,5 +141,8 @@ export async function applicationSidesOf(
 /** The project may have moved into an app that is not rendered here. */
 function isHidden(pair: Pair, { base, head }: Deployments): boolean {
   const countOf = ({ survey }: Deployments['base']): number => survey.mentions.projects.length;
-  return countOf(head) > countOf(base) || head.apps.some((it) => it.hides && it.instance === latest(pair).instance);
+  const isUnknown = ({ hides, rendered }: DeployedApp): boolean => Boolean(hides) || rendered instanceof InputError;
+  return (
+    countOf(head) > countOf(base) || head.apps.some((it) => isUnknown(it) && it.instance === latest(pair).instance)
+  );
 }

@@ -3,7 +3,7 @@ import { changeOf, type Change } from '../diff/change.ts';
 import { compareFields } from '../diff/compare.ts';
 import { SourceText } from '../files/source-text.ts';
 import type { KubeObject } from '../kube/object.ts';
-import { textAt } from '../util/field-path.ts';
+import { textAt, valueAt } from '../util/field-path.ts';
 import { isObject, type JsonObject } from '../util/json.ts';
 import { readYaml } from '../yaml/read.ts';
 import type { Pair } from './pairs.ts';
@@ -23,6 +23,20 @@ export function applicationChange(pair: Pair, isRendered = true): Change[] {
     ? compareFields(settingsOf(before, revisionOf), settingsOf(after, revisionOf), undefined)
     : compareValues(settingsOf(before, withParsedValues), settingsOf(after, withParsedValues));
   return fields.length > 0 ? [changeOf(after, 'update', { fields, ...(moves && { notes: [LEFT_BEHIND] }) })] : [];
+}
+
+/** What changes in an ApplicationSet whose apps are not known, unless its parent shows that. */
+export function applicationSetChange(pair: Pair): Change[] {
+  const [before, after] = [pair.base?.applicationSet, pair.head?.applicationSet];
+  if (!before || !after || isShownByParent(pair)) return [];
+  const shown = ({ spec }: KubeObject): JsonObject => {
+    const template = valueAt(spec, ['template']);
+    if (!isObject(spec) || !isObject(template)) return { spec: spec ?? null };
+    const { spec: own } = settingsOf({ metadata: {}, ...template } as KubeObject, withParsedValues);
+    return { spec: { ...spec, template: { ...template, spec: own! } } };
+  };
+  const fields = compareValues(shown(before), shown(after));
+  return fields.length > 0 ? [changeOf(after, 'update', { fields })] : [];
 }
 
 function isShownByParent({ head }: Pair): boolean {

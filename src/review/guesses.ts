@@ -40,7 +40,7 @@ export function assumptionsOf({ inferred, assumedClusters, identity }: Deploymen
     roots.filter(({ type }) => type === 'chart'),
     ({ path }) => path,
   );
-  const applied = [...pathsOf('kustomization'), ...pathsOf('file')];
+  const applied = [...pathsOf('kustomization'), ...pathsOf('jsonnet'), ...pathsOf('file')];
   const clusters = [...new Set([...assumedClusters.values()].flat())];
   return [
     roots.length > 0 &&

@@ -1,3 +1,4 @@
+import { InputError } from '../findings/finding.ts';
 import { valueAt } from '../util/field-path.ts';
 import { groupBy } from '../util/group.ts';
 import { writeJson } from '../yaml/json-text.ts';
@@ -78,11 +79,12 @@ function errorFinder(side: readonly DeployedApp[]): (target: DeployedApp) => Ren
   return ({ lineage, definedIn }) => [definedIn, ...lineage].map((step) => faults.get(step)).find(Boolean);
 }
 
-/** Its parent now lacks a part that may define it. The parent's report says so. */
+/** Its parent no longer renders, or now lacks a part that may define it. The parent's report says so. */
 function mayBeInGap({ parent }: DeployedApp, head: readonly DeployedApp[]): boolean {
   if (!parent) return false;
   const [before, after] = [parent, head.find(({ name }) => name === parent.name)].map((it) => it?.rendered);
   if (!after) return mayBeInGap(parent, head);
+  if (after instanceof InputError) return true;
   return !(before instanceof Error || after instanceof Error) && newGapOf(before, after) !== undefined;
 }
 

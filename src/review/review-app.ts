@@ -10,11 +10,12 @@ import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import type { AppReport } from './app-report.ts';
 import { predictAppSync, type ReviewContext } from './app-sync.ts';
-import { applicationChange } from './application-change.ts';
+import { applicationChange, applicationSetChange } from './application-change.ts';
 import { withDetails } from './details.ts';
 import { caveatsOf, mayHideChange, withoutUnsureDeletions } from './gaps.ts';
 import { asWarning, harmless } from './guesses.ts';
 import { withoutNondeterministicFields } from './nondeterministic.ts';
+import { withoutOldNamelessObjects } from './nameless.ts';
 import { labelOf, latest, type Pair } from './pairs.ts';
 import { fileChanges } from './unrendered.ts';
 import { reads } from './unreviewed.ts';
@@ -28,6 +29,7 @@ export interface AppReview {
 }
 
 const AS_ON_BASE = 'nor does the base';
+const JUDGED_ANEW = 'the change edits its project, or a policy or CRD that may apply to it';
 const NO_BASE = 'the base does not render, so there is nothing to compare with';
 
 export async function reviewApp(pair: Pair, context: ReviewContext): Promise<AppReview> {
@@ -47,7 +49,12 @@ async function judge(pair: Pair, context: ReviewContext): Promise<AppReview> {
   const about = (reason: string): Skipped => ({ file: outline.path, object: outline.name, reason });
   const [base, head] = await Promise.all([render(pair.base, context.runs.base), render(pair.head, context.runs.head)]);
   const newest = head ?? base;
-  if (newest instanceof Unsupported) return unrendered(pair, newest.message, context);
+  if (newest instanceof Unsupported)
+    return unrendered(
+      pair,
+      isUnedited(pair, context) ? `${JUDGED_ANEW}, but ${newest.message}` : newest.message,
+      context,
+    );
   try {
     if (head instanceof Error) throw head;
     if (!(base instanceof Error)) return await reviewRenders(pair, base, head, outline, context);
@@ -59,11 +66,17 @@ async function judge(pair: Pair, context: ReviewContext): Promise<AppReview> {
     const { error, findings } = errorReport(fault, context.runs.head);
     const excuse = fault === head && isInRepository(fault, pair.head!, context) ? excuseFor(pair, base) : undefined;
     if (excuse === undefined) return { report: { ...outline, error, findings }, skipped: [] };
+    // What cannot be synced on either side is not affected by another app's change.
+    if (excuse === AS_ON_BASE && isUnedited(pair, context)) return { skipped: [] };
     const review = unrendered(pair, `it does not render (${excuse}): ${error}`, context);
     if (excuse === AS_ON_BASE || findings.length === 0) return review;
     const warnings = findings.map((finding) => asWarning(finding, excuse));
     return { ...review, report: { ...(review.report ?? outline), findings: warnings } };
   }
+}
+
+function isUnedited(pair: Pair, { across }: ReviewContext): boolean {
+  return pair.base?.plan === pair.head?.plan && !across.removals.whyReplaced(pair);
 }
 
 function render(app: DeployedApp | undefined, run: Run): Promise<RenderedApp | RenderError | undefined> {
@@ -89,7 +102,7 @@ function unrendered(pair: Pair, reason: string, { runs, revisions, changed }: Re
   const { masker } = runs.head;
   const outline = reportWithoutRender(pair);
   const changes = [
-    ...applicationChange(pair, false).map((change) => masked(change, masker)),
+    ...[...applicationChange(pair, false), ...applicationSetChange(pair)].map((change) => masked(change, masker)),
     ...(latest(pair).hides ? [] : fileChanges(pair, changed, revisions, masker)),
   ];
   const hasChanged = outline.status !== undefined || changes.length > 0;
@@ -124,7 +137,8 @@ async function reviewRenders(
   const { base = rendered, skipped: unstable = [] } =
     baseAgain && headAgain ? withoutNondeterministicFields([rendered!, baseAgain], [head!, headAgain]) : {};
   const [before, after] = [withSecondRender(base, baseAgain), withSecondRender(head, headAgain)];
-  const { findings, skipped, ...predicted } = await predictAppSync(pair, before, after, context);
+  const prediction = await predictAppSync(pair, before, after, context);
+  const { findings, skipped, ...predicted } = withoutOldNamelessObjects(prediction, base, head, context.runs.head);
   const { changes, caveats } = withoutUnsureDeletions(predicted.changes, rendered, head);
   const hasSameObjects = base !== undefined && head !== undefined && rendersSame(base, head);
   const edits = mayHideChange(rendered, head, hasSameObjects)

@@ -13,14 +13,20 @@ import type { JsonObject } from '../util/json.ts';
 import type { CacheOptions, InputOptions, SchemaOptions } from '../workspace/options.ts';
 import { Run } from '../workspace/run.ts';
 import { acrossApps } from './across-apps.ts';
-import type { AppsReport } from './app-report.ts';
+import type { AppReport, AppsReport } from './app-report.ts';
 import { reviewHandApplied } from './definitions.ts';
 import { assumptionsOf } from './guesses.ts';
 import { mergeBase } from './merge-base.ts';
 import { labelOf, latest, pairUp, type Pair } from './pairs.ts';
 import { reviewAll, type WorkOptions } from './review-all.ts';
 import { compareValues, fileChange } from './unrendered.ts';
-import { filesOfSkipped, unreadFiles, type Deployments } from './unreviewed.ts';
+import {
+  filesOfSkipped,
+  filesOfUnpaired,
+  unreadFiles,
+  withoutShownDefinitions,
+  type Deployments,
+} from './unreviewed.ts';
 
 export interface ReviewOptions
   extends
@@ -54,9 +60,12 @@ export async function findSides(options: ReviewOptions, run: Run): Promise<Sides
   const revision = new Revision(storage.head);
   const revisions = [revision, new Revision(storage.base, { revision, changed })];
   const [head, base] = (await findDeployments(revisions, root, options, run)) as [Deployment, Deployment];
-  const appsOf = ({ apps }: Deployment): DeployedApp[] =>
-    apps.filter(({ environment }) => options.env === undefined || (environment ?? options.env) === options.env);
-  return { base, head, changed, pairs: pairUp(appsOf(base), appsOf(head)) };
+  const isChosen = isIn(options.env);
+  return { base, head, changed, pairs: pairUp(base.apps.filter(isChosen), head.apps.filter(isChosen)) };
+}
+
+function isIn(env: string | undefined): (app: DeployedApp) => boolean {
+  return ({ environment }) => env === undefined || (environment ?? env) === env;
 }
 
 export async function reviewSides(
@@ -74,7 +83,12 @@ export async function reviewSides(
   // What belongs to no app is said by the first job alone.
   const general = index === 1 ? aboutRepository(pairs, { base, head }, changed, run.masker) : undefined;
   const byHand = index === 1 ? await reviewHandApplied(changed, across, run) : [];
-  const unreviewed = [...(general?.unreviewed ?? []), ...filesOfSkipped(changed, [...skippedApps], others)];
+  const shown = share.filter((pair, position) => showsApplication(pair, reviews[position]!.report));
+  const unreviewed = [
+    ...(general?.unreviewed ?? []),
+    ...filesOfSkipped(withoutShownDefinitions(changed, shown, { base, head }), [...skippedApps], others),
+    ...(index === 1 ? filesOfUnpaired(changed, base.apps.filter(isIn(options.env)), pairs) : []),
+  ];
   return run.schemas.withAssumptions({
     apps: [...reviews.flatMap(({ report }) => report ?? []), ...byHand],
     ...general,
@@ -83,6 +97,12 @@ export async function reviewSides(
     skipped: distinctSkips([...(general?.skipped ?? []), ...reviews.flatMap(({ skipped }) => skipped)]),
     unreviewed: unreviewed.sort((a, b) => (a.file < b.file ? -1 : 1)),
   });
+}
+
+/** Where its parent does not render, an app's own report shows how its Application changed. */
+function showsApplication(pair: Pair, report: AppReport | undefined): boolean {
+  const { name } = latest(pair).plan.application?.value.metadata ?? {};
+  return report?.changes.some((it) => it.kind === 'Application' && it.name === name) ?? false;
 }
 
 function aboutRepository(
@@ -95,8 +115,10 @@ function aboutRepository(
   const assumptions = assumptionsOf(deployments.head);
   const repositoryFile = repositoryFileChange(deployments, changed);
   // A file that no known app reads may belong to an app that could not be found, and a new root may lead nowhere.
-  const mayBeReached = unreviewed.length > 0 || repositoryFile || pairs.every((pair) => latest(pair).hides);
-  const unknown = mayBeReached ? pairs.flatMap((pair) => unknownApps(pair, masker)) : [];
+  const concernsAll = repositoryFile !== undefined || pairs.every((pair) => latest(pair).hides);
+  const unknown = pairs
+    .filter((pair) => concernsAll || (unreviewed.length > 0 && !latest(pair).hasKnownInputs))
+    .flatMap((pair) => unknownApps(pair, masker));
   return {
     skipped: pairs.length > 0 ? unknown : [{ reason: 'no app or Application was found' }],
     unreviewed,

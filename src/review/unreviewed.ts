@@ -26,6 +26,7 @@ import { labelOf, type Pair } from './pairs.ts';
 export type Deployments = Record<'base' | 'head', Deployment>;
 
 const NAMES_SHOWN = 3;
+const DOCUMENT = /\.(md|txt)$/i;
 const VALUES_FILE = /(^|[/._-])values([/._-].*)?\.(ya?ml|json)$/;
 const CHART_PART = /^((templates|charts|crds)\/.*(?<!\.md|\.txt)|Chart\.(yaml|lock))$/;
 
@@ -57,7 +58,7 @@ export function unreadFiles(changed: readonly string[], deployments: Deployments
       return isSame ? [] : { file, reason: 'its Applications are reviewed, but no app deploys its other objects' };
     }
     const side = head.revision.storage.files.has(file) ? head : base;
-    return couldBeDeployed(file, side) ? { file, reason: whyUnread(file, side) } : [];
+    return couldBeDeployed(file, side) ? { file, reason: whyUnread(file, side, inputs) } : [];
   });
 }
 
@@ -70,10 +71,43 @@ export function filesOfSkipped(
   return changed.flatMap((file) => {
     const isReader = ({ base, head }: Pair): boolean => reads(base, file) || reads(head, file);
     const names = skipped.filter(isReader).map(labelOf);
-    if (names.length === 0 || others.some(isReader) || /\.(md|txt)$/i.test(file)) return [];
-    const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : '';
-    return { file, reason: `only skipped apps read it: ${names.slice(0, NAMES_SHOWN).join(', ')}${more}` };
+    if (names.length === 0 || others.some(isReader) || DOCUMENT.test(file)) return [];
+    return { file, reason: `only skipped apps read it: ${someOf(names)}` };
   });
+}
+
+/** The files that only such apps read as are in no pair, since their parent does not tell whether the head has them. */
+export function filesOfUnpaired(
+  changed: readonly string[],
+  baseApps: readonly DeployedApp[],
+  pairs: readonly Pair[],
+): Unreviewed[] {
+  const paired = new Set(pairs.flatMap(({ base, head }) => [base, head]));
+  const unpaired = baseApps.filter((app) => !paired.has(app) && !app.hides);
+  return changed.flatMap((file) => {
+    const names = unpaired.filter((app) => reads(app, file)).map(({ name }) => name);
+    if (names.length === 0 || DOCUMENT.test(file) || [...paired].some((app) => reads(app, file))) return [];
+    return { file, reason: `only apps whose parent does not render read it: ${someOf(names)}` };
+  });
+}
+
+/** Leaves out the files in which only the Application of one of these apps has changed. */
+export function withoutShownDefinitions(
+  changed: readonly string[],
+  shown: readonly Pair[],
+  deployments: Deployments,
+): string[] {
+  const files = new Set(shown.map(({ head }) => head?.definedIn));
+  const isOneApplication = (file: string): boolean =>
+    Object.values(deployments).every(
+      ({ survey }) => survey.definitions.find((it) => it.file === file)?.manifests.length === 1,
+    );
+  return changed.filter((file) => !(files.has(file) && isOneApplication(file) && hasSameOthers(file, deployments)));
+}
+
+function someOf(names: readonly string[]): string {
+  const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : '';
+  return `${names.slice(0, NAMES_SHOWN).join(', ')}${more}`;
 }
 
 /** Nothing in it is a whole object or a comment, so it was more likely damaged than edited. */
@@ -92,10 +126,21 @@ function hasSameOthers(file: string, { base, head }: Deployments): boolean {
   return isEqual(othersIn(base), othersIn(head));
 }
 
-function whyUnread(file: string, { inferred }: Deployment): string {
+function whyUnread(file: string, { inferred, revision }: Deployment, inputs: ReadonlySet<string>): string {
   const sample = inferred?.samples.find((folder) => file.startsWith(`${folder}/`));
   if (sample) return `${sample} is assumed not to be deployed`;
-  return inferred?.leftOut.get(file) ?? (inferred ? 'no app that was found reads it' : 'no app reads it');
+  const cause = inferred?.leftOut.get(file) ?? whyUnlisted(file, revision, inputs);
+  return cause ?? (inferred ? 'no app that was found reads it' : 'no app reads it');
+}
+
+/** The usual slip: the kustomization that an app builds does not list a file that lies beside it. */
+function whyUnlisted(file: string, revision: Revision, inputs: ReadonlySet<string>): string | undefined {
+  const kustomizations = new Kustomizations(revision.tree());
+  const places = [...withFolders([file])];
+  const above = places.flatMap((folder) => kustomizations.at(folder) ?? []);
+  const built = above.find((it) => inputs.has(it.file));
+  if (built?.commentedOut.some((path) => places.includes(path))) return `it is commented out in ${built.file}`;
+  return built && built === above[0] && built.file.includes('/') ? `${built.file} does not list it` : undefined;
 }
 
 function couldBeDeployed(file: string, { revision, survey }: Deployment): boolean {

@@ -117,4 +117,37 @@ test('apps validate judges an app by the policies of those that were not asked f
   assert.equal([await rulesOf('web'), await rulesOf('far')], [['pods-refused'], []]);
 });
 
+test("a policy's change names a remote app with the reason, and not a broken one or one in another namespace", async () => {
+  const remote = { chart: 'db', repoURL: 'https://charts.example.com' };
+  const elsewhere = { destination: { name: 'in-cluster', namespace: 'other' } };
+  const files = {
+    ...repository([namespace()], deployment()),
+    'argocd/db.json': application('db', remote),
+    'argocd/broken.json': application('broken', { path: 'gone' }),
+    'argocd/other.json': application('other', remote, elsewhere),
+  };
+  const argocd = { ...enforcing('baseline'), metadata: { ...enforcing('baseline').metadata, name: 'argocd' } };
+  const { skipped } = await reviewChange(
+    files,
+    { 'platform/all.json': list(enforcing('baseline'), argocd) },
+    '--offline',
+  );
+  assert.equal(
+    skipped.map(({ object }) => object),
+    ['db'],
+  );
+  assert.match(skipped[0].reason, 'a policy or CRD that may apply to it, but');
+});
+
+test("an app that does not render is not named for another namespace's policies", async () => {
+  const own = { ...enforcing('baseline'), metadata: { ...enforcing('baseline').metadata, name: 'data' } };
+  const sources = [{ chart: 'db', repoURL: 'https://charts.example.com' }, { path: 'db' }];
+  const files = {
+    ...repository([], deployment()),
+    'argocd/db.json': application('db', sources, { destination: { name: 'in-cluster', namespace: 'data' } }),
+    'db/namespace.json': own,
+  };
+  assert.equal((await reviewChange(files, { 'web/all.json': deployment(cpu('1')) }, '--offline')).skipped, []);
+});
+
 test.run();

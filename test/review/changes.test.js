@@ -116,8 +116,8 @@ test('a root that manages itself through a kustomization is listed once', async 
 test('a repository in which no app can be found says so', async () => {
   assert.equal((await review(WEB, {})).skipped, [{ reason: 'no app or Application was found' }]);
   const jsonnet = `{apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', spec: {source: {repoURL: '${URL}'}}}`;
-  assert.equal(reasonsIn(await review({ 'root.jsonnet': jsonnet }, {})), [
-    'root.jsonnet: its Applications are written in Jsonnet',
+  assert.equal(reasonsIn(await review({ 'apps.libsonnet': jsonnet }, {})), [
+    'apps.libsonnet: its Applications are written in Jsonnet',
   ]);
 });
 

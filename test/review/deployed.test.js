@@ -364,4 +364,125 @@ test('an edit to an Application, and a generator that is left empty, skip nothin
   assert.equal([summary, skipped], [['root: update Application/web'], []]);
 });
 
+const STUCK = {
+  ...WEB,
+  'root.json': app('root', { path: 'argocd' }),
+  'argocd/kustomization.yaml': 'resources: [web.json, db.json, gone.json]',
+  'argocd/db.json': app('db', { chart: 'db' }),
+  'argocd/web.json': app('web'),
+};
+
+test('a parent that lists a file which is gone is named only by a change that reaches it', async () => {
+  const stray = await review(STUCK, { 'old/map.yaml': configMap('old') });
+  assert.equal([filesIn(stray), stray.skipped], [['old/map.yaml'], []]);
+  const edited = await review(STUCK, { 'argocd/web.json': app('web', { path: 'web' }, { revisionHistoryLimit: 1 }) });
+  assert.equal(
+    [edited.summary, filesIn(edited), edited.skipped.map(({ object }) => object)],
+    [['web: update Application/web'], [], ['root']],
+  );
+});
+
+test('the files of an app that a broken parent drops are named, and the app is not called removed', async () => {
+  const { summary, unreviewed } = await review(STUCK, {
+    ...EDIT,
+    'argocd/kustomization.yaml': 'resources: [db.json, gone.json]',
+  });
+  assert.equal(summary, ['root: update File/argocd/kustomization.yaml']);
+  assert.equal(unreviewed.at(-1), {
+    file: 'web/map.yaml',
+    reason: 'only apps whose parent does not render read it: web',
+  });
+});
+
+test('an unread file says which kustomization lacks it', async () => {
+  const { unreviewed } = await review(
+    { ...WEB, 'web.json': app('web'), 'web/kustomization.yaml': 'resources:\n- map.yaml\n# - old' },
+    { 'web/new.yaml': configMap('new'), 'web/old/map.yaml': configMap('old') },
+  );
+  assert.equal(
+    unreviewed.map(({ reason }) => reason),
+    ['web/kustomization.yaml does not list it', 'it is commented out in web/kustomization.yaml'],
+  );
+});
+
+test('an ApplicationSet that cannot be expanded is named only where its template may read the file', async () => {
+  const set = (name, source) => ({
+    ...application(name, {}),
+    kind: 'ApplicationSet',
+    spec: { generators: [{ plugin: { configMapRef: { name } } }], template: application(name, source) },
+  });
+  const files = {
+    ...WEB,
+    'web/kustomization.yaml': 'resources: [map.yaml]',
+    'prod/kustomization.yaml': 'resources: [../web]',
+    'sets/db.json': app('db', { chart: 'db' }),
+    'sets/chart.json': set('chart', { chart: 'db', repoURL: 'https://charts.example.com' }),
+    'sets/fixed.json': set('fixed', { path: 'prod' }),
+    'sets/open.json': set('open', { path: '{{folder}}' }),
+  };
+  const namedBy = async (change) => (await review(files, change)).skipped.map(({ object }) => object);
+  assert.equal(await namedBy({ 'other/map.yaml': configMap('other') }), ['ApplicationSet open']);
+  assert.equal(await namedBy(EDIT), ['ApplicationSet fixed']);
+});
+
+test('a kustomization that inflates a chart of Applications is a root, and says why its apps are unknown', async () => {
+  const files = {
+    ...WEB,
+    'start/kustomization.yaml': {
+      helmCharts: [{ name: 'apps', repo: 'https://charts.example.com', valuesFile: 'values.yaml' }],
+    },
+    'start/values.yaml': `repoURL: ${URL}\napplications:\n  web: {source: {path: web}}`,
+  };
+  const { skipped, assumptions } = await review(files, EDIT);
+  assert.match(assumptions.join(), 'applied by hand: start');
+  assert.match(skipped[0].reason, 'the app that holds them does not render: the chart apps');
+});
+
+test('a misspelt root is not called an Application', async () => {
+  const rooted = (path) => ({ 'keelson.repo.yaml': { version: 1, instances: { prod: { roots: [{ path }] } } } });
+  const { code, apps } = await review({ ...WEB, 'argocd/web.json': app('web'), ...rooted('argocd') }, rooted('argcd'));
+  assert.equal(
+    [code, apps.find(({ error }) => error).error],
+    [2, 'the root argcd does not exist (did you mean argocd?)'],
+  );
+});
+
+test('a kustomization that a directory source takes for an object fails only the change that adds it', async () => {
+  const files = { ...WEB, 'web.json': app('web', { path: 'web', directory: { recurse: true } }) };
+  const kustomization = {
+    'web/a/kustomization.yaml': 'apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization',
+  };
+  const added = await review(files, kustomization);
+  assert.is(added.code, 3);
+  assert.match(added.apps[0].findings.map(({ message }) => message).join(), 'does not build a kustomization');
+  const later = await review({ ...files, ...kustomization }, EDIT);
+  assert.equal([later.code, later.summary], [0, ['web: update ConfigMap/web']]);
+  assert.ok(later.apps[0].findings.some(({ message, inBase }) => inBase && message.includes('has no name')));
+});
+
+test("kustomize's error is placed at the innermost kustomization", async () => {
+  const files = {
+    ...WEB,
+    'web.json': app('web', { path: 'prod' }),
+    'prod/kustomization.yaml': 'resources: [../common]',
+    'common/kustomization.yaml': 'resources: [../web]',
+    'web/kustomization.yaml': 'resources: [map.yaml]',
+  };
+  const { apps } = await review(files, { 'web/kustomization.yaml': 'resources: [map.yaml]\npatches: [map.yaml]' });
+  assert.match(apps[0].error, /^web\/kustomization.yaml:1:1: kustomize failed: invalid Kustomization/);
+  assert.match(apps[0].findings[0].hint, 'path: FILE');
+});
+
+test('an ApplicationSet that cannot be expanded shows its own change, without secrets', async () => {
+  const files = (age) => {
+    const template = application('db', { chart: 'db', helm: { values: `size: ${age}\npassword: ${age}-s3cr3t` } });
+    const spec = { generators: [{ pullRequest: {} }], template };
+    return { 'set.json': { ...application('db', {}), kind: 'ApplicationSet', spec } };
+  };
+  const { apps, stdout } = await review(files('old'), files('new'));
+  const [{ fields }] = apps[0].changes;
+  assert.equal(fields.find(({ to }) => to === 'new').path, 'spec.template.spec.source.helm.values.size');
+  assert.not.match(stdout, 's3cr3t');
+});
+
 test.run();

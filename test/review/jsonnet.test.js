@@ -81,4 +81,15 @@ test('without jsonnet, the app is skipped', async () => {
   assert.equal([code, reasonsOf(report)], [0, 'its source is Jsonnet, and jsonnet is not on PATH']);
 });
 
+test('Jsonnet of Applications that no app runs is taken to be applied by hand', async () => {
+  const files = {
+    'lib/argo.libsonnet': `{ web: ${JSON.stringify(application('web', { path: 'web' }))} }`,
+    'root.jsonnet': "[(import 'lib/argo.libsonnet').web]",
+    'web/map.yaml': configMap('web'),
+  };
+  const { summary, skipped, assumptions } = await reviewChange(files, { 'web/map.yaml': configMap('web', 'new') });
+  assert.equal([summary, skipped], [['web: update ConfigMap/web'], []]);
+  assert.match(assumptions.join(), 'applied by hand: root.jsonnet');
+});
+
 test.run();

@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import type { Place } from '../../files/repository.ts';
 import type { SourceText } from '../../files/source-text.ts';
-import { isError } from '../../findings/finding.ts';
+import { isError, type Problem } from '../../findings/finding.ts';
 import { joinOutputs, type Output } from '../../kube/output.ts';
 import type { Masker } from '../../secrets/masker.ts';
 import type { JsonnetOptions, JsonnetVariable } from '../../sources/jsonnet/jsonnet.ts';
+import { isKustomizationName } from '../../sources/kustomize/kustomization.ts';
 import { filesSource, readPlainFile } from '../../sources/manifests.ts';
 import { dependenciesOfAll } from '../../sources/source.ts';
 import { SKIP_MARK } from '../../sync/options.ts';
@@ -12,12 +13,21 @@ import { mapsAt, textAt, textsAt, valueAt } from '../../util/field-path.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { looksLikeManifest, meantAsManifests } from '../../workspace/resemblance.ts';
 import { readYaml } from '../../yaml/read.ts';
+import { findingFor } from '../../yaml/sourced.ts';
 import { globMatcher } from '../../util/glob.ts';
 import { forApplication, type ApplicationContext, type ApplicationSource } from './source.ts';
 import { nameNodeOf } from './spec.ts';
 import { envsubst } from './variables.ts';
 
 const NOTHING: Output = { manifests: [], findings: [] };
+const TAKEN_FOR_OBJECT: Problem = {
+  rule: 'not-a-manifest',
+  severity: 'warning',
+  path: ['kind'],
+  message:
+    'in a directory source Argo CD does not build a kustomization, but takes it for an object, and the sync fails',
+  hint: "add it to the source's directory.exclude, or let kustomize build the folder",
+};
 
 /** Follows `findManifests` in Argo CD's repo server. */
 export async function directorySource(context: ApplicationContext, folder: Place): Promise<ApplicationSource> {
@@ -77,6 +87,8 @@ function selectFiles({ tree, path: folder }: Place, source: JsonObject): string[
 function readAsArgocd(file: SourceText, masker: Masker): Output {
   if (file.text.includes(SKIP_MARK)) return NOTHING;
   const output = readPlainFile(file, masker);
+  if (isKustomizationName(file.name) && output.manifests.length > 0)
+    return { ...output, findings: [...output.findings, findingFor(output.manifests[0]!, TAKEN_FOR_OBJECT)] };
   const wasMeant =
     file.name.endsWith('.json') ||
     output.manifests.length > 0 ||

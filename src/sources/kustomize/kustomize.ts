@@ -33,6 +33,9 @@ interface Plan {
 const RESTRICTED = /is not in or below/;
 const LIFT_RESTRICTOR =
   "if your Argo CD's kustomize.buildOptions lift the load restrictor, give them in keelson.repo.yaml";
+const OLD_PATCHES = /unmarshal string into Go struct field Kustomization\.patches/;
+const MOVE_PATCHES = 'write each patch as `path: FILE`, or put kustomize 4 on PATH if your Argo CD runs that';
+const INNER_FOLDER = /(?:recursed accumulation of|couldn't make target for) path '([^']+)': /g;
 
 /** Runs `kustomize build` on a copy of the files that it needs. Its objects and errors are reported at `at`. */
 export function kustomizeSource(folder: Place, at: Span, options: KustomizeOptions = {}): Source {
@@ -120,6 +123,11 @@ function explain({ message }: ToolFailure, build: Build, at: Span, { flags }: Ku
   const text = errorIn(message)
     .replace(/(?<![\w/.-])repository\//g, '')
     .replace(/: unable to run: 'helm .*/s, '');
-  const failure = failureAt(at, 'kustomize', masker.text(text));
-  return new InputError([flags && RESTRICTED.test(text) ? { ...failure, hint: LIFT_RESTRICTOR } : failure]);
+  // kustomize wraps an error once for each kustomization on the way. The innermost is the one to open.
+  const inner = [...text.matchAll(INNER_FOLDER)].at(-1);
+  const origin = build.kustomizations.find(({ file }) => posix.dirname(file) === `repository/${inner?.[1]}`);
+  const cause = origin ? text.slice(inner!.index + inner![0].length) : text;
+  const failure = failureAt(origin?.original.document ?? at, 'kustomize', masker.text(cause));
+  const hint = flags && RESTRICTED.test(text) ? LIFT_RESTRICTOR : OLD_PATCHES.test(text) && MOVE_PATCHES;
+  return new InputError([hint ? { ...failure, hint } : failure]);
 }
