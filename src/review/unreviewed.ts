@@ -22,6 +22,7 @@ import { asciiIn, isForAnotherTool, looksLikeManifest } from '../workspace/resem
 import { readYaml } from '../yaml/read.ts';
 import type { Unreviewed } from './app-report.ts';
 import { labelOf, type Pair } from './pairs.ts';
+import { UnreadReasons } from './unread-reasons.ts';
 
 export type Deployments = Record<'base' | 'head', Deployment>;
 
@@ -44,6 +45,7 @@ export function unreadFiles(changed: readonly string[], deployments: Deployments
   for (const plan of new Set(apps.map((app) => app.plan))) for (const path of plan.reach?.paths ?? []) inputs.add(path);
   const failed = apps.filter(({ plan }) => plan.error);
   const definedIn = groupBy(apps, (app) => app.definedIn);
+  const reasons = { base: new UnreadReasons(base, inputs), head: new UnreadReasons(head, inputs) };
   const isExcluded = excluder(head.file?.exclude ?? []);
 
   return changed.flatMap((file) => {
@@ -57,8 +59,8 @@ export function unreadFiles(changed: readonly string[], deployments: Deployments
       const isSame = definedIn.get(file)!.some(({ hides }) => hides === file) || hasSameOthers(file, deployments);
       return isSame ? [] : { file, reason: 'its Applications are reviewed, but no app deploys its other objects' };
     }
-    const side = head.revision.storage.files.has(file) ? head : base;
-    return couldBeDeployed(file, side) ? { file, reason: whyUnread(file, side, inputs) } : [];
+    const side = head.revision.storage.files.has(file) ? 'head' : 'base';
+    return couldBeDeployed(file, deployments[side]) ? { file, reason: reasons[side].of(file) } : [];
   });
 }
 
@@ -124,23 +126,6 @@ function hasSameOthers(file: string, { base, head }: Deployments): boolean {
     return objectsOf({ manifests: manifests.filter((it) => !isDefinition(it)) });
   };
   return isEqual(othersIn(base), othersIn(head));
-}
-
-function whyUnread(file: string, { inferred, revision }: Deployment, inputs: ReadonlySet<string>): string {
-  const sample = inferred?.samples.find((folder) => file.startsWith(`${folder}/`));
-  if (sample) return `${sample} is assumed not to be deployed`;
-  const cause = inferred?.leftOut.get(file) ?? whyUnlisted(file, revision, inputs);
-  return cause ?? (inferred ? 'no app that was found reads it' : 'no app reads it');
-}
-
-/** The usual slip: the kustomization that an app builds does not list a file that lies beside it. */
-function whyUnlisted(file: string, revision: Revision, inputs: ReadonlySet<string>): string | undefined {
-  const kustomizations = new Kustomizations(revision.tree());
-  const places = [...withFolders([file])];
-  const above = places.flatMap((folder) => kustomizations.at(folder) ?? []);
-  const built = above.find((it) => inputs.has(it.file));
-  if (built?.commentedOut.some((path) => places.includes(path))) return `it is commented out in ${built.file}`;
-  return built && built === above[0] && built.file.includes('/') ? `${built.file} does not list it` : undefined;
 }
 
 function couldBeDeployed(file: string, { revision, survey }: Deployment): boolean {

@@ -485,4 +485,17 @@ test('an ApplicationSet that cannot be expanded shows its own change, without se
   assert.not.match(stdout, 's3cr3t');
 });
 
+test('an unread file names the Application that would read it, if a root led there', async () => {
+  const { unreviewed } = await review(
+    {
+      ...WEB,
+      'argocd/db.json': app('db', { chart: 'db' }),
+      'more/web.json': app('web'),
+      'keelson.repo.yaml': { version: 1, instances: { prod: { roots: [{ path: 'argocd' }] } } },
+    },
+    EDIT,
+  );
+  assert.is(unreviewed[0].reason, 'no app reads it: the Application in more/web.json would, but is not deployed');
+});
+
 test.run();
