@@ -17,7 +17,13 @@ export interface DiffOptions extends PathOptions, SyncOptions, SchemaOptions {
   againstEnv?: string | undefined;
 }
 
-const FOR_A_SYNC = { live: '--live', dryRun: '--dry-run', serverSide: '--server-side', app: '--app' } as const;
+const FOR_A_SYNC = {
+  live: '--live',
+  dryRun: '--dry-run',
+  serverSide: '--server-side',
+  app: '--app',
+  policies: '--policies',
+} as const;
 
 export function diff(options: DiffOptions = {}): Promise<DiffResult> {
   if (options.againstEnv !== undefined) return againstEnvironment(options.againstEnv, options);

@@ -22,6 +22,8 @@ const CERTIFICATE_OR_BASE64 = new RegExp(
   String.raw`${CERTIFICATE.source}|(?:[\w+/-]{60,76}\r?\n *)+[\w+/-]*=*|[\w+/-]{6}[\w+/-]*=*`,
   'g',
 );
+/** A secretGenerator's `KEY=VALUE` that is listed under `envs` is taken for a file. */
+const LITERAL_AS_PATH = /^[^=]*=(.+) does not exist/;
 /** A line of a longer secret is looked for by itself from this length. */
 const MIN_LINE_LENGTH = 16;
 /** So is a password inside a longer secret. A shorter one is often the name of its user or its app. */
@@ -196,6 +198,7 @@ export class Masker {
   }
 
   findings(findings: readonly Finding[]): Finding[] {
+    for (const { rule, message } of findings) if (rule === 'path') this.addValue(LITERAL_AS_PATH.exec(message)?.[1]);
     this.#excerpts.hideSuspectLines(findings, this);
     return findings.map((finding) => this.#finding(finding));
   }

@@ -11,6 +11,7 @@ import { asInputError, byPosition, InputError, isError, type Finding, type Skipp
 import { unknownRule } from '../findings/rules.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { joinOutputs } from '../kube/output.ts';
+import { minorVersionOf } from '../schema/catalog.ts';
 import { isCrd, kindsOfCrd } from '../schema/crd.ts';
 import { Masker, WITHHELD } from '../secrets/masker.ts';
 import { readPlainFile } from '../sources/manifests.ts';
@@ -80,12 +81,27 @@ export class Run {
     const cache = options.cache ? (await import('../files/cache.ts')).Cache.open(variables, cwd) : undefined;
     const run = new Run(options, { cache });
     try {
+      run.#checkOptions();
       return run.#withSkipped(await command(run));
     } catch (thrown) {
       throw run.#masked(asInputError(thrown));
     } finally {
       for (const cleanUp of run.#cleanUps) cleanUp();
     }
+  }
+
+  /** A review would take a mistake in these for a fault of each app, which does not fail one that is guessed. */
+  #checkOptions(): void {
+    const { kubeVersion, crds = [], policies = [] } = this.options;
+    if (kubeVersion !== undefined) minorVersionOf(kubeVersion);
+    for (const path of [...crds, ...policies]) this.paths.isFolder(path);
+  }
+
+  /** A misspelt `--env` would leave out every app that has environments. */
+  expectEnvironment(apps: readonly { environment?: string | undefined }[]): void {
+    const { env } = this.options;
+    if (env !== undefined && !apps.some(({ environment }) => environment === env))
+      this.root.#skipped.set('--env', { reason: `no app has an environment ${env}` });
   }
 
   /** Names a file that an option gives, and that is of no use. Of several reasons the last is kept. */
@@ -97,7 +113,7 @@ export class Run {
   #withSkipped<T>(result: T): T {
     if (this.#skipped.size === 0) return result;
     const { skipped } = result as { skipped?: Skipped[] };
-    const added = [...this.#skipped.values()].filter(({ file }) => !skipped?.some((it) => it.file === file));
+    const added = [...this.#skipped.values()].filter(({ file }) => !file || !skipped?.some((it) => it.file === file));
     if (skipped) skipped.push(...added);
     else this.options.onSkipped?.(added);
     return result;

@@ -297,6 +297,13 @@ for (const [name, files, args = []] of [
         'version: 1\ninstances:\n  a:\n    roots:\n      - {path: 3, helm: {valuesObject: {password: swordfish}}}',
     },
   ],
+  [
+    "a generator's literal that is listed as a file",
+    {
+      'keelson.yaml': 'version: 1\ncomponents:\n  web: {kustomize: ./k}\n',
+      'k/kustomization.yaml': 'secretGenerator:\n  - name: a\n    envs: [PIN=swordfish]\n',
+    },
+  ],
   ['a URL that is cut off', { 'a.yaml': 'apiVersion: v1\nkind: ConfigMap\ndata:\n  a: "db://app:swordfish' }],
   ['a Secret that is cut off in its kind', { 'a.yaml': 'apiVersion: v1\ndata:\n  a: swordfish: x\nkind: Sec' }],
 ]) {

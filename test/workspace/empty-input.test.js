@@ -89,6 +89,27 @@ test('apps validate and review report a broken --policies file at its line', asy
   }
 });
 
+test('a mistake in a flag fails a review, although its apps are guessed', async () => {
+  const repo = branchOf({ 'a.json': application('a', { path: 'a' }), 'a/a.yaml': configMap('a') });
+  for (const flag of ['--crds', '--policies', '--kube-version']) {
+    const { code, stderr } = await keelson(['review', '--base', 'main', flag, 'nope'], { cwd: repo.path });
+    assert.is(code, 2);
+    assert.match(stderr, 'nope');
+  }
+});
+
+test('apps says when no app has the environment that is asked for', async () => {
+  const { path } = branchOf({
+    'a/keelson.yaml': 'version: 1\nnamespace: a\nenvironments: {prod: {}}\ncomponents:\n  web: {manifests: [a.yaml]}\n',
+    'a/a.yaml': configMap('a'),
+  });
+  const validate = (env) => keelson(['apps', 'validate', '--strict', '--env', env], { cwd: path });
+  assert.is((await validate('prod')).code, 0);
+  const { code, stdout } = await validate('prdo');
+  assert.is(code, 1);
+  assert.match(stdout, 'no app has an environment prdo');
+});
+
 test('an empty file of live objects is named, so that "all new" is not taken on trust', async () => {
   const args = ['diff', '--live', 'empty.yaml', '-o', 'json'];
   const { skipped } = JSON.parse((await keelson(args, { cwd: appWith(configMap('b')) })).stdout);

@@ -32,7 +32,11 @@ export function withApps<T>(
   options: AppsOptions,
   command: (selection: Selection, run: Run) => T | Promise<T>,
 ): Promise<T> {
-  return Run.start(options, async (run) => command(select(await findDeployed(options, run), options), run));
+  return Run.start(options, async (run) => {
+    const deployment = await findDeployed(options, run);
+    run.expectEnvironment(deployment.apps);
+    return command(select(deployment, options), run);
+  });
 }
 
 function select(deployment: Deployment, { names = [], instance, env }: AppsOptions): Selection {
