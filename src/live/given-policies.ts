@@ -13,7 +13,7 @@ import { readYaml } from '../yaml/read.ts';
 import { findingFor } from '../yaml/sourced.ts';
 import { isSnapshot, SNAPSHOT_KIND, toSnapshot } from './snapshot/file.ts';
 
-const MISSPELLINGS = new Set<RuleId>(['unknown-kind', 'unknown-field', 'required', 'wrong-type']);
+const MISSPELLINGS = new Set<RuleId>(['unknown-kind', 'namespace-name', 'unknown-field', 'required', 'wrong-type']);
 
 /** A review asks once for each app. */
 const read = new WeakMap<Run, Promise<KubeObject[]>>();
@@ -42,7 +42,17 @@ async function readFile(source: SourceText, run: Run): Promise<KubeObject[]> {
   const file = readPlainFile(source, run.masker);
   if (file.findings.some(isError)) throw new InputError(file.findings);
   await skipIfMisspelt(source.name, file.manifests, run);
-  return objectsOf(file);
+  return objectsOf(file).map((it) => placed(it, source.name, run));
+}
+
+/** A quota that is copied from a chart or an overlay often names no namespace. */
+function placed(object: KubeObject, file: string, run: Run): KubeObject {
+  const { kind, metadata } = object;
+  if (metadata.namespace || (kind !== 'ResourceQuota' && kind !== 'LimitRange')) return object;
+  const { namespace } = run.options;
+  if (namespace !== undefined) return { ...object, metadata: { ...metadata, namespace } };
+  run.skip(file, `its ${kind} names no namespace, so it limits no object that has one; add one, or pass --namespace`);
+  return object;
 }
 
 /** A policy with a misspelt kind or field would admit everything. It is no error, since the cluster may be newer than the schemas. */

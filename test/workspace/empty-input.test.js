@@ -52,7 +52,7 @@ for (const args of [
   });
 }
 
-const QUOTA = 'apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: a}\nspec: {hard: {pods: "1"}}\n';
+const QUOTA = 'apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: a, namespace: shop}\nspec: {hard: {pods: "1"}}\n';
 
 for (const [flag, text, reason] of [
   ['--values', '{}', undefined],
@@ -62,6 +62,7 @@ for (const [flag, text, reason] of [
     /no complete CRD/,
   ],
   ['--policies', QUOTA, undefined],
+  ['--policies', QUOTA.replace(', namespace: shop', ''), /names no namespace/],
   ['--policies', '# nothing\n', /it is empty/],
   ['--policies', QUOTA.replace('hard', 'hrad'), /line 4 .*hrad/],
   ['--policies', QUOTA.replace('Quota', 'Qouta'), /line 2 .*ResourceQouta/],
@@ -74,6 +75,14 @@ for (const [flag, text, reason] of [
     assert.match(stdout, reason ?? '0 skipped');
   });
 }
+
+test('--namespace places a quota that names none', async () => {
+  const pod = 'apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {containers: [{name: a, image: a}]}\n';
+  const quota = QUOTA.replace(', namespace: shop', '').replace('pods', 'requests.cpu');
+  const cwd = scratch({ 'pod.yaml': pod, 'quota.yaml': quota });
+  const { stdout } = await keelson(['validate', 'pod.yaml', '-n', 'shop', '--policies', 'quota.yaml'], { cwd });
+  assert.match(stdout, /ResourceQuota shop\/a[^]*0 skipped/);
+});
 
 test('apps validate and review report a broken --policies file at its line', async () => {
   const repo = branchOf({ 'a.json': application('a', { path: 'a' }), 'a/a.yaml': configMap('a') });
