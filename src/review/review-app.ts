@@ -1,9 +1,11 @@
+import { posix } from 'node:path';
 import { isDifference } from '../diff/change.ts';
 import { masked } from '../diff/masked.ts';
 import { UNKNOWN_DEFAULTS } from '../diff/uncertainty.ts';
 import { InputError, isError, type Skipped } from '../findings/finding.ts';
 import { refKey } from '../kube/reference.ts';
 import { asRenderError, tryToRender, type DeployedApp, type RenderError } from '../repository/deployed-app.ts';
+import { KUSTOMIZATION_NAMES } from '../sources/kustomize/kustomization.ts';
 import { FileError, Unsupported } from '../util/errors.ts';
 import { isEqual } from '../util/json.ts';
 import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
@@ -151,7 +153,12 @@ async function reviewRenders(
     object: outline.name,
     reason,
   }));
-  const isEmpty = head?.manifests.length === 0 && gaps.length === 0 && !head.app && !changes.some(isDifference);
+  const isEmpty =
+    head?.manifests.length === 0 &&
+    gaps.length === 0 &&
+    !head.app &&
+    !isKustomized(pair, context) &&
+    !changes.some(isDifference);
   if (isEmpty) skipped.push({ file: outline.path, object: outline.name, reason: 'it renders no object' });
   if (isSame && findings.every(({ inBase }) => inBase)) {
     // An app that only another's change reaches says just what kept it from being judged.
@@ -170,6 +177,11 @@ async function reviewRenders(
   const matters = ({ ref, reason }: Skipped): boolean =>
     !(ref && untouched.has(refKey(ref))) && !reason.endsWith(UNKNOWN_DEFAULTS);
   return { report, skipped: [...gaps, ...unstable, ...skipped.filter(matters)] };
+}
+
+/** A kustomization is empty only if it says so, while a folder or a chart may be empty by mistake. */
+function isKustomized({ head }: Pair, { revisions }: ReviewContext): boolean {
+  return KUSTOMIZATION_NAMES.some((name) => revisions.head.storage.files.has(posix.join(head!.path, name)));
 }
 
 function rendersSame(a: RenderedApp, b: RenderedApp): boolean {

@@ -301,6 +301,8 @@ test('an app that stays empty is skipped only if a file of its own changed', asy
   const below = await review(files, { 'web/prod/map.yaml': configMap('web') });
   assert.equal([below.skipped, filesIn(below)], [[], ['web/prod/map.yaml']]);
   assert.is((await review(files, { 'web/notes.yaml': '# still none' })).skipped[0].reason, 'it renders no object');
+  const placeholder = { 'web.json': app('web'), 'web/kustomization.yaml': 'resources: []' };
+  assert.equal((await review({ 'db.json': app('db', { chart: 'db' }) }, placeholder)).skipped, []);
 });
 
 test("another tool's settings are not listed as unreviewed, unless an object lies among them", async () => {
