@@ -16,6 +16,7 @@ import {
 } from '@bufbuild/cel';
 import { charge } from './cost.ts';
 import { standard, unordered } from './values.ts';
+import { holds } from './values.ts';
 
 const { BOOL, DYN, INT, STRING } = CelScalar;
 const LIST = listType(DYN);
@@ -86,8 +87,7 @@ function concatenated(a: CelList, b: CelList): CelList {
 export const COLLECTIONS: CelFunc[] = [
   celFunc('_==_', [DYN, DYN], BOOL, equal),
   celFunc('_!=_', [DYN, DYN], BOOL, (a, b) => !equal(a, b)),
-  // The library's own takes a key whose value is null for a missing one.
-  celFunc('@in', [STRING, MAP], BOOL, (key, map) => map.get(key) !== undefined),
+  celFunc('@in', [STRING, MAP], BOOL, (key, map) => holds(map, key)),
   celFunc('sets.contains', [LIST, LIST], BOOL, containsAll),
   celFunc('sets.equivalent', [LIST, LIST], BOOL, (a, b) => containsAll(a, b) && containsAll(b, a)),
   celFunc('sets.intersects', [LIST, LIST], BOOL, (a, b) => [...a].some(memberOf(b))),

@@ -1,6 +1,7 @@
 import { celFunc, celList, celMap, CelScalar, isCelList, isCelMap, isCelUint, listType } from '@bufbuild/cel';
 import { celMethod, mapType, type CelFunc, type CelList, type CelMap, type CelValue } from '@bufbuild/cel';
 import { contentOf, isOpaque, methods, opaque, required } from './opaque.ts';
+import { holds } from './values.ts';
 
 const { DYN } = CelScalar;
 const LIST = listType(DYN);
@@ -22,7 +23,7 @@ function lookUp(container: CelValue | undefined, key: CelValue): CelValue | unde
   if (container === undefined) return undefined;
   if (isOpaque('optional', container)) return lookUp(valueOf(container), key);
   if (isCelList(container) && typeof key === 'bigint') return container.get(Number(key));
-  if (isCelMap(container)) return container.get(key as string);
+  if (isCelMap(container)) return holds(container, key as string) ? container.get(key as string) : undefined;
   // To the server, a value with no fields lacks this one.
   if (typeof key === 'string' && !isCelList(container)) return undefined;
   throw new Error('found no matching overload: expected a map or list');

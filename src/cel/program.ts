@@ -75,7 +75,7 @@ function build(root: Expr): Program {
     if (exprKind.case === 'callExpr') {
       const { function: name, target } = exprKind.value;
       const qualified = [...((target && chainOf(target)) ?? []), name].join('.');
-      if (!CONTROL.has(name) && !env.funcs.find(name) && !env.funcs.find(qualified))
+      if (!CONTROL.has(name) && !isOfAuthorizer(expr) && !env.funcs.find(name) && !env.funcs.find(qualified))
         throw new Error(`the function ${name} is not supported`);
     }
     childrenOf(expr).forEach(inspect);
@@ -112,6 +112,12 @@ function build(root: Expr): Program {
 /** Charges the size of an expression's result to the cost budget. */
 function meter(expr: Expr): void {
   Object.assign(expr, call(SPEND.name, { ...expr }));
+}
+
+/** No run binds the authorizer, so such a call is an error, but only if it is reached. */
+function isOfAuthorizer(expr: Expr): boolean {
+  const target = expr.exprKind.case === 'callExpr' ? expr.exprKind.value.target : undefined;
+  return target ? isOfAuthorizer(target) : chainOf(expr)?.[0] === 'authorizer';
 }
 
 function isAccumulator(expr: Expr | undefined): boolean {

@@ -1,4 +1,4 @@
-import { celEnv, celList, celMap, isCelError, parse, plan, type CelValue } from '@bufbuild/cel';
+import { celEnv, celList, celMap, isCelError, parse, plan, type CelMap, type CelValue } from '@bufbuild/cel';
 import { parseDuration } from '../schema/formats.ts';
 import { childSchema, type Schema } from '../schema/schema.ts';
 import { own, type Json } from '../util/json.ts';
@@ -84,4 +84,9 @@ function typedScalar(schema: Schema | undefined, value: string | number | bigint
     // The schema check reports the format. As text, the value fits no overload, and its rules count as skipped.
     return value;
   }
+}
+
+/** The library's `has` takes a key whose value is null for a missing one. */
+export function holds(map: CelMap, key: string): boolean {
+  return map.has(key) || map.get(key) === null;
 }

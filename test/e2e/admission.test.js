@@ -78,6 +78,30 @@ test("a stricter level meets the cluster's other workloads", async ({ run, reade
   assert.match(verdictOf(report), 'Namespace/legacy: Deployment legacy/web: Pod Security');
 });
 
+test("a parameter that leaves its binding's selector meets the cluster's workloads", async ({
+  cluster,
+  run,
+  reader,
+}) => {
+  const parameter = (use) => ({ ...settings({}), metadata: { name: 'settings', namespace: 'mill', labels: { use } } });
+  const paramRef = { selector: { matchLabels: { use: 'yes' } }, parameterNotFoundAction: 'Deny' };
+  const matchResources = { namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'mill' } } };
+  await install(cluster, [
+    namespace({}, 'mill'),
+    parameter('yes'),
+    deployment({}, {}, { namespace: 'mill' }),
+    ...policy(
+      'pods',
+      'true',
+      { paramKind: { apiVersion: 'v1', kind: 'ConfigMap' } },
+      { paramRef, matchResources },
+      'mill',
+    ),
+  ]);
+  const { report } = await keelsonJson(...run('diff', parameter('no'), ...reader));
+  assert.match(verdictOf(report), /Deployment mill\/web: .* does not exist/);
+});
+
 test('review --cluster --dry-run asks the server about a rule on the user', async ({ cluster }) => {
   const repo = branchOf({ 'argocd/web.json': application('web', { path: 'web' }), 'web/a.json': settings({}, 'a') });
   repo.write({ 'web/secret.json': settings({}, 'secret') });

@@ -150,4 +150,15 @@ test("an app that does not render is not named for another namespace's policies"
   assert.equal((await reviewChange(files, { 'web/all.json': deployment(cpu('1')) }, '--offline')).skipped, []);
 });
 
+test('apps validate does not take a parameter for missing that an app without policies may hold', async () => {
+  const { path: cwd } = branchOf({
+    ...repository([namespace(), replicaPolicy()], deployment()),
+    'argocd/settings.json': application('settings', { path: 'settings' }),
+    'settings/all.json': settings({ most: '5' }),
+  });
+  const { code, report } = await keelsonJson(['apps', 'validate', 'web'], { cwd, env: { PATH: process.env.PATH } });
+  assert.is(code, 0);
+  assert.match(reasons(report).join(), 'its parameter, the ConfigMap settings, is not known');
+});
+
 test.run();

@@ -137,6 +137,27 @@ for (const [title, objects, expected] of [
     [policy('daemonsets', "!('debug' in object.metadata.annotations)"), { ...deployment(), kind: 'DaemonSet' }],
     [],
   ],
+  [
+    'a field that the server fills in is judged where it is stated',
+    [
+      policy('services', "object.spec.clusterIP != '10.0.0.9'"),
+      { ...nodePortService(), spec: { clusterIP: '10.0.0.9', ports: [{ port: 80 }] } },
+    ],
+    ['error validating-policy spec.clusterIP'],
+  ],
+  [
+    'a named port compared with a number fails the expression',
+    [policy('services', 'object.spec.ports.all(p, p.targetPort > 1024)'), nodePortService({ targetPort: 'http' })],
+    ['error validating-policy spec.ports[0].targetPort'],
+  ],
+  [
+    "a default limit is above the pod's own",
+    [
+      limitRange({ default: { cpu: '1' }, defaultRequest: { cpu: '100m' } }),
+      { ...pod(), spec: { ...pod().spec, resources: { limits: { cpu: '500m' } } } },
+    ],
+    ['error limit-range spec.containers[0].resources.limits.cpu'],
+  ],
   ['a node port that the server will choose is not judged', [lowNodePorts, nodePortService()], []],
   [
     'a stated node port is judged',
@@ -190,6 +211,12 @@ for (const [objects, reason] of [
     policy('deployments', 'false', { matchConditions: [{ name: 'user', expression: onUser }] }),
     'it depends on the user',
   ],
+  [policy('deployments', "request.?userInfo.?username.orValue('') != ''"), 'it depends on the user'],
+  [policy('deployments', 'has(request.userInfo)'), 'it depends on the user'],
+  [policy('deployments', "'status' in object"), 'it reads status'],
+  [policy('deployments', "[object].all(o, o['metadata']['uid'] != '')"), 'it reads metadata.uid'],
+  [[namespace(), ...policy('deployments', "namespaceObject.status.phase == 'Active'")], 'it reads status'],
+  [policy('deployments', 'has(namespaceObject.metadata.labels)'), 'the Namespace shop is not known'],
   [policy('deployments', "authorizer.group('').resource('pods').check('get').allowed()"), 'it depends on the user'],
   [policy('deployments', 'object.metadata.generation == 1'), 'it reads metadata.generation, which the server fills in'],
   [
@@ -217,6 +244,22 @@ for (const [objects, reason] of [
 test('what has no say is not named', async () => {
   const excused = policy('deployments', `object.spec.replicas == 1 || ${onUser}`);
   assert.equal(reasons(await validate(excused, webhook('Validating', 'services'), deployment())), []);
+});
+
+for (const unknown of ['object.status.replicas > 0', "authorizer.group('').resource('pods').check('get').allowed()"]) {
+  test(`an expression that does not need ${unknown} is judged`, async () => {
+    const either = policy('deployments', `${unknown} || object.spec.replicas == 1`);
+    const both = policy('deployments', `${unknown} && object.spec.replicas == 2`, {}, {}, 'both');
+    const report = await validate(either, both, deployment());
+    assert.equal([brief(report), reasons(report)], [['error validating-policy spec.replicas'], []]);
+  });
+}
+
+test('an object that states no namespace is not taken to have none', async () => {
+  const named = policy('deployments', "has(object.metadata.namespace) && object.metadata.namespace != 'default'");
+  const report = await validate(named, { ...deployment(), metadata: { name: 'web' } });
+  assert.equal(brief(report), []);
+  assert.match(reasons(report).join(), 'an object states no namespace');
 });
 
 test("one file's policies judge another only through --policies", async () => {
@@ -276,5 +319,51 @@ test('what a sync frees is room for the rest of it', async () => {
   const { changes } = await diff([quota({ cpu: '4' }, { cpu: '4' }), web(1), api(3)], [web(3), api(1)]);
   assert.equal(blockers(changes), []);
 });
+
+const full = quota({ cpu: '3' }, { cpu: '3' });
+const overfull = quota({ cpu: '2' }, { cpu: '3' });
+const three = deployment(cpu('1'), { replicas: 3 });
+const database = (replicas) => ({
+  ...deployment(
+    {},
+    { replicas, serviceName: 'web', volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: annotatedClaim.spec }] },
+  ),
+  kind: 'StatefulSet',
+});
+const smallClaims = limitRange({ type: 'PersistentVolumeClaim', max: { storage: '500Mi' } });
+const job = {
+  ...hook,
+  metadata: { name: 'migrate', namespace: 'shop' },
+  spec: { template: { spec: { ...pod(PRIVILEGED).spec, restartPolicy: 'Never' } } },
+};
+
+for (const [title, live, desired, blocked] of [
+  ['a workload that was beyond its quota before', [overfull, three], [three], []],
+  ['a policy beside such a workload', [namespace(), overfull, three], [enforcing('baseline')], []],
+  ['a quota below what is in use', [full, three], [quota({ cpu: '2' })], ['ResourceQuota/quota']],
+  [
+    'an update of autoscaled pods that fill their quota',
+    [full, three],
+    [deployment({ ...cpu('1'), image: 'web:2' })],
+    ['Deployment/web'],
+  ],
+  ['a limit below claims that exist', [database(2)], [smallClaims], []],
+  ['one more claim beyond a limit', [database(2), smallClaims], [database(3)], ['StatefulSet/web']],
+  ['a level above a Job that has run', [namespace(), job], [enforcing('baseline'), job], []],
+  [
+    'the first pods of a workload that had none',
+    [enforcing('baseline'), deployment(PRIVILEGED, { replicas: 0 })],
+    [deployment(PRIVILEGED, { replicas: 1 })],
+    ['Deployment/web'],
+  ],
+]) {
+  test(`${title} ${blocked.length > 0 ? 'blocks' : 'does not block'} a sync`, async () => {
+    const { changes } = await diff(live, desired);
+    assert.equal(
+      blockers(changes).map((it) => it.split(':')[0]),
+      blocked,
+    );
+  });
+}
 
 test.run();

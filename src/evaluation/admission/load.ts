@@ -21,7 +21,10 @@ export async function admissionWithoutLive(
   const all = [...(rendered.policies ?? []), ...given, ...(rendered.unfinished ? [] : objectsOf(rendered))];
   if (!all.some(isPolicy)) return undefined;
   const { AdmissionStep } = await import('./step.ts');
-  return AdmissionStep.for({ ...cluster, policies: new Policies(all) });
+  return AdmissionStep.for({
+    ...cluster,
+    policies: new Policies(all, { hasNeighbours: rendered.policies !== undefined }),
+  });
 }
 
 export async function admissionOfSync(

@@ -62,18 +62,23 @@ export class AdmissionStep {
         return isRender ? { ...problem, severity: 'warning' } : problem;
       });
     const blocks =
-      write && !isRender && problems.some(({ rule }) => rule === 'pods-refused') && !this.#wasRefused(replaced);
+      write &&
+      !isRender &&
+      problems.some(({ rule }) => rule === 'pods-refused') &&
+      !this.#wasRefused(replaced, result.podsRefused!);
     return { problems, risks: blocks ? [blocking('pods-refused', write.desired, result.podsRefused!.message)] : [] };
   }
 
   /** Why a live workload that the sync does not touch will get no new pods, if it did until now. */
   newRefusalOf(workload: KubeObject): AdmissionResult['podsRefused'] {
     const { podsRefused } = this.#noted(this.#now.recheck(workload), (before) => before.recheck(workload));
-    return podsRefused && !this.#wasRefused(workload) ? podsRefused : undefined;
+    return podsRefused && !this.#wasRefused(workload, podsRefused) ? podsRefused : undefined;
   }
 
-  #wasRefused(live: KubeObject | undefined): boolean {
-    return live !== undefined && this.#before?.recheck(live).podsRefused !== undefined;
+  /** A workload that is scaled up from zero has had no pod refused. */
+  #wasRefused(live: KubeObject | undefined, now: { count: number }): boolean {
+    const earlier = live && this.#before?.recheck(live).podsRefused;
+    return earlier !== undefined && (earlier.count > 0 || now.count === 0);
   }
 
   /** Of an object that stays as it is, a policy that had the same say `earlier` tells nothing about the change. */

@@ -92,9 +92,11 @@ export class SyncAdmission {
     return changes.flatMap((change, index) => {
       const { action, kind, name, namespace } = change;
       const isEdit = action === 'update' || ((action === 'create' || action === 'delete') && kind !== 'Namespace');
-      const side = action === 'delete' ? policies.before! : policies;
-      const policy = isEdit && side.get(groupKindOf(change), name, namespace ?? '');
-      return policy && (isEvaluated(policy) || policies.isParameter(policy)) ? { policy, index } : [];
+      // A change of labels can take a parameter out of a binding's selection.
+      const policy = (isEdit ? [policies, policies.before!] : [])
+        .map((side) => side.get(groupKindOf(change), name, namespace ?? ''))
+        .find((it) => it && (isEvaluated(it) || policies.isParameter(it)));
+      return policy ? { policy, index } : [];
     });
   }
 
@@ -123,13 +125,19 @@ function policiesAfter(sources: SyncSources, more: readonly KubeObject[]): Polic
   };
   const live = [...liveObjects(sources), ...more];
   const complete = view.policies?.complete;
-  const before = new Policies([...earlier, ...live.map((it) => labelled(it, was)), ...given], { complete });
+  const before = new Policies([...earlier, ...live.map((it) => labelled(it, was)), ...given], {
+    before: 'same',
+    complete,
+  });
 
   const edited = others.filter((it) => !isEqual(it, was.get(identityOf(it))));
   const gone = new Set([...pruned, ...earlier.filter((it) => !is.has(identityOf(it)))].map(identityOf));
   const kept = live.filter((it) => !gone.has(identityOf(it)));
+  // A workload that leaves its replicas to an autoscaler keeps the live number, and their share of a quota.
+  const hasQuota = [before.kinds, [...others, ...desired].map(groupKindOf)].some((it) => it.includes('ResourceQuota'));
+  const isMerged = (it: KubeObject): boolean => isPolicy(it) || isPartial(it) || (hasQuota && isWorkload(it));
   const stored = [
-    ...desired.map((it) => ((isPolicy(it) || isPartial(it)) && sync.predict(it)?.update?.after) || it),
+    ...desired.map((it) => (isMerged(it) && sync.predict(it)?.update?.after) || it),
     ...(namespace ? [namespace.update?.after ?? namespace.desired] : []),
   ];
   const [held, own] = [kept, stored].map((objects) => objects.map((it) => labelled(it, is)));

@@ -3,9 +3,9 @@ import type { Problem } from '../../findings/finding.ts';
 import { clusterScoped, describeObject, groupKindOf, type KubeObject } from '../../kube/object.ts';
 import { clusterMinor, type SchemaCatalog } from '../../schema/catalog.ts';
 import { normalForm } from '../../schema/normal/normal-form.ts';
-import { textAt } from '../../util/field-path.ts';
+import { textAt, valueAt } from '../../util/field-path.ts';
 import { flatMap } from '../../util/group.ts';
-import { CREATED_TYPES, createdBy, isWorkload, type Created } from './created.ts';
+import { CREATED_TYPES, createdBy, isClaimOf, isWorkload, type Created } from './created.ts';
 import { externalsIn, type External } from './external.ts';
 import { checkLimitRange } from './limit-range.ts';
 import { typeKeyOf } from './matching.ts';
@@ -20,7 +20,7 @@ import type { ValidatingPolicies } from './validating-policy.ts';
 export interface AdmissionResult {
   problems: Problem[];
   /** Set if the object is accepted and what it creates is not. */
-  podsRefused?: { message: string; policies: readonly KubeObject[] } | undefined;
+  podsRefused?: { message: string; policies: readonly KubeObject[]; count: number } | undefined;
   unevaluated: Unevaluated[];
 }
 
@@ -96,7 +96,10 @@ export class Admission {
     const shortages = flatMap(ledgers, (ledger) => ledger.check(requests, before));
 
     const raised: Raised[] = [];
-    for (const request of onlyCreated ? requests.slice(1) : requests) {
+    // A Job that exists has had its pods.
+    const hasRun = old?.kind === 'Job' && !onlyCreated && !valueAt(old, ['spec', 'suspend']);
+    for (const request of onlyCreated ? requests.slice(1) : hasRun ? [own] : requests) {
+      if (replaced && isClaimOf(replaced, request)) continue;
       const objections = this.#objectionsTo(request, unevaluated);
       if (objections.length + shortages.length + raised.length === 0) continue;
       for (const objection of objections) raised.push({ ...objection, request });
@@ -113,7 +116,11 @@ export class Admission {
     );
     return {
       problems: distinct.map((it) => this.#problemOf(it)),
-      podsRefused: refusal?.request.created && { message: messageOf(refusal), policies: refusal.policies },
+      podsRefused: refusal?.request.created && {
+        message: messageOf(refusal),
+        policies: refusal.policies,
+        count: refusal.request.created.count,
+      },
       unevaluated,
     };
   }

@@ -80,6 +80,12 @@ function replicasOf(owner: KubeObject): number {
     : count('replicas', 1);
 }
 
+/** A StatefulSet's claims outlive its pods, so it makes new ones only for further replicas. */
+export function isClaimOf(existing: KubeObject, { object, created }: AdmissionRequest): boolean {
+  const isKept = created?.noun === 'claims' && !object.metadata.ownerReferences;
+  return isKept && created.count <= replicasOf(existing);
+}
+
 /** At most 63 characters. Upstream: SimpleNameGenerator. */
 export function generatedName(prefix: string): string {
   return prefix.slice(0, 63 - SUFFIX.length) + SUFFIX;

@@ -3,34 +3,25 @@ import { celMap, isCelError, type CelValue } from '@bufbuild/cel';
 import { compile, type Program } from '../../cel/program.ts';
 import type { Plain } from '../../cel/shortcut.ts';
 import { groupOf, type KubeObject } from '../../kube/object.ts';
-import { mapsAt, startsWith, textAt } from '../../util/field-path.ts';
+import { mapsAt, textAt } from '../../util/field-path.ts';
 import { mapValues, type Json, type JsonObject } from '../../util/json.ts';
 import { toCelValue, withImplicitFields, type Observer } from './cel-input.ts';
-import { isNamespaced, pluralOf, unknownNamespace, versionOf } from './matching.ts';
-import { allocatesNodePorts } from './quota-usage.ts';
+import { isNamespaced, pluralOf, versionOf } from './matching.ts';
 import type { AdmissionRequest } from './request.ts';
+import { MAYBE_UNKNOWN, ON_USER, UNKNOWN_NAMESPACE, unknownFieldsOf, type UnknownFields } from './unknown-fields.ts';
 
 /** What an expression gives, the error that the server would get from it, or why neither is known. */
 export type Outcome = { value: CelValue } | { error: string } | { unknown: string };
 
 export const TOO_COSTLY = "it is past CEL's cost limit";
-const ON_USER = 'it depends on the user';
 
 /** The server allows an expression a million units, and takes about five for a loop's iteration, which is one here. */
 const MAX_COST = 200_000;
 
-/** Of the deepest input that is asked about, such as `object.spec.clusterIP`. */
-const DEPTH = 3;
 const HEAD = ['apiVersion', 'kind', 'metadata'];
 
-/** Fields that the server or a controller fills in, with values that cannot be foreseen. */
-const ASSIGNED: Record<string, string> = {
-  '*': 'status metadata.uid metadata.creationTimestamp metadata.generation metadata.resourceVersion metadata.managedFields',
-  Job: 'spec.selector',
-  Pod: 'spec.priority spec.preemptionPolicy spec.overhead',
-  PersistentVolumeClaim: 'metadata.finalizers',
-  Service: 'spec.clusterIP spec.clusterIPs spec.ipFamilies spec.ipFamilyPolicy spec.healthCheckNodePort',
-};
+/** An operator on scalars that do not go together, such as a named port and a number. The server fails too. */
+const MISMATCH = /overload for '_\W+_' applied to '\((int|double|string|bool), (int|double|string|bool)\)'/;
 
 /** An expression, with what it reads directly and through the policy's variables. */
 export class Expression {
@@ -39,9 +30,8 @@ export class Expression {
   /** The variables that it names. */
   readonly variables: ReadonlyMap<string, Expression>;
   readonly inputs: Program['inputs'];
-  readonly #assigned: [kind: string, field: string][];
-  /** A loop's variable reads it, which `inputs` does not follow. */
-  readonly #namesNodePort: boolean;
+  /** The words of its text that may name an unknown field. */
+  readonly doubtful: string[];
 
   constructor(text: string, declared: ReadonlyMap<string, Expression>) {
     this.text = text;
@@ -49,25 +39,13 @@ export class Expression {
     const direct = 'inputs' in this.program ? this.program.inputs : [];
     const names = direct.filter(([root]) => root === 'variables').map(([, name]) => name);
     this.variables = new Map([...declared].filter(([name]) => names.includes(name) || names.includes(undefined)));
-    // Where `spec` is `object.spec`, `variables.spec.type` reads `object.spec.type`.
-    const aliased = direct.flatMap(([root, name, ...rest]) =>
-      (root === 'variables' ? (declared.get(name!)?.inputs ?? []) : []).map((input) =>
-        [...input, ...rest].slice(0, DEPTH),
-      ),
-    );
-    const all = [...direct, ...aliased, ...[...this.variables.values()].flatMap((it) => it.inputs)];
+    const all = [...direct, ...[...this.variables.values()].flatMap((it) => it.inputs)];
     this.inputs = [...new Map(all.map((it) => [it.join('.'), it])).values()];
-    this.#namesNodePort = /\bnodePort\b/.test(text) || [...this.variables.values()].some((it) => it.#namesNodePort);
-    this.#assigned = Object.entries(ASSIGNED).flatMap(([kind, fields]) =>
-      fields
-        .split(' ')
-        .filter((field) => ['object', 'oldObject'].some((root) => this.reads(root, ...field.split('.'))))
-        .map((field): [string, string] => [kind, field]),
-    );
+    this.doubtful = [...new Set(text.split(/\W+/))].filter((word) => MAYBE_UNKNOWN.has(word));
   }
 
-  reads(...path: string[]): boolean {
-    return this.inputs.some((input) => startsWith(input, path));
+  reads(name: string): boolean {
+    return this.inputs.some(([root]) => root === name);
   }
 
   get readsBody(): boolean {
@@ -75,22 +53,6 @@ export class Expression {
       ([root, field = '']) => (root === 'object' || root === 'oldObject') && !HEAD.includes(field),
     );
   }
-
-  /** A field that it reads and that only the server knows. */
-  assignedField(object: KubeObject): string | undefined {
-    if (this.#namesNodePort && awaitsNodePort(object)) return 'nodePort';
-    if (this.#assigned.length === 0) return undefined;
-    return this.#assigned.find(([owner]) => owner === '*' || owner === object.kind)?.[1];
-  }
-}
-
-/** Upstream: initNodePorts. */
-function awaitsNodePort(object: KubeObject): boolean {
-  return (
-    object.kind === 'Service' &&
-    allocatesNodePorts(object) &&
-    mapsAt(object, 'spec', 'ports').some(({ nodePort }) => !nodePort)
-  );
 }
 
 /** A policy's variables by name. Each may use those before it. */
@@ -103,12 +65,17 @@ export function variablesOf(policy: KubeObject): Map<string, Expression> {
 
 /** What an expression can read. What is not known is left out, so that reading it is an error. */
 export class Inputs {
+  readonly request: AdmissionRequest;
   readonly plain: JsonObject;
+  /** Why the last unknown field that was asked for is not known. */
+  missed: string | undefined;
   readonly #observer: Observer | undefined;
   #converted: Record<string, CelValue> | undefined;
+  #unknown: UnknownFields | undefined;
 
   /** `observer` is told what is read of `object`. */
-  constructor(plain: JsonObject, observer?: Observer) {
+  constructor(request: AdmissionRequest, plain: JsonObject, observer?: Observer) {
+    this.request = request;
     this.plain = plain;
     this.#observer = observer;
   }
@@ -124,7 +91,7 @@ export class Inputs {
       params: null,
     };
     if (namespaceObject || !isNamespaced(request)) plain.namespaceObject = namespaceObject ?? null;
-    return new Inputs(plain);
+    return new Inputs(request, plain);
   }
 
   get isObserved(): boolean {
@@ -132,13 +99,27 @@ export class Inputs {
   }
 
   get converted(): Record<string, CelValue> {
+    const onUnknown = (why: string): void => void (this.missed = why);
     const convert = (value: Json, name: string): CelValue =>
-      toCelValue(value, name === 'object' ? this.#observer : undefined);
-    return (this.#converted ??= mapValues(this.plain, convert));
+      toCelValue(value, {
+        unknown: this.#unknownFields,
+        onUnknown,
+        observer: name === 'object' ? this.#observer : undefined,
+      });
+    return (this.#converted ??= mapValues({ namespaceObject: UNKNOWN_NAMESPACE, ...this.plain }, convert));
+  }
+
+  /** The expression names a field that is not known here. */
+  mayMiss({ doubtful }: Expression): boolean {
+    return doubtful.length > 0 && [...this.#unknownFields.values()].some((it) => doubtful.some((key) => it.has(key)));
   }
 
   with(more: JsonObject): Inputs {
-    return new Inputs({ ...this.plain, ...more });
+    return new Inputs(this.request, { ...this.plain, ...more });
+  }
+
+  get #unknownFields(): UnknownFields {
+    return (this.#unknown ??= unknownFieldsOf(this.request, this.plain));
   }
 }
 
@@ -165,26 +146,22 @@ function attributesOf(request: AdmissionRequest): JsonObject {
 
 /** One evaluation of a policy: a request, one parameter, and the variables worked out so far. */
 export class Activation {
-  readonly #request: AdmissionRequest;
   readonly #inputs: Inputs;
   #variables: Map<Expression, Outcome> | undefined;
   #plainVariables: Map<Expression, Plain> | undefined;
 
-  constructor(request: AdmissionRequest, inputs: Inputs) {
-    this.#request = request;
+  constructor(inputs: Inputs) {
     this.#inputs = inputs;
   }
 
   /** A quick test. False says nothing. */
   isSurelyTrue(expression: Expression): boolean {
-    return this.#plainValue(expression) === true && !expression.assignedField(this.#request.object);
+    return this.#plainValue(expression) === true;
   }
 
   evaluate(expression: Expression): Outcome {
     const { program } = expression;
     if ('error' in program) return { unknown: /\bauthorizer\b/.test(expression.text) ? ON_USER : program.error };
-    const assigned = expression.assignedField(this.#request.object);
-    if (assigned) return { unknown: `it reads ${assigned}, which the server fills in` };
     const quick = this.#inputs.isObserved ? undefined : this.#plainValue(expression);
     if (typeof quick === 'boolean') return { value: quick };
 
@@ -202,19 +179,22 @@ export class Activation {
     }
 
     const budget = { left: MAX_COST };
+    this.#inputs.missed = undefined;
     const result = program.run(inputs, budget);
     if (budget.left < 0) return { unknown: TOO_COSTLY };
     if (!isCelError(result)) return { value: result };
-    const unknown = this.#unknownInput(expression);
+    const unknown = this.#inputs.missed ?? (expression.reads('authorizer') ? ON_USER : undefined);
     if (unknown) return { unknown };
     // The server may have an overload that is missing here.
-    if (result.message.includes('no matching overload')) return { unknown: result.message };
-    return failed ?? { error: result.message };
+    const { message } = result;
+    if (message.includes('no matching overload') && !MISMATCH.test(message)) return { unknown: message };
+    return failed ?? { error: message };
   }
 
   /** Undefined where only the full evaluator can tell. */
-  #plainValue({ program, variables }: Expression): Plain {
-    if ('error' in program) return undefined;
+  #plainValue(expression: Expression): Plain {
+    const { program, variables } = expression;
+    if ('error' in program || this.#inputs.mayMiss(expression)) return undefined;
     if (variables.size === 0) return program.runPlain(this.#inputs.plain, { left: MAX_COST });
     const known = (this.#plainVariables ??= new Map());
     const values: Record<string, Plain> = {};
@@ -229,15 +209,5 @@ export class Activation {
   #variable(variable: Expression): Outcome {
     this.#variables ??= new Map();
     return this.#variables.get(variable) ?? this.#variables.set(variable, this.evaluate(variable)).get(variable)!;
-  }
-
-  #unknownInput(expression: Expression): string | undefined {
-    const request = this.#request;
-    if (expression.reads('authorizer') || expression.reads('request', 'userInfo')) return ON_USER;
-    if (expression.reads('request', 'options') || expression.reads('request', 'uid')) return 'it depends on the client';
-    const lacksName = isNamespaced(request) && request.namespace === '';
-    const readsName = expression.reads('request', 'namespace') || expression.reads('object', 'metadata', 'namespace');
-    const lacksObject = expression.reads('namespaceObject') && this.#inputs.plain.namespaceObject === undefined;
-    return lacksObject || (lacksName && readsName) ? unknownNamespace(request) : undefined;
   }
 }

@@ -69,7 +69,7 @@ function checkPod(pod: KubeObject, range: KubeObject): Breach[] {
         return invalid.length > 0 ? invalid : outOfRange(container, limit);
       }),
     ),
-    ...(limitsOf(range, 'Container').length > 0 ? aboveOwnRequest(pod) : []),
+    ...(limitsOf(range, 'Container').length > 0 ? [...aboveOwnRequest(pod), ...aboveOwnLimit(pod, containers)] : []),
     ...limitsOf(range, 'Pod').flatMap((limit) => outOfRange(whole(), limit)),
   ];
 }
@@ -112,6 +112,18 @@ function aboveOwnRequest(pod: KubeObject): Breach[] {
     const [all, own] = [total, stated].map((it) => formatAmount(resource, it));
     const reason = `with its defaults the containers request ${all} of ${resource}, and the pod only ${own}`;
     return { reason, path: ['spec', 'resources', 'requests', resource] };
+  });
+}
+
+/** Nor may a container's default limit be above the pod's. Init containers are exempt. */
+function aboveOwnLimit(pod: KubeObject, containers: readonly Consumer[]): Breach[] {
+  return [...amountsAt(pod, 'spec', 'resources', 'limits')].flatMap(([resource, stated]) => {
+    const running = containers.slice(0, mapsAt(pod, 'spec', 'containers').length);
+    const above = running.find(({ limits }) => (limits.get(resource) ?? 0n) > stated);
+    if (!above) return [];
+    const [given, own] = [above.limits.get(resource)!, stated].map((it) => formatAmount(resource, it));
+    const reason = `${above.name} gets the default ${resource} limit of ${given}, and the pod's is only ${own}`;
+    return { reason, path: above.pathOf('limits', resource), hint: `give it a ${resource} limit of its own` };
   });
 }
 

@@ -53,7 +53,9 @@ export function parameterKey(groupKind: string, namespace: string, { name, selec
 
 interface Origin {
   /** What the cluster holds before the sync. Without it there is no live state. */
-  before?: Policies | undefined;
+  before?: Policies | 'same' | undefined;
+  /** Other apps, which were not all rendered, may put more in the namespaces that are here. */
+  hasNeighbours?: boolean;
   /** The parameters that were looked for in the cluster, by `parameterKey`. One that is not here does not exist. */
   complete?: readonly string[] | undefined;
 }
@@ -62,13 +64,15 @@ interface Origin {
 export class Policies {
   readonly before: Policies | undefined;
   readonly complete: readonly string[];
+  readonly #hasNeighbours: boolean;
   /** By kind, namespace and name. */
   readonly #index = new Map<string, Map<string, Map<string, KubeObject>>>();
   #references: JsonObject[] | undefined;
 
   /** Of two objects with one identity, the later wins. */
-  constructor(objects: readonly KubeObject[], { before, complete = [] }: Origin = {}) {
-    this.before = before;
+  constructor(objects: readonly KubeObject[], { before, complete = [], hasNeighbours = false }: Origin = {}) {
+    this.before = before === 'same' ? this : before;
+    this.#hasNeighbours = hasNeighbours;
     this.complete = complete;
     for (const object of objects) {
       const kind = groupKindOf(object);
@@ -87,6 +91,11 @@ export class Policies {
     if (!namespaces) return [];
     if (namespace !== undefined) return [...(namespaces.get(namespace)?.values() ?? [])];
     return [...namespaces.values()].flatMap((names) => [...names.values()]);
+  }
+
+  /** Input that stands alone and creates a namespace is taken to hold all that is in it. */
+  holdsAllOf(namespace: string): boolean {
+    return !this.before && !this.#hasNeighbours && this.get('Namespace', namespace) !== undefined;
   }
 
   /** A binding may refer to it. */

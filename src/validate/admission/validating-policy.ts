@@ -136,7 +136,7 @@ export class ValidatingPolicies {
           namespace && this.#asInput(namespace),
           candidates.some((it) => it.binding.policy.readsBody),
         );
-      if (match === true && policy.surelyAdmits((activation ??= new Activation(request, shared!)))) continue;
+      if (match === true && policy.surelyAdmits((activation ??= new Activation(shared!)))) continue;
       const skip = this.#skipper(policy, undecided);
       if (match !== true) {
         skip(match.unknown);
@@ -145,9 +145,8 @@ export class ValidatingPolicies {
       for (const params of policy.hasParameters ? this.#parametersOf(binding, request, skip) : NO_PARAMETERS) {
         const inputs = params === null ? shared! : shared!.with({ params });
         const failures =
-          typeof params === 'string' ? [{ reason: params, isFatal: true }] : failuresOf(policy, request, inputs, skip);
-        for (const failure of failures)
-          objections.push(objectionOf(binding, failure, fieldRead(failure, request, inputs)));
+          typeof params === 'string' ? [{ reason: params, isFatal: true }] : failuresOf(policy, inputs, skip);
+        for (const failure of failures) objections.push(objectionOf(binding, failure, fieldRead(failure, inputs)));
       }
     }
     return objections;
@@ -214,8 +213,7 @@ export class ValidatingPolicies {
     if (found.length > 0) return found.map((it) => this.#asInput(it));
 
     const wanted = `${type.kind} ${name || 'that its selector matches'}`;
-    // Without live state, input that creates a namespace is taken to hold all that is in it.
-    const ownsNamespace = !this.#policies.before && kind?.namespaced && this.#policies.get('Namespace', namespace);
+    const ownsNamespace = kind?.namespaced && this.#policies.holdsAllOf(namespace);
     const wasRead = places.some((place) =>
       this.#policies.complete.includes(parameterKey(groupKind, place ?? '', paramRef)),
     );
@@ -227,19 +225,19 @@ export class ValidatingPolicies {
 }
 
 /** The field that an expression read last, which is nearly always the one that made it fail. */
-function fieldRead({ expression }: Failure, request: AdmissionRequest, { plain }: Inputs): FieldPath {
+function fieldRead({ expression }: Failure, { request, plain }: Inputs): FieldPath {
   let last: FieldPath = ['metadata', 'name'];
-  if (expression) new Activation(request, new Inputs(plain, (path) => void (last = path))).evaluate(expression);
+  if (expression) new Activation(new Inputs(request, plain, (path) => void (last = path))).evaluate(expression);
   return last;
 }
 
-function failuresOf(policy: Policy, request: AdmissionRequest, inputs: Inputs, skip: (why: string) => void): Failure[] {
+function failuresOf(policy: Policy, inputs: Inputs, skip: (why: string) => void): Failure[] {
   const broken = (expression: Expression, error: string): Failure[] =>
     policy.failsClosed ? [{ reason: `the expression ${oneLine(expression.text)} fails: ${error}`, expression }] : [];
   let uncertainty: string | undefined;
   if (policy.conditions.length > 0) {
     // The server gives match conditions no namespace.
-    const activation = new Activation(request, inputs.with({ namespaceObject: null }));
+    const activation = new Activation(inputs.with({ namespaceObject: null }));
     const outcomes = policy.conditions.map((condition) => activation.evaluate(condition));
     if (outcomes.some((it) => 'value' in it && it.value === false)) return [];
     uncertainty = outcomes.find((it) => 'unknown' in it)?.unknown;
@@ -247,7 +245,7 @@ function failuresOf(policy: Policy, request: AdmissionRequest, inputs: Inputs, s
     if (error && !uncertainty) return broken(policy.conditions[outcomes.indexOf(error)]!, error.error);
   }
 
-  const activation = new Activation(request, inputs);
+  const activation = new Activation(inputs);
   const failures: Failure[] = [];
   for (const validation of policy.validations) {
     const { expression } = validation;
