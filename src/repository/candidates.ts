@@ -158,12 +158,12 @@ function kustomizationsOf(
     tops.flatMap((folder) => [...namesIn(folder)]),
     (name) => name,
   );
-  const rivals = tops.filter((folder) => [...namesIn(folder)].some((name) => uses.get(name)!.length > 1));
+  const clashing = tops.filter((folder) => [...namesIn(folder)].some((name) => uses.get(name)!.length > 1));
   const roots = tops.map((path): Candidate => ({
     type: 'kustomization',
     path,
     file: kustomizations.at(path)!.file,
-    instance: rivals.includes(path) ? shortName(path, rivals) : undefined,
+    instance: clashing.includes(path) ? shortName(path, clashing) : undefined,
     targets: pathsIn(kustomizations.readBy(path), revision),
   }));
   return { roots, listed, leftOut };

@@ -170,17 +170,17 @@ export class Discovery {
     const { candidates, leftOut, samples } = (this.#candidates ??= this.#shared.isStandalone
       ? standaloneCandidates(this.#revision)
       : findCandidates(this.#revision, definitions));
-    const forest = { of: (name?: string) => this.#treeOf(name, context), all: () => [...this.#trees.values()] };
+    const instances = { of: (name?: string) => this.#treeOf(name, context), all: () => [...this.#trees.values()] };
     const included = candidates.filter(({ file }) => !this.#isExcluded(file));
-    const roots = await inferRoots(included, ownApps, forest, this.#revision);
+    const roots = await inferRoots(included, ownApps, instances, this.#revision);
 
-    const tree = forest.of(undefined);
+    const tree = instances.of(undefined);
     for (const { file, broken: plan } of definitions) {
       if (!plan || samples.some((folder) => file.startsWith(`${folder}/`))) continue;
       // An app that renders the Jsonnet has shown its Applications.
       if (
         file.endsWith('sonnet') &&
-        forest.all().some(({ apps }) => apps.some((app) => app.plan.reach?.includes(file)))
+        instances.all().some(({ apps }) => apps.some((app) => app.plan.reach?.includes(file)))
       )
         continue;
       const origin = { instance: tree.instance, definedIn: file, lineage: [file] };

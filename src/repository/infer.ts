@@ -18,7 +18,7 @@ export interface InferredRoot extends Candidate {
 }
 
 /** The instances that are being filled. `of` makes one when it is first asked for. */
-export interface Forest {
+export interface InstanceTrees {
   of(instance: string | undefined): AppTree;
   all(): AppTree[];
 }
@@ -30,24 +30,24 @@ export interface Forest {
 export async function inferRoots(
   candidates: readonly Candidate[],
   keelsonApps: readonly KeelsonApp[],
-  forest: Forest,
+  instances: InstanceTrees,
   revision: Revision,
 ): Promise<InferredRoot[]> {
   const roots: InferredRoot[] = [];
   const addAll = async (some: readonly Candidate[]): Promise<void> => {
-    for (let pending = notDeployed(some, forest); pending.length > 0;) {
-      const hasEntry = hasEntryPoint(forest);
+    for (let pending = notDeployed(some, instances); pending.length > 0;) {
+      const hasEntry = hasEntryPoint(instances);
       const round = outermost(pending);
       const added = round.map((candidate) => ({ ...candidate, guess: guessFor(candidate, hasEntry) }));
       roots.push(...added);
       await Promise.all(
         [...groupBy(added, ({ instance }) => instance)].map(([instance, own]) =>
-          forest.of(instance).addRoots(own.map((it) => rootOf(it, revision))),
+          instances.of(instance).addRoots(own.map((it) => rootOf(it, revision))),
         ),
       );
       pending = notDeployed(
         pending.filter((it) => !round.includes(it)),
-        forest,
+        instances,
       );
     }
   };
@@ -55,10 +55,10 @@ export async function inferRoots(
   // A keelson app may render Applications too, from files that would otherwise be candidates.
   const isInApp = ({ file }: Candidate): boolean => keelsonApps.some(({ plan }) => plan.reach?.paths.has(file));
   await addAll(candidates.filter((it) => !isInApp(it)));
-  const tree = forest.of(undefined);
+  const tree = instances.of(undefined);
   const unnamed = withoutApplication(
     keelsonApps,
-    forest.all().flatMap(({ apps }) => apps),
+    instances.all().flatMap(({ apps }) => apps),
   );
   await tree.add(unnamed.map((app) => ({ ...app, instance: tree.instance })));
   await addAll(candidates.filter(isInApp));
@@ -109,8 +109,8 @@ function outermost(candidates: readonly Candidate[]): Candidate[] {
   return free.length > 0 ? free : candidates.toSorted((a, b) => depthOf(a) - depthOf(b)).slice(0, 1);
 }
 
-function notDeployed(candidates: readonly Candidate[], forest: Forest): Candidate[] {
-  const trees = forest.all();
+function notDeployed(candidates: readonly Candidate[], instances: InstanceTrees): Candidate[] {
+  const trees = instances.all();
   const parents = trees.flatMap(({ apps }) => apps).filter(({ rendered, plan }) => rendered && !plan.hasChart);
   const read = new Set(parents.flatMap(({ plan }) => [...(plan.reach?.paths ?? [])]));
   return candidates.filter(({ type, path, file, valuesFile }) => {
@@ -121,8 +121,8 @@ function notDeployed(candidates: readonly Candidate[], forest: Forest): Candidat
 }
 
 /** Whether an app of apps has been found, which shows how the repository is started. */
-function hasEntryPoint(forest: Forest): boolean {
-  return forest.all().some(({ apps }) => apps.some(({ parent }) => parent && !parent.isRoot));
+function hasEntryPoint(instances: InstanceTrees): boolean {
+  return instances.all().some(({ apps }) => apps.some(({ parent }) => parent && !parent.isRoot));
 }
 
 function guessFor({ type, path, valuesFile, isStandalone }: Candidate, hasEntry: boolean): string | undefined {

@@ -155,12 +155,12 @@ function writtenRoots(roots: readonly InferredRoot[], { revision }: Deployment):
     ),
   ];
   const uses = groupBy([...byFolder.keys()].flatMap(namesIn), (name) => name);
-  const rivals = [...byFolder.keys()].filter((folder) => namesIn(folder).some((name) => uses.get(name)!.length > 1));
+  const clashing = [...byFolder.keys()].filter((folder) => namesIn(folder).some((name) => uses.get(name)!.length > 1));
   return [...byFolder].flatMap(([folder, own]) => {
     const paths = folder !== '.' && own.length === filesIn.get(folder)!.length ? [folder] : own.map(({ file }) => file);
     return paths.map((path) => ({
       from: undefined,
-      instance: rivals.includes(folder) ? shortName(folder, rivals) : undefined,
+      instance: clashing.includes(folder) ? shortName(folder, clashing) : undefined,
       source: { path },
       comment: 'Guess: these Applications are applied by hand, since no app syncs them.',
     }));

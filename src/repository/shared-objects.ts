@@ -25,13 +25,13 @@ export class SharedObjects {
 
   /** The CRDs for these of an app's objects that another app installs on its cluster. */
   async crdsFor(app: DeployedApp, objects: readonly KubeObject[]): Promise<KubeObject[]> {
-    const neighbours = this.#deployment.apps.filter(
+    const sameCluster = this.#deployment.apps.filter(
       (other) => other.instance === app.instance && other.plan !== app.plan && clusterOf(other) === clusterOf(app),
     );
     const builtIn = loadCatalog(app.instance.kubeVersion);
     const own = new Set(objects.filter(isCrd).map(definedKind));
     const kinds = new Set(objects.filter(({ apiVersion, kind }) => !builtIn.find(apiVersion, kind)).map(groupKindOf));
-    const found = [...kinds].filter((kind) => !own.has(kind)).map((kind) => this.#crdOf(kind, neighbours));
+    const found = [...kinds].filter((kind) => !own.has(kind)).map((kind) => this.#crdOf(kind, sameCluster));
     return (await Promise.all(found)).filter((crd) => crd !== undefined);
   }
 

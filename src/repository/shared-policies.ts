@@ -44,7 +44,7 @@ export class SharedPolicies {
   }
 
   /** The apps on an app's cluster, itself among them. Without an Application, an app's cluster is not known. */
-  neighboursOf(app: DeployedApp): readonly DeployedApp[] {
+  appsOnClusterOf(app: DeployedApp): readonly DeployedApp[] {
     this.#clusters ??= new Map(
       byCluster(this.#deployment.apps).flatMap((apps) => apps.map((it) => [it, apps] as const)),
     );
@@ -56,15 +56,15 @@ export class SharedPolicies {
     app: DeployedApp,
     objects: readonly KubeObject[],
   ): Promise<{ objects: KubeObject[]; skipped: Skipped[] }> {
-    const neighbours = this.neighboursOf(app);
-    const { global, local } = this.#holdersAmong(neighbours);
+    const sameCluster = this.appsOnClusterOf(app);
+    const { global, local } = this.#holdersAmong(sameCluster);
     const namespaces = new Set(objects.flatMap(({ metadata }) => metadata.namespace ?? []));
     const namesOne = (holder: DeployedApp): boolean => [...namespaces].some((name) => this.mayUse(holder, name));
     const near = local.filter((it) => local.length <= FEW || namesOne(it));
     // What keelson only guessed to be deployed must not fail what surely is.
     const holders = [...new Set([...global, ...near])].filter((it) => it !== app && (!it.guess || app.guess));
     const renders = await Promise.all(holders.map(this.#objectsOf));
-    const all = [...neighbours.flatMap(managedNamespace), ...renders.flatMap((it) => it ?? [])];
+    const all = [...sameCluster.flatMap(managedNamespace), ...renders.flatMap((it) => it ?? [])];
     const known = new Policies([...all, ...objects].filter(isPolicy));
     const isRelevant = (object: KubeObject): boolean => {
       if (!isPolicy(object)) return isClass(object) || known.isParameter(object);
@@ -80,7 +80,7 @@ export class SharedPolicies {
 
   /** An app's policies, and the parameters that it holds beside them. */
   async installedBy(app: DeployedApp): Promise<KubeObject[]> {
-    const { global, local } = this.#holdersAmong(this.neighboursOf(app));
+    const { global, local } = this.#holdersAmong(this.appsOnClusterOf(app));
     const objects = ([...global, ...local].includes(app) && (await this.#objectsOf(app))) || [];
     const known = new Policies(objects.filter(isPolicy));
     return [...managedNamespace(app), ...objects.filter((it) => isPolicy(it) || known.isParameter(it))];

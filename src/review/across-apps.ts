@@ -13,16 +13,16 @@ import { cascades } from '../sync/deletion.ts';
 import { mayPermitLess, projectNameOf } from '../sync/project.ts';
 import type { RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
-import { metByCrds } from './crd-reach.ts';
+import { affectedByCrds } from './affected-by-crds.ts';
 import { Neighbours, type Side } from './neighbours.ts';
 import { latest, type Pair } from './pairs.ts';
-import { metByPolicies, type PolicySides } from './policy-reach.ts';
+import { affectedByPolicies, type PolicySides } from './affected-by-policies.ts';
 import { applicationOf, Removals } from './removals.ts';
 import type { Deployments } from './unreviewed.ts';
 
 export interface AcrossApps {
   /** The apps whose render may differ, that a changed policy or CRD may judge, whose project permits less, or whose Application is deleted and made again. */
-  reached: Pair[];
+  affected: Pair[];
   deployments: Deployments;
   shared: Record<Side, SharedObjects>;
   policies: PolicySides;
@@ -58,28 +58,28 @@ export async function acrossApps(
       changed.includes(file) ||
       pairs.some((pair) => differs(pair) && [pair.base, pair.head].some((it) => it?.plan.reach?.includes(file))),
   );
-  const met = await metByPolicies(pairs.filter(differs), policies);
-  const redefined = await metByCrds(pairs.filter(differs), changed, head, shared);
-  const reached: Pair[] = [];
+  const byPolicies = await affectedByPolicies(pairs.filter(differs), policies);
+  const redefined = await affectedByCrds(pairs.filter(differs), changed, head, shared);
+  const affected: Pair[] = [];
   for (const pair of pairs) {
-    const isReached =
+    const isAffected =
       differs(pair) ||
-      met.has(pair.base) ||
-      met.has(pair.head) ||
+      byPolicies.has(pair.base) ||
+      byPolicies.has(pair.head) ||
       redefined.has(pair.head) ||
       (removals.whyReplaced(pair) && cascades(applicationOf(pair.base)!)) ||
       (mayChangeProjects && (await losesRights(pair, projects)));
-    if (isReached) reached.push(pair);
+    if (isAffected) affected.push(pair);
   }
   return {
-    reached,
+    affected,
     deployments,
     shared,
     policies,
     redefined,
     projects,
     removals,
-    neighbours: new Neighbours(pairs, reached, deployments, shared),
+    neighbours: new Neighbours(pairs, affected, deployments, shared),
     maskers: [masker, run.masker],
     dataLossKinds: [base, head].flatMap(({ file }) => file?.dataLossKinds ?? []),
   };

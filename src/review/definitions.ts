@@ -18,7 +18,7 @@ import { renderFiles } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import type { AcrossApps } from './across-apps.ts';
 import type { AppReport } from './app-report.ts';
-import { harmless } from './guesses.ts';
+import { nonBlocking } from './guesses.ts';
 import type { Pair } from './pairs.ts';
 import { applicationOf, isGenerated, type Removals } from './removals.ts';
 
@@ -36,7 +36,7 @@ export async function reviewHandApplied(
     if (findings.every(({ inBase }) => inBase)) continue;
     const report = { name: file, path: file, environment: null, changes: [], findings, error: null };
     const guess = app ? app.guess : 'no app deploys this file';
-    reports.push(guess && (app || !isBesideApplication(file, head)) ? harmless(report, guess) : report);
+    reports.push(guess && (app || !isBesideApplication(file, head)) ? nonBlocking(report, guess) : report);
   }
   return reports;
 }

@@ -10,7 +10,7 @@ import type { AppReport } from './app-report.ts';
 const ITEMS_SHOWN = 4;
 
 /** The report of an app that rests on a guess: all that would fail the review is a warning or a note. */
-export function harmless(report: AppReport, guess: string): AppReport {
+export function nonBlocking(report: AppReport, guess: string): AppReport {
   return {
     ...report,
     findings: report.findings.map((finding) => asWarning(finding, `not an error, since ${guess}`)),

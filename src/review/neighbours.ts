@@ -29,7 +29,7 @@ const FEW = 5;
 export class Neighbours {
   readonly #deployments: Deployments;
   readonly #shared: Record<Side, SharedObjects>;
-  readonly #reached: ReadonlySet<Pair>;
+  readonly #affected: ReadonlySet<Pair>;
   readonly #byCluster: Record<Side, Map<string, Pair[]>>;
   readonly #renders = { base: this.#renderer('base'), head: this.#renderer('head') };
   readonly #changed = { base: this.#indexer('base'), head: this.#indexer('head') };
@@ -37,13 +37,13 @@ export class Neighbours {
 
   constructor(
     pairs: readonly Pair[],
-    reached: readonly Pair[],
+    affected: readonly Pair[],
     deployments: Deployments,
     shared: Record<Side, SharedObjects>,
   ) {
     this.#deployments = deployments;
     this.#shared = shared;
-    this.#reached = new Set(reached);
+    this.#affected = new Set(affected);
     const on = (side: Side): Map<string, Pair[]> =>
       groupBy(
         pairs.filter((pair) => applicationOf(pair[side])),
@@ -69,7 +69,7 @@ export class Neighbours {
 
   /** What the apps that the change reaches hold on that cluster, by `keyOf`. It is empty if there is only this one. */
   async changedAround(pair: Pair, app: DeployedApp, side: Side): Promise<Map<string, RenderedBy[]>> {
-    const hasOthers = this.around(app, side).some((it) => it !== pair && this.#reached.has(it));
+    const hasOthers = this.around(app, side).some((it) => it !== pair && this.#affected.has(it));
     return hasOthers ? this.#changed[side](placeOf(app)) : new Map();
   }
 
@@ -77,7 +77,7 @@ export class Neighbours {
   async holdersOf(pair: Pair, object: KubeObject): Promise<RenderedBy[]> {
     const key = keyOf(object);
     const changed = (await this.changedAround(pair, pair.head!, 'head')).get(key) ?? [];
-    const others = this.around(pair.head!, 'head').filter((it) => !this.#reached.has(it));
+    const others = this.around(pair.head!, 'head').filter((it) => !this.#affected.has(it));
     const candidates = others.length > 0 ? this.#mayHold(others, object) : [];
     const renders = await Promise.all(candidates.map((it) => this.objectsOf(it, 'head')));
     const unchanged = candidates.flatMap((it, at) =>
@@ -111,7 +111,7 @@ export class Neighbours {
 
   #indexer(side: Side): (place: string) => Promise<Map<string, RenderedBy[]>> {
     return memoised(async (place: string) => {
-      const pairs = this.#byCluster[side].get(place)!.filter((pair) => this.#reached.has(pair));
+      const pairs = this.#byCluster[side].get(place)!.filter((pair) => this.#affected.has(pair));
       const renders = await Promise.all(pairs.map((pair) => this.objectsOf(pair, side)));
       const index = new Map<string, RenderedBy[]>();
       for (const [at, pair] of pairs.entries())

@@ -3,7 +3,7 @@ import { valueAt } from '../util/field-path.ts';
 import { groupBy } from '../util/group.ts';
 import { writeJson } from '../yaml/json-text.ts';
 import { failedPlan, type RenderError, type DeployedApp, type Instance } from '../repository/deployed-app.ts';
-import { newGapOf } from './gaps.ts';
+import { newlyLeftOut } from './partial-render.ts';
 
 /** One app on both sides of the change. */
 export interface Pair {
@@ -44,7 +44,7 @@ function pairGroup(base: readonly DeployedApp[], head: readonly DeployedApp[]): 
   const [brokenBefore, brokenAfter] = [errorFinder(base), errorFinder(head)];
   // An app whose parent is broken on one side is unknown there, so it is neither removed nor added.
   return withRenamed(pairs).flatMap((pair) => {
-    if (!pair.head) return brokenAfter(pair.base!) || mayBeInGap(pair.base!, head) ? [] : pair;
+    if (!pair.head) return brokenAfter(pair.base!) || mayBeLeftOut(pair.base!, head) ? [] : pair;
     const fault = pair.base ? undefined : brokenBefore(pair.head);
     return fault ? { ...pair, base: { ...pair.head, plan: failedPlan(fault), rendered: undefined } } : pair;
   });
@@ -80,12 +80,12 @@ function errorFinder(side: readonly DeployedApp[]): (target: DeployedApp) => Ren
 }
 
 /** Its parent no longer renders, or now lacks a part that may define it. The parent's report says so. */
-function mayBeInGap({ parent }: DeployedApp, head: readonly DeployedApp[]): boolean {
+function mayBeLeftOut({ parent }: DeployedApp, head: readonly DeployedApp[]): boolean {
   if (!parent) return false;
   const [before, after] = [parent, head.find(({ name }) => name === parent.name)].map((it) => it?.rendered);
-  if (!after) return mayBeInGap(parent, head);
+  if (!after) return mayBeLeftOut(parent, head);
   if (after instanceof InputError) return true;
-  return !(before instanceof Error || after instanceof Error) && newGapOf(before, after) !== undefined;
+  return !(before instanceof Error || after instanceof Error) && newlyLeftOut(before, after) !== undefined;
 }
 
 const definedAt = ({ lineage }: DeployedApp): string => lineage.join(' > ');

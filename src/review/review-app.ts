@@ -14,8 +14,8 @@ import type { AppReport } from './app-report.ts';
 import { predictAppSync, type ReviewContext } from './app-sync.ts';
 import { applicationChange, applicationSetChange } from './application-change.ts';
 import { withDetails } from './details.ts';
-import { caveatsOf, mayHideChange, withoutUnsureDeletions } from './gaps.ts';
-import { asWarning, harmless } from './guesses.ts';
+import { caveatsOf, mayHideChange, withoutUnsureDeletions } from './partial-render.ts';
+import { asWarning, nonBlocking } from './guesses.ts';
 import { withoutNondeterministicFields } from './nondeterministic.ts';
 import { withoutOldNamelessObjects } from './nameless.ts';
 import { labelOf, latest, type Pair } from './pairs.ts';
@@ -39,7 +39,7 @@ export async function reviewApp(pair: Pair, context: ReviewContext): Promise<App
   if (!pair.head && pair.base!.hides) return { skipped: [] };
   const { guess } = latest(pair);
   const review = await judge(pair, context);
-  const report = review.report && guess ? harmless(review.report, guess) : review.report;
+  const report = review.report && guess ? nonBlocking(review.report, guess) : review.report;
   const skipped = review.skipped.map((it) =>
     !it.ref && it.object === pair.name ? { ...it, object: labelOf(pair) } : it,
   );
@@ -66,13 +66,13 @@ async function judge(pair: Pair, context: ReviewContext): Promise<AppReview> {
   } catch (thrown) {
     const fault = asRenderError(thrown);
     const { error, findings } = errorReport(fault, context.runs.head);
-    const excuse = fault === head && isInRepository(fault, pair.head!, context) ? excuseFor(pair, base) : undefined;
-    if (excuse === undefined) return { report: { ...outline, error, findings }, skipped: [] };
+    const whyNot = fault === head && isInRepository(fault, pair.head!, context) ? whyNoError(pair, base) : undefined;
+    if (whyNot === undefined) return { report: { ...outline, error, findings }, skipped: [] };
     // What cannot be synced on either side is not affected by another app's change.
-    if (excuse === AS_ON_BASE && isUnedited(pair, context)) return { skipped: [] };
-    const review = unrendered(pair, `it does not render (${excuse}): ${error}`, context);
-    if (excuse === AS_ON_BASE || findings.length === 0) return review;
-    const warnings = findings.map((finding) => asWarning(finding, excuse));
+    if (whyNot === AS_ON_BASE && isUnedited(pair, context)) return { skipped: [] };
+    const review = unrendered(pair, `it does not render (${whyNot}): ${error}`, context);
+    if (whyNot === AS_ON_BASE || findings.length === 0) return review;
+    const warnings = findings.map((finding) => asWarning(finding, whyNot));
     return { ...review, report: { ...(review.report ?? outline), findings: warnings } };
   }
 }
@@ -93,7 +93,7 @@ function isInRepository(fault: RenderError, { plan }: DeployedApp, { changed, re
 }
 
 /** Why an app that does not render fails nothing, if that is so. */
-function excuseFor(pair: Pair, base: RenderedApp | RenderError | undefined): string | undefined {
+function whyNoError(pair: Pair, base: RenderedApp | RenderError | undefined): string | undefined {
   if (base instanceof Error && !(base instanceof Unsupported)) return AS_ON_BASE;
   const { guess } = latest(pair);
   return guess && `not an error, since ${guess}`;

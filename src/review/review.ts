@@ -75,11 +75,11 @@ export async function reviewSides(
 ): Promise<AppsReport> {
   const { index, count } = options.shard ?? { index: 1, count: 1 };
   const across = await acrossApps(pairs, { base, head }, changed, run);
-  const { reached } = across;
-  const share = reached.filter((_, position) => position % count === index - 1);
+  const { affected } = across;
+  const share = affected.filter((_, position) => position % count === index - 1);
   const reviews = await reviewAll(share, across, changed, options, run);
   const skippedApps = new Set(share.filter((_, position) => reviews[position]!.isSkipped));
-  const others = reached.filter((pair) => !skippedApps.has(pair));
+  const others = affected.filter((pair) => !skippedApps.has(pair));
   // What belongs to no app is said by the first job alone.
   const general = index === 1 ? aboutRepository(pairs, { base, head }, changed, run.masker) : undefined;
   const byHand = index === 1 ? await reviewHandApplied(changed, across, run) : [];

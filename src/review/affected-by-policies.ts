@@ -9,18 +9,21 @@ import type { Pair } from './pairs.ts';
 export type PolicySides = Record<'base' | 'head', SharedPolicies>;
 
 /** The apps, of either side, that may be judged by a policy which differs within one of these pairs. */
-export async function metByPolicies(pairs: readonly Pair[], sides: PolicySides): Promise<Set<DeployedApp | undefined>> {
-  const met = new Set<DeployedApp | undefined>();
-  const meet = async (pair: Pair): Promise<void> => {
+export async function affectedByPolicies(
+  pairs: readonly Pair[],
+  sides: PolicySides,
+): Promise<Set<DeployedApp | undefined>> {
+  const affected = new Set<DeployedApp | undefined>();
+  const addAffected = async (pair: Pair): Promise<void> => {
     const [before, after] = await Promise.all([installed(pair.base, sides.base), installed(pair.head, sides.head)]);
     const edited = [...differing(before, after), ...differing(after, before)];
     const namespaces = new Set(edited.filter((it) => isEvaluated(it) || !isPolicy(it)).map(namespaceJudgedBy));
     for (const side of ['base', 'head'] as const)
-      for (const app of pair[side] && namespaces.size > 0 ? sides[side].neighboursOf(pair[side]) : [])
-        if ([...namespaces].some((it) => it === undefined || sides[side].mayUse(app, it))) met.add(app);
+      for (const app of pair[side] && namespaces.size > 0 ? sides[side].appsOnClusterOf(pair[side]) : [])
+        if ([...namespaces].some((it) => it === undefined || sides[side].mayUse(app, it))) affected.add(app);
   };
-  await Promise.all(pairs.map(meet));
-  return met;
+  await Promise.all(pairs.map(addAffected));
+  return affected;
 }
 
 async function installed(app: DeployedApp | undefined, side: SharedPolicies): Promise<KubeObject[]> {

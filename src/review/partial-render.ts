@@ -36,7 +36,7 @@ export function mayHideChange(base: Caveats | undefined, head: Caveats | undefin
 }
 
 /** The part that only the head had to do without. It may hold what the head seems to lack. */
-export function newGapOf(base: Caveats | undefined, head: Caveats | undefined): Gap | undefined {
+export function newlyLeftOut(base: Caveats | undefined, head: Caveats | undefined): Gap | undefined {
   return head?.gaps?.find(({ reason }) => !base?.gaps?.some((it) => it.reason === reason));
 }
 
@@ -51,8 +51,8 @@ export function withoutUnsureDeletions(
 ): { changes: Change[]; caveats: string[] } {
   const gaps = head?.gaps ?? [];
   if (gaps.length === 0) return { changes, caveats: [] };
-  const hasSameGaps = base && !newGapOf(base, head);
-  const known = new Set(hasSameGaps ? objectsOf(base).map((it) => refKey(refOf(it))) : []);
+  const lacksSameParts = base && !newlyLeftOut(base, head);
+  const known = new Set(lacksSameParts ? objectsOf(base).map((it) => refKey(refOf(it))) : []);
   const isUnsure = (change: Change): boolean =>
     ['delete', 'kept'].includes(change.action) && !known.has(refKey(change));
   const unsure = changes.filter(isUnsure).map(({ kind, name }) => `${kind}/${name}`);

@@ -14,20 +14,20 @@ import type { Side } from './neighbours.ts';
 import type { Pair } from './pairs.ts';
 
 /** By app of the head, the kinds in its files whose CRD one of these pairs edits on its cluster. */
-export async function metByCrds(
+export async function affectedByCrds(
   pairs: readonly Pair[],
   changed: readonly string[],
   head: Deployment,
   shared: Record<Side, SharedObjects>,
 ): Promise<Map<DeployedApp | undefined, string[]>> {
-  const met = new Map<DeployedApp | undefined, string[]>();
+  const affected = new Map<DeployedApp | undefined, string[]>();
   const files = withFolders(head.survey.mentions.crds.filter((file) => changed.includes(file)));
   let mentions: Mentions | undefined;
   for (const { base: before, head: owner } of pairs) {
     if (!before || !owner?.plan.reach?.meets(files)) continue;
     const old = new Map((await crdsOf(before, shared.base)).map((crd) => [definedKind(crd), crd.spec]));
     // What keelson only guessed to be deployed must not fail what surely is.
-    const neighbours = head.apps.filter(
+    const sameCluster = head.apps.filter(
       (it) => it.instance === owner.instance && clusterOf(it) === clusterOf(owner) && (!owner.guess || it.guess),
     );
     for (const crd of await crdsOf(owner, shared.head)) {
@@ -35,10 +35,10 @@ export async function metByCrds(
       if (!old.has(kind) || isEqual(old.get(kind), crd.spec)) continue;
       const written = { kind: textAt(crd, 'spec', 'names', 'kind'), apiVersion: textAt(crd, 'spec', 'group') };
       const places = withFolders((mentions ??= new Mentions(head)).filesWith(written));
-      for (const app of neighbours) if (app.plan.reach?.meets(places)) append(met, app, kind);
+      for (const app of sameCluster) if (app.plan.reach?.meets(places)) append(affected, app, kind);
     }
   }
-  return met;
+  return affected;
 }
 
 async function crdsOf(app: DeployedApp, shared: SharedObjects): Promise<KubeObject[]> {
