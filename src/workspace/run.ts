@@ -81,8 +81,11 @@ export class Run {
     const cache = options.cache ? (await import('../files/cache.ts')).Cache.open(variables, cwd) : undefined;
     const run = new Run(options, { cache });
     try {
-      run.#checkOptions();
-      return run.#withSkipped(await command(run));
+      const result = await command(run);
+      // A review that has failed already keeps its report.
+      if (!(result as { apps?: { error?: unknown }[] } | undefined)?.apps?.some?.(({ error }) => error))
+        run.#checkOptions();
+      return run.#withSkipped(result);
     } catch (thrown) {
       throw run.#masked(asInputError(thrown));
     } finally {
