@@ -15,9 +15,10 @@ import type { Masker } from '../secrets/masker.ts';
 import { readPlainFile } from '../sources/manifests.ts';
 import type { Checkout } from '../sources/resolvers/git.ts';
 import { NoAnswerError, Unsupported } from '../util/errors.ts';
-import { mapsAt, textAt } from '../util/field-path.ts';
-import type { JsonObject } from '../util/json.ts';
+import { mapsAt, textAt, textsAt, valueAt } from '../util/field-path.ts';
+import { isObject, type JsonObject } from '../util/json.ts';
 import { objectsOf } from '../workspace/rendered.ts';
+import { writeJson } from '../yaml/json-text.ts';
 import { readYaml } from '../yaml/read.ts';
 import type { Sourced } from '../yaml/sourced.ts';
 import { CLUSTERS_SCHEMA } from './file-schema.ts';
@@ -25,6 +26,8 @@ import { foldersOf, valueFilesOf } from './plans.ts';
 
 /** Stands for each cluster that the repository does not name. */
 export const ANY_CLUSTER = 'any-cluster';
+/** `metadata.labels.KEY` or `index .metadata.labels "KEY"`, in JSON. */
+const METADATA_PARAMETER = /metadata\.(labels|annotations)(?:\.| \\")([\w./-]+)/g;
 
 /** An instance's `clusters`, as Secrets. */
 export async function declaredClusters(node: Sourced, tree: FileTree, masker: Masker): Promise<KubeObject[]> {
@@ -83,12 +86,42 @@ export async function expand(
   const inPaths = probes.flatMap((it) => [...foldersOf(it, context), ...valueFilesIn(it, context)]);
   const named = [...inPaths.flatMap((path) => namedLike(path, places)), ...merged];
   const assumedClusters = [...new Map([...named, { name: ANY_CLUSTER }].map((it) => [it.name, it])).values()];
-  const applications = (await attempt({ assumedClusters })).filter((application) =>
-    foldersOf(application, context).every((folder) => places.has(folder)),
+  const applications = (await attempt({ assumedClusters })).filter(
+    (application) => hasWholeSources(application) && foldersOf(application, context).every((it) => places.has(it)),
   );
   if (applications.length === 0) throw new Unsupported(NEEDS_CLUSTERS);
   const generated = JSON.stringify(applications);
   return { applications, assumed: assumedClusters.map(({ name }) => name).filter((name) => generated.includes(name)) };
+}
+
+/** A source that is taken from a cluster's labels or annotations comes out with holes for an assumed cluster. */
+function hasWholeSources(application: KubeObject): boolean {
+  return sourcesOf(application).every((source) => {
+    const parts = [
+      ...['repoURL', 'path', 'chart'].map((key) => textAt(source, key)),
+      ...textsAt(source, 'helm', 'valueFiles'),
+    ];
+    return parts[0] !== '' && !parts.some((part) => /\{\{|<no value>/.test(part));
+  });
+}
+
+/** The labels and annotations that these ApplicationSets read from clusters. Undefined if none runs over clusters. */
+export function clusterKeysIn(sets: readonly KubeObject[]): Record<'labels' | 'annotations', string[]> | undefined {
+  const generatorsOf = (set: KubeObject): JsonObject[] =>
+    withNested(mapsAt(set, 'spec', 'generators')).filter(({ clusters }) => clusters);
+  const users = sets.filter((set) => generatorsOf(set).length > 0);
+  if (users.length === 0) return undefined;
+  const selected = users.flatMap(generatorsOf).flatMap(({ clusters }) => {
+    const labels = valueAt(clusters, ['selector', 'matchLabels']);
+    const terms = mapsAt(clusters, 'selector', 'matchExpressions');
+    return [...Object.keys(isObject(labels) ? labels : {}), ...terms.map((term) => textAt(term, 'key'))];
+  });
+  const used = [...writeJson(users.map(({ spec }) => spec ?? null)).matchAll(METADATA_PARAMETER)];
+  const keysOf = (map: string): string[] => used.filter((it) => it[1] === map).map((it) => it[2]!);
+  return {
+    labels: [...new Set([...selected, ...keysOf('labels')])].filter((key) => !key.startsWith('argocd.argoproj.io/')),
+    annotations: [...new Set(keysOf('annotations'))],
+  };
 }
 
 /** The clusters for which a merge generator's list overrides something. */

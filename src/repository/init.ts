@@ -13,7 +13,7 @@ import { wrap } from '../util/wrap.ts';
 import type { InputOptions } from '../workspace/options.ts';
 import { Run } from '../workspace/run.ts';
 import { shortName } from './candidates.ts';
-import { ANY_CLUSTER } from './clusters.ts';
+import { ANY_CLUSTER, clusterKeysIn } from './clusters.ts';
 import { findDeployed, type Deployment, type RepositoryOptions } from './deployment.ts';
 import { REPOSITORY_FILE, REPOSITORY_FILE_VERSION } from './file-schema.ts';
 import { sourceOf, type InferredRoot } from './infer.ts';
@@ -95,17 +95,25 @@ function proposal(deployment: Deployment): string {
   return `${lines.join('\n')}\n`;
 }
 
-function instanceLines(name: string, roots: readonly ProposedRoot[], { assumedClusters }: Deployment): string[] {
-  const clusters = assumedClusters.get(roots[0]!.from);
-  const named = clusters?.filter((it) => it !== ANY_CLUSTER) ?? [];
+function instanceLines(
+  name: string,
+  roots: readonly ProposedRoot[],
+  { assumedClusters, definitions }: Deployment,
+): string[] {
+  const { from } = roots[0]!;
+  const named = assumedClusters.get(from)?.filter((it) => it !== ANY_CLUSTER) ?? [];
+  const keys = clusterKeysIn(definitions.get(from) ?? []);
+  const asked = Object.entries(keys ?? {})
+    .filter(([, names]) => names.length > 0)
+    .map(([map, names]) => `the ${map} ${names.join(', ')}`);
   return [
     `  ${flow(name)}:`,
     '    roots:',
     ...roots.flatMap((root) => [...comment(root.comment, 6), `      - ${flow(root.source)}`]),
-    ...(clusters
+    ...(keys
       ? [
           ...comment(
-            "Its ApplicationSets run over Argo CD's clusters. List them all, with the labels that selectors ask for. Until then keelson assumes some, and their apps fail nothing.",
+            `Its ApplicationSets run over Argo CD's clusters. List them all${asked.length > 0 ? `, with ${asked.join(' and ')}, where they have them` : ''}. Until then keelson assumes some, and their apps fail nothing.`,
             4,
           ),
           '    # clusters:',

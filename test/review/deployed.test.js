@@ -500,4 +500,20 @@ test('an unread file names the Application that would read it, if a root led the
   assert.is(unreviewed[0].reason, 'no app reads it: the Application in more/web.json would, but is not deployed');
 });
 
+test("a source that comes from a cluster's annotations needs the clusters, and init --repo says what to list", async () => {
+  const source = { repoURL: '{{metadata.annotations.repo}}', path: '{{metadata.labels.folder}}' };
+  const generators = [{ clusters: { selector: { matchLabels: { tier: 'edge' } } } }];
+  const spec = { generators, template: application('web-{{name}}', source) };
+  const files = {
+    ...WEB,
+    'db.json': app('db', { chart: 'db' }),
+    'set.json': { ...application('web', {}), kind: 'ApplicationSet', spec },
+  };
+  assert.match((await review(files, EDIT)).skipped[0].reason, "needs Argo CD's clusters");
+  const { path } = branchOf(files);
+  await keelson(['init', '--repo', '--offline'], { cwd: path });
+  const written = readFileSync(join(path, 'keelson.repo.yaml'), 'utf8').replace(/\n *#/g, '');
+  assert.match(written, 'the labels tier, folder and the annotations repo');
+});
+
 test.run();
