@@ -8,7 +8,7 @@ import { mapValues, type Json, type JsonObject } from '../../util/json.ts';
 import { toCelValue, withImplicitFields, type Observer } from './cel-input.ts';
 import { isNamespaced, pluralOf, versionOf } from './matching.ts';
 import type { AdmissionRequest } from './request.ts';
-import { MAYBE_UNKNOWN, ON_USER, UNKNOWN_NAMESPACE, unknownFieldsOf, type UnknownFields } from './unknown-fields.ts';
+import { namesUnknownField, ON_USER, UNKNOWN_NAMESPACE, unknownFieldsOf } from './unknown-fields.ts';
 
 /** What an expression gives, the error that the server would get from it, or why neither is known. */
 export type Outcome = { value: CelValue } | { error: string } | { unknown: string };
@@ -30,8 +30,7 @@ export class Expression {
   /** The variables that it names. */
   readonly variables: ReadonlyMap<string, Expression>;
   readonly inputs: Program['inputs'];
-  /** The words of its text that may name an unknown field. */
-  readonly doubtful: string[];
+  readonly mayReadUnknown: ReturnType<typeof namesUnknownField>;
 
   constructor(text: string, declared: ReadonlyMap<string, Expression>) {
     this.text = text;
@@ -41,7 +40,7 @@ export class Expression {
     this.variables = new Map([...declared].filter(([name]) => names.includes(name) || names.includes(undefined)));
     const all = [...direct, ...[...this.variables.values()].flatMap((it) => it.inputs)];
     this.inputs = [...new Map(all.map((it) => [it.join('.'), it])).values()];
-    this.doubtful = [...new Set(text.split(/\W+/))].filter((word) => MAYBE_UNKNOWN.has(word));
+    this.mayReadUnknown = namesUnknownField(text);
   }
 
   reads(name: string): boolean {
@@ -71,7 +70,6 @@ export class Inputs {
   missed: string | undefined;
   readonly #observer: Observer | undefined;
   #converted: Record<string, CelValue> | undefined;
-  #unknown: UnknownFields | undefined;
 
   /** `observer` is told what is read of `object`. */
   constructor(request: AdmissionRequest, plain: JsonObject, observer?: Observer) {
@@ -99,27 +97,20 @@ export class Inputs {
   }
 
   get converted(): Record<string, CelValue> {
+    if (this.#converted) return this.#converted;
+    const unknown = unknownFieldsOf(this.request, this.plain);
     const onUnknown = (why: string): void => void (this.missed = why);
     const convert = (value: Json, name: string): CelValue =>
       toCelValue(value, {
-        unknown: this.#unknownFields,
+        unknown,
         onUnknown,
         observer: name === 'object' ? this.#observer : undefined,
       });
-    return (this.#converted ??= mapValues({ namespaceObject: UNKNOWN_NAMESPACE, ...this.plain }, convert));
-  }
-
-  /** The expression names a field that is not known here. */
-  mayMiss({ doubtful }: Expression): boolean {
-    return doubtful.length > 0 && [...this.#unknownFields.values()].some((it) => doubtful.some((key) => it.has(key)));
+    return (this.#converted = mapValues({ namespaceObject: UNKNOWN_NAMESPACE, ...this.plain }, convert));
   }
 
   with(more: JsonObject): Inputs {
     return new Inputs(this.request, { ...this.plain, ...more });
-  }
-
-  get #unknownFields(): UnknownFields {
-    return (this.#unknown ??= unknownFieldsOf(this.request, this.plain));
   }
 }
 
@@ -194,7 +185,7 @@ export class Activation {
   /** Undefined where only the full evaluator can tell. */
   #plainValue(expression: Expression): Plain {
     const { program, variables } = expression;
-    if ('error' in program || this.#inputs.mayMiss(expression)) return undefined;
+    if ('error' in program || expression.mayReadUnknown?.(this.#inputs.request)) return undefined;
     if (variables.size === 0) return program.runPlain(this.#inputs.plain, { left: MAX_COST });
     const known = (this.#plainVariables ??= new Map());
     const values: Record<string, Plain> = {};

@@ -16,12 +16,24 @@ export const UNKNOWN_NAMESPACE: JsonObject = {};
 
 const METADATA = ['uid', 'creationTimestamp', 'generation', 'resourceVersion', 'managedFields'];
 
-/** The name of every field that may be unknown. */
-export const MAYBE_UNKNOWN = new Set([
-  ...METADATA,
-  ...`status finalizers namespace userInfo options selector priority preemptionPolicy overhead
-  clusterIP clusterIPs ipFamilies ipFamilyPolicy healthCheckNodePort nodePort`.split(/\s+/),
-]);
+/** The name of each field that may be unknown, with the one kind that this holds for. */
+const KIND_WITH = new Map(
+  Object.entries({
+    '*': `${METADATA.join(' ')} status finalizers userInfo options namespace`,
+    Job: 'selector',
+    Pod: 'priority preemptionPolicy overhead',
+    Service: 'clusterIP clusterIPs ipFamilies ipFamilyPolicy healthCheckNodePort nodePort',
+  }).flatMap(([kind, names]) => names.split(' ').map((name) => [name, kind] as const)),
+);
+
+/** A quick test of whether an expression names a field that may be unknown. Undefined if it never does. */
+export function namesUnknownField(expression: string): ((request: AdmissionRequest) => boolean) | undefined {
+  const names = expression.split(/\W+/).filter((word) => KIND_WITH.has(word));
+  if (names.length === 0) return undefined;
+  const kinds = names.filter((name) => name !== 'namespace').map((name) => KIND_WITH.get(name));
+  const [inAny, hasNamespace] = [kinds.includes('*'), names.includes('namespace')];
+  return ({ object, namespace }) => inAny || kinds.includes(object.kind) || (hasNamespace && namespace === '');
+}
 
 /** `inputs` holds CEL's variables. */
 export function unknownFieldsOf(request: AdmissionRequest, inputs: JsonObject): UnknownFields {
