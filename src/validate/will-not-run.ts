@@ -87,11 +87,22 @@ function blockedDrain(spec: Field, related: RelatedObjects): Problem[] {
   const templates = related.podsSelectedBy(selector.at('matchLabels')).filter((it) => selects(selector, it));
   const pods = templates.reduce((sum, template) => sum + mostReplicas(template, related), 0);
   const limit = spec.at(spec.has('maxUnavailable') ? 'maxUnavailable' : 'minAvailable');
-  const count = pods > 0 ? podCount(limit, pods) : undefined;
-  if (count === undefined || (limit.name === 'maxUnavailable' ? count > 0 : Math.ceil(count) < pods)) return [];
-  const message = `it lets ${pods === 1 ? 'its one pod never' : `none of its ${pods} pods`} be evicted, so a node that runs one cannot be drained`;
+  const isMost = limit.name === 'maxUnavailable';
+  const blocks = (total: number): boolean => {
+    const count = podCount(limit, total);
+    return count !== undefined && (isMost ? count === 0 : Math.ceil(count) >= total);
+  };
+  // Some budgets allow no eviction however many pods there are. A drain passes over a DaemonSet's.
+  const blocksAny = (isMost ? blocks(1) : limit.text === '100%') && templates.some(isScalable);
+  if (Number.isNaN(pods) ? !blocksAny : pods === 0 || !blocks(pods)) return [];
+  const which = pods === 1 ? 'its one pod never' : `none of its ${pods ? `${pods} ` : ''}pods`;
+  const message = `it lets ${which} be evicted, so a node that runs one cannot be drained`;
   const hint = 'set maxUnavailable: 1 instead, or run more replicas than must stay available';
   return [{ rule: 'budget-blocks-drain', ...limit.problem(message, hint) }];
+}
+
+function isScalable(template: Field): boolean {
+  return ['Deployment', 'StatefulSet'].includes(template.context.object.kind);
 }
 
 /** NaN where the manifests do not say, as for a DaemonSet or a workload that something else scales. */

@@ -33,6 +33,9 @@ for (const [title, objects, ...rules] of [
   ['a budget that an autoscaler can exceed', [web(), autoscaler(1, 3), budget('web', { minAvailable: 1 })]],
   ['a budget that it cannot', [web(), autoscaler(1, 3), budget('web', { minAvailable: 3 })], 'budget-blocks-drain'],
   ['a budget over an unknown number of pods', [web(), budget('web', { minAvailable: 1 })]],
+  ['a budget that no number of pods exceeds', [web(), budget('web', { maxUnavailable: 0 })], 'budget-blocks-drain'],
+  ['a budget for all of any number', [web(), budget('web', { minAvailable: '100%' })], 'budget-blocks-drain'],
+  ['such a budget over a DaemonSet', [web({ kind: 'DaemonSet' }), budget('web', { maxUnavailable: 0 })]],
   ['a budget over pods that are elsewhere', [web({ replicas: 1 }), budget('api', { minAvailable: 1 })]],
   ['a claim that pods on one node can share', [web({ pod: mounting('d') }), claim('d', 'ReadWriteOnce')]],
   [
