@@ -3,11 +3,12 @@ import type { Change } from '../diff/change.ts';
 import { placedAt } from '../evaluation/argocd/refusals.ts';
 import type { DiffResult } from '../evaluation/sync.ts';
 import type { Manifest } from '../kube/object.ts';
+import { isHook } from '../sync/options.ts';
 import { isEqual } from '../util/json.ts';
 import type { RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 
-/** Where the base has the same objects, their rejection is a warning. */
+/** Where the base's sync fails for want of such a name too, the rejection is a warning. */
 export function withoutOldNamelessObjects(
   result: DiffResult,
   base: RenderedApp | undefined,
@@ -15,10 +16,14 @@ export function withoutOldNamelessObjects(
   run: Run,
 ): DiffResult {
   const [before, after] = [base, head].map((it) => it?.manifests.filter(({ value }) => !value.metadata.name) ?? []);
-  const isInBase = ({ value }: Manifest): boolean => before!.some((it) => isEqual(it.value, value));
-  const oldObjectOf = ({ action, kind, name }: Change): Manifest | undefined => {
-    const alike = after!.filter(({ value }) => value.kind === kind && (value.metadata.generateName ?? '') === name);
-    return action === 'rejected' && alike.every(isInBase) ? alike[0] : undefined;
+  // The annotations say whether it is a hook, which needs no name.
+  const isInBase = ({ value }: Manifest): boolean =>
+    before!.some(
+      (it) => it.value.kind === value.kind && isEqual(it.value.metadata.annotations, value.metadata.annotations),
+    );
+  const oldObjectOf = ({ action, kind, reason }: Change): Manifest | undefined => {
+    const alike = after!.filter(({ value }) => value.kind === kind && !isHook(value));
+    return action === 'rejected' && reason?.includes('needs a name') && alike.every(isInBase) ? alike[0] : undefined;
   };
   const warnings = result.changes.flatMap((change) => {
     const manifest = oldObjectOf(change);

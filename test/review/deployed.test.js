@@ -457,7 +457,10 @@ test('a kustomization that a directory source takes for an object fails only the
   const added = await review(files, kustomization);
   assert.is(added.code, 3);
   assert.match(added.apps[0].findings.map(({ message }) => message).join(), 'does not build a kustomization');
-  const later = await review({ ...files, ...kustomization }, EDIT);
+  const later = await review(
+    { ...files, ...kustomization },
+    { ...EDIT, 'web/a/kustomization.yaml': `${kustomization['web/a/kustomization.yaml']}\nnamespace: a` },
+  );
   assert.equal([later.code, later.summary], [0, ['web: update ConfigMap/web']]);
   assert.ok(later.apps[0].findings.some(({ message, inBase }) => inBase && message.includes('has no name')));
 });
@@ -514,6 +517,14 @@ test("a source that comes from a cluster's annotations needs the clusters, and i
   await keelson(['init', '--repo', '--offline'], { cwd: path });
   const written = readFileSync(join(path, 'keelson.repo.yaml'), 'utf8').replace(/\n *#/g, '');
   assert.match(written, 'the labels tier, folder and the annotations repo');
+});
+
+test('an object with only a generateName fails the change by which it stops being a hook', async () => {
+  const map = (annotations) => ({
+    'web/map.json': { apiVersion: 'v1', kind: 'ConfigMap', metadata: { generateName: 'run-', annotations } },
+  });
+  const { code } = await review({ 'web.json': app('web'), ...map({ 'argocd.argoproj.io/hook': 'PreSync' }) }, map({}));
+  assert.is(code, 3);
 });
 
 test.run();
