@@ -259,6 +259,34 @@ test("a review hides the credentials in an Application's values, parameters and 
     for (const command of ['list', 'validate', 'render']) await expectNoLeak(path, `apps ${command}`, '--offline');
   }));
 
+test("a review hides the writeOnly values of an Application's chart, wherever they are set", async () => {
+  const names = ['a', 'b', 'c', 'd'];
+  const files = (it) => ({
+    'root.json': application('root', { path: 'apps' }),
+    'apps/web.json': application('web', {
+      path: 'chart',
+      helm: { valueFiles: ['more.yaml'], valuesObject: { c: `${it}c` }, parameters: [{ name: 'd', value: `${it}d` }] },
+    }),
+    'chart/Chart.yaml': 'apiVersion: v2\nname: chart\nversion: 1.0.0\n',
+    'chart/values.yaml': `a: ${it}a\n`,
+    'chart/more.yaml': `b: ${it}b\n`,
+    'chart/values.schema.json': { properties: Object.fromEntries(names.map((name) => [name, { writeOnly: true }])) },
+    'chart/templates/a.yaml': copy('web', '{{ toJson .Values | quote }}'),
+  });
+  const { path } = branchOf(files(`${MARK}-old`));
+  writeFiles(path, files(`${MARK}-new`));
+  const { stdout } = await run(path, ['review', '--base', 'main', '-o', 'json']);
+  assert.match(stdout, 'data.copy');
+  assert.is(leakIn(stdout), undefined);
+});
+
+test("what is assumed of the repository's URL leaves out a password with a slash", async () => {
+  const web = application('web', { repoURL: `https://u:a/${MARK}@git.example.com/a/b`, path: 'web' });
+  const { path, git } = branchOf({ 'web.json': web, 'web/a.yaml': copy('web', 'a') });
+  git('remote', 'remove', 'origin');
+  await expectNoLeak(path, 'apps list', '--offline');
+});
+
 test('the argocd commands hide a value that is only a part of a Secret', async () => {
   const { path } = branchOf({
     'app/keelson.yaml': `version: 1\nnamespace: a\ncomponents:\n  web: {template: ./t, values: {token: ${MARK}-1}}\n`,

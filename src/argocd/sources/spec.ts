@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { urlPasswordsIn } from '../../secrets/credentials.ts';
 import type { FileTree } from '../../files/tree.ts';
 import type { KubeObject, Manifest } from '../../kube/object.ts';
 import { mapsAt, textAt, textsAt, valueAt } from '../../util/field-path.ts';
@@ -31,7 +32,9 @@ export function nameNodeOf(application: Manifest): Sourced {
 
 /** A repository's URL as it may be shown. */
 export function withoutLogin(repoURL: string): string {
-  return repoURL.replace(/\/\/[^/]*@/, '//');
+  // A password may hold a slash.
+  const [[start, end] = [0, 0]] = urlPasswordsIn(repoURL);
+  return (repoURL.slice(0, start) + repoURL.slice(end)).replace(/\/\/[^/]*@/, '//');
 }
 
 /** A source's folder in its repository's tree. */

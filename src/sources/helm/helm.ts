@@ -25,6 +25,7 @@ import { lookupWarnings } from './lookup.ts';
 import { mayReadFiles } from './reads-files.ts';
 import { helmFailure, isUnparsable, templateOrigin } from './report.ts';
 import { outsideReferences } from './values-schema.ts';
+import { learnChartSecrets } from './write-only.ts';
 
 /** A Helm source in Argo CD's terms: its `ApplicationSourceHelm`. */
 export interface HelmOptions {
@@ -64,8 +65,11 @@ export function helmSource(place: Place, options: HelmOptions, fetch?: FetchChar
   const chart = fetch ? sharedInput(place, openForBuild) : input(place, openChart);
   return sourceAt(at, () => ({
     dependencies: () => dependenciesOfAll([chart, ...valueFiles, ...fileParameters.map(({ file }) => file)]),
-    render: async (context) =>
-      helmTemplate(fetch ? await buildDependencies(chart.read(), fetch) : chart.read(), options, context),
+    async render(context) {
+      // A chart whose dependencies cannot be fetched still shows its changed values.
+      if (fetch) learnChartSecrets(chart.read(), options, context.masker);
+      return helmTemplate(fetch ? await buildDependencies(chart.read(), fetch) : chart.read(), options, context);
+    },
   }));
 }
 
@@ -79,6 +83,7 @@ function openForBuild(place: Place): Chart {
 export async function helmTemplate(chart: Chart, options: HelmOptions, context: SourceContext): Promise<Output> {
   const refused = options.skipSchemaValidation ? [] : outsideReferences(chart);
   if (refused.length > 0) throw new InputError(refused);
+  learnChartSecrets(chart, options, context.masker);
   const printed = await Sandbox.use(context, (sandbox) => run(chart, options, sandbox, context));
   const { manifests, findings } = readOutput('helm', printed, templateOrigin(chart, options.at), context);
   return { manifests, findings: [...findings, ...lookupWarnings(chart, printed, options.at)] };
