@@ -2,14 +2,14 @@ import { posix } from 'node:path';
 import { capacity, exceeds, MIB, MORE_HEAP } from '../files/capacity.ts';
 import type { Place } from '../files/repository.ts';
 import type { SourceText } from '../files/source-text.ts';
-import { InputError, MAX_FINDINGS, type Finding } from '../findings/finding.ts';
+import { InputError, MAX_FINDINGS, type Finding, warningAt } from '../findings/finding.ts';
 import { formatPath, parsePath, type FieldPath } from '../util/field-path.ts';
 import { NODE_SIZE } from '../util/json.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { mergeConflicts } from '../yaml/parse.ts';
 import { readConfig } from '../yaml/read.ts';
 import { MAX_DEPTH } from '../yaml/limits.ts';
-import { entriesOf, mapChildren, nodeAt, sourced, type Sourced } from '../yaml/sourced.ts';
+import { locationOf, entriesOf, mapChildren, nodeAt, sourced, type Sourced } from '../yaml/sourced.ts';
 import { findingsIn, invalidAt } from './findings.ts';
 
 const ENVIRONMENT_VARIABLE = '${env}';
@@ -38,6 +38,13 @@ export interface BrokenReference {
 export class References {
   readonly #folders = new Map<SourceText, Place>();
   readonly #documents = new Map<string, Sourced>();
+
+  readonly #empty = new Map<string | undefined, Map<Sourced, Finding>>();
+
+  /** A warning for each reference that has led to an empty file in this environment. */
+  emptyIn(environment: string | undefined): Finding[] {
+    return [...(this.#empty.get(environment)?.values() ?? [])];
+  }
 
   /** Reads a YAML file, once. */
   read({ tree, path }: Place): Sourced {
@@ -83,6 +90,16 @@ export class References {
     const path = nodeAt(node, form)!;
     try {
       const place = this.placeOf(path, environment);
+      if (place.tree.read(place.path).text.trim() === '') {
+        const message = `${place.tree.display(place.path)} is empty`;
+        const warning = warningAt(
+          locationOf(path),
+          'reference',
+          message,
+          'restore its content, or write the value here',
+        );
+        this.#empty.set(environment, (this.#empty.get(environment) ?? new Map()).set(path, warning));
+      }
       if (form === '$file') return sourced(textOf(place), path);
       return this.follow(selectField(this.read(place), nodeAt(node, 'field')), environment, followed);
     } catch (error) {

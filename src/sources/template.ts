@@ -1,7 +1,7 @@
 import type { App, Component } from '../app/app.ts';
 import { fillLiveValues, mergeValues } from '../app/values.ts';
 import type { Place } from '../files/repository.ts';
-import { InputError, isError, type Finding } from '../findings/finding.ts';
+import { InputError, isError, warningAt, type Finding } from '../findings/finding.ts';
 import type { Output } from '../kube/output.ts';
 import { ciphertextInValues } from '../kube/sops.ts';
 import { learnWriteOnly } from '../secrets/values.ts';
@@ -66,5 +66,14 @@ async function renderTemplate(component: Component, app: App, context: Component
     cluster: { version: () => facts.kubeVersion, hasApi: (api) => facts.hasApi(api) },
   });
   for (const manifest of manifests) masker.addManifest(manifest);
-  return { manifests, findings: encrypted };
+  return { manifests, findings: [...encrypted, ...emptyFiles(resolveTemplate(component.source, app))] };
+}
+
+/** A file that a failed command has emptied would have its objects pruned. */
+function emptyFiles(folder: Place): Finding[] {
+  const sources = filesOf(folder).flatMap((it) => (/\.hbs$/i.test(it) ? folder.tree.read(it) : []));
+  const hint = 'restore its content, or delete it';
+  return sources
+    .filter(({ text }) => text.trim() === '')
+    .map(({ name }) => warningAt({ file: name, line: 1, column: 1 }, 'not-a-manifest', 'this file is empty', hint));
 }

@@ -95,7 +95,12 @@ export function appSource(app: App, assumed?: LockedCluster): Source<Run, Render
       manifests,
       crds: [...objectsOf(schemas), ...(await run.crds())],
       origins: flatMap([...outputs.entries()], ([index, output]) => output.manifests.map(() => components[index]!)),
-      findings: [...misdirectedValues(app, overrides), ...schemas.findings, ...findings],
+      findings: [
+        ...misdirectedValues(app, overrides),
+        ...app.file.references.emptyIn(app.environment),
+        ...schemas.findings,
+        ...findings,
+      ],
     });
   }
   return { dependencies: () => dependenciesOfAll([lock, ...sources, crds]), render };

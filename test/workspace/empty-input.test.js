@@ -134,6 +134,31 @@ for (const text of ['', '# items: none\n---\n']) {
   });
 }
 
+for (const file of ['t/b.yaml.hbs', 'text.txt', 'more.yaml']) {
+  test(`an app whose ${file} is empty gets a warning`, async () => {
+    const cwd = scratch({
+      'keelson.yaml':
+        'version: 1\nnamespace: a\ncomponents:\n  web: {template: ./t, values: {a: {$file: text.txt}, b: {$yaml: more.yaml}}}',
+      't/values.yaml': 'a: x\nb: x\n',
+      't/a.yaml.hbs': configMap('a'),
+      't/b.yaml.hbs': configMap('b'),
+      'text.txt': 'text',
+      'more.yaml': 'text',
+      [file]: '',
+    });
+    const { code, stderr } = await keelson(['render'], { cwd });
+    assert.is(code, 0, stderr);
+    assert.match(stderr, /warning.* is empty/);
+    assert.match(stderr, file);
+  });
+}
+
+test("an empty file or an error page in an Application's directory gets a warning", async () => {
+  const files = { 'a/a.yaml': configMap('a'), 'a/b.yaml': '', 'a/c.yaml': '404: Not Found' };
+  const { path } = branchOf({ 'a.json': application('a', { path: 'a' }), ...files });
+  assert.match((await keelson(['apps', 'validate'], { cwd: path })).stdout, /a\/b\.yaml[^]*a\/c\.yaml[^]*2 warnings/);
+});
+
 test('an empty List is deliberate', async () => {
   const cwd = appWith('apiVersion: v1\nkind: List\nitems: []\n');
   assert.is((await keelson(['validate', '--strict'], { cwd })).code, 0);

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Place } from '../../files/repository.ts';
 import type { SourceText } from '../../files/source-text.ts';
-import { isError, type Problem } from '../../findings/finding.ts';
+import { isError, warningAt, type Problem } from '../../findings/finding.ts';
 import { joinOutputs, type Output } from '../../kube/output.ts';
 import type { Masker } from '../../secrets/masker.ts';
 import type { JsonnetOptions, JsonnetVariable } from '../../sources/jsonnet/jsonnet.ts';
@@ -11,7 +11,7 @@ import { dependenciesOfAll } from '../../sources/source.ts';
 import { SKIP_MARK } from '../../sync/options.ts';
 import { mapsAt, textAt, textsAt, valueAt } from '../../util/field-path.ts';
 import type { JsonObject } from '../../util/json.ts';
-import { looksLikeManifest, meantAsManifests } from '../../workspace/resemblance.ts';
+import { isFailedDownload, looksLikeManifest, meantAsManifests } from '../../workspace/resemblance.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { findingFor } from '../../yaml/sourced.ts';
 import { globMatcher } from '../../util/glob.ts';
@@ -86,6 +86,16 @@ function selectFiles({ tree, path: folder }: Place, source: JsonObject): string[
 /** Argo CD ignores YAML that holds no objects, unless the file mentions apiVersion, kind and metadata. It never ignores JSON. */
 function readAsArgocd(file: SourceText, masker: Masker): Output {
   if (file.text.includes(SKIP_MARK)) return NOTHING;
+  if (file.text.trim() === '' || isFailedDownload(file.text)) {
+    const start = { file: file.name, line: 1, column: 1 };
+    const warning = warningAt(
+      start,
+      'not-a-manifest',
+      'this file holds no object',
+      'restore its content, or delete it',
+    );
+    if (!file.name.endsWith('.json')) return { manifests: [], findings: [warning] };
+  }
   const output = readPlainFile(file, masker);
   if (isKustomizationName(file.name) && output.manifests.length > 0)
     return { ...output, findings: [...output.findings, findingFor(output.manifests[0]!, TAKEN_FOR_OBJECT)] };
