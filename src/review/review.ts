@@ -60,6 +60,7 @@ export async function findSides(options: ReviewOptions, run: Run): Promise<Sides
   const revision = new Revision(storage.head);
   const revisions = [revision, new Revision(storage.base, { revision, changed })];
   const [head, base] = (await findDeployments(revisions, root, options, run)) as [Deployment, Deployment];
+  run.expectEnvironment([...base.apps, ...head.apps]);
   const isChosen = isIn(options.env);
   return { base, head, changed, pairs: pairUp(base.apps.filter(isChosen), head.apps.filter(isChosen)) };
 }

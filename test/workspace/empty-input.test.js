@@ -107,7 +107,7 @@ test('a mistake in a flag fails a review, although its apps are guessed', async 
   }
 });
 
-test('apps says when no app has the environment that is asked for', async () => {
+test('apps and review say when no app has the environment that is asked for', async () => {
   const { path } = branchOf({
     'a/keelson.yaml': 'version: 1\nnamespace: a\nenvironments: {prod: {}}\ncomponents:\n  web: {manifests: [a.yaml]}\n',
     'a/a.yaml': configMap('a'),
@@ -117,6 +117,8 @@ test('apps says when no app has the environment that is asked for', async () => 
   const { code, stdout } = await validate('prdo');
   assert.is(code, 1);
   assert.match(stdout, 'no app has an environment prdo');
+  const review = await keelson(['review', '--base', 'main', '--env', 'prdo'], { cwd: path });
+  assert.match(review.stdout, 'no app has an environment prdo');
 });
 
 test('an empty file of live objects is named, so that "all new" is not taken on trust', async () => {
