@@ -3,7 +3,7 @@ import type { Cluster } from '../cluster/cluster.ts';
 import type { Resource } from '../cluster/discovery.ts';
 import { unlessRefused } from '../cluster/errors.ts';
 import { isPathSegment } from '../cluster/paths.ts';
-import { groupKindOf, isSecret, type KubeObject } from '../kube/object.ts';
+import { groupKindOf, groupOf, isSecret, type KubeObject } from '../kube/object.ts';
 import { unmetKey } from '../kube/selector.ts';
 import { textAt, valueAt } from '../util/field-path.ts';
 import { isObject } from '../util/json.ts';
@@ -149,7 +149,11 @@ class Reader {
   }
 
   async #resource(apiVersion: string, kind: string): Promise<Resource | undefined> {
-    const answer = await unlessRefused(this.#cluster.resourceInAnyVersion(apiVersion, kind).then((it) => ({ it })));
+    // A gateway that lists only the core API does not say whether the kind is served.
+    const isListed = !groupOf(apiVersion) || (await this.#cluster.apiVersions()).some(groupOf);
+    const answer = isListed
+      ? await unlessRefused(this.#cluster.resourceInAnyVersion(apiVersion, kind).then((it) => ({ it })))
+      : undefined;
     if (!answer) this.#refused.add(kind);
     return answer?.it;
   }

@@ -4,9 +4,9 @@ import { NoAnswerError } from '../util/errors.ts';
 
 /** The commit at which the branch left `base`. What landed there since is not part of the change. */
 export function mergeBase(root: string, base: string): string {
-  const commit = resolveCommit(root, base);
-  const found = commit && tryGit(root, ['merge-base', commit, 'HEAD']);
+  const found = tryGit(root, ['merge-base', '--end-of-options', base, 'HEAD']);
   if (found) return found;
+  const commit = resolveCommit(root, base);
   const isShallow = git(root, ['rev-parse', '--is-shallow-repository']).toString().trim() === 'true';
   const problem = commit ? `${base} and HEAD have no commit in common` : `there is no commit ${base}`;
   const fetch = fetchCommand(root, base, isShallow);

@@ -17,6 +17,7 @@ import type { AppReport, AppsReport } from './app-report.ts';
 import { reviewHandApplied } from './definitions.ts';
 import { assumptionsOf } from './guesses.ts';
 import { mergeBase } from './merge-base.ts';
+import { appsOnOtherBranches } from './other-branches.ts';
 import { labelOf, latest, pairUp, type Pair } from './pairs.ts';
 import { reviewAll, type WorkOptions } from './review-all.ts';
 import { compareValues, fileChange } from './unrendered.ts';
@@ -113,7 +114,7 @@ function aboutRepository(
   masker: Masker,
 ): Omit<AppsReport, 'apps'> {
   const unreviewed = unreadFiles(changed, deployments);
-  const assumptions = assumptionsOf(deployments.head);
+  const assumptions = [...assumptionsOf(deployments.head), ...appsOnOtherBranches(deployments.head, changed)];
   const repositoryFile = repositoryFileChange(deployments, changed);
   // A file that no known app reads may belong to an app that could not be found, and a new root may lead nowhere.
   const concernsAll = repositoryFile !== undefined || pairs.every((pair) => latest(pair).hides);

@@ -153,6 +153,7 @@ test('an Application that follows another branch is told apart, where the host g
   const job = await gitlab({ CI_MERGE_REQUEST_DIFF_BASE_SHA: base, CI_MERGE_REQUEST_TARGET_BRANCH_NAME: BASE });
   const reviewed = (report) => report.match(/(?<=ConfigMap )\w+(?=\/a`)/g);
   assert.equal(reviewed(job.stdout), ['test']);
+  assert.match(job.stdout, 'the edited files do not reach what is on the branch prod: prod');
   const queue = await github({ event: { merge_group: { base_sha: base, base_ref: `refs/heads/${BASE}` } } });
   assert.equal(reviewed(queue.summary), ['test']);
 });

@@ -21,7 +21,10 @@ export interface Checkout {
   fetched?: ReadonlyMap<JsonObject, FileTree>;
 }
 
-const COMMIT_OR_VERSION = /^([0-9a-f]{7,40}|refs\/tags\/.*|v?\d+\.[\d*x].*|[~^<>=*].*)$/;
+/** A commit, a version or a range of versions. */
+export function looksPinned(revision: string): boolean {
+  return /^([0-9a-f]{7,40}|refs\/tags\/.*|v?\d+\.[\d*x].*|[~^<>=*].*)$/.test(revision);
+}
 
 export function addressOf(source: JsonObject): GitAddress {
   return { url: textAt(source, 'repoURL').trim(), revision: textAt(source, 'targetRevision').trim() };
@@ -36,7 +39,7 @@ export function resolveGit(source: JsonObject, checkout: Checkout): FileTree {
 export function findInCheckout({ url, revision }: GitAddress, checkout: Checkout): FileTree | undefined {
   const { tree, isHere, isThisBranch, remotes } = checkout;
   if (isHere(url)) {
-    const isPinned = COMMIT_OR_VERSION.test(revision) || remotes.isTag(revision);
+    const isPinned = looksPinned(revision) || remotes.isTag(revision);
     return !isPinned && isThisBranch(revision) ? tree : undefined;
   }
   const mirror = mirrorOf(url, checkout);
