@@ -19,6 +19,8 @@ export interface DiffOptions extends PathOptions, SyncOptions, SchemaOptions {
 
 const FOR_A_SYNC = {
   live: '--live',
+  context: '--context',
+  kubeconfig: '--kubeconfig',
   dryRun: '--dry-run',
   serverSide: '--server-side',
   app: '--app',

@@ -62,6 +62,7 @@ test('it needs two environments of the app, and takes no flag for a cluster', as
     [['--against-env', 'prod'], '--against-env needs --env'],
     [['-e', 'prod', '--against-env', 'stagin'], 'did you mean staging?'],
     [['-e', 'prod', '--against-env', 'staging', '--live', 'a.yaml'], '--live'],
+    [['-e', 'prod', '--against-env', 'staging', '--context', 'prod'], '--context'],
   ];
   for (const [flags, message] of refusals) {
     const { code, stderr } = await keelson(['diff', ...flags], { cwd: shop() });

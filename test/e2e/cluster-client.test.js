@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import * as assert from 'uvu/assert';
 import { readLive } from '../../src/live/counterparts.ts';
+import { readPolicies } from '../../src/live/policies.ts';
 import { noAnswer, withClient } from '../support/client.js';
 import { clusterSuite, eventually, ownCrdFiles } from '../support/cluster.js';
 import { faults, startFaultProxy } from '../support/fault-proxy.js';
@@ -200,6 +201,15 @@ for (const [lack, apiVersion, replies] of [
     await noAnswer(() => client.resourceInAnyVersion(apiVersion, 'Any'), /does not answer as a Kubernetes API server/);
   });
 }
+
+scenario(
+  'where a gateway lists only the core API, the policies that are not known are named',
+  async ({ client, proxy }) => {
+    proxy.fail(/^\/apis$/, (response) => response.end(JSON.stringify({ kind: 'APIGroupList', groups: [] })));
+    const { gaps } = await readPolicies(client, [], ['default'], false);
+    assert.match(gaps.join(), /could not be read: .*ValidatingAdmissionPolicy/);
+  },
+);
 
 scenario('a reply may be compressed, but not without bound', async ({ client, proxy, sent }) => {
   const compressed = (bytes) => (response) => response.writeHead(200, { 'content-encoding': 'gzip' }).end(bytes);

@@ -1,4 +1,6 @@
 import { spawnSync } from 'node:child_process';
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { BIN, keelson } from '../support/cli.js';
@@ -159,6 +161,15 @@ test("an empty file or an error page in an Application's directory gets a warnin
   const files = { 'a/a.yaml': configMap('a'), 'a/b.yaml': '', 'a/c.yaml': '404: Not Found' };
   const { path } = branchOf({ 'a.json': application('a', { path: 'a' }), ...files });
   assert.match((await keelson(['apps', 'validate'], { cwd: path })).stdout, /a\/b\.yaml[^]*a\/c\.yaml[^]*2 warnings/);
+});
+
+test("a link to nothing in an Application's directory gets a warning", async () => {
+  const { path } = branchOf({ 'a.json': application('a', { path: 'a' }), 'a/a.yaml': configMap('a') });
+  symlinkSync('gone.yaml', join(path, 'a/b.yaml'));
+  assert.match(
+    (await keelson(['apps', 'validate'], { cwd: path })).stdout,
+    /leads to no file[^]*a\/b\.yaml[^]*1 warning/,
+  );
 });
 
 test('an empty List is deliberate', async () => {

@@ -33,17 +33,29 @@ const TAKEN_FOR_OBJECT: Problem = {
 export async function directorySource(context: ApplicationContext, folder: Place): Promise<ApplicationSource> {
   const { source, application } = context;
   const isJsonnet = (file: string): boolean => file.endsWith('.jsonnet');
-  const plain = filesSource(folder, (place) => selectFiles(place, source).filter((it) => !isJsonnet(it)), readAsArgocd);
-  const programs = selectFiles(folder, source).filter(isJsonnet);
-  if (programs.length === 0) return forApplication(application, plain);
+  const filesIn = (place: Place): string[] => selectPaths(place, source).filter((it) => place.tree.kind(it) === 'file');
+  const plain = filesSource(folder, (place) => filesIn(place).filter((it) => !isJsonnet(it)), readAsArgocd);
+  const programs = filesIn(folder).filter(isJsonnet);
+  const dangling = danglingLinks(folder, source);
+  if (programs.length + dangling.findings.length === 0) return forApplication(application, plain);
 
   const { jsonnetSource } = await import('../../sources/jsonnet/jsonnet.ts');
   const options = jsonnetOptions(context, folder);
   const parts = [plain, ...programs.map((path) => jsonnetSource({ tree: folder.tree, path }, options))];
   return forApplication(application, {
     dependencies: () => dependenciesOfAll(parts),
-    render: async (run) => joinOutputs(await Promise.all(parts.map((part) => part.render(run)))),
+    render: async (run) => joinOutputs([dangling, ...(await Promise.all(parts.map((part) => part.render(run))))]),
   });
+}
+
+function danglingLinks(folder: Place, source: JsonObject): Output {
+  const { tree } = folder;
+  const message = 'this link leads to no file, so Argo CD passes over it';
+  const findings = selectPaths(folder, source)
+    .filter((path) => tree.kind(path) === undefined)
+    .map((path) => ({ file: tree.display(path), line: 1, column: 1 }))
+    .map((start) => warningAt(start, 'not-a-manifest', message, 'correct its target, or delete it'));
+  return { manifests: [], findings };
 }
 
 /** Follows Argo CD's `makeJsonnetVM`. A library's path starts at the root of the repository. */
@@ -63,7 +75,7 @@ function jsonnetOptions(context: ApplicationContext, folder: Place): JsonnetOpti
   };
 }
 
-function selectFiles({ tree, path: folder }: Place, source: JsonObject): string[] {
+function selectPaths({ tree, path: folder }: Place, source: JsonObject): string[] {
   const [include, exclude] = ['include', 'exclude'].map((key) => {
     const glob = textAt(source, 'directory', key);
     return glob ? globMatcher(glob, { crossesFolders: true }) : undefined;
@@ -74,12 +86,7 @@ function selectFiles({ tree, path: folder }: Place, source: JsonObject): string[
       : tree.list(folder).map((name) => posix.join(folder, name));
   return all.filter((file) => {
     const name = posix.relative(`/${folder}`, `/${file}`);
-    return (
-      /\.(ya?ml|json|jsonnet)$/.test(name) &&
-      !exclude?.(name) &&
-      (include?.(name) ?? true) &&
-      tree.kind(file) === 'file'
-    );
+    return /\.(ya?ml|json|jsonnet)$/.test(name) && !exclude?.(name) && (include?.(name) ?? true);
   });
 }
 

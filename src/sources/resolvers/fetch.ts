@@ -103,7 +103,8 @@ export function runFetch(
       if (!error) return resolve(stdout);
       if (signal?.aborted) return reject(signal.reason);
       const said = /^(?:fatal: |Error(?: response from registry)?: |curl: \(\d+\) )(.{1,300})/m.exec(
-        withoutCredentials(stderr.toString()),
+        // git gives the cause of a failed connection on the next line.
+        withoutCredentials(stderr.toString()).replaceAll(':\n', ': '),
       )?.[1];
       reject(
         new Unsupported(error.code === 'ENOENT' ? `${program} is not on PATH` : (said ?? `${program} did not finish`)),
