@@ -17,6 +17,9 @@ import {
 } from '../validate/admission/policies.ts';
 import type { PartialRead } from './related.ts';
 
+/** Live workloads, with the policies and parameters of their namespaces. */
+export type WorkloadsRead = PartialRead & Partial<Pick<LivePolicies, 'complete'>>;
+
 export interface LivePolicies {
   /** Policies, their parameters, and the Namespaces of the wanted objects. */
   objects: KubeObject[];
@@ -25,7 +28,7 @@ export interface LivePolicies {
   /** What could not be read. */
   gaps: string[];
   /** The workloads that a changed policy will meet, in these namespaces or else in all. A snapshot has none. */
-  workloads?(namespaces: readonly string[] | undefined): Promise<PartialRead>;
+  workloads?(namespaces: readonly string[] | undefined): Promise<WorkloadsRead>;
 }
 
 const ADMISSION = 'admissionregistration.k8s.io/v1';
@@ -66,7 +69,7 @@ export async function readPolicies(
     confined ? [] : reader.parameters(known, namespaces),
   ]);
 
-  async function workloads(within: readonly string[] | undefined): Promise<PartialRead> {
+  async function workloads(within: readonly string[] | undefined): Promise<WorkloadsRead> {
     const more = new Reader(cluster);
     const found = (await more.list(WORKLOADS, within)).filter(({ metadata }) => !metadata.ownerReferences);
     const further = [...new Set(found.map(({ metadata }) => metadata.namespace!))].filter(
@@ -75,6 +78,7 @@ export async function readPolicies(
     const around = await Promise.all([more.localPolicies(further), more.parameters(known, further)]);
     return {
       objects: [...found, ...around.flat()],
+      complete: [...more.complete],
       skipped: more.gaps('the changed policies were not held against').map((reason) => ({ reason })),
     };
   }

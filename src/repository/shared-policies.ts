@@ -6,9 +6,10 @@ import { isSecret, type KubeObject } from '../kube/object.ts';
 import { isManifestFileName } from '../kube/read.ts';
 import { policyOf } from '../sync/application.ts';
 import { FileError, Unsupported } from '../util/errors.ts';
+import { textAt, valueAt } from '../util/field-path.ts';
 import { append, groupBy } from '../util/group.ts';
 import { memoised } from '../util/memoised.ts';
-import { isClass, isPolicy, namespaceJudgedBy, Policies } from '../validate/admission/policies.ts';
+import { isClass, isPolicy, namespaceJudgedBy, Policies, VALIDATING_BINDING } from '../validate/admission/policies.ts';
 import { withFolders } from '../workspace/dependencies.ts';
 import { objectsOf, withNamespace } from '../workspace/rendered.ts';
 import { writeJson } from '../yaml/json-text.ts';
@@ -35,6 +36,7 @@ export class SharedPolicies {
   readonly #holders = new Map<readonly DeployedApp[], Holders>();
   readonly #wordsIn = memoised((app: DeployedApp) => this.#readWords(app));
   readonly #objectsOf = memoised((app: DeployedApp) => this.#render(app));
+  readonly #bindingsAmong = memoised((apps: readonly DeployedApp[]) => this.#readBindings(apps));
   #clusters: Map<DeployedApp, DeployedApp[]> | undefined;
   #filesBelow: Map<string, string[]> | undefined;
 
@@ -62,7 +64,10 @@ export class SharedPolicies {
     const namesOne = (holder: DeployedApp): boolean => [...namespaces].some((name) => this.mayUse(holder, name));
     const near = local.filter((it) => local.length <= FEW || namesOne(it));
     // What keelson only guessed to be deployed must not fail what surely is.
-    const holders = [...new Set([...global, ...near])].filter((it) => it !== app && (!it.guess || app.guess));
+    const { withParameters } = await this.#bindingsAmong(sameCluster);
+    const holders = [...new Set([...global, ...near, ...withParameters])].filter(
+      (it) => it !== app && (!it.guess || app.guess),
+    );
     const renders = await Promise.all(holders.map(this.#objectsOf));
     const all = [...sameCluster.flatMap(managedNamespace), ...renders.flatMap((it) => it ?? [])];
     const known = new Policies([...all, ...objects].filter(isPolicy));
@@ -78,12 +83,27 @@ export class SharedPolicies {
     };
   }
 
-  /** An app's policies, and the parameters that it holds beside them. */
+  /** An app's policies, and the parameters that it holds for any on its cluster. */
   async installedBy(app: DeployedApp): Promise<KubeObject[]> {
-    const { global, local } = this.#holdersAmong(this.appsOnClusterOf(app));
-    const objects = ([...global, ...local].includes(app) && (await this.#objectsOf(app))) || [];
-    const known = new Policies(objects.filter(isPolicy));
+    const sameCluster = this.appsOnClusterOf(app);
+    const { global, local } = this.#holdersAmong(sameCluster);
+    const { known, withParameters } = await this.#bindingsAmong(sameCluster);
+    const objects = ([...global, ...local, ...withParameters].includes(app) && (await this.#objectsOf(app))) || [];
     return [...managedNamespace(app), ...objects.filter((it) => isPolicy(it) || known.isParameter(it))];
+  }
+
+  /** A cluster's policies and bindings, and the apps whose files have the name or the labels of a parameter. */
+  async #readBindings(apps: readonly DeployedApp[]): Promise<{ known: Policies; withParameters: DeployedApp[] }> {
+    const renders = await Promise.all(this.#holdersAmong(apps).global.map(this.#objectsOf));
+    const known = new Policies(renders.flatMap((it) => it ?? []).filter(isPolicy));
+    const wanted = known
+      .list(VALIDATING_BINDING)
+      .map((binding) => valueAt(binding, ['spec', 'paramRef']))
+      .map((ref) => `${textAt(ref, 'name')} ${writeJson(valueAt(ref, ['selector', 'matchLabels']) ?? {})}`.match(WORD))
+      .filter((words) => words !== null);
+    const mayHold = (app: DeployedApp): boolean =>
+      wanted.some((words) => words.every((word) => this.#wordsIn(app).has(word)));
+    return { known, withParameters: apps.filter(mayHold) };
   }
 
   /** Whether an app may have objects in a namespace: its Application or one of its files names it. */

@@ -102,6 +102,17 @@ test("a parameter that leaves its binding's selector meets the cluster's workloa
   assert.match(verdictOf(report), /Deployment mill\/web: .* does not exist/);
 });
 
+test('a new binding meets a workload whose namespace lacks its parameter', async ({ cluster, run, reader }) => {
+  await install(cluster, [namespace({}, 'barn'), deployment({}, {}, { namespace: 'barn' })]);
+  const binding = {
+    paramRef: { name: 'settings', parameterNotFoundAction: 'Deny' },
+    matchResources: { namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'barn' } } },
+  };
+  const added = policy('pods', 'true', { paramKind: { apiVersion: 'v1', kind: 'ConfigMap' } }, binding, 'barn');
+  const { report } = await keelsonJson(...run('diff', added, ...reader));
+  assert.match(blockers(report.changes).join(), /Deployment barn\/web: .* does not exist/);
+});
+
 test('review --cluster --dry-run asks the server about a rule on the user', async ({ cluster }) => {
   const repo = branchOf({ 'argocd/web.json': application('web', { path: 'web' }), 'web/a.json': settings({}, 'a') });
   repo.write({ 'web/secret.json': settings({}, 'secret') });

@@ -74,6 +74,28 @@ test('a changed parameter warns of the objects whose next change it refuses', as
   );
 });
 
+for (const [by, paramRef] of [
+  ['name', { name: 'settings' }],
+  ['labels', { selector: { matchLabels: { 'example.com/tier': 'gold' } } }],
+]) {
+  test(`a parameter that is chosen by ${by} may be in an app without policies`, async () => {
+    const parameter = (most) => {
+      const object = settings({ most });
+      return { ...object, metadata: { ...object.metadata, labels: { 'example.com/tier': 'gold' } } };
+    };
+    const bound = replicaPolicy({ paramRef: { ...paramRef, parameterNotFoundAction: 'Deny' } });
+    const base = {
+      ...repository([bound], deployment({}, { replicas: 3 })),
+      'argocd/tenants.json': application('tenants', { path: 'tenants' }),
+      'tenants/all.json': parameter('5'),
+    };
+    const rulesAfter = async (change) =>
+      (await reviewChange(base, change)).apps.find(({ name }) => name === 'web').findings.map(({ rule }) => rule);
+    assert.equal(await rulesAfter({ 'tenants/all.json': parameter('2') }), ['validating-policy']);
+    assert.equal(await rulesAfter({ 'web/all.json': deployment({}, { replicas: 6 }) }), ['validating-policy']);
+  });
+}
+
 test('a policy that the same change lifts refuses nothing', async () => {
   const review = await reviewChange(repository([enforcing('baseline')], deployment()), {
     'platform/all.json': list(namespace()),
@@ -153,8 +175,8 @@ test("an app that does not render is not named for another namespace's policies"
 test('apps validate does not take a parameter for missing that an app without policies may hold', async () => {
   const { path: cwd } = branchOf({
     ...repository([namespace(), replicaPolicy()], deployment()),
-    'argocd/settings.json': application('settings', { path: 'settings' }),
-    'settings/all.json': settings({ most: '5' }),
+    'argocd/other.json': application('other', { path: 'other' }),
+    'other/all.json': settings({}, 'other'),
   });
   const { code, report } = await keelsonJson(['apps', 'validate', 'web'], { cwd, env: { PATH: process.env.PATH } });
   assert.is(code, 0);

@@ -12,7 +12,7 @@ import {
   identityOf,
   type KubeObject,
 } from '../../kube/object.ts';
-import type { PartialRead } from '../../live/related.ts';
+import type { WorkloadsRead } from '../../live/policies.ts';
 import type { LiveView } from '../../live/state.ts';
 import { isPartial } from '../../sync/ownership.ts';
 import { isEqual } from '../../util/json.ts';
@@ -38,7 +38,7 @@ export interface SyncSources {
   dryRun: boolean | undefined;
 }
 
-const NOTHING: PartialRead = { objects: [], skipped: [] };
+const NOTHING: WorkloadsRead = { objects: [], skipped: [] };
 
 export class SyncAdmission {
   readonly step: AdmissionStep;
@@ -50,8 +50,8 @@ export class SyncAdmission {
     // Of a workload that is pruned, only the metadata has been read, which does not say how much of a quota it frees.
     const hasQuota = view.policies?.objects.some(({ kind }) => kind === 'ResourceQuota');
     const namespaces = [...new Set(pruned.filter(isWorkload).map(({ metadata }) => metadata.namespace!))];
-    const { objects } = (hasQuota && (await view.policies!.workloads?.(namespaces))) || NOTHING;
-    const context = { ...cluster, policies: policiesAfter(sources, objects) };
+    const read = (hasQuota && (await view.policies!.workloads?.(namespaces))) || NOTHING;
+    const context = { ...cluster, policies: policiesAfter(sources, read) };
     return new SyncAdmission(await AdmissionStep.for(context, sources.dryRun), sources, context);
   }
 
@@ -70,7 +70,7 @@ export class SyncAdmission {
 
     const { desired, pruned, dryRun } = this.#sources;
     const read = await this.#readWorkloads(edits.map(({ policy }) => policy));
-    const policies = policiesAfter(this.#sources, read.objects);
+    const policies = policiesAfter(this.#sources, read);
     const step = await AdmissionStep.for({ ...this.#cluster, policies }, dryRun);
     const own = new Set([...desired, ...pruned].map(identityOf));
     for (const workload of read.objects) {
@@ -100,7 +100,7 @@ export class SyncAdmission {
     });
   }
 
-  async #readWorkloads(edited: readonly KubeObject[]): Promise<PartialRead> {
+  async #readWorkloads(edited: readonly KubeObject[]): Promise<WorkloadsRead> {
     const { policies, objects } = this.#sources.view;
     if (!policies) return { objects, skipped: [] };
     const namespaces = edited.map(namespaceJudgedBy);
@@ -114,7 +114,7 @@ export class SyncAdmission {
  * The one place that ranks the sources of policies. From the lowest: other apps', live state, `--policies`,
  * what the change does to other apps', and the sync's own. `more` is further live state.
  */
-function policiesAfter(sources: SyncSources, more: readonly KubeObject[]): Policies {
+function policiesAfter(sources: SyncSources, more: WorkloadsRead): Policies {
   const { desired, view, sync, namespace, pruned, given, others, earlier } = sources;
   const [was, is] = [byIdentity(earlier), byIdentity(others)];
   // A Namespace has the labels of each app that applies it.
@@ -123,8 +123,8 @@ function policiesAfter(sources: SyncSources, more: readonly KubeObject[]): Polic
     const labels = other && { ...other.metadata.labels, ...object.metadata.labels };
     return labels ? { ...object, metadata: { ...object.metadata, labels } } : object;
   };
-  const live = [...liveObjects(sources), ...more];
-  const complete = view.policies?.complete;
+  const live = [...liveObjects(sources), ...more.objects];
+  const complete = [...(view.policies?.complete ?? []), ...(more.complete ?? [])];
   const before = new Policies([...earlier, ...live.map((it) => labelled(it, was)), ...given], {
     before: 'same',
     complete,
