@@ -109,6 +109,8 @@ export function generateScenario(seed: number, number: number): Scenario {
     name: `${number}: ${story.filter(Boolean).join('; ')}`,
     a,
     b,
+    // A first sync fails if Argo CD looks at a new CRD before the server has established it.
+    existing: histories.flatMap(({ sample }) => sample.definition ?? []),
     drift: [...settled, ...drift],
     // The repository cannot show drift.
     ...(drift.length > 0 && { ask: ['diff', 'review --cluster'] }),

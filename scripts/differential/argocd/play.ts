@@ -1,6 +1,6 @@
 // Plays a scenario on a real Argo CD, and records what keelson said beforehand and what then happened.
 import { randomBytes } from 'node:crypto';
-import { identityOf, type KubeObject } from '../../../src/kube/object.ts';
+import { groupOf, identityOf, type KubeObject } from '../../../src/kube/object.ts';
 import { mapsAt, textsAt } from '../../../src/util/field-path.ts';
 import type { ArgoCd } from '../../lib/argocd.ts';
 import { ObjectClient, Refusal, until } from '../../lib/object-client.ts';
@@ -70,6 +70,13 @@ async function syncFirst(stage: Stage): Promise<void> {
   if (scenario.settings) await client.patch(SETTINGS, { data: scenario.settings });
   if (scenario.namespace !== false) await client.apply(object('v1', 'Namespace', name));
   await client.applyAll((scenario.existing ?? []).map((it) => placed(it, name)));
+  for (const { kind, metadata } of scenario.existing ?? []) {
+    const group = kind === 'CustomResourceDefinition' && metadata.name!.replace(/^[^.]*\./, '');
+    if (group)
+      await until(`${group} is served`, async () =>
+        (await client.kinds()).some((it) => groupOf(it.apiVersion) === group),
+      );
+  }
   if (scenario.registered !== false) await client.apply(registration(stage));
   await repository.init();
   repository.write(scenario.a);
@@ -120,6 +127,9 @@ async function syncSecond(stage: Stage): Promise<Played> {
   for (const dropped of first.filter((it) => !second.map(identityOf).includes(identityOf(it)))) {
     await client.delete(dropped);
     await until(`${dropped.metadata.name} is gone`, async () => !(await client.get(dropped)));
+    const isOwned = (it: KubeObject): boolean =>
+      mapsAt(it, 'metadata', 'ownerReferences').some((owner) => owner.name === dropped.metadata.name);
+    await until('its Applications are gone', async () => !(await named(client, 'Application', name)).some(isOwned));
   }
   const syncs = [...refusals, ...(await syncAll(client, name))];
   if (scenario.rendersAgain) for (const it of syncs) it.application = await refresh(client, it.application, 'hard');

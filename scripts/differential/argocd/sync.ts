@@ -103,7 +103,7 @@ async function endingOf(client: ObjectClient, given: KubeObject): Promise<Omit<S
   if (!application.operation) return { result: ['Failed', 'Error'].includes(phase) ? 'Failed' : 'Succeeded', message };
   if (phase !== 'Running') return undefined;
   if (message.includes('Retrying attempt')) return { result: 'Failed', message };
-  if (/^waiting for pruning confirmation/i.test(message)) return { result: 'Waits', message };
+  if (/^waiting for pruning confirmation|blocked by sync window/i.test(message)) return { result: 'Waits', message };
   if (!message.startsWith('waiting for')) return undefined;
   const awaited = mapsAt(state, 'syncResult', 'resources').filter(({ hookPhase }) => hookPhase === 'Running');
   const willFinish = await Promise.all(awaited.map((resource) => letFinish(client, resource)));

@@ -9,6 +9,7 @@ import type { ObjectClient } from '../../lib/object-client.ts';
 export async function makeHealthy(client: ObjectClient, object: KubeObject): Promise<boolean> {
   for (const needed of needsOf(object)) if (!(await client.get(needed))) return false;
   if (object.kind === 'PersistentVolumeClaim' && (await lacksConsumer(client, object))) return false;
+  if (valueAt(object, ['spec', 'paused']) === true) return false;
   const status = healthyStatus(object);
   if (status) await client.patch(object, { status }, 'status');
   return true;
