@@ -24,6 +24,9 @@ export function classifyWrite(write: Write, errors: WriteErrors, options: DiffOp
   if (!live || !update) return checked(changeOf(desired, 'create', { content: desired }));
   if (verb === 'resync') return checked(unsent ? notReached(unsent, options) : inSync(write));
 
+  if (write.isNeverRun)
+    return deletedHook(live, 'it becomes a Sync hook, which Argo CD deletes and then counts as run');
+
   let change = checked(changeOf(update.after, 'update', { fields: fieldsOf(write) }));
   if (change.action === 'rejected' && verb === 'update' && isForcedApply(desired, live, options)) {
     // kubectl answers a refused patch by deleting the object (Patcher.deleteAndCreate).

@@ -51,6 +51,9 @@ function notesOn(live: KubeObject, { deletions, policy, tracking }: DiffOptions)
     removed &&
       hasSyncOption(live, 'Prune=false') &&
       'Prune=false does not hold when its app is removed; Delete=false does',
+    !removed &&
+      policy?.prunesOnlyByHand &&
+      'its Application does not prune automatically, so it stays until a sync by hand does',
     !removed && isKeptOnDeletionOnly(live) && 'it is marked to outlive its app, but only Prune=false stops a prune',
     isApplication(live) && cascades(live) && 'it has the resources finalizer, so its own objects are deleted too',
     tracking?.method === 'label' &&

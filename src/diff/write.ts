@@ -6,12 +6,15 @@ import { about } from '../kube/reference.ts';
 import { clusterMinor } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import { respectsIgnored } from '../sync/application.ts';
-import { hasDeletePolicy, isPreSync, outlivesSync, runsInSync } from '../sync/hooks.ts';
-import { hasSyncOption, isHook } from '../sync/options.ts';
+import { optionInForce } from '../sync/deletion.ts';
+import { hasDeletePolicy, outlivesSync, runsInSync } from '../sync/hooks.ts';
+import { hookPhases, isHook } from '../sync/options.ts';
 import { FIELD_MANAGER, isTracked, UNNAMED_MANAGER } from '../sync/tracking.ts';
+import { compareSteps, pruneSteps, stepOf } from '../sync/waves.ts';
 import { fromPointer, valueAt } from '../util/field-path.ts';
 import { isEqual } from '../util/json.ts';
 import type { Request } from '../validate/update.ts';
+import { restoreControllersMarks } from './carry-over.ts';
 import type { FieldChange } from './change.ts';
 import { compareFields } from './compare.ts';
 import { withoutGatedFields } from './feature-gates.ts';
@@ -38,6 +41,8 @@ export interface Write extends Request {
   cause?: string | undefined;
   /** The object becomes a hook, and what it was is pruned before that runs. */
   isPrunedFirst?: boolean;
+  /** The object becomes a hook that this sync does not create, so it is gone afterwards. */
+  isNeverRun?: boolean;
   /** What the write leaves out for the sake of an ignored field, and Argo CD goes on showing. */
   heldBack?: FieldChange[];
   /** What a sync would have sent, had there been one that reached this object. */
@@ -77,6 +82,8 @@ function overwrite(
   const { accepted: desired, reasons: gated } = withoutGatedFields(labelled, live, kind?.schema, clusterMinor(catalog));
   const serverSide = appliesServerSide(desired, options);
   const applied = predict(desired, live, kind, serverSide);
+  // A hook was applied with Argo CD's finalizer, so an apply without any drops the whole list.
+  if (isHook(live)) restoreControllersMarks(applied.after, applied.before);
   const ignored = isHook(desired) ? NOTHING_IGNORED : ignoredFields(desired, live, kind, policy);
   const compared = asCompared(applied, ignored);
   const skipped = [
@@ -109,6 +116,7 @@ function overwrite(
     isModified: differs,
     cause,
     isPrunedFirst: isPrunedFirst(desired, live, options),
+    isNeverRun: isNeverRun(desired, live, options),
     update,
     heldBack,
     handover:
@@ -144,9 +152,26 @@ function causeOfRecreation(
   return isRebound && method !== 'replace' && isSyncedByArgocd(live, options) ? 'its roleRef changes' : undefined;
 }
 
-function isPrunedFirst(desired: KubeObject, live: KubeObject, { tracking }: DiffOptions): boolean {
-  if (!isHook(desired) || isPreSync(desired) || isHook(live)) return false;
-  return tracking !== undefined && isTracked(live, tracking) && !hasSyncOption(live, 'Prune=false');
+function isPrunedFirst(desired: KubeObject, live: KubeObject, options: DiffOptions): boolean {
+  return orderOfPrune(desired, live, options) <= 0 && !optionInForce('Prune=false', live, options.policy?.options);
+}
+
+/**
+ * Argo CD keeps one result for each object and phase, so it takes the prune for the run of a Sync hook, unless it creates
+ * the hook in the same pass. It does not if it has to delete it first, which Prune=false does not stop.
+ */
+function isNeverRun(desired: KubeObject, live: KubeObject, options: DiffOptions): boolean {
+  if (stepOf(desired)?.phase !== 'Sync' || hookPhases(desired).includes('PostSync')) return false;
+  return orderOfPrune(desired, live, options) === 0
+    ? hasDeletePolicy(desired, 'BeforeHookCreation')
+    : isPrunedFirst(desired, live, options);
+}
+
+/** An object that becomes a hook is left over too. Negative if its prune comes before the hook's step, and zero if in it. */
+function orderOfPrune(desired: KubeObject, live: KubeObject, { tracking, policy }: DiffOptions): number {
+  const step = stepOf(desired);
+  if (!isHook(desired) || !step || isHook(live) || !tracking || !isTracked(live, tracking)) return Infinity;
+  return compareSteps(pruneSteps([live], [step], policy?.options).get(live)!, step);
 }
 
 function changesRole(desired: KubeObject, live: KubeObject): boolean {

@@ -93,13 +93,14 @@ async function evaluateSync(
   // Prunes come first, since admission needs the policies that are left after them.
   const sync = new SyncPrediction(known, live, settings);
   const [namespace, pruned] = [sync.namespace(), sync.prune()];
+  const deleted = deletedBy(pruned.changes, live);
   const admission = await admissionOfSync(
     {
       desired: scope.desired,
       view,
       sync,
       namespace: namespace.write,
-      pruned: deletedBy(pruned.changes, live),
+      pruned: deleted,
       given: await givenPolicies(run),
       others: flatMap(parts, (it) => it.policies ?? []),
       earlier: options.earlierPolicies ?? [],
@@ -110,7 +111,10 @@ async function evaluateSync(
 
   // Each object by itself.
   const underArgocd = isSynced
-    ? outcomeCheck({ parts, desired: known, live, policy, serverSide, trackingMethod: tracking.method }, cluster)
+    ? outcomeCheck(
+        { parts, desired: known, live, pruned: deleted, policy, serverSide, trackingMethod: tracking.method },
+        cluster,
+      )
     : undefined;
   const steps = {
     sync,

@@ -50,6 +50,9 @@ export async function movesOf(
   const removed = pair.head ? undefined : applicationOf(pair.base);
   const stays = removed && removals.whyStays(pair.base!);
   const isReplaced = removals.whyReplaced(pair) !== undefined;
+  const whyDeleted = (object: KubeObject): string | undefined =>
+    arrivals.get(keyOf(object))?.cause ??
+    (isReplaced && before.has(keyOf(object)) ? removals.whyDeletes(pair, object) : undefined);
   const deletions: Deletions = {
     removed,
     whySpared(live) {
@@ -57,12 +60,16 @@ export async function movesOf(
       if (move && !move.cause) return `it moves to the app ${move.pair.name}`;
       return stays && `its app is dropped, but ${stays}`;
     },
-    whyDeletedFirst: (live) =>
-      arrivals.get(keyOf(live))?.cause ??
-      (isReplaced && before.has(keyOf(live)) ? removals.whyDeletes(pair, live) : undefined),
+    whyDeletedFirst(live) {
+      const namespace = after.get(namespaceKey(live.metadata.namespace));
+      const ofNamespace = namespace && whyDeleted(namespace);
+      return whyDeleted(live) ?? (ofNamespace && `its Namespace is deleted, since ${ofNamespace}`);
+    },
   };
   const isHandedOver = (change: Change): boolean =>
-    change.action === 'delete' && departures.get(refKey(change))?.cause !== undefined;
+    change.action === 'delete' &&
+    departures.has(refKey(change)) &&
+    [refKey(change), namespaceKey(change.namespace)].some((key) => departures.get(key)?.cause !== undefined);
   const wasThere = await Promise.all([...sharers].map(([key, { pair: other }]) => holdingOn(other, key, context)));
   return {
     existing: [...arrivals.values(), ...wasThere.flat()],
@@ -87,6 +94,10 @@ export function withArrivals(
 }
 
 type Objects = ReadonlyMap<string, KubeObject>;
+
+function namespaceKey(name: string | null | undefined): string {
+  return keyOf({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: name ?? '' } });
+}
 
 function without(objects: Objects, others: ReadonlyMap<string, unknown>): Objects {
   return new Map([...objects].filter(([key]) => !others.has(key)));

@@ -4,6 +4,7 @@ import type { DeployedApp } from '../repository/deployed-app.ts';
 import type { Deployment } from '../repository/deployment.ts';
 import {
   applicationsSyncOf,
+  cascades,
   optionInForce,
   prunesAutomatically,
   syncOptionsIn,
@@ -26,9 +27,10 @@ export class Removals {
   /** Why the base's Application stays in the cluster although its owner no longer has it. */
   whyStays(app: DeployedApp): string | undefined {
     const set = setOf(app, this.#deployments.head);
-    if (!set) return this.#whyParentLeaves(app);
-    const policy = applicationsSyncOf(set, app.instance.settings);
-    return /^create-(only|update)$/.test(policy) ? `its ApplicationSet has applicationsSync: ${policy}` : undefined;
+    if (set) return whySetLeaves(set, app);
+    // Its finalizer gives a deleted set time to let its apps go. A parent deletes in the foreground, which does not wait for that.
+    const removed = applicationOf(app.parent) ? undefined : setOf(app, this.#deployments.base);
+    return removed && cascades(removed) ? whySetLeaves(removed, app) : this.#whyParentLeaves(app);
   }
 
   /** Why the Application is deleted although the head has one of its name: what owned it is gone, or has let it go. */
@@ -103,6 +105,11 @@ function setOf(app: DeployedApp, { definitions }: Deployment): KubeObject | unde
   // An instance may have another name on that side.
   const candidates = definitions.get(app.instance.name) ?? [...definitions.values()].flat();
   return candidates.find(({ kind, metadata }) => `${kind} ${metadata.name}` === app.lineage.at(-1));
+}
+
+function whySetLeaves(set: KubeObject, { instance }: DeployedApp): string | undefined {
+  const policy = applicationsSyncOf(set, instance.settings);
+  return /^create-(only|update)$/.test(policy) ? `its ApplicationSet has applicationsSync: ${policy}` : undefined;
 }
 
 /** It syncs by itself and without pruning, so another app takes an object over before anyone prunes it. */

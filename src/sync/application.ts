@@ -1,6 +1,7 @@
 import { groupKindOf, groupOf, type KubeObject, type Metadata } from '../kube/object.ts';
 import { mapsAt, textAt, textsAt, valueAt } from '../util/field-path.ts';
 import { isObject } from '../util/json.ts';
+import { prunesAutomatically } from './deletion.ts';
 
 /** Where Argo CD's usual installations keep their Applications and argocd-cm. */
 export const ARGOCD_NAMESPACES = ['argocd', 'openshift-gitops'];
@@ -24,6 +25,8 @@ export interface SyncPolicy {
   serverSideDiff?: boolean;
   /** Argo CD starts a sync by itself, and only while the app is OutOfSync. */
   isAutomated?: boolean;
+  /** Its automatic syncs leave what is no longer rendered. */
+  prunesOnlyByHand?: boolean;
   /** The destination's. */
   namespace?: string;
   namespaceMetadata?: Pick<Metadata, 'labels' | 'annotations'> | undefined;
@@ -60,6 +63,7 @@ export function policyOf(application: KubeObject): SyncPolicy {
     options: textsAt(syncPolicy, 'syncOptions'),
     ignoreDifferences,
     isAutomated: isObject(automated) && automated.enabled !== false,
+    prunesOnlyByHand: prunesAutomatically(application) === false,
     namespace: textAt(application, 'spec', 'destination', 'namespace'),
     namespaceMetadata: isObject(managed) ? managed : undefined,
   };

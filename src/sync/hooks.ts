@@ -1,11 +1,10 @@
 // When a hook runs, and when Argo CD deletes it. Follows the package sync/hook of gitops-engine.
 import type { KubeObject } from '../kube/object.ts';
-import { hookPhases, listIn } from './options.ts';
+import { hookPhases, isHook, listIn } from './options.ts';
 
 type DeletePolicy = 'BeforeHookCreation' | 'HookSucceeded' | 'HookFailed';
 
-const PRE_SYNC = ['PreSync', 'pre-install', 'pre-upgrade'];
-const SYNC_PHASES = [...PRE_SYNC, 'Sync', 'PostSync', 'post-install', 'post-upgrade'];
+const SYNC_PHASES = ['PreSync', 'pre-install', 'pre-upgrade', 'Sync', 'PostSync', 'post-install', 'post-upgrade'];
 
 const HELM_POLICIES: Record<DeletePolicy, string> = {
   BeforeHookCreation: 'before-hook-creation',
@@ -18,9 +17,9 @@ export function runsInSync(hook: KubeObject): boolean {
   return hookPhases(hook).some((phase) => SYNC_PHASES.includes(phase));
 }
 
-/** It runs before anything is pruned. */
-export function isPreSync(hook: KubeObject): boolean {
-  return hookPhases(hook).some((phase) => PRE_SYNC.includes(phase));
+/** Argo CD checks its kind and its project before any sync starts. A test or a hook for a deletion is not looked at. */
+export function isSyncTask(object: KubeObject): boolean {
+  return !isHook(object) || runsInSync(object) || hookPhases(object).includes('SyncFail');
 }
 
 /** Argo CD neither applies nor prunes it. */

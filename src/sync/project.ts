@@ -51,7 +51,7 @@ export function withGlobalProjects(
     .filter(({ labelSelector }) => unmetKey(labelSelector, project.metadata.labels) === undefined)
     .flatMap(({ projectName }) => all.find((it) => it !== project && it.metadata.name === projectName) ?? []);
   const spec = { ...(project.spec as JsonObject) };
-  for (const key of [...WHITELISTS, ...BLACKLISTS]) {
+  for (const key of [...WHITELISTS, ...BLACKLISTS, 'syncWindows']) {
     const more = inherited.flatMap((it) => listOf(it, key));
     if (more.length > 0) spec[key] = [...listOf(project, key), ...more];
   }
@@ -65,7 +65,7 @@ export function mayPermitLess(before: KubeObject, after: KubeObject): boolean {
   const gains = (key: string): boolean => !valueAt(before, ['spec', key]) && Boolean(valueAt(after, ['spec', key]));
   return (
     [...WHITELISTS, 'sourceNamespaces'].some((key) => beyond(before, after, key).length > 0) ||
-    BLACKLISTS.some((key) => beyond(after, before, key).length > 0) ||
+    [...BLACKLISTS, 'syncWindows'].some((key) => beyond(after, before, key).length > 0) ||
     WHITELISTS.some((key) => JSON.stringify(beyond(after, before, key)).includes('"!')) ||
     ['namespaceResourceWhitelist', 'permitOnlyProjectScopedClusters'].some(gains)
   );

@@ -1,7 +1,7 @@
 // The order of a sync: by phase, and then by wave. Follows syncTasks and syncwaves.Wave in gitops-engine.
 import { annotationOf, type KubeObject } from '../kube/object.ts';
 import { own } from '../util/json.ts';
-import { hookPhases } from './options.ts';
+import { hasSyncOption, hookPhases } from './options.ts';
 
 export const SYNC_WAVE = 'argocd.argoproj.io/sync-wave';
 
@@ -27,6 +27,26 @@ export function stepOf(object: KubeObject): Step | undefined {
     .map((key) => annotationOf(object, key) ?? '')
     .find((text) => /^[+-]?\d+$/.test(text));
   return phase === undefined ? undefined : { phase, wave: Number(wave ?? 0) };
+}
+
+/** The step that prunes each left-over object. Their waves run in reverse, and PruneLast comes after all of the Sync phase. */
+export function pruneSteps(
+  leftOver: readonly KubeObject[],
+  applied: readonly Step[],
+  options: readonly string[] = [],
+): Map<KubeObject, Step> {
+  const waveOf = (object: KubeObject): number => stepOf(object)?.wave ?? 0;
+  const waves = [...new Set(leftOver.map(waveOf))].sort((a, b) => a - b);
+  const last = applied.reduce(
+    (most, { phase, wave }) => (phase === 'Sync' ? Math.max(most, wave) : most),
+    Math.max(0, waves.at(-1) ?? 0),
+  );
+  return new Map(
+    leftOver.map((object) => {
+      const isLast = options.includes('PruneLast=true') || hasSyncOption(object, 'PruneLast=true');
+      return [object, { phase: 'Sync', wave: isLast ? last + 1 : waves.at(-1 - waves.indexOf(waveOf(object)))! }];
+    }),
+  );
 }
 
 export function compareSteps(a: Step, b: Step): number {

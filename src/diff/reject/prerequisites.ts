@@ -1,6 +1,8 @@
 // What is refused because the cluster lacks the object's kind or namespace.
 import { groupKindOf, groupOf, type KubeObject } from '../../kube/object.ts';
 import { isCrd } from '../../schema/crd.ts';
+import { isSyncTask } from '../../sync/hooks.ts';
+import { stepOf } from '../../sync/waves.ts';
 import { valueAt } from '../../util/field-path.ts';
 import { withNote, type Change } from '../change.ts';
 import { isSet, type DiffOptions, type MissingPrerequisites } from '../options.ts';
@@ -32,7 +34,7 @@ export function kindDefinedBy(crd: KubeObject): string {
  * An app without an Application is not synced yet, so what is missing now may exist by then.
  */
 export function rejectIfMissing(change: Change, desired: KubeObject, { missing, policy }: DiffOptions): Change {
-  if (change.action === 'rejected') return change;
+  if (change.action === 'rejected' || !isSyncTask(desired)) return change;
   const rejected = (reason: string, hint: string): Change => ({ ...change, action: 'rejected', reason, hint });
   if (missing?.unserved.has(desired)) {
     const reason = `the cluster does not serve ${desired.kind} in ${desired.apiVersion}`;
@@ -44,7 +46,7 @@ export function rejectIfMissing(change: Change, desired: KubeObject, { missing, 
           `install the API ${groupOf(desired.apiVersion)} first, or render its CRD; if an earlier wave installs it, add the annotation argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true`,
         );
   }
-  if (change.namespace === null || !missing?.namespaces.has(change.namespace)) return change;
+  if (change.namespace === null || !stepOf(desired) || !missing?.namespaces.has(change.namespace)) return change;
   const reason = `the namespace ${change.namespace} does not exist`;
   if (!policy) return withNote(change, `${reason}, so the sync fails unless its Application has CreateNamespace=true`);
   // CreateNamespace=true makes only the destination, which an older snapshot does not record.

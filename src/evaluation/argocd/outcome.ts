@@ -14,15 +14,17 @@ interface KnownSync extends Omit<PlannedSync, 'policy'> {
   policy: SyncPolicy | undefined;
   /** Without it, it is not known what a wave lacks. */
   live?: readonly KubeObject[] | undefined;
+  /** What the sync deletes. */
+  pruned?: readonly KubeObject[];
 }
 
 /** The step of an object's evaluation that adds what Argo CD makes of it. */
 export function outcomeCheck(
-  { policy, live, ...sync }: KnownSync,
+  { policy, live, pruned = [], ...sync }: KnownSync,
   cluster: ClusterContext,
 ): ObjectOptions['underArgocd'] {
   const settle = policy && outOfSyncCheck({ ...sync, policy }, cluster);
-  const waits = live && waitFinder(sync.desired, live);
+  const waits = live && waitFinder(sync.desired, live, pruned, policy?.options);
   const synced = new Set(sync.desired);
   return async (object, problems) => {
     if (!synced.has(object)) return problems;

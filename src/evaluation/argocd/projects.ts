@@ -10,6 +10,7 @@ import {
   type Destination,
   type Scoped,
 } from '../../sync/project.ts';
+import { isFrozen } from '../../sync/windows.ts';
 import { mapsAt, textAt, valueAt, type FieldPath } from '../../util/field-path.ts';
 import { hasOwnNamespace } from '../../workspace/rendered.ts';
 
@@ -62,6 +63,14 @@ export function projectProblems(application: Manifest, state: ProjectState): Pro
     ofApplication.push(forbids(['spec', 'destination'], `the namespace "${namespace}" on ${cluster}`, 'destinations'));
   if (hasOwnNamespace(application) && !permitsApplicationIn(project, metadata.namespace!))
     ofApplication.push(forbids(['metadata', 'namespace'], `Applications in ${metadata.namespace}`, 'sourceNamespaces'));
+  if (isFrozen(application.value, project))
+    ofApplication.push({
+      rule: 'sync-waits',
+      severity: 'warning',
+      path: ['spec', 'project'],
+      message: `the project ${name} has a deny window that never ends, so the app is not synced`,
+      hint: "take the window out of the project's syncWindows, or allow a sync by hand with manualSync: true",
+    });
 
   return {
     ofApplication,

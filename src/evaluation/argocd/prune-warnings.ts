@@ -42,6 +42,15 @@ export function pruneWarnings({ changes, live, desired, policy }: Pruning, at: L
       const hint = `delete it by hand, or annotate the live object with ${COMPARE_OPTIONS}: IgnoreExtraneous`;
       return warning('stays-out-of-sync', 'Prune=false leaves it behind, which keeps the app OutOfSync', hint);
     }
+    const isHome = (it: KubeObject): boolean => it.metadata.namespace === change.name && !isHook(it);
+    if (change.action === 'delete' && groupKindOf(object) === 'Namespace' && desired.some(isHome)) {
+      const message = 'objects that are still rendered go with it, which leaves the app OutOfSync';
+      return warning(
+        'stays-out-of-sync',
+        message,
+        'keep the Namespace, or give it Prune=false before it leaves the render',
+      );
+    }
     const user = change.action === 'delete' && mounterOf(object, desired);
     if (!user) return [];
     const message = `${describeObject(user)} still mounts it, so its deletion does not end, and the sync waits for that`;

@@ -8,7 +8,7 @@ import { about, refKey } from '../../kube/reference.ts';
 import type { SchemaCatalog } from '../../schema/catalog.ts';
 import { isCrd } from '../../schema/crd.ts';
 import { prunesAutomatically, syncOptionsIn } from '../../sync/deletion.ts';
-import { isSkipped } from '../../sync/hooks.ts';
+import { isSkipped, isSyncTask } from '../../sync/hooks.ts';
 import { isHook } from '../../sync/options.ts';
 import { isPartial } from '../../sync/ownership.ts';
 import { formatPath, mapsAt, textAt, valueAt } from '../../util/field-path.ts';
@@ -39,7 +39,7 @@ export async function refusalsOf(rendered: RenderedApplication, context: Refusal
   const findings = project.ofApplication.map((problem) => placedAt(application, problem));
 
   for (const { app, manifests } of parts) {
-    for (const manifest of manifests.filter(({ value }) => !isExcluded(value) && !isSkipped(value))) {
+    for (const manifest of manifests.filter(({ value }) => !isExcluded(value) && isSyncTask(value))) {
       const object = manifest.value;
       const isNamespaced = catalog.find(object.apiVersion, object.kind)?.namespaced;
       const counterpart = isHook(object) ? undefined : counterpartIn(live, object);
@@ -55,9 +55,10 @@ export async function refusalsOf(rendered: RenderedApplication, context: Refusal
   return findings;
 }
 
-/** An app that renders nothing is stopped by the plugin, or else by an automatic sync (autoSync). */
+/** An app that renders nothing is stopped by the plugin, or else by an automatic sync, for which hooks do not count (autoSync). */
 export function emptyAppRefusals({ application, parts }: RenderedApplication, changes: readonly Change[]): Finding[] {
-  if (parts.some(({ manifests, gaps }) => manifests.length > 0 || gaps?.length)) return [];
+  const objects = parts.flatMap(objectsOf);
+  if (objects.some((it) => !isHook(it) || isSkipped(it)) || parts.some(({ gaps }) => gaps?.length)) return [];
   const { value } = application;
   const refusal = (path: string[], message: string, hint: string): Finding[] => [
     placedAt(application, { rule: 'empty-app', path: ['spec', ...path], message, hint }),
@@ -65,7 +66,7 @@ export function emptyAppRefusals({ application, parts }: RenderedApplication, ch
   const usesPlugin = [valueAt(value, ['spec', 'source']), ...mapsAt(value, 'spec', 'sources')].some((source) =>
     valueAt(source, ['plugin']),
   );
-  if (usesPlugin && parts.some(({ app }) => app && !app.settings.value.allowEmpty))
+  if (usesPlugin && objects.length === 0 && parts.some(({ app }) => app && !app.settings.value.allowEmpty))
     return refusal(
       ['source'],
       'the app renders no object, so the plugin fails',
@@ -75,7 +76,7 @@ export function emptyAppRefusals({ application, parts }: RenderedApplication, ch
   if (!prunesAutomatically(value) || allowsEmpty || changes.length === 0) return [];
   return refusal(
     ['syncPolicy', 'automated'],
-    'the app renders no object, and an automatic sync refuses to prune everything',
+    `the app renders ${objects.length > 0 ? 'only hooks' : 'no object'}, and an automatic sync refuses to prune everything`,
     'set allowEmpty: true there, or remove the Application',
   );
 }

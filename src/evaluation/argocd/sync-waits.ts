@@ -3,7 +3,7 @@ import type { Problem } from '../../findings/finding.ts';
 import { annotationOf, groupKindOf, type KubeObject } from '../../kube/object.ts';
 import { needsOf, secretMadeFrom, type Need } from '../../sync/needs.ts';
 import { isHook } from '../../sync/options.ts';
-import { compareSteps, stepOf, SYNC_WAVE, type Step } from '../../sync/waves.ts';
+import { compareSteps, pruneSteps, stepOf, SYNC_WAVE, type Step } from '../../sync/waves.ts';
 import { textAt, valueAt, type FieldPath } from '../../util/field-path.ts';
 import { append, groupBy } from '../../util/group.ts';
 
@@ -19,19 +19,31 @@ interface Task {
 export function waitFinder(
   desired: readonly KubeObject[],
   live: readonly KubeObject[],
+  pruned: readonly KubeObject[],
+  options: readonly string[] | undefined,
 ): (object: KubeObject) => Problem[] {
   const tasks = desired.flatMap((object) => {
     const step = stepOf(object);
     return step ? { object, step } : [];
   });
   tasks.sort((a, b) => compareSteps(a.step, b.step));
-  const last = tasks.at(-1)?.step;
-  const awaited = tasks.filter(({ object, step }) => isHook(object) || compareSteps(step, last!) < 0);
+  const applied = tasks.map(({ step }) => step);
+  const prunes = pruneSteps(pruned, applied, options);
+  const steps = [...applied, ...prunes.values()].sort(compareSteps);
+  const [first, last] = [steps[0]!, steps.at(-1)!];
+  // A hook in the last of several steps has Argo CD wait for all of that step.
+  const isLastAwaited = tasks.some(
+    ({ object, step }) => isHook(object) && compareSteps(step, last) === 0 && compareSteps(first, last) < 0,
+  );
+  const awaited = tasks.filter(({ object, step }) => isLastAwaited || isHook(object) || compareSteps(step, last) < 0);
   if (awaited.length === 0) return () => [];
 
   const order = new Order(tasks, live);
   const problems = new Map(
-    awaited.map((task) => [task.object, [...order.lateNeeds(task), ...order.lateConsumer(task), ...suspension(task)]]),
+    awaited.map((task) => [
+      task.object,
+      [...order.lateNeeds(task), ...order.prunedNeeds(task, prunes), ...order.lateConsumer(task), ...suspension(task)],
+    ]),
   );
   return (object) => problems.get(object) ?? [];
 }
@@ -64,6 +76,18 @@ class Order {
       return waiting(need.path, message, advance(provider, step));
     });
     return [...new Map(problems.toReversed().map((it) => [it.message, it])).values()].reverse();
+  }
+
+  /** A workload that is there already may need no new pod. */
+  prunedNeeds({ object, step }: Task, prunes: ReadonlyMap<KubeObject, Step>): Problem[] {
+    if (!isHook(object) && this.#findLive(object)) return [];
+    const needs = needsOf(object);
+    return [...prunes].flatMap(([gone, pruneStep]) => {
+      const need = needs.find((it) => `${it.kind}/${it.name}` === nameOf(gone) && isWithin(gone, it));
+      if (!need || this.#providers.has(nameOf(gone)) || compareSteps(pruneStep, step) > 0) return [];
+      const message = `it needs ${label(gone)}, which is pruned by then, and ${waitsFor(object, step)}`;
+      return waiting(need.path, message, `keep ${label(gone)}, or remove this reference`);
+    });
   }
 
   /** A claim of a `WaitForFirstConsumer` class is Pending, and so not healthy, until a pod mounts it. */
@@ -112,7 +136,7 @@ function suspension({ object, step }: Task): Problem[] {
   if (!field || valueAt(object, ['spec', field]) !== true) return [];
   const hint = isHook(object)
     ? `remove ${field}`
-    : `remove ${field}, or move it to the last wave of a sync without PostSync hooks`;
+    : `remove ${field}, or move it to the last wave of a sync without later hooks or prunes`;
   return waiting(['spec', field], `it is never healthy while ${field} is true, and ${waitsFor(object, step)}`, hint);
 }
 

@@ -8,6 +8,7 @@ import {
   object,
   withOptions,
 } from '../../../../scripts/differential/argocd/manifests.ts';
+import { jsonMerge } from '../../../../src/util/json.ts';
 
 const REVIEWS = ['review --cluster', 'review --offline'];
 const FINALIZER = { finalizers: ['resources-finalizer.argocd.argoproj.io'] };
@@ -76,6 +77,16 @@ export default [
     },
     b: { 'app/annex.yaml': null },
     expect: { objects: { 'Namespace/$NAME-annex': 'delete', 'ConfigMap/$NAME-annex/inside': 'delete' } },
+  },
+  {
+    name: 'a pruned Namespace takes what is still rendered',
+    a: {
+      'argocd/app.yaml': application(options('CreateNamespace=true')),
+      'app/namespace.yaml': object('v1', 'Namespace', '$NAME'),
+      'app/rest.yaml': configMap('rest'),
+    },
+    b: { 'app/namespace.yaml': null },
+    expect: { objects: { 'Namespace/$NAME': 'delete', 'ConfigMap/rest': 'delete' }, status: 'OutOfSync' },
   },
   {
     name: 'a folder without manifests prunes everything',
@@ -168,5 +179,31 @@ export default [
     name: 'applicationsSync keeps a dropped app',
     ...dropsFromSet({ applicationsSync: 'create-update' }),
     check: exitWith(0),
+  },
+  {
+    name: 'a deleted set with the finalizer lets its apps go under applicationsSync',
+    a: {
+      'argocd/set.yaml': jsonMerge(set(['west'], { applicationsSync: 'create-update' }), { metadata: FINALIZER }),
+      'west/a.yaml': claim('west'),
+    },
+    b: { 'argocd/set.yaml': null },
+    ask: REVIEWS,
+    check: exitWith(0),
+  },
+  {
+    name: "a renamed app's Namespace takes along what Delete=false would keep",
+    a: {
+      'argocd/app.yaml': named('old', {}, FINALIZER),
+      'app/a.yaml': [
+        object('v1', 'Namespace', '$NAME-annex'),
+        withOptions(claim('orders', { metadata: { namespace: '$NAME-annex' } }), 'Delete=false'),
+      ],
+    },
+    b: { 'argocd/app.yaml': named('new', {}, FINALIZER) },
+    ask: REVIEWS,
+    expect: {
+      objects: { 'Namespace/$NAME-annex': 'recreate', 'PersistentVolumeClaim/$NAME-annex/orders': 'recreate' },
+    },
+    check: exitWith(3),
   },
 ];

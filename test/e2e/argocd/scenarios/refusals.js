@@ -1,4 +1,5 @@
 import {
+  annotated,
   application,
   configMap,
   hook,
@@ -197,5 +198,38 @@ export default [
     name: 'under PruneLast, a renamed Service finds its node port taken',
     ...renamingService(30012, options('PruneLast=true')),
     expect: FAILS,
+  },
+  {
+    name: 'a hook that the sync does not run needs no kind, namespace or permission',
+    a: inProject({
+      destinations: [{ server: '*', namespace: '$NAME*' }],
+      namespaceResourceBlacklist: [{ group: '', kind: 'Service' }],
+    }),
+    b: {
+      'app/a.yaml': configMap('theme', { colour: 'blue' }),
+      'app/b.yaml': [
+        annotated(widget('check', {}), { 'helm.sh/hook': 'test' }),
+        annotated(service('check'), { 'helm.sh/hook': 'test' }),
+        hook(elsewhere, 'SyncFail'),
+      ],
+    },
+    expect: { objects: { 'ConfigMap/theme': 'update' } },
+  },
+  {
+    name: 'an automatic sync does not prune everything but hooks',
+    a: plain({ syncPolicy: { automated: { prune: true } } }),
+    b: { 'app/a.yaml': hook(configMap('notice'), 'PostSync') },
+    expect: FAILS,
+  },
+  {
+    name: 'a deny window never ends',
+    a: inProject(),
+    b: {
+      'argocd/project.yaml': project({
+        syncWindows: [{ kind: 'deny', schedule: '* * * * *', duration: '1h', namespaces: ['$NAME*'] }],
+      }),
+      'app/a.yaml': configMap('theme', { colour: 'blue' }),
+    },
+    expect: { result: 'Waits', status: 'OutOfSync' },
   },
 ];

@@ -88,4 +88,18 @@ export default [
     expect: { result: 'Waits', status: 'OutOfSync' },
     check: warnsOf('flags'),
   },
+  {
+    name: 'a hook needs what has been pruned',
+    a: { ...start(), 'app/flags.yaml': configMap('flags') },
+    b: { 'app/flags.yaml': hook(job('report', reading('flags')), 'PostSync') },
+    expect: { result: 'Waits', objects: { 'ConfigMap/flags': 'delete', 'Job/report': 'create' } },
+    check: warnsOf('report'),
+  },
+  {
+    name: 'PruneLast waits for the last wave',
+    a: { ...start({ syncPolicy: { syncOptions: ['PruneLast=true'] } }), 'app/old.yaml': configMap('flags') },
+    b: { 'app/old.yaml': null, 'app/api.yaml': deployment('api', {}, { spec: { paused: true } }) },
+    expect: { result: 'Waits', objects: { 'Deployment/api': 'create' }, status: 'OutOfSync' },
+    check: warnsOf('api'),
+  },
 ];

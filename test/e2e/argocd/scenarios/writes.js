@@ -36,6 +36,7 @@ const losesData = ({ predictions }) => {
 };
 
 const forced = (object) => withOptions(object, 'Force=true,Replace=true');
+const inWave = (object, number) => annotated(object, { 'argocd.argoproj.io/sync-wave': String(number) });
 const relabelled = (name) => deployment('other', {}, { metadata: { name } });
 const newImage = { image: 'registry.example.com/shop:1.1.0' };
 const scaled = [{ object: 'Deployment/web', patch: { spec: { replicas: 6 } } }];
@@ -242,5 +243,38 @@ export default [
       [blue],
     ),
     expect: { objects: THEME },
+  },
+  {
+    name: 'an object that becomes a Sync hook is not created again once its prune has run',
+    ...beside(
+      application(),
+      [
+        withOptions(configMap('same'), 'Prune=false'),
+        ...['later', 'earlier', 'twice'].map((name) => configMap(name)),
+        withOptions(configMap('last'), 'PruneLast=true'),
+      ],
+      [
+        hook(configMap('same'), 'Sync'),
+        inWave(hook(configMap('later'), 'Sync', 'HookFailed'), 1),
+        inWave(hook(configMap('earlier'), 'Sync', 'HookFailed'), -1),
+        hook(configMap('twice'), 'Sync,PostSync'),
+        hook(configMap('last'), 'Sync'),
+      ],
+    ),
+    expect: {
+      objects: {
+        ...THEME,
+        'ConfigMap/same': 'delete',
+        'ConfigMap/later': 'delete',
+        'ConfigMap/earlier': 'update',
+        'ConfigMap/twice': 'recreate',
+        'ConfigMap/last': 'recreate',
+      },
+    },
+  },
+  {
+    name: 'a claim that stops being a hook keeps its finalizer',
+    ...beside(application(), [hook(claim('uploads'), 'PreSync')], [claim('uploads')]),
+    expect: { objects: { ...THEME, 'PersistentVolumeClaim/uploads': 'update' } },
   },
 ];
