@@ -1,9 +1,9 @@
 // The content of a report, shared by the text, Markdown and HTML formats.
-import { isBlocking, isDifference, type Action } from '../../diff/change.ts';
+import { isBlocking, isDifference, type Action, type Change } from '../../diff/change.ts';
 import { isError, type Finding, type Skipped } from '../../findings/finding.ts';
 import { describeRef } from '../../kube/reference.ts';
 import type { AppReport, AppsReport } from '../../review/app-report.ts';
-import { groupBy } from '../../util/group.ts';
+import { firstOf, groupBy } from '../../util/group.ts';
 import { count } from '../style.ts';
 import { NAME } from './alike.ts';
 import { blockersOf, type Blocker, type Affected } from './blockers.ts';
@@ -41,7 +41,7 @@ export interface Digest {
   privileges: { message: string; members: AppChange[] }[];
   images: ImageChange[];
   groups: ChangeGroup[];
-  /** What `omit` leaves out of `groups`, as a sentence. */
+  /** What is left out of `groups`: by `omit`, and the hooks that stay as they are. */
   omitted: string | undefined;
   /** Grouped by file, line and message. */
   warnings: Finding[][];
@@ -51,7 +51,11 @@ export interface Digest {
 export function digestOf(report: AppsReport, title: Title): Digest {
   const { apps, skipped, unreviewed = [], assumptions = [], repositoryFile, omit = [] } = report;
   const members = apps.flatMap((app) => app.changes.map((change) => ({ app, change })));
-  const { shown, omitted } = withoutOmitted(members, omit);
+  const hooks = members.filter(({ change }) => isRepeatedHook(change));
+  const { shown, omitted } = withoutOmitted(
+    members.filter(({ change }) => !isRepeatedHook(change)),
+    omit,
+  );
   const byState = groupBy(apps, stateOf);
   const warnings = apps.flatMap(({ findings }) => findings).filter((finding) => !isError(finding));
   return {
@@ -65,10 +69,25 @@ export function digestOf(report: AppsReport, title: Title): Digest {
     privileges: privilegesOf(members),
     images: imageChanges(members),
     groups: groupChanges(shown),
-    omitted,
+    omitted: [omitted, hooksSentence(hooks)].filter(Boolean).join(' ') || undefined,
     warnings: [...groupBy(warnings, (it) => JSON.stringify([it.file, it.line, it.rule, it.message])).values()],
     skipped: byReason(skipped),
   };
+}
+
+/** Every sync deletes and creates it again, so it says nothing of this change. */
+function isRepeatedHook({ action, fields, notes, riskDetails = [] }: Change): boolean {
+  const [only, other] = riskDetails;
+  const isHook = only?.risk === 'recreate' && only.message.startsWith('it is a hook');
+  return action === 'update' && fields.length === 0 && !notes && isHook && !other;
+}
+
+function hooksSentence(hooks: readonly AppChange[]): string | undefined {
+  const names = [...new Set(hooks.map(({ change }) => `${change.kind}/${change.name}`))];
+  const subject = count(hooks.length, 'unchanged hook is', 'unchanged hooks are');
+  return hooks.length > 0
+    ? `${subject} created again, as on every sync: ${firstOf(names, 3, String).join(', ')}.`
+    : undefined;
 }
 
 function stateOf({ error, changes, findings, status }: AppReport): AppState {
@@ -79,7 +98,8 @@ function stateOf({ error, changes, findings, status }: AppReport): AppState {
 
 function summaryOf({ apps, skipped, unreviewed = [] }: AppsReport, title: Title): string {
   const changes = apps.flatMap((app) => app.changes);
-  const total = (...actions: Action[]): number => changes.filter(({ action }) => actions.includes(action)).length;
+  const total = (...actions: Action[]): number =>
+    changes.filter((it) => actions.includes(isRepeatedHook(it) ? 'unchanged' : it.action)).length;
   const risks = changes.flatMap(({ riskDetails = [] }) => riskDetails);
   const restarts = changes.filter((it) => it.action === 'update' && it.risks.includes('restart'));
   const counts = `${total('create')} to add, ${total('update')} to change, ${total('delete')} to remove, ${total('unchanged', 'kept')} unchanged`;

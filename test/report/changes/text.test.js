@@ -240,4 +240,18 @@ test('no text drives the terminal', () => {
   assert.not.match(changesText(reportSaying(AWKWARD.join('')), painter(false)), /(?!\n)[\p{Cc}\p{Bidi_Control}]/u);
 });
 
+test('hooks that a sync only creates again take one line', () => {
+  const message = 'it is a hook with the delete policy BeforeHookCreation, so it is deleted and created again';
+  const recreated = { risks: ['recreate'], riskDetails: [{ risk: 'recreate', message, blocks: false }] };
+  const changes = [
+    change('Job', 'migrate', 'update', recreated),
+    change('Job', 'seed', 'update', { ...recreated, fields: [field('spec.parallelism', 1, 2)] }),
+  ];
+  const printed = changesText({ apps: [app('web', changes)], skipped: [] }, painter(false));
+  assert.match(printed, '1 unchanged hook is created again, as on every sync: Job/migrate.');
+  assert.match(printed, '~ Job shop/seed');
+  assert.not.match(printed, '~ Job shop/migrate');
+  assert.match(printed, '1 to change, 0 to remove, 1 unchanged');
+});
+
 test.run();
