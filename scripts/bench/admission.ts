@@ -133,5 +133,5 @@ async function withPolicies(bench: Bench): Promise<Figure[]> {
   );
   assert.equal(findings[0]?.rule, 'pods-refused');
   const peer = { name: 'the same with none', command: plain, target: 2 };
-  return [await bench.race('`validate`, 5,000 manifests under 50 policies, in CPU time', judged, peer, 'cpu')];
+  return [await bench.race('`validate`, 5,000 manifests under 50 policies', judged, peer)];
 }

@@ -2,7 +2,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { startApiServer, type ApiServer } from '../lib/api-server.ts';
-import { medianTimes, peakMemory, type Clock, type Command } from './measure.ts';
+import { medianTimes, peakMemory, type Command } from './measure.ts';
 
 /** One line of the table: an amount of keelson's, beside a peer's or a limit. */
 export interface Figure {
@@ -72,8 +72,8 @@ export class Bench {
     await this.#server?.stop();
   }
 
-  async race(work: string, ours: Command, { name, command, target }: Peer, clock?: Clock): Promise<Figure> {
-    const [amount, reference] = await medianTimes([ours, command], this.#runs, clock);
+  async race(work: string, ours: Command, { name, command, target }: Peer): Promise<Figure> {
+    const [amount, reference] = await medianTimes([ours, command], this.#runs);
     return { work, amount: amount!, against: name, reference: reference!, unit: 'ms', target };
   }
 

@@ -58,28 +58,12 @@ export async function jsonOf<T>(command: Command): Promise<T> {
 const FEWEST_RUNS = 3;
 const TIME_LIMIT_MS = 30_000;
 
-/** `cpu` is the time that a Node program's own threads spend running. */
-export type Clock = 'wall' | 'cpu';
-
-const PRINT_CPU =
-  'data:text/javascript,process.on("exit", () => console.error(process.cpuUsage().user + process.cpuUsage().system))';
-
-async function timeOf(command: Command, clock: Clock): Promise<number> {
-  if (clock === 'wall') return (await run(command)).ms;
-  const { err } = await run({ ...command, args: ['--import', PRINT_CPU, ...command.args] });
-  return Number(err.toString().trimEnd().split('\n').at(-1)) / 1000;
-}
-
 /** Median times in milliseconds. The commands take turns, so that a busy moment costs them all alike. */
-export async function medianTimes(
-  commands: readonly Command[],
-  runs: number,
-  clock: Clock = 'wall',
-): Promise<number[]> {
+export async function medianTimes(commands: readonly Command[], runs: number): Promise<number[]> {
   const times = commands.map((): number[] => []);
   const deadline = performance.now() + TIME_LIMIT_MS;
   for (let round = 0; round < runs && (round < FEWEST_RUNS || performance.now() < deadline); round++) {
-    for (const [index, command] of commands.entries()) times[index]!.push(await timeOf(command, clock));
+    for (const [index, command] of commands.entries()) times[index]!.push((await run(command)).ms);
   }
   return times.map(median);
 }

@@ -10,7 +10,7 @@ import { externalsIn, type External } from './external.ts';
 import { checkLimitRange } from './limit-range.ts';
 import { typeKeyOf } from './matching.ts';
 import { mutate } from './mutations.ts';
-import { checkPodSecurity, hasPodSecurity } from './pod-security.ts';
+import { checkPodSecurity, standardsOf, type Standard } from './pod-security.ts';
 import { isPolicy, VALIDATING_BINDING, type Policies } from './policies.ts';
 import { isCounted, unstatedAmounts } from './quota-usage.ts';
 import { QuotaLedger, type Requests } from './quota.ts';
@@ -34,8 +34,7 @@ export interface Unevaluated {
 /** The policies of one namespace, in normal form. */
 interface Scope {
   namespace: KubeObject | undefined;
-  /** It has a Pod Security label. */
-  hasLevel: boolean;
+  standards: Standard[];
   ranges: KubeObject[];
   quotas: KubeObject[];
   ledgers?: QuotaLedger[];
@@ -149,10 +148,10 @@ export class Admission {
       namespace: kind?.namespaced === false ? '' : (object.metadata.namespace ?? ''),
     };
     if (this.#validating?.concerns(request)) return true;
-    const { hasLevel, ranges, quotas } = this.#scope(request.namespace);
+    const { standards, ranges, quotas } = this.#scope(request.namespace);
     const isLimited = object.kind === 'Pod' || object.kind === 'PersistentVolumeClaim';
     return isLimited
-      ? hasLevel || ranges.length + quotas.length > 0
+      ? standards.length + ranges.length + quotas.length > 0
       : quotas.some((quota) => isCounted(quota, request));
   }
 
@@ -173,7 +172,7 @@ export class Admission {
   }
 
   #objectionsTo(request: AdmissionRequest, unevaluated: Unevaluated[]): Objection[] {
-    const { namespace, hasLevel, ranges, quotas } = this.#scope(request.namespace);
+    const { namespace, standards, ranges, quotas } = this.#scope(request.namespace);
     const isIndirect = request.created !== undefined;
     const undecided = (policy: string, why: string): void => void unevaluated.push({ policy, why, isIndirect });
     this.#externals.forEach((it) => it.meets(request, namespace) && undecided(it.name, it.why));
@@ -187,8 +186,7 @@ export class Admission {
     const objections = this.#validating?.check(request, namespace, undecided) ?? [];
     const kind = groupKindOf(request.object);
     if (kind !== 'Pod' && kind !== 'PersistentVolumeClaim') return objections;
-    if (kind === 'Pod' && namespace && hasLevel)
-      objections.push(...checkPodSecurity(request, namespace, clusterMinor(this.#catalog)));
+    if (kind === 'Pod' && namespace) objections.push(...checkPodSecurity(request, namespace, standards));
     objections.push(...flatMap(ranges, (range) => checkLimitRange(request, range)));
     for (const quota of kind === 'Pod' && !request.old ? quotas : [])
       for (const it of unstatedAmounts(quota, request))
@@ -224,7 +222,7 @@ export class Admission {
       const namespace = this.#policies.get('Namespace', name);
       this.#scopes.set(name, {
         namespace: name === '' ? undefined : namespace && normal(namespace),
-        hasLevel: namespace !== undefined && hasPodSecurity(namespace),
+        standards: namespace ? standardsOf(namespace, clusterMinor(this.#catalog)) : [],
         ranges: this.#policies.list('LimitRange', name).map(normal),
         quotas: this.#policies.list('ResourceQuota', name),
         concerned: new Map(),

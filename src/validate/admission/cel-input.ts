@@ -4,6 +4,7 @@ import { isPlainStruct, zeroOf } from '../../schema/normal/go-types.ts';
 import type { KindSchema, Schema } from '../../schema/schema.ts';
 import type { FieldPath } from '../../util/field-path.ts';
 import { isObject, type Json, type JsonObject, type Scalar } from '../../util/json.ts';
+import { memoised } from '../../util/memoised.ts';
 import type { UnknownFields } from './unknown-fields.ts';
 
 /** Adds to an object in normal form, in place, what Go writes even when it is unset. */
@@ -12,28 +13,34 @@ export function withImplicitFields(object: JsonObject, kind: KindSchema | undefi
   return object;
 }
 
-function addImplicit(value: Json, schema: Schema | undefined): void {
-  if (Array.isArray(value)) for (const item of value) addImplicit(item, schema?.items);
-  else if (isObject(value) && schema?.properties) {
-    for (const { key, zero } of implicitIn(schema)) value[key] ??= zero ?? {};
-    for (const key in value) if (typeof value[key] === 'object') addImplicit(value[key]!, schema.properties[key]);
+function addImplicit(value: Json, schema: Schema): void {
+  if (Array.isArray(value)) value.forEach((item) => addImplicit(item, schema));
+  else if (isObject(value)) {
+    const { implicit, structs } = fieldsOf(schema);
+    implicit.forEach((zero, key) => void (value[key] ??= zero ?? {}));
+    for (const key in value) {
+      const struct = structs.get(key);
+      if (struct) addImplicit(value[key]!, struct);
+    }
   }
 }
 
-const implicitFields = new WeakMap<Schema, { key: string; zero?: Scalar }[]>();
+interface Fields {
+  /** Each required scalar with its zero, and each struct that is no pointer, such as `resources`. */
+  implicit: Map<string, Scalar | undefined>;
+  /** The fields that hold a struct, or a list of them. */
+  structs: Map<string, Schema>;
+}
 
-/** A struct that is no pointer, such as `resources`, and a required scalar. */
-function implicitIn(schema: Schema): { key: string; zero?: Scalar }[] {
-  let fields = implicitFields.get(schema);
-  if (!fields) {
-    fields = Object.entries(schema.properties!).flatMap(([key, field]) => {
-      const zero = schema.required?.includes(key) ? zeroOf(field) : undefined;
-      return isPlainStruct(field) ? { key } : zero === undefined ? [] : { key, zero };
-    });
-    implicitFields.set(schema, fields);
+const fieldsOf = memoised(({ properties = {}, required = [] }: Schema): Fields => {
+  const fields: Fields = { implicit: new Map(), structs: new Map() };
+  for (const [key, field] of Object.entries(properties)) {
+    const zero = required.includes(key) ? zeroOf(field) : undefined;
+    if (isPlainStruct(field) || zero !== undefined) fields.implicit.set(key, zero);
+    if ((field.items ?? field).properties) fields.structs.set(key, field.items ?? field);
   }
   return fields;
-}
+});
 
 /** Is told of each field that an expression asks for, set or not. */
 export type Observer = (path: FieldPath) => void;

@@ -46,10 +46,11 @@ export function isWorkload(object: KubeObject): boolean {
 export function createdBy(owner: KubeObject): Created[] {
   return flatMap(childrenOf(owner), (child) => [
     child,
-    ...createdBy(child.object).map((it) => ({
-      ...it,
-      count: it.count * child.count,
-      source: (path: FieldPath) => child.source(it.source(path)),
+    ...createdBy(child.object).map(({ object, noun, count, source }) => ({
+      object,
+      noun,
+      count: count * child.count,
+      source: (path: FieldPath) => child.source(source(path)),
     })),
   ]);
 }
@@ -99,15 +100,15 @@ function fromTemplate(owner: KubeObject, apiVersion: string, kind: string, at: F
   const { labels, annotations } = (valueAt(owner, [...at, 'metadata']) ?? {}) as Metadata;
   const { namespace } = owner.metadata;
   const name = nameOf(owner);
-  const metadata = {
+  const metadata: Metadata = {
     name: `${name}-${SUFFIX}`,
-    ...(namespace && { namespace }),
-    ...(labels && { labels }),
-    ...(annotations && { annotations }),
     ownerReferences: [
       { apiVersion: owner.apiVersion, kind: owner.kind, name, uid: SUFFIX, controller: true, blockOwnerDeletion: true },
     ],
   };
+  if (namespace) metadata.namespace = namespace;
+  if (labels) metadata.labels = labels;
+  if (annotations) metadata.annotations = annotations;
   return {
     object: { apiVersion, kind, metadata, spec: valueAt(owner, [...at, 'spec']) ?? {} },
     noun: { Pod: 'pods', PersistentVolumeClaim: 'claims' }[kind] ?? `${kind}s`,
@@ -118,17 +119,14 @@ function fromTemplate(owner: KubeObject, apiVersion: string, kind: string, at: F
 
 /** It has the labels of the pod template, and the annotations of the Deployment. */
 function replicaSetOf(owner: KubeObject, { replicas = 1, selector = {}, template }: JsonObject): Created {
-  const created = fromTemplate(owner, 'apps/v1', 'ReplicaSet', ['spec', 'template'], 1);
-  const { metadata } = created.object;
-  const labels = { ...metadata.labels, 'pod-template-hash': SUFFIX };
-  const annotations = { ...owner.metadata.annotations, 'deployment.kubernetes.io/revision': '1' };
+  const { object, noun, count, source } = fromTemplate(owner, 'apps/v1', 'ReplicaSet', ['spec', 'template'], 1);
+  const { metadata } = object;
+  // In Node 20, a spread that more keys follow is several times slower than Object.assign.
+  const labels = (metadata.labels = Object.assign({}, metadata.labels, { 'pod-template-hash': SUFFIX }));
+  metadata.annotations = Object.assign({}, owner.metadata.annotations, { 'deployment.kubernetes.io/revision': '1' });
   const pod = template as JsonObject;
-  const spec = { replicas, selector, template: { ...pod, metadata: { ...(pod.metadata as JsonObject), labels } } };
-  return {
-    ...created,
-    object: { ...created.object, metadata: { ...metadata, labels, annotations }, spec },
-    source: (path) => (path[1] === 'labels' ? created.source(path) : path),
-  };
+  object.spec = { replicas, selector, template: { ...pod, metadata: Object.assign({}, pod.metadata, { labels }) } };
+  return { object, noun, count, source: (path) => (path[1] === 'labels' ? source(path) : path) };
 }
 
 /** A StatefulSet makes the claims first. Each takes the place of a volume with its name. */

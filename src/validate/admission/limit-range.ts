@@ -70,7 +70,7 @@ function checkPod(pod: KubeObject, range: KubeObject): Breach[] {
       }),
     ),
     ...(limitsOf(range, 'Container').length > 0 ? [...aboveOwnRequest(pod), ...aboveOwnLimit(pod, containers)] : []),
-    ...limitsOf(range, 'Pod').flatMap((limit) => outOfRange(whole(), limit)),
+    ...flatMap(limitsOf(range, 'Pod'), (limit) => outOfRange(whole(), limit)),
   ];
 }
 
@@ -89,12 +89,18 @@ function checkClaim(claim: KubeObject, range: KubeObject): Breach[] {
   ]);
 }
 
+function breachesOf(amounts: Amounts, check: (amount: bigint, resource: string) => Breach | undefined): Breach[] {
+  const breaches: (Breach | undefined)[] = [];
+  amounts.forEach((amount, resource) => breaches.push(check(amount, resource)));
+  return breaches.filter((it) => it !== undefined);
+}
+
 /** The default limit makes the pod invalid. A limit that the container states is checked by validation. */
 function aboveDefault(container: Consumer, limit: JsonObject): Breach[] {
-  return [...amountsAt(limit, 'default')].flatMap(([resource, amount]) => {
+  return breachesOf(amountsAt(limit, 'default'), (amount, resource) => {
     const request = container.requests.get(resource) ?? amount;
     const fits = canOvercommit(resource) ? request <= amount : request === amount;
-    if (fits || container.limits.get(resource) !== amount) return [];
+    if (fits || container.limits.get(resource) !== amount) return undefined;
     const [asked, given] = [request, amount].map((it) => formatAmount(resource, it));
     return {
       reason: `${container.name} requests ${asked} of ${resource}, and gets the default limit of ${given}`,
@@ -106,9 +112,9 @@ function aboveDefault(container: Consumer, limit: JsonObject): Breach[] {
 
 /** With their defaults, the containers may ask for more than a pod that states an amount for all of them. */
 function aboveOwnRequest(pod: KubeObject): Breach[] {
-  return [...amountsAt(pod, 'spec', 'resources', 'requests')].flatMap(([resource, stated]) => {
+  return breachesOf(amountsAt(pod, 'spec', 'resources', 'requests'), (stated, resource) => {
     const total = containersTotal(pod, 'requests').get(resource) ?? 0n;
-    if (total <= stated) return [];
+    if (total <= stated) return undefined;
     const [all, own] = [total, stated].map((it) => formatAmount(resource, it));
     const reason = `with its defaults the containers request ${all} of ${resource}, and the pod only ${own}`;
     return { reason, path: ['spec', 'resources', 'requests', resource] };
@@ -117,10 +123,10 @@ function aboveOwnRequest(pod: KubeObject): Breach[] {
 
 /** Nor may a container's default limit be above the pod's. Init containers are exempt. */
 function aboveOwnLimit(pod: KubeObject, containers: readonly Consumer[]): Breach[] {
-  return [...amountsAt(pod, 'spec', 'resources', 'limits')].flatMap(([resource, stated]) => {
+  return breachesOf(amountsAt(pod, 'spec', 'resources', 'limits'), (stated, resource) => {
     const running = containers.slice(0, mapsAt(pod, 'spec', 'containers').length);
     const above = running.find(({ limits }) => (limits.get(resource) ?? 0n) > stated);
-    if (!above) return [];
+    if (!above) return undefined;
     const [given, own] = [above.limits.get(resource)!, stated].map((it) => formatAmount(resource, it));
     const reason = `${above.name} gets the default ${resource} limit of ${given}, and the pod's is only ${own}`;
     return { reason, path: above.pathOf('limits', resource), hint: `give it a ${resource} limit of its own` };
@@ -137,12 +143,12 @@ function outOfRange(consumer: Consumer, limit: JsonObject): Breach[] {
 
 /** `needed` must be stated. The other side is held to the bound only if it is. */
 function beyond(consumer: Consumer, limit: JsonObject, end: 'min' | 'max', needed: Side): Breach[] {
-  return [...amountsAt(limit, end)].flatMap(([resource, bound]) => {
+  return breachesOf(amountsAt(limit, end), (bound, resource) => {
     const side = ([needed, needed === 'limits' ? 'requests' : 'limits'] as const).find((it) => {
       const amount = consumer[it].get(resource);
       return amount === undefined ? it === needed : end === 'min' ? amount < bound : amount > bound;
     });
-    if (!side) return [];
+    if (!side) return undefined;
     const amount = consumer[side].get(resource);
     const what = `${resource} ${SINGULAR[side]}`;
     const has = amount === undefined ? `no ${what}` : `a ${what} of ${formatAmount(resource, amount)}`;
@@ -152,10 +158,10 @@ function beyond(consumer: Consumer, limit: JsonObject, end: 'min' | 'max', neede
 }
 
 function aboveRatio(consumer: Consumer, limit: JsonObject): Breach[] {
-  return [...amountsAt(limit, 'maxLimitRequestRatio')].flatMap(([resource, ratio]) => {
+  return breachesOf(amountsAt(limit, 'maxLimitRequestRatio'), (ratio, resource) => {
     const [request, most] = [consumer.requests.get(resource), consumer.limits.get(resource)];
     // In floating point, as the server does it.
-    if (request && most && (Number(most) / Number(request)) * 1000 <= Number(ratio)) return [];
+    if (request && most && (Number(most) / Number(request)) * 1000 <= Number(ratio)) return undefined;
     const side = request ? 'limits' : 'requests';
     const has =
       request && most

@@ -2,7 +2,7 @@
 import type { KubeObject } from '../../kube/object.ts';
 import { mapsAt, valueAt } from '../../util/field-path.ts';
 import { isEqual, type Json } from '../../util/json.ts';
-import { violationsOf } from './pod-standards.ts';
+import { violationsOf, type Level } from './pod-standards.ts';
 import type { AdmissionRequest, Objection } from './request.ts';
 
 const PREFIX = 'pod-security.kubernetes.io/';
@@ -14,22 +14,36 @@ function labelOf(namespace: KubeObject, name: string): string | undefined {
   return typeof value === 'string' ? value : undefined;
 }
 
-export function hasPodSecurity(namespace: KubeObject): boolean {
-  return MODES.some((mode) => labelOf(namespace, mode) !== undefined);
+/** What one mode of a namespace holds its pods to. */
+export interface Standard {
+  by: string;
+  level: Level;
+  version: number;
+  isWarning: boolean;
+}
+
+/** From the strongest mode. `minor` is the cluster's version. */
+export function standardsOf(namespace: KubeObject, minor: number): Standard[] {
+  return MODES.flatMap((mode) => {
+    const level = labelOf(namespace, mode);
+    const stated = VERSION.exec(labelOf(namespace, `${mode}-version`) ?? 'latest');
+    if ((level !== 'baseline' && level !== 'restricted') || !stated) return [];
+    const by = `Pod Security (${mode}: ${level}:${stated[0]}) of the namespace ${namespace.metadata.name}`;
+    return { by, level, version: Math.min(minor, Number(stated[1] ?? minor)), isWarning: mode !== 'enforce' };
+  });
 }
 
 /** What a pod violates under each mode of its namespace. A violation is given once, for the strongest mode. */
-export function checkPodSecurity({ object, old }: AdmissionRequest, namespace: KubeObject, minor: number): Objection[] {
+export function checkPodSecurity(
+  { object, old }: AdmissionRequest,
+  namespace: KubeObject,
+  standards: readonly Standard[],
+): Objection[] {
   if (old && isEqual(imagesOf(old), imagesOf(object))) return [];
   const found = new Map<string, Objection>();
-  for (const mode of MODES) {
-    const level = labelOf(namespace, mode);
-    const version = VERSION.exec(labelOf(namespace, `${mode}-version`) ?? 'latest');
-    if ((level !== 'baseline' && level !== 'restricted') || !version) continue;
-    const by = `Pod Security (${mode}: ${level}:${version[0]}) of the namespace ${namespace.metadata.name}`;
-    const standard = Math.min(minor, Number(version[1] ?? minor));
-    for (const { path, message: reason, hint } of violationsOf(object, level, standard)) {
-      const objection = { by, reason, path, hint, policies: [namespace], isWarning: mode !== 'enforce' };
+  for (const { by, level, version, isWarning } of standards) {
+    for (const { path, message: reason, hint } of violationsOf(object, level, version)) {
+      const objection = { by, reason, path, hint, policies: [namespace], isWarning };
       if (!found.has(path.join())) found.set(path.join(), { rule: 'pod-security', ...objection });
     }
   }

@@ -5,7 +5,7 @@ import { own } from '../../util/json.ts';
 import { memoised } from '../../util/memoised.ts';
 import { Field, type Violation } from '../rules/field.ts';
 
-type Level = 'baseline' | 'restricted';
+export type Level = 'baseline' | 'restricted';
 
 interface Pod {
   spec: Field;
