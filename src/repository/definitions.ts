@@ -60,7 +60,8 @@ const HAS_SPEC = /\bspec["']?\s*:/;
 const KINDS = ['Application', 'ApplicationSet'];
 const JSONNET = /\.(jsonnet|libsonnet)$/;
 
-export async function surveyOf(revision: Revision): Promise<Survey> {
+/** An excluded file is only searched, as a template is: test data can be large, and is no evidence of what is deployed. */
+export async function surveyOf(revision: Revision, isExcluded: (file: string) => boolean): Promise<Survey> {
   const charts = new Dependencies(
     new Set(
       revision.files
@@ -79,7 +80,7 @@ export async function surveyOf(revision: Revision): Promise<Survey> {
   for (const file of revision.files.filter(
     (path) => isManifestFileName(path) || /\.(hbs|tpl)$/i.test(path) || JSONNET.test(path) || isVendored(path),
   )) {
-    const isTemplate = !isManifestFileName(file) || charts.includes(file);
+    const isTemplate = !isManifestFileName(file) || charts.includes(file) || isExcluded(file);
     const { definitions, topics } = await revision.trace(`survey ${isTemplate} ${file}`, (tree) =>
       surveyFile(file, tree, isTemplate, sift),
     );

@@ -15,7 +15,7 @@ import type { Run } from '../workspace/run.ts';
 import { applicationNamer, surveyOf, type Survey } from './definitions.ts';
 import { Discovery, type Deployment } from './discovery.ts';
 import { REPOSITORY_FILE } from './file-schema.ts';
-import { parseRepositoryFile, readRepositoryFile, useSchemasOf, type RepositoryFile } from './file.ts';
+import { excluder, parseRepositoryFile, readRepositoryFile, useSchemasOf, type RepositoryFile } from './file.ts';
 import { Renders } from './renders.ts';
 import { Revision } from './revision.ts';
 import { gitNamesOf, identityOf } from './this-repository.ts';
@@ -58,7 +58,8 @@ export async function findDeployments(
   // Both sides are judged by the newest schemas, so that adding some fails only what a change gets wrong.
   useSchemasOf(files[0], revisions[0]!.tree(), run);
   const surveys: Survey[] = [];
-  for (const revision of revisions) surveys.push(await surveyOf(revision));
+  for (const [at, revision] of revisions.entries())
+    surveys.push(await surveyOf(revision, excluder(files[at]?.exclude ?? [])));
 
   const names = gitNamesOf(root, options.base);
   const stated = [...(options.repo ?? []), ...files.flatMap((file) => file?.repoURLs ?? [])];

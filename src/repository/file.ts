@@ -7,7 +7,7 @@ import type { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
 import { errorAt, InputError, type Finding } from '../findings/finding.ts';
 import type { JsonObject } from '../util/json.ts';
-import { withFolders } from '../workspace/dependencies.ts';
+import { memoised } from '../util/memoised.ts';
 import type { Run } from '../workspace/run.ts';
 import { readConfig } from '../yaml/read.ts';
 import { entriesOf, itemsOf, locationOf, nodeAt, type Sourced } from '../yaml/sourced.ts';
@@ -81,7 +81,11 @@ export function useSchemasOf(file: RepositoryFile | undefined, tree: FileTree, r
 /** Tells whether a path from the repository's top, or a folder above it, matches one of the globs. */
 export function excluder(globs: readonly string[]): (path: string) => boolean {
   const matchers = globs.map((glob) => globMatcher(glob.replace(/^\.?\/|\/$/g, ''), { crossesFolders: false }));
-  return (path) => matchers.some((matches) => [...withFolders([path])].some((it) => it !== '.' && matches(it)));
+  const isExcluded = memoised(
+    (path: string): boolean =>
+      path !== posix.dirname(path) && (isExcluded(posix.dirname(path)) || matchers.some((matches) => matches(path))),
+  );
+  return isExcluded;
 }
 
 function mistakesIn(document: Sourced): Finding[] {
