@@ -19,7 +19,7 @@ export interface AdmissionRequest {
         /** How many of them exist at once, at least. */
         count: number;
         /** Where the workload describes a field of theirs. */
-        source(path: FieldPath): FieldPath;
+        source: (path: FieldPath) => FieldPath;
       }
     | undefined;
 }
