@@ -25,7 +25,7 @@ export function classifyWrite(write: Write, errors: WriteErrors, options: DiffOp
   if (verb === 'resync') return checked(unsent ? notReached(unsent, options) : inSync(write));
 
   if (write.isNeverRun)
-    return deletedHook(live, 'it becomes a Sync hook, which Argo CD deletes and then counts as run');
+    return deletedHook(live, 'it becomes a Sync hook, which Argo CD deletes and may then count as run');
 
   let change = checked(changeOf(update.after, 'update', { fields: fieldsOf(write) }));
   if (change.action === 'rejected' && verb === 'update' && isForcedApply(desired, live, options)) {

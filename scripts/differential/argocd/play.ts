@@ -24,6 +24,7 @@ const QUESTIONS: Question[] = ['diff', 'review --cluster', 'review --offline'];
 const AT_ONCE = 4;
 const PAUSE = 'argocd.argoproj.io/skip-reconcile';
 const HOOK_FINALIZER = 'argocd.argoproj.io/hook-finalizer';
+const REFRESH = { metadata: { annotations: { 'argocd.argoproj.io/refresh': 'normal' } } };
 const SETTINGS = object('v1', 'ConfigMap', 'argocd-cm', { metadata: { namespace: 'argocd' } });
 
 /** Starts them all, a few at a time. Those with settings come last, one by one. */
@@ -126,7 +127,11 @@ async function syncSecond(stage: Stage): Promise<Played> {
 
   for (const dropped of first.filter((it) => !second.map(identityOf).includes(identityOf(it)))) {
     await client.delete(dropped);
-    await until(`${dropped.metadata.name} is gone`, async () => !(await client.get(dropped)));
+    await until(`${dropped.metadata.name} is gone`, async () => {
+      // Argo CD would otherwise notice only minutes later that a Namespace has gone.
+      if (dropped.kind === 'Application') await client.patch(dropped, REFRESH).catch(() => {});
+      return !(await client.get(dropped));
+    });
     const isOwned = (it: KubeObject): boolean =>
       mapsAt(it, 'metadata', 'ownerReferences').some((owner) => owner.name === dropped.metadata.name);
     await until('its Applications are gone', async () => !(await named(client, 'Application', name)).some(isOwned));
