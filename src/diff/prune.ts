@@ -1,5 +1,6 @@
 // What becomes of the objects that an app no longer renders, and of all its objects when it is removed.
 import { groupKindOf, type KubeObject } from '../kube/object.ts';
+import type { SchemaCatalog } from '../schema/catalog.ts';
 import { refKey, refOf } from '../kube/reference.ts';
 import { isApplication } from '../sync/application.ts';
 import { cascades, isKeptOnDeletionOnly, optionInForce, syncOptionsIn, whyOutlives } from '../sync/deletion.ts';
@@ -18,7 +19,11 @@ export function pruned(live: KubeObject, options: DiffOptions): Change {
 }
 
 /** Kubernetes deletes all that lies in a deleted Namespace, whatever its sync options are, and even if it is still rendered. */
-export function withNamespaceContents(changes: readonly Change[], live: readonly KubeObject[]): Change[] {
+export function withNamespaceContents(
+  changes: readonly Change[],
+  live: readonly KubeObject[],
+  catalog: SchemaCatalog,
+): Change[] {
   const gone = deletedNamespaces(changes);
   const inside = new Map(live.filter((it) => gone.has(it.metadata.namespace!)).map((it) => [refKey(refOf(it)), it]));
   return changes.map((change) => {
@@ -26,6 +31,8 @@ export function withNamespaceContents(changes: readonly Change[], live: readonly
     const object = inside.get(refKey(change));
     if (object) return withNote(deletionOf(object), 'it goes with its Namespace, which no sync option prevents');
     if (change.action !== 'create') return change;
+    if (!catalog.find(change.apiVersion, change.kind))
+      return withNote(change, 'if its kind is namespaced this fails, since the same sync deletes its namespace');
     const hint = 'keep the Namespace, or give it Prune=false before it leaves the render';
     return { ...change, action: 'rejected', reason: 'the same sync deletes its namespace', hint };
   });

@@ -140,9 +140,10 @@ async function evaluateSync(
       ? await refusalCheck.refusals(written, { ...settings, live, isExcluded }, cluster.levels)
       : [];
   const admitted = await admission?.withRefusedWorkloads(predicted);
-  const outcome = rejectRefused(withNamespaceContents(admitted?.changes ?? predicted, live), refusals).map((change) =>
-    withStatedDataLoss(change, options.dataLossKinds ?? []),
-  );
+  const outcome = rejectRefused(
+    withNamespaceContents(admitted?.changes ?? predicted, live, cluster.catalog),
+    refusals,
+  ).map((change) => withStatedDataLoss(change, options.dataLossKinds ?? []));
   const allowed = applyAllowances(outcome, unknown, parts[0]!.app, options.allow ?? [], run.masker);
   const at = options.definedAt ?? placeOfApp(parts[0]!);
   const ofPrunes = isSynced

@@ -88,7 +88,7 @@ export async function acrossApps(
 async function losesRights({ base, head }: Pair, projects: AcrossApps['projects']): Promise<boolean> {
   if (!applicationOf(base) || !applicationOf(head)) return false;
   const [before, after] = [await projects.base.of(base!), await projects.head.of(head!)];
-  if (!after.isDefined) return before.isSynced;
+  if (!after.isDefined) return before.isDefined;
   if (!after.project) return false;
   // A project that was not in the repository may have permitted anything.
   return before.project ? mayPermitLess(before.project, after.project) : !before.isDefined;
@@ -109,8 +109,10 @@ export async function applicationSidesOf(
     (it) => it.instance.name === app.instance.name && applicationOf(it) && projectNameOf(applicationOf(it)!) === name,
   );
   const isUnknown = !stated.isDefined && name !== 'default';
-  const isPruned =
-    isUnknown && users.length > 0 && (await projects.base.of(users[0]!)).isSynced && !isHidden(pair, deployments);
+  const formerly = isUnknown && users[0] ? await projects.base.of(users[0]) : undefined;
+  const isPruned = formerly?.isSynced && !isHidden(pair, deployments);
+  // One that was applied by hand stays until someone deletes it.
+  const isRemoved = formerly?.isDefined && !formerly.isSynced;
 
   const earlier = (): Promise<RenderedApplication[]> =>
     Promise.all(
@@ -126,7 +128,9 @@ export async function applicationSidesOf(
     rule: 'missing-project',
     severity: 'warning',
     path: ['spec', 'project'],
-    message: `nothing in the repository defines or uses the project ${name}, and Argo CD refuses the app unless it exists`,
+    message: isRemoved
+      ? `this change removes the project ${name}, and Argo CD refuses the app once that is deleted`
+      : `nothing in the repository defines or uses the project ${name}, and Argo CD refuses the app unless it exists`,
   });
   return {
     applicationSides: {
@@ -134,7 +138,9 @@ export async function applicationSidesOf(
       earlier,
     },
     unproven:
-      isUnknown && users.length === 0 && pair.head && !isWritten() ? [{ ...warning, ...about(application.value) }] : [],
+      isUnknown && (users.length === 0 || isRemoved) && pair.head && !isWritten()
+        ? [{ ...warning, ...about(application.value) }]
+        : [],
   };
 }
 

@@ -141,6 +141,11 @@ const CASES = {
     { 'argo/team.yaml': null },
     [3, 'error missing-project'],
   ],
+  'removing a project that was applied by hand warns of the apps that are in it': [
+    IN_TEAM,
+    { 'argo/team.yaml': null },
+    [0, 'warning missing-project'],
+  ],
   'a new app needs no proof of what others use': [
     { ...WEB, 'argo/web.yaml': IN_TEAM['argo/web.yaml'], 'web/b.yaml': shop(widget('a', {})) },
     { 'argo/db.yaml': app('db', { project: 'team' }), 'db/a.yaml': list(shop(widget('b', {})), claim('data')) },
@@ -198,5 +203,15 @@ const CASES = {
 
 for (const [name, [files, change, expected]] of Object.entries(CASES))
   test(name, async () => assert.equal(await verdictOf(files, change), expected));
+
+test('a new object in a pruned Namespace is refused, unless its kind is unknown and may be cluster-scoped', async () => {
+  const { apps } = await reviewChange(
+    { ...WEB, 'web/b.yaml': object('v1', 'Namespace', 'shop') },
+    { 'web/b.yaml': list(shop(widget('a', {})), configMap('b')) },
+    '--offline',
+  );
+  const actionOf = (name) => apps[0].changes.find((it) => it.name === name).action;
+  assert.equal([actionOf('a'), actionOf('b')], ['create', 'rejected']);
+});
 
 test.run();

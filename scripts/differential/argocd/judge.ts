@@ -65,7 +65,9 @@ function compare(played: Played, prediction: Prediction, isOffline: boolean): Om
   }
   const objects = [...new Set([...writes.keys(), ...changes.keys()])].flatMap((key) => {
     const [write, change] = [writes.get(key), changes.get(key)];
-    const isLoss = ['delete', 'recreate'].includes(write?.effect ?? '') && effectOf(change) !== write?.effect;
+    // A predicted deletion that was a recreation is a miss, but it has warned of the loss.
+    const isLoss =
+      ['delete', 'recreate'].includes(write?.effect ?? '') && ![write?.effect, 'delete'].includes(effectOf(change));
     // How far a sync gets before it fails is not predicted, but what it destroys on the way must be.
     const matters =
       (said === 'Succeeded' && result === said) ||

@@ -81,7 +81,7 @@ export function sourceOf({ file, line }: Finding): string {
 }
 
 function riskCauses({ riskDetails = [] }: Change, { environment }: AppReport): Cause[] {
-  const place = `the app's keelson.yaml${environment === null ? '' : `, under environments.${environment}`}`;
+  const place = `keelson.yaml if the app has one${environment === null ? '' : `, under environments.${environment}`}`;
   return riskDetails
     .filter(({ blocks }) => blocks)
     .map(({ risk, message, allow }) => ({
