@@ -140,7 +140,7 @@ async function renderSources(deployed: Deployed, path: string, run: Run): Promis
   const rendered = joinSources(await Promise.all(sources.map((it) => it.render(informed))));
   if (rendered.findings.some(isError)) throw new InputError(rendered.findings);
   // What a gap leaves out would show as deleted.
-  if (rendered.gaps?.[0]) throw new Unsupported(rendered.gaps[0].reason);
+  if (rendered.omissions?.[0]) throw new Unsupported(rendered.omissions[0].reason);
   return [{ ...rendered, hasChart: rendered.hasChart || sources.some(({ isChart }) => isChart) }];
 }
 

@@ -154,12 +154,12 @@ export class AppTree {
   }
 
   async #withRender(app: DeployedApp): Promise<DeployedApp> {
-    const { plan, isRoot, hides, lineage } = app;
+    const { plan, isRoot, placeholderFor, lineage } = app;
     const { definingPlaces, renders, revision } = this.#context;
     const sources = plan.application ? sourcesOf(plan.application.value) : [];
     const mayHaveChildren =
-      isRoot || plan.reach?.meets(definingPlaces) || sources.some(({ chart }) => chart === APPS_CHART);
-    if (hides || !mayHaveChildren || lineage.length > MAX_NESTING) return app;
+      isRoot || plan.dependencies?.meets(definingPlaces) || sources.some(({ chart }) => chart === APPS_CHART);
+    if (placeholderFor || !mayHaveChildren || lineage.length > MAX_NESTING) return app;
     return { ...app, rendered: await renders.of(plan, revision) };
   }
 
@@ -172,8 +172,8 @@ export class AppTree {
       return this.#placeholder(`Applications of ${name}`, name, { ...origin, lineage }, fault);
     };
     if (!(rendered instanceof Error)) {
-      const [leftOut] = rendered.gaps ?? [];
-      const isRootOfApps = parent.isRoot && parent.plan.reach?.meets(this.#context.definingPlaces);
+      const [leftOut] = rendered.omissions ?? [];
+      const isRootOfApps = parent.isRoot && parent.plan.dependencies?.meets(this.#context.definingPlaces);
       return leftOut && isRootOfApps && !rendered.manifests.some(isDefinition)
         ? [await unknown(leftOut.reason)]
         : this.#appsOf(rendered.manifests, origin);
@@ -212,7 +212,9 @@ export class AppTree {
     const { fileOf, written } = this.#context;
     const { kind, metadata } = manifest.value;
     const printedAt = fileOf(manifest) ?? definedIn;
-    const inputs = parent?.plan.hasChart ? [] : written.filter(({ file }) => parent?.plan.reach?.paths.has(file));
+    const inputs = parent?.plan.hasChart
+      ? []
+      : written.filter(({ file }) => parent?.plan.dependencies?.paths.has(file));
     const [longest] = inputs
       .filter((it) => it.kind === kind && metadata.name?.includes(it.name))
       .sort((a, b) => b.name.length - a.name.length || Number(b.file === printedAt) - Number(a.file === printedAt));
@@ -266,7 +268,7 @@ export class AppTree {
       const meant = nearest(path, [...places]);
       const hint = meant ? `did you mean ${meant}?` : 'correct its path in the repository file, or remove it';
       const error = new FileError(`the root ${tree.display(path)} does not exist`, hint);
-      return { application, reach: new Dependencies(tree.reads), ...failedPlan(error) };
+      return { application, dependencies: new Dependencies(tree.reads), ...failedPlan(error) };
     });
   }
 
@@ -281,7 +283,7 @@ export class AppTree {
   /** Stands for apps that cannot be found. A change reaches it if it edits the ApplicationSet, or where its template points. */
   async #placeholder(
     name: string,
-    hides: string,
+    placeholderFor: string,
     origin: Origin,
     fault: RenderError,
     set?: Manifest,
@@ -291,10 +293,10 @@ export class AppTree {
     const { paths = [], isComplete = false } = set ? await templateInputs(set, revision, this.#planContext) : {};
     const plan = await revision.trace(key, ({ reads }) => {
       for (const path of paths) reads.add(path);
-      return { ...failedPlan(fault), reach: new Dependencies(reads) };
+      return { ...failedPlan(fault), dependencies: new Dependencies(reads) };
     });
     const hasKnownInputs = isComplete && !paths.some((path) => definingPlaces.has(path));
     const place = { instance: this.instance, path: origin.definedIn, environment: undefined };
-    return { ...origin, ...place, name, plan, hides, hasKnownInputs, applicationSet: set?.value };
+    return { ...origin, ...place, name, plan, placeholderFor, hasKnownInputs, applicationSet: set?.value };
   }
 }

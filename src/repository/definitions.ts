@@ -46,7 +46,7 @@ const MENTIONS = {
 type Topic = keyof typeof MENTIONS;
 
 /** What one pass over a revision's files finds. */
-export interface Survey {
+export interface FileIndex {
   definitions: Definitions[];
   /** The files that mention each topic. */
   mentions: Record<Topic, string[]>;
@@ -61,7 +61,7 @@ const KINDS = ['Application', 'ApplicationSet'];
 const JSONNET = /\.(jsonnet|libsonnet)$/;
 
 /** An excluded file is only searched, as a template is: test data can be large, and is no evidence of what is deployed. */
-export async function surveyOf(revision: Revision, isExcluded: (file: string) => boolean): Promise<Survey> {
+export async function indexFiles(revision: Revision, isExcluded: (file: string) => boolean): Promise<FileIndex> {
   const charts = new Dependencies(
     new Set(
       revision.files
@@ -76,23 +76,23 @@ export async function surveyOf(revision: Revision, isExcluded: (file: string) =>
     posix.basename(file).startsWith('values')
       ? undefined
       : (detector ??= new ManifestDetector(revision.tree(), files)).classify(file);
-  const survey: Survey = { definitions: [], mentions: mapValues(MENTIONS, () => []) as Survey['mentions'] };
+  const fileIndex: FileIndex = { definitions: [], mentions: mapValues(MENTIONS, () => []) as FileIndex['mentions'] };
   for (const file of revision.files.filter(
     (path) => isManifestFileName(path) || /\.(hbs|tpl)$/i.test(path) || JSONNET.test(path) || isVendored(path),
   )) {
     const isTemplate = !isManifestFileName(file) || charts.includes(file) || isExcluded(file);
-    const { definitions, topics } = await revision.trace(`survey ${isTemplate} ${file}`, (tree) =>
-      surveyFile(file, tree, isTemplate, sift),
+    const { definitions, topics } = await revision.trace(`fileIndex ${isTemplate} ${file}`, (tree) =>
+      indexFile(file, tree, isTemplate, sift),
     );
-    if (definitions) survey.definitions.push(definitions);
-    for (const topic of topics) survey.mentions[topic].push(file);
+    if (definitions) fileIndex.definitions.push(definitions);
+    for (const topic of topics) fileIndex.mentions[topic].push(file);
   }
-  return survey;
+  return fileIndex;
 }
 
 type Sift = (file: string) => Classification | undefined;
 
-function surveyFile(
+function indexFile(
   file: string,
   tree: FileTree,
   isTemplate: boolean,

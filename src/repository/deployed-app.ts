@@ -37,10 +37,10 @@ export interface DeployedApp {
   /** What keelson guessed to find it, such as a values file or a cluster. Such an app fails nothing. */
   readonly guess?: string | undefined;
   /** Set where it only stands for apps that could not be found: the step of their lineage that failed. */
-  readonly hides?: string;
-  /** With `hides`: the ApplicationSet that could not be expanded. */
+  readonly placeholderFor?: string;
+  /** With `placeholderFor`: the ApplicationSet that could not be expanded. */
   readonly applicationSet?: KubeObject | undefined;
-  /** With `hides`: those apps can read no file beyond its plan's. */
+  /** With `placeholderFor`: those apps can read no file beyond its plan's. */
   readonly hasKnownInputs?: boolean;
   /** The render that was made to find its children. The command's own masker knows its secrets. */
   readonly rendered?: RenderedApp | RenderError | undefined;
@@ -49,7 +49,7 @@ export interface DeployedApp {
 /** How to render an app. Two revisions share one plan exactly when their difference does not reach it. */
 export interface Plan {
   readonly application?: Manifest;
-  readonly reach?: Dependencies;
+  readonly dependencies?: Dependencies;
   /** The keelson apps among its sources. */
   readonly apps?: readonly { folder: string; environment: string | undefined }[];
   readonly hasChart?: boolean;

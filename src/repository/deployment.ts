@@ -12,7 +12,7 @@ import { ignoringInputErrors } from '../sources/source.ts';
 import { withFolders } from '../workspace/dependencies.ts';
 import { objectsOf } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
-import { applicationNamer, surveyOf, type Survey } from './definitions.ts';
+import { applicationNamer, indexFiles, type FileIndex } from './definitions.ts';
 import { Discovery, type Deployment } from './discovery.ts';
 import { REPOSITORY_FILE } from './file-schema.ts';
 import { excluder, parseRepositoryFile, readRepositoryFile, useSchemasOf, type RepositoryFile } from './file.ts';
@@ -57,14 +57,14 @@ export async function findDeployments(
   const files = await repositoryFiles(revisions, root, options.config, run);
   // Both sides are judged by the newest schemas, so that adding some fails only what a change gets wrong.
   useSchemasOf(files[0], revisions[0]!.tree(), run);
-  const surveys: Survey[] = [];
+  const fileIndexes: FileIndex[] = [];
   for (const [at, revision] of revisions.entries())
-    surveys.push(await surveyOf(revision, excluder(files[at]?.exclude ?? [])));
+    fileIndexes.push(await indexFiles(revision, excluder(files[at]?.exclude ?? [])));
 
   const names = gitNamesOf(root, options.base);
   const stated = [...(options.repo ?? []), ...files.flatMap((file) => file?.repoURLs ?? [])];
   const places = withFolders(revisions.flatMap((revision) => revision.files));
-  const known = [...new Set(surveys.flatMap(({ definitions }) => definitions))].flatMap(objectsOf);
+  const known = [...new Set(fileIndexes.flatMap(({ definitions }) => definitions))].flatMap(objectsOf);
   let identity = identityOf(names, stated, known, places);
   const oldest = revisions.at(-1)!;
   const remotes = new Remotes(options, {
@@ -81,7 +81,7 @@ export async function findDeployments(
     run,
     renders: new Renders(run),
     isStandalone:
-      surveys.every(({ definitions }) => definitions.length === 0) &&
+      fileIndexes.every(({ definitions }) => definitions.length === 0) &&
       ![...places].some((path) => isAppFileName(basename(path))),
     nameOf: applicationNamer(known),
     clusters: options.clusters === undefined ? undefined : await givenClusters(options.clusters, run),
@@ -94,7 +94,7 @@ export async function findDeployments(
 
   const deployments: Deployment[] = [];
   for (const [at, revision] of revisions.entries()) {
-    const discovery = new Discovery(revision, files[at], surveys[at]!, shared);
+    const discovery = new Discovery(revision, files[at], fileIndexes[at]!, shared);
     // Rendered Applications and argocd-cm can change how sources are read. The second pass reuses all that they do not affect.
     const first = await discovery.pass(identity);
     const learnt = at === 0 ? identityOf(names, stated, [...known, ...discovery.definitions()], places) : identity;

@@ -6,7 +6,7 @@ import { objectsOf } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import { AppTree, type TreeContext } from './app-tree.ts';
 import { findCandidates, type Candidates } from './candidates.ts';
-import type { Survey } from './definitions.ts';
+import type { FileIndex } from './definitions.ts';
 import type { DeployedApp, Instance } from './deployed-app.ts';
 import { excluder, type DeclaredInstance, type RepositoryFile } from './file.ts';
 import { inferRoots, withoutWorseGuesses, type InferredRoot } from './infer.ts';
@@ -21,7 +21,7 @@ import type { Identity } from './this-repository.ts';
 export interface Deployment {
   readonly revision: Revision;
   readonly file: RepositoryFile | undefined;
-  readonly survey: Survey;
+  readonly fileIndex: FileIndex;
   /** Parents come before their children. */
   readonly apps: readonly DeployedApp[];
   readonly instances: readonly Instance[];
@@ -52,7 +52,7 @@ interface Shared {
 export class Discovery {
   readonly #revision: Revision;
   readonly #file: RepositoryFile | undefined;
-  readonly #survey: Survey;
+  readonly #fileIndex: FileIndex;
   readonly #shared: Shared;
   readonly #isExcluded: (path: string) => boolean;
   /** argocd-cm, by the file that holds some of it. */
@@ -62,13 +62,13 @@ export class Discovery {
   #trees = new Map<string | undefined, AppTree>();
   #candidates: Candidates | undefined;
 
-  constructor(revision: Revision, file: RepositoryFile | undefined, survey: Survey, shared: Shared) {
+  constructor(revision: Revision, file: RepositoryFile | undefined, fileIndex: FileIndex, shared: Shared) {
     this.#revision = revision;
     this.#file = file;
-    this.#survey = survey;
+    this.#fileIndex = fileIndex;
     this.#shared = shared;
     this.#isExcluded = excluder(file?.exclude ?? []);
-    const holders = survey.mentions.settings.filter((path) => !this.#isExcluded(path));
+    const holders = fileIndex.mentions.settings.filter((path) => !this.#isExcluded(path));
     this.#held = new Map(holders.map((path) => [path, settingsHeldIn(path, revision.tree())]));
   }
 
@@ -91,7 +91,7 @@ export class Discovery {
     return {
       revision: this.#revision,
       file: this.#file,
-      survey: this.#survey,
+      fileIndex: this.#fileIndex,
       apps,
       instances: [...new Set(apps.map((app) => app.instance))],
       inferred,
@@ -118,7 +118,7 @@ export class Discovery {
   learnSettings({ apps, instances }: Deployment): boolean {
     const heldBy = (some: readonly DeployedApp[]): string[] =>
       [...this.#held.keys()].filter((file) =>
-        some.some(({ plan, definedIn }) => plan.reach?.paths.has(file) || definedIn === file),
+        some.some(({ plan, definedIn }) => plan.dependencies?.paths.has(file) || definedIn === file),
       );
     const read = new Set(heldBy(apps));
     const unread = [...this.#held.keys()].filter((file) => !read.has(file));
@@ -166,7 +166,7 @@ export class Discovery {
   }
 
   async #infer(ownApps: readonly KeelsonApp[], context: TreeContext): Promise<Deployment['inferred']> {
-    const definitions = this.#survey.definitions.filter(({ file }) => !this.#isExcluded(file));
+    const definitions = this.#fileIndex.definitions.filter(({ file }) => !this.#isExcluded(file));
     const { candidates, leftOut, samples } = (this.#candidates ??= this.#shared.isStandalone
       ? standaloneCandidates(this.#revision)
       : findCandidates(this.#revision, definitions));
@@ -180,18 +180,18 @@ export class Discovery {
       // An app that renders the Jsonnet has shown its Applications.
       if (
         file.endsWith('sonnet') &&
-        instances.all().some(({ apps }) => apps.some((app) => app.plan.reach?.includes(file)))
+        instances.all().some(({ apps }) => apps.some((app) => app.plan.dependencies?.includes(file)))
       )
         continue;
       const origin = { instance: tree.instance, definedIn: file, lineage: [file] };
-      await tree.add([{ ...origin, name: file, path: file, environment: undefined, plan, hides: file }]);
+      await tree.add([{ ...origin, name: file, path: file, environment: undefined, plan, placeholderFor: file }]);
     }
     return { roots, leftOut, samples };
   }
 
   #contextFor(identity: Identity): TreeContext {
     const revision = this.#revision;
-    const { definitions, mentions } = this.#survey;
+    const { definitions, mentions } = this.#fileIndex;
     const { display } = revision.storage;
     const paths = new Map(revision.files.map((file) => [display(file), file]));
     return {

@@ -53,7 +53,7 @@ export async function inferRoots(
   };
 
   // A keelson app may render Applications too, from files that would otherwise be candidates.
-  const isInApp = ({ file }: Candidate): boolean => keelsonApps.some(({ plan }) => plan.reach?.paths.has(file));
+  const isInApp = ({ file }: Candidate): boolean => keelsonApps.some(({ plan }) => plan.dependencies?.paths.has(file));
   await addAll(candidates.filter((it) => !isInApp(it)));
   const tree = instances.of(undefined);
   const unnamed = withoutApplication(
@@ -112,7 +112,7 @@ function outermost(candidates: readonly Candidate[]): Candidate[] {
 function notDeployed(candidates: readonly Candidate[], instances: InstanceTrees): Candidate[] {
   const trees = instances.all();
   const parents = trees.flatMap(({ apps }) => apps).filter(({ rendered, plan }) => rendered && !plan.hasChart);
-  const read = new Set(parents.flatMap(({ plan }) => [...(plan.reach?.paths ?? [])]));
+  const read = new Set(parents.flatMap(({ plan }) => [...(plan.dependencies?.paths ?? [])]));
   return candidates.filter(({ type, path, file, valuesFile }) => {
     // Values from outside the chart are a weak guess, which any Application of that chart outranks.
     const values = valuesFile && !valuesFile.startsWith('../') ? [file] : [];

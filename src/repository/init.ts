@@ -133,7 +133,7 @@ function renderedRoot(root: InferredRoot, { apps }: Deployment): ProposedRoot {
       comment: `Guess: ${guess}. Correct its namespace, or remove it.`,
     };
   const own = apps.filter((app) => app.instance.name === instance && app.lineage[0] === file);
-  const found = own.filter(({ isRoot, hides }) => !isRoot && !hides);
+  const found = own.filter(({ isRoot, placeholderFor }) => !isRoot && !placeholderFor);
   const broken = found.filter(({ plan, rendered }) =>
     [plan.error, rendered].some((it) => it instanceof Error && !(it instanceof Unsupported)),
   );

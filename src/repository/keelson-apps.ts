@@ -30,12 +30,12 @@ async function appsIn(file: string, tree: FileTree, rootName: string): Promise<K
     lineage: [file],
     plan,
   });
-  const failed = (error: unknown): Plan => ({ ...failedPlan(error), reach: new Dependencies(tree.reads) });
+  const failed = (error: unknown): Plan => ({ ...failedPlan(error), dependencies: new Dependencies(tree.reads) });
   let appFile: AppFile;
   try {
     appFile = readAppFile({ tree, path }, folderName);
   } catch (error) {
-    return [{ ...appOf(folderName, undefined, failed(error)), hides: file }];
+    return [{ ...appOf(folderName, undefined, failed(error)), placeholderFor: file }];
   }
 
   const apps: KeelsonApp[] = [];
@@ -45,7 +45,7 @@ async function appsIn(file: string, tree: FileTree, rootName: string): Promise<K
       await recordDependencies(appSource(app));
       apps.push(
         appOf(applicationName(app), environment, {
-          reach: new Dependencies(tree.reads),
+          dependencies: new Dependencies(tree.reads),
           render: (run) => renderApp(appFile, environment, run),
         }),
       );

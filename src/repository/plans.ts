@@ -52,7 +52,7 @@ export async function planApplication(
   tree: FileTree,
   context: PlanContext,
 ): Promise<Plan> {
-  const known = { application, reach: new Dependencies(tree.reads) };
+  const known = { application, dependencies: new Dependencies(tree.reads) };
   try {
     const sources = await planSources({ ...context, application, name, tree });
     const apps = sources.flatMap(({ app }) => app ?? []);

@@ -71,9 +71,11 @@ export class Projects {
   }
 
   async #renderedIn(instance: Instance): Promise<Found[]> {
-    const { apps, survey } = this.#deployment;
-    const places = withFolders(survey.mentions.projects);
-    const holders = apps.filter((it) => it.instance === instance && (it.rendered ?? it.plan.reach?.meets(places)));
+    const { apps, fileIndex } = this.#deployment;
+    const places = withFolders(fileIndex.mentions.projects);
+    const holders = apps.filter(
+      (it) => it.instance === instance && (it.rendered ?? it.plan.dependencies?.meets(places)),
+    );
     const renders = await Promise.all(holders.map((app) => this.#shared.manifestsOf(app)));
     return renders.flatMap((manifests = [], at) =>
       projectsAmong(manifests).map((project) => ({ project, whyUncertain: holders[at]!.guess })),
@@ -81,11 +83,11 @@ export class Projects {
   }
 
   #findLoose(): Found[] {
-    const { apps, survey, revision, file: settings } = this.#deployment;
+    const { apps, fileIndex, revision, file: settings } = this.#deployment;
     const isExcluded = excluder(settings?.exclude ?? []);
     const kustomized = new Set(revision.files.filter(isKustomizationName).map((file) => posix.dirname(file)));
-    return survey.mentions.projects
-      .filter((file) => !isExcluded(file) && !apps.some(({ plan }) => plan.reach?.paths.has(file)))
+    return fileIndex.mentions.projects
+      .filter((file) => !isExcluded(file) && !apps.some(({ plan }) => plan.dependencies?.paths.has(file)))
       .flatMap((file) => {
         const source = revision.tree().read(file);
         const whyUncertain = kustomized.has(posix.dirname(file)) ? `a kustomization may change ${file}` : undefined;

@@ -6,7 +6,7 @@ import { Dependencies, withFolders } from '../workspace/dependencies.ts';
 
 interface Traced {
   value: unknown;
-  reach: Dependencies;
+  dependencies: Dependencies;
 }
 
 /** The repository's files at a commit, or in the working tree. */
@@ -45,8 +45,8 @@ export class Revision {
 
   async #reuseOrCompute(key: string, work: (tree: FileTree) => unknown): Promise<Traced> {
     const theirs = this.#other && (await this.#other.#results.get(key));
-    if (theirs && !theirs.reach.meets(this.#touched)) return theirs;
+    if (theirs && !theirs.dependencies.meets(this.#touched)) return theirs;
     const tree = this.tree();
-    return { value: await work(tree), reach: new Dependencies(tree.reads) };
+    return { value: await work(tree), dependencies: new Dependencies(tree.reads) };
   }
 }

@@ -39,11 +39,11 @@ export class SharedObjects {
     const [, kind = '', group = ''] = /^(\w+)\.([\w.-]+)$/.exec(groupKind) ?? [];
     if (!kind) return undefined;
     const marks = [`kind["']?: *["']?${kind}\\b`, `group["']?: *["']?${group}`].map((it) => new RegExp(it));
-    const files = this.#deployment.survey.mentions.crds.filter((it) =>
+    const files = this.#deployment.fileIndex.mentions.crds.filter((it) =>
       marks.every((mark) => mark.test(this.#textOf(it))),
     );
     const places = withFolders(files);
-    for (const app of apps.filter(({ plan }) => plan.reach?.meets(places))) {
+    for (const app of apps.filter(({ plan }) => plan.dependencies?.meets(places))) {
       const objects = objectsOf({ manifests: (await this.manifestsOf(app)) ?? [] });
       const crd = objects.find((object) => isCrd(object) && definedKind(object) === groupKind);
       if (crd) return crd;

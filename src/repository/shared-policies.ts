@@ -113,10 +113,10 @@ export class SharedPolicies {
 
   #holdersAmong(apps: readonly DeployedApp[]): Holders {
     if (!this.#holders.has(apps)) {
-      const { clusterPolicies, namespacePolicies, namespaces } = this.#deployment.survey.mentions;
+      const { clusterPolicies, namespacePolicies, namespaces } = this.#deployment.fileIndex.mentions;
       const reading = (files: readonly string[]): DeployedApp[] => {
         const places = withFolders(files);
-        return places.size > 0 ? apps.filter(({ plan }) => plan.reach?.meets(places)) : [];
+        return places.size > 0 ? apps.filter(({ plan }) => plan.dependencies?.meets(places)) : [];
       };
       const global = reading(clusterPolicies);
       // Only a policy for the whole cluster reads a Namespace's other labels.
@@ -140,10 +140,10 @@ export class SharedPolicies {
     return objectsOf(withNamespace(result, result.facts.namespace ?? 'default')).filter((it) => !isSecret(it));
   }
 
-  #readWords({ plan: { application, reach } }: DeployedApp): Set<string> {
+  #readWords({ plan: { application, dependencies } }: DeployedApp): Set<string> {
     const { revision } = this.#deployment;
     this.#filesBelow ??= filesBelowEachPath(revision.files.filter(isManifestFileName));
-    const texts = [...(reach?.paths ?? [])]
+    const texts = [...(dependencies?.paths ?? [])]
       .flatMap((path) => this.#filesBelow!.get(path) ?? [])
       .map((file) => {
         try {

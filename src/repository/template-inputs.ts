@@ -43,5 +43,5 @@ function hasParameter(text: string): boolean {
 async function readBy(written: JsonObject, set: Manifest, revision: Revision, context: PlanContext): Promise<string[]> {
   const source = { repoURL: textAt(written, 'repoURL'), path: folderOf(written) };
   const application = sourced({ ...set.value, kind: 'Application', spec: { source } }, set);
-  return [...((await planOf(application, 'template', revision, context)).reach?.paths ?? [])];
+  return [...((await planOf(application, 'template', revision, context)).dependencies?.paths ?? [])];
 }

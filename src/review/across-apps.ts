@@ -14,7 +14,7 @@ import { mayPermitLess, projectNameOf } from '../sync/project.ts';
 import type { RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import { affectedByCrds } from './affected-by-crds.ts';
-import { Neighbours, type Side } from './neighbours.ts';
+import { OtherApps, type Side } from './other-apps.ts';
 import { latest, type Pair } from './pairs.ts';
 import { affectedByPolicies, type PolicySides } from './affected-by-policies.ts';
 import { applicationOf, Removals } from './removals.ts';
@@ -29,7 +29,7 @@ export interface AcrossApps {
   /** By app of the head, its kinds whose CRD the change edits. */
   redefined: ReadonlyMap<DeployedApp | undefined, readonly string[]>;
   projects: Record<Side, Projects>;
-  neighbours: Neighbours;
+  otherApps: OtherApps;
   removals: Removals;
   /** They know the secrets of the apps that are rendered for another's sake. */
   maskers: Masker[];
@@ -52,11 +52,11 @@ export async function acrossApps(
   const removals = new Removals(pairs, deployments);
 
   const differs = (pair: Pair): boolean => pair.base?.plan !== pair.head?.plan;
-  const projectFiles = [base, head].flatMap(({ survey }) => survey.mentions.projects);
+  const projectFiles = [base, head].flatMap(({ fileIndex }) => fileIndex.mentions.projects);
   const mayChangeProjects = projectFiles.some(
     (file) =>
       changed.includes(file) ||
-      pairs.some((pair) => differs(pair) && [pair.base, pair.head].some((it) => it?.plan.reach?.includes(file))),
+      pairs.some((pair) => differs(pair) && [pair.base, pair.head].some((it) => it?.plan.dependencies?.includes(file))),
   );
   const byPolicies = await affectedByPolicies(pairs.filter(differs), policies);
   const redefined = await affectedByCrds(pairs.filter(differs), changed, head, shared);
@@ -79,7 +79,7 @@ export async function acrossApps(
     redefined,
     projects,
     removals,
-    neighbours: new Neighbours(pairs, affected, deployments, shared),
+    otherApps: new OtherApps(pairs, affected, deployments, shared),
     maskers: [masker, run.masker],
     dataLossKinds: [base, head].flatMap(({ file }) => file?.dataLossKinds ?? []),
   };
@@ -98,8 +98,8 @@ async function losesRights({ base, head }: Pair, projects: AcrossApps['projects'
 export async function applicationSidesOf(
   pair: Pair,
   base: RenderedApp | undefined,
-  { projects, deployments, neighbours }: AcrossApps,
-): Promise<{ applicationSides: ApplicationSides; unproven: Finding[] } | undefined> {
+  { projects, deployments, otherApps }: AcrossApps,
+): Promise<{ applicationSides: ApplicationSides; warnings: Finding[] } | undefined> {
   const app = latest(pair);
   if (!applicationOf(app)) return undefined;
   const application = app.plan.application!;
@@ -123,7 +123,7 @@ export async function applicationSidesOf(
       })),
     );
   // The app that holds it may not render.
-  const isWritten = (): boolean => neighbours.mentions.filesWith({ name, kind: 'AppProject' }).length > 0;
+  const isWritten = (): boolean => otherApps.mentions.filesWith({ name, kind: 'AppProject' }).length > 0;
   const warning = placedAt(application, {
     rule: 'missing-project',
     severity: 'warning',
@@ -137,7 +137,7 @@ export async function applicationSidesOf(
       head: { ...stated, application, whyMissing: isPruned ? 'this change deletes it' : undefined },
       earlier,
     },
-    unproven:
+    warnings:
       isUnknown && (users.length === 0 || isRemoved) && pair.head && !isWritten()
         ? [{ ...warning, ...about(application.value) }]
         : [],
@@ -146,8 +146,9 @@ export async function applicationSidesOf(
 
 /** The project may have moved into an app that is not rendered here. */
 function isHidden(pair: Pair, { base, head }: Deployments): boolean {
-  const countOf = ({ survey }: Deployments['base']): number => survey.mentions.projects.length;
-  const isUnknown = ({ hides, rendered }: DeployedApp): boolean => Boolean(hides) || rendered instanceof InputError;
+  const countOf = ({ fileIndex }: Deployments['base']): number => fileIndex.mentions.projects.length;
+  const isUnknown = ({ placeholderFor, rendered }: DeployedApp): boolean =>
+    Boolean(placeholderFor) || rendered instanceof InputError;
   return (
     countOf(head) > countOf(base) || head.apps.some((it) => isUnknown(it) && it.instance === latest(pair).instance)
   );

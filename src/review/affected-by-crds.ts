@@ -10,7 +10,7 @@ import { append } from '../util/group.ts';
 import { isEqual } from '../util/json.ts';
 import { withFolders } from '../workspace/dependencies.ts';
 import { objectsOf } from '../workspace/rendered.ts';
-import type { Side } from './neighbours.ts';
+import type { Side } from './other-apps.ts';
 import type { Pair } from './pairs.ts';
 
 /** By app of the head, the kinds in its files whose CRD one of these pairs edits on its cluster. */
@@ -21,10 +21,10 @@ export async function affectedByCrds(
   shared: Record<Side, SharedObjects>,
 ): Promise<Map<DeployedApp | undefined, string[]>> {
   const affected = new Map<DeployedApp | undefined, string[]>();
-  const files = withFolders(head.survey.mentions.crds.filter((file) => changed.includes(file)));
+  const files = withFolders(head.fileIndex.mentions.crds.filter((file) => changed.includes(file)));
   let mentions: Mentions | undefined;
   for (const { base: before, head: owner } of pairs) {
-    if (!before || !owner?.plan.reach?.meets(files)) continue;
+    if (!before || !owner?.plan.dependencies?.meets(files)) continue;
     const old = new Map((await crdsOf(before, shared.base)).map((crd) => [definedKind(crd), crd.spec]));
     // What keelson only guessed to be deployed must not fail what surely is.
     const sameCluster = head.apps.filter(
@@ -35,7 +35,7 @@ export async function affectedByCrds(
       if (!old.has(kind) || isEqual(old.get(kind), crd.spec)) continue;
       const written = { kind: textAt(crd, 'spec', 'names', 'kind'), apiVersion: textAt(crd, 'spec', 'group') };
       const places = withFolders((mentions ??= new Mentions(head)).filesWith(written));
-      for (const app of sameCluster) if (app.plan.reach?.meets(places)) append(affected, app, kind);
+      for (const app of sameCluster) if (app.plan.dependencies?.meets(places)) append(affected, app, kind);
     }
   }
   return affected;

@@ -24,7 +24,7 @@ import { generatedFindings, lostChanges, withoutLostChanges } from './definition
 import { hiddenChange, stalePaths } from './generate-paths.ts';
 import { movesOf, withArrivals } from './moves.ts';
 import { latest, type Pair } from './pairs.ts';
-import { unprovenNeeds, withNeighbours } from './unproven.ts';
+import { missingPrerequisites, withOtherApps } from './prerequisites.ts';
 import type { Revisions } from './unrendered.ts';
 
 export interface ReviewContext {
@@ -85,7 +85,7 @@ export async function predictAppSync(
   const result = await evaluateSyncs(
     [after],
     real
-      ? withNeighbours(real, pair, across.neighbours)
+      ? withOtherApps(real, pair, across.otherApps)
       : baseState(synced, objectsOf(after), tracking, settings, ofOtherApps),
     {
       ...options,
@@ -106,14 +106,14 @@ export async function predictAppSync(
   result.skipped.push(...(ofHead?.skipped ?? []));
   const hidden = result.changes.some(isDifference) ? hiddenChange(pair, changed) : [];
   const ofPaths = hidden.length > 0 ? hidden : await applyBaseline(stalePaths(pair.head), baseline);
-  const evidence = { pair, neighbours: across.neighbours, changed, cluster };
+  const evidence = { pair, otherApps: across.otherApps, changed, cluster };
   const isRefused = result.findings.some(({ rule }) => rule === 'missing-project');
   const ofRepository = [
     ...moves.findings,
     ...lostChanges(pair, across.removals),
     ...(await generatedFindings(pair, runs.head)),
-    ...(isRefused || real?.cluster ? [] : (gate?.unproven ?? [])),
-    ...(head && !real && (base || !pair.base) ? await unprovenNeeds(after, synced, evidence) : []),
+    ...(isRefused || real?.cluster ? [] : (gate?.warnings ?? [])),
+    ...(head && !real && (base || !pair.base) ? await missingPrerequisites(after, synced, evidence) : []),
   ];
   const findings = [...result.findings, ...ofPaths, ...runs.head.report(applySeverities(ofRepository, cluster.levels))];
   return {

@@ -30,8 +30,8 @@ export async function reviewHandApplied(
 ): Promise<AppReport[]> {
   const reports: AppReport[] = [];
   for (const file of changed) {
-    const app = head.apps.find((it) => it.definedIn === file && !it.parent && !it.hides && applicationOf(it));
-    if (!app && !(head.survey.mentions.projects.includes(file) && projects.head.looseFiles.includes(file))) continue;
+    const app = head.apps.find((it) => it.definedIn === file && !it.parent && !it.placeholderFor && applicationOf(it));
+    if (!app && !(head.fileIndex.mentions.projects.includes(file) && projects.head.looseFiles.includes(file))) continue;
     const findings = await newFindings(definitionsIn(file, base), definitionsIn(file, head), run);
     if (findings.every(({ inBase }) => inBase)) continue;
     const report = { name: file, path: file, environment: null, changes: [], findings, error: null };
@@ -89,7 +89,7 @@ export function withoutLostChanges(
   changed: readonly string[],
   removals: Removals,
 ): Change[] {
-  if (!removals.frozenBy(pair) || changed.some((file) => pair.base!.plan.reach?.includes(file))) return changes;
+  if (!removals.frozenBy(pair) || changed.some((file) => pair.base!.plan.dependencies?.includes(file))) return changes;
   const reason = 'its Application is not updated';
   return changes.map((it) => {
     const { apiVersion, kind, namespace, name, fields } = it;

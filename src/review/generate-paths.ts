@@ -16,7 +16,7 @@ export function hiddenChange({ base, head }: Pair, changed: readonly string[]): 
   const [before, after] = [base?.plan.application, head?.plan.application];
   if (!before || !after || !isEqual(cacheKeyOf(before), cacheKeyOf(after))) return [];
   if (noticesChange(annotationOf(after.value, GENERATE_PATHS), foldersOf(after), changed)) return [];
-  const read = changed.filter((file) => [base, head].some((it) => it!.plan.reach?.includes(file)));
+  const read = changed.filter((file) => [base, head].some((it) => it!.plan.dependencies?.includes(file)));
   if (read.length === 0) return [];
   const message = `Argo CD may not sync this change: manifest-generate-paths leaves out ${read.join(', ')}`;
   const missed = pathsLeftOut(head!);
@@ -31,11 +31,11 @@ export function stalePaths(app: DeployedApp | undefined): Finding[] {
   return [warning(app!.plan.application!, message, missed)];
 }
 
-function pathsLeftOut({ path, plan: { application, reach, apps } }: DeployedApp): string[] {
-  if (!application || !reach) return [];
+function pathsLeftOut({ path, plan: { application, dependencies, apps } }: DeployedApp): string[] {
+  if (!application || !dependencies) return [];
   // A chart or a kustomization is named by its folder, and not by each file that it could gain.
-  const hasFolder = apps?.length === 0 && reach.includes(`${path}/Chart.yaml`);
-  const read = hasFolder ? new Dependencies(new Set([path, ...reach.paths])) : reach;
+  const hasFolder = apps?.length === 0 && dependencies.includes(`${path}/Chart.yaml`);
+  const read = hasFolder ? new Dependencies(new Set([path, ...dependencies.paths])) : dependencies;
   return uncoveredPaths(annotationOf(application.value, GENERATE_PATHS), foldersOf(application), read);
 }
 

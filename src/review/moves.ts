@@ -11,7 +11,7 @@ import { firstOf } from '../util/group.ts';
 import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
 import { sourced } from '../yaml/sourced.ts';
 import { changesCluster } from './application-change.ts';
-import { keyOf, namespaceOf, ownObjects, type RenderedBy, type Neighbours } from './neighbours.ts';
+import { keyOf, namespaceOf, ownObjects, type RenderedBy, type OtherApps } from './other-apps.ts';
 import type { Pair } from './pairs.ts';
 import { applicationOf, type Removals } from './removals.ts';
 
@@ -26,7 +26,7 @@ export interface Moves {
 }
 
 interface Context {
-  neighbours: Neighbours;
+  otherApps: OtherApps;
   removals: Removals;
 }
 
@@ -104,13 +104,13 @@ function without(objects: Objects, others: ReadonlyMap<string, unknown>): Object
 }
 
 /** By key, the app that gives each of the gained objects up. */
-async function arrivalsOf(pair: Pair, gained: Objects, { neighbours, removals }: Context): Promise<Map<string, Move>> {
+async function arrivalsOf(pair: Pair, gained: Objects, { otherApps, removals }: Context): Promise<Map<string, Move>> {
   const arrivals = new Map<string, Move>();
   if (gained.size === 0) return arrivals;
-  const held = await neighbours.changedAround(pair, pair.head!, 'base');
+  const held = await otherApps.changedAround(pair, pair.head!, 'base');
   for (const key of gained.keys()) {
     for (const from of held.get(key) ?? []) {
-      const isGivenUp = from.pair !== pair && (await neighbours.objectsOf(from.pair, 'head'))?.has(key) === false;
+      const isGivenUp = from.pair !== pair && (await otherApps.objectsOf(from.pair, 'head'))?.has(key) === false;
       if (isGivenUp) arrivals.set(key, { ...from, cause: causeOf(from.pair, from.object, removals) });
     }
   }
@@ -118,14 +118,14 @@ async function arrivalsOf(pair: Pair, gained: Objects, { neighbours, removals }:
 }
 
 /** By key, the app that takes each of the lost objects. One that rests on a guess cannot answer for a deletion. */
-async function departuresOf(pair: Pair, lost: Objects, { neighbours, removals }: Context): Promise<Map<string, Move>> {
+async function departuresOf(pair: Pair, lost: Objects, { otherApps, removals }: Context): Promise<Map<string, Move>> {
   const departures = new Map<string, Move>();
   if (lost.size === 0) return departures;
-  const held = await neighbours.changedAround(pair, pair.base!, 'head');
+  const held = await otherApps.changedAround(pair, pair.base!, 'head');
   for (const [key, object] of lost) {
     for (const to of held.get(key) ?? []) {
       if (to.pair === pair || (to.pair.head!.guess && !pair.base!.guess)) continue;
-      const isTaken = (await neighbours.objectsOf(to.pair, 'base'))?.has(key) === false;
+      const isTaken = (await otherApps.objectsOf(to.pair, 'base'))?.has(key) === false;
       if (isTaken) departures.set(key, { ...to, cause: causeOf(pair, object, removals) });
     }
   }
@@ -142,20 +142,20 @@ async function sharersOf(
   pair: Pair,
   gained: Objects,
   before: Objects,
-  { neighbours }: Context,
+  { otherApps }: Context,
 ): Promise<Map<string, RenderedBy>> {
   const sharers = new Map<string, RenderedBy>();
   for (const [key, object] of gained) {
-    for (const holder of await neighbours.holdersOf(pair, object)) {
-      const theirs = await neighbours.objectsOf(holder.pair, 'head');
+    for (const holder of await otherApps.holdersOf(pair, object)) {
+      const theirs = await otherApps.objectsOf(holder.pair, 'head');
       if (!holder.pair.head!.guess && ![...before.keys()].some((it) => theirs!.has(it))) sharers.set(key, holder);
     }
   }
   return sharers;
 }
 
-async function holdingOn(pair: Pair, key: string, { neighbours }: Context): Promise<RenderedBy[]> {
-  const object = (await neighbours.objectsOf(pair, pair.base?.plan === pair.head!.plan ? 'head' : 'base'))?.get(key);
+async function holdingOn(pair: Pair, key: string, { otherApps }: Context): Promise<RenderedBy[]> {
+  const object = (await otherApps.objectsOf(pair, pair.base?.plan === pair.head!.plan ? 'head' : 'base'))?.get(key);
   return object ? [{ pair, object }] : [];
 }
 
@@ -188,9 +188,9 @@ function sharedFindings(
 }
 
 /** A deleted Namespace takes other apps' objects along, and their reviews do not show that. */
-function withTenants(change: Change, pair: Pair, { neighbours }: Context): Change {
+function withTenants(change: Change, pair: Pair, { otherApps }: Context): Change {
   if (change.action !== 'delete' || groupKindOf(change) !== 'Namespace' || !applicationOf(pair.base)) return change;
-  const tenants = neighbours
+  const tenants = otherApps
     .around(pair.base!, 'head')
     .filter((it) => it !== pair && namespaceOf(it.head!) === change.name);
   const names = firstOf(tenants, 5, ({ name }) => name).join(', ');

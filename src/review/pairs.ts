@@ -74,7 +74,7 @@ function withDistinctNames(pairs: readonly Pair[]): Pair[] {
 /** Finds the error, on one side, of any parent of a target from the other side. */
 function errorFinder(side: readonly DeployedApp[]): (target: DeployedApp) => RenderError | undefined {
   const faults = new Map(
-    side.filter(({ plan }) => plan.error).map(({ hides, name, plan }) => [hides ?? name, plan.error]),
+    side.filter(({ plan }) => plan.error).map(({ placeholderFor, name, plan }) => [placeholderFor ?? name, plan.error]),
   );
   return ({ lineage, definedIn }) => [definedIn, ...lineage].map((step) => faults.get(step)).find(Boolean);
 }

@@ -36,7 +36,7 @@ const NO_BASE = 'the base does not render, so there is nothing to compare with';
 
 export async function reviewApp(pair: Pair, context: ReviewContext): Promise<AppReview> {
   // A broken definition that is gone needs no report: the apps below it are reviewed by themselves.
-  if (!pair.head && pair.base!.hides) return { skipped: [] };
+  if (!pair.head && pair.base!.placeholderFor) return { skipped: [] };
   const { guess } = latest(pair);
   const review = await judge(pair, context);
   const report = review.report && guess ? nonBlocking(review.report, guess) : review.report;
@@ -88,7 +88,7 @@ function render(app: DeployedApp | undefined, run: Run): Promise<RenderedApp | R
 /** The fault lies in the files, and not in this machine, as a missing helm or a submodule that is not checked out does. */
 function isInRepository(fault: RenderError, { plan }: DeployedApp, { changed, revisions }: ReviewContext): boolean {
   const isSubmodule = (path: string): boolean => !Object.values(revisions).some((it) => it.storage.files.has(path));
-  if (changed.some((path) => isSubmodule(path) && plan.reach?.includes(path))) return false;
+  if (changed.some((path) => isSubmodule(path) && plan.dependencies?.includes(path))) return false;
   return fault instanceof InputError || fault instanceof FileError || fault === plan.error;
 }
 
@@ -105,7 +105,7 @@ function unrendered(pair: Pair, reason: string, { runs, revisions, changed }: Re
   const outline = reportWithoutRender(pair);
   const changes = [
     ...[...applicationChange(pair, false), ...applicationSetChange(pair)].map((change) => masked(change, masker)),
-    ...(latest(pair).hides ? [] : fileChanges(pair, changed, revisions, masker)),
+    ...(latest(pair).placeholderFor ? [] : fileChanges(pair, changed, revisions, masker)),
   ];
   const hasChanged = outline.status !== undefined || changes.length > 0;
   const skipped = [{ file: outline.path, object: outline.name, reason: masker.text(reason) }];
@@ -115,7 +115,7 @@ function unrendered(pair: Pair, reason: string, { runs, revisions, changed }: Re
 /** What is known of an app without rendering it. */
 function reportWithoutRender(pair: Pair): AppReport {
   const { name, base, head } = pair;
-  const { instance, path, environment = null, hides } = latest(pair);
+  const { instance, path, environment = null, placeholderFor } = latest(pair);
   const report = {
     name,
     ...(instance.isDeclared && { instance: instance.name! }),
@@ -125,7 +125,7 @@ function reportWithoutRender(pair: Pair): AppReport {
     findings: [],
     error: null,
   };
-  return (base && head) || hides ? report : { ...report, status: head ? 'added' : 'removed' };
+  return (base && head) || placeholderFor ? report : { ...report, status: head ? 'added' : 'removed' };
 }
 
 async function reviewRenders(
@@ -148,14 +148,14 @@ async function reviewRenders(
     : [];
   const isSame =
     hasSameObjects && outline.changes.length + edits.length === 0 && !context.across.removals.whyReplaced(pair);
-  const gaps = [...caveatsOf(rendered, head, hasSameObjects), ...caveats].map((reason) => ({
+  const omissions = [...caveatsOf(rendered, head, hasSameObjects), ...caveats].map((reason) => ({
     file: outline.path,
     object: outline.name,
     reason,
   }));
   const isEmpty =
     head?.manifests.length === 0 &&
-    gaps.length === 0 &&
+    omissions.length === 0 &&
     !head.app &&
     !isKustomized(pair, context) &&
     !changes.some(isDifference);
@@ -165,18 +165,18 @@ async function reviewRenders(
     if (pair.base?.plan === pair.head?.plan) return { skipped: skipped.filter(({ file, object }) => !file && !object) };
     // A new folder below a directory source reaches it, and changes nothing in it.
     const isEdited = context.changed.some((file) => reads(pair.base, file) || reads(pair.head, file));
-    return { skipped: [...gaps, ...(isEmpty && isEdited ? skipped : [])] };
+    return { skipped: [...omissions, ...(isEmpty && isEdited ? skipped : [])] };
   }
 
   const shown = head ? withDetails(changes, base, head, context.runs.head) : changes;
   const report = { ...outline, changes: [...outline.changes, ...edits, ...shown], findings };
-  if (context.liveState) return { report, skipped: [...gaps, ...skipped] };
+  if (context.liveState) return { report, skipped: [...omissions, ...skipped] };
   // What cannot be checked about an object that stays as it is says nothing about the change.
   const untouched = new Set(shown.filter(({ action }) => action === 'unchanged').map(refKey));
   // Nor has a server given the base's render any defaults.
   const matters = ({ ref, reason }: Skipped): boolean =>
     !(ref && untouched.has(refKey(ref))) && !reason.endsWith(UNKNOWN_DEFAULTS);
-  return { report, skipped: [...gaps, ...unstable, ...skipped.filter(matters)] };
+  return { report, skipped: [...omissions, ...unstable, ...skipped.filter(matters)] };
 }
 
 /** A kustomization is empty only if it says so, while a folder or a chart may be empty by mistake. */

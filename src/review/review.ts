@@ -117,7 +117,7 @@ function aboutRepository(
   const assumptions = [...assumptionsOf(deployments.head), ...appsOnOtherBranches(deployments.head, changed)];
   const repositoryFile = repositoryFileChange(deployments, changed);
   // A file that no known app reads may belong to an app that could not be found, and a new root may lead nowhere.
-  const concernsAll = repositoryFile !== undefined || pairs.every((pair) => latest(pair).hides);
+  const concernsAll = repositoryFile !== undefined || pairs.every((pair) => latest(pair).placeholderFor);
   const unknown = pairs
     .filter((pair) => concernsAll || (unreviewed.length > 0 && !latest(pair).hasKnownInputs))
     .flatMap((pair) => unknownApps(pair, masker));
@@ -143,7 +143,7 @@ function repositoryFileChange({ base, head }: Deployments, changed: readonly str
 function unknownApps(pair: Pair, masker: Masker): Skipped[] {
   const { base, head } = pair;
   const fault = head?.plan.error;
-  if (!fault || !head.hides || base?.plan !== head.plan) return [];
+  if (!fault || !head.placeholderFor || base?.plan !== head.plan) return [];
   const reason = fault instanceof InputError ? unreadable(fault) : masker.text(fault.message);
   return [{ file: head.path, object: labelOf(pair), reason }];
 }

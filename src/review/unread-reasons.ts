@@ -46,9 +46,9 @@ export class UnreadReasons {
 
   /** By each path that such an Application would read, its file. */
   #findUndeployed(): Map<string, string> {
-    const { survey, apps } = this.#deployment;
+    const { fileIndex, apps } = this.#deployment;
     const deployed = new Set(apps.map(({ definedIn }) => definedIn));
-    const undeployed = survey.definitions.filter(({ file }) => !deployed.has(file) && !this.#inputs.has(file));
+    const undeployed = fileIndex.definitions.filter(({ file }) => !deployed.has(file) && !this.#inputs.has(file));
     return new Map(
       undeployed.flatMap((definitions) =>
         objectsOf(definitions)

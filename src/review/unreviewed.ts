@@ -33,8 +33,8 @@ const CHART_PART = /^((templates|charts|crds)\/.*(?<!\.md|\.txt)|Chart\.(yaml|lo
 
 /** Whether the file is one of the app's inputs, and does not only lie in a folder that it listed. */
 export function reads(app: DeployedApp | undefined, file: string): boolean {
-  const { reach, error } = app?.plan ?? {};
-  return (error ? reach?.includes(file) : reach?.paths.has(file)) ?? false;
+  const { dependencies, error } = app?.plan ?? {};
+  return (error ? dependencies?.includes(file) : dependencies?.paths.has(file)) ?? false;
 }
 
 /** The files that no app reads. */
@@ -42,7 +42,8 @@ export function unreadFiles(changed: readonly string[], deployments: Deployments
   const { base, head } = deployments;
   const apps = [...head.apps, ...base.apps];
   const inputs = new Set([...head.inputs, ...base.inputs]);
-  for (const plan of new Set(apps.map((app) => app.plan))) for (const path of plan.reach?.paths ?? []) inputs.add(path);
+  for (const plan of new Set(apps.map((app) => app.plan)))
+    for (const path of plan.dependencies?.paths ?? []) inputs.add(path);
   const failed = apps.filter(({ plan }) => plan.error);
   const definedIn = groupBy(apps, (app) => app.definedIn);
   const reasons = { base: new UnreadReasons(base, inputs), head: new UnreadReasons(head, inputs) };
@@ -56,7 +57,8 @@ export function unreadFiles(changed: readonly string[], deployments: Deployments
       };
     if (inputs.has(file) || isExcluded(file) || isVendored(file) || failed.some((app) => reads(app, file))) return [];
     if (definedIn.has(file)) {
-      const isSame = definedIn.get(file)!.some(({ hides }) => hides === file) || hasSameOthers(file, deployments);
+      const isSame =
+        definedIn.get(file)!.some(({ placeholderFor }) => placeholderFor === file) || hasSameOthers(file, deployments);
       return isSame ? [] : { file, reason: 'its Applications are reviewed, but no app deploys its other objects' };
     }
     const side = head.revision.storage.files.has(file) ? 'head' : 'base';
@@ -85,7 +87,7 @@ export function filesOfUnpaired(
   pairs: readonly Pair[],
 ): Unreviewed[] {
   const paired = new Set(pairs.flatMap(({ base, head }) => [base, head]));
-  const unpaired = baseApps.filter((app) => !paired.has(app) && !app.hides);
+  const unpaired = baseApps.filter((app) => !paired.has(app) && !app.placeholderFor);
   return changed.flatMap((file) => {
     const names = unpaired.filter((app) => reads(app, file)).map(({ name }) => name);
     if (names.length === 0 || DOCUMENT.test(file) || [...paired].some((app) => reads(app, file))) return [];
@@ -102,7 +104,7 @@ export function withoutShownDefinitions(
   const files = new Set(shown.map(({ head }) => head?.definedIn));
   const isOneApplication = (file: string): boolean =>
     Object.values(deployments).every(
-      ({ survey }) => survey.definitions.find((it) => it.file === file)?.manifests.length === 1,
+      ({ fileIndex }) => fileIndex.definitions.find((it) => it.file === file)?.manifests.length === 1,
     );
   return changed.filter((file) => !(files.has(file) && isOneApplication(file) && hasSameOthers(file, deployments)));
 }
@@ -114,7 +116,7 @@ function someOf(names: readonly string[]): string {
 
 /** Nothing in it is a whole object or a comment, so it was more likely damaged than edited. */
 function isWiped(file: string, { base, head }: Deployments): boolean {
-  const isDefining = ({ survey }: Deployment): boolean => survey.definitions.some((it) => it.file === file);
+  const isDefining = ({ fileIndex }: Deployment): boolean => fileIndex.definitions.some((it) => it.file === file);
   if (!isDefining(base) || isDefining(head) || head.revision.storage.kind(file) !== 'file') return false;
   const text = asciiIn(head.revision.storage.read(file));
   return !/^\s*#.*\bkind\b/m.test(text) && !/\bmetadata\b|\{\{/.test(text);
@@ -128,13 +130,13 @@ function hasSameOthers(file: string, { base, head }: Deployments): boolean {
   return isEqual(othersIn(base), othersIn(head));
 }
 
-function couldBeDeployed(file: string, { revision, survey }: Deployment): boolean {
+function couldBeDeployed(file: string, { revision, fileIndex }: Deployment): boolean {
   const { files } = revision.storage;
   // A submodule whose files are not known.
   if (!files.has(file)) return true;
   if (isTestFileIn(revision.tree(), file)) return false;
   if (isKustomizationName(file) || isAppFileName(posix.basename(file)) || VALUES_FILE.test(file)) return true;
-  if (/\.(jsonnet|libsonnet)$/.test(file) || survey.definitions.some((it) => it.file === file)) return true;
+  if (/\.(jsonnet|libsonnet)$/.test(file) || fileIndex.definitions.some((it) => it.file === file)) return true;
   const folders = [...withFolders([posix.dirname(file)])];
   const chart = folders.find((folder) => files.has(posix.join(folder, 'Chart.yaml')));
   const isYaml = isManifestFileName(file) && !/(^|\/)\./.test(file);

@@ -22,14 +22,14 @@ export interface Source<Context = SourceContext, Result = SourceOutput> {
 }
 
 /** A part of a source that is left out of its render, and why. */
-export interface Gap {
+export interface Omission {
   file: string;
   reason: string;
 }
 
 /** How far a render can be trusted. Only an Application's source says, since an app's render is whole or fails. */
 export interface Caveats {
-  gaps?: readonly Gap[];
+  omissions?: readonly Omission[];
   /** A chart went into it, so some fields may differ on every render. */
   hasChart?: boolean;
   /** The addresses for which a copy stands in, whatever revision they ask for. */

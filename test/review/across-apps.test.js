@@ -207,10 +207,10 @@ for (const [name, [files, change, expected]] of Object.entries(CASES))
 test('a new object in a pruned Namespace is refused, unless its kind is unknown and may be cluster-scoped', async () => {
   const { apps } = await reviewChange(
     { ...WEB, 'web/b.yaml': object('v1', 'Namespace', 'shop') },
-    { 'web/b.yaml': list(shop(widget('a', {})), configMap('b')) },
+    { 'web/b.yaml': list(shop(widget('a', {})), shop(object('v1', 'ConfigMap', 'b'))) },
     '--offline',
   );
-  const actionOf = (name) => apps[0].changes.find((it) => it.name === name).action;
+  const actionOf = (name) => apps.flatMap(({ changes }) => changes).find((it) => it.name === name).action;
   assert.equal([actionOf('a'), actionOf('b')], ['create', 'rejected']);
 });
 

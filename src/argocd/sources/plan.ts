@@ -131,7 +131,7 @@ function pluginSource(context: ApplicationContext, folder: Place): ApplicationSo
       // Argo CD will know, so this is no fault of the app.
       const assumed = { kubeVersion: kubeVersion ?? loadCatalog().version, apiVersions: apiVersions ?? [] };
       const reason = `only Argo CD knows its cluster, so it was rendered for Kubernetes ${assumed.kubeVersion} and the APIs that are stated`;
-      return { ...(await renderWith(assumed)), gaps: [{ file: unknown.file, reason }] };
+      return { ...(await renderWith(assumed)), omissions: [{ file: unknown.file, reason }] };
     },
   };
 }
@@ -170,7 +170,7 @@ export function joinSources(parts: readonly RenderedApp[]): RenderedApp {
     ),
     findings: parts.flatMap(({ findings }) => findings),
     crds: parts.flatMap(({ crds }) => crds),
-    gaps: parts.flatMap(({ gaps = [] }) => gaps),
+    omissions: parts.flatMap(({ omissions = [] }) => omissions),
     unversioned: parts.flatMap(({ unversioned = [] }) => unversioned),
     hasChart: parts.some(({ hasChart }) => hasChart),
   };

@@ -82,7 +82,7 @@ function refuseFailures(renders: readonly AppRender[]): void {
     const faults =
       result instanceof Error
         ? [result]
-        : (result.gaps ?? []).map(({ file, reason }) => new Unsupported(`${file}: ${reason}`));
+        : (result.omissions ?? []).map(({ file, reason }) => new Unsupported(`${file}: ${reason}`));
     return faults.map((fault) => ({ app, run, fault }));
   });
   if (failed.length === 0) return;

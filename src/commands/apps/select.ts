@@ -51,7 +51,10 @@ function select(deployment: Deployment, { names = [], instance, env }: AppsOptio
     (app) =>
       (instance ?? app.instance.name) === app.instance.name && (app.environment ?? env) === (env ?? app.environment),
   );
-  const [found, unknown] = [all.filter(({ hides }) => !hides), all.filter(({ hides }) => hides)];
+  const [found, unknown] = [
+    all.filter(({ placeholderFor }) => !placeholderFor),
+    all.filter(({ placeholderFor }) => placeholderFor),
+  ];
   const chosen = new Set(names.length === 0 ? found : names.flatMap((name) => matching(name, found)));
   return { deployment, apps: found.filter((app) => chosen.has(app)), unknown };
 }

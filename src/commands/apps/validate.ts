@@ -81,7 +81,7 @@ async function judge({ app, run, result }: AppRender, findCrds: CrdFinder, share
   );
   skipped.push(
     ...policies.skipped,
-    ...(result.gaps ?? []).map(({ file, reason }) => skipOf(app, `${file}: ${reason}`)),
+    ...(result.omissions ?? []).map(({ file, reason }) => skipOf(app, `${file}: ${reason}`)),
   );
   if (objects.length === 0 && !result.app) skipped.push(skipOf(app, 'it renders no object'));
   return {

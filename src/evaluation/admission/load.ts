@@ -23,7 +23,7 @@ export async function admissionWithoutLive(
   const { AdmissionStep } = await import('./step.ts');
   return AdmissionStep.for({
     ...cluster,
-    policies: new Policies(all, { hasNeighbours: rendered.policies !== undefined }),
+    policies: new Policies(all, { hasOtherApps: rendered.policies !== undefined }),
   });
 }
 

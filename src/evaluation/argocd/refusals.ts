@@ -58,7 +58,7 @@ export async function refusalsOf(rendered: RenderedApplication, context: Refusal
 /** An app that renders nothing is stopped by the plugin, or else by an automatic sync, for which hooks do not count (autoSync). */
 export function emptyAppRefusals({ application, parts }: RenderedApplication, changes: readonly Change[]): Finding[] {
   const objects = parts.flatMap(objectsOf);
-  if (objects.some((it) => !isHook(it) || isSkipped(it)) || parts.some(({ gaps }) => gaps?.length)) return [];
+  if (objects.some((it) => !isHook(it) || isSkipped(it)) || parts.some(({ omissions }) => omissions?.length)) return [];
   const { value } = application;
   const refusal = (path: string[], message: string, hint: string): Finding[] => [
     placedAt(application, { rule: 'empty-app', path: ['spec', ...path], message, hint }),

@@ -81,13 +81,16 @@ export function sourceOf({ file, line }: Finding): string {
 }
 
 function riskCauses({ riskDetails = [] }: Change, { environment }: AppReport): Cause[] {
-  const place = `keelson.yaml if the app has one${environment === null ? '' : `, under environments.${environment}`}`;
+  const place = `its keelson.yaml${environment === null ? '' : `, under environments.${environment}`}`;
   return riskDetails
     .filter(({ blocks }) => blocks)
     .map(({ risk, message, allow }) => ({
       label: risk,
       message,
-      ...(allow && { hint: `if this is meant, pass \`--allow ${risk}\` or add to ${place}`, allow: allowYaml(allow) }),
+      ...(allow && {
+        hint: `if this is meant, pass \`--allow ${risk}\`, or for a keelson app add to ${place}`,
+        allow: allowYaml(allow),
+      }),
     }));
 }
 

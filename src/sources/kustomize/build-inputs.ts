@@ -18,11 +18,11 @@ const MAX_REPOSITORIES = 100;
 export function addKustomization(copy: RepositoryCopy, opened: KustomizationFile, document = opened.document): void {
   const from = { folder: opened.folder, rewrite: new Rewrite() };
   const original = copy.addSettings(document, from);
-  const gapsBefore = copy.gaps;
+  const gapsBefore = copy.omissions;
   const listed = (...keys: string[]): Sourced<string>[] => strings(fieldsOf(document, ...keys));
   for (const resource of listed('resources', 'bases')) {
     const add = (): void => addResource(copy, resource, from);
-    if (isRemote(resource.value)) copy.orGap(resource, from, add);
+    if (isRemote(resource.value)) copy.orOmit(resource, from, add);
     else copy.attempt(resource, add);
   }
   // A component may change any object, so nothing can be said without it.
@@ -39,7 +39,7 @@ export function addKustomization(copy: RepositoryCopy, opened: KustomizationFile
 
   const value = from.rewrite.apply(document.value) ?? null;
   if (document !== opened.document || !from.rewrite.isEmpty) copy.rewrite(opened.file, [value], document);
-  const mayLackObjects = copy.gaps > gapsBefore || textAt(value, 'kind') === 'Component';
+  const mayLackObjects = copy.omissions > gapsBefore || textAt(value, 'kind') === 'Component';
   copy.build.kustomizations.push({ file: copy.inSandbox(opened.file), value: clone(value), original, mayLackObjects });
 }
 
@@ -53,11 +53,11 @@ function addResource(copy: RepositoryCopy, reference: Sourced<string>, from: Ref
 function addFolder(copy: RepositoryCopy, path: string): void {
   const folder = copy.tree.realPath(path);
   const known = copy.folders.get(folder);
-  if (known !== undefined) return void (copy.gaps += known);
-  const gapsBefore = copy.gaps;
+  if (known !== undefined) return void (copy.omissions += known);
+  const gapsBefore = copy.omissions;
   copy.folders.set(folder, 0);
   addKustomization(copy, copy.open(path));
-  copy.folders.set(folder, Math.min(copy.gaps - gapsBefore, 1));
+  copy.folders.set(folder, Math.min(copy.omissions - gapsBefore, 1));
 }
 
 /** The reference becomes a path to the copy of its repository. */
@@ -72,7 +72,7 @@ function addRemoteBase(copy: RepositoryCopy, reference: Sourced<string>, from: R
   if (own && own !== resolvers.tree) copy.build.unversioned.push(describeAddress(base));
   const remote = new RepositoryCopy(copy.build, tree, resolvers, own ? undefined : (copy.via ?? base));
   addFolder(remote, base.path);
-  copy.gaps += remote.gaps;
+  copy.omissions += remote.omissions;
   from.rewrite.replace(
     reference.value,
     posix.relative(`/${copy.inSandbox(from.folder)}`, `/${remote.inSandbox(base.path)}`),

@@ -6,7 +6,7 @@ import type { Json } from '../../util/json.ts';
 import type { Sourced } from '../../yaml/sourced.ts';
 import { writeYaml } from '../../yaml/write.ts';
 import type { Chart } from '../helm/chart.ts';
-import type { Gap } from '../source.ts';
+import type { Omission } from '../source.ts';
 import type { Sandbox } from '../tool/sandbox.ts';
 
 /** By a name for each fetch so far: its result, or its error. */
@@ -38,7 +38,7 @@ export class Build {
   readonly files = new Map<string, Uint8Array | string>();
   /** Why it must not run. */
   readonly findings: Finding[] = [];
-  readonly gaps: Gap[] = [];
+  readonly omissions: Omission[] = [];
   /** The remote bases for which a copy stands in, whatever revision they ask for. */
   readonly unversioned: string[] = [];
   /** By their folder in the sandbox. */

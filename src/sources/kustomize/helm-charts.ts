@@ -34,7 +34,7 @@ export function addChart(copy: RepositoryCopy, settings: Sourced, globals: Sourc
     return copy.refuse(settings, 'a kustomization may not run helm', hint);
   }
   from.rewrite.replace(settings.value, withoutIgnoredSettings(settings.value));
-  copy.orGap(settings, from, () => {
+  copy.orOmit(settings, from, () => {
     const { folder, remote, valueFiles } = inflatedChart(settings, globals, from.folder);
     const path = tree.realPath(tree.join(from.folder, folder));
     const isLocal = !remote || tree.kind(path) === 'folder';

@@ -84,22 +84,22 @@ async function planWithRemotes(
 }
 
 async function render(plan: Plan, at: Span, options: KustomizeOptions, context: SourceContext): Promise<SourceOutput> {
-  const { gaps, charts, unversioned } = plan.build;
+  const { omissions, charts, unversioned } = plan.build;
   const hasChart = charts.size > 0;
   const unpatched: string[] = [];
   for (;;) {
     try {
       const printed = await Sandbox.use(context, (sandbox) => run(plan, options, sandbox, context));
-      const output = { ...readOutput('kustomize', printed, () => at, context), hasChart, unversioned, gaps };
+      const output = { ...readOutput('kustomize', printed, () => at, context), hasChart, unversioned, omissions };
       if (unpatched.length === 0) return output;
       const reason = `the patches of ${[...new Set(unpatched)].join(', ')} are not checked, as what could be built has no such object`;
-      return { ...output, gaps: [...gaps, { file: gaps[0]!.file, reason }] };
+      return { ...output, omissions: [...omissions, { file: omissions[0]!.file, reason }] };
     } catch (error) {
       if (!(error instanceof ToolFailure)) throw error;
-      if (gaps.length === 0 || !isAboutMissingObject(error.message))
+      if (omissions.length === 0 || !isAboutMissingObject(error.message))
         throw explain(error, plan.build, at, options, context.masker);
       const object = dropPatchesOfMissing(error.message, plan.build);
-      if (!object) throw new Unsupported(`${gaps[0]!.reason}, and the rest does not build without it`);
+      if (!object) throw new Unsupported(`${omissions[0]!.reason}, and the rest does not build without it`);
       unpatched.push(object);
     }
   }

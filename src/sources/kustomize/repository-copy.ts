@@ -50,7 +50,7 @@ export class RepositoryCopy {
   /** The files of plugins' settings that have been followed. */
   readonly plugins = new Set<string>();
   /** Goes up whenever something is left out, so a kustomization can tell whether anything below it was. */
-  gaps = 0;
+  omissions = 0;
   readonly #rewritten = new Map<string, Json[]>();
 
   constructor(build: Build, { storage }: FileTree, resolvers?: Resolvers, via?: GitAddress) {
@@ -139,7 +139,7 @@ export class RepositoryCopy {
   }
 
   /** For an item that only adds objects. If it cannot be had, the rest is built without it. */
-  orGap(item: Sourced, from: Referrer, step: () => void): void {
+  orOmit(item: Sourced, from: Referrer, step: () => void): void {
     try {
       this.attempt(item, step);
     } catch (error) {
@@ -150,8 +150,8 @@ export class RepositoryCopy {
 
   leaveOut(item: Sourced, { rewrite }: Referrer, reason: string): void {
     rewrite.remove(item.value);
-    this.build.gaps.push({ file: item.source.name, reason });
-    this.gaps++;
+    this.build.omissions.push({ file: item.source.name, reason });
+    this.omissions++;
   }
 
   attempt(at: Span, step: () => void): void {

@@ -55,7 +55,7 @@ interface Origin {
   /** What the cluster holds before the sync. Without it there is no live state. */
   before?: Policies | 'same' | undefined;
   /** Other apps, which were not all rendered, may put more in the namespaces that are here. */
-  hasNeighbours?: boolean;
+  hasOtherApps?: boolean;
   /** The parameters that were looked for in the cluster, by `parameterKey`. One that is not here does not exist. */
   complete?: readonly string[] | undefined;
 }
@@ -64,15 +64,15 @@ interface Origin {
 export class Policies {
   readonly before: Policies | undefined;
   readonly complete: readonly string[];
-  readonly #hasNeighbours: boolean;
+  readonly #hasOtherApps: boolean;
   /** By kind, namespace and name. */
   readonly #index = new Map<string, Map<string, Map<string, KubeObject>>>();
   #references: JsonObject[] | undefined;
 
   /** Of two objects with one identity, the later wins. */
-  constructor(objects: readonly KubeObject[], { before, complete = [], hasNeighbours = false }: Origin = {}) {
+  constructor(objects: readonly KubeObject[], { before, complete = [], hasOtherApps = false }: Origin = {}) {
     this.before = before === 'same' ? this : before;
-    this.#hasNeighbours = hasNeighbours;
+    this.#hasOtherApps = hasOtherApps;
     this.complete = complete;
     for (const object of objects) {
       const kind = groupKindOf(object);
@@ -95,7 +95,7 @@ export class Policies {
 
   /** Input that stands alone and creates a namespace is taken to hold all that is in it. */
   holdsAllOf(namespace: string): boolean {
-    return !this.before && !this.#hasNeighbours && this.get('Namespace', namespace) !== undefined;
+    return !this.before && !this.#hasOtherApps && this.get('Namespace', namespace) !== undefined;
   }
 
   /** A binding may refer to it. */

@@ -42,7 +42,7 @@ test('the end holds what was skipped, what blocks with its fix, and the summary'
 
       downgrade: StatefulSet shop/controller
         its version falls from 3.6 to 3.5
-        help: if this is meant, pass \`--allow downgrade\` or add to keelson.yaml if the app has one:
+        help: if this is meant, pass \`--allow downgrade\`, or for a keelson app add to its keelson.yaml:
           allow:
             - {risk: downgrade, object: "StatefulSet/controller", to: "3.5"}
 

@@ -26,7 +26,7 @@ export interface RenderedBy {
 const FEW = 5;
 
 /** Nothing is rendered or read until an app gains or loses an object. */
-export class Neighbours {
+export class OtherApps {
   readonly #deployments: Deployments;
   readonly #shared: Record<Side, SharedObjects>;
   readonly #affected: ReadonlySet<Pair>;
@@ -92,7 +92,7 @@ export class Neighbours {
     const inNamespace = others.filter(({ head }) => namespaceOf(head!) === namespace);
     const readers = (among: readonly Pair[], files: string[]): Pair[] => {
       const places = withFolders(files);
-      return files.length > 0 ? among.filter(({ head }) => head!.plan.reach?.meets(places)) : [];
+      return files.length > 0 ? among.filter(({ head }) => head!.plan.dependencies?.meets(places)) : [];
     };
     return [
       ...new Set([

@@ -13,7 +13,7 @@ import { syncOptionsOf } from '../sync/options.ts';
 import { isPartial } from '../sync/ownership.ts';
 import type { ClusterContext } from '../validate/context.ts';
 import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
-import { keyOf, namespaceOf, type Neighbours } from './neighbours.ts';
+import { keyOf, namespaceOf, type OtherApps } from './other-apps.ts';
 import type { Pair } from './pairs.ts';
 import { applicationOf } from './removals.ts';
 
@@ -21,26 +21,26 @@ const USUAL_NAMESPACES = ['default', 'kube-system', 'kube-public', 'kube-node-le
 
 interface Evidence {
   pair: Pair;
-  neighbours: Neighbours;
+  otherApps: OtherApps;
   changed: readonly string[];
   cluster: ClusterContext;
-  /** The objects that are in the cluster, or that the sync puts there: this app's and its neighbours'. */
+  /** The objects that are in the cluster, or that the sync puts there: this app's and the other apps'. */
   earlier: readonly KubeObject[];
   created: readonly KubeObject[];
 }
 
 /** One warning for each namespace or kind, at the first object that needs it. `synced` is the app's base. */
-export async function unprovenNeeds(
+export async function missingPrerequisites(
   head: RenderedApp,
   synced: readonly KubeObject[],
   context: Omit<Evidence, 'earlier' | 'created'>,
 ): Promise<Finding[]> {
-  const { pair, neighbours, cluster } = context;
+  const { pair, otherApps, cluster } = context;
   const known = new Set(synced.map(keyOf));
   const fresh = head.manifests.filter(({ value }) => !known.has(keyOf(value)));
   if (fresh.length === 0 || !applicationOf(pair.head)) return [];
   const around = async (side: 'base' | 'head'): Promise<KubeObject[]> =>
-    [...(await neighbours.changedAround(pair, pair.head!, side)).values()].flat().map(({ object }) => object);
+    [...(await otherApps.changedAround(pair, pair.head!, side)).values()].flat().map(({ object }) => object);
   const evidence = {
     ...context,
     earlier: [...synced, ...(await around('base'))],
@@ -55,9 +55,9 @@ export async function unprovenNeeds(
     const isNamespaced = cluster.catalog.find(object.apiVersion, object.kind)?.namespaced;
     const { namespace } = object.metadata;
     const problems = [
-      isNamespaced && namespace && isFirst(`in ${namespace}`) && unprovenNamespace(namespace, evidence),
-      isNamespaced === undefined && isFirst(groupKindOf(object)) && unprovenKind(object, evidence),
-      isPartial(object) && (await unprovenObject(object, evidence)),
+      isNamespaced && namespace && isFirst(`in ${namespace}`) && missingNamespace(namespace, evidence),
+      isNamespaced === undefined && isFirst(groupKindOf(object)) && missingKind(object, evidence),
+      isPartial(object) && (await missingObject(object, evidence)),
     ];
     for (const problem of problems)
       if (problem)
@@ -67,15 +67,15 @@ export async function unprovenNeeds(
 }
 
 /** A cluster lacks nothing that another app of the same change brings: a sync that comes too early is tried again. */
-export function withNeighbours(state: LiveState, pair: Pair, neighbours: Neighbours): LiveState {
+export function withOtherApps(state: LiveState, pair: Pair, otherApps: OtherApps): LiveState {
   return {
     ...state,
     async read(wanted, apps) {
       const view = await state.read(wanted, apps);
       const { missing } = view;
       if (!missing || missing.namespaces.size + missing.unserved.size === 0 || !applicationOf(pair.head)) return view;
-      const held = [...(await neighbours.changedAround(pair, pair.head!, 'head')).values()].flat();
-      const others = neighbours.around(pair.head!, 'head').filter((it) => it !== pair);
+      const held = [...(await otherApps.changedAround(pair, pair.head!, 'head')).values()].flat();
+      const others = otherApps.around(pair.head!, 'head').filter((it) => it !== pair);
       const brought = [
         ...held.filter((it) => it.pair !== pair).map(({ object }) => object),
         ...others.flatMap(({ head }) => impliedNamespace(policyOf(applicationOf(head)!), []) ?? []),
@@ -98,8 +98,8 @@ function ancestorsOf({ parent }: DeployedApp): KubeObject[] {
   return [...(!rendered || rendered instanceof Error ? [] : objectsOf(rendered)), ...ancestorsOf(parent)];
 }
 
-function unprovenNamespace(name: string, evidence: Evidence): Problem | false {
-  const { pair, neighbours, changed, earlier, created } = evidence;
+function missingNamespace(name: string, evidence: Evidence): Problem | false {
+  const { pair, otherApps, changed, earlier, created } = evidence;
   const app = pair.head!;
   const creates = (it: DeployedApp): boolean =>
     namespaceOf(it) === name && syncOptionsIn(applicationOf(it)!).includes('CreateNamespace=true');
@@ -107,10 +107,10 @@ function unprovenNamespace(name: string, evidence: Evidence): Problem | false {
     [...USUAL_NAMESPACES, applicationOf(app)!.metadata.namespace].includes(name) ||
     earlier.some(({ metadata }) => metadata.namespace === name) ||
     created.some(({ kind, metadata }) => ['Namespace', 'Project'].includes(kind) && metadata.name === name) ||
-    neighbours.around(app, 'base').some(({ base }) => namespaceOf(base!) === name) ||
-    neighbours.around(app, 'head').some(({ head }) => creates(head!)) ||
-    neighbours.mentions.filesWith({ name, kind: 'Namespace' }).length > 0 ||
-    neighbours.mentions.filesWith({ namespace: name }).some((file) => !changed.includes(file));
+    otherApps.around(app, 'base').some(({ base }) => namespaceOf(base!) === name) ||
+    otherApps.around(app, 'head').some(({ head }) => creates(head!)) ||
+    otherApps.mentions.filesWith({ name, kind: 'Namespace' }).length > 0 ||
+    otherApps.mentions.filesWith({ namespace: name }).some((file) => !changed.includes(file));
   const isDestination = namespaceOf(app) === name;
   return (
     !exists && {
@@ -123,8 +123,8 @@ function unprovenNamespace(name: string, evidence: Evidence): Problem | false {
 }
 
 /** An operator installs all the kinds of its group, so one that is in use vouches for the others. */
-function unprovenKind(object: KubeObject, evidence: Evidence): Problem | false {
-  const { pair, neighbours, changed, cluster, earlier, created } = evidence;
+function missingKind(object: KubeObject, evidence: Evidence): Problem | false {
+  const { pair, otherApps, changed, cluster, earlier, created } = evidence;
   const group = groupOf(object.apiVersion);
   if (!group.includes('.') || cluster.catalog.isBuiltInGroup(group) || /^App(lication|Project)/.test(object.kind))
     return false;
@@ -137,8 +137,8 @@ function unprovenKind(object: KubeObject, evidence: Evidence): Problem | false {
       ({ kind, metadata }) =>
         /^(CustomResourceDefinition|APIService)$/.test(kind) && metadata.name?.endsWith(`.${group}`),
     ) ||
-    neighbours.mentions.filesWith({ group, kind: 'CustomResourceDefinition' }).length > 0 ||
-    neighbours.mentions.filesWith({ apiVersion: group }).some((file) => !changed.includes(file));
+    otherApps.mentions.filesWith({ group, kind: 'CustomResourceDefinition' }).length > 0 ||
+    otherApps.mentions.filesWith({ apiVersion: group }).some((file) => !changed.includes(file));
   return (
     !isServed && {
       rule: 'missing-kind',
@@ -149,9 +149,9 @@ function unprovenKind(object: KubeObject, evidence: Evidence): Problem | false {
   );
 }
 
-async function unprovenObject(object: KubeObject, { pair, neighbours }: Evidence): Promise<Problem | false> {
+async function missingObject(object: KubeObject, { pair, otherApps }: Evidence): Promise<Problem | false> {
   return (
-    (await neighbours.holdersOf(pair, object)).length === 0 && {
+    (await otherApps.holdersOf(pair, object)).length === 0 && {
       rule: 'missing-object',
       path: ['metadata', 'name'],
       message: 'it amends an object that no app renders, and the sync may fail unless that exists',
