@@ -1,6 +1,6 @@
 // Reviews commits of a clone as if each were a pull request, and checks each answer against plain helm and kustomize.
 // It works on copies, and fetches nothing. Each commit is reviewed with no repository file, and again with one if a flag gives it.
-//   npx tsx scripts/replay.ts [--config FILE | --init] [--keep FOLDER] CLONE COMMIT…
+//   npx tsx scripts/replay.ts [--config FILE | --init] [--keep FOLDER] [--time] CLONE COMMIT…
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -12,6 +12,7 @@ import { findSides, reviewSides } from '../src/review/review.ts';
 import { groupBy } from '../src/util/group.ts';
 import { Run } from '../src/workspace/run.ts';
 import { PlainTools } from './replay/plain-tools.ts';
+import { timeReview, timeTools } from './replay/speed.ts';
 import { verdictOn, type Replayed } from './replay/verdict.ts';
 
 const { values: flags, positionals } = parseArgs({
@@ -22,11 +23,13 @@ const { values: flags, positionals } = parseArgs({
     init: { type: 'boolean' },
     /** A folder for each review's JSON. */
     keep: { type: 'string' },
+    /** Times the built command, with the repository file if there is one, instead of checking its answers. */
+    time: { type: 'boolean' },
   },
 });
 const [clone, ...commits] = positionals;
 if (!clone || commits.length === 0) {
-  console.error('usage: replay.ts [--config FILE | --init] [--keep FOLDER] CLONE COMMIT…');
+  console.error('usage: replay.ts [--config FILE | --init] [--keep FOLDER] [--time] CLONE COMMIT…');
   process.exit(2);
 }
 
@@ -66,12 +69,26 @@ function review(parent: string, file: string | undefined): Promise<Reviewed> {
   });
 }
 
-/** The verdict with each way of finding the apps. */
-async function replay(name: string): Promise<{ way: string; verdict: string }[]> {
+async function prepare(name: string): Promise<{ commit: string; parent: string }> {
   const [commit, parent] = [git(clone!, 'rev-parse', `${name}^{commit}`), git(clone!, 'rev-parse', `${name}~1`)];
   checkOut(base, parent);
   checkOut(head, commit);
   if (flags.init) renameSync(join(head, await initRepository('.', options)), config!);
+  return { commit, parent };
+}
+
+async function time(name: string): Promise<void> {
+  const { commit, parent } = await prepare(name);
+  const { emptyMs, warmMs, megabytes } = timeReview(head, ['--base', parent, ...(config ? ['--config', config] : [])]);
+  const { pairs, isHere } = await review(parent, config);
+  const toolsMs = timeTools(pairs, { base: new PlainTools(base, isHere), head: new PlainTools(head, isHere) });
+  const [tools, empty, warm, peak] = [toolsMs, emptyMs, warmMs, megabytes].map(Math.round);
+  console.log(`${commit.slice(0, 9)}\ttools ${tools} ms\tempty ${empty} ms\twarm ${warm} ms\tpeak ${peak} MB`);
+}
+
+/** The verdict with each way of finding the apps. */
+async function replay(name: string): Promise<{ way: string; verdict: string }[]> {
+  const { commit, parent } = await prepare(name);
   // The plain tools write to the copies, so the reviews come first.
   const reviews = new Map([['inferred', await review(parent, undefined).catch(String)]]);
   if (config) reviews.set('declared', await review(parent, config).catch(String));
@@ -95,7 +112,10 @@ try {
   if (flags.keep) mkdirSync(flags.keep, { recursive: true });
   for (const folder of [base, head]) copyClone(folder);
   const results: { way: string; verdict: string }[] = [];
-  for (const commit of commits) results.push(...(await replay(commit)));
+  for (const commit of commits) {
+    if (flags.time) await time(commit);
+    else results.push(...(await replay(commit)));
+  }
   for (const [way, own] of groupBy(results, (it) => it.way)) {
     const counts = [...groupBy(own, (it) => it.verdict)].map(([verdict, all]) => `${all.length} ${verdict}`);
     console.log(`${way}: ${counts.join(', ')}`);

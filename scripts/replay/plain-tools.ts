@@ -16,6 +16,8 @@ const WRAPPED_OPTIONS = ['namePrefix', 'nameSuffix', 'namespace', 'patches', 'co
 
 /** The tools, in a checkout that they may write to. */
 export class PlainTools {
+  /** The wall time of `helm template` and `kustomize build` so far. */
+  renderingMs = 0;
   readonly #root: string;
   readonly #isHere: (url: string) => boolean;
   readonly #results = new Map<string, PlainResult>();
@@ -189,12 +191,14 @@ export class PlainTools {
 
   #run(tool: string, args: string[], printsObjects = true): PlainResult {
     const env = { PATH: process.env.PATH, HOME: join(this.#root, '.home') };
+    const started = performance.now();
     const { error, status, stdout, stderr } = spawnSync(tool, args, {
       cwd: this.#root,
       env,
       encoding: 'utf8',
       maxBuffer: Infinity,
     });
+    if (printsObjects) this.renderingMs += performance.now() - started;
     if (error) throw error;
     if (status !== 0) return { failure: /^Error: .*/m.exec(stderr)?.[0] ?? stderr.trim() };
     return { objects: printsObjects ? objectsIn(parse(stdout)) : [] };

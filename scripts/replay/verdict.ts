@@ -22,6 +22,7 @@ export interface Replayed {
 /**
  * From the worst. `blocked` is exit 3, which only a reader can call right or false. `partial` names something as not
  * judged, and `network` is that where the cause is --offline. `unchecked` is an answer that the tools could not check.
+ * `undeployed` names a changed file that no app reads, and the tools' own list of inputs agrees.
  */
 const VERDICTS = [
   'silent miss',
@@ -30,6 +31,7 @@ const VERDICTS = [
   'blocked',
   'partial',
   'unchecked',
+  'undeployed',
   'network',
   'right',
 ] as const;
@@ -42,6 +44,8 @@ export function verdictOn(replayed: Replayed): { verdict: string; details: strin
   const { report, pairs } = replayed;
   const touched = withFolders(replayed.changed);
   const reached = pairs.filter((pair) => mayChange(pair, touched, replayed));
+  const inputs = new Set(reached.flatMap((pair) => inputsOf(pair, replayed)));
+  const isRead = (file: string): boolean => [...withFolders([file])].some((place) => inputs.has(place));
   const notes = [
     ...reached.flatMap((pair) => checkApp(pair, replayed)),
     ...checkFiles(reached, replayed),
@@ -56,7 +60,10 @@ export function verdictOn(replayed: Replayed): { verdict: string; details: strin
     }),
     ...(report.unreviewed ?? [])
       .filter(({ reason }) => !reason.startsWith('only skipped apps'))
-      .map(({ file, reason }): Note => ['partial', `unreviewed ${file}: ${reason}`]),
+      .map(({ file, reason }): Note => [
+        isRead(file) || /^(only apps|its? (held|Applications))/.test(reason) ? 'partial' : 'undeployed',
+        `unreviewed ${file}: ${reason}`,
+      ]),
   ];
   const byVerdict = groupBy(notes, ([verdict]) => verdict);
   const found = VERDICTS.filter((verdict) => byVerdict.has(verdict));
