@@ -1,26 +1,26 @@
 // The admission policies that one app installs for the others on its cluster.
 import { posix } from 'node:path';
+import { sourcesOf } from '../argocd/sources/spec.ts';
 import { impliedNamespace } from '../diff/namespace.ts';
 import type { Skipped } from '../findings/finding.ts';
 import { isSecret, type KubeObject } from '../kube/object.ts';
-import { isManifestFileName } from '../kube/read.ts';
 import { policyOf } from '../sync/application.ts';
-import { FileError, Unsupported } from '../util/errors.ts';
+import { Unsupported } from '../util/errors.ts';
 import { textAt, valueAt } from '../util/field-path.ts';
-import { append, groupBy } from '../util/group.ts';
+import { groupBy } from '../util/group.ts';
 import { memoised } from '../util/memoised.ts';
 import { isClass, isPolicy, namespaceJudgedBy, Policies, VALIDATING_BINDING } from '../validate/admission/policies.ts';
 import { withFolders } from '../workspace/dependencies.ts';
 import { objectsOf, withNamespace } from '../workspace/rendered.ts';
 import { writeJson } from '../yaml/json-text.ts';
+import { AppWords, WORD } from './app-words.ts';
 import type { DeployedApp } from './deployed-app.ts';
 import type { Deployment } from './discovery.ts';
 import type { Renders } from './renders.ts';
 import { clusterOf } from './shared-objects.ts';
 
-/** With more apps than this that may hold a namespace's policies, only those that name the namespace are rendered. */
+/** A template may compute a namespace's name. Up to this many such apps are rendered though they do not name it. */
 const FEW = 20;
-const WORD = /[a-z\d][a-z\d-]*(?:\.[a-z][a-z\d.-]*)?/g;
 
 interface Holders {
   /** The apps that read a file which mentions a policy for the whole cluster. */
@@ -34,15 +34,15 @@ export class SharedPolicies {
   readonly #deployment: Deployment;
   readonly #renders: Renders;
   readonly #holders = new Map<readonly DeployedApp[], Holders>();
-  readonly #wordsIn = memoised((app: DeployedApp) => this.#readWords(app));
-  readonly #objectsOf = memoised((app: DeployedApp) => this.#render(app));
+  readonly #words: AppWords;
+  readonly #objects = new Map<string, Promise<KubeObject[] | undefined>>();
   readonly #bindingsAmong = memoised((apps: readonly DeployedApp[]) => this.#readBindings(apps));
   #clusters: Map<DeployedApp, DeployedApp[]> | undefined;
-  #filesBelow: Map<string, string[]> | undefined;
 
   constructor(deployment: Deployment, renders: Renders) {
     this.#deployment = deployment;
     this.#renders = renders;
+    this.#words = new AppWords(deployment.revision);
   }
 
   /** The apps on an app's cluster, itself among them. Without an Application, an app's cluster is not known. */
@@ -62,7 +62,8 @@ export class SharedPolicies {
     const { global, local } = this.#holdersAmong(sameCluster);
     const namespaces = new Set(objects.flatMap(({ metadata }) => metadata.namespace ?? []));
     const namesOne = (holder: DeployedApp): boolean => [...namespaces].some((name) => this.mayUse(holder, name));
-    const near = local.filter((it) => local.length <= FEW || namesOne(it));
+    const templated = local.filter(isTemplated);
+    const near = [...local.filter(namesOne), ...(templated.length <= FEW ? templated : [])];
     // What keelson only guessed to be deployed must not fail what surely is.
     const { withParameters } = await this.#bindingsAmong(sameCluster);
     const holders = [...new Set([...global, ...near, ...withParameters])].filter(
@@ -102,13 +103,13 @@ export class SharedPolicies {
       .map((ref) => `${textAt(ref, 'name')} ${writeJson(valueAt(ref, ['selector', 'matchLabels']) ?? {})}`.match(WORD))
       .filter((words) => words !== null);
     const mayHold = (app: DeployedApp): boolean =>
-      wanted.some((words) => words.every((word) => this.#wordsIn(app).has(word)));
+      wanted.some((words) => words.toReversed().every((word) => this.#words.has(app, word)));
     return { known, withParameters: apps.filter(mayHold) };
   }
 
   /** Whether an app may have objects in a namespace: its Application or one of its files names it. */
   mayUse(app: DeployedApp, namespace: string): boolean {
-    return this.#wordsIn(app).has(namespace);
+    return this.#words.has(app, namespace);
   }
 
   #holdersAmong(apps: readonly DeployedApp[]): Holders {
@@ -133,30 +134,30 @@ export class SharedPolicies {
     return { reason: `admission was checked without ${name}, which does not render${why}` };
   }
 
+  /** An ApplicationSet often gives each cluster the same source, which is then rendered once. */
+  readonly #objectsOf = (app: DeployedApp): Promise<KubeObject[] | undefined> => {
+    const { instance, name, path, plan } = app;
+    const { value } = plan.application!;
+    const source = writeJson([sourcesOf(value), textAt(value, 'spec', 'destination', 'namespace')]);
+    const usesName =
+      isTemplated(app) ||
+      source.includes('ARGOCD_APP_') ||
+      this.#deployment.revision.storage.files.has(posix.join(path, `.argocd-source-${name}.yaml`));
+    const key = [instance.name, usesName ? name : '', source].join('\n');
+    if (!this.#objects.has(key)) this.#objects.set(key, this.#render(app));
+    return this.#objects.get(key)!;
+  };
+
   /** Undefined if it does not render. Its Secrets are left out, since only its own report masks them. */
   async #render({ plan, rendered }: DeployedApp): Promise<KubeObject[] | undefined> {
     const result = rendered ?? (await this.#renders.of(plan, this.#deployment.revision));
     if (result instanceof Error) return undefined;
     return objectsOf(withNamespace(result, result.facts.namespace ?? 'default')).filter((it) => !isSecret(it));
   }
+}
 
-  #readWords({ plan: { application, dependencies } }: DeployedApp): Set<string> {
-    const { revision } = this.#deployment;
-    this.#filesBelow ??= filesBelowEachPath(revision.files.filter(isManifestFileName));
-    const texts = [...(dependencies?.paths ?? [])]
-      .flatMap((path) => this.#filesBelow!.get(path) ?? [])
-      .map((file) => {
-        try {
-          return revision.tree().read(file).text;
-        } catch (error) {
-          // The app's render reports such a file.
-          if (error instanceof FileError) return '';
-          throw error;
-        }
-      });
-    // Neither the Application's own namespace nor an annotation such as argocd.argoproj.io/hook puts objects in argocd.
-    return new Set([writeJson(application!.value.spec ?? null), ...texts].flatMap((text) => text.match(WORD) ?? []));
-  }
+function isTemplated({ plan }: DeployedApp): boolean {
+  return plan.hasChart === true || Boolean(plan.apps?.length);
 }
 
 /** Two Applications with one name cannot be in one Argo CD, so an inferred instance that has such is split by folder. */
@@ -174,10 +175,4 @@ function managedNamespace({ plan: { application } }: DeployedApp): KubeObject[] 
   const policy = application && policyOf(application.value);
   const namespace = policy?.namespaceMetadata && impliedNamespace(policy, []);
   return namespace ? [namespace] : [];
-}
-
-function filesBelowEachPath(files: readonly string[]): Map<string, string[]> {
-  const below = new Map<string, string[]>();
-  for (const file of files) for (const path of withFolders([file])) append(below, path, file);
-  return below;
 }

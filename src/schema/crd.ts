@@ -21,13 +21,17 @@ export function kindsOfCrd(crd: KubeObject, objectMeta: Schema): KindSchema[] {
     if (!name || version.served !== true || !isObject(root)) return [];
     const apiVersion = `${group}/${name}`;
     const deprecation = textAt(version, 'deprecationWarning') || `${apiVersion} ${kind} is deprecated`;
+    let schema: Schema | undefined;
     return {
       apiVersion,
       kind,
       plural,
       namespaced: textAt(crd, 'spec', 'scope') !== 'Cluster',
       custom: true,
-      schema: asResource(wellFormed(root), objectMeta),
+      // An operator's CRDs can be megabytes, and often only their scope is asked for.
+      get schema() {
+        return (schema ??= asResource(wellFormed(root), objectMeta));
+      },
       ...(version.deprecated === true && { deprecation }),
       ...(isObject(valueAt(version, ['subresources', 'status'])) && { statusSubresource: true }),
     };
