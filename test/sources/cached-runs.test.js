@@ -4,7 +4,7 @@ import * as assert from 'uvu/assert';
 import { Cache } from '../../src/files/cache.ts';
 import { packArchive } from '../../src/sources/helm/archive.ts';
 import { helmSource } from '../../src/sources/helm/helm.ts';
-import { Sandbox } from '../../src/sources/tool/sandbox.ts';
+import { Sandbox, ToolFailure } from '../../src/sources/tool/sandbox.ts';
 import { stabilityOf } from '../../src/sources/tool/stability.ts';
 import { binary, suiteNeeding } from '../support/binaries.js';
 import { keelson } from '../support/cli.js';
@@ -75,6 +75,18 @@ test('a chart that reads the clock, and a failure, are never kept', async () => 
     await valueOf(files, helm.context());
     assert.equal(helm.ran(), ['template', 'template']);
   }
+});
+
+test("a failure that is known to be the input's is kept, and thrown again", async () => {
+  const helm = watchedHelm();
+  const run = () =>
+    Sandbox.use(helm.context(), (sandbox) => {
+      for (const [path, text] of Object.entries(chart('{{ fail `no way` }}'))) sandbox.write(path, text);
+      return sandbox.run('helm', ['template', './web'], '.', (message) => message.includes('no way'));
+    }).catch((error) => error);
+  const [first, second] = [await run(), await run()];
+  assert.instance(second, ToolFailure);
+  assert.equal([second.message, helm.ran()], [first.message, ['template']]);
 });
 
 test('a cached run happens after all if a later one needs what it wrote', async () => {

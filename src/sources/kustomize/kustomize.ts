@@ -113,7 +113,8 @@ async function run(
 ): Promise<string> {
   build.copyTo(sandbox);
   for (const command of editCommands(edits)) await sandbox.run('kustomize', command, folder);
-  return sandbox.run('kustomize', ['build', '.', ...(flags?.([...build.charts.values()], context) ?? [])], folder);
+  const args = ['build', '.', ...(flags?.([...build.charts.values()], context) ?? [])];
+  return sandbox.run('kustomize', args, folder, isAboutMissingObject);
 }
 
 function explain({ message }: ToolFailure, build: Build, at: Span, { flags }: KustomizeOptions, masker: Masker): Error {

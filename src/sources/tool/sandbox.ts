@@ -20,6 +20,8 @@ export type Tool = keyof typeof HOW_TO_GET;
 export type ToolContext = Pick<SourceContext, 'variables' | 'cache' | 'signal'>;
 
 const MAX_OUTPUT_MIB = 64;
+/** Starts a cached failure. No manifest holds a NUL. */
+const FAILED = '\0';
 
 /** A tool ran and refused its input. The message is its stderr, with secrets not yet masked. */
 export class ToolFailure extends Error {
@@ -70,8 +72,16 @@ export class Sandbox {
     this.#pending.push(() => onDisk(() => symlinkSync(target, this.#prepare(path))));
   }
 
-  /** Runs a tool without a shell, and gives what it printed. Throws a `ToolFailure`. */
-  async run(tool: Tool, args: readonly string[], folder = '.'): Promise<string> {
+  /**
+   * Runs a tool without a shell, and gives what it printed. Throws a `ToolFailure`.
+   * A failure may be the machine's, so one is cached only if `isOfInput` knows its message.
+   */
+  async run(
+    tool: Tool,
+    args: readonly string[],
+    folder = '.',
+    isOfInput?: (message: string) => boolean,
+  ): Promise<string> {
     const { cache, signal } = this.#context;
     signal?.throwIfAborted();
     const start = (): Promise<string> => this.#spawn(tool, args, folder);
@@ -84,7 +94,14 @@ export class Sandbox {
     if (versions.includes(undefined)) return this.#catchUp();
     this.#history.push('run', tool, folder, `${args.length}`, ...args, versions.join());
     const stability = (): Stability => (tools.includes('helm') ? stabilityOf(this.#history) : 'stable');
-    return runs.output([JSON.stringify(environmentIn('')), ...this.#history], stability, () => this.#catchUp());
+    const asText = (error: unknown): string => {
+      if (error instanceof ToolFailure && isOfInput?.(error.message)) return FAILED + error.message;
+      throw error;
+    };
+    const key = [JSON.stringify(environmentIn('')), ...this.#history];
+    const text = await runs.output(key, stability, () => this.#catchUp().catch(asText));
+    if (text.startsWith(FAILED)) throw new ToolFailure(text.slice(FAILED.length));
+    return text;
   }
 
   /** Undefined if the tool does not say. Running it then shows what is wrong, if anything is. */
