@@ -50,9 +50,12 @@ function refuseJoinedObjects({ manifests, findings }: Output): Output {
 function warnIfEmpty(source: SourceText, output: Output): Output {
   if (output.manifests.length > 0 || output.findings.length > 0 || /^[^#\n]*\bitems\b/m.test(source.text))
     return output;
-  const start = { file: source.name, line: 1, column: 1 };
-  const warning = warningAt(start, 'not-a-manifest', 'this file holds no object', 'restore its content, or delete it');
-  return { manifests: [], findings: [warning] };
+  return { manifests: [], findings: [emptyFile(source.name)] };
+}
+
+export function emptyFile(file: string): Finding {
+  const start = { file, line: 1, column: 1 };
+  return warningAt(start, 'not-a-manifest', 'this file holds no object', 'restore its content, or delete it');
 }
 
 /** The file at a path, or every YAML and JSON file below it. */

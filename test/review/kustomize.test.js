@@ -296,4 +296,15 @@ test("a failed chart's error hides its secrets", async () => {
   assert.not.match(stdout, 'hunter2');
 });
 
+test('an emptied resource is a warning', async () => {
+  const files = {
+    'web.json': application('web', { path: 'web' }),
+    'web/kustomization.yaml': 'resources: [a.yaml, b.yaml]\n',
+    'web/a.yaml': configMap('a'),
+    'web/b.yaml': configMap('b'),
+  };
+  const { stdout } = await reviewChange(files, { 'web/b.yaml': '\n' });
+  assert.match(stdout, 'this file holds no object');
+});
+
 test.run();

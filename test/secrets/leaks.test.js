@@ -1,5 +1,5 @@
 // Plants marked secrets in an app, changes or breaks it, and searches every command's output in every format.
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname } from 'node:path';
 import fc from 'fast-check';
 import * as assert from 'uvu/assert';
@@ -278,6 +278,32 @@ test("a review hides the writeOnly values of an Application's chart, wherever th
   const { stdout } = await run(path, ['review', '--base', 'main', '-o', 'json']);
   assert.match(stdout, 'data.copy');
   assert.is(leakIn(stdout), undefined);
+});
+
+test('helm and kustomize do not quote a secret that they cannot parse', async () => {
+  const chart = (value) => ({
+    'Chart.yaml': 'apiVersion: v2\nname: chart\nversion: 1.0.0\n',
+    'templates/a.yaml': secret('web', value),
+  });
+  const envFile = {
+    'kustomization.yaml': 'secretGenerator: [{name: web, envs: [a.env]}]\n',
+    'a.env': Buffer.from(`key=${MARK}\xe9\n`, 'latin1'),
+  };
+  const cases = [
+    ...[`*${MARK}`, `{ {${MARK}: a}: b }`, `!!int ${MARK}`].map((it) => [chart(it)]),
+    [chart('a'), { helm: { parameters: [{ name: 'password', value: `{a},${MARK}` }] } }],
+    [{ 'kustomization.yaml': 'resources: [a.yaml]\n', 'a.yaml': secret('web', `*${MARK}`) }],
+    [envFile],
+  ];
+  for (const [files, source] of cases) {
+    const { path } = branchOf({ 'web.json': application('web', { path: 'web', ...source }) });
+    mkdirSync(`${path}/web/templates`, { recursive: true });
+    for (const [name, content] of Object.entries(files)) writeFileSync(`${path}/web/${name}`, content);
+    const { stdout } = await run(path, ['apps', 'validate', '--offline']);
+    assert.match(stdout, /(helm|kustomize) failed: .*\(hidden\)/);
+    assert.is(leakIn(stdout), undefined);
+    assert.not.match(stdout, Buffer.from(MARK).join(' '));
+  }
 });
 
 test("what is assumed of the repository's URL leaves out a password with a slash", async () => {

@@ -38,6 +38,7 @@ export class Build {
   readonly files = new Map<string, Uint8Array | string>();
   /** Why it must not run. */
   readonly findings: Finding[] = [];
+  readonly warnings: Finding[] = [];
   readonly omissions: Omission[] = [];
   /** The remote bases for which a copy stands in, whatever revision they ask for. */
   readonly unversioned: string[] = [];

@@ -84,13 +84,14 @@ async function planWithRemotes(
 }
 
 async function render(plan: Plan, at: Span, options: KustomizeOptions, context: SourceContext): Promise<SourceOutput> {
-  const { omissions, charts, unversioned } = plan.build;
+  const { omissions, charts, unversioned, warnings } = plan.build;
   const hasChart = charts.size > 0;
   const unpatched: string[] = [];
   for (;;) {
     try {
       const printed = await Sandbox.use(context, (sandbox) => run(plan, options, sandbox, context));
-      const output = { ...readOutput('kustomize', printed, () => at, context), hasChart, unversioned, omissions };
+      const { manifests, findings } = readOutput('kustomize', printed, () => at, context);
+      const output = { manifests, findings: [...warnings, ...findings], hasChart, unversioned, omissions };
       if (unpatched.length === 0) return output;
       const reason = `the patches of ${[...new Set(unpatched)].join(', ')} are not checked, as what could be built has no such object`;
       return { ...output, omissions: [...omissions, { file: omissions[0]!.file, reason }] };

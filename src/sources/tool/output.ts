@@ -3,6 +3,7 @@ import { lastIndexAtMost, SourceText } from '../../files/source-text.ts';
 import { errorAt, type Finding } from '../../findings/finding.ts';
 import { joinOutputs, type Output } from '../../kube/output.ts';
 import { toManifests } from '../../kube/read.ts';
+import { HIDDEN } from '../../secrets/masker.ts';
 import { isObject } from '../../util/json.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { locationOf, sourced, type Span } from '../../yaml/sourced.ts';
@@ -12,6 +13,18 @@ import type { Tool } from './sandbox.ts';
 const MAX_MESSAGE = 400;
 const MAX_RECENT = 100;
 const MAX_RECENT_TEXT = 4_000_000;
+/**
+ * Where Go's parsers quote input that they could not read, and so that no Secret has marked.
+ * A password that starts with `*`, `!` or `{` is read as an alias, a tag or a map.
+ */
+const QUOTED_INPUT = [
+  /(?<=\banchor ')\S+(?=' (referenced|value contains itself))/g,
+  /(?<=\bcannot (?:decode|unmarshal|construct) )(?!!!)!\S+/g,
+  /(?<=\bcannot (?:decode|unmarshal|construct) \S{1,80} `).*?(?=` (as|into) )/g,
+  /(?<=\binvalid map key: |\bunsupported map key of type: ).*/gi,
+  /(?<=\bparsing --set[\w-]{0,9} data: key (?:map )?").*(?=" has no value)/g,
+  /(?<=\bline )\[[\d ]+\](?= has invalid utf8)|(?<=\binvalid utf8 bytes : ).*/g,
+];
 
 /** Where to report on an object of this kind, given what the `# Source:` comment above it says. */
 export type Origin = (source: string | undefined, kind?: string) => Span;
@@ -62,7 +75,7 @@ function parsedOnce(printed: string, cache: Cache): Parsed {
 
 /** A tool's error, shortened to one line. Mask it first: a truncated secret would not be recognised. */
 export function failureAt(span: Span, tool: Tool, masked: string): Finding {
-  const message = masked.replace(/\s+/g, ' ').trim();
+  const message = QUOTED_INPUT.reduce((text, it) => text.replace(it, HIDDEN), masked.replace(/\s+/g, ' ').trim());
   // Go wraps errors from the outside in, so the cause comes last.
   const short =
     message.length > MAX_MESSAGE
