@@ -24,7 +24,12 @@ export interface Announcement {
 }
 
 /** The parameters of the app in `cwd`. A broken app still gets them, since one of them may be the fix. */
-export function announce(cwd: string, variables: Variables, signal: AbortSignal): Promise<Announcement[]> {
+export function announce(
+  cwd: string,
+  variables: Variables,
+  signal: AbortSignal,
+  warn: (message: string) => void,
+): Promise<Announcement[]> {
   return Run.start({ cwd, variables, signal, confined: true }, async (run) => {
     const [app] = (await findInputs('.', run)).apps;
     const file = app && (await unlessInvalid(async () => readAppFile(app.folder, app.name)));
@@ -32,6 +37,7 @@ export function announce(cwd: string, variables: Variables, signal: AbortSignal)
     const { env } = parametersInVariable(variables.ARGOCD_APP_PARAMETERS);
     const chosen = env !== undefined && environments.includes(env) ? [env] : environments;
     const map = file && (await unlessInvalid(() => commonValues(file, chosen.length > 0 ? chosen : [undefined], run)));
+    if (!map) warn('the app does not render, so its values are not announced (keelson validate says why)');
     const environment: Announcement = {
       name: 'env',
       title: 'Environment',
@@ -71,17 +77,17 @@ export function announce(cwd: string, variables: Variables, signal: AbortSignal)
   });
 }
 
-/** The values that are the same in all these environments. */
+/** The values that are the same in all these environments. Undefined if one does not render. */
 async function commonValues(
   file: AppFile,
   environments: readonly (string | undefined)[],
   run: Run,
-): Promise<Record<string, string>> {
+): Promise<Record<string, string> | undefined> {
   const all: Map<string, string>[] = [];
   for (const environment of environments) {
     // Only a whole render shows which values end up in a Secret.
     const { app, findings } = await renderApp(file, environment, run);
-    if (findings.some(isError)) return {};
+    if (findings.some(isError)) return undefined;
     const values = await Promise.all(
       app!.components.filter(({ enabled }) => enabled).map((component) => publicValues(component, app!, run)),
     );

@@ -38,9 +38,9 @@ async function generate({ cwd, variables, err }: Terminal, signal: AbortSignal):
   return yaml;
 }
 
-async function parameters({ cwd, variables }: Terminal, signal: AbortSignal): Promise<string> {
+async function parameters({ cwd, variables, err }: Terminal, signal: AbortSignal): Promise<string> {
   const { announce } = await import('../../argocd/plugin/announce.ts');
-  return jsonReport(await announce(cwd, variables, signal));
+  return jsonReport(await announce(cwd, variables, signal, (message) => err.write(`warning: ${message}\n`)));
 }
 
 /** Prints all of the output or none. Argo CD shows and caches an error, so it is a few plain lines. */

@@ -168,7 +168,8 @@ test('parameters announces the environments, and the values that hold for them, 
 });
 
 test('a broken app still has its parameters announced', async () => {
-  const { code, stdout } = await plugin('parameters', checkout({ 'app/keelson.yaml': 'version: [' }), null);
+  const { code, stdout, stderr } = await plugin('parameters', checkout({ 'app/keelson.yaml': 'version: [' }), null);
+  assert.match(stderr, 'warning: the app does not render');
   assert.equal([code, JSON.parse(stdout).map(({ name }) => name)], [0, ['values', 'set', 'validate', 'allow']]);
 });
 
