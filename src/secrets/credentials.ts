@@ -7,6 +7,8 @@ export { embeddedSecrets } from './embedded.ts';
 
 const CREDENTIAL = String.raw`(?:passwords?|passwd|passphrase|(?<![a-z])(?:pass|pwd)|token|(?:api|access|secret|private)[-_]?key|client[-_]?secret)`;
 const CREDENTIAL_KEY = new RegExp(`${CREDENTIAL}$`, 'i');
+/** Spares most inline values a parse. An escape could spell any name. */
+const MAY_NAME_CREDENTIAL = new RegExp(String.raw`${CREDENTIAL}(?![a-z])|\\[xu\n]`, 'i');
 /** An entry of JSON, or of a map that is written on one line. */
 const INLINE_ENTRY = new RegExp(
   String.raw`${CREDENTIAL}["']?: ?(?:"((?:[^"\\\n]|\\.){1,1024})"|'([^'\n]{1,1024})'|([^\s,{}[\]]{1,1024})(?= ?[,}]))`,
@@ -88,8 +90,9 @@ export function credentialsUnder(key: string, value: Json | undefined): string[]
   if (typeof value !== 'string' && typeof value !== 'number') return [];
   const text = String(value);
   if (CREDENTIAL_KEY.test(key)) return NOT_A_LITERAL.test(text) ? [] : [text];
+  if (!YAML_FIELDS.has(key) || !MAY_NAME_CREDENTIAL.test(text)) return [];
   // The lines are searched too, since a template may not parse, and a comment is not read.
-  return YAML_FIELDS.has(key) ? [...credentialsUnder('', documentsIn(text)), ...credentialsOnLines(text)] : [];
+  return [...credentialsUnder('', documentsIn(text)), ...credentialsOnLines(text)];
 }
 
 function credentialsOnLines(text: string): string[] {
