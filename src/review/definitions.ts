@@ -41,6 +41,24 @@ export async function reviewHandApplied(
   return reports;
 }
 
+/** What is wrong with the Application or ApplicationSet of an app that no parent renders. A set is judged once. */
+export async function handAppliedFindings(
+  app: DeployedApp,
+  deployment: Deployment,
+  judgedFiles: Set<string>,
+  run: Run,
+): Promise<Finding[]> {
+  if (app.parent || app.placeholderFor || !applicationOf(app)) return [];
+  let definitions = [app.plan.application!];
+  if (isGenerated(app)) {
+    if (judgedFiles.has(app.definedIn)) return [];
+    judgedFiles.add(app.definedIn);
+    definitions = definitionsIn(app.definedIn, deployment).filter(({ value }) => value.kind === 'ApplicationSet');
+  }
+  const findings = await newFindings([], definitions, run);
+  return app.guess ? findings.map((it) => ({ ...it, severity: 'warning' })) : findings;
+}
+
 function isBesideApplication(file: string, { apps }: Deployment): boolean {
   return apps.some((it) => !it.parent && applicationOf(it) && posix.dirname(it.definedIn) === posix.dirname(file));
 }
@@ -118,5 +136,6 @@ async function newFindings(before: Manifest[], after: Manifest[], run: Run): Pro
   const findingsOf = async (manifests: Manifest[]): Promise<Finding[]> =>
     (await evaluate(await renderFiles([{ manifests, findings: [] }], run), run)).findings;
   const findings = await applyBaseline(await findingsOf(after), new Baseline(() => findingsOf(before), false));
-  return run.report(findings.map(({ excerpt: _excerpt, ...finding }) => finding));
+  // The masker needs the excerpt to tell a key that has run into its value.
+  return run.report(findings).map(({ excerpt: _excerpt, ...finding }) => finding);
 }

@@ -16,7 +16,8 @@ const CREDENTIAL_HINT = /passw|secret|token|credential|:\/\/[^\s/:]*:/i;
 /** A key that has run into its value, or the part of a value that a comma has cut off. */
 const MISTYPED_KEY =
   /(?<=^[\s-]{0,80})[\w.-]{1,80}[:=;\s]\S.*?(?=:\s|:$|$)|(?<=[{,] {0,8})(?! )(?:[^\s,{}:]|:(?!\s)| (?=\S))+/g;
-const INLINE_MAP = /(?<!\$)\{\s*["']?[\w.]/;
+/** A map on one line: in braces, or in a string with escaped line breaks. */
+const INLINE_MAP = /(?<!\$)\{\s*["']?[\w.]|\\n/;
 
 export const HIDDEN = '(hidden)';
 

@@ -53,9 +53,9 @@ function warnIfEmpty(source: SourceText, output: Output): Output {
   return { manifests: [], findings: [emptyFile(source.name)] };
 }
 
-export function emptyFile(file: string): Finding {
+export function emptyFile(file: string, message = 'this file holds no object'): Finding {
   const start = { file, line: 1, column: 1 };
-  return warningAt(start, 'not-a-manifest', 'this file holds no object', 'restore its content, or delete it');
+  return warningAt(start, 'not-a-manifest', message, 'restore its content, or delete it');
 }
 
 /** The file at a path, or every YAML and JSON file below it. */

@@ -294,6 +294,11 @@ test('helm and kustomize do not quote a secret that they cannot parse', async ()
     [chart('a'), { helm: { parameters: [{ name: 'password', value: `{a},${MARK}` }] } }],
     [{ 'kustomization.yaml': 'resources: [a.yaml]\n', 'a.yaml': secret('web', `*${MARK}`) }],
     [envFile],
+    ...[
+      { patches: [{ target: { kind: 'Secret' }, patch: `- op: add\n  path: /data/a\n value: ${MARK}` }] },
+      { patchesJson6902: [{ target: { name: 'web' }, patch: `- op: add\n  path: /data/a\n value: ${MARK}` }] },
+      { patchesStrategicMerge: [secret('web', `"${MARK}`)] },
+    ].map((it) => [{ 'kustomization.yaml': JSON.stringify(it) }]),
   ];
   for (const [files, source] of cases) {
     const { path } = branchOf({ 'web.json': application('web', { path: 'web', ...source }) });
@@ -304,6 +309,35 @@ test('helm and kustomize do not quote a secret that they cannot parse', async ()
     assert.is(leakIn(stdout), undefined);
     assert.not.match(stdout, Buffer.from(MARK).join(' '));
   }
+});
+
+test("an empty values file, patch or env file of an Application's source gets a warning", async () => {
+  const { path } = branchOf({
+    'a.json': application('a', { path: 'a', helm: { valueFiles: ['prod.yaml'] } }),
+    'a/Chart.yaml': 'apiVersion: v2\nname: a\nversion: 1.0.0\n',
+    'a/templates/a.yaml': copy('a', 'a'),
+    'a/prod.yaml': '',
+    'b.json': application('b', { path: 'b' }),
+    'b/kustomization.yaml': 'secretGenerator: [{name: b, envs: [b.env]}]\npatches: [{path: patch.yaml}]\n',
+    'b/b.env': '',
+    'b/patch.yaml': '',
+  });
+  const { stdout } = await run(path, ['apps', 'validate']);
+  for (const part of ['a/prod.yaml', 'b/b.env', 'b/patch.yaml', '3 warnings']) assert.match(stdout, part);
+});
+
+test('a mistyped key of an Application, and a patch in place of a path, are not quoted', async () => {
+  const web = JSON.stringify(application('web', { path: 'web', helm: { parameters: ['PARAMETER'] } }));
+  const { path } = branchOf({
+    'web.yaml': `# web\n${web.replace('"PARAMETER"', `{name: token, value:${MARK}}`)}`,
+    'web/a.yaml': copy('web', 'a'),
+    'db.json': application('db', { path: 'db' }),
+    'db/kustomization.yaml': { patches: [{ path: secret('db', MARK) }] },
+  });
+  const { stdout } = await run(path, ['apps', 'validate', '--offline']);
+  assert.match(stdout, 'unknown field');
+  assert.match(stdout, 'where a path is expected');
+  assert.is(leakIn(stdout), undefined);
 });
 
 test("what is assumed of the repository's URL leaves out a password with a slash", async () => {

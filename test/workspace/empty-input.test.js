@@ -172,6 +172,14 @@ test("a link to nothing in an Application's directory gets a warning", async () 
   );
 });
 
+test('apps validate reports a misspelt field of an Application that is applied by hand', async () => {
+  const misspelt = application('a', { path: 'a', directory: { recursive: true } });
+  const { path } = branchOf({ 'a.json': misspelt, 'a/a.yaml': configMap('a') });
+  const { code, stdout } = await keelson(['apps', 'validate'], { cwd: path });
+  assert.match(stdout, 'unknown field recursive');
+  assert.is(code, 1);
+});
+
 test('an empty List is deliberate', async () => {
   const cwd = appWith('apiVersion: v1\nkind: List\nitems: []\n');
   assert.is((await keelson(['validate', '--strict'], { cwd })).code, 0);

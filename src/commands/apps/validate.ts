@@ -7,6 +7,7 @@ import { evaluateApp } from '../../repository/evaluate-app.ts';
 import { Renders } from '../../repository/renders.ts';
 import { clusterOf, definedKind, SharedObjects } from '../../repository/shared-objects.ts';
 import { SharedPolicies } from '../../repository/shared-policies.ts';
+import { handAppliedFindings } from '../../review/definitions.ts';
 import { assumptionsOf } from '../../review/guesses.ts';
 import { isCrd } from '../../schema/crd.ts';
 import { Masker } from '../../secrets/masker.ts';
@@ -38,11 +39,14 @@ export function validateApps(options: AppsOptions = {}): Promise<AppsValidation>
     const findCrds = crdFinder(renders, new SharedObjects(deployment, others));
     const policies = new SharedPolicies(deployment, others);
     const outcomes: (Outcome & { app: DeployedApp })[] = [];
+    const judgedFiles = new Set<string>();
     for (const render of renders) {
       const outcome = await judge(render, findCrds, policies).catch((error) =>
         Promise.reject(render.run.masker.error(error)),
       );
-      outcomes.push({ ...outcome, app: render.app });
+      const own = await handAppliedFindings(render.app, deployment, judgedFiles, render.run);
+      const status = own.some(isError) && outcome.status !== 'failed' ? 'invalid' : outcome.status;
+      outcomes.push({ ...outcome, status, findings: [...own, ...outcome.findings], app: render.app });
     }
     const unasked = isWhole ? [] : unknown.map((app) => skipOf(app, describeFault(app.plan.error!, run)));
     return run.schemas.withAssumptions({

@@ -7,6 +7,7 @@ import type { Json, JsonObject } from '../../util/json.ts';
 import { readYaml } from '../../yaml/read.ts';
 import type { Span } from '../../yaml/sourced.ts';
 import { writeYaml } from '../../yaml/write.ts';
+import { emptyFile } from '../manifests.ts';
 import {
   dependenciesOfAll,
   input,
@@ -86,7 +87,11 @@ export async function helmTemplate(chart: Chart, options: HelmOptions, context: 
   learnChartSecrets(chart, options, context.masker);
   const printed = await Sandbox.use(context, (sandbox) => run(chart, options, sandbox, context));
   const { manifests, findings } = readOutput('helm', printed, templateOrigin(chart, options.at), context);
-  return { manifests, findings: [...findings, ...lookupWarnings(chart, printed, options.at)] };
+  const empty = (options.valueFiles ?? [])
+    .map((file) => file.read())
+    .filter(({ text }) => text.trim() === '')
+    .map(({ name }) => ({ ...emptyFile(name, 'this values file is empty'), hint: 'if it sets nothing, write {}' }));
+  return { manifests, findings: [...empty, ...findings, ...lookupWarnings(chart, printed, options.at)] };
 }
 
 async function run(chart: Chart, options: HelmOptions, sandbox: Sandbox, context: SourceContext): Promise<string> {

@@ -4,7 +4,6 @@ import { FileError } from '../../util/errors.ts';
 import { textAt } from '../../util/field-path.ts';
 import { clone } from '../../util/json.ts';
 import type { Sourced } from '../../yaml/sourced.ts';
-import { emptyFile } from '../manifests.ts';
 import { describeAddress, isFileUrl, isRemote, remoteBaseOf, withoutCredentials } from '../resolvers/git-address.ts';
 import { findInCheckout } from '../resolvers/git.ts';
 import { addChart, withoutIgnoredSettings } from './helm-charts.ts';
@@ -49,13 +48,7 @@ function addResource(copy: RepositoryCopy, reference: Sourced<string>, from: Ref
   if (isRemote(reference.value)) return addRemoteBase(copy, reference, from);
   const path = copy.existing(reference, from);
   if (copy.tree.kind(path) === 'folder') addFolder(copy, path);
-  else if (!copy.via && isBlank(copy.tree.readBytes(path)))
-    copy.build.warnings.push(emptyFile(copy.tree.display(path)));
-}
-
-/** A file of comments is taken to be deliberate. */
-function isBlank(content: Uint8Array): boolean {
-  return content.every((byte) => byte <= 0x20);
+  else copy.warnIfBlank(path);
 }
 
 function addFolder(copy: RepositoryCopy, path: string): void {

@@ -8,6 +8,7 @@ import { FileError, Unsupported } from '../../util/errors.ts';
 import { isEqual, type Json } from '../../util/json.ts';
 import { readDocuments } from '../../yaml/read.ts';
 import { locationOf, sourced, type Sourced, type Span } from '../../yaml/sourced.ts';
+import { emptyFile } from '../manifests.ts';
 import { isHttp, isRemote, withoutCredentials, type GitAddress } from '../resolvers/git-address.ts';
 import { mirrorOf, type Checkout } from '../resolvers/git.ts';
 import type { RemoteCharts } from '../resolvers/helm-repository.ts';
@@ -94,7 +95,14 @@ export class RepositoryCopy {
       if (isHttp(reference.value)) return this.addRemoteFile(reference, from);
       const path = this.existing(reference, from);
       if (this.tree.kind(path) !== 'file') throw new FileError(`${this.tree.display(path)} is a folder, not a file`);
+      this.warnIfBlank(path, 'this file is empty');
     });
+  }
+
+  /** A file of comments is taken to be deliberate. */
+  warnIfBlank(path: string, message?: string): void {
+    if (!this.via && this.tree.readBytes(path).every((byte) => byte <= 0x20))
+      this.build.warnings.push(emptyFile(this.tree.display(path), message));
   }
 
   /** The copy lies below the kustomization's folder, where the load restrictor allows it. */
@@ -123,6 +131,9 @@ export class RepositoryCopy {
   }
 
   existing(reference: Sourced<string>, { folder }: Pick<Referrer, 'folder'>): string {
+    // An inline patch or object may hold a secret, so it is not quoted as a missing file.
+    if (reference.value.trim().includes('\n'))
+      throw new FileError('several lines of text stand where a path is expected');
     if (isRemote(reference.value)) throw notFetched(reference);
     const path = this.tree.join(folder, reference.value);
     if (this.tree.kind(path) === undefined) throw new FileError(`${this.tree.display(path)} does not exist`);

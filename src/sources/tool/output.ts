@@ -25,6 +25,13 @@ const QUOTED_INPUT = [
   /(?<=\bparsing --set[\w-]{0,9} data: key (?:map )?").*(?=" has no value)/g,
   /(?<=\bline )\[[\d ]+\](?= has invalid utf8)|(?<=\binvalid utf8 bytes : ).*/g,
 ];
+/** Where kustomize quotes an inline patch whole. It takes one that does not parse for a path. */
+const QUOTED_PATCH = [
+  /(?<=\bwith config: ` )(?!path: ).*(?= `: )/g,
+  /(?<=\[patch: ").*(?="\])/g,
+  /(?<=\bevalsymlink failure on ')(?=\S*\s.*' : lstat ).*/g,
+];
+const MAY_HOLD_SECRET = /secret|stringData|\bdata\b|passw|token|PRIVATE KEY|:\/\//i;
 
 /** Where to report on an object of this kind, given what the `# Source:` comment above it says. */
 export type Origin = (source: string | undefined, kind?: string) => Span;
@@ -75,7 +82,8 @@ function parsedOnce(printed: string, cache: Cache): Parsed {
 
 /** A tool's error, shortened to one line. Mask it first: a truncated secret would not be recognised. */
 export function failureAt(span: Span, tool: Tool, masked: string): Finding {
-  const message = QUOTED_INPUT.reduce((text, it) => text.replace(it, HIDDEN), masked.replace(/\s+/g, ' ').trim());
+  const quotes = MAY_HOLD_SECRET.test(masked) ? [...QUOTED_PATCH, ...QUOTED_INPUT] : QUOTED_INPUT;
+  const message = quotes.reduce((text, it) => text.replace(it, HIDDEN), masked.replace(/\s+/g, ' ').trim());
   // Go wraps errors from the outside in, so the cause comes last.
   const short =
     message.length > MAX_MESSAGE
