@@ -14,6 +14,7 @@ export class ListedStorage implements Storage {
   readonly display: (path: string) => string;
   readonly #folders = new Map<string, string[]>([['.', []]]);
   readonly #unreadable: ReadonlyMap<string, Error>;
+  #hasLinkedFolder: boolean | undefined;
 
   /** `unreadable` are folders whose content is unknown, each with the error to throw if it is read. */
   constructor(
@@ -35,6 +36,13 @@ export class ListedStorage implements Storage {
   kind(path: string): EntryKind | 'link' | undefined {
     if (this.#unreadable.size > 0) this.#expectReadable(posix.dirname(path));
     return this.files.get(path)?.kind ?? (this.#folders.has(path) ? 'folder' : undefined);
+  }
+
+  isLinkFree(path: string): boolean {
+    // In a working tree, a link may have taken the place of a tracked folder.
+    this.#hasLinkedFolder ??= [...this.#folders.keys()].some((folder) => this.files.has(folder));
+    if (this.#hasLinkedFolder) return false;
+    return this.files.get(path)?.kind === 'file' && !/(^|\/)\.{0,2}(\/|$)/.test(path);
   }
 
   read(path: string): Uint8Array {

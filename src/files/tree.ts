@@ -12,6 +12,8 @@ export interface Storage {
   list(path: string): string[];
   /** What a link points to: relative to its folder, or absolute if that is outside the storage. */
   target(path: string): string;
+  /** True only of a file that is known to have no link, `.` or `..` on its way. */
+  isLinkFree?(path: string): boolean;
   /** The name that reports give a path. */
   display(path: string): string;
 }
@@ -78,6 +80,7 @@ export class FileTree {
 
   /** The path with its links resolved one step at a time, so that none can lead outside and back in. */
   realPath(path: string): string {
+    if (this.storage.isLinkFree?.(path) && !/[\\\0]|\.git(\/|$)/i.test(path)) return path;
     const outside = (): FileError => new FileError(`${this.display(path)} is outside the repository`);
     const pending = path.split('/').reverse();
     // The path of each folder on the way.

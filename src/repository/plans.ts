@@ -8,7 +8,7 @@ import type { KubeObject, Manifest } from '../kube/object.ts';
 import { textAt, textsAt } from '../util/field-path.ts';
 import type { JsonObject } from '../util/json.ts';
 import { Dependencies } from '../workspace/dependencies.ts';
-import { writeJson } from '../yaml/json-text.ts';
+import { stringifyJson } from '../yaml/json-text.ts';
 import { sourced, type Sourced } from '../yaml/sourced.ts';
 import { failedPlan, type Plan } from './deployed-app.ts';
 import type { Revision } from './revision.ts';
@@ -34,7 +34,7 @@ export function planKey({ value }: Manifest, name: string, context: PlanContext)
     isThisBranch(textAt(it, 'targetRevision')),
   ]);
   const facts = [kubeVersion ?? null, [...(apiVersions ?? [])]];
-  return writeJson([
+  return stringifyJson([
     name,
     annotations ?? null,
     finalizers ?? null,
