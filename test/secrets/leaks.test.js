@@ -313,7 +313,11 @@ test('helm and kustomize do not quote a secret that they cannot parse', async ()
 
 test("an empty values file, patch or env file of an Application's source gets a warning", async () => {
   const { path } = branchOf({
-    'a.json': application('a', { path: 'a', helm: { valueFiles: ['prod.yaml'] } }),
+    'a.json': application('a', {
+      path: 'a',
+      helm: { valueFiles: ['prod.yaml'], fileParameters: [{ name: 'key', path: 'key.txt' }] },
+    }),
+    'a/key.txt': '',
     'a/Chart.yaml': 'apiVersion: v2\nname: a\nversion: 1.0.0\n',
     'a/templates/a.yaml': copy('a', 'a'),
     'a/prod.yaml': '',
@@ -323,7 +327,8 @@ test("an empty values file, patch or env file of an Application's source gets a 
     'b/patch.yaml': '',
   });
   const { stdout } = await run(path, ['apps', 'validate']);
-  for (const part of ['a/prod.yaml', 'b/b.env', 'b/patch.yaml', '3 warnings']) assert.match(stdout, part);
+  for (const part of ['a/prod.yaml', 'b/b.env', 'b/patch.yaml', 'parameter key is empty', '4 warnings'])
+    assert.match(stdout, part);
 });
 
 test('a mistyped key of an Application, and a patch in place of a path, are not quoted', async () => {
@@ -331,6 +336,8 @@ test('a mistyped key of an Application, and a patch in place of a path, are not 
   const { path } = branchOf({
     'web.yaml': `# web\n${web.replace('"PARAMETER"', `{name: token, value:${MARK}}`)}`,
     'web/a.yaml': copy('web', 'a'),
+    'cache.json': application('cache', { path: 'cache', helm: { valueFiles: [`password: ${MARK}\n`] } }),
+    'cache/Chart.yaml': 'apiVersion: v2\nname: cache\nversion: 1.0.0\n',
     'db.json': application('db', { path: 'db' }),
     'db/kustomization.yaml': { patches: [{ path: secret('db', MARK) }] },
   });

@@ -8,7 +8,7 @@ import { resolveGit } from '../../sources/resolvers/git.ts';
 import { placeOfRemote } from '../../sources/resolvers/helm-repository.ts';
 import { input, type Source, type SourceContext } from '../../sources/source.ts';
 import { splitAppName } from '../../sync/application.ts';
-import { Unsupported } from '../../util/errors.ts';
+import { FileError, Unsupported } from '../../util/errors.ts';
 import { textAt, textsAt } from '../../util/field-path.ts';
 import { isObject, mapsIn } from '../../util/json.ts';
 import { globMatcher } from '../../util/glob.ts';
@@ -72,6 +72,8 @@ function optionsOf(chart: Place, context: ApplicationContext, facts: Facts | und
  * repository, and `$REF/` at the root of the source with that `ref`.
  */
 function resolveValueFile(written: string, chart: Place, context: ApplicationContext): Place {
+  // Inline values may hold a secret, so they are not quoted as a missing file.
+  if (written.includes('\n')) throw new FileError('several lines of text stand where a path is expected');
   if (written.includes('://')) throw new Unsupported('one of its value files is a URL');
   const [first = '', ...rest] = written.split('/');
   const fromRoot = (root: string): string => posix.join(root, envsubst(rest.join('/'), context));

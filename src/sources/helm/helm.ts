@@ -1,11 +1,11 @@
 import { invalidAt } from '../../app/findings.ts';
 import type { Place } from '../../files/repository.ts';
 import { SourceText } from '../../files/source-text.ts';
-import { InputError } from '../../findings/finding.ts';
+import { InputError, warningAt, type Finding } from '../../findings/finding.ts';
 import type { Output } from '../../kube/output.ts';
 import type { Json, JsonObject } from '../../util/json.ts';
 import { readYaml } from '../../yaml/read.ts';
-import type { Span } from '../../yaml/sourced.ts';
+import { locationOf, type Span } from '../../yaml/sourced.ts';
 import { writeYaml } from '../../yaml/write.ts';
 import { emptyFile } from '../manifests.ts';
 import {
@@ -87,10 +87,14 @@ export async function helmTemplate(chart: Chart, options: HelmOptions, context: 
   learnChartSecrets(chart, options, context.masker);
   const printed = await Sandbox.use(context, (sandbox) => run(chart, options, sandbox, context));
   const { manifests, findings } = readOutput('helm', printed, templateOrigin(chart, options.at), context);
-  const empty = (options.valueFiles ?? [])
+  const empty: Finding[] = (options.valueFiles ?? [])
     .map((file) => file.read())
     .filter(({ text }) => text.trim() === '')
     .map(({ name }) => ({ ...emptyFile(name, 'this values file is empty'), hint: 'if it sets nothing, write {}' }));
+  for (const { name, file } of options.fileParameters ?? []) {
+    if (file.read().length === 0)
+      empty.push(warningAt(locationOf(options.at), 'reference', `the file of the parameter ${name} is empty`));
+  }
   return { manifests, findings: [...empty, ...findings, ...lookupWarnings(chart, printed, options.at)] };
 }
 
