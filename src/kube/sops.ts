@@ -31,12 +31,13 @@ export function ciphertextInValues(values: Sourced): Finding[] {
   return path ? [warning(values, path, `the value ${formatPath(path)} is SOPS ciphertext`)] : [];
 }
 
-/** Adds a warning for each object that holds ciphertext, unless its values have one already. */
-export function warnOfCiphertext({ manifests, findings }: Output): Output {
+/** Adds a warning for each object that holds ciphertext, unless its values have one already. `text` is the file that they all came from. */
+export function warnOfCiphertext({ manifests, findings }: Output, text?: string): Output {
   if (findings.some(({ rule }) => rule === RULE)) return { manifests, findings };
+  const onlyEncoded = text !== undefined && !isCiphertext(text);
   const warnings = manifests.flatMap((manifest) => {
     const object = manifest.value;
-    const path = ciphertextIn(object);
+    const path = encodedCiphertextIn(object) ?? (onlyEncoded ? undefined : findPath(object, isCiphertext));
     if (!path || groupOf(object.apiVersion) === OPERATOR_GROUP) return [];
     const message = isSopsFile(object) ? SOPS_FILE : `${formatPath(path)} holds SOPS ciphertext`;
     return { ...warning(manifest, path, message), object: describeObject(object) };
@@ -44,10 +45,10 @@ export function warnOfCiphertext({ manifests, findings }: Output): Output {
   return { manifests, findings: [...findings, ...warnings] };
 }
 
-function ciphertextIn(object: KubeObject): FieldPath | undefined {
+function encodedCiphertextIn(object: KubeObject): FieldPath | undefined {
   const field = isSecret(object) ? 'data' : 'binaryData';
   const encoded = findPath(object[field], (text) => Buffer.from(text, 'base64').includes(CIPHERTEXT));
-  return encoded ? [field, ...encoded] : findPath(object, isCiphertext);
+  return encoded && [field, ...encoded];
 }
 
 function findPath(value: Json | undefined, matches: (text: string) => boolean): FieldPath | undefined {

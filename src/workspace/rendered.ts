@@ -108,7 +108,9 @@ export function appSource(app: App, assumed?: LockedCluster): Source<Run, Render
 
 export async function renderFiles(files: readonly PlainFile[], run: Run): Promise<RenderedApp[]> {
   const shared = { facts: new Facts([run.options]), crds: await run.crds() };
-  return files.map((file) => withNamespace({ ...shared, ...file, ...protectPartialObjects(warnOfCiphertext(file)) }));
+  return files.map((file) =>
+    withNamespace({ ...shared, ...file, ...protectPartialObjects(warnOfCiphertext(file, file.source?.text)) }),
+  );
 }
 
 export function objectsOf({ manifests }: { manifests: readonly Manifest[] }): KubeObject[] {
