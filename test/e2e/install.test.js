@@ -34,15 +34,16 @@ async function useCommand(bin, cwd) {
 }
 
 const CONSUMER = text`
-  import { diff, InputError, render, validate, type Action } from 'keelson';
+  import { diff, InputError, NoAnswerError, render, validate, type Action } from 'keelson';
 
   const { objects } = await render({ path: 'cache' });
   const { findings } = await validate({ paths: ['cache'], set: ['statefulset.replicas=many'] });
   const { changes } = await diff({ path: 'cache', live: 'live.yaml', set: ['statefulset.version=9.0.0'] });
   const actions: Action[] = changes.map(({ action }) => action);
+  const error: unknown = await render({ path: 'cache', set: ['statefulset.replicas=many'] }).catch((it) => it);
   // @ts-expect-error: an unknown option
-  const error: unknown = await render({ path: 'cache', set: ['statefulset.replicas=many'], colour: true }).catch((it) => it);
-  console.log(objects.length, findings.length, actions.join(), error instanceof InputError);
+  const refusal: unknown = await render({ path: 'cache', colour: true }).catch((it) => it);
+  console.log(objects.length, findings.length, actions.join(), error instanceof InputError && refusal instanceof NoAnswerError);
 `;
 
 /** In a folder whose node_modules holds keelson, after `useCommand`. */
