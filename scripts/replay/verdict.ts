@@ -48,7 +48,7 @@ export function verdictOn(replayed: Replayed): { verdict: string; details: strin
   const isRead = (file: string): boolean => [...withFolders([file])].some((place) => inputs.has(place));
   const notes = [
     ...reached.flatMap((pair) => checkApp(pair, replayed)),
-    ...checkFiles(reached, replayed),
+    ...checkFiles(isRead, replayed),
     ...report.apps.flatMap((app) => checkOutcome(app, reached)),
     ...report.skipped.map(({ object, ref, reason }): Note => {
       // An object without a schema, or that a webhook may judge, is still compared.
@@ -175,17 +175,15 @@ function misquoted(changes: AppReport['changes'], objects: readonly KubeObject[]
 }
 
 /** The list of apps is keelson's own, so this checks it: a changed file in a chart or a kustomization is read by one, or named. */
-function checkFiles(reached: readonly Pair[], replayed: Replayed): Note[] {
+function checkFiles(isRead: (file: string) => boolean, replayed: Replayed): Note[] {
   const { report, changed, pairs, tools } = replayed;
-  const inputs = new Set(reached.flatMap((pair) => inputsOf(pair, replayed)));
   const named = new Set([
     ...(report.unreviewed ?? []).map(({ file }) => file),
     ...pairs.map((it) => latest(it).definedIn),
   ]);
   return changed.flatMap((file): Note[] => {
-    const places = [...withFolders([file])];
-    if (named.has(file) || places.some((place) => inputs.has(place)) || !/\.(ya?ml|json|tpl)$/.test(file)) return [];
-    const owner = places.find((folder) => {
+    if (named.has(file) || isRead(file) || !/\.(ya?ml|json|tpl)$/.test(file)) return [];
+    const owner = [...withFolders([file])].find((folder) => {
       if (tools.head.has(posix.join(folder, 'Chart.yaml'))) return true;
       return folder !== file && tools.head.inputsAt(folder).includes(file);
     });

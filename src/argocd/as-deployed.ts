@@ -139,7 +139,7 @@ async function renderSources(deployed: Deployed, path: string, run: Run): Promis
   const informed = run.fork({ options: { kubeVersion, apiVersions } });
   const rendered = joinSources(await Promise.all(sources.map((it) => it.render(informed))));
   if (rendered.findings.some(isError)) throw new InputError(rendered.findings);
-  // What a gap leaves out would show as deleted.
+  // What is left out of a render would show as deleted.
   if (rendered.omissions?.[0]) throw new Unsupported(rendered.omissions[0].reason);
   return [{ ...rendered, hasChart: rendered.hasChart || sources.some(({ isChart }) => isChart) }];
 }

@@ -15,8 +15,7 @@ import {
   type CelValue,
 } from '@bufbuild/cel';
 import { charge } from './cost.ts';
-import { standard, unordered } from './values.ts';
-import { holds } from './values.ts';
+import { holds, standard, unordered } from './values.ts';
 
 const { BOOL, DYN, INT, STRING } = CelScalar;
 const LIST = listType(DYN);

@@ -1,13 +1,14 @@
 import type { App, Component } from '../app/app.ts';
 import { fillLiveValues, mergeValues } from '../app/values.ts';
 import type { Place } from '../files/repository.ts';
-import { InputError, isError, warningAt, type Finding } from '../findings/finding.ts';
+import { InputError, isError, type Finding } from '../findings/finding.ts';
 import type { Output } from '../kube/output.ts';
 import { ciphertextInValues } from '../kube/sops.ts';
 import { learnWriteOnly } from '../secrets/values.ts';
 import { TemplateError } from '../template/error.ts';
 import { templateFiles } from '../template/partials.ts';
 import type { Template } from '../template/template.ts';
+import { emptyFile } from './manifests.ts';
 import { resolveTemplate } from './resolvers/template.ts';
 import { sharedInput, type ComponentContext, type Source } from './source.ts';
 
@@ -72,8 +73,5 @@ async function renderTemplate(component: Component, app: App, context: Component
 /** A file that a failed command has emptied would have its objects pruned. */
 function emptyFiles(folder: Place): Finding[] {
   const sources = filesOf(folder).flatMap((it) => (/\.hbs$/i.test(it) ? folder.tree.read(it) : []));
-  const hint = 'restore its content, or delete it';
-  return sources
-    .filter(({ text }) => text.trim() === '')
-    .map(({ name }) => warningAt({ file: name, line: 1, column: 1 }, 'not-a-manifest', 'this file is empty', hint));
+  return sources.filter(({ text }) => text.trim() === '').map(({ name }) => emptyFile(name, 'this file is empty'));
 }

@@ -6,7 +6,7 @@ import { joinOutputs, type Output } from '../../kube/output.ts';
 import type { Masker } from '../../secrets/masker.ts';
 import type { JsonnetOptions, JsonnetVariable } from '../../sources/jsonnet/jsonnet.ts';
 import { isKustomizationName } from '../../sources/kustomize/kustomization.ts';
-import { filesSource, readPlainFile } from '../../sources/manifests.ts';
+import { emptyFile, filesSource, readPlainFile } from '../../sources/manifests.ts';
 import { dependenciesOfAll } from '../../sources/source.ts';
 import { SKIP_MARK } from '../../sync/options.ts';
 import { mapsAt, textAt, textsAt, valueAt } from '../../util/field-path.ts';
@@ -35,8 +35,9 @@ export async function directorySource(context: ApplicationContext, folder: Place
   const isJsonnet = (file: string): boolean => file.endsWith('.jsonnet');
   const filesIn = (place: Place): string[] => selectPaths(place, source).filter((it) => place.tree.kind(it) === 'file');
   const plain = filesSource(folder, (place) => filesIn(place).filter((it) => !isJsonnet(it)), readAsArgocd);
-  const programs = filesIn(folder).filter(isJsonnet);
-  const dangling = danglingLinks(folder, source);
+  const selected = selectPaths(folder, source);
+  const programs = selected.filter((it) => isJsonnet(it) && folder.tree.kind(it) === 'file');
+  const dangling = danglingLinks(folder, selected);
   if (programs.length + dangling.findings.length === 0) return forApplication(application, plain);
 
   const { jsonnetSource } = await import('../../sources/jsonnet/jsonnet.ts');
@@ -48,10 +49,9 @@ export async function directorySource(context: ApplicationContext, folder: Place
   });
 }
 
-function danglingLinks(folder: Place, source: JsonObject): Output {
-  const { tree } = folder;
+function danglingLinks({ tree }: Place, paths: string[]): Output {
   const message = 'this link leads to no file, so Argo CD passes over it';
-  const findings = selectPaths(folder, source)
+  const findings = paths
     .filter((path) => tree.kind(path) === undefined)
     .map((path) => ({ file: tree.display(path), line: 1, column: 1 }))
     .map((start) => warningAt(start, 'not-a-manifest', message, 'correct its target, or delete it'));
@@ -93,16 +93,8 @@ function selectPaths({ tree, path: folder }: Place, source: JsonObject): string[
 /** Argo CD ignores YAML that holds no objects, unless the file mentions apiVersion, kind and metadata. It never ignores JSON. */
 function readAsArgocd(file: SourceText, masker: Masker): Output {
   if (file.text.includes(SKIP_MARK)) return NOTHING;
-  if (file.text.trim() === '' || isFailedDownload(file.text)) {
-    const start = { file: file.name, line: 1, column: 1 };
-    const warning = warningAt(
-      start,
-      'not-a-manifest',
-      'this file holds no object',
-      'restore its content, or delete it',
-    );
-    if (!file.name.endsWith('.json')) return { manifests: [], findings: [warning] };
-  }
+  if (!file.name.endsWith('.json') && (file.text.trim() === '' || isFailedDownload(file.text)))
+    return { manifests: [], findings: [emptyFile(file.name)] };
   const output = readPlainFile(file, masker);
   if (isKustomizationName(file.name) && output.manifests.length > 0)
     return { ...output, findings: [...output.findings, findingFor(output.manifests[0]!, TAKEN_FOR_OBJECT)] };

@@ -1,9 +1,9 @@
 // What `helm dependency build` does, which Argo CD runs when a chart lacks one of its dependencies.
-import { createHash } from 'node:crypto';
 import { invalidAt } from '../../app/findings.ts';
 import type { Place } from '../../files/repository.ts';
 import { mapsAt, textAt, textsAt, valueAt } from '../../util/field-path.ts';
 import { isObject, type Json, type JsonObject } from '../../util/json.ts';
+import { sha256 } from '../../util/sha256.ts';
 import { itemsOf, nodeAt, type Sourced } from '../../yaml/sourced.ts';
 import { chartFile, scalarAt, withFetched, type Chart } from './chart.ts';
 
@@ -59,7 +59,7 @@ function digestsOf(chart: Chart, locked: readonly JsonObject[]): string[] {
   const isOld = textAt(chartFile(chart, 'Chart.yaml')?.value, 'apiVersion') !== 'v2';
   return [[resolved, locked.map(asHashed)], ...(isOld ? [{ dependencies: declared }] : [])].map((hashed) => {
     const json = JSON.stringify(hashed).replace(/[<>&]/g, (it) => `\\u00${it.charCodeAt(0).toString(16)}`);
-    return `sha256:${createHash('sha256').update(json).digest('hex')}`;
+    return `sha256:${sha256(json)}`;
   });
 }
 

@@ -18,7 +18,7 @@ const MAX_REPOSITORIES = 100;
 export function addKustomization(copy: RepositoryCopy, opened: KustomizationFile, document = opened.document): void {
   const from = { folder: opened.folder, rewrite: new Rewrite() };
   const original = copy.addSettings(document, from);
-  const gapsBefore = copy.omissions;
+  const omissionsBefore = copy.omissions;
   const listed = (...keys: string[]): Sourced<string>[] => strings(fieldsOf(document, ...keys));
   for (const resource of listed('resources', 'bases')) {
     const add = (): void => addResource(copy, resource, from);
@@ -39,7 +39,7 @@ export function addKustomization(copy: RepositoryCopy, opened: KustomizationFile
 
   const value = from.rewrite.apply(document.value) ?? null;
   if (document !== opened.document || !from.rewrite.isEmpty) copy.rewrite(opened.file, [value], document);
-  const mayLackObjects = copy.omissions > gapsBefore || textAt(value, 'kind') === 'Component';
+  const mayLackObjects = copy.omissions > omissionsBefore || textAt(value, 'kind') === 'Component';
   copy.build.kustomizations.push({ file: copy.inSandbox(opened.file), value: clone(value), original, mayLackObjects });
 }
 
@@ -55,10 +55,10 @@ function addFolder(copy: RepositoryCopy, path: string): void {
   const folder = copy.tree.realPath(path);
   const known = copy.folders.get(folder);
   if (known !== undefined) return void (copy.omissions += known);
-  const gapsBefore = copy.omissions;
+  const omissionsBefore = copy.omissions;
   copy.folders.set(folder, 0);
   addKustomization(copy, copy.open(path));
-  copy.folders.set(folder, Math.min(copy.omissions - gapsBefore, 1));
+  copy.folders.set(folder, Math.min(copy.omissions - omissionsBefore, 1));
 }
 
 /** The reference becomes a path to the copy of its repository. */

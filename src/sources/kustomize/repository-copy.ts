@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { findingsIn, invalidAt } from '../../app/findings.ts';
 import type { SourceText } from '../../files/source-text.ts';
@@ -6,6 +5,7 @@ import { FileTree } from '../../files/tree.ts';
 import { errorAt, InputError, isError } from '../../findings/finding.ts';
 import { FileError, Unsupported } from '../../util/errors.ts';
 import { isEqual, type Json } from '../../util/json.ts';
+import { sha256 } from '../../util/sha256.ts';
 import { readDocuments } from '../../yaml/read.ts';
 import { locationOf, sourced, type Sourced, type Span } from '../../yaml/sourced.ts';
 import { emptyFile } from '../manifests.ts';
@@ -115,7 +115,7 @@ export class RepositoryCopy {
       : this.build.need(`file ${url}`, () => resolvers.remotes.download(url, this.via));
     if (!content) return;
     const name = posix.basename(new URL(url).pathname).replace(/[^\w.-]|^\.*$/g, '_');
-    const folder = `.fetched-${createHash('sha256').update(url).digest('hex').slice(0, 16)}`;
+    const folder = `.fetched-${sha256(url).slice(0, 16)}`;
     // Through a link of that name, the download would replace a file that has been checked.
     if (this.tree.storage.kind(posix.join(from.folder, folder))) throw new FileError(`the name ${folder} is taken`);
     const path = `${folder}/${name}`;

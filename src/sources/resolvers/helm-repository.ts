@@ -1,5 +1,4 @@
 import { execFile } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, posix } from 'node:path';
@@ -11,6 +10,7 @@ import { FileTree } from '../../files/tree.ts';
 import type { Variables } from '../../files/variables.ts';
 import { Unsupported } from '../../util/errors.ts';
 import { memoised } from '../../util/memoised.ts';
+import { sha256 } from '../../util/sha256.ts';
 import { openArchive } from '../helm/archive.ts';
 import type { RemoteChart } from '../helm/dependencies.ts';
 import { onFreeCore } from '../tool/cores.ts';
@@ -88,7 +88,7 @@ export class RemoteCharts {
     const known = cache?.get(key);
     if (known) return known;
     const archive = await this.#pull(`${repository.name}/${name}`, chart, repository);
-    if (repository.index.includes(createHash('sha256').update(archive).digest('hex'))) cache?.set(key, archive);
+    if (repository.index.includes(sha256(archive))) cache?.set(key, archive);
     return archive;
   }
 

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { groupKindOf, type KubeObject } from '../../kube/object.ts';
+import { sha256 } from '../../util/sha256.ts';
 
 /** Well below the 255 bytes of a file name, which leaves room for the folders in Windows' 260 of a path. */
 const LONGEST_STEM = 120;
@@ -21,9 +21,7 @@ export function folderNameOf(name: string): string {
     .replace(/[^\w-]/g, '-')
     .replace(/^(con|prn|aux|nul|com\d|lpt\d)$/, '$1-')
     .slice(0, LONGEST_STEM);
-  return portable === name && name !== ''
-    ? name
-    : `${portable}_${createHash('sha256').update(name).digest('hex').slice(0, 8)}`;
+  return portable === name && name !== '' ? name : `${portable}_${sha256(name).slice(0, 8)}`;
 }
 
 /** Numbers the second and later uses of a name. */
@@ -51,6 +49,6 @@ function stemOf(object: KubeObject): string {
   const stem = portable.join('_').replace(DEVICE, '$1-').slice(0, LONGEST_STEM);
   const prefix = FIRST.has(kind) ? '0_' : '';
   if (name && stem === parts.join('_') && portable.every((part, index) => part === parts[index])) return prefix + stem;
-  const hash = createHash('sha256').update(JSON.stringify([...parts, Boolean(name)]));
-  return `${prefix}${stem}_${hash.digest('hex').slice(0, 8)}`;
+  const hash = sha256(JSON.stringify([...parts, Boolean(name)]));
+  return `${prefix}${stem}_${hash.slice(0, 8)}`;
 }
