@@ -1,4 +1,5 @@
 // Values that are known for credentials by their names.
+import { textAt } from '../util/field-path.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { nearest } from '../util/suggest.ts';
 import { nestedYaml } from './nested-yaml.ts';
@@ -12,7 +13,7 @@ export const CREDENTIAL = `(?:${[
 ].join('|')})`;
 const CREDENTIAL_KEY = new RegExp(String.raw`${CREDENTIAL}(\d|\[\d+\])?$`, 'i');
 /** Spares most text a parse. An escape could spell any name. */
-const MAY_NAME_CREDENTIAL = new RegExp(String.raw`${CREDENTIAL}(?![a-z])|\\[xu\n]`, 'i');
+const MAY_NAME_CREDENTIAL = new RegExp(String.raw`${CREDENTIAL}(?![a-z])|authorization|\\[xu\n]`, 'i');
 /** An entry of JSON, or of a map that is written on one line. */
 const INLINE_ENTRY = new RegExp(
   String.raw`${CREDENTIAL}["']?: ?(?:"((?:[^"\\\n]|\\.){1,1024})"|'([^'\n]{1,1024})'|([^\s,{}[\]]{1,1024})(?= ?[,}]))`,
@@ -23,6 +24,8 @@ const ASSIGNMENT = new RegExp(
   String.raw`(?:${CREDENTIAL}(?:: |=)|--[\w-]{0,80}?${CREDENTIAL} (?!-))["']?([^\s"';]{8,1024})`,
   'gi',
 );
+/** The name alone says little: `authorization` also holds modes such as `RBAC`. */
+const AUTHORIZATION = /authorization["']?[:= ]{1,3}["']?(?:bearer|basic|token) ([\w.~+/=-]{8,4096})/gi;
 /** `key: value` or `key=value` on a line of its own, also in a comment. */
 const ENTRY = /^[ \t#-]{0,200}(?:export )?["']?(\w[\w.-]{0,200})["']?(?::| ?=)[ \t]*(?:"(.*)"|'(.*)'|([^\s|>&*!].*))/gm;
 /** A template, a variable, a reference to one of Argo CD's Secrets, or a placeholder for a plugin. */
@@ -49,7 +52,9 @@ export function credentialsUnder(key: string, value: Json | undefined): string[]
 
 function named(key: string, value: Json | undefined, inOtherText?: (text: string) => string[]): string[] {
   if (Array.isArray(value))
-    return value.flatMap((item, index) => named(flagBefore(value, index) ?? key, item, inOtherText));
+    return [...value, ...variablesAmong(value)].flatMap((item, index) =>
+      named(flagBefore(value, index) ?? key, item, inOtherText),
+    );
   if (isObject(value)) {
     const nameOf = (inner: string): string => {
       // A plugin's parameter has its text under `string`.
@@ -61,8 +66,21 @@ function named(key: string, value: Json | undefined, inOtherText?: (text: string
   }
   if (typeof value !== 'string' && typeof value !== 'number') return [];
   const text = String(value);
-  if (!CREDENTIAL_KEY.test(key)) return inOtherText?.(text) ?? [];
-  return NOT_A_LITERAL.test(text) ? [] : [text];
+  if (CREDENTIAL_KEY.test(key)) return NOT_A_LITERAL.test(text) ? [] : [text];
+  return [...(/authorization$/i.test(key) ? authorizationsIn(`${key}: ${text}`) : []), ...(inOtherText?.(text) ?? [])];
+}
+
+function authorizationsIn(text: string): string[] {
+  return [...text.matchAll(AUTHORIZATION)].map(([, credential]) => credential!);
+}
+
+/** The variables that Helm parameters set in two halves, as `env[0].name` and `env[0].value`. */
+function variablesAmong(items: readonly Json[]): JsonObject[] {
+  const parameters = new Map(items.map((it) => [textAt(it, 'name'), textAt(it, 'value')]));
+  return [...parameters].flatMap(([path, value]) => {
+    const name = path.endsWith('].value') && parameters.get(path.replace(/value$/, 'name'));
+    return name ? { name, value } : [];
+  });
 }
 
 /** The flag whose value an argument is, as in `[--password, hunter2]`. */
@@ -78,7 +96,7 @@ export function credentialsOnLines(text: string): string[] {
     named(key, double ?? single ?? plain!.split(' #')[0]),
   );
   const amid = [...text.matchAll(ASSIGNMENT)].map(([, value]) => value!).filter((it) => !NOT_A_LITERAL.test(it));
-  return [...whole, ...amid, ...inlineCredentials(text)];
+  return [...whole, ...amid, ...inlineCredentials(text), ...authorizationsIn(text)];
 }
 
 /** The credentials in JSON, or in a map that is written on one line. */

@@ -218,6 +218,26 @@ test('the values of an app that is not rendered hide a secret in any form of tex
   assert.is(leakIn(stdout), undefined);
 });
 
+test('an Authorization header is a credential, and so is a variable that two parameters set', async () => {
+  for (const helm of [
+    (it) => ({ valuesObject: { headers: { Authorization: `Bearer ${it}` } } }),
+    (it) => ({ valuesObject: { headers: [{ name: 'Authorization', value: `Basic ${it}` }] } }),
+    (it) => ({ values: `probe: 'curl -H "Authorization: token ${it}" localhost'\n` }),
+    (it) => ({
+      parameters: [
+        { name: 'env[0].value', value: it },
+        { name: 'env[0].name', value: 'DB_PASSWORD' },
+      ],
+    }),
+  ]) {
+    await expectHiddenInParent((it) => ({
+      ...ROOT,
+      ...chart('web', configMap('a')),
+      'apps/web.json': application('web', { path: 'web', helm: helm(it) }),
+    }));
+  }
+});
+
 test('credentials are hidden in values of the wrong type', async () => {
   for (const helm of [
     (it) => ({ valuesObject: `password: ${it}\n` }),
