@@ -27,8 +27,8 @@ export async function runExecPlugin(
   ca: Buffer | undefined,
   { env, stderr, signal }: SessionOptions,
 ): Promise<PluginCredentials> {
-  // Arguments that were put in the command may hold a token.
-  const plugin = `the credential plugin ${exec.command?.replace(/ -.*/s, ' …') ?? '(no command)'} of ${target.label}`;
+  // Arguments and variables that were put in the command may hold a token.
+  const plugin = `the credential plugin ${exec.command?.replace(/( -|=).*/s, ' …') ?? '(no command)'} of ${target.label}`;
   const failure = (cause: string, hint = 'log in again, and check that kubectl works with this context'): Error =>
     new ClusterError(`${plugin} ${cause}`, hint);
   const mode = exec.interactiveMode || 'IfAvailable';

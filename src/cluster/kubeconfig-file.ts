@@ -86,7 +86,7 @@ export function readNamedFile(file: string, role: string): Uint8Array {
   } catch (error) {
     expectPath(file, `the path of ${role}`);
     // A token in place of its file looks like any other name.
-    const name = role === TOKEN_FILE && !/token/i.test(basename(file)) ? `in ${dirname(file)}` : file;
+    const name = role === TOKEN_FILE ? 'that the kubeconfig names' : file;
     throw new NoAnswerError(`cannot read ${role} ${name}: ${systemCause(error)}`, 'check the path and its permissions');
   }
 }

@@ -1,5 +1,6 @@
 import { credentialsUnder } from '../secrets/credentials.ts';
 import { HIDDEN, Masker } from '../secrets/masker.ts';
+import { parsePath } from '../util/field-path.ts';
 import { isObject, type Json } from '../util/json.ts';
 import type { Change, FieldChange } from './change.ts';
 import { maskedContent } from './content.ts';
@@ -47,6 +48,7 @@ export function formerSecretsIn({ fields }: Change, masker: Masker): string[] {
   return fields.flatMap((field, index) => [
     ...(masker.hasWriteOnly ? formerSecrets(fields, index, masker) : []),
     ...replacedCopies(field, masker),
+    ...(field.to === undefined && typeof field.from === 'object' ? credentialsUnder('', field.from) : []),
   ]);
 }
 
@@ -64,8 +66,13 @@ function replacedCopies({ from, to }: FieldChange, masker: Masker): string[] {
 
 /** A password that moves from a variable into a Secret is not rendered any more, and is still in use. */
 function isRemovedCredential({ path, from, to }: FieldChange): boolean {
-  const variable = /\[name=([^\]]*)\]\.value$/.exec(path)?.[1];
-  return variable !== undefined && to === undefined && credentialsUnder(variable, from).length > 0;
+  return to === undefined && typeof from !== 'object' && credentialsUnder(namesIn(path).at(-1)!, from).length > 0;
+}
+
+/** The keys on a path, and the names of its list items. A variable's name stands for its `value`. */
+function namesIn(path: string): string[] {
+  const steps = parsePath(path.replace(/(?<=\])\.value$/, '')) ?? [path];
+  return steps.flatMap((step) => (typeof step === 'string' ? step : []));
 }
 
 /** The old value of a `writeOnly` field is not marked. It is found as the text that the new value replaces, or by the field's name. */
@@ -76,7 +83,10 @@ function formerSecrets(fields: readonly FieldChange[], index: number, masker: Ma
   if (count(to) > count(from)) return linesLost(linesIn(from), to);
   // A flag and its value are two items, and so two fields.
   const flag = /\[\d+\]$/.test(path) ? linesIn(fields[index - 1]?.from).at(-1) : undefined;
-  const name = /(?<![^.[])[^.[]*(\.value|\[\d+\])?$/.exec(path)![0];
+  // The key of an entry that has left a `writeOnly` map is no longer known, but the key above it is.
+  const name = namesIn(path)
+    .slice(to === undefined ? -2 : -1)
+    .join(' ');
   return linesLost(labelledLines(from, `${name} ${flag?.startsWith('-') ? flag : ''}`, masker), to);
 }
 
@@ -94,7 +104,7 @@ export function labelledLines(value: Json | undefined, name: string, masker: Mas
     return first < 0 ? [] : lines.slice(first);
   }
   return Object.entries(value).flatMap(([key, child]) =>
-    labelledLines(child, key === 'value' && typeof value.name === 'string' ? value.name : key, masker),
+    labelledLines(child, key === 'value' && typeof value.name === 'string' ? `name=${value.name}` : key, masker),
   );
 }
 

@@ -4,8 +4,8 @@ import { warnOfCiphertext } from '../kube/sops.ts';
 import { isBuiltInFile } from '../template/built-in.ts';
 import { itemsOf, locationOf } from '../yaml/sourced.ts';
 import { manifestsSource } from './manifests.ts';
-import { sourceAt, type ComponentContext, type Source } from './source.ts';
-import { templateSource } from './template.ts';
+import { ignoringInputErrors, sourceAt, type ComponentContext, type Source } from './source.ts';
+import { learnTemplateSecrets, templateSource } from './template.ts';
 
 type ComponentSource = Source<ComponentContext>;
 
@@ -32,6 +32,14 @@ export function componentSource(component: Component, app: App): ComponentSource
       return warnOfCiphertext((await import('./patch/patches.ts')).applyPatches(output, component, context));
     },
   };
+}
+
+/** A disabled component's objects may still be live, with its secrets in them. Its files need not be whole, or there. */
+export async function learnSecretsOfDisabled(component: Component, app: App, context: ComponentContext): Promise<void> {
+  await ignoringInputErrors(async () => {
+    if (component.type === 'template') await learnTemplateSecrets(component, app, context);
+    if (component.type === 'helm') (await import('./helm/component.ts')).learnHelmSecrets(component, app, context);
+  });
 }
 
 /** Nobody can edit a built-in template, so a finding in one is reported at the component that uses it. */

@@ -32,6 +32,12 @@ export async function templateOf(
   return templates.get(name)!;
 }
 
+export async function learnTemplateSecrets(component: Component, app: App, context: ComponentContext): Promise<void> {
+  const { values, secretNames } = await templateOf(component, app, context.templates);
+  learnWriteOnly(mergeValues(component, values.schema, context.overrides), values.schema, context.masker);
+  context.masker.addWriteOnlyNames(secretNames);
+}
+
 /** A broken template may still have a valid schema, against which the values are checked too. */
 function keepSchema(error: unknown): { values: Template['values']; findings: readonly Finding[] } {
   if (error instanceof TemplateError && error.values) return { values: error.values, findings: error.findings };

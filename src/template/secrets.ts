@@ -1,4 +1,5 @@
 import type { Schema } from '../schema/schema.ts';
+import { HANDLEBARS, labelsOf } from '../secrets/labels.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { writeOnlyNames } from '../secrets/values.ts';
 import { isObject, type Json } from '../util/json.ts';
@@ -64,27 +65,13 @@ export class SecretTracker {
   }
 }
 
-/** The `writeOnly` properties, and the word in front of each place where one is rendered, such as a key or a flag. */
+/** The `writeOnly` properties, and the keys and flags that they are rendered under. */
 export function secretNamesIn({ files, partials }: Program, schema: Schema): string[] {
   const names = writeOnlyNames(schema);
   if (!names) return [];
   const bodies = [...files, ...Array.from(partials.values(), ({ body }) => body)];
-  const found = [...names];
-  const aliases = new Set(names);
-  for (const { text } of new Set(bodies.flat().map(({ source }) => source))) {
-    let [word, isBound] = ['', false];
-    for (const [piece, tag] of text.matchAll(/\{\{~?([^{}]*)\}\}|[a-z][\w.-]*/gi)) {
-      const isSecret = tag?.split(/[^\w-]+/).some((it) => aliases.has(it)) ?? false;
-      if (tag === undefined) word = piece === 'value' ? word : piece;
-      else if (/^\s*(#with|#each|#?let\b|>)/.test(tag)) {
-        isBound ||= isSecret;
-        if (isSecret) for (const [alias] of tag.matchAll(/(?<![\w-])[\w-]+(?==)|(?<=\|)[\w-]+/g)) aliases.add(alias);
-      } else if (!/^\s*([#/!]|else\b)/.test(tag)) {
-        if (word && (isSecret || (isBound && /\bthis\b/.test(tag)))) found.push(word);
-      } else if (/^\s*\/(with|each)/.test(tag)) isBound = false;
-    }
-  }
-  return found;
+  const texts = new Set(bodies.flat().map(({ source }) => source.text));
+  return [...names, ...labelsOf(names, texts, HANDLEBARS)];
 }
 
 function textsIn(value: Json | undefined): string[] {

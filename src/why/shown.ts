@@ -5,7 +5,7 @@ import type { Manifest } from '../kube/object.ts';
 import { isMeantAsSecret } from '../secrets/secret-data.ts';
 import { embeddedSecrets, isInSecretData } from '../secrets/embedded.ts';
 import { HIDDEN, type Masker } from '../secrets/masker.ts';
-import { valueAt, type FieldPath } from '../util/field-path.ts';
+import { textAt, valueAt, type FieldPath } from '../util/field-path.ts';
 import { isEqual, type Json } from '../util/json.ts';
 import { locationOf, nodeAt, type Span } from '../yaml/sourced.ts';
 
@@ -32,11 +32,16 @@ export function shownField(manifest: Manifest, path: FieldPath, masker: Masker):
     object,
     path,
   );
-  if (!node) return { value: undefined, isSecret: isInSecret };
+  if (!node) return { value: undefined, isSecret: isInSecret || masker.namesWriteOnly(nameAt(object, path)) };
   const masked = node.value === null ? null : (valueAt(maskedContent(object, masker), path) ?? HIDDEN);
   // The masker does not look for a very short secret in text.
   const value = masker.holds(node) && isEqual(masked, node.value) ? HIDDEN : masked;
   return { value, isSecret: isInSecret || !isEqual(value, node.value) };
+}
+
+/** A field's key, and the key or the variable above it. */
+function nameAt(object: Json, path: FieldPath): string {
+  return [...path.slice(-2), textAt(valueAt(object, path.slice(0, -1)), 'name')].join(' ');
 }
 
 export function lineAt(span: Span, masker: Masker): Line {

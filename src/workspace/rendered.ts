@@ -8,7 +8,7 @@ import type { KubeObject, Manifest } from '../kube/object.ts';
 import { joinOutputs, type Output } from '../kube/output.ts';
 import { warnOfCiphertext } from '../kube/sops.ts';
 import { loadCatalog, type SchemaCatalog } from '../schema/catalog.ts';
-import { componentSource } from '../sources/components.ts';
+import { componentSource, learnSecretsOfDisabled } from '../sources/components.ts';
 import { manifestsSource } from '../sources/manifests.ts';
 import { protectPartialObjects, protectSecretData } from '../sources/ownership.ts';
 import { dependenciesOfAll, input, type Caveats, type Source } from '../sources/source.ts';
@@ -78,6 +78,7 @@ export function appSource(app: App, assumed?: LockedCluster): Source<Run, Render
       outputSize: new OutputSize(),
     };
 
+    for (const it of app.components) if (!it.enabled) await learnSecretsOfDisabled(it, app, context);
     const outputs: Output[] = [];
     for (const source of sources) {
       signal?.throwIfAborted();

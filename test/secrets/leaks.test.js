@@ -294,6 +294,9 @@ test('helm and kustomize do not quote a secret that they cannot parse', async ()
     [chart('a'), { helm: { parameters: [{ name: 'password', value: `{a},${MARK}` }] } }],
     [{ 'kustomization.yaml': 'resources: [a.yaml]\n', 'a.yaml': secret('web', `*${MARK}`) }],
     [envFile],
+    ...[`{op: add, path: /data/a, value: ${MARK}}`, `[{"value": "${MARK}"},]`, `[{"value": "${MARK}`].map((it) => [
+      { 'kustomization.yaml': 'patchesJson6902: [{path: p.yaml, target: {kind: Secret, name: web}}]', 'p.yaml': it },
+    ]),
     ...[
       { patches: [{ target: { kind: 'Secret' }, patch: `- op: add\n  path: /data/a\n value: ${MARK}` }] },
       { patchesJson6902: [{ target: { name: 'web' }, patch: `- op: add\n  path: /data/a\n value: ${MARK}` }] },
@@ -433,17 +436,22 @@ test("a malformed line of an Application's values, or of a variable, is not quot
   }
 });
 
-test("a token in place of a kubeconfig's token file is not quoted", async () => {
-  const kubeconfig = {
-    'current-context': 'a',
-    contexts: [{ name: 'a', context: { cluster: 'a', user: 'a' } }],
-    clusters: [{ name: 'a', cluster: { server: 'https://127.0.0.1:1' } }],
-    users: [{ name: 'a', user: { tokenFile: MARK } }],
-  };
-  const cwd = scratch({ config: kubeconfig, 'a.yaml': copy('a', 'a') });
-  const { stderr } = await run(cwd, ['diff', 'a.yaml', '--kubeconfig', 'config']);
-  assert.match(stderr, 'cannot read the token file in');
-  assert.is(leakIn(stderr), undefined);
+test("a token in place of a kubeconfig's token file, or in its plugin's command, is not quoted", async () => {
+  for (const user of [
+    { tokenFile: `token-a:${MARK}/${MARK}` },
+    { exec: { apiVersion: 'client.authentication.k8s.io/v1', command: `TOKEN=${MARK} login` } },
+  ]) {
+    const kubeconfig = {
+      'current-context': 'a',
+      contexts: [{ name: 'a', context: { cluster: 'a', user: 'a' } }],
+      clusters: [{ name: 'a', cluster: { server: 'https://127.0.0.1:1' } }],
+      users: [{ name: 'a', user }],
+    };
+    const cwd = scratch({ config: kubeconfig, 'a.yaml': copy('a', 'a') });
+    const { stderr } = await run(cwd, ['diff', 'a.yaml', '--kubeconfig', 'config']);
+    assert.match(stderr, /cannot read the token file|cannot run the credential plugin TOKEN/);
+    assert.is(leakIn(stderr), undefined);
+  }
 });
 
 test('the old copy of a secret is hidden without the live Secret, also where a policy quotes it', async () => {

@@ -428,11 +428,15 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'https:/SECRET@git.example.com/a',
     'app:SECRET@tcp(db:3306)/shop',
     'jdbc:db2://db:50000/shop:password=SECRET;',
+    'jdbc:oracle:thin:scott/SECRET@//db:1521/shop',
     'https://hooks.example.com/a?secret=SECRET&b=c',
     'https://a.blob.example.com/b?sv=1&sig=SECRET',
   ])
     assert.is(new Masker().text(text.replace('SECRET', token)), text.replace('SECRET', '(hidden)'));
-  for (const text of ['app:$(PASSWORD)@tcp(db:3306)/shop', 'C:/users:a@b']) assert.is(new Masker().text(text), text);
+  for (const password of ['{a;b}', "it's"])
+    assert.is(new Masker().text(`'jdbc:a://db;password=${password}'`), "'jdbc:a://db;password=(hidden)'");
+  for (const text of ['jdbc:oracle:thin:@//db/shop', 'app:$(PASSWORD)@tcp(db:3306)/shop', 'C:/users:a@b'])
+    assert.is(new Masker().text(text), text);
 });
 
 test.run();

@@ -11,6 +11,7 @@ import { failedAt, input, type ComponentContext, type Input, type Source } from 
 import { apiVersionsFor } from './capabilities.ts';
 import { openChart, type Chart } from './chart.ts';
 import { helmTemplate, type HelmOptions } from './helm.ts';
+import { learnChartSecrets } from './secrets.ts';
 import { valuesSchemaOf } from './values-schema.ts';
 
 type Settings = Partial<Pick<HelmOptions, 'releaseName' | 'skipCrds' | 'skipSchemaValidation'>>;
@@ -24,6 +25,12 @@ export function chartOf(component: Component, app: App): Input<Chart> {
 export function helmComponentSource(component: Component, app: App): Source<ComponentContext> {
   const chart = chartOf(component, app);
   return { dependencies: () => chart.dependencies(), render: (context) => render(chart.read(), component, context) };
+}
+
+export function learnHelmSecrets(component: Component, app: App, { overrides, masker }: ComponentContext): void {
+  const chart = chartOf(component, app).read();
+  const values = mergeValues(component, valuesSchemaOf(chart), overrides).value as JsonObject;
+  learnChartSecrets(chart, { values }, masker);
 }
 
 async function render(chart: Chart, component: Component, context: ComponentContext): Promise<Output> {

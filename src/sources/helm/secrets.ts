@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { SourceText } from '../../files/source-text.ts';
 import type { Schema } from '../../schema/schema.ts';
 import { isWriteOnly, SCHEMA_LISTS, SCHEMA_MAPS, schemasAt } from '../../schema/walk.ts';
+import { GO_TEMPLATE, labelsOf } from '../../secrets/labels.ts';
 import type { Masker } from '../../secrets/masker.ts';
 import { documentsIn } from '../../secrets/nested-yaml.ts';
 import { learnWriteOnly, writeOnlyNames } from '../../secrets/values.ts';
@@ -9,7 +10,7 @@ import { fromPointer, parsePath, valueAt } from '../../util/field-path.ts';
 import { isObject, mapsIn, mapValues, type Json } from '../../util/json.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { writeYaml } from '../../yaml/write.ts';
-import { chartsIn, textOf, type Chart } from './chart.ts';
+import { chartsIn, templatesOf, textOf, type Chart } from './chart.ts';
 import type { HelmOptions } from './helm.ts';
 
 type GivenValues = Pick<HelmOptions, 'valueFiles' | 'values' | 'parameters' | 'fileParameters'>;
@@ -28,7 +29,9 @@ export function learnChartSecrets(chart: Chart, given: GivenValues, masker: Mask
   for (const it of chartsIn(chart)) learn(textIn(it, 'values.yaml'), it === chart ? schema : marksOf(it));
 
   const { valueFiles = [], values = {}, parameters = [], fileParameters = [] } = given;
-  masker.addWriteOnlyNames(writeOnlyNames(schema) ?? []);
+  const names = writeOnlyNames(schema) ?? [];
+  const templates = chartsIn(chart).flatMap((it) => templatesOf(it).map((file) => textOf(it, file)));
+  masker.addWriteOnlyNames([...names, ...labelsOf(names, templates, GO_TEMPLATE)]);
   learn(typeof values === 'string' ? values : writeYaml(values), schema);
   for (const { name, text } of valueFiles.map((it) => it.read())) learn(text, schema, name);
   const isMarked = ({ name }: { name: string }): boolean => isWriteOnly(schema, parsePath(name) ?? []);

@@ -25,10 +25,11 @@ const QUOTED_INPUT = [
   /(?<=\bparsing --set[\w-]{0,9} data: key (?:map )?").*(?=" has no value)/g,
   /(?<=\bline )\[[\d ]+\](?= has invalid utf8)|(?<=\binvalid utf8 bytes : ).*/g,
 ];
-/** Where kustomize quotes an inline patch whole. It takes one that does not parse for a path. */
+/** Where kustomize quotes a patch whole. It takes an inline one that does not parse for a path. */
 const QUOTED_PATCH = [
   /(?<=\bwith config: ` )(?!path: ).*(?= `: )/g,
   /(?<=\[patch: ").*(?="\])/g,
+  /(?<=: decoding )(.*(?=: (json: |invalid character |unexpected end ))|.*)/g,
   /(?<=\bevalsymlink failure on ')(?=\S*\s.*' : lstat ).*/g,
 ];
 const MAY_HOLD_SECRET = /secret|stringData|\bdata\b|passw|token|PRIVATE KEY|:\/\//i;
