@@ -86,14 +86,13 @@ export async function readArgocd(cluster: Cluster, apps: readonly string[]): Pro
   const settings = await Promise.all(
     [...namespaces].flatMap((it) => SETTINGS_MAPS.map((name) => unlessForbidden(cluster.get(CONFIG_MAPS, name, it)))),
   );
-  return {
-    objects: [...applications, ...settings.filter((it) => it !== undefined && it !== FORBIDDEN)],
-    skipped: apps
-      .filter((_, index) => found[index] === FORBIDDEN)
-      .map((app) => ({
-        reason: `the Application ${app} may not be read, so its ignoreDifferences and sync options were not applied`,
-      })),
-  };
+  const maps = settings.filter((it) => it !== undefined && it !== FORBIDDEN);
+  const reasons = apps
+    .filter((_, index) => found[index] === FORBIDDEN)
+    .map((app) => `the Application ${app} may not be read, so its ignoreDifferences and sync options were not applied`);
+  if (settings.includes(FORBIDDEN) && !maps.some(({ metadata }) => metadata.name === 'argocd-cm'))
+    reasons.push('argocd-cm may not be read, so its settings, such as how Argo CD tracks what it prunes, are assumed');
+  return { objects: [...applications, ...maps], skipped: reasons.map((reason) => ({ reason })) };
 }
 
 async function readApplication(

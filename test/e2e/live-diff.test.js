@@ -176,6 +176,21 @@ test('what a snapshot does not cover is skipped, and neither created nor deleted
   );
 });
 
+test('a diff says that it may not read argocd-cm', async ({ cluster }) => {
+  const rbac = 'rbac.authorization.k8s.io';
+  const roleRef = { apiGroup: rbac, kind: 'ClusterRole', name: 'reader' };
+  const subjects = [{ apiGroup: rbac, kind: 'User', name: 'tenant' }];
+  const grant = (inside) => cluster.apply(object(`${rbac}/v1`, 'RoleBinding', 'tenant', { roleRef, subjects }, inside));
+  const config = JSON.parse(cluster.kubectl(['config', 'view', '--raw', '--minify', '-o', 'json']).stdout);
+  config.users[0].user.as = 'tenant';
+  const flags = against({ kubeconfig: `${scratch({ config })}/config` });
+  const saysSo = async () => skipsOf((await diff(app(SHOP), flags)).report).includes('argocd-cm may not be read');
+  for (const inside of ['shop', 'kube-system']) grant(inside);
+  await eventually('it is named', () => saysSo().catch(() => false));
+  grant('argocd');
+  await eventually('it is no longer named', async () => !(await saysSo()));
+});
+
 test('one snapshot covers a folder of apps, also as JSON', async ({ cluster }) => {
   const appFile = { version: 1, components: { all: { manifests: ['all.json'] } } };
   const cwd = scratch({
