@@ -2,7 +2,7 @@
 import { isImageId, isSameImage } from '../kube/image.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { podPathOf } from '../kube/workload.ts';
-import { ignoredPointers, isCreateOnce } from '../sync/ownership.ts';
+import { ignoredPointers, isCreateOnce, isPartial } from '../sync/ownership.ts';
 import { mapsAt, textAt, toPointer, valueAt, type FieldPath } from '../util/field-path.ts';
 import { isObject, own, type Json, type JsonObject } from '../util/json.ts';
 import { countAt } from './health-status.ts';
@@ -45,6 +45,15 @@ export function compareRunning(
     : annotation && `the pod annotation ${annotation[0]} differs`;
   const images = new Map([...liveImages, ...managedImages]);
   return { unsynced, stale: pods.flatMap((pod) => staleContainers(pod, images)) };
+}
+
+/** Whether a workload has no container, or one without an image, as a misspelt field leaves it. */
+export function lacksImage(desired: KubeObject): boolean {
+  const path = podPathOf(desired);
+  if (!path || isPartial(desired)) return false;
+  const containers = (list: string): JsonObject[] => mapsAt(desired, ...path, 'spec', list);
+  const all = [...containers('initContainers'), ...containers('containers')];
+  return containers('containers').length === 0 || all.some(({ image }) => image === undefined);
 }
 
 function isIgnored(desired: KubeObject, field: FieldPath): boolean {

@@ -12,7 +12,7 @@ import { conditionOf, withMessage, type Health, type HealthStatus } from './heal
 import { healthOf } from './health.ts';
 import { whyPodIsStuck } from './pod-health.ts';
 import { readPods, type Pods } from './pods.ts';
-import { compareRunning, type Rollout, type StaleContainer } from './running.ts';
+import { compareRunning, lacksImage, type Rollout, type StaleContainer } from './running.ts';
 
 export interface ObjectStatus {
   apiVersion: string;
@@ -55,6 +55,9 @@ export async function readStatus(all: readonly RenderedApp[], cluster: Cluster, 
         .flatMap(objectsOf)
         .filter(skipReason)
         .map((it) => ({ ...about(it), reason: skipReason(it)! })),
+      ...wanted
+        .filter(lacksImage)
+        .map((it) => ({ ...about(it), reason: 'a container or its image is missing, so what runs was not compared' })),
       ...wanted
         .filter((it, index) => objects[index]!.health === null && mayHaveRuleInArgocd(it))
         .map((it) => ({ ...about(it), reason: 'keelson has no health rule for its kind, and Argo CD may have one' })),

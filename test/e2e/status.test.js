@@ -197,6 +197,15 @@ test('the text names each object; a partition is healthy but outdated; hooks are
   });
 });
 
+test('a workload whose image is misspelt or cut off is named as not compared', async ({ cluster }) => {
+  const whole = JSON.stringify(web(1));
+  const skips = async (input) =>
+    (await keelsonJson(asReader(cluster), { input })).report.skipped.map((it) => it.reason);
+  assert.equal(await skips(whole), []);
+  for (const slip of [whole.replace('"image"', '"imgae"'), whole.replace('"containers"', '"contianers"')])
+    assert.equal(await skips(slip), ['a container or its image is missing, so what runs was not compared']);
+});
+
 test('a custom resource without a rule is ready, and is named as unjudged', async ({ cluster }) => {
   const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
   await send(cluster, 'POST', '/apis/apiextensions.k8s.io/v1/customresourcedefinitions', {
