@@ -8,7 +8,7 @@ import { renderWhole } from '../workspace/render.ts';
 export interface SnapshotOptions extends PathOptions {
   /** The Application's name. By default an app's `NAME` or `NAME-ENV`. */
   app?: string | undefined;
-  /** @internal Gets the render's warnings and what it left empty, for which a snapshot has no place. */
+  /** Gets the render's warnings and what it left empty, for which a snapshot has no place. */
   onRendered?: ((verdict: Verdict) => void) | undefined;
 }
 

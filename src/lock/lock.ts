@@ -69,6 +69,7 @@ export async function planLock(
     // For a value that is not locked, `resolved.findings` has the reason.
     const errors = resolved.rendered.findings.filter((it) => isError(it) && it.rule !== 'not-locked');
     renderErrors.push(...errors.filter((it) => !(savedCrds && isMissingCrdFolder(it, app))));
+    findings.push(...resolved.rendered.findings.filter((it) => !isError(it)));
     if (resolved.findings.some(isError)) return undefined;
     await savedCrds?.add(app, resolved.rendered, cluster);
     await savedSchemas?.add(app, cluster);

@@ -272,6 +272,11 @@ test('of two runs that read the same lock, the second to finish refuses and lose
   proxy.close();
 });
 
+test("the render's warnings are passed on", async ({ cluster }) => {
+  const repo = repository(cluster, app({ plain: { manifests: ['a.yaml'] } }), { 'web/a.yaml': '' });
+  expectExit(await repo.run('lock', '--strict'), 1, 'warning', 'web/a.yaml');
+});
+
 test('a rebuilt cluster is refused until it is accepted', async ({ cluster }) => {
   const settings = app({ web: probe(live('Secret', 'ca', 'tls.crt')) });
   const old = repository(cluster, settings);
