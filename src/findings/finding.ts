@@ -59,6 +59,8 @@ export interface Skipped {
   object?: string;
   ref?: ObjectRef;
   reason: string;
+  /** It is an app whose render failed, which fails the run. */
+  failed?: true;
 }
 
 /** The input is invalid; `findings` holds everything that was found, warnings too. */

@@ -22,26 +22,25 @@ export function sarifReport({ findings, skipped }: ValidateResult, version: stri
     ruleIndex: ids.indexOf(finding.rule),
     level: finding.severity,
     message: { text: sarifText(explanation(finding).join('\n')) },
-    locations: [
-      {
-        physicalLocation: {
-          artifactLocation: { uri: finding.file.split('/').map(encodeURIComponent).join('/') },
-          region: { startLine: finding.line, startColumn: finding.column },
-        },
-      },
-    ],
+    locations: [sarifLocation(finding.file, { startLine: finding.line, startColumn: finding.column })],
   }));
   const toolExecutionNotifications = skipped.map((it) => ({
-    level: 'note',
+    level: it.failed ? 'error' : 'note',
     message: { text: sarifText(describeSkipped(it)) },
+    ...(it.file && { locations: [sarifLocation(it.file)] }),
   }));
   const run = {
     tool: { driver: { name: 'keelson', version, rules } },
-    invocations: [{ executionSuccessful: true, toolExecutionNotifications }],
+    invocations: [{ executionSuccessful: !skipped.some(({ failed }) => failed), toolExecutionNotifications }],
     columnKind: 'utf16CodeUnits',
     results,
   };
   return jsonReport({ version: '2.1.0', $schema: 'https://json.schemastore.org/sarif-2.1.0.json', runs: [run] });
+}
+
+function sarifLocation(file: string, region?: object): object {
+  const artifactLocation = { uri: file.split('/').map(encodeURIComponent).join('/') };
+  return { physicalLocation: { artifactLocation, ...(region && { region }) } };
 }
 
 /** SARIF takes brackets for links and braces for placeholders. */
@@ -63,12 +62,14 @@ export function junitReport(result: ValidateResult, strict: boolean): string {
         : `<system-out>${text}</system-out>`;
       return testCase(file, `${object ?? file}: ${rule} at ${line}:${column}`, body);
     }),
-    ...result.skipped.map((it) =>
-      testCase(it.file ?? 'keelson', describeSkipped(it), `<skipped message="${escapeMarkup(it.reason)}"/>`),
-    ),
+    ...result.skipped.map((it) => {
+      const body = `<${it.failed ? 'error' : 'skipped'} message="${escapeMarkup(it.reason)}"/>`;
+      return testCase(it.file ?? 'keelson', describeSkipped(it), body);
+    }),
     testCase('keelson', validationSummary(result)),
   ];
-  const counts = `tests="${cases.length}" failures="${result.findings.filter(fails).length}" errors="0" skipped="${result.skipped.length}"`;
+  const errors = result.skipped.filter(({ failed }) => failed).length;
+  const counts = `tests="${cases.length}" failures="${result.findings.filter(fails).length}" errors="${errors}" skipped="${result.skipped.length - errors}"`;
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites name="keelson" ${counts}>`,
@@ -88,9 +89,10 @@ export function githubReport(result: ValidateResult): string {
       const { severity, file, line, column, rule } = finding;
       return `::${severity} file=${property(file)},line=${line},col=${column},title=${property(rule)}::${data(explanation(finding))}`;
     }),
-    ...result.skipped.map(
-      (it) => `::notice ${it.file ? `file=${property(it.file)},` : ''}title=skipped::${data([describeSkipped(it)])}`,
-    ),
+    ...result.skipped.map((it) => {
+      const [level, title] = it.failed ? ['error', 'failed'] : ['notice', 'skipped'];
+      return `::${level} ${it.file ? `file=${property(it.file)},` : ''}title=${title}::${data([describeSkipped(it)])}`;
+    }),
     validationSummary(result),
   ];
   return `${lines.join('\n')}\n`;

@@ -134,6 +134,34 @@ test('an app that cannot be rendered is named, and then render prints and writes
   }
 });
 
+test('a failed app is an error in every format, and a skip names its file', async () => {
+  const { apps } = fleet({
+    'argo/prod/gone.yaml': application('gone', { path: 'gone' }),
+    'argo/prod/far.yaml': elsewhere,
+  });
+  const report = async (format) => (await apps('validate', '-o', format)).stdout;
+  const [{ executionSuccessful, toolExecutionNotifications }] = JSON.parse(await report('sarif')).runs[0].invocations;
+  assert.is(executionSuccessful, false);
+  assert.equal(
+    toolExecutionNotifications.map((it) => `${it.level} ${it.locations[0].physicalLocation.artifactLocation.uri}`),
+    ['note argo/prod/far.yaml', 'error argo/prod/gone.yaml'],
+  );
+  assert.match(await report('junit'), /errors="1" skipped="1"[^]*<error message="[^"]*gone/);
+  assert.match(await report('github'), '::error file=argo/prod/gone.yaml,title=failed::');
+});
+
+test('render names an app that renders no object', async () => {
+  const web = application('web', { path: 'web', directory: { include: '*.yml' } });
+  const { code, stdout, stderr } = await fleet({ 'argo/test/web.yaml': web }).apps(
+    'render',
+    'web',
+    '--instance',
+    'test',
+  );
+  assert.equal([code, stdout], [0, '']);
+  assert.match(stderr, 'it renders no object');
+});
+
 test('--output-dir gives each app a folder, and only a render of everything empties that of an app that is gone', async () => {
   const { apps, git, path } = fleet({ 'argo/test/odd.yaml': application('../..', { path: 'web' }) });
   const filesIn = (folder) => readdirSync(join(path, 'out', folder));

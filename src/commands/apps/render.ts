@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import type { Verdict } from '../../evaluation/evaluate.ts';
-import { InputError } from '../../findings/finding.ts';
+import { InputError, type Skipped } from '../../findings/finding.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { writeManifests } from '../../kube/write.ts';
 import { tryToRender, type DeployedApp, type RenderError } from '../../repository/deployed-app.ts';
@@ -45,12 +45,21 @@ export function renderApps(options: AppsOptions = {}): Promise<AppsRender> {
       apps: rendered,
       assumptions: assumptionsOf(deployment),
       findings: run.report(renders.flatMap((it) => it.run.report((it.result as RenderedApp).findings))),
-      skipped: [...unknown.map((app) => skipOf(app, describeFault(app.plan.error!, run))), ...passedOver],
+      skipped: [
+        ...renders.flatMap(({ app, result }) => emptyAppSkip(app, result as RenderedApp)),
+        ...unknown.map((app) => skipOf(app, describeFault(app.plan.error!, run))),
+        ...passedOver,
+      ],
       get yaml(): string {
         return writeManifests(flatMap(rendered, ({ objects }) => objects));
       },
     };
   });
+}
+
+export function emptyAppSkip(app: DeployedApp, rendered: RenderedApp): Skipped[] {
+  const isEmpty = rendered.manifests.length === 0 && !rendered.app?.settings.value.allowEmpty;
+  return isEmpty ? [skipOf(app, 'it renders no object')] : [];
 }
 
 /** As many at a time as there are cores. Each has a masker of its own, since one for all would grow with the repository. */

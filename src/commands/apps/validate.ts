@@ -1,6 +1,6 @@
 import { distinctSkips, type Verdict } from '../../evaluation/evaluate.ts';
 import type { ValidateResult } from '../../evaluation/validate.ts';
-import { InputError, isError } from '../../findings/finding.ts';
+import { InputError, isError, type Skipped } from '../../findings/finding.ts';
 import { groupKindOf, type KubeObject } from '../../kube/object.ts';
 import type { DeployedApp } from '../../repository/deployed-app.ts';
 import { evaluateApp } from '../../repository/evaluate-app.ts';
@@ -14,7 +14,7 @@ import { Masker } from '../../secrets/masker.ts';
 import { Unsupported } from '../../util/errors.ts';
 import { objectsOf } from '../../workspace/rendered.ts';
 import { validateHandApplied } from './hand-applied.ts';
-import { renderEach, type AppRender } from './render.ts';
+import { emptyAppSkip, renderEach, type AppRender } from './render.ts';
 import { describeFault, joinFindings, skipOf, withApps, type AppsOptions } from './select.ts';
 
 export interface AppsValidation extends ValidateResult {
@@ -83,7 +83,8 @@ async function judge({ app, run, result }: AppRender, findCrds: CrdFinder, share
     // A wrong guess is as likely a cause as a fault in the app.
     const isSkipped = result instanceof Unsupported || app.guess !== undefined;
     const reason = describeFault(result, run) + (app.guess && !(result instanceof Unsupported) ? `; ${app.guess}` : '');
-    return { status: isSkipped ? 'skipped' : 'failed', objects: 0, findings: [], skipped: [skipOf(app, reason)] };
+    const skip: Skipped = { ...skipOf(app, reason), ...(!isSkipped && { failed: true }) };
+    return { status: isSkipped ? 'skipped' : 'failed', objects: 0, findings: [], skipped: [skip] };
   }
   const { apps } = app.plan;
   const objects = objectsOf(result);
@@ -98,8 +99,9 @@ async function judge({ app, run, result }: AppRender, findCrds: CrdFinder, share
   skipped.push(
     ...policies.skipped,
     ...(result.omissions ?? []).map(({ file, reason }) => skipOf(app, `${file}: ${reason}`)),
+    // A keelson app's own evaluation has said so.
+    ...(result.app ? [] : emptyAppSkip(app, result)),
   );
-  if (objects.length === 0 && !result.app) skipped.push(skipOf(app, 'it renders no object'));
   return {
     status: findings.some(isError) ? 'invalid' : 'valid',
     objects: objects.length,
