@@ -236,13 +236,13 @@ export class AppTree {
       files: revision.allFiles,
       clusters: this.instance.clusters,
       skip: (file: string, reason: string) => void this.skipped.push({ file, reason }),
+      note: (reason: string) => void this.skipped.push({ file: origin.definedIn, object: name, reason }),
     };
     try {
       const { applications, assumed } = await expand(set.value, context, heldClusters, places);
       // One without generators is a pattern for another controller to fill in.
       const hasGenerator = mapsAt(set.value, 'spec', 'generators').some((it) => Object.keys(it).length > 0);
-      if (hasGenerator && applications.length === 0)
-        this.skipped.push({ file: origin.definedIn, object: name, reason: 'it generates no Application' });
+      if (hasGenerator && applications.length === 0) context.note('it generates no Application');
       for (const cluster of assumed ?? []) this.assumedClusters.add(cluster);
       const within = {
         ...origin,

@@ -14,11 +14,15 @@ export function strategicMerge(object: JsonObject, patch: JsonObject, schema: Sc
   const replaces = patch.$patch === 'replace' || hasPatchStrategy(schema, 'replace');
   const merged = replaces ? {} : retained(object, patch);
   for (const [key, value] of Object.entries(patch)) {
-    if (DIRECTIVE.test(key)) continue;
+    if (isDirective(key)) continue;
     if (value === null || hasDirective(value, 'delete')) delete merged[key];
     else put(merged, key, mergeValue(own(merged, key), value, childSchema(schema, key)));
   }
   return merged;
+}
+
+export function isDirective(key: string): boolean {
+  return DIRECTIVE.test(key);
 }
 
 /** A copy of the object without what the patch's directives remove. */

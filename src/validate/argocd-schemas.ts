@@ -84,6 +84,16 @@ const application = map({
   revisionHistoryLimit: count,
 });
 
+const templateMetadata = { 'name namespace': text, 'labels annotations': textMap, finalizers: texts };
+
+/** A patch is read as a whole Application. */
+export const TEMPLATE_PATCH_SCHEMA = map({
+  'apiVersion kind': text,
+  metadata: map({ ...templateMetadata, 'generateName creationTimestamp': text, ownerReferences: list(anyMap) }),
+  spec: application,
+  'operation status': anyMap,
+});
+
 const selector = map({ matchLabels: textMap, matchExpressions: list(map({ 'key! operator!': text, values: texts })) });
 const paths = list(map({ 'path!': text, exclude: flag }));
 const simpleGenerators = {
@@ -106,7 +116,7 @@ const applicationSet = map({
     map({ ...simpleGenerators, matrix: map(nested), merge: map({ ...nested, 'mergeKeys!': texts }) }),
   ),
   'template!': map({
-    'metadata!': map({ 'name namespace': text, 'labels annotations': textMap, finalizers: texts }),
+    'metadata!': map(templateMetadata),
     'spec!': application,
   }),
   templatePatch: text,

@@ -1,7 +1,7 @@
 // Files that feed a check or a generator: when one is broken, less is checked, and that must show.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { application, branchOf, configMap, remarksOf, URL } from '../support/review.js';
+import { application, branchOf, configMap, remarksOf, reviewOf, URL } from '../support/review.js';
 import { widgetCrd } from '../support/widget.js';
 
 const crd = (keyword) => widgetCrd({ type: 'object', properties: { size: { type: 'integer', [keyword]: 3 } } });
@@ -122,6 +122,39 @@ for (const [command, files, file, sound, broken, expected] of [
     assert.match(await remarksOf(repo, ...command.split(' ')), expected);
   });
 }
+
+const withPatch = (templatePatch, generator = { list: { elements: [{ name: 'a' }] } }) => {
+  const { 'argo/set.yaml': set, ...files } = fleet(generator, '{{.name}}');
+  return { ...files, 'argo/set.yaml': { ...set, spec: { ...set.spec, goTemplate: true, templatePatch } } };
+};
+
+for (const [patch, expected] of [
+  ['spec: {syncPolcy: {}}', /^skipped argo.set.yaml: .*ignores spec.syncPolcy; did you mean syncPolicy\?$/],
+  ['syncPolicy: {automated: {}}', /ignores syncPolicy; put it below spec$/],
+  ['spec: {project: admin}', /ignores spec.project; set it in the template$/],
+  ['spec: {info: []}\nspec: {}', /the key "?spec"? is already set/],
+  ['spec: {}\n---\nmetadata: {}', /a second document/],
+]) {
+  test(`the templatePatch ${JSON.stringify(patch)} is named`, async () => {
+    const repo = branchOf(withPatch('spec: {project: default, SyncPolicy: {$patch: replace, automated: null}}'));
+    assert.is(await remarksOf(repo, ...APPS.split(' ')), '');
+    repo.write(withPatch(patch));
+    for (const command of [APPS, REVIEW]) assert.match(await remarksOf(repo, ...command.split(' ')), expected);
+  });
+}
+
+test('a wrong type in a templatePatch fails, unless a cluster is assumed', async () => {
+  const prune = (value) => `spec: {syncPolicy: {automated: {prune: ${value}}}}`;
+  const repo = branchOf(withPatch(prune('true')));
+  repo.write(withPatch(prune('"true"')));
+  const { code, stdout } = await reviewOf(repo);
+  assert.is(code, 2);
+  assert.match(stdout, 'spec.syncPolicy.automated.prune must be true or false, not');
+  repo.write(withPatch(prune('"true"'), { clusters: {} }));
+  assert.match(await remarksOf(repo, 'apps', 'list'), /^skipped .*prune must be true or false[^\n]*$/);
+  repo.write(withPatch(prune('{{ .metadata.prune }}'), { clusters: {} }));
+  assert.is(await remarksOf(repo, 'apps', 'list'), '');
+});
 
 for (const [name, isNamed] of [
   ['config.yml', true],

@@ -1,20 +1,14 @@
 import { describeObject, type KubeObject } from '../../kube/object.ts';
-import type { Schema } from '../../schema/schema.ts';
-import { strategicMerge } from '../../schema/strategic-merge.ts';
 import { NoAnswerError } from '../../util/errors.ts';
 import { isObject, mapValues, own, type JsonObject } from '../../util/json.ts';
 import { API_VERSION, FINALIZER } from '../constants.ts';
 import { tooMuchWork } from './budget.ts';
-import { optionalMap, optionalMaps, optionalString, parseData } from './data.ts';
+import { optionalMap, optionalMaps, optionalString } from './data.ts';
 import { generate } from './generators.ts';
 import { isTrue } from './go/value.ts';
 import type { AppSetContext } from './parameters.ts';
+import { patched } from './patch.ts';
 import { Renderer } from './renderer.ts';
-
-/** Of the lists that a template can set, only the finalizers merge. */
-const PATCH_SCHEMA: Schema = {
-  properties: { metadata: { properties: { finalizers: { type: 'array', 'x-kubernetes-patch-strategy': 'merge' } } } },
-};
 
 /**
  * The Applications that Argo CD makes of an ApplicationSet.
@@ -42,7 +36,7 @@ function applicationsOf(set: KubeObject, context: AppSetContext): KubeObject[] {
     return sets.map((parameters) => {
       const rendered = render(template, parameters, spec, renderer);
       const patch = renderer.text(optionalString(spec.templatePatch, 'templatePatch'), parameters);
-      return inNamespaceOf(set, patched(rendered, patch));
+      return inNamespaceOf(set, patched(rendered, patch, context));
     });
   });
 }
@@ -70,14 +64,6 @@ function render(
   const preserves = optionalMap(syncPolicy, 'syncPolicy').preserveResourcesOnDeletion === true;
   if (preserves || isTrue(metadata.finalizers)) return application;
   return { ...application, metadata: { ...metadata, finalizers: [FINALIZER] } };
-}
-
-/** Argo CD's `applyTemplatePatch`. A patch cannot move an Application to another project. */
-function patched(application: JsonObject, text: string): JsonObject {
-  const name = 'the rendered templatePatch';
-  const result = strategicMerge(application, optionalMap(parseData(text, name), name), PATCH_SCHEMA);
-  const { project = '' } = optionalMap(application.spec, "the template's spec");
-  return { ...result, spec: { ...optionalMap(result.spec, `spec in ${name}`), project } };
 }
 
 function inNamespaceOf({ metadata: { namespace } }: KubeObject, application: JsonObject): KubeObject {

@@ -31,6 +31,8 @@ export interface AppSetContext {
   assumedClusters?: readonly Cluster[];
   /** Is told of a file that is likely a mistake, although Argo CD accepts it. */
   skip?: (file: string, reason: string) => void;
+  /** The same for a part of the ApplicationSet itself. */
+  note?: (reason: string) => void;
 }
 
 /** Gives one set of parameters for each Application. */

@@ -16,13 +16,16 @@ const MAY_HOLD_SLIP = /(?:^|[:-] |[[{,]) *(?:&\S+ +)?!|\u00a0/m;
  */
 export function yamlSlips(source: SourceText, { repeats = false } = {}): Finding[] {
   if (!repeats && !MAY_HOLD_SLIP.test(source.text)) return [];
-  return readYaml(source, 'kubectl')
-    .findings.map(withoutExcerpt)
-    .flatMap((finding): Finding | [] => {
-      const { rule, message } = finding;
-      if (rule === 'unknown-tag' || message.includes('non-breaking space')) return { ...finding, severity: 'warning' };
-      return repeats && rule === 'duplicate-key' ? { ...finding, hint: 'merge the two; only the last counts' } : [];
-    });
+  return slipsAmong(readYaml(source, 'kubectl').findings, { repeats });
+}
+
+/** The same, for a text that has been parsed. */
+export function slipsAmong(findings: readonly Finding[], { repeats }: { repeats: boolean }): Finding[] {
+  return findings.map(withoutExcerpt).flatMap((finding): Finding | [] => {
+    const { rule, message } = finding;
+    if (rule === 'unknown-tag' || message.includes('non-breaking space')) return { ...finding, severity: 'warning' };
+    return repeats && rule === 'duplicate-key' ? { ...finding, hint: 'merge the two; only the last counts' } : [];
+  });
 }
 
 /** To helm, `404: Not Found` is a value like any other. */

@@ -192,6 +192,15 @@ test("a generator's template and then the patch override the template, but not i
   assert.equal(made, { project: 'shop', source: { repoURL: 'here', path: 'own/web', targetRevision: 'web' } });
 });
 
+test('a patch is read as Go reads it: names in any case, and no unknown field', async () => {
+  const [{ spec }] = await expand({
+    generators: [{ list: { elements: [{}] } }],
+    template: { metadata: { name: 'web' }, spec: { project: 'shop' } },
+    templatePatch: 'spec: {syncPolcy: {}, Source: {PATH: a, helm: {valuesObject: {Any: 1}}}}',
+  });
+  assert.equal(spec, { project: 'shop', source: { path: 'a', helm: { valuesObject: { Any: 1 } } } });
+});
+
 test('what keelson cannot do is unsupported', async () => {
   assert.is(await failure(go('pullRequest: {}', 'a')), 'Unsupported: keelson cannot run the pullRequest generator');
   assert.match(await failure(go('clusters: {}', 'a', { clusters: undefined })), /^Unsupported.*--clusters FILE/);
