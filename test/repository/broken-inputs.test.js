@@ -31,6 +31,7 @@ const byFiles = (path) => ({
   'envs/a/config.yaml': 'team: a',
 });
 const FILES = byFiles('envs/*/config.yaml');
+const byYaml = (elementsYaml) => fleet({ list: { elementsYaml } }, '{{a}}');
 const OVERLAY = { 'k/a.yaml': configMap('a'), 'k/p.yaml': configMap('a') };
 const [APPS, REVIEW] = ['apps validate', 'review --base main'];
 const MARK = '+argocd:skip-file-rendering';
@@ -67,6 +68,17 @@ for (const [command, files, file, sound, broken, expected] of [
   ],
   [APPS, FILES, 'envs/a/config.yaml', '{}', '', /envs\/a\/config.yaml: a git generator reads it, and it is empty/],
   [REVIEW, FILES, 'envs/a/config.yaml', 'team: a', '', /it is empty/],
+  [APPS, FILES, 'envs/a/config.yaml', '---\nteam: a\n---\n', 'team: a\n---\nteam: b', /in line 3 a second document/],
+  [REVIEW, FILES, 'envs/a/config.yaml', 'team: a', 'team: a\nteam: b', /in line 2 the key "?team"? is already set/],
+  [APPS, FILES, 'envs/a/config.yaml', 'pin: "!x y"', 'pin: !x y', /in line 1 a word that starts with ! is a YAML tag/],
+  [
+    APPS,
+    byYaml('[]'),
+    'argo/set.yaml',
+    byYaml('- a: b')['argo/set.yaml'],
+    byYaml('- a: b\n  a: c')['argo/set.yaml'],
+    /in elementsYaml, the key/,
+  ],
   [
     APPS,
     FILES,
@@ -122,6 +134,17 @@ for (const [command, files, file, sound, broken, expected] of [
     assert.match(await remarksOf(repo, ...command.split(' ')), expected);
   });
 }
+
+test("a git generator's files are checked at another revision too", async () => {
+  const repo = branchOf({ ...FILES, 'envs/b/config.yaml': '', 'envs/c/config.yml': 'team: c' });
+  repo.git('tag', 'v1');
+  repo.write(
+    fleet({ git: { repoURL: URL, revision: 'v1', files: [{ path: 'envs/*/config.yaml' }] } }, '{{path.basename}}'),
+  );
+  const remarks = await remarksOf(repo, ...APPS.split(' '));
+  assert.match(remarks, /v1.*envs.b.config.yaml: a git generator reads it, and it is empty/);
+  assert.match(remarks, /v1.*envs.c.config.yml: a git generator passes over it/);
+});
 
 const withPatch = (templatePatch, generator = { list: { elements: [{ name: 'a' }] } }) => {
   const { 'argo/set.yaml': set, ...files } = fleet(generator, '{{.name}}');

@@ -107,9 +107,11 @@ function childrenOf(spec: JsonObject): JsonObject[] {
 }
 
 /** Argo CD's `ListGenerator`. */
-function list(spec: JsonObject, { isGo }: Renderer): JsonObject[] {
+function list(spec: JsonObject, { isGo }: Renderer, { note }: AppSetContext): JsonObject[] {
   const elements = optionalMaps(spec.elements, 'elements');
-  const more = parseData(optionalString(spec.elementsYaml, 'elementsYaml'), 'elementsYaml');
+  const more = parseData(optionalString(spec.elementsYaml, 'elementsYaml'), 'elementsYaml', (slip) =>
+    note?.(`in elementsYaml, ${slip}`),
+  );
   return decoded([...(isGo ? elements : elements.map(plainElement)), ...optionalMaps(more, 'elementsYaml')]);
 }
 

@@ -14,7 +14,7 @@ import { withoutLogin } from '../sources/spec.ts';
 import { decoded, optionalMap, optionalMaps, optionalString, parseData } from './data.ts';
 import { compareText } from './go/value.ts';
 import { normalize } from './names.ts';
-import { flatten, withValues, type Generator } from './parameters.ts';
+import { flatten, withValues, type AppSetContext, type Generator } from './parameters.ts';
 
 type Matcher = (path: string) => boolean;
 
@@ -42,14 +42,10 @@ export const git: Generator = (spec, renderer, context) => {
   const files = optionalMaps(spec.files, 'files');
   if (files.length === 0) throw new NoAnswerError('a git generator needs directories or files');
   const selected = select(paths, files, fileMatcher);
-  if (!other) {
-    for (const file of selected.filter((it) => isManifestFileName(it) && isCutShort(tree.read(it).text)))
-      context.skip?.(tree.display(file), 'a git generator reads it, and it is empty; if it sets nothing, write {}');
-    for (const [file, meant] of nearMisses(paths, files))
-      context.skip?.(tree.display(file), `a git generator passes over it; did you mean ${posix.basename(meant)}?`);
-  }
+  for (const [file, meant] of nearMisses(paths, files))
+    context.skip?.(tree.display(file), `a git generator passes over it; did you mean ${posix.basename(meant)}?`);
   return selected.flatMap((file) =>
-    contentsOf(tree, file).map((content) => parametersOf(content, posix.dirname(file), posix.basename(file))),
+    contentsOf(tree, file, context).map((content) => parametersOf(content, posix.dirname(file), posix.basename(file))),
   );
 };
 
@@ -120,9 +116,11 @@ function withoutBraces(pattern: string): string {
   return pattern.replace(/\\.|\{/gs, (token) => (token === '{' ? '\\{' : token));
 }
 
-function contentsOf(tree: FileTree, file: string): JsonObject[] {
+function contentsOf(tree: FileTree, file: string, { skip }: AppSetContext): JsonObject[] {
   const { text, name } = tree.read(file);
-  const content = decoded(parseData(text, name));
+  const say = (slip: string): void => skip?.(tree.display(file), `a git generator reads it, and ${slip}`);
+  if (isManifestFileName(file) && isCutShort(text)) say('it is empty; if it sets nothing, write {}');
+  const content = decoded(parseData(text, name, (slip, line) => say(`in line ${line} ${slip}`)));
   return Array.isArray(content) ? optionalMaps(content, name) : [optionalMap(content, name)];
 }
 
