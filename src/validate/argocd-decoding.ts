@@ -14,7 +14,7 @@ const TYPES: Record<string, [name: string, accepts: (value: Json) => boolean]> =
   integer: ['an integer', (value) => typeof value === 'bigint' || Number.isInteger(value)],
 };
 
-export interface Decoded {
+interface Decoded {
   /** Without the unknown fields, and with the others spelt as the schema has them. */
   value: Json;
   unknown: Problem[];
@@ -54,7 +54,7 @@ export function decodeAsArgocd(written: Json, root: Schema, at: FieldPath = []):
   return { value: decode(written, root, at), unknown, mistyped };
 }
 
-export function ignoredField(path: FieldPath, hint: string | undefined): Problem {
+function ignoredField(path: FieldPath, hint: string | undefined): Problem {
   const message = `Argo CD ignores the field ${path.at(-1)}`;
   return { rule: 'unknown-field', severity: 'warning', path, part: 'key', message, ...(hint && { hint }) };
 }

@@ -1,5 +1,6 @@
 // The fields of Argo CD's own kinds, as of 3.5, for where no CRD is at hand.
 import type { Schema } from '../schema/schema.ts';
+import { mapValues } from '../util/json.ts';
 
 const text: Schema = { type: 'string' };
 const flag: Schema = { type: 'boolean' };
@@ -19,6 +20,16 @@ function map(fields: Record<string, Schema>): Schema {
     type: 'object',
     properties: Object.fromEntries(entries.map(([name, type]) => [bare(name), type])),
     required: entries.flatMap(([name]) => (name.endsWith('!') ? bare(name) : [])),
+  };
+}
+
+function optional(schema: Schema): Schema {
+  const { properties, items } = schema;
+  return {
+    ...schema,
+    ...(schema.required && { required: [] }),
+    ...(properties && { properties: mapValues(properties, optional) }),
+    ...(items && { items: optional(items) }),
   };
 }
 
@@ -95,21 +106,29 @@ export const TEMPLATE_PATCH_SCHEMA = map({
 });
 
 const selector = map({ matchLabels: textMap, matchExpressions: list(map({ 'key! operator!': text, values: texts })) });
+/** The set's own template fills in what a generator's leaves out. */
+const template = optional(map({ metadata: map(templateMetadata), spec: application }));
 const paths = list(map({ 'path!': text, exclude: flag }));
 const simpleGenerators = {
-  list: map({ elements: list({ 'x-kubernetes-preserve-unknown-fields': true }), elementsYaml: text, template: anyMap }),
-  clusters: map({ selector, values: textMap, flatList: flag, template: anyMap }),
+  list: map({ elements: list({ 'x-kubernetes-preserve-unknown-fields': true }), elementsYaml: text, template }),
+  clusters: map({ selector, values: textMap, flatList: flag, template }),
   git: map({
     'repoURL! revision! pathParamPrefix': text,
     'directories files': paths,
     values: textMap,
     requeueAfterSeconds: count,
-    template: anyMap,
+    template,
   }),
   'scmProvider pullRequest clusterDecisionResource plugin': anyMap,
   selector,
 };
-const nested = { 'generators!': list(map({ ...simpleGenerators, 'matrix merge': anyMap })), template: anyMap };
+const nested = { 'generators!': list(map({ ...simpleGenerators, 'matrix merge': anyMap })), template };
+
+const innermost = { generators: list(map(simpleGenerators)), template: anyMap };
+/** A matrix or merge inside another, which the CRD leaves to Argo CD. */
+export const NESTED_GENERATOR_SCHEMAS = { matrix: map(innermost), merge: map({ ...innermost, mergeKeys: texts }) };
+
+const step = map({ matchExpressions: list(map({ 'key operator': text, values: texts })), maxUpdate: countOrText });
 
 const applicationSet = map({
   'generators!': list(
@@ -126,7 +145,7 @@ const applicationSet = map({
     preserveResourcesOnDeletion: flag,
     applicationsSync: { ...text, enum: ['sync', 'create-only', 'create-update', 'create-delete'] },
   }),
-  strategy: map({ 'type deletionOrder': text, rollingSync: anyMap }),
+  strategy: map({ 'type deletionOrder': text, rollingSync: map({ steps: list(step) }) }),
   preservedFields: map({ 'labels annotations': texts }),
   ignoreApplicationDifferences: list(map({ name: text, 'jsonPointers jqPathExpressions': texts })),
 });

@@ -9,9 +9,11 @@ import { formatPath, mapsAt, textAt, valueAt, type FieldPath } from '../util/fie
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { memoised } from '../util/memoised.ts';
 import { nearest } from '../util/suggest.ts';
-import { ARGOCD_SCHEMAS } from './argocd-schemas.ts';
+import { decodeAsArgocd } from './argocd-decoding.ts';
+import { ARGOCD_SCHEMAS, NESTED_GENERATOR_SCHEMAS } from './argocd-schemas.ts';
 
 const TOOLS = ['helm', 'kustomize', 'directory', 'plugin'];
+const COMBINING = ['matrix', 'merge'] as const;
 const UNFILLED = /\{\{[^{}]{0,100}\}\}|<no value>/;
 const CRD_TYPE = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
 
@@ -128,15 +130,37 @@ function unfilledParameters(spec: JsonObject): Problem[] {
   });
 }
 
-/** The counts that the matrix and merge generators insist on. */
-function generatorProblems(parent: Json | undefined, path: FieldPath): Problem[] {
-  return mapsAt(parent, 'generators').flatMap((generator, at) =>
-    ['matrix', 'merge'].flatMap((type) => {
-      const [here, children] = [[...path, 'generators', at, type], valueAt(generator, [type, 'generators'])];
-      if (!Array.isArray(children)) return [];
-      if (type === 'matrix' ? children.length === 2 : children.length >= 2)
-        return generatorProblems(generator[type], here);
-      return invalid(here, `a ${type} takes ${type === 'matrix' ? 'exactly' : 'at least'} two generators`);
-    }),
+function generatorProblems(parent: Json | undefined, path: FieldPath, depth = 0): Problem[] {
+  return mapsAt(parent, 'generators').flatMap((generator, at) => {
+    const here = [...path, 'generators', at];
+    return [
+      ...unusedParts(generator, here, depth > 0),
+      ...COMBINING.flatMap((type) => combinationProblems(type, generator[type] ?? null, [...here, type], depth)),
+    ];
+  });
+}
+
+function combinationProblems(type: (typeof COMBINING)[number], spec: Json, path: FieldPath, depth: number): Problem[] {
+  const { unknown = [], mistyped = [] } = depth === 1 ? decodeAsArgocd(spec, NESTED_GENERATOR_SCHEMAS[type], path) : {};
+  const children = valueAt(spec, ['generators']);
+  if (!Array.isArray(children) || mistyped.length > 0) return [...unknown, ...mistyped];
+  if (type === 'matrix' ? children.length === 2 : children.length >= 2)
+    return [...unknown, ...generatorProblems(spec, path, depth + 1)];
+  return [...unknown, invalid(path, `a ${type} takes ${type === 'matrix' ? 'exactly' : 'at least'} two generators`)];
+}
+
+/** What the CRD allows in a generator, and Argo CD never reads. */
+function unusedParts(generator: JsonObject, path: FieldPath, isChild: boolean): Problem[] {
+  const unused = (steps: FieldPath, message: string, hint: string): Problem[] =>
+    isFilled(valueAt(generator, steps)) ? [asWarning(invalid([...path, ...steps], message, hint))] : [];
+  const templates = (isChild ? Object.keys(generator) : []).flatMap((type) =>
+    unused(
+      [type, 'template'],
+      'Argo CD ignores the template of a generator in a matrix or merge',
+      'move it to the outermost matrix or merge',
+    ),
   );
+  if (mapsAt(generator, 'git', 'directories').length === 0) return templates;
+  const message = 'Argo CD ignores the files of a git generator that has directories';
+  return [...templates, ...unused(['git', 'files'], message, 'write two generators')];
 }

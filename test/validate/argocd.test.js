@@ -8,6 +8,12 @@ const app = (spec) => application(spec, { name: 'web' });
 const ours = (kind, spec) => object('argoproj.io/v1alpha1', kind, 'web', { spec });
 const set = (spec) => ours('ApplicationSet', { template: { metadata: { name: '{{it}}' }, spec: app().spec }, ...spec });
 const list = { list: { elements: [{ it: 'a' }] } };
+const git = (spec) => ({ git: { repoURL: 'r', revision: 'HEAD', ...spec } });
+const nested = (generator) =>
+  set({
+    generators: [{ merge: { mergeKeys: ['it'], generators: [{ matrix: { generators: [generator, list] } }, list] } }],
+  });
+const INNER = 'spec.generators[0].merge.generators[0].matrix.generators[0]';
 
 async function findingsOf(manifest) {
   const { report } = await keelsonJson(['validate', 'it.yaml'], { cwd: repository({ 'it.yaml': manifest }).path });
@@ -42,6 +48,28 @@ const CASES = {
     set({ generators: [{ matrix: { generators: [list] } }] }),
     'error application-spec spec.generators[0].matrix',
   ],
+  'a whole nested matrix': [nested(git({ files: [{ path: 'a', exclude: true }] }))],
+  'a misspelt field in a nested matrix': [
+    nested(git({ files: [{ path: 'a', exlude: true }] })),
+    `warning unknown-field ${INNER}.git.files[0].exlude`,
+  ],
+  'a wrong type in a nested matrix': [nested(git({ revision: 1.5 })), `error wrong-type ${INNER}.git.revision`],
+  'a template that is never used': [
+    nested(git({ template: { metadata: { name: 'a' } } })),
+    `warning application-spec ${INNER}.git.template`,
+  ],
+  'files beside directories': [
+    set({ generators: [git({ directories: [{ path: 'a' }], files: [{ path: 'b' }] })] }),
+    'warning application-spec spec.generators[0].git.files',
+  ],
+  "a misspelt field in a generator's template": [
+    set({ generators: [git({ template: { metadata: {}, spec: { source: { targetRevison: 'a' } } } })] }),
+    'error unknown-field spec.generators[0].git.template.spec.source.targetRevison',
+  ],
+  'a misspelt field in a rolling sync': [
+    set({ generators: [list], strategy: { rollingSync: { steps: [{ maxUpdate: '10%' }, { matchExpression: [] }] } } }),
+    'error unknown-field spec.strategy.rollingSync.steps[1].matchExpression',
+  ],
   'an unknown policy': [
     set({ generators: [list], syncPolicy: { applicationsSync: 'never' } }),
     'error enum spec.syncPolicy.applicationsSync',
@@ -58,6 +86,7 @@ for (const [name, [manifest, ...expected]] of Object.entries(CASES))
 test('a render stops only for what the server is sure to refuse', async () => {
   const codeOf = async (it) => (await keelson(['render', 'it.yaml'], { cwd: repository({ 'it.yaml': it }).path })).code;
   assert.is(await codeOf(app({ syncOptions: [], destination: { name: 'prod' } })), 0);
+  assert.is(await codeOf(nested(git({ revision: 1.5 }))), 0);
   assert.is(await codeOf(app({ project: null })), 1);
 });
 
