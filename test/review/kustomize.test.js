@@ -4,7 +4,7 @@ import * as assert from 'uvu/assert';
 import { suiteNeeding } from '../support/binaries.js';
 import { chartServer } from '../support/chart-server.js';
 import { gitServer } from '../support/git-server.js';
-import { application, branchOf, configMap, reasonsOf, reviewChange, reviewOf } from '../support/review.js';
+import { application, branchOf, configMap, reasonsOf, remarksOf, reviewChange, reviewOf } from '../support/review.js';
 import { scratch } from '../support/scratch.js';
 import { chartYaml } from '../support/tools.js';
 
@@ -305,6 +305,18 @@ test('an emptied resource is a warning', async () => {
   };
   const { stdout } = await reviewChange(files, { 'web/b.yaml': '\n' });
   assert.match(stdout, 'this file holds no object');
+});
+
+test('what is fetched gets the warnings of a local file', async () => {
+  const pointer = server.addFile('/pointer.json', 'version https://git-lfs.github.com/spec/v1\n');
+  const { url } = server.add('emptied', { ...base('old', ['more.yaml']), 'app/more.yaml': '' });
+  const resources = [server.addFile('/empty.yaml', ''), server.addFile('/whole.yaml', configMap('a')), `${url}/app`];
+  const text = `resources:\n${resources.map((it) => `- ${it}\n`).join('')}configMapGenerator: [{name: b, files: ["b=${pointer}"]}]`;
+  const remarks = await remarksOf(branchOf({ ...web(), ...kustomization(text) }), 'apps', 'validate');
+  assert.is(remarks.split('\n').length, 3, remarks);
+  assert.match(remarks, 'warning web/kustomization.yaml:2: in what this address serves, this file holds no object');
+  assert.match(remarks, /kustomization.yaml:5: .*Git LFS pointer/);
+  assert.match(remarks, /emptied.*app.more.yaml:1: this file holds no object/);
 });
 
 test.run();

@@ -48,7 +48,7 @@ export function addKustomization(copy: RepositoryCopy, opened: KustomizationFile
 }
 
 function addResource(copy: RepositoryCopy, reference: Sourced<string>, from: Referrer): void {
-  if (isFileUrl(reference.value)) return copy.addRemoteFile(reference, from);
+  if (isFileUrl(reference.value)) return copy.addRemoteFile(reference, from, 'objects');
   if (isRemote(reference.value)) return addRemoteBase(copy, reference, from);
   const path = copy.existing(reference, from);
   if (copy.tree.kind(path) === 'folder') addFolder(copy, path);

@@ -94,33 +94,34 @@ export class RepositoryCopy {
 
   addFile(reference: Sourced<string>, from: Referrer, content: Content = 'data'): void {
     this.attempt(reference, () => {
-      if (isHttp(reference.value)) return this.addRemoteFile(reference, from);
+      if (isHttp(reference.value)) return this.addRemoteFile(reference, from, content);
       const path = this.existing(reference, from);
       if (this.tree.kind(path) !== 'file') throw new FileError(`${this.tree.display(path)} is a folder, not a file`);
       this.inspect(path, content);
     });
   }
 
-  /** Has the render warn of mistakes in a file, unless it was fetched. */
+  /** Has the render warn of mistakes in a file. */
   inspect(path: string, content: Content): void {
-    if (!this.via) this.build.inspected.push({ tree: this.tree, path, content });
+    this.build.inspected.push({ tree: this.tree, path, content });
   }
 
   /** The copy lies below the kustomization's folder, where the load restrictor allows it. */
-  addRemoteFile(reference: Sourced<string>, from: Referrer): void {
+  addRemoteFile(reference: Sourced<string>, from: Referrer, content: Content): void {
     const { value: url } = reference;
     const resolvers = this.resolversFor(reference);
     const mirror = this.reachable(url, mirrorOf(url, resolvers));
-    const content = mirror
+    const bytes = mirror
       ? mirror.tree.readBytes(mirror.path)
       : this.build.need(`file ${url}`, () => resolvers.remotes.download(url, this.via));
-    if (!content) return;
+    if (!bytes) return;
+    this.build.inspected.push({ ...(mirror ?? { reference, bytes }), content });
     const name = posix.basename(new URL(url).pathname).replace(/[^\w.-]|^\.*$/g, '_');
     const folder = `.fetched-${sha256(url).slice(0, 16)}`;
     // Through a link of that name, the download would replace a file that has been checked.
     if (this.tree.storage.kind(posix.join(from.folder, folder))) throw new FileError(`the name ${folder} is taken`);
     const path = `${folder}/${name}`;
-    this.build.files.set(this.inSandbox(posix.join(from.folder, path)), content);
+    this.build.files.set(this.inSandbox(posix.join(from.folder, path)), bytes);
     from.rewrite.replace(url, path);
   }
 

@@ -3,11 +3,11 @@ import { posix } from 'node:path';
 import type { Place } from '../../files/repository.ts';
 import { SourceText } from '../../files/source-text.ts';
 import type { FileTree } from '../../files/tree.ts';
-import { warningAt, type Finding } from '../../findings/finding.ts';
+import { warningAt, withoutExcerpt, type Finding } from '../../findings/finding.ts';
 import { emptyFile } from '../../kube/read.ts';
 import { isCutShort } from '../../kube/resemblance.ts';
 import { unlessUnreadable } from '../../util/errors.ts';
-import { locationOf } from '../../yaml/sourced.ts';
+import { locationOf, type Span } from '../../yaml/sourced.ts';
 import { isRemote } from '../resolvers/git-address.ts';
 import { dataSlips, ignoredDocument, valuesSlips, yamlSlips } from '../tool/slips.ts';
 import type { Kustomization } from './kustomization.ts';
@@ -15,15 +15,27 @@ import type { Kustomization } from './kustomization.ts';
 /** What a file of a build is to hold. `data` may be anything. */
 export type Content = 'kustomization' | 'objects' | 'patch' | 'values' | 'env' | 'data';
 
-export interface Inspected extends Place {
-  content: Content;
-}
+/** A file of a repository, or a download with the line that names it. */
+export type Inspected = { content: Content } & (Place | { reference: Span; bytes: Uint8Array });
 
 /** Its paths hold only where it is copied to. */
 const SCAFFOLD = /(^|\/)(templates?|skeleton)\//;
 
-export function warningsIn({ tree, path, content }: Inspected): Finding[] {
-  const [name, bytes] = [tree.display(path), tree.readBytes(path)];
+export function warningsIn(file: Inspected): Finding[] {
+  if ('tree' in file) return slipsIn(file.tree.display(file.path), file.tree.readBytes(file.path), file.content);
+  // The line is left out: an address may hold a token.
+  const location = withoutExcerpt(locationOf(file.reference));
+  return slipsIn('', file.bytes, file.content).map(({ rule, line, message }) =>
+    warningAt(
+      location,
+      rule,
+      `in what this address serves, ${line > 1 ? `on line ${line}, ` : ''}${message}`,
+      'correct the address, or the file there',
+    ),
+  );
+}
+
+function slipsIn(name: string, bytes: Uint8Array, content: Content): Finding[] {
   if (content === 'data' || content === 'env') {
     if (bytes.every((byte) => byte <= 0x20)) return [emptyFile(name, 'this file is empty')];
     return [...dataSlips(name, bytes), ...(content === 'env' ? joinedLines(name, bytes) : [])];
