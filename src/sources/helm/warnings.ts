@@ -29,7 +29,6 @@ export function inputWarnings(
     source.text.trim() === ''
       ? [{ ...emptyFile(source.name, 'this values file is empty'), hint: 'if it sets nothing, write {}' }]
       : [...valuesSlips(source, { repeats: true }), ...ciphertextInFile(source)];
-  const defaults = editableFiles(chart, ({ folder }) => [posix.join(folder.path, 'values.yaml')]);
   const inline = typeof values === 'string' ? yamlSlips(new SourceText('', values)) : [];
   const given = valueFiles.map((file) => file.read());
   const misnamed = [...misnamedInChart(chart), ...missingValueFiles.flatMap(twinsOf)].filter(
@@ -37,7 +36,7 @@ export function inputWarnings(
   );
   return [
     ...asWarnings([...submodulesOf(chart), ...misnamed]),
-    ...defaults.flatMap((it) => valuesSlips(it)),
+    ...defaultsSlips(chart),
     ...given.flatMap(ofFile),
     ...inline.map((it) =>
       warningAt(locationOf(at), it.rule, `in line ${it.line} of helm.values, ${it.message}`, it.hint),
@@ -55,12 +54,23 @@ export function inputWarnings(
         ),
       ),
     ),
-    ...chartsIn(chart).flatMap((it) => (it.isPacked ? [] : ownWarnings(it))),
+    ...chartsIn(chart).flatMap(ownWarnings),
   ];
+}
+
+/** Those that a render no longer gives once the chart is packed. */
+export function folderWarnings(chart: Chart): Finding[] {
+  return [...asWarnings(misnamedInChart(chart)), ...defaultsSlips(chart), ...chartsIn(chart).flatMap(ownWarnings)];
+}
+
+function defaultsSlips(chart: Chart): Finding[] {
+  const defaults = editableFiles(chart, ({ folder }) => [posix.join(folder.path, 'values.yaml')]);
+  return defaults.flatMap((it) => valuesSlips(it));
 }
 
 /** Found once for all the apps of a chart. */
 function ownWarnings(chart: Chart): Finding[] {
+  if (chart.isPacked) return [];
   const findings = known.get(chart.files) ?? [...metadataWarnings(chart), ...namedFileSlips(chart)];
   known.set(chart.files, findings);
   return findings;

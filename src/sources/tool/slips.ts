@@ -7,6 +7,8 @@ import { mergeConflicts } from '../../yaml/parse.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { locationOf } from '../../yaml/sourced.ts';
 
+export const PULL_LFS = 'run git lfs pull';
+
 /** Spares most files a parse. */
 const MAY_HOLD_SLIP = /(?:^|[:-] |[[{,]) *(?:&\S+ +)?!|\u00a0/m;
 
@@ -40,7 +42,7 @@ export function dataSlips(name: string, bytes: Uint8Array): Finding[] {
   const text = Buffer.from(bytes).toString('latin1');
   if (text.startsWith('version https://git-lfs.')) {
     const message = 'this file is a Git LFS pointer, and the pointer is used as its content';
-    return [warningAt({ file: name, line: 1, column: 1 }, 'reference', message, 'run git lfs pull')];
+    return [warningAt({ file: name, line: 1, column: 1 }, 'reference', message, PULL_LFS)];
   }
   // Such a file may hold one marker by chance, so all three must be there as git writes them.
   const conflict = mergeConflicts(text).find(({ start }) => text.startsWith('<<<<<<< ', start));
