@@ -94,6 +94,14 @@ function sourceProblems(spec: JsonObject): Problem[] {
 }
 
 function problemsOfSource(source: JsonObject, path: FieldPath, isAmongSeveral: boolean): Problem[] {
+  if (source.repoURL === '')
+    return [
+      invalid(
+        path,
+        'a source needs a repoURL',
+        'if a patch lists sources, write each in full: its list replaces the other',
+      ),
+    ];
   const places = isAmongSeveral ? ['path', 'chart', 'ref'] : ['path', 'chart'];
   if (!places.some((key) => textAt(source, key)))
     return [invalid(path, `a source needs a ${places.join(' or a ')}`, 'for the top of the repository, write path: .')];

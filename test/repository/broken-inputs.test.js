@@ -166,6 +166,14 @@ for (const [patch, expected] of [
   });
 }
 
+test("a templatePatch's sources replace the template's, so each needs its repoURL", async () => {
+  const repo = branchOf(withPatch('spec: {sources: [{path: m}]}'));
+  assert.match(
+    await remarksOf(repo, 'apps', 'validate', '--offline'),
+    /^error argo.set.yaml:1: a source needs a repoURL/,
+  );
+});
+
 test('a wrong type in a templatePatch fails, unless a cluster is assumed', async () => {
   const prune = (value) => `spec: {syncPolicy: {automated: {prune: ${value}}}}`;
   const repo = branchOf(withPatch(prune('true')));

@@ -34,6 +34,7 @@ const CASES = {
   'a name with capitals': [application({}, { name: 'Web' }), 'error object-name metadata.name'],
   'no project': [app({ project: null }), 'error required spec.project'],
   'no source': [app({ source: null }), 'error application-spec spec'],
+  'an empty repoURL': [app({ source: { repoURL: '' } }), 'error application-spec spec.source'],
   'no path': [app({ source: { path: null } }), 'error application-spec spec.source'],
   'a chart without a version': [
     app({ source: { path: null, chart: 'web', targetRevision: null } }),

@@ -3,7 +3,7 @@ import type { Problem } from '../../findings/finding.ts';
 import type { Schema } from '../../schema/schema.ts';
 import { strategicMerge } from '../../schema/strategic-merge.ts';
 import { NoAnswerError } from '../../util/errors.ts';
-import { formatPath, textAt } from '../../util/field-path.ts';
+import { formatPath, mapsAt, textAt } from '../../util/field-path.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { decodeAsArgocd } from '../../validate/argocd-decoding.ts';
 import { TEMPLATE_PATCH_SCHEMA } from '../../validate/argocd-schemas.ts';
@@ -20,6 +20,8 @@ const MERGE_SCHEMA: Schema = {
 /** Argo CD's `applyTemplatePatch`. A patch cannot move an Application to another project. */
 export function patched(application: JsonObject, text: string, context: AppSetContext): JsonObject {
   const patch = readPatch(text, context);
+  // Go writes the field even when it is empty, so the API server takes a source without one.
+  for (const source of mapsAt(patch, 'spec', 'sources')) source.repoURL ??= '';
   const result = strategicMerge(application, patch, MERGE_SCHEMA);
   const { project = '' } = optionalMap(application.spec, "the template's spec");
   if (![project, ''].includes(textAt(patch, 'spec', 'project')))
