@@ -1,11 +1,12 @@
 import { execFile } from 'node:child_process';
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, posix } from 'node:path';
 import { promisify } from 'node:util';
 import type { Cache } from '../../files/cache.ts';
 import { ListedStorage, type Listed } from '../../files/listed-storage.ts';
 import type { Place } from '../../files/repository.ts';
+import { temporaryFolder } from '../../files/temporary.ts';
 import { FileTree } from '../../files/tree.ts';
 import type { Variables } from '../../files/variables.ts';
 import { Unsupported } from '../../util/errors.ts';
@@ -157,10 +158,10 @@ function listed(bytes: Uint8Array): Listed {
 }
 
 async function inTemporaryFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), 'keelson-chart-'));
+  const { path, remove } = temporaryFolder('keelson-chart-');
   try {
-    return await work(folder);
+    return await work(path);
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    remove();
   }
 }

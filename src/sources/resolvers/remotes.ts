@@ -1,10 +1,10 @@
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, mkdtempSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import { diskTree } from '../../files/disk.ts';
 import { commitStorage, resolveCommit } from '../../files/git-commit.ts';
 import { git, remoteNames } from '../../files/git.ts';
 import type { ListedStorage } from '../../files/listed-storage.ts';
+import { temporaryFolder, type TemporaryFolder } from '../../files/temporary.ts';
 import { FileTree } from '../../files/tree.ts';
 import { optionError, Unsupported } from '../../util/errors.ts';
 import { download, fetchRevision, type FetchContext } from './fetch.ts';
@@ -44,7 +44,7 @@ export class Remotes {
   readonly #files = new Map<string, Promise<Uint8Array>>();
   #used: Promise<UsedRemotes> | undefined;
   #tags: Set<string> | undefined;
-  #temporary: string | undefined;
+  #temporary: TemporaryFolder | undefined;
 
   constructor(options: RemoteOptions, context: RemotesContext) {
     this.#options = options;
@@ -53,7 +53,7 @@ export class Remotes {
   }
 
   close(): void {
-    if (this.#temporary) rmSync(this.#temporary, { recursive: true, force: true, maxRetries: 3 });
+    this.#temporary?.remove();
   }
 
   /** Whether `--mirror` stands in for this URL. */
@@ -132,8 +132,8 @@ export class Remotes {
   }
 
   async #fetch(address: GitAddress): Promise<ListedStorage> {
-    this.#temporary ??= mkdtempSync(join(tmpdir(), 'keelson-git-'));
-    const folder = mkdtempSync(join(this.#temporary, 'repository-'));
+    this.#temporary ??= temporaryFolder('keelson-git-');
+    const folder = mkdtempSync(join(this.#temporary.path, 'repository-'));
     return storageOf(folder, await fetchRevision(folder, address, this.#context), address);
   }
 }

@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { onExit } from 'signal-exit';
 import { MIB } from '../../files/capacity.ts';
 import { systemCause } from '../../files/disk.ts';
+import { temporaryFolder, type TemporaryFolder } from '../../files/temporary.ts';
 import { NoAnswerError, Unsupported } from '../../util/errors.ts';
 import type { SourceContext } from '../source.ts';
 import { CachedRuns } from './cached-runs.ts';
@@ -53,7 +54,7 @@ export class Sandbox {
   /** Those that have not happened on disk yet. A run that the cache answered is one, since it may write files. */
   readonly #pending: (() => unknown)[] = [];
   readonly #folders = new Set<string>();
-  #created: string | undefined;
+  #created: TemporaryFolder | undefined;
 
   private constructor(context: ToolContext) {
     this.#context = context;
@@ -64,7 +65,7 @@ export class Sandbox {
     try {
       return await work(sandbox);
     } finally {
-      if (sandbox.#created) rmSync(sandbox.#created, { recursive: true, force: true, maxRetries: 3 });
+      sandbox.#created?.remove();
     }
   }
 
@@ -129,7 +130,7 @@ export class Sandbox {
   }
 
   get #root(): string {
-    return (this.#created ??= onDisk(() => realpathSync(mkdtempSync(join(tmpdir(), 'keelson-')))));
+    return (this.#created ??= onDisk(() => temporaryFolder('keelson-'))).path;
   }
 
   async #spawn(tool: Tool, args: readonly string[], folder: string): Promise<string> {
@@ -160,7 +161,9 @@ export class Sandbox {
       spawnError = error;
       if (child.pid !== undefined) stop();
     });
+    const forget = onExit(stop);
     await new Promise((resolve) => child.on('close', resolve));
+    forget();
 
     signal?.throwIfAborted();
     if (spawnError) throw cannotRun(tool, spawnError);
