@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { printable } from '../report/style.ts';
+import { Masker } from '../secrets/masker.ts';
 import { examples, type Cli } from './command.ts';
 import { COMMANDS } from './commands/index.ts';
 import { Exit } from './exit.ts';
@@ -16,8 +17,7 @@ export async function runProgram(args: readonly string[], terminal: Terminal): P
     )
     .exitOverride()
     .configureOutput({
-      // What follows `=` in a misspelt flag may be a secret.
-      outputError: (text, write) => write(text.replace(/^(error: unknown option '[^=]*)=[^]*'/, "$1'")),
+      outputError: (text, write) => write(withoutSecrets(text)),
       writeOut: (text) => terminal.out.write(text),
       writeErr: (text) => terminal.err.write(text.split('\n').map(printable).join('\n')),
     });
@@ -30,4 +30,9 @@ export async function runProgram(args: readonly string[], terminal: Terminal): P
     if (!(error instanceof CommanderError)) throw error;
     return error.exitCode === 0 ? Exit.ok : Exit.noAnswer;
   }
+}
+
+/** An unknown option is quoted only as far as its name. A value may follow, or it may be a file's content that starts with `---`. */
+function withoutSecrets(usageError: string): string {
+  return new Masker().text(usageError.replace(/^(error: unknown option '[\w-]*)[^]*'/, "$1'"));
 }

@@ -4,7 +4,8 @@ import { compareFields } from '../diff/compare.ts';
 import { masked } from '../diff/masked.ts';
 import { isManifestFileName } from '../kube/read.ts';
 import type { Revision } from '../repository/revision.ts';
-import { HIDDEN, type Masker } from '../secrets/masker.ts';
+import { credentialsUnder } from '../secrets/credentials.ts';
+import { HIDDEN, Masker } from '../secrets/masker.ts';
 import { replaceSuspects } from '../secrets/suspects.ts';
 import { isKustomizationName } from '../sources/kustomize/kustomization.ts';
 import { FileError } from '../util/errors.ts';
@@ -43,10 +44,17 @@ export function fileChange(name: string, fields: FieldChange[], action: Change['
 
 /** Hides all that may be secret by its name. */
 export function compareValues(before: JsonObject, after: JsonObject): FieldChange[] {
+  const credentials = new Masker();
+  credentials.addValue(credentialsUnder('', [before, after]));
+  const shown = (value: Json): Json => credentials.value(hideMarked(value));
   const [from, to] = [before, after].map((it) => replaceSuspects(it, (value) => MARK + writeJson(value)) as JsonObject);
   return compareFields(from!, to!, undefined).map((field) => {
     if (!isMarked(field.from) && !isMarked(field.to))
-      return mapValues({ ...field }, hideMarked) as unknown as FieldChange;
+      return {
+        ...field,
+        ...(field.from !== undefined && { from: shown(field.from) }),
+        ...(field.to !== undefined && { to: shown(field.to) }),
+      };
     const presence = field.from === undefined ? 'added' : field.to === undefined ? 'removed' : undefined;
     return { pointer: field.pointer, path: field.path, hidden: true, ...(presence && { presence }) };
   });

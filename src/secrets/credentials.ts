@@ -25,18 +25,25 @@ const ASSIGNMENT = new RegExp(
   'gi',
 );
 /** The name alone says little: `authorization` also holds modes such as `RBAC`. */
-const AUTHORIZATION = /authorization["']?[:= ]{1,3}["']?(?:bearer|basic|token) ([\w.~+/=-]{8,4096})/gi;
+const AUTHORIZATION = /authorization["']?[:= ]{1,3}["']?(?:bearer|basic|token) ([^\s"'$<{][^\s"',}]{7,4096})/gi;
 /** `key: value` or `key=value` on a line of its own, also in a comment. */
 const ENTRY = /^[ \t#-]{0,200}(?:export )?["']?(\w[\w.-]{0,200})["']?(?::| ?=)[ \t]*(?:"(.*)"|'(.*)'|([^\s|>&*!].*))/gm;
 /** A template, a variable, a reference to one of Argo CD's Secrets, or a placeholder for a plugin. */
 export const NOT_A_LITERAL = /^(\$[({].*[)}]|\$[A-Z_][A-Z\d_]*|\$[\w-]+[.:][\w.:-]+|<.*>)$|\{\{[^{}]*\}\}|^\{\{/;
 
 /** The values and parameters in an Application or ApplicationSet, also a misspelt one, whose names say that they are credentials. */
-export function credentialsIn({ apiVersion, kind, spec }: JsonObject): string[] {
+export function credentialsIn({
+  apiVersion,
+  kind,
+  spec = null,
+  status = null,
+  operation = null,
+}: JsonObject): string[] {
   if (typeof apiVersion !== 'string' || !apiVersion.startsWith('argo') || typeof kind !== 'string') return [];
   const isApplication =
     kind.startsWith('Application') || nearest(kind, ['Application', 'ApplicationSet']) !== undefined;
-  return isApplication ? credentialsUnder('', spec) : [];
+  // An exported one has its earlier values in its status.
+  return isApplication ? credentialsUnder('', [spec, status, operation]) : [];
 }
 
 /** The values at any depth whose key, or whose variable's name, says that they are credentials. Also inside text. */
@@ -59,7 +66,8 @@ function named(key: string, value: Json | undefined, inOtherText?: (text: string
     const nameOf = (inner: string): string => {
       // A plugin's parameter has its text under `string`.
       const isValue = inner === 'value' || inner === 'string';
-      if (isValue && typeof value.name === 'string' && !CREDENTIAL_KEY.test(key)) return value.name;
+      const label = value.name ?? value.key;
+      if (isValue && typeof label === 'string' && !CREDENTIAL_KEY.test(key)) return label;
       return isValue || /passwords$/i.test(key) ? key : inner;
     };
     return Object.entries(value).flatMap(([inner, child]) => named(nameOf(inner), child, inOtherText));

@@ -4,7 +4,8 @@ import { isObject, mapValues, type Json, type JsonObject } from '../util/json.ts
 import { HIDDEN } from './hidden.ts';
 import { nestedYaml } from './nested-yaml.ts';
 
-const MENTIONS_SECRET = /\bstringData["']?:|\bkind["']?:\s{0,8}["']?Secret\b|\bpath["']?: ?["']?\/(data|stringData)\b/;
+const MENTIONS_SECRET =
+  /\bstringData["']? ?:|\bkind["']? ?:\s{0,8}["']?Secret\b|\bpath["']?: ?["']?\/(data|stringData)\b/;
 const NAMES_SECRET_KIND = /\bkind:\s{0,8}["']?Secret\b/;
 const PUBLIC_IN_SECRET = new Set(['apiVersion', 'kind', 'metadata', 'name', 'type', 'immutable']);
 const BASE64 = /^(?=.{8})[A-Za-z\d+/]+={0,2}$/;

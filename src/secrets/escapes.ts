@@ -17,8 +17,11 @@ export const WRAPPED: Escapes = {
   decode: (escape) => (escape.startsWith('\\') ? '' : ' '),
 };
 
-/** As in the value of helm's `--set`, and in JSON that an error quotes. */
-export const BACKSLASHES: Escapes = { pattern: /\\[,."\\]/g, decode: (escape) => escape[1]! };
+/** As in JSON, in the value of helm's `--set`, and in what an error quotes. */
+export const BACKSLASHES: Escapes = {
+  pattern: /\\(?:[,.'"\\/nrt]|u[\da-fA-F]{4})/g,
+  decode: (escape) => (/\w$/.test(escape) ? (JSON.parse(`"${escape}"`) as string) : escape[1]!),
+};
 
 /** What `find` finds in the text once it is decoded, as spans of the text itself. */
 export function spansWhenDecoded(text: string, escapes: Escapes, find: (decoded: string) => TextSpan[]): TextSpan[] {

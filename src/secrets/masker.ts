@@ -19,14 +19,15 @@ export { HIDDEN };
 export const WITHHELD = 'the details are withheld, because secrets could not be hidden in them';
 
 const PRIVATE_KEY =
-  /(?:-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY|PuTTY-User-Key-File-)[^]*?(?:-----END [A-Z0-9 ]{0,32}-----|$)|AGE-SECRET-KEY-1\w+/g;
+  /(?:-----BEGIN[A-Z0-9 +]{1,21}PRIVATE[ +]KEY|PuTTY-User-Key-File-)[^]*?(?:-----END[A-Z0-9 +]{1,33}-----|$)|AGE-SECRET-KEY-1\w+/g;
 /** How PKCS #1, PKCS #8 and SEC 1 begin: a sequence, and then its version. */
 const DER_PRIVATE_KEY = /^0[^]{1,3}\cB\cA[\0\cA][0\cB\cD]/;
 /** Long base64 may be wrapped. */
 const CERTIFICATE_OR_BASE64 = new RegExp(
-  String.raw`${CERTIFICATE.source}|(?:[\w+/-]{60,76}\r?\n *)+[\w+/-]*=*|[\w+/-]{6}[\w+/-]*=*`,
+  String.raw`${CERTIFICATE.source}|(?:[\w+/-]{60,76}(?:\r?\n *| ))+[\w+/-]*=*|[\w+/-]{6}[\w+/-]*=*`,
   'g',
 );
+const HELM_FLOAT = /^\d\.\d+e\+\d\d$/;
 /** A line of a longer secret is looked for by itself from this length. */
 const MIN_LINE_LENGTH = 16;
 /** So is a password inside a longer secret. A shorter one is often the name of its user or its app. */
@@ -73,7 +74,12 @@ export class Masker {
     // A query writes a space as a plus. The search itself undoes the rest of percent-encoding.
     const inQuery = text.replaceAll(' ', '+');
     const inSingleQuotes = text.replaceAll("'", "''");
-    for (const form of new Set([text, inJson, inGoJson, inQuery, inSingleQuotes])) into.add(form);
+    // A block of YAML indents its lines, and the search reads an indented line as a wrapped one.
+    const inBlock = text.replace(/\n\s*/g, ' ');
+    const inArgocdParameter = text.replaceAll('$', () => '$$');
+    for (const form of new Set([text, inJson, inGoJson, inQuery, inSingleQuotes, inBlock, inArgocdParameter]))
+      into.add(form);
+    if (HELM_FLOAT.test(text)) into.add(String(Number(text)));
     for (const line of text.includes('\n') ? text.split('\n') : []) {
       if (line.trim().length >= MIN_LINE_LENGTH) into.add(line.trim());
     }
@@ -161,6 +167,9 @@ export class Masker {
 
   addManifest(manifest: Sourced<JsonObject>): void {
     this.addObject(manifest.value);
+    // A forgotten `---` can give a Secret's data the kind of the ConfigMap after it.
+    if (manifest.value.kind === 'ConfigMap' && /^kind: *Secret\s[^]*^kind:/m.test(writtenText(manifest)))
+      this.#addEmbedded([manifest.value]);
     if (!isMeantAsSecret(manifest.value)) return;
     for (const [name, { node }] of entriesOf(manifest)) {
       if (PUBLIC_SECRET_FIELDS.has(name)) continue;
@@ -171,6 +180,10 @@ export class Masker {
 
   /** Also hides the `writeOnly` values that `other` knows. */
   text(text: string, other?: Masker): string {
+    return withHidden(text, this.#spansIn(text, other, false));
+  }
+
+  #spansIn(text: string, other: Masker | undefined, isInBase64: boolean): TextSpan[] {
     // Each way of finding a secret sees the text as it is, since what one hides could be part of another's match.
     const searches = [this.#secrets, this.#writeOnly, ...(other ? [other.#writeOnly] : [])];
     const embedded = secretsInText(text);
@@ -180,17 +193,21 @@ export class Masker {
       searches.push(inText.#secrets);
     }
     const findKnown = (within: string): TextSpan[] => searches.flatMap((it) => [...it.spansIn(within)]);
-    const find = (within: string): TextSpan[] => [...findKnown(within), ...urlCredentialsIn(within)];
-    const spans = [
-      ...find(text),
-      ...spansWhenDecoded(text, PERCENT, find),
-      ...[WRAPPED, BACKSLASHES].flatMap((escapes) => spansWhenDecoded(text, escapes, findKnown)),
+    const findPlain = (within: string): TextSpan[] => [
+      ...findKnown(within),
+      ...urlCredentialsIn(within),
+      ...Array.from(within.matchAll(PRIVATE_KEY), spanOf),
     ];
-    for (const { 0: key, index } of text.matchAll(PRIVATE_KEY)) spans.push([index, index + key.length]);
-    for (const { 0: run, index } of text.matchAll(CERTIFICATE_OR_BASE64)) {
-      if (this.#encodesSecret(run, other)) spans.push([index, index + run.length]);
-    }
-    return withHidden(text, spans);
+    const find = (within: string): TextSpan[] => [
+      ...findPlain(within),
+      ...[...within.matchAll(CERTIFICATE_OR_BASE64)].filter(([run]) => this.#encodesSecret(run, other)).map(spanOf),
+    ];
+    return [
+      ...find(text),
+      // Decoding each level of nested base64 three times would take exponential time.
+      ...[PERCENT, BACKSLASHES].flatMap((escapes) => spansWhenDecoded(text, escapes, isInBase64 ? findPlain : find)),
+      ...spansWhenDecoded(text, WRAPPED, findKnown),
+    ];
   }
 
   /** A key, or a path of keys. */
@@ -203,7 +220,7 @@ export class Masker {
     if (run.startsWith('-----BEGIN ')) return false;
     return [0, 1, 2, 3].some((offset) => {
       const decoded = Buffer.from(run.slice(offset), 'base64').toString();
-      return (run.length >= 64 && DER_PRIVATE_KEY.test(decoded)) || this.text(decoded, other) !== decoded;
+      return (run.length >= 64 && DER_PRIVATE_KEY.test(decoded)) || this.#spansIn(decoded, other, true).length > 0;
     });
   }
 
@@ -277,6 +294,10 @@ export function lacksColon(name: string, key: Span): boolean {
 /** The passwords inside a secret that is a URL or a configuration file. Each may also turn up by itself. */
 function credentialsInside(secret: string): string[] {
   return [...urlCredentialsIn(secret).map((span) => secret.slice(...span)), ...credentialsOnLines(secret)];
+}
+
+function spanOf({ 0: match, index }: RegExpExecArray): TextSpan {
+  return [index, index + match.length];
 }
 
 function wordsOf(text: string): string {

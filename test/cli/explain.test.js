@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { builtInNames } from '../../src/template/built-in.ts';
@@ -84,6 +85,18 @@ test('an unknown template and a broken schema are no answer', async () => {
   assert.equal([unknown.code, broken.code], [2, 2]);
   assert.match(unknown.stderr, 'a folder is written ./web');
   assert.match(broken.stderr, 'broken/values.schema.yaml:1:');
+});
+
+test('the defaults below a value that allOf marks writeOnly are hidden, also from editors', async () => {
+  const login = { allOf: [{ writeOnly: true }], properties: { pin: { type: 'string', default: 'swordfish' } } };
+  const cwd = scratch({
+    'web/values.schema.yaml': JSON.stringify({ properties: { login } }),
+    'web/a.yaml.hbs': '',
+    'keelson.yaml': { version: 1, components: { web: { template: './web' } } },
+  });
+  assert.match((await keelson(['explain', './web'], { cwd })).stdout, /login\.pin.*\(hidden\)/);
+  await keelson(['schema'], { cwd });
+  assert.not.match(readFileSync(`${cwd}/keelson.schema.json`, 'utf8'), 'swordfish');
 });
 
 test.run();

@@ -210,6 +210,7 @@ test('the values of an app that is not rendered hide a secret in any form of tex
       c: `<password>${it}3</password>`,
       d: { key: 'DB_PASSWORD', value: `${it}4` },
       e: `public-${it.slice(-3)}`,
+      f: { Authorization: `Bearer ${it}5`, existingPassword: `${it}6` },
     };
     return { 'web.json': application('web', { ...REMOTE, helm: { valuesObject } }) };
   };
@@ -222,6 +223,7 @@ test('an Authorization header is a credential, and so is a variable that two par
   for (const helm of [
     (it) => ({ valuesObject: { headers: { Authorization: `Bearer ${it}` } } }),
     (it) => ({ valuesObject: { headers: [{ name: 'Authorization', value: `Basic ${it}` }] } }),
+    (it) => ({ valuesObject: { headers: [{ key: 'Authorization', value: `Bearer 12|${it}` }] } }),
     (it) => ({ values: `probe: 'curl -H "Authorization: token ${it}" localhost'\n` }),
     (it) => ({
       parameters: [

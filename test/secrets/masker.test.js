@@ -413,6 +413,59 @@ test("hides a SopsSecret's data, and a secret in JSON that is quoted again", () 
   assert.is(masker.text(JSON.stringify(JSON.stringify('sword"fish'))), '"\\"(hidden)\\""');
 });
 
+test("hides a secret in any JSON writer's escapes, in helm's quotes, and as an Application writes it", () => {
+  for (const [value, written] of [
+    ["it's-secret", String.raw`it\'s-secret`],
+    ['pä/ss+word', String.raw`p\u00e4\/ss\u002Bword`],
+    ['pa$word', 'pa$$word'],
+    ['ann:a1\nbob:b2', 'ann:a1\n    bob:b2'],
+    ['8.1726351e+07', '81726351'],
+  ]) {
+    const masker = new Masker();
+    masker.addObject(secret({ stringData: { a: value } }));
+    assert.is(masker.text(`"${written}"`), '"(hidden)"');
+  }
+  assert.is(
+    new Masker().text(String.raw`"https://a/?b=1\u0026token=hunter2"`),
+    String.raw`"https://a/?b=1\u0026token=(hidden)"`,
+  );
+});
+
+test('hides a private key that is percent-encoded, or whose base64 is wrapped in a string', () => {
+  const key = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }).trim();
+  const lines = base64(key).match(/.{1,76}/g);
+  const encoded = encodeURIComponent(key);
+  for (const text of [encoded, encoded.replaceAll('%20', '+'), lines.join('\\n'), lines.join(' ')])
+    assert.is(new Masker().text(`"data:,${text}"`), '"data:,(hidden)"');
+});
+
+test("hides an exported Application's earlier password, and a Secret that ran into a ConfigMap", async () => {
+  const parameters = [{ name: 'auth.password', value: 'swordfish' }];
+  const application = {
+    apiVersion: 'argoproj.io/v1alpha1',
+    kind: 'Application',
+    status: { history: [{ source: { helm: { parameters } } }] },
+  };
+  const masker = new Masker();
+  masker.addObject(application);
+  assert.not.match(JSON.stringify(masker.value(application)), 'swordfish');
+
+  const head = (kind) => `apiVersion: v1\nkind: ${kind}\nmetadata: {name: a}\n`;
+  const cwd = scratch({
+    'a.yaml': `${head('Secret')}data: {key: ${base64('swordfish')}}\n${head('ConfigMap')}`,
+    'live.json': { apiVersion: 'v1', kind: 'List', items: [] },
+  });
+  assert.match((await keelson(['diff', 'a.yaml', '--live', 'live.json'], { cwd })).stdout, 'key: (hidden)');
+});
+
+test('a usage error quotes neither a manifest in place of a path nor the password of a URL', async () => {
+  for (const args of [['---\nstringData:\n  a: swordfish'], ['-o', 'db://a:swordfish@db']]) {
+    const { stderr } = await keelson(['validate', ...args]);
+    assert.match(stderr, /^error: (unknown )?option/);
+    assert.not.match(stderr, 'swordfish');
+  }
+});
+
 test('hides the data of a Secret with a wrong apiVersion', () => {
   for (const fields of [{ stringData: { a: 'swordfish' } }, { data: { a: base64('swordfish') } }]) {
     const masker = new Masker();
@@ -429,6 +482,7 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'app:SECRET@tcp(db:3306)/shop',
     'jdbc:db2://db:50000/shop:password=SECRET;',
     'jdbc:oracle:thin:scott/SECRET@//db:1521/shop',
+    'jdbc:teradata://db/user=a,password=SECRET',
     'https://hooks.example.com/a?secret=SECRET&b=c',
     'https://a.blob.example.com/b?sv=1&sig=SECRET',
   ])

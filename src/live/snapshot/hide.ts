@@ -42,7 +42,7 @@ export function withoutSecrets(
   const mustHide = (value: Scalar, { path, wanted, desiredList }: Leaf): boolean => {
     if (value === null || isStructural(live, path)) return false;
     if (isSecret(live) && isSecretPart(path, value === wanted)) return true;
-    if (isDigest(path, value) || isChartValue(live, path) || isSecretText(value)) return true;
+    if (isDigest(path, value) || isChartValue(live, path, value) || isSecretText(value)) return true;
     // Where the render puts a secret, the live value is that secret's old value.
     return isSecretText(wanted) || (desiredList !== undefined && isDroppedFromSecretList(value, desiredList));
   };
@@ -109,9 +109,11 @@ function isDigest(path: FieldPath, value: Scalar): boolean {
 }
 
 /** Values for a chart or a plugin have no schema that says which are secret. */
-function isChartValue({ apiVersion, kind }: KubeObject, path: FieldPath): boolean {
+function isChartValue({ apiVersion, kind }: KubeObject, path: FieldPath, value: Scalar): boolean {
   if (kind === 'HelmRelease') return path[1] === 'values';
-  return groupOf(apiVersion) === 'argoproj.io' && (path.includes('helm') || path.includes('plugin'));
+  if (groupOf(apiVersion) !== 'argoproj.io') return false;
+  if (path.includes('templatePatch')) return /helm|plugin/.test(String(value));
+  return path.includes('helm') || path.includes('plugin');
 }
 
 /**

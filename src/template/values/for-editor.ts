@@ -50,7 +50,7 @@ export function editorDefinitions(root: Schema, name: string): JsonObject {
   function convert(schema: Schema): JsonObject {
     const { type, pattern, properties, patternProperties, additionalProperties: others, items, allOf } = schema;
     // The defaults inside a secret are secret too.
-    if (schema.writeOnly) return type ? { type } : {};
+    if (schema.writeOnly || allOf?.some((it) => it.writeOnly)) return type ? { type } : {};
     const branches = schema.anyOf ?? schema.oneOf;
     return {
       ...(Object.fromEntries(Object.entries(schema).filter(([keyword]) => KEPT.has(keyword))) as JsonObject),

@@ -1,5 +1,5 @@
 import type { Schema } from '../../schema/schema.ts';
-import { childSchemas, schemasAt } from '../../schema/walk.ts';
+import { childSchemas, isWriteOnly, schemasAt } from '../../schema/walk.ts';
 import { HIDDEN } from '../../secrets/masker.ts';
 import { isAlwaysHidden } from '../../secrets/recordable.ts';
 import { formatPath } from '../../util/field-path.ts';
@@ -34,7 +34,7 @@ function outlineBelow(schema: Schema, path: string, outer: readonly Schema[], in
   if (outer.some((it) => isSameDefinition(it, schema))) return [];
   const variants = schemasAt(schema, []);
   const below = (child: Schema, childPath: string): ValueOutline[] =>
-    outlineBelow(child, childPath, [...outer, schema], inSecret || child.writeOnly === true);
+    outlineBelow(child, childPath, [...outer, schema], inSecret || isWriteOnly(child, []));
   const required = new Set([schema, ...(schema.allOf ?? [])].flatMap((it) => it.required ?? []));
 
   const names = new Set(variants.flatMap(({ properties = {} }) => Object.keys(properties)));

@@ -57,4 +57,12 @@ test('the Helm values of a rendered Application are hidden, and named as not com
   assert.equal([object.spec, hiddenPaths], [{ source }, ['spec.source.helm.valuesObject.token']]);
 });
 
+test('a templatePatch is hidden if it sets Helm values', () => {
+  const patchIn = (templatePatch) =>
+    hide({ ...widget({ templatePatch }), apiVersion: 'argoproj.io/v1alpha1', kind: 'ApplicationSet' }).spec
+      .templatePatch;
+  assert.is(patchIn('spec: {source: {helm: {valuesObject: {seed: abc}}}}'), HIDDEN);
+  assert.is(patchIn('spec: {syncPolicy: {}}'), 'spec: {syncPolicy: {}}');
+});
+
 test.run();
