@@ -1,7 +1,8 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, join, relative, resolve } from 'node:path';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { toPosix } from '../files/disk.ts';
 import { git, gitList } from '../files/git.ts';
+import { expectPath } from '../files/path-text.ts';
 import { repositoryRoot } from '../files/repository.ts';
 import { dependenciesOf } from './dependencies.ts';
 import { appsAmong, filesBelow, type Inputs } from './inputs.ts';
@@ -13,10 +14,17 @@ export async function findChangedInputs(paths: readonly string[], run: Run): Pro
   const cwd = realpathSync(run.paths.cwd);
   const root = repositoryRoot(cwd, cwd);
   const top = run.paths.folder(root);
-  const given = paths.map((path) => toPosix(relative(root, resolve(cwd, path))));
-  const changed = [...given, ...stagedRemovals(root)];
-
   const all = filesBelow(top, { intoApps: true });
+  const fromTop = new Map(paths.map((path) => [path, pathFrom(root, resolve(cwd, path))]));
+  const given = [...fromTop.values()].flatMap((path) => (isFolder(join(root, path)) ? filesIn(path, all) : path));
+  const changed = [...fromTop.values(), ...given, ...stagedRemovals(root)];
+  for (const [path, inner] of fromTop) {
+    const fault = whyUnknown(inner, root);
+    if (!fault) continue;
+    expectPath(path);
+    run.skip(path, fault);
+  }
+
   const apps = appsAmong(all, top, basename(root));
   const dependencies = await Promise.all(apps.map((app) => dependenciesOf(app)));
   const present = new Set(all);
@@ -25,6 +33,29 @@ export async function findChangedInputs(paths: readonly string[], run: Run): Pro
     apps: apps.filter((_, index) => changed.some((path) => dependencies[index]!.includes(path))),
     ...classifyStandalone(existing, top.tree, all, dependencies, run),
   };
+}
+
+/** A shell's `$PWD` may lead into the repository through a link. */
+function pathFrom(root: string, path: string): string {
+  const isElsewhere = relative(root, path).startsWith('..') && existsSync(path);
+  return toPosix(relative(root, isElsewhere ? join(realpathSync(dirname(path)), basename(path)) : path));
+}
+
+function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
+}
+
+function filesIn(folder: string, all: readonly string[]): string[] {
+  return all.filter((file) => folder === '' || file.startsWith(`${folder}/`));
+}
+
+/** A file that was removed has changed too. Any other path that leads nowhere is a slip, such as one from another folder. */
+function whyUnknown(path: string, root: string): string | undefined {
+  if (path.split('/')[0] === '..') return 'it is outside the repository';
+  if (existsSync(join(root, path))) return undefined;
+  const knows = (...command: string[]): boolean => git(root, [...command, '--', `:(literal)${path}`]).length > 0;
+  const wasRemoved = existsSync(join(root, '.git')) && (knows('ls-files') || knows('rev-list', '--all', '-1'));
+  return wasRemoved ? undefined : 'there is no such file, and git knows of none that was removed';
 }
 
 /** A commit hook is not told of removed files, although removing a shared one can break apps. */
