@@ -16,11 +16,13 @@ export async function checkJudges(parts: readonly RenderedApp[], run: Run, isRen
   const given = [...(await run.crdManifests()), ...run.schemas.usedCrds];
   const others = isRender ? [] : parts.flatMap(({ crds }) => crds);
   const policies = parts.flatMap((it) => it.policies ?? []);
-  if (given.length + others.length + policies.length === 0) return [];
+  const skipped = run.options.policies?.length
+    ? await (await import('../live/given-policies.ts')).gapsOfGivenPolicies(parts.flatMap(objectsOf), run)
+    : [];
+  if (given.length + others.length + policies.length === 0) return skipped;
 
   const kinds = new Set(parts.flatMap(objectsOf).map(groupKindOf));
   const isNeeded = (crd: KubeObject): boolean => isCrd(crd) && kinds.has(definedKind(crd));
-  const skipped: Skipped[] = [];
   for (const crd of given.filter(({ value }) => isNeeded(value)))
     await once(crd.value, ({ skipIfInvalid }) => skipIfInvalid([crd], run.root).then(() => []));
   for (const object of [...others.filter(isNeeded), ...policies])

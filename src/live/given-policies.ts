@@ -1,6 +1,6 @@
 // Reads what `--policies` names: manifests, folders of them, and snapshots.
-import { InputError, isError } from '../findings/finding.ts';
 import type { SourceText } from '../files/source-text.ts';
+import type { Skipped } from '../findings/finding.ts';
 import { isSecret, type KubeObject } from '../kube/object.ts';
 import { readPlainFile } from '../sources/manifests.ts';
 import { NoAnswerError } from '../util/errors.ts';
@@ -8,36 +8,55 @@ import { objectsOf } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import { readYaml } from '../yaml/read.ts';
 import { skipIfInvalid } from './given-faults.ts';
-import { isSnapshot, SNAPSHOT_KIND, toSnapshot } from './snapshot/file.ts';
+import { isSnapshot, SNAPSHOT_KIND, toSnapshot, type Snapshot } from './snapshot/file.ts';
+import { policyGaps } from './snapshot/policies.ts';
+
+interface PolicyFile {
+  objects: KubeObject[];
+  snapshot?: Snapshot;
+}
 
 /** A review asks once for each app. */
-const read = new WeakMap<Run, Promise<KubeObject[]>>();
+const read = new WeakMap<Run, Promise<PolicyFile[]>>();
 
 export async function readGivenPolicies(run: Run): Promise<KubeObject[]> {
-  const { root } = run;
-  if (!read.has(root)) read.set(root, readAll(root));
-  const objects = await read.get(root)!;
+  const objects = (await filesOf(run)).flatMap((it) => it.objects);
   // A policy's message may quote its parameter.
   for (const secret of objects.filter(isSecret)) run.masker.addObject(secret);
   return objects;
 }
 
-async function readAll(run: Run): Promise<KubeObject[]> {
-  const sources = await Promise.all(run.options.policies!.map((path) => run.paths.files(path)));
-  return (await Promise.all(sources.flat().map((source) => readFile(source, run)))).flat();
+/** What the snapshots among the files could not read, and the namespaces of these objects that none of them covers. */
+export async function gapsOfGivenPolicies(wanted: readonly KubeObject[], run: Run): Promise<Skipped[]> {
+  const snapshots = (await filesOf(run)).flatMap(({ snapshot }) => snapshot ?? []);
+  const uncovered = wanted.filter((it) => snapshots.every((snapshot) => policyGaps(snapshot, [it]).length > 0));
+  return [
+    ...snapshots.flatMap(({ policies }) => policies!.gaps).map((reason) => ({ reason })),
+    ...(snapshots[0] ? policyGaps(snapshots[0], uncovered) : []),
+  ];
 }
 
-async function readFile(source: SourceText, run: Run): Promise<KubeObject[]> {
-  const snapshot = source.text.includes(SNAPSHOT_KIND) && readYaml(source, 'kubectl').documents.find(isSnapshot);
-  if (snapshot) {
-    const { policies } = await toSnapshot(snapshot);
-    if (policies) return policies.objects;
+function filesOf({ root }: Run): Promise<PolicyFile[]> {
+  if (!read.has(root)) read.set(root, readAll(root));
+  return read.get(root)!;
+}
+
+async function readAll(run: Run): Promise<PolicyFile[]> {
+  const sources = await Promise.all(run.options.policies!.map((path) => run.paths.files(path)));
+  return Promise.all(sources.flat().map((source) => readFile(source, run)));
+}
+
+async function readFile(source: SourceText, run: Run): Promise<PolicyFile> {
+  const written = source.text.includes(SNAPSHOT_KIND) && readYaml(source, 'kubectl').documents.find(isSnapshot);
+  if (written) {
+    const snapshot = await toSnapshot(written);
+    if (snapshot.policies) return { objects: snapshot.policies.objects, snapshot };
     throw new NoAnswerError(`the snapshot ${source.name} is too old to hold admission policies`, 'take it again');
   }
   const file = readPlainFile(source, run.masker);
-  if (file.findings.some(isError)) throw new InputError(file.findings);
+  run.expectWhole(file.findings);
   await skipIfInvalid(file.manifests, run);
-  return objectsOf(file).map((it) => placed(it, source.name, run));
+  return { objects: objectsOf(file).map((it) => placed(it, source.name, run)) };
 }
 
 /** A quota that is copied from a chart or an overlay often names no namespace. */

@@ -113,6 +113,14 @@ export class Run {
     this.root.#skipped.set(file, { file, reason });
   }
 
+  /** Throws if an option's files have errors, and names those of which a part is lost, as after `>>` without a `---`. */
+  expectWhole(findings: readonly Finding[]): void {
+    if (findings.some(isError)) throw new InputError(findings);
+    const losses = findings.filter(({ rule }) => rule === 'duplicate-key' || rule === 'unknown-tag');
+    for (const { file, line, message } of this.report(losses).reverse())
+      this.skip(file, `a part of it is lost: in line ${line}, ${message}`);
+  }
+
   /** Options are read wherever they are first needed, so what was wrong with their files is added at the end. */
   #withSkipped<T>(result: T): T {
     if (this.#skipped.size === 0) return result;
@@ -205,7 +213,7 @@ export class Run {
     const sources = await Promise.all(paths.map((path) => this.paths.files(path)));
     const outputs = sources.map((files) => joinOutputs(files.map((source) => readPlainFile(source, this.masker))));
     const { manifests, findings } = joinOutputs(outputs);
-    if (findings.some(isError)) throw new InputError(findings);
+    this.expectWhole(findings);
     for (const [index, path] of paths.entries()) {
       if (!outputs[index]!.manifests.some(({ value }) => isCrd(value) && kindsOfCrd(value, {}).length > 0))
         this.skip(path, 'it holds no complete CRD');

@@ -163,6 +163,14 @@ test('what is forbidden is named, and a parameter that may not be read is not ta
   const { stdout } = await keelson(...run('snapshot', deployment(), ...reader));
   const live = ['--live', join(scratch({ 'snapshot.yaml': stdout }), 'snapshot.yaml')];
   assert.equal(reasons((await keelsonJson(...run('diff', deployment(), ...live))).report), reasons(report));
+
+  const validated = async (object) => {
+    const cwd = scratch({ 'a.json': object });
+    return reasons((await keelsonJson(['validate', 'a.json', '--policies', live[1]], { cwd })).report).join('\n');
+  };
+  assert.match(await validated(deployment()), reasons(report)[0]);
+  const elsewhere = { ...deployment(), metadata: { name: 'a', namespace: 'kube-public' } };
+  assert.match(await validated(elsewhere), 'the snapshot lacks the admission policies of kube-public');
 });
 
 test('under generated policies, keelson and the server agree', async ({ cluster }) => {

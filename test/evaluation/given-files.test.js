@@ -62,4 +62,14 @@ for (const [flag, sound, right, wrong] of [
   }
 }
 
+for (const [args, flag, sound] of [
+  [['validate'], '--policies', NAMESPACE],
+  [['validate'], '--crds', CRD],
+  [['diff'], '--live', NAMESPACE],
+]) {
+  test(`a ${flag} file that was joined without --- is named`, async () => {
+    assert.match((await reasons(args, flag, sound + sound)).join(), /^a part of it is lost: in line \d+, the key/);
+  });
+}
+
 test.run();

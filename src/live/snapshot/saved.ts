@@ -3,7 +3,7 @@ import { join, parse } from 'node:path';
 import { lockKey } from '../../app/lock-file.ts';
 import type { MissingPrerequisites } from '../../diff/options.ts';
 import { FileError, NoAnswerError } from '../../util/errors.ts';
-import { InputError, isError, type Skipped } from '../../findings/finding.ts';
+import { isError, type Skipped } from '../../findings/finding.ts';
 import { byIdentity, counterpartIn, type KubeObject } from '../../kube/object.ts';
 import { joinOutputs } from '../../kube/output.ts';
 import { isManifestFileName, toManifests } from '../../kube/read.ts';
@@ -67,7 +67,7 @@ async function readSaved(file: string, run: Run): Promise<Saved> {
   }
   const saved = joinOutputs([{ manifests: [], findings }, ...written.map(toManifests)]);
   for (const manifest of saved.manifests) run.masker.addManifest(manifest);
-  if (saved.findings.some(isError)) throw new InputError(saved.findings);
+  run.expectWhole(saved.findings);
   return objectsOf(saved);
 }
 
