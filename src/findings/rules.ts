@@ -43,6 +43,7 @@ export const RULE_FAMILIES = {
     label: "A label's key is a qualified name, and its value is a short word.",
     'pod-security-label': "A Namespace's pod-security labels name a known mode, level and version.",
     'annotation-key': "An annotation's key is a qualified name.",
+    'keelson-annotation': "keelson's own annotations are spelt and set as it reads them.",
     'annotations-size': "An object's annotations hold at most 256 KiB.",
     finalizer: 'Finalizers are qualified names that do not contradict each other.',
     'owner-reference': 'An owner is named in full, and at most one is the controller.',

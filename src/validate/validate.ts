@@ -5,7 +5,7 @@ import { groupOf, type KubeObject, type Manifest } from '../kube/object.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import type { SyncPolicy } from '../sync/application.ts';
-import { isPartial, PARTIAL, SKIP_RULES, skippedRules } from '../sync/ownership.ts';
+import { annotationSlips, isPartial, PARTIAL, SKIP_RULES, skippedRules } from '../sync/ownership.ts';
 import { formatPath, valueAt } from '../util/field-path.ts';
 import { crossObjectChecker } from './across-objects.ts';
 import { checkBeyondSchema } from './beyond-schema.ts';
@@ -44,7 +44,11 @@ export function validatorFor(
     const kind = cluster.catalog.find(object.apiVersion, object.kind);
     const asWritten = await (unfinished ? validateUnfinished : validateObject)(object, kind, cluster);
     const { problems, skipped } = placeholder ? withoutPlaceholders(asWritten, object, placeholder) : asWritten;
-    const all = problems.concat(checkDuplicate(manifest, kind), unfinished ? [] : checkAcross(object));
+    const all = problems.concat(
+      annotationSlips(object),
+      checkDuplicate(manifest, kind),
+      unfinished ? [] : checkAcross(object),
+    );
     return { problems: applySeverities(withoutSkipped(all, object), cluster.levels), skipped };
   };
 }
