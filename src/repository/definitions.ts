@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { isVendored } from '../app/package-address.ts';
 import { API_VERSION } from '../argocd/constants.ts';
-import { sourcesOf } from '../argocd/sources/spec.ts';
+import { isHydrated, sourcesOf } from '../argocd/sources/spec.ts';
 import { EncodingError } from '../files/decode.ts';
 import { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
@@ -43,7 +43,7 @@ const MENTIONS = {
   settings: /\bargocd-cm\b|kustomize\.?[bB]uildOptions/,
   clusters: /argocd\.argoproj\.io\/secret-type["']?\s*:\s*["']?cluster/,
 };
-type Topic = keyof typeof MENTIONS;
+export type Topic = keyof typeof MENTIONS;
 
 /** What one pass over a revision's files finds. */
 export interface FileIndex {
@@ -182,13 +182,12 @@ function definitionErrors(manifest: Manifest): Finding[] {
   if (!apiVersion.startsWith('argoproj.io/'))
     return hasShape ? fault('apiVersion', `the apiVersion of an ${meant} is ${API_VERSION}`) : [];
   if (kind !== meant) return fault('kind', `Argo CD has no ${kind}; did you mean ${meant}?`);
-  if (valueAt(manifest.value, ['spec', 'sourceHydrator'])) return [];
   return fault('kind', `the ${kind} has no ${kind === 'Application' ? 'source with a repoURL' : 'generators'}`);
 }
 
 /** One without a repository or generators is a patch to another. */
 export function isDefinition({ value }: Manifest): boolean {
-  if (isApplication(value)) return sourcesOf(value).some((source) => textAt(source, 'repoURL'));
+  if (isApplication(value)) return isHydrated(value) || sourcesOf(value).some((source) => textAt(source, 'repoURL'));
   return (
     groupKindOf(value) === 'ApplicationSet.argoproj.io' &&
     Array.isArray((value.spec as KubeObject | undefined)?.generators)

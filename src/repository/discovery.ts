@@ -1,4 +1,4 @@
-import { isError, type Skipped } from '../findings/finding.ts';
+import type { Skipped } from '../findings/finding.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { readManifests } from '../kube/read.ts';
 import { isEqual } from '../util/json.ts';
@@ -17,6 +17,7 @@ import type { Revision } from './revision.ts';
 import { buildSettings, settingsHeldIn, settingsRenderedBy, type Settings } from './settings.ts';
 import { standaloneCandidates } from './standalone.ts';
 import type { Identity } from './this-repository.ts';
+import { unreadable } from './unreadable.ts';
 
 /** What one revision of a repository deploys. */
 export interface Deployment {
@@ -217,7 +218,7 @@ export class Discovery {
         .filter((file) => !this.#isExcluded(file))
         .flatMap((file) => objectsOf(readManifests(revision.tree().read(file))))
         .filter(isReadableSecret),
-      lostClusters: () => (lost ??= lostClustersIn(this.#fileIndex, revision)),
+      lostClusters: () => (lost ??= unreadable('clusters', this.#fileIndex, revision)),
       fileOf: ({ source }) => paths.get(source.name),
     };
   }
@@ -225,16 +226,6 @@ export class Discovery {
 
 function distinct(skipped: readonly Skipped[]): Skipped[] {
   return [...new Map(skipped.map((it) => [JSON.stringify(it), it])).values()];
-}
-
-/** Without the findings' messages, which may quote a secret. */
-function lostClustersIn({ mentions, undecodable, classify }: FileIndex, revision: Revision): string[] {
-  // To classify a file, every kustomization must be read.
-  const faulty = mentions.clusters.filter((file) => readManifests(revision.tree().read(file)).findings.some(isError));
-  return [...faulty, ...undecodable.clusters].flatMap((file) => {
-    const fault = classify(file)?.findings.find(isError);
-    return fault ? `${file} cannot be read (${fault.rule}, line ${fault.line})` : [];
-  });
 }
 
 /** Neither a template nor encrypted, nor a patch that only labels another. */

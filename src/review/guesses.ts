@@ -4,8 +4,10 @@ import { withNote, type Change } from '../diff/change.ts';
 import { isError, type Finding } from '../findings/finding.ts';
 import type { Deployment } from '../repository/deployment.ts';
 import { REPOSITORY_FILE } from '../repository/file-schema.ts';
+import { unreadable } from '../repository/unreadable.ts';
 import { firstOf, groupBy } from '../util/group.ts';
 import type { AppReport } from './app-report.ts';
+import { reads } from './unreviewed.ts';
 
 const ITEMS_SHOWN = 4;
 
@@ -33,7 +35,17 @@ function unblocked(change: Change, guess: string): Change {
 }
 
 /** What was assumed to find a revision's apps, a sentence for each kind of thing. */
-export function assumptionsOf({ inferred, assumedClusters, identity }: Deployment): string[] {
+export function assumptionsOf({
+  inferred,
+  assumedClusters,
+  identity,
+  fileIndex,
+  revision,
+  apps,
+}: Deployment): string[] {
+  // An app that reads such a file fails by itself.
+  const isLoose = (file: string): boolean => !apps.some((app) => reads(app, file));
+  const lost = (['projects', 'settings'] as const).flatMap((topic) => unreadable(topic, fileIndex, revision, isLoose));
   const { roots = [], samples = [] } = inferred ?? {};
   const pathsOf = (type: string): string[] => roots.filter((it) => it.type === type).map(({ path }) => path);
   const charts = groupBy(
@@ -52,6 +64,7 @@ export function assumptionsOf({ inferred, assumedClusters, identity }: Deploymen
     ),
     samples.length > 0 && `not deployed: ${someOf(samples)}`,
     clusters.length > 0 && `no clusters are listed, so ApplicationSets run over ${someOf(clusters)}`,
+    lost.length > 0 && `no AppProject or setting of Argo CD counts where ${someOf([...new Set(lost)])}`,
     identity.assumedURL !== undefined && `${withoutLogin(identity.assumedURL)} is this repository`,
   ].filter((it) => it !== false);
 }

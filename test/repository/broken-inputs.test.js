@@ -32,6 +32,17 @@ const byFiles = (path) => ({
 });
 const FILES = byFiles('envs/*/config.yaml');
 const byYaml = (elementsYaml) => fleet({ list: { elementsYaml } }, '{{a}}');
+const HYDRATED = {
+  ...application('api', {}),
+  spec: {
+    project: 'default',
+    destination: { name: 'in-cluster', namespace: 'shop' },
+    sourceHydrator: {
+      drySource: { repoURL: URL, path: 'm', targetRevision: 'HEAD' },
+      syncSource: { targetBranch: 'prod', path: 'm' },
+    },
+  },
+};
 const OVERLAY = { 'k/a.yaml': configMap('a'), 'k/p.yaml': configMap('a') };
 const [APPS, REVIEW] = ['apps validate', 'review --base main'];
 const MARK = '+argocd:skip-file-rendering';
@@ -95,6 +106,18 @@ for (const [command, files, file, sound, broken, expected] of [
     'directory: {recurce: true}',
     /ignores the field recurce/,
   ],
+  ...[
+    ['keelson/partial: "false"', 'keelson/partal: "true"'],
+    ['keelson/owner: a', 'keelson/create-once: "yes"'],
+    ['keelson/ignore: /data/a', 'keelson/ignore: data.a'],
+  ].map((annotations) => [
+    'validate m',
+    WEB,
+    'm/b.yaml',
+    ...annotations.map((it) => `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: b, annotations: {${it}}}`),
+    /^warning .*has no effect as it is written/,
+  ]),
+  [APPS, WEB, 'argo/api.yaml', application('api', { path: 'm' }), HYDRATED, /does not follow a sourceHydrator/],
   [APPS, WEB, 'm/.argocd-source-web.yaml', '{}', '', /source-web.yaml:1: this file is empty/],
   [
     APPS,
@@ -206,5 +229,20 @@ test('patterns that another program fills in raise no alarm', async () => {
   const repo = branchOf({ ...fleet({}, 'a'), 'templates/k/kustomization.yaml': 'resources: [../base]' });
   assert.equal([await remarksOf(repo, 'apps', 'validate'), await remarksOf(repo, 'validate', '.')], ['', '']);
 });
+
+for (const text of [
+  configMap('argocd-cm'),
+  'apiVersion: argoproj.io/v1alpha1\nkind: AppProject\nmetadata: {name: a}\n',
+]) {
+  test(`a review says that it goes without a hand-applied ${/kind: (\w+)/.exec(text)[1]} that was already broken`, async () => {
+    const assumed = async (content) => {
+      const repo = branchOf({ ...WEB, 'argo/own.yaml': content });
+      repo.write({ 'm/a.yaml': configMap('b') });
+      return (await reviewOf(repo)).assumptions.join('\n');
+    };
+    assert.not.match(await assumed(text), 'cannot be read');
+    assert.match(await assumed(`${text}<<<<<<< HEAD\na: b\n=======\n>>>>>>> b\n`), 'argo/own.yaml cannot be read');
+  });
+}
 
 test.run();

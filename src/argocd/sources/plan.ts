@@ -16,7 +16,7 @@ import { readParameters } from '../plugin/parameters.ts';
 import { asKubeVersionVariable } from '../plugin/sidecar.ts';
 import { directorySource } from './directory.ts';
 import type { ApplicationContext, ApplicationSource } from './source.ts';
-import { destinationOf, folderOf, overrideFiles, refsOf, sourcesOf, withOverrides } from './spec.ts';
+import { destinationOf, folderOf, overrideFiles, isHydrated, refsOf, sourcesOf, withOverrides } from './spec.ts';
 
 type SourceType = 'helm' | 'kustomize' | 'directory' | 'plugin';
 
@@ -33,6 +33,7 @@ const SOURCES: Record<
 /** An Application's sources. Throws Unsupported if keelson cannot render one of them. */
 export async function planSources(context: Omit<ApplicationContext, 'source'>): Promise<ApplicationSource[]> {
   const all = sourcesOf(context.application.value);
+  if (isHydrated(context.application.value)) throw new Unsupported('keelson does not follow a sourceHydrator');
   if (all.length === 0) throw new Unsupported('it has no source that keelson knows');
   const sources: ApplicationSource[] = [];
   // Among several, one with neither a path nor a chart is only a `ref` for the others' value files.

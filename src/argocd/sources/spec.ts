@@ -14,6 +14,10 @@ export function sourcesOf(application: KubeObject): JsonObject[] {
   return several.length > 0 ? several : isObject(single) ? [single] : [];
 }
 
+export function isHydrated(application: KubeObject): boolean {
+  return textAt(application, 'spec', 'sourceHydrator', 'drySource', 'repoURL') !== '';
+}
+
 /** The sources whose `ref` starts one of this source's value files or file parameters. */
 export function refsOf(source: JsonObject, application: KubeObject): JsonObject[] {
   const parameters = mapsAt(source, 'helm', 'fileParameters').map((it) => textAt(it, 'path'));
