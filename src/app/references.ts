@@ -3,6 +3,7 @@ import { capacity, exceeds, MIB, MORE_HEAP } from '../files/capacity.ts';
 import type { Place } from '../files/repository.ts';
 import type { SourceText } from '../files/source-text.ts';
 import { InputError, MAX_FINDINGS, type Finding, warningAt } from '../findings/finding.ts';
+import { dataSlips } from '../kube/slips.ts';
 import { formatPath, parsePath, type FieldPath } from '../util/field-path.ts';
 import { NODE_SIZE } from '../util/json.ts';
 import { didYouMean } from '../util/suggest.ts';
@@ -39,11 +40,11 @@ export class References {
   readonly #folders = new Map<SourceText, Place>();
   readonly #documents = new Map<string, Sourced>();
   readonly #warnings: Finding[] = [];
-  readonly #empty = new Map<string | undefined, Map<Sourced, Finding>>();
+  readonly #damaged = new Map<string | undefined, Map<Sourced, Finding[]>>();
 
-  /** Those about the files that were read, and one for each reference that has led to an empty file in this environment. */
+  /** Those about the files that were read, and one for each reference that has led to a damaged file in this environment. */
   warningsIn(environment: string | undefined): Finding[] {
-    return [...this.#warnings, ...(this.#empty.get(environment)?.values() ?? [])];
+    return [...this.#warnings, ...[...(this.#damaged.get(environment)?.values() ?? [])].flat()];
   }
 
   /** Reads a YAML file, once. */
@@ -92,7 +93,7 @@ export class References {
       const place = this.placeOf(path, environment);
       const document = form === '$yaml' ? this.read(place) : undefined;
       const source = document?.source ?? place.tree.read(place.path);
-      if (source.text.trim() === '') this.#warnOfEmpty(source, path, environment);
+      this.#warnOfDamage(source, path, environment);
       if (!document) return sourced(textOf(source), path);
       return this.follow(selectField(document, nodeAt(node, 'field')), environment, followed);
     } catch (error) {
@@ -100,10 +101,11 @@ export class References {
     }
   }
 
-  #warnOfEmpty({ name }: SourceText, path: Sourced, environment: string | undefined): void {
+  #warnOfDamage({ name, text }: SourceText, path: Sourced, environment: string | undefined): void {
     const hint = 'restore its content, or write the value here';
-    const warning = warningAt(locationOf(path), 'reference', `${name} is empty`, hint);
-    this.#empty.set(environment, (this.#empty.get(environment) ?? new Map()).set(path, warning));
+    const warnings =
+      text.trim() === '' ? [warningAt(locationOf(path), 'reference', `${name} is empty`, hint)] : dataSlips(name, text);
+    this.#damaged.set(environment, (this.#damaged.get(environment) ?? new Map()).set(path, warnings));
   }
 
   /** `root` with every reference in it replaced. Throws for all the broken ones at once, except those that `defer` accepts. */

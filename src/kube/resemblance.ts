@@ -5,6 +5,7 @@ import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { nearest } from '../util/suggest.ts';
 import { readYaml } from '../yaml/read.ts';
 import type { Sourced } from '../yaml/sourced.ts';
+import { isErrorReply } from './error-reply.ts';
 import { groupOf } from './object.ts';
 
 /** Tools whose settings look like Kubernetes objects, but are never sent to a server. */
@@ -18,8 +19,7 @@ const MANIFEST_TEXT = [
   /(^[ \t]{0,4}|[{,] ?)"apiVersion"\s*:\s*"([\w.-]+\/)?v\d/m,
 ];
 
-/** What curl saves for a wrong URL, and what git leaves without Git LFS. */
-const FAILED_DOWNLOAD = /^\s*([45]\d\d: [a-z ]+\s*$|<!doctype html|<html|version https:\/\/git-lfs\.)/i;
+const MARKUP = /^\s*<(\?xml|!doctype|html|head|body|h1|a href)\b/i;
 /** A sentence, or a program's or a shell's complaint, after any warnings. */
 const MESSAGE =
   /^\s*(warning: .*\n)*((error|fatal|panic|(\S*\/)?(ba|z)?sh): +\S+ |curl: \(\d|[a-z]+( [a-z(][^\s:]*){2}|not found\s*$)/i;
@@ -36,9 +36,21 @@ export function isCutShort(text: string): boolean {
   return text.length < LONGEST_MESSAGE && /^[-\s]*(?!null$)[a-z]+$/i.test(text.replace(/^[ \t]*#.*/gm, '').trim());
 }
 
-/** What a command that failed leaves in the file that was to get its output. */
+/** `apiVer`. Any other word may be all that another tool's file holds. */
+export function isCutManifest(text: string): boolean {
+  if (!isCutShort(text)) return false;
+  const word = text.replace(/^[ \t]*#.*|[-\s]/gm, '');
+  return word !== '' && ['apiVersion', 'kind'].some((key) => key !== word && key.startsWith(word));
+}
+
+/** What git leaves without Git LFS. */
+export function isLfsPointer(text: string): boolean {
+  return text.startsWith('version https://git-lfs.');
+}
+
+/** What a command that failed leaves in the YAML or JSON file that was to get its output. */
 export function isFailedOutput(text: string): boolean {
-  if (FAILED_DOWNLOAD.test(text.slice(0, 200))) return true;
+  if (isLfsPointer(text) || isErrorReply(text) || MARKUP.test(text.slice(0, 200))) return true;
   if (text.length > LONGEST_MESSAGE || !MESSAGE.test(text) || looksLikeManifest(text)) return false;
   // Settings and translations may start with such a key, but have others.
   const { documents, findings } = readYaml(new SourceText('', text), 'kubectl');

@@ -1,5 +1,6 @@
 import type { FileTree } from '../files/tree.ts';
 import { InputError, type Finding } from '../findings/finding.ts';
+import { dataSlips } from '../kube/slips.ts';
 import type { Manifest } from '../kube/object.ts';
 import { toManifests } from '../kube/read.ts';
 import { unknownTag } from '../yaml/read.ts';
@@ -37,7 +38,8 @@ export interface Template {
 export async function loadTemplate(tree: FileTree, folder: string): Promise<Template> {
   const findings = new Findings();
   const valuesFiles = readValuesFiles(tree, folder);
-  const warnings: Finding[] = [];
+  const { defaults } = valuesFiles;
+  const warnings = defaults ? dataSlips(defaults.name, defaults.text, { mayBeEmpty: true }) : [];
   const program = readProgram(tree, folder, findings, warnings);
   // A built-in was checked before its release, and checking it again would slow every render.
   const isBuiltIn = isBuiltInTree(tree);

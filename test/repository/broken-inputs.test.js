@@ -79,6 +79,7 @@ for (const [command, files, file, sound, broken, expected] of [
   ],
   [APPS, FILES, 'envs/a/config.yaml', '{}', '', /envs\/a\/config.yaml: a git generator reads it, and it is empty/],
   [REVIEW, FILES, 'envs/a/config.yaml', 'team: a', '', /it is empty/],
+  [APPS, FILES, 'envs/a/config.yaml', 'team: a', '404: Not Found', /it holds an error message/],
   [APPS, FILES, 'envs/a/config.yaml', '---\nteam: a\n---\n', 'team: a\n---\nteam: b', /in line 3 a second document/],
   [REVIEW, FILES, 'envs/a/config.yaml', 'team: a', 'team: a\nteam: b', /in line 2 the key "?team"? is already set/],
   [APPS, FILES, 'envs/a/config.yaml', 'pin: "!x y"', 'pin: !x y', /in line 1 a word that starts with ! is a YAML tag/],

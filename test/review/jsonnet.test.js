@@ -41,6 +41,12 @@ test('variables, arguments and libraries reach the code, as in Argo CD', async (
   assert.equal(shadowed.summary, ['web: update ConfigMap/web']);
 });
 
+test('a Git LFS pointer that the code imports is a warning', async () => {
+  const files = { ...web(), 'web/main.jsonnet': mapOf("importstr 'a.txt'"), 'web/a.txt': 'a' };
+  const { stdout } = await reviewChange(files, { 'web/a.txt': 'version https://git-lfs.github.com/spec/v1\n' });
+  assert.match(stdout, 'this file is a Git LFS pointer');
+});
+
 test('an error names its file and line', async () => {
   const { code, apps } = await reviewChange(PLAIN, { 'web/main.jsonnet': `\n${mapOf("error 'no key'")}` });
   assert.is(code, 2);

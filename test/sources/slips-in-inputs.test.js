@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { suiteNeeding } from '../support/binaries.js';
-import { application, branchOf, configMap, remarksOf } from '../support/review.js';
+import { application, branchOf, configMap, remarksOf, URL } from '../support/review.js';
 
 const test = suiteNeeding('slips in the files of helm and kustomize', 'helm', 'kustomize');
 
@@ -111,5 +111,172 @@ warnsOf([
   ['the same version', dependingOn('version: v1.0.0'), {}],
   ['a range', dependingOn('version: 1.x'), {}],
 ]);
+
+const NOT_FOUND = '404: Not Found';
+const ERROR = ':1: this file holds an error message';
+const REPEATED = 'the key data is already set on line';
+const kustomizing = (fields, files) => ({
+  'c/a.yaml': configMap('a'),
+  'c/kustomization.yaml': { resources: ['a.yaml'], ...fields },
+  ...files,
+});
+const PATCH = `${configMap('a')}data: {lost: x}\n`;
+const transformer = (fields) =>
+  JSON.stringify({ apiVersion: 'builtin', kind: 'PatchTransformer', metadata: { name: 't' }, ...fields });
+const inflating = (files, settings) => ({
+  'c/kustomization.yaml': { helmCharts: [{ name: 'c', releaseName: 'c', ...settings }] },
+  'c/charts/c/Chart.yaml': CHART,
+  'c/charts/c/templates/a.yaml': configMap('a'),
+  ...files,
+});
+const generatingFrom = (name, content) => ({
+  'c/kustomization.yaml': { configMapGenerator: [{ name: 'a', files: [name] }] },
+  [`c/${name}`]: content,
+});
+
+warnsOf([
+  ['a conflict in a helper', { 'c/templates/_a.tpl': CONFLICT }, {}, 'c/templates/_a.tpl:2: a merge conflict'],
+  [
+    'a conflict in a template that is off',
+    { 'c/templates/b.yaml': `{{ if .Values.b }}${CONFLICT}{{ end }}` },
+    {},
+    'c/templates/b.yaml:2: a merge conflict',
+  ],
+  ['an empty template', { 'c/templates/b.yaml': '' }, {}],
+  [
+    'an error as a schema',
+    { 'c/values.schema.json': '{"message":"404 Not Found"}' },
+    {},
+    `c/values.schema.json${ERROR}`,
+  ],
+  ['a lone --- as values', { 'c/p.yaml': '---\n' }, WITH_FILE],
+  ['an override that sets nothing', kustomizing({}, { 'c/.argocd-source.yaml': '{}' }), undefined],
+  [
+    'a repeated key in an override',
+    kustomizing({}, { 'c/.argocd-source.yaml': 'kustomize: {}\nkustomize: {}' }),
+    undefined,
+    'c/.argocd-source.yaml:2: the key kustomize is already set',
+  ],
+  ['a repeated key in helm.values', {}, { values: 'data: 1\ndata: 2' }, 'argo/web.yaml'],
+  ['an inline patch', kustomizing({ patches: [{ patch: PATCH }] }), undefined, 'c/kustomization.yaml'],
+  [
+    'an inline patch of the old kind',
+    kustomizing({ patchesStrategicMerge: [PATCH] }),
+    undefined,
+    'c/kustomization.yaml',
+  ],
+  ['a sound inline patch', kustomizing({ patches: [{ patch: configMap('a', 'new') }] }), undefined],
+  [
+    "a transformer's inline patch",
+    kustomizing({ transformers: ['t.yaml'] }, { 'c/t.yaml': transformer({ patch: PATCH }) }),
+    undefined,
+    `c/t.yaml:1: in line 7 of an inline patch, ${REPEATED} 5`,
+  ],
+  [
+    "a transformer's patch file",
+    kustomizing({ transformers: ['t.yaml'] }, { 'c/t.yaml': transformer({ path: 'p.yaml' }), 'c/p.yaml': PATCH }),
+    undefined,
+    `c/p.yaml:7: ${REPEATED} 5`,
+  ],
+  ...['generators', 'transformers'].map((list) => [
+    `an empty file among the ${list}`,
+    kustomizing({ [list]: ['t.yaml'] }, { 'c/t.yaml': '' }),
+    undefined,
+    'c/t.yaml:1: this file is empty',
+  ]),
+  [
+    'values.yml in helmCharts',
+    inflating({ 'c/charts/c/values.yml': 'a: 1', 'c/v.yaml': '{}' }, { valuesFile: 'v.yaml' }),
+    undefined,
+    `c/charts/c/values.yml${NOT_READ}`,
+  ],
+  [
+    'values.yml as the valuesFile',
+    inflating({ 'c/charts/c/values.yml': 'a: 1' }, { valuesFile: 'charts/c/values.yml' }),
+    undefined,
+  ],
+  ["an error in a generator's file", generatingFrom('ca.pem', NOT_FOUND), undefined, `c/ca.pem${ERROR}`],
+  ['a web page as JSON', generatingFrom('a.json', '<html></html>'), undefined, `c/a.json${ERROR}`],
+  ['a web page that is meant', generatingFrom('mail.tpl', '<html></html>'), undefined],
+  ['an error page that is meant', generatingFrom('404.txt', NOT_FOUND), undefined],
+  ['a size', generatingFrom('limit', '512 MB'), undefined],
+]);
+
+test("a forgotten dash in an Application's patch", async () => {
+  const patch = '- op: add\n  path: /data/a\n  value: a\n  path: /data/b\n';
+  const kustomize = { patches: [{ target: { name: 'a' }, patch }] };
+  const repo = repositoryWith({ ...kustomizing({}), 'argo/web.yaml': application('web', { path: 'c', kustomize }) });
+  assert.match(
+    await remarksOf(repo, 'apps', 'validate', '--offline'),
+    /^warning argo\/web.yaml:\d+: in line 4 of an inline patch, the key path is already set on line 2$/,
+  );
+});
+
+test('a chart that pastes overrides below defaults in helm.values may repeat a key', async () => {
+  const template = `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: web, namespace: argocd}
+spec:
+  project: default
+  destination: {server: https://kubernetes.default.svc, namespace: shop}
+  source:
+    repoURL: ${URL}
+    path: c
+    helm:
+      values: |
+        a: 1
+        {{- toYaml .Values | nindent 8 }}
+`;
+  const files = {
+    'keelson.repo.yaml': { version: 1, instances: { prod: { roots: [{ path: 'apps' }] } } },
+    'apps/Chart.yaml': CHART,
+    'apps/values.yaml': 'a: 2',
+    'apps/templates/web.yaml': template,
+    'c/Chart.yaml': CHART,
+    'c/templates/a.yaml': configMap('a'),
+  };
+  assert.is(await remarksOf(branchOf(files), 'apps', 'validate', '--offline'), '');
+});
+
+test("an error as a template's defaults", async () => {
+  const repo = branchOf({
+    'keelson.yaml': { version: 1, namespace: 'shop', components: { web: { template: './t' } } },
+    't/a.yaml.hbs': configMap('a'),
+    't/values.yaml': NOT_FOUND,
+  });
+  assert.is(await remarksOf(repo, 'validate'), `warning t/values.yaml${ERROR}`);
+});
+
+const appWith = (component, files) =>
+  branchOf({
+    'keelson.yaml': {
+      version: 1,
+      namespace: 'shop',
+      components: { m: { manifests: ['m.yaml'] }, web: { helm: { chart: './c' }, ...component } },
+    },
+    'm.yaml': configMap('m'),
+    'c/Chart.yaml': CHART,
+    ...files,
+  });
+const TEMPLATE = { 'c/templates/a.yaml': configMap('a') };
+
+for (const [name, component, files, expected] of [
+  [
+    'an error behind $yaml',
+    { values: { $yaml: 'p.yaml' } },
+    { ...TEMPLATE, 'p.yaml': NOT_FOUND },
+    /^warning p.yaml:1: this file holds an error message$/,
+  ],
+  ['a word behind $yaml', { values: { a: { $yaml: 'p.yaml' } } }, { ...TEMPLATE, 'p.yaml': 'stable' }, /^$/],
+  [
+    'a pointer behind $file',
+    { values: { a: { $file: 'a.bin' } } },
+    { ...TEMPLATE, 'a.bin': POINTER },
+    /^warning a.bin:1: this file is a Git LFS pointer.*$/,
+  ],
+  ['a page behind $file', { values: { a: { $file: 'index' } } }, { ...TEMPLATE, index: '<html></html>' }, /^$/],
+]) {
+  test(name, async () => assert.match(await remarksOf(appWith(component, files), 'validate'), expected));
+}
 
 test.run();

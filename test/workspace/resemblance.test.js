@@ -25,6 +25,14 @@ for (const text of [
   'Unable to connect to the server: EOF\n',
   'bash: line 1: helm: command not found\n',
   'curl: (6) Could not resolve host\n',
+  '<?xml version="1.0" encoding="UTF-8"?>\n<Error><Code>AccessDenied</Code></Error>',
+  '404 page not found\n',
+  '403 Forbidden',
+  '<a href="https://example.com/v2/install.yaml">Found</a>.\n',
+  '{"message":"404 Project Not Found"}',
+  '{"message":"API rate limit exceeded","documentation_url":"https://example.com"}',
+  '{"errors":[{"status":404,"message":"File not found."}]}',
+  'error code: 1020',
 ]) {
   test(`a file in a folder that holds ${JSON.stringify(text.slice(0, 40))} is named`, async () => {
     assert.equal(await skippedFor(text), ['b.yaml']);
@@ -42,6 +50,10 @@ for (const text of [
   'refresh: every ten minutes\n',
   '$ANSIBLE_VAULT;1.1;AES256\n6338\n3961\n',
   'stable\n',
+  '{"message":"hello"}',
+  '{"message":"Not found","locale":"en"}',
+  '404: missing.html\n500: broken.html\n',
+  '<<: {a: b}\n',
 ]) {
   test(`${JSON.stringify(text)} is taken for another tool's data`, async () => {
     assert.equal(await skippedFor(text), []);

@@ -1,6 +1,6 @@
 import { SourceText } from '../../files/source-text.ts';
 import { isError } from '../../findings/finding.ts';
-import { slipsAmong } from '../../sources/tool/slips.ts';
+import { slipsAmong } from '../../kube/slips.ts';
 import { NoAnswerError } from '../../util/errors.ts';
 import { describeType, isObject, mapValues, type Json, type JsonObject } from '../../util/json.ts';
 import { readYaml } from '../../yaml/read.ts';
@@ -11,7 +11,7 @@ export function parseData(text: string, name: string, onSlip?: (slip: string, li
   const { documents, findings } = readYaml(new SourceText(name, text), 'kubectl');
   const error = findings.find(isError);
   if (error) throw new NoAnswerError(`line ${error.line} of ${name}: ${error.message}`);
-  for (const { message, line } of slipsAmong(findings, { repeats: true })) onSlip?.(message, line);
+  for (const { message, line } of slipsAmong(findings)) onSlip?.(message, line);
   const second = documents.slice(1).find(({ value }) => value !== null);
   if (second) onSlip?.('a second document starts, and Argo CD reads only the first', locationOf(second).line);
   return documents[0]?.value ?? null;

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { ListedStorage } from '../../files/listed-storage.ts';
 import type { FileTree } from '../../files/tree.ts';
 import { isManifestFileName } from '../../kube/read.ts';
-import { isCutShort } from '../../kube/resemblance.ts';
+import { isCutShort, isFailedOutput } from '../../kube/resemblance.ts';
 import { findInCheckout, type Checkout } from '../../sources/resolvers/git.ts';
 import { NoAnswerError, Unsupported } from '../../util/errors.ts';
 import { textAt } from '../../util/field-path.ts';
@@ -120,6 +120,7 @@ function contentsOf(tree: FileTree, file: string, { skip }: AppSetContext): Json
   const { text, name } = tree.read(file);
   const say = (slip: string): void => skip?.(tree.display(file), `a git generator reads it, and ${slip}`);
   if (isManifestFileName(file) && isCutShort(text)) say('it is empty; if it sets nothing, write {}');
+  if (isFailedOutput(text)) say('it holds an error message; restore its content, or delete it');
   const content = decoded(parseData(text, name, (slip, line) => say(`in line ${line} ${slip}`)));
   return Array.isArray(content) ? optionalMaps(content, name) : [optionalMap(content, name)];
 }

@@ -64,6 +64,7 @@ function optionsOf(chart: Place, context: ApplicationContext, facts: Facts | und
     })),
     fileParameters: mapsIn(helm.fileParameters).map((it) => ({
       name: textAt(it, 'name'),
+      path: textAt(it, 'path'),
       file: input(resolveValueFile(textAt(it, 'path'), chart, context), ({ tree, path }) => tree.readBytes(path)),
     })),
     skipCrds: helm.skipCrds === true,

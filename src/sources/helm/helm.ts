@@ -44,7 +44,7 @@ export interface HelmOptions {
   /** A map, or the YAML text of one. */
   values?: JsonObject | string | undefined;
   parameters?: readonly { name: string; value: string; forceString?: boolean | undefined }[] | undefined;
-  fileParameters?: readonly { name: string; file: Input<Uint8Array> }[] | undefined;
+  fileParameters?: readonly { name: string; path?: string; file: Input<Uint8Array> }[] | undefined;
   skipCrds?: boolean | undefined;
   skipTests?: boolean | undefined;
   skipSchemaValidation?: boolean | undefined;

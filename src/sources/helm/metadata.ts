@@ -1,9 +1,9 @@
 // What a Chart.yaml says in vain.
 import { posix } from 'node:path';
 import { warningAt, type Finding } from '../../findings/finding.ts';
+import { ignoredDocument } from '../../kube/slips.ts';
 import { didYouMean } from '../../util/suggest.ts';
 import { entriesOf, findingFor, locationOf, nodeAt, type Sourced } from '../../yaml/sourced.ts';
-import { ignoredDocument } from '../tool/slips.ts';
 import { chartFile, scalarAt, type Chart } from './chart.ts';
 
 /** Those that change the output, and those that are like one that does. */

@@ -4,12 +4,10 @@ import { asWarnings, type PassedOver } from '../../app/misnamed.ts';
 import { SourceText } from '../../files/source-text.ts';
 import { absentSubmodules } from '../../files/submodules.ts';
 import { warningAt, type Finding } from '../../findings/finding.ts';
-import { emptyFile } from '../../kube/read.ts';
-import { ciphertextInFile } from '../../kube/sops.ts';
+import { dataSlips, inlineSlips, movedTo, valuesSlips, yamlSlips } from '../../kube/slips.ts';
 import { globMatcher } from '../../util/glob.ts';
 import { locationOf, type Span } from '../../yaml/sourced.ts';
 import { noticesIn } from '../tool/sandbox.ts';
-import { dataSlips, valuesSlips, yamlSlips } from '../tool/slips.ts';
 import { chartsIn, templatesOf, textOf, type Chart } from './chart.ts';
 import type { HelmOptions } from './helm.ts';
 import { metadataWarnings } from './metadata.ts';
@@ -25,69 +23,56 @@ export function inputWarnings(
   chart: Chart,
   { at, valueFiles = [], missingValueFiles = [], values, fileParameters = [] }: HelmOptions,
 ): Finding[] {
-  const ofFile = (source: SourceText): Finding[] =>
-    source.text.trim() === ''
-      ? [{ ...emptyFile(source.name, 'this values file is empty'), hint: 'if it sets nothing, write {}' }]
-      : [...valuesSlips(source, { repeats: true }), ...ciphertextInFile(source)];
-  const inline = typeof values === 'string' ? yamlSlips(new SourceText('', values)) : [];
   const given = valueFiles.map((file) => file.read());
-  const misnamed = [...misnamedInChart(chart), ...missingValueFiles.flatMap(twinsOf)].filter(
-    ({ file }) => !given.some(({ name }) => name === file),
-  );
+  const names = given.map(({ name }) => name);
+  const twins = missingValueFiles.flatMap(twinsOf).filter(({ file }) => !names.includes(file));
   return [
-    ...asWarnings([...submodulesOf(chart), ...misnamed]),
-    ...defaultsSlips(chart),
-    ...given.flatMap(ofFile),
-    ...inline.map((it) =>
-      warningAt(locationOf(at), it.rule, `in line ${it.line} of helm.values, ${it.message}`, it.hint),
+    ...asWarnings([...submodulesOf(chart), ...twins]),
+    ...folderWarnings(chart, names),
+    ...given.flatMap(valuesSlips),
+    ...(typeof values === 'string' ? inlineSlips(values, at, 'helm.values') : []),
+    ...fileParameters.flatMap(({ name, path = '', file }) =>
+      dataSlips(path, file.read()).map((it) => movedTo(at, `the file of the parameter ${name}`, it)),
     ),
-    ...fileParameters
-      .filter(({ file }) => file.read().length === 0)
-      .map(({ name }) => warningAt(locationOf(at), 'reference', `the file of the parameter ${name} is empty`)),
-    ...fileParameters.flatMap(({ name, file }) =>
-      dataSlips('', file.read()).map((it) =>
-        warningAt(
-          locationOf(at),
-          it.rule,
-          `in line ${it.line} of the file of the parameter ${name}, ${it.message}`,
-          it.hint,
-        ),
-      ),
-    ),
-    ...chartsIn(chart).flatMap(ownWarnings),
   ];
 }
 
-/** Those that a render no longer gives once the chart is packed. */
-export function folderWarnings(chart: Chart): Finding[] {
-  return [...asWarnings(misnamedInChart(chart)), ...defaultsSlips(chart), ...chartsIn(chart).flatMap(ownWarnings)];
-}
-
-function defaultsSlips(chart: Chart): Finding[] {
-  const defaults = editableFiles(chart, ({ folder }) => [posix.join(folder.path, 'values.yaml')]);
-  return defaults.flatMap((it) => valuesSlips(it));
+/** Those that a render no longer gives once the chart is packed. `valueFiles` are read, whatever their names. */
+export function folderWarnings(chart: Chart, valueFiles: readonly string[] = []): Finding[] {
+  const misnamed = misnamedInChart(chart).filter(({ file }) => !valueFiles.includes(file));
+  return [...asWarnings(misnamed), ...chartsIn(chart).flatMap(ownWarnings)];
 }
 
 /** Found once for all the apps of a chart. */
 function ownWarnings(chart: Chart): Finding[] {
   if (chart.isPacked) return [];
-  const findings = known.get(chart.files) ?? [...metadataWarnings(chart), ...namedFileSlips(chart)];
+  const findings = known.get(chart.files) ?? [...metadataWarnings(chart), ...fileSlips(chart)];
   known.set(chart.files, findings);
   return findings;
 }
 
-/** Only in the files that a template names: a chart's icon may well be left in Git LFS. */
-function namedFileSlips(chart: Chart): Finding[] {
+/** Published charts have empty files, and repeat keys in their defaults. */
+function fileSlips(chart: Chart): Finding[] {
   const { tree, path } = chart.folder;
+  const present = (name: string): string[] => [posix.join(path, name)].filter((file) => chart.files.has(file));
+  const defaults = present('values.yaml').map((file) => new SourceText(tree.display(file), textOf(chart, file)));
+  const others = new Set([...present('values.schema.json'), ...templatesOf(chart), ...namedFiles(chart)]);
+  return [
+    ...defaults.flatMap((source) => yamlSlips(source, { mayBeEmpty: true, mayRepeat: true })),
+    ...[...others].flatMap((file) => dataSlips(tree.display(file), chart.bytesOf(file), { mayBeEmpty: true })),
+  ];
+}
+
+/** Only the files that a template names: a chart's icon may well be left in Git LFS. */
+function namedFiles(chart: Chart): string[] {
   return templatesOf(chart)
     .flatMap((template) => [...textOf(chart, template).matchAll(NAMED_FILE)])
     .flatMap(([, method, name]) => {
-      const file = posix.join(path, name!);
+      const file = posix.join(chart.folder.path, name!);
       if (method === 'Glob')
         return [...chart.files].filter(globMatcher(file, { crossesFolders: name!.includes('**') }));
       return chart.files.has(file) ? file : [];
-    })
-    .flatMap((file) => dataSlips(tree.display(file), chart.bytesOf(file)));
+    });
 }
 
 function submodulesOf(chart: Chart): PassedOver[] {
@@ -115,18 +100,16 @@ export function droppedHooks(chart: Chart, printed: string, at: Span): Finding[]
 }
 
 function placeOfHook(name: string, chart: Chart): Span | undefined {
-  for (const source of editableFiles(chart, templatesOf))
+  for (const source of editableTemplates(chart))
     for (const { 0: text, 1: written, index } of source.text.matchAll(/helm\.sh\/hook["']?: *["']?([\w, -]*)/g))
       if (written!.trim() === name) return { source, start: index, end: index + text.length };
   return undefined;
 }
 
-function editableFiles(top: Chart, select: (chart: Chart) => string[]): SourceText[] {
+function editableTemplates(top: Chart): SourceText[] {
   return chartsIn(top)
     .filter(({ isPacked }) => !isPacked)
     .flatMap((chart) =>
-      select(chart)
-        .filter((file) => chart.files.has(file))
-        .map((file) => new SourceText(chart.folder.tree.display(file), textOf(chart, file))),
+      templatesOf(chart).map((file) => new SourceText(chart.folder.tree.display(file), textOf(chart, file))),
     );
 }

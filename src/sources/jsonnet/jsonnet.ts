@@ -4,6 +4,7 @@ import { SourceText } from '../../files/source-text.ts';
 import { InputError } from '../../findings/finding.ts';
 import { joinOutputs, type Output } from '../../kube/output.ts';
 import { toManifests } from '../../kube/read.ts';
+import { dataSlips } from '../../kube/slips.ts';
 import { credentialsOnLines } from '../../secrets/credentials.ts';
 import { HIDDEN, Masker } from '../../secrets/masker.ts';
 import { suspectsIn } from '../../secrets/suspects.ts';
@@ -47,7 +48,8 @@ export function jsonnetSource(file: Place, options: JsonnetOptions): Source {
       }).catch((error: unknown) => {
         throw error instanceof ToolFailure ? explain(error, file, files, options, context) : error;
       });
-      return objectsIn(printed, topOf(file), context.masker);
+      const findings = [...files].flatMap((path) => dataSlips(file.tree.display(path), file.tree.readBytes(path)));
+      return joinOutputs([{ manifests: [], findings }, objectsIn(printed, topOf(file), context.masker)]);
     },
   }));
 }

@@ -11,7 +11,7 @@ import { fieldsOf, kustomizationOf, PLUGIN_LISTS, strings } from './kustomizatio
 import { addPluginEntry } from './plugins.ts';
 import { RepositoryCopy, type KustomizationFile, type Referrer } from './repository-copy.ts';
 import { Rewrite } from './rewrite.ts';
-import type { Content } from './warnings.ts';
+import { contentOf } from './warnings.ts';
 
 const MAX_REPOSITORIES = 100;
 
@@ -29,10 +29,8 @@ export function addKustomization(copy: RepositoryCopy, opened: KustomizationFile
   // A component may change any object, so nothing can be said without it.
   for (const component of listed('components')) copy.attempt(component, () => addResource(copy, component, from));
   const plugins = new Set(listed(...PLUGIN_LISTS).map(({ value }) => value));
-  const { inputs, patches, envFiles } = kustomizationOf(document);
-  const contentOf = (input: Sourced<string>): Content =>
-    patches.includes(input) ? 'patch' : envFiles.includes(input) ? 'env' : 'data';
-  for (const input of inputs) if (!plugins.has(input.value)) copy.addFile(input, from, contentOf(input));
+  const named = kustomizationOf(document);
+  for (const input of named.inputs) if (!plugins.has(input.value)) copy.addFile(input, from, contentOf(input, named));
   for (const list of PLUGIN_LISTS) for (const entry of listed(list)) addPluginEntry(copy, entry, list, from);
   const [globals, repeated] = fieldsOf(document, 'helmGlobals');
   if (repeated) copy.refuse(repeated, 'helmGlobals is given twice');

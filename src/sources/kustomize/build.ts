@@ -45,6 +45,8 @@ export class Build {
   readonly unversioned: string[] = [];
   /** By their folder in the sandbox. */
   readonly charts = new Map<string, Chart>();
+  /** Those of them that are not fetched, and so can be edited. */
+  readonly localCharts: Chart[] = [];
   /** What is not fetched yet, by a name for it. The build is planned again once it is. */
   readonly wanted = new Map<string, (cache?: Cache) => Promise<unknown>>();
   readonly #fetched: Fetched;

@@ -52,7 +52,9 @@ export function addChart(copy: RepositoryCopy, settings: Sourced, globals: Sourc
     if (!place || build.charts.has(target)) return;
     if ([...build.charts.keys()].some((other) => isBelow(target, other) || isBelow(other, target)))
       return copy.refuse(settings, "this chart's folder overlaps with another's");
-    build.charts.set(target, confinedChart(place));
+    const chart = confinedChart(place);
+    build.charts.set(target, chart);
+    if (isLocal) build.localCharts.push(chart);
     for (const file of isLocal ? [] : place.tree.walk(place.path))
       build.files.set(posix.join(target, posix.relative(place.path, file)), place.tree.readBytes(file));
   });

@@ -9,16 +9,20 @@ import { didYouMean } from '../../util/suggest.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { entriesOf, findingFor, itemsOf, type Sourced } from '../../yaml/sourced.ts';
 
-/** The paths that a kustomization names, as written. */
-export interface Kustomization {
-  /** Manifests and other kustomizations, whose objects it outputs. */
-  resources: Sourced<string>[];
-  /** Everything else that it reads: patches, generators' inputs, plugins' settings. */
+/** The files, other than resources, that a kustomization or a plugin's settings name. */
+export interface Inputs {
+  /** Patches, generators' inputs, plugins' settings. */
   inputs: Sourced<string>[];
   /** Those of its inputs that are patches or replacements, and so must be YAML. */
   patches: Sourced<string>[];
   /** Those of its inputs that hold a generator's variables. */
   envFiles: Sourced<string>[];
+}
+
+/** The paths that a kustomization names, as written. */
+export interface Kustomization extends Inputs {
+  /** Manifests and other kustomizations, whose objects it outputs. */
+  resources: Sourced<string>[];
   /** It can complete or correct its resources, so that they need not be valid by themselves. */
   reshapes: boolean;
 }
@@ -112,13 +116,13 @@ export function misspeltFields(document: Sourced): Finding[] {
 }
 
 /** The paths in the settings of a built-in generator or transformer. */
-export function pluginInputs(settings: Sourced): Sourced<string>[] {
-  return [
+export function pluginInputs(settings: Sourced): Inputs {
+  const patches = [
     ...strings(fieldsOf(settings, 'path', 'targetFilePath')),
     ...strings(fieldsOf(settings, 'paths')).filter((it) => !isInline(it)),
     ...strings(fieldsOf(settings, 'replacements').flatMap((item) => fieldsOf(item, 'path'))),
-    ...generatorInputs(settings),
   ];
+  return { inputs: [...patches, ...generatorInputs(settings)], patches, envFiles: envFilesOf(settings) };
 }
 
 export function generatorInputs(generator: Sourced): Sourced<string>[] {
@@ -154,6 +158,12 @@ export function isInline({ value }: Sourced<string>): boolean {
 /** The YAML text that a kustomization or a plugin's settings have in the place of paths. */
 export function inlineTexts(document: Sourced): Sourced<string>[] {
   return strings(fieldsOf(document, 'patchesStrategicMerge', 'patches', 'paths', ...PLUGIN_LISTS)).filter(isInline);
+}
+
+/** The patches that are text under a key of their own. */
+export function inlinePatches(document: Sourced): Sourced<string>[] {
+  const holders = [document, ...fieldsOf(document, 'patches', 'patchesJson6902')];
+  return strings(holders.flatMap((it) => fieldsOf(it, 'patch', 'jsonOp')));
 }
 
 export function strings(nodes: readonly Sourced[]): Sourced<string>[] {

@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import type { Place } from '../../files/repository.ts';
-import { InputError } from '../../findings/finding.ts';
+import { InputError, type Finding } from '../../findings/finding.ts';
 import type { Masker } from '../../secrets/masker.ts';
 import { Unsupported } from '../../util/errors.ts';
 import type { Span } from '../../yaml/sourced.ts';
 import type { Chart } from '../helm/chart.ts';
+import { folderWarnings } from '../helm/warnings.ts';
 import { input, sourceAt, type Source, type SourceContext, type SourceOutput } from '../source.ts';
 import { errorIn, failureAt, readOutput } from '../tool/output.ts';
 import { Sandbox, ToolFailure } from '../tool/sandbox.ts';
@@ -14,7 +15,7 @@ import { editCommands, withAdditions, type KustomizeEdits } from './edits.ts';
 import { dropPatchesOfMissing, isAboutMissingObject } from './missing-targets.ts';
 import { RepositoryCopy, type Resolvers } from './repository-copy.ts';
 import { learnSecrets, learnWriteOnlyOfCharts } from './secrets.ts';
-import { warningsIn } from './warnings.ts';
+import { inlineWarnings, warningsIn } from './warnings.ts';
 
 /** What an Application adds to a plain `kustomize build`. */
 export interface KustomizeOptions {
@@ -85,7 +86,7 @@ async function planWithRemotes(
 }
 
 async function render(plan: Plan, at: Span, options: KustomizeOptions, context: SourceContext): Promise<SourceOutput> {
-  const { omissions, charts, unversioned, inspected } = plan.build;
+  const { omissions, charts, unversioned } = plan.build;
   const hasChart = charts.size > 0;
   const unpatched: string[] = [];
   learnWriteOnlyOfCharts(plan.build, context.masker);
@@ -93,8 +94,13 @@ async function render(plan: Plan, at: Span, options: KustomizeOptions, context: 
     try {
       const printed = await Sandbox.use(context, (sandbox) => run(plan, options, sandbox, context));
       const { manifests, findings } = readOutput('kustomize', printed, () => at, context);
-      const warnings = inspected.flatMap(warningsIn);
-      const output = { manifests, findings: [...warnings, ...findings], hasChart, unversioned, omissions };
+      const output = {
+        manifests,
+        findings: [...warningsOf(plan.build), ...findings],
+        hasChart,
+        unversioned,
+        omissions,
+      };
       if (unpatched.length === 0) return output;
       const reason = `the patches of ${[...new Set(unpatched)].join(', ')} are not checked, as what could be built has no such object`;
       return { ...output, omissions: [...omissions, { file: omissions[0]!.file, reason }] };
@@ -107,6 +113,17 @@ async function render(plan: Plan, at: Span, options: KustomizeOptions, context: 
       unpatched.push(object);
     }
   }
+}
+
+function warningsOf({ inspected, settings, localCharts }: Build): Finding[] {
+  const valueFiles = inspected.flatMap((it) =>
+    'tree' in it && it.content === 'values' ? it.tree.display(it.path) : [],
+  );
+  return [
+    ...inspected.flatMap(warningsIn),
+    ...settings.flatMap(({ document }) => inlineWarnings(document)),
+    ...localCharts.flatMap((chart) => folderWarnings(chart, valueFiles)),
+  ];
 }
 
 async function run(

@@ -12,6 +12,7 @@ import { addChart } from './helm-charts.ts';
 import { isInline, kustomizationOf, pluginInputs } from './kustomization.ts';
 import { documentsIn, type Referrer, type RepositoryCopy } from './repository-copy.ts';
 import { Rewrite } from './rewrite.ts';
+import { contentOf } from './warnings.ts';
 
 const BUILT_IN_PLUGIN = /^(?!Helm)\w+(Generator|Transformer)$/;
 /** What a kustomization of plugins' settings may hold. Any other key could rewrite them after they were checked. */
@@ -37,6 +38,7 @@ function addPlugins(copy: RepositoryCopy, path: string, list: string, listedIn: 
   copy.plugins.add(key);
   if (copy.tree.kind(path) === 'file') {
     const documents = documentsIn(copy.tree.read(path));
+    copy.inspect(path, 'patch');
     const rewritten = addEachPlugin(copy, documents, list, listedIn);
     if (rewritten) copy.rewrite(path, rewritten, documents[0]!);
     return;
@@ -67,7 +69,8 @@ function addPlugin(copy: RepositoryCopy, settings: Sourced, list: string, from: 
   const isBuiltIn = textAt(settings.value, 'apiVersion') === 'builtin';
   if (isBuiltIn && BUILT_IN_PLUGIN.test(kind)) {
     copy.addSettings(settings, from);
-    for (const input of pluginInputs(settings)) copy.addFile(input, from);
+    const named = pluginInputs(settings);
+    for (const input of named.inputs) copy.addFile(input, from, contentOf(input, named));
   } else if (copy.resolvers && isBuiltIn && kind === 'HelmChartInflationGenerator') {
     copy.addSettings(settings, from);
     addChart(copy, settings, settings, from);

@@ -92,7 +92,7 @@ export class RepositoryCopy {
     return settings;
   }
 
-  addFile(reference: Sourced<string>, from: Referrer, content: Content = 'data'): void {
+  addFile(reference: Sourced<string>, from: Referrer, content: Content): void {
     this.attempt(reference, () => {
       if (isHttp(reference.value)) return this.addRemoteFile(reference, from, content);
       const path = this.existing(reference, from);
@@ -115,8 +115,8 @@ export class RepositoryCopy {
       ? mirror.tree.readBytes(mirror.path)
       : this.build.need(`file ${url}`, () => resolvers.remotes.download(url, this.via));
     if (!bytes) return;
-    this.build.inspected.push({ ...(mirror ?? { reference, bytes }), content });
     const name = posix.basename(new URL(url).pathname).replace(/[^\w.-]|^\.*$/g, '_');
+    this.build.inspected.push({ ...(mirror ?? { reference, name, bytes }), content });
     const folder = `.fetched-${sha256(url).slice(0, 16)}`;
     // Through a link of that name, the download would replace a file that has been checked.
     if (this.tree.storage.kind(posix.join(from.folder, folder))) throw new FileError(`the name ${folder} is taken`);

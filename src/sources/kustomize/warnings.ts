@@ -6,26 +6,38 @@ import type { FileTree } from '../../files/tree.ts';
 import { warningAt, withoutExcerpt, type Finding } from '../../findings/finding.ts';
 import { emptyFile } from '../../kube/read.ts';
 import { isCutShort } from '../../kube/resemblance.ts';
+import { dataSlips, ignoredDocument, inlineSlips, valuesSlips, yamlSlips } from '../../kube/slips.ts';
 import { unlessUnreadable } from '../../util/errors.ts';
-import { locationOf, type Span } from '../../yaml/sourced.ts';
+import { locationOf, type Sourced, type Span } from '../../yaml/sourced.ts';
 import { isRemote } from '../resolvers/git-address.ts';
-import { dataSlips, ignoredDocument, valuesSlips, yamlSlips } from '../tool/slips.ts';
-import type { Kustomization } from './kustomization.ts';
+import { inlinePatches, inlineTexts, type Inputs, type Kustomization } from './kustomization.ts';
 
-/** What a file of a build is to hold. `data` may be anything. */
+/** What a file of a build is to hold. A `patch` is any other YAML, such as a plugin's settings. `data` may be anything. */
 export type Content = 'kustomization' | 'objects' | 'patch' | 'values' | 'env' | 'data';
 
 /** A file of a repository, or a download with the line that names it. */
-export type Inspected = { content: Content } & (Place | { reference: Span; bytes: Uint8Array });
+export type Inspected = { content: Content } & (Place | { reference: Span; name: string; bytes: Uint8Array });
 
 /** Its paths hold only where it is copied to. */
 const SCAFFOLD = /(^|\/)(templates?|skeleton)\//;
+
+export function contentOf(input: Sourced<string>, { patches, envFiles }: Inputs): Content {
+  return patches.includes(input) ? 'patch' : envFiles.includes(input) ? 'env' : 'data';
+}
+
+/** Of the YAML that a kustomization or a plugin's settings hold as text. */
+export function inlineWarnings(document: Sourced): Finding[] {
+  return [
+    ...inlinePatches(document).flatMap((it) => inlineSlips(it.value, it, 'an inline patch')),
+    ...inlineTexts(document).flatMap((it) => inlineSlips(it.value, it, 'this text')),
+  ];
+}
 
 export function warningsIn(file: Inspected): Finding[] {
   if ('tree' in file) return slipsIn(file.tree.display(file.path), file.tree.readBytes(file.path), file.content);
   // The line is left out: an address may hold a token.
   const location = withoutExcerpt(locationOf(file.reference));
-  return slipsIn('', file.bytes, file.content).map(({ rule, line, message }) =>
+  return slipsIn(file.name, file.bytes, file.content).map(({ rule, line, message }) =>
     warningAt(
       location,
       rule,
@@ -36,16 +48,15 @@ export function warningsIn(file: Inspected): Finding[] {
 }
 
 function slipsIn(name: string, bytes: Uint8Array, content: Content): Finding[] {
-  if (content === 'data' || content === 'env') {
-    if (bytes.every((byte) => byte <= 0x20)) return [emptyFile(name, 'this file is empty')];
-    return [...dataSlips(name, bytes), ...(content === 'env' ? joinedLines(name, bytes) : [])];
-  }
+  if (content === 'data') return dataSlips(name, bytes);
+  if (content === 'env') return [...dataSlips(name, bytes), ...joinedLines(name, bytes)];
   const source = new SourceText(name, new TextDecoder().decode(bytes));
+  if (content === 'values') return valuesSlips(source);
   if (content === 'kustomization')
-    return [...yamlSlips(source, { repeats: true }), ...ignoredDocument(source, 'kustomize')];
-  if (isCutShort(source.text)) return [emptyFile(name, content === 'objects' ? undefined : 'this file is empty')];
-  if (content === 'objects') return yamlSlips(source);
-  return (content === 'values' ? valuesSlips : yamlSlips)(source, { repeats: true });
+    return [...yamlSlips(source, { mayBeEmpty: true }), ...ignoredDocument(source, 'kustomize')];
+  if (content === 'patch') return yamlSlips(source);
+  // kustomize itself refuses an object with a repeated key.
+  return isCutShort(source.text) ? [emptyFile(name)] : yamlSlips(source, { mayRepeat: true });
 }
 
 function joinedLines(file: string, bytes: Uint8Array): Finding[] {

@@ -1,0 +1,88 @@
+// What helm, kustomize and Argo CD take without a word, although it is rarely meant.
+// There is a function for each kind of content, and it makes every check that its caller does not turn off.
+// No finding quotes its line, which may hold a secret.
+import { posix } from 'node:path';
+import { SourceText } from '../files/source-text.ts';
+import { warningAt, withoutExcerpt, type Finding } from '../findings/finding.ts';
+import { mergeConflicts } from '../yaml/parse.ts';
+import { readYaml } from '../yaml/read.ts';
+import { locationOf, type Span } from '../yaml/sourced.ts';
+import { isErrorReply } from './error-reply.ts';
+import { emptyFile, isManifestFileName } from './read.ts';
+import { isCutShort, isFailedOutput, isLfsPointer } from './resemblance.ts';
+import { ciphertextInFile } from './sops.ts';
+
+export const PULL_LFS = 'run git lfs pull';
+
+/** Spares most files a parse. */
+const MAY_HOLD_SLIP = /(?:^|[:-] |[[{,]) *(?:&\S+ +)?!|\u00a0/m;
+const PASTES_YAML = /\{\{[^{}]*\b(toYaml|n?indent)\b/;
+/** What a web server is to send, as `404.json` and `errors/default.txt` are. */
+const ERROR_PAGE_NAME = /error|not.?found|denied|forbidden|(?<![a-z\d])[45][\dx]{2}(?![a-z\d])|\.html?$/i;
+
+/** YAML or JSON, such as a patch. To the tools, `404: Not Found` is a map like any other. */
+export function yamlSlips(source: SourceText, { mayBeEmpty = false, mayRepeat = false } = {}): Finding[] {
+  if (!mayBeEmpty && isCutShort(source.text)) return [emptyFile(source.name, 'this file is empty')];
+  if (isFailedOutput(source.text)) return [failedOutput(source)];
+  return parsingSlips(source, mayRepeat);
+}
+
+function parsingSlips(source: SourceText, mayRepeat: boolean): Finding[] {
+  if (mayRepeat && !MAY_HOLD_SLIP.test(source.text)) return [];
+  return slipsAmong(readYaml(source, 'kubectl').findings).filter(({ rule }) => !mayRepeat || rule !== 'duplicate-key');
+}
+
+/** Values that are given to a chart. A lone `---` is how many say that they set nothing. */
+export function valuesSlips(source: SourceText): Finding[] {
+  if (source.text.trim() === '')
+    return [{ ...emptyFile(source.name, 'this values file is empty'), hint: 'if it sets nothing, write {}' }];
+  return [...yamlSlips(source, { mayBeEmpty: true }), ...ciphertextInFile(source)];
+}
+
+/** YAML that another file holds as text. A template that pastes overrides below defaults repeats keys on purpose. */
+export function inlineSlips(text: string, at: Span, name: string): Finding[] {
+  return parsingSlips(new SourceText('', text), PASTES_YAML.test(at.source.text)).map((it) => movedTo(at, name, it));
+}
+
+/** A file that may hold anything, so only its name tells whether a web page or a sentence is out of place. */
+export function dataSlips(name: string, content: Uint8Array | string, { mayBeEmpty = false } = {}): Finding[] {
+  const text = typeof content === 'string' ? content : Buffer.from(content).toString('latin1');
+  if (!/[^\0- ]/.test(text)) return mayBeEmpty ? [] : [emptyFile(name, 'this file is empty')];
+  const source = new SourceText(name, text);
+  const isFailed = isManifestFileName(name) ? isFailedOutput(text) : isErrorReply(text);
+  const isErrorPage = ERROR_PAGE_NAME.test(posix.join(posix.basename(posix.dirname(name)), posix.basename(name)));
+  if (isLfsPointer(text) || (isFailed && !isErrorPage)) return [failedOutput(source)];
+  // Such a file may hold one marker by chance, so all three must be there as git writes them.
+  const conflict = mergeConflicts(text).find(({ start }) => text.startsWith('<<<<<<< ', start));
+  if (!conflict || ![/^={7}$/m, /^>{7} /m].every((marker) => marker.test(text.slice(conflict.start)))) return [];
+  return [warningAt(withoutExcerpt(source.locate(conflict.start)), 'reference', conflict.message, conflict.hint)];
+}
+
+function failedOutput({ name, text }: SourceText): Finding {
+  if (!isLfsPointer(text)) return emptyFile(name, 'this file holds an error message');
+  const message = 'this file is a Git LFS pointer, and the pointer is used as its content';
+  return warningAt({ file: name, line: 1, column: 1 }, 'reference', message, PULL_LFS);
+}
+
+/** For a text that has no file of its own. */
+export function movedTo(at: Span, name: string, { rule, line, message, hint }: Finding): Finding {
+  return warningAt(withoutExcerpt(locationOf(at)), rule, `in line ${line} of ${name}, ${message}`, hint);
+}
+
+/** A tag that is dropped, a non-breaking space that becomes part of a key, and a key whose first value is lost. */
+export function slipsAmong(findings: readonly Finding[]): Finding[] {
+  return findings.map(withoutExcerpt).flatMap((finding): Finding | [] => {
+    const { rule, message } = finding;
+    if (rule === 'unknown-tag' || message.includes('non-breaking space')) return { ...finding, severity: 'warning' };
+    return rule === 'duplicate-key' ? { ...finding, hint: 'merge the two; only the last counts' } : [];
+  });
+}
+
+export function ignoredDocument(source: SourceText, tool: 'helm' | 'kustomize'): Finding[] {
+  if (!source.text.includes('\n---')) return [];
+  const [, second] = readYaml(source, 'kubectl').documents.filter(({ value }) => value !== null);
+  if (!second) return [];
+  const location = withoutExcerpt(locationOf(second));
+  const message = `a second document starts here, and ${tool} reads only the first`;
+  return [warningAt(location, tool, message, 'remove the --- above it')];
+}
