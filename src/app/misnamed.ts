@@ -49,6 +49,12 @@ const KINDS: Kind[] = [
     fits: (text) => /^\W*version"?:/m.test(text),
     unlessBeside: ['keelson.repo.yaml'],
   },
+  {
+    meant: (name) => /^c/i.test(name) && name !== 'Chart.yaml' && isSlipOfName(name, 'chart') && 'Chart.yaml',
+    // A generator's settings may name a chart and its version too, but have no apiVersion.
+    fits: (text) => /^apiVersion: *["']?v[12]\b/m.test(text) && /^name:/m.test(text) && !/^kind:/m.test(text),
+    unlessBeside: ['Chart.yaml'],
+  },
   APP_FILE,
   { meant: (name) => /\.ya?ml\.(?!hbs$)\w+$/i.test(name) && nearest(posix.extname(name), ['.hbs']) },
   { meant: (name) => /^values(\.schema)?\.\w+$/.test(name) && dataExtensionLike(name) },

@@ -9,7 +9,7 @@ import { KEEP_THE_ZERO, numbersEndingInZero, locationOf, nodeAt, type Sourced } 
 import { resolveVendored } from '../resolvers/vendored.ts';
 import { failedAt, input, type ComponentContext, type Input, type Source } from '../source.ts';
 import { apiVersionsFor } from './capabilities.ts';
-import { openChart, type Chart } from './chart.ts';
+import { chartsIn, openChart, templatesOf, type Chart } from './chart.ts';
 import { helmTemplate, type HelmOptions } from './helm.ts';
 import { learnChartSecrets } from './secrets.ts';
 import { valuesSchemaOf } from './values-schema.ts';
@@ -24,7 +24,21 @@ export function chartOf(component: Component, app: App): Input<Chart> {
 
 export function helmComponentSource(component: Component, app: App): Source<ComponentContext> {
   const chart = chartOf(component, app);
-  return { dependencies: () => chart.dependencies(), render: (context) => render(chart.read(), component, context) };
+  return {
+    dependencies: () => chart.dependencies(),
+    async render(context) {
+      const output = await render(chart.read(), component, context);
+      const isSilent = output.manifests.length + output.findings.length === 0 && !app.settings.value.allowEmpty;
+      return isSilent ? { manifests: [], findings: withoutTemplates(chart.read(), component) } : output;
+    },
+  };
+}
+
+/** A chart that has templates may render nothing on purpose, through a condition. */
+function withoutTemplates(chart: Chart, { name, key }: Component): Finding[] {
+  if (chartsIn(chart).some((it) => templatesOf(it).length > 0)) return [];
+  const message = `${name} renders no object, since its chart has no templates`;
+  return [warningAt(locationOf(key), 'helm', message, 'put them in its templates folder, and check its .helmignore')];
 }
 
 export function learnHelmSecrets(component: Component, app: App, { overrides, masker }: ComponentContext): void {

@@ -1,4 +1,4 @@
-// Values and schemas that helm passes over for a slip in their name.
+// Values, schemas and templates that helm passes over for a slip in their name.
 import { posix } from 'node:path';
 import { isSlipOfName, notRead, stemOf, type PassedOver } from '../../app/misnamed.ts';
 import type { Place } from '../../files/repository.ts';
@@ -6,15 +6,17 @@ import { FileTree } from '../../files/tree.ts';
 import { unlessUnreadable } from '../../util/errors.ts';
 import { chartsIn, templatesOf, textOf, type Chart } from './chart.ts';
 
-/** By each name in a chart's folder that is nearly that of a file which it lacks, the name that is meant. */
+const TEMPLATES = 'templates';
+
+/** By each name in a chart's folder that is nearly one which it lacks, the name that is meant. */
 export function nearMisses(folder: Place): Map<string, string> {
   const names = namesIn(folder);
+  const isNear = (name: string, meant: string): boolean =>
+    name.includes('.') === meant.includes('.') && isSlipOfName(name, stemOf(meant));
   return new Map(
-    ['values.yaml', 'values.schema.json']
+    ['values.yaml', 'values.schema.json', TEMPLATES]
       .filter((meant) => !names.includes(meant))
-      .flatMap((meant) =>
-        names.filter((it) => it.includes('.') && isSlipOfName(it, stemOf(meant))).map((it) => [it, meant] as const),
-      ),
+      .flatMap((meant) => names.filter((it) => isNear(it, meant)).map((it) => [it, meant] as const)),
   );
 }
 
@@ -25,8 +27,13 @@ export function misnamedInChart(top: Chart): PassedOver[] {
     .flatMap((chart) =>
       [...nearMisses(chart.folder)].flatMap(([name, meant]) => {
         const path = posix.join(chart.folder.path, name);
+        const file = chart.folder.tree.display(path);
+        if (meant === TEMPLATES) {
+          const reason = `a folder with this name is not read; did you mean ${meant}?`;
+          return [...chart.files].some((it) => it.startsWith(`${path}/`)) ? { file, reason } : [];
+        }
         const isUnread = chart.files.has(path) && !templatesOf(chart).some((it) => textOf(chart, it).includes(name));
-        return isUnread ? { file: chart.folder.tree.display(path), reason: notRead(meant) } : [];
+        return isUnread ? { file, reason: notRead(meant) } : [];
       }),
     );
 }
