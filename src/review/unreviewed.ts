@@ -5,7 +5,7 @@ import { isVendored } from '../app/package-address.ts';
 import { isTestFileIn } from '../app/test-file.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { isManifestFileName, readManifests } from '../kube/read.ts';
-import { asciiIn, holdsObjects, isFailedOutput } from '../kube/resemblance.ts';
+import { asciiIn, holdsObjects, isCutManifest, isFailedOutput } from '../kube/resemblance.ts';
 import { isDefinition } from '../repository/definitions.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
 import type { Deployment } from '../repository/deployment.ts';
@@ -129,7 +129,8 @@ function isLostManifest(file: string, { base, head }: Deployments): boolean {
   const { storage } = head.revision;
   if (!isManifestFileName(file) || HIDDEN.test(file) || storage.kind(file) !== 'file') return false;
   const text = asciiIn(storage.read(file));
-  if ((text.trim() !== '' && !isFailedOutput(text)) || isTestFileIn(head.revision.tree(), file)) return false;
+  const isLost = text.trim() === '' || isCutManifest(text) || isFailedOutput(text);
+  if (!isLost || isTestFileIn(head.revision.tree(), file)) return false;
   const isBeside = (other: string): boolean =>
     posix.dirname(other) === posix.dirname(file) && isManifestFileName(other);
   return [head, base].some(({ revision }) => revision.files.some((it) => isBeside(it) && hasObjects(it, revision)));

@@ -5,6 +5,7 @@ import { EncodingError } from '../files/decode.ts';
 import {
   asciiIn,
   isBlank,
+  isCutManifest,
   isCutShort,
   isFailedOutput,
   looksLikeManifest,
@@ -47,6 +48,10 @@ const VARIABLE_OR_PLACEHOLDER = new RegExp(
 );
 /** kubeadm, kubectl patch and Talos take patches that no kustomization lists. */
 const PATCH_PATH = /(^|[/._-])patch(es)?[/._-]/;
+
+const FAILED_OUTPUT = 'an error message, an error page or a Git LFS pointer; write or fetch the file again';
+/** By their first bytes, the files that may hold manifests in a form that is not text. */
+const WRAPPED = { '\0GITCRYPT\0': 'encrypted with git-crypt', '\x1f\x8b': 'compressed with gzip' };
 
 /** Tells a repository's manifests from its other YAML and JSON: workflows, charts, values, kustomizations and their patches. */
 export class ManifestDetector {
@@ -91,8 +96,8 @@ export class ManifestDetector {
     if (!source || source.text.includes(SKIP_MARK)) return undefined;
     const isListed = this.#kustomized.has(path);
     if (!isListed && isTestFile(path, source.text)) return undefined;
-    if (!isListed && isFailedOutput(source.text))
-      return this.#skip(source, 'an error message, an error page or a Git LFS pointer; write or fetch the file again');
+    if (!isListed && isFailedOutput(source.text)) return this.#skip(source, FAILED_OUTPUT);
+    if (!isListed && isCutManifest(source.text)) return this.#skip(source, 'a manifest that is cut short');
     const isKustomization = isKustomizationName(path);
     const isEmpty = isBlank(source.text) && !MAY_BE_EMPTY.test(path);
     const isExpected = isListed || isKustomization || isEmpty;
@@ -137,6 +142,7 @@ export class ManifestDetector {
     if (source instanceof EncodingError) return this.#undecodable(path, source);
     if (!source) return undefined;
     if (isCutShort(source.text)) return this.#skip(source, 'a patch that is empty or cut short');
+    if (isFailedOutput(source.text)) return this.#skip(source, FAILED_OUTPUT);
     const errors = readYaml(source, 'kubectl').findings.filter(isError);
     return isTemplate(source, errors) ? undefined : faultsOnly(source, errors);
   }
@@ -146,6 +152,9 @@ export class ManifestDetector {
     // A crash can leave a file of the right length that holds only zeros.
     const isZeros = !bytes.some(Boolean);
     const isExpected = isKustomizationName(path) || this.#kustomized.has(path) || this.#patches.has(path);
+    const start = String.fromCharCode(...bytes.subarray(0, 16));
+    const [, wrapping] = Object.entries(WRAPPED).find(([magic]) => start.startsWith(magic)) ?? [];
+    if (wrapping && !isExpected) return this.#skip({ name: error.location.file }, wrapping);
     if (!isZeros && !isExpected && !looksLikeManifest(asciiIn(bytes))) return undefined;
     return faultsOnly(new SourceText(error.location.file, ''), undecodable(error).findings);
   }
@@ -161,7 +170,7 @@ export class ManifestDetector {
     }
   }
 
-  #skip({ name }: SourceText, reason: string): undefined {
+  #skip({ name }: Pick<SourceText, 'name'>, reason: string): undefined {
     this.skipped.push({ file: name, reason });
     return undefined;
   }

@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { validate } from '../../src/index.ts';
@@ -59,5 +60,19 @@ for (const text of [
     assert.equal(await skippedFor(text), []);
   });
 }
+
+for (const [name, content] of [
+  ['a manifest cut off within its first word', '# web\n---\napiVer'],
+  ['a gzip file', gzipSync(configMap('b'))],
+  ['a git-crypt file', Buffer.from('\0GITCRYPT\0\xff\xfe', 'latin1')],
+]) {
+  test(`${name} is named`, async () => assert.equal(await skippedFor(content), ['b.yaml']));
+}
+
+test('a patch that holds an error message is named', async () => {
+  const files = { 'kustomization.yaml': 'resources: [a.yaml]\npatches: [{path: p.yaml}]', 'p.yaml': '404: Not Found' };
+  const { skipped } = await validate({ cwd: scratch({ ...files, 'a.yaml': configMap('a') }) });
+  assert.match(skipped.find(({ file }) => file === 'p.yaml').reason, 'an error message');
+});
 
 test.run();
