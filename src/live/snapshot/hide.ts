@@ -6,8 +6,8 @@ import type { KindSchema } from '../../schema/schema.ts';
 import { HIDDEN, type Masker } from '../../secrets/masker.ts';
 import { holdsPrivateKey } from '../../secrets/recordable.ts';
 import { INSTANCE_LABELS } from '../../sync/tracking.ts';
-import { formatPath, type FieldPath } from '../../util/field-path.ts';
-import { isObject, mapsIn, type Json, type JsonObject, type Scalar } from '../../util/json.ts';
+import { formatPath, textAt, valueAt, type FieldPath } from '../../util/field-path.ts';
+import { isObject, mapsIn, pick, type Json, type JsonObject, type Scalar } from '../../util/json.ts';
 import { tryParseJson, writeJson } from '../../yaml/json-text.ts';
 import { mapLeaves, type Leaf } from './leaves.ts';
 
@@ -16,7 +16,10 @@ export const SYNC_ANNOTATION =
   /^(argocd\.argoproj\.io\/(tracking-id|installation-id|hook.*|sync-.*|compare-options)|helm\.sh\/(hook.*|resource-policy)|meta\.helm\.sh\/release-name|keelson\/(create-once|ignore|partial|no-downgrade|skip-rules))$/;
 
 const DIGEST_KEY = /checksum|hash|digest|fingerprint|sha-?(1|256|512)|md5/i;
-const DIGEST = /^(\w+:)?[\da-f]{32,}$/i;
+/** An image's digest is public. */
+const DIGEST = /(?<![\da-f]|@sha\d{3}:)[\da-f]{32}/i;
+const SETS_VALUES = /\b(values|valuesObject|parameters|plugin)\b/;
+const GENERATOR_VALUES = new Set<string | number>(['elements', 'elementsYaml', 'values']);
 /** The built-in templates compute these from certificates alone. */
 const PUBLIC_DIGEST_KEY = /^checksum\.certificates\//;
 /** The server also reads the status of these kinds when it validates an update. */
@@ -39,17 +42,18 @@ export function withoutSecrets(
     if (!secretLists.has(list)) secretLists.set(list, isSecretText(list) ? new Set(list) : undefined);
     return secretLists.get(list)?.has(value) === false;
   };
-  const mustHide = (value: Scalar, { path, wanted, desiredList }: Leaf): boolean => {
+  const isChartValue = chartValueMatcher(live);
+  const mustHide = (object: JsonObject, value: Scalar, { path, wanted, desiredList }: Leaf): boolean => {
     if (value === null || isStructural(live, path)) return false;
     if (isSecret(live) && isSecretPart(path, value === wanted)) return true;
-    if (isDigest(path, value) || isChartValue(live, path, value) || isSecretText(value)) return true;
+    if (isDigest(object, path, value) || isChartValue(path, value) || isSecretText(value)) return true;
     // Where the render puts a secret, the live value is that secret's old value.
     return isSecretText(wanted) || (desiredList !== undefined && isDroppedFromSecretList(value, desiredList));
   };
   const values = new Set<Json | undefined>();
   const hide = <T extends JsonObject>(object: T): T =>
     mapLeaves(object, desired, kind, (value, leaf) => {
-      if (!mustHide(value, leaf)) return value;
+      if (!mustHide(object, value, leaf)) return value;
       values.add(value);
       return HIDDEN;
     });
@@ -101,19 +105,26 @@ function isSecretPart([first, second]: FieldPath, isAsRendered: boolean): boolea
 }
 
 /** Nothing shows what a checksum was computed from, so any may be of a secret. */
-function isDigest(path: FieldPath, value: Scalar): boolean {
-  const [parent, key] = [path.at(-2), String(path.at(-1))];
-  if (path.includes('env')) return DIGEST.test(String(value));
-  if ((parent !== 'annotations' && parent !== 'labels') || PUBLIC_DIGEST_KEY.test(key)) return false;
+function isDigest(object: JsonObject, path: FieldPath, value: Scalar): boolean {
+  const [parent, key] = [String(path.at(-2)), String(path.at(-1))];
+  if (path.includes('env')) {
+    const name = key === 'value' ? textAt(valueAt(object, path.slice(0, -1)), 'name') : '';
+    return DIGEST_KEY.test(name) || DIGEST.test(String(value));
+  }
+  if (!/(annotations|labels)$/i.test(parent) || PUBLIC_DIGEST_KEY.test(key)) return false;
   return DIGEST_KEY.test(key) || DIGEST.test(String(value));
 }
 
 /** Values for a chart or a plugin have no schema that says which are secret. */
-function isChartValue({ apiVersion, kind }: KubeObject, path: FieldPath, value: Scalar): boolean {
-  if (kind === 'HelmRelease') return path[1] === 'values';
-  if (groupOf(apiVersion) !== 'argoproj.io') return false;
-  if (path.includes('templatePatch')) return /helm|plugin/.test(String(value));
-  return path.includes('helm') || path.includes('plugin');
+function chartValueMatcher({ apiVersion, kind, spec }: KubeObject): (path: FieldPath, value: Scalar) => boolean {
+  if (kind === 'HelmRelease') return (path) => path[1] === 'values';
+  if (groupOf(apiVersion) !== 'argoproj.io') return () => false;
+  const areFilledIn = SETS_VALUES.test(writeJson(pick(spec, (key) => key.startsWith('template'))));
+  return (path, value) => {
+    if (path.includes('templatePatch')) return /helm|plugin/.test(String(value));
+    const isOfGenerator = path[1] === 'generators' && path.some((step) => GENERATOR_VALUES.has(step));
+    return path.includes('helm') || path.includes('plugin') || (areFilledIn && isOfGenerator);
+  };
 }
 
 /**

@@ -6,12 +6,13 @@ import { byIdentity, counterpartIn, identityOf, isSecret, type KubeObject } from
 import type { Bundle } from '../../schema/bundle.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
 import { isCrd } from '../../schema/crd.ts';
+import type { Masker } from '../../secrets/masker.ts';
 import { findApplication } from '../../sync/application.ts';
 import { COMPARE_OPTIONS } from '../../sync/options.ts';
 import { hasOwner } from '../../sync/owners.ts';
 import { findSettingsMaps, isKeyInUse } from '../../sync/settings.ts';
 import { mentionsApp } from '../../sync/tracking.ts';
-import { pick, type JsonObject } from '../../util/json.ts';
+import { isObject, pick, type JsonObject } from '../../util/json.ts';
 import { objectsOf, type RenderedApp } from '../../workspace/rendered.ts';
 import type { Run } from '../../workspace/run.ts';
 import { clusterState } from '../state.ts';
@@ -44,6 +45,7 @@ export async function takeSnapshot(
     const counterpart = counterpartIn(live, desired);
     if (counterpart) desiredFor.set(counterpart, desired);
   }
+  for (const object of desiredFor.keys()) run.masker.addObject(lastApplied(object) ?? {});
   for (const [object, desired] of run.masker.hasWriteOnly ? desiredFor : []) {
     // A writeOnly value that is no longer set is still live.
     const labelled =
@@ -64,7 +66,7 @@ export async function takeSnapshot(
       namespace: cluster.namespace,
     },
     covers,
-    apps: Object.fromEntries(apps.map((name) => [name, trackedBy(name, [...live.values()])])),
+    apps: Object.fromEntries(apps.map((name) => [name, trackedBy(name, [...live.values()], run.masker)])),
     argocd: findSettingsMaps(view.objects).map((it) => ({ ...nameOf(it), data: pick(it.data, isKeyInUse) })),
     objects: sorted(objects),
     policies: { ...policies, objects: sorted(policies.objects) },
@@ -94,7 +96,7 @@ async function maskLiveSecrets(cluster: Cluster, namespaces: string[], seen: Kub
 }
 
 /** The tracking labels and annotations of what the app may prune, and its Application's policy. Its source, with any Helm values, is left out. */
-function trackedBy(app: string, live: KubeObject[]): KubeObject[] {
+function trackedBy(app: string, live: KubeObject[], masker: Masker): KubeObject[] {
   const tracked = live
     .filter((object) => mentionsApp(object, app) && !hasOwner(object))
     .map((object): KubeObject => {
@@ -106,9 +108,13 @@ function trackedBy(app: string, live: KubeObject[]): KubeObject[] {
   const application = findApplication(live, app);
   if (!application) return sorted(tracked);
   const { ignoreDifferences = [], syncPolicy, destination } = application.spec as JsonObject;
+  const kept = pick(syncPolicy, (key) => ['syncOptions', 'automated', 'managedNamespaceMetadata'].includes(key));
+  const annotated = kept.managedNamespaceMetadata;
+  if (isObject(annotated) && annotated.annotations)
+    kept.managedNamespaceMetadata = { ...annotated, annotations: masker.value(annotated.annotations) };
   const spec = {
     ignoreDifferences,
-    syncPolicy: pick(syncPolicy, (key) => ['syncOptions', 'automated', 'managedNamespaceMetadata'].includes(key)),
+    syncPolicy: kept,
     destination: pick(destination, (key) => key === 'namespace'),
   };
   const marked = tracked.find((object) => identityOf(object) === identityOf(application));

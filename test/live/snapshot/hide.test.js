@@ -65,4 +65,29 @@ test('a templatePatch is hidden if it sets Helm values', () => {
   assert.is(patchIn('spec: {syncPolicy: {}}'), 'spec: {syncPolicy: {}}');
 });
 
+test("a generator's values are hidden if the template gives values to a chart", () => {
+  const elementIn = (helm) => {
+    const spec = { generators: [{ list: { elements: [{ db: 'abc' }] } }], template: { spec: { source: { helm } } } };
+    const set = { ...widget(spec), apiVersion: 'argoproj.io/v1alpha1', kind: 'ApplicationSet' };
+    return hide(set).spec.generators[0].list.elements[0].db;
+  };
+  assert.equal([elementIn({ values: '{{db}}' }), elementIn({ releaseName: '{{db}}' })], [HIDDEN, 'abc']);
+});
+
+test("a checksum is hidden in any form, and an image's digest is not", () => {
+  const hash = 'a1'.repeat(32);
+  const env = [
+    { name: 'SECRET_CHECKSUM', value: 'abc' },
+    { name: 'IMAGE', value: `web@sha256:${hash}` },
+  ];
+  const { spec } = hide(widget({ env, podAnnotations: { 'checksum/secret': 'abc', from: `{"hash":"${hash}"}` } }));
+  assert.equal(
+    [spec.env.map(({ value }) => value), Object.values(spec.podAnnotations)],
+    [
+      [HIDDEN, env[1].value],
+      [HIDDEN, HIDDEN],
+    ],
+  );
+});
+
 test.run();
