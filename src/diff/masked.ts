@@ -6,7 +6,7 @@ import type { Change, FieldChange } from './change.ts';
 import { maskedContent } from './content.ts';
 
 /** A shorter value of a Secret is often a user's or a database's name. */
-const MIN_COPY_LENGTH = 9;
+export const MIN_COPY_LENGTH = 9;
 
 /** The change as it may be shown. */
 export function masked(change: Change, masker: Masker): Change {

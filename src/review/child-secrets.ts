@@ -3,6 +3,7 @@ import { sourcesOf } from '../argocd/sources/spec.ts';
 import { isDifference, type Change } from '../diff/change.ts';
 import { masked } from '../diff/masked.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
+import type { Deployment } from '../repository/deployment.ts';
 import { Masker } from '../secrets/masker.ts';
 import { suspectsIn } from '../secrets/suspects.ts';
 import { valueAt } from '../util/field-path.ts';
@@ -22,6 +23,16 @@ const INLINE_VALUES = [
 export class ChildSecrets {
   readonly #masker = new Masker({ isForValues: true });
   readonly #learnt = new Set<Pair>();
+
+  /** An ApplicationSet that generates nothing has no render to tell what is secret. */
+  constructor(deployments: readonly Deployment[]) {
+    for (const { definitions, apps } of deployments) {
+      const inUse = new Set(apps.flatMap(({ lineage }) => lineage));
+      const sets = [...definitions.values()].flat().filter(({ kind }) => kind === 'ApplicationSet');
+      for (const { kind, metadata, spec = null } of sets)
+        if (!inUse.has(`${kind} ${metadata.name}`)) this.#masker.addValue(suspectsIn(spec));
+    }
+  }
 
   /** `masker` has seen the renders. Where one is missing or partial, only names tell what is secret. */
   learn(pair: Pair, renders: Renders, masker: Masker): void {

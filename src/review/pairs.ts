@@ -141,3 +141,8 @@ function withRenamed(pairs: readonly Pair[]): Pair[] {
   });
   return joined.filter((pair) => !taken.has(pair));
 }
+
+/** Whether `--env` keeps an app. One without environments is in all. */
+export function isIn(env: string | undefined): (app: DeployedApp) => boolean {
+  return ({ environment }) => env === undefined || (environment ?? env) === env;
+}

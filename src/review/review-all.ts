@@ -5,6 +5,7 @@ import { isApiName } from '../app/facts.ts';
 import type { SyncOptions } from '../evaluation/sync-options.ts';
 import { Connections, type AppAndLock } from '../live/connections.ts';
 import { openLiveState, type Capabilities, type LiveState } from '../live/state.ts';
+import type { DeployedApp } from '../repository/deployed-app.ts';
 import type { Revision } from '../repository/revision.ts';
 import { Masker } from '../secrets/masker.ts';
 import { optionError } from '../util/errors.ts';
@@ -13,7 +14,7 @@ import type { RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import type { AcrossApps } from './across-apps.ts';
 import { ChildSecrets } from './child-secrets.ts';
-import { latest, type Pair } from './pairs.ts';
+import { isIn, latest, pairUp, type Pair } from './pairs.ts';
 import { renderSides, reviewApp, type AppReview } from './review-app.ts';
 
 export interface WorkOptions extends ClusterOptions, Pick<SyncOptions, 'serverSide' | 'allow' | 'tracking' | 'dryRun'> {
@@ -49,13 +50,18 @@ export async function reviewAll(
   };
 
   const reviews: AppReview[] = [];
-  const childSecrets = new ChildSecrets();
+  const childSecrets = new ChildSecrets([base, head]);
+  const isLeftOut = (app: DeployedApp): boolean => !isIn(run.options.env)(app);
+  const ofOtherEnvironments = pairUp(base.apps.filter(isLeftOut), head.apps.filter(isLeftOut));
   let done = 0;
   /** Without a position, the app is only rendered, for its secrets. */
   const visit = async (pair: Pair, position?: number): Promise<void> => {
     // A masker for each app: one for all would grow with the repository. A parent's render is already in the run's.
     const masker = pair.base?.rendered || pair.head?.rendered ? run.masker : new Masker();
-    const informed = isLive ? await withCapabilities(run, pair, head.revision, (app) => liveStateOf(pair, app)) : run;
+    const asksCluster = isLive && !ofOtherEnvironments.includes(pair);
+    const informed = asksCluster
+      ? await withCapabilities(run, pair, head.revision, (app) => liveStateOf(pair, app))
+      : run;
     const runs = {
       base: runFor(pair, base.revision, masker, informed),
       head: runFor(pair, head.revision, masker, informed),
@@ -74,7 +80,9 @@ export async function reviewAll(
   };
   try {
     await onEachCore(pairs, visit);
-    await onEachCore(childSecrets.unknownAmong(across.pairs, reviews), (pair) => visit(pair));
+    await onEachCore(childSecrets.unknownAmong([...across.pairs, ...ofOtherEnvironments], reviews), (pair) =>
+      visit(pair),
+    );
     return reviews.map((appReview) => childSecrets.hideIn(appReview));
   } finally {
     for (const pool of pools.values()) pool.close();

@@ -5,7 +5,6 @@ import { distinctSkips } from '../evaluation/evaluate.ts';
 import { readSides } from '../files/git-sides.ts';
 import { workTreeOf } from '../files/git.ts';
 import { InputError, isError, type Skipped } from '../findings/finding.ts';
-import type { DeployedApp } from '../repository/deployed-app.ts';
 import { findDeployments, type Deployment, type RepositoryOptions } from '../repository/deployment.ts';
 import { Revision } from '../repository/revision.ts';
 import type { Masker } from '../secrets/masker.ts';
@@ -18,7 +17,7 @@ import { reviewHandApplied } from './definitions.ts';
 import { assumptionsOf } from './guesses.ts';
 import { mergeBase } from './merge-base.ts';
 import { appsOnOtherBranches } from './other-branches.ts';
-import { labelOf, latest, pairUp, type Pair } from './pairs.ts';
+import { isIn, labelOf, latest, pairUp, type Pair } from './pairs.ts';
 import { reviewAll, type WorkOptions } from './review-all.ts';
 import { compareValues, fileChange } from './unrendered.ts';
 import {
@@ -64,10 +63,6 @@ export async function findSides(options: ReviewOptions, run: Run): Promise<Sides
   run.expectEnvironment([...base.apps, ...head.apps]);
   const isChosen = isIn(options.env);
   return { base, head, changed, pairs: pairUp(base.apps.filter(isChosen), head.apps.filter(isChosen)) };
-}
-
-function isIn(env: string | undefined): (app: DeployedApp) => boolean {
-  return ({ environment }) => env === undefined || (environment ?? env) === env;
 }
 
 export async function reviewSides(

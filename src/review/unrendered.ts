@@ -1,18 +1,20 @@
 // An app that cannot be rendered here still shows what was changed in its values.
 import type { Change, FieldChange } from '../diff/change.ts';
 import { compareFields } from '../diff/compare.ts';
-import { masked } from '../diff/masked.ts';
+import { masked, MIN_COPY_LENGTH } from '../diff/masked.ts';
+import type { FileTree } from '../files/tree.ts';
 import { isManifestFileName } from '../kube/read.ts';
 import type { Revision } from '../repository/revision.ts';
 import { credentialsUnder } from '../secrets/credentials.ts';
 import { HIDDEN, Masker } from '../secrets/masker.ts';
-import { replaceSuspects } from '../secrets/suspects.ts';
+import { replaceSuspects, suspectsIn } from '../secrets/suspects.ts';
 import { isKustomizationName } from '../sources/kustomize/kustomization.ts';
 import { FileError } from '../util/errors.ts';
 import { isObject, mapValues, type Json, type JsonObject } from '../util/json.ts';
 import { writeJson } from '../yaml/json-text.ts';
 import { readYaml } from '../yaml/read.ts';
 import type { Pair } from './pairs.ts';
+import { settingsMatcher } from './settings-files.ts';
 import { reads } from './unreviewed.ts';
 
 export type Revisions = Record<'base' | 'head', Revision>;
@@ -27,14 +29,20 @@ const MARK = '\0';
 /** The changes to the value files, Chart.yaml and kustomizations that an app reads. */
 export function fileChanges(pair: Pair, changed: readonly string[], revisions: Revisions, masker: Masker): Change[] {
   if (!pair.base || !pair.head) return [];
-  return changed
+  const files = changed
     .filter((file) => isManifestFileName(file) && !/(^|\/)(templates|crds)\//.test(file))
-    .filter((file) => reads(pair.base, file) || reads(pair.head, file))
-    .flatMap((file) => {
-      const [before, after] = [settingsIn(file, revisions.base), settingsIn(file, revisions.head)];
-      const fields = before && after ? compareValues(before, after) : [];
-      return fields.length > 0 ? masked({ ...fileChange(file, fields), notes: [NOT_RENDERED] }, masker) : [];
-    });
+    .filter((file) => reads(pair.base, file) || reads(pair.head, file));
+  if (files.length === 0) return [];
+  const sides = (['base', 'head'] as const).map((side) => {
+    const [app, tree] = [pair[side]!, revisions[side].tree()];
+    const isSettings = settingsMatcher(app, tree);
+    return (file: string) => settingsIn(file, tree, isSettings(file) || !reads(app, file));
+  });
+  return files.flatMap((file) => {
+    const [before, after] = sides.map((settingsOf) => settingsOf(file));
+    const fields = before && after ? compareValues(before, after) : [];
+    return fields.length > 0 ? masked({ ...fileChange(file, fields), notes: [NOT_RENDERED] }, masker) : [];
+  });
 }
 
 /** A change to a file that is no Kubernetes object. */
@@ -46,6 +54,8 @@ export function fileChange(name: string, fields: FieldChange[], action: Change['
 export function compareValues(before: JsonObject, after: JsonObject): FieldChange[] {
   const credentials = new Masker();
   credentials.addValue(credentialsUnder('', [before, after]));
+  // An alias repeats a value under another name.
+  credentials.addValue(suspectsIn([before, after]).filter(({ length }) => length >= MIN_COPY_LENGTH));
   const shown = (value: Json): Json => credentials.value(hideMarked(value));
   const [from, to] = [before, after].map((it) => replaceSuspects(it, (value) => MARK + writeJson(value)) as JsonObject);
   return compareFields(from!, to!, undefined).map((field) => {
@@ -60,16 +70,16 @@ export function compareValues(before: JsonObject, after: JsonObject): FieldChang
   });
 }
 
-/** Empty for a file that is absent, and undefined for one that holds objects or cannot be read. */
-function settingsIn(file: string, revision: Revision): JsonObject | undefined {
-  const tree = revision.tree();
+/** Empty for a file that is absent, and undefined for one that holds objects or data, or cannot be read. */
+function settingsIn(file: string, tree: FileTree, mayBeSettings: boolean): JsonObject | undefined {
   try {
     if (!tree.kind(file)) return {};
     const { documents, findings } = readYaml(tree.read(file), 'kubectl');
     const value = documents[0]?.value ?? {};
     if (findings.some(({ rule }) => rule === 'yaml-syntax') || documents.length > 1 || !isObject(value))
       return undefined;
-    const isSettings = !(value.kind && value.apiVersion) || isKustomizationName(file) || value.kind === CHART_GENERATOR;
+    const isManifest = value.kind && value.apiVersion && !isKustomizationName(file);
+    const isSettings = isManifest ? value.kind === CHART_GENERATOR : mayBeSettings;
     return isSettings && !value.sops ? value : undefined;
   } catch (error) {
     if (error instanceof FileError) return undefined;

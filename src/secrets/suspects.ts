@@ -10,11 +10,11 @@ const SECRET_WORD =
   /secret|passw|pass$|pwd$|passphrase|token|credential|keys?$|dsn$|salt$|webhook.?url|^stringData$|dockerconfigjson/i;
 /** These say where a secret is, or belong to a chart that only has "secret" in its name. */
 const PUBLIC_KEY = /^existing|secrets?-?(name|ref|path)$|^(image|tag|version|resources|replicas|replicaCount)$/i;
-const NAME_IN_TEXT = String.raw`((secret|passw|passphrase|token|credential|key)\w{0,80}|pass|pwd|dsn|salt|webhook.?url)`;
-/** As a key, as a variable's name before its `value`, as an XML element, or as a flag. */
+const NAME_IN_TEXT = String.raw`((secret|passw|passphrase|token|credential|key)\w{0,80}|(secret|passw|token|credential)[\w.-]{1,80}|pass|pwd|dsn|salt|webhook.?url)`;
+/** As a key, as a variable's name before its `value`, as an XML element, as a line of two words, or as a flag. */
 const ASSIGNS_SECRET = new RegExp(
-  String.raw`${NAME_IN_TEXT}(["']?(\s*[:=]|,?\s+["']?value["']?:)|>[^<]{1,1024}</)|--[\w-]{0,80}?${NAME_IN_TEXT} [^\s-]`,
-  'i',
+  String.raw`${NAME_IN_TEXT}(["']?(\s*[:=]|,?\s+["']?value["']?:)|>[^<]{1,1024}</| \S{1,1024}$)|--[\w-]{0,80}?${NAME_IN_TEXT} [^\s-]`,
+  'im',
 );
 const FIELD_OF_REFERENCE = /^(name|namespace|key|property|optional)$/;
 /** Charts name a Secret's keys so, and an error that lacks these words cannot be understood. */
