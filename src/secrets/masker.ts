@@ -20,6 +20,8 @@ export const WITHHELD = 'the details are withheld, because secrets could not be 
 
 const PRIVATE_KEY =
   /(?:-----BEGIN[A-Z0-9 +]{1,21}PRIVATE[ +]KEY|PuTTY-User-Key-File-)[^]*?(?:-----END[A-Z0-9 +]{1,33}-----|$)|AGE-SECRET-KEY-1\w+/g;
+/** The private members of a JSON Web Key. */
+const PRIVATE_JWK = /(?<="(?:d|p|q|dp|dq|qi)": ?")[\w-]{43,}/g;
 /** How PKCS #1, PKCS #8 and SEC 1 begin: a sequence, and then its version. */
 const DER_PRIVATE_KEY = /^0[^]{1,3}\cB\cA[\0\cA][0\cB\cD]/;
 /** Long base64 may be wrapped. */
@@ -197,6 +199,7 @@ export class Masker {
       ...findKnown(within),
       ...urlCredentialsIn(within),
       ...Array.from(within.matchAll(PRIVATE_KEY), spanOf),
+      ...(within.includes('"kty"') ? Array.from(within.matchAll(PRIVATE_JWK), spanOf) : []),
     ];
     const find = (within: string): TextSpan[] => [
       ...findPlain(within),

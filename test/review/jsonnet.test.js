@@ -13,7 +13,11 @@ const mapOf = (code) => `{apiVersion: 'v1', kind: 'ConfigMap', metadata: {name: 
 const PLAIN = { ...web(), 'web/main.jsonnet': mapOf("'old'") };
 
 test('an error does not quote a string or a password in the code', async () => {
-  for (const fields of ["conn 'swordfish'", 'password: swordfish']) {
+  for (const fields of [
+    "conn 'swordfish'",
+    'password: swordfish',
+    "a: error 'in ' + {stringData: {conn: 'swordfish'}}",
+  ]) {
     const { stdout } = await reviewChange(PLAIN, { 'web/main.jsonnet': `{\n  ${fields}\n}` });
     assert.match(stdout, /jsonnet failed: .*\(hidden\)/);
     assert.not.match(stdout, 'swordfish');

@@ -211,6 +211,9 @@ test('the values of an app that is not rendered hide a secret in any form of tex
       d: { key: 'DB_PASSWORD', value: `${it}4` },
       e: `public-${it.slice(-3)}`,
       f: { Authorization: `Bearer ${it}5`, existingPassword: `${it}6` },
+      g: `port 1\nrequirepass ${it}7\n`,
+      h: `-Dapp.secret.value=${it}8`,
+      i: { dsn: `${it}9`, alias: `${it}9` },
     };
     return { 'web.json': application('web', { ...REMOTE, helm: { valuesObject } }) };
   };
@@ -238,6 +241,66 @@ test('an Authorization header is a credential, and so is a variable that two par
       'apps/web.json': application('web', { path: 'web', helm: helm(it) }),
     }));
   }
+});
+
+test("an Application's password stays hidden in its app's objects", async () => {
+  const helm = (it) => ({ parameters: [{ name: 'db.password', value: it }] });
+  const web = chart('web', configMap('a', '{{ .Values.db.password }}'));
+  for (const files of [
+    (it) => ({ ...web, ...inWeb({ ...helm(it) }) }),
+    (it) => ({ ...web, ...inWeb(), 'web/.argocd-source.yaml': { helm: helm(it) } }),
+  ]) {
+    const { stdout, summary } = await reviewChange(files(`${MARK}-old`), files(`${MARK}-new`), '--offline');
+    assert.match(summary.join(), 'update ConfigMap/a');
+    assert.is(leakIn(stdout), undefined);
+  }
+});
+
+test("a partial render does not show a secretGenerator's files, whatever their names", async () => {
+  const files = (it) => ({
+    'web.json': application('web', { path: 'web' }),
+    'web/kustomization.yaml': JSON.stringify({
+      components: ['https://git.example.com/other//a?ref=v1'],
+      secretGenerator: [{ name: 'a', files: ['docker.json', 'values.yaml'] }],
+    }),
+    'web/docker.json': { auth: it },
+    'web/values.yaml': `pw: ${it}\n`,
+  });
+  const { stdout, unreviewed } = await reviewChange(files(`${MARK}-old`), files(`${MARK}-new`), '--offline');
+  assert.equal(
+    unreviewed.map(({ file }) => file),
+    ['web/docker.json', 'web/values.yaml'],
+  );
+  assert.is(leakIn(stdout), undefined);
+});
+
+test("a review of one environment hides the others' secrets in their parent", async () => {
+  const parameters = (it) => [
+    { name: 'env', string: 'prod' },
+    { name: 'set', map: { 'a.seed': it } },
+  ];
+  const files = (it) => ({
+    ...ROOT,
+    'web/keelson.yaml': { version: 1, components: { a: { template: './a' } }, environments: { dev: {}, prod: {} } },
+    'web/a/values.yaml': 'seed: none\n',
+    'web/a/a.yaml.hbs': SECRET.replace(' .Values.seed ', 'values.seed'),
+    'apps/web.json': application('web', { path: 'web', plugin: { name: 'keelson', parameters: parameters(it) } }),
+  });
+  await expectHiddenInParent(files, '--env', 'dev');
+});
+
+test('a parent hides the suspect values of a set without apps, and the items of a writeOnly list', async () => {
+  await expectHiddenInParent((it) => {
+    const { spec, ...rest } = application('web', { ...REMOTE, helm: { valuesObject: { oidc: { secret: it } } } });
+    const set = { generators: [{ list: { elements: [] } }], template: { metadata: { name: 'a' }, spec } };
+    return { ...ROOT, 'apps/web.json': { ...rest, kind: 'ApplicationSet', spec: set } };
+  });
+  await expectHiddenInParent((it) => ({
+    ...ROOT,
+    ...chart('web', configMap('a', '{{ first .Values.codes }}')),
+    'web/values.schema.json': { properties: { codes: { items: { writeOnly: true } } } },
+    'apps/web.json': application('web', { path: 'web', helm: { parameters: [{ name: 'codes', value: `{${it},b}` }] } }),
+  }));
 });
 
 test('credentials are hidden in values of the wrong type', async () => {

@@ -330,7 +330,7 @@ test("an empty values file, patch or env file of an Application's source gets a 
     'b/patch.yaml': '',
   });
   const { stdout } = await run(path, ['apps', 'validate']);
-  for (const part of ['a/prod.yaml', 'b/b.env', 'b/patch.yaml', 'parameter key is empty', '4 warnings'])
+  for (const part of ['a/prod.yaml', 'b/b.env', 'b/patch.yaml', 'parameter key, this file is empty', '4 warnings'])
     assert.match(stdout, part);
 });
 
@@ -366,6 +366,17 @@ test('the argocd commands hide a value that is only a part of a Secret', async (
   await expectNoLeakFromPlugin(path, []);
   await expectNoLeak(path, 'argocd application', 'app', '--set', `web.token=${MARK}-2`);
   assert.is((await run(path, ['argocd', 'application', 'app', '--set', 'web.host=example.com'])).code, 0);
+});
+
+test('the argocd commands know a password by its name, wherever it goes', async () => {
+  const { path } = branchOf({
+    'app/keelson.yaml': `version: 1\nnamespace: a\ncomponents:\n  web: {template: ./t, values: {token: ${MARK}-1}}\n`,
+    'app/t/values.yaml': 'token: none\nuseToken: false\n',
+    'app/t/a.yaml.hbs': copy('web', '{{values.token}}'),
+  });
+  await expectNoLeakFromPlugin(path, []);
+  await expectNoLeak(path, 'argocd application', 'app', '--set', `web.token=${MARK}-2`);
+  assert.is((await run(path, ['argocd', 'application', 'app', '--set', 'web.useToken=true'])).code, 0);
 });
 
 test("a file's content in place of its path is not quoted", async () => {

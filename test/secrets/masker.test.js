@@ -439,6 +439,11 @@ test('hides a private key that is percent-encoded, or whose base64 is wrapped in
     assert.is(new Masker().text(`"data:,${text}"`), '"data:,(hidden)"');
 });
 
+test('hides the private part of a JSON Web Key', () => {
+  const key = generateKeyPairSync('ed25519').privateKey.export({ format: 'jwk' });
+  assert.equal(JSON.parse(new Masker().text(JSON.stringify(key))), { ...key, d: '(hidden)' });
+});
+
 test("hides an exported Application's earlier password, and a Secret that ran into a ConfigMap", async () => {
   const parameters = [{ name: 'auth.password', value: 'swordfish' }];
   const application = {

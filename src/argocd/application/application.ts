@@ -134,11 +134,8 @@ function valuesParameter(files: readonly string[], folder: Place): JsonObject[] 
 
 function setParameter(set: readonly string[], { masker, assignments }: Run): JsonObject[] {
   // A part of a Secret may as well be a host's name, so there the value's own name decides.
-  const secret = assignments.find(
-    ({ path, text }) =>
-      masker.text(text.value) !== text.value ||
-      (masker.holds(text) && credentialsUnder(String(path.at(-1)), text.value).length > 0),
-  );
+  masker.addValue(assignments.flatMap(({ path, text }) => credentialsUnder(String(path.at(-1)), text.value)));
+  const secret = assignments.find(({ text }) => masker.text(text.value) !== text.value);
   if (secret) {
     const message = `--set ${writtenText(secret.key)} is a secret, which anyone who may see the Application could read`;
     throw new NoAnswerError(message, 'refer to a Secret that is already in the cluster');

@@ -2,6 +2,7 @@ import type { App, Component } from '../../app/app.ts';
 import { readAppFile, type AppFile } from '../../app/app-file.ts';
 import type { Variables } from '../../files/variables.ts';
 import { InputError, isError } from '../../findings/finding.ts';
+import { credentialsUnder } from '../../secrets/credentials.ts';
 import { learnWriteOnly } from '../../secrets/values.ts';
 import { templateOf } from '../../sources/template.ts';
 import { formatPath, type FieldPath } from '../../util/field-path.ts';
@@ -108,6 +109,7 @@ async function publicValues(component: Component, app: App, run: Run): Promise<[
     const { value } = node;
     if (secrets.has(node) || run.masker.holds(node) || path.includes('$live')) return [];
     if (isObject(value)) return [...entriesOf(node)].flatMap(([key, entry]) => leaves(entry.node, [...path, key]));
+    run.masker.addValue(credentialsUnder(String(path.at(-1)), value));
     return typeof value === 'object' || String(value).includes('\n') ? [] : [[formatPath(path), String(value)]];
   };
   return leaves(values, [component.name]);

@@ -4,6 +4,7 @@ import type { StatedFacts } from '../../app/facts.ts';
 import type { Place } from '../../files/repository.ts';
 import { identityOf } from '../../kube/object.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
+import { credentialsUnder } from '../../secrets/credentials.ts';
 import { KUSTOMIZATION_NAMES } from '../../sources/kustomize/kustomization.ts';
 import { describeAddress } from '../../sources/resolvers/git-address.ts';
 import { addressOf, findInCheckout, resolveGit } from '../../sources/resolvers/git.ts';
@@ -40,9 +41,20 @@ export async function planSources(context: Omit<ApplicationContext, 'source'>): 
   for (const spec of all.filter((it) => all.length === 1 || textAt(it, 'path') || textAt(it, 'chart'))) {
     const source = await planSource({ ...context, source: spec });
     await recordDependencies(source);
-    sources.push(source);
+    sources.push(withCredentialsOf(spec, source));
   }
   return sources;
+}
+
+/** A password that an Application gives stays hidden in the objects that it goes into. */
+function withCredentialsOf(spec: JsonObject, source: ApplicationSource): ApplicationSource {
+  return {
+    ...source,
+    render(run) {
+      run.masker.addValue(credentialsUnder('', spec));
+      return source.render(run);
+    },
+  };
 }
 
 /** A source that needs files from outside the checkout is opened when it is rendered, so that planning fetches nothing. */
@@ -106,7 +118,7 @@ async function openSource(context: ApplicationContext): Promise<ApplicationSourc
   return {
     ...opened,
     async render(run) {
-      const rendered = await opened.render(run);
+      const rendered = await withCredentialsOf(source, opened).render(run);
       return { ...rendered, findings: [...warnings, ...rendered.findings] };
     },
   };

@@ -34,8 +34,10 @@ export function learnChartSecrets(chart: Chart, given: GivenValues, masker: Mask
   masker.addWriteOnlyNames([...names, ...labelsOf(names, templates, GO_TEMPLATE)]);
   learn(typeof values === 'string' ? values : writeYaml(values), schema);
   for (const { name, text } of valueFiles.map((it) => it.read())) learn(text, schema, name);
-  const isMarked = ({ name }: { name: string }): boolean => isWriteOnly(schema, parsePath(name) ?? []);
-  masker.addWriteOnly(parameters.filter(isMarked).map(({ value }) => value));
+  // A parameter may set a whole list, as `{a,b}`.
+  const isMarked = ({ name }: { name: string }): boolean => isWriteOnly(schema, [...(parsePath(name) ?? []), 0]);
+  const withItems = (text: string): string[] => [text, ...(/^\{(.*)\}$/s.exec(text)?.[1]!.split(',') ?? [])];
+  masker.addWriteOnly(parameters.filter(isMarked).flatMap(({ value }) => withItems(value)));
   masker.addWriteOnly(fileParameters.filter(isMarked).map(({ file }) => Buffer.from(file.read()).toString()));
 }
 

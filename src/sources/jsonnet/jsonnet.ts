@@ -31,6 +31,8 @@ export interface JsonnetOptions {
   libraries: readonly string[];
 }
 
+/** An error or a failed assertion may print a whole Secret. */
+const QUOTED_DATA = /(?<="(?:stringData|data)": ?)\{.*/;
 /** A syntax error quotes the token that it did not expect. */
 const QUOTED_STRING = /(\((?:VERBATIM_)?STRING_\w+, )"[^]*"\)/;
 const COPY = 'repository';
@@ -100,6 +102,7 @@ function explain(
   const [error, place = ''] = message
     .replace(/(?<![\w.])\.\//g, '')
     .replace(QUOTED_STRING, `$1${HIDDEN})`)
+    .replace(QUOTED_DATA, HIDDEN)
     .split('\n');
   return new InputError([failureAt(topOf(file), 'jsonnet', suspects.text(masker.text(`${error} ${place}`)))]);
 }
