@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { applicationName, loadApp, type App } from '../app/app.ts';
 import { findAppFile, readAppFile } from '../app/app-file.ts';
 import { isApiName, type StatedFacts } from '../app/facts.ts';
+import { ClusterError } from '../cluster/errors.ts';
 import { folderName, repositoryRoot, type Place } from '../files/repository.ts';
 import { SourceText } from '../files/source-text.ts';
 import { InputError, isError, type Skipped } from '../findings/finding.ts';
@@ -48,8 +49,13 @@ export async function renderAsDeployed(
   connections: Connections,
   run: Run,
 ): Promise<{ rendered?: RenderedApp[]; skipped: Skipped[] }> {
-  // What fails here fails again when the folder is rendered and compared, and is reported then, in its usual order.
-  const deployed = await findDeployed(question, connections, run).catch(() => undefined);
+  const deployed = await findDeployed(question, connections, run).catch(async (error: unknown) => {
+    // A fault in a file shows again when the folder is rendered and compared. A cluster may answer the second time.
+    if (!(error instanceof ClusterError)) return undefined;
+    // A mistake in the input is reported first.
+    await renderWhole(question.path, run, true);
+    throw error;
+  });
   if (!deployed) return { skipped: [] };
   const render = (): Promise<RenderedApp[]> =>
     (findAppFile(deployed.folder) ? renderWithParameters : renderSources)(deployed, question.path, run);

@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { loadApp } from '../app/app.ts';
 import { readAppFile } from '../app/app-file.ts';
 import { isApiName } from '../app/facts.ts';
+import { ClusterError } from '../cluster/errors.ts';
 import type { SyncOptions } from '../evaluation/sync-options.ts';
 import { Connections, type AppAndLock } from '../live/connections.ts';
 import { openLiveState, type Capabilities, type LiveState } from '../live/state.ts';
@@ -59,14 +60,16 @@ export async function reviewAll(
     // A masker for each app: one for all would grow with the repository. A parent's render is already in the run's.
     const masker = pair.base?.rendered || pair.head?.rendered ? run.masker : new Masker();
     const asksCluster = isLive && !ofOtherEnvironments.includes(pair);
-    const informed = asksCluster
-      ? await withCapabilities(run, pair, head.revision, (app) => liveStateOf(pair, app))
-      : run;
+    const asked = asksCluster ? await withCapabilities(run, pair, head.revision, (app) => liveStateOf(pair, app)) : run;
+    const informed = asked instanceof ClusterError ? run : asked;
     const runs = {
       base: runFor(pair, base.revision, masker, informed),
       head: runFor(pair, head.revision, masker, informed),
     };
-    const liveState = isLive ? (desired: RenderedApp) => liveStateOf(pair, desired) : undefined;
+    // A render without the cluster's capabilities must not be compared, even if the cluster answers again.
+    const stateOf = (desired: RenderedApp): Promise<LiveState> =>
+      asked instanceof ClusterError ? Promise.reject(asked) : liveStateOf(pair, desired);
+    const liveState = isLive ? stateOf : undefined;
     try {
       const renders = await renderSides(pair, runs);
       if (position !== undefined) {
@@ -107,7 +110,7 @@ async function withCapabilities(
   pair: Pair,
   revision: Revision,
   openState: (app?: AppAndLock) => Promise<LiveState>,
-): Promise<Run> {
+): Promise<Run | ClusterError> {
   const { plan, instance } = latest(pair);
   if (!plan.application || !plan.apps) return run;
   const [own] = plan.apps;
@@ -117,8 +120,9 @@ async function withCapabilities(
     if (loaded && loaded.app.settings.value.clusterFacts !== 'argocd') return undefined;
     return (await openState(loaded)).capabilities?.();
   };
-  // An app that does not load, or a cluster that does not answer, is reported when the two are compared.
-  const live = await ask().catch(() => undefined);
+  // An app that does not load is reported when it is rendered.
+  const live = await ask().catch((error: unknown) => (error instanceof ClusterError ? error : undefined));
+  if (live instanceof ClusterError) return live;
   if (!live) return run;
   const { kubeVersion = live.kubeVersion, apiVersions = instance.apiVersions ?? [] } = run.options;
   const facts = { kubeVersion, apiVersions: [...apiVersions, ...live.apiVersions.filter(isApiName)] };

@@ -396,6 +396,15 @@ for (const [title, fault, places, expected] of [
   });
 }
 
+test('an Application that cannot be read at first is not taken for absent', async ({ cluster }) => {
+  const proxy = await startFaultProxy(cluster);
+  proxy.fail(/\/applications\?fieldSelector/, faults.page(200), 1);
+  const { code, stdout } = await keelson(['diff', '-e', 'east', ...against(proxy)], { cwd: app(SHOP) }).finally(
+    proxy.close,
+  );
+  assert.equal([code, stdout], [2, '']);
+});
+
 test('a hang is no answer', async ({ cluster }) => {
   // The thirty seconds' wait for a silent server ends early, but only once a request hangs.
   const { setTimeout } = globalThis;
@@ -427,6 +436,24 @@ test('an aggregated API with no backend is asked once, and the diff goes on', as
   const result = await diffThrough(cluster, [/broken\.test/], (_response, _request, forward) => forward());
   assert.equal([outcomeOf(result), result.asked], [RIGHT, [1]]);
   assert.match(skipsOf(JSON.parse(result.stdout)), 'could not be listed: broken.test/v1');
+});
+
+test('a default project that may not be read is not taken to permit everything', async ({ cluster }) => {
+  const schema = { openAPIV3Schema: { type: 'object' } };
+  const spec = {
+    group: 'argoproj.io',
+    scope: 'Namespaced',
+    names: { kind: 'AppProject', plural: 'appprojects' },
+    versions: [{ name: 'v1alpha1', served: true, storage: true, schema }],
+  };
+  cluster.apply(
+    object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'appprojects.argoproj.io', { spec }, null),
+  );
+  const proxy = await startFaultProxy(cluster);
+  proxy.fail(/\/appprojects/, faults.status(403));
+  const saysSo = async () =>
+    skipsOf((await diff(app(SHOP), against(proxy))).report).includes('AppProject default may not be read');
+  await eventually('it is named', saysSo).finally(proxy.close);
 });
 
 test('but for the dry runs, the server saw only reads', ({ cluster }) => {

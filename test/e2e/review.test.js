@@ -1,6 +1,7 @@
 import * as assert from 'uvu/assert';
 import { keelson } from '../support/cli.js';
 import { clusterSuite } from '../support/cluster.js';
+import { faults, startFaultProxy } from '../support/fault-proxy.js';
 import { application, branchOf, configMap, reviewOf } from '../support/review.js';
 import { scratch } from '../support/scratch.js';
 
@@ -87,6 +88,10 @@ test("an Application's chart sees the cluster's own version and kinds, live or i
   const expected = `${/^v[\d.]+/.exec(gitVersion)[0]} true`;
   assert.is(await valueWith(...flags), expected);
   assert.is(await valueWith(...flags, '--kube-version=1.31'), 'v1.31.0 true');
+  const proxy = await startFaultProxy(cluster);
+  proxy.fail(/^\/version/, faults.status(503, { headers: { 'retry-after': '0' } }), 4);
+  const faulty = await reviewOf(repo, '--kubeconfig', proxy.kubeconfig).finally(proxy.close);
+  assert.equal([faulty.code, faulty.summary], [2, ['web: error']]);
   const snapshot = await keelson(['snapshot', 'shop', '--env', 'east', ...flags.slice(1)], { cwd: repo.path });
   assert.is(await valueWith('--live', `${scratch({ 'all.yaml': snapshot.stdout })}/all.yaml`), expected);
 });

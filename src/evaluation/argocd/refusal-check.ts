@@ -46,7 +46,7 @@ export class RefusalCheck {
     this.#rendered = this.#withLiveProject({ ...head, parts });
     this.#earlier = stated?.earlier ?? (async () => []);
     const name = projectNameOf(application);
-    if (projects === 'forbidden' && !this.#rendered.project && name !== 'default')
+    if (projects === 'forbidden' && !this.#rendered.project)
       this.skipped.push({ reason: `the AppProject ${name} may not be read, so what it permits was not checked` });
   }
 
