@@ -11,7 +11,7 @@ export const CREDENTIAL = `(?:${[
   '(?:api|access|secret|private|encryption|signing|master|licen[cs]e)[-_]?keys?|secret_key_base',
   '(?:client|api|app|webhook|jwt|cookie|session|signing|hmac|shared)[-_]?secret',
 ].join('|')})`;
-const CREDENTIAL_KEY = new RegExp(String.raw`${CREDENTIAL}(\d|\[\d+\])?$`, 'i');
+const CREDENTIAL_KEY = new RegExp(String.raw`${CREDENTIAL}(\d|\[\d+\]|\.value)?$`, 'i');
 /** Spares most text a parse. An escape could spell any name. */
 const MAY_NAME_CREDENTIAL = new RegExp(String.raw`${CREDENTIAL}(?![a-z])|authorization|\\[xu\n]`, 'i');
 /** An entry of JSON, or of a map that is written on one line. */
@@ -24,10 +24,16 @@ const ASSIGNMENT = new RegExp(
   String.raw`(?:${CREDENTIAL}(?:: |=)|--[\w-]{0,80}?${CREDENTIAL} (?!-))["']?([^\s"';]{8,1024})`,
   'gi',
 );
+/** An XML element, or a line of a name and a value with only space between. */
+const UNMARKED_ENTRY = new RegExp(
+  String.raw`${CREDENTIAL}>([^<\n]{1,1024})</|^[ \t]{0,200}[\w.-]{0,80}?${CREDENTIAL}[ \t]{1,80}(\S{8,1024})$`,
+  'gim',
+);
 /** The name alone says little: `authorization` also holds modes such as `RBAC`. */
 const AUTHORIZATION = /authorization["']?[:= ]{1,3}["']?(?:bearer|basic|token) ([^\s"'$<{][^\s"',}]{7,4096})/gi;
 /** `key: value` or `key=value` on a line of its own, also in a comment. */
-const ENTRY = /^[ \t#-]{0,200}(?:export )?["']?(\w[\w.-]{0,200})["']?(?::| ?=)[ \t]*(?:"(.*)"|'(.*)'|([^\s|>&*!].*))/gm;
+const ENTRY =
+  /^[ \t#-]{0,200}(?:export )?["']?(\w[\w.-]{0,200})["']?(?::| {0,80}=)[ \t]*(?:"(.*)"|'(.*)'|([^\s|>&*!].*))/gm;
 /** A template, a variable, a reference to one of Argo CD's Secrets, or a placeholder for a plugin. */
 export const NOT_A_LITERAL = /^(\$[({].*[)}]|\$[A-Z_][A-Z\d_]*|\$[\w-]+[.:][\w.:-]+|<.*>)$|\{\{[^{}]*\}\}|^\{\{/;
 
@@ -66,7 +72,7 @@ function named(key: string, value: Json | undefined, inOtherText?: (text: string
     const nameOf = (inner: string): string => {
       // A plugin's parameter has its text under `string`.
       const isValue = inner === 'value' || inner === 'string';
-      const label = value.name ?? value.key;
+      const label = value.name ?? value.key ?? value.path;
       if (isValue && typeof label === 'string' && !CREDENTIAL_KEY.test(key)) return label;
       return isValue || /passwords$/i.test(key) ? key : inner;
     };
@@ -93,7 +99,7 @@ function variablesAmong(items: readonly Json[]): JsonObject[] {
 
 /** The flag whose value an argument is, as in `[--password, hunter2]`. */
 export function flagBefore(args: readonly Json[], index: number): string | undefined {
-  const isFlag = (it: Json | undefined): it is string => typeof it === 'string' && /^--[\w.-]+$/.test(it);
+  const isFlag = (it: Json | undefined): it is string => typeof it === 'string' && /^--?[a-z][\w.-]*$/i.test(it);
   const before = args[index - 1];
   return isFlag(before) && !isFlag(args[index]) ? before : undefined;
 }
@@ -103,7 +109,11 @@ export function credentialsOnLines(text: string): string[] {
   const whole = [...text.matchAll(ENTRY)].flatMap(([, key = '', double, single, plain]) =>
     named(key, double ?? single ?? plain!.split(' #')[0]),
   );
-  const amid = [...text.matchAll(ASSIGNMENT)].map(([, value]) => value!).filter((it) => !NOT_A_LITERAL.test(it));
+  const amid = [...text.matchAll(ASSIGNMENT), ...text.matchAll(UNMARKED_ENTRY)]
+    .map(([, first, second]) => first ?? second!)
+    .filter((it) => !NOT_A_LITERAL.test(it))
+    // In a list, as `{--password=a,--verbose}`, a comma ends the value.
+    .flatMap((it) => [it, ...(/^[^,}]{8,}(?=[,}])/.exec(it) ?? [])]);
   return [...whole, ...amid, ...inlineCredentials(text), ...authorizationsIn(text)];
 }
 

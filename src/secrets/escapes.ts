@@ -13,13 +13,13 @@ export const PERCENT: Escapes = {
 
 /** YAML wraps a long value at a space, or after a backslash. */
 export const WRAPPED: Escapes = {
-  pattern: /\\\n +\\?|\n +/g,
+  pattern: /\\\n +\\?|(?:\n {0,200}){0,8}\n +/g,
   decode: (escape) => (escape.startsWith('\\') ? '' : ' '),
 };
 
-/** As in JSON, in the value of helm's `--set`, and in what an error quotes. */
+/** As in JSON, in Java's properties, in the value of helm's `--set`, and in what an error quotes. */
 export const BACKSLASHES: Escapes = {
-  pattern: /\\(?:[,.'"\\/nrt]|u[\da-fA-F]{4})/g,
+  pattern: /\\(?:[,.:='"\\/nrt]|u[\da-fA-F]{4})/g,
   decode: (escape) => (/\w$/.test(escape) ? (JSON.parse(`"${escape}"`) as string) : escape[1]!),
 };
 

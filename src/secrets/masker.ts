@@ -60,7 +60,12 @@ export class Masker {
       return;
     }
     // helm reads a number as a float, and prints a long one as 8.1726351e+07.
-    if (typeof value === 'number' && value >= 1e6) into.add(value.toExponential().replace(/\+(\d)$/, '+0$1'));
+    if (/^\d{7,21}$/.test(String(value)))
+      into.add(
+        Number(value)
+          .toExponential()
+          .replace(/\+(\d)$/, '+0$1'),
+      );
     const text = String(value ?? '')
       .replace(CERTIFICATE, '')
       .trim();
@@ -79,8 +84,9 @@ export class Masker {
     // A block of YAML indents its lines, and the search reads an indented line as a wrapped one.
     const inBlock = text.replace(/\n\s*/g, ' ');
     const inArgocdParameter = text.replaceAll('$', () => '$$');
-    for (const form of new Set([text, inJson, inGoJson, inQuery, inSingleQuotes, inBlock, inArgocdParameter]))
-      into.add(form);
+    const asHelmSetsIt = text.replace(/\\(.)/g, '$1');
+    const forms = [text, inJson, inGoJson, inQuery, inSingleQuotes, inBlock, inArgocdParameter, asHelmSetsIt];
+    for (const form of new Set(forms)) if (form.length >= MIN_SECRET_LENGTH) into.add(form);
     if (HELM_FLOAT.test(text)) into.add(String(Number(text)));
     for (const line of text.includes('\n') ? text.split('\n') : []) {
       if (line.trim().length >= MIN_LINE_LENGTH) into.add(line.trim());

@@ -16,12 +16,18 @@ const ASSIGNS_SECRET = new RegExp(
   String.raw`${NAME_IN_TEXT}(["']?(\s*[:=]|,?\s+["']?value["']?:)|>[^<]{1,1024}</| \S{1,1024}$)|--[\w-]{0,80}?${NAME_IN_TEXT} [^\s-]`,
   'im',
 );
+const COMMENTED_ENTRY = /#[ \t-]{0,80}([\w.-]{1,200}): +["']?([^\s"']+)/g;
 const FIELD_OF_REFERENCE = /^(name|namespace|key|property|optional)$/;
 /** Charts name a Secret's keys so, and an error that lacks these words cannot be understood. */
 const KEY_OF_SECRET = /^(password|secret|token|username)$/;
 
 export function isSuspectName(name: string): boolean {
   return SECRET_WORD.test(name);
+}
+
+/** Such as `redis-password`. Under `secretKey` and its like, charts take the name of a Secret's key far more often than a secret. */
+export function readsAsKeyName(value: string): boolean {
+  return /^[a-z_.-]+$/i.test(value) && isSuspectName(value);
 }
 
 /** Replaces each value that stands under a suspect name, and each text that assigns to one. */
@@ -58,6 +64,7 @@ export function suspectsIn(root: Json): string[] {
     .flatMap(({ text, documents, isPartial }) => [
       ...suspectsByKind(documents)[0],
       ...(isPartial || documents.length === 0 ? [text] : []),
+      ...Array.from(text.matchAll(COMMENTED_ENTRY), ([, name, value]) => suspectsByKind({ [name!]: value! })[0]).flat(),
     ]);
   return [...named, ...inTexts].filter((it) => !KEY_OF_SECRET.test(it));
 }

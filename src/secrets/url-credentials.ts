@@ -2,14 +2,14 @@ import { CREDENTIAL, NOT_A_LITERAL } from './credentials.ts';
 import type { TextSpan } from './search.ts';
 
 const QUERY_PARAMETER = new RegExp(
-  String.raw`([?&;:#,][\w.-]{0,40}(?:${CREDENTIAL}|secret|signature|(?<![a-z])sig)=)(\{[^}\n]{1,256}\}+|[^\s&;"'\\]+(?:'\w[^\s&;"'\\]*)*)`,
+  String.raw`((?:[?&:#,]|; ?)[\w.-]{0,40}(?:${CREDENTIAL}|secret|signature|(?<![a-z])sig)=)(\{[^}\n]{1,256}\}+|[^\s&;"'\\]+(?:'\w[^\s&;"'\\]*)*)`,
   'gi',
 );
 /** Go's MySQL driver writes `user:password@tcp(host)`. */
 const BEFORE_NETWORK = /(?<![\w.-])([\w.-]{1,64}:)([^\s"']{1,256})@(?:tcp|unix)\(/g;
 const ORACLE_LOGIN = /(jdbc:oracle:\w{1,8}:[^\s/@]{1,128}\/)(\S{1,256})@/g;
 /** A git host takes a token in the user's place. No person's name is this long and has a digit. */
-const TOKEN_AS_USER = /(?<=\bhttps?:\/\/?)(?=[\w.=-]{0,4096}\d)[\w.=-]{20,4096}(?=(?::[^\s/@]{0,32})?@)/g;
+const TOKEN_AS_USER = /(?<=\bhttps?:\/\/?)(?=[\w.=%~-]{0,4096}\d)[\w.=%~-]{20,4096}(?=(?::[^\s/@]{0,32})?@)/g;
 /** JSON may escape the slashes, and a URL that is taken for a path loses one. */
 const SLASHES = String.raw`:(?:\\?\/\\?\/|(?<=\b(?:https?|ssh|git|oci):)\/)`;
 /** `://user:` and the rest of its line, as far as the next such start. */

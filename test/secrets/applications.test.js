@@ -50,7 +50,7 @@ for (const [state, source] of Object.entries({ skipped: REMOTE, failing: { path:
       'apps/web.json': application('web', {
         ...source,
         helm: {
-          values: `auth:\n  secret: ${it}1\nsalt: ${it}2\n`,
+          values: `auth:\n  secret: ${it}1\nsalt: ${it}2\n# dsn: ${it}5\n`,
           valuesObject: {
             sentryDsn: `${it}3`,
             host: `${it.slice(-3)}.example.com`,
@@ -222,11 +222,16 @@ test('the values of an app that is not rendered hide a secret in any form of tex
   assert.is(leakIn(stdout), undefined);
 });
 
-test('an Authorization header is a credential, and so is a variable that two parameters set', async () => {
+test('a credential is known by its name in a header, a flag, a configuration file and a parameter', async () => {
   for (const helm of [
     (it) => ({ valuesObject: { headers: { Authorization: `Bearer ${it}` } } }),
     (it) => ({ valuesObject: { headers: [{ name: 'Authorization', value: `Basic ${it}` }] } }),
     (it) => ({ valuesObject: { headers: [{ key: 'Authorization', value: `Bearer 12|${it}` }] } }),
+    ...['password   = "X"', 'HTTP_Passwd  X', '<password>X</password>', '{--password=X,-v}'].map((line) => (it) => ({
+      valuesObject: { config: `a\n${line.replace('X', it)}\n` },
+    })),
+    (it) => ({ valuesObject: { args: ['-password', it], patch: [{ path: '/data/token', value: `${it}2` }] } }),
+    (it) => ({ parameters: [{ name: 'env.API_TOKEN.value', value: it }] }),
     (it) => ({ values: `probe: 'curl -H "Authorization: token ${it}" localhost'\n` }),
     (it) => ({
       parameters: [
@@ -247,13 +252,23 @@ test("an Application's password stays hidden in its app's objects", async () => 
   const helm = (it) => ({ parameters: [{ name: 'db.password', value: it }] });
   const web = chart('web', configMap('a', '{{ .Values.db.password }}'));
   for (const files of [
-    (it) => ({ ...web, ...inWeb({ ...helm(it) }) }),
+    (it) => ({ ...web, ...inWeb(helm(it)) }),
+    (it) => ({ ...web, ...inWeb(helm(`a$$b\\,${it}`)) }),
+    (it) => ({ ...web, ...inWeb({ fileParameters: [{ name: 'db.password', path: 'a.txt' }] }), 'web/a.txt': it }),
     (it) => ({ ...web, ...inWeb(), 'web/.argocd-source.yaml': { helm: helm(it) } }),
   ]) {
     const { stdout, summary } = await reviewChange(files(`${MARK}-old`), files(`${MARK}-new`), '--offline');
     assert.match(summary.join(), 'update ConfigMap/a');
     assert.is(leakIn(stdout), undefined);
   }
+});
+
+test("the name of a Secret's key stays readable in an app's objects", async () => {
+  const files = (secretKey) => ({
+    ...chart('web', configMap('a', '{{ .Values.secretKey }}')),
+    ...inWeb({ valuesObject: { secretKey } }),
+  });
+  assert.match((await reviewChange(files('password'), files('redis-password'))).stdout, '"to": "redis-password"');
 });
 
 test("a partial render does not show a secretGenerator's files, whatever their names", async () => {

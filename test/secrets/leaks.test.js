@@ -294,6 +294,19 @@ test('helm and kustomize do not quote a secret that they cannot parse', async ()
     [chart('a'), { helm: { parameters: [{ name: 'password', value: `{a},${MARK}` }] } }],
     [{ 'kustomization.yaml': 'resources: [a.yaml]\n', 'a.yaml': secret('web', `*${MARK}`) }],
     [envFile],
+    [
+      {
+        'kustomization.yaml': JSON.stringify({
+          secretGenerator: [{ name: 'a', literals: [`key="${MARK}-login"`] }],
+          replacements: [
+            {
+              source: { kind: 'Secret', fieldPath: 'data.key', options: { delimiter: ':', index: 1 } },
+              targets: [{ select: { kind: 'Secret' } }],
+            },
+          ],
+        }),
+      },
+    ],
     ...[`{op: add, path: /data/a, value: ${MARK}}`, `[{"value": "${MARK}"},]`, `[{"value": "${MARK}`].map((it) => [
       { 'kustomization.yaml': 'patchesJson6902: [{path: p.yaml, target: {kind: Secret, name: web}}]', 'p.yaml': it },
     ]),

@@ -419,7 +419,9 @@ test("hides a secret in any JSON writer's escapes, in helm's quotes, and as an A
     ['pä/ss+word', String.raw`p\u00e4\/ss\u002Bword`],
     ['pa$word', 'pa$$word'],
     ['ann:a1\nbob:b2', 'ann:a1\n    bob:b2'],
+    ['ann:a1\n\nbob:b2', 'ann:a1\n\n    bob:b2'],
     ['8.1726351e+07', '81726351'],
+    ['81726351', '8.1726351e+07'],
   ]) {
     const masker = new Masker();
     masker.addObject(secret({ stringData: { a: value } }));
@@ -488,6 +490,8 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'jdbc:db2://db:50000/shop:password=SECRET;',
     'jdbc:oracle:thin:scott/SECRET@//db:1521/shop',
     'jdbc:teradata://db/user=a,password=SECRET',
+    'jdbc:sqlserver://db; user=a; password=SECRET',
+    String.raw`jdbc\:mysql\://db/a?password\=SECRET`,
     'https://hooks.example.com/a?secret=SECRET&b=c',
     'https://a.blob.example.com/b?sv=1&sig=SECRET',
   ])

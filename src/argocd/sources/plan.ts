@@ -5,6 +5,7 @@ import type { Place } from '../../files/repository.ts';
 import { identityOf } from '../../kube/object.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
 import { credentialsUnder } from '../../secrets/credentials.ts';
+import { readsAsKeyName } from '../../secrets/suspects.ts';
 import { KUSTOMIZATION_NAMES } from '../../sources/kustomize/kustomization.ts';
 import { describeAddress } from '../../sources/resolvers/git-address.ts';
 import { addressOf, findInCheckout, resolveGit } from '../../sources/resolvers/git.ts';
@@ -18,6 +19,7 @@ import { asKubeVersionVariable } from '../plugin/sidecar.ts';
 import { directorySource } from './directory.ts';
 import type { ApplicationContext, ApplicationSource } from './source.ts';
 import { destinationOf, folderOf, overrideFiles, isHydrated, refsOf, sourcesOf, withOverrides } from './spec.ts';
+import { envsubst } from './variables.ts';
 
 type SourceType = 'helm' | 'kustomize' | 'directory' | 'plugin';
 
@@ -41,17 +43,18 @@ export async function planSources(context: Omit<ApplicationContext, 'source'>): 
   for (const spec of all.filter((it) => all.length === 1 || textAt(it, 'path') || textAt(it, 'chart'))) {
     const source = await planSource({ ...context, source: spec });
     await recordDependencies(source);
-    sources.push(withCredentialsOf(spec, source));
+    sources.push(withCredentialsOf({ ...context, source: spec }, source));
   }
   return sources;
 }
 
 /** A password that an Application gives stays hidden in the objects that it goes into. */
-function withCredentialsOf(spec: JsonObject, source: ApplicationSource): ApplicationSource {
+function withCredentialsOf(context: ApplicationContext, source: ApplicationSource): ApplicationSource {
   return {
     ...source,
     render(run) {
-      run.masker.addValue(credentialsUnder('', spec));
+      const written = credentialsUnder('', context.source).filter((it) => !readsAsKeyName(it));
+      run.masker.addValue([written, written.map((it) => envsubst(it, context))]);
       return source.render(run);
     },
   };
@@ -118,7 +121,7 @@ async function openSource(context: ApplicationContext): Promise<ApplicationSourc
   return {
     ...opened,
     async render(run) {
-      const rendered = await withCredentialsOf(source, opened).render(run);
+      const rendered = await withCredentialsOf({ ...context, source }, opened).render(run);
       return { ...rendered, findings: [...warnings, ...rendered.findings] };
     },
   };

@@ -7,7 +7,7 @@ import { HIDDEN, type Masker } from '../../secrets/masker.ts';
 import { holdsPrivateKey } from '../../secrets/recordable.ts';
 import { INSTANCE_LABELS } from '../../sync/tracking.ts';
 import { formatPath, textAt, valueAt, type FieldPath } from '../../util/field-path.ts';
-import { isObject, mapsIn, pick, type Json, type JsonObject, type Scalar } from '../../util/json.ts';
+import { isObject, mapsIn, type Json, type JsonObject, type Scalar } from '../../util/json.ts';
 import { tryParseJson, writeJson } from '../../yaml/json-text.ts';
 import { mapLeaves, type Leaf } from './leaves.ts';
 
@@ -18,7 +18,7 @@ export const SYNC_ANNOTATION =
 const DIGEST_KEY = /checksum|hash|digest|fingerprint|sha-?(1|256|512)|md5/i;
 /** An image's digest is public. */
 const DIGEST = /(?<![\da-f]|@sha\d{3}:)[\da-f]{32}/i;
-const SETS_VALUES = /\b(values|valuesObject|parameters|plugin)\b/;
+const SETS_VALUES = /\b(valuesObject|parameters|plugin)\b|\bhelm\b.{0,4096}\bvalues\b/;
 const GENERATOR_VALUES = new Set<string | number>(['elements', 'elementsYaml', 'values']);
 /** The built-in templates compute these from certificates alone. */
 const PUBLIC_DIGEST_KEY = /^checksum\.certificates\//;
@@ -119,7 +119,7 @@ function isDigest(object: JsonObject, path: FieldPath, value: Scalar): boolean {
 function chartValueMatcher({ apiVersion, kind, spec }: KubeObject): (path: FieldPath, value: Scalar) => boolean {
   if (kind === 'HelmRelease') return (path) => path[1] === 'values';
   if (groupOf(apiVersion) !== 'argoproj.io') return () => false;
-  const areFilledIn = SETS_VALUES.test(writeJson(pick(spec, (key) => key.startsWith('template'))));
+  const areFilledIn = SETS_VALUES.test(writeJson(spec ?? null));
   return (path, value) => {
     if (path.includes('templatePatch')) return /helm|plugin/.test(String(value));
     const isOfGenerator = path[1] === 'generators' && path.some((step) => GENERATOR_VALUES.has(step));

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { SourceText } from '../../files/source-text.ts';
 import type { Schema } from '../../schema/schema.ts';
 import { isWriteOnly, SCHEMA_LISTS, SCHEMA_MAPS, schemasAt } from '../../schema/walk.ts';
+import { credentialsUnder } from '../../secrets/credentials.ts';
 import { GO_TEMPLATE, labelsOf } from '../../secrets/labels.ts';
 import type { Masker } from '../../secrets/masker.ts';
 import { documentsIn } from '../../secrets/nested-yaml.ts';
@@ -10,6 +11,7 @@ import { fromPointer, parsePath, valueAt } from '../../util/field-path.ts';
 import { isObject, mapsIn, mapValues, type Json } from '../../util/json.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { writeYaml } from '../../yaml/write.ts';
+import type { Input } from '../source.ts';
 import { chartsIn, templatesOf, textOf, type Chart } from './chart.ts';
 import type { HelmOptions } from './helm.ts';
 
@@ -19,8 +21,10 @@ export function marksSecrets(chart: Chart): boolean {
   return chartsIn(chart).some((it) => textIn(it, 'values.schema.json').includes('writeOnly'));
 }
 
-/** Tells the masker of the values that a chart's schema marks `writeOnly`, in every layer that sets one. */
+/** Tells the masker of credentials in file parameters, and of the values that a chart's schema marks `writeOnly`, in every layer. */
 export function learnChartSecrets(chart: Chart, given: GivenValues, masker: Masker): void {
+  const textOfFile = ({ file }: { file: Input<Uint8Array> }): string => Buffer.from(file.read()).toString();
+  masker.addValue(given.fileParameters?.flatMap((it) => credentialsUnder(it.name, textOfFile(it))));
   if (!marksSecrets(chart)) return;
   const learn = (text: string, schema: Schema, name = ''): void => {
     for (const it of readYaml(new SourceText(name, text), 'kubectl').documents) learnWriteOnly(it, schema, masker);
@@ -38,7 +42,7 @@ export function learnChartSecrets(chart: Chart, given: GivenValues, masker: Mask
   const isMarked = ({ name }: { name: string }): boolean => isWriteOnly(schema, [...(parsePath(name) ?? []), 0]);
   const withItems = (text: string): string[] => [text, ...(/^\{(.*)\}$/s.exec(text)?.[1]!.split(',') ?? [])];
   masker.addWriteOnly(parameters.filter(isMarked).flatMap(({ value }) => withItems(value)));
-  masker.addWriteOnly(fileParameters.filter(isMarked).map(({ file }) => Buffer.from(file.read()).toString()));
+  masker.addWriteOnly(fileParameters.filter(isMarked).map(textOfFile));
 }
 
 /** The values.yaml of a chart and of each chart below it. */

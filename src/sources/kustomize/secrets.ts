@@ -26,7 +26,9 @@ export function learnSecrets({ copies, settings, charts }: Build, masker: Masker
       const files = textsOf(generatorInputs(generator), folder);
       const literals = strings(fieldsOf(generator, 'literals')).map(({ value }) => value);
       const pairs = [...literals, ...files.flatMap((text) => text.split('\n'))];
-      masker.addValue([...files, ...pairs.map((pair) => pair.slice(pair.indexOf('=') + 1))]);
+      const values = pairs.map((pair) => pair.slice(pair.indexOf('=') + 1));
+      // kustomize strips the quotes of a literal.
+      masker.addValue([...files, ...values, ...values.map((it) => it.replace(/^(["'])(.*)\1$/s, '$2'))]);
     }
   }
   masker.addValue(suspectsIn([...[...charts.values()].flatMap(defaultValuesOf), ...settings.flatMap(chartValuesIn)]));
