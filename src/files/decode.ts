@@ -7,8 +7,7 @@ const NOT_TEXT = 'this is not UTF-8 text, nor UTF-16 with a byte-order mark';
 /** Text as editors and PowerShell save it: UTF-8, or UTF-16 with a byte-order mark. Line ends become `\n`. */
 export function decodeText(bytes: Uint8Array, name: string): string {
   checkFileSize(bytes.length, name);
-  const encoding =
-    bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8';
+  const encoding = encodingOf(bytes);
   const text = new TextDecoder(encoding).decode(bytes);
   const refuse = (character: string, fault: string, hint: string): never => {
     const { file, line, column } = new SourceText(name, text).locate(text.indexOf(character));
@@ -19,6 +18,15 @@ export function decodeText(bytes: Uint8Array, name: string): string {
   if (!text.includes('\n') && text.includes('\r'))
     refuse('\r', 'the lines end with a carriage return alone', 'save the file with LF or CRLF line ends');
   return text.replaceAll('\r\n', '\n');
+}
+
+/** As `decodeText`, but refuses nothing: the file is another program's to judge. */
+export function decodeLeniently(bytes: Uint8Array): string {
+  return new TextDecoder(encodingOf(bytes)).decode(bytes).replaceAll('\r\n', '\n');
+}
+
+function encodingOf([first, second]: Uint8Array): string {
+  return first === 0xff && second === 0xfe ? 'utf-16le' : first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8';
 }
 
 function isValidText(bytes: Uint8Array, encoding: string): boolean {

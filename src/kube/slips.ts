@@ -3,10 +3,10 @@
 // No finding quotes its line, which may hold a secret.
 import { posix } from 'node:path';
 import { SourceText } from '../files/source-text.ts';
-import { warningAt, withoutExcerpt, type Finding } from '../findings/finding.ts';
+import { isError, warningAt, withoutExcerpt, type Finding } from '../findings/finding.ts';
 import { mergeConflicts } from '../yaml/parse.ts';
 import { readYaml } from '../yaml/read.ts';
-import { locationOf, type Span } from '../yaml/sourced.ts';
+import { locationOf, type Sourced, type Span } from '../yaml/sourced.ts';
 import { isErrorReply } from './error-reply.ts';
 import { emptyFile, isManifestFileName } from './read.ts';
 import { isCutShort, isFailedOutput, isLfsPointer } from './resemblance.ts';
@@ -28,8 +28,41 @@ export function yamlSlips(source: SourceText, { mayBeEmpty = false, mayRepeat = 
 }
 
 function parsingSlips(source: SourceText, mayRepeat: boolean): Finding[] {
-  if (mayRepeat && !MAY_HOLD_SLIP.test(source.text)) return [];
-  return slipsAmong(readYaml(source, 'kubectl').findings).filter(({ rule }) => !mayRepeat || rule !== 'duplicate-key');
+  if (mayRepeat && !MAY_HOLD_SLIP.test(source.text) && !mayEndEarly(source.text)) return [];
+  const { documents, findings } = readYaml(source, 'kubectl');
+  const error = findings.find(isError);
+  return [
+    ...slipsAmong(findings).filter(({ rule }) => !mayRepeat || rule !== 'duplicate-key'),
+    ...(error ? unreadRest(error, source) : unreadValue(documents)),
+  ];
+}
+
+/** The tools stop where a document's top value ends. Only a map at the left margin takes in all that follows, or fails. */
+function mayEndEarly(text: string): boolean {
+  const firstLines = text.split(/^---/m).flatMap((document) => /^[ \t]*[^\s#].*/m.exec(document)?.[0] ?? []);
+  return /^(\.\.\.|%)/m.test(text) || firstLines.some((line) => !/^\w[\w./-]*:(\s|$)/.test(line));
+}
+
+/** The tool has taken a file that does not parse. The parser's own words are left out, since they may quote a value. */
+function unreadRest(error: Finding, { text }: SourceText): Finding[] {
+  if (slipsAmong([error]).length > 0) return [];
+  const { file, line, column } = error;
+  const { message, hint } = mergeConflicts(text)[0] ?? {
+    message: 'this cannot be read as YAML, so what follows may be dropped',
+    hint: 'start the first key and every other top-level one in the same column, with no {} or ... between them',
+  };
+  return [warningAt({ file, line, column }, 'yaml-syntax', message, hint)];
+}
+
+/** kubectl reads JSON values in a row, but the tools only the first. A list, such as a JSON patch, has one document. */
+function unreadValue(documents: readonly Sourced[]): Finding[] {
+  const [first, second] = documents.filter(({ value }) => value !== null);
+  if (!first || !second) return [];
+  const isList = Array.isArray(first.value);
+  if (!isList && first.source.text.includes('\n---')) return [];
+  const message = 'a second document starts here, and only the first is read';
+  const hint = isList ? 'join the two lists' : 'join the two, or put --- between them';
+  return [warningAt(withoutExcerpt(locationOf(second)), 'yaml-syntax', message, hint)];
 }
 
 /** Values that are given to a chart. A lone `---` is how many say that they set nothing. */

@@ -202,6 +202,42 @@ warnsOf([
   ['a size', generatingFrom('limit', '512 MB'), undefined],
 ]);
 
+const DROPPED = 'this cannot be read as YAML, so what follows may be dropped';
+const SECOND = 'a second document starts here, and only the first is read';
+const OUTDENTED = '# image:\n  tag: x\na: two\n';
+const add = (key) => `- {op: add, path: /data/${key}, value: x}\n`;
+const patching = (text) => kustomizing({ patches: [{ path: 'p.yaml', target: { name: 'a' } }] }, { 'c/p.yaml': text });
+const listing = (text) => kustomizing({}, { 'c/a.yaml': text });
+const asJson = (name) => `${JSON.stringify({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name } })}\n`;
+const inUtf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le');
+
+warnsOf([
+  ['an outdented value', { 'c/p.yaml': OUTDENTED }, WITH_FILE, `c/p.yaml:3: ${DROPPED}`],
+  ['a value below {}', { 'c/p.yaml': '{}\na: two' }, WITH_FILE, `c/p.yaml:2: ${DROPPED}`],
+  [
+    'a conflict that helm never reaches',
+    { 'c/p.yaml': `  a: x\n${CONFLICT.slice(4)}` },
+    WITH_FILE,
+    'c/p.yaml:2: a merge',
+  ],
+  ['an outdented default', { 'c/values.yaml': OUTDENTED }, {}, `c/values.yaml:3: ${DROPPED}`],
+  ['a default below ...', { 'c/values.yaml': 'a: 1\n...\nb: 2' }, {}, `c/values.yaml:2: ${DROPPED}`],
+  ['defaults that are all indented', { 'c/values.yaml': '  a: 1\n  a: 2' }, {}],
+  ['an outdented line in helm.values', {}, { values: OUTDENTED }, 'argo/web.yaml'],
+  ['an outdented operation', patching(`  ${add('b')}${add('c')}`), undefined, `c/p.yaml:2: ${DROPPED}`],
+  ['a JSON patch in two documents', patching(`${add('b')}---\n${add('c')}`), undefined, `c/p.yaml:3: ${SECOND}`],
+  ['a JSON patch between markers, with CRLF', patching(`---\n${add('b')}---\n`.replaceAll('\n', '\r\n')), undefined],
+  ['JSON objects in a row', listing(asJson('a') + asJson('b')), undefined, `c/a.yaml:2: ${SECOND}`],
+  ['JSON objects with --- between them', listing(`${asJson('a')}---\n${asJson('b')}`), undefined],
+  [
+    'an object below an indented one',
+    listing(`${configMap('a')}---\n${configMap('b').replace(/^(?=.)/gm, '  ')}${configMap('c')}`),
+    undefined,
+    `c/a.yaml:14: ${DROPPED}`,
+  ],
+  ['an object in UTF-16', listing(inUtf16(configMap('a'))), undefined],
+]);
+
 test("a forgotten dash in an Application's patch", async () => {
   const patch = '- op: add\n  path: /data/a\n  value: a\n  path: /data/b\n';
   const kustomize = { patches: [{ target: { name: 'a' }, patch }] };

@@ -1,6 +1,7 @@
 // Mistakes with which helm still succeeds.
 import { posix } from 'node:path';
 import { asWarnings, type PassedOver } from '../../app/misnamed.ts';
+import { decodeLeniently } from '../../files/decode.ts';
 import { SourceText } from '../../files/source-text.ts';
 import { absentSubmodules } from '../../files/submodules.ts';
 import { warningAt, type Finding } from '../../findings/finding.ts';
@@ -55,7 +56,9 @@ function ownWarnings(chart: Chart): Finding[] {
 function fileSlips(chart: Chart): Finding[] {
   const { tree, path } = chart.folder;
   const present = (name: string): string[] => [posix.join(path, name)].filter((file) => chart.files.has(file));
-  const defaults = present('values.yaml').map((file) => new SourceText(tree.display(file), textOf(chart, file)));
+  const defaults = present('values.yaml').map(
+    (file) => new SourceText(tree.display(file), decodeLeniently(chart.bytesOf(file))),
+  );
   const others = new Set([...present('values.schema.json'), ...templatesOf(chart), ...namedFiles(chart)]);
   return [
     ...defaults.flatMap((source) => yamlSlips(source, { mayBeEmpty: true, mayRepeat: true })),

@@ -1,5 +1,6 @@
 // Mistakes in a kustomization and its files that are only warnings.
 import { posix } from 'node:path';
+import { decodeLeniently } from '../../files/decode.ts';
 import type { Place } from '../../files/repository.ts';
 import { SourceText } from '../../files/source-text.ts';
 import type { FileTree } from '../../files/tree.ts';
@@ -50,7 +51,7 @@ export function warningsIn(file: Inspected): Finding[] {
 function slipsIn(name: string, bytes: Uint8Array, content: Content): Finding[] {
   if (content === 'data') return dataSlips(name, bytes);
   if (content === 'env') return [...dataSlips(name, bytes), ...joinedLines(name, bytes)];
-  const source = new SourceText(name, new TextDecoder().decode(bytes));
+  const source = new SourceText(name, decodeLeniently(bytes));
   if (content === 'values') return valuesSlips(source);
   if (content === 'kustomization')
     return [...yamlSlips(source, { mayBeEmpty: true }), ...ignoredDocument(source, 'kustomize')];
