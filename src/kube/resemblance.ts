@@ -23,6 +23,8 @@ const MARKUP = /^\s*<(\?xml|!doctype|html|head|body|h1|a href)\b/i;
 /** A sentence, or a program's or a shell's complaint, after any warnings. */
 const MESSAGE =
   /^\s*(warning: .*\n)*((error|fatal|panic|(\S*\/)?(ba|z)?sh): +\S+ |curl: \(\d|[a-z]+( [a-z(][^\s:]*){2}|not found\s*$)/i;
+/** The logs of Go programs: klog's lines, with which kubectl starts its complaints, and those of helm and argocd. */
+const LOG_LINE = /^\s*([EFIW]\d{4} [\d:.]+ +\d+ \S+:\d+\] |(time=\S+ )?level=\w+ msg=|(FATA|ERRO)\[\d+\] )/;
 const LONGEST_MESSAGE = 10_000;
 
 /** Nothing but comments and document markers. */
@@ -51,6 +53,7 @@ export function isLfsPointer(text: string): boolean {
 /** What a command that failed leaves in the YAML or JSON file that was to get its output. */
 export function isFailedOutput(text: string): boolean {
   if (isLfsPointer(text) || isErrorReply(text) || MARKUP.test(text.slice(0, 200))) return true;
+  if (LOG_LINE.test(text)) return !looksLikeManifest(text);
   if (text.length > LONGEST_MESSAGE || !MESSAGE.test(text) || looksLikeManifest(text)) return false;
   // Settings and translations may start with such a key, but have others.
   const { documents, findings } = readYaml(new SourceText('', text), 'kubectl');

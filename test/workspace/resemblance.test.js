@@ -63,6 +63,12 @@ for (const text of [
 
 for (const [name, content] of [
   ['a manifest cut off within its first word', '# web\n---\napiVer'],
+  [
+    "kubectl's log of a failure",
+    'E0102 09:09:17.847621   19842 memcache.go:265] "Unhandled Error" err="no group list: timeout"\n' +
+      'Error from server (ServiceUnavailable): the server is unable to handle the request\n',
+  ],
+  ["helm's log of a failure", 'level=WARN msg="no cache: a"\nError: no such chart\n'],
   ['a gzip file', gzipSync(configMap('b'))],
   ['a git-crypt file', Buffer.from('\0GITCRYPT\0\xff\xfe', 'latin1')],
 ]) {
