@@ -90,8 +90,9 @@ function isForAnotherTool(value: Json): boolean {
   if (typeof apiVersion !== 'string' || typeof kind !== 'string') return false;
   const group = groupOf(apiVersion) || apiVersion;
   const annotations = isObject(metadata) && metadata.annotations;
-  if (TOOL_GROUP.test(group) || (isObject(annotations) && 'config.kubernetes.io/local-config' in annotations))
-    return true;
+  const localConfig = isObject(annotations) ? annotations['config.kubernetes.io/local-config'] : undefined;
+  // kustomize keeps an object back for any value but false.
+  if (TOOL_GROUP.test(group) || ![undefined, false, 'false'].some((it) => it === localConfig)) return true;
   if (['metadata', 'spec', 'items'].some((key) => fieldLike(value, key) !== undefined)) return false;
   return kind === 'Config' || kind === 'Policy' || (!BUILT_IN_GROUP.test(group) && Object.keys(value).length > 2);
 }

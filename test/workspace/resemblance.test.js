@@ -81,4 +81,16 @@ test('a patch that holds an error message is named', async () => {
   assert.match(skipped.find(({ file }) => file === 'p.yaml').reason, 'an error message');
 });
 
+test('an object is local to kustomize unless its annotation is false', async () => {
+  const objectsWith = async (value) => {
+    const metadata = { name: 'b', annotations: { 'config.kubernetes.io/local-config': value } };
+    const files = {
+      'a.yaml': configMap('a'),
+      'b.yaml': JSON.stringify({ apiVersion: 'v1', kind: 'ConfigMap', metadata }),
+    };
+    return (await validate({ cwd: scratch(files) })).objects;
+  };
+  assert.equal([await objectsWith('true'), await objectsWith('false')], [1, 2]);
+});
+
 test.run();
