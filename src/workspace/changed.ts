@@ -1,10 +1,13 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import { toPosix } from '../files/disk.ts';
 import { git, gitList } from '../files/git.ts';
 import { expectPath } from '../files/path-text.ts';
 import { repositoryRoot } from '../files/repository.ts';
-import { dependenciesOf } from './dependencies.ts';
+import type { FileTree } from '../files/tree.ts';
+import { isKustomizationName, readKustomization } from '../sources/kustomize/kustomization.ts';
+import { unlessUnreadable } from '../util/errors.ts';
+import { dependenciesOf, withFolders } from './dependencies.ts';
 import { appsAmong, filesBelow, type Inputs } from './inputs.ts';
 import type { Run } from './run.ts';
 import { classifyStandalone } from './standalone-files.ts';
@@ -28,11 +31,25 @@ export async function findChangedInputs(paths: readonly string[], run: Run): Pro
   const apps = appsAmong(all, top, basename(root));
   const dependencies = await Promise.all(apps.map((app) => dependenciesOf(app)));
   const present = new Set(all);
-  const existing = given.filter((path) => present.has(path));
+  const removed = changed.filter((path) => !existsSync(join(root, path)));
+  const existing = [...new Set([...given.filter((path) => present.has(path)), ...listersOf(removed, top.tree, all)])];
   return {
     apps: apps.filter((_, index) => changed.some((path) => dependencies[index]!.includes(path))),
     ...classifyStandalone(existing, top.tree, all, dependencies, run),
   };
+}
+
+/** The kustomizations that still name one of these files, or a folder that has gone with them. */
+function listersOf(removed: readonly string[], tree: FileTree, all: readonly string[]): string[] {
+  if (removed.length === 0) return [];
+  const places = withFolders(removed);
+  const isGone = (path: string): boolean => places.has(path) && !tree.kind(path);
+  return all.filter(isKustomizationName).filter((file) =>
+    unlessUnreadable(() => {
+      const { resources, patches } = readKustomization(tree.read(file));
+      return [...resources, ...patches].some(({ value }) => isGone(posix.join(posix.dirname(file), value, '.')));
+    }),
+  );
 }
 
 /** A shell's `$PWD` may lead into the repository through a link. */
