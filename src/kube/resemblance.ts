@@ -50,6 +50,27 @@ export function isLfsPointer(text: string): boolean {
   return text.startsWith('version https://git-lfs.');
 }
 
+/** What git leaves until git-crypt is unlocked. */
+export function isLocked(text: string): boolean {
+  return text.startsWith('\0GITCRYPT\0');
+}
+
+/** By its first bytes, how a file may hold manifests in a form that is not text. */
+export function wrappingOf(bytes: Uint8Array): string | undefined {
+  const start = String.fromCharCode(...bytes.subarray(0, 16));
+  if (isLocked(start)) return 'encrypted with git-crypt';
+  return start.startsWith('\x1f\x8b') ? 'compressed with gzip' : undefined;
+}
+
+/** Why a file that lies where a manifest is expected shows no sign of one: a command failed, or it is not unlocked. */
+export function whyLost(bytes: Uint8Array): string | undefined {
+  const wrapping = wrappingOf(bytes);
+  if (wrapping) return `it is ${wrapping}, where a manifest is expected`;
+  const text = asciiIn(bytes);
+  const isLost = text.trim() === '' || isCutManifest(text) || isFailedOutput(text);
+  return isLost ? 'it is empty, or holds an error message, where a manifest is expected' : undefined;
+}
+
 /** What a command that failed leaves in the YAML or JSON file that was to get its output. */
 export function isFailedOutput(text: string): boolean {
   if (isLfsPointer(text) || isErrorReply(text) || MARKUP.test(text.slice(0, 200))) return true;

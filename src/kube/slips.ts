@@ -9,7 +9,7 @@ import { readYaml } from '../yaml/read.ts';
 import { locationOf, type Sourced, type Span } from '../yaml/sourced.ts';
 import { isErrorReply } from './error-reply.ts';
 import { emptyFile, isManifestFileName } from './read.ts';
-import { isCutShort, isFailedOutput, isLfsPointer } from './resemblance.ts';
+import { isCutShort, isFailedOutput, isLfsPointer, isLocked } from './resemblance.ts';
 import { ciphertextInFile } from './sops.ts';
 
 export const PULL_LFS = 'run git lfs pull';
@@ -81,6 +81,7 @@ export function inlineSlips(text: string, at: Span, name: string): Finding[] {
 export function dataSlips(name: string, content: Uint8Array | string, { mayBeEmpty = false } = {}): Finding[] {
   const text = typeof content === 'string' ? content : Buffer.from(content).toString('latin1');
   if (!/[^\0- ]/.test(text)) return mayBeEmpty ? [] : [emptyFile(name, 'this file is empty')];
+  if (isLocked(text)) return [lockedFile(name)];
   const source = new SourceText(name, text);
   const isFailed = isManifestFileName(name) ? isFailedOutput(text) : isErrorReply(text);
   const isErrorPage = ERROR_PAGE_NAME.test(posix.join(posix.basename(posix.dirname(name)), posix.basename(name)));
@@ -89,6 +90,11 @@ export function dataSlips(name: string, content: Uint8Array | string, { mayBeEmp
   const conflict = mergeConflicts(text).find(({ start }) => text.startsWith('<<<<<<< ', start));
   if (!conflict || ![/^={7}$/m, /^>{7} /m].every((marker) => marker.test(text.slice(conflict.start)))) return [];
   return [warningAt(withoutExcerpt(source.locate(conflict.start)), 'reference', conflict.message, conflict.hint)];
+}
+
+function lockedFile(file: string): Finding {
+  const message = 'this file is encrypted with git-crypt, and the ciphertext is used as its content';
+  return warningAt({ file, line: 1, column: 1 }, 'reference', message, 'run git-crypt unlock');
 }
 
 function failedOutput({ name, text }: SourceText): Finding {

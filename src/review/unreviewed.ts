@@ -5,7 +5,7 @@ import { isVendored } from '../app/package-address.ts';
 import { isTestFileIn } from '../app/test-file.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { isManifestFileName, readManifests } from '../kube/read.ts';
-import { asciiIn, holdsObjects, isCutManifest, isFailedOutput } from '../kube/resemblance.ts';
+import { asciiIn, holdsObjects, whyLost } from '../kube/resemblance.ts';
 import { isDefinition } from '../repository/definitions.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
 import type { Deployment } from '../repository/deployment.ts';
@@ -64,9 +64,8 @@ export function unreadFiles(changed: readonly string[], deployments: Deployments
     }
     const side = head.revision.storage.files.has(file) ? 'head' : 'base';
     if (couldBeDeployed(file, deployments[side])) return { file, reason: reasons[side].of(file) };
-    return isLostManifest(file, deployments)
-      ? { file, reason: 'it is empty, or holds an error message, where a manifest is expected' }
-      : [];
+    const reason = whyLostManifest(file, deployments);
+    return reason ? { file, reason } : [];
   });
 }
 
@@ -124,16 +123,18 @@ function isWiped(file: string, { base, head }: Deployments): boolean {
   return !/^\s*#.*\bkind\b/m.test(text) && !/\bmetadata\b|\{\{/.test(text);
 }
 
-/** What a failed command or a crash has left, in a folder that has or had manifests. */
-function isLostManifest(file: string, { base, head }: Deployments): boolean {
+/** What a failed command, a crash or git-crypt has left, in a folder that has or had manifests. */
+function whyLostManifest(file: string, { base, head }: Deployments): string | undefined {
   const { storage } = head.revision;
-  if (!isManifestFileName(file) || HIDDEN.test(file) || storage.kind(file) !== 'file') return false;
-  const text = asciiIn(storage.read(file));
-  const isLost = text.trim() === '' || isCutManifest(text) || isFailedOutput(text);
-  if (!isLost || isTestFileIn(head.revision.tree(), file)) return false;
+  if (!isManifestFileName(file) || HIDDEN.test(file) || storage.kind(file) !== 'file') return undefined;
+  const reason = whyLost(storage.read(file));
+  if (!reason || isTestFileIn(head.revision.tree(), file)) return undefined;
   const isBeside = (other: string): boolean =>
     posix.dirname(other) === posix.dirname(file) && isManifestFileName(other);
-  return [head, base].some(({ revision }) => revision.files.some((it) => isBeside(it) && hasObjects(it, revision)));
+  const isExpected = [head, base].some(({ revision }) =>
+    revision.files.some((it) => isBeside(it) && hasObjects(it, revision)),
+  );
+  return isExpected ? reason : undefined;
 }
 
 function hasSameOthers(file: string, { base, head }: Deployments): boolean {

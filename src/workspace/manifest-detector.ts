@@ -10,6 +10,7 @@ import {
   isFailedOutput,
   looksLikeManifest,
   meantAsManifests,
+  wrappingOf,
 } from '../kube/resemblance.ts';
 import { FileError } from '../util/errors.ts';
 import { SourceText } from '../files/source-text.ts';
@@ -50,8 +51,6 @@ const VARIABLE_OR_PLACEHOLDER = new RegExp(
 const PATCH_PATH = /(^|[/._-])patch(es)?[/._-]/;
 
 const FAILED_OUTPUT = 'an error message, an error page or a Git LFS pointer; write or fetch the file again';
-/** By their first bytes, the files that may hold manifests in a form that is not text. */
-const WRAPPED = { '\0GITCRYPT\0': 'encrypted with git-crypt', '\x1f\x8b': 'compressed with gzip' };
 
 /** Tells a repository's manifests from its other YAML and JSON: workflows, charts, values, kustomizations and their patches. */
 export class ManifestDetector {
@@ -152,8 +151,7 @@ export class ManifestDetector {
     // A crash can leave a file of the right length that holds only zeros.
     const isZeros = !bytes.some(Boolean);
     const isExpected = isKustomizationName(path) || this.#kustomized.has(path) || this.#patches.has(path);
-    const start = String.fromCharCode(...bytes.subarray(0, 16));
-    const [, wrapping] = Object.entries(WRAPPED).find(([magic]) => start.startsWith(magic)) ?? [];
+    const wrapping = wrappingOf(bytes);
     if (wrapping && !isExpected) return this.#skip({ name: error.location.file }, wrapping);
     if (!isZeros && !isExpected && !looksLikeManifest(asciiIn(bytes))) return undefined;
     return faultsOnly(new SourceText(error.location.file, ''), undecodable(error).findings);

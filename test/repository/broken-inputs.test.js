@@ -128,6 +128,7 @@ for (const [command, files, file, sound, broken, expected] of [
     `${configMap('argocd-cm')}  resource.exclusions: "["`,
     /resource.exclusions is malformed/,
   ],
+  [REVIEW, WEB, 'argo/b.yaml', 'a: b', '\0GITCRYPT\0a', /argo\/b.yaml: it is encrypted with git-crypt/],
   [APPS, WEB, 'm/b.yaml', '# kind: Job', '---\n', /m\/b.yaml:1: this file holds no object/],
   [APPS, WEB, 'm/b.yaml', 'a: b', '# A map.\napiVer', /m\/b.yaml:1: this file holds no object/],
   [APPS, WEB, 'm/b.yaml', `# ${MARK}\n${configMap('b')}`, configMap('b', MARK), /passes over this file/],

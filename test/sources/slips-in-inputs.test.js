@@ -59,6 +59,8 @@ test('a subchart in a submodule that is not checked out', async () => {
 
 const CONFLICT = 'A=0\n<<<<<<< HEAD\nA=1\n=======\nA=2\n>>>>>>> b\n';
 const POINTER = 'version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n';
+const LOCKED = Buffer.from('\0GITCRYPT\0\xff\xfe', 'latin1');
+const LOCKED_WARNING = 'c/f.conf:1: this file is encrypted with git-crypt';
 const CONFLICT_WARNING = 'c/f.conf:2: a merge conflict starts here';
 const generating = (key, content) => ({
   'c/kustomization.yaml': `configMapGenerator: [{name: a, ${key}: [f.conf]}]`,
@@ -69,6 +71,13 @@ const reading = (action) => ({ 'c/templates/a.yaml': configMap('a', `{{ ${action
 warnsOf([
   ["a conflict in a generator's file", generating('files', CONFLICT), undefined, CONFLICT_WARNING],
   ['a pointer', generating('files', POINTER), undefined, 'c/f.conf:1: this file is a Git LFS pointer'],
+  ['a locked file', generating('files', LOCKED), undefined, LOCKED_WARNING],
+  [
+    'a locked file behind .Files.Get',
+    { ...reading('.Files.Get "f.conf" | b64enc'), 'c/f.conf': LOCKED },
+    {},
+    LOCKED_WARNING,
+  ],
   ['one marker, and CR in a file', generating('files', '<<<<<<< a\nb\rc\r'), undefined],
   ['CR in an env file', generating('envs', 'A=1\rB=2\r'), undefined, 'c/f.conf:1: a line ends in CR alone'],
   ['CRLF in an env file', generating('envs', 'A=1\r\nB=2\r\n'), undefined],
