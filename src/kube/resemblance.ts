@@ -19,6 +19,14 @@ const MANIFEST_TEXT = [
   /(^[ \t]{0,4}|[{,] ?)"apiVersion"\s*:\s*"([\w.-]+\/)?v\d/m,
 ];
 
+const APPLICATION_PARTS = [
+  /^(apiVersion: *["']?argoproj\.io\/|kind: *["']?Application)/m,
+  /^metadata:/m,
+  /\bproject:/,
+  /\bdestination:/,
+  /\brep(o|o?[_-]?url):/i,
+];
+
 const MARKUP = /^\s*<(\?xml|!doctype|html|head|body|h1|a href)\b/i;
 /** A sentence, or a program's or a shell's complaint, after any warnings. */
 const MESSAGE =
@@ -89,6 +97,11 @@ export function isFailedOutput(text: string): boolean {
 export function looksLikeManifest(text: string): boolean {
   const uncommented = text.replace(/^[ \t]*#.*/gm, '');
   return MANIFEST_TEXT.some((pattern) => pattern.test(uncommented));
+}
+
+/** It has every part of an Application, so it is no patch and no values file, whatever its name. */
+export function looksLikeWholeApplication(text: string): boolean {
+  return APPLICATION_PARTS.every((pattern) => pattern.test(text));
 }
 
 /** In nearly every encoding, the words that mark a manifest are ASCII with or without zeros between. */

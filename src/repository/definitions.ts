@@ -8,10 +8,10 @@ import type { FileTree } from '../files/tree.ts';
 import { InputError, isError, type Finding } from '../findings/finding.ts';
 import { groupKindOf, type KubeObject, type Manifest } from '../kube/object.ts';
 import { isManifestFileName, readManifests } from '../kube/read.ts';
-import { asciiIn } from '../kube/resemblance.ts';
+import { asciiIn, looksLikeWholeApplication } from '../kube/resemblance.ts';
 import { ARGOCD_NAMESPACES, isApplication } from '../sync/application.ts';
 import { unpack } from '../sources/helm/archive.ts';
-import { FileError, Unsupported } from '../util/errors.ts';
+import { FileError, unlessUnreadable, Unsupported } from '../util/errors.ts';
 import { textAt, valueAt } from '../util/field-path.ts';
 import { mapValues } from '../util/json.ts';
 import { nearest } from '../util/suggest.ts';
@@ -76,10 +76,11 @@ export async function indexFiles(revision: Revision, isExcluded: (file: string) 
   let detector: ManifestDetector | undefined;
   // An Application often lies beside its chart, so only a chart's templates and values are ruled out.
   const files = revision.files.filter((file) => posix.basename(file) !== 'Chart.yaml');
+  const isValues = (file: string): boolean =>
+    posix.basename(file).startsWith('values') &&
+    !looksLikeWholeApplication(unlessUnreadable(() => asciiIn(revision.tree().readBytes(file))) ?? '');
   const sift = (file: string): Classification | undefined =>
-    posix.basename(file).startsWith('values')
-      ? undefined
-      : (detector ??= new ManifestDetector(revision.tree(), files)).classify(file);
+    isValues(file) ? undefined : (detector ??= new ManifestDetector(revision.tree(), files)).classify(file);
   const isOnlySearched = (file: string): boolean =>
     !isManifestFileName(file) || charts.includes(file) || isExcluded(file);
   const noFiles = (): Record<Topic, string[]> => mapValues(MENTIONS, () => []) as FileIndex['mentions'];

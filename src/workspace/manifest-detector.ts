@@ -9,6 +9,7 @@ import {
   isCutShort,
   isFailedOutput,
   looksLikeManifest,
+  looksLikeWholeApplication,
   meantAsManifests,
   wrappingOf,
 } from '../kube/resemblance.ts';
@@ -40,7 +41,7 @@ export interface Classification extends Output {
 const TEMPLATE_TAG = /\{\{|\{%|<%|#@/;
 const TEMPLATE_LINE = new RegExp(`^[ \\t]*(${TEMPLATE_TAG.source})`, 'm');
 /** Helm values and tools' hidden settings are often left empty. */
-const MAY_BE_EMPTY = /values|(^|\/)\./i;
+export const MAY_BE_EMPTY = /values|(^|\/)\./i;
 /** What Flux, envsubst, kustomize's vars or a script fills in before a server sees it. */
 const VARIABLE = /\$\{[^{}]+\}|\$\(\w+\)|\{\{[^{}]+\}\}/;
 /** What people write where a kustomization is to put the real value. */
@@ -116,7 +117,8 @@ export class ManifestDetector {
     return {
       ...joinOutputs([{ manifests: [], findings }, ...candidates.map(toManifests)]),
       source,
-      unfinished: this.#patched.has(path) || (PATCH_PATH.test(path) && !isListed),
+      unfinished:
+        this.#patched.has(path) || (PATCH_PATH.test(path) && !isListed && !looksLikeWholeApplication(source.text)),
       placeholder: isListed ? VARIABLE_OR_PLACEHOLDER : VARIABLE,
     };
   }

@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { keelsonJson } from '../support/cli.js';
-import { application, branchOf, configMap } from '../support/review.js';
+import { keelson, keelsonJson } from '../support/cli.js';
+import { application, branchOf, configMap, URL } from '../support/review.js';
 
 const web = application('web', { path: 'web' });
 const beside = (text) => `${JSON.stringify(web)}\n---\n${text}`;
@@ -50,6 +50,44 @@ test('an ApplicationSet without apps is listed as skipped', async () => {
     { file: 'argo/set.yaml', object: 'ApplicationSet web', reason: 'it generates no Application' },
   ]);
   assert.is(code, 0);
+});
+
+const asYaml = (name, source = `repoURL: ${URL}, path: web`) => `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: ${name}, namespace: argocd}
+spec:
+  project: default
+  destination: {name: in-cluster, namespace: shop}
+  source: {${source}}
+`;
+const repositoryWith = (files) => branchOf({ 'argo/web.yaml': web, 'web/a.yaml': configMap('a'), ...files });
+
+for (const file of ['argo/patch-operator.yaml', 'argo/values-api.yaml']) {
+  test(`${file} is a broken Application if it has every part of one`, async () => {
+    const whole = await check({ [file]: asYaml('api', `repoUrl: ${URL}, path: web`) });
+    assert.equal([whole.code, whole.found], [1, [`error not-a-manifest ${file}`]]);
+    const part = await check({ [file]: asYaml('api', 'targetRevision: v2') }, '--strict');
+    assert.is(part.code, 0, part.stdout);
+  });
+}
+
+test('what may have been an Application is named by every apps command', async () => {
+  const repo = repositoryWith({
+    'argo/a.yaml': '404: Not Found\n',
+    'argo/b.yaml': 'version https://git-lfs.github.com/spec/v1\noid sha256:aa\nsize 3\n',
+    'argo/c.yaml': '\0GITCRYPT\0a',
+    'argo/values.yaml': '',
+    'argo/notes.yaml': 'owner: a\n',
+    'docs/a.yaml': '404: Not Found\n',
+  });
+  for (const command of ['list', 'validate', 'render']) {
+    const { stdout, stderr } = await keelson(['apps', command], { cwd: repo.path });
+    assert.equal((stdout + stderr).match(/(?<=^skipped: .*)\b\w+\/\w+\.yaml/gm), [
+      'argo/a.yaml',
+      'argo/b.yaml',
+      'argo/c.yaml',
+    ]);
+  }
 });
 
 test('with a name, only the file of that app is checked', async () => {

@@ -1,3 +1,4 @@
+import { lostBesideApplications } from '../../repository/hand-applied.ts';
 import { misnamedIn } from '../../repository/misnamed.ts';
 import { globMatcher } from '../../util/glob.ts';
 import { InputError, isError, type Finding, type Skipped } from '../../findings/finding.ts';
@@ -65,7 +66,12 @@ function select(deployment: Deployment, { names = [], instance, env }: AppsOptio
   const misnamed = [...misnamedIn(files, deployment)]
     .filter(([file]) => isWhole || apps.some(({ plan }) => plan.dependencies?.includes(file)))
     .map(([file, reason]) => ({ file: storage.display(file), reason }));
-  return { deployment, apps, unknown, passedOver: [...(isWhole ? deployment.skipped : []), ...misnamed] };
+  return {
+    deployment,
+    apps,
+    unknown,
+    passedOver: [...(isWhole ? [...deployment.skipped, ...lostBesideApplications(deployment)] : []), ...misnamed],
+  };
 }
 
 function matching(glob: string, apps: readonly DeployedApp[]): DeployedApp[] {

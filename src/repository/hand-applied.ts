@@ -1,0 +1,34 @@
+// What is wrong with the files in a folder of hand-applied Applications, although no app fails by it.
+import { posix } from 'node:path';
+import { isTestFileIn } from '../app/test-file.ts';
+import type { Skipped } from '../findings/finding.ts';
+import { isManifestFileName } from '../kube/read.ts';
+import { whyLost } from '../kube/resemblance.ts';
+import { unlessUnreadable } from '../util/errors.ts';
+import { MAY_BE_EMPTY } from '../workspace/manifest-detector.ts';
+import type { Deployment } from './discovery.ts';
+import { excluder } from './file.ts';
+
+/** The files that may have been Applications, and hold nothing that shows it. */
+export function lostBesideApplications(deployment: Deployment): Skipped[] {
+  const { revision } = deployment;
+  const tree = revision.tree();
+  return unreadBesideRoots(revision.files, deployment).flatMap((file) => {
+    const bytes = unlessUnreadable(() => tree.readBytes(file));
+    const reason = bytes && !MAY_BE_EMPTY.test(posix.basename(file)) && whyLost(bytes);
+    return reason && !isTestFileIn(tree, file) ? { file: tree.display(file), reason } : [];
+  });
+}
+
+function unreadBesideRoots(files: readonly string[], deployment: Deployment): string[] {
+  const { apps, inputs } = deployment;
+  const folders = new Set(rootFiles(deployment).map((file) => posix.dirname(file)));
+  const isExcluded = excluder(deployment.file?.exclude ?? []);
+  return files
+    .filter((file) => folders.has(posix.dirname(file)) && isManifestFileName(file) && !isExcluded(file))
+    .filter((file) => !inputs.has(file) && !apps.some(({ plan }) => plan.dependencies?.paths.has(file)));
+}
+
+function rootFiles({ inferred }: Deployment): string[] {
+  return (inferred?.roots ?? []).filter(({ type }) => type === 'file').map(({ file }) => file);
+}
