@@ -27,6 +27,8 @@ export interface Definitions {
   file: string;
   manifests: Manifest[];
   broken?: Plan;
+  /** The parser's warnings. A repeated key may have cost the file an Application. */
+  slips?: Finding[];
 }
 
 /** What a file's text mentions. It tells which few files to parse, or which few apps to render, to find such a thing. */
@@ -166,7 +168,10 @@ function definitionsIn(file: string, source: SourceText, isTemplate: boolean, si
     faults.length > 0 &&
     ((findings.some(({ rule }) => rule === 'yaml-syntax') && /^kind:\s*Application/m.test(text)) ||
       (findings.some(isError) ? sift(file) !== undefined : sift(file)?.unfinished === false));
-  return isBroken ? broken(file, new InputError(faults), definitions) : mention && { file, manifests: definitions };
+  if (isBroken) return broken(file, new InputError(faults), definitions);
+  const isMeant = definitions.length > 0 || looksLikeWholeApplication(text);
+  const slips = isMeant ? findings.filter((it) => !isError(it)) : [];
+  return mention && { file, manifests: definitions, ...(slips.length > 0 && { slips }) };
 }
 
 /** What keeps an object that was meant as an Application or an ApplicationSet from being one. */

@@ -1,7 +1,7 @@
 // What is wrong with the files in a folder of hand-applied Applications, although no app fails by it.
 import { posix } from 'node:path';
 import { isTestFileIn } from '../app/test-file.ts';
-import type { Skipped } from '../findings/finding.ts';
+import type { Finding, Skipped } from '../findings/finding.ts';
 import { isManifestFileName } from '../kube/read.ts';
 import { whyLost } from '../kube/resemblance.ts';
 import { unlessUnreadable } from '../util/errors.ts';
@@ -18,6 +18,14 @@ export function lostBesideApplications(deployment: Deployment): Skipped[] {
     const reason = bytes && !MAY_BE_EMPTY.test(posix.basename(file)) && whyLost(bytes);
     return reason && !isTestFileIn(tree, file) ? { file: tree.display(file), reason } : [];
   });
+}
+
+/** By each hand-applied file that has some, the parser's warnings. One that lost all its Applications is known by its folder. */
+export function handAppliedSlips(deployment: Deployment): Map<string, Finding[]> {
+  const doubtful = deployment.fileIndex.definitions.filter(({ slips }) => slips);
+  const emptied = doubtful.filter(({ manifests }) => manifests.length === 0).map(({ file }) => file);
+  const files = new Set([...rootFiles(deployment), ...unreadBesideRoots(emptied, deployment)]);
+  return new Map(doubtful.filter(({ file }) => files.has(file)).map(({ file, slips }) => [file, slips!]));
 }
 
 function unreadBesideRoots(files: readonly string[], deployment: Deployment): string[] {

@@ -4,12 +4,14 @@ import { isDifference, type Change } from '../diff/change.ts';
 import { applyBaseline, Baseline } from '../evaluation/baseline.ts';
 import { evaluate } from '../evaluation/evaluate.ts';
 import { placedAt } from '../evaluation/argocd/refusals.ts';
-import { withoutExcerpt, type Finding } from '../findings/finding.ts';
+import { isError, withoutExcerpt, type Finding } from '../findings/finding.ts';
 import { groupOf, type Manifest } from '../kube/object.ts';
+import type { Output } from '../kube/output.ts';
 import { readManifests } from '../kube/read.ts';
 import { about } from '../kube/reference.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
 import type { Deployment } from '../repository/deployment.ts';
+import { handAppliedSlips } from '../repository/hand-applied.ts';
 import { syncOptionsIn } from '../sync/deletion.ts';
 import { syncOptionsOf } from '../sync/options.ts';
 import { formatPath, valueAt, type FieldPath } from '../util/field-path.ts';
@@ -29,9 +31,11 @@ export async function reviewHandApplied(
   run: Run,
 ): Promise<AppReport[]> {
   const reports: AppReport[] = [];
+  const slips = handAppliedSlips(head);
   for (const file of changed) {
     const app = head.apps.find((it) => it.definedIn === file && !it.parent && !it.placeholderFor && applicationOf(it));
-    if (!app && !(head.fileIndex.mentions.projects.includes(file) && projects.head.looseFiles.includes(file))) continue;
+    const isProject = head.fileIndex.mentions.projects.includes(file) && projects.head.looseFiles.includes(file);
+    if (!app && !isProject && !slips.has(file)) continue;
     const findings = await newFindings(definitionsIn(file, base), definitionsIn(file, head), run);
     if (findings.every(({ inBase }) => inBase)) continue;
     const report = { name: file, path: file, environment: null, changes: [], findings, error: null };
@@ -53,9 +57,11 @@ export async function handAppliedFindings(
   if (isGenerated(app)) {
     if (judgedFiles.has(app.definedIn)) return [];
     judgedFiles.add(app.definedIn);
-    definitions = definitionsIn(app.definedIn, deployment).filter(({ value }) => value.kind === 'ApplicationSet');
+    definitions = definitionsIn(app.definedIn, deployment).manifests.filter(
+      ({ value }) => value.kind === 'ApplicationSet',
+    );
   }
-  const findings = await newFindings([], definitions, run);
+  const findings = await newFindings(only([]), only(definitions), run);
   return app.guess ? findings.map((it) => ({ ...it, severity: 'warning' })) : findings;
 }
 
@@ -69,7 +75,7 @@ export async function generatedFindings({ base, head }: Pick<Pair, 'base' | 'hea
     app?.plan.application && isGenerated(app) ? [app.plan.application] : [];
   const [before, after] = [generated(base), generated(head)];
   if (after.length === 0 || isEqual(before[0]?.value, after[0]!.value)) return [];
-  const findings = await newFindings(before, after, run);
+  const findings = await newFindings(only(before), only(after), run);
   return findings.filter(({ rule, field }) => rule === 'application-spec' || field?.startsWith('metadata'));
 }
 
@@ -126,14 +132,23 @@ function nullsIn(value: Json | undefined, path: FieldPath): FieldPath[] {
   );
 }
 
-function definitionsIn(file: string, { revision }: Deployment): Manifest[] {
-  const manifests = revision.storage.files.has(file) ? readManifests(revision.tree().read(file)).manifests : [];
-  return manifests.filter(({ value }) => groupOf(value.apiVersion) === 'argoproj.io');
+/** With the parser's warnings. Its errors make the file a broken app, which is reported as such. */
+function definitionsIn(file: string, { revision }: Deployment): Output {
+  if (!revision.storage.files.has(file)) return only([]);
+  const { manifests, findings } = readManifests(revision.tree().read(file));
+  return {
+    manifests: manifests.filter(({ value }) => groupOf(value.apiVersion) === 'argoproj.io'),
+    findings: findings.filter((it) => !isError(it)),
+  };
 }
 
-async function newFindings(before: Manifest[], after: Manifest[], run: Run): Promise<Finding[]> {
-  const findingsOf = async (manifests: Manifest[]): Promise<Finding[]> =>
-    (await evaluate(await renderFiles([{ manifests, findings: [] }], run), run)).findings;
+function only(manifests: Manifest[]): Output {
+  return { manifests, findings: [] };
+}
+
+async function newFindings(before: Output, after: Output, run: Run): Promise<Finding[]> {
+  const findingsOf = async (file: Output): Promise<Finding[]> =>
+    (await evaluate(await renderFiles([file], run), run)).findings;
   return withoutExcerpts(
     await applyBaseline(await findingsOf(after), new Baseline(() => findingsOf(before), false)),
     run,

@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { keelson, keelsonJson } from '../support/cli.js';
-import { application, branchOf, configMap, URL } from '../support/review.js';
+import { application, branchOf, configMap, reviewOf, URL } from '../support/review.js';
 
 const web = application('web', { path: 'web' });
 const beside = (text) => `${JSON.stringify(web)}\n---\n${text}`;
@@ -88,6 +88,32 @@ test('what may have been an Application is named by every apps command', async (
       'argo/c.yaml',
     ]);
   }
+});
+
+for (const [what, file, text] of [
+  ['another Application', 'argo/web.yaml', asYaml('api') + asYaml('web')],
+  ['a Namespace', 'argo/api.yaml', asYaml('api') + namespace('shop')],
+]) {
+  test(`an Application that has run into ${what} is named by every command`, async () => {
+    const repo = repositoryWith({});
+    repo.write({ [file]: text });
+    for (const command of ['apps list', 'apps validate', 'apps render', 'review --base main']) {
+      const { stdout, stderr } = await keelson(command.split(' '), { cwd: repo.path });
+      assert.is((stdout + stderr).match(/the key "?kind"? is already set on line 2/g)?.length, 1, command);
+      assert.not.match(stdout + stderr, 'holds no object');
+    }
+  });
+}
+
+test('a review tells of a tag in a hand-applied Application only when it is new', async () => {
+  const tagged = asYaml('web').replace('shop', '!a shop');
+  const rulesAfter = async (before, after) => {
+    const repo = repositoryWith({ 'argo/web.yaml': before });
+    repo.write({ 'argo/web.yaml': after });
+    return (await reviewOf(repo)).apps.flatMap(({ findings }) => findings.map(({ rule }) => rule));
+  };
+  assert.equal(await rulesAfter(asYaml('web'), tagged), ['unknown-tag']);
+  assert.equal(await rulesAfter(tagged, `# web\n${tagged}`), []);
 });
 
 test('with a name, only the file of that app is checked', async () => {

@@ -6,6 +6,7 @@ import { SAMPLES } from '../../repository/candidates.ts';
 import { isDefinition } from '../../repository/definitions.ts';
 import type { DeployedApp } from '../../repository/deployed-app.ts';
 import type { Deployment } from '../../repository/deployment.ts';
+import { handAppliedSlips } from '../../repository/hand-applied.ts';
 import { isBesideApplication, withoutExcerpts } from '../../review/definitions.ts';
 import { asWarning } from '../../review/guesses.ts';
 import { reads } from '../../review/unreviewed.ts';
@@ -29,7 +30,10 @@ export async function validateHandApplied(
     .filter(({ type, file }) => type === 'file' && (chosen?.some(({ definedIn }) => definedIn === file) ?? true))
     .map(({ file }) => file);
   const verdicts: Verdict[] = [];
-  for (const file of new Set([...roots, ...(chosen ? [] : looseFiles(deployment, roots))])) {
+  for (const file of new Set([
+    ...roots,
+    ...(chosen ? [] : [...looseFiles(deployment, roots), ...handAppliedSlips(deployment).keys()]),
+  ])) {
     // A broken definition is reported as an app.
     if (deployment.apps.some(({ placeholderFor }) => placeholderFor === file)) continue;
     const found = deployment.fileIndex.classify(file);
@@ -43,7 +47,9 @@ export async function validateHandApplied(
 
     run.masker.addManifestFile(found.source);
     for (const manifest of manifests) run.masker.addManifest(manifest);
-    const verdict = await evaluate(await renderFiles([{ ...found, manifests }], run), run);
+    // Without its source, a file whose objects were all judged elsewhere is not called empty.
+    const rest = { ...found, manifests, ...(manifests.length === 0 && { source: undefined }) };
+    const verdict = await evaluate(await renderFiles([rest], run), run);
     const findings = withoutExcerpts(verdict.findings, run);
     verdicts.push(
       isRoot || isBesideApplication(file, deployment)

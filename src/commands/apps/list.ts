@@ -41,7 +41,7 @@ const SOURCE_FIELDS = ['repoURL', 'path', 'chart', 'targetRevision', 'ref'] as c
 const DESTINATION_FIELDS = ['server', 'name', 'namespace'] as const;
 
 export function listApps(options: AppsOptions = {}): Promise<AppsList> {
-  return withApps(options, ({ deployment, apps, unknown, passedOver }, run) => {
+  return withApps(options, ({ deployment, apps, unknown, passedOver, slips }, run) => {
     const chosen = new Set<DeployedApp | undefined>(apps);
     const children = groupBy(apps, ({ parent }) => (chosen.has(parent) ? parent : undefined));
     const below = (parent: DeployedApp | undefined, depth: number): ListedApp[] =>
@@ -57,7 +57,10 @@ export function listApps(options: AppsOptions = {}): Promise<AppsList> {
           const fault = app.plan.error ?? app.rendered;
           return fault instanceof Error ? skipOf(app, describeFault(fault, run)) : [];
         })
-        .concat(passedOver),
+        .concat(
+          passedOver,
+          run.report(slips).map(({ file, line, message }) => ({ file, reason: `in line ${line}, ${message}` })),
+        ),
     };
   });
 }

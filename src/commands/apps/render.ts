@@ -5,6 +5,7 @@ import type { KubeObject } from '../../kube/object.ts';
 import { writeManifests } from '../../kube/write.ts';
 import { tryToRender, type DeployedApp, type RenderError } from '../../repository/deployed-app.ts';
 import type { Deployment } from '../../repository/deployment.ts';
+import { withoutExcerpts } from '../../review/definitions.ts';
 import { assumptionsOf } from '../../review/guesses.ts';
 import { Masker } from '../../secrets/masker.ts';
 import { NoAnswerError, Unsupported } from '../../util/errors.ts';
@@ -32,7 +33,7 @@ const MOST_NAMED = 5;
 /** Every app that is asked for, or an error that names those that cannot be rendered. */
 export function renderApps(options: AppsOptions = {}): Promise<AppsRender> {
   // What this prints may be applied, so a password that a chart makes up must be new, and kept nowhere.
-  return withApps({ ...options, cache: false }, async ({ deployment, apps, unknown, passedOver }, run) => {
+  return withApps({ ...options, cache: false }, async ({ deployment, apps, unknown, passedOver, slips }, run) => {
     const isWhole = !options.names?.length;
     const renders = await renderEach(isWhole ? [...apps, ...unknown] : apps, deployment, run);
     refuseFailures(renders);
@@ -44,7 +45,10 @@ export function renderApps(options: AppsOptions = {}): Promise<AppsRender> {
     return {
       apps: rendered,
       assumptions: assumptionsOf(deployment),
-      findings: run.report(renders.flatMap((it) => it.run.report((it.result as RenderedApp).findings))),
+      findings: [
+        ...withoutExcerpts(slips, run),
+        ...run.report(renders.flatMap((it) => it.run.report((it.result as RenderedApp).findings))),
+      ],
       skipped: [
         ...renders.flatMap(({ app, result }) => emptyAppSkip(app, result as RenderedApp)),
         ...unknown.map((app) => skipOf(app, describeFault(app.plan.error!, run))),

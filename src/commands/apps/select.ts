@@ -1,4 +1,4 @@
-import { lostBesideApplications } from '../../repository/hand-applied.ts';
+import { handAppliedSlips, lostBesideApplications } from '../../repository/hand-applied.ts';
 import { misnamedIn } from '../../repository/misnamed.ts';
 import { globMatcher } from '../../util/glob.ts';
 import { InputError, isError, type Finding, type Skipped } from '../../findings/finding.ts';
@@ -29,6 +29,8 @@ export interface Selection {
   unknown: DeployedApp[];
   /** What may have kept apps or objects from being found. */
   passedOver: Skipped[];
+  /** The parser's warnings about hand-applied files. They are not masked yet. */
+  slips: Finding[];
 }
 
 /** Runs a command on the apps that its options choose. */
@@ -66,10 +68,14 @@ function select(deployment: Deployment, { names = [], instance, env }: AppsOptio
   const misnamed = [...misnamedIn(files, deployment)]
     .filter(([file]) => isWhole || apps.some(({ plan }) => plan.dependencies?.includes(file)))
     .map(([file, reason]) => ({ file: storage.display(file), reason }));
+  const slips = [...handAppliedSlips(deployment)]
+    .filter(([file]) => isWhole || apps.some(({ definedIn }) => definedIn === file))
+    .flatMap(([, findings]) => findings);
   return {
     deployment,
     apps,
     unknown,
+    slips,
     passedOver: [...(isWhole ? [...deployment.skipped, ...lostBesideApplications(deployment)] : []), ...misnamed],
   };
 }
