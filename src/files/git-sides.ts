@@ -23,6 +23,8 @@ export interface GitSides {
   head: ListedStorage;
   /** The files that were added, removed or edited between them. */
   changed: string[];
+  /** The folders of the working tree that could not be opened, each with the reason. */
+  closed: ReadonlyMap<string, string>;
 }
 
 const KEPT_BYTES = 32 * MIB;
@@ -44,6 +46,7 @@ export function readSides(root: string, commit: string | undefined, cwd: string,
     base: new ListedStorage(base.files, base.unreadable, display),
     head: new ListedStorage(head.files, head.unreadable, display),
     changed: [...[...paths].filter((path) => base.files.get(path) !== head.files.get(path)), ...reader.changedFolders],
+    closed: reader.closed,
   };
 }
 
@@ -53,6 +56,7 @@ class SidesReader {
   readonly head: Listing = { files: new Map(), unreadable: new Map() };
   /** Submodules, and folders that cannot be read: their files are not known. */
   readonly changedFolders: string[] = [];
+  readonly closed = new Map<string, string>();
   readonly disk: DiskStorage;
   readonly #filterSettings: readonly string[];
   #room = KEPT_BYTES;
@@ -114,6 +118,7 @@ class SidesReader {
       if (!(error instanceof FileError)) throw error;
       this.head.unreadable.set(folder, error);
       this.changedFolders.push(folder);
+      this.closed.set(folder, error.message);
     }
   }
 

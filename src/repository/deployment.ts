@@ -35,13 +35,13 @@ export interface RepositoryOptions extends RemoteOptions {
 export async function findDeployed(options: RepositoryOptions, run: Run): Promise<Deployment> {
   const cwd = realpathSync(run.paths.cwd);
   const root = workTreeOf(cwd);
-  const [deployment] = await findDeployments(
-    [new Revision(readSides(root, undefined, cwd, options.offline).head)],
-    root,
-    options,
-    run,
-  );
-  return deployment!;
+  const { head, closed } = readSides(root, undefined, cwd, options.offline);
+  const [deployment] = (await findDeployments([new Revision(head)], root, options, run)) as [Deployment];
+  const isExcluded = excluder(deployment.file?.exclude ?? []);
+  const unseen = [...closed]
+    .filter(([folder]) => !isExcluded(folder))
+    .map(([folder, reason]) => ({ file: head.display(folder), reason }));
+  return { ...deployment, skipped: [...deployment.skipped, ...unseen] };
 }
 
 /**

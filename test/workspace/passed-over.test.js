@@ -103,15 +103,14 @@ test('a link that cannot be followed is named only beside manifests', async () =
   }
 });
 
-test('an untracked folder that cannot be read fails the app that would read it', () => {
-  const repo = branchOf(FILES);
-  repo.write({ 'm/closed/a.yaml': MAP });
+/** Runs each command while a folder cannot be read. */
+function runWithClosed(repo, folder, commands) {
   // Root can read anything.
   const user = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
   if (user.uid) execFileSync('chown', ['-R', `${user.uid}`, repo.path]);
   chmodSync(dirname(repo.path), 0o755);
-  chmodSync(join(repo.path, 'm/closed'), 0);
-  const results = [APPS, REVIEW].map((command) =>
+  chmodSync(join(repo.path, folder), 0);
+  const results = commands.map((command) =>
     spawnSync(process.execPath, [BIN, ...command.split(' ')], {
       cwd: repo.path,
       env: { PATH: process.env.PATH },
@@ -119,7 +118,21 @@ test('an untracked folder that cannot be read fails the app that would read it',
       ...user,
     }),
   );
-  chmodSync(join(repo.path, 'm/closed'), 0o755);
+  chmodSync(join(repo.path, folder), 0o755);
+  return results;
+}
+
+test('a folder that cannot be read is named although no app reads it, since it may hold Applications', () => {
+  const repo = branchOf(FILES);
+  repo.write({ 'more/api.yaml': application('api', { path: 'p' }) });
+  for (const { stdout, stderr } of runWithClosed(repo, 'more', [APPS, 'apps list', 'apps render']))
+    assert.match(stdout + stderr, 'cannot read more: permission denied');
+});
+
+test('an untracked folder that cannot be read fails the app that would read it', () => {
+  const repo = branchOf(FILES);
+  repo.write({ 'm/closed/a.yaml': MAP });
+  const results = runWithClosed(repo, 'm/closed', [APPS, REVIEW]);
   for (const { status, stdout, stderr } of results) {
     assert.match(stdout + stderr, 'cannot read m/closed: permission denied');
     assert.is.not(status, 0);
