@@ -14,7 +14,7 @@ import { inferRoots, withoutWorseGuesses, type InferredRoot } from './infer.ts';
 import { keelsonApps, withoutApplication, type KeelsonApp } from './keelson-apps.ts';
 import type { Renders } from './renders.ts';
 import type { Revision } from './revision.ts';
-import { buildSettings, settingsHeldIn, settingsRenderedBy, type Settings } from './settings.ts';
+import { buildSettings, misspeltSettings, settingsHeldIn, settingsRenderedBy, type Settings } from './settings.ts';
 import { standaloneCandidates } from './standalone.ts';
 import type { Identity } from './this-repository.ts';
 import { unreadable } from './unreadable.ts';
@@ -158,7 +158,11 @@ export class Discovery {
   async #walk(declared: DeclaredInstance, context: TreeContext): Promise<AppTree> {
     const { name, roots, kubeVersion, apiVersions, clusters: listed } = declared;
     const files = this.#revision.tree();
-    const skipped: Skipped[] = [];
+    const { document } = this.#file!;
+    const skipped: Skipped[] = misspeltSettings(declared.settings).map((reason) => ({
+      file: document.source.name,
+      reason,
+    }));
     let { clusters } = this.#shared;
     if (!clusters && listed) {
       const { declaredClusters } = await import('./clusters.ts');

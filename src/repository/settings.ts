@@ -5,6 +5,7 @@ import type { FileTree } from '../files/tree.ts';
 import { isKeyInUse, SETTINGS_MAPS } from '../sync/settings.ts';
 import { mapsAt, textAt, textsAt, valueAt } from '../util/field-path.ts';
 import { isObject, mapValues, type Json } from '../util/json.ts';
+import { isSlipOf } from '../util/suggest.ts';
 import { objectsOf } from '../workspace/rendered.ts';
 import { readYaml } from '../yaml/read.ts';
 import { sourcesOf } from '../argocd/sources/spec.ts';
@@ -23,6 +24,26 @@ const OPERATOR_FIELDS = {
   'resource.exclusions': 'resourceExclusions',
   'resource.inclusions': 'resourceInclusions',
 };
+
+const KNOWN_KEYS = [
+  ...Object.keys(OPERATOR_FIELDS),
+  'applicationsetcontroller.enable.policy.override',
+  'applicationsetcontroller.policy',
+  'controller.diff.server.side',
+  'globalProjects',
+  'installationID',
+  'resource.compareoptions',
+  'resource.customizations',
+];
+
+/** Why keys of the repository file have no effect. Argo CD has many more, so only a slip from one that counts here is named. */
+export function misspeltSettings(settings: Settings): string[] {
+  return Object.keys(settings).flatMap((key) => {
+    const lower = key.toLowerCase();
+    const meant = KNOWN_KEYS.find((it) => lower === it.toLowerCase() || isSlipOf(lower, it.toLowerCase()));
+    return meant && meant !== key ? `the setting ${key} has no effect; did you mean ${meant}?` : [];
+  });
+}
 
 /** The keys that bear on a render. */
 export function buildSettings(settings: Settings): Settings {

@@ -129,6 +129,15 @@ for (const [command, files, file, sound, broken, expected] of [
     /resource.exclusions is malformed/,
   ],
   [REVIEW, WEB, 'argo/b.yaml', 'a: b', '\0GITCRYPT\0a', /argo\/b.yaml: it is encrypted with git-crypt/],
+  [
+    APPS,
+    WEB,
+    'keelson.repo.yaml',
+    ...['kustomize.buildOptions', 'kustomize.buildOption'].map(
+      (key) => `version: 1\ninstances: {prod: {roots: [{path: argo}], settings: {url: a, ${key}: --enable-helm}}}`,
+    ),
+    /buildOption has no effect; did you mean kustomize.buildOptions/,
+  ],
   [APPS, WEB, 'm/b.yaml', '# kind: Job', '---\n', /m\/b.yaml:1: this file holds no object/],
   [APPS, WEB, 'm/b.yaml', 'a: b', '# A map.\napiVer', /m\/b.yaml:1: this file holds no object/],
   [APPS, WEB, 'm/b.yaml', `# ${MARK}\n${configMap('b')}`, configMap('b', MARK), /passes over this file/],
