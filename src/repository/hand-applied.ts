@@ -5,6 +5,7 @@ import type { Finding, Skipped } from '../findings/finding.ts';
 import { isManifestFileName } from '../kube/read.ts';
 import { whyLost } from '../kube/resemblance.ts';
 import { unlessUnreadable } from '../util/errors.ts';
+import { groupBy } from '../util/group.ts';
 import { MAY_BE_EMPTY } from '../workspace/manifest-detector.ts';
 import type { Deployment } from './discovery.ts';
 import { excluder } from './file.ts';
@@ -26,6 +27,23 @@ export function handAppliedSlips(deployment: Deployment): Map<string, Finding[]>
   const emptied = doubtful.filter(({ manifests }) => manifests.length === 0).map(({ file }) => file);
   const files = new Set([...rootFiles(deployment), ...unreadBesideRoots(emptied, deployment)]);
   return new Map(doubtful.filter(({ file }) => files.has(file)).map(({ file, slips }) => [file, slips!]));
+}
+
+/** The Applications that share a name within one folder. Those of other folders may be for another Argo CD. */
+export function namesakesByHand({ inferred, revision }: Deployment): Skipped[] {
+  const written = (inferred?.roots ?? []).flatMap(({ file, manifests = [] }) =>
+    manifests.map(({ value: { kind, metadata } }) => ({ file, kind, metadata })),
+  );
+  const namesakes = groupBy(
+    written.filter(({ metadata }) => metadata.name),
+    ({ file, kind, metadata }) => [posix.dirname(file), kind, metadata.namespace, metadata.name].join('\n'),
+  );
+  return [...namesakes.values()].flatMap(([first, ...others]) =>
+    others.map(({ file, kind, metadata }) => ({
+      file: revision.storage.display(file),
+      reason: `the ${kind} ${metadata.name} is also in ${revision.storage.display(first!.file)}, and one Argo CD keeps only one of them`,
+    })),
+  );
 }
 
 function unreadBesideRoots(files: readonly string[], deployment: Deployment): string[] {

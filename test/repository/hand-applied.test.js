@@ -116,6 +116,12 @@ test('a review tells of a tag in a hand-applied Application only when it is new'
   assert.equal(await rulesAfter(tagged, `# web\n${tagged}`), []);
 });
 
+test('two Applications with one name are named only if they share a folder', async () => {
+  const { skipped } = await check({ 'argo/x.yaml': asYaml('web'), 'staging/web.yaml': asYaml('web') });
+  const reason = 'the Application web is also in argo/web.yaml, and one Argo CD keeps only one of them';
+  assert.equal(skipped, [{ file: 'argo/x.yaml', reason }]);
+});
+
 test('with a name, only the file of that app is checked', async () => {
   const { found } = await check({ 'argo/web.yaml': beside(namespace('A')), 'argo/project.yaml': project('[') }, 'web');
   assert.equal(found, ['error object-name argo/web.yaml']);

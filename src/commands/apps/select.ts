@@ -1,4 +1,4 @@
-import { handAppliedSlips, lostBesideApplications } from '../../repository/hand-applied.ts';
+import { handAppliedSlips, lostBesideApplications, namesakesByHand } from '../../repository/hand-applied.ts';
 import { misnamedIn } from '../../repository/misnamed.ts';
 import { globMatcher } from '../../util/glob.ts';
 import { InputError, isError, type Finding, type Skipped } from '../../findings/finding.ts';
@@ -76,7 +76,12 @@ function select(deployment: Deployment, { names = [], instance, env }: AppsOptio
     apps,
     unknown,
     slips,
-    passedOver: [...(isWhole ? [...deployment.skipped, ...lostBesideApplications(deployment)] : []), ...misnamed],
+    passedOver: [
+      ...(isWhole
+        ? [...deployment.skipped, ...lostBesideApplications(deployment), ...namesakesByHand(deployment)]
+        : []),
+      ...misnamed,
+    ],
   };
 }
 
