@@ -6,7 +6,8 @@ import type { FileTree } from '../files/tree.ts';
 import { isManifestFileName } from '../kube/read.ts';
 import type { Revision } from '../repository/revision.ts';
 import { credentialsUnder } from '../secrets/credentials.ts';
-import { HIDDEN, Masker } from '../secrets/masker.ts';
+import { HIDDEN, type Masker } from '../secrets/masker.ts';
+import { MIN_SECRET_LENGTH, SecretSearch } from '../secrets/search.ts';
 import { replaceSuspects, suspectsIn } from '../secrets/suspects.ts';
 import { isKustomizationName } from '../sources/kustomize/kustomization.ts';
 import { FileError } from '../util/errors.ts';
@@ -52,11 +53,12 @@ export function fileChange(name: string, fields: FieldChange[], action: Change['
 
 /** Hides all that may be secret by its name. */
 export function compareValues(before: JsonObject, after: JsonObject): FieldChange[] {
-  const credentials = new Masker();
-  credentials.addValue(credentialsUnder('', [before, after]));
   // An alias repeats a value under another name.
-  credentials.addValue(suspectsIn([before, after]).filter(({ length }) => length >= MIN_COPY_LENGTH));
-  const shown = (value: Json): Json => credentials.value(hideMarked(value));
+  const copies = suspectsIn([before, after]).filter(({ length }) => length >= MIN_COPY_LENGTH);
+  const secrets = new SecretSearch();
+  for (const it of [...credentialsUnder('', [before, after]), ...copies])
+    if (it.length >= MIN_SECRET_LENGTH) secrets.add(it);
+  const shown = (value: Json): Json => withoutSecrets(value, secrets);
   const [from, to] = [before, after].map((it) => replaceSuspects(it, (value) => MARK + writeJson(value)) as JsonObject);
   return compareFields(from!, to!, undefined).map((field) => {
     if (!isMarked(field.from) && !isMarked(field.to))
@@ -91,8 +93,9 @@ function isMarked(value: Json | undefined): boolean {
   return typeof value === 'string' && value.startsWith(MARK);
 }
 
-function hideMarked(value: Json): Json {
-  if (Array.isArray(value)) return value.map(hideMarked);
-  if (isObject(value)) return mapValues(value, hideMarked);
-  return isMarked(value) ? HIDDEN : value;
+function withoutSecrets(value: Json, secrets: SecretSearch): Json {
+  if (Array.isArray(value)) return value.map((item) => withoutSecrets(item, secrets));
+  if (isObject(value)) return mapValues(value, (child) => withoutSecrets(child, secrets));
+  const isSecret = typeof value === 'string' && (isMarked(value) || !secrets.spansIn(value).next().done);
+  return isSecret ? HIDDEN : value;
 }

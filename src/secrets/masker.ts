@@ -29,6 +29,9 @@ const CERTIFICATE_OR_BASE64 = new RegExp(
   String.raw`${CERTIFICATE.source}|(?:[\w+/-]{60,76}(?:\r?\n *| ))+[\w+/-]*=*|[\w+/-]{6}[\w+/-]*=*`,
   'g',
 );
+/** Most runs of base64's letters are ordinary words, which decode to noise that cannot hold a secret. */
+const MAX_WORD_LENGTH = 40;
+const READABLE = new RegExp(String.raw`[^\0-\cH\cN-\x1f\ufffd]{${MIN_SECRET_LENGTH}}`);
 const HELM_FLOAT = /^\d\.\d+e\+\d\d$/;
 /** A line of a longer secret is looked for by itself from this length. */
 const MIN_LINE_LENGTH = 16;
@@ -229,6 +232,7 @@ export class Masker {
     if (run.startsWith('-----BEGIN ')) return false;
     return [0, 1, 2, 3].some((offset) => {
       const decoded = Buffer.from(run.slice(offset), 'base64').toString();
+      if (run.length < MAX_WORD_LENGTH && !READABLE.test(decoded)) return false;
       return (run.length >= 64 && DER_PRIVATE_KEY.test(decoded)) || this.#spansIn(decoded, other, true).length > 0;
     });
   }
