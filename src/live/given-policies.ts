@@ -1,17 +1,20 @@
 // Reads what `--policies` names: manifests, folders of them, and snapshots.
 import type { SourceText } from '../files/source-text.ts';
 import type { Skipped } from '../findings/finding.ts';
-import { isSecret, type KubeObject } from '../kube/object.ts';
+import { describeObject, groupKindOf, isSecret, type KubeObject } from '../kube/object.ts';
 import { readPlainFile } from '../sources/manifests.ts';
 import { NoAnswerError } from '../util/errors.ts';
+import { textAt } from '../util/field-path.ts';
+import { isClass, isPolicy, VALIDATING_BINDING, VALIDATING_POLICY } from '../validate/admission/policies.ts';
 import { objectsOf } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import { readYaml } from '../yaml/read.ts';
 import { skipIfInvalid } from './given-faults.ts';
-import { isSnapshot, SNAPSHOT_KIND, toSnapshot, type Snapshot } from './snapshot/file.ts';
+import { SNAPSHOT_KIND, snapshotIn, type Snapshot } from './snapshot/file.ts';
 import { policyGaps } from './snapshot/policies.ts';
 
 interface PolicyFile {
+  name: string;
   objects: KubeObject[];
   snapshot?: Snapshot;
 }
@@ -43,20 +46,35 @@ function filesOf({ root }: Run): Promise<PolicyFile[]> {
 
 async function readAll(run: Run): Promise<PolicyFile[]> {
   const sources = await Promise.all(run.options.policies!.map((path) => run.paths.files(path)));
-  return Promise.all(sources.flat().map((source) => readFile(source, run)));
+  const files = await Promise.all(sources.flat().map((source) => readFile(source, run)));
+  skipIfIdle(files, run);
+  return files;
+}
+
+/** A file that is cut short, or the wrong one, would switch its checks off. */
+function skipIfIdle(files: readonly PolicyFile[], run: Run): void {
+  const all = files.flatMap(({ objects }) => objects);
+  const bindings = all.filter((it) => groupKindOf(it) === VALIDATING_BINDING);
+  const bound = new Set(bindings.map((it) => textAt(it, 'spec', 'policyName')));
+  const hasPolicy = all.some((it) => isPolicy(it) || isClass(it));
+  for (const { name, objects } of files.filter((it) => !it.snapshot && it.objects.length > 0)) {
+    const unbound = objects.find((it) => groupKindOf(it) === VALIDATING_POLICY && !bound.has(it.metadata.name ?? ''));
+    if (unbound) run.skip(name, `no binding in --policies names its ${describeObject(unbound)}`);
+    if (!hasPolicy) run.skip(name, 'it holds no policy');
+  }
 }
 
 async function readFile(source: SourceText, run: Run): Promise<PolicyFile> {
-  const written = source.text.includes(SNAPSHOT_KIND) && readYaml(source, 'kubectl').documents.find(isSnapshot);
-  if (written) {
-    const snapshot = await toSnapshot(written);
-    if (snapshot.policies) return { objects: snapshot.policies.objects, snapshot };
+  const { name } = source;
+  const snapshot = source.text.includes(SNAPSHOT_KIND) && (await snapshotIn(name, readYaml(source, 'kubectl'), run));
+  if (snapshot) {
+    if (snapshot.policies) return { name, objects: snapshot.policies.objects, snapshot };
     throw new NoAnswerError(`the snapshot ${source.name} is too old to hold admission policies`, 'take it again');
   }
   const file = readPlainFile(source, run.masker);
   run.expectWhole(file.findings);
   await skipIfInvalid(file.manifests, run);
-  return { objects: objectsOf(file).map((it) => placed(it, source.name, run)) };
+  return { name, objects: objectsOf(file).map((it) => placed(it, source.name, run)) };
 }
 
 /** A quota that is copied from a chart or an overlay often names no namespace. */

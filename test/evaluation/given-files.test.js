@@ -21,6 +21,11 @@ const POLICY = text`
     matchConstraints:
       resourceRules: [{apiGroups: [apps], apiVersions: [v1], operations: [CREATE], resources: [deployments]}]
     validations: [{expression: "true"}]
+  ---
+  apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicyBinding
+  metadata: {name: a}
+  spec: {policyName: a, validationActions: [Deny]}
 `;
 const CRD = text`
   apiVersion: apiextensions.k8s.io/v1
@@ -71,5 +76,16 @@ for (const [args, flag, sound] of [
     assert.match((await reasons(args, flag, sound + sound)).join(), /^a part of it is lost: in line \d+, the key/);
   });
 }
+
+test('a --policies file that judges nothing is named', async () => {
+  assert.match((await reasons(['validate'], '--policies', POLICY.split('---')[0])).join(), /^no binding/);
+  assert.equal(await reasons(['validate'], '--policies', WIDGET), ['it holds no policy']);
+});
+
+test('one page of a list is not taken for the whole cluster', async () => {
+  const page = `{apiVersion: v1, kind: List, metadata: {continue: next}, items: [{apiVersion: v1, kind: Namespace, metadata: {name: a}}]}`;
+  assert.match((await reasons(['diff'], '--live', page)).join(), 'one page of a longer list');
+  assert.equal(await reasons(['diff'], '--live', page.replace('next', '""')), []);
+});
 
 test.run();

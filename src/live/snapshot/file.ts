@@ -6,7 +6,10 @@ import type { KubeObject } from '../../kube/object.ts';
 import type { Bundle } from '../../schema/bundle.ts';
 import { isBundle } from '../../schema/cluster-bundle.ts';
 import type { Schema } from '../../schema/schema.ts';
+import { NoAnswerError } from '../../util/errors.ts';
 import type { JsonObject } from '../../util/json.ts';
+import type { Run } from '../../workspace/run.ts';
+import type { readYaml } from '../../yaml/read.ts';
 import { nodeAt, type Sourced } from '../../yaml/sourced.ts';
 import type { Coverage } from './coverage.ts';
 
@@ -65,11 +68,21 @@ const SNAPSHOT_SCHEMA: Schema = {
   properties: { ...REQUIRED_PARTS.properties, policies: all({ objects, complete: texts, gaps: texts }) },
 };
 
-export function isSnapshot(document: Sourced): boolean {
-  return nodeAt(document, 'kind')?.value === SNAPSHOT_KIND;
+/** Undefined if the file holds none. */
+export async function snapshotIn(
+  file: string,
+  { documents, findings }: ReturnType<typeof readYaml>,
+  run: Run,
+): Promise<Snapshot | undefined> {
+  const written = documents.filter(({ value }) => value !== null);
+  if (!written.some((it) => nodeAt(it, 'kind')?.value === SNAPSHOT_KIND)) return undefined;
+  run.expectWhole(findings);
+  if (written.length > 1)
+    throw new NoAnswerError(`${file} holds more than a snapshot`, 'take one snapshot of the folder with all the apps');
+  return toSnapshot(written[0]!);
 }
 
-export async function toSnapshot(document: Sourced): Promise<Snapshot> {
+async function toSnapshot(document: Sourced): Promise<Snapshot> {
   const version = nodeAt(document, 'version');
   if (typeof version?.value === 'number' && version.value > SNAPSHOT_VERSION) {
     const message = `this snapshot has version ${version.value}, and this keelson reads up to version ${SNAPSHOT_VERSION}`;

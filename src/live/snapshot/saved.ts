@@ -3,13 +3,14 @@ import { join, parse } from 'node:path';
 import { lockKey } from '../../app/lock-file.ts';
 import type { MissingPrerequisites } from '../../diff/options.ts';
 import { FileError, NoAnswerError } from '../../util/errors.ts';
-import { isError, type Skipped } from '../../findings/finding.ts';
+import type { Skipped } from '../../findings/finding.ts';
 import { byIdentity, counterpartIn, type KubeObject } from '../../kube/object.ts';
 import { joinOutputs } from '../../kube/output.ts';
 import { isManifestFileName, toManifests } from '../../kube/read.ts';
 import { about } from '../../kube/reference.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
 import { isCrd } from '../../schema/crd.ts';
+import { textAt } from '../../util/field-path.ts';
 import { own } from '../../util/json.ts';
 import { objectsOf } from '../../workspace/rendered.ts';
 import type { Run } from '../../workspace/run.ts';
@@ -17,7 +18,7 @@ import { readYaml } from '../../yaml/read.ts';
 import type { AppAndLock } from '../connections.ts';
 import type { LiveState } from '../state.ts';
 import { absenceIn } from './coverage.ts';
-import { isSnapshot, toSnapshot, type Snapshot } from './file.ts';
+import { snapshotIn, type Snapshot } from './file.ts';
 import { assumeUnchanged } from './hide.ts';
 import { policyGaps } from './policies.ts';
 
@@ -55,16 +56,10 @@ async function readSaved(file: string, run: Run): Promise<Saved> {
   run.masker.addManifestFile(source);
   const { documents, findings } = readYaml(source, 'kubectl');
   const written = documents.filter(({ value }) => value !== null);
-  if (written.some(isSnapshot) && !findings.some(isError)) {
-    if (written.length > 1) {
-      throw new NoAnswerError(
-        `${file} holds more than a snapshot`,
-        'take one snapshot of the folder with all the apps',
-      );
-    }
-    const snapshot = await toSnapshot(written[0]!);
-    return { identity: snapshot.cluster.identity, state: snapshotState(snapshot) };
-  }
+  const snapshot = await snapshotIn(file, { documents, findings }, run);
+  if (snapshot) return { identity: snapshot.cluster.identity, state: snapshotState(snapshot) };
+  if (written.some(({ value }) => textAt(value, 'metadata', 'continue')))
+    run.skip(file, 'it holds one page of a longer list, so what is on the other pages is taken to be absent');
   const saved = joinOutputs([{ manifests: [], findings }, ...written.map(toManifests)]);
   for (const manifest of saved.manifests) run.masker.addManifest(manifest);
   run.expectWhole(saved.findings);
