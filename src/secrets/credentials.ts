@@ -2,7 +2,7 @@
 import { textAt } from '../util/field-path.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { nearest } from '../util/suggest.ts';
-import { nestedYaml } from './nested-yaml.ts';
+import { documentsIn, nestedYaml } from './nested-yaml.ts';
 
 /** The endings of names that mark a value as a credential. `bypass` and `maxTokens` do not. */
 export const CREDENTIAL = `(?:${[
@@ -30,7 +30,7 @@ const UNMARKED_ENTRY = new RegExp(
   'gim',
 );
 /** The name alone says little: `authorization` also holds modes such as `RBAC`. */
-const AUTHORIZATION = /authorization["']?[:= ]{1,3}["']?(?:bearer|basic|token) ([^\s"'$<{][^\s"',}]{7,4096})/gi;
+const AUTHORIZATION = /authorization["']?[:= ]{1,3}["']?(?:bearer|basic|token)(?: |%20)([^\s"'$<{][^\s"',}]{7,4096})/gi;
 /** `key: value` or `key=value` on a line of its own, also in a comment. */
 const ENTRY =
   /^[ \t#-]{0,200}(?:export )?["']?(\w[\w.-]{0,200})["']?(?::| {0,80}=)[ \t]*(?:"(.*)"|'(.*)'|([^\s|>&*!].*))/gm;
@@ -76,24 +76,44 @@ function named(key: string, value: Json | undefined, inOtherText?: (text: string
       if (isValue && typeof label === 'string' && !CREDENTIAL_KEY.test(key)) return label;
       return isValue || /passwords$/i.test(key) ? key : inner;
     };
-    return Object.entries(value).flatMap(([inner, child]) => named(nameOf(inner), child, inOtherText));
+    const inside = Object.entries(value).flatMap(([inner, child]) => named(nameOf(inner), child, inOtherText));
+    return textAt(value, 'target', 'kind') === 'Secret' ? [...inside, ...dataInPatch(textAt(value, 'patch'))] : inside;
   }
   if (typeof value !== 'string' && typeof value !== 'number') return [];
   const text = String(value);
-  if (CREDENTIAL_KEY.test(key)) return NOT_A_LITERAL.test(text) ? [] : [text];
+  if (CREDENTIAL_KEY.test(key)) return NOT_A_LITERAL.test(text) ? [] : withItems(text);
   return [...(/authorization$/i.test(key) ? authorizationsIn(`${key}: ${text}`) : []), ...(inOtherText?.(text) ?? [])];
+}
+
+/** A Helm parameter may set a whole list, as `{a,b}`. */
+export function withItems(parameter: string): string[] {
+  return [parameter, ...(/^\{([^:]*)\}$/.exec(parameter)?.[1]!.split(',') ?? [])];
+}
+
+/** What a patch for a Secret sets. The patch itself need not say that it is for one. */
+function dataInPatch(patch: string): string[] {
+  return documentsIn(patch)
+    .flat()
+    .filter(isObject)
+    .flatMap((it) => (/^\/(data|stringData)/.test(textAt(it, 'path')) ? [it.value] : [it.data, it.stringData]))
+    .flatMap((it) => (isObject(it) ? Object.values(it) : [it]))
+    .filter((it) => typeof it === 'string');
 }
 
 function authorizationsIn(text: string): string[] {
   return [...text.matchAll(AUTHORIZATION)].map(([, credential]) => credential!);
 }
 
-/** The variables that Helm parameters set in two halves, as `env[0].name` and `env[0].value`. */
+/** The variables that Helm parameters set in two halves, as `env[0].name` and `env[0].value`, and likewise a flag and its value. */
 function variablesAmong(items: readonly Json[]): JsonObject[] {
   const parameters = new Map(items.map((it) => [textAt(it, 'name'), textAt(it, 'value')]));
   return [...parameters].flatMap(([path, value]) => {
-    const name = path.endsWith('].value') && parameters.get(path.replace(/value$/, 'name'));
-    return name ? { name, value } : [];
+    const isVariable = path.endsWith('].value');
+    const half = isVariable
+      ? path.replace(/value$/, 'name')
+      : path.replace(/(?<=\[)\d+(?=\]$)/, (at) => `${Number(at) - 1}`);
+    const name = half === path ? undefined : parameters.get(half);
+    return name && (isVariable || flagBefore([name, value], 1)) ? { name, value } : [];
   });
 }
 

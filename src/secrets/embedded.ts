@@ -8,6 +8,8 @@ const MENTIONS_SECRET =
   /\bstringData["']? ?:|\bkind["']? ?:\s{0,8}["']?Secret\b|\bpath["']?: ?["']?\/(data|stringData)\b/;
 const NAMES_SECRET_KIND = /\bkind:\s{0,8}["']?Secret\b/;
 const PUBLIC_IN_SECRET = new Set(['apiVersion', 'kind', 'metadata', 'name', 'type', 'immutable']);
+/** A string that a template's action prints, unlike the name of a template that it includes. */
+const PRINTED_LITERAL = /(?:\{\{-?|\bdefault|\bb64enc|\bquote) {0,8}"([^"]+)"/g;
 const BASE64 = /^(?=.{8})[A-Za-z\d+/]+={0,2}$/;
 
 /**
@@ -55,7 +57,10 @@ function secretsByIndentation(document: string): JsonObject[] {
       lines.push(start[2]!);
     } else if (!/^\s*($|#|\{\{)/.test(line)) indent = Infinity;
   }
-  const values = lines.flatMap((line) => line.replace(/^\s*["']?[\w.-]+["']?:(?=\s|$)/, '').split(/\{\{[^{}]*\}\}/));
+  const values = lines.flatMap((line) => [
+    ...line.replace(/^\s*["']?[\w.-]+["']?:(?=\s|$)/, '').split(/\{\{[^{}]*\}\}/),
+    ...Array.from(line.matchAll(PRINTED_LITERAL), ([, literal]) => literal!),
+  ]);
   return lines.length > 0 ? [{ stringData: values.map((it) => it.trim().replace(/^["']|["']$/g, '')) }] : [];
 }
 

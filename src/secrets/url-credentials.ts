@@ -2,14 +2,14 @@ import { CREDENTIAL, NOT_A_LITERAL } from './credentials.ts';
 import type { TextSpan } from './search.ts';
 
 const QUERY_PARAMETER = new RegExp(
-  String.raw`((?:[?&:#,]|; ?)[\w.-]{0,40}(?:${CREDENTIAL}|secret|signature|(?<![a-z])sig)=)(\{[^}\n]{1,256}\}+|[^\s&;"'\\]+(?:'\w[^\s&;"'\\]*)*)`,
+  String.raw`((?:[?&:#,]|; ?)[\w.-]{0,40}(?:${CREDENTIAL}|secret|signature|(?<![a-z])sig)=)(\{[^}\n]{1,256}\}+|[^\s&;"'\\]+(?:(?:'|[&;](?![\w.-]{0,80}=))\w[^\s&;"'\\]*)*)`,
   'gi',
 );
 /** Go's MySQL driver writes `user:password@tcp(host)`. */
-const BEFORE_NETWORK = /(?<![\w.-])([\w.-]{1,64}:)([^\s"']{1,256})@(?:tcp|unix)\(/g;
+const BEFORE_NETWORK = /(?<![\w.-])([\w.-]{1,64}:)([^\s"']{1,256})@(?:tcp|unix)?\(/g;
 const ORACLE_LOGIN = /(jdbc:oracle:\w{1,8}:[^\s/@]{1,128}\/)(\S{1,256})@/g;
 /** A git host takes a token in the user's place. No person's name is this long and has a digit. */
-const TOKEN_AS_USER = /(?<=\bhttps?:\/\/?)(?=[\w.=%~-]{0,4096}\d)[\w.=%~-]{20,4096}(?=(?::[^\s/@]{0,32})?@)/g;
+const TOKEN_AS_USER = /(?<=\bhttps?:\/\/?)(?=[\w.=%~-]{0,4096}\d)[\w.=%~-]{20,4096}(?=(?::[^\s/@]{0,32})?@|\u2026)/g;
 /** JSON may escape the slashes, and a URL that is taken for a path loses one. */
 const SLASHES = String.raw`:(?:\\?\/\\?\/|(?<=\b(?:https?|ssh|git|oci):)\/)`;
 /** `://user:` and the rest of its line, as far as the next such start. */
@@ -38,12 +38,12 @@ export function urlPasswordsIn(text: string): TextSpan[] {
 /** Where the credentials of URLs lie: passwords, tokens that stand for a user, and parameters such as `?password=`. */
 export function urlCredentialsIn(text: string): TextSpan[] {
   const spans = urlPasswordsIn(text);
-  if (/@(tcp|unix)\(|jdbc:oracle:/.test(text)) {
+  if (/@(tcp|unix)?\(|jdbc:oracle:/.test(text)) {
     const logins = [BEFORE_NETWORK, ORACLE_LOGIN].flatMap((it) => [...text.matchAll(it)]);
     for (const { 1: user = '', 2: password = '', index } of logins)
       if (!REFERENCE.test(password)) spans.push([index + user.length, index + user.length + password.length]);
   }
-  if (!/:\/|jdbc:/.test(text)) return spans;
+  if (!/:\/|jdbc:|\?[\w.-]{1,40}=/.test(text)) return spans;
   for (const { 0: token, index } of text.matchAll(TOKEN_AS_USER)) spans.push([index, index + token.length]);
   for (const { 0: whole, 1: name = '', 2: value = '', index } of text.matchAll(QUERY_PARAMETER))
     if (!NOT_A_LITERAL.test(value) && !/^(true|false)$/.test(value))

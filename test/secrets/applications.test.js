@@ -232,6 +232,9 @@ test('a credential is known by its name in a header, a flag, a configuration fil
     })),
     (it) => ({ valuesObject: { args: ['-password', it], patch: [{ path: '/data/token', value: `${it}2` }] } }),
     (it) => ({ parameters: [{ name: 'env.API_TOKEN.value', value: it }] }),
+    (it) => ({ valuesObject: { OTEL_HEADERS: `Authorization=Basic%20${it}` } }),
+    (it) => ({ parameters: ['--password', it].map((value, at) => ({ name: `args[${at}]`, value })) }),
+    (it) => ({ valuesObject: { a: { target: { kind: 'Secret' }, patch: `kind: any\ndata: {a: ${it}}` } } }),
     (it) => ({ values: `probe: 'curl -H "Authorization: token ${it}" localhost'\n` }),
     (it) => ({
       parameters: [
@@ -261,6 +264,31 @@ test("an Application's password stays hidden in its app's objects", async () => 
     assert.match(summary.join(), 'update ConfigMap/a');
     assert.is(leakIn(stdout), undefined);
   }
+});
+
+test('a value that kustomize copies from a Secret that it does not print is hidden', async () => {
+  const files = (it) => ({
+    'web.json': application('web', { path: 'web' }),
+    'web/a.yaml': configMap('a'),
+    'web/kustomization.yaml': JSON.stringify({
+      resources: ['a.yaml'],
+      secretGenerator: [
+        {
+          name: 'b',
+          literals: [`key=${it}`],
+          options: { annotations: { 'config.kubernetes.io/local-config': 'true' } },
+        },
+      ],
+      replacements: [
+        {
+          source: { kind: 'Secret', fieldPath: 'data.key' },
+          targets: [{ select: { name: 'a' }, fieldPaths: ['data.key'] }],
+        },
+      ],
+    }),
+  });
+  const { stdout, summary } = await reviewChange(files(`${MARK}-old`), files(`${MARK}-new`));
+  assert.equal([summary, leakIn(stdout)], [['web: update ConfigMap/a'], undefined]);
 });
 
 test("the name of a Secret's key stays readable in an app's objects", async () => {
@@ -313,7 +341,7 @@ test('a parent hides the suspect values of a set without apps, and the items of 
   await expectHiddenInParent((it) => ({
     ...ROOT,
     ...chart('web', configMap('a', '{{ first .Values.codes }}')),
-    'web/values.schema.json': { properties: { codes: { items: { writeOnly: true } } } },
+    'web/values.schema.json': { properties: { codes: { prefixItems: [{ writeOnly: true }] } } },
     'apps/web.json': application('web', { path: 'web', helm: { parameters: [{ name: 'codes', value: `{${it},b}` }] } }),
   }));
 });

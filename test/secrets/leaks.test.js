@@ -293,6 +293,7 @@ test('helm and kustomize do not quote a secret that they cannot parse', async ()
     ...[`*${MARK}`, `{ {${MARK}: a}: b }`, `!!int ${MARK}`].map((it) => [chart(it)]),
     [chart('a'), { helm: { parameters: [{ name: 'password', value: `{a},${MARK}` }] } }],
     [{ 'kustomization.yaml': 'resources: [a.yaml]\n', 'a.yaml': secret('web', `*${MARK}`) }],
+    [chart(`{{ urlParse "db://a:${MARK}#@db" }}`)],
     [envFile],
     [
       {

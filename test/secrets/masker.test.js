@@ -441,6 +441,13 @@ test('hides a private key that is percent-encoded, or whose base64 is wrapped in
     assert.is(new Masker().text(`"data:,${text}"`), '"data:,(hidden)"');
 });
 
+test('hides a literal that a template puts in a Secret, and not the name of a helper', () => {
+  const text = (action) => `kind: Secret\ndata:\n  a: {{ ${action} | b64enc }}\n`;
+  for (const action of ['"X"', '.Values.a | default "X"'])
+    assert.is(new Masker().text(text(action.replace('X', 'swordfish'))), text(action.replace('X', '(hidden)')));
+  assert.is(new Masker().text(text('include "web.name" .')), text('include "web.name" .'));
+});
+
 test('hides the private part of a JSON Web Key', () => {
   const key = generateKeyPairSync('ed25519').privateKey.export({ format: 'jwk' });
   assert.equal(JSON.parse(new Masker().text(JSON.stringify(key))), { ...key, d: '(hidden)' });
@@ -491,12 +498,15 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'jdbc:oracle:thin:scott/SECRET@//db:1521/shop',
     'jdbc:teradata://db/user=a,password=SECRET',
     'jdbc:sqlserver://db; user=a; password=SECRET',
+    '/healthz?token=SECRET',
+    'app:SECRET@(db:3306)/shop',
+    'https://SECRET\u2026',
     String.raw`jdbc\:mysql\://db/a?password\=SECRET`,
     'https://hooks.example.com/a?secret=SECRET&b=c',
     'https://a.blob.example.com/b?sv=1&sig=SECRET',
   ])
     assert.is(new Masker().text(text.replace('SECRET', token)), text.replace('SECRET', '(hidden)'));
-  for (const password of ['{a;b}', "it's"])
+  for (const password of ['{a;b}', "it's", 'a&b'])
     assert.is(new Masker().text(`'jdbc:a://db;password=${password}'`), "'jdbc:a://db;password=(hidden)'");
   for (const text of ['jdbc:oracle:thin:@//db/shop', 'app:$(PASSWORD)@tcp(db:3306)/shop', 'C:/users:a@b'])
     assert.is(new Masker().text(text), text);

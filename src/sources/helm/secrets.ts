@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { SourceText } from '../../files/source-text.ts';
 import type { Schema } from '../../schema/schema.ts';
 import { isWriteOnly, SCHEMA_LISTS, SCHEMA_MAPS, schemasAt } from '../../schema/walk.ts';
-import { credentialsUnder } from '../../secrets/credentials.ts';
+import { credentialsUnder, withItems } from '../../secrets/credentials.ts';
 import { GO_TEMPLATE, labelsOf } from '../../secrets/labels.ts';
 import type { Masker } from '../../secrets/masker.ts';
 import { documentsIn } from '../../secrets/nested-yaml.ts';
@@ -38,9 +38,8 @@ export function learnChartSecrets(chart: Chart, given: GivenValues, masker: Mask
   masker.addWriteOnlyNames([...names, ...labelsOf(names, templates, GO_TEMPLATE)]);
   learn(typeof values === 'string' ? values : writeYaml(values), schema);
   for (const { name, text } of valueFiles.map((it) => it.read())) learn(text, schema, name);
-  // A parameter may set a whole list, as `{a,b}`.
+  // The parameter may be a list of marked items.
   const isMarked = ({ name }: { name: string }): boolean => isWriteOnly(schema, [...(parsePath(name) ?? []), 0]);
-  const withItems = (text: string): string[] => [text, ...(/^\{(.*)\}$/s.exec(text)?.[1]!.split(',') ?? [])];
   masker.addWriteOnly(parameters.filter(isMarked).flatMap(({ value }) => withItems(value)));
   masker.addWriteOnly(fileParameters.filter(isMarked).map(textOfFile));
 }
@@ -71,8 +70,11 @@ function marksIn(root: Json | undefined): Schema {
     for (const key of SCHEMA_MAPS) if (isObject(written[key])) schema[key] = mapValues(written[key], link);
     for (const key of ['items', 'additionalProperties'] as const)
       if (isObject(written[key])) schema[key] = link(written[key]);
+    const positional = [...mapsIn(written.items), ...mapsIn(written.prefixItems)];
+    if (positional.length > 0) schema.items = { anyOf: [schema.items ?? {}, ...positional.map(link)] };
+    const dependent = [written.dependencies, written.dependentSchemas].filter(isObject).flatMap(Object.values<Json>);
     const target = typeof $ref === 'string' ? valueAt(root, fromPointer($ref, root)) : undefined;
-    schema.anyOf = [target, then, otherwise, ...SCHEMA_LISTS.flatMap((key) => mapsIn(written[key]))]
+    schema.anyOf = [target, then, otherwise, ...dependent, ...SCHEMA_LISTS.flatMap((key) => mapsIn(written[key]))]
       .filter(isObject)
       .map(link);
     return schema;

@@ -9,9 +9,22 @@ import type { Build, Settings } from './build.ts';
 import { fieldsOf, generatorInputs, strings } from './kustomization.ts';
 
 /** kustomize's errors quote its input, and a failed build prints no Secret. So the values to mask are found in the input. */
-export function learnSecrets({ copies, settings, charts }: Build, masker: Masker): void {
+export function learnSecrets(build: Build, masker: Masker): void {
+  learnSecretInputs(build, 'Secret', masker);
+  const { charts, settings } = build;
+  masker.addValue(suspectsIn([...[...charts.values()].flatMap(defaultValuesOf), ...settings.flatMap(chartValuesIn)]));
+}
+
+/** A Secret that is marked as local configuration is not printed, but its values may be copied into what is. */
+export function learnUnprintedSecrets(build: Build, masker: Masker): void {
+  const copiesValues = build.settings.some(({ document }) => fieldsOf(document, 'replacements', 'vars').length > 0);
+  if (copiesValues) learnSecretInputs(build, 'config.kubernetes.io/local-config', masker);
+}
+
+/** The generators' values, and the Secrets in each text that has this `mark`. */
+function learnSecretInputs({ copies, settings }: Build, mark: string, masker: Masker): void {
   const learnObjects = (text: string): void => {
-    if (text.includes('Secret')) for (const value of documentsIn(text)) if (isObject(value)) masker.addObject(value);
+    if (text.includes(mark)) for (const value of documentsIn(text)) if (isObject(value)) masker.addObject(value);
   };
   for (const { tree } of copies) {
     for (const path of [...tree.reads].filter((it) => tree.storage.kind(it) === 'file'))
@@ -31,7 +44,6 @@ export function learnSecrets({ copies, settings, charts }: Build, masker: Masker
       masker.addValue([...files, ...values, ...values.map((it) => it.replace(/^(["'])(.*)\1$/s, '$2'))]);
     }
   }
-  masker.addValue(suspectsIn([...[...charts.values()].flatMap(defaultValuesOf), ...settings.flatMap(chartValuesIn)]));
 }
 
 /** The `writeOnly` values of the charts that kustomize inflates. Each chart's marks are tried on the values of all. */

@@ -23,6 +23,8 @@ const QUOTED_INPUT = [
   /(?<=\bcannot (?:decode|unmarshal|construct) \S{1,80} `).*?(?=` (as|into) )/g,
   /(?<=\binvalid map key: |\bunsupported map key of type: ).*/gi,
   /(?<=\bparsing --set[\w-]{0,9} data: key (?:map )?").*(?=" has no value)/g,
+  // A URL whose password holds `#`, `/` or `?` is cut there.
+  /(?<=\binvalid (?:port|URL escape) ")[^"]*|(?<=\bparse ")\w{1,40}:\/\/[^"/]*:[^"]*/g,
   /(?<=\bline )\[[\d ]+\](?= has invalid utf8)|(?<=\binvalid utf8 bytes : ).*/g,
 ];
 /** Where kustomize quotes a patch whole. It takes an inline one that does not parse for a path. */
