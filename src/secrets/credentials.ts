@@ -3,6 +3,7 @@ import { textAt } from '../util/field-path.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { nearest } from '../util/suggest.ts';
 import { documentsIn, nestedYaml } from './nested-yaml.ts';
+import { flagBefore, pairsAmong, withItems } from './parameters.ts';
 
 /** The endings of names that mark a value as a credential. `bypass` and `maxTokens` do not. */
 export const CREDENTIAL = `(?:${[
@@ -38,13 +39,8 @@ const ENTRY =
 export const NOT_A_LITERAL = /^(\$[({].*[)}]|\$[A-Z_][A-Z\d_]*|\$[\w-]+[.:][\w.:-]+|<.*>)$|\{\{[^{}]*\}\}|^\{\{/;
 
 /** The values and parameters in an Application or ApplicationSet, also a misspelt one, whose names say that they are credentials. */
-export function credentialsIn({
-  apiVersion,
-  kind,
-  spec = null,
-  status = null,
-  operation = null,
-}: JsonObject): string[] {
+export function credentialsIn(object: JsonObject): string[] {
+  const { apiVersion, kind, spec = null, status = null, operation = null } = object;
   if (typeof apiVersion !== 'string' || !apiVersion.startsWith('argo') || typeof kind !== 'string') return [];
   const isApplication =
     kind.startsWith('Application') || nearest(kind, ['Application', 'ApplicationSet']) !== undefined;
@@ -65,7 +61,7 @@ export function credentialsUnder(key: string, value: Json | undefined): string[]
 
 function named(key: string, value: Json | undefined, inOtherText?: (text: string) => string[]): string[] {
   if (Array.isArray(value))
-    return [...value, ...variablesAmong(value)].flatMap((item, index) =>
+    return [...value, ...pairsAmong(value)].flatMap((item, index) =>
       named(flagBefore(value, index) ?? key, item, inOtherText),
     );
   if (isObject(value)) {
@@ -85,11 +81,6 @@ function named(key: string, value: Json | undefined, inOtherText?: (text: string
   return [...(/authorization$/i.test(key) ? authorizationsIn(`${key}: ${text}`) : []), ...(inOtherText?.(text) ?? [])];
 }
 
-/** A Helm parameter may set a whole list, as `{a,b}`. */
-export function withItems(parameter: string): string[] {
-  return [parameter, ...(/^\{([^:]*)\}$/.exec(parameter)?.[1]!.split(',') ?? [])];
-}
-
 /** What a patch for a Secret sets. The patch itself need not say that it is for one. */
 function dataInPatch(patch: string): string[] {
   return documentsIn(patch)
@@ -102,26 +93,6 @@ function dataInPatch(patch: string): string[] {
 
 function authorizationsIn(text: string): string[] {
   return [...text.matchAll(AUTHORIZATION)].map(([, credential]) => credential!);
-}
-
-/** The variables that Helm parameters set in two halves, as `env[0].name` and `env[0].value`, and likewise a flag and its value. */
-function variablesAmong(items: readonly Json[]): JsonObject[] {
-  const parameters = new Map(items.map((it) => [textAt(it, 'name'), textAt(it, 'value')]));
-  return [...parameters].flatMap(([path, value]) => {
-    const isVariable = path.endsWith('].value');
-    const half = isVariable
-      ? path.replace(/value$/, 'name')
-      : path.replace(/(?<=\[)\d+(?=\]$)/, (at) => `${Number(at) - 1}`);
-    const name = half === path ? undefined : parameters.get(half);
-    return name && (isVariable || flagBefore([name, value], 1)) ? { name, value } : [];
-  });
-}
-
-/** The flag whose value an argument is, as in `[--password, hunter2]`. */
-export function flagBefore(args: readonly Json[], index: number): string | undefined {
-  const isFlag = (it: Json | undefined): it is string => typeof it === 'string' && /^--?[a-z][\w.-]*$/i.test(it);
-  const before = args[index - 1];
-  return isFlag(before) && !isFlag(args[index]) ? before : undefined;
 }
 
 /** The credentials that a text assigns, whatever its language. */

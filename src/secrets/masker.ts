@@ -10,20 +10,16 @@ import { credentialsIn, credentialsOnLines } from './credentials.ts';
 import { embeddedSecrets, secretsInText } from './embedded.ts';
 import { BACKSLASHES, PERCENT, spansWhenDecoded, WRAPPED } from './escapes.ts';
 import { assignmentTakenForPath, Excerpts, literalTakenForPath, suspectTextAt } from './excerpts.ts';
+import { formsOf } from './forms.ts';
 import { HIDDEN } from './hidden.ts';
-import { SecretSearch, MIN_SECRET_LENGTH, type TextSpan } from './search.ts';
+import { DER_PRIVATE_KEY, privateKeysIn } from './private-keys.ts';
+import { MIN_SECRET_LENGTH, SecretSearch, spanOf, type TextSpan } from './search.ts';
 import { CERTIFICATE, dataOf, isMeantAsSecret, PUBLIC_SECRET_FIELDS } from './secret-data.ts';
 import { urlCredentialsIn } from './url-credentials.ts';
 
 export { HIDDEN };
 export const WITHHELD = 'the details are withheld, because secrets could not be hidden in them';
 
-const PRIVATE_KEY =
-  /(?:-----BEGIN[A-Z0-9 +]{1,21}PRIVATE[ +]KEY|PuTTY-User-Key-File-)[^]*?(?:-----END[A-Z0-9 +]{1,33}-----|$)|AGE-SECRET-KEY-1\w+/g;
-/** The private members of a JSON Web Key. */
-const PRIVATE_JWK = /(?<="(?:d|p|q|dp|dq|qi)": ?")[\w-]{43,}/g;
-/** How PKCS #1, PKCS #8 and SEC 1 begin: a sequence, and then its version. */
-const DER_PRIVATE_KEY = /^0[^]{1,3}\cB\cA[\0\cA][0\cB\cD]/;
 /** Long base64 may be wrapped. */
 const CERTIFICATE_OR_BASE64 = new RegExp(
   String.raw`${CERTIFICATE.source}|(?:[\w+/-]{60,76}(?:\r?\n *| ))+[\w+/-]*=*|[\w+/-]{6}[\w+/-]*=*`,
@@ -32,10 +28,7 @@ const CERTIFICATE_OR_BASE64 = new RegExp(
 /** Most runs of base64's letters are ordinary words, which decode to noise that cannot hold a secret. */
 const MAX_WORD_LENGTH = 40;
 const READABLE = new RegExp(String.raw`[^\0-\cH\cN-\x1f\ufffd]{${MIN_SECRET_LENGTH}}`);
-const HELM_FLOAT = /^\d\.\d+e\+\d\d$/;
-/** A line of a longer secret is looked for by itself from this length. */
-const MIN_LINE_LENGTH = 16;
-/** So is a password inside a longer secret. A shorter one is often the name of its user or its app. */
+/** A password inside a longer secret is looked for by itself from this length. A shorter one is often the name of its user or its app. */
 const MIN_PART_LENGTH = 9;
 
 /** Learns the secrets that pass through a run, and hides them in whatever is reported. */
@@ -62,38 +55,12 @@ export class Masker {
       for (const child of Object.values(value)) this.addValue(child, into);
       return;
     }
-    // helm reads a number as a float, and prints a long one as 8.1726351e+07.
-    if (/^\d{7,21}$/.test(String(value)))
-      into.add(
-        Number(value)
-          .toExponential()
-          .replace(/\+(\d)$/, '+0$1'),
-      );
     const text = String(value ?? '')
       .replace(CERTIFICATE, '')
       .trim();
     if (text.length < MIN_SECRET_LENGTH || text === 'true' || text === 'false') return;
-    for (const it of [text, ...credentialsInside(text).filter(({ length }) => length >= MIN_PART_LENGTH)])
-      this.#addText(it, into);
-  }
-
-  #addText(text: string, into: SecretSearch): void {
-    const inJson = JSON.stringify(text).slice(1, -1);
-    // Go's encoding/json, and so Helm's toJson, also escapes these three.
-    const inGoJson = inJson.replace(/[<>&]/g, (it) => `\\u00${it.charCodeAt(0).toString(16)}`);
-    // A query writes a space as a plus. The search itself undoes the rest of percent-encoding.
-    const inQuery = text.replaceAll(' ', '+');
-    const inSingleQuotes = text.replaceAll("'", "''");
-    // A block of YAML indents its lines, and the search reads an indented line as a wrapped one.
-    const inBlock = text.replace(/\n\s*/g, ' ');
-    const inArgocdParameter = text.replaceAll('$', () => '$$');
-    const asHelmSetsIt = text.replace(/\\(.)/g, '$1');
-    const forms = [text, inJson, inGoJson, inQuery, inSingleQuotes, inBlock, inArgocdParameter, asHelmSetsIt];
-    for (const form of new Set(forms)) if (form.length >= MIN_SECRET_LENGTH) into.add(form);
-    if (HELM_FLOAT.test(text)) into.add(String(Number(text)));
-    for (const line of text.includes('\n') ? text.split('\n') : []) {
-      if (line.trim().length >= MIN_LINE_LENGTH) into.add(line.trim());
-    }
+    const parts = credentialsInside(text).filter(({ length }) => length >= MIN_PART_LENGTH);
+    for (const form of [text, ...parts].flatMap(formsOf)) into.add(form);
   }
 
   /** Unlike a Secret's data, which may be an ordinary word or a port, these are also hidden in keys and numbers. */
@@ -207,8 +174,7 @@ export class Masker {
     const findPlain = (within: string): TextSpan[] => [
       ...findKnown(within),
       ...urlCredentialsIn(within),
-      ...Array.from(within.matchAll(PRIVATE_KEY), spanOf),
-      ...(within.includes('"kty"') ? Array.from(within.matchAll(PRIVATE_JWK), spanOf) : []),
+      ...privateKeysIn(within),
     ];
     const find = (within: string): TextSpan[] => [
       ...findPlain(within),
@@ -307,10 +273,6 @@ export function lacksColon(name: string, key: Span): boolean {
 /** The passwords inside a secret that is a URL or a configuration file. Each may also turn up by itself. */
 function credentialsInside(secret: string): string[] {
   return [...urlCredentialsIn(secret).map((span) => secret.slice(...span)), ...credentialsOnLines(secret)];
-}
-
-function spanOf({ 0: match, index }: RegExpExecArray): TextSpan {
-  return [index, index + match.length];
 }
 
 function wordsOf(text: string): string {

@@ -7,6 +7,10 @@ const WORD_CHARACTER = /[A-Za-z0-9]/;
 
 export type TextSpan = [start: number, end: number];
 
+export function spanOf({ 0: match, index }: RegExpExecArray): TextSpan {
+  return [index, index + match.length];
+}
+
 /** Finds any number of secrets of any length in text. It narrows a sorted list of them, one character at a time. */
 export class SecretSearch {
   #secrets: string[] = [];

@@ -1,8 +1,8 @@
 // Without a render nobody knows which values end up in a Secret, so all that may be secret by its name is suspect.
 import { textAt } from '../util/field-path.ts';
 import { isObject, mapValues, type Json } from '../util/json.ts';
-import { flagBefore } from './credentials.ts';
 import { nestedYaml } from './nested-yaml.ts';
+import { flagBefore } from './parameters.ts';
 
 type Scalar = string | number | bigint;
 

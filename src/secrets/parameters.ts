@@ -1,0 +1,29 @@
+// Command lines and Helm parameters put a value's name somewhere other than in its key.
+import { textAt } from '../util/field-path.ts';
+import type { Json, JsonObject } from '../util/json.ts';
+
+/** The flag whose value an argument is, as in `[--password, hunter2]`. */
+export function flagBefore(args: readonly Json[], index: number): string | undefined {
+  const before = args[index - 1];
+  return isFlag(before) && !isFlag(args[index]) ? before : undefined;
+}
+
+function isFlag(argument: Json | undefined): argument is string {
+  return typeof argument === 'string' && /^--?[a-z][\w.-]*$/i.test(argument);
+}
+
+/** Each name and value that two parameters set: `env[0].name` and `env[0].value`, or a flag and the argument after it. */
+export function pairsAmong(items: readonly Json[]): JsonObject[] {
+  const parameters = new Map(items.map((it) => [textAt(it, 'name'), textAt(it, 'value')]));
+  return [...parameters].flatMap(([path, value]) => {
+    const [, list, index] = /^(.*)\[(\d+)\]$/.exec(path) ?? [];
+    const flag = list && flagBefore([parameters.get(`${list}[${Number(index) - 1}]`) ?? null, value], 1);
+    const name = path.endsWith('].value') ? parameters.get(path.replace(/value$/, 'name')) : flag;
+    return name ? { name, value } : [];
+  });
+}
+
+/** A parameter may set a whole list, as `{a,b}`. */
+export function withItems(parameter: string): string[] {
+  return [parameter, ...(/^\{([^:]*)\}$/.exec(parameter)?.[1]!.split(',') ?? [])];
+}
