@@ -9,7 +9,7 @@ import type { AppSetContext, Cluster } from '../argocd/appset/parameters.ts';
 import { sourcesOf } from '../argocd/sources/spec.ts';
 import type { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
-import { InputError, isError } from '../findings/finding.ts';
+import { InputError, isError, type Finding } from '../findings/finding.ts';
 import type { KubeObject, Manifest } from '../kube/object.ts';
 import { readPlainFile } from '../sources/manifests.ts';
 import type { Checkout } from '../sources/resolvers/git.ts';
@@ -50,19 +50,27 @@ export async function readClusters(files: readonly SourceText[], path: string, r
   return clusters;
 }
 
-/** A file of cluster Secrets, or of a plain list. */
+/** A file of cluster Secrets, or of plain lists. */
 async function clustersIn(source: SourceText, reader: Reader): Promise<KubeObject[]> {
-  const [first] = readYaml(source, 'kubectl').documents;
-  if (Array.isArray(first?.value) && !textAt(first.value, 0, 'kind')) {
-    const findings = await checkAgainst(CLUSTERS_SCHEMA, first);
-    if (findings.length > 0) throw new InputError(findings);
-    return (first.value as unknown as Cluster[]).map(clusterSecret);
+  const { documents, findings } = readYaml(source, 'kubectl');
+  const filled = documents.filter(({ value }) => value !== null);
+  const isPlain = Array.isArray(filled[0]?.value) && !textAt(filled[0].value, 0, 'kind');
+  const output = isPlain ? { manifests: [], findings } : readPlainFile(source, reader.masker);
+  if (isPlain) {
+    reader.masker.addManifestFile(source);
+    for (const list of filled) findings.push(...(await checkAgainst(CLUSTERS_SCHEMA, list)));
   }
-  const output = readPlainFile(source, reader.masker);
   if (output.findings.some(isError)) throw new InputError(output.findings);
-  const fault = output.manifests.map(faultOf).find(Boolean);
+  const fault = findings.map(lossBy)[0] ?? output.manifests.map(faultOf).find(Boolean);
   if (fault) reader.skip(source.name, fault);
-  return objectsOf(output);
+  return isPlain
+    ? filled.flatMap(({ value }) => (value as unknown as Cluster[]).map(clusterSecret))
+    : objectsOf(output);
+}
+
+/** Two clusters with no - or --- between them are read as one, with repeated keys. */
+function lossBy({ rule, line, message }: Finding): string {
+  return `in line ${line} ${message}${rule === 'duplicate-key' ? '; a - or --- may be missing, and a cluster with it' : ''}`;
 }
 
 /** What would leave a cluster out, or without its labels. A dump may hold other objects too. */

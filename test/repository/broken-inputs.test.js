@@ -1,7 +1,8 @@
 // Files that feed a check or a generator: when one is broken, less is checked, and that must show.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { application, branchOf, configMap, remarksOf, reviewOf, URL } from '../support/review.js';
+import { keelson } from '../support/cli.js';
+import { application, branchOf, configMap, remarksOf, reviewOf, runIn, URL } from '../support/review.js';
 import { widgetCrd } from '../support/widget.js';
 
 const crd = (keyword) => widgetCrd({ type: 'object', properties: { size: { type: 'integer', [keyword]: 3 } } });
@@ -26,6 +27,7 @@ const fleet = (generator, name, more = '') => ({
 const CLUSTERS = fleet({ clusters: {} }, '{{name}}', ', clusters: fleet.yaml');
 const secret = (name) =>
   `apiVersion: v1\nkind: Secret\nmetadata: {name: ${name}, labels: {argocd.argoproj.io/secret-type: cluster}}\nstringData: {name: ${name}, server: "https://${name}"}\n---\n`;
+const listed = (name) => `- name: ${name}\n  server: https://${name}\n`;
 const byFiles = (path) => ({
   ...fleet({ git: { repoURL: URL, revision: 'HEAD', files: [{ path }] } }, '{{path.basename}}'),
   'envs/a/config.yaml': 'team: a',
@@ -138,6 +140,10 @@ for (const [command, files, file, sound, broken, expected] of [
     ),
     /buildOption has no effect; did you mean kustomize.buildOptions/,
   ],
+  ...[
+    [listed('a') + listed('b').replace('-', ' '), /^skipped fleet.yaml: in line 3 the key name is already set/],
+    [secret('a').replace('---\n', '') + secret('b'), /^skipped fleet.yaml: in line 5 .* --- may be missing/],
+  ].map(([broken, expected]) => [APPS, CLUSTERS, 'fleet.yaml', `${listed('a')}---\n`, broken, expected]),
   [APPS, WEB, 'm/b.yaml', '# kind: Job', '---\n', /m\/b.yaml:1: this file holds no object/],
   [APPS, WEB, 'm/b.yaml', 'a: b', '# A map.\napiVer', /m\/b.yaml:1: this file holds no object/],
   [APPS, WEB, 'm/b.yaml', `# ${MARK}\n${configMap('b')}`, configMap('b', MARK), /passes over this file/],
@@ -168,6 +174,17 @@ for (const [command, files, file, sound, broken, expected] of [
     assert.match(await remarksOf(repo, ...command.split(' ')), expected);
   });
 }
+
+test('every list in a file of clusters counts', async () => {
+  const repo = branchOf({ ...CLUSTERS, 'fleet.yaml': `${listed('east')}---\n${listed('west')}` });
+  assert.match((await runIn(repo, 'apps', 'list')).stdout, /east[^]*west/);
+  for (const second of ['- [', '- nmae: b']) {
+    repo.write({ 'fleet.yaml': `${listed('east')}---\n${second}` });
+    const { code, stderr } = await keelson(['apps', 'list'], { cwd: repo.path });
+    assert.is(code, 2);
+    assert.match(stderr, 'fleet.yaml:4:3');
+  }
+});
 
 test("a git generator's files are checked at another revision too", async () => {
   const repo = branchOf({ ...FILES, 'envs/b/config.yaml': '', 'envs/c/config.yml': 'team: c' });
