@@ -1,4 +1,5 @@
 // Whether a file that nobody named as a manifest was meant to be one, however it is broken.
+import { decodeLeniently } from '../files/decode.ts';
 import { SourceText } from '../files/source-text.ts';
 import { isError } from '../findings/finding.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
@@ -35,6 +36,8 @@ const MESSAGE =
 const LOG_LINE = /^\s*([EFIW]\d{4} [\d:.]+ +\d+ \S+:\d+\] |(time=\S+ )?level=\w+ msg=|(FATA|ERRO)\[\d+\] )/;
 const LONGEST_MESSAGE = 10_000;
 
+export const GARBLED = 'it does not parse, or holds bare text, where a manifest is expected';
+
 /** Nothing but comments and document markers. */
 export function isBlank(text: string): boolean {
   return !/^[ \t]*(?!(---|\.\.\.)[ \t]*(#|$))[^\s#]/m.test(text);
@@ -46,11 +49,17 @@ export function isCutShort(text: string): boolean {
   return text.length < LONGEST_MESSAGE && /^[-\s]*(?!null$)[a-z]+$/i.test(text.replace(/^[ \t]*#.*/gm, '').trim());
 }
 
-/** `apiVer`. Any other word may be all that another tool's file holds. */
-export function isCutManifest(text: string): boolean {
-  if (!isCutShort(text)) return false;
-  const word = text.replace(/^[ \t]*#.*|[-\s]/gm, '');
-  return word !== '' && ['apiVersion', 'kind'].some((key) => key !== word && key.startsWith(word));
+/**
+ * It is no YAML or JSON that any tool would read, whatever it says: it does not parse, or a document is bare text.
+ * Text with a colon in it is a map, whose first key is a sentence.
+ */
+export function isGarbled(text: string): boolean {
+  const { documents, findings } = readYaml(new SourceText('', text), 'kubectl');
+  const isText = ({ value }: Sourced): boolean =>
+    isObject(value)
+      ? /\S \S+ \S/.test(Object.keys(value)[0] ?? '') && Object.values(value).every((it) => typeof it === 'string')
+      : typeof value !== 'object';
+  return findings.some(isError) || documents.some(isText);
 }
 
 /** What git leaves without Git LFS. */
@@ -75,8 +84,9 @@ export function whyLost(bytes: Uint8Array): string | undefined {
   const wrapping = wrappingOf(bytes);
   if (wrapping) return `it is ${wrapping}, where a manifest is expected`;
   const text = asciiIn(bytes);
-  const isLost = text.trim() === '' || isCutManifest(text) || isFailedOutput(text);
-  return isLost ? 'it is empty, or holds an error message, where a manifest is expected' : undefined;
+  if (text.trim() === '' || isFailedOutput(text))
+    return 'it is empty, or holds an error message, where a manifest is expected';
+  return !looksLikeManifest(text) && isGarbled(decodeLeniently(bytes)) ? GARBLED : undefined;
 }
 
 /** What a command that failed leaves in the YAML or JSON file that was to get its output. */

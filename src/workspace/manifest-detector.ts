@@ -4,16 +4,18 @@ import { isTestFile } from '../app/test-file.ts';
 import { EncodingError } from '../files/decode.ts';
 import {
   asciiIn,
+  GARBLED,
+  holdsObjects,
   isBlank,
-  isCutManifest,
   isCutShort,
   isFailedOutput,
+  isGarbled,
   looksLikeManifest,
   looksLikeWholeApplication,
   meantAsManifests,
   wrappingOf,
 } from '../kube/resemblance.ts';
-import { FileError } from '../util/errors.ts';
+import { FileError, unlessUnreadable } from '../util/errors.ts';
 import { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
 import { isError, type Finding, type Skipped } from '../findings/finding.ts';
@@ -27,7 +29,9 @@ import {
 } from '../sources/kustomize/kustomization.ts';
 import { undecodable } from '../sources/manifests.ts';
 import { hasStraySkipMark, SKIP_MARK, STRAY_SKIP_MARK } from '../sync/options.ts';
+import { groupBy } from '../util/group.ts';
 import { isObject } from '../util/json.ts';
+import { memoised } from '../util/memoised.ts';
 import { readYaml } from '../yaml/read.ts';
 
 /** The manifests that were found in one file. */
@@ -51,6 +55,7 @@ const VARIABLE_OR_PLACEHOLDER = new RegExp(
 /** kubeadm, kubectl patch and Talos take patches that no kustomization lists. */
 const PATCH_PATH = /(^|[/._-])patch(es)?[/._-]/;
 
+const OTHER_TEMPLATE = 'a template of another tool; validate its output';
 const FAILED_OUTPUT = 'an error message, an error page or a Git LFS pointer; write or fetch the file again';
 
 /** Tells a repository's manifests from its other YAML and JSON: workflows, charts, values, kustomizations and their patches. */
@@ -64,6 +69,7 @@ export class ManifestDetector {
   readonly #patches = new Set<string>();
   readonly #kustomized = new Set<string>();
   readonly #patched = new Set<string>();
+  readonly #holdsManifests: (folder: string) => boolean;
 
   /** `files` are all that lie around the ones to be classified. */
   constructor(tree: FileTree, files: readonly string[]) {
@@ -71,6 +77,9 @@ export class ManifestDetector {
     this.#charts = new Set(
       files.filter((file) => posix.basename(file) === 'Chart.yaml').map((file) => posix.dirname(file)),
     );
+    const byFolder = groupBy(files.filter(isManifestFileName), (file) => posix.dirname(file));
+    const isManifest = (file: string): boolean => holdsObjects(unlessUnreadable(() => tree.read(file).text) ?? '');
+    this.#holdsManifests = memoised((folder: string) => byFolder.get(folder)?.some(isManifest) ?? false);
     const { kustomizations } = this;
     for (const file of files.filter(isKustomizationName)) {
       const source = this.#read(file);
@@ -97,12 +106,11 @@ export class ManifestDetector {
     const isListed = this.#kustomized.has(path);
     if (!isListed && isTestFile(path, source.text)) return undefined;
     if (!isListed && isFailedOutput(source.text)) return this.#skip(source, FAILED_OUTPUT);
-    if (!isListed && isCutManifest(source.text)) return this.#skip(source, 'a manifest that is cut short');
     const isKustomization = isKustomizationName(path);
     const isEmpty = isBlank(source.text) && !MAY_BE_EMPTY.test(path);
     const isExpected = isListed || isKustomization || isEmpty;
-    // The cheap test avoids parsing a lock file of many megabytes.
-    if (!isExpected && !/apiVersion|kind|metadata/i.test(source.text)) return undefined;
+    // The cheap test avoids parsing a lock file of many megabytes, away from manifests.
+    if (!isExpected && !/apiVersion|kind|metadata/i.test(source.text)) return this.#other(path, source);
 
     const { documents, findings } = readYaml(source, 'kubectl');
     const candidates = isKustomization ? [] : meantAsManifests(documents, isListed);
@@ -110,8 +118,8 @@ export class ManifestDetector {
     if (isKustomization && !isEmpty && errors.length === 0)
       return faultsOnly(source, documents.flatMap(misspeltFields));
     const isBroken = errors.length > 0 && (isExpected || looksLikeManifest(source.text));
-    if (candidates.length === 0 && !isBroken && !isEmpty) return undefined;
-    if (isTemplate(source, errors)) return this.#skip(source, 'a template of another tool; validate its output');
+    if (candidates.length === 0 && !isBroken && !isEmpty) return this.#other(path, source);
+    if (isTemplate(source, errors)) return this.#skip(source, OTHER_TEMPLATE);
     if (candidates.some(({ value }) => isObject(value) && isObject(value.sops)))
       return this.#skip(source, 'encrypted with SOPS');
     return {
@@ -128,6 +136,17 @@ export class ManifestDetector {
     const folder = posix.dirname(path);
     if (!this.#charts.has(folder)) return folder === '.' ? undefined : this.chartOf(folder);
     return posix.basename(path) === 'crds' ? undefined : folder;
+  }
+
+  /** A file with no sign of a manifest is another tool's, unless no tool could read it. */
+  #other(path: string, source: SourceText): undefined {
+    if (!this.#isBesideManifests(path) || !isGarbled(source.text)) return undefined;
+    return this.#skip(source, TEMPLATE_TAG.test(source.text) ? OTHER_TEMPLATE : GARBLED);
+  }
+
+  /** A hidden file holds a tool's settings, such as JSON with comments. */
+  #isBesideManifests(path: string): boolean {
+    return !posix.basename(path).startsWith('.') && this.#holdsManifests(posix.dirname(path));
   }
 
   #markPatched(path: string): void {
@@ -155,7 +174,8 @@ export class ManifestDetector {
     const isExpected = isKustomizationName(path) || this.#kustomized.has(path) || this.#patches.has(path);
     const wrapping = wrappingOf(bytes);
     if (wrapping && !isExpected) return this.#skip({ name: error.location.file }, wrapping);
-    if (!isZeros && !isExpected && !looksLikeManifest(asciiIn(bytes))) return undefined;
+    if (!isZeros && !isExpected && !looksLikeManifest(asciiIn(bytes)))
+      return this.#isBesideManifests(path) ? this.#skip({ name: error.location.file }, GARBLED) : undefined;
     return faultsOnly(new SourceText(error.location.file, ''), undecodable(error).findings);
   }
 

@@ -45,6 +45,10 @@ const HYDRATED = {
     },
   },
 };
+const withSecondSource = (more) => {
+  const { source, ...spec } = WEB['argo/web.yaml'].spec;
+  return { ...WEB['argo/web.yaml'], spec: { ...spec, sources: [source, { ...source, path: 'n', ...more }] } };
+};
 const OVERLAY = { 'k/a.yaml': configMap('a'), 'k/p.yaml': configMap('a') };
 const [APPS, REVIEW] = ['apps validate', 'review --base main'];
 const MARK = '+argocd:skip-file-rendering';
@@ -144,6 +148,15 @@ for (const [command, files, file, sound, broken, expected] of [
     [listed('a') + listed('b').replace('-', ' '), /^skipped fleet.yaml: in line 3 the key name is already set/],
     [secret('a').replace('---\n', '') + secret('b'), /^skipped fleet.yaml: in line 5 .* --- may be missing/],
   ].map(([broken, expected]) => [APPS, CLUSTERS, 'fleet.yaml', `${listed('a')}---\n`, broken, expected]),
+  [APPS, WEB, 'argo/b.yaml', 'a: b', '../shared/b.yaml', /argo\/b.yaml: it does not parse, or holds bare text/],
+  ...[{ directory: { recurse: true } }, { ref: 'values' }].map((sound) => [
+    APPS,
+    { ...WEB, 'n/base/b.yaml': configMap('b') },
+    'argo/web.yaml',
+    withSecondSource(sound),
+    withSecondSource({}),
+    /^warning .*the source n holds no manifest/,
+  ]),
   [APPS, WEB, 'm/b.yaml', '# kind: Job', '---\n', /m\/b.yaml:1: this file holds no object/],
   [APPS, WEB, 'm/b.yaml', 'a: b', '# A map.\napiVer', /m\/b.yaml:1: this file holds no object/],
   [APPS, WEB, 'm/b.yaml', `# ${MARK}\n${configMap('b')}`, configMap('b', MARK), /passes over this file/],

@@ -34,6 +34,11 @@ for (const text of [
   '{"message":"API rate limit exceeded","documentation_url":"https://example.com"}',
   '{"errors":[{"status":404,"message":"File not found."}]}',
   'error code: 1020',
+  'secret/db created (dry run)\n',
+  'NAME   DATA   AGE\nc      1      3d\n',
+  '../shared/b.yaml',
+  configMap('b').replace(/(\w+):/g, '\x1b[36m$1\x1b[0m:'),
+  'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\nImportError: no module\n',
 ]) {
   test(`a file in a folder that holds ${JSON.stringify(text.slice(0, 40))} is named`, async () => {
     assert.equal(await skippedFor(text), ['b.yaml']);
@@ -49,8 +54,6 @@ for (const text of [
   'errors: none at all\n',
   'curl: 8.5.0\n',
   'refresh: every ten minutes\n',
-  '$ANSIBLE_VAULT;1.1;AES256\n6338\n3961\n',
-  'stable\n',
   '{"message":"hello"}',
   '{"message":"Not found","locale":"en"}',
   '404: missing.html\n500: broken.html\n',
@@ -74,6 +77,11 @@ for (const [name, content] of [
 ]) {
   test(`${name} is named`, async () => assert.equal(await skippedFor(content), ['b.yaml']));
 }
+
+test("a garbled file is another tool's if it is hidden, or lies beside no manifest", async () => {
+  const files = { 'a.yaml': configMap('a'), '.b.json': '// b\n{', 'c/vault.yaml': '$ANSIBLE_VAULT;1.1;AES256\n6338\n' };
+  assert.equal((await validate({ cwd: scratch(files) })).skipped, []);
+});
 
 test('a patch that holds an error message is named', async () => {
   const files = { 'kustomization.yaml': 'resources: [a.yaml]\npatches: [{path: p.yaml}]', 'p.yaml': '404: Not Found' };

@@ -4,7 +4,7 @@ import type { SourceText } from '../../files/source-text.ts';
 import { errorAt, isError, warningAt, type Finding, type Problem } from '../../findings/finding.ts';
 import { joinOutputs, type Output } from '../../kube/output.ts';
 import { emptyFile } from '../../kube/read.ts';
-import { isCutShort, isFailedOutput, looksLikeManifest, meantAsManifests } from '../../kube/resemblance.ts';
+import { isCutShort, isFailedOutput, isGarbled, looksLikeManifest, meantAsManifests } from '../../kube/resemblance.ts';
 import type { Masker } from '../../secrets/masker.ts';
 import type { JsonnetOptions, JsonnetVariable } from '../../sources/jsonnet/jsonnet.ts';
 import { isKustomizationName } from '../../sources/kustomize/kustomization.ts';
@@ -14,10 +14,10 @@ import { hasStraySkipMark, SKIP_MARK, STRAY_SKIP_MARK } from '../../sync/options
 import { mapsAt, textAt, textsAt, valueAt } from '../../util/field-path.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { readYaml } from '../../yaml/read.ts';
-import { findingFor } from '../../yaml/sourced.ts';
+import { findingFor, locationOf } from '../../yaml/sourced.ts';
 import { globMatcher } from '../../util/glob.ts';
 import { forApplication, type ApplicationContext, type ApplicationSource } from './source.ts';
-import { nameNodeOf } from './spec.ts';
+import { nameNodeOf, sourcesOf } from './spec.ts';
 import { envsubst } from './variables.ts';
 
 const NOTHING: Output = { manifests: [], findings: [] };
@@ -29,6 +29,9 @@ const TAKEN_FOR_OBJECT: Problem = {
     'in a directory source Argo CD does not build a kustomization, but takes it for an object, and the sync fails',
   hint: "add it to the source's directory.exclude, or let kustomize build the folder",
 };
+
+/** The parser's own words are left out, since they may quote a secret. */
+const GARBLED_FILE = 'this file does not parse, or holds bare text, so Argo CD passes over it';
 
 const READ_EXTENSION = /\.(ya?ml|json|jsonnet)$/;
 
@@ -42,7 +45,9 @@ export async function directorySource(context: ApplicationContext, folder: Place
   const all = selectPaths(folder, source);
   const selected = all.filter((it) => READ_EXTENSION.test(it));
   const programs = selected.filter((it) => isJsonnet(it) && folder.tree.kind(it) === 'file');
-  const passedOver = { manifests: [], findings: [...danglingLinks(folder, selected), ...inUpperCase(folder, all)] };
+  const unfilled = selected.length === 0 ? emptyAmongSeveral(context, folder) : [];
+  const findings = [...danglingLinks(folder, selected), ...inUpperCase(folder, all), ...unfilled];
+  const passedOver = { manifests: [], findings };
   if (programs.length + passedOver.findings.length === 0) return forApplication(application, plain);
 
   const { jsonnetSource } = await import('../../sources/jsonnet/jsonnet.ts');
@@ -52,6 +57,15 @@ export async function directorySource(context: ApplicationContext, folder: Place
     dependencies: () => dependenciesOfAll(parts),
     render: async (run) => joinOutputs([passedOver, ...(await Promise.all(parts.map((part) => part.render(run))))]),
   });
+}
+
+/** The other sources' objects hide that it has none. One with a `ref` or a filter may be meant to have none. */
+function emptyAmongSeveral({ source, application }: ApplicationContext, { tree, path }: Place): Finding[] {
+  const isFiltered = ['include', 'exclude'].some((key) => textAt(source, 'directory', key));
+  if (sourcesOf(application.value).length < 2 || textAt(source, 'ref') || isFiltered) return [];
+  const message = `the source ${tree.display(path)} holds no manifest`;
+  const hint = 'correct its path, or set directory.recurse if they lie in folders below it';
+  return [warningAt(locationOf(nameNodeOf(application)), 'not-a-manifest', message, hint)];
 }
 
 function danglingLinks({ tree }: Place, paths: string[]): Finding[] {
@@ -122,7 +136,8 @@ function readAsArgocd(file: SourceText, masker: Masker): Output {
   if (wasMeant || !output.findings.some(isError)) return output;
   const { documents, findings } = readYaml(file, 'kubectl');
   const meant = meantAsManifests(documents);
-  if (meant.length === 0 && !(findings.some(isError) && looksLikeManifest(file.text))) return NOTHING;
+  if (meant.length === 0 && !(findings.some(isError) && looksLikeManifest(file.text)))
+    return isGarbled(file.text) ? { manifests: [], findings: [emptyFile(file.name, GARBLED_FILE)] } : NOTHING;
   // It takes whatever has a kind for an object.
   if (meant.some(({ value }) => textAt(value, 'kind'))) return output;
   const warnings = output.findings.map((it) => ({
