@@ -40,6 +40,22 @@ for (const [what, files, expected] of [
     /^warning c\/templates\/h.yaml:5: .*"pre-instal"$/,
   ],
   ["Helm 2's hook for CRDs", chart({ 'c/templates/h.yaml': hook('crd-install') }), /^$/],
+  [
+    'a repeated key in Chart.yaml',
+    chart({ 'c/Chart.yaml': `${chartYaml('c')}\nappVersion: a\nappVersion: b\n` }),
+    /^warning c\/Chart.yaml:\d: the key appVersion is already set/,
+  ],
+  [
+    'a tag in it',
+    chart({ 'c/Chart.yaml': `${chartYaml('c')}\nappVersion: !hunter22 a\n` }),
+    /^warning c\/Chart.yaml:\d: .*YAML tag/,
+  ],
+  [
+    'an error page as requirements',
+    chart({ 'c/requirements.yaml': '404: Not Found' }),
+    /^warning c\/requirements.yaml:1: .*error message$/,
+  ],
+  ['no requirements', chart({ 'c/requirements.yaml': 'dependencies: []\n' }), /^$/],
   ['a tag in a resource', overlay({ 'k/b.yaml': configMap('b', '!hunter22') }), /^warning k\/b.yaml:6: .*YAML tag/],
   ['a resource cut to its ---', overlay({ 'k/b.yaml': '---\n' }), /^warning k\/b.yaml:1: this file holds no object$/],
   ['a resource of comments', overlay({ 'k/b.yaml': '---\n# kind: Job\n' }), /^$/],

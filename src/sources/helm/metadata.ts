@@ -1,7 +1,7 @@
-// What a Chart.yaml says in vain.
+// What a Chart.yaml or a requirements.yaml says in vain.
 import { posix } from 'node:path';
 import { warningAt, type Finding } from '../../findings/finding.ts';
-import { ignoredDocument } from '../../kube/slips.ts';
+import { ignoredDocument, yamlSlips } from '../../kube/slips.ts';
 import { didYouMean } from '../../util/suggest.ts';
 import { entriesOf, findingFor, locationOf, nodeAt, type Sourced } from '../../yaml/sourced.ts';
 import { chartFile, scalarAt, type Chart } from './chart.ts';
@@ -13,9 +13,18 @@ const EXACT_VERSION = /^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/;
 
 export function metadataWarnings(chart: Chart): Finding[] {
   const { tree, path } = chart.folder;
+  const inFile = (name: string, fields: readonly string[]): Finding[] => {
+    if (!chart.files.has(posix.join(path, name))) return [];
+    const [source, document] = [tree.read(posix.join(path, name)), chartFile(chart, name)];
+    return [
+      ...yamlSlips(source, { mayBeEmpty: true }),
+      ...ignoredDocument(source, 'helm'),
+      ...(document ? misspelt(document, fields) : []),
+    ];
+  };
   return [
-    ...ignoredDocument(tree.read(posix.join(path, 'Chart.yaml')), 'helm'),
-    ...misspelt(chartFile(chart, 'Chart.yaml')!, FIELDS),
+    ...inFile('Chart.yaml', FIELDS),
+    ...inFile('requirements.yaml', ['dependencies']),
     ...chart.declared.flatMap((it) => [...misspelt(it, DEPENDENCY_FIELDS), ...otherVersion(it, chart)]),
   ];
 }
