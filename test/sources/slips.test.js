@@ -20,6 +20,24 @@ const overlay = (files) => ({
   ...files,
 });
 const hook = (name) => configMap(`h\n  annotations: {helm.sh/hook: ${name}}`);
+const withSubchart = (dependency, values) =>
+  chart({
+    'c/Chart.yaml': {
+      apiVersion: 'v2',
+      name: 'c',
+      version: '1.0.0',
+      dependencies: [{ name: 'db', version: '1.0.0', ...dependency }],
+    },
+    'c/charts/db/Chart.yaml': 'apiVersion: v2\nname: db\nversion: 1.0.0\n',
+    'c/charts/db/values.yaml': 'auth: hunter22\n',
+    'c/prod.yaml': values,
+  });
+const unusedVars = (name, more = '') =>
+  overlay({
+    'k/kustomization.yaml': `resources: [a.yaml]\nvars: [{name: ${name}, objref: {apiVersion: v1, kind: ConfigMap, name: a}}]\n${more}`,
+  });
+const reading = (files, action = '.Files.Get "files/a.conf"') =>
+  chart({ 'c/templates/a.yaml': configMap('a', `"{{${action}}}"`), ...files });
 const NBSP = 'image:\n  name: a\n\u00a0\u00a0tag: b\n';
 
 for (const [what, files, expected] of [
@@ -56,6 +74,32 @@ for (const [what, files, expected] of [
     /^warning c\/requirements.yaml:1: .*error message$/,
   ],
   ['no requirements', chart({ 'c/requirements.yaml': 'dependencies: []\n' }), /^$/],
+  [
+    'a quoted false as a condition',
+    withSubchart({ condition: 'db.enabled' }, 'db: {enabled: "false"}'),
+    /^warning argo\/web.yaml:\d+: helm warns: .*non-bool value.*$/,
+  ],
+  [
+    "a password in helm's warning",
+    withSubchart({ 'import-values': [{ child: 'hunter22', parent: 'a' }] }, 'password: hunter22'),
+    /helm warns: .*ImportValues missing table.*\(hidden\)/,
+  ],
+  ['a map in place of a default', withSubchart({}, 'db: {auth: {a: b}}'), /^$/],
+  ['a deprecated chart', chart({ 'c/Chart.yaml': `${chartYaml('c')}\ndeprecated: true\n` }), /^$/],
+  ['an unused var', unusedVars('NAME'), /^warning argo\/web.yaml:\d+: kustomize warns: well-defined vars .*: NAME$/],
+  [
+    "a generator's secret in kustomize's warning",
+    unusedVars('hunter22', 'secretGenerator: [{name: s, literals: [a=hunter22]}]'),
+    /never replaced: \(hidden\)$/,
+  ],
+  [
+    'a misspelt file',
+    reading({ 'c/files/a.cnof': 'a' }),
+    /^warning c\/templates\/a.yaml:6: helm finds no files\/a.conf/,
+  ],
+  ['an ignored file', reading({ 'c/files/a.conf': 'a', 'c/.helmignore': '*.conf' }), /helm finds no files\/a.conf/],
+  ['a file that a user may add', reading({ 'c/files/b.conf': 'a' }), /^$/],
+  ['a file in a comment', reading({ 'c/files/a.conf': 'a' }, '/* .Files.Get "files/a.conf" */'), /^$/],
   ['a tag in a resource', overlay({ 'k/b.yaml': configMap('b', '!hunter22') }), /^warning k\/b.yaml:6: .*YAML tag/],
   ['a resource cut to its ---', overlay({ 'k/b.yaml': '---\n' }), /^warning k\/b.yaml:1: this file holds no object$/],
   ['a resource of comments', overlay({ 'k/b.yaml': '---\n# kind: Job\n' }), /^$/],

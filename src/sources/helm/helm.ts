@@ -4,7 +4,7 @@ import type { SourceText } from '../../files/source-text.ts';
 import { InputError } from '../../findings/finding.ts';
 import type { Output } from '../../kube/output.ts';
 import { documentsIn } from '../../secrets/nested-yaml.ts';
-import type { JsonObject } from '../../util/json.ts';
+import type { Json, JsonObject } from '../../util/json.ts';
 import type { Span } from '../../yaml/sourced.ts';
 import { writeYaml } from '../../yaml/write.ts';
 import {
@@ -16,7 +16,8 @@ import {
   type Source,
   type SourceContext,
 } from '../source.ts';
-import { readOutput } from '../tool/output.ts';
+import { noticesIn } from '../tool/notices.ts';
+import { noticesAt, readOutput } from '../tool/output.ts';
 import { Sandbox, ToolFailure } from '../tool/sandbox.ts';
 import { openChart, type Chart } from './chart.ts';
 import { archiveOf, checkLinkedVersions } from './copy.ts';
@@ -24,10 +25,10 @@ import { buildDependencies, type FetchChart } from './dependencies.ts';
 import { lookupWarnings } from './lookup.ts';
 import { nearMisses } from './misnamed.ts';
 import { mayReadFiles } from './reads-files.ts';
-import { helmFailure, isUnparsable, templateOrigin } from './report.ts';
+import { helmFailure, isUnparsable, suspectsOf, templateOrigin } from './report.ts';
 import { learnChartSecrets } from './secrets.ts';
 import { outsideReferences } from './values-schema.ts';
-import { droppedHooks, inputWarnings } from './warnings.ts';
+import { droppedHooks, inputWarnings, isAboutHook } from './warnings.ts';
 
 /** A Helm source in Argo CD's terms: its `ApplicationSourceHelm`. */
 export interface HelmOptions {
@@ -90,11 +91,14 @@ export async function helmTemplate(chart: Chart, options: HelmOptions, context: 
   learnChartSecrets(chart, options, context.masker);
   const printed = await Sandbox.use(context, (sandbox) => run(chart, options, sandbox, context));
   const { manifests, findings } = readOutput('helm', printed, templateOrigin(chart, options.at), context);
+  const notices = noticesIn(printed);
+  const others = notices.filter((it) => !isAboutHook(it));
   return {
     manifests,
     findings: [
       ...inputWarnings(chart, options),
-      ...droppedHooks(chart, printed, options.at),
+      ...droppedHooks(chart, notices, options.at),
+      ...noticesAt(options.at, 'helm', others, context.masker, () => suspectsOf(chart, givenValues(options))),
       ...findings,
       ...lookupWarnings(chart, printed, options.at),
     ],
@@ -102,12 +106,7 @@ export async function helmTemplate(chart: Chart, options: HelmOptions, context: 
 }
 
 async function run(chart: Chart, options: HelmOptions, sandbox: Sandbox, context: SourceContext): Promise<string> {
-  const { valueFiles = [], values = {} } = options;
-  const layers = [
-    ...valueFiles.map((file) => file.read().text),
-    typeof values === 'string' ? values : writeYaml(values),
-  ];
-  const given = layers.map((text, index) => sandbox.write(`values/${index}.yaml`, text));
+  const given = layersOf(options).map((text, index) => sandbox.write(`values/${index}.yaml`, text));
   const flags = [
     ...clusterFlags(chart, options),
     ...given.map((path) => `--values=${path}`),
@@ -128,13 +127,21 @@ async function run(chart: Chart, options: HelmOptions, sandbox: Sandbox, context
     if (!(error instanceof ToolFailure)) throw error;
     // Only with --debug does helm print what it could not parse.
     const printed = isUnparsable(error.message) ? await template('--debug').catch(printedBeforeFailing) : '';
-    const values = [
-      ...layers.flatMap(documentsIn),
-      ...(options.parameters ?? []).map(({ name, value }) => ({ name, value })),
-      ...(options.fileParameters ?? []).map(({ name, file }) => ({ name, value: Buffer.from(file.read()).toString() })),
-    ];
+    const values = givenValues(options);
     throw new InputError([helmFailure({ stderr: error.message, printed, values }, chart, options.at, context.masker)]);
   }
+}
+
+function layersOf({ valueFiles = [], values = {} }: HelmOptions): string[] {
+  return [...valueFiles.map((file) => file.read().text), typeof values === 'string' ? values : writeYaml(values)];
+}
+
+function givenValues(options: HelmOptions): Json[] {
+  return [
+    ...layersOf(options).flatMap(documentsIn),
+    ...(options.parameters ?? []).map(({ name, value }) => ({ name, value })),
+    ...(options.fileParameters ?? []).map(({ name, file }) => ({ name, value: Buffer.from(file.read()).toString() })),
+  ];
 }
 
 function printedBeforeFailing(error: unknown): string {

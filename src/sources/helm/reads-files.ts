@@ -1,9 +1,8 @@
 // Most charts keep a values file for each environment beside their templates, and never look at them. Telling so spares
 // a review from rendering every environment for an edit to one.
-import { actionsIn } from '../tool/actions.ts';
+import { actionsIn, COMMENT } from '../tool/actions.ts';
 import { chartsIn, templatesOf, textOf, type Chart } from './chart.ts';
 
-const COMMENT = /^\{\{-?\s*\/\*/;
 const KEYWORD = /^\{\{-?\s*(\w+)(?:\s+"([^"]+)")?/;
 /** `tpl` runs text that may be made up on the spot. */
 const WAY_TO_FILES = /\.(Files|Subcharts)\b|(?<![\w.$"])tpl\b(?!")/;

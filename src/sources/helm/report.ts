@@ -40,11 +40,17 @@ export function isUnparsable(stderr: string): boolean {
   return UNPARSABLE.test(stderr);
 }
 
+/** Knows what may be secret among a chart's defaults and the `values` that it is given. */
+export function suspectsOf(chart: Chart, values: Json): Masker {
+  const suspects = new Masker();
+  suspects.addValue(suspectsIn([values, ...defaultValuesOf(chart)]));
+  return suspects;
+}
+
 /** helm's error, at the innermost template line that it names, or at the line whose output does not parse. */
 export function helmFailure({ stderr, printed, values }: HelmFailure, chart: Chart, at: Span, masker: Masker): Finding {
   const message = errorIn(stderr).replace(/\s*Use --debug flag.*/, '');
-  const suspects = new Masker();
-  suspects.addValue(suspectsIn([values, ...defaultValuesOf(chart)]));
+  const suspects = suspectsOf(chart, values);
   const mask = (text: string): string => suspects.text(masker.text(text));
   const unparsable = UNPARSABLE.exec(message)?.[1];
   if (unparsable === undefined) {

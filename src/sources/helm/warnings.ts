@@ -6,17 +6,15 @@ import { SourceText } from '../../files/source-text.ts';
 import { absentSubmodules } from '../../files/submodules.ts';
 import { warningAt, type Finding } from '../../findings/finding.ts';
 import { dataSlips, inlineSlips, movedTo, valuesSlips, yamlSlips } from '../../kube/slips.ts';
-import { globMatcher } from '../../util/glob.ts';
 import { locationOf, type Span } from '../../yaml/sourced.ts';
-import { noticesIn } from '../tool/sandbox.ts';
 import { chartsIn, templatesOf, textOf, type Chart } from './chart.ts';
 import type { HelmOptions } from './helm.ts';
 import { metadataWarnings } from './metadata.ts';
 import { misnamedInChart, twinsOf } from './misnamed.ts';
+import { missedFiles, namedFiles } from './named-files.ts';
 
 /** Charts keep these for Helm 2, and expect later versions to drop them. */
 const FORMER_HOOKS = ['crd-install', 'test-failure'];
-const NAMED_FILE = /\.Files\.(Get|GetBytes|Lines|Glob)\s+"([^"\n]+)"/g;
 
 const known = new WeakMap<Chart['files'], Finding[]>();
 
@@ -47,7 +45,7 @@ export function folderWarnings(chart: Chart, valueFiles: readonly string[] = [])
 /** Found once for all the apps of a chart. */
 function ownWarnings(chart: Chart): Finding[] {
   if (chart.isPacked) return [];
-  const findings = known.get(chart.files) ?? [...metadataWarnings(chart), ...fileSlips(chart)];
+  const findings = known.get(chart.files) ?? [...metadataWarnings(chart), ...fileSlips(chart), ...missedFiles(chart)];
   known.set(chart.files, findings);
   return findings;
 }
@@ -66,18 +64,6 @@ function fileSlips(chart: Chart): Finding[] {
   ];
 }
 
-/** Only the files that a template names: a chart's icon may well be left in Git LFS. */
-function namedFiles(chart: Chart): string[] {
-  return templatesOf(chart)
-    .flatMap((template) => [...textOf(chart, template).matchAll(NAMED_FILE)])
-    .flatMap(([, method, name]) => {
-      const file = posix.join(chart.folder.path, name!);
-      if (method === 'Glob')
-        return [...chart.files].filter(globMatcher(file, { crossesFolders: name!.includes('**') }));
-      return chart.files.has(file) ? file : [];
-    });
-}
-
 function submodulesOf(chart: Chart): PassedOver[] {
   if (chart.isPacked) return [];
   const { tree, path } = chart.folder;
@@ -85,10 +71,14 @@ function submodulesOf(chart: Chart): PassedOver[] {
   return absentSubmodules(tree, (submodule) => folders.some((it) => `${submodule}/`.startsWith(it)));
 }
 
+export function isAboutHook(notice: string): boolean {
+  return notice.includes('skipping unknown hook');
+}
+
 /** helm prints no object whose hook it does not know. */
-export function droppedHooks(chart: Chart, printed: string, at: Span): Finding[] {
+export function droppedHooks(chart: Chart, notices: readonly string[], at: Span): Finding[] {
   // Helm 3 writes `hook: "NAME"`, and Helm 4 `hooks" hookTypes=NAME`.
-  const names = noticesIn(printed).map((line) => /(?:hook: |hookTypes=)"?([^"]*)/.exec(line)?.[1] ?? '');
+  const names = notices.filter(isAboutHook).map((line) => /(?:hook: |hookTypes=)"?([^"]*)/.exec(line)?.[1] ?? '');
   return [...new Set(names)]
     .filter((name) => !FORMER_HOOKS.includes(name))
     .map((name) => {

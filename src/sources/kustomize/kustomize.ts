@@ -1,13 +1,14 @@
 import { posix } from 'node:path';
 import type { Place } from '../../files/repository.ts';
 import { InputError, type Finding } from '../../findings/finding.ts';
-import type { Masker } from '../../secrets/masker.ts';
+import { Masker } from '../../secrets/masker.ts';
 import { Unsupported } from '../../util/errors.ts';
 import type { Span } from '../../yaml/sourced.ts';
 import type { Chart } from '../helm/chart.ts';
 import { folderWarnings } from '../helm/warnings.ts';
 import { input, sourceAt, type Source, type SourceContext, type SourceOutput } from '../source.ts';
-import { errorIn, failureAt, readOutput } from '../tool/output.ts';
+import { noticesIn } from '../tool/notices.ts';
+import { errorIn, failureAt, noticesAt, readOutput } from '../tool/output.ts';
 import { Sandbox, ToolFailure } from '../tool/sandbox.ts';
 import { addKustomization } from './build-inputs.ts';
 import { Build, type Fetched } from './build.ts';
@@ -95,9 +96,10 @@ async function render(plan: Plan, at: Span, options: KustomizeOptions, context: 
     try {
       const printed = await Sandbox.use(context, (sandbox) => run(plan, options, sandbox, context));
       const { manifests, findings } = readOutput('kustomize', printed, () => at, context);
+      const notices = noticesAt(at, 'kustomize', noticesIn(printed), context.masker, () => suspectsOf(plan.build));
       const output = {
         manifests,
-        findings: [...warningsOf(plan.build), ...findings],
+        findings: [...warningsOf(plan.build), ...notices, ...findings],
         hasChart,
         unversioned,
         omissions,
@@ -114,6 +116,13 @@ async function render(plan: Plan, at: Span, options: KustomizeOptions, context: 
       unpatched.push(object);
     }
   }
+}
+
+/** Apart from the run's masker, which would hide them in the objects too. */
+function suspectsOf(build: Build): Masker {
+  const suspects = new Masker();
+  learnSecrets(build, suspects);
+  return suspects;
 }
 
 function warningsOf({ inspected, settings, localCharts }: Build): Finding[] {

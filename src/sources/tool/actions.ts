@@ -4,6 +4,8 @@ const ACTION = /\{\{(?:-?\s*\/\*[^]*?\*\/|"(?:[^"\\\n]|\\.)*"|'\\?.'|`[^`]*`|[^]
 /** Text with braces is not prose, since `tpl` may run it. */
 const PROSE = /\/\*[^]*?\*\/(?=\s*-?\}\})|"[^"\\{}\n]*"/g;
 
+export const COMMENT = /^\{\{-?\s*\/\*/;
+
 /** Each `{{ … }}`. */
 export function actionsIn(text: string): RegExpExecArray[] {
   return [...text.matchAll(ACTION)];

@@ -1,9 +1,9 @@
 import type { Cache } from '../../files/cache.ts';
 import { lastIndexAtMost, SourceText } from '../../files/source-text.ts';
-import { errorAt, type Finding } from '../../findings/finding.ts';
+import { errorAt, warningAt, type Finding } from '../../findings/finding.ts';
 import { joinOutputs, type Output } from '../../kube/output.ts';
 import { toManifests } from '../../kube/read.ts';
-import { HIDDEN } from '../../secrets/masker.ts';
+import { HIDDEN, type Masker } from '../../secrets/masker.ts';
 import { isObject } from '../../util/json.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { locationOf, sourced, type Span } from '../../yaml/sourced.ts';
@@ -11,6 +11,7 @@ import type { SourceContext } from '../source.ts';
 import type { Tool } from './sandbox.ts';
 
 const MAX_MESSAGE = 400;
+const MAX_NOTICES = 5;
 const MAX_RECENT = 100;
 const MAX_RECENT_TEXT = 4_000_000;
 /**
@@ -85,16 +86,37 @@ function parsedOnce(printed: string, cache: Cache): Parsed {
 
 /** A tool's error, shortened to one line. Mask it first: a truncated secret would not be recognised. */
 export function failureAt(span: Span, tool: Tool, masked: string): Finding {
+  // The line may hold values, and a failed render does not show which of them are secret.
+  const { file, line, column } = locationOf(span);
+  return errorAt({ file, line, column }, tool, `${tool} failed: ${shortened(masked)}`);
+}
+
+/** The first few of a tool's own warnings. `suspects` gives a masker of the values in its input that may be secret. */
+export function noticesAt(
+  span: Span,
+  tool: Tool,
+  notices: readonly string[],
+  masker: Masker,
+  suspects: () => Masker,
+): Finding[] {
+  if (notices.length === 0) return [];
+  const [{ file, line, column }, ofInput] = [locationOf(span), suspects()];
+  // Sorted, since Go walks a map in any order.
+  const shown = [...notices].sort().slice(0, MAX_NOTICES);
+  const more = notices.length - shown.length;
+  return [
+    ...shown.map((it) => `${tool} warns: ${shortened(ofInput.text(masker.text(it)))}`),
+    ...(more > 0 ? [`${tool} gives ${more} more of its own warnings`] : []),
+  ].map((message) => warningAt({ file, line, column }, tool, message));
+}
+
+function shortened(masked: string): string {
   const quotes = MAY_HOLD_SECRET.test(masked) ? [...QUOTED_PATCH, ...QUOTED_INPUT] : QUOTED_INPUT;
   const message = quotes.reduce((text, it) => text.replace(it, HIDDEN), masked.replace(/\s+/g, ' ').trim());
   // Go wraps errors from the outside in, so the cause comes last.
-  const short =
-    message.length > MAX_MESSAGE
-      ? `${message.slice(0, MAX_MESSAGE / 4)} … ${message.slice((-MAX_MESSAGE * 3) / 4)}`
-      : message;
-  // The line may hold values, and a failed render does not show which of them are secret.
-  const { file, line, column } = locationOf(span);
-  return errorAt({ file, line, column }, tool, `${tool} failed: ${short}`);
+  return message.length > MAX_MESSAGE
+    ? `${message.slice(0, MAX_MESSAGE / 4)} … ${message.slice((-MAX_MESSAGE * 3) / 4)}`
+    : message;
 }
 
 /** The error in a tool's stderr, without the warnings before it. */

@@ -9,6 +9,7 @@ import { NoAnswerError, Unsupported } from '../../util/errors.ts';
 import type { SourceContext } from '../source.ts';
 import { CachedRuns } from './cached-runs.ts';
 import { onFreeCore } from './cores.ts';
+import { asComments, LOG_RECORD } from './notices.ts';
 import { stabilityOf, type Stability } from './stability.ts';
 
 const HOW_TO_GET = {
@@ -23,14 +24,6 @@ export type ToolContext = Pick<SourceContext, 'variables' | 'cache' | 'signal'>;
 const MAX_OUTPUT_MIB = 64;
 /** Starts a cached failure. No manifest holds a NUL. */
 const FAILED = '\0';
-/** What helm says on stderr when it succeeds with an object missing. It goes above the output as a comment, and so is cached with it. */
-const NOTICE = /skipping unknown hook.*/g;
-const NOTICE_MARK = '# stderr: ';
-
-export function noticesIn(printed: string): string[] {
-  const [comments] = new RegExp(`^(${NOTICE_MARK}.*\n)*`).exec(printed)!;
-  return comments.split('\n').slice(0, -1);
-}
 
 /** A tool ran and refused its input. The message is its stderr, with secrets not yet masked. */
 export class ToolFailure extends Error {
@@ -107,7 +100,7 @@ export class Sandbox {
       if (error instanceof ToolFailure && isOfInput?.(error.message)) return FAILED + error.message;
       throw error;
     };
-    const key = [JSON.stringify(environmentIn('')), NOTICE.source, ...this.#history];
+    const key = [JSON.stringify(environmentIn('')), LOG_RECORD.source, ...this.#history];
     const text = await runs.output(key, stability, () => this.#catchUp().catch(asText));
     if (text.startsWith(FAILED)) throw new ToolFailure(text.slice(FAILED.length));
     return text;
@@ -170,10 +163,7 @@ export class Sandbox {
     if (bytesLeft < 0) throw new ToolFailure(`it printed more than ${MAX_OUTPUT_MIB} MiB`);
     if (child.signalCode) throw new NoAnswerError(`${tool} was ended by ${child.signalCode}`);
     const message = Buffer.concat(stderr).toString().replaceAll(`${this.#root}/`, '').trim();
-    if (child.exitCode === 0) {
-      const notices = (message.match(NOTICE) ?? []).map((line) => `${NOTICE_MARK}${line}\n`);
-      return notices.join('') + Buffer.concat(stdout).toString();
-    }
+    if (child.exitCode === 0) return (tool === 'jsonnet' ? '' : asComments(message)) + Buffer.concat(stdout).toString();
     throw new ToolFailure(message || `it exited with ${child.exitCode}`, Buffer.concat(stdout).toString());
   }
 
