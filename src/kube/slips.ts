@@ -6,7 +6,7 @@ import { SourceText } from '../files/source-text.ts';
 import { isError, warningAt, withoutExcerpt, type Finding } from '../findings/finding.ts';
 import { mergeConflicts } from '../yaml/parse.ts';
 import { readYaml } from '../yaml/read.ts';
-import { locationOf, type Sourced, type Span } from '../yaml/sourced.ts';
+import { entriesOf, itemsOf, locationOf, type Sourced, type Span } from '../yaml/sourced.ts';
 import { isErrorReply } from './error-reply.ts';
 import { emptyFile, isManifestFileName } from './read.ts';
 import { isCutShort, isFailedOutput, isLfsPointer, isLocked } from './resemblance.ts';
@@ -15,7 +15,9 @@ import { ciphertextInFile } from './sops.ts';
 export const PULL_LFS = 'run git lfs pull';
 
 /** Spares most files a parse. */
-const MAY_HOLD_SLIP = /(?:^|[:-] |[[{,]) *(?:&\S+ +)?!|\u00a0/m;
+const MAY_HOLD_SLIP = /(?:^|[:-] |[[{,]) *(?:&\S+ +)?!|[\u00a0\u200b\u2060\ufeff]/m;
+/** Spaces of no width, and the byte-order mark of a file that was joined to another. */
+const INVISIBLE = /[\u200b\u2060\ufeff]/;
 const PASTES_YAML = /\{\{[^{}]*\b(toYaml|n?indent)\b/;
 /** What a web server is to send, as `404.json` and `errors/default.txt` are. */
 const ERROR_PAGE_NAME = /error|not.?found|denied|forbidden|(?<![a-z\d])[45][\dx]{2}(?![a-z\d])|\.html?$/i;
@@ -34,7 +36,24 @@ function parsingSlips(source: SourceText, mayRepeat: boolean): Finding[] {
   return [
     ...slipsAmong(findings).filter(({ rule }) => !mayRepeat || rule !== 'duplicate-key'),
     ...(error ? unreadRest(error, source) : unreadValue(documents)),
+    ...(INVISIBLE.test(source.text) ? documents.flatMap(invisibleInKeys) : []),
   ];
+}
+
+function invisibleInKeys(node: Sourced): Finding[] {
+  const inEntries = [...entriesOf(node)].flatMap(([name, entry]) => {
+    const { source, start } = entry.key;
+    // keelson's parser drops a mark that follows a document's comments. The tools drop one only at its very start.
+    const mark = /(?<!^|^---\n|\n---\n)\ufeff$/.exec(source.text.slice(Math.max(0, start - 6), start))?.[0] ?? '';
+    const code = INVISIBLE.exec(mark + name)?.[0]
+      .charCodeAt(0)
+      .toString(16)
+      .toUpperCase();
+    if (!code) return invisibleInKeys(entry.node);
+    const message = `this key holds the invisible character U+${code}, which makes it another key`;
+    return warningAt(withoutExcerpt(locationOf(entry.key)), 'yaml-syntax', message, 'type the key again');
+  });
+  return [...inEntries, ...itemsOf(node).flatMap(invisibleInKeys)];
 }
 
 /** The tools stop where a document's top value ends. Only a map at the left margin takes in all that follows, or fails. */
@@ -117,11 +136,11 @@ export function slipsAmong(findings: readonly Finding[]): Finding[] {
   });
 }
 
-export function ignoredDocument(source: SourceText, tool: 'helm' | 'kustomize'): Finding[] {
+export function ignoredDocument(source: SourceText, tool: 'helm' | 'kustomize' | 'Argo CD'): Finding[] {
   if (!source.text.includes('\n---')) return [];
   const [, second] = readYaml(source, 'kubectl').documents.filter(({ value }) => value !== null);
   if (!second) return [];
   const location = withoutExcerpt(locationOf(second));
   const message = `a second document starts here, and ${tool} reads only the first`;
-  return [warningAt(location, tool, message, 'remove the --- above it')];
+  return [warningAt(location, tool === 'Argo CD' ? 'yaml-syntax' : tool, message, 'remove the --- above it')];
 }

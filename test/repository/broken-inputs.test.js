@@ -157,6 +157,12 @@ for (const [command, files, file, sound, broken, expected] of [
     withSecondSource({}),
     /^warning .*the source n holds no manifest/,
   ]),
+  ...[
+    ['targetRevision: v2\npath: b', /ignores the field targetRevision[^]*ignores the field path/],
+    ['directory: {}\n---\ndirectory: {recurse: true}', /:3: a second document starts here, and Argo CD/],
+    ['- directory: {}', /^warning .*cannot decode this, which must be a map, not a list/],
+    ['directory: {recurse: "true"}', /^warning .*cannot decode this, which must be true or false/],
+  ].map((it) => [APPS, WEB, 'm/.argocd-source.yaml', '---\ndirectory: {recurse: true}\n---\n', ...it]),
   [APPS, WEB, 'm/b.yaml', '# kind: Job', '---\n', /m\/b.yaml:1: this file holds no object/],
   [APPS, WEB, 'm/b.yaml', 'a: b', '# A map.\napiVer', /m\/b.yaml:1: this file holds no object/],
   [APPS, WEB, 'm/b.yaml', `# ${MARK}\n${configMap('b')}`, configMap('b', MARK), /passes over this file/],

@@ -100,6 +100,23 @@ for (const [what, files, expected] of [
   ['an ignored file', reading({ 'c/files/a.conf': 'a', 'c/.helmignore': '*.conf' }), /helm finds no files\/a.conf/],
   ['a file that a user may add', reading({ 'c/files/b.conf': 'a' }), /^$/],
   ['a file in a comment', reading({ 'c/files/a.conf': 'a' }, '/* .Files.Get "files/a.conf" */'), /^$/],
+  [
+    'a byte-order mark below a header',
+    chart({ 'c/prod.yaml': '# a\n\ufeffkey: a\n' }),
+    /^warning c\/prod.yaml:2: .*U\+FEFF/,
+  ],
+  ['one below a key', chart({ 'c/prod.yaml': 'a: b\n\ufeffkey: a\n' }), /^warning c\/prod.yaml:2: .*U\+FEFF/],
+  ['one at the top', chart({ 'c/prod.yaml': '\ufeffkey: a\n' }), /^$/],
+  [
+    'a space of no width in a key',
+    chart({ 'c/values.yaml': 'a:\n- k\u200bey: a\n' }),
+    /^warning c\/values.yaml:2: .*U\+200B/,
+  ],
+  [
+    'the same in a value',
+    chart({ 'c/prod.yaml': 'key: |\n  a\u200b: b\n', 'c/templates/a.yaml': configMap('a') }),
+    /^$/,
+  ],
   ['a tag in a resource', overlay({ 'k/b.yaml': configMap('b', '!hunter22') }), /^warning k\/b.yaml:6: .*YAML tag/],
   ['a resource cut to its ---', overlay({ 'k/b.yaml': '---\n' }), /^warning k\/b.yaml:1: this file holds no object$/],
   ['a resource of comments', overlay({ 'k/b.yaml': '---\n# kind: Job\n' }), /^$/],

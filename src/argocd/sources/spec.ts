@@ -7,6 +7,9 @@ import { isObject, jsonMerge, type JsonObject } from '../../util/json.ts';
 import { readDocuments } from '../../yaml/read.ts';
 import { nodeAt, type Sourced } from '../../yaml/sourced.ts';
 
+/** Only the Application can set these. */
+export const LOCATION_FIELDS = ['repoURL', 'path', 'chart', 'targetRevision'];
+
 /** As in Argo CD's `ApplicationSpec.GetSources`, `sources` takes precedence over `source`. */
 export function sourcesOf(application: KubeObject): JsonObject[] {
   const several = mapsAt(application, 'spec', 'sources');
@@ -51,8 +54,8 @@ export function withOverrides(source: JsonObject, tree: FileTree, app: string): 
   return overrideFiles(source, tree, app).reduce((merged, file) => {
     const patch = readDocuments(tree.read(file))[0]?.value;
     if (!isObject(patch)) return merged;
-    const { repoURL: _url, path: _path, chart: _chart, targetRevision: _revision, ...allowed } = patch;
-    return jsonMerge(merged, allowed) as JsonObject;
+    const allowed = Object.entries(patch).filter(([key]) => !LOCATION_FIELDS.includes(key));
+    return jsonMerge(merged, Object.fromEntries(allowed)) as JsonObject;
   }, source);
 }
 
