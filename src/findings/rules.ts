@@ -11,6 +11,8 @@ export const RULE_FAMILIES = {
     'helm-lookup': 'A Helm chart does not call lookup, which finds nothing under Argo CD.',
     'sops-encrypted': 'No value is still encrypted with SOPS.',
     'assumed-namespace': 'An app states its namespace if a Helm chart puts objects in it.',
+    'keelson-annotation': "keelson's own annotations are spelt and set as it reads them.",
+    'argocd-directive': "Argo CD's annotations, hooks, waves and sync options are spelt as it reads them.",
   },
   Schema: {
     'unknown-kind': 'A kind in a built-in API group exists.',
@@ -43,7 +45,6 @@ export const RULE_FAMILIES = {
     label: "A label's key is a qualified name, and its value is a short word.",
     'pod-security-label': "A Namespace's pod-security labels name a known mode, level and version.",
     'annotation-key': "An annotation's key is a qualified name.",
-    'keelson-annotation': "keelson's own annotations are spelt and set as it reads them.",
     'annotations-size': "An object's annotations hold at most 256 KiB.",
     finalizer: 'Finalizers are qualified names that do not contradict each other.',
     'owner-reference': 'An owner is named in full, and at most one is the controller.',

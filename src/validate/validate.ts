@@ -5,6 +5,7 @@ import { groupOf, type KubeObject, type Manifest } from '../kube/object.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import type { SyncPolicy } from '../sync/application.ts';
+import { directiveSlips } from '../sync/directives.ts';
 import { annotationSlips, isPartial, PARTIAL, SKIP_RULES, skippedRules } from '../sync/ownership.ts';
 import { formatPath, valueAt } from '../util/field-path.ts';
 import { crossObjectChecker } from './across-objects.ts';
@@ -46,6 +47,7 @@ export function validatorFor(
     const { problems, skipped } = placeholder ? withoutPlaceholders(asWritten, object, placeholder) : asWritten;
     const all = problems.concat(
       annotationSlips(object),
+      directiveSlips(object),
       checkDuplicate(manifest, kind),
       unfinished ? [] : checkAcross(object),
     );
