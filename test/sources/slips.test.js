@@ -38,6 +38,11 @@ const unusedVars = (name, more = '') =>
   });
 const reading = (files, action = '.Files.Get "files/a.conf"') =>
   chart({ 'c/templates/a.yaml': configMap('a', `"{{${action}}}"`), ...files });
+const replacing = (field) =>
+  overlay({
+    'k/kustomization.yaml': 'resources: [a.yaml, b.yaml]\nreplacements: [{path: r.yaml}]\n',
+    'k/r.yaml': `- source: {name: a, fieldPath: apiVersion}\n  targets:\n    - select: {name: b}\n      ${field}: [data.key]\n`,
+  });
 const NBSP = 'image:\n  name: a\n\u00a0\u00a0tag: b\n';
 
 for (const [what, files, expected] of [
@@ -117,6 +122,8 @@ for (const [what, files, expected] of [
     chart({ 'c/prod.yaml': 'key: |\n  a\u200b: b\n', 'c/templates/a.yaml': configMap('a') }),
     /^$/,
   ],
+  ['a misspelt field of a replacement', replacing('fieldPath'), /^warning k\/r.yaml:4: .*ignores the field fieldPath$/],
+  ['a sound replacement', replacing('fieldPaths'), /^$/],
   ['a tag in a resource', overlay({ 'k/b.yaml': configMap('b', '!hunter22') }), /^warning k\/b.yaml:6: .*YAML tag/],
   ['a resource cut to its ---', overlay({ 'k/b.yaml': '---\n' }), /^warning k\/b.yaml:1: this file holds no object$/],
   ['a resource of comments', overlay({ 'k/b.yaml': '---\n# kind: Job\n' }), /^$/],

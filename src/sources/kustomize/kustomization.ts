@@ -15,6 +15,8 @@ export interface Inputs {
   inputs: Sourced<string>[];
   /** Those of its inputs that are patches or replacements, and so must be YAML. */
   patches: Sourced<string>[];
+  /** Those of its patches that are replacements. */
+  replacements: Sourced<string>[];
   /** Those of its inputs that hold a generator's variables. */
   envFiles: Sourced<string>[];
 }
@@ -97,6 +99,7 @@ export function kustomizationOf(document: Sourced | undefined): Kustomization {
     resources: strings(listed(...RESOURCES)),
     inputs,
     patches,
+    replacements: replacementFilesOf(document),
     envFiles,
     reshapes: listed(...RESHAPERS).length > 0,
   };
@@ -117,12 +120,17 @@ export function misspeltFields(document: Sourced): Finding[] {
 
 /** The paths in the settings of a built-in generator or transformer. */
 export function pluginInputs(settings: Sourced): Inputs {
+  const replacements = replacementFilesOf(settings);
   const patches = [
     ...strings(fieldsOf(settings, 'path', 'targetFilePath')),
     ...strings(fieldsOf(settings, 'paths')).filter((it) => !isInline(it)),
-    ...strings(fieldsOf(settings, 'replacements').flatMap((item) => fieldsOf(item, 'path'))),
+    ...replacements,
   ];
-  return { inputs: [...patches, ...generatorInputs(settings)], patches, envFiles: envFilesOf(settings) };
+  return { inputs: [...patches, ...generatorInputs(settings)], patches, replacements, envFiles: envFilesOf(settings) };
+}
+
+function replacementFilesOf(settings: Sourced | undefined): Sourced<string>[] {
+  return strings(fieldsOf(settings, 'replacements').flatMap((item) => fieldsOf(item, 'path')));
 }
 
 export function generatorInputs(generator: Sourced): Sourced<string>[] {

@@ -12,9 +12,10 @@ import { unlessUnreadable } from '../../util/errors.ts';
 import { locationOf, type Sourced, type Span } from '../../yaml/sourced.ts';
 import { isRemote } from '../resolvers/git-address.ts';
 import { inlinePatches, inlineTexts, type Inputs, type Kustomization } from './kustomization.ts';
+import { misspeltInReplacements } from './replacements.ts';
 
 /** What a file of a build is to hold. A `patch` is any other YAML, such as a plugin's settings. `data` may be anything. */
-export type Content = 'kustomization' | 'objects' | 'patch' | 'values' | 'env' | 'data';
+export type Content = 'kustomization' | 'objects' | 'patch' | 'replacements' | 'values' | 'env' | 'data';
 
 /** A file of a repository, or a download with the line that names it. */
 export type Inspected = { content: Content } & (Place | { reference: Span; name: string; bytes: Uint8Array });
@@ -22,7 +23,8 @@ export type Inspected = { content: Content } & (Place | { reference: Span; name:
 /** Its paths hold only where it is copied to. */
 const SCAFFOLD = /(^|\/)(templates?|skeleton)\//;
 
-export function contentOf(input: Sourced<string>, { patches, envFiles }: Inputs): Content {
+export function contentOf(input: Sourced<string>, { patches, replacements, envFiles }: Inputs): Content {
+  if (replacements.includes(input)) return 'replacements';
   return patches.includes(input) ? 'patch' : envFiles.includes(input) ? 'env' : 'data';
 }
 
@@ -56,6 +58,7 @@ function slipsIn(name: string, bytes: Uint8Array, content: Content): Finding[] {
   if (content === 'kustomization')
     return [...yamlSlips(source, { mayBeEmpty: true }), ...ignoredDocument(source, 'kustomize')];
   if (content === 'patch') return yamlSlips(source);
+  if (content === 'replacements') return [...yamlSlips(source), ...misspeltInReplacements(source)];
   // kustomize itself refuses an object with a repeated key.
   return isCutShort(source.text) ? [emptyFile(name)] : yamlSlips(source, { mayRepeat: true });
 }
