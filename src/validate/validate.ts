@@ -153,7 +153,10 @@ async function checkUnknown(object: KubeObject, cluster: ClusterContext): Promis
   const missing = `no schema for ${apiVersion}`;
   if (catalog.isBuiltInGroup(groupOf(apiVersion))) return { problems: [], skipped: [missing] };
   const { kind: found, fault } = (isRender ? undefined : await locations?.lookUp(object, catalog)) ?? {};
-  if (found) return checkObject(object, found, catalog);
+  if (found) {
+    const { problems, skipped } = await checkObject(object, found, catalog);
+    return { problems, skipped: fault ? [...skipped, fault] : skipped };
+  }
   const advice = `give one with --crds${isRender ? '' : ' or --schema-location'}`;
   return { problems: [], skipped: [fault ? `${missing}: ${fault}` : `${missing}; ${advice}`] };
 }

@@ -1,6 +1,7 @@
 import type { Place } from '../../files/repository.ts';
 import type { Manifest } from '../../kube/object.ts';
 import { readManifests } from '../../kube/read.ts';
+import { slipsAmong } from '../../kube/slips.ts';
 import { OBJECT_META, type Bundle } from '../../schema/bundle.ts';
 import { targetVersion, type SchemaCatalog } from '../../schema/catalog.ts';
 import { isBundle, savedSchemasName } from '../../schema/cluster-bundle.ts';
@@ -19,7 +20,7 @@ import { candidatesIn, folderLocation, parseLocation, type Location } from './lo
 
 type Options = InputOptions & SchemaOptions & CacheOptions & { offline?: boolean | undefined };
 
-/** A kind's schema, or why one that may exist could not be had. */
+/** A kind's schema, or why one that may exist could not be had. Beside a schema, `fault` says what it has lost. */
 interface Lookup {
   kind?: KindSchema;
   fault?: string;
@@ -85,7 +86,7 @@ export class SchemaLocations {
 
   async #search(type: TypeName, catalog: SchemaCatalog): Promise<Lookup> {
     const defined = this.#definedByCrd(type, catalog);
-    if (defined) return { kind: defined };
+    if (defined) return defined;
     let fault: string | undefined;
     for (const location of this.#locations) {
       try {
@@ -99,13 +100,14 @@ export class SchemaLocations {
     return fault === undefined ? {} : { fault };
   }
 
-  #definedByCrd({ apiVersion, kind }: TypeName, catalog: SchemaCatalog): KindSchema | undefined {
+  #definedByCrd({ apiVersion, kind }: TypeName, catalog: SchemaCatalog): Lookup | undefined {
     for (const crd of this.#locations.flatMap(this.#crdsIn)) {
       const found =
         textAt(crd.value, 'spec', 'names', 'kind') === kind && catalog.withCrds([crd.value]).find(apiVersion, kind);
       if (!found) continue;
       this.usedCrds.add(crd);
-      return { ...found, origin: crd.source.name };
+      const fault = slipIn(crd);
+      return { kind: { ...found, origin: crd.source.name }, ...(fault && { fault }) };
     }
     return undefined;
   }
@@ -146,6 +148,13 @@ function crdsIn({ folder, isWhole }: Location): Manifest[] {
   return sources
     .filter(({ text }) => text.includes('CustomResourceDefinition'))
     .flatMap((source) => readManifests(source).manifests);
+}
+
+/** A repeated key or a tag, with which a part of the schema is lost. */
+function slipIn({ source, start, end }: Manifest): string | undefined {
+  const [first, last] = [source.locate(start).line, source.locate(end).line];
+  const slip = slipsAmong(readManifests(source).findings).find(({ line }) => line >= first && line <= last);
+  return slip && `its CRD may not check all that it should: in line ${slip.line} of ${source.name}, ${slip.message}`;
 }
 
 function keyOf({ apiVersion, kind }: TypeName, catalog: SchemaCatalog): string {
