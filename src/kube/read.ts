@@ -1,5 +1,5 @@
 import type { SourceText } from '../files/source-text.ts';
-import { errorAt, MAX_FINDINGS, warningAt, type Finding } from '../findings/finding.ts';
+import { errorAt, MAX_FINDINGS, warningAt, withoutExcerpt, type Finding } from '../findings/finding.ts';
 import { describeType, isObject, type JsonObject } from '../util/json.ts';
 import { nearest } from '../util/suggest.ts';
 import { readYaml } from '../yaml/read.ts';
@@ -15,9 +15,18 @@ const EXAMPLES = { apiVersion: 'apps/v1', kind: 'Deployment' };
 /** The objects in a YAML or JSON file, as kubectl reads them. */
 export function readManifests(source: SourceText): Output {
   const { documents, findings } = readYaml(source, 'kubectl');
-  const result: Output = { manifests: [], findings };
+  const result: Output = { manifests: [], findings: [...findings, ...markBelowComment(source)] };
   for (const document of documents) if (document.value !== null) collect(document, result);
   return result;
+}
+
+/** A header that is put above a file from Windows leaves its byte-order mark there, which keelson drops and kubectl does not. */
+function markBelowComment(source: SourceText): Finding[] {
+  const header = source.text.includes('\ufeff') && /^#.*\n+(?=\ufeff\w)/m.exec(source.text);
+  if (!header) return [];
+  const location = withoutExcerpt(source.locate(header.index + header[0].length));
+  const message = 'kubectl takes a byte-order mark below a comment for a part of this key';
+  return [warningAt(location, 'yaml-syntax', message, 'type the key again')];
 }
 
 /** The objects in a document: itself, or its items if it is a list of objects. */

@@ -125,6 +125,14 @@ for (const [command, files, file, sound, broken, expected] of [
     /^warning .*has no effect as it is written/,
   ]),
   [APPS, WEB, 'argo/api.yaml', application('api', { path: 'm' }), HYDRATED, /does not follow a sourceHydrator/],
+  ...['validate m', APPS].map((command) => [
+    command,
+    WEB,
+    'm/b.yaml',
+    `\ufeff# A map.\n${configMap('b')}`,
+    `# A map.\n\ufeff${configMap('b')}`,
+    /^warning m\/b.yaml:2: .*byte-order mark/,
+  ]),
   [APPS, WEB, 'm/.argocd-source-web.yaml', '{}', '', /source-web.yaml:1: this file is empty/],
   [
     APPS,
