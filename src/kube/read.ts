@@ -21,7 +21,7 @@ export function readManifests(source: SourceText): Output {
 }
 
 /** A header that is put above a file from Windows leaves its byte-order mark there, which keelson drops and kubectl does not. */
-function markBelowComment(source: SourceText): Finding[] {
+export function markBelowComment(source: SourceText): Finding[] {
   const header = source.text.includes('\ufeff') && /^#.*\n+(?=\ufeff\w)/m.exec(source.text);
   if (!header) return [];
   const location = withoutExcerpt(source.locate(header.index + header[0].length));

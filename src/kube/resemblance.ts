@@ -49,6 +49,8 @@ export function isCutShort(text: string): boolean {
   return text.length < LONGEST_MESSAGE && /^[-\s]*(?!null$)[a-z]+$/i.test(text.replace(/^[ \t]*#.*/gm, '').trim());
 }
 
+const LONGEST_GARBLED = 200_000;
+
 /**
  * It is no YAML or JSON that any tool would read, whatever it says: it does not parse, or a document is bare text.
  * Text with a colon in it is a map, whose first key is a sentence.
@@ -59,7 +61,13 @@ export function isGarbled(text: string): boolean {
     isObject(value)
       ? /\S \S+ \S/.test(Object.keys(value)[0] ?? '') && Object.values(value).every((it) => typeof it === 'string')
       : typeof value !== 'object';
-  return findings.some(isError) || documents.some(isText);
+  return findings.some(isError) || (!text.startsWith('{') && documents.some(isText));
+}
+
+/** JSON with comments and Ansible's vault are no YAML, and are meant so. A lock file is too long to be worth a parse. */
+export function isOfAnotherTool(text: string): boolean {
+  const hasComments = text.startsWith('{') && /(^|[,{ ])\/[/*]/m.test(text);
+  return hasComments || text.startsWith('$ANSIBLE_VAULT') || text.length > LONGEST_GARBLED;
 }
 
 /** What git leaves without Git LFS. */

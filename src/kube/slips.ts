@@ -20,7 +20,8 @@ const MAY_HOLD_SLIP = /(?:^|[:-] |[[{,]) *(?:&\S+ +)?!|[\u00a0\u200b\u2060\ufeff
 const INVISIBLE = /[\u200b\u2060\ufeff]/;
 const PASTES_YAML = /\{\{[^{}]*\b(toYaml|n?indent)\b/;
 /** What a web server is to send, as `404.json` and `errors/default.txt` are. */
-const ERROR_PAGE_NAME = /error|not.?found|denied|forbidden|(?<![a-z\d])[45][\dx]{2}(?![a-z\d])|\.html?$/i;
+const ERROR_PAGE_NAME =
+  /error|not.?found|denied|forbidden|reject|unauthori[sz]ed|response|default|mock|(?<![a-z\d])[45][\dx]{2}(?![a-z\d])|\.html?$/i;
 
 /** YAML or JSON, such as a patch. To the tools, `404: Not Found` is a map like any other. */
 export function yamlSlips(source: SourceText, { mayBeEmpty = false, mayRepeat = false } = {}): Finding[] {

@@ -5,9 +5,9 @@ import { nearest } from '../util/suggest.ts';
 import { documentsIn, nestedYaml } from './nested-yaml.ts';
 import { flagBefore, pairsAmong, withItems } from './parameters.ts';
 
-/** The endings of names that mark a value as a credential. `bypass` and `maxTokens` do not. */
+/** The endings of names that mark a value as a credential. `bypass`, `proxy_pass` and `maxTokens` do not. */
 export const CREDENTIAL = `(?:${[
-  'passwords?|passwd|passphrase|(?<!by|com|sur)pass|pwd',
+  'passwords?|passwd|passphrase|(?<!by|com|sur|(?:proxy|cgi|wsgi|grpc)_)pass|pwd',
   'token|(?<![\\w-])tokens',
   '(?:api|access|secret|private|encryption|signing|master|licen[cs]e)[-_]?keys?|secret_key_base',
   '(?:client|api|app|webhook|jwt|cookie|session|signing|hmac|shared)[-_]?secret',

@@ -25,9 +25,9 @@ export function isSuspectName(name: string): boolean {
   return SECRET_WORD.test(name);
 }
 
-/** Such as `redis-password`. Under `secretKey` and its like, charts take the name of a Secret's key far more often than a secret. */
-export function readsAsKeyName(value: string): boolean {
-  return /^[a-z_.-]+$/i.test(value) && isSuspectName(value);
+/** Such as `redis-password`, `tls.crt` or `postgres`. Under `secretKey` and its like, charts take a name far more often than a secret. */
+export function readsAsName(value: string): boolean {
+  return /^[a-z_.-]+$/i.test(value) && (isSuspectName(value) || /^[^A-Z]{1,12}$/.test(value));
 }
 
 /** Replaces each value that stands under a suspect name, and each text that assigns to one. */

@@ -2,7 +2,7 @@ import { CREDENTIAL, NOT_A_LITERAL } from './credentials.ts';
 import type { TextSpan } from './search.ts';
 
 const QUERY_PARAMETER = new RegExp(
-  String.raw`((?:[?&:#,]|; ?)[\w.-]{0,40}(?:${CREDENTIAL}|secret|signature|(?<![a-z])sig)=)(\{[^}\n]{1,256}\}+|[^\s&;"'\\]+(?:(?:'|[&;](?![\w.-]{0,80}=))\w[^\s&;"'\\]*)*)`,
+  String.raw`((?:[?&;:#]|(?:,|; )(?<=jdbc:[^\n"']{0,300}))[\w.-]{0,40}(?:${CREDENTIAL}|secret|signature|(?<![a-z])sig)=)(\{[^}\n]{1,256}\}+|[^\s&;"'\\]+(?:(?:'|[&;](?![\w.-]{0,80}=))\w[^\s&;"'\\]*)*)`,
   'gi',
 );
 /** Go's MySQL driver writes `user:password@tcp(host)`. */

@@ -10,6 +10,7 @@ import {
   isCutShort,
   isFailedOutput,
   isGarbled,
+  isOfAnotherTool,
   looksLikeManifest,
   looksLikeWholeApplication,
   meantAsManifests,
@@ -20,7 +21,7 @@ import { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
 import { isError, type Finding, type Skipped } from '../findings/finding.ts';
 import { joinOutputs, type Output } from '../kube/output.ts';
-import { isManifestFileName, toManifests } from '../kube/read.ts';
+import { isManifestFileName, markBelowComment, toManifests } from '../kube/read.ts';
 import {
   isKustomizationName,
   misspeltFields,
@@ -123,7 +124,10 @@ export class ManifestDetector {
     if (candidates.some(({ value }) => isObject(value) && isObject(value.sops)))
       return this.#skip(source, 'encrypted with SOPS');
     return {
-      ...joinOutputs([{ manifests: [], findings }, ...candidates.map(toManifests)]),
+      ...joinOutputs([
+        { manifests: [], findings: [...findings, ...markBelowComment(source)] },
+        ...candidates.map(toManifests),
+      ]),
       source,
       unfinished:
         this.#patched.has(path) || (PATCH_PATH.test(path) && !isListed && !looksLikeWholeApplication(source.text)),
@@ -140,7 +144,7 @@ export class ManifestDetector {
 
   /** A file with no sign of a manifest is another tool's, unless no tool could read it. */
   #other(path: string, source: SourceText): undefined {
-    if (!this.#isBesideManifests(path) || !isGarbled(source.text)) return undefined;
+    if (!this.#isBesideManifests(path) || isOfAnotherTool(source.text) || !isGarbled(source.text)) return undefined;
     return this.#skip(source, TEMPLATE_TAG.test(source.text) ? OTHER_TEMPLATE : GARBLED);
   }
 

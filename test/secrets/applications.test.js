@@ -291,6 +291,16 @@ test('a value that kustomize copies from a Secret that it does not print is hidd
   assert.equal([summary, leakIn(stdout)], [['web: update ConfigMap/a'], undefined]);
 });
 
+test("a weak password does not hide an image of its name, and nginx's proxy_pass is no password", async () => {
+  const files = (version) => ({
+    ...chart('web', configMap('a', '{{ printf "%s %s" .Values.image .Values.conf | quote }}')),
+    ...inWeb({
+      valuesObject: { password: 'postgres', image: `postgres:${version}`, conf: `proxy_pass http://v${version};` },
+    }),
+  });
+  assert.match((await reviewChange(files(15), files(16))).stdout, '"to": "postgres:16 proxy_pass http://v16;"');
+});
+
 test("the name of a Secret's key stays readable in an app's objects", async () => {
   const files = (secretKey) => ({
     ...chart('web', configMap('a', '{{ .Values.secretKey }}')),

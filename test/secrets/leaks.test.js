@@ -390,7 +390,8 @@ test('the argocd commands know a password by its name, wherever it goes', async 
   });
   await expectNoLeakFromPlugin(path, []);
   await expectNoLeak(path, 'argocd application', 'app', '--set', `web.token=${MARK}-2`);
-  assert.is((await run(path, ['argocd', 'application', 'app', '--set', 'web.useToken=true'])).code, 0);
+  for (const harmless of ['web.useToken=true', 'web.token=admin-token'])
+    assert.is((await run(path, ['argocd', 'application', 'app', '--set', harmless])).code, 0);
 });
 
 test("a file's content in place of its path is not quoted", async () => {

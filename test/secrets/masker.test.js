@@ -448,6 +448,11 @@ test('hides a literal that a template puts in a Secret, and not the name of a he
   assert.is(new Masker().text(text('include "web.name" .')), text('include "web.name" .'));
 });
 
+test('a script or a list of flags is not taken for a connection string', () => {
+  for (const rest of ['--gates=A=true,LegacyToken=true,B=true', 'set -e; TOKEN=$(cat a)', 'type=a,secret=tls-a'])
+    assert.is(new Masker().text(`https://a.example.com ${rest}`), `https://a.example.com ${rest}`);
+});
+
 test('hides the private part of a JSON Web Key', () => {
   const key = generateKeyPairSync('ed25519').privateKey.export({ format: 'jwk' });
   assert.equal(JSON.parse(new Masker().text(JSON.stringify(key))), { ...key, d: '(hidden)' });

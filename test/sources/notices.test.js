@@ -11,6 +11,7 @@ test("a tool's log is kept without times, repeats, noise or the rest of a quoted
     "2026/01/02 03:04:06 Warning: Tag 't' for chart db returned non-bool value",
     'manifest_sorter.go:192: info: skipping unknown hook: "a\x07"',
     "# Warning: 'vars' is deprecated.",
+    'coalesce.go:1: warning: skipping globals because source global is not a table.',
   ];
   assert.equal(noticesIn(`${asComments(stderr.join('\n'))}---\n`), [
     "Warning: Tag 't' for chart db returned non-bool value",

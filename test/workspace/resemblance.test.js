@@ -58,6 +58,9 @@ for (const text of [
   '{"message":"Not found","locale":"en"}',
   '404: missing.html\n500: broken.html\n',
   '<<: {a: b}\n',
+  '{\n  // A comment: it is JSON for TypeScript.\n  "a": 1,\n}',
+  '{"Sign in now": "Anmelden"}',
+  '$ANSIBLE_VAULT;1.1;AES256\n6338\n',
 ]) {
   test(`${JSON.stringify(text)} is taken for another tool's data`, async () => {
     assert.equal(await skippedFor(text), []);

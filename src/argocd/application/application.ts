@@ -8,6 +8,7 @@ import { InputError, isError, type Finding } from '../../findings/finding.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
 import { credentialsUnder } from '../../secrets/credentials.ts';
+import { readsAsName } from '../../secrets/suspects.ts';
 import { runsInSync } from '../../sync/hooks.ts';
 import { ignoredItemProblems } from '../../sync/ignore-differences.ts';
 import { NoAnswerError } from '../../util/errors.ts';
@@ -134,7 +135,10 @@ function valuesParameter(files: readonly string[], folder: Place): JsonObject[] 
 
 function setParameter(set: readonly string[], { masker, assignments }: Run): JsonObject[] {
   // A part of a Secret may as well be a host's name, so there the value's own name decides.
-  masker.addValue(assignments.flatMap(({ path, text }) => credentialsUnder(String(path.at(-1)), text.value)));
+  for (const { path, text } of assignments) {
+    if (masker.holds(text) || !readsAsName(text.value))
+      masker.addValue(credentialsUnder(String(path.at(-1)), text.value));
+  }
   const secret = assignments.find(({ text }) => masker.text(text.value) !== text.value);
   if (secret) {
     const message = `--set ${writtenText(secret.key)} is a secret, which anyone who may see the Application could read`;

@@ -5,7 +5,7 @@ import type { Place } from '../../files/repository.ts';
 import { identityOf } from '../../kube/object.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
 import { credentialsUnder } from '../../secrets/credentials.ts';
-import { readsAsKeyName } from '../../secrets/suspects.ts';
+import { readsAsName } from '../../secrets/suspects.ts';
 import { KUSTOMIZATION_NAMES } from '../../sources/kustomize/kustomization.ts';
 import { describeAddress } from '../../sources/resolvers/git-address.ts';
 import { addressOf, findInCheckout, resolveGit } from '../../sources/resolvers/git.ts';
@@ -53,7 +53,7 @@ function withCredentialsOf(context: ApplicationContext, source: ApplicationSourc
   return {
     ...source,
     render(run) {
-      const written = credentialsUnder('', context.source).filter((it) => !readsAsKeyName(it));
+      const written = credentialsUnder('', context.source).filter((it) => !readsAsName(it));
       run.masker.addValue([written, written.map((it) => envsubst(it, context))]);
       return source.render(run);
     },

@@ -16,8 +16,9 @@ export const SYNC_ANNOTATION =
   /^(argocd\.argoproj\.io\/(tracking-id|installation-id|hook.*|sync-.*|compare-options)|helm\.sh\/(hook.*|resource-policy)|meta\.helm\.sh\/release-name|keelson\/(create-once|ignore|partial|no-downgrade|skip-rules))$/;
 
 const DIGEST_KEY = /checksum|hash|digest|fingerprint|sha-?(1|256|512)|md5/i;
-/** An image's digest is public. */
-const DIGEST = /(?<![\da-f]|@sha\d{3}:)[\da-f]{32}/i;
+const DIGEST_VARIABLE = /(checksum|hash|digest|fingerprint|sha(1|256|512)|md5)$|^checksum/i;
+/** By itself, or under such a key in JSON. A commit in a URL or an image's tag is none. */
+const DIGEST = /^(\w+[:-])?[\da-f]{32,}$|(checksum|hash)": ?"[\da-f]{32}/i;
 const SETS_VALUES = /\b(valuesObject|parameters|plugin)\b|\bhelm\b.{0,4096}\bvalues\b/;
 const GENERATOR_VALUES = new Set<string | number>(['elements', 'elementsYaml', 'values']);
 /** The built-in templates compute these from certificates alone. */
@@ -109,9 +110,9 @@ function isDigest(object: JsonObject, path: FieldPath, value: Scalar): boolean {
   const [parent, key] = [String(path.at(-2)), String(path.at(-1))];
   if (path.includes('env')) {
     const name = key === 'value' ? textAt(valueAt(object, path.slice(0, -1)), 'name') : '';
-    return DIGEST_KEY.test(name) || DIGEST.test(String(value));
+    return (DIGEST_VARIABLE.test(name) && /^[\w+/=:-]{7,}$/.test(String(value))) || DIGEST.test(String(value));
   }
-  if (!/(annotations|labels)$/i.test(parent) || PUBLIC_DIGEST_KEY.test(key)) return false;
+  if (!/^(pod)?(annotations|labels)$/i.test(parent) || PUBLIC_DIGEST_KEY.test(key)) return false;
   return DIGEST_KEY.test(key) || DIGEST.test(String(value));
 }
 

@@ -13,6 +13,8 @@ const NOISE = [
   /\bdeprecated\b|We recommend migrating/,
   // A value has replaced a default of another type. The default is what helm skips, and quotes.
   /skipped value for .*Not a table|Ignoring non-table value|cannot overwrite table with non table/,
+  // An empty `global:` is null.
+  /skipping globals because/,
 ];
 
 export function asComments(stderr: string): string {

@@ -77,7 +77,7 @@ test("a generator's values are hidden if the template gives values to a chart", 
 test("a checksum is hidden in any form, and an image's digest is not", () => {
   const hash = 'a1'.repeat(32);
   const env = [
-    { name: 'SECRET_CHECKSUM', value: 'abc' },
+    { name: 'SECRET_CHECKSUM', value: 'a1b2c3d' },
     { name: 'IMAGE', value: `web@sha256:${hash}` },
   ];
   const { spec } = hide(widget({ env, podAnnotations: { 'checksum/secret': 'abc', from: `{"hash":"${hash}"}` } }));
@@ -88,6 +88,15 @@ test("a checksum is hidden in any form, and an image's digest is not", () => {
       [HIDDEN, HIDDEN],
     ],
   );
+});
+
+test('what only resembles a checksum is kept, so that its change is seen', () => {
+  const commit = 'a1'.repeat(20);
+  const values = { HASHICORP_VAULT_ADDR: 'vault.example', HASH_ALGORITHM: 'argon2id', IMAGE: `a/web:${commit}` };
+  const env = Object.entries(values).map(([name, value]) => ({ name, value }));
+  const annotations = { source: `https://git.example.com/a/commit/${commit}` };
+  const live = widget({ env, selector: { matchLabels: { hashring: 'a' } } }, { annotations });
+  assert.equal(hide(live), live);
 });
 
 test.run();
