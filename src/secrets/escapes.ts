@@ -17,24 +17,33 @@ export const WRAPPED: Escapes = {
   decode: (escape) => (escape.startsWith('\\') ? '' : ' '),
 };
 
+const CONTROLS: Record<string, string> = { '\\n': '\n', '\\r': '\r', '\\t': '\t' };
+
 /** As in JSON, in Java's properties, in the value of helm's `--set`, and in what an error quotes. */
 export const BACKSLASHES: Escapes = {
   pattern: /\\(?:[,.:='"\\/nrt]|u[\da-fA-F]{4})/g,
-  decode: (escape) => (/\w$/.test(escape) ? (JSON.parse(`"${escape}"`) as string) : escape[1]!),
+  decode: (escape) =>
+    escape.length > 2 ? String.fromCharCode(parseInt(escape.slice(2), 16)) : (CONTROLS[escape] ?? escape[1]!),
 };
 
 /** What `find` finds in the text once it is decoded, as spans of the text itself. */
 export function spansWhenDecoded(text: string, escapes: Escapes, find: (decoded: string) => TextSpan[]): TextSpan[] {
   if (text.search(escapes.pattern) < 0) return [];
-  const origins = new Uint32Array(text.length + 1);
+  // Both lie outside the heap, which millions of escapes would fill as strings.
+  const [decoded, origins] = [new Uint16Array(text.length), new Uint32Array(text.length + 1)];
   let [length, copied] = [0, 0];
-  const decoded = text.replace(escapes.pattern, (escape, index: number) => {
+  const add = (code: number, origin: number): void => {
+    decoded[length] = code;
+    origins[length++] = origin;
+  };
+  for (const { 0: escape, index } of text.matchAll(escapes.pattern)) {
+    for (; copied < index; copied++) add(text.charCodeAt(copied), copied);
     const character = escapes.decode(escape);
-    while (copied < index) origins[length++] = copied++;
-    origins.fill(index, length, (length += character.length));
+    for (let at = 0; at < character.length; at++) add(character.charCodeAt(at), index);
     copied += escape.length;
-    return character;
-  });
-  while (copied <= text.length) origins[length++] = copied++;
-  return find(decoded).map(([start, end]) => [origins[start]!, origins[end]!]);
+  }
+  for (; copied < text.length; copied++) add(text.charCodeAt(copied), copied);
+  origins[length] = text.length;
+  const found = find(Buffer.from(decoded.buffer, 0, 2 * length).toString('utf16le'));
+  return found.map(([start, end]) => [origins[start]!, origins[end]!]);
 }

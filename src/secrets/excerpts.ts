@@ -30,6 +30,9 @@ const MISTYPED_KEY =
 /** A map on one line: in braces, or in a string with escaped line breaks. */
 const INLINE_MAP = /(?<!\$)\{\s*["']?[\w.]|\\n/;
 
+/** A longer line is not worth the search. */
+const LONGEST_SEARCHED = 2_000_000;
+
 type KnownSecrets = { text(text: string): string; namesWriteOnly(text: string): boolean };
 
 /** Decides how much of a source line a finding may quote. */
@@ -59,7 +62,8 @@ export class Excerpts {
 
   /** The whole line, or only as far as its first key, or nothing. */
   shown(line: string, { file, line: number }: Finding, known: KnownSecrets): string | undefined {
-    if (!this.#secretLines.has(`${file}:${number}`) && known.text(line) === line) return line;
+    const mayBeShown = line.length <= LONGEST_SEARCHED && !this.#secretLines.has(`${file}:${number}`);
+    if (mayBeShown && known.text(line) === line) return line;
     const key = /^[\s-]{0,200}["']?[\w./$-]{1,320}["']?:(?=\s|$)/.exec(line)?.[0];
     if (key === undefined || known.text(key) !== key) return undefined;
     return key === line ? line : `${key} ${HIDDEN}`;
