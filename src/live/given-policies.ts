@@ -1,7 +1,7 @@
 // Reads what `--policies` names: manifests, folders of them, and snapshots.
 import type { SourceText } from '../files/source-text.ts';
 import type { Skipped } from '../findings/finding.ts';
-import { describeObject, groupKindOf, isSecret, type KubeObject } from '../kube/object.ts';
+import { describeObject, groupKindOf, isSecret, type KubeObject, type Manifest } from '../kube/object.ts';
 import { readPlainFile } from '../sources/manifests.ts';
 import { NoAnswerError } from '../util/errors.ts';
 import { textAt } from '../util/field-path.ts';
@@ -16,6 +16,7 @@ import { policyGaps } from './snapshot/policies.ts';
 interface PolicyFile {
   name: string;
   objects: KubeObject[];
+  manifests?: readonly Manifest[];
   snapshot?: Snapshot;
 }
 
@@ -48,6 +49,8 @@ async function readAll(run: Run): Promise<PolicyFile[]> {
   const sources = await Promise.all(run.options.policies!.map((path) => run.paths.files(path)));
   const files = await Promise.all(sources.flat().map((source) => readFile(source, run)));
   skipIfIdle(files, run);
+  // This comes last, since a mistake on a line is the better reason.
+  for (const { manifests = [] } of files) await skipIfInvalid(manifests, run);
   return files;
 }
 
@@ -73,8 +76,7 @@ async function readFile(source: SourceText, run: Run): Promise<PolicyFile> {
   }
   const file = readPlainFile(source, run.masker);
   run.expectWhole(file.findings);
-  await skipIfInvalid(file.manifests, run);
-  return { name, objects: objectsOf(file).map((it) => placed(it, source.name, run)) };
+  return { name, manifests: file.manifests, objects: objectsOf(file).map((it) => placed(it, source.name, run)) };
 }
 
 /** A quota that is copied from a chart or an overlay often names no namespace. */
