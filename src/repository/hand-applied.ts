@@ -55,6 +55,6 @@ function unreadBesideRoots(files: readonly string[], deployment: Deployment): st
     .filter((file) => !inputs.has(file) && !apps.some(({ plan }) => plan.dependencies?.paths.has(file)));
 }
 
-function rootFiles({ inferred }: Deployment): string[] {
+export function rootFiles({ inferred }: Deployment): string[] {
   return (inferred?.roots ?? []).filter(({ type }) => type === 'file').map(({ file }) => file);
 }

@@ -10,7 +10,7 @@ import { HIDDEN, type Masker } from '../secrets/masker.ts';
 import { MIN_SECRET_LENGTH, SecretSearch } from '../secrets/search.ts';
 import { replaceSuspects, suspectsIn } from '../secrets/suspects.ts';
 import { isKustomizationName } from '../sources/kustomize/kustomization.ts';
-import { FileError } from '../util/errors.ts';
+import { unlessUnreadable } from '../util/errors.ts';
 import { isObject, mapValues, type Json, type JsonObject } from '../util/json.ts';
 import { writeJson } from '../yaml/json-text.ts';
 import { readYaml } from '../yaml/read.ts';
@@ -74,7 +74,7 @@ export function compareValues(before: JsonObject, after: JsonObject): FieldChang
 
 /** Empty for a file that is absent, and undefined for one that holds objects or data, or cannot be read. */
 function settingsIn(file: string, tree: FileTree, mayBeSettings: boolean): JsonObject | undefined {
-  try {
+  return unlessUnreadable(() => {
     if (!tree.kind(file)) return {};
     const { documents, findings } = readYaml(tree.read(file), 'kubectl');
     const value = documents[0]?.value ?? {};
@@ -83,10 +83,7 @@ function settingsIn(file: string, tree: FileTree, mayBeSettings: boolean): JsonO
     const isManifest = value.kind && value.apiVersion && !isKustomizationName(file);
     const isSettings = isManifest ? value.kind === CHART_GENERATOR : mayBeSettings;
     return isSettings && !value.sops ? value : undefined;
-  } catch (error) {
-    if (error instanceof FileError) return undefined;
-    throw error;
-  }
+  });
 }
 
 function isMarked(value: Json | undefined): boolean {

@@ -6,6 +6,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { BIN, keelson } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
+import { widgetCrd } from '../support/widget.js';
 
 const MIB = 2 ** 20;
 const times = (length, make) => Array.from({ length }, (_, index) => make(index));
@@ -26,24 +27,7 @@ const schema = ($defs) => ({
 });
 const twice = (it) => ({ allOf: [it, it] });
 const custom = (rules, spec) => ({
-  'crd.json': {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: 'widgets.example.com' },
-    spec: {
-      group: 'example.com',
-      scope: 'Cluster',
-      names: { kind: 'Widget', plural: 'widgets' },
-      versions: [
-        {
-          name: 'v1',
-          served: true,
-          storage: true,
-          schema: { openAPIV3Schema: { type: 'object', properties: { spec: rules } } },
-        },
-      ],
-    },
-  },
+  'crd.json': widgetCrd({ type: 'object', properties: { spec: rules } }, 'Cluster'),
   'a.yaml': object(`spec: ${JSON.stringify(spec)}`),
 });
 const cel = (rule, spec) =>

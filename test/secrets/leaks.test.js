@@ -371,27 +371,27 @@ test("what is assumed of the repository's URL leaves out a password with a slash
   await expectNoLeak(path, 'apps list', '--offline');
 });
 
-test('the argocd commands hide a value that is only a part of a Secret', async () => {
+/** Gives a template a token in the app file, then by `--set`. The `harmless` settings must still be accepted. */
+async function expectTokenHiddenByArgocd(values, template, harmless) {
   const { path } = branchOf({
     'app/keelson.yaml': `version: 1\nnamespace: a\ncomponents:\n  web: {template: ./t, values: {token: ${MARK}-1}}\n`,
-    'app/t/values.yaml': 'token: none\nhost: none\n',
-    'app/t/a.yaml.hbs': secret('web', '{{text values.host " " values.token}}'),
+    'app/t/values.yaml': values,
+    'app/t/a.yaml.hbs': template,
   });
   await expectNoLeakFromPlugin(path, []);
   await expectNoLeak(path, 'argocd application', 'app', '--set', `web.token=${MARK}-2`);
-  assert.is((await run(path, ['argocd', 'application', 'app', '--set', 'web.host=example.com'])).code, 0);
+  for (const setting of harmless)
+    assert.is((await run(path, ['argocd', 'application', 'app', '--set', setting])).code, 0);
+}
+
+test('the argocd commands hide a value that is only a part of a Secret', async () => {
+  const template = secret('web', '{{text values.host " " values.token}}');
+  await expectTokenHiddenByArgocd('token: none\nhost: none\n', template, ['web.host=example.com']);
 });
 
 test('the argocd commands know a password by its name, wherever it goes', async () => {
-  const { path } = branchOf({
-    'app/keelson.yaml': `version: 1\nnamespace: a\ncomponents:\n  web: {template: ./t, values: {token: ${MARK}-1}}\n`,
-    'app/t/values.yaml': 'token: none\nuseToken: false\n',
-    'app/t/a.yaml.hbs': copy('web', '{{values.token}}'),
-  });
-  await expectNoLeakFromPlugin(path, []);
-  await expectNoLeak(path, 'argocd application', 'app', '--set', `web.token=${MARK}-2`);
-  for (const harmless of ['web.useToken=true', 'web.token=admin-token'])
-    assert.is((await run(path, ['argocd', 'application', 'app', '--set', harmless])).code, 0);
+  const harmless = ['web.useToken=true', 'web.token=admin-token'];
+  await expectTokenHiddenByArgocd('token: none\nuseToken: false\n', copy('web', '{{values.token}}'), harmless);
 });
 
 test("a file's content in place of its path is not quoted", async () => {

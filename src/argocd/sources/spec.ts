@@ -3,7 +3,7 @@ import { urlPasswordsIn } from '../../secrets/url-credentials.ts';
 import type { FileTree } from '../../files/tree.ts';
 import type { KubeObject, Manifest } from '../../kube/object.ts';
 import { mapsAt, textAt, textsAt, valueAt } from '../../util/field-path.ts';
-import { isObject, jsonMerge, type JsonObject } from '../../util/json.ts';
+import { isObject, jsonMerge, pick, type JsonObject } from '../../util/json.ts';
 import { readDocuments } from '../../yaml/read.ts';
 import { nodeAt, type Sourced } from '../../yaml/sourced.ts';
 
@@ -54,8 +54,8 @@ export function withOverrides(source: JsonObject, tree: FileTree, app: string): 
   return overrideFiles(source, tree, app).reduce((merged, file) => {
     const patch = readDocuments(tree.read(file))[0]?.value;
     if (!isObject(patch)) return merged;
-    const allowed = Object.entries(patch).filter(([key]) => !LOCATION_FIELDS.includes(key));
-    return jsonMerge(merged, Object.fromEntries(allowed)) as JsonObject;
+    const allowed = pick(patch, (key) => !LOCATION_FIELDS.includes(key));
+    return jsonMerge(merged, allowed) as JsonObject;
   }, source);
 }
 

@@ -6,7 +6,7 @@ import { SAMPLES } from '../../repository/candidates.ts';
 import { isDefinition } from '../../repository/definitions.ts';
 import type { DeployedApp } from '../../repository/deployed-app.ts';
 import type { Deployment } from '../../repository/deployment.ts';
-import { handAppliedSlips } from '../../repository/hand-applied.ts';
+import { handAppliedSlips, rootFiles } from '../../repository/hand-applied.ts';
 import { isBesideApplication, withoutExcerpts } from '../../review/definitions.ts';
 import { asWarning } from '../../review/guesses.ts';
 import { reads } from '../../review/unreviewed.ts';
@@ -26,9 +26,7 @@ export async function validateHandApplied(
   judgedFiles: ReadonlySet<string>,
   run: Run,
 ): Promise<Verdict> {
-  const roots = (deployment.inferred?.roots ?? [])
-    .filter(({ type, file }) => type === 'file' && (chosen?.some(({ definedIn }) => definedIn === file) ?? true))
-    .map(({ file }) => file);
+  const roots = rootFiles(deployment).filter((file) => chosen?.some(({ definedIn }) => definedIn === file) ?? true);
   const verdicts: Verdict[] = [];
   for (const file of new Set([
     ...roots,

@@ -93,8 +93,7 @@ export function rejectRefused(changes: readonly Change[], findings: readonly Fin
 
 /** Without an excerpt: the line may hold a whole Secret, a generator or a chart's values. */
 export function placedAt(manifest: Manifest, problem: Problem): Finding {
-  const finding = withoutExcerpt(findingFor(manifest, problem));
-  return finding;
+  return withoutExcerpt(findingFor(manifest, problem));
 }
 
 const NO_NAMESPACE: Problem = {

@@ -27,9 +27,10 @@ export function helmComponentSource(component: Component, app: App): Source<Comp
   return {
     dependencies: () => chart.dependencies(),
     async render(context) {
-      const output = await render(chart.read(), component, context);
+      const opened = chart.read();
+      const output = await render(opened, component, context);
       const isSilent = output.manifests.length + output.findings.length === 0 && !app.settings.value.allowEmpty;
-      return isSilent ? { manifests: [], findings: withoutTemplates(chart.read(), component) } : output;
+      return isSilent ? { manifests: [], findings: withoutTemplates(opened, component) } : output;
     },
   };
 }

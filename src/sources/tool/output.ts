@@ -1,6 +1,6 @@
 import type { Cache } from '../../files/cache.ts';
 import { lastIndexAtMost, SourceText } from '../../files/source-text.ts';
-import { errorAt, warningAt, type Finding } from '../../findings/finding.ts';
+import { errorAt, warningAt, withoutExcerpt, type Finding } from '../../findings/finding.ts';
 import { joinOutputs, type Output } from '../../kube/output.ts';
 import { toManifests } from '../../kube/read.ts';
 import { HIDDEN, type Masker } from '../../secrets/masker.ts';
@@ -87,8 +87,7 @@ function parsedOnce(printed: string, cache: Cache): Parsed {
 /** A tool's error, shortened to one line. Mask it first: a truncated secret would not be recognised. */
 export function failureAt(span: Span, tool: Tool, masked: string): Finding {
   // The line may hold values, and a failed render does not show which of them are secret.
-  const { file, line, column } = locationOf(span);
-  return errorAt({ file, line, column }, tool, `${tool} failed: ${shortened(masked)}`);
+  return errorAt(withoutExcerpt(locationOf(span)), tool, `${tool} failed: ${shortened(masked)}`);
 }
 
 /** The first few of a tool's own warnings. `suspects` gives a masker of the values in its input that may be secret. */
@@ -100,14 +99,15 @@ export function noticesAt(
   suspects: () => Masker,
 ): Finding[] {
   if (notices.length === 0) return [];
-  const [{ file, line, column }, ofInput] = [locationOf(span), suspects()];
+  const at = withoutExcerpt(locationOf(span));
+  const ofInput = suspects();
   // Sorted, since Go walks a map in any order.
   const shown = [...notices].sort().slice(0, MAX_NOTICES);
   const more = notices.length - shown.length;
   return [
     ...shown.map((it) => `${tool} warns: ${shortened(ofInput.text(masker.text(it)))}`),
     ...(more > 0 ? [`${tool} gives ${more} more of its own warnings`] : []),
-  ].map((message) => warningAt({ file, line, column }, tool, message));
+  ].map((message) => warningAt(at, tool, message));
 }
 
 function shortened(masked: string): string {

@@ -1,24 +1,10 @@
 import { joined, variants } from '../../../support/rule-cases.js';
+import { widgetCrd } from '../../../support/widget.js';
 
 const text = { type: 'string' };
 const object = (properties, more) => ({ type: 'object', properties, ...more });
-const version = {
-  name: 'v1',
-  served: true,
-  storage: true,
-  schema: { openAPIV3Schema: object({ spec: object({ size: text }) }) },
-};
-const crd = {
-  apiVersion: 'apiextensions.k8s.io/v1',
-  kind: 'CustomResourceDefinition',
-  metadata: { name: 'widgets.example.com' },
-  spec: {
-    group: 'example.com',
-    scope: 'Namespaced',
-    names: { plural: 'widgets', kind: 'Widget' },
-    versions: [version],
-  },
-};
+const crd = widgetCrd(object({ spec: object({ size: text }) }));
+const [version] = crd.spec.versions;
 const set = (path, ...values) => values.map((value) => ({ [path]: value }));
 const inVersion = (path, ...values) => set(`spec.versions[0].${path}`, ...values);
 const inRoot = (path, ...values) => inVersion(`schema.openAPIV3Schema.${path}`, ...values);
