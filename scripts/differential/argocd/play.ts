@@ -8,7 +8,7 @@ import { ask, keelson, type Prediction } from './ask.ts';
 import { object } from './manifests.ts';
 import { Repository } from './repository.ts';
 import { keyOf, replaced, type Files, type Question, type Scenario } from './scenario.ts';
-import { ARGOPROJ, isAutomatic, named, refresh, syncAll, type Sync } from './sync.ts';
+import { ARGOPROJ, isAutomatic, named, refresh, syncAll, untilReconciled, type Sync } from './sync.ts';
 
 /** With `$NAME` and `$REPO` put back, so that it reads like the scenario. */
 export interface Played {
@@ -127,14 +127,15 @@ async function syncSecond(stage: Stage): Promise<Played> {
 
   for (const dropped of first.filter((it) => !second.map(identityOf).includes(identityOf(it)))) {
     await client.delete(dropped);
-    await until(`${dropped.metadata.name} is gone`, async () => {
+    await untilReconciled(client, name, `${dropped.metadata.name} is gone`, async () => {
       // Argo CD would otherwise notice only minutes later that a Namespace has gone.
       if (dropped.kind === 'Application') await client.patch(dropped, REFRESH).catch(() => {});
       return !(await client.get(dropped));
     });
     const isOwned = (it: KubeObject): boolean =>
       mapsAt(it, 'metadata', 'ownerReferences').some((owner) => owner.name === dropped.metadata.name);
-    await until('its Applications are gone', async () => !(await named(client, 'Application', name)).some(isOwned));
+    const areGone = async (): Promise<boolean> => !(await named(client, 'Application', name)).some(isOwned);
+    await untilReconciled(client, name, 'its Applications are gone', areGone);
   }
   const syncs = [...refusals, ...(await syncAll(client, name))];
   if (scenario.rendersAgain) for (const it of syncs) it.application = await refresh(client, it.application, 'hard');

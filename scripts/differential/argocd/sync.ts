@@ -7,6 +7,7 @@ import type { Outcome } from './scenario.ts';
 import { makeHealthy } from './workloads.ts';
 
 export const ARGOPROJ = 'argoproj.io/v1alpha1';
+const TOUCH_EVERY_MS = 3000;
 
 export interface Sync {
   /** As it is afterwards. */
@@ -23,7 +24,7 @@ export async function syncAll(client: ObjectClient, name: string): Promise<Sync[
       if (syncs.has(set.metadata.uid)) continue;
       syncs.set(set.metadata.uid, await generate(client, set));
     }
-    const applications = await until('deleted Applications are gone', async () => {
+    const applications = await untilReconciled(client, name, 'deleted Applications are gone', async () => {
       const all = await named(client, 'Application', name);
       return all.every(({ metadata }) => !metadata.deletionTimestamp) && all;
     });
@@ -37,6 +38,29 @@ export async function named(client: ObjectClient, kind: string, name: string): P
   return (await client.list(ARGOPROJ, kind, 'argocd')).filter(({ metadata }) => metadata.name!.includes(name));
 }
 
+/**
+ * Waits for Argo CD to act on the Applications with `name` in their own, and touches them meanwhile.
+ * The controller copies the reply to each of its patches into its cache. A late reply replaces a newer version there,
+ * so that a refresh, a sync or a deletion goes unseen until the next watch event.
+ */
+export function untilReconciled<T>(
+  client: ObjectClient,
+  name: string,
+  what: string,
+  check: () => Promise<T | false | undefined>,
+): Promise<T> {
+  let touchedAt = performance.now();
+  return until(what, async () => {
+    if (performance.now() - touchedAt > TOUCH_EVERY_MS) {
+      touchedAt = performance.now();
+      // Under `status`, it is no drift for a parent app or an ApplicationSet.
+      for (const it of await named(client, 'Application', name))
+        await client.patch(it, { status: { touchedAt } }).catch(unlessDeleted);
+    }
+    return check();
+  });
+}
+
 /** Has Argo CD compare the Application again, and gives it as it then is. */
 export async function refresh(
   client: ObjectClient,
@@ -45,7 +69,8 @@ export async function refresh(
 ): Promise<KubeObject> {
   const key = 'argocd.argoproj.io/refresh';
   await client.patch(application, { metadata: { annotations: { [key]: depth } } });
-  return until(`${application.metadata.name} is refreshed`, async () => {
+  const name = application.metadata.name!;
+  return untilReconciled(client, name, `${name} is refreshed`, async () => {
     const now = (await client.get(application))!;
     return annotationOf(now, key) === undefined && now;
   });
@@ -84,7 +109,8 @@ async function sync(client: ObjectClient, given: KubeObject): Promise<Sync> {
     const operation = { sync: { revision, revisions, prune: true, syncOptions } };
     await client.patch(given, { operation, status: { operationState: null } });
   }
-  const ending = await until(`the sync of ${given.metadata.name} ends`, () => endingOf(client, given));
+  const name = given.metadata.name!;
+  const ending = await untilReconciled(client, name, `the sync of ${name} ends`, () => endingOf(client, given));
 
   let application = await refresh(client, given);
   // Argo CD compares with its cache of the cluster, which may lag behind its own writes.
@@ -120,9 +146,11 @@ async function letFinish(client: ObjectClient, resource: JsonObject): Promise<bo
     metadata: { namespace, name },
   });
   if (!object || object.metadata.deletionTimestamp) return true;
-  return makeHealthy(client, object).catch((error: unknown) => {
-    // Argo CD has deleted it since.
-    if (error instanceof Refusal && error.status === 404) return true;
-    throw error;
-  });
+  return makeHealthy(client, object).catch(unlessDeleted);
+}
+
+/** Argo CD may delete an object between a read and a write. */
+function unlessDeleted(error: unknown): true {
+  if (error instanceof Refusal && error.status === 404) return true;
+  throw error;
 }
