@@ -35,7 +35,7 @@ export class Baseline {
 
 /** A finding stays the same one when lines or list items before it move. */
 function keyOf({ rule, ref, field, message }: Finding): string {
-  return [rule, ref && refKey(ref), field?.replace(/\[\d+\]/g, ''), message].join('\n');
+  return [rule, ref && refKey(ref), field?.replace(/\[\d+\]/g, ''), message.replace(/\bline \d+/g, '')].join('\n');
 }
 
 export async function applyBaseline(findings: readonly Finding[], baseline: Baseline | undefined): Promise<Finding[]> {
