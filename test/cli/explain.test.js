@@ -12,7 +12,7 @@ const cwd = scratch({
     properties:
       name: {type: string, description: "Either \`a|<b>\` or <b>*c*</b>."}
       mode: {type: string, enum: [fast, "1"], default: fast}
-      password: {type: string, writeOnly: true, default: swordfish}
+      password: {type: string, writeOnly: true, default: swordfish, enum: [swordfish, marlin]}
       ports:
         type: array
         items:

@@ -43,13 +43,14 @@ function outlineBelow(schema: Schema, path: string, outer: readonly Schema[], in
     const childPath = stepInto(path, formatPath([name]));
     const fallback = child.default ?? null;
     const isSecret = fallback !== null && (inSecret || holdsSecret(schemasAt(child, []), fallback));
+    const mayList = !inSecret && !isWriteOnly(child, []) && !isWriteOnly(child, [0]);
     const outline: ValueOutline = {
       path: childPath,
       type: typeOf(child, []),
       default: isSecret ? HIDDEN : fallback,
       required: required.has(name) && fallback === null,
       description: descriptionOf([child, ...schemasAt(child, [])]) ?? null,
-      allowed: allowedBy(child) ?? allowedBy(child.items) ?? null,
+      allowed: mayList ? (allowedBy(child) ?? allowedBy(child.items) ?? null) : null,
     };
     return [outline, ...below(child, childPath)];
   });
