@@ -10,7 +10,7 @@ export interface YamlText {
   text: string;
   /** Its maps and lists, as far as they parse. */
   documents: Json[];
-  /** It is broken or a template, so `documents` may lack something. */
+  /** It is broken, repeats a key or is a template, so `documents` may lack something. */
   isPartial: boolean;
 }
 
@@ -22,7 +22,8 @@ export function nestedYaml(outermost: string, wanted: RegExp): YamlText[] {
   for (const [text, depth] of depths) {
     const read = readYaml(new SourceText('', text), 'kubectl');
     const documents = read.documents.map(({ value }) => value).filter((it) => typeof it === 'object' && it !== null);
-    found.push({ text, documents, isPartial: read.findings.some(isError) || text.includes('{{') });
+    const isLossy = read.findings.some((it) => isError(it) || it.rule === 'duplicate-key');
+    found.push({ text, documents, isPartial: isLossy || text.includes('{{') });
     for (const inner of depth < MAX_DEPTH ? textsIn(documents) : [])
       if (!depths.has(inner) && wanted.test(inner)) depths.set(inner, depth + 1);
   }

@@ -64,6 +64,13 @@ for (const [state, source] of Object.entries({ skipped: REMOTE, failing: { path:
   });
 }
 
+test('a parent hides a suspect value that a repeated key overrides', async () => {
+  await expectHiddenInParent((it) => ({
+    ...ROOT,
+    'apps/web.json': application('web', { ...REMOTE, helm: { values: `auth:\n  secret: ${it}\nauth:\n  user: a\n` } }),
+  }));
+});
+
 test('a parent hides the suspect values of an ApplicationSet whose apps are not known', async () => {
   const files = (it) => {
     const { spec, ...rest } = application('web', {
