@@ -4,6 +4,7 @@ import type { Resource } from '../cluster/discovery.ts';
 import { errorAt, type Finding } from '../findings/finding.ts';
 import type { RuleId } from '../findings/rules.ts';
 import { describeObject, type KubeObject } from '../kube/object.ts';
+import { embeddedSecrets, withoutValuesOf } from '../secrets/embedded.ts';
 import type { Masker } from '../secrets/masker.ts';
 import {
   holdsPrivateKey,
@@ -13,7 +14,7 @@ import {
   isOnlyCertificates,
 } from '../secrets/recordable.ts';
 import { formatPath, parsePath, valueAt } from '../util/field-path.ts';
-import { isObject, type Json } from '../util/json.ts';
+import { isEqual, isObject, type Json } from '../util/json.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { locationOf } from '../yaml/sourced.ts';
 
@@ -119,7 +120,14 @@ function expectPublic(value: Json, object: KubeObject, reference: LiveReference)
   if (holdsPrivateKey(value)) throw refusal('holds a private key');
   if (holdsUrlPassword(value)) throw refusal('holds a URL with a password');
   if (reference.kind === 'Secret') throw refusal('is not just certificates, which are all that a Secret may give');
-  if (holdsSecret(value, object)) throw refusal('holds a secret');
+  if (holdsSecret(value, object) || isOfEmbeddedSecret(value, object, reference)) throw refusal('holds a secret');
+}
+
+/** Known by its place, since the masker does not look for a very short value. */
+function isOfEmbeddedSecret(value: Json, object: KubeObject, { field }: LiveReference): boolean {
+  if (field === undefined) return false;
+  const withoutSecrets = withoutValuesOf(new Set(embeddedSecrets(object)), object);
+  return !isEqual(valueAt(withoutSecrets, parsePath(field)!), value);
 }
 
 /** Only a render with the value tells whether it is `writeOnly`. `masker` has seen that render. */

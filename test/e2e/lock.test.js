@@ -8,6 +8,7 @@ import { clusterSuite, ownCrdFiles, startCluster } from '../support/cluster.js';
 import { faults, startFaultProxy } from '../support/fault-proxy.js';
 import { makeCa } from '../support/pki.js';
 import { scratch, text, writeFiles } from '../support/scratch.js';
+import { widgetCrd } from '../support/widget.js';
 
 const ROUTES = 'route.openshift.io/v1';
 const CA = makeCa({ subject: '/CN=first-ca' });
@@ -23,8 +24,10 @@ const LEAKY = {
 };
 
 const test = clusterSuite('lock', async (cluster) => {
-  await cluster.installCrds(ownCrdFiles);
+  const openWidget = widgetCrd({ type: 'object', 'x-kubernetes-preserve-unknown-fields': true });
+  await cluster.installCrds([...ownCrdFiles, join(scratch({ 'widget.json': openWidget }), 'widget.json')]);
   cluster.apply([
+    object('Widget', 'holder', { apiVersion: 'example.com/v1', spec: { manifest: secret('inner', { pin: 'x7Q' }) } }),
     secret('ca', { 'tls.crt': CA.cert, 'tls.key': CA.key, noted: `${CA.cert}hunter2-hunter2`, token: 'hunter2' }),
     object('ConfigMap', 'settings', { data: { mode: '0755', pasted: CA.key, ...LEAKY } }),
   ]);
@@ -166,6 +169,8 @@ test('names every value that cannot be recorded at its line, quotes none, and wr
     ['kind: ConfigMap, name: settings, key: query', 'holds a URL with a password'],
     ['kind: ConfigMap, name: settings, key: encoded', 'holds a secret'],
     ['kind: ConfigMap, name: settings, key: manifest', 'holds a secret'],
+    ['kind: Widget, name: holder, field: spec', 'holds a secret'],
+    ['kind: Widget, name: holder, field: spec.manifest.stringData.pin', 'holds a secret'],
     ['kind: Namespace, name: default, field: metadata.uuid', 'has no field metadata.uuid (did you mean uid?)'],
     ['kind: Namespace, name: absent, field: metadata.uid', 'the cluster has no Namespace absent'],
     ['kind: Deploymnet, name: a, field: spec', 'has no kind Deploymnet (did you mean Deployment?)'],

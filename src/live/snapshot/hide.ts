@@ -3,6 +3,7 @@ import { LAST_APPLIED, lastApplied } from '../../kube/last-applied.ts';
 import { annotationOf, groupKindOf, groupOf, isSecret, type KubeObject } from '../../kube/object.ts';
 import { isCrd } from '../../schema/crd.ts';
 import type { KindSchema } from '../../schema/schema.ts';
+import { embeddedSecrets, isInSecretData } from '../../secrets/embedded.ts';
 import { HIDDEN, type Masker } from '../../secrets/masker.ts';
 import { holdsPrivateKey } from '../../secrets/recordable.ts';
 import { INSTANCE_LABELS } from '../../sync/tracking.ts';
@@ -52,12 +53,15 @@ export function withoutSecrets(
     return isSecretText(wanted) || (desiredList !== undefined && isDroppedFromSecretList(value, desiredList));
   };
   const values = new Set<Json | undefined>();
-  const hide = <T extends JsonObject>(object: T): T =>
-    mapLeaves(object, desired, kind, (value, leaf) => {
-      if (!mustHide(object, value, leaf)) return value;
+  const hide = <T extends JsonObject>(object: T): T => {
+    const embedded = new Set(embeddedSecrets(object));
+    return mapLeaves(object, desired, kind, (value, leaf) => {
+      const isEmbedded = value !== null && isInSecretData(embedded, object, leaf.path);
+      if (!isEmbedded && !mustHide(object, value, leaf)) return value;
       values.add(value);
       return HIDDEN;
     });
+  };
 
   const hidden = hide(withoutVolatileFields(live));
   if (annotationOf(live, LAST_APPLIED)) {

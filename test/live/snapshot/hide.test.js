@@ -37,6 +37,11 @@ test("a secret's former value is hidden in a list that has grown, and the list i
   assert.equal(assumeUnchanged(hidden, desired, undefined).object.spec.args, ['-v', HIDDEN]);
 });
 
+test('a Secret inside a custom resource loses its values, however short', () => {
+  const manifest = (pin) => ({ kind: 'Secret', metadata: { name: 'db' }, stringData: { pin } });
+  assert.equal(hide(widget({ manifest: manifest('x7Q') })).spec, { manifest: manifest(HIDDEN) });
+});
+
 test("a Secret keeps only the annotations that are rendered or Argo CD's", () => {
   const secret = (annotations) => ({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 's', annotations } });
   const kept = { team: 'shop', 'argocd.argoproj.io/tracking-id': 'shop:/Secret:shop/s' };
