@@ -17,13 +17,18 @@ const BASE64 = /^(?=.{8})[A-Za-z\d+/]+={0,2}$/;
  * Any object may be one itself: through a wrong `apiVersion`, or a forgotten `---` after a Secret.
  */
 export function embeddedSecrets(object: JsonObject): JsonObject[] {
-  const { apiVersion, kind, data } = object;
-  const isCustom = typeof apiVersion === 'string' && apiVersion.includes('.') && kind !== 'CustomResourceDefinition';
+  const { kind, data } = object;
+  const isCustom = isCustomResource(object);
   // OpenShift's Template may still be written without its group.
   const inner = isCustom || kind === 'Template' ? Object.values(object).flatMap(secretsIn) : [];
   if (kind === 'SopsSecret') return [...new Set([...inner, ...mapsAt(object, 'spec', 'secretTemplates')])];
   const hasSecretData = kind !== 'ConfigMap' && isObject(data) && Object.values(data).some(isBase64);
   return (isCustom && isSecret(object)) || (hasSecretData && kind !== 'Secret') ? [object, ...inner] : inner;
+}
+
+/** Whether it may be one, and so may hold any map. */
+export function isCustomResource({ apiVersion, kind }: JsonObject): boolean {
+  return typeof apiVersion === 'string' && apiVersion.includes('.') && kind !== 'CustomResourceDefinition';
 }
 
 /** The Secrets in a text such as a patch, an Application's `helm.values` or a ConfigMap of manifests. */

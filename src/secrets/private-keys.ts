@@ -1,13 +1,22 @@
+import { isObject, type Json } from '../util/json.ts';
 import { spanOf, type TextSpan } from './search.ts';
 
 /** PEM, also with a plus for each space, PuTTY's format and age's. */
 const PRIVATE_KEY =
   /(?:-----BEGIN[A-Z0-9 +]{1,21}PRIVATE[ +]KEY|PuTTY-User-Key-File-)[^]*?(?:-----END[A-Z0-9 +]{1,33}-----|$)|AGE-SECRET-KEY-1\w+/g;
-/** The private members of a JSON Web Key. */
-const PRIVATE_JWK = /(?<="(?:d|p|q|dp|dq|qi)": ?")[\w-]{43,}/g;
+/** The private members of a JSON Web Key, and their values in JSON or YAML. */
+const JWK_MEMBERS = ['d', 'p', 'q', 'dp', 'dq', 'qi'];
+const PRIVATE_JWK = new RegExp(String.raw`(?<=(?<![\w.-])(?:${JWK_MEMBERS.join('|')})["']?: ?["']?)[\w-]{43,}`, 'g');
 /** How PKCS #1, PKCS #8 and SEC 1 begin: a sequence, and then its version. */
 export const DER_PRIVATE_KEY = /^0[^]{1,3}\cB\cA[\0\cA][0\cB\cD]/;
 
 export function privateKeysIn(text: string): TextSpan[] {
-  return [...text.matchAll(PRIVATE_KEY), ...(text.includes('"kty"') ? text.matchAll(PRIVATE_JWK) : [])].map(spanOf);
+  return [...text.matchAll(PRIVATE_KEY), ...(text.includes('kty') ? text.matchAll(PRIVATE_JWK) : [])].map(spanOf);
+}
+
+/** The private members of each JSON Web Key that is written as a map. */
+export function privateJwkMembersIn(value: Json): Json[] {
+  if (typeof value !== 'object' || value === null) return [];
+  if (isObject(value) && typeof value.kty === 'string') return JWK_MEMBERS.flatMap((name) => value[name] ?? []);
+  return Object.values(value).flatMap(privateJwkMembersIn);
 }

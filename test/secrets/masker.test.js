@@ -456,6 +456,10 @@ test('a script or a list of flags is not taken for a connection string', () => {
 test('hides the private part of a JSON Web Key', () => {
   const key = generateKeyPairSync('ed25519').privateKey.export({ format: 'jwk' });
   assert.equal(JSON.parse(new Masker().text(JSON.stringify(key))), { ...key, d: '(hidden)' });
+  assert.is(new Masker().text(`kty: OKP\nd: ${key.d}\nkid: ${key.x}`), `kty: OKP\nd: (hidden)\nkid: ${key.x}`);
+  const masker = new Masker();
+  masker.addObject({ apiVersion: 'a.test/v1', kind: 'Issuer', spec: { jwks: [key] } });
+  assert.equal(masker.value(key), { ...key, d: '(hidden)' });
 });
 
 test("hides an exported Application's earlier password, and a Secret that ran into a ConfigMap", async () => {
