@@ -38,6 +38,12 @@ export function ciphertextInFile(source: SourceText): Finding[] {
   return isCiphertext(source.text) ? readYaml(source, 'kubectl').documents.flatMap(ciphertextInValues) : [];
 }
 
+/** The same for a chart's defaults, if SOPS wrote the whole file. A part of them may be meant for the operator. */
+export function encryptedDefaults(source: SourceText): Finding[] {
+  const documents = isCiphertext(source.text) ? readYaml(source, 'kubectl').documents : [];
+  return documents.filter(({ value }) => isSopsFile(value)).flatMap(ciphertextInValues);
+}
+
 /** Adds a warning for each object that holds ciphertext, unless its values have one already. */
 export function warnOfCiphertext({ manifests, findings }: Output): Output {
   if (findings.some(({ rule }) => rule === RULE)) return { manifests, findings };

@@ -58,7 +58,7 @@ async function renderTemplate(component: Component, app: App, context: Component
   const secrets = learnWriteOnly(values, schema, masker);
   if ('findings' in template) throw new InputError([...findings, ...template.findings]);
   masker.addWriteOnlyNames(template.secretNames);
-  const encrypted = ciphertextInValues(given);
+  const encrypted = [given, values].flatMap(ciphertextInValues).slice(0, 1);
   if (findings.some(isError)) throw new InputError([...findings, ...encrypted]);
   const manifests = template.render({
     values,

@@ -34,6 +34,16 @@ for (const [name, place, files, args] of [
   ['a JSON file', 'enc.json:', app('{anything: [{$yaml: enc.json}]}')],
   ['a dotenv file', 'keelson.yaml:5:', app('{password: {$file: enc.env}}')],
   ['the app file', 'keelson.yaml:5:', app(`{password: "${ENC}"}`)],
+  [
+    "a template's default, which it encodes",
+    'own/values.yaml:1:11',
+    {
+      ...component({ template: './own' }),
+      'own/values.yaml': `password: ${ENC}\n`,
+      'own/a.yaml.hbs':
+        'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  a: {{urlEncode values.password}}',
+    },
+  ],
   ['--set', '--set web.password', {}, ['--set', `web.password=${ENC}`]],
   ['--values', 'v.yaml:', { 'v.yaml': { web: { password: ENC } } }, ['--values', 'v.yaml']],
   ['a manifest', 's.yaml:', { 's.yaml': secret }, ['s.yaml', '--no-validate']],
@@ -111,6 +121,17 @@ toolTest('a value that a chart encodes', async () => {
       'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {a: {{ b32enc .Values.password }} }',
   };
   assertWarnsOnce(await render(files, [], pathTo('helm')), 'enc.yaml:2:11');
+});
+
+toolTest("a chart's own encrypted values, which it encodes", async () => {
+  const files = {
+    ...component({ helm: { chart: './chart' } }),
+    'chart/Chart.yaml': { apiVersion: 'v2', name: 'web', version: '1.0.0' },
+    'chart/values.yaml': FILES['enc.yaml'],
+    'chart/templates/a.yaml':
+      'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  a: {{ urlquery .Values.password }}',
+  };
+  assertWarnsOnce(await render(files, [], pathTo('helm')), 'chart/values.yaml:2:11');
 });
 
 toolTest("a kustomization's dotenv file", async () => {

@@ -6,6 +6,7 @@ import { SourceText } from '../../files/source-text.ts';
 import { absentSubmodules } from '../../files/submodules.ts';
 import { warningAt, type Finding } from '../../findings/finding.ts';
 import { dataSlips, inlineSlips, movedTo, valuesSlips, yamlSlips } from '../../kube/slips.ts';
+import { encryptedDefaults } from '../../kube/sops.ts';
 import { locationOf, type Span } from '../../yaml/sourced.ts';
 import { chartsIn, templatesOf, textOf, type Chart } from './chart.ts';
 import type { HelmOptions } from './helm.ts';
@@ -60,6 +61,7 @@ function fileSlips(chart: Chart): Finding[] {
   const others = new Set([...present('values.schema.json'), ...templatesOf(chart), ...namedFiles(chart)]);
   return [
     ...defaults.flatMap((source) => yamlSlips(source, { mayBeEmpty: true, mayRepeat: true })),
+    ...defaults.flatMap(encryptedDefaults),
     ...[...others].flatMap((file) => dataSlips(tree.display(file), chart.bytesOf(file), { mayBeEmpty: true })),
   ];
 }
