@@ -64,6 +64,25 @@ for (const [state, source] of Object.entries({ skipped: REMOTE, failing: { path:
   });
 }
 
+test('a parent hides a secret parameter of which Argo CD or helm drops a part', async () => {
+  for (const start of ['long$', 'a$', 'one\\two'])
+    await expectHiddenInParent((it) => ({
+      ...ROOT,
+      ...chart('web', SECRET),
+      'apps/web.json': application('web', { path: 'web', helm: { parameters: [{ name: 'seed', value: start + it }] } }),
+    }));
+});
+
+test("helm's error quotes no part of a writeOnly value that tpl cannot parse", async () => {
+  const printed = await validated({
+    ...chart('web', SECRET.replace('.Values.seed', 'tpl .Values.seed .')),
+    'web/values.schema.json': { properties: { seed: { writeOnly: true } } },
+    'web.json': application('web', { path: 'web', helm: { valuesObject: { seed: 'x{{Zq7swordfish' } } }),
+  });
+  assert.match(printed, 'error calling tpl');
+  assert.not.match(printed, 'swordfish');
+});
+
 test('a parent hides a suspect value that a repeated key overrides', async () => {
   await expectHiddenInParent((it) => ({
     ...ROOT,

@@ -19,7 +19,7 @@ import { asKubeVersionVariable } from '../plugin/sidecar.ts';
 import { directorySource } from './directory.ts';
 import type { ApplicationContext, ApplicationSource } from './source.ts';
 import { destinationOf, folderOf, overrideFiles, isHydrated, refsOf, sourcesOf, withOverrides } from './spec.ts';
-import { envsubst } from './variables.ts';
+import { alteredSecrets, envsubst } from './variables.ts';
 
 type SourceType = 'helm' | 'kustomize' | 'directory' | 'plugin';
 
@@ -52,10 +52,14 @@ export async function planSources(context: Omit<ApplicationContext, 'source'>): 
 function withCredentialsOf(context: ApplicationContext, source: ApplicationSource): ApplicationSource {
   return {
     ...source,
-    render(run) {
+    async render(run) {
       const written = credentialsUnder('', context.source).filter((it) => !readsAsName(it));
       run.masker.addValue([written, written.map((it) => envsubst(it, context))]);
-      return source.render(run);
+      try {
+        return await source.render(run);
+      } finally {
+        run.masker.addValue(alteredSecrets(context, run.masker));
+      }
     },
   };
 }

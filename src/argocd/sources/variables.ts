@@ -1,4 +1,7 @@
-import { textAt } from '../../util/field-path.ts';
+import { NOT_A_LITERAL } from '../../secrets/credentials.ts';
+import { HIDDEN, type Masker } from '../../secrets/masker.ts';
+import { MIN_SECRET_LENGTH } from '../../secrets/search.ts';
+import { mapsAt, textAt } from '../../util/field-path.ts';
 import { own } from '../../util/json.ts';
 import type { ApplicationContext } from './source.ts';
 import { destinationOf } from './spec.ts';
@@ -20,4 +23,21 @@ export function envsubst(text: string, { name, source, application }: Applicatio
     const key = braced ?? bare;
     return key === undefined ? '$' : (own(variables, key) ?? '');
   });
+}
+
+/**
+ * The secret parameters as they are written. A render sees them only after Argo CD has taken `$word` for a variable,
+ * and helm a backslash for an escape. What is left may be too short to tell, and then counts as secret.
+ */
+export function alteredSecrets(context: ApplicationContext, masker: Masker): string[] {
+  const { source } = context;
+  const variables = ['extVars', 'tlas'].flatMap((key) => mapsAt(source, 'directory', 'jsonnet', key));
+  return [...mapsAt(source, 'helm', 'parameters'), ...variables]
+    .map((it) => textAt(it, 'value'))
+    .filter((written) => /[$\\]/.test(written) && !NOT_A_LITERAL.test(written))
+    .filter((written) => {
+      const passed = envsubst(written, context);
+      const forms = [passed, passed.replace(/\\(.)/g, '$1')];
+      return forms.some((it) => it.length < MIN_SECRET_LENGTH || masker.text(it) === HIDDEN);
+    });
 }

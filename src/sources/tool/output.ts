@@ -24,6 +24,8 @@ const QUOTED_INPUT = [
   /(?<=\bcannot (?:decode|unmarshal|construct) \S{1,80} `).*?(?=` (as|into) )/g,
   /(?<=\binvalid map key: |\bunsupported map key of type: ).*/gi,
   /(?<=\bparsing --set[\w-]{0,9} data: key (?:map )?").*(?=" has no value)/g,
+  // Go says which part of a template is wrong, and here the template holds a secret.
+  /(?<=": template: \S+ )(?<=\berror calling tpl: .*\(hidden\).*).*/g,
   // A URL whose password holds `#`, `/` or `?` is cut there.
   /(?<=\binvalid (?:port|URL escape) ")[^"]*|(?<=\bparse ")\w{1,40}:\/\/[^"/]*:[^"]*/g,
   /(?<=\bline )\[[\d ]+\](?= has invalid utf8)|(?<=\binvalid utf8 bytes : ).*/g,
