@@ -100,7 +100,7 @@ export function labelledLines(value: Json | undefined, name: string, masker: Mas
   if (!isObject(value)) {
     // The value may go on below the line that names it.
     const lines = linesIn(value);
-    const first = lines.findIndex((line) => /[\s:=]/.test(line) && masker.namesWriteOnly(line));
+    const first = lines.findIndex((line) => /[\s:=>]|^-\w./.test(line) && masker.namesWriteOnly(line));
     return first < 0 ? [] : lines.slice(first);
   }
   return Object.entries(value).flatMap(([key, child]) =>

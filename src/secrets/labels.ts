@@ -1,7 +1,10 @@
 // A live object does not mark an old secret. What stands in front of it in the template still does.
+import { SourceText } from '../files/source-text.ts';
 
 /** How a template language starts each kind of tag. */
 export interface TemplateSyntax {
+  opens: RegExp;
+  closes: RegExp;
   /** Gives a value another name. */
   binds: RegExp;
   /** The names that such a tag gives. */
@@ -14,6 +17,8 @@ export interface TemplateSyntax {
 }
 
 export const HANDLEBARS: TemplateSyntax = {
+  opens: /^\s*#/,
+  closes: /^\s*\//,
   binds: /^\s*(#with|#each|#?let\b|>)/,
   aliases: /(?<![\w-])[\w-]+(?==)|(?<=\|)[\w-]+/g,
   unbinds: /^\s*\/(with|each)/,
@@ -22,6 +27,8 @@ export const HANDLEBARS: TemplateSyntax = {
 };
 
 export const GO_TEMPLATE: TemplateSyntax = {
+  opens: /^\s*(if|with|range|define|block)\b/,
+  closes: /^\s*end\b/,
   binds: /^\s*(with\b|range\b|\$\w+ :?=)/,
   aliases: /(?<=\$)\w+(?= :?=)/g,
   unbinds: /^\s*end\b/,
@@ -29,7 +36,14 @@ export const GO_TEMPLATE: TemplateSyntax = {
   current: /(^|[\s(])\.([\s)|]|$)/,
 };
 
-const TAG_OR_WORD = /\{\{[~-]?([^{}]*)\}\}(["']?: )?|([a-z][\w.-]*)(:\r?\n)?/gi;
+const TAG_OR_WORD = /\{\{[~-]?([^{}]*)\}\}(["']?: )?|(\d{0,8}[a-z][\w.-]*)(:\r?\n)?|(?<=\s)#[^\n{]*$/gim;
+/** The word before a value in a tag's own text, as in `printf "--auth=%s"` or `concat "--auth="`. */
+const WORD_IN_TAG = /\b([a-z][\w.-]{0,80})(?:[=: ]{0,2}%[sqv]|[=:] ?")/gi;
+/** A flag that its value follows without a space, as mysql's `-p`. */
+const SHORT_FLAG = /(?<=^|[\s"'])-[a-z]$/i;
+const ENTRY = /^([ -]*)([\w.-]+): *["']?([\w.-]*)/;
+/** How far a variable's name may be from its value. */
+const MAX_LINES_APART = 30;
 
 /**
  * The word in front of each place where a value of one of these names is rendered, such as a key or a flag.
@@ -39,20 +53,52 @@ export function labelsOf(names: readonly string[], templates: Iterable<string>, 
   const labels: string[] = [];
   const aliases = new Set(names);
   for (const text of templates) {
+    const source = new SourceText('', text);
+    const lines = text.split('\n');
+    const wordsBeforeBlocks: string[] = [];
     let [word, map, isBound] = ['', '', false];
-    for (const [, tag, isKey, piece, opensMap] of text.matchAll(TAG_OR_WORD)) {
-      const isSecret = tag?.split(/[^\w-]+/).some((it) => aliases.has(it)) ?? false;
+    for (const { 1: tag, 2: isKey, 3: piece, 4: opensMap, index } of text.matchAll(TAG_OR_WORD)) {
       if (tag === undefined) {
-        if (piece !== 'value') word = piece!;
+        if (piece && piece !== 'value') word = piece;
         if (opensMap) map = word;
-      } else if (isKey) word = map;
+        continue;
+      }
+      // What one branch prints is not in front of the other.
+      if (syntax.opens.test(tag)) wordsBeforeBlocks.push(word);
+      else if (/^\s*else\b/.test(tag)) word = wordsBeforeBlocks.at(-1) ?? word;
+      else if (syntax.closes.test(tag)) wordsBeforeBlocks.pop();
+
+      const isSecret = tag.split(/[^\w-]+/).some((it) => aliases.has(it));
+      if (isKey) word = map;
       else if (syntax.binds.test(tag)) {
         isBound ||= isSecret;
         if (isSecret) for (const [alias] of tag.matchAll(syntax.aliases)) aliases.add(alias);
-      } else if (!syntax.controls.test(tag)) {
-        if (word && (isSecret || (isBound && syntax.current.test(tag)))) labels.push(word);
-      } else if (syntax.unbinds.test(tag)) isBound = false;
+      } else if (syntax.controls.test(tag)) isBound &&= !syntax.unbinds.test(tag);
+      else if (isSecret || (isBound && syntax.current.test(tag))) {
+        const flag = SHORT_FLAG.exec(text.slice(Math.max(0, index - 3), index))?.[0];
+        labels.push(flag ?? (nameBeside(lines, source.locate(index).line - 1) || word));
+        for (const [, inTag] of tag.matchAll(WORD_IN_TAG)) labels.push(inTag!);
+      }
     }
   }
-  return labels;
+  return labels.filter(Boolean);
+}
+
+/** The `name` of the list item whose `value` is on this line, whatever stands between the two. */
+function nameBeside(lines: readonly string[], line: number): string | undefined {
+  const [, indent = '', key] = ENTRY.exec(lines[line]!) ?? [];
+  if (key !== 'value') return undefined;
+  const entriesIn = (start: number, end: number): RegExpExecArray[] =>
+    lines
+      .slice(Math.max(0, start), end)
+      .map((it) => ENTRY.exec(it))
+      .filter((it): it is RegExpExecArray => it !== null && it[1]!.length <= indent.length);
+  const isBoundary = ([, start]: RegExpExecArray): boolean => start!.includes('-') || start!.length < indent.length;
+  const [above, below] = [entriesIn(line - MAX_LINES_APART, line + 1), entriesIn(line + 1, line + MAX_LINES_APART)];
+  const end = below.findIndex(isBoundary);
+  const item = [
+    ...above.slice(Math.max(0, above.findLastIndex(isBoundary))),
+    ...(end < 0 ? below : below.slice(0, end)),
+  ];
+  return item.find(([, , name]) => name === 'name')?.[3];
 }

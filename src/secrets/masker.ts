@@ -15,7 +15,7 @@ import { HIDDEN } from './hidden.ts';
 import { DER_PRIVATE_KEY, privateJwkMembersIn, privateKeysIn } from './private-keys.ts';
 import { MIN_SECRET_LENGTH, SecretSearch, spanOf, type TextSpan } from './search.ts';
 import { CERTIFICATE, dataOf, isMeantAsSecret, PUBLIC_SECRET_FIELDS } from './secret-data.ts';
-import { urlCredentialsIn } from './url-credentials.ts';
+import { urlCredentialsIn, wrappedPasswordsIn } from './url-credentials.ts';
 
 export { HIDDEN };
 export const WITHHELD = 'the details are withheld, because secrets could not be hidden in them';
@@ -80,7 +80,7 @@ export class Masker {
 
   /** The keys, variables and flags that hold `writeOnly` values, whether or not they are set. */
   addWriteOnlyNames(names: readonly string[]): void {
-    for (const name of names) this.#writeOnlyNames.add(wordsOf(name));
+    for (const name of names) this.#writeOnlyNames.add(isShortFlag(name) ? ` ${name}` : wordsOf(name));
   }
 
   get hasWriteOnly(): boolean {
@@ -88,8 +88,8 @@ export class Masker {
   }
 
   namesWriteOnly(text: string): boolean {
-    const words = wordsOf(text);
-    return [...this.#writeOnlyNames].some((name) => words.includes(name));
+    const [words, written] = [wordsOf(text), ` ${text}`];
+    return [...this.#writeOnlyNames].some((name) => (isShortFlag(name.trim()) ? written : words).includes(name));
   }
 
   countWriteOnly(text: string): number {
@@ -185,7 +185,7 @@ export class Masker {
       ...find(text),
       // Decoding each level of nested base64 three times would take exponential time.
       ...[PERCENT, BACKSLASHES].flatMap((escapes) => spansWhenDecoded(text, escapes, isInBase64 ? findPlain : find)),
-      ...spansWhenDecoded(text, WRAPPED, findKnown),
+      ...spansWhenDecoded(text, WRAPPED, (joined) => [...findKnown(joined), ...wrappedPasswordsIn(joined)]),
     ];
   }
 
@@ -274,6 +274,11 @@ export function lacksColon(name: string, key: Span): boolean {
 /** The passwords inside a secret that is a URL or a configuration file. Each may also turn up by itself. */
 function credentialsInside(secret: string): string[] {
   return [...urlCredentialsIn(secret).map((span) => secret.slice(...span)), ...credentialsOnLines(secret)];
+}
+
+/** Its value may follow without a space. */
+function isShortFlag(name: string): boolean {
+  return /^-[a-z]$/i.test(name);
 }
 
 function wordsOf(text: string): string {

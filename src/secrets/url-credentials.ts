@@ -2,20 +2,31 @@ import { CREDENTIAL, NOT_A_LITERAL } from './credentials.ts';
 import type { TextSpan } from './search.ts';
 
 const QUERY_PARAMETER = new RegExp(
-  String.raw`((?:[?&;:#]|(?:,|; )(?<=jdbc:[^\n"']{0,300}))[\w.-]{0,40}(?:${CREDENTIAL}|secret|signature|(?<![a-z])sig)=)(\{[^}\n]{1,256}\}+|[^\s&;"'\\]+(?:(?:'|[&;](?![\w.-]{0,80}=))\w[^\s&;"'\\]*)*)`,
+  String.raw`((?:[?&;:#]|(?:,|; )(?<=jdbc:[^\n"']{0,300}))[\w.-]{0,40}(?:${CREDENTIAL}|secret|signature|(?<![a-z])sig)=)(\{[^}\n]{1,256}\}+|[^\s&;"'\\]+(?:(?:'|\\(?![nrtu])|[&;](?![\w.-]{0,80}=))\w[^\s&;"'\\]*)*)`,
   'gi',
 );
-/** Go's MySQL driver writes `user:password@tcp(host)`. */
-const BEFORE_NETWORK = /(?<![\w.-])([\w.-]{1,64}:)([^\s"']{1,256})@(?:tcp|unix)?\(/g;
+const NETWORK = /@(?:tcp[46]?|unix|cloudsql[\w-]{0,16})?\(/;
+/** Go's MySQL driver writes `user:password@tcp(host)`. The user may be a variable, and is the last word that can be one. */
+const BEFORE_NETWORK = new RegExp(
+  String.raw`((?:(?<![\w.-])[\w.-]{1,64}|[)}]):)(?!\s)((?:(?![\s"'][\w.$(){}-]{1,64}:\S).){1,256}?)(?<!\s)${NETWORK.source}`,
+  'g',
+);
 const ORACLE_LOGIN = /(jdbc:oracle:\w{1,8}:[^\s/@]{1,128}\/)(\S{1,256})@/g;
 /** A git host takes a token in the user's place. No person's name is this long and has a digit. */
 const TOKEN_AS_USER = /(?<=\bhttps?:\/\/?)(?=[\w.=%~-]{0,4096}\d)[\w.=%~-]{20,4096}(?=(?::[^\s/@]{0,32})?@|\u2026)/g;
 /** JSON may escape the slashes, and a URL that is taken for a path loses one. */
 const SLASHES = String.raw`:(?:\\?\/\\?\/|(?<=\b(?:https?|ssh|git|oci):)\/)`;
+/** It holds a space only in a template's tag. */
+const USER = String.raw`[^\s/:"[]*(?:(?<=\{\{[^\s{}]{0,80}) [^{}\n]{0,200}\}\}[^\s/:"[]*){0,4}`;
 /** `://user:` and the rest of its line, as far as the next such start. */
-const AFTER_USER = new RegExp(String.raw`(${SLASHES}([^\s/:"[]*):)([^\n]*?)(?=${SLASHES}[^\s/:"[]*:|\n|$)`, 'g');
-/** The password ends at the last `@` before the next quoted string, or at the ellipsis of a shortened message. */
-const PASSWORD = /^[^@]*@(?:(?:(?!", ?")[^@]){0,256}@)*|^[^@\u2026]*\u2026/;
+const AFTER_USER = new RegExp(String.raw`(${SLASHES}(${USER}):)([^\n]*?)(?=${SLASHES}${USER}:|\n|$)`, 'g');
+/** A domain or a name with a port, and then a path or the URL's end; or any name, and then a query. */
+const SURELY_HOST = String.raw`[a-z\d.-]{1,253}(?:(?:\.[a-z]{2,24}|:\d{2,5})[/?\s]|(?:/[\w./-]{0,200})?\?\w{1,40}=)`;
+const NO_DIGEST = String.raw`@(?!sha\d{3}:[\da-f]{32})`;
+/** The password ends at the last `@` before a host or the next quoted string, or at the ellipsis of a shortened message. */
+const PASSWORD = new RegExp(
+  String.raw`^[^@]*${NO_DIGEST}(?:(?!${SURELY_HOST})(?:(?!", ?")[^@]){0,256}${NO_DIGEST})*|^[^@\u2026]*\u2026`,
+);
 const VARIABLE = String.raw`(\$\(\w+\)|\$\{\w+\}|\$[A-Z_][A-Z\d_]*|\{\{[^{}]+\}\})`;
 const REFERENCE = new RegExp(`^${VARIABLE}$`);
 const PORT = new RegExp(String.raw`^(\d{1,5}|${VARIABLE})[/?#,;"'\s]`);
@@ -27,18 +38,23 @@ export function urlPasswordsIn(text: string): TextSpan[] {
   if (!text.includes('/')) return [];
   return [...text.matchAll(AFTER_USER)].flatMap(({ 1: before = '', 2: user = '', 3: rest = '', index }) => {
     const password = PASSWORD.exec(rest)?.[0].slice(0, -1);
-    if (!password || REFERENCE.test(password.split('@')[0]!)) return [];
-    const isHost = /^(localhost|[^@]*\.[^@]*)$/.test(user.slice(0, 253)) || rest[password.length] === '…';
+    if (!password || REFERENCE.test(password.split(/@(?=[^@]*\W)/)[0]!)) return [];
+    const isHost = /^(localhost|[^@]*[.}][^@]*)$/.test(user.slice(0, 253)) || rest[password.length] === '…';
     if (PORT.test(rest) && ((isHost && /^[^?#,;]*\//.test(rest)) || NO_HOST_FOLLOWS.test(rest))) return [];
     const start = index + before.length;
     return [[start, start + password.length]];
   });
 }
 
+/** The same in text whose lines were joined, where an `@` after the next key or before a space belongs to something else. */
+export function wrappedPasswordsIn(joined: string): TextSpan[] {
+  return urlPasswordsIn(joined).filter((span) => /^(\S{1,64}(?<!:) ){0,4}\S{1,64}$/.test(joined.slice(...span)));
+}
+
 /** Where the credentials of URLs lie: passwords, tokens that stand for a user, and parameters such as `?password=`. */
 export function urlCredentialsIn(text: string): TextSpan[] {
   const spans = urlPasswordsIn(text);
-  if (/@(tcp|unix)?\(|jdbc:oracle:/.test(text)) {
+  if (NETWORK.test(text) || text.includes('jdbc:oracle:')) {
     const logins = [BEFORE_NETWORK, ORACLE_LOGIN].flatMap((it) => [...text.matchAll(it)]);
     for (const { 1: user = '', 2: password = '', index } of logins)
       if (!REFERENCE.test(password)) spans.push([index + user.length, index + user.length + password.length]);

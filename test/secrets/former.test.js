@@ -41,6 +41,9 @@ const chart = (text) => ({
   },
 });
 
+const inText = (line) => chart(configMap(`  conf: |\n    first\n{{- if .Values.seed }}\n    ${line}\n{{- end }}`));
+const FROM_SECRET = 'valueFrom: {secretKeyRef: {name: db, key: entry}}';
+
 const set = { values: { seed: MARK } };
 const entries = [{ values: { extra: { A: 'stays', B: MARK } } }, { values: { extra: { A: 'stays' } } }];
 const disabled = [set, { ...set, enabled: false }];
@@ -52,6 +55,30 @@ const CASES = {
   variable: [template(pod('{{#each values.extra}}\n- name: {{@key}}\n  value: {{this}}\n{{/each}}')), ...entries],
   'chart-key': [chart(configMap('  product: {{ .Values.seed | quote }}')), set, { values: { seed: '' } }],
   'chart-with': [chart(pod('{{- with .Values.seed }}\n- name: PRODUCT\n  value: {{ . }}\n{{- end }}')), set, {}],
+  'other-branch': [
+    chart(
+      pod(
+        `- name: PRODUCT\n{{- if not .Values.seed }}\n  ${FROM_SECRET}\n{{- else }}\n  value: {{ .Values.seed }}\n{{- end }}`,
+      ),
+    ),
+    set,
+    {},
+  ],
+  'inline-branch': [
+    chart(configMap('  product: {{ if not .Values.seed }}none{{ else }}{{ .Values.seed }}{{ end }}')),
+    set,
+    {},
+  ],
+  comment: [
+    template(pod('{{#if values.seed}}\n- name: PRODUCT # for the agent\n  value: {{values.seed}}\n{{/if}}')),
+    set,
+    {},
+  ],
+  'name-last': [template(pod('{{#if values.seed}}\n- value: {{values.seed}}\n  name: PRODUCT\n{{/if}}')), set, {}],
+  'digit-first': [template(configMap('  2fa: {{values.seed}}')), set, { values: { seed: '' } }],
+  printf: [inText('{{ printf "--auth=%s" .Values.seed }}'), set, {}],
+  'short-flag': [inText('mysql -p{{ .Values.seed }}'), set, {}],
+  element: [inText('<product>{{ .Values.seed }}</product>'), set, {}],
   'chart-range': [
     chart(configMap('  {{- range $k, $v := .Values.extra }}\n  {{ $k }}: {{ $v }}\n  {{- end }}')),
     ...entries,

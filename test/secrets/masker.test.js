@@ -104,10 +104,13 @@ test("hides the password in a URL's credentials, and no reference to one", () =>
     '2024#x',
     'a b"c',
     'a@b/c',
+    '$UPER@x9',
   ]) {
     for (const user of ['app', '', '$(USER)', 'me@example.com'])
       assert.is(masker.text(`url=db://${user}:${password}@db","a@b`), `url=db://${user}:(hidden)@db","a@b`);
   }
+  for (const user of ['{{ .tenant }}', '{{.a | default "b"}}-{{ c }}'])
+    assert.is(masker.text(`db://${user}:hunter2@db`), `db://${user}:(hidden)@db`);
   assert.is(masker.text('"db://app:hunt…" is too long'), '"db://app:(hidden)…" is too long');
   for (const text of [
     ...['$(PASSWORD)', '${PASSWORD}', '$PASSWORD', '{{values.password}}'].map((it) => `db://app:${it}@db`),
@@ -115,8 +118,26 @@ test("hides the password in a URL's credentials, and no reference to one", () =>
     'oci://example.com:5000/a:1@sha256:0',
     'https://example.com:8443?to=a@example.com',
     '["http://a:80","b@c"]',
+    'https://{{ host }}:8443/users/a@b',
+    `docker://nginx:stable@sha256:${'0'.repeat(64)}`,
+    'a:\n  url: redis://cache:main\n  mail: a@b',
   ])
     assert.is(masker.text(text), text);
+});
+
+test("shows a URL's host, although another @ follows it", () => {
+  for (const rest of [
+    'smtp.example.net:465/?from=a@example.com',
+    'smtp/?from=a@example.com',
+    'git.example.com/a.git@v1',
+    'db:5432 and then a@b',
+    `registry/a@sha256:${'0'.repeat(64)}`,
+  ])
+    assert.is(new Masker().text(`a://app:p@ss@${rest}`), `a://app:(hidden)@${rest}`);
+});
+
+test("hides a URL's password that YAML has wrapped", () => {
+  assert.is(new Masker().text('url: "db://app:correct horse\n  battery@db"'), 'url: "db://app:(hidden)@db"');
 });
 
 test("only a render shows a URL's password", async () => {
@@ -509,13 +530,18 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'jdbc:sqlserver://db; user=a; password=SECRET',
     '/healthz?token=SECRET',
     'app:SECRET@(db:3306)/shop',
+    '$(USER):SECRET@tcp6(db)/shop',
+    'dsn: "${USER}:SECRET@cloudsql(a:b:c)/shop"',
+    'http://a:80 app:SECRET@tcp(db)',
     'https://SECRET\u2026',
     String.raw`jdbc\:mysql\://db/a?password\=SECRET`,
     'https://hooks.example.com/a?secret=SECRET&b=c',
     'https://a.blob.example.com/b?sv=1&sig=SECRET',
   ])
     assert.is(new Masker().text(text.replace('SECRET', token)), text.replace('SECRET', '(hidden)'));
-  for (const password of ['{a;b}', "it's", 'a&b'])
+  for (const password of ["it's", 'a "b', 'a:b'])
+    assert.is(new Masker().text(`app:${password}@tcp(db)`), 'app:(hidden)@tcp(db)');
+  for (const password of ['{a;b}', "it's", 'a&b', 'a\\b'])
     assert.is(new Masker().text(`'jdbc:a://db;password=${password}'`), "'jdbc:a://db;password=(hidden)'");
   for (const text of ['jdbc:oracle:thin:@//db/shop', 'app:$(PASSWORD)@tcp(db:3306)/shop', 'C:/users:a@b'])
     assert.is(new Masker().text(text), text);
