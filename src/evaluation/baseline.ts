@@ -1,22 +1,50 @@
 import { isError, type Finding, type ObjectRef } from '../findings/finding.ts';
+import type { RuleId } from '../findings/rules.ts';
+import { byIdentity, type KubeObject } from '../kube/object.ts';
 import { refKey } from '../kube/reference.ts';
+import { parsePath, textAt, valueAt } from '../util/field-path.ts';
+import { writeJson } from '../yaml/json-text.ts';
+
+/** What a change edits. An old warning matters again where it says that such a part is not read. */
+export interface Edits {
+  /** As findings name them. */
+  files: readonly string[];
+  before: readonly KubeObject[];
+  after: readonly KubeObject[];
+}
+
+interface Index {
+  findings: Set<string>;
+  invalid: Set<string>;
+  /** The unknown fields, with their values. */
+  ignored: Set<string>;
+}
+
+const NO_EDITS: Edits = { files: [], before: [], after: [] };
+const LOSS_RULES = new Set<RuleId>(['not-a-manifest', 'duplicate-key', 'yaml-syntax']);
 
 /** What was already wrong before a change. The base is evaluated only once a question needs it. */
 export class Baseline {
   /** The base's render stands in for live state. */
   readonly #isLiveState: boolean;
   readonly #evaluateBase: () => Promise<readonly Finding[]>;
-  #index: Promise<{ findings: Set<string>; invalid: Set<string> }> | undefined;
+  readonly #edits: Edits;
+  #index: Promise<Index> | undefined;
+  #after: Map<string, KubeObject> | undefined;
 
-  constructor(evaluateBase: () => Promise<readonly Finding[]>, isLiveState: boolean) {
+  constructor(evaluateBase: () => Promise<readonly Finding[]>, isLiveState: boolean, edits = NO_EDITS) {
+    this.#edits = edits;
     this.#evaluateBase = evaluateBase;
     this.#isLiveState = isLiveState;
   }
 
   /** The finding as a review reports it: a warning that the base had is dropped, and such an error becomes a warning. */
   async filter(finding: Finding): Promise<Finding | undefined> {
-    if (!(await this.#load()).findings.has(keyOf(finding))) return finding;
-    if (!isError(finding)) return undefined;
+    const { findings, ignored } = await this.#load();
+    if (!findings.has(keyOf(finding))) return finding;
+    if (!isError(finding) && finding.rule === 'unknown-field')
+      return ignored.has(keyWithValue(finding, (this.#after ??= byIdentity(this.#edits.after)))) ? undefined : finding;
+    if (!isError(finding) && !(isAboutLostText(finding) && this.#edits.files.includes(finding.file))) return undefined;
     return { ...finding, severity: 'warning', inBase: true, message: `${finding.message} (already so on the base)` };
   }
 
@@ -25,17 +53,36 @@ export class Baseline {
     return this.#isLiveState && (await this.#load()).invalid.has(refKey(ref));
   }
 
-  #load(): Promise<{ findings: Set<string>; invalid: Set<string> }> {
-    return (this.#index ??= this.#evaluateBase().then((findings) => ({
-      findings: new Set(findings.map(keyOf)),
-      invalid: new Set(findings.filter(isError).flatMap(({ ref }) => (ref ? refKey(ref) : []))),
-    })));
+  #load(): Promise<Index> {
+    return (this.#index ??= this.#evaluateBase().then((findings) => {
+      const before = byIdentity(this.#edits.before);
+      return {
+        findings: new Set(findings.map(keyOf)),
+        invalid: new Set(findings.filter(isError).flatMap(({ ref }) => (ref ? refKey(ref) : []))),
+        ignored: new Set(findings.filter(({ rule }) => rule === 'unknown-field').map((it) => keyWithValue(it, before))),
+      };
+    }));
   }
 }
 
+/** Whether it says that a file, or a part of one, does not reach any object. */
+export function isAboutLostText({ rule, ref }: Finding): boolean {
+  return !ref && LOSS_RULES.has(rule);
+}
+
 /** A finding stays the same one when lines or list items before it move. */
-function keyOf({ rule, ref, field, message }: Finding): string {
-  return [rule, ref && refKey(ref), field?.replace(/\[\d+\]/g, ''), message.replace(/\bline \d+/g, '')].join('\n');
+function keyOf(finding: Finding): string {
+  const { rule, ref, file, field, message } = finding;
+  const subject = isAboutLostText(finding) ? file : ref && refKey(ref);
+  return [rule, subject, field?.replace(/\[\d+\]/g, ''), message.replace(/\bline \d+/g, '')].join('\n');
+}
+
+/** Also with the name of the map that holds the field, such as a container. */
+function keyWithValue(finding: Finding, objects: ReadonlyMap<string, KubeObject>): string {
+  const [object, path] = [finding.ref && objects.get(refKey(finding.ref)), parsePath(finding.field ?? '')];
+  if (!object || !path) return keyOf(finding);
+  const holder = textAt(valueAt(object, path.slice(0, -1)), 'name');
+  return [keyOf(finding), holder, writeJson(valueAt(object, path) ?? null)].join('\n');
 }
 
 export async function applyBaseline(findings: readonly Finding[], baseline: Baseline | undefined): Promise<Finding[]> {

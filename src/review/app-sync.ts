@@ -42,7 +42,7 @@ export async function predictAppSync(
   pair: Pair,
   base: RenderedApp | undefined,
   head: RenderedApp | undefined,
-  { runs, across, changed, options, liveState }: ReviewContext,
+  { runs, revisions, across, changed, options, liveState }: ReviewContext,
 ): Promise<DiffResult> {
   const { name: app, plan, instance, isRoot } = latest(pair);
   const desired = head ?? { ...base!, manifests: [], findings: [] };
@@ -75,7 +75,11 @@ export async function predictAppSync(
   const earlier = withArrivals(before, after, moves);
   const baseline =
     earlier &&
-    new Baseline(() => findingsOf(pair.base ?? pair.head!, earlier, options.serverSide ?? false, runs.base), !real);
+    new Baseline(() => findingsOf(pair.base ?? pair.head!, earlier, options.serverSide ?? false, runs.base), !real, {
+      files: changed.map(revisions.head.storage.display),
+      before: objectsOf(earlier),
+      after: objectsOf(after),
+    });
   const settings = { base: settingsOf(pair.base), head: settingsOf(latest(pair)) };
   const ofOtherApps = moves.existing.map(({ pair: { base: owner }, object }) => {
     const marks = trackingFor(owner!.name, [], argocd, options.tracking);

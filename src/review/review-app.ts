@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { isDifference } from '../diff/change.ts';
 import { masked } from '../diff/masked.ts';
 import { UNKNOWN_DEFAULTS } from '../diff/uncertainty.ts';
+import { isAboutLostText } from '../evaluation/baseline.ts';
 import { InputError, isError, type Skipped } from '../findings/finding.ts';
 import { refKey } from '../kube/reference.ts';
 import { asRenderError, tryToRender, type DeployedApp, type RenderError } from '../repository/deployed-app.ts';
@@ -169,7 +170,8 @@ async function reviewRenders(
     !isKustomized(pair, context) &&
     !changes.some(isDifference);
   if (isEmpty) skipped.push({ file: outline.path, object: outline.name, reason: 'it renders no object' });
-  if (isSame && findings.every(({ inBase }) => inBase)) {
+  // Lost text in an edited file may be why the edit has no effect.
+  if (isSame && findings.every((it) => it.inBase && !isAboutLostText(it))) {
     // An app that only another's change reaches says just what kept it from being judged.
     if (pair.base?.plan === pair.head?.plan) return { skipped: skipped.filter(({ file, object }) => !file && !object) };
     // A new folder below a directory source reaches it, and changes nothing in it.

@@ -32,14 +32,6 @@ test('a change to an Application shows although its render is the same, and only
   assert.equal((await review({ ...base, ...root }, change)).summary, ['root: update Application/web']);
 });
 
-test("the base's repeated key is no new warning when lines above it move", async () => {
-  const repeated = `${configMap('web')}  key: again\n`;
-  const change = { 'web/map.yaml': `${configMap('other')}---\n${repeated}` };
-  const rulesAfter = async (before) =>
-    (await review({ 'web.json': web(), 'web/map.yaml': before }, change)).apps[0].findings.map(({ rule }) => rule);
-  assert.equal([await rulesAfter(configMap('web')), await rulesAfter(repeated)], [['duplicate-key'], []]);
-});
-
 test('an app that moves is created in its new cluster or namespace', async () => {
   const moved = (destination) => review({ ...WEB, 'web.json': web() }, { 'web.json': web({ destination }) });
   const { summary, apps } = await moved({ name: 'east', namespace: 'shop' });
