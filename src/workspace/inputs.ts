@@ -82,7 +82,9 @@ export async function findInputs(path: string, run: Run, detect = false): Promis
   }
   const { classifyStandalone } = await import('./standalone-files.ts');
   const dependencies = await Promise.all(apps.map((app) => dependenciesOf(app)));
-  const found = classifyStandalone(standalone, top.tree, all, dependencies, run);
+  // A kustomization may list a resource of any name.
+  const candidates = detect ? all.filter((file) => !isAppFileName(posix.basename(file))) : standalone;
+  const found = classifyStandalone(candidates, top.tree, all, dependencies, run);
   unrendered.push(...lostFolders(top.tree, all, found.files));
   return { apps, ...found, unrendered: [...(found.unrendered ?? []), ...unrendered] };
 }

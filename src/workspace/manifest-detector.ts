@@ -56,6 +56,9 @@ const VARIABLE_OR_PLACEHOLDER = new RegExp(
 /** kubeadm, kubectl patch and Talos take patches that no kustomization lists. */
 const PATCH_PATH = /(^|[/._-])patch(es)?[/._-]/;
 
+/** An object for the cluster, which some keep under the name of kustomize's own file. */
+const FLUX_KUSTOMIZATION = /^apiVersion: *["']?kustomize\.toolkit\.fluxcd\.io\/[^]*^metadata:/m;
+
 const OTHER_TEMPLATE = 'a template of another tool; validate its output';
 const FAILED_OUTPUT = 'an error message, an error page or a Git LFS pointer; write or fetch the file again';
 
@@ -98,7 +101,7 @@ export class ManifestDetector {
     if (this.chartOf(path)) return undefined;
     const misnamed = this.#kustomizeInputs.has(path) ? [] : misnamedAmong(this.#tree, [path]);
     this.skipped.push(...misnamed);
-    if (misnamed.length > 0 || !isManifestFileName(path)) return undefined;
+    if (misnamed.length > 0 || !(isManifestFileName(path) || this.#kustomized.has(path))) return undefined;
     if (this.#kustomizeInputs.has(path)) return this.#patches.has(path) ? this.#brokenPatch(path) : undefined;
     const source = this.#read(path);
     if (source instanceof EncodingError) return this.#undecodable(path, source);
@@ -107,11 +110,12 @@ export class ManifestDetector {
     const isListed = this.#kustomized.has(path);
     if (!isListed && isTestFile(path, source.text)) return undefined;
     if (!isListed && isFailedOutput(source.text)) return this.#skip(source, FAILED_OUTPUT);
-    const isKustomization = isKustomizationName(path);
-    const isEmpty = isBlank(source.text) && !MAY_BE_EMPTY.test(path);
+    const isKustomization = isKustomizationName(path) && !FLUX_KUSTOMIZATION.test(source.text);
+    const isEmpty = isBlank(source.text) && (isListed || !MAY_BE_EMPTY.test(path));
     const isExpected = isListed || isKustomization || isEmpty;
     // The cheap test avoids parsing a lock file of many megabytes, away from manifests.
-    if (!isExpected && !/apiVersion|kind|metadata/i.test(source.text)) return this.#other(path, source);
+    if (!isExpected && !/apiVersion|kind|metadata|^[{ ]{0,4}"?spec"?:/im.test(source.text))
+      return this.#other(path, source);
 
     const { documents, findings } = readYaml(source, 'kubectl');
     const candidates = isKustomization ? [] : meantAsManifests(documents, isListed);

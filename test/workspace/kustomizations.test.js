@@ -4,6 +4,7 @@ import { validate } from '../../src/index.ts';
 import { configMap } from '../support/review.js';
 import { scratch } from '../support/scratch.js';
 
+const FLUX = 'apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\n';
 const latin1 = (text) => Buffer.from(`# é\n${text}`, 'latin1');
 
 for (const [kustomization, other, expected] of [
@@ -12,8 +13,10 @@ for (const [kustomization, other, expected] of [
   ['patches: [{path: b.yaml}]', '- {op: add', ['b.yaml yaml-syntax']],
   ['patchesStrategicMerge: [b.yaml]', 'spec: [', ['b.yaml yaml-syntax']],
   ['patchesJson6902: [{path: b.yaml}]', latin1('[]'), ['b.yaml encoding']],
+  ['resources: [a.yaml]\nresources: []', '{}', ['kustomization.yaml duplicate-key']],
+  [`${FLUX}metadata: {name: Bad_Name}\nspec: {path: a}`, '{}', ['kustomization.yaml object-name']],
   ['Resources: [a.yaml]\nnameprefix: a', '{}', []],
-  ['apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nspec: {path: a}', '{}', []],
+  [`${FLUX}spec: {path: a}`, '{}', []],
   ['configMapGenerator: [{name: a, files: [b.yaml]}]', 'spec: [', []],
   ['patches: [{path: b.yaml}]', '{% if a %}\nspec: {}\n{% endif %}', []],
 ]) {
@@ -25,5 +28,18 @@ for (const [kustomization, other, expected] of [
     );
   });
 }
+
+test("a kustomization's resource is validated whatever its name", async () => {
+  const cwd = scratch({
+    'kustomization.yaml': 'resources: [map, values.yaml]',
+    map: `${configMap('a')}dta: {}\n`,
+    'values.yaml': '',
+  });
+  const { findings, skipped } = await validate({ cwd });
+  assert.equal(
+    [...findings, ...skipped].map(({ file }) => file),
+    ['map', 'values.yaml'],
+  );
+});
 
 test.run();

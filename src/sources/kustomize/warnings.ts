@@ -4,11 +4,12 @@ import { decodeLeniently } from '../../files/decode.ts';
 import type { Place } from '../../files/repository.ts';
 import { SourceText } from '../../files/source-text.ts';
 import type { FileTree } from '../../files/tree.ts';
-import { warningAt, withoutExcerpt, type Finding } from '../../findings/finding.ts';
+import { isError, warningAt, withoutExcerpt, type Finding } from '../../findings/finding.ts';
 import { emptyFile } from '../../kube/read.ts';
 import { isCutShort } from '../../kube/resemblance.ts';
-import { dataSlips, ignoredDocument, inlineSlips, valuesSlips, yamlSlips } from '../../kube/slips.ts';
+import { dataSlips, ignoredDocument, inlineSlips, slipsAmong, valuesSlips, yamlSlips } from '../../kube/slips.ts';
 import { unlessUnreadable } from '../../util/errors.ts';
+import { readYaml } from '../../yaml/read.ts';
 import { locationOf, type Sourced, type Span } from '../../yaml/sourced.ts';
 import { isRemote } from '../resolvers/git-address.ts';
 import { inlinePatches, inlineTexts, type Inputs, type Kustomization } from './kustomization.ts';
@@ -81,5 +82,7 @@ export function unbuiltWarnings(tree: FileTree, file: string, { resources, patch
     .filter(({ value }) => !isRemote(value) && !/[${]/.test(value))
     .filter(({ value }) => unlessUnreadable(() => !tree.kind(tree.join(posix.dirname(file), value))))
     .map((it) => warningAt(locationOf(it), 'path', `${it.value} does not exist`, 'correct it, or remove it'));
-  return [...missing, ...ignoredDocument(source, 'kustomize')];
+  const { findings } = readYaml(source, 'kubectl');
+  const slips = findings.some(isError) ? [] : slipsAmong(findings);
+  return [...missing, ...slips, ...ignoredDocument(source, 'kustomize')];
 }
