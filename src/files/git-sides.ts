@@ -93,9 +93,9 @@ class SidesReader {
         this.head.files.set(place, { kind, read: this.#kept(() => asCommitted(path, this.disk.read(place))) });
       if (kind === 'link') this.head.files.set(place, { kind, read: () => Buffer.from(this.disk.target(place)) });
     }
-    // What a sparse checkout leaves out is read from the index.
-    const sparse = staged.filter((line) => line.startsWith('S '));
-    const notOnDisk = [...entriesIn(sparse, 1)].filter(([path]) => !this.head.files.has(prefix + path));
+    // What a sparse checkout leaves out is read from the index. So is a file whose name is not UTF-8, which no string can open.
+    const inIndexOnly = staged.filter((line) => line.startsWith('S ') || line.includes('\ufffd'));
+    const notOnDisk = [...entriesIn(inIndexOnly, 1)].filter(([path]) => !this.head.files.has(prefix + path));
     this.#addFiles(this.head, folder, prefix, notOnDisk);
 
     const different: [string, TreeEntry][] = [];

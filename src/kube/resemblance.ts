@@ -2,6 +2,7 @@
 import { decodeLeniently } from '../files/decode.ts';
 import { SourceText } from '../files/source-text.ts';
 import { isError } from '../findings/finding.ts';
+import { valueAt } from '../util/field-path.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { nearest } from '../util/suggest.ts';
 import { readYaml } from '../yaml/read.ts';
@@ -162,7 +163,12 @@ function resemblesManifest(value: Json): boolean {
   const hasBody = isObject(value.spec) || (hasName && isObject(value.data));
   const isTruncated =
     'apiVersion' in value && Object.keys(value).every((key) => key === 'apiVersion' || key === 'kind');
-  return isTruncated || [hasVersion, hasKind, hasName, hasBody].filter(Boolean).length >= 2;
+  const lostItsHead = ['project', 'destination'].every((key) => valueAt(value, ['spec', key]) !== undefined);
+  return (
+    isTruncated ||
+    (lostItsHead && Object.keys(value).length === 1) ||
+    [hasVersion, hasKind, hasName, hasBody].filter(Boolean).length >= 2
+  );
 }
 
 /** The value under a key, or under a misspelling of it. */

@@ -1,4 +1,4 @@
-import type { Skipped } from '../findings/finding.ts';
+import { InputError, type Skipped } from '../findings/finding.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { readManifests } from '../kube/read.ts';
 import { isEqual } from '../util/json.ts';
@@ -8,7 +8,7 @@ import type { Run } from '../workspace/run.ts';
 import { AppTree, type TreeContext } from './app-tree.ts';
 import { findCandidates, type Candidates } from './candidates.ts';
 import type { FileIndex } from './definitions.ts';
-import type { DeployedApp, Instance } from './deployed-app.ts';
+import type { DeployedApp, Instance, Plan } from './deployed-app.ts';
 import { excluder, type DeclaredInstance, type RepositoryFile } from './file.ts';
 import { inferRoots, withoutWorseGuesses, type InferredRoot } from './infer.ts';
 import { keelsonApps, withoutApplication, type KeelsonApp } from './keelson-apps.ts';
@@ -84,7 +84,10 @@ export class Discovery {
     );
     this.#trees = new Map();
     const trees = await Promise.all(declared.map((instance) => this.#walk(instance, context)));
-    for (const tree of trees) this.#trees.set(tree.instance.name, tree);
+    for (const tree of trees) {
+      this.#trees.set(tree.instance.name, tree);
+      await this.#addMisspelt(tree);
+    }
     const inferred = declared.length > 0 ? undefined : await this.#infer(ownApps, context);
 
     const ownPlans = new Set(ownApps.map(({ plan }) => plan));
@@ -177,6 +180,16 @@ export class Discovery {
     return tree;
   }
 
+  /** To the app that reads it, a misspelt Application is an object of an unknown kind, and no error. */
+  async #addMisspelt(tree: AppTree): Promise<void> {
+    for (const { file, broken: plan } of this.#fileIndex.definitions) {
+      const isMisspelt =
+        plan?.error instanceof InputError && plan.error.findings.every(({ rule }) => rule === 'not-a-manifest');
+      if (isMisspelt && tree.apps.some((app) => app.plan.dependencies?.paths.has(file)))
+        await addPlaceholder(tree, file, plan);
+    }
+  }
+
   async #infer(ownApps: readonly KeelsonApp[], context: TreeContext): Promise<Deployment['inferred']> {
     const definitions = this.#fileIndex.definitions.filter(({ file }) => !this.#isExcluded(file));
     const { candidates, leftOut, samples } = (this.#candidates ??= this.#shared.isStandalone
@@ -195,8 +208,7 @@ export class Discovery {
         instances.all().some(({ apps }) => apps.some((app) => app.plan.dependencies?.includes(file)))
       )
         continue;
-      const origin = { instance: tree.instance, definedIn: file, lineage: [file] };
-      await tree.add([{ ...origin, name: file, path: file, environment: undefined, plan, placeholderFor: file }]);
+      await addPlaceholder(tree, file, plan);
     }
     return { roots, leftOut, samples };
   }
@@ -226,6 +238,12 @@ export class Discovery {
       fileOf: ({ source }) => paths.get(source.name),
     };
   }
+}
+
+/** Stands for the apps of a file that is broken. */
+async function addPlaceholder(tree: AppTree, file: string, plan: Plan): Promise<void> {
+  const origin = { instance: tree.instance, definedIn: file, lineage: [file] };
+  await tree.add([{ ...origin, name: file, path: file, environment: undefined, plan, placeholderFor: file }]);
 }
 
 function distinct(skipped: readonly Skipped[]): Skipped[] {

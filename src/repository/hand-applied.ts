@@ -48,11 +48,18 @@ export function namesakesByHand({ inferred, revision }: Deployment): Skipped[] {
 
 function unreadBesideRoots(files: readonly string[], deployment: Deployment): string[] {
   const { apps, inputs } = deployment;
-  const folders = new Set(rootFiles(deployment).map((file) => posix.dirname(file)));
+  const roots = rootFiles(deployment);
+  const [folders, places] = [new Set(roots.map((file) => posix.dirname(file))), new Set(roots.map(placeAmongFolders))];
   const isExcluded = excluder(deployment.file?.exclude ?? []);
   return files
-    .filter((file) => folders.has(posix.dirname(file)) && isManifestFileName(file) && !isExcluded(file))
+    .filter((file) => folders.has(posix.dirname(file)) || places.has(placeAmongFolders(file)))
+    .filter((file) => isManifestFileName(file) && !isExcluded(file))
     .filter((file) => !inputs.has(file) && !apps.some(({ plan }) => plan.dependencies?.paths.has(file)));
+}
+
+/** The same for the files of one name in neighbouring folders, as where each app has one. Top-level folders are unrelated. */
+export function placeAmongFolders(file: string): string {
+  return file.replace(/(?<=\/)[^/]+(?=\/[^/]+$)/, '*');
 }
 
 export function rootFiles({ inferred }: Deployment): string[] {

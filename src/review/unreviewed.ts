@@ -10,6 +10,7 @@ import { isDefinition } from '../repository/definitions.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
 import type { Deployment } from '../repository/deployment.ts';
 import { excluder } from '../repository/file.ts';
+import { placeAmongFolders } from '../repository/hand-applied.ts';
 import { Kustomizations } from '../repository/kustomizations.ts';
 import { misnamedIn } from '../repository/misnamed.ts';
 import type { Revision } from '../repository/revision.ts';
@@ -123,14 +124,15 @@ function isWiped(file: string, { base, head }: Deployments): boolean {
   return !/^\s*#.*\bkind\b/m.test(text) && !/\bmetadata\b|\{\{/.test(text);
 }
 
-/** What a failed command, a crash or git-crypt has left, in a folder that has or had manifests. */
+/** What a failed command, a crash or git-crypt has left, where manifests are or were. */
 function whyLostManifest(file: string, { base, head }: Deployments): string | undefined {
   const { storage } = head.revision;
   if (!isManifestFileName(file) || HIDDEN.test(file) || storage.kind(file) !== 'file') return undefined;
   const reason = whyLost(storage.read(file));
   if (!reason || isTestFileIn(head.revision.tree(), file)) return undefined;
+  const place = placeAmongFolders(file);
   const isBeside = (other: string): boolean =>
-    posix.dirname(other) === posix.dirname(file) && isManifestFileName(other);
+    (posix.dirname(other) === posix.dirname(file) || placeAmongFolders(other) === place) && isManifestFileName(other);
   const isExpected = [head, base].some(({ revision }) =>
     revision.files.some((it) => isBeside(it) && hasObjects(it, revision)),
   );

@@ -1,8 +1,8 @@
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { application, branchOf, configMap, reviewChange, reviewOf } from '../support/review.js';
+import { application, branchOf, configMap, remarksOf, reviewChange, reviewOf } from '../support/review.js';
 
 const FILES = { 'argo/web.yaml': application('web', { path: 'web' }), 'web/a.yaml': configMap('a') };
 const named = ({ unreviewed }) => unreviewed.map(({ file }) => file);
@@ -13,6 +13,35 @@ for (const content of ['', '\0'.repeat(40), '404: Not Found', 'Error: INSTALLATI
     const review = await reviewChange({ ...FILES, 'old/a.yaml': configMap('a') }, change);
     assert.equal(named(review), ['argo/new.yaml', 'old/a.yaml']);
     assert.match(review.unreviewed[0].reason, 'is empty, or holds');
+  });
+}
+
+test('it is named where each Application has a folder', async () => {
+  const files = { 'argo/web/app.yaml': FILES['argo/web.yaml'], 'web/a.yaml': configMap('a') };
+  const change = { 'argo/db/app.yaml': '404: Not Found', 'argo/db/notes.yaml': '' };
+  assert.equal(named(await reviewChange(files, change)), ['argo/db/app.yaml']);
+  assert.match(await remarksOf(branchOf({ ...files, ...change }), 'apps', 'list'), /^skipped argo\/db\/app\.yaml: .*$/);
+});
+
+test('a file whose name is not UTF-8 is reviewed', async () => {
+  const repo = branchOf(FILES);
+  writeFileSync(Buffer.from(join(repo.path, 'web/caf\xe9.yaml'), 'latin1'), configMap('b'));
+  repo.commit();
+  assert.equal((await reviewOf(repo)).summary, ['web: create ConfigMap/b']);
+});
+
+for (const [slip, edit] of Object.entries({
+  kind: (it) => ({ ...it, kind: 'Aplication' }),
+  group: (it) => ({ ...it, apiVersion: 'argoproj.com/v1alpha1' }),
+  head: ({ spec }) => ({ spec }),
+})) {
+  test(`an Application with a wrong ${slip} fails the review, also below a declared root`, async () => {
+    const declared = { 'keelson.repo.yaml': { version: 1, instances: { prod: { roots: [{ path: 'argo' }] } } } };
+    const files = { ...FILES, 'argo/db.yaml': application('db', { path: 'web' }, { destination: { name: 'b' } }) };
+    for (const base of [files, { ...files, ...declared }]) {
+      const { code, summary } = await reviewChange(base, { 'argo/web.yaml': edit(FILES['argo/web.yaml']) });
+      assert.equal([code, summary.includes('argo/web.yaml: error')], [2, true]);
+    }
   });
 }
 
