@@ -1,5 +1,7 @@
+import type { KubeObject } from '../kube/object.ts';
 import { credentialsUnder } from '../secrets/credentials.ts';
 import { HIDDEN, Masker } from '../secrets/masker.ts';
+import { flagBefore } from '../secrets/parameters.ts';
 import { parsePath } from '../util/field-path.ts';
 import { isObject, type Json } from '../util/json.ts';
 import type { Change, FieldChange } from './change.ts';
@@ -8,10 +10,10 @@ import { maskedContent } from './content.ts';
 /** A shorter value of a Secret is often a user's or a database's name. */
 export const MIN_COPY_LENGTH = 9;
 
-/** The change as it may be shown. */
-export function masked(change: Change, masker: Masker): Change {
+/** The change as it may be shown. `live` is the object before it, if that is not rendered. */
+export function masked(change: Change, masker: Masker, live?: KubeObject): Change {
   const former = new Masker();
-  former.addWriteOnly(formerSecretsIn(change, masker));
+  former.addWriteOnly(formerSecretsIn(change, masker, live));
   // What is deleted may no longer be rendered, and then only a name tells that a value is secret.
   if (change.action === 'delete' && change.content)
     former.addWriteOnly([credentialsUnder('', change.content), labelledLines(change.content, '', masker)]);
@@ -44,12 +46,23 @@ export function masked(change: Change, masker: Masker): Change {
 }
 
 /** The old text that a change replaces with a secret. */
-export function formerSecretsIn({ fields }: Change, masker: Masker): string[] {
-  return fields.flatMap((field, index) => [
-    ...(masker.hasWriteOnly ? formerSecrets(fields, index, masker) : []),
+export function formerSecretsIn({ fields }: Change, masker: Masker, live?: KubeObject): string[] {
+  const flagValues = new Set(masker.hasWriteOnly && fields.length > 0 ? valuesOfFlags(live, masker) : []);
+  return fields.flatMap((field) => [
+    ...(masker.hasWriteOnly ? formerSecrets(field, flagValues, masker) : []),
+    ...keptInSecret(field, masker),
     ...replacedCopies(field, masker),
     ...(field.to === undefined && typeof field.from === 'object' ? credentialsUnder('', field.from) : []),
   ]);
+}
+
+/** The lines that the old text shares with a secret in the new one. The masker does not look for a short line by itself. */
+function keptInSecret({ from, to }: FieldChange, masker: Masker): string[] {
+  if (typeof from !== 'string' || typeof to !== 'string' || !to.includes('\n')) return [];
+  const hidden = new Set(linesLost(linesIn(to), masker.text(to)));
+  const kept = hidden.size > 0 ? linesIn(masker.text(from)).filter((line) => hidden.has(line)) : [];
+  // Together too, so that a whole old value is hidden as one.
+  return [...kept, kept.join('\n')];
 }
 
 /** Where a line keeps all but its copy of a Secret's value, what stood there is the old value. The live Secret may not be known. */
@@ -76,26 +89,33 @@ function namesIn(path: string): string[] {
 }
 
 /** The old value of a `writeOnly` field is not marked. It is found as the text that the new value replaces, or by the field's name. */
-function formerSecrets(fields: readonly FieldChange[], index: number, masker: Masker): string[] {
-  const { path, from, to } = fields[index]!;
-  const count = (value: Json | undefined): number =>
-    linesIn(value).reduce((sum, it) => sum + masker.countWriteOnly(it), 0);
+function formerSecrets({ path, from, to }: FieldChange, flagValues: ReadonlySet<string>, masker: Masker): string[] {
+  const count = (value: Json | undefined): number => masker.countWriteOnly(linesIn(value).join('\n'));
   if (count(to) > count(from)) return linesLost(linesIn(from), to);
-  // A flag and its value are two items, and so two fields.
-  const flag = /\[\d+\]$/.test(path) ? linesIn(fields[index - 1]?.from).at(-1) : undefined;
+  if (typeof from === 'string' && flagValues.has(from)) return linesIn(from);
   // The key of an entry that has left a `writeOnly` map is no longer known, but the key above it is.
   const name = namesIn(path)
     .slice(to === undefined ? -2 : -1)
     .join(' ');
-  return linesLost(labelledLines(from, `${name} ${flag?.startsWith('-') ? flag : ''}`, masker), to);
+  return linesLost(labelledLines(from, name, masker), to);
+}
+
+/** The items that follow the flag of a `writeOnly` value. The flag is a field of its own, and need not have changed. */
+function valuesOfFlags(value: Json | undefined, masker: Masker): string[] {
+  if (typeof value !== 'object' || value === null) return [];
+  const own = Array.isArray(value) ? value.filter((_, at) => masker.namesWriteOnly(flagBefore(value, at) ?? '')) : [];
+  return [
+    ...own.filter((it) => typeof it === 'string'),
+    ...Object.values(value).flatMap((child) => valuesOfFlags(child, masker)),
+  ];
 }
 
 /** The lines that mention a name of a `writeOnly` value, or stand under one: as a key, a variable or a flag. */
 export function labelledLines(value: Json | undefined, name: string, masker: Masker): string[] {
   if (masker.namesWriteOnly(name)) return linesIn(value);
   if (Array.isArray(value)) {
-    const flagBefore = (index: number): string => /^-\S+$/.exec(linesIn(value[index - 1]).at(-1) ?? '')?.[0] ?? '';
-    return value.flatMap((item, index) => labelledLines(item, flagBefore(index), masker));
+    const flagAt = (index: number): string => /^-\S+$/.exec(linesIn(value[index]).at(-1) ?? '')?.[0] ?? '';
+    return value.flatMap((item, index) => labelledLines(item, flagAt(index - 1), masker));
   }
   if (!isObject(value)) {
     // The value may go on below the line that names it.

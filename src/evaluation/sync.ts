@@ -7,7 +7,7 @@ import { withStatedDataLoss } from '../diff/risks/deletion.ts';
 import { SyncPrediction } from '../diff/sync-prediction.ts';
 import type { Skipped } from '../findings/finding.ts';
 import { applySeverities } from '../findings/severities.ts';
-import { identityOf, type KubeObject } from '../kube/object.ts';
+import { byIdentity, identityOf, type KubeObject } from '../kube/object.ts';
 import { about, refKey } from '../kube/reference.ts';
 import type { LiveState, LiveView } from '../live/state.ts';
 import { readForSyncs } from '../live/syncs.ts';
@@ -53,7 +53,9 @@ export async function evaluateSyncs(
     results.push(await evaluateSync(scope, view, options, run));
   }
 
-  for (const change of flatMap(results, (it) => it.changes)) run.masker.addFormer(formerSecretsIn(change, run.masker));
+  const live = byIdentity(run.masker.hasWriteOnly ? view.objects : []);
+  for (const change of flatMap(results, (it) => it.changes))
+    run.masker.addFormer(formerSecretsIn(change, run.masker, live.get(refKey(change))));
   const attempts = flatMap(results, (it) => it.attempts);
   const dryRun =
     options.dryRun && state.cluster
@@ -63,7 +65,7 @@ export async function evaluateSyncs(
   const changes = flatMap(results, (it) => it.changes).map((it) => dryRun?.changes.get(it) ?? it);
   if (options.withoutContent) for (const change of changes) delete change.content;
   return {
-    changes: changes.map((it) => masked(it, run.masker)),
+    changes: changes.map((it) => masked(it, run.masker, live.get(refKey(it)))),
     skipped: [
       ...view.skipped,
       ...(view.policies?.gaps ?? []).map((reason) => ({ reason })),

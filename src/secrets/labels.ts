@@ -42,8 +42,9 @@ const WORD_IN_TAG = /\b([a-z][\w.-]{0,80})(?:[=: ]{0,2}%[sqv]|[=:] ?")/gi;
 /** A flag that its value follows without a space, as mysql's `-p`. */
 const SHORT_FLAG = /(?<=^|[\s"'])-[a-z]$/i;
 const ENTRY = /^([ -]*)([\w.-]+): *["']?([\w.-]*)/;
-/** How far a variable's name may be from its value. */
-const MAX_LINES_APART = 30;
+const WHOLE_ENTRIES = /^( *)(?:<<: *)?\{\{([^{}]*)\}\}\s*$/;
+/** How far above or below a value its name is looked for. */
+const MAX_LINES_APART = 200;
 
 /**
  * The word in front of each place where a value of one of these names is rendered, such as a key or a flag.
@@ -76,12 +77,24 @@ export function labelsOf(names: readonly string[], templates: Iterable<string>, 
       } else if (syntax.controls.test(tag)) isBound &&= !syntax.unbinds.test(tag);
       else if (isSecret || (isBound && syntax.current.test(tag))) {
         const flag = SHORT_FLAG.exec(text.slice(Math.max(0, index - 3), index))?.[0];
-        labels.push(flag ?? (nameBeside(lines, source.locate(index).line - 1) || word));
+        const line = source.locate(index).line - 1;
+        labels.push(flag ?? (nameBeside(lines, line) || word), mapAround(lines, line) ?? '');
         for (const [, inTag] of tag.matchAll(WORD_IN_TAG)) labels.push(inTag!);
       }
     }
   }
   return labels.filter(Boolean);
+}
+
+/** The key of the map or list that gets its entries from this line, by a merge key or a tag that stands alone. */
+function mapAround(lines: readonly string[], line: number): string | undefined {
+  const [, indent, tag] = WHOLE_ENTRIES.exec(lines[line]!) ?? [];
+  if (tag === undefined) return undefined;
+  const depth = Number(/\bn?indent (\d+)/.exec(tag)?.[1] ?? indent!.length);
+  return lines
+    .slice(Math.max(0, line - MAX_LINES_APART), line)
+    .map((it) => ENTRY.exec(it))
+    .findLast((it) => it && it[1]!.length < depth)?.[2];
 }
 
 /** The `name` of the list item whose `value` is on this line, whatever stands between the two. */

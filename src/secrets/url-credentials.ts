@@ -13,11 +13,11 @@ const BEFORE_NETWORK = new RegExp(
 );
 const ORACLE_LOGIN = /(jdbc:oracle:\w{1,8}:[^\s/@]{1,128}\/)(\S{1,256})@/g;
 /** A git host takes a token in the user's place. No person's name is this long and has a digit. */
-const TOKEN_AS_USER = /(?<=\bhttps?:\/\/?)(?=[\w.=%~-]{0,4096}\d)[\w.=%~-]{20,4096}(?=(?::[^\s/@]{0,32})?@|\u2026)/g;
+const TOKEN_AS_USER = /(?<=\bhttps?:\/\/?)(?=[\w.=%~-]{0,4096}\d)[\w.=%~-]{20,4096}(?=(?::[^\s/@]{0,32})?@|\u2026)/gi;
 /** JSON may escape the slashes, and a URL that is taken for a path loses one. */
 const SLASHES = String.raw`:(?:\\?\/\\?\/|(?<=\b(?:https?|ssh|git|oci):)\/)`;
-/** It holds a space only in a template's tag. */
-const USER = String.raw`[^\s/:"[]*(?:(?<=\{\{[^\s{}]{0,80}) [^{}\n]{0,200}\}\}[^\s/:"[]*){0,4}`;
+/** It holds a space only in a template's tag, and brackets only as a GitHub App's `NAME[bot]` does. */
+const USER = String.raw`[^\s/:"[]*(?:\[\w{1,20}\][^\s/:"[]*)?(?:(?<=\{\{[^\s{}]{0,80}) [^{}\n]{0,200}\}\}[^\s/:"[]*){0,4}`;
 /** `://user:` and the rest of its line, as far as the next such start. */
 const AFTER_USER = new RegExp(String.raw`(${SLASHES}(${USER}):)([^\n]*?)(?=${SLASHES}${USER}:|\n|$)`, 'g');
 /** A domain or a name with a port, and then a path or the URL's end; or any name, and then a query. */

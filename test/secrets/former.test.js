@@ -79,6 +79,18 @@ const CASES = {
   printf: [inText('{{ printf "--auth=%s" .Values.seed }}'), set, {}],
   'short-flag': [inText('mysql -p{{ .Values.seed }}'), set, {}],
   element: [inText('<product>{{ .Values.seed }}</product>'), set, {}],
+  'kept-lines': [
+    template(configMap('  users: {{values.seed}}')),
+    { values: { seed: `${MARK}\nb:two\n` } },
+    { values: { seed: `${MARK}\nb:two\nc:three\n` } },
+  ],
+  'kept-flag': [
+    template(pod('').replace('env:', 'args: [--auth, {{default values.seed "$(AUTH)"}}]\n        env:')),
+    set,
+    {},
+  ],
+  merged: [template(configMap('  <<: {{values.extra}}')), ...entries],
+  'to-yaml': [chart(configMap('{{- toYaml .Values.extra | nindent 2 }}')), ...entries],
   'chart-range': [
     chart(configMap('  {{- range $k, $v := .Values.extra }}\n  {{ $k }}: {{ $v }}\n  {{- end }}')),
     ...entries,

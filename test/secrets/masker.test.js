@@ -109,7 +109,7 @@ test("hides the password in a URL's credentials, and no reference to one", () =>
     for (const user of ['app', '', '$(USER)', 'me@example.com'])
       assert.is(masker.text(`url=db://${user}:${password}@db","a@b`), `url=db://${user}:(hidden)@db","a@b`);
   }
-  for (const user of ['{{ .tenant }}', '{{.a | default "b"}}-{{ c }}'])
+  for (const user of ['renovate[bot]', '{{ .tenant }}', '{{.a | default "b"}}-{{ c }}'])
     assert.is(masker.text(`db://${user}:hunter2@db`), `db://${user}:(hidden)@db`);
   assert.is(masker.text('"db://app:hunt…" is too long'), '"db://app:(hidden)…" is too long');
   for (const text of [
@@ -534,6 +534,7 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'dsn: "${USER}:SECRET@cloudsql(a:b:c)/shop"',
     'http://a:80 app:SECRET@tcp(db)',
     'https://SECRET\u2026',
+    'HTTPS://SECRET@git.example.com/a',
     String.raw`jdbc\:mysql\://db/a?password\=SECRET`,
     'https://hooks.example.com/a?secret=SECRET&b=c',
     'https://a.blob.example.com/b?sv=1&sig=SECRET',
