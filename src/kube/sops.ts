@@ -10,6 +10,8 @@ import type { Output } from './output.ts';
 
 const RULE = 'sops-encrypted';
 const CIPHERTEXT = 'ENC[AES256_GCM,data:';
+/** Also as a chart may encode it: in a URL, or in base64 at each of its three alignments. */
+const IN_ANY_FORM = /ENC(\[|%5B)AES256_GCM(,|%2C)data|RU5DW0FFUzI1Nl9HQ00s|TkNbQUVTMjU2X0dDTSxk|Q1tBRVMyNTZfR0NNLGRh/;
 /** sops-secrets-operator decrypts its objects in the cluster. */
 const OPERATOR_GROUP = 'isindir.github.com';
 
@@ -59,8 +61,8 @@ export function warnOfCiphertext({ manifests, findings }: Output): Output {
 
 function ciphertextIn(object: KubeObject): FieldPath | undefined {
   const field = isSecret(object) ? 'data' : 'binaryData';
-  const encoded = findPath(object[field], (text) => Buffer.from(text, 'base64').includes(CIPHERTEXT));
-  return encoded ? [field, ...encoded] : findPath(object, isCiphertext);
+  const encoded = findPath(object[field], (text) => IN_ANY_FORM.test(Buffer.from(text, 'base64').toString('latin1')));
+  return encoded ? [field, ...encoded] : findPath(object, (text) => IN_ANY_FORM.test(text));
 }
 
 function findPath(value: Json | undefined, matches: (text: string) => boolean): FieldPath | undefined {

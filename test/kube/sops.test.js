@@ -55,6 +55,11 @@ for (const [name, place, files, args] of [
 ])
   test(`ciphertext from ${name} is a warning`, async () => assertWarnsOnce(await render(files, args), place));
 
+test('ciphertext is found where it is percent-encoded, or in base64 amid other text', async () => {
+  for (const password of [encodeURIComponent(ENC), ...['', 'a', 'ab'].map((user) => btoa(`${user}:${ENC}`))])
+    assertWarnsOnce(await render({ 's.yaml': { ...secret, stringData: { password } } }, ['s.yaml']), 's.yaml:');
+});
+
 for (const [name, files, args] of [
   ['an app file', { 'keelson.yaml': { version: ENC, sops } }],
   ['a values file', {}, ['--values', 'enc.yaml']],
