@@ -238,7 +238,7 @@ export const RULE_FAMILIES = {
     'ignored-list-item': 'keelson/ignore names no part of a list that Argo CD can only keep whole.',
     'stays-out-of-sync': 'The app is in sync once the sync has succeeded.',
     'application-mismatch':
-      'The Application ignores what the ownership annotations leave to others, and watches what the app reads.',
+      'The Application names keelson as its plugin, ignores what the ownership annotations leave to others, and watches what the app reads.',
     'sync-waits':
       'The sync can finish by itself: no hook or wave needs what comes later, and no prune awaits anything.',
   },

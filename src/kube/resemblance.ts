@@ -44,10 +44,10 @@ export function isBlank(text: string): boolean {
   return !/^[ \t]*(?!(---|\.\.\.)[ \t]*(#|$))[^\s#]/m.test(text);
 }
 
-/** Nothing but dashes, or a first word. A file of comments, or `null`, is taken to be deliberate. */
+/** Nothing but dashes, or one word, such as the `null` that yq prints for a wrong path. A file of comments is taken to be deliberate. */
 export function isCutShort(text: string): boolean {
   if (/^[-\s]*$/.test(text)) return true;
-  return text.length < LONGEST_MESSAGE && /^[-\s]*(?!null$)[a-z]+$/i.test(text.replace(/^[ \t]*#.*/gm, '').trim());
+  return text.length < LONGEST_MESSAGE && /^[-\s]*[a-z]+$/i.test(text.replace(/^[ \t]*#.*/gm, '').trim());
 }
 
 const LONGEST_GARBLED = 200_000;

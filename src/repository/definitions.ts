@@ -188,11 +188,19 @@ function definitionErrors(manifest: Manifest): Finding[] {
   if (!apiVersion.startsWith('argoproj.io/'))
     return hasShape ? fault('apiVersion', `the apiVersion of an ${meant} is ${API_VERSION}`) : [];
   if (kind !== meant) return fault('kind', `Argo CD has no ${kind}; did you mean ${meant}?`);
+  const misTyped = misTypedName(manifest.value);
+  if (misTyped) return fault('metadata', `the ${misTyped} of the ${kind} must be a string; quote it`);
   return fault('kind', `the ${kind} has no ${kind === 'Application' ? 'source with a repoURL' : 'generators'}`);
+}
+
+/** YAML reads a name such as `2048` or `no` as a number or a boolean. */
+function misTypedName({ metadata }: KubeObject): string | undefined {
+  return ['name', 'generateName', 'namespace'].find((key) => typeof (valueAt(metadata, [key]) ?? '') !== 'string');
 }
 
 /** One without a repository or generators is a patch to another. */
 export function isDefinition({ value }: Manifest): boolean {
+  if (misTypedName(value)) return false;
   if (isApplication(value)) return isHydrated(value) || sourcesOf(value).some((source) => textAt(source, 'repoURL'));
   return (
     groupKindOf(value) === 'ApplicationSet.argoproj.io' &&

@@ -53,6 +53,8 @@ export interface Plan {
   /** The keelson apps among its sources. */
   readonly apps?: readonly { folder: string; environment: string | undefined }[];
   readonly hasChart?: boolean;
+  /** Whether it depends on this file only because it cannot be ruled out. */
+  readonly isIdle?: ((file: string) => Promise<boolean>) | undefined;
   /** Why it cannot be rendered, where that is known beforehand. */
   readonly error?: RenderError;
   render(run: Run): Promise<RenderedApp>;

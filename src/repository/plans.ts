@@ -60,6 +60,7 @@ export async function planApplication(
       ...known,
       apps,
       hasChart: sources.some(({ isChart }) => isChart),
+      isIdle: sources.length === 1 ? sources[0]!.isIdle : undefined,
       async render(run) {
         // A keelson app states its own facts, and says whether Argo CD's count.
         const { kubeVersion = context.kubeVersion, apiVersions = context.apiVersions } = run.options;

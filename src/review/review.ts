@@ -78,7 +78,7 @@ export async function reviewSides(
   const skippedApps = new Set(share.filter((_, position) => reviews[position]!.isSkipped));
   const others = affected.filter((pair) => !skippedApps.has(pair));
   // What belongs to no app is said by the first job alone.
-  const general = index === 1 ? aboutRepository(pairs, { base, head }, changed, run.masker) : undefined;
+  const general = index === 1 ? await aboutRepository(pairs, { base, head }, changed, run.masker) : undefined;
   const byHand = index === 1 ? await reviewHandApplied(changed, across, run) : [];
   const shown = share.filter((pair, position) => showsApplication(pair, reviews[position]!.report));
   const unreviewed = [
@@ -102,13 +102,13 @@ function showsApplication(pair: Pair, report: AppReport | undefined): boolean {
   return report?.changes.some((it) => it.kind === 'Application' && it.name === name) ?? false;
 }
 
-function aboutRepository(
+async function aboutRepository(
   pairs: readonly Pair[],
   deployments: Deployments,
   changed: readonly string[],
   masker: Masker,
-): Omit<AppsReport, 'apps'> {
-  const unreviewed = unreadFiles(changed, deployments);
+): Promise<Omit<AppsReport, 'apps'>> {
+  const unreviewed = await unreadFiles(changed, deployments);
   const assumptions = [...assumptionsOf(deployments.head), ...appsOnOtherBranches(deployments.head, changed)];
   const repositoryFile = repositoryFileChange(deployments, changed);
   // A file that no known app reads may belong to an app that could not be found, and a new root may lead nowhere.

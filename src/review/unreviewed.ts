@@ -7,7 +7,7 @@ import type { KubeObject } from '../kube/object.ts';
 import { isManifestFileName, readManifests } from '../kube/read.ts';
 import { asciiIn, holdsObjects, whyLost } from '../kube/resemblance.ts';
 import { isDefinition } from '../repository/definitions.ts';
-import type { DeployedApp } from '../repository/deployed-app.ts';
+import type { DeployedApp, Plan } from '../repository/deployed-app.ts';
 import type { Deployment } from '../repository/deployment.ts';
 import { excluder } from '../repository/file.ts';
 import { placeAmongFolders } from '../repository/hand-applied.ts';
@@ -29,6 +29,8 @@ const NAMES_SHOWN = 3;
 const DOCUMENT = /\.(md|txt)$/i;
 const VALUES_FILE = /(^|[/._-])values([/._-].*)?\.(ya?ml|json)$/;
 const HIDDEN = /(^|\/)\./;
+/** A JSON patch, or a directive of a strategic merge. Any other patch looks like an object. */
+const PATCH = /^\$patch:|\bop["']?: ?["']?(add|remove|replace|move|copy)\b/m;
 const CHART_PART = /^((templates|charts|crds)\/.*(?<!\.md|\.txt)|Chart\.(yaml|lock))$/;
 
 /** Whether the file is one of the app's inputs, and does not only lie in a folder that it listed. */
@@ -38,12 +40,13 @@ export function reads(app: DeployedApp | undefined, file: string): boolean {
 }
 
 /** The files that no app reads. */
-export function unreadFiles(changed: readonly string[], deployments: Deployments): Unreviewed[] {
+export async function unreadFiles(changed: readonly string[], deployments: Deployments): Promise<Unreviewed[]> {
   const { base, head } = deployments;
   const apps = [...head.apps, ...base.apps];
   const inputs = new Set([...head.inputs, ...base.inputs]);
-  for (const plan of new Set(apps.map((app) => app.plan)))
-    for (const path of plan.dependencies?.paths ?? []) inputs.add(path);
+  const plans = [...new Set(apps.map((app) => app.plan))];
+  const idle = await idleAmong(changed, plans);
+  for (const plan of plans) for (const path of plan.dependencies?.paths ?? []) if (!idle.has(path)) inputs.add(path);
   const failed = apps.filter(({ plan }) => plan.error);
   const definedIn = groupBy(apps, (app) => app.definedIn);
   const reasons = { base: new UnreadReasons(base, inputs), head: new UnreadReasons(head, inputs) };
@@ -68,6 +71,17 @@ export function unreadFiles(changed: readonly string[], deployments: Deployments
     const reason = whyLostManifest(file, deployments);
     return reason ? { file, reason } : [];
   });
+}
+
+/** The YAML and JSON files that are some apps' inputs, and that none of them shows a sign of reading. */
+async function idleAmong(changed: readonly string[], plans: readonly Plan[]): Promise<Set<string>> {
+  const isIdle = async (file: string): Promise<boolean> => {
+    for (const plan of plans) if (plan.dependencies?.paths.has(file) && !(await plan.isIdle?.(file))) return false;
+    return true;
+  };
+  const idle = new Set<string>();
+  for (const file of changed.filter(isManifestFileName)) if (await isIdle(file)) idle.add(file);
+  return idle;
 }
 
 /** The files that only skipped apps read. `others` are all the other apps that the change reaches. */
@@ -158,7 +172,10 @@ function couldBeDeployed(file: string, { revision, fileIndex }: Deployment): boo
   const chart = folders.find((folder) => files.has(posix.join(folder, 'Chart.yaml')));
   const isYaml = isManifestFileName(file) && !HIDDEN.test(file);
   if (chart !== undefined && (isYaml || CHART_PART.test(posix.relative(chart, file)))) return true;
-  return new Kustomizations(revision.tree()).reads(file) || (isManifestFileName(file) && hasObjects(file, revision));
+  const kustomizations = new Kustomizations(revision.tree());
+  if (kustomizations.reads(file) || (isManifestFileName(file) && hasObjects(file, revision))) return true;
+  const mayBePatch = isYaml && revision.storage.kind(file) === 'file' && folders.some((it) => kustomizations.at(it));
+  return mayBePatch && PATCH.test(asciiIn(revision.storage.read(file)));
 }
 
 function hasObjects(file: string, { storage }: Revision): boolean {

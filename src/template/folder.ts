@@ -40,7 +40,7 @@ export function readProgram(tree: FileTree, folder: string, findings: Findings, 
   const parse = (path: string): Body => {
     const names = { nextId: () => ids++, ofPartial: (written: string) => partialName(written, path, folder) };
     const source = tree.read(path);
-    if (source.text.trim() === '') warnings.push(emptyFile(source.name, 'this file is empty'));
+    if (/^\s*(---\s*)?$/.test(source.text)) warnings.push(emptyFile(source.name, 'this file is empty'));
     return parseFile(source, names, findings, parsed);
   };
   const shared = parsed ? new Map<string, string>() : sharedPartials(tree, folder);

@@ -277,6 +277,7 @@ for (const [name, isNamed] of [
   ['config.yml', true],
   ['config.yamll', true],
   ['confg.yaml', true],
+  ['Config.yaml', true],
   ['config2.yaml', false],
   ['notes.yaml', false],
 ]) {

@@ -4,6 +4,7 @@ import { claim, object, widget, widgetDefinition } from '../../scripts/different
 import { replaced } from '../../scripts/differential/argocd/scenario.ts';
 import { application, configMap, reviewChange, URL } from '../support/review.js';
 
+const REMOVED = '# Removed.\n';
 const finalized = (app) => ({
   ...app,
   metadata: { ...app.metadata, finalizers: ['resources-finalizer.argocd.argoproj.io'] },
@@ -40,12 +41,12 @@ const CASES = {
       'web/b.yaml': shop(widget('a', {})),
       'keelson.repo.yaml': { version: 1, dataLossKinds: ['Widget.shop.example.com'] },
     },
-    { 'web/b.yaml': null, 'keelson.repo.yaml': { version: 1 } },
+    { 'web/b.yaml': REMOVED, 'keelson.repo.yaml': { version: 1 } },
     [3, 'data-loss'],
   ],
   "an operator's database loses data": [
     { ...WEB, 'web/b.yaml': object('kafka.strimzi.io/v1beta2', 'KafkaTopic', 'orders') },
-    { 'web/b.yaml': null },
+    { 'web/b.yaml': REMOVED },
     [3, 'data-loss'],
   ],
   'a renamed ApplicationSet deletes the apps that it makes again': [
@@ -78,7 +79,7 @@ const CASES = {
       'db/a.yaml': claim('data'),
       'db/b.yaml': configMap('b'),
     },
-    { 'db/a.yaml': null, 'web/b.yaml': claim('data') },
+    { 'db/a.yaml': REMOVED, 'web/b.yaml': claim('data') },
     [0, 'adopt'],
   ],
   'an old fault does not fail a renamed app': [
@@ -138,12 +139,12 @@ const CASES = {
   ],
   'a project that its app prunes fails the apps that are in it': [
     { ...IN_TEAM, 'root.yaml': app('root', to('argocd'), 'argo') },
-    { 'argo/team.yaml': null },
+    { 'argo/team.yaml': REMOVED },
     [3, 'error missing-project'],
   ],
   'removing a project that was applied by hand warns of the apps that are in it': [
     IN_TEAM,
-    { 'argo/team.yaml': null },
+    { 'argo/team.yaml': REMOVED },
     [0, 'warning missing-project'],
   ],
   'a new app needs no proof of what others use': [

@@ -34,6 +34,7 @@ for (const [slip, edit] of Object.entries({
   kind: (it) => ({ ...it, kind: 'Aplication' }),
   group: (it) => ({ ...it, apiVersion: 'argoproj.com/v1alpha1' }),
   head: ({ spec }) => ({ spec }),
+  name: (it) => ({ ...it, metadata: { name: 2048 } }),
 })) {
   test(`an Application with a wrong ${slip} fails the review, also below a declared root`, async () => {
     const declared = { 'keelson.repo.yaml': { version: 1, instances: { prod: { roots: [{ path: 'argo' }] } } } };

@@ -85,7 +85,7 @@ function nearMisses(paths: readonly string[], entries: JsonObject[]): [file: str
     paths.flatMap((file): [string, string][] => {
       const own = file.slice(file.lastIndexOf('/') + 1);
       const wanted = name.replace(/^\*(?=\.\w+$)/, () => own.replace(/\.\w*$/, ''));
-      if (!isSlipOf(own, wanted)) return [];
+      if (!isSlipOf(own, wanted) && own.toLowerCase() !== wanted.toLowerCase()) return [];
       const meant = posix.join(posix.dirname(file), wanted);
       return isSelected(meant) && !isSelected(file) && !paths.includes(meant) ? [[file, meant]] : [];
     }),

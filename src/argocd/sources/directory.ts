@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Place } from '../../files/repository.ts';
 import type { SourceText } from '../../files/source-text.ts';
+import { FileTree } from '../../files/tree.ts';
 import { errorAt, isError, warningAt, type Finding, type Problem } from '../../findings/finding.ts';
 import { joinOutputs, type Output } from '../../kube/output.ts';
 import { emptyFile } from '../../kube/read.ts';
@@ -46,7 +47,8 @@ export async function directorySource(context: ApplicationContext, folder: Place
   const selected = all.filter((it) => READ_EXTENSION.test(it));
   const programs = selected.filter((it) => isJsonnet(it) && folder.tree.kind(it) === 'file');
   const unfilled = selected.length === 0 ? emptyAmongSeveral(context, folder) : [];
-  const findings = [...danglingLinks(folder, selected), ...inUpperCase(folder, all), ...unfilled];
+  const mayBeFolders = isRecursive(source) ? all.filter((it) => !posix.basename(it).includes('.')) : [];
+  const findings = [...danglingLinks(folder, [...selected, ...mayBeFolders]), ...inUpperCase(folder, all), ...unfilled];
   const passedOver = { manifests: [], findings };
   if (programs.length + passedOver.findings.length === 0) return forApplication(application, plain);
 
@@ -101,20 +103,26 @@ function jsonnetOptions(context: ApplicationContext, folder: Place): JsonnetOpti
   };
 }
 
+function isRecursive(source: JsonObject): boolean {
+  return valueAt(source, ['directory', 'recurse']) === true;
+}
+
 /** Those that `include`, `exclude` and `recurse` allow, with any extension. */
 function selectPaths({ tree, path: folder }: Place, source: JsonObject): string[] {
   const [include, exclude] = ['include', 'exclude'].map((key) => {
     const glob = textAt(source, 'directory', key);
     return glob ? globMatcher(glob, { crossesFolders: true }) : undefined;
   });
-  const all =
-    valueAt(source, ['directory', 'recurse']) === true
-      ? tree.walk(folder)
-      : tree.list(folder).map((name) => posix.join(folder, name));
-  return all.filter((file) => {
+  const isSelected = (file: string): boolean => {
     const name = posix.relative(`/${folder}`, `/${file}`);
     return !exclude?.(name) && (include?.(name) ?? true);
-  });
+  };
+  // Looking at a file in the source's own tree would count it as read.
+  const isLeftOut = (path: string): boolean => !isSelected(path) && new FileTree(tree.storage).kind(path) === 'file';
+  const all = isRecursive(source)
+    ? tree.walk(folder, isLeftOut)
+    : tree.list(folder).map((name) => posix.join(folder, name));
+  return all.filter(isSelected);
 }
 
 /** Argo CD ignores YAML that holds no objects, unless the file mentions apiVersion, kind and metadata. It never ignores JSON. */
@@ -132,6 +140,8 @@ function readAsArgocd(file: SourceText, masker: Masker): Output {
   const output = readPlainFile(file, masker);
   if (isKustomizationName(file.name) && output.manifests.length > 0)
     return { ...output, findings: [...output.findings, findingFor(output.manifests[0]!, TAKEN_FOR_OBJECT)] };
+  if (isKustomizationName(file.name) && !hasKeys && !/^kind\b/m.test(file.text))
+    return { manifests: [], findings: [notBuilt(file.name)] };
   const wasMeant = output.manifests.length > 0 || hasKeys;
   if (wasMeant || !output.findings.some(isError)) return output;
   const { documents, findings } = readYaml(file, 'kubectl');
@@ -146,6 +156,11 @@ function readAsArgocd(file: SourceText, masker: Masker): Output {
     message: `${it.message}, so Argo CD passes over ${posix.basename(file.name)}`,
   }));
   return { manifests: [], findings: warnings };
+}
+
+function notBuilt(file: string): Finding {
+  const message = 'in a directory source Argo CD does not build a kustomization, and passes over this one';
+  return warningAt({ file, line: 1, column: 1 }, 'not-a-manifest', message, TAKEN_FOR_OBJECT.hint);
 }
 
 /** Argo CD decodes one JSON value, where kubectl also takes none, several, or YAML. */

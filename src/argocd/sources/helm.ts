@@ -5,6 +5,7 @@ import type { SourceText } from '../../files/source-text.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
 import { apiVersionsFor } from '../../sources/helm/capabilities.ts';
 import { helmSource, type HelmOptions } from '../../sources/helm/helm.ts';
+import { isIdleIn } from '../../sources/helm/idle-files.ts';
 import { resolveGit } from '../../sources/resolvers/git.ts';
 import { placeOfRemote } from '../../sources/resolvers/helm-repository.ts';
 import { input, type Source, type SourceContext } from '../../sources/source.ts';
@@ -35,7 +36,9 @@ export function chartSource(context: ApplicationContext, folder?: Place): Applic
     dependencies: () => open(chart).dependencies(),
     render: async (run) => open(folder ?? (await charts.resolve(chart, remote, run.cache)), run).render(run),
   };
-  return { ...forApplication(application, fetching), isChart: true };
+  const isIdle = async (file: string): Promise<boolean> =>
+    chart.tree === context.tree && isIdleIn(chart, optionsOf(chart, context, undefined), file);
+  return { ...forApplication(application, fetching), isChart: true, isIdle };
 }
 
 /** Follows `helmTemplate` in Argo CD's repo server. */

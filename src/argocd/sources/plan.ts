@@ -2,7 +2,8 @@ import { posix } from 'node:path';
 import { findAppFile, readAppFile } from '../../app/app-file.ts';
 import type { StatedFacts } from '../../app/facts.ts';
 import type { Place } from '../../files/repository.ts';
-import { identityOf } from '../../kube/object.ts';
+import { warningAt, withoutExcerpt, type Finding } from '../../findings/finding.ts';
+import { identityOf, type Manifest } from '../../kube/object.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
 import { credentialsUnder } from '../../secrets/credentials.ts';
 import { readsAsName } from '../../secrets/suspects.ts';
@@ -14,11 +15,21 @@ import { textAt, valueAt } from '../../util/field-path.ts';
 import { isObject, type JsonObject } from '../../util/json.ts';
 import { dependenciesOf, recordDependencies } from '../../workspace/dependencies.ts';
 import { renderApp, withNamespace, type RenderedApp } from '../../workspace/rendered.ts';
+import { locationOf } from '../../yaml/sourced.ts';
 import { readParameters } from '../plugin/parameters.ts';
 import { asKubeVersionVariable } from '../plugin/sidecar.ts';
 import { directorySource } from './directory.ts';
 import type { ApplicationContext, ApplicationSource } from './source.ts';
-import { destinationOf, folderOf, overrideFiles, isHydrated, refsOf, sourcesOf, withOverrides } from './spec.ts';
+import {
+  destinationOf,
+  folderOf,
+  overrideFiles,
+  isHydrated,
+  nameNodeOf,
+  refsOf,
+  sourcesOf,
+  withOverrides,
+} from './spec.ts';
 import { alteredSecrets, envsubst } from './variables.ts';
 
 type SourceType = 'helm' | 'kustomize' | 'directory' | 'plugin';
@@ -141,6 +152,7 @@ function pluginSource(context: ApplicationContext, folder: Place): ApplicationSo
   const plugin = textAt(source, 'plugin', 'name');
   if (!plugin.startsWith('keelson') && !findAppFile(folder))
     throw new Unsupported(`it uses the plugin ${plugin || 'that discovery finds'}`);
+  const warnings = plugin && !plugin.includes('keelson') ? [otherPlugin(plugin, application)] : [];
   const { tree, path } = folder;
   const name = path === '.' ? rootName : posix.basename(path);
   const { env, values, set } = readParameters(valueAt(source, ['plugin', 'parameters']) ?? null);
@@ -156,7 +168,8 @@ function pluginSource(context: ApplicationContext, folder: Place): ApplicationSo
       const renderWith = async (facts: StatedFacts): Promise<RenderedApp> => {
         const fork = run.fork({ options: { values, set, argocdFacts: { ...facts, namespace } }, home: folder });
         const rendered = await renderApp(readAppFile(folder, name), env, fork);
-        return withNamespace(rendered, rendered.facts.namespace ?? namespace);
+        const findings = [...warnings, ...rendered.findings];
+        return withNamespace({ ...rendered, findings }, rendered.facts.namespace ?? namespace);
       };
       const { kubeVersion = context.kubeVersion, apiVersions = context.apiVersions } = run.options.argocdFacts ?? {};
       const rendered = await renderWith({ kubeVersion: asKubeVersionVariable(kubeVersion), apiVersions });
@@ -168,6 +181,18 @@ function pluginSource(context: ApplicationContext, folder: Place): ApplicationSo
       return { ...(await renderWith(assumed)), omissions: [{ file: unknown.file, reason }] };
     },
   };
+}
+
+/** Only a warning, since keelson may be installed under any name. */
+function otherPlugin(plugin: string, application: Manifest): Finding {
+  const message = `it names the plugin ${plugin}, and was rendered with keelson, since its folder has an app file`;
+  const at = withoutExcerpt(locationOf(nameNodeOf(application)));
+  return warningAt(
+    at,
+    'application-mismatch',
+    message,
+    "correct the plugin's name, unless keelson is installed under it",
+  );
 }
 
 /** Argo CD's `ApplicationSource.ExplicitType`. */

@@ -15,6 +15,8 @@ export interface ApplicationSource extends Source<Run, RenderedApp> {
   /** Set for a keelson app. */
   readonly app?: { folder: string; environment: string | undefined };
   readonly isChart?: boolean;
+  /** Whether it depends on this file only because it cannot be ruled out. */
+  readonly isIdle?: (file: string) => Promise<boolean>;
 }
 
 export interface ApplicationContext extends Checkout {

@@ -52,7 +52,7 @@ export interface HelmOptions {
 }
 
 /** Any other file reaches a chart's output only through `.Files`. */
-const READ_BY_HELM = [
+export const READ_BY_HELM = [
   'Chart.lock',
   'Chart.yaml',
   'charts',
@@ -79,7 +79,7 @@ export function helmSource(place: Place, options: HelmOptions, fetch?: FetchChar
 }
 
 /** Without the files that cannot affect its output, so that the app does not depend on them. */
-function openForBuild(place: Place): Chart {
+export function openForBuild(place: Place): Chart {
   const chart = openChart(place, 'build', [...READ_BY_HELM, ...nearMisses(place).keys()]);
   return chart.isPacked || !mayReadFiles(chart) ? chart : openChart(place, 'build');
 }
@@ -132,7 +132,7 @@ async function run(chart: Chart, options: HelmOptions, sandbox: Sandbox, context
   }
 }
 
-function layersOf({ valueFiles = [], values = {} }: HelmOptions): string[] {
+export function layersOf({ valueFiles = [], values = {} }: HelmOptions): string[] {
   return [...valueFiles.map((file) => file.read().text), typeof values === 'string' ? values : writeYaml(values)];
 }
 

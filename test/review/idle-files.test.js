@@ -1,0 +1,82 @@
+// Files that lie where an app looks, and that it does not use.
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import * as assert from 'uvu/assert';
+import { suiteNeeding } from '../support/binaries.js';
+import { application, branchOf, configMap, remarksOf, reviewChange } from '../support/review.js';
+
+const test = suiteNeeding('files that an app passes over', 'helm', 'kustomize');
+
+const web = (source) => ({ 'web.json': application('web', { path: 'web', ...source }) });
+const unreviewed = async (files, change) => (await reviewChange(files, change)).unreviewed.map(({ file }) => file);
+const chart = (value) => ({
+  ...web({ helm: { valueFiles: ['values-prod.yaml'] } }),
+  'web/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',
+  'web/values-prod.yaml': 'a: prod\n',
+  'web/templates/a.yaml': configMap('a', `{{ ${value} | quote }}`),
+});
+const IN_CHART = {
+  'web/values-prod.yaml': 'a: new\n',
+  'web/values-stage.yaml': 'a: [\n',
+  'web/b.yaml': configMap('b'),
+};
+
+for (const [value, expected] of [
+  ['.Values.a', ['web/b.yaml', 'web/values-stage.yaml']],
+  ['tpl .Values.a .', ['web/b.yaml', 'web/values-stage.yaml']],
+  ['.Files.Get .Values.a', ['web/values-stage.yaml']],
+  ['.Files.Get (printf "values-%s.yaml" .Values.a)', []],
+])
+  test(`in a chart that prints ${value}`, async () => assert.equal(await unreviewed(chart(value), IN_CHART), expected));
+
+test("a manifest that a recursive source's filter leaves out is named", async () => {
+  const files = { ...web({ directory: { recurse: true, include: '*.yaml' } }), 'web/a.yaml': configMap('a') };
+  const change = { 'web/more/b.yml': configMap('b'), 'web/more/c.yaml': configMap('c') };
+  assert.equal(await unreviewed(files, change), ['web/more/b.yml']);
+});
+
+test('a patch that the kustomization does not list is named', async () => {
+  const files = { ...web(), 'web/a.yaml': configMap('a'), 'web/kustomization.yaml': 'resources: [a.yaml]' };
+  const change = {
+    'web/delete.yaml': `$patch: delete\n${configMap('a')}`,
+    'web/json.yaml': '- op: remove\n  path: /data\n',
+    'web/notes.yaml': 'owner: shop\n',
+  };
+  assert.equal(await unreviewed(files, change), ['web/delete.yaml', 'web/json.yaml']);
+});
+
+test('a directory source warns of a kustomization, a null and a link to no folder', async () => {
+  const repo = branchOf({
+    ...web({ directory: { recurse: true } }),
+    'web/a.yaml': configMap('a'),
+    'web/b.yaml': 'null\n',
+    'web/kustomization.yaml': 'resources: [a.yaml]\n',
+  });
+  symlinkSync('../nowhere', join(repo.path, 'web/shared'));
+  const warned = (await remarksOf(repo, 'apps', 'validate')).match(/(?<=^warning )[^:]+/gm);
+  assert.equal(warned.sort(), ['web/b.yaml', 'web/kustomization.yaml', 'web/shared']);
+});
+
+test('an app file under another plugin is rendered, with a warning', async () => {
+  const remarks = (name) =>
+    remarksOf(
+      branchOf({
+        ...web({ plugin: { name } }),
+        'web/keelson.yaml': { version: 1, namespace: 'shop', components: { a: { manifests: ['a.yaml'] } } },
+        'web/a.yaml': configMap('a'),
+      }),
+      'apps',
+      'validate',
+    );
+  assert.match(await remarks('kelson'), /^warning web\.json.*names the plugin kelson/);
+  assert.is(await remarks('keelson-v1'), '');
+});
+
+test("a template's file that is cut down to its first line is a warning", async () => {
+  const files = { 'own/values.yaml': '{}', 'own/a.yaml.hbs': configMap('a'), 'own/b.yaml.hbs': '---\n' };
+  const app = { version: 1, namespace: 'shop', components: { a: { template: './own' } } };
+  const remarks = await remarksOf(branchOf({ ...files, 'keelson.yaml': app }), 'validate');
+  assert.is(remarks, 'warning own/b.yaml.hbs:1: this file is empty');
+});
+
+test.run();
