@@ -214,6 +214,8 @@ export function isDefinition({ value }: Manifest): boolean {
  */
 export function applicationNamer(written: readonly KubeObject[]): (application: KubeObject) => string {
   const isUsual = written.some(({ metadata }) => ARGOCD_NAMESPACES.includes(metadata.namespace ?? ''));
-  return ({ metadata: { namespace, generateName = '', name = generateName } }) =>
-    isUsual && namespace && !ARGOCD_NAMESPACES.includes(namespace) ? `${namespace}_${name}` : name;
+  return ({ metadata }) => {
+    const [namespace, name] = [metadata.namespace, textAt(metadata, 'name') || textAt(metadata, 'generateName')];
+    return isUsual && namespace && !ARGOCD_NAMESPACES.includes(namespace) ? `${namespace}_${name}` : name;
+  };
 }

@@ -32,6 +32,23 @@ test('a change to an Application shows although its render is the same, and only
   assert.equal((await review({ ...base, ...root }, change)).summary, ['root: update Application/web']);
 });
 
+test("an Application's kustomize lists may be null", async () => {
+  const files = { ...WEB, 'web.json': web(), 'web/kustomization.yaml': 'resources: [map.yaml]' };
+  const kustomize = { namePrefix: 'b-', patches: null, components: null, replicas: null, commonAnnotations: null };
+  assert.match((await review(files, { 'web.json': web({}, { kustomize }) })).summary[0], 'create ConfigMap/b-web');
+});
+
+test('a kustomize setting of the wrong type is an error of the Application', async () => {
+  const files = { ...WEB, 'web.json': web(), 'web/kustomization.yaml': 'resources: [map.yaml]' };
+  const { apps } = await review(files, {
+    'web.json': web({}, { kustomize: { nameSuffix: 2, patches: { patch: 'a' } } }),
+  });
+  assert.equal(
+    apps.flatMap(({ findings }) => findings.map(({ rule, field }) => `${rule} ${field}`)),
+    ['wrong-type spec.source.kustomize.nameSuffix', 'wrong-type spec.source.kustomize.patches'],
+  );
+});
+
 test('an app that moves is created in its new cluster or namespace', async () => {
   const moved = (destination) => review({ ...WEB, 'web.json': web() }, { 'web.json': web({ destination }) });
   const { summary, apps } = await moved({ name: 'east', namespace: 'shop' });

@@ -35,6 +35,7 @@ for (const [slip, edit] of Object.entries({
   group: (it) => ({ ...it, apiVersion: 'argoproj.com/v1alpha1' }),
   head: ({ spec }) => ({ spec }),
   name: (it) => ({ ...it, metadata: { name: 2048 } }),
+  'empty name': (it) => ({ ...it, metadata: { name: null } }),
 })) {
   test(`an Application with a wrong ${slip} fails the review, also below a declared root`, async () => {
     const declared = { 'keelson.repo.yaml': { version: 1, instances: { prod: { roots: [{ path: 'argo' }] } } } };

@@ -5,7 +5,7 @@ import { apiVersionsFor } from '../../sources/helm/capabilities.ts';
 import type { Chart } from '../../sources/helm/chart.ts';
 import type { KustomizeEdits } from '../../sources/kustomize/edits.ts';
 import { kustomizeSource } from '../../sources/kustomize/kustomize.ts';
-import { textAt, textsAt } from '../../util/field-path.ts';
+import { mapsAt, textAt, textsAt } from '../../util/field-path.ts';
 import { isObject, mapValues, own, type Json } from '../../util/json.ts';
 import { forApplication, type ApplicationContext, type ApplicationSource } from './source.ts';
 import { nameNodeOf } from './spec.ts';
@@ -27,12 +27,23 @@ export function kustomizationSource(context: ApplicationContext, folder: Place):
 function editsOf(context: ApplicationContext): KustomizeEdits | undefined {
   const { kustomize } = context.source;
   if (!isObject(kustomize)) return undefined;
+  const asText = (value: Json): string => (typeof value === 'string' ? value : JSON.stringify(value));
+  const texts = (map: Json | undefined): Record<string, string> => mapValues(isObject(map) ? map : {}, asText);
   const expanded = (map: Json | undefined): Record<string, string> =>
-    mapValues(isObject(map) ? map : {}, (value) =>
-      envsubst(typeof value === 'string' ? value : JSON.stringify(value), context),
-    );
+    mapValues(texts(map), (value) => envsubst(value, context));
   return {
     ...kustomize,
+    // A field may be null, with its items commented out. A wrong type is reported where the Application is validated.
+    namePrefix: textAt(kustomize, 'namePrefix'),
+    nameSuffix: textAt(kustomize, 'nameSuffix'),
+    namespace: textAt(kustomize, 'namespace'),
+    patches: mapsAt(kustomize, 'patches'),
+    components: textsAt(kustomize, 'components'),
+    replicas: mapsAt(kustomize, 'replicas').map((it) => ({
+      name: textAt(it, 'name'),
+      count: asText(it.count ?? null),
+    })),
+    commonAnnotations: texts(kustomize.commonAnnotations),
     images: textsAt(kustomize, 'images').map((image) => envsubst(image, context)),
     commonLabels: expanded(kustomize.commonLabels),
     ...(kustomize.commonAnnotationsEnvsubst === true && { commonAnnotations: expanded(kustomize.commonAnnotations) }),
