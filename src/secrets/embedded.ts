@@ -6,7 +6,7 @@ import { nestedYaml } from './nested-yaml.ts';
 
 const MENTIONS_SECRET =
   /\bstringData["']? ?:|\bkind["']? ?:\s{0,8}["']?Secret\b|\bpath["']?: ?["']?\/(data|stringData)\b/;
-const NAMES_SECRET_KIND = /\bkind:\s{0,8}["']?Secret\b/;
+const NAMES_SECRET_KIND = /\bkind"?:\s{0,8}["']?Secret\b/;
 const PUBLIC_IN_SECRET = new Set(['apiVersion', 'kind', 'metadata', 'name', 'type', 'immutable']);
 /** A string that a template's action prints, unlike the name of a template that it includes. */
 const PRINTED_LITERAL = /(?:\{\{-?|\bdefault|\bb64enc|\bquote) {0,8}"([^"]+)"/g;
@@ -51,7 +51,9 @@ function isSecret(object: JsonObject): boolean {
 
 /** A template, or broken YAML, still shows what stands beside or below `stringData:`, or a Secret's `data:`. */
 function secretsByIndentation(document: string): JsonObject[] {
-  const section = NAMES_SECRET_KIND.test(document) ? /^([\s-]*)(?:stringData|data):(.*)/ : /^([\s-]*)stringData:(.*)/;
+  const section = NAMES_SECRET_KIND.test(document)
+    ? /^([\s-]*)"?(?:stringData|data)"?:(.*)/
+    : /^([\s-]*)"?stringData"?:(.*)/;
   const lines: string[] = [];
   let indent = Infinity;
   for (const line of document.split('\n')) {
@@ -66,7 +68,7 @@ function secretsByIndentation(document: string): JsonObject[] {
     ...line.replace(/^\s*["']?[\w.-]+["']?:(?=\s|$)/, '').split(/\{\{[^{}]*\}\}/),
     ...Array.from(line.matchAll(PRINTED_LITERAL), ([, literal]) => literal!),
   ]);
-  return lines.length > 0 ? [{ stringData: values.map((it) => it.trim().replace(/^["']|["']$/g, '')) }] : [];
+  return lines.length > 0 ? [{ stringData: values.map((it) => it.trim().replace(/^["']|["'],?$/g, '')) }] : [];
 }
 
 function isBase64(value: Json): boolean {

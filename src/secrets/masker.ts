@@ -5,7 +5,7 @@ import type { KubeObject } from '../kube/object.ts';
 import { FileError } from '../util/errors.ts';
 import { isObject, put, type Json, type JsonObject } from '../util/json.ts';
 import { entriesOf, writtenText, type Sourced, type Span } from '../yaml/sourced.ts';
-import { withoutArgocdAddress } from './argocd-secrets.ts';
+import { withoutPublicEntries } from './public-entries.ts';
 import { credentialsIn, credentialsOnLines } from './credentials.ts';
 import { embeddedSecrets, isCustomResource, secretsInText } from './embedded.ts';
 import { BACKSLASHES, PERCENT, spansWhenDecoded, WRAPPED } from './escapes.ts';
@@ -131,7 +131,7 @@ export class Masker {
     if (isCustomResource(object)) this.addValue(privateJwkMembersIn(object));
     if (!isMeantAsSecret(object)) return;
     const before = isObject(object.metadata) && lastApplied(object as KubeObject);
-    for (const it of before ? [object, before] : [object]) this.#addSecret(withoutArgocdAddress(it));
+    for (const it of before ? [object, before] : [object]) this.#addSecret(withoutPublicEntries(it));
   }
 
   #addEmbedded(secrets: readonly JsonObject[]): void {

@@ -29,7 +29,7 @@ const PASSWORD = new RegExp(
 );
 const VARIABLE = String.raw`(\$\(\w+\)|\$\{\w+\}|\$[A-Z_][A-Z\d_]*|\{\{[^{}]+\}\})`;
 const REFERENCE = new RegExp(`^${VARIABLE}$`);
-const PORT = new RegExp(String.raw`^(\d{1,5}|${VARIABLE})[/?#,;"'\s]`);
+const PORT = new RegExp(String.raw`^(\d{1,5}|${VARIABLE}|\$\w*port\w*|\$\{\w+:-\d+\}|%[sd])[/?#,;"'\s]`);
 /** After a port, an `@` that belongs to another word, a query, a digest or an npm scope starts no host. */
 const NO_HOST_FOLLOWS = /^[^@]*(\s|",|[?&;]\w+=|@sha\d+:|\/@)/;
 

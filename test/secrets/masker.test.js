@@ -474,6 +474,28 @@ test('a script or a list of flags is not taken for a connection string', () => {
     assert.is(new Masker().text(`https://a.example.com ${rest}`), `https://a.example.com ${rest}`);
 });
 
+test("hides WireGuard's and SSH2's private keys, and not a script that only looks for a key", () => {
+  const key = Buffer.alloc(32, 'key').toString('base64');
+  assert.is(new Masker().text(`PrivateKey = ${key}\nPublicKey = ${key}`), `PrivateKey = (hidden)\nPublicKey = ${key}`);
+  const ssh2 = `---- BEGIN SSH2 ENCRYPTED PRIVATE KEY ----\n${key}\n---- END SSH2 ENCRYPTED PRIVATE KEY ----`;
+  assert.is(new Masker().text(`${ssh2}\nrest`), '(hidden)\nrest');
+  assert.is(new Masker().text(`["-----BEGIN PRIVATE KEY-----", "${key}"]`), '["(hidden)');
+  for (const script of ['grep -q -- "-----BEGIN PRIVATE KEY-----" tls.key\nrun', 'curl http://api:$port/a -d @body'])
+    assert.is(new Masker().text(script), script);
+});
+
+test('hides a Secret in a template of JSON', () => {
+  const text = '{\n  "kind": "Secret",\n  "metadata": {{ toJson . }},\n  "data": {\n    "a": "swordfish",\n  }\n}';
+  assert.is(new Masker().text(text), text.replace('swordfish', '(hidden)'));
+});
+
+test("shows copies of a Secret's plain user and database, unless they are its password too", () => {
+  const masker = new Masker();
+  const stringData = { POSTGRES_USER: 'postgres', db: 'shop', user: 'Zq7token', username: 'admin', password: 'admin' };
+  masker.addObject(secret({ stringData }));
+  assert.is(masker.text('postgres:16 shop Zq7token admin'), 'postgres:16 shop (hidden) (hidden)');
+});
+
 test('hides the private part of a JSON Web Key', () => {
   const key = generateKeyPairSync('ed25519').privateKey.export({ format: 'jwk' });
   assert.equal(JSON.parse(new Masker().text(JSON.stringify(key))), { ...key, d: '(hidden)' });

@@ -1,6 +1,6 @@
 import { LAST_APPLIED } from '../../kube/last-applied.ts';
 import type { KubeObject } from '../../kube/object.ts';
-import { SECRET_TYPE } from '../../secrets/argocd-secrets.ts';
+import { SECRET_TYPE } from '../../secrets/public-entries.ts';
 import { Unsupported } from '../../util/errors.ts';
 import { mapsAt, textAt } from '../../util/field-path.ts';
 import { own, type JsonObject } from '../../util/json.ts';
