@@ -31,8 +31,9 @@ export function isSopsFile(document: Json): boolean {
 
 /** A warning at the first encrypted one of a component's values. A template may encode it beyond recognition. */
 export function ciphertextInValues(values: Sourced): Finding[] {
-  const path = findPath(values.value, isCiphertext);
-  return path ? [warning(values, path, `the value ${formatPath(path)} is SOPS ciphertext`)] : [];
+  const paths = findPaths(values.value, isCiphertext);
+  const [path] = paths;
+  return path ? [warning(values, path, `the value ${formatPath(path)} is SOPS ciphertext${andMore(paths)}`)] : [];
 }
 
 /** The same for a file of values. */
@@ -51,35 +52,43 @@ export function warnOfCiphertext({ manifests, findings }: Output): Output {
   if (findings.some(({ rule }) => rule === RULE)) return { manifests, findings };
   const warnings = manifests.flatMap((manifest) => {
     const object = manifest.value;
-    const path = ciphertextIn(object);
+    const paths = ciphertextIn(object);
+    const [path] = paths;
     if (!path || groupOf(object.apiVersion) === OPERATOR_GROUP) return [];
     const message = isSopsFile(object) ? SOPS_FILE : `${formatPath(path)} holds SOPS ciphertext`;
-    return { ...warning(manifest, path, message), object: describeObject(object) };
+    return { ...warning(manifest, path, message + andMore(paths)), object: describeObject(object) };
   });
   return { manifests, findings: [...findings, ...warnings] };
 }
 
-function ciphertextIn(object: KubeObject): FieldPath | undefined {
-  const field = isSecret(object) ? 'data' : 'binaryData';
-  const encoded = findPath(object[field], (text) => IN_ANY_FORM.test(Buffer.from(text, 'base64').toString('latin1')));
-  return encoded ? [field, ...encoded] : findPath(object, (text) => IN_ANY_FORM.test(text));
+/** With the count, further ciphertext in the same place is a new warning to a review. SOPS's own fields are left out. */
+function andMore(paths: readonly FieldPath[]): string {
+  const more = paths.slice(1).filter(([first]) => first !== 'sops').length;
+  return more > 0 ? `, like ${more} more` : '';
 }
 
-function findPath(value: Json | undefined, matches: (text: string) => boolean): FieldPath | undefined {
-  if (typeof value === 'string') return matches(value) ? [] : undefined;
-  if (typeof value !== 'object' || value === null) return undefined;
-  if (Array.isArray(value)) {
-    for (let index = 0; index < value.length; index++) {
-      const rest = findPath(value[index], matches);
-      if (rest) return [index, ...rest];
+function ciphertextIn(object: KubeObject): FieldPath[] {
+  const field = isSecret(object) ? 'data' : 'binaryData';
+  const encoded = findPaths(object[field], (text) => IN_ANY_FORM.test(Buffer.from(text, 'base64').toString('latin1')));
+  const plain = findPaths(object, (text) => IN_ANY_FORM.test(text));
+  const paths = [...encoded.map((path) => [field, ...path]), ...plain];
+  return [...new Map(paths.map((path) => [formatPath(path), path])).values()];
+}
+
+function findPaths(root: Json | undefined, matches: (text: string) => boolean): FieldPath[] {
+  const found: FieldPath[] = [];
+  const path: (string | number)[] = [];
+  const visit = (value: Json | undefined): void => {
+    if (typeof value === 'string' && matches(value)) found.push([...path]);
+    if (typeof value !== 'object' || value === null) return;
+    for (const [step, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+      path.push(step);
+      visit(child);
+      path.pop();
     }
-    return undefined;
-  }
-  for (const key in value) {
-    const rest = findPath(value[key], matches);
-    if (rest) return [key, ...rest];
-  }
-  return undefined;
+  };
+  visit(root);
+  return found;
 }
 
 /** Without an excerpt, as the line may hold other secrets. */

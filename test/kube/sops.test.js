@@ -55,6 +55,11 @@ for (const [name, place, files, args] of [
 ])
   test(`ciphertext from ${name} is a warning`, async () => assertWarnsOnce(await render(files, args), place));
 
+test('the warning counts further ciphertext, so that a review finds more of it new', async () => {
+  const { stderr } = await render({ 's.yaml': { ...secret, stringData: { a: ENC, b: ENC } } }, ['s.yaml']);
+  assert.match(stderr, 'stringData.a holds SOPS ciphertext, like 1 more');
+});
+
 test('ciphertext is found where it is percent-encoded, or in base64 amid other text', async () => {
   for (const password of [encodeURIComponent(ENC), ...['', 'a', 'ab'].map((user) => btoa(`${user}:${ENC}`))])
     assertWarnsOnce(await render({ 's.yaml': { ...secret, stringData: { password } } }, ['s.yaml']), 's.yaml:');
