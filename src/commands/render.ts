@@ -1,6 +1,6 @@
 import { checkRender, type RenderResult } from '../evaluation/render.ts';
 import type { InputOptions } from '../workspace/options.ts';
-import { renderPath } from '../workspace/render.ts';
+import { refuseEmpty, renderPath } from '../workspace/render.ts';
 import { Run } from '../workspace/run.ts';
 
 export interface RenderOptions extends InputOptions {
@@ -11,7 +11,11 @@ export interface RenderOptions extends InputOptions {
 }
 
 export function render(options: RenderOptions = {}): Promise<RenderResult> {
-  return Run.start(options, async (run) =>
-    checkRender(await renderPath(options.path ?? '.', run), options.validate ?? true, run),
-  );
+  const { path = '.', validate = true } = options;
+  return Run.start(options, async (run) => {
+    const rendered = await renderPath(path, run);
+    const result = await checkRender(rendered, validate, run);
+    refuseEmpty(rendered, path);
+    return result;
+  });
 }

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { symlinkSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -242,5 +242,13 @@ for (const [content, code, message] of [
     for (const part of [message, 'b.yaml']) assert.match(result.stdout + result.stderr, part);
   });
 }
+
+test('render refuses an empty pipe, and leaves the output folder as it is', async () => {
+  const cwd = scratch();
+  await keelson(['render', '-', '--output-dir', 'out'], { cwd, input: configMap('a') });
+  const { code, stderr } = await keelson(['render', '-', '--output-dir', 'out'], { cwd, input: '' });
+  assert.equal([code, stderr], [2, 'error: standard input holds no object\n']);
+  assert.ok(existsSync(`${cwd}/out/configmap_a.yaml`));
+});
 
 test.run();
