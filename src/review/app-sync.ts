@@ -20,6 +20,7 @@ import { locationOf } from '../yaml/sourced.ts';
 import { applicationSidesOf, type AcrossApps } from './across-apps.ts';
 import { changesCluster } from './application-change.ts';
 import { baseState } from './base-state.ts';
+import { learningLiveValues } from './child-secrets.ts';
 import { generatedFindings, lostChanges, withoutLostChanges } from './definitions.ts';
 import { hiddenChange, stalePaths } from './generate-paths.ts';
 import { movesOf, withArrivals } from './moves.ts';
@@ -89,7 +90,7 @@ export async function predictAppSync(
   const result = await evaluateSyncs(
     [after],
     real
-      ? withOtherApps(real, pair, across.otherApps)
+      ? learningLiveValues(withOtherApps(real, pair, across.otherApps), objects, runs.head.masker)
       : baseState(synced, objectsOf(after), tracking, settings, ofOtherApps),
     {
       ...options,

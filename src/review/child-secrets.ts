@@ -1,11 +1,13 @@
 // A parent shows the values in its Applications, and only their own renders tell which of those end up in a Secret.
 import { sourcesOf } from '../argocd/sources/spec.ts';
-import { isDifference, type Change } from '../diff/change.ts';
+import { isDifference } from '../diff/change.ts';
 import { masked } from '../diff/masked.ts';
+import type { KubeObject } from '../kube/object.ts';
+import type { LiveState } from '../live/state.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
 import type { Deployment } from '../repository/deployment.ts';
 import { Masker } from '../secrets/masker.ts';
-import { suspectsIn } from '../secrets/suspects.ts';
+import { readsAsName, suspectsIn } from '../secrets/suspects.ts';
 import { valueAt } from '../util/field-path.ts';
 import type { JsonObject } from '../util/json.ts';
 import { latest, type Pair } from './pairs.ts';
@@ -67,7 +69,23 @@ export class ChildSecrets {
   }
 }
 
-function definesApps({ kind }: Change): boolean {
+/** Tells the masker of the suspect values that only a live child holds. No render shows which of those are secret. */
+export function learningLiveValues(state: LiveState, rendered: readonly KubeObject[], masker: Masker): LiveState {
+  const suspectsAmong = (objects: readonly KubeObject[]): string[] =>
+    objects.filter(definesApps).flatMap(({ spec = null }) => suspectsIn(spec));
+  return {
+    ...state,
+    async read(wanted, apps) {
+      const view = await state.read(wanted, apps);
+      const known = new Set(suspectsAmong(rendered));
+      const children = view.objects.filter(({ metadata }) => !apps.includes(metadata.name ?? ''));
+      masker.addValue(suspectsAmong(children).filter((it) => !known.has(it) && !readsAsName(it)));
+      return view;
+    },
+  };
+}
+
+function definesApps({ kind }: { kind: string }): boolean {
   return kind === 'Application' || kind === 'ApplicationSet';
 }
 

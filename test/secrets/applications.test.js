@@ -83,6 +83,31 @@ test("helm's error quotes no part of a writeOnly value that tpl cannot parse", a
   assert.not.match(printed, 'swordfish');
 });
 
+test('a parent hides the suspect values that only its live child holds', async () => {
+  const web = (valuesObject) => application('web', { ...REMOTE, helm: { valuesObject } });
+  const applied = web({ dsn: `${MARK}-live`, replicas: 1 });
+  applied.metadata.annotations = { 'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify(applied) };
+  const live = `${scratch({ 'live.json': applied })}/live.json`;
+  const [files, change] = [
+    { ...ROOT, 'apps/web.json': web({ replicas: 1 }) },
+    { 'apps/web.json': web({ replicas: 2 }) },
+  ];
+  const { stdout } = await reviewChange(files, change, '--offline', '--live', live);
+  assert.match(stdout, 'valuesObject.dsn');
+  assert.is(leakIn(stdout), undefined);
+});
+
+test("an ApplicationSet's error hides a generator's password", async () => {
+  const { spec, ...rest } = application('web', { path: '{{ fail (printf "no host in %v" .) }}' });
+  const generators = [{ git: { repoURL: spec.source.repoURL, revision: 'HEAD', files: [{ path: 'envs/*.yaml' }] } }];
+  const template = { metadata: { name: 'web' }, spec };
+  const printed = await validated({
+    'set.json': { ...rest, kind: 'ApplicationSet', spec: { goTemplate: true, generators, template } },
+    'envs/a.yaml': `password: ${MARK}\n`,
+  });
+  assert.match(printed, 'no host in map[password:(hidden)');
+});
+
 test('a parent hides a suspect value that a repeated key overrides', async () => {
   await expectHiddenInParent((it) => ({
     ...ROOT,

@@ -7,7 +7,7 @@ import { git } from './git.ts';
 import { show, toJson } from './go/print.ts';
 import { isTrue } from './go/value.ts';
 import { flatten, overlay, selectorOf, type AppSetContext, type Generator } from './parameters.ts';
-import type { Renderer } from './renderer.ts';
+import { withoutSuspects, type Renderer } from './renderer.ts';
 
 const GENERATORS: Record<string, Generator> = { list, git, clusters, matrix, merge };
 
@@ -90,7 +90,8 @@ function byMergeKeys(sets: JsonObject[], keys: string[]): Map<string, JsonObject
   const found = new Map<string, JsonObject>();
   for (const set of sets) {
     const identity = toJson(Object.fromEntries(keys.map((key) => [key, own(set, key) ?? null])));
-    if (found.has(identity)) throw new NoAnswerError(`a generator in a merge gives the mergeKeys ${identity} twice`);
+    if (found.has(identity))
+      throw new NoAnswerError(`a generator in a merge gives the mergeKeys ${withoutSuspects(identity, set)} twice`);
     found.set(identity, set);
   }
   return found;

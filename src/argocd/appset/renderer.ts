@@ -1,3 +1,5 @@
+import { Masker } from '../../secrets/masker.ts';
+import { suspectsIn } from '../../secrets/suspects.ts';
 import { NoAnswerError } from '../../util/errors.ts';
 import { isObject, own, type Json, type JsonObject } from '../../util/json.ts';
 import { memoised } from '../../util/memoised.ts';
@@ -36,7 +38,8 @@ export class Renderer {
     try {
       return execute(this.#parse(template), parameters, missingKey, this.budget);
     } catch (error) {
-      if (error instanceof NoAnswerError) error.message = `${error.message}, in the template ${excerpt(template)}`;
+      if (error instanceof NoAnswerError)
+        error.message = `${withoutSuspects(error.message, parameters)}, in the template ${excerpt(template)}`;
       throw error;
     }
   }
@@ -61,6 +64,13 @@ export class Renderer {
       throw error;
     }
   }
+}
+
+/** A set that fails has no app, whose render would tell which parameters are secret. */
+export function withoutSuspects(message: string, parameters: JsonObject): string {
+  const masker = new Masker();
+  masker.addValue(suspectsIn(parameters));
+  return masker.text(message);
 }
 
 function missingKeyOf(option: Json): MissingKey {
