@@ -57,6 +57,7 @@ const KINDS: Kind[] = [
   },
   APP_FILE,
   { meant: (name) => /\.ya?ml\.(?!hbs$)\w+$/i.test(name) && nearest(posix.extname(name), ['.hbs']) },
+  { meant: (name) => /\.j\w+$/i.test(name) && nearest(posix.extname(name), ['.jsonnet']) },
   { meant: (name) => /^values(\.schema)?\.\w+$/.test(name) && dataExtensionLike(name) },
   { meant: dataExtensionLike, fits: holdsObjects },
 ];

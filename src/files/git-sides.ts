@@ -23,8 +23,6 @@ export interface GitSides {
   head: ListedStorage;
   /** The files that were added, removed or edited between them. */
   changed: string[];
-  /** The folders of the working tree that could not be opened, each with the reason. */
-  closed: ReadonlyMap<string, string>;
 }
 
 const KEPT_BYTES = 32 * MIB;
@@ -46,7 +44,6 @@ export function readSides(root: string, commit: string | undefined, cwd: string,
     base: new ListedStorage(base.files, base.unreadable, display),
     head: new ListedStorage(head.files, head.unreadable, display),
     changed: [...[...paths].filter((path) => base.files.get(path) !== head.files.get(path)), ...reader.changedFolders],
-    closed: reader.closed,
   };
 }
 
@@ -56,7 +53,6 @@ class SidesReader {
   readonly head: Listing = { files: new Map(), unreadable: new Map() };
   /** Submodules, and folders that cannot be read: their files are not known. */
   readonly changedFolders: string[] = [];
-  readonly closed = new Map<string, string>();
   readonly disk: DiskStorage;
   readonly #filterSettings: readonly string[];
   #room = KEPT_BYTES;
@@ -118,7 +114,6 @@ class SidesReader {
       if (!(error instanceof FileError)) throw error;
       this.head.unreadable.set(folder, error);
       this.changedFolders.push(folder);
-      this.closed.set(folder, error.message);
     }
   }
 
@@ -163,7 +158,7 @@ class SidesReader {
   }
 
   #submodule(path: string, before: string | undefined, after: string | undefined): void {
-    const isCheckedOut = after !== undefined && (before === after || this.#resolve(path, 'HEAD') === after);
+    const isCheckedOut = after !== undefined && ((before ?? after) === after || this.#resolve(path, 'HEAD') === after);
     if (isCheckedOut && this.#resolve(path, before ?? after)) return this.compare(`${path}/`, before);
     // Its checkout may lag behind the commit that the index names, so each side is read at its own.
     if (before !== after) this.changedFolders.push(path);

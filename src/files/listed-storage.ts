@@ -13,10 +13,10 @@ export class ListedStorage implements Storage {
   readonly files: ReadonlyMap<string, Listed>;
   readonly display: (path: string) => string;
   readonly #folders = new Map<string, string[]>([['.', []]]);
-  readonly #unreadable: ReadonlyMap<string, Error>;
+  /** The folders whose content is unknown, each with the error to throw if it is read. */
+  readonly unreadable: ReadonlyMap<string, Error>;
   #hasLinkedFolder: boolean | undefined;
 
-  /** `unreadable` are folders whose content is unknown, each with the error to throw if it is read. */
   constructor(
     files: ReadonlyMap<string, Listed>,
     unreadable: ReadonlyMap<string, Error>,
@@ -24,17 +24,17 @@ export class ListedStorage implements Storage {
   ) {
     this.files = files;
     this.display = display;
-    this.#unreadable = unreadable;
+    this.unreadable = unreadable;
     for (const path of files.keys()) this.#add(path);
     for (const path of unreadable.keys()) this.#namesIn(path);
   }
 
   with(more: Iterable<readonly [string, Listed]>): ListedStorage {
-    return new ListedStorage(new Map([...this.files, ...more]), this.#unreadable, this.display);
+    return new ListedStorage(new Map([...this.files, ...more]), this.unreadable, this.display);
   }
 
   kind(path: string): EntryKind | 'link' | undefined {
-    if (this.#unreadable.size > 0) this.#expectReadable(posix.dirname(path));
+    if (this.unreadable.size > 0) this.#expectReadable(posix.dirname(path));
     return this.files.get(path)?.kind ?? (this.#folders.has(path) ? 'folder' : undefined);
   }
 
@@ -61,7 +61,7 @@ export class ListedStorage implements Storage {
   }
 
   #expectReadable(folder: string): void {
-    const error = this.#unreadable.get(folder);
+    const error = this.unreadable.get(folder);
     if (error) throw error;
   }
 

@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { basename, relative, resolve } from 'node:path';
 import { isAppFileName } from '../app/app-file.ts';
+import type { PassedOver } from '../app/misnamed.ts';
 import { toPosix } from '../files/disk.ts';
 import { readSides } from '../files/git-sides.ts';
 import { workTreeOf } from '../files/git.ts';
@@ -35,13 +36,17 @@ export interface RepositoryOptions extends RemoteOptions {
 export async function findDeployed(options: RepositoryOptions, run: Run): Promise<Deployment> {
   const cwd = realpathSync(run.paths.cwd);
   const root = workTreeOf(cwd);
-  const { head, closed } = readSides(root, undefined, cwd, options.offline);
+  const { head } = readSides(root, undefined, cwd, options.offline);
   const [deployment] = (await findDeployments([new Revision(head)], root, options, run)) as [Deployment];
-  const isExcluded = excluder(deployment.file?.exclude ?? []);
-  const unseen = [...closed]
+  return { ...deployment, skipped: [...deployment.skipped, ...unseenFolders(deployment)] };
+}
+
+/** The folders that may hold apps and cannot be read, such as a submodule that is not checked out. */
+export function unseenFolders({ revision: { storage }, file }: Deployment): PassedOver[] {
+  const isExcluded = excluder(file?.exclude ?? []);
+  return [...storage.unreadable]
     .filter(([folder]) => !isExcluded(folder))
-    .map(([folder, reason]) => ({ file: head.display(folder), reason }));
-  return { ...deployment, skipped: [...deployment.skipped, ...unseen] };
+    .map(([folder, { message }]) => ({ file: storage.display(folder), reason: message }));
 }
 
 /**

@@ -5,7 +5,7 @@ import { distinctSkips } from '../evaluation/evaluate.ts';
 import { readSides } from '../files/git-sides.ts';
 import { workTreeOf } from '../files/git.ts';
 import { InputError, isError, type Skipped } from '../findings/finding.ts';
-import { findDeployments, type Deployment, type RepositoryOptions } from '../repository/deployment.ts';
+import { findDeployments, unseenFolders, type Deployment, type RepositoryOptions } from '../repository/deployment.ts';
 import { Revision } from '../repository/revision.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { JsonObject } from '../util/json.ts';
@@ -109,7 +109,13 @@ async function aboutRepository(
   masker: Masker,
 ): Promise<Omit<AppsReport, 'apps'>> {
   const unreviewed = await unreadFiles(changed, deployments);
-  const assumptions = [...assumptionsOf(deployments.head), ...appsOnOtherBranches(deployments.head, changed)];
+  const assumptions = [
+    ...assumptionsOf(deployments.head),
+    ...unseenFolders(deployments.head).map(
+      ({ file, reason }) => `no app is defined in ${file}, which was not read: ${reason}`,
+    ),
+    ...appsOnOtherBranches(deployments.head, changed),
+  ];
   const repositoryFile = repositoryFileChange(deployments, changed);
   // A file that no known app reads may belong to an app that could not be found, and a new root may lead nowhere.
   const concernsAll = repositoryFile !== undefined || pairs.every((pair) => latest(pair).placeholderFor);

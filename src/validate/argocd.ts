@@ -88,7 +88,13 @@ function invalid(path: FieldPath, message: string, hint?: string): Problem {
 function sourceProblems(spec: JsonObject): Problem[] {
   if (spec.sourceHydrator) return [];
   const several = mapsAt(spec, 'sources');
-  if (several.length > 0) return several.flatMap((it, at) => problemsOfSource(it, ['spec', 'sources', at], true));
+  if (several.length > 0) {
+    const ignored = invalid(['spec', 'source'], 'Argo CD ignores source beside sources', 'remove it, or move it there');
+    return [
+      ...several.flatMap((it, at) => problemsOfSource(it, ['spec', 'sources', at], true)),
+      ...(isFilled(spec.source) ? [asWarning(ignored)] : []),
+    ];
+  }
   if (isObject(spec.source)) return problemsOfSource(spec.source, ['spec', 'source'], false);
   return [invalid(['spec'], 'an Application needs a source')];
 }

@@ -5,7 +5,7 @@ import { runProgram } from '../../src/cli/program.ts';
 import { suiteNeeding } from '../support/binaries.js';
 import { builtKeelson } from '../support/cli.js';
 import { repository } from '../support/git.js';
-import { application, branchOf, configMap, reviewOf } from '../support/review.js';
+import { application, branchOf, configMap, reviewOf, runIn } from '../support/review.js';
 import { scratch } from '../support/scratch.js';
 
 const test = suiteNeeding('review of a checkout', 'kustomize');
@@ -108,6 +108,26 @@ test('a submodule that is not checked out is an error only once it moves', async
   assert.equal(await summaryOf(repo), []);
   repo.git('update-index', '--cacheinfo', `160000,${'1'.repeat(40)},shared`);
   assert.match((await reviewOf(repo)).apps[0].error, 'git submodule update --init');
+});
+
+test('a submodule that is not checked out is named, and keeps the app that a generator makes of it', async () => {
+  const repo = withSubmodules();
+  const { spec, ...rest } = application('teams', { path: '{{path}}' });
+  const generators = [{ git: { repoURL: spec.source.repoURL, revision: 'HEAD', directories: [{ path: 'sha*' }] } }];
+  const template = { metadata: { name: 'team-{{path}}' }, spec };
+  repo.commit({ 'set.json': { ...rest, kind: 'ApplicationSet', spec: { generators, template } } });
+  repo.git('submodule', 'deinit', '--all', '--force');
+  const { report } = await runIn(repo, 'apps', 'list');
+  assert.ok(report.apps.some(({ name }) => name === 'team-shared'));
+  assert.ok(report.skipped.some(({ file, object }) => file === 'shared' && !object));
+  assert.match((await reviewOf(repo)).assumptions.join(), 'no app is defined in shared');
+});
+
+test('apps reads a submodule as it is checked out, before its commit is staged', async () => {
+  const repo = withSubmodules();
+  repo.write({ 'shared/map.yaml': configMap('Not_Valid') });
+  repo.git('-C', 'shared', 'commit', '--all', '--message', 'change');
+  assert.is((await runIn(repo, 'apps', 'validate')).code, 1);
 });
 
 test("a hook's variables do not mislead it", () => {

@@ -29,6 +29,21 @@ for (const [value, expected] of [
 ])
   test(`in a chart that prints ${value}`, async () => assert.equal(await unreviewed(chart(value), IN_CHART), expected));
 
+test('a new values file is a warning where a missing one is meant', async () => {
+  const files = { ...chart('1'), ...web({ helm: { ignoreMissingValueFiles: true, valueFiles: ['/env/prod.yaml'] } }) };
+  const { apps } = await reviewChange(files, { 'env/prod.yml': 'a: b\n' });
+  assert.match(apps[0].findings[0].message, 'did you mean prod.yaml?');
+});
+
+test('an object that a later source replaces, and a source beside sources, are warnings', async () => {
+  const both = application('web', [{ path: 'a' }, { path: 'b' }]);
+  both.spec.source = both.spec.sources[0];
+  const repo = branchOf({ 'web.json': both, 'a/a.yaml': configMap('a'), 'b/a.yaml': configMap('a') });
+  const remarks = await remarksOf(repo, 'apps', 'validate');
+  assert.match(remarks, 'warning a/a.yaml:1: a later source also has ConfigMap shop/a');
+  assert.match(remarks, 'Argo CD ignores source beside sources');
+});
+
 test("a manifest that a recursive source's filter leaves out is named", async () => {
   const files = { ...web({ directory: { recurse: true, include: '*.yaml' } }), 'web/a.yaml': configMap('a') };
   const change = { 'web/more/b.yml': configMap('b'), 'web/more/c.yaml': configMap('c') };

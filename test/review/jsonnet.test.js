@@ -17,11 +17,26 @@ test('an error does not quote a string or a password in the code', async () => {
     "conn 'swordfish'",
     'password: swordfish',
     "a: error 'in ' + {stringData: {conn: 'swordfish'}}",
+    "a: error 'in ' + {dsn: 'swordfish'}",
+    "local password = 'swordfish', a: error password",
+    "token:: 'swordfish', a: error self.token",
   ]) {
     const { stdout } = await reviewChange(PLAIN, { 'web/main.jsonnet': `{\n  ${fields}\n}` });
     assert.match(stdout, /jsonnet failed: .*\(hidden\)/);
     assert.not.match(stdout, 'swordfish');
   }
+});
+
+test('a program that is not UTF-8, gives null or has a slip in its extension is named', async () => {
+  const { apps, unreviewed } = await reviewChange(PLAIN, {
+    'web/main.jsonnet': Buffer.from(mapOf("'café'"), 'latin1'),
+    'web/none.jsonnet': 'null',
+    'web/slip.jsonet': "import 'a.libsonnet'",
+  });
+  assert.equal(
+    [...apps[0].findings, ...unreviewed].map(({ file }) => file),
+    ['web/main.jsonnet', 'web/none.jsonnet', 'web/slip.jsonet'],
+  );
 });
 
 test('variables, arguments and libraries reach the code, as in Argo CD', async () => {

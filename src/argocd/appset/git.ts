@@ -38,7 +38,7 @@ export const git: Generator = (spec, renderer, context) => {
 
   const directories = optionalMaps(spec.directories, 'directories');
   if (directories.length > 0)
-    return select(foldersOf(paths), directories, folderMatcher).map((folder) => parametersOf({}, folder));
+    return select(foldersOf(paths, tree), directories, folderMatcher).map((folder) => parametersOf({}, folder));
   const files = optionalMaps(spec.files, 'files');
   if (files.length === 0) throw new NoAnswerError('a git generator needs directories or files');
   const selected = select(paths, files, fileMatcher);
@@ -92,9 +92,10 @@ function nearMisses(paths: readonly string[], entries: JsonObject[]): [file: str
   );
 }
 
-/** Argo CD does not look into a folder whose name starts with a dot. */
-function foldersOf(files: readonly string[]): string[] {
-  const folders = withFolders(files.map((file) => posix.dirname(file)));
+/** Argo CD does not look into a folder whose name starts with a dot. It does check out the submodules that this clone lacks. */
+function foldersOf(files: readonly string[], { storage }: FileTree): string[] {
+  const unread = (storage as Partial<ListedStorage>).unreadable?.keys() ?? [];
+  const folders = withFolders([...files.map((file) => posix.dirname(file)), ...unread]);
   return [...folders].filter((folder) => !/(^|\/)\./.test(folder));
 }
 

@@ -11,7 +11,7 @@ import { placeOfRemote } from '../../sources/resolvers/helm-repository.ts';
 import { input, type Source, type SourceContext } from '../../sources/source.ts';
 import { splitAppName } from '../../sync/application.ts';
 import { FileError, Unsupported } from '../../util/errors.ts';
-import { textAt, textsAt } from '../../util/field-path.ts';
+import { mapsAt, textAt, textsAt } from '../../util/field-path.ts';
 import { isObject, mapsIn } from '../../util/json.ts';
 import { globMatcher } from '../../util/glob.ts';
 import { forApplication, type ApplicationContext, type ApplicationSource } from './source.ts';
@@ -88,6 +88,11 @@ function resolveValueFile(written: string, chart: Place, context: ApplicationCon
   const fromRoot = (root: string): string => posix.join(root, envsubst(rest.join('/'), context));
   const ref = sourcesOf(context.application.value).find((it) => textAt(it, 'ref') && `$${textAt(it, 'ref')}` === first);
   if (ref) return { tree: resolveGit(ref, context), path: fromRoot('.') };
+  if (first.startsWith('$') && mapsAt(context.application.value, 'spec', 'sources').length > 0)
+    throw new FileError(
+      `no source has the ref ${first.slice(1)}, with which ${written} starts`,
+      'correct one of the two',
+    );
   if (first === '') return { ...chart, path: fromRoot(textAt(context.source, 'chart') ? chart.path : '.') };
   return { ...chart, path: posix.join(chart.path, envsubst(written, context)) };
 }

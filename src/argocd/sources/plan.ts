@@ -3,7 +3,7 @@ import { findAppFile, readAppFile } from '../../app/app-file.ts';
 import type { StatedFacts } from '../../app/facts.ts';
 import type { Place } from '../../files/repository.ts';
 import { warningAt, withoutExcerpt, type Finding } from '../../findings/finding.ts';
-import { identityOf, type Manifest } from '../../kube/object.ts';
+import { describeObject, identityOf, type Manifest } from '../../kube/object.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
 import { credentialsUnder } from '../../secrets/credentials.ts';
 import { readsAsName } from '../../secrets/suspects.ts';
@@ -215,19 +215,25 @@ function discoveredType({ tree, path }: Place): SourceType {
   return has('Chart.yaml') || tree.list(path).some((name) => name.endsWith('Chart.yaml')) ? 'helm' : 'directory';
 }
 
-/** Where two sources hold the same object, the later wins. */
+function replacedBySource(manifest: Manifest): Finding {
+  const message = `a later source also has ${describeObject(manifest.value)}, so this one is neither checked nor applied`;
+  return warningAt(withoutExcerpt(locationOf(manifest)), 'duplicate-object', message);
+}
+
+/** Where two sources hold the same object, the later wins, and Argo CD warns of it. */
 export function joinSources(parts: readonly RenderedApp[]): RenderedApp {
   if (parts.length === 1) return parts[0]!;
   const lastSource = new Map(
     parts.flatMap((part) => part.manifests.map(({ value }) => [identityOf(value), part] as const)),
   );
   const { origins: _origins, ...main } = parts.find(({ app }) => app) ?? parts[0]!;
+  const isKept = (part: RenderedApp, { value }: Manifest): boolean =>
+    !value.metadata.name || lastSource.get(identityOf(value)) === part;
+  const replaced = parts.flatMap((part) => part.manifests.filter((it) => !isKept(part, it)));
   return {
     ...main,
-    manifests: parts.flatMap((part) =>
-      part.manifests.filter(({ value }) => lastSource.get(identityOf(value)) === part),
-    ),
-    findings: parts.flatMap(({ findings }) => findings),
+    manifests: parts.flatMap((part) => part.manifests.filter((it) => isKept(part, it))),
+    findings: [...parts.flatMap(({ findings }) => findings), ...replaced.map(replacedBySource)],
     crds: parts.flatMap(({ crds }) => crds),
     omissions: parts.flatMap(({ omissions = [] }) => omissions),
     unversioned: parts.flatMap(({ unversioned = [] }) => unversioned),

@@ -23,7 +23,7 @@ import { openChart, type Chart } from './chart.ts';
 import { archiveOf, checkLinkedVersions } from './copy.ts';
 import { buildDependencies, type FetchChart } from './dependencies.ts';
 import { lookupWarnings } from './lookup.ts';
-import { nearMisses } from './misnamed.ts';
+import { nearMisses, twinsOf } from './misnamed.ts';
 import { mayReadFiles } from './reads-files.ts';
 import { helmFailure, isUnparsable, suspectsOf, templateOrigin } from './report.ts';
 import { learnChartSecrets } from './secrets.ts';
@@ -66,10 +66,14 @@ export const READ_BY_HELM = [
 
 /** `place` is a chart's folder or a `.tgz`. With `fetch`, it gets its dependencies as it does in Argo CD. */
 export function helmSource(place: Place, options: HelmOptions, fetch?: FetchChart): Source {
-  const { at, valueFiles = [], fileParameters = [] } = options;
+  const { at, valueFiles = [], missingValueFiles = [], fileParameters = [] } = options;
   const chart = fetch ? sharedInput(place, openForBuild) : input(place, openChart);
   return sourceAt(at, () => ({
-    dependencies: () => dependenciesOfAll([chart, ...valueFiles, ...fileParameters.map(({ file }) => file)]),
+    dependencies: async () => [
+      ...(await dependenciesOfAll([chart, ...valueFiles, ...fileParameters.map(({ file }) => file)])),
+      // The render warns of these.
+      ...missingValueFiles.flatMap(twinsOf),
+    ],
     async render(context) {
       // A chart whose dependencies cannot be fetched still shows its changed values.
       if (fetch) learnChartSecrets(chart.read(), options, context.masker);

@@ -39,11 +39,11 @@ export function misnamedInChart(top: Chart): PassedOver[] {
 }
 
 /** The files that differ from a missing one only in their extension. Another letter may well mean another environment. */
-export function twinsOf({ tree, path }: Place): PassedOver[] {
+export function twinsOf({ tree, path }: Place): Place[] {
   const { dir, base } = posix.parse(path);
   return namesIn({ tree, path: dir || '.' })
     .filter((name) => name !== base && name !== stemOf(name) && stemOf(name) === stemOf(base))
-    .map((name) => ({ file: tree.display(posix.join(dir, name)), reason: notRead(base) }));
+    .map((name) => ({ tree, path: posix.join(dir, name) }));
 }
 
 /** Listing the folder in its own tree would make every file in it a dependency. */

@@ -1,6 +1,6 @@
 // Mistakes with which helm still succeeds.
 import { posix } from 'node:path';
-import { asWarnings, type PassedOver } from '../../app/misnamed.ts';
+import { asWarnings, notRead, type PassedOver } from '../../app/misnamed.ts';
 import { decodeLeniently } from '../../files/decode.ts';
 import { SourceText } from '../../files/source-text.ts';
 import { absentSubmodules } from '../../files/submodules.ts';
@@ -25,7 +25,11 @@ export function inputWarnings(
 ): Finding[] {
   const given = valueFiles.map((file) => file.read());
   const names = given.map(({ name }) => name);
-  const twins = missingValueFiles.flatMap(twinsOf).filter(({ file }) => !names.includes(file));
+  const twins = missingValueFiles
+    .flatMap((it) =>
+      twinsOf(it).map(({ tree, path }) => ({ file: tree.display(path), reason: notRead(posix.basename(it.path)) })),
+    )
+    .filter(({ file }) => !names.includes(file));
   return [
     ...asWarnings([...submodulesOf(chart), ...twins]),
     ...folderWarnings(chart, names),

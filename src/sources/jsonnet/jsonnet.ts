@@ -1,9 +1,10 @@
+import { isUtf8 } from 'node:buffer';
 import { invalidAt } from '../../app/findings.ts';
 import type { Place } from '../../files/repository.ts';
 import { SourceText } from '../../files/source-text.ts';
-import { InputError } from '../../findings/finding.ts';
+import { InputError, warningAt, type Finding } from '../../findings/finding.ts';
 import { joinOutputs, type Output } from '../../kube/output.ts';
-import { toManifests } from '../../kube/read.ts';
+import { emptyFile, toManifests } from '../../kube/read.ts';
 import { dataSlips } from '../../kube/slips.ts';
 import { credentialsOnLines } from '../../secrets/credentials.ts';
 import { HIDDEN, Masker } from '../../secrets/masker.ts';
@@ -35,6 +36,9 @@ export interface JsonnetOptions {
 const QUOTED_DATA = /(?<="(?:stringData|data)": ?)\{.*/;
 /** A syntax error quotes the token that it did not expect. */
 const QUOTED_STRING = /(\((?:VERBATIM_)?STRING_\w+, )"[^]*"\)/;
+/** A string in a field, also a hidden one, or in a `local`. */
+const NAMED_LITERAL =
+  /(?<![\w-])([\w-]{1,80})["']? {0,8}(?:\+?:{1,3}|=)\s{0,80}(["'])((?:\\.|(?!\2)[^\\\n]){1,4096})\2/g;
 const COPY = 'repository';
 
 /** Runs `jsonnet` on a copy of a file and of all that it imports. It gives one object, or a list of them. */
@@ -50,10 +54,21 @@ export function jsonnetSource(file: Place, options: JsonnetOptions): Source {
       }).catch((error: unknown) => {
         throw error instanceof ToolFailure ? explain(error, file, files, options, context) : error;
       });
-      const findings = [...files].flatMap((path) => dataSlips(file.tree.display(path), file.tree.readBytes(path)));
+      const findings = slipsIn([...files].map((path) => [file.tree.display(path), file.tree.readBytes(path)]));
       return joinOutputs([{ manifests: [], findings }, objectsIn(printed, topOf(file), context.masker)]);
     },
   }));
+}
+
+/** jsonnet replaces the bytes that are not UTF-8, except in `importbin`. */
+function slipsIn(files: readonly [name: string, bytes: Uint8Array][]): Finding[] {
+  const mayBeBinary = files.some(([, bytes]) => Buffer.from(bytes).includes('importbin'));
+  return files.flatMap(([file, bytes]) => {
+    const slips = dataSlips(file, bytes);
+    if (slips.length > 0 || mayBeBinary || isUtf8(bytes)) return slips;
+    const message = 'this file is not UTF-8, so jsonnet garbles its text';
+    return warningAt({ file, line: 1, column: 1 }, 'encoding', message, 'save it as UTF-8');
+  });
 }
 
 function importsOf({ tree, path }: Place, { libraries, extVars, tlas }: JsonnetOptions): Set<string> {
@@ -78,6 +93,7 @@ function argumentsFor({ tree, path }: Place, { at, libraries, extVars, tlas }: J
 
 function objectsIn(printed: string, at: Span, masker: Masker): Output {
   const value = readDocuments(new SourceText('jsonnet.json', printed))[0]?.value ?? null;
+  if (value === null) return { manifests: [], findings: [emptyFile(at.source.name, 'this program gives null')] };
   const output = joinOutputs((Array.isArray(value) ? value : [value]).map((it) => toManifests(sourced(it, at))));
   for (const manifest of output.manifests) masker.addObject(manifest.value);
   return output;
@@ -98,7 +114,11 @@ function explain(
 ): InputError {
   const suspects = new Masker();
   suspects.addValue(suspectsIn([...extVars, ...tlas].map(({ name, value }) => ({ name, value }))));
-  for (const path of imported) suspects.addValue(credentialsOnLines(Buffer.from(file.tree.readBytes(path)).toString()));
+  for (const path of imported) {
+    const text = Buffer.from(file.tree.readBytes(path)).toString();
+    const literals = Array.from(text.matchAll(NAMED_LITERAL), ([, name, , value]) => ({ [name!]: value! }));
+    suspects.addValue([credentialsOnLines(text), suspectsIn(literals)]);
+  }
   const [error, place = ''] = message
     .replace(/(?<![\w.])\.\//g, '')
     .replace(QUOTED_STRING, `$1${HIDDEN})`)

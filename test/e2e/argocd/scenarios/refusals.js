@@ -14,6 +14,17 @@ const REVIEWS = ['review --cluster', 'review --offline'];
 const FAILS = { result: 'Failed', status: 'OutOfSync' };
 const NEVER_COMPARED = { result: 'Failed', status: 'Unknown' };
 const options = (...syncOptions) => ({ syncPolicy: { syncOptions } });
+const CHART = { apiVersion: 'v2', name: 'app', version: '1.0.0' };
+const withValuesFrom = (ref) => {
+  const { spec, ...rest } = application();
+  const { source, ...others } = spec;
+  const helm = { ignoreMissingValueFiles: true, valueFiles: [`${ref}/prod.yaml`] };
+  const sources = [
+    { ...source, helm },
+    { repoURL: source.repoURL, targetRevision: 'main', ref: 'values' },
+  ];
+  return { 'argocd/app.yaml': { ...rest, spec: { ...others, sources } } };
+};
 const elsewhere = configMap('stray', undefined, { metadata: { namespace: '$NAME-annex' } });
 const role = (name) => object('rbac.authorization.k8s.io/v1', 'ClusterRole', name, { rules: [] });
 const ours = (kind, spec) => object('argoproj.io/v1alpha1', kind, '$NAME', { metadata: { namespace: 'argocd' }, spec });
@@ -158,6 +169,13 @@ export default [
     b: { 'argocd/set.yaml': set('east', 'West_1') },
     ask: REVIEWS,
     expect: { result: 'Failed' },
+  },
+  {
+    name: 'a value file that may be missing names no ref',
+    a: { ...withValuesFrom('$values'), 'app/Chart.yaml': CHART, 'app/templates/theme.yaml': configMap('theme') },
+    b: withValuesFrom('$value'),
+    ask: REVIEWS,
+    expect: NEVER_COMPARED,
   },
   {
     name: 'an Application names its cluster twice',
