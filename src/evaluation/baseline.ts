@@ -3,6 +3,7 @@ import type { RuleId } from '../findings/rules.ts';
 import { byIdentity, type KubeObject } from '../kube/object.ts';
 import { refKey } from '../kube/reference.ts';
 import { parsePath, textAt, valueAt } from '../util/field-path.ts';
+import { groupBy } from '../util/group.ts';
 import { writeJson } from '../yaml/json-text.ts';
 
 /** What a change edits. An old warning matters again where it says that such a part is not read. */
@@ -18,6 +19,8 @@ interface Index {
   invalid: Set<string>;
   /** The unknown fields, with their values. */
   ignored: Set<string>;
+  /** The findings of lost text that none of the head has been paired with yet. */
+  unpaired: Map<string, Finding[]>;
 }
 
 const NO_EDITS: Edits = { files: [], before: [], after: [] };
@@ -40,12 +43,24 @@ export class Baseline {
 
   /** The finding as a review reports it: a warning that the base had is dropped, and such an error becomes a warning. */
   async filter(finding: Finding): Promise<Finding | undefined> {
-    const { findings, ignored } = await this.#load();
-    if (!findings.has(keyOf(finding))) return finding;
-    if (!isError(finding) && finding.rule === 'unknown-field')
-      return ignored.has(keyWithValue(finding, (this.#after ??= byIdentity(this.#edits.after)))) ? undefined : finding;
-    if (!isError(finding) && !(isAboutLostText(finding) && this.#edits.files.includes(finding.file))) return undefined;
+    if (!this.#isOld(finding, await this.#load())) return finding;
+    if (!isError(finding) && !(isAboutLostText(finding) && this.#isEdited(finding))) return undefined;
     return { ...finding, severity: 'warning', inBase: true, message: `${finding.message} (already so on the base)` };
+  }
+
+  #isOld(finding: Finding, { findings, ignored, unpaired }: Index): boolean {
+    if (isAboutLostText(finding)) return unpaired.get(this.#keyOfLostText(finding))?.pop() !== undefined;
+    if (isError(finding) || finding.rule !== 'unknown-field') return findings.has(keyOf(finding));
+    return ignored.has(keyWithValue(finding, (this.#after ??= byIdentity(this.#edits.after))));
+  }
+
+  #isEdited({ file }: Finding): boolean {
+    return this.#edits.files.includes(file);
+  }
+
+  /** Edited files count as one, since text may move between them, and within them. */
+  #keyOfLostText(finding: Finding): string {
+    return [keyOf(finding).replace(/\bline \d+/g, ''), this.#isEdited(finding) || finding.file].join('\n');
   }
 
   /** Whether the object only seems to be live: it was invalid on the base, so the server never stored it. */
@@ -60,6 +75,7 @@ export class Baseline {
         findings: new Set(findings.map(keyOf)),
         invalid: new Set(findings.filter(isError).flatMap(({ ref }) => (ref ? refKey(ref) : []))),
         ignored: new Set(findings.filter(({ rule }) => rule === 'unknown-field').map((it) => keyWithValue(it, before))),
+        unpaired: groupBy(findings.filter(isAboutLostText), (it) => this.#keyOfLostText(it)),
       };
     }));
   }
@@ -71,10 +87,8 @@ export function isAboutLostText({ rule, ref }: Finding): boolean {
 }
 
 /** A finding stays the same one when lines or list items before it move. */
-function keyOf(finding: Finding): string {
-  const { rule, ref, file, field, message } = finding;
-  const subject = isAboutLostText(finding) ? file : ref && refKey(ref);
-  return [rule, subject, field?.replace(/\[\d+\]/g, ''), message.replace(/\bline \d+/g, '')].join('\n');
+function keyOf({ rule, ref, field, message }: Finding): string {
+  return [rule, ref && refKey(ref), field?.replace(/\[\d+\]/g, ''), message].join('\n');
 }
 
 /** Also with the name of the map that holds the field, such as a container. */

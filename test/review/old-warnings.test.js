@@ -31,6 +31,17 @@ test('a repeated key stays old when its lines move, and is shown only if its fil
   assert.equal(await warningsAfter(files, { 'web/b.yaml': configMap('b') }), []);
 });
 
+test('a repeated key is old in a file that is renamed, and new in a second object', async () => {
+  const repeated = (name) => `${configMap(name)}  key: again\n`;
+  const files = { 'web/a.yaml': repeated('a') };
+  const moved = { 'web/a.yaml': '# Moved.\n', 'web/b.yaml': repeated('a') };
+  assert.equal(await warningsAfter(files, moved), ['old duplicate-key web/b.yaml']);
+  assert.equal(await warningsAfter(files, { 'web/a.yaml': `${repeated('a')}---\n${repeated('b')}` }), [
+    'old duplicate-key web/a.yaml',
+    'new duplicate-key web/a.yaml',
+  ]);
+});
+
 test('an edit to a file that Argo CD passes over says why nothing changes', async () => {
   const files = (value) => ({
     'web/a.yaml': configMap('a'),
