@@ -163,7 +163,8 @@ function resemblesManifest(value: Json): boolean {
   const hasBody = isObject(value.spec) || (hasName && isObject(value.data));
   const isTruncated =
     'apiVersion' in value && Object.keys(value).every((key) => key === 'apiVersion' || key === 'kind');
-  const lostItsHead = ['project', 'destination'].every((key) => valueAt(value, ['spec', key]) !== undefined);
+  const isInSpec = (key: string): boolean => valueAt(value, ['spec', key]) !== undefined;
+  const lostItsHead = ['project', 'destination'].every(isInSpec) && ['source', 'sources'].some(isInSpec);
   return (
     isTruncated ||
     (lostItsHead && Object.keys(value).length === 1) ||

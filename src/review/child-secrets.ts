@@ -79,7 +79,9 @@ export function learningLiveValues(state: LiveState, rendered: readonly KubeObje
       const view = await state.read(wanted, apps);
       const known = new Set(suspectsAmong(rendered));
       const children = view.objects.filter(({ metadata }) => !apps.includes(metadata.name ?? ''));
-      masker.addValue(suspectsAmong(children).filter((it) => !known.has(it) && !readsAsName(it)));
+      // A text that does not parse is suspect as a whole, which would hide every drift in it.
+      const isValue = (it: string): boolean => !it.includes('\n') && !readsAsName(it);
+      masker.addValue(suspectsAmong(children).filter((it) => !known.has(it) && isValue(it)));
       return view;
     },
   };

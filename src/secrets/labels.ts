@@ -37,8 +37,8 @@ export const GO_TEMPLATE: TemplateSyntax = {
 };
 
 const TAG_OR_WORD = /\{\{[~-]?([^{}]*)\}\}(["']?: )?|(\d{0,8}[a-z][\w.-]*)(:\r?\n)?|(?<=\s)#[^\n{]*$/gim;
-/** The word before a value in a tag's own text, as in `printf "--auth=%s"` or `concat "--auth="`. */
-const WORD_IN_TAG = /\b([a-z][\w.-]{0,80})(?:[=: ]{0,2}%[sqv]|[=:] ?")/gi;
+const FORMAT_AND_ARGUMENTS = /\b(?:printf|print|concat) "([^"]*)"([^|]*)/;
+const ARGUMENT = /\([^()]*\)|"[^"]*"|[^\s()]+/g;
 /** A flag that its value follows without a space, as mysql's `-p`. */
 const SHORT_FLAG = /(?<=^|[\s"'])-[a-z]$/i;
 const ENTRY = /^([ -]*)([\w.-]+): *["']?([\w.-]*)/;
@@ -53,6 +53,7 @@ const MAX_LINES_APART = 200;
 export function labelsOf(names: readonly string[], templates: Iterable<string>, syntax: TemplateSyntax): string[] {
   const labels: string[] = [];
   const aliases = new Set(names);
+  const namesSecret = (code: string): boolean => code.split(/[^\w-]+/).some((it) => aliases.has(it));
   for (const text of templates) {
     const source = new SourceText('', text);
     const lines = text.split('\n');
@@ -69,7 +70,7 @@ export function labelsOf(names: readonly string[], templates: Iterable<string>, 
       else if (/^\s*else\b/.test(tag)) word = wordsBeforeBlocks.at(-1) ?? word;
       else if (syntax.closes.test(tag)) wordsBeforeBlocks.pop();
 
-      const isSecret = tag.split(/[^\w-]+/).some((it) => aliases.has(it));
+      const isSecret = namesSecret(tag);
       if (isKey) word = map;
       else if (syntax.binds.test(tag)) {
         isBound ||= isSecret;
@@ -79,11 +80,22 @@ export function labelsOf(names: readonly string[], templates: Iterable<string>, 
         const flag = SHORT_FLAG.exec(text.slice(Math.max(0, index - 3), index))?.[0];
         const line = source.locate(index).line - 1;
         labels.push(flag ?? (nameBeside(lines, line) || word), mapAround(lines, line) ?? '');
-        for (const [, inTag] of tag.matchAll(WORD_IN_TAG)) labels.push(inTag!);
+        labels.push(...wordsInFormat(tag, namesSecret));
       }
     }
   }
   return labels.filter(Boolean);
+}
+
+/** The words in front of the secrets that a tag formats, as in `printf "--auth=%s"` or `concat "--auth="`. */
+function wordsInFormat(tag: string, namesSecret: (code: string) => boolean): string[] {
+  const [, format = '', rest = ''] = FORMAT_AND_ARGUMENTS.exec(tag) ?? [];
+  const args = rest.match(ARGUMENT) ?? [];
+  const pieces = format.includes('%') ? format.split(/%[a-z]/).slice(0, -1) : [format];
+  // A missing argument is piped in.
+  return pieces
+    .filter((_, at) => at >= args.length || namesSecret(args[at]!))
+    .flatMap((piece) => piece.match(/[a-z][\w.-]*/gi)?.at(-1) ?? []);
 }
 
 /** The key of the map or list that gets its entries from this line, by a merge key or a tag that stands alone. */

@@ -2,7 +2,7 @@ import { isObject, type Json } from '../util/json.ts';
 import { spanOf, type TextSpan } from './search.ts';
 
 /** A script that looks for a key quotes the first line alone. */
-const NO_BODY_FOLLOWS = String.raw`-{0,5}\\?["'/](?![^]{0,200}?[A-Za-z\d+/]{40})`;
+const NO_BODY_FOLLOWS = String.raw`-{0,5}\\?["'/](?![^]{0,200}?[A-Za-z\d+/]{40}|[^]{0,8000}?-----END)`;
 const PEM_START = String.raw`-?----[ ]?BEGIN[A-Z0-9 +]{1,21}PRIVATE[ +]KEY(?!${NO_BODY_FOLLOWS})`;
 /** PEM, also with a plus for each space, and the formats of SSH2, PuTTY, age and WireGuard. */
 const PRIVATE_KEY = new RegExp(

@@ -1,6 +1,7 @@
 // The entries of a Secret that only say which user, database, cluster or repository it is for. Their copies are shown.
 import { textAt } from '../util/field-path.ts';
 import { isObject, pick, type Json, type JsonObject } from '../util/json.ts';
+import { isSuspectName } from './suspects.ts';
 
 export const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
 /** Argo CD shows these to all its users, and Applications repeat them. */
@@ -14,7 +15,7 @@ export function withoutPublicEntries(secret: JsonObject): JsonObject {
   const sections = ['data', 'stringData'].flatMap((name) => {
     const isPublic = (key: string, value: Json): boolean => {
       if (isArgocds && ADDRESS_KEYS.has(key)) return true;
-      if (!NAME_KEY.test(key) || typeof value !== 'string') return false;
+      if (!NAME_KEY.test(key) || isSuspectName(key) || typeof value !== 'string') return false;
       return PLAIN_NAME.test(name === 'data' ? Buffer.from(value, 'base64').toString() : value);
     };
     const section = secret[name];

@@ -8,7 +8,12 @@ const QUERY_PARAMETER = new RegExp(
 const NETWORK = /@(?:tcp[46]?|unix|cloudsql[\w-]{0,16})?\(/;
 /** Go's MySQL driver writes `user:password@tcp(host)`. The user may be a variable, and is the last word that can be one. */
 const BEFORE_NETWORK = new RegExp(
-  String.raw`((?:(?<![\w.-])[\w.-]{1,64}|[)}]):)(?!\s)((?:(?![\s"'][\w.$(){}-]{1,64}:\S).){1,256}?)(?<!\s)${NETWORK.source}`,
+  String.raw`((?:(?<![\w.-])[\w.-]{1,64}|\$\(\w{1,64}\)|\}):)((?:(?!["'][\w.$(){}-]{1,64}:\S)\S){1,256})${NETWORK.source}`,
+  'g',
+);
+/** Only where the address starts the text can a space be a part of its password. */
+const AT_START = new RegExp(
+  String.raw`^([\w.-]{1,64}:)(?!\s|//)((?:(?! \S{0,80}:\S).){1,256})(?<!\s)${NETWORK.source}`,
   'g',
 );
 const ORACLE_LOGIN = /(jdbc:oracle:\w{1,8}:[^\s/@]{1,128}\/)(\S{1,256})@/g;
@@ -39,23 +44,27 @@ export function urlPasswordsIn(text: string): TextSpan[] {
   return [...text.matchAll(AFTER_USER)].flatMap(({ 1: before = '', 2: user = '', 3: rest = '', index }) => {
     const password = PASSWORD.exec(rest)?.[0].slice(0, -1);
     if (!password || REFERENCE.test(password.split(/@(?=[^@]*\W)/)[0]!)) return [];
-    const isHost = /^(localhost|[^@]*[.}][^@]*)$/.test(user.slice(0, 253)) || rest[password.length] === '…';
+    // A tag stands for a host more often than for a user.
+    if (user.includes(' ') && (/^\d{2,5}\b/.test(rest) || PORT.test(rest))) return [];
+    const isHost = /^(localhost|[^@]*\.[^@]*)$/.test(user.slice(0, 253)) || rest[password.length] === '…';
     if (PORT.test(rest) && ((isHost && /^[^?#,;]*\//.test(rest)) || NO_HOST_FOLLOWS.test(rest))) return [];
     const start = index + before.length;
     return [[start, start + password.length]];
   });
 }
 
-/** The same in text whose lines were joined, where an `@` after the next key or before a space belongs to something else. */
+/** The same in text whose lines were joined, where an `@` after a key, a tag or a path belongs to another line. */
 export function wrappedPasswordsIn(joined: string): TextSpan[] {
-  return urlPasswordsIn(joined).filter((span) => /^(\S{1,64}(?<!:) ){0,4}\S{1,64}$/.test(joined.slice(...span)));
+  return urlPasswordsIn(joined).filter((span) =>
+    /^([^\s<=/]{1,64}(?<!:) ){0,4}[^\s<=/]{1,64}$/.test(joined.slice(...span)),
+  );
 }
 
 /** Where the credentials of URLs lie: passwords, tokens that stand for a user, and parameters such as `?password=`. */
 export function urlCredentialsIn(text: string): TextSpan[] {
   const spans = urlPasswordsIn(text);
   if (NETWORK.test(text) || text.includes('jdbc:oracle:')) {
-    const logins = [BEFORE_NETWORK, ORACLE_LOGIN].flatMap((it) => [...text.matchAll(it)]);
+    const logins = [BEFORE_NETWORK, AT_START, ORACLE_LOGIN].flatMap((it) => [...text.matchAll(it)]);
     for (const { 1: user = '', 2: password = '', index } of logins)
       if (!REFERENCE.test(password)) spans.push([index + user.length, index + user.length + password.length]);
   }

@@ -73,6 +73,15 @@ test('a parent hides a secret parameter of which Argo CD or helm drops a part', 
     }));
 });
 
+test('a parent shows a short parameter with an escaped dollar', async () => {
+  const files = (value) => ({
+    ...ROOT,
+    ...chart('web', configMap('web')),
+    'apps/web.json': application('web', { path: 'web', helm: { parameters: [{ name: 'target', value }] } }),
+  });
+  assert.match((await reviewChange(files('/$$1'), files('/$$2'), '--offline')).stdout, '"to": "/$$2"');
+});
+
 test("helm's error quotes no part of a writeOnly value that tpl cannot parse", async () => {
   const printed = await validated({
     ...chart('web', SECRET.replace('.Values.seed', 'tpl .Values.seed .')),

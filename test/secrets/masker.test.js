@@ -106,7 +106,7 @@ test("hides the password in a URL's credentials, and no reference to one", () =>
     'a@b/c',
     '$UPER@x9',
   ]) {
-    for (const user of ['app', '', '$(USER)', 'me@example.com'])
+    for (const user of ['app', '', '$(USER)', '${USER}', 'me@example.com'])
       assert.is(masker.text(`url=db://${user}:${password}@db","a@b`), `url=db://${user}:(hidden)@db","a@b`);
   }
   for (const user of ['renovate[bot]', '{{ .tenant }}', '{{.a | default "b"}}-{{ c }}'])
@@ -121,6 +121,10 @@ test("hides the password in a URL's credentials, and no reference to one", () =>
     'https://{{ host }}:8443/users/a@b',
     `docker://nginx:stable@sha256:${'0'.repeat(64)}`,
     'a:\n  url: redis://cache:main\n  mail: a@b',
+    '<url>http://nexus:8081</url>\n  <email>ops@example.com</email>',
+    '<http://{{ $labels.instance }}:9090|Prometheus> @oncall',
+    'wait-for db:3306 -- app --dsn=$(USER):$(PASS)@tcp(db:3306)/app',
+    String.raw`regex: (.+):(v\d+)@(.+)`,
   ])
     assert.is(masker.text(text), text);
 });
@@ -492,8 +496,8 @@ test('hides a Secret in a template of JSON', () => {
 test("shows copies of a Secret's plain user and database, unless they are its password too", () => {
   const masker = new Masker();
   const stringData = { POSTGRES_USER: 'postgres', db: 'shop', user: 'Zq7token', username: 'admin', password: 'admin' };
-  masker.addObject(secret({ stringData }));
-  assert.is(masker.text('postgres:16 shop Zq7token admin'), 'postgres:16 shop (hidden) (hidden)');
+  masker.addObject(secret({ stringData: { ...stringData, PASSWORD_DB: 'tiger' } }));
+  assert.is(masker.text('postgres:16 shop Zq7token admin tiger'), 'postgres:16 shop (hidden) (hidden) (hidden)');
 });
 
 test('hides the private part of a JSON Web Key', () => {
@@ -562,7 +566,7 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'https://a.blob.example.com/b?sv=1&sig=SECRET',
   ])
     assert.is(new Masker().text(text.replace('SECRET', token)), text.replace('SECRET', '(hidden)'));
-  for (const password of ["it's", 'a "b', 'a:b'])
+  for (const password of ["it's", 'a "b', 'a:b', 'a@(b'])
     assert.is(new Masker().text(`app:${password}@tcp(db)`), 'app:(hidden)@tcp(db)');
   for (const password of ['{a;b}', "it's", 'a&b', 'a\\b'])
     assert.is(new Masker().text(`'jdbc:a://db;password=${password}'`), "'jdbc:a://db;password=(hidden)'");

@@ -6,7 +6,8 @@ import { chartsIn, openChart, templatesOf, textOf, type Chart } from './chart.ts
 import { layersOf, openForBuild, READ_BY_HELM, type HelmOptions } from './helm.ts';
 
 const USES_FILES = /\.Files\b/;
-const QUOTES_VALUES = /"[^"\n]{0,200}values/;
+/** The start of a name that is computed, or of a glob. */
+const STARTS_VALUES_NAME = /\bvalues[-_.]?[%*"]/;
 
 /** Whether a file lies in the chart's folder, and nothing shows that helm or a template reads it. */
 export async function isIdleIn(place: Place, options: HelmOptions, file: string): Promise<boolean> {
@@ -25,8 +26,8 @@ function mayName(chart: Chart, options: HelmOptions, file: string): boolean {
     const defaults = [posix.join(it.folder.path, 'values.yaml')].filter((path) => it.files.has(path));
     return [...templatesOf(it), ...defaults].map((path) => textOf(it, path));
   });
-  const readers = [...texts, ...layersOf(options)].filter((text) => USES_FILES.test(text));
-  if (readers.length === 0 && !chart.needsBuild) return false;
-  const isValues = posix.dirname(file) === chart.folder.path && posix.basename(file).startsWith('values');
-  return !isValues || readers.some((text) => QUOTES_VALUES.test(text));
+  texts.push(...layersOf(options));
+  if (!chart.needsBuild && !texts.some((text) => USES_FILES.test(text))) return false;
+  const name = posix.relative(`/${chart.folder.path}`, `/${file}`);
+  return !/^values[^/]*$/.test(name) || texts.some((text) => text.includes(name) || STARTS_VALUES_NAME.test(text));
 }

@@ -93,7 +93,9 @@ function argumentsFor({ tree, path }: Place, { at, libraries, extVars, tlas }: J
 
 function objectsIn(printed: string, at: Span, masker: Masker): Output {
   const value = readDocuments(new SourceText('jsonnet.json', printed))[0]?.value ?? null;
-  if (value === null) return { manifests: [], findings: [emptyFile(at.source.name, 'this program gives null')] };
+  const hint = 'if it is to render nothing, give []';
+  if (value === null)
+    return { manifests: [], findings: [{ ...emptyFile(at.source.name, 'this program gives null'), hint }] };
   const output = joinOutputs((Array.isArray(value) ? value : [value]).map((it) => toManifests(sourced(it, at))));
   for (const manifest of output.manifests) masker.addObject(manifest.value);
   return output;
