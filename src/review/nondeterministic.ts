@@ -21,7 +21,9 @@ export function withoutNondeterministicFields(
   const manifests = keyed(base).map(([key, before], index) => {
     const [manifest, counterpart] = [base[0].manifests[index]!, after.get(key)];
     const value = counterpart ? (withHeadValues(before, counterpart) as KubeObject) : manifest.value;
-    if (isEqual(value, manifest.value)) return manifest;
+    // An edited object with a random name is replaced, and never updated.
+    const isReplaced = value.metadata.name !== manifest.value.metadata.name && !isEqual(value, counterpart?.[0]);
+    if (isReplaced || isEqual(value, manifest.value)) return manifest;
     skipped.push({ ...about(value), reason: REASON });
     return { ...manifest, value };
   });

@@ -176,7 +176,7 @@ async function reviewRenders(
     if (pair.base?.plan === pair.head?.plan) return { skipped: skipped.filter(({ file, object }) => !file && !object) };
     // A new folder below a directory source reaches it, and changes nothing in it.
     const isEdited = context.changed.some((file) => reads(pair.base, file) || reads(pair.head, file));
-    return { skipped: [...omissions, ...(isEmpty && isEdited ? skipped : [])] };
+    return { skipped: [...omissions, ...(isEdited ? unstable : []), ...(isEmpty && isEdited ? skipped : [])] };
   }
 
   const shown = head ? withDetails(changes, base, head, context.runs.head) : changes;

@@ -150,6 +150,20 @@ test('what a chart makes up on each render is no change, unless the branch makes
   ]);
 });
 
+test('an edit inside a text with a random part is named as skipped', async () => {
+  const files = (host) => ({ ...chart('web', configMap('web', `{{ uuidv4 }}@${host}`)), 'web.json': web() });
+  assert.match(reasonsIn(await review(files('old'), files('new'))).join(), 'ConfigMap shop/web: its chart makes up');
+});
+
+test('an edited object with a random name is replaced', async () => {
+  const files = (value) => ({
+    ...chart('web', `${configMap('a-{{ randAlpha 9 | lower }}', value)}immutable: true\n`),
+    'web.json': web(),
+  });
+  const { code, apps } = await review(files('old'), files('new'));
+  assert.equal([code, apps[0].changes.map(({ action }) => action)], [0, ['create', 'delete']]);
+});
+
 test('a hook shows what changes in it, and objects that stay as they are make no noise', async () => {
   const hook = (name, value) =>
     configMap(name, value).replace('data:\n  key', '  annotations: {argocd.argoproj.io/hook: PreSync}\ndata:\n  key');
