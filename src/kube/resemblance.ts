@@ -21,6 +21,9 @@ const MANIFEST_TEXT = [
   /(^[ \t]{0,4}|[{,] ?)"apiVersion"\s*:\s*"([\w.-]+\/)?v\d/m,
 ];
 
+/** kubectl sorts keys, so it writes these first. */
+const BEFORE_KIND = new Set(['binaryData', 'data', 'immutable', 'items']);
+
 const APPLICATION_PARTS = [
   /^(apiVersion: *["']?argoproj\.io\/|kind: *["']?Application)/m,
   /^metadata:/m,
@@ -39,9 +42,9 @@ const LONGEST_MESSAGE = 10_000;
 
 export const GARBLED = 'it does not parse, or holds bare text, where a manifest is expected';
 
-/** Nothing but comments and document markers. */
+/** Nothing but comments, document markers and `null`. */
 export function isBlank(text: string): boolean {
-  return !/^[ \t]*(?!(---|\.\.\.)[ \t]*(#|$))[^\s#]/m.test(text);
+  return !/^[ \t]*(?!(---|\.\.\.|null)[ \t]*(#|$))[^\s#]/m.test(text);
 }
 
 /** Nothing but dashes, or one word, such as the `null` that yq prints for a wrong path. A file of comments is taken to be deliberate. */
@@ -93,7 +96,7 @@ export function whyLost(bytes: Uint8Array): string | undefined {
   const wrapping = wrappingOf(bytes);
   if (wrapping) return `it is ${wrapping}, where a manifest is expected`;
   const text = asciiIn(bytes);
-  if (text.trim() === '' || isFailedOutput(text))
+  if (['', 'null'].includes(text.trim()) || isFailedOutput(text))
     return 'it is empty, or holds an error message, where a manifest is expected';
   return !looksLikeManifest(text) && isGarbled(decodeLeniently(bytes)) ? GARBLED : undefined;
 }
@@ -162,7 +165,8 @@ function resemblesManifest(value: Json): boolean {
   const hasName = isObject(metadata) && typeof metadata.name === 'string';
   const hasBody = isObject(value.spec) || (hasName && isObject(value.data));
   const isTruncated =
-    'apiVersion' in value && Object.keys(value).every((key) => key === 'apiVersion' || key === 'kind');
+    'apiVersion' in value &&
+    Object.keys(value).every((key) => key === 'apiVersion' || key === 'kind' || (hasVersion && BEFORE_KIND.has(key)));
   const isInSpec = (key: string): boolean => valueAt(value, ['spec', key]) !== undefined;
   const lostItsHead = ['project', 'destination'].every(isInSpec) && ['source', 'sources'].some(isInSpec);
   return (

@@ -7,7 +7,13 @@ import { application, branchOf, configMap, remarksOf, reviewChange, reviewOf } f
 const FILES = { 'argo/web.yaml': application('web', { path: 'web' }), 'web/a.yaml': configMap('a') };
 const named = ({ unreviewed }) => unreviewed.map(({ file }) => file);
 
-for (const content of ['', '\0'.repeat(40), '404: Not Found', 'Error: INSTALLATION FAILED: no such chart\n']) {
+for (const content of [
+  '',
+  'null\n',
+  '\0'.repeat(40),
+  '404: Not Found',
+  'Error: INSTALLATION FAILED: no such chart\n',
+]) {
   test(`a file that holds ${JSON.stringify(content.slice(0, 16))} is named where a manifest is expected`, async () => {
     const change = { 'argo/new.yaml': content, 'old/a.yaml': content, 'docs/a.yaml': content, 'argo/.a.yaml': content };
     const review = await reviewChange({ ...FILES, 'old/a.yaml': configMap('a') }, change);

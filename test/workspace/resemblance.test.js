@@ -34,6 +34,7 @@ for (const text of [
   '{"message":"API rate limit exceeded","documentation_url":"https://example.com"}',
   '{"errors":[{"status":404,"message":"File not found."}]}',
   'error code: 1020',
+  'null\n',
   'secret/db created (dry run)\n',
   'NAME   DATA   AGE\nc      1      3d\n',
   '../shared/b.yaml',
@@ -84,6 +85,15 @@ for (const [name, content] of [
 test("a garbled file is another tool's if it is hidden, or lies beside no manifest", async () => {
   const files = { 'a.yaml': configMap('a'), '.b.json': '// b\n{', 'c/vault.yaml': '$ANSIBLE_VAULT;1.1;AES256\n6338\n' };
   assert.equal((await validate({ cwd: scratch(files) })).skipped, []);
+});
+
+test("kubectl's output is a manifest, although it is cut off before its kind", async () => {
+  const cut = { 'a.yaml': 'apiVersion: v1\ndata:\n  a: b\n', 'b.yaml': 'apiVersion: v1\nitems:\n- kind: A\n' };
+  const { findings } = await validate({ cwd: scratch({ ...cut, 'index.yaml': 'apiVersion: v1\nentries: {}\n' }) });
+  assert.equal(
+    findings.map(({ file }) => file),
+    ['a.yaml', 'b.yaml'],
+  );
 });
 
 test('a patch that holds an error message is named', async () => {
