@@ -47,9 +47,8 @@ export function encryptedDefaults(source: SourceText): Finding[] {
   return documents.filter(({ value }) => isSopsFile(value)).flatMap(ciphertextInValues);
 }
 
-/** Adds a warning for each object that holds ciphertext, unless its values have one already. */
+/** Adds a warning for each object that holds ciphertext. Where its values have one already, that one counts the objects. */
 export function warnOfCiphertext({ manifests, findings }: Output): Output {
-  if (findings.some(({ rule }) => rule === RULE)) return { manifests, findings };
   const warnings = manifests.flatMap((manifest) => {
     const object = manifest.value;
     const paths = ciphertextIn(object);
@@ -58,7 +57,12 @@ export function warnOfCiphertext({ manifests, findings }: Output): Output {
     const message = isSopsFile(object) ? SOPS_FILE : `${formatPath(path)} holds SOPS ciphertext`;
     return { ...warning(manifest, path, message + andMore(paths)), object: describeObject(object) };
   });
-  return { manifests, findings: [...findings, ...warnings] };
+  if (!findings.some(({ rule }) => rule === RULE)) return { manifests, findings: [...findings, ...warnings] };
+  const count = warnings.length > 1 ? `; ${warnings.length} objects hold some` : '';
+  return {
+    manifests,
+    findings: findings.map((it) => (it.rule === RULE ? { ...it, message: it.message + count } : it)),
+  };
 }
 
 /** With the count, further ciphertext in the same place is a new warning to a review. SOPS's own fields are left out. */

@@ -133,6 +133,16 @@ toolTest('a value that a chart encodes', async () => {
   assertWarnsOnce(await render(files, [], pathTo('helm')), 'enc.yaml:2:11');
 });
 
+toolTest("a value's warning counts the objects that hold ciphertext", async () => {
+  const files = {
+    ...component({ helm: { chart: './chart' }, values: { password: ENC } }),
+    'chart/Chart.yaml': { apiVersion: 'v2', name: 'web', version: '1.0.0' },
+    'chart/templates/a.yaml': secret,
+    'chart/templates/b.yaml': { ...secret, metadata: { name: 'other' } },
+  };
+  assert.match((await render(files, [], pathTo('helm'))).stderr, 'is SOPS ciphertext; 2 objects hold some');
+});
+
 toolTest("a chart's own encrypted values, which it encodes", async () => {
   const files = {
     ...component({ helm: { chart: './chart' } }),
