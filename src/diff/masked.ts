@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import type { KubeObject } from '../kube/object.ts';
 import { credentialsUnder } from '../secrets/credentials.ts';
 import { HIDDEN, Masker } from '../secrets/masker.ts';
@@ -9,6 +10,7 @@ import { maskedContent } from './content.ts';
 
 /** A shorter value of a Secret is often a user's or a database's name. */
 export const MIN_COPY_LENGTH = 9;
+const BASE64 = /^\s*[A-Za-z\d+/]+={0,2}$/;
 
 /** The change as it may be shown. `live` is the object before it, if that is not rendered. */
 export function masked(change: Change, masker: Masker, live?: KubeObject): Change {
@@ -120,12 +122,19 @@ export function labelledLines(value: Json | undefined, name: string, masker: Mas
   if (!isObject(value)) {
     // The value may go on below the line that names it.
     const lines = linesIn(value);
-    const first = lines.findIndex((line) => /[\s:=>]|^-\w./.test(line) && masker.namesWriteOnly(line));
+    const isLabelled = (line: string): boolean => /[\s:=>]|^-\w./.test(line) && masker.namesWriteOnly(line);
+    const first = lines.findIndex((line) => isLabelled(line) || (BASE64.test(line) && isLabelled(decoded(line))));
     return first < 0 ? [] : lines.slice(first);
   }
   return Object.entries(value).flatMap(([key, child]) =>
     labelledLines(child, key === 'value' && typeof value.name === 'string' ? `name=${value.name}` : key, masker),
   );
+}
+
+/** Nothing, unless it is text: a short name turns up in noise by chance. */
+function decoded(base64: string): string {
+  const bytes = Buffer.from(base64, 'base64');
+  return isUtf8(bytes) ? bytes.toString() : '';
 }
 
 export function linesLost(lines: readonly string[], to: Json | undefined): string[] {

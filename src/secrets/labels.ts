@@ -37,11 +37,12 @@ export const GO_TEMPLATE: TemplateSyntax = {
 };
 
 const TAG_OR_WORD = /\{\{[~-]?([^{}]*)\}\}(["']?: )?|(\d{0,8}[a-z][\w.-]*)(:\r?\n)?|(?<=\s)#[^\n{]*$/gim;
-const FORMAT_AND_ARGUMENTS = /\b(?:printf|print|concat) "([^"]*)"([^|]*)/;
-const ARGUMENT = /\([^()]*\)|"[^"]*"|[^\s()]+/g;
+const JOINS_ARGUMENTS = /(?<![\w.])(printf|print|cat|text|list|dict) ((?:"[^"]*"|[^|"])*)/;
+const ARGUMENT = /\([^()]*\)|"[^"]*"|[^\s()"]+/g;
 /** A flag that its value follows without a space, as mysql's `-p`. */
 const SHORT_FLAG = /(?<=^|[\s"'])-[a-z]$/i;
 const ENTRY = /^([ -]*)([\w.-]+): *["']?([\w.-]*)/;
+const NAME_AFTER_VALUE = /\{ ?value: .*, ?name: ["']?([\w.-]+)/;
 const WHOLE_ENTRIES = /^( *)(?:<<: *)?\{\{([^{}]*)\}\}\s*$/;
 /** How far above or below a value its name is looked for. */
 const MAX_LINES_APART = 200;
@@ -80,22 +81,31 @@ export function labelsOf(names: readonly string[], templates: Iterable<string>, 
         const flag = SHORT_FLAG.exec(text.slice(Math.max(0, index - 3), index))?.[0];
         const line = source.locate(index).line - 1;
         labels.push(flag ?? (nameBeside(lines, line) || word), mapAround(lines, line) ?? '');
-        labels.push(...wordsInFormat(tag, namesSecret));
+        labels.push(...wordsInTag(tag, namesSecret));
       }
     }
   }
   return labels.filter(Boolean);
 }
 
-/** The words in front of the secrets that a tag formats, as in `printf "--auth=%s"` or `concat "--auth="`. */
-function wordsInFormat(tag: string, namesSecret: (code: string) => boolean): string[] {
-  const [, format = '', rest = ''] = FORMAT_AND_ARGUMENTS.exec(tag) ?? [];
-  const args = rest.match(ARGUMENT) ?? [];
-  const pieces = format.includes('%') ? format.split(/%[a-z]/).slice(0, -1) : [format];
-  // A missing argument is piped in.
-  return pieces
-    .filter((_, at) => at >= args.length || namesSecret(args[at]!))
-    .flatMap((piece) => piece.match(/[a-z][\w.-]*/gi)?.at(-1) ?? []);
+/** The words in front of the secrets that a tag puts together, as in `printf "--auth=%s"` or `text "--auth="`. */
+function wordsInTag(tag: string, namesSecret: (code: string) => boolean): string[] {
+  const [, name, rest = ''] = JOINS_ARGUMENTS.exec(tag) ?? [];
+  const args: string[] = rest.match(ARGUMENT) ?? [];
+  const [format = '', ...filled] = args;
+  // A missing argument is piped in, from the start of the tag.
+  const printed =
+    name === 'printf'
+      ? format
+          .split(/(?<=%[a-z])/)
+          .flatMap((it, at) => (/%[a-z]$/.test(it) ? [`"${it.slice(0, -2)}`, filled[at] ?? tag] : []))
+      : args;
+  let word: string | undefined;
+  return printed.flatMap((part) => {
+    if (!part.startsWith('"')) return namesSecret(part) ? (word ?? []) : [];
+    word = part.match(/[a-z][\w.-]*/gi)?.at(-1) ?? word;
+    return [];
+  });
 }
 
 /** The key of the map or list that gets its entries from this line, by a merge key or a tag that stands alone. */
@@ -111,6 +121,8 @@ function mapAround(lines: readonly string[], line: number): string | undefined {
 
 /** The `name` of the list item whose `value` is on this line, whatever stands between the two. */
 function nameBeside(lines: readonly string[], line: number): string | undefined {
+  const onLine = NAME_AFTER_VALUE.exec(lines[line]!.slice(0, 1000));
+  if (onLine) return onLine[1];
   const [, indent = '', key] = ENTRY.exec(lines[line]!) ?? [];
   if (key !== 'value') return undefined;
   const entriesIn = (start: number, end: number): RegExpExecArray[] =>

@@ -11,7 +11,10 @@ const PRIVATE_KEY = new RegExp(
 );
 /** The private members of a JSON Web Key, and their values in JSON or YAML. */
 const JWK_MEMBERS = ['d', 'p', 'q', 'dp', 'dq', 'qi'];
-const PRIVATE_JWK = new RegExp(String.raw`(?<=(?<![\w.-])(?:${JWK_MEMBERS.join('|')})["']?: ?["']?)[\w-]{43,}`, 'g');
+const PRIVATE_JWK = new RegExp(
+  String.raw`(?<=(?<![\w.-])(?:${JWK_MEMBERS.join('|')})["']? {0,8}[:=] {0,8}(?:[>|]-?)?\s{0,80}["']?)[\w-]{43,}`,
+  'g',
+);
 /** How PKCS #1, PKCS #8 and SEC 1 begin: a sequence, and then its version. */
 export const DER_PRIVATE_KEY = /^0[^]{1,3}\cB\cA[\0\cA][0\cB\cD]/;
 

@@ -13,7 +13,7 @@ const BEFORE_NETWORK = new RegExp(
 );
 /** Only where the address starts the text can a space be a part of its password. */
 const AT_START = new RegExp(
-  String.raw`^([\w.-]{1,64}:)(?!\s|//)((?:(?! \S{0,80}:\S).){1,256})(?<!\s)${NETWORK.source}`,
+  String.raw`^([\w.-]{1,64}:)(?!\s|//)((?:(?! [^\s@]{0,80}:\S).){1,256})(?<!\s)${NETWORK.source}`,
   'g',
 );
 const ORACLE_LOGIN = /(jdbc:oracle:\w{1,8}:[^\s/@]{1,128}\/)(\S{1,256})@/g;

@@ -73,6 +73,17 @@ test('a parent hides a secret parameter of which Argo CD or helm drops a part', 
     }));
 });
 
+test('the lines of a private key in an env file are hidden, although kustomize makes keys of them', async () => {
+  const key = `-----BEGIN PRIVATE KEY-----\n${MARK}+${'A'.repeat(57)}\n${MARK}/BB==\n-----END PRIVATE KEY-----`;
+  const printed = await validated({
+    'web.json': application('web', { path: 'web' }),
+    'web/kustomization.yaml': 'configMapGenerator: [{name: a, envs: [a.env]}]',
+    'web/a.env': `KEY="${key}"\n`,
+  });
+  assert.match(printed, 'error[data-key]');
+  assert.is(leakIn(printed), undefined);
+});
+
 test('a parent shows a short parameter with an escaped dollar', async () => {
   const files = (value) => ({
     ...ROOT,

@@ -89,6 +89,7 @@ const CASES = {
     set,
     {},
   ],
+  base64: [chart(configMap('  conf: {{ toJson .Values | b64enc }}')), set, {}],
   merged: [template(configMap('  <<: {{values.extra}}')), ...entries],
   'to-yaml': [chart(configMap('{{- toYaml .Values.extra | nindent 2 }}')), ...entries],
   'chart-range': [
@@ -117,7 +118,7 @@ for (const [name, [component, before, after]] of Object.entries(CASES)) {
   test(`diff and snapshot hide the old value: ${name}`, async ({ cluster }) => {
     const cwd = scratch(appFiles(name, component, before));
     const rendered = await run(cwd, 'render');
-    assert.match(rendered.stdout, MARK, rendered.stderr);
+    assert.ok(leakIn(rendered.stdout), rendered.stderr);
     cluster.kubectl(['apply', '-f', '-'], { input: rendered.stdout });
     writeFiles(cwd, appFiles(name, component, after));
 

@@ -504,6 +504,8 @@ test('hides the private part of a JSON Web Key', () => {
   const key = generateKeyPairSync('ed25519').privateKey.export({ format: 'jwk' });
   assert.equal(JSON.parse(new Masker().text(JSON.stringify(key))), { ...key, d: '(hidden)' });
   assert.is(new Masker().text(`kty: OKP\nd: ${key.d}\nkid: ${key.x}`), `kty: OKP\nd: (hidden)\nkid: ${key.x}`);
+  for (const start of ['"kty" : "OKP",\n"d" : "', 'kty: OKP\nd: >-\n  ', 'kty = "OKP"\nd = "'])
+    assert.is(new Masker().text(start + key.d), `${start}(hidden)`);
   const masker = new Masker();
   masker.addObject({ apiVersion: 'a.test/v1', kind: 'Issuer', spec: { jwks: [key] } });
   assert.equal(masker.value(key), { ...key, d: '(hidden)' });
@@ -567,7 +569,7 @@ test('hides the password of a URL that lost a slash as a path, and of connection
   ])
     assert.is(new Masker().text(text.replace('SECRET', token)), text.replace('SECRET', '(hidden)'));
   for (const password of ["it's", 'a "b', 'a:b', 'a@(b'])
-    assert.is(new Masker().text(`app:${password}@tcp(db)`), 'app:(hidden)@tcp(db)');
+    assert.is(new Masker().text(`app:${password}@tcp(db:3306)`), 'app:(hidden)@tcp(db:3306)');
   for (const password of ['{a;b}', "it's", 'a&b', 'a\\b'])
     assert.is(new Masker().text(`'jdbc:a://db;password=${password}'`), "'jdbc:a://db;password=(hidden)'");
   for (const text of ['jdbc:oracle:thin:@//db/shop', 'app:$(PASSWORD)@tcp(db:3306)/shop', 'C:/users:a@b'])

@@ -15,7 +15,7 @@ import { Build, type Fetched } from './build.ts';
 import { editCommands, withAdditions, type KustomizeEdits } from './edits.ts';
 import { dropPatchesOfMissing, isAboutMissingObject } from './missing-targets.ts';
 import { RepositoryCopy, type Resolvers } from './repository-copy.ts';
-import { learnSecrets, learnUnprintedSecrets, learnWriteOnlyOfCharts } from './secrets.ts';
+import { learnSecrets, learnSplitKeys, learnUnprintedSecrets, learnWriteOnlyOfCharts } from './secrets.ts';
 import { inlineWarnings, warningsIn } from './warnings.ts';
 
 /** What an Application adds to a plain `kustomize build`. */
@@ -92,6 +92,7 @@ async function render(plan: Plan, at: Span, options: KustomizeOptions, context: 
   const unpatched: string[] = [];
   learnWriteOnlyOfCharts(plan.build, context.masker);
   learnUnprintedSecrets(plan.build, context.masker);
+  learnSplitKeys(plan.build, context.masker);
   for (;;) {
     try {
       const printed = await Sandbox.use(context, (sandbox) => run(plan, options, sandbox, context));

@@ -1,5 +1,6 @@
 import { documentsIn } from '../../secrets/nested-yaml.ts';
 import type { Masker } from '../../secrets/masker.ts';
+import { privateKeysIn } from '../../secrets/private-keys.ts';
 import { suspectsIn } from '../../secrets/suspects.ts';
 import { isObject, type JsonObject } from '../../util/json.ts';
 import { nodeAt, type Sourced } from '../../yaml/sourced.ts';
@@ -19,6 +20,14 @@ export function learnSecrets(build: Build, masker: Masker): void {
 export function learnUnprintedSecrets(build: Build, masker: Masker): void {
   const copiesValues = build.settings.some(({ document }) => fieldsOf(document, 'replacements', 'vars').length > 0);
   if (copiesValues) learnSecretInputs(build, 'config.kubernetes.io/local-config', masker);
+}
+
+/** kustomize makes a key of each line of a private key in an env file, and no object then holds it whole. */
+export function learnSplitKeys({ inspected }: Build, masker: Masker): void {
+  for (const file of inspected.filter(({ content }) => content === 'env')) {
+    const text = Buffer.from('tree' in file ? file.tree.readBytes(file.path) : file.bytes).toString();
+    for (const span of privateKeysIn(text)) masker.addWriteOnly(text.slice(...span).split(/=*\r?\n/));
+  }
 }
 
 /** The generators' values, and the Secrets in each text that has this `mark`. */
