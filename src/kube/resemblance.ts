@@ -12,7 +12,7 @@ import { groupOf } from './object.ts';
 
 /** Tools whose settings look like Kubernetes objects, but are never sent to a server. */
 const TOOL_GROUP =
-  /(^|\.)(config\.k8s\.io|config\.kubernetes\.io|kubeadm\.k8s\.io|audit\.k8s\.io|kind\.x-k8s\.io|backstage\.io|eksctl\.io|k3d\.io|kpt\.dev)$|^(skaffold|builtin)$/;
+  /(^|\.)(config\.k8s\.io|config\.kubernetes\.io|kubeadm\.k8s\.io|audit\.k8s\.io|kind\.x-k8s\.io|backstage\.io|eksctl\.io|k3d\.io|(?<!porch\.)kpt\.dev)$|^(skaffold|builtin)$/;
 const BUILT_IN_GROUP = /^(v1|apps|batch|policy|autoscaling)$|\.k8s\.io$/;
 const MANIFEST_TEXT = [
   /^(apiVersion|kind)\s*:[^]*^(metadata|spec|kind|apiVersion)\s*:/m,
@@ -21,8 +21,12 @@ const MANIFEST_TEXT = [
   /(^[ \t]{0,4}|[{,] ?)"apiVersion"\s*:\s*"([\w.-]+\/)?v\d/m,
 ];
 
-/** kubectl sorts keys, so it writes these first. */
-const BEFORE_KIND = new Set(['binaryData', 'data', 'immutable', 'items']);
+/** The top-level fields of built-in kinds that kubectl, which sorts keys, or people write before `kind`. */
+const BEFORE_KIND = new Set(
+  'aggregationRule allowVolumeExpansion automountServiceAccountToken binaryData data description globalDefault handler imagePullSecrets immutable items stringData type'.split(
+    ' ',
+  ),
+);
 
 const APPLICATION_PARTS = [
   /^(apiVersion: *["']?argoproj\.io\/|kind: *["']?Application)/m,
@@ -136,9 +140,12 @@ export function asciiIn(bytes: Uint8Array): string {
 /** One manifest in a file makes manifests of its other documents, as does a kustomization that lists the file. */
 export function meantAsManifests(documents: readonly Sourced[], isListed = false): Sourced[] {
   const candidates = documents.filter(({ value }) => value !== null && !isForAnotherTool(value));
-  return isListed || candidates.some(({ value }) => resemblesManifest(value)) ? candidates : [];
+  return isListed || candidates.some(({ value }) => resemblesManifest(value) && !looksLikeSettings(value))
+    ? candidates
+    : [];
 }
 
+/** It says so itself. */
 function isForAnotherTool(value: Json): boolean {
   if (!isObject(value)) return false;
   const { apiVersion, kind, metadata } = value;
@@ -148,7 +155,15 @@ function isForAnotherTool(value: Json): boolean {
   const annotations = isObject(metadata) && metadata.annotations;
   const localConfig = isObject(annotations) ? annotations['config.kubernetes.io/local-config'] : undefined;
   // kustomize keeps an object back for any value but false.
-  if (TOOL_GROUP.test(group) || ![undefined, false, 'false'].some((it) => it === localConfig)) return true;
+  return TOOL_GROUP.test(group) || ![undefined, false, 'false'].some((it) => it === localConfig);
+}
+
+/** It has a type, as a kubeconfig has, and none of an object's other parts. Among manifests it is a damaged one. */
+function looksLikeSettings(value: Json): boolean {
+  if (!isObject(value)) return false;
+  const { apiVersion, kind } = value;
+  if (typeof apiVersion !== 'string' || typeof kind !== 'string') return false;
+  const group = groupOf(apiVersion) || apiVersion;
   if (['metadata', 'spec', 'items'].some((key) => fieldLike(value, key) !== undefined)) return false;
   return kind === 'Config' || kind === 'Policy' || (!BUILT_IN_GROUP.test(group) && Object.keys(value).length > 2);
 }
@@ -164,9 +179,9 @@ function resemblesManifest(value: Json): boolean {
   const hasKind = typeof kind === 'string' && /^[A-Z]/.test(kind);
   const hasName = isObject(metadata) && typeof metadata.name === 'string';
   const hasBody = isObject(value.spec) || (hasName && isObject(value.data));
-  const isTruncated =
-    'apiVersion' in value &&
-    Object.keys(value).every((key) => key === 'apiVersion' || key === 'kind' || (hasVersion && BEFORE_KIND.has(key)));
+  const mayComeEarly = (key: string): boolean =>
+    key === 'apiVersion' || key === 'kind' || (hasVersion && BEFORE_KIND.has(key));
+  const isTruncated = ('apiVersion' in value || hasKind) && Object.keys(value).every(mayComeEarly);
   const isInSpec = (key: string): boolean => valueAt(value, ['spec', key]) !== undefined;
   const lostItsHead = ['project', 'destination'].every(isInSpec) && ['source', 'sources'].some(isInSpec);
   return (
@@ -185,5 +200,8 @@ function fieldLike(map: JsonObject, key: string): Json | undefined {
 export function holdsObjects(text: string): boolean {
   if (!looksLikeManifest(text)) return false;
   const { documents, findings } = readYaml(new SourceText('', text), 'kubectl');
-  return findings.some(isError) || documents.some(({ value }) => value !== null && !isForAnotherTool(value));
+  return (
+    findings.some(isError) ||
+    documents.some(({ value }) => value !== null && !isForAnotherTool(value) && !looksLikeSettings(value))
+  );
 }

@@ -62,7 +62,7 @@ const DEFINES_APPLICATION = /\bkind["']?\s*:\s*["']?Application(Set)?\b/;
 /** One of these survives a misspelt or missing `kind` or `apiVersion`. */
 const MAY_DEFINE_APPLICATION = new RegExp(`${DEFINES_APPLICATION.source}|\\brepoURL["']?\\s*:`);
 /** Values and JSON Schemas have a `repoURL` too, and can be long. */
-const HAS_SPEC = /\bspec["']?\s*:/;
+const HAS_SPEC = /\b[sS]pec["']?\s*:/;
 const KINDS = ['Application', 'ApplicationSet'];
 const JSONNET = /\.(jsonnet|libsonnet)$/;
 

@@ -141,7 +141,7 @@ function isWiped(file: string, { base, head }: Deployments): boolean {
 /** What a failed command, a crash or git-crypt has left, where manifests are or were. */
 function whyLostManifest(file: string, { base, head }: Deployments): string | undefined {
   const { storage } = head.revision;
-  if (!isManifestFileName(file) || HIDDEN.test(file) || storage.kind(file) !== 'file') return undefined;
+  if (!isManifestFileName(file) || HIDDEN.test(posix.basename(file)) || storage.kind(file) !== 'file') return undefined;
   const reason = whyLost(storage.read(file));
   if (!reason || isTestFileIn(head.revision.tree(), file)) return undefined;
   const place = placeAmongFolders(file);

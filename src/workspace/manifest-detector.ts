@@ -111,7 +111,7 @@ export class ManifestDetector {
     if (!isListed && isTestFile(path, source.text)) return undefined;
     if (!isListed && isFailedOutput(source.text)) return this.#skip(source, FAILED_OUTPUT);
     const isKustomization = isKustomizationName(path) && !FLUX_KUSTOMIZATION.test(source.text);
-    const isEmpty = isBlank(source.text) && (isListed || !MAY_BE_EMPTY.test(path));
+    const isEmpty = isBlank(source.text) && (isListed || !this.#mayBeEmpty(path));
     const isExpected = isListed || isKustomization || isEmpty;
     // The cheap test avoids parsing a lock file of many megabytes, away from manifests.
     if (!isExpected && !/apiVersion|kind|metadata|^[{ ]{0,4}"?spec"?:/im.test(source.text))
@@ -150,6 +150,11 @@ export class ManifestDetector {
   #other(path: string, source: SourceText): undefined {
     if (!this.#isBesideManifests(path) || isOfAnotherTool(source.text) || !isGarbled(source.text)) return undefined;
     return this.#skip(source, TEMPLATE_TAG.test(source.text) ? OTHER_TEMPLATE : GARBLED);
+  }
+
+  /** A folder of manifests may be hidden too, as `.argocd` is. */
+  #mayBeEmpty(path: string): boolean {
+    return MAY_BE_EMPTY.test(path) && (/values/i.test(path) || !this.#isBesideManifests(path));
   }
 
   /** A hidden file holds a tool's settings, such as JSON with comments. */

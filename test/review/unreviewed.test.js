@@ -22,6 +22,11 @@ for (const content of [
   });
 }
 
+test('it is named in a hidden folder of Applications', async () => {
+  const files = { '.argocd/web.yaml': FILES['argo/web.yaml'], 'web/a.yaml': configMap('a') };
+  assert.equal(named(await reviewChange(files, { '.argocd/db.yaml': '404: Not Found' })), ['.argocd/db.yaml']);
+});
+
 test('it is named where each Application has a folder', async () => {
   const files = { 'argo/web/app.yaml': FILES['argo/web.yaml'], 'web/a.yaml': configMap('a') };
   const change = { 'argo/db/app.yaml': '404: Not Found', 'argo/db/notes.yaml': '' };
@@ -40,6 +45,12 @@ for (const [slip, edit] of Object.entries({
   kind: (it) => ({ ...it, kind: 'Aplication' }),
   group: (it) => ({ ...it, apiVersion: 'argoproj.com/v1alpha1' }),
   head: ({ spec }) => ({ spec }),
+  case: ({ apiVersion, kind, metadata, spec }) => ({
+    ApiVersion: apiVersion,
+    Kind: kind,
+    Metadata: metadata,
+    Spec: spec,
+  }),
   name: (it) => ({ ...it, metadata: { name: 2048 } }),
   'empty name': (it) => ({ ...it, metadata: { name: null } }),
 })) {

@@ -88,11 +88,31 @@ test("a garbled file is another tool's if it is hidden, or lies beside no manife
 });
 
 test("kubectl's output is a manifest, although it is cut off before its kind", async () => {
-  const cut = { 'a.yaml': 'apiVersion: v1\ndata:\n  a: b\n', 'b.yaml': 'apiVersion: v1\nitems:\n- kind: A\n' };
+  const cut = {
+    'a.yaml': 'apiVersion: v1\ndata:\n  a: b\n',
+    'b.yaml': 'apiVersion: v1\nitems:\n- kind: A\n',
+    'c.yaml': 'apiVersion: v1\nstringData:\n  a: b\n',
+    'd.yaml': 'kind: ClusterRole\n',
+  };
   const { findings } = await validate({ cwd: scratch({ ...cut, 'index.yaml': 'apiVersion: v1\nentries: {}\n' }) });
   assert.equal(
     findings.map(({ file }) => file),
-    ['a.yaml', 'b.yaml'],
+    Object.keys(cut),
+  );
+});
+
+test("a document that looks like a tool's settings is judged only among manifests", async () => {
+  const settings = 'apiVersion: v1\nkind: Config\n';
+  const files = { 'a.yaml': `${configMap('a')}---\n${settings}`, 'kubeconfig.yaml': settings };
+  const { findings, skipped } = await validate({ cwd: scratch(files) });
+  assert.equal([...new Set([...findings, ...skipped].map(({ file }) => file))], ['a.yaml']);
+});
+
+test('an empty file in a hidden folder is named only beside manifests', async () => {
+  const cwd = scratch({ '.argocd/a.yaml': configMap('a'), '.argocd/b.yaml': '', '.github/b.yaml': '' });
+  assert.equal(
+    (await validate({ cwd })).skipped.map(({ file }) => file),
+    ['.argocd/b.yaml'],
   );
 });
 
