@@ -1,12 +1,13 @@
 // Secrets inside other objects, and inside YAML that an object holds as text.
 import { mapsAt, valueAt, type FieldPath } from '../util/field-path.ts';
-import { isObject, mapValues, type Json, type JsonObject } from '../util/json.ts';
+import { isObject, mapValues, pick, type Json, type JsonObject } from '../util/json.ts';
 import { HIDDEN } from './hidden.ts';
 import { nestedYaml } from './nested-yaml.ts';
 
 const MENTIONS_SECRET =
-  /\bstringData["']? ?:|\bkind["']? ?:\s{0,8}["']?Secret\b|\bpath["']?: ?["']?\/(data|stringData)\b/;
+  /\bstringData["']? ?:|\bkind["']? ?:\s{0,8}["']?[Ss]ecret\b|\bpath["']?: ?["']?\/(data|stringData)\b/;
 const NAMES_SECRET_KIND = /\bkind"?:\s{0,8}["']?Secret\b/;
+const SECTION = /^(string)?data$/i;
 const PUBLIC_IN_SECRET = new Set(['apiVersion', 'kind', 'metadata', 'name', 'type', 'immutable']);
 /** A string that a template's action prints, unlike the name of a template that it includes. */
 const PRINTED_LITERAL = /(?:\{\{-?|\bdefault|\bb64enc|\bquote) {0,8}"([^"]+)"/g;
@@ -46,7 +47,18 @@ function secretsIn(value: Json): JsonObject[] {
 }
 
 function isSecret(object: JsonObject): boolean {
-  return isObject(object.stringData) || (object.kind === 'Secret' && 'data' in object);
+  return isObject(object.stringData) || (hasSecretKind(object) && Object.keys(object).some((key) => SECTION.test(key)));
+}
+
+function hasSecretKind({ kind }: JsonObject): boolean {
+  return typeof kind === 'string' && /^secret$/i.test(kind);
+}
+
+/** Its data, without what the operator reads beside it. An empty section may have lost its entries to wrong indentation. */
+export function sectionsOf(secret: JsonObject): JsonObject {
+  const sections = pick(secret, (key) => SECTION.test(key));
+  const hasStrays = hasSecretKind(secret) && Object.values(sections).includes(null);
+  return hasStrays ? pick(secret, (key) => !PUBLIC_IN_SECRET.has(key) && key !== 'namespace') : sections;
 }
 
 /** A template, or broken YAML, still shows what stands beside or below `stringData:`, or a Secret's `data:`. */

@@ -78,7 +78,7 @@ export class Excerpts {
     const isEarly = EARLY_RULES.has(rule) || APP_FILE_FIELD.test(field);
     if (isMalformed || (isEarly && INLINE_MAP.test(line))) return true;
     // A value that another overrides, one in a comment, or one that is not yet rendered, is known only by its name.
-    return !/\.hbs$/i.test(file) && (known.namesWriteOnly(line) || assignsCredential(line));
+    return /\.hbs$/i.test(file) ? writesCredential(line) : known.namesWriteOnly(line) || assignsCredential(line);
   }
 }
 
@@ -101,6 +101,11 @@ export function suspectTextAt(line: string, width: number, { rule, column, field
   const marked = line.slice(column - 1, column - 1 + width);
   const isKey = line[column - 1 + width] === ':';
   return isValue && !isKey ? marked.replace(/^["']|["']$/g, '') : mistypedKeyAt(line, column - 1);
+}
+
+/** Whether a template's line holds one itself: beside its tags, or as a string in one. */
+function writesCredential(line: string): boolean {
+  return assignsCredential(line.replace(/\{\{[^{}]*\}\}/g, (tag) => /"([^"]{4,})"/.exec(tag)?.[1] ?? '$(VALUE)'));
 }
 
 function assignsCredential(line: string): boolean {

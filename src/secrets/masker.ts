@@ -7,7 +7,7 @@ import { isObject, put, type Json, type JsonObject } from '../util/json.ts';
 import { entriesOf, writtenText, type Sourced, type Span } from '../yaml/sourced.ts';
 import { withoutPublicEntries } from './public-entries.ts';
 import { credentialsIn, credentialsOnLines } from './credentials.ts';
-import { embeddedSecrets, isCustomResource, secretsInText } from './embedded.ts';
+import { embeddedSecrets, isCustomResource, secretsInText, sectionsOf } from './embedded.ts';
 import { BACKSLASHES, PERCENT, spansWhenDecoded, WRAPPED } from './escapes.ts';
 import { assignmentTakenForPath, Excerpts, literalTakenForPath, suspectTextAt } from './excerpts.ts';
 import { formsOf } from './forms.ts';
@@ -135,7 +135,7 @@ export class Masker {
   }
 
   #addEmbedded(secrets: readonly JsonObject[]): void {
-    for (const { data = null, stringData = null } of secrets) this.#addSecret({ data, stringData });
+    for (const secret of secrets) this.#addSecret(sectionsOf(secret));
   }
 
   #addSecret(object: JsonObject): void {

@@ -6,7 +6,7 @@ const NO_BODY_FOLLOWS = String.raw`-{0,5}\\?["'/](?![^]{0,200}?[A-Za-z\d+/]{40}|
 const PEM_START = String.raw`-?----[ ]?BEGIN[A-Z0-9 +]{1,21}PRIVATE[ +]KEY(?!${NO_BODY_FOLLOWS})`;
 /** PEM, also with a plus for each space, and the formats of SSH2, PuTTY, age and WireGuard. */
 const PRIVATE_KEY = new RegExp(
-  String.raw`(?:${PEM_START}|PuTTY-User-Key-File-)[^]*?(?:---- ?END[A-Z0-9 +]{1,33}-----?|$)|AGE-SECRET-KEY-1\w+|(?<=(?:Private|Preshared)Key ?= ?)[A-Za-z\d+/]{43}=`,
+  String.raw`(?:${PEM_START}|PuTTY-User-Key-File-)[^]*?(?:---- ?END[A-Z0-9 +]{1,33}-----?|$)|AGE-SECRET-KEY-(?:PQ-)?1\w+|(?<=(?:Private|Preshared)Key ?= ?)[A-Za-z\d+/]{43}=`,
   'g',
 );
 /** The private members of a JSON Web Key, and their values in JSON or YAML. */

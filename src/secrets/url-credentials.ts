@@ -1,8 +1,10 @@
 import { CREDENTIAL, NOT_A_LITERAL } from './credentials.ts';
 import type { TextSpan } from './search.ts';
 
+/** A separator that no parameter follows, a quote amid other text, or a backslash that escapes nothing. */
+const ENDS_NOTHING = String.raw`[&;](?![\w.[\]-]{0,80}=|amp;|[\s"'<]|\\[n"]|$)|["'](?![\s,;}\])>/+"']|&\w|\\[n"]|$)|\\(?![nrtu"'\s])`;
 const QUERY_PARAMETER = new RegExp(
-  String.raw`((?:[?&;:#]|(?:,|; )(?<=jdbc:[^\n"']{0,300}))[\w.-]{0,40}(?:${CREDENTIAL}|secret|signature|(?<![a-z])sig)=)(\{[^}\n]{1,256}\}+|[^\s&;"'\\]+(?:(?:'|\\(?![nrtu])|[&;](?![\w.-]{0,80}=))\w[^\s&;"'\\]*)*)`,
+  String.raw`((?:[?&;:#]|(?:,|; )(?<=jdbc:[^\n"']{0,300}))[\w.-]{0,40}(?:${CREDENTIAL}|secret|signature|(?<![a-z])sig)=)(\{[^}\n]{1,256}\}+|[^\s&;"'\\]*(?:(?:${ENDS_NOTHING})[^\s&;"'\\]*){0,256})`,
   'gi',
 );
 const NETWORK = /@(?:tcp[46]?|unix|cloudsql[\w-]{0,16})?\(/;
@@ -43,7 +45,7 @@ export function urlPasswordsIn(text: string): TextSpan[] {
   if (!text.includes('/')) return [];
   return [...text.matchAll(AFTER_USER)].flatMap(({ 1: before = '', 2: user = '', 3: rest = '', index }) => {
     const password = PASSWORD.exec(rest)?.[0].slice(0, -1);
-    if (!password || REFERENCE.test(password.split(/@(?=[^@]*\W)/)[0]!)) return [];
+    if (!password || REFERENCE.test(password.split(/@(?=[\w.$(){}-]*[\s/:?,;"'])/)[0]!)) return [];
     // A tag stands for a host more often than for a user.
     if (user.includes(' ') && (/^\d{2,5}\b/.test(rest) || PORT.test(rest))) return [];
     const isHost = /^(localhost|[^@]*\.[^@]*)$/.test(user.slice(0, 253)) || rest[password.length] === '…';
@@ -71,7 +73,7 @@ export function urlCredentialsIn(text: string): TextSpan[] {
   if (!/:\/|jdbc:|\?[\w.-]{1,40}=/.test(text)) return spans;
   for (const { 0: token, index } of text.matchAll(TOKEN_AS_USER)) spans.push([index, index + token.length]);
   for (const { 0: whole, 1: name = '', 2: value = '', index } of text.matchAll(QUERY_PARAMETER))
-    if (!NOT_A_LITERAL.test(value) && !/^(true|false)$/.test(value))
+    if (!NOT_A_LITERAL.test(value.replace(/^["']/, '')) && !/^(true|false|)$/.test(value))
       spans.push([index + name.length, index + whole.length]);
   return spans;
 }

@@ -105,6 +105,7 @@ test("hides the password in a URL's credentials, and no reference to one", () =>
     'a b"c',
     'a@b/c',
     '$UPER@x9',
+    '$ER@x!7',
   ]) {
     for (const user of ['app', '', '$(USER)', '${USER}', 'me@example.com'])
       assert.is(masker.text(`url=db://${user}:${password}@db","a@b`), `url=db://${user}:(hidden)@db","a@b`);
@@ -488,6 +489,42 @@ test("hides WireGuard's and SSH2's private keys, and not a script that only look
     assert.is(new Masker().text(script), script);
 });
 
+test('hides a mistyped Secret inside a custom resource, or in text', () => {
+  for (const slip of [
+    { stringData: 'password:swordfish' },
+    { stringData: null, password: 'swordfish' },
+    { stringdata: { password: 'swordfish' } },
+    { kind: 'secret', data: { password: 'swordfish' } },
+  ]) {
+    const manifest = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'db' }, ...slip };
+    const masker = new Masker();
+    masker.addObject({ apiVersion: 'a.test/v1', kind: 'Object', spec: { manifest } });
+    assert.not.match(JSON.stringify(masker.value(manifest)), 'swordfish');
+    assert.not.match(new Masker().text(JSON.stringify(manifest)), 'swordfish');
+  }
+});
+
+test("a template's line is not quoted if it holds a password itself", async () => {
+  const errorAt = async (line) => {
+    const cwd = scratch({
+      'keelson.yaml': { version: 1, namespace: 'a', components: { a: { template: './own' } } },
+      'own/values.yaml': '{}',
+      'own/a.yaml.hbs': `apiVersion: v1\nkind: Secret\nmetadata:\n  name: a\nstringData:\n  ${line}\n`,
+    });
+    return (await keelson(['validate'], { cwd })).stdout;
+  };
+  for (const line of [
+    'dsn: user={{nope 1}};password=swordfish',
+    'password: {{defalt 1 "swordfish"}}',
+    'password: swordfish{{',
+  ]) {
+    const printed = await errorAt(line);
+    assert.match(printed, 'own/a.yaml.hbs:');
+    assert.not.match(printed, 'swordfish');
+  }
+  assert.match(await errorAt('password: {{nope 1}}'), 'password: {{nope 1}}');
+});
+
 test('hides a Secret in a template of JSON', () => {
   const text = '{\n  "kind": "Secret",\n  "metadata": {{ toJson . }},\n  "data": {\n    "a": "swordfish",\n  }\n}';
   assert.is(new Masker().text(text), text.replace('swordfish', '(hidden)'));
@@ -570,7 +607,7 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     assert.is(new Masker().text(text.replace('SECRET', token)), text.replace('SECRET', '(hidden)'));
   for (const password of ["it's", 'a "b', 'a:b', 'a@(b'])
     assert.is(new Masker().text(`app:${password}@tcp(db:3306)`), 'app:(hidden)@tcp(db:3306)');
-  for (const password of ['{a;b}', "it's", 'a&b', 'a\\b'])
+  for (const password of ['{a;b}', "it's", 'a&b', 'a\\b', '&a', 'a&#b', 'a\\-b', 'a"b'])
     assert.is(new Masker().text(`'jdbc:a://db;password=${password}'`), "'jdbc:a://db;password=(hidden)'");
   for (const text of ['jdbc:oracle:thin:@//db/shop', 'app:$(PASSWORD)@tcp(db:3306)/shop', 'C:/users:a@b'])
     assert.is(new Masker().text(text), text);
