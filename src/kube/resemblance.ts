@@ -181,7 +181,7 @@ function resemblesManifest(value: Json): boolean {
   const hasBody = isObject(value.spec) || (hasName && isObject(value.data));
   const mayComeEarly = (key: string): boolean =>
     key === 'apiVersion' || key === 'kind' || (hasVersion && BEFORE_KIND.has(key));
-  const isTruncated = ('apiVersion' in value || hasKind) && Object.keys(value).every(mayComeEarly);
+  const isTruncated = 'apiVersion' in value && Object.keys(value).every(mayComeEarly);
   const isInSpec = (key: string): boolean => valueAt(value, ['spec', key]) !== undefined;
   const lostItsHead = ['project', 'destination'].every(isInSpec) && ['source', 'sources'].some(isInSpec);
   return (

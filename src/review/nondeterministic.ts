@@ -2,6 +2,7 @@
 import type { Skipped } from '../findings/finding.ts';
 import { byIdentity, groupKindOf, identityOf, type KubeObject } from '../kube/object.ts';
 import { about } from '../kube/reference.ts';
+import { isHook } from '../sync/options.ts';
 import { valueAt } from '../util/field-path.ts';
 import { isEqual, isObject, type Json } from '../util/json.ts';
 import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
@@ -21,8 +22,9 @@ export function withoutNondeterministicFields(
   const manifests = keyed(base).map(([key, before], index) => {
     const [manifest, counterpart] = [base[0].manifests[index]!, after.get(key)];
     const value = counterpart ? (withHeadValues(before, counterpart) as KubeObject) : manifest.value;
-    // An edited object with a random name is replaced, and never updated.
-    const isReplaced = value.metadata.name !== manifest.value.metadata.name && !isEqual(value, counterpart?.[0]);
+    // An edited object with a random name is replaced, and never updated. A hook is made anew anyway.
+    const isReplaced =
+      value.metadata.name !== manifest.value.metadata.name && !isHook(value) && !isEqual(value, counterpart?.[0]);
     if (isReplaced || isEqual(value, manifest.value)) return manifest;
     skipped.push({ ...about(value), reason: REASON });
     return { ...manifest, value };

@@ -2,7 +2,7 @@ import { CREDENTIAL, NOT_A_LITERAL } from './credentials.ts';
 import type { TextSpan } from './search.ts';
 
 /** A separator that no parameter follows, a quote amid other text, or a backslash that escapes nothing. */
-const ENDS_NOTHING = String.raw`[&;](?![\w.[\]-]{0,80}=|amp;|[\s"'<]|\\[n"]|$)|["'](?![\s,;}\])>/+"']|&\w|\\[n"]|$)|\\(?![nrtu"'\s])`;
+const ENDS_NOTHING = String.raw`[&;](?![\w.[\]$-]{0,80}(?: Id)?=|\$[A-Z{(]|amp;|&?[\s"'<]|\\[n"]|$)|["'](?=[\w!#@^*~-])|\\(?![nrtu"'\s])`;
 const QUERY_PARAMETER = new RegExp(
   String.raw`((?:[?&;:#]|(?:,|; )(?<=jdbc:[^\n"']{0,300}))[\w.-]{0,40}(?:${CREDENTIAL}|secret|signature|(?<![a-z])sig)=)(\{[^}\n]{1,256}\}+|[^\s&;"'\\]*(?:(?:${ENDS_NOTHING})[^\s&;"'\\]*){0,256})`,
   'gi',
@@ -10,7 +10,7 @@ const QUERY_PARAMETER = new RegExp(
 const NETWORK = /@(?:tcp[46]?|unix|cloudsql[\w-]{0,16})?\(/;
 /** Go's MySQL driver writes `user:password@tcp(host)`. The user may be a variable, and is the last word that can be one. */
 const BEFORE_NETWORK = new RegExp(
-  String.raw`((?:(?<![\w.-])[\w.-]{1,64}|\$\(\w{1,64}\)|\}):)((?:(?!["'][\w.$(){}-]{1,64}:\S)\S){1,256})${NETWORK.source}`,
+  String.raw`((?:(?<![\w.-])[\w.-]{1,64}|\$\([^()\n]{1,64}\)|\}):)((?:(?!["'][\w.$(){}-]{1,64}:\S)\S){1,256})${NETWORK.source}`,
   'g',
 );
 /** Only where the address starts the text can a space be a part of its password. */
@@ -47,7 +47,7 @@ export function urlPasswordsIn(text: string): TextSpan[] {
     const password = PASSWORD.exec(rest)?.[0].slice(0, -1);
     if (!password || REFERENCE.test(password.split(/@(?=[\w.$(){}-]*[\s/:?,;"'])/)[0]!)) return [];
     // A tag stands for a host more often than for a user.
-    if (user.includes(' ') && (/^\d{2,5}\b/.test(rest) || PORT.test(rest))) return [];
+    if (user.includes(' ') && (/^\d{2,5}[|)<>\]]/.test(rest) || PORT.test(rest))) return [];
     const isHost = /^(localhost|[^@]*\.[^@]*)$/.test(user.slice(0, 253)) || rest[password.length] === '…';
     if (PORT.test(rest) && ((isHost && /^[^?#,;]*\//.test(rest)) || NO_HOST_FOLLOWS.test(rest))) return [];
     const start = index + before.length;
@@ -73,7 +73,7 @@ export function urlCredentialsIn(text: string): TextSpan[] {
   if (!/:\/|jdbc:|\?[\w.-]{1,40}=/.test(text)) return spans;
   for (const { 0: token, index } of text.matchAll(TOKEN_AS_USER)) spans.push([index, index + token.length]);
   for (const { 0: whole, 1: name = '', 2: value = '', index } of text.matchAll(QUERY_PARAMETER))
-    if (!NOT_A_LITERAL.test(value.replace(/^["']/, '')) && !/^(true|false|)$/.test(value))
+    if (!NOT_A_LITERAL.test(value) && !/^(true|false|)$/.test(value))
       spans.push([index + name.length, index + whole.length]);
   return spans;
 }

@@ -164,6 +164,16 @@ test('an edited object with a random name is replaced', async () => {
   assert.equal([code, apps[0].changes.map(({ action }) => action)], [0, ['create', 'delete']]);
 });
 
+test('an edited hook with a random name shows its fields', async () => {
+  const hook = (value) =>
+    configMap('a-{{ randAlpha 9 | lower }}', value).replace(
+      'data:\n  key',
+      '  annotations: {helm.sh/hook: pre-upgrade}\n$&',
+    );
+  const files = (value) => ({ ...chart('web', hook(value)), 'web.json': web() });
+  assert.equal(pathsIn((await review(files('old'), files('new'))).apps[0]), ['data.key']);
+});
+
 test('a hook shows what changes in it, and objects that stay as they are make no noise', async () => {
   const hook = (name, value) =>
     configMap(name, value).replace('data:\n  key', '  annotations: {argocd.argoproj.io/hook: PreSync}\ndata:\n  key');

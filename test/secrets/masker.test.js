@@ -111,7 +111,7 @@ test("hides the password in a URL's credentials, and no reference to one", () =>
       assert.is(masker.text(`url=db://${user}:${password}@db","a@b`), `url=db://${user}:(hidden)@db","a@b`);
   }
   for (const user of ['renovate[bot]', '{{ .tenant }}', '{{.a | default "b"}}-{{ c }}'])
-    assert.is(masker.text(`db://${user}:hunter2@db`), `db://${user}:(hidden)@db`);
+    assert.is(masker.text(`db://${user}:2024!hunter@db`), `db://${user}:(hidden)@db`);
   assert.is(masker.text('"db://app:hunt…" is too long'), '"db://app:(hidden)…" is too long');
   for (const text of [
     ...['$(PASSWORD)', '${PASSWORD}', '$PASSWORD', '{{values.password}}'].map((it) => `db://app:${it}@db`),
@@ -122,6 +122,10 @@ test("hides the password in a URL's credentials, and no reference to one", () =>
     'https://{{ host }}:8443/users/a@b',
     `docker://nginx:stable@sha256:${'0'.repeat(64)}`,
     'a:\n  url: redis://cache:main\n  mail: a@b',
+    ...['$TOKEN&$QUERY"', '$TOKEN"|jq .a', '${KEY}&$filter=a"', '$TOKEN"`', '".$token'].map(
+      (it) => `curl "https://a/?token=${it}`,
+    ),
+    'https://a Server=db;Password=;User Id=app',
     '<url>http://nexus:8081</url>\n  <email>ops@example.com</email>',
     '<http://{{ $labels.instance }}:9090|Prometheus> @oncall',
     'wait-for db:3306 -- app --dsn=$(USER):$(PASS)@tcp(db:3306)/app',
@@ -595,7 +599,7 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'jdbc:sqlserver://db; user=a; password=SECRET',
     '/healthz?token=SECRET',
     'app:SECRET@(db:3306)/shop',
-    '$(USER):SECRET@tcp6(db)/shop',
+    '$(db.user):SECRET@tcp6(db)/shop',
     'dsn: "${USER}:SECRET@cloudsql(a:b:c)/shop"',
     'http://a:80 app:SECRET@tcp(db)',
     'https://SECRET\u2026',

@@ -92,9 +92,10 @@ test("kubectl's output is a manifest, although it is cut off before its kind", a
     'a.yaml': 'apiVersion: v1\ndata:\n  a: b\n',
     'b.yaml': 'apiVersion: v1\nitems:\n- kind: A\n',
     'c.yaml': 'apiVersion: v1\nstringData:\n  a: b\n',
-    'd.yaml': 'kind: ClusterRole\n',
   };
-  const { findings } = await validate({ cwd: scratch({ ...cut, 'index.yaml': 'apiVersion: v1\nentries: {}\n' }) });
+  const { findings } = await validate({
+    cwd: scratch({ ...cut, 'values.yaml': 'kind: DaemonSet\n', 'index.yaml': 'apiVersion: v1\nentries: {}\n' }),
+  });
   assert.equal(
     findings.map(({ file }) => file),
     Object.keys(cut),

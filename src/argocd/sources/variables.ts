@@ -38,7 +38,7 @@ export function alteredSecrets(context: ApplicationContext, masker: Masker): str
     .filter((written) => {
       const passed = envsubst(written, context);
       const forms = [passed, passed.replace(/\\(.)/g, '$1')];
-      const isMostlyLost = passed.length < MIN_SECRET_LENGTH && written.length >= 2 * MIN_SECRET_LENGTH;
+      const isMostlyLost = passed.length < MIN_SECRET_LENGTH && written.length - passed.length >= MIN_SECRET_LENGTH;
       return isMostlyLost || forms.some((it) => masker.text(it) === HIDDEN);
     });
 }
