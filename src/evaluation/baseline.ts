@@ -8,8 +8,8 @@ import { writeJson } from '../yaml/json-text.ts';
 
 /** What a change edits. An old warning matters again where it says that such a part is not read. */
 export interface Edits {
-  /** As findings name them. */
-  files: readonly string[];
+  /** Takes a file's name as findings give it. */
+  includes(file: string): boolean;
   before: readonly KubeObject[];
   after: readonly KubeObject[];
 }
@@ -23,7 +23,7 @@ interface Index {
   unpaired: Map<string, Finding[]>;
 }
 
-const NO_EDITS: Edits = { files: [], before: [], after: [] };
+const NO_EDITS: Edits = { includes: () => false, before: [], after: [] };
 const LOSS_RULES = new Set<RuleId>(['not-a-manifest', 'duplicate-key', 'yaml-syntax']);
 
 /** What was already wrong before a change. The base is evaluated only once a question needs it. */
@@ -44,7 +44,7 @@ export class Baseline {
   /** The finding as a review reports it: a warning that the base had is dropped, and such an error becomes a warning. */
   async filter(finding: Finding): Promise<Finding | undefined> {
     if (!this.#isOld(finding, await this.#load())) return finding;
-    if (!isError(finding) && !(isAboutLostText(finding) && this.#isEdited(finding))) return undefined;
+    if (!isError(finding) && !(isAboutLostText(finding) && this.#edits.includes(finding.file))) return undefined;
     return { ...finding, severity: 'warning', inBase: true, message: `${finding.message} (already so on the base)` };
   }
 
@@ -54,13 +54,9 @@ export class Baseline {
     return ignored.has(keyWithValue(finding, (this.#after ??= byIdentity(this.#edits.after))));
   }
 
-  #isEdited({ file }: Finding): boolean {
-    return this.#edits.files.includes(file);
-  }
-
   /** Edited files count as one, since text may move between them, and within them. */
   #keyOfLostText(finding: Finding): string {
-    return [keyOf(finding).replace(/\bline \d+/g, ''), this.#isEdited(finding) || finding.file].join('\n');
+    return [keyOf(finding).replace(/\bline \d+/g, ''), this.#edits.includes(finding.file) || finding.file].join('\n');
   }
 
   /** Whether the object only seems to be live: it was invalid on the base, so the server never stored it. */

@@ -77,7 +77,7 @@ export async function predictAppSync(
   const baseline =
     earlier &&
     new Baseline(() => findingsOf(pair.base ?? pair.head!, earlier, options.serverSide ?? false, runs.base), !real, {
-      files: changed.map(revisions.head.storage.display),
+      includes: (file) => changed.some((it) => revisions.head.storage.display(it) === file),
       before: objectsOf(earlier),
       after: objectsOf(after),
     });

@@ -1,7 +1,7 @@
 // A chart that may read any of its files depends on them all. That does not mean that a change to one was judged.
 import { posix } from 'node:path';
 import type { Place } from '../../files/repository.ts';
-import { dependenciesOfAll, ignoringInputErrors, input, sharedInput } from '../source.ts';
+import { dependenciesOfAll, ignoringInputErrors, sharedInput } from '../source.ts';
 import { chartsIn, openChart, templatesOf, textOf, type Chart } from './chart.ts';
 import { layersOf, openForBuild, READ_BY_HELM, type HelmOptions } from './helm.ts';
 
@@ -14,10 +14,14 @@ export async function isIdleIn(place: Place, options: HelmOptions, file: string)
   const chart = await ignoringInputErrors(() => sharedInput(place, openForBuild).read());
   if (!chart?.files.has(file)) return false;
   const { valueFiles = [], fileParameters = [] } = options;
-  const ownFiles = input(place, (it) => openChart(it, 'build', READ_BY_HELM));
+  const ownFiles = sharedInput(place, openOwnFiles);
   const read = await dependenciesOfAll([ownFiles, ...valueFiles, ...fileParameters.map((it) => it.file)]);
   if (read.some(({ path }) => path === file)) return false;
   return (await ignoringInputErrors(() => !mayName(chart, options, file))) ?? false;
+}
+
+function openOwnFiles(place: Place): Chart {
+  return openChart(place, 'build', READ_BY_HELM);
 }
 
 /** A name given to `.Files` may be computed, so beside such a template only a values file is known to be idle. */

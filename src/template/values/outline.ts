@@ -43,7 +43,7 @@ function outlineBelow(schema: Schema, path: string, outer: readonly Schema[], in
     const childPath = stepInto(path, formatPath([name]));
     const fallback = child.default ?? null;
     const isSecret = fallback !== null && (inSecret || holdsSecret(schemasAt(child, []), fallback));
-    const mayList = !inSecret && !isWriteOnly(child, []) && !isWriteOnly(child, [0]);
+    const mayList = !inSecret && !isWriteOnly(child, [0]);
     const outline: ValueOutline = {
       path: childPath,
       type: typeOf(child, []),
