@@ -28,6 +28,8 @@ export interface FieldChange {
   to?: Json;
   /** The value is secret, so there is neither `from` nor `to`. */
   hidden?: true;
+  /** Beside what `from` and `to` show, a secret in them changes. */
+  secretChanged?: true;
   /** Set on a hidden field that comes or goes. */
   presence?: 'added' | 'removed';
 }

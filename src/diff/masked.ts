@@ -24,13 +24,16 @@ export function masked(change: Change, masker: Masker, live?: KubeObject): Chang
     const key = step.replaceAll('~1', '/').replaceAll('~0', '~');
     return masker.name(key) !== key;
   };
-  const fields = change.fields.map((field) => ({
-    ...field,
-    pointer: field.pointer.replace(/[^/]+/g, (step) => (isSecretKey(step) ? HIDDEN : step)),
-    path: former.name(masker.name(field.path)),
-    ...(field.from !== undefined && { from: isRemovedCredential(field) ? HIDDEN : masker.value(field.from, former) }),
-    ...(field.to !== undefined && { to: masker.value(field.to) }),
-  }));
+  const fields = change.fields.map((field) => {
+    const shown = {
+      ...field,
+      pointer: field.pointer.replace(/[^/]+/g, (step) => (isSecretKey(step) ? HIDDEN : step)),
+      path: former.name(masker.name(field.path)),
+      ...(field.from !== undefined && { from: isRemovedCredential(field) ? HIDDEN : masker.value(field.from, former) }),
+      ...(field.to !== undefined && { to: masker.value(field.to) }),
+    };
+    return changesSecretToo(field, shown, masker) ? { ...shown, secretChanged: true as const } : shown;
+  });
   const { hint, content, ...rest } = change;
   const { reason, notes, riskDetails } = change;
   // A suggestion would spell out a near copy of the secret, which the masker does not recognise.
@@ -45,6 +48,14 @@ export function masked(change: Change, masker: Masker, live?: KubeObject): Chang
     ...(notes && { notes: notes.map(text) }),
     ...(riskDetails && { riskDetails: riskDetails.map((it) => ({ ...it, message: text(it.message) })) }),
   };
+}
+
+/** A line in which only a secret changes reads the same on both sides, so another edit of the text would seem to be all. */
+function changesSecretToo({ from, to }: FieldChange, shown: FieldChange, masker: Masker): boolean {
+  if (typeof from !== 'string' || typeof to !== 'string') return false;
+  if (shown.from === shown.to || shown.from === from || shown.to === to) return false;
+  const before = new Set(masker.secretsIn(from));
+  return masker.secretsIn(to).some((it) => !before.has(it));
 }
 
 /** The old text that a change replaces with a secret. */

@@ -12,10 +12,11 @@ import { BACKSLASHES, PERCENT, spansWhenDecoded, WRAPPED } from './escapes.ts';
 import { assignmentTakenForPath, Excerpts, literalTakenForPath, suspectTextAt } from './excerpts.ts';
 import { formsOf } from './forms.ts';
 import { HIDDEN } from './hidden.ts';
-import { DER_PRIVATE_KEY, privateJwkMembersIn, privateKeysIn } from './private-keys.ts';
+import { DER_PRIVATE_KEY, privateKeyPartsIn, privateKeysIn } from './private-keys.ts';
 import { MIN_SECRET_LENGTH, SecretSearch, spanOf, type TextSpan } from './search.ts';
 import { CERTIFICATE, dataOf, isMeantAsSecret, PUBLIC_SECRET_FIELDS } from './secret-data.ts';
-import { urlCredentialsIn, wrappedPasswordsIn } from './url-credentials.ts';
+import { urlCredentialsIn } from './url-credentials.ts';
+import { wrappedPasswordsIn } from './url-passwords.ts';
 
 export { HIDDEN };
 export const WITHHELD = 'the details are withheld, because secrets could not be hidden in them';
@@ -128,7 +129,7 @@ export class Masker {
     this.addValue(credentials);
     this.addWriteOnly(credentials.filter((it) => /^\d+$/.test(it)));
     this.#addEmbedded(embeddedSecrets(object));
-    if (isCustomResource(object)) this.addValue(privateJwkMembersIn(object));
+    if (isCustomResource(object)) this.addValue(privateKeyPartsIn(object));
     if (!isMeantAsSecret(object)) return;
     const before = isObject(object.metadata) && lastApplied(object as KubeObject);
     for (const it of before ? [object, before] : [object]) this.#addSecret(withoutPublicEntries(it));
@@ -160,6 +161,11 @@ export class Masker {
   /** Also hides the `writeOnly` values that `other` knows. */
   text(text: string, other?: Masker): string {
     return withHidden(text, this.#spansIn(text, other, false));
+  }
+
+  /** The parts of a text that `text` hides. */
+  secretsIn(text: string): string[] {
+    return this.#spansIn(text, undefined, false).map((span) => text.slice(...span));
   }
 
   #spansIn(text: string, other: Masker | undefined, isInBase64: boolean): TextSpan[] {

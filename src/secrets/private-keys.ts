@@ -10,7 +10,7 @@ const PRIVATE_KEY = new RegExp(
   'g',
 );
 /** The private members of a JSON Web Key, and their values in JSON or YAML. */
-const JWK_MEMBERS = ['d', 'p', 'q', 'dp', 'dq', 'qi'];
+const JWK_MEMBERS = ['d', 'p', 'q', 'dp', 'dq', 'qi', 'k'];
 const PRIVATE_JWK = new RegExp(
   String.raw`(?=[\w-]{43})(?<=(?<![\w.-])(?:${JWK_MEMBERS.join('|')})["']? {0,8}[:=] {0,8}(?:[>|]-?)?\s{0,80}["']?)[\w-]{43,}`,
   'g',
@@ -22,9 +22,12 @@ export function privateKeysIn(text: string): TextSpan[] {
   return [...text.matchAll(PRIVATE_KEY), ...(text.includes('kty') ? text.matchAll(PRIVATE_JWK) : [])].map(spanOf);
 }
 
-/** The private members of each JSON Web Key that is written as a map. */
-export function privateJwkMembersIn(value: Json): Json[] {
+/** The private keys that no single string holds: a JSON Web Key as a map, and PEM as a list of its lines. */
+export function privateKeyPartsIn(value: Json): Json[] {
   if (typeof value !== 'object' || value === null) return [];
   if (isObject(value) && typeof value.kty === 'string') return JWK_MEMBERS.flatMap((name) => value[name] ?? []);
-  return Object.values(value).flatMap(privateJwkMembersIn);
+  if (!Array.isArray(value) || !value.every((it) => typeof it === 'string'))
+    return Object.values(value).flatMap(privateKeyPartsIn);
+  const text = value.join('\n');
+  return privateKeysIn(text).map((span) => text.slice(...span));
 }

@@ -552,6 +552,28 @@ test('hides the private part of a JSON Web Key', () => {
   assert.equal(masker.value(key), { ...key, d: '(hidden)' });
 });
 
+test('hides a symmetric JSON Web Key, and PEM that is written as a list of lines', () => {
+  const k = 'k1'.repeat(22);
+  assert.is(new Masker().text(`{"kty":"oct","k":"${k}"}`), '{"kty":"oct","k":"(hidden)"}');
+  const lines = generateKeyPairSync('ed25519').privateKey.export({ format: 'pem', type: 'pkcs8' }).split('\n');
+  const masker = new Masker();
+  masker.addObject({ apiVersion: 'a.test/v1', kind: 'Issuer', spec: { lines } });
+  assert.is(masker.text(lines[1]), '(hidden)');
+});
+
+test('a diff says that a secret in a text changes beside a visible edit', async () => {
+  const map = (password, size) =>
+    `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, namespace: a}\ndata:\n  a: |\n    db://app:${password}@db\n    size=${size}\n`;
+  const cwd = scratch({
+    'old.yaml': map('hunter1', 1),
+    'both.yaml': map('hunter2', 2),
+    'size.yaml': map('hunter1', 2),
+  });
+  const diff = async (file) => (await keelson(['diff', file, '--live', 'old.yaml'], { cwd })).stdout;
+  assert.match(await diff('both.yaml'), 'data.a  also changed where a secret is hidden\n');
+  assert.match(await diff('size.yaml'), 'data.a\n');
+});
+
 test("hides an exported Application's earlier password, and a Secret that ran into a ConfigMap", async () => {
   const parameters = [{ name: 'auth.password', value: 'swordfish' }];
   const application = {
@@ -598,6 +620,8 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'jdbc:teradata://db/user=a,password=SECRET',
     'jdbc:sqlserver://db; user=a; password=SECRET',
     '/healthz?token=SECRET',
+    '/login?auth[user]=a&auth[password]=SECRET',
+    'db://first last:SECRET@db/shop',
     'app:SECRET@(db:3306)/shop',
     '$(db.user):SECRET@tcp6(db)/shop',
     'dsn: "${USER}:SECRET@cloudsql(a:b:c)/shop"',
@@ -610,7 +634,9 @@ test('hides the password of a URL that lost a slash as a path, and of connection
   ])
     assert.is(new Masker().text(text.replace('SECRET', token)), text.replace('SECRET', '(hidden)'));
   for (const password of ["it's", 'a "b', 'a:b', 'a@(b'])
-    assert.is(new Masker().text(`app:${password}@tcp(db:3306)`), 'app:(hidden)@tcp(db:3306)');
+    for (const start of ['', 'a: b\ndsn: ', 'run --dsn=', 'dsn = "'])
+      assert.is(new Masker().text(`${start}app:${password}@tcp(db:3306)`), `${start}app:(hidden)@tcp(db:3306)`);
+  assert.is(new Masker().text('jdbc:oracle:thin:app/"a b"@db'), 'jdbc:oracle:thin:app/(hidden)@db');
   for (const password of ['{a;b}', "it's", 'a&b', 'a\\b', '&a', 'a&#b', 'a\\-b', 'a"b'])
     assert.is(new Masker().text(`'jdbc:a://db;password=${password}'`), "'jdbc:a://db;password=(hidden)'");
   for (const text of ['jdbc:oracle:thin:@//db/shop', 'app:$(PASSWORD)@tcp(db:3306)/shop', 'C:/users:a@b'])

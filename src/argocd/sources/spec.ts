@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { urlPasswordsIn } from '../../secrets/url-credentials.ts';
+import { urlPasswordsIn } from '../../secrets/url-passwords.ts';
 import type { FileTree } from '../../files/tree.ts';
 import type { KubeObject, Manifest } from '../../kube/object.ts';
 import { mapsAt, textAt, textsAt, valueAt } from '../../util/field-path.ts';

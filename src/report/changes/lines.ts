@@ -22,18 +22,20 @@ export interface FieldView {
   lines: Line[];
 }
 
+const SECRET_CHANGED = 'changed where a secret is hidden';
 const CONTEXT_LINES = 2;
 const CONTEXT_CHARACTERS = 40;
 const LONG_LINE = 200;
 /** Aligning costs the square of the edits. Past this many, one text is shown as replaced by the other. */
 const MOST_EDITS = 500;
 
-export function viewField({ path, from, to, hidden, presence }: FieldChange): FieldView {
+export function viewField({ path, from, to, hidden, presence, secretChanged }: FieldChange): FieldView {
   if (hidden) return { path, remark: `${presence ?? 'changed'} (value hidden)`, lines: [] };
   const [before, after] = sidesOf(from, to);
   const lines = alignLines(before, after);
-  if (lines.some(({ sign }) => sign !== ' ')) return { path, remark: '', lines: withLittleContext(lines) };
-  if (isEqual(from, to)) return { path, remark: 'changed where a secret is hidden', lines: [] };
+  if (lines.some(({ sign }) => sign !== ' '))
+    return { path, remark: secretChanged ? `also ${SECRET_CHANGED}` : '', lines: withLittleContext(lines) };
+  if (isEqual(from, to)) return { path, remark: SECRET_CHANGED, lines: [] };
   if (certificatesIn(from).length > 0) return { path, remark: 'the same certificates, written differently', lines: [] };
   // The sides differ in what their lines do not show, such as a tab and the arrow that stands for one.
   return { path, remark: '', lines: alignLines(...aroundDifference(writeJson(from!), writeJson(to!))) };

@@ -1,5 +1,5 @@
 // The ways in which people write where a repository, or something in one, is.
-import { urlPasswordsIn } from '../../secrets/url-credentials.ts';
+import { urlPasswordsIn } from '../../secrets/url-passwords.ts';
 
 export interface GitAddress {
   url: string;
