@@ -91,7 +91,10 @@ export function valueFilesOf(
 ): string[] {
   return textsAt(source, 'helm', 'valueFiles').flatMap((written) => {
     const [first = '', ...rest] = written.split('/');
-    const ref = sourcesOf(application).find((it) => `$${textAt(it, 'ref')}` === first);
+    const sources = sourcesOf(application);
+    const ref = sources.find((it) => `$${textAt(it, 'ref')}` === first);
+    // A misspelt ref fails the app. The file is still the one that it is meant to read.
+    if (!ref && first.startsWith('$') && sources.length > 1) return posix.join('.', ...rest);
     if (!isHere(textAt(ref ?? source, 'repoURL'))) return [];
     return ref || first === '' ? posix.join('.', ...rest) : posix.join(folderOf(source), written);
   });

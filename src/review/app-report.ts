@@ -27,6 +27,8 @@ export interface AppsReport {
   apps: AppReport[];
   skipped: Skipped[];
   unreviewed?: Unreviewed[];
+  /** The apps that read an edited file, and render the same objects. */
+  unaffected?: string[];
   /** What was inferred, because the repository file does not say, and the schemas that stood in for CRDs. */
   assumptions?: string[];
   /** How the branch changes the repository file, which decides what is reviewed. */

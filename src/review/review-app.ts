@@ -29,6 +29,8 @@ export interface AppReview {
   skipped: Skipped[];
   /** Its objects were not judged. */
   isSkipped?: true;
+  /** It reads an edited file, and renders the same objects. */
+  isUnaffected?: true;
 }
 
 /** Undefined on a side that lacks the app. */
@@ -176,7 +178,9 @@ async function reviewRenders(
     if (pair.base?.plan === pair.head?.plan) return { skipped: skipped.filter(({ file, object }) => !file && !object) };
     // A new folder below a directory source reaches it, and changes nothing in it.
     const isEdited = context.changed.some((file) => reads(pair.base, file) || reads(pair.head, file));
-    return { skipped: [...omissions, ...(isEdited ? unstable : []), ...(isEmpty && isEdited ? skipped : [])] };
+    if (!isEdited) return { skipped: omissions };
+    const doubts = [...omissions, ...unstable, ...(isEmpty ? skipped : [])];
+    return { skipped: doubts, ...(doubts.length === 0 && { isUnaffected: true }) };
   }
 
   const shown = head ? withDetails(changes, base, head, context.runs.head) : changes;

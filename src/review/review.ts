@@ -86,8 +86,10 @@ export async function reviewSides(
     ...filesOfSkipped(withoutShownDefinitions(changed, shown, { base, head }), [...skippedApps], others),
     ...(index === 1 ? filesOfUnpaired(changed, base.apps.filter(isIn(options.env)), pairs) : []),
   ];
+  const unaffected = share.filter((_, position) => reviews[position]!.isUnaffected).map(labelOf);
   return run.schemas.withAssumptions({
     apps: [...reviews.flatMap(({ report }) => report ?? []), ...byHand],
+    ...(unaffected.length > 0 && { unaffected }),
     ...general,
     // The base's, so that a branch cannot hide its own changes.
     ...(base.file?.omit.length && { omit: base.file.omit }),

@@ -2,8 +2,9 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
+import { changesReport } from '../../src/report/changes/index.ts';
 import { suiteNeeding } from '../support/binaries.js';
-import { application, branchOf, configMap, remarksOf, reviewChange } from '../support/review.js';
+import { application, branchOf, configMap, reasonsOf, remarksOf, reviewChange } from '../support/review.js';
 
 const test = suiteNeeding('files that an app passes over', 'helm', 'kustomize');
 
@@ -42,6 +43,41 @@ test('an object that a later source replaces, and a source beside sources, are w
   const remarks = await remarksOf(repo, 'apps', 'validate');
   assert.match(remarks, 'warning a/a.yaml:1: a later source also has ConfigMap shop/a');
   assert.match(remarks, 'Argo CD ignores source beside sources');
+});
+
+test('every source keeps its objects that have no name', async () => {
+  const job = 'apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: a-}\n';
+  const repo = branchOf({
+    'web.json': application('web', [{ path: 'a' }, { path: 'b' }]),
+    'a/a.yaml': job,
+    'b/a.yaml': job,
+  });
+  const remarks = await remarksOf(repo, 'apps', 'validate');
+  for (const file of ['a/a.yaml', 'b/a.yaml']) assert.match(remarks, `error ${file}:`);
+  assert.not.match(remarks, 'a later source');
+});
+
+test('an app whose edit has no effect is named', async () => {
+  const twice = { 'web.json': application('web', [{ path: 'a' }, { path: 'b' }]), 'a/a.yaml': configMap('a') };
+  for (const [files, change] of [
+    [{ ...twice, 'b/a.yaml': configMap('a') }, { 'a/a.yaml': configMap('a', 'new') }],
+    [chart('.Values.a'), { 'web/values-prod.yaml': 'a: prod\nreplica: 2\n' }],
+  ]) {
+    const review = await reviewChange(files, change, '--strict');
+    assert.equal([review.code, review.apps, review.unaffected], [0, [], ['web']]);
+    for (const format of ['text', 'markdown', 'html'])
+      assert.match(
+        changesReport(review, format, 'Review', String),
+        'reads an edited file and renders the same objects',
+      );
+  }
+  assert.is((await reviewChange(chart('.Values.a'), { 'web/values-prod.yaml': 'a: b\n' })).unaffected, undefined);
+});
+
+test('an edit to the values of an app with a misspelt ref is not passed over', async () => {
+  const sources = [{ path: 'web', helm: { valueFiles: ['$value/env/a.yaml'] } }, { ref: 'values' }];
+  const files = { ...chart('.Values.a'), 'web.json': application('web', sources), 'env/a.yaml': 'a: b\n' };
+  assert.match(reasonsOf(await reviewChange(files, { 'env/a.yaml': 'a: c\n' })), 'no source has the ref value');
 });
 
 test("a manifest that a recursive source's filter leaves out is named", async () => {

@@ -41,7 +41,7 @@ export interface Digest {
   privileges: { message: string; members: AppChange[] }[];
   images: ImageChange[];
   groups: ChangeGroup[];
-  /** What is left out of `groups`: by `omit`, and the hooks that stay as they are. */
+  /** What is left out of `groups`: by `omit`, and the hooks and apps that stay as they are. */
   omitted: string | undefined;
   /** Grouped by file, line and message. */
   warnings: Finding[][];
@@ -49,7 +49,7 @@ export interface Digest {
 }
 
 export function digestOf(report: AppsReport, title: Title): Digest {
-  const { apps, skipped, unreviewed = [], assumptions = [], repositoryFile, omit = [] } = report;
+  const { apps, skipped, unreviewed = [], unaffected = [], assumptions = [], repositoryFile, omit = [] } = report;
   const members = apps.flatMap((app) => app.changes.map((change) => ({ app, change })));
   const hooks = members.filter(({ change }) => isRepeatedHook(change));
   const { shown, omitted } = withoutOmitted(
@@ -69,7 +69,7 @@ export function digestOf(report: AppsReport, title: Title): Digest {
     privileges: privilegesOf(members),
     images: imageChanges(members),
     groups: groupChanges(shown),
-    omitted: [omitted, hooksSentence(hooks)].filter(Boolean).join(' ') || undefined,
+    omitted: [omitted, hooksSentence(hooks), unaffectedSentence(unaffected)].filter(Boolean).join(' ') || undefined,
     warnings: [...groupBy(warnings, (it) => JSON.stringify([it.file, it.line, it.rule, it.message])).values()],
     skipped: byReason(skipped),
   };
@@ -88,6 +88,12 @@ function hooksSentence(hooks: readonly AppChange[]): string | undefined {
   return hooks.length > 0
     ? `${subject} created again, as on every sync: ${firstOf(names, 3, String).join(', ')}.`
     : undefined;
+}
+
+/** An edit without effect is often a mistake, such as a misspelt key in a values file. */
+function unaffectedSentence(apps: readonly string[]): string | undefined {
+  const subject = count(apps.length, 'app reads an edited file and renders', 'apps read an edited file and render');
+  return apps.length > 0 ? `${subject} the same objects: ${firstOf(apps, 5, String).join(', ')}.` : undefined;
 }
 
 function stateOf({ error, changes, findings, status }: AppReport): AppState {
