@@ -22,8 +22,9 @@ const APP_FILE_FIELD = /^(components|environments)\b/;
 const VALUES_FIELD =
   /^spec\.(?=template|source|generators).*\b(values|valuesObject|parameters|env|patches|extVars|tlas|elements)\b/;
 const VALUES_ON_LINE = /\b(valuesObject|values|parameters|env|patches|extVars|tlas|elements)["']?: ?[{["']/;
-/** A word for a credential, a variable's value, or a URL that may have been cut off before its `@`. */
-const CREDENTIAL_HINT = /pass|secret|token|credential|\wkey\b|_key\b|^\W{0,200}value\b|:\/\/[^\s/:]*:/i;
+/** A word for a credential, a variable's value, a URL that may have been cut off before its `@`, or a line of a key. */
+const CREDENTIAL_HINT =
+  /pass|secret|token|credential|\wkey\b|_key\b|^\W{0,200}value\b|:\/\/[^\s/:]*:|^\s{0,200}[a-z\d+/]{20,}=*\s*\\?$/i;
 /** A key that has run into its value, or the part of a value that a comma has cut off. */
 const MISTYPED_KEY =
   /(?<=^[\s-]{0,80})[\w.-]{1,80}[:=;\s]\S.*?(?=:\s|:$|$)|(?<=[{,] {0,8})(?! )(?:[^\s,{}:]|:(?!\s)| (?=\S))+/g;

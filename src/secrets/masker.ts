@@ -21,9 +21,9 @@ import { wrappedPasswordsIn } from './url-passwords.ts';
 export { HIDDEN };
 export const WITHHELD = 'the details are withheld, because secrets could not be hidden in them';
 
-/** Long base64 may be wrapped. */
+/** Long base64 may be wrapped, also after a backslash. */
 const CERTIFICATE_OR_BASE64 = new RegExp(
-  String.raw`${CERTIFICATE.source}|(?:[\w+/-]{60,76}(?:\r?\n *| ))+[\w+/-]*=*|[\w+/-]{6}[\w+/-]*=*`,
+  String.raw`${CERTIFICATE.source}|(?:[\w+/-]{44,256}(?: ?\\?\r?\n[ \t]*| ))+[\w+/-]*=*|[\w+/-]{6}[\w+/-]*=*`,
   'g',
 );
 /** Most runs of base64's letters are ordinary words, which decode to noise that cannot hold a secret. */
@@ -31,6 +31,8 @@ const MAX_WORD_LENGTH = 40;
 const READABLE = new RegExp(String.raw`[^\0-\cH\cN-\x1f\ufffd]{${MIN_SECRET_LENGTH}}`);
 /** A password inside a longer secret is looked for by itself from this length. A shorter one is often the name of its user or its app. */
 const MIN_PART_LENGTH = 9;
+/** Long, and with a digit before a letter, or a sign that keys do not have. */
+const UNLIKE_A_KEY = /^(?=[^]{12})[^]*?(\d[a-z]|[^\w./-])/i;
 
 /** Learns the secrets that pass through a run, and hides them in whatever is reported. */
 export class Masker {
@@ -195,9 +197,10 @@ export class Masker {
     ];
   }
 
-  /** A key, or a path of keys. */
+  /** A key, or a path of keys. A Secret's data is hidden there unless it could be an ordinary word or a name. */
   name(text: string): string {
-    return withHidden(text, [...this.#writeOnly.spansIn(text), ...urlCredentialsIn(text)]);
+    const data = [...this.#secrets.spansIn(text)].filter((span) => UNLIKE_A_KEY.test(text.slice(...span)));
+    return withHidden(text, [...data, ...this.#writeOnly.spansIn(text), ...urlCredentialsIn(text)]);
   }
 
   /** Other text may run into the base64, so each of its four alignments is tried. */

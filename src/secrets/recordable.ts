@@ -4,6 +4,7 @@ import { parseCertificates } from '../kube/pem.ts';
 import { isEqual, type Json, type JsonObject } from '../util/json.ts';
 import { urlCredentialsIn } from './url-credentials.ts';
 import { Masker } from './masker.ts';
+import { privateKeyPartsIn } from './private-keys.ts';
 
 const KEY_MARKER = /PRIVATE KEY|PuTTY-User-Key-File|AGE-SECRET-KEY-1/;
 /** The shortest private key, Ed25519's, takes 64 characters. */
@@ -39,7 +40,7 @@ export function isAlwaysHidden(value: Json): boolean {
 export function holdsSecret(value: Json, object: JsonObject): boolean {
   const masker = new Masker();
   masker.addObject(object);
-  return !isEqual(masker.value(value), value);
+  return !isEqual(masker.value(value), value) || privateKeyPartsIn(value).length > 0;
 }
 
 export function holdsWriteOnly(value: Json, masker: Masker): boolean {

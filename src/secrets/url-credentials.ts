@@ -3,17 +3,20 @@ import { CREDENTIAL, NOT_A_LITERAL } from './credentials.ts';
 import { spanOf, type TextSpan } from './search.ts';
 import { REFERENCE, urlPasswordsIn } from './url-passwords.ts';
 
-/** A comma parts parameters only in a JDBC URL. */
-const PARAMETER_START = String.raw`[?&;:#]|(?:,|; )(?<=jdbc:[^\n"']{0,300})`;
-const PARAMETER_NAME = String.raw`[\w.[\]-]{0,40}(?:${CREDENTIAL}|secret|signature|(?<![a-z])sig)\]?`;
+const PARAMETER_NAME = String.raw`[\w.[\]-]{0,40}(?:${CREDENTIAL}|secret|signature|accountkey|(?<![a-z])sig)\d?\]?`;
+/** A URL may go on after a separator: behind a space, or on the next line. */
+const SEPARATOR_AND_GAP = String.raw`[?&;,] ?\\?\s{1,80}`;
+const IN_URL = String.raw`(?<=(?:jdbc:|:\/\/)(?:[^\s"']|(?<=jdbc:[^\n"']{0,300}) |${SEPARATOR_AND_GAP}){0,300})`;
+/** Drivers also part parameters in ways that mean something else outside a URL. */
+const PARAMETER_START = String.raw`[?&;:#]|(?:[,/(]|${SEPARATOR_AND_GAP})(?=${PARAMETER_NAME} ?=)${IN_URL}`;
 /** A separator that no parameter follows, a quote amid other text, or a backslash that escapes nothing. */
 const ENDS_NOTHING = String.raw`[&;](?![\w.[\]$-]{0,80}(?: Id)?=|\$[A-Z{(]|amp;|&?[\s"'<]|\\[n"]|$)|["'](?=[\w!#@^*~-])|\\(?![nrtu"'\s])`;
 /** SQL Server's driver takes a value in braces. */
 const PARAMETER_VALUE = String.raw`\{[^}\n]{1,256}\}+|[^\s&;"'\\]*(?:(?:${ENDS_NOTHING})[^\s&;"'\\]*){0,256}`;
-const PARAMETER = new RegExp(`((?:${PARAMETER_START})${PARAMETER_NAME}=)(${PARAMETER_VALUE})`, 'gi');
+const PARAMETER = new RegExp(`((?:${PARAMETER_START})${PARAMETER_NAME}(?: = |=))(${PARAMETER_VALUE})`, 'gi');
 
-/** Go's MySQL driver writes `user:password@tcp(host)`. */
-const NETWORK = /@(?:tcp[46]?|unix|cloudsql[\w-]{0,16})?\(/;
+/** Go's MySQL driver writes `user:password@tcp(host)`, or `user:password@/database`. */
+const NETWORK = /@(?:(?:tcp[46]?|unix|cloudsql[\w-]{0,16})?\(|(?<![\s"'`(]@)\/[\w?])/;
 /** The user may be a variable, and is the last word that can be one. */
 const MYSQL_LOGIN = new RegExp(
   String.raw`((?:(?<![\w.-])[\w.-]{1,64}|\$\([^()\n]{1,64}\)|\}):)((?:(?!["'][\w.$(){}-]{1,64}:\S)\S){1,256})${NETWORK.source}`,
@@ -26,8 +29,9 @@ const MYSQL_LOGIN_WITH_SPACE = new RegExp(
 );
 const ORACLE_LOGIN = /(jdbc:oracle:\w{1,8}:[^\s/@]{1,128}\/)("[^"\n]{1,256}"|\S{1,256})@/g;
 
-/** A git host takes a token in the user's place. No person's name is this long and has a digit. */
-const TOKEN_AS_USER = /(?<=\bhttps?:\/\/?)(?=[\w.=%~-]{0,4096}\d)[\w.=%~-]{20,4096}(?=(?::[^\s/@]{0,32})?@|\u2026)/gi;
+/** A git host takes a token in the user's place, as Redis and NATS do. No person's name is this long and has a digit. */
+const TOKEN_AS_USER =
+  /(?<=\b(?:https?|rediss?|nats):\/\/?)(?=[\w.=%~-]{0,4096}\d)[\w.=%~-]{20,4096}(?=(?::[^\s/@]{0,32})?@|\u2026)/gi;
 
 /** Where the credentials of URLs lie: passwords, tokens that stand for a user, and parameters such as `?password=`. */
 export function urlCredentialsIn(text: string): TextSpan[] {

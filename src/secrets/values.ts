@@ -2,9 +2,11 @@ import type { Schema } from '../schema/schema.ts';
 import { allSchemas, childSchemas, isWriteOnly, schemasAt } from '../schema/walk.ts';
 import { entriesOf, itemsOf, sourced, type Sourced } from '../yaml/sourced.ts';
 import { lacksColon, type Masker } from './masker.ts';
+import { privateKeyPartsIn } from './private-keys.ts';
 
-/** Tells the masker of the values that the schema marks `writeOnly`, and returns them. */
+/** Tells the masker of private keys, and of the values that the schema marks `writeOnly`. Returns the latter. */
 export function learnWriteOnly(values: Sourced, schema: Schema, masker: Masker): Sourced[] {
+  masker.addValue(privateKeyPartsIn(values.value));
   const names = writeOnlyNames(schema);
   if (!names) return [];
   const collect = (node: Sourced, schemas: readonly Schema[]): Sourced[] => {

@@ -1,4 +1,6 @@
 import { generateKeyPairSync } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -561,6 +563,40 @@ test('hides a symmetric JSON Web Key, and PEM that is written as a list of lines
   assert.is(masker.text(lines[1]), '(hidden)');
 });
 
+test('hides a key however its lines are laid out', () => {
+  const der = generateKeyPairSync('ec', { namedCurve: 'P-384' }).privateKey.export({ format: 'der', type: 'pkcs8' });
+  for (const width of [48, 64, 80, 120])
+    for (const end of ['\n', '\\\n  ', ' \\\n', '\n\t\t', '\r\n']) {
+      const lines = base64(der).match(new RegExp(`.{1,${width}}`, 'g'));
+      assert.is(new Masker().text(`<key>${lines.join(end)}</key>`), '<key>(hidden)</key>');
+    }
+  for (const start of ['PrivateKey   = ', 'privatekey\t=  ', 'PresharedKey='])
+    assert.is(new Masker().text(start + base64('k'.repeat(32))), `${start}(hidden)`);
+});
+
+test("hides a Secret's value in a key, unless it could be a name", () => {
+  const masker = new Masker();
+  masker.addObject(secret({ stringData: { a: 'Zq7marmotXw41', b: 'shop-production-2' } }));
+  assert.equal(masker.value({ Zq7marmotXw41: 1, 'shop-production-2': 2 }), { '(hidden)': 1, 'shop-production-2': 2 });
+});
+
+test("no command that lists a template's values shows a JSON Web Key among them", async () => {
+  const newKey = () => generateKeyPairSync('ed25519').privateKey.export({ format: 'jwk' });
+  const [fallback, given] = [newKey(), newKey()];
+  const cwd = scratch({
+    'keelson.yaml': { version: 1, namespace: 'a', components: { web: { template: './t', values: { other: given } } } },
+    't/values.yaml': { jwk: fallback, other: {} },
+    't/a.yaml.hbs': 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {a: "{{values.jwk.x}}"}\n',
+  });
+  const shown = async (...args) => (await keelson(args, { cwd })).stdout;
+  await shown('schema');
+  const outputs = [await shown('explain', './t'), await shown('argocd', 'parameters')];
+  for (const output of [...outputs, readFileSync(join(cwd, 'keelson.schema.json'), 'utf8')]) {
+    assert.match(output, 'OKP');
+    for (const { d } of [fallback, given]) assert.not.match(output, d.slice(0, 16));
+  }
+});
+
 test('a diff says that a secret in a text changes beside a visible edit', async () => {
   const map = (password, size) =>
     `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, namespace: a}\ndata:\n  a: |\n    db://app:${password}@db\n    size=${size}\n`;
@@ -620,6 +656,16 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'jdbc:teradata://db/user=a,password=SECRET',
     'jdbc:sqlserver://db; user=a; password=SECRET',
     '/healthz?token=SECRET',
+    'app:SECRET@/shop',
+    'redis://SECRET@cache',
+    'redis://cache:6379,password=SECRET',
+    'jdbc:teradata://db/PASSWORD=SECRET',
+    'jdbc:mysql://address=(host=db)(password=SECRET',
+    'jdbc:mysql://db?password1=SECRET',
+    'jdbc:sqlserver://db;password = SECRET',
+    'jdbc:sqlserver://db;\\\n  user=app;\\\n  password=SECRET',
+    'jdbc:postgresql://db?user=app& password=SECRET',
+    'Endpoint=https://a.example.com;AccountKey=SECRET',
     '/login?auth[user]=a&auth[password]=SECRET',
     'db://first last:SECRET@db/shop',
     'app:SECRET@(db:3306)/shop',
@@ -639,7 +685,13 @@ test('hides the password of a URL that lost a slash as a path, and of connection
   assert.is(new Masker().text('jdbc:oracle:thin:app/"a b"@db'), 'jdbc:oracle:thin:app/(hidden)@db');
   for (const password of ['{a;b}', "it's", 'a&b', 'a\\b', '&a', 'a&#b', 'a\\-b', 'a"b'])
     assert.is(new Masker().text(`'jdbc:a://db;password=${password}'`), "'jdbc:a://db;password=(hidden)'");
-  for (const text of ['jdbc:oracle:thin:@//db/shop', 'app:$(PASSWORD)@tcp(db:3306)/shop', 'C:/users:a@b'])
+  for (const text of [
+    'jdbc:oracle:thin:@//db/shop',
+    'app:$(PASSWORD)@tcp(db:3306)/shop',
+    'C:/users:a@b',
+    'alias:"@/src"',
+    'https://a and f(token=next)',
+  ])
     assert.is(new Masker().text(text), text);
 });
 

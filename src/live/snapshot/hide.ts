@@ -5,7 +5,7 @@ import { isCrd } from '../../schema/crd.ts';
 import type { KindSchema } from '../../schema/schema.ts';
 import { embeddedSecrets, isInSecretData } from '../../secrets/embedded.ts';
 import { HIDDEN, type Masker } from '../../secrets/masker.ts';
-import { holdsPrivateKey } from '../../secrets/recordable.ts';
+import { holdsUrlPassword, holdsPrivateKey } from '../../secrets/recordable.ts';
 import { INSTANCE_LABELS } from '../../sync/tracking.ts';
 import { formatPath, textAt, valueAt, type FieldPath } from '../../util/field-path.ts';
 import { isObject, mapsIn, type Json, type JsonObject, type Scalar } from '../../util/json.ts';
@@ -46,7 +46,9 @@ export function withoutSecrets(
   };
   const isChartValue = chartValueMatcher(live);
   const mustHide = (object: JsonObject, value: Scalar, { path, wanted, desiredList }: Leaf): boolean => {
-    if (value === null || isStructural(live, path)) return false;
+    if (value === null) return false;
+
+    if (isStructural(live, path)) return path[1] === 'annotations' && holdsUrlPassword(value);
     if (isSecret(live) && isSecretPart(path, value === wanted)) return true;
     if (isDigest(object, path, value) || isChartValue(path, value) || isSecretText(value)) return true;
     // Where the render puts a secret, the live value is that secret's old value.

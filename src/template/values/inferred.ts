@@ -4,6 +4,7 @@ import { mergeOver } from '../../app/merge.ts';
 import type { Finding } from '../../findings/finding.ts';
 import { childSchema, type Schema } from '../../schema/schema.ts';
 import { allSchemas } from '../../schema/walk.ts';
+import { JWK_MEMBERS } from '../../secrets/private-keys.ts';
 import { groupBy } from '../../util/group.ts';
 import { isObject } from '../../util/json.ts';
 import { entriesOf, itemsOf, writtenText, type Entry, type Sourced, type Span } from '../../yaml/sourced.ts';
@@ -45,11 +46,14 @@ export function withValuesFile(root: Schema, values: Sourced, written: SchemaLin
     if (items.length > 0 && !schema.items) schema.items = infer(undefined, items, false);
     const entries = nodes.flatMap((node) => [...entriesOf(node)]);
     if (entries.length === 0) return schema;
+    const isJwk = entries.some(([name]) => name === 'kty');
     const inferred = Array.from(
       groupBy(entries, ([name]) => name),
       ([name, group]): [string, Schema] => {
         const children = group.map(([, entry]) => entry);
-        return [name, infer(childSchema(stated, name), children, isDefault)];
+        const child = infer(childSchema(stated, name), children, isDefault);
+        if (isJwk && JWK_MEMBERS.includes(name)) child.writeOnly = true;
+        return [name, child];
       },
     );
     const others = Object.entries(schema.properties ?? {}).filter(([name]) => !entries.some(([it]) => it === name));

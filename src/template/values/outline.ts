@@ -95,7 +95,8 @@ function typeOf(schema: Schema, outer: readonly Schema[]): string {
 
 function holdsSecret(schemas: readonly Schema[], value: Json): boolean {
   if (schemas.some(({ writeOnly }) => writeOnly)) return true;
-  if (typeof value !== 'object' || value === null) return isAlwaysHidden(value);
+  if (isAlwaysHidden(value)) return true;
+  if (typeof value !== 'object' || value === null) return false;
   const children = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
   return children.some(([step, child]) => holdsSecret(childSchemas(schemas, step), child));
 }
