@@ -3,6 +3,7 @@ import { capacity, exceeds, MIB, MORE_HEAP } from '../files/capacity.ts';
 import type { Place } from '../files/repository.ts';
 import type { SourceText } from '../files/source-text.ts';
 import { InputError, MAX_FINDINGS, type Finding, warningAt } from '../findings/finding.ts';
+import { hasLostValues } from '../kube/resemblance.ts';
 import { dataSlips } from '../kube/slips.ts';
 import { formatPath, parsePath, type FieldPath } from '../util/field-path.ts';
 import { NODE_SIZE } from '../util/json.ts';
@@ -103,8 +104,9 @@ export class References {
 
   #warnOfDamage({ name, text }: SourceText, path: Sourced, environment: string | undefined): void {
     const hint = 'restore its content, or write the value here';
-    const warnings =
-      text.trim() === '' ? [warningAt(locationOf(path), 'reference', `${name} is empty`, hint)] : dataSlips(name, text);
+    const warnings = hasLostValues(text)
+      ? [warningAt(locationOf(path), 'reference', `${name} is empty`, hint)]
+      : dataSlips(name, text);
     this.#damaged.set(environment, (this.#damaged.get(environment) ?? new Map()).set(path, warnings));
   }
 

@@ -51,10 +51,16 @@ export function isBlank(text: string): boolean {
   return !/^[ \t]*(?!(---|\.\.\.|null)[ \t]*(#|$))[^\s#]/m.test(text);
 }
 
-/** Nothing but dashes, or one word, such as the `null` that yq prints for a wrong path. A file of comments is taken to be deliberate. */
+/** Nothing at all, or the `null` that yq prints for a wrong path. A lone `---` is how many say that they set nothing. */
+export function hasLostValues(text: string): boolean {
+  return /^((---\s+)?null)?$/.test(text.trim());
+}
+
+/** Nothing but dashes, one word such as `null`, or the head of a List. A file of comments is taken to be deliberate. */
 export function isCutShort(text: string): boolean {
   if (/^[-\s]*$/.test(text)) return true;
-  return text.length < LONGEST_MESSAGE && /^[-\s]*[a-z]+$/i.test(text.replace(/^[ \t]*#.*/gm, '').trim());
+  const start = /^[-\s]*([a-z]+|((apiVersion|kind): *\S+\s+){2}items:)$/i;
+  return text.length < LONGEST_MESSAGE && start.test(text.replace(/^[ \t]*#.*/gm, '').trim());
 }
 
 const LONGEST_GARBLED = 200_000;

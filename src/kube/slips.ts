@@ -9,7 +9,7 @@ import { readYaml } from '../yaml/read.ts';
 import { entriesOf, itemsOf, locationOf, type Sourced, type Span } from '../yaml/sourced.ts';
 import { isErrorReply } from './error-reply.ts';
 import { emptyFile, isManifestFileName } from './read.ts';
-import { isCutShort, isFailedOutput, isLfsPointer, isLocked } from './resemblance.ts';
+import { hasLostValues, isCutShort, isFailedOutput, isLfsPointer, isLocked } from './resemblance.ts';
 import { ciphertextInFile } from './sops.ts';
 
 export const PULL_LFS = 'run git lfs pull';
@@ -85,9 +85,9 @@ function unreadValue(documents: readonly Sourced[]): Finding[] {
   return [warningAt(withoutExcerpt(locationOf(second)), 'yaml-syntax', message, hint)];
 }
 
-/** Values that are given to a chart. A lone `---` is how many say that they set nothing. */
+/** Values that are given to a chart. */
 export function valuesSlips(source: SourceText): Finding[] {
-  if (source.text.trim() === '')
+  if (hasLostValues(source.text))
     return [{ ...emptyFile(source.name, 'this values file is empty'), hint: 'if it sets nothing, write {}' }];
   return [...yamlSlips(source, { mayBeEmpty: true }), ...ciphertextInFile(source)];
 }

@@ -8,6 +8,7 @@ import type { SourceText } from '../files/source-text.ts';
 import { asInputError, InputError, type Finding } from '../findings/finding.ts';
 import { joinOutputs, type Output } from '../kube/output.ts';
 import { emptyFile, isManifestFileName, readManifests } from '../kube/read.ts';
+import { isCutShort } from '../kube/resemblance.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { FileError } from '../util/errors.ts';
 import type { Sourced } from '../yaml/sourced.ts';
@@ -58,8 +59,8 @@ function refuseJoinedObjects({ manifests, findings }: Output): Output {
 
 /** An empty List is deliberate. */
 function warnIfEmpty(source: SourceText, output: Output): Output {
-  if (output.manifests.length > 0 || output.findings.length > 0 || /^[^#\n]*\bitems\b/m.test(source.text))
-    return output;
+  if (output.manifests.length > 0 || output.findings.length > 0) return output;
+  if (/^[^#\n]*\bitems\b/m.test(source.text) && !isCutShort(source.text)) return output;
   return { manifests: [], findings: [emptyFile(source.name)] };
 }
 

@@ -29,6 +29,10 @@ export function isSlipOf(word: string, meant: string): boolean {
   return (word.length !== meant.length || letters(word) === letters(meant)) && editDistance(word, meant) === 1;
 }
 
+export function isSlipOrCaseOf(word: string, meant: string): boolean {
+  return word !== meant && (isSlipOf(word, meant) || word.toLowerCase() === meant.toLowerCase());
+}
+
 /** Insertions, deletions, substitutions and swaps of neighbours that turn `a` into `b`. */
 function editDistance(a: string, b: string): number {
   let beforeLast: number[] = [];

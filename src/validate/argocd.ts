@@ -76,7 +76,12 @@ function asWarning(problem: Problem): Problem {
 function specProblems({ kind, spec }: KubeObject): Problem[] {
   if (!isObject(spec)) return [];
   if (kind === 'Application')
-    return [...sourceProblems(spec), ...destinationProblems(spec.destination), ...unfilledParameters(spec)];
+    return [
+      ...sourceProblems(spec),
+      ...ignoredInSources(spec),
+      ...destinationProblems(spec.destination),
+      ...unfilledParameters(spec),
+    ];
   return kind === 'ApplicationSet' ? generatorProblems(spec, ['spec']) : [];
 }
 
@@ -115,6 +120,27 @@ function problemsOfSource(source: JsonObject, path: FieldPath, isAmongSeveral: b
     return [invalid([...path, 'chart'], 'a chart needs a targetRevision', "give the chart's version")];
   const [tool, other] = TOOLS.filter((key) => isFilled(source[key]));
   return other ? [invalid([...path, other], `a source cannot have both ${tool} and ${other}`, 'keep one of them')] : [];
+}
+
+/** What the CRD allows in a source, and has no effect. */
+function ignoredInSources(spec: JsonObject): Problem[] {
+  const several = mapsAt(spec, 'sources').map((_, at) => ['sources', at]);
+  return (several.length > 0 ? several : [['source']]).flatMap((path) => {
+    const source = valueAt(spec, path);
+    const warning = (steps: FieldPath, message: string, hint: string): Problem =>
+      asWarning(invalid(['spec', ...path, ...steps], message, hint));
+    const unclosed = ['include', 'exclude'].filter((key) => /\{[^}]*$/.test(textAt(source, 'directory', key)));
+    const hasBothValues =
+      textAt(source, 'helm', 'values').trim() && isObject(valueAt(source, ['helm', 'valuesObject']));
+    return [
+      ...(hasBothValues
+        ? [warning(['helm', 'values'], 'Argo CD ignores values beside valuesObject', 'merge the two')]
+        : []),
+      ...unclosed.map((key) =>
+        warning(['directory', key], `the { in ${key} is not closed`, 'write it as {a.yaml,b.yaml}'),
+      ),
+    ];
+  });
 }
 
 function isFilled(value: Json | undefined): boolean {

@@ -7,7 +7,7 @@ import { expectPath } from '../files/path-text.ts';
 import { readBounded } from '../files/read.ts';
 import { openRepository, type Place } from '../files/repository.ts';
 import { SourceText } from '../files/source-text.ts';
-import { isBlank } from '../kube/resemblance.ts';
+import { hasLostValues, isBlank, isCutShort } from '../kube/resemblance.ts';
 import { manifestPaths } from '../sources/manifests.ts';
 import { FileError } from '../util/errors.ts';
 import { textAt } from '../util/field-path.ts';
@@ -55,7 +55,7 @@ export class GivenPaths {
   /** As `file`, for an option such as `--values`. Nothing at all may be what a failed command left: a pipe is refused, and a file is named. */
   async optionFile(path: string): Promise<SourceText> {
     const source = await this.file(path);
-    if (source.text.trim() !== '') return refuseStatus(source);
+    if (!hasLostValues(source.text)) return refuseStatus(source);
     if (!this.#home && (path === STDIN || this.#attempt(path, (absolute) => statSync(absolute).isFIFO())))
       throw new FileError(
         `${path === STDIN ? 'standard input' : path} is empty`,
@@ -78,7 +78,7 @@ export class GivenPaths {
     const sources = folder
       ? manifestPaths(folder).map((file) => refuseStatus(folder.tree.read(file)))
       : [await this.optionFile(path)];
-    for (const { name, text } of sources) if (isBlank(text)) this.#skip?.(name, 'it is empty');
+    for (const { name, text } of sources) if (isBlank(text) || isCutShort(text)) this.#skip?.(name, 'it is empty');
     for (const { file, reason } of folder ? passedOverIn(folder) : []) this.#skip?.(file, reason);
     return sources;
   }

@@ -277,6 +277,7 @@ for (const [name, isNamed] of [
   ['config.yml', true],
   ['config.yamll', true],
   ['confg.yaml', true],
+  ['config.json', true],
   ['Config.yaml', true],
   ['config2.yaml', false],
   ['notes.yaml', false],
@@ -288,6 +289,13 @@ for (const [name, isNamed] of [
     assert.is(await remarksOf(repo, ...REVIEW.split(' ')), isNamed ? expected : '');
   });
 }
+
+test('a git generator names a file below a misspelt folder', async () => {
+  const repo = branchOf(FILES);
+  repo.write({ 'env/b/config.yaml': 'team: b', 'other/b/config.yaml': 'team: b' });
+  const expected = 'skipped env/b/config.yaml: a git generator passes over it; did you mean envs?';
+  assert.is(await remarksOf(repo, ...REVIEW.split(' ')), expected);
+});
 
 test('patterns that another program fills in raise no alarm', async () => {
   const repo = branchOf({ ...fleet({}, 'a'), 'templates/k/kustomization.yaml': 'resources: [../base]' });

@@ -87,6 +87,33 @@ warnsOf([
   ['a file parameter', { 'c/f.conf': CONFLICT }, { fileParameters: [{ name: 'x', path: 'f.conf' }] }, 'argo/web.yaml'],
 ]);
 
+const transforming = (kind, settings) => ({
+  'c/kustomization.yaml': 'resources: [a.yaml]\ntransformers: [t.yaml]\n',
+  'c/a.yaml': configMap('a'),
+  'c/t.yaml': `apiVersion: builtin\nkind: ${kind}\nmetadata: {name: t}\n${settings}`,
+});
+const IGNORES = 'c/t.yaml:4: kustomize ignores';
+const withList = (items) => ({
+  'c/kustomization.yaml': 'resources: [a.yaml, b.yaml]\n',
+  'c/a.yaml': configMap('a'),
+  'c/b.yaml': `apiVersion: v1\nkind: List\nitems:${items}\n`,
+});
+
+warnsOf([
+  [
+    "a plugin's misspelt field",
+    transforming('PrefixTransformer', 'prefx: a-\nfieldSpecs: [{path: metadata/name}]'),
+    undefined,
+    `${IGNORES} the field prefx`,
+  ],
+  ["a plugin's unknown field", transforming('ImageTagTransformer', 'imageTag: {name: a, tag: b}'), undefined, IGNORES],
+  ['a plugin with its own fields', transforming('PrefixTransformer', 'prefix: a\nfieldSpecs: [{path: metadata/name}]')],
+  ['a List that is cut off', withList(''), undefined, 'c/b.yaml:1: this file holds no object'],
+  ['an empty List', withList(' []')],
+  ['values of null', { 'c/p.yaml': 'null\n' }, { valueFiles: ['p.yaml'] }, 'c/p.yaml:1: this values file is empty'],
+  ['values beside valuesObject', {}, { values: 'a: 1', valuesObject: { b: 1 } }, 'argo/web.yaml'],
+]);
+
 const WITH_FILE = { valueFiles: ['p.yaml'] };
 const dependingOn = (dependency) => ({
   'c/Chart.yaml': `${CHART}dependencies: [{name: db, ${dependency}}]`,

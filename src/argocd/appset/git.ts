@@ -7,13 +7,13 @@ import { findInCheckout, type Checkout } from '../../sources/resolvers/git.ts';
 import { NoAnswerError, Unsupported } from '../../util/errors.ts';
 import { textAt } from '../../util/field-path.ts';
 import type { JsonObject } from '../../util/json.ts';
-import { isSlipOf } from '../../util/suggest.ts';
 import { withFolders } from '../../workspace/dependencies.ts';
 import { globMatcher } from '../../util/glob.ts';
 import { withoutLogin } from '../sources/spec.ts';
 import { decoded, optionalMap, optionalMaps, optionalString, parseData } from './data.ts';
 import { compareText } from './go/value.ts';
 import { normalize } from './names.ts';
+import { nearMisses } from './near-misses.ts';
 import { flatten, withValues, type AppSetContext, type Generator } from './parameters.ts';
 
 type Matcher = (path: string) => boolean;
@@ -42,8 +42,9 @@ export const git: Generator = (spec, renderer, context) => {
   const files = optionalMaps(spec.files, 'files');
   if (files.length === 0) throw new NoAnswerError('a git generator needs directories or files');
   const selected = select(paths, files, fileMatcher);
-  for (const [file, meant] of nearMisses(paths, files))
-    context.skip?.(tree.display(file), `a git generator passes over it; did you mean ${posix.basename(meant)}?`);
+  const patterns = files.filter(({ exclude }) => exclude !== true).map((it) => textAt(it, 'path'));
+  for (const [file, meant] of nearMisses(paths, patterns, (path) => select([path], files, fileMatcher).length > 0))
+    context.skip?.(tree.display(file), `a git generator passes over it; did you mean ${meant}?`);
   return selected.flatMap((file) =>
     contentsOf(tree, file, context).map((content) => parametersOf(content, posix.dirname(file), posix.basename(file))),
   );
@@ -75,21 +76,6 @@ function select(paths: readonly string[], entries: JsonObject[], matcherOf: (pat
   return paths
     .filter((path) => included.some((matches) => matches(path)) && !excluded.some((matches) => matches(path)))
     .sort(compareText);
-}
-
-/** The files that are one slip in their name from being selected, each with the path that would be. */
-function nearMisses(paths: readonly string[], entries: JsonObject[]): [file: string, meant: string][] {
-  const names = entries.filter(({ exclude }) => exclude !== true).map((it) => posix.basename(textAt(it, 'path')));
-  const isSelected = (path: string): boolean => select([path], entries, fileMatcher).length > 0;
-  return names.filter(isManifestFileName).flatMap((name) =>
-    paths.flatMap((file): [string, string][] => {
-      const own = file.slice(file.lastIndexOf('/') + 1);
-      const wanted = name.replace(/^\*(?=\.\w+$)/, () => own.replace(/\.\w*$/, ''));
-      if (!isSlipOf(own, wanted) && own.toLowerCase() !== wanted.toLowerCase()) return [];
-      const meant = posix.join(posix.dirname(file), wanted);
-      return isSelected(meant) && !isSelected(file) && !paths.includes(meant) ? [[file, meant]] : [];
-    }),
-  );
 }
 
 /** Argo CD does not look into a folder whose name starts with a dot. It does check out the submodules that this clone lacks. */

@@ -5,7 +5,7 @@ import { FileTree } from '../../files/tree.ts';
 import { warningAt, withoutExcerpt, type Finding } from '../../findings/finding.ts';
 import { unlessUnreadable } from '../../util/errors.ts';
 import { globMatcher } from '../../util/glob.ts';
-import { isSlipOf } from '../../util/suggest.ts';
+import { isSlipOrCaseOf } from '../../util/suggest.ts';
 import { actionsIn, COMMENT } from '../tool/actions.ts';
 import { templatesOf, textOf, type Chart } from './chart.ts';
 
@@ -65,7 +65,7 @@ export function missedFiles(chart: Chart): Finding[] {
 }
 
 function isNear(file: string, name: string): boolean {
-  return isSlipOf(file, name) || file.toLowerCase() === name.toLowerCase() || file.endsWith(`/${name}`);
+  return isSlipOrCaseOf(file, name) || file.endsWith(`/${name}`);
 }
 
 /** Looking in the chart's own tree would make the file a dependency. */

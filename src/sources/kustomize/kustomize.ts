@@ -16,7 +16,7 @@ import { editCommands, withAdditions, type KustomizeEdits } from './edits.ts';
 import { dropPatchesOfMissing, isAboutMissingObject } from './missing-targets.ts';
 import { RepositoryCopy, type Resolvers } from './repository-copy.ts';
 import { learnSecrets, learnSplitKeys, learnUnprintedSecrets, learnWriteOnlyOfCharts } from './secrets.ts';
-import { inlineWarnings, warningsIn } from './warnings.ts';
+import { settingsWarnings, warningsIn } from './warnings.ts';
 
 /** What an Application adds to a plain `kustomize build`. */
 export interface KustomizeOptions {
@@ -132,7 +132,7 @@ function warningsOf({ inspected, settings, localCharts }: Build): Finding[] {
   );
   return [
     ...inspected.flatMap(warningsIn),
-    ...settings.flatMap(({ document }) => inlineWarnings(document)),
+    ...settings.flatMap(({ document }) => settingsWarnings(document)),
     ...localCharts.flatMap((chart) => folderWarnings(chart, valueFiles)),
   ];
 }

@@ -12,8 +12,8 @@ import { unlessUnreadable } from '../../util/errors.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { locationOf, type Sourced, type Span } from '../../yaml/sourced.ts';
 import { isRemote } from '../resolvers/git-address.ts';
+import { ignoredInPlugin, ignoredInReplacements } from './ignored-fields.ts';
 import { inlinePatches, inlineTexts, type Inputs, type Kustomization } from './kustomization.ts';
-import { misspeltInReplacements } from './replacements.ts';
 
 /** What a file of a build is to hold. A `patch` is any other YAML, such as a plugin's settings. `data` may be anything. */
 export type Content = 'kustomization' | 'objects' | 'patch' | 'replacements' | 'values' | 'env' | 'data';
@@ -29,9 +29,10 @@ export function contentOf(input: Sourced<string>, { patches, replacements, envFi
   return patches.includes(input) ? 'patch' : envFiles.includes(input) ? 'env' : 'data';
 }
 
-/** Of the YAML that a kustomization or a plugin's settings hold as text. */
-export function inlineWarnings(document: Sourced): Finding[] {
+/** Of a kustomization or a plugin's settings, and of the YAML that they hold as text. */
+export function settingsWarnings(document: Sourced): Finding[] {
   return [
+    ...ignoredInPlugin(document),
     ...inlinePatches(document).flatMap((it) => inlineSlips(it.value, it, 'an inline patch')),
     ...inlineTexts(document).flatMap((it) => inlineSlips(it.value, it, 'this text')),
   ];
@@ -59,7 +60,7 @@ function slipsIn(name: string, bytes: Uint8Array, content: Content): Finding[] {
   if (content === 'kustomization')
     return [...yamlSlips(source, { mayBeEmpty: true }), ...ignoredDocument(source, 'kustomize')];
   if (content === 'patch') return yamlSlips(source);
-  if (content === 'replacements') return [...yamlSlips(source), ...misspeltInReplacements(source)];
+  if (content === 'replacements') return [...yamlSlips(source), ...ignoredInReplacements(source)];
   // kustomize itself refuses an object with a repeated key.
   return isCutShort(source.text) ? [emptyFile(name)] : yamlSlips(source, { mayRepeat: true });
 }
