@@ -2,6 +2,7 @@
 import { textAt } from '../util/field-path.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { nearest } from '../util/suggest.ts';
+import { literalsIn } from './jsonnet.ts';
 import { documentsIn, nestedYaml } from './nested-yaml.ts';
 import { flagBefore, pairsAmong, withItems } from './parameters.ts';
 
@@ -73,6 +74,8 @@ function named(key: string, value: Json | undefined, inOtherText?: (text: string
       return isValue || /passwords$/i.test(key) ? key : inner;
     };
     const inside = Object.entries(value).flatMap(([inner, child]) => named(nameOf(inner), child, inOtherText));
+    // A variable of Jsonnet may be code, in which the secret stands in quotes.
+    if (value.code === true) inside.push(...named('', literalsIn(textAt(value, 'value'), textAt(value, 'name'))));
     return textAt(value, 'target', 'kind') === 'Secret' ? [...inside, ...dataInPatch(textAt(value, 'patch'))] : inside;
   }
   if (typeof value !== 'string' && typeof value !== 'number') return [];

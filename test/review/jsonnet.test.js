@@ -20,10 +20,31 @@ test('an error does not quote a string or a password in the code', async () => {
     "a: error 'in ' + {dsn: 'swordfish'}",
     "local password = 'swordfish', a: error password",
     "token:: 'swordfish', a: error self.token",
+    "a: error 'in ' + [{name: 'a', value: 'sword' + 'fish'}]",
+    'local password = |||\n  swordfish\n|||, a: error password',
+    "a: error importstr 'a.txt'",
+    "a: import 'a.txt'",
+    'a: std.base64(swordfish)',
+    `a: std.parseJson('{"a": "sword' + 'fish')`,
+    "a: std.base64Decode('swordfish')",
   ]) {
-    const { stdout } = await reviewChange(PLAIN, { 'web/main.jsonnet': `{\n  ${fields}\n}` });
+    const { stdout } = await reviewChange(PLAIN, {
+      'web/main.jsonnet': `{\n  ${fields}\n}`,
+      'web/a.txt': 'swordfish\n',
+    });
     assert.match(stdout, /jsonnet failed: .*\(hidden\)/);
     assert.not.match(stdout, 'swordfish');
+  }
+});
+
+test("a password in a variable's code stays hidden in the objects", async () => {
+  for (const code of ['"@"', "{password:: '@'}.password", "local token = @'@'; token"]) {
+    const given = (text) =>
+      web({ tlas: [{ name: 'dbPassword', code: true, value: code.replace(/@(?=["'](?!@))/, text) }] });
+    const files = { ...given('Swordfish1'), 'web/main.jsonnet': `function(dbPassword) ${mapOf('dbPassword')}` };
+    const { stdout, summary } = await reviewChange(files, given('Swordfish2'));
+    assert.match(summary.join(), 'update ConfigMap/web');
+    assert.not.match(stdout, 'Swordfish');
   }
 });
 

@@ -68,8 +68,8 @@ function parametersOf(secret: KubeObject): JsonObject {
   const name = fieldOf(secret, 'name');
   const metadata: JsonObject = {};
   for (const key of ['labels', 'annotations']) {
-    // kubectl's annotation repeats the Secret's credentials, which must not reach a report.
-    const { [LAST_APPLIED]: _, ...map } = optionalMap(secret.metadata[key], key);
+    // The annotations of kubectl and kapp repeat the Secret's credentials, which must not reach a report.
+    const { [LAST_APPLIED]: _kubectl, 'kapp.k14s.io/original': _kapp, ...map } = optionalMap(secret.metadata[key], key);
     if (isTrue(map)) metadata[key] = asStringMap(map);
   }
   return {

@@ -6,14 +6,13 @@ import { InputError, warningAt, type Finding } from '../../findings/finding.ts';
 import { joinOutputs, type Output } from '../../kube/output.ts';
 import { emptyFile, toManifests } from '../../kube/read.ts';
 import { dataSlips } from '../../kube/slips.ts';
-import { credentialsOnLines } from '../../secrets/credentials.ts';
-import { HIDDEN, Masker } from '../../secrets/masker.ts';
-import { suspectsIn } from '../../secrets/suspects.ts';
+import type { Masker } from '../../secrets/masker.ts';
 import { readDocuments } from '../../yaml/read.ts';
 import { sourced, type Span } from '../../yaml/sourced.ts';
-import { input, sourceAt, type Source, type SourceContext } from '../source.ts';
+import { input, sourceAt, type Source } from '../source.ts';
 import { failureAt } from '../tool/output.ts';
 import { Sandbox, ToolFailure } from '../tool/sandbox.ts';
+import { withoutSecrets, type NamedBytes } from './errors.ts';
 import { Imports } from './imports.ts';
 
 export interface JsonnetVariable {
@@ -32,13 +31,6 @@ export interface JsonnetOptions {
   libraries: readonly string[];
 }
 
-/** An error or a failed assertion may print a whole Secret. */
-const QUOTED_DATA = /(?<="(?:stringData|data)": ?)\{.*/;
-/** A syntax error quotes the token that it did not expect. */
-const QUOTED_STRING = /(\((?:VERBATIM_)?STRING_\w+, )"[^]*"\)/;
-/** A string in a field, also a hidden one, or in a `local`. */
-const NAMED_LITERAL =
-  /(?<![\w-])([\w-]{1,80})["']? {0,8}(?:\+?:{1,3}|=)\s{0,80}(["'])((?:\\.|(?!\2)[^\\\n]){1,4096})\2/g;
 const COPY = 'repository';
 
 /** Runs `jsonnet` on a copy of a file and of all that it imports. It gives one object, or a list of them. */
@@ -48,20 +40,23 @@ export function jsonnetSource(file: Place, options: JsonnetOptions): Source {
     dependencies: () => imports.dependencies(),
     async render(context) {
       const files = imports.read();
+      const contents = [...files].map((path): NamedBytes => [file.tree.display(path), file.tree.readBytes(path)]);
       const printed = await Sandbox.use(context, (sandbox) => {
         for (const path of files) sandbox.write(`${COPY}/${path}`, file.tree.readBytes(path));
         return sandbox.run('jsonnet', argumentsFor(file, options), COPY);
       }).catch((error: unknown) => {
-        throw error instanceof ToolFailure ? explain(error, file, files, options, context) : error;
+        if (!(error instanceof ToolFailure)) throw error;
+        const message = withoutSecrets(error.message, contents, [...options.extVars, ...options.tlas], context.masker);
+        throw new InputError([failureAt(topOf(file), 'jsonnet', message)]);
       });
-      const findings = slipsIn([...files].map((path) => [file.tree.display(path), file.tree.readBytes(path)]));
+      const findings = slipsIn(contents);
       return joinOutputs([{ manifests: [], findings }, objectsIn(printed, topOf(file), context.masker)]);
     },
   }));
 }
 
 /** jsonnet replaces the bytes that are not UTF-8, except in `importbin`. */
-function slipsIn(files: readonly [name: string, bytes: Uint8Array][]): Finding[] {
+function slipsIn(files: readonly NamedBytes[]): Finding[] {
   const mayBeBinary = files.some(([, bytes]) => Buffer.from(bytes).includes('importbin'));
   return files.flatMap(([file, bytes]) => {
     const slips = dataSlips(file, bytes);
@@ -104,27 +99,4 @@ function objectsIn(printed: string, at: Span, masker: Masker): Output {
 /** An empty span, since the file's first line has nothing to do with any one object. */
 function topOf({ tree, path }: Place): Span {
   return { source: new SourceText(tree.display(path), ''), start: 0, end: 0 };
-}
-
-/** Keeps the error and the innermost place. go-jsonnet also quotes the code, which may hold a secret. */
-function explain(
-  { message }: ToolFailure,
-  file: Place,
-  imported: ReadonlySet<string>,
-  { extVars, tlas }: JsonnetOptions,
-  { masker }: SourceContext,
-): InputError {
-  const suspects = new Masker();
-  suspects.addValue(suspectsIn([...extVars, ...tlas].map(({ name, value }) => ({ name, value }))));
-  for (const path of imported) {
-    const text = Buffer.from(file.tree.readBytes(path)).toString();
-    const literals = Array.from(text.matchAll(NAMED_LITERAL), ([, name, , value]) => ({ [name!]: value! }));
-    suspects.addValue([credentialsOnLines(text), suspectsIn(literals)]);
-  }
-  const [error, place = ''] = message
-    .replace(/(?<![\w.])\.\//g, '')
-    .replace(QUOTED_STRING, `$1${HIDDEN})`)
-    .replace(QUOTED_DATA, HIDDEN)
-    .split('\n');
-  return new InputError([failureAt(topOf(file), 'jsonnet', suspects.text(masker.text(`${error} ${place}`)))]);
 }

@@ -1,0 +1,35 @@
+// A program's error may print any value that it has computed.
+import { credentialsOnLines } from '../../secrets/credentials.ts';
+import { literalsIn } from '../../secrets/jsonnet.ts';
+import { HIDDEN, Masker } from '../../secrets/masker.ts';
+import { suspectsIn } from '../../secrets/suspects.ts';
+
+export type NamedBytes = [name: string, bytes: Uint8Array];
+
+/** A syntax error quotes the token that it did not expect. */
+const QUOTED_STRING = /(\((?:VERBATIM_)?STRING_\w+, )"[^]*"\)/;
+/** An object or a list, a word that may have lost its quotes, and the text that a function could not decode. */
+const QUOTED_VALUE = /[{[] ?".*|(?<=Unknown variable: |last read: |base64 encoded string ).*/;
+const CODE_FILE = /\.(jsonnet|libsonnet)$/;
+
+/** Keeps the error and the innermost place. go-jsonnet also quotes the code, which may hold a secret. */
+export function withoutSecrets(
+  message: string,
+  files: readonly NamedBytes[],
+  variables: readonly { name: string; value: string }[],
+  masker: Masker,
+): string {
+  const suspects = new Masker();
+  for (const { name, value } of variables) suspects.addValue(suspectsIn([{ name, value }, literalsIn(value, name)]));
+  for (const [name, bytes] of files) {
+    const text = Buffer.from(bytes).toString();
+    const isOneValue = !CODE_FILE.test(name) && !text.trim().includes('\n');
+    suspects.addValue([credentialsOnLines(text), suspectsIn([literalsIn(text), CODE_FILE.test(name) ? '' : text])]);
+    if (isOneValue) suspects.addValue(text);
+  }
+  const [error = '', place = ''] = message
+    .replace(/(?<![\w.])\.\//g, '')
+    .replace(QUOTED_STRING, `$1${HIDDEN})`)
+    .split('\n');
+  return suspects.text(masker.text([error, place].map((it) => it.replace(QUOTED_VALUE, HIDDEN)).join(' ')));
+}
