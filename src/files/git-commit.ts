@@ -12,6 +12,11 @@ export interface TreeEntry {
 export interface Listing {
   files: Map<string, Listed>;
   unreadable: Map<string, Error>;
+  submodules: Set<string>;
+}
+
+export function emptyListing(): Listing {
+  return { files: new Map(), unreadable: new Map(), submodules: new Set() };
 }
 
 /** git's file modes. */
@@ -25,7 +30,7 @@ export function commitStorage(
   display: (path: string) => string,
   submodule: (path: string) => Error,
 ): ListedStorage {
-  const listing: Listing = { files: new Map(), unreadable: new Map() };
+  const listing = emptyListing();
   const entries = treeOf(folder, commit);
   addBlobs(listing, folder, '', [...entries]);
   for (const path of submodulesIn(entries).keys()) listing.unreadable.set(path, submodule(path));

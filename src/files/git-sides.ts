@@ -6,6 +6,7 @@ import { DiskStorage } from './disk.ts';
 import { FileError, NoAnswerError } from '../util/errors.ts';
 import {
   addBlobs,
+  emptyListing,
   entriesIn,
   resolveCommit,
   SUBMODULE,
@@ -41,16 +42,16 @@ export function readSides(root: string, commit: string | undefined, cwd: string,
   const paths = new Set([...base.files.keys(), ...head.files.keys()]);
   const display = (path: string): string => reader.disk.display(path);
   return {
-    base: new ListedStorage(base.files, base.unreadable, display),
-    head: new ListedStorage(head.files, head.unreadable, display),
+    base: new ListedStorage(base.files, base.unreadable, display, base.submodules),
+    head: new ListedStorage(head.files, head.unreadable, display, head.submodules),
     changed: [...[...paths].filter((path) => base.files.get(path) !== head.files.get(path)), ...reader.changedFolders],
   };
 }
 
 /** A file that is the same on both sides is one entry, read from disk: asking git for each would cost a process. */
 class SidesReader {
-  readonly base: Listing = { files: new Map(), unreadable: new Map() };
-  readonly head: Listing = { files: new Map(), unreadable: new Map() };
+  readonly base = emptyListing();
+  readonly head = emptyListing();
   /** Submodules, and folders that cannot be read: their files are not known. */
   readonly changedFolders: string[] = [];
   readonly disk: DiskStorage;
@@ -158,6 +159,8 @@ class SidesReader {
   }
 
   #submodule(path: string, before: string | undefined, after: string | undefined): void {
+    if (before) this.base.submodules.add(path);
+    if (after) this.head.submodules.add(path);
     const isCheckedOut = after !== undefined && ((before ?? after) === after || this.#resolve(path, 'HEAD') === after);
     if (isCheckedOut && this.#resolve(path, before ?? after)) return this.compare(`${path}/`, before);
     // Its checkout may lag behind the commit that the index names, so each side is read at its own.

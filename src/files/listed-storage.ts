@@ -15,13 +15,17 @@ export class ListedStorage implements Storage {
   readonly #folders = new Map<string, string[]>([['.', []]]);
   /** The folders whose content is unknown, each with the error to throw if it is read. */
   readonly unreadable: ReadonlyMap<string, Error>;
+  /** The folders whose files are another repository's. */
+  readonly submodules: ReadonlySet<string>;
   #hasLinkedFolder: boolean | undefined;
 
   constructor(
     files: ReadonlyMap<string, Listed>,
     unreadable: ReadonlyMap<string, Error>,
     display: (path: string) => string,
+    submodules: ReadonlySet<string> = new Set(),
   ) {
+    this.submodules = submodules;
     this.files = files;
     this.display = display;
     this.unreadable = unreadable;
@@ -30,7 +34,7 @@ export class ListedStorage implements Storage {
   }
 
   with(more: Iterable<readonly [string, Listed]>): ListedStorage {
-    return new ListedStorage(new Map([...this.files, ...more]), this.unreadable, this.display);
+    return new ListedStorage(new Map([...this.files, ...more]), this.unreadable, this.display, this.submodules);
   }
 
   kind(path: string): EntryKind | 'link' | undefined {

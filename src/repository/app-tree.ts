@@ -230,8 +230,10 @@ export class AppTree {
     if (origin.lineage.includes(name)) return [];
     const { revision, heldClusters, lostClusters, places } = this.#context;
     const { expand } = await import('./clusters.ts');
+    const losses = new Set<string>();
     const context = {
       ...this.#planContext,
+      lose: (reason: string) => void losses.add(`some of its folders are not known: ${reason}`),
       tree: this.inputs,
       files: revision.allFiles,
       clusters: this.instance.clusters,
@@ -242,7 +244,7 @@ export class AppTree {
       const { applications, assumed } = await expand(set.value, context, heldClusters, places);
       // One without generators is a pattern for another controller to fill in.
       const hasGenerator = mapsAt(set.value, 'spec', 'generators').some((it) => Object.keys(it).length > 0);
-      if (hasGenerator && applications.length === 0) context.note('it generates no Application');
+      if (hasGenerator && applications.length + losses.size === 0) context.note('it generates no Application');
       for (const cluster of assumed ?? []) this.assumedClusters.add(cluster);
       const within = {
         ...origin,
@@ -251,8 +253,9 @@ export class AppTree {
       };
       const apps = await Promise.all(applications.map((it) => this.#appOf(sourced(it, set), within)));
       const lost = assumed ? lostClusters() : [];
-      if (lost.length === 0) return apps;
-      const fault = new Unsupported(`some of its clusters are not known: ${lost.join('; ')}`);
+      if (lost.length > 0) losses.add(`some of its clusters are not known: ${lost.join('; ')}`);
+      if (losses.size === 0) return apps;
+      const fault = new Unsupported([...losses].join('; '));
       return [...apps, await this.#placeholder(name, name, origin, fault, set)];
     } catch (error) {
       return [await this.#placeholder(name, name, origin, asRenderError(error), set)];

@@ -27,7 +27,7 @@ export interface AppsReport {
   apps: AppReport[];
   skipped: Skipped[];
   unreviewed?: Unreviewed[];
-  /** The apps that read an edited file, and render the same objects. */
+  /** The apps whose files or sources were edited, and that render the same objects. */
   unaffected?: string[];
   /** What was inferred, because the repository file does not say, and the schemas that stood in for CRDs. */
   assumptions?: string[];

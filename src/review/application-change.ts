@@ -4,7 +4,7 @@ import { compareFields } from '../diff/compare.ts';
 import { SourceText } from '../files/source-text.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { textAt, valueAt } from '../util/field-path.ts';
-import { isObject, type JsonObject } from '../util/json.ts';
+import { isEqual, isObject, type JsonObject } from '../util/json.ts';
 import { readYaml } from '../yaml/read.ts';
 import type { Pair } from './pairs.ts';
 import { compareValues } from './unrendered.ts';
@@ -51,6 +51,11 @@ export function changesCluster(pair: Pair): boolean {
     const [from, to] = applicationsOf(pair).map((it) => textAt(it, 'spec', 'destination', key).replace(/\/$/, ''));
     return from && to && from !== to;
   });
+}
+
+export function editsSources(pair: Pair): boolean {
+  const [before, after] = applicationsOf(pair);
+  return before !== undefined && after !== undefined && !isEqual(sourcesOf(before), sourcesOf(after));
 }
 
 function applicationsOf({ base, head }: Pair): (KubeObject | undefined)[] {

@@ -37,6 +37,8 @@ export async function reviewAll(
   const isLive = options.cluster || (options.live ?? options.kubeconfig ?? options.context) !== undefined;
   if (options.dryRun && (!isLive || options.live !== undefined))
     throw optionError('--dry-run asks a cluster', 'give --cluster, and not --live');
+  // A wrong path must fail now, and not in the first review that has an app to compare.
+  if (options.live !== undefined) run.paths.isFolder(options.live);
   const pools = new Map<string | undefined, Connections>();
   const liveStateOf = (pair: Pair, desired?: AppAndLock): Promise<LiveState> => {
     const context = options.context ?? desired?.app?.settings.value.context ?? latest(pair).instance.context;

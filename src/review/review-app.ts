@@ -13,7 +13,7 @@ import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import type { AppReport } from './app-report.ts';
 import { predictAppSync, type ReviewContext } from './app-sync.ts';
-import { applicationChange, applicationSetChange } from './application-change.ts';
+import { applicationChange, applicationSetChange, editsSources } from './application-change.ts';
 import { withDetails } from './details.ts';
 import { caveatsOf, mayHideChange, withoutUnsureDeletions } from './partial-render.ts';
 import { asWarning, nonBlocking } from './guesses.ts';
@@ -29,7 +29,7 @@ export interface AppReview {
   skipped: Skipped[];
   /** Its objects were not judged. */
   isSkipped?: true;
-  /** It reads an edited file, and renders the same objects. */
+  /** A file that it reads or one of its sources was edited, and it renders the same objects. */
   isUnaffected?: true;
 }
 
@@ -177,7 +177,8 @@ async function reviewRenders(
     // An app that only another's change reaches says just what kept it from being judged.
     if (pair.base?.plan === pair.head?.plan) return { skipped: skipped.filter(({ file, object }) => !file && !object) };
     // A new folder below a directory source reaches it, and changes nothing in it.
-    const isEdited = context.changed.some((file) => reads(pair.base, file) || reads(pair.head, file));
+    const isEdited =
+      editsSources(pair) || context.changed.some((file) => reads(pair.base, file) || reads(pair.head, file));
     if (!isEdited) return { skipped: omissions };
     const doubts = [...omissions, ...unstable, ...(isEmpty ? skipped : [])];
     return { skipped: doubts, ...(doubts.length === 0 && { isUnaffected: true }) };

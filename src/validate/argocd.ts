@@ -10,9 +10,10 @@ import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { memoised } from '../util/memoised.ts';
 import { nearest } from '../util/suggest.ts';
 import { decodeAsArgocd } from './argocd-decoding.ts';
+import { asWarning, invalid, isFilled } from './argocd-problem.ts';
 import { ARGOCD_SCHEMAS, NESTED_GENERATOR_SCHEMAS } from './argocd-schemas.ts';
+import { sourceProblems } from './argocd-sources.ts';
 
-const TOOLS = ['helm', 'kustomize', 'directory', 'plugin'];
 const COMBINING = ['matrix', 'merge'] as const;
 const UNFILLED = /\{\{[^{}]{0,100}\}\}|<no value>/;
 const CRD_TYPE = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
@@ -69,82 +70,11 @@ function mayBeNewer(path: FieldPath): boolean {
   return path[0] === 'spec' && !FIELD_NAMES.has(name) && nearest(name, FIELD_NAMES) === undefined;
 }
 
-function asWarning(problem: Problem): Problem {
-  return { ...problem, severity: 'warning' };
-}
-
 function specProblems({ kind, spec }: KubeObject): Problem[] {
   if (!isObject(spec)) return [];
   if (kind === 'Application')
-    return [
-      ...sourceProblems(spec),
-      ...ignoredInSources(spec),
-      ...destinationProblems(spec.destination),
-      ...unfilledParameters(spec),
-    ];
+    return [...sourceProblems(spec), ...destinationProblems(spec.destination), ...unfilledParameters(spec)];
   return kind === 'ApplicationSet' ? generatorProblems(spec, ['spec']) : [];
-}
-
-function invalid(path: FieldPath, message: string, hint?: string): Problem {
-  return { rule: 'application-spec', path, part: 'key', message, ...(hint !== undefined && { hint }) };
-}
-
-/** validateSourcePermissions and ExplicitType. */
-function sourceProblems(spec: JsonObject): Problem[] {
-  if (spec.sourceHydrator) return [];
-  const several = mapsAt(spec, 'sources');
-  if (several.length > 0) {
-    const ignored = invalid(['spec', 'source'], 'Argo CD ignores source beside sources', 'remove it, or move it there');
-    return [
-      ...several.flatMap((it, at) => problemsOfSource(it, ['spec', 'sources', at], true)),
-      ...(isFilled(spec.source) ? [asWarning(ignored)] : []),
-    ];
-  }
-  if (isObject(spec.source)) return problemsOfSource(spec.source, ['spec', 'source'], false);
-  return [invalid(['spec'], 'an Application needs a source')];
-}
-
-function problemsOfSource(source: JsonObject, path: FieldPath, isAmongSeveral: boolean): Problem[] {
-  if (source.repoURL === '')
-    return [
-      invalid(
-        path,
-        'a source needs a repoURL',
-        'if a patch lists sources, write each in full: its list replaces the other',
-      ),
-    ];
-  const places = isAmongSeveral ? ['path', 'chart', 'ref'] : ['path', 'chart'];
-  if (!places.some((key) => textAt(source, key)))
-    return [invalid(path, `a source needs a ${places.join(' or a ')}`, 'for the top of the repository, write path: .')];
-  if (source.chart && !source.targetRevision)
-    return [invalid([...path, 'chart'], 'a chart needs a targetRevision', "give the chart's version")];
-  const [tool, other] = TOOLS.filter((key) => isFilled(source[key]));
-  return other ? [invalid([...path, other], `a source cannot have both ${tool} and ${other}`, 'keep one of them')] : [];
-}
-
-/** What the CRD allows in a source, and has no effect. */
-function ignoredInSources(spec: JsonObject): Problem[] {
-  const several = mapsAt(spec, 'sources').map((_, at) => ['sources', at]);
-  return (several.length > 0 ? several : [['source']]).flatMap((path) => {
-    const source = valueAt(spec, path);
-    const warning = (steps: FieldPath, message: string, hint: string): Problem =>
-      asWarning(invalid(['spec', ...path, ...steps], message, hint));
-    const unclosed = ['include', 'exclude'].filter((key) => /\{[^}]*$/.test(textAt(source, 'directory', key)));
-    const hasBothValues =
-      textAt(source, 'helm', 'values').trim() && isObject(valueAt(source, ['helm', 'valuesObject']));
-    return [
-      ...(hasBothValues
-        ? [warning(['helm', 'values'], 'Argo CD ignores values beside valuesObject', 'merge the two')]
-        : []),
-      ...unclosed.map((key) =>
-        warning(['directory', key], `the { in ${key} is not closed`, 'write it as {a.yaml,b.yaml}'),
-      ),
-    ];
-  });
-}
-
-function isFilled(value: Json | undefined): boolean {
-  return typeof value === 'object' && value !== null ? Object.values(value).some(isFilled) : Boolean(value);
 }
 
 /** GetDestinationCluster. */

@@ -216,6 +216,8 @@ test('a snapshot that is missing, later, cut short or of another cluster is no a
   const saved = (text) => ['--live', scratch({ 'east.yaml': text })];
   const lock = { version: 1, environments: { east: { identity: 'another' } } };
   assert.match(await refusal(['--live', scratch({ 'west.yaml': snapshot })]), /there is no .*east\.yaml/);
+  const twice = scratch({ 'east.yaml': snapshot, 'east.yml': snapshot });
+  assert.match(await refusal(['--live', twice]), 'two snapshots of one environment, east.yaml and east.yml');
   assert.match(await refusal(saved(snapshot.replace(/^version: 1$/m, 'version: 2'))), 'upgrade keelson');
   assert.match(await refusal(saved(snapshot.slice(0, snapshot.lastIndexOf('\n  - ')))), 'take the snapshot again');
   assert.match(await refusal(live, { 'keelson.lock': lock }), 'this is not the cluster that keelson.lock records');

@@ -110,12 +110,45 @@ test('a submodule that is not checked out is an error only once it moves', async
   assert.match((await reviewOf(repo)).apps[0].error, 'git submodule update --init');
 });
 
-test('a submodule that is not checked out is named, and keeps the app that a generator makes of it', async () => {
+function generating(patterns) {
   const repo = withSubmodules();
   const { spec, ...rest } = application('teams', { path: '{{path}}' });
-  const generators = [{ git: { repoURL: spec.source.repoURL, revision: 'HEAD', directories: [{ path: 'sha*' }] } }];
-  const template = { metadata: { name: 'team-{{path}}' }, spec };
+  const generators = [{ git: { repoURL: spec.source.repoURL, revision: 'HEAD', ...patterns } }];
+  const template = { metadata: { name: 'team-{{path.basename}}' }, spec };
   repo.commit({ 'set.json': { ...rest, kind: 'ApplicationSet', spec: { generators, template } } });
+  return repo;
+}
+
+const teamsIn = ({ apps }) => apps.map(({ name }) => name).filter((name) => name.startsWith('team-'));
+
+test('a generator of files passes over a submodule, as Argo CD does', async () => {
+  const { report } = await runIn(generating({ files: [{ path: '*/map.yaml' }] }), 'apps', 'list');
+  assert.equal(teamsIn(report), ['team-a', 'team-b']);
+  const passedOver = report.skipped.filter(({ reason }) => reason.endsWith('it is in a submodule'));
+  assert.equal(
+    passedOver.map(({ file }) => file),
+    ['shared/inner/map.yaml', 'shared/map.yaml'],
+  );
+});
+
+test('a generator of directories does not lose the apps in a submodule that is not checked out', async () => {
+  const below = { path: 's*/*' };
+  for (const [directories, teams] of [
+    [[below], ['team-inner']],
+    [[below, { path: 'shared/*', exclude: true }], []],
+    [[{ path: 'other/*' }], []],
+  ]) {
+    const repo = generating({ directories });
+    assert.equal(teamsIn((await runIn(repo, 'apps', 'list')).report), teams);
+    repo.git('submodule', 'deinit', '--all', '--force');
+    const { report } = await runIn(repo, 'apps', 'list');
+    const isLost = report.skipped.some(({ reason }) => reason.includes('some of its folders are not known'));
+    assert.is(isLost, teams.length > 0);
+  }
+});
+
+test('a submodule that is not checked out is named, and keeps the app that a generator makes of it', async () => {
+  const repo = generating({ directories: [{ path: 'sha*' }] });
   repo.git('submodule', 'deinit', '--all', '--force');
   const { report } = await runIn(repo, 'apps', 'list');
   assert.ok(report.apps.some(({ name }) => name === 'team-shared'));

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { changesReport } from '../../src/report/changes/index.ts';
 import { suiteNeeding } from '../support/binaries.js';
+import { keelson } from '../support/cli.js';
 import { application, branchOf, configMap, reasonsOf, remarksOf, reviewChange } from '../support/review.js';
 
 const test = suiteNeeding('files that an app passes over', 'helm', 'kustomize');
@@ -62,16 +63,24 @@ test('an app whose edit has no effect is named', async () => {
   for (const [files, change] of [
     [{ ...twice, 'b/a.yaml': configMap('a') }, { 'a/a.yaml': configMap('a', 'new') }],
     [chart('.Values.a'), { 'web/values-prod.yaml': 'a: prod\nreplica: 2\n' }],
+    [
+      { ...twice, 'b/a.yaml': configMap('b') },
+      { 'web.json': application('web', [{ path: 'a' }, { path: 'b', directory: { exclude: 'aa.yaml' } }]) },
+    ],
   ]) {
     const review = await reviewChange(files, change, '--strict');
     assert.equal([review.code, review.apps, review.unaffected], [0, [], ['web']]);
     for (const format of ['text', 'markdown', 'html'])
-      assert.match(
-        changesReport(review, format, 'Review', String),
-        'reads an edited file and renders the same objects',
-      );
+      assert.match(changesReport(review, format, 'Review', String), 'has edited inputs and renders the same objects');
   }
   assert.is((await reviewChange(chart('.Values.a'), { 'web/values-prod.yaml': 'a: b\n' })).unaffected, undefined);
+});
+
+test('a wrong path to live objects fails a review in which no app changed', async () => {
+  const { code, stderr } = await keelson(['review', '--base', 'main', '--live', 'nope.yaml'], {
+    cwd: branchOf(chart('.Values.a')).path,
+  });
+  assert.equal([code, stderr.includes('cannot read nope.yaml')], [2, true]);
 });
 
 test('an edit to the values of an app with a misspelt ref is not passed over', async () => {

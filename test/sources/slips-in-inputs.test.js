@@ -57,6 +57,21 @@ test('a subchart in a submodule that is not checked out', async () => {
   );
 });
 
+test("a chart's files in a submodule that is not checked out", async () => {
+  for (const call of ['Glob "boards/*"', 'Glob "**.json"', 'Get (printf "boards/%s" "a")']) {
+    const repo = repositoryWith(
+      {
+        '.gitmodules': '[submodule "boards"]\npath = c/boards\n',
+        'c/templates/b.yaml': `{{ $_ := .Files.${call} }}`,
+        'app/keelson.yaml': { version: 1, namespace: 'shop', components: { web: { helm: { chart: '../c' } } } },
+      },
+      {},
+    );
+    mkdirSync(join(repo.path, 'c/boards'));
+    assert.match(await remarksOf(repo, 'validate', 'app'), 'warning c/boards:1: this submodule is not checked out');
+  }
+});
+
 const CONFLICT = 'A=0\n<<<<<<< HEAD\nA=1\n=======\nA=2\n>>>>>>> b\n';
 const POINTER = 'version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n';
 const LOCKED = Buffer.from('\0GITCRYPT\0\xff\xfe', 'latin1');

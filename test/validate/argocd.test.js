@@ -13,6 +13,15 @@ const nested = (generator) =>
   set({
     generators: [{ merge: { mergeKeys: ['it'], generators: [{ matrix: { generators: [generator, list] } }, list] } }],
   });
+const withRef = (chart, ref) =>
+  app({
+    source: null,
+    sources: [
+      { repoURL: 'r', targetRevision: 'v1', path: 'web', helm: { valueFiles: ['$v/values.yaml'] }, ...chart },
+      { repoURL: 'r', targetRevision: 'v1', ref: 'v', ...ref },
+    ],
+  });
+const REF = 'application-spec spec.sources[1].ref';
 const INNER = 'spec.generators[0].merge.generators[0].matrix.generators[0]';
 
 async function findingsOf(manifest) {
@@ -43,6 +52,17 @@ const CASES = {
   'two tools': [
     app({ source: { helm: { releaseName: 'a' }, kustomize: { namePrefix: 'a' } } }),
     'error application-spec spec.source.kustomize',
+  ],
+  'values by a ref': [withRef({}, { targetRevision: 'HEAD' })],
+  'values from another revision of another repository': [withRef({}, { repoURL: 'other', targetRevision: 'v2' })],
+  'values from another revision': [withRef({}, { targetRevision: 'v2' }), `warning ${REF}`],
+  'an unused ref to another revision': [withRef({ helm: {} }, { targetRevision: 'v2' })],
+  'values from a chart': [withRef({}, { chart: 'web' }), `error ${REF}`],
+  'a ref with a dot': [withRef({}, { ref: 'a.b' }), `error ${REF}`],
+  'a ref twice': [withRef({ ref: 'v' }, {}), `error ${REF}`],
+  'values on the ref itself': [
+    withRef({}, { helm: { values: 'a: 1' } }),
+    'warning application-spec spec.sources[1].helm',
   ],
   'a cluster by both names': [app({ destination: { name: 'prod' } }), 'error application-spec spec.destination'],
   'a matrix of one': [

@@ -18,6 +18,8 @@ import { flatten, withValues, type AppSetContext, type Generator } from './param
 
 type Matcher = (path: string) => boolean;
 
+const HIDDEN = /(^|\/)\./;
+
 /** Argo CD's `GitGenerator`. */
 export const git: Generator = (spec, renderer, context) => {
   const repoURL = optionalString(spec.repoURL, 'repoURL');
@@ -37,11 +39,20 @@ export const git: Generator = (spec, renderer, context) => {
   };
 
   const directories = optionalMaps(spec.directories, 'directories');
-  if (directories.length > 0)
-    return select(foldersOf(paths, tree), directories, folderMatcher).map((folder) => parametersOf({}, folder));
+  const { unreadable = new Map<string, Error>(), submodules = [] } = tree.storage as Partial<ListedStorage>;
+  if (directories.length > 0) {
+    for (const [folder, { message }] of unreadable) if (looksInto(folder, directories)) context.lose?.(message);
+    const folders = foldersOf(paths, unreadable.keys());
+    return select(folders, directories, folderMatcher).map((folder) => parametersOf({}, folder));
+  }
   const files = optionalMaps(spec.files, 'files');
   if (files.length === 0) throw new NoAnswerError('a git generator needs directories or files');
-  const selected = select(paths, files, fileMatcher);
+  // `git ls-files` does not look into submodules.
+  const selected = select(paths, files, fileMatcher).filter((file) => {
+    const isOwn = ![...submodules].some((folder) => file.startsWith(`${folder}/`));
+    if (!isOwn) context.skip?.(tree.display(file), 'a git generator passes over it, since it is in a submodule');
+    return isOwn;
+  });
   const patterns = files.filter(({ exclude }) => exclude !== true).map((it) => textAt(it, 'path'));
   for (const [file, meant] of nearMisses(paths, patterns, (path) => select([path], files, fileMatcher).length > 0))
     context.skip?.(tree.display(file), `a git generator passes over it; did you mean ${meant}?`);
@@ -79,10 +90,22 @@ function select(paths: readonly string[], entries: JsonObject[], matcherOf: (pat
 }
 
 /** Argo CD does not look into a folder whose name starts with a dot. It does check out the submodules that this clone lacks. */
-function foldersOf(files: readonly string[], { storage }: FileTree): string[] {
-  const unread = (storage as Partial<ListedStorage>).unreadable?.keys() ?? [];
+function foldersOf(files: readonly string[], unread: Iterable<string>): string[] {
   const folders = withFolders([...files.map((file) => posix.dirname(file)), ...unread]);
-  return [...folders].filter((folder) => !/(^|\/)\./.test(folder));
+  return [...folders].filter((folder) => !HIDDEN.test(folder));
+}
+
+/** Whether these patterns may select something below a folder. */
+function looksInto(folder: string, directories: JsonObject[]): boolean {
+  const depth = folder.split('/').length;
+  const exclusions = directories.filter(({ exclude }) => exclude === true);
+  return directories.some((entry) => {
+    const steps = textAt(entry, 'path').split('/');
+    if (entry.exclude === true || steps.length <= depth || HIDDEN.test(folder)) return false;
+    const below = posix.join(folder, ...steps.slice(depth));
+    const isExcluded = exclusions.some((it) => folderMatcher(textAt(it, 'path'))(below));
+    return !isExcluded && folderMatcher(steps.slice(0, depth).join('/'))(folder);
+  });
 }
 
 /** Go's `path.Match`, to which `**` is `*`. */

@@ -33,6 +33,8 @@ export interface AppSetContext {
   skip?: (file: string, reason: string) => void;
   /** The same for a part of the ApplicationSet itself. */
   note?: (reason: string) => void;
+  /** Is told why some of the Applications cannot be known. */
+  lose?: (reason: string) => void;
 }
 
 /** Gives one set of parameters for each Application. */

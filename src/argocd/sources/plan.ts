@@ -5,8 +5,8 @@ import { describeObject, identityOf, type Manifest } from '../../kube/object.ts'
 import { credentialsUnder } from '../../secrets/credentials.ts';
 import { readsAsName } from '../../secrets/suspects.ts';
 import { KUSTOMIZATION_NAMES } from '../../sources/kustomize/kustomization.ts';
-import { describeAddress } from '../../sources/resolvers/git-address.ts';
-import { addressOf, findInCheckout, resolveGit } from '../../sources/resolvers/git.ts';
+import { addressOf, describeAddress } from '../../sources/resolvers/git-address.ts';
+import { findInCheckout, resolveGit } from '../../sources/resolvers/git.ts';
 import { FileError, NoAnswerError, Unsupported } from '../../util/errors.ts';
 import { textAt } from '../../util/field-path.ts';
 import { isObject, type JsonObject } from '../../util/json.ts';

@@ -2,7 +2,8 @@ import { posix } from 'node:path';
 import { urlPasswordsIn } from '../../secrets/url-passwords.ts';
 import type { FileTree } from '../../files/tree.ts';
 import type { KubeObject, Manifest } from '../../kube/object.ts';
-import { mapsAt, textAt, textsAt, valueAt } from '../../util/field-path.ts';
+import { refersTo } from '../../sync/refs.ts';
+import { mapsAt, textAt, valueAt } from '../../util/field-path.ts';
 import { isObject, jsonMerge, pick, type JsonObject } from '../../util/json.ts';
 import { readDocuments } from '../../yaml/read.ts';
 import { nodeAt, type Sourced } from '../../yaml/sourced.ts';
@@ -21,11 +22,9 @@ export function isHydrated(application: KubeObject): boolean {
   return textAt(application, 'spec', 'sourceHydrator', 'drySource', 'repoURL') !== '';
 }
 
-/** The sources whose `ref` starts one of this source's value files or file parameters. */
+/** The sources from which this one reads files. */
 export function refsOf(source: JsonObject, application: KubeObject): JsonObject[] {
-  const parameters = mapsAt(source, 'helm', 'fileParameters').map((it) => textAt(it, 'path'));
-  const starts = new Set([...textsAt(source, 'helm', 'valueFiles'), ...parameters].map((path) => path.split('/')[0]));
-  return sourcesOf(application).filter((it) => textAt(it, 'ref') && starts.has(`$${textAt(it, 'ref')}`));
+  return sourcesOf(application).filter((it) => refersTo(source, it));
 }
 
 export function destinationOf(application: Manifest): string | undefined {

@@ -42,7 +42,9 @@ function fileForEnvironment(folder: string, all: readonly AppAndLock[], run: Run
   const environment = environments[0] ?? run.options.env;
   const stem = lockKey(environment);
   const { tree, path } = run.paths.folder(folder);
-  const name = tree.list(path).find((it) => isManifestFileName(it) && parse(it).name === stem);
+  const [name, other] = tree.list(path).filter((it) => isManifestFileName(it) && parse(it).name === stem);
+  if (other !== undefined)
+    throw new FileError(`${folder} holds two snapshots of one environment, ${name} and ${other}`, 'remove one of them');
   if (name !== undefined) return join(folder, name);
   const [expected, flag] = [join(folder, `${stem}.yaml`), environment === undefined ? '' : ` --env ${environment}`];
   throw new FileError(

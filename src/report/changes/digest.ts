@@ -92,7 +92,7 @@ function hooksSentence(hooks: readonly AppChange[]): string | undefined {
 
 /** An edit without effect is often a mistake, such as a misspelt key in a values file. */
 function unaffectedSentence(apps: readonly string[]): string | undefined {
-  const subject = count(apps.length, 'app reads an edited file and renders', 'apps read an edited file and render');
+  const subject = count(apps.length, 'app has edited inputs and renders', 'apps have edited inputs and render');
   return apps.length > 0 ? `${subject} the same objects: ${firstOf(apps, 5, String).join(', ')}.` : undefined;
 }
 

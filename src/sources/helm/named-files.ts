@@ -43,6 +43,16 @@ export function namedFiles(chart: Chart): string[] {
   });
 }
 
+/** Whether `.Files` may be asked for something in a folder, also by a pattern or by a path that is put together. */
+export function namesFolder(chart: Chart, folder: string): boolean {
+  const start = `"${folder.split('/')[0]}/`;
+  const texts = templatesOf(chart).map((template) => textOf(chart, template));
+  return (
+    texts.some((text) => text.includes('.Files') && text.includes(start)) ||
+    mentionsIn(chart).some(({ name, isGlob }) => isGlob && /^\*[*/]/.test(name))
+  );
+}
+
 /** Charts name files that their user may add, so a missing one is a mistake only if it seems to be there. */
 export function missedFiles(chart: Chart): Finding[] {
   const { tree, path } = chart.folder;

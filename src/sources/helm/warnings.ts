@@ -12,7 +12,7 @@ import { chartsIn, templatesOf, textOf, type Chart } from './chart.ts';
 import type { HelmOptions } from './helm.ts';
 import { metadataWarnings } from './metadata.ts';
 import { misnamedInChart, twinsOf } from './misnamed.ts';
-import { missedFiles, namedFiles } from './named-files.ts';
+import { missedFiles, namedFiles, namesFolder } from './named-files.ts';
 
 /** Charts keep these for Helm 2, and expect later versions to drop them. */
 const FORMER_HOOKS = ['crd-install', 'test-failure'];
@@ -73,8 +73,10 @@ function fileSlips(chart: Chart): Finding[] {
 function submodulesOf(chart: Chart): PassedOver[] {
   if (chart.isPacked) return [];
   const { tree, path } = chart.folder;
-  const folders = ['charts/', 'crds/', 'templates/'].map((name) => posix.join(tree.realPath(path), name));
-  return absentSubmodules(tree, (submodule) => folders.some((it) => `${submodule}/`.startsWith(it)));
+  const top = tree.realPath(path);
+  const isInUse = (folder: string): boolean =>
+    /^(charts|crds|templates)(\/|$)/.test(folder) || (!folder.startsWith('..') && namesFolder(chart, folder));
+  return absentSubmodules(tree, (submodule) => isInUse(posix.relative(`/${top}`, `/${submodule}`)));
 }
 
 export function isAboutHook(notice: string): boolean {

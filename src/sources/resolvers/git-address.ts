@@ -1,5 +1,7 @@
 // The ways in which people write where a repository, or something in one, is.
 import { urlPasswordsIn } from '../../secrets/url-passwords.ts';
+import { textAt } from '../../util/field-path.ts';
+import type { JsonObject } from '../../util/json.ts';
 
 export interface GitAddress {
   url: string;
@@ -53,6 +55,10 @@ export function repositoryKey(url: string): string {
   const [, scheme, rest = ''] = /^(?:([a-z+]+):\/\/)?(?:[^/]*@)?(.*)$/s.exec(url.trim().toLowerCase())!;
   const place = scheme === 'ssh' ? rest.replace(/^([^/]+):\d+/, '$1') : scheme ? rest : rest.replace(/:\/?/, '/');
   return place.replace(/(\.git)?\/*$/, '');
+}
+
+export function addressOf(source: JsonObject): GitAddress {
+  return { url: textAt(source, 'repoURL').trim(), revision: textAt(source, 'targetRevision').trim() };
 }
 
 export function describeAddress({ url, revision }: GitAddress): string {

@@ -2,9 +2,8 @@ import { posix } from 'node:path';
 import { ListedStorage } from '../../files/listed-storage.ts';
 import type { Place } from '../../files/repository.ts';
 import { FileTree } from '../../files/tree.ts';
-import { textAt } from '../../util/field-path.ts';
 import type { JsonObject } from '../../util/json.ts';
-import type { GitAddress } from './git-address.ts';
+import { addressOf, type GitAddress } from './git-address.ts';
 import { copyIn, findMirror, type Mirrors } from './mirrors.ts';
 import type { Remotes } from './remotes.ts';
 
@@ -24,10 +23,6 @@ export interface Checkout {
 /** A commit, a version or a range of versions. */
 export function looksPinned(revision: string): boolean {
   return /^([0-9a-f]{7,40}|refs\/tags\/.*|v?\d+\.[\d*x].*|[~^<>=*].*)$/.test(revision);
-}
-
-export function addressOf(source: JsonObject): GitAddress {
-  return { url: textAt(source, 'repoURL').trim(), revision: textAt(source, 'targetRevision').trim() };
 }
 
 /** The files of one of an Application's sources. One that has yet to be fetched has none. */
