@@ -53,6 +53,10 @@ const CASES = {
     app({ source: { helm: { releaseName: 'a' }, kustomize: { namePrefix: 'a' } } }),
     'error application-spec spec.source.kustomize',
   ],
+  'an open brace in a pattern': [
+    app({ source: { directory: { include: '{a.yaml,b.yaml', exclude: '{c,d}.yaml' } } }),
+    'warning application-spec spec.source.directory.include',
+  ],
   'values by a ref': [withRef({}, { targetRevision: 'HEAD' })],
   'values from another revision of another repository': [withRef({}, { repoURL: 'other', targetRevision: 'v2' })],
   'values from another revision': [withRef({}, { targetRevision: 'v2' }), `warning ${REF}`],

@@ -47,7 +47,6 @@ export function withoutSecrets(
   const isChartValue = chartValueMatcher(live);
   const mustHide = (object: JsonObject, value: Scalar, { path, wanted, desiredList }: Leaf): boolean => {
     if (value === null) return false;
-
     if (isStructural(live, path)) return path[1] === 'annotations' && holdsUrlPassword(value);
     if (isSecret(live) && isSecretPart(path, value === wanted)) return true;
     if (isDigest(object, path, value) || isChartValue(path, value) || isSecretText(value)) return true;

@@ -142,7 +142,8 @@ test("clusters are the Secrets that a selector picks; without one, Argo CD's own
 
 test('the copy of a cluster Secret in its annotations is no parameter', async () => {
   const applied = secret('west');
-  applied.metadata.annotations = { 'kubectl.kubernetes.io/last-applied-configuration': 't0ken', team: 'a' };
+  const copies = { 'kubectl.kubernetes.io/last-applied-configuration': 't0ken', 'kapp.k14s.io/original': 't0ken' };
+  applied.metadata.annotations = { ...copies, team: 'a' };
   const names = await go('clusters: {}', '{{.metadata.annotations}}', { clusters: [applied] });
   assert.equal(names, ['map[team:a]', '<no value>']);
 });

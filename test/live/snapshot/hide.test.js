@@ -49,6 +49,13 @@ test("a Secret keeps only the annotations that are rendered or Argo CD's", () =>
   assert.equal(metadata.annotations, { ...kept, copy: HIDDEN, [LAST_APPLIED]: HIDDEN });
 });
 
+test("a URL's password is hidden even in an annotation that is named like Argo CD's", () => {
+  const wave = { 'argocd.argoproj.io/sync-wave': '1' };
+  const annotations = { ...wave, 'argocd.argoproj.io/hook-url': 'https://ci:swordfish@ci.test' };
+  const { metadata } = hide(widget({}, { annotations }));
+  assert.equal(metadata.annotations, { ...wave, 'argocd.argoproj.io/hook-url': HIDDEN });
+});
+
 test('the Helm values of a rendered Application are hidden, and named as not compared', () => {
   const source = { path: 'chart', helm: { valuesObject: { token: 'abc' } } };
   const application = { ...widget({ source }), apiVersion: 'argoproj.io/v1alpha1', kind: 'Application' };
