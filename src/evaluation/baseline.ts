@@ -15,7 +15,8 @@ export interface Edits {
 }
 
 interface Index {
-  findings: Set<string>;
+  /** The fields that have each finding. */
+  findings: Map<string, Set<string | undefined>>;
   invalid: Set<string>;
   /** The unknown fields, with their values. */
   ignored: Set<string>;
@@ -32,6 +33,7 @@ export class Baseline {
   readonly #isLiveState: boolean;
   readonly #evaluateBase: () => Promise<readonly Finding[]>;
   readonly #edits: Edits;
+  readonly #fieldsMet: Index['findings'] = new Map();
   #index: Promise<Index> | undefined;
   #after: Map<string, KubeObject> | undefined;
 
@@ -50,8 +52,16 @@ export class Baseline {
 
   #isOld(finding: Finding, { findings, ignored, unpaired }: Index): boolean {
     if (isAboutLostText(finding)) return unpaired.get(this.#keyOfLostText(finding))?.pop() !== undefined;
-    if (isError(finding) || finding.rule !== 'unknown-field') return findings.has(keyOf(finding));
+    if (isError(finding) || finding.rule !== 'unknown-field') return this.#isAmongFirst(finding, findings);
     return ignored.has(keyWithValue(finding, (this.#after ??= byIdentity(this.#edits.after))));
+  }
+
+  /** A list item that repeats another's mistake makes a new one. */
+  #isAmongFirst(finding: Finding, old: Index['findings']): boolean {
+    const key = keyOf(finding);
+    const fields = this.#fieldsMet.get(key) ?? new Set();
+    if (fields.size < (old.get(key)?.size ?? 0)) this.#fieldsMet.set(key, fields.add(finding.field));
+    return fields.has(finding.field);
   }
 
   /** Edited files count as one, since text may move between them, and within them. */
@@ -68,7 +78,9 @@ export class Baseline {
     return (this.#index ??= this.#evaluateBase().then((findings) => {
       const before = byIdentity(this.#edits.before);
       return {
-        findings: new Set(findings.map(keyOf)),
+        findings: new Map(
+          [...groupBy(findings, keyOf)].map(([key, alike]) => [key, new Set(alike.map(({ field }) => field))]),
+        ),
         invalid: new Set(findings.filter(isError).flatMap(({ ref }) => (ref ? refKey(ref) : []))),
         ignored: new Set(findings.filter(({ rule }) => rule === 'unknown-field').map((it) => keyWithValue(it, before))),
         unpaired: groupBy(findings.filter(isAboutLostText), (it) => this.#keyOfLostText(it)),

@@ -57,7 +57,7 @@ export type Root = Pick<DeployedApp, 'definedIn' | 'guess'> &
 type Origin = Pick<DeployedApp, 'definedIn' | 'lineage' | 'parent' | 'guess'>;
 
 const MAX_NESTING = 10;
-const CLUSTERS_GUESS = 'its cluster is assumed';
+export const CLUSTERS_GUESS = 'its cluster is assumed';
 
 /** The apps of one instance: what it starts from, and all that descends from that. */
 export class AppTree {

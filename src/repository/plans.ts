@@ -11,6 +11,7 @@ import { Dependencies } from '../workspace/dependencies.ts';
 import { stringifyJson } from '../yaml/json-text.ts';
 import { sourced, type Sourced } from '../yaml/sourced.ts';
 import { failedPlan, type Plan } from './deployed-app.ts';
+import { namedPaths } from './named-paths.ts';
 import type { Revision } from './revision.ts';
 
 /** All that the Applications of one instance share. */
@@ -28,7 +29,7 @@ export function planOf(application: Manifest, name: string, revision: Revision, 
 
 export function planKey({ value }: Manifest, name: string, context: PlanContext): string {
   const { settings, kubeVersion, apiVersions, mirrors, isHere, isThisBranch } = context;
-  const { annotations, finalizers } = value.metadata;
+  const { labels, annotations, finalizers } = value.metadata;
   const places = sourcesOf(value).map((it) => [
     isHere(textAt(it, 'repoURL')),
     isThisBranch(textAt(it, 'targetRevision')),
@@ -36,6 +37,7 @@ export function planKey({ value }: Manifest, name: string, context: PlanContext)
   const facts = [kubeVersion ?? null, [...(apiVersions ?? [])]];
   return stringifyJson([
     name,
+    labels ?? null,
     annotations ?? null,
     finalizers ?? null,
     value.spec ?? null,
@@ -71,7 +73,9 @@ export async function planApplication(
   } catch (error) {
     // Planning stopped before it had read these, and one of them may be what is missing.
     const valueFiles = sourcesOf(application.value).flatMap((it) => valueFilesOf(it, application.value, context));
-    for (const path of [...foldersOf(application.value, context), ...valueFiles]) tree.reads.add(path);
+    const folders = foldersOf(application.value, context);
+    for (const path of [...folders, ...valueFiles, ...namedPaths(application.value, folders, tree)])
+      tree.reads.add(path);
     return { ...known, ...failedPlan(error) };
   }
 }

@@ -2,9 +2,10 @@ import { sourcesOf, withoutLogin } from '../argocd/sources/spec.ts';
 import { changeOf, type Change } from '../diff/change.ts';
 import { compareFields } from '../diff/compare.ts';
 import { SourceText } from '../files/source-text.ts';
+import { LAST_APPLIED } from '../kube/last-applied.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { textAt, valueAt } from '../util/field-path.ts';
-import { isEqual, isObject, type JsonObject } from '../util/json.ts';
+import { isEqual, isObject, pick, type JsonObject } from '../util/json.ts';
 import { readYaml } from '../yaml/read.ts';
 import type { Pair } from './pairs.ts';
 import { compareValues } from './unrendered.ts';
@@ -12,16 +13,19 @@ import { compareValues } from './unrendered.ts';
 const LEFT_BEHIND = 'it moves to another cluster, and its objects stay behind in the old one';
 
 /**
- * What changes in an app's Application that its render does not show: its cluster, project, sync policy or revision.
+ * What changes in an app's Application that its render does not show: its metadata, cluster, project, sync policy or revision.
  * Of an app that is not rendered, that is also all that its sources say.
  */
 export function applicationChange(pair: Pair, isRendered = true): Change[] {
   const [before, after] = applicationsOf(pair);
   const moves = changesCluster(pair);
   if (!before || !after || (isShownByParent(pair) && !moves)) return [];
-  const fields = isRendered
-    ? compareFields(settingsOf(before, revisionOf), settingsOf(after, revisionOf), undefined)
-    : compareValues(settingsOf(before, withParsedValues), settingsOf(after, withParsedValues));
+  const fields = [
+    ...compareValues(marksOf(before), marksOf(after)),
+    ...(isRendered
+      ? compareFields(settingsOf(before, revisionOf), settingsOf(after, revisionOf), undefined)
+      : compareValues(settingsOf(before, withParsedValues), settingsOf(after, withParsedValues))),
+  ];
   return fields.length > 0 ? [changeOf(after, 'update', { fields, ...(moves && { notes: [LEFT_BEHIND] }) })] : [];
 }
 
@@ -37,6 +41,24 @@ export function applicationSetChange(pair: Pair): Change[] {
   };
   const fields = compareValues(shown(before), shown(after));
   return fields.length > 0 ? [changeOf(after, 'update', { fields })] : [];
+}
+
+/**
+ * What changes in an ApplicationSet that is applied by hand, apart from its template, whose apps show that.
+ * They show what its generators do too, unless `withGenerators`.
+ */
+export function ownSetChange(before: KubeObject, after: KubeObject, withGenerators: boolean): Change[] {
+  const shown = (set: KubeObject): JsonObject => ({
+    ...marksOf(set),
+    spec: pick(set.spec, (key) => !key.startsWith('template') && (withGenerators || key !== 'generators')),
+  });
+  const fields = compareValues(shown(before), shown(after));
+  return fields.length > 0 ? [changeOf(after, 'update', { fields })] : [];
+}
+
+/** kubectl's annotation repeats the values. */
+function marksOf({ metadata: { labels, annotations } }: KubeObject): JsonObject {
+  return { metadata: { labels: labels ?? {}, annotations: pick(annotations, (key) => key !== LAST_APPLIED) } };
 }
 
 function isShownByParent({ head }: Pair): boolean {

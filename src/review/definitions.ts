@@ -1,14 +1,16 @@
 // What is wrong with an Application, an ApplicationSet or an AppProject that no app's render shows.
 import { posix } from 'node:path';
 import { isDifference, type Change } from '../diff/change.ts';
+import { masked } from '../diff/masked.ts';
 import { applyBaseline, Baseline } from '../evaluation/baseline.ts';
 import { evaluate } from '../evaluation/evaluate.ts';
 import { placedAt } from '../evaluation/argocd/refusals.ts';
 import { isError, withoutExcerpt, type Finding } from '../findings/finding.ts';
-import { groupOf, type Manifest } from '../kube/object.ts';
+import { byIdentity, groupOf, identityOf, type Manifest } from '../kube/object.ts';
 import type { Output } from '../kube/output.ts';
 import { readManifests } from '../kube/read.ts';
 import { about } from '../kube/reference.ts';
+import { CLUSTERS_GUESS } from '../repository/app-tree.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
 import type { Deployment } from '../repository/deployment.ts';
 import { handAppliedSlips } from '../repository/hand-applied.ts';
@@ -16,33 +18,51 @@ import { syncOptionsIn } from '../sync/deletion.ts';
 import { syncOptionsOf } from '../sync/options.ts';
 import { formatPath, valueAt, type FieldPath } from '../util/field-path.ts';
 import { isEqual, isObject, type Json } from '../util/json.ts';
-import { renderFiles } from '../workspace/rendered.ts';
+import { objectsOf, renderFiles } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import type { AcrossApps } from './across-apps.ts';
 import type { AppReport } from './app-report.ts';
+import { ownSetChange } from './application-change.ts';
 import { nonBlocking } from './guesses.ts';
-import type { Pair } from './pairs.ts';
+import { latest, type Pair } from './pairs.ts';
 import { applicationOf, isGenerated, type Removals } from './removals.ts';
 
-/** A report for each changed file that is applied by hand, and has new faults in Argo CD's kinds. */
+/** A report for each changed file that is applied by hand, and has new faults in Argo CD's kinds or an edit that no app shows. */
 export async function reviewHandApplied(
   changed: readonly string[],
-  { deployments: { base, head }, projects }: AcrossApps,
+  across: AcrossApps,
   run: Run,
 ): Promise<AppReport[]> {
+  const { deployments, projects } = across;
+  const { base, head } = deployments;
   const reports: AppReport[] = [];
   const slips = handAppliedSlips(head);
   for (const file of changed) {
     const app = head.apps.find((it) => it.definedIn === file && !it.parent && !it.placeholderFor && applicationOf(it));
     const isProject = head.fileIndex.mentions.projects.includes(file) && projects.head.looseFiles.includes(file);
     if (!app && !isProject && !slips.has(file)) continue;
-    const findings = await newFindings(definitionsIn(file, base), definitionsIn(file, head), run);
-    if (findings.every(({ inBase }) => inBase)) continue;
-    const report = { name: file, path: file, environment: null, changes: [], findings, error: null };
+    const [before, after] = [definitionsIn(file, base), definitionsIn(file, head)];
+    const findings = await newFindings(before, after, run);
+    const changes = setChanges(file, before, after, across.pairs).map((change) => masked(change, run.masker));
+    if (changes.length === 0 && findings.every(({ inBase }) => inBase)) continue;
+    const report = { name: file, path: file, environment: null, changes, findings, error: null };
     const guess = app ? app.guess : 'no app deploys this file';
     reports.push(guess && (app || !isBesideApplication(file, head)) ? nonBlocking(report, guess) : report);
   }
   return reports;
+}
+
+/** A set whose apps are not known is shown by their placeholder. Guessed apps do not tell what a generator selects. */
+function setChanges(file: string, before: Output, after: Output, pairs: readonly Pair[]): Change[] {
+  const old = byIdentity(objectsOf(before));
+  return objectsOf(after).flatMap((set) => {
+    const name = `ApplicationSet ${set.metadata.name}`;
+    const isOwn = (app: DeployedApp): boolean => !app.parent && app.definedIn === file && app.lineage.at(-1) === name;
+    const own = pairs.filter((pair) => isOwn(latest(pair)));
+    const earlier = set.kind === 'ApplicationSet' && own.length > 0 && old.get(identityOf(set));
+    const isShown = own.some((pair) => pair.base?.plan !== pair.head?.plan && latest(pair).guess !== CLUSTERS_GUESS);
+    return earlier ? ownSetChange(earlier, set, !isShown) : [];
+  });
 }
 
 /** What is wrong with the Application or ApplicationSet of an app that no parent renders. A set is judged once. */

@@ -7,18 +7,24 @@ import { clusterContexts } from '../evaluation/context.ts';
 import { byIdentity, counterpartIn, type KubeObject } from '../kube/object.ts';
 import { about, refKey } from '../kube/reference.ts';
 import { isHook } from '../sync/options.ts';
+import { isEqual } from '../util/json.ts';
 import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
+import { leftBehind, withIdleEdits } from './idle-edits.ts';
 
 /** How kustomize ends the name of a ConfigMap or Secret that it generates. */
 const CONTENT_HASH = /(?<=^(?:ConfigMap|Secret)\/.*)-[2456789bcdfghkmt]{10}$/;
 
-/** Gives fields to the changes that have none in a diff: to a hook, and to an object that replaces one under another hash. */
+/**
+ * Adds what only the two renders tell: the fields of a hook and of an object that replaces one under another hash,
+ * and the edits and removals that a sync does not carry out. `isLive` if the changes are against real live state.
+ */
 export function withDetails(
   changes: readonly Change[],
   base: RenderedApp | undefined,
   head: RenderedApp,
   run: Run,
+  isLive: boolean,
 ): Change[] {
   const { catalog } = clusterContexts(base ? [base, head] : [head], run)([head]);
   const keyOf = (object: KubeObject): string =>
@@ -37,7 +43,11 @@ export function withDetails(
     return masked({ ...change, fields: fields.filter(({ pointer }) => pointer !== '/metadata/name') }, run.masker);
   };
 
-  return changes.map((change) => {
+  const known = new Set(changes.map(refKey));
+  const left = [...before].flatMap(([key, object]) =>
+    after.has(key) || known.has(key) ? [] : (leftBehind(object) ?? []),
+  );
+  const detailed = changes.map((change): Change => {
     const key = refKey(change);
     const [from, to] = [before.get(key), after.get(key)];
     if (change.action === 'kept' && to && isHook(to)) {
@@ -49,8 +59,11 @@ export function withDetails(
       const hook = withFields(marked, from, to);
       return hook.fields.length > 0 ? hook : { ...change, action: 'unchanged', reason: null };
     }
+    if (from && to && !isLive && !isEqual(from, to))
+      return withIdleEdits(change, [from, to], catalog.find(to.apiVersion, to.kind)?.schema, run.masker);
     const old = change.action === 'create' && to && replaced.get(key.replace(CONTENT_HASH, ''));
     if (!old) return change;
     return withFields(withNote(change, `it replaces ${old.metadata.name}`), old, to);
   });
+  return [...detailed, ...left];
 }

@@ -47,12 +47,14 @@ export function newlyLeftOut(base: Caveats | undefined, head: Caveats | undefine
 export function withoutUnsureDeletions(
   changes: Change[],
   base: RenderedApp | undefined,
-  head: Caveats | undefined,
+  head: RenderedApp | undefined,
 ): { changes: Change[]; caveats: string[] } {
   const omissions = head?.omissions ?? [];
   if (omissions.length === 0) return { changes, caveats: [] };
   const lacksSameParts = base && !newlyLeftOut(base, head);
-  const known = new Set(lacksSameParts ? objectsOf(base).map((it) => refKey(refOf(it))) : []);
+  const known = new Set(
+    [...objectsOf(head!), ...(lacksSameParts ? objectsOf(base) : [])].map((it) => refKey(refOf(it))),
+  );
   const isUnsure = (change: Change): boolean =>
     ['delete', 'kept'].includes(change.action) && !known.has(refKey(change));
   const unsure = changes.filter(isUnsure).map(({ kind, name }) => `${kind}/${name}`);

@@ -6,6 +6,7 @@ import { isAboutLostText } from '../evaluation/baseline.ts';
 import { InputError, isError, type Skipped } from '../findings/finding.ts';
 import { refKey } from '../kube/reference.ts';
 import { asRenderError, tryToRender, type DeployedApp, type RenderError } from '../repository/deployed-app.ts';
+import type { Masker } from '../secrets/masker.ts';
 import { KUSTOMIZATION_NAMES } from '../sources/kustomize/kustomization.ts';
 import { FileError, Unsupported } from '../util/errors.ts';
 import { isEqual } from '../util/json.ts';
@@ -17,6 +18,7 @@ import { applicationChange, applicationSetChange, editsSources } from './applica
 import { withDetails } from './details.ts';
 import { caveatsOf, mayHideChange, withoutUnsureDeletions } from './partial-render.ts';
 import { asWarning, nonBlocking } from './guesses.ts';
+import { isUntouched, unknownApis } from './idle-edits.ts';
 import { withoutNondeterministicFields } from './nondeterministic.ts';
 import { withoutOldNamelessObjects } from './nameless.ts';
 import { labelOf, latest, type Pair } from './pairs.ts';
@@ -60,7 +62,7 @@ export async function reviewApp(pair: Pair, renders: Renders, context: ReviewCon
 }
 
 async function judge(pair: Pair, { base, head }: Renders, context: ReviewContext): Promise<AppReview> {
-  const outline = reportWithoutRender(pair);
+  const outline = reportWithoutRender(pair, context.runs.head.masker);
   const about = (reason: string): Skipped => ({ file: outline.path, object: outline.name, reason });
   const newest = head ?? base;
   if (newest instanceof Unsupported)
@@ -114,7 +116,7 @@ function whyNoError(pair: Pair, base: RenderedApp | RenderError | undefined): st
 /** An app that is skipped still shows how its Application and its values changed. */
 function unrendered(pair: Pair, reason: string, { runs, revisions, changed }: ReviewContext): AppReview {
   const { masker } = runs.head;
-  const outline = reportWithoutRender(pair);
+  const outline = reportWithoutRender(pair, masker);
   const changes = [
     ...[...applicationChange(pair, false), ...applicationSetChange(pair)].map((change) => masked(change, masker)),
     ...(latest(pair).placeholderFor ? [] : fileChanges(pair, changed, revisions, masker)),
@@ -125,7 +127,7 @@ function unrendered(pair: Pair, reason: string, { runs, revisions, changed }: Re
 }
 
 /** What is known of an app without rendering it. */
-function reportWithoutRender(pair: Pair): AppReport {
+function reportWithoutRender(pair: Pair, masker: Masker): AppReport {
   const { name, base, head } = pair;
   const { instance, path, environment = null, placeholderFor } = latest(pair);
   const report = {
@@ -133,7 +135,7 @@ function reportWithoutRender(pair: Pair): AppReport {
     ...(instance.isDeclared && { instance: instance.name! }),
     path,
     environment,
-    changes: applicationChange(pair),
+    changes: applicationChange(pair).map((change) => masked(change, masker)),
     findings: [],
     error: null,
   };
@@ -153,25 +155,25 @@ async function reviewRenders(
   const [before, after] = [withSecondRender(base, baseAgain), withSecondRender(head, headAgain)];
   const prediction = await predictAppSync(pair, before, after, context);
   const { findings, skipped, ...predicted } = withoutOldNamelessObjects(prediction, base, head, context.runs.head);
-  const { changes, caveats } = withoutUnsureDeletions(predicted.changes, rendered, head);
+  const detailed = head
+    ? withDetails(predicted.changes, base, head, context.runs.head, context.liveState !== undefined)
+    : predicted.changes;
+  const { changes, caveats } = withoutUnsureDeletions(detailed, rendered, head);
   const hasSameObjects = base !== undefined && head !== undefined && rendersSame(base, head);
   const edits = mayHideChange(rendered, head, hasSameObjects)
     ? fileChanges(pair, context.changed, context.revisions, context.runs.head.masker)
     : [];
   const isSame =
     hasSameObjects && outline.changes.length + edits.length === 0 && !context.across.removals.whyReplaced(pair);
-  const omissions = [...caveatsOf(rendered, head, hasSameObjects), ...caveats].map((reason) => ({
-    file: outline.path,
-    object: outline.name,
-    reason,
-  }));
+  const about = (reason: string): Skipped => ({ file: outline.path, object: outline.name, reason });
+  const omissions = [...caveatsOf(rendered, head, hasSameObjects), ...caveats].map(about);
   const isEmpty =
     head?.manifests.length === 0 &&
     omissions.length === 0 &&
     !head.app &&
     !isKustomized(pair, context) &&
     !changes.some(isDifference);
-  if (isEmpty) skipped.push({ file: outline.path, object: outline.name, reason: 'it renders no object' });
+  if (isEmpty) skipped.push(about('it renders no object'));
   // Lost text in an edited file may be why the edit has no effect.
   if (isSame && findings.every((it) => it.inBase && !isAboutLostText(it))) {
     // An app that only another's change reaches says just what kept it from being judged.
@@ -180,15 +182,14 @@ async function reviewRenders(
     const isEdited =
       editsSources(pair) || context.changed.some((file) => reads(pair.base, file) || reads(pair.head, file));
     if (!isEdited) return { skipped: omissions };
-    const doubts = [...omissions, ...unstable, ...(isEmpty ? skipped : [])];
+    const doubts = [...omissions, ...unstable, ...unknownApis(head!).map(about), ...(isEmpty ? skipped : [])];
     return { skipped: doubts, ...(doubts.length === 0 && { isUnaffected: true }) };
   }
 
-  const shown = head ? withDetails(changes, base, head, context.runs.head) : changes;
-  const report = { ...outline, changes: [...outline.changes, ...edits, ...shown], findings };
+  const report = { ...outline, changes: [...outline.changes, ...edits, ...changes], findings };
   if (context.liveState) return { report, skipped: [...omissions, ...skipped] };
   // What cannot be checked about an object that stays as it is says nothing about the change.
-  const untouched = new Set(shown.filter(({ action }) => action === 'unchanged').map(refKey));
+  const untouched = new Set(changes.filter(isUntouched).map(refKey));
   // Nor has a server given the base's render any defaults.
   const matters = ({ ref, reason }: Skipped): boolean =>
     !(ref && untouched.has(refKey(ref))) && !reason.endsWith(UNKNOWN_DEFAULTS);

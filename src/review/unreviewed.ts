@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { isAppFileName } from '../app/app-file.ts';
 import { isVendored } from '../app/package-address.ts';
 import { isTestFileIn } from '../app/test-file.ts';
+import { sourcesOf } from '../argocd/sources/spec.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { isManifestFileName, readManifests } from '../kube/read.ts';
 import { asciiIn, holdsObjects, whyLost } from '../kube/resemblance.ts';
@@ -13,6 +14,7 @@ import { excluder } from '../repository/file.ts';
 import { placeAmongFolders } from '../repository/hand-applied.ts';
 import { Kustomizations } from '../repository/kustomizations.ts';
 import { misnamedIn } from '../repository/misnamed.ts';
+import { valueFilesOf } from '../repository/plans.ts';
 import type { Revision } from '../repository/revision.ts';
 import { isKustomizationName } from '../sources/kustomize/kustomization.ts';
 import { firstOf, groupBy } from '../util/group.ts';
@@ -52,6 +54,7 @@ export async function unreadFiles(changed: readonly string[], deployments: Deplo
   const reasons = { base: new UnreadReasons(base, inputs), head: new UnreadReasons(head, inputs) };
   const isExcluded = excluder(head.file?.exclude ?? []);
   const misnamed = misnamedIn(changed, head);
+  const isAmongValues = valuesNeighbourMatcher(head);
 
   return changed.flatMap((file) => {
     if (definedIn.has(file) && !isExcluded(file) && isWiped(file, deployments))
@@ -67,10 +70,24 @@ export async function unreadFiles(changed: readonly string[], deployments: Deplo
       return isSame ? [] : { file, reason: 'its Applications are reviewed, but no app deploys its other objects' };
     }
     const side = head.revision.storage.files.has(file) ? 'head' : 'base';
-    if (couldBeDeployed(file, deployments[side])) return { file, reason: reasons[side].of(file) };
+    if (couldBeDeployed(file, deployments[side]) || isAmongValues(file))
+      return { file, reason: reasons[side].of(file) };
     const reason = whyLostManifest(file, deployments);
     return reason ? { file, reason } : [];
   });
+}
+
+/** Matches a YAML file beside a value file that an Application lists, or of its name in a neighbouring folder. */
+function valuesNeighbourMatcher({ apps, identity }: Deployment): (file: string) => boolean {
+  const listed = apps.flatMap(({ plan: { application } }) =>
+    application ? sourcesOf(application.value).flatMap((it) => valueFilesOf(it, application.value, identity)) : [],
+  );
+  const places = new Set(listed.flatMap((file) => [posix.dirname(file), placeAmongFolders(file)]));
+  places.delete('.');
+  return (file) =>
+    /\.ya?ml$/.test(file) &&
+    !HIDDEN.test(file) &&
+    (places.has(posix.dirname(file)) || places.has(placeAmongFolders(file)));
 }
 
 /** The YAML and JSON files that are some apps' inputs, and that none of them shows a sign of reading. */

@@ -102,7 +102,8 @@ export class ManifestDetector {
     const misnamed = this.#kustomizeInputs.has(path) ? [] : misnamedAmong(this.#tree, [path]);
     this.skipped.push(...misnamed);
     if (misnamed.length > 0 || !(isManifestFileName(path) || this.#kustomized.has(path))) return undefined;
-    if (this.#kustomizeInputs.has(path)) return this.#patches.has(path) ? this.#brokenPatch(path) : undefined;
+    if (this.#kustomizeInputs.has(path) && !this.#kustomized.has(path))
+      return this.#patches.has(path) ? this.#brokenPatch(path) : undefined;
     const source = this.#read(path);
     if (source instanceof EncodingError) return this.#undecodable(path, source);
     if (source && hasStraySkipMark(source.text)) return this.#skip(source, STRAY_SKIP_MARK);

@@ -18,6 +18,7 @@ for (const [kustomization, other, expected] of [
   ['Resources: [a.yaml]\nnameprefix: a', '{}', []],
   [`${FLUX}spec: {path: a}`, '{}', []],
   ['configMapGenerator: [{name: a, files: [b.yaml]}]', 'spec: [', []],
+  ['resources: [b.yaml]\nconfigMapGenerator: [{name: a, files: [b.yaml]}]', configMap('B'), ['b.yaml object-name']],
   ['patches: [{path: b.yaml}]', '{% if a %}\nspec: {}\n{% endif %}', []],
 ]) {
   test(`a folder with ${JSON.stringify(String(kustomization))} and ${JSON.stringify(String(other))}`, async () => {

@@ -26,7 +26,7 @@ function listable(path: string): string {
 }
 
 /** The paths and patterns that the annotation lists for the sources in these folders (GetSourceRefreshPaths). */
-function entriesOf(annotation: string | undefined, folders: readonly string[]): string[] {
+export function entriesOf(annotation: string | undefined, folders: readonly string[]): string[] {
   return (annotation ?? '')
     .split(';')
     .map((entry) => entry.trim())
