@@ -9,7 +9,7 @@ import { flagBefore, pairsAmong, withItems } from './parameters.ts';
 /** The endings of names that mark a value as a credential. `bypass`, `proxy_pass` and `maxTokens` do not. */
 export const CREDENTIAL = `(?:${[
   'passwords?|passwd|passphrase|(?<!by|com|sur|(?:proxy|cgi|wsgi|grpc)_)pass|pwd',
-  'token|(?<![\\w-])tokens',
+  'token|(?:(?<![\\w-])|(?:auth|api|access|bearer)[-_]?)tokens',
   '(?:api|access|secret|private|encryption|signing|master|licen[cs]e)[-_]?keys?|secret_key_base',
   '(?:client|api|app|webhook|jwt|cookie|session|signing|hmac|shared)[-_]?secret',
 ].join('|')})`;
@@ -26,6 +26,11 @@ const ASSIGNMENT = new RegExp(
   String.raw`(?:${CREDENTIAL}(?:: |=)|--[\w-]{0,80}?${CREDENTIAL} (?!-))["']?([^\s"';]{8,1024})`,
   'gi',
 );
+/** A quoted value amid other text, which may hold spaces: in HCL, in a command, or as an XML attribute. */
+const QUOTED_ASSIGNMENT = new RegExp(
+  String.raw`(?:${CREDENTIAL}(?: ?= ?|["'] value=)|--[\w-]{0,80}?${CREDENTIAL} )(?:"([^"\n]{8,1024})"|'([^'\n]{8,1024})')`,
+  'gi',
+);
 /** An XML element, or a line of a name and a value with only space between. */
 const UNMARKED_ENTRY = new RegExp(
   String.raw`${CREDENTIAL}>([^<\n]{1,1024})</|^[ \t]{0,200}[\w.-]{0,80}?${CREDENTIAL}[ \t]{1,80}(\S{8,1024})$`,
@@ -35,7 +40,7 @@ const UNMARKED_ENTRY = new RegExp(
 const AUTHORIZATION = /authorization["']?[:= ]{1,3}["']?(?:bearer|basic|token)(?: |%20)([^\s"'$<{][^\s"',}]{7,4096})/gi;
 /** `key: value` or `key=value` on a line of its own, also in a comment. */
 const ENTRY =
-  /^[ \t#-]{0,200}(?:export )?["']?(\w[\w.-]{0,200})["']?(?::| {0,80}=)[ \t]*(?:"(.*)"|'(.*)'|([^\s|>&*!].*))/gm;
+  /^[ \t#-]{0,200}(?:export )?["']?(\w[\w.-]{0,200})["']?(?:[:\uff1a]| {0,80}=)[ \t]*(?:"(.*)"|'(.*)'|([^\s|>&*!].*))/gm;
 /** A template, a variable, a reference to one of Argo CD's Secrets, or a placeholder for a plugin. */
 export const NOT_A_LITERAL = /^(\$[({].*[)}]|\$[A-Z_][A-Z\d_]*|\$[\w-]+[.:][\w.:-]+|<.*>)$|\{\{[^{}]*\}\}|^\{\{/;
 
@@ -78,9 +83,9 @@ function named(key: string, value: Json | undefined, inOtherText?: (text: string
     if (value.code === true) inside.push(...named('', literalsIn(textAt(value, 'value'), textAt(value, 'name'))));
     return textAt(value, 'target', 'kind') === 'Secret' ? [...inside, ...dataInPatch(textAt(value, 'patch'))] : inside;
   }
-  if (typeof value !== 'string' && typeof value !== 'number') return [];
+  if (value === undefined || value === null || typeof value === 'boolean') return [];
   const text = String(value);
-  if (CREDENTIAL_KEY.test(key)) return NOT_A_LITERAL.test(text) ? [] : withItems(text);
+  if (CREDENTIAL_KEY.test(key.replace(/\p{Cf}/gu, ''))) return NOT_A_LITERAL.test(text) ? [] : withItems(text);
   return [...(/authorization$/i.test(key) ? authorizationsIn(`${key}: ${text}`) : []), ...(inOtherText?.(text) ?? [])];
 }
 
@@ -103,7 +108,8 @@ export function credentialsOnLines(text: string): string[] {
   const whole = [...text.matchAll(ENTRY)].flatMap(([, key = '', double, single, plain]) =>
     named(key, double ?? single ?? plain!.split(' #')[0]),
   );
-  const amid = [...text.matchAll(ASSIGNMENT), ...text.matchAll(UNMARKED_ENTRY)]
+  const amid = [ASSIGNMENT, QUOTED_ASSIGNMENT, UNMARKED_ENTRY]
+    .flatMap((pattern) => [...text.matchAll(pattern)])
     .map(([, first, second]) => first ?? second!)
     .filter((it) => !NOT_A_LITERAL.test(it))
     // In a list, as `{--password=a,--verbose}`, a comma ends the value.

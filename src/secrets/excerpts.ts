@@ -72,6 +72,8 @@ export class Excerpts {
 
   #mayHoldSecret({ file, rule, message, field = '', excerpt, ref }: Finding, known: KnownSecrets): boolean {
     const line = excerpt?.text ?? '';
+    // The value of a `--set` that found no place is not known to its schema.
+    if (rule === 'set') return true;
     if (VALUES_FIELD.test(field) || (ref?.kind.startsWith('Application') && VALUES_ON_LINE.test(line))) return true;
     const isMalformed = STRUCTURE_RULES.has(rule) || NOT_A_COLLECTION.test(message);
     if (this.#harmlessFiles.has(file)) return isMalformed && CREDENTIAL_HINT.test(line);

@@ -14,16 +14,17 @@ import { formsOf } from './forms.ts';
 import { HIDDEN } from './hidden.ts';
 import { DER_PRIVATE_KEY, privateKeyPartsIn, privateKeysIn } from './private-keys.ts';
 import { MIN_SECRET_LENGTH, SecretSearch, spanOf, type TextSpan } from './search.ts';
-import { CERTIFICATE, dataOf, isMeantAsSecret, PUBLIC_SECRET_FIELDS } from './secret-data.ts';
+import { CERTIFICATE, dataOf, isMeantAsSecret, PORT_DIGITS, PUBLIC_SECRET_FIELDS } from './secret-data.ts';
 import { urlCredentialsIn } from './url-credentials.ts';
 import { wrappedPasswordsIn } from './url-passwords.ts';
 
 export { HIDDEN };
 export const WITHHELD = 'the details are withheld, because secrets could not be hidden in them';
 
-/** Long base64 may be wrapped, also after a backslash. */
+/** Where long base64 is wrapped: also after a backslash, after XML's carriage return, or between strings that code joins. */
+const WRAP = String.raw`(?: ?\\?|&#(?:xD|13);)\r?\n[ \t]*|["'](?: ?\+)?\r?\n[ \t]*(?:\+ ?)?["']| `;
 const CERTIFICATE_OR_BASE64 = new RegExp(
-  String.raw`${CERTIFICATE.source}|(?:[\w+/-]{44,256}(?: ?\\?\r?\n[ \t]*| ))+[\w+/-]*=*|[\w+/-]{6}[\w+/-]*=*`,
+  String.raw`${CERTIFICATE.source}|(?:[\w+/-]{44,256}(?:${WRAP}))+[\w+/-]*=*|[\w+/-]{6}[\w+/-]*=*`,
   'g',
 );
 /** Most runs of base64's letters are ordinary words, which decode to noise that cannot hold a secret. */
@@ -129,7 +130,7 @@ export class Masker {
   addObject(object: JsonObject): void {
     const credentials = credentialsIn(object);
     this.addValue(credentials);
-    this.addWriteOnly(credentials.filter((it) => /^\d+$/.test(it)));
+    this.addWriteOnly(credentials.filter((it) => /^-?[\d.]+$/.test(it)));
     this.#addEmbedded(embeddedSecrets(object));
     if (isCustomResource(object)) this.addValue(privateKeyPartsIn(object));
     if (!isMeantAsSecret(object)) return;
@@ -216,11 +217,18 @@ export class Masker {
   value(value: Json, other?: Masker): Json {
     if (typeof value === 'string') return this.text(value, other);
     if (Array.isArray(value)) return value.map((item) => this.value(item, other));
-    if (typeof value === 'number' && [this, other].some((it) => it?.countWriteOnly(String(value)))) return HIDDEN;
+    if (typeof value === 'number' || typeof value === 'bigint')
+      return this.#isSecretNumber(String(value), other) ? HIDDEN : value;
     if (!isObject(value)) return value;
     const masked: JsonObject = {};
     for (const [key, child] of Object.entries(value)) put(masked, this.name(key), this.value(child, other));
     return masked;
+  }
+
+  /** A short number in a Secret is often a port. */
+  #isSecretNumber(digits: string, other: Masker | undefined): boolean {
+    if ([this, other].some((it) => it?.countWriteOnly(digits))) return true;
+    return digits.length > PORT_DIGITS && withHidden(digits, [...this.#secrets.spansIn(digits)]) === HIDDEN;
   }
 
   findings(findings: readonly Finding[]): Finding[] {

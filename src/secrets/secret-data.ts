@@ -5,7 +5,7 @@ import { nearest } from '../util/suggest.ts';
 export const PUBLIC_SECRET_FIELDS = new Set(['apiVersion', 'kind', 'metadata', 'type', 'immutable']);
 export const CERTIFICATE = /-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]*-----END CERTIFICATE-----/g;
 /** A longer number cannot be a port. */
-const PORT_DIGITS = 5;
+export const PORT_DIGITS = 5;
 const METADATA_FIELD =
   /^(name|generateName|namespace|uid|resourceVersion|generation|selfLink|finalizers|ownerReferences|managedFields|(creation|deletion)\w+)$/;
 
@@ -40,7 +40,7 @@ export function dataOf(secret: JsonObject): { values: Json[]; strays: Json[] } {
     values: [...sections.filter((it) => it !== data || !isObject(it)), ...encoded.flatMap(withDecoded)],
     strays: [
       ...[...fields, ...entries].map(([key]) => key).filter((key) => /[^\w.-]/.test(key)),
-      ...scalars.filter((it) => typeof it === 'number' && String(it).length > PORT_DIGITS),
+      ...scalars.filter((it) => (typeof it === 'number' || typeof it === 'bigint') && String(it).length > PORT_DIGITS),
     ],
   };
 }

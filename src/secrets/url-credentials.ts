@@ -29,6 +29,13 @@ const MYSQL_LOGIN_WITH_SPACE = new RegExp(
 );
 const ORACLE_LOGIN = /(jdbc:oracle:\w{1,8}:[^\s/@]{1,128}\/)("[^"\n]{1,256}"|\S{1,256})@/g;
 
+/** The connection strings of ADO.NET, ODBC and libpq are no URLs, and are known by the server on the same line. */
+const SERVER = String.raw`\b(?:server|data source|host(?:addr)?)=`;
+const KEYWORD_PASSWORD = new RegExp(
+  String.raw`(\b(?:password|pwd)=)(?:(?<=${SERVER}.{1,300})|(?=.{1,300}${SERVER}))('[^'\n]{1,256}'|\{[^}\n]{1,256}\}+|[^\s;"']{1,256})`,
+  'gi',
+);
+
 /** A git host takes a token in the user's place, as Redis and NATS do. No person's name is this long and has a digit. */
 const TOKEN_AS_USER =
   /(?<=\b(?:https?|rediss?|nats):\/\/?)(?=[\w.=%~-]{0,4096}\d)[\w.=%~-]{20,4096}(?=(?::[^\s/@]{0,32})?@|\u2026)/gi;
@@ -44,10 +51,10 @@ export function urlCredentialsIn(text: string): TextSpan[] {
 }
 
 function driverPasswordsIn(text: string): TextSpan[] {
-  if (!NETWORK.test(text) && !text.includes('jdbc:oracle:')) return [];
-  return [MYSQL_LOGIN, MYSQL_LOGIN_WITH_SPACE, ORACLE_LOGIN]
+  const hasLogin = NETWORK.test(text) || text.includes('jdbc:oracle:');
+  return [...(hasLogin ? [MYSQL_LOGIN, MYSQL_LOGIN_WITH_SPACE, ORACLE_LOGIN] : []), KEYWORD_PASSWORD]
     .flatMap((login) => [...text.matchAll(login)])
-    .filter(([, , password = '']) => !REFERENCE.test(password))
+    .filter(([, , password = '']) => !REFERENCE.test(password) && !/^(\{\{|\$[({]|%s$|<.*>$)/.test(password))
     .map(spanOfValue);
 }
 

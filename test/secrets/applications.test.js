@@ -117,6 +117,42 @@ test('a parent hides the suspect values that only its live child holds', async (
   assert.is(leakIn(stdout), undefined);
 });
 
+test("kustomize's errors show no value of the objects that they print", async () => {
+  const map = (namespace, name = 'a') => ({
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { name, namespace },
+    data: { seed: MARK },
+  });
+  const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'p' }, spec: { containers: [{ name: 'a' }] } };
+  const patch = (kind, text) => ({ patches: [{ target: { kind }, patch: `kind: any\nmetadata: {name: a}\n${text}` }] });
+  for (const [items, settings, shown] of [
+    [[map('a'), map('b')], { namespace: 'z' }, 'ID conflict: ConfigMap a\n'],
+    [[map('a')], patch('ConfigMap', `data: seed:${MARK}`), 'node contents: (hidden)'],
+    [[pod], patch('Pod', `spec: {containers: {name: ${MARK}}}`), 'node contents: name: (hidden)'],
+    [[map('a')], patch('ConfigMap', 'data: {1: a}'), '(hidden): json: unsupported type'],
+  ]) {
+    const printed = await validated({
+      'web.json': application('web', { path: 'web' }),
+      'web/kustomization.yaml': { resources: ['a.yaml'], ...settings },
+      'web/a.yaml': { apiVersion: 'v1', kind: 'List', items },
+    });
+    assert.match(printed, shown);
+    assert.is(leakIn(printed), undefined);
+  }
+});
+
+test('a --set that finds no place is not quoted', async () => {
+  const cwd = branchOf({
+    ...chart('web', SECRET),
+    'keelson.yaml': { version: 1, name: 'a', namespace: 'a', components: { web: { helm: { chart: './web' } } } },
+  }).path;
+  const env = { PATH: dirname(binary('helm')) };
+  const { stdout } = await keelson(['validate', '--set', `web.users[1].seed=${MARK}`], { cwd, env });
+  assert.match(stdout, 'would leave a gap');
+  assert.is(leakIn(stdout), undefined);
+});
+
 test("an ApplicationSet's error hides a generator's password", async () => {
   const { spec, ...rest } = application('web', { path: '{{ fail (printf "no host in %v" .) }}' });
   const generators = [{ git: { repoURL: spec.source.repoURL, revision: 'HEAD', files: [{ path: 'envs/*.yaml' }] } }];
@@ -301,6 +337,13 @@ test('a credential is known by its name in a header, a flag, a configuration fil
     ...['password   = "X"', 'HTTP_Passwd  X', '<password>X</password>', '{--password=X,-v}'].map((line) => (it) => ({
       valuesObject: { config: `a\n${line.replace('X', it)}\n` },
     })),
+    ...[
+      'db { password = "X" }',
+      '<a name="password" value="X"/>',
+      "run --password 'two words X'",
+      'password\uff1aX',
+    ].map((line) => (it) => ({ valuesObject: { config: line.replace('X', it) } })),
+    (it) => ({ valuesObject: { authTokens: [it], 'password\u200b': `${it}2` } }),
     (it) => ({ valuesObject: { args: ['-password', it], patch: [{ path: '/data/token', value: `${it}2` }] } }),
     (it) => ({ parameters: [{ name: 'env.API_TOKEN.value', value: it }] }),
     (it) => ({ valuesObject: { OTEL_HEADERS: `Authorization=Basic%20${it}` } }),

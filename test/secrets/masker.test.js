@@ -566,12 +566,21 @@ test('hides a symmetric JSON Web Key, and PEM that is written as a list of lines
 test('hides a key however its lines are laid out', () => {
   const der = generateKeyPairSync('ec', { namedCurve: 'P-384' }).privateKey.export({ format: 'der', type: 'pkcs8' });
   for (const width of [48, 64, 80, 120])
-    for (const end of ['\n', '\\\n  ', ' \\\n', '\n\t\t', '\r\n']) {
+    for (const end of ['\n', '\\\n  ', ' \\\n', '\n\t\t', '\r\n', '&#xD;\n', '" +\n  "', "'\n+ '"]) {
       const lines = base64(der).match(new RegExp(`.{1,${width}}`, 'g'));
       assert.is(new Masker().text(`<key>${lines.join(end)}</key>`), '<key>(hidden)</key>');
     }
   for (const start of ['PrivateKey   = ', 'privatekey\t=  ', 'PresharedKey='])
     assert.is(new Masker().text(start + base64('k'.repeat(32))), `${start}(hidden)`);
+});
+
+test('hides a secret that is a number of any kind, unless it could be a port', () => {
+  const masker = new Masker();
+  masker.addObject(secret({ stringData: { pin: '48151623', port: '5432' } }));
+  const valuesObject = { a: { password: 8273645190827364519n }, b: { password: 4711.0815 } };
+  masker.addObject({ apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', spec: { valuesObject } });
+  assert.equal(masker.value([48151623, 8273645190827364519n, 4711.0815]), Array(3).fill('(hidden)'));
+  assert.equal(masker.value([5432, 481516230]), [5432, 481516230]);
 });
 
 test("hides a Secret's value in a key, unless it could be a name", () => {
@@ -677,6 +686,9 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     String.raw`jdbc\:mysql\://db/a?password\=SECRET`,
     'https://hooks.example.com/a?secret=SECRET&b=c',
     'https://a.blob.example.com/b?sv=1&sig=SECRET',
+    'Server=db;User Id=sa;Password=SECRET;Encrypt=true',
+    'Pwd=SECRET;Data Source=db',
+    'host=db password=SECRET sslmode=require',
   ])
     assert.is(new Masker().text(text.replace('SECRET', token)), text.replace('SECRET', '(hidden)'));
   for (const password of ["it's", 'a "b', 'a:b', 'a@(b'])
@@ -691,6 +703,7 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'C:/users:a@b',
     'alias:"@/src"',
     'https://a and f(token=next)',
+    ...['$PASSWORD', '{{ .password }}', '$(cat /run/password)', '%s'].map((it) => `host=db password=${it}`),
   ])
     assert.is(new Masker().text(text), text);
 });

@@ -12,6 +12,7 @@ import { errorIn, failureAt, noticesAt, readOutput } from '../tool/output.ts';
 import { Sandbox, ToolFailure } from '../tool/sandbox.ts';
 import { addKustomization } from './build-inputs.ts';
 import { Build, type Fetched } from './build.ts';
+import { withoutDump } from './dumps.ts';
 import { editCommands, withAdditions, type KustomizeEdits } from './edits.ts';
 import { dropPatchesOfMissing, isAboutMissingObject } from './missing-targets.ts';
 import { RepositoryCopy, type Resolvers } from './repository-copy.ts';
@@ -160,7 +161,7 @@ function explain({ message }: ToolFailure, build: Build, at: Span, { flags }: Ku
   const inner = [...text.matchAll(INNER_FOLDER)].at(-1);
   const origin = build.kustomizations.find(({ file }) => posix.dirname(file) === `repository/${inner?.[1]}`);
   const cause = origin ? text.slice(inner!.index + inner![0].length) : text;
-  const failure = failureAt(origin?.original.document ?? at, 'kustomize', masker.text(cause));
+  const failure = failureAt(origin?.original.document ?? at, 'kustomize', withoutDump(masker.text(cause)));
   const hint = flags && RESTRICTED.test(text) ? LIFT_RESTRICTOR : OLD_PATCHES.test(text) && MOVE_PATCHES;
   return new InputError([hint ? { ...failure, hint } : failure]);
 }

@@ -2,6 +2,7 @@ import { documentsIn } from '../../secrets/nested-yaml.ts';
 import type { Masker } from '../../secrets/masker.ts';
 import { privateKeysIn } from '../../secrets/private-keys.ts';
 import { suspectsIn } from '../../secrets/suspects.ts';
+import { mapsAt } from '../../util/field-path.ts';
 import { isObject, type JsonObject } from '../../util/json.ts';
 import { nodeAt, type Sourced } from '../../yaml/sourced.ts';
 import { defaultValuesOf, learnChartSecrets, marksSecrets } from '../helm/secrets.ts';
@@ -11,7 +12,7 @@ import { fieldsOf, generatorInputs, strings } from './kustomization.ts';
 
 /** kustomize's errors quote its input, and a failed build prints no Secret. So the values to mask are found in the input. */
 export function learnSecrets(build: Build, masker: Masker): void {
-  learnSecretInputs(build, 'Secret', masker);
+  learnSecretInputs(build, /Secret|stringData|kind: *["']?Application/, masker);
   const { charts, settings } = build;
   masker.addValue(suspectsIn([...[...charts.values()].flatMap(defaultValuesOf), ...settings.flatMap(chartValuesIn)]));
 }
@@ -19,7 +20,7 @@ export function learnSecrets(build: Build, masker: Masker): void {
 /** A Secret that is marked as local configuration is not printed, but its values may be copied into what is. */
 export function learnUnprintedSecrets(build: Build, masker: Masker): void {
   const copiesValues = build.settings.some(({ document }) => fieldsOf(document, 'replacements', 'vars').length > 0);
-  if (copiesValues) learnSecretInputs(build, 'config.kubernetes.io/local-config', masker);
+  if (copiesValues) learnSecretInputs(build, /config\.kubernetes\.io\/local-config/, masker);
 }
 
 /** kustomize makes a key of each line of a private key in an env file, and no object then holds it whole. */
@@ -31,9 +32,10 @@ export function learnSplitKeys({ inspected }: Build, masker: Masker): void {
 }
 
 /** The generators' values, and the Secrets in each text that has this `mark`. */
-function learnSecretInputs({ copies, settings }: Build, mark: string, masker: Masker): void {
+function learnSecretInputs({ copies, settings }: Build, mark: RegExp, masker: Masker): void {
   const learnObjects = (text: string): void => {
-    if (text.includes(mark)) for (const value of documentsIn(text)) if (isObject(value)) masker.addObject(value);
+    const objects = (mark.test(text) ? documentsIn(text) : []).flatMap((it) => [it, ...mapsAt(it, 'items')]);
+    for (const object of objects.filter(isObject)) masker.addObject(object);
   };
   for (const { tree } of copies) {
     for (const path of [...tree.reads].filter((it) => tree.storage.kind(it) === 'file'))
