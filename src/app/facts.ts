@@ -19,6 +19,8 @@ export class Facts {
   readonly kubeVersion: string | undefined;
   /** What the render asked for, which is what `keelson lock` has to record. */
   readonly askedApis = new Set<string>();
+  /** What a chart asked for, and got a default for, since nothing states it. */
+  readonly guessed = new Set<'kubeVersion' | 'apiVersions'>();
   readonly missingValues = new Map<string, LiveUse>();
   readonly #statedApis: readonly string[] | undefined;
   readonly #lockedApis: LockedCluster['apis'];
@@ -40,6 +42,10 @@ export class Facts {
   hasApi(api: string): boolean | undefined {
     this.askedApis.add(api);
     return this.#cachedAnswer(api);
+  }
+
+  get statesApis(): boolean {
+    return this.#statedApis !== undefined;
   }
 
   /** The APIs that the cluster is said to serve. */

@@ -29,7 +29,7 @@ export function planOf(application: Manifest, name: string, revision: Revision, 
 
 export function planKey({ value }: Manifest, name: string, context: PlanContext): string {
   const { settings, kubeVersion, apiVersions, mirrors, isHere, isThisBranch } = context;
-  const { labels, annotations, finalizers } = value.metadata;
+  const { namespace, labels, annotations, finalizers } = value.metadata;
   const places = sourcesOf(value).map((it) => [
     isHere(textAt(it, 'repoURL')),
     isThisBranch(textAt(it, 'targetRevision')),
@@ -37,6 +37,8 @@ export function planKey({ value }: Manifest, name: string, context: PlanContext)
   const facts = [kubeVersion ?? null, [...(apiVersions ?? [])]];
   return stringifyJson([
     name,
+    namespace ?? null,
+    value.operation ?? null,
     labels ?? null,
     annotations ?? null,
     finalizers ?? null,

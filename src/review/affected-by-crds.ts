@@ -16,12 +16,13 @@ import type { Pair } from './pairs.ts';
 /** By app of the head, the kinds in its files whose CRD one of these pairs edits on its cluster. */
 export async function affectedByCrds(
   pairs: readonly Pair[],
-  changed: readonly string[],
+
   head: Deployment,
   shared: Record<Side, SharedObjects>,
 ): Promise<Map<DeployedApp | undefined, string[]>> {
   const affected = new Map<DeployedApp | undefined, string[]>();
-  const files = withFolders(head.fileIndex.mentions.crds.filter((file) => changed.includes(file)));
+  // A patch, a value or another path may change a CRD whose own file stays as it is.
+  const files = withFolders(head.fileIndex.mentions.crds);
   let mentions: Mentions | undefined;
   for (const { base: before, head: owner } of pairs) {
     if (!before || !owner?.plan.dependencies?.meets(files)) continue;

@@ -29,6 +29,8 @@ export interface AppsReport {
   unreviewed?: Unreviewed[];
   /** The apps whose files or sources were edited, and that render the same objects. */
   unaffected?: string[];
+  /** The edited files that only generators read, where no Application changes. */
+  idleFiles?: string[];
   /** What was inferred, because the repository file does not say, and the schemas that stood in for CRDs. */
   assumptions?: string[];
   /** How the branch changes the repository file, which decides what is reviewed. */

@@ -21,7 +21,7 @@ export function applicationChange(pair: Pair, isRendered = true): Change[] {
   const moves = changesCluster(pair);
   if (!before || !after || (isShownByParent(pair) && !moves)) return [];
   const fields = [
-    ...compareValues(marksOf(before), marksOf(after)),
+    ...compareValues(besideSpec(before), besideSpec(after)),
     ...(isRendered
       ? compareFields(settingsOf(before, revisionOf), settingsOf(after, revisionOf), undefined)
       : compareValues(settingsOf(before, withParsedValues), settingsOf(after, withParsedValues))),
@@ -44,21 +44,32 @@ export function applicationSetChange(pair: Pair): Change[] {
 }
 
 /**
- * What changes in an ApplicationSet that is applied by hand, apart from its template, whose apps show that.
- * They show what its generators do too, unless `withGenerators`.
+ * What changes in an ApplicationSet that is applied by hand, without what its apps show:
+ * its template if it has apps, and its generators too if those change them.
  */
-export function ownSetChange(before: KubeObject, after: KubeObject, withGenerators: boolean): Change[] {
+export function ownSetChange(before: KubeObject, after: KubeObject, shownByApps: readonly string[]): Change[] {
   const shown = (set: KubeObject): JsonObject => ({
-    ...marksOf(set),
-    spec: pick(set.spec, (key) => !key.startsWith('template') && (withGenerators || key !== 'generators')),
+    ...besideSpec(set),
+    spec: pick(set.spec, (key) => !shownByApps.includes(key)),
   });
   const fields = compareValues(shown(before), shown(after));
   return fields.length > 0 ? [changeOf(after, 'update', { fields })] : [];
 }
 
-/** kubectl's annotation repeats the values. */
-function marksOf({ metadata: { labels, annotations } }: KubeObject): JsonObject {
-  return { metadata: { labels: labels ?? {}, annotations: pick(annotations, (key) => key !== LAST_APPLIED) } };
+/** kubectl's annotation repeats the values, and an `operation` may too. */
+function besideSpec({ metadata, operation }: KubeObject): JsonObject {
+  const { namespace, finalizers = [], labels, annotations } = metadata;
+  return {
+    metadata: {
+      ...(namespace && { namespace }),
+      finalizers,
+      labels: labels ?? {},
+      annotations: pick(annotations, (key) => key !== LAST_APPLIED),
+    },
+    ...(operation && {
+      operation: { sync: pick(valueAt(operation, ['sync']), (key) => !/^(sources?|manifests)$/.test(key)) },
+    }),
+  };
 }
 
 function isShownByParent({ head }: Pair): boolean {
@@ -100,11 +111,10 @@ function withParsedValues(source: JsonObject): JsonObject {
 }
 
 function settingsOf(application: KubeObject, shown: (source: JsonObject) => JsonObject): JsonObject {
-  const { metadata, spec } = application;
+  const { spec } = application;
   const { source: _source, sources: written, ...rest } = isObject(spec) ? spec : {};
   const sources = sourcesOf(application).map(shown);
   return {
-    metadata: { finalizers: metadata.finalizers ?? [] },
     spec: { ...rest, ...(written ? { sources } : { source: sources[0] ?? null }) },
   };
 }

@@ -6,7 +6,7 @@ import { applyBaseline, Baseline } from '../evaluation/baseline.ts';
 import { evaluate } from '../evaluation/evaluate.ts';
 import { placedAt } from '../evaluation/argocd/refusals.ts';
 import { isError, withoutExcerpt, type Finding } from '../findings/finding.ts';
-import { byIdentity, groupOf, identityOf, type Manifest } from '../kube/object.ts';
+import { groupOf, type KubeObject, type Manifest } from '../kube/object.ts';
 import type { Output } from '../kube/output.ts';
 import { readManifests } from '../kube/read.ts';
 import { about } from '../kube/reference.ts';
@@ -54,15 +54,22 @@ export async function reviewHandApplied(
 
 /** A set whose apps are not known is shown by their placeholder. Guessed apps do not tell what a generator selects. */
 function setChanges(file: string, before: Output, after: Output, pairs: readonly Pair[]): Change[] {
-  const old = byIdentity(objectsOf(before));
-  return objectsOf(after).flatMap((set) => {
-    const name = `ApplicationSet ${set.metadata.name}`;
-    const isOwn = (app: DeployedApp): boolean => !app.parent && app.definedIn === file && app.lineage.at(-1) === name;
-    const own = pairs.filter((pair) => isOwn(latest(pair)));
-    const earlier = set.kind === 'ApplicationSet' && own.length > 0 && old.get(identityOf(set));
-    const isShown = own.some((pair) => pair.base?.plan !== pair.head?.plan && latest(pair).guess !== CLUSTERS_GUESS);
-    return earlier ? ownSetChange(earlier, set, !isShown) : [];
-  });
+  const isSet = ({ kind }: KubeObject): boolean => kind === 'ApplicationSet';
+  return objectsOf(after)
+    .filter(isSet)
+    .flatMap((set) => {
+      const namesakes = objectsOf(before).filter((it) => isSet(it) && it.metadata.name === set.metadata.name);
+      const earlier = namesakes.find((it) => it.metadata.namespace === set.metadata.namespace) ?? namesakes[0];
+      const name = `ApplicationSet ${set.metadata.name}`;
+      const inFile = pairs.filter((pair) => !latest(pair).parent && latest(pair).definedIn === file);
+      if (!earlier || inFile.length === 0 || inFile.some((pair) => latest(pair).placeholderFor === name)) return [];
+      const own = inFile.filter((pair) => latest(pair).lineage.at(-1) === name);
+      const differ = own.some((pair) => pair.base?.plan !== pair.head?.plan && latest(pair).guess !== CLUSTERS_GUESS);
+      return ownSetChange(earlier, set, [
+        ...(own.length > 0 ? ['template', 'templatePatch'] : []),
+        ...(differ ? ['generators'] : []),
+      ]);
+    });
 }
 
 /** What is wrong with the Application or ApplicationSet of an app that no parent renders. A set is judged once. */

@@ -6,6 +6,7 @@ import type { Deployment } from '../repository/deployment.ts';
 import { REPOSITORY_FILE } from '../repository/file-schema.ts';
 import { unreadable } from '../repository/unreadable.ts';
 import { firstOf, groupBy } from '../util/group.ts';
+import type { RenderedApp } from '../workspace/rendered.ts';
 import type { AppReport } from './app-report.ts';
 import { reads } from './unreviewed.ts';
 
@@ -32,6 +33,17 @@ function unblocked(change: Change, guess: string): Change {
   if (action === 'rejected')
     return withNote({ ...unblocking, action: 'update', reason: null }, `it would be rejected, but ${guess}: ${reason}`);
   return riskDetails?.some(({ blocks }) => blocks) ? withNote(unblocking, `this would block, but ${guess}`) : change;
+}
+
+const GUESSED_FACTS = {
+  kubeVersion: "a chart asks for the cluster's version, and got a default; state it with kubeVersion or --kube-version",
+  apiVersions:
+    'a chart asks which APIs the cluster has, and got only the built-in ones; state others with apiVersions or --api-versions',
+};
+
+/** What a chart may render otherwise in the cluster. */
+export function assumedFacts(rendered: RenderedApp | Error | undefined): string[] {
+  return !rendered || rendered instanceof Error ? [] : Array.from(rendered.facts.guessed, (it) => GUESSED_FACTS[it]);
 }
 
 /** What was assumed to find a revision's apps, a sentence for each kind of thing. */

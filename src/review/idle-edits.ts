@@ -1,4 +1,4 @@
-// What differs between two renders, and changes nothing in the cluster. It is said, since the edit was meant to.
+// Edits that change nothing in the cluster. They are said, since each was meant to.
 import { changeOf, withNote, type Change } from '../diff/change.ts';
 import { compareFields } from '../diff/compare.ts';
 import { masked } from '../diff/masked.ts';
@@ -9,7 +9,10 @@ import { isHook } from '../sync/options.ts';
 import { hasOwner, looksLikeClaimOfSet } from '../sync/owners.ts';
 import { isExcludedKind } from '../sync/tracking.ts';
 import { firstOf } from '../util/group.ts';
-import type { RenderedApp } from '../workspace/rendered.ts';
+import { isEqual } from '../util/json.ts';
+import { latest, type Pair } from './pairs.ts';
+import { applicationOf, isGenerated } from './removals.ts';
+import { reads, type Deployments } from './unreviewed.ts';
 
 const EDITED = 'its manifest changes';
 const PATHS_SHOWN = 5;
@@ -29,12 +32,20 @@ export function withIdleEdits(
   if (change.action !== 'unchanged') return noted;
   const fields = compareFields(from, { ...to, apiVersion: from.apiVersion }, schema);
   const paths = firstOf(masked({ ...change, fields }, masker).fields, PATHS_SHOWN, ({ path }) => path);
-  return paths.length > 0 ? withNote(noted, `${EDITED} ${paths.join(', ')}, which has no effect`) : noted;
+  return paths.length > 0 ? withNote(noted, `${EDITED} ${paths.join(', ')}, which by itself updates nothing`) : noted;
 }
 
 /** Whether the object is the same on both sides. */
 export function isUntouched({ action, notes = [] }: Change): boolean {
   return action === 'unchanged' && !notes.some((note) => note.startsWith(EDITED));
+}
+
+/** The changed files that only generators read, such as a list of clusters, if no Application changes with them. */
+export function idleInputs(changed: readonly string[], { base, head }: Deployments, pairs: readonly Pair[]): string[] {
+  const isSame = (pair: Pair): boolean => isEqual(applicationOf(pair.base), applicationOf(pair.head));
+  const files = changed.filter((file) => head.inputs.has(file) || base.inputs.has(file));
+  if (files.length === 0 || !pairs.filter((pair) => isGenerated(latest(pair))).every(isSame)) return [];
+  return files.filter((file) => !pairs.some((pair) => reads(pair.base, file) || reads(pair.head, file)));
 }
 
 /** The change of an object that is no longer rendered, if Argo CD never prunes one like it. */
@@ -48,11 +59,4 @@ function whyNotPruned(object: KubeObject): string | undefined {
   if (hasOwner(object) || looksLikeClaimOfSet(object)) return 'but Argo CD does not prune what has an owner';
   const isIgnored = isExcludedKind(object) || groupKindOf(object) === 'CustomResourceDefinition.apiextensions.k8s.io';
   return isIgnored ? 'but Argo CD does not prune this kind' : undefined;
-}
-
-/** Why an edit that changes nothing here may do so in the cluster. */
-export function unknownApis({ facts }: RenderedApp): string[] {
-  const unknown = [...facts.askedApis].filter((api) => facts.hasApi(api) === undefined);
-  const named = firstOf(unknown, PATHS_SHOWN, String).join(', ');
-  return named ? [`it renders the same only if the cluster lacks ${named}; say what it has with --api-versions`] : [];
 }

@@ -4,6 +4,7 @@ import { masked } from '../diff/masked.ts';
 import { UNKNOWN_DEFAULTS } from '../diff/uncertainty.ts';
 import { isAboutLostText } from '../evaluation/baseline.ts';
 import { InputError, isError, type Skipped } from '../findings/finding.ts';
+import { groupKindOf } from '../kube/object.ts';
 import { refKey } from '../kube/reference.ts';
 import { asRenderError, tryToRender, type DeployedApp, type RenderError } from '../repository/deployed-app.ts';
 import type { Masker } from '../secrets/masker.ts';
@@ -17,8 +18,8 @@ import { predictAppSync, type ReviewContext } from './app-sync.ts';
 import { applicationChange, applicationSetChange, editsSources } from './application-change.ts';
 import { withDetails } from './details.ts';
 import { caveatsOf, mayHideChange, withoutUnsureDeletions } from './partial-render.ts';
-import { asWarning, nonBlocking } from './guesses.ts';
-import { isUntouched, unknownApis } from './idle-edits.ts';
+import { assumedFacts, asWarning, nonBlocking } from './guesses.ts';
+import { isUntouched } from './idle-edits.ts';
 import { withoutNondeterministicFields } from './nondeterministic.ts';
 import { withoutOldNamelessObjects } from './nameless.ts';
 import { labelOf, latest, type Pair } from './pairs.ts';
@@ -33,6 +34,7 @@ export interface AppReview {
   isSkipped?: true;
   /** A file that it reads or one of its sources was edited, and it renders the same objects. */
   isUnaffected?: true;
+  assumptions?: string[];
 }
 
 /** Undefined on a side that lacks the app. */
@@ -58,7 +60,7 @@ export async function reviewApp(pair: Pair, renders: Renders, context: ReviewCon
     ...(!it.ref && it.object === pair.name && { object: labelOf(pair) }),
     reason: context.runs.head.masker.name(it.reason),
   }));
-  return { ...review, ...(report && { report }), skipped };
+  return { ...review, ...(report && { report }), skipped, assumptions: assumedFacts(renders.head) };
 }
 
 async function judge(pair: Pair, { base, head }: Renders, context: ReviewContext): Promise<AppReview> {
@@ -174,15 +176,18 @@ async function reviewRenders(
     !isKustomized(pair, context) &&
     !changes.some(isDifference);
   if (isEmpty) skipped.push(about('it renders no object'));
+  const isRedefined = ({ ref }: Skipped): boolean =>
+    Boolean(ref && context.across.redefined.get(pair.head)?.includes(groupKindOf(ref)));
   // Lost text in an edited file may be why the edit has no effect.
   if (isSame && findings.every((it) => it.inBase && !isAboutLostText(it))) {
     // An app that only another's change reaches says just what kept it from being judged.
-    if (pair.base?.plan === pair.head?.plan) return { skipped: skipped.filter(({ file, object }) => !file && !object) };
+    if (pair.base?.plan === pair.head?.plan)
+      return { skipped: skipped.filter((it) => (!it.file && !it.object) || isRedefined(it)) };
     // A new folder below a directory source reaches it, and changes nothing in it.
     const isEdited =
       editsSources(pair) || context.changed.some((file) => reads(pair.base, file) || reads(pair.head, file));
     if (!isEdited) return { skipped: omissions };
-    const doubts = [...omissions, ...unstable, ...unknownApis(head!).map(about), ...(isEmpty ? skipped : [])];
+    const doubts = [...omissions, ...unstable, ...(isEmpty ? skipped : [])];
     return { skipped: doubts, ...(doubts.length === 0 && { isUnaffected: true }) };
   }
 
@@ -191,8 +196,8 @@ async function reviewRenders(
   // What cannot be checked about an object that stays as it is says nothing about the change.
   const untouched = new Set(changes.filter(isUntouched).map(refKey));
   // Nor has a server given the base's render any defaults.
-  const matters = ({ ref, reason }: Skipped): boolean =>
-    !(ref && untouched.has(refKey(ref))) && !reason.endsWith(UNKNOWN_DEFAULTS);
+  const matters = (it: Skipped): boolean =>
+    (!it.ref || !untouched.has(refKey(it.ref)) || isRedefined(it)) && !it.reason.endsWith(UNKNOWN_DEFAULTS);
   return { report, skipped: [...omissions, ...unstable, ...skipped.filter(matters)] };
 }
 

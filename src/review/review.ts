@@ -17,6 +17,7 @@ import { reviewHandApplied } from './definitions.ts';
 import { assumptionsOf } from './guesses.ts';
 import { mergeBase } from './merge-base.ts';
 import { appsOnOtherBranches } from './other-branches.ts';
+import { idleInputs } from './idle-edits.ts';
 import { isIn, labelOf, latest, pairUp, type Pair } from './pairs.ts';
 import { reviewAll, type WorkOptions } from './review-all.ts';
 import { compareValues, fileChange } from './unrendered.ts';
@@ -87,10 +88,15 @@ export async function reviewSides(
     ...(index === 1 ? filesOfUnpaired(changed, base.apps.filter(isIn(options.env)), pairs) : []),
   ];
   const unaffected = share.filter((_, position) => reviews[position]!.isUnaffected).map(labelOf);
+  const assumptions = [
+    ...(general?.assumptions ?? []),
+    ...new Set(reviews.flatMap((it) => it.assumptions ?? []).sort()),
+  ];
   return run.schemas.withAssumptions({
     apps: [...reviews.flatMap(({ report }) => report ?? []), ...byHand],
     ...(unaffected.length > 0 && { unaffected }),
     ...general,
+    ...(assumptions.length > 0 && { assumptions }),
     // The base's, so that a branch cannot hide its own changes.
     ...(base.file?.omit.length && { omit: base.file.omit }),
     skipped: distinctSkips([...(general?.skipped ?? []), ...reviews.flatMap(({ skipped }) => skipped)]),
@@ -126,7 +132,9 @@ async function aboutRepository(
     .flatMap((pair) => unknownApps(pair, masker));
   const known = new Set(deployments.base.skipped.map((it) => JSON.stringify(it)));
   const added = deployments.head.skipped.filter((it) => !known.has(JSON.stringify(it)));
+  const idleFiles = idleInputs(changed, deployments, pairs);
   return {
+    ...(idleFiles.length > 0 && { idleFiles }),
     skipped: [...(pairs.length > 0 ? unknown : [{ reason: 'no app or Application was found' }]), ...added],
     unreviewed,
     ...(assumptions.length > 0 && { assumptions }),

@@ -1,7 +1,7 @@
 // Edits that change no stored object, or that no render shows.
 import * as assert from 'uvu/assert';
 import { suiteNeeding } from '../support/binaries.js';
-import { application, configMap, reasonsOf, reviewChange, URL } from '../support/review.js';
+import { application, branchOf, configMap, reasonsOf, reviewChange, runIn, URL } from '../support/review.js';
 import { leakIn, MARK } from '../support/secrets.js';
 
 const test = suiteNeeding('edits without an effect', 'helm');
@@ -43,7 +43,7 @@ test('a new apiVersion is said, and is skipped where it has no schema', async ()
 test('an edit that leaves the stored object as it is, is a note without values', async () => {
   const secret = (stringData) => ({ 'web/b.json': object('v1', 'Secret', {}, { stringData }) });
   const review = await reviewChange({ ...WEB, ...secret({ a: 'a', old: MARK }) }, secret({ a: 'a' }));
-  assert.equal(changeOf(review, 'b').notes, ['its manifest changes stringData.old, which has no effect']);
+  assert.equal(changeOf(review, 'b').notes, ['its manifest changes stringData.old, which by itself updates nothing']);
   assert.is(changeOf(review, 'a').notes, undefined);
   assert.is(leakIn(review.stdout), undefined);
 });
@@ -58,8 +58,17 @@ test('an edit behind an API that the cluster may have is not taken for no change
     'web/templates/a.yaml': configMap('a'),
     ...template('old'),
   };
-  assert.match(reasonsOf(await reviewChange(files, template('new'))), 'only if the cluster lacks a.test/v1');
-  assert.equal((await reviewChange(files, template('new'), '--api-versions', 'b.test/v1')).unaffected, ['web']);
+  const assumed = async (change, ...flags) =>
+    (await reviewChange(files, change, ...flags)).assumptions.filter((it) => it.startsWith('a chart asks')).join();
+  assert.match(await assumed({ ...template('new'), 'web/templates/a.yaml': configMap('a', 'new') }), 'which APIs');
+  assert.is(await assumed(template('new'), '--api-versions', 'b.test/v1'), '');
+
+  const asking = (what) => ({ 'web/templates/b.yaml': `{{ if ${what} }}{{ end }}` });
+  assert.match(await assumed(asking('has "a.test/v1" .Capabilities.APIVersions')), 'which APIs');
+  assert.is(await assumed(asking('.Capabilities.APIVersions.Has "apps/v1"')), '');
+  assert.match(await assumed(asking('.Capabilities.KubeVersion.Minor')), "the cluster's version");
+  assert.is(await assumed(asking('.Capabilities.KubeVersion.Minor'), '--kube-version', '1.33'), '');
+  assert.match((await runIn(branchOf(files), 'apps', 'validate')).report.assumptions.join(), 'which APIs');
 });
 
 test('a container that repeats an old error has a new one', async () => {
@@ -105,6 +114,59 @@ test('a hand-applied ApplicationSet shows what its apps do not', async () => {
   const clusters = (env) => set({ clusters: { selector: { matchLabels: { env } }, values: { env: 'a' } } });
   const moved = await reviewChange({ ...WEB, ...clusters('dev') }, clusters('prod'));
   assert.equal(pathsOf(moved, 'web'), ['spec.generators[0].clusters.selector.matchLabels.env']);
+});
+
+test('a hand-applied definition shows what lies beside its spec', async () => {
+  const changed = (it, metadata, rest) => ({
+    'web.json': { ...it, metadata: { ...it.metadata, ...metadata }, ...rest },
+  });
+  const app = WEB['web.json'];
+  assert.equal(pathsOf(await reviewChange(WEB, changed(app, { namespace: undefined })), 'web'), ['metadata.namespace']);
+  const synced = await reviewChange(WEB, changed(app, {}, { operation: { sync: { prune: true } } }));
+  assert.equal(pathsOf(synced, 'web'), ['operation']);
+
+  const apps = set({ list: { elements: [{ env: 'dev' }] } });
+  const finalized = changed(apps['web.json'], { finalizers: ['resources-finalizer.argocd.argoproj.io'] });
+  assert.equal(pathsOf(await reviewChange({ ...WEB, ...finalized }, apps), 'web'), ['metadata.finalizers[0]']);
+});
+
+test("an edit to a generator's file that changes no Application is named", async () => {
+  const files = {
+    ...WEB,
+    ...set({ git: { repoURL: URL, revision: 'HEAD', files: [{ path: 'envs/a.yaml' }] } }),
+    'envs/a.yaml': 'env: dev',
+  };
+  assert.equal((await reviewChange(files, { 'envs/a.yaml': 'env: dev\nevn: prod' })).idleFiles, ['envs/a.yaml']);
+  assert.is((await reviewChange(files, { 'envs/a.yaml': 'env: prod' })).idleFiles, undefined);
+});
+
+function crd(...versions) {
+  const schema = { openAPIV3Schema: { type: 'object' } };
+  const spec = {
+    group: 'a.test',
+    scope: 'Namespaced',
+    names: { kind: 'Widget', plural: 'widgets' },
+    versions: versions.map((it) => ({ served: true, storage: true, schema, ...it })),
+  };
+  return object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', { name: 'widgets.a.test' }, { spec });
+}
+
+test("a CRD that changes with its app's path reaches the apps that use it", async () => {
+  const operator = (path) => ({ 'operator.json': application('operator', { path }) });
+  const files = {
+    ...WEB,
+    ...operator('old'),
+    'web/b.json': object('a.test/v1', 'Widget'),
+    'old/crd.json': crd({ name: 'v1' }),
+    'next/crd.json': crd({ name: 'v2' }, { name: 'v1', served: false, storage: false }),
+    'off/crd.json': crd({ name: 'v1', served: false }),
+  };
+  const next = await reviewChange(files, operator('next'));
+  assert.equal(
+    next.apps.flatMap(({ findings }) => findings.map(({ rule }) => rule)),
+    ['unknown-kind'],
+  );
+  assert.match(reasonsOf(await reviewChange(files, operator('off'))), 'no schema for a.test/v1');
 });
 
 test('a file that a skipped app names is not reviewed', async () => {

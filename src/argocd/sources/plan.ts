@@ -165,6 +165,7 @@ export function joinSources(parts: readonly RenderedApp[]): RenderedApp {
     parts.flatMap((part) => part.manifests.map(({ value }) => [identityOf(value), part] as const)),
   );
   const { origins: _origins, ...main } = parts.find(({ app }) => app) ?? parts[0]!;
+  for (const fact of parts.flatMap(({ facts }) => [...facts.guessed])) main.facts.guessed.add(fact);
   const isKept = (part: RenderedApp, { value }: Manifest): boolean =>
     !value.metadata.name || lastSource.get(identityOf(value)) === part;
   const replaced = parts.flatMap((part) => part.manifests.filter((it) => !isKept(part, it)));

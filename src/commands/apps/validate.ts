@@ -8,7 +8,7 @@ import { Renders } from '../../repository/renders.ts';
 import { clusterOf, SharedObjects } from '../../repository/shared-objects.ts';
 import { SharedPolicies } from '../../repository/shared-policies.ts';
 import { generatedFindings, handAppliedFindings } from '../../review/definitions.ts';
-import { assumptionsOf } from '../../review/guesses.ts';
+import { assumedFacts, assumptionsOf } from '../../review/guesses.ts';
 import { definedKind, isCrd } from '../../schema/crd.ts';
 import { Masker } from '../../secrets/masker.ts';
 import { Unsupported } from '../../util/errors.ts';
@@ -58,7 +58,10 @@ export function validateApps(options: AppsOptions = {}): Promise<AppsValidation>
     const unasked = isWhole ? [] : unknown.map((app) => skipOf(app, describeFault(app.plan.error!, run)));
     return run.schemas.withAssumptions({
       objects: outcomes.reduce((sum, { objects }) => sum + objects, 0),
-      assumptions: assumptionsOf(deployment),
+      assumptions: [
+        ...assumptionsOf(deployment),
+        ...new Set(renders.flatMap(({ result }) => assumedFacts(result)).sort()),
+      ],
       findings: [...joinFindings(outcomes), ...byHand.findings],
       skipped: distinctSkips([
         ...outcomes.flatMap(({ skipped }) => skipped),

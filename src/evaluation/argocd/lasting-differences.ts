@@ -99,7 +99,8 @@ function droppedValues({ object, kind, comparison }: Applied): Difference[] {
       if (path[0] === 'metadata' && step === 'annotations') continue;
       const isKnown = field !== undefined || path[0] === 'metadata';
       const isCompared = child !== null || (comparison === 'three-way' && at.some((it) => typeof it === 'number'));
-      const isOptional = !schema?.required?.includes(String(step));
+      // A field without `omitempty` has its zero as a default in the schema.
+      const isOptional = !schema?.required?.includes(String(step)) && field?.default !== child;
       if (!isEmpty(child, field)) visit(child, field, at);
       else if (isKnown && isCompared && isOptional && isLost(child, valueAt(stored, at)))
         found.push({ path: at, cause: 'the server does not store this empty value', fix: REMOVE });

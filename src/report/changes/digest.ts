@@ -69,7 +69,10 @@ export function digestOf(report: AppsReport, title: Title): Digest {
     privileges: privilegesOf(members),
     images: imageChanges(members),
     groups: groupChanges(shown),
-    omitted: [omitted, hooksSentence(hooks), unaffectedSentence(unaffected)].filter(Boolean).join(' ') || undefined,
+    omitted:
+      [omitted, hooksSentence(hooks), unaffectedSentence(unaffected), idleSentence(report.idleFiles)]
+        .filter(Boolean)
+        .join(' ') || undefined,
     warnings: [...groupBy(warnings, (it) => JSON.stringify([it.file, it.line, it.rule, it.message])).values()],
     skipped: byReason(skipped),
   };
@@ -94,6 +97,11 @@ function hooksSentence(hooks: readonly AppChange[]): string | undefined {
 function unaffectedSentence(apps: readonly string[]): string | undefined {
   const subject = count(apps.length, 'app has edited inputs and renders', 'apps have edited inputs and render');
   return apps.length > 0 ? `${subject} the same objects: ${firstOf(apps, 5, String).join(', ')}.` : undefined;
+}
+
+function idleSentence(files: readonly string[] = []): string | undefined {
+  const subject = count(files.length, 'edited file for generators changes', 'edited files for generators change');
+  return files.length > 0 ? `${subject} no Application: ${firstOf(files, 5, String).join(', ')}.` : undefined;
 }
 
 function stateOf({ error, changes, findings, status }: AppReport): AppState {

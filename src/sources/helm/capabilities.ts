@@ -12,12 +12,17 @@ const API_CHECK = /\.APIVersions\.Has\s+"([a-z\d.-]+(?:\/\w+){1,2})"/g;
  */
 export function apiVersionsFor(chart: Chart, facts: Facts, kubeVersion: string | undefined): string[] {
   const builtIn = kubeVersion === undefined ? [] : Object.keys(openBundle(loadCatalog(kubeVersion).version).kinds);
-  const checked = chartsIn(chart).flatMap(checkedApis);
+  const texts = chartsIn(chart)
+    .flatMap((it) => templatesOf(it).map((file) => textOf(it, file)))
+    .filter((text) => text.includes('Capabilities') || text.includes('.APIVersions'));
+  const checked = texts.flatMap((text) => Array.from(text.matchAll(API_CHECK), ([, api]) => api!));
+  noteGuesses(texts, checked, facts);
   return [...new Set([...builtIn, ...checked.filter((api) => facts.hasApi(api)), ...facts.servedApis()])].sort();
 }
 
-function checkedApis(chart: Chart): string[] {
-  return templatesOf(chart)
-    .flatMap((file) => [...textOf(chart, file).matchAll(API_CHECK)])
-    .map(([, api]) => api!);
+function noteGuesses(texts: readonly string[], checked: readonly string[], facts: Facts): void {
+  if (facts.kubeVersion === undefined && texts.some((it) => it.includes('.KubeVersion')))
+    facts.guessed.add('kubeVersion');
+  const asksUnnamed = !facts.statesApis && texts.some((it) => it.replace(API_CHECK, '').includes('.APIVersions'));
+  if (asksUnnamed || checked.some((api) => facts.hasApi(api) === undefined)) facts.guessed.add('apiVersions');
 }
