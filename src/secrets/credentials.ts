@@ -3,8 +3,9 @@ import { textAt } from '../util/field-path.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { nearest } from '../util/suggest.ts';
 import { literalsIn } from './jsonnet.ts';
+import { looseEntries } from './loose-entries.ts';
 import { documentsIn, nestedYaml } from './nested-yaml.ts';
-import { flagBefore, pairsAmong, withItems } from './parameters.ts';
+import { flagBefore, isValueKey, pairsAmong, withItems } from './parameters.ts';
 
 /** The endings of names that mark a value as a credential. `bypass`, `proxy_pass` and `maxTokens` do not. */
 export const CREDENTIAL = `(?:${[
@@ -14,6 +15,7 @@ export const CREDENTIAL = `(?:${[
   '(?:client|api|app|webhook|jwt|cookie|session|signing|hmac|shared)[-_]?secret',
 ].join('|')})`;
 const CREDENTIAL_KEY = new RegExp(String.raw`${CREDENTIAL}(\d|\[\d+\]|\.value)?$`, 'i');
+const JOINED_ENTRY = new RegExp(`${CREDENTIAL}[:= ](.+)`, 'i');
 /** Spares most text a parse. An escape could spell any name. */
 const MAY_NAME_CREDENTIAL = new RegExp(String.raw`${CREDENTIAL}(?![a-z])|authorization|\\[xu\n]`, 'i');
 /** An entry of JSON, or of a map that is written on one line. */
@@ -46,12 +48,14 @@ export const NOT_A_LITERAL = /^(\$[({].*[)}]|\$[A-Z_][A-Z\d_]*|\$[\w-]+[.:][\w.:
 
 /** The values and parameters in an Application or ApplicationSet, also a misspelt one, whose names say that they are credentials. */
 export function credentialsIn(object: JsonObject): string[] {
-  const { apiVersion, kind, spec = null, status = null, operation = null } = object;
-  if (typeof apiVersion !== 'string' || !apiVersion.startsWith('argo') || typeof kind !== 'string') return [];
-  const isApplication =
-    kind.startsWith('Application') || nearest(kind, ['Application', 'ApplicationSet']) !== undefined;
+  const { spec = null, status = null, operation = null } = object;
   // An exported one has its earlier values in its status.
-  return isApplication ? credentialsUnder('', [spec, status, operation]) : [];
+  return isMeantAsApplication(object) ? credentialsUnder('', [spec, status, operation]) : [];
+}
+
+export function isMeantAsApplication({ apiVersion, kind }: JsonObject): boolean {
+  if (typeof apiVersion !== 'string' || !apiVersion.startsWith('argo') || typeof kind !== 'string') return false;
+  return kind.startsWith('Application') || nearest(kind, ['Application', 'ApplicationSet']) !== undefined;
 }
 
 /** The values at any depth whose key, or whose variable's name, says that they are credentials. Also inside text. */
@@ -61,6 +65,9 @@ export function credentialsUnder(key: string, value: Json | undefined): string[]
     nestedYaml(outermost, MAY_NAME_CREDENTIAL).flatMap((it) => [
       ...named('', it.documents),
       ...credentialsOnLines(it.text),
+      ...(it.isPartial || it.text.includes('#')
+        ? looseEntries(it.text).flatMap(([name, text]) => named(name, text))
+        : []),
     ]),
   );
 }
@@ -73,7 +80,7 @@ function named(key: string, value: Json | undefined, inOtherText?: (text: string
   if (isObject(value)) {
     const nameOf = (inner: string): string => {
       // A plugin's parameter has its text under `string`.
-      const isValue = inner === 'value' || inner === 'string';
+      const isValue = isValueKey(inner) || inner === 'string';
       const label = value.name ?? value.key ?? value.path;
       if (isValue && typeof label === 'string' && !CREDENTIAL_KEY.test(key)) return label;
       return isValue || /passwords$/i.test(key) ? key : inner;
@@ -85,8 +92,25 @@ function named(key: string, value: Json | undefined, inOtherText?: (text: string
   }
   if (value === undefined || value === null || typeof value === 'boolean') return [];
   const text = String(value);
-  if (CREDENTIAL_KEY.test(key.replace(/\p{Cf}/gu, ''))) return NOT_A_LITERAL.test(text) ? [] : withItems(text);
+  if (CREDENTIAL_KEY.test(key.replace(/\p{Cf}/gu, '')))
+    return NOT_A_LITERAL.test(text) ? defaultsIn(text) : withItems(text);
   return [...(/authorization$/i.test(key) ? authorizationsIn(`${key}: ${text}`) : []), ...(inOtherText?.(text) ?? [])];
+}
+
+/** A template is no secret, but what it falls back to is. */
+function defaultsIn(template: string): string[] {
+  return Array.from(template.matchAll(/\bdefault "([^"]{8,1024})"/g), ([, literal]) => literal!);
+}
+
+/** Keys without a value that were meant as a credential, or as its end: `{password:a}` and `{password: a,b1}`. */
+export function strayKeysIn(value: Json | undefined): string[] {
+  if (typeof value !== 'object' || value === null) return [];
+  let before = '';
+  return Object.entries(value).flatMap(([key, child]) => {
+    const isCutOff = CREDENTIAL_KEY.test(before) && !/^[a-z][a-zA-Z_-]*$/.test(key) && !Array.isArray(value);
+    before = key;
+    return child === null ? (JOINED_ENTRY.exec(key)?.[1] ?? (isCutOff ? key : [])) : strayKeysIn(child);
+  });
 }
 
 /** What a patch for a Secret sets. The patch itself need not say that it is for one. */

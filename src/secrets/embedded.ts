@@ -2,6 +2,7 @@
 import { mapsAt, valueAt, type FieldPath } from '../util/field-path.ts';
 import { isObject, mapValues, pick, type Json, type JsonObject } from '../util/json.ts';
 import { HIDDEN } from './hidden.ts';
+import { commentedIn } from './loose-entries.ts';
 import { nestedYaml } from './nested-yaml.ts';
 
 const MENTIONS_SECRET =
@@ -37,7 +38,7 @@ export function secretsInText(outermost: string): JsonObject[] {
   return nestedYaml(outermost, MENTIONS_SECRET).flatMap(({ text, documents, isPartial }) => [
     ...secretsIn(documents),
     ...documents.flatMap((it) => (Array.isArray(it) ? it.flatMap(patchedIn) : [])),
-    ...(isPartial ? text.split(/^---/m).flatMap(secretsByIndentation) : []),
+    ...[...(isPartial ? text.split(/^---/m) : []), commentedIn(text)].flatMap(secretsByIndentation),
   ]);
 }
 

@@ -6,7 +6,7 @@ import { FileError } from '../util/errors.ts';
 import { isObject, put, type Json, type JsonObject } from '../util/json.ts';
 import { entriesOf, writtenText, type Sourced, type Span } from '../yaml/sourced.ts';
 import { withoutPublicEntries } from './public-entries.ts';
-import { credentialsIn, credentialsOnLines } from './credentials.ts';
+import { credentialsIn, credentialsOnLines, isMeantAsApplication, strayKeysIn } from './credentials.ts';
 import { embeddedSecrets, isCustomResource, secretsInText, sectionsOf } from './embedded.ts';
 import { BACKSLASHES, PERCENT, spansWhenDecoded, WRAPPED } from './escapes.ts';
 import { assignmentTakenForPath, Excerpts, literalTakenForPath, suspectTextAt } from './excerpts.ts';
@@ -131,6 +131,7 @@ export class Masker {
     const credentials = credentialsIn(object);
     this.addValue(credentials);
     this.addWriteOnly(credentials.filter((it) => /^-?[\d.]+$/.test(it)));
+    if (isMeantAsApplication(object)) this.addWriteOnly(strayKeysIn(object.spec));
     this.#addEmbedded(embeddedSecrets(object));
     if (isCustomResource(object)) this.addValue(privateKeyPartsIn(object));
     if (!isMeantAsSecret(object)) return;

@@ -31,5 +31,5 @@ export function privateKeyPartsIn(value: Json): Json[] {
   if (!Array.isArray(value) || !value.every((it) => typeof it === 'string'))
     return Object.values(value).flatMap(privateKeyPartsIn);
   const text = value.join('\n');
-  return privateKeysIn(text).map((span) => text.slice(...span));
+  return privateKeysIn(text).flatMap((span) => text.slice(...span).split('\n'));
 }

@@ -2,7 +2,7 @@
 import { textAt } from '../util/field-path.ts';
 import { isObject, mapValues, type Json } from '../util/json.ts';
 import { nestedYaml } from './nested-yaml.ts';
-import { flagBefore } from './parameters.ts';
+import { flagBefore, isValueKey } from './parameters.ts';
 
 type Scalar = string | number | bigint;
 
@@ -40,8 +40,9 @@ export function replaceSuspects(root: Json, replace: (value: Scalar, isNamed: bo
       const label = value.name ?? (isSuspectName(textAt(value, 'key')) ? value.key : undefined);
       return mapValues(value, (child, key) => {
         if (isReference(key, child)) return child;
-        const name = typeof label === 'string' && /^(value|string|array|map)$/.test(key) ? label : key;
-        const isData = key === 'data' && value.kind === 'Secret';
+        const name = typeof label === 'string' && (isValueKey(key) || /^(string|array|map)$/.test(key)) ? label : key;
+        const isData = key === 'stringData' || (key === 'data' && value.kind === 'Secret');
+        if (isData && isObject(child)) return mapValues(child, (entry) => visit(entry, true));
         return visit(child, !PUBLIC_KEY.test(name) && (isNamed || isData || isSuspectName(name)));
       });
     }

@@ -28,7 +28,7 @@ async function validated(files) {
 /** Reviews a change of the secret, and expects the parent to show that its Application changed. */
 async function expectHiddenInParent(files, ...flags) {
   const { stdout, summary } = await reviewChange(files(`${MARK}-old`), files(`${MARK}-new`), '--offline', ...flags);
-  assert.match(summary.join('\n'), /root: update Application(Set)?\/web/);
+  assert.match(summary.join('\n'), /root: (update|rejected) Application(Set)?\/web/);
   assert.is(leakIn(stdout), undefined);
   return stdout;
 }
@@ -329,6 +329,20 @@ test('the values of an app that is not rendered hide a secret in any form of tex
   assert.is(leakIn(stdout), undefined);
 });
 
+test('the values file of an app that is not rendered hides keys, Secrets and mistyped entries', async () => {
+  const sources = [{ ...REMOTE, helm: { valueFiles: ['$v/values.yaml'] } }, { ref: 'v' }];
+  for (const values of [
+    { jwks: [{ kty: 'EC', d: MARK }] },
+    { lines: ['-----BEGIN PRIVATE KEY-----', `${MARK}${MARK}`, '-----END PRIVATE KEY-----'] },
+    { extra: [{ kind: 'Secret', stringData: { version: MARK } }] },
+    { auth: { [`password:${MARK}`]: null } },
+  ]) {
+    const files = { 'web.json': application('web', sources), 'values.yaml': { a: 1 } };
+    const { stdout, summary } = await reviewChange(files, { 'values.yaml': { a: 1, ...values } }, '--offline');
+    assert.equal([summary, leakIn(stdout)], [['web: update File/values.yaml'], undefined]);
+  }
+});
+
 test('a credential is known by its name in a header, a flag, a configuration file and a parameter', async () => {
   for (const helm of [
     (it) => ({ valuesObject: { headers: { Authorization: `Bearer ${it}` } } }),
@@ -343,6 +357,18 @@ test('a credential is known by its name in a header, a flag, a configuration fil
       "run --password 'two words X'",
       'password\uff1aX',
     ].map((line) => (it) => ({ valuesObject: { config: line.replace('X', it) } })),
+    ...[
+      'host: {{ .a }}.test\nenv:\n- name: DB_PASSWORD\n  {{- if .b }}\n  value: X\n  {{- end }}',
+      'host: {{ .a }}.test\nenv:\n- {name: DB_PASSWORD, value: X}',
+      '# env:\n# - value: "X"\n#   name: DB_PASSWORD\na: 1',
+      '# - kind: Secret\n#   stringData:\n#     a: X\na: 1',
+      'a:\n  password: >-\n    X\na: 1',
+      'a:\n  password: &p X\na: 1',
+    ].map((text) => (it) => ({ values: text.replace('X', it) })),
+    (it) => ({ parameters: [{ name: 'a.password', vaule: it }] }),
+    (it) => ({ parameters: [{ name: 'a.password' }, { value: it }] }),
+    (it) => ({ valuesObject: { password: `{{ .a | default "${it}" }}` } }),
+    (it) => ({ valuesObject: { a: { [`password:${it}`]: null }, b: { password: it, [`${MARK}1`]: null } } }),
     (it) => ({ valuesObject: { authTokens: [it], 'password\u200b': `${it}2` } }),
     (it) => ({ valuesObject: { args: ['-password', it], patch: [{ path: '/data/token', value: `${it}2` }] } }),
     (it) => ({ parameters: [{ name: 'env.API_TOKEN.value', value: it }] }),

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Place } from '../../files/repository.ts';
 import { warningAt, withoutExcerpt, type Finding } from '../../findings/finding.ts';
 import { describeObject, identityOf, type Manifest } from '../../kube/object.ts';
-import { credentialsUnder } from '../../secrets/credentials.ts';
+import { credentialsUnder, strayKeysIn } from '../../secrets/credentials.ts';
 import { readsAsName } from '../../secrets/suspects.ts';
 import { KUSTOMIZATION_NAMES } from '../../sources/kustomize/kustomization.ts';
 import { addressOf, describeAddress } from '../../sources/resolvers/git-address.ts';
@@ -53,6 +53,7 @@ function withCredentialsOf(context: ApplicationContext, source: ApplicationSourc
     async render(run) {
       const written = credentialsUnder('', context.source).filter((it) => !readsAsName(it));
       run.masker.addValue([written, written.map((it) => envsubst(it, context))]);
+      run.masker.addWriteOnly(strayKeysIn(context.source));
       try {
         return await source.render(run);
       } finally {
