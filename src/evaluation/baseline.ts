@@ -2,8 +2,9 @@ import { isError, type Finding, type ObjectRef } from '../findings/finding.ts';
 import type { RuleId } from '../findings/rules.ts';
 import { byIdentity, type KubeObject } from '../kube/object.ts';
 import { refKey } from '../kube/reference.ts';
-import { parsePath, textAt, valueAt } from '../util/field-path.ts';
+import { mapsAt, parsePath, textAt, valueAt } from '../util/field-path.ts';
 import { groupBy } from '../util/group.ts';
+import type { JsonObject } from '../util/json.ts';
 import { writeJson } from '../yaml/json-text.ts';
 
 /** What a change edits. An old warning matters again where it says that such a part is not read. */
@@ -15,8 +16,8 @@ export interface Edits {
 }
 
 interface Index {
-  /** The fields that have each finding. */
-  findings: Map<string, Set<string | undefined>>;
+  /** For each finding, the names of the list items that have it. */
+  findings: Map<string, (string | undefined)[]>;
   invalid: Set<string>;
   /** The unknown fields, with their values. */
   ignored: Set<string>;
@@ -33,7 +34,6 @@ export class Baseline {
   readonly #isLiveState: boolean;
   readonly #evaluateBase: () => Promise<readonly Finding[]>;
   readonly #edits: Edits;
-  readonly #fieldsMet: Index['findings'] = new Map();
   #index: Promise<Index> | undefined;
   #after: Map<string, KubeObject> | undefined;
 
@@ -52,16 +52,13 @@ export class Baseline {
 
   #isOld(finding: Finding, { findings, ignored, unpaired }: Index): boolean {
     if (isAboutLostText(finding)) return unpaired.get(this.#keyOfLostText(finding))?.pop() !== undefined;
-    if (isError(finding) || finding.rule !== 'unknown-field') return this.#isAmongFirst(finding, findings);
-    return ignored.has(keyWithValue(finding, (this.#after ??= byIdentity(this.#edits.after))));
-  }
-
-  /** A list item that repeats another's mistake makes a new one. */
-  #isAmongFirst(finding: Finding, old: Index['findings']): boolean {
-    const key = keyOf(finding);
-    const fields = this.#fieldsMet.get(key) ?? new Set();
-    if (fields.size < (old.get(key)?.size ?? 0)) this.#fieldsMet.set(key, fields.add(finding.field));
-    return fields.has(finding.field);
+    this.#after ??= byIdentity(this.#edits.after);
+    if (!isError(finding) && finding.rule === 'unknown-field') return ignored.has(keyWithValue(finding, this.#after));
+    const item = namedItemOf(finding, this.#after);
+    // An item that repeats another's mistake makes a new one. One that is renamed keeps its own.
+    const isSameItem = (name: string | undefined): boolean =>
+      !item || name === item.name || !item.list.some((it) => textAt(it, 'name') === name);
+    return findings.get(keyOf(finding))?.some(isSameItem) ?? false;
   }
 
   /** Edited files count as one, since text may move between them, and within them. */
@@ -79,7 +76,10 @@ export class Baseline {
       const before = byIdentity(this.#edits.before);
       return {
         findings: new Map(
-          [...groupBy(findings, keyOf)].map(([key, alike]) => [key, new Set(alike.map(({ field }) => field))]),
+          Array.from(groupBy(findings, keyOf), ([key, alike]) => [
+            key,
+            alike.map((it) => namedItemOf(it, before)?.name),
+          ]),
         ),
         invalid: new Set(findings.filter(isError).flatMap(({ ref }) => (ref ? refKey(ref) : []))),
         ignored: new Set(findings.filter(({ rule }) => rule === 'unknown-field').map((it) => keyWithValue(it, before))),
@@ -97,6 +97,17 @@ export function isAboutLostText({ rule, ref }: Finding): boolean {
 /** A finding stays the same one when lines or list items before it move. */
 function keyOf({ rule, ref, field, message }: Finding): string {
   return [rule, ref && refKey(ref), field?.replace(/\[\d+\]/g, ''), message].join('\n');
+}
+
+/** The outermost list item with a name, such as a container, in which a finding's field lies. */
+function namedItemOf(
+  { ref, field = '' }: Finding,
+  objects: ReadonlyMap<string, KubeObject>,
+): { name: string; list: JsonObject[] } | undefined {
+  const [object, path = []] = [ref && objects.get(refKey(ref)), parsePath(field)];
+  const nameAt = (depth: number): string => textAt(object, ...path.slice(0, depth + 1), 'name');
+  const depth = path.findIndex((step, at) => typeof step === 'number' && nameAt(at) !== '');
+  return depth < 0 ? undefined : { name: nameAt(depth), list: mapsAt(object, ...path.slice(0, depth)) };
 }
 
 /** Also with the name of the map that holds the field, such as a container. */

@@ -233,7 +233,7 @@ export class AppTree {
     const losses = new Set<string>();
     const context = {
       ...this.#planContext,
-      lose: (reason: string) => void losses.add(`some of its folders are not known: ${reason}`),
+      lose: (reason: string) => void losses.add(reason),
       tree: this.inputs,
       files: revision.allFiles,
       clusters: this.instance.clusters,
@@ -303,9 +303,9 @@ export class AppTree {
     fault: RenderError,
     set?: Manifest,
   ): Promise<DeployedApp> {
-    const key = `failed ${name} ${fault.message} ${writeJson(set?.value.spec ?? null)}`;
     const { revision, definingPlaces } = this.#context;
     const { paths = [], isComplete = false } = set ? await templateInputs(set, revision, this.#planContext) : {};
+    const key = `failed ${name} ${fault.message} ${writeJson([set?.value.spec ?? null, paths])}`;
     const plan = await revision.trace(key, ({ reads }) => {
       for (const path of paths) reads.add(path);
       return { ...failedPlan(fault), dependencies: new Dependencies(reads) };

@@ -122,12 +122,16 @@ export async function expand(
   const inPaths = probes.flatMap((it) => [...foldersOf(it, context), ...valueFilesIn(it, context)]);
   const named = [...inPaths.flatMap((path) => namedLike(path, places)), ...merged];
   const assumedClusters = [...new Map([...named, { name: ANY_CLUSTER }].map((it) => [it.name, it])).values()];
-  const applications = (await attempt({ assumedClusters })).filter(
+  const all = await attempt({ assumedClusters });
+  const applications = all.filter(
     (application) => hasWholeSources(application) && foldersOf(application, context).every((it) => places.has(it)),
   );
   if (applications.length === 0) throw new Unsupported(NEEDS_CLUSTERS);
   const generated = JSON.stringify(applications);
-  return { applications, assumed: assumedClusters.map(({ name }) => name).filter((name) => generated.includes(name)) };
+  const assumed = assumedClusters.map(({ name }) => name).filter((name) => generated.includes(name));
+  // What is left comes from its other generators.
+  if (assumed.length === 0 && applications.length < all.length) context.lose?.(NEEDS_CLUSTERS);
+  return { applications, assumed };
 }
 
 /** A source that is taken from a cluster's labels or annotations comes out with holes for an assumed cluster. */

@@ -1,7 +1,8 @@
 // What an app that cannot be rendered here seems to read.
 import { posix } from 'node:path';
-import { entriesOf, GENERATE_PATHS } from '../argocd/application/generate-paths.ts';
+import { entriesOf, GENERATE_PATHS, matchesPath } from '../argocd/application/generate-paths.ts';
 import { sourcesOf } from '../argocd/sources/spec.ts';
+import type { ListedStorage } from '../files/listed-storage.ts';
 import { FileTree } from '../files/tree.ts';
 import { annotationOf, type KubeObject } from '../kube/object.ts';
 import { unlessUnreadable } from '../util/errors.ts';
@@ -25,11 +26,12 @@ export function namedPaths(application: KubeObject, folders: readonly string[], 
       : folders.map((folder) => posix.join(folder, word)),
   );
   const tree = new FileTree(storage);
+  const matching = (pattern: string): string[] =>
+    [...(storage as ListedStorage).files.keys()].filter((file) => matchesPath(file, pattern));
   const listed = folders.length > 0 ? entriesOf(annotationOf(application, GENERATE_PATHS), folders) : [];
   return [
     ...paths.filter((path) => unlessUnreadable(() => tree.kind(path)) === 'file'),
-    // A pattern stands for the folder that it starts in.
-    ...listed.map((entry) => entry.replace(/\/[^/]*[*?[].*/, '')),
+    ...listed.flatMap((entry) => (/[*?[]/.test(entry) ? matching(entry) : entry)),
   ];
 }
 

@@ -1,7 +1,10 @@
 // What the apps of an ApplicationSet would read, where its generators cannot be run.
+import { posix } from 'node:path';
+import { withNested } from '../argocd/appset/generators.ts';
 import { folderOf, sourcesOf } from '../argocd/sources/spec.ts';
 import type { KubeObject, Manifest } from '../kube/object.ts';
-import { textAt, valueAt } from '../util/field-path.ts';
+import { mapsAt, textAt, valueAt } from '../util/field-path.ts';
+import { globMatcher } from '../util/glob.ts';
 import { isObject, type JsonObject } from '../util/json.ts';
 import { writeJson } from '../yaml/json-text.ts';
 import { sourced } from '../yaml/sourced.ts';
@@ -24,7 +27,7 @@ export async function templateInputs(
     ...sources.flatMap((source) => valueFilesOf(source, application, context)),
   ];
 
-  const paths = named.map(fixedPartOf).filter((path) => path !== '.');
+  const paths = [...named.map(fixedPartOf).filter((path) => path !== '.'), ...generatorFiles(set, revision, context)];
   for (const source of sources.filter((it) => textAt(it, 'path') && context.isHere(textAt(it, 'repoURL'))))
     if (!hasParameter(folderOf(source))) paths.push(...(await readBy(source, set, revision, context)));
   const isOverridden =
@@ -33,6 +36,15 @@ export async function templateInputs(
   const hasSources = sources.some((source) => textAt(source, 'repoURL'));
   const urls = sources.filter(({ chart }) => !chart).map((source) => textAt(source, 'repoURL'));
   return { paths, isComplete: hasSources && !isOverridden && ![...named, ...urls].some(hasParameter) };
+}
+
+/** The files that its git generators may read, whatever a matrix fills in. */
+function generatorFiles(set: Manifest, { allFiles }: Revision, { isHere }: PlanContext): string[] {
+  return withNested(mapsAt(set.value, 'spec', 'generators'))
+    .filter((generator) => isHere(textAt(generator, 'git', 'repoURL')))
+    .flatMap((generator) => mapsAt(generator, 'git', 'files').filter(({ exclude }) => exclude !== true))
+    .map((entry) => posix.normalize(textAt(entry, 'path').replace(/\{\{.*?\}\}/g, '*')))
+    .flatMap((pattern) => allFiles.filter(globMatcher(pattern, { crossesFolders: true })));
 }
 
 function hasParameter(text: string): boolean {

@@ -43,21 +43,8 @@ export function applicationSetChange(pair: Pair): Change[] {
   return fields.length > 0 ? [changeOf(after, 'update', { fields })] : [];
 }
 
-/**
- * What changes in an ApplicationSet that is applied by hand, without what its apps show:
- * its template if it has apps, and its generators too if those change them.
- */
-export function ownSetChange(before: KubeObject, after: KubeObject, shownByApps: readonly string[]): Change[] {
-  const shown = (set: KubeObject): JsonObject => ({
-    ...besideSpec(set),
-    spec: pick(set.spec, (key) => !shownByApps.includes(key)),
-  });
-  const fields = compareValues(shown(before), shown(after));
-  return fields.length > 0 ? [changeOf(after, 'update', { fields })] : [];
-}
-
 /** kubectl's annotation repeats the values, and an `operation` may too. */
-function besideSpec({ metadata, operation }: KubeObject): JsonObject {
+export function besideSpec({ metadata, operation }: KubeObject): JsonObject {
   const { namespace, finalizers = [], labels, annotations } = metadata;
   return {
     metadata: {

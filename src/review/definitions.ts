@@ -6,11 +6,10 @@ import { applyBaseline, Baseline } from '../evaluation/baseline.ts';
 import { evaluate } from '../evaluation/evaluate.ts';
 import { placedAt } from '../evaluation/argocd/refusals.ts';
 import { isError, withoutExcerpt, type Finding } from '../findings/finding.ts';
-import { groupOf, type KubeObject, type Manifest } from '../kube/object.ts';
+import { groupOf, type Manifest } from '../kube/object.ts';
 import type { Output } from '../kube/output.ts';
 import { readManifests } from '../kube/read.ts';
 import { about } from '../kube/reference.ts';
-import { CLUSTERS_GUESS } from '../repository/app-tree.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
 import type { Deployment } from '../repository/deployment.ts';
 import { handAppliedSlips } from '../repository/hand-applied.ts';
@@ -18,14 +17,14 @@ import { syncOptionsIn } from '../sync/deletion.ts';
 import { syncOptionsOf } from '../sync/options.ts';
 import { formatPath, valueAt, type FieldPath } from '../util/field-path.ts';
 import { isEqual, isObject, type Json } from '../util/json.ts';
-import { objectsOf, renderFiles } from '../workspace/rendered.ts';
+import { renderFiles } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import type { AcrossApps } from './across-apps.ts';
 import type { AppReport } from './app-report.ts';
-import { ownSetChange } from './application-change.ts';
 import { nonBlocking } from './guesses.ts';
-import { latest, type Pair } from './pairs.ts';
+import type { Pair } from './pairs.ts';
 import { applicationOf, isGenerated, type Removals } from './removals.ts';
+import { setChanges } from './set-changes.ts';
 
 /** A report for each changed file that is applied by hand, and has new faults in Argo CD's kinds or an edit that no app shows. */
 export async function reviewHandApplied(
@@ -50,26 +49,6 @@ export async function reviewHandApplied(
     reports.push(guess && (app || !isBesideApplication(file, head)) ? nonBlocking(report, guess) : report);
   }
   return reports;
-}
-
-/** A set whose apps are not known is shown by their placeholder. Guessed apps do not tell what a generator selects. */
-function setChanges(file: string, before: Output, after: Output, pairs: readonly Pair[]): Change[] {
-  const isSet = ({ kind }: KubeObject): boolean => kind === 'ApplicationSet';
-  return objectsOf(after)
-    .filter(isSet)
-    .flatMap((set) => {
-      const namesakes = objectsOf(before).filter((it) => isSet(it) && it.metadata.name === set.metadata.name);
-      const earlier = namesakes.find((it) => it.metadata.namespace === set.metadata.namespace) ?? namesakes[0];
-      const name = `ApplicationSet ${set.metadata.name}`;
-      const inFile = pairs.filter((pair) => !latest(pair).parent && latest(pair).definedIn === file);
-      if (!earlier || inFile.length === 0 || inFile.some((pair) => latest(pair).placeholderFor === name)) return [];
-      const own = inFile.filter((pair) => latest(pair).lineage.at(-1) === name);
-      const differ = own.some((pair) => pair.base?.plan !== pair.head?.plan && latest(pair).guess !== CLUSTERS_GUESS);
-      return ownSetChange(earlier, set, [
-        ...(own.length > 0 ? ['template', 'templatePatch'] : []),
-        ...(differ ? ['generators'] : []),
-      ]);
-    });
 }
 
 /** What is wrong with the Application or ApplicationSet of an app that no parent renders. A set is judged once. */

@@ -81,6 +81,6 @@ export function assumptionsOf({
   ].filter((it) => it !== false);
 }
 
-function someOf(items: readonly string[]): string {
+export function someOf(items: readonly string[]): string {
   return firstOf(items, ITEMS_SHOWN, String).join(', ');
 }

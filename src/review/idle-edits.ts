@@ -5,6 +5,7 @@ import { masked } from '../diff/masked.ts';
 import { groupKindOf, type KubeObject } from '../kube/object.ts';
 import type { Schema } from '../schema/schema.ts';
 import type { Masker } from '../secrets/masker.ts';
+import { runsInSync } from '../sync/hooks.ts';
 import { isHook } from '../sync/options.ts';
 import { hasOwner, looksLikeClaimOfSet } from '../sync/owners.ts';
 import { isExcludedKind } from '../sync/tracking.ts';
@@ -55,7 +56,7 @@ export function leftBehind(object: KubeObject): Change | undefined {
 }
 
 function whyNotPruned(object: KubeObject): string | undefined {
-  if (isHook(object)) return 'so this hook stops running';
+  if (isHook(object)) return runsInSync(object) ? 'so this hook stops running' : 'but Argo CD does not prune a hook';
   if (hasOwner(object) || looksLikeClaimOfSet(object)) return 'but Argo CD does not prune what has an owner';
   const isIgnored = isExcludedKind(object) || groupKindOf(object) === 'CustomResourceDefinition.apiextensions.k8s.io';
   return isIgnored ? 'but Argo CD does not prune this kind' : undefined;

@@ -14,7 +14,7 @@ import { Run } from '../workspace/run.ts';
 import { acrossApps } from './across-apps.ts';
 import type { AppReport, AppsReport } from './app-report.ts';
 import { reviewHandApplied } from './definitions.ts';
-import { assumptionsOf } from './guesses.ts';
+import { assumptionsOf, someOf } from './guesses.ts';
 import { mergeBase } from './merge-base.ts';
 import { appsOnOtherBranches } from './other-branches.ts';
 import { idleInputs } from './idle-edits.ts';
@@ -130,6 +130,9 @@ async function aboutRepository(
   const unknown = pairs
     .filter((pair) => concernsAll || (unreviewed.length > 0 && !latest(pair).hasKnownInputs))
     .flatMap((pair) => unknownApps(pair, masker));
+  const unnamed = pairs.filter((pair) => isUnknown(pair) && !latest(pair).hasKnownInputs).map(labelOf);
+  if (unknown.length === 0 && unnamed.length > 0 && changed.length > 0)
+    assumptions.push(`the change does not reach the apps that could not be found: ${someOf(unnamed)}`);
   const known = new Set(deployments.base.skipped.map((it) => JSON.stringify(it)));
   const added = deployments.head.skipped.filter((it) => !known.has(JSON.stringify(it)));
   const idleFiles = idleInputs(changed, deployments, pairs);
@@ -153,12 +156,17 @@ function repositoryFileChange({ base, head }: Deployments, changed: readonly str
   return fields.length > 0 ? fileChange(name, fields, before ? (after ? 'update' : 'delete') : 'create') : undefined;
 }
 
+/** Where the change edits what hides them, their own review says so. */
+function isUnknown({ base, head }: Pair): boolean {
+  return Boolean(head?.plan.error && head.placeholderFor) && base?.plan === head!.plan;
+}
+
 function unknownApps(pair: Pair, masker: Masker): Skipped[] {
-  const { base, head } = pair;
-  const fault = head?.plan.error;
-  if (!fault || !head.placeholderFor || base?.plan !== head.plan) return [];
+  if (!isUnknown(pair)) return [];
+  const { path, plan } = latest(pair);
+  const fault = plan.error!;
   const reason = fault instanceof InputError ? unreadable(fault) : masker.text(fault.message);
-  return [{ file: head.path, object: labelOf(pair), reason }];
+  return [{ file: path, object: labelOf(pair), reason }];
 }
 
 /** Without the finding's message, which may quote a secret. */

@@ -6,7 +6,7 @@ import type { FileTree } from '../files/tree.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
 import { fieldsOf, generatorInputs, isKustomizationName, strings } from '../sources/kustomize/kustomization.ts';
 import { unlessUnreadable } from '../util/errors.ts';
-import { textsAt } from '../util/field-path.ts';
+import { mapsAt, textAt, textsAt } from '../util/field-path.ts';
 import { globMatcher } from '../util/glob.ts';
 import { readYaml } from '../yaml/read.ts';
 import type { Sourced } from '../yaml/sourced.ts';
@@ -14,7 +14,7 @@ import type { Sourced } from '../yaml/sourced.ts';
 const SETTINGS_NAME = /values|(^|\/)(Chart\.yaml|\.argocd-source[^/]*)$/i;
 
 /** Tells an app's value files, Chart.yaml and kustomizations from the data that it reads. */
-export function settingsMatcher({ plan }: DeployedApp, tree: FileTree): (file: string) => boolean {
+export function settingsMatcher({ plan, path }: DeployedApp, tree: FileTree): (file: string) => boolean {
   const kustomizations = [...(plan.dependencies?.paths ?? [])].filter(isKustomizationName).map((file) => ({
     folder: posix.dirname(file),
     document: unlessUnreadable(() => readYaml(tree.read(file), 'kubectl').documents[0]),
@@ -27,12 +27,18 @@ export function settingsMatcher({ plan }: DeployedApp, tree: FileTree): (file: s
     );
   const secrets = namedIn('secretGenerator', generatorInputs);
   const ofCharts = namedIn('helmCharts', (chart) => strings(fieldsOf(chart, 'valuesFile', 'additionalValuesFiles')));
-  const ofApplication = (plan.application ? sourcesOf(plan.application.value) : [])
+  const sources = plan.application ? sourcesOf(plan.application.value) : [];
+  const parameters = sources
+    .flatMap((source) => mapsAt(source, 'helm', 'fileParameters'))
+    .map((it) => posix.basename(textAt(it, 'path')));
+  const ofApplication = sources
     .flatMap((source) => textsAt(source, 'helm', 'valueFiles'))
     .map((written) => globMatcher(posix.basename(written), { crossesFolders: false }));
   return (file) => {
     const name = posix.basename(file);
-    const isSettings = isKustomizationName(file) || isAppFileName(name) || SETTINGS_NAME.test(file);
+    // A folder named `values` elsewhere may hold anything.
+    const isNamedSo = SETTINGS_NAME.test(file.startsWith(`${path}/`) ? file : name) && !parameters.includes(name);
+    const isSettings = isKustomizationName(file) || isAppFileName(name) || isNamedSo;
     return (isSettings || ofCharts.includes(file) || ofApplication.some((it) => it(name))) && !secrets.includes(file);
   };
 }

@@ -89,6 +89,13 @@ function settingsIn(file: string, tree: FileTree, mayBeSettings: boolean): JsonO
   });
 }
 
+/** For `compareValues`, which then says that a scalar below one of these keys changes, and not how. */
+export function markedBelow(keys: RegExp, value: Json, isBelow = false): Json {
+  if (Array.isArray(value)) return value.map((item) => markedBelow(keys, item, isBelow));
+  if (isObject(value)) return mapValues(value, (child, key) => markedBelow(keys, child, isBelow || keys.test(key)));
+  return isBelow && value !== null && typeof value !== 'boolean' ? MARK + writeJson(value) : value;
+}
+
 function isMarked(value: Json | undefined): boolean {
   return typeof value === 'string' && value.startsWith(MARK);
 }

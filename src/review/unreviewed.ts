@@ -189,10 +189,20 @@ function couldBeDeployed(file: string, { revision, fileIndex }: Deployment): boo
   const chart = folders.find((folder) => files.has(posix.join(folder, 'Chart.yaml')));
   const isYaml = isManifestFileName(file) && !HIDDEN.test(file);
   if (chart !== undefined && (isYaml || CHART_PART.test(posix.relative(chart, file)))) return true;
+  if (chart !== undefined && isNamedToFiles(file, chart, revision)) return true;
   const kustomizations = new Kustomizations(revision.tree());
   if (kustomizations.reads(file) || (isManifestFileName(file) && hasObjects(file, revision))) return true;
   const mayBePatch = isYaml && revision.storage.kind(file) === 'file' && folders.some((it) => kustomizations.at(it));
   return mayBePatch && PATCH.test(asciiIn(revision.storage.read(file)));
+}
+
+/** Whether a template of the chart names the file, or its folder, to `.Files`. */
+function isNamedToFiles(file: string, chart: string, { files, storage }: Revision): boolean {
+  const [start] = /^[^/]*\/?/.exec(posix.relative(chart, file))!;
+  const templates = files.filter((it) => it.startsWith(posix.join(chart, 'templates/')) && storage.kind(it) === 'file');
+  return templates
+    .map((it) => asciiIn(storage.read(it)))
+    .some((it) => it.includes('.Files') && it.includes(`"${start}`));
 }
 
 function hasObjects(file: string, { storage }: Revision): boolean {

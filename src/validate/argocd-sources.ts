@@ -1,6 +1,6 @@
 // What Argo CD refuses or ignores in an Application's sources, although the CRD allows it.
 import type { Problem } from '../findings/finding.ts';
-import { addressOf, repositoryKey } from '../sources/resolvers/git-address.ts';
+import { addressOf } from '../sources/resolvers/git-address.ts';
 import { refersTo } from '../sync/refs.ts';
 import { mapsAt, textAt, valueAt, type FieldPath } from '../util/field-path.ts';
 import { isObject, type JsonObject } from '../util/json.ts';
@@ -85,5 +85,6 @@ function refProblems(sources: readonly JsonObject[]): Problem[] {
 function isOtherRevision(a: JsonObject, b: JsonObject): boolean {
   const [one, other] = [addressOf(a), addressOf(b)];
   const names = [one, other].map(({ revision }) => revision.replace(/^refs\/(heads|tags)\//, '') || 'HEAD');
-  return repositoryKey(one.url) === repositoryKey(other.url) && names[0] !== names[1] && !names.includes('HEAD');
+  const urls = [one, other].map(({ url }) => url.toLowerCase().replace(/\.git$/, ''));
+  return urls[0] === urls[1] && names[0] !== names[1] && !names.includes('HEAD');
 }

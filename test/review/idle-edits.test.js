@@ -76,8 +76,12 @@ test('a container that repeats an old error has a new one', async () => {
     const containers = names.map((name) => ({ name, image: 'a', imagePullPolicy: 'Sometimes' }));
     return { 'web/b.json': object('v1', 'Pod', {}, { spec: { containers } }) };
   };
-  const { code, apps } = await reviewChange({ ...WEB, ...pod('a') }, pod('a', 'b'));
-  assert.equal([code, apps[0].findings.map(({ severity }) => severity).sort()], [3, ['error', 'warning']]);
+  const errorsIn = async (change) =>
+    (await reviewChange({ ...WEB, ...pod('a') }, change)).apps[0].findings
+      .filter((it) => !it.inBase)
+      .map((it) => it.field);
+  assert.equal(await errorsIn(pod('b', 'a')), ['spec.containers[0].imagePullPolicy']);
+  assert.equal(await errorsIn(pod('renamed')), []);
 });
 
 function set(generator, more) {
@@ -114,6 +118,12 @@ test('a hand-applied ApplicationSet shows what its apps do not', async () => {
   const clusters = (env) => set({ clusters: { selector: { matchLabels: { env } }, values: { env: 'a' } } });
   const moved = await reviewChange({ ...WEB, ...clusters('dev') }, clusters('prod'));
   assert.equal(pathsOf(moved, 'web'), ['spec.generators[0].clusters.selector.matchLabels.env']);
+  const patched = set(
+    { clusters: {} },
+    { goTemplate: true, templatePatch: '{{ if eq .name "prod" }}spec: {}{{ end }}' },
+  );
+  const forProd = await reviewChange({ ...WEB, ...set({ clusters: {} }, { goTemplate: true }) }, patched);
+  assert.match(JSON.stringify(forProd.apps), 'spec.templatePatch');
 });
 
 test('a hand-applied definition shows what lies beside its spec', async () => {
@@ -138,6 +148,50 @@ test("an edit to a generator's file that changes no Application is named", async
   };
   assert.equal((await reviewChange(files, { 'envs/a.yaml': 'env: dev\nevn: prod' })).idleFiles, ['envs/a.yaml']);
   assert.is((await reviewChange(files, { 'envs/a.yaml': 'env: prod' })).idleFiles, undefined);
+});
+
+test('a set whose apps are not known is skipped if its files change, and is otherwise an assumption', async () => {
+  const git = { repoURL: URL, revision: 'HEAD', files: [{ path: 'envs/{{name}}/*.yaml' }] };
+  const { 'web.json': unknown } = set({
+    matrix: { generators: [{ plugin: { configMapRef: { name: 'a' } } }, { git }] },
+  });
+  unknown.spec.template.spec = application('', { path: '{{folder}}' }).spec;
+  const files = { ...WEB, 'set.json': unknown, 'envs/eu/a.yaml': 'tag: 1' };
+  for (const content of ['tag: 2', null]) {
+    const review = await reviewChange(files, { 'envs/eu/a.yaml': content });
+    assert.equal([review.skipped.map((it) => it.object), review.idleFiles], [['ApplicationSet web'], undefined]);
+  }
+  const other = await reviewChange(files, { 'web/a.yaml': configMap('a', 'new') });
+  assert.equal(other.skipped, []);
+  assert.match(other.assumptions.join(), 'could not be found: ApplicationSet web');
+});
+
+test("a clusters generator that gives nothing without clusters is not hidden by the set's other apps", async () => {
+  const { 'web.json': both } = set({ list: { elements: [{ folder: 'web', env: 'a' }] } });
+  both.spec.generators.push({ clusters: { values: { a: 'b' } } });
+  both.spec.template = { metadata: { name: 'a-{{folder}}' }, spec: application('', { path: '{{folder}}' }).spec };
+  const { report } = await runIn(branchOf({ ...WEB, 'web.json': both }), 'apps', 'validate');
+  assert.equal(report.apps.map(({ status }) => status).sort(), ['skipped', 'valid']);
+});
+
+test('a file that a chart names is not reviewed if no app renders the chart', async () => {
+  const files = {
+    ...WEB,
+    'keelson.repo.yaml': { version: 1, instances: { a: { roots: [{ path: 'web' }] } } },
+    'idle/Chart.yaml': 'name: idle',
+    'idle/templates/a.yaml': '{{ .Files.Get "files/a.conf" }}',
+  };
+  const review = await reviewChange(files, { 'idle/files/a.conf': 'a', 'idle/hack/a.sh': 'a' });
+  assert.equal(unreviewedIn(review), ['idle/files/a.conf']);
+});
+
+test('apps validate warns of an object that is too large for a client-side apply', async () => {
+  const rulesUnder = async (syncOptions) => {
+    const web = application('web', { path: 'web' }, { syncPolicy: { syncOptions } });
+    const repo = branchOf({ 'web.json': web, 'web/a.yaml': configMap('a', 'a'.repeat(300_000)) });
+    return (await runIn(repo, 'apps', 'validate')).report.findings.map(({ rule }) => rule);
+  };
+  assert.equal([await rulesUnder([]), await rulesUnder(['ServerSideApply=true'])], [['annotations-size'], []]);
 });
 
 function crd(...versions) {
@@ -182,9 +236,22 @@ test('a file that a skipped app names is not reviewed', async () => {
       'web/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',
       'envs/a.conf': 'a: 1',
     };
-    const review = await reviewChange(files, { 'envs/a.conf': 'a: 2', 'other/a.conf': 'a: 2' }, '--offline');
+    const review = await reviewChange(files, { 'envs/a.conf': 'a: 2', 'envs/b.ini': 'a: 2' }, '--offline');
     assert.equal(unreviewedIn(review), ['envs/a.conf']);
   }
+});
+
+test('what may go into a Secret is not shown for a set or a skipped app', async () => {
+  const matrix = (seed) =>
+    set({ matrix: { generators: [{ clusters: {} }, { list: { elements: [{ env: 'a', seed }] } }] } });
+  const rotated = await reviewChange({ ...WEB, ...matrix(`${MARK}-old`) }, matrix(`${MARK}-new`));
+  assert.equal(pathsOf(rotated, 'web'), ['spec.generators[0].matrix.generators[1].list.elements[0].seed']);
+  assert.is(leakIn(rotated.stdout), undefined);
+
+  const plugin = { name: 'vault', env: [{ name: 'LOGINS', value: '../values/logins.yaml' }] };
+  const files = { ...WEB, 'web.json': application('web', { path: 'web', plugin }), 'values/logins.yaml': 'a: b' };
+  const skipped = await reviewChange(files, { 'values/logins.yaml': `a: ${MARK}` });
+  assert.equal([unreviewedIn(skipped), leakIn(skipped.stdout)], [['values/logins.yaml'], undefined]);
 });
 
 test('values that land beside the listed ones are not reviewed', async () => {

@@ -41,7 +41,8 @@ export const git: Generator = (spec, renderer, context) => {
   const directories = optionalMaps(spec.directories, 'directories');
   const { unreadable = new Map<string, Error>(), submodules = [] } = tree.storage as Partial<ListedStorage>;
   if (directories.length > 0) {
-    for (const [folder, { message }] of unreadable) if (looksInto(folder, directories)) context.lose?.(message);
+    for (const [folder, { message }] of unreadable)
+      if (looksInto(folder, directories)) context.lose?.(`some of its folders are not known: ${message}`);
     const folders = foldersOf(paths, unreadable.keys());
     return select(folders, directories, folderMatcher).map((folder) => parametersOf({}, folder));
   }

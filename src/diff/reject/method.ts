@@ -67,7 +67,7 @@ function serverSideRefusals(desired: KubeObject, live: KubeObject | undefined, o
 }
 
 /** A client-side apply keeps a copy of the manifest among the annotations of the object. */
-function oversizedCopy(desired: KubeObject, live: KubeObject | undefined): Refusal[] {
+export function oversizedCopy(desired: KubeObject, live: KubeObject | undefined): Refusal[] {
   // Go writes each of these characters as a six-byte escape.
   const copy = `${stringifyJson(desired)}\n`.replace(/[<>&]/g, '\\u0000');
   const annotations = Object.entries({

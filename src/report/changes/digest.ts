@@ -101,7 +101,7 @@ function unaffectedSentence(apps: readonly string[]): string | undefined {
 
 function idleSentence(files: readonly string[] = []): string | undefined {
   const subject = count(files.length, 'edited file for generators changes', 'edited files for generators change');
-  return files.length > 0 ? `${subject} no Application: ${firstOf(files, 5, String).join(', ')}.` : undefined;
+  return files.length > 0 ? `${subject} no known Application: ${firstOf(files, 5, String).join(', ')}.` : undefined;
 }
 
 function stateOf({ error, changes, findings, status }: AppReport): AppState {

@@ -1,0 +1,47 @@
+// What changes in the ApplicationSets that are applied by hand, and that their apps do not show.
+import { changeOf, type Change } from '../diff/change.ts';
+import type { KubeObject } from '../kube/object.ts';
+import type { Output } from '../kube/output.ts';
+import { CLUSTERS_GUESS } from '../repository/app-tree.ts';
+import { pick, type JsonObject } from '../util/json.ts';
+import { objectsOf } from '../workspace/rendered.ts';
+import { besideSpec } from './application-change.ts';
+import { latest, type Pair } from './pairs.ts';
+import { compareValues, markedBelow } from './unrendered.ts';
+
+/** Only an app's own render tells which of these go into a Secret. */
+const GIVES_VALUES = /^(elements|elementsYaml|values|valuesObject|value|plugin|patch|templatePatch)$/;
+
+/** `before` and `after` are what the file holds. */
+export function setChanges(file: string, before: Output, after: Output, pairs: readonly Pair[]): Change[] {
+  const inFile = pairs.filter((pair) => !latest(pair).parent && latest(pair).definedIn === file);
+  if (inFile.length === 0) return [];
+  return setsIn(after).flatMap((set) => {
+    const name = `ApplicationSet ${set.metadata.name}`;
+    const namesakes = setsIn(before).filter((it) => it.metadata.name === set.metadata.name);
+    const earlier = namesakes.find((it) => it.metadata.namespace === set.metadata.namespace) ?? namesakes[0];
+    // The placeholder of a set whose apps are not known shows the change.
+    if (!earlier || inFile.some((pair) => latest(pair).placeholderFor === name)) return [];
+    const hidden = shownBy(inFile.filter((pair) => latest(pair).lineage.at(-1) === name));
+    const rest = (it: KubeObject): JsonObject => ({
+      ...besideSpec(it),
+      spec: markedBelow(
+        GIVES_VALUES,
+        pick(it.spec, (key) => !hidden.includes(key)),
+      ),
+    });
+    const fields = compareValues(rest(earlier), rest(set));
+    return fields.length > 0 ? changeOf(set, 'update', { fields }) : [];
+  });
+}
+
+function setsIn(file: Output): KubeObject[] {
+  return objectsOf(file).filter(({ kind }) => kind === 'ApplicationSet');
+}
+
+/** The parts of a set's spec whose edits these apps of it show. On an assumed cluster, an edit may not take effect. */
+function shownBy(apps: readonly Pair[]): string[] {
+  const differ = apps.some(({ base, head }) => base?.plan !== head?.plan);
+  const isGuessed = apps.some((pair) => latest(pair).guess === CLUSTERS_GUESS);
+  return differ && !isGuessed ? ['generators', 'template', 'templatePatch'] : [];
+}
