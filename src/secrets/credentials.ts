@@ -15,6 +15,8 @@ export const CREDENTIAL = `(?:${[
   '(?:client|api|app|webhook|jwt|cookie|session|signing|hmac|shared)[-_]?secret',
 ].join('|')})`;
 const CREDENTIAL_KEY = new RegExp(String.raw`${CREDENTIAL}(\d|\[\d+\]|\.value)?$`, 'i');
+/** A real key with null removes a chart's default. */
+const UNLIKE_A_SETTING = /^(?:\D*\d+[a-z]){2}|[^\w./-]/i;
 const JOINED_ENTRY = new RegExp(`${CREDENTIAL}[:= ](.+)`, 'i');
 /** Spares most text a parse. An escape could spell any name. */
 const MAY_NAME_CREDENTIAL = new RegExp(String.raw`${CREDENTIAL}(?![a-z])|authorization|\\[xu\n]`, 'i');
@@ -53,6 +55,15 @@ export function credentialsIn(object: JsonObject): string[] {
   return isMeantAsApplication(object) ? credentialsUnder('', [spec, status, operation]) : [];
 }
 
+/** Those in the Applications that a custom resource holds for its operator to create, and in its patches for Secrets. */
+export function credentialsHeldBy(value: Json): string[] {
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.values(value).flatMap((child) => {
+    if (isObject(child) && isMeantAsApplication(child)) return credentialsIn(child);
+    return [...dataInPatchOf(child), ...credentialsHeldBy(child)];
+  });
+}
+
 export function isMeantAsApplication({ apiVersion, kind }: JsonObject): boolean {
   if (typeof apiVersion !== 'string' || !apiVersion.startsWith('argo') || typeof kind !== 'string') return false;
   return kind.startsWith('Application') || nearest(kind, ['Application', 'ApplicationSet']) !== undefined;
@@ -88,7 +99,7 @@ function named(key: string, value: Json | undefined, inOtherText?: (text: string
     const inside = Object.entries(value).flatMap(([inner, child]) => named(nameOf(inner), child, inOtherText));
     // A variable of Jsonnet may be code, in which the secret stands in quotes.
     if (value.code === true) inside.push(...named('', literalsIn(textAt(value, 'value'), textAt(value, 'name'))));
-    return textAt(value, 'target', 'kind') === 'Secret' ? [...inside, ...dataInPatch(textAt(value, 'patch'))] : inside;
+    return [...inside, ...dataInPatchOf(value)];
   }
   if (value === undefined || value === null || typeof value === 'boolean') return [];
   const text = String(value);
@@ -102,20 +113,22 @@ function defaultsIn(template: string): string[] {
   return Array.from(template.matchAll(/\bdefault "([^"]{8,1024})"/g), ([, literal]) => literal!);
 }
 
-/** Keys without a value that were meant as a credential, or as its end: `{password:a}` and `{password: a,b1}`. */
+/** Keys without a value that were meant as a credential, or as its end: `{password:a}` and `{password: a,4b7c}`. */
 export function strayKeysIn(value: Json | undefined): string[] {
   if (typeof value !== 'object' || value === null) return [];
   let before = '';
   return Object.entries(value).flatMap(([key, child]) => {
-    const isCutOff = CREDENTIAL_KEY.test(before) && !/^[a-z][a-zA-Z_-]*$/.test(key) && !Array.isArray(value);
+    const isCutOff = CREDENTIAL_KEY.test(before) && UNLIKE_A_SETTING.test(key);
     before = key;
     return child === null ? (JOINED_ENTRY.exec(key)?.[1] ?? (isCutOff ? key : [])) : strayKeysIn(child);
   });
 }
 
 /** What a patch for a Secret sets. The patch itself need not say that it is for one. */
-function dataInPatch(patch: string): string[] {
-  return documentsIn(patch)
+function dataInPatchOf(entry: Json): string[] {
+  if (!isObject(entry) || !isObject(entry.target) || entry.target.kind !== 'Secret') return [];
+  const { patch = null } = entry;
+  return (typeof patch === 'string' ? documentsIn(patch) : [patch])
     .flat()
     .filter(isObject)
     .flatMap((it) => (/^\/(data|stringData)/.test(textAt(it, 'path')) ? [it.value] : [it.data, it.stringData]))

@@ -1,17 +1,20 @@
 // Secrets inside other objects, and inside YAML that an object holds as text.
 import { mapsAt, valueAt, type FieldPath } from '../util/field-path.ts';
 import { isObject, mapValues, pick, type Json, type JsonObject } from '../util/json.ts';
+import { NOT_A_LITERAL } from './credentials.ts';
 import { HIDDEN } from './hidden.ts';
 import { commentedIn } from './loose-entries.ts';
 import { nestedYaml } from './nested-yaml.ts';
 
 const MENTIONS_SECRET =
-  /\bstringData["']? ?:|\bkind["']? ?:\s{0,8}["']?[Ss]ecret\b|\bpath["']?: ?["']?\/(data|stringData)\b/;
+  /\bstringData["']? ?:|\bkind["']? ?:\s{0,8}["']?[Ss]ecret(List)?\b|\bpath["']?: ?["']?\/(data|stringData)\b/;
 const NAMES_SECRET_KIND = /\bkind"?:\s{0,8}["']?Secret\b/;
 const SECTION = /^(string)?data$/i;
 const PUBLIC_IN_SECRET = new Set(['apiVersion', 'kind', 'metadata', 'name', 'type', 'immutable']);
 /** A string that a template's action prints, unlike the name of a template that it includes. */
 const PRINTED_LITERAL = /(?:\{\{-?|\bdefault|\bb64enc|\bquote) {0,8}"([^"]+)"/g;
+const INLINE_SECTION = /\b(stringData|data)["']?: ?\{(?!\{)([^{}]{1,65536})\}/g;
+const INLINE_VALUE = /: ?(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s,]+))/g;
 const BASE64 = /^(?=.{8})[A-Za-z\d+/]+={0,2}$/;
 
 /**
@@ -38,12 +41,14 @@ export function secretsInText(outermost: string): JsonObject[] {
   return nestedYaml(outermost, MENTIONS_SECRET).flatMap(({ text, documents, isPartial }) => [
     ...secretsIn(documents),
     ...documents.flatMap((it) => (Array.isArray(it) ? it.flatMap(patchedIn) : [])),
-    ...[...(isPartial ? text.split(/^---/m) : []), commentedIn(text)].flatMap(secretsByIndentation),
+    ...[...(isPartial ? text.split(/^---/m) : []), ...commentedIn(text)].flatMap(secretsByIndentation),
+    ...inlineSecrets(text),
   ]);
 }
 
 function secretsIn(value: Json): JsonObject[] {
   if (typeof value !== 'object' || value === null) return [];
+  if (isObject(value) && value.kind === 'SecretList') return mapsAt(value, 'items');
   return isObject(value) && isSecret(value) ? [value] : Object.values(value).flatMap(secretsIn);
 }
 
@@ -82,6 +87,19 @@ function secretsByIndentation(document: string): JsonObject[] {
     ...Array.from(line.matchAll(PRINTED_LITERAL), ([, literal]) => literal!),
   ]);
   return lines.length > 0 ? [{ stringData: values.map((it) => it.trim().replace(/^["']|["'],?$/g, '')) }] : [];
+}
+
+/** Data in braces may stand amid any text, such as a script that runs `kubectl patch`. */
+function inlineSecrets(text: string): JsonObject[] {
+  const isSecretText = NAMES_SECRET_KIND.test(text);
+  return Array.from(text.matchAll(INLINE_SECTION), ([, section, entries]): JsonObject => {
+    const values = Array.from(
+      entries!.matchAll(INLINE_VALUE),
+      ([, double, single, plain]) => double ?? single ?? plain!,
+    );
+    const literals = values.filter((it) => !NOT_A_LITERAL.test(it));
+    return section === 'data' ? { data: isSecretText ? literals.filter(isBase64) : [] } : { stringData: literals };
+  });
 }
 
 function isBase64(value: Json): boolean {

@@ -9,12 +9,13 @@ export function looseEntries(text: string): [name: string, value: string][] {
     name!,
     unquoted(value!),
   ]);
-  let item = { name: '', values: [] as string[] };
-  const items = [item];
+  const maps: { name: string; values: string[]; indent: number }[] = [];
+  // The maps that the line lies in, the innermost last.
+  const open: typeof maps = [];
   let block: { key: string; indent: number } | undefined;
   const add = (key: string, value: string): void => {
-    if (key === 'name') item.name = value;
-    if (key === 'value') item.values.push(value);
+    if (key === 'name') open.at(-1)!.name = value;
+    if (key === 'value') open.at(-1)!.values.push(value);
     else entries.push([key, value]);
   };
   for (const line of text.split(/\r?\n/)) {
@@ -25,16 +26,23 @@ export function looseEntries(text: string): [name: string, value: string][] {
       continue;
     }
     const [, start = '', key, rest = ''] = ENTRY.exec(line) ?? [];
-    if (start.includes('-')) items.push((item = { name: '', values: [] }));
     block = key && /^[|>]/.test(rest) ? { key, indent: start.length } : undefined;
-    if (key && rest && !block) add(key, unquoted(rest));
+    if (!key) continue;
+    const deepest = start.includes('-') ? start.length - 1 : start.length;
+    while (open.length > 0 && open.at(-1)!.indent > deepest) open.pop();
+    if (open.at(-1)?.indent !== start.length) {
+      open.push({ name: '', values: [], indent: start.length });
+      maps.push(open.at(-1)!);
+    }
+    if (rest && !block) add(key, unquoted(rest));
   }
-  return [...entries, ...items.flatMap(({ name, values }) => values.map((value): [string, string] => [name, value]))];
+  return [...entries, ...maps.flatMap(({ name, values }) => values.map((value): [string, string] => [name, value]))];
 }
 
-/** What is commented out in a text, as it would stand without the `#`. */
-export function commentedIn(text: string): string {
-  return Array.from(text.matchAll(/^([ \t]{0,200})#+(.*)/gm), ([, indent, rest]) => indent! + rest!).join('\n');
+/** Each run of comment lines, as it would stand without the `#`. */
+export function commentedIn(text: string): string[] {
+  const runs = text.match(/^(?:[ \t]{0,200}#[^\n]*\n?){1,10000}/gm) ?? [];
+  return runs.map((run) => run.replace(/^([ \t]*)#+/gm, '$1'));
 }
 
 function unquoted(value: string): string {

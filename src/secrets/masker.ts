@@ -6,7 +6,13 @@ import { FileError } from '../util/errors.ts';
 import { isObject, put, type Json, type JsonObject } from '../util/json.ts';
 import { entriesOf, writtenText, type Sourced, type Span } from '../yaml/sourced.ts';
 import { withoutPublicEntries } from './public-entries.ts';
-import { credentialsIn, credentialsOnLines, isMeantAsApplication, strayKeysIn } from './credentials.ts';
+import {
+  credentialsHeldBy,
+  credentialsIn,
+  credentialsOnLines,
+  isMeantAsApplication,
+  strayKeysIn,
+} from './credentials.ts';
 import { embeddedSecrets, isCustomResource, secretsInText, sectionsOf } from './embedded.ts';
 import { BACKSLASHES, PERCENT, spansWhenDecoded, WRAPPED } from './escapes.ts';
 import { assignmentTakenForPath, Excerpts, literalTakenForPath, suspectTextAt } from './excerpts.ts';
@@ -133,7 +139,7 @@ export class Masker {
     this.addWriteOnly(credentials.filter((it) => /^-?[\d.]+$/.test(it)));
     if (isMeantAsApplication(object)) this.addWriteOnly(strayKeysIn(object.spec));
     this.#addEmbedded(embeddedSecrets(object));
-    if (isCustomResource(object)) this.addValue(privateKeyPartsIn(object));
+    if (isCustomResource(object)) this.addValue([privateKeyPartsIn(object), credentialsHeldBy(object)]);
     if (!isMeantAsSecret(object)) return;
     const before = isObject(object.metadata) && lastApplied(object as KubeObject);
     for (const it of before ? [object, before] : [object]) this.#addSecret(withoutPublicEntries(it));
@@ -151,15 +157,20 @@ export class Masker {
 
   addManifest(manifest: Sourced<JsonObject>): void {
     this.addObject(manifest.value);
-    // A forgotten `---` can give a Secret's data the kind of the ConfigMap after it.
-    if (manifest.value.kind === 'ConfigMap' && /^kind: *Secret\s[^]*^kind:/m.test(writtenText(manifest)))
-      this.#addEmbedded([manifest.value]);
+    this.addIfMerged(manifest);
     if (!isMeantAsSecret(manifest.value)) return;
     for (const [name, { node }] of entriesOf(manifest)) {
       if (PUBLIC_SECRET_FIELDS.has(name)) continue;
       this.addLines(node);
       for (const [stray, { key }] of node.entries ?? []) if (lacksColon(stray, key)) this.addWriteOnly(stray);
     }
+  }
+
+  /** A forgotten `---` can give a Secret's data the kind of the ConfigMap after it. */
+  addIfMerged(document: Sourced): void {
+    const { value } = document;
+    if (isObject(value) && value.kind === 'ConfigMap' && /^kind: *["']?Secret\b[^]*^kind:/m.test(writtenText(document)))
+      this.#addEmbedded([value]);
   }
 
   /** Also hides the `writeOnly` values that `other` knows. */

@@ -40,6 +40,8 @@ export function dataOf(secret: JsonObject): { values: Json[]; strays: Json[] } {
     values: [...sections.filter((it) => it !== data || !isObject(it)), ...encoded.flatMap(withDecoded)],
     strays: [
       ...[...fields, ...entries].map(([key]) => key).filter((key) => /[^\w.-]/.test(key)),
+      // A value in braces is a map with itself as the key.
+      ...entries.flatMap(([, it]) => (isObject(it) ? Object.keys(it).filter((key) => it[key] === null) : [])),
       ...scalars.filter((it) => (typeof it === 'number' || typeof it === 'bigint') && String(it).length > PORT_DIGITS),
     ],
   };

@@ -29,10 +29,10 @@ const MYSQL_LOGIN_WITH_SPACE = new RegExp(
 );
 const ORACLE_LOGIN = /(jdbc:oracle:\w{1,8}:[^\s/@]{1,128}\/)("[^"\n]{1,256}"|\S{1,256})@/g;
 
-/** The connection strings of ADO.NET, ODBC and libpq are no URLs, and are known by the server on the same line. */
-const SERVER = String.raw`\b(?:server|data source|host(?:addr)?)=`;
+/** The connection strings of ADO.NET, ODBC and libpq are no URLs, and are known by the server on the same line. Code has commas. */
+const SERVER = String.raw`\b(?:server|data source|host(?:addr)?) ?=`;
 const KEYWORD_PASSWORD = new RegExp(
-  String.raw`(\b(?:password|pwd)=)(?:(?<=${SERVER}.{1,300})|(?=.{1,300}${SERVER}))('[^'\n]{1,256}'|\{[^}\n]{1,256}\}+|[^\s;"']{1,256})`,
+  String.raw`(\b(?<![^\s;"']|, )(?:password|pwd)(?:=| = ))(?![$%<]|\{\{)(?:(?<=${SERVER}.{1,300})|(?=.{1,300}${SERVER}))('[^'\n]{1,256}'|\{[^}\n]{1,256}\}+|(?<=;\s?\w+=)[^;"\n]{1,256}(?=;)|[^\s;"']{1,256})`,
   'gi',
 );
 
@@ -54,7 +54,7 @@ function driverPasswordsIn(text: string): TextSpan[] {
   const hasLogin = NETWORK.test(text) || text.includes('jdbc:oracle:');
   return [...(hasLogin ? [MYSQL_LOGIN, MYSQL_LOGIN_WITH_SPACE, ORACLE_LOGIN] : []), KEYWORD_PASSWORD]
     .flatMap((login) => [...text.matchAll(login)])
-    .filter(([, , password = '']) => !REFERENCE.test(password) && !/^(\{\{|\$[({]|%s$|<.*>$)/.test(password))
+    .filter(([, , password = '']) => !REFERENCE.test(password))
     .map(spanOfValue);
 }
 

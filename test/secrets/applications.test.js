@@ -142,6 +142,15 @@ test("kustomize's errors show no value of the objects that they print", async ()
   }
 });
 
+test("a chart's Secret that has merged with a ConfigMap stays hidden", async () => {
+  const files = (it) => ({
+    'web.json': application('web', { path: 'web' }),
+    ...chart('web', `kind: "Secret"\ndata:\n  a: ${it}\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n`),
+  });
+  const { stdout, summary } = await reviewChange(files(`${MARK}-old`), files(`${MARK}-new`));
+  assert.equal([summary, leakIn(stdout)], [['web: update ConfigMap/a'], undefined]);
+});
+
 test('a --set that finds no place is not quoted', async () => {
   const cwd = branchOf({
     ...chart('web', SECRET),
@@ -368,7 +377,7 @@ test('a credential is known by its name in a header, a flag, a configuration fil
     (it) => ({ parameters: [{ name: 'a.password', vaule: it }] }),
     (it) => ({ parameters: [{ name: 'a.password' }, { value: it }] }),
     (it) => ({ valuesObject: { password: `{{ .a | default "${it}" }}` } }),
-    (it) => ({ valuesObject: { a: { [`password:${it}`]: null }, b: { password: it, [`${MARK}1`]: null } } }),
+    (it) => ({ valuesObject: { a: { [`password:${it}`]: null }, b: { password: it, [MARK]: null } } }),
     (it) => ({ valuesObject: { authTokens: [it], 'password\u200b': `${it}2` } }),
     (it) => ({ valuesObject: { args: ['-password', it], patch: [{ path: '/data/token', value: `${it}2` }] } }),
     (it) => ({ parameters: [{ name: 'env.API_TOKEN.value', value: it }] }),

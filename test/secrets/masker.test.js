@@ -583,6 +583,50 @@ test('hides a secret that is a number of any kind, unless it could be a port', (
   assert.equal(masker.value([5432, 481516230]), [5432, 481516230]);
 });
 
+test("hides a Secret's data in braces, amid any text", () => {
+  for (const text of [
+    `kubectl patch secret a -p '{"stringData": {"a": "X", "b": "$NEXT"}}'`,
+    '{{- if .a }}\n{kind: Secret, stringData: {a: X}}\n{{- end }}',
+    `echo '{"kind":"Secret","data":{"a":"X"}}' | kubectl apply -f -`,
+    'kind: SecretList\nitems:\n- data:\n    a: X\n',
+  ])
+    assert.is(
+      new Masker().text(text.replace('"X"', '"c3dvcmRmaXNo"').replace(' X', ' c3dvcmRmaXNo')),
+      text.replace('"X"', '"(hidden)"').replace(' X', ' (hidden)'),
+    );
+  assert.is(new Masker().text('app:${PASSWORD:-swordfish}@tcp(db)'), 'app:(hidden)@tcp(db)');
+  assert.is(new Masker().text('Server=db;Password=two words;a=b'), 'Server=db;Password=(hidden);a=b');
+});
+
+test('knows the secrets that a custom resource holds in an Application, or in a patch for a Secret', () => {
+  const target = { kind: 'Secret' };
+  for (const spec of [
+    { patches: [{ target, patch: 'kind: any\ndata: {a: swordfish}' }] },
+    { patches: [{ target, patch: [{ op: 'add', path: '/stringData/a', value: 'swordfish' }] }] },
+    { manifest: { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', spec: { password: 'swordfish' } } },
+  ]) {
+    const masker = new Masker();
+    masker.addObject({ apiVersion: 'a.test/v1', kind: 'Widget', spec });
+    assert.is(masker.text('swordfish'), '(hidden)');
+  }
+});
+
+test("a key that removes a default, and a value in another map than a credential's name, are public", () => {
+  const helm = {
+    valuesObject: { GITHUB_TOKEN: 'swordfish', LOG_FORMAT: null },
+    values: '# a\nsecret:\n  name: admin-password\nstorage:\n  value: 500Gi\n',
+  };
+  const masker = new Masker();
+  masker.addObject({ apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', spec: { helm } });
+  assert.is(masker.text('LOG_FORMAT 500Gi swordfish'), 'LOG_FORMAT 500Gi (hidden)');
+});
+
+test("hides a Secret's value that braces have made a key", () => {
+  const masker = new Masker();
+  masker.addObject(secret({ stringData: { a: { swordfish: null } } }));
+  assert.is(masker.name('stringData.a.swordfish'), 'stringData.a.(hidden)');
+});
+
 test("hides a Secret's value in a key, unless it could be a name", () => {
   const masker = new Masker();
   masker.addObject(secret({ stringData: { a: 'Zq7marmotXw41', b: 'shop-production-2' } }));
@@ -689,6 +733,7 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'Server=db;User Id=sa;Password=SECRET;Encrypt=true',
     'Pwd=SECRET;Data Source=db',
     'host=db password=SECRET sslmode=require',
+    'host = db password = SECRET',
   ])
     assert.is(new Masker().text(text.replace('SECRET', token)), text.replace('SECRET', '(hidden)'));
   for (const password of ["it's", 'a "b', 'a:b', 'a@(b'])
@@ -703,6 +748,9 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'C:/users:a@b',
     'alias:"@/src"',
     'https://a and f(token=next)',
+    'connect(host=db, password=settings.PASSWORD)',
+    'helm --set db.host=a,db.password=b',
+    '# stringData:\n#   a: b\nhost: db.example.com\n#     db.example.com\n',
     ...['$PASSWORD', '{{ .password }}', '$(cat /run/password)', '%s'].map((it) => `host=db password=${it}`),
   ])
     assert.is(new Masker().text(text), text);

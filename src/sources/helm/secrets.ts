@@ -72,7 +72,11 @@ function marksIn(root: Json | undefined): Schema {
     for (const key of ['items', 'additionalProperties'] as const)
       if (isObject(written[key])) schema[key] = link(written[key]);
     if (isObject(written.unevaluatedProperties)) schema.additionalProperties ??= link(written.unevaluatedProperties);
-    const positional = [...mapsIn(written.items), ...mapsIn(written.prefixItems)];
+    const positional = [
+      ...mapsIn(written.items),
+      ...mapsIn(written.prefixItems),
+      ...mapsIn([written.contains ?? null]),
+    ];
     if (positional.length > 0) schema.items = { anyOf: [schema.items ?? {}, ...positional.map(link)] };
     const dependent = [written.dependencies, written.dependentSchemas].filter(isObject).flatMap(Object.values<Json>);
     const target = typeof $ref === 'string' ? valueAt(root, fromPointer($ref, root)) : undefined;

@@ -18,7 +18,7 @@ const BEFORE_DUMP = new RegExp(
     String.raw`(?=map\[string\]interface \{\}\{)`,
   ].join('|'),
 );
-const KIND_AND_NAME = /"kind":"(\w+)","metadata":\{(?:"\w+":\{.*?"\},)*?"name":"([\w.:-]+)"/;
+const KIND_AND_NAME = /"kind":"(\w+)","metadata":\{(?:.{1,8192}?\},)??"name":"([^"]{1,253})"/;
 const FIRST_KEY = /^\s*(?:- )?\{?([\w./-]{1,80}):\s/;
 /** A value that cannot be printed as JSON is said after the dump. */
 const CAUSE = /: json: unsupported [^\n]*$/;

@@ -56,6 +56,7 @@ export function readOutput(tool: Tool, printed: string, origin: Origin, { masker
     }),
   );
   for (const { value } of output.manifests) masker.addObject(value);
+  if (findings.length > 0) for (const document of documents) masker.addIfMerged(document);
   const moved = findings.map((finding) => ({
     ...finding,
     ...locationOf(origin(sourceAt(finding.line))),
