@@ -7,7 +7,7 @@ import { isManifestFileName } from '../kube/read.ts';
 import type { Revision } from '../repository/revision.ts';
 import { credentialsUnder, strayKeysIn } from '../secrets/credentials.ts';
 import { HIDDEN, type Masker } from '../secrets/masker.ts';
-import { privateKeyPartsIn } from '../secrets/private-keys.ts';
+
 import { MIN_SECRET_LENGTH, SecretSearch } from '../secrets/search.ts';
 import { replaceSuspects, suspectsIn } from '../secrets/suspects.ts';
 import { isKustomizationName } from '../sources/kustomize/kustomization.ts';
@@ -43,7 +43,7 @@ export function fileChanges(pair: Pair, changed: readonly string[], revisions: R
   return files.flatMap((file) => {
     const [before, after] = sides.map((settingsOf) => settingsOf(file));
     masker.addWriteOnly([before, after].flatMap(strayKeysIn));
-    masker.addValue(privateKeyPartsIn([before ?? null, after ?? null]));
+    masker.addHeldBy([before ?? null, after ?? null]);
     const fields = before && after ? compareValues(before, after) : [];
     return fields.length > 0 ? masked({ ...fileChange(file, fields), notes: [NOT_RENDERED] }, masker) : [];
   });

@@ -14,7 +14,7 @@ export const CREDENTIAL = `(?:${[
   '(?:api|access|secret|private|encryption|signing|master|licen[cs]e)[-_]?keys?|secret_key_base',
   '(?:client|api|app|webhook|jwt|cookie|session|signing|hmac|shared)[-_]?secret',
 ].join('|')})`;
-const CREDENTIAL_KEY = new RegExp(String.raw`${CREDENTIAL}(\d|\[\d+\]|\.value)?$`, 'i');
+const CREDENTIAL_KEY = new RegExp(String.raw`${CREDENTIAL}(_?\d{1,2}|\[\d+\]|\.value)?$`, 'i');
 /** A real key with null removes a chart's default. */
 const UNLIKE_A_SETTING = /^(?:\D*\d+[a-z]){2}|[^\w./-]/i;
 const JOINED_ENTRY = new RegExp(`${CREDENTIAL}[:= ](.+)`, 'i');
@@ -30,14 +30,14 @@ const ASSIGNMENT = new RegExp(
   String.raw`(?:${CREDENTIAL}(?:: |=)|--[\w-]{0,80}?${CREDENTIAL} (?!-))["']?([^\s"';]{8,1024})`,
   'gi',
 );
-/** A quoted value amid other text, which may hold spaces: in HCL, in a command, or as an XML attribute. */
+/** A quoted value amid other text, which may hold spaces: in HCL or PHP, in a command, or as an XML attribute. */
 const QUOTED_ASSIGNMENT = new RegExp(
-  String.raw`(?:${CREDENTIAL}(?: ?= ?|["'] value=)|--[\w-]{0,80}?${CREDENTIAL} )(?:"([^"\n]{8,1024})"|'([^'\n]{8,1024})')`,
+  String.raw`(?:${CREDENTIAL}(?:(?:["']\]?)? ?=>? ?|["'], ?|["'] value=)|--[\w-]{0,80}?${CREDENTIAL} )(?:"([^"\n]{8,1024})"|'([^'\n]{8,1024})')`,
   'gi',
 );
 /** An XML element, or a line of a name and a value with only space between. */
 const UNMARKED_ENTRY = new RegExp(
-  String.raw`${CREDENTIAL}>([^<\n]{1,1024})</|^[ \t]{0,200}[\w.-]{0,80}?${CREDENTIAL}[ \t]{1,80}(\S{8,1024})$`,
+  String.raw`${CREDENTIAL}(?:</name>\s{0,80}<value)?>([^<\n]{1,1024})</|^[ \t]{0,200}[\w.-]{0,80}?${CREDENTIAL}[ \t]{1,80}(\S{8,1024})$`,
   'gim',
 );
 /** The name alone says little: `authorization` also holds modes such as `RBAC`. */

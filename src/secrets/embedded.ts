@@ -7,13 +7,16 @@ import { commentedIn } from './loose-entries.ts';
 import { nestedYaml } from './nested-yaml.ts';
 
 const MENTIONS_SECRET =
-  /\bstringData["']? ?:|\bkind["']? ?:\s{0,8}["']?[Ss]ecret(List)?\b|\bpath["']?: ?["']?\/(data|stringData)\b/;
+  /\bstringData["']? ?:|\bkind["']? ?:\s{0,8}["']?[Ss]ecret(List)?\b|\bpath\\?["']?: ?\\?["']?\/(data|stringData)\b|\bpatch secrets?\b/;
 const NAMES_SECRET_KIND = /\bkind"?:\s{0,8}["']?Secret\b/;
 const SECTION = /^(string)?data$/i;
 const PUBLIC_IN_SECRET = new Set(['apiVersion', 'kind', 'metadata', 'name', 'type', 'immutable']);
 /** A string that a template's action prints, unlike the name of a template that it includes. */
-const PRINTED_LITERAL = /(?:\{\{-?|\bdefault|\bb64enc|\bquote) {0,8}"([^"]+)"/g;
+const PRINTED_LITERAL =
+  /(?:\{\{-?|\bdefault|\bb64enc|\bquote|(?<=\b(?:ternary|coalesce)\b[^{}|]{0,200})(?= )) {0,8}["`]([^"`]+)["`]/g;
 const INLINE_SECTION = /\b(stringData|data)["']?: ?\{(?!\{)([^{}]{1,65536})\}/g;
+const OPERATION =
+  /\bpath["']?: ?["']?(\/(?:data|stringData)\/[\w.~-]{1,253})["']?,?\s{0,80}["']?value["']?: ?(?:"([^"\n]*)"|'([^'\n]*)'|([^\n,}]+))/g;
 const INLINE_VALUE = /: ?(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s,]+))/g;
 const BASE64 = /^(?=.{8})[A-Za-z\d+/]+={0,2}$/;
 
@@ -42,11 +45,12 @@ export function secretsInText(outermost: string): JsonObject[] {
     ...secretsIn(documents),
     ...documents.flatMap((it) => (Array.isArray(it) ? it.flatMap(patchedIn) : [])),
     ...[...(isPartial ? text.split(/^---/m) : []), ...commentedIn(text)].flatMap(secretsByIndentation),
-    ...inlineSecrets(text),
+    ...inlineSecrets(text.replaceAll('\\"', '"')),
+    ...(isPartial || documents.length === 0 ? patchedAmidText(text.replaceAll('\\"', '"')) : []),
   ]);
 }
 
-function secretsIn(value: Json): JsonObject[] {
+export function secretsIn(value: Json): JsonObject[] {
   if (typeof value !== 'object' || value === null) return [];
   if (isObject(value) && value.kind === 'SecretList') return mapsAt(value, 'items');
   return isObject(value) && isSecret(value) ? [value] : Object.values(value).flatMap(secretsIn);
@@ -80,7 +84,7 @@ function secretsByIndentation(document: string): JsonObject[] {
     else if (start) {
       indent = start[1]!.length;
       lines.push(start[2]!);
-    } else if (!/^\s*($|#|\{\{)/.test(line)) indent = Infinity;
+    } else if (!/^\s*($|#|\{[{%])/.test(line)) indent = Infinity;
   }
   const values = lines.flatMap((line) => [
     ...line.replace(/^\s*["']?[\w.-]+["']?:(?=\s|$)/, '').split(/\{\{[^{}]*\}\}/),
@@ -91,7 +95,7 @@ function secretsByIndentation(document: string): JsonObject[] {
 
 /** Data in braces may stand amid any text, such as a script that runs `kubectl patch`. */
 function inlineSecrets(text: string): JsonObject[] {
-  const isSecretText = NAMES_SECRET_KIND.test(text);
+  const isSecretText = NAMES_SECRET_KIND.test(text) || /\bpatch secrets?\b/.test(text);
   return Array.from(text.matchAll(INLINE_SECTION), ([, section, entries]): JsonObject => {
     const values = Array.from(
       entries!.matchAll(INLINE_VALUE),
@@ -100,6 +104,13 @@ function inlineSecrets(text: string): JsonObject[] {
     const literals = values.filter((it) => !NOT_A_LITERAL.test(it));
     return section === 'data' ? { data: isSecretText ? literals.filter(isBase64) : [] } : { stringData: literals };
   });
+}
+
+function patchedAmidText(text: string): JsonObject[] {
+  return [...text.matchAll(OPERATION)]
+    .map(([, path, double, single, plain]) => ({ path: path!, value: double ?? single ?? plain!.trim() }))
+    .filter(({ value }) => !NOT_A_LITERAL.test(value))
+    .flatMap(patchedIn);
 }
 
 function isBase64(value: Json): boolean {

@@ -13,7 +13,7 @@ import {
   isMeantAsApplication,
   strayKeysIn,
 } from './credentials.ts';
-import { embeddedSecrets, isCustomResource, secretsInText, sectionsOf } from './embedded.ts';
+import { embeddedSecrets, isCustomResource, secretsIn, secretsInText, sectionsOf } from './embedded.ts';
 import { BACKSLASHES, PERCENT, spansWhenDecoded, WRAPPED } from './escapes.ts';
 import { assignmentTakenForPath, Excerpts, literalTakenForPath, suspectTextAt } from './excerpts.ts';
 import { formsOf } from './forms.ts';
@@ -143,6 +143,12 @@ export class Masker {
     if (!isMeantAsSecret(object)) return;
     const before = isObject(object.metadata) && lastApplied(object as KubeObject);
     for (const it of before ? [object, before] : [object]) this.#addSecret(withoutPublicEntries(it));
+  }
+
+  /** Values may hold whole objects and keys, as a custom resource does. */
+  addHeldBy(values: Json): void {
+    this.#addEmbedded(secretsIn(values));
+    this.addValue([privateKeyPartsIn(values), credentialsHeldBy(values)]);
   }
 
   #addEmbedded(secrets: readonly JsonObject[]): void {

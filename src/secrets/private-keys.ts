@@ -14,7 +14,7 @@ const PRIVATE_KEY = new RegExp(
 /** The private members of a JSON Web Key, and their values in JSON or YAML. */
 export const JWK_MEMBERS = ['d', 'p', 'q', 'dp', 'dq', 'qi', 'k'];
 const PRIVATE_JWK = new RegExp(
-  String.raw`(?=[\w-]{43})(?<=(?<![\w.-])(?:${JWK_MEMBERS.join('|')})["']? {0,8}[:=] {0,8}(?:[>|]-?)?\s{0,80}["']?)[\w-]{43,}`,
+  String.raw`(?=[\w-]{22})(?<=(?<![\w.-])(?:${JWK_MEMBERS.join('|')})["']? {0,8}[:=] {0,8}(?:[>|]-?)?\s{0,80}["']?)[\w-]{22,}`,
   'g',
 );
 /** How PKCS #1, PKCS #8 and SEC 1 begin: a sequence, and then its version. */

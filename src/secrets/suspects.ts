@@ -41,7 +41,7 @@ export function replaceSuspects(root: Json, replace: (value: Scalar, isNamed: bo
       return mapValues(value, (child, key) => {
         if (isReference(key, child)) return child;
         const name = typeof label === 'string' && (isValueKey(key) || /^(string|array|map)$/.test(key)) ? label : key;
-        const isData = key === 'stringData' || (key === 'data' && value.kind === 'Secret');
+        const isData = key === 'stringData' || (key === 'data' && /^secret$/i.test(textAt(value, 'kind')));
         if (isData && isObject(child)) return mapValues(child, (entry) => visit(entry, true));
         return visit(child, !PUBLIC_KEY.test(name) && (isNamed || isData || isSuspectName(name)));
       });

@@ -32,8 +32,8 @@ const ORACLE_LOGIN = /(jdbc:oracle:\w{1,8}:[^\s/@]{1,128}\/)("[^"\n]{1,256}"|\S{
 /** The connection strings of ADO.NET, ODBC and libpq are no URLs, and are known by the server on the same line. Code has commas. */
 const SERVER = String.raw`\b(?:server|data source|host(?:addr)?) ?=`;
 const KEYWORD_PASSWORD = new RegExp(
-  String.raw`(\b(?<![^\s;"']|, )(?:password|pwd)(?:=| = ))(?![$%<]|\{\{)(?:(?<=${SERVER}.{1,300})|(?=.{1,300}${SERVER}))('[^'\n]{1,256}'|\{[^}\n]{1,256}\}+|(?<=;\s?\w+=)[^;"\n]{1,256}(?=;)|[^\s;"']{1,256})`,
-  'gi',
+  String.raw`(\b(?<![^\s;,"']|, )(?:password|pwd)(?:=| = ))(?![$%<]|\{\{)(?:(?<=${SERVER}.{1,300})|(?=.{1,300}${SERVER}))('[^'\n]{1,256}'|"[^"\s][^"\n]{0,256}"(?=;|$)|\{[^}\n]{1,256}\}+|(?<=;\s?\w+=)[^;"\n]{1,256}(?=;|$)|[^\s;"']{1,256})`,
+  'gim',
 );
 
 /** A git host takes a token in the user's place, as Redis and NATS do. No person's name is this long and has a digit. */

@@ -151,6 +151,25 @@ test("a chart's Secret that has merged with a ConfigMap stays hidden", async () 
   assert.equal([summary, leakIn(stdout)], [['web: update ConfigMap/a'], undefined]);
 });
 
+test("helm's errors quote no file for tpl, and no line of a Secret or a credential", async () => {
+  const pem = '{{ "-----BEGIN CERTIFICATE-----\\nAAAA\\n-----END CERTIFICATE-----" }}';
+  const head = 'apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\n';
+  for (const template of [
+    '{{ tpl (.Files.Get "a.ini") . }}',
+    `${head.replace('Pod', 'Secret')}stringData:\n  ca: |\n    ${pem}\n  seed: ${MARK}\ntype: Opaque\n`,
+    `${head}spec:\n  env:\n    - name: DB_PASSWORD\n      value: ${MARK}\n   image: a\n`,
+    `${head}spec:\n  a: Authorization: Bearer ${MARK}\n`,
+  ]) {
+    const printed = await validated({
+      ...chart('web', template),
+      'web/a.ini': `seed = ${MARK}\nhost = {{ .Values.db.host }}\n`,
+      'web.json': application('web', { path: 'web' }),
+    });
+    assert.match(printed, 'helm failed');
+    assert.is(leakIn(printed), undefined);
+  }
+});
+
 test('a --set that finds no place is not quoted', async () => {
   const cwd = branchOf({
     ...chart('web', SECRET),
@@ -344,6 +363,7 @@ test('the values file of an app that is not rendered hides keys, Secrets and mis
     { jwks: [{ kty: 'EC', d: MARK }] },
     { lines: ['-----BEGIN PRIVATE KEY-----', `${MARK}${MARK}`, '-----END PRIVATE KEY-----'] },
     { extra: [{ kind: 'Secret', stringData: { version: MARK } }] },
+    { extra: [{ kind: 'Secret', stringData: null, seed: MARK }] },
     { auth: { [`password:${MARK}`]: null } },
   ]) {
     const files = { 'web.json': application('web', sources), 'values.yaml': { a: 1 } };
@@ -365,6 +385,10 @@ test('a credential is known by its name in a header, a flag, a configuration fil
       '<a name="password" value="X"/>',
       "run --password 'two words X'",
       'password\uff1aX',
+      'password => "X"',
+      "$a['password'] = 'X';",
+      "define('DB_PASSWORD', 'X');",
+      '<name>a.Password</name><value>X</value>',
     ].map((line) => (it) => ({ valuesObject: { config: line.replace('X', it) } })),
     ...[
       'host: {{ .a }}.test\nenv:\n- name: DB_PASSWORD\n  {{- if .b }}\n  value: X\n  {{- end }}',

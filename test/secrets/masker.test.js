@@ -588,6 +588,10 @@ test("hides a Secret's data in braces, amid any text", () => {
     `kubectl patch secret a -p '{"stringData": {"a": "X", "b": "$NEXT"}}'`,
     '{{- if .a }}\n{kind: Secret, stringData: {a: X}}\n{{- end }}',
     `echo '{"kind":"Secret","data":{"a":"X"}}' | kubectl apply -f -`,
+    `kubectl patch secret a -p '{"data":{"a":"X"}}'`,
+    `kubectl patch secret a --type=json -p '[{"op":"add","path":"/stringData/a","value":"X"}]'`,
+    '- path: /stringData/a\n  value: X\n- path: /metadata/name\n  value: {{.name}}-a\n',
+    'stringData:\n{% if a %}\n  a: {{ ternary "X" "a" .b }}\n{% endif %}',
     'kind: SecretList\nitems:\n- data:\n    a: X\n',
   ])
     assert.is(
@@ -595,6 +599,8 @@ test("hides a Secret's data in braces, amid any text", () => {
       text.replace('"X"', '"(hidden)"').replace(' X', ' (hidden)'),
     );
   assert.is(new Masker().text('app:${PASSWORD:-swordfish}@tcp(db)'), 'app:(hidden)@tcp(db)');
+  for (const password of ['"a;b"', 'two words'])
+    assert.is(new Masker().text(`Server=db;Password=${password}`), 'Server=db;Password=(hidden)');
   assert.is(new Masker().text('Server=db;Password=two words;a=b'), 'Server=db;Password=(hidden);a=b');
 });
 
@@ -734,6 +740,8 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'Pwd=SECRET;Data Source=db',
     'host=db password=SECRET sslmode=require',
     'host = db password = SECRET',
+    'host=db,user=a,password=SECRET',
+    "postgres://<%= ENV['USER'] %>:SECRET@db/shop",
   ])
     assert.is(new Masker().text(text.replace('SECRET', token)), text.replace('SECRET', '(hidden)'));
   for (const password of ["it's", 'a "b', 'a:b', 'a@(b'])

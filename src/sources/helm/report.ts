@@ -14,6 +14,7 @@ const TEMPLATE_POSITION = /([\w.-]+\/(?:[\w.-]+\/)*?templates\/[^\s:"()]+):(\d+)
 /** The line number in this error is one of the rendered output, not of the template. */
 const UNPARSABLE = /YAML parse error on (\S+):/;
 const HOLDS_SECRET = /kind\W+\w*Secret\b|stringData/;
+const TPL_INPUT = /(?<=\btpl function execution for ")(?:[^"\\]|\\.)*/g;
 const MAX_QUOTED = 120;
 
 interface HelmFailure {
@@ -58,7 +59,7 @@ export function helmFailure({ stderr, printed, values }: HelmFailure, chart: Cha
       const source = templateNamed(chart, name!);
       return source ? lineOf(source, Number(line)) : [];
     });
-    return failureAt(places.at(-1) ?? at, 'helm', mask(message));
+    return failureAt(places.at(-1) ?? at, 'helm', withoutTplInput(mask(message)));
   }
 
   const broken = brokenDocument(printed, unparsable, suspects);
@@ -67,9 +68,16 @@ export function helmFailure({ stderr, printed, values }: HelmFailure, chart: Cha
   if (!broken) return failureAt(place, 'helm', mask(message));
   // What comes before a line may show that it is part of a secret, as in a private key.
   const shown = mask(broken.lines.join('\n')).split('\n').slice(-2);
-  const quoted = shown.map((line) => quote(line, broken.isSecret));
+  // A variable's name stands on the line above its value.
+  const isSecret = broken.isSecret || broken.lines.slice(-3).some((it) => /\bname:/.test(it) && namesSecret(it));
+  const quoted = shown.map((line) => quote(line, isSecret));
   const finding = failureAt(place, 'helm', mask(message).replace(/ line \d+:/, ''));
   return { ...finding, message: `${finding.message}; the chart printed ${quoted.join(' and then ')}` };
+}
+
+/** `tpl` quotes all that it was given, which may be a whole file for a Secret. */
+function withoutTplInput(message: string): string {
+  return message.replace(TPL_INPUT, (input) => (input.includes('\\n') || namesSecret(input) ? '…' : input));
 }
 
 /** The template's document that does not parse, down to the line at fault. `masker` learns the other documents' secrets. */
@@ -80,16 +88,19 @@ function brokenDocument(
 ): { lines: string[]; isSecret: boolean } | undefined {
   let broken: ReturnType<typeof brokenDocument>;
   let source: string | undefined;
+  // helm also parts documents at the dashes of a PEM block that is not indented.
+  let isSecret = false;
   for (const part of printed.split(/^---.*\n?/m)) {
     const [comment = '', name] = /^# Source: (.+)\n/.exec(part) ?? [];
     const text = part.slice(comment.length).trimEnd();
+    isSecret = HOLDS_SECRET.test(text) || (isSecret && (name ?? source) === source && !/^kind:/m.test(text));
     source = name ?? source;
     const { documents, findings } = readYaml(new SourceText('', text), 'kubectl');
     for (const { value } of documents) if (isObject(value)) masker.addObject(value);
     const fault = findings.find(isError);
     if (!fault || source !== template) continue;
     const lines = text.split('\n', fault.line).filter((line) => line.trim() !== '');
-    if (lines.length > 0) broken ??= { lines, isSecret: HOLDS_SECRET.test(text) };
+    if (lines.length > 0) broken ??= { lines, isSecret };
   }
   return broken;
 }
@@ -107,9 +118,13 @@ function lineThatWrote(printed: string, template: SourceText): number {
 /** Of a line that may hold a secret, only the indentation and the key are shown. */
 function quote(line: string, isInSecret: boolean): string {
   const [start = ''] = /^\s*(?:- )?(?:[\w.-]+:(?: |$))?/.exec(line)!;
-  const isSecret = isInSecret || line.split(/[^\w-]+/).some(isSuspectName);
+  const isSecret = isInSecret || namesSecret(line);
   const shown = isSecret && start !== line ? start + HIDDEN : line;
   return `\`${shown.length > MAX_QUOTED ? `${shown.slice(0, MAX_QUOTED)}…` : shown}\``;
+}
+
+function namesSecret(text: string): boolean {
+  return /authorization/i.test(text) || text.split(/[^\w-]+/).some(isSuspectName);
 }
 
 /** Undefined unless somebody can edit it. */
