@@ -1,3 +1,4 @@
+import { THIS_REPOSITORY } from '../argocd/constants.ts';
 import { folderOf, sourcesOf } from '../argocd/sources/spec.ts';
 import type { FileTree } from '../files/tree.ts';
 import { InputError, type Skipped } from '../findings/finding.ts';
@@ -22,7 +23,7 @@ import {
   type RenderError,
 } from './deployed-app.ts';
 import { definitionsInValuesOf, planLocalPart } from './local-part.ts';
-import { planOf, rootApplication, THIS_REPOSITORY, valueFilesOf, type PlanContext } from './plans.ts';
+import { planOf, rootApplication, valueFilesOf, type PlanContext } from './plans.ts';
 import type { Renders } from './renders.ts';
 import type { Revision } from './revision.ts';
 import { buildSettings } from './settings.ts';

@@ -17,6 +17,7 @@ import type { Revision } from './revision.ts';
 import { buildSettings, misspeltSettings, settingsHeldIn, settingsRenderedBy, type Settings } from './settings.ts';
 import { standaloneCandidates } from './standalone.ts';
 import type { Identity } from './this-repository.ts';
+import { outsideLinks } from './outside-links.ts';
 import { unreadable } from './unreadable.ts';
 
 /** What one revision of a repository deploys. */
@@ -110,7 +111,10 @@ export class Discovery {
       identity,
       definitions: new Map([...this.#trees].map(([name, { definitions }]) => [name, definitions])),
       inputs: new Set([...this.#trees.values()].flatMap(({ inputs }) => [...inputs.reads])),
-      skipped: distinct([...this.#trees.values()].flatMap(({ skipped }) => skipped)),
+      skipped: [
+        ...distinct([...this.#trees.values()].flatMap(({ skipped }) => skipped)),
+        ...(apps.some(({ isRoot, plan }) => !isRoot && plan.application) ? outsideLinks(this.#revision) : []),
+      ],
     };
   }
 

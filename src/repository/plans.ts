@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { API_VERSION } from '../argocd/constants.ts';
+import { API_VERSION, THIS_REPOSITORY } from '../argocd/constants.ts';
 import { joinSources, planSources } from '../argocd/sources/plan.ts';
 import type { ApplicationContext } from '../argocd/sources/source.ts';
 import { folderOf, sourcesOf } from '../argocd/sources/spec.ts';
@@ -16,9 +16,6 @@ import type { Revision } from './revision.ts';
 
 /** All that the Applications of one instance share. */
 export type PlanContext = Omit<ApplicationContext, 'application' | 'name' | 'source' | 'tree'>;
-
-/** The `repoURL` of a root that names none. */
-export const THIS_REPOSITORY = '.';
 
 /** One plan for all Applications that must render the same, in any instance and either revision. */
 export function planOf(application: Manifest, name: string, revision: Revision, context: PlanContext): Promise<Plan> {

@@ -23,7 +23,7 @@ export function applicationChange(pair: Pair, isRendered = true): Change[] {
   const fields = [
     ...compareValues(besideSpec(before), besideSpec(after)),
     ...(isRendered
-      ? compareFields(settingsOf(before, revisionOf), settingsOf(after, revisionOf), undefined)
+      ? compareFields(settingsOf(before, versionsOf), settingsOf(after, versionsOf), undefined)
       : compareValues(settingsOf(before, withParsedValues), settingsOf(after, withParsedValues))),
   ];
   return fields.length > 0 ? [changeOf(after, 'update', { fields, ...(moves && { notes: [LEFT_BEHIND] }) })] : [];
@@ -88,6 +88,12 @@ function revisionOf(source: JsonObject): JsonObject {
     repoURL: withoutLogin(textAt(source, 'repoURL')),
     targetRevision: textAt(source, 'targetRevision') || 'HEAD',
   };
+}
+
+/** The render is by your own kustomize, whichever version the source asks for. */
+function versionsOf(source: JsonObject): JsonObject {
+  const version = textAt(source, 'kustomize', 'version');
+  return { ...revisionOf(source), ...(version && { kustomize: { version } }) };
 }
 
 /** `helm.values` is text, which is compared key by key if it parses. */

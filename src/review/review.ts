@@ -6,6 +6,7 @@ import { readSides } from '../files/git-sides.ts';
 import { workTreeOf } from '../files/git.ts';
 import { InputError, isError, type Skipped } from '../findings/finding.ts';
 import { findDeployments, unseenFolders, type Deployment, type RepositoryOptions } from '../repository/deployment.ts';
+import { namesakesByHand } from '../repository/hand-applied.ts';
 import { Revision } from '../repository/revision.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { JsonObject } from '../util/json.ts';
@@ -133,8 +134,9 @@ async function aboutRepository(
   const unnamed = pairs.filter((pair) => isUnknown(pair) && !latest(pair).hasKnownInputs).map(labelOf);
   if (unknown.length === 0 && unnamed.length > 0 && changed.length > 0)
     assumptions.push(`the change does not reach the apps that could not be found: ${someOf(unnamed)}`);
-  const known = new Set(deployments.base.skipped.map((it) => JSON.stringify(it)));
-  const added = deployments.head.skipped.filter((it) => !known.has(JSON.stringify(it)));
+  const [before, after] = [deployments.base, deployments.head].map((it) => [...it.skipped, ...namesakesByHand(it)]);
+  const known = new Set(before!.map((it) => JSON.stringify(it)));
+  const added = after!.filter((it) => !known.has(JSON.stringify(it)));
   const idleFiles = idleInputs(changed, deployments, pairs);
   return {
     ...(idleFiles.length > 0 && { idleFiles }),

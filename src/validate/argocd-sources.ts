@@ -37,6 +37,10 @@ function problemsOfSource(source: JsonObject, path: FieldPath, isAmongSeveral: b
   const places = isAmongSeveral ? ['path', 'chart', 'ref'] : ['path', 'chart'];
   if (!places.some((key) => textAt(source, key)))
     return [invalid(path, `a source needs a ${places.join(' or a ')}`, 'for the top of the repository, write path: .')];
+  if (!source.chart && textAt(source, 'path').startsWith('/'))
+    return [invalid([...path, 'path'], 'Argo CD refuses an absolute path', 'remove the first /; the top is .')];
+  if (textAt(source, 'helm', 'version') === 'v2')
+    return [invalid([...path, 'helm', 'version'], 'Argo CD no longer has Helm 2', 'remove the version')];
   if (source.chart && !source.targetRevision)
     return [invalid([...path, 'chart'], 'a chart needs a targetRevision', "give the chart's version")];
   const [tool, other] = TOOLS.filter((key) => isFilled(source[key]));

@@ -76,12 +76,36 @@ test('moves, links, odd names, and files that trade places with folders', async 
   for (const path of ['a/was-file.yaml', 'a/was-folder']) rmSync(at(path), { recursive: true });
   repo.git('mv', 'b', 'moved');
   repo.write({ ...plain('b', 'moved'), 'a/was-file.yaml/x.yaml': configMap('x'), 'a/was-folder': '' });
-  symlinkSync('../c d', at('a/link'));
+  symlinkSync('../c d/é.yaml', at('a/link.yaml'));
   assert.equal(await summaryOf(repo), ['a: create ConfigMap/c, delete ConfigMap/z']);
   repo.commit();
   repo.git('branch', '--force', 'main');
   repo.write({ 'c d/é.yaml': configMap('c', 'new') });
   assert.equal(await summaryOf(repo), ['a: update ConfigMap/c']);
+});
+
+test('a link to a folder is not followed, as by Argo CD', async () => {
+  for (const [link, moved, summary] of [
+    ['a/more', 'elsewhere', 'a: delete ConfigMap/more'],
+    ['a', 'a-v2', 'a: delete ConfigMap/a, delete ConfigMap/more'],
+  ]) {
+    const repo = branchOf({ ...FILES, 'a/more/map.yaml': configMap('more') });
+    repo.git('mv', link, moved);
+    symlinkSync(link.includes('/') ? `../${moved}` : moved, join(repo.path, link));
+    const review = await reviewOf(repo);
+    assert.equal(review.summary, [summary]);
+    assert.ok(
+      review.apps[0].findings.some(({ file, message }) => file === link && message.includes('does not follow')),
+    );
+  }
+});
+
+test('a link that leaves the repository is named', async () => {
+  const repo = branchOf(FILES);
+  for (const [name, target] of Object.entries({ 'a/out': '../../a', 'a/in': '../README', result: '/nix/store/a' }))
+    symlinkSync(target, join(repo.path, name));
+  const named = (await reviewOf(repo)).skipped.filter(({ reason }) => reason.includes('refuses every app'));
+  assert.equal(named.map(({ file }) => file).sort(), ['a/out', 'result']);
 });
 
 test('a linked worktree is reviewed from any of its folders', async () => {

@@ -4,7 +4,7 @@ import { suiteNeeding } from '../support/binaries.js';
 import { application, branchOf, configMap, reasonsOf, reviewChange, runIn, URL } from '../support/review.js';
 import { leakIn, MARK } from '../support/secrets.js';
 
-const test = suiteNeeding('edits without an effect', 'helm');
+const test = suiteNeeding('edits without an effect', 'helm', 'kustomize');
 
 const WEB = { 'web.json': application('web', { path: 'web' }), 'web/a.yaml': configMap('a') };
 const object = (apiVersion, kind, metadata, rest) => ({
@@ -192,6 +192,30 @@ test('apps validate warns of an object that is too large for a client-side apply
     return (await runIn(repo, 'apps', 'validate')).report.findings.map(({ rule }) => rule);
   };
   assert.equal([await rulesUnder([]), await rulesUnder(['ServerSideApply=true'])], [['annotations-size'], []]);
+});
+
+test('a directory that is too large for Argo CD is a warning', async () => {
+  const padded = (name) => `${configMap(name)}${`# ${'a'.repeat(1000)}\n`.repeat(5100)}`;
+  const messagesOf = async (change) =>
+    (await reviewChange(WEB, change)).apps[0].findings.map((it) => it.message).join();
+  assert.is(await messagesOf({ 'web/b.yaml': padded('b') }), '');
+  assert.match(await messagesOf({ 'web/b.yaml': padded('b'), 'web/c.yaml': padded('c') }), 'more than 10 MB');
+});
+
+test('a copied Application that keeps its name is named', async () => {
+  const review = await reviewChange(WEB, {
+    'web2.json': application('web', { path: 'b' }),
+    'b/b.yaml': configMap('b'),
+  });
+  assert.match(reasonsOf(review), 'the Application web is also in web.json');
+});
+
+test("a source's version of kustomize is shown", async () => {
+  const files = { ...WEB, 'web/kustomization.yaml': 'resources: [a.yaml]' };
+  const review = await reviewChange(files, {
+    'web.json': application('web', { path: 'web', kustomize: { version: 'v5' } }),
+  });
+  assert.equal(pathsOf(review, 'web'), ['spec.source.kustomize']);
 });
 
 function crd(...versions) {

@@ -57,6 +57,8 @@ const CASES = {
     app({ source: { directory: { include: '{a.yaml,b.yaml', exclude: '{c,d}.yaml' } } }),
     'warning application-spec spec.source.directory.include',
   ],
+  'an absolute path': [app({ source: { path: '/web' } }), 'error application-spec spec.source.path'],
+  'Helm 2': [app({ source: { helm: { version: 'v2' } } }), 'error application-spec spec.source.helm.version'],
   'values by a ref': [withRef({}, { targetRevision: 'HEAD' })],
   'values from another revision of another repository': [withRef({}, { repoURL: 'other', targetRevision: 'v2' })],
   'values from another revision': [withRef({}, { targetRevision: 'v2' }), `warning ${REF}`],

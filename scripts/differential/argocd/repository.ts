@@ -1,9 +1,10 @@
 // A scenario's git repository. Argo CD reads the branch `main`; the work tree is on `change`, as for a pull request.
 import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
+import { isObject } from '../../../src/util/json.ts';
 import { writeYamlStream } from '../../../src/yaml/write.ts';
 import type { Files } from './scenario.ts';
 
@@ -24,6 +25,7 @@ export class Repository {
       const path = join(this.path, name);
       mkdirSync(dirname(path), { recursive: true });
       if (content === null) rmSync(path);
+      else if (isObject(content) && typeof content.linkTo === 'string') symlinkSync(content.linkTo, path);
       else writeFileSync(path, typeof content === 'string' ? content : writeYamlStream([content].flat()));
     }
   }

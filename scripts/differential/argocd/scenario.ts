@@ -3,7 +3,7 @@ import type { KubeObject } from '../../../src/kube/object.ts';
 import type { Json, JsonObject } from '../../../src/util/json.ts';
 
 /**
- * By path: text, one YAML document, or a list of documents. `argocd/` holds what an administrator applies by hand,
+ * By path: text, one YAML document, a list of documents, or `{linkTo: PATH}`. `argocd/` holds what an administrator applies by hand,
  * as objects: Applications, ApplicationSets and AppProjects.
  */
 export type Files = Record<string, string | JsonObject | JsonObject[] | null>;

@@ -10,13 +10,14 @@ import type { Masker } from '../../secrets/masker.ts';
 import type { JsonnetOptions, JsonnetVariable } from '../../sources/jsonnet/jsonnet.ts';
 import { isKustomizationName } from '../../sources/kustomize/kustomization.ts';
 import { filesSource, readPlainFile } from '../../sources/manifests.ts';
-import { dependenciesOfAll } from '../../sources/source.ts';
+import { dependenciesOfAll, type Source } from '../../sources/source.ts';
 import { hasStraySkipMark, SKIP_MARK, STRAY_SKIP_MARK } from '../../sync/options.ts';
 import { mapsAt, textAt, textsAt, valueAt } from '../../util/field-path.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { findingFor, locationOf } from '../../yaml/sourced.ts';
 import { globMatcher } from '../../util/glob.ts';
+import { isLinkedFolder, notFollowed } from './links.ts';
 import { forApplication, type ApplicationContext, type ApplicationSource } from './source.ts';
 import { nameNodeOf, sourcesOf } from './spec.ts';
 import { envsubst } from './variables.ts';
@@ -34,6 +35,10 @@ const TAKEN_FOR_OBJECT: Problem = {
 /** The parser's own words are left out, since they may quote a secret. */
 const GARBLED_FILE = 'this file does not parse, or holds bare text, so Argo CD passes over it';
 
+const MAX_SIZE = 10_000_000;
+const TOO_LARGE =
+  'its manifests have more than 10 MB, which Argo CD refuses unless reposerver.max.combined.directory.manifests.size is raised';
+
 const READ_EXTENSION = /\.(ya?ml|json|jsonnet)$/;
 
 /** Follows `findManifests` in Argo CD's repo server. */
@@ -42,23 +47,41 @@ export async function directorySource(context: ApplicationContext, folder: Place
   const isJsonnet = (file: string): boolean => file.endsWith('.jsonnet');
   const filesIn = (place: Place): string[] =>
     selectPaths(place, source).filter((it) => READ_EXTENSION.test(it) && place.tree.kind(it) === 'file');
-  const plain = filesSource(folder, (place) => filesIn(place).filter((it) => !isJsonnet(it)), readAsArgocd);
-  const all = selectPaths(folder, source);
+  const sizes = new Map<string, number>();
+  const read = (file: SourceText, masker: Masker): Output => {
+    sizes.set(file.name, Buffer.byteLength(file.text));
+    return readAsArgocd(file, masker);
+  };
+  const plain = filesSource(folder, (place) => filesIn(place).filter((it) => !isJsonnet(it)), read);
+  const links: string[] = [];
+  const all = selectPaths(folder, source, links);
   const selected = all.filter((it) => READ_EXTENSION.test(it));
   const programs = selected.filter((it) => isJsonnet(it) && folder.tree.kind(it) === 'file');
   const unfilled = selected.length === 0 ? emptyAmongSeveral(context, folder) : [];
   const mayBeFolders = isRecursive(source) ? all.filter((it) => !posix.basename(it).includes('.')) : [];
-  const findings = [...danglingLinks(folder, [...selected, ...mayBeFolders]), ...inUpperCase(folder, all), ...unfilled];
-  const passedOver = { manifests: [], findings };
-  if (programs.length + passedOver.findings.length === 0) return forApplication(application, plain);
-
-  const { jsonnetSource } = await import('../../sources/jsonnet/jsonnet.ts');
-  const options = jsonnetOptions(context, folder);
-  const parts = [plain, ...programs.map((path) => jsonnetSource({ tree: folder.tree, path }, options))];
+  const findings = [
+    ...danglingLinks(folder, [...selected, ...mayBeFolders]),
+    ...inUpperCase(folder, all),
+    ...links.map((path) => notFollowed({ tree: folder.tree, path })),
+    ...unfilled,
+  ];
+  const parts = [plain, ...(programs.length > 0 ? await jsonnetSources(programs, context, folder) : [])];
   return forApplication(application, {
     dependencies: () => dependenciesOfAll(parts),
-    render: async (run) => joinOutputs([passedOver, ...(await Promise.all(parts.map((part) => part.render(run))))]),
+    async render(run) {
+      const outputs = await Promise.all(parts.map((part) => part.render(run)));
+      const size = [...sizes.values()].reduce((sum, it) => sum + it, 0);
+      const ofSize =
+        size > MAX_SIZE ? [warningAt(locationOf(nameNodeOf(application)), 'not-a-manifest', TOO_LARGE)] : [];
+      return joinOutputs([{ manifests: [], findings: [...findings, ...ofSize] }, ...outputs]);
+    },
   });
+}
+
+async function jsonnetSources(programs: string[], context: ApplicationContext, folder: Place): Promise<Source[]> {
+  const { jsonnetSource } = await import('../../sources/jsonnet/jsonnet.ts');
+  const options = jsonnetOptions(context, folder);
+  return programs.map((path) => jsonnetSource({ tree: folder.tree, path }, options));
 }
 
 /** The other sources' objects hide that it has none. One with a `ref` or a filter may be meant to have none. */
@@ -107,8 +130,8 @@ function isRecursive(source: JsonObject): boolean {
   return valueAt(source, ['directory', 'recurse']) === true;
 }
 
-/** Those that `include`, `exclude` and `recurse` allow, with any extension. */
-function selectPaths({ tree, path: folder }: Place, source: JsonObject): string[] {
+/** Those that `include`, `exclude` and `recurse` allow, with any extension. `links` gets the linked folders that are passed over. */
+function selectPaths({ tree, path: folder }: Place, source: JsonObject, links: string[] = []): string[] {
   const [include, exclude] = ['include', 'exclude'].map((key) => {
     const glob = textAt(source, 'directory', key);
     return glob ? globMatcher(glob, { crossesFolders: true }) : undefined;
@@ -119,8 +142,13 @@ function selectPaths({ tree, path: folder }: Place, source: JsonObject): string[
   };
   // Looking at a file in the source's own tree would count it as read.
   const isLeftOut = (path: string): boolean => !isSelected(path) && new FileTree(tree.storage).kind(path) === 'file';
+  const isLinked = (path: string): boolean => {
+    if (!isLinkedFolder({ tree, path })) return false;
+    if (!exclude?.(posix.relative(`/${folder}`, `/${path}/a.yaml`))) links.push(path);
+    return true;
+  };
   const all = isRecursive(source)
-    ? tree.walk(folder, isLeftOut)
+    ? tree.walk(folder, (path) => isLeftOut(path) || isLinked(path))
     : tree.list(folder).map((name) => posix.join(folder, name));
   return all.filter(isSelected);
 }

@@ -15,7 +15,9 @@ import type { RenderedApp } from '../../workspace/rendered.ts';
 import { locationOf } from '../../yaml/sourced.ts';
 import { directorySource } from './directory.ts';
 import { pluginSource } from './plugin.ts';
-import type { ApplicationContext, ApplicationSource } from './source.ts';
+import { forApplication, type ApplicationContext, type ApplicationSource } from './source.ts';
+import { THIS_REPOSITORY } from '../constants.ts';
+import { isLinkedFolder, notFollowed } from './links.ts';
 import { folderOf, overrideFiles, isHydrated, refsOf, sourcesOf, withOverrides } from './spec.ts';
 import { alteredSecrets, envsubst } from './variables.ts';
 
@@ -113,10 +115,13 @@ async function openSource(context: ApplicationContext): Promise<ApplicationSourc
     throw new FileError(`the source path ${tree.display(path)} is not a folder`, hint);
   }
   const source = withOverrides(context.source, tree, context.name);
-  const opened = await SOURCES[explicitType(source) ?? discoveredType({ tree, path })](
-    { ...context, source },
-    { tree, path },
-  );
+  const type = explicitType(source);
+  // A root is applied by hand, with tools that follow links.
+  if ((type ?? 'directory') === 'directory' && source.repoURL !== THIS_REPOSITORY && isLinkedFolder({ tree, path })) {
+    const output = { manifests: [], findings: [notFollowed({ tree, path })] };
+    return forApplication(context.application, { dependencies: async () => [], render: async () => output });
+  }
+  const opened = await SOURCES[type ?? discoveredType({ tree, path })]({ ...context, source }, { tree, path });
   const overrides = overrideFiles(context.source, tree, context.name);
   if (overrides.length === 0) return opened;
   const { overrideWarnings } = await import('./override-warnings.ts');

@@ -1,7 +1,7 @@
+import { THIS_REPOSITORY } from '../../argocd/constants.ts';
 import { sourcesOf, withoutLogin } from '../../argocd/sources/spec.ts';
 import type { Skipped } from '../../findings/finding.ts';
 import type { DeployedApp } from '../../repository/deployed-app.ts';
-import { THIS_REPOSITORY } from '../../repository/plans.ts';
 import type { Identity } from '../../repository/this-repository.ts';
 import { assumptionsOf } from '../../review/guesses.ts';
 import { Masker } from '../../secrets/masker.ts';

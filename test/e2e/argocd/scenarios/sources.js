@@ -150,4 +150,26 @@ export default [
     ...watching('.'),
     warnsInstead: 'application-mismatch',
   },
+  {
+    name: 'a directory follows a link to a file, and none to a folder',
+    a: { 'argocd/app.yaml': application({ source: { directory: { recurse: true } } }), 'app/theme.yaml': red },
+    b: {
+      'shared/flags.yaml': configMap('flags'),
+      'shared/more/page.yaml': configMap('page'),
+      'app/flags.yaml': { linkTo: '../shared/flags.yaml' },
+      'app/more': { linkTo: '../shared/more' },
+    },
+    ask: ['review --cluster', 'review --offline'],
+    expect: { objects: { 'ConfigMap/flags': 'create' } },
+  },
+  ...[
+    ['gives nothing', {}, 'delete'],
+    ['is built if the source names its tool', { kustomize: { commonAnnotations: { a: 'b' } } }, 'update'],
+  ].map(([outcome, settings, effect]) => ({
+    name: `a path that is a link to a kustomization ${outcome}`,
+    a: kustomized([red]),
+    b: { 'argocd/app.yaml': application({ source: { path: 'link', ...settings } }), link: { linkTo: 'app' } },
+    ask: ['review --cluster', 'review --offline'],
+    expect: { objects: { 'ConfigMap/theme': effect } },
+  })),
 ];
