@@ -2,9 +2,9 @@ import { isError, type Finding, type ObjectRef } from '../findings/finding.ts';
 import type { RuleId } from '../findings/rules.ts';
 import { byIdentity, type KubeObject } from '../kube/object.ts';
 import { refKey } from '../kube/reference.ts';
-import { mapsAt, parsePath, textAt, valueAt } from '../util/field-path.ts';
+import { parsePath, textAt, valueAt } from '../util/field-path.ts';
 import { groupBy } from '../util/group.ts';
-import type { JsonObject } from '../util/json.ts';
+import type { Json } from '../util/json.ts';
 import { writeJson } from '../yaml/json-text.ts';
 
 /** What a change edits. An old warning matters again where it says that such a part is not read. */
@@ -15,9 +15,15 @@ export interface Edits {
   after: readonly KubeObject[];
 }
 
+/** The named list items that have one finding. */
+interface Holders {
+  items: Set<string>;
+  /** One of them has no name, or no longer has its name, so any item may be that one. */
+  hasLostItem: boolean;
+}
+
 interface Index {
-  /** For each finding, the names of the list items that have it. */
-  findings: Map<string, (string | undefined)[]>;
+  findings: Map<string, Holders>;
   invalid: Set<string>;
   /** The unknown fields, with their values. */
   ignored: Set<string>;
@@ -52,13 +58,23 @@ export class Baseline {
 
   #isOld(finding: Finding, { findings, ignored, unpaired }: Index): boolean {
     if (isAboutLostText(finding)) return unpaired.get(this.#keyOfLostText(finding))?.pop() !== undefined;
-    this.#after ??= byIdentity(this.#edits.after);
-    if (!isError(finding) && finding.rule === 'unknown-field') return ignored.has(keyWithValue(finding, this.#after));
-    const item = namedItemOf(finding, this.#after);
-    // An item that repeats another's mistake makes a new one. One that is renamed keeps its own.
-    const isSameItem = (name: string | undefined): boolean =>
-      !item || name === item.name || !item.list.some((it) => textAt(it, 'name') === name);
-    return findings.get(keyOf(finding))?.some(isSameItem) ?? false;
+    if (!isError(finding) && finding.rule === 'unknown-field')
+      return ignored.has(keyWithValue(finding, this.#objectsAfter()));
+    // An item that repeats another's mistake makes a new one.
+    const old = findings.get(keyOf(finding));
+    return old !== undefined && (old.hasLostItem || old.items.has(itemOf(finding, this.#objectsAfter())));
+  }
+
+  /** An item that is renamed keeps its mistakes. */
+  #holdersOf(alike: readonly Finding[], before: ReadonlyMap<string, KubeObject>): Holders {
+    const items = new Set(alike.map((it) => itemOf(it, before)));
+    if (items.has('')) return { items, hasLostItem: true };
+    const left = new Set(itemsIn(this.#objectsAfter().get(refKey(alike[0]!.ref!))));
+    return { items, hasLostItem: [...items].some((it) => !left.has(it)) };
+  }
+
+  #objectsAfter(): Map<string, KubeObject> {
+    return (this.#after ??= byIdentity(this.#edits.after));
   }
 
   /** Edited files count as one, since text may move between them, and within them. */
@@ -76,10 +92,7 @@ export class Baseline {
       const before = byIdentity(this.#edits.before);
       return {
         findings: new Map(
-          Array.from(groupBy(findings, keyOf), ([key, alike]) => [
-            key,
-            alike.map((it) => namedItemOf(it, before)?.name),
-          ]),
+          Array.from(groupBy(findings, keyOf), ([key, alike]) => [key, this.#holdersOf(alike, before)]),
         ),
         invalid: new Set(findings.filter(isError).flatMap(({ ref }) => (ref ? refKey(ref) : []))),
         ignored: new Set(findings.filter(({ rule }) => rule === 'unknown-field').map((it) => keyWithValue(it, before))),
@@ -99,15 +112,20 @@ function keyOf({ rule, ref, field, message }: Finding): string {
   return [rule, ref && refKey(ref), field?.replace(/\[\d+\]/g, ''), message].join('\n');
 }
 
-/** The outermost list item with a name, such as a container, in which a finding's field lies. */
-function namedItemOf(
-  { ref, field = '' }: Finding,
-  objects: ReadonlyMap<string, KubeObject>,
-): { name: string; list: JsonObject[] } | undefined {
+/** The innermost list item with a name in which a finding's field lies, as `/api/http` for a container's port. */
+function itemOf({ ref, field = '' }: Finding, objects: ReadonlyMap<string, KubeObject>): string {
   const [object, path = []] = [ref && objects.get(refKey(ref)), parsePath(field)];
-  const nameAt = (depth: number): string => textAt(object, ...path.slice(0, depth + 1), 'name');
-  const depth = path.findIndex((step, at) => typeof step === 'number' && nameAt(at) !== '');
-  return depth < 0 ? undefined : { name: nameAt(depth), list: mapsAt(object, ...path.slice(0, depth)) };
+  const names = path.map((step, at) => typeof step === 'number' && textAt(object, ...path.slice(0, at + 1), 'name'));
+  return names.map((name) => (name ? `/${name}` : '')).join('');
+}
+
+/** Every item that `itemOf` can give in a value. */
+function itemsIn(value: Json | undefined, above = ''): string[] {
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.values(value).flatMap((child) => {
+    const name = Array.isArray(value) && textAt(child, 'name');
+    return name ? [`${above}/${name}`, ...itemsIn(child, `${above}/${name}`)] : itemsIn(child, above);
+  });
 }
 
 /** Also with the name of the map that holds the field, such as a container. */

@@ -1,12 +1,13 @@
 // What an app that cannot be rendered here seems to read.
 import { posix } from 'node:path';
-import { entriesOf, GENERATE_PATHS, matchesPath } from '../argocd/application/generate-paths.ts';
+import { entriesOf, GENERATE_PATHS } from '../argocd/application/generate-paths.ts';
 import { sourcesOf } from '../argocd/sources/spec.ts';
 import type { ListedStorage } from '../files/listed-storage.ts';
 import { FileTree } from '../files/tree.ts';
 import { annotationOf, type KubeObject } from '../kube/object.ts';
 import { unlessUnreadable } from '../util/errors.ts';
 import { valueAt } from '../util/field-path.ts';
+import { globMatcher } from '../util/glob.ts';
 import type { Json } from '../util/json.ts';
 
 /** Also what stands between a path and a scheme, a flag or a key file, as in `secrets+age-import://key?values.yaml`. */
@@ -27,11 +28,14 @@ export function namedPaths(application: KubeObject, folders: readonly string[], 
   );
   const tree = new FileTree(storage);
   const matching = (pattern: string): string[] =>
-    [...(storage as ListedStorage).files.keys()].filter((file) => matchesPath(file, pattern));
+    [...(storage as ListedStorage).files.keys()].filter(globMatcher(pattern, { crossesFolders: false }));
   const listed = folders.length > 0 ? entriesOf(annotationOf(application, GENERATE_PATHS), folders) : [];
   return [
     ...paths.filter((path) => unlessUnreadable(() => tree.kind(path)) === 'file'),
-    ...listed.flatMap((entry) => (/[*?[]/.test(entry) ? matching(entry) : entry)),
+    // Unlike its files, a folder also stands for those that the change deletes.
+    ...listed
+      .map((entry) => entry.replace(/\/\*+$/, ''))
+      .flatMap((entry) => (/[*?[]/.test(entry) ? matching(entry) : entry)),
   ];
 }
 

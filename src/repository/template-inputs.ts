@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { withNested } from '../argocd/appset/generators.ts';
 import { folderOf, sourcesOf } from '../argocd/sources/spec.ts';
 import type { KubeObject, Manifest } from '../kube/object.ts';
+import { isManifestFileName } from '../kube/read.ts';
 import { mapsAt, textAt, valueAt } from '../util/field-path.ts';
 import { globMatcher } from '../util/glob.ts';
 import { isObject, type JsonObject } from '../util/json.ts';
@@ -44,7 +45,8 @@ function generatorFiles(set: Manifest, { allFiles }: Revision, { isHere }: PlanC
     .filter((generator) => isHere(textAt(generator, 'git', 'repoURL')))
     .flatMap((generator) => mapsAt(generator, 'git', 'files').filter(({ exclude }) => exclude !== true))
     .map((entry) => posix.normalize(textAt(entry, 'path').replace(/\{\{.*?\}\}/g, '*')))
-    .flatMap((pattern) => allFiles.filter(globMatcher(pattern, { crossesFolders: true })));
+    .flatMap((pattern) => allFiles.filter(globMatcher(pattern, { crossesFolders: true })))
+    .filter(isManifestFileName);
 }
 
 function hasParameter(text: string): boolean {

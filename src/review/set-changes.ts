@@ -3,11 +3,11 @@ import { changeOf, type Change } from '../diff/change.ts';
 import type { KubeObject } from '../kube/object.ts';
 import type { Output } from '../kube/output.ts';
 import { CLUSTERS_GUESS } from '../repository/app-tree.ts';
-import { pick, type JsonObject } from '../util/json.ts';
+import { isObject, mapValues, pick, type Json, type JsonObject } from '../util/json.ts';
 import { objectsOf } from '../workspace/rendered.ts';
 import { besideSpec } from './application-change.ts';
 import { latest, type Pair } from './pairs.ts';
-import { compareValues, markedBelow } from './unrendered.ts';
+import { compareValues, marked } from './unrendered.ts';
 
 /** Only an app's own render tells which of these go into a Secret. */
 const GIVES_VALUES = /^(elements|elementsYaml|values|valuesObject|value|plugin|patch|templatePatch)$/;
@@ -25,14 +25,19 @@ export function setChanges(file: string, before: Output, after: Output, pairs: r
     const hidden = shownBy(inFile.filter((pair) => latest(pair).lineage.at(-1) === name));
     const rest = (it: KubeObject): JsonObject => ({
       ...besideSpec(it),
-      spec: markedBelow(
-        GIVES_VALUES,
-        pick(it.spec, (key) => !hidden.includes(key)),
-      ),
+      spec: withMarkedValues(pick(it.spec, (key) => !hidden.includes(key))),
     });
     const fields = compareValues(rest(earlier), rest(set));
     return fields.length > 0 ? changeOf(set, 'update', { fields }) : [];
   });
+}
+
+function withMarkedValues(value: Json, isGiven = false): Json {
+  if (Array.isArray(value)) return value.map((item) => withMarkedValues(item, isGiven));
+  if (!isObject(value)) return isGiven && value !== null && typeof value !== 'boolean' ? marked(value) : value;
+  return mapValues(value, (child, key) =>
+    key === 'matchExpressions' ? child : withMarkedValues(child, isGiven || GIVES_VALUES.test(key)),
+  );
 }
 
 function setsIn(file: Output): KubeObject[] {

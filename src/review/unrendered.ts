@@ -62,7 +62,7 @@ export function compareValues(before: JsonObject, after: JsonObject): FieldChang
   for (const it of [...credentialsUnder('', [before, after]), ...copies])
     if (it.length >= MIN_SECRET_LENGTH) secrets.add(it);
   const shown = (value: Json): Json => withoutSecrets(value, secrets);
-  const [from, to] = [before, after].map((it) => replaceSuspects(it, (value) => MARK + writeJson(value)) as JsonObject);
+  const [from, to] = [before, after].map((it) => replaceSuspects(it, marked) as JsonObject);
   return compareFields(from!, to!, undefined).map((field) => {
     if (!isMarked(field.from) && !isMarked(field.to))
       return {
@@ -89,11 +89,9 @@ function settingsIn(file: string, tree: FileTree, mayBeSettings: boolean): JsonO
   });
 }
 
-/** For `compareValues`, which then says that a scalar below one of these keys changes, and not how. */
-export function markedBelow(keys: RegExp, value: Json, isBelow = false): Json {
-  if (Array.isArray(value)) return value.map((item) => markedBelow(keys, item, isBelow));
-  if (isObject(value)) return mapValues(value, (child, key) => markedBelow(keys, child, isBelow || keys.test(key)));
-  return isBelow && value !== null && typeof value !== 'boolean' ? MARK + writeJson(value) : value;
+/** For `compareValues`, which then says that it changes, and not how. */
+export function marked(value: Json): string {
+  return MARK + writeJson(value);
 }
 
 function isMarked(value: Json | undefined): boolean {

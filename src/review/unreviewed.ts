@@ -19,6 +19,7 @@ import type { Revision } from '../repository/revision.ts';
 import { isKustomizationName } from '../sources/kustomize/kustomization.ts';
 import { firstOf, groupBy } from '../util/group.ts';
 import { isEqual } from '../util/json.ts';
+import { memoised } from '../util/memoised.ts';
 import { withFolders } from '../workspace/dependencies.ts';
 import { objectsOf } from '../workspace/rendered.ts';
 import type { Unreviewed } from './app-report.ts';
@@ -197,12 +198,22 @@ function couldBeDeployed(file: string, { revision, fileIndex }: Deployment): boo
 }
 
 /** Whether a template of the chart names the file, or its folder, to `.Files`. */
-function isNamedToFiles(file: string, chart: string, { files, storage }: Revision): boolean {
+function isNamedToFiles(file: string, chart: string, revision: Revision): boolean {
   const [start] = /^[^/]*\/?/.exec(posix.relative(chart, file))!;
-  const templates = files.filter((it) => it.startsWith(posix.join(chart, 'templates/')) && storage.kind(it) === 'file');
-  return templates
-    .map((it) => asciiIn(storage.read(it)))
-    .some((it) => it.includes('.Files') && it.includes(`"${start}`));
+  return templatesWithFiles(revision)(chart).some((text) => text.includes(`"${start}`));
+}
+
+const templatesByRevision = new WeakMap<Revision, (chart: string) => string[]>();
+
+function templatesWithFiles(revision: Revision): (chart: string) => string[] {
+  const { files, storage } = revision;
+  const read = (chart: string): string[] =>
+    files
+      .filter((it) => it.startsWith(posix.join(chart, 'templates/')) && storage.kind(it) === 'file')
+      .map((it) => asciiIn(storage.read(it)))
+      .filter((text) => text.includes('.Files'));
+  if (!templatesByRevision.has(revision)) templatesByRevision.set(revision, memoised(read));
+  return templatesByRevision.get(revision)!;
 }
 
 function hasObjects(file: string, { storage }: Revision): boolean {

@@ -16,7 +16,7 @@ export const CREDENTIAL = `(?:${[
 ].join('|')})`;
 const CREDENTIAL_KEY = new RegExp(String.raw`${CREDENTIAL}(_?\d{1,2}|\[\d+\]|\.value)?$`, 'i');
 /** A real key with null removes a chart's default. */
-const UNLIKE_A_SETTING = /^(?:\D*\d+[a-z]){2}|[^\w./-]/i;
+const UNLIKE_A_SETTING = /^(?:\d|[A-Z].*[a-z]|(?:\D*\d+[a-zA-Z]){2})|[^\w./-]/;
 const JOINED_ENTRY = new RegExp(`${CREDENTIAL}[:= ](.+)`, 'i');
 /** Spares most text a parse. An escape could spell any name. */
 const MAY_NAME_CREDENTIAL = new RegExp(String.raw`${CREDENTIAL}(?![a-z])|authorization|\\[xu\n]`, 'i');
@@ -32,7 +32,7 @@ const ASSIGNMENT = new RegExp(
 );
 /** A quoted value amid other text, which may hold spaces: in HCL or PHP, in a command, or as an XML attribute. */
 const QUOTED_ASSIGNMENT = new RegExp(
-  String.raw`(?:${CREDENTIAL}(?:(?:["']\]?)? ?=>? ?|["'], ?|["'] value=)|--[\w-]{0,80}?${CREDENTIAL} )(?:"([^"\n]{8,1024})"|'([^'\n]{8,1024})')`,
+  String.raw`(?:${CREDENTIAL}(?:(?:["']\]?)? ?=>? ?|(?<=\(["'][\w.]{1,80})["'], ?|["'] value=)|--[\w-]{0,80}?${CREDENTIAL} )(?:"([^"\n]{8,1024})"|'([^'\n]{8,1024})')`,
   'gi',
 );
 /** An XML element, or a line of a name and a value with only space between. */

@@ -35,13 +35,15 @@ export function looseEntries(text: string): [name: string, value: string][] {
       maps.push(open.at(-1)!);
     }
     if (rest && !block) add(key, unquoted(rest));
+    // The `#` may stand in the place of the key, which makes it seem deeper.
+    if (key === 'value' && rest && !block && start.includes('#')) open.at(-2)?.values.push(unquoted(rest));
   }
   return [...entries, ...maps.flatMap(({ name, values }) => values.map((value): [string, string] => [name, value]))];
 }
 
 /** Each run of comment lines, as it would stand without the `#`. */
 export function commentedIn(text: string): string[] {
-  const runs = text.match(/^(?:[ \t]{0,200}#[^\n]*\n?){1,10000}/gm) ?? [];
+  const runs = text.match(/^(?:[ \t]{0,200}#[^\n]*\n{0,8}){1,10000}/gm) ?? [];
   return runs.map((run) => run.replace(/^([ \t]*)#+/gm, '$1'));
 }
 

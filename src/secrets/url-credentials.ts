@@ -29,12 +29,15 @@ const MYSQL_LOGIN_WITH_SPACE = new RegExp(
 );
 const ORACLE_LOGIN = /(jdbc:oracle:\w{1,8}:[^\s/@]{1,128}\/)("[^"\n]{1,256}"|\S{1,256})@/g;
 
-/** The connection strings of ADO.NET, ODBC and libpq are no URLs, and are known by the server on the same line. Code has commas. */
+/** The connection strings of ADO.NET, ODBC and libpq are no URLs, and are known by the server on the same line. */
 const SERVER = String.raw`\b(?:server|data source|host(?:addr)?) ?=`;
+const KEYWORD_VALUE = String.raw`'[^'\n]{1,256}'|"[^"\s][^"\n]{0,256}"(?=;|$)|\{[^}\n]{1,256}\}+|(?<=;\s?\w+=)[^;"\n]{1,256}(?=;|$)|[^\s;"']{1,256}`;
 const KEYWORD_PASSWORD = new RegExp(
-  String.raw`(\b(?<![^\s;,"']|, )(?:password|pwd)(?:=| = ))(?![$%<]|\{\{)(?:(?<=${SERVER}.{1,300})|(?=.{1,300}${SERVER}))('[^'\n]{1,256}'|"[^"\s][^"\n]{0,256}"(?=;|$)|\{[^}\n]{1,256}\}+|(?<=;\s?\w+=)[^;"\n]{1,256}(?=;|$)|[^\s;"']{1,256})`,
+  String.raw`(\b(?:password|pwd)(?:=| = ))(?:(?<=${SERVER}.{1,300})|(?=.{1,300}${SERVER}))(${KEYWORD_VALUE})`,
   'gim',
 );
+/** Scripts and programs have such lines too: with a variable, a placeholder, a file's path or an argument. */
+const CODE = /^(\$([({]|([a-z_]+|[A-Z_][A-Z\d_]*)\b)|%[sv(]|<[^>]*>|\{\{|(\/[\w.-]+){2,}$|[A-Za-z_.]+([([]|[,)]$))/;
 
 /** A git host takes a token in the user's place, as Redis and NATS do. No person's name is this long and has a digit. */
 const TOKEN_AS_USER =
@@ -52,10 +55,11 @@ export function urlCredentialsIn(text: string): TextSpan[] {
 
 function driverPasswordsIn(text: string): TextSpan[] {
   const hasLogin = NETWORK.test(text) || text.includes('jdbc:oracle:');
-  return [...(hasLogin ? [MYSQL_LOGIN, MYSQL_LOGIN_WITH_SPACE, ORACLE_LOGIN] : []), KEYWORD_PASSWORD]
+  const logins = (hasLogin ? [MYSQL_LOGIN, MYSQL_LOGIN_WITH_SPACE, ORACLE_LOGIN] : [])
     .flatMap((login) => [...text.matchAll(login)])
-    .filter(([, , password = '']) => !REFERENCE.test(password))
-    .map(spanOfValue);
+    .filter(([, , password = '']) => !REFERENCE.test(password));
+  const keywords = [...text.matchAll(KEYWORD_PASSWORD)].filter(([, , password = '']) => !CODE.test(password));
+  return [...logins, ...keywords].map(spanOfValue);
 }
 
 /** The first group of a match is what stands in front of the value, and the second is the value. */

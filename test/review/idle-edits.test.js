@@ -82,6 +82,12 @@ test('a container that repeats an old error has a new one', async () => {
       .map((it) => it.field);
   assert.equal(await errorsIn(pod('b', 'a')), ['spec.containers[0].imagePullPolicy']);
   assert.equal(await errorsIn(pod('renamed')), []);
+
+  const withPorts = (...names) => {
+    const ports = names.map((name, at) => ({ name, containerPort: 80 + at, protocol: 'tcp' }));
+    return { 'web/b.json': object('v1', 'Pod', {}, { spec: { containers: [{ name: 'a', image: 'a', ports }] } }) };
+  };
+  assert.is((await reviewChange({ ...WEB, ...withPorts('a') }, withPorts('a', 'b'))).code, 3);
 });
 
 function set(generator, more) {
@@ -118,6 +124,9 @@ test('a hand-applied ApplicationSet shows what its apps do not', async () => {
   const clusters = (env) => set({ clusters: { selector: { matchLabels: { env } }, values: { env: 'a' } } });
   const moved = await reviewChange({ ...WEB, ...clusters('dev') }, clusters('prod'));
   assert.equal(pathsOf(moved, 'web'), ['spec.generators[0].clusters.selector.matchLabels.env']);
+  const among = (env) =>
+    set({ clusters: { selector: { matchExpressions: [{ key: 'env', operator: 'In', values: [env] }] } } });
+  assert.is(changeOf(await reviewChange({ ...WEB, ...among('dev') }, among('prod')), 'web').fields[0].to, 'prod');
   const patched = set(
     { clusters: {} },
     { goTemplate: true, templatePatch: '{{ if eq .name "prod" }}spec: {}{{ end }}' },

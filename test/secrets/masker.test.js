@@ -599,7 +599,7 @@ test("hides a Secret's data in braces, amid any text", () => {
       text.replace('"X"', '"(hidden)"').replace(' X', ' (hidden)'),
     );
   assert.is(new Masker().text('app:${PASSWORD:-swordfish}@tcp(db)'), 'app:(hidden)@tcp(db)');
-  for (const password of ['"a;b"', 'two words'])
+  for (const password of ['"a;b"', 'two words', '$Zq7x', '%Zq7x'])
     assert.is(new Masker().text(`Server=db;Password=${password}`), 'Server=db;Password=(hidden)');
   assert.is(new Masker().text('Server=db;Password=two words;a=b'), 'Server=db;Password=(hidden);a=b');
 });
@@ -620,11 +620,11 @@ test('knows the secrets that a custom resource holds in an Application, or in a 
 test("a key that removes a default, and a value in another map than a credential's name, are public", () => {
   const helm = {
     valuesObject: { GITHUB_TOKEN: 'swordfish', LOG_FORMAT: null },
-    values: '# a\nsecret:\n  name: admin-password\nstorage:\n  value: 500Gi\n',
+    values: '# a\nsecret:\n  name: admin-password\nstorage:\n  value: 500Gi\nscopes: ["id_token", "frontend"]\n',
   };
   const masker = new Masker();
   masker.addObject({ apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', spec: { helm } });
-  assert.is(masker.text('LOG_FORMAT 500Gi swordfish'), 'LOG_FORMAT 500Gi (hidden)');
+  assert.is(masker.text('LOG_FORMAT 500Gi frontend swordfish'), 'LOG_FORMAT 500Gi frontend (hidden)');
 });
 
 test("hides a Secret's value that braces have made a key", () => {
@@ -741,6 +741,9 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'host=db password=SECRET sslmode=require',
     'host = db password = SECRET',
     'host=db,user=a,password=SECRET',
+    'mysql --host=db --password=SECRET',
+    'Host=db, Username=app, Password=SECRET',
+    'pgsql:password=SECRET;host=db',
     "postgres://<%= ENV['USER'] %>:SECRET@db/shop",
   ])
     assert.is(new Masker().text(text.replace('SECRET', token)), text.replace('SECRET', '(hidden)'));
@@ -757,7 +760,8 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'alias:"@/src"',
     'https://a and f(token=next)',
     'connect(host=db, password=settings.PASSWORD)',
-    'helm --set db.host=a,db.password=b',
+    'helm --set db.host=a,db.password=$reader_password',
+    'kubectl create secret generic a --from-literal=host=db --from-file=password=/run/password',
     '# stringData:\n#   a: b\nhost: db.example.com\n#     db.example.com\n',
     ...['$PASSWORD', '{{ .password }}', '$(cat /run/password)', '%s'].map((it) => `host=db password=${it}`),
   ])

@@ -65,7 +65,7 @@ export function uncoveredPaths(
 }
 
 /** As Go's filepath.Match, which has no braces: `*` stays within one name, and a pattern that matches a folder does not match what is in it. */
-export function matchesPath(path: string, pattern: string): boolean {
+function matchesPath(path: string, pattern: string): boolean {
   const [names, globs] = [path.split('/'), pattern.replace(/[{}]/g, '\\$&').split('/')];
   return (
     names.length === globs.length &&

@@ -12,12 +12,13 @@ import { isKustomizationName } from '../../sources/kustomize/kustomization.ts';
 import { filesSource, readPlainFile } from '../../sources/manifests.ts';
 import { dependenciesOfAll, type Source } from '../../sources/source.ts';
 import { hasStraySkipMark, SKIP_MARK, STRAY_SKIP_MARK } from '../../sync/options.ts';
+import { unlessUnreadable } from '../../util/errors.ts';
 import { mapsAt, textAt, textsAt, valueAt } from '../../util/field-path.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { findingFor, locationOf } from '../../yaml/sourced.ts';
 import { globMatcher } from '../../util/glob.ts';
-import { isLinkedFolder, notFollowed } from './links.ts';
+import { isPassedOverLink, notFollowed } from './links.ts';
 import { forApplication, type ApplicationContext, type ApplicationSource } from './source.ts';
 import { nameNodeOf, sourcesOf } from './spec.ts';
 import { envsubst } from './variables.ts';
@@ -143,8 +144,9 @@ function selectPaths({ tree, path: folder }: Place, source: JsonObject, links: s
   // Looking at a file in the source's own tree would count it as read.
   const isLeftOut = (path: string): boolean => !isSelected(path) && new FileTree(tree.storage).kind(path) === 'file';
   const isLinked = (path: string): boolean => {
-    if (!isLinkedFolder({ tree, path })) return false;
-    if (!exclude?.(posix.relative(`/${folder}`, `/${path}/a.yaml`))) links.push(path);
+    if (!isPassedOverLink({ tree, path }, source)) return false;
+    const below = unlessUnreadable(() => new FileTree(tree.storage).walk(path)) ?? [];
+    if (below.some((it) => isSelected(it) && READ_EXTENSION.test(it))) links.push(path);
     return true;
   };
   const all = isRecursive(source)

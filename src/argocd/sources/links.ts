@@ -3,8 +3,12 @@ import { posix } from 'node:path';
 import type { Place } from '../../files/repository.ts';
 import { FileTree } from '../../files/tree.ts';
 import { warningAt, type Finding } from '../../findings/finding.ts';
+import type { JsonObject } from '../../util/json.ts';
+import { THIS_REPOSITORY } from '../constants.ts';
 
-export function isLinkedFolder({ tree, path }: Place): boolean {
+/** Not so in a root, which other tools apply. */
+export function isPassedOverLink({ tree, path }: Place, source: JsonObject): boolean {
+  if (source.repoURL === THIS_REPOSITORY) return false;
   const own = posix.join(tree.realPath(posix.dirname(path)), posix.basename(path));
   return tree.storage.kind(own) === 'link' && tree.kind(path) === 'folder';
 }

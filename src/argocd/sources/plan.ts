@@ -16,8 +16,7 @@ import { locationOf } from '../../yaml/sourced.ts';
 import { directorySource } from './directory.ts';
 import { pluginSource } from './plugin.ts';
 import { forApplication, type ApplicationContext, type ApplicationSource } from './source.ts';
-import { THIS_REPOSITORY } from '../constants.ts';
-import { isLinkedFolder, notFollowed } from './links.ts';
+import { isPassedOverLink, notFollowed } from './links.ts';
 import { folderOf, overrideFiles, isHydrated, refsOf, sourcesOf, withOverrides } from './spec.ts';
 import { alteredSecrets, envsubst } from './variables.ts';
 
@@ -116,8 +115,7 @@ async function openSource(context: ApplicationContext): Promise<ApplicationSourc
   }
   const source = withOverrides(context.source, tree, context.name);
   const type = explicitType(source);
-  // A root is applied by hand, with tools that follow links.
-  if ((type ?? 'directory') === 'directory' && source.repoURL !== THIS_REPOSITORY && isLinkedFolder({ tree, path })) {
+  if ((type ?? 'directory') === 'directory' && isPassedOverLink({ tree, path }, source)) {
     const output = { manifests: [], findings: [notFollowed({ tree, path })] };
     return forApplication(context.application, { dependencies: async () => [], render: async () => output });
   }
