@@ -306,7 +306,7 @@ export class AppTree {
   ): Promise<DeployedApp> {
     const { revision, definingPlaces } = this.#context;
     const { paths = [], isComplete = false } = set ? await templateInputs(set, revision, this.#planContext) : {};
-    const key = `failed ${name} ${fault.message} ${writeJson([set?.value.spec ?? null, paths])}`;
+    const key = `failed ${name} ${fault.message} ${writeJson([set?.value ?? null, paths])}`;
     const plan = await revision.trace(key, ({ reads }) => {
       for (const path of paths) reads.add(path);
       return { ...failedPlan(fault), dependencies: new Dependencies(reads) };

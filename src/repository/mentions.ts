@@ -16,7 +16,7 @@ export class Mentions {
   constructor({ revision, file }: Deployment) {
     const isExcluded = excluder(file?.exclude ?? []);
     for (const path of revision.files) {
-      const isText = isManifestFileName(path) || /\.(hbs|tpl)$/i.test(path);
+      const isText = isManifestFileName(path) || /\.(hbs|tpl|jsonnet|libsonnet)$/i.test(path);
       if (!isText || revision.storage.files.get(path)!.kind !== 'file' || isExcluded(path)) continue;
       const found = asciiIn(revision.storage.read(path)).matchAll(MENTION);
       for (const mention of new Set(Array.from(found, ([, key, value]) => `${key} ${value}`)))

@@ -60,7 +60,7 @@ export async function acrossApps(
       pairs.some((pair) => differs(pair) && [pair.base, pair.head].some((it) => it?.plan.dependencies?.includes(file))),
   );
   const byPolicies = await affectedByPolicies(pairs.filter(differs), policies);
-  const redefined = await affectedByCrds(pairs.filter(differs), head, shared);
+  const redefined = await affectedByCrds(pairs.filter(differs), deployments, shared);
   const affected: Pair[] = [];
   for (const pair of pairs) {
     const isAffected =

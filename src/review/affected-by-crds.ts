@@ -6,7 +6,7 @@ import { Mentions } from '../repository/mentions.ts';
 import { clusterOf, type SharedObjects } from '../repository/shared-objects.ts';
 import { definedKind, isCrd } from '../schema/crd.ts';
 import { textAt } from '../util/field-path.ts';
-import { append } from '../util/group.ts';
+import { append, groupBy } from '../util/group.ts';
 import { isEqual } from '../util/json.ts';
 import { withFolders } from '../workspace/dependencies.ts';
 import { objectsOf } from '../workspace/rendered.ts';
@@ -17,23 +17,32 @@ import type { Pair } from './pairs.ts';
 export async function affectedByCrds(
   pairs: readonly Pair[],
 
-  head: Deployment,
+  { base, head }: Record<Side, Deployment>,
   shared: Record<Side, SharedObjects>,
 ): Promise<Map<DeployedApp | undefined, string[]>> {
   const affected = new Map<DeployedApp | undefined, string[]>();
   // A patch, a value or another path may change a CRD whose own file stays as it is.
   const files = withFolders(head.fileIndex.mentions.crds);
   let mentions: Mentions | undefined;
-  for (const { base: before, head: owner } of pairs) {
-    if (!before || !owner?.plan.dependencies?.meets(files)) continue;
-    const old = new Map((await crdsOf(before, shared.base)).map((crd) => [definedKind(crd), crd.spec]));
+  const oldFiles = withFolders(base.fileIndex.mentions.crds);
+  const formerOwners = pairs.flatMap(({ base: app }) => (app?.plan.dependencies?.meets(oldFiles) ? app : []));
+  for (const { head: owner } of pairs) {
+    if (!owner?.plan.dependencies?.meets(files)) continue;
+    // A CRD may move to another app as it changes.
+    const onCluster = formerOwners.filter((it) => clusterOf(it) === clusterOf(owner));
+    const inInstance = onCluster.filter((it) => it.instance.name === owner.instance.name);
+    const oldCrds = await Promise.all(
+      (inInstance.length > 0 ? inInstance : onCluster).map((it) => crdsOf(it, shared.base)),
+    );
+    const old = groupBy(oldCrds.flat(), definedKind);
+    if (old.size === 0) continue;
     // What keelson only guessed to be deployed must not fail what surely is.
     const sameCluster = head.apps.filter(
       (it) => it.instance === owner.instance && clusterOf(it) === clusterOf(owner) && (!owner.guess || it.guess),
     );
     for (const crd of await crdsOf(owner, shared.head)) {
       const kind = definedKind(crd);
-      if (!old.has(kind) || isEqual(old.get(kind), crd.spec)) continue;
+      if (old.get(kind)?.some(({ spec }) => isEqual(spec, crd.spec)) ?? true) continue;
       const written = { kind: textAt(crd, 'spec', 'names', 'kind'), apiVersion: textAt(crd, 'spec', 'group') };
       const places = withFolders((mentions ??= new Mentions(head)).filesWith(written));
       for (const app of sameCluster) if (app.plan.dependencies?.meets(places)) append(affected, app, kind);

@@ -39,7 +39,7 @@ export function applicationSetChange(pair: Pair): Change[] {
     const { spec: own } = settingsOf({ metadata: {}, ...template } as KubeObject, withParsedValues);
     return { spec: { ...spec, template: { ...template, spec: own! } } };
   };
-  const fields = compareValues(shown(before), shown(after));
+  const fields = compareValues({ ...besideSpec(before), ...shown(before) }, { ...besideSpec(after), ...shown(after) });
   return fields.length > 0 ? [changeOf(after, 'update', { fields })] : [];
 }
 

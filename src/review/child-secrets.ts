@@ -6,6 +6,7 @@ import type { KubeObject } from '../kube/object.ts';
 import type { LiveState } from '../live/state.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
 import type { Deployment } from '../repository/deployment.ts';
+import { isMeantAsApplication } from '../secrets/credentials.ts';
 import { Masker } from '../secrets/masker.ts';
 import { readsAsName, suspectsIn } from '../secrets/suspects.ts';
 import { valueAt } from '../util/field-path.ts';
@@ -64,6 +65,8 @@ export class ChildSecrets {
   hideIn(review: AppReview): AppReview {
     const { report } = review;
     if (!report) return review;
+    for (const { fields } of report.changes.filter((it) => definesApps(it) && it.action === 'rejected'))
+      this.#masker.addValue(suspectsIn(fields.map(({ pointer, to = null }) => ({ [pointer]: to }))));
     const changes = report.changes.map((it) => (definesApps(it) ? masked(it, this.#masker) : it));
     return { ...review, report: { ...report, changes } };
   }
@@ -87,8 +90,8 @@ export function learningLiveValues(state: LiveState, rendered: readonly KubeObje
   };
 }
 
-function definesApps({ kind }: { kind: string }): boolean {
-  return kind === 'Application' || kind === 'ApplicationSet';
+function definesApps({ apiVersion, kind }: { apiVersion: string; kind: string }): boolean {
+  return kind === 'Application' || kind === 'ApplicationSet' || isMeantAsApplication({ apiVersion, kind });
 }
 
 function sourcesIn({ plan }: DeployedApp): JsonObject[] {

@@ -56,12 +56,18 @@ export async function reviewAll(
   const childSecrets = new ChildSecrets([base, head]);
   const isLeftOut = (app: DeployedApp): boolean => !isIn(run.options.env)(app);
   const ofOtherEnvironments = pairUp(base.apps.filter(isLeftOut), head.apps.filter(isLeftOut));
+  // A broken definition leaves its apps without a pair, and their parent still shows their old values.
+  const paired = new Set([...across.pairs, ...ofOtherEnvironments].map((pair) => pair.base?.plan));
+  const unpaired = base.apps
+    .filter(({ plan }) => !paired.has(plan))
+    .map((app) => ({ name: app.name, base: app, head: undefined }));
+  const onlyForSecrets = [...ofOtherEnvironments, ...unpaired];
   let done = 0;
   /** Without a position, the app is only rendered, for its secrets. */
   const visit = async (pair: Pair, position?: number): Promise<void> => {
     // A masker for each app: one for all would grow with the repository. A parent's render is already in the run's.
     const masker = pair.base?.rendered || pair.head?.rendered ? run.masker : new Masker();
-    const asksCluster = isLive && !ofOtherEnvironments.includes(pair);
+    const asksCluster = isLive && !onlyForSecrets.includes(pair);
     const asked = asksCluster ? await withCapabilities(run, pair, head.revision, (app) => liveStateOf(pair, app)) : run;
     const informed = asked instanceof ClusterError ? run : asked;
     const runs = {
@@ -85,9 +91,7 @@ export async function reviewAll(
   };
   try {
     await onEachCore(pairs, visit);
-    await onEachCore(childSecrets.unknownAmong([...across.pairs, ...ofOtherEnvironments], reviews), (pair) =>
-      visit(pair),
-    );
+    await onEachCore(childSecrets.unknownAmong([...across.pairs, ...onlyForSecrets], reviews), (pair) => visit(pair));
     return reviews.map((appReview) => childSecrets.hideIn(appReview));
   } finally {
     for (const pool of pools.values()) pool.close();

@@ -23,6 +23,7 @@ import { isUntouched } from './idle-edits.ts';
 import { withoutNondeterministicFields } from './nondeterministic.ts';
 import { withoutOldNamelessObjects } from './nameless.ts';
 import { labelOf, latest, type Pair } from './pairs.ts';
+import { removedUnknownSet } from './set-changes.ts';
 import { fileChanges } from './unrendered.ts';
 import { reads } from './unreviewed.ts';
 
@@ -51,7 +52,8 @@ export async function renderSides({ base, head }: Pair, runs: ReviewContext['run
 
 export async function reviewApp(pair: Pair, renders: Renders, context: ReviewContext): Promise<AppReview> {
   // A broken definition that is gone needs no report: the apps below it are reviewed by themselves.
-  if (!pair.head && pair.base!.placeholderFor) return { skipped: [] };
+  if (!pair.head && pair.base!.placeholderFor)
+    return { skipped: removedUnknownSet(pair, context.across.deployments.head) };
   const { guess } = latest(pair);
   const review = await judge(pair, renders, context);
   const report = review.report && guess ? nonBlocking(review.report, guess) : review.report;

@@ -1,12 +1,15 @@
 // What changes in the ApplicationSets that are applied by hand, and that their apps do not show.
 import { changeOf, type Change } from '../diff/change.ts';
-import type { KubeObject } from '../kube/object.ts';
+import type { Skipped } from '../findings/finding.ts';
+import { identityOf, type KubeObject } from '../kube/object.ts';
 import type { Output } from '../kube/output.ts';
 import { CLUSTERS_GUESS } from '../repository/app-tree.ts';
-import { isObject, mapValues, pick, type Json, type JsonObject } from '../util/json.ts';
+import type { Deployment } from '../repository/deployment.ts';
+import { isEqual, isObject, mapValues, pick, type Json, type JsonObject } from '../util/json.ts';
 import { objectsOf } from '../workspace/rendered.ts';
 import { besideSpec } from './application-change.ts';
-import { latest, type Pair } from './pairs.ts';
+import { labelOf, latest, type Pair } from './pairs.ts';
+import { applicationOf } from './removals.ts';
 import { compareValues, marked } from './unrendered.ts';
 
 /** Only an app's own render tells which of these go into a Secret. */
@@ -32,6 +35,15 @@ export function setChanges(file: string, before: Output, after: Output, pairs: r
   });
 }
 
+/** The skip for a set that the change removes, and whose apps were never known. */
+export function removedUnknownSet(pair: Pair, { definitions }: Deployment): Skipped[] {
+  const { applicationSet, path } = pair.base!;
+  if (!applicationSet) return [];
+  const stays = [...definitions.values()].flat().some((it) => identityOf(it) === identityOf(applicationSet));
+  const reason = 'the change removes it, and the apps that may go with it are not known';
+  return stays ? [] : [{ file: path, object: labelOf(pair), reason }];
+}
+
 function withMarkedValues(value: Json, isGiven = false): Json {
   if (Array.isArray(value)) return value.map((item) => withMarkedValues(item, isGiven));
   if (!isObject(value)) return isGiven && value !== null && typeof value !== 'boolean' ? marked(value) : value;
@@ -46,7 +58,7 @@ function setsIn(file: Output): KubeObject[] {
 
 /** The parts of a set's spec whose edits these apps of it show. On an assumed cluster, an edit may not take effect. */
 function shownBy(apps: readonly Pair[]): string[] {
-  const differ = apps.some(({ base, head }) => base?.plan !== head?.plan);
+  const differ = apps.some(({ base, head }) => !isEqual(applicationOf(base), applicationOf(head)));
   const isGuessed = apps.some((pair) => latest(pair).guess === CLUSTERS_GUESS);
   return differ && !isGuessed ? ['generators', 'template', 'templatePatch'] : [];
 }

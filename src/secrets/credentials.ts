@@ -1,6 +1,6 @@
 // Values that are known for credentials by their names.
 import { textAt } from '../util/field-path.ts';
-import { isObject, type Json, type JsonObject } from '../util/json.ts';
+import { isObject, pick, type Json, type JsonObject } from '../util/json.ts';
 import { nearest } from '../util/suggest.ts';
 import { literalsIn } from './jsonnet.ts';
 import { looseEntries } from './loose-entries.ts';
@@ -50,9 +50,13 @@ export const NOT_A_LITERAL = /^(\$[({].*[)}]|\$[A-Z_][A-Z\d_]*|\$[\w-]+[.:][\w.:
 
 /** The values and parameters in an Application or ApplicationSet, also a misspelt one, whose names say that they are credentials. */
 export function credentialsIn(object: JsonObject): string[] {
-  const { spec = null, status = null, operation = null } = object;
-  // An exported one has its earlier values in its status.
-  return isMeantAsApplication(object) ? credentialsUnder('', [spec, status, operation]) : [];
+  // An exported one has its earlier values in its status, and wrong indentation puts them anywhere.
+  return isMeantAsApplication(object)
+    ? credentialsUnder(
+        '',
+        pick(object, (key) => key !== 'metadata'),
+      )
+    : [];
 }
 
 /** Those in the Applications that a custom resource holds for its operator to create, and in its patches for Secrets. */
@@ -113,13 +117,15 @@ function defaultsIn(template: string): string[] {
   return Array.from(template.matchAll(/\bdefault "([^"]{8,1024})"/g), ([, literal]) => literal!);
 }
 
-/** Keys without a value that were meant as a credential, or as its end: `{password:a}` and `{password: a,4b7c}`. */
+/** Keys without a value that were meant as a credential, or as its end: `password: {A1b}`, `{password:a}` and `{password: a,4b7c}`. */
 export function strayKeysIn(value: Json | undefined): string[] {
   if (typeof value !== 'object' || value === null) return [];
   let before = '';
   return Object.entries(value).flatMap(([key, child]) => {
     const isCutOff = CREDENTIAL_KEY.test(before) && UNLIKE_A_SETTING.test(key);
     before = key;
+    if (CREDENTIAL_KEY.test(key) && isObject(child) && Object.values(child).every((it) => it === null))
+      return Object.keys(child).filter((it) => UNLIKE_A_SETTING.test(it));
     return child === null ? (JOINED_ENTRY.exec(key)?.[1] ?? (isCutOff ? key : [])) : strayKeysIn(child);
   });
 }

@@ -2,6 +2,7 @@
 import type { Finding } from '../findings/finding.ts';
 import { describeObject } from '../kube/object.ts';
 import { HIDDEN, type Masker } from '../secrets/masker.ts';
+import { isMeantAsSecret, PUBLIC_SECRET_FIELDS } from '../secrets/secret-data.ts';
 import { valueAt } from '../util/field-path.ts';
 import { isEqual, isObject, own, type Json } from '../util/json.ts';
 import { escapeRegExp } from '../util/regexp.ts';
@@ -60,9 +61,11 @@ export function checkExpectation(
   if (holds) return undefined;
 
   const { value: got, isSecret } = shownField(manifest, path, masker);
+  // The case may have misspelt `stringData`.
+  const mayBeData = isMeantAsSecret(manifest.value) && !PUBLIC_SECRET_FIELDS.has(String(path[0]));
   const wanted = contains === undefined ? equals : contains;
   return failureAt(node, masker.name(`${describeObject(manifest.value)}: ${field} ${complaint}`), {
-    expected: wanted === undefined ? undefined : isSecret ? HIDDEN : masker.value(wanted),
+    expected: wanted === undefined ? undefined : isSecret || mayBeData ? HIDDEN : masker.value(wanted),
     got,
     writtenAt: lineAt(historyOf(rendered, manifest, path).at, masker),
     hint: suggestField(manifest.value, path),

@@ -35,7 +35,7 @@ export async function findChangedInputs(paths: readonly string[], run: Run): Pro
   const existing = [...new Set([...given.filter((path) => present.has(path)), ...listersOf(removed, top.tree, all)])];
   return {
     apps: apps.filter((_, index) => changed.some((path) => dependencies[index]!.includes(path))),
-    ...classifyStandalone(existing, top.tree, all, dependencies, run),
+    ...classifyStandalone(existing, top.tree, all, dependencies, run, { namesPatches: true }),
   };
 }
 

@@ -140,6 +140,10 @@ export class ManifestDetector {
     };
   }
 
+  isPatch(path: string): boolean {
+    return this.#patches.has(path);
+  }
+
   /** The chart that a file is part of. Its `crds` folder is not, since Helm does not template it. */
   chartOf(path: string): string | undefined {
     const folder = posix.dirname(path);

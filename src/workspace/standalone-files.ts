@@ -19,6 +19,7 @@ export function classifyStandalone(
   all: readonly string[],
   ofApps: readonly Dependencies[],
   run: Run,
+  { namesPatches = false } = {},
 ): Omit<Inputs, 'apps'> {
   const used = new Dependencies(new Set(ofApps.flatMap(({ paths }) => [...paths])));
   const detector = new ManifestDetector(tree, all);
@@ -47,6 +48,9 @@ export function classifyStandalone(
     templates: templates.filter((folder) => withValues.has(folder)).map((path) => ({ tree, path })),
     unrendered: [
       ...charts.map(listed('a Helm chart that no app here renders; validate the output of helm template')),
+      ...standalone
+        .filter((file) => namesPatches && detector.isPatch(file))
+        .map(listed('a patch for kustomize, of which only the syntax is checked; keelson apps validate builds it')),
       ...templates
         .filter((it) => !withValues.has(it))
         .map(listed('it has templates, but no values.schema.yaml or values.yaml')),

@@ -227,6 +227,25 @@ test("a source's version of kustomize is shown", async () => {
   assert.equal(pathsOf(review, 'web'), ['spec.source.kustomize']);
 });
 
+test('a set whose apps are not known shows its metadata, and is named when it is removed', async () => {
+  const { 'web.json': unknown } = set({ plugin: { configMapRef: { name: 'a' } } });
+  const files = { ...WEB, 'set.json': unknown };
+  const moved = await reviewChange(files, {
+    'set.json': { ...unknown, metadata: { name: 'web', namespace: 'argcod' } },
+  });
+  assert.equal(pathsOf(moved, 'web'), ['metadata.namespace']);
+  assert.match(reasonsOf(await reviewChange(files, { 'set.json': null })), 'the change removes it');
+});
+
+test("an edit to a set's generator is shown beside an edit to its app", async () => {
+  const list = (more) => set({ list: { elements: [{ env: 'dev', ...more }] } });
+  const review = await reviewChange(
+    { ...WEB, ...list() },
+    { ...list({ a: 'b' }), 'web/a.yaml': configMap('a', 'new') },
+  );
+  assert.equal(review.summary, ['web: update ConfigMap/a', 'web.json: update ApplicationSet/web']);
+});
+
 function crd(...versions) {
   const schema = { openAPIV3Schema: { type: 'object' } };
   const spec = {
@@ -253,6 +272,8 @@ test("a CRD that changes with its app's path reaches the apps that use it", asyn
     next.apps.flatMap(({ findings }) => findings.map(({ rule }) => rule)),
     ['unknown-kind'],
   );
+  const moved = { 'operator.json': null, 'crds.json': application('crds', { path: 'next' }) };
+  assert.match((await reviewChange(files, moved)).stdout, 'does not serve a.test/v1');
   assert.match(reasonsOf(await reviewChange(files, operator('off'))), 'no schema for a.test/v1');
 });
 

@@ -170,6 +170,32 @@ test("helm's errors quote no file for tpl, and no line of a Secret or a credenti
   }
 });
 
+test("a parent hides a child's secrets when the change breaks its Application", async () => {
+  const web = (valuesObject) => application('web', { path: 'web', helm: { valuesObject } });
+  const sound = web({ seed: MARK });
+  const rotated = web({ seed: MARK, password: `${MARK.toUpperCase()}-a`, dbSecret: `b-${MARK.toUpperCase()}` });
+  for (const broken of [
+    { ...sound, kind: 'Aplication' },
+    { ...sound, spec: undefined, specs: sound.spec },
+    { ...rotated, spec: { ...rotated.spec, source: undefined }, source: rotated.spec.source },
+  ]) {
+    const files = { ...ROOT, ...chart('web', SECRET), 'apps/web.json': sound };
+    const { stdout } = await reviewChange(files, { 'apps/web.json': broken });
+    assert.match(stdout, 'seed');
+    assert.not.match(stdout, new RegExp(MARK, 'i'));
+  }
+});
+
+test('the end of wrapped base64 in an env file is not shown as a key', async () => {
+  const files = {
+    'web.json': application('web', { path: 'web' }),
+    'web/kustomization.yaml': 'secretGenerator: [{name: a, envs: [a.env]}]',
+    'web/a.env': 'A=b\n',
+  };
+  const { stdout } = await reviewChange(files, { 'web/a.env': `KEY=${'a'.repeat(76)}\n${MARK}==\nNEXT=b\n` });
+  assert.equal([stdout.includes('data.NEXT'), leakIn(stdout)], [true, undefined]);
+});
+
 test('a --set that finds no place is not quoted', async () => {
   const cwd = branchOf({
     ...chart('web', SECRET),
@@ -403,6 +429,7 @@ test('a credential is known by its name in a header, a flag, a configuration fil
     (it) => ({ parameters: [{ name: 'a.password' }, { value: it }] }),
     (it) => ({ valuesObject: { password: `{{ .a | default "${it}" }}` } }),
     (it) => ({ valuesObject: { a: { [`password:${it}`]: null }, b: { password: it, [MARK]: null } } }),
+    (it) => ({ valuesObject: { password: { [it]: null }, a: it.slice(-3) } }),
     (it) => ({ valuesObject: { authTokens: [it], 'password\u200b': `${it}2` } }),
     (it) => ({ valuesObject: { args: ['-password', it], patch: [{ path: '/data/token', value: `${it}2` }] } }),
     (it) => ({ parameters: [{ name: 'env.API_TOKEN.value', value: it }] }),

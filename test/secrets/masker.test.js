@@ -744,6 +744,7 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'mysql --host=db --password=SECRET',
     'Host=db, Username=app, Password=SECRET',
     'pgsql:password=SECRET;host=db',
+    'postgres://$(cat /etc/db/user):SECRET@db/shop',
     "postgres://<%= ENV['USER'] %>:SECRET@db/shop",
   ])
     assert.is(new Masker().text(text.replace('SECRET', token)), text.replace('SECRET', '(hidden)'));

@@ -24,6 +24,15 @@ test('the tests of every built-in template pass', async () => {
   assert.equal([...new Set(report.cases.map(({ file }) => file.split('/')[1]))], builtInNames());
 });
 
+test('what a case expects of a Secret is hidden under a misspelt field too', async () => {
+  const cwd = scratch({
+    'keelson.yaml': { version: 1, namespace: 'a', components: { a: { manifests: ['a.json'] } } },
+    'a.json': { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'a' }, stringData: { pin: 'a' } },
+    'tests/a.test.yaml': '- {name: a, expect: [{object: Secret, field: stringdata.pin, equals: swordfish}]}',
+  });
+  assert.match((await keelson(['test'], { cwd })).stdout, /expected: +\(hidden\)/);
+});
+
 test('each kind of expectation passes when it holds, and fails when it does not', async () => {
   const container = 'object: Deployment/web, field: "spec.template.spec.containers[name=web]';
   const rows = [

@@ -1,6 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { validate } from '../../src/index.ts';
+import { keelsonJson } from '../support/cli.js';
 import { configMap } from '../support/review.js';
 import { scratch } from '../support/scratch.js';
 
@@ -41,6 +42,13 @@ test("a kustomization's resource is validated whatever its name", async () => {
     [...findings, ...skipped].map(({ file }) => file),
     ['map', 'values.yaml'],
   );
+});
+
+test('a changed patch is listed as skipped', async () => {
+  const files = { 'kustomization.yaml': 'resources: [a.yaml]\npatches: [{path: b.yaml}]', 'a.yaml': configMap('a') };
+  const cwd = scratch({ ...files, 'b.yaml': `${configMap('a')}dta: {}\n` });
+  const { report } = await keelsonJson(['validate', '--changed', 'a.yaml', 'b.yaml'], { cwd });
+  assert.equal([report.objects, report.skipped.map(({ file }) => file)], [1, ['b.yaml']]);
 });
 
 test.run();

@@ -10,6 +10,9 @@ import { isRemote } from '../resolvers/git-address.ts';
 import type { Build, Settings } from './build.ts';
 import { fieldsOf, generatorInputs, strings } from './kustomization.ts';
 
+/** A line of base64 below a full one. A variable that is set to nothing has a name in capitals. */
+const WRAPPED_REST = /^(?<=[A-Za-z\d+/]{64}\r?\n)(?![A-Z\d]+=)[A-Za-z\d+/]+(?==*\r?$)/gm;
+
 /** kustomize's errors quote its input, and a failed build prints no Secret. So the values to mask are found in the input. */
 export function learnSecrets(build: Build, masker: Masker): void {
   learnSecretInputs(build, /Secret|stringData|kind: *["']?Application/, masker);
@@ -23,11 +26,12 @@ export function learnUnprintedSecrets(build: Build, masker: Masker): void {
   if (copiesValues) learnSecretInputs(build, /config\.kubernetes\.io\/local-config/, masker);
 }
 
-/** kustomize makes a key of each line of a private key in an env file, and no object then holds it whole. */
+/** kustomize makes a key of each line of a private key or of wrapped base64 in an env file, and no object then holds it whole. */
 export function learnSplitKeys({ inspected }: Build, masker: Masker): void {
   for (const file of inspected.filter(({ content }) => content === 'env')) {
     const text = Buffer.from('tree' in file ? file.tree.readBytes(file.path) : file.bytes).toString();
     for (const span of privateKeysIn(text)) masker.addWriteOnly(text.slice(...span).split(/=*\r?\n/));
+    masker.addWriteOnly(text.match(WRAPPED_REST) ?? []);
   }
 }
 
