@@ -10,6 +10,7 @@ import { isCiphertext, isSopsFile, SOPS_FILE, SOPS_HINT } from './sops.ts';
 
 const RULE = 'not-a-manifest';
 const NESTED_LIST = 'a list of objects cannot hold another';
+const LIST_FIELDS = ['apiVersion', 'kind', 'metadata', 'items'];
 const EXAMPLES = { apiVersion: 'apps/v1', kind: 'Deployment' };
 
 /** The objects in a YAML or JSON file, as kubectl reads them. */
@@ -77,6 +78,7 @@ function collect(node: Sourced, result: Output): void {
   if (findings.length > 0) {
     result.findings.push(...findings);
   } else if (isList(node)) {
+    result.findings.push(...besideItems(object));
     for (const item of itemsOf(nodeAt(node, 'items'))) {
       if (!isList(item)) collect(withTypeOf(node, item), result);
       else result.findings.push(errorAt(locationOf(item), RULE, NESTED_LIST, 'move its items into the outer list'));
@@ -91,6 +93,14 @@ function isList({ value }: Sourced): boolean {
   if (!isObject(value)) return false;
   if (value.kind === 'List' || Array.isArray(value.items)) return true;
   return value.items === null && value.spec === undefined && value.status === undefined;
+}
+
+function besideItems(list: Sourced<JsonObject>): Finding[] {
+  const key = Object.keys(list.value).find((it) => !LIST_FIELDS.includes(it));
+  if (key === undefined) return [];
+  const message = 'only the items of a list are applied, so this field is dropped';
+  const hint = 'check its indentation';
+  return [findingFor(list, { rule: RULE, severity: 'warning', path: [key], part: 'key', message, hint })];
 }
 
 /** The API server leaves the type out of the items of a `PodList`. */

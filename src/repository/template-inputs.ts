@@ -45,8 +45,11 @@ function generatorFiles(set: Manifest, { allFiles }: Revision, { isHere }: PlanC
     .filter((generator) => isHere(textAt(generator, 'git', 'repoURL')))
     .flatMap((generator) => mapsAt(generator, 'git', 'files').filter(({ exclude }) => exclude !== true))
     .map((entry) => posix.normalize(textAt(entry, 'path').replace(/\{\{.*?\}\}/g, '*')))
-    .flatMap((pattern) => allFiles.filter(globMatcher(pattern, { crossesFolders: true })))
-    .filter(isManifestFileName);
+    .flatMap((pattern) =>
+      allFiles
+        .filter(globMatcher(pattern, { crossesFolders: true }))
+        .filter((file) => !pattern.endsWith('*') || isManifestFileName(file)),
+    );
 }
 
 function hasParameter(text: string): boolean {

@@ -1,6 +1,6 @@
 // A parent shows the values in its Applications, and only their own renders tell which of those end up in a Secret.
 import { sourcesOf } from '../argocd/sources/spec.ts';
-import { isDifference } from '../diff/change.ts';
+import { isDifference, type Change } from '../diff/change.ts';
 import { masked } from '../diff/masked.ts';
 import type { KubeObject } from '../kube/object.ts';
 import type { LiveState } from '../live/state.ts';
@@ -65,9 +65,8 @@ export class ChildSecrets {
   hideIn(review: AppReview): AppReview {
     const { report } = review;
     if (!report) return review;
-    for (const { fields } of report.changes.filter((it) => definesApps(it) && it.action === 'rejected'))
-      this.#masker.addValue(suspectsIn(fields.map(({ pointer, to = null }) => ({ [pointer]: to }))));
-    const changes = report.changes.map((it) => (definesApps(it) ? masked(it, this.#masker) : it));
+
+    const changes = report.changes.map((it) => (definesApps(it) ? withoutSuspects(masked(it, this.#masker)) : it));
     return { ...review, report: { ...report, changes } };
   }
 }
@@ -88,6 +87,14 @@ export function learningLiveValues(state: LiveState, rendered: readonly KubeObje
       return view;
     },
   };
+}
+
+/** A rejected Application may hold its values where no render finds them. */
+function withoutSuspects(change: Change): Change {
+  if (change.action !== 'rejected') return change;
+  const masker = new Masker();
+  masker.addValue(suspectsIn(change.fields.map(({ pointer, to = null }) => ({ [pointer]: to }))));
+  return masked(change, masker);
 }
 
 function definesApps({ apiVersion, kind }: { apiVersion: string; kind: string }): boolean {

@@ -29,8 +29,12 @@ export function withDetails(
   const { catalog } = clusterContexts(base ? [base, head] : [head], run)([head]);
   const keyOf = (object: KubeObject): string =>
     refKey(about(object, catalog.find(object.apiVersion, object.kind)?.namespaced).ref);
-  const byKey = (desired: RenderedApp | undefined): Map<string, KubeObject> =>
-    new Map((desired ? objectsOf(desired) : []).map((it) => [keyOf(it), it]));
+  const byKey = (desired: RenderedApp | undefined): Map<string, KubeObject> => {
+    const inTurn = numberer();
+    return new Map(
+      (desired ? objectsOf(desired) : []).map((it) => [it.metadata.name ? keyOf(it) : inTurn(keyOf(it)), it]),
+    );
+  };
   const [before, after] = [byKey(base), byKey(head)];
   const inBase = byIdentity([...before.values()]);
   const replaced = new Map(
@@ -47,8 +51,9 @@ export function withDetails(
   const left = [...before].flatMap(([key, object]) =>
     after.has(key) || known.has(key) ? [] : (leftBehind(object) ?? []),
   );
+  const inTurn = numberer();
   const detailed = changes.map((change): Change => {
-    const key = refKey(change);
+    const key = after.has(`${refKey(change)} 1`) ? inTurn(refKey(change)) : refKey(change);
     const [from, to] = [before.get(key), after.get(key)];
     if (change.action === 'kept' && to && isHook(to)) {
       const marked = withRisks(
@@ -66,4 +71,10 @@ export function withDetails(
     return withFields(withNote(change, `it replaces ${old.metadata.name}`), old, to);
   });
   return [...detailed, ...left];
+}
+
+/** Several hooks may have one `generateName`, and are told apart by their order. */
+function numberer(): (key: string) => string {
+  const counts = new Map<string, number>();
+  return (key) => `${key} ${counts.set(key, (counts.get(key) ?? 0) + 1).get(key)}`;
 }

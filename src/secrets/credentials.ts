@@ -30,9 +30,14 @@ const ASSIGNMENT = new RegExp(
   String.raw`(?:${CREDENTIAL}(?:: |=)|--[\w-]{0,80}?${CREDENTIAL} (?!-))["']?([^\s"';]{8,1024})`,
   'gi',
 );
+/** A flag is no prose, so a short value counts there, unless it is a word. */
+const FLAG_ASSIGNMENT = new RegExp(
+  String.raw`(?<!\S)-[\w.-]{0,80}?${CREDENTIAL}=(?![$/]|[a-z,}\]-]*(?![^\s"']))([^\s"']{4,1024})`,
+  'gi',
+);
 /** A quoted value amid other text, which may hold spaces: in HCL or PHP, in a command, or as an XML attribute. */
 const QUOTED_ASSIGNMENT = new RegExp(
-  String.raw`(?:${CREDENTIAL}(?:(?:["']\]?)? ?=>? ?|(?<=\(["'][\w.]{1,80})["'], ?|["'] value=)|--[\w-]{0,80}?${CREDENTIAL} )(?:"([^"\n]{8,1024})"|'([^'\n]{8,1024})')`,
+  String.raw`(?:${CREDENTIAL}(?:(?:["']\]?)? ?=>? ?|(?<=\( ?["'][\w.-]{1,80})["'], ?|["'] value=)|--[\w-]{0,80}?${CREDENTIAL} )(?:"([^"\n]{8,1024})"|'([^'\n]{8,1024})')`,
   'gi',
 );
 /** An XML element, or a line of a name and a value with only space between. */
@@ -151,7 +156,7 @@ export function credentialsOnLines(text: string): string[] {
   const whole = [...text.matchAll(ENTRY)].flatMap(([, key = '', double, single, plain]) =>
     named(key, double ?? single ?? plain!.split(' #')[0]),
   );
-  const amid = [ASSIGNMENT, QUOTED_ASSIGNMENT, UNMARKED_ENTRY]
+  const amid = [ASSIGNMENT, FLAG_ASSIGNMENT, QUOTED_ASSIGNMENT, UNMARKED_ENTRY]
     .flatMap((pattern) => [...text.matchAll(pattern)])
     .map(([, first, second]) => first ?? second!)
     .filter((it) => !NOT_A_LITERAL.test(it))

@@ -1,6 +1,7 @@
 // A parser does not see all that a text holds: not its comments, a template's branches, or the first of two equal keys.
 
 const ENTRY = /^([ \t#-]{0,200})["']?([\w.-]{1,200})["']?:(?:[ \t]+(?:[&!]\S{0,80} +)?(.*))?$/;
+const NEXT_OBJECT = /^ ?---|\n ?\n(?=[ -]{0,80}(?:apiVersion|kind):)/m;
 const INLINE_PAIR = /\bname["']?: ["']?([\w.-]{1,200})["']?, ["']?value["']?: ("[^"\n]*"|'[^'\n]*'|[^\s,}]+)/g;
 
 /** Each value in YAML of any state, under its key, or under the `name` beside it if its key is `value`. */
@@ -36,7 +37,8 @@ export function looseEntries(text: string): [name: string, value: string][] {
     }
     if (rest && !block) add(key, unquoted(rest));
     // The `#` may stand in the place of the key, which makes it seem deeper.
-    if (key === 'value' && rest && !block && start.includes('#')) open.at(-2)?.values.push(unquoted(rest));
+    const isAlone = start.includes('#') && !start.includes('-') && !open.at(-1)!.name;
+    if (key === 'value' && rest && !block && isAlone) open.at(-2)?.values.push(unquoted(rest));
   }
   return [...entries, ...maps.flatMap(({ name, values }) => values.map((value): [string, string] => [name, value]))];
 }
@@ -44,7 +46,7 @@ export function looseEntries(text: string): [name: string, value: string][] {
 /** Each run of comment lines, as it would stand without the `#`. */
 export function commentedIn(text: string): string[] {
   const runs = text.match(/^(?:[ \t]{0,200}#[^\n]*\n{0,8}){1,10000}/gm) ?? [];
-  return runs.map((run) => run.replace(/^([ \t]*)#+/gm, '$1'));
+  return runs.flatMap((run) => run.replace(/^([ \t]*)#+/gm, '$1').split(NEXT_OBJECT));
 }
 
 function unquoted(value: string): string {

@@ -37,7 +37,8 @@ const KEYWORD_PASSWORD = new RegExp(
   'gim',
 );
 /** Scripts and programs have such lines too: with a variable, a placeholder, a file's path or an argument. */
-const CODE = /^(\$([({]|([a-z_]+|[A-Z_][A-Z\d_]*)\b)|%[sv(]|<[^>]*>|\{\{|(\/[\w.-]+){2,}$|[A-Za-z_.]+([([]|[,)]$))/;
+const CODE =
+  /^(\$([({]|([A-Za-z_]*\d?|[A-Z_][A-Z\d_]*)\b(?<!\$))|%([sv]$|\(\w+\)s|\w+%)|<[^>]*>|\{\{|(\/[a-z\d_.-]+){2,}$|[a-z_]+(\.\w+)+[,)([]|[a-z_]+\d?[,)]$)/;
 
 /** A git host takes a token in the user's place, as Redis and NATS do. No person's name is this long and has a digit. */
 const TOKEN_AS_USER =
@@ -46,7 +47,7 @@ const TOKEN_AS_USER =
 /** Where the credentials of URLs lie: passwords, tokens that stand for a user, and parameters such as `?password=`. */
 export function urlCredentialsIn(text: string): TextSpan[] {
   const passwords = [...urlPasswordsIn(text), ...driverPasswordsIn(text)];
-  if (!/:\/|jdbc:|\?[\w.[\]-]{1,40}=/.test(text)) return passwords;
+  if (!/:\/|jdbc:|;AccountKey=|\?[\w.[\]-]{1,40}=/.test(text)) return passwords;
   const parameters = [...text.matchAll(PARAMETER)].filter(
     ([, , value = '']) => !NOT_A_LITERAL.test(value) && !/^(true|false|)$/.test(value),
   );

@@ -95,7 +95,7 @@ test('a link to a folder is not followed, as by Argo CD', async () => {
     const review = await reviewOf(repo);
     assert.equal(review.summary, [summary]);
     assert.ok(
-      review.apps[0].findings.some(({ file, message }) => file === link && message.includes('does not follow')),
+      review.apps[0].findings.some(({ file, message }) => file === link && message.includes('link to a folder')),
     );
   }
 });

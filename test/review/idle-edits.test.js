@@ -31,6 +31,30 @@ test('a removed object that Argo CD never prunes is kept', async () => {
   }
 });
 
+test('hooks that share a generateName are told apart', async () => {
+  const hooks = (...values) => ({
+    'web/b.json': {
+      apiVersion: 'v1',
+      kind: 'List',
+      items: values.map((value, at) => {
+        const annotations = { 'argocd.argoproj.io/hook': at === 0 ? 'PostSync' : 'PreSync' };
+        return object('v1', 'ConfigMap', { name: undefined, generateName: 'db-', annotations }, { data: { value } });
+      }),
+    },
+  });
+  const shown = async (change) =>
+    (await reviewChange({ ...WEB, ...hooks('a', 'b') }, change)).apps[0].changes
+      .filter(({ action }) => action !== 'unchanged')
+      .map(({ reason, fields }) => [/PostSync|PreSync|stops running/.exec(reason)[0], ...fields.map(({ to }) => to)]);
+  assert.equal(await shown(hooks('new', 'b')), [['PostSync', 'new']]);
+  assert.equal(await shown(hooks('a')), [['stops running']]);
+});
+
+test("a field that has slipped out of a List's item is a warning", async () => {
+  const list = { apiVersion: 'v1', kind: 'List', items: [object('v1', 'ConfigMap')], data: { a: 'b' } };
+  assert.match((await reviewChange(WEB, { 'web/b.json': list })).apps[0].findings[0].message, 'this field is dropped');
+});
+
 test('a new apiVersion is said, and is skipped where it has no schema', async () => {
   const widget = (version, size) => ({ 'web/b.json': object(`a.test/${version}`, 'Widget', {}, { spec: { size } }) });
   for (const size of [1, 2]) {

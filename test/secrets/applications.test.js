@@ -192,7 +192,9 @@ test('the end of wrapped base64 in an env file is not shown as a key', async () 
     'web/kustomization.yaml': 'secretGenerator: [{name: a, envs: [a.env]}]',
     'web/a.env': 'A=b\n',
   };
-  const { stdout } = await reviewChange(files, { 'web/a.env': `KEY=${'a'.repeat(76)}\n${MARK}==\nNEXT=b\n` });
+  const { stdout } = await reviewChange(files, {
+    'web/a.env': `KEY=${'a'.repeat(76)}\n${MARK}==\nNEXT=\n${MARK}${MARK}\n`,
+  });
   assert.equal([stdout.includes('data.NEXT'), leakIn(stdout)], [true, undefined]);
 });
 
@@ -413,7 +415,7 @@ test('a credential is known by its name in a header, a flag, a configuration fil
       'password\uff1aX',
       'password => "X"',
       "$a['password'] = 'X';",
-      "define('DB_PASSWORD', 'X');",
+      "define( 'DB_PASSWORD', 'X' );",
       '<name>a.Password</name><value>X</value>',
     ].map((line) => (it) => ({ valuesObject: { config: line.replace('X', it) } })),
     ...[

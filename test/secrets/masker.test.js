@@ -570,7 +570,7 @@ test('hides a key however its lines are laid out', () => {
       const lines = base64(der).match(new RegExp(`.{1,${width}}`, 'g'));
       assert.is(new Masker().text(`<key>${lines.join(end)}</key>`), '<key>(hidden)</key>');
     }
-  for (const start of ['PrivateKey   = ', 'privatekey\t=  ', 'PresharedKey='])
+  for (const start of ['PrivateKey   = ', 'privatekey\t=  ', 'private-key=', 'PresharedKey='])
     assert.is(new Masker().text(start + base64('k'.repeat(32))), `${start}(hidden)`);
 });
 
@@ -599,7 +599,7 @@ test("hides a Secret's data in braces, amid any text", () => {
       text.replace('"X"', '"(hidden)"').replace(' X', ' (hidden)'),
     );
   assert.is(new Masker().text('app:${PASSWORD:-swordfish}@tcp(db)'), 'app:(hidden)@tcp(db)');
-  for (const password of ['"a;b"', 'two words', '$Zq7x', '%Zq7x'])
+  for (const password of ['"a;b"', 'two words', '$Zq7x', '%Zq7x', 'Winter(2031)x', 'kQ[7v', '/Jx8Kq2/Vb7Nw4'])
     assert.is(new Masker().text(`Server=db;Password=${password}`), 'Server=db;Password=(hidden)');
   assert.is(new Masker().text('Server=db;Password=two words;a=b'), 'Server=db;Password=(hidden);a=b');
 });
@@ -625,6 +625,13 @@ test("a key that removes a default, and a value in another map than a credential
   const masker = new Masker();
   masker.addObject({ apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', spec: { helm } });
   assert.is(masker.text('LOG_FORMAT 500Gi frontend swordfish'), 'LOG_FORMAT 500Gi frontend (hidden)');
+});
+
+test("knows a short password after a flag in an Application's values, and not a word", () => {
+  const masker = new Masker();
+  const spec = { args: 'run -Ddb.password=hunter2 --password=a;b1 --token=file' };
+  masker.addObject({ apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', spec });
+  assert.is(masker.text(spec.args), 'run -Ddb.password=(hidden) --password=(hidden) --token=file');
 });
 
 test("hides a Secret's value that braces have made a key", () => {
@@ -744,6 +751,7 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'mysql --host=db --password=SECRET',
     'Host=db, Username=app, Password=SECRET',
     'pgsql:password=SECRET;host=db',
+    'AccountName=a;AccountKey=SECRET;EndpointSuffix=example.com',
     'postgres://$(cat /etc/db/user):SECRET@db/shop',
     "postgres://<%= ENV['USER'] %>:SECRET@db/shop",
   ])
@@ -764,7 +772,9 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'helm --set db.host=a,db.password=$reader_password',
     'kubectl create secret generic a --from-literal=host=db --from-file=password=/run/password',
     '# stringData:\n#   a: b\nhost: db.example.com\n#     db.example.com\n',
-    ...['$PASSWORD', '{{ .password }}', '$(cat /run/password)', '%s'].map((it) => `host=db password=${it}`),
+    ...['$PASSWORD', '$adminPass', '$2', '%PASSWORD%', '{{ .password }}', '$(cat /run/password)', '%s'].map(
+      (it) => `host=db password=${it}`,
+    ),
   ])
     assert.is(new Masker().text(text), text);
 });

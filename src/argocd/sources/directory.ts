@@ -18,7 +18,7 @@ import type { JsonObject } from '../../util/json.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { findingFor, locationOf } from '../../yaml/sourced.ts';
 import { globMatcher } from '../../util/glob.ts';
-import { isPassedOverLink, notFollowed } from './links.ts';
+import { isLinkedFolder, notFollowed } from './links.ts';
 import { forApplication, type ApplicationContext, type ApplicationSource } from './source.ts';
 import { nameNodeOf, sourcesOf } from './spec.ts';
 import { envsubst } from './variables.ts';
@@ -144,9 +144,9 @@ function selectPaths({ tree, path: folder }: Place, source: JsonObject, links: s
   // Looking at a file in the source's own tree would count it as read.
   const isLeftOut = (path: string): boolean => !isSelected(path) && new FileTree(tree.storage).kind(path) === 'file';
   const isLinked = (path: string): boolean => {
-    if (!isPassedOverLink({ tree, path }, source)) return false;
-    const below = unlessUnreadable(() => new FileTree(tree.storage).walk(path)) ?? [];
-    if (below.some((it) => isSelected(it) && READ_EXTENSION.test(it))) links.push(path);
+    if (!isLinkedFolder({ tree, path })) return false;
+    const below = unlessUnreadable(() => new FileTree(tree.storage).walk(path));
+    if (below?.some((it) => isSelected(it) && READ_EXTENSION.test(it)) ?? true) links.push(path);
     return true;
   };
   const all = isRecursive(source)

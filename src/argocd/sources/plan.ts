@@ -16,7 +16,8 @@ import { locationOf } from '../../yaml/sourced.ts';
 import { directorySource } from './directory.ts';
 import { pluginSource } from './plugin.ts';
 import { forApplication, type ApplicationContext, type ApplicationSource } from './source.ts';
-import { isPassedOverLink, notFollowed } from './links.ts';
+import { THIS_REPOSITORY } from '../constants.ts';
+import { isLinkedFolder, notFollowed } from './links.ts';
 import { folderOf, overrideFiles, isHydrated, refsOf, sourcesOf, withOverrides } from './spec.ts';
 import { alteredSecrets, envsubst } from './variables.ts';
 
@@ -115,7 +116,8 @@ async function openSource(context: ApplicationContext): Promise<ApplicationSourc
   }
   const source = withOverrides(context.source, tree, context.name);
   const type = explicitType(source);
-  if ((type ?? 'directory') === 'directory' && isPassedOverLink({ tree, path }, source)) {
+  // A root may be applied with helm or kustomize, which open a link that they are given.
+  if ((type ?? 'directory') === 'directory' && source.repoURL !== THIS_REPOSITORY && isLinkedFolder({ tree, path })) {
     const output = { manifests: [], findings: [notFollowed({ tree, path })] };
     return forApplication(context.application, { dependencies: async () => [], render: async () => output });
   }

@@ -10,8 +10,9 @@ import { isRemote } from '../resolvers/git-address.ts';
 import type { Build, Settings } from './build.ts';
 import { fieldsOf, generatorInputs, strings } from './kustomization.ts';
 
-/** A line of base64 below a full one. A variable that is set to nothing has a name in capitals. */
-const WRAPPED_REST = /^(?<=[A-Za-z\d+/]{64}\r?\n)(?![A-Z\d]+=)[A-Za-z\d+/]+(?==*\r?$)/gm;
+/** A line of base64 below a full one, or a token on a line of its own. A variable without a value has a name in capitals. */
+const WRAPPED_REST =
+  /^(?![A-Z\d_]+=?\r?$)(?:(?<=[A-Za-z\d+/_-]{60}\r?\n)(?:[\w+/-]+(?=\r?$)|(?:[\w+/-]{4})*(?:[\w+/-]{2}(?===\r?$)|[\w+/-]{3}(?==\r?$)))|(?=.*\d[a-z])[\w+/.-]{12,}(?=\r?$))/gm;
 
 /** kustomize's errors quote its input, and a failed build prints no Secret. So the values to mask are found in the input. */
 export function learnSecrets(build: Build, masker: Masker): void {
