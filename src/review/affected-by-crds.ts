@@ -16,15 +16,13 @@ import type { Pair } from './pairs.ts';
 /** By app of the head, the kinds in its files whose CRD one of these pairs edits on its cluster. */
 export async function affectedByCrds(
   pairs: readonly Pair[],
-
   { base, head }: Record<Side, Deployment>,
   shared: Record<Side, SharedObjects>,
 ): Promise<Map<DeployedApp | undefined, string[]>> {
   const affected = new Map<DeployedApp | undefined, string[]>();
   // A patch, a value or another path may change a CRD whose own file stays as it is.
-  const files = withFolders(head.fileIndex.mentions.crds);
+  const [oldFiles, files] = [withFolders(base.fileIndex.mentions.crds), withFolders(head.fileIndex.mentions.crds)];
   let mentions: Mentions | undefined;
-  const oldFiles = withFolders(base.fileIndex.mentions.crds);
   const formerOwners = pairs.flatMap(({ base: app }) => (app?.plan.dependencies?.meets(oldFiles) ? app : []));
   for (const { head: owner } of pairs) {
     if (!owner?.plan.dependencies?.meets(files)) continue;

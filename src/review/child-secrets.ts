@@ -65,7 +65,6 @@ export class ChildSecrets {
   hideIn(review: AppReview): AppReview {
     const { report } = review;
     if (!report) return review;
-
     const changes = report.changes.map((it) => (definesApps(it) ? withoutSuspects(masked(it, this.#masker)) : it));
     return { ...review, report: { ...report, changes } };
   }

@@ -5,9 +5,9 @@ import { masked, MIN_COPY_LENGTH } from '../diff/masked.ts';
 import type { FileTree } from '../files/tree.ts';
 import { isManifestFileName } from '../kube/read.ts';
 import type { Revision } from '../repository/revision.ts';
-import { credentialsUnder, strayKeysIn } from '../secrets/credentials.ts';
+import { credentialsUnder } from '../secrets/credentials.ts';
+import { strayKeysIn } from '../secrets/stray-keys.ts';
 import { HIDDEN, type Masker } from '../secrets/masker.ts';
-
 import { MIN_SECRET_LENGTH, SecretSearch } from '../secrets/search.ts';
 import { replaceSuspects, suspectsIn } from '../secrets/suspects.ts';
 import { isKustomizationName } from '../sources/kustomize/kustomization.ts';

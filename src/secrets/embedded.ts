@@ -1,7 +1,7 @@
 // Secrets inside other objects, and inside YAML that an object holds as text.
 import { mapsAt, valueAt, type FieldPath } from '../util/field-path.ts';
 import { isObject, mapValues, pick, type Json, type JsonObject } from '../util/json.ts';
-import { NOT_A_LITERAL } from './credentials.ts';
+import { NOT_A_LITERAL } from './credential-names.ts';
 import { HIDDEN } from './hidden.ts';
 import { commentedIn } from './loose-entries.ts';
 import { nestedYaml } from './nested-yaml.ts';

@@ -2,7 +2,7 @@ import type { SourceText } from '../files/source-text.ts';
 import type { Finding } from '../findings/finding.ts';
 import type { RuleId } from '../findings/rules.ts';
 import { itemsOf, locationOf, type Sourced } from '../yaml/sourced.ts';
-import { credentialsOnLines } from './credentials.ts';
+import { credentialsOnLines } from './credentials-in-text.ts';
 import { HIDDEN } from './hidden.ts';
 
 /** After these errors, nothing tells whether the value on the line is secret. */

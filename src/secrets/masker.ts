@@ -6,13 +6,9 @@ import { FileError } from '../util/errors.ts';
 import { isObject, put, type Json, type JsonObject } from '../util/json.ts';
 import { entriesOf, writtenText, type Sourced, type Span } from '../yaml/sourced.ts';
 import { withoutPublicEntries } from './public-entries.ts';
-import {
-  credentialsHeldBy,
-  credentialsIn,
-  credentialsOnLines,
-  isMeantAsApplication,
-  strayKeysIn,
-} from './credentials.ts';
+import { credentialsHeldBy, credentialsIn, isMeantAsApplication } from './credentials.ts';
+import { credentialsOnLines } from './credentials-in-text.ts';
+import { strayKeysIn } from './stray-keys.ts';
 import { embeddedSecrets, isCustomResource, secretsIn, secretsInText, sectionsOf } from './embedded.ts';
 import { BACKSLASHES, PERCENT, spansWhenDecoded, WRAPPED } from './escapes.ts';
 import { assignmentTakenForPath, Excerpts, literalTakenForPath, suspectTextAt } from './excerpts.ts';

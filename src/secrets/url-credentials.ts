@@ -1,5 +1,5 @@
 // The credentials in URLs, and in the connection strings of database drivers.
-import { CREDENTIAL, NOT_A_LITERAL } from './credentials.ts';
+import { CREDENTIAL, NOT_A_LITERAL } from './credential-names.ts';
 import { spanOf, type TextSpan } from './search.ts';
 import { REFERENCE, urlPasswordsIn } from './url-passwords.ts';
 

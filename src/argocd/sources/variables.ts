@@ -1,4 +1,4 @@
-import { NOT_A_LITERAL } from '../../secrets/credentials.ts';
+import { NOT_A_LITERAL } from '../../secrets/credential-names.ts';
 import { HIDDEN, type Masker } from '../../secrets/masker.ts';
 import { MIN_SECRET_LENGTH } from '../../secrets/search.ts';
 import { mapsAt, textAt } from '../../util/field-path.ts';

@@ -1,5 +1,5 @@
 // A program's error may print any value that it has computed.
-import { credentialsOnLines } from '../../secrets/credentials.ts';
+import { credentialsOnLines } from '../../secrets/credentials-in-text.ts';
 import { literalsIn } from '../../secrets/jsonnet.ts';
 import { HIDDEN, Masker } from '../../secrets/masker.ts';
 import { suspectsIn } from '../../secrets/suspects.ts';

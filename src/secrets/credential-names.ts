@@ -1,0 +1,12 @@
+// The names that mark a value as a credential.
+
+/** The endings of names that mark a value as a credential. `bypass`, `proxy_pass` and `maxTokens` do not. */
+export const CREDENTIAL = `(?:${[
+  'passwords?|passwd|passphrase|(?<!by|com|sur|(?:proxy|cgi|wsgi|grpc)_)pass|pwd',
+  'token|(?:(?<![\\w-])|(?:auth|api|access|bearer)[-_]?)tokens',
+  '(?:api|access|secret|private|encryption|signing|master|licen[cs]e)[-_]?keys?|secret_key_base',
+  '(?:client|api|app|webhook|jwt|cookie|session|signing|hmac|shared)[-_]?secret',
+].join('|')})`;
+export const CREDENTIAL_KEY = new RegExp(String.raw`${CREDENTIAL}(_?\d{1,2}|\[\d+\]|\.value)?$`, 'i');
+/** A template, a variable, a reference to one of Argo CD's Secrets, or a placeholder for a plugin. */
+export const NOT_A_LITERAL = /^(\$[({].*[)}]|\$[A-Z_][A-Z\d_]*|\$[\w-]+[.:][\w.:-]+|<.*>)$|\{\{[^{}]*\}\}|^\{\{/;

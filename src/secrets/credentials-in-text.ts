@@ -1,0 +1,70 @@
+// The credentials that a text assigns, whatever its language.
+import { CREDENTIAL, CREDENTIAL_KEY, NOT_A_LITERAL } from './credential-names.ts';
+import { withItems } from './parameters.ts';
+
+/** An entry of JSON, or of a map that is written on one line. */
+const INLINE_ENTRY = new RegExp(
+  String.raw`${CREDENTIAL}["']?: ?(?:"((?:[^"\\\n]|\\.){1,1024})"|'([^'\n]{1,1024})'|([^\s,{}[\]]{1,1024})(?= ?[,}]))`,
+  'gi',
+);
+/** An assignment amid other text: in a command, a connection string or folded YAML. Shorter values are mostly prose. */
+const ASSIGNMENT = new RegExp(
+  String.raw`(?:${CREDENTIAL}(?:: |=)|--[\w-]{0,80}?${CREDENTIAL} (?!-))["']?([^\s"';]{8,1024})`,
+  'gi',
+);
+/** A flag is no prose, so a short value counts there, unless it is a word. */
+const FLAG_ASSIGNMENT = new RegExp(
+  String.raw`(?<!\S)-[\w.-]{0,80}?${CREDENTIAL}=(?![$/]|[a-z,}\]-]*(?![^\s"']))([^\s"']{4,1024})`,
+  'gi',
+);
+/** A quoted value amid other text, which may hold spaces: in HCL or PHP, in a command, or as an XML attribute. */
+const QUOTED_ASSIGNMENT = new RegExp(
+  String.raw`(?:${CREDENTIAL}(?:(?:["']\]?)? ?=>? ?|(?<=\( ?["'][\w.-]{1,80})["'], ?|["'] value=)|--[\w-]{0,80}?${CREDENTIAL} )(?:"([^"\n]{8,1024})"|'([^'\n]{8,1024})')`,
+  'gi',
+);
+/** An XML element, or a line of a name and a value with only space between. */
+const UNMARKED_ENTRY = new RegExp(
+  String.raw`${CREDENTIAL}(?:</name>\s{0,80}<value)?>([^<\n]{1,1024})</|^[ \t]{0,200}[\w.-]{0,80}?${CREDENTIAL}[ \t]{1,80}(\S{8,1024})$`,
+  'gim',
+);
+/** The name alone says little: `authorization` also holds modes such as `RBAC`. */
+const AUTHORIZATION = /authorization["']?[:= ]{1,3}["']?(?:bearer|basic|token)(?: |%20)([^\s"'$<{][^\s"',}]{7,4096})/gi;
+/** `key: value` or `key=value` on a line of its own, also in a comment. */
+const ENTRY =
+  /^[ \t#-]{0,200}(?:export )?["']?(\w[\w.-]{0,200})["']?(?:[:\uff1a]| {0,80}=)[ \t]*(?:"(.*)"|'(.*)'|([^\s|>&*!].*))/gm;
+
+/** `inOtherText` searches a text whose key does not mark it. */
+export function credentialsOfEntry(key: string, text: string, inOtherText?: (text: string) => string[]): string[] {
+  if (CREDENTIAL_KEY.test(key.replace(/\p{Cf}/gu, '')))
+    return NOT_A_LITERAL.test(text) ? defaultsIn(text) : withItems(text);
+  return [...(/authorization$/i.test(key) ? authorizationsIn(`${key}: ${text}`) : []), ...(inOtherText?.(text) ?? [])];
+}
+
+/** A template is no secret, but what it falls back to is. */
+function defaultsIn(template: string): string[] {
+  return Array.from(template.matchAll(/\bdefault "([^"]{8,1024})"/g), ([, literal]) => literal!);
+}
+
+function authorizationsIn(text: string): string[] {
+  return [...text.matchAll(AUTHORIZATION)].map(([, credential]) => credential!);
+}
+
+export function credentialsOnLines(text: string): string[] {
+  const whole = [...text.matchAll(ENTRY)].flatMap(([, key = '', double, single, plain]) =>
+    credentialsOfEntry(key, double ?? single ?? plain!.split(' #')[0]!),
+  );
+  const amid = [ASSIGNMENT, FLAG_ASSIGNMENT, QUOTED_ASSIGNMENT, UNMARKED_ENTRY]
+    .flatMap((pattern) => [...text.matchAll(pattern)])
+    .map(([, first, second]) => first ?? second!)
+    .filter((it) => !NOT_A_LITERAL.test(it))
+    // In a list, as `{--password=a,--verbose}`, a comma ends the value.
+    .flatMap((it) => [it, ...(/^[^,}]{8,}(?=[,}])/.exec(it) ?? [])]);
+  return [...whole, ...amid, ...inlineCredentials(text), ...authorizationsIn(text)];
+}
+
+/** The credentials in JSON, or in a map that is written on one line. */
+function inlineCredentials(text: string): string[] {
+  return [...text.matchAll(INLINE_ENTRY)]
+    .map(([, double, single, plain]) => double ?? single ?? plain!)
+    .filter((it) => !NOT_A_LITERAL.test(it) && !/^(true|false|null)$/.test(it));
+}
