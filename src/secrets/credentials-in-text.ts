@@ -2,6 +2,8 @@
 import { CREDENTIAL, CREDENTIAL_KEY, NOT_A_LITERAL } from './credential-names.ts';
 import { withItems } from './parameters.ts';
 
+/** Each pattern below needs one, so this spares most text all of them. */
+const ANY_NAME = new RegExp(`${CREDENTIAL}|authorization`, 'i');
 /** An entry of JSON, or of a map that is written on one line. */
 const INLINE_ENTRY = new RegExp(
   String.raw`${CREDENTIAL}["']?: ?(?:"((?:[^"\\\n]|\\.){1,1024})"|'([^'\n]{1,1024})'|([^\s,{}[\]]{1,1024})(?= ?[,}]))`,
@@ -50,6 +52,7 @@ function authorizationsIn(text: string): string[] {
 }
 
 export function credentialsOnLines(text: string): string[] {
+  if (!ANY_NAME.test(text)) return [];
   const whole = [...text.matchAll(ENTRY)].flatMap(([, key = '', double, single, plain]) =>
     credentialsOfEntry(key, double ?? single ?? plain!.split(' #')[0]!),
   );

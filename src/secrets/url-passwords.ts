@@ -22,7 +22,7 @@ const NO_HOST_FOLLOWS = /^[^@]*(\s|",|[?&;]\w+=|@sha\d+:|\/@)/;
 
 /** Where the passwords of `scheme://user:password@host` lie. One may hold any character, unless it then reads as a port. */
 export function urlPasswordsIn(text: string): TextSpan[] {
-  if (!text.includes('/')) return [];
+  if (!text.includes(':/') && !text.includes(':\\/')) return [];
   return [...text.matchAll(AFTER_USER)].flatMap(({ 1: before = '', 2: user = '', 3: rest = '', index }) => {
     const password = PASSWORD.exec(rest)?.[0].slice(0, -1);
     if (!password || REFERENCE.test(password.split(/@(?=[\w.$(){}-]*[\s/:?,;"'])/)[0]!)) return [];
