@@ -8,7 +8,7 @@ import { annotationOf, type KubeObject } from '../kube/object.ts';
 import { unlessUnreadable } from '../util/errors.ts';
 import { valueAt } from '../util/field-path.ts';
 import { globMatcher } from '../util/glob.ts';
-import type { Json } from '../util/json.ts';
+import { stringsIn } from '../util/json.ts';
 
 /** Also what stands between a path and a scheme, a flag or a key file, as in `secrets+age-import://key?values.yaml`. */
 const BETWEEN_PATHS = /:\/\/|[\s,;=?'"]+/;
@@ -18,7 +18,7 @@ const REF = /^\$[\w-]+(?=\/)/;
 export function namedPaths(application: KubeObject, folders: readonly string[], { storage }: FileTree): string[] {
   const words = sourcesOf(application)
     .flatMap((it) => [it.plugin, valueAt(it, ['helm', 'valueFiles']), valueAt(it, ['helm', 'fileParameters'])])
-    .flatMap(textsIn)
+    .flatMap(stringsIn)
     .flatMap((text) => text.split(BETWEEN_PATHS))
     .filter((word) => word.includes('/'));
   const paths = words.flatMap((word) =>
@@ -37,9 +37,4 @@ export function namedPaths(application: KubeObject, folders: readonly string[], 
       .map((entry) => entry.replace(/\/\*+$/, ''))
       .flatMap((entry) => (/[*?[]/.test(entry) ? matching(entry) : entry)),
   ];
-}
-
-function textsIn(value: Json | undefined): string[] {
-  if (typeof value === 'string') return [value];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [];
 }

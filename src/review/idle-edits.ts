@@ -13,7 +13,7 @@ import { firstOf } from '../util/group.ts';
 import { isEqual } from '../util/json.ts';
 import { latest, type Pair } from './pairs.ts';
 import { applicationOf, isGenerated } from './removals.ts';
-import { reads, type Deployments } from './unreviewed.ts';
+import { isReadBy, type Deployments } from './unreviewed.ts';
 
 const EDITED = 'its manifest changes';
 const PATHS_SHOWN = 5;
@@ -46,7 +46,7 @@ export function idleInputs(changed: readonly string[], { base, head }: Deploymen
   const isSame = (pair: Pair): boolean => isEqual(applicationOf(pair.base), applicationOf(pair.head));
   const files = changed.filter((file) => head.inputs.has(file) || base.inputs.has(file));
   if (files.length === 0 || !pairs.filter((pair) => isGenerated(latest(pair))).every(isSame)) return [];
-  return files.filter((file) => !pairs.some((pair) => reads(pair.base, file) || reads(pair.head, file)));
+  return files.filter((file) => !pairs.some((pair) => isReadBy(pair, file)));
 }
 
 /** The change of an object that is no longer rendered, if Argo CD never prunes one like it. */

@@ -25,7 +25,7 @@ import { withoutOldNamelessObjects } from './nameless.ts';
 import { labelOf, latest, type Pair } from './pairs.ts';
 import { removedUnknownSet } from './set-changes.ts';
 import { fileChanges } from './unrendered.ts';
-import { reads } from './unreviewed.ts';
+import { isReadBy } from './unreviewed.ts';
 
 /** `report` is absent where the change turns out to make no difference, or nothing can be said of the app. */
 export interface AppReview {
@@ -67,7 +67,7 @@ export async function reviewApp(pair: Pair, renders: Renders, context: ReviewCon
 
 async function judge(pair: Pair, { base, head }: Renders, context: ReviewContext): Promise<AppReview> {
   const outline = reportWithoutRender(pair, context.runs.head.masker);
-  const about = (reason: string): Skipped => ({ file: outline.path, object: outline.name, reason });
+  const about = skipsOf(outline);
   const newest = head ?? base;
   if (newest instanceof Unsupported)
     return unrendered(
@@ -93,6 +93,10 @@ async function judge(pair: Pair, { base, head }: Renders, context: ReviewContext
     const warnings = findings.map((finding) => asWarning(finding, whyNot));
     return { ...review, report: { ...(review.report ?? outline), findings: warnings } };
   }
+}
+
+function skipsOf({ path, name }: AppReport): (reason: string) => Skipped {
+  return (reason) => ({ file: path, object: name, reason });
 }
 
 function isUnedited(pair: Pair, { across }: ReviewContext): boolean {
@@ -126,7 +130,7 @@ function unrendered(pair: Pair, reason: string, { runs, revisions, changed }: Re
     ...(latest(pair).placeholderFor ? [] : fileChanges(pair, changed, revisions, masker)),
   ];
   const hasChanged = outline.status !== undefined || changes.length > 0;
-  const skipped = [{ file: outline.path, object: outline.name, reason: masker.text(reason) }];
+  const skipped = [skipsOf(outline)(masker.text(reason))];
   return { ...(hasChanged && { report: { ...outline, changes } }), skipped, isSkipped: true };
 }
 
@@ -169,7 +173,7 @@ async function reviewRenders(
     : [];
   const isSame =
     hasSameObjects && outline.changes.length + edits.length === 0 && !context.across.removals.whyReplaced(pair);
-  const about = (reason: string): Skipped => ({ file: outline.path, object: outline.name, reason });
+  const about = skipsOf(outline);
   const omissions = [...caveatsOf(rendered, head, hasSameObjects), ...caveats].map(about);
   const isEmpty =
     head?.manifests.length === 0 &&
@@ -186,8 +190,7 @@ async function reviewRenders(
     if (pair.base?.plan === pair.head?.plan)
       return { skipped: skipped.filter((it) => (!it.file && !it.object) || isRedefined(it)) };
     // A new folder below a directory source reaches it, and changes nothing in it.
-    const isEdited =
-      editsSources(pair) || context.changed.some((file) => reads(pair.base, file) || reads(pair.head, file));
+    const isEdited = editsSources(pair) || context.changed.some((file) => isReadBy(pair, file));
     if (!isEdited) return { skipped: omissions };
     const doubts = [...omissions, ...unstable, ...(isEmpty ? skipped : [])];
     return { skipped: doubts, ...(doubts.length === 0 && { isUnaffected: true }) };

@@ -42,6 +42,10 @@ export function reads(app: DeployedApp | undefined, file: string): boolean {
   return (error ? dependencies?.includes(file) : dependencies?.paths.has(file)) ?? false;
 }
 
+export function isReadBy({ base, head }: Pair, file: string): boolean {
+  return reads(base, file) || reads(head, file);
+}
+
 /** The files that no app reads. */
 export async function unreadFiles(changed: readonly string[], deployments: Deployments): Promise<Unreviewed[]> {
   const { base, head } = deployments;
@@ -109,7 +113,7 @@ export function filesOfSkipped(
   others: readonly Pair[],
 ): Unreviewed[] {
   return changed.flatMap((file) => {
-    const isReader = ({ base, head }: Pair): boolean => reads(base, file) || reads(head, file);
+    const isReader = (pair: Pair): boolean => isReadBy(pair, file);
     const names = skipped.filter(isReader).map(labelOf);
     if (names.length === 0 || others.some(isReader) || DOCUMENT.test(file)) return [];
     return { file, reason: `only skipped apps read it: ${firstOf(names, NAMES_SHOWN, String).join(', ')}` };

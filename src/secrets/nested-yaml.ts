@@ -1,7 +1,7 @@
 // YAML held as text may hold more, as a manifest in `extraObjects` in an Application's `helm.values`.
 import { SourceText } from '../files/source-text.ts';
 import { isError } from '../findings/finding.ts';
-import type { Json } from '../util/json.ts';
+import { stringsIn, type Json } from '../util/json.ts';
 import { readYaml } from '../yaml/read.ts';
 
 const MAX_DEPTH = 5;
@@ -24,7 +24,7 @@ export function nestedYaml(outermost: string, wanted: RegExp): YamlText[] {
     const documents = read.documents.map(({ value }) => value).filter((it) => typeof it === 'object' && it !== null);
     const isLossy = read.findings.some((it) => isError(it) || it.rule === 'duplicate-key');
     found.push({ text, documents, isPartial: isLossy || text.includes('{{') });
-    for (const inner of depth < MAX_DEPTH ? textsIn(documents) : [])
+    for (const inner of depth < MAX_DEPTH ? stringsIn(documents) : [])
       if (!depths.has(inner) && wanted.test(inner)) depths.set(inner, depth + 1);
   }
   return found;
@@ -32,9 +32,4 @@ export function nestedYaml(outermost: string, wanted: RegExp): YamlText[] {
 
 export function documentsIn(text: string): Json[] {
   return readYaml(new SourceText('', text), 'kubectl').documents.map(({ value }) => value);
-}
-
-function textsIn(value: Json): string[] {
-  if (typeof value === 'object' && value !== null) return Object.values(value).flatMap(textsIn);
-  return typeof value === 'string' ? [value] : [];
 }

@@ -70,6 +70,12 @@ export function holdsKey(name: string, value: Json): boolean {
 /** The bytes that size limits charge for each key or item beside its text. */
 export const NODE_SIZE = 32;
 
+/** The strings at any depth. */
+export function stringsIn(value: Json | undefined): string[] {
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}
+
 /** A map with the same keys, and `change` applied to each value. */
 export function mapValues<From, To>(
   map: Readonly<Record<string, From>>,

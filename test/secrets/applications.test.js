@@ -28,7 +28,7 @@ async function validated(files) {
 /** Reviews a change of the secret, and expects the parent to show that its Application changed. */
 async function expectHiddenInParent(files, ...flags) {
   const { stdout, summary } = await reviewChange(files(`${MARK}-old`), files(`${MARK}-new`), '--offline', ...flags);
-  assert.match(summary.join('\n'), /root: (update|rejected) Application(Set)?\/web/);
+  assert.match(summary.join('\n'), /root: update Application(Set)?\/web/);
   assert.is(leakIn(stdout), undefined);
   return stdout;
 }
@@ -196,6 +196,17 @@ test('the end of wrapped base64 in an env file is not shown as a key', async () 
     'web/a.env': `KEY=${'a'.repeat(76)}\n${MARK}==\nNEXT=\n${MARK}${MARK}\n`,
   });
   assert.equal([stdout.includes('data.NEXT'), leakIn(stdout)], [true, undefined]);
+});
+
+test('a parent hides a password under a misspelt value', async () => {
+  const files = (vaule) => ({
+    ...ROOT,
+    ...chart('web', configMap('a')),
+    'apps/web.json': application('web', { path: 'web', helm: { parameters: [{ name: 'a.password', vaule }] } }),
+  });
+  const { stdout } = await reviewChange(files(`${MARK}-old`), files(`${MARK}-new`), '--offline');
+  assert.match(stdout, 'parameters[0].vaule');
+  assert.is(leakIn(stdout), undefined);
 });
 
 test('a --set that finds no place is not quoted', async () => {
@@ -427,7 +438,6 @@ test('a credential is known by its name in a header, a flag, a configuration fil
       'a:\n  password: >-\n    X\na: 1',
       'a:\n  password: &p X\na: 1',
     ].map((text) => (it) => ({ values: text.replace('X', it) })),
-    (it) => ({ parameters: [{ name: 'a.password', vaule: it }] }),
     (it) => ({ parameters: [{ name: 'a.password' }, { value: it }] }),
     (it) => ({ valuesObject: { password: `{{ .a | default "${it}" }}` } }),
     (it) => ({ valuesObject: { a: { [`password:${it}`]: null }, b: { password: it, [MARK]: null } } }),

@@ -39,10 +39,10 @@ export function jsonnetSource(file: Place, options: JsonnetOptions): Source {
   return sourceAt(options.at, () => ({
     dependencies: () => imports.dependencies(),
     async render(context) {
-      const files = imports.read();
-      const contents = [...files].map((path): NamedBytes => [file.tree.display(path), file.tree.readBytes(path)]);
+      const files = Array.from(imports.read(), (path): NamedBytes => [path, file.tree.readBytes(path)]);
+      const contents = files.map(([path, bytes]): NamedBytes => [file.tree.display(path), bytes]);
       const printed = await Sandbox.use(context, (sandbox) => {
-        for (const path of files) sandbox.write(`${COPY}/${path}`, file.tree.readBytes(path));
+        for (const [path, bytes] of files) sandbox.write(`${COPY}/${path}`, bytes);
         return sandbox.run('jsonnet', argumentsFor(file, options), COPY);
       }).catch((error: unknown) => {
         if (!(error instanceof ToolFailure)) throw error;
