@@ -198,6 +198,16 @@ test('the end of wrapped base64 in an env file is not shown as a key', async () 
   assert.equal([stdout.includes('data.NEXT'), leakIn(stdout)], [true, undefined]);
 });
 
+test("helm's error quotes no part of a writeOnly value that tpl cannot run", async () => {
+  const printed = await validated({
+    ...chart('web', '{{ tpl (printf "a: b\\nseed: %s" .Values.seed) . }}'),
+    'web/values.schema.json': { properties: { seed: { writeOnly: true } } },
+    'web.json': application('web', { path: 'web', helm: { valuesObject: { seed: 'x{{.Zq7swordfish.a}}' } } }),
+  });
+  assert.match(printed, 'tpl function execution');
+  assert.not.match(printed, 'swordfish');
+});
+
 test('a parent hides a password under a misspelt value', async () => {
   const files = (vaule) => ({
     ...ROOT,

@@ -75,9 +75,12 @@ export function helmFailure({ stderr, printed, values }: HelmFailure, chart: Cha
   return { ...finding, message: `${finding.message}; the chart printed ${quoted.join(' and then ')}` };
 }
 
-/** `tpl` quotes all that it was given, which may be a whole file for a Secret. */
+/** `tpl` quotes all that it was given, which may be a whole file for a Secret. A hidden part stays marked, so that `failureAt` hides the cause too. */
 function withoutTplInput(message: string): string {
-  return message.replace(TPL_INPUT, (input) => (input.includes('\\n') || namesSecret(input) ? '…' : input));
+  return message.replace(TPL_INPUT, (input) => {
+    if (!input.includes('\\n') && !namesSecret(input)) return input;
+    return input.includes(HIDDEN) ? HIDDEN : '…';
+  });
 }
 
 /** The template's document that does not parse, down to the line at fault. `masker` learns the other documents' secrets. */
