@@ -6,8 +6,9 @@ import { CREDENTIAL, CREDENTIAL_KEY } from './credential-names.ts';
 import { credentialsOfEntry, credentialsOnLines } from './credentials-in-text.ts';
 import { literalsIn } from './jsonnet.ts';
 import { looseEntries } from './loose-entries.ts';
-import { documentsIn, nestedYaml } from './nested-yaml.ts';
+import { nestedYaml } from './nested-yaml.ts';
 import { flagBefore, isValueKey, pairsAmong } from './parameters.ts';
+import { dataPatchedBy } from './patches.ts';
 
 /** Spares most text a parse. An escape could spell any name. */
 const MAY_NAME_CREDENTIAL = new RegExp(String.raw`${CREDENTIAL}(?![a-z])|authorization|\\[xu\n]`, 'i');
@@ -25,7 +26,7 @@ export function credentialsHeldBy(value: Json): string[] {
   if (typeof value !== 'object' || value === null) return [];
   return Object.values(value).flatMap((child) => {
     if (isObject(child) && isMeantAsApplication(child)) return credentialsIn(child);
-    return [...dataInPatchOf(child), ...credentialsHeldBy(child)];
+    return [...dataPatchedBy(child), ...credentialsHeldBy(child)];
   });
 }
 
@@ -64,20 +65,8 @@ function named(key: string, value: Json | undefined, inOtherText?: (text: string
     const inside = Object.entries(value).flatMap(([inner, child]) => named(nameOf(inner), child, inOtherText));
     // A variable of Jsonnet may be code, in which the secret stands in quotes.
     if (value.code === true) inside.push(...named('', literalsIn(textAt(value, 'value'), textAt(value, 'name'))));
-    return [...inside, ...dataInPatchOf(value)];
+    return [...inside, ...dataPatchedBy(value)];
   }
   if (value === undefined || value === null || typeof value === 'boolean') return [];
   return credentialsOfEntry(key, String(value), inOtherText);
-}
-
-/** What a patch for a Secret sets. The patch itself need not say that it is for one. */
-function dataInPatchOf(entry: Json): string[] {
-  if (!isObject(entry) || !isObject(entry.target) || entry.target.kind !== 'Secret') return [];
-  const { patch = null } = entry;
-  return (typeof patch === 'string' ? documentsIn(patch) : [patch])
-    .flat()
-    .filter(isObject)
-    .flatMap((it) => (/^\/(data|stringData)/.test(textAt(it, 'path')) ? [it.value] : [it.data, it.stringData]))
-    .flatMap((it) => (isObject(it) ? Object.values(it) : [it]))
-    .filter((it) => typeof it === 'string');
 }

@@ -14,7 +14,7 @@ import { BACKSLASHES, PERCENT, spansWhenDecoded, WRAPPED } from './escapes.ts';
 import { assignmentTakenForPath, Excerpts, literalTakenForPath, suspectTextAt } from './excerpts.ts';
 import { formsOf } from './forms.ts';
 import { HIDDEN } from './hidden.ts';
-import { DER_PRIVATE_KEY, privateKeyPartsIn, privateKeysIn } from './private-keys.ts';
+import { BINARY_PRIVATE_KEY, privateKeyPartsIn, privateKeysIn } from './private-keys.ts';
 import { MIN_SECRET_LENGTH, SecretSearch, spanOf, type TextSpan } from './search.ts';
 import { CERTIFICATE, dataOf, isMeantAsSecret, PORT_DIGITS, PUBLIC_SECRET_FIELDS } from './secret-data.ts';
 import { urlCredentialsIn } from './url-credentials.ts';
@@ -224,7 +224,7 @@ export class Masker {
     return [0, 1, 2, 3].some((offset) => {
       const decoded = Buffer.from(run.slice(offset), 'base64').toString();
       if (run.length < MAX_WORD_LENGTH && !READABLE.test(decoded)) return false;
-      return (run.length >= 64 && DER_PRIVATE_KEY.test(decoded)) || this.#spansIn(decoded, other, true).length > 0;
+      return (run.length >= 64 && BINARY_PRIVATE_KEY.test(decoded)) || this.#spansIn(decoded, other, true).length > 0;
     });
   }
 

@@ -17,8 +17,8 @@ const PRIVATE_JWK = new RegExp(
   String.raw`(?=[\w-]{22})(?<=(?<![\w.-])(?:${JWK_MEMBERS.join('|')})["']? {0,8}[:=] {0,8}(?:[>|]-?)?\s{0,80}["']?)[\w-]{22,}`,
   'g',
 );
-/** How PKCS #1, PKCS #8 and SEC 1 begin: a sequence, and then its version. */
-export const DER_PRIVATE_KEY = /^0[^]{1,3}\cB\cA[\0\cA][0\cB\cD]/;
+/** PKCS #1, PKCS #8 and SEC 1 begin with a sequence and its version, and OpenSSH's format with its name. */
+export const BINARY_PRIVATE_KEY = /^(0[^]{1,3}\cB\cA[\0\cA][0\cB\cD]|openssh-key-v1\0)/;
 
 export function privateKeysIn(text: string): TextSpan[] {
   return [...text.matchAll(PRIVATE_KEY), ...(text.includes('kty') ? text.matchAll(PRIVATE_JWK) : [])].map(spanOf);

@@ -29,8 +29,8 @@ const MYSQL_LOGIN_WITH_SPACE = new RegExp(
 );
 const ORACLE_LOGIN = /(jdbc:oracle:\w{1,8}:[^\s/@]{1,128}\/)("[^"\n]{1,256}"|\S{1,256})@/g;
 
-/** The connection strings of ADO.NET, ODBC and libpq are no URLs, and are known by the server on the same line. */
-const SERVER = String.raw`\b(?:server|data source|host(?:addr)?) ?=`;
+/** The connection strings of ADO.NET, ODBC, libpq and .NET's Redis client are no URLs, and are known by the server on the same line. */
+const SERVER = String.raw`(?:\b(?:server|data source|host(?:addr)?) ?=|\w:\d{4,5}(?=,\w{1,40}=))`;
 const KEYWORD_VALUE = String.raw`'[^'\n]{1,256}'|"[^"\s][^"\n]{0,256}"(?=;|$)|\{[^}\n]{1,256}\}+|(?<=;\s?\w+=)[^;"\n]{1,256}(?=;|$)|[^\s;"']{1,256}`;
 const KEYWORD_PASSWORD = new RegExp(
   String.raw`(\b(?:password|pwd)(?:=| = ))(?:(?<=${SERVER}.{1,300})|(?=.{1,300}${SERVER}))(${KEYWORD_VALUE})`,

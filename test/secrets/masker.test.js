@@ -473,6 +473,18 @@ test('hides a private key that is percent-encoded, or whose base64 is wrapped in
     assert.is(new Masker().text(`"data:,${text}"`), '"data:,(hidden)"');
 });
 
+test("hides the body of an OpenSSH key, and shows what Kyverno's patch puts in a ConfigMap", () => {
+  const lines = base64(`openssh-key-v1\0${'key'.repeat(60)}`).match(/.{1,70}/g);
+  assert.is(new Masker().text(`key: ${lines.join('\n  ')}`), 'key: (hidden)');
+  const rule = {
+    match: { resources: { kinds: ['ConfigMap'] } },
+    mutate: { patchStrategicMerge: { data: { a: 'verbose' } } },
+  };
+  const masker = new Masker();
+  masker.addObject({ apiVersion: 'kyverno.io/v1', kind: 'ClusterPolicy', spec: { rules: [rule] } });
+  assert.is(masker.text('verbose'), 'verbose');
+});
+
 test('hides a literal that a template puts in a Secret, and not the name of a helper', () => {
   const text = (action) => `kind: Secret\ndata:\n  a: {{ ${action} | b64enc }}\n`;
   for (const action of ['"X"', '.Values.a | default "X"'])
@@ -609,6 +621,12 @@ test('knows the secrets that a custom resource holds in an Application, or in a 
   for (const spec of [
     { patches: [{ target, patch: 'kind: any\ndata: {a: swordfish}' }] },
     { patches: [{ target, patch: [{ op: 'add', path: '/stringData/a', value: 'swordfish' }] }] },
+    {
+      rules: [
+        { match: { resources: { kinds: ['Secret'] } }, mutate: { patchStrategicMerge: { data: { a: 'swordfish' } } } },
+      ],
+    },
+    { rules: [{ mutate: { targets: [target], patchesJson6902: '- {op: add, path: /data/a, value: swordfish}' } }] },
     { manifest: { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', spec: { password: 'swordfish' } } },
   ]) {
     const masker = new Masker();
@@ -745,6 +763,8 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'https://a.blob.example.com/b?sv=1&sig=SECRET',
     'Server=db;User Id=sa;Password=SECRET;Encrypt=true',
     'Pwd=SECRET;Data Source=db',
+    'redis:6379,password=SECRET',
+    'a.example.com:6380,ssl=True,password=SECRET',
     'host=db password=SECRET sslmode=require',
     'host = db password = SECRET',
     'host=db,user=a,password=SECRET',
