@@ -131,6 +131,7 @@ export const RULE_FAMILIES = {
     'disruption-budget': 'A disruption budget has minAvailable or maxUnavailable, as a count or a percentage.',
     'service-port': 'A Service has ports, with valid numbers and targets, and none twice.',
     'service-port-name': "A Service's ports have distinct DNS labels for names; a single port may have none.",
+    'health-check-port': "A Service's healthCheckNodePort is none of its other node ports.",
     'node-port-range': 'A node port lies in the range that a server has by default.',
     'service-type': 'A Service has only the fields that its type uses.',
     'service-selector': "A Service's selector is a map of valid labels.",

@@ -9,9 +9,12 @@ const ZONE_FORM = /^[A-Z][-+\w]*(\/[A-Z][-+\w]*)*$/;
 /** JavaScript knows more abbreviations, such as PST, than the IANA database that the server reads. */
 const THREE_LETTER_ZONES = 'CET EET EST GMT HST MET MST PRC ROC ROK UCT UTC WET'.split(' ');
 
+/** JavaScript also keeps the names that the IANA database has dropped. */
+const DROPPED_ZONES = /^(SystemV\/|US\/Pacific-New$|Canada\/East-Saskatchewan$)/;
+
 function isTimeZone(name: string): boolean {
   if (name.length === 3) return THREE_LETTER_ZONES.includes(name);
-  if (!ZONE_FORM.test(name)) return false;
+  if (!ZONE_FORM.test(name) || DROPPED_ZONES.test(name)) return false;
   try {
     const known = new Intl.DateTimeFormat('en', { timeZone: name }).resolvedOptions().timeZone;
     // JavaScript ignores case, and the server does not. An alias resolves to another name altogether.

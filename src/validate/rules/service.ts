@@ -31,6 +31,12 @@ function distinct(key: string): Check {
     duplicatesBy(items, idOf).map((port) => port.at(key).problem(`${key} ${idOf(port)} appears more than once`));
 }
 
+const healthCheckOnItsOwnPort: Check = (spec) => {
+  const check = spec.at('healthCheckNodePort');
+  const isTaken = check.isSet && spec.at('ports').items.some((port) => port.at('nodePort').number === check.number);
+  return isTaken && check.problem(`${check.number} is also a nodePort`, 'choose another port, or leave it out');
+};
+
 /** The same check on several fields, which are mostly all unset. */
 function onFields(keys: readonly string[], check: Check): Check {
   return (parent) => keys.some((key) => parent.has(key)) && keys.map((key) => check(parent.at(key)));
@@ -153,6 +159,7 @@ export const SERVICE_RULES: Rule[] = [
     on(`${SERVICE} ports`, all(namedIfSeveral, unique('name'))),
     on('core.v1.ServicePort name', validName(dnsLabel)),
   ]),
+  rule('health-check-port', [on(SERVICE, healthCheckOnItsOwnPort)]),
   // The range is a flag of the server.
   rule(
     'node-port-range',

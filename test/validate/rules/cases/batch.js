@@ -157,6 +157,9 @@ export const cases = {
       '+01:00',
       'UTC+1',
       'America/New York',
+      'US/Pacific-New',
+      'Canada/East-Saskatchewan',
+      'SystemV/EST5',
     ].map((timeZone) => cronJob({ timeZone })),
     accepted: [
       'UTC',

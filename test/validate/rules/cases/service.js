@@ -53,6 +53,11 @@ export const cases = {
     ],
     accepted: [ports({ name: 'a-very-long-port-name', port: 80 }, { name: '81', port: 81 })],
   },
+  'health-check-port': {
+    forReal: true,
+    refused: [balancer({ externalTrafficPolicy: 'Local', healthCheckNodePort: 30_090, 'ports[0].nodePort': 30_090 })],
+    accepted: [balancer({ externalTrafficPolicy: 'Local', healthCheckNodePort: 30_091, 'ports[0].nodePort': 30_092 })],
+  },
   'node-port-range': {
     forReal: true,
     refused: [
