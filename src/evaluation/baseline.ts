@@ -15,15 +15,16 @@ export interface Edits {
   after: readonly KubeObject[];
 }
 
-/** The named list items that have one finding. */
-interface Holders {
-  items: Set<string>;
-  /** One of them has no name, or no longer has its name, so any item may be that one. */
-  hasLostItem: boolean;
+/** A finding of the base, which excuses one of the head. */
+interface Precedent {
+  /** The named list item that has it. Undefined if there is none, or none has that name now, so any may be the one. */
+  item: string | undefined;
+  /** The field of the head that it excuses. */
+  excused?: string;
 }
 
 interface Index {
-  findings: Map<string, Holders>;
+  findings: Map<string, Precedent[]>;
   invalid: Set<string>;
   /** The unknown fields, with their values. */
   ignored: Set<string>;
@@ -61,16 +62,19 @@ export class Baseline {
     if (!isError(finding) && finding.rule === 'unknown-field')
       return ignored.has(keyWithValue(finding, this.#objectsAfter()));
     // An item that repeats another's mistake makes a new one.
-    const old = findings.get(keyOf(finding));
-    return old !== undefined && (old.hasLostItem || old.items.has(itemOf(finding, this.#objectsAfter())));
+    const [precedents = [], { field = '' }] = [findings.get(keyOf(finding)), finding];
+    const free = precedents.filter(({ excused = field }) => excused === field);
+    const item = free.length > 0 && itemOf(finding, this.#objectsAfter());
+    const precedent = free.find((it) => it.item === item) ?? free.find((it) => it.item === undefined);
+    if (precedent) precedent.excused = field;
+    return precedent !== undefined;
   }
 
   /** An item that is renamed keeps its mistakes. */
-  #holdersOf(alike: readonly Finding[], before: ReadonlyMap<string, KubeObject>): Holders {
-    const items = new Set(alike.map((it) => itemOf(it, before)));
-    if (items.has('')) return { items, hasLostItem: true };
-    const left = new Set(itemsIn(this.#objectsAfter().get(refKey(alike[0]!.ref!))));
-    return { items, hasLostItem: [...items].some((it) => !left.has(it)) };
+  #precedentsOf(alike: readonly Finding[], before: ReadonlyMap<string, KubeObject>): Precedent[] {
+    const items = alike.map((it) => itemOf(it, before));
+    const left = new Set(items.some(Boolean) ? itemsIn(this.#objectsAfter().get(refKey(alike[0]!.ref!))) : []);
+    return items.map((item) => ({ item: left.has(item) ? item : undefined }));
   }
 
   #objectsAfter(): Map<string, KubeObject> {
@@ -92,7 +96,7 @@ export class Baseline {
       const before = byIdentity(this.#edits.before);
       return {
         findings: new Map(
-          Array.from(groupBy(findings, keyOf), ([key, alike]) => [key, this.#holdersOf(alike, before)]),
+          Array.from(groupBy(findings, keyOf), ([key, alike]) => [key, this.#precedentsOf(alike, before)]),
         ),
         invalid: new Set(findings.filter(isError).flatMap(({ ref }) => (ref ? refKey(ref) : []))),
         ignored: new Set(findings.filter(({ rule }) => rule === 'unknown-field').map((it) => keyWithValue(it, before))),

@@ -100,10 +100,8 @@ test('a container that repeats an old error has a new one', async () => {
     const containers = names.map((name) => ({ name, image: 'a', imagePullPolicy: 'Sometimes' }));
     return { 'web/b.json': object('v1', 'Pod', {}, { spec: { containers } }) };
   };
-  const errorsIn = async (change) =>
-    (await reviewChange({ ...WEB, ...pod('a') }, change)).apps[0].findings
-      .filter((it) => !it.inBase)
-      .map((it) => it.field);
+  const errorsIn = async (change, base = pod('a')) =>
+    (await reviewChange({ ...WEB, ...base }, change)).apps[0].findings.filter((it) => !it.inBase).map((it) => it.field);
   assert.equal(await errorsIn(pod('b', 'a')), ['spec.containers[0].imagePullPolicy']);
   assert.equal(await errorsIn(pod('renamed')), []);
 
@@ -111,7 +109,10 @@ test('a container that repeats an old error has a new one', async () => {
     const ports = names.map((name, at) => ({ name, containerPort: 80 + at, protocol: 'tcp' }));
     return { 'web/b.json': object('v1', 'Pod', {}, { spec: { containers: [{ name: 'a', image: 'a', ports }] } }) };
   };
-  assert.is((await reviewChange({ ...WEB, ...withPorts('a') }, withPorts('a', 'b'))).code, 3);
+  const second = ['spec.containers[0].ports[1].protocol'];
+  assert.equal(await errorsIn(withPorts('a', 'b'), withPorts('a')), second);
+  assert.equal(await errorsIn(withPorts('', ''), withPorts('')), second);
+  assert.equal(await errorsIn(withPorts(''), withPorts('', '')), []);
 });
 
 function set(generator, more) {
