@@ -10,7 +10,10 @@ const MAX_NESTING = 32;
  */
 export function globMatcher(glob: string, { crossesFolders }: { crossesFolders: boolean }): (path: string) => boolean {
   const steps = stepsOf(glob.match(TOKEN) ?? [], crossesFolders, 0);
+  const start = glob.split(/[*?[{\\]/)[0]!;
   return (path) => {
+    // Most of a repository's files lie in other folders.
+    if (!path.startsWith(start)) return false;
     const characters = Array.from(path);
     return inTurn(steps)(characters, new Set([0])).has(characters.length);
   };
