@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { isVendored } from '../app/package-address.ts';
 import { API_VERSION } from '../argocd/constants.ts';
-import { isHydrated, sourcesOf } from '../argocd/sources/spec.ts';
+import { drySourceOf, sourcesOf } from '../argocd/sources/spec.ts';
 import { EncodingError } from '../files/decode.ts';
 import { SourceText } from '../files/source-text.ts';
 import type { FileTree } from '../files/tree.ts';
@@ -201,7 +201,8 @@ function misTypedName({ metadata }: KubeObject): string | undefined {
 /** One without a repository or generators is a patch to another. */
 export function isDefinition({ value }: Manifest): boolean {
   if (misTypedName(value)) return false;
-  if (isApplication(value)) return isHydrated(value) || sourcesOf(value).some((source) => textAt(source, 'repoURL'));
+  if (isApplication(value))
+    return drySourceOf(value) !== undefined || sourcesOf(value).some((source) => textAt(source, 'repoURL'));
   return (
     groupKindOf(value) === 'ApplicationSet.argoproj.io' &&
     Array.isArray((value.spec as KubeObject | undefined)?.generators)

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { API_VERSION, THIS_REPOSITORY } from '../argocd/constants.ts';
 import { joinSources, planSources } from '../argocd/sources/plan.ts';
 import type { ApplicationContext } from '../argocd/sources/source.ts';
-import { folderOf, sourcesOf } from '../argocd/sources/spec.ts';
+import { drySourceOf, folderOf, sourcesOf } from '../argocd/sources/spec.ts';
 import type { FileTree } from '../files/tree.ts';
 import type { KubeObject, Manifest } from '../kube/object.ts';
 import { textAt, textsAt } from '../util/field-path.ts';
@@ -12,6 +12,7 @@ import { stringifyJson } from '../yaml/json-text.ts';
 import { sourced, type Sourced } from '../yaml/sourced.ts';
 import { failedPlan, type Plan } from './deployed-app.ts';
 import { namedPaths } from './named-paths.ts';
+import { outsideInputs } from './outside-inputs.ts';
 import type { Revision } from './revision.ts';
 
 /** All that the Applications of one instance share. */
@@ -72,8 +73,11 @@ export async function planApplication(
   } catch (error) {
     // Planning stopped before it had read these, and one of them may be what is missing.
     const valueFiles = sourcesOf(application.value).flatMap((it) => valueFilesOf(it, application.value, context));
-    const folders = foldersOf(application.value, context);
-    for (const path of [...folders, ...valueFiles, ...namedPaths(application.value, folders, tree)])
+    const dry = drySourceOf(application.value);
+    const folders =
+      dry && context.isHere(textAt(dry, 'repoURL')) ? [folderOf(dry)] : foldersOf(application.value, context);
+    const outside = folders.flatMap((path) => outsideInputs({ tree, path }));
+    for (const path of [...folders, ...outside, ...valueFiles, ...namedPaths(application.value, folders, tree)])
       tree.reads.add(path);
     return { ...known, ...failedPlan(error) };
   }

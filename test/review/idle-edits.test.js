@@ -1,7 +1,9 @@
 // Edits that change no stored object, or that no render shows.
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { suiteNeeding } from '../support/binaries.js';
-import { application, branchOf, configMap, reasonsOf, reviewChange, runIn, URL } from '../support/review.js';
+import { application, branchOf, configMap, reasonsOf, reviewChange, reviewOf, runIn, URL } from '../support/review.js';
 import { leakIn, MARK } from '../support/secrets.js';
 
 const test = suiteNeeding('edits without an effect', 'helm', 'kustomize');
@@ -317,6 +319,37 @@ test('a file that a skipped app names is not reviewed', async () => {
     };
     const review = await reviewChange(files, { 'envs/a.conf': 'a: 2', 'envs/b.ini': 'a: 2' }, '--offline');
     assert.equal(unreviewedIn(review), ['envs/a.conf']);
+  }
+});
+
+test('a skipped app is named when a base, a library or the target of a link changes', async () => {
+  const plugin = application('web', { path: 'web', plugin: { name: 'vault' } });
+  const { source, ...spec } = plugin.spec;
+  const hydrated = { ...plugin, spec: { ...spec, sourceHydrator: { drySource: source } } };
+  const chart = (name, dependencies) => ({ apiVersion: 'v2', name, version: '1.0.0', dependencies });
+  const files = { 'lib/templates/a.yaml': configMap('a'), 'lib/Chart.yaml': chart('lib') };
+  const base = { 'base/kustomization.yaml': 'resources: [../lib/templates/a.yaml]' };
+  for (const [app, more, links = {}] of [
+    [plugin, { ...base, 'web/prod/kustomization.yaml': 'resources: [../../base]' }],
+    [hydrated, { ...base, 'web/kustomization.yaml': 'resources: [../base]' }],
+    [
+      application('web', { path: 'web', helm: { valueFiles: ['secrets://a.yaml'] } }),
+      { 'web/Chart.yaml': chart('web', [{ name: 'lib', version: '1.0.0', repository: 'file://../lib' }]) },
+    ],
+    [plugin, { 'web/a.txt': '' }, { a: 'a', b: '.', c: '../lib' }],
+  ]) {
+    const repo = branchOf({ ...files, ...more, 'web.json': app, 'lib.json': application('lib', { path: 'lib' }) });
+    for (const [name, target] of Object.entries(links)) symlinkSync(target, join(repo.path, 'web', name));
+    repo.git('add', '.');
+    repo.git('commit', '--allow-empty', '-m', 'links');
+    repo.git('branch', '-f', 'main');
+    repo.write({ 'other.txt': '' });
+    assert.equal((await reviewOf(repo)).skipped, []);
+    repo.write({ 'lib/templates/a.yaml': configMap('a', 'new') });
+    assert.equal(
+      (await reviewOf(repo)).skipped.map(({ object }) => object),
+      ['web'],
+    );
   }
 });
 

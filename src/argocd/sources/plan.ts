@@ -19,7 +19,7 @@ import { pluginSource } from './plugin.ts';
 import { forApplication, type ApplicationContext, type ApplicationSource } from './source.ts';
 import { THIS_REPOSITORY } from '../constants.ts';
 import { isLinkedFolder, notFollowed } from './links.ts';
-import { folderOf, overrideFiles, isHydrated, refsOf, sourcesOf, withOverrides } from './spec.ts';
+import { drySourceOf, folderOf, overrideFiles, refsOf, sourcesOf, withOverrides } from './spec.ts';
 import { alteredSecrets, envsubst } from './variables.ts';
 
 type SourceType = 'helm' | 'kustomize' | 'directory' | 'plugin';
@@ -37,7 +37,7 @@ const SOURCES: Record<
 /** An Application's sources. Throws Unsupported if keelson cannot render one of them. */
 export async function planSources(context: Omit<ApplicationContext, 'source'>): Promise<ApplicationSource[]> {
   const all = sourcesOf(context.application.value);
-  if (isHydrated(context.application.value)) throw new Unsupported('keelson does not follow a sourceHydrator');
+  if (drySourceOf(context.application.value)) throw new Unsupported('keelson does not follow a sourceHydrator');
   if (all.length === 0) throw new Unsupported('it has no source that keelson knows');
   const sources: ApplicationSource[] = [];
   // Among several, one with neither a path nor a chart is only a `ref` for the others' value files.

@@ -18,8 +18,10 @@ export function sourcesOf(application: KubeObject): JsonObject[] {
   return several.length > 0 ? several : isObject(single) ? [single] : [];
 }
 
-export function isHydrated(application: KubeObject): boolean {
-  return textAt(application, 'spec', 'sourceHydrator', 'drySource', 'repoURL') !== '';
+/** What a `sourceHydrator` renders from. */
+export function drySourceOf(application: KubeObject): JsonObject | undefined {
+  const source = valueAt(application, ['spec', 'sourceHydrator', 'drySource']);
+  return isObject(source) && textAt(source, 'repoURL') ? source : undefined;
 }
 
 /** The sources from which this one reads files. */
