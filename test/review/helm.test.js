@@ -55,6 +55,32 @@ test('a chart sees every built-in kind and the stated APIs, unless its source li
   assert.equal(await valuesIn(own, '--api-versions=example.com/v1'), { web: 'false,false,true' });
 });
 
+test("a chart's question is answered and named, also from its values or through a helper", async () => {
+  const question = '{{ .Capabilities.APIVersions.Has "example.com/v1/Echo" }}';
+  const running = { 'web/templates/map.yaml': showing('{{ tpl .Values.a . }}') };
+  const values = JSON.stringify({ a: question });
+  const inflated = { helmGlobals: { chartHome: '.' }, helmCharts: [{ name: 'web', valuesInline: { a: question } }] };
+  for (const [head, source] of [
+    [{ ...running, 'web/values.yaml': values }],
+    [running, { path: 'web', helm: { values } }],
+    [
+      { ...running, 'web/values.yaml': '{}', 'kustomization.yaml': inflated },
+      { path: '.', kustomize: { namespace: 'shop' } },
+    ],
+    [
+      {
+        'web/templates/map.yaml': `{{ $api := "example.com/v1/Echo" }}\n${showing('{{ .Capabilities.APIVersions.Has $api }}')}`,
+      },
+    ],
+  ]) {
+    const repo = branchTo(head, source);
+    assert.equal(await valuesIn(repo, '--api-versions=example.com/v1'), { web: 'true' });
+    assert.match((await reviewOf(repo)).assumptions.join(), 'asks which APIs');
+  }
+  const commented = branchTo({ ...running, 'web/values.yaml': `# ${question}\na: .Capabilities.KubeVersion` });
+  assert.not.match((await reviewOf(commented)).assumptions.join(), 'a chart asks');
+});
+
 test('a lock that helm wrote pins each version, and fails the app once it is out of sync', async () => {
   const server = await chartServer();
   await server.publish(db('1.0.0'), db('2.0.0'));

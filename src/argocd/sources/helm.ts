@@ -56,7 +56,9 @@ function optionsOf(chart: Place, context: ApplicationContext, facts: Facts | und
     kubeVersion: textAt(helm, 'kubeVersion') || facts?.kubeVersion,
     // The source's own list replaces the cluster's. Without a version, the kinds are those that validation assumes.
     apiVersions:
-      stated.length > 0 || !facts ? stated : (it) => apiVersionsFor(it, facts, loadCatalog(facts.kubeVersion).version),
+      stated.length > 0 || !facts
+        ? stated
+        : (it, values) => apiVersionsFor(it, values, facts, loadCatalog(facts.kubeVersion).version),
     valueFiles: valueFiles.filter((file) => !isIgnored(file)).map((file) => input(file, readValueFile)),
     missingValueFiles: valueFiles.filter(isIgnored),
     values: isObject(helm.valuesObject) ? helm.valuesObject : textAt(helm, 'values'),

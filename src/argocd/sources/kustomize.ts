@@ -2,11 +2,12 @@ import type { Facts } from '../../app/facts.ts';
 import type { Place } from '../../files/repository.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
 import { apiVersionsFor } from '../../sources/helm/capabilities.ts';
-import type { Chart } from '../../sources/helm/chart.ts';
+import type { Build } from '../../sources/kustomize/build.ts';
 import type { KustomizeEdits } from '../../sources/kustomize/edits.ts';
+import { chartValuesIn } from '../../sources/kustomize/given-values.ts';
 import { kustomizeSource } from '../../sources/kustomize/kustomize.ts';
 import { mapsAt, textAt, textsAt } from '../../util/field-path.ts';
-import { isObject, mapValues, own, type Json } from '../../util/json.ts';
+import { isObject, mapValues, own, stringsIn, type Json } from '../../util/json.ts';
 import { forApplication, type ApplicationContext, type ApplicationSource } from './source.ts';
 import { nameNodeOf } from './spec.ts';
 import { envsubst } from './variables.ts';
@@ -19,7 +20,7 @@ export function kustomizationSource(context: ApplicationContext, folder: Place):
   const source = kustomizeSource(folder, nameNodeOf(application), {
     edits: editsOf(context),
     resolvers: context,
-    flags: (charts, { facts }) => buildFlags(context, charts, facts),
+    flags: (build, { facts }) => buildFlags(context, build, facts),
   });
   return forApplication(application, source);
 }
@@ -54,7 +55,8 @@ function editsOf(context: ApplicationContext): KustomizeEdits | undefined {
  * Argo CD's `parseKustomizeBuildOptions`. A branch can write the options, so none is passed on as it is written, and
  * those that would run a program or write a file have no effect.
  */
-function buildFlags({ source, settings }: ApplicationContext, charts: readonly Chart[], facts: Facts): string[] {
+function buildFlags({ source, settings }: ApplicationContext, build: Build, facts: Facts): string[] {
+  const charts = [...build.charts.values()];
   const version = textAt(source, 'kustomize', 'version');
   const written = own(settings, version ? `kustomize.buildOptions.${version}` : 'kustomize.buildOptions');
   const has = (flag: string): boolean =>
@@ -69,7 +71,10 @@ function buildFlags({ source, settings }: ApplicationContext, charts: readonly C
     textAt(source, 'kustomize', 'kubeVersion') || (facts.kubeVersion ?? ''),
   )?.[0];
   const stated = textsAt(source, 'kustomize', 'apiVersions');
-  const served = charts.flatMap((chart) => apiVersionsFor(chart, facts, loadCatalog(facts.kubeVersion).version));
+  const values = stringsIn(build.settings.flatMap(chartValuesIn));
+  const served = charts.flatMap((chart) =>
+    apiVersionsFor(chart, values, facts, loadCatalog(facts.kubeVersion).version),
+  );
   return [
     ...flags,
     '--enable-helm',

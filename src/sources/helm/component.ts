@@ -66,7 +66,7 @@ async function render(chart: Chart, component: Component, context: ComponentCont
     releaseName,
     namespace: facts.namespace,
     kubeVersion: facts.kubeVersion,
-    apiVersions: apiVersionsFor(chart, facts, facts.kubeVersion),
+    apiVersions: (it, given) => apiVersionsFor(it, given, facts, facts.kubeVersion),
     values: values.value as JsonObject,
     skipCrds,
     skipTests: true,

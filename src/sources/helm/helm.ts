@@ -37,7 +37,7 @@ export interface HelmOptions {
   releaseName: string;
   namespace?: string | undefined;
   kubeVersion?: string | undefined;
-  apiVersions?: readonly string[] | ((chart: Chart) => readonly string[]) | undefined;
+  apiVersions?: readonly string[] | ((chart: Chart, values: readonly string[]) => readonly string[]) | undefined;
   /** `values` override these, and `parameters` override both. */
   valueFiles?: readonly Input<SourceText>[] | undefined;
   /** Those that `ignoreMissingValueFiles` left out. */
@@ -110,9 +110,10 @@ export async function helmTemplate(chart: Chart, options: HelmOptions, context: 
 }
 
 async function run(chart: Chart, options: HelmOptions, sandbox: Sandbox, context: SourceContext): Promise<string> {
-  const given = layersOf(options).map((text, index) => sandbox.write(`values/${index}.yaml`, text));
+  const layers = layersOf(options);
+  const given = layers.map((text, index) => sandbox.write(`values/${index}.yaml`, text));
   const flags = [
-    ...clusterFlags(chart, options),
+    ...clusterFlags(chart, layers, options),
     ...given.map((path) => `--values=${path}`),
     ...parameterFlags(options, sandbox),
     ...(options.skipCrds ? [] : ['--include-crds']),
@@ -153,13 +154,19 @@ function printedBeforeFailing(error: unknown): string {
   throw error;
 }
 
-function clusterFlags(chart: Chart, { namespace = 'default', kubeVersion, apiVersions = [] }: HelmOptions): string[] {
+function clusterFlags(
+  chart: Chart,
+  values: readonly string[],
+  { namespace = 'default', kubeVersion, apiVersions = [] }: HelmOptions,
+): string[] {
   // A vendor's suffix would make a pre-release of it, and Helm 3 and 4 differ on a version without a patch number.
   const version = kubeVersion?.replace(/^v?(\d+\.\d+)(\.\d+)?.*/, (_, minor: string, patch = '.0') => minor + patch);
   return [
     `--namespace=${namespace}`,
     ...(version ? [`--kube-version=${version}`] : []),
-    ...(typeof apiVersions === 'function' ? apiVersions(chart) : apiVersions).map((api) => `--api-versions=${api}`),
+    ...(typeof apiVersions === 'function' ? apiVersions(chart, values) : apiVersions).map(
+      (api) => `--api-versions=${api}`,
+    ),
   ];
 }
 

@@ -4,7 +4,6 @@ import { InputError, type Finding } from '../../findings/finding.ts';
 import { Masker } from '../../secrets/masker.ts';
 import { Unsupported } from '../../util/errors.ts';
 import type { Span } from '../../yaml/sourced.ts';
-import type { Chart } from '../helm/chart.ts';
 import { folderWarnings } from '../helm/warnings.ts';
 import { input, sourceAt, type Source, type SourceContext, type SourceOutput } from '../source.ts';
 import { noticesIn } from '../tool/notices.ts';
@@ -24,8 +23,8 @@ export interface KustomizeOptions {
   edits?: KustomizeEdits | undefined;
   /** Without them, whatever is remote or runs a program is refused. */
   resolvers?: Resolvers;
-  /** The flags of `kustomize build`, given the charts in it. */
-  flags?: (charts: readonly Chart[], context: SourceContext) => string[];
+  /** The flags of `kustomize build`, given what is in it. */
+  flags?: (build: Build, context: SourceContext) => string[];
 }
 
 interface Plan {
@@ -146,7 +145,7 @@ async function run(
 ): Promise<string> {
   build.copyTo(sandbox);
   for (const command of editCommands(edits)) await sandbox.run('kustomize', command, folder);
-  const args = ['build', '.', ...(flags?.([...build.charts.values()], context) ?? [])];
+  const args = ['build', '.', ...(flags?.(build, context) ?? [])];
   return sandbox.run('kustomize', args, folder, isAboutMissingObject);
 }
 

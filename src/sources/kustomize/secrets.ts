@@ -3,11 +3,11 @@ import type { Masker } from '../../secrets/masker.ts';
 import { privateKeysIn } from '../../secrets/private-keys.ts';
 import { suspectsIn } from '../../secrets/suspects.ts';
 import { mapsAt } from '../../util/field-path.ts';
-import { isObject, type JsonObject } from '../../util/json.ts';
+import { isObject } from '../../util/json.ts';
 import { nodeAt, type Sourced } from '../../yaml/sourced.ts';
 import { defaultValuesOf, learnChartSecrets, marksSecrets } from '../helm/secrets.ts';
-import { isRemote } from '../resolvers/git-address.ts';
-import type { Build, Settings } from './build.ts';
+import type { Build } from './build.ts';
+import { chartValuesIn, textsOf } from './given-values.ts';
 import { fieldsOf, generatorInputs, strings } from './kustomization.ts';
 
 /** A line of base64 below a full one, or a token on a line of its own. A variable without a value has a name in capitals. */
@@ -68,23 +68,6 @@ export function learnWriteOnlyOfCharts({ charts, settings }: Build, masker: Mask
     for (const values of [{}, ...settings.flatMap(chartValuesIn)]) learnChartSecrets(chart, { values }, masker);
 }
 
-function chartValuesIn({ document, folder }: Settings): JsonObject[] {
-  return [document, ...fieldsOf(document, 'helmCharts')].flatMap((chart) => {
-    const files = textsOf(strings(fieldsOf(chart, 'valuesFile', 'additionalValuesFiles')), folder);
-    return [...fieldsOf(chart, 'valuesInline').map(({ value }) => value), ...files.flatMap(documentsIn)].filter(
-      isObject,
-    );
-  });
-}
-
 function secretGenerators(document: Sourced): Sourced[] {
   return nodeAt(document, 'kind')?.value === 'SecretGenerator' ? [document] : fieldsOf(document, 'secretGenerator');
-}
-
-function textsOf(references: readonly Sourced<string>[], { tree, path: folder }: Settings['folder']): string[] {
-  return references
-    .filter(({ value }) => !isRemote(value))
-    .map(({ value }) => tree.join(folder, value))
-    .filter((path) => tree.kind(path) === 'file')
-    .map((path) => Buffer.from(tree.readBytes(path)).toString());
 }
