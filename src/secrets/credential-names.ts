@@ -8,5 +8,6 @@ export const CREDENTIAL = `(?:${[
   '(?:client|api|app|webhook|jwt|cookie|session|signing|hmac|shared)[-_]?secret',
 ].join('|')})`;
 export const CREDENTIAL_KEY = new RegExp(String.raw`${CREDENTIAL}(_?\d{1,2}|\[\d+\]|\.value)?$`, 'i');
+export const AUTHORIZATION_KEY = /authorization$/i;
 /** A template, a variable, a reference to one of Argo CD's Secrets, or a placeholder for a plugin. */
 export const NOT_A_LITERAL = /^(\$[({].*[)}]|\$[A-Z_][A-Z\d_]*|\$[\w-]+[.:][\w.:-]+|<.*>)$|\{\{[^{}]*\}\}|^\{\{/;

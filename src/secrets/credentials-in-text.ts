@@ -1,5 +1,5 @@
 // The credentials that a text assigns, whatever its language.
-import { CREDENTIAL, CREDENTIAL_KEY, NOT_A_LITERAL } from './credential-names.ts';
+import { AUTHORIZATION_KEY, CREDENTIAL, CREDENTIAL_KEY, NOT_A_LITERAL } from './credential-names.ts';
 import { withItems } from './parameters.ts';
 
 /** Each pattern below needs one, so this spares most text all of them. */
@@ -24,6 +24,11 @@ const QUOTED_ASSIGNMENT = new RegExp(
   String.raw`(?:${CREDENTIAL}(?:(?:["']\]?)? ?=>? ?|(?<=\( ?["'][\w.-]{1,80})["'], ?|["'] value=)|--[\w-]{0,80}?${CREDENTIAL} )(?:"([^"\n]{8,1024})"|'([^'\n]{8,1024})')`,
   'gi',
 );
+/** TOML's and Python's strings of several lines. */
+const TRIPLE_QUOTED = new RegExp(
+  String.raw`${CREDENTIAL}["']? ?= ?(?:"""([^]{1,8192}?)"""|'''([^]{1,8192}?)''')`,
+  'gi',
+);
 /** An XML element, or a line of a name and a value with only space between. */
 const UNMARKED_ENTRY = new RegExp(
   String.raw`${CREDENTIAL}(?:</name>\s{0,80}<value)?>([^<\n]{1,1024})</|^[ \t]{0,200}[\w.-]{0,80}?${CREDENTIAL}[ \t]{1,80}(\S{8,1024})$`,
@@ -39,7 +44,7 @@ const ENTRY =
 export function credentialsOfEntry(key: string, text: string, inOtherText?: (text: string) => string[]): string[] {
   if (CREDENTIAL_KEY.test(key.replace(/\p{Cf}/gu, '')))
     return NOT_A_LITERAL.test(text) ? defaultsIn(text) : withItems(text);
-  return [...(/authorization$/i.test(key) ? authorizationsIn(`${key}: ${text}`) : []), ...(inOtherText?.(text) ?? [])];
+  return [...(AUTHORIZATION_KEY.test(key) ? authorizationsIn(`${key}: ${text}`) : []), ...(inOtherText?.(text) ?? [])];
 }
 
 /** A template is no secret, but what it falls back to is. */
@@ -53,10 +58,15 @@ function authorizationsIn(text: string): string[] {
 
 export function credentialsOnLines(text: string): string[] {
   if (!ANY_NAME.test(text)) return [];
+  // People align values in columns. The text as it is counts too, since a value may itself hold a run of spaces.
+  return [...new Set([text, text.replace(/[ \t]+/g, ' ')])].flatMap(assignedIn);
+}
+
+function assignedIn(text: string): string[] {
   const whole = [...text.matchAll(ENTRY)].flatMap(([, key = '', double, single, plain]) =>
     credentialsOfEntry(key, double ?? single ?? plain!.split(' #')[0]!),
   );
-  const amid = [ASSIGNMENT, FLAG_ASSIGNMENT, QUOTED_ASSIGNMENT, UNMARKED_ENTRY]
+  const amid = [ASSIGNMENT, FLAG_ASSIGNMENT, QUOTED_ASSIGNMENT, TRIPLE_QUOTED, UNMARKED_ENTRY]
     .flatMap((pattern) => [...text.matchAll(pattern)])
     .map(([, first, second]) => first ?? second!)
     .filter((it) => !NOT_A_LITERAL.test(it))

@@ -2,12 +2,12 @@
 import { textAt } from '../util/field-path.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { nearest } from '../util/suggest.ts';
-import { CREDENTIAL, CREDENTIAL_KEY } from './credential-names.ts';
+import { AUTHORIZATION_KEY, CREDENTIAL, CREDENTIAL_KEY } from './credential-names.ts';
 import { credentialsOfEntry, credentialsOnLines } from './credentials-in-text.ts';
 import { literalsIn } from './jsonnet.ts';
 import { looseEntries } from './loose-entries.ts';
 import { nestedYaml } from './nested-yaml.ts';
-import { flagBefore, isValueKey, pairsAmong } from './parameters.ts';
+import { flagBefore, isValueKey, labelOf, pairsAmong } from './parameters.ts';
 import { dataPatchedBy } from './patches.ts';
 
 /** Spares most text a parse. An escape could spell any name. */
@@ -49,18 +49,22 @@ export function credentialsUnder(key: string, value: Json | undefined): string[]
   );
 }
 
+function marksCredential(name: string): boolean {
+  return CREDENTIAL_KEY.test(name) || AUTHORIZATION_KEY.test(name);
+}
+
 function named(key: string, value: Json | undefined, inOtherText?: (text: string) => string[]): string[] {
   if (Array.isArray(value))
     return [...value, ...pairsAmong(value)].flatMap((item, index) =>
       named(flagBefore(value, index) ?? key, item, inOtherText),
     );
   if (isObject(value)) {
+    const label = CREDENTIAL_KEY.test(key) ? key : (labelOf(value, marksCredential) ?? key);
     const nameOf = (inner: string): string => {
-      // A plugin's parameter has its text under `string`.
-      const isValue = isValueKey(inner) || inner === 'string';
-      const label = value.name ?? value.key ?? value.path;
-      if (isValue && typeof label === 'string' && !CREDENTIAL_KEY.test(key)) return label;
-      return isValue || /passwords$/i.test(key) ? key : inner;
+      // A plugin's parameter has its text under `string`, and a header may have several.
+      if (isValueKey(inner) || inner === 'string' || (inner === 'values' && AUTHORIZATION_KEY.test(label)))
+        return label;
+      return /passwords$/i.test(key) ? key : inner;
     };
     const inside = Object.entries(value).flatMap(([inner, child]) => named(nameOf(inner), child, inOtherText));
     // A variable of Jsonnet may be code, in which the secret stands in quotes.

@@ -3,6 +3,8 @@ import { textAt, valueAt } from '../util/field-path.ts';
 import type { Json, JsonObject } from '../util/json.ts';
 import { isSlipOrCaseOf } from '../util/suggest.ts';
 
+const LABEL_KEYS = ['name', 'Name', 'key', 'Key', 'path'];
+
 /** The flag whose value an argument is, as in `[--password, hunter2]`. */
 export function flagBefore(args: readonly Json[], index: number): string | undefined {
   const before = args[index - 1];
@@ -16,6 +18,12 @@ function isFlag(argument: Json | undefined): argument is string {
 /** Also with a slip in it. `values` is a key of its own. */
 export function isValueKey(key: string): boolean {
   return key === 'value' || (key !== 'values' && isSlipOrCaseOf(key, 'value'));
+}
+
+/** The name that a map gives to its `value`, as a variable, a header or an operation of a patch does. Of several, one that `marks` it. */
+export function labelOf(map: JsonObject, marks: (name: string) => boolean): string | undefined {
+  const labels = LABEL_KEYS.map((key) => map[key]).filter((it) => typeof it === 'string');
+  return labels.find(marks) ?? (textAt(map, 'name') || undefined);
 }
 
 /** A dash too many makes two items of a name and its value. */

@@ -5,7 +5,7 @@ import { spanOf, type TextSpan } from './search.ts';
 const NO_BODY_FOLLOWS = String.raw`-{0,5}\\?["'/](?![^]{0,200}?[A-Za-z\d+/]{40}|[^]{0,8000}?-----END)`;
 const PEM_START = String.raw`-?----[ ]?BEGIN[A-Z0-9 +]{1,21}PRIVATE[ +]KEY(?!${NO_BODY_FOLLOWS})`;
 /** wg takes its keys in any case, and NetworkManager and others part the words. */
-const WIREGUARD_ENTRY = String.raw`[Pp](?:rivate|RIVATE|re[Ss]hared|RESHARED)[-_]?[Kk](?:ey|EY)[ \t]{0,40}[=:][ \t]{0,40}`;
+const WIREGUARD_ENTRY = String.raw`[Pp](?:rivate|RIVATE|re[Ss]hared|RESHARED)[-_]?[Kk](?:ey|EY)["']?[ \t]{0,40}[=:][ \t]{0,40}["']?`;
 /** PEM, also with a plus for each space, and the formats of SSH2, PuTTY, age and WireGuard. */
 const PRIVATE_KEY = new RegExp(
   String.raw`(?:${PEM_START}|PuTTY-User-Key-File-)[^]*?(?:---- ?END[A-Z0-9 +]{1,33}-----?|$)|AGE-SECRET-KEY-(?:PQ-)?1\w+|(?=[A-Za-z\d+/]{43}=)(?<=${WIREGUARD_ENTRY}).{44}`,

@@ -2,7 +2,7 @@
 import { textAt } from '../util/field-path.ts';
 import { isObject, mapValues, type Json } from '../util/json.ts';
 import { nestedYaml } from './nested-yaml.ts';
-import { flagBefore, isValueKey } from './parameters.ts';
+import { flagBefore, isValueKey, labelOf } from './parameters.ts';
 
 type Scalar = string | number | bigint;
 
@@ -11,9 +11,13 @@ const SECRET_WORD =
 /** These say where a secret is, or belong to a chart that only has "secret" in its name. */
 const PUBLIC_KEY = /^existing|secrets?-?(name|ref|path)$|^(image|tag|version|resources|replicas|replicaCount)$/i;
 const NAME_IN_TEXT = String.raw`((secret|passw|passphrase|token|credential|key)\w{0,80}|(secret|passw|token|credential)[\w.-]{1,80}|pass|pwd|dsn|salt|webhook.?url)`;
-/** As a key, as a variable's name before its `value`, as an XML element, as a line of two words, or as a flag. */
+const AFTER_KEY = String.raw`["']?\s*[:=]`;
+const BEFORE_VALUE = String.raw`["']?,?\s+["']?value["']?[:=]|</name>\s*<value>`;
+const XML_CONTENT = '>[^<]{1,1024}</';
+const LAST_WORD = String.raw`[ \t]+\S{1,1024}$`;
+const FLAG = String.raw`--[\w-]{0,80}?${NAME_IN_TEXT}[ \t]+[^\s-]`;
 const ASSIGNS_SECRET = new RegExp(
-  String.raw`${NAME_IN_TEXT}(["']?(\s*[:=]|,?\s+["']?value["']?:)|>[^<]{1,1024}</| \S{1,1024}$)|--[\w-]{0,80}?${NAME_IN_TEXT} [^\s-]`,
+  `${NAME_IN_TEXT}(${AFTER_KEY}|${BEFORE_VALUE}|${XML_CONTENT}|${LAST_WORD})|${FLAG}`,
   'im',
 );
 const COMMENTED_ENTRY = /#[ \t-]{0,80}([\w.-]{1,200}): +["']?([^\s"']+)/g;
@@ -36,11 +40,10 @@ export function replaceSuspects(root: Json, replace: (value: Scalar, isNamed: bo
     if (Array.isArray(value))
       return value.map((item, index) => visit(item, isNamed || isSuspectName(flagBefore(value, index) ?? '')));
     if (isObject(value)) {
-      // As in a list of variables or parameters.
-      const label = value.name ?? (isSuspectName(textAt(value, 'key')) ? value.key : undefined);
+      const label = labelOf(value, isSuspectName);
       return mapValues(value, (child, key) => {
         if (isReference(key, child)) return child;
-        const name = typeof label === 'string' && (isValueKey(key) || /^(string|array|map)$/.test(key)) ? label : key;
+        const name = label !== undefined && (isValueKey(key) || /^(string|array|map)$/.test(key)) ? label : key;
         const isData = key === 'stringData' || (key === 'data' && /^secret$/i.test(textAt(value, 'kind')));
         if (isData && isObject(child)) return mapValues(child, (entry) => visit(entry, true));
         return visit(child, !PUBLIC_KEY.test(name) && (isNamed || isData || isSuspectName(name)));

@@ -33,7 +33,7 @@ const ORACLE_LOGIN = /(jdbc:oracle:\w{1,8}:[^\s/@]{1,128}\/)("[^"\n]{1,256}"|\S{
 const SERVER = String.raw`(?:\b(?:server|data source|host(?:addr)?) ?=|\w:\d{4,5}(?=,\w{1,40}=))`;
 const KEYWORD_VALUE = String.raw`'[^'\n]{1,256}'|"[^"\s][^"\n]{0,256}"(?=;|$)|\{[^}\n]{1,256}\}+|(?<=;\s?\w+=)[^;"\n]{1,256}(?=;|$)|[^\s;"']{1,256}`;
 const KEYWORD_PASSWORD = new RegExp(
-  String.raw`(\b(?:password|pwd)(?:=| = ))(?:(?<=${SERVER}.{1,300})|(?=.{1,300}${SERVER}))(${KEYWORD_VALUE})`,
+  String.raw`(\b(?:password|pwd)(?:[ \t]{1,40}=[ \t]{0,40}|=))(?:(?<=${SERVER}.{1,300})|(?=.{1,300}${SERVER}))(${KEYWORD_VALUE})`,
   'gim',
 );
 /** Scripts and programs have such lines too: with a variable, a placeholder, a file's path or an argument. */

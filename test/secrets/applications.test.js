@@ -398,6 +398,10 @@ test('the values of an app that is not rendered hide a secret in any form of tex
       g: `port 1\nrequirepass ${it}7\n`,
       h: `-Dapp.secret.value=${it}8`,
       i: { dsn: `${it}9`, alias: `${it}9` },
+      j: `secret    ${it}j`,
+      k: `<property name="secret" value="${it}k"/>`,
+      l: `<name>fs.secret.key</name>\n<value>${it}l</value>`,
+      m: { Name: 'github', Key: 'SALT', Value: `${it}m` },
     };
     return { 'web.json': application('web', { ...REMOTE, helm: { valuesObject } }) };
   };
@@ -438,6 +442,9 @@ test('a credential is known by its name in a header, a flag, a configuration fil
       "$a['password'] = 'X';",
       "define( 'DB_PASSWORD', 'X' );",
       '<name>a.Password</name><value>X</value>',
+      'proxy_set_header Authorization  \t  "Bearer X";',
+      'db { password   =>   "X" }',
+      'password = """\nX\n"""',
     ].map((line) => (it) => ({ valuesObject: { config: line.replace('X', it) } })),
     ...[
       'host: {{ .a }}.test\nenv:\n- name: DB_PASSWORD\n  {{- if .b }}\n  value: X\n  {{- end }}',
@@ -448,6 +455,11 @@ test('a credential is known by its name in a header, a flag, a configuration fil
       'a:\n  password: >-\n    X\na: 1',
       'a:\n  password: &p X\na: 1',
     ].map((text) => (it) => ({ values: text.replace('X', it) })),
+    (it) => ({ valuesObject: { Authorization: { values: [`Bearer ${it}`] } } }),
+    (it) => ({
+      valuesObject: { a: { name: 'github', key: 'API_TOKEN', value: it }, b: { Name: 'TOKEN', Value: `2${it}` } },
+    }),
+    (it) => ({ valuesObject: { authorization: [{ name: 'DB_PASSWORD', value: it }] } }),
     (it) => ({ parameters: [{ name: 'a.password' }, { value: it }] }),
     (it) => ({ valuesObject: { password: `{{ .a | default "${it}" }}` } }),
     (it) => ({ valuesObject: { a: { [`password:${it}`]: null }, b: { password: it, [MARK]: null } } }),

@@ -500,6 +500,8 @@ test('a script or a list of flags is not taken for a connection string', () => {
 test("hides WireGuard's and SSH2's private keys, and not a script that only looks for a key", () => {
   const key = Buffer.alloc(32, 'key').toString('base64');
   assert.is(new Masker().text(`PrivateKey = ${key}\nPublicKey = ${key}`), `PrivateKey = (hidden)\nPublicKey = ${key}`);
+  for (const line of ['private-key: "X"', '{"privateKey": "X"}'])
+    assert.is(new Masker().text(line.replace('X', key)), line.replace('X', '(hidden)'));
   const ssh2 = `---- BEGIN SSH2 ENCRYPTED PRIVATE KEY ----\n${key}\n---- END SSH2 ENCRYPTED PRIVATE KEY ----`;
   assert.is(new Masker().text(`${ssh2}\nrest`), '(hidden)\nrest');
   assert.is(new Masker().text(`["-----BEGIN PRIVATE KEY-----", "${key}"]`), '["(hidden)');
@@ -767,6 +769,8 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'a.example.com:6380,ssl=True,password=SECRET',
     'host=db password=SECRET sslmode=require',
     'host = db password = SECRET',
+    'Server=db; Password =SECRET;',
+    'Server=db; Password   = SECRET;',
     'host=db,user=a,password=SECRET',
     'mysql --host=db --password=SECRET',
     'Host=db, Username=app, Password=SECRET',
