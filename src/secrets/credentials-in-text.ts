@@ -43,13 +43,18 @@ const ENTRY =
 /** `inOtherText` searches a text whose key does not mark it. */
 export function credentialsOfEntry(key: string, text: string, inOtherText?: (text: string) => string[]): string[] {
   if (CREDENTIAL_KEY.test(key.replace(/\p{Cf}/gu, '')))
-    return NOT_A_LITERAL.test(text) ? defaultsIn(text) : withItems(text);
+    return NOT_A_LITERAL.test(text) ? literalsOfTemplate(text) : withItems(text);
   return [...(AUTHORIZATION_KEY.test(key) ? authorizationsIn(`${key}: ${text}`) : []), ...(inOtherText?.(text) ?? [])];
 }
 
-/** A template is no secret, but what it falls back to is. */
-function defaultsIn(template: string): string[] {
-  return Array.from(template.matchAll(/\bdefault "([^"]{8,1024})"/g), ([, literal]) => literal!);
+/** A template is no secret, but what it falls back to is, and so is text beside its actions that is unlike a name or a path. */
+function literalsOfTemplate(template: string): string[] {
+  const defaults = Array.from(template.matchAll(/\bdefault "([^"]{8,1024})"/g), ([, literal]) => literal!);
+  const beside = /^[<$]/.test(template) ? [] : template.split(/\{\{[^{}]*\}\}/).map((it) => it.trim());
+  return [
+    ...defaults,
+    ...beside.filter((it) => /^(?=.*[A-Z\d])[^\s{}]{8,}$/.test(it) && !/^[a-z\d_.-]*[/:][a-z\d_./:#-]*$/.test(it)),
+  ];
 }
 
 function authorizationsIn(text: string): string[] {

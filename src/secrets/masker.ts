@@ -136,9 +136,12 @@ export class Masker {
     if (isMeantAsApplication(object)) this.addWriteOnly(strayKeysIn(object.spec));
     this.#addEmbedded(embeddedSecrets(object));
     if (isCustomResource(object)) this.addValue([privateKeyPartsIn(object), credentialsHeldBy(object)]);
-    if (!isMeantAsSecret(object)) return;
-    const before = isObject(object.metadata) && lastApplied(object as KubeObject);
-    for (const it of before ? [object, before] : [object]) this.#addSecret(withoutPublicEntries(it));
+    const isSecret = isMeantAsSecret(object);
+    // Of an object that is pruned, only the metadata is read.
+    const mayHoldSecret = isSecret || (isCustomResource(object) && object.spec === undefined);
+    const before = mayHoldSecret && isObject(object.metadata) && lastApplied(object as KubeObject);
+    if (isSecret) for (const it of before ? [object, before] : [object]) this.#addSecret(withoutPublicEntries(it));
+    else if (before) this.#addEmbedded(embeddedSecrets(before));
   }
 
   /** Values may hold whole objects and keys, as a custom resource does. */

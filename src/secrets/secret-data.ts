@@ -1,5 +1,6 @@
 // What is secret in a Secret, however badly it is written.
-import { isObject, type Json, type JsonObject } from '../util/json.ts';
+import { valueAt } from '../util/field-path.ts';
+import { isObject, stringsIn, type Json, type JsonObject } from '../util/json.ts';
 import { nearest } from '../util/suggest.ts';
 
 export const PUBLIC_SECRET_FIELDS = new Set(['apiVersion', 'kind', 'metadata', 'type', 'immutable']);
@@ -28,6 +29,11 @@ function misplacedIn(metadata: Json | undefined): Json[] {
   });
 }
 
+/** Rancher's controllers keep a copy of what they applied in an annotation, as base64 of gzip. */
+function packedCopiesIn(secret: JsonObject): string[] {
+  return stringsIn(valueAt(secret, ['metadata', 'annotations'])).filter((it) => it.startsWith('H4sI'));
+}
+
 /** `strays` must also be hidden as keys and numbers: a missing space makes a key of an entry, and missing quotes a number. */
 export function dataOf(secret: JsonObject): { values: Json[]; strays: Json[] } {
   const { data, stringData, metadata } = secret;
@@ -37,7 +43,11 @@ export function dataOf(secret: JsonObject): { values: Json[]; strays: Json[] } {
   const entries = [data, stringData].flatMap((it) => (isObject(it) ? Object.entries(it) : []));
   const scalars = sections.flatMap((it) => (isObject(it) ? Object.values(it) : it));
   return {
-    values: [...sections.filter((it) => it !== data || !isObject(it)), ...encoded.flatMap(withDecoded)],
+    values: [
+      ...sections.filter((it) => it !== data || !isObject(it)),
+      ...encoded.flatMap(withDecoded),
+      ...packedCopiesIn(secret),
+    ],
     strays: [
       ...[...fields, ...entries].map(([key]) => key).filter((key) => /[^\w.-]/.test(key)),
       // A value in braces is a map with itself as the key.

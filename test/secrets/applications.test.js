@@ -241,6 +241,25 @@ test("an ApplicationSet's error hides a generator's password", async () => {
   assert.match(printed, 'no host in map[password:(hidden)');
 });
 
+test("an ApplicationSet's error quotes its template's actions, and no text in or beside them", async () => {
+  for (const [value, shown] of [
+    [`db://{{.user}}:${MARK}@{{ .host }}`, '{{.user}}…{{ .host }}'],
+    [`db://{{.user}:${MARK}@{{ .host }}`, '{{.user…{{ .host }}'],
+    [`{{ .seed | default "${MARK}-a" }}`, '{{ .seed | default "(hidden)" }}'],
+  ]) {
+    const { spec, ...rest } = application('web', { path: 'web', helm: { parameters: [{ name: 'a', value }] } });
+    const set = {
+      goTemplate: true,
+      goTemplateOptions: ['missingkey=error'],
+      generators: [{ list: { elements: [{ user: 'a' }] } }],
+      template: { metadata: { name: 'web' }, spec },
+    };
+    const printed = await validated({ 'set.json': { ...rest, kind: 'ApplicationSet', spec: set } });
+    assert.match(printed, `in the template ${shown}`);
+    assert.is(leakIn(printed), undefined);
+  }
+});
+
 test('a parent hides a suspect value that a repeated key overrides', async () => {
   await expectHiddenInParent((it) => ({
     ...ROOT,

@@ -2,9 +2,11 @@ import { generateKeyPairSync } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inspect } from 'node:util';
+import { gzipSync } from 'node:zlib';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { InputError, NoAnswerError } from '../../src/index.ts';
+import { LAST_APPLIED } from '../../src/kube/last-applied.ts';
 import { Masker } from '../../src/secrets/masker.ts';
 import { Run } from '../../src/workspace/run.ts';
 import { ECHO, echoApp } from '../support/apps.js';
@@ -635,6 +637,28 @@ test('knows the secrets that a custom resource holds in an Application, or in a 
     masker.addObject({ apiVersion: 'a.test/v1', kind: 'Widget', spec });
     assert.is(masker.text('swordfish'), '(hidden)');
   }
+});
+
+test("knows the text beside a template's actions under a credential's name, unless it is a name or a path", () => {
+  const shown = (password) => {
+    const masker = new Masker();
+    masker.addObject({ apiVersion: 'argoproj.io/v1alpha1', kind: 'ApplicationSet', spec: { password } });
+    return masker.text(password);
+  };
+  assert.is(shown('{{ if .a }}sw0rdfish{{ end }}'), '{{ if .a }}(hidden){{ end }}');
+  for (const text of ['{{ .a }}-redis-auth', 'vault:kv2/data/{{ .a }}#key', '<path:Team1/data/{{ .a }}#key>'])
+    assert.is(shown(text), text);
+});
+
+test("knows the copies of a Secret in a live object's annotations", () => {
+  const masker = new Masker();
+  const held = secret({ stringData: { a: 'swordfish' } });
+  const packed = gzipSync(JSON.stringify(held)).toString('base64');
+  masker.addObject(secret({ metadata: { annotations: { 'a.test/applied': packed, note: 'by hand' } } }));
+  const object = { apiVersion: 'a.test/v1', kind: 'Object' };
+  const annotations = { [LAST_APPLIED]: JSON.stringify({ ...object, spec: { held } }) };
+  masker.addObject({ ...object, metadata: { annotations } });
+  assert.is(masker.text(`${packed}, swordfish, by hand`), '(hidden), (hidden), by hand');
 });
 
 test("a key that removes a default, and a value in another map than a credential's name, are public", () => {

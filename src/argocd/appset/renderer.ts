@@ -1,4 +1,4 @@
-import { Masker } from '../../secrets/masker.ts';
+import { HIDDEN, Masker } from '../../secrets/masker.ts';
 import { suspectsIn } from '../../secrets/suspects.ts';
 import { NoAnswerError } from '../../util/errors.ts';
 import { isObject, own, type Json, type JsonObject } from '../../util/json.ts';
@@ -15,6 +15,13 @@ const OPTIONS: Record<string, MissingKey> = {
   'missingkey=zero': 'zero',
   'missingkey=error': 'error',
 };
+
+const STRING = /"(?:[^"\\\n]|\\.){0,1024}"|`[^`]{0,1024}`/g;
+/** One that is not closed, or holds what no action can, ends after its first word. */
+const ACTION = new RegExp(String.raw`\{\{(?:(?:${STRING.source}|:=|[\w .$|()=,-]){0,200}\}\}|-? ?[\w.$]{0,80})`, 'g');
+/** Eight characters and their quotes. */
+const MIN_HIDDEN_STRING = 10;
+const EXCERPT_LENGTH = 80;
 
 /** Argo CD's `Render.Replace`: fills in parameters, with Go templates if `goTemplate` is set and else with `{{ key }}`. */
 export class Renderer {
@@ -95,9 +102,10 @@ function substitute(template: string, parameters: JsonObject): string {
   return text + template.slice(at);
 }
 
-/** From the first action on, which leaves out the plain text of a long template. */
+/** Only its first actions, without their longer strings: any text in it may be a part of a password. */
 function excerpt(template: string): string {
-  const actions = template.slice(template.indexOf('{{'));
-  const shown = actions.slice(0, 80).split('\n')[0]!;
-  return shown === actions ? shown : `${shown}…`;
+  const actions = Array.from(template.matchAll(ACTION), ([action]) =>
+    action.replace(STRING, (it) => (it.length < MIN_HIDDEN_STRING ? it : `"${HIDDEN}"`)),
+  ).join('…');
+  return actions.length > EXCERPT_LENGTH ? `${actions.slice(0, EXCERPT_LENGTH)}…` : actions;
 }

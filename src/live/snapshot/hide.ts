@@ -20,7 +20,8 @@ const DIGEST_KEY = /checksum|hash|digest|fingerprint|sha-?(1|256|512)|md5/i;
 const DIGEST_VARIABLE = /(checksum|hash|digest|fingerprint|sha(1|256|512)|md5)$|^checksum/i;
 /** By itself, or under such a key in JSON. A commit in a URL or an image's tag is none. */
 const DIGEST = /^(\w+[:-])?[\da-f]{32,}$|(checksum|hash)": ?"[\da-f]{32}/i;
-const SETS_VALUES = /\b(valuesObject|parameters|plugin)\b|\bhelm\b.{0,4096}\bvalues\b/;
+const SETS_VALUES = /\b(valuesObject|parameters|plugin|jsonnet|stringData|Secret)\b|\bhelm\b.{0,4096}\bvalues\b/;
+const SOURCE_VALUES = new Set<string | number>(['helm', 'plugin', 'extVars', 'tlas']);
 const GENERATOR_VALUES = new Set<string | number>(['elements', 'elementsYaml', 'values']);
 /** The built-in templates compute these from certificates alone. */
 const PUBLIC_DIGEST_KEY = /^checksum\.certificates\//;
@@ -129,7 +130,7 @@ function chartValueMatcher({ apiVersion, kind, spec }: KubeObject): (path: Field
   return (path, value) => {
     if (path.includes('templatePatch')) return /helm|plugin/.test(String(value));
     const isOfGenerator = path[1] === 'generators' && path.some((step) => GENERATOR_VALUES.has(step));
-    return path.includes('helm') || path.includes('plugin') || (areFilledIn && isOfGenerator);
+    return path.some((step) => SOURCE_VALUES.has(step)) || (areFilledIn && isOfGenerator);
   };
 }
 

@@ -86,6 +86,17 @@ test("a generator's values are hidden if the template gives values to a chart", 
   assert.equal([elementIn({ values: '{{db}}' }), elementIn({ releaseName: '{{db}}' })], [HIDDEN, 'abc']);
 });
 
+test("a generator's values are hidden if they may go into a Secret or a Jsonnet program", () => {
+  for (const source of [
+    { kustomize: { patches: [{ patch: '[{op: add, path: /stringData/a, value: "{{db}}"}]' }] } },
+    { directory: { jsonnet: { extVars: [{ name: 'a', value: 'abc' }] } } },
+  ]) {
+    const spec = { generators: [{ list: { elements: [{ db: 'abc' }] } }], template: { spec: { source } } };
+    const set = { ...widget(spec), apiVersion: 'argoproj.io/v1alpha1', kind: 'ApplicationSet' };
+    assert.not.match(JSON.stringify(hide(set)), 'abc');
+  }
+});
+
 test("a checksum is hidden in any form, and an image's digest is not", () => {
   const hash = 'a1'.repeat(32);
   const env = [
