@@ -20,6 +20,7 @@ import { withDetails } from './details.ts';
 import { caveatsOf, mayHideChange, withoutUnsureDeletions } from './partial-render.ts';
 import { assumedFacts, asWarning, nonBlocking } from './guesses.ts';
 import { isUntouched } from './idle-edits.ts';
+import { lostSchemaMatcher } from './lost-schemas.ts';
 import { withoutNondeterministicFields } from './nondeterministic.ts';
 import { withoutOldNamelessObjects } from './nameless.ts';
 import { labelOf, latest, type Pair } from './pairs.ts';
@@ -182,8 +183,9 @@ async function reviewRenders(
     !isKustomized(pair, context) &&
     !changes.some(isDifference);
   if (isEmpty) skipped.push(about('it renders no object'));
-  const isRedefined = ({ ref }: Skipped): boolean =>
-    Boolean(ref && context.across.redefined.get(pair.head)?.includes(groupKindOf(ref)));
+  const lostItsSchema = lostSchemaMatcher(base, head);
+  const isRedefined = (it: Skipped): boolean =>
+    lostItsSchema(it) || Boolean(it.ref && context.across.redefined.get(pair.head)?.includes(groupKindOf(it.ref)));
   // Lost text in an edited file may be why the edit has no effect.
   if (isSame && findings.every((it) => it.inBase && !isAboutLostText(it))) {
     // An app that only another's change reaches says just what kept it from being judged.
@@ -191,8 +193,8 @@ async function reviewRenders(
       return { skipped: skipped.filter((it) => (!it.file && !it.object) || isRedefined(it)) };
     // A new folder below a directory source reaches it, and changes nothing in it.
     const isEdited = editsSources(pair) || context.changed.some((file) => isReadBy(pair, file));
-    if (!isEdited) return { skipped: omissions };
-    const doubts = [...omissions, ...unstable, ...(isEmpty ? skipped : [])];
+    if (!isEdited) return { skipped: [...omissions, ...skipped.filter(lostItsSchema)] };
+    const doubts = [...omissions, ...unstable, ...(isEmpty ? skipped : skipped.filter(lostItsSchema))];
     return { skipped: doubts, ...(doubts.length === 0 && { isUnaffected: true }) };
   }
 

@@ -17,6 +17,8 @@ import { misnamedIn } from '../repository/misnamed.ts';
 import { valueFilesOf } from '../repository/plans.ts';
 import type { Revision } from '../repository/revision.ts';
 import { isKustomizationName } from '../sources/kustomize/kustomization.ts';
+import { pluginValueFiles } from '../sync/plugin-values.ts';
+import { textAt } from '../util/field-path.ts';
 import { firstOf, groupBy } from '../util/group.ts';
 import { isEqual } from '../util/json.ts';
 import { memoised } from '../util/memoised.ts';
@@ -85,7 +87,12 @@ export async function unreadFiles(changed: readonly string[], deployments: Deplo
 /** Matches a YAML file beside a value file that an Application lists, or of its name in a neighbouring folder. */
 function valuesNeighbourMatcher({ apps, identity }: Deployment): (file: string) => boolean {
   const listed = apps.flatMap(({ plan: { application } }) =>
-    application ? sourcesOf(application.value).flatMap((it) => valueFilesOf(it, application.value, identity)) : [],
+    application
+      ? sourcesOf(application.value).flatMap((it) => [
+          ...valueFilesOf(it, application.value, identity),
+          ...(identity.isHere(textAt(it, 'repoURL')) ? pluginValueFiles(it) : []),
+        ])
+      : [],
   );
   const places = new Set(listed.flatMap((file) => [posix.dirname(file), placeAmongFolders(file)]));
   places.delete('.');
@@ -189,7 +196,8 @@ function couldBeDeployed(file: string, { revision, fileIndex }: Deployment): boo
   if (!files.has(file)) return true;
   if (isTestFileIn(revision.tree(), file)) return false;
   if (isKustomizationName(file) || isAppFileName(posix.basename(file)) || VALUES_FILE.test(file)) return true;
-  if (/\.(jsonnet|libsonnet)$/.test(file) || fileIndex.definitions.some((it) => it.file === file)) return true;
+  if (/\.(jsonnet|libsonnet|ya?ml\.hbs)$/.test(file) || fileIndex.definitions.some((it) => it.file === file))
+    return true;
   const folders = [...withFolders([posix.dirname(file)])];
   const chart = folders.find((folder) => files.has(posix.join(folder, 'Chart.yaml')));
   const isYaml = isManifestFileName(file) && !HIDDEN.test(file);

@@ -9,6 +9,7 @@ import { isKustomizationName, readKustomization } from '../sources/kustomize/kus
 import { unlessUnreadable } from '../util/errors.ts';
 import { dependenciesOf, withFolders } from './dependencies.ts';
 import { appsAmong, filesBelow, type Inputs } from './inputs.ts';
+import { pluginValuesAmong } from './plugin-values.ts';
 import type { Run } from './run.ts';
 import { classifyStandalone } from './standalone-files.ts';
 
@@ -33,9 +34,15 @@ export async function findChangedInputs(paths: readonly string[], run: Run): Pro
   const present = new Set(all);
   const removed = changed.filter((path) => !existsSync(join(root, path)));
   const existing = [...new Set([...given.filter((path) => present.has(path)), ...listersOf(removed, top.tree, all)])];
+  const standalone = classifyStandalone(existing, top.tree, all, dependencies, run, { namesPatches: true });
+  const manifests = new Set(standalone.files.map(({ source }) => source?.name));
+  const isUnread = (path: string): boolean =>
+    !manifests.has(top.tree.display(path)) && !dependencies.some((it) => it.includes(path));
+  const values = apps.length > 0 ? pluginValuesAmong(changed.filter(isUnread), top.tree, all) : [];
   return {
+    ...standalone,
     apps: apps.filter((_, index) => changed.some((path) => dependencies[index]!.includes(path))),
-    ...classifyStandalone(existing, top.tree, all, dependencies, run, { namesPatches: true }),
+    unrendered: [...(standalone.unrendered ?? []), ...values],
   };
 }
 

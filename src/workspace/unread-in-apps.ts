@@ -36,7 +36,10 @@ async function unreadIn(apps: readonly AppFolder[]): Promise<Skipped[]> {
   const all = await Promise.all(apps.map((app) => dependenciesOf(app, undefined, [], { withDisabled: true })));
   const read = new Dependencies(new Set(all.flatMap(({ paths }) => [...paths])));
   return folders.flatMap(({ tree, files }) => {
-    const unread = files.filter((file) => mayMatter(file) && !read.includes(file));
+    // A folder of `manifests` is read without its app files.
+    const unread = files.filter(
+      (file) => mayMatter(file) && (isAppFileName(posix.basename(file)) || !read.includes(file)),
+    );
     if (unread.length === 0) return [];
     const detector = new ManifestDetector(tree, files);
     const reasons = new Map<string, string>();

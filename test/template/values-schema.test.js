@@ -135,6 +135,14 @@ x-kubernetes-validations: [{rule: 'self.size >'}, {rule: self.szie > 1}, {rule: 
   assert.match(found.join('\n'), /invalid CEL.*\n.*did you mean size.*\n.*odd is not supported/);
 });
 
+test('a rule that needs an old value is a warning', async () => {
+  const { warnings } = await load("x-kubernetes-validations: [{rule: 'self == oldSelf'}, {rule: 'true'}]");
+  assert.equal(
+    warnings.map(({ message }) => message),
+    ['this rule never applies, since values have no oldSelf'],
+  );
+});
+
 test('a rule that costs too much does not pass', async () => {
   const schema = await load("x-kubernetes-validations: [{rule: 'self.a.all(x, self.a.exists(y, true))'}]");
   assert.match(resolve(schema, `a: [${Array(1100).fill(0).join()}]`).findings[0].message, 'costs too much');

@@ -1,14 +1,17 @@
 import { schemaError } from '../../app/findings.ts';
 import { hasRules } from '../../cel/rules.ts';
-import type { Finding } from '../../findings/finding.ts';
+import { warningAt, type Finding } from '../../findings/finding.ts';
 import { childSchema, type Schema } from '../../schema/schema.ts';
 import { allSchemas } from '../../schema/walk.ts';
+import { textAt } from '../../util/field-path.ts';
 import { didYouMean } from '../../util/suggest.ts';
-import { itemsOf, nodeAt, type Sourced } from '../../yaml/sourced.ts';
+import { itemsOf, locationOf, nodeAt, type Sourced } from '../../yaml/sourced.ts';
 import type { SchemaLinker } from './linker.ts';
 
-/** The CEL rules of a values schema that could never be evaluated. */
-export async function brokenRules(written: SchemaLinker['written']): Promise<Finding[]> {
+const NEVER_APPLIES = 'this rule never applies, since values have no oldSelf';
+
+/** The CEL rules of a values schema that could never be evaluated. Those that only never apply go to `warnings`. */
+export async function brokenRules(written: SchemaLinker['written'], warnings: Finding[]): Promise<Finding[]> {
   const ruled = [...written].filter(([schema]) => hasRules(schema));
   if (ruled.length === 0) return [];
   const { compile } = await import('../../cel/program.ts');
@@ -22,6 +25,13 @@ export async function brokenRules(written: SchemaLinker['written']): Promise<Fin
         'a rule cannot stand in a part that applies conditionally',
         'move it up, and put the condition in the rule',
       );
+    }
+    for (const item of itemsOf(node)) {
+      const program = compile(textAt(item.value, 'rule'));
+      if ('usesOldSelf' in program && program.usesOldSelf && !nodeAt(item, 'optionalOldSelf')?.value)
+        warnings.push(
+          warningAt(locationOf(item), 'invalid-schema', NEVER_APPLIES, "put it in the object's CRD or in a policy"),
+        );
     }
     const expressions = itemsOf(node).flatMap((rule) => ['rule', 'messageExpression'].map((it) => nodeAt(rule, it)));
     return expressions

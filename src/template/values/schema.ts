@@ -31,7 +31,7 @@ import { MAX_CHECKS, MAX_UNFOLDED, takesTooManyChecks, unfold } from './size.ts'
 export interface ValuesSchema {
   /** References are linked, and an object with `properties` is closed unless it says otherwise. */
   readonly schema: Schema;
-  /** About its files' YAML. */
+  /** About its files' YAML, and rules that never apply. */
   readonly warnings: readonly Finding[];
   /**
    * Merges a user's values, which may still hold nulls, over the defaults, and checks the result.
@@ -67,7 +67,7 @@ export async function loadValuesSchema(files: ValuesFiles, { isTrusted = false }
   const { written } = linker;
   stated.type ??= 'object';
   const schema = defaults ? withValuesFile(stated, defaults, written) : stated;
-  const broken = isTrusted ? [] : [...(await brokenPatterns(written)), ...(await brokenRules(written))];
+  const broken = isTrusted ? [] : [...(await brokenPatterns(written)), ...(await brokenRules(written, warnings))];
   throwIfAny([...linker.findings, ...undeclaredRequiredKeys(written), ...broken]);
   if (schema.type !== 'object')
     throwIfAny([schemaError(written.get(schema)!.get('type')!.node, 'the type of the values must be object')]);
