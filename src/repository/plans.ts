@@ -76,10 +76,11 @@ export async function planApplication(
     const dry = drySourceOf(application.value);
     const folders =
       dry && context.isHere(textAt(dry, 'repoURL')) ? [folderOf(dry)] : foldersOf(application.value, context);
-    const outside = folders.flatMap((path) => outsideInputs({ tree, path }));
-    for (const path of [...folders, ...outside, ...valueFiles, ...namedPaths(application.value, folders, tree)])
+    for (const path of [...folders, ...valueFiles, ...namedPaths(application.value, folders, tree)])
       tree.reads.add(path);
-    return { ...known, ...failedPlan(error) };
+    const named = new Dependencies(new Set(tree.reads));
+    for (const path of folders) for (const input of outsideInputs({ tree, path })) tree.reads.add(input);
+    return { ...known, ...failedPlan(error), named };
   }
 }
 

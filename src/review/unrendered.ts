@@ -17,7 +17,7 @@ import { writeJson } from '../yaml/json-text.ts';
 import { readYaml } from '../yaml/read.ts';
 import type { Pair } from './pairs.ts';
 import { settingsMatcher } from './settings-files.ts';
-import { isReadBy, reads } from './unreviewed.ts';
+import { reads } from './unreviewed.ts';
 
 export type Revisions = Record<'base' | 'head', Revision>;
 
@@ -33,7 +33,8 @@ export function fileChanges(pair: Pair, changed: readonly string[], revisions: R
   if (!pair.base || !pair.head) return [];
   const files = changed
     .filter((file) => isManifestFileName(file) && !/(^|\/)(templates|crds)\//.test(file))
-    .filter((file) => isReadBy(pair, file));
+    // What a folder only leads to is mostly shared, and another app may put it into a Secret.
+    .filter((file) => [pair.base!, pair.head!].some((app) => app.plan.named?.includes(file) ?? reads(app, file)));
   if (files.length === 0) return [];
   const sides = (['base', 'head'] as const).map((side) => {
     const [app, tree] = [pair[side]!, revisions[side].tree()];

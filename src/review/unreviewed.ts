@@ -18,6 +18,7 @@ import { valueFilesOf } from '../repository/plans.ts';
 import type { Revision } from '../repository/revision.ts';
 import { isKustomizationName } from '../sources/kustomize/kustomization.ts';
 import { pluginValueFiles } from '../sync/plugin-values.ts';
+import { VALUES_FILE_NAME } from '../template/folder.ts';
 import { textAt } from '../util/field-path.ts';
 import { firstOf, groupBy } from '../util/group.ts';
 import { isEqual } from '../util/json.ts';
@@ -196,9 +197,11 @@ function couldBeDeployed(file: string, { revision, fileIndex }: Deployment): boo
   if (!files.has(file)) return true;
   if (isTestFileIn(revision.tree(), file)) return false;
   if (isKustomizationName(file) || isAppFileName(posix.basename(file)) || VALUES_FILE.test(file)) return true;
-  if (/\.(jsonnet|libsonnet|ya?ml\.hbs)$/.test(file) || fileIndex.definitions.some((it) => it.file === file))
-    return true;
+  if (/\.(jsonnet|libsonnet)$/.test(file) || fileIndex.definitions.some((it) => it.file === file)) return true;
   const folders = [...withFolders([posix.dirname(file)])];
+  // Other tools use Handlebars too.
+  const marksOurs = (name: string): boolean => isAppFileName(name) || VALUES_FILE_NAME.test(name);
+  if (/\.ya?ml\.hbs$/i.test(file) && revision.storage.list(folders[0]!).some(marksOurs)) return true;
   const chart = folders.find((folder) => files.has(posix.join(folder, 'Chart.yaml')));
   const isYaml = isManifestFileName(file) && !HIDDEN.test(file);
   if (chart !== undefined && (isYaml || CHART_PART.test(posix.relative(chart, file)))) return true;

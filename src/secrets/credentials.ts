@@ -59,7 +59,8 @@ function named(key: string, value: Json | undefined, inOtherText?: (text: string
       named(flagBefore(value, index) ?? key, item, inOtherText),
     );
   if (isObject(value)) {
-    const label = CREDENTIAL_KEY.test(key) ? key : (labelOf(value, marksCredential) ?? key);
+    // An operation of a patch has a path for a name.
+    const label = CREDENTIAL_KEY.test(key) ? key : (labelOf(value, marksCredential) ?? (textAt(value, 'path') || key));
     const nameOf = (inner: string): string => {
       // A plugin's parameter has its text under `string`, and a header may have several.
       if (isValueKey(inner) || inner === 'string' || (inner === 'values' && AUTHORIZATION_KEY.test(label)))

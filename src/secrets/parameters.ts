@@ -3,7 +3,7 @@ import { textAt, valueAt } from '../util/field-path.ts';
 import type { Json, JsonObject } from '../util/json.ts';
 import { isSlipOrCaseOf } from '../util/suggest.ts';
 
-const LABEL_KEYS = ['name', 'Name', 'key', 'Key', 'path'];
+const LABEL_KEYS = ['name', 'Name', 'key', 'Key'];
 
 /** The flag whose value an argument is, as in `[--password, hunter2]`. */
 export function flagBefore(args: readonly Json[], index: number): string | undefined {
@@ -20,7 +20,7 @@ export function isValueKey(key: string): boolean {
   return key === 'value' || (key !== 'values' && isSlipOrCaseOf(key, 'value'));
 }
 
-/** The name that a map gives to its `value`, as a variable, a header or an operation of a patch does. Of several, one that `marks` it. */
+/** The name that a map gives to its `value`, as a variable or a header does. Of several, one that `marks` it. */
 export function labelOf(map: JsonObject, marks: (name: string) => boolean): string | undefined {
   const labels = LABEL_KEYS.map((key) => map[key]).filter((it) => typeof it === 'string');
   return labels.find(marks) ?? (textAt(map, 'name') || undefined);

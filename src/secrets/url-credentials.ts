@@ -29,11 +29,14 @@ const MYSQL_LOGIN_WITH_SPACE = new RegExp(
 );
 const ORACLE_LOGIN = /(jdbc:oracle:\w{1,8}:[^\s/@]{1,128}\/)("[^"\n]{1,256}"|\S{1,256})@/g;
 
-/** The connection strings of ADO.NET, ODBC, libpq and .NET's Redis client are no URLs, and are known by the server on the same line. */
-const SERVER = String.raw`(?:\b(?:server|data source|host(?:addr)?) ?=|\w:\d{4,5}(?=,\w{1,40}=))`;
+/** .NET's Redis client takes `host:6379,ssl=true,password=…`. */
+const REDIS_OPTION = /(,password=)(?<=\w:\d{4,5},\S{1,300})((?:(?!,\w{1,40}=)[^\s"']){1,256})/gi;
+
+/** The connection strings of ADO.NET, ODBC and libpq are no URLs, and are known by the server on the same line. */
+const SERVER = String.raw`\b(?:server|data source|host(?:addr)?) ?=`;
 const KEYWORD_VALUE = String.raw`'[^'\n]{1,256}'|"[^"\s][^"\n]{0,256}"(?=;|$)|\{[^}\n]{1,256}\}+|(?<=;\s?\w+=)[^;"\n]{1,256}(?=;|$)|[^\s;"']{1,256}`;
 const KEYWORD_PASSWORD = new RegExp(
-  String.raw`(\b(?:password|pwd)(?:[ \t]{1,40}=[ \t]{0,40}|=))(?:(?<=${SERVER}.{1,300})|(?=.{1,300}${SERVER}))(${KEYWORD_VALUE})`,
+  String.raw`(\b(?:password|pwd)(?:[ \t]{1,40}=(?![=>~])[ \t]{0,40}|=))(?:(?<=${SERVER}.{1,300})|(?=.{1,300}${SERVER}))(${KEYWORD_VALUE})`,
   'gim',
 );
 /** Scripts and programs have such lines too: with a variable, a placeholder, a file's path or an argument. */
@@ -59,7 +62,9 @@ function driverPasswordsIn(text: string): TextSpan[] {
   const logins = (hasLogin ? [MYSQL_LOGIN, MYSQL_LOGIN_WITH_SPACE, ORACLE_LOGIN] : [])
     .flatMap((login) => [...text.matchAll(login)])
     .filter(([, , password = '']) => !REFERENCE.test(password));
-  const keywords = [...text.matchAll(KEYWORD_PASSWORD)].filter(([, , password = '']) => !CODE.test(password));
+  const keywords = [...text.matchAll(KEYWORD_PASSWORD), ...text.matchAll(REDIS_OPTION)].filter(
+    ([, , password = '']) => !CODE.test(password),
+  );
   return [...logins, ...keywords].map(spanOfValue);
 }
 

@@ -353,6 +353,18 @@ test('a skipped app is named when a base, a library or the target of a link chan
   }
 });
 
+test("a skipped app does not show its library's values", async () => {
+  const dependencies = [{ name: 'lib', version: '1.0.0', repository: 'file://../lib' }];
+  const files = {
+    'web.json': application('web', { path: 'web', plugin: { name: 'vault' } }),
+    'web/Chart.yaml': { apiVersion: 'v2', name: 'web', version: '1.0.0', dependencies },
+    'lib/Chart.yaml': { apiVersion: 'v2', name: 'lib', version: '1.0.0' },
+    'lib/values.yaml': 'seed: a',
+  };
+  const review = await reviewChange(files, { 'lib/values.yaml': `seed: ${MARK}` });
+  assert.equal([unreviewedIn(review), leakIn(review.stdout)], [['lib/values.yaml'], undefined]);
+});
+
 test('what may go into a Secret is not shown for a set or a skipped app', async () => {
   const matrix = (seed) =>
     set({ matrix: { generators: [{ clusters: {} }, { list: { elements: [{ env: 'a', seed }] } }] } });

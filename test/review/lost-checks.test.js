@@ -58,7 +58,7 @@ test('an upgrade to a version without schemas is named', async () => {
 
 test("a template's file that no app reads, and YAML beside the plugin's values, are not reviewed", async () => {
   const change = { 'sites/east.yml': 'a: {size: 3}', 'web/b.yaml.hbs': configMap('b') };
-  const { unreviewed } = await reviewChange(WITH_VALUES, change);
+  const { unreviewed } = await reviewChange(WITH_VALUES, { ...change, 'tools/a.yaml.hbs': 'a: {{b}}' });
   assert.equal(
     unreviewed.map(({ file }) => file),
     Object.keys(change),

@@ -245,7 +245,8 @@ test("an ApplicationSet's error quotes its template's actions, and no text in or
   for (const [value, shown] of [
     [`db://{{.user}}:${MARK}@{{ .host }}`, '{{.user}}…{{ .host }}'],
     [`db://{{.user}:${MARK}@{{ .host }}`, '{{.user…{{ .host }}'],
-    [`{{ .seed | default "${MARK}-a" }}`, '{{ .seed | default "(hidden)" }}'],
+    [`{{ .seed | default "${MARK}-a" }}`, '{{ .seed | default (hidden) }}'],
+    [`{{ index .labels "team" }}{{${MARK}\n{{ ${MARK} }}`, '{{ index .labels "team" }}…{{…'],
   ]) {
     const { spec, ...rest } = application('web', { path: 'web', helm: { parameters: [{ name: 'a', value }] } });
     const set = {

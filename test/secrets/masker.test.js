@@ -789,7 +789,7 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'https://a.blob.example.com/b?sv=1&sig=SECRET',
     'Server=db;User Id=sa;Password=SECRET;Encrypt=true',
     'Pwd=SECRET;Data Source=db',
-    'redis:6379,password=SECRET',
+    'redis:6379,password=SECRET,ssl=true',
     'a.example.com:6380,ssl=True,password=SECRET',
     'host=db password=SECRET sslmode=require',
     'host = db password = SECRET',
@@ -811,6 +811,8 @@ test('hides the password of a URL that lost a slash as a path, and of connection
   for (const password of ['{a;b}', "it's", 'a&b', 'a\\b', '&a', 'a&#b', 'a\\-b', 'a"b'])
     assert.is(new Masker().text(`'jdbc:a://db;password=${password}'`), "'jdbc:a://db;password=(hidden)'");
   for (const text of [
+    'redis:6379,password=,ssl=true',
+    'if host == "" or password == ""',
     'jdbc:oracle:thin:@//db/shop',
     'app:$(PASSWORD)@tcp(db:3306)/shop',
     'C:/users:a@b',

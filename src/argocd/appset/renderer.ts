@@ -17,10 +17,13 @@ const OPTIONS: Record<string, MissingKey> = {
 };
 
 const STRING = /"(?:[^"\\\n]|\\.){0,1024}"|`[^`]{0,1024}`/g;
-/** One that is not closed, or holds what no action can, ends after its first word. */
-const ACTION = new RegExp(String.raw`\{\{(?:(?:${STRING.source}|:=|[\w .$|()=,-]){0,200}\}\}|-? ?[\w.$]{0,80})`, 'g');
-/** Eight characters and their quotes. */
-const MIN_HIDDEN_STRING = 10;
+/** What may be a password: any default, a long number, and a string that is unlike a key. */
+const LITERAL = new RegExp(String.raw`(default )?(${STRING.source}|\b\d{4,})`, 'g');
+/** One that is not closed, or holds what no action can, ends after its first field. */
+const ACTION = new RegExp(
+  String.raw`\{\{(?:(?:${STRING.source}|:=|[\w .$|()=,-]){0,200}\}\}|(?:-? ?\.[\w.]{0,80})?)`,
+  'g',
+);
 const EXCERPT_LENGTH = 80;
 
 /** Argo CD's `Render.Replace`: fills in parameters, with Go templates if `goTemplate` is set and else with `{{ key }}`. */
@@ -102,10 +105,13 @@ function substitute(template: string, parameters: JsonObject): string {
   return text + template.slice(at);
 }
 
-/** Only its first actions, without their longer strings: any text in it may be a part of a password. */
+/** The actions on the first line that has any. The text between them may be a part of a password. */
 function excerpt(template: string): string {
-  const actions = Array.from(template.matchAll(ACTION), ([action]) =>
-    action.replace(STRING, (it) => (it.length < MIN_HIDDEN_STRING ? it : `"${HIDDEN}"`)),
+  const [line, nextLine] = template.slice(template.indexOf('{{')).split('\n', 2);
+  const actions = Array.from(line!.matchAll(ACTION), ([action]) =>
+    action.replace(LITERAL, (whole, before: string = '', literal: string) =>
+      !before && /^"[a-z./_-]*"$/.test(literal) ? whole : before + HIDDEN,
+    ),
   ).join('…');
-  return actions.length > EXCERPT_LENGTH ? `${actions.slice(0, EXCERPT_LENGTH)}…` : actions;
+  return actions.length > EXCERPT_LENGTH || nextLine ? `${actions.slice(0, EXCERPT_LENGTH)}…` : actions;
 }

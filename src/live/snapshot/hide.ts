@@ -20,7 +20,7 @@ const DIGEST_KEY = /checksum|hash|digest|fingerprint|sha-?(1|256|512)|md5/i;
 const DIGEST_VARIABLE = /(checksum|hash|digest|fingerprint|sha(1|256|512)|md5)$|^checksum/i;
 /** By itself, or under such a key in JSON. A commit in a URL or an image's tag is none. */
 const DIGEST = /^(\w+[:-])?[\da-f]{32,}$|(checksum|hash)": ?"[\da-f]{32}/i;
-const SETS_VALUES = /\b(valuesObject|parameters|plugin|jsonnet|stringData|Secret)\b|\bhelm\b.{0,4096}\bvalues\b/;
+const SETS_VALUES = /\b(valuesObject|parameters|plugin|extVars|tlas)\b|\bhelm\b.{0,4096}\bvalues\b/;
 const SOURCE_VALUES = new Set<string | number>(['helm', 'plugin', 'extVars', 'tlas']);
 const GENERATOR_VALUES = new Set<string | number>(['elements', 'elementsYaml', 'values']);
 /** The built-in templates compute these from certificates alone. */
@@ -126,7 +126,8 @@ function isDigest(object: JsonObject, path: FieldPath, value: Scalar): boolean {
 function chartValueMatcher({ apiVersion, kind, spec }: KubeObject): (path: FieldPath, value: Scalar) => boolean {
   if (kind === 'HelmRelease') return (path) => path[1] === 'values';
   if (groupOf(apiVersion) !== 'argoproj.io') return () => false;
-  const areFilledIn = SETS_VALUES.test(writeJson(spec ?? null));
+  const sources = ['source', 'sources'].map((key) => valueAt(spec, ['template', 'spec', key]) ?? null);
+  const areFilledIn = SETS_VALUES.test(writeJson(spec ?? null)) || /\b(stringData|Secret)\b/.test(writeJson(sources));
   return (path, value) => {
     if (path.includes('templatePatch')) return /helm|plugin/.test(String(value));
     const isOfGenerator = path[1] === 'generators' && path.some((step) => GENERATOR_VALUES.has(step));

@@ -45,5 +45,5 @@ function textsOf(chart: Chart): string[] {
 /** Values often speak of capabilities in their comments. */
 function actionsOf(values: string): string {
   if (!values.includes('.Capabilities')) return '';
-  return Array.from(actionsIn(values.replace(/^[ \t]*#.*/gm, '')), ([action]) => action).join('\n');
+  return Array.from(actionsIn(values.replace(/(?<!\S)#.*/g, '')), ([action]) => action).join('\n');
 }

@@ -87,14 +87,17 @@ test("a generator's values are hidden if the template gives values to a chart", 
 });
 
 test("a generator's values are hidden if they may go into a Secret or a Jsonnet program", () => {
+  const snapshotOf = (spec) => {
+    const set = widget({ generators: [{ list: { elements: [{ db: 'abc' }] } }], template: { spec } });
+    return JSON.stringify(hide({ ...set, apiVersion: 'argoproj.io/v1alpha1', kind: 'ApplicationSet' }));
+  };
   for (const source of [
     { kustomize: { patches: [{ patch: '[{op: add, path: /stringData/a, value: "{{db}}"}]' }] } },
     { directory: { jsonnet: { extVars: [{ name: 'a', value: 'abc' }] } } },
   ]) {
-    const spec = { generators: [{ list: { elements: [{ db: 'abc' }] } }], template: { spec: { source } } };
-    const set = { ...widget(spec), apiVersion: 'argoproj.io/v1alpha1', kind: 'ApplicationSet' };
-    assert.not.match(JSON.stringify(hide(set)), 'abc');
+    assert.not.match(snapshotOf({ source }), 'abc');
   }
+  assert.match(snapshotOf({ ignoreDifferences: [{ kind: 'Secret' }] }), 'abc');
 });
 
 test("a checksum is hidden in any form, and an image's digest is not", () => {
