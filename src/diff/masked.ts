@@ -1,8 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import type { KubeObject } from '../kube/object.ts';
 import { credentialsUnder } from '../secrets/credentials.ts';
+import { credentialsOnLines } from '../secrets/credentials-in-text.ts';
 import { HIDDEN, Masker } from '../secrets/masker.ts';
 import { flagBefore } from '../secrets/parameters.ts';
+import { readsAsName } from '../secrets/suspects.ts';
 import { parsePath } from '../util/field-path.ts';
 import { isObject, type Json } from '../util/json.ts';
 import type { Change, FieldChange } from './change.ts';
@@ -65,6 +67,7 @@ export function formerSecretsIn({ fields }: Change, masker: Masker, live?: KubeO
     ...(masker.hasWriteOnly ? formerSecrets(field, flagValues, masker) : []),
     ...keptInSecret(field, masker),
     ...replacedCopies(field, masker),
+    ...droppedCredentials(field, masker),
     ...(field.to === undefined && typeof field.from === 'object' ? credentialsUnder('', field.from) : []),
   ]);
 }
@@ -88,6 +91,15 @@ function replacedCopies({ from, to }: FieldChange, masker: Masker): string[] {
     if (end === undefined || line.length - start.length - end.length < MIN_COPY_LENGTH) return [];
     return old.startsWith(start) && old.endsWith(end) ? old.slice(start.length, old.length - end.length) : [];
   });
+}
+
+/** Those that a text no longer names, unless it shows new ones in their place. They may still be in use. */
+function droppedCredentials({ from, to = '' }: FieldChange, masker: Masker): string[] {
+  if (typeof from !== 'string' || typeof to !== 'string') return [];
+  const before = new Set(credentialsOnLines(from).filter((it) => !readsAsName(it)));
+  const dropped = [...before].filter((it) => !to.includes(it));
+  const isShown = (it: string): boolean => !before.has(it) && !readsAsName(it) && masker.text(it) === it;
+  return dropped.length > 0 && credentialsOnLines(to).some(isShown) ? [] : dropped;
 }
 
 /** A password that moves from a variable into a Secret is not rendered any more, and is still in use. */

@@ -141,7 +141,7 @@ export class Masker {
     const mayHoldSecret = isSecret || (isCustomResource(object) && object.spec === undefined);
     const before = mayHoldSecret && isObject(object.metadata) && lastApplied(object as KubeObject);
     if (isSecret) for (const it of before ? [object, before] : [object]) this.#addSecret(withoutPublicEntries(it));
-    else if (before) this.#addEmbedded(embeddedSecrets(before));
+    else if (before) this.addObject(before);
   }
 
   /** Values may hold whole objects and keys, as a custom resource does. */

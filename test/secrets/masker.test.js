@@ -656,9 +656,11 @@ test("knows the copies of a Secret in a live object's annotations", () => {
   const packed = gzipSync(JSON.stringify(held)).toString('base64');
   masker.addObject(secret({ metadata: { annotations: { 'a.test/applied': packed, note: 'by hand' } } }));
   const object = { apiVersion: 'a.test/v1', kind: 'Object' };
-  const annotations = { [LAST_APPLIED]: JSON.stringify({ ...object, spec: { held } }) };
+  const annotations = {
+    [LAST_APPLIED]: JSON.stringify({ ...object, spec: { held, key: { kty: 'EC', d: 'private' } } }),
+  };
   masker.addObject({ ...object, metadata: { annotations } });
-  assert.is(masker.text(`${packed}, swordfish, by hand`), '(hidden), (hidden), by hand');
+  assert.is(masker.text(`${packed}, swordfish, private, by hand`), '(hidden), (hidden), (hidden), by hand');
 });
 
 test("a key that removes a default, and a value in another map than a credential's name, are public", () => {
@@ -718,6 +720,33 @@ test('a diff says that a secret in a text changes beside a visible edit', async 
   const diff = async (file) => (await keelson(['diff', file, '--live', 'old.yaml'], { cwd })).stdout;
   assert.match(await diff('both.yaml'), 'data.a  also changed where a secret is hidden\n');
   assert.match(await diff('size.yaml'), 'data.a\n');
+});
+
+test('a diff hides a password that a text drops, and shows one that stays in sight', async () => {
+  const map = (line) => ({
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { name: 'a' },
+    data: { a: `a: 1\n${line}` },
+  });
+  const diff = async (line) => {
+    const cwd = scratch({ 'old.json': map('password: sw0rdfish'), 'new.json': map(line) });
+    return (await keelson(['diff', 'new.json', '--live', 'old.json'], { cwd })).stdout;
+  };
+  assert.match(await diff('existingSecret: db'), '- password: (hidden)');
+  assert.match(await diff('password: b4rracuda'), '- password: sw0rdfish');
+});
+
+test("the plugin's parameters leave out a Secret and a variable among the values", async () => {
+  const other = { held: secret({ stringData: { a: 'sw0rdfish' } }), env: { name: 'TOKEN', value: 'sw0rdfish2' } };
+  const cwd = scratch({
+    'keelson.yaml': { version: 1, namespace: 'a', components: { web: { template: './t', values: { other } } } },
+    't/values.yaml': { other: {} },
+    't/a.yaml.hbs': 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n',
+  });
+  const { stdout } = await keelson(['argocd', 'parameters'], { cwd });
+  assert.match(stdout, 'TOKEN');
+  assert.not.match(stdout, 'sw0rdfish');
 });
 
 test("hides an exported Application's earlier password, and a Secret that ran into a ConfigMap", async () => {

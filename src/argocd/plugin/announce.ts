@@ -105,11 +105,12 @@ async function publicValues(component: Component, app: App, run: Run): Promise<[
   const template = await templateOf(component, app, run.templates);
   const { values } = template.values.resolve(sourcedMap(entriesOf(component.values), component.key));
   const secrets = new Set(learnWriteOnly(values, template.values.schema, run.masker));
+  run.masker.addValue(credentialsUnder('', values.value));
+  run.masker.addHeldBy(values.value);
   const leaves = (node: Sourced, path: FieldPath): [string, string][] => {
     const { value } = node;
     if (secrets.has(node) || run.masker.holds(node) || path.includes('$live')) return [];
     if (isObject(value)) return [...entriesOf(node)].flatMap(([key, entry]) => leaves(entry.node, [...path, key]));
-    run.masker.addValue(credentialsUnder(String(path.at(-1)), value));
     return typeof value === 'object' || String(value).includes('\n') ? [] : [[formatPath(path), String(value)]];
   };
   return leaves(values, [component.name]);
