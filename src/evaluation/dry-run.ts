@@ -14,6 +14,8 @@ import { about } from '../kube/reference.ts';
 import { definedKind, isCrd } from '../schema/crd.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { respectsIgnored } from '../sync/application.ts';
+import { runsInSync } from '../sync/hooks.ts';
+import { isHook } from '../sync/options.ts';
 import { FIELD_MANAGER } from '../sync/tracking.ts';
 import { isEqual, isObject, own, put, type JsonObject } from '../util/json.ts';
 
@@ -40,7 +42,7 @@ export async function dryRunWrites(
   cluster: Cluster,
   masker: Masker,
 ): Promise<{ changes: Map<Change, Change>; skipped: Skipped[] }> {
-  const attempts = all.filter(({ change }) => change.action === 'create' || change.action === 'update');
+  const attempts = all.filter((it) => it.change.action === 'update' || creates(it));
   const pending = pendingIn(attempts);
   // The transport bounds how many are under way.
   const answers = await Promise.all(attempts.map((attempt) => ask(attempt, pending, cluster, masker)));
@@ -53,9 +55,14 @@ export async function dryRunWrites(
   return result;
 }
 
+/** A hook that has come and gone is `kept`, and each sync creates it again. */
+function creates({ change, write: { desired, live } }: Attempt): boolean {
+  return change.action === 'create' || (change.action === 'kept' && !live && isHook(desired) && runsInSync(desired));
+}
+
 function pendingIn(attempts: readonly Attempt[]): Pending {
-  const created = attempts.flatMap(({ change, options }) => [
-    ...(change.action === 'create' ? [nameInMessages(change.kind, change.name)] : []),
+  const created = attempts.flatMap(({ change, write, options }) => [
+    ...(write.live ? [] : [nameInMessages(change.kind, change.name)]),
     ...(options.policy?.options.includes('CreateNamespace=true')
       ? [nameInMessages('Namespace', change.namespace ?? '')]
       : []),

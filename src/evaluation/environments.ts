@@ -7,6 +7,7 @@ import { renderWhole } from '../workspace/render.ts';
 import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import { clusterContexts } from './context.ts';
+import { emptySkip } from './evaluate.ts';
 import type { DiffResult } from './sync.ts';
 
 /** The changes that lead from the environment `other` to the run's own. The result holds no secret. */
@@ -25,7 +26,7 @@ export async function diffEnvironments(path: string, other: string, run: Run): P
   return {
     changes: changes.map((change) => masked(change, run.masker)),
     findings: run.report([...ours, ...theirs].flatMap((it) => it.findings)),
-    skipped: [],
+    skipped: ours.flatMap((it, index) => (theirs[index]!.manifests.length === 0 ? emptySkip(it) : [])),
   };
 }
 

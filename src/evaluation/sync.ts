@@ -26,6 +26,7 @@ import { placeOfApp, pruneWarnings } from './argocd/prune-warnings.ts';
 import { rejectRefused } from './argocd/refusals.ts';
 import type { ReviewedSyncOptions } from './sync-options.ts';
 import { EXCLUDED, scopeOf, type SyncScope } from './sync-scope.ts';
+import { terminatingSkips } from './terminating.ts';
 
 export interface DiffResult extends Verdict {
   /** Every object, changed or not. */
@@ -163,6 +164,10 @@ async function evaluateSync(
     inexact: [
       ...unknown.map((object) => ({ ...about(object), reason: 'its live state was not read' })),
       ...flatMap(writes, ({ write }) => write.skipped),
+      ...terminatingSkips(
+        writes.map(({ write }) => write),
+        view.objects,
+      ),
       ...namespace.skipped,
       ...pruned.skipped,
       ...scope.skipped,

@@ -56,6 +56,14 @@ export function lacksImage(desired: KubeObject): boolean {
   return containers('containers').length === 0 || all.some(({ image }) => image === undefined);
 }
 
+/** Whether the live object has another replica count than the one that is rendered and not ignored. */
+export function isScaledOtherwise(desired: KubeObject, live: KubeObject | undefined): boolean {
+  const path = ['spec', 'replicas'];
+  const wanted = valueAt(desired, path);
+  if (!live || typeof wanted !== 'number' || !podPathOf(desired) || isIgnored(desired, path)) return false;
+  return wanted !== valueAt(live, path);
+}
+
 function isIgnored(desired: KubeObject, field: FieldPath): boolean {
   const covers = (pointer: string): boolean => `${toPointer(field)}/`.startsWith(`${pointer}/`);
   return isCreateOnce(desired) || ignoredPointers(desired).some(covers);

@@ -12,7 +12,7 @@ import { conditionOf, withMessage, type Health, type HealthStatus } from './heal
 import { healthOf } from './health.ts';
 import { whyPodIsStuck } from './pod-health.ts';
 import { readPods, type Pods } from './pods.ts';
-import { compareRunning, lacksImage, type Rollout, type StaleContainer } from './running.ts';
+import { compareRunning, isScaledOtherwise, lacksImage, type Rollout, type StaleContainer } from './running.ts';
 
 export interface ObjectStatus {
   apiVersion: string;
@@ -39,6 +39,8 @@ export interface StatusResult {
 
 export type Readiness = Omit<StatusResult, 'findings'>;
 
+const OTHER_SCALE = 'its live replicas are not the rendered ones, which are not waited for: an autoscaler may set them';
+
 export async function readStatus(all: readonly RenderedApp[], cluster: Cluster, masker: Masker): Promise<Readiness> {
   const wanted = all
     .flatMap((app) => objectsOf(withNamespace(app, app.facts.namespace ?? cluster.namespace)))
@@ -58,6 +60,9 @@ export async function readStatus(all: readonly RenderedApp[], cluster: Cluster, 
       ...wanted
         .filter(lacksImage)
         .map((it) => ({ ...about(it), reason: 'a container or its image is missing, so what runs was not compared' })),
+      ...wanted
+        .filter((it) => isScaledOtherwise(it, counterpartIn(live, it)))
+        .map((it) => ({ ...about(it), reason: OTHER_SCALE })),
       ...wanted
         .filter((it, index) => objects[index]!.health === null && mayHaveRuleInArgocd(it))
         .map((it) => ({ ...about(it), reason: 'keelson has no health rule for its kind, and Argo CD may have one' })),

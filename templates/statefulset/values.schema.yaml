@@ -233,7 +233,7 @@ properties:
         default: false
       annotations:
         $ref: "#/$defs/strings"
-        description: Its annotations.
+        description: Its annotations. They have no effect without `create`.
   serviceAccount:
     description: The pods' identity.
     type: object
@@ -252,7 +252,7 @@ properties:
         type: boolean
       annotations:
         $ref: "#/$defs/strings"
-        description: Its annotations.
+        description: Its annotations. They have no effect without `create`.
   rbac:
     description: What the ServiceAccount may do. By default nothing.
     type: object

@@ -126,6 +126,33 @@ test('review --cluster --dry-run asks the server about a rule on the user', asyn
   assert.equal([asked.code, reasons(asked)], [3, []]);
 });
 
+test('--dry-run asks the server about a hook that is not there', async ({ cluster, run }) => {
+  for (const [phase, expected] of [
+    ['PreSync', 3],
+    ['PostDelete', 0],
+  ]) {
+    const hook = settings({}, 'secret');
+    hook.metadata.annotations = {
+      'argocd.argoproj.io/hook': phase,
+      'argocd.argoproj.io/hook-delete-policy': 'HookSucceeded',
+    };
+    const { code } = await keelson(...run('diff', hook, '--kubeconfig', cluster.kubeconfig, '--dry-run'));
+    assert.is(code, expected);
+  }
+});
+
+test('what is being deleted is named, and what would be created in it', async ({ cluster, run, reader }) => {
+  await install(cluster, [namespace({}, 'old')]);
+  await cluster.request('DELETE', '/api/v1/namespaces/old');
+  const map = { ...settings({}), metadata: { name: 'a', namespace: 'old' } };
+  assert.is((await cluster.request('POST', '/api/v1/namespaces/old/configmaps', map)).status, 403);
+  for (const [object, reason] of [
+    [namespace({}, 'old'), /^it is being deleted/],
+    [map, /^its namespace is being deleted/],
+  ])
+    assert.match(reasons((await keelsonJson(...run('diff', object, ...reader))).report).join(), reason);
+});
+
 test('the guard vetoes nothing for admission', async ({ cluster }) => {
   const identity = (await cluster.request('GET', '/api/v1/namespaces/kube-system')).body.metadata.uid;
   const cwd = scratch({

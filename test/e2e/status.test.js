@@ -330,4 +330,13 @@ test('status and snapshot say that an app renders nothing, and pass on its warni
   assert.equal([report.findings.map(({ file }) => file), report.skipped.length], [['a.yaml'], 1]);
 });
 
+test('a replica count that is not live is named, unless it is ignored', async ({ cluster }) => {
+  const scaled = workload('StatefulSet', 'scaled', '1');
+  await send(cluster, 'POST', `${APPS}/statefulsets`, { ...scaled, spec: { ...scaled.spec, replicas: 0 } });
+  const skippedFor = async (object) => (await keelsonJson(asReader(cluster), inputOf(object))).report.skipped;
+  assert.match((await skippedFor(scaled))[0].reason, 'its live replicas are not the rendered ones');
+  scaled.metadata.annotations = { 'keelson/ignore': '/spec/replicas' };
+  assert.equal(await skippedFor(scaled), []);
+});
+
 test.run();

@@ -88,4 +88,20 @@ test('one page of a list is not taken for the whole cluster', async () => {
   assert.equal(await reasons(['diff'], '--live', page.replace('next', '""')), []);
 });
 
+test('live state that holds different copies of an object is named', async () => {
+  assert.match((await reasons(['diff'], '--live', `${configMap('a')}---\n${configMap('a', 'b')}`)).join(), 'copies');
+  assert.equal(await reasons(['diff'], '--live', `${configMap('a')}---\n${configMap('a')}`), []);
+});
+
+test('two environments that render nothing are not said to be the same', async () => {
+  const components = { a: { template: 'route@1', values: { service: 'a', host: 'a.test', termination: 'edge' } } };
+  const app = { version: 1, namespace: 'a', apiVersions: [], components, environments: { a: {}, b: {} } };
+  const cwd = scratch({ 'keelson.yaml': app });
+  const { report } = await keelsonJson(['diff', '.', '--env', 'a', '--against-env', 'b'], { cwd });
+  assert.equal(
+    report.skipped.map(({ reason }) => reason),
+    ['it renders no object'],
+  );
+});
+
 test.run();

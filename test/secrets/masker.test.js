@@ -726,7 +726,7 @@ test('a diff hides a password that a text drops, and shows one that stays in sig
   const map = (line) => ({
     apiVersion: 'v1',
     kind: 'ConfigMap',
-    metadata: { name: 'a' },
+    metadata: { name: 'a', namespace: 'a' },
     data: { a: `a: 1\n${line}` },
   });
   const diff = async (line) => {

@@ -4,14 +4,14 @@ import { lockKey } from '../../app/lock-file.ts';
 import type { MissingPrerequisites } from '../../diff/options.ts';
 import { FileError, NoAnswerError } from '../../util/errors.ts';
 import type { Skipped } from '../../findings/finding.ts';
-import { byIdentity, counterpartIn, type KubeObject } from '../../kube/object.ts';
+import { byIdentity, counterpartIn, describeObject, identityOf, type KubeObject } from '../../kube/object.ts';
 import { joinOutputs } from '../../kube/output.ts';
 import { isManifestFileName, toManifests } from '../../kube/read.ts';
 import { about } from '../../kube/reference.ts';
 import { loadCatalog } from '../../schema/catalog.ts';
 import { isCrd } from '../../schema/crd.ts';
 import { textAt } from '../../util/field-path.ts';
-import { own } from '../../util/json.ts';
+import { isEqual, own } from '../../util/json.ts';
 import { objectsOf } from '../../workspace/rendered.ts';
 import type { Run } from '../../workspace/run.ts';
 import { readYaml } from '../../yaml/read.ts';
@@ -65,7 +65,12 @@ async function readSaved(file: string, run: Run): Promise<Saved> {
   const saved = joinOutputs([{ manifests: [], findings }, ...written.map(toManifests)]);
   for (const manifest of saved.manifests) run.masker.addManifest(manifest);
   run.expectWhole(saved.findings);
-  return objectsOf(saved);
+  const objects = objectsOf(saved);
+  const last = byIdentity(objects);
+  const repeated = objects.find((it) => it.metadata.name && !isEqual(it, last.get(identityOf(it))));
+  if (repeated)
+    run.skip(file, `it holds different copies of an object, such as ${describeObject(repeated)}; the last counts`);
+  return objects;
 }
 
 function snapshotState(snapshot: Snapshot): LiveState {
