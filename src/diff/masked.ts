@@ -12,6 +12,8 @@ import { maskedContent } from './content.ts';
 
 /** A shorter value of a Secret is often a user's or a database's name. */
 export const MIN_COPY_LENGTH = 9;
+/** Long enough not to turn up by chance in another line. */
+const NO_CODE_OR_PATH = /^(?!\/)[^\s([]{8,}$/;
 const BASE64 = /^\s*[A-Za-z\d+/]+={0,2}$/;
 
 /** The change as it may be shown. `live` is the object before it, if that is not rendered. */
@@ -96,10 +98,13 @@ function replacedCopies({ from, to }: FieldChange, masker: Masker): string[] {
 /** Those that a text no longer names, unless it shows new ones in their place. They may still be in use. */
 function droppedCredentials({ from, to = '' }: FieldChange, masker: Masker): string[] {
   if (typeof from !== 'string' || typeof to !== 'string') return [];
-  const before = new Set(credentialsOnLines(from).filter((it) => !readsAsName(it)));
-  const dropped = [...before].filter((it) => !to.includes(it));
-  const isShown = (it: string): boolean => !before.has(it) && !readsAsName(it) && masker.text(it) === it;
-  return dropped.length > 0 && credentialsOnLines(to).some(isShown) ? [] : dropped;
+  const literalsIn = (text: string): Set<string> =>
+    new Set(credentialsOnLines(text).filter((it) => NO_CODE_OR_PATH.test(it) && !readsAsName(it)));
+  const before = literalsIn(from);
+  if (before.size === 0) return [];
+  const after = literalsIn(to);
+  const showsNew = [...after].some((it) => !before.has(it) && masker.text(it) === it);
+  return showsNew ? [] : [...before].filter((it) => !after.has(it));
 }
 
 /** A password that moves from a variable into a Secret is not rendered any more, and is still in use. */

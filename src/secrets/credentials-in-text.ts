@@ -35,7 +35,8 @@ const UNMARKED_ENTRY = new RegExp(
   'gim',
 );
 /** The name alone says little: `authorization` also holds modes such as `RBAC`. */
-const AUTHORIZATION = /authorization["']?[:= ]{1,3}["']?(?:bearer|basic|token)(?: |%20)([^\s"'$<{][^\s"',}]{7,4096})/gi;
+const AUTHORIZATION =
+  /authorization["']?[:=>, ]{1,4}["']?(?:bearer|basic|token)(?: |%20)([^\s"'$<{][^\s"',}]{7,4096})/gi;
 /** `key: value` or `key=value` on a line of its own, also in a comment. */
 const ENTRY =
   /^[ \t#-]{0,200}(?:export )?["']?(\w[\w.-]{0,200})["']?(?:[:\uff1a]| {0,80}=)[ \t]*(?:"(.*)"|'(.*)'|([^\s|>&*!].*))/gm;

@@ -1,20 +1,27 @@
 // Secrets inside other objects, and inside YAML that an object holds as text.
 import { mapsAt, valueAt, type FieldPath } from '../util/field-path.ts';
-import { isObject, mapValues, pick, type Json, type JsonObject } from '../util/json.ts';
+import { isObject, mapsIn, mapValues, pick, type Json, type JsonObject } from '../util/json.ts';
+import { tryParseJson } from '../yaml/json-text.ts';
 import { NOT_A_LITERAL } from './credential-names.ts';
 import { HIDDEN } from './hidden.ts';
 import { commentedIn } from './loose-entries.ts';
 import { nestedYaml } from './nested-yaml.ts';
 
-const MENTIONS_SECRET =
-  /\bstringData["']? ?:|\bkind["']? ?:\s{0,8}["']?[Ss]ecret(List)?\b|\bpath\\?["']?: ?\\?["']?\/(data|stringData)\b|\bpatch secrets?\b/;
+/** kubectl takes its flags anywhere. */
+const PATCHES_SECRET = /\bpatch (?:-\S{1,80} (?:[^\s-]\S{0,80} )?){0,4}secrets?\b/;
+const MENTIONS_SECRET = new RegExp(
+  String.raw`\bstringData["']? ?:|\bkind["']? ?:\s{0,8}["']?[Ss]ecret(List)?\b|\bpath\\?["']? ?: ?\\?["']?/(data|stringData)\b|${PATCHES_SECRET.source}`,
+);
 const NAMES_SECRET_KIND = /\bkind"?:\s{0,8}["']?Secret\b/;
 const SECTION = /^(string)?data$/i;
 const PUBLIC_IN_SECRET = new Set(['apiVersion', 'kind', 'metadata', 'name', 'type', 'immutable']);
 /** A string that a template's action prints, unlike the name of a template that it includes. */
 const PRINTED_LITERAL =
   /(?:\{\{-?|\bdefault|\bb64enc|\bquote|(?<=\b(?:ternary|coalesce)\b[^{}|]{0,200})(?= )) {0,8}["`]([^"`]+)["`]/g;
-const INLINE_SECTION = /\b(stringData|data)["']?: ?\{(?!\{)([^{}]{1,65536})\}/g;
+/** A value may hold braces too, as `${USER}` does. */
+const INLINE_SECTION =
+  /\b(stringData|data)["']?: ?\{(?!\{)((?:[^{}]{0,65536}\{[^{}]{0,4096}\}){0,64}[^{}]{0,65536})\}/g;
+const JSON_PATCH = /\[\s{0,80}\{\s{0,80}"(?:op|path|value)"[^[\]]{1,65536}\]/g;
 const OPERATION =
   /\bpath["']?: ?["']?(\/(?:data|stringData)\/[\w.~-]{1,253})["']?,?\s{0,80}["']?value["']?: ?(?:"([^"\n]*)"|'([^'\n]*)'|([^\n,}]+))/g;
 const INLINE_VALUE = /: ?(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s,]+))/g;
@@ -95,7 +102,7 @@ function secretsByIndentation(document: string): JsonObject[] {
 
 /** Data in braces may stand amid any text, such as a script that runs `kubectl patch`. */
 function inlineSecrets(text: string): JsonObject[] {
-  const isSecretText = NAMES_SECRET_KIND.test(text) || /\bpatch secrets?\b/.test(text);
+  const isSecretText = NAMES_SECRET_KIND.test(text) || PATCHES_SECRET.test(text);
   return Array.from(text.matchAll(INLINE_SECTION), ([, section, entries]): JsonObject => {
     const values = Array.from(
       entries!.matchAll(INLINE_VALUE),
@@ -107,9 +114,14 @@ function inlineSecrets(text: string): JsonObject[] {
 }
 
 function patchedAmidText(text: string): JsonObject[] {
-  return [...text.matchAll(OPERATION)]
-    .map(([, path, double, single, plain]) => ({ path: path!, value: double ?? single ?? plain!.trim() }))
-    .filter(({ value }) => !NOT_A_LITERAL.test(value))
+  const parsed = (text.match(JSON_PATCH) ?? []).flatMap((it) => mapsIn(tryParseJson(it)));
+  // A variable without quotes keeps a patch from parsing.
+  const matched = Array.from(text.matchAll(OPERATION), ([, path, double, single, plain]) => ({
+    path: path!,
+    value: double ?? single ?? plain!.trim(),
+  }));
+  return [...parsed, ...matched]
+    .filter(({ value }) => typeof value !== 'string' || !NOT_A_LITERAL.test(value))
     .flatMap(patchedIn);
 }
 

@@ -13,7 +13,7 @@ export const PERCENT: Escapes = {
 
 /** YAML wraps a long value at a space, or after a backslash. */
 export const WRAPPED: Escapes = {
-  pattern: /\\\n +\\?|(?:\n {0,200}){0,8}\n +/g,
+  pattern: /\\\r?\n +\\?|(?:\r?\n {0,200}){0,8}\r?\n +/g,
   decode: (escape) => (escape.startsWith('\\') ? '' : ' '),
 };
 

@@ -16,7 +16,7 @@ const STRUCTURE_RULES = new Set<RuleId>([
 /** `password:hunter2` without its space is text, where a map was meant. */
 const NOT_A_COLLECTION = /must be (a map|an object|a list|an array)/;
 /** Rules that fire before a component's schema is read. Their own value is harmless, but `{a: b}` beside it may not be. */
-const EARLY_RULES = new Set<RuleId>(['path', 'reference', 'unknown-template', 'component', 'set']);
+const EARLY_RULES = new Set<RuleId>(['path', 'reference', 'unknown-template', 'component', 'set', 'patch']);
 const APP_FILE_FIELD = /^(components|environments)\b/;
 /** Where an Application or ApplicationSet gives values, of which only a render tells whether they go into a Secret. */
 const VALUES_FIELD =

@@ -16,7 +16,7 @@ export function formsOf(secret: string): string[] {
     secret.replaceAll(' ', '+'),
     // In YAML's single quotes, and in its blocks, whose indented lines the search reads as wrapped ones.
     secret.replaceAll("'", "''"),
-    secret.replace(/\n\s*/g, ' '),
+    secret.replace(/\r?\n\s*/g, ' '),
     // As an Argo CD parameter gives it, and as helm's --set passes it on.
     secret.replaceAll('$', () => '$$'),
     secret.replace(/\\(.)/g, '$1'),

@@ -61,11 +61,12 @@ export class Masker {
       for (const child of Object.values(value)) this.addValue(child, into);
       return;
     }
-    const text = String(value ?? '')
-      .replace(CERTIFICATE, '')
-      .trim();
+    const whole = String(value ?? '').trim();
+    const text = whole.replace(CERTIFICATE, '').trim();
     if (text.length < MIN_SECRET_LENGTH || text === 'true' || text === 'false') return;
     const parts = credentialsInside(text).filter(({ length }) => length >= MIN_PART_LENGTH);
+    // What surrounds a certificate stands together only with it.
+    if (!whole.includes(text)) parts.push(whole);
     for (const form of [text, ...parts].flatMap(formsOf)) into.add(form);
   }
 

@@ -246,6 +246,7 @@ test("an ApplicationSet's error quotes its template's actions, and no text in or
     [`db://{{.user}}:${MARK}@{{ .host }}`, '{{.user}}…{{ .host }}'],
     [`db://{{.user}:${MARK}@{{ .host }}`, '{{.user…{{ .host }}'],
     [`{{ .seed | default "${MARK}-a" }}`, '{{ .seed | default (hidden) }}'],
+    ['{{ path[0] }}', '{{ path[0] }}'],
     [`{{ index .labels "team" }}{{${MARK}\n{{ ${MARK} }}`, '{{ index .labels "team" }}…{{…'],
   ]) {
     const { spec, ...rest } = application('web', { path: 'web', helm: { parameters: [{ name: 'a', value }] } });
@@ -464,6 +465,7 @@ test('a credential is known by its name in a header, a flag, a configuration fil
       '<name>a.Password</name><value>X</value>',
       'proxy_set_header Authorization  \t  "Bearer X";',
       'db { password   =>   "X" }',
+      'headers => { "Authorization" => "Bearer X" }',
       'password = """\nX\n"""',
     ].map((line) => (it) => ({ valuesObject: { config: line.replace('X', it) } })),
     ...[

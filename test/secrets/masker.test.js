@@ -663,6 +663,37 @@ test("knows the copies of a Secret in a live object's annotations", () => {
   assert.is(masker.text(`${packed}, swordfish, private, by hand`), '(hidden), (hidden), (hidden), by hand');
 });
 
+test('hides a secret with a certificate in its middle, and a Secret in text with CRLF', () => {
+  const profile = '<ca>\n-----BEGIN CERTIFICATE-----\nQUJD\n-----END CERTIFICATE-----\n</ca>\nalice\nsw0rdfish';
+  const masker = new Masker();
+  masker.addWriteOnly(profile);
+  assert.is(masker.text(profile), '(hidden)');
+  const start = 'kind: Secret\r\nstringData:\r\n  a: |\r\n    ';
+  assert.is(new Masker().text(`${start}alice\r\n    sw0rdfish\r\n`), `${start}(hidden)\r\n`);
+});
+
+test("hides a script's patch for a Secret, however it is spelt", () => {
+  for (const patch of [
+    '{"stringData":{"a":"${USER}","b":"X"}}',
+    '{"data":{"a":"X"}}',
+    '[{"op" : "add", "value" : "X", "path" : "/data/a"}]',
+    '[{"op":"add","path":"/data","value":{"a":"X"}}]',
+  ]) {
+    const script = (value) => `set -e\nkubectl patch -n shop secret db -p '${patch.replace('X', value)}'`;
+    assert.is(new Masker().text(script(base64('swordfish'))), script('(hidden)'));
+  }
+});
+
+test('a patch that misses its Secret is not quoted', async () => {
+  const cwd = scratch({
+    'a.json': secret({}),
+    'keelson.yaml': `version: 1\ncomponents:\n  a:\n    manifests: [a.json]\n    patches:\n    - {target: {kind: Secrets}, patch: {data: {a: c3dvcmRmaXNo}}}\n`,
+  });
+  const { stdout, stderr } = await keelson(['validate', '.'], { cwd });
+  assert.match(stdout + stderr, 'matches no object');
+  assert.not.match(stdout + stderr, 'c3dvcmRmaXNo');
+});
+
 test("a key that removes a default, and a value in another map than a credential's name, are public", () => {
   const helm = {
     valuesObject: { GITHUB_TOKEN: 'swordfish', LOG_FORMAT: null },
@@ -729,12 +760,14 @@ test('a diff hides a password that a text drops, and shows one that stays in sig
     metadata: { name: 'a', namespace: 'a' },
     data: { a: `a: 1\n${line}` },
   });
-  const diff = async (line) => {
-    const cwd = scratch({ 'old.json': map('password: sw0rdfish'), 'new.json': map(line) });
+  const diff = async (line, old = 'password: sw0rdfish') => {
+    const cwd = scratch({ 'old.json': map(old), 'new.json': map(line) });
     return (await keelson(['diff', 'new.json', '--live', 'old.json'], { cwd })).stdout;
   };
   assert.match(await diff('existingSecret: db'), '- password: (hidden)');
   assert.match(await diff('password: b4rracuda'), '- password: sw0rdfish');
+  for (const line of ['TOKEN = True', 'token: /etc/a/token2', 'password = env["DB_PASSWORD"]'])
+    assert.match(await diff('b: 1', line), `- ${line}`);
 });
 
 test("the plugin's parameters leave out a Secret and a variable among the values", async () => {

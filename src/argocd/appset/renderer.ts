@@ -21,7 +21,7 @@ const STRING = /"(?:[^"\\\n]|\\.){0,1024}"|`[^`]{0,1024}`/g;
 const LITERAL = new RegExp(String.raw`(default )?(${STRING.source}|\b\d{4,})`, 'g');
 /** One that is not closed, or holds what no action can, ends after its first field. */
 const ACTION = new RegExp(
-  String.raw`\{\{(?:(?:${STRING.source}|:=|[\w .$|()=,-]){0,200}\}\}|(?:-? ?\.[\w.]{0,80})?)`,
+  String.raw`\{\{(?:(?:${STRING.source}|:=|[\w .$|()[\]/=,-]){0,200}\}\}|(?:-? ?\.[\w.]{0,80})?)`,
   'g',
 );
 const EXCERPT_LENGTH = 80;
@@ -105,13 +105,14 @@ function substitute(template: string, parameters: JsonObject): string {
   return text + template.slice(at);
 }
 
-/** The actions on the first line that has any. The text between them may be a part of a password. */
+/** Its first actions. The text between them may be a part of a password. */
 function excerpt(template: string): string {
-  const [line, nextLine] = template.slice(template.indexOf('{{')).split('\n', 2);
-  const actions = Array.from(line!.matchAll(ACTION), ([action]) =>
+  const rest = template.slice(template.indexOf('{{'));
+  const start = rest.slice(0, EXCERPT_LENGTH).split('\n')[0]!;
+  const actions = Array.from(start.matchAll(ACTION), ([action]) =>
     action.replace(LITERAL, (whole, before: string = '', literal: string) =>
-      !before && /^"[a-z./_-]*"$/.test(literal) ? whole : before + HIDDEN,
+      !before && /^"[a-z%./_-]*"$/.test(literal) ? whole : before + HIDDEN,
     ),
   ).join('…');
-  return actions.length > EXCERPT_LENGTH || nextLine ? `${actions.slice(0, EXCERPT_LENGTH)}…` : actions;
+  return start === rest ? actions : `${actions}…`;
 }
