@@ -85,7 +85,7 @@ function withAddress(service: KubeObject, next: KubeObject): KubeObject {
     : service;
 }
 
-/** By now a claim has the cluster's default class and a volume, without which it could not grow. */
+/** By now a claim has the cluster's default class and a volume of its size, without which it could not grow. */
 function bound(claim: KubeObject, isReplaced: boolean): KubeObject {
   const lacks = (field: string): boolean => valueAt(claim, ['spec', field]) === undefined;
   const spec = {
@@ -94,5 +94,6 @@ function bound(claim: KubeObject, isReplaced: boolean): KubeObject {
     ...(isReplaced && lacks('volumeName') && { volumeName: 'bound' }),
     ...(claim.spec as object),
   };
-  return { ...claim, spec, status: { phase: 'Bound' } };
+  const storage = valueAt(claim, ['spec', 'resources', 'requests', 'storage']);
+  return { ...claim, spec, status: { phase: 'Bound', ...(storage !== undefined && { capacity: { storage } }) } };
 }

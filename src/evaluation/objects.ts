@@ -96,6 +96,8 @@ export async function evaluateObjects(
       isValid &&
       (await baseline?.wasNeverStored(change))
     ) {
+      const reason = `it is invalid on the base, and so taken not to exist; if it does, it is rejected: ${change.reason}`;
+      results.skipped.push({ ...about(object, kind?.namespaced), reason });
       const create = sync!.predictCreate(object);
       change = sync!.classify(create, await validateWrite(create, cluster));
     }

@@ -48,7 +48,7 @@ export interface DeployedApp {
 
 /** How to render an app. Two revisions share one plan exactly when their difference does not reach it. */
 export interface Plan {
-  /** Where planning failed: the dependencies without those that its folders only lead to. */
+  /** Where planning failed: the dependencies without a hydrator's, and those that its folders only lead to. */
   readonly named?: Dependencies;
   readonly application?: Manifest;
   readonly dependencies?: Dependencies;

@@ -73,13 +73,13 @@ export async function planApplication(
   } catch (error) {
     // Planning stopped before it had read these, and one of them may be what is missing.
     const valueFiles = sourcesOf(application.value).flatMap((it) => valueFilesOf(it, application.value, context));
-    const dry = drySourceOf(application.value);
-    const folders =
-      dry && context.isHere(textAt(dry, 'repoURL')) ? [folderOf(dry)] : foldersOf(application.value, context);
+    const folders = foldersOf(application.value, context);
     for (const path of [...folders, ...valueFiles, ...namedPaths(application.value, folders, tree)])
       tree.reads.add(path);
     const named = new Dependencies(new Set(tree.reads));
-    for (const path of folders) for (const input of outsideInputs({ tree, path })) tree.reads.add(input);
+    const dry = drySourceOf(application.value);
+    if (dry && context.isHere(textAt(dry, 'repoURL'))) folders.push(folderOf(dry));
+    for (const path of folders) for (const input of [path, ...outsideInputs({ tree, path })]) tree.reads.add(input);
     return { ...known, ...failedPlan(error), named };
   }
 }

@@ -17,14 +17,12 @@ const CONTENT_HASH = /(?<=^(?:ConfigMap|Secret)\/.*)-[2456789bcdfghkmt]{10}$/;
 
 /**
  * Adds what only the two renders tell: the fields of a hook and of an object that replaces one under another hash,
- * and the edits and removals that a sync does not carry out. `isLive` if the changes are against real live state.
- */
+ * and the edits and removals that a sync does not carry out. */
 export function withDetails(
   changes: readonly Change[],
   base: RenderedApp | undefined,
   head: RenderedApp,
   run: Run,
-  isLive: boolean,
 ): Change[] {
   const { catalog } = clusterContexts(base ? [base, head] : [head], run)([head]);
   const keyOf = (object: KubeObject): string =>
@@ -64,7 +62,7 @@ export function withDetails(
       const hook = withFields(marked, from, to);
       return hook.fields.length > 0 ? hook : { ...change, action: 'unchanged', reason: null };
     }
-    if (from && to && !isLive && !isEqual(from, to))
+    if (from && to && !isEqual(from, to))
       return withIdleEdits(change, [from, to], catalog.find(to.apiVersion, to.kind)?.schema, run.masker);
     const old = change.action === 'create' && to && replaced.get(key.replace(CONTENT_HASH, ''));
     if (!old) return change;

@@ -164,9 +164,7 @@ async function reviewRenders(
   const [before, after] = [withSecondRender(base, baseAgain), withSecondRender(head, headAgain)];
   const prediction = await predictAppSync(pair, before, after, context);
   const { findings, skipped, ...predicted } = withoutOldNamelessObjects(prediction, base, head, context.runs.head);
-  const detailed = head
-    ? withDetails(predicted.changes, base, head, context.runs.head, context.liveState !== undefined)
-    : predicted.changes;
+  const detailed = head ? withDetails(predicted.changes, base, head, context.runs.head) : predicted.changes;
   const { changes, caveats } = withoutUnsureDeletions(detailed, rendered, head);
   const hasSameObjects = base !== undefined && head !== undefined && rendersSame(base, head);
   const edits = mayHideChange(rendered, head, hasSameObjects)

@@ -126,7 +126,7 @@ test('review --cluster --dry-run asks the server about a rule on the user', asyn
   assert.equal([asked.code, reasons(asked)], [3, []]);
 });
 
-test('--dry-run asks the server about a hook that is not there', async ({ cluster, run }) => {
+test('--dry-run asks the server about a hook that is not there', async ({ cluster, run, reader }) => {
   for (const [phase, expected] of [
     ['PreSync', 3],
     ['PostDelete', 0],
@@ -138,6 +138,8 @@ test('--dry-run asks the server about a hook that is not there', async ({ cluste
     };
     const { code } = await keelson(...run('diff', hook, '--kubeconfig', cluster.kubeconfig, '--dry-run'));
     assert.is(code, expected);
+    const { report } = await keelsonJson(...run('diff', hook, ...reader, '--dry-run'));
+    assert.is(reasons(report).join().includes('needs the right'), expected === 3);
   }
 });
 

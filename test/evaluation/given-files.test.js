@@ -90,7 +90,7 @@ test('one page of a list is not taken for the whole cluster', async () => {
 
 test('live state that holds different copies of an object is named', async () => {
   assert.match((await reasons(['diff'], '--live', `${configMap('a')}---\n${configMap('a', 'b')}`)).join(), 'copies');
-  assert.equal(await reasons(['diff'], '--live', `${configMap('a')}---\n${configMap('a')}`), []);
+  assert.equal(await reasons(['diff'], '--live', `${NAMESPACE}---\n${NAMESPACE.replace('"7"', '"8"')}`), []);
 });
 
 test('two environments that render nothing are not said to be the same', async () => {

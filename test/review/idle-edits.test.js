@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { suiteNeeding } from '../support/binaries.js';
 import { application, branchOf, configMap, reasonsOf, reviewChange, reviewOf, runIn, URL } from '../support/review.js';
+import { scratch } from '../support/scratch.js';
 import { leakIn, MARK } from '../support/secrets.js';
 
 const test = suiteNeeding('edits without an effect', 'helm', 'kustomize');
@@ -115,6 +116,37 @@ test('a container that repeats an old error has a new one', async () => {
   assert.equal(await errorsIn(withPorts('a', 'b'), withPorts('a')), second);
   assert.equal(await errorsIn(withPorts('', ''), withPorts('')), second);
   assert.equal(await errorsIn(withPorts(''), withPorts('', '')), []);
+});
+
+const claim = (storage, more, labels) => ({
+  'web/b.json': object(
+    'v1',
+    'PersistentVolumeClaim',
+    { labels },
+    { spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage } }, ...more } },
+  ),
+});
+
+test('a claim of the base may grow, and not shrink', async () => {
+  const files = { ...WEB, ...claim('10Gi') };
+  assert.match(changeOf(await reviewChange(files, claim('1Gi')), 'b').reason, 'a claim cannot shrink');
+  assert.is(changeOf(await reviewChange(files, claim('20Gi')), 'b').action, 'update');
+});
+
+test('an immutable edit is named where the object was invalid on the base', async () => {
+  const files = { ...WEB, ...claim('1Gi', { storageClassName: 'a' }, { v: 2 }) };
+  const review = await reviewChange(files, claim('1Gi', { storageClassName: 'b' }, { v: '2' }));
+  assert.is(changeOf(review, 'b').action, 'create');
+  assert.match(reasonsOf(review), /taken not to exist; if it does, it is rejected: .*storageClassName/);
+});
+
+test('an ignored edit is noted against live state too', async () => {
+  const ignoreDifferences = [{ kind: 'ConfigMap', jsonPointers: ['/data'] }];
+  const syncPolicy = { syncOptions: ['RespectIgnoreDifferences=true'] };
+  const files = { ...WEB, 'web.json': application('web', { path: 'web' }, { ignoreDifferences, syncPolicy }) };
+  const live = scratch({ 'live.yaml': configMap('a').replace('name: a', 'name: a\n  namespace: shop') });
+  const review = await reviewChange(files, { 'web/a.yaml': configMap('a', 'new') }, '--live', join(live, 'live.yaml'));
+  assert.match(changeOf(review, 'a').notes.join(), 'data.key, which by itself updates nothing');
 });
 
 function set(generator, more) {
@@ -363,6 +395,11 @@ test("a skipped app does not show its library's values", async () => {
   };
   const review = await reviewChange(files, { 'lib/values.yaml': `seed: ${MARK}` });
   assert.equal([unreviewedIn(review), leakIn(review.stdout)], [['lib/values.yaml'], undefined]);
+
+  const { source, ...spec } = application('web', { path: 'lib' }).spec;
+  const hydrated = { ...files['web.json'], spec: { ...spec, sourceHydrator: { drySource: source } } };
+  const dry = await reviewChange({ ...files, 'web.json': hydrated }, { 'lib/values.yaml': `seed: ${MARK}` });
+  assert.equal([unreviewedIn(dry), leakIn(dry.stdout)], [['lib/values.yaml'], undefined]);
 });
 
 test('what may go into a Secret is not shown for a set or a skipped app', async () => {

@@ -2,6 +2,7 @@
 import { join, parse } from 'node:path';
 import { lockKey } from '../../app/lock-file.ts';
 import type { MissingPrerequisites } from '../../diff/options.ts';
+import { withoutServerFields } from '../../diff/predict.ts';
 import { FileError, NoAnswerError } from '../../util/errors.ts';
 import type { Skipped } from '../../findings/finding.ts';
 import { byIdentity, counterpartIn, describeObject, identityOf, type KubeObject } from '../../kube/object.ts';
@@ -67,7 +68,10 @@ async function readSaved(file: string, run: Run): Promise<Saved> {
   run.expectWhole(saved.findings);
   const objects = objectsOf(saved);
   const last = byIdentity(objects);
-  const repeated = objects.find((it) => it.metadata.name && !isEqual(it, last.get(identityOf(it))));
+  // Two dumps of one cluster may differ in an object's status.
+  const differs = (a: KubeObject, b: KubeObject): boolean =>
+    a !== b && !isEqual(withoutServerFields(a), withoutServerFields(b));
+  const repeated = objects.find((it) => it.metadata.name && differs(it, last.get(identityOf(it))!));
   if (repeated)
     run.skip(file, `it holds different copies of an object, such as ${describeObject(repeated)}; the last counts`);
   return objects;
