@@ -9,6 +9,7 @@ import { about } from '../kube/reference.ts';
 import { explainScalar } from '../schema/ajv-problems.ts';
 import { whereEditable } from '../sources/components.ts';
 import type { SyncPolicy } from '../sync/application.ts';
+import { isHook } from '../sync/options.ts';
 import type { ClusterContext } from '../validate/context.ts';
 import { toleratedInUpdate, validateWrite } from '../validate/update.ts';
 import { validatorFor } from '../validate/validate.ts';
@@ -63,6 +64,7 @@ export async function evaluateObjects(
       ...ignoredItemProblems(object, kind),
       ...(application ? ownershipProblems(object, application.name, application.policy) : []),
       ...(write ? heldBackProblems(write) : []),
+      ...(write?.unsent ? await deferredRefusal(write.unsent, sync!, cluster, application?.policy) : []),
     ];
     if (ofSync.length > 0) problems.push(...applySeverities(ofSync, cluster.levels));
     const refused = write && (await validateWrite(write, cluster));
@@ -104,6 +106,21 @@ export async function evaluateObjects(
     results.writes.push({ write, change: rejectIfInvalid(withRisks(change, admitted?.risks ?? []), findings) });
   }
   return results;
+}
+
+/** An edit that starts no sync waits for the next one, which it may then fail. */
+async function deferredRefusal(
+  write: Write,
+  sync: SyncPrediction,
+  cluster: ClusterContext,
+  policy: SyncPolicy | undefined,
+): Promise<Problem[]> {
+  const isPassedOver = policy?.options.includes('ApplyOutOfSyncOnly=true') && !isHook(write.desired);
+  if (isPassedOver || !(write.isMerged || write.difference === 'unseen')) return [];
+  const { action, reason, hint } = sync.classify(write, await validateWrite(write, cluster));
+  if (action !== 'rejected') return [];
+  const message = `the server will refuse it in the next sync: ${reason}`;
+  return [{ rule: 'next-sync-fails', severity: 'warning', path: [], message, ...(hint && { hint }) }];
 }
 
 function missingSchemas({ catalog: { unbundled, version, isFromCluster } }: ClusterContext): Skipped[] {

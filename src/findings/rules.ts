@@ -238,6 +238,7 @@ export const RULE_FAMILIES = {
     'unused-allow': "Each entry of an app's `allow` permits a risk that the sync has.",
     'ignored-list-item': 'keelson/ignore names no part of a list that Argo CD can only keep whole.',
     'stays-out-of-sync': 'The app is in sync once the sync has succeeded.',
+    'next-sync-fails': 'The server will accept an edit that Argo CD does not see, once something else starts a sync.',
     'application-mismatch':
       'The Application names keelson as its plugin, ignores what the ownership annotations leave to others, and watches what the app reads.',
     'sync-waits':

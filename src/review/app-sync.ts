@@ -25,6 +25,7 @@ import { generatedFindings, lostChanges, withoutLostChanges } from './definition
 import { hiddenChange, stalePaths } from './generate-paths.ts';
 import { movesOf, withArrivals } from './moves.ts';
 import { latest, type Pair } from './pairs.ts';
+import { pinnedFieldSkips } from './pinned-fields.ts';
 import { missingPrerequisites, withOtherApps } from './prerequisites.ts';
 import type { Revisions } from './unrendered.ts';
 
@@ -109,6 +110,7 @@ export async function predictAppSync(
     runs.head,
   );
   result.skipped.push(...(ofHead?.skipped ?? []));
+  if (!real) result.skipped.push(...pinnedFieldSkips(result.changes, synced, objectsOf(after)));
   const hidden = result.changes.some(isDifference) ? hiddenChange(pair, changed) : [];
   const ofPaths = hidden.length > 0 ? hidden : await applyBaseline(stalePaths(pair.head), baseline);
   const evidence = { pair, otherApps: across.otherApps, changed, cluster };

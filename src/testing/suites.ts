@@ -37,6 +37,8 @@ export function findSuites(path: string, paths: GivenPaths): { suites: Suite[]; 
   const skipped: Skipped[] = [];
   for (const file of isFolder ? filesBelow(given, { intoApps: true }) : [given.path]) {
     const match = BELOW_TESTS.exec(file);
+    if (!match && /\.test\.ya?ml$/i.test(file) && holdsCases(top.tree, file))
+      skipped.push({ file: top.tree.display(file), reason: 'it is not in a folder named tests' });
     if (!match || !(IN_TESTS.test(file) || holdsCases(top.tree, file))) continue;
     const folder = { tree: top.tree, path: match[1] ?? '.' };
     const isApp = findAppFile(folder) !== undefined;

@@ -133,6 +133,32 @@ test('a claim of the base may grow, and not shrink', async () => {
   assert.is(changeOf(await reviewChange(files, claim('20Gi')), 'b').action, 'update');
 });
 
+test('a value for a field that the cluster has chosen is named', async () => {
+  const service = (more) => ({
+    'web/b.json': object('v1', 'Service', {}, { spec: { ports: [{ port: 80 }], ...more } }),
+  });
+  for (const [files, change, expected] of [
+    [claim('1Gi'), claim('1Gi', { volumeName: 'restored' }), /^spec.volumeName is now set/],
+    [claim('1Gi'), claim('1Gi', { storageClassName: 'default' }), /^spec.storageClassName is now set/],
+    [service(), service({ clusterIP: '10.0.0.7' }), /^spec.clusterIP is now set/],
+    [service(), service({ ipFamilies: ['IPv4'] }), /^$/],
+  ])
+    assert.match(reasonsOf(await reviewChange({ ...WEB, ...files }, change)), expected);
+});
+
+test('an edit that waits for the next sync is checked as that will write it', async () => {
+  const ignoreDifferences = [{ kind: 'PersistentVolumeClaim', jsonPointers: ['/spec/resources'] }];
+  const rulesOf = async (storage, ...syncOptions) => {
+    const app = application('web', { path: 'web' }, { ignoreDifferences, syncPolicy: { automated: {}, syncOptions } });
+    const { apps } = await reviewChange({ ...claim('10Gi'), 'web.json': app }, claim(storage));
+    return apps[0].findings.map(({ rule }) => rule);
+  };
+  assert.equal(await rulesOf('1Gi'), ['next-sync-fails']);
+  assert.equal(await rulesOf('20Gi'), []);
+  assert.equal(await rulesOf('1Gi', 'RespectIgnoreDifferences=true'), []);
+  assert.equal(await rulesOf('1Gi', 'ApplyOutOfSyncOnly=true'), []);
+});
+
 test('an immutable edit is named where the object was invalid on the base', async () => {
   const files = { ...WEB, ...claim('1Gi', { storageClassName: 'a' }, { v: 2 }) };
   const review = await reviewChange(files, claim('1Gi', { storageClassName: 'b' }, { v: '2' }));

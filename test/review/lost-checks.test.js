@@ -73,6 +73,28 @@ test('the hook names the values that only an Application gives', async () => {
   );
 });
 
+test('apps validate says which of two different CRDs it used', async () => {
+  const remarks = (type) => {
+    const apps = ['one', 'two', 'web/a'].map((path, at) => [`${at}.json`, application(`app${at}`, { path })]);
+    const files = { ...BOT, ...Object.fromEntries(apps), 'one/a.json': crd(type), 'two/a.json': crd('integer') };
+    return remarksOf(branchOf(files), 'apps', 'validate');
+  };
+  assert.match(
+    await remarks('string'),
+    'Bot.a.test was checked against the CRD of app1, and not the other one of app0',
+  );
+  assert.not.match(await remarks('integer'), 'was checked against');
+});
+
+test('a test file outside tests is named', async () => {
+  const cases = '- name: a\n  expect: [{object: ConfigMap/a, field: data.key, equals: "1"}]\n';
+  const repo = branchOf({ ...WITH_VALUES, 'template/tests/a.test.yaml': cases, 'template/spec/b.test.yaml': cases });
+  assert.match(
+    await remarksOf(repo, 'test', 'template'),
+    'template/spec/b.test.yaml: it is not in a folder named tests',
+  );
+});
+
 test("an app among another's manifests is named", async () => {
   const repo = branchOf({ ...app(), 'web/a/a.yaml': configMap('a'), 'web/a/b/keelson.yaml': 'version: 1' });
   assert.match(await remarksOf(repo, 'validate', '.'), "web/a/b/keelson.yaml: it lies in another app's folder");

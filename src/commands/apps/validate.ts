@@ -1,18 +1,17 @@
 import { distinctSkips, type Verdict } from '../../evaluation/evaluate.ts';
 import type { ValidateResult } from '../../evaluation/validate.ts';
 import { InputError, isError, type Skipped } from '../../findings/finding.ts';
-import { groupKindOf, type KubeObject } from '../../kube/object.ts';
 import type { DeployedApp } from '../../repository/deployed-app.ts';
 import { evaluateApp } from '../../repository/evaluate-app.ts';
 import { Renders } from '../../repository/renders.ts';
-import { clusterOf, SharedObjects } from '../../repository/shared-objects.ts';
+import { SharedObjects } from '../../repository/shared-objects.ts';
 import { SharedPolicies } from '../../repository/shared-policies.ts';
 import { generatedFindings, handAppliedFindings } from '../../review/definitions.ts';
 import { assumedFacts, assumptionsOf } from '../../review/guesses.ts';
-import { definedKind, isCrd } from '../../schema/crd.ts';
 import { Masker } from '../../secrets/masker.ts';
 import { Unsupported } from '../../util/errors.ts';
 import { objectsOf } from '../../workspace/rendered.ts';
+import { crdFinder, type CrdFinder } from './crds.ts';
 import { validateHandApplied } from './hand-applied.ts';
 import { emptyAppSkip, renderEach, type AppRender } from './render.ts';
 import { describeFault, joinFindings, skipOf, withApps, type AppsOptions } from './select.ts';
@@ -29,7 +28,6 @@ export interface AppsValidation extends ValidateResult {
 }
 
 type Outcome = Verdict & Pick<AppsValidation['apps'][number], 'status' | 'objects'>;
-type CrdFinder = (app: DeployedApp, objects: readonly KubeObject[]) => Promise<KubeObject[]>;
 
 export function validateApps(options: AppsOptions = {}): Promise<AppsValidation> {
   return withApps(options, async ({ deployment, apps, unknown, passedOver }, run) => {
@@ -94,13 +92,15 @@ async function judge({ app, run, result }: AppRender, findCrds: CrdFinder, share
   // Argo CD takes the last of two equal objects, with a warning.
   const rules = { ...(apps?.length === 0 && { 'duplicate-object': 'warning' as const }), ...run.options.rules };
   const policies = await shared.policiesFor(app, objects);
+  const { crds, doubts } = await findCrds(app, objects);
   const { findings, skipped } = await evaluateApp(
     app,
-    { ...result, crds: [...(await findCrds(app, objects)), ...result.crds], policies: policies.objects },
+    { ...result, crds: [...crds, ...result.crds], policies: policies.objects },
     run.fork({ options: { rules } }),
   );
   skipped.push(
     ...policies.skipped,
+    ...doubts.map((reason) => skipOf(app, reason)),
     ...(result.omissions ?? []).map(({ file, reason }) => skipOf(app, `${file}: ${reason}`)),
     // A keelson app's own evaluation has said so.
     ...(result.app ? [] : emptyAppSkip(app, result)),
@@ -110,23 +110,5 @@ async function judge({ app, run, result }: AppRender, findCrds: CrdFinder, share
     objects: objects.length,
     findings: run.report(findings),
     skipped: skipped.map((it) => ({ ...it, reason: run.masker.text(it.reason) })),
-  };
-}
-
-/** Finds the CRDs that other apps install on an app's cluster: first in these renders, then in the apps that were not asked for. */
-function crdFinder(renders: readonly AppRender[], others: SharedObjects): CrdFinder {
-  const keyOf = (app: DeployedApp, groupKind: string): string =>
-    [app.instance.name, clusterOf(app), groupKind].join('\n');
-  const installed = new Map(
-    renders.flatMap(({ app, result }) =>
-      (result instanceof Error ? [] : objectsOf(result).filter(isCrd)).map(
-        (crd) => [keyOf(app, definedKind(crd)), crd] as const,
-      ),
-    ),
-  );
-  return async (app, objects) => {
-    const crdOf = (object: KubeObject): KubeObject | undefined => installed.get(keyOf(app, groupKindOf(object)));
-    const rest = objects.filter((object) => !crdOf(object));
-    return [...new Set(objects.flatMap((object) => crdOf(object) ?? [])), ...(await others.crdsFor(app, rest))];
   };
 }
