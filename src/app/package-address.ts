@@ -68,10 +68,11 @@ export function readPackage(written: Sourced, kind: Package['kind']): Package {
   return { kind, address, written, copy: kind === 'chart' ? `${stem}.tgz` : stem, pin: `${stem}.pin` };
 }
 
-/** An address is printed and pinned. An OCI reference needs no scheme, and a token may stand for the user. */
+/** An address is printed and pinned. It may lack its scheme, and a token may stand for the user. */
 function holdsLogin(key: string, address: string): boolean {
-  const url = key === 'oci' && !address.includes('://') ? `oci://${address}` : address;
-  return /^\w+:\/\/[^/]*:[^/]*@(?!sha256:)/.test(url) || urlCredentialsIn(address).length > 0;
+  const isBare = ['git', 'oci', 'repo'].includes(key) && !address.includes('://');
+  const login = isBare ? /^[^/:@]*:.*@(?!sha256:)/ : /^\w+:\/\/[^/]*:[^/]*@(?!sha256:)/;
+  return login.test(address) || urlCredentialsIn(address).length > 0;
 }
 
 function checkKeys(written: Sourced, kind: Package['kind']): void {

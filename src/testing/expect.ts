@@ -1,10 +1,10 @@
 // Checks what a case expects of its objects.
 import type { Finding } from '../findings/finding.ts';
-import { describeObject } from '../kube/object.ts';
+import { describeObject, type KubeObject } from '../kube/object.ts';
 import { HIDDEN, type Masker } from '../secrets/masker.ts';
 import { isMeantAsSecret, PUBLIC_SECRET_FIELDS } from '../secrets/secret-data.ts';
-import { valueAt } from '../util/field-path.ts';
-import { isEqual, isObject, own, type Json } from '../util/json.ts';
+import { valueAt, type FieldPath } from '../util/field-path.ts';
+import { isEqual, isObject, own, type Json, type JsonObject } from '../util/json.ts';
 import { escapeRegExp } from '../util/regexp.ts';
 import { fieldIn, objectMatcher, suggestField, suggestObject } from '../why/address.ts';
 import { historyOf } from '../why/history.ts';
@@ -64,12 +64,22 @@ export function checkExpectation(
   // The case may have misspelt `stringData`.
   const mayBeData = isMeantAsSecret(manifest.value) && !PUBLIC_SECRET_FIELDS.has(String(path[0]));
   const wanted = contains === undefined ? equals : contains;
+  masker.addObject(objectWith(wanted ?? null, path, manifest.value));
   return failureAt(node, masker.name(`${describeObject(manifest.value)}: ${field} ${complaint}`), {
     expected: wanted === undefined ? undefined : isSecret || mayBeData ? HIDDEN : masker.value(wanted),
     got,
     writtenAt: lineAt(historyOf(rendered, manifest, path).at, masker),
     hint: suggestField(manifest.value, path),
   });
+}
+
+/** An object of this kind that holds only one value. Its place may mark it as secret, although the render lacks it. */
+function objectWith(value: Json, path: FieldPath, { apiVersion, kind }: KubeObject): JsonObject {
+  const fields = path.reduceRight(
+    (inner: Json, step) => (typeof step === 'number' ? [inner] : { [step]: inner }),
+    value,
+  );
+  return { ...(isObject(fields) && fields), apiVersion, kind };
 }
 
 function includes(whole: Json | undefined, part: Json): boolean {

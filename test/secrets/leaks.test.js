@@ -397,7 +397,16 @@ test('the argocd commands know a password by its name, wherever it goes', async 
 test("a file's content in place of its path is not quoted", async () => {
   const cwd = scratch(appWith({ inline: 'swordfish' }).files);
   const yaml = `users:\n- user: {token: ${MARK}}\n${'# more\n'.repeat(30)}`;
-  for (const text of [yaml, base64(yaml), quoted([{ token: MARK }]), `{token: ${MARK}}`, `token: ${MARK}`]) {
+  const spaced = `${base64(yaml).replace(/.{76}/g, '$& ')} `;
+  for (const text of [
+    yaml,
+    base64(yaml),
+    spaced,
+    `--- token: ${MARK}`,
+    quoted([{ token: MARK }]),
+    `{token: ${MARK}}`,
+    `token: ${MARK}`,
+  ]) {
     const ARGOCD_APP_PARAMETERS = quoted([{ name: 'values', string: text }]);
     for (const [folder, args, env] of [
       [cwd, ['diff', 'app'], { KUBECONFIG: text }],

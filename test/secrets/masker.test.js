@@ -684,6 +684,21 @@ test("hides a script's patch for a Secret, however it is spelt", () => {
   }
 });
 
+test('test does not print an expected value that its place marks as secret', async () => {
+  const expect = [{ object: 'Application/a', field: 'spec.source.helm.valuesObject.password', equals: 'sw0rdfish' }];
+  const cwd = scratch({
+    'a.json': {
+      apiVersion: 'argoproj.io/v1alpha1',
+      kind: 'Application',
+      metadata: { name: 'a' },
+      spec: { project: 'a', destination: { name: 'a' }, source: { repoURL: 'https://a.test/a', path: 'a' } },
+    },
+    'keelson.yaml': { version: 1, namespace: 'a', components: { a: { manifests: ['a.json'] } } },
+    'tests/a.test.yaml': [{ name: 'a', expect }],
+  });
+  assert.match((await keelson(['test'], { cwd })).stdout, /expected: +\(hidden\)/);
+});
+
 test('a patch that misses its Secret is not quoted', async () => {
   const cwd = scratch({
     'a.json': secret({}),

@@ -9,7 +9,10 @@ export type NamedBytes = [name: string, bytes: Uint8Array];
 /** A syntax error quotes the token that it did not expect. */
 const QUOTED_STRING = /(\((?:VERBATIM_)?STRING_\w+, )"[^]*"\)/;
 /** An object or a list, a word that may have lost its quotes, and the text that a function could not decode. */
-const QUOTED_VALUE = /[{[] ?".*|(?<=Unknown variable: |last read: |base64 encoded string ).*/;
+const QUOTED_VALUE =
+  /(?:[{[](?: ?"|$)|\[[\w.-]{1,40}, |"[^"]{1,256}": ).*|(?<=Unknown variable: |last read: |base64 encoded string ).*/;
+/** A line of the stack trace. Any other line after the first is the rest of the program's own message. */
+const PLACE = /^\t\S.*:\(?\d+:\d+/;
 const CODE_FILE = /\.(jsonnet|libsonnet)$/;
 
 /** Keeps the error and the innermost place. go-jsonnet also quotes the code, which may hold a secret. */
@@ -23,13 +26,14 @@ export function withoutSecrets(
   for (const { name, value } of variables) suspects.addValue(suspectsIn([{ name, value }, literalsIn(value, name)]));
   for (const [name, bytes] of files) {
     const text = Buffer.from(bytes).toString();
-    const isOneValue = !CODE_FILE.test(name) && !text.trim().includes('\n');
     suspects.addValue([credentialsOnLines(text), suspectsIn([literalsIn(text), CODE_FILE.test(name) ? '' : text])]);
-    if (isOneValue) suspects.addValue(text);
+    // Only the first line of a message is kept.
+    if (!CODE_FILE.test(name)) suspects.addValue(text.trim().split('\n', 1));
   }
-  const [error = '', place = ''] = message
+  const [error = '', ...rest] = message
     .replace(/(?<![\w.])\.\//g, '')
     .replace(QUOTED_STRING, `$1${HIDDEN})`)
     .split('\n');
+  const place = rest.find((line) => PLACE.test(line)) ?? '';
   return suspects.text(masker.text([error, place].map((it) => it.replace(QUOTED_VALUE, HIDDEN)).join(' ')));
 }
