@@ -12,8 +12,8 @@ import { maskedContent } from './content.ts';
 
 /** A shorter value of a Secret is often a user's or a database's name. */
 export const MIN_COPY_LENGTH = 9;
-/** Long enough not to turn up by chance in another line. */
-const NO_CODE_OR_PATH = /^(?!\/)[^\s([]{8,}$/;
+/** What would turn up by chance in another line, a file's path, and a call or an index in code. */
+const NO_PASSWORD = /^.{0,5}$|^(\/[a-z\d_.-]+)+$|^[a-z_.]+[([](.*[)\]])?$/;
 const BASE64 = /^\s*[A-Za-z\d+/]+={0,2}$/;
 
 /** The change as it may be shown. `live` is the object before it, if that is not rendered. */
@@ -99,7 +99,7 @@ function replacedCopies({ from, to }: FieldChange, masker: Masker): string[] {
 function droppedCredentials({ from, to = '' }: FieldChange, masker: Masker): string[] {
   if (typeof from !== 'string' || typeof to !== 'string') return [];
   const literalsIn = (text: string): Set<string> =>
-    new Set(credentialsOnLines(text).filter((it) => NO_CODE_OR_PATH.test(it) && !readsAsName(it)));
+    new Set(credentialsOnLines(text).filter((it) => !NO_PASSWORD.test(it) && !readsAsName(it)));
   const before = literalsIn(from);
   if (before.size === 0) return [];
   const after = literalsIn(to);

@@ -1,7 +1,7 @@
 // Asks the server about each predicted write, for what only it knows: admission webhooks and policies, and quota.
 import type { Cluster } from '../cluster/cluster.ts';
 import type { Write as DryRunRequest } from '../cluster/dry-run.ts';
-import { oneLine, unlessRefused } from '../cluster/errors.ts';
+import { ClusterError, oneLine } from '../cluster/errors.ts';
 import type { Change } from '../diff/change.ts';
 import { asRespected, ignoredFields, NOTHING_IGNORED } from '../diff/ignored.ts';
 import { writeMethodOf, type DiffOptions } from '../diff/options.ts';
@@ -84,10 +84,12 @@ async function ask(attempt: Attempt, pending: Pending, cluster: Cluster, masker:
   const resource = await cluster.resource(desired.apiVersion, desired.kind);
   if (!resource) return { skipped: `the cluster does not serve ${desired.kind} in ${desired.apiVersion}` };
 
-  const asked = cluster.dryRun(resource, requestFor(attempt));
-  // A hook is sent although nothing may have changed, so lacking the right to do that must not end the diff.
-  const verdict = await (change.action === 'kept' ? unlessRefused(asked) : asked);
-  if (!verdict) return { skipped: 'the server would not try this hook; it needs the right to create it' };
+  const verdict = await cluster.dryRun(resource, requestFor(attempt)).catch((error: unknown) => {
+    // A hook is sent although nothing may have changed, so lacking the right to do that must not end the diff.
+    if (change.action === 'kept' && error instanceof ClusterError && error.status === 403) return undefined;
+    throw error;
+  });
+  if (!verdict) return { skipped: 'it needs the right to create this hook' };
   // Masked first: a secret that is cut short or joined into one line would no longer be recognised.
   const quote = (text: string): string => oneLine(masker.message(text));
   const notes = [...(change.notes ?? []), ...verdict.warnings.map((it) => `the server warns: ${quote(it)}`)];

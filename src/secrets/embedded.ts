@@ -7,8 +7,8 @@ import { HIDDEN } from './hidden.ts';
 import { commentedIn } from './loose-entries.ts';
 import { nestedYaml } from './nested-yaml.ts';
 
-/** kubectl takes its flags anywhere. */
-const PATCHES_SECRET = /\bpatch (?:-\S{1,80} (?:[^\s-]\S{0,80} )?){0,4}secrets?\b/;
+/** kubectl takes its flags anywhere, and a command may go on in the next line. */
+const PATCHES_SECRET = /\bpatch[\s\\]{1,80}(?:-\S{1,80}(?: [^\s\\-]\S{0,80})?[\s\\]{1,80}){0,4}secrets?\b/;
 const MENTIONS_SECRET = new RegExp(
   String.raw`\bstringData["']? ?:|\bkind["']? ?:\s{0,8}["']?[Ss]ecret(List)?\b|\bpath\\?["']? ?: ?\\?["']?/(data|stringData)\b|${PATCHES_SECRET.source}`,
 );
@@ -18,9 +18,9 @@ const PUBLIC_IN_SECRET = new Set(['apiVersion', 'kind', 'metadata', 'name', 'typ
 /** A string that a template's action prints, unlike the name of a template that it includes. */
 const PRINTED_LITERAL =
   /(?:\{\{-?|\bdefault|\bb64enc|\bquote|(?<=\b(?:ternary|coalesce)\b[^{}|]{0,200})(?= )) {0,8}["`]([^"`]+)["`]/g;
-/** A value may hold braces too, as `${USER}` does. */
+/** A value may hold braces too, as `${USER}` does, or another section. */
 const INLINE_SECTION =
-  /\b(stringData|data)["']?: ?\{(?!\{)((?:[^{}]{0,65536}\{[^{}]{0,4096}\}){0,64}[^{}]{0,65536})\}/g;
+  /\b(stringData|data)["']?: ?\{(?!\{)(?=((?:[^{}]{0,65536}\{[^{}]{0,4096}\}){0,64}[^{}]{0,65536})\})/g;
 const JSON_PATCH = /\[\s{0,80}\{\s{0,80}"(?:op|path|value)"[^[\]]{1,65536}\]/g;
 const OPERATION =
   /\bpath["']?: ?["']?(\/(?:data|stringData)\/[\w.~-]{1,253})["']?,?\s{0,80}["']?value["']?: ?(?:"([^"\n]*)"|'([^'\n]*)'|([^\n,}]+))/g;
@@ -50,7 +50,7 @@ export function isCustomResource({ apiVersion, kind }: JsonObject): boolean {
 export function secretsInText(outermost: string): JsonObject[] {
   return nestedYaml(outermost, MENTIONS_SECRET).flatMap(({ text, documents, isPartial }) => [
     ...secretsIn(documents),
-    ...documents.flatMap((it) => (Array.isArray(it) ? it.flatMap(patchedIn) : [])),
+    ...documents.flatMap((it) => (Array.isArray(it) ? it.flatMap((operation) => patchedIn(operation)) : [])),
     ...[...(isPartial ? text.split(/^---/m) : []), ...commentedIn(text)].flatMap(secretsByIndentation),
     ...inlineSecrets(text.replaceAll('\\"', '"')),
     ...(isPartial || documents.length === 0 ? patchedAmidText(text.replaceAll('\\"', '"')) : []),
@@ -120,9 +120,7 @@ function patchedAmidText(text: string): JsonObject[] {
     path: path!,
     value: double ?? single ?? plain!.trim(),
   }));
-  return [...parsed, ...matched]
-    .filter(({ value }) => typeof value !== 'string' || !NOT_A_LITERAL.test(value))
-    .flatMap(patchedIn);
+  return [...parsed, ...matched].flatMap((it) => patchedIn(it, (value) => !NOT_A_LITERAL.test(value)));
 }
 
 function isBase64(value: Json): boolean {
@@ -130,9 +128,10 @@ function isBase64(value: Json): boolean {
 }
 
 /** A JSON patch does not name its target, so only base64 tells a Secret's `data` from a ConfigMap's. */
-function patchedIn(operation: Json): JsonObject[] {
+function patchedIn(operation: Json, counts: (value: string) => boolean = () => true): JsonObject[] {
   if (!isObject(operation) || typeof operation.path !== 'string') return [];
-  const values = isObject(operation.value) ? Object.values(operation.value) : [operation.value ?? null];
+  const given = isObject(operation.value) ? Object.values(operation.value) : [operation.value ?? null];
+  const values = given.filter((it) => typeof it !== 'string' || counts(it));
   const section = operation.path.split('/')[1];
   if (section === 'stringData') return [{ stringData: values }];
   return section === 'data' ? [{ data: values.filter(isBase64) }] : [];

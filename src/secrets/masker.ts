@@ -65,8 +65,14 @@ export class Masker {
     const text = whole.replace(CERTIFICATE, '').trim();
     if (text.length < MIN_SECRET_LENGTH || text === 'true' || text === 'false') return;
     const parts = credentialsInside(text).filter(({ length }) => length >= MIN_PART_LENGTH);
-    // What surrounds a certificate stands together only with it.
-    if (!whole.includes(text)) parts.push(whole);
+    // A copy has the certificates between its other parts. In a bundle, those are only comments.
+    if (!whole.includes(text))
+      parts.push(
+        ...whole
+          .split(CERTIFICATE)
+          .map((it) => it.trim())
+          .filter((it) => it.length >= MIN_PART_LENGTH && /^[^#\s]/m.test(it)),
+      );
     for (const form of [text, ...parts].flatMap(formsOf)) into.add(form);
   }
 

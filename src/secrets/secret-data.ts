@@ -29,9 +29,9 @@ function misplacedIn(metadata: Json | undefined): Json[] {
   });
 }
 
-/** Rancher's controllers keep a copy of what they applied in an annotation, as base64 of gzip. */
+/** Some controllers keep a copy of what they applied in an annotation, as base64 of gzip or zip. */
 function packedCopiesIn(secret: JsonObject): string[] {
-  return stringsIn(valueAt(secret, ['metadata', 'annotations'])).filter((it) => it.startsWith('H4sI'));
+  return stringsIn(valueAt(secret, ['metadata', 'annotations'])).filter((it) => /^(H4sI|UEsDB)/.test(it));
 }
 
 /** `strays` must also be hidden as keys and numbers: a missing space makes a key of an entry, and missing quotes a number. */

@@ -2,7 +2,7 @@
 import { textAt } from '../util/field-path.ts';
 import { isObject, mapValues, type Json } from '../util/json.ts';
 import { nestedYaml } from './nested-yaml.ts';
-import { flagBefore, isValueKey, labelOf } from './parameters.ts';
+import { flagBefore, isValueKey, labelOf, pairsAmong } from './parameters.ts';
 
 type Scalar = string | number | bigint;
 
@@ -37,8 +37,17 @@ export function readsAsName(value: string): boolean {
 /** Replaces each value that stands under a suspect name, and each text that assigns to one. */
 export function replaceSuspects(root: Json, replace: (value: Scalar, isNamed: boolean) => Json): Json {
   const visit = (value: Json, isNamed: boolean): Json => {
-    if (Array.isArray(value))
-      return value.map((item, index) => visit(item, isNamed || isSuspectName(flagBefore(value, index) ?? '')));
+    if (Array.isArray(value)) {
+      const pairs = pairsAmong(value).map((it) => [textAt(it, 'name'), it.value] as const);
+      const paired = new Set(
+        pairs.filter(([name]) => isSuspectName(name) && !PUBLIC_KEY.test(name)).map(([, it]) => it),
+      );
+      return value.map((item, index) =>
+        isObject(item) && item.value !== undefined && paired.has(item.value)
+          ? { ...item, value: visit(item.value, true) }
+          : visit(item, isNamed || isSuspectName(flagBefore(value, index) ?? '')),
+      );
+    }
     if (isObject(value)) {
       const label = labelOf(value, isSuspectName);
       return mapValues(value, (child, key) => {

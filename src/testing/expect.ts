@@ -1,7 +1,7 @@
 // Checks what a case expects of its objects.
 import type { Finding } from '../findings/finding.ts';
 import { describeObject, type KubeObject } from '../kube/object.ts';
-import { HIDDEN, type Masker } from '../secrets/masker.ts';
+import { HIDDEN, Masker } from '../secrets/masker.ts';
 import { isMeantAsSecret, PUBLIC_SECRET_FIELDS } from '../secrets/secret-data.ts';
 import { valueAt, type FieldPath } from '../util/field-path.ts';
 import { isEqual, isObject, own, type Json, type JsonObject } from '../util/json.ts';
@@ -64,9 +64,10 @@ export function checkExpectation(
   // The case may have misspelt `stringData`.
   const mayBeData = isMeantAsSecret(manifest.value) && !PUBLIC_SECRET_FIELDS.has(String(path[0]));
   const wanted = contains === undefined ? equals : contains;
-  masker.addObject(objectWith(wanted ?? null, path, manifest.value));
+  const ofPlace = new Masker();
+  ofPlace.addObject(objectWith(wanted ?? null, path, manifest.value));
   return failureAt(node, masker.name(`${describeObject(manifest.value)}: ${field} ${complaint}`), {
-    expected: wanted === undefined ? undefined : isSecret || mayBeData ? HIDDEN : masker.value(wanted),
+    expected: wanted === undefined ? undefined : isSecret || mayBeData ? HIDDEN : masker.value(ofPlace.value(wanted)),
     got,
     writtenAt: lineAt(historyOf(rendered, manifest, path).at, masker),
     hint: suggestField(manifest.value, path),

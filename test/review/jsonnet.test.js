@@ -90,6 +90,14 @@ test('a Git LFS pointer that the code imports is a warning', async () => {
   assert.match(stdout, 'this file is a Git LFS pointer');
 });
 
+test('an error keeps the name of a missing import, and a list of choices', async () => {
+  for (const [code, shown] of [
+    ["import 'missing.libsonnet'", '"missing.libsonnet"'],
+    ["error 'not in [dev, prod]'", '[dev, prod]'],
+  ])
+    assert.match((await reviewChange(PLAIN, { 'web/main.jsonnet': mapOf(code) })).apps[0].error, shown);
+});
+
 test('an error names its file and line', async () => {
   const { code, apps } = await reviewChange(PLAIN, { 'web/main.jsonnet': `\n${mapOf("error 'no key'")}` });
   assert.is(code, 2);

@@ -246,6 +246,7 @@ test("an ApplicationSet's error quotes its template's actions, and no text in or
     [`db://{{.user}}:${MARK}@{{ .host }}`, '{{.user}}…{{ .host }}'],
     [`db://{{.user}:${MARK}@{{ .host }}`, '{{.user…{{ .host }}'],
     [`{{ .seed | default "${MARK}-a" }}`, '{{ .seed | default (hidden) }}'],
+    [`{{ .missing${' | lower'.repeat(12)} }}`, '{{ .missing | lower'],
     ['{{ path[0] }}', '{{ path[0] }}'],
     [`{{ index .labels "team" }}{{${MARK}\n{{ ${MARK} }}`, '{{ index .labels "team" }}…{{…'],
   ]) {
@@ -400,6 +401,15 @@ for (const [where, files] of Object.entries({
   });
 }
 
+test('a parent hides a writeOnly value among values that do not parse', async () => {
+  await expectHiddenInParent((it) => ({
+    ...ROOT,
+    ...chart('web', configMap('a')),
+    'web/values.schema.json': { properties: { seed: { writeOnly: true } } },
+    'apps/web.json': application('web', { path: 'web', helm: { values: `seed: ${it}\nhosts: [a\n` } }),
+  }));
+});
+
 test('a writeOnly number is hidden as helm prints it', async () => {
   const files = withSchema({ properties: { pin: { writeOnly: true } } });
   const { stdout } = await reviewChange(files(81726351), files(81726352));
@@ -419,6 +429,10 @@ test('the values of an app that is not rendered hide a secret in any form of tex
       g: `port 1\nrequirepass ${it}7\n`,
       h: `-Dapp.secret.value=${it}8`,
       i: { dsn: `${it}9`, alias: `${it}9` },
+      n: [
+        { name: 'env[0].name', value: 'AUTH_SECRET' },
+        { name: 'env[0].value', value: `${it}n` },
+      ],
       j: `secret    ${it}j`,
       k: `<property name="secret" value="${it}k"/>`,
       l: `<name>fs.secret.key</name>\n<value>${it}l</value>`,

@@ -667,7 +667,10 @@ test('hides a secret with a certificate in its middle, and a Secret in text with
   const profile = '<ca>\n-----BEGIN CERTIFICATE-----\nQUJD\n-----END CERTIFICATE-----\n</ca>\nalice\nsw0rdfish';
   const masker = new Masker();
   masker.addWriteOnly(profile);
-  assert.is(masker.text(profile), '(hidden)');
+  assert.is(masker.text(profile), profile.replace(/<\/ca>[^]*/, '(hidden)'));
+  const bundle = '# Root one\nX\n# Root two\nX'.replaceAll('X', profile.split('\n').slice(1, 4).join('\n'));
+  masker.addValue(bundle);
+  assert.is(masker.text(bundle), bundle);
   const start = 'kind: Secret\r\nstringData:\r\n  a: |\r\n    ';
   assert.is(new Masker().text(`${start}alice\r\n    sw0rdfish\r\n`), `${start}(hidden)\r\n`);
 });
@@ -676,10 +679,11 @@ test("hides a script's patch for a Secret, however it is spelt", () => {
   for (const patch of [
     '{"stringData":{"a":"${USER}","b":"X"}}',
     '{"data":{"a":"X"}}',
+    '{"data":{"stringData":{"a":"X"}}}',
     '[{"op" : "add", "value" : "X", "path" : "/data/a"}]',
     '[{"op":"add","path":"/data","value":{"a":"X"}}]',
   ]) {
-    const script = (value) => `set -e\nkubectl patch -n shop secret db -p '${patch.replace('X', value)}'`;
+    const script = (value) => `set -e\nkubectl patch -n shop \\\n  secret db -p '${patch.replace('X', value)}'`;
     assert.is(new Masker().text(script(base64('swordfish'))), script('(hidden)'));
   }
 });
@@ -781,6 +785,8 @@ test('a diff hides a password that a text drops, and shows one that stays in sig
   };
   assert.match(await diff('existingSecret: db'), '- password: (hidden)');
   assert.match(await diff('password: b4rracuda'), '- password: sw0rdfish');
+  for (const password of ['Xk9(mQ2v', 'Correct Horse 9', 'S3cr3t!', '/k3JmQ2v'])
+    assert.match(await diff('b: 1', `password: "${password}"`), '- password: "(hidden)"');
   for (const line of ['TOKEN = True', 'token: /etc/a/token2', 'password = env["DB_PASSWORD"]'])
     assert.match(await diff('b: 1', line), `- ${line}`);
 });

@@ -108,11 +108,13 @@ function substitute(template: string, parameters: JsonObject): string {
 /** Its first actions. The text between them may be a part of a password. */
 function excerpt(template: string): string {
   const rest = template.slice(template.indexOf('{{'));
-  const start = rest.slice(0, EXCERPT_LENGTH).split('\n')[0]!;
-  const actions = Array.from(start.matchAll(ACTION), ([action]) =>
-    action.replace(LITERAL, (whole, before: string = '', literal: string) =>
-      !before && /^"[a-z%./_-]*"$/.test(literal) ? whole : before + HIDDEN,
-    ),
-  ).join('…');
-  return start === rest ? actions : `${actions}…`;
+  const first = [...rest.split('\n', 1)[0]!.matchAll(ACTION)].filter(({ index }) => index < EXCERPT_LENGTH);
+  const actions = first
+    .map(([action]) =>
+      action.replace(LITERAL, (whole, before: string = '', literal: string) =>
+        !before && /^"[a-z%./_-]*"$/.test(literal) ? whole : before + HIDDEN,
+      ),
+    )
+    .join('…');
+  return rest.length <= EXCERPT_LENGTH && !rest.includes('\n') ? actions : `${actions.slice(0, EXCERPT_LENGTH)}…`;
 }

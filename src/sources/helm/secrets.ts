@@ -1,9 +1,11 @@
 import { posix } from 'node:path';
 import { SourceText } from '../../files/source-text.ts';
+import { isError } from '../../findings/finding.ts';
 import type { Schema } from '../../schema/schema.ts';
 import { isWriteOnly, SCHEMA_LISTS, SCHEMA_MAPS, schemasAt } from '../../schema/walk.ts';
 import { credentialsUnder } from '../../secrets/credentials.ts';
 import { GO_TEMPLATE, labelsOf } from '../../secrets/labels.ts';
+import { looseEntries } from '../../secrets/loose-entries.ts';
 import type { Masker } from '../../secrets/masker.ts';
 import { documentsIn } from '../../secrets/nested-yaml.ts';
 import { withItems } from '../../secrets/parameters.ts';
@@ -28,7 +30,11 @@ export function learnChartSecrets(chart: Chart, given: GivenValues, masker: Mask
   masker.addValue(given.fileParameters?.flatMap((it) => credentialsUnder(it.name, textOfFile(it))));
   if (!marksSecrets(chart)) return;
   const learn = (text: string, schema: Schema, name = ''): void => {
-    for (const it of readYaml(new SourceText(name, text), 'kubectl').documents) learnWriteOnly(it, schema, masker);
+    const { documents, findings } = readYaml(new SourceText(name, text), 'kubectl');
+    for (const it of documents) learnWriteOnly(it, schema, masker);
+    // In text that does not parse, only a value's own key is known.
+    const entries = findings.some(isError) ? looseEntries(text) : [];
+    masker.addWriteOnly(entries.filter(([key]) => writeOnlyNames(schema)?.includes(key)).map(([, value]) => value));
   };
   const schema = marksOf(chart);
   for (const it of chartsIn(chart)) learn(textIn(it, 'values.yaml'), it === chart ? schema : marksOf(it));

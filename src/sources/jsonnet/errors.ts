@@ -2,7 +2,7 @@
 import { credentialsOnLines } from '../../secrets/credentials-in-text.ts';
 import { literalsIn } from '../../secrets/jsonnet.ts';
 import { HIDDEN, Masker } from '../../secrets/masker.ts';
-import { suspectsIn } from '../../secrets/suspects.ts';
+import { readsAsName, suspectsIn } from '../../secrets/suspects.ts';
 
 export type NamedBytes = [name: string, bytes: Uint8Array];
 
@@ -10,7 +10,7 @@ export type NamedBytes = [name: string, bytes: Uint8Array];
 const QUOTED_STRING = /(\((?:VERBATIM_)?STRING_\w+, )"[^]*"\)/;
 /** An object or a list, a word that may have lost its quotes, and the text that a function could not decode. */
 const QUOTED_VALUE =
-  /(?:[{[](?: ?"|$)|\[[\w.-]{1,40}, |"[^"]{1,256}": ).*|(?<=Unknown variable: |last read: |base64 encoded string ).*/;
+  /(?:[{[](?: ?"|$)|\[[\w., -]{1,80}"|"[^"]{1,256}": ").*|(?<=Unknown variable: |last read: |base64 encoded string ).*/;
 /** A line of the stack trace. Any other line after the first is the rest of the program's own message. */
 const PLACE = /^\t\S.*:\(?\d+:\d+/;
 const CODE_FILE = /\.(jsonnet|libsonnet)$/;
@@ -28,7 +28,8 @@ export function withoutSecrets(
     const text = Buffer.from(bytes).toString();
     suspects.addValue([credentialsOnLines(text), suspectsIn([literalsIn(text), CODE_FILE.test(name) ? '' : text])]);
     // Only the first line of a message is kept.
-    if (!CODE_FILE.test(name)) suspects.addValue(text.trim().split('\n', 1));
+    const [first = '', second] = text.trim().split('\n', 2);
+    if (!CODE_FILE.test(name) && (second === undefined || !readsAsName(first))) suspects.addValue(first);
   }
   const [error = '', ...rest] = message
     .replace(/(?<![\w.])\.\//g, '')
