@@ -116,7 +116,7 @@ async function deferredRefusal(
   policy: SyncPolicy | undefined,
 ): Promise<Problem[]> {
   const isPassedOver = policy?.options.includes('ApplyOutOfSyncOnly=true') && !isHook(write.desired);
-  if (isPassedOver || !(write.isMerged || write.difference === 'unseen')) return [];
+  if (isPassedOver) return [];
   const { action, reason, hint } = sync.classify(write, await validateWrite(write, cluster));
   if (action !== 'rejected') return [];
   const message = `the server will refuse it in the next sync: ${reason}`;

@@ -23,6 +23,7 @@ import { checkJudges } from './judges.ts';
 import { outcomeCheck } from './argocd/outcome.ts';
 import { admissionOfSync, givenPolicies } from './admission/load.ts';
 import { placeOfApp, pruneWarnings } from './argocd/prune-warnings.ts';
+import { recreatedAppSkips } from './argocd/recreated-apps.ts';
 import { rejectRefused } from './argocd/refusals.ts';
 import type { ReviewedSyncOptions } from './sync-options.ts';
 import { EXCLUDED, scopeOf, type SyncScope } from './sync-scope.ts';
@@ -157,6 +158,7 @@ async function evaluateSync(
   const warnings = await applyBaseline(applySeverities([...allowed.findings, ...ofPrunes], cluster.levels), baseline);
 
   const { findings, skipped } = joinVerdicts(results);
+  const requests = writes.map(({ write }) => write);
   return {
     changes: [...allowed.changes, ...scope.excluded.map((it) => changeOf(it, 'kept', { reason: EXCLUDED }))],
     findings: [...findings, ...refusals, ...warnings],
@@ -164,10 +166,8 @@ async function evaluateSync(
     inexact: [
       ...unknown.map((object) => ({ ...about(object), reason: 'its live state was not read' })),
       ...flatMap(writes, ({ write }) => write.skipped),
-      ...terminatingSkips(
-        writes.map(({ write }) => write),
-        view.objects,
-      ),
+      ...terminatingSkips(requests, view.objects),
+      ...recreatedAppSkips(requests),
       ...namespace.skipped,
       ...pruned.skipped,
       ...scope.skipped,

@@ -17,6 +17,7 @@ import type { Revision } from './revision.ts';
 import { buildSettings, misspeltSettings, settingsHeldIn, settingsRenderedBy, type Settings } from './settings.ts';
 import { standaloneCandidates } from './standalone.ts';
 import type { Identity } from './this-repository.ts';
+import { namesakesIn } from './namesakes.ts';
 import { outsideLinks } from './outside-links.ts';
 import { unreadable } from './unreadable.ts';
 
@@ -113,6 +114,7 @@ export class Discovery {
       inputs: new Set([...this.#trees.values()].flatMap(({ inputs }) => [...inputs.reads])),
       skipped: [
         ...distinct([...this.#trees.values()].flatMap(({ skipped }) => skipped)),
+        ...namesakesIn(apps),
         ...(apps.some(({ isRoot, plan }) => !isRoot && plan.application) ? outsideLinks(this.#revision) : []),
       ],
     };

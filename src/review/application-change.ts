@@ -4,6 +4,7 @@ import { compareFields } from '../diff/compare.ts';
 import { SourceText } from '../files/source-text.ts';
 import { LAST_APPLIED } from '../kube/last-applied.ts';
 import type { KubeObject } from '../kube/object.ts';
+import { clusterOf } from '../repository/shared-objects.ts';
 import { textAt, valueAt } from '../util/field-path.ts';
 import { isEqual, isObject, pick, type JsonObject } from '../util/json.ts';
 import { readYaml } from '../yaml/read.ts';
@@ -65,12 +66,22 @@ function isShownByParent({ head }: Pair): boolean {
   return parent !== undefined && lineage.at(-1) === parent.name && !(parent.rendered instanceof Error);
 }
 
-/** A name on one side and a server on the other may well be one cluster. */
+/** A name on one side and a server on the other may well be one cluster, unless the name's server is known. */
 export function changesCluster(pair: Pair): boolean {
-  return ['name', 'server'].some((key) => {
-    const [from, to] = applicationsOf(pair).map((it) => textAt(it, 'spec', 'destination', key).replace(/\/$/, ''));
-    return from && to && from !== to;
-  });
+  const applications = applicationsOf(pair);
+  for (const key of ['name', 'server']) {
+    const [from, to] = applications.map((it) => textAt(it, 'spec', 'destination', key).replace(/\/$/, ''));
+    if (from && to) return from !== to;
+  }
+  if (applications.includes(undefined)) return false;
+  const servers = [pair.base!, pair.head!].map(clusterOf);
+  return servers[0] !== servers[1] && servers.every((it) => it?.includes('://'));
+}
+
+/** Whether the same objects may be synced in another way, as under another sync policy. */
+export function editsSettings(pair: Pair): boolean {
+  const [before, after] = applicationsOf(pair).map((it) => it && settingsOf(it, () => ({})));
+  return !isEqual(before, after);
 }
 
 export function editsSources(pair: Pair): boolean {

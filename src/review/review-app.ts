@@ -15,7 +15,7 @@ import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import type { AppReport } from './app-report.ts';
 import { predictAppSync, type ReviewContext } from './app-sync.ts';
-import { applicationChange, applicationSetChange, editsSources } from './application-change.ts';
+import { applicationChange, applicationSetChange, editsSettings, editsSources } from './application-change.ts';
 import { withDetails } from './details.ts';
 import { caveatsOf, mayHideChange, withoutUnsureDeletions } from './partial-render.ts';
 import { assumedFacts, asWarning, nonBlocking } from './guesses.ts';
@@ -171,7 +171,10 @@ async function reviewRenders(
     ? fileChanges(pair, context.changed, context.revisions, context.runs.head.masker)
     : [];
   const isSame =
-    hasSameObjects && outline.changes.length + edits.length === 0 && !context.across.removals.whyReplaced(pair);
+    hasSameObjects &&
+    outline.changes.length + edits.length === 0 &&
+    !(editsSettings(pair) && changes.some(isDifference)) &&
+    !context.across.removals.whyReplaced(pair);
   const about = skipsOf(outline);
   const omissions = [...caveatsOf(rendered, head, hasSameObjects), ...caveats].map(about);
   const isEmpty =

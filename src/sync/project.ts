@@ -64,6 +64,7 @@ export function mayPermitLess(before: KubeObject, after: KubeObject): boolean {
     listOf(one, key).filter((item) => !listOf(other, key).some((it) => isEqual(it, item)));
   const gains = (key: string): boolean => !valueAt(before, ['spec', key]) && Boolean(valueAt(after, ['spec', key]));
   return (
+    before.metadata.namespace !== after.metadata.namespace ||
     [...WHITELISTS, 'sourceNamespaces'].some((key) => beyond(before, after, key).length > 0) ||
     [...BLACKLISTS, 'syncWindows'].some((key) => beyond(after, before, key).length > 0) ||
     WHITELISTS.some((key) => JSON.stringify(beyond(after, before, key)).includes('"!')) ||
