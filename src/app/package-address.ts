@@ -71,7 +71,7 @@ export function readPackage(written: Sourced, kind: Package['kind']): Package {
 /** An address is printed and pinned. It may lack its scheme, and a token may stand for the user. */
 function holdsLogin(key: string, address: string): boolean {
   const isBare = ['git', 'oci', 'repo'].includes(key) && !address.includes('://');
-  const login = isBare ? /^[^/:@]*:.*@(?!sha256:)/ : /^\w+:\/\/[^/]*:[^/]*@(?!sha256:)/;
+  const login = isBare ? /^[^/:]*:.*@(?!sha256:)/ : /^\w+:\/\/[^/]*:[^/]*@(?!sha256:)/;
   return login.test(address) || urlCredentialsIn(address).length > 0;
 }
 

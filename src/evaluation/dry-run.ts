@@ -85,11 +85,11 @@ async function ask(attempt: Attempt, pending: Pending, cluster: Cluster, masker:
   if (!resource) return { skipped: `the cluster does not serve ${desired.kind} in ${desired.apiVersion}` };
 
   const verdict = await cluster.dryRun(resource, requestFor(attempt)).catch((error: unknown) => {
-    // A hook is sent although nothing may have changed, so lacking the right to do that must not end the diff.
-    if (change.action === 'kept' && error instanceof ClusterError && error.status === 403) return undefined;
+    // A hook is sent although nothing may have changed, so a missing right or a webhook's outage must not end the diff.
+    if (change.action === 'kept' && error instanceof ClusterError && (error.status ?? 401) !== 401) return error;
     throw error;
   });
-  if (!verdict) return { skipped: 'it needs the right to create this hook' };
+  if (verdict instanceof ClusterError) return { skipped: verdict.message };
   // Masked first: a secret that is cut short or joined into one line would no longer be recognised.
   const quote = (text: string): string => oneLine(masker.message(text));
   const notes = [...(change.notes ?? []), ...verdict.warnings.map((it) => `the server warns: ${quote(it)}`)];

@@ -3,7 +3,7 @@ import { isDifference } from '../diff/change.ts';
 import { masked } from '../diff/masked.ts';
 import { UNKNOWN_DEFAULTS } from '../diff/uncertainty.ts';
 import { isAboutLostText } from '../evaluation/baseline.ts';
-import { InputError, isError, type Skipped } from '../findings/finding.ts';
+import { InputError, isError, type Finding, type Skipped } from '../findings/finding.ts';
 import { groupKindOf } from '../kube/object.ts';
 import { refKey } from '../kube/reference.ts';
 import { asRenderError, tryToRender, type DeployedApp, type RenderError } from '../repository/deployed-app.ts';
@@ -188,7 +188,7 @@ async function reviewRenders(
   const isRedefined = (it: Skipped): boolean =>
     lostItsSchema(it) || Boolean(it.ref && context.across.redefined.get(pair.head)?.includes(groupKindOf(it.ref)));
   // Lost text in an edited file may be why the edit has no effect.
-  if (isSame && findings.every((it) => it.inBase && !isAboutLostText(it))) {
+  if (isSame && findings.every((it) => isOld(it, pair) && !isAboutLostText(it))) {
     // An app that only another's change reaches says just what kept it from being judged.
     if (pair.base?.plan === pair.head?.plan)
       return { skipped: skipped.filter((it) => (!it.file && !it.object) || isRedefined(it)) };
@@ -207,6 +207,11 @@ async function reviewRenders(
   const matters = (it: Skipped): boolean =>
     (!it.ref || !untouched.has(refKey(it.ref)) || isRedefined(it)) && !it.reason.endsWith(UNKNOWN_DEFAULTS);
   return { report, skipped: [...omissions, ...unstable, ...skipped.filter(matters)] };
+}
+
+/** For an app that renders as before. The base is judged without a sync, so it never has what only the next one shows. */
+function isOld({ inBase, rule }: Finding, pair: Pair): boolean {
+  return inBase === true || (rule === 'next-sync-fails' && !editsSettings(pair));
 }
 
 /** A kustomization is empty only if it says so, while a folder or a chart may be empty by mistake. */

@@ -26,24 +26,25 @@ export function labelOf(map: JsonObject, marks: (name: string) => boolean): stri
   return labels.find(marks) ?? (textAt(map, 'name') || undefined);
 }
 
-/** A dash too many makes two items of a name and its value. */
-function pairsApart(items: readonly Json[]): JsonObject[] {
-  return items.flatMap((item, index) => {
-    const [name, value] = [textAt(items[index - 1], 'name'), valueAt(item, ['value'])];
-    return name && value !== undefined && !textAt(item, 'name') ? { name, value } : [];
+/**
+ * For each item, the name that another gives to its `value`: `env[0].name` to `env[0].value`, a flag to the argument after it,
+ * or the item before it, where a dash too many has parted the two.
+ */
+export function namesFromOthers(items: readonly Json[]): (string | undefined)[] {
+  const parameters = new Map(items.map((it) => [textAt(it, 'name'), textAt(it, 'value')]));
+  return items.map((item, at) => {
+    const path = textAt(item, 'name');
+    if (valueAt(item, ['value']) === undefined) return undefined;
+    if (!path) return textAt(items[at - 1], 'name') || undefined;
+    if (path.endsWith('].value')) return parameters.get(path.replace(/value$/, 'name'));
+    const [, list, index] = /^(.*)\[(\d+)\]$/.exec(path) ?? [];
+    return list && flagBefore([parameters.get(`${list}[${Number(index) - 1}]`) ?? null, textAt(item, 'value')], 1);
   });
 }
 
-/** Each name and value that two parameters set: `env[0].name` and `env[0].value`, or a flag and the argument after it. */
+/** Each name and value that two items set. */
 export function pairsAmong(items: readonly Json[]): JsonObject[] {
-  const parameters = new Map(items.map((it) => [textAt(it, 'name'), textAt(it, 'value')]));
-  const indexed = [...parameters].flatMap(([path, value]) => {
-    const [, list, index] = /^(.*)\[(\d+)\]$/.exec(path) ?? [];
-    const flag = list && flagBefore([parameters.get(`${list}[${Number(index) - 1}]`) ?? null, value], 1);
-    const name = path.endsWith('].value') ? parameters.get(path.replace(/value$/, 'name')) : flag;
-    return name ? { name, value } : [];
-  });
-  return [...indexed, ...pairsApart(items)];
+  return namesFromOthers(items).flatMap((name, at) => (name ? { name, value: valueAt(items[at], ['value'])! } : []));
 }
 
 /** A parameter may set a whole list, as `{a,b}`. */

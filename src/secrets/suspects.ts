@@ -2,7 +2,7 @@
 import { textAt } from '../util/field-path.ts';
 import { isObject, mapValues, type Json } from '../util/json.ts';
 import { nestedYaml } from './nested-yaml.ts';
-import { flagBefore, isValueKey, labelOf, pairsAmong } from './parameters.ts';
+import { flagBefore, isValueKey, labelOf, namesFromOthers } from './parameters.ts';
 
 type Scalar = string | number | bigint;
 
@@ -36,20 +36,13 @@ export function readsAsName(value: string): boolean {
 
 /** Replaces each value that stands under a suspect name, and each text that assigns to one. */
 export function replaceSuspects(root: Json, replace: (value: Scalar, isNamed: boolean) => Json): Json {
-  const visit = (value: Json, isNamed: boolean): Json => {
+  const visit = (value: Json, isNamed: boolean, givenName = ''): Json => {
     if (Array.isArray(value)) {
-      const pairs = pairsAmong(value).map((it) => [textAt(it, 'name'), it.value] as const);
-      const paired = new Set(
-        pairs.filter(([name]) => isSuspectName(name) && !PUBLIC_KEY.test(name)).map(([, it]) => it),
-      );
-      return value.map((item, index) =>
-        isObject(item) && item.value !== undefined && paired.has(item.value)
-          ? { ...item, value: visit(item.value, true) }
-          : visit(item, isNamed || isSuspectName(flagBefore(value, index) ?? '')),
-      );
+      const names = namesFromOthers(value);
+      return value.map((item, at) => visit(item, isNamed || isSuspectName(flagBefore(value, at) ?? ''), names[at]));
     }
     if (isObject(value)) {
-      const label = labelOf(value, isSuspectName);
+      const label = isSuspectName(givenName) ? givenName : labelOf(value, isSuspectName);
       return mapValues(value, (child, key) => {
         if (isReference(key, child)) return child;
         const name = label !== undefined && (isValueKey(key) || /^(string|array|map)$/.test(key)) ? label : key;

@@ -35,6 +35,8 @@ test('Replace=true warns of a Job that the next sync cannot replace', async () =
   assert.equal(rulesIn(await reviewChange({ ...FILES, ...job, ...syncing() }, syncing('Replace=true'))), [
     'next-sync-fails',
   ]);
+  const commented = { 'web/a.yaml': `# a\n${configMap('a')}` };
+  assert.equal(rulesIn(await reviewChange({ ...FILES, ...job, ...syncing('Replace=true') }, commented)), []);
 });
 
 test('a recreated Application is named if it takes its objects along', async () => {

@@ -192,10 +192,12 @@ test('the end of wrapped base64 in an env file is not shown as a key', async () 
     'web/kustomization.yaml': 'secretGenerator: [{name: a, envs: [a.env]}]',
     'web/a.env': 'A=b\n',
   };
-  const { stdout } = await reviewChange(files, {
-    'web/a.env': `KEY=${'a'.repeat(76)}\n${MARK}==\nNEXT=\n${MARK}${MARK}\n`,
-  });
-  assert.equal([stdout.includes('data.NEXT'), leakIn(stdout)], [true, undefined]);
+  for (const quote of ['', '"']) {
+    const { stdout } = await reviewChange(files, {
+      'web/a.env': `KEY=${quote}${'a'.repeat(76)}\n${MARK}==${quote}\nNEXT=\n${MARK}${MARK}\n`,
+    });
+    assert.equal([stdout.includes('data.NEXT'), leakIn(stdout)], [true, undefined]);
+  }
 });
 
 test("helm's error quotes no part of a writeOnly value that tpl cannot run", async () => {
@@ -431,7 +433,10 @@ test('the values of an app that is not rendered hide a secret in any form of tex
       i: { dsn: `${it}9`, alias: `${it}9` },
       n: [
         { name: 'env[0].name', value: 'AUTH_SECRET' },
-        { name: 'env[0].value', value: `${it}n` },
+        { name: 'env[0].value', value: `${it}n`, salt: `${it}o` },
+        { name: 'env[1].name', value: 'TOKEN_MODE' },
+        { name: 'env[1].value', value: it.slice(-3) },
+        { name: 'mode', value: it.slice(-3) },
       ],
       j: `secret    ${it}j`,
       k: `<property name="secret" value="${it}k"/>`,
@@ -442,6 +447,7 @@ test('the values of an app that is not rendered hide a secret in any form of tex
   };
   const { stdout } = await reviewChange(files(`${MARK}-old`), files(`${MARK}-new`), '--offline');
   assert.match(stdout, 'public-new');
+  assert.match(stdout, '"to": "new"');
   assert.is(leakIn(stdout), undefined);
 });
 

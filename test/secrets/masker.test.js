@@ -787,7 +787,13 @@ test('a diff hides a password that a text drops, and shows one that stays in sig
   assert.match(await diff('password: b4rracuda'), '- password: sw0rdfish');
   for (const password of ['Xk9(mQ2v', 'Correct Horse 9', 'S3cr3t!', '/k3JmQ2v'])
     assert.match(await diff('b: 1', `password: "${password}"`), '- password: "(hidden)"');
-  for (const line of ['TOKEN = True', 'token: /etc/a/token2', 'password = env["DB_PASSWORD"]'])
+  for (const line of [
+    'TOKEN = True',
+    'token = b64decode(raw)',
+    'max_token: 128000',
+    'token: /etc/a/token2',
+    'password = env["DB_PASSWORD"]',
+  ])
     assert.match(await diff('b: 1', line), `- ${line}`);
 });
 

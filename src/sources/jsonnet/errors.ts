@@ -35,6 +35,7 @@ export function withoutSecrets(
     .replace(/(?<![\w.])\.\//g, '')
     .replace(QUOTED_STRING, `$1${HIDDEN})`)
     .split('\n');
-  const place = rest.find((line) => PLACE.test(line)) ?? '';
-  return suspects.text(masker.text([error, place].map((it) => it.replace(QUOTED_VALUE, HIDDEN)).join(' ')));
+  const at = rest.findIndex((line) => PLACE.test(line));
+  const lines = [error, ...(at > 0 ? ['…'] : []), rest[at] ?? ''];
+  return suspects.text(masker.text(lines.map((it) => it.replace(QUOTED_VALUE, HIDDEN)).join(' ')));
 }

@@ -32,7 +32,8 @@ export function learnSplitKeys({ inspected }: Build, masker: Masker): void {
   for (const file of inspected.filter(({ content }) => content === 'env')) {
     const text = Buffer.from('tree' in file ? file.tree.readBytes(file.path) : file.bytes).toString();
     for (const span of privateKeysIn(text)) masker.addWriteOnly(text.slice(...span).split(/=*\r?\n/));
-    masker.addWriteOnly(text.match(WRAPPED_REST) ?? []);
+    // dotenv lets a quoted value run over several lines, and kustomize does not.
+    masker.addWriteOnly(text.replace(/["'](?=\r?$)/gm, '').match(WRAPPED_REST) ?? []);
   }
 }
 
