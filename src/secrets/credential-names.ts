@@ -6,6 +6,8 @@ export const CREDENTIAL = `(?:${[
   'token|(?:(?<![\\w-])|(?:auth|api|access|bearer)[-_]?)tokens',
   '(?:api|access|secret|private|encryption|signing|master|licen[cs]e)[-_]?keys?|secret_key_base',
   '(?:client|api|app|webhook|jwt|cookie|session|signing|hmac|shared)[-_]?secret',
+  // As Java's properties spell them. `existingSecret.key` is only a name.
+  String.raw`(?<![a-z])(?:(?:api|access|secret|private|encryption|signing)\.key|(?:client|api|jwt)\.secret)`,
 ].join('|')})`;
 export const CREDENTIAL_KEY = new RegExp(String.raw`${CREDENTIAL}(_?\d{1,2}|\[\d+\]|\.value)?$`, 'i');
 export const AUTHORIZATION_KEY = /authorization$/i;

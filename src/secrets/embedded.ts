@@ -20,7 +20,7 @@ const PRINTED_LITERAL =
   /(?:\{\{-?|\bdefault|\bb64enc|\bquote|(?<=\b(?:ternary|coalesce)\b[^{}|]{0,200})(?= )) {0,8}["`]([^"`]+)["`]/g;
 /** A value may hold braces too, as `${USER}` does, or another section. */
 const INLINE_SECTION =
-  /\b(stringData|data)["']?: ?\{(?!\{)(?=((?:[^{}]{0,65536}\{[^{}]{0,4096}\}){0,64}[^{}]{0,65536})\})/g;
+  /\b(stringData|data)["']? ?: ?\{(?!\{)(?=((?:[^{}]{0,65536}\{[^{}]{0,4096}\}){0,64}[^{}]{0,65536})\})/g;
 const JSON_PATCH = /\[\s{0,80}\{\s{0,80}"(?:op|path|value)"[^[\]]{1,65536}\]/g;
 const OPERATION =
   /\bpath["']?: ?["']?(\/(?:data|stringData)\/[\w.~-]{1,253})["']?,?\s{0,80}["']?value["']?: ?(?:"([^"\n]*)"|'([^'\n]*)'|([^\n,}]+))/g;

@@ -26,14 +26,18 @@ export const BACKSLASHES: Escapes = {
     escape.length > 2 ? String.fromCharCode(parseInt(escape.slice(2), 16)) : (CONTROLS[escape] ?? escape[1]!),
 };
 
+export function decoded(text: string, escapes: Escapes): string {
+  return text.replace(escapes.pattern, (escape) => escapes.decode(escape));
+}
+
 /** What `find` finds in the text once it is decoded, as spans of the text itself. */
-export function spansWhenDecoded(text: string, escapes: Escapes, find: (decoded: string) => TextSpan[]): TextSpan[] {
+export function spansWhenDecoded(text: string, escapes: Escapes, find: (plain: string) => TextSpan[]): TextSpan[] {
   if (text.search(escapes.pattern) < 0) return [];
   // Both lie outside the heap, which millions of escapes would fill as strings.
-  const [decoded, origins] = [new Uint16Array(text.length), new Uint32Array(text.length + 1)];
+  const [units, origins] = [new Uint16Array(text.length), new Uint32Array(text.length + 1)];
   let [length, copied] = [0, 0];
   const add = (code: number, origin: number): void => {
-    decoded[length] = code;
+    units[length] = code;
     origins[length++] = origin;
   };
   for (const { 0: escape, index } of text.matchAll(escapes.pattern)) {
@@ -44,6 +48,6 @@ export function spansWhenDecoded(text: string, escapes: Escapes, find: (decoded:
   }
   for (; copied < text.length; copied++) add(text.charCodeAt(copied), copied);
   origins[length] = text.length;
-  const found = find(Buffer.from(decoded.buffer, 0, 2 * length).toString('utf16le'));
+  const found = find(Buffer.from(units.buffer, 0, 2 * length).toString('utf16le'));
   return found.map(([start, end]) => [origins[start]!, origins[end]!]);
 }

@@ -10,7 +10,7 @@ import { credentialsHeldBy, credentialsIn, isMeantAsApplication } from './creden
 import { credentialsOnLines } from './credentials-in-text.ts';
 import { strayKeysIn } from './stray-keys.ts';
 import { embeddedSecrets, isCustomResource, secretsIn, secretsInText, sectionsOf } from './embedded.ts';
-import { BACKSLASHES, PERCENT, spansWhenDecoded, WRAPPED } from './escapes.ts';
+import { BACKSLASHES, decoded, PERCENT, spansWhenDecoded, WRAPPED } from './escapes.ts';
 import { assignmentTakenForPath, Excerpts, literalTakenForPath, suspectTextAt } from './excerpts.ts';
 import { formsOf } from './forms.ts';
 import { HIDDEN } from './hidden.ts';
@@ -232,9 +232,9 @@ export class Masker {
   #encodesSecret(run: string, other: Masker | undefined): boolean {
     if (run.startsWith('-----BEGIN ')) return false;
     return [0, 1, 2, 3].some((offset) => {
-      const decoded = Buffer.from(run.slice(offset), 'base64').toString();
-      if (run.length < MAX_WORD_LENGTH && !READABLE.test(decoded)) return false;
-      return (run.length >= 64 && BINARY_PRIVATE_KEY.test(decoded)) || this.#spansIn(decoded, other, true).length > 0;
+      const plain = Buffer.from(run.slice(offset), 'base64').toString();
+      if (run.length < MAX_WORD_LENGTH && !READABLE.test(plain)) return false;
+      return (run.length >= 64 && BINARY_PRIVATE_KEY.test(plain)) || this.#spansIn(plain, other, true).length > 0;
     });
   }
 
@@ -314,7 +314,11 @@ export function lacksColon(name: string, key: Span): boolean {
 
 /** The passwords inside a secret that is a URL or a configuration file. Each may also turn up by itself. */
 function credentialsInside(secret: string): string[] {
-  return [...urlCredentialsIn(secret).map((span) => secret.slice(...span)), ...credentialsOnLines(secret)];
+  const written = [...urlCredentialsIn(secret).map((span) => secret.slice(...span)), ...credentialsOnLines(secret)];
+  // A copy need not be escaped as this one is.
+  return written.flatMap((it) => [
+    ...new Set([it, decoded(it, PERCENT), decoded(it, BACKSLASHES), it.replaceAll("''", "'")]),
+  ]);
 }
 
 /** Its value may follow without a space. */

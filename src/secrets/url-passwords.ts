@@ -3,8 +3,8 @@ import type { TextSpan } from './search.ts';
 
 /** JSON may escape the slashes, and a URL that is taken for a path loses one. */
 const SLASHES = String.raw`:(?:\\?\/\\?\/|(?<=\b(?:https?|ssh|git|oci):)\/)`;
-/** It holds a space only between two words or in a template's tag, and brackets only as a GitHub App's `NAME[bot]` does. */
-const USER = String.raw`(?:<%[^%\n]{0,200}%>|\$\(\w{1,40} [^()\n]{1,200}\)|[A-Za-z]{1,40} (?=[A-Za-z]{1,40}:[^\s/]{1,256}@))?[^\s/:"[]*(?:\[\w{1,20}\][^\s/:"[]*)?(?:(?<=\{\{[^\s{}]{0,80}) [^{}\n]{0,200}\}\}[^\s/:"[]*){0,4}`;
+/** It holds a space only between two words or in a template's tag, quotes only around a shell's variable, and brackets only as a GitHub App's `NAME[bot]` does. */
+const USER = String.raw`(?:<%[^%\n]{0,200}%>|"\$\{?\w{1,80}\}?"|\$\(\w{1,40} [^()\n]{1,200}\)|[A-Za-z]{1,40} (?=[A-Za-z]{1,40}:[^\s/]{1,256}@))?[^\s/:"[]*(?:\[\w{1,20}\][^\s/:"[]*)?(?:(?<=\{\{[^\s{}]{0,80}) [^{}\n]{0,200}\}\}[^\s/:"[]*){0,4}`;
 /** `://user:` and the rest of its line, as far as the next such start. */
 const AFTER_USER = new RegExp(String.raw`(${SLASHES}(${USER}):)([^\n]*?)(?=${SLASHES}${USER}:|\n|$)`, 'g');
 /** A domain or a name with a port, and then a path or the URL's end; or any name, and then a query. */

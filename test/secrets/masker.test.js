@@ -679,6 +679,7 @@ test("hides a script's patch for a Secret, however it is spelt", () => {
   for (const patch of [
     '{"stringData":{"a":"${USER}","b":"X"}}',
     '{"data":{"a":"X"}}',
+    '{"stringData" : {"a" : "X"}}',
     '{"data":{"stringData":{"a":"X"}}}',
     '[{"op" : "add", "value" : "X", "path" : "/data/a"}]',
     '[{"op":"add","path":"/data","value":{"a":"X"}}]',
@@ -711,6 +712,25 @@ test('a patch that misses its Secret is not quoted', async () => {
   const { stdout, stderr } = await keelson(['validate', '.'], { cwd });
   assert.match(stdout + stderr, 'matches no object');
   assert.not.match(stdout + stderr, 'c3dvcmRmaXNo');
+});
+
+test('knows a password by itself that a Secret holds escaped', () => {
+  for (const [held, password] of [
+    ['db://app:p%40ssw0rd-1@db', 'p@ssw0rd-1'],
+    [String.raw`{"password":"a\u0026sw0rdfish"}`, 'a&sw0rdfish'],
+    ["password: '@it''s-sw0rd'", "@it's-sw0rd"],
+  ]) {
+    const masker = new Masker();
+    masker.addObject(secret({ stringData: { a: held } }));
+    assert.is(masker.text(password), '(hidden)');
+  }
+});
+
+test('knows a credential whose name is written with dots', () => {
+  const spec = { 'oauth.client.secret': 'sw0rdfish', 'fs.secret.key': 'b4rracuda', 'existingSecret.key': 'entry' };
+  const masker = new Masker();
+  masker.addObject({ apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', spec });
+  assert.is(masker.text('sw0rdfish b4rracuda entry'), '(hidden) (hidden) entry');
 });
 
 test("a key that removes a default, and a value in another map than a credential's name, are public", () => {
@@ -890,6 +910,7 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'pgsql:password=SECRET;host=db',
     'AccountName=a;AccountKey=SECRET;EndpointSuffix=example.com',
     'postgres://$(cat /etc/db/user):SECRET@db/shop',
+    'psql postgres://"$DB_USER":SECRET@db/shop',
     "postgres://<%= ENV['USER'] %>:SECRET@db/shop",
   ])
     assert.is(new Masker().text(text.replace('SECRET', token)), text.replace('SECRET', '(hidden)'));
