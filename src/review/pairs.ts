@@ -1,4 +1,5 @@
 import { InputError } from '../findings/finding.ts';
+import { cascades } from '../sync/deletion.ts';
 import { valueAt } from '../util/field-path.ts';
 import { groupBy } from '../util/group.ts';
 import { writeJson } from '../yaml/json-text.ts';
@@ -29,6 +30,14 @@ export function latest({ base, head }: Pair): DeployedApp {
   return (head ?? base)!;
 }
 
+/** As a removed app and a new one. */
+export function apart(pair: Pair): Pair[] {
+  return [
+    { ...pair, head: undefined },
+    { ...pair, base: undefined },
+  ];
+}
+
 /** A pair's name where nothing else shows its instance. */
 export function labelOf(pair: Pair): string {
   const { isDeclared, name } = latest(pair).instance;
@@ -38,16 +47,26 @@ export function labelOf(pair: Pair): string {
 function pairGroup(base: readonly DeployedApp[], head: readonly DeployedApp[]): Pair[] {
   const [before, after] = [groupBy(base, ({ name }) => name), groupBy(head, ({ name }) => name)];
   const pairs = [...new Set([...before.keys(), ...after.keys()])].flatMap((name) => {
-    const [old = [], now = []] = [before.get(name), after.get(name)];
+    const [old, now] = [applied(before.get(name) ?? []), applied(after.get(name) ?? [])];
     return old.length > 1 || now.length > 1 ? pairDuplicates(name, old, now) : [{ name, base: old[0], head: now[0] }];
   });
   const [brokenBefore, brokenAfter] = [errorFinder(base), errorFinder(head)];
   // An app whose parent is broken on one side is unknown there, so it is neither removed nor added.
   return withRenamed(pairs).flatMap((pair) => {
+    if (pair.head?.isRoot && pair.base && prunesItself(pair.base)) return apart(pair);
     if (!pair.head) return brokenAfter(pair.base!) || mayBeLeftOut(pair.base!, head) ? [] : pair;
     const fault = pair.base ? undefined : brokenBefore(pair.head);
     return fault ? { ...pair, base: { ...pair.head, plan: failedPlan(fault), rendered: undefined } } : pair;
   });
+}
+
+/** Of the copies of an Application in one parent's render, a sync applies only the last. */
+function applied(namesakes: readonly DeployedApp[]): DeployedApp[] {
+  const placeOf = (app: DeployedApp): string => `${definedAt(app)}\n${app.plan.application?.value.metadata.namespace}`;
+  return namesakes.filter(
+    (app, at) =>
+      !app.parent || !namesakes.slice(at + 1).some((it) => it.parent === app.parent && placeOf(it) === placeOf(app)),
+  );
 }
 
 /** Apps that share a name are labelled with their inferred instance, or else with where they are defined. */
@@ -140,6 +159,12 @@ function withRenamed(pairs: readonly Pair[]): Pair[] {
     return old ? { ...pair, base: old.base } : pair;
   });
   return joined.filter((pair) => !taken.has(pair));
+}
+
+/** An Application that lies in its own source is pruned once it leaves that, and takes along all that it deploys. */
+function prunesItself({ isRoot, plan, definedIn }: DeployedApp): boolean {
+  const application = isRoot ? undefined : plan.application?.value;
+  return Boolean(application && cascades(application) && plan.dependencies?.paths.has(definedIn));
 }
 
 /** Whether `--env` keeps an app. One without environments is in all. */

@@ -10,7 +10,8 @@ import {
   syncOptionsIn,
   whyOutlives,
 } from '../sync/deletion.ts';
-import type { Pair } from './pairs.ts';
+import { changesCluster } from './application-change.ts';
+import { apart, type Pair } from './pairs.ts';
 import type { Deployments } from './unreviewed.ts';
 
 const SET = 'ApplicationSet ';
@@ -40,7 +41,12 @@ export class Removals {
     const parent = this.#parentOf(base);
     if (parent && !this.#isSynced(parent))
       return this.#whyParentLeaves(base) ? undefined : `the app ${parent.name} takes its Application along`;
-    if (owner === ownerOf(head) || this.whyStays(base)) return undefined;
+    if (owner === ownerOf(head) && !changesNamespace(base, head)) {
+      const losesSet = isGenerated(base) && parent && parent.head!.name !== head.parent?.name;
+      const isPruned = losesSet && !neverPrunes(parent.head) && !this.#whyParentLeaves(base);
+      return isPruned ? `the app ${parent.name} deletes its ApplicationSet` : undefined;
+    }
+    if (this.whyStays(base)) return undefined;
     if (!setOf(base, this.#deployments.head) && neverPrunes(parent?.head)) return undefined;
     return `the ${isGenerated(base) ? owner : `app ${owner}`} deletes its Application`;
   }
@@ -86,6 +92,14 @@ export class Removals {
   }
 }
 
+/** An app whose Application is deleted, and made again for another cluster, is a removed app and a new one. */
+export function withReplacedApart(pairs: readonly Pair[], deployments: Deployments): Pair[] {
+  const removals = new Removals(pairs, deployments);
+  return pairs.flatMap((pair) =>
+    changesCluster(pair) && removals.whyReplaced(pair) && cascades(applicationOf(pair.base)!) ? apart(pair) : pair,
+  );
+}
+
 /** Undefined for a root, whose Application is made up. */
 export function applicationOf(app: DeployedApp | undefined): KubeObject | undefined {
   return app?.isRoot ? undefined : app?.plan.application?.value;
@@ -98,6 +112,12 @@ export function isGenerated({ lineage }: DeployedApp): boolean {
 /** Its ApplicationSet or its parent. What is applied by hand has neither. */
 function ownerOf(app: DeployedApp): string | undefined {
   return isGenerated(app) ? app.lineage.at(-1) : applicationOf(app.parent) && app.parent!.name;
+}
+
+/** Then it is another object. One that names none may lie in the other's. */
+function changesNamespace(base: DeployedApp, head: DeployedApp): boolean {
+  const [from, to] = [base, head].map((app) => applicationOf(app)?.metadata.namespace);
+  return Boolean(from && to && from !== to);
 }
 
 /** The ApplicationSet that generates an app, as one side has it. */

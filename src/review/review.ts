@@ -20,6 +20,7 @@ import { mergeBase } from './merge-base.ts';
 import { appsOnOtherBranches } from './other-branches.ts';
 import { idleInputs } from './idle-edits.ts';
 import { isIn, labelOf, latest, pairUp, type Pair } from './pairs.ts';
+import { withReplacedApart } from './removals.ts';
 import { reviewAll, type WorkOptions } from './review-all.ts';
 import { compareValues, fileChange } from './unrendered.ts';
 import {
@@ -64,7 +65,8 @@ export async function findSides(options: ReviewOptions, run: Run): Promise<Sides
   const [head, base] = (await findDeployments(revisions, root, options, run)) as [Deployment, Deployment];
   run.expectEnvironment([...base.apps, ...head.apps]);
   const isChosen = isIn(options.env);
-  return { base, head, changed, pairs: pairUp(base.apps.filter(isChosen), head.apps.filter(isChosen)) };
+  const pairs = pairUp(base.apps.filter(isChosen), head.apps.filter(isChosen));
+  return { base, head, changed, pairs: withReplacedApart(pairs, { base, head }) };
 }
 
 export async function reviewSides(

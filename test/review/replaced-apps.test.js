@@ -1,0 +1,84 @@
+// Changes that have Argo CD delete an Application, although the head still has one of its name.
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { application, configMap, reviewChange } from '../support/review.js';
+
+const finalizers = ['resources-finalizer.argocd.argoproj.io'];
+
+function app(name, path, metadata, more) {
+  const written = application(name, { path }, { syncPolicy: { automated: { prune: true } }, ...more });
+  return { ...written, metadata: { ...written.metadata, finalizers, ...metadata } };
+}
+
+function set(name, more) {
+  const { spec, ...rest } = app(name, 'db', { finalizers: undefined }, more);
+  const template = { metadata: { name: 'db' }, spec };
+  return { ...rest, kind: 'ApplicationSet', spec: { generators: [{ list: { elements: [{ a: 'b' }] } }], template } };
+}
+
+const claim = (annotations) => ({
+  apiVersion: 'v1',
+  kind: 'PersistentVolumeClaim',
+  metadata: { name: 'data', annotations },
+  spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
+});
+const protectedBy = (option) => claim({ 'argocd.argoproj.io/sync-options': option });
+
+const FILES = {
+  'keelson.repo.yaml': { version: 1, instances: { a: { roots: [{ path: 'root' }] } } },
+  'root/parent.json': app('parent', 'parent'),
+  'parent/a.yaml': configMap('a'),
+  'db/claim.json': claim(),
+  'db/a.yaml': configMap('db'),
+  'web/a.yaml': configMap('web'),
+};
+const WITH_SET = { 'parent/set.json': set('a') };
+const WITH_APP = { 'parent/db.json': app('db', 'db') };
+const ELSEWHERE = { destination: { name: 'east', namespace: 'shop' } };
+
+async function losesClaim(base, change) {
+  const { apps } = await reviewChange({ ...FILES, ...base }, change);
+  assert.ok(apps.length > 0 && apps.every(({ error }) => !error));
+  return apps.flatMap(({ changes }) => changes).some((it) => it.name === 'data' && it.risks.includes('data-loss'));
+}
+
+test('a set that leaves its parent takes its apps along, unless the parent leaves it', async () => {
+  assert.ok(await losesClaim(WITH_SET, { 'parent/set.json': null, 'root/set.json': set('a') }));
+  const kept = set('a');
+  kept.metadata.annotations = { 'argocd.argoproj.io/sync-options': 'Prune=false' };
+  assert.not(await losesClaim({ 'parent/set.json': kept }, { 'parent/set.json': null, 'root/set.json': kept }));
+});
+
+test('a move to another cluster loses data only if the set is renamed too', async () => {
+  assert.ok(await losesClaim(WITH_SET, { 'parent/set.json': set('b', ELSEWHERE) }));
+  assert.not(await losesClaim(WITH_SET, { 'parent/set.json': set('a', ELSEWHERE) }));
+});
+
+test("Prune=false does not save what a renamed set's app drops", async () => {
+  const base = { ...WITH_SET, 'db/claim.json': protectedBy('Prune=false') };
+  assert.ok(await losesClaim(base, { 'parent/set.json': set('b'), 'db/claim.json': null }));
+  assert.not(await losesClaim(base, { 'db/claim.json': null }));
+  const both = { ...WITH_SET, 'db/claim.json': protectedBy('Prune=false,Delete=false') };
+  assert.not(await losesClaim(both, { 'parent/set.json': set('b'), 'db/claim.json': null }));
+});
+
+test('of two copies of an Application, the last decides', async () => {
+  assert.ok(await losesClaim(WITH_APP, { 'parent/web.json': app('db', 'web') }));
+  assert.not(await losesClaim(WITH_APP, { 'parent/copy.json': app('db', 'web') }));
+});
+
+test('an Application in another namespace is another Application', async () => {
+  const within = (namespace) => ({
+    'root/parent.json': app('parent', 'parent', { namespace: 'gitops' }),
+    'parent/db.json': app('db', 'db', { namespace }),
+  });
+  assert.ok(await losesClaim(within('gitops'), within('team')));
+});
+
+test('a root that prunes its own Application takes all along, if that has the finalizer', async () => {
+  const self = (metadata) => ({ ...WITH_APP, 'root/self.json': app('root', 'root', metadata) });
+  assert.ok(await losesClaim(self(), { 'root/self.json': null }));
+  assert.not(await losesClaim(self({ finalizers: undefined }), { 'root/self.json': null }));
+});
+
+test.run();
