@@ -13,7 +13,7 @@ import { maskedContent } from './content.ts';
 /** A shorter value of a Secret is often a user's or a database's name. */
 export const MIN_COPY_LENGTH = 9;
 /** What would turn up by chance in another line, a file's path, and a call or an index in code. */
-const NO_PASSWORD = /^(.{0,5}|\d{0,7}|\/[a-z]+(\/[\w.-]+)*|[A-Za-z_][\w.]*[([](.*[)\]]( = .*)?)?)$/;
+const NO_PASSWORD = /^(.{0,5}|\d{0,7}|\/[a-z\d_.-]+(\/[\w.-]+)*|[A-Za-z_][\w.]*[([](.*[)\]]( = .*)?)?)$/;
 const BASE64 = /^\s*[A-Za-z\d+/]+={0,2}$/;
 
 /** The change as it may be shown. `live` is the object before it, if that is not rendered. */

@@ -89,7 +89,7 @@ async function ask(attempt: Attempt, pending: Pending, cluster: Cluster, masker:
     if (change.action === 'kept' && error instanceof ClusterError && (error.status ?? 401) !== 401) return error;
     throw error;
   });
-  if (verdict instanceof ClusterError) return { skipped: verdict.message };
+  if (verdict instanceof ClusterError) return { skipped: `the server answered HTTP ${verdict.status} for this hook` };
   // Masked first: a secret that is cut short or joined into one line would no longer be recognised.
   const quote = (text: string): string => oneLine(masker.message(text));
   const notes = [...(change.notes ?? []), ...verdict.warnings.map((it) => `the server warns: ${quote(it)}`)];

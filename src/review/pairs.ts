@@ -1,5 +1,5 @@
 import { InputError } from '../findings/finding.ts';
-import { cascades } from '../sync/deletion.ts';
+import { cascades, optionInForce, prunesAutomatically, syncOptionsIn } from '../sync/deletion.ts';
 import { valueAt } from '../util/field-path.ts';
 import { groupBy } from '../util/group.ts';
 import { writeJson } from '../yaml/json-text.ts';
@@ -60,12 +60,14 @@ function pairGroup(base: readonly DeployedApp[], head: readonly DeployedApp[]): 
   });
 }
 
-/** Of the copies of an Application in one parent's render, a sync applies only the last. */
+/** Of the copies of an Application in one parent's render, a sync applies only the last. A root's files may go to several clusters. */
 function applied(namesakes: readonly DeployedApp[]): DeployedApp[] {
   const placeOf = (app: DeployedApp): string => `${definedAt(app)}\n${app.plan.application?.value.metadata.namespace}`;
   return namesakes.filter(
     (app, at) =>
-      !app.parent || !namesakes.slice(at + 1).some((it) => it.parent === app.parent && placeOf(it) === placeOf(app)),
+      !app.parent ||
+      app.parent.isRoot ||
+      !namesakes.slice(at + 1).some((it) => it.parent === app.parent && placeOf(it) === placeOf(app)),
   );
 }
 
@@ -164,7 +166,10 @@ function withRenamed(pairs: readonly Pair[]): Pair[] {
 /** An Application that lies in its own source is pruned once it leaves that, and takes along all that it deploys. */
 function prunesItself({ isRoot, plan, definedIn }: DeployedApp): boolean {
   const application = isRoot ? undefined : plan.application?.value;
-  return Boolean(application && cascades(application) && plan.dependencies?.paths.has(definedIn));
+  if (!application || !cascades(application) || !plan.dependencies?.paths.has(definedIn)) return false;
+  return (
+    prunesAutomatically(application) !== false && !optionInForce('Prune=false', application, syncOptionsIn(application))
+  );
 }
 
 /** Whether `--env` keeps an app. One without environments is in all. */

@@ -128,7 +128,7 @@ export function filesOfSkipped(
   });
 }
 
-/** The files that only such apps read as are in no pair, since their parent does not tell whether the head has them. */
+/** The files that only such apps read as are in no pair: their parent does not tell whether the head has them, or defines them again. */
 export function filesOfUnpaired(
   changed: readonly string[],
   baseApps: readonly DeployedApp[],
@@ -137,12 +137,13 @@ export function filesOfUnpaired(
   const paired = new Set(pairs.flatMap(({ base, head }) => [base, head]));
   const unpaired = baseApps.filter((app) => !paired.has(app) && !app.placeholderFor);
   return changed.flatMap((file) => {
-    const names = unpaired.filter((app) => reads(app, file)).map(({ name }) => name);
+    const readers = unpaired.filter((app) => reads(app, file));
+    const names = readers.map(({ name }) => name);
     if (names.length === 0 || DOCUMENT.test(file) || [...paired].some((app) => reads(app, file))) return [];
-    return {
-      file,
-      reason: `only apps whose parent does not render read it: ${firstOf(names, NAMES_SHOWN, String).join(', ')}`,
-    };
+    const isOverridden = (app: DeployedApp): boolean =>
+      pairs.some(({ base }) => base?.name === app.name && base.parent === app.parent);
+    const which = readers.every(isOverridden) ? 'that a later copy overrides' : 'whose parent does not render';
+    return { file, reason: `only apps ${which} read it: ${firstOf(names, NAMES_SHOWN, String).join(', ')}` };
   });
 }
 

@@ -139,7 +139,7 @@ test('--dry-run asks the server about a hook that is not there', async ({ cluste
     const { code } = await keelson(...run('diff', hook, '--kubeconfig', cluster.kubeconfig, '--dry-run'));
     assert.is(code, expected);
     const { report } = await keelsonJson(...run('diff', hook, ...reader, '--dry-run'));
-    assert.is(reasons(report).join().includes('no dry run: cannot try a change'), expected === 3);
+    assert.is(reasons(report).join().includes('no dry run: the server answered HTTP 403'), expected === 3);
   }
 });
 

@@ -65,6 +65,11 @@ test("Prune=false does not save what a renamed set's app drops", async () => {
 test('of two copies of an Application, the last decides', async () => {
   assert.ok(await losesClaim(WITH_APP, { 'parent/web.json': app('db', 'web') }));
   assert.not(await losesClaim(WITH_APP, { 'parent/copy.json': app('db', 'web') }));
+  const twice = { ...FILES, ...WITH_APP, 'parent/web.json': app('db', 'web') };
+  const { unreviewed } = await reviewChange(twice, { 'db/claim.json': null });
+  assert.match(unreviewed[0].reason, 'only apps that a later copy overrides read it');
+  const byHand = { 'root/db.json': app('db', 'db'), 'root/web.json': app('db', 'web') };
+  assert.ok(await losesClaim(byHand, { 'db/claim.json': null }));
 });
 
 test('an Application in another namespace is another Application', async () => {
@@ -78,7 +83,11 @@ test('an Application in another namespace is another Application', async () => {
 test('a root that prunes its own Application takes all along, if that has the finalizer', async () => {
   const self = (metadata) => ({ ...WITH_APP, 'root/self.json': app('root', 'root', metadata) });
   assert.ok(await losesClaim(self(), { 'root/self.json': null }));
-  assert.not(await losesClaim(self({ finalizers: undefined }), { 'root/self.json': null }));
+  for (const metadata of [
+    { finalizers: undefined },
+    { annotations: { 'argocd.argoproj.io/sync-options': 'Prune=false' } },
+  ])
+    assert.not(await losesClaim(self(metadata), { 'root/self.json': null }));
 });
 
 test.run();

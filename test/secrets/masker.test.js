@@ -811,7 +811,7 @@ test('a diff hides a password that a text drops, and shows one that stays in sig
     'TOKEN = True',
     'token = b64decode(raw)',
     'max_token: 128000',
-    'token: /etc/a/token2',
+    'token: /k8s/a/token2',
     'password = env["DB_PASSWORD"]',
   ])
     assert.match(await diff('b: 1', line), `- ${line}`);
