@@ -13,10 +13,11 @@ import { dataLossOnDeletion } from './risks/deletion.ts';
 /** The sync options that count are those of the live object, since the manifest is gone. */
 export function pruned(live: KubeObject, options: DiffOptions): Change {
   const { removed, whySpared, whyDeletedFirst } = options.deletions ?? {};
-  const cause = !whySpared?.(live) && whyDeletedFirst?.(live);
+  const spared = whySpared?.(live);
+  const cause = !spared && whyDeletedFirst?.(live);
   if (cause) return withNote(deletionOf(live), cause);
   const own = removed ? whyOutlives(live, removed) : optionInForce('Prune=false', live, options.policy?.options);
-  const reason = whySpared?.(live) ?? (own && `${removed ? 'its app is removed' : 'no longer rendered'}, but ${own}`);
+  const reason = spared ?? (own && `${removed ? 'its app is removed' : 'no longer rendered'}, but ${own}`);
   return reason ? changeOf(live, 'kept', { reason }) : notesOn(live, options).reduce(withNote, deletionOf(live));
 }
 

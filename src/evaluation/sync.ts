@@ -167,7 +167,7 @@ async function evaluateSync(
       ...unknown.map((object) => ({ ...about(object), reason: 'its live state was not read' })),
       ...flatMap(writes, ({ write }) => write.skipped),
       ...terminatingSkips(requests, view.objects),
-      ...recreatedAppSkips(requests),
+      ...recreatedAppSkips(requests, settings.deletions),
       ...namespace.skipped,
       ...pruned.skipped,
       ...scope.skipped,

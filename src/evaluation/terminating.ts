@@ -1,4 +1,4 @@
-// What is being deleted will not stay as it is, whatever a sync writes. That passes, so it blocks nothing.
+// What is being deleted will not stay as it is, whatever a sync writes. The state is temporary, so it is only named.
 import type { Write } from '../diff/write.ts';
 import type { Skipped } from '../findings/finding.ts';
 import { groupKindOf, type KubeObject } from '../kube/object.ts';

@@ -17,7 +17,8 @@ const CONTENT_HASH = /(?<=^(?:ConfigMap|Secret)\/.*)-[2456789bcdfghkmt]{10}$/;
 
 /**
  * Adds what only the two renders tell: the fields of a hook and of an object that replaces one under another hash,
- * and the edits and removals that a sync does not carry out. */
+ * and the edits and removals that a sync does not carry out.
+ */
 export function withDetails(
   changes: readonly Change[],
   base: RenderedApp | undefined,

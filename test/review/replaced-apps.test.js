@@ -49,6 +49,12 @@ test('a set that leaves its parent takes its apps along, unless the parent leave
   assert.not(await losesClaim({ 'parent/set.json': kept }, { 'parent/set.json': null, 'root/set.json': kept }));
 });
 
+test('a set that moves between parents is judged, and not skipped', async () => {
+  const files = { ...FILES, ...WITH_SET, 'root/web.json': app('web', 'web') };
+  const { code, skipped } = await reviewChange(files, { 'parent/set.json': null, 'web/set.json': set('a') });
+  assert.equal([code, skipped], [3, []]);
+});
+
 test('a move to another cluster loses data only if the set is renamed too', async () => {
   assert.ok(await losesClaim(WITH_SET, { 'parent/set.json': set('b', ELSEWHERE) }));
   assert.not(await losesClaim(WITH_SET, { 'parent/set.json': set('a', ELSEWHERE) }));
