@@ -63,8 +63,6 @@ export async function scopeOf(
       missing,
       deletions: {
         ...options.deletions,
-        // Its finalizer may have been added in the cluster.
-        removed: options.deletions?.removed && (findLiveApplication(objects, name!) ?? options.deletions.removed),
         whySpared: (object) => options.deletions?.whySpared?.(object) ?? refusalCheck?.whyHidden(object),
       },
     },
@@ -96,12 +94,6 @@ async function refusalCheckOf(
   const isHome = live !== undefined || isInCluster(application);
   const projects = cluster && isHome ? await (await import('../live/projects.ts')).readProjects(cluster) : undefined;
   return new RefusalCheck(application, parts, projects, settingsFrom(objects, settings), applicationSides);
-}
-
-/** A snapshot keeps an Application without its finalizers. */
-function findLiveApplication(objects: readonly KubeObject[], name: string): KubeObject | undefined {
-  const application = findApplication(objects, name);
-  return application?.metadata.uid ? application : undefined;
 }
 
 /** An object that is known only by its metadata must not be pruned while it is still rendered. */

@@ -16,6 +16,8 @@ export interface LiveState {
   readonly cluster?: Cluster;
   /** What Argo CD would tell helm of it. A file of objects does not say. */
   capabilities?(): Promise<Capabilities>;
+  /** At least the whole Applications of these apps. A snapshot keeps only their policies. */
+  applications?(apps: readonly string[]): Promise<KubeObject[]>;
   /** `apps` are the names of the Applications that are being synced. */
   read(wanted: readonly KubeObject[], apps: readonly string[]): Promise<LiveView>;
 }
@@ -70,6 +72,7 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
       const [kubeVersion, apiVersions] = await Promise.all([cluster.version(), cluster.watchableApis()]);
       return { kubeVersion, apiVersions };
     },
+    applications: async (apps) => (await (await import('./related.ts')).readArgocd(cluster, apps)).objects,
     async read(wanted, apps) {
       const [{ readLive }, related, { readOtherSecrets, readTracked }] = await Promise.all([
         import('./counterparts.ts'),
@@ -120,7 +123,7 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
 
 /** These objects are the whole cluster. */
 export function fixedState(objects: KubeObject[], namespace = 'default', skipped: Skipped[] = []): LiveState {
-  return { namespace, read: async () => ({ objects, skipped }) };
+  return { namespace, applications: async () => objects, read: async () => ({ objects, skipped }) };
 }
 
 /** If all saved objects are in one namespace, that is the default for objects that name none. */

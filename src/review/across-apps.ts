@@ -14,6 +14,7 @@ import { mayPermitLess, projectNameOf } from '../sync/project.ts';
 import type { RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import { affectedByCrds } from './affected-by-crds.ts';
+import type { LiveStates } from './live-states.ts';
 import { OtherApps, type Side } from './other-apps.ts';
 import { latest, type Pair } from './pairs.ts';
 import { affectedByPolicies, type PolicySides } from './affected-by-policies.ts';
@@ -42,6 +43,7 @@ export async function acrossApps(
   pairs: readonly Pair[],
   deployments: Deployments,
   changed: readonly string[],
+  live: LiveStates | undefined,
   run: Run,
 ): Promise<AcrossApps> {
   const { base, head } = deployments;
@@ -51,6 +53,7 @@ export async function acrossApps(
   const projects = { base: new Projects(base, shared.base), head: new Projects(head, shared.head) };
   const policies = { base: new SharedPolicies(base, renders), head: new SharedPolicies(head, renders) };
   const removals = new Removals(pairs, deployments);
+  if (live) await removals.readLive((app) => live.applicationOf(app, base.revision));
 
   const differs = (pair: Pair): boolean => pair.base?.plan !== pair.head?.plan;
   const projectFiles = [base, head].flatMap(({ fileIndex }) => fileIndex.mentions.projects);
@@ -68,7 +71,7 @@ export async function acrossApps(
       byPolicies.has(pair.base) ||
       byPolicies.has(pair.head) ||
       redefined.has(pair.head) ||
-      (removals.whyReplaced(pair) && cascades(applicationOf(pair.base)!)) ||
+      (removals.whyReplaced(pair) && cascades(removals.applicationOf(pair.base!))) ||
       (mayChangeProjects && (await losesRights(pair, projects)));
     if (isAffected) affected.push(pair);
   }

@@ -47,7 +47,7 @@ export async function movesOf(
   const [arrivals, departures] = [await arrivalsOf(pair, gained, context), await departuresOf(pair, lost, context)];
   const sharers = await sharersOf(pair, without(gained, arrivals), before, context);
 
-  const removed = pair.head ? undefined : applicationOf(pair.base);
+  const removed = !pair.head && applicationOf(pair.base) ? removals.applicationOf(pair.base!) : undefined;
   const stays = removed && removals.whyStays(pair.base!);
   const isReplaced = removals.whyReplaced(pair) !== undefined;
   const whyDeleted = (object: KubeObject): string | undefined =>

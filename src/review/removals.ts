@@ -19,10 +19,25 @@ const SET = 'ApplicationSet ';
 export class Removals {
   readonly #byBase: ReadonlyMap<DeployedApp | undefined, Pair>;
   readonly #deployments: Deployments;
+  readonly #live = new Map<DeployedApp, KubeObject | undefined>();
 
   constructor(pairs: readonly Pair[], deployments: Deployments) {
     this.#byBase = new Map(pairs.filter(({ base }) => base).map((pair) => [pair.base, pair]));
     this.#deployments = deployments;
+  }
+
+  /** Reads each Application that is deleted. Its finalizer may take its children along, which are read next. */
+  async readLive(read: (app: DeployedApp) => Promise<KubeObject | undefined>): Promise<void> {
+    const unread = [...this.#byBase.values()]
+      .filter((pair) => applicationOf(pair.base) && !this.#isSynced(pair) && !this.#live.has(pair.base!))
+      .map(({ base }) => base!);
+    for (const app of unread) this.#live.set(app, await read(app));
+    if (unread.length > 0) await this.readLive(read);
+  }
+
+  /** The Application whose finalizer and options decide what goes with a deleted app of the base. */
+  applicationOf(app: DeployedApp): KubeObject {
+    return this.#live.get(app) ?? applicationOf(app)!;
   }
 
   /** Why the base's Application stays in the cluster although its owner no longer has it. */
@@ -61,7 +76,7 @@ export class Removals {
         !application || neverPrunes(head) || optionInForce('Prune=false', object, syncOptionsIn(application));
       return isKept ? undefined : `the app ${name} prunes it if it syncs first`;
     }
-    if (whyOutlives(object, applicationOf(base)!) || (!replaced && this.whyStays(base!))) return undefined;
+    if (whyOutlives(object, this.applicationOf(base!)) || (!replaced && this.whyStays(base!))) return undefined;
     return `${replaced ?? `the app ${name} is removed`}, which has the resources finalizer`;
   }
 

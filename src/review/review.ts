@@ -19,6 +19,7 @@ import { assumptionsOf, someOf } from './guesses.ts';
 import { mergeBase } from './merge-base.ts';
 import { appsOnOtherBranches } from './other-branches.ts';
 import { idleInputs } from './idle-edits.ts';
+import { LiveStates } from './live-states.ts';
 import { isIn, labelOf, latest, pairUp, type Pair } from './pairs.ts';
 import { withReplacedApart } from './removals.ts';
 import { reviewAll, type WorkOptions } from './review-all.ts';
@@ -69,16 +70,26 @@ export async function findSides(options: ReviewOptions, run: Run): Promise<Sides
   return { base, head, changed, pairs: withReplacedApart(pairs, { base, head }) };
 }
 
-export async function reviewSides(
+export async function reviewSides(sides: Sides, options: ReviewOptions, run: Run): Promise<AppsReport> {
+  const live = LiveStates.open(options, run);
+  try {
+    return await reviewAgainst(live, sides, options, run);
+  } finally {
+    live?.close();
+  }
+}
+
+async function reviewAgainst(
+  live: LiveStates | undefined,
   { base, head, pairs, changed }: Sides,
   options: ReviewOptions,
   run: Run,
 ): Promise<AppsReport> {
   const { index, count } = options.shard ?? { index: 1, count: 1 };
-  const across = await acrossApps(pairs, { base, head }, changed, run);
+  const across = await acrossApps(pairs, { base, head }, changed, live, run);
   const { affected } = across;
   const share = affected.filter((_, position) => position % count === index - 1);
-  const reviews = await reviewAll(share, across, changed, options, run);
+  const reviews = await reviewAll(share, across, changed, live, options, run);
   const skippedApps = new Set(share.filter((_, position) => reviews[position]!.isSkipped));
   const others = affected.filter((pair) => !skippedApps.has(pair));
   // What belongs to no app is said by the first job alone.
@@ -102,7 +113,7 @@ export async function reviewSides(
     ...(assumptions.length > 0 && { assumptions }),
     // The base's, so that a branch cannot hide its own changes.
     ...(base.file?.omit.length && { omit: base.file.omit }),
-    skipped: distinctSkips([...(general?.skipped ?? []), ...reviews.flatMap(({ skipped }) => skipped)]),
+    skipped: distinctSkips([general, live, ...reviews].flatMap((it) => it?.skipped ?? [])),
     unreviewed: unreviewed.sort((a, b) => (a.file < b.file ? -1 : 1)),
   });
 }

@@ -1,7 +1,9 @@
 // Changes that have Argo CD delete an Application, although the head still has one of its name.
+import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { application, configMap, reviewChange } from '../support/review.js';
+import { application, configMap, reasonsOf, reviewChange } from '../support/review.js';
+import { scratch } from '../support/scratch.js';
 
 const finalizers = ['resources-finalizer.argocd.argoproj.io'];
 
@@ -36,8 +38,8 @@ const WITH_SET = { 'parent/set.json': set('a') };
 const WITH_APP = { 'parent/db.json': app('db', 'db') };
 const ELSEWHERE = { destination: { name: 'east', namespace: 'shop' } };
 
-async function losesClaim(base, change) {
-  const { apps } = await reviewChange({ ...FILES, ...base }, change);
+async function losesClaim(base, change, ...flags) {
+  const { apps } = await reviewChange({ ...FILES, ...base }, change, ...flags);
   assert.ok(apps.length > 0 && apps.every(({ error }) => !error));
   return apps.flatMap(({ changes }) => changes).some((it) => it.name === 'data' && it.risks.includes('data-loss'));
 }
@@ -94,6 +96,36 @@ test('a root that prunes its own Application takes all along, if that has the fi
     { annotations: { 'argocd.argoproj.io/sync-options': 'Prune=false' } },
   ])
     assert.not(await losesClaim(self(metadata), { 'root/self.json': null }));
+});
+
+test('with live state, the finalizer in the cluster decides', async () => {
+  const tracked = claim({ 'argocd.argoproj.io/tracking-id': 'db:/PersistentVolumeClaim:shop/data' });
+  const dump = (metadata) => {
+    const items = [app('db', 'db', metadata), { ...tracked, metadata: { ...tracked.metadata, namespace: 'shop' } }];
+    return join(scratch({ 'live.json': JSON.stringify({ apiVersion: 'v1', kind: 'List', items }) }), 'live.json');
+  };
+  const bare = { finalizers: undefined };
+  for (const [inGit, live, isLost] of [
+    [bare, {}, true],
+    [{}, { ...bare, uid: '1' }, false],
+    [{}, bare, true],
+    [bare, bare, false],
+  ]) {
+    const changes = {
+      removed: { 'parent/db.json': null },
+      renamed: { 'parent/db.json': app('store', 'db', inGit) },
+      'taken over': { 'parent/db.json': null, 'parent/set.json': set('a') },
+    };
+    for (const [name, change] of Object.entries(changes)) {
+      const base = { 'parent/db.json': app('db', 'db', inGit) };
+      assert.is(await losesClaim(base, change, '--live', dump(live)), isLost, `${name}: ${JSON.stringify(live)}`);
+    }
+  }
+});
+
+test('a live Application that cannot be read is named', async () => {
+  const report = await reviewChange({ ...FILES, ...WITH_APP }, { 'parent/db.json': null }, '--cluster');
+  assert.match(reasonsOf(report), 'its live Application was not read, so the finalizers in git count');
 });
 
 test.run();
