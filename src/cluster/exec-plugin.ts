@@ -28,7 +28,7 @@ export async function runExecPlugin(
   { env, stderr, signal }: SessionOptions,
 ): Promise<PluginCredentials> {
   // Arguments and variables that were put in the command may hold a token.
-  const plugin = `the credential plugin ${exec.command?.replace(/( -|=).*/s, ' …') ?? '(no command)'} of ${target.label}`;
+  const plugin = `the credential plugin ${exec.command?.replace(/[\s=].*/s, ' …') ?? '(no command)'} of ${target.label}`;
   const failure = (cause: string, hint = 'log in again, and check that kubectl works with this context'): Error =>
     new ClusterError(`${plugin} ${cause}`, hint);
   const mode = exec.interactiveMode || 'IfAvailable';

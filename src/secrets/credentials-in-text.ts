@@ -1,5 +1,5 @@
 // The credentials that a text assigns, whatever its language.
-import { AUTHORIZATION_KEY, CREDENTIAL, CREDENTIAL_KEY, NOT_A_LITERAL } from './credential-names.ts';
+import { AUTHORIZATION_KEY, CREDENTIAL, isCredentialName, NOT_A_LITERAL } from './credential-names.ts';
 import { withItems } from './parameters.ts';
 
 /** Each pattern below needs one, so this spares most text all of them. */
@@ -36,15 +36,14 @@ const UNMARKED_ENTRY = new RegExp(
 );
 /** The name alone says little: `authorization` also holds modes such as `RBAC`. */
 const AUTHORIZATION =
-  /authorization["']?[:=>, ]{1,4}["']?(?:bearer|basic|token)(?: |%20)([^\s"'$<{][^\s"',}]{7,4096})/gi;
+  /authorization["']?[:=>, ]{1,4}["']?(?:bearer|basic|token)(?:[ \t]{1,8}|%20)([^\s"'$<{][^\s"',}]{7,4096})/gi;
 /** `key: value` or `key=value` on a line of its own, also in a comment. */
 const ENTRY =
   /^[ \t#-]{0,200}(?:export )?["']?(\w[\w.-]{0,200})["']?(?:[:\uff1a]| {0,80}=)[ \t]*(?:"(.*)"|'(.*)'|([^\s|>&*!].*))/gm;
 
 /** `inOtherText` searches a text whose key does not mark it. */
 export function credentialsOfEntry(key: string, text: string, inOtherText?: (text: string) => string[]): string[] {
-  if (CREDENTIAL_KEY.test(key.replace(/\p{Cf}/gu, '')))
-    return NOT_A_LITERAL.test(text) ? literalsOfTemplate(text) : withItems(text);
+  if (isCredentialName(key)) return NOT_A_LITERAL.test(text) ? literalsOfTemplate(text) : withItems(text);
   return [...(AUTHORIZATION_KEY.test(key) ? authorizationsIn(`${key}: ${text}`) : []), ...(inOtherText?.(text) ?? [])];
 }
 

@@ -2,16 +2,16 @@
 import { textAt } from '../util/field-path.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
 import { nearest } from '../util/suggest.ts';
-import { AUTHORIZATION_KEY, CREDENTIAL, CREDENTIAL_KEY } from './credential-names.ts';
+import { AUTHORIZATION_KEY, CREDENTIAL, isCredentialName } from './credential-names.ts';
 import { credentialsOfEntry, credentialsOnLines } from './credentials-in-text.ts';
 import { literalsIn } from './jsonnet.ts';
 import { looseEntries } from './loose-entries.ts';
-import { nestedYaml } from './nested-yaml.ts';
+import { commentedOut, nestedYaml } from './nested-yaml.ts';
 import { flagBefore, isValueKey, labelOf, pairsAmong } from './parameters.ts';
 import { dataPatchedBy } from './patches.ts';
 
 /** Spares most text a parse. An escape could spell any name. */
-const MAY_NAME_CREDENTIAL = new RegExp(String.raw`${CREDENTIAL}(?![a-z])|authorization|\\[xu\n]`, 'i');
+const MAY_NAME_CREDENTIAL = new RegExp(String.raw`(?:${CREDENTIAL}|pass)(?![a-z])|authorization|\\[xu\n]`, 'i');
 
 /** The values and parameters in an Application or ApplicationSet, also a misspelt one, whose names say that they are credentials. */
 export function credentialsIn(object: JsonObject): string[] {
@@ -40,7 +40,7 @@ export function credentialsUnder(key: string, value: Json | undefined): string[]
   return named(key, value, (outermost) =>
     // The lines are searched too, since a template may not parse, and a comment is not read.
     nestedYaml(outermost, MAY_NAME_CREDENTIAL).flatMap((it) => [
-      ...named('', it.documents),
+      ...named('', [...it.documents, ...commentedOut(it.text)]),
       ...credentialsOnLines(it.text),
       ...(it.isPartial || it.text.includes('#')
         ? looseEntries(it.text).flatMap(([name, text]) => named(name, text))
@@ -50,7 +50,7 @@ export function credentialsUnder(key: string, value: Json | undefined): string[]
 }
 
 function marksCredential(name: string): boolean {
-  return CREDENTIAL_KEY.test(name) || AUTHORIZATION_KEY.test(name);
+  return isCredentialName(name) || AUTHORIZATION_KEY.test(name);
 }
 
 function named(key: string, value: Json | undefined, inOtherText?: (text: string) => string[]): string[] {
@@ -60,7 +60,7 @@ function named(key: string, value: Json | undefined, inOtherText?: (text: string
     );
   if (isObject(value)) {
     // An operation of a patch has a path for a name.
-    const label = CREDENTIAL_KEY.test(key) ? key : (labelOf(value, marksCredential) ?? (textAt(value, 'path') || key));
+    const label = isCredentialName(key) ? key : (labelOf(value, marksCredential) ?? (textAt(value, 'path') || key));
     const nameOf = (inner: string): string => {
       // A plugin's parameter has its text under `string`, and a header may have several.
       if (isValueKey(inner) || inner === 'string' || (inner === 'values' && AUTHORIZATION_KEY.test(label)))

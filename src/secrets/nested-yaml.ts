@@ -5,6 +5,8 @@ import { stringsIn, type Json } from '../util/json.ts';
 import { readYaml } from '../yaml/read.ts';
 
 const MAX_DEPTH = 5;
+const COMMENT_LINES = /^(?:[ \t]*#.*(?:\r?\n|$)){2,1000}/gm;
+const STARTS_ENTRY = /^\s*(?:- |[\w./-]+:(?:\s|$))/;
 
 export interface YamlText {
   text: string;
@@ -28,6 +30,15 @@ export function nestedYaml(outermost: string, wanted: RegExp): YamlText[] {
       if (!depths.has(inner) && wanted.test(inner)) depths.set(inner, depth + 1);
   }
   return found;
+}
+
+/** The YAML of several lines that comments hold, without the prose around it. */
+export function commentedOut(text: string): Json[] {
+  return (text.match(COMMENT_LINES) ?? []).flatMap((block) => {
+    const lines = block.split('\n').map((line) => line.replace(/#+/, ''));
+    const written = lines.filter((line) => STARTS_ENTRY.test(line));
+    return written.length > 1 ? documentsIn(written.join('\n')) : [];
+  });
 }
 
 export function documentsIn(text: string): Json[] {

@@ -1,7 +1,7 @@
 // Without a render nobody knows which values end up in a Secret, so all that may be secret by its name is suspect.
 import { textAt } from '../util/field-path.ts';
 import { isObject, mapValues, type Json } from '../util/json.ts';
-import { nestedYaml } from './nested-yaml.ts';
+import { commentedOut, nestedYaml } from './nested-yaml.ts';
 import { flagBefore, isValueKey, labelOf, namesFromOthers } from './parameters.ts';
 
 type Scalar = string | number | bigint;
@@ -48,13 +48,19 @@ export function replaceSuspects(root: Json, replace: (value: Scalar, isNamed: bo
         const name = label !== undefined && (isValueKey(key) || /^(string|array|map)$/.test(key)) ? label : key;
         const isData = key === 'stringData' || (key === 'data' && /^secret$/i.test(textAt(value, 'kind')));
         if (isData && isObject(child)) return mapValues(child, (entry) => visit(entry, true));
-        return visit(child, !PUBLIC_KEY.test(name) && (isNamed || isData || isSuspectName(name)));
+        // A parameter's name is a path, which counts as the nested keys would.
+        const steps = name === key ? [] : name.split(/\.|\[\d+\]/);
+        return visit(child, isSuspectBelow(isNamed || isData, name) || steps.reduce(isSuspectBelow, false));
       });
     }
     if (value === null || typeof value === 'boolean') return value;
     return isNamed || ASSIGNS_SECRET.test(String(value)) ? replace(value, isNamed) : value;
   };
   return visit(root, false);
+}
+
+function isSuspectBelow(isParentSuspect: boolean, name: string): boolean {
+  return !PUBLIC_KEY.test(name) && (isParentSuspect || isSuspectName(name));
 }
 
 /** Such as `secretKeyRef`, whose `key` is only a name. */
@@ -68,7 +74,7 @@ export function suspectsIn(root: Json): string[] {
   const inTexts = [...new Set(texts)]
     .flatMap((text) => nestedYaml(text, ASSIGNS_SECRET))
     .flatMap(({ text, documents, isPartial }) => [
-      ...suspectsByKind(documents)[0],
+      ...suspectsByKind([...documents, ...commentedOut(text)])[0],
       ...(isPartial || documents.length === 0 ? [text] : []),
       ...Array.from(text.matchAll(COMMENTED_ENTRY), ([, name, value]) => suspectsByKind({ [name!]: value! })[0]).flat(),
     ]);

@@ -30,13 +30,13 @@ const MYSQL_LOGIN_WITH_SPACE = new RegExp(
 const ORACLE_LOGIN = /(jdbc:oracle:\w{1,8}:[^\s/@]{1,128}\/)("[^"\n]{1,256}"|\S{1,256})@/g;
 
 /** .NET's Redis client takes `host:6379,ssl=true,password=…`. */
-const REDIS_OPTION = /(,password=)(?<=\w:\d{4,5},\S{1,300})((?:(?!,\w{1,40}=)[^\s"']){1,256})/gi;
+const REDIS_OPTION = /(, ?password=)(?<=\w:\d{4,5}(?=,)(?:\S|(?<=,) ){1,300})((?:(?!, ?\w{1,40}=)[^\s"']){1,256})/gi;
 
 /** The connection strings of ADO.NET, ODBC and libpq are no URLs, and are known by the server on the same line. */
-const SERVER = String.raw`\b(?:server|data source|host(?:addr)?) ?=`;
+const SERVER = String.raw`\b(?:server|data source|(?:pg)?host(?:addr)?) ?=`;
 const KEYWORD_VALUE = String.raw`'[^'\n]{1,256}'|"[^"\s][^"\n]{0,256}"(?=;|$)|\{[^}\n]{1,256}\}+|(?<=;\s?\w+=)[^;"\n]{1,256}(?=;|$)|[^\s;"']{1,256}`;
 const KEYWORD_PASSWORD = new RegExp(
-  String.raw`(\b(?:password|pwd)(?:[ \t]{1,40}=(?![=>~])[ \t]{0,40}|=))(?:(?<=${SERVER}.{1,300})|(?=.{1,300}${SERVER}))(${KEYWORD_VALUE})`,
+  String.raw`(\b(?:(?:pg)?password|pwd)(?:[ \t]{1,40}=(?![=>~])[ \t]{0,40}|=))(?:(?<=${SERVER}.{1,300})|(?=.{1,300}${SERVER}))(${KEYWORD_VALUE})`,
   'gim',
 );
 /** Scripts and programs have such lines too: with a variable, a placeholder, a file's path or an argument. */
@@ -45,7 +45,7 @@ const CODE =
 
 /** A git host takes a token in the user's place, as Redis and NATS do. No person's name is this long and has a digit. */
 const TOKEN_AS_USER =
-  /(?<=\b(?:https?|rediss?|nats):\/\/?)(?=[\w.=%~-]{0,4096}\d)[\w.=%~-]{20,4096}(?=(?::[^\s/@]{0,32})?@|\u2026)/gi;
+  /(?<=\b(?:https?|rediss?|nats):\/\/?)(?=[^\s:/@?#"']{0,4096}\d)[\w.=%~+!*&^-]{20,4096}(?=(?::[^\s/@]{0,32})?@|\u2026)/gi;
 
 /** Where the credentials of URLs lie: passwords, tokens that stand for a user, and parameters such as `?password=`. */
 export function urlCredentialsIn(text: string): TextSpan[] {

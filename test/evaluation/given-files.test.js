@@ -91,6 +91,8 @@ test('one page of a list is not taken for the whole cluster', async () => {
 test('live state that holds different copies of an object is named', async () => {
   assert.match((await reasons(['diff'], '--live', `${configMap('a')}---\n${configMap('a', 'b')}`)).join(), 'copies');
   assert.equal(await reasons(['diff'], '--live', `${NAMESPACE}---\n${NAMESPACE.replace('"7"', '"8"')}`), []);
+  const leaving = configMap('a').replace('metadata:', 'metadata:\n  deletionTimestamp: "2030-01-01T00:00:00Z"');
+  assert.match((await reasons(['diff'], '--live', `${leaving}---\n${configMap('a')}`)).join(), 'copies');
 });
 
 test('two environments that render nothing are not said to be the same', async () => {

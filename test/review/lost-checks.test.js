@@ -3,7 +3,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { application, branchOf, configMap, reasonsOf, remarksOf, reviewChange } from '../support/review.js';
 
-const crd = (type) => ({
+const crd = (type, description) => ({
   apiVersion: 'apiextensions.k8s.io/v1',
   kind: 'CustomResourceDefinition',
   metadata: { name: 'bots.a.test' },
@@ -16,7 +16,7 @@ const crd = (type) => ({
         name: 'v1',
         served: true,
         storage: true,
-        schema: { openAPIV3Schema: { type: 'object', properties: { size: { type } } } },
+        schema: { openAPIV3Schema: { type: 'object', properties: { size: { type, description } } } },
       },
     ],
   },
@@ -76,7 +76,12 @@ test('the hook names the values that only an Application gives', async () => {
 test('apps validate says which of two different CRDs it used', async () => {
   const remarks = (type) => {
     const apps = ['one', 'two', 'web/a'].map((path, at) => [`${at}.json`, application(`app${at}`, { path })]);
-    const files = { ...BOT, ...Object.fromEntries(apps), 'one/a.json': crd(type), 'two/a.json': crd('integer') };
+    const files = {
+      ...BOT,
+      ...Object.fromEntries(apps),
+      'one/a.json': crd(type, 'Older.'),
+      'two/a.json': crd('integer'),
+    };
     return remarksOf(branchOf(files), 'apps', 'validate');
   };
   assert.match(

@@ -691,4 +691,46 @@ test("helm's error hides the suspect values of the chart, its subcharts and its 
     assert.match(await validated(files), 'bad password (hidden)');
 });
 
+test('a name counts as a step of a parameter, in a comment, and in camel case', async () => {
+  for (const helm of [
+    ...['encryption.keys[0]', 'app.key.value', 'apiKeys.openai', 'passwords.admin'].map((name) => (value) => ({
+      parameters: [{ name, value }],
+    })),
+    (it) => ({ values: `a: 1\n# Until the move:\n# secrets:\n#   db: ${it}\n` }),
+    (it) => ({ values: `args:\n  # - --password\n  # - ${it}\n` }),
+  ])
+    await expectHiddenInParent((it) => ({
+      ...ROOT,
+      'apps/web.json': application('web', { ...REMOTE, helm: helm(it) }),
+    }));
+  for (const values of ['standbyPass: SECRET', 'Authorization: "Bearer  SECRET"', '# apiKeys:\n#   - SECRET']) {
+    await expectHiddenInParent((it) => ({
+      ...ROOT,
+      ...chart('web', configMap('a')),
+      'apps/web.json': application('web', { path: 'web', helm: { values: values.replace('SECRET', it) } }),
+    }));
+  }
+});
+
+test('output that does not parse shows no decoded secret, and no short line of one', async () => {
+  for (const [password, filter] of [
+    [Buffer.from(`"q7Rk2x: `).toString('base64'), 'b64dec'],
+    ['a\n"q7Rk2x: ', 'toString'],
+  ]) {
+    const output = await validated({
+      ...inWeb({ valuesObject: { dbSecret: password } }),
+      ...chart('web', configMap('a', `{{ .Values.dbSecret | ${filter} }}`)),
+    });
+    assert.match(output, 'the chart printed');
+    assert.not.match(output, 'q7Rk2x');
+  }
+});
+
+test("kustomize's error about one literal quotes none", async () => {
+  const configMapGenerator = [{ name: 'a', literals: [`password=${MARK}`, `token: ${MARK}`] }];
+  const output = await validated({ ...inWeb(), 'web/kustomization.yaml': JSON.stringify({ configMapGenerator }) });
+  assert.match(output, 'expected key=value');
+  assert.is(leakIn(output), undefined);
+});
+
 test.run();

@@ -475,6 +475,7 @@ test("a token in place of a kubeconfig's token file, or in its plugin's command,
   for (const user of [
     { tokenFile: `token-a:${MARK}/${MARK}` },
     { exec: { apiVersion: 'client.authentication.k8s.io/v1', command: `TOKEN=${MARK} login` } },
+    { exec: { apiVersion: 'client.authentication.k8s.io/v1', command: `TOKEN ${MARK}` } },
   ]) {
     const kubeconfig = {
       'current-context': 'a',

@@ -900,6 +900,8 @@ test('hides the password of a URL that lost a slash as a path, and of connection
     'Pwd=SECRET;Data Source=db',
     'redis:6379,password=SECRET,ssl=true',
     'a.example.com:6380,ssl=True,password=SECRET',
+    'redis:6379, ssl=false, password=SECRET, abortConnect=false',
+    'PGHOST=db PGPASSWORD=SECRET psql',
     'host=db password=SECRET sslmode=require',
     'host = db password = SECRET',
     'Server=db; Password =SECRET;',
@@ -917,6 +919,7 @@ test('hides the password of a URL that lost a slash as a path, and of connection
   for (const password of ["it's", 'a "b', 'a:b', 'a@(b'])
     for (const start of ['', 'a: b\ndsn: ', 'run --dsn=', 'dsn = "'])
       assert.is(new Masker().text(`${start}app:${password}@tcp(db:3306)`), `${start}app:(hidden)@tcp(db:3306)`);
+  assert.is(new Masker().text(`rediss://a+${token}!=@cache`), 'rediss://(hidden)@cache');
   assert.is(new Masker().text('jdbc:oracle:thin:app/"a b"@db'), 'jdbc:oracle:thin:app/(hidden)@db');
   for (const password of ['{a;b}', "it's", 'a&b', 'a\\b', '&a', 'a&#b', 'a\\-b', 'a"b'])
     assert.is(new Masker().text(`'jdbc:a://db;password=${password}'`), "'jdbc:a://db;password=(hidden)'");

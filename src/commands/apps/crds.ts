@@ -4,7 +4,7 @@ import type { DeployedApp } from '../../repository/deployed-app.ts';
 import { clusterOf, type SharedObjects } from '../../repository/shared-objects.ts';
 import { definedKind, isCrd } from '../../schema/crd.ts';
 import { groupBy } from '../../util/group.ts';
-import { isEqual } from '../../util/json.ts';
+import { isEqual, isObject, mapValues, type Json } from '../../util/json.ts';
 import { objectsOf } from '../../workspace/rendered.ts';
 import type { AppRender } from './render.ts';
 
@@ -40,9 +40,17 @@ export function crdFinder(renders: readonly AppRender[], others: SharedObjects):
   };
 }
 
+/** Without descriptions, which decide nothing. A field of that name has a map for its schema, and stays. */
+function checksOf(part: Json): Json {
+  if (Array.isArray(part)) return part.map(checksOf);
+  if (!isObject(part)) return part;
+  const { description, ...rest } = part;
+  return mapValues(typeof description === 'string' ? rest : part, checksOf);
+}
+
 function doubtAbout(copies: readonly Copy[]): string[] {
   const { app, crd } = copies.at(-1)!;
-  const other = copies.find((it) => !isEqual(it.crd.spec, crd.spec));
+  const other = copies.find((it) => it.crd !== crd && !isEqual(checksOf(it.crd.spec!), checksOf(crd.spec!)));
   return other
     ? [`${definedKind(crd)} was checked against the CRD of ${app.name}, and not the other one of ${other.app.name}`]
     : [];

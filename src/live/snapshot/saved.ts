@@ -70,7 +70,9 @@ async function readSaved(file: string, run: Run): Promise<Saved> {
   const last = byIdentity(objects);
   // Two dumps of one cluster may differ in an object's status.
   const differs = (a: KubeObject, b: KubeObject): boolean =>
-    a !== b && !isEqual(withoutServerFields(a), withoutServerFields(b));
+    a !== b &&
+    (a.metadata.deletionTimestamp !== b.metadata.deletionTimestamp ||
+      !isEqual(withoutServerFields(a), withoutServerFields(b)));
   const repeated = objects.find((it) => it.metadata.name && differs(it, last.get(identityOf(it))!));
   if (repeated)
     run.skip(file, `it holds different copies of an object, such as ${describeObject(repeated)}; the last counts`);

@@ -44,8 +44,15 @@ export function isUnparsable(stderr: string): boolean {
 /** Knows what may be secret among a chart's defaults and the `values` that it is given. */
 export function suspectsOf(chart: Chart, values: Json): Masker {
   const suspects = new Masker();
-  suspects.addValue(suspectsIn([values, ...defaultValuesOf(chart)]));
+  const named = suspectsIn([values, ...defaultValuesOf(chart)]);
+  // A chart may print one line of a value, or decode it.
+  suspects.addValue(named.flatMap((it) => [it, ...it.split('\n'), ...decodedText(it)]));
   return suspects;
+}
+
+function decodedText(base64: string): string[] {
+  const text = Buffer.from(base64, 'base64').toString('latin1');
+  return /^[ -~\s]+$/.test(text) ? [text, ...text.split('\n')] : [];
 }
 
 /** helm's error, at the innermost template line that it names, or at the line whose output does not parse. */

@@ -24,6 +24,7 @@ const QUOTED_INPUT = [
   /(?<=\bcannot (?:decode|unmarshal|construct) \S{1,80} `).*?(?=` (as|into) )/g,
   /(?<=\binvalid map key: |\bunsupported map key of type: ).*/gi,
   /(?<=\bparsing --set[\w-]{0,9} data: key (?:map )?").*(?=" has no value)/g,
+  /(?<=\bliteral sources \[).*(?=\]: )|(?<=\binvalid literal source ).*(?=, expected key=value)/g,
   // Go says which part of a template is wrong, and here the template holds a secret.
   /(?<=": template: \S+ )(?<=\berror calling tpl: .*\(hidden\).*).*/g,
   // A URL whose password holds `#`, `/` or `?` is cut there.
