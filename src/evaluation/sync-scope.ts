@@ -76,7 +76,8 @@ export async function scopeOf(
     skipped: [
       ...(refusalCheck?.skipped ?? []),
       ...excluded.map((object) => ({ ...about(object), reason: EXCLUDED })),
-      ...unreadableSkips(argocd),
+      // The app may be the one that renders Argo CD's settings.
+      ...unreadableSkips(argocd, settingsFrom(desired)),
     ],
   };
 }

@@ -62,6 +62,11 @@ export interface Plan {
   render(run: Run): Promise<RenderedApp>;
 }
 
+/** It has a chart or a keelson app, which may compute any name. */
+export function isTemplated({ plan }: DeployedApp): boolean {
+  return plan.hasChart === true || Boolean(plan.apps?.length);
+}
+
 export type RenderError = InputError | NoAnswerError | Unsupported;
 
 /** Any other error is a bug in keelson, and is thrown again. */

@@ -14,7 +14,7 @@ import { withFolders } from '../workspace/dependencies.ts';
 import { objectsOf, withNamespace } from '../workspace/rendered.ts';
 import { writeJson } from '../yaml/json-text.ts';
 import { AppWords, WORD } from './app-words.ts';
-import type { DeployedApp } from './deployed-app.ts';
+import { isTemplated, type DeployedApp } from './deployed-app.ts';
 import type { Deployment } from './discovery.ts';
 import type { Renders } from './renders.ts';
 import { clusterOf } from './shared-objects.ts';
@@ -61,7 +61,7 @@ export class SharedPolicies {
     const sameCluster = this.appsOnClusterOf(app);
     const { global, local } = this.#holdersAmong(sameCluster);
     const namespaces = new Set(objects.flatMap(({ metadata }) => metadata.namespace ?? []));
-    const namesOne = (holder: DeployedApp): boolean => [...namespaces].some((name) => this.mayUse(holder, name));
+    const namesOne = (holder: DeployedApp): boolean => [...namespaces].some((name) => this.#words.has(holder, name));
     const templated = local.filter(isTemplated);
     const near = [...local.filter(namesOne), ...(templated.length <= FEW ? templated : [])];
     // What keelson only guessed to be deployed must not fail what surely is.
@@ -107,9 +107,14 @@ export class SharedPolicies {
     return { known, withParameters: apps.filter(mayHold) };
   }
 
-  /** Whether an app may have objects in a namespace: its Application or one of its files names it. */
-  mayUse(app: DeployedApp, namespace: string): boolean {
-    return this.#words.has(app, namespace);
+  /** The apps on an app's cluster that may have objects in one of these namespaces: they name it, or their templates compute it. */
+  async tenantsOf(app: DeployedApp, namespaces: readonly string[]): Promise<DeployedApp[]> {
+    const sameCluster = this.appsOnClusterOf(app);
+    const naming = sameCluster.filter((it) => namespaces.some((name) => this.#words.has(it, name)));
+    const templated = sameCluster.filter((it) => isTemplated(it) && !naming.includes(it));
+    const renders = await Promise.all((templated.length <= FEW ? templated : []).map(this.#objectsOf));
+    const isInside = ({ metadata }: KubeObject): boolean => namespaces.includes(metadata.namespace!);
+    return [...naming, ...templated.filter((_, index) => renders[index]?.some(isInside))];
   }
 
   #holdersAmong(apps: readonly DeployedApp[]): Holders {
@@ -154,10 +159,6 @@ export class SharedPolicies {
     if (result instanceof Error) return undefined;
     return objectsOf(withNamespace(result, result.facts.namespace ?? 'default')).filter((it) => !isSecret(it));
   }
-}
-
-function isTemplated({ plan }: DeployedApp): boolean {
-  return plan.hasChart === true || Boolean(plan.apps?.length);
 }
 
 /** Two Applications with one name cannot be in one Argo CD, so an inferred instance that has such is split by folder. */

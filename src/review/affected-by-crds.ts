@@ -1,6 +1,6 @@
 // An edit to a CRD reaches the other apps that hold its resources, though it touches none of their files.
 import type { KubeObject } from '../kube/object.ts';
-import type { DeployedApp } from '../repository/deployed-app.ts';
+import { isTemplated, type DeployedApp } from '../repository/deployed-app.ts';
 import type { Deployment } from '../repository/deployment.ts';
 import { Mentions } from '../repository/mentions.ts';
 import { clusterOf, type SharedObjects } from '../repository/shared-objects.ts';
@@ -41,12 +41,22 @@ export async function affectedByCrds(
     for (const crd of await crdsOf(owner, shared.head)) {
       const kind = definedKind(crd);
       if (old.get(kind)?.some(({ spec }) => isEqual(spec, crd.spec)) ?? true) continue;
-      const written = { kind: textAt(crd, 'spec', 'names', 'kind'), apiVersion: textAt(crd, 'spec', 'group') };
-      const places = withFolders((mentions ??= new Mentions(head)).filesWith(written));
-      for (const app of sameCluster) if (app.plan.dependencies?.meets(places)) append(affected, app, kind);
+      for (const app of usersOf(crd, sameCluster, (mentions ??= new Mentions(head)))) append(affected, app, kind);
     }
   }
   return affected;
+}
+
+/** A template or a Jsonnet program may take its apiVersion from elsewhere, so there the kind is enough. */
+function usersOf(crd: KubeObject, apps: readonly DeployedApp[], mentions: Mentions): DeployedApp[] {
+  const kind = textAt(crd, 'spec', 'names', 'kind');
+  const withKind = mentions.filesWith({ kind });
+  const ofTemplates = withFolders(withKind);
+  const ofOthers = withFolders([
+    ...mentions.filesWith({ kind, apiVersion: textAt(crd, 'spec', 'group') }),
+    ...withKind.filter((file) => file.endsWith('sonnet')),
+  ]);
+  return apps.filter((app) => app.plan.dependencies?.meets(isTemplated(app) ? ofTemplates : ofOthers));
 }
 
 async function crdsOf(app: DeployedApp, shared: SharedObjects): Promise<KubeObject[]> {

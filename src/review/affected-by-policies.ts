@@ -17,10 +17,16 @@ export async function affectedByPolicies(
   const addAffected = async (pair: Pair): Promise<void> => {
     const [before, after] = await Promise.all([installed(pair.base, sides.base), installed(pair.head, sides.head)]);
     const edited = [...differing(before, after), ...differing(after, before)];
-    const namespaces = new Set(edited.filter((it) => isEvaluated(it) || !isPolicy(it)).map(namespaceJudgedBy));
-    for (const side of ['base', 'head'] as const)
-      for (const app of pair[side] && namespaces.size > 0 ? sides[side].appsOnClusterOf(pair[side]) : [])
-        if ([...namespaces].some((it) => it === undefined || sides[side].mayUse(app, it))) affected.add(app);
+    const scopes = new Set(edited.filter((it) => isEvaluated(it) || !isPolicy(it)).map(namespaceJudgedBy));
+    const namespaces = [...scopes].filter((it) => it !== undefined);
+    for (const side of ['base', 'head'] as const) {
+      const owner = pair[side];
+      if (!owner || scopes.size === 0) continue;
+      const reached = scopes.has(undefined)
+        ? sides[side].appsOnClusterOf(owner)
+        : await sides[side].tenantsOf(owner, namespaces);
+      for (const app of reached) affected.add(app);
+    }
   };
   await Promise.all(pairs.map(addAffected));
   return affected;

@@ -213,10 +213,15 @@ function couldBeDeployed(file: string, { revision, fileIndex }: Deployment): boo
   return mayBePatch && PATCH.test(asciiIn(revision.storage.read(file)));
 }
 
-/** Whether a template of the chart names the file, or its folder, to `.Files`. */
+/** Whether a template of the chart names the file, or its folder, to `.Files`, or may take its name from the chart's values. */
 function isNamedToFiles(file: string, chart: string, revision: Revision): boolean {
-  const [start] = /^[^/]*\/?/.exec(posix.relative(chart, file))!;
-  return templatesWithFiles(revision)(chart).some((text) => text.includes(`"${start}`));
+  const { storage } = revision;
+  const [name, values] = [posix.relative(chart, file), posix.join(chart, 'values.yaml')];
+  const [start] = /^[^/]*\/?/.exec(name)!;
+  const templates = templatesWithFiles(revision)(chart);
+  if (templates.some((text) => text.includes(`"${start}`))) return true;
+  const mayNameIt = templates.length > 0 && !DOCUMENT.test(name) && storage.kind(values) === 'file';
+  return mayNameIt && asciiIn(storage.read(values)).includes(name);
 }
 
 const templatesByRevision = new WeakMap<Revision, (chart: string) => string[]>();

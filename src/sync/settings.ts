@@ -97,12 +97,13 @@ export function settingsFrom(live: readonly KubeObject[], stated: SettingKeys = 
     trackingMethod: TRACKING_METHODS.find((method) => method === text('application.resourceTrackingMethod')),
     labelKey: text('application.instanceLabelKey'),
     installationId: text('installationID') ?? (hasWholeMap ? '' : undefined),
-    unreadable: [...new Set(unreadable)],
+    unreadable,
   };
 }
 
-export function unreadableSkips({ unreadable }: ArgocdSettings): Skipped[] {
-  return unreadable.map((key) => ({ reason: `Argo CD's setting ${key} is malformed, and was left out` }));
+export function unreadableSkips(...all: ArgocdSettings[]): Skipped[] {
+  const keys = new Set(all.flatMap(({ unreadable }) => unreadable));
+  return Array.from(keys, (key) => ({ reason: `Argo CD's setting ${key} is malformed, and was left out` }));
 }
 
 function filtersIn(list: Json): KindFilter[] {

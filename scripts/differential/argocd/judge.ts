@@ -89,6 +89,7 @@ function failuresIn({ errors, findings, changes }: Prediction): string[] {
 /** To call an object `kept` is to say that it goes on differing. */
 function keepsAllThatDiffers({ syncs }: Played, { changes }: Prediction): boolean {
   return syncs
+    .filter(({ application }) => application.kind === 'Application')
     .flatMap(({ application }) => mapsAt(application, 'status', 'resources'))
     .filter(({ status }) => status === 'OutOfSync')
     .every(({ kind, name }) => changes.some((it) => it.action === 'kept' && it.kind === kind && it.name === name));

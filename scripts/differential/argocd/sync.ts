@@ -90,7 +90,10 @@ async function generate(client: ObjectClient, set: KubeObject): Promise<Sync> {
   await client.patch(set, { metadata: { annotations: { [key]: 'true' } } });
   return until(`${set.metadata.name} has generated its Applications`, async () => {
     const now = (await client.get(set))!;
-    const error = mapsAt(now, 'status', 'conditions').find((it) => it.type === 'ErrorOccurred' && it.status === 'True');
+    // A renamed set fails until the old one's Applications are gone, and the refresh then clears that.
+    const error = mapsAt(now, 'status', 'conditions').find(
+      (it) => it.type === 'ErrorOccurred' && it.status === 'True' && !textAt(it, 'message').includes('already owned'),
+    );
     if (!error && annotationOf(now, key) !== undefined) return undefined;
     return { application: now, result: error ? 'Failed' : 'Succeeded', message: textAt(error, 'message') } as const;
   });

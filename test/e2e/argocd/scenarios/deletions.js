@@ -44,6 +44,21 @@ const exitWith = (code) => (played) => {
   for (const [question, prediction] of Object.entries(played.predictions)) assert.is(prediction.code, code, question);
 };
 
+/** The old parent syncs first. */
+const changesParent = (child) => ({
+  a: {
+    'argocd/apps.yaml': [named('a', from('a')), named('b', from('b'))],
+    'a/rest.yaml': configMap('a'),
+    'a/child.yaml': child,
+    'b/rest.yaml': configMap('b'),
+    'app/a.yaml': claim('orders'),
+  },
+  b: { 'a/child.yaml': null, 'b/child.yaml': child },
+  ask: REVIEWS,
+});
+
+const LOSES_ORDERS = { expect: { objects: { 'PersistentVolumeClaim/orders': 'recreate' } }, check: exitWith(3) };
+
 export default [
   {
     name: 'a prune heeds only Prune=false',
@@ -165,6 +180,18 @@ export default [
     expect: { objects: { 'ConfigMap/moved': 'recreate' } },
   },
   {
+    name: 'a claim with Prune=false moves safely, and leaves both apps Synced',
+    a: {
+      'argocd/apps.yaml': [named('a', from('new')), named('b', from('old'))],
+      'old/rest.yaml': configMap('old'),
+      'old/moved.yaml': STORES[0],
+      'new/rest.yaml': configMap('new'),
+    },
+    b: { 'old/moved.yaml': null, 'new/moved.yaml': STORES[0] },
+    ask: REVIEWS,
+    check: exitWith(0),
+  },
+  {
     name: 'an app that leaves its set takes its objects along',
     ...dropsFromSet(),
     expect: { objects: { 'PersistentVolumeClaim/west': 'delete' } },
@@ -204,6 +231,50 @@ export default [
     expect: {
       objects: { 'Namespace/$NAME-annex': 'recreate', 'PersistentVolumeClaim/$NAME-annex/orders': 'recreate' },
     },
+    check: exitWith(3),
+  },
+  {
+    name: 'a renamed app loses its claim to a finalizer that is only in the cluster',
+    a: { 'argocd/app.yaml': named('old'), 'app/a.yaml': claim('orders') },
+    drift: [named('old', {}, FINALIZER)],
+    b: { 'argocd/app.yaml': named('new') },
+    ask: ['review --cluster'],
+    ...LOSES_ORDERS,
+  },
+  {
+    name: 'a child that changes its parent loses its claim',
+    ...changesParent(named('child', {}, FINALIZER)),
+    ...LOSES_ORDERS,
+  },
+  {
+    name: 'a child without the finalizer keeps its claim under a new parent',
+    ...changesParent(named('child')),
+    check: exitWith(0),
+  },
+  {
+    name: "a set that changes its parent loses its apps' claims",
+    ...changesParent(set(['app'])),
+    ...LOSES_ORDERS,
+  },
+  {
+    name: "Prune=false does not save what a renamed set's app drops",
+    a: { 'argocd/set.yaml': set(['app']), 'app/a.yaml': STORES[0], 'app/rest.yaml': configMap('rest') },
+    b: { 'argocd/set.yaml': set(['app'], undefined, '$NAME-new'), 'app/a.yaml': null },
+    ask: REVIEWS,
+    expect: { objects: { 'PersistentVolumeClaim/unpruned': 'delete', 'ConfigMap/rest': 'recreate' } },
+    check: exitWith(3),
+  },
+  {
+    name: 'of two copies of a child, the last decides',
+    a: {
+      'argocd/app.yaml': application(from('apps')),
+      'apps/a.yaml': named('child'),
+      'app/a.yaml': claim('orders'),
+      'web/a.yaml': configMap('web'),
+    },
+    b: { 'apps/b.yaml': named('child', from('web')) },
+    ask: REVIEWS,
+    expect: { objects: { 'PersistentVolumeClaim/orders': 'delete', 'ConfigMap/web': 'create' } },
     check: exitWith(3),
   },
 ];
