@@ -65,7 +65,11 @@ function notesOn(live: KubeObject, { deletions, policy, tracking }: DiffOptions)
       policy?.prunesOnlyByHand &&
       'its Application does not prune automatically, so it stays until a sync by hand does',
     !removed && isKeptOnDeletionOnly(live) && 'it is marked to outlive its app, but only Prune=false stops a prune',
-    isApplication(live) && cascades(live) && 'it has the resources finalizer, so its own objects are deleted too',
+    isApplication(live) &&
+      cascades(live) &&
+      (live.metadata.name === tracking?.app
+        ? 'the app prunes itself, and its finalizer then waits for itself: it hangs in deletion, and syncs no more'
+        : 'it has the resources finalizer, so its own objects are deleted too'),
     tracking?.method === 'label' &&
       tracking.isGuessed &&
       'only a label ties it to the app; if Argo CD tracks by annotation, say --tracking annotation',

@@ -163,7 +163,7 @@ function withRenamed(pairs: readonly Pair[]): Pair[] {
   return joined.filter((pair) => !taken.has(pair));
 }
 
-/** An Application that lies in its own source is pruned once it leaves that, and takes along all that it deploys. */
+/** An Application that lies in its own source is pruned once it leaves that, which leaves all that it deploys to its finalizer. */
 function prunesItself({ isRoot, plan, definedIn }: DeployedApp): boolean {
   const application = isRoot ? undefined : plan.application?.value;
   if (!application || !cascades(application) || !plan.dependencies?.paths.has(definedIn)) return false;

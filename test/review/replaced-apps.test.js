@@ -88,9 +88,10 @@ test('an Application in another namespace is another Application', async () => {
   assert.ok(await losesClaim(within('gitops'), within('team')));
 });
 
-test('a root that prunes its own Application takes all along, if that has the finalizer', async () => {
+test('a root that prunes its own Application puts all at risk, if that has the finalizer', async () => {
   const self = (metadata) => ({ ...WITH_APP, 'root/self.json': app('root', 'root', metadata) });
   assert.ok(await losesClaim(self(), { 'root/self.json': null }));
+  assert.match((await reviewChange({ ...FILES, ...self() }, { 'root/self.json': null })).stdout, 'hangs in deletion');
   for (const metadata of [
     { finalizers: undefined },
     { annotations: { 'argocd.argoproj.io/sync-options': 'Prune=false' } },
