@@ -110,7 +110,7 @@ export async function predictAppSync(
     runs.head,
   );
   result.skipped.push(...(ofHead?.skipped ?? []));
-  if (!real) result.skipped.push(...pinnedFieldSkips(result.changes, synced, objectsOf(after)));
+  if (!real) result.skipped.push(...pinnedFieldSkips(result.changes, synced, objectsOf(after), settings.head.policy));
   const hidden = result.changes.some(isDifference) ? hiddenChange(pair, changed) : [];
   const ofPaths = hidden.length > 0 ? hidden : await applyBaseline(stalePaths(pair.head), baseline);
   const evidence = { pair, otherApps: across.otherApps, changed, cluster };

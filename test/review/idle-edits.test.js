@@ -144,6 +144,15 @@ test('a value for a field that the cluster has chosen is named', async () => {
     [service(), service({ ipFamilies: ['IPv4'] }), /^$/],
   ])
     assert.match(reasonsOf(await reviewChange({ ...WEB, ...files }, change)), expected);
+  const ignoreDifferences = [{ kind: 'Service', jsonPointers: ['/spec/clusterIP'] }];
+  for (const [syncOptions, expected] of [
+    [[], /^spec.clusterIP is now set/],
+    [['RespectIgnoreDifferences=true'], /^$/],
+  ]) {
+    const app = application('web', { path: 'web' }, { ignoreDifferences, syncPolicy: { syncOptions } });
+    const review = await reviewChange({ ...service(), 'web.json': app }, service({ clusterIP: '10.0.0.7' }));
+    assert.match(reasonsOf(review), expected);
+  }
 });
 
 test('an edit that waits for the next sync is checked as that will write it', async () => {
