@@ -1,6 +1,7 @@
 // Values that are known for credentials by their names.
 import { textAt } from '../util/field-path.ts';
 import { isObject, type Json, type JsonObject } from '../util/json.ts';
+import { memoised } from '../util/memoised.ts';
 import { nearest } from '../util/suggest.ts';
 import { AUTHORIZATION_KEY, CREDENTIAL, isCredentialName } from './credential-names.ts';
 import { credentialsOfEntry, credentialsOnLines } from './credentials-in-text.ts';
@@ -37,17 +38,20 @@ export function isMeantAsApplication({ apiVersion, kind }: JsonObject): boolean 
 
 /** The values at any depth whose key, or whose variable's name, says that they are credentials. Also inside text. */
 export function credentialsUnder(key: string, value: Json | undefined): string[] {
-  return named(key, value, (outermost) =>
-    // The lines are searched too, since a template may not parse, and a comment is not read.
-    nestedYaml(outermost, MAY_NAME_CREDENTIAL).flatMap((it) => [
-      ...named('', [...it.documents, ...commentedOut(it.text)]),
-      ...credentialsOnLines(it.text),
-      ...(it.isPartial || it.text.includes('#')
-        ? looseEntries(it.text).flatMap(([name, text]) => named(name, text))
-        : []),
-    ]),
-  );
+  return named(key, value, (text) => (MAY_NAME_CREDENTIAL.test(text) ? credentialsInText(text) : []));
 }
+
+/** A review meets an Application's values in its parent, in each of its own renders, and on both sides. */
+const credentialsInText = memoised((outermost: string): string[] =>
+  // The lines are searched too, since a template may not parse, and a comment is not read.
+  nestedYaml(outermost, MAY_NAME_CREDENTIAL).flatMap((it) => [
+    ...named('', [...it.documents, ...commentedOut(it.text)]),
+    ...credentialsOnLines(it.text),
+    ...(it.isPartial || it.text.includes('#')
+      ? looseEntries(it.text).flatMap(([name, text]) => named(name, text))
+      : []),
+  ]),
+);
 
 function marksCredential(name: string): boolean {
   return isCredentialName(name) || AUTHORIZATION_KEY.test(name);
