@@ -6,6 +6,7 @@ import { HIDDEN, Masker } from '../secrets/masker.ts';
 import { flagBefore } from '../secrets/parameters.ts';
 import { readsAsName } from '../secrets/suspects.ts';
 import { parsePath } from '../util/field-path.ts';
+import { groupBy } from '../util/group.ts';
 import { isObject, type Json } from '../util/json.ts';
 import type { Change, FieldChange } from './change.ts';
 import { maskedContent } from './content.ts';
@@ -65,13 +66,30 @@ function changesSecretToo({ from, to }: FieldChange, shown: FieldChange, masker:
 /** The old text that a change replaces with a secret. */
 export function formerSecretsIn({ fields }: Change, masker: Masker, live?: KubeObject): string[] {
   const flagValues = new Set(masker.hasWriteOnly && fields.length > 0 ? valuesOfFlags(live, masker) : []);
-  return fields.flatMap((field) => [
+  const displaced = masker.hasWriteOnly ? displacedInLists(fields, masker) : [];
+  const inPlace = fields.flatMap((field) => [
     ...(masker.hasWriteOnly ? formerSecrets(field, flagValues, masker) : []),
     ...keptInSecret(field, masker),
     ...replacedCopies(field, masker),
     ...droppedCredentials(field, masker),
     ...(field.to === undefined && typeof field.from === 'object' ? credentialsUnder('', field.from) : []),
   ]);
+  return [...inPlace, ...displaced];
+}
+
+/** A list that gets a new `writeOnly` value may also be in another order, so any text that leaves it may be the old one. */
+function displacedInLists(fields: readonly FieldChange[], masker: Masker): string[] {
+  const lists = groupBy(fields, ({ path }) => /^.*(?=\[\d+\])/.exec(path)?.[0]);
+  lists.delete(undefined);
+  return [...lists.values()].flatMap((items) => {
+    const [from, to] = [items.map((it) => it.from ?? null), items.map((it) => it.to ?? null)];
+    return gainsWriteOnly(from, to, masker) ? linesLost(linesIn(from), to) : [];
+  });
+}
+
+function gainsWriteOnly(from: Json | undefined, to: Json | undefined, masker: Masker): boolean {
+  const count = (value: Json | undefined): number => masker.countWriteOnly(linesIn(value).join('\n'));
+  return count(to) > count(from);
 }
 
 /** The lines that the old text shares with a secret in the new one. The masker does not look for a short line by itself. */
@@ -120,8 +138,7 @@ function namesIn(path: string): string[] {
 
 /** The old value of a `writeOnly` field is not marked. It is found as the text that the new value replaces, or by the field's name. */
 function formerSecrets({ path, from, to }: FieldChange, flagValues: ReadonlySet<string>, masker: Masker): string[] {
-  const count = (value: Json | undefined): number => masker.countWriteOnly(linesIn(value).join('\n'));
-  if (count(to) > count(from)) return linesLost(linesIn(from), to);
+  if (gainsWriteOnly(from, to, masker)) return linesLost(linesIn(from), to);
   if (typeof from === 'string' && flagValues.has(from)) return linesIn(from);
   // The key of an entry that has left a `writeOnly` map is no longer known, but the key above it is.
   const name = namesIn(path)

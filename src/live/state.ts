@@ -1,7 +1,7 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import type { MissingPrerequisites } from '../diff/options.ts';
 import type { Skipped } from '../findings/finding.ts';
-import { groupOf, type KubeObject } from '../kube/object.ts';
+import { groupOf, isSecret, type KubeObject } from '../kube/object.ts';
 import type { Bundle } from '../schema/bundle.ts';
 import { loadCatalog } from '../schema/catalog.ts';
 import type { Run } from '../workspace/run.ts';
@@ -33,6 +33,8 @@ export interface LiveView {
    * their Applications, and argocd-cm. Where an object is there twice, the later is the whole one.
    */
   objects: KubeObject[];
+  /** For the masker alone: objects that are no longer rendered, and may hold a secret. */
+  secretHolders?: readonly KubeObject[];
   /** The wanted objects of which it is not known whether they exist. */
   unknown?: ReadonlySet<KubeObject>;
   missing?: MissingPrerequisites | undefined;
@@ -74,7 +76,7 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
     },
     applications: async (apps) => (await (await import('./related.ts')).readArgocd(cluster, apps)).objects,
     async read(wanted, apps) {
-      const [{ readLive }, related, { readOtherSecrets, readTracked }] = await Promise.all([
+      const [{ readLive }, related, { readSecretHolders, readTracked }] = await Promise.all([
         import('./counterparts.ts'),
         import('./related.ts'),
         import('./tracked.ts'),
@@ -96,20 +98,21 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
           readPolicies(cluster, wanted, namespaces, confinedTo !== undefined),
         ]);
       const holders = await readPortHolders(cluster, wanted, tracked.objects);
-      const prunedSecrets = await readOtherSecrets(cluster, tracked.objects, counterparts);
+      const secretHolders = await readSecretHolders(cluster, tracked.objects, counterparts);
       const published =
         loadCatalog(kubeVersion).unbundled && (await (await import('./schemas.ts')).readSchemas(cluster));
       return {
         objects: [
           ...tracked.objects,
           ...holders,
-          ...prunedSecrets,
+          ...secretHolders.filter(isSecret),
           ...argocd.objects,
           ...missing.existing,
           ...crds,
           ...classes,
           ...counterparts,
         ],
+        secretHolders,
         missing,
         policies,
         skipped: [...argocd.skipped, ...tracked.skipped, ...(published?.skipped ?? [])],

@@ -33,6 +33,6 @@ export async function readForSyncs(
     all.flatMap(objectsOf),
     syncs.flatMap(({ name }) => name ?? []),
   );
-  for (const object of view.objects) run.masker.addObject(object);
+  for (const object of [...view.objects, ...(view.secretHolders ?? [])]) run.masker.addObject(object);
   return { syncs, view };
 }

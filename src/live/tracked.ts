@@ -2,7 +2,10 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import type { Resource } from '../cluster/discovery.ts';
 import { unlessRefused } from '../cluster/errors.ts';
-import { byIdentity, identityOf, isSecret, type KubeObject } from '../kube/object.ts';
+import { lastApplied } from '../kube/last-applied.ts';
+import { byIdentity, groupOf, identityOf, isSecret, type KubeObject } from '../kube/object.ts';
+import { loadCatalog } from '../schema/catalog.ts';
+import { hasOwner } from '../sync/owners.ts';
 import { isExcludedKind, mentionsApp } from '../sync/tracking.ts';
 import type { PartialRead } from './related.ts';
 
@@ -33,18 +36,25 @@ export async function readTracked(cluster: Cluster, query: TrackedQuery): Promis
   return { objects: lists.flatMap(({ objects }) => objects), skipped };
 }
 
-/** The app's Secrets that it no longer renders, whole. Other live objects may still hold copies of their values. */
-export async function readOtherSecrets(
+/** What the app no longer renders and may hold a secret, whole. Other live objects may still hold copies of its values. */
+export async function readSecretHolders(
   cluster: Cluster,
   tracked: readonly KubeObject[],
   known: readonly KubeObject[],
 ): Promise<KubeObject[]> {
   const rendered = byIdentity(known);
-  const others = tracked.filter((it) => isSecret(it) && !rendered.has(identityOf(it)));
-  const resource = others.length > 0 ? await cluster.resource('v1', 'Secret') : undefined;
-  if (!resource) return [];
-  const read = others.map(({ metadata }) => unlessRefused(cluster.get(resource, metadata.name!, metadata.namespace)));
+  const read = tracked
+    .filter((it) => !rendered.has(identityOf(it)) && (isSecret(it) || hidesItsSpec(it)))
+    .map(async ({ apiVersion, kind, metadata }) => {
+      const resource = await cluster.resource(apiVersion, kind);
+      return resource && unlessRefused(cluster.get(resource, metadata.name!, metadata.namespace));
+    });
   return (await Promise.all(read)).flatMap((it) => it ?? []);
+}
+
+/** A custom resource may hold a Secret, which its metadata shows only after a client-side apply. */
+function hidesItsSpec(object: KubeObject): boolean {
+  return !loadCatalog().isBuiltInGroup(groupOf(object.apiVersion)) && !hasOwner(object) && !lastApplied(object);
 }
 
 type Scope = 'everywhere' | 'partly' | 'nowhere';

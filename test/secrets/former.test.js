@@ -1,5 +1,5 @@
 // A `writeOnly` value that is no longer rendered is still live.
-import { delimiter, dirname } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { binary } from '../support/binaries.js';
 import { keelson } from '../support/cli.js';
@@ -89,6 +89,16 @@ const CASES = {
     set,
     {},
   ],
+  'moved-argument': [
+    chart(
+      pod('').replace(
+        'env:',
+        'args: {{ append .Values.first (print "--a=" (get .Values "seed")) | sortAlpha | toJson }}\n        env:',
+      ),
+    ),
+    { values: { seed: MARK, first: ['--b'] } },
+    { values: { seed: 'another-one', first: ['--A'] } },
+  ],
   base64: [chart(configMap('  conf: {{ toJson .Values | b64enc }}')), set, {}],
   merged: [template(configMap('  <<: {{values.extra}}')), ...entries],
   'to-yaml': [chart(configMap('{{- toYaml .Values.extra | nindent 2 }}')), ...entries],
@@ -129,6 +139,49 @@ for (const [name, [component, before, after]] of Object.entries(CASES)) {
     assert.is(leakIn(diff.stdout + snapshot.stdout), undefined);
   });
 }
+
+test('a copy of the Secret in a pruned custom resource is hidden, also after a server-side apply', async ({
+  cluster,
+}) => {
+  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  const spec = {
+    group: 'a.test',
+    scope: 'Namespaced',
+    names: { kind: 'Box', plural: 'boxes' },
+    versions: [{ name: 'v1', served: true, storage: true, schema }],
+  };
+  const crd = {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: 'boxes.a.test' },
+    spec,
+  };
+  await cluster.installCrds([join(scratch({ 'crd.json': crd }), 'crd.json')]);
+  const annotations = { 'argocd.argoproj.io/tracking-id': 'box:a.test/Box:default/a' };
+  const box = {
+    apiVersion: 'a.test/v1',
+    kind: 'Box',
+    metadata: { name: 'a', annotations },
+    spec: { kind: 'Secret', stringData: { a: MARK } },
+  };
+  const copy = (data) => configMap(data).replaceAll('NAME', 'box');
+  const flags = ['--server-side', '--field-manager', 'argocd-controller', '-f', '-'];
+  for (const input of [JSON.stringify(box), copy(`  copy: ${MARK}`)]) cluster.kubectl(['apply', ...flags], { input });
+
+  const cwd = scratch({ 'a.yaml': copy('') });
+  const { stdout } = await run(
+    cwd,
+    'diff',
+    'a.yaml',
+    '--app',
+    'box',
+    '--server-side',
+    '--kubeconfig',
+    cluster.kubeconfig,
+  );
+  assert.match(stdout, /data.copy\s+- \(hidden\)/);
+  assert.is(leakIn(stdout), undefined);
+});
 
 test("a disabled component's secret cannot be set in an Application, and its files may be missing", async () => {
   const cwd = scratch(appFiles('web', CASES['disabled-template'][0], { enabled: false }));

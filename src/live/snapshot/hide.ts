@@ -8,7 +8,8 @@ import { HIDDEN, type Masker } from '../../secrets/masker.ts';
 import { holdsUrlPassword, holdsPrivateKey } from '../../secrets/recordable.ts';
 import { INSTANCE_LABELS } from '../../sync/tracking.ts';
 import { formatPath, textAt, valueAt, type FieldPath } from '../../util/field-path.ts';
-import { isObject, mapsIn, type Json, type JsonObject, type Scalar } from '../../util/json.ts';
+import { isObject, mapsIn, stringsIn, type Json, type JsonObject, type Scalar } from '../../util/json.ts';
+import { memoised } from '../../util/memoised.ts';
 import { tryParseJson, writeJson } from '../../yaml/json-text.ts';
 import { mapLeaves, type Leaf } from './leaves.ts';
 
@@ -21,6 +22,7 @@ const DIGEST_VARIABLE = /(checksum|hash|digest|fingerprint|sha(1|256|512)|md5)$|
 /** By itself, or under such a key in JSON. A commit in a URL or an image's tag is none. */
 const DIGEST = /^(\w+[:-])?[\da-f]{32,}$|(checksum|hash)": ?"[\da-f]{32}/i;
 const SETS_VALUES = /\b(valuesObject|parameters|plugin|extVars|tlas)\b|\bhelm\b.{0,4096}\bvalues\b/;
+const TARGETS_SECRET = /"target":\{[^{}]*\bSecret\b/;
 const SOURCE_VALUES = new Set<string | number>(['helm', 'plugin', 'extVars', 'tlas']);
 const GENERATOR_VALUES = new Set<string | number>(['elements', 'elementsYaml', 'values']);
 /** The built-in templates compute these from certificates alone. */
@@ -45,12 +47,19 @@ export function withoutSecrets(
     if (!secretLists.has(list)) secretLists.set(list, isSecretText(list) ? new Set(list) : undefined);
     return secretLists.get(list)?.has(value) === false;
   };
+  // A list that gets a new secret may also be in another order, so any text that leaves it may be the old one.
+  const displacedIn = memoised(({ live: before, desired: after }: NonNullable<Leaf['byPlace']>): Set<Json> => {
+    const [old, now] = [new Set(stringsIn(before)), new Set(stringsIn(after))];
+    const gainsSecret = [...now].some((it) => !old.has(it) && isSecretText(it));
+    return new Set(gainsSecret ? [...old].filter((it) => !now.has(it)) : []);
+  });
   const isChartValue = chartValueMatcher(live);
-  const mustHide = (object: JsonObject, value: Scalar, { path, wanted, desiredList }: Leaf): boolean => {
+  const mustHide = (object: JsonObject, value: Scalar, { path, wanted, desiredList, byPlace }: Leaf): boolean => {
     if (value === null) return false;
     if (isStructural(live, path)) return path[1] === 'annotations' && holdsUrlPassword(value);
     if (isSecret(live) && isSecretPart(path, value === wanted)) return true;
     if (isDigest(object, path, value) || isChartValue(path, value) || isSecretText(value)) return true;
+    if (byPlace && value !== wanted && displacedIn(byPlace).has(value)) return true;
     // Where the render puts a secret, the live value is that secret's old value.
     return isSecretText(wanted) || (desiredList !== undefined && isDroppedFromSecretList(value, desiredList));
   };
@@ -126,8 +135,9 @@ function isDigest(object: JsonObject, path: FieldPath, value: Scalar): boolean {
 function chartValueMatcher({ apiVersion, kind, spec }: KubeObject): (path: FieldPath, value: Scalar) => boolean {
   if (kind === 'HelmRelease') return (path) => path[1] === 'values';
   if (groupOf(apiVersion) !== 'argoproj.io') return () => false;
-  const sources = ['source', 'sources'].map((key) => valueAt(spec, ['template', 'spec', key]) ?? null);
-  const areFilledIn = SETS_VALUES.test(writeJson(spec ?? null)) || /\b(stringData|Secret)\b/.test(writeJson(sources));
+  // A Secret stands in the text of a patch. The bare word may be a kind to ignore.
+  const patchesSecret = stringsIn(spec).some((it) => it !== 'Secret' && /\b(stringData|Secret)\b/.test(it));
+  const areFilledIn = patchesSecret || [SETS_VALUES, TARGETS_SECRET].some((it) => it.test(writeJson(spec ?? null)));
   return (path, value) => {
     if (path.includes('templatePatch')) return /helm|plugin/.test(String(value));
     const isOfGenerator = path[1] === 'generators' && path.some((step) => GENERATOR_VALUES.has(step));

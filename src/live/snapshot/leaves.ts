@@ -11,6 +11,8 @@ export interface Leaf {
   wanted: Json | undefined;
   /** The desired list, where the scalar lies in one whose items cannot be paired. */
   desiredList?: Json[] | undefined;
+  /** The nearest list above it whose items are paired only by their place, on both sides. */
+  byPlace?: { live: Json[]; desired: Json[] } | undefined;
 }
 
 type Transform = (value: Scalar, leaf: Leaf) => Json;
@@ -49,8 +51,10 @@ function mapList(list: Json[], leaf: Leaf, schema: Schema | undefined, transform
   const byKey = keys.length > 0 ? itemsByKey(wanted, keys, schema) : undefined;
   const isPaired = byKey !== undefined || wanted.length === list.length;
   const desiredList = leaf.desiredList ?? (isPaired ? undefined : wanted);
+  const byPlace = isPaired && !byKey ? { live: list, desired: wanted } : undefined;
   return list.map((item, index) => {
     const pair = byKey ? byKey.get(keyOf(item, keys, schema)) : isPaired ? wanted[index] : undefined;
-    return mapValue(item, { path: [...leaf.path, index], wanted: pair, desiredList }, schema?.items, transform, keys);
+    const below = { path: [...leaf.path, index], wanted: pair, desiredList, byPlace };
+    return mapValue(item, below, schema?.items, transform, keys);
   });
 }

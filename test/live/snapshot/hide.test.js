@@ -87,8 +87,9 @@ test("a generator's values are hidden if the template gives values to a chart", 
 });
 
 test("a generator's values are hidden if they may go into a Secret or a Jsonnet program", () => {
-  const snapshotOf = (spec) => {
-    const set = widget({ generators: [{ list: { elements: [{ db: 'abc' }] } }], template: { spec } });
+  const snapshotOf = (spec, ofGenerator, ofSet) => {
+    const generators = [{ list: { elements: [{ db: 'abc' }], ...ofGenerator } }];
+    const set = widget({ generators, template: { spec }, ...ofSet });
     return JSON.stringify(hide({ ...set, apiVersion: 'argoproj.io/v1alpha1', kind: 'ApplicationSet' }));
   };
   for (const source of [
@@ -96,7 +97,12 @@ test("a generator's values are hidden if they may go into a Secret or a Jsonnet 
     { directory: { jsonnet: { extVars: [{ name: 'a', value: 'abc' }] } } },
   ]) {
     assert.not.match(snapshotOf({ source }), 'abc');
+    assert.not.match(snapshotOf({}, { template: { spec: { source } } }), 'abc');
   }
+  const patches = [{ target: { kind: 'Secret' }, patch: '[{op: add, path: /data/a, value: "{{db}}"}]' }];
+  const spec = { source: { kustomize: { patches } } };
+  assert.not.match(snapshotOf(spec), 'abc');
+  assert.not.match(snapshotOf({}, {}, { templatePatch: JSON.stringify({ spec }) }), 'abc');
   assert.match(snapshotOf({ ignoreDifferences: [{ kind: 'Secret' }] }), 'abc');
 });
 
