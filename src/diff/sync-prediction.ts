@@ -72,7 +72,7 @@ export class SyncPrediction {
 
   /**
    * The live objects that the Application tracks and that are no longer desired.
-   * `governed` are those whose own sync options decide: no other app takes them, and their Namespace stays.
+   * `governed` are those whose own sync options decide: no other app takes them, and their Application and Namespace stay.
    */
   prune(): { changes: Change[]; governed: KubeObject[]; skipped: Skipped[] } {
     const { deletions } = this.#options;
@@ -84,7 +84,9 @@ export class SyncPrediction {
       uncertaintiesOfDeletion(object).map((reason) => ({ ...about(object), reason })),
     );
     const gone = deletedNamespaces(changes);
-    const governed = leftOver.filter((it) => !gone.has(it.metadata.namespace!) && !deletions?.whySpared?.(it));
+    const governed = leftOver.filter(
+      (it) => !gone.has(it.metadata.namespace!) && !deletions?.whySpared?.(it) && !deletions?.whyDeletedFirst?.(it),
+    );
     return { changes, governed, skipped };
   }
 

@@ -2,30 +2,45 @@ import { LAST_APPLIED, lastApplied } from '../kube/last-applied.ts';
 import { annotationOf, type KubeObject } from '../kube/object.ts';
 import { hasUniqueKeys, itemsByKey, keyOf, patchKeys } from '../schema/list-items.ts';
 import { childSchema, type KindSchema, type Schema } from '../schema/schema.ts';
+import { TRACKING_ID } from '../sync/tracking.ts';
 import { formatPath, type FieldPath } from '../util/field-path.ts';
-import { isEqual, isObject, own, type Json } from '../util/json.ts';
+import { isEqual, isObject, jsonMerge, own, type Json } from '../util/json.ts';
 import { managersOf } from './managed-fields.ts';
 import { predictReplace, type Prediction } from './predict.ts';
 
 export const UNKNOWN_DEFAULTS = 'so defaults may show as changes';
 
-/** One object, and the predicted result of applying it. */
+/** One object, and the predicted result of applying it, as Argo CD compares that. */
 export interface AppliedObject extends Prediction {
   desired: KubeObject;
   live: KubeObject;
   kind: KindSchema | undefined;
   serverSide: boolean;
+  /** The result with its ignored fields. */
+  stored: KubeObject;
 }
 
 /** The reasons why a prediction may be wrong. They are reported, so that a guess never passes for an answer. */
 export function uncertaintiesOf(applied: AppliedObject): string[] {
-  return [...unseenRemovals(applied), ...falseChanges(applied), ...ambiguousListItems(applied)];
+  return [
+    ...unseenRemovals(applied),
+    ...falseChanges(applied),
+    ...ambiguousListItems(applied),
+    ...storedStatus(applied),
+  ];
 }
 
-function unseenRemovals({ desired, live, kind, serverSide, after }: AppliedObject): string[] {
+/** Argo CD does not compare a status, but kubectl writes it. */
+function storedStatus({ desired: { status }, live, kind }: AppliedObject): string[] {
+  if (!kind?.custom || kind.statusSubresource || !status || annotationOf(live, TRACKING_ID)) return [];
+  const isSame = isEqual(jsonMerge(live, { status }), live);
+  return isSame ? [] : ['its status differs, which was not compared, although its CRD has the server store it'];
+}
+
+function unseenRemovals({ desired, live, kind, serverSide, stored }: AppliedObject): string[] {
   const recordIsMissing = serverSide ? managersOf(live).length === 0 : Boolean(annotationOf(live, LAST_APPLIED));
   if (!recordIsMissing || lastApplied(live) !== undefined) return [];
-  const hasNothingToRemove = isEqual(after, predictReplace(desired, live, kind).after);
+  const hasNothingToRemove = isEqual(stored, predictReplace(desired, live, kind).after);
   if (hasNothingToRemove) return [];
   return serverSide
     ? ['removed fields cannot be seen without managedFields; save the live object with --show-managed-fields']

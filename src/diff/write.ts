@@ -22,7 +22,7 @@ import { asCompared, asRespected, ignoredFields, NOTHING_IGNORED, type Ignored }
 import { needsClientSideMigration, ownedBy } from './managed-fields.ts';
 import { appliesServerSide, isSyncedByArgocd, writeMethodOf, type DiffOptions, type WriteMethod } from './options.ts';
 import { predict, predictClientSideMigration, predictRecreate, predictReplace, type Prediction } from './predict.ts';
-import { withAppLabel } from './tracking.ts';
+import { droppedInstanceLabel, withAppLabel } from './tracking.ts';
 import { uncertaintiesOf } from './uncertainty.ts';
 import { dropsUnknownFields, withoutUnknownFields } from './unknown-fields.ts';
 
@@ -85,10 +85,12 @@ function overwrite(
   // A hook was applied with Argo CD's finalizer, so an apply without any drops the whole list.
   if (isHook(live)) restoreControllersMarks(applied.after, applied.before);
   const ignored = isHook(desired) ? NOTHING_IGNORED : ignoredFields(desired, live, kind, policy);
-  const compared = asCompared(applied, ignored);
+  const unseenLabel = droppedInstanceLabel(applied.before, applied.after, tracking);
+  const uncompared = unseenLabel ? { ...ignored, selectors: [...ignored.selectors, () => [unseenLabel]] } : ignored;
+  const compared = asCompared(applied, uncompared);
   const skipped = [
     ...gated,
-    ...uncertaintiesOf({ desired, live, kind, serverSide, ...compared }),
+    ...uncertaintiesOf({ desired, live, kind, serverSide, ...compared, stored: applied.after }),
     ...ignored.unread.map(
       (it) => `keelson cannot follow the jqPathExpression ${it}, so what it ignores may show as changes`,
     ),
@@ -98,8 +100,11 @@ function overwrite(
   const cause = givenCause ?? causeOfRecreation(desired, live, requested, options);
   const method = cause ? 'recreate' : requested;
   const isMerged = method === 'client-side' || method === 'server-side';
-  const sent = isMerged ? applied : REWRITES[method](desired, live, kind);
-  const update = !policy || respectsIgnored(policy) ? asRespected(sent, ignored, desired, kind) : sent;
+  const respected = !policy || respectsIgnored(policy) ? asRespected(desired, live, ignored, kind) : desired;
+  const send = (manifest: KubeObject): Prediction =>
+    isMerged ? predict(manifest, live, kind, serverSide) : REWRITES[method](manifest, live, kind);
+  const sent = isMerged ? applied : send(desired);
+  const update = respected === desired ? sent : send(respected);
   const differs = !isEqual(compared.before, compared.after);
   const common = { rendered, desired, live, kind, skipped, isMerged };
   const heldBack = update === sent ? [] : heldBackBy(update, sent, ignored, kind);
@@ -107,7 +112,9 @@ function overwrite(
   if (!isAltered && !cause && heldBack.length === 0)
     return { ...common, verb: 'resync', difference: 'none', update: applied };
 
-  const isUnseen = differs ? isHook(live) : !isMerged && dropsOwnFields(update, live, kind);
+  const isUnseen = differs
+    ? isHook(live)
+    : unseenLabel !== undefined || (!isMerged && dropsOwnFields(update, live, kind));
   const isUncompared = isHook(live) && isHook(desired) && !policy;
   return {
     ...common,

@@ -6,7 +6,7 @@ import type { Change } from '../diff/change.ts';
 import { asRespected, ignoredFields, NOTHING_IGNORED } from '../diff/ignored.ts';
 import { writeMethodOf, type DiffOptions } from '../diff/options.ts';
 import { predict, predictReplace } from '../diff/predict.ts';
-import { withTracking } from '../diff/tracking.ts';
+import { withAppLabel, withTracking } from '../diff/tracking.ts';
 import type { Write } from '../diff/write.ts';
 import type { Skipped } from '../findings/finding.ts';
 import { groupKindOf } from '../kube/object.ts';
@@ -104,7 +104,8 @@ async function ask(attempt: Attempt, pending: Pending, cluster: Cluster, masker:
   };
 }
 
-function requestFor({ write: { rendered: desired, live, kind }, options }: Attempt): DryRunRequest {
+function requestFor({ write: { rendered, live, kind }, options }: Attempt): DryRunRequest {
+  const desired = live ? withAppLabel(rendered, live, options.tracking) : rendered;
   const method = writeMethodOf(desired, live, options);
   const fieldManager = FIELD_MANAGER;
   if (!live) {
@@ -116,12 +117,9 @@ function requestFor({ write: { rendered: desired, live, kind }, options }: Attem
   }
   const { policy } = options;
   const ignored = !policy || respectsIgnored(policy) ? ignoredFields(desired, live, kind, policy) : NOTHING_IGNORED;
-  if (method === 'server-side') {
-    const { after } = asRespected({ before: live, after: withTracking(desired, live) }, ignored, desired, kind);
-    return { verb: 'apply', object: after, fieldManager };
-  }
-  const predicted = method === 'replace' ? predictReplace(desired, live, kind) : predict(desired, live, kind, false);
-  const { before, after } = asRespected(predicted, ignored, desired, kind);
+  const sent = asRespected(desired, live, ignored, kind);
+  if (method === 'server-side') return { verb: 'apply', object: withTracking(sent, live), fieldManager };
+  const { before, after } = method === 'replace' ? predictReplace(sent, live, kind) : predict(sent, live, kind, false);
   return { verb: 'merge', object: desired, fieldManager, patch: mergePatch(before, after) };
 }
 

@@ -152,11 +152,8 @@ async function evaluateSync(
   ).map((change) => withStatedDataLoss(change, options.dataLossKinds ?? []));
   const allowed = applyAllowances(outcome, unknown, parts[0]!.app, options.allow ?? [], run.masker);
   const at = options.definedAt ?? placeOfApp(parts[0]!);
-  // What goes with a deleted Application, or to another app, is not this sync's to prune.
-  const { whyDeletedFirst, whySpared } = settings.deletions;
-  const prunable = pruned.governed.filter((it) => !whyDeletedFirst?.(it) && !whySpared?.(it));
   const ofPrunes = isSynced
-    ? pruneWarnings({ changes: pruned.changes, live: prunable, desired: known, policy }, at)
+    ? pruneWarnings({ changes: pruned.changes, live: pruned.governed, desired: known, policy }, at)
     : [];
   const warnings = await applyBaseline(applySeverities([...allowed.findings, ...ofPrunes], cluster.levels), baseline);
 

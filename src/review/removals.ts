@@ -110,9 +110,7 @@ export class Removals {
 /** An app whose Application is deleted, and made again for another cluster, is a removed app and a new one. */
 export function withReplacedApart(pairs: readonly Pair[], deployments: Deployments): Pair[] {
   const removals = new Removals(pairs, deployments);
-  return pairs.flatMap((pair) =>
-    changesCluster(pair) && removals.whyReplaced(pair) && cascades(applicationOf(pair.base)!) ? apart(pair) : pair,
-  );
+  return pairs.flatMap((pair) => (changesCluster(pair) && removals.whyReplaced(pair) ? apart(pair) : pair));
 }
 
 /** Undefined for a root, whose Application is made up. */

@@ -9,7 +9,10 @@ export const CREDENTIAL = `(?:${[
   // As Java's properties spell them. `existingSecret.key` is only a name.
   String.raw`(?<![a-z])(?:(?:api|access|secret|private|encryption|signing)\.key|(?:client|api|jwt)\.secret)`,
 ].join('|')})`;
-const CREDENTIAL_KEY = new RegExp(String.raw`${CREDENTIAL}(_?\d{1,2}|\[\d+\]|\.value)?$|passwords\.[\w-]+$`, 'i');
+const CREDENTIAL_KEY = new RegExp(
+  String.raw`${CREDENTIAL}(_?\d{1,2}|\[\d+\]|\.value)?$|passwords\.(?!existing)[\w-]+$`,
+  'i',
+);
 export const AUTHORIZATION_KEY = /authorization$/i;
 /** A template, a variable, a reference to one of Argo CD's Secrets, or a placeholder for a plugin. */
 export const NOT_A_LITERAL = /^(\$[({].*[)}]|\$[A-Z_][A-Z\d_]*|\$[\w-]+[.:][\w.:-]+|<.*>)$|\{\{[^{}]*\}\}|^\{\{/;

@@ -95,6 +95,28 @@ test('live state that holds different copies of an object is named', async () =>
   assert.match((await reasons(['diff'], '--live', `${leaving}---\n${configMap('a')}`)).join(), 'copies');
 });
 
+test('a status that the server would store is named if it differs', async () => {
+  const version = { name: 'v1', served: true, storage: true };
+  const schema = { openAPIV3Schema: { type: 'object', properties: { status: { type: 'string' } } } };
+  const flag = (status) => ({ apiVersion: 'a.test/v1', kind: 'Flag', metadata: { name: 'a', namespace: 'a' }, status });
+  const skips = async (status, subresources) => {
+    const names = { kind: 'Flag', plural: 'flags' };
+    const spec = { group: 'a.test', scope: 'Namespaced', names, versions: [{ ...version, schema, subresources }] };
+    const crd = {
+      apiVersion: 'apiextensions.k8s.io/v1',
+      kind: 'CustomResourceDefinition',
+      metadata: { name: 'flags.a.test' },
+      spec,
+    };
+    const cwd = scratch({
+      'a.json': flag(status),
+      'live.json': { apiVersion: 'v1', kind: 'List', items: [crd, flag('a')] },
+    });
+    return (await keelsonJson(['diff', 'a.json', '--live', 'live.json'], { cwd })).report.skipped.length;
+  };
+  assert.equal([await skips('b'), await skips('a'), await skips('b', { status: {} })], [1, 0, 0]);
+});
+
 test('two environments that render nothing are not said to be the same', async () => {
   const components = { a: { template: 'route@1', values: { service: 'a', host: 'a.test', termination: 'edge' } } };
   const app = { version: 1, namespace: 'a', apiVersions: [], components, environments: { a: {}, b: {} } };

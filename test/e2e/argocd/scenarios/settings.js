@@ -12,6 +12,8 @@ function under(settings, scenario) {
 
 const account = (name) => object('v1', 'ServiceAccount', name);
 const released = (name, release) => configMap(name, {}, { metadata: { labels: { 'example.com/instance': release } } });
+const ofRelease = (name, release) =>
+  configMap(name, undefined, { metadata: { labels: { 'app.kubernetes.io/instance': release } } });
 const TEMPLATE = {
   'app/page/values.schema.yaml': {
     type: 'object',
@@ -64,6 +66,29 @@ export default [
         a: { 'app/all.yaml': [released('theme', 'spring'), configMap('old')] },
         b: { 'app/all.yaml': [released('theme', 'autumn')] },
         expect: { objects: { 'ConfigMap/old': 'delete' } },
+      },
+    ),
+  ),
+  under(
+    { 'application.resourceTrackingMethod': 'label', 'application.instanceLabelKey': 'argocd.argoproj.io/instance' },
+    {
+      name: "a chart's instance label changes where Argo CD tracks by another",
+      a: { 'app/all.yaml': [ofRelease('changed', 'spring'), ofRelease('dropped', 'spring')] },
+      b: { 'app/all.yaml': [ofRelease('changed', 'autumn'), configMap('dropped')] },
+      expect: { objects: { 'ConfigMap/changed': 'update', 'ConfigMap/dropped': 'update' } },
+    },
+  ),
+  ...[undefined, {}].map((automated) =>
+    under(
+      { 'application.resourceTrackingMethod': 'annotation' },
+      {
+        name: `tracking by annotation does not see a dropped instance label, ${automated ? 'so nothing syncs' : 'which a sync removes'}`,
+        a: {
+          'argocd/app.yaml': application(automated && { syncPolicy: { automated } }),
+          'app/all.yaml': ofRelease('theme', 'spring'),
+        },
+        b: { 'app/all.yaml': configMap('theme') },
+        expect: { objects: automated ? {} : { 'ConfigMap/theme': 'update' } },
       },
     ),
   ),
