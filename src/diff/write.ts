@@ -203,7 +203,7 @@ export function heldBackProblems({ desired, heldBack = [], unsent }: Write): Pro
       rule: 'stays-out-of-sync',
       severity: 'warning',
       path: fromPointer(first.pointer, desired),
-      message: `the sync does not write ${first.path}: to respect an ignored field in its list, Argo CD keeps the whole live list`,
+      message: `the sync does not write ${first.path}: to respect an ignored field in its list, Argo CD patches the live list back in`,
       hint: 'ignore the whole list or none of it, or make this change to the live object too',
     },
   ];

@@ -1,7 +1,7 @@
 // Drives Argo CD through its Application objects, as its own API server does.
 import { annotationOf, type KubeObject } from '../../../src/kube/object.ts';
 import { mapsAt, textAt, textsAt, valueAt } from '../../../src/util/field-path.ts';
-import type { JsonObject } from '../../../src/util/json.ts';
+import type { Json, JsonObject } from '../../../src/util/json.ts';
 import { Refusal, until, type ObjectClient } from '../../lib/object-client.ts';
 import type { Outcome } from './scenario.ts';
 import { makeHealthy } from './workloads.ts';
@@ -131,12 +131,19 @@ async function endingOf(client: ObjectClient, given: KubeObject): Promise<Omit<S
   const [phase, message] = [textAt(state, 'phase'), textAt(state, 'message')];
   if (!application.operation) return { result: ['Failed', 'Error'].includes(phase) ? 'Failed' : 'Succeeded', message };
   if (phase !== 'Running') return undefined;
-  if (message.includes('Retrying attempt')) return { result: 'Failed', message };
+  if (message.includes('Retrying attempt')) return prunedTwice(state) ? undefined : { result: 'Failed', message };
   if (/^waiting for pruning confirmation|blocked by sync window/i.test(message)) return { result: 'Waits', message };
   if (!message.startsWith('waiting for')) return undefined;
   const awaited = mapsAt(state, 'syncResult', 'resources').filter(({ hookPhase }) => hookPhase === 'Running');
   const willFinish = await Promise.all(awaited.map((resource) => letFinish(client, resource)));
   return willFinish.includes(false) ? { result: 'Waits', message } : undefined;
+}
+
+/** While its cache lags, Argo CD may prune an object that is already gone. Its retry then succeeds. */
+function prunedTwice(state: Json | undefined): boolean {
+  const [, plural, name] = /reason: (\S+) "([^"]+)" not found\. Retrying/.exec(textAt(state, 'message')) ?? [];
+  const isFailed = (it: JsonObject): boolean => it.name === name && it.status === 'SyncFailed';
+  return plural !== 'namespaces' && mapsAt(state, 'syncResult', 'resources').some(isFailed);
 }
 
 async function letFinish(client: ObjectClient, resource: JsonObject): Promise<boolean> {
