@@ -3,19 +3,31 @@ import { itemsByKey, patchKeys } from '../schema/list-items.ts';
 import { childSchema, type Schema } from '../schema/schema.ts';
 import { valueAt, type FieldPath } from '../util/field-path.ts';
 import { append } from '../util/group.ts';
-import { isObject, pick, put, type Json } from '../util/json.ts';
+import { isEqual, isObject, pick, put, type Json } from '../util/json.ts';
 
-/** A map or a list goes too, if this empties it. */
-export function without(value: Json, paths: readonly FieldPath[]): Json | undefined {
-  if (paths.length === 0) return value;
-  if (paths.some(isWhole) || typeof value !== 'object' || value === null) return undefined;
+/** As jq's `del`, this leaves a map or a list that it empties. */
+export function without(value: Json, paths: readonly FieldPath[]): Json {
+  if (paths.length === 0 || typeof value !== 'object' || value === null) return value;
   const below = byFirstStep(paths);
   const entries = (Array.isArray(value) ? [...value.entries()] : Object.entries(value)).flatMap(([step, child]) => {
-    const rest = without(child, below.get(step) ?? []);
-    return rest === undefined ? [] : [[step, rest] as const];
+    const rest = below.get(step) ?? [];
+    return rest.some(isWhole) ? [] : [[step, without(child, rest)] as const];
   });
-  if (entries.length === 0) return undefined;
   return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
+}
+
+/** Without the empty fields on the way along these keys, in every item of a list. An empty item stays. */
+export function withoutEmptyFields(value: Json, keyPaths: readonly FieldPath[]): Json {
+  if (Array.isArray(value)) return value.map((item) => withoutEmptyFields(item, keyPaths));
+  if (!isObject(value)) return value;
+  const result = { ...value };
+  for (const [step, rest] of byFirstStep(keyPaths.filter((path) => !isWhole(path)))) {
+    if (!Object.hasOwn(value, step)) continue;
+    const child = withoutEmptyFields(value[step]!, rest);
+    if (isEqual(child, {}) || isEqual(child, [])) delete result[step];
+    else put(result, String(step), child);
+  }
+  return result;
 }
 
 /** `target` with the fields that `source` has at these paths. */

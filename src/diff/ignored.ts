@@ -3,8 +3,9 @@ import type { KindSchema } from '../schema/schema.ts';
 import { rulesFor, type SyncPolicy } from '../sync/application.ts';
 import { rulesLeftToOthers, USERS_ANNOTATIONS, usersAnnotations } from '../sync/ignore-differences.ts';
 import { parseJqPath, type Selector } from '../sync/jq-path.ts';
-import { fromPointer, valueAt, type FieldPath } from '../util/field-path.ts';
-import { isMergeKey, patched, without } from './field-patch.ts';
+import { fromPointer, toPointer, valueAt, type FieldPath } from '../util/field-path.ts';
+import { isEqual } from '../util/json.ts';
+import { isMergeKey, patched, without, withoutEmptyFields } from './field-patch.ts';
 import { ownedBy } from './managed-fields.ts';
 import type { Prediction } from './predict.ts';
 
@@ -30,10 +31,18 @@ export function ignoredFields(
     selectors: [
       ...rules.flatMap((rule) => rule.jsonPointers ?? []).map(atPointer),
       ...expressions.flatMap((expression) => atJqPath(expression) ?? []),
-      ...ownedBy(managers, live, kind?.schema),
+      ...ownedBy(managers, live, kind?.schema).filter((selector) => isModified(selector, desired, live)),
     ],
     unread: expressions.filter((expression) => !atJqPath(expression)),
   };
+}
+
+/** Of a trusted manager's fields, Argo CD ignores only those to which the manifest gives another value (managedfields.Normalize). */
+function isModified(selector: Selector, desired: KubeObject, live: KubeObject): boolean {
+  const [wanted, stored] = [desired, live].map((object) =>
+    pathsIn(object, [selector]).map((path) => valueAt(object, path)!),
+  );
+  return wanted!.length > 0 && !isEqual(wanted, stored);
 }
 
 function atJqPath(expression: string): Selector | undefined {
@@ -47,8 +56,14 @@ function atPointer(pointer: string): Selector {
 /** The prediction as Argo CD's comparison sees it: without the ignored fields, on both sides. */
 export function asCompared(prediction: Prediction, { selectors }: Ignored): Prediction {
   if (selectors.length === 0) return prediction;
-  const stripped = (object: KubeObject): KubeObject => without(object, pathsIn(object, selectors)) as KubeObject;
-  return { before: stripped(prediction.before), after: stripped(prediction.after) };
+  const { before, after } = prediction;
+  const [ofBefore, ofAfter] = [pathsIn(before, selectors), pathsIn(after, selectors)];
+  // A field that held only ignored ones equals one that is empty or absent.
+  const keyPaths = [...ofBefore, ...ofAfter].map((path) => path.filter((step) => typeof step === 'string'));
+  const distinct = [...new Map(keyPaths.map((path) => [toPointer(path), path])).values()];
+  const stripped = (object: KubeObject, paths: FieldPath[]): KubeObject =>
+    withoutEmptyFields(without(object, paths), distinct) as KubeObject;
+  return { before: stripped(before, ofBefore), after: stripped(after, ofAfter) };
 }
 
 /**

@@ -1,12 +1,14 @@
 // Ignored fields in lists whose items come, go or move.
 import * as assert from 'uvu/assert';
-import { application, deployment } from '../../../../scripts/differential/argocd/manifests.ts';
+import { application, configMap, deployment, object } from '../../../../scripts/differential/argocd/manifests.ts';
+import { jsonMerge } from '../../../../src/util/json.ts';
 
 const ignoring = (expression, syncPolicy) =>
   application({
     ignoreDifferences: [{ group: 'apps', kind: 'Deployment', jqPathExpressions: [`.spec.template.spec${expression}`] }],
     syncPolicy,
   });
+const LIVE = ['diff', 'review --cluster'];
 const RESPECTING = { syncOptions: ['RespectIgnoreDifferences=true'] };
 const pod = (spec) => ({ spec: { template: { spec } } });
 const web = (spec) => deployment('web', {}, pod(spec));
@@ -20,13 +22,25 @@ const besideInjected = (syncPolicy) => ({
   },
   drift: [{ object: 'Deployment/web', patch: pod(tolerating('a', 'spot')) }],
   b: { 'app/web.yaml': web(tolerating('a', 'gpu')) },
-  ask: ['diff', 'review --cluster'],
+  ask: LIVE,
 });
 
 const WEB = { name: 'web', image: 'web:1' };
 const PROXY = { name: 'proxy', image: 'proxy:1' };
 
 const setting = (...names) => running({ ...WEB, env: names.map((name) => ({ name, value: 'a' })) });
+
+const ignoringIn = (kind, expression, syncPolicy) =>
+  application({ ignoreDifferences: [{ group: '*', kind, jqPathExpressions: [expression] }], syncPolicy });
+const opening = (...ports) =>
+  object('networking.k8s.io/v1', 'NetworkPolicy', 'open', {
+    spec: { podSelector: {}, ingress: ports.map((port) => ({ ports: [{ port }] })) },
+  });
+
+/** The test's patches are those of the manager `other`. */
+const trusting = (syncPolicy) =>
+  application({ ignoreDifferences: [{ group: '*', kind: '*', managedFieldsManagers: ['other'] }], syncPolicy });
+const SCALED = { object: 'Deployment/web', patch: { spec: { replicas: 7 } } };
 
 export default [
   {
@@ -82,6 +96,50 @@ export default [
     name: 'the order of ignored items is no difference',
     a: { 'argocd/app.yaml': ignoring('.containers[].env[]', { automated: {} }), 'app/web.yaml': setting('A', 'B') },
     b: { 'app/web.yaml': setting('B', 'A') },
+  },
+  {
+    name: 'an item that holds only ignored fields is a difference',
+    a: {
+      'argocd/app.yaml': ignoringIn('NetworkPolicy', '.spec.ingress[].ports', { automated: {} }),
+      'app/a.yaml': opening(80),
+    },
+    b: { 'app/a.yaml': opening(80, 22) },
+    expect: { objects: { 'NetworkPolicy/open': 'update' } },
+  },
+  {
+    name: 'an empty map equals one of ignored fields',
+    a: {
+      'argocd/app.yaml': ignoringIn('NetworkPolicy', '.spec.podSelector.matchLabels', {
+        syncOptions: ['ServerSideApply=true', 'RespectIgnoreDifferences=true'],
+      }),
+      'app/a.yaml': [opening(80), configMap('theme')],
+    },
+    drift: [{ object: 'NetworkPolicy/open', patch: { spec: { podSelector: { matchLabels: { a: 'b' } } } } }],
+    b: { 'app/a.yaml': [opening(80), configMap('theme', { colour: 'blue' })] },
+    ask: LIVE,
+    expect: { objects: { 'ConfigMap/theme': 'update' } },
+  },
+  {
+    name: "a trusted manager's value is respected, and its own fields hold back no item",
+    a: { 'argocd/app.yaml': trusting(RESPECTING), 'app/web.yaml': running(WEB, PROXY) },
+    drift: [
+      SCALED,
+      {
+        object: 'Deployment/web',
+        patch: [{ op: 'add', path: '/spec/template/spec/containers/1/workingDir', value: '/a' }],
+      },
+    ],
+    b: { 'app/web.yaml': running(WEB) },
+    ask: LIVE,
+    expect: { objects: { 'Deployment/web': 'update' } },
+  },
+  {
+    name: "a trusted manager's field is not ignored once it leaves the manifest",
+    a: { 'argocd/app.yaml': trusting(RESPECTING), 'app/web.yaml': running(WEB) },
+    drift: [SCALED],
+    b: { 'app/web.yaml': jsonMerge(running(WEB), { spec: { replicas: null } }) },
+    ask: LIVE,
+    expect: { objects: { 'Deployment/web': 'update' } },
   },
   {
     name: 'a respected value follows its item to another place',
