@@ -1,6 +1,6 @@
 // Turns a predicted write into the change that a report shows: its action, fields, risks and notes.
 import { lastApplied } from '../kube/last-applied.ts';
-import type { KubeObject } from '../kube/object.ts';
+import { isSecret, type KubeObject } from '../kube/object.ts';
 import { hasDeletePolicy, outlivesSync, runsInSync } from '../sync/hooks.ts';
 import { hookPhases, isHook } from '../sync/options.ts';
 import { isCreateOnce, isPartial } from '../sync/ownership.ts';
@@ -33,8 +33,10 @@ export function classifyWrite(write: Write, errors: WriteErrors, options: DiffOp
     const cause = 'the server refuses to update it and it has Force=true';
     return classifyWrite(asRecreation(write, cause, options), { result: [], handover: [] }, options);
   }
-  if (change.action === 'update' && verb === 'update' && change.fields.length === 0 && write.heldBack?.length)
-    return { ...change, action: 'kept', reason: 'its list holds an ignored field', fields: write.heldBack };
+  if (change.action === 'update' && verb === 'update' && change.fields.length === 0 && write.heldBack?.length) {
+    const reason = isSecret(desired) ? 'its stringData is ignored' : 'its list holds an ignored field';
+    return { ...change, action: 'kept', reason, fields: write.heldBack };
+  }
   if (change.action === 'update' && isHook(desired) && !outlivesSync(desired))
     return deletedHook(live, 'it is a hook with the delete policy HookSucceeded');
   if (verb === 'update' && change.action === 'update') change = expansionNotes(update).reduce(withNote, change);

@@ -1,7 +1,7 @@
 // The request that a full sync sends for one object, and what the server would store.
 import type { Problem, Skipped } from '../findings/finding.ts';
 import { lastApplied } from '../kube/last-applied.ts';
-import { clusterScoped, groupOf, type KubeObject } from '../kube/object.ts';
+import { clusterScoped, groupOf, isSecret, type KubeObject } from '../kube/object.ts';
 import { about } from '../kube/reference.ts';
 import { clusterMinor } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
@@ -198,13 +198,19 @@ function dropsOwnFields({ before, after }: Prediction, live: KubeObject, kind: K
 export function heldBackProblems({ desired, heldBack = [], unsent }: Write): Problem[] {
   const [first] = heldBack;
   if (!first || unsent) return [];
+  const [cause, hint] = isSecret(desired)
+    ? ['Argo CD leaves an ignored stringData out, and compares it as data', 'ignore the same keys of data too']
+    : [
+        'to respect an ignored field in its list, Argo CD patches the live list back in',
+        'ignore the whole list or none of it, or make this change to the live object too',
+      ];
   return [
     {
       rule: 'stays-out-of-sync',
       severity: 'warning',
       path: fromPointer(first.pointer, desired),
-      message: `the sync does not write ${first.path}: to respect an ignored field in its list, Argo CD patches the live list back in`,
-      hint: 'ignore the whole list or none of it, or make this change to the live object too',
+      message: `the sync does not write ${first.path}: ${cause}`,
+      hint,
     },
   ];
 }

@@ -37,6 +37,8 @@ const opening = (...ports) =>
     spec: { podSelector: {}, ingress: ports.map((port) => ({ ports: [{ port }] })) },
   });
 
+const secretOf = (key) => object('v1', 'Secret', 'db', { stringData: { key } });
+
 /** The test's patches are those of the manager `other`. */
 const trusting = (syncPolicy) =>
   application({ ignoreDifferences: [{ group: '*', kind: '*', managedFieldsManagers: ['other'] }], syncPolicy });
@@ -141,6 +143,12 @@ export default [
     ask: LIVE,
     expect: { objects: { 'Deployment/web': 'update' } },
   },
+  ...[{ automated: {} }, RESPECTING].map((syncPolicy) => ({
+    name: `an ignored stringData is ${syncPolicy.automated ? 'compared as data' : 'not sent'}`,
+    a: { 'argocd/app.yaml': ignoringIn('Secret', '.stringData', syncPolicy), 'app/a.yaml': secretOf('first-value') },
+    b: { 'app/a.yaml': secretOf('second-value') },
+    expect: syncPolicy.automated ? { objects: { 'Secret/db': 'update' } } : { status: 'OutOfSync' },
+  })),
   {
     name: 'a respected value follows its item to another place',
     a: {
