@@ -1,9 +1,9 @@
 import type { KubeObject } from '../kube/object.ts';
-import type { KindSchema } from '../schema/schema.ts';
+import type { KindSchema, Schema } from '../schema/schema.ts';
 import { rulesFor, type SyncPolicy } from '../sync/application.ts';
 import { rulesLeftToOthers, USERS_ANNOTATIONS, usersAnnotations } from '../sync/ignore-differences.ts';
 import { parseJqPath, type Selector } from '../sync/jq-path.ts';
-import { fromPointer, toPointer, valueAt, type FieldPath } from '../util/field-path.ts';
+import { formatPath, fromPointer, toPointer, valueAt, type FieldPath } from '../util/field-path.ts';
 import { isEqual } from '../util/json.ts';
 import { isMergeKey, patched, without, withoutEmptyFields } from './field-patch.ts';
 import { ownedBy } from './managed-fields.ts';
@@ -77,10 +77,27 @@ export function asRespected(
   kind: KindSchema | undefined,
 ): KubeObject {
   if (selectors.length === 0) return desired;
-  // A custom resource gets a JSON merge patch, which replaces every list whole.
-  const schema = kind?.custom === false ? kind.schema : undefined;
+  const schema = patchSchemaOf(kind);
   const dropped = pathsIn(desired, selectors).filter((path) => !isMergeKey(path, schema));
   return patched(without(desired, dropped), live, pathsIn(live, selectors), schema) as KubeObject;
+}
+
+/** Why the ignored fields may make a prediction wrong. */
+export function doubtsAbout(
+  { selectors, unread }: Ignored,
+  desired: KubeObject,
+  kind: KindSchema | undefined,
+): string[] {
+  const key = pathsIn(desired, selectors).find((path) => isMergeKey(path, patchSchemaOf(kind)));
+  return [
+    ...unread.map((it) => `keelson cannot follow the jqPathExpression ${it}, so what it ignores may show as changes`),
+    ...(key ? [`${formatPath(key)} is ignored, and without that merge key Argo CD may fail to compare the app`] : []),
+  ];
+}
+
+/** A custom resource gets a JSON merge patch, which replaces every list whole. */
+function patchSchemaOf(kind: KindSchema | undefined): Schema | undefined {
+  return kind?.custom === false ? kind.schema : undefined;
 }
 
 function pathsIn(object: KubeObject, selectors: readonly Selector[]): FieldPath[] {

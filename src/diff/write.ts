@@ -18,7 +18,7 @@ import { restoreControllersMarks } from './carry-over.ts';
 import { RECREATED_HOOK, type FieldChange } from './change.ts';
 import { compareFields } from './compare.ts';
 import { withoutGatedFields } from './feature-gates.ts';
-import { asCompared, asRespected, ignoredFields, NOTHING_IGNORED, type Ignored } from './ignored.ts';
+import { asCompared, asRespected, doubtsAbout, ignoredFields, NOTHING_IGNORED, type Ignored } from './ignored.ts';
 import { needsClientSideMigration, ownedBy } from './managed-fields.ts';
 import { appliesServerSide, isSyncedByArgocd, writeMethodOf, type DiffOptions, type WriteMethod } from './options.ts';
 import { predict, predictClientSideMigration, predictRecreate, predictReplace, type Prediction } from './predict.ts';
@@ -91,9 +91,7 @@ function overwrite(
   const skipped = [
     ...gated,
     ...uncertaintiesOf({ desired, live, kind, serverSide, ...compared, stored: applied.after }),
-    ...ignored.unread.map(
-      (it) => `keelson cannot follow the jqPathExpression ${it}, so what it ignores may show as changes`,
-    ),
+    ...doubtsAbout(ignored, desired, kind),
   ].map((reason) => ({ ...about(live), reason }));
 
   const requested = writeMethodOf(desired, live, options);

@@ -155,6 +155,20 @@ test('a value for a field that the cluster has chosen is named', async () => {
   }
 });
 
+test('an ignored merge key is named', async () => {
+  const service = (sessionAffinity) => ({
+    'web/b.json': object('v1', 'Service', {}, { spec: { ports: [{ name: 'a', port: 80 }], sessionAffinity } }),
+  });
+  for (const [field, expected] of [
+    ['port', /^spec.ports\[0\].port is ignored, and without that merge key/],
+    ['name', /^$/],
+  ]) {
+    const ignoreDifferences = [{ kind: 'Service', jsonPointers: [`/spec/ports/0/${field}`] }];
+    const files = { ...service(), 'web.json': application('web', { path: 'web' }, { ignoreDifferences }) };
+    assert.match(reasonsOf(await reviewChange(files, service('ClientIP'))), expected);
+  }
+});
+
 test('an edit that waits for the next sync is checked as that will write it', async () => {
   const ignoreDifferences = [{ kind: 'PersistentVolumeClaim', jsonPointers: ['/spec/resources'] }];
   const rulesOf = async (storage, ...syncOptions) => {
