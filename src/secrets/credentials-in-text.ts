@@ -3,7 +3,7 @@ import { AUTHORIZATION_KEY, CREDENTIAL, isCredentialName, NOT_A_LITERAL } from '
 import { withItems } from './parameters.ts';
 
 /** Each pattern below needs one, so this spares most text all of them. */
-const ANY_NAME = new RegExp(`${CREDENTIAL}|authorization`, 'i');
+const ANY_NAME = new RegExp(`${CREDENTIAL}|authorization|identified`, 'i');
 /** An entry of JSON, or of a map that is written on one line. */
 const INLINE_ENTRY = new RegExp(
   String.raw`${CREDENTIAL}["']?: ?(?:"((?:[^"\\\n]|\\.){1,1024})"|'([^'\n]{1,1024})'|([^\s,{}[\]]{1,1024})(?= ?[,}]))`,
@@ -24,6 +24,8 @@ const QUOTED_ASSIGNMENT = new RegExp(
   String.raw`(?:${CREDENTIAL}(?:(?:["']\]?)? ?=>? ?|(?<=\( ?["'][\w.-]{1,80})["'], ?|["'] value=)|--[\w-]{0,80}?${CREDENTIAL} )(?:"([^"\n]{8,1024})"|'([^'\n]{8,1024})')`,
   'gi',
 );
+/** SQL gives a user's password without a sign. */
+const SQL_PASSWORD = /\b(?:password|identified(?: with \w{1,40})? by) '([^'\n]{8,1024})'/gi;
 /** TOML's and Python's strings of several lines. */
 const TRIPLE_QUOTED = new RegExp(
   String.raw`${CREDENTIAL}["']? ?= ?(?:"""([^]{1,8192}?)"""|'''([^]{1,8192}?)''')`,
@@ -71,7 +73,7 @@ function assignedIn(text: string): string[] {
   const whole = [...text.matchAll(ENTRY)].flatMap(([, key = '', double, single, plain]) =>
     credentialsOfEntry(key, double ?? single ?? plain!.split(' #')[0]!),
   );
-  const amid = [ASSIGNMENT, FLAG_ASSIGNMENT, QUOTED_ASSIGNMENT, TRIPLE_QUOTED, UNMARKED_ENTRY]
+  const amid = [ASSIGNMENT, FLAG_ASSIGNMENT, QUOTED_ASSIGNMENT, SQL_PASSWORD, TRIPLE_QUOTED, UNMARKED_ENTRY]
     .flatMap((pattern) => [...text.matchAll(pattern)])
     .map(([, first, second]) => first ?? second!)
     .filter((it) => !NOT_A_LITERAL.test(it))

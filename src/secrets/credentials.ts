@@ -12,7 +12,10 @@ import { flagBefore, isValueKey, labelOf, pairsAmong } from './parameters.ts';
 import { dataPatchedBy } from './patches.ts';
 
 /** Spares most text a parse. An escape could spell any name. */
-const MAY_NAME_CREDENTIAL = new RegExp(String.raw`(?:${CREDENTIAL}|pass)(?![a-z])|authorization|\\[xu\n]`, 'i');
+const MAY_NAME_CREDENTIAL = new RegExp(
+  String.raw`(?:${CREDENTIAL}|pass)(?![a-z])|authorization|identified|\\[xu\n]`,
+  'i',
+);
 
 /** The values and parameters in an Application or ApplicationSet, also a misspelt one, whose names say that they are credentials. */
 export function credentialsIn(object: JsonObject): string[] {

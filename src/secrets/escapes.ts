@@ -11,9 +11,9 @@ export const PERCENT: Escapes = {
   decode: (escape) => Buffer.from(escape.replaceAll('%', ''), 'hex').toString(),
 };
 
-/** YAML wraps a long value at a space, or after a backslash. */
+/** YAML wraps a long value at a space, or after a backslash. A backslash keeps a space at the start of the next line. */
 export const WRAPPED: Escapes = {
-  pattern: /\\\r?\n +\\?|(?:\r?\n {0,200}){0,8}\r?\n +/g,
+  pattern: /\\\r?\n +\\?|(?:\r?\n {0,200}){0,8}\r?\n +(?:\\(?= ))?/g,
   decode: (escape) => (escape.startsWith('\\') ? '' : ' '),
 };
 

@@ -7,21 +7,20 @@ const MIN_LINE_LENGTH = 16;
 export function formsOf(secret: string): string[] {
   const inJson = JSON.stringify(secret).slice(1, -1);
   const lines = secret.includes('\n') ? secret.split('\n').map((it) => it.trim()) : [];
+  const inYaml = [secret, secret.replace(/\r?\n\s*/g, ' '), ...lines.filter(({ length }) => length >= MIN_LINE_LENGTH)];
   const forms = new Set([
-    secret,
     inJson,
     // Go's encoding/json, and so Helm's toJson, also escapes these three.
     inJson.replace(/[<>&]/g, (it) => `\\u00${it.charCodeAt(0).toString(16)}`),
     // In a query.
     secret.replaceAll(' ', '+'),
-    // In YAML's single quotes, and in its blocks, whose indented lines the search reads as wrapped ones.
-    secret.replaceAll("'", "''"),
-    secret.replace(/\r?\n\s*/g, ' '),
+    // In YAML's blocks, whose indented lines the search reads as wrapped ones, and in its single quotes.
+    ...inYaml,
+    ...inYaml.map((it) => it.replaceAll("'", "''")),
     // As an Argo CD parameter gives it, and as helm's --set passes it on.
     secret.replaceAll('$', () => '$$'),
     secret.replace(/\\(.)/g, '$1'),
     otherNotationOf(secret),
-    ...lines.filter(({ length }) => length >= MIN_LINE_LENGTH),
   ]);
   return [...forms].filter(({ length }) => length >= MIN_SECRET_LENGTH);
 }

@@ -5,6 +5,7 @@ import { inspect } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { stringify } from 'yaml';
 import { InputError, NoAnswerError } from '../../src/index.ts';
 import { LAST_APPLIED } from '../../src/kube/last-applied.ts';
 import { Masker } from '../../src/secrets/masker.ts';
@@ -382,6 +383,28 @@ test("hides a secret that YAML has wrapped or helm's --set has escaped, a dotted
     assert.is(masker.text(`a: ${text}\nb: c`), 'a: (hidden)\nb: c');
   assert.is(masker.text('https://glpat-abcdefghijklmn.01.abc@host'), 'https://(hidden)@host');
   assert.is(masker.text('key AGE-SECRET-KEY-1QQPQ9 b'), 'key (hidden) b');
+});
+
+test('hides a secret in every style and at every width that YAML may write it', () => {
+  const secret = "[db]\nkey      = q7Rk2x9Lm4 \nauth = 'z8Wv3n5Tp1'\n";
+  const masker = new Masker();
+  masker.addValue(secret);
+  const written = ['QUOTE_DOUBLE', 'QUOTE_SINGLE', 'BLOCK_LITERAL'].flatMap((defaultStringType) =>
+    [0, 20, 40].map((lineWidth) =>
+      stringify({ a: secret }, { defaultStringType, lineWidth, doubleQuotedMinMultiLineLength: 1000 }),
+    ),
+  );
+  const ofHelm = String.raw`a: "[db]\nkey` + '\n' + String.raw`  \     = q7Rk2x9Lm4 \nauth = 'z8Wv3n5Tp1'\n"`;
+  for (const text of [...written, ofHelm]) assert.not.match(masker.text(text), /q7Rk2x|z8Wv3n/, text);
+});
+
+test("hides the password of an SQL user in an Application's values", () => {
+  for (const clause of ['WITH PASSWORD', 'IDENTIFIED BY']) {
+    const masker = new Masker();
+    const helm = { valuesObject: { init: `CREATE USER app ${clause} 'q7Rk2x9Lm4';` } };
+    masker.addObject({ apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', spec: { source: { helm } } });
+    assert.is(masker.text('q7Rk2x9Lm4'), '(hidden)');
+  }
 });
 
 test("hides a Secret's data that a forgotten --- has put in the next object", () => {
