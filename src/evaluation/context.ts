@@ -1,7 +1,7 @@
 import type { KubeObject } from '../kube/object.ts';
 import type { LiveView } from '../live/state.ts';
 import { loadCatalog, type SchemaCatalog } from '../schema/catalog.ts';
-import { isCrd } from '../schema/crd.ts';
+import { definedKind, isCrd } from '../schema/crd.ts';
 import { flatMap } from '../util/group.ts';
 import { memoised } from '../util/memoised.ts';
 import type { ClusterContext } from '../validate/context.ts';
@@ -10,7 +10,7 @@ import type { Run } from '../workspace/run.ts';
 
 /**
  * Gives the context for some of `all` that are synced together. This is the one place that chooses a Kubernetes version
- * and schemas. CRDs rank, from the lowest: those given as schemas, the cluster's, other inputs', and the sync's own.
+ * and schemas. CRDs rank, from the lowest: those given as schemas, the cluster's, other inputs', and those that the change writes.
  */
 export function clusterContexts(
   all: readonly RenderedApp[],
@@ -33,8 +33,11 @@ export function clusterContexts(
   return (parts) => {
     const { app, facts } = parts[0]!;
     const version = kubeVersion ?? live?.kubeVersion ?? facts.kubeVersion ?? argocdFacts?.kubeVersion;
+    const known = sharedCatalog(builtInCatalog(version, app)).withCrds(app ? crdsOf(parts) : []);
+    const applied = flatMap(parts, (it) => [...(it.incomingCrds ?? []), ...objectsOf(it).filter(isCrd)]);
     return {
-      catalog: sharedCatalog(builtInCatalog(version, app)).withCrds(app ? crdsOf(parts) : flatMap(parts, objectsOf)),
+      catalog: known.withAppliedCrds(applied),
+      redefinedKinds: new Set(applied.map(definedKind)),
       locations,
       apiVersions: [...facts.servedApis(), ...(live?.apiVersions ?? argocdFacts?.apiVersions ?? [])],
       levels: { ...app?.settings.value.rules, ...rules },

@@ -71,7 +71,8 @@ export async function acrossApps(
       byPolicies.has(pair.base) ||
       byPolicies.has(pair.head) ||
       redefined.has(pair.head) ||
-      (removals.whyReplaced(pair) && cascades(removals.applicationOf(pair.base!))) ||
+      // Where no object goes with the Application, a parent's own change says all.
+      (removals.whyReplaced(pair) && (!pair.base!.parent || cascades(removals.applicationOf(pair.base!)))) ||
       (mayChangeProjects && (await losesRights(pair, projects)));
     if (isAffected) affected.push(pair);
   }

@@ -11,6 +11,7 @@ import { byIdentity, groupKindOf, identityOf, type KubeObject } from '../kube/ob
 import type { LiveState } from '../live/state.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
 import { evaluateApp } from '../repository/evaluate-app.ts';
+import { definedKind } from '../schema/crd.ts';
 import { policyUnder, settingsFrom } from '../sync/settings.ts';
 import { trackingFor } from '../sync/tracking.ts';
 import { isEqual } from '../util/json.ts';
@@ -61,7 +62,8 @@ export async function predictAppSync(
     ),
   );
   const before = base && { ...withCrds(base, crds.base), policies: ofBase?.objects ?? [] };
-  const after = { ...withCrds(desired, crds.head), policies: (ofHead ?? ofBase)?.objects ?? [] };
+  const incomingCrds = crds.head.filter((crd) => across.redefined.get(pair.head)?.includes(definedKind(crd)));
+  const after = { ...withCrds(desired, crds.head), incomingCrds, policies: (ofHead ?? ofBase)?.objects ?? [] };
   const cluster = clusterContexts(before ? [before, after] : [after], runs.head)([after]);
   const argocd = settingsFrom([], instance.settings);
   const tracking = trackingFor(app, [], argocd, options.tracking);

@@ -1,5 +1,5 @@
 import { sourcesOf, withoutLogin } from '../argocd/sources/spec.ts';
-import { changeOf, type Change } from '../diff/change.ts';
+import { changeOf, withNote, type Change } from '../diff/change.ts';
 import { compareFields } from '../diff/compare.ts';
 import { SourceText } from '../files/source-text.ts';
 import { LAST_APPLIED } from '../kube/last-applied.ts';
@@ -28,6 +28,13 @@ export function applicationChange(pair: Pair, isRendered = true): Change[] {
       : compareValues(settingsOf(before, withParsedValues), settingsOf(after, withParsedValues))),
   ];
   return fields.length > 0 ? [changeOf(after, 'update', { fields, ...(moves && { notes: [LEFT_BEHIND] }) })] : [];
+}
+
+/** Says `why` an Application that no parent shows is deleted and made again. `changes` are those of `applicationChange`. */
+export function withReplacement(changes: Change[], pair: Pair, why: string | undefined): Change[] {
+  if (!why || pair.base!.parent) return changes;
+  const [change = changeOf(applicationsOf(pair)[1]!, 'update')] = changes;
+  return [withNote(change, `${why}, which is then made again`)];
 }
 
 /** What changes in an ApplicationSet whose apps are not known, unless its parent shows that. */

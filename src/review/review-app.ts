@@ -15,7 +15,13 @@ import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import type { AppReport } from './app-report.ts';
 import { predictAppSync, type ReviewContext } from './app-sync.ts';
-import { applicationChange, applicationSetChange, editsSettings, editsSources } from './application-change.ts';
+import {
+  applicationChange,
+  applicationSetChange,
+  editsSettings,
+  editsSources,
+  withReplacement,
+} from './application-change.ts';
 import { withDetails } from './details.ts';
 import { caveatsOf, mayHideChange, withoutUnsureDeletions } from './partial-render.ts';
 import { assumedFacts, asWarning, nonBlocking } from './guesses.ts';
@@ -67,7 +73,11 @@ export async function reviewApp(pair: Pair, renders: Renders, context: ReviewCon
 }
 
 async function judge(pair: Pair, { base, head }: Renders, context: ReviewContext): Promise<AppReview> {
-  const outline = reportWithoutRender(pair, context.runs.head.masker);
+  const unjudged = reportWithoutRender(pair, context.runs.head.masker);
+  const outline = {
+    ...unjudged,
+    changes: withReplacement(unjudged.changes, pair, context.across.removals.whyReplaced(pair)),
+  };
   const about = skipsOf(outline);
   const newest = head ?? base;
   if (newest instanceof Unsupported)

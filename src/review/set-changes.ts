@@ -9,23 +9,36 @@ import { isEqual, isObject, mapValues, pick, type Json, type JsonObject } from '
 import { objectsOf } from '../workspace/rendered.ts';
 import { besideSpec } from './application-change.ts';
 import { labelOf, latest, type Pair } from './pairs.ts';
-import { applicationOf } from './removals.ts';
+import { applicationOf, setOf } from './removals.ts';
 import { compareValues, marked } from './unrendered.ts';
 
 /** Only an app's own render tells which of these go into a Secret. */
 const GIVES_VALUES = /^(elements|elementsYaml|values|valuesObject|value|plugin|patch|templatePatch)$/;
 
+const TAKES_OVER = 'it generates Applications that the base defines otherwise';
+
 /** `before` and `after` are what the file holds. */
-export function setChanges(file: string, before: Output, after: Output, pairs: readonly Pair[]): Change[] {
+export function setChanges(
+  file: string,
+  before: Output,
+  after: Output,
+  pairs: readonly Pair[],
+  base: Deployment,
+): Change[] {
   const inFile = pairs.filter((pair) => !latest(pair).parent && latest(pair).definedIn === file);
   if (inFile.length === 0) return [];
   return setsIn(after).flatMap((set) => {
     const name = `ApplicationSet ${set.metadata.name}`;
-    const namesakes = setsIn(before).filter((it) => it.metadata.name === set.metadata.name);
+    const apps = inFile.filter((pair) => latest(pair).lineage.at(-1) === name);
+    // The set may have come from another file, along with its apps.
+    const moved = apps.flatMap(({ base: app }) => (app && setOf(app, base)) ?? []);
+    const namesakes = [...setsIn(before), ...moved].filter((it) => it.metadata.name === set.metadata.name);
     const earlier = namesakes.find((it) => it.metadata.namespace === set.metadata.namespace) ?? namesakes[0];
     // The placeholder of a set whose apps are not known shows the change.
-    if (!earlier || inFile.some((pair) => latest(pair).placeholderFor === name)) return [];
-    const hidden = shownBy(inFile.filter((pair) => latest(pair).lineage.at(-1) === name));
+    if (inFile.some((pair) => latest(pair).placeholderFor === name)) return [];
+    if (!earlier)
+      return apps.some((pair) => applicationOf(pair.base)) ? changeOf(set, 'create', { notes: [TAKES_OVER] }) : [];
+    const hidden = shownBy(apps);
     const rest = (it: KubeObject): JsonObject => ({
       ...besideSpec(it),
       spec: withMarkedValues(pick(it.spec, (key) => !hidden.includes(key))),
@@ -58,7 +71,9 @@ function setsIn(file: Output): KubeObject[] {
 
 /** The parts of a set's spec whose edits these apps of it show. On an assumed cluster, an edit may not take effect. */
 function shownBy(apps: readonly Pair[]): string[] {
-  const differ = apps.some(({ base, head }) => !isEqual(applicationOf(base), applicationOf(head)));
-  const isGuessed = apps.some((pair) => latest(pair).guess === CLUSTERS_GUESS);
-  return differ && !isGuessed ? ['generators', 'template', 'templatePatch'] : [];
+  const differing = apps.filter(({ base, head }) => !isEqual(applicationOf(base), applicationOf(head)));
+  if (differing.length === 0 || apps.some((pair) => latest(pair).guess === CLUSTERS_GUESS)) return [];
+  // An app that comes or goes shows no edit to the template, unless the edit renames them all.
+  const showsTemplate = differing.length === apps.length || differing.some(({ base, head }) => base && head);
+  return ['generators', ...(showsTemplate ? ['template', 'templatePatch'] : [])];
 }

@@ -1,7 +1,7 @@
 import type { CheckResult, Problem } from '../findings/finding.ts';
 import { unknownRule } from '../findings/rules.ts';
 import { applySeverities } from '../findings/severities.ts';
-import { groupOf, type KubeObject, type Manifest } from '../kube/object.ts';
+import { groupKindOf, groupOf, type KubeObject, type Manifest } from '../kube/object.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import type { SyncPolicy } from '../sync/application.ts';
@@ -144,8 +144,9 @@ async function checkUnknown(object: KubeObject, cluster: ClusterContext): Promis
   const { catalog, locations, isRender, apiVersions = [] } = cluster;
   const { apiVersion, kind } = object;
   // Argo CD states every API of the cluster, and `apps/v1` must not hide a misspelt kind.
-  const isStated =
+  const isServed =
     apiVersions.includes(`${apiVersion}/${kind}`) || (apiVersions.includes(apiVersion) && !catalog.serves(apiVersion));
+  const isStated = isServed && (isRender || !cluster.redefinedKinds?.has(groupKindOf(object)));
   const problem = isStated ? undefined : unknownKindProblem(object, catalog);
   if (problem) return { problems: [problem], skipped: [] };
   if (!isStated && isArgocdKind(object))

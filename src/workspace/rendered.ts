@@ -26,6 +26,8 @@ export interface RenderedApp extends PlainFile, Caveats {
   facts: Facts;
   /** The CRDs that are given as schemas only. */
   crds: readonly KubeObject[];
+  /** Those of them that another app of the same change writes, and so outrank the cluster's. */
+  incomingCrds?: readonly KubeObject[];
   /** The policies that other apps install on its cluster, with their parameters. */
   policies?: readonly KubeObject[];
   /** The component that each of `manifests` came from, by position. */

@@ -2,6 +2,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
+import { jsonMerge } from '../../src/util/json.ts';
 import { suiteNeeding } from '../support/binaries.js';
 import { application, branchOf, configMap, reasonsOf, reviewChange, reviewOf, runIn, URL } from '../support/review.js';
 import { scratch } from '../support/scratch.js';
@@ -220,6 +221,35 @@ test("an Application's annotations are shown without their secrets", async () =>
   const review = await reviewChange(WEB, { 'web.json': application('web', { path: 'web' }, { annotations }) });
   assert.is(pathsOf(review, 'web').length, 2);
   assert.is(leakIn(review.stdout), undefined);
+});
+
+test('a hand-applied ApplicationSet that moves, is replaced or gains an app hides no edit', async () => {
+  const [[file, first]] = Object.entries(
+    set({ list: { elements: [{ env: 'a' }] } }, { syncPolicy: { preserveResourcesOnDeletion: true } }),
+  );
+  const edited = (patch) => jsonMerge(first, patch);
+  const reviewed = (change, base = first) => reviewChange({ ...WEB, [file]: base }, change);
+
+  const moved = await reviewed({
+    [file]: null,
+    'moved.json': edited({ spec: { syncPolicy: { applicationsSync: 'create-only' } } }),
+  });
+  assert.equal(pathsOf(moved, 'web'), ['spec.syncPolicy.applicationsSync']);
+  const renamed = await reviewed({ [file]: edited({ metadata: { name: 'other' } }) });
+  assert.match(renamed.summary.join(), 'create ApplicationSet/other');
+  assert.match(
+    (await reviewed({ [file]: WEB['web.json'] })).stdout,
+    'deletes its Application, which is then made again',
+  );
+
+  const withApps = (...envs) => ({
+    generators: [{ list: { elements: envs.map((env) => ({ env })) } }],
+    template: { metadata: { name: '{{env}}' } },
+  });
+  const grown = edited({ spec: { ...withApps('a', 'b'), templatePatch: '{}' } });
+  assert.equal(pathsOf(await reviewed({ [file]: grown }, edited({ spec: withApps('a') })), 'web'), [
+    'spec.templatePatch',
+  ]);
 });
 
 test('a hand-applied ApplicationSet shows what its apps do not', async () => {

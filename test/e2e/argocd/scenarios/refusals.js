@@ -14,6 +14,14 @@ const REVIEWS = ['review --cluster', 'review --offline'];
 const FAILS = { result: 'Failed', status: 'OutOfSync' };
 const NEVER_COMPARED = { result: 'Failed', status: 'Unknown' };
 const options = (...syncOptions) => ({ syncPolicy: { syncOptions } });
+const OLD_WIDGET = widget('one', {}, { apiVersion: '$NAME.example.com/v1beta1' });
+function servingOld(served) {
+  const [current] = widgetDefinition({}).spec.versions;
+  return widgetDefinition(
+    {},
+    { spec: { versions: [current, { ...current, name: 'v1beta1', served, storage: false }] } },
+  );
+}
 const CHART = { apiVersion: 'v2', name: 'app', version: '1.0.0' };
 const withValuesFrom = (ref) => {
   const { spec, ...rest } = application();
@@ -137,6 +145,39 @@ export default [
       ],
     },
     expect: NEVER_COMPARED,
+  },
+  {
+    name: 'a CRD stops serving a version that its own app uses',
+    existing: [servingOld(true)],
+    a: { 'argocd/app.yaml': application(), 'app/crd.yaml': servingOld(true), 'app/a.yaml': OLD_WIDGET },
+    b: {
+      'app/crd.yaml': servingOld(false),
+      'app/a.yaml': annotated(OLD_WIDGET, { 'argocd.argoproj.io/sync-wave': '1' }),
+    },
+    expect: {
+      result: 'Failed',
+      objects: { 'CustomResourceDefinition/widgets.$NAME.example.com': 'update' },
+      status: 'OutOfSync',
+    },
+  },
+  {
+    name: "another app's CRD stops serving a version",
+    existing: [servingOld(true)],
+    a: {
+      'argocd/apps.yaml': [
+        application({ source: { path: 'crds' } }, { name: '$NAME-a' }),
+        application({}, { name: '$NAME-b' }),
+      ],
+      'crds/crd.yaml': servingOld(true),
+      'app/a.yaml': OLD_WIDGET,
+    },
+    b: { 'crds/crd.yaml': servingOld(false) },
+    ask: REVIEWS,
+    expect: {
+      result: 'Failed',
+      objects: { 'CustomResourceDefinition/widgets.$NAME.example.com': 'update' },
+      status: 'OutOfSync',
+    },
   },
   {
     name: 'the last of two equal objects is synced',
