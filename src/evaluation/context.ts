@@ -1,7 +1,7 @@
 import type { KubeObject } from '../kube/object.ts';
 import type { LiveView } from '../live/state.ts';
 import { loadCatalog, type SchemaCatalog } from '../schema/catalog.ts';
-import { definedKind, isCrd } from '../schema/crd.ts';
+import { isCrd } from '../schema/crd.ts';
 import { flatMap } from '../util/group.ts';
 import { memoised } from '../util/memoised.ts';
 import type { ClusterContext } from '../validate/context.ts';
@@ -34,10 +34,8 @@ export function clusterContexts(
     const { app, facts } = parts[0]!;
     const version = kubeVersion ?? live?.kubeVersion ?? facts.kubeVersion ?? argocdFacts?.kubeVersion;
     const known = sharedCatalog(builtInCatalog(version, app)).withCrds(app ? crdsOf(parts) : []);
-    const applied = flatMap(parts, (it) => [...(it.incomingCrds ?? []), ...objectsOf(it).filter(isCrd)]);
     return {
-      catalog: known.withAppliedCrds(applied),
-      redefinedKinds: new Set(applied.map(definedKind)),
+      catalog: known.withCrds(flatMap(parts, (it) => [...(it.incomingCrds ?? []), ...objectsOf(it).filter(isCrd)])),
       locations,
       apiVersions: [...facts.servedApis(), ...(live?.apiVersions ?? argocdFacts?.apiVersions ?? [])],
       levels: { ...app?.settings.value.rules, ...rules },

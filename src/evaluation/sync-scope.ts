@@ -5,6 +5,7 @@ import { identityOf, type KubeObject } from '../kube/object.ts';
 import { about } from '../kube/reference.ts';
 import type { LiveState, LiveView } from '../live/state.ts';
 import type { Sync } from '../live/syncs.ts';
+import { loadCatalog } from '../schema/catalog.ts';
 import { findApplication } from '../sync/application.ts';
 import { isInCluster } from '../sync/project.ts';
 import { exclusionMatcher, policyUnder, settingsFrom, unreadableSkips } from '../sync/settings.ts';
@@ -14,6 +15,7 @@ import type { ClusterContext } from '../validate/context.ts';
 import { objectsOf } from '../workspace/rendered.ts';
 import { RefusalCheck } from './argocd/refusal-check.ts';
 import type { ReviewedSyncOptions } from './sync-options.ts';
+import { writtenCrds } from './written-crds.ts';
 
 export interface SyncScope extends Sync {
   cluster: ClusterContext;
@@ -51,15 +53,25 @@ export async function scopeOf(
 
   const desired = flatMap(parts, objectsOf);
   const excluded = desired.filter(isExcluded);
+  const known = desired.filter((object) => !view.unknown?.has(object) && !isExcluded(object));
+  const policy = application && policyUnder(argocd, application);
+  const crds = options.isRender
+    ? []
+    : [...flatMap(parts, (it) => it.incomingCrds ?? []), ...writtenCrds(known, objects, policy)];
   return {
     name,
     parts,
-    cluster: { ...context, isRender: options.isRender, levels: { ...lowered, ...context.levels } },
+    cluster: {
+      ...context,
+      writtenCrds: crds.length > 0 ? loadCatalog().withCrds(crds) : undefined,
+      isRender: options.isRender,
+      levels: { ...lowered, ...context.levels },
+    },
     settings: {
       catalog: context.catalog,
       serverSide: options.serverSide ?? false,
       tracking: name === undefined ? undefined : trackingFor(name, objects, argocd, options.tracking),
-      policy: application && policyUnder(argocd, application),
+      policy,
       missing,
       deletions: {
         ...options.deletions,
@@ -69,7 +81,7 @@ export async function scopeOf(
     refusalCheck,
     isExcluded,
     desired,
-    known: desired.filter((object) => !view.unknown?.has(object) && !isExcluded(object)),
+    known,
     unknown: desired.filter((object) => view.unknown?.has(object) && !isExcluded(object)),
     excluded,
     live: withoutUnknown(view).filter((object) => !isExcluded(object)),

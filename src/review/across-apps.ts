@@ -2,6 +2,7 @@
 import type { ApplicationSides } from '../evaluation/argocd/refusal-check.ts';
 import { placedAt, type RenderedApplication } from '../evaluation/argocd/refusals.ts';
 import { InputError, type Finding } from '../findings/finding.ts';
+import type { KubeObject } from '../kube/object.ts';
 import { about } from '../kube/reference.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
 import { Projects } from '../repository/projects.ts';
@@ -28,8 +29,8 @@ export interface AcrossApps {
   deployments: Deployments;
   shared: Record<Side, SharedObjects>;
   policies: PolicySides;
-  /** By app of the head, its kinds whose CRD the change edits. */
-  redefined: ReadonlyMap<DeployedApp | undefined, readonly string[]>;
+  /** By app of the head, the CRDs of its kinds that the change edits. */
+  redefined: ReadonlyMap<DeployedApp | undefined, readonly KubeObject[]>;
   projects: Record<Side, Projects>;
   otherApps: OtherApps;
   removals: Removals;

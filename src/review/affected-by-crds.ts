@@ -1,10 +1,11 @@
 // An edit to a CRD reaches the other apps that hold its resources, though it touches none of their files.
-import type { KubeObject } from '../kube/object.ts';
+import { groupKindOf, type KubeObject } from '../kube/object.ts';
 import { isTemplated, type DeployedApp } from '../repository/deployed-app.ts';
 import type { Deployment } from '../repository/deployment.ts';
 import { Mentions } from '../repository/mentions.ts';
 import { clusterOf, type SharedObjects } from '../repository/shared-objects.ts';
 import { definedKind, isCrd } from '../schema/crd.ts';
+import type { TypeName } from '../schema/schema.ts';
 import { textAt } from '../util/field-path.ts';
 import { append, groupBy } from '../util/group.ts';
 import { isEqual } from '../util/json.ts';
@@ -13,13 +14,13 @@ import { objectsOf } from '../workspace/rendered.ts';
 import type { Side } from './other-apps.ts';
 import type { Pair } from './pairs.ts';
 
-/** By app of the head, the kinds in its files whose CRD one of these pairs edits on its cluster. */
+/** By app of the head, the CRDs of the kinds in its files that one of these pairs edits on its cluster. */
 export async function affectedByCrds(
   pairs: readonly Pair[],
   { base, head }: Record<Side, Deployment>,
   shared: Record<Side, SharedObjects>,
-): Promise<Map<DeployedApp | undefined, string[]>> {
-  const affected = new Map<DeployedApp | undefined, string[]>();
+): Promise<Map<DeployedApp | undefined, KubeObject[]>> {
+  const affected = new Map<DeployedApp | undefined, KubeObject[]>();
   // A patch, a value or another path may change a CRD whose own file stays as it is.
   const [oldFiles, files] = [withFolders(base.fileIndex.mentions.crds), withFolders(head.fileIndex.mentions.crds)];
   let mentions: Mentions | undefined;
@@ -41,10 +42,14 @@ export async function affectedByCrds(
     for (const crd of await crdsOf(owner, shared.head)) {
       const kind = definedKind(crd);
       if (old.get(kind)?.some(({ spec }) => isEqual(spec, crd.spec)) ?? true) continue;
-      for (const app of usersOf(crd, sameCluster, (mentions ??= new Mentions(head)))) append(affected, app, kind);
+      for (const app of usersOf(crd, sameCluster, (mentions ??= new Mentions(head)))) append(affected, app, crd);
     }
   }
   return affected;
+}
+
+export function isDefinedBy(crds: readonly KubeObject[] | undefined, type: TypeName): boolean {
+  return crds?.some((crd) => definedKind(crd) === groupKindOf(type)) ?? false;
 }
 
 /** A template or a Jsonnet program may take its apiVersion from elsewhere, so there the kind is enough. */

@@ -5,13 +5,14 @@ import { applyBaseline, Baseline } from '../evaluation/baseline.ts';
 import { clusterContexts } from '../evaluation/context.ts';
 import { type DiffResult, evaluateSyncs } from '../evaluation/sync.ts';
 import type { SyncOptions } from '../evaluation/sync-options.ts';
+import { writtenCrds } from '../evaluation/written-crds.ts';
 import type { Finding } from '../findings/finding.ts';
 import { applySeverities } from '../findings/severities.ts';
-import { byIdentity, groupKindOf, identityOf, type KubeObject } from '../kube/object.ts';
+import { byIdentity, identityOf, type KubeObject } from '../kube/object.ts';
 import type { LiveState } from '../live/state.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
 import { evaluateApp } from '../repository/evaluate-app.ts';
-import { definedKind } from '../schema/crd.ts';
+import { definedKind, isCrd } from '../schema/crd.ts';
 import { policyUnder, settingsFrom } from '../sync/settings.ts';
 import { trackingFor } from '../sync/tracking.ts';
 import { isEqual } from '../util/json.ts';
@@ -19,6 +20,7 @@ import { objectsOf, withNamespace, type RenderedApp } from '../workspace/rendere
 import type { Run } from '../workspace/run.ts';
 import { locationOf } from '../yaml/sourced.ts';
 import { applicationSidesOf, type AcrossApps } from './across-apps.ts';
+import { isDefinedBy } from './affected-by-crds.ts';
 import { changesCluster } from './application-change.ts';
 import { baseState } from './base-state.ts';
 import { learningLiveValues } from './child-secrets.ts';
@@ -62,7 +64,7 @@ export async function predictAppSync(
     ),
   );
   const before = base && { ...withCrds(base, crds.base), policies: ofBase?.objects ?? [] };
-  const incomingCrds = crds.head.filter((crd) => across.redefined.get(pair.head)?.includes(definedKind(crd)));
+  const incomingCrds = crdsFromOthers(across.redefined.get(pair.head) ?? [], desired);
   const after = { ...withCrds(desired, crds.head), incomingCrds, policies: (ofHead ?? ofBase)?.objects ?? [] };
   const cluster = clusterContexts(before ? [before, after] : [after], runs.head)([after]);
   const argocd = settingsFrom([], instance.settings);
@@ -142,11 +144,16 @@ async function crdsOfOtherApps(
   if (!head) return { base: [], head: [] };
   const old = byIdentity(base ? objectsOf(base) : []);
   const edited = objectsOf(head).filter(
-    (object) =>
-      !isEqual(object, old.get(identityOf(object))) || redefined.get(pair.head)?.includes(groupKindOf(object)),
+    (object) => !isEqual(object, old.get(identityOf(object))) || isDefinedBy(redefined.get(pair.head), object),
   );
   const found = await shared.head.crdsFor(pair.head!, edited);
   return { head: found, base: base && found.length > 0 ? await shared.base.crdsFor(pair.base!, edited) : [] };
+}
+
+/** An app's own copy is judged with its Application's settings. */
+function crdsFromOthers(crds: readonly KubeObject[], app: RenderedApp): KubeObject[] {
+  const own = objectsOf(app).filter(isCrd).map(definedKind);
+  return writtenCrds(crds, [], undefined).filter((crd) => !own.includes(definedKind(crd)));
 }
 
 async function findingsOf(

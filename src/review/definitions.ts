@@ -42,7 +42,9 @@ export async function reviewHandApplied(
     if (!app && !isProject && !slips.has(file)) continue;
     const [before, after] = [definitionsIn(file, base), definitionsIn(file, head)];
     const findings = await newFindings(before, after, run);
-    const changes = setChanges(file, before, after, across.pairs, base).map((change) => masked(change, run.masker));
+    const changes = setChanges(file, after, (it) => definitionsIn(it, base), across.pairs).map((change) =>
+      masked(change, run.masker),
+    );
     if (changes.length === 0 && findings.every(({ inBase }) => inBase)) continue;
     const report = { name: file, path: file, environment: null, changes, findings, error: null };
     const guess = app ? app.guess : 'no app deploys this file';

@@ -134,7 +134,7 @@ function changesNamespace(base: DeployedApp, head: DeployedApp): boolean {
 }
 
 /** The ApplicationSet that generates an app, as one side has it. */
-export function setOf(app: DeployedApp, { definitions }: Deployment): KubeObject | undefined {
+function setOf(app: DeployedApp, { definitions }: Deployment): KubeObject | undefined {
   // An instance may have another name on that side.
   const candidates = definitions.get(app.instance.name) ?? [...definitions.values()].flat();
   return candidates.find(({ kind, metadata }) => `${kind} ${metadata.name}` === app.lineage.at(-1));

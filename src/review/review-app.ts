@@ -4,7 +4,6 @@ import { masked } from '../diff/masked.ts';
 import { UNKNOWN_DEFAULTS } from '../diff/uncertainty.ts';
 import { isAboutLostText } from '../evaluation/baseline.ts';
 import { InputError, isError, type Finding, type Skipped } from '../findings/finding.ts';
-import { groupKindOf } from '../kube/object.ts';
 import { refKey } from '../kube/reference.ts';
 import { asRenderError, tryToRender, type DeployedApp, type RenderError } from '../repository/deployed-app.ts';
 import type { Masker } from '../secrets/masker.ts';
@@ -13,6 +12,7 @@ import { FileError, Unsupported } from '../util/errors.ts';
 import { isEqual } from '../util/json.ts';
 import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
+import { isDefinedBy } from './affected-by-crds.ts';
 import type { AppReport } from './app-report.ts';
 import { predictAppSync, type ReviewContext } from './app-sync.ts';
 import {
@@ -196,7 +196,7 @@ async function reviewRenders(
   if (isEmpty) skipped.push(about('it renders no object'));
   const lostItsSchema = lostSchemaMatcher(base, head);
   const isRedefined = (it: Skipped): boolean =>
-    lostItsSchema(it) || Boolean(it.ref && context.across.redefined.get(pair.head)?.includes(groupKindOf(it.ref)));
+    lostItsSchema(it) || Boolean(it.ref && isDefinedBy(context.across.redefined.get(pair.head), it.ref));
   // Lost text in an edited file may be why the edit has no effect.
   if (isSame && findings.every((it) => isOld(it, pair) && !isAboutLostText(it))) {
     // An app that only another's change reaches says just what kept it from being judged.

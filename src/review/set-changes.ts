@@ -9,7 +9,7 @@ import { isEqual, isObject, mapValues, pick, type Json, type JsonObject } from '
 import { objectsOf } from '../workspace/rendered.ts';
 import { besideSpec } from './application-change.ts';
 import { labelOf, latest, type Pair } from './pairs.ts';
-import { applicationOf, setOf } from './removals.ts';
+import { applicationOf } from './removals.ts';
 import { compareValues, marked } from './unrendered.ts';
 
 /** Only an app's own render tells which of these go into a Secret. */
@@ -17,13 +17,12 @@ const GIVES_VALUES = /^(elements|elementsYaml|values|valuesObject|value|plugin|p
 
 const TAKES_OVER = 'it generates Applications that the base defines otherwise';
 
-/** `before` and `after` are what the file holds. */
+/** `after` is what the file holds, and `readBase` gives what any file held. */
 export function setChanges(
   file: string,
-  before: Output,
   after: Output,
+  readBase: (file: string) => Output,
   pairs: readonly Pair[],
-  base: Deployment,
 ): Change[] {
   const inFile = pairs.filter((pair) => !latest(pair).parent && latest(pair).definedIn === file);
   if (inFile.length === 0) return [];
@@ -31,8 +30,11 @@ export function setChanges(
     const name = `ApplicationSet ${set.metadata.name}`;
     const apps = inFile.filter((pair) => latest(pair).lineage.at(-1) === name);
     // The set may have come from another file, along with its apps.
-    const moved = apps.flatMap(({ base: app }) => (app && setOf(app, base)) ?? []);
-    const namesakes = [...setsIn(before), ...moved].filter((it) => it.metadata.name === set.metadata.name);
+    const files = new Set([file, ...apps.flatMap(({ base }) => (base && !base.parent ? base.definedIn : []))]);
+    const namesakes = [...files]
+      .map(readBase)
+      .flatMap(setsIn)
+      .filter((it) => it.metadata.name === set.metadata.name);
     const earlier = namesakes.find((it) => it.metadata.namespace === set.metadata.namespace) ?? namesakes[0];
     // The placeholder of a set whose apps are not known shows the change.
     if (inFile.some((pair) => latest(pair).placeholderFor === name)) return [];

@@ -1,12 +1,11 @@
-import { groupKindOf, type KubeObject } from '../kube/object.ts';
+import type { KubeObject } from '../kube/object.ts';
 import { NoAnswerError } from '../util/errors.ts';
-import { valueAt } from '../util/field-path.ts';
 import { own } from '../util/json.ts';
 import { memoised } from '../util/memoised.ts';
 import { linker, OBJECT_META, openBundle, readBundle, readIndex, typeNameOf } from './bundle.ts';
 import type { Bundle, OpenBundle } from './bundle.ts';
 import { asEnforced } from './cluster-bundle.ts';
-import { definedKind, isCrd, kindsOfCrd } from './crd.ts';
+import { isCrd, kindsOfCrd } from './crd.ts';
 import type { KindSchema, Schema } from './schema.ts';
 
 /** The kinds that a cluster serves: those of its Kubernetes version, and those of the CRDs added to it. */
@@ -27,10 +26,8 @@ export interface SchemaCatalog {
   isBuiltInGroup(group: string): boolean;
   /** The kinds that CRDs added. */
   customKinds(): KindSchema[];
-  /** A catalog that also has these CRDs' kinds. Other objects are ignored, and a later CRD replaces each version that it has. */
+  /** A catalog that also has these CRDs' kinds. Other objects are ignored, and a later CRD replaces an earlier. */
   withCrds(crds: readonly KubeObject[]): SchemaCatalog;
-  /** The same for CRDs that are applied, which also ends the versions that they no longer serve. */
-  withAppliedCrds(crds: readonly KubeObject[]): SchemaCatalog;
 }
 
 /** Groups that Kubernetes removed before the oldest bundled version. */
@@ -115,12 +112,6 @@ function createCatalog(versions: Versions, published?: OpenBundle): SchemaCatalo
         const added = crds.filter(isCrd).flatMap((crd) => kindsOfCrd(crd, link(OBJECT_META)));
         if (added.length === 0) return this;
         return withCustom(new Map([...custom, ...added.map((it) => [`${it.apiVersion}/${it.kind}`, it] as const)]));
-      },
-      withAppliedCrds(objects) {
-        const crds = objects.filter((it) => isCrd(it) && valueAt(it, ['spec', 'versions']) !== undefined);
-        if (crds.length === 0) return this;
-        const applied = new Set(crds.map(definedKind));
-        return withCustom(new Map([...custom].filter(([, it]) => !applied.has(groupKindOf(it))))).withCrds(crds);
       },
     };
   }

@@ -25,7 +25,8 @@ const QUOTED_ASSIGNMENT = new RegExp(
   'gi',
 );
 /** SQL gives a user's password without a sign. */
-const SQL_PASSWORD = /\b(?:password|identified(?: with \w{1,40})? by) '([^'\n]{8,1024})'/gi;
+const SQL_PASSWORD =
+  /\b(?:password|identified(?: with \w{1,40})? by) '(?<=\b(?:user|role|grant)\s[^;]{1,300})(?![\s$]|%\()([^'\n]{8,1024})'/gi;
 /** TOML's and Python's strings of several lines. */
 const TRIPLE_QUOTED = new RegExp(
   String.raw`${CREDENTIAL}["']? ?= ?(?:"""([^]{1,8192}?)"""|'''([^]{1,8192}?)''')`,

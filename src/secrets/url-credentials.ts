@@ -41,7 +41,7 @@ const KEYWORD_PASSWORD = new RegExp(
 );
 /** Scripts and programs have such lines too: with a variable, a placeholder, a file's path or an argument. */
 const CODE =
-  /^(\$([({]|([A-Za-z_]*\d?|[A-Z_][A-Z\d_]*)\b(?<!\$))|%([sv]$|\(\w+\)s|\w+%)|<[^>]*>|\{\{|(\/[a-z\d_.-]+){2,}$|[a-z_]+(\.\w+)+[,)([]|[a-z_]+\d?[,)]$)/;
+  /^(`\w+$|\$([({]|([A-Za-z_]*\d?|[A-Z_][A-Z\d_]*)\b(?<!\$))|%([sv]$|\(\w+\)s|\w+%)|<[^>]*>|\{\{|(\/[a-z\d_.-]+){2,}$|[a-z_]+(\.\w+)+[,)([]|[a-z_]+\d?[,)]$)/;
 
 /** A git host takes a token in the user's place, as Redis and NATS do. No person's name is this long and has a digit. */
 const TOKEN_AS_USER =

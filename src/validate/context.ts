@@ -12,8 +12,8 @@ export interface ClusterContext {
   locations?: SchemaLocations | undefined;
   /** APIs that it is stated to serve beyond the catalog's, as `group/version` or `group/version/Kind`. */
   apiVersions?: readonly string[];
-  /** The kinds whose CRD is written along with the objects, so that it no longer counts what the cluster serves of them. */
-  redefinedKinds?: ReadonlySet<string>;
+  /** Only the CRDs that the change writes. `catalog` still has the versions that these end, since live objects have them. */
+  writtenCrds?: SchemaCatalog | undefined;
   /** The verdict decides whether the plugin prints anything. */
   isRender?: boolean | undefined;
   /** What its admission reads. Absent where no policy is known. */

@@ -1,7 +1,7 @@
 import type { CheckResult, Problem } from '../findings/finding.ts';
 import { unknownRule } from '../findings/rules.ts';
 import { applySeverities } from '../findings/severities.ts';
-import { groupKindOf, groupOf, type KubeObject, type Manifest } from '../kube/object.ts';
+import { groupOf, type KubeObject, type Manifest } from '../kube/object.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import type { SyncPolicy } from '../sync/application.ts';
@@ -70,7 +70,10 @@ async function validateObject(
   kind: KindSchema | undefined,
   cluster: ClusterContext,
 ): Promise<CheckResult> {
-  const { catalog, isRender = false } = cluster;
+  const { catalog, writtenCrds, isRender = false } = cluster;
+  const isEnded = kind?.custom && writtenCrds && !writtenCrds.find(object.apiVersion, object.kind);
+  const unserved = isEnded && unknownKindProblem(object, writtenCrds);
+  if (unserved) return { problems: [unserved], skipped: [] };
   const isOfArgocd = object.apiVersion === 'argoproj.io/v1alpha1' && isArgocdKind(object);
   const argocd = isOfArgocd ? await import('./argocd.ts') : undefined;
   const known = kind ?? argocd?.ownKindOf(object, catalog);
@@ -144,9 +147,8 @@ async function checkUnknown(object: KubeObject, cluster: ClusterContext): Promis
   const { catalog, locations, isRender, apiVersions = [] } = cluster;
   const { apiVersion, kind } = object;
   // Argo CD states every API of the cluster, and `apps/v1` must not hide a misspelt kind.
-  const isServed =
+  const isStated =
     apiVersions.includes(`${apiVersion}/${kind}`) || (apiVersions.includes(apiVersion) && !catalog.serves(apiVersion));
-  const isStated = isServed && (isRender || !cluster.redefinedKinds?.has(groupKindOf(object)));
   const problem = isStated ? undefined : unknownKindProblem(object, catalog);
   if (problem) return { problems: [problem], skipped: [] };
   if (!isStated && isArgocdKind(object))

@@ -20,24 +20,39 @@ const chart = (template, values = '{}') => ({
   'web/templates/a.yaml': template,
 });
 
-test('a CRD reaches resources whose apiVersion is computed', async () => {
-  const schema = { openAPIV3Schema: { type: 'object' } };
-  const crd = (served) => ({
-    'platform/crd.json': {
-      apiVersion: 'apiextensions.k8s.io/v1',
-      kind: 'CustomResourceDefinition',
-      metadata: { name: 'bots.a.test' },
-      spec: {
-        group: 'a.test',
-        scope: 'Namespaced',
-        names: { kind: 'Bot', plural: 'bots' },
-        versions: [
-          { name: 'v1', served, storage: false, schema },
-          { name: 'v2', served: true, storage: true, schema },
-        ],
-      },
+const schema = { openAPIV3Schema: { type: 'object' } };
+const crd = (served, scope = 'Namespaced', annotations = {}) => ({
+  'platform/crd.json': {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: 'bots.a.test', annotations },
+    spec: {
+      group: 'a.test',
+      scope,
+      names: { kind: 'Bot', plural: 'bots' },
+      versions: [
+        { name: 'v1', served, storage: false, schema },
+        { name: 'v2', served: true, storage: true, schema },
+      ],
     },
+  },
+});
+
+test('a version ends only if its CRD is written, and a resource that leaves it in time does not change', async () => {
+  const bot = (version, folder) => ({
+    [`${folder}/a.json`]: { apiVersion: `a.test/${version}`, kind: 'Bot', metadata: { name: 'a' } },
   });
+  const moved = await reviewChange(
+    { ...APPS, ...crd(true, 'Cluster'), ...bot('v1', 'web') },
+    { ...crd(false, 'Cluster'), ...bot('v2', 'web') },
+  );
+  assert.equal([moved.summary.at(-1), moved.skipped], ['web: ', []]);
+  const own = { 'platform.json': APPS['platform.json'], ...crd(true), ...bot('v1', 'platform') };
+  assert.is((await reviewChange(own, crd(false))).code, 3);
+  assert.is((await reviewChange(own, crd(false, 'Namespaced', { 'argocd.argoproj.io/hook': 'Skip' }))).code, 0);
+});
+
+test('a CRD reaches resources whose apiVersion is computed', async () => {
   for (const web of [
     chart('apiVersion: {{ .Values.api }}\nkind: Bot\nmetadata: {name: a}\n', 'api: a.test/v1'),
     { 'web/a.jsonnet': "local api = 'a.test/v1'; {apiVersion: api, kind: 'Bot', metadata: {name: 'a'}}" },

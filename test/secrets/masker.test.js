@@ -6,6 +6,7 @@ import { gzipSync } from 'node:zlib';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { stringify } from 'yaml';
+import { credentialsOnLines } from '../../src/secrets/credentials-in-text.ts';
 import { InputError, NoAnswerError } from '../../src/index.ts';
 import { LAST_APPLIED } from '../../src/kube/last-applied.ts';
 import { Masker } from '../../src/secrets/masker.ts';
@@ -399,6 +400,13 @@ test('hides a secret in every style and at every width that YAML may write it', 
 });
 
 test("hides the password of an SQL user in an Application's values", () => {
+  for (const text of [
+    "read -p 'User password ' pw && grep 'api'",
+    "CREATE USER app PASSWORD '$db_password';",
+    "Pods are identified by 'app.kubernetes.io/name'",
+  ])
+    assert.equal(credentialsOnLines(text), []);
+  assert.is(new Masker().text('PGHOST=db PGPASSWORD=`cat /a/b`'), 'PGHOST=db PGPASSWORD=`cat /a/b`');
   for (const clause of ['WITH PASSWORD', 'IDENTIFIED BY']) {
     const masker = new Masker();
     const helm = { valuesObject: { init: `CREATE USER app ${clause} 'q7Rk2x9Lm4';` } };
