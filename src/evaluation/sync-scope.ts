@@ -5,7 +5,6 @@ import { identityOf, type KubeObject } from '../kube/object.ts';
 import { about } from '../kube/reference.ts';
 import type { LiveState, LiveView } from '../live/state.ts';
 import type { Sync } from '../live/syncs.ts';
-import { loadCatalog } from '../schema/catalog.ts';
 import { findApplication } from '../sync/application.ts';
 import { isInCluster } from '../sync/project.ts';
 import { exclusionMatcher, policyUnder, settingsFrom, unreadableSkips } from '../sync/settings.ts';
@@ -15,7 +14,7 @@ import type { ClusterContext } from '../validate/context.ts';
 import { objectsOf } from '../workspace/rendered.ts';
 import { RefusalCheck } from './argocd/refusal-check.ts';
 import type { ReviewedSyncOptions } from './sync-options.ts';
-import { writtenCrds } from './written-crds.ts';
+import { writtenCatalog } from './written-crds.ts';
 
 export interface SyncScope extends Sync {
   cluster: ClusterContext;
@@ -55,15 +54,12 @@ export async function scopeOf(
   const excluded = desired.filter(isExcluded);
   const known = desired.filter((object) => !view.unknown?.has(object) && !isExcluded(object));
   const policy = application && policyUnder(argocd, application);
-  const crds = options.isRender
-    ? []
-    : [...flatMap(parts, (it) => it.incomingCrds ?? []), ...writtenCrds(known, objects, policy)];
   return {
     name,
     parts,
     cluster: {
       ...context,
-      writtenCrds: crds.length > 0 ? loadCatalog().withCrds(crds) : undefined,
+      writtenCrds: writtenCatalog(parts, known, objects, policy),
       isRender: options.isRender,
       levels: { ...lowered, ...context.levels },
     },

@@ -1,17 +1,32 @@
 // The CRDs that a change writes. They end the versions that they no longer serve, whatever the cluster serves now.
 import { asRespected, ignoredFields } from '../diff/ignored.ts';
 import { byIdentity, identityOf, type KubeObject } from '../kube/object.ts';
-import { isCrd } from '../schema/crd.ts';
+import { loadCatalog, type SchemaCatalog } from '../schema/catalog.ts';
+import { definedKind, isCrd } from '../schema/crd.ts';
 import { respectsIgnored, type SyncPolicy } from '../sync/application.ts';
 import { runsInSync } from '../sync/hooks.ts';
 import { isHook } from '../sync/options.ts';
+import { flatMap } from '../util/group.ts';
+import type { RenderedApp } from '../workspace/rendered.ts';
 
-/** Those among a sync's objects, as it sends them. */
-export function writtenCrds(
+/** A catalog of the CRDs that these parts write, or that come with them. `desired` are those of their objects that are sent. */
+export function writtenCatalog(
+  parts: readonly RenderedApp[],
   desired: readonly KubeObject[],
-  live: readonly KubeObject[],
-  policy: SyncPolicy | undefined,
-): KubeObject[] {
+  live: readonly KubeObject[] = [],
+  policy?: SyncPolicy,
+): SchemaCatalog | undefined {
+  const crds = [...flatMap(parts, (it) => it.incomingCrds ?? []), ...writtenCrds(desired, live, policy)];
+  return crds.length > 0 ? loadCatalog().withCrds(crds) : undefined;
+}
+
+/** Those that other apps write for an app with these objects. Its own copy of one counts instead. */
+export function crdsOfOthers(crds: readonly KubeObject[], objects: readonly KubeObject[]): KubeObject[] {
+  const own = objects.filter(isCrd).map(definedKind);
+  return writtenCrds(crds, []).filter((crd) => !own.includes(definedKind(crd)));
+}
+
+function writtenCrds(desired: readonly KubeObject[], live: readonly KubeObject[], policy?: SyncPolicy): KubeObject[] {
   const crds = desired.filter((it) => isCrd(it) && (!isHook(it) || runsInSync(it)));
   if (crds.length === 0 || (policy && !respectsIgnored(policy))) return crds;
   const stored = byIdentity(live.filter(isCrd));

@@ -5,14 +5,13 @@ import { applyBaseline, Baseline } from '../evaluation/baseline.ts';
 import { clusterContexts } from '../evaluation/context.ts';
 import { type DiffResult, evaluateSyncs } from '../evaluation/sync.ts';
 import type { SyncOptions } from '../evaluation/sync-options.ts';
-import { writtenCrds } from '../evaluation/written-crds.ts';
+import { crdsOfOthers } from '../evaluation/written-crds.ts';
 import type { Finding } from '../findings/finding.ts';
 import { applySeverities } from '../findings/severities.ts';
 import { byIdentity, identityOf, type KubeObject } from '../kube/object.ts';
 import type { LiveState } from '../live/state.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
 import { evaluateApp } from '../repository/evaluate-app.ts';
-import { definedKind, isCrd } from '../schema/crd.ts';
 import { policyUnder, settingsFrom } from '../sync/settings.ts';
 import { trackingFor } from '../sync/tracking.ts';
 import { isEqual } from '../util/json.ts';
@@ -56,7 +55,7 @@ export async function predictAppSync(
     withNamespace(it, it.facts.namespace ?? real?.namespace ?? 'default');
   const crds = await crdsOfOtherApps(pair, base, head, across);
   const withCrds = (it: RenderedApp, more: KubeObject[]): RenderedApp =>
-    inNamespace(more.length > 0 ? { ...it, crds: [...more, ...it.crds] } : it);
+    inNamespace(more.length > 0 ? { ...it, crds: [...it.crds, ...more] } : it);
   const objects = [base, desired].flatMap((it) => (it ? objectsOf(inNamespace(it)) : []));
   const [ofBase, ofHead] = await Promise.all(
     (['base', 'head'] as const).map(
@@ -64,7 +63,7 @@ export async function predictAppSync(
     ),
   );
   const before = base && { ...withCrds(base, crds.base), policies: ofBase?.objects ?? [] };
-  const incomingCrds = crdsFromOthers(across.redefined.get(pair.head) ?? [], desired);
+  const incomingCrds = crdsOfOthers(across.redefined.get(pair.head) ?? [], objectsOf(desired));
   const after = { ...withCrds(desired, crds.head), incomingCrds, policies: (ofHead ?? ofBase)?.objects ?? [] };
   const cluster = clusterContexts(before ? [before, after] : [after], runs.head)([after]);
   const argocd = settingsFrom([], instance.settings);
@@ -148,12 +147,6 @@ async function crdsOfOtherApps(
   );
   const found = await shared.head.crdsFor(pair.head!, edited);
   return { head: found, base: base && found.length > 0 ? await shared.base.crdsFor(pair.base!, edited) : [] };
-}
-
-/** An app's own copy is judged with its Application's settings. */
-function crdsFromOthers(crds: readonly KubeObject[], app: RenderedApp): KubeObject[] {
-  const own = objectsOf(app).filter(isCrd).map(definedKind);
-  return writtenCrds(crds, [], undefined).filter((crd) => !own.includes(definedKind(crd)));
 }
 
 async function findingsOf(

@@ -24,9 +24,11 @@ const QUOTED_ASSIGNMENT = new RegExp(
   String.raw`(?:${CREDENTIAL}(?:(?:["']\]?)? ?=>? ?|(?<=\( ?["'][\w.-]{1,80})["'], ?|["'] value=)|--[\w-]{0,80}?${CREDENTIAL} )(?:"([^"\n]{8,1024})"|'([^'\n]{8,1024})')`,
   'gi',
 );
-/** SQL gives a user's password without a sign. */
-const SQL_PASSWORD =
-  /\b(?:password|identified(?: with \w{1,40})? by) '(?<=\b(?:user|role|grant)\s[^;]{1,300})(?![\s$]|%\()([^'\n]{8,1024})'/gi;
+/** SQL gives a password without a sign. A space shows a quote that closes, and a variable or a label's name is no password. */
+const SQL_PASSWORD = new RegExp(
+  String.raw`\b(?:password|identified(?: with \w{1,40})? by)\s{1,80}(?:= ?)?[NE]?'(?!\s|\$+[a-z_]+'|%\(|[a-z.-]+/)((?:[^'\n]|''){8,1024})'`,
+  'gi',
+);
 /** TOML's and Python's strings of several lines. */
 const TRIPLE_QUOTED = new RegExp(
   String.raw`${CREDENTIAL}["']? ?= ?(?:"""([^]{1,8192}?)"""|'''([^]{1,8192}?)''')`,

@@ -71,7 +71,7 @@ async function validateObject(
   cluster: ClusterContext,
 ): Promise<CheckResult> {
   const { catalog, writtenCrds, isRender = false } = cluster;
-  const isEnded = kind?.custom && writtenCrds && !writtenCrds.find(object.apiVersion, object.kind);
+  const isEnded = !isRender && kind?.custom && writtenCrds && !writtenCrds.find(object.apiVersion, object.kind);
   const unserved = isEnded && unknownKindProblem(object, writtenCrds);
   if (unserved) return { problems: [unserved], skipped: [] };
   const isOfArgocd = object.apiVersion === 'argoproj.io/v1alpha1' && isArgocdKind(object);

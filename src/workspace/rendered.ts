@@ -26,7 +26,7 @@ export interface RenderedApp extends PlainFile, Caveats {
   facts: Facts;
   /** The CRDs that are given as schemas only. */
   crds: readonly KubeObject[];
-  /** The CRDs of its kinds that the same change edits in another app. They outrank the cluster's. */
+  /** The CRDs of its kinds that another app is about to write. They outrank the cluster's. */
   incomingCrds?: readonly KubeObject[];
   /** The policies that other apps install on its cluster, with their parameters. */
   policies?: readonly KubeObject[];

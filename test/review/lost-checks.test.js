@@ -91,6 +91,23 @@ test('apps validate says which of two different CRDs it used', async () => {
   assert.not.match(await remarks('integer'), 'was checked against');
 });
 
+test('a CRD that an app installs outranks an older copy in --crds, with all its versions', async () => {
+  const onlyV2 = crd('integer');
+  onlyV2.spec.versions[0].name = 'v2';
+  const apps = { 'one.json': application('one', { path: 'one' }), 'web.json': application('web', { path: 'web/a' }) };
+  const old = ['--crds', 'old/a.json'];
+  for (const [installed, expected] of [
+    [crd('string'), 'must be a string'],
+    [onlyV2, 'does not serve a.test/v1'],
+  ]) {
+    const repo = branchOf({ ...BOT, ...apps, 'one/a.json': installed, 'old/a.json': crd('integer') });
+    assert.match(await remarksOf(repo, 'apps', 'validate', ...old), expected);
+    assert.match(await remarksOf(repo, 'validate', 'one', 'web/a', ...old), expected);
+  }
+  const files = { ...apps, 'web/a/a.yaml': configMap('a'), 'one/a.json': crd('string'), 'old/a.json': crd('integer') };
+  assert.is((await reviewChange(files, BOT, ...old)).code, 3);
+});
+
 test('a test file outside tests is named', async () => {
   const cases = '- name: a\n  expect: [{object: ConfigMap/a, field: data.key, equals: "1"}]\n';
   const repo = branchOf({ ...WITH_VALUES, 'template/tests/a.test.yaml': cases, 'template/spec/b.test.yaml': cases });

@@ -407,7 +407,10 @@ test("hides the password of an SQL user in an Application's values", () => {
   ])
     assert.equal(credentialsOnLines(text), []);
   assert.is(new Masker().text('PGHOST=db PGPASSWORD=`cat /a/b`'), 'PGHOST=db PGPASSWORD=`cat /a/b`');
-  for (const clause of ['WITH PASSWORD', 'IDENTIFIED BY']) {
+  for (const password of ['$q7Rk2x9Lm4', "it''s;q7Rk2x"])
+    assert.ok(credentialsOnLines(`OPTIONS (PASSWORD '${password}')`).includes(password));
+  assert.ok(credentialsOnLines("WITH PASSWORD = N'q7Rk2x9Lm4'").includes('q7Rk2x9Lm4'));
+  for (const clause of ['WITH PASSWORD', 'PASSWORD\n', 'IDENTIFIED BY']) {
     const masker = new Masker();
     const helm = { valuesObject: { init: `CREATE USER app ${clause} 'q7Rk2x9Lm4';` } };
     masker.addObject({ apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', spec: { source: { helm } } });

@@ -1,5 +1,6 @@
 import { distinctSkips, type Verdict } from '../../evaluation/evaluate.ts';
 import type { ValidateResult } from '../../evaluation/validate.ts';
+import { crdsOfOthers } from '../../evaluation/written-crds.ts';
 import { InputError, isError, type Skipped } from '../../findings/finding.ts';
 import type { DeployedApp } from '../../repository/deployed-app.ts';
 import { evaluateApp } from '../../repository/evaluate-app.ts';
@@ -95,7 +96,12 @@ async function judge({ app, run, result }: AppRender, findCrds: CrdFinder, share
   const { crds, doubts } = await findCrds(app, objects);
   const { findings, skipped } = await evaluateApp(
     app,
-    { ...result, crds: [...crds, ...result.crds], policies: policies.objects },
+    {
+      ...result,
+      crds: [...result.crds, ...crds],
+      incomingCrds: crdsOfOthers(crds, objects),
+      policies: policies.objects,
+    },
     run.fork({ options: { rules } }),
   );
   skipped.push(
