@@ -1,7 +1,7 @@
 import type { KubeObject } from '../kube/object.ts';
-import type { KindSchema, Schema } from '../schema/schema.ts';
+import type { KindSchema } from '../schema/schema.ts';
 import { rulesFor, type SyncPolicy } from '../sync/application.ts';
-import { rulesLeftToOthers, USERS_ANNOTATIONS, usersAnnotations } from '../sync/ignore-differences.ts';
+import { patchSchemaOf, rulesLeftToOthers, USERS_ANNOTATIONS, usersAnnotations } from '../sync/ignore-differences.ts';
 import { parseJqPath, type Selector } from '../sync/jq-path.ts';
 import { formatPath, fromPointer, toPointer, valueAt, type FieldPath } from '../util/field-path.ts';
 import { isEqual } from '../util/json.ts';
@@ -93,11 +93,6 @@ export function doubtsAbout(
     ...unread.map((it) => `keelson cannot follow the jqPathExpression ${it}, so what it ignores may show as changes`),
     ...(key ? [`${formatPath(key)} is ignored, and without that merge key Argo CD may fail to compare the app`] : []),
   ];
-}
-
-/** A custom resource gets a JSON merge patch, which replaces every list whole. */
-function patchSchemaOf(kind: KindSchema | undefined): Schema | undefined {
-  return kind?.custom === false ? kind.schema : undefined;
 }
 
 function pathsIn(object: KubeObject, selectors: readonly Selector[]): FieldPath[] {

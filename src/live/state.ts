@@ -33,7 +33,7 @@ export interface LiveView {
    * their Applications, and argocd-cm. Where an object is there twice, the later is the whole one.
    */
   objects: KubeObject[];
-  /** For the masker alone: objects that are no longer rendered, and may hold a secret. */
+  /** For the masker alone: custom resources that are no longer rendered, and may hold a secret. */
   secretHolders?: readonly KubeObject[];
   /** The wanted objects of which it is not known whether they exist. */
   unknown?: ReadonlySet<KubeObject>;
@@ -112,7 +112,7 @@ export function clusterState(cluster: Cluster, confinedTo?: readonly string[]): 
           ...classes,
           ...counterparts,
         ],
-        secretHolders,
+        secretHolders: secretHolders.filter((it) => !isSecret(it)),
         missing,
         policies,
         skipped: [...argocd.skipped, ...tracked.skipped, ...(published?.skipped ?? [])],

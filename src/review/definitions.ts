@@ -17,6 +17,7 @@ import { syncOptionsIn } from '../sync/deletion.ts';
 import { syncOptionsOf } from '../sync/options.ts';
 import { formatPath, valueAt, type FieldPath } from '../util/field-path.ts';
 import { isEqual, isObject, type Json } from '../util/json.ts';
+import { memoised } from '../util/memoised.ts';
 import { renderFiles } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import type { AcrossApps } from './across-apps.ts';
@@ -36,15 +37,14 @@ export async function reviewHandApplied(
   const { base, head } = deployments;
   const reports: AppReport[] = [];
   const slips = handAppliedSlips(head);
+  const readBase = memoised((file: string) => definitionsIn(file, base));
   for (const file of changed) {
     const app = head.apps.find((it) => it.definedIn === file && !it.parent && !it.placeholderFor && applicationOf(it));
     const isProject = head.fileIndex.mentions.projects.includes(file) && projects.head.looseFiles.includes(file);
     if (!app && !isProject && !slips.has(file)) continue;
-    const [before, after] = [definitionsIn(file, base), definitionsIn(file, head)];
+    const [before, after] = [readBase(file), definitionsIn(file, head)];
     const findings = await newFindings(before, after, run);
-    const changes = setChanges(file, after, (it) => definitionsIn(it, base), across.pairs).map((change) =>
-      masked(change, run.masker),
-    );
+    const changes = setChanges(file, after, readBase, across.pairs).map((change) => masked(change, run.masker));
     if (changes.length === 0 && findings.every(({ inBase }) => inBase)) continue;
     const report = { name: file, path: file, environment: null, changes, findings, error: null };
     const guess = app ? app.guess : 'no app deploys this file';

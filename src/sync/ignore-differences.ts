@@ -2,7 +2,7 @@
 import type { Problem } from '../findings/finding.ts';
 import { groupOf, isSecret, type KubeObject } from '../kube/object.ts';
 import { patchKeys } from '../schema/list-items.ts';
-import { childSchema, type KindSchema } from '../schema/schema.ts';
+import { childSchema, type KindSchema, type Schema } from '../schema/schema.ts';
 import { formatPath, fromPointer, toPointer, valueAt, type FieldPath } from '../util/field-path.ts';
 import { isObject, type Json } from '../util/json.ts';
 import { respectsIgnored, rulesFor, type IgnoreRule, type SyncPolicy } from './application.ts';
@@ -71,9 +71,14 @@ function ownersLabels(object: KubeObject): string[] {
   return unset.map((key) => toPointer(['metadata', 'labels', key]));
 }
 
-/** The outermost list on the way to a field that a patch replaces whole, as it does every list of a custom resource. */
-export function unmergedListAbove(path: FieldPath, kind: KindSchema | undefined): FieldPath | undefined {
-  let schema = kind?.custom === false ? kind.schema : undefined;
+/** A custom resource gets a JSON merge patch, which replaces every list whole. */
+export function patchSchemaOf(kind: KindSchema | undefined): Schema | undefined {
+  return kind?.custom === false ? kind.schema : undefined;
+}
+
+/** The outermost list on the way to a field that a patch replaces whole. */
+function unmergedListAbove(path: FieldPath, kind: KindSchema | undefined): FieldPath | undefined {
+  let schema = patchSchemaOf(kind);
   for (const [index, step] of path.entries()) {
     if (typeof step === 'number' && patchKeys(schema) === undefined) return path.slice(0, index);
     schema = childSchema(schema, step);

@@ -50,7 +50,9 @@ function checksOf(part: Json): Json {
 
 function doubtAbout(copies: readonly Copy[]): string[] {
   const { app, crd } = copies.at(-1)!;
-  const other = copies.find((it) => it.crd !== crd && !isEqual(checksOf(it.crd.spec!), checksOf(crd.spec!)));
+  const other = copies.find(
+    (it) => !isEqual(it.crd.spec, crd.spec) && !isEqual(checksOf(it.crd.spec!), checksOf(crd.spec!)),
+  );
   return other
     ? [`${definedKind(crd)} was checked against the CRD of ${app.name}, and not the other one of ${other.app.name}`]
     : [];

@@ -137,7 +137,8 @@ function chartValueMatcher({ apiVersion, kind, spec }: KubeObject): (path: Field
   if (groupOf(apiVersion) !== 'argoproj.io') return () => false;
   // A Secret stands in the text of a patch. The bare word may be a kind to ignore.
   const patchesSecret = stringsIn(spec).some((it) => it !== 'Secret' && /\b(stringData|Secret)\b/.test(it));
-  const areFilledIn = patchesSecret || [SETS_VALUES, TARGETS_SECRET].some((it) => it.test(writeJson(spec ?? null)));
+  const written = writeJson(spec ?? null);
+  const areFilledIn = patchesSecret || SETS_VALUES.test(written) || TARGETS_SECRET.test(written);
   return (path, value) => {
     if (path.includes('templatePatch')) return /helm|plugin/.test(String(value));
     const isOfGenerator = path[1] === 'generators' && path.some((step) => GENERATOR_VALUES.has(step));
