@@ -1,4 +1,5 @@
 import type { Cluster } from '../cluster/cluster.ts';
+import { labelledLines, linesLost } from '../diff/masked.ts';
 import { emptySkip } from '../evaluation/evaluate.ts';
 import type { Finding, Skipped } from '../findings/finding.ts';
 import { byIdentity, counterpartIn, groupOf, type KubeObject } from '../kube/object.ts';
@@ -47,6 +48,8 @@ export async function readStatus(all: readonly RenderedApp[], cluster: Cluster, 
     .filter((object) => !skipReason(object));
   const live = byIdentity(await readLive(cluster, wanted));
   for (const object of live.values()) masker.addObject(object);
+  for (const object of masker.hasWriteOnly ? wanted : [])
+    masker.addFormer(linesLost(labelledLines(counterpartIn(live, object)?.spec, '', masker), object));
   const objects = await Promise.all(wanted.map((object) => statusOf(object, counterpartIn(live, object), cluster)));
   return {
     ready: objects.every(({ ready }) => ready),
@@ -86,7 +89,7 @@ function masked(object: ObjectStatus, masker: Masker): ObjectStatus {
     desired: masker.text(it.desired),
     running: it.running && masker.text(it.running),
   }));
-  return { ...object, reason: masker.text(object.reason), staleContainers };
+  return { ...object, reason: masker.message(object.reason), staleContainers };
 }
 
 async function statusOf(desired: KubeObject, live: KubeObject | undefined, cluster: Cluster): Promise<ObjectStatus> {

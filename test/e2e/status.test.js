@@ -339,4 +339,26 @@ test('a replica count that is not live is named, unless it is ignored', async ({
   assert.equal(await skippedFor(scaled), []);
 });
 
+test('an old writeOnly value that a controller quotes is hidden', async ({ cluster }) => {
+  const guarded = (token) => {
+    const deployment = workload('Deployment', 'guarded', '1');
+    deployment.spec.template.spec.containers[0].env = [{ name: 'AUTH', value: token }];
+    return deployment;
+  };
+  const cwd = scratch({
+    'keelson.yaml': {
+      version: 1,
+      namespace: 'default',
+      components: { it: { template: './t', values: { token: 'new-token' } } },
+    },
+    't/values.schema.json': { type: 'object', properties: { token: { type: 'string', writeOnly: true } } },
+    't/web.yaml.hbs': JSON.stringify(guarded('{{values.token}}'), null, 1),
+  });
+  await send(cluster, 'POST', `${APPS}/deployments`, guarded('old-token'));
+  const refused = { type: 'ReplicaFailure', status: 'True', message: 'a policy refuses old-token' };
+  await settle(cluster, 'deployments/guarded', { updatedReplicas: 1, conditions: [refused] });
+  const { stdout } = await keelson(['status', '--kubeconfig', cluster.kubeconfig, '--context', 'reader'], { cwd });
+  assert.match(stdout, 'a policy refuses (hidden)');
+});
+
 test.run();
