@@ -1,5 +1,5 @@
 // The credentials that a text assigns, whatever its language.
-import { AUTHORIZATION_KEY, CREDENTIAL, isCredentialName, NOT_A_LITERAL } from './credential-names.ts';
+import { AUTHORIZATION_KEY, CREDENTIAL, isCredentialName, NOT_A_LITERAL, WITH_FALLBACK } from './credential-names.ts';
 import { withItems } from './parameters.ts';
 
 /** Each pattern below needs one, so this spares most text all of them. */
@@ -58,6 +58,7 @@ function literalsOfTemplate(template: string): string[] {
   const beside = /^[<$]/.test(template) ? [] : template.split(/\{\{[^{}]*\}\}/).map((it) => it.trim());
   return [
     ...defaults,
+    ...(WITH_FALLBACK.exec(template)?.slice(1) ?? []),
     ...beside.filter((it) => /^(?=.*[A-Z\d])[^\s{}]{8,}$/.test(it) && !/^[a-z\d_.-]*[/:][a-z\d_./:#-]*$/.test(it)),
   ];
 }

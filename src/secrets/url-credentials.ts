@@ -1,5 +1,5 @@
 // The credentials in URLs, and in the connection strings of database drivers.
-import { CREDENTIAL, NOT_A_LITERAL } from './credential-names.ts';
+import { CREDENTIAL, NOT_A_LITERAL, WITH_FALLBACK } from './credential-names.ts';
 import { spanOf, type TextSpan } from './search.ts';
 import { REFERENCE, urlPasswordsIn } from './url-passwords.ts';
 
@@ -52,7 +52,7 @@ export function urlCredentialsIn(text: string): TextSpan[] {
   const passwords = [...urlPasswordsIn(text), ...driverPasswordsIn(text)];
   if (!/:\/|jdbc:|;AccountKey=|\?[\w.[\]-]{1,40}=/.test(text)) return passwords;
   const parameters = [...text.matchAll(PARAMETER)].filter(
-    ([, , value = '']) => !NOT_A_LITERAL.test(value) && !/^(true|false|)$/.test(value),
+    ([, , value = '']) => (!NOT_A_LITERAL.test(value) || WITH_FALLBACK.test(value)) && !/^(true|false|)$/.test(value),
   );
   return [...passwords, ...[...text.matchAll(TOKEN_AS_USER)].map(spanOf), ...parameters.map(spanOfValue)];
 }

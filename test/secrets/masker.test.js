@@ -222,6 +222,19 @@ test("hides a credential among a URL's parameters, and no reference to one", () 
     assert.is(masker.text(text), text);
 });
 
+test('hides the literal that a variable falls back to', () => {
+  const masker = new Masker();
+  assert.is(masker.text('jdbc:db://h/a?password=${PASSWORD:sword-fish1}&a=b'), 'jdbc:db://h/a?password=(hidden)&a=b');
+  masker.addObject({
+    apiVersion: 'argoproj.io/v1alpha1',
+    kind: 'Application',
+    spec: { token: '${TOKEN:-Tuna-fish2}' },
+  });
+  assert.is(masker.text('${TOKEN:-Tuna-fish2}'), '${TOKEN:-(hidden)}');
+  for (const text of ['db://h/?password=${PASSWORD:${OTHER_PASSWORD}}', 'db://h/?password=${vault:secret/data/db}'])
+    assert.is(masker.text(text), text);
+});
+
 test("hides a secret in YAML's single quotes", () => {
   const masker = new Masker();
   masker.addValue("sword'fish");
