@@ -7,7 +7,7 @@ import { memoised } from '../util/memoised.ts';
 import type { ClusterContext } from '../validate/context.ts';
 import { objectsOf, type RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
-import { writtenCatalog } from './written-crds.ts';
+import { servedVersionsOf } from './written-crds.ts';
 
 /**
  * Gives the context for some of `all` that are synced together. This is the one place that chooses a Kubernetes version
@@ -23,7 +23,7 @@ export function clusterContexts(
   const crdsOf = (parts: readonly RenderedApp[]): KubeObject[] =>
     flatMap([...new Set(parts.map(({ crds }) => crds)), liveCrds, ...parts.map(objectsOf)], (it) => it.filter(isCrd));
   const sharedCatalog = memoised((builtIn: SchemaCatalog) => builtIn.withCrds(crdsOf(all)));
-  const writtenBy = memoised((parts: readonly RenderedApp[]) => writtenCatalog(parts, flatMap(parts, objectsOf)));
+  const servedBy = memoised((parts: readonly RenderedApp[]) => servedVersionsOf(parts, flatMap(parts, objectsOf)));
 
   /** The bundled schemas of the version; or else the cluster's own, live or saved; or else the nearest bundled. */
   function builtInCatalog(version: string | undefined, app: RenderedApp['app']): SchemaCatalog {
@@ -39,7 +39,7 @@ export function clusterContexts(
     return {
       catalog: known.withCrds(flatMap(parts, (it) => [...(it.incomingCrds ?? []), ...objectsOf(it).filter(isCrd)])),
       // Plain files count as applied together.
-      writtenCrds: writtenBy(app ? parts : all),
+      servedVersions: servedBy(app ? parts : all),
       locations,
       apiVersions: [...facts.servedApis(), ...(live?.apiVersions ?? argocdFacts?.apiVersions ?? [])],
       levels: { ...app?.settings.value.rules, ...rules },

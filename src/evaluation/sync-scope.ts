@@ -14,7 +14,7 @@ import type { ClusterContext } from '../validate/context.ts';
 import { objectsOf } from '../workspace/rendered.ts';
 import { RefusalCheck } from './argocd/refusal-check.ts';
 import type { ReviewedSyncOptions } from './sync-options.ts';
-import { writtenCatalog } from './written-crds.ts';
+import { servedVersionsOf } from './written-crds.ts';
 
 export interface SyncScope extends Sync {
   cluster: ClusterContext;
@@ -59,7 +59,7 @@ export async function scopeOf(
     parts,
     cluster: {
       ...context,
-      writtenCrds: writtenCatalog(parts, known, objects, policy),
+      servedVersions: servedVersionsOf(parts, known, objects, policy),
       isRender: options.isRender,
       levels: { ...lowered, ...context.levels },
     },

@@ -1,23 +1,32 @@
 // The CRDs that a change writes. They end the versions that they no longer serve, whatever the cluster serves now.
 import { asRespected, ignoredFields } from '../diff/ignored.ts';
 import { byIdentity, identityOf, type KubeObject } from '../kube/object.ts';
-import { loadCatalog, type SchemaCatalog } from '../schema/catalog.ts';
 import { definedKind, isCrd } from '../schema/crd.ts';
 import { respectsIgnored, type SyncPolicy } from '../sync/application.ts';
 import { runsInSync } from '../sync/hooks.ts';
 import { isHook } from '../sync/options.ts';
+import { mapsAt, textAt } from '../util/field-path.ts';
 import { flatMap } from '../util/group.ts';
 import type { RenderedApp } from '../workspace/rendered.ts';
 
-/** A catalog of the CRDs that these parts write, or that come with them. `desired` are those of their objects that are sent. */
-export function writtenCatalog(
+/** By `Kind.group`, the apiVersions of the CRDs that these parts write, or that come with them. `desired` are the objects that are sent. */
+export function servedVersionsOf(
   parts: readonly RenderedApp[],
   desired: readonly KubeObject[],
   live: readonly KubeObject[] = [],
   policy?: SyncPolicy,
-): SchemaCatalog | undefined {
+): Map<string, string[]> {
   const crds = [...flatMap(parts, (it) => it.incomingCrds ?? []), ...writtenCrds(desired, live, policy)];
-  return crds.length > 0 ? loadCatalog().withCrds(crds) : undefined;
+  const served = new Map<string, string[]>();
+  for (const crd of crds) {
+    const versions = mapsAt(crd, 'spec', 'versions');
+    // A partial CRD leaves its versions as they are.
+    if (versions.length === 0) continue;
+    const [kind, group] = [definedKind(crd), textAt(crd, 'spec', 'group')];
+    const own = versions.filter((it) => it.served !== false).map((it) => `${group}/${textAt(it, 'name')}`);
+    served.set(kind, [...new Set([...(served.get(kind) ?? []), ...own])]);
+  }
+  return served;
 }
 
 /** Those that other apps write for an app with these objects. Its own copy of one counts instead. */

@@ -12,8 +12,8 @@ export interface ClusterContext {
   locations?: SchemaLocations | undefined;
   /** APIs that it is stated to serve beyond the catalog's, as `group/version` or `group/version/Kind`. */
   apiVersions?: readonly string[];
-  /** Only the CRDs that the change writes. `catalog` still has the versions that these end, since live objects have them. */
-  writtenCrds?: SchemaCatalog | undefined;
+  /** By `Kind.group`, what the CRDs that the change writes serve. `catalog` keeps the versions that they end, since live objects have them. */
+  servedVersions?: ReadonlyMap<string, readonly string[]> | undefined;
   /** The verdict decides whether the plugin prints anything. */
   isRender?: boolean | undefined;
   /** What its admission reads. Absent where no policy is known. */

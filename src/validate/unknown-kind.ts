@@ -18,14 +18,17 @@ function unknownCustomVersion({ apiVersion, kind }: TypeName, catalog: SchemaCat
   const served = catalog
     .customKinds()
     .filter((it) => it.kind === kind && groupOf(it.apiVersion) === groupOf(apiVersion));
-  if (served.length === 0) return undefined;
+  return served.length > 0 ? unservedProblem({ apiVersion, kind }, apiVersionsOf(served)) : undefined;
+}
+
+export function unservedProblem({ apiVersion, kind }: TypeName, served: readonly string[]): Problem {
   const message = `the CRD of ${kind} does not serve ${apiVersion}`;
   return { rule: 'unknown-kind', path: ['apiVersion'], message, hint: useOneOf(served) };
 }
 
 function unknownBuiltIn({ apiVersion, kind }: TypeName, catalog: SchemaCatalog): Problem | undefined {
   const served = Object.keys(catalog.bundle.kinds).map(typeNameOf);
-  const elsewhere = served.filter((it) => it.kind === kind);
+  const elsewhere = apiVersionsOf(served.filter((it) => it.kind === kind));
   const change = kindChange(apiVersion, kind, catalog);
   if (change) {
     const isRemoved = change.change === 'removed';
@@ -51,6 +54,10 @@ function unknownBuiltIn({ apiVersion, kind }: TypeName, catalog: SchemaCatalog):
   };
 }
 
-function useOneOf(kinds: readonly TypeName[]): string | undefined {
-  return kinds.length > 0 ? `use ${kinds.map((it) => it.apiVersion).join(' or ')}` : undefined;
+function apiVersionsOf(kinds: readonly TypeName[]): string[] {
+  return kinds.map((it) => it.apiVersion);
+}
+
+function useOneOf(apiVersions: readonly string[]): string | undefined {
+  return apiVersions.length > 0 ? `use ${apiVersions.join(' or ')}` : undefined;
 }

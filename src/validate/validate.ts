@@ -1,7 +1,7 @@
 import type { CheckResult, Problem } from '../findings/finding.ts';
 import { unknownRule } from '../findings/rules.ts';
 import { applySeverities } from '../findings/severities.ts';
-import { groupOf, type KubeObject, type Manifest } from '../kube/object.ts';
+import { groupKindOf, groupOf, type KubeObject, type Manifest } from '../kube/object.ts';
 import type { SchemaCatalog } from '../schema/catalog.ts';
 import type { KindSchema } from '../schema/schema.ts';
 import type { SyncPolicy } from '../sync/application.ts';
@@ -13,7 +13,7 @@ import { checkBeyondSchema } from './beyond-schema.ts';
 import { checkBuiltIn } from './built-in.ts';
 import { kindOf, type ClusterContext } from './context.ts';
 import { duplicateFinder } from './duplicates.ts';
-import { unknownKindProblem } from './unknown-kind.ts';
+import { unknownKindProblem, unservedProblem } from './unknown-kind.ts';
 
 const ARGOCD_KINDS = ['Application', 'ApplicationSet', 'AppProject'];
 
@@ -70,10 +70,10 @@ async function validateObject(
   kind: KindSchema | undefined,
   cluster: ClusterContext,
 ): Promise<CheckResult> {
-  const { catalog, writtenCrds, isRender = false } = cluster;
-  const isEnded = !isRender && kind?.custom && writtenCrds && !writtenCrds.find(object.apiVersion, object.kind);
-  const unserved = isEnded && unknownKindProblem(object, writtenCrds);
-  if (unserved) return { problems: [unserved], skipped: [] };
+  const { catalog, servedVersions, isRender = false } = cluster;
+  const served = isRender ? undefined : servedVersions?.get(groupKindOf(object));
+  if (served?.includes(object.apiVersion) === false)
+    return { problems: [unservedProblem(object, served)], skipped: [] };
   const isOfArgocd = object.apiVersion === 'argoproj.io/v1alpha1' && isArgocdKind(object);
   const argocd = isOfArgocd ? await import('./argocd.ts') : undefined;
   const known = kind ?? argocd?.ownKindOf(object, catalog);

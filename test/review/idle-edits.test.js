@@ -412,7 +412,7 @@ test("a CRD that changes with its app's path reaches the apps that use it", asyn
   );
   const moved = { 'operator.json': null, 'crds.json': application('crds', { path: 'next' }) };
   assert.match((await reviewChange(files, moved)).stdout, 'does not serve a.test/v1');
-  assert.match(reasonsOf(await reviewChange(files, operator('off'))), 'no schema for a.test/v1');
+  assert.match((await reviewChange(files, operator('off'))).stdout, 'does not serve a.test/v1');
 });
 
 test('a file that a skipped app names is not reviewed', async () => {

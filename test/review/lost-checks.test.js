@@ -94,11 +94,14 @@ test('apps validate says which of two different CRDs it used', async () => {
 test('a CRD that an app installs outranks an older copy in --crds, with all its versions', async () => {
   const onlyV2 = crd('integer');
   onlyV2.spec.versions[0].name = 'v2';
+  const unserved = crd('integer');
+  unserved.spec.versions[0].served = false;
   const apps = { 'one.json': application('one', { path: 'one' }), 'web.json': application('web', { path: 'web/a' }) };
   const old = ['--crds', 'old/a.json'];
   for (const [installed, expected] of [
     [crd('string'), 'must be a string'],
     [onlyV2, 'does not serve a.test/v1'],
+    [unserved, 'does not serve a.test/v1'],
   ]) {
     const repo = branchOf({ ...BOT, ...apps, 'one/a.json': installed, 'old/a.json': crd('integer') });
     assert.match(await remarksOf(repo, 'apps', 'validate', ...old), expected);
