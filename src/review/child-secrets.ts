@@ -44,8 +44,7 @@ export class ChildSecrets {
     for (const side of ['base', 'head'] as const) {
       const [app, render] = [pair[side], renders[side]];
       if (app?.plan.application) this.#masker.addObject(app.plan.application.value);
-      if (app && (render instanceof Error || render?.omissions?.length))
-        this.#masker.addValue(suspectsIn(app.applicationSet?.spec ?? sourcesIn(app)));
+      if (app && isIncomplete(render)) this.#masker.addValue(suspectsIn(app.applicationSet?.spec ?? sourcesIn(app)));
     }
   }
 
@@ -100,7 +99,11 @@ function definesApps({ apiVersion, kind }: { apiVersion: string; kind: string })
   return kind === 'Application' || kind === 'ApplicationSet' || isMeantAsApplication({ apiVersion, kind });
 }
 
-function sourcesIn({ plan }: DeployedApp): JsonObject[] {
+export function isIncomplete(render: Renders['head']): boolean {
+  return render instanceof Error || Boolean(render?.omissions?.length);
+}
+
+export function sourcesIn({ plan }: DeployedApp): JsonObject[] {
   return plan.application ? sourcesOf(plan.application.value) : [];
 }
 

@@ -9,8 +9,9 @@ import { Masker } from '../secrets/masker.ts';
 import type { RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import type { AcrossApps } from './across-apps.ts';
-import { ChildSecrets } from './child-secrets.ts';
+import { ChildSecrets, isIncomplete, sourcesIn } from './child-secrets.ts';
 import { keelsonAppOf, type LiveOptions, type LiveStates } from './live-states.ts';
+import { markedValuesIn } from './marked-values.ts';
 import { isIn, latest, pairUp, type Pair } from './pairs.ts';
 import { renderSides, reviewApp, type AppReview } from './review-app.ts';
 
@@ -62,6 +63,10 @@ export async function reviewAll(
     const liveState = live && stateOf;
     try {
       const renders = await renderSides(pair, runs);
+      if (Object.values(renders).some(isIncomplete)) {
+        const sources = [pair.base, pair.head].flatMap((app) => (app ? sourcesIn(app) : []));
+        masker.addWriteOnly(markedValuesIn(sources, common.revisions));
+      }
       if (position !== undefined) {
         reviews[position] = await reviewApp(pair, renders, { ...common, runs, liveState });
         options.onProgress?.(++done, pairs.length);

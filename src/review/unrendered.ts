@@ -15,6 +15,7 @@ import { unlessUnreadable } from '../util/errors.ts';
 import { isObject, mapValues, type Json, type JsonObject } from '../util/json.ts';
 import { writeJson } from '../yaml/json-text.ts';
 import { readYaml } from '../yaml/read.ts';
+import { markedValuesIn } from './marked-values.ts';
 import type { Pair } from './pairs.ts';
 import { settingsMatcher } from './settings-files.ts';
 import { reads } from './unreviewed.ts';
@@ -44,6 +45,7 @@ export function fileChanges(pair: Pair, changed: readonly string[], revisions: R
   return files.flatMap((file) => {
     const [before, after] = sides.map((settingsOf) => settingsOf(file));
     masker.addWriteOnly([before, after].flatMap(strayKeysIn));
+    masker.addWriteOnly(markedValuesIn([before ?? null, after ?? null], revisions));
     masker.addHeldBy([before ?? null, after ?? null]);
     const fields = before && after ? compareValues(before, after) : [];
     return fields.length > 0 ? masked({ ...fileChange(file, fields), notes: [NOT_RENDERED] }, masker) : [];

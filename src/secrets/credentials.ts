@@ -10,6 +10,7 @@ import { looseEntries } from './loose-entries.ts';
 import { commentedOut, nestedYaml } from './nested-yaml.ts';
 import { flagBefore, isValueKey, labelOf, pairsAmong } from './parameters.ts';
 import { dataPatchedBy } from './patches.ts';
+import { repositoryPasswordIn } from './url-passwords.ts';
 
 /** Spares most text a parse. An escape could spell any name. */
 const MAY_NAME_CREDENTIAL = new RegExp(
@@ -80,5 +81,6 @@ function named(key: string, value: Json | undefined, inOtherText?: (text: string
     return [...inside, ...dataPatchedBy(value)];
   }
   if (value === undefined || value === null || typeof value === 'boolean') return [];
-  return credentialsOfEntry(key, String(value), inOtherText);
+  const login = key === 'repoURL' && !String(value).includes(':/') && repositoryPasswordIn(String(value));
+  return login ? [String(value).slice(...login)] : credentialsOfEntry(key, String(value), inOtherText);
 }

@@ -35,6 +35,13 @@ export function urlPasswordsIn(text: string): TextSpan[] {
   });
 }
 
+/** Argo CD writes the address of an OCI registry without a scheme. */
+export function repositoryPasswordIn(repoURL: string): TextSpan | undefined {
+  const scheme = repoURL.includes(':/') || /^[^:]*@/.test(repoURL) ? '' : 'oci://';
+  const [span] = urlPasswordsIn(scheme + repoURL);
+  return span && [span[0] - scheme.length, span[1] - scheme.length];
+}
+
 /** The same in text whose lines were joined, where an `@` after a key, a tag or a path belongs to another line. */
 export function wrappedPasswordsIn(joined: string): TextSpan[] {
   return urlPasswordsIn(joined).filter((span) =>

@@ -733,4 +733,47 @@ test("kustomize's error about one literal quotes none", async () => {
   assert.is(leakIn(output), undefined);
 });
 
+const MARKS_SEED = { 'web/values.schema.json': { properties: { seed: { type: 'string', writeOnly: true } } } };
+
+test('a writeOnly value is hidden, however early its render ends', async () => {
+  const parameters = (seed) => [{ name: 'seed', value: seed }];
+  for (const sourceOf of [
+    (seed) => ({ helm: { valueFiles: ['gone.yaml'], parameters: parameters(seed) } }),
+    (seed) => ({ helm: { valueFiles: ['https://files.example.com/a.yaml'], valuesObject: { seed } } }),
+    (seed) => ({ helm: { valueFiles: ['$none/a.yaml'], values: `seed: ${seed}\n` } }),
+    (seed) => ({ plugin: { name: 'other', env: [{ name: 'HELM_VALUES', value: `seed: ${seed}\nbroken: [` }] } }),
+    (seed) => ({ plugin: { name: 'keelson', parameters: [{ name: 'sett', map: { 'web.seed': seed } }] } }),
+  ]) {
+    await expectHiddenInParent((seed) => ({
+      ...ROOT,
+      ...chart('web', SECRET),
+      ...MARKS_SEED,
+      'apps/web.json': application('web', { path: 'web', ...sourceOf(seed) }),
+    }));
+  }
+});
+
+test('the values file of a skipped app shows no writeOnly value', async () => {
+  const files = (it) => ({
+    ...chart('web', SECRET),
+    ...MARKS_SEED,
+    'web/values.yaml': `seed: ${MARK}-${it}\nlevel: ${it}-level\n`,
+    'web.json': application('web', { path: 'web', plugin: { name: 'other' } }),
+  });
+  const { stdout } = await reviewChange(files('old'), files('new'), '--offline');
+  assert.match(stdout, 'new-level');
+  assert.is(leakIn(stdout), undefined);
+});
+
+test("a login in a registry's address is hidden, though it has no scheme", async () => {
+  const files = (password) => ({
+    ...ROOT,
+    'apps/web.json': application('web', { ...REMOTE, repoURL: `bot:${password}@registry.example.com/charts` }),
+  });
+  await expectHiddenInParent(files);
+  const { stdout } = await keelson(['apps', 'list', '--offline'], { cwd: branchOf(files(MARK)).path });
+  assert.match(stdout, ' registry.example.com/charts');
+  assert.is(leakIn(stdout), undefined);
+});
+
 test.run();

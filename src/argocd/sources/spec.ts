@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { urlPasswordsIn } from '../../secrets/url-passwords.ts';
+import { repositoryPasswordIn } from '../../secrets/url-passwords.ts';
 import type { FileTree } from '../../files/tree.ts';
 import type { KubeObject, Manifest } from '../../kube/object.ts';
 import { refersTo } from '../../sync/refs.ts';
@@ -41,8 +41,8 @@ export function nameNodeOf(application: Manifest): Sourced {
 /** A repository's URL as it may be shown. */
 export function withoutLogin(repoURL: string): string {
   // A password may hold a slash.
-  const [[start, end] = [0, 0]] = urlPasswordsIn(repoURL);
-  return (repoURL.slice(0, start) + repoURL.slice(end)).replace(/\/\/[^/]*@/, '//');
+  const [start, end] = repositoryPasswordIn(repoURL) ?? [0, 0];
+  return (repoURL.slice(0, start) + repoURL.slice(end)).replace(/(?<=\/\/)[^/]*@|^[^/]*:@/, '');
 }
 
 /** A source's folder in its repository's tree. */

@@ -10,6 +10,7 @@ import type { Masker } from '../../secrets/masker.ts';
 import { documentsIn } from '../../secrets/nested-yaml.ts';
 import { withItems } from '../../secrets/parameters.ts';
 import { learnWriteOnly, writeOnlyNames } from '../../secrets/values.ts';
+import { unlessUnreadable } from '../../util/errors.ts';
 import { fromPointer, parsePath, valueAt } from '../../util/field-path.ts';
 import { isObject, mapsIn, mapValues, type Json } from '../../util/json.ts';
 import { readYaml } from '../../yaml/read.ts';
@@ -44,7 +45,9 @@ export function learnChartSecrets(chart: Chart, given: GivenValues, masker: Mask
   const templates = chartsIn(chart).flatMap((it) => templatesOf(it).map((file) => textOf(it, file)));
   masker.addWriteOnlyNames([...names, ...labelsOf(names, templates, GO_TEMPLATE)]);
   learn(typeof values === 'string' ? values : writeYaml(values), schema);
-  for (const { name, text } of valueFiles.map((it) => it.read())) learn(text, schema, name);
+  // The render reports a file that cannot be read.
+  for (const { name, text } of valueFiles.flatMap((it) => unlessUnreadable(() => it.read()) ?? []))
+    learn(text, schema, name);
   // The parameter may be a list of marked items.
   const isMarked = ({ name }: { name: string }): boolean => isWriteOnly(schema, [...(parsePath(name) ?? []), 0]);
   masker.addWriteOnly(parameters.filter(isMarked).flatMap(({ value }) => withItems(value)));
@@ -65,8 +68,8 @@ function marksOf(chart: Chart): Schema {
   return { allOf: [marksIn(documentsIn(textIn(chart, 'values.schema.json'))[0]), ...below] };
 }
 
-/** The result may contain itself, through `$ref`. */
-function marksIn(root: Json | undefined): Schema {
+/** Only the `writeOnly` marks of a JSON Schema. The result may contain itself, through `$ref`. */
+export function marksIn(root: Json | undefined): Schema {
   const linked = new Map<Json, Schema>();
   function link(written: Json | undefined): Schema {
     if (!isObject(written)) return {};
