@@ -36,6 +36,7 @@ export function lastingDifferences(applied: Applied): Difference[] {
   const isUntyped = !kind || kind.custom || object.kind === 'CustomResourceDefinition';
   return [
     ...undoneByController(object).map((it) => ({ ...it, isByController: true as const })),
+    ...exportedMetadata(object, comparison),
     ...(isServerSideApply || isUntyped ? [] : nullsInMaps(object)),
     ...(comparison === 'server-side' ? [] : isUntyped ? droppedValues(applied) : allocatedValues(object)),
     ...(comparison !== 'structured' ? [] : isUntyped ? defaultsInAtomicValues(object, kind) : unknownDefaults(object)),
@@ -55,6 +56,13 @@ function undoneByController(object: KubeObject): Difference[] {
   return [...clients.map((it) => [...it, 'clientConfig', 'caBundle']), ['spec', 'caBundle']]
     .filter((path) => typeof valueAt(object, path) === 'string')
     .map((path) => ({ path, cause: 'cert-manager overwrites this CA bundle', fix: REMOVE }));
+}
+
+/** What `kubectl get` prints, and the server sets anew. A dry run passes over some of it, and is refused for the rest. */
+function exportedMetadata({ metadata }: KubeObject, comparison: Comparison): Difference[] {
+  return ['resourceVersion', 'uid', ...(comparison === 'server-side' ? [] : ['generation', 'selfLink'])]
+    .filter((field) => (field === 'generation' ? Number(metadata.generation) > 1 : metadata[field]))
+    .map((field) => ({ path: ['metadata', field], cause: 'the server sets this field itself', fix: REMOVE }));
 }
 
 /** A client-side apply leaves such a key out, and Argo CD expects it to be empty. */

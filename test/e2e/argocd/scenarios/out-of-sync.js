@@ -112,6 +112,22 @@ export default [
   ),
   adding('a server-side diff', application(SERVER_SIDE_APPLY, SERVER_SIDE_DIFF), DOUBTFUL, '$NAME-emptied'),
   adding(
+    'objects are committed as kubectl printed them',
+    application(),
+    [
+      configMap('versioned', undefined, { metadata: { resourceVersion: '12' } }),
+      configMap('identified', undefined, { metadata: { uid: '0b0b0b0b-0b0b-0b0b-0b0b-0b0b0b0b0b0b' } }),
+      configMap('linked', undefined, { metadata: { selfLink: '/api/v1' } }),
+      configMap('dated', undefined, { metadata: { creationTimestamp: '2020-01-01T00:00:00Z' } }),
+      deployment('first', {}, { metadata: { generation: 1 } }),
+      deployment('seventh', {}, { metadata: { generation: 7 } }),
+    ],
+    'identified',
+    'linked',
+    'seventh',
+    'versioned',
+  ),
+  adding(
     'the server drops unknown fields',
     application({ ignoreDifferences: [ignoring('ignored')] }),
     [
