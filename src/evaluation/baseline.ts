@@ -26,14 +26,22 @@ interface Precedent {
 interface Index {
   findings: Map<string, Precedent[]>;
   invalid: Set<string>;
-  /** The unknown fields, with their values. */
+  /** The fields that have no effect, with their values. */
   ignored: Set<string>;
   /** The findings of lost text that none of the head has been paired with yet. */
   unpaired: Map<string, Finding[]>;
 }
 
 const NO_EDITS: Edits = { includes: () => false, before: [], after: [] };
-const LOSS_RULES = new Set<RuleId>(['not-a-manifest', 'duplicate-key', 'yaml-syntax']);
+const LOSS_RULES = new Set<RuleId>([
+  'not-a-manifest',
+  'duplicate-key',
+  'duplicate-object',
+  'unknown-field',
+  'yaml-syntax',
+]);
+/** Their warnings say that a field of an object has no effect. */
+const IGNORED_FIELD_RULES = new Set<RuleId>(['application-spec', 'unknown-field']);
 
 /** What was already wrong before a change. The base is evaluated only once a question needs it. */
 export class Baseline {
@@ -59,7 +67,7 @@ export class Baseline {
 
   #isOld(finding: Finding, { findings, ignored, unpaired }: Index): boolean {
     if (isAboutLostText(finding)) return unpaired.get(this.#keyOfLostText(finding))?.pop() !== undefined;
-    if (!isError(finding) && finding.rule === 'unknown-field')
+    if (!isError(finding) && IGNORED_FIELD_RULES.has(finding.rule))
       return ignored.has(keyWithValue(finding, this.#objectsAfter()));
     // An item that repeats another's mistake makes a new one.
     const [precedents = [], { field = '' }] = [findings.get(keyOf(finding)), finding];
@@ -99,7 +107,9 @@ export class Baseline {
           Array.from(groupBy(findings, keyOf), ([key, alike]) => [key, this.#precedentsOf(alike, before)]),
         ),
         invalid: new Set(findings.filter(isError).flatMap(({ ref }) => (ref ? refKey(ref) : []))),
-        ignored: new Set(findings.filter(({ rule }) => rule === 'unknown-field').map((it) => keyWithValue(it, before))),
+        ignored: new Set(
+          findings.filter(({ rule }) => IGNORED_FIELD_RULES.has(rule)).map((it) => keyWithValue(it, before)),
+        ),
         unpaired: groupBy(findings.filter(isAboutLostText), (it) => this.#keyOfLostText(it)),
       };
     }));

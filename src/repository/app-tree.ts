@@ -1,4 +1,5 @@
 import { THIS_REPOSITORY } from '../argocd/constants.ts';
+import { filesBehind } from '../argocd/appset/origins.ts';
 import { folderOf, sourcesOf } from '../argocd/sources/spec.ts';
 import type { FileTree } from '../files/tree.ts';
 import { InputError, type Skipped } from '../findings/finding.ts';
@@ -252,7 +253,12 @@ export class AppTree {
         lineage: [...origin.lineage, name],
         guess: origin.guess ?? (assumed && CLUSTERS_GUESS),
       };
-      const apps = await Promise.all(applications.map((it) => this.#appOf(sourced(it, set), within)));
+      const apps = await Promise.all(
+        applications.map(async (it) => ({
+          ...(await this.#appOf(sourced(it, set), within)),
+          generatedFrom: filesBehind(it),
+        })),
+      );
       const lost = assumed ? lostClusters() : [];
       if (lost.length > 0) losses.add(`some of its clusters are not known: ${lost.join('; ')}`);
       if (losses.size === 0) return apps;

@@ -30,6 +30,8 @@ export interface DeployedApp {
   /** What it was found through: a file, and then the name of each app or ApplicationSet on the way. */
   readonly lineage: readonly string[];
   readonly parent?: DeployedApp | undefined;
+  /** The files from which a git generator took its parameters. */
+  readonly generatedFrom?: readonly string[];
   /** Its source and destination are in `plan.application`. */
   readonly plan: Plan;
   /** It is applied by hand. Its `plan.application` is made up, to hold its source. */

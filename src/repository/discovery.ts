@@ -1,6 +1,7 @@
 import { InputError, type Skipped } from '../findings/finding.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { readManifests } from '../kube/read.ts';
+import { isCheckedOut } from '../sources/resolvers/git.ts';
 import { isEqual } from '../util/json.ts';
 import { withFolders } from '../workspace/dependencies.ts';
 import { objectsOf } from '../workspace/rendered.ts';
@@ -34,6 +35,8 @@ export interface Deployment {
   /** The clusters that were assumed for the clusters generator, by instance. */
   readonly assumedClusters: ReadonlyMap<string | undefined, readonly string[]>;
   readonly identity: Identity;
+  /** Whether the checkout stands for this `targetRevision` only by a guess. */
+  readonly isAssumed: (revision: string) => boolean;
   /** The Applications and ApplicationSets that were met, by instance. */
   readonly definitions: ReadonlyMap<string | undefined, readonly KubeObject[]>;
   /** The files that decide which apps there are, although no app reads them: a generator's, or a list of clusters. */
@@ -110,6 +113,8 @@ export class Discovery {
         ),
       ),
       identity,
+      isAssumed: (revision) =>
+        !identity.namesThisBranch(revision) && isCheckedOut(revision, { ...identity, ...this.#shared.sources }),
       definitions: new Map([...this.#trees].map(([name, { definitions }]) => [name, definitions])),
       inputs: new Set([...this.#trees.values()].flatMap(({ inputs }) => [...inputs.reads])),
       skipped: [

@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import { API_VERSION, THIS_REPOSITORY } from '../argocd/constants.ts';
 import { joinSources, planSources } from '../argocd/sources/plan.ts';
-import type { ApplicationContext } from '../argocd/sources/source.ts';
+import type { ApplicationContext, ApplicationSource } from '../argocd/sources/source.ts';
 import { drySourceOf, folderOf, sourcesOf } from '../argocd/sources/spec.ts';
 import type { FileTree } from '../files/tree.ts';
 import type { KubeObject, Manifest } from '../kube/object.ts';
+import { dependenciesOfAll } from '../sources/source.ts';
 import { textAt, textsAt } from '../util/field-path.ts';
 import type { JsonObject } from '../util/json.ts';
 import { Dependencies } from '../workspace/dependencies.ts';
@@ -62,7 +63,7 @@ export async function planApplication(
       ...known,
       apps,
       hasChart: sources.some(({ isChart }) => isChart),
-      isIdle: sources.length === 1 ? sources[0]!.isIdle : undefined,
+      isIdle: (file) => isIdleInAll(sources, file),
       async render(run) {
         // A keelson app states its own facts, and says whether Argo CD's count.
         const { kubeVersion = context.kubeVersion, apiVersions = context.apiVersions } = run.options;
@@ -82,6 +83,14 @@ export async function planApplication(
     for (const path of folders) for (const input of [path, ...outsideInputs({ tree, path })]) tree.reads.add(input);
     return { ...known, ...failedPlan(error), named };
   }
+}
+
+/** A source that does not read the file at all has no say. */
+async function isIdleInAll(sources: readonly ApplicationSource[], file: string): Promise<boolean> {
+  const answers = await Promise.all(sources.map(async (source) => source.isIdle?.(file)));
+  if (!answers.includes(true)) return false;
+  const others = await dependenciesOfAll(sources.filter((_, at) => !answers[at]));
+  return !others.some(({ path }) => path === file);
 }
 
 /** The folders in this repository that are an Application's sources. */

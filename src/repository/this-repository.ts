@@ -17,6 +17,8 @@ export interface GitNames {
 export interface Identity {
   isHere: (repoURL: string) => boolean;
   isThisBranch: (revision: string) => boolean;
+  /** The same without the guess that the deployed branch is merged onward. */
+  namesThisBranch: (revision: string) => boolean;
   /** The URL that was taken for this repository, although it is no remote and was not stated. */
   assumedURL: string | undefined;
   /** Two identities with one key give the same answers. */
@@ -52,9 +54,11 @@ export function identityOf(
 
   const isFollowed =
     branch !== '' && sources.some((it) => isHere(urlOf(it)) && bare(textAt(it, 'targetRevision')) === branch);
+  const namesThisBranch = (revision: string): boolean => ['', 'HEAD', branch, current].includes(bare(revision));
   return {
     isHere,
-    isThisBranch: (revision) => !isFollowed || ['', 'HEAD', branch, current].includes(bare(revision)),
+    isThisBranch: (revision) => !isFollowed || namesThisBranch(revision),
+    namesThisBranch,
     assumedURL,
     key: [assumedURL, isFollowed].join(),
   };

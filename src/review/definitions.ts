@@ -18,7 +18,7 @@ import { syncOptionsOf } from '../sync/options.ts';
 import { formatPath, valueAt, type FieldPath } from '../util/field-path.ts';
 import { isEqual, isObject, type Json } from '../util/json.ts';
 import { memoised } from '../util/memoised.ts';
-import { renderFiles } from '../workspace/rendered.ts';
+import { objectsOf, renderFiles } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import type { AcrossApps } from './across-apps.ts';
 import type { AppReport } from './app-report.ts';
@@ -157,10 +157,9 @@ function only(manifests: Manifest[]): Output {
 async function newFindings(before: Output, after: Output, run: Run): Promise<Finding[]> {
   const findingsOf = async (file: Output): Promise<Finding[]> =>
     (await evaluate(await renderFiles([file], run), run)).findings;
-  return withoutExcerpts(
-    await applyBaseline(await findingsOf(after), new Baseline(() => findingsOf(before), false)),
-    run,
-  );
+  const edits = { includes: () => false, before: objectsOf(before), after: objectsOf(after) };
+  const baseline = new Baseline(() => findingsOf(before), false, edits);
+  return withoutExcerpts(await applyBaseline(await findingsOf(after), baseline), run);
 }
 
 /** Findings as they may be shown. The secrets among a chart's values are known only to its own app's masker. */

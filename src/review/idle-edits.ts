@@ -3,6 +3,7 @@ import { changeOf, withNote, type Change } from '../diff/change.ts';
 import { compareFields } from '../diff/compare.ts';
 import { masked } from '../diff/masked.ts';
 import { groupKindOf, type KubeObject } from '../kube/object.ts';
+import type { DeployedApp } from '../repository/deployed-app.ts';
 import type { Schema } from '../schema/schema.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { runsInSync } from '../sync/hooks.ts';
@@ -41,12 +42,21 @@ export function isUntouched({ action, notes = [] }: Change): boolean {
   return action === 'unchanged' && !notes.some((note) => note.startsWith(EDITED));
 }
 
-/** The changed files that only generators read, such as a list of clusters, if no Application changes with them. */
+/** The changed files that only generators read, if no Application changes with them. A list of clusters may go into any. */
 export function idleInputs(changed: readonly string[], { base, head }: Deployments, pairs: readonly Pair[]): string[] {
   const isSame = (pair: Pair): boolean => isEqual(applicationOf(pair.base), applicationOf(pair.head));
   const files = changed.filter((file) => head.inputs.has(file) || base.inputs.has(file));
-  if (files.length === 0 || !pairs.filter((pair) => isGenerated(latest(pair))).every(isSame)) return [];
-  return files.filter((file) => !pairs.some((pair) => isReadBy(pair, file)));
+  if (files.length === 0) return [];
+  const edited = pairs.filter((pair) => isGenerated(latest(pair)) && !isSame(pair));
+  const originsOf = (apps: readonly (DeployedApp | undefined)[]): Set<string> =>
+    new Set(apps.flatMap((app) => app?.generatedFrom ?? []));
+  const [known, effective] = [
+    originsOf([...base.apps, ...head.apps]),
+    originsOf(edited.flatMap((it) => [it.base, it.head])),
+  ];
+  return files
+    .filter((file) => (known.has(file) ? !effective.has(file) : edited.length === 0))
+    .filter((file) => !pairs.some((pair) => isReadBy(pair, file)));
 }
 
 /** The change of an object that is no longer rendered, if Argo CD never prunes one like it. */

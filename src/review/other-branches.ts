@@ -5,8 +5,23 @@ import { looksPinned } from '../sources/resolvers/git.ts';
 import { textAt } from '../util/field-path.ts';
 import { firstOf, groupBy } from '../util/group.ts';
 import { withFolders } from '../workspace/dependencies.ts';
+import type { Pair } from './pairs.ts';
 
 const APPS_SHOWN = 4;
+
+/** Why a move to another `targetRevision` is not judged, where the checkout was only guessed to stand for one of the two. */
+export function unseenRevisions({ base, head }: Pair, { identity, isAssumed }: Deployment): string[] {
+  if (!base || !head) return [];
+  const [before, after] = [base, head].map(({ plan: { application } }) =>
+    (application ? sourcesOf(application.value) : [])
+      .filter((it) => identity.isHere(textAt(it, 'repoURL')))
+      .map((it) => textAt(it, 'targetRevision')),
+  ) as [string[], string[]];
+  if (before.length === 0 || after.length === 0) return [];
+  return [...new Set([...before, ...after])]
+    .filter((revision) => before.includes(revision) !== after.includes(revision) && isAssumed(revision))
+    .map((revision) => `${revision} was taken for the branch under review, so what it really holds was not compared`);
+}
 
 /** A sentence for each other branch that such apps follow. */
 export function appsOnOtherBranches({ apps, identity }: Deployment, changed: readonly string[]): string[] {

@@ -29,6 +29,7 @@ import { isUntouched } from './idle-edits.ts';
 import { lostSchemaMatcher } from './lost-schemas.ts';
 import { withoutNondeterministicFields } from './nondeterministic.ts';
 import { withoutOldNamelessObjects } from './nameless.ts';
+import { unseenRevisions } from './other-branches.ts';
 import { labelOf, latest, type Pair } from './pairs.ts';
 import { removedUnknownSet } from './set-changes.ts';
 import { fileChanges } from './unrendered.ts';
@@ -186,7 +187,8 @@ async function reviewRenders(
     !(editsSettings(pair) && changes.some(isDifference)) &&
     !context.across.removals.whyReplaced(pair);
   const about = skipsOf(outline);
-  const omissions = [...caveatsOf(rendered, head, hasSameObjects), ...caveats].map(about);
+  const revisions = unseenRevisions(pair, context.across.deployments.head);
+  const omissions = [...caveatsOf(rendered, head, hasSameObjects), ...caveats, ...revisions].map(about);
   const isEmpty =
     head?.manifests.length === 0 &&
     omissions.length === 0 &&

@@ -297,6 +297,25 @@ test("an edit to a generator's file that changes no Application is named", async
   assert.is((await reviewChange(files, { 'envs/a.yaml': 'env: prod' })).idleFiles, undefined);
 });
 
+test("one generator's file does not excuse another", async () => {
+  const git = { repoURL: URL, revision: 'HEAD', files: [{ path: 'envs/*.yaml' }] };
+  for (const generator of [{ git }, { matrix: { generators: [{ list: { elements: [{ a: 'b' }] } }, { git }] } }]) {
+    const files = { ...WEB, ...set(generator), 'envs/a.yaml': 'env: a', 'envs/b.yaml': 'env: b' };
+    files['web.json'].spec.template.metadata.name = '{{path.filenameNormalized}}';
+    const { idleFiles } = await reviewChange(files, { 'envs/a.yaml': 'env: a\nevn: c', 'envs/b.yaml': 'env: d' });
+    assert.equal(idleFiles, ['envs/a.yaml']);
+  }
+});
+
+test('a move to a revision that is only taken for the branch under review is skipped', async () => {
+  const at = (targetRevision) => ({ 'web.json': application('web', { path: 'web', targetRevision }) });
+  const reasonsFor = async (from, to) => reasonsOf(await reviewChange({ ...WEB, ...at(from) }, at(to)));
+  assert.match(await reasonsFor('HEAD', 'release-2'), 'release-2 was taken for the branch under review');
+  assert.is(await reasonsFor('HEAD', 'main'), '');
+  const edit = await reviewChange({ ...WEB, ...at('release-2') }, { 'web/a.yaml': configMap('a', 'new') });
+  assert.equal(edit.skipped, []);
+});
+
 test('a set whose apps are not known is skipped if its files change, and is otherwise an assumption', async () => {
   const git = { repoURL: URL, revision: 'HEAD', files: [{ path: 'envs/{{name}}/*.yaml' }] };
   const { 'web.json': unknown } = set({

@@ -31,6 +31,53 @@ for (const [value, expected] of [
 ])
   test(`in a chart that prints ${value}`, async () => assert.equal(await unreviewed(chart(value), IN_CHART), expected));
 
+test('a chart that may read any file hides none beside another source, or under kustomize', async () => {
+  const files = chart('tpl .Values.a .');
+  const sources = [{ path: 'web', helm: { valueFiles: ['values-prod.yaml'] } }, { path: 'more' }];
+  const beside = { ...files, 'web.json': application('web', sources), 'more/c.yaml': configMap('c') };
+  assert.equal(await unreviewed(beside, IN_CHART), ['web/b.yaml', 'web/values-stage.yaml']);
+  const inflated = {
+    ...files,
+    'web.json': application('web', { path: '.' }),
+    'kustomization.yaml': JSON.stringify({
+      resources: ['web/c.yaml'],
+      helmGlobals: { chartHome: '.' },
+      helmCharts: [{ name: 'web', valuesFile: 'web/values-prod.yaml' }],
+    }),
+    'web/c.yaml': configMap('c'),
+  };
+  const change = { ...IN_CHART, 'web/c.yaml': configMap('c', 'new') };
+  assert.equal(await unreviewed(inflated, change), ['web/b.yaml', 'web/values-stage.yaml']);
+});
+
+test('a manifest that is named as a partial is a warning, unless a template includes it', async () => {
+  const messagesFor = async (value) => {
+    const { apps } = await reviewChange(chart(value), { 'web/templates/_b.yaml': configMap('b') });
+    return apps.flatMap(({ findings }) => findings.map(({ message }) => message));
+  };
+  assert.equal(await messagesFor('1'), ['helm does not render a template whose name starts with an underscore']);
+  assert.equal(await messagesFor('"_b.yaml"'), []);
+});
+
+test('an old warning returns when the part that has no effect is edited', async () => {
+  const sources = [{ path: 'a' }, { path: 'b' }];
+  for (const [filesWith, expected] of [
+    [(it) => ({ 'web.json': application('web', sources, { source: { repoURL: it } }) }), 'ignores source beside'],
+    [(it) => ({ 'a/a.yaml': configMap('a', it), 'b/a.yaml': configMap('a') }), 'a later source also has'],
+    [(it) => ({ 'a/.argocd-source.yaml': `targetRevision: ${it}\n` }), 'ignores the field targetRevision'],
+  ]) {
+    const files = {
+      'web.json': application('web', sources),
+      'a/c.yaml': configMap('c'),
+      'b/d.yaml': configMap('d'),
+      ...filesWith('old'),
+    };
+    const other = { 'b/d.yaml': configMap('d', 'new') };
+    assert.match((await reviewChange(files, { ...other, ...filesWith('new') })).stdout, expected);
+    assert.not.match((await reviewChange(files, other)).stdout, expected);
+  }
+});
+
 test('a new values file is a warning where a missing one is meant', async () => {
   const files = { ...chart('1'), ...web({ helm: { ignoreMissingValueFiles: true, valueFiles: ['/env/prod.yaml'] } }) };
   const { apps } = await reviewChange(files, { 'env/prod.yml': 'a: b\n' });
@@ -61,7 +108,6 @@ test('every source keeps its objects that have no name', async () => {
 test('an app whose edit has no effect is named', async () => {
   const twice = { 'web.json': application('web', [{ path: 'a' }, { path: 'b' }]), 'a/a.yaml': configMap('a') };
   for (const [files, change] of [
-    [{ ...twice, 'b/a.yaml': configMap('a') }, { 'a/a.yaml': configMap('a', 'new') }],
     [chart('.Values.a'), { 'web/values-prod.yaml': 'a: prod\nreplica: 2\n' }],
     [
       { ...twice, 'b/a.yaml': configMap('b') },

@@ -6,6 +6,7 @@ import { tooMuchWork } from './budget.ts';
 import { optionalMap, optionalMaps, optionalString } from './data.ts';
 import { generate } from './generators.ts';
 import { isTrue } from './go/value.ts';
+import { madeOf } from './origins.ts';
 import type { AppSetContext } from './parameters.ts';
 import { patched } from './patch.ts';
 import { Renderer } from './renderer.ts';
@@ -36,7 +37,7 @@ function applicationsOf(set: KubeObject, context: AppSetContext): KubeObject[] {
     return sets.map((parameters) => {
       const rendered = render(template, parameters, spec, renderer);
       const patch = renderer.text(optionalString(spec.templatePatch, 'templatePatch'), parameters);
-      return inNamespaceOf(set, patched(rendered, patch, context));
+      return madeOf([parameters], inNamespaceOf(set, patched(rendered, patch, context)));
     });
   });
 }

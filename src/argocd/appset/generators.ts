@@ -6,6 +6,7 @@ import { decoded, optionalList, optionalMap, optionalMaps, optionalString, parse
 import { git } from './git.ts';
 import { show, toJson } from './go/print.ts';
 import { isTrue } from './go/value.ts';
+import { madeOf } from './origins.ts';
 import { flatten, overlay, selectorOf, type AppSetContext, type Generator } from './parameters.ts';
 import { withoutSuspects, type Renderer } from './renderer.ts';
 
@@ -61,7 +62,8 @@ function matrix(spec: JsonObject, renderer: Renderer, context: AppSetContext): J
   return childSets(children[0]!, renderer, context).flatMap((first) =>
     childSets(children[1]!, renderer, context, first).map((second) => {
       renderer.budget.spend(first);
-      return renderer.isGo ? overlay(second, first) : union(mapValues(first, show), mapValues(second, show));
+      const both = renderer.isGo ? overlay(second, first) : union(mapValues(first, show), mapValues(second, show));
+      return madeOf([first, second], both);
     }),
   );
 }
@@ -82,7 +84,11 @@ function merge(spec: JsonObject, renderer: Renderer, context: AppSetContext): Js
   return [...base!].map(([identity, set]) =>
     overrides
       .map((sets) => sets.get(identity) ?? {})
-      .reduce((merged, override) => (renderer.isGo ? overlay(merged, override) : { ...merged, ...override }), set),
+      .reduce(
+        (merged, override) =>
+          madeOf([merged, override], renderer.isGo ? overlay(merged, override) : { ...merged, ...override }),
+        set,
+      ),
   );
 }
 

@@ -14,6 +14,7 @@ import { decoded, optionalMap, optionalMaps, optionalString, parseData } from '.
 import { compareText } from './go/value.ts';
 import { normalize } from './names.ts';
 import { nearMisses } from './near-misses.ts';
+import { readFrom } from './origins.ts';
 import { flatten, withValues, type AppSetContext, type Generator } from './parameters.ts';
 
 type Matcher = (path: string) => boolean;
@@ -58,7 +59,9 @@ export const git: Generator = (spec, renderer, context) => {
   for (const [file, meant] of nearMisses(paths, patterns, (path) => select([path], files, fileMatcher).length > 0))
     context.skip?.(tree.display(file), `a git generator passes over it; did you mean ${meant}?`);
   return selected.flatMap((file) =>
-    contentsOf(tree, file, context).map((content) => parametersOf(content, posix.dirname(file), posix.basename(file))),
+    contentsOf(tree, file, context).map((content) =>
+      readFrom(file, parametersOf(content, posix.dirname(file), posix.basename(file))),
+    ),
   );
 };
 

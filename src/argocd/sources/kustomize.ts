@@ -22,7 +22,8 @@ export function kustomizationSource(context: ApplicationContext, folder: Place):
     resolvers: context,
     flags: (build, { facts }) => buildFlags(context, build, facts),
   });
-  return forApplication(application, source);
+  const isIdle = async (file: string): Promise<boolean> => folder.tree === context.tree && source.isIdle(file);
+  return { ...forApplication(application, source), isIdle };
 }
 
 function editsOf(context: ApplicationContext): KustomizeEdits | undefined {

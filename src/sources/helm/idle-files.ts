@@ -11,13 +11,18 @@ const STARTS_VALUES_NAME = /\bvalues[-_.]?[%*"]/;
 
 /** Whether a file lies in the chart's folder, and nothing shows that helm or a template reads it. */
 export async function isIdleIn(place: Place, options: HelmOptions, file: string): Promise<boolean> {
+  const { valueFiles = [], fileParameters = [] } = options;
+  const given = await dependenciesOfAll([...valueFiles, ...fileParameters.map((it) => it.file)]);
+  return !given.some(({ path }) => path === file) && isUnreadByChart(place, file, () => layersOf(options));
+}
+
+/** The same for a file that the chart is not given. `values` are the texts that it is given. */
+export async function isUnreadByChart(place: Place, file: string, values: () => string[]): Promise<boolean> {
   const chart = await ignoringInputErrors(() => sharedInput(place, openForBuild).read());
   if (!chart?.files.has(file)) return false;
-  const { valueFiles = [], fileParameters = [] } = options;
-  const ownFiles = sharedInput(place, openOwnFiles);
-  const read = await dependenciesOfAll([ownFiles, ...valueFiles, ...fileParameters.map((it) => it.file)]);
-  if (read.some(({ path }) => path === file)) return false;
-  return (await ignoringInputErrors(() => !mayName(chart, options, file))) ?? false;
+  const ownFiles = await sharedInput(place, openOwnFiles).dependencies();
+  if (ownFiles.some(({ path }) => path === file)) return false;
+  return (await ignoringInputErrors(() => !mayName(chart, values(), file))) ?? false;
 }
 
 function openOwnFiles(place: Place): Chart {
@@ -25,12 +30,12 @@ function openOwnFiles(place: Place): Chart {
 }
 
 /** A name given to `.Files` may be computed, so beside such a template only a values file is known to be idle. */
-function mayName(chart: Chart, options: HelmOptions, file: string): boolean {
+function mayName(chart: Chart, values: readonly string[], file: string): boolean {
   const texts = chartsIn(chart).flatMap((it) => {
     const defaults = [posix.join(it.folder.path, 'values.yaml')].filter((path) => it.files.has(path));
     return [...templatesOf(it), ...defaults].map((path) => textOf(it, path));
   });
-  texts.push(...layersOf(options));
+  texts.push(...values);
   if (!chart.needsBuild && !texts.some((text) => USES_FILES.test(text))) return false;
   const name = posix.relative(`/${chart.folder.path}`, `/${file}`);
   return !/^values[^/]*$/.test(name) || texts.some((text) => text.includes(name) || STARTS_VALUES_NAME.test(text));

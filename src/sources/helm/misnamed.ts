@@ -24,8 +24,9 @@ export function nearMisses(folder: Place): Map<string, string> {
 export function misnamedInChart(top: Chart): PassedOver[] {
   return chartsIn(top)
     .filter(({ isPacked }) => !isPacked)
-    .flatMap((chart) =>
-      [...nearMisses(chart.folder)].flatMap(([name, meant]) => {
+    .flatMap((chart) => [
+      ...manifestsAmongPartials(chart, top),
+      ...[...nearMisses(chart.folder)].flatMap(([name, meant]) => {
         const path = posix.join(chart.folder.path, name);
         const file = chart.folder.tree.display(path);
         if (meant === TEMPLATES) {
@@ -35,7 +36,21 @@ export function misnamedInChart(top: Chart): PassedOver[] {
         const isUnread = chart.files.has(path) && !templatesOf(chart).some((it) => textOf(chart, it).includes(name));
         return isUnread ? { file, reason: notRead(meant) } : [];
       }),
-    );
+    ]);
+}
+
+/** helm prints no template whose name starts with an underscore. Another template may include it by that name. */
+function manifestsAmongPartials(chart: Chart, top: Chart): PassedOver[] {
+  const isIncluded = (name: string): boolean =>
+    chartsIn(top).some((it) => templatesOf(it).some((file) => textOf(it, file).includes(name)));
+  return templatesOf(chart)
+    .filter((file) => /(^|\/)_[^/]*\.ya?ml$/.test(file))
+    .filter((file) => /^kind:/m.test(textOf(chart, file)) && !/\bdefine\s+["`]/.test(textOf(chart, file)))
+    .filter((file) => !isIncluded(posix.basename(file)))
+    .map((file) => ({
+      file: chart.folder.tree.display(file),
+      reason: 'helm does not render a template whose name starts with an underscore',
+    }));
 }
 
 /** The files that differ from a missing one only in their extension. Another letter may well mean another environment. */

@@ -4,13 +4,16 @@ import { invalidAt } from '../../app/findings.ts';
 import type { Cache } from '../../files/cache.ts';
 import type { Place } from '../../files/repository.ts';
 import { InputError } from '../../findings/finding.ts';
-import { isObject, type Json } from '../../util/json.ts';
+import { isObject, stringsIn, type Json } from '../../util/json.ts';
 import type { Sourced } from '../../yaml/sourced.ts';
 import { openChart, type Chart } from '../helm/chart.ts';
+import { isUnreadByChart } from '../helm/idle-files.ts';
 import { outsideReferences } from '../helm/values-schema.ts';
 import { isRemote } from '../resolvers/git-address.ts';
 import { emptyTree } from '../resolvers/git.ts';
 import { placeOfRemote, type RemoteChart } from '../resolvers/helm-repository.ts';
+import type { Build } from './build.ts';
+import { chartValuesIn } from './given-values.ts';
 import { fieldsOf, strings } from './kustomization.ts';
 import type { Referrer, RepositoryCopy } from './repository-copy.ts';
 
@@ -58,6 +61,15 @@ export function addChart(copy: RepositoryCopy, settings: Sourced, globals: Sourc
     for (const file of isLocal ? [] : place.tree.walk(place.path))
       build.files.set(posix.join(target, posix.relative(place.path, file)), place.tree.readBytes(file));
   });
+}
+
+/** Whether a file only lies in a chart's folder, and nothing shows that the build reads it. */
+export async function isIdleInCharts({ inspected, localCharts, settings }: Build, file: string): Promise<boolean> {
+  if (inspected.some((it) => 'path' in it && it.path === file)) return false;
+  const values = (): string[] => stringsIn(settings.flatMap(chartValuesIn));
+  const holders = localCharts.filter(({ files }) => files.has(file));
+  const answers = await Promise.all(holders.map(({ folder }) => isUnreadByChart(folder, file, values)));
+  return answers.length > 0 && answers.every(Boolean);
 }
 
 function isBelow(path: string, folder: string): boolean {

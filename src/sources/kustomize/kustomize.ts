@@ -13,6 +13,7 @@ import { addKustomization } from './build-inputs.ts';
 import { Build, type Fetched } from './build.ts';
 import { withoutDump } from './dumps.ts';
 import { editCommands, withAdditions, type KustomizeEdits } from './edits.ts';
+import { isIdleInCharts } from './helm-charts.ts';
 import { dropPatchesOfMissing, isAboutMissingObject } from './missing-targets.ts';
 import { RepositoryCopy, type Resolvers } from './repository-copy.ts';
 import { learnSecrets, learnSplitKeys, learnUnprintedSecrets, learnWriteOnlyOfCharts } from './secrets.ts';
@@ -41,12 +42,22 @@ const MOVE_PATCHES = 'write each patch as `path: FILE`, or put kustomize 4 on PA
 const INNER_FOLDER = /(?:recursed accumulation of|couldn't make target for) path '([^']+)': /g;
 
 /** Runs `kustomize build` on a copy of the files that it needs. Its objects and errors are reported at `at`. */
-export function kustomizeSource(folder: Place, at: Span, options: KustomizeOptions = {}): Source {
-  const local = input(folder, (place) => planBuild(place, at, options, new Map()));
-  return sourceAt(at, () => ({
+export function kustomizeSource(
+  folder: Place,
+  at: Span,
+  options: KustomizeOptions = {},
+): Source & { isIdle: (file: string) => Promise<boolean> } {
+  // Few builds have a chart, and only those are kept.
+  let withCharts: Build | undefined;
+  const local = input(folder, (place) => {
+    const { build } = planBuild(place, at, options, new Map());
+    if (build.localCharts.length > 0) withCharts = build;
+  });
+  const source = sourceAt<SourceContext>(at, () => ({
     dependencies: () => local.dependencies(),
     render: async (context) => render(await planWithRemotes(folder, at, options, context), at, options, context),
   }));
+  return { ...source, isIdle: async (file) => withCharts !== undefined && isIdleInCharts(withCharts, file) };
 }
 
 function planBuild(

@@ -32,13 +32,17 @@ export function resolveGit(source: JsonObject, checkout: Checkout): FileTree {
 
 /** The files at an address that the change can alter: the checkout's own, or a mirror in it. */
 export function findInCheckout({ url, revision }: GitAddress, checkout: Checkout): FileTree | undefined {
-  const { tree, isHere, isThisBranch, remotes } = checkout;
-  if (isHere(url)) {
-    const isPinned = looksPinned(revision) || remotes.isTag(revision);
-    return !isPinned && isThisBranch(revision) ? tree : undefined;
-  }
+  if (checkout.isHere(url)) return isCheckedOut(revision, checkout) ? checkout.tree : undefined;
   const mirror = mirrorOf(url, checkout);
   return mirror && new FileTree(copyIn(mirror));
+}
+
+/** Whether the checkout stands for this revision of its repository. */
+export function isCheckedOut(
+  revision: string,
+  { isThisBranch, remotes }: Pick<Checkout, 'isThisBranch' | 'remotes'>,
+): boolean {
+  return !looksPinned(revision) && !remotes.isTag(revision) && isThisBranch(revision);
 }
 
 /** The checkout's copy of a repository or a file, unless `--mirror` names another. */
