@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Place } from '../../files/repository.ts';
 import type { SourceText } from '../../files/source-text.ts';
 import { FileTree } from '../../files/tree.ts';
-import { errorAt, isError, warningAt, type Finding, type Problem } from '../../findings/finding.ts';
+import { errorAt, isError, warningAt, withoutExcerpt, type Finding, type Problem } from '../../findings/finding.ts';
 import { joinOutputs, type Output } from '../../kube/output.ts';
 import { emptyFile } from '../../kube/read.ts';
 import { isCutShort, isFailedOutput, isGarbled, looksLikeManifest, meantAsManifests } from '../../kube/resemblance.ts';
@@ -16,7 +16,7 @@ import { unlessUnreadable } from '../../util/errors.ts';
 import { mapsAt, textAt, textsAt, valueAt } from '../../util/field-path.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { readYaml } from '../../yaml/read.ts';
-import { findingFor, locationOf } from '../../yaml/sourced.ts';
+import { findingFor, itemsOf, locationOf, nodeAt } from '../../yaml/sourced.ts';
 import { globMatcher } from '../../util/glob.ts';
 import { isLinkedFolder, notFollowed } from './links.ts';
 import { forApplication, type ApplicationContext, type ApplicationSource } from './source.ts';
@@ -31,6 +31,19 @@ const TAKEN_FOR_OBJECT: Problem = {
   message:
     'in a directory source Argo CD does not build a kustomization, but takes it for an object, and the sync fails',
   hint: "add it to the source's directory.exclude, or let kustomize build the folder",
+};
+
+const HAS_KIND: Problem = {
+  rule: 'not-a-manifest',
+  path: ['kind'],
+  message: 'Argo CD takes a file with a kind for an object, and stops syncing the app, since this is none',
+  hint: "add it to the source's directory.exclude, or move it",
+};
+const UNTYPED_ITEM: Problem = {
+  rule: 'not-a-manifest',
+  path: [],
+  message: "Argo CD does not give an item its list's type, and stops syncing the app",
+  hint: 'give each item its apiVersion and kind',
 };
 
 /** The parser's own words are left out, since they may quote a secret. */
@@ -51,7 +64,8 @@ export async function directorySource(context: ApplicationContext, folder: Place
   const sizes = new Map<string, number>();
   const read = (file: SourceText, masker: Masker): Output => {
     sizes.set(file.name, Buffer.byteLength(file.text));
-    return readAsArgocd(file, masker);
+    const { manifests, findings } = readAsArgocd(file, masker);
+    return { manifests, findings: [...findings, ...(manifests.length > 0 ? untypedItems(file) : [])] };
   };
   const plain = filesSource(folder, (place) => filesIn(place).filter((it) => !isJsonnet(it)), read);
   const links: string[] = [];
@@ -176,6 +190,9 @@ function readAsArgocd(file: SourceText, masker: Masker): Output {
   if (wasMeant || !output.findings.some(isError)) return output;
   const { documents, findings } = readYaml(file, 'kubectl');
   const meant = meantAsManifests(documents);
+  const first = documents.find(({ value }) => value !== null);
+  if (meant.length === 0 && first && textAt(first.value, 'kind') && !findings.some(isError))
+    return { manifests: [], findings: [withoutExcerpt(findingFor(first, HAS_KIND))] };
   if (meant.length === 0 && !(findings.some(isError) && looksLikeManifest(file.text)))
     return isGarbled(file.text) ? { manifests: [], findings: [emptyFile(file.name, GARBLED_FILE)] } : NOTHING;
   // It takes whatever has a kind for an object.
@@ -186,6 +203,15 @@ function readAsArgocd(file: SourceText, masker: Masker): Output {
     message: `${it.message}, so Argo CD passes over ${posix.basename(file.name)}`,
   }));
   return { manifests: [], findings: warnings };
+}
+
+/** The first in each list such as a `PodList`. kubectl accepts these. */
+function untypedItems(file: SourceText): Finding[] {
+  if (!/\bkind["']?: *["']?\w+List\b/.test(file.text)) return [];
+  return readYaml(file, 'kubectl').documents.flatMap((list) => {
+    const item = itemsOf(nodeAt(list, 'items')).find(({ value }) => !textAt(value, 'kind'));
+    return item ? withoutExcerpt(findingFor(item, UNTYPED_ITEM)) : [];
+  });
 }
 
 function notBuilt(file: string): Finding {

@@ -145,4 +145,18 @@ export default [
     b: { 'app/dashboard.json': '{"title": "Orders", "panels": []}' },
     expect: { result: 'Failed', status: 'Unknown' },
   },
+  {
+    name: 'a values file with a kind stops the whole app',
+    a: { 'argocd/app.yaml': application(), 'app/theme.yaml': configMap('theme') },
+    b: { 'app/values.yaml': 'kind: DaemonSet\nreplicas: 2\n' },
+    ask: ['review --cluster', 'review --offline'],
+    expect: { result: 'Failed', status: 'Unknown' },
+  },
+  {
+    name: "a list's item without a kind stops the whole app",
+    a: { 'argocd/app.yaml': application(), 'app/theme.yaml': configMap('theme') },
+    b: { 'app/list.yaml': { apiVersion: 'v1', kind: 'ConfigMapList', items: [{ metadata: { name: 'a' } }] } },
+    ask: ['review --cluster', 'review --offline'],
+    expect: { result: 'Failed', status: 'Unknown' },
+  },
 ];
