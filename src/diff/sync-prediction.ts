@@ -78,7 +78,7 @@ export class SyncPrediction {
     const { deletions } = this.#options;
     const leftOver = this.#leftOver();
     leftOver.sort((a, b) => (identityOf(a) < identityOf(b) ? -1 : 1));
-    const changes = leftOver.map((object) => pruned(object, this.#options));
+    const changes = leftOver.map((object) => this.#withDelay(pruned(object, this.#options)));
     const deleted = leftOver.filter((_, index) => changes[index]!.action === 'delete');
     const skipped = deleted.flatMap((object) =>
       uncertaintiesOfDeletion(object).map((reason) => ({ ...about(object), reason })),
@@ -88,6 +88,14 @@ export class SyncPrediction {
       (it) => !gone.has(it.metadata.namespace!) && !deletions?.whySpared?.(it) && !deletions?.whyDeletedFirst?.(it),
     );
     return { changes, governed, skipped };
+  }
+
+  /** Only an object with IgnoreExtraneous can be left over in an app that needs no sync. */
+  #withDelay(change: Change): Change {
+    const { policy, deletions } = this.#options;
+    if (change.action !== 'delete' || !policy?.isAutomated || deletions?.removed) return change;
+    if ((this.#isDue ??= this.#needsSync())) return change;
+    return withNote(change, 'with IgnoreExtraneous it starts no automatic sync, so it stays until another change does');
   }
 
   #leftOver(): KubeObject[] {

@@ -204,4 +204,16 @@ test("flags outrank an Application's parameters, which cannot name a file outsid
   assert.match(await diffFolder(naming('../../more.yaml'), files).catch(String), 'outside the repository');
 });
 
+test('the prune of an extraneous object says when it starts no automatic sync', async () => {
+  const extra = annotated(tracked(configMap('old')), { 'argocd.argoproj.io/compare-options': 'IgnoreExtraneous' });
+  const notesFor = async (colour) => {
+    const live = [app({ syncPolicy: { automated: { prune: true } } }), extra, tracked(configMap('theme'))];
+    const files = { 'live.json': list(live.map(inShop)) };
+    const { changes } = await run([configMap('theme', { colour })], [], { files });
+    return changes.find(({ action }) => action === 'delete').notes;
+  };
+  assert.match((await notesFor('red'))[0], 'it starts no automatic sync');
+  assert.is(await notesFor('blue'), undefined);
+});
+
 test.run();

@@ -1,12 +1,13 @@
 // The fields in which Argo CD finds a difference right after it has applied an object. Which ones depends on how it
 // compares, in gitops-engine's Diff.
+import { LAST_APPLIED } from '../../kube/last-applied.ts';
 import { annotationOf, groupKindOf, groupOf, type KubeObject } from '../../kube/object.ts';
 import { podPathOf } from '../../kube/workload.ts';
 import { applyKeys } from '../../schema/list-items.ts';
 import { normalForm } from '../../schema/normal/normal-form.ts';
 import { childSchema, type KindSchema, type Schema } from '../../schema/schema.ts';
 import { itemsAt } from '../../sync/needs.ts';
-import { formatPath, valueAt, type FieldPath } from '../../util/field-path.ts';
+import { formatPath, mapsAt, valueAt, type FieldPath } from '../../util/field-path.ts';
 import { isObject, type Json } from '../../util/json.ts';
 
 /** By the last applied manifest; by a local merge, under ServerSideApply=true; or by a dry run. */
@@ -36,7 +37,8 @@ export function lastingDifferences(applied: Applied): Difference[] {
   const isUntyped = !kind || kind.custom || object.kind === 'CustomResourceDefinition';
   return [
     ...undoneByController(object).map((it) => ({ ...it, isByController: true as const })),
-    ...exportedMetadata(object, comparison),
+    ...exportedMetadata(applied),
+    ...(comparison === 'server-side' ? [] : addedTolerations(object)),
     ...(isServerSideApply || isUntyped ? [] : nullsInMaps(object)),
     ...(comparison === 'server-side' ? [] : isUntyped ? droppedValues(applied) : allocatedValues(object)),
     ...(comparison !== 'structured' ? [] : isUntyped ? defaultsInAtomicValues(object, kind) : unknownDefaults(object)),
@@ -58,11 +60,28 @@ function undoneByController(object: KubeObject): Difference[] {
     .map((path) => ({ path, cause: 'cert-manager overwrites this CA bundle', fix: REMOVE }));
 }
 
-/** What `kubectl get` prints, and the server sets anew. A dry run passes over some of it, and is refused for the rest. */
-function exportedMetadata({ metadata }: KubeObject, comparison: Comparison): Difference[] {
-  return ['resourceVersion', 'uid', ...(comparison === 'server-side' ? [] : ['generation', 'selfLink'])]
-    .filter((field) => (field === 'generation' ? Number(metadata.generation) > 1 : metadata[field]))
-    .map((field) => ({ path: ['metadata', field], cause: 'the server sets this field itself', fix: REMOVE }));
+/** What `kubectl get` prints, and the server or kubectl sets anew. */
+function exportedMetadata({ object, comparison, isServerSideApply }: Applied): Difference[] {
+  const paths = [
+    ['resourceVersion'],
+    ['uid'],
+    ['deletionTimestamp'],
+    ...(comparison === 'server-side' ? [] : [['selfLink']]),
+    ...(comparison !== 'server-side' && Number(object.metadata.generation) > 1 ? [['generation']] : []),
+    ...(isServerSideApply || comparison === 'server-side' ? [] : [['managedFields'], ['annotations', LAST_APPLIED]]),
+  ];
+  return paths
+    .filter((path) => valueAt(object.metadata, path))
+    .map((path) => ({ path: ['metadata', ...path], cause: 'the cluster sets this field itself', fix: REMOVE }));
+}
+
+/** Admission adds two for a node that is not ready, and the list is compared whole. */
+function addedTolerations(object: KubeObject): Difference[] {
+  const keys = groupKindOf(object) === 'Pod' ? mapsAt(object, 'spec', 'tolerations').map(({ key }) => key) : [];
+  const isCovered = (taint: string): boolean => keys.some((key) => !key || key === `node.kubernetes.io/${taint}`);
+  if (keys.length === 0 || ['not-ready', 'unreachable'].every(isCovered)) return [];
+  const fix = 'also tolerate node.kubernetes.io/not-ready and node.kubernetes.io/unreachable';
+  return [{ path: ['spec', 'tolerations'], cause: 'the server adds tolerations to this list', fix }];
 }
 
 /** A client-side apply leaves such a key out, and Argo CD expects it to be empty. */

@@ -10,6 +10,7 @@ import {
   widgetDefinition,
   withOptions,
 } from '../../../../scripts/differential/argocd/manifests.ts';
+import { LAST_APPLIED } from '../../../../src/kube/last-applied.ts';
 
 const SERVER_SIDE_APPLY = { syncPolicy: { syncOptions: ['ServerSideApply=true'] } };
 const SERVER_SIDE_DIFF = { annotations: { 'argocd.argoproj.io/compare-options': 'ServerSideDiff=true' } };
@@ -82,6 +83,21 @@ function adding(name, app, objects, ...names) {
   };
 }
 
+const MANAGED = {
+  manager: 'a',
+  operation: 'Update',
+  apiVersion: 'v1',
+  fieldsType: 'FieldsV1',
+  fieldsV1: { 'f:data': {} },
+};
+
+function pod(name, tolerations) {
+  const { spec } = deployment(name).spec.template;
+  return object('v1', 'Pod', name, {
+    spec: { ...spec, serviceAccountName: 'runner', ...(tolerations && { tolerations }) },
+  });
+}
+
 const ignoring = (name) => ({
   group: 'apps',
   kind: 'Deployment',
@@ -119,13 +135,28 @@ export default [
       configMap('identified', undefined, { metadata: { uid: '0b0b0b0b-0b0b-0b0b-0b0b-0b0b0b0b0b0b' } }),
       configMap('linked', undefined, { metadata: { selfLink: '/api/v1' } }),
       configMap('dated', undefined, { metadata: { creationTimestamp: '2020-01-01T00:00:00Z' } }),
+      configMap('managed', undefined, { metadata: { managedFields: [MANAGED] } }),
+      configMap('applied', undefined, { metadata: { annotations: { [LAST_APPLIED]: '{}' } } }),
       deployment('first', {}, { metadata: { generation: 1 } }),
       deployment('seventh', {}, { metadata: { generation: 7 } }),
     ],
+    'applied',
     'identified',
     'linked',
+    'managed',
     'seventh',
     'versioned',
+  ),
+  adding(
+    'the server adds to the tolerations of a pod',
+    application(),
+    [
+      object('v1', 'ServiceAccount', 'runner'),
+      pod('some', [{ key: 'spot', operator: 'Exists' }]),
+      pod('all', [{ operator: 'Exists' }]),
+      pod('none'),
+    ],
+    'some',
   ),
   adding(
     'the server drops unknown fields',
