@@ -5,6 +5,7 @@ import { mergeOver } from '../app/merge.ts';
 import { mergeValues, type Overrides } from '../app/values.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { isManifestFileName } from '../kube/read.ts';
+import type { Masker } from '../secrets/masker.ts';
 import { componentSource } from '../sources/components.ts';
 import { chartOf } from '../sources/helm/component.ts';
 import { valuesSchemaOf } from '../sources/helm/values-schema.ts';
@@ -63,17 +64,20 @@ export async function kustomizeFilesWith(
   path: FieldPath,
   component: Component,
   app: App,
+  masker: Masker,
 ): Promise<Sourced[]> {
   const files = (await componentSource(component, app).dependencies()).filter(
     (it) => isManifestFileName(it.path) && it.tree.kind(it.path) === 'file',
   );
-  return files
+  const alike = files
     .flatMap(({ tree, path: file }) => readYaml(tree.read(file), 'kubectl').documents)
     .filter(({ value }) => {
       const name = textAt(value, 'metadata', 'name');
       return textAt(value, 'kind') === object.kind && name !== '' && object.metadata.name?.includes(name);
-    })
-    .flatMap((document) => sameField(object, document, path) ?? []);
+    });
+  // What an overlay replaces is in no render, so the masker has not met it.
+  for (const { value } of alike) masker.addObject(value as KubeObject);
+  return alike.flatMap((document) => sameField(object, document, path) ?? []);
 }
 
 /** Items that have a name are found by it, since a patch lists only some. */

@@ -66,7 +66,7 @@ export async function answer(question: Question, run: Run): Promise<Answer> {
   const { component } = history;
   const candidates =
     component?.type === 'kustomize'
-      ? await (await import('./guesses.ts')).kustomizeFilesWith(manifest.value, path, component, rendered.app!)
+      ? await (await import('./guesses.ts')).kustomizeFilesWith(manifest.value, path, component, rendered.app!, masker)
       : [];
   const reasons = history.conditions.map(({ at, isTrue }) => {
     const { file, line } = locationOf(at);

@@ -241,4 +241,22 @@ tools('for an overlay, it lists the files that have the field', async () => {
   assert.equal(candidates.sort(), ['kustomize base/a.yaml:6 "small"', 'kustomize overlay/big.yaml:6 "big"']);
 });
 
+tools("a base Application's password stays hidden where an overlay replaces it", async () => {
+  const application = (value) => ({
+    apiVersion: 'argoproj.io/v1alpha1',
+    kind: 'Application',
+    metadata: { name: 'web' },
+    spec: { source: { helm: { parameters: [{ name: 'db.password', value }] } } },
+  });
+  const cwd = scratch({
+    'keelson.yaml': 'version: 1\ncomponents:\n  a: {kustomize: ./overlay}\n',
+    'overlay/kustomization.yaml': 'resources: [a.json]\npatches: [{path: b.json}]\n',
+    'overlay/a.json': application('Sword-fish1'),
+    'overlay/b.json': application('<path:db>'),
+  });
+  const field = 'spec.source.helm.parameters[0].value';
+  const { candidates } = await why({ ...withTool('kustomize'), cwd, object: 'Application', field });
+  assert.equal(candidates.map(({ value }) => value).sort(), ['(hidden)', '<path:db>']);
+});
+
 tools.run();
