@@ -8,11 +8,12 @@ import type { DeployedApp } from '../repository/deployed-app.ts';
 import type { Deployment } from '../repository/deployment.ts';
 import { isMeantAsApplication } from '../secrets/credentials.ts';
 import { Masker } from '../secrets/masker.ts';
+import { MIN_SECRET_LENGTH } from '../secrets/search.ts';
 import { readsAsName, suspectsIn } from '../secrets/suspects.ts';
 import { valueAt } from '../util/field-path.ts';
-import type { JsonObject } from '../util/json.ts';
+import { stringsIn, type Json, type JsonObject } from '../util/json.ts';
 import { latest, type Pair } from './pairs.ts';
-import type { AppReview, Renders } from './review-app.ts';
+import type { Renders } from './review-app.ts';
 
 const INLINE_VALUES = [
   ['helm', 'values'],
@@ -48,24 +49,31 @@ export class ChildSecrets {
     }
   }
 
-  /** The apps whose values the reviews may show, although the change does not reach them or another job reviews them. */
-  unknownAmong(pairs: readonly Pair[], reviews: readonly AppReview[]): Pair[] {
-    const changes = reviews.flatMap(({ report }) => report?.changes ?? []);
+  /** The apps whose values these changes may show, although the change does not reach them or another job reviews them. */
+  unknownAmong(pairs: readonly Pair[], changes: readonly Change[]): Pair[] {
     const definitions = changes.filter((it) => definesApps(it) && isDifference(it));
     // As a lineage names them.
     const shown = new Set(definitions.map(({ kind, name }) => (kind === 'Application' ? name : `${kind} ${name}`)));
     const isShown = (app: DeployedApp | undefined): boolean =>
       app !== undefined &&
       [app.name, app.plan.application?.value.metadata.name ?? '', ...app.lineage].some((it) => shown.has(it)) &&
-      (app.applicationSet !== undefined || sourcesIn(app).some(hasInlineValues));
-    return pairs.filter((pair) => !this.#learnt.has(pair) && (isShown(pair.base) || isShown(pair.head)));
+      (app.applicationSet !== undefined || sourcesIn(app).flatMap(inlineValuesOf).length > 0);
+    const inFiles = changes.filter(isOfFile).flatMap(({ fields }) => fields.flatMap(({ from, to }) => [from, to]));
+    const quoted = inFiles.flatMap(stringsIn).join('\n');
+    const isQuoted = (app: DeployedApp | undefined): boolean =>
+      app !== undefined &&
+      quoted !== '' &&
+      sourcesIn(app)
+        .flatMap(inlineValuesOf)
+        .flatMap(stringsIn)
+        .some((it) => overlaps(it, quoted));
+    return pairs.filter(
+      (pair) => !this.#learnt.has(pair) && [pair.base, pair.head].some((app) => isShown(app) || isQuoted(app)),
+    );
   }
 
-  hideIn(review: AppReview): AppReview {
-    const { report } = review;
-    if (!report) return review;
-    const changes = report.changes.map((it) => (definesApps(it) ? withoutSuspects(masked(it, this.#masker)) : it));
-    return { ...review, report: { ...report, changes } };
+  hide(change: Change): Change {
+    return definesApps(change) || isOfFile(change) ? withoutSuspects(masked(change, this.#masker)) : change;
   }
 }
 
@@ -107,6 +115,17 @@ export function sourcesIn({ plan }: DeployedApp): JsonObject[] {
   return plan.application ? sourcesOf(plan.application.value) : [];
 }
 
-function hasInlineValues(source: JsonObject): boolean {
-  return INLINE_VALUES.some((path) => valueAt(source, path) !== undefined);
+function inlineValuesOf(source: JsonObject): Json[] {
+  return INLINE_VALUES.map((path) => valueAt(source, path)).filter((it) => it !== undefined);
+}
+
+function isOfFile({ apiVersion, kind }: Change): boolean {
+  return apiVersion === '' && kind === 'File';
+}
+
+/** Either may be YAML that holds the other. */
+function overlaps(value: string, quoted: string): boolean {
+  const hasLineIn = (text: string, other: string): boolean =>
+    text.split('\n').some((line) => line.trim().length >= MIN_SECRET_LENGTH && other.includes(line.trim()));
+  return hasLineIn(value, quoted) || hasLineIn(quoted, value);
 }

@@ -1,6 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { isApiName } from '../app/facts.ts';
 import { ClusterError } from '../cluster/errors.ts';
+import type { Change } from '../diff/change.ts';
+import { masked } from '../diff/masked.ts';
 import type { SyncOptions } from '../evaluation/sync-options.ts';
 import type { Capabilities, LiveState } from '../live/state.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
@@ -19,14 +21,16 @@ export interface WorkOptions extends LiveOptions, Pick<SyncOptions, 'serverSide'
   onProgress?: ((done: number, total: number) => void) | undefined;
 }
 
+/** `repositoryFile` is the change to that file. It comes back without the values that an app keeps secret. */
 export async function reviewAll(
   pairs: readonly Pair[],
+  repositoryFile: Change | undefined,
   across: AcrossApps,
   changed: readonly string[],
   live: LiveStates | undefined,
   options: WorkOptions,
   run: Run,
-): Promise<AppReview[]> {
+): Promise<{ reviews: AppReview[]; repositoryFile: Change | undefined }> {
   const { base, head } = across.deployments;
   const common = {
     revisions: { base: base.revision, head: head.revision },
@@ -77,8 +81,13 @@ export async function reviewAll(
     }
   };
   await onEachCore(pairs, visit);
-  await onEachCore(childSecrets.unknownAmong([...across.pairs, ...onlyForSecrets], reviews), (pair) => visit(pair));
-  return reviews.map((appReview) => childSecrets.hideIn(appReview));
+  const shown = [
+    ...reviews.flatMap(({ report }) => report?.changes ?? []),
+    ...(repositoryFile ? [repositoryFile] : []),
+  ];
+  await onEachCore(childSecrets.unknownAmong([...across.pairs, ...onlyForSecrets], shown), (pair) => visit(pair));
+  for (const { report } of reviews) if (report) report.changes = report.changes.map((it) => childSecrets.hide(it));
+  return { reviews, repositoryFile: repositoryFile && childSecrets.hide(masked(repositoryFile, run.masker)) };
 }
 
 /** Several at a time, since helm, kustomize and the cluster work while this process waits. */

@@ -1,6 +1,5 @@
 import { realpathSync } from 'node:fs';
 import type { Change } from '../diff/change.ts';
-import { masked } from '../diff/masked.ts';
 import { distinctSkips } from '../evaluation/evaluate.ts';
 import { readSides } from '../files/git-sides.ts';
 import { workTreeOf } from '../files/git.ts';
@@ -89,11 +88,13 @@ async function reviewAgainst(
   const across = await acrossApps(pairs, { base, head }, changed, live, run);
   const { affected } = across;
   const share = affected.filter((_, position) => position % count === index - 1);
-  const reviews = await reviewAll(share, across, changed, live, options, run);
+  // What belongs to no app is said by the first job alone.
+  const ofFile = index === 1 ? repositoryFileChange({ base, head }, changed) : undefined;
+  const { reviews, repositoryFile } = await reviewAll(share, ofFile, across, changed, live, options, run);
   const skippedApps = new Set(share.filter((_, position) => reviews[position]!.isSkipped));
   const others = affected.filter((pair) => !skippedApps.has(pair));
-  // What belongs to no app is said by the first job alone.
-  const general = index === 1 ? await aboutRepository(pairs, { base, head }, changed, run.masker) : undefined;
+  const general =
+    index === 1 ? await aboutRepository(pairs, { base, head }, changed, repositoryFile, run.masker) : undefined;
   const byHand = index === 1 ? await reviewHandApplied(changed, across, run) : [];
   const shown = share.filter((pair, position) => showsApplication(pair, reviews[position]!.report));
   const unreviewed = [
@@ -128,6 +129,7 @@ async function aboutRepository(
   pairs: readonly Pair[],
   deployments: Deployments,
   changed: readonly string[],
+  repositoryFile: Change | undefined,
   masker: Masker,
 ): Promise<Omit<AppsReport, 'apps'>> {
   const unreviewed = await unreadFiles(changed, deployments);
@@ -138,7 +140,6 @@ async function aboutRepository(
     ),
     ...appsOnOtherBranches(deployments.head, changed),
   ];
-  const repositoryFile = repositoryFileChange(deployments, changed);
   // A file that no known app reads may belong to an app that could not be found, and a new root may lead nowhere.
   const concernsAll = repositoryFile !== undefined || pairs.every((pair) => latest(pair).placeholderFor);
   const unknown = pairs
@@ -156,7 +157,7 @@ async function aboutRepository(
     skipped: [...(pairs.length > 0 ? unknown : [{ reason: 'no app or Application was found' }]), ...added],
     unreviewed,
     ...(assumptions.length > 0 && { assumptions }),
-    ...(repositoryFile && { repositoryFile: masked(repositoryFile, masker) }),
+    ...(repositoryFile && { repositoryFile }),
   };
 }
 

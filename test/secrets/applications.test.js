@@ -733,6 +733,38 @@ test("kustomize's error about one literal quotes none", async () => {
   assert.is(leakIn(output), undefined);
 });
 
+test("a parent's file shows no value that its child puts in a Secret, though the child stays as it is", async () => {
+  const patch = (replicas) =>
+    `- {op: add, path: /spec/source/helm, value: {valuesObject: {seed: ${MARK}}}}\n# ${replicas}\n`;
+  const files = (version) => ({
+    ...ROOT,
+    ...chart('web', SECRET),
+    'apps/web.json': application('web', { path: 'web' }),
+    'apps/kustomization.yaml': {
+      resources: ['web.json', `https://127.0.0.1:1/${version}/install.yaml`],
+      patches: [{ target: { kind: 'Application' }, patch: patch(version) }],
+    },
+  });
+  const { stdout, summary } = await reviewChange(files('v1'), files('v2'), '--offline');
+  assert.match(summary.join('\n'), 'update File/apps/kustomization.yaml');
+  assert.is(leakIn(stdout), undefined);
+});
+
+test("the repository file's change shows no value that a child puts in a Secret", async () => {
+  const child = application('web', { path: 'web', helm: { valuesObject: { seed: '{{ .Values.seed }}' } } });
+  const files = (seed) => ({
+    ...chart('web', SECRET),
+    ...chart('root', JSON.stringify(child, null, 1)),
+    'keelson.repo.yaml': {
+      version: 1,
+      instances: { a: { roots: [{ path: 'root', helm: { valuesObject: { seed } } }] } },
+    },
+  });
+  const { stdout, repositoryFile } = await reviewChange(files(`${MARK}-old`), files(`${MARK}-new`), '--offline');
+  assert.is(repositoryFile.fields.length, 1);
+  assert.is(leakIn(stdout), undefined);
+});
+
 const MARKS_SEED = { 'web/values.schema.json': { properties: { seed: { type: 'string', writeOnly: true } } } };
 
 test('a writeOnly value is hidden, however early its render ends', async () => {
