@@ -5,6 +5,7 @@ import { placedAt } from '../evaluation/argocd/refusals.ts';
 import type { Finding } from '../findings/finding.ts';
 import { groupKindOf, type KubeObject } from '../kube/object.ts';
 import { about, refKey } from '../kube/reference.ts';
+import type { DeployedApp } from '../repository/deployed-app.ts';
 import { isCrd } from '../schema/crd.ts';
 import { syncOptionsIn } from '../sync/deletion.ts';
 import { firstOf } from '../util/group.ts';
@@ -45,7 +46,9 @@ export async function movesOf(
   const gained = applicationOf(pair.head) ? without(after, staying(before)) : new Map();
   const lost = applicationOf(pair.base) ? without(before, after) : new Map();
   const [arrivals, departures] = [await arrivalsOf(pair, gained, context), await departuresOf(pair, lost, context)];
-  const sharers = await sharersOf(pair, without(gained, arrivals), before, context);
+  const sharers = await sharersOf(pair, without(gained, arrivals), staying(before), context);
+  const startsToInsist = applicationOf(pair.base) && insists(pair.head) && !insists(pair.base);
+  const oldSharers = startsToInsist ? await sharersOf(pair, without(after, gained), before, context) : [];
 
   const removed = !pair.head && applicationOf(pair.base) ? removals.applicationOf(pair.base!) : undefined;
   const stays = removed && removals.whyStays(pair.base!);
@@ -75,7 +78,12 @@ export async function movesOf(
     existing: [...arrivals.values(), ...wasThere.flat()],
     deletions,
     findings: head
-      ? sharedFindings(pair, head, sharers, new Set(wasThere.flat().map(({ object }) => keyOf(object))))
+      ? sharedFindings(
+          pair,
+          head,
+          new Map([...sharers, ...oldSharers]),
+          new Set(wasThere.flat().map(({ object }) => keyOf(object))),
+        )
       : [],
     shown: (changes) => changes.filter((it) => !isHandedOver(it)).map((it) => withTenants(it, pair, context)),
   };
@@ -137,21 +145,33 @@ function causeOf(pair: Pair, object: KubeObject, removals: Removals): string | u
   return isCrd(object) ? undefined : removals.whyDeletes(pair, object);
 }
 
-/** By key, another app that renders each gained object too. Two apps that already overlap are likely on two clusters. */
+/** By key, another app that renders each of these objects too. */
 async function sharersOf(
   pair: Pair,
-  gained: Objects,
+  objects: Objects,
   before: Objects,
   { otherApps }: Context,
 ): Promise<Map<string, RenderedBy>> {
   const sharers = new Map<string, RenderedBy>();
-  for (const [key, object] of gained) {
+  for (const [key, object] of objects) {
     for (const holder of await otherApps.holdersOf(pair, object)) {
       const theirs = await otherApps.objectsOf(holder.pair, 'head');
-      if (!holder.pair.head!.guess && ![...before.keys()].some((it) => theirs!.has(it))) sharers.set(key, holder);
+      const mayBeElsewhere = !pair.head!.instance.isDeclared && isCopy(before, theirs!);
+      if (!holder.pair.head!.guess && !mayBeElsewhere) sharers.set(key, holder);
     }
   }
   return sharers;
+}
+
+/** An app that already has most of its objects in common with another is likely the same app, for another Argo CD. */
+function isCopy(ours: Objects, theirs: Objects): boolean {
+  const keys = [...ours].filter(([, it]) => groupKindOf(it) !== 'Namespace').map(([key]) => key);
+  return keys.filter((key) => theirs.has(key)).length > keys.length / 2;
+}
+
+function insists(app: DeployedApp | undefined): boolean {
+  const application = applicationOf(app);
+  return application !== undefined && syncOptionsIn(application).includes('FailOnSharedResource=true');
 }
 
 async function holdingOn(pair: Pair, key: string, { otherApps }: Context): Promise<RenderedBy[]> {
@@ -166,13 +186,11 @@ function sharedFindings(
   sharers: Map<string, RenderedBy>,
   existing: Set<string>,
 ): Finding[] {
-  const insists = ({ head: app }: Pair): boolean =>
-    syncOptionsIn(applicationOf(app)!).includes('FailOnSharedResource=true');
   return head.manifests.flatMap((manifest) => {
     const key = keyOf(manifest.value);
     const other = sharers.get(key)?.pair;
-    if (!other || isCrd(manifest.value) || (insists(pair) && existing.has(key))) return [];
-    const failing = [pair, other].find(insists);
+    if (!other || isCrd(manifest.value) || (insists(pair.head) && existing.has(key))) return [];
+    const failing = [pair, other].find((it) => insists(it.head));
     const outcome = failing
       ? `FailOnSharedResource=true fails the sync of ${failing.name}`
       : 'each sync takes it from the other';

@@ -25,6 +25,7 @@ const role = object('rbac.authorization.k8s.io/v1', 'ClusterRole', 'reader', { r
 const shop = (it) => replaced(it, { $NAME: 'shop' });
 const list = (...items) => ({ apiVersion: 'v1', kind: 'List', items });
 const WEB = { 'argo/web.yaml': app('web'), 'web/a.yaml': configMap('theme') };
+const inBoth = (it) => ({ 'argo/db.yaml': app('db'), 'db/common.yaml': it, 'web/common.yaml': it });
 const IN_TEAM = { ...WEB, 'argo/web.yaml': app('web', { project: 'team' }), 'argo/team.yaml': project() };
 
 /** The exit code, and then each finding and each risk. */
@@ -91,6 +92,39 @@ const CASES = {
     { ...WEB, 'argo/db.yaml': app('db'), 'db/a.yaml': configMap('db') },
     { 'db/b.yaml': configMap('theme', 'other') },
     [0, 'warning shared-object', 'adopt'],
+  ],
+  'a Namespace in common excuses no other object': [
+    { ...WEB, ...inBoth(object('v1', 'Namespace', 'shop')) },
+    { 'db/b.yaml': configMap('theme', 'other') },
+    [0, 'warning shared-object', 'adopt'],
+  ],
+  'two copies of one app are taken to be on two clusters': [
+    { ...WEB, ...inBoth(configMap('common')) },
+    { 'db/b.yaml': configMap('theme', 'other') },
+    [0],
+  ],
+  'in a declared instance they are not': [
+    {
+      ...WEB,
+      ...inBoth(configMap('common')),
+      'keelson.repo.yaml': { version: 1, instances: { a: { roots: [{ path: 'argo' }] } } },
+    },
+    { 'db/b.yaml': configMap('theme', 'other') },
+    [0, 'warning shared-object', 'adopt'],
+  ],
+  "an app that moves to another's cluster takes its object": [
+    {
+      ...WEB,
+      'argo/db.yaml': app('db', { destination: { name: 'far', namespace: 'shop' } }),
+      'db/a.yaml': configMap('theme', 'other'),
+    },
+    { 'argo/db.yaml': app('db') },
+    [0, 'warning shared-object', 'adopt'],
+  ],
+  'FailOnSharedResource fails an app that already shares an object': [
+    { ...WEB, ...inBoth(configMap('common')) },
+    { 'argo/web.yaml': app('web', { syncPolicy: { syncOptions: ['FailOnSharedResource=true'] } }) },
+    [3, 'error shared-object'],
   ],
   "FailOnSharedResource has nothing against an app's own objects": [
     { ...WEB, 'argo/web.yaml': app('web', { syncPolicy: { syncOptions: ['FailOnSharedResource=true'] } }) },
