@@ -3,7 +3,6 @@ import { posix } from 'node:path';
 import { isAppFileName } from '../app/app-file.ts';
 import { isVendored } from '../app/package-address.ts';
 import { isTestFileIn } from '../app/test-file.ts';
-import { sourcesOf } from '../argocd/sources/spec.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { isManifestFileName, readManifests } from '../kube/read.ts';
 import { asciiIn, holdsObjects, whyLost } from '../kube/resemblance.ts';
@@ -14,12 +13,9 @@ import { excluder } from '../repository/file.ts';
 import { placeAmongFolders } from '../repository/hand-applied.ts';
 import { Kustomizations } from '../repository/kustomizations.ts';
 import { misnamedIn } from '../repository/misnamed.ts';
-import { valueFilesOf } from '../repository/plans.ts';
 import type { Revision } from '../repository/revision.ts';
 import { isKustomizationName } from '../sources/kustomize/kustomization.ts';
-import { pluginValueFiles } from '../sync/plugin-values.ts';
 import { VALUES_FILE_NAME } from '../template/folder.ts';
-import { textAt } from '../util/field-path.ts';
 import { firstOf, groupBy } from '../util/group.ts';
 import { isEqual } from '../util/json.ts';
 import { memoised } from '../util/memoised.ts';
@@ -28,12 +24,14 @@ import { objectsOf } from '../workspace/rendered.ts';
 import type { Unreviewed } from './app-report.ts';
 import { labelOf, type Pair } from './pairs.ts';
 import { UnreadReasons } from './unread-reasons.ts';
+import { valuesNeighbourMatcher } from './value-files.ts';
 
 export type Deployments = Record<'base' | 'head', Deployment>;
 
 const NAMES_SHOWN = 3;
 const DOCUMENT = /\.(md|txt)$/i;
 const VALUES_FILE = /(^|[/._-])values([/._-].*)?\.(ya?ml|json)$/;
+const OVERRIDE_FILE = /(^|\/)\.argocd-source[^/]*\.ya?ml$/;
 const HIDDEN = /(^|\/)\./;
 /** A JSON patch, or a directive of a strategic merge. Any other patch looks like an object. */
 const PATCH = /^\$patch:|\bop["']?: ?["']?(add|remove|replace|move|copy)\b/m;
@@ -83,24 +81,6 @@ export async function unreadFiles(changed: readonly string[], deployments: Deplo
     const reason = whyLostManifest(file, deployments);
     return reason ? { file, reason } : [];
   });
-}
-
-/** Matches a YAML file beside a value file that an Application lists, or of its name in a neighbouring folder. */
-function valuesNeighbourMatcher({ apps, identity }: Deployment): (file: string) => boolean {
-  const listed = apps.flatMap(({ plan: { application } }) =>
-    application
-      ? sourcesOf(application.value).flatMap((it) => [
-          ...valueFilesOf(it, application.value, identity),
-          ...(identity.isHere(textAt(it, 'repoURL')) ? pluginValueFiles(it) : []),
-        ])
-      : [],
-  );
-  const places = new Set(listed.flatMap((file) => [posix.dirname(file), placeAmongFolders(file)]));
-  places.delete('.');
-  return (file) =>
-    /\.ya?ml$/.test(file) &&
-    !HIDDEN.test(file) &&
-    (places.has(posix.dirname(file)) || places.has(placeAmongFolders(file)));
 }
 
 /** The YAML and JSON files that are some apps' inputs, and that none of them shows a sign of reading. */
@@ -198,6 +178,7 @@ function couldBeDeployed(file: string, { revision, fileIndex }: Deployment): boo
   if (!files.has(file)) return true;
   if (isTestFileIn(revision.tree(), file)) return false;
   if (isKustomizationName(file) || isAppFileName(posix.basename(file)) || VALUES_FILE.test(file)) return true;
+  if (OVERRIDE_FILE.test(file)) return true;
   if (/\.(jsonnet|libsonnet)$/.test(file) || fileIndex.definitions.some((it) => it.file === file)) return true;
   const folders = [...withFolders([posix.dirname(file)])];
   // Other tools use Handlebars too.

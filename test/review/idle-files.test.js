@@ -78,6 +78,25 @@ test('an old warning returns when the part that has no effect is edited', async 
   }
 });
 
+test('a file beside value files is named, whatever lists those', async () => {
+  const helm = { valueFiles: ['/envs/prod.yaml'] };
+  const files = { ...chart('1'), ...web(), 'envs/prod.yaml': 'a: b\n' };
+  const helmCharts = [{ name: 'web', valuesFile: 'envs/prod.yaml' }];
+  for (const listing of [
+    { 'keelson.repo.yaml': { version: 1, instances: { a: { roots: [{ path: 'web', helm }] } } } },
+    { 'web/.argocd-source.yaml': { helm } },
+    { ...web({ path: '.' }), 'kustomization.yaml': { helmGlobals: { chartHome: '.' }, helmCharts } },
+  ])
+    assert.equal(await unreviewed({ ...files, ...listing }, { 'envs/eu.yaml': 'a: c\n' }), ['envs/eu.yaml']);
+  assert.equal(await unreviewed(files, { 'envs/eu.yaml': 'a: c\n' }), []);
+});
+
+test('a file of overrides that no app reads is named', async () => {
+  const files = { ...web(), 'web/kustomization.yaml': 'resources: [a.yaml]\n', 'web/a.yaml': configMap('a') };
+  for (const file of ['web/.argocd-source-shop-prod.yaml', 'base/.argocd-source.yaml'])
+    assert.equal(await unreviewed(files, { [file]: 'kustomize: {namePrefix: a}\n' }), [file]);
+});
+
 test('a new values file is a warning where a missing one is meant', async () => {
   const files = { ...chart('1'), ...web({ helm: { ignoreMissingValueFiles: true, valueFiles: ['/env/prod.yaml'] } }) };
   const { apps } = await reviewChange(files, { 'env/prod.yml': 'a: b\n' });

@@ -1,0 +1,44 @@
+// A YAML file that lies among value files was likely meant to be one.
+import { posix } from 'node:path';
+import { THIS_REPOSITORY } from '../argocd/constants.ts';
+import { folderOf, sourcesOf, withOverrides } from '../argocd/sources/spec.ts';
+import type { DeployedApp } from '../repository/deployed-app.ts';
+import type { Deployment } from '../repository/deployment.ts';
+import { placeAmongFolders } from '../repository/hand-applied.ts';
+import { Kustomizations } from '../repository/kustomizations.ts';
+import { valueFilesOf } from '../repository/plans.ts';
+import { pluginValueFiles } from '../sync/plugin-values.ts';
+import { textAt } from '../util/field-path.ts';
+
+/** Matches a YAML file beside a value file that an app lists, or of its name in a neighbouring folder. */
+export function valuesNeighbourMatcher(deployment: Deployment): (file: string) => boolean {
+  let places: Set<string> | undefined;
+  return (file) => {
+    if (!/\.ya?ml$/.test(file) || /(^|\/)\./.test(file)) return false;
+    places ??= new Set(listedIn(deployment).flatMap(placesOf));
+    return placesOf(file).some((it) => it !== '.' && places!.has(it));
+  };
+}
+
+function placesOf(file: string): string[] {
+  return [posix.dirname(file), placeAmongFolders(file)];
+}
+
+function listedIn({ apps, identity, revision }: Deployment): string[] {
+  const tree = revision.tree();
+  const kustomizations = new Kustomizations(tree);
+  const isHere = (repoURL: string): boolean => repoURL === THIS_REPOSITORY || identity.isHere(repoURL);
+  const listedBy = ({ name, plan: { application, error } }: DeployedApp): string[] =>
+    (application ? sourcesOf(application.value) : []).flatMap((source) => {
+      if (!isHere(textAt(source, 'repoURL'))) return valueFilesOf(source, application!.value, { isHere });
+      // A file of overrides may be why the app has an error.
+      const inForce = error ? source : withOverrides(source, tree, name);
+      const folders = textAt(source, 'path') && !error ? [...kustomizations.builtBy(folderOf(source))] : [];
+      return [
+        ...valueFilesOf(inForce, application!.value, { isHere }),
+        ...pluginValueFiles(inForce),
+        ...folders.flatMap((folder) => kustomizations.at(folder)?.valueFiles ?? []),
+      ];
+    });
+  return apps.flatMap(listedBy);
+}
