@@ -7,6 +7,7 @@ import type { LiveState } from '../live/state.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
 import type { Deployment } from '../repository/deployment.ts';
 import { isMeantAsApplication } from '../secrets/credentials.ts';
+import { looseEntries } from '../secrets/loose-entries.ts';
 import { Masker } from '../secrets/masker.ts';
 import { MIN_SECRET_LENGTH } from '../secrets/search.ts';
 import { readsAsName, suspectsIn } from '../secrets/suspects.ts';
@@ -66,7 +67,7 @@ export class ChildSecrets {
       sourcesIn(app)
         .flatMap(inlineValuesOf)
         .flatMap(stringsIn)
-        .some((it) => overlaps(it, quoted));
+        .some((it) => isRepeatedIn(quoted, it));
     return pairs.filter(
       (pair) => !this.#learnt.has(pair) && [pair.base, pair.head].some((app) => isShown(app) || isQuoted(app)),
     );
@@ -123,9 +124,9 @@ function isOfFile({ apiVersion, kind }: Change): boolean {
   return apiVersion === '' && kind === 'File';
 }
 
-/** Either may be YAML that holds the other. */
-function overlaps(value: string, quoted: string): boolean {
-  const hasLineIn = (text: string, other: string): boolean =>
-    text.split('\n').some((line) => line.trim().length >= MIN_SECRET_LENGTH && other.includes(line.trim()));
-  return hasLineIn(value, quoted) || hasLineIn(quoted, value);
+/** Whether a text may repeat the value, or a value in it if that is YAML. Names are in too many apps to render them all. */
+function isRepeatedIn(quoted: string, value: string): boolean {
+  return [value, ...looseEntries(value).map(([, inner]) => inner)].some(
+    (it) => it.length >= MIN_SECRET_LENGTH && !readsAsName(it) && quoted.includes(it),
+  );
 }

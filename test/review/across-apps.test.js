@@ -26,6 +26,7 @@ const shop = (it) => replaced(it, { $NAME: 'shop' });
 const list = (...items) => ({ apiVersion: 'v1', kind: 'List', items });
 const WEB = { 'argo/web.yaml': app('web'), 'web/a.yaml': configMap('theme') };
 const inBoth = (it) => ({ 'argo/db.yaml': app('db'), 'db/common.yaml': it, 'web/common.yaml': it });
+const INSISTS = { syncPolicy: { syncOptions: ['FailOnSharedResource=true'] } };
 const IN_TEAM = { ...WEB, 'argo/web.yaml': app('web', { project: 'team' }), 'argo/team.yaml': project() };
 
 /** The exit code, and then each finding and each risk. */
@@ -121,13 +122,22 @@ const CASES = {
     { 'argo/db.yaml': app('db') },
     [0, 'warning shared-object', 'adopt'],
   ],
+  'FailOnSharedResource fails such a move': [
+    {
+      ...WEB,
+      'argo/db.yaml': app('db', { ...INSISTS, destination: { name: 'far', namespace: 'shop' } }),
+      'db/a.yaml': configMap('theme'),
+    },
+    { 'argo/db.yaml': app('db', INSISTS) },
+    [3, 'error shared-object', 'adopt'],
+  ],
   'FailOnSharedResource fails an app that already shares an object': [
     { ...WEB, ...inBoth(configMap('common')) },
-    { 'argo/web.yaml': app('web', { syncPolicy: { syncOptions: ['FailOnSharedResource=true'] } }) },
+    { 'argo/web.yaml': app('web', INSISTS) },
     [3, 'error shared-object'],
   ],
   "FailOnSharedResource has nothing against an app's own objects": [
-    { ...WEB, 'argo/web.yaml': app('web', { syncPolicy: { syncOptions: ['FailOnSharedResource=true'] } }) },
+    { ...WEB, 'argo/web.yaml': app('web', INSISTS) },
     { 'web/a.yaml': configMap('theme', 'new') },
     [0],
   ],

@@ -1,4 +1,5 @@
 // Runs Argo CD's own checks on a sync, with what the repository and the cluster each know of its Application.
+import { isDeepStrictEqual } from 'node:util';
 import type { Change } from '../../diff/change.ts';
 import { SourceText } from '../../files/source-text.ts';
 import type { Finding, Skipped } from '../../findings/finding.ts';
@@ -73,8 +74,13 @@ export class RefusalCheck {
       ...namespace.flatMap((change) => this.#namespaceRefusals(change)),
       ...emptyAppRefusals(this.#rendered, pruned),
     ];
+    // What another app holds at a new destination was not in the base's way.
+    const staysPut = (it: RenderedApplication): boolean =>
+      isDeepStrictEqual(it.destination, this.#rendered.destination);
     const ofBase = async (it: RenderedApplication): Promise<Finding[]> => [
-      ...(await refusalsOf(this.#withLiveProject(it), context)),
+      ...(await refusalsOf(this.#withLiveProject(it), context)).filter(
+        ({ rule }) => rule !== 'shared-object' || staysPut(it),
+      ),
       ...(it.parts.length > 0 ? emptyAppRefusals(it, pruned) : []),
     ];
     if (findings.length === 0) return [];
