@@ -103,13 +103,22 @@ function besideItems(list: Sourced<JsonObject>): Finding[] {
   return [findingFor(list, { rule: RULE, severity: 'warning', path: [key], part: 'key', message, hint })];
 }
 
+const typedByList = new WeakSet<JsonObject>();
+
 /** The API server leaves the type out of the items of a `PodList`. */
 function withTypeOf(list: Sourced, item: Sourced): Sourced {
   if (!isObject(item.value) || item.value.kind || item.value.apiVersion) return item;
   const kind = nodeAt(list, 'kind') as Sourced<string>;
   if (kind.value === 'List') return item;
   const versioned = withNodeAt(item, ['apiVersion'], nodeAt(list, 'apiVersion')!);
-  return withNodeAt(versioned, ['kind'], sourced(kind.value.replace(/List$/, ''), kind));
+  const typed = withNodeAt(versioned, ['kind'], sourced(kind.value.replace(/List$/, ''), kind));
+  typedByList.add(typed.value as JsonObject);
+  return typed;
+}
+
+/** Whether the object was written without a type, and has its list's. */
+export function isTypedByList({ value }: Manifest): boolean {
+  return typedByList.has(value);
 }
 
 function checkTypeField(node: Sourced<JsonObject>, field: keyof typeof EXAMPLES): Finding | undefined {

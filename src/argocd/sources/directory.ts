@@ -16,7 +16,7 @@ import { unlessUnreadable } from '../../util/errors.ts';
 import { mapsAt, textAt, textsAt, valueAt } from '../../util/field-path.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { readYaml } from '../../yaml/read.ts';
-import { findingFor, itemsOf, locationOf, nodeAt } from '../../yaml/sourced.ts';
+import { findingFor, locationOf } from '../../yaml/sourced.ts';
 import { globMatcher } from '../../util/glob.ts';
 import { isLinkedFolder, notFollowed } from './links.ts';
 import { forApplication, type ApplicationContext, type ApplicationSource } from './source.ts';
@@ -39,12 +39,6 @@ const HAS_KIND: Problem = {
   message: 'Argo CD takes a file with a kind for an object, and stops syncing the app, since this is none',
   hint: "add it to the source's directory.exclude, or move it",
 };
-const UNTYPED_ITEM: Problem = {
-  rule: 'not-a-manifest',
-  path: [],
-  message: "Argo CD does not give an item its list's type, and stops syncing the app",
-  hint: 'give each item its apiVersion and kind',
-};
 
 /** The parser's own words are left out, since they may quote a secret. */
 const GARBLED_FILE = 'this file does not parse, or holds bare text, so Argo CD passes over it';
@@ -64,8 +58,7 @@ export async function directorySource(context: ApplicationContext, folder: Place
   const sizes = new Map<string, number>();
   const read = (file: SourceText, masker: Masker): Output => {
     sizes.set(file.name, Buffer.byteLength(file.text));
-    const { manifests, findings } = readAsArgocd(file, masker);
-    return { manifests, findings: [...findings, ...(manifests.length > 0 ? untypedItems(file) : [])] };
+    return readAsArgocd(file, masker);
   };
   const plain = filesSource(folder, (place) => filesIn(place).filter((it) => !isJsonnet(it)), read);
   const links: string[] = [];
@@ -203,15 +196,6 @@ function readAsArgocd(file: SourceText, masker: Masker): Output {
     message: `${it.message}, so Argo CD passes over ${posix.basename(file.name)}`,
   }));
   return { manifests: [], findings: warnings };
-}
-
-/** The first in each list such as a `PodList`. kubectl accepts these. */
-function untypedItems(file: SourceText): Finding[] {
-  if (!/\bkind["']?: *["']?\w+List\b/.test(file.text)) return [];
-  return readYaml(file, 'kubectl').documents.flatMap((list) => {
-    const item = itemsOf(nodeAt(list, 'items')).find(({ value }) => !textAt(value, 'kind'));
-    return item ? withoutExcerpt(findingFor(item, UNTYPED_ITEM)) : [];
-  });
 }
 
 function notBuilt(file: string): Finding {

@@ -1,13 +1,19 @@
 import { Facts } from '../../app/facts.ts';
+import { errorAt, withoutExcerpt, type Finding } from '../../findings/finding.ts';
 import type { Manifest } from '../../kube/object.ts';
+import type { Output } from '../../kube/output.ts';
+import { isTypedByList } from '../../kube/read.ts';
 import { warnOfCiphertext } from '../../kube/sops.ts';
 import type { Checkout } from '../../sources/resolvers/git.ts';
 import type { RemoteCharts } from '../../sources/resolvers/helm-repository.ts';
 import type { Source } from '../../sources/source.ts';
 import { Unsupported } from '../../util/errors.ts';
+import { textAt } from '../../util/field-path.ts';
 import type { JsonObject } from '../../util/json.ts';
 import { withNamespace, type RenderedApp } from '../../workspace/rendered.ts';
 import type { Run } from '../../workspace/run.ts';
+import { locationOf } from '../../yaml/sourced.ts';
+import { THIS_REPOSITORY } from '../constants.ts';
 import { destinationOf } from './spec.ts';
 
 /** One source of an Application. Its objects come with what is known of their cluster. */
@@ -56,7 +62,17 @@ export function forApplication(application: Manifest, source: Source): Applicati
       });
       const refusal = output.findings.find(({ rule }) => UNSUPPORTED.has(rule));
       if (refusal) throw new Unsupported(`${refusal.file}:${refusal.line}: ${refusal.message}`);
-      return withNamespace({ ...output, ...warnOfCiphertext(output), facts, crds: await run.crds() });
+      const read = { ...output, findings: [...output.findings, ...untypedItem(output, application)] };
+      return withNamespace({ ...read, ...warnOfCiphertext(read), facts, crds: await run.crds() });
     },
   };
+}
+
+/** kubectl, which applies a root, accepts such an item. */
+function untypedItem({ manifests }: Output, application: Manifest): Finding[] {
+  const item = manifests.find(isTypedByList);
+  if (!item || textAt(application.value, 'spec', 'source', 'repoURL') === THIS_REPOSITORY) return [];
+  const message = "Argo CD does not give an item its list's type, and stops syncing the app";
+  const hint = 'give each item its apiVersion and kind';
+  return [errorAt(withoutExcerpt(locationOf(item)), 'not-a-manifest', message, hint)];
 }

@@ -29,6 +29,8 @@ const appFile = (values) => ({
   components: { page: { template: './page', values } },
 });
 
+const UNTYPED = { apiVersion: 'v1', kind: 'ConfigMapList', items: [{ metadata: { name: 'a' } }] };
+
 export default [
   under(
     {
@@ -153,9 +155,20 @@ export default [
     expect: { result: 'Failed', status: 'Unknown' },
   },
   {
+    name: "a chart's list without types stops the whole app",
+    a: {
+      'argocd/app.yaml': application(),
+      'app/Chart.yaml': { apiVersion: 'v2', name: 'web', version: '1.0.0' },
+      'app/templates/theme.yaml': configMap('theme'),
+    },
+    b: { 'app/templates/list.yaml': UNTYPED },
+    ask: ['review --cluster', 'review --offline'],
+    expect: { result: 'Failed', status: 'Unknown' },
+  },
+  {
     name: "a list's item without a kind stops the whole app",
     a: { 'argocd/app.yaml': application(), 'app/theme.yaml': configMap('theme') },
-    b: { 'app/list.yaml': { apiVersion: 'v1', kind: 'ConfigMapList', items: [{ metadata: { name: 'a' } }] } },
+    b: { 'app/list.yaml': UNTYPED },
     ask: ['review --cluster', 'review --offline'],
     expect: { result: 'Failed', status: 'Unknown' },
   },
