@@ -13,7 +13,7 @@ import { Dependencies } from '../workspace/dependencies.ts';
 import { writeJson } from '../yaml/json-text.ts';
 import { sourced, type Sourced } from '../yaml/sourced.ts';
 import { APPS_CHART } from './apps-chart.ts';
-import { applicationNamer, isDefinition } from './definitions.ts';
+import { applicationNamer, hasDefinitionInValues, isDefinition } from './definitions.ts';
 import {
   asRenderError,
   causeOf,
@@ -28,6 +28,7 @@ import { planOf, rootApplication, valueFilesOf, type PlanContext } from './plans
 import type { Renders } from './renders.ts';
 import type { Revision } from './revision.ts';
 import { buildSettings } from './settings.ts';
+import { leavesRoot } from './takeover.ts';
 import { templateInputs } from './template-inputs.ts';
 import type { Identity } from './this-repository.ts';
 
@@ -70,6 +71,7 @@ export class AppTree {
   readonly skipped: Skipped[] = [];
   /** Records what generators read. */
   readonly inputs: FileTree;
+  readonly clusterLists = new Set<string>();
   readonly #apps = new Map<Plan, DeployedApp>();
   readonly #context: TreeContext;
   readonly #planContext: PlanContext;
@@ -126,7 +128,10 @@ export class AppTree {
     const parents = await Promise.all(unseen.map((app) => this.#withRender(app)));
     for (const app of parents) this.#apps.set(app.plan, app);
     const families = await Promise.all(parents.map((parent) => this.#childrenOf(parent)));
-    await this.add(families.flatMap((children, at) => this.#afterSelfUpdate(parents[at]!, children)));
+    const next: DeployedApp[] = [];
+    for (const [at, children] of families.entries())
+      next.push(...(await this.#afterSelfUpdate(parents[at]!, children)));
+    await this.add(next);
   }
 
   /** Whether an Application has this folder as its source, with at least these value files. */
@@ -141,14 +146,17 @@ export class AppTree {
     });
   }
 
-  #isTakenOver({ path, plan }: DeployedApp, among: DeployedApp[]): boolean {
-    const { value } = plan.application!;
-    return this.hasAppAt(path, valueFilesOf(sourcesOf(value)[0]!, value, this.#planContext), among);
+  #isTakenOver(root: DeployedApp, among: DeployedApp[]): boolean {
+    const { value } = root.plan.application!;
+    const valueFiles = valueFilesOf(sourcesOf(value)[0]!, value, this.#planContext);
+    return among.some((app) => this.hasAppAt(root.path, valueFiles, [app]) && !leavesRoot(app, root));
   }
 
   /** A parent may render a new version of its own Application. From then on, Argo CD syncs only that one. */
-  #afterSelfUpdate(parent: DeployedApp, children: DeployedApp[]): DeployedApp[] {
-    const successor = children.find((child) =>
+  async #afterSelfUpdate(parent: DeployedApp, children: DeployedApp[]): Promise<DeployedApp[]> {
+    const alike = children.filter((child) => !parent.isRoot || this.hasAppAt(parent.path, [], [child]));
+    const candidates = parent.isRoot ? await Promise.all(alike.map((child) => this.#withRender(child))) : alike;
+    const successor = candidates.find((child) =>
       parent.isRoot
         ? child.lineage.at(-1) === parent.name && this.#isTakenOver(parent, [child])
         : child.name === parent.name && child.path === parent.path && child.plan !== parent.plan,
@@ -163,7 +171,9 @@ export class AppTree {
     const { definingPlaces, renders, revision } = this.#context;
     const sources = plan.application ? sourcesOf(plan.application.value) : [];
     const mayHaveChildren =
-      isRoot || plan.dependencies?.meets(definingPlaces) || sources.some(({ chart }) => chart === APPS_CHART);
+      isRoot ||
+      plan.dependencies?.meets(definingPlaces) ||
+      sources.some((it) => it.chart === APPS_CHART || hasDefinitionInValues(it));
     if (placeholderFor || !mayHaveChildren || lineage.length > MAX_NESTING) return app;
     return { ...app, rendered: await renders.of(plan, revision) };
   }

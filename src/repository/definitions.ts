@@ -13,7 +13,7 @@ import { ARGOCD_NAMESPACES, isApplication } from '../sync/application.ts';
 import { unpack } from '../sources/helm/archive.ts';
 import { FileError, unlessUnreadable, Unsupported } from '../util/errors.ts';
 import { textAt, valueAt } from '../util/field-path.ts';
-import { mapValues } from '../util/json.ts';
+import { mapValues, stringsIn, type JsonObject } from '../util/json.ts';
 import { nearest } from '../util/suggest.ts';
 import { Dependencies } from '../workspace/dependencies.ts';
 import { ManifestDetector, type Classification } from '../workspace/manifest-detector.ts';
@@ -219,4 +219,10 @@ export function applicationNamer(written: readonly KubeObject[]): (application: 
     const [namespace, name] = [metadata.namespace, textAt(metadata, 'name') || textAt(metadata, 'generateName')];
     return isUsual && namespace && !ARGOCD_NAMESPACES.includes(namespace) ? `${namespace}_${name}` : name;
   };
+}
+
+/** Whether a source hands its chart an Application or a set, as `extraObjects` does. No file of its own then shows that. */
+export function hasDefinitionInValues(source: JsonObject): boolean {
+  const texts = ['values', 'valuesObject'].flatMap((key) => stringsIn(valueAt(source, ['helm', key])));
+  return texts.some((it) => it.includes(API_VERSION)) && texts.some((it) => /\bApplication(Set)?\b/.test(it));
 }

@@ -41,6 +41,8 @@ export interface Deployment {
   readonly definitions: ReadonlyMap<string | undefined, readonly KubeObject[]>;
   /** The files that decide which apps there are, although no app reads them: a generator's, or a list of clusters. */
   readonly inputs: ReadonlySet<string>;
+  /** The lists of clusters among them. */
+  readonly clusterLists: ReadonlySet<string>;
   /** What may have kept apps from being found, although Argo CD would not complain of it. */
   readonly skipped: readonly Skipped[];
 }
@@ -117,6 +119,7 @@ export class Discovery {
         !identity.namesThisBranch(revision) && isCheckedOut(revision, { ...identity, ...this.#shared.sources }),
       definitions: new Map([...this.#trees].map(([name, { definitions }]) => [name, definitions])),
       inputs: new Set([...this.#trees.values()].flatMap(({ inputs }) => [...inputs.reads])),
+      clusterLists: new Set([...this.#trees.values()].flatMap(({ clusterLists }) => [...clusterLists])),
       skipped: [
         ...distinct([...this.#trees.values()].flatMap(({ skipped }) => skipped)),
         ...namesakesIn(apps),
@@ -186,7 +189,10 @@ export class Discovery {
     const facts = { kubeVersion, apiVersions, clusters, context: declared.context };
     const tree = new AppTree({ ...this.#instance(name), ...facts, isDeclared: true }, context);
     tree.skipped.push(...skipped);
-    for (const file of files.reads) tree.inputs.reads.add(file);
+    for (const file of files.reads) {
+      tree.inputs.reads.add(file);
+      tree.clusterLists.add(file);
+    }
     await tree.addRoots(roots.map((source) => ({ source, definedIn: context.fileOf(source) ?? source.source.name })));
     return tree;
   }

@@ -16,6 +16,9 @@ import { namedPaths } from './named-paths.ts';
 import { outsideInputs } from './outside-inputs.ts';
 import type { Revision } from './revision.ts';
 
+/** Of a root that states none. */
+export const ROOT_NAMESPACE = 'argocd';
+
 /** All that the Applications of one instance share. */
 export type PlanContext = Omit<ApplicationContext, 'application' | 'name' | 'source' | 'tree'>;
 
@@ -122,7 +125,7 @@ export function rootApplication(root: Sourced<JsonObject>, revision: Revision): 
   const path = folderOf(root.value);
   const isFile = !root.value.repoURL && revision.storage.files.get(path)?.kind === 'file';
   const include = posix.basename(path).replace(/[*?[{\\]/g, '\\$&');
-  const { namespace = 'argocd', ...written } = root.value;
+  const { namespace = ROOT_NAMESPACE, ...written } = root.value;
   const source = isFile ? { path: posix.dirname(path), directory: { include } } : written;
   const spec = {
     source: { repoURL: THIS_REPOSITORY, ...source },

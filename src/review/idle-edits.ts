@@ -3,7 +3,6 @@ import { changeOf, withNote, type Change } from '../diff/change.ts';
 import { compareFields } from '../diff/compare.ts';
 import { masked } from '../diff/masked.ts';
 import { groupKindOf, type KubeObject } from '../kube/object.ts';
-import type { DeployedApp } from '../repository/deployed-app.ts';
 import type { Schema } from '../schema/schema.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { runsInSync } from '../sync/hooks.ts';
@@ -48,14 +47,10 @@ export function idleInputs(changed: readonly string[], { base, head }: Deploymen
   const files = changed.filter((file) => head.inputs.has(file) || base.inputs.has(file));
   if (files.length === 0) return [];
   const edited = pairs.filter((pair) => isGenerated(latest(pair)) && !isSame(pair));
-  const originsOf = (apps: readonly (DeployedApp | undefined)[]): Set<string> =>
-    new Set(apps.flatMap((app) => app?.generatedFrom ?? []));
-  const [known, effective] = [
-    originsOf([...base.apps, ...head.apps]),
-    originsOf(edited.flatMap((it) => [it.base, it.head])),
-  ];
+  const effective = new Set(edited.flatMap((it) => [it.base, it.head]).flatMap((app) => app?.generatedFrom ?? []));
+  const listsClusters = (file: string): boolean => head.clusterLists.has(file) || base.clusterLists.has(file);
   return files
-    .filter((file) => (known.has(file) ? !effective.has(file) : edited.length === 0))
+    .filter((file) => !effective.has(file) && !(listsClusters(file) && edited.length > 0))
     .filter((file) => !pairs.some((pair) => isReadBy(pair, file)));
 }
 

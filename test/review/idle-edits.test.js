@@ -307,6 +307,17 @@ test("one generator's file does not excuse another", async () => {
   }
 });
 
+test('a new file that the selector drops is named beside an edit that counts', async () => {
+  const git = { repoURL: URL, revision: 'HEAD', files: [{ path: 'envs/*.yaml' }] };
+  const files = {
+    ...WEB,
+    ...set({ git, selector: { matchLabels: { live: 'sure' } } }),
+    'envs/a.yaml': 'env: a\nlive: sure',
+  };
+  const { idleFiles } = await reviewChange(files, { 'envs/a.yaml': 'env: b\nlive: sure', 'envs/b.yaml': 'life: sure' });
+  assert.equal(idleFiles, ['envs/b.yaml']);
+});
+
 test('a move to a revision that is only taken for the branch under review is skipped', async () => {
   const at = (targetRevision) => ({ 'web.json': application('web', { path: 'web', targetRevision }) });
   const reasonsFor = async (from, to) => reasonsOf(await reviewChange({ ...WEB, ...at(from) }, at(to)));
