@@ -25,6 +25,8 @@ const INLINE_VALUES = [
   ['plugin'],
 ];
 
+const AMOUNT_OR_VERSION = /^(\d{1,5}[a-z]{0,2}|v?\d{1,4}(\.\d{1,4})+)$/i;
+
 export class ChildSecrets {
   readonly #masker = new Masker({ isForValues: true });
   readonly #learnt = new Set<Pair>();
@@ -124,9 +126,9 @@ function isOfFile({ apiVersion, kind }: Change): boolean {
   return apiVersion === '' && kind === 'File';
 }
 
-/** Whether a text may repeat the value, or a value in it if that is YAML. Names are in too many apps to render them all. */
+/** Whether a text may repeat the value, or a value in it if that is YAML. Names, amounts and versions are in too many apps to render them all. */
 function isRepeatedIn(quoted: string, value: string): boolean {
   return [value, ...looseEntries(value).map(([, inner]) => inner)].some(
-    (it) => it.length >= MIN_SECRET_LENGTH && !readsAsName(it) && quoted.includes(it),
+    (it) => it.length >= MIN_SECRET_LENGTH && !readsAsName(it) && !AMOUNT_OR_VERSION.test(it) && quoted.includes(it),
   );
 }

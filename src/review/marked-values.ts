@@ -21,7 +21,7 @@ export function markedValuesIn(root: Json, revisions: Record<'base' | 'head', Re
     if (Array.isArray(value)) return value.flatMap(visit);
     if (isObject(value))
       return Object.entries(value).flatMap(([key, child]) =>
-        isMarked(key) || (isValueKey(key) && isMarked(textAt(value, 'name'))) ? [child] : visit(child),
+        isMarked((isValueKey(key) && textAt(value, 'name')) || key) ? [child] : visit(child),
       );
     if (typeof value !== 'string' || ![...names].some((name) => value.includes(name))) return [];
     return [

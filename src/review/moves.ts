@@ -156,17 +156,17 @@ async function sharersOf(
   for (const [key, object] of objects) {
     for (const holder of await otherApps.holdersOf(pair, object)) {
       const theirs = await otherApps.objectsOf(holder.pair, 'head');
-      const mayBeElsewhere = !pair.head!.instance.isDeclared && isCopy(before, theirs!);
+      const mayBeElsewhere = !pair.head!.instance.isDeclared && isCopy(before, theirs!, without(objects, before));
       if (!holder.pair.head!.guess && !mayBeElsewhere) sharers.set(key, holder);
     }
   }
   return sharers;
 }
 
-/** An app that already has most of its objects in common with another is likely the same app, for another Argo CD. */
-function isCopy(ours: Objects, theirs: Objects): boolean {
-  const keys = [...ours].filter(([, it]) => groupKindOf(it) !== 'Namespace').map(([key]) => key);
-  return keys.filter((key) => theirs.has(key)).length > keys.length / 2;
+/** Two apps that already have most of their objects in common are likely one app, for two Argo CDs. */
+function isCopy(before: Objects, theirs: Objects, gained: Objects): boolean {
+  const common = [...before.keys()].filter((key) => theirs.has(key));
+  return common.length > Math.max(before.size, without(theirs, gained).size) / 2;
 }
 
 function insists(app: DeployedApp | undefined): boolean {

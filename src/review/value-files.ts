@@ -1,7 +1,7 @@
 // A YAML file that lies among value files was likely meant to be one.
 import { posix } from 'node:path';
 import { THIS_REPOSITORY } from '../argocd/constants.ts';
-import { folderOf, sourcesOf, withOverrides } from '../argocd/sources/spec.ts';
+import { folderOf, overrideFiles, sourcesOf, withOverrides } from '../argocd/sources/spec.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
 import type { Deployment } from '../repository/deployment.ts';
 import { placeAmongFolders } from '../repository/hand-applied.ts';
@@ -28,12 +28,13 @@ function listedIn({ apps, identity, revision }: Deployment): string[] {
   const tree = revision.tree();
   const kustomizations = new Kustomizations(tree);
   const isHere = (repoURL: string): boolean => repoURL === THIS_REPOSITORY || identity.isHere(repoURL);
-  const listedBy = ({ name, plan: { application, error } }: DeployedApp): string[] =>
+  const listedBy = ({ name, plan: { application, dependencies, error } }: DeployedApp): string[] =>
     (application ? sourcesOf(application.value) : []).flatMap((source) => {
       if (!isHere(textAt(source, 'repoURL'))) return valueFilesOf(source, application!.value, { isHere });
-      // A file of overrides may be why the app has an error.
-      const inForce = error ? source : withOverrides(source, tree, name);
-      const folders = textAt(source, 'path') && !error ? [...kustomizations.builtBy(folderOf(source))] : [];
+      // The checkout's files may be broken, or belong to another revision than the app's.
+      const isRead = (file: string): boolean => !error && dependencies!.paths.has(file);
+      const inForce = overrideFiles(source, tree, name).every(isRead) ? withOverrides(source, tree, name) : source;
+      const folders = textAt(source, 'path') ? [...kustomizations.builtBy(folderOf(source))] : [];
       return [
         ...valueFilesOf(inForce, application!.value, { isHere }),
         ...pluginValueFiles(inForce),

@@ -17,7 +17,7 @@ export const AUTHORIZATION_KEY = /authorization$/i;
 /** A template, a variable, a reference to one of Argo CD's Secrets, or a placeholder for a plugin. */
 export const NOT_A_LITERAL = /^(\$[({].*[)}]|\$[A-Z_][A-Z\d_]*|\$[\w-]+[.:][\w.:-]+|<.*>)$|\{\{[^{}]*\}\}|^\{\{/;
 /** A variable with a literal to fall back to, as Spring and the shell write it. */
-export const WITH_FALLBACK = /^\$\{[A-Z_][A-Z\d_]*:-?([^${}]{8,1024})\}$/;
+export const WITH_FALLBACK = /^\$\{(?:[A-Z_][A-Z\d_]*|[\w-]+\.[\w.-]+):-?([^${}]{8,1024})\}$/;
 
 /** In camel case, a capital tells `standbyPass` from `bypass`. Characters of no width do not count. */
 export function isCredentialName(name: string): boolean {

@@ -63,7 +63,7 @@ function driverPasswordsIn(text: string): TextSpan[] {
     .flatMap((login) => [...text.matchAll(login)])
     .filter(([, , password = '']) => !REFERENCE.test(password));
   const keywords = [...text.matchAll(KEYWORD_PASSWORD), ...text.matchAll(REDIS_OPTION)].filter(
-    ([, , password = '']) => !CODE.test(password),
+    ([, , password = '']) => !CODE.test(password) || WITH_FALLBACK.test(password),
   );
   return [...logins, ...keywords].map(spanOfValue);
 }

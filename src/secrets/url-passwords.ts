@@ -37,7 +37,7 @@ export function urlPasswordsIn(text: string): TextSpan[] {
 
 /** Argo CD writes the address of an OCI registry without a scheme. */
 export function repositoryPasswordIn(repoURL: string): TextSpan | undefined {
-  const scheme = repoURL.includes(':/') || /^[^:]*@/.test(repoURL) ? '' : 'oci://';
+  const scheme = repoURL.includes(':/') ? '' : 'oci://';
   const [span] = urlPasswordsIn(scheme + repoURL);
   return span && [span[0] - scheme.length, span[1] - scheme.length];
 }

@@ -95,13 +95,18 @@ const CASES = {
     [0, 'warning shared-object', 'adopt'],
   ],
   'a Namespace in common excuses no other object': [
-    { ...WEB, ...inBoth(object('v1', 'Namespace', 'shop')) },
+    { ...WEB, ...inBoth(object('v1', 'Namespace', 'shop')), 'db/a.yaml': configMap('db') },
     { 'db/b.yaml': configMap('theme', 'other') },
     [0, 'warning shared-object', 'adopt'],
   ],
   'two copies of one app are taken to be on two clusters': [
     { ...WEB, ...inBoth(configMap('common')) },
     { 'db/b.yaml': configMap('theme', 'other') },
+    [0],
+  ],
+  'so are two that hold only Namespaces': [
+    { ...WEB, 'argo/db.yaml': app('db', {}, 'web'), 'web/a.yaml': object('v1', 'Namespace', 'a') },
+    { 'web/b.yaml': object('v1', 'Namespace', 'b') },
     [0],
   ],
   'in a declared instance they are not': [

@@ -56,7 +56,7 @@ test('a manifest that is named as a partial is a warning, unless a template incl
     return apps.flatMap(({ findings }) => findings.map(({ message }) => message));
   };
   assert.equal(await messagesFor('1'), ['helm does not render a template whose name starts with an underscore']);
-  assert.equal(await messagesFor('"_b.yaml"'), []);
+  for (const name of ['"_b.yaml"', 'printf "templates/_%s.yaml" "b"']) assert.equal(await messagesFor(name), []);
 });
 
 test('an old warning returns when the part that has no effect is edited', async () => {
@@ -89,6 +89,15 @@ test('a file beside value files is named, whatever lists those', async () => {
   ])
     assert.equal(await unreviewed({ ...files, ...listing }, { 'envs/eu.yaml': 'a: c\n' }), ['envs/eu.yaml']);
   assert.equal(await unreviewed(files, { 'envs/eu.yaml': 'a: c\n' }), []);
+});
+
+test("a pinned app's broken overrides in the checkout fail no review", async () => {
+  const files = {
+    ...web({ targetRevision: 'v1.0.0' }),
+    'web/a.yaml': configMap('a'),
+    'web/.argocd-source.yaml': 'a: [',
+  };
+  assert.is((await reviewChange(files, { 'ci/lint.yaml': 'a: b\n' }, '--offline')).code, 0);
 });
 
 test('a file of overrides that no app reads is named', async () => {

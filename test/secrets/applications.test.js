@@ -800,7 +800,10 @@ test('the values file of a skipped app shows no writeOnly value', async () => {
 test("a login in a registry's address is hidden, though it has no scheme", async () => {
   const files = (password) => ({
     ...ROOT,
-    'apps/web.json': application('web', { ...REMOTE, repoURL: `bot:${password}@registry.example.com/charts` }),
+    'apps/web.json': application('web', {
+      ...REMOTE,
+      repoURL: `bot@example.com:${password}@registry.example.com/charts`,
+    }),
   });
   await expectHiddenInParent(files);
   const { stdout } = await keelson(['apps', 'list', '--offline'], { cwd: branchOf(files(MARK)).path });

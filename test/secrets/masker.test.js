@@ -231,6 +231,7 @@ test('hides the literal that a variable falls back to', () => {
     spec: { token: '${TOKEN:-Tuna-fish2}' },
   });
   assert.is(masker.text('${TOKEN:-Tuna-fish2}'), '${TOKEN:-(hidden)}');
+  assert.is(masker.text('host=db password=${db.password:sword-fish1}'), 'host=db password=(hidden)');
   for (const text of ['db://h/?password=${PASSWORD:${OTHER_PASSWORD}}', 'db://h/?password=${vault:secret/data/db}'])
     assert.is(masker.text(text), text);
 });

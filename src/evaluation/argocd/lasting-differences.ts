@@ -77,9 +77,12 @@ function exportedMetadata({ object, comparison, isServerSideApply }: Applied): D
 
 /** Admission adds two for a node that is not ready, and the list is compared whole. */
 function addedTolerations(object: KubeObject): Difference[] {
-  const keys = groupKindOf(object) === 'Pod' ? mapsAt(object, 'spec', 'tolerations').map(({ key }) => key) : [];
-  const isCovered = (taint: string): boolean => keys.some((key) => !key || key === `node.kubernetes.io/${taint}`);
-  if (keys.length === 0 || ['not-ready', 'unreachable'].every(isCovered)) return [];
+  const own = groupKindOf(object) === 'Pod' ? mapsAt(object, 'spec', 'tolerations') : [];
+  const isCovered = (taint: string): boolean =>
+    own.some(
+      ({ key, effect }) => (!key || key === `node.kubernetes.io/${taint}`) && (!effect || effect === 'NoExecute'),
+    );
+  if (own.length === 0 || ['not-ready', 'unreachable'].every(isCovered)) return [];
   const fix = 'also tolerate node.kubernetes.io/not-ready and node.kubernetes.io/unreachable';
   return [{ path: ['spec', 'tolerations'], cause: 'the server adds tolerations to this list', fix }];
 }

@@ -7,6 +7,7 @@ import { unlessUnreadable } from '../../util/errors.ts';
 import { chartsIn, templatesOf, textOf, type Chart } from './chart.ts';
 
 const TEMPLATES = 'templates';
+const COMPUTES_PARTIAL = /\/_[\w-]*[%"]/;
 
 /** By each name in a chart's folder that is nearly one which it lacks, the name that is meant. */
 export function nearMisses(folder: Place): Map<string, string> {
@@ -41,8 +42,9 @@ export function misnamedInChart(top: Chart): PassedOver[] {
 
 /** helm prints no template whose name starts with an underscore. Another template may include it by that name. */
 function manifestsAmongPartials(chart: Chart, top: Chart): PassedOver[] {
+  const mayName = (text: string, name: string): boolean => text.includes(name) || COMPUTES_PARTIAL.test(text);
   const isIncluded = (name: string): boolean =>
-    chartsIn(top).some((it) => templatesOf(it).some((file) => textOf(it, file).includes(name)));
+    chartsIn(top).some((it) => templatesOf(it).some((file) => mayName(textOf(it, file), name)));
   return templatesOf(chart)
     .filter((file) => /(^|\/)_[^/]*\.ya?ml$/.test(file))
     .filter((file) => /^kind:/m.test(textOf(chart, file)) && !/\bdefine\s+["`]/.test(textOf(chart, file)))

@@ -154,8 +154,10 @@ export default [
       object('v1', 'ServiceAccount', 'runner'),
       pod('some', [{ key: 'spot', operator: 'Exists' }]),
       pod('all', [{ operator: 'Exists' }]),
+      pod('other-effect', [{ operator: 'Exists', effect: 'NoSchedule' }]),
       pod('none'),
     ],
+    'other-effect',
     'some',
   ),
   adding(
