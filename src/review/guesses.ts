@@ -4,12 +4,15 @@ import { withNote, type Change } from '../diff/change.ts';
 import { isError, type Finding } from '../findings/finding.ts';
 import type { Deployment } from '../repository/deployment.ts';
 import { REPOSITORY_FILE } from '../repository/file-schema.ts';
+import { gitSourcesOf } from '../repository/this-repository.ts';
 import { unreadable } from '../repository/unreadable.ts';
+import { textAt } from '../util/field-path.ts';
 import { firstOf, groupBy } from '../util/group.ts';
 import type { RenderedApp } from '../workspace/rendered.ts';
 import type { AppReport } from './app-report.ts';
 import { reads } from './unreviewed.ts';
 
+const USUAL_BRANCH = /^(refs\/heads\/)?(main|master)$/;
 const ITEMS_SHOWN = 4;
 
 /** The report of an app that rests on a guess: all that would fail the review is a warning or a note. */
@@ -54,6 +57,7 @@ export function assumptionsOf({
   fileIndex,
   revision,
   apps,
+  isAssumed,
 }: Deployment): string[] {
   // An app that reads such a file fails by itself.
   const isLoose = (file: string): boolean => !apps.some((app) => reads(app, file));
@@ -66,6 +70,10 @@ export function assumptionsOf({
   );
   const applied = [...pathsOf('kustomization'), ...pathsOf('jsonnet'), ...pathsOf('file')];
   const clusters = [...new Set([...assumedClusters.values()].flat())];
+  const branches = gitSourcesOf(apps.flatMap(({ plan }) => plan.application?.value ?? []))
+    .filter((it) => identity.isHere(textAt(it, 'repoURL')))
+    .map((it) => textAt(it, 'targetRevision'));
+  const unusual = [...new Set(branches)].filter((it) => !USUAL_BRANCH.test(it) && isAssumed(it));
   return [
     roots.length > 0 &&
       `no ${REPOSITORY_FILE} declares the roots, so they are inferred; keelson init --repo writes one`,
@@ -77,6 +85,7 @@ export function assumptionsOf({
     samples.length > 0 && `not deployed: ${someOf(samples)}`,
     clusters.length > 0 && `no clusters are listed, so ApplicationSets run over ${someOf(clusters)}`,
     lost.length > 0 && `no AppProject or setting of Argo CD counts where ${someOf([...new Set(lost)])}`,
+    unusual.length > 0 && `the checkout stands for the targetRevision ${someOf(unusual)}`,
     identity.assumedURL !== undefined && `${withoutLogin(identity.assumedURL)} is this repository`,
   ].filter((it) => it !== false);
 }

@@ -325,6 +325,7 @@ test('a move to a revision that is only taken for the branch under review is ski
   assert.is(await reasonsFor('HEAD', 'main'), '');
   const edit = await reviewChange({ ...WEB, ...at('release-2') }, { 'web/a.yaml': configMap('a', 'new') });
   assert.equal(edit.skipped, []);
+  assert.ok(edit.assumptions.includes('the checkout stands for the targetRevision release-2'));
 });
 
 test('a set whose apps are not known is skipped if its files change, and is otherwise an assumption', async () => {
