@@ -9,11 +9,10 @@ const INLINE_ENTRY = new RegExp(
   String.raw`${CREDENTIAL}["']?: ?(?:"((?:[^"\\\n]|\\.){1,1024})"|'([^'\n]{1,1024})'|([^\s,{}[\]]{1,1024})(?= ?[,}]))`,
   'gi',
 );
+/** A flag and the space after it, also where a backslash continues the line. */
+const FLAG = String.raw`(?:--|(?<![^\s"'])-)[\w.-]{0,80}?${CREDENTIAL} (?:\\\r?\n ?)?`;
 /** An assignment amid other text: in a command, a connection string or folded YAML. Shorter values are mostly prose. */
-const ASSIGNMENT = new RegExp(
-  String.raw`(?:${CREDENTIAL}(?:: |=)|--[\w-]{0,80}?${CREDENTIAL} (?!-))["']?([^\s"';]{8,1024})`,
-  'gi',
-);
+const ASSIGNMENT = new RegExp(String.raw`(?:${CREDENTIAL}(?:: |=)|${FLAG}(?!-))["']?([^\s"';]{8,1024})`, 'gi');
 /** A flag is no prose, so a short value counts there, unless it is a word. */
 const FLAG_ASSIGNMENT = new RegExp(
   String.raw`(?<!\S)-[\w.-]{0,80}?${CREDENTIAL}=(?![$/]|[a-z,}\]-]*(?![^\s"']))([^\s"']{4,1024})`,
@@ -21,7 +20,7 @@ const FLAG_ASSIGNMENT = new RegExp(
 );
 /** A quoted value amid other text, which may hold spaces: in HCL or PHP, in a command, or as an XML attribute. */
 const QUOTED_ASSIGNMENT = new RegExp(
-  String.raw`(?:${CREDENTIAL}(?:(?:["']\]?)? ?=>? ?|(?<=\( ?["'][\w.-]{1,80})["'], ?|["'] value=)|--[\w-]{0,80}?${CREDENTIAL} )(?:"([^"\n]{8,1024})"|'([^'\n]{8,1024})')`,
+  String.raw`(?:${CREDENTIAL}(?:(?:["']\]?)? ?=>? ?|(?<=\( ?["'][\w.-]{1,80})["'], ?|["'] value=)|${FLAG})(?:"([^"\n]{8,1024})"|'([^'\n]{8,1024})')`,
   'gi',
 );
 /** SQL gives a password without a sign. A space shows a quote that closes, and a variable or a label's name is no password. */
@@ -34,9 +33,10 @@ const TRIPLE_QUOTED = new RegExp(
   String.raw`${CREDENTIAL}["']? ?= ?(?:"""([^]{1,8192}?)"""|'''([^]{1,8192}?)''')`,
   'gi',
 );
-/** An XML element, or a line of a name and a value with only space between. */
-const UNMARKED_ENTRY = new RegExp(
-  String.raw`${CREDENTIAL}(?:</name>\s{0,80}<value)?>([^<\n]{1,1024})</|^[ \t]{0,200}[\w.-]{0,80}?${CREDENTIAL}[ \t]{1,80}(\S{8,1024})$`,
+const XML_ELEMENT = new RegExp(String.raw`${CREDENTIAL}(?:</name>\s{0,80}<value)?>([^<\n]{1,1024})</`, 'gi');
+/** A line that ends in a name and a value with only space between. After other words, only a digit tells it from prose. */
+const DIRECTIVE = new RegExp(
+  String.raw`(?:^ ?[\w.-]{0,80}?${CREDENTIAL} |${CREDENTIAL} (?=[^\s\d]{0,80}\d))(?:"([^"\n]{8,1024})"|(\S{8,1024}?));?(?: #.*)?$`,
   'gim',
 );
 /** The name alone says little: `authorization` also holds modes such as `RBAC`. */
@@ -77,7 +77,7 @@ function assignedIn(text: string): string[] {
   const whole = [...text.matchAll(ENTRY)].flatMap(([, key = '', double, single, plain]) =>
     credentialsOfEntry(key, double ?? single ?? plain!.split(' #')[0]!),
   );
-  const amid = [ASSIGNMENT, FLAG_ASSIGNMENT, QUOTED_ASSIGNMENT, SQL_PASSWORD, TRIPLE_QUOTED, UNMARKED_ENTRY]
+  const amid = [ASSIGNMENT, FLAG_ASSIGNMENT, QUOTED_ASSIGNMENT, SQL_PASSWORD, TRIPLE_QUOTED, XML_ELEMENT, DIRECTIVE]
     .flatMap((pattern) => [...text.matchAll(pattern)])
     .map(([, first, second]) => first ?? second!)
     .filter((it) => !NOT_A_LITERAL.test(it))

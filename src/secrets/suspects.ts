@@ -12,10 +12,10 @@ const SECRET_WORD =
 const PUBLIC_KEY = /^existing|secrets?-?(name|ref|path)$|^(image|tag|version|resources|replicas|replicaCount)$/i;
 const NAME_IN_TEXT = String.raw`((secret|passw|passphrase|token|credential|key)\w{0,80}|(secret|passw|token|credential)[\w.-]{1,80}|pass|pwd|dsn|salt|webhook.?url)`;
 const AFTER_KEY = String.raw`["']?\s*[:=]`;
-const BEFORE_VALUE = String.raw`["']?,?\s+["']?value["']?[:=]|</name>\s*<value>`;
+const BEFORE_VALUE = String.raw`["']?(,|,?\s+(#[^\n]{0,200}\n\s*){0,20})["']?value["']?[:=]|</name>\s*<value>`;
 const XML_CONTENT = '>[^<]{1,1024}</';
 const LAST_WORD = String.raw`[ \t]+\S{1,1024}$`;
-const FLAG = String.raw`--[\w-]{0,80}?${NAME_IN_TEXT}[ \t]+[^\s-]`;
+const FLAG = String.raw`(--|(?<![^\s"'])-)[\w.-]{0,80}?${NAME_IN_TEXT}[ \t]+[^\s-]`;
 const ASSIGNS_SECRET = new RegExp(
   `${NAME_IN_TEXT}(${AFTER_KEY}|${BEFORE_VALUE}|${XML_CONTENT}|${LAST_WORD})|${FLAG}`,
   'im',

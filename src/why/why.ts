@@ -1,3 +1,4 @@
+import { linesLost } from '../diff/masked.ts';
 import type { Finding } from '../findings/finding.ts';
 import { describeObject, type Manifest } from '../kube/object.ts';
 import { isWriteOnly } from '../schema/walk.ts';
@@ -5,7 +6,7 @@ import { credentialsUnder } from '../secrets/credentials.ts';
 import { HIDDEN, type Masker } from '../secrets/masker.ts';
 import { describe } from '../template/value.ts';
 import { formatPath, toPointer, valueAt, type FieldPath } from '../util/field-path.ts';
-import { isEqual, isObject, type Json } from '../util/json.ts';
+import { isEqual, isObject, stringsIn, type Json } from '../util/json.ts';
 import type { RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
 import { locationOf, nodeAt, type Sourced } from '../yaml/sourced.ts';
@@ -102,11 +103,27 @@ async function valuesBehind(
   if (!known) return [];
   const { masker } = run;
   return known.paths.map((path) => {
-    const settings = settingsOf(path, known.owner, component, app, overrides);
+    const settingsAt = (at: FieldPath): Setting[] => settingsOf(at, known.owner, component, app, overrides);
+    const list = path.slice(
+      0,
+      Math.max(
+        0,
+        path.findIndex((step) => typeof step === 'number'),
+      ),
+    );
+    if (list.length > 0) learnReplacedItems(valueAt(known.values.value, list), settingsAt(list), masker);
+    const settings = settingsAt(path);
     const isSecret =
       isSecretField || isWriteOnly(known.owner.schema, path) || isSecretValue(known.values, path, settings, masker);
     return { name: masker.name(formatPath(['values', ...path])), settings: stepsOf(settings, isSecret, masker) };
   });
+}
+
+/** A list is replaced whole, so an old secret may stand in the place of any item. */
+function learnReplacedItems(inForce: Json | undefined, settings: readonly Setting[], masker: Masker): void {
+  const earlier = settings.map(({ node }) => node.value);
+  masker.addValue(credentialsUnder('', earlier));
+  if (inForce && !isEqual(masker.value(inForce), inForce)) masker.addValue(linesLost(stringsIn(earlier), inForce));
 }
 
 /** The masker never meets a value that another overrides, so that one is judged by its name and by the one in force. */

@@ -765,6 +765,25 @@ test("the repository file's change shows no value that a child puts in a Secret"
   assert.is(leakIn(stdout), undefined);
 });
 
+test("a credential is known after any flag, in a directive, and past a comment on its variable's name", async () => {
+  const texts = (it) => [
+    `exporter --redis.password ${it}1 --verbose`,
+    `exporter -password ${it}2 -verbose`,
+    `dump --password \\\n  ${it}3\n`,
+    `requirepass ${it}4 # prod\n`,
+    `password "a ${it}5"\n`,
+    `  proxy_set_header  X-Auth-Token ${it}6;\n`,
+  ];
+  const variables = (it) => [`- name: OIDC_SECRET # new\n  value: ${it}7\n`, `[{"name":"APP_KEY","value":"${it}8"}]`];
+  const parentOf = (source, lists) => (it) => ({
+    ...ROOT,
+    ...chart('web', configMap('a')),
+    'apps/web.json': application('web', { ...source, helm: { valuesObject: { texts: lists(it) } } }),
+  });
+  await expectHiddenInParent(parentOf({ path: 'web' }, texts));
+  await expectHiddenInParent(parentOf(REMOTE, variables));
+});
+
 const MARKS_SEED = { 'web/values.schema.json': { properties: { seed: { type: 'string', writeOnly: true } } } };
 
 test('a writeOnly value is hidden, however early its render ends', async () => {

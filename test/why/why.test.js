@@ -25,6 +25,28 @@ const patched = (...patches) =>
       `${it}        patches:\n${patches.map((patch) => `          - {target: {kind: Deployment}, patch: ${patch}}\n`).join('')}`,
   });
 
+test('a replaced list shows no old secret in the place of another item', async () => {
+  const values = (...env) => ({ it: { values: { env } } });
+  const [seed, level] = [(value) => ({ name: 'SEED', value }), { name: 'LEVEL', value: 'debug' }];
+  const cwd = scratch({
+    'keelson.yaml': {
+      version: 1,
+      components: { it: { template: './t', ...values(seed('old-seed')).it } },
+      environments: { prod: { components: values(level, seed('new-seed')) } },
+    },
+    't/values.schema.json': { type: 'object', properties: { env: { type: 'array' } } },
+    't/a.yaml.hbs': [
+      'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  first: {{values.env.[0].value}}',
+      'apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData:\n  second: {{values.env.[1].value}}\n',
+    ].join('\n---\n'),
+  });
+  const { values: found } = await why({ cwd, env: 'prod', object: 'ConfigMap', field: 'data.first' });
+  assert.equal(
+    found[0].settings.map(({ value }) => value),
+    ['(hidden)', 'debug'],
+  );
+});
+
 test("it shows the template's line, and every place that set the value", async () => {
   const cwd = shop({ 'more.yaml': 'web:\n  replicas: 6\n' });
   const flags = ['--env', 'prod', '--values', 'more.yaml', '--set', 'web.replicas=7', '--set', 'web.tag=2'];
