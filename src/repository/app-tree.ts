@@ -12,8 +12,7 @@ import { nearest } from '../util/suggest.ts';
 import { Dependencies } from '../workspace/dependencies.ts';
 import { writeJson } from '../yaml/json-text.ts';
 import { sourced, type Sourced } from '../yaml/sourced.ts';
-import { APPS_CHART } from './apps-chart.ts';
-import { applicationNamer, hasDefinitionInValues, isDefinition } from './definitions.ts';
+import { applicationNamer, isDefinition } from './definitions.ts';
 import {
   asRenderError,
   causeOf,
@@ -24,6 +23,7 @@ import {
   type RenderError,
 } from './deployed-app.ts';
 import { definitionsInValuesOf, planLocalPart } from './local-part.ts';
+import { mayDefineApps } from './parents.ts';
 import { planOf, rootApplication, valueFilesOf, type PlanContext } from './plans.ts';
 import type { Renders } from './renders.ts';
 import type { Revision } from './revision.ts';
@@ -73,6 +73,8 @@ export class AppTree {
   readonly inputs: FileTree;
   readonly clusterLists = new Set<string>();
   readonly #apps = new Map<Plan, DeployedApp>();
+  /** Each plan's apps by their lineage. Only the first is among `#apps`. */
+  readonly #met = new Map<Plan, Map<string, DeployedApp>>();
   readonly #context: TreeContext;
   readonly #planContext: PlanContext;
   #nameOf: TreeContext['nameOf'] | undefined;
@@ -97,8 +99,22 @@ export class AppTree {
     const all = [...this.#apps.values()];
     const takenOver = new Set(all.filter((app) => app.isRoot && this.#isTakenOver(app, all)));
     const listed = new Map<DeployedApp | undefined, DeployedApp>();
-    for (const app of all) if (!takenOver.has(app)) listed.set(app, { ...app, parent: listed.get(app.parent) });
+    for (const app of all.filter((it) => !takenOver.has(it))) {
+      const copies = this.#copiesOf(app).map(({ definedIn, lineage, parent }) => ({
+        definedIn,
+        lineage,
+        parent: listed.get(parent),
+      }));
+      listed.set(app, { ...app, parent: listed.get(app.parent), copies });
+    }
     return [...listed.values()];
+  }
+
+  /** An Application that renders itself is no copy. */
+  #copiesOf(app: DeployedApp): DeployedApp[] {
+    if (app.isRoot || app.placeholderFor) return [];
+    const met = [...(this.#met.get(app.plan)?.values() ?? [])];
+    return met.filter(({ lineage }) => lineage.join() !== app.lineage.join() && !lineage.includes(app.name));
   }
 
   async addRoots(roots: readonly Root[]): Promise<void> {
@@ -121,6 +137,8 @@ export class AppTree {
 
   /** Adds these and their descendants, a generation at a time, so that the order does not depend on which render ends first. */
   async add(apps: readonly DeployedApp[]): Promise<void> {
+    for (const app of apps)
+      this.#met.set(app.plan, (this.#met.get(app.plan) ?? new Map()).set(app.lineage.join(), app));
     const unseen = [...new Map(apps.toReversed().map((app) => [app.plan, app])).values()]
       .filter(({ plan }) => !this.#apps.has(plan))
       .reverse();
@@ -168,14 +186,10 @@ export class AppTree {
 
   async #withRender(app: DeployedApp): Promise<DeployedApp> {
     const { plan, isRoot, placeholderFor, lineage } = app;
-    const { definingPlaces, renders, revision } = this.#context;
-    const sources = plan.application ? sourcesOf(plan.application.value) : [];
-    const mayHaveChildren =
-      isRoot ||
-      plan.dependencies?.meets(definingPlaces) ||
-      sources.some((it) => it.chart === APPS_CHART || hasDefinitionInValues(it));
-    if (placeholderFor || !mayHaveChildren || lineage.length > MAX_NESTING) return app;
-    return { ...app, rendered: await renders.of(plan, revision) };
+    if (placeholderFor || lineage.length > MAX_NESTING) return app;
+    const { renders, revision } = this.#context;
+    const mayHaveChildren = isRoot || (await mayDefineApps(plan, this.#context, this.#planContext));
+    return mayHaveChildren ? { ...app, rendered: await renders.of(plan, revision) } : app;
   }
 
   async #childrenOf(parent: DeployedApp): Promise<DeployedApp[]> {

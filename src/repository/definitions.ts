@@ -13,7 +13,7 @@ import { ARGOCD_NAMESPACES, isApplication } from '../sync/application.ts';
 import { unpack } from '../sources/helm/archive.ts';
 import { FileError, unlessUnreadable, Unsupported } from '../util/errors.ts';
 import { textAt, valueAt } from '../util/field-path.ts';
-import { mapValues, stringsIn, type JsonObject } from '../util/json.ts';
+import { mapValues } from '../util/json.ts';
 import { nearest } from '../util/suggest.ts';
 import { Dependencies } from '../workspace/dependencies.ts';
 import { ManifestDetector, type Classification } from '../workspace/manifest-detector.ts';
@@ -58,7 +58,7 @@ export interface FileIndex {
   classify: Sift;
 }
 
-const DEFINES_APPLICATION = /\bkind["']?\s*:\s*["']?Application(Set)?\b/;
+export const DEFINES_APPLICATION = /\bkind["']?\s*:\s*["']?Application(Set)?\b/;
 /** One of these survives a misspelt or missing `kind` or `apiVersion`. */
 const MAY_DEFINE_APPLICATION = new RegExp(`${DEFINES_APPLICATION.source}|\\brepoURL["']?\\s*:`);
 /** Values and JSON Schemas have a `repoURL` too, and can be long. */
@@ -131,8 +131,8 @@ function topicsIn(text: string): Topic[] {
   return (Object.keys(MENTIONS) as Topic[]).filter((topic) => MENTIONS[topic].test(text));
 }
 
-/** All of a vendored chart as one text. The app that uses a damaged one reports it. */
-function textInArchive(file: string, tree: FileTree): SourceText {
+/** All of a packaged chart as one text. The app that uses a damaged one reports it. */
+export function textInArchive(file: string, tree: FileTree): SourceText {
   const packed = tree.readBytes(file);
   try {
     return new SourceText(
@@ -219,10 +219,4 @@ export function applicationNamer(written: readonly KubeObject[]): (application: 
     const [namespace, name] = [metadata.namespace, textAt(metadata, 'name') || textAt(metadata, 'generateName')];
     return isUsual && namespace && !ARGOCD_NAMESPACES.includes(namespace) ? `${namespace}_${name}` : name;
   };
-}
-
-/** Whether a source hands its chart an Application or a set, as `extraObjects` does. No file of its own then shows that. */
-export function hasDefinitionInValues(source: JsonObject): boolean {
-  const texts = ['values', 'valuesObject'].flatMap((key) => stringsIn(valueAt(source, ['helm', key])));
-  return texts.some((it) => it.includes(API_VERSION)) && texts.some((it) => /\bApplication(Set)?\b/.test(it));
 }

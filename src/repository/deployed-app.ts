@@ -30,6 +30,8 @@ export interface DeployedApp {
   /** What it was found through: a file, and then the name of each app or ApplicationSet on the way. */
   readonly lineage: readonly string[];
   readonly parent?: DeployedApp | undefined;
+  /** The other places that have the very same Application, as the folders of two clusters may. */
+  readonly copies?: readonly Pick<DeployedApp, 'definedIn' | 'lineage' | 'parent'>[];
   /** The files from which a git generator took its parameters. */
   readonly generatedFrom?: readonly string[];
   /** Its source and destination are in `plan.application`. */
@@ -62,6 +64,11 @@ export interface Plan {
   /** Why it cannot be rendered, where that is known beforehand. */
   readonly error?: RenderError;
   render(run: Run): Promise<RenderedApp>;
+}
+
+/** The app, and one like it for each of its copies. */
+export function withCopies(app: DeployedApp): DeployedApp[] {
+  return [app, ...(app.copies ?? []).map((origin) => ({ ...app, ...origin, copies: [] }))];
 }
 
 /** It has a chart or a keelson app, which may compute any name. */

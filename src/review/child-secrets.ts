@@ -106,7 +106,7 @@ function withoutSuspects(change: Change): Change {
   return masked(change, masker);
 }
 
-function definesApps({ apiVersion, kind }: { apiVersion: string; kind: string }): boolean {
+export function definesApps({ apiVersion, kind }: { apiVersion: string; kind: string }): boolean {
   return kind === 'Application' || kind === 'ApplicationSet' || isMeantAsApplication({ apiVersion, kind });
 }
 

@@ -3,7 +3,13 @@ import { cascades, optionInForce, prunesAutomatically, syncOptionsIn } from '../
 import { valueAt } from '../util/field-path.ts';
 import { groupBy } from '../util/group.ts';
 import { writeJson } from '../yaml/json-text.ts';
-import { failedPlan, type RenderError, type DeployedApp, type Instance } from '../repository/deployed-app.ts';
+import {
+  failedPlan,
+  withCopies,
+  type RenderError,
+  type DeployedApp,
+  type Instance,
+} from '../repository/deployed-app.ts';
 import { newlyLeftOut } from './partial-render.ts';
 
 /** One app on both sides of the change. */
@@ -47,7 +53,10 @@ export function labelOf(pair: Pair): string {
 function pairGroup(base: readonly DeployedApp[], head: readonly DeployedApp[]): Pair[] {
   const [before, after] = [groupBy(base, ({ name }) => name), groupBy(head, ({ name }) => name)];
   const pairs = [...new Set([...before.keys(), ...after.keys()])].flatMap((name) => {
-    const [old, now] = [applied(before.get(name) ?? []), applied(after.get(name) ?? [])];
+    const [old, now] = toldApart(before.get(name) ?? [], after.get(name) ?? []).map(applied) as [
+      DeployedApp[],
+      DeployedApp[],
+    ];
     return old.length > 1 || now.length > 1 ? pairDuplicates(name, old, now) : [{ name, base: old[0], head: now[0] }];
   });
   const [brokenBefore, brokenAfter] = [errorFinder(base), errorFinder(head)];
@@ -58,6 +67,13 @@ function pairGroup(base: readonly DeployedApp[], head: readonly DeployedApp[]): 
     const fault = pair.base ? undefined : brokenBefore(pair.head);
     return fault ? { ...pair, base: { ...pair.head, plan: failedPlan(fault), rendered: undefined } } : pair;
   });
+}
+
+/** Identical Applications are one app while they stay so. Once one of them comes, goes or changes alone, each is its own. */
+function toldApart(...sides: (readonly DeployedApp[])[]): (readonly DeployedApp[])[] {
+  const shapes = sides.map((apps) => apps.map(({ copies = [] }) => copies.length).join());
+  const isAlike = shapes[0] === shapes[1] || sides.some((apps) => apps.length === 0);
+  return isAlike ? sides : sides.map((apps) => apps.flatMap(withCopies));
 }
 
 /** Of the copies of an Application in one parent's render, a sync applies only the last. A root's files may go to several clusters. */

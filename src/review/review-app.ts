@@ -6,6 +6,7 @@ import { isAboutLostText } from '../evaluation/baseline.ts';
 import { InputError, isError, type Finding, type Skipped } from '../findings/finding.ts';
 import { refKey } from '../kube/reference.ts';
 import { asRenderError, tryToRender, type DeployedApp, type RenderError } from '../repository/deployed-app.ts';
+import { whyUnfollowed } from '../repository/parents.ts';
 import type { Masker } from '../secrets/masker.ts';
 import { KUSTOMIZATION_NAMES } from '../sources/kustomize/kustomization.ts';
 import { FileError, Unsupported } from '../util/errors.ts';
@@ -22,6 +23,7 @@ import {
   editsSources,
   withReplacement,
 } from './application-change.ts';
+import { definesApps } from './child-secrets.ts';
 import { withDetails } from './details.ts';
 import { caveatsOf, mayHideChange, withoutUnsureDeletions } from './partial-render.ts';
 import { assumedFacts, asWarning, nonBlocking } from './guesses.ts';
@@ -187,8 +189,10 @@ async function reviewRenders(
     !(editsSettings(pair) && changes.some(isDifference)) &&
     !context.across.removals.whyReplaced(pair);
   const about = skipsOf(outline);
+  const unfollowed =
+    head && changes.some((it) => isDifference(it) && definesApps(it)) ? whyUnfollowed(pair.head!, head) : [];
   const revisions = unseenRevisions(pair, context.across.deployments.head);
-  const omissions = [...caveatsOf(rendered, head, hasSameObjects), ...caveats, ...revisions].map(about);
+  const omissions = [...caveatsOf(rendered, head, hasSameObjects), ...caveats, ...revisions, ...unfollowed].map(about);
   const isEmpty =
     head?.manifests.length === 0 &&
     omissions.length === 0 &&

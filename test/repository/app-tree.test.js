@@ -1,17 +1,21 @@
-// Roots whose folder an Application also deploys.
+// Apps that a walk from the roots could lose: behind an unusual parent, or beside one that looks the same.
+import { execFileSync } from 'node:child_process';
 import * as assert from 'uvu/assert';
-import { suiteNeeding } from '../support/binaries.js';
-import { application, branchOf, configMap, runIn } from '../support/review.js';
+import { binary, suiteNeeding } from '../support/binaries.js';
+import { application, branchOf, configMap, reasonsOf, remarksOf, reviewChange, runIn } from '../support/review.js';
+import { scratch } from '../support/scratch.js';
 
-const test = suiteNeeding('a root and an Application with one source', 'helm');
+const test = suiteNeeding('the tree of apps', 'helm');
 
 const CHART = 'apiVersion: v2\nname: chart\nversion: 1.0.0\n';
 const PRINTS_OBJECTS = '{{ range .Values.objects }}\n---\n{{ toYaml . }}\n{{ end }}\n';
 const APPS = { 'apps/Chart.yaml': CHART, 'apps/templates/all.yaml': PRINTS_OBJECTS, 'web/a.yaml': configMap('a') };
 const web = application('web', { path: 'web' });
 
+const declaring = (...roots) => ({ 'keelson.repo.yaml': { version: 1, instances: { a: { roots } } } });
+
 async function namesIn(roots, files) {
-  const repo = branchOf({ ...files, 'keelson.repo.yaml': { version: 1, instances: { a: { roots } } } });
+  const repo = branchOf({ ...files, ...declaring(...roots) });
   return (await runIn(repo, 'apps', '--offline')).report.apps.map(({ name }) => name).sort();
 }
 
@@ -50,6 +54,75 @@ test('another cluster, namespace or release is another deployment of the chart',
 test("an Application in another's values is followed", async () => {
   const parent = application('parent', { path: 'apps', helm: { valuesObject: { objects: [web] } } });
   assert.ok((await namesIn([{ path: 'parent.json' }], { ...APPS, 'parent.json': parent })).includes('web'));
+});
+
+test('a parent that is pinned to a tag has children', async () => {
+  const parent = application('parent', { path: 'apps', targetRevision: 'v1.0.0' });
+  const repo = branchOf({
+    ...APPS,
+    'apps/values.yaml': { objects: [web] },
+    'parent.json': parent,
+    ...declaring({ path: 'parent.json' }),
+  });
+  repo.git('tag', 'v1.0.0');
+  assert.match((await runIn(repo, 'apps', '--offline')).stdout, '"name": "web"');
+});
+
+test('a packaged subchart has children', async () => {
+  const repo = branchOf({
+    'apps/Chart.yaml': CHART.replace('name: chart', 'name: umbrella'),
+    'parent.json': application('parent', { path: 'apps' }),
+    ...declaring({ path: 'parent.json' }),
+  });
+  const subchart = scratch({ 'Chart.yaml': CHART, 'templates/web.json': web });
+  execFileSync(binary('helm'), ['package', subchart, '--destination', 'apps/charts'], { cwd: repo.path });
+  assert.match((await runIn(repo, 'apps', '--offline')).stdout, '"name": "web"');
+});
+
+test('an app that turns out to render Applications says that they were not followed', async () => {
+  const files = (name) => ({
+    'apps/Chart.yaml': CHART,
+    'apps/templates/a.yaml': `apiVersion: {{ print "argo" "proj.io/v1alpha1" }}\nkind: {{ print "App" "lication" }}\nmetadata: {name: ${name}}\nspec: {{ toJson .Values.spec }}\n`,
+    'apps/values.yaml': { spec: web.spec },
+    'parent.json': application('parent', { path: 'apps' }),
+    ...declaring({ path: 'parent.json' }),
+  });
+  assert.match(
+    await remarksOf(branchOf(files('a')), 'apps', 'validate'),
+    'Application a, whose apps were not looked for',
+  );
+  assert.match(reasonsOf(await reviewChange(files('a'), files('b'))), 'Application b, whose apps were not looked for');
+});
+
+test('identical Applications are one app, until one of them changes alone', async () => {
+  const files = {
+    'dev/web.json': web,
+    'prod/web.json': web,
+    'web/a.yaml': configMap('a'),
+    'next/b.yaml': configMap('b'),
+  };
+  const summaryOf = async (change) => (await reviewChange(files, change)).summary.join('\n');
+  assert.is(await summaryOf({ 'web/a.yaml': configMap('a', 'new') }), 'web: update ConfigMap/a');
+  for (const file of ['dev/web.json', 'prod/web.json']) {
+    assert.match(await summaryOf({ [file]: application('web', { path: 'next' }) }), 'delete ConfigMap/a');
+    assert.match(await summaryOf({ [file]: null }), `web (${file}) (removed)`);
+  }
+});
+
+test('two sets that generate the very same Application are named', async () => {
+  const set = (name) => ({
+    ...web,
+    kind: 'ApplicationSet',
+    metadata: { name, namespace: 'argocd' },
+    spec: { generators: [{ list: { elements: [{}] } }], template: { metadata: { name: 'web' }, spec: web.spec } },
+  });
+  const repo = branchOf({
+    'web/a.yaml': configMap('a'),
+    'sets/a.json': set('a'),
+    'sets/b.json': set('b'),
+    ...declaring({ path: 'sets' }),
+  });
+  assert.match(await remarksOf(repo, 'apps', 'validate'), 'comes from both ApplicationSet a and ApplicationSet b');
 });
 
 test.run();

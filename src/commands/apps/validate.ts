@@ -4,6 +4,7 @@ import { crdsOfOthers } from '../../evaluation/written-crds.ts';
 import { InputError, isError, type Skipped } from '../../findings/finding.ts';
 import type { DeployedApp } from '../../repository/deployed-app.ts';
 import { evaluateApp } from '../../repository/evaluate-app.ts';
+import { whyUnfollowed } from '../../repository/parents.ts';
 import { Renders } from '../../repository/renders.ts';
 import { SharedObjects } from '../../repository/shared-objects.ts';
 import { SharedPolicies } from '../../repository/shared-policies.ts';
@@ -106,7 +107,7 @@ async function judge({ app, run, result }: AppRender, findCrds: CrdFinder, share
   );
   skipped.push(
     ...policies.skipped,
-    ...doubts.map((reason) => skipOf(app, reason)),
+    ...[...doubts, ...whyUnfollowed(app, result)].map((reason) => skipOf(app, reason)),
     ...(result.omissions ?? []).map(({ file, reason }) => skipOf(app, `${file}: ${reason}`)),
     // A keelson app's own evaluation has said so.
     ...(result.app ? [] : emptyAppSkip(app, result)),
