@@ -100,7 +100,7 @@ export class AppTree {
     const takenOver = new Set(all.filter((app) => app.isRoot && this.#isTakenOver(app, all)));
     const listed = new Map<DeployedApp | undefined, DeployedApp>();
     for (const app of all.filter((it) => !takenOver.has(it))) {
-      const copies = this.#copiesOf(app).map(({ definedIn, lineage, parent }) => ({
+      const copies = this.#copiesOf(app, takenOver).map(({ definedIn, lineage, parent }) => ({
         definedIn,
         lineage,
         parent: listed.get(parent),
@@ -110,11 +110,17 @@ export class AppTree {
     return [...listed.values()];
   }
 
-  /** An Application that renders itself is no copy. */
-  #copiesOf(app: DeployedApp): DeployedApp[] {
+  /** Not the app's own render of itself, nor its file by a second route into one Argo CD. */
+  #copiesOf(app: DeployedApp, takenOver: ReadonlySet<DeployedApp | undefined>): DeployedApp[] {
     if (app.isRoot || app.placeholderFor) return [];
-    const met = [...(this.#met.get(app.plan)?.values() ?? [])];
-    return met.filter(({ lineage }) => lineage.join() !== app.lineage.join() && !lineage.includes(app.name));
+    // One file may hold two sets.
+    const definitionOf = (it: DeployedApp): string => `${it.definedIn} ${it.generatedFrom ? it.lineage.at(-1) : ''}`;
+    const isSecondRoute = (it: DeployedApp): boolean =>
+      definitionOf(it) === definitionOf(app) &&
+      (this.instance.isDeclared || takenOver.has(it.parent) || takenOver.has(app.parent));
+    return [...(this.#met.get(app.plan)?.values() ?? [])].filter(
+      (it) => it.lineage.join() !== app.lineage.join() && !it.lineage.includes(app.name) && !isSecondRoute(it),
+    );
   }
 
   async addRoots(roots: readonly Root[]): Promise<void> {
@@ -188,7 +194,7 @@ export class AppTree {
     const { plan, isRoot, placeholderFor, lineage } = app;
     if (placeholderFor || lineage.length > MAX_NESTING) return app;
     const { renders, revision } = this.#context;
-    const mayHaveChildren = isRoot || (await mayDefineApps(plan, this.#context, this.#planContext));
+    const mayHaveChildren = isRoot || (await mayDefineApps(app, this.#context, this.#planContext));
     return mayHaveChildren ? { ...app, rendered: await renders.of(plan, revision) } : app;
   }
 

@@ -7,7 +7,7 @@ import { clusterOf } from './shared-objects.ts';
 /** Only in declared instances: inferred ones may stand for several. Copies in one parent's render are that parent's finding. */
 export function namesakesIn(apps: readonly DeployedApp[]): Skipped[] {
   const known = apps
-    .flatMap(withRivals)
+    .flatMap(withCopies)
     .filter((it) => it.instance.isDeclared && it.plan.application && !it.isRoot && !it.placeholderFor);
   // A parent may write its Applications to the Argo CD of another cluster.
   const byName = groupBy(known, (it) => [it.instance.name, it.parent && clusterOf(it.parent), it.name].join('\n'));
@@ -19,11 +19,6 @@ export function namesakesIn(apps: readonly DeployedApp[]): Skipped[] {
         reason: `the Application ${it.name} comes from both ${ownerOf(first!)} and ${ownerOf(it)}, and Argo CD keeps only one of them`,
       })),
   );
-}
-
-/** One file that two roots lead to has one owner all the same. Two sets in one file do not. */
-function withRivals(app: DeployedApp): DeployedApp[] {
-  return withCopies(app).filter((it) => it === app || it.definedIn !== app.definedIn || it.generatedFrom !== undefined);
 }
 
 function ownerOf({ lineage, definedIn }: DeployedApp): string {

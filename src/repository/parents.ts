@@ -10,20 +10,21 @@ import { stringsIn, type JsonObject } from '../util/json.ts';
 import type { TreeContext } from './app-tree.ts';
 import { APPS_CHART } from './apps-chart.ts';
 import { DEFINES_APPLICATION, isDefinition, textInArchive } from './definitions.ts';
-import type { DeployedApp, Plan } from './deployed-app.ts';
+import type { DeployedApp } from './deployed-app.ts';
 import type { PlanContext } from './plans.ts';
 import type { Revision } from './revision.ts';
 
 const NAMES_SHOWN = 3;
 
 export async function mayDefineApps(
-  { application, dependencies }: Plan,
+  { instance, plan: { application, dependencies } }: DeployedApp,
   { definingPlaces, revision }: TreeContext,
   context: PlanContext,
 ): Promise<boolean> {
   if (dependencies?.meets(definingPlaces)) return true;
-  // Another revision of a folder likely holds what the checkout's does.
+  // Another revision of a folder likely holds what the checkout's does. Where roots are inferred, the checkout's are found.
   const isPinnedParent = (source: JsonObject): boolean =>
+    instance.isDeclared &&
     textAt(source, 'path') !== '' &&
     definingPlaces.has(folderOf(source)) &&
     context.isHere(textAt(source, 'repoURL')) &&
@@ -45,7 +46,10 @@ export function whyUnfollowed({ rendered }: DeployedApp, { manifests }: Pick<Out
 /** As `extraObjects` does. */
 function hasDefinitionInValues(source: JsonObject): boolean {
   const texts = ['values', 'valuesObject'].flatMap((key) => stringsIn(valueAt(source, ['helm', key])));
-  return texts.some((it) => it.includes(API_VERSION)) && texts.some((it) => /\bApplication(Set)?\b/.test(it));
+  return (
+    texts.some((it) => it.includes(API_VERSION)) &&
+    texts.some((it) => /^Application(Set)?$/.test(it) || DEFINES_APPLICATION.test(it))
+  );
 }
 
 function archiveDefinesApps(file: string, revision: Revision): Promise<boolean> {

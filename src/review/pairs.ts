@@ -2,6 +2,7 @@ import { InputError } from '../findings/finding.ts';
 import { cascades, optionInForce, prunesAutomatically, syncOptionsIn } from '../sync/deletion.ts';
 import { valueAt } from '../util/field-path.ts';
 import { groupBy } from '../util/group.ts';
+import { isEqual } from '../util/json.ts';
 import { writeJson } from '../yaml/json-text.ts';
 import {
   failedPlan,
@@ -71,8 +72,11 @@ function pairGroup(base: readonly DeployedApp[], head: readonly DeployedApp[]): 
 
 /** Identical Applications are one app while they stay so. Once one of them comes, goes or changes alone, each is its own. */
 function toldApart(...sides: (readonly DeployedApp[])[]): (readonly DeployedApp[])[] {
-  const shapes = sides.map((apps) => apps.map(({ copies = [] }) => copies.length).join());
-  const isAlike = shapes[0] === shapes[1] || sides.some((apps) => apps.length === 0);
+  // A lone group may move as a whole.
+  const groupsOf = (apps: readonly DeployedApp[]): string[] =>
+    apps.map(withCopies).map((group) => (apps.length > 1 ? group.map(definedAt).sort().join() : String(group.length)));
+  const [before, after] = sides.map((apps) => groupsOf(apps).sort());
+  const isAlike = isEqual(before, after) || sides.some((apps) => apps.length === 0);
   return isAlike ? sides : sides.map((apps) => apps.flatMap(withCopies));
 }
 

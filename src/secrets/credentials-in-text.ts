@@ -10,7 +10,7 @@ const INLINE_ENTRY = new RegExp(
   'gi',
 );
 /** A flag and the space after it, also where a backslash continues the line. */
-const FLAG = String.raw`(?:--|(?<![^\s"'])-)[\w.-]{0,80}?${CREDENTIAL} (?:\\\r?\n ?)?`;
+const FLAG = String.raw`(?:--[\w.-]{0,80}?${CREDENTIAL} |(?<![^\s"'])-[\w.-]{0,80}?${CREDENTIAL} (?![/$]))(?:\\\r?\n ?)?`;
 /** An assignment amid other text: in a command, a connection string or folded YAML. Shorter values are mostly prose. */
 const ASSIGNMENT = new RegExp(String.raw`(?:${CREDENTIAL}(?:: |=)|${FLAG}(?!-))["']?([^\s"';]{8,1024})`, 'gi');
 /** A flag is no prose, so a short value counts there, unless it is a word. */
@@ -34,9 +34,11 @@ const TRIPLE_QUOTED = new RegExp(
   'gi',
 );
 const XML_ELEMENT = new RegExp(String.raw`${CREDENTIAL}(?:</name>\s{0,80}<value)?>([^<\n]{1,1024})</`, 'gi');
-/** A line that ends in a name and a value with only space between. After other words, only a digit tells it from prose. */
+/** Twelve letters and digits in a row, with a digit, in a word that is no flag, path, URL or variable. */
+const LOOKS_RANDOM = String.raw`(?=(?:\w[\w.-]{0,80}?)?(?=[a-z]{0,80}\d)[a-z\d]{12})`;
+/** A line that ends in a name and a value with only space between. After other words, the value must look random. */
 const DIRECTIVE = new RegExp(
-  String.raw`(?:^ ?[\w.-]{0,80}?${CREDENTIAL} |${CREDENTIAL} (?=[^\s\d]{0,80}\d))(?:"([^"\n]{8,1024})"|(\S{8,1024}?));?(?: #.*)?$`,
+  String.raw`(?:^ ?[\w.-]{0,80}?${CREDENTIAL} |${CREDENTIAL} ${LOOKS_RANDOM})(?:"([^"\n]{8,1024})"|(\S{8,1024}?));?(?: #.*)?$`,
   'gim',
 );
 /** The name alone says little: `authorization` also holds modes such as `RBAC`. */

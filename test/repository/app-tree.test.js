@@ -109,6 +109,32 @@ test('identical Applications are one app, until one of them changes alone', asyn
   }
 });
 
+test('an Application that goes from one group of identical ones to another is judged', async () => {
+  const next = application('web', { path: 'next' });
+  const files = {
+    'a/web.json': next,
+    'b/web.json': web,
+    'c/web.json': web,
+    'web/a.yaml': configMap('a'),
+    'next/b.yaml': configMap('b'),
+  };
+  for (const file of ['b/web.json', 'c/web.json'])
+    assert.match((await reviewChange(files, { [file]: next })).summary.join(), 'delete ConfigMap/a');
+});
+
+test('a second route to one file adds and removes no app', async () => {
+  const files = {
+    'web/a.yaml': configMap('a'),
+    'argo/web.json': web,
+    'boot/argo.json': application('argo', { path: 'argo' }),
+  };
+  const { summary } = await reviewChange(
+    { ...files, ...declaring({ path: 'argo' }, { path: 'boot' }) },
+    declaring({ path: 'boot' }),
+  );
+  assert.equal(summary, []);
+});
+
 test('two sets that generate the very same Application are named', async () => {
   const set = (name) => ({
     ...web,

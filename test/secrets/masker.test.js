@@ -222,6 +222,18 @@ test("hides a credential among a URL's parameters, and no reference to one", () 
     assert.is(masker.text(text), text);
 });
 
+test("takes no name, path or variable at the end of a script's line for a credential", () => {
+  const script = [
+    'kubectl create token k8s-reader',
+    'cp /run/token /etc/k8s/credentials1',
+    'proxy_set_header X-Auth-Token $upstream_http_oauth2_token;',
+    'tool -token /var/run/secrets/sa',
+  ].join('\n');
+  const masker = new Masker();
+  masker.addObject({ apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', spec: { script } });
+  assert.is(masker.text(script), script);
+});
+
 test('hides the literal that a variable falls back to', () => {
   const masker = new Masker();
   assert.is(masker.text('jdbc:db://h/a?password=${PASSWORD:sword-fish1}&a=b'), 'jdbc:db://h/a?password=(hidden)&a=b');
