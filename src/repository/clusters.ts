@@ -123,9 +123,11 @@ export async function expand(
   const named = [...inPaths.flatMap((path) => namedLike(path, places)), ...merged];
   const assumedClusters = [...new Map([...named, { name: ANY_CLUSTER }].map((it) => [it.name, it])).values()];
   const all = await attempt({ assumedClusters });
-  const applications = all.filter(
-    (application) => hasWholeSources(application) && foldersOf(application, context).every((it) => places.has(it)),
-  );
+  // What its other generators make is there whatever the clusters are.
+  const sure = new Set((await attempt({ assumedClusters: [] })).map(({ metadata }) => metadata.name));
+  const isLikely = (application: KubeObject): boolean =>
+    hasWholeSources(application) && foldersOf(application, context).every((it) => places.has(it));
+  const applications = all.filter((it) => sure.has(it.metadata.name) || isLikely(it));
   if (applications.length === 0) throw new Unsupported(NEEDS_CLUSTERS);
   const generated = JSON.stringify(applications);
   const assumed = assumedClusters.map(({ name }) => name).filter((name) => generated.includes(name));

@@ -56,6 +56,13 @@ export class Kustomizations {
     return [...withFolders([posix.dirname(file)])].some((folder) => this.readBy(folder).includes(file));
   }
 
+  /** Whether a kustomization in a folder above the file has an input beside it with the same extension. */
+  readsItsLike(file: string): boolean {
+    const kindOf = (path: string): string => `${posix.dirname(path)}/*${posix.extname(path)}`;
+    const inputs = [...withFolders([posix.dirname(file)])].flatMap((folder) => this.at(folder)?.inputs ?? []);
+    return posix.extname(file) !== '' && inputs.some((it) => kindOf(it) === kindOf(file));
+  }
+
   /** The files that a folder's build reads. */
   readBy(folder: string): string[] {
     return [...this.builtBy(folder)].flatMap((path) => {

@@ -1,5 +1,6 @@
 import { nameNodeOf } from '../argocd/sources/spec.ts';
 import { isDifference } from '../diff/change.ts';
+import { masked } from '../diff/masked.ts';
 import { synced as leftBySync, type SyncSettings } from '../diff/synced.ts';
 import { applyBaseline, Baseline } from '../evaluation/baseline.ts';
 import { clusterContexts } from '../evaluation/context.ts';
@@ -20,7 +21,7 @@ import type { Run } from '../workspace/run.ts';
 import { locationOf } from '../yaml/sourced.ts';
 import { applicationSidesOf, type AcrossApps } from './across-apps.ts';
 import { isDefinedBy } from './affected-by-crds.ts';
-import { changesCluster } from './application-change.ts';
+import { changeOnRename, changesCluster } from './application-change.ts';
 import { baseState } from './base-state.ts';
 import { learningLiveValues } from './child-secrets.ts';
 import { generatedFindings, lostChanges, withoutLostChanges } from './definitions.ts';
@@ -128,7 +129,10 @@ export async function predictAppSync(
   const findings = [...result.findings, ...ofPaths, ...runs.head.report(applySeverities(ofRepository, cluster.levels))];
   return {
     ...result,
-    changes: withoutLostChanges(moves.shown(result.changes), pair, changed, across.removals),
+    changes: [
+      ...changeOnRename(pair, moves.existing).map((change) => masked(change, runs.head.masker)),
+      ...withoutLostChanges(moves.shown(result.changes), pair, changed, across.removals),
+    ],
     findings,
   };
 }

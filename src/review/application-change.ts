@@ -8,6 +8,7 @@ import { clusterOf } from '../repository/shared-objects.ts';
 import { textAt, valueAt } from '../util/field-path.ts';
 import { isEqual, isObject, pick, type JsonObject } from '../util/json.ts';
 import { readYaml } from '../yaml/read.ts';
+import type { RenderedBy } from './other-apps.ts';
 import type { Pair } from './pairs.ts';
 import { compareValues } from './unrendered.ts';
 
@@ -28,6 +29,15 @@ export function applicationChange(pair: Pair, isRendered = true): Change[] {
       : compareValues(settingsOf(before, withParsedValues), settingsOf(after, withParsedValues))),
   ];
   return fields.length > 0 ? [changeOf(after, 'update', { fields, ...(moves && { notes: [LEFT_BEHIND] }) })] : [];
+}
+
+/** The same for a new app that takes its objects from one that is removed. */
+export function changeOnRename(pair: Pair, arrivals: readonly RenderedBy[]): Change[] {
+  const former = pair.base ? undefined : arrivals.find((it) => !it.pair.head)?.pair.base;
+  if (!former) return [];
+  return applicationChange({ ...pair, base: former }).map((it) =>
+    withNote(it, `compared with ${former.name}, whose objects it takes`),
+  );
 }
 
 /** Says `why` an Application that no parent shows is deleted and made again. `changes` are those of `applicationChange`. */

@@ -1,5 +1,5 @@
 // Edits that change nothing in the cluster. They are said, since each was meant to.
-import { changeOf, withNote, type Change } from '../diff/change.ts';
+import { changeOf, withNote, type Change, type FieldChange } from '../diff/change.ts';
 import { compareFields } from '../diff/compare.ts';
 import { masked } from '../diff/masked.ts';
 import { groupKindOf, type KubeObject } from '../kube/object.ts';
@@ -18,7 +18,7 @@ import { isReadBy, type Deployments } from './unreviewed.ts';
 const EDITED = 'its manifest changes';
 const PATHS_SHOWN = 5;
 
-/** Notes a new `apiVersion`, which is no field of the stored object, and the edits to an object that stays as it is. */
+/** Notes a new `apiVersion`, which is no field of the stored object, and the edits that do not reach it. */
 export function withIdleEdits(
   change: Change,
   [from, to]: readonly [KubeObject, KubeObject],
@@ -30,10 +30,18 @@ export function withIdleEdits(
     from.apiVersion === to.apiVersion
       ? change
       : withNote(change, masker.text(`${EDITED} from ${from.apiVersion} to ${to.apiVersion}`));
-  if (change.action !== 'unchanged') return noted;
+  if (change.action !== 'unchanged' && (change.action !== 'update' || change.risks.includes('recreate'))) return noted;
   const fields = compareFields(from, { ...to, apiVersion: from.apiVersion }, schema);
-  const paths = firstOf(masked({ ...change, fields }, masker).fields, PATHS_SHOWN, ({ path }) => path);
+  const idle = masked({ ...change, fields }, masker).fields.filter((edit) => !isCarriedOut(edit, change));
+  const paths = firstOf(idle, PATHS_SHOWN, ({ path }) => path);
   return paths.length > 0 ? withNote(noted, `${EDITED} ${paths.join(', ')}, which by itself updates nothing`) : noted;
+}
+
+/** Positions in a list may differ between a manifest and the stored object, so any change to that list counts. */
+function isCarriedOut({ pointer }: FieldChange, { fields }: Change): boolean {
+  const placeOf = (it: string): string => `${it.replace(/^\/stringData\b/, '/data').replace(/\/\d+(\/.*)?$/, '')}/`;
+  const edited = placeOf(pointer);
+  return fields.map((it) => placeOf(it.pointer)).some((it) => it.startsWith(edited) || edited.startsWith(it));
 }
 
 /** Whether the object is the same on both sides. */

@@ -190,6 +190,7 @@ function couldBeDeployed(file: string, { revision, fileIndex }: Deployment): boo
   if (chart !== undefined && isNamedToFiles(file, chart, revision)) return true;
   const kustomizations = new Kustomizations(revision.tree());
   if (kustomizations.reads(file) || (isManifestFileName(file) && hasObjects(file, revision))) return true;
+  if (!HIDDEN.test(file) && kustomizations.readsItsLike(file)) return true;
   const mayBePatch = isYaml && revision.storage.kind(file) === 'file' && folders.some((it) => kustomizations.at(it));
   return mayBePatch && PATCH.test(asciiIn(revision.storage.read(file)));
 }

@@ -9,14 +9,17 @@ import { Kustomizations } from '../repository/kustomizations.ts';
 import { valueFilesOf } from '../repository/plans.ts';
 import { pluginValueFiles } from '../sync/plugin-values.ts';
 import { textAt } from '../util/field-path.ts';
+import { isSlipOf } from '../util/suggest.ts';
 
-/** Matches a YAML file beside a value file that an app lists, or of its name in a neighbouring folder. */
+/** Matches a YAML file beside a value file that an app lists, of its name in a neighbouring folder, or a slip from its path. */
 export function valuesNeighbourMatcher(deployment: Deployment): (file: string) => boolean {
+  let listed: string[] | undefined;
   let places: Set<string> | undefined;
   return (file) => {
     if (!/\.ya?ml$/.test(file) || /(^|\/)\./.test(file)) return false;
-    places ??= new Set(listedIn(deployment).flatMap(placesOf));
-    return placesOf(file).some((it) => it !== '.' && places!.has(it));
+    listed ??= [...new Set(listedIn(deployment))];
+    places ??= new Set(listed.flatMap(placesOf));
+    return placesOf(file).some((it) => it !== '.' && places!.has(it)) || listed.some((it) => isSlipOf(file, it));
   };
 }
 

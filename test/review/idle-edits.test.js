@@ -76,6 +76,26 @@ test('an edit that leaves the stored object as it is, is a note without values',
   assert.is(leakIn(review.stdout), undefined);
 });
 
+test('that note stays beside an edit that counts', async () => {
+  const secret = (stringData) => ({ 'web/b.json': object('v1', 'Secret', {}, { stringData }) });
+  const review = await reviewChange({ ...WEB, ...secret({ a: 'a', old: MARK }) }, secret({ a: 'b' }));
+  assert.equal(pathsOf(review, 'b'), ['data.a']);
+  assert.equal(changeOf(review, 'b').notes, ['its manifest changes stringData.old, which by itself updates nothing']);
+});
+
+test('a hand-applied Application that is renamed shows what else changes in it', async () => {
+  const renamed = application('shop', { path: 'web' }, { syncPolicy: { automated: { prune: true } } });
+  assert.equal(pathsOf(await reviewChange(WEB, { 'web.json': renamed }), 'shop'), ['spec.syncPolicy']);
+});
+
+test('an app that needs no assumed cluster is not dropped for its missing path', async () => {
+  const { 'web.json': both } = set({ list: { elements: [{ name: 'gone' }] } });
+  both.spec.generators.push({ clusters: {} });
+  both.spec.template = { metadata: { name: '{{name}}' }, spec: application('', { path: '{{name}}' }).spec };
+  const { report } = await runIn(branchOf({ ...WEB, 'web.json': both, 'other/a.yaml': configMap('a') }), 'apps');
+  assert.ok(report.apps.some(({ name }) => name === 'gone'));
+});
+
 test('an edit behind an API that the cluster may have is not taken for no change', async () => {
   const template = (value) => ({
     'web/templates/b.yaml': `{{ if .Capabilities.APIVersions.Has "a.test/v1" }}\n${configMap('b', value)}{{ end }}`,

@@ -100,6 +100,18 @@ test("a pinned app's broken overrides in the checkout fail no review", async () 
   assert.is((await reviewChange(files, { 'ci/lint.yaml': 'a: b\n' }, '--offline')).code, 0);
 });
 
+test("a file like a generator's that it does not list is named, and so is a slip from an optional value file", async () => {
+  const configMapGenerator = [{ name: 'a', files: ['boards/a.json'] }];
+  const files = { ...web(), 'web/kustomization.yaml': { configMapGenerator }, 'web/boards/a.json': { title: 'a' } };
+  const change = { 'web/boards/b.json': { title: 'b' }, 'web/boards/README.md': 'Boards.\n' };
+  assert.equal(await unreviewed(files, change), ['web/boards/b.json']);
+  const optional = {
+    ...chart('1'),
+    ...web({ helm: { ignoreMissingValueFiles: true, valueFiles: ['/env/prod/a.yaml'] } }),
+  };
+  assert.equal(await unreviewed(optional, { 'envs/prod/a.yaml': 'a: b\n' }), ['envs/prod/a.yaml']);
+});
+
 test('a file of overrides that no app reads is named', async () => {
   const files = { ...web(), 'web/kustomization.yaml': 'resources: [a.yaml]\n', 'web/a.yaml': configMap('a') };
   for (const file of ['web/.argocd-source-shop-prod.yaml', 'base/.argocd-source.yaml'])
