@@ -32,7 +32,7 @@ export interface DeployedApp {
   readonly parent?: DeployedApp | undefined;
   /** The other places that have the very same Application, as the folders of two clusters may. */
   readonly copies?: readonly Pick<DeployedApp, 'definedIn' | 'lineage' | 'parent'>[];
-  /** The files from which a git generator took its parameters. */
+  /** The files from which a generator took its parameters. */
   readonly generatedFrom?: readonly string[];
   /** Its source and destination are in `plan.application`. */
   readonly plan: Plan;

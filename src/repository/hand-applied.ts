@@ -7,6 +7,7 @@ import { whyLost } from '../kube/resemblance.ts';
 import { unlessUnreadable } from '../util/errors.ts';
 import { groupBy } from '../util/group.ts';
 import { MAY_BE_EMPTY } from '../workspace/manifest-detector.ts';
+import { withCopies, type DeployedApp } from './deployed-app.ts';
 import type { Deployment } from './discovery.ts';
 import { excluder } from './file.ts';
 
@@ -60,6 +61,13 @@ function unreadBesideRoots(files: readonly string[], deployment: Deployment): st
 /** The same for the files of one name in neighbouring folders, as where each app has one. Top-level folders are unrelated. */
 export function placeAmongFolders(file: string): string {
   return file.replace(/(?<=\/)[^/]+(?=\/[^/]+$)/, '*');
+}
+
+/** Whether the Application in a root's file renders another version of itself, which is then the app. */
+export function isSuperseded(file: string, deployment: Deployment): boolean {
+  const isOwn = (app: DeployedApp): boolean => withCopies(app).some(({ definedIn }) => definedIn === file);
+  const { apps } = deployment;
+  return rootFiles(deployment).includes(file) && !apps.some(isOwn) && apps.some(({ lineage }) => lineage[0] === file);
 }
 
 export function rootFiles({ inferred }: Deployment): string[] {

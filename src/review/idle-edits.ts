@@ -1,4 +1,5 @@
 // Edits that change nothing in the cluster. They are said, since each was meant to.
+import { CLUSTERS } from '../argocd/appset/origins.ts';
 import { changeOf, withNote, type Change, type FieldChange } from '../diff/change.ts';
 import { compareFields } from '../diff/compare.ts';
 import { masked } from '../diff/masked.ts';
@@ -37,11 +38,12 @@ export function withIdleEdits(
   return paths.length > 0 ? withNote(noted, `${EDITED} ${paths.join(', ')}, which by itself updates nothing`) : noted;
 }
 
-/** Positions in a list may differ between a manifest and the stored object, so any change to that list counts. */
-function isCarriedOut({ pointer }: FieldChange, { fields }: Change): boolean {
-  const placeOf = (it: string): string => `${it.replace(/^\/stringData\b/, '/data').replace(/\/\d+(\/.*)?$/, '')}/`;
-  const edited = placeOf(pointer);
-  return fields.map((it) => placeOf(it.pointer)).some((it) => it.startsWith(edited) || edited.startsWith(it));
+/** An item's position or defaulted key may differ between a manifest and the stored object, so only its name tells it. */
+function isCarriedOut({ path }: FieldChange, { fields }: Change): boolean {
+  const placeOf = (it: string): string =>
+    `${it.replace(/^stringData\b/, 'data').replace(/\[(?!name=|").*/s, '')}.`.replaceAll('[', '.[');
+  const edited = placeOf(path);
+  return fields.map((it) => placeOf(it.path)).some((it) => it.startsWith(edited) || edited.startsWith(it));
 }
 
 /** Whether the object is the same on both sides. */
@@ -49,7 +51,7 @@ export function isUntouched({ action, notes = [] }: Change): boolean {
   return action === 'unchanged' && !notes.some((note) => note.startsWith(EDITED));
 }
 
-/** The changed files that only generators read, if no Application changes with them. A list of clusters may go into any. */
+/** The changed files that only generators read, if no Application changes with them. */
 export function idleInputs(changed: readonly string[], { base, head }: Deployments, pairs: readonly Pair[]): string[] {
   const isSame = (pair: Pair): boolean => isEqual(applicationOf(pair.base), applicationOf(pair.head));
   const files = changed.filter((file) => head.inputs.has(file) || base.inputs.has(file));
@@ -58,7 +60,7 @@ export function idleInputs(changed: readonly string[], { base, head }: Deploymen
   const effective = new Set(edited.flatMap((it) => [it.base, it.head]).flatMap((app) => app?.generatedFrom ?? []));
   const listsClusters = (file: string): boolean => head.clusterLists.has(file) || base.clusterLists.has(file);
   return files
-    .filter((file) => !effective.has(file) && !(listsClusters(file) && edited.length > 0))
+    .filter((file) => !effective.has(file) && !(listsClusters(file) && effective.has(CLUSTERS)))
     .filter((file) => !pairs.some((pair) => isReadBy(pair, file)));
 }
 

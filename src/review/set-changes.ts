@@ -27,27 +27,32 @@ export function setChanges(
   const inFile = pairs.filter((pair) => !latest(pair).parent && latest(pair).definedIn === file);
   if (inFile.length === 0) return [];
   return setsIn(after).flatMap((set) => {
-    const name = `ApplicationSet ${set.metadata.name}`;
+    const name = stepOf(set);
     const apps = inFile.filter((pair) => latest(pair).lineage.at(-1) === name);
-    // The set may have come from another file, along with its apps.
-    const files = new Set([file, ...apps.flatMap(({ base }) => (base && !base.parent ? base.definedIn : []))]);
-    const namesakes = [...files]
-      .map(readBase)
-      .flatMap(setsIn)
-      .filter((it) => it.metadata.name === set.metadata.name);
-    const earlier = namesakes.find((it) => it.metadata.namespace === set.metadata.namespace) ?? namesakes[0];
     // The placeholder of a set whose apps are not known shows the change.
     if (inFile.some((pair) => latest(pair).placeholderFor === name)) return [];
-    if (!earlier)
-      return apps.some((pair) => applicationOf(pair.base)) ? changeOf(set, 'create', { notes: [TAKES_OVER] }) : [];
+    // The set may have come from another file, along with its apps.
+    const files = new Set([file, ...apps.flatMap(({ base }) => (base && !base.parent ? base.definedIn : []))]);
+    const old = [...files].map(readBase).flatMap(setsIn);
+    const namesakes = old.filter((it) => it.metadata.name === set.metadata.name);
+    const earlier = namesakes.find((it) => it.metadata.namespace === set.metadata.namespace) ?? namesakes[0];
     const hidden = shownBy(apps);
     const rest = (it: KubeObject): JsonObject => ({
       ...besideSpec(it),
       spec: withMarkedValues(pick(it.spec, (key) => !hidden.includes(key))),
     });
-    const fields = compareValues(rest(earlier), rest(set));
-    return fields.length > 0 ? changeOf(set, 'update', { fields }) : [];
+    const former = earlier ?? old.find((it) => apps.some(({ base }) => base?.lineage.at(-1) === stepOf(it)));
+    const fields = former ? compareValues(rest(former), rest(set)) : [];
+    if (earlier) return fields.length > 0 ? changeOf(set, 'update', { fields }) : [];
+    return apps.some((pair) => applicationOf(pair.base))
+      ? changeOf(set, 'create', { fields, notes: [TAKES_OVER] })
+      : [];
   });
+}
+
+/** As a lineage names it. */
+function stepOf(set: KubeObject): string {
+  return `ApplicationSet ${set.metadata.name}`;
 }
 
 /** The skip for a set that the change removes, and whose apps were never known. */
@@ -75,7 +80,7 @@ function setsIn(file: Output): KubeObject[] {
 function shownBy(apps: readonly Pair[]): string[] {
   const differing = apps.filter(({ base, head }) => !isEqual(applicationOf(base), applicationOf(head)));
   if (differing.length === 0 || apps.some((pair) => latest(pair).guess === CLUSTERS_GUESS)) return [];
-  // An app that comes or goes shows no edit to the template, unless the edit renames them all.
-  const showsTemplate = differing.length === apps.length || differing.some(({ base, head }) => base && head);
+  // An app that comes or goes shows no edit to the template.
+  const showsTemplate = differing.some(({ base, head }) => base && head);
   return ['generators', ...(showsTemplate ? ['template', 'templatePatch'] : [])];
 }

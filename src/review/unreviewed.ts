@@ -10,7 +10,7 @@ import { isDefinition } from '../repository/definitions.ts';
 import type { DeployedApp, Plan } from '../repository/deployed-app.ts';
 import type { Deployment } from '../repository/deployment.ts';
 import { excluder } from '../repository/file.ts';
-import { placeAmongFolders } from '../repository/hand-applied.ts';
+import { isSuperseded, placeAmongFolders } from '../repository/hand-applied.ts';
 import { Kustomizations } from '../repository/kustomizations.ts';
 import { misnamedIn } from '../repository/misnamed.ts';
 import type { Revision } from '../repository/revision.ts';
@@ -68,6 +68,8 @@ export async function unreadFiles(changed: readonly string[], deployments: Deplo
         file,
         reason: 'it held an Application, and is now empty or cut short; if that is meant, delete the file',
       };
+    if (!inputs.has(file) && isSuperseded(file, head))
+      return { file, reason: 'its Application renders another version of itself, which was reviewed in its place' };
     if (misnamed.has(file)) return { file, reason: misnamed.get(file)! };
     if (inputs.has(file) || isExcluded(file) || isVendored(file) || failed.some((app) => reads(app, file))) return [];
     if (definedIn.has(file)) {

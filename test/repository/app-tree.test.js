@@ -135,6 +135,19 @@ test('a second route to one file adds and removes no app', async () => {
   assert.equal(summary, []);
 });
 
+test('a bootstrap Application that its own copy replaces is validated, and an edit to it is named', async () => {
+  const root = application('root', { path: 'argo' });
+  const files = { 'boot/root.json': root, 'argo/root.json': root, 'argo/web.json': web, 'web/a.yaml': configMap('a') };
+  const broken = {
+    'boot/root.json': application('root', { path: 'argo' }, { syncPolicy: { automated: { prune: 'yes' } } }),
+  };
+  assert.equal(
+    (await reviewChange(files, broken)).unreviewed.map(({ file }) => file),
+    ['boot/root.json'],
+  );
+  assert.match(await remarksOf(branchOf({ ...files, ...broken }), 'apps', 'validate'), 'error boot/root.json');
+});
+
 test('two sets that generate the very same Application are named', async () => {
   const set = (name) => ({
     ...web,

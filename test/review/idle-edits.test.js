@@ -2,6 +2,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
+import { deployment } from '../../scripts/differential/argocd/manifests.ts';
 import { jsonMerge } from '../../src/util/json.ts';
 import { suiteNeeding } from '../support/binaries.js';
 import { application, branchOf, configMap, reasonsOf, reviewChange, reviewOf, runIn, URL } from '../support/review.js';
@@ -81,6 +82,41 @@ test('that note stays beside an edit that counts', async () => {
   const review = await reviewChange({ ...WEB, ...secret({ a: 'a', old: MARK }) }, secret({ a: 'b' }));
   assert.equal(pathsOf(review, 'b'), ['data.a']);
   assert.equal(changeOf(review, 'b').notes, ['its manifest changes stringData.old, which by itself updates nothing']);
+});
+
+test('an ignored image is a note beside another edit of its container, and a new port is none', async () => {
+  const ignoreDifferences = [
+    { group: 'apps', kind: 'Deployment', jqPathExpressions: ['.spec.template.spec.containers[].image'] },
+  ];
+  const syncPolicy = { syncOptions: ['RespectIgnoreDifferences=true'] };
+  const files = {
+    'web.json': application('web', { path: 'web' }, { ignoreDifferences, syncPolicy }),
+    'web/b.json': deployment('b'),
+  };
+  const edited = deployment('b', { image: 'shop:2', env: [{ name: 'A', value: 'a' }], ports: [{ containerPort: 80 }] });
+  assert.equal(changeOf(await reviewChange(files, { 'web/b.json': edited }), 'b').notes, [
+    'its manifest changes spec.template.spec.containers[name=main].image, which by itself updates nothing',
+  ]);
+});
+
+test('a list of clusters is idle beside an edit to a set that reads none', async () => {
+  const files = (env) => ({
+    ...WEB,
+    ...set({ list: { elements: [{ env }] } }),
+    'keelson.repo.yaml': { version: 1, instances: { a: { roots: [{ path: 'web.json' }], clusters: 'clusters.yaml' } } },
+    'clusters.yaml': `- {name: east, server: "https://east", labels: {env: ${env}}}\n`,
+  });
+  assert.equal((await reviewChange(files('a'), files('b'))).idleFiles, ['clusters.yaml']);
+});
+
+test('a renamed set shows what else changes in it', async () => {
+  const generator = { list: { elements: [{ env: 'dev' }] } };
+  const { 'web.json': renamed } = set(generator, { syncPolicy: { applicationsSync: 'create-only' } });
+  const review = await reviewChange(
+    { ...WEB, ...set(generator) },
+    { 'web.json': { ...renamed, metadata: { ...renamed.metadata, name: 'shop' } } },
+  );
+  assert.equal(pathsOf(review, 'shop'), ['spec.syncPolicy']);
 });
 
 test('a hand-applied Application that is renamed shows what else changes in it', async () => {

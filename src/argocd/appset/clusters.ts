@@ -8,6 +8,7 @@ import { IN_CLUSTER } from '../constants.ts';
 import { optionalMap, optionalString } from './data.ts';
 import { asStringMap, isTrue } from './go/value.ts';
 import { normalize } from './names.ts';
+import { CLUSTERS, readFrom } from './origins.ts';
 import { flatten, selectorOf, withValues, type Cluster, type Generator } from './parameters.ts';
 
 export const NEEDS_CLUSTERS =
@@ -32,7 +33,7 @@ export const clusters: Generator = (spec, renderer, context) => {
     found.push({ ...IN_CLUSTER, nameNormalized: IN_CLUSTER.name, project: '' });
 
   const all = found.map((cluster) => withValues(renderer.isGo ? cluster : flatten(cluster), spec, renderer));
-  return spec.flatList === true ? [{ clusters: all }] : all;
+  return (spec.flatList === true ? [{ clusters: all }] : all).map((it) => readFrom(CLUSTERS, it));
 };
 
 /** The Secret by which Argo CD would know a cluster. */

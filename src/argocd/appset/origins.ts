@@ -1,5 +1,8 @@
-// Which of a git generator's files went into a set of parameters, and so into an Application.
+// Which files went into a set of parameters, and so into an Application.
 import type { JsonObject } from '../../util/json.ts';
+
+/** Stands for whichever files list the clusters. */
+export const CLUSTERS = '';
 
 const origins = new WeakMap<JsonObject, readonly string[]>();
 

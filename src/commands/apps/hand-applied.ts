@@ -6,7 +6,7 @@ import { SAMPLES } from '../../repository/candidates.ts';
 import { isDefinition } from '../../repository/definitions.ts';
 import type { DeployedApp } from '../../repository/deployed-app.ts';
 import type { Deployment } from '../../repository/deployment.ts';
-import { handAppliedSlips, rootFiles } from '../../repository/hand-applied.ts';
+import { handAppliedSlips, isSuperseded, rootFiles } from '../../repository/hand-applied.ts';
 import { isBesideApplication, withoutExcerpts } from '../../review/definitions.ts';
 import { asWarning } from '../../review/guesses.ts';
 import { reads } from '../../review/unreviewed.ts';
@@ -39,7 +39,8 @@ export async function validateHandApplied(
     const isRoot = roots.includes(file);
     // Argo CD's own manifests only mention the kind, in its CRD.
     const isApplied = isRoot || found.manifests.some(({ value }) => value.kind === 'AppProject');
-    const isJudged = (it: Manifest): boolean => isDefinition(it) && (isApplication(it.value) || judgedFiles.has(file));
+    const isJudged = (it: Manifest): boolean =>
+      isDefinition(it) && (isApplication(it.value) ? !isSuperseded(file, deployment) : judgedFiles.has(file));
     const manifests = isApplied ? found.manifests.filter((it) => !isJudged(it)) : [];
     if (manifests.length + found.findings.length === 0) continue;
 
