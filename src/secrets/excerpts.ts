@@ -1,7 +1,9 @@
 import type { SourceText } from '../files/source-text.ts';
 import type { Finding } from '../findings/finding.ts';
 import type { RuleId } from '../findings/rules.ts';
+import type { Json } from '../util/json.ts';
 import { itemsOf, locationOf, type Sourced } from '../yaml/sourced.ts';
+import { credentialsUnder } from './credentials.ts';
 import { credentialsOnLines } from './credentials-in-text.ts';
 import { HIDDEN } from './hidden.ts';
 
@@ -41,9 +43,23 @@ export class Excerpts {
   readonly #secretNodes: Sourced[] = [];
   readonly #secretLines = new Set<string>();
   readonly #harmlessFiles = new Set<string>();
+  readonly #values: Json[] = [];
+  readonly #credentials = new Set<string>();
 
   hideLinesOf(node: Sourced): void {
     this.#secretNodes.push(node);
+  }
+
+  /** A credential's name may be on another line than its value. They are only looked for once a line is to be quoted. */
+  addValues(values: Json): void {
+    this.#values.push(values);
+  }
+
+  /** Whether a finding marks a value whose name says that it is a credential. */
+  marksCredential({ excerpt, column }: Pick<Finding, 'excerpt' | 'column'>): boolean {
+    if (!excerpt) return false;
+    for (const it of credentialsUnder('', this.#values.splice(0))) this.#credentials.add(it);
+    return this.#credentials.has(unquoted(excerpt.text.slice(column - 1, column - 1 + excerpt.width)));
   }
 
   /** A manifest file that never mentions a secret may be quoted even where it does not parse. */
@@ -58,7 +74,8 @@ export class Excerpts {
   /** Call this before `shown`: a line that one finding may not quote, no other may. */
   hideSuspectLines(findings: readonly Finding[], known: KnownSecrets): void {
     for (const line of this.#secretNodes.splice(0).flatMap(linesOf)) this.#secretLines.add(line);
-    for (const it of findings) if (this.#mayHoldSecret(it, known)) this.#secretLines.add(`${it.file}:${it.line}`);
+    for (const it of findings)
+      if (this.marksCredential(it) || this.#mayHoldSecret(it, known)) this.#secretLines.add(`${it.file}:${it.line}`);
   }
 
   /** The whole line, or only as far as its first key, or nothing. */
@@ -99,11 +116,19 @@ export function assignmentTakenForPath(message: string): string | undefined {
 }
 
 /** What a finding on a hidden line marks, if its message or hint could give a secret away by quoting it. */
-export function suspectTextAt(line: string, width: number, { rule, column, field = '' }: Finding): string | undefined {
-  const isValue = (VALUES_FIELD.test(field) || assignsCredential(line)) && !STRUCTURE_RULES.has(rule);
+export function suspectTextAt(
+  { text: line, width }: NonNullable<Finding['excerpt']>,
+  { rule, column, field = '' }: Finding,
+  isNamed: boolean,
+): string | undefined {
+  const isValue = (isNamed || VALUES_FIELD.test(field) || assignsCredential(line)) && !STRUCTURE_RULES.has(rule);
   const marked = line.slice(column - 1, column - 1 + width);
   const isKey = line[column - 1 + width] === ':';
-  return isValue && !isKey ? marked.replace(/^["']|["']$/g, '') : mistypedKeyAt(line, column - 1);
+  return isValue && !isKey ? unquoted(marked) : mistypedKeyAt(line, column - 1);
+}
+
+function unquoted(text: string): string {
+  return text.replace(/^["']|["']$/g, '');
 }
 
 /** Whether a template's line holds one itself: beside its tags, or as a string in one. */

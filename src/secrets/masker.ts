@@ -126,6 +126,11 @@ export class Masker {
     return this.#nodes.has(node);
   }
 
+  /** A component's values. Those that a name marks are hidden where a line is quoted, and not in the objects. */
+  addComponentValues(values: Json): void {
+    this.#excerpts.addValues(values);
+  }
+
   addManifestFile(source: SourceText): void {
     this.#excerpts.addManifestFile(source);
   }
@@ -265,7 +270,8 @@ export class Masker {
     const shown = excerpt && this.#excerpts.shown(excerpt.text, finding, this);
     const isMarked = shown !== undefined && finding.column <= shown.length + 1;
     const mistyped = new Masker();
-    if (excerpt && shown !== excerpt.text) mistyped.addWriteOnly(suspectTextAt(excerpt.text, excerpt.width, finding));
+    if (excerpt && shown !== excerpt.text)
+      mistyped.addWriteOnly(suspectTextAt(excerpt, finding, this.#excerpts.marksCredential({ ...finding, excerpt })));
     const field = finding.field && mistyped.name(this.name(finding.field));
     const message = this.text(this.#former ? this.message(finding.message) : finding.message, mistyped);
     // A suggestion would spell out a near copy of the secret, which the search does not recognise.

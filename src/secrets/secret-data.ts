@@ -1,5 +1,5 @@
 // What is secret in a Secret, however badly it is written.
-import { valueAt } from '../util/field-path.ts';
+import { textAt, valueAt } from '../util/field-path.ts';
 import { isObject, stringsIn, type Json, type JsonObject } from '../util/json.ts';
 import { nearest } from '../util/suggest.ts';
 
@@ -47,6 +47,8 @@ export function dataOf(secret: JsonObject): { values: Json[]; strays: Json[] } {
       ...sections.filter((it) => it !== data || !isObject(it)),
       ...encoded.flatMap(withDecoded),
       ...packedCopiesIn(secret),
+      // YAML folds a generator's literal into the `type` on the line above it.
+      ...Array.from(textAt(secret, 'type').matchAll(/ - [\w.-]+=(.+?)(?= - |$)/g), ([, value]) => value!),
     ],
     strays: [
       ...[...fields, ...entries].map(([key]) => key).filter((key) => /[^\w.-]/.test(key)),

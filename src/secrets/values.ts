@@ -7,6 +7,7 @@ import { privateKeyPartsIn } from './private-keys.ts';
 /** Tells the masker of private keys, and of the values that the schema marks `writeOnly`. Returns the latter. */
 export function learnWriteOnly(values: Sourced, schema: Schema, masker: Masker): Sourced[] {
   masker.addValue(privateKeyPartsIn(values.value));
+  masker.addComponentValues(values.value);
   const names = writeOnlyNames(schema);
   if (!names) return [];
   const collect = (node: Sourced, schemas: readonly Schema[]): Sourced[] => {

@@ -784,6 +784,34 @@ test("a credential is known after any flag, in a directive, and past a comment o
   await expectHiddenInParent(parentOf(REMOTE, variables));
 });
 
+test('a quoted line of an app file shows no credential whose name is on another line', async () => {
+  for (const values of [
+    'env:\n        - name: DB_PASSWORD\n          value: 918273645501',
+    'password:\n        Sword-918273',
+  ]) {
+    const cwd = scratch({
+      'keelson.yaml': `version: 1\ncomponents:\n  web:\n    template: ./t\n    values:\n      ${values}\n`,
+      't/values.schema.json': {
+        properties: { env: { type: 'array', default: [] }, password: { type: 'string', pattern: '^a' } },
+      },
+      't/a.yaml.hbs':
+        'apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  containers:\n    - name: a\n      image: a\n      env: {{values.env}}\n',
+    });
+    const { code, stdout, stderr } = await keelson(['validate'], { cwd });
+    assert.equal([code, /must (match|be a string)/.test(stdout + stderr)], [1, true]);
+    assert.not.match(stdout + stderr, '918273');
+  }
+});
+
+test("a literal that folds into a generator's type is hidden", async () => {
+  const files = (more) => ({
+    'web.json': application('web', { path: 'web' }),
+    'web/kustomization.yaml': `secretGenerator:\n- name: a\n  literals:\n    - A=a\n  type: Opaque\n${more}`,
+  });
+  const { stdout } = await reviewChange(files(''), files(`    - B=${MARK}\n`));
+  assert.match(stdout, 'Opaque - B=(hidden)');
+});
+
 const MARKS_SEED = { 'web/values.schema.json': { properties: { seed: { type: 'string', writeOnly: true } } } };
 
 test('a writeOnly value is hidden, however early its render ends', async () => {
