@@ -12,6 +12,7 @@ import { nearest } from '../util/suggest.ts';
 import { Dependencies } from '../workspace/dependencies.ts';
 import { writeJson } from '../yaml/json-text.ts';
 import { sourced, type Sourced } from '../yaml/sourced.ts';
+import { Copies } from './copies.ts';
 import { applicationNamer, isDefinition } from './definitions.ts';
 import {
   asRenderError,
@@ -73,8 +74,7 @@ export class AppTree {
   readonly inputs: FileTree;
   readonly clusterLists = new Set<string>();
   readonly #apps = new Map<Plan, DeployedApp>();
-  /** Each plan's apps by their lineage. Only the first is among `#apps`. */
-  readonly #met = new Map<Plan, Map<string, DeployedApp>>();
+  readonly #copies = new Copies();
   readonly #context: TreeContext;
   readonly #planContext: PlanContext;
   #nameOf: TreeContext['nameOf'] | undefined;
@@ -100,7 +100,7 @@ export class AppTree {
     const takenOver = new Set(all.filter((app) => app.isRoot && this.#isTakenOver(app, all)));
     const listed = new Map<DeployedApp | undefined, DeployedApp>();
     for (const app of all.filter((it) => !takenOver.has(it))) {
-      const copies = this.#copiesOf(app, takenOver).map(({ definedIn, lineage, parent }) => ({
+      const copies = this.#copies.of(app, takenOver).map(({ definedIn, lineage, parent }) => ({
         definedIn,
         lineage,
         parent: listed.get(parent),
@@ -108,19 +108,6 @@ export class AppTree {
       listed.set(app, { ...app, parent: listed.get(app.parent), copies });
     }
     return [...listed.values()];
-  }
-
-  /** Not the app's own render of itself, nor its file by a second route into one Argo CD. */
-  #copiesOf(app: DeployedApp, takenOver: ReadonlySet<DeployedApp | undefined>): DeployedApp[] {
-    if (app.isRoot || app.placeholderFor) return [];
-    // One file may hold two sets.
-    const definitionOf = (it: DeployedApp): string => `${it.definedIn} ${it.generatedFrom ? it.lineage.at(-1) : ''}`;
-    const isSecondRoute = (it: DeployedApp): boolean =>
-      definitionOf(it) === definitionOf(app) &&
-      (this.instance.isDeclared || takenOver.has(it.parent) || takenOver.has(app.parent));
-    return [...(this.#met.get(app.plan)?.values() ?? [])].filter(
-      (it) => it.lineage.join() !== app.lineage.join() && !it.lineage.includes(app.name) && !isSecondRoute(it),
-    );
   }
 
   async addRoots(roots: readonly Root[]): Promise<void> {
@@ -143,8 +130,7 @@ export class AppTree {
 
   /** Adds these and their descendants, a generation at a time, so that the order does not depend on which render ends first. */
   async add(apps: readonly DeployedApp[]): Promise<void> {
-    for (const app of apps)
-      this.#met.set(app.plan, (this.#met.get(app.plan) ?? new Map()).set(app.lineage.join(), app));
+    for (const app of apps) this.#copies.add(app);
     const unseen = [...new Map(apps.toReversed().map((app) => [app.plan, app])).values()]
       .filter(({ plan }) => !this.#apps.has(plan))
       .reverse();

@@ -66,11 +66,6 @@ export interface Plan {
   render(run: Run): Promise<RenderedApp>;
 }
 
-/** The app, and one like it for each of its copies. */
-export function withCopies(app: DeployedApp): DeployedApp[] {
-  return [app, ...(app.copies ?? []).map((origin) => ({ ...app, ...origin, copies: [] }))];
-}
-
 /** It has a chart or a keelson app, which may compute any name. */
 export function isTemplated({ plan }: DeployedApp): boolean {
   return plan.hasChart === true || Boolean(plan.apps?.length);

@@ -7,7 +7,8 @@ import { whyLost } from '../kube/resemblance.ts';
 import { unlessUnreadable } from '../util/errors.ts';
 import { groupBy } from '../util/group.ts';
 import { MAY_BE_EMPTY } from '../workspace/manifest-detector.ts';
-import { withCopies, type DeployedApp } from './deployed-app.ts';
+import { withCopies } from './copies.ts';
+import type { DeployedApp } from './deployed-app.ts';
 import type { Deployment } from './discovery.ts';
 import { excluder } from './file.ts';
 

@@ -1,7 +1,8 @@
 // One Argo CD holds one Application of a name, so two owners of it overwrite each other.
 import type { Skipped } from '../findings/finding.ts';
 import { groupBy } from '../util/group.ts';
-import { withCopies, type DeployedApp } from './deployed-app.ts';
+import { withCopies } from './copies.ts';
+import type { DeployedApp } from './deployed-app.ts';
 import { clusterOf } from './shared-objects.ts';
 
 /** Only in declared instances: inferred ones may stand for several. Copies in one parent's render are that parent's finding. */

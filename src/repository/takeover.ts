@@ -7,11 +7,11 @@ import type { DeployedApp } from './deployed-app.ts';
 import { ROOT_NAMESPACE } from './plans.ts';
 import { clusterOf } from './shared-objects.ts';
 
-/** Whether the app leaves a part of the root to be applied by hand. Only a declared root says enough to tell. */
+/** Whether the app leaves a part of the root to be applied by hand. */
 export function leavesRoot(app: DeployedApp, root: DeployedApp): boolean {
-  if (!root.instance.isDeclared) return false;
   const [ofRoot, ofApp] = [definitionsOf(root), definitionsOf(app)];
-  if (!ofRoot?.length) return isElsewhere(app, root);
+  // An inferred root states no place.
+  if (!ofRoot?.length) return root.instance.isDeclared && isElsewhere(app, root);
   if (!ofApp) return false;
   const managesItself = ofApp.includes(`Application ${app.plan.application!.value.metadata.name}`);
   return !managesItself && !ofRoot.every((it) => ofApp.includes(it));

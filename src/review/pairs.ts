@@ -4,13 +4,8 @@ import { valueAt } from '../util/field-path.ts';
 import { groupBy } from '../util/group.ts';
 import { isEqual } from '../util/json.ts';
 import { writeJson } from '../yaml/json-text.ts';
-import {
-  failedPlan,
-  withCopies,
-  type RenderError,
-  type DeployedApp,
-  type Instance,
-} from '../repository/deployed-app.ts';
+import { withCopies } from '../repository/copies.ts';
+import { failedPlan, type RenderError, type DeployedApp, type Instance } from '../repository/deployed-app.ts';
 import { newlyLeftOut } from './partial-render.ts';
 
 /** One app on both sides of the change. */

@@ -27,6 +27,11 @@ test('a child that reuses its chart for other apps leaves the root and its sibli
     'apps/team.yaml': { objects: [application('db', { path: 'web' })] },
   };
   assert.equal(await namesIn([{ path: 'apps' }], files), ['apps', 'db', 'team', 'web']);
+  const templates = {
+    'apps/templates/own.yaml': `{{ if not .Values.isTeam }}${JSON.stringify(web)}\n---\n${JSON.stringify(team)}{{ end }}`,
+  };
+  const inferred = branchOf({ ...files, ...templates, 'apps/values.yaml': {}, 'apps/team.yaml': { isTeam: true } });
+  assert.match((await runIn(inferred, 'apps', '--offline')).stdout, '"name": "web"');
 });
 
 test('a child that renders itself takes the root over', async () => {
