@@ -126,8 +126,8 @@ export async function expand(
   // What its other generators make is there whatever the clusters are.
   const sure = new Set((await attempt({ assumedClusters: [] })).map(({ metadata }) => metadata.name));
   const isLikely = (application: KubeObject): boolean =>
-    hasWholeSources(application) && foldersOf(application, context).every((it) => places.has(it));
-  const applications = all.filter((it) => sure.has(it.metadata.name) || isLikely(it));
+    sure.has(application.metadata.name) || foldersOf(application, context).every((it) => places.has(it));
+  const applications = all.filter((it) => hasWholeSources(it) && isLikely(it));
   if (applications.length === 0) throw new Unsupported(NEEDS_CLUSTERS);
   const generated = JSON.stringify(applications);
   const assumed = assumedClusters.map(({ name }) => name).filter((name) => generated.includes(name));

@@ -17,14 +17,13 @@ import type { Revision } from './revision.ts';
 const NAMES_SHOWN = 3;
 
 export async function mayDefineApps(
-  { instance, plan: { application, dependencies } }: DeployedApp,
+  { plan: { application, dependencies } }: DeployedApp,
   { definingPlaces, revision }: TreeContext,
   context: PlanContext,
 ): Promise<boolean> {
   if (dependencies?.meets(definingPlaces)) return true;
-  // Another revision of a folder likely holds what the checkout's does. Where roots are inferred, the checkout's are found.
+  // Another revision of a folder likely holds what the checkout's does.
   const isPinnedParent = (source: JsonObject): boolean =>
-    instance.isDeclared &&
     textAt(source, 'path') !== '' &&
     definingPlaces.has(folderOf(source)) &&
     context.isHere(textAt(source, 'repoURL')) &&

@@ -60,6 +60,7 @@ export async function unreadFiles(changed: readonly string[], deployments: Deplo
   const reasons = { base: new UnreadReasons(base, inputs), head: new UnreadReasons(head, inputs) };
   const isExcluded = excluder(head.file?.exclude ?? []);
   const misnamed = misnamedIn(changed, head);
+  const kustomizations = new Kustomizations(head.revision.tree());
   const isAmongValues = valuesNeighbourMatcher(head);
 
   return changed.flatMap((file) => {
@@ -78,7 +79,9 @@ export async function unreadFiles(changed: readonly string[], deployments: Deplo
       return isSame ? [] : { file, reason: 'its Applications are reviewed, but no app deploys its other objects' };
     }
     const side = head.revision.storage.files.has(file) ? 'head' : 'base';
-    if (couldBeDeployed(file, deployments[side]) || isAmongValues(file))
+    const isUnlisted =
+      !base.revision.storage.files.has(file) && !HIDDEN.test(file) && kustomizations.readsItsLike(file);
+    if (couldBeDeployed(file, deployments[side]) || isAmongValues(file) || isUnlisted)
       return { file, reason: reasons[side].of(file) };
     const reason = whyLostManifest(file, deployments);
     return reason ? { file, reason } : [];
@@ -192,7 +195,6 @@ function couldBeDeployed(file: string, { revision, fileIndex }: Deployment): boo
   if (chart !== undefined && isNamedToFiles(file, chart, revision)) return true;
   const kustomizations = new Kustomizations(revision.tree());
   if (kustomizations.reads(file) || (isManifestFileName(file) && hasObjects(file, revision))) return true;
-  if (!HIDDEN.test(file) && kustomizations.readsItsLike(file)) return true;
   const mayBePatch = isYaml && revision.storage.kind(file) === 'file' && folders.some((it) => kustomizations.at(it));
   return mayBePatch && PATCH.test(asciiIn(revision.storage.read(file)));
 }

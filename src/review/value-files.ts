@@ -11,15 +11,20 @@ import { pluginValueFiles } from '../sync/plugin-values.ts';
 import { textAt } from '../util/field-path.ts';
 import { isSlipOf } from '../util/suggest.ts';
 
-/** Matches a YAML file beside a value file that an app lists, of its name in a neighbouring folder, or a slip from its path. */
+/** Matches a YAML file beside a value file that an app lists, of its name in a neighbouring folder, or a slip from a missing one's path. */
 export function valuesNeighbourMatcher(deployment: Deployment): (file: string) => boolean {
-  let listed: string[] | undefined;
-  let places: Set<string> | undefined;
+  let known: { places: Set<string>; missing: string[] } | undefined;
   return (file) => {
     if (!/\.ya?ml$/.test(file) || /(^|\/)\./.test(file)) return false;
-    listed ??= [...new Set(listedIn(deployment))];
-    places ??= new Set(listed.flatMap(placesOf));
-    return placesOf(file).some((it) => it !== '.' && places!.has(it)) || listed.some((it) => isSlipOf(file, it));
+    if (!known) {
+      const listed = [...new Set(listedIn(deployment))];
+      known = {
+        places: new Set(listed.flatMap(placesOf)),
+        missing: listed.filter((it) => !deployment.revision.storage.files.has(it)),
+      };
+    }
+    const { places, missing } = known;
+    return placesOf(file).some((it) => it !== '.' && places.has(it)) || missing.some((it) => isSlipOf(file, it));
   };
 }
 

@@ -58,7 +58,7 @@ export class Excerpts {
   /** Whether a finding marks a value whose name says that it is a credential. */
   marksCredential({ excerpt, column }: Pick<Finding, 'excerpt' | 'column'>): boolean {
     if (!excerpt) return false;
-    for (const it of credentialsUnder('', this.#values.splice(0))) this.#credentials.add(it);
+    for (const it of credentialsUnder('', this.#values.splice(0))) if (it !== '') this.#credentials.add(it);
     return this.#credentials.has(unquoted(excerpt.text.slice(column - 1, column - 1 + excerpt.width)));
   }
 

@@ -772,6 +772,8 @@ test("a credential is known after any flag, in a directive, and past a comment o
     `dump --password \\\n  ${it}3\n`,
     `requirepass ${it}4 # prod\n`,
     `password "a ${it}5"\n`,
+    `set password "${it}!Tuna4fish5bones"\n`,
+    `run -password /${it}9 -v`,
     `  proxy_set_header  X-Auth-Token ${it.replace('-', '')}6Tuna4;\n`,
   ];
   const variables = (it) => [`- name: OIDC_SECRET # new\n  value: ${it}7\n`, `[{"name":"APP_KEY","value":"${it}8"}]`];

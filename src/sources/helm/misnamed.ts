@@ -7,7 +7,7 @@ import { unlessUnreadable } from '../../util/errors.ts';
 import { chartsIn, templatesOf, textOf, type Chart } from './chart.ts';
 
 const TEMPLATES = 'templates';
-const COMPUTES_PARTIAL = /(templates|%s|BasePath ")\/_[\w-]*[%"]/;
+const COMPUTES_PARTIAL = /(templates|%s|BasePath ")[\w/-]{0,200}\/_[\w-]*[%"]/;
 
 /** By each name in a chart's folder that is nearly one which it lacks, the name that is meant. */
 export function nearMisses(folder: Place): Map<string, string> {
