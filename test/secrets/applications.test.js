@@ -814,6 +814,23 @@ test("a literal that folds into a generator's type is hidden", async () => {
   assert.match(stdout, 'Opaque - B=(hidden)');
 });
 
+test("helm's error quotes no file that a template cannot use, also through kustomize", async () => {
+  const inflating = {
+    'web.json': application('web', { path: '.' }),
+    'kustomization.yaml': { helmGlobals: { chartHome: '.' }, helmCharts: [{ name: 'web' }] },
+  };
+  for (const [template, text] of [
+    ['{{ tpl (.Files.Get "a.conf") . }}', `seed: ${MARK}\ntext: {{ $labels.instance }}\n`],
+    ['{{ range .Files.Get "a.conf" }}{{ end }}', `DB_PASSWORD=${MARK}\nAPI_TOKEN=${MARK}2\n`],
+  ]) {
+    for (const app of [inWeb(), inflating]) {
+      const output = await validated({ ...app, ...chart('web', template), 'web/a.conf': text });
+      assert.match(output, /(helm|kustomize) failed/);
+      assert.is(leakIn(output), undefined);
+    }
+  }
+});
+
 const MARKS_SEED = { 'web/values.schema.json': { properties: { seed: { type: 'string', writeOnly: true } } } };
 
 test('a writeOnly value is hidden, however early its render ends', async () => {

@@ -8,13 +8,13 @@ import { readYaml } from '../../yaml/read.ts';
 import type { Span } from '../../yaml/sourced.ts';
 import { errorIn, failureAt, type Origin } from '../tool/output.ts';
 import { templateFile, textOf, type Chart } from './chart.ts';
-import { defaultValuesOf } from './secrets.ts';
+import { ownDataOf } from './secrets.ts';
 
 const TEMPLATE_POSITION = /([\w.-]+\/(?:[\w.-]+\/)*?templates\/[^\s:"()]+):(\d+)/g;
 /** The line number in this error is one of the rendered output, not of the template. */
 const UNPARSABLE = /YAML parse error on (\S+):/;
 const HOLDS_SECRET = /kind\W+\w*Secret\b|stringData/;
-const TPL_INPUT = /(?<=\btpl function execution for ")(?:[^"\\]|\\.)*/g;
+const TPL_INPUT = /(?<=\b(?:tpl function execution for|cannot parse template) ")(?:[^"\\]|\\.)*/g;
 const MAX_QUOTED = 120;
 
 interface HelmFailure {
@@ -41,10 +41,10 @@ export function isUnparsable(stderr: string): boolean {
   return UNPARSABLE.test(stderr);
 }
 
-/** Knows what may be secret among a chart's defaults and the `values` that it is given. */
+/** Knows what may be secret among a chart's defaults, its files and the `values` that it is given. */
 export function suspectsOf(chart: Chart, values: Json): Masker {
   const suspects = new Masker();
-  const named = suspectsIn([values, ...defaultValuesOf(chart)]);
+  const named = suspectsIn([values, ...ownDataOf(chart)]);
   // A chart may print one line of a value, or decode it.
   suspects.addValue(named.flatMap((it) => [it, ...it.split('\n'), ...decodedText(it)]));
   return suspects;
@@ -83,7 +83,7 @@ export function helmFailure({ stderr, printed, values }: HelmFailure, chart: Cha
 }
 
 /** `tpl` quotes all that it was given, which may be a whole file for a Secret. A hidden part stays marked, so that `failureAt` hides the cause too. */
-function withoutTplInput(message: string): string {
+export function withoutTplInput(message: string): string {
   return message.replace(TPL_INPUT, (input) => {
     if (!input.includes('\\n') && !namesSecret(input)) return input;
     return input.includes(HIDDEN) ? HIDDEN : '…';

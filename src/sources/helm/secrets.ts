@@ -18,6 +18,7 @@ import { writeYaml } from '../../yaml/write.ts';
 import type { Input } from '../source.ts';
 import { chartsIn, templatesOf, textOf, type Chart } from './chart.ts';
 import type { HelmOptions } from './helm.ts';
+import { namedFiles } from './named-files.ts';
 
 type GivenValues = Pick<HelmOptions, 'valueFiles' | 'values' | 'parameters' | 'fileParameters'>;
 
@@ -54,9 +55,12 @@ export function learnChartSecrets(chart: Chart, given: GivenValues, masker: Mask
   masker.addWriteOnly(fileParameters.filter(isMarked).map(textOfFile));
 }
 
-/** The values.yaml of a chart and of each chart below it. */
-export function defaultValuesOf(chart: Chart): Json[] {
-  return chartsIn(chart).flatMap((it) => documentsIn(textIn(it, 'values.yaml')));
+/** The values.yaml of a chart and of each chart below it, and the files that their templates name. */
+export function ownDataOf(chart: Chart): Json[] {
+  return chartsIn(chart).flatMap((it) => [
+    ...documentsIn(textIn(it, 'values.yaml')),
+    ...namedFiles(it).map((file) => textOf(it, file)),
+  ]);
 }
 
 /** A schema that only says which of a chart's values are `writeOnly`. Its subcharts also read its `global`. */

@@ -4,6 +4,7 @@ import { InputError, type Finding } from '../../findings/finding.ts';
 import { Masker } from '../../secrets/masker.ts';
 import { Unsupported } from '../../util/errors.ts';
 import type { Span } from '../../yaml/sourced.ts';
+import { withoutTplInput } from '../helm/report.ts';
 import { folderWarnings } from '../helm/warnings.ts';
 import { input, sourceAt, type Source, type SourceContext, type SourceOutput } from '../source.ts';
 import { noticesIn } from '../tool/notices.ts';
@@ -171,7 +172,11 @@ function explain({ message }: ToolFailure, build: Build, at: Span, { flags }: Ku
   const inner = [...text.matchAll(INNER_FOLDER)].at(-1);
   const origin = build.kustomizations.find(({ file }) => posix.dirname(file) === `repository/${inner?.[1]}`);
   const cause = origin ? text.slice(inner!.index + inner![0].length) : text;
-  const failure = failureAt(origin?.original.document ?? at, 'kustomize', withoutDump(masker.text(cause)));
+  const failure = failureAt(
+    origin?.original.document ?? at,
+    'kustomize',
+    withoutDump(withoutTplInput(masker.text(cause))),
+  );
   const hint = flags && RESTRICTED.test(text) ? LIFT_RESTRICTOR : OLD_PATCHES.test(text) && MOVE_PATCHES;
   return new InputError([hint ? { ...failure, hint } : failure]);
 }
