@@ -78,6 +78,12 @@ function likeliestUrl(
   return likeliest?.[0] && textAt(likeliest[0], 'repoURL');
 }
 
+/** Whether two URLs end in the same owner and name, as a mirror's or another host name's does. */
+export function isAlike(url: string, other: string): boolean {
+  const [a, b] = [url, other].map((it) => normalUrl(it).split('/').slice(-2).join('/'));
+  return a === b;
+}
+
 /** The folders of an ApplicationSet's path that come before its first parameter. */
 export function fixedPartOf(path: string): string {
   return path.replace(/\/?[^/]*\{\{.*/s, '') || '.';

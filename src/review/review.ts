@@ -16,7 +16,7 @@ import type { AppReport, AppsReport } from './app-report.ts';
 import { reviewHandApplied } from './definitions.ts';
 import { assumptionsOf, someOf } from './guesses.ts';
 import { mergeBase } from './merge-base.ts';
-import { appsOnOtherBranches } from './other-branches.ts';
+import { appsAtOtherAddresses, appsOnOtherBranches } from './other-branches.ts';
 import { idleInputs } from './idle-edits.ts';
 import { LiveStates } from './live-states.ts';
 import { isIn, labelOf, latest, pairUp, type Pair } from './pairs.ts';
@@ -139,6 +139,7 @@ async function aboutRepository(
       ({ file, reason }) => `no app is defined in ${file}, which was not read: ${reason}`,
     ),
     ...appsOnOtherBranches(deployments.head, changed),
+    ...appsAtOtherAddresses(deployments.head, changed),
   ];
   // A file that no known app reads may belong to an app that could not be found, and a new root may lead nowhere.
   const concernsAll = repositoryFile !== undefined || pairs.every((pair) => latest(pair).placeholderFor);

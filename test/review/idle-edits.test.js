@@ -374,6 +374,15 @@ test('a new file that the selector drops is named beside an edit that counts', a
   assert.equal(idleFiles, ['envs/b.yaml']);
 });
 
+test('an address that may be this repository is named when its folder is edited', async () => {
+  const assumedFor = async (repoURL) => {
+    const files = { ...WEB, 'prod.json': application('prod', { repoURL, path: 'web' }) };
+    return (await reviewChange(files, { 'web/a.yaml': configMap('a', 'new') }, '--offline')).assumptions.join('\n');
+  };
+  assert.match(await assumedFor('ssh://git@ssh.example.com:443/team/gitops.git'), 'list it under repoURLs');
+  assert.not.match(await assumedFor('https://git.example.com/team/other.git'), 'repoURLs');
+});
+
 test('a move to a revision that is only taken for the branch under review is skipped', async () => {
   const at = (targetRevision) => ({ 'web.json': application('web', { path: 'web', targetRevision }) });
   const reasonsFor = async (from, to) => reasonsOf(await reviewChange({ ...WEB, ...at(from) }, at(to)));
