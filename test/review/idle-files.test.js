@@ -118,6 +118,27 @@ test('a file of overrides that no app reads is named', async () => {
     assert.equal(await unreviewed(files, { [file]: 'kustomize: {namePrefix: a}\n' }), [file]);
 });
 
+test('a local dependency that reads no file hides none', async () => {
+  const files = {
+    ...chart('tpl .Values.a .'),
+    'web/Chart.yaml': {
+      apiVersion: 'v2',
+      name: 'web',
+      version: '1.0.0',
+      dependencies: [{ name: 'lib', version: '1.0.0', repository: 'file://../lib' }],
+    },
+    'lib/Chart.yaml': { apiVersion: 'v2', name: 'lib', version: '1.0.0' },
+  };
+  assert.equal(await unreviewed(files, IN_CHART), ['web/b.yaml', 'web/values-stage.yaml']);
+});
+
+test('a folder named template is a warning beside the real one, unless a template reads it', async () => {
+  const outputFor = async (value) =>
+    (await reviewChange(chart(value), { 'web/template/b.yaml': configMap('b') })).stdout;
+  assert.match(await outputFor('.Files.Get "a.conf"'), 'did you mean templates?');
+  assert.not.match(await outputFor('.Files.Get "template/b.yaml"'), 'did you mean templates?');
+});
+
 test('a new values file is a warning where a missing one is meant', async () => {
   const files = { ...chart('1'), ...web({ helm: { ignoreMissingValueFiles: true, valueFiles: ['/env/prod.yaml'] } }) };
   const { apps } = await reviewChange(files, { 'env/prod.yml': 'a: b\n' });

@@ -36,7 +36,8 @@ function mayName(chart: Chart, values: readonly string[], file: string): boolean
     return [...templatesOf(it), ...defaults].map((path) => textOf(it, path));
   });
   texts.push(...values);
-  if (!chart.needsBuild && !texts.some((text) => USES_FILES.test(text))) return false;
+  const lacksCharts = chart.needsBuild && chart.linked.length < chart.declared.length;
+  if (!lacksCharts && !texts.some((text) => USES_FILES.test(text))) return false;
   const name = posix.relative(`/${chart.folder.path}`, `/${file}`);
   return !/^values[^/]*$/.test(name) || texts.some((text) => text.includes(name) || STARTS_VALUES_NAME.test(text));
 }

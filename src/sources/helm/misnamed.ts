@@ -5,19 +5,20 @@ import type { Place } from '../../files/repository.ts';
 import { FileTree } from '../../files/tree.ts';
 import { unlessUnreadable } from '../../util/errors.ts';
 import { chartsIn, templatesOf, textOf, type Chart } from './chart.ts';
+import { namesFolder } from './named-files.ts';
 
 const TEMPLATES = 'templates';
 const COMPUTES_PARTIAL = /(templates|%s|BasePath ")[\w/-]{0,200}\/_[\w-]*[%"]/;
 
-/** By each name in a chart's folder that is nearly one which it lacks, the name that is meant. */
+/** By each name in a chart's folder that is nearly `templates`, or a file that it lacks, the name that is meant. */
 export function nearMisses(folder: Place): Map<string, string> {
   const names = namesIn(folder);
   const isNear = (name: string, meant: string): boolean =>
     name.includes('.') === meant.includes('.') && isSlipOfName(name, stemOf(meant));
   return new Map(
     ['values.yaml', 'values.schema.json', TEMPLATES]
-      .filter((meant) => !names.includes(meant))
-      .flatMap((meant) => names.filter((it) => isNear(it, meant)).map((it) => [it, meant] as const)),
+      .filter((meant) => meant === TEMPLATES || !names.includes(meant))
+      .flatMap((meant) => names.filter((it) => it !== meant && isNear(it, meant)).map((it) => [it, meant] as const)),
   );
 }
 
@@ -32,7 +33,8 @@ export function misnamedInChart(top: Chart): PassedOver[] {
         const file = chart.folder.tree.display(path);
         if (meant === TEMPLATES) {
           const reason = `a folder with this name is not read; did you mean ${meant}?`;
-          return [...chart.files].some((it) => it.startsWith(`${path}/`)) ? { file, reason } : [];
+          const isUnread = [...chart.files].some((it) => it.startsWith(`${path}/`)) && !namesFolder(chart, name);
+          return isUnread ? { file, reason } : [];
         }
         const isUnread = chart.files.has(path) && !templatesOf(chart).some((it) => textOf(chart, it).includes(name));
         return isUnread ? { file, reason: notRead(meant) } : [];
