@@ -272,6 +272,7 @@ export class AppTree {
       const apps = await Promise.all(
         applications.map(async (it) => ({
           ...(await this.#appOf(sourced(it, set), within)),
+          generatedBy: set.value,
           generatedFrom: filesBehind(it),
         })),
       );

@@ -32,6 +32,6 @@ function routeOf({ lineage }: DeployedApp): string {
 }
 
 /** One file may hold two sets. */
-function definitionOf({ definedIn, generatedFrom, lineage }: DeployedApp): string {
-  return generatedFrom ? `${definedIn}\n${lineage.at(-1)}` : definedIn;
+function definitionOf({ definedIn, generatedBy, lineage }: DeployedApp): string {
+  return generatedBy ? `${definedIn}\n${lineage.at(-1)}` : definedIn;
 }

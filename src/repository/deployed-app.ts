@@ -32,6 +32,8 @@ export interface DeployedApp {
   readonly parent?: DeployedApp | undefined;
   /** The other places that have the very same Application, as the folders of two clusters may. */
   readonly copies?: readonly Pick<DeployedApp, 'definedIn' | 'lineage' | 'parent'>[];
+  /** The ApplicationSet that makes it. */
+  readonly generatedBy?: KubeObject;
   /** The files from which a generator took its parameters. */
   readonly generatedFrom?: readonly string[];
   /** Its source and destination are in `plan.application`. */

@@ -5,13 +5,21 @@ import { withCopies } from './copies.ts';
 import type { DeployedApp } from './deployed-app.ts';
 import { clusterOf } from './shared-objects.ts';
 
-/** Only in declared instances: inferred ones may stand for several. Copies in one parent's render are that parent's finding. */
+/** An inferred instance may stand for several, so there only one parent's apps are compared. Copies in one parent's render are that parent's finding. */
 export function namesakesIn(apps: readonly DeployedApp[]): Skipped[] {
   const known = apps
     .flatMap(withCopies)
-    .filter((it) => it.instance.isDeclared && it.plan.application && !it.isRoot && !it.placeholderFor);
+    .filter(
+      (it) =>
+        (it.instance.isDeclared || (it.parent && !it.parent.isRoot && !it.guess)) &&
+        it.plan.application &&
+        !it.isRoot &&
+        !it.placeholderFor,
+    );
   // A parent may write its Applications to the Argo CD of another cluster.
-  const byName = groupBy(known, (it) => [it.instance.name, it.parent && clusterOf(it.parent), it.name].join('\n'));
+  const placeOf = ({ instance, parent }: DeployedApp): string | undefined =>
+    instance.isDeclared ? parent && clusterOf(parent) : [...parent!.lineage, parent!.name].join(' > ');
+  const byName = groupBy(known, (it) => [it.instance.name, placeOf(it), it.name].join('\n'));
   return [...byName.values()].flatMap(([first, ...others]) =>
     others
       .filter((it) => ownerOf(it) !== ownerOf(first!))

@@ -30,6 +30,7 @@ const AMOUNT_OR_VERSION = /^(\d{1,5}[a-z]{0,2}|v?\d{1,4}(\.\d{1,4})+)$/i;
 export class ChildSecrets {
   readonly #masker = new Masker({ isForValues: true });
   readonly #learnt = new Set<Pair>();
+  readonly #sets = new Set<KubeObject>();
 
   /** An ApplicationSet that generates nothing has no render to tell what is secret. */
   constructor(deployments: readonly Deployment[]) {
@@ -48,7 +49,13 @@ export class ChildSecrets {
     for (const side of ['base', 'head'] as const) {
       const [app, render] = [pair[side], renders[side]];
       if (app?.plan.application) this.#masker.addObject(app.plan.application.value);
-      if (app && isIncomplete(render)) this.#masker.addValue(suspectsIn(app.applicationSet?.spec ?? sourcesIn(app)));
+      if (!app || !isIncomplete(render)) continue;
+      this.#masker.addValue(suspectsIn(app.applicationSet?.spec ?? sourcesIn(app)));
+      // A generator's name for a value may say more than the chart's.
+      if (app.generatedBy && !this.#sets.has(app.generatedBy)) {
+        this.#sets.add(app.generatedBy);
+        this.#masker.addObject(app.generatedBy);
+      }
     }
   }
 

@@ -167,6 +167,9 @@ test('two sets that generate the very same Application are named', async () => {
     ...declaring({ path: 'sets' }),
   });
   assert.match(await remarksOf(repo, 'apps', 'validate'), 'comes from both ApplicationSet a and ApplicationSet b');
+  repo.git('rm', 'keelson.repo.yaml');
+  repo.write({ 'root.json': application('root', { path: 'sets' }) });
+  assert.match(await remarksOf(repo, 'apps', 'validate'), 'comes from both ApplicationSet a and ApplicationSet b');
 });
 
 test.run();

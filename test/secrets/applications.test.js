@@ -831,6 +831,21 @@ test("helm's error quotes no file that a template cannot use, also through kusto
   }
 });
 
+test("a skipped app shows no password of its hand-applied set's generator", async () => {
+  const { spec, ...rest } = application('web', { ...REMOTE, helm: { valuesObject: { auth: '{{password}}' } } });
+  const template = { metadata: { name: 'web' }, spec };
+  const files = (password) => ({
+    'set.json': {
+      ...rest,
+      kind: 'ApplicationSet',
+      spec: { generators: [{ list: { elements: [{ password }] } }], template },
+    },
+  });
+  const { stdout, summary } = await reviewChange(files(`${MARK}-old`), files(`${MARK}-new`), '--offline');
+  assert.equal(summary, ['web: update Application/web']);
+  assert.is(leakIn(stdout), undefined);
+});
+
 const MARKS_SEED = { 'web/values.schema.json': { properties: { seed: { type: 'string', writeOnly: true } } } };
 
 test('a writeOnly value is hidden, however early its render ends', async () => {
