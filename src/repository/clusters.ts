@@ -129,6 +129,8 @@ export async function expand(
     sure.has(application.metadata.name) || foldersOf(application, context).every((it) => places.has(it));
   const applications = all.filter((it) => hasWholeSources(it) && isLikely(it));
   if (applications.length === 0) throw new Unsupported(NEEDS_CLUSTERS);
+  for (const { metadata } of all.filter((it) => sure.has(it.metadata.name) && !hasWholeSources(it)))
+    context.lose?.(`the source of ${metadata.name} needs a parameter that no known cluster or other generator gives`);
   const generated = JSON.stringify(applications);
   const assumed = assumedClusters.map(({ name }) => name).filter((name) => generated.includes(name));
   // What is left comes from its other generators.

@@ -35,7 +35,7 @@ const TRIPLE_QUOTED = new RegExp(
 );
 const XML_ELEMENT = new RegExp(String.raw`${CREDENTIAL}(?:</name>\s{0,80}<value)?>([^<\n]{1,1024})</`, 'gi');
 /** Twelve letters and digits in a row, with a digit, in a word that is no flag, path, URL or variable. */
-const LOOKS_RANDOM = String.raw`(?![-/$<>]|\w{1,20}://)(?=\S{0,80}?(?=[a-z]{0,80}\d)[a-z\d]{12})`;
+const LOOKS_RANDOM = String.raw`(?!["']?(?:[-/$<>]|[.~]/|\w{1,20}://))(?=\S{0,80}?(?=[a-z]{0,80}\d)[a-z\d]{12})`;
 /** A line that ends in a name and a value with only space between. After other words, the value must look random. */
 const DIRECTIVE = new RegExp(
   String.raw`(?:^ ?[\w.-]{0,80}?${CREDENTIAL} |${CREDENTIAL} ${LOOKS_RANDOM})(?:"([^"\n]{8,1024})"|(\S{8,1024}?));?(?: #.*)?$`,

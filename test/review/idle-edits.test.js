@@ -130,6 +130,12 @@ test('an app that needs no assumed cluster is not dropped for its missing path',
   both.spec.template = { metadata: { name: '{{name}}' }, spec: application('', { path: '{{name}}' }).spec };
   const { report } = await runIn(branchOf({ ...WEB, 'web.json': both, 'other/a.yaml': configMap('a') }), 'apps');
   assert.ok(report.apps.some(({ name }) => name === 'gone'));
+  both.spec.template.spec = application('', { path: '{{name}}{{values.below}}' }).spec;
+  both.spec.generators[1] = { clusters: { values: { below: '' } } };
+  assert.match(
+    (await runIn(branchOf({ ...WEB, 'web.json': both }), 'apps')).stdout,
+    'the source of gone needs a parameter',
+  );
 });
 
 test('an edit behind an API that the cluster may have is not taken for no change', async () => {

@@ -846,6 +846,16 @@ test("a skipped app shows no password of its hand-applied set's generator", asyn
   assert.is(leakIn(stdout), undefined);
 });
 
+test("a dashboard's words stay in helm's error", async () => {
+  const template = '{{ .Files.Get "a.json" }}{{ .Values.service.host }}';
+  const output = await validated({
+    ...inWeb(),
+    ...chart('web', template),
+    'web/a.json': { tags: [{ key: 'service' }] },
+  });
+  assert.match(output, '.Values.service.host');
+});
+
 const MARKS_SEED = { 'web/values.schema.json': { properties: { seed: { type: 'string', writeOnly: true } } } };
 
 test('a writeOnly value is hidden, however early its render ends', async () => {

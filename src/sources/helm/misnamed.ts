@@ -33,7 +33,11 @@ export function misnamedInChart(top: Chart): PassedOver[] {
         const file = chart.folder.tree.display(path);
         if (meant === TEMPLATES) {
           const reason = `a folder with this name is not read; did you mean ${meant}?`;
-          const isUnread = [...chart.files].some((it) => it.startsWith(`${path}/`)) && !namesFolder(chart, name);
+          const inside = [...chart.files].filter((it) => it.startsWith(`${path}/`));
+          // Beside the real folder, it may hold data.
+          const isForHelm = (it: string): boolean =>
+            templatesOf(chart).length === 0 || /^kind:/m.test(textOf(chart, it));
+          const isUnread = inside.some(isForHelm) && !namesFolder(chart, name);
           return isUnread ? { file, reason } : [];
         }
         const isUnread = chart.files.has(path) && !templatesOf(chart).some((it) => textOf(chart, it).includes(name));

@@ -8,7 +8,7 @@ import { readYaml } from '../../yaml/read.ts';
 import type { Span } from '../../yaml/sourced.ts';
 import { errorIn, failureAt, type Origin } from '../tool/output.ts';
 import { templateFile, textOf, type Chart } from './chart.ts';
-import { ownDataOf } from './secrets.ts';
+import { suspectsInChart } from './secrets.ts';
 
 const TEMPLATE_POSITION = /([\w.-]+\/(?:[\w.-]+\/)*?templates\/[^\s:"()]+):(\d+)/g;
 /** The line number in this error is one of the rendered output, not of the template. */
@@ -44,7 +44,7 @@ export function isUnparsable(stderr: string): boolean {
 /** Knows what may be secret among a chart's defaults, its files and the `values` that it is given. */
 export function suspectsOf(chart: Chart, values: Json): Masker {
   const suspects = new Masker();
-  const named = suspectsIn([values, ...ownDataOf(chart)]);
+  const named = [...suspectsIn(values), ...suspectsInChart(chart)];
   // A chart may print one line of a value, or decode it.
   suspects.addValue(named.flatMap((it) => [it, ...it.split('\n'), ...decodedText(it)]));
   return suspects;

@@ -9,6 +9,7 @@ import { looseEntries } from '../../secrets/loose-entries.ts';
 import type { Masker } from '../../secrets/masker.ts';
 import { documentsIn } from '../../secrets/nested-yaml.ts';
 import { withItems } from '../../secrets/parameters.ts';
+import { readsAsName, suspectsIn } from '../../secrets/suspects.ts';
 import { learnWriteOnly, writeOnlyNames } from '../../secrets/values.ts';
 import { unlessUnreadable } from '../../util/errors.ts';
 import { fromPointer, parsePath, valueAt } from '../../util/field-path.ts';
@@ -55,11 +56,12 @@ export function learnChartSecrets(chart: Chart, given: GivenValues, masker: Mask
   masker.addWriteOnly(fileParameters.filter(isMarked).map(textOfFile));
 }
 
-/** The values.yaml of a chart and of each chart below it, and the files that their templates name. */
-export function ownDataOf(chart: Chart): Json[] {
-  return chartsIn(chart).flatMap((it) => [
-    ...documentsIn(textIn(it, 'values.yaml')),
-    ...namedFiles(it).map((file) => textOf(it, file)),
+/** What may be secret in a chart and each chart below it: in its values.yaml, and in the files that its templates name. */
+export function suspectsInChart(top: Chart): string[] {
+  return chartsIn(top).flatMap((chart) => [
+    ...suspectsIn(documentsIn(textIn(chart, 'values.yaml'))),
+    // A dashboard has ordinary words under `key`.
+    ...suspectsIn(namedFiles(chart).map((file) => textOf(chart, file))).filter((it) => !readsAsName(it)),
   ]);
 }
 

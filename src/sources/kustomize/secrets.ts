@@ -5,7 +5,7 @@ import { suspectsIn } from '../../secrets/suspects.ts';
 import { mapsAt } from '../../util/field-path.ts';
 import { isObject } from '../../util/json.ts';
 import { nodeAt, type Sourced } from '../../yaml/sourced.ts';
-import { ownDataOf, learnChartSecrets, marksSecrets } from '../helm/secrets.ts';
+import { learnChartSecrets, marksSecrets, suspectsInChart } from '../helm/secrets.ts';
 import type { Build } from './build.ts';
 import { chartValuesIn, textsOf } from './given-values.ts';
 import { fieldsOf, generatorInputs, strings } from './kustomization.ts';
@@ -18,7 +18,7 @@ const WRAPPED_REST =
 export function learnSecrets(build: Build, masker: Masker): void {
   learnSecretInputs(build, /Secret|stringData|kind: *["']?Application/, masker);
   const { charts, settings } = build;
-  masker.addValue(suspectsIn([...[...charts.values()].flatMap(ownDataOf), ...settings.flatMap(chartValuesIn)]));
+  masker.addValue([[...charts.values()].flatMap(suspectsInChart), suspectsIn(settings.flatMap(chartValuesIn))]);
 }
 
 /** A Secret that is marked as local configuration is not printed, but its values may be copied into what is. */
