@@ -5,16 +5,17 @@ import { masked } from '../diff/masked.ts';
 import type { KubeObject } from '../kube/object.ts';
 import type { LiveState } from '../live/state.ts';
 import type { DeployedApp } from '../repository/deployed-app.ts';
-import type { Deployment } from '../repository/deployment.ts';
-import { isMeantAsApplication } from '../secrets/credentials.ts';
+import { credentialsUnder, isMeantAsApplication } from '../secrets/credentials.ts';
 import { looseEntries } from '../secrets/loose-entries.ts';
 import { Masker } from '../secrets/masker.ts';
 import { MIN_SECRET_LENGTH } from '../secrets/search.ts';
 import { readsAsName, suspectsIn } from '../secrets/suspects.ts';
 import { valueAt } from '../util/field-path.ts';
 import { stringsIn, type Json, type JsonObject } from '../util/json.ts';
+import { parametersIn } from './generator-files.ts';
 import { latest, type Pair } from './pairs.ts';
 import type { Renders } from './review-app.ts';
+import type { Deployments } from './unreviewed.ts';
 
 const INLINE_VALUES = [
   ['helm', 'values'],
@@ -30,11 +31,13 @@ const AMOUNT_OR_VERSION = /^(\d{1,5}[a-z]{0,2}|v?\d{1,4}(\.\d{1,4})+)$/i;
 export class ChildSecrets {
   readonly #masker = new Masker({ isForValues: true });
   readonly #learnt = new Set<Pair>();
-  readonly #sets = new Set<KubeObject>();
+  readonly #deployments: Deployments;
+  readonly #generators = new Set<KubeObject | string>();
 
   /** An ApplicationSet that generates nothing has no render to tell what is secret. */
-  constructor(deployments: readonly Deployment[]) {
-    for (const { definitions, apps } of deployments) {
+  constructor(deployments: Deployments) {
+    this.#deployments = deployments;
+    for (const { definitions, apps } of Object.values(deployments)) {
       const inUse = new Set(apps.flatMap(({ lineage }) => lineage));
       const sets = [...definitions.values()].flat().filter(({ kind }) => kind === 'ApplicationSet');
       for (const { kind, metadata, spec = null } of sets)
@@ -51,12 +54,16 @@ export class ChildSecrets {
       if (app?.plan.application) this.#masker.addObject(app.plan.application.value);
       if (!app || !isIncomplete(render)) continue;
       this.#masker.addValue(suspectsIn(app.applicationSet?.spec ?? sourcesIn(app)));
-      // A generator's name for a value may say more than the chart's.
-      if (app.generatedBy && !this.#sets.has(app.generatedBy)) {
-        this.#sets.add(app.generatedBy);
-        this.#masker.addObject(app.generatedBy);
-      }
+      this.#learnGenerators(app, side);
     }
+  }
+
+  /** A generator's name for a value may say more than the chart's. One set or file may make hundreds of apps. */
+  #learnGenerators({ generatedBy, generatedFrom = [] }: DeployedApp, side: keyof Deployments): void {
+    const isNew = (it: KubeObject | string): boolean => !this.#generators.has(it) && Boolean(this.#generators.add(it));
+    if (generatedBy && isNew(generatedBy)) this.#masker.addObject(generatedBy);
+    for (const file of generatedFrom.filter((it) => isNew(`${side} ${it}`)))
+      this.#masker.addValue(credentialsUnder('', parametersIn(file, this.#deployments[side].revision)));
   }
 
   /** The apps whose values these changes may show, although the change does not reach them or another job reviews them. */

@@ -40,7 +40,7 @@ export async function reviewAll(
   };
 
   const reviews: AppReview[] = [];
-  const childSecrets = new ChildSecrets([base, head]);
+  const childSecrets = new ChildSecrets({ base, head });
   const isLeftOut = (app: DeployedApp): boolean => !isIn(run.options.env)(app);
   const ofOtherEnvironments = pairUp(base.apps.filter(isLeftOut), head.apps.filter(isLeftOut));
   // A broken definition leaves its apps without a pair, and their parent still shows their old values.

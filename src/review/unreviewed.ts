@@ -22,6 +22,7 @@ import { memoised } from '../util/memoised.ts';
 import { withFolders } from '../workspace/dependencies.ts';
 import { objectsOf } from '../workspace/rendered.ts';
 import type { Unreviewed } from './app-report.ts';
+import { generatorFileMatcher } from './generator-files.ts';
 import { labelOf, type Pair } from './pairs.ts';
 import { UnreadReasons } from './unread-reasons.ts';
 import { valuesNeighbourMatcher } from './value-files.ts';
@@ -61,6 +62,7 @@ export async function unreadFiles(changed: readonly string[], deployments: Deplo
   const isExcluded = excluder(head.file?.exclude ?? []);
   const misnamed = misnamedIn(changed, head);
   const kustomizations = new Kustomizations(head.revision.tree());
+  const isLikeGenerators = generatorFileMatcher(head);
   const isAmongValues = valuesNeighbourMatcher(head);
 
   return changed.flatMap((file) => {
@@ -79,8 +81,8 @@ export async function unreadFiles(changed: readonly string[], deployments: Deplo
       return isSame ? [] : { file, reason: 'its Applications are reviewed, but no app deploys its other objects' };
     }
     const side = head.revision.storage.files.has(file) ? 'head' : 'base';
-    const isUnlisted =
-      !base.revision.storage.files.has(file) && !HIDDEN.test(file) && kustomizations.readsItsLike(file);
+    const isNew = !base.revision.storage.files.has(file) && !HIDDEN.test(file);
+    const isUnlisted = isNew && (kustomizations.readsItsLike(file) || isLikeGenerators(file));
     if (couldBeDeployed(file, deployments[side]) || isAmongValues(file) || isUnlisted)
       return { file, reason: reasons[side].of(file) };
     const reason = whyLostManifest(file, deployments);

@@ -369,6 +369,13 @@ test("one generator's file does not excuse another", async () => {
   }
 });
 
+test("a new file with the keys of a generator's is not reviewed where that does not look", async () => {
+  const git = { repoURL: URL, revision: 'HEAD', files: [{ path: 'envs/*/config.yaml' }] };
+  const files = { ...WEB, ...set({ git }), 'envs/a/config.yaml': 'env: a' };
+  const review = await reviewChange(files, { 'envs/b.yaml': 'env: b', 'envs/owners.yaml': 'team: b' });
+  assert.equal(unreviewedIn(review), ['envs/b.yaml']);
+});
+
 test('a new file that the selector drops is named beside an edit that counts', async () => {
   const git = { repoURL: URL, revision: 'HEAD', files: [{ path: 'envs/*.yaml' }] };
   const files = {

@@ -3,7 +3,7 @@ import { delimiter, dirname } from 'node:path';
 import * as assert from 'uvu/assert';
 import { binary, suiteNeeding } from '../support/binaries.js';
 import { keelson } from '../support/cli.js';
-import { application, branchOf, configMap, reviewChange } from '../support/review.js';
+import { application, branchOf, configMap, reviewChange, URL } from '../support/review.js';
 import { scratch } from '../support/scratch.js';
 import { leakIn, MARK } from '../support/secrets.js';
 
@@ -833,17 +833,22 @@ test("helm's error quotes no file that a template cannot use, also through kusto
 
 test("a skipped app shows no password of its hand-applied set's generator", async () => {
   const { spec, ...rest } = application('web', { ...REMOTE, helm: { valuesObject: { auth: '{{password}}' } } });
-  const template = { metadata: { name: 'web' }, spec };
-  const files = (password) => ({
+  const setOf = (generator) => ({
     'set.json': {
       ...rest,
       kind: 'ApplicationSet',
-      spec: { generators: [{ list: { elements: [{ password }] } }], template },
+      spec: { generators: [generator], template: { metadata: { name: 'web' }, spec } },
     },
   });
-  const { stdout, summary } = await reviewChange(files(`${MARK}-old`), files(`${MARK}-new`), '--offline');
-  assert.equal(summary, ['web: update Application/web']);
-  assert.is(leakIn(stdout), undefined);
+  const git = { repoURL: URL, revision: 'HEAD', files: [{ path: 'env.json' }] };
+  for (const files of [
+    (password) => setOf({ list: { elements: [{ password }] } }),
+    (password) => ({ ...setOf({ git }), 'env.json': { password } }),
+  ]) {
+    const { stdout, summary } = await reviewChange(files(`${MARK}-old`), files(`${MARK}-new`), '--offline');
+    assert.equal(summary, ['web: update Application/web']);
+    assert.is(leakIn(stdout), undefined);
+  }
 });
 
 test("a dashboard's words stay in helm's error", async () => {
