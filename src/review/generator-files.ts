@@ -13,14 +13,15 @@ export function parametersIn(file: string, revision: Revision): Json | undefined
 }
 
 /** Matches a file that has the same keys as one of them, and so was likely meant as one. */
-export function generatorFileMatcher({ apps, revision }: Deployment): (file: string) => boolean {
+export function generatorFileMatcher({ apps, revision, skipped }: Deployment): (file: string) => boolean {
   const keysOf = (file: string): string => {
     const parameters = parametersIn(file, revision);
     return isObject(parameters) ? Object.keys(parameters).sort().join('\n') : '';
   };
   let known: Set<string> | undefined;
   return (file) => {
-    if (!isManifestFileName(file)) return false;
+    // A near miss is named already.
+    if (!isManifestFileName(file) || skipped.some((it) => it.file === revision.storage.display(file))) return false;
     known ??= new Set(
       [...new Set(apps.flatMap(({ generatedFrom = [] }) => generatedFrom))].map(keysOf).filter(Boolean),
     );
