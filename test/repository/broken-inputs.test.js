@@ -284,7 +284,7 @@ for (const [name, isNamed] of [
 ]) {
   test(`a git generator of config.yaml ${isNamed ? 'names' : 'ignores'} ${name}`, async () => {
     const repo = branchOf(FILES);
-    repo.write({ [`envs/b/${name}`]: 'team: b' });
+    repo.write({ [`envs/b/${name}`]: 'owner: b' });
     const expected = `skipped envs/b/${name}: a git generator passes over it; did you mean config.yaml?`;
     assert.is(await remarksOf(repo, ...REVIEW.split(' ')), isNamed ? expected : '');
   });
@@ -292,7 +292,7 @@ for (const [name, isNamed] of [
 
 test('a git generator names a file below a misspelt folder', async () => {
   const repo = branchOf(FILES);
-  repo.write({ 'env/b/config.yaml': 'team: b', 'other/b/config.yaml': 'team: b' });
+  repo.write({ 'env/b/config.yaml': 'team: b', 'other/b/config.yaml': 'owner: b' });
   const expected = 'skipped env/b/config.yaml: a git generator passes over it; did you mean envs?';
   assert.is(await remarksOf(repo, ...REVIEW.split(' ')), expected);
 });
