@@ -1,6 +1,8 @@
+import { sourcesOf } from '../argocd/sources/spec.ts';
 import { asInputError, InputError, isError } from '../findings/finding.ts';
 import type { KubeObject, Manifest } from '../kube/object.ts';
 import { NoAnswerError, Unsupported } from '../util/errors.ts';
+import type { JsonObject } from '../util/json.ts';
 import type { Dependencies } from '../workspace/dependencies.ts';
 import type { RenderedApp } from '../workspace/rendered.ts';
 import type { Run } from '../workspace/run.ts';
@@ -66,6 +68,10 @@ export interface Plan {
   /** Why it cannot be rendered, where that is known beforehand. */
   readonly error?: RenderError;
   render(run: Run): Promise<RenderedApp>;
+}
+
+export function sourcesIn({ plan }: DeployedApp): JsonObject[] {
+  return plan.application ? sourcesOf(plan.application.value) : [];
 }
 
 /** It has a chart or a keelson app, which may compute any name. */

@@ -1,6 +1,6 @@
 // Which apps are rendered to find more apps. Rendering them all would make every review as slow as the whole repository.
 import { API_VERSION } from '../argocd/constants.ts';
-import { folderOf, sourcesOf } from '../argocd/sources/spec.ts';
+import { folderOf } from '../argocd/sources/spec.ts';
 import type { Output } from '../kube/output.ts';
 import { isCheckedOut } from '../sources/resolvers/git.ts';
 import { unlessUnreadable } from '../util/errors.ts';
@@ -10,17 +10,18 @@ import { stringsIn, type JsonObject } from '../util/json.ts';
 import type { TreeContext } from './app-tree.ts';
 import { APPS_CHART } from './apps-chart.ts';
 import { DEFINES_APPLICATION, isDefinition, textInArchive } from './definitions.ts';
-import type { DeployedApp } from './deployed-app.ts';
+import { sourcesIn, type DeployedApp } from './deployed-app.ts';
 import type { PlanContext } from './plans.ts';
 import type { Revision } from './revision.ts';
 
 const NAMES_SHOWN = 3;
 
 export async function mayDefineApps(
-  { plan: { application, dependencies } }: DeployedApp,
+  app: DeployedApp,
   { definingPlaces, revision }: TreeContext,
   context: PlanContext,
 ): Promise<boolean> {
+  const { dependencies } = app.plan;
   if (dependencies?.meets(definingPlaces)) return true;
   // Another revision of a folder likely holds what the checkout's does.
   const isPinnedParent = (source: JsonObject): boolean =>
@@ -28,7 +29,7 @@ export async function mayDefineApps(
     definingPlaces.has(folderOf(source)) &&
     context.isHere(textAt(source, 'repoURL')) &&
     !isCheckedOut(textAt(source, 'targetRevision'), context);
-  const sources = application ? sourcesOf(application.value) : [];
+  const sources = sourcesIn(app);
   if (sources.some((it) => it.chart === APPS_CHART || hasDefinitionInValues(it) || isPinnedParent(it))) return true;
   for (const file of dependencies?.paths ?? [])
     if (file.endsWith('.tgz') && (await archiveDefinesApps(file, revision))) return true;

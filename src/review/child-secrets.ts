@@ -1,10 +1,9 @@
 // A parent shows the values in its Applications, and only their own renders tell which of those end up in a Secret.
-import { sourcesOf } from '../argocd/sources/spec.ts';
 import { isDifference, type Change } from '../diff/change.ts';
 import { masked } from '../diff/masked.ts';
 import type { KubeObject } from '../kube/object.ts';
 import type { LiveState } from '../live/state.ts';
-import type { DeployedApp } from '../repository/deployed-app.ts';
+import { sourcesIn, type DeployedApp } from '../repository/deployed-app.ts';
 import { credentialsUnder, isMeantAsApplication } from '../secrets/credentials.ts';
 import { looseEntries } from '../secrets/loose-entries.ts';
 import { Masker } from '../secrets/masker.ts';
@@ -126,10 +125,6 @@ export function definesApps({ apiVersion, kind }: { apiVersion: string; kind: st
 
 export function isIncomplete(render: Renders['head']): boolean {
   return render instanceof Error || Boolean(render?.omissions?.length);
-}
-
-export function sourcesIn({ plan }: DeployedApp): JsonObject[] {
-  return plan.application ? sourcesOf(plan.application.value) : [];
 }
 
 function inlineValuesOf(source: JsonObject): Json[] {

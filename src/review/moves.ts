@@ -153,10 +153,11 @@ async function sharersOf(
   { otherApps }: Context,
 ): Promise<Map<string, RenderedBy>> {
   const sharers = new Map<string, RenderedBy>();
+  const gained = without(objects, before);
   for (const [key, object] of objects) {
     for (const holder of await otherApps.holdersOf(pair, object)) {
       const theirs = await otherApps.objectsOf(holder.pair, 'head');
-      const mayBeElsewhere = !pair.head!.instance.isDeclared && isCopy(before, theirs!, without(objects, before));
+      const mayBeElsewhere = !pair.head!.instance.isDeclared && isCopy(before, theirs!, gained);
       if (!holder.pair.head!.guess && !mayBeElsewhere) sharers.set(key, holder);
     }
   }

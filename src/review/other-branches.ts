@@ -1,5 +1,6 @@
 // An edit to an app's folder looks as if it reached the app, and does not if the Application follows another branch or address.
-import { folderOf, sourcesOf, withoutLogin } from '../argocd/sources/spec.ts';
+import { folderOf, withoutLogin } from '../argocd/sources/spec.ts';
+import { sourcesIn } from '../repository/deployed-app.ts';
 import type { Deployment } from '../repository/deployment.ts';
 import { gitSourcesOf, isAlike } from '../repository/this-repository.ts';
 import { looksPinned } from '../sources/resolvers/git.ts';
@@ -14,8 +15,8 @@ const APPS_SHOWN = 4;
 /** Why a move to another `targetRevision` is not judged, where the checkout was only guessed to stand for one of the two. */
 export function unseenRevisions({ base, head }: Pair, { identity, isAssumed }: Deployment): string[] {
   if (!base || !head) return [];
-  const [before, after] = [base, head].map(({ plan: { application } }) =>
-    (application ? sourcesOf(application.value) : [])
+  const [before, after] = [base, head].map((app) =>
+    sourcesIn(app)
       .filter((it) => identity.isHere(textAt(it, 'repoURL')))
       .map((it) => textAt(it, 'targetRevision')),
   ) as [string[], string[]];
@@ -42,10 +43,10 @@ export function appsAtOtherAddresses({ apps, identity }: Deployment, changed: re
 /** A sentence for each other branch that such apps follow. */
 export function appsOnOtherBranches({ apps, identity }: Deployment, changed: readonly string[]): string[] {
   const touched = withFolders(changed);
-  const elsewhere = apps.flatMap(({ name, plan: { application } }) =>
-    (application ? sourcesOf(application.value) : [])
+  const elsewhere = apps.flatMap((app) =>
+    sourcesIn(app)
       .filter((it) => textAt(it, 'path') && identity.isHere(textAt(it, 'repoURL')) && touched.has(folderOf(it)))
-      .map((it) => ({ name, branch: textAt(it, 'targetRevision') }))
+      .map((it) => ({ name: app.name, branch: textAt(it, 'targetRevision') }))
       .filter(({ branch }) => !identity.isThisBranch(branch) && !looksPinned(branch)),
   );
   return [...groupBy(elsewhere, ({ branch }) => branch)].map(([branch, all]) => {

@@ -104,14 +104,9 @@ async function valuesBehind(
   const { masker } = run;
   return known.paths.map((path) => {
     const settingsAt = (at: FieldPath): Setting[] => settingsOf(at, known.owner, component, app, overrides);
-    const list = path.slice(
-      0,
-      Math.max(
-        0,
-        path.findIndex((step) => typeof step === 'number'),
-      ),
-    );
-    if (list.length > 0) learnReplacedItems(valueAt(known.values.value, list), settingsAt(list), masker);
+    const depth = path.findIndex((step) => typeof step === 'number');
+    const list = path.slice(0, depth);
+    if (depth > 0) learnReplacedItems(valueAt(known.values.value, list), settingsAt(list), masker);
     const settings = settingsAt(path);
     const isSecret =
       isSecretField || isWriteOnly(known.owner.schema, path) || isSecretValue(known.values, path, settings, masker);

@@ -39,8 +39,9 @@ export async function validateHandApplied(
     const isRoot = roots.includes(file);
     // Argo CD's own manifests only mention the kind, in its CRD.
     const isApplied = isRoot || found.manifests.some(({ value }) => value.kind === 'AppProject');
+    const hasOwnApps = !isSuperseded(file, deployment);
     const isJudged = (it: Manifest): boolean =>
-      isDefinition(it) && (isApplication(it.value) ? !isSuperseded(file, deployment) : judgedFiles.has(file));
+      isDefinition(it) && (isApplication(it.value) ? hasOwnApps : judgedFiles.has(file));
     const manifests = isApplied ? found.manifests.filter((it) => !isJudged(it)) : [];
     if (manifests.length + found.findings.length === 0) continue;
 
